@@ -1,0 +1,77 @@
+"""Cross-validation of any trainer and predictor (hw1, task 5).
+
+Columns are examples: data is d x n, dense or sparse.
+"""
+
+from collections.abc import Callable, Iterator
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+
+class Score(float):
+    """The mean accuracy, which also unpacks as `score, models = cross_validate(...)`."""
+
+    def __new__(cls, accuracy: float, models: Any = ()) -> "Score":
+        return super().__new__(cls, accuracy)
+
+    def __init__(self, accuracy: float, models: Any = ()) -> None:
+        self.models = list(models)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((float(self), self.models))
+
+
+def cross_validate(
+    trainer: Callable, predictor: Callable, all_data: Any, all_labels: Any, folds: int, params: Any
+) -> Score:
+    """Return the held-out accuracy, averaged over the folds, with each fold's model.
+
+    `trainer(data, labels, params)` returns a model and `predictor(data, model)` returns
+    labels. Every example is held out exactly once, in the same folds on every call.
+    """
+    data = all_data.tocsc() if sparse.issparse(all_data) else np.asarray(all_data)
+    labels = np.ravel(all_labels)
+    if data.ndim != 2 or data.shape[1] != len(labels):
+        raise ValueError(
+            f"Expected d x n data (a column per example) and n labels, "
+            f"not {data.shape} and {len(labels)}."
+        )
+    if not isinstance(folds, Integral) or not 2 <= int(folds) <= len(labels):
+        raise ValueError(
+            f"Cannot make {folds} folds of {len(labels)} examples: "
+            "use a whole number from 2 to the number of examples."
+        )
+    # TASK: Train without each fold in turn and test on it. Return Score(mean accuracy, models).
+    fold_of = assign_folds(labels, folds)
+    accuracies, models = [], []
+    for fold in range(folds):
+        held_out = fold_of == fold
+        model = trainer(_columns(data, ~held_out), labels[~held_out], params)
+        predicted = np.ravel(predictor(_columns(data, held_out), model))
+        if len(predicted) != held_out.sum():
+            raise ValueError(f"Got {len(predicted)} predictions for {held_out.sum()} examples.")
+        accuracies.append(np.mean(predicted == labels[held_out]))
+        models.append(model)
+    return Score(float(np.mean(accuracies)), models)
+    # END
+
+
+# HIDE
+def assign_folds(labels: np.ndarray, folds: int) -> np.ndarray:
+    """Return each example's fold: shuffle, sort by label, then deal like cards."""
+    order = np.random.default_rng(0).permutation(len(labels))
+    order = order[np.argsort(labels[order], kind="stable")]
+    fold_of = np.empty(len(labels), dtype=int)
+    fold_of[order] = np.arange(len(labels)) % folds
+    return fold_of
+
+
+def _columns(data: Any, chosen: np.ndarray) -> Any:
+    # On a dense array, compress is several times faster than indexing with the mask.
+    return data[:, chosen] if sparse.issparse(data) else data.compress(chosen, axis=1)
+
+
+# END

@@ -1,0 +1,91 @@
+"""Bernoulli naive Bayes over present and absent words (hw1, task 3).
+
+Columns are examples: data is d x n, dense or sparse, and a word is present where its
+value is above 0. How often it occurs does not matter, and its absence is evidence too.
+
+    >>> model = naive_bayes_train(np.eye(2), ["A", "B"], {"alpha": 1})
+    >>> naive_bayes_predict(np.array([[3], [0]]), model)
+    array(['A'], dtype='<U1')
+"""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+
+
+def naive_bayes_train(train_data: Any, train_labels: Any, params: dict) -> dict:
+    """Return the model as a dict. params["alpha"] >= 0 is the smoothing's prior count."""
+    alpha = params.get("alpha")
+    if not isinstance(alpha, Real) or not 0 <= float(alpha) < np.inf:
+        raise ValueError(f'params["alpha"] must be a number, 0 or more, not {alpha!r}.')
+    labels = np.ravel(train_labels)
+    if len(labels) == 0 or np.any(labels != labels):
+        raise ValueError("Training needs at least one label, and none may be NaN.")
+    present = _presence(train_data, n=len(labels))
+    # TASK: Estimate, in log space, the priors and each word's probability in each class.
+    classes, y = np.unique(labels, return_inverse=True)
+    membership = sparse.csr_array((np.ones(len(y)), (np.arange(len(y)), y)))  # n x K
+    word_counts = (present @ membership).toarray().T
+    return naive_bayes_from_counts(classes, np.bincount(y), word_counts, float(alpha))
+    # END
+
+
+def naive_bayes_predict(data: Any, model: dict) -> np.ndarray:
+    """Return the most probable label for each of the n columns of data."""
+    # TASK: Score every class for each example, and return the best one's label.
+    return model["classes"][_log_joint(data, model).argmax(axis=1)]
+    # END
+
+
+# HIDE
+def naive_bayes_probabilities(data: Any, model: dict) -> np.ndarray:
+    """Return the n x K posterior probabilities, columns in sorted label order."""
+    return softmax(_log_joint(data, model), axis=1)
+
+
+def naive_bayes_from_counts(
+    classes: np.ndarray, class_counts: np.ndarray, word_counts: np.ndarray, alpha: float
+) -> dict:
+    """Return the model, given per class its documents (K) and those holding each word (K x d)."""
+    total = class_counts[:, None]
+    with np.errstate(divide="ignore"):
+        # Pr(X) = (examples where X + alpha) / (examples + 2 alpha), for X and for not X
+        return {
+            "classes": classes,
+            "log_prior": np.log(class_counts / class_counts.sum()),
+            "log_present": np.log((word_counts + alpha) / (total + 2 * alpha)),
+            "log_absent": np.log((total - word_counts + alpha) / (total + 2 * alpha)),
+        }
+
+
+def _log_joint(data: Any, model: dict) -> np.ndarray:
+    """Return ln Pr(y = c) + sum_w ln Pr(x_w | y = c), as n x K."""
+    documents = _presence(data, d=model["log_present"].shape[1]).T
+
+    def sum_over_words(if_present: np.ndarray, if_absent: np.ndarray) -> np.ndarray:
+        # Start from a document with no words and correct for those present: sparse stays sparse.
+        return if_absent.sum(axis=1) + documents @ (if_present - if_absent).T
+
+    logs = np.array([model["log_present"], model["log_absent"]])
+    zero = np.isneginf(logs)  # only at alpha = 0; counted apart, as inf - inf is NaN
+    scores = model["log_prior"] + sum_over_words(*np.where(zero, 0.0, logs))
+    if zero.any():
+        impossible = sum_over_words(*zero.astype(float)) > 0
+        scores[impossible] = -np.inf
+        scores[impossible.all(axis=1)] = model["log_prior"]  # impossible everywhere is no evidence
+    return scores
+
+
+# END
+def _presence(data: Any, d: int | None = None, n: int | None = None) -> sparse.sparray:
+    """Return the d x n sparse matrix of the words present, checking the sizes given."""
+    data = data if sparse.issparse(data) else np.asarray(data)
+    if data.ndim != 2 or d not in (None, data.shape[0]) or n not in (None, data.shape[1]):
+        raise ValueError(
+            f"Expected d x n data (a column per example) of shape ({d or 'd'}, {n or 'n'}), "
+            f"not {data.shape}."
+        )
+    return sparse.csc_array(data > 0)
