@@ -10,8 +10,10 @@ Rows are examples. Missing values are NaN, and sparse matrices are never made de
 
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -33,8 +35,8 @@ from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.utils import Tags, check_random_state, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.parallel import _get_threadpool_controller
 from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import ThreadpoolController
 
 from boostedDT import BoostedDT
 
@@ -96,7 +98,9 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
         # TASK: Return your model's probabilities.
         blend = np.zeros((X.shape[0], len(self.classes_)))
         for model, sharpness, weight in self.members_:
-            blend += weight * special.softmax(sharpness * _scores(model, X, blend.shape[1]), axis=1)
+            blend += weight * special.softmax(
+                sharpness * class_scores(model, X, blend.shape[1]), axis=1
+            )
         return blend
         # END
 
@@ -424,16 +428,25 @@ def _seeded(model: Any, seed: int) -> Any:
     return model.set_params(**dict.fromkeys(unset, seed))
 
 
+_thread_pools = cache(ThreadpoolController)  # finding the pools takes milliseconds
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Work quietly on one thread, where sums keep their order whatever the number of workers."""
+    with warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1):
+        yield
+
+
 def _trial(model: Any, X: Any, y: Any, train: Any, test: Any, last_start: Any) -> tuple:
     """Return (scores on test, or the model if test is None; seconds; what went wrong)."""
     start = time.time()
     if last_start is not None and start > last_start:
         return None, 0.0, "not reached within the time limit"
-    # On one thread sums keep their order, so the result is the same for every n_jobs.
-    with warnings.catch_warnings(action="ignore"), _get_threadpool_controller().limit(limits=1):
+    with one_thread():
         try:
             model = clone(model).fit(_without_sparse_blanks(X[train]), y[train])
-            result = model if test is None else _scores(model, X[test], y.max() + 1)
+            result = model if test is None else class_scores(model, X[test], y.max() + 1)
             if test is not None and not np.isfinite(result).all():
                 raise ValueError("its scores are not finite")
         except Exception as error:  # a candidate may fail in any way; the search goes on
@@ -449,7 +462,7 @@ def _without_sparse_blanks(X: Any) -> Any:
     return sparse.csr_matrix((np.nan_to_num(X.data), X.indices, X.indptr), shape=X.shape)
 
 
-def _scores(model: Any, X: Any, K: int) -> np.ndarray:
+def class_scores(model: Any, X: Any, K: int) -> np.ndarray:
     """Return n x K scores on a log-probability-like scale, for any kind of classifier."""
     X = _without_sparse_blanks(X)
     if hasattr(model, "predict_proba"):

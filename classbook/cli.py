@@ -1,0 +1,51 @@
+"""The `classbook` command. Each group of subcommands has a module in `classbook.commands`."""
+
+import argparse
+import logging
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from classbook.commands import assignments, classify, teach
+from classbook.errors import InputError
+
+log = logging.getLogger("classbook")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="classbook",
+        description="Run two machine-learning assignments, classify your own data, or teach.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for group in (assignments, classify, teach):
+        group.add_commands(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    args = build_parser().parse_args(argv)
+    progress = logging.StreamHandler(sys.stderr)
+    log.addHandler(progress)
+    log.setLevel(logging.INFO)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: log.warning("warning: %s", message)
+            return args.run(args) or 0
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except InputError as error:
+        log.error("classbook: %s", error)
+    except OSError as error:
+        log.error(
+            "classbook: %s", f"{error.filename}: {error.strerror}" if error.filename else error
+        )
+    except KeyboardInterrupt:
+        log.error("classbook: interrupted")
+        return 130
+    finally:
+        log.removeHandler(progress)
+    return 1

@@ -1,0 +1,1 @@
+"""Arguments and printing for the subcommands. Heavy libraries load only when one runs."""

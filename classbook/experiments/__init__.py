@@ -1,0 +1,1 @@
+"""The assignments' experiments: data in, plain results out."""

@@ -1,0 +1,1 @@
+"""Figures and PDFs, made from plain results."""

@@ -1,0 +1,30 @@
+"""Compiling a Typst source from `writeup/` into a PDF."""
+
+import json
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import typst
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from classbook.resources import project_file
+
+
+def compile_pdf(source: str, values: Any, figures: Mapping[str, Figure]) -> bytes:
+    """Return the PDF of `writeup/<source>`, which reads "values.json" and "<figure name>.svg".
+
+    Values reach Typst as data and never as markup, so that a user's text stays text.
+    """
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for file in project_file("writeup").glob("*.typ"):
+            shutil.copyfile(file, folder / file.name)
+        (folder / "values.json").write_text(json.dumps(values, allow_nan=False))
+        with rc_context({"svg.hashsalt": "classbook"}):
+            for name, figure in figures.items():
+                figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
+        return typst.compile(str(folder / source), root=scratch)

@@ -1,0 +1,75 @@
+"""Figures that both the write-ups and the evaluation report draw."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, PINK, SKY, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#777"
+
+
+def new_figure(width: float = 6.2, height: float = 3.0) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    axes = figure.subplots()
+    axes.set_prop_cycle(color=[BLUE, ORANGE, GREEN, PINK, SKY, GREY])
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize=9)
+    return figure, axes
+
+
+def as_percent(axis: Any) -> None:
+    axis.set_major_formatter(PercentFormatter(1))
+
+
+def name_ticks(axis: Any, names: Sequence[Any], longest: int = 28, **style: Any) -> None:
+    """Label positions 0, 1, ... with names. A name is never read as mathematics."""
+    texts = [
+        text if len(text) <= longest else text[: longest - 1] + "…" for text in map(str, names)
+    ]
+    axis.set_ticks(range(len(texts)), texts, parse_math=False, **style)
+
+
+def leaderboard_figure(leaderboard: list[dict], most: int = 14) -> Figure:
+    """Draw the leading candidates' out-of-fold accuracies, with their 95% intervals."""
+    rows = [row for row in leaderboard if row["folds"] and row["name"] != "majority class"]
+    rows = (rows or leaderboard)[:most]
+    figure, axes = new_figure(6.6, 1.1 + 0.21 * len(rows))
+    for place, row in enumerate(rows):
+        role, colour = ("finished, not blended", GREY) if not row["note"] else ("dropped", ORANGE)
+        role, colour = ("in the blend", BLUE) if row["weight"] else (role, colour)
+        axes.plot(row["interval"], [place, place], color=colour, linewidth=1.2)
+        axes.plot(row["accuracy"], place, "o", color=colour, markersize=4, label=role)
+    name_ticks(axes.yaxis, [row["name"] for row in rows], longest=60, fontsize=8)
+    axes.set(xlabel="out-of-fold accuracy, 95% interval", ylim=(len(rows) - 0.5, -0.5))
+    as_percent(axes.xaxis)
+    axes.locator_params(axis="x", nbins=5)
+    marks = {line.get_label(): line for line in axes.lines[1::2]}
+    figure.legend(
+        marks.values(), marks, loc="outside upper right", ncols=3, frameon=False, fontsize=8
+    )
+    return figure
+
+
+def confusion_figure(confusion: Any, classes: Sequence[Any]) -> Figure:
+    """Draw counts with true classes as rows, shaded by each count's share of its row."""
+    counts, K = np.asarray(confusion), len(classes)
+    longest = min(28, max(len(str(name)) for name in classes))
+    side = min(6.8, 1.6 + 0.26 * K + 0.06 * longest)
+    figure, axes = new_figure(side, side)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    axes.imshow(shares, cmap="Blues", norm=PowerNorm(0.5, 0, 1), interpolation="none")
+    size = min(9, 150 / K)
+    if K <= 30:
+        for i, j in np.argwhere(counts):
+            colour = "white" if shares[i, j] > 0.4 else "black"
+            axes.text(j, i, counts[i, j], ha="center", va="center", color=colour, size=0.8 * size)
+    if K <= 60:
+        name_ticks(axes.xaxis, classes, fontsize=size, rotation=90 if longest > 3 else 0)
+        name_ticks(axes.yaxis, classes, fontsize=size)
+    axes.set(xlabel="predicted class", ylabel="true class")
+    return figure
