@@ -13,7 +13,6 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -35,8 +34,8 @@ from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.utils import Tags, check_random_state, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.parallel import _get_threadpool_controller
 from sklearn.utils.validation import check_is_fitted, validate_data
-from threadpoolctl import ThreadpoolController
 
 from boostedDT import BoostedDT
 
@@ -428,13 +427,10 @@ def _seeded(model: Any, seed: int) -> Any:
     return model.set_params(**dict.fromkeys(unset, seed))
 
 
-_thread_pools = cache(ThreadpoolController)  # finding the pools takes milliseconds
-
-
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Work quietly on one thread, where sums keep their order whatever the number of workers."""
-    with warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1):
+    with warnings.catch_warnings(action="ignore"), _get_threadpool_controller().limit(limits=1):
         yield
 
 

@@ -18,6 +18,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.parallel import _get_threadpool_controller
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 
@@ -47,7 +48,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
             tree, predicted = self.grow_tree(table, y, weights, rng)
             wrong = predicted != y
             # A perfect tree counts as half a row wrong: its vote is finite, and boosting goes on.
-            error = max((weights * wrong).sum(), 0.0) or 0.5 / (len(y) + 1)
+            error = (weights * wrong).sum() or 0.5 / (len(y) + 1)
             if error > 1 - 1 / K - 1e-9:
                 break  # no better than guessing: beta is 0, so the weights would stay as they are
             beta = (np.log((1 - error) / error) + np.log(K - 1)) / 2
@@ -63,7 +64,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
             warnings.warn("No tree beats chance: predicting the majority class.", stacklevel=2)
             self.estimators_, betas, errors = [], [], []
         self.estimator_weights_, self.estimator_errors_ = np.array(betas), np.array(errors)
-        self.sharpness_ = self._choose_sharpness(X, y)
+        self.sharpness_ = self._choose_sharpness(X[:: 1 + len(X) // 500])
         # END
         return self
 
@@ -98,25 +99,25 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
 
     def grow_tree(self, table: Any, y: np.ndarray, weights: np.ndarray, rng: Any) -> tuple:
         """Return a tree fitted to the classes y (0..K-1), and its predictions for the table."""
-        # Shallow trees need their best splits. Deep ones would all fit the rows alike, and
-        # gain more from differing, so they choose among random cuts of half the columns.
-        deep = self.maxTreeDepth > 5
-        tree = ObliqueTree(
-            max_depth=self.maxTreeDepth,
-            splitter="random" if deep else "best",
-            max_features=0.5 if deep else None,
-            min_weight_fraction_leaf=0.5 / len(y) if deep else 0.0,
-            random_state=rng.integers(2**31),
-        )
+        tree = ObliqueTree(max_depth=self.maxTreeDepth, random_state=rng.integers(2**31))
         tree.encoder_ = self.encoder_
-        tree.directions_ = draw_directions(table[1], y, weights, 20 if deep else 10, rng)
-        tree.fit(tree.widen(table), y, weights)
-        return tree, tree.vote(table)
+        # Threads slow these small products down, and could change how their sums round.
+        with _get_threadpool_controller().limit(limits=1, user_api="blas"):
+            tree.discriminants_ = Discriminants(table[1], y, weights, rng)
+            wide = tree.widen(table)
+        # Strong trees would all fit the rows alike, and gain more from differing: they choose
+        # among a few random cuts. Where that leaves a tree weak, it is regrown with the best cuts.
+        for cuts, columns, leaf in (("random", 0.3, 0.5 / len(y)), ("best", 1.0, 0.0)):
+            tree.set_params(splitter=cuts, max_features=columns, min_weight_fraction_leaf=leaf)
+            predicted = tree.fit(wide, y, weights).vote(wide)
+            if (weights * (predicted != y)).sum() < (0.3 if self.maxTreeDepth > 1 else 0):
+                break
+        return tree, predicted
 
     def add_votes(self, votes: np.ndarray, table: Any, rounds: slice) -> None:
         """Add to votes (n x K) the beta of each tree in `rounds`, at the class that it picks."""
-        for tree, beta in zip(self.estimators_[rounds], self.estimator_weights_[rounds]):
-            votes[np.arange(len(votes)), tree.vote(table)] += beta
+        for tree, beta in zip(self.estimators_[rounds], self.estimator_weights_[rounds], strict=True):
+            votes[np.arange(len(votes)), tree.vote(tree.widen(table))] += beta
 
     def _votes(self, X: np.ndarray) -> np.ndarray:
         if not self.estimators_:
@@ -125,8 +126,19 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         self.add_votes(votes, self.encoder_(X), slice(None))
         return votes
 
-    def _choose_sharpness(self, X: np.ndarray, y: np.ndarray) -> float:
-        return 1.0
+    def _choose_sharpness(self, X: np.ndarray) -> float:
+        """Return the factor that turns votes into log probabilities.
+
+        SAMME's own factor, 2, makes every row certain, and so would one fitted to labels that
+        the trees have memorised. Instead a typical winning lead gets log odds of 2 if the
+        leads vary widely, as they do among weak trees, and up to 4 + ln K if they are steady.
+        """
+        if not self.estimators_:
+            return 1.0
+        second, first = np.sort(self._votes(X), axis=1)[:, -2:].T
+        lead = first - second + 1e-9
+        log_odds = 1.75 * lead.mean() / (lead.std() + 1e-12)
+        return float(np.clip(log_odds, 2, 4 + np.log(len(self.classes_))) / lead.mean())
 
     # END
     def _check_examples(self, X: Any, y: Any, sample_weight: Any) -> tuple:
@@ -176,39 +188,65 @@ class Encoder:
         return ranks, np.nan_to_num((X - self.mean) / self.scale).clip(-1e6, 1e6)
 
 
+class Discriminants:
+    """A few features for one tree, each made to part two hard rows of different classes.
+
+    Linear ones are Fisher's discriminant with the two rows in place of two class means:
+    (S + ridge I)^-1 (a - b), for the weighted covariance S within the classes. Quadratic
+    ones are the Mahalanobis distances to the two rows' classes, and their difference.
+    """
+
+    LINEAR, QUADRATIC, COLUMNS = 10, 2, 40
+
+    def __init__(self, Z: np.ndarray, y: np.ndarray, weights: np.ndarray, rng: Any) -> None:
+        self.columns = rng.permutation(Z.shape[1])[: self.COLUMNS]  # bounds the cost of S
+        Z = Z[:, self.columns]
+        n, d = Z.shape
+        a = rng.choice(n, self.LINEAR, p=weights)
+        rivals = (weights * (y != y[a, None])).cumsum(axis=1)
+        b = (rivals <= rng.random((self.LINEAR, 1)) * rivals[:, -1:]).argmin(axis=1)
+
+        membership = (y == np.arange(y.max() + 1)[:, None]) * weights
+        shares = membership.sum(axis=1)
+        means = membership @ Z / shares[:, None]
+        within = (Z - means[y]) * np.sqrt(weights)[:, None]
+        S, identity = within.T @ within, np.eye(d)
+        # The ridge is random, so that the tree can choose how far to trust S.
+        ridges = 10 ** rng.uniform(-2.5, 1, (self.LINEAR, 1, 1)) + 10 * d / n
+        self.directions = np.linalg.solve(S + ridges * identity, (Z[a] - Z[b])[..., None])[..., 0]
+
+        classes, covariances = y[np.r_[a[: self.QUADRATIC], b[: self.QUADRATIC]]], []
+        for k in classes:
+            # The fewer its effective rows per column, the more a class leans on S and a ridge.
+            own, doubt = within[y == k], d * ((membership[k] / shares[k]) ** 2).sum()
+            blend = min(1, doubt) * S + max(0, 1 - doubt) * own.T @ own / shares[k]
+            covariances.append(blend + (0.001 + 0.1 * doubt**2) * identity)
+        self.centres, self.whiteners = means[classes], np.linalg.inv(np.linalg.cholesky(covariances))
+
+    def __call__(self, Z: np.ndarray) -> np.ndarray:
+        """Return the features, with a column for each row of Z."""
+        Z = Z.T[self.columns]
+        white = self.whiteners @ Z - self.whiteners @ self.centres[..., None]
+        to_a, to_b = np.split(np.einsum("kdn,kdn->kn", white, white), 2)
+        return np.vstack([self.directions @ Z, to_a, to_b, to_a - to_b])
+
+
 class ObliqueTree(DecisionTreeClassifier):
-    """A tree that may cut along `directions_` (d x m) as well as along the d columns."""
+    """A tree that may cut on its discriminants as well as on the table's own columns."""
 
     encoder_: Encoder
-    directions_: np.ndarray
+    discriminants_: Discriminants
 
     def widen(self, table: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
         ranks, z_scores = table
-        return np.hstack([ranks, z_scores @ self.directions_], dtype=np.float32)
+        return np.vstack([ranks.T, self.discriminants_(z_scores)], dtype=np.float32).T
 
-    def vote(self, table: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-        return super().predict(self.widen(table), check_input=False)
+    def vote(self, wide: np.ndarray) -> np.ndarray:
+        return super().predict(wide, check_input=False)
 
     def predict(self, X: Any, check_input: bool = True) -> np.ndarray:
         """Return the tree's choice for each raw row, as a position in the booster's `classes_`."""
-        return self.vote(self.encoder_(np.asarray(X, dtype=float)))
-
-
-def draw_directions(Z: np.ndarray, y: np.ndarray, weights: np.ndarray, m: int, rng: Any) -> Any:
-    """Return m directions (d x m), each of which parts two hard rows of different classes.
-
-    A direction is Fisher's discriminant with two rows in place of two class means:
-    (S + ridge I)^-1 (a - b), for the weighted covariance S within the classes. A random
-    ridge lets the tree choose how far to trust S.
-    """
-    first = rng.choice(len(y), m, p=weights)
-    second = [rng.choice(len(y), p=(p := weights * (y != y[a])) / p.sum()) for a in first]
-    membership = (y == np.arange(y.max() + 1)[:, None]) * weights
-    means = membership @ Z / membership.sum(axis=1, keepdims=True)
-    within = (Z - means[y]) * np.sqrt(weights)[:, None]
-    variances, axes = np.linalg.eigh(within.T @ within)
-    ridge = 10 ** rng.uniform(-2.5, 1, m)
-    return axes @ (axes.T @ (Z[first] - Z[second]).T / (variances[:, None] + ridge))
+        return self.vote(self.widen(self.encoder_(np.asarray(X, dtype=float))))
 
 
 # END

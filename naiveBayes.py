@@ -66,6 +66,15 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         self.total_count_ = np.zeros(0)  # amount of all features per class
         self.amounts_ = np.zeros((self.n_features_in_, 0))  # d x K
 
+    @classmethod
+    def from_counts(cls, classes: Any, class_counts: Any, amounts: Any) -> Self:
+        """Return the model with these K sorted labels, their examples, and d x K amounts."""
+        model = cls()
+        model.classes_, model.class_count_ = np.array(classes), np.array(class_counts, dtype=float)
+        model.amounts_ = np.array(amounts, dtype=float, order="C")
+        model.total_count_, model.n_features_in_ = model.amounts_.sum(axis=0), len(amounts)
+        return model
+
     @property
     def feature_count_(self) -> np.ndarray:
         """The K x d amounts, laid out as in scikit-learn."""

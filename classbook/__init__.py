@@ -9,9 +9,15 @@ _HOMES = {
     "BoostedDT": "boostedDT",
     "FastBoostedDT": "classbook.fast.booster",
     "InputError": "classbook.errors",
+    "Model": "classbook.models",
     "NaiveBayes": "naiveBayes",
     "OnlineNaiveBayes": "naiveBayes",
     "decide": "classbook.decisions",
+    "evaluate": "classbook.evaluation",
+    "fit": "classbook.models",
+    "load": "classbook.models",
+    "on_cluster": "classbook.cluster",
+    "predict": "classbook.predictions",
 }
 __all__ = list(_HOMES)
 

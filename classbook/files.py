@@ -13,8 +13,7 @@ from classbook.errors import InputError
 def replacing(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path, which takes the place of `path` only if the block succeeds."""
     path = Path(path)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder: name a file to write.")
+    check_output(path)
     if path.exists() and not path.is_file():  # a pipe or a device can only be written to
         yield path
         return
@@ -32,3 +31,13 @@ def write_whole(path: str | Path, content: str | bytes) -> None:
     """Write bytes, or text as UTF-8."""
     with replacing(path) as scratch:
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def check_output(path: Path | None, *inputs: str | Path | None) -> None:
+    """Refuse, before any long work, an output that is a folder or one of the inputs."""
+    if path is None or not path.exists():
+        return
+    if path.is_dir():
+        raise InputError(f"{path} is a folder: name a file to write.")
+    if any(other and Path(other).exists() and path.samefile(other) for other in inputs):
+        raise InputError(f"{path} is also an input: name another file to write.")

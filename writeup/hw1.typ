@@ -76,7 +76,7 @@ depth limit.
     [without #raw(node.word): #branch(node.absent)],
   )
 } else [*#node.group* (#percent(node.share) of #count(node.documents))]
-#figure(align(left, text(size: 9.5pt, branch(r.tree_top))), caption: [The tree's first levels. Each path
+#figure(align(left, text(size: 9.5pt, branch(r.tree_top))), kind: image, caption: [The tree's first levels. Each path
   ends with its commonest group, and that group's share of the training documents there.])
 
 == Task 5: cross-validation

@@ -124,7 +124,7 @@ and the others by $e^(-beta)$. Each tree may also cut along a few directions tha
 rows, and deep trees are randomised so that their mistakes differ.
 
 Cross-validation in #r.folds folds compared #boosted.settings_tried pairs of depth and rounds, and chose
-*#boosted.rounds rounds of depth #boosted.depth*. That pair scored #percent(boosted.winning_accuracy);
+*#boosted.rounds rounds of depth #boosted.depth*. That pair scored #percent(boosted.winning_accuracy)\;
 corrected for having been chosen, its expected accuracy is *#percent(boosted.expected_accuracy)*.
 #figure(image("rounds.svg", width: 85%), caption: [Error against rounds, for each depth. The earliest
   rounds lie above the frame.])

@@ -64,8 +64,8 @@
 // A problem's heading and statement, and one of its parts.
 #let problem(homework, number) = {
   heading(level: 2)[#number #h(0.5em) #homework.at(number).title]
-  block(text(fill: luma(70), homework.at(number).text))
+  block(width: 100%, text(fill: luma(70), homework.at(number).text))
 }
-#let part(homework, number, letter) = block(above: 1.3em, sticky: true)[
+#let part(homework, number, letter) = block(width: 100%, above: 1.3em, sticky: true)[
   *#number\(#letter)* #text(fill: luma(70), homework.at(number).at(letter))
 ]

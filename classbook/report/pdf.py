@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import typst
-from matplotlib import rc_context
+from matplotlib import get_data_path, rc_context
 from matplotlib.figure import Figure
 
 from classbook.resources import project_file
@@ -24,7 +24,8 @@ def compile_pdf(source: str, values: Any, figures: Mapping[str, Figure]) -> byte
         for file in project_file("writeup").glob("*.typ"):
             shutil.copyfile(file, folder / file.name)
         (folder / "values.json").write_text(json.dumps(values, allow_nan=False))
-        with rc_context({"svg.hashsalt": "classbook"}):
+        with rc_context({"svg.hashsalt": "classbook", "svg.fonttype": "none"}):
             for name, figure in figures.items():
                 figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
-        return typst.compile(str(folder / source), root=scratch)
+        fonts = str(Path(get_data_path(), "fonts", "ttf"))  # for the figures' text
+        return typst.compile(str(folder / source), root=scratch, font_paths=[fonts])

@@ -1,0 +1,1 @@
+"""Compiled trees for large tables."""

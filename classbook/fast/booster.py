@@ -1,0 +1,40 @@
+"""BoostedDT's loop over compiled trees."""
+
+from typing import Any
+
+import numpy as np
+from numba import get_num_threads
+
+from boostedDT import BoostedDT
+from classbook.fast.binning import Binner
+from classbook.fast.grow import grow
+from classbook.fast.tree import FlatTree, add_vote
+
+NEGLIGIBLE = 0.001  # of the mean weight: lighter rows sit out a round, though they are still scored
+
+
+class FastBoostedDT(BoostedDT):
+    """AdaBoost-SAMME for large tables, with `BoostedDT`'s interface.
+
+    Its trees cut one column at a time, at up to 254 places. It uses Numba's threads,
+    and gives the same model on any number of them.
+    """
+
+    def make_encoder(self, X: np.ndarray) -> Binner:
+        return Binner.learn(X)
+
+    def grow_tree(self, table: Any, y: np.ndarray, weights: np.ndarray, rng: Any) -> tuple:
+        d, n = table.shape
+        # The deeper the trees, the more they gain from seeing different columns.
+        limit, K = int(self.maxTreeDepth), len(self.classes_)
+        tries = max(1, round(d * min(1, 3 / limit) ** 0.5))
+        seed = int(rng.integers(1, 2**31 - 1))
+        nodes, depth = grow(table, y, K, weights, NEGLIGIBLE / n, limit, tries, seed, get_num_threads())
+        tree = FlatTree(nodes, depth, self.encoder_)
+        return tree, tree.vote(table)
+
+    def add_votes(self, votes: np.ndarray, table: Any, rounds: slice) -> None:
+        for tree, beta in zip(
+            self.estimators_[rounds], self.estimator_weights_[rounds], strict=True
+        ):
+            add_vote(votes, tree.vote(table), beta)

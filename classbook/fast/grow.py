@@ -1,0 +1,179 @@
+"""Growing a tree a level at a time, with that level's split searches shared among threads.
+
+Each node owns a slice of `rows`, and of the `weights` and `classes` that travel with them.
+One search is one node and one column, and its result has a place of its own, so the
+tree is the same on any number of threads.
+"""
+
+import numpy as np
+from numba import njit, prange
+
+from classbook.fast.split import best_cut, new_scratch
+from classbook.fast.tree import CHILD, CUT, FEATURE, LABEL, SHIFT
+
+START, STOP, CLASSES = range(3)  # the columns of `spans`
+
+
+@njit(cache=True)
+def grow(
+    bins: np.ndarray,
+    y: np.ndarray,
+    K: int,
+    all_weights: np.ndarray,
+    lightest: float,
+    max_depth: int,
+    tries: int,
+    seed: int,
+    threads: int,
+) -> tuple[np.ndarray, int]:
+    """Return the nodes and depth of a tree that tries `tries` random columns at each node."""
+    rows, weights = _heavy_rows(all_weights, lightest)
+    d, most = len(bins), min(2 * len(rows), 2 ** (min(max_depth, 40) + 1))
+    nodes, spans = np.empty((most, 5), np.uint32), np.empty((most, 3), np.int64)
+    classes, totals = np.empty(len(rows), np.uint32), np.empty(len(rows))
+    node_data = rows, classes, weights, totals
+    spare_rows, spare_weights = np.empty_like(rows), np.empty_like(weights)
+    columns, numbers, scratch = np.arange(d), np.full(K, -1), new_scratch(K)
+    spans[0, START], spans[0, STOP] = 0, len(rows)
+    first, size, depth = 0, 1, 0
+    while True:
+        level, count = np.empty(size - first, np.int64), 0
+        for node in range(first, size):
+            label = _tally(spans[node], y, node_data, numbers)
+            nodes[node, FEATURE], nodes[node, SHIFT], nodes[node, CUT] = 0, 0, 255
+            nodes[node, CHILD], nodes[node, LABEL] = node, label
+            level[count] = node
+            count += depth < max_depth and spans[node, CLASSES] > 1
+        chosen = np.empty((count, tries), np.int64)
+        for i in range(count):
+            for slot in range(tries):  # the first steps of a shuffle, by Lehmer's generator
+                seed = seed * 48271 % 2147483647
+                other = slot + seed % (d - slot)
+                columns[slot], columns[other] = columns[other], columns[slot]
+                chosen[i, slot] = columns[slot]
+        found = _search_level(bins, spans, level, chosen, node_data, K, threads)
+
+        first = size
+        for i in range(count):
+            node, slot = level[i], found[i, :, 0].argmax()
+            feature, score = chosen[i, slot], found[i, slot, 0]
+            shift, cut = int(found[i, slot, 1]), int(found[i, slot, 2])
+            for _ in range(d - 1 if score == 0 and tries < d else 0):  # then any column will do
+                feature = (feature + 1) % d
+                score, shift, cut = _search(
+                    bins[feature], spans[node], node_data, scratch
+                )
+                if score > 0:
+                    break
+            if score > 0:
+                start, stop = spans[node, START], spans[node, STOP]
+                own = rows[start:stop], weights[start:stop]
+                middle = start + _partition(
+                    bins[feature], shift, cut, own, spare_rows, spare_weights
+                )
+                nodes[node, FEATURE], nodes[node, SHIFT] = feature, shift
+                nodes[node, CUT], nodes[node, CHILD] = cut, size
+                spans[size, START], spans[size, STOP] = start, middle
+                spans[size + 1, START], spans[size + 1, STOP] = middle, stop
+                size += 2
+        if size == first:
+            return nodes[:size].copy(), depth
+        depth += 1
+
+
+@njit(cache=True)
+def _heavy_rows(all_weights: np.ndarray, lightest: float) -> tuple[np.ndarray, np.ndarray]:
+    rows, weights = np.empty(len(all_weights), np.uint32), np.empty(len(all_weights))
+    count = 0
+    for row, weight in enumerate(all_weights):
+        # As multiples of 2^-52, weights that sum to 1 add and subtract without rounding.
+        rows[count], weights[count] = row, np.ceil(weight * 2.0**52) * 2.0**-52
+        count += weight > lightest
+    return rows[:count], weights[:count]
+
+
+@njit(cache=True)
+def _tally(span: np.ndarray, y: np.ndarray, node_data: tuple, numbers: np.ndarray) -> int:
+    """Renumber a node's classes and total them. Return the heaviest.
+
+    Deep nodes hold few classes, so renumbering makes their histograms narrow.
+    """
+    rows, classes, weights, totals = node_data
+    start, count = span[START], 0
+    for i in range(start, span[STOP]):
+        label = y[rows[i]]
+        if numbers[label] < 0:
+            numbers[label], totals[start + count] = count, 0.0
+            count += 1
+        classes[i] = numbers[label]
+        totals[start + numbers[label]] += weights[i]
+    span[CLASSES] = count
+    best, heaviest = 0, 0.0
+    for label in range(len(numbers)):
+        if numbers[label] >= 0:
+            weight, numbers[label] = totals[start + numbers[label]], -1
+            if weight > heaviest:
+                best, heaviest = label, weight
+    return best
+
+
+@njit(cache=True, parallel=True)
+def _search_level(
+    bins: np.ndarray,
+    spans: np.ndarray,
+    level: np.ndarray,
+    chosen: np.ndarray,
+    node_data: tuple,
+    K: int,
+    threads: int,
+) -> np.ndarray:
+    """Return (score, shift, cut) for each node of the level and each of its chosen columns."""
+    count, tries = chosen.shape
+    found = np.empty((count, tries, 3))
+    rows, classes, weights, totals = node_data
+    for thread in prange(threads):
+        scratch = new_scratch(K)
+        for task in range(thread, count * tries, threads):
+            i, slot = divmod(np.int64(task), tries)
+            data = rows, classes, weights, totals
+            result = _search(bins[chosen[i, slot]], spans[level[i]], data, scratch)
+            found[i, slot, 0], found[i, slot, 1], found[i, slot, 2] = result
+    return found
+
+
+@njit(cache=True)
+def _search(
+    column: np.ndarray, span: np.ndarray, node_data: tuple, scratch: tuple
+) -> tuple[float, int, int]:
+    rows, classes, weights, totals = node_data
+    own, own_totals = slice(span[START], span[STOP]), totals[span[START] :][: span[CLASSES]]
+    return best_cut(column, rows[own], classes[own], weights[own], own_totals, scratch)
+
+
+@njit(cache=True)
+def _partition(
+    column: np.ndarray,
+    shift: int,
+    cut: int,
+    own: tuple,
+    spare_rows: np.ndarray,
+    spare_weights: np.ndarray,
+) -> int:
+    """Move a node's left-going rows to the front, keeping their order. Return their number."""
+    rows, weights = own
+    left = right = 0
+    for i in range(len(rows)):
+        # Writing to both sides, and advancing one, avoids a branch that is a coin toss.
+        row, weight = rows[i], weights[i]
+        rows[left], weights[left], spare_rows[right], spare_weights[right] = (
+            row,
+            weight,
+            row,
+            weight,
+        )
+        goes_right = (int(column[row]) + shift) & 255 > cut
+        left += not goes_right
+        right += goes_right
+    for i in range(right):
+        rows[left + i], weights[left + i] = spare_rows[i], spare_weights[i]
+    return left

@@ -1,0 +1,72 @@
+"""The best cut of one node on one column, by the Gini index."""
+
+import numpy as np
+from numba import njit
+
+from classbook.fast.binning import MISSING
+
+
+@njit(cache=True)
+def new_scratch(K: int) -> tuple:
+    """Return one thread's working arrays. `best_cut` leaves them zeroed for the next call."""
+    return np.zeros(256 * K), np.zeros(256, dtype=np.bool_), np.zeros(256, np.uint32), np.zeros(K)
+
+
+@njit(cache=True, error_model="numpy")
+def best_cut(
+    column: np.ndarray,
+    rows: np.ndarray,
+    classes: np.ndarray,
+    weights: np.ndarray,
+    totals: np.ndarray,
+    scratch: tuple,
+) -> tuple[float, int, int]:
+    """Return (score, shift, cut), with a score of 0 if the column cannot divide the node.
+
+    `classes` numbers the node's own classes from 0, and `totals` holds their weights.
+    Minimising the weighted Gini index is maximising sum_k L_k^2 / L + sum_k R_k^2 / R,
+    for the class weights L_k and R_k on the two sides.
+    """
+    histogram, filled, order, left = scratch
+    K = np.uint32(len(totals))  # unsigned indices need no test for counting from the end
+    large = len(rows) > 256 * len(totals)  # then the bins are quicker to check than the rows
+    for i in range(len(rows)):
+        value = column[rows[i]]
+        histogram[value * K + classes[i]] += weights[i]
+        if not large:
+            filled[value] = True
+    for b in range(256 * large):
+        filled[b] = histogram[b * K : (b + 1) * K].any()
+    has_missing, count = filled[MISSING], 0
+    for word, eight_flags in enumerate(filled.view(np.uint64)):  # a small node fills few bins
+        if eight_flags:
+            for b in range(8 * word, 8 * word + 8):
+                order[count] = b
+                count += filled[b]
+                filled[b] = False
+
+    total, best, best_shift, best_cut = totals.sum(), 0.0, 0, 0
+    for shift in range(1 + has_missing):
+        left[:K], left_weight = 0.0, 0.0
+        for place in range(count - 1):
+            value = order[place - shift] if place >= shift else np.uint32(MISSING)
+            left_squares = right_squares = 0.0
+            for k in range(K):
+                weight = histogram[value * K + np.uint32(k)]
+                left[k] += weight
+                left_weight += weight
+                left_squares += left[k] * left[k]
+                right_squares += (totals[k] - left[k]) * (totals[k] - left[k])
+            right_weight = total - left_weight
+            score = left_squares / left_weight + right_squares / right_weight
+            if score > best:
+                low, high = (int(value) + shift) & 255, int(order[place + 1 - shift]) + shift
+                # A node that saw no missing value sends them to its heavier side.
+                extra = int(not has_missing and left_weight > right_weight)
+                best, best_shift, best_cut = score, shift + extra, (low + high - 1) // 2 + extra
+                if has_missing and place == (0 if shift else count - 2):  # missing against known
+                    best_cut = 0 if shift else MISSING - 1
+    for place in range(count):
+        for k in range(K):
+            histogram[order[place] * K + np.uint32(k)] = 0.0
+    return best, best_shift, best_cut

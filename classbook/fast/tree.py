@@ -1,0 +1,68 @@
+"""A tree as one array with a row per node, and how it is applied to binned rows.
+
+A row goes from a node to CHILD, or to CHILD + 1 if (bin + SHIFT) mod 256 > CUT. The missing
+bin, 255, therefore goes right when SHIFT is 0, and wraps round to go left when it is 1.
+A leaf is its own CHILD with a CUT of 255, so a row that arrives early just stays there.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from classbook.fast.binning import Binner
+
+FEATURE, SHIFT, CUT, CHILD, LABEL = range(5)
+BLOCK = 256
+
+
+@dataclass
+class FlatTree:
+    nodes: np.ndarray
+    depth: int
+    binner: Binner
+
+    def vote(self, bins: np.ndarray) -> np.ndarray:
+        return find_labels(self.nodes, self.depth, bins)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """Return the tree's choice for each raw row, as a position in the booster's `classes_`."""
+        X = np.asarray(X)
+        if X.shape[1:] != (len(self.binner.edges),):
+            raise ValueError(f"Expected n x {len(self.binner.edges)} rows, not {X.shape}.")
+        return self.vote(self.binner(X))
+
+    def is_sound(self, K: int) -> bool:
+        """Say whether every index is in range. The kernels do not check, so loaders must."""
+        if self.nodes.dtype != np.uint32 or self.nodes.shape[1:] != (5,) or not len(self.nodes):
+            return False
+        feature, _, cut, child, label = self.nodes.T.astype(np.int64)
+        return bool(
+            feature.max() < len(self.binner.edges)
+            and (child + (cut < 255)).max() < len(child)
+            and label.max() < K
+            and 0 <= self.depth < len(child)
+        )
+
+
+@njit(cache=True)
+def find_labels(nodes: np.ndarray, depth: int, bins: np.ndarray) -> np.ndarray:
+    labels = np.zeros(bins.shape[1], dtype=np.uint32)
+    for start in range(0, len(labels), BLOCK):
+        # A block of rows descends together: their steps are independent, so the CPU overlaps them.
+        at = labels[start : start + BLOCK]
+        block = bins[:, start : start + BLOCK]
+        for _ in range(depth):
+            for i in range(len(at)):
+                node = at[i]
+                value = (block[nodes[node, FEATURE], i] + nodes[node, SHIFT]) & 255
+                at[i] = nodes[node, CHILD] + (value > nodes[node, CUT])
+        for i in range(len(at)):
+            at[i] = nodes[at[i], LABEL]
+    return labels
+
+
+@njit(cache=True)
+def add_vote(votes: np.ndarray, labels: np.ndarray, beta: float) -> None:
+    for i in range(len(labels)):
+        votes[i, labels[i]] += beta
