@@ -82,7 +82,8 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
             pool |= _text_pool(X) if sparse.issparse(X) else _table_pool(X, len(self.classes_))
         pool |= self.candidates or {}
 
-        race = _Race(pool, X, y, seed, self.n_jobs, deadline)
+        hurried = (self.time_limit or np.inf) < 8  # starting workers takes a second or two
+        race = _Race(pool, X, y, seed, 1 if hurried else self.n_jobs, deadline)
         race.run()
         self.members_ = race.train_blend()
         self.expected_accuracy_, self.expected_interval_ = race.estimate()
@@ -159,7 +160,8 @@ def _table_pool(X: np.ndarray, K: int) -> dict[str, Any]:
         l2_regularization=1,
         max_bins=63 if n <= KERNEL_ROWS else 255,
     )
-    pool["BoostedDT"] = BoostedDT(60, 10)
+    if n <= KERNEL_ROWS:  # past that, sorting for exact cuts costs more than all the rest
+        pool["BoostedDT"] = BoostedDT(60, 10)
     return pool
 
 

@@ -116,7 +116,9 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
 
     def add_votes(self, votes: np.ndarray, table: Any, rounds: slice) -> None:
         """Add to votes (n x K) the beta of each tree in `rounds`, at the class that it picks."""
-        for tree, beta in zip(self.estimators_[rounds], self.estimator_weights_[rounds], strict=True):
+        for tree, beta in zip(
+            self.estimators_[rounds], self.estimator_weights_[rounds], strict=True
+        ):
             votes[np.arange(len(votes)), tree.vote(tree.widen(table))] += beta
 
     def _votes(self, X: np.ndarray) -> np.ndarray:
@@ -130,15 +132,16 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         """Return the factor that turns votes into log probabilities.
 
         SAMME's own factor, 2, makes every row certain, and so would one fitted to labels that
-        the trees have memorised. Instead a typical winning lead gets log odds of 2 if the
-        leads vary widely, as they do among weak trees, and up to 4 + ln K if they are steady.
+        the trees have memorised. This is a rule of thumb for the log odds of a typical winning
+        lead: they stay low if the trees are weak, or if the leads vary widely.
         """
         if not self.estimators_:
             return 1.0
         second, first = np.sort(self._votes(X), axis=1)[:, -2:].T
         lead = first - second + 1e-9
-        log_odds = 1.75 * lead.mean() / (lead.std() + 1e-12)
-        return float(np.clip(log_odds, 2, 4 + np.log(len(self.classes_))) / lead.mean())
+        strength = 4 * self.estimator_weights_.mean()
+        steadiness = max(2, 1.75 * lead.mean() / (lead.std() + 1e-12))
+        return float(min(strength, steadiness, 4 + np.log(len(self.classes_))) / lead.mean())
 
     # END
     def _check_examples(self, X: Any, y: Any, sample_weight: Any) -> tuple:
@@ -221,7 +224,10 @@ class Discriminants:
             own, doubt = within[y == k], d * ((membership[k] / shares[k]) ** 2).sum()
             blend = min(1, doubt) * S + max(0, 1 - doubt) * own.T @ own / shares[k]
             covariances.append(blend + (0.001 + 0.1 * doubt**2) * identity)
-        self.centres, self.whiteners = means[classes], np.linalg.inv(np.linalg.cholesky(covariances))
+        self.centres, self.whiteners = (
+            means[classes],
+            np.linalg.inv(np.linalg.cholesky(covariances)),
+        )
 
     def __call__(self, Z: np.ndarray) -> np.ndarray:
         """Return the features, with a column for each row of Z."""

@@ -29,7 +29,9 @@ class FastBoostedDT(BoostedDT):
         limit, K = int(self.maxTreeDepth), len(self.classes_)
         tries = max(1, round(d * min(1, 3 / limit) ** 0.5))
         seed = int(rng.integers(1, 2**31 - 1))
-        nodes, depth = grow(table, y, K, weights, NEGLIGIBLE / n, limit, tries, seed, get_num_threads())
+        nodes, depth = grow(
+            table, y, K, weights, NEGLIGIBLE / n, limit, tries, seed, get_num_threads()
+        )
         tree = FlatTree(nodes, depth, self.encoder_)
         return tree, tree.vote(table)
 

@@ -60,9 +60,7 @@ def grow(
             shift, cut = int(found[i, slot, 1]), int(found[i, slot, 2])
             for _ in range(d - 1 if score == 0 and tries < d else 0):  # then any column will do
                 feature = (feature + 1) % d
-                score, shift, cut = _search(
-                    bins[feature], spans[node], node_data, scratch
-                )
+                score, shift, cut = _search(bins[feature], spans[node], node_data, scratch)
                 if score > 0:
                     break
             if score > 0:

@@ -1,0 +1,47 @@
+"""The benchmarks' data: ten tables, and how they are split."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from classbook.data.challenge import TRAIN_FILE
+from classbook.data.folder import data_folder
+
+TABLES = (
+    "dna",
+    "glass",
+    "ionosphere",
+    "letter",
+    "satellite",
+    "shuttle",
+    "sonar",
+    "spam",
+    "vehicle",
+)
+SUITE = ("challenge", *TABLES)
+Split = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # X, y, X_test, y_test
+
+
+def load(name: str) -> tuple[np.ndarray, np.ndarray]:
+    path = data_folder() / (TRAIN_FILE if name == "challenge" else Path("tables", f"{name}.csv"))
+    if not path.exists():
+        raise SystemExit(f"{path} is missing: see data/README.md, and set CLASSBOOK_DATA.")
+    table = pd.read_csv(path, header=None if name == "challenge" else 0)
+    return table.iloc[:, :-1].to_numpy(float), pd.factorize(table.iloc[:, -1], sort=True)[0]
+
+
+def split(name: str, seed: int) -> Split:
+    """Shuffle, train on two thirds (at most 2,000 rows), and test on up to 6,000 of the rest."""
+    X, y = load(name)
+    order = np.random.default_rng(seed).permutation(len(y))
+    train, rest = np.split(order, [min(2000, 2 * len(y) // 3)])
+    return X[train], y[train], X[rest[:6000]], y[rest[:6000]]
+
+
+def synthetic(rows: int, test_rows: int = 20_000) -> Split:
+    """Return 20 columns and 9 classes."""
+    from sklearn.datasets import make_classification
+
+    X, y = make_classification(rows + test_rows, 20, n_informative=12, n_classes=9, random_state=0)
+    return X[:rows], y[:rows], X[rows:], y[rows:]
