@@ -1,12 +1,13 @@
-"""A cross-validated search over model families, ending in a blend (hw3, section 1.2).
-
-1. Race: candidates are scored fold by fold, and those that trail drop out.
-2. Blend: the survivors' out-of-fold probabilities are mixed to lower the Brier score.
-3. Estimate: the blending is repeated on bootstrap samples and scored on the rows left
-   out, so that the expected accuracy is free of the winner's luck.
+"""The most accurate classifier that a search can find (hw3, section 1.2).
 
 Rows are examples. Missing values are NaN, and sparse matrices are never made dense.
 """
+# HIDE
+# 1. Race: candidates are scored fold by fold, and those that trail drop out.
+# 2. Blend: the survivors' out-of-fold probabilities are mixed to lower the Brier score.
+# 3. Estimate: the blending is repeated on bootstrap samples and scored on the rows left
+#    out, so that the expected accuracy is free of the winner's luck.
+# END
 
 import time
 import warnings

@@ -107,7 +107,8 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
             wide = tree.widen(table)
         # Strong trees would all fit the rows alike, and gain more from differing: they choose
         # among a few random cuts. Where that leaves a tree weak, it is regrown with the best cuts.
-        for cuts, columns, leaf in (("random", 0.3, 0.5 / len(y)), ("best", 1.0, 0.0)):
+        share = min(1.0, 3 / self.maxTreeDepth)  # of the columns; a deep tree has many chances
+        for cuts, columns, leaf in (("random", 0.3, 0.5 / len(y)), ("best", share, 0.0)):
             tree.set_params(splitter=cuts, max_features=columns, min_weight_fraction_leaf=leaf)
             predicted = tree.fit(wide, y, weights).vote(wide)
             if (weights * (predicted != y)).sum() < (0.3 if self.maxTreeDepth > 1 else 0):
@@ -139,7 +140,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
             return 1.0
         second, first = np.sort(self._votes(X), axis=1)[:, -2:].T
         lead = first - second + 1e-9
-        strength = 4 * self.estimator_weights_.mean()
+        strength = 4 * np.average(self.estimator_weights_, weights=self.estimator_weights_)
         steadiness = max(2, 1.75 * lead.mean() / (lead.std() + 1e-12))
         return float(min(strength, steadiness, 4 + np.log(len(self.classes_))) / lead.mean())
 

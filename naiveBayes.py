@@ -62,6 +62,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
 
     def _start(self, y: np.ndarray) -> None:
         self.classes_ = y[:0].copy()
+        self.column_of_: dict[Any, int] = {}
         self.class_count_ = np.zeros(0)  # examples per class
         self.total_count_ = np.zeros(0)  # amount of all features per class
         self.amounts_ = np.zeros((self.n_features_in_, 0))  # d x K
@@ -69,10 +70,13 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
     @classmethod
     def from_counts(cls, classes: Any, class_counts: Any, amounts: Any) -> Self:
         """Return the model with these K sorted labels, their examples, and d x K amounts."""
-        model = cls()
-        model.classes_, model.class_count_ = np.array(classes), np.array(class_counts, dtype=float)
-        model.amounts_ = np.array(amounts, dtype=float, order="C")
-        model.total_count_, model.n_features_in_ = model.amounts_.sum(axis=0), len(amounts)
+        model, amounts = cls(), np.asarray(amounts)
+        model.n_features_in_ = len(amounts)
+        model._start(np.asarray(classes))
+        model._add_classes(np.asarray(classes))
+        model.class_count_ += class_counts
+        model.total_count_ += amounts.sum(axis=0)
+        model.amounts_ += amounts
         return model
 
     @property
@@ -83,26 +87,26 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
     def _count(self, X: Any, y: np.ndarray) -> None:
         columns = self._columns(y)
         K = len(self.classes_)
-        self.class_count_ += np.bincount(columns, minlength=K)
-        if sparse.issparse(X):
-            owner = np.repeat(columns, np.diff(X.indptr))
-            cell = X.indices * np.intp(K) + owner
-            np.add.at(self.amounts_.reshape(-1), cell, X.data)
-            self.total_count_ += np.bincount(owner, X.data, minlength=K)
-        else:
-            for k in set(columns.tolist()):
-                amounts = X[columns == k].sum(axis=0)
+        if isinstance(X, np.ndarray):
+            for k in set(columns):
+                rows = X[np.equal(columns, k)] if len(X) > 1 else X
+                amounts = np.add.reduce(rows)
                 self.amounts_[:, k] += amounts
-                self.total_count_[k] += amounts.sum()
+                self.total_count_[k] += np.add.reduce(amounts)
+                self.class_count_[k] += len(rows)
+        else:
+            owner = np.repeat(columns, X.indptr[1:] - X.indptr[:-1])
+            np.add.at(self.amounts_.reshape(-1), X.indices * np.intp(K) + owner, X.data)
+            self.total_count_ += np.bincount(owner, X.data, minlength=K)
+            self.class_count_ += np.bincount(columns, minlength=K)
 
-    def _columns(self, y: np.ndarray) -> np.ndarray:
+    def _columns(self, y: np.ndarray) -> list[int]:
         """Return each label's column, making room for labels never seen before."""
-        column = {label: k for k, label in enumerate(self.classes_.tolist())}
         try:
-            return np.array([column[label] for label in y.tolist()], dtype=np.intp)
+            return [self.column_of_[label] for label in y.tolist()]
         except KeyError:
             self._add_classes(y)
-            return np.searchsorted(self.classes_, y)
+            return np.searchsorted(self.classes_, y).tolist()
 
     def _add_classes(self, y: np.ndarray) -> None:
         check_classification_targets(y)
@@ -116,6 +120,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
             wider[..., old] = counts
             setattr(self, name, wider)
         self.classes_ = classes
+        self.column_of_ = {label: k for k, label in enumerate(classes.tolist())}
 
     def _log_joint(self, X: Any) -> np.ndarray:
         """Return z[i, y] = ln P(y) + sum_j x_ij ln p_yj."""
@@ -174,7 +179,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
             and not hasattr(self, "feature_names_in_")
             and values.dtype.kind in "biuf"
             and values.size > 0
-            and 0 <= values.min() <= values.max() < np.inf
+            and 0 <= values.item(values.argmin()) <= values.item(values.argmax()) < np.inf
         )
 
     def __sklearn_tags__(self) -> Tags:
@@ -190,7 +195,7 @@ class OnlineNaiveBayes(NaiveBayes):
     def fit(self, X: Any, y: Any) -> Self:
         """Add a batch, or one 1-D row with its label. New labels may arrive at any time."""
         y = y if y is None else np.atleast_1d(y)
-        if not sparse.issparse(X) and not hasattr(X, "columns"):
+        if not (isinstance(X, np.ndarray) or sparse.issparse(X) or hasattr(X, "columns")):
             X = np.asarray(X)
         if X.ndim == 1 and y is not None and y.size == 1:
             X = X.reshape(1, -1)

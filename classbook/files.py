@@ -1,6 +1,7 @@
-"""Writing files whole or not at all."""
+"""Writing files safely: whole or not at all, and with text that stays text."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,3 +42,9 @@ def check_output(path: Path | None, *inputs: str | Path | None) -> None:
         raise InputError(f"{path} is a folder: name a file to write.")
     if any(other and Path(other).exists() and path.samefile(other) for other in inputs):
         raise InputError(f"{path} is also an input: name another file to write.")
+
+
+def as_cell(value: object) -> str:
+    """Return a value for a CSV file, with an apostrophe before what a spreadsheet would run."""
+    formula = r"(?![+-][0-9.]*$)[=+\-@\t\r]"  # a sign alone, or on a number, is harmless
+    return f"'{value}" if isinstance(value, str) and re.match(formula, value) else str(value)

@@ -16,9 +16,8 @@ from classbook.data.options import Reading
 from classbook.data.tables import frame_table, open_table
 from classbook.decisions import decide, with_reject
 from classbook.errors import InputError
+from classbook.files import as_cell
 from classbook.models import Model, load
-
-FORMULA = re.compile(r"(?![+-][0-9.]*$)[=+\-@\t\r]")  # a sign alone, or on a number, is harmless
 
 
 def predict(
@@ -55,22 +54,17 @@ def predict(
 
 
 def as_csv(predictions: pd.DataFrame) -> str:
-    texts = {n: predictions[n].map(_inert) for n in ("prediction", "file") if n in predictions}
+    texts = {n: predictions[n].map(as_cell) for n in ("prediction", "file") if n in predictions}
     return predictions.assign(**texts).to_csv(index=False, lineterminator="\n")
 
 
 def as_line(predictions: pd.DataFrame) -> str:
     """Return the course's one-line form."""
-    labels = predictions["prediction"].map(_inert)
+    labels = predictions["prediction"].map(as_cell)
     for label in labels.unique():
         if re.search(r"[,\r\n]", label):
             raise InputError(f"The label {label!r} cannot go in a .dat line: write a .csv file.")
     return predictions_line(labels)
-
-
-def _inert(value: Any) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else str(value)
 
 
 def _read_loss(source: Source, classes: list, options: Reading) -> tuple[list, np.ndarray]:

@@ -1,6 +1,5 @@
 """What is handed in: both PDFs, and hw3's zip."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -11,6 +10,7 @@ from classbook.experiments.results import NAME, read_results
 from classbook.files import replacing, write_whole
 from classbook.report.pdf import compile_pdf
 from classbook.report.writeup_figures import hw1_figures, hw3_figures
+from classbook.resources import module_file
 
 WRITEUPS = {"hw3": ("challenge", hw3_figures), "hw1": ("newsgroups", hw1_figures)}
 
@@ -41,8 +41,7 @@ def write_up(folder: Path, netid: str) -> tuple[list[Path], list[str]]:
 
 def _zip_hw3(pdf: Path) -> Path:
     predictions = [pdf.with_name(f"predictions-{m}.dat") for m in ("BestClassifier", "BoostedDT")]
-    specs = map(find_spec, ("boostedDT", "bestClassifier", "naiveBayes"))
-    modules = [Path(spec.origin) for spec in specs if spec and spec.origin]
+    modules = map(module_file, ("boostedDT", "bestClassifier", "naiveBayes"))
     path = pdf.with_suffix(".zip")
     with (
         replacing(path) as scratch,

@@ -1,0 +1,1 @@
+"""The course kit: the handout, the graded checks, and the grader."""
