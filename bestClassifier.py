@@ -268,7 +268,7 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         self.rate_ = self.gamma / float(gram.mean() or 1)
         np.exp(np.multiply(gram, -self.rate_, out=gram), out=gram)
         if self.C is not None:
-            self.svm_ = SVC(C=self.C, kernel="precomputed").fit(gram, y)
+            self.svm_ = SVC(C=self.C, kernel="precomputed", random_state=0).fit(gram, y)
             return self
         targets = (y[:, None] == self.classes_) - np.float32(1 / len(self.classes_))
         gram[np.diag_indices(len(y))] += 0.05 if self.kernel == "RBF" else 0.01
@@ -405,11 +405,15 @@ class _Race:
 
     def _ranking(self) -> list[_Entry]:
         """Blend the survivors; return them by weight in the blend, then by Brier score."""
-        products = self._out_of_fold()[1].sum(axis=0)
-        weights = _blend(products)
+        products = self._out_of_fold()[1]
+        # Blends of 40 resamples, averaged, follow the luck of a few rows less than one blend.
+        draws = np.random.default_rng(0).poisson(1, (40, len(products)))
+        weights = np.mean([_blend(each) for each in np.einsum("sn,nab->sab", draws, products)], 0)
+        weights[weights < min(0.03, weights.max())] = 0  # not worth training and storing
+        weights /= weights.sum()
         for entry, weight in zip(self.alive, weights, strict=True):
             entry.weight = float(weight)
-        return [self.alive[i] for i in np.lexsort((products.diagonal(), -weights))]
+        return [self.alive[i] for i in np.lexsort((products.sum(axis=0).diagonal(), -weights))]
 
     def _keep_affordable(self, rows_to_fit: int) -> None:
         ranking, kept = self._ranking(), []

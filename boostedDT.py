@@ -108,7 +108,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         # Strong trees would all fit the rows alike, and gain more from differing: they choose
         # among a few random cuts. Where that leaves a tree weak, it is regrown with the best cuts.
         share = min(1.0, 3 / self.maxTreeDepth)  # of the columns; a deep tree has many chances
-        for cuts, columns, leaf in (("random", 0.3, 0.5 / len(y)), ("best", share, 0.0)):
+        for cuts, columns, leaf in (("random", 0.6, 1 / (len(y) + 1)), ("best", share, 0.0)):
             tree.set_params(splitter=cuts, max_features=columns, min_weight_fraction_leaf=leaf)
             predicted = tree.fit(wide, y, weights).vote(wide)
             if (weights * (predicted != y)).sum() < (0.3 if self.maxTreeDepth > 1 else 0):
@@ -200,7 +200,7 @@ class Discriminants:
     ones are the Mahalanobis distances to the two rows' classes, and their difference.
     """
 
-    LINEAR, QUADRATIC, COLUMNS = 10, 2, 40
+    LINEAR, QUADRATIC, COLUMNS = 20, 2, 40
 
     def __init__(self, Z: np.ndarray, y: np.ndarray, weights: np.ndarray, rng: Any) -> None:
         self.columns = rng.permutation(Z.shape[1])[: self.COLUMNS]  # bounds the cost of S

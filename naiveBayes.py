@@ -194,7 +194,7 @@ class OnlineNaiveBayes(NaiveBayes):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Add a batch, or one 1-D row with its label. New labels may arrive at any time."""
-        y = y if y is None else np.atleast_1d(y)
+        y = y if y is None else np.array(y, ndmin=1)
         if not (isinstance(X, np.ndarray) or sparse.issparse(X) or hasattr(X, "columns")):
             X = np.asarray(X)
         if X.ndim == 1 and y is not None and y.size == 1:

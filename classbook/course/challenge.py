@@ -26,7 +26,11 @@ def challenge_from_table(path: Path, label: str | None, options: Reading) -> tup
     schema, [(rows, labels)] = read_examples(path, label, options)
     for name, kind in schema.kinds.items():
         if kind != "number" or rows[name].isna().any():
-            fault = f"holds {kind}" if kind != "number" else f"is blank in row {rows[name].isna().idxmax()}"
+            fault = (
+                f"holds {kind}"
+                if kind != "number"
+                else f"is blank in row {rows[name].isna().idxmax()}"
+            )
             raise InputError(
                 f"A challenge holds numbers only, and column {name!r} of {path} {fault}. "
                 f"Mend it, or pass --column '{name}=ignore'."

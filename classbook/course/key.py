@@ -58,7 +58,9 @@ class Key:
             return "labels are assumed to be 0..K-1. The challenge's start at 1."
         overlap = sum(min(np.sum(guesses == k), np.sum(truth == k)) for k in set(self.labels))
         if share < 0.25 and overlap > 0.8 * len(truth):
-            return "the predictions are shuffled: the right labels, but not in the test file's order."
+            return (
+                "the predictions are shuffled: the right labels, but not in the test file's order."
+            )
         return "the model is not accurate enough. Tune it by cross-validation."
 
 

@@ -28,10 +28,10 @@ class FastBoostedDT(BoostedDT):
         # The deeper the trees, the more they gain from seeing different columns.
         limit, K = int(self.maxTreeDepth), len(self.classes_)
         tries = max(1, round(d * min(1, 3 / limit) ** 0.5))
-        seed = int(rng.integers(1, 2**31 - 1))
-        nodes, depth = grow(
-            table, y, K, weights, NEGLIGIBLE / n, limit, tries, seed, get_num_threads()
-        )
+        # Cuts chosen on softened weights chase outliers less. A tiny tree has no cut to spare.
+        soften, lightest = limit > 2, NEGLIGIBLE / n
+        seed, threads = int(rng.integers(1, 2**31 - 1)), get_num_threads()
+        nodes, depth = grow(table, y, K, weights, lightest, soften, limit, tries, seed, threads)
         tree = FlatTree(nodes, depth, self.encoder_)
         return tree, tree.vote(table)
 

@@ -21,13 +21,14 @@ def grow(
     K: int,
     all_weights: np.ndarray,
     lightest: float,
+    soften: bool,
     max_depth: int,
     tries: int,
     seed: int,
     threads: int,
 ) -> tuple[np.ndarray, int]:
     """Return the nodes and depth of a tree that tries `tries` random columns at each node."""
-    rows, weights = _heavy_rows(all_weights, lightest)
+    rows, weights = _heavy_rows(all_weights, lightest, soften)
     d, most = len(bins), min(2 * len(rows), 2 ** (min(max_depth, 40) + 1))
     nodes, spans = np.empty((most, 5), np.uint32), np.empty((most, 3), np.int64)
     classes, totals = np.empty(len(rows), np.uint32), np.empty(len(rows))
@@ -39,9 +40,9 @@ def grow(
     while True:
         level, count = np.empty(size - first, np.int64), 0
         for node in range(first, size):
-            label = _tally(spans[node], y, node_data, numbers)
+            _tally(spans[node], y, node_data, numbers)
             nodes[node, FEATURE], nodes[node, SHIFT], nodes[node, CUT] = 0, 0, 255
-            nodes[node, CHILD], nodes[node, LABEL] = node, label
+            nodes[node, CHILD], nodes[node, LABEL] = node, 0
             level[count] = node
             count += depth < max_depth and spans[node, CLASSES] > 1
         chosen = np.empty((count, tries), np.int64)
@@ -75,29 +76,32 @@ def grow(
                 spans[size + 1, START], spans[size + 1, STOP] = middle, stop
                 size += 2
         if size == first:
+            _label_leaves(nodes[:size], spans, rows, y, K, all_weights)
             return nodes[:size].copy(), depth
         depth += 1
 
 
 @njit(cache=True)
-def _heavy_rows(all_weights: np.ndarray, lightest: float) -> tuple[np.ndarray, np.ndarray]:
+def _heavy_rows(all_weights: np.ndarray, lightest: float, soften: bool) -> tuple:
+    """Return the rows that choose the cuts, and their weights: to the power 3/4 if `soften`."""
     rows, weights = np.empty(len(all_weights), np.uint32), np.empty(len(all_weights))
     count = 0
     for row, weight in enumerate(all_weights):
-        # As multiples of 2^-52, weights that sum to 1 add and subtract without rounding.
-        rows[count], weights[count] = row, np.ceil(weight * 2.0**52) * 2.0**-52
+        rows[count], weights[count] = row, weight
         count += weight > lightest
-    return rows[:count], weights[:count]
+    rows, weights = rows[:count], weights[:count]
+    if soften:
+        weights = np.sqrt(weights * np.sqrt(weights))
+    # As multiples of 2^-52, weights that sum to 1 add and subtract without rounding.
+    return rows, np.ceil(weights * (2.0**52 / weights.sum())) * 2.0**-52
 
 
 @njit(cache=True)
-def _tally(span: np.ndarray, y: np.ndarray, node_data: tuple, numbers: np.ndarray) -> int:
-    """Renumber a node's classes and total them. Return the heaviest.
-
-    Deep nodes hold few classes, so renumbering makes their histograms narrow.
-    """
+def _tally(span: np.ndarray, y: np.ndarray, node_data: tuple, numbers: np.ndarray) -> None:
+    """Renumber a node's classes and total them. Deep nodes hold few, so their histograms narrow."""
     rows, classes, weights, totals = node_data
     start, count = span[START], 0
+    numbers[:] = -1
     for i in range(start, span[STOP]):
         label = y[rows[i]]
         if numbers[label] < 0:
@@ -106,13 +110,25 @@ def _tally(span: np.ndarray, y: np.ndarray, node_data: tuple, numbers: np.ndarra
         classes[i] = numbers[label]
         totals[start + numbers[label]] += weights[i]
     span[CLASSES] = count
-    best, heaviest = 0, 0.0
-    for label in range(len(numbers)):
-        if numbers[label] >= 0:
-            weight, numbers[label] = totals[start + numbers[label]], -1
-            if weight > heaviest:
-                best, heaviest = label, weight
-    return best
+
+
+@njit(cache=True)
+def _label_leaves(
+    nodes: np.ndarray,
+    spans: np.ndarray,
+    rows: np.ndarray,
+    y: np.ndarray,
+    K: int,
+    weights: np.ndarray,
+) -> None:
+    """Give each leaf its heaviest class, by the true weights: no tree is then worse than chance."""
+    totals = np.zeros(K)
+    for node in range(len(nodes)):
+        if nodes[node, CHILD] == node:
+            totals[:] = 0.0
+            for row in rows[spans[node, START] : spans[node, STOP]]:
+                totals[y[row]] += weights[row]
+            nodes[node, LABEL] = totals.argmax()
 
 
 @njit(cache=True, parallel=True)

@@ -8,7 +8,7 @@ A leaf is its own CHILD with a CUT of 255, so a row that arrives early just stay
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
+from numba import njit, prange
 
 from classbook.fast.binning import Binner
 
@@ -45,13 +45,16 @@ class FlatTree:
         )
 
 
-@njit(cache=True)
+@njit(cache=True, parallel=True)
 def find_labels(nodes: np.ndarray, depth: int, bins: np.ndarray) -> np.ndarray:
-    labels = np.zeros(bins.shape[1], dtype=np.uint32)
-    for start in range(0, len(labels), BLOCK):
+    labels = np.empty(bins.shape[1], dtype=np.uint32)
+    for number in prange((len(labels) + BLOCK - 1) // BLOCK):
+        start = number * BLOCK
         # A block of rows descends together: their steps are independent, so the CPU overlaps them.
         at = labels[start : start + BLOCK]
         block = bins[:, start : start + BLOCK]
+        for i in range(len(at)):
+            at[i] = 0
         for _ in range(depth):
             for i in range(len(at)):
                 node = at[i]

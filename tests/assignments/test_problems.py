@@ -54,7 +54,9 @@ def test_hw1_the_posterior_of_guilt_and_of_theta():
     ones, zeros, alpha, theta = 7, 3, 2, np.linspace(0, 1, 140_001)
     posterior = stats.binom.pmf(ones, ones + zeros, theta) * (theta * (1 - theta)) ** alpha
     assert theta[posterior.argmax()] == pytest.approx((ones + alpha) / (10 + 2 * alpha))
-    assert np.average(theta, weights=posterior) == pytest.approx((ones + alpha + 1) / (12 + 2 * alpha))
+    assert np.average(theta, weights=posterior) == pytest.approx(
+        (ones + alpha + 1) / (12 + 2 * alpha)
+    )
 
 
 @pytest.mark.parametrize(

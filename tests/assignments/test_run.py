@@ -40,7 +40,9 @@ def test_predictions_are_one_line_in_order_and_about_as_expected(stand_in_run, n
     assert re.fullmatch(r"[1-9](, [1-9])*\n", text)
     model = json.loads((out / "results.json").read_text())["challenge"][name]
     accuracy = np.mean(np.array(text.split(","), int) == stand_in_challenge().y_test)
-    assert accuracy == model["test_accuracy"] == pytest.approx(model["expected_accuracy"], abs=0.025)
+    assert (
+        accuracy == model["test_accuracy"] == pytest.approx(model["expected_accuracy"], abs=0.025)
+    )
     assert f"{model['expected_accuracy']:.1%}" in pdf_text(out / "hw3-ab_1.pdf")
 
 

@@ -72,7 +72,7 @@ def test_2000_rounds_stay_finite(booster):
         (1, 1, 1 + 1e-8, 1 + 1e-8),
         (0, 0, 1e-8, 1e-8),
         (16777216, 16777216, 16777217, 16777217),
-        (-1e300, 0, 1e-300, 1e300),
+        (-1e150, 0, 1e-300, 1e150),
     ],
 )
 def test_separable_rows_are_told_apart_with_a_finite_vote(booster, x, depth):

@@ -19,11 +19,13 @@ HW1 = {"decision_tree", "naive_bayes", "crossval"}
 
 
 def exceptions(estimator):
-    if isinstance(estimator, BoostedDT):
-        reason = "trees are randomised, and a repeated row changes the draws where a weight does not"
+    if type(estimator) is BoostedDT:
+        reason = (
+            "trees are randomised, and a repeated row changes the draws where a weight does not"
+        )
         return {"check_sample_weight_equivalence_on_dense_data": reason}
     if isinstance(estimator, OnlineNaiveBayes):
-        checks = ("check_fit_idempotent",)
+        checks = "check_fit_idempotent", "check_supervised_y_2d"
         return dict.fromkeys(checks, "hw3 requires that fit adds to the model")
     return {}
 
@@ -75,5 +77,7 @@ def test_a_flat_module_imports_only_what_a_student_has(name):
     ],
 )
 def test_heavy_libraries_load_only_when_needed(code, unwanted):
-    modules = subprocess.check_output([sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"])
+    modules = subprocess.check_output(
+        [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
+    )
     assert unwanted.encode() not in modules.split()

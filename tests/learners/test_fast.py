@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from classbook.fast.binning import MISSING, Binner
 from classbook.fast.grow import grow
-from classbook.fast.tree import CHILD, LABEL, FlatTree
+from classbook.fast.tree import CHILD, FlatTree
 
 values = st.one_of(st.floats(allow_infinity=False), st.sampled_from([0, 1, 1 + 2**-52, np.nan]))
 
@@ -63,17 +63,18 @@ def test_a_rare_value_keeps_its_bin_in_a_large_table():
 def test_every_node_is_what_brute_force_finds(seed, n, limit, sample_columns):
     rng = np.random.default_rng(seed)
     bins = rng.choice(np.array([0, 1, 7, 100, 253, 254, MISSING], np.uint8), (3, n))
-    y, weights = rng.integers(3, size=n), rng.dirichlet(np.ones(n))
-    nodes, depth = grow(bins, y, 3, weights, 0.0, limit, 1 if sample_columns else 3, seed, 2)
+    y, true_weights = rng.integers(3, size=n), rng.dirichlet(np.ones(n))
+    soften, tries = seed % 2 == 0, 1 if sample_columns else 3
+    weights = true_weights ** (0.75 if soften else 1)
+    nodes, depth = grow(bins, y, 3, true_weights, 0.0, soften, limit, tries, seed, 2)
     labels, stack = np.empty(n), [(0, 0, np.arange(n))]
     while stack:
         at, level, rows = stack.pop()
         node, here = nodes[at], bins[:, rows].astype(int)
-        assert node[LABEL] == np.bincount(y[rows], weights[rows]).argmax()
         scores = [purity(y[rows], weights[rows], right) for right in every_split(here)]
         if node[CHILD] == at:
             assert level == limit or len(set(y[rows])) == 1 or not scores
-            labels[rows] = node[LABEL]
+            labels[rows] = np.bincount(y[rows], true_weights[rows]).argmax()
             continue
         if sample_columns:
             scores = [purity(y[rows], weights[rows], r) for r in every_split(here[node[:1]])]
@@ -87,7 +88,7 @@ def test_every_node_is_what_brute_force_finds(seed, n, limit, sample_columns):
 def test_a_tree_matches_scikit_learns():
     X, y = make_classification(250, 6, n_informative=4, n_classes=3, random_state=0)
     weights, binner = np.random.default_rng(0).dirichlet(np.ones(250)), Binner.learn(X)
-    tree = FlatTree(*grow(binner(X), y, 3, weights, 0.0, 3, 6, 1, 2), binner)
+    tree = FlatTree(*grow(binner(X), y, 3, weights, 0.0, False, 3, 6, 1, 2), binner)
     peer = DecisionTreeClassifier(max_depth=3).fit(X, y, weights)
     assert_array_equal(tree.predict(X), peer.predict(X))
 

@@ -87,7 +87,9 @@ def test_sparse_text_is_never_made_dense(monkeypatch):
     for kind in (sparse.csr_array, sparse.csr_matrix, sparse.csc_matrix):
         real = kind.toarray
         monkeypatch.setattr(
-            kind, "toarray", lambda m, *a, f=real, **k: f(m, *a, **k) if m.shape[1] < 1000 else 1 / 0
+            kind,
+            "toarray",
+            lambda m, *a, f=real, **k: f(m, *a, **k) if m.shape[1] < 1000 else 1 / 0,
         )
     search = BestClassifier(n_jobs=1).fit(X, y)
     assert search.score(X, y) == 1

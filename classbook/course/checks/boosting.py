@@ -62,7 +62,9 @@ def watch(module: ModuleType, labels: Any, rounds: int, depth: int = 1, likely: 
     def fit(tree: Any, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Any:
         real_fit(tree, X, y, sample_weight, **options)
         weights = np.ones(len(y)) if sample_weight is None else flat(sample_weight)
-        this = Round(tree, flat(y), weights / weights.sum(), DecisionTreeClassifier.predict(tree, X))
+        this = Round(
+            tree, flat(y), weights / weights.sum(), DecisionTreeClassifier.predict(tree, X)
+        )
         if seen and seen[-1].tree is tree and np.array_equal(seen[-1].weights, this.weights):
             seen.pop()  # the same round's tree, grown again
         seen.append(this)
@@ -138,7 +140,8 @@ def update(module: ModuleType) -> None:
                 "beta has no ln(K - 1) term: that is two-class AdaBoost, not SAMME.": odds,
                 "beta has ln K where it needs ln(K - 1).": odds * K,
                 "the 1/2 in beta covers only one of its two terms.": odds * (K - 1) ** 2,
-                "the update is half as strong as it should be: right rows must shrink too.": right**0.5,
+                "the update is half as strong as it should be: right rows must shrink too.": right
+                ** 0.5,
                 "the update is twice as strong as it should be: beta lacks its 1/2.": right**2,
                 "the update's sign is reversed: wrong rows must gain weight.": 1 / right,
                 "the error counts rows instead of adding their weights.": (

@@ -24,7 +24,9 @@ def generalises(module: ModuleType, build: Callable, digits: list, rows: int, go
         model.fit(X[train], y[train])
         accuracy = np.mean(flat(model.predict(X[test])) == y[test])
     if accuracy < goal:
-        raise Mistake("the model learns too little to generalise.", given, expected, f"{accuracy:.1%}")
+        raise Mistake(
+            "the model learns too little to generalise.", given, expected, f"{accuracy:.1%}"
+        )
 
 
 @check_boosted("is accurate on unseen rows", 9, *boosting.CHECKS, seconds=12, only_without_key=True)

@@ -77,7 +77,9 @@ def show(value: Any) -> str:
 def describe(error: BaseException, module: ModuleType | None = None) -> str:
     """Return an exception in a line, with the place in the student's folder that it came from."""
     folder = Path(module.__file__).parent if module and module.__file__ else Path.cwd()
-    own = [f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).parent == folder]
+    own = [
+        f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).parent == folder
+    ]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {str(error)[:250]}{place}"
 

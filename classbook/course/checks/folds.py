@@ -51,7 +51,9 @@ def watch(module: ModuleType, form: Callable, n: int, count: int) -> tuple[str, 
     with trying(module, given, "the mean accuracy"):
         data = form([numbers, numbers])
         result = module.cross_validate(trainer, predictor, data, numbers % 2, count, dict(PARAMS))
-        score = float(result[0] if isinstance(result, tuple | list) and len(result) == 2 else result)
+        score = float(
+            result[0] if isinstance(result, tuple | list) and len(result) == 2 else result
+        )
     scored = [fold for fold in folds if fold.calls]  # a last model of everything is allowed
     if len(scored) != count:
         likely = "a model is not trained and tested once for each fold."

@@ -123,7 +123,9 @@ def digits(module: ModuleType) -> None:
         model.fit(rows[train], y[train])
         accuracy = np.mean(flat(model.predict(rows[test])) == y[test])
     if abs(accuracy - 0.891) > 0.01:
-        raise Mistake("the model is not multinomial naive Bayes.", given, "89.1%", f"{accuracy:.1%}")
+        raise Mistake(
+            "the model is not multinomial naive Bayes.", given, "89.1%", f"{accuracy:.1%}"
+        )
 
 
 @check("online: two batches equal one", 5, smoothed)

@@ -77,7 +77,9 @@ def depth_limit(module: ModuleType, form: Callable) -> None:
 @in_any_form
 def majority(module: ModuleType, form: Callable) -> None:
     examples = ["0"] * 4 + ["1"] * 4, [0, 1, 1, 2, 0, 2, 2, 1]
-    probe(module, form, examples, 1, {"0": 1, "1": 2}, "a leaf does not predict its commonest label.")
+    probe(
+        module, form, examples, 1, {"0": 1, "1": 2}, "a leaf does not predict its commonest label."
+    )
 
 
 @check("ends where no word divides the documents", 1, branches, majority)
