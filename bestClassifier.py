@@ -214,7 +214,7 @@ class Rescale(TransformerMixin, BaseEstimator):
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.mean_ = np.nan_to_num(np.nanmean(X, axis=0))
         self.quantiles_ = self.rotation_ = None
-        self.center_, self.scale_ = 0.0, 1.0
+        self.center_, self.scale_ = np.zeros(X.shape[1]), np.ones(X.shape[1])
         if self.view in ("ranked", "weighted"):
             filled = self.transform(X)
             self.quantiles_ = np.sort(filled, axis=0)[:: 1 + len(X) // 200].T.copy()
@@ -416,7 +416,8 @@ class _Race:
         return [self.alive[i] for i in np.lexsort((products.sum(axis=0).diagonal(), -weights))]
 
     def _keep_affordable(self, rows_to_fit: int) -> None:
-        ranking, kept = self._ranking(), []
+        ranking = self._ranking()
+        kept: list[_Entry] = []
         left, workers = 0.8 * (self.deadline - time.time()), effective_n_jobs(self.n_jobs)
         quickest = min(ranking, key=lambda e: (e is self.entries[0], e.seconds_per_row))
         for entry in ranking:

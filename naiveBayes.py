@@ -221,7 +221,8 @@ class OnlineNaiveBayes(NaiveBayes):
             return self
         features = [key for key in ("n_features_in_", "feature_names_in_") if hasattr(other, key)]
         if not hasattr(self, "classes_"):
-            vars(self).update({key: getattr(other, key) for key in features})
+            for key in features:
+                setattr(self, key, getattr(other, key))
             self._start(other.classes_)
         for key in features:
             mine, theirs = getattr(self, key, None), getattr(other, key)

@@ -75,8 +75,9 @@ def best(args: argparse.Namespace) -> None:
     for table in SUITE:
         for seed in args.seeds:
             data, search, key = split(table, seed), BestClassifier(), {"table": table, "seed": seed}
-            rows.append(key | {"model": "BestClassifier"} | measure(search, data))
-            tested, expected = rows[-1]["accuracy"] / 100, search.expected_accuracy_
+            result = measure(search, data)
+            rows.append(key | {"model": "BestClassifier"} | result)
+            tested, expected = result["accuracy"] / 100, search.expected_accuracy_
             errors.append(100 * (expected - tested))
             # The test accuracy is an estimate too: its margin joins ours in quadrature.
             noise = 1.96 * np.sqrt(expected * (1 - expected) / len(data[3]))

@@ -151,7 +151,7 @@ def bayes() -> None:
     news, (digits, labels) = corpus(), load_digits(return_X_y=True)
     X, y, X_test = news.train.T.tocsr(), news.train_labels, news.test.T.tocsr()
     _row_at_a_time("digits", digits[:900], labels[:900], digits[900:], labels[900:])
-    _row_at_a_time("20 Newsgroups", X[::20], y[::20], X_test, news.test_labels)
+    _row_at_a_time("20 Newsgroups", X[::5], y[::5], X_test, news.test_labels)
     _learn_then_predict(digits, labels)
     ours = run(lambda: NaiveBayes().fit(X, y).predict(X_test))
     peer = run(lambda: MultinomialNB().fit(X, y).predict(X_test))
@@ -182,7 +182,8 @@ def _learn_then_predict(X: np.ndarray, y: np.ndarray) -> None:
         return [model.fit(X[i], y[i]).predict(X[i + 1 : i + 2])[0] for i in range(len(y) - 1)]
 
     def river() -> list:
-        model, guesses = River(), []
+        model: Any = River()
+        guesses = []
         for bag, label, following in zip(bags, y.tolist(), bags[1:], strict=False):
             model.learn_one(bag, label)
             guesses.append(model.predict_one(following))

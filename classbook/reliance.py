@@ -53,7 +53,7 @@ def _shuffle_columns(model: Model, rows: pd.DataFrame, y: np.ndarray, held_out: 
 
 
 def _promising(rows: pd.DataFrame, y: np.ndarray, kinds: dict[str, str]) -> list[str]:
-    """Each shuffle costs a prediction, so of many numbers only those that vary by class are tried."""
+    """Each shuffle costs a prediction, so of many numbers, try those that vary by class."""
     numbers = [name for name in kinds if kinds[name] == "number"]
     if len(numbers) > MOST_COLUMNS:
         with warnings.catch_warnings(action="ignore"):  # constant columns

@@ -25,12 +25,9 @@ def challenge_from_table(path: Path, label: str | None, options: Reading) -> tup
     """Return a shuffled, stratified split with labels from 1, and the labels' original names."""
     schema, [(rows, labels)] = read_examples(path, label, options)
     for name, kind in schema.kinds.items():
-        if kind != "number" or rows[name].isna().any():
-            fault = (
-                f"holds {kind}"
-                if kind != "number"
-                else f"is blank in row {rows[name].isna().idxmax()}"
-            )
+        blank = rows[name].isna()
+        if kind != "number" or blank.any():
+            fault = f"is blank in row {blank.idxmax()}" if blank.any() else f"holds {kind} values"
             raise InputError(
                 f"A challenge holds numbers only, and column {name!r} of {path} {fault}. "
                 f"Mend it, or pass --column '{name}=ignore'."
@@ -43,10 +40,8 @@ def challenge_from_table(path: Path, label: str | None, options: Reading) -> tup
             f"A challenge needs 20 rows, two classes, and two rows of each. {path} has {len(y)} "
             f"rows and {len(names)} classes, with {counts.min()} of {names[counts.argmin()]!r}."
         )
-    sizes = {
-        "train_size": min(len(y) // 2, MOST_TRAINING_ROWS),
-        "test_size": min(len(y) - min(len(y) // 2, MOST_TRAINING_ROWS), MOST_TEST_ROWS),
-    }
+    train_size = min(len(y) // 2, MOST_TRAINING_ROWS)
+    sizes = {"train_size": train_size, "test_size": min(len(y) - train_size, MOST_TEST_ROWS)}
     X, X_test, y, y_test = train_test_split(rows.to_numpy(), y, **sizes, stratify=y, random_state=0)
     return Challenge(X, y, X_test, y_test), names
 

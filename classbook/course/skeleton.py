@@ -13,9 +13,9 @@ REGION = re.compile(r"^( *)# (?:HIDE|TASK: ([^\n]+))\n.*?^\1# END\n", re.MULTILI
 def cut_skeleton(source: str) -> str:
     def gap(region: re.Match) -> str:
         indent, task = region.groups()
-        return (
-            f'{indent}raise NotImplementedError(\n{indent}    "{task}"\n{indent})\n' if task else ""
-        )
+        if task is None:
+            return ""
+        return f'{indent}raise NotImplementedError(\n{indent}    "{task}"\n{indent})\n'
 
     text = _drop_unused_imports(REGION.sub(gap, source))
     text = re.sub(r"\n{4,}", "\n\n\n", text)

@@ -93,14 +93,15 @@ def read_labels(column: pd.Series, table: Table, typed: bool) -> np.ndarray:
 
 
 def check_labels(labels: np.ndarray, name: str, chosen: bool) -> None:
-    """Refuse labels that are measurements or IDs, unless the user has `chosen` them as categories."""
+    """Refuse labels that are measurements or IDs, unless the user has `chosen` to keep them."""
     distinct = pd.Series(pd.unique(labels))
     K, n, texts = len(distinct), len(labels), as_text(distinct)
     advice = f"Choose the label with --label, or insist with --column '{name}=category'."
     numeric = is_number(texts)
     if not chosen and numeric.mean() > 0.9:
         fractions = texts.str.contains("[.,][0-9]*[1-9]").any()
-        if K > (min(10, max(2, n / 2)) if fractions else max(20, min(100, n / 4))):
+        most = min(10, max(2, n / 2)) if fractions else max(20, min(100, n / 4))
+        if most < K:
             raise InputError(
                 f"The label column {name!r} looks continuous, with {K:,} different numbers in "
                 f"{n:,} rows, and classbook predicts classes. {advice}"
@@ -108,11 +109,9 @@ def check_labels(labels: np.ndarray, name: str, chosen: bool) -> None:
     check_class_count(K)
     if not chosen and max(20, n / 2) < K:
         raise InputError(f"The label column {name!r} has {K:,} values in {n:,} rows. {advice}")
-    alike = texts[texts.str.casefold().duplicated(keep=False)].sort_values(
-        key=lambda s: s.str.lower()
-    )
-    if len(alike):
-        first, second = alike.iloc[:2]
+    alike = sorted(texts[texts.str.casefold().duplicated(keep=False)], key=str.casefold)
+    if alike:
+        first, second = alike[:2]
         warnings.warn(f"The labels {first!r} and {second!r} count as two classes.", stacklevel=2)
 
 

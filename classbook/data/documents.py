@@ -14,7 +14,7 @@ from classbook.errors import InputError
 CHUNK_CHARACTERS = 2_000_000
 CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
 
-# Marks stay with their letters. Chinese and Japanese leave no spaces, so there a character is a word.
+# Marks stay with their letters. Chinese and Japanese have no spaces: a character is a word.
 _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}]|[[\p{L}\p{N}\p{M}\u200c\u200d]--[\p{Han}\p{Hiragana}]]+", regex.V1
 )

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ from classbook.data.options import KINDS, MAX_CELLS, Reading
 from classbook.data.tables import Table, frame_table, open_table
 from classbook.errors import InputError
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 Batch = tuple[pd.DataFrame, np.ndarray]  # typed rows, and their labels
 
 log = logging.getLogger(__name__)

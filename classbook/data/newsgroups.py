@@ -128,7 +128,7 @@ def _read_half(data_path: Path, label_path: Path) -> tuple[sparse.csc_matrix, np
     # The last few documents may have no words, but not more than that.
     if not 0 <= len(labels) - document.max() <= 1 + len(labels) // 1000:
         raise InputError(
-            f"{data_path} has {document.max()} documents, but {label_path} has {len(labels)} labels."
+            f"{data_path} has {document.max()} documents; {label_path} has {len(labels)} labels."
         )
     shape = word.max(), len(labels)
     return sparse.csc_matrix((count, (word - 1, document - 1)), shape), labels - 1

@@ -28,12 +28,19 @@ class FastBoostedDT(BoostedDT):
         # The deeper the trees, the more they gain from seeing different columns.
         limit, K = int(self.maxTreeDepth), len(self.classes_)
         tries = max(1, round(d * min(1, 3 / limit) ** 0.5))
-        # Cuts chosen on softened weights chase outliers less. A tiny tree has no cut to spare.
-        soften, lightest = limit > 2, NEGLIGIBLE / n
         seed, threads = int(rng.integers(1, 2**31 - 1)), get_num_threads()
-        nodes, depth = grow(table, y, K, weights, lightest, soften, limit, tries, seed, threads)
-        tree = FlatTree(nodes, depth, self.encoder_)
-        return tree, tree.vote(table)
+        lightest = NEGLIGIBLE / n
+        # Cuts chosen on softened weights chase outliers less. A tiny tree has no cut to spare.
+        for power in (0.75, 0.0) if limit > 2 else (1.0,):
+            nodes, depth = grow(table, y, K, weights, lightest, power, limit, tries, seed, threads)
+            tree = FlatTree(nodes, depth, self.encoder_)
+            predicted = tree.vote(table)
+            # SAMME leaves a weight of 1/K on the rows that the last tree got right. A tree with
+            # that error undoes the last one, and such a pair can take turns for ever, unless
+            # the tree is grown again with cuts that ignore the weights.
+            if K < 4 or abs(K * (weights * (predicted != y)).sum() - 1) > 0.005:
+                break
+        return tree, predicted
 
     def add_votes(self, votes: np.ndarray, table: Any, rounds: slice) -> None:
         for tree, beta in zip(

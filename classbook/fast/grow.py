@@ -21,14 +21,14 @@ def grow(
     K: int,
     all_weights: np.ndarray,
     lightest: float,
-    soften: bool,
+    power: float,
     max_depth: int,
     tries: int,
     seed: int,
     threads: int,
 ) -> tuple[np.ndarray, int]:
     """Return the nodes and depth of a tree that tries `tries` random columns at each node."""
-    rows, weights = _heavy_rows(all_weights, lightest, soften)
+    rows, weights = _heavy_rows(all_weights, lightest, power)
     d, most = len(bins), min(2 * len(rows), 2 ** (min(max_depth, 40) + 1))
     nodes, spans = np.empty((most, 5), np.uint32), np.empty((most, 3), np.int64)
     classes, totals = np.empty(len(rows), np.uint32), np.empty(len(rows))
@@ -56,7 +56,7 @@ def grow(
 
         first = size
         for i in range(count):
-            node, slot = level[i], found[i, :, 0].argmax()
+            node, slot = level[i], int(found[i, :, 0].argmax())
             feature, score = chosen[i, slot], found[i, slot, 0]
             shift, cut = int(found[i, slot, 1]), int(found[i, slot, 2])
             for _ in range(d - 1 if score == 0 and tries < d else 0):  # then any column will do
@@ -82,16 +82,18 @@ def grow(
 
 
 @njit(cache=True)
-def _heavy_rows(all_weights: np.ndarray, lightest: float, soften: bool) -> tuple:
-    """Return the rows that choose the cuts, and their weights: to the power 3/4 if `soften`."""
+def _heavy_rows(all_weights: np.ndarray, lightest: float, power: float) -> tuple:
+    """Return the rows that choose the cuts, and their weights raised to `power`."""
     rows, weights = np.empty(len(all_weights), np.uint32), np.empty(len(all_weights))
     count = 0
     for row, weight in enumerate(all_weights):
         rows[count], weights[count] = row, weight
         count += weight > lightest
     rows, weights = rows[:count], weights[:count]
-    if soften:
+    if power == 0.75:  # the usual case, for which two roots are quicker
         weights = np.sqrt(weights * np.sqrt(weights))
+    elif power != 1:
+        weights = weights**power
     # As multiples of 2^-52, weights that sum to 1 add and subtract without rounding.
     return rows, np.ceil(weights * (2.0**52 / weights.sum())) * 2.0**-52
 
@@ -179,12 +181,8 @@ def _partition(
     for i in range(len(rows)):
         # Writing to both sides, and advancing one, avoids a branch that is a coin toss.
         row, weight = rows[i], weights[i]
-        rows[left], weights[left], spare_rows[right], spare_weights[right] = (
-            row,
-            weight,
-            row,
-            weight,
-        )
+        rows[left], weights[left] = row, weight
+        spare_rows[right], spare_weights[right] = row, weight
         goes_right = (int(column[row]) + shift) & 255 > cut
         left += not goes_right
         right += goes_right

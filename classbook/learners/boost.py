@@ -49,7 +49,7 @@ class Boost:
         trees = [FlatTree(*tree, binner) for tree in zip(pieces, state["depths"], strict=True)]
         if binner.edges.shape != (len(self.kept), MISSING) or not all(t.is_sound(K) for t in trees):
             raise ValueError("a tree points outside its arrays")
-        vars(self.booster).update(
+        self.booster.__dict__.update(
             {name: state[name] for name in FITTED},
             n_features_in_=len(self.kept),
             classes_=np.arange(K),

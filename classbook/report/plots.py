@@ -48,10 +48,8 @@ def leaderboard_figure(leaderboard: list[dict], most: int = 14) -> Figure:
     axes.set(xlabel="out-of-fold accuracy, 95% interval", ylim=(len(rows) - 0.5, -0.5))
     as_percent(axes.xaxis)
     axes.locator_params(axis="x", nbins=5)
-    marks = {line.get_label(): line for line in axes.lines[1::2]}
-    figure.legend(
-        marks.values(), marks, loc="outside upper right", ncols=3, frameon=False, fontsize=8
-    )
+    marks = list({line.get_label(): line for line in axes.lines[1::2]}.values())
+    figure.legend(handles=marks, loc="outside upper right", ncols=3, frameon=False, fontsize=8)
     return figure
 
 

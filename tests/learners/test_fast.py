@@ -64,9 +64,9 @@ def test_every_node_is_what_brute_force_finds(seed, n, limit, sample_columns):
     rng = np.random.default_rng(seed)
     bins = rng.choice(np.array([0, 1, 7, 100, 253, 254, MISSING], np.uint8), (3, n))
     y, true_weights = rng.integers(3, size=n), rng.dirichlet(np.ones(n))
-    soften, tries = seed % 2 == 0, 1 if sample_columns else 3
-    weights = true_weights ** (0.75 if soften else 1)
-    nodes, depth = grow(bins, y, 3, true_weights, 0.0, soften, limit, tries, seed, 2)
+    power, tries = (1.0, 0.75, 0.5)[seed % 3], 1 if sample_columns else 3
+    weights = true_weights**power
+    nodes, depth = grow(bins, y, 3, true_weights, 0.0, power, limit, tries, seed, 2)
     labels, stack = np.empty(n), [(0, 0, np.arange(n))]
     while stack:
         at, level, rows = stack.pop()
@@ -88,7 +88,7 @@ def test_every_node_is_what_brute_force_finds(seed, n, limit, sample_columns):
 def test_a_tree_matches_scikit_learns():
     X, y = make_classification(250, 6, n_informative=4, n_classes=3, random_state=0)
     weights, binner = np.random.default_rng(0).dirichlet(np.ones(250)), Binner.learn(X)
-    tree = FlatTree(*grow(binner(X), y, 3, weights, 0.0, False, 3, 6, 1, 2), binner)
+    tree = FlatTree(*grow(binner(X), y, 3, weights, 0.0, 1.0, 3, 6, 1, 2), binner)
     peer = DecisionTreeClassifier(max_depth=3).fit(X, y, weights)
     assert_array_equal(tree.predict(X), peer.predict(X))
 

@@ -1,4 +1,4 @@
-"""Checks of hw1's naive Bayes. Only predictions are visible, so each input flips under one mistake."""
+"""Checks of hw1's naive Bayes. Only predictions show, so each input flips under one mistake."""
 
 from collections.abc import Callable
 from types import ModuleType

@@ -140,9 +140,8 @@ def update(module: ModuleType) -> None:
                 "beta has no ln(K - 1) term: that is two-class AdaBoost, not SAMME.": odds,
                 "beta has ln K where it needs ln(K - 1).": odds * K,
                 "the 1/2 in beta covers only one of its two terms.": odds * (K - 1) ** 2,
-                "the update is half as strong as it should be: right rows must shrink too.": right
-                ** 0.5,
-                "the update is twice as strong as it should be: beta lacks its 1/2.": right**2,
+                "the update is half as strong as SAMME's: right rows must shrink too.": right**0.5,
+                "the update is twice as strong as SAMME's: beta lacks its 1/2.": right**2,
                 "the update's sign is reversed: wrong rows must gain weight.": 1 / right,
                 "the error counts rows instead of adding their weights.": (
                     (1 / this.wrong.mean() - 1) * (K - 1)
