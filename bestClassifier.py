@@ -88,6 +88,10 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
         race.run()
         self.members_ = race.train_blend()
         self.expected_accuracy_, self.expected_interval_ = race.estimate()
+        baseline = np.bincount(y).max() / len(y)
+        if race.groups.max() < len(y) / 2 and self.expected_accuracy_ <= baseline:
+            # Most rows are copies, and say nothing about other rows. Recalling them still pays.
+            self.members_ = race.train_alone("extra trees") or self.members_
         self.leaderboard_ = race.leaderboard()
         # END
         return self
@@ -315,7 +319,7 @@ class _Race:
         self.entries = [_Entry(name, _seeded(model, seed)) for name, model in pool.items()]
         self.X, self.y, self.K = X, y, y.max() + 1
         self.n_jobs, self.deadline, self.rng = n_jobs, deadline, np.random.default_rng(seed)
-        self.groups = group_copies(X)
+        self.groups = group_copies(X, y)
         count = 3 if len(y) > 20_000 else 10 if 100 <= len(y) <= 3000 else 5
         self.folds = make_folds(y, self.groups, count, self.rng)
         self.held_out = np.concatenate([test for _, test in self.folds])
@@ -352,6 +356,14 @@ class _Race:
             fitted = self._attempt(members, np.arange(len(self.y)), None)
             if len(fitted) == len(members):
                 return [(model, entry.sharpness, entry.weight) for entry, model in fitted]
+
+    def train_alone(self, name: str) -> list[tuple[Any, float, float]]:
+        """Put one candidate in the blend's place, if it is there and can be fitted."""
+        chosen = [entry for entry in self.entries if entry.name == name]
+        fitted = self._attempt(chosen, np.arange(len(self.y)), None)
+        for entry in self.entries if fitted else []:
+            entry.weight = float(entry in chosen)
+        return [(model, 1.0, 1.0) for _, model in fitted]
 
     def estimate(self) -> tuple[float, tuple[float, float]]:
         probabilities, products = self._out_of_fold()
@@ -508,11 +520,12 @@ def _blend(products: np.ndarray, picks: int = 20) -> np.ndarray:
 # ---------------------------------------------------------------------------- honest estimates
 
 
-def group_copies(X: Any) -> np.ndarray:
+def group_copies(X: Any, y: np.ndarray) -> np.ndarray:
     """Number the rows from 0, giving copies of a row one number so that they share a fold.
 
     Rows of a few categories also repeat by chance, and will again in new data. Where
     independent whole-number columns would produce a row anyway, its repeats are not copies.
+    Nor are those of a class's only row, which no fold could otherwise learn.
     """
     n = X.shape[0]
     if sparse.issparse(X):
@@ -525,9 +538,10 @@ def group_copies(X: Any) -> np.ndarray:
             _, value, count = np.unique(column, return_inverse=True, return_counts=True)
             log_chance += np.where(column % 1 > 0, -np.inf, np.log(count[value] / n))
         keys = [i if log_chance[i] >= -np.log(n) else X[i].tobytes() for i in range(n)]
+    variety = np.bincount([k for k, _ in set(zip(y.tolist(), keys, strict=True))])
+    keys = [key if variety[y[i]] > 1 else i for i, key in enumerate(keys)]
     numbers: dict = {}
-    groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-    return groups if len(numbers) > 1 else np.arange(n)
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 
 
 def make_folds(y: np.ndarray, groups: np.ndarray, count: int, rng: Any) -> list[tuple[Any, Any]]:

@@ -1,11 +1,14 @@
 """AdaBoost-SAMME over scikit-learn's decision trees (hw3, section 1.1).
 
-Rows are examples, and missing values are NaN. The loop is the textbook one; what
-accuracy it has over the textbook comes from how each tree is grown.
+Rows are examples, and missing values are NaN.
 
     >>> BoostedDT(10, 1).fit([[1], [2], [3], [4]], list("aabb")).predict([[0], [5]])
     array(['a', 'b'], dtype='<U1')
 """
+# HIDE
+# The loop is the textbook one. What accuracy it has over the textbook comes from how each
+# tree is grown: see `grow_tree`, and the three helpers at the end of the file.
+# END
 
 import warnings
 from collections.abc import Iterator

@@ -36,7 +36,7 @@ def evaluate(
     classes, y = np.unique(labels, return_inverse=True)
     if len(y) < 2:
         raise InputError("Cross-validation needs at least two rows.")
-    groups = _group_rows(rows, schema)
+    groups = _group_rows(rows, y, schema)
     folds = make_folds(y, groups, FOLDS, np.random.default_rng(0))
 
     jobs = (
@@ -72,11 +72,11 @@ def evaluate(
     return results
 
 
-def _group_rows(rows: pd.DataFrame, schema: Schema) -> np.ndarray:
+def _group_rows(rows: pd.DataFrame, y: np.ndarray, schema: Schema) -> np.ndarray:
     if "text" in schema.kinds.values():
-        return group_copies(Encoding.learn(rows, schema.kinds)[1])
+        return group_copies(Encoding.learn(rows, schema.kinds)[1], y)
     codes = [c if schema.kinds[n] == "number" else pd.factorize(c)[0] for n, c in rows.items()]
-    return group_copies(np.column_stack(codes).astype(float))
+    return group_copies(np.column_stack(codes).astype(float), y)
 
 
 def _one_fold(

@@ -20,7 +20,7 @@ from bestClassifier import (
 from boostedDT import BoostedDT
 from classbook.data.challenge import Challenge
 
-DEPTHS, ROUNDS, FOLDS = (3, 6, 9, 12), 300, 10
+DEPTHS, ROUNDS, FOLDS = (5, 7, 9, 12), 300, 10
 STOPS = (25, 50, 100, 150, 200, 250, 300)  # the numbers of rounds that may be chosen
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ def run_challenge(data: Challenge) -> tuple[dict, dict[str, np.ndarray]]:
     """Return the results, and each model's predictions for the test rows."""
     rng = np.random.default_rng(0)
     classes, y = np.unique(data.y, return_inverse=True)
-    groups = group_copies(data.X)
+    groups = group_copies(data.X, y)
     folds = make_folds(y, groups, FOLDS, rng)
 
     boosted = _tune_boosting(data.X, y, folds, groups, rng)

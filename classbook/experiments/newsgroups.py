@@ -41,7 +41,7 @@ class Learner:
         return float(cross_validate(self.train, self.predict, data, labels, folds, value))
 
 
-ALPHAS, DEPTHS = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.1, 1, 10), (2, 4, 8, 16, 32, 64, 128, 256)
+ALPHAS, DEPTHS = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.1, 1, 10), (2, 4, 8, 16, 32, 64, 128)
 BERNOULLI = Learner(naive_bayes_train, naive_bayes_predict, "alpha", 1, ALPHAS)
 TREE = Learner(decision_tree_train, decision_tree_predict, "max_depth", 16, DEPTHS)
 

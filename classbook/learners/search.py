@@ -19,9 +19,14 @@ TRUSTED = [
     "bestClassifier.KernelMachine",
     "bestClassifier.Rescale",
     "boostedDT.BoostedDT",
+    "boostedDT.Discriminants",
     "boostedDT.Encoder",
     "boostedDT.ObliqueTree",
     "classbook.learners.selection.DenseSelection",
+    "scipy.sparse._csr.csr_matrix",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+    "sklearn.tree._tree.Tree",
 ]
 
 

@@ -61,8 +61,17 @@ def test_the_luckiest_of_many_guessers_is_not_believed():
 
 def test_chance_repeats_of_few_categories_are_not_copies():
     rng = np.random.default_rng(0)
-    assert len(set(group_copies(rng.integers(2, size=(200, 3)).astype(float)))) == 200
-    assert len(set(group_copies(np.tile(rng.integers(9, size=(50, 6)), (4, 1)) * 1.0))) == 50
+    y = np.arange(200) % 2
+    assert len(set(group_copies(rng.integers(2, size=(200, 3)).astype(float), y))) == 200
+    assert len(set(group_copies(np.tile(rng.integers(9, size=(50, 6)), (4, 1)) * 1.0, y))) == 50
+
+
+@pytest.mark.parametrize(
+    ("rows", "y"), [([[0.5], [9.5]], "ab"), ([[0.5, 0.5], [0.5, 2], [2, 0.5], [2, 2]], "abba")]
+)
+def test_a_few_rows_repeated_many_times_are_learned(rows, y):
+    search = BestClassifier(n_jobs=1).fit(rows * 9, list(y) * 9)
+    assert "".join(search.predict(rows)) == y
 
 
 def test_own_candidates_join_and_a_failure_is_explained():

@@ -1,0 +1,213 @@
+"""`fit`, `--update`, and the model file."""
+
+import json
+import pickle
+import subprocess
+import sys
+import tracemalloc
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+import pytest
+import skops.io
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.naive_bayes import BernoulliNB, MultinomialNB
+
+import bestClassifier
+import classbook
+from classbook import model_file
+from classbook.data import documents
+from classbook.learners import ONLINE, encoding
+from classbook.learners.search import TRUSTED
+from classbook.resources import project_file
+
+BAYES = "--model", "bayes"
+
+
+def messages(n, labels, seed=0):
+    """Return short texts over 40 words, of which each label favours one."""
+    rng = np.random.default_rng(seed)
+    y = np.resize(list(labels), n)
+    noise = rng.integers(40, size=(n, 4)) + 9 * seed
+    texts = [
+        f"about {k} " + " ".join(f"w{j}" for j in row) for k, row in zip(y, noise, strict=True)
+    ]
+    return pd.DataFrame({"text": texts, "size": rng.normal(seed, size=n).round(2), "label": y})
+
+
+def rewrite(path, change):
+    with ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    change(parts)
+    with ZipFile(path, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+
+
+@pytest.mark.parametrize("with_text", [False, True])
+def test_a_saved_model_predicts_as_it_did(kind, with_text, people, tmp_path):
+    table = messages(45, "abc") if with_text else people
+    model = classbook.fit(table, model=kind)
+    model.save(tmp_path / "m")
+    assert_frame_equal(
+        classbook.load(tmp_path / "m").predict_proba(table), model.predict_proba(table)
+    )
+    assert np.mean(model.predict(table) == table.label) > 0.95
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_every_candidate_can_be_loaded():
+    X, y = np.random.default_rng(0).random((60, 3)), np.arange(60) % 3
+    for pool, data in (
+        (bestClassifier._table_pool(X, 3), X),
+        (bestClassifier._table_pool(np.zeros((9000, 3)), 3), X),
+        (bestClassifier._text_pool(sparse.csr_matrix(X)), sparse.csr_matrix(X)),
+    ):
+        stored = skops.io.dumps([clone(model).fit(data, y) for model in pool.values()])
+        assert set(skops.io.get_untrusted_types(data=stored)) <= set(TRUSTED)
+
+
+@pytest.mark.parametrize("labels", [[False, True], ["01", "1"], [3, 20], [0.5, 2.0], ["only"]])
+def test_labels_come_back_as_they_went_in(kind, labels, tmp_path):
+    table = pd.DataFrame({"x": [0.5, 9.5] * 6, "label": labels * (12 // len(labels))})
+    classbook.fit(table, model=kind).save(tmp_path / "m")
+    predicted = classbook.load(tmp_path / "m").predict(table).tolist()
+    assert list(map(repr, predicted)) == list(map(repr, table.label.tolist()))
+
+
+def test_a_tree_of_3000_one_word_documents_saves_and_loads(tmp_path):
+    table = pd.DataFrame({"text": [f"w{i}" for i in range(3000)], "label": ["a", "b"] * 1500})
+    model = classbook.fit(table, model="tree")
+    model.save(tmp_path / "m")
+    assert_frame_equal(
+        classbook.load(tmp_path / "m").predict_proba(table), model.predict_proba(table)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "peer"), [("bayes", MultinomialNB(alpha=0.1)), ("bernoulli", BernoulliNB())]
+)
+def test_naive_bayes_on_text_matches_scikit_learn(name, peer):
+    train, test = (messages(50, "abc", seed).drop(columns="size") for seed in (0, 1))
+    counter = CountVectorizer(token_pattern=r"\w+")
+    peer.fit(counter.fit_transform(train.text), train.label)
+    ours = classbook.fit(train, model=name).predict_proba(test)
+    assert_allclose(ours, peer.predict_proba(counter.transform(test.text)), atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ONLINE)
+def test_an_update_equals_one_fit_on_everything(name, cli):
+    first, second = messages(40, "bc"), messages(30, "ab", seed=1)
+    first.to_csv("first.csv", index=False)
+    second[["label", "size", "text"]].to_csv("second.csv", index=False)
+    both = pd.concat([first, second])
+    cli("fit", "first.csv", "-o", "m", "--model", name)
+    cli("fit", "second.csv", "-o", "m", "--update")
+    expected = classbook.fit(both, model=name).predict_proba(both)
+    assert_frame_equal(classbook.load("m").predict_proba(both), expected, atol=1e-12)
+
+
+def test_only_naive_bayes_is_updated(people, cli):
+    people.to_csv("t.csv", index=False)
+    cli("fit", "t.csv", "-o", "m", "--model", "tree")
+    assert "Only bayes and bernoulli" in cli("fit", "t.csv", "-o", "m", "--update", status=1).err
+
+
+def peak_megabytes(job):
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def test_naive_bayes_never_holds_the_corpus(write, monkeypatch):
+    monkeypatch.setattr(documents, "CHUNK_CHARACTERS", 50_000)
+    for i in range(400):
+        write(f"mail/{i % 2}/{i}", "a-long-and-often-repeated-phrase " * 400)
+    classbook.fit(messages(4, "ab"), model="bayes")  # so that imports do not count
+    assert peak_megabytes(lambda: classbook.fit("mail", model="bayes")) < 2.5  # of 5.3 MB
+
+
+@pytest.mark.parametrize("name", ["bayes", "bernoulli", "tree"])
+def test_memory_follows_the_words_present(name):
+    numbers = np.random.default_rng(0).permutation(100_000).reshape(-1, 5) % 50_000
+    texts = [" ".join(f"w{j}" for j in row) for row in numbers]
+    table = pd.DataFrame({"text": texts, "label": numbers[:, 0] % 2})
+    peak = peak_megabytes(lambda: classbook.fit(table, model=name).predict(table))
+    assert peak < 100  # a dense matrix would take 1,000 even as bytes
+
+
+def test_too_many_categories_are_refused(people, monkeypatch):
+    monkeypatch.setattr(encoding, "MAX_CATEGORIES", 2)
+    with pytest.raises(classbook.InputError, match="'town' has over 2 categories"):
+        classbook.fit(people)
+
+
+@pytest.fixture
+def saved(people, cli):
+    people.to_csv("t.csv", index=False)
+    cli("fit", "t.csv", "-o", "m", *BAYES)
+    return Path("m").read_bytes()
+
+
+def test_a_failed_or_interrupted_fit_leaves_the_old_file(saved, cli, write, monkeypatch):
+    write("bad.csv", Path("t.csv").read_text("utf-8") + "30,oops,Lyon,tall\n")
+    cli("fit", "bad.csv", "-o", "m", *BAYES, status=1)
+    cli("fit", "bad.csv", "-o", "m", "--update", status=1)
+
+    def interrupt(*args, **options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(model_file.ZipFile, "writestr", interrupt)
+    cli("fit", "t.csv", "-o", "m", "--model", "tree", status=130)
+    assert Path("m").read_bytes() == saved
+    assert sorted(path.name for path in Path().iterdir()) == ["bad.csv", "m", "t.csv"]
+
+
+def test_an_input_is_never_overwritten(saved, cli):
+    assert "also an input" in cli("fit", "t.csv", "-o", "t.csv", status=1).err
+    assert "also an input" in cli("predict", "m", "t.csv", "-o", "m", status=1).err
+
+
+def test_a_damaged_or_foreign_file_is_a_clear_error(saved, cli):
+    flipped = saved[:99] + bytes([saved[99] ^ 255]) + saved[100:]
+    for content in (b"", saved[:-30], flipped, pickle.dumps({}), skops.io.dumps(MultinomialNB())):
+        Path("m").write_bytes(content)
+        assert "not a classbook model" in cli("predict", "m", "t.csv", status=1).err
+
+
+def test_a_newer_file_is_a_clear_error(saved, cli):
+    rewrite("m", lambda parts: parts.update({model_file.MANIFEST: json.dumps({"format": 2})}))
+    assert "install a newer one" in cli("predict", "m", "t.csv", status=1).err
+
+
+def test_a_type_off_the_list_is_refused(tmp_path):
+    path = tmp_path / "m"
+    path.write_bytes(project_file("tests/fixtures/best-1.model").read_bytes())
+    rewrite(path, lambda parts: parts.update({"search.bin": skops.io.dumps(json.JSONEncoder())}))
+    with pytest.raises(classbook.InputError, match="Untrusted types"):
+        classbook.load(path)
+
+
+@pytest.mark.parametrize("name", ["best", "best-text", "boost", "bayes", "bernoulli", "tree"])
+def test_a_model_of_format_1_predicts_what_it_did(name):
+    fixtures = project_file("tests/fixtures")
+    expected = json.loads((fixtures / "probabilities-1.json").read_text())[name]
+    model = classbook.load(fixtures / f"{name}-1.model")
+    assert_allclose(model.predict_proba(fixtures / "tickets.csv")[:6], expected, atol=1e-5)
+
+
+def test_naive_bayes_predicts_without_the_heavy_libraries(saved):
+    script = """
+import sys; from classbook.cli import main
+main(["predict", "m", "t.csv", "-o", "p.csv"])
+print({"numba", "matplotlib", "skops", "typst", "bestClassifier"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

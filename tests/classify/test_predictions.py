@@ -1,0 +1,105 @@
+"""`predict`, and decisions under a loss matrix."""
+
+import io
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import classbook
+
+
+@pytest.fixture
+def model(people, cli):
+    people.to_csv("t.csv", index=False)
+    cli("fit", "t.csv", "-o", "m", "--model", "tree")
+    return "m"
+
+
+@pytest.fixture
+def decision(cli, write):
+    """Return a function that gives the prediction of a model which knows only its priors."""
+
+    def decide(counts, *flags):
+        write("t.csv", "x,label\n" + "".join(f"1,{label}\n" * n for label, n in counts.items()))
+        cli("fit", "t.csv", "-o", "m", "--model", "bayes")
+        return cli("predict", "m", write("new.csv", "x\n1\n"), *flags).out.splitlines()[1]
+
+    return decide
+
+
+def test_the_output_has_a_row_per_input_row_in_order(model, people, cli):
+    table = pd.read_csv(io.StringIO(cli("predict", model, "t.csv", "--probabilities").out))
+    assert list(table) == ["prediction", "p(short)", "p(tall)"]
+    assert table.prediction.tolist() == people.label.tolist()
+    assert_frame_equal(table, classbook.predict(model, "t.csv", probabilities=True))
+    cli("predict", model, "t.csv", "-o", "p.dat")
+    assert Path("p.dat").read_text() == ", ".join(people.label) + "\n"
+
+
+def test_columns_are_matched_by_name(model, people, cli):
+    people[["town", "height", "age"]].assign(note="x").to_csv("turned.csv", index=False)
+    outputs = {cli("predict", model, t, "--probabilities").out for t in ("t.csv", "turned.csv")}
+    assert len(outputs) == 1
+    people.drop(columns="height").to_csv("short.csv", index=False)
+    assert "lacks the column 'height'" in cli("predict", model, "short.csv", status=1).err
+
+
+def test_the_courses_headerless_files_match_by_position(people, cli):
+    people[["age", "height", "label"]].to_csv("train.dat", index=False, header=False)
+    people[["age", "height"]].to_csv("test.dat", index=False, header=False)
+    cli("fit", "train.dat", "-o", "m", "--model", "tree")
+    assert cli("predict", "m", "test.dat").out.split()[1:] == people.label.tolist()
+
+
+def test_an_unseen_category_counts_as_unknown(kind, people):
+    fitted = classbook.fit(people, model=kind)
+    unseen, blank = (fitted.predict_proba(people.assign(town=town)) for town in ("Oslo", None))
+    assert_frame_equal(unseen, blank)
+    assert (unseen.idxmax(axis=1).to_numpy() == people.label).mean() > 0.95
+
+
+def test_documents_are_named_beside_their_predictions(cli, write):
+    for name, text in {"in/A/1": "red", "in/B/1": "blue", "new/x": "Blue!", "new/y": ""}.items():
+        write(name, text)
+    cli("fit", "in", "-o", "m", "--model", "bayes")
+    assert cli("predict", "m", "new").out == "prediction,file\nB,x\nA,y\n"
+    write("list.csv", "text\nblue, blue\nred\n")
+    assert cli("predict", "m", "list.csv").out == "prediction\nB\nA\n"
+
+
+def test_a_costly_miss_outweighs_its_low_probability(decision, write):
+    write("loss.csv", ",well,sick\nsick,1,0\nwell,0,9\n")
+    assert decision({"sick": 2, "well": 8}) == "well"
+    assert decision({"sick": 2, "well": 8}, "--loss", "loss.csv") == "sick"
+
+
+def test_the_least_likely_of_three_classes_can_win(decision, write):
+    write("loss.csv", "predict;a;b;c\na;0;1;10\nb;1,0;0;10\nc;1;1;0\n")
+    assert decision({"a": 5, "b": 3, "c": 2}, "--loss", "loss.csv") == "c"
+
+
+@pytest.mark.parametrize(("label", "rejected"), [("a", "reject"), ("reject", "(reject)")])
+def test_reject_is_distinct_from_every_label(label, rejected, decision):
+    assert decision({label: 11, "b": 9}, "--reject-cost", 0.2) == rejected
+    assert decision({label: 11, "b": 9}, "--reject-cost", 0.5) == label
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("0,1\n1,0\n", "one column and one row for each"),
+        (",short,tall\nshort,0,1\n", "one column and one row for each"),
+        (",short,tall\nshort,0,\ntall,1,0\n", "row 2: a loss is blank"),
+        (",short,tall\nshort,0,high\ntall,1,0\n", "row 2: 'high'"),
+    ],
+)
+def test_a_faulty_loss_matrix_gets_its_cause(content, message, model, cli, write):
+    failure = cli("predict", model, "t.csv", "--loss", write("loss.csv", content), status=1)
+    assert message in failure.err
+
+
+@pytest.mark.parametrize(("label", "cell"), [("=1+1", "'=1+1"), ("@x", "'@x"), ("-1", "-1")])
+def test_a_label_stays_text_in_a_spreadsheet(label, cell, decision):
+    assert decision({label: 3, "b": 1}) == cell
