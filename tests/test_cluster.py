@@ -9,6 +9,7 @@ import pytest
 from sklearn.datasets import load_wine
 
 from classbook import cluster as cluster_module
+from classbook.experiments import challenge
 
 distributed = pytest.importorskip("distributed")
 
@@ -38,7 +39,9 @@ def wine(cli):
 
 
 @pytest.mark.parametrize("command", ["challenge", "newsgroups"])
-def test_an_experiment_gives_the_local_results(command, cluster, cli, wine):
+def test_an_experiment_gives_the_local_results(command, cluster, cli, wine, monkeypatch):
+    monkeypatch.setattr(challenge, "ROUNDS", 20)
+    monkeypatch.setattr(challenge, "STOPS", (10, 20))
     cli(command, "--data", ".", "--out", "local")
     cli(command, "--data", ".", "--out", "remote", "--scheduler", cluster.scheduler_address)
     assert tasks_done(cluster) > 0

@@ -20,7 +20,7 @@ from bestClassifier import (
 from boostedDT import BoostedDT
 from classbook.data.challenge import Challenge
 
-DEPTHS, ROUNDS, FOLDS = (5, 7, 9, 12), 300, 10
+DEPTHS, ROUNDS, FOLDS = (6, 9, 12), 300, 10
 STOPS = (25, 50, 100, 150, 200, 250, 300)  # the numbers of rounds that may be chosen
 
 log = logging.getLogger(__name__)

@@ -80,7 +80,8 @@ def _study(learner: Learner, corpus: Corpus, folds: int) -> dict:
     """Cross-validate the learner's setting, then test both the default and the chosen value."""
     log.info("Cross-validating %s over %s", learner.setting, learner.grid)
     train = corpus.train, corpus.train_labels
-    scores = Parallel(-1)(delayed(learner.score)(*train, folds, value) for value in learner.grid)
+    jobs = [delayed(learner.score)(*train, folds, value) for value in learner.grid]
+    scores = Parallel(-1)(jobs[::-1])[::-1]  # the deepest trees take longest, so they start first
     study: dict = {"grid": learner.grid, "cv_accuracy": scores}
     for name, value in (("default", learner.default), ("chosen", learner.grid[np.argmax(scores)])):
         model = learner.train(*train, value)
