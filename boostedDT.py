@@ -57,7 +57,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
             beta = (np.log((1 - error) / error) + np.log(K - 1)) / 2
             weights = weights * np.exp([-beta, beta]).take(wrong)
             weights /= weights.sum()
-            np.maximum(weights, 1e-100, out=weights)  # a weight that underflows never recovers
+            np.maximum(weights, 2.0**-52, out=weights)  # any less would be lost in rounding
             self.estimators_.append(tree)
             betas.append(beta)
             errors.append(error)

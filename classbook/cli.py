@@ -1,6 +1,7 @@
 """The `classbook` command. Each group of subcommands has a module in `classbook.commands`."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -27,6 +28,8 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     args = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # labels may be in any script, whatever the locale
     progress = logging.StreamHandler(sys.stderr)
     log.addHandler(progress)
     log.setLevel(logging.INFO)

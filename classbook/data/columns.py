@@ -17,7 +17,9 @@ ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|index|idx|uuid|key)|(row|no|nr|#|unnamed)\b.*)|.*[a-z]I[dD]"
 )
 TEXT_NAME = re.compile(r"(?i)text|message|body|document|sentence|review|comment")
-DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}([ T][0-9:.,+ APMZ-]+)?"
+MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+DAY = rf"[0-9]{{1,4}}[-/.][0-9]{{1,2}}[-/.]|[0-9]{{1,2}}[- ]{MONTH}[- ]|{MONTH} [0-9]{{1,2}},? "
+DATE = rf"({DAY})[0-9]{{2,4}}([ T][0-9:.,+ APMZ-]+)?"
 
 
 def guess_kind(column: pd.Series, table: Table, options: Reading, alone: bool) -> str:

@@ -164,7 +164,7 @@ def _listing(table: Table) -> str:
 
 
 def _some(names: list[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in names[:12]) + ", ..." * (len(names) > 12)
+    return ", ".join(repr(name[:40]) for name in names[:12]) + " and more" * (len(names) > 12)
 
 
 def _match(table: Table, schema: Schema, label: str | None) -> dict[str, str]:

@@ -27,7 +27,8 @@ class Binner:
             if len(values) > MISSING:
                 # A value that fills many quantiles, such as 0, must not use up their bins.
                 share = np.minimum(counts, max(1, counts.sum() // parts)).cumsum()
-                cuts = np.flatnonzero(np.diff((share - 1) * parts // share[-1]))
+                quantiles = np.flatnonzero(np.diff((share - 1) * parts // share[-1]))
+                cuts = _widest_gaps(values, quantiles)
             low, high = values[cuts], values[cuts + 1]
             middle = low / 2 + high / 2
             edges[j, : len(cuts)] = np.where(middle < high, middle, low)
@@ -40,6 +41,13 @@ class Binner:
             block = np.require(X[start : start + step], np.float64, ["C", "W"])
             _fill_bins(block, self.edges.copy(), bins, start)
         return bins
+
+
+def _widest_gaps(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Move each cut back to the widest gap in its bin, so that no bin joins two clusters."""
+    gaps, starts = np.diff(values[: cuts[-1] + 2] / 2), np.r_[0, cuts[:-1] + 1]
+    widest = np.repeat(np.maximum.reduceat(gaps, starts), cuts + 1 - starts)
+    return np.maximum.reduceat(np.arange(len(gaps)) * (gaps == widest), starts)
 
 
 def _distinct(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

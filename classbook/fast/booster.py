@@ -29,7 +29,11 @@ class FastBoostedDT(BoostedDT):
         limit, K = int(self.maxTreeDepth), len(self.classes_)
         tries = max(1, round(d * min(1, 3 / limit) ** 0.5))
         seed, threads = int(rng.integers(1, 2**31 - 1)), get_num_threads()
-        lightest = NEGLIGIBLE / n
+        if not self.estimators_:
+            self.has_conflicts_ = _has_conflicts(table, y)
+        # Equal rows with different labels draw all the weight and never give it back. If the
+        # others then sat out, the remaining trees would know nothing else.
+        lightest = 0.0 if self.has_conflicts_ else NEGLIGIBLE / n
         # Cuts chosen on softened weights chase outliers less. A tiny tree has no cut to spare.
         for power in (0.75, 0.0) if limit > 2 else (1.0,):
             nodes, depth = grow(table, y, K, weights, lightest, power, limit, tries, seed, threads)
@@ -38,7 +42,8 @@ class FastBoostedDT(BoostedDT):
             # SAMME leaves a weight of 1/K on the rows that the last tree got right. A tree with
             # that error undoes the last one, and such a pair can take turns for ever, unless
             # the tree is grown again with cuts that ignore the weights.
-            if K < 4 or abs(K * (weights * (predicted != y)).sum() - 1) > 0.005:
+            could_stall = K > 3 and not self.has_conflicts_
+            if not (could_stall and abs(K * (weights * (predicted != y)).sum() - 1) < 0.005):
                 break
         return tree, predicted
 
@@ -47,3 +52,13 @@ class FastBoostedDT(BoostedDT):
             self.estimators_[rounds], self.estimator_weights_[rounds], strict=True
         ):
             add_vote(votes, tree.vote(table), beta)
+
+
+def _has_conflicts(table: np.ndarray, y: np.ndarray) -> bool:
+    """Say whether two rows have the same bins and different labels."""
+    fingerprints = np.zeros(len(y), np.uint64)
+    for column in table:
+        fingerprints *= np.uint64(0x9E3779B97F4A7C15)  # any large odd number
+        fingerprints += column
+    order = fingerprints.argsort()
+    return bool(((np.diff(fingerprints[order]) == 0) & (np.diff(y[order]) != 0)).any())

@@ -1,6 +1,9 @@
 """`predict`, and decisions under a loss matrix."""
 
 import io
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -67,6 +70,14 @@ def test_documents_are_named_beside_their_predictions(cli, write):
     assert cli("predict", "m", "new").out == "prediction,file\nB,x\nA,y\n"
     write("list.csv", "text\nblue, blue\nred\n")
     assert cli("predict", "m", "list.csv").out == "prediction\nB\nA\n"
+
+
+def test_the_output_is_utf_8_in_any_locale(people, cli):
+    classbook.fit(people, "town", "bayes").save("m")
+    people.to_csv("t.csv", index=False)
+    command = [sys.executable, "-m", "classbook", "predict", "m", "t.csv"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "Köln" in printed.decode()
 
 
 def test_a_costly_miss_outweighs_its_low_probability(decision, write):

@@ -153,6 +153,13 @@ def test_an_id_column_is_left_out_with_a_warning(name, values, people, write):
         assert list(read(write("t.csv", table.to_csv(index=False)))) == list(people)
 
 
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y %H:%M", "%B %d, %Y", "%d-%b-%y"])
+def test_dates_are_left_out_with_a_warning(form, people):
+    people.insert(0, "joined", pd.date_range("2024-01-01", periods=60).strftime(form))
+    with pytest.warns(UserWarning, match="looks like dates"):
+        assert "joined" not in read(people)
+
+
 def test_labels_that_look_like_blanks_or_numbers_are_kept(write):
     labels = ["nan", "NA", "None", "01", "1", "1.0"] * 3
     write("t.csv", "x,label\n" + "".join(f"{i % 4},{y}\n" for i, y in enumerate(labels)))

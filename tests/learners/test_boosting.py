@@ -123,3 +123,19 @@ def test_log_loss_is_well_under_adaboosts(booster, depth):
         for model in (booster(100, depth), peer)
     )
     assert ours < 0.8 * theirs
+
+
+def test_one_row_with_two_labels_does_not_spoil_the_model(booster):
+    X, y = load_digits(return_X_y=True)
+    twice = np.r_[0, 0:1400:2]
+    model = booster(100, 14).fit(X[twice], np.r_[1, y[twice[1:]]])
+    assert model.score(X[1::2], y[1::2]) > 0.92
+
+
+def test_rows_that_only_repeat_get_their_commonest_label(booster):
+    rng = np.random.default_rng(0)
+    cell = np.repeat(np.arange(16), 12)
+    y = np.where(np.arange(len(cell)) % 12 < 2 + cell % 4, (cell + 1) % 9, cell % 9)
+    y[:4] = 1, 1, 2, 2
+    X = rng.permutation(16)[cell, None] >> np.arange(4) & 1
+    assert_array_equal(booster(200, 8).fit(X, y).predict(X[::12]), np.arange(16) % 9)

@@ -53,6 +53,13 @@ def test_many_values_are_binned_as_searchsorted_would():
         assert len(np.unique(bins)) > 200  # also where one value fills most of the column
 
 
+def test_no_bin_joins_two_clusters():
+    cluster = np.arange(500) % 10
+    X = (10 * cluster + np.random.default_rng(0).random(500))[:, None]
+    [bins] = Binner.learn(X)(X)
+    assert len(set(zip(bins, cluster, strict=True))) == len(set(bins))
+
+
 def test_a_rare_value_keeps_its_bin_in_a_large_table():
     X = np.zeros((500_000, 1))
     X[7] = 1
