@@ -109,19 +109,22 @@ def _grow(documents: sparse.csr_array, y: np.ndarray, K: int, levels: float) -> 
     n, d = documents.shape
     table, by_word = _n_log_n(n), documents.tocsc()
     word, child, counts = [-1], [-1], [np.bincount(y, minlength=K)]
-    stack = [(0, levels, np.arange(n), np.arange(d), _count_words(documents, y, K))]
+    # A node's word counts cover only the classes and words that can still matter to it.
+    stack = [(0, levels, np.arange(n), np.arange(K), np.arange(d), _count_words(documents, y, K))]
     while stack:
-        node, levels, rows, words, word_counts = stack.pop()
-        seen = np.flatnonzero(counts[node])
-        if levels < 1 or len(seen) == 1:
+        node, levels, rows, classes, words, word_counts = stack.pop()
+        seen = counts[node][classes] > 0
+        if levels < 1 or seen.sum() == 1:
             continue
+        if not seen.all():
+            classes, word_counts = classes[seen], word_counts[seen]
         # A word in all of these documents, or in none, splits nothing here or below.
         holders = word_counts.sum(axis=0)
         useful = np.flatnonzero((holders > 0) & (holders < len(rows)))
         if len(useful) == 0:
             continue
         words, word_counts = words[useful], word_counts.take(useful, axis=1)
-        gain = gain_from_counts(word_counts[seen], counts[node][seen], table)
+        gain = gain_from_counts(word_counts, counts[node][classes], table)
         # A best gain of 0 still splits: in XOR only the second test pays.
         best = words[np.argmax(gain >= gain.max() - ROUNDING)]
 
@@ -136,18 +139,23 @@ def _grow(documents: sparse.csr_array, y: np.ndarray, K: int, levels: float) -> 
             # Count the smaller child only; the larger one is what remains. The smaller
             # is also grown first, which keeps the stack at about log2(n) entries.
             small = int(len(sides[1]) < len(sides[0]))
-            few = _count_words(documents[sides[small]], y[sides[small]], K).take(words, axis=1)
-            for side, side_counts in ((1 - small, word_counts - few), (small, few)):
-                stack.append((child[node] + side, levels - 1, sides[side], words, side_counts))
+            own = np.searchsorted(classes, y[sides[small]])
+            few = _count_words(documents, own, len(classes), sides[small]).take(words, axis=1)
+            word_counts -= few
+            for side, tally in ((1 - small, word_counts), (small, few)):
+                stack.append((child[node] + side, levels - 1, sides[side], classes, words, tally))
     return {"word": np.array(word), "child": np.array(child), "counts": np.array(counts)}
 
 
 # END
-def _count_words(documents: sparse.csr_array, y: np.ndarray, K: int) -> np.ndarray:
-    """Return the K x d counts of the documents of each class that hold each word."""
-    d = documents.shape[1]
-    cell = np.repeat(y * d, np.diff(documents.indptr)) + documents.indices
-    return np.bincount(cell, minlength=K * d).reshape(K, d)
+def _count_words(documents: sparse.csr_array, y: Any, K: int, rows: Any = None) -> np.ndarray:
+    """Return the K x d counts of the documents, or of those in `rows`, that hold each word."""
+    d, words, lengths = documents.shape[1], documents.indices, np.diff(documents.indptr)
+    if rows is not None:  # for a few rows, this is several times quicker than documents[rows]
+        starts, lengths = documents.indptr[rows], lengths[rows]
+        offsets = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+        words = words.take(offsets + np.arange(len(offsets)))
+    return np.bincount(np.repeat(y * d, lengths) + words, minlength=K * d).reshape(K, d)
 
 
 def _n_log_n(n: int) -> np.ndarray:

@@ -96,8 +96,9 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
                 self.class_count_[k] += len(rows)
         else:
             owner = np.repeat(columns, X.indptr[1:] - X.indptr[:-1])
-            np.add.at(self.amounts_.reshape(-1), X.indices * np.intp(K) + owner, X.data)
-            self.total_count_ += np.bincount(owner, X.data, minlength=K)
+            amounts = X.data.astype(np.float64, copy=False)
+            np.add.at(self.amounts_.reshape(-1), X.indices * np.intp(K) + owner, amounts)
+            self.total_count_ += np.bincount(owner, amounts, minlength=K)
             self.class_count_ += np.bincount(columns, minlength=K)
 
     def _columns(self, y: np.ndarray) -> list[int]:
@@ -113,12 +114,9 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         if len({isinstance(label, str) for label in (*self.classes_[:1], y[0])}) > 1:
             raise ValueError(f"Labels mix text and numbers: {self.classes_[0]} and {y[0]}.")
         classes = np.union1d(self.classes_, y)
-        old = np.searchsorted(classes, self.classes_)
+        places = np.searchsorted(self.classes_, np.setdiff1d(classes, self.classes_))
         for name in ("class_count_", "total_count_", "amounts_"):
-            counts = getattr(self, name)
-            wider = np.zeros((*counts.shape[:-1], len(classes)))
-            wider[..., old] = counts
-            setattr(self, name, wider)
+            setattr(self, name, np.insert(getattr(self, name), places, 0.0, axis=-1))
         self.classes_ = classes
         self.column_of_ = {label: k for k, label in enumerate(classes.tolist())}
 
@@ -142,12 +140,12 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
 
     # END
     def _check_examples(self, X: Any, y: Any, reset: bool) -> tuple[Any, np.ndarray]:
-        """Return X as floats (dense or CSR) and y as a vector, or raise with nothing changed."""
+        """Return X (dense floats, or CSR) and y as a vector, or raise with nothing changed."""
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None.")
         y = np.asarray(y)
         if not reset and self._plainly_valid(X) and y.shape == X.shape[:1]:
-            return X.astype(np.float64, copy=False), y
+            return X if sparse.issparse(X) else X.astype(np.float64, copy=False), y
         amounts, y = self._check_amounts(X), column_or_1d(y, warn=True)
         check_consistent_length(amounts, y)
         check_classification_targets(y)
