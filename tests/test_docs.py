@@ -1,0 +1,45 @@
+"""The examples in the docs run as they are written."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def run_examples(page, folder):
+    text, printed = (ROOT / "docs" / page).read_text("utf-8"), ""
+    shell = 'python() { "$PYTHON" "$@"; }; classbook() { python -m classbook "$@"; }\n'
+    for language, code in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
+        command = (
+            ["bash", "-ec", shell + code] if language == "sh" else [sys.executable, "-c", code]
+        )
+        environment = os.environ | {"PYTHON": sys.executable}
+        printed += subprocess.check_output(command, cwd=folder, env=environment, text=True)
+    return printed
+
+
+def test_the_guide(tmp_path, pdf_text):
+    assert "Expected accuracy 9" in run_examples("own-data.md", tmp_path)
+    assert "Evaluation of wine.csv" in pdf_text(tmp_path / "wine.pdf")
+    assert len((tmp_path / "wine-predictions.csv").read_text().splitlines()) == 179
+    assert (tmp_path / "sorted.csv").read_text() == "prediction,file\nbills,new.txt\n"
+
+
+@pytest.mark.parametrize(
+    ("page", "printed"),
+    [("cluster.md", "True"), ("instructors.md", "Total: 0/15"), ("learners.md", "[3 3 7 7]")],
+)
+def test_the_other_examples(page, printed, tmp_path):
+    assert printed in run_examples(page, tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+        assert (page.parent / target).exists()
