@@ -158,7 +158,7 @@ def _table_pool(X: np.ndarray, K: int) -> dict[str, Any]:
     )
     pool["gradient boosting"] = HistGradientBoostingClassifier(
         learning_rate=0.15,
-        max_iter=int(np.clip(max(300, n / 10) / K, 10, 100 if n <= KERNEL_ROWS else 300)),
+        max_iter=int(np.clip(np.clip(n / 10, 300, 900) / K, 10, 100 if n <= KERNEL_ROWS else 300)),
         max_leaf_nodes=12 if n <= KERNEL_ROWS else 31,
         max_features=0.3,
         min_samples_leaf=5,
@@ -166,7 +166,7 @@ def _table_pool(X: np.ndarray, K: int) -> dict[str, Any]:
         max_bins=63 if n <= KERNEL_ROWS else 255,
     )
     if n <= KERNEL_ROWS:  # past that, sorting for exact cuts costs more than all the rest
-        pool["BoostedDT"] = BoostedDT(60, 10)
+        pool["BoostedDT"] = BoostedDT(40, 10)
     return pool
 
 
@@ -310,8 +310,7 @@ class _Entry:
 
 
 class _Race:
-    FIELD = (9, 6)  # candidates kept at the first cut, and at the second
-    EVIDENCE = 300  # held-out rows before the first cut; the second waits for three times that
+    CUTS = (300, 900)  # held-out rows: 9 candidates pass the first cut, and 4 to 6 the second
 
     def __init__(
         self, pool: dict, X: Any, y: np.ndarray, seed: int, n_jobs: int | None, deadline: float
@@ -341,10 +340,12 @@ class _Race:
             for entry, scores in self._attempt(self.alive, train, test, hurry=done == 1):
                 entry.scores.append(scores)
             seen = sum(len(test) for _, test in self.folds[:done])
-            if done < len(self.folds) and cuts < 2 and seen >= self.EVIDENCE * 3**cuts:
-                for entry in self._ranking()[self.FIELD[cuts] :]:
+            due = sum(seen >= rows for rows in self.CUTS)
+            if done < len(self.folds) and due > cuts:
+                ranking, cuts = self._ranking(), due
+                blended = sum(entry.weight > 0 for entry in ranking)
+                for entry in ranking[9 if due == 1 else np.clip(blended, 4, 6) :]:
                     entry.note = f"dropped after {done} of {len(self.folds)} folds"
-                cuts += 1
             if self.deadline < np.inf:
                 self._keep_affordable(rows_to_fit=n * (len(self.folds) - done + 1))
 
