@@ -53,9 +53,12 @@ def find_labels(nodes: np.ndarray, depth: int, bins: np.ndarray) -> np.ndarray:
         # A block of rows descends together: their steps are independent, so the CPU overlaps them.
         at = labels[start : start + BLOCK]
         block = bins[:, start : start + BLOCK]
+        # Every row starts at the root, so that step reads one column in order, and vectorises.
+        column = bins[nodes[0, FEATURE]][start : start + BLOCK]
+        shift, cut, child = nodes[0, SHIFT], nodes[0, CUT], nodes[0, CHILD]
         for i in range(len(at)):
-            at[i] = 0
-        for _ in range(depth):
+            at[i] = child + (((column[i] + shift) & 255) > cut)
+        for _ in range(depth - 1):
             for i in range(len(at)):
                 node = at[i]
                 value = (block[nodes[node, FEATURE], i] + nodes[node, SHIFT]) & 255
@@ -65,7 +68,7 @@ def find_labels(nodes: np.ndarray, depth: int, bins: np.ndarray) -> np.ndarray:
     return labels
 
 
-@njit(cache=True)
+@njit(cache=True, parallel=True)
 def add_vote(votes: np.ndarray, labels: np.ndarray, beta: float) -> None:
-    for i in range(len(labels)):
+    for i in prange(len(labels)):
         votes[i, labels[i]] += beta
