@@ -65,12 +65,13 @@ def test_a_skeleton_keeps_no_solution_and_lacks_no_name(module, kit):
     assert subprocess.run(undefined, check=False).returncode == 0
 
 
-@pytest.mark.parametrize("name", ["hw1", "hw3"])
-def test_the_write_up_template_holds_problems_and_no_answers(name, kit, pdf_text, tmp_path):
+@pytest.mark.parametrize(("name", "answer"), [("hw1", "odds"), ("hw3", "0.135")])
+def test_the_write_up_template_has_problems_and_no_answers(name, answer, kit, pdf_text, tmp_path):
     typst.compile(str(kit / "student" / "writeup" / f"{name}.typ"), output=str(tmp_path / "a.pdf"))
     text = pdf_text(tmp_path / "a.pdf")
     assert text.count("Answer.") >= 3
-    assert "0.235" not in text
+    assert answer in (Path(__file__).parents[2] / "writeup" / f"{name}.typ").read_text("utf-8")
+    assert answer not in text
 
 
 def test_a_table_becomes_a_challenge_whose_labels_are_only_in_the_key(cli):
