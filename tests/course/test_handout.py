@@ -16,7 +16,7 @@ from classbook.course.checks import CHECKS
 from classbook.course.key import load_key
 from classbook.course.skeleton import REGION
 from classbook.data.challenge import load_challenge
-from classbook.resources import module_file
+from classbook.resources import module_file, project_file
 
 MODULES = sorted({check.module for check in CHECKS.values()})
 WITHOUT_CLASSBOOK = "import sys; sys.modules['classbook'] = None\n"
@@ -70,7 +70,7 @@ def test_the_write_up_template_has_problems_and_no_answers(name, answer, kit, pd
     typst.compile(str(kit / "student" / "writeup" / f"{name}.typ"), output=str(tmp_path / "a.pdf"))
     text = pdf_text(tmp_path / "a.pdf")
     assert text.count("Answer.") >= 3
-    assert answer in (Path(__file__).parents[2] / "writeup" / f"{name}.typ").read_text("utf-8")
+    assert answer in (project_file("writeup") / f"{name}.typ").read_text("utf-8")
     assert answer not in text
 
 
