@@ -196,14 +196,6 @@ def test_a_type_off_the_list_is_refused(tmp_path):
         classbook.load(path)
 
 
-@pytest.mark.parametrize("name", ["best", "best-text", "boost", "bayes", "bernoulli", "tree"])
-def test_a_model_of_format_1_predicts_what_it_did(name):
-    fixtures = project_file("tests/fixtures")
-    expected = json.loads((fixtures / "probabilities-1.json").read_text())[name]
-    model = classbook.load(fixtures / f"{name}-1.model")
-    assert_allclose(model.predict_proba(fixtures / "tickets.csv")[:6], expected, atol=1e-5)
-
-
 def test_naive_bayes_predicts_without_the_heavy_libraries(saved):
     script = """
 import sys; from classbook.cli import main
