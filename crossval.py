@@ -60,9 +60,9 @@ def cross_validate(
 
 
 # HIDE
-def assign_folds(labels: np.ndarray, folds: int) -> np.ndarray:
+def assign_folds(labels: np.ndarray, folds: int, seed: int | np.random.Generator = 0) -> np.ndarray:
     """Return each example's fold: shuffle, sort by label, then deal like cards."""
-    order = np.random.default_rng(0).permutation(len(labels))
+    order = np.random.default_rng(seed).permutation(len(labels))
     order = order[np.argsort(labels[order], kind="stable")]
     fold_of = np.empty(len(labels), dtype=int)
     fold_of[order] = np.arange(len(labels)) % folds

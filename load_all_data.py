@@ -1,6 +1,6 @@
 """20 Newsgroups, in the form that hw1's notebooks use."""
 
-from classbook.data.newsgroups import load_newsgroups
+from classbook.datasets.newsgroups import load_newsgroups
 
 
 def load_all_data() -> tuple:

@@ -25,7 +25,7 @@ from sklearn.tree import DecisionTreeClassifier
 from suite import SUITE, Split, load, split, synthetic
 
 from classbook import BoostedDT, FastBoostedDT, NaiveBayes, OnlineNaiveBayes
-from classbook.data.newsgroups import Corpus, load_newsgroups
+from classbook.datasets.newsgroups import Corpus, load_newsgroups
 from crossval import cross_validate
 from decision_tree import calculate_information_gain, decision_tree_predict, decision_tree_train
 

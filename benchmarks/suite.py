@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from classbook.data.challenge import TRAIN_FILE
-from classbook.data.folder import data_folder
+from classbook.datasets.challenge import TRAIN_FILE
+from classbook.datasets.folder import data_folder
 
 TABLES = (
     "dna",

@@ -1,23 +1,30 @@
 """Boosting, naive Bayes and decision trees, with the experiments and tools around them."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
+from classbook._moved import MovedModules
+
+# First, as an updated checkout keeps the old folders for their bytecode, and they would be found.
+sys.meta_path.insert(0, MovedModules())
+
 # Each name is imported on first use, so that no command pays for another's libraries.
 _HOMES = {
-    "BestClassifier": "bestClassifier",
+    "BestClassifier": "classbook.search.best",
     "BoostedDT": "boostedDT",
     "FastBoostedDT": "classbook.fast.booster",
     "InputError": "classbook.errors",
-    "Model": "classbook.models",
+    "Model": "classbook.classify.models",
     "NaiveBayes": "naiveBayes",
+    "ObliqueBoostedDT": "classbook.fast.oblique",
     "OnlineNaiveBayes": "naiveBayes",
     "decide": "classbook.decisions",
-    "evaluate": "classbook.evaluation",
-    "fit": "classbook.models",
-    "load": "classbook.models",
+    "evaluate": "classbook.classify.evaluation",
+    "fit": "classbook.classify.models",
+    "load": "classbook.classify.models",
     "on_cluster": "classbook.cluster",
-    "predict": "classbook.predictions",
+    "predict": "classbook.classify.predictions",
 }
 __all__ = list(_HOMES)
 

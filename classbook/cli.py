@@ -1,4 +1,4 @@
-"""The `classbook` command. Each group of subcommands has a module in `classbook.commands`."""
+"""The `classbook` command. Each product adds its subcommands, in its `command.py`."""
 
 import argparse
 import io
@@ -8,8 +8,10 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from classbook.commands import assignments, classify, teach
+from classbook.classify import command as classify
+from classbook.course import command as course
 from classbook.errors import InputError
+from classbook.homework import command as homework
 
 log = logging.getLogger("classbook")
 
@@ -20,8 +22,8 @@ def build_parser() -> argparse.ArgumentParser:
         description="Run two machine-learning assignments, classify your own data, or teach.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in (assignments, classify, teach):
-        group.add_commands(commands)
+    for product in (homework, classify, course):
+        product.add_commands(commands)
     return parser
 
 

@@ -1,11 +1,18 @@
 """Sending joblib's work to a Dask cluster."""
 
+from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from classbook.errors import InputError
 
 CONNECT_SECONDS = 5
+
+
+def add_scheduler(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="run the searches on this Dask scheduler's workers"
+    )
 
 
 @contextmanager

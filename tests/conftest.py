@@ -1,16 +1,23 @@
 import os
+import re
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import settings
 
+from classbook.classify.kinds import NAMES
 from classbook.cli import main
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
-REAL_DATA = Path(os.environ.get("CLASSBOOK_DATA") or Path(__file__).parents[1] / "data").resolve()
+ROOT = Path(__file__).parents[1]
+REAL_DATA = Path(os.environ.get("CLASSBOOK_DATA") or ROOT / "data").resolve()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -53,3 +60,54 @@ def pdf_text():
     from pypdf import PdfReader
 
     return lambda path: " ".join(" ".join(p.extract_text() for p in PdfReader(path).pages).split())
+
+
+@pytest.fixture(params=NAMES)
+def kind(request):
+    return request.param
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Return a function that writes a file in the scratch folder, and gives its name."""
+    monkeypatch.chdir(tmp_path)
+
+    def write_file(name, content, encoding="utf-8"):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content.encode(encoding))
+        return name
+
+    return write_file
+
+
+@pytest.fixture
+def people():
+    """A table with two numbers, a category and blanks, whose label follows from the height."""
+    rng = np.random.default_rng(0)
+    tall = np.arange(60) % 2 == 0
+    return pd.DataFrame(
+        {
+            "age": np.where(np.arange(60) % 13 == 5, np.nan, rng.integers(20, 40, 60)),
+            "height": (1.5 + 0.3 * tall + 0.1 * rng.random(60)).round(2),
+            "town": rng.choice(["Köln", "Lyon", "New York"], 60),
+            "label": np.where(tall, "tall", "short"),
+        }
+    )
+
+
+@pytest.fixture(scope="session")
+def run_examples():
+    """Return a function that runs a manual page's examples in a folder, and gives their output."""
+
+    def run(page, folder):
+        text, printed = (ROOT / "docs" / page).read_text("utf-8"), ""
+        shell = 'python() { "$PYTHON" "$@"; }; classbook() { python -m classbook "$@"; }\n'
+        for language, code in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
+            command = (
+                ["bash", "-ec", shell + code] if language == "sh" else [sys.executable, "-c", code]
+            )
+            environment = os.environ | {"PYTHON": sys.executable}
+            printed += subprocess.check_output(command, cwd=folder, env=environment, text=True)
+        return printed
+
+    return run

@@ -9,7 +9,7 @@ import pytest
 from sklearn.datasets import load_wine
 
 from classbook import cluster as cluster_module
-from classbook.experiments import challenge
+from classbook.homework import challenge
 
 distributed = pytest.importorskip("distributed")
 

@@ -1,9 +1,6 @@
 """The examples in the docs run as they are written."""
 
-import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -12,19 +9,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def run_examples(page, folder):
-    text, printed = (ROOT / "docs" / page).read_text("utf-8"), ""
-    shell = 'python() { "$PYTHON" "$@"; }; classbook() { python -m classbook "$@"; }\n'
-    for language, code in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
-        command = (
-            ["bash", "-ec", shell + code] if language == "sh" else [sys.executable, "-c", code]
-        )
-        environment = os.environ | {"PYTHON": sys.executable}
-        printed += subprocess.check_output(command, cwd=folder, env=environment, text=True)
-    return printed
-
-
-def test_the_guide(tmp_path, pdf_text):
+def test_the_guide(tmp_path, pdf_text, run_examples):
     assert "Expected accuracy 9" in run_examples("own-data.md", tmp_path)
     assert "Evaluation of wine.csv" in pdf_text(tmp_path / "wine.pdf")
     assert len((tmp_path / "wine-predictions.csv").read_text().splitlines()) == 179
@@ -35,7 +20,7 @@ def test_the_guide(tmp_path, pdf_text):
     ("page", "printed"),
     [("cluster.md", "True"), ("instructors.md", "Total: 0/15"), ("learners.md", "[3 3 7 7]")],
 )
-def test_the_other_examples(page, printed, tmp_path):
+def test_the_other_examples(page, printed, tmp_path, run_examples):
     assert printed in run_examples(page, tmp_path)
 
 

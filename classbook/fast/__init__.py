@@ -1,1 +1,1 @@
-"""Compiled trees for large tables."""
+"""Tuned twins of the textbook learners, and the compiled trees."""

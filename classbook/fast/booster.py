@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 from numba import get_num_threads
 
-from boostedDT import BoostedDT
 from classbook.fast.binning import Binner
 from classbook.fast.grow import grow
 from classbook.fast.tree import FlatTree, add_vote
+from classbook.fast.tuned import TunedBoostedDT
 
 NEGLIGIBLE = 0.001  # of the mean weight: lighter rows sit out a round, though they are still scored
 
 
-class FastBoostedDT(BoostedDT):
+class FastBoostedDT(TunedBoostedDT):
     """AdaBoost-SAMME for large tables, with `BoostedDT`'s interface.
 
     Its trees cut one column at a time, at up to 254 places. It uses Numba's threads,

@@ -1,1 +1,1 @@
-"""Figures and PDFs, made from plain results."""
+"""Plots and PDF compiling. Nothing here knows a product."""

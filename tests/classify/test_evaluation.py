@@ -7,8 +7,8 @@ import pytest
 from sklearn.metrics import precision_score, recall_score
 
 import classbook
-from classbook.data.newsgroups import ARCHIVE, FOLDERS
-from classbook.learners import bayes, tree
+from classbook.classify.kinds import bayes, tree
+from classbook.datasets.newsgroups import ARCHIVE, FOLDERS
 
 
 def test_the_figures_agree_with_the_confusion_matrix(people, cli):

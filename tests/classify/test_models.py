@@ -19,13 +19,13 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 
-import bestClassifier
 import classbook
-from classbook import model_file
-from classbook.data import documents
-from classbook.learners import ONLINE, encoding
-from classbook.learners.search import TRUSTED
+from classbook.classify import model_file
+from classbook.classify.kinds import ONLINE, encoding
+from classbook.classify.kinds.search import TRUSTED
+from classbook.reading import documents
 from classbook.resources import project_file
+from classbook.search import candidates
 
 BAYES = "--model", "bayes"
 
@@ -65,9 +65,9 @@ def test_a_saved_model_predicts_as_it_did(kind, with_text, people, tmp_path):
 def test_every_candidate_can_be_loaded():
     X, y = np.random.default_rng(0).random((60, 3)), np.arange(60) % 3
     for pool, data in (
-        (bestClassifier._table_pool(X, 3), X),
-        (bestClassifier._table_pool(np.zeros((9000, 3)), 3), X),
-        (bestClassifier._text_pool(sparse.csr_matrix(X)), sparse.csr_matrix(X)),
+        (candidates.table_pool(X, 3), X),
+        (candidates.table_pool(np.zeros((9000, 3)), 3), X),
+        (candidates.text_pool(sparse.csr_matrix(X)), sparse.csr_matrix(X)),
     ):
         stored = skops.io.dumps([clone(model).fit(data, y) for model in pool.values()])
         assert set(skops.io.get_untrusted_types(data=stored)) <= set(TRUSTED)

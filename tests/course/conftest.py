@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from classbook.course.handout import write_handout
+from classbook.course.handout.kit import write_handout
 
 PLAIN = Path(__file__).with_name("plain")
 

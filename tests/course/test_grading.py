@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from classbook.course.checks import ASSIGNMENTS, CHECKS
-from classbook.course.key import load_key
-from classbook.course.submission import PREDICTIONS
+from classbook.course.grading.key import load_key
+from classbook.course.grading.submission import PREDICTIONS
 from classbook.resources import module_file, project_file
 
 HW1 = "--assignment", "hw1"

@@ -13,9 +13,9 @@ import typst
 from sklearn.datasets import load_wine
 
 from classbook.course.checks import CHECKS
-from classbook.course.key import load_key
-from classbook.course.skeleton import REGION
-from classbook.data.challenge import load_challenge
+from classbook.course.grading.key import load_key
+from classbook.course.handout.skeleton import REGION
+from classbook.datasets.challenge import load_challenge
 from classbook.resources import module_file, project_file
 
 MODULES = sorted({check.module for check in CHECKS.values()})

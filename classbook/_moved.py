@@ -1,0 +1,92 @@
+"""Released import paths that have moved, and the import hook that keeps them working."""
+
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+# A released module, and the modules that hold its names today; all within `classbook`.
+HOMES = {
+    "commands": "",
+    "commands.assignments": "homework.command",
+    "commands.classify": "classify.command",
+    "commands.options": "reading.flags cluster",
+    "commands.teach": "course.command",
+    "course.challenge": "course.handout.challenge",
+    "course.grader": "course.grading.grader",
+    "course.gradescope": "course.grading.gradescope",
+    "course.key": "course.grading.key",
+    "course.skeleton": "course.handout.skeleton",
+    "course.submission": "course.grading.submission",
+    "data": "",
+    "data.cells": "reading.cells",
+    "data.challenge": "datasets.challenge",
+    "data.columns": "reading.columns",
+    "data.documents": "reading.documents",
+    "data.examples": "reading.examples",
+    "data.folder": "datasets.folder",
+    "data.newsgroups": "datasets.newsgroups",
+    "data.numbers": "reading.numbers",
+    "data.options": "reading.options",
+    "data.tables": "reading.tables",
+    "evaluation": "classify.evaluation",
+    "experiments": "",
+    "experiments.challenge": "homework.challenge",
+    "experiments.newsgroups": "homework.newsgroups",
+    "experiments.results": "homework.results",
+    "learners": "classify.kinds",
+    "learners.bayes": "classify.kinds.bayes",
+    "learners.boost": "classify.kinds.boost",
+    "learners.encoding": "classify.kinds.encoding",
+    "learners.search": "classify.kinds.search",
+    "learners.selection": "classify.kinds.selection",
+    "learners.tree": "classify.kinds.tree",
+    "model_file": "classify.model_file",
+    "models": "classify.models",
+    "predictions": "classify.predictions",
+    "reliance": "classify.reliance",
+    "report.evaluation": "classify.report",
+    "report.writeup_figures": "homework.figures",
+    "report.writeups": "homework.writeups",
+}
+
+
+class Forwarder(ModuleType):
+    """A module with no names of its own: each is read from, and written to, its new home."""
+
+    def _homes(self) -> list[ModuleType]:
+        homes = HOMES[self.__name__.removeprefix("classbook.")]
+        return [import_module(f"classbook.{home}") for home in homes.split()]
+
+    def __dir__(self) -> list[str]:
+        return [name for home in self._homes() for name in dir(home) if not name.startswith("_")]
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "__all__":
+            return dir(self)
+        for home in [] if name.startswith("__") else self._homes():
+            if hasattr(home, name) and not isinstance(getattr(home, name), ModuleType):
+                return getattr(home, name)
+        raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        own = name.startswith("__") or isinstance(value, ModuleType)
+        holders = [] if own else [home for home in self._homes() if hasattr(home, name)]
+        for home in holders:
+            setattr(home, name, value)
+        if not holders:
+            super().__setattr__(name, value)
+
+
+class MovedModules(MetaPathFinder, Loader):
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        package, _, old = name.partition(".")
+        moved = package == "classbook" and old in HOMES
+        return ModuleSpec(name, self, is_package=True) if moved else None
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        return Forwarder(spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        pass

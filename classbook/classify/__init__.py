@@ -1,0 +1,1 @@
+"""Your own data: the kinds of model, model files, evaluating and predicting."""

@@ -1,0 +1,119 @@
+"""Naive Bayes on any columns. Only counts are stored, so an update equals one fit on everything.
+
+A number is counted under its first few digits. Those counts are pooled into ranges only
+when the model is used, because good ranges depend on all the data.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from classbook.classify.kinds.encoding import Column, Encoding, quantile_edges
+from classbook.search.plan import DEFAULT_PLAN, Plan
+from decision_tree import ROUNDING, gain_from_counts
+from naive_bayes import naive_bayes_from_counts, naive_bayes_probabilities
+from naiveBayes import OnlineNaiveBayes
+
+DIGITS, MOST_RANGES = 5, 12
+
+
+class Multinomial:
+    ALPHA = 0.1  # with a large vocabulary, add-one smoothing drowns the counts of small classes
+
+    def __init__(self, kinds: dict[str, str]) -> None:
+        self.columns = [Column(name, kind) for name, kind in kinds.items()]
+        self.counts = [np.zeros((0, 0)) for _ in kinds]  # per column, terms x K
+        self.class_counts = np.zeros(0)
+        self._pooled: tuple[Encoding, Any] | None = None
+
+    def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> None:
+        K = max(len(self.class_counts), y.max() + 1)
+        self.class_counts = np.pad(self.class_counts, (0, K - len(self.class_counts)))
+        for j, column in enumerate(self.columns):
+            if column.form == "number":
+                X = column.count_terms(
+                    [term] * (term != "nan") for term in _round(rows[column.name])
+                )
+            else:
+                X = column.encode(rows[column.name], learn=True)
+            d, old = X.shape[1], self.counts[j]
+            self.counts[j] = np.pad(old, [(0, d - old.shape[0]), (0, K - old.shape[1])])
+            if d:
+                model = OnlineNaiveBayes.from_counts(np.arange(K), np.zeros(K), self.counts[j])
+                self.counts[j] = model.fit(self._amounts(X), y).amounts_
+        self.class_counts += np.bincount(y, minlength=K)
+        self._pooled = None
+
+    def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
+        if self._pooled is None:
+            columns, counts = zip(*map(self._pool, self.columns, self.counts), strict=True)
+            encoding, amounts = Encoding(list(columns)), np.vstack(counts)
+            self._pooled = encoding, self._finish(amounts) if len(amounts) else None
+        encoding, model = self._pooled
+        if model is None:  # training saw no words at all
+            return np.tile(self.class_counts / self.class_counts.sum(), (len(rows), 1))
+        numbers = [column.name for column in self.columns if column.form == "number"]
+        rounded = rows.assign(**{name: np.array(_round(rows[name]), float) for name in numbers})
+        return self._score(encoding(rounded), model)
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "columns": Encoding(self.columns).state(),
+            "counts": np.vstack(self.counts),
+            "class_counts": self.class_counts,
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.columns = Encoding.restore(state["columns"]).columns
+        self.class_counts = state["class_counts"]
+        ends = np.cumsum([len(column.terms) for column in self.columns])
+        if state["counts"].shape != (ends[-1], len(self.class_counts)):
+            raise ValueError("the counts do not match the vocabulary")
+        self.counts = np.split(state["counts"], ends[:-1])
+
+    def _pool(self, column: Column, counts: np.ndarray) -> tuple[Column, np.ndarray]:
+        if column.form != "number":
+            return column, counts
+        values = np.array(column.terms, dtype=float)
+        order = np.argsort(values)
+        ranges = int(np.clip(np.sqrt(self.class_counts.mean()), 2, MOST_RANGES))
+        edges = quantile_edges(values[order], counts.sum(axis=1)[order], ranges - 1)
+        pooled = np.zeros((len(edges) + 1, counts.shape[1]))
+        np.add.at(pooled, np.searchsorted(edges, values), counts)
+        return Column(column.name, "ranges", edges=edges), pooled
+
+    def _amounts(self, X: Any) -> Any:
+        return X
+
+    def _finish(self, counts: np.ndarray) -> Any:
+        # Adding 1 to counts / alpha gives the same estimates as adding alpha to the counts.
+        classes = np.arange(len(self.class_counts))
+        return OnlineNaiveBayes.from_counts(classes, self.class_counts, counts / self.ALPHA)
+
+    def _score(self, X: Any, model: Any) -> np.ndarray:
+        return model.predict_proba(X)
+
+
+class Bernoulli(Multinomial):
+    """hw1's model: presence and absence, of the features with the highest gain."""
+
+    ALPHA, FEATURES = 1.0, 5000
+
+    def _amounts(self, X: Any) -> Any:
+        return X > 0
+
+    def _finish(self, counts: np.ndarray) -> Any:
+        totals = self.class_counts.astype(np.int64)
+        gain = gain_from_counts(counts.T.astype(np.int64), totals)
+        # Words tied for the last place all stay, so the order in which they arrived is no matter.
+        kept = np.flatnonzero(gain >= np.sort(gain)[-self.FEATURES :][0] - ROUNDING)
+        model = naive_bayes_from_counts(np.arange(len(totals)), totals, counts[kept].T, self.ALPHA)
+        return kept, model
+
+    def _score(self, X: Any, model: Any) -> np.ndarray:
+        return naive_bayes_probabilities(X[:, model[0]].T, model[1])
+
+
+def _round(values: pd.Series) -> list[str]:
+    return [f"{value + 0:.{DIGITS}g}" for value in values.tolist()]  # + 0 turns -0.0 into 0.0

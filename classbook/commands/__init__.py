@@ -1,1 +1,0 @@
-"""Arguments and printing for the subcommands. Heavy libraries load only when one runs."""

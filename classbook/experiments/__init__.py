@@ -1,1 +1,0 @@
-"""The assignments' experiments: data in, plain results out."""

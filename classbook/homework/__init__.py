@@ -1,0 +1,1 @@
+"""Both assignments end to end: experiments, figures and write-ups."""

@@ -1,0 +1,1 @@
+"""A file or DataFrame, read into typed columns. Nothing here knows a learner."""

@@ -1,0 +1,1 @@
+"""The tuned model search: its candidates, their race, and honest estimates."""

@@ -1,0 +1,68 @@
+"""The package's one fold maker, and finding the rows that must share a fold."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from classbook.errors import InputError
+from classbook.search.plan import Plan
+from crossval import assign_folds
+
+
+def group_copies(X: Any, y: np.ndarray) -> np.ndarray:
+    """Number the rows from 0, giving copies of a row one number so that they share a fold.
+
+    Rows of a few categories also repeat by chance, and will again in new data. Where
+    independent whole-number columns would produce a row anyway, its repeats are not copies.
+    Nor are those of a class's only row, which no fold could otherwise learn.
+    """
+    n = X.shape[0]
+    if sparse.issparse(X):
+        X = X.tocsr().sorted_indices()
+        pieces = zip(*(np.split(a, X.indptr[1:-1]) for a in (X.indices, X.data)), strict=True)
+        keys = [indices.tobytes() + values.tobytes() for indices, values in pieces]
+    else:
+        log_chance = np.zeros(n)
+        for column in X.T:
+            _, value, count = np.unique(column, return_inverse=True, return_counts=True)
+            log_chance += np.where(column % 1 > 0, -np.inf, np.log(count[value] / n))
+        keys = [i if log_chance[i] >= -np.log(n) else X[i].tobytes() for i in range(n)]
+    variety = np.bincount([k for k, _ in set(zip(y.tolist(), keys, strict=True))])
+    keys = [key if variety[y[i]] > 1 else i for i, key in enumerate(keys)]
+    numbers: dict = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def make_folds(y: np.ndarray, groups: np.ndarray, count: int, rng: Any) -> list[tuple[Any, Any]]:
+    """Return up to `count` stratified (train, test) index pairs that never divide a group."""
+    labels = y[np.unique(groups, return_index=True)[1]]
+    if len(labels) == 1:
+        return [(np.arange(len(y)),) * 2]  # a single row: there is nothing to hold out
+    fold = assign_folds(labels, count, rng)[groups]
+    return [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in np.unique(fold)]
+
+
+def plan_folds(
+    y: np.ndarray, copies: np.ndarray, plan: Plan, count: int, rng: Any
+) -> list[tuple[Any, Any]]:
+    """Return (train, test) index pairs in which the test rows are new cases, as the plan means it.
+
+    `copies` comes from `group_copies`. With times, the earliest rows are in no test set.
+    """
+    if plan.times is None:
+        return make_folds(y, join_groups(copies, plan.groups), count, rng)
+    levels = np.arange(1, count + 1) / (count + 1)
+    ends = np.unique(np.quantile(plan.times, levels, method="lower"))
+    period = np.searchsorted(ends[ends < plan.times.max()], plan.times)
+    if period.max() == 0:  # nearly every row has the last time
+        period = 1 * (plan.times == plan.times.max())
+    periods = np.unique(period)[1:]
+    if not len(periods):
+        raise InputError("Every row has the same time, so there is no past to train on.")
+    return [(np.flatnonzero(period < p), np.flatnonzero(period == p)) for p in periods]
+
+
+def join_groups(copies: np.ndarray, subjects: np.ndarray | None) -> np.ndarray:
+    """Number the groups that no fold may divide: subjects if known, else copies."""
+    return copies if subjects is None else np.unique(subjects, return_inverse=True)[1]

@@ -1,0 +1,136 @@
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from zipfile import ZipFile
+
+import nbformat
+import numpy as np
+import pytest
+from nbclient import NotebookClient
+from scipy import sparse
+
+from classbook.datasets.challenge import stand_in_challenge
+from classbook.datasets.newsgroups import ARCHIVE, stand_in_corpus
+from classbook.homework import newsgroups
+from classbook.resources import project_file
+
+
+@pytest.fixture(scope="module")
+def stand_in_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    command = [sys.executable, "-m", "classbook", "run", "--netid", "ab_1"]
+    return folder / "out", subprocess.check_output(command, cwd=folder, text=True)
+
+
+def test_the_stand_in_is_declared_everywhere(stand_in_run, pdf_text):
+    out, printed = stand_in_run
+    results = json.loads((out / "results.json").read_text())
+    assert printed.count("STAND-IN") == 2
+    assert results["challenge"]["stand_in"] is results["newsgroups"]["stand_in"] is True
+    assert all("Stand-in data" in pdf_text(out / f"hw{n}-ab_1.pdf") for n in (1, 3))
+
+
+@pytest.mark.parametrize("name", ["BoostedDT", "BestClassifier"])
+def test_predictions_are_one_line_in_order_and_about_as_expected(stand_in_run, name, pdf_text):
+    out, _ = stand_in_run
+    text = (out / f"predictions-{name}.dat").read_text()
+    assert re.fullmatch(r"[1-9](, [1-9])*\n", text)
+    model = json.loads((out / "results.json").read_text())["challenge"][name]
+    accuracy = np.mean(np.array(text.split(","), int) == stand_in_challenge().y_test)
+    assert (
+        accuracy == model["test_accuracy"] == pytest.approx(model["expected_accuracy"], abs=0.025)
+    )
+    assert f"{model['expected_accuracy']:.1%}" in pdf_text(out / "hw3-ab_1.pdf")
+
+
+def test_the_zip_holds_exactly_the_six_files(stand_in_run):
+    assert sorted(ZipFile(stand_in_run[0] / "hw3-ab_1.zip").namelist()) == [
+        "bestClassifier.py",
+        "boostedDT.py",
+        "hw3-ab_1.pdf",
+        "naiveBayes.py",
+        "predictions-BestClassifier.dat",
+        "predictions-BoostedDT.dat",
+    ]
+
+
+def test_one_experiment_keeps_the_others_results(stand_in_run, cli):
+    shutil.copytree(stand_in_run[0], "out")
+    before = Path("out/results.json").read_text()
+    cli("newsgroups")
+    assert Path("out/results.json").read_text() == before
+
+
+@pytest.mark.parametrize("source", ["results/results.json", "tests/fixtures/results-1.json"])
+def test_stored_results_are_written_up_from_their_own_numbers(source, cli, pdf_text):
+    shutil.copytree(project_file("results"), "out")
+    results = json.loads(project_file(source).read_text())
+    results["newsgroups"]["multinomial"]["test_accuracy"] = 0.1234
+    Path("out/results.json").write_text(json.dumps(results))
+    cli("writeup")
+    assert "12.3%" in pdf_text("out/hw1-writeup.pdf")
+    assert "Stand-in" not in pdf_text("out/hw3-writeup.pdf")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "classbook run"),
+        ("{", "damaged"),
+        ('{"format": 99}', "newer"),
+        ('{"format": 1, "challenge": {}}', "incomplete"),
+    ],
+)
+def test_writeup_explains_unusable_results(content, message, cli):
+    if content:
+        Path("results.json").write_text(content)
+    assert message in cli("writeup", "--out", ".", status=1).err
+
+
+def test_words_are_selected_inside_the_folds(monkeypatch):
+    monkeypatch.setattr(newsgroups, "WORDS", 20)
+    scores = []
+    for rng in map(np.random.default_rng, range(5)):
+        data = sparse.csc_matrix(rng.random((2000, 40)) < 0.3)
+        scores.append(newsgroups.BERNOULLI.score(data, np.arange(40) % 2, 5, 1))
+    assert np.mean(scores) == pytest.approx(0.5, abs=0.1)
+
+
+def test_the_real_corpus_reproduces_the_published_results(real, cli):
+    cli("newsgroups", "--data", real(ARCHIVE).parent)
+    ours, published = (
+        json.loads((folder / "results.json").read_text())["newsgroups"]
+        for folder in (Path("out"), project_file("results"))
+    )
+    assert ours["bernoulli"]["default"]["test_accuracy"] == pytest.approx(0.667, abs=0.001)
+    assert ours["tree"]["default"]["test_accuracy"] == pytest.approx(0.371, abs=0.002)
+    assert ours["tree"]["chosen"] == published["tree"]["chosen"]
+
+
+@pytest.mark.parametrize("name", ["test_predictors", "cv_predictors"])
+def test_the_notebooks_run(name, tmp_path, monkeypatch):
+    corpus = stand_in_corpus()
+    for half in ("train", "test"):
+        counts = getattr(corpus, half).tocoo()
+        triplets = np.c_[counts.col + 1, counts.row + 1, counts.data]
+        np.savetxt(tmp_path / f"{half}.data", triplets, "%d")
+        np.savetxt(tmp_path / f"{half}.label", getattr(corpus, f"{half}_labels") + 1, "%d")
+    monkeypatch.setenv("CLASSBOOK_DATA", str(tmp_path))
+    notebook = nbformat.read(project_file(f"notebooks/{name}.ipynb"), 4)
+    NotebookClient(notebook, resources={"metadata": {"path": project_file("notebooks")}}).execute()
+    printed = "".join(o.get("text", "") for c in notebook.cells for o in c.get("outputs", []))
+    accuracies = re.findall(r"test accuracy ([\d.]+)%", printed)
+    assert len(accuracies) == 2
+    assert min(map(float, accuracies)) > 75
+
+
+@pytest.mark.parametrize(
+    ("script", "printed"),
+    [("boostedDT", "/75); mean over"), ("naiveBayes", "801/899"), ("onlineNaiveBayes", "801/899")],
+)
+def test_the_scripts_print_their_accuracies(script, printed):
+    command = [sys.executable, project_file(f"test_{script}.py")]
+    assert printed in subprocess.check_output(command, text=True)
