@@ -1,31 +1,18 @@
-"""Text files in folders, read as a table; and what counts as a word."""
+"""Text files in folders, read as a table."""
 
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
-import regex
 
 from classbook.errors import InputError
 from classbook.reading.options import MAX_DOCUMENT_BYTES, Reading
 from classbook.reading.tables import Table
+from classbook.reading.words import words as words
 
 CHUNK_CHARACTERS = 2_000_000
 CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
-
-# Marks stay with their letters. Chinese and Japanese have no spaces: a character is a word.
-_WORD = regex.compile(
-    r"[\p{Han}\p{Hiragana}]|[[\p{L}\p{N}\p{M}\u200c\u200d]--[\p{Han}\p{Hiragana}]]+", regex.V1
-)
-_ASCII_GAPS = {code: " " for code in range(128) if not chr(code).isalnum()}
-
-
-def words(text: str) -> list[str]:
-    """Return the runs of letters and digits in any script, without regard to case."""
-    if text.isascii():  # the same result, several times sooner
-        return text.lower().translate(_ASCII_GAPS).split()
-    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
 def open_folder(folder: Path, options: Reading, labelled: bool) -> Table:
