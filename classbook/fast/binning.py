@@ -1,10 +1,14 @@
 """Reducing every value to one byte, once, so that a split search is a pass over a histogram."""
 
 import numpy as np
-from numba import njit, prange
+
+from classbook.fast.compiling import kernel
+from classbook.fast.quantiles import distinct, edges_after, quantile_places
 
 MISSING = 255  # the bin of NaN; values take the bins 0 to 254
 SAMPLE = 20_000  # rows that are enough to place 254 quantiles
+ROWS_PER_BIN, FEWEST_BINS = 32, 64  # finer quantiles of few rows are noise
+BLOCK_CELLS = 2**20
 
 
 class Binner:
@@ -18,25 +22,22 @@ class Binner:
         """Give each distinct value a bin of its own or, if there are too many, each quantile."""
         rows = np.random.default_rng(0).integers(len(X), size=SAMPLE) if len(X) > SAMPLE else None
         edges = np.full((X.shape[1], MISSING), np.inf)
-        parts = int(np.clip(len(X) // 32, 64, MISSING))  # finer quantiles of few rows are noise
+        parts = int(np.clip(len(X) // ROWS_PER_BIN, FEWEST_BINS, MISSING))
         for j, column in enumerate(X.T):
-            values, counts = _distinct(column if rows is None else column[rows])
+            values, counts = distinct(column if rows is None else column[rows])
             if rows is not None and len(values) <= MISSING:
-                values, counts = _distinct(column)  # a sample would miss the rare values
-            cuts = np.arange(len(values) - 1)
+                values, counts = distinct(column)  # a sample would miss the rare values
+            places = np.arange(len(values) - 1)
             if len(values) > MISSING:
                 # A value that fills many quantiles, such as 0, must not use up their bins.
-                share = np.minimum(counts, max(1, counts.sum() // parts)).cumsum()
-                quantiles = np.flatnonzero(np.diff((share - 1) * parts // share[-1]))
-                cuts = _widest_gaps(values, quantiles)
-            low, high = values[cuts], values[cuts + 1]
-            middle = low / 2 + high / 2
-            edges[j, : len(cuts)] = np.where(middle < high, middle, low)
+                shares = np.minimum(counts, max(1, counts.sum() // parts))
+                places = _widest_gaps(values, quantile_places(shares, parts - 1))
+            edges[j, : len(places)] = edges_after(values, places)
         return cls(edges)
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         bins = np.empty(X.shape[::-1], dtype=np.uint8)
-        step = 1 + 2**20 // X.shape[1]  # a block at a time: one array type, and no full copy
+        step = 1 + BLOCK_CELLS // X.shape[1]  # a block at a time: one array type, and no full copy
         for start in range(0, len(X), step):
             block = np.require(X[start : start + step], np.float64, ["C", "W"])
             _fill_bins(block, self.edges.copy(), bins, start)
@@ -50,13 +51,9 @@ def _widest_gaps(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     return np.maximum.reduceat(np.arange(len(gaps)) * (gaps == widest), starts)
 
 
-def _distinct(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return np.unique(column[~np.isnan(column)].astype(float), return_counts=True)
-
-
-@njit(cache=True, parallel=True)
+@kernel()
 def _fill_bins(X: np.ndarray, edges: np.ndarray, bins: np.ndarray, offset: int) -> None:
-    for j in prange(X.shape[1]):
+    for j in range(X.shape[1]):
         for i in range(X.shape[0]):
             below = 0
             for step in (128, 64, 32, 16, 8, 4, 2, 1):  # a binary search with no branch to miss

@@ -6,15 +6,16 @@ tree is the same on any number of threads.
 """
 
 import numpy as np
-from numba import njit, prange
+from numba import prange
 
+from classbook.fast.compiling import kernel
 from classbook.fast.split import best_cut, new_scratch
 from classbook.fast.tree import CHILD, CUT, FEATURE, LABEL, SHIFT
 
 START, STOP, CLASSES = range(3)  # the columns of `spans`
 
 
-@njit(cache=True)
+@kernel()
 def grow(
     bins: np.ndarray,
     y: np.ndarray,
@@ -52,7 +53,12 @@ def grow(
                 other = slot + seed % (d - slot)
                 columns[slot], columns[other] = columns[other], columns[slot]
                 chosen[i, slot] = columns[slot]
-        found = _search_level(bins, spans, level, chosen, node_data, K, threads)
+        found = np.empty((count, tries, 3))
+        searches = bins, spans, level, chosen, found
+        if threads > 1:
+            _search_together(searches, node_data, K, threads)
+        else:  # Numba's threads stay out of it, so several trees can be grown at once
+            _search_share(searches, node_data, scratch, np.int64(0), threads)
 
         first = size
         for i in range(count):
@@ -81,7 +87,7 @@ def grow(
         depth += 1
 
 
-@njit(cache=True)
+@kernel()
 def _heavy_rows(all_weights: np.ndarray, lightest: float, power: float) -> tuple:
     """Return the rows that choose the cuts, and their weights raised to `power`."""
     rows, weights = np.empty(len(all_weights), np.uint32), np.empty(len(all_weights))
@@ -98,7 +104,7 @@ def _heavy_rows(all_weights: np.ndarray, lightest: float, power: float) -> tuple
     return rows, np.ceil(weights * (2.0**52 / weights.sum())) * 2.0**-52
 
 
-@njit(cache=True)
+@kernel()
 def _tally(span: np.ndarray, y: np.ndarray, node_data: tuple, numbers: np.ndarray) -> None:
     """Renumber a node's classes and total them. Deep nodes hold few, so their histograms narrow."""
     rows, classes, weights, totals = node_data
@@ -114,7 +120,7 @@ def _tally(span: np.ndarray, y: np.ndarray, node_data: tuple, numbers: np.ndarra
     span[CLASSES] = count
 
 
-@njit(cache=True)
+@kernel()
 def _label_leaves(
     nodes: np.ndarray,
     spans: np.ndarray,
@@ -133,31 +139,28 @@ def _label_leaves(
             nodes[node, LABEL] = totals.argmax()
 
 
-@njit(cache=True, parallel=True)
-def _search_level(
-    bins: np.ndarray,
-    spans: np.ndarray,
-    level: np.ndarray,
-    chosen: np.ndarray,
-    node_data: tuple,
-    K: int,
-    threads: int,
-) -> np.ndarray:
-    """Return (score, shift, cut) for each node of the level and each of its chosen columns."""
-    count, tries = chosen.shape
-    found = np.empty((count, tries, 3))
+@kernel(parallel=True)
+def _search_together(searches: tuple, node_data: tuple, K: int, threads: int) -> None:
+    bins, spans, level, chosen, found = searches  # a parallel loop cannot take in a whole tuple
     rows, classes, weights, totals = node_data
     for thread in prange(threads):
-        scratch = new_scratch(K)
-        for task in range(thread, count * tries, threads):
-            i, slot = divmod(np.int64(task), tries)
-            data = rows, classes, weights, totals
-            result = _search(bins[chosen[i, slot]], spans[level[i]], data, scratch)
-            found[i, slot, 0], found[i, slot, 1], found[i, slot, 2] = result
-    return found
+        own, data = (bins, spans, level, chosen, found), (rows, classes, weights, totals)
+        _search_share(own, data, new_scratch(K), np.int64(thread), threads)
 
 
-@njit(cache=True)
+@kernel()
+def _search_share(
+    searches: tuple, node_data: tuple, scratch: tuple, thread: int, threads: int
+) -> None:
+    """Fill one thread's share of `found`: (score, shift, cut) by node and chosen column."""
+    bins, spans, level, chosen, found = searches
+    for task in range(thread, chosen.size, threads):
+        i, slot = divmod(task, chosen.shape[1])
+        result = _search(bins[chosen[i, slot]], spans[level[i]], node_data, scratch)
+        found[i, slot, 0], found[i, slot, 1], found[i, slot, 2] = result
+
+
+@kernel()
 def _search(
     column: np.ndarray, span: np.ndarray, node_data: tuple, scratch: tuple
 ) -> tuple[float, int, int]:
@@ -166,7 +169,7 @@ def _search(
     return best_cut(column, rows[own], classes[own], weights[own], own_totals, scratch)
 
 
-@njit(cache=True)
+@kernel()
 def _partition(
     column: np.ndarray,
     shift: int,

@@ -1,18 +1,18 @@
 """The best cut of one node on one column, by the Gini index."""
 
 import numpy as np
-from numba import njit
 
 from classbook.fast.binning import MISSING
+from classbook.fast.compiling import kernel
 
 
-@njit(cache=True)
+@kernel()
 def new_scratch(K: int) -> tuple:
     """Return one thread's working arrays. `best_cut` leaves them zeroed for the next call."""
     return np.zeros(256 * K), np.zeros(256, dtype=np.bool_), np.zeros(256, np.uint32), np.zeros(K)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def best_cut(
     column: np.ndarray,
     rows: np.ndarray,

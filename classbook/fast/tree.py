@@ -8,9 +8,9 @@ A leaf is its own CHILD with a CUT of 255, so a row that arrives early just stay
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit, prange
 
 from classbook.fast.binning import Binner
+from classbook.fast.compiling import kernel
 
 FEATURE, SHIFT, CUT, CHILD, LABEL = range(5)
 BLOCK = 256
@@ -45,11 +45,10 @@ class FlatTree:
         )
 
 
-@njit(cache=True, parallel=True)
+@kernel()
 def find_labels(nodes: np.ndarray, depth: int, bins: np.ndarray) -> np.ndarray:
     labels = np.empty(bins.shape[1], dtype=np.uint32)
-    for number in prange((len(labels) + BLOCK - 1) // BLOCK):
-        start = number * BLOCK
+    for start in range(0, len(labels), BLOCK):
         # A block of rows descends together: their steps are independent, so the CPU overlaps them.
         at = labels[start : start + BLOCK]
         block = bins[:, start : start + BLOCK]
@@ -68,7 +67,7 @@ def find_labels(nodes: np.ndarray, depth: int, bins: np.ndarray) -> np.ndarray:
     return labels
 
 
-@njit(cache=True, parallel=True)
+@kernel()
 def add_vote(votes: np.ndarray, labels: np.ndarray, beta: float) -> None:
-    for i in prange(len(labels)):
+    for i in range(len(labels)):
         votes[i, labels[i]] += beta
