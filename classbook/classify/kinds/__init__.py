@@ -1,6 +1,7 @@
 """The five kinds of model that `classbook fit` trains: each a learner behind an encoding."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from classbook.errors import InputError
@@ -9,6 +10,8 @@ from classbook.search.plan import DEFAULT_PLAN, Plan
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
+
+    from classbook.classify.kinds.encoder import Encoder
 
 _HOMES = {
     "best": ("search", "Search"),
@@ -19,6 +22,7 @@ _HOMES = {
 }
 NAMES = tuple(_HOMES)
 ONLINE = ("bayes", "bernoulli")  # whose `fit` adds to the model
+SHORT_TEXT = 500  # characters: a message or a review, not an article
 
 
 class Learner(Protocol):
@@ -35,8 +39,63 @@ class Learner(Protocol):
         """Take back a state, raising ValueError if it does not hold together."""
 
 
-def new_learner(name: str, kinds: dict[str, str]) -> Learner:
+def new_learner(name: str, kinds: dict[str, str], encoder: "Encoder | None" = None) -> Learner:
+    return _learner_class(name)(kinds)
+
+
+def restore_learner(name: str, kinds: dict[str, str], state: dict[str, Any]) -> Learner:
+    learner = _learner_class(name)(kinds)
+    learner.restore(state)
+    return learner
+
+
+def open_encoder(encoder: str | Path | None, name: str, kinds: dict[str, str]) -> "Encoder | None":
+    """Return the sentence encoder that the user named for a new model, downloading it if need be.
+
+    It remembers its vectors, so all the learners of one run should share it.
+    """
+    if encoder is None:
+        return None
+    if name != "best":
+        raise InputError(f"Only --model best can use --encoder; {name} learns from words alone.")
+    if "text" not in kinds.values():
+        raise InputError(
+            "--encoder is for text, and no column was read as text. "
+            "To have one read so, pass --column NAME=text."
+        )
+    from classbook.classify.kinds.encoder import Encoder
+
+    return Encoder.named(str(encoder))
+
+
+def attach_encoder(learner: Learner, encoder: str | Path | None) -> None:
+    """Give a loaded model its encoder from where the user says, downloading it if need be."""
+    if encoder is None:
+        return
+    if (own := getattr(learner, "encoder", None)) is None:
+        raise InputError("This model was trained without an encoder, so leave --encoder out.")
+    own.open(str(encoder), download=True)
+
+
+def encoder_facts(learner: Learner) -> dict[str, str | None] | None:
+    """Return the name, revision and checksum of the learner's encoder, if it has one."""
+    own = getattr(learner, "encoder", None)
+    return own and own.facts()
+
+
+def encoder_hint(name: str, kinds: dict[str, str], rows: "pd.DataFrame") -> str | None:
+    """Return a line on --encoder for a user whose text is short, which is where it helps most."""
+    lengths = [rows[column].str.len().median() for column in kinds if kinds[column] == "text"]
+    if name != "best" or not lengths or max(lengths) > SHORT_TEXT:
+        return None
+    return (
+        "Short text is often classed better with a pretrained encoder. For English, "
+        "try --encoder Xenova/all-MiniLM-L6-v2 (needs classbook[encoder])."
+    )
+
+
+def _learner_class(name: str) -> Any:
     if name not in _HOMES:
         raise InputError(f"The model can be {', '.join(NAMES)}, but not {name!r}.")
     module, learner = _HOMES[name]
-    return getattr(import_module(f"{__name__}.{module}"), learner)(kinds)
+    return getattr(import_module(f"{__name__}.{module}"), learner)

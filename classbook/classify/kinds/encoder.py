@@ -1,0 +1,133 @@
+"""A pretrained sentence encoder: finding its files, knowing them again, and encoding once."""
+
+import hashlib
+import math
+import shlex
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from classbook.classify.kinds.encoder_network import (
+    SETTINGS,
+    TOKENISER,
+    WEIGHTS,
+    Network,
+    weights_in,
+)
+from classbook.errors import InputError
+
+LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub")
+REMEMBERED = 100_000  # vectors, at 1.5 KB each: a long prediction must not fill the memory
+
+
+class Encoder:
+    """The facts that a model file keeps. The network is opened when a text first needs it."""
+
+    def __init__(self, name: str, revision: str | None = None, checksum: str | None = None) -> None:
+        self.name, self.revision, self.checksum = name, revision, checksum
+        self._network: Network | None = None
+        self._known: dict[str, np.ndarray] = {}
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        """Return the encoder in a folder or, failing that, the hub's newest of that name."""
+        on_disk = Path(name).expanduser()
+        encoder = cls(str(on_disk.resolve()) if on_disk.is_dir() else name)
+        encoder.open(encoder.name, download=True)
+        return encoder
+
+    def facts(self) -> dict[str, str | None]:
+        return {"name": self.name, "revision": self.revision, "checksum": self.checksum}
+
+    def __reduce__(self) -> tuple:  # an open network can be neither copied nor pickled
+        return Encoder, (self.name, self.revision, self.checksum)
+
+    def open(self, source: str, download: bool) -> Network:
+        """Open the files in a folder or on the hub. After the first time, they must not differ."""
+        if not all(map(find_spec, LIBRARIES)):
+            raise InputError(
+                f"The encoder {self.name} needs an optional extra: pip install 'classbook[encoder]'"
+            )
+        folder = Path(source).expanduser()
+        if on_hub := not folder.is_dir():
+            folder = self._snapshot(source, download)
+        if not weights_in(folder) or not (folder / TOKENISER).is_file():
+            raise InputError(
+                f"{source} is no ONNX encoder: that needs {TOKENISER}, and {WEIGHTS[0]} or "
+                f"{WEIGHTS[1]}. Xenova/all-MiniLM-L6-v2 is one."
+            )
+        checksum = _checksum(folder)
+        if self.checksum is None:
+            self.revision, self.checksum = folder.name if on_hub else None, checksum
+        elif checksum != self.checksum:
+            raise InputError(
+                f"The files of {source} are not this model's encoder. {self._remedy()}"
+            )
+        self._network = Network(folder)
+        return self._network
+
+    def vectors(
+        self, texts: Sequence[str], width: int = 0, deadline: float = math.inf
+    ) -> np.ndarray:
+        """Return a unit vector per text, and zeros for a blank one.
+
+        Given their `width`, blank texts need no network. Raises TimeoutError at the deadline.
+        """
+        new = [text for text in dict.fromkeys(texts) if text.strip() and text not in self._known]
+        known = self._known if len(self._known) < REMEMBERED else dict(self._known)
+        if new or not width:
+            network = self._network or self.open(self.name, download=False)
+            known.update(zip(new, network.encode(new, deadline), strict=True))
+            width = network.width
+        blank = np.zeros(width, np.float32)
+        return np.array([known.get(text, blank) for text in texts]).reshape(len(texts), width)
+
+    def _snapshot(self, source: str, download: bool) -> Path:
+        """Return the folder of a hub model in the local cache, with one set of its weights."""
+        from huggingface_hub import snapshot_download
+
+        try:
+            for weights in WEIGHTS:
+                folder = snapshot_download(
+                    source,
+                    revision=self.revision if source == self.name else None,
+                    allow_patterns=[f"{weights}*", TOKENISER, *SETTINGS],
+                    local_files_only=not download,
+                )
+                if weights_in(Path(folder)):
+                    break
+        except (OSError, ValueError) as error:
+            if not download:
+                raise InputError(f"This model's encoder is missing. {self._remedy()}") from None
+            reason = str(error).strip().partition("\n")[0]
+            raise InputError(
+                f"The encoder {source} is not a folder, and the model hub did not give it: {reason}"
+            ) from None
+        return Path(folder)
+
+    def _remedy(self) -> str:
+        if self.revision is None:
+            return (
+                f"It was trained with the folder {self.name} (checksum {self.checksum:.12}). "
+                "Get a copy of that folder, and name it with --encoder."
+            )
+        return (
+            f"It was trained with {self.name} at revision {self.revision:.12}. To download that, "
+            f"pass --encoder {shlex.quote(self.name)}, or name a folder that holds a copy."
+        )
+
+
+def _checksum(folder: Path) -> str:
+    """Return a SHA-256 over every file that bears on the vectors."""
+    weights = weights_in(folder)
+    assert weights
+    # A network of over 2 GB keeps its numbers in a second file, whose name starts the same.
+    paths = [*sorted(weights.parent.glob(f"{weights.name}*")), folder / TOKENISER]
+    digest = hashlib.sha256()
+    for path in filter(Path.is_file, paths + [folder / name for name in SETTINGS]):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
