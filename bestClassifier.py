@@ -10,8 +10,9 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import NamedTuple, Self, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -36,10 +37,12 @@ from threadpoolctl import ThreadpoolController
 FOLDS = 5
 SVM_ROWS = 10_000  # an SVM's time grows with the square of the rows, so past this it sits out
 FLOOR = 1e-3  # added to a probability before its logarithm, so that one sure mistake is not fatal
+SHARPNESS = (0.05, 150)  # from scores that say nothing, to small margins that are never wrong
 ACCEPTED_INPUT = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 THREADS = ThreadpoolController()
 
 Matrix: TypeAlias = NDArray | sparse.csr_matrix
+Folds: TypeAlias = list[tuple[NDArray, NDArray]]  # which rows train, and which are held out
 Pool: TypeAlias = dict[str, BaseEstimator]
 # END
 
@@ -72,8 +75,9 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
 
     def builtin_candidates(self, X: Matrix) -> Pool:
         """Return a few of scikit-learn's classifiers that go wrong in different ways."""
-        fill = SimpleImputer(keep_empty_features=True)
-        scale = MaxAbsScaler() if sparse.issparse(X) else StandardScaler()  # zeros must stay zeros
+        fill, scale = SimpleImputer(keep_empty_features=True), StandardScaler()
+        if sparse.issparse(X):  # it has no blanks, and its zeros must stay zeros
+            fill, scale = "passthrough", MaxAbsScaler()
         pool = {
             "logistic regression": make_pipeline(fill, scale, LogisticRegression()),
             "nearest neighbours": make_pipeline(fill, scale, KNeighborsClassifier()),
@@ -85,7 +89,7 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
         return pool
 
     # END
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> "BestClassifier":
         """Learn from X (n x d) and its n labels, and return self."""
         # TASK: Choose and train the most accurate model that you can, by any method.
         if self.time_limit is not None and not self.time_limit > 0:
@@ -115,51 +119,34 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
         """Return the n x K class probabilities, columns in sorted label order."""
         check_is_fitted(self)
         rows, K = validate_data(self, X, reset=False, **ACCEPTED_INPUT), len(self.classes_)
-        return np.sum(
-            [
-                weight * softmax(sharpness * class_scores(model, rows, K), axis=1)
-                for model, sharpness, weight in self.members_
-            ],
-            axis=0,
-        )
+        blend = np.zeros((rows.shape[0], K))
+        for model, sharpness, weight in self.members_:
+            blend += weight * softmax(sharpness * class_scores(model, rows, K), axis=1)
+        return blend
 
     def search(self, pool: Pool, X: Matrix, y: NDArray, seed: int) -> None:
         """Score the candidates on the classes y (0..K-1), blend them, and estimate the accuracy."""
-        fold, deadline = _deal_folds(X, y, seed), time.time() + (self.time_limit or np.inf)
-        pool = {name: seeded(model, seed) for name, model in pool.items()}
+        rng, deadline = np.random.default_rng(seed), time.time() + (self.time_limit or np.inf)
+        original = _find_copies(X, y, rng)
+        folds = _deal_folds(y, original, rng)
         trials = Parallel(self.n_jobs)(
-            delayed(_try)(m, X, y, fold, deadline) for m in pool.values()
+            delayed(_score)(Trial(name, seeded(model, seed)), X, y, folds, deadline)
+            for name, model in pool.items()
         )
-        finished = {name: t for name, t in zip(pool, trials, strict=True) if isinstance(t, Trial)}
+        finished = [trial for trial in trials if not trial.note]
+        probabilities = np.array([trial.probabilities for trial in finished])
+        for trial, weight in zip(finished, _blend(probabilities, y), strict=True):
+            trial.weight = float(weight)
+        self.members_ = [(t.model, t.sharpness, t.weight) for t in finished if t.weight > 0]
 
-        probabilities = np.array([trial.probabilities for trial in finished.values()])
-        weights = dict(zip(finished, _blend(probabilities, y).tolist(), strict=True))
-        self.members_ = [
-            (t.model, t.sharpness, weights[n]) for n, t in finished.items() if weights[n]
-        ]
-
-        right = np.empty(len(y), dtype=bool)
-        for held_out in (fold == f for f in np.unique(fold)):
-            others = _blend(probabilities[:, ~held_out], y[~held_out])
-            guesses = np.tensordot(others, probabilities[:, held_out], 1).argmax(axis=1)
-            right[held_out] = guesses == y[held_out]
-        self.expected_accuracy_, self.expected_interval_ = _accuracy(right)
-
-        board: list[dict] = []
-        for name, trial in zip(pool, trials, strict=True):
-            row: dict = {
-                "name": name,
-                "accuracy": None,
-                "interval": None,
-                "weight": 0.0,
-                "folds": 0,
-            }
-            if isinstance(trial, Trial):
-                accuracy, interval = _accuracy(trial.probabilities.argmax(axis=1) == y)
-                row |= {"accuracy": accuracy, "interval": interval, "weight": weights[name]}
-                row |= {"folds": len(np.unique(fold))}
-            board.append(row | {"note": "" if isinstance(trial, Trial) else trial})
-        self.leaderboard_ = sorted(board, key=lambda row: -(row["accuracy"] or 0))
+        blended = np.empty(probabilities.shape[1:])
+        for train, test in folds:
+            weights = _blend(probabilities[:, train], y[train])
+            blended[test] = np.average(probabilities[:, test], axis=0, weights=weights)
+        distinct = len(np.unique(original))
+        self.expected_accuracy_, self.expected_interval_ = _accuracy(blended, y, distinct)
+        rows = [trial.leaderboard_row(y, distinct) for trial in trials]
+        self.leaderboard_ = sorted(rows, key=lambda row: -(row["accuracy"] or 0))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -170,58 +157,80 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
 
 
 # HIDE
-class Trial(NamedTuple):
-    model: BaseEstimator  # fitted to every row
-    sharpness: float
-    probabilities: NDArray  # n x K, out of fold
+@dataclass
+class Trial:
+    """One candidate's record in the search."""
+
+    name: str
+    model: BaseEstimator
+    probabilities: NDArray | None = None  # n x K, out of fold
+    sharpness: float = 1.0
+    weight: float = 0.0
+    folds: int = 0
+    note: str = ""  # why it did not finish
+
+    def leaderboard_row(self, y: NDArray, distinct: int) -> dict:
+        row = {key: vars(self)[key] for key in ("name", "weight", "folds", "note")}
+        scored = (
+            (None, None)
+            if self.probabilities is None
+            else _accuracy(self.probabilities, y, distinct)
+        )
+        return row | {"accuracy": scored[0], "interval": scored[1]}
 
 
-def _try(
-    model: BaseEstimator, X: Matrix, y: NDArray, fold: NDArray, deadline: float
-) -> Trial | str:
-    """Return a candidate's trial, or the reason why it did not finish."""
-    scores, folds = np.zeros((len(y), y.max() + 1)), np.unique(fold)
+def _find_copies(X: Matrix, y: NDArray, rng: np.random.Generator) -> NDArray:
+    """Return, for each row, the first row that it is a copy of; most often itself."""
+    n, table = len(y), sparse.csc_array(X, copy=True)
+    table.data[np.isnan(table.data)] = rng.random()  # a blank must equal another blank
+    fingerprints = table @ rng.random(X.shape[1])
+    _, first, kind = np.unique(fingerprints, return_index=True, return_inverse=True)
+    # Where few different rows are possible, or few exist, new data will repeat them too.
+    columns = np.split(table.data, table.indptr[1:-1])
+    possible = math.prod(len(np.unique(column)) + (len(column) < n) for column in columns)
+    return np.arange(n) if possible <= n or len(first) < FOLDS * (y.max() + 1) else first[kind]
+
+
+def _deal_folds(y: NDArray, original: NDArray, rng: np.random.Generator) -> Folds:
+    """Shuffle, sort by class, and deal like cards. Copies stay together: each would vouch for
+    the others."""
+    cards = rng.permutation(np.unique(original))
+    fold = np.zeros(len(y), dtype=int)
+    fold[cards[np.argsort(y[cards], kind="stable")]] = np.arange(len(cards)) % FOLDS
+    tests = [fold[original] == f for f in np.unique(fold)]
+    return [(~test if len(y) > 1 else test, test) for test in tests]  # one row must do for both
+
+
+def _score(trial: Trial, X: Matrix, y: NDArray, folds: Folds, deadline: float) -> Trial:
+    """Fill in a candidate's out-of-fold probabilities, then fit it to every row."""
+    scores = np.empty((len(y), y.max() + 1))
     try:
         with one_thread():
-            for f in folds if len(y) > 1 else []:
-                if time.time() > deadline and not isinstance(model, DummyClassifier):
-                    return "too slow for the time limit"
-                fitted = clone(model).fit(X[fold != f], y[fold != f])
-                scores[fold == f] = class_scores(fitted, X[fold == f], scores.shape[1])
-            sharpness = calibrate(np.asarray_chkfinite(scores), y)
-            return Trial(model.fit(X, y), sharpness, softmax(sharpness * scores, axis=1))
+            for train, test in folds:
+                if time.time() > deadline and not isinstance(trial.model, DummyClassifier):
+                    return replace(trial, note="too slow for the time limit")
+                model = clone(trial.model).fit(X[train], y[train])
+                scores[test] = class_scores(model, X[test], scores.shape[1])
+                trial.folds += 1
+            trial.sharpness = calibrate(np.asarray_chkfinite(scores), y)
+            trial.model.fit(X, y)
     except Exception as error:  # a candidate may fail in any way; the search goes on
-        return f"failed: {type(error).__name__}: {error}".splitlines()[0]
-
-
-def _deal_folds(X: Matrix, y: NDArray, seed: int) -> NDArray:
-    """Return each row's fold: shuffle, sort by class, then deal like cards.
-
-    Copies of a row are dealt together, or they would vouch for each other. But where the
-    columns allow fewer combinations than there are rows, repeats will come in new data too.
-    """
-    rng, n = np.random.default_rng(seed), len(y)
-    table = sparse.csc_array(X, copy=True)
-    table.data[np.isnan(table.data)] = rng.random()  # a value of its own, equal to itself
-    columns = np.split(table.data, table.indptr[1:-1])
-    combinations = math.prod(len(np.unique(column)) + (len(column) < n) for column in columns)
-    fingerprints = table @ rng.random(X.shape[1]) if combinations > n else np.arange(n)
-    _, first, copy_of = np.unique(fingerprints, return_index=True, return_inverse=True)
-    order = np.lexsort((rng.random(len(first)), y[first]))
-    return np.argsort(order)[copy_of] % FOLDS
+        return replace(trial, note=f"failed: {type(error).__name__}: {error}".splitlines()[0])
+    return replace(trial, probabilities=softmax(trial.sharpness * scores, axis=1))
 
 
 def _blend(probabilities: NDArray, y: NDArray) -> NDArray:
-    """Return weights for m candidates' probabilities (m x n x K), by least squares."""
+    """Return the weights of m candidates' probabilities (m x n x K), by least squares."""
     truth = y[:, None] == np.arange(probabilities.shape[2])
     weights, _ = optimize.nnls(probabilities.reshape(len(probabilities), -1).T, truth.ravel())
     return weights / weights.sum()
 
 
-def _accuracy(right: NDArray) -> tuple[float, tuple[float, float]]:
-    """Return the share of rows that are right, and its 95% Wilson interval."""
-    low, high = stats.binomtest(right.sum(), len(right)).proportion_ci(method="wilson")
-    return float(right.mean()), (float(low), float(high))
+def _accuracy(probabilities: NDArray, y: NDArray, distinct: int) -> tuple[float, tuple]:
+    """Return the accuracy, and its 95% Wilson interval, to which copies of a row add nothing."""
+    accuracy = float(np.mean(probabilities.argmax(axis=1) == y))
+    test = stats.binomtest(round(accuracy * distinct), distinct)
+    return accuracy, tuple(map(float, test.proportion_ci(method="wilson")))
 
 
 def class_scores(model: BaseEstimator, X: Matrix, K: int) -> NDArray:
@@ -246,10 +255,9 @@ def calibrate(scores: NDArray, y: NDArray) -> float:
     def loss(log_s: float) -> float:
         p = softmax(np.exp(log_s) * scores, axis=1)[np.arange(len(y)), y]
         # The second term takes one row in n + 2 to be wrong: few rows cannot prove certainty.
-        return -np.mean(np.log(p + 1e-3) + np.log(1 - p + 1e-6) / (len(y) + 1))
+        return -np.mean(np.log(p + FLOOR) + np.log(1 - p + FLOOR**2) / (len(y) + 1))
 
-    best = optimize.minimize_scalar(loss, bounds=(-3, 5), options={"xatol": 0.05})
-    return float(np.exp(best.x))
+    return float(np.exp(optimize.minimize_scalar(loss, bounds=np.log(SHARPNESS)).x))
 
 
 def seeded(model: BaseEstimator, seed: int) -> BaseEstimator:
@@ -269,7 +277,8 @@ def for_any_candidate(X: Matrix) -> Matrix:
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Work quietly on one thread, where sums keep their order whatever the number of workers."""
-    with warnings.catch_warnings(action="ignore"), THREADS.limit(limits=1):
+    with warnings.catch_warnings(), THREADS.limit(limits=1):
+        warnings.simplefilter("ignore")
         yield
 
 

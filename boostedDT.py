@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib import import_module
 from numbers import Integral
-from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -37,24 +36,21 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
     each tree's epsilon and beta. A missing value is NaN. The same data gives the same model.
     """
 
-    # HIDE
-    estimators_: list[DecisionTreeClassifier]
-    estimator_errors_: NDArray
-    estimator_weights_: NDArray
-    # END
-
     def __init__(self, numBoostingIters: int = 100, maxTreeDepth: int = 3) -> None:
         self.numBoostingIters = numBoostingIters
         self.maxTreeDepth = maxTreeDepth
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> "BoostedDT":
         """Learn from X (n x d) and its n labels, and return self."""
         # TASK: Run AdaBoost-SAMME over DecisionTreeClassifier(max_depth=self.maxTreeDepth).
         X, y, weights = self._check_examples(X, y, sample_weight)
         self.classes_, y = np.unique(y, return_inverse=True)
         self.class_prior_, self.encoder_ = np.bincount(y, weights), self.make_encoder(X)
         table, K, rng = self.encoder_(X), len(self.classes_), np.random.default_rng(0)
-        self._forget_trees()
+        self.estimators_: list[DecisionTreeClassifier] = []
+        self.estimator_errors_ = self.estimator_weights_ = np.empty(0)
         found_a_split = False
 
         for _ in self._rounds():
@@ -75,7 +71,8 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
 
         if K > 1 and not found_a_split:
             warnings.warn("No tree beats chance: predicting the majority class.", stacklevel=2)
-            self._forget_trees()
+            self.estimators_ = []
+            self.estimator_errors_ = self.estimator_weights_ = np.empty(0)
         self.sharpness_ = self._choose_sharpness(X)
         return self
         # END
@@ -116,7 +113,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         # Deep trees would all fit the rows alike, and a vote gains most from trees that differ.
         # So the deeper the tree, the smaller the random share of columns that a node may try.
         tree = DecisionTreeClassifier(
-            criterion="entropy",
+            criterion="entropy",  # it halves a set of classes, where Gini peels off one at a time
             max_depth=self.maxTreeDepth,
             max_features=1 / np.sqrt(self.maxTreeDepth),
             random_state=rng.integers(np.iinfo(np.int32).max),
@@ -130,11 +127,8 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
             votes[np.arange(len(votes)), tree.predict(table)] += beta
 
     def _rounds(self) -> Iterable[int]:
+        """Count the rounds. A subclass may end them early."""
         return range(self.numBoostingIters)
-
-    def _forget_trees(self) -> None:
-        self.estimators_ = []
-        self.estimator_errors_, self.estimator_weights_ = np.empty(0), np.empty(0)
 
     def _votes(self, X: NDArray) -> NDArray:
         if not self.estimators_:

@@ -3,36 +3,49 @@
 Columns are examples: data is d x n, dense or sparse.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from numbers import Integral
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
+
+Data: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 
 
 class Score(float):
     """The mean accuracy, which also unpacks as `score, models = cross_validate(...)`."""
 
-    def __new__(cls, accuracy: float, models: Any = ()) -> "Score":
+    def __new__(cls, accuracy: float, models: Iterable[object] = ()) -> "Score":
         return super().__new__(cls, accuracy)
 
-    def __init__(self, accuracy: float, models: Any = ()) -> None:
+    def __init__(self, accuracy: float, models: Iterable[object] = ()) -> None:
         self.models = list(models)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[float | list[object]]:
         return iter((float(self), self.models))
 
 
 def cross_validate(
-    trainer: Callable, predictor: Callable, all_data: Any, all_labels: Any, folds: int, params: Any
+    trainer: Callable,
+    predictor: Callable,
+    all_data: Data,
+    all_labels: ArrayLike,
+    folds: int,
+    params: object,
 ) -> Score:
     """Return the held-out accuracy, averaged over the folds, with each fold's model.
 
     `trainer(data, labels, params)` returns a model and `predictor(data, model)` returns
     labels. Every example is held out exactly once, in the same folds on every call.
     """
-    data = all_data.tocsc() if sparse.issparse(all_data) else np.asarray(all_data)
+    # TASK: Train without each fold in turn and test on it. Return Score(mean accuracy, models).
+    data = (
+        all_data.tocsc()
+        if isinstance(all_data, sparse.sparray | sparse.spmatrix)
+        else np.asarray(all_data)
+    )
     labels = np.ravel(all_labels)
     if data.ndim != 2 or data.shape[1] != len(labels):
         raise ValueError(
@@ -44,7 +57,6 @@ def cross_validate(
             f"Cannot make {folds} folds of {len(labels)} examples: "
             "use a whole number from 2 to the number of examples."
         )
-    # TASK: Train without each fold in turn and test on it. Return Score(mean accuracy, models).
     fold_of = assign_folds(labels, folds)
     accuracies, models = [], []
     for fold in range(folds):
@@ -60,7 +72,7 @@ def cross_validate(
 
 
 # HIDE
-def assign_folds(labels: np.ndarray, folds: int, seed: int | np.random.Generator = 0) -> np.ndarray:
+def assign_folds(labels: NDArray, folds: int, seed: int | np.random.Generator = 0) -> NDArray:
     """Return each example's fold: shuffle, sort by label, then deal like cards."""
     order = np.random.default_rng(seed).permutation(len(labels))
     order = order[np.argsort(labels[order], kind="stable")]
@@ -69,9 +81,9 @@ def assign_folds(labels: np.ndarray, folds: int, seed: int | np.random.Generator
     return fold_of
 
 
-def _columns(data: Any, chosen: np.ndarray) -> Any:
+def _columns(data: NDArray | sparse.csc_array, chosen: NDArray) -> Data:
     # On a dense array, compress is several times faster than indexing with the mask.
-    return data[:, chosen] if sparse.issparse(data) else data.compress(chosen, axis=1)
+    return data.compress(chosen, axis=1) if isinstance(data, np.ndarray) else data[:, chosen]
 
 
 # END

@@ -9,15 +9,19 @@ value is above 0. How often it occurs does not matter, and its absence is eviden
 """
 
 from numbers import Real
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import softmax
 
+Data: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 
-def naive_bayes_train(train_data: Any, train_labels: Any, params: dict) -> dict:
+
+def naive_bayes_train(train_data: Data, train_labels: ArrayLike, params: dict) -> dict:
     """Return the model as a dict. params["alpha"] >= 0 is the smoothing's prior count."""
+    # TASK: Estimate, in log space, the priors and each word's probability in each class.
     alpha = params.get("alpha")
     if not isinstance(alpha, Real) or not 0 <= float(alpha) < np.inf:
         raise ValueError(f'params["alpha"] must be a number, 0 or more, not {alpha!r}.')
@@ -25,7 +29,6 @@ def naive_bayes_train(train_data: Any, train_labels: Any, params: dict) -> dict:
     if len(labels) == 0 or np.any(labels != labels):
         raise ValueError("Training needs at least one label, and none may be NaN.")
     present = _presence(train_data, n=len(labels))
-    # TASK: Estimate, in log space, the priors and each word's probability in each class.
     classes, y = np.unique(labels, return_inverse=True)
     membership = sparse.csr_array((np.ones(len(y)), (np.arange(len(y)), y)))  # n x K
     word_counts = (present @ membership).toarray().T
@@ -33,7 +36,7 @@ def naive_bayes_train(train_data: Any, train_labels: Any, params: dict) -> dict:
     # END
 
 
-def naive_bayes_predict(data: Any, model: dict) -> np.ndarray:
+def naive_bayes_predict(data: Data, model: dict) -> NDArray:
     """Return the most probable label for each of the n columns of data."""
     # TASK: Score every class for each example, and return the best one's label.
     return model["classes"][_log_joint(data, model).argmax(axis=1)]
@@ -41,13 +44,13 @@ def naive_bayes_predict(data: Any, model: dict) -> np.ndarray:
 
 
 # HIDE
-def naive_bayes_probabilities(data: Any, model: dict) -> np.ndarray:
+def naive_bayes_probabilities(data: Data, model: dict) -> NDArray:
     """Return the n x K posterior probabilities, columns in sorted label order."""
     return softmax(_log_joint(data, model), axis=1)
 
 
 def naive_bayes_from_counts(
-    classes: np.ndarray, class_counts: np.ndarray, word_counts: np.ndarray, alpha: float
+    classes: NDArray, class_counts: NDArray, word_counts: NDArray, alpha: float
 ) -> dict:
     """Return the model, given per class its documents (K) and those holding each word (K x d)."""
     total = class_counts[:, None]
@@ -61,11 +64,11 @@ def naive_bayes_from_counts(
         }
 
 
-def _log_joint(data: Any, model: dict) -> np.ndarray:
+def _log_joint(data: Data, model: dict) -> NDArray:
     """Return ln Pr(y = c) + sum_w ln Pr(x_w | y = c), as n x K."""
     documents = _presence(data, d=model["log_present"].shape[1]).T
 
-    def sum_over_words(if_present: np.ndarray, if_absent: np.ndarray) -> np.ndarray:
+    def sum_over_words(if_present: NDArray, if_absent: NDArray) -> NDArray:
         # Start from a document with no words and correct for those present: sparse stays sparse.
         return if_absent.sum(axis=1) + documents @ (if_present - if_absent).T
 
@@ -79,13 +82,15 @@ def _log_joint(data: Any, model: dict) -> np.ndarray:
     return scores
 
 
-# END
-def _presence(data: Any, d: int | None = None, n: int | None = None) -> sparse.sparray:
+def _presence(data: Data, d: int | None = None, n: int | None = None) -> sparse.sparray:
     """Return the d x n sparse matrix of the words present, checking the sizes given."""
-    data = data if sparse.issparse(data) else np.asarray(data)
-    if data.ndim != 2 or d not in (None, data.shape[0]) or n not in (None, data.shape[1]):
+    X = data if isinstance(data, sparse.sparray | sparse.spmatrix) else np.asarray(data)
+    if X.ndim != 2 or d not in (None, X.shape[0]) or n not in (None, X.shape[1]):
         raise ValueError(
             f"Expected d x n data (a column per example) of shape ({d or 'd'}, {n or 'n'}), "
-            f"not {data.shape}."
+            f"not {X.shape}."
         )
-    return sparse.csc_array(data > 0)
+    return sparse.csc_array(X > 0)
+
+
+# END

@@ -1,0 +1,98 @@
+"""hw1's tree, grown sooner by counting only the smaller child of each split.
+
+The tree is the one that `decision_tree.decision_tree_train` grows, node for node.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from scipy.special import xlogy
+
+from decision_tree import ROUNDING, Data, check_depth, check_labels, words_present
+
+
+def decision_tree_train(train_data: Data, train_labels: ArrayLike, params: dict) -> dict:
+    """Grow a tree with at most params["max_depth"] tests (0 to np.inf) on any path."""
+    present, labels = words_present(train_data), np.ravel(train_labels)
+    check_labels(labels, present.shape)
+    classes, y = np.unique(labels, return_inverse=True)
+    nodes = _grow(present.T, y, len(classes), check_depth(params.get("max_depth")))
+    return {"classes": classes, "num_words": present.shape[0], **nodes}
+
+
+def gain_from_counts(
+    word_counts: NDArray, class_counts: NDArray, n_log_n: NDArray | None = None
+) -> NDArray:
+    """Return the gains, given per class its documents (K) and those holding each word (K x d).
+
+    A set of n documents, n_y of them in class y, has n H = n ln n - sum_y n_y ln n_y.
+    Counts are whole numbers, so n ln n comes from a table, which a caller may share.
+    """
+    n = class_counts.sum()
+    table = _n_log_n(n) if n_log_n is None else n_log_n
+
+    def disorder(counts: NDArray) -> NDArray:
+        return table.take(counts.sum(axis=0)) - table.take(counts).sum(axis=0)
+
+    after = disorder(word_counts) + disorder(class_counts[:, None] - word_counts)
+    gain = (disorder(class_counts) - after) / n  # equation (5)
+    return np.where(gain > ROUNDING, gain, 0.0)
+
+
+def _grow(documents: sparse.csr_array, y: NDArray, K: int, levels: float) -> dict:
+    """Run Algorithm 1 over n x d documents, on a stack of its own."""
+    n, d = documents.shape
+    table, by_word = _n_log_n(n), documents.tocsc()
+    word, child, counts = [-1], [-1], [np.bincount(y, minlength=K)]
+    # A node's word counts cover only the classes and words that can still matter to it.
+    stack = [(0, levels, np.arange(n), np.arange(K), np.arange(d), _count_words(documents, y, K))]
+    while stack:
+        node, levels, rows, classes, words, word_counts = stack.pop()
+        seen = counts[node][classes] > 0
+        if levels < 1 or seen.sum() == 1:
+            continue
+        if not seen.all():
+            classes, word_counts = classes[seen], word_counts[seen]
+        # A word in all of these documents, or in none, splits nothing here or below.
+        holders = word_counts.sum(axis=0)
+        useful = np.flatnonzero((holders > 0) & (holders < len(rows)))
+        if len(useful) == 0:
+            continue
+        words, word_counts = words[useful], word_counts.take(useful, axis=1)
+        gain = gain_from_counts(word_counts, counts[node][classes], table)
+        # A best gain of 0 still splits: in XOR only the second test pays.
+        best = words[np.argmax(gain >= gain.max() - ROUNDING)]
+
+        present = np.zeros(n, dtype=bool)
+        present[by_word.indices[by_word.indptr[best] : by_word.indptr[best + 1]]] = True
+        sides = [rows[~present[rows]], rows[present[rows]]]
+        word[node], child[node] = best, len(word)
+        word += [-1, -1]
+        child += [-1, -1]
+        counts += [np.bincount(y[side], minlength=K) for side in sides]
+        if levels >= 2:
+            # Count the smaller child only; the larger one is what remains. The smaller
+            # is also grown first, which keeps the stack at about log2(n) entries.
+            small = int(len(sides[1]) < len(sides[0]))
+            own = np.searchsorted(classes, y[sides[small]])
+            few = _count_words(documents, own, len(classes), sides[small]).take(words, axis=1)
+            word_counts -= few
+            for side, tally in ((1 - small, word_counts), (small, few)):
+                stack.append((child[node] + side, levels - 1, sides[side], classes, words, tally))
+    return {"word": np.array(word), "child": np.array(child), "counts": np.array(counts)}
+
+
+def _count_words(
+    documents: sparse.csr_array, y: NDArray, K: int, rows: NDArray | None = None
+) -> NDArray:
+    """Return the K x d counts of the documents, or of those in `rows`, that hold each word."""
+    d, words, lengths = documents.shape[1], documents.indices, np.diff(documents.indptr)
+    if rows is not None:  # for a few rows, this is several times quicker than documents[rows]
+        starts, lengths = documents.indptr[rows], lengths[rows]
+        offsets = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+        words = words.take(offsets + np.arange(len(offsets)))
+    return np.bincount(np.repeat(y * d, lengths) + words, minlength=K * d).reshape(K, d)
+
+
+def _n_log_n(n: int) -> NDArray:
+    return xlogy(np.arange(n + 1), np.arange(n + 1))
