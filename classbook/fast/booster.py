@@ -1,57 +1,77 @@
 """BoostedDT's loop over compiled trees."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 from numba import get_num_threads
 
 from classbook.fast.binning import Binner
-from classbook.fast.grow import grow
+from classbook.fast.grow import LEHMER_MODULUS, grow
+from classbook.fast.threads import thread_counts
 from classbook.fast.tree import FlatTree, add_vote
-from classbook.fast.tuned import TunedBoostedDT
+from classbook.fast.tuned import FULL_VIEW_DEPTH, TunedBoostedDT
 
 NEGLIGIBLE = 0.001  # of the mean weight: lighter rows sit out a round, though they are still scored
+SOFTENED = 0.75  # cuts chosen on the weights to this power chase outliers less
+TINY_DEPTH = 2  # a tree this shallow has no cut to spare, so it sees the weights as they are
+STALL_MARGIN = 0.005  # an error within this share of 1/K is taken to be 1/K
 
 
 class FastBoostedDT(TunedBoostedDT):
-    """AdaBoost-SAMME for large tables, with `BoostedDT`'s interface.
+    """AdaBoost-SAMME for large tables, with `TunedBoostedDT`'s interface.
 
-    Its trees cut one column at a time, at up to 254 places. It uses Numba's threads,
-    and gives the same model on any number of them.
+    Its trees cut one column at a time, at up to 254 places. It uses Numba's threads while
+    they help, and gives the same model on any number of them.
     """
+
+    _threads = 1  # for the round in hand
 
     def make_encoder(self, X: np.ndarray) -> Binner:
         return Binner.learn(X)
 
-    def grow_tree(self, table: Any, y: np.ndarray, weights: np.ndarray, rng: Any) -> tuple:
+    def grow_tree(
+        self, table: np.ndarray, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator
+    ) -> tuple[FlatTree, np.ndarray]:
         d, n = table.shape
-        # The deeper the trees, the more they gain from seeing different columns.
-        limit, K = int(self.maxTreeDepth), len(self.classes_)
-        tries = max(1, round(d * min(1, 3 / limit) ** 0.5))
-        seed, threads = int(rng.integers(1, 2**31 - 1)), get_num_threads()
+        limit, K, threads = int(self.maxTreeDepth), len(self.classes_), self._threads
+        tries = max(1, round(d * min(1, FULL_VIEW_DEPTH / limit) ** 0.5))
+        seed = int(rng.integers(1, LEHMER_MODULUS))
         if not self.estimators_:
             self.has_conflicts_ = _has_conflicts(table, y)
         # Equal rows with different labels draw all the weight and never give it back. If the
         # others then sat out, the remaining trees would know nothing else.
         lightest = 0.0 if self.has_conflicts_ else NEGLIGIBLE / n
-        # Cuts chosen on softened weights chase outliers less. A tiny tree has no cut to spare.
-        for power in (0.75, 0.0) if limit > 2 else (1.0,):
+        for power in (SOFTENED, 0.0) if limit > TINY_DEPTH else (1.0,):
             nodes, depth = grow(table, y, K, weights, lightest, power, limit, tries, seed, threads)
             tree = FlatTree(nodes, depth, self.encoder_)
-            predicted = tree.vote(table)
-            # SAMME leaves a weight of 1/K on the rows that the last tree got right. A tree with
-            # that error undoes the last one, and such a pair can take turns for ever, unless
-            # the tree is grown again with cuts that ignore the weights.
-            could_stall = K > 3 and not self.has_conflicts_
-            if not (could_stall and abs(K * (weights * (predicted != y)).sum() - 1) < 0.005):
-                break
+            predicted = tree.vote(table, threads)
+            if not self._stalls(weights, predicted != y):
+                break  # or else grow it again, with cuts that ignore the weights
         return tree, predicted
 
-    def add_votes(self, votes: np.ndarray, table: Any, rounds: slice) -> None:
-        for tree, beta in zip(
-            self.estimators_[rounds], self.estimator_weights_[rounds], strict=True
-        ):
-            add_vote(votes, tree.vote(table), beta)
+    def add_votes(self, votes: np.ndarray, table: np.ndarray, rounds: slice) -> None:
+        trees, betas = self.estimators_[rounds], self.estimator_weights_[rounds]
+        for tree, beta, threads in zip(trees, betas, self._thread_counts(), strict=False):
+            add_vote(votes, tree.vote(table, threads), beta)
+
+    def _rounds(self) -> Iterator[int]:
+        for number, threads in zip(super()._rounds(), self._thread_counts(), strict=False):
+            self._threads = threads
+            yield number
+
+    def _thread_counts(self) -> Iterator[int]:
+        return thread_counts(get_num_threads())
+
+    def _stalls(self, weights: np.ndarray, wrong: np.ndarray) -> bool:
+        """Say whether a tree just undoes the last one. Such a pair can take turns for ever.
+
+        SAMME leaves a weight of 1/K on the rows that the last tree got right, so that is the
+        error of a tree which gets exactly those wrong. With few classes it is a common error.
+        """
+        K = len(self.classes_)
+        if K <= 3 or self.has_conflicts_:
+            return False
+        return bool(abs(K * (weights * wrong).sum() - 1) < STALL_MARGIN)
 
 
 def _has_conflicts(table: np.ndarray, y: np.ndarray) -> bool:

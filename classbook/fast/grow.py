@@ -13,6 +13,7 @@ from classbook.fast.split import best_cut, new_scratch
 from classbook.fast.tree import CHILD, CUT, FEATURE, LABEL, SHIFT
 
 START, STOP, CLASSES = range(3)  # the columns of `spans`
+LEHMER_FACTOR, LEHMER_MODULUS = 48271, 2**31 - 1  # the "minimal standard" random generator
 
 
 @kernel()
@@ -49,7 +50,7 @@ def grow(
         chosen = np.empty((count, tries), np.int64)
         for i in range(count):
             for slot in range(tries):  # the first steps of a shuffle, by Lehmer's generator
-                seed = seed * 48271 % 2147483647
+                seed = seed * LEHMER_FACTOR % LEHMER_MODULUS
                 other = slot + seed % (d - slot)
                 columns[slot], columns[other] = columns[other], columns[slot]
                 chosen[i, slot] = columns[slot]

@@ -5,6 +5,8 @@ import numpy as np
 from classbook.fast.binning import MISSING
 from classbook.fast.compiling import kernel
 
+GLANCE, STRAYS = 32, 3  # skipping zeros pays where nine rows in ten hold one
+
 
 @kernel()
 def new_scratch(K: int) -> tuple:
@@ -29,14 +31,7 @@ def best_cut(
     """
     histogram, filled, order, left = scratch
     K = np.uint32(len(totals))  # unsigned indices need no test for counting from the end
-    large = len(rows) > 256 * len(totals)  # then the bins are quicker to check than the rows
-    for i in range(len(rows)):
-        value = column[rows[i]]
-        histogram[value * K + classes[i]] += weights[i]
-        if not large:
-            filled[value] = True
-    for b in range(256 * large):
-        filled[b] = histogram[b * K : (b + 1) * K].any()
+    _fill_histogram(column, rows, classes, weights, totals, scratch)
     has_missing, count = filled[MISSING], 0
     for word, eight_flags in enumerate(filled.view(np.uint64)):  # a small node fills few bins
         if eight_flags:
@@ -70,3 +65,45 @@ def best_cut(
         for k in range(K):
             histogram[order[place] * K + np.uint32(k)] = 0.0
     return best, best_shift, best_cut
+
+
+@kernel(inline="always")
+def _fill_histogram(
+    column: np.ndarray,
+    rows: np.ndarray,
+    classes: np.ndarray,
+    weights: np.ndarray,
+    totals: np.ndarray,
+    scratch: tuple,
+) -> None:
+    """Total the weights by bin and class, and flag the bins that hold any."""
+    histogram, filled, _, _ = scratch
+    K = np.uint32(len(totals))
+    if _mostly_zero(column, rows):  # as a rare category is: bin 0 gets what the others leave
+        histogram[:K] = totals
+        for i in range(len(rows)):
+            if value := column[rows[i]]:
+                histogram[value * K + classes[i]] += weights[i]
+                histogram[classes[i]] -= weights[i]
+                filled[value] = True
+        filled[0] = True
+        return
+    large = len(rows) > 256 * len(totals)  # then the bins are quicker to check than the rows
+    for i in range(len(rows)):
+        value = column[rows[i]]
+        histogram[value * K + classes[i]] += weights[i]
+        if not large:
+            filled[value] = True
+    for b in range(256 * large):
+        filled[b] = histogram[b * K : (b + 1) * K].any()
+
+
+@kernel(inline="always")
+def _mostly_zero(column: np.ndarray, rows: np.ndarray) -> bool:
+    """Guess from the first rows. The guess changes the speed, and never the result."""
+    if len(rows) < GLANCE:
+        return False
+    others = 0
+    for row in rows[:GLANCE]:
+        others += column[row] > 0
+    return others <= STRAYS

@@ -8,6 +8,7 @@ A leaf is its own CHILD with a CUT of 255, so a row that arrives early just stay
 from dataclasses import dataclass
 
 import numpy as np
+from numba import prange
 
 from classbook.fast.binning import Binner
 from classbook.fast.compiling import kernel
@@ -22,8 +23,8 @@ class FlatTree:
     depth: int
     binner: Binner
 
-    def vote(self, bins: np.ndarray) -> np.ndarray:
-        return find_labels(self.nodes, self.depth, bins)
+    def vote(self, bins: np.ndarray, threads: int = 1) -> np.ndarray:
+        return find_labels(self.nodes, self.depth, bins, threads)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Return the tree's choice for each raw row, as a position in the booster's `classes_`."""
@@ -45,10 +46,29 @@ class FlatTree:
         )
 
 
-@kernel()
-def find_labels(nodes: np.ndarray, depth: int, bins: np.ndarray) -> np.ndarray:
+def find_labels(nodes: np.ndarray, depth: int, bins: np.ndarray, threads: int = 1) -> np.ndarray:
+    """Return the label of the leaf that each row reaches."""
     labels = np.empty(bins.shape[1], dtype=np.uint32)
-    for start in range(0, len(labels), BLOCK):
+    if threads > 1:
+        _descend_together(nodes, depth, bins, labels, threads)
+    else:
+        _descend_share(nodes, depth, bins, labels, 0, 1)
+    return labels
+
+
+@kernel(parallel=True)
+def _descend_together(
+    nodes: np.ndarray, depth: int, bins: np.ndarray, labels: np.ndarray, threads: int
+) -> None:
+    for thread in prange(threads):
+        _descend_share(nodes, depth, bins, labels, np.int64(thread), threads)
+
+
+@kernel()
+def _descend_share(
+    nodes: np.ndarray, depth: int, bins: np.ndarray, labels: np.ndarray, thread: int, threads: int
+) -> None:
+    for start in range(thread * BLOCK, len(labels), threads * BLOCK):
         # A block of rows descends together: their steps are independent, so the CPU overlaps them.
         at = labels[start : start + BLOCK]
         block = bins[:, start : start + BLOCK]
@@ -64,7 +84,6 @@ def find_labels(nodes: np.ndarray, depth: int, bins: np.ndarray) -> np.ndarray:
                 at[i] = nodes[node, CHILD] + (value > nodes[node, CUT])
         for i in range(len(at)):
             at[i] = nodes[at[i], LABEL]
-    return labels
 
 
 @kernel()

@@ -1,14 +1,136 @@
-"""What the tuned boosters share, beyond the textbook's loop."""
+"""What the tuned boosters share, beyond the textbook's loop: class weights and stopping early."""
 
-from typing import Any
+import time
+from collections.abc import Iterator
+from numbers import Integral, Real
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_scalar
+from sklearn.utils.class_weight import compute_class_weight
 
 from boostedDT import BoostedDT
+from crossval import assign_folds
+
+Examples = tuple[np.ndarray, np.ndarray, np.ndarray]  # rows, labels, weights
+
+FULL_VIEW_DEPTH = 3  # deeper trees gain more from differing than from seeing every column
+WATCH_ONE_IN = 10  # rows that are held out to tell when to stop
+
+# The rule of thumb for the log odds of a typical winning lead; see `_choose_sharpness`.
+LEAD_ROWS = 500  # enough to tell the leads' mean and spread
+ODDS_PER_BETA, ODDS_PER_STEADINESS = 4, 1.75
+LEAST_LOG_ODDS, MOST_LOG_ODDS = 2, 4
+TINY = 1e-9  # keeps tied votes from dividing by 0
 
 
 class TunedBoostedDT(BoostedDT):
+    """`BoostedDT`, with three options.
+
+    `class_weight` is "balanced" or {label: weight}, and multiplies the rows' weights.
+    `n_iter_no_change` holds out a tenth of the rows, stops when that many rounds have not lowered
+    the error on them, and keeps the trees up to the best round. `time_limit` is in seconds.
+
+    After `fit`, `stop_reason_` says why there are no more trees, and `validation_errors_`
+    holds the held-out error after each round.
+    """
+
     encoder_: Any
+    estimators_: list[Any]
+    _watched: Examples | None
+
+    def __init__(
+        self,
+        numBoostingIters: int = 100,
+        maxTreeDepth: int = 3,
+        class_weight: str | dict | None = None,
+        n_iter_no_change: int | None = None,
+        time_limit: float | None = None,
+    ) -> None:
+        super().__init__(numBoostingIters, maxTreeDepth)
+        self.class_weight = class_weight
+        self.n_iter_no_change = n_iter_no_change
+        self.time_limit = time_limit
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from X (n x d) and its n labels, and return self."""
+        if self.n_iter_no_change is not None:
+            check_scalar(self.n_iter_no_change, "n_iter_no_change", Integral, min_val=1)
+        if self.time_limit is not None:
+            check_scalar(self.time_limit, "time_limit", Real, min_val=0)
+        self._started = time.perf_counter()
+        try:
+            return super().fit(X, y, sample_weight)
+        finally:
+            self._watched = None  # a fitted model holds no rows
+
+    def _check_examples(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
+    ) -> Examples:
+        X, y, weights = super()._check_examples(X, y, sample_weight)
+        self._watched = None
+        if self.class_weight is not None:
+            X, y, weights = self._weigh_classes(X, y, weights)
+        if self.n_iter_no_change is not None:
+            _, classes, sizes = np.unique(y, return_inverse=True, return_counts=True)
+            held = (assign_folds(classes, WATCH_ONE_IN) == 0) & (sizes[classes] > 1)
+            self._watched = (X[held], y[held], weights[held]) if held.any() else None
+            X, y, weights = X[~held], y[~held], weights[~held] / weights[~held].sum()
+        return X, y, weights
+
+    def _weigh_classes(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Examples:
+        labels, classes = np.unique(y, return_inverse=True)
+        if self.class_weight == "balanced":
+            factors = 1 / np.bincount(classes, weights)
+        else:
+            factors = compute_class_weight(self.class_weight, classes=labels, y=y)
+        if not (np.isfinite(factors).all() and factors.min() >= 0 and factors.any()):
+            raise ValueError("class_weight needs finite weights of 0 or more, not all of them 0.")
+        weights = weights * factors[classes]
+        kept = weights > 0
+        return X[kept], y[kept], weights[kept] / weights.sum()
+
+    def _rounds(self) -> Iterator[int]:
+        self.validation_errors_: list[float] = []
+        errors = self._held_out_errors()
+        self.stop_reason_ = "no tree beats chance"  # stands if the loop breaks off
+        for number in range(self.numBoostingIters):
+            yield number
+            if self._watched is not None:
+                self.validation_errors_.append(next(errors))
+            if reason := self._reason_to_stop():
+                self.stop_reason_ = reason
+                break
+        if self._watched is not None:
+            self._keep_trees(self._best_round())
+
+    def _reason_to_stop(self) -> str | None:
+        done, patience = len(self.estimators_), self.n_iter_no_change
+        if self._watched is not None and done - self._best_round() == patience:
+            return f"the held-out error did not fall in the {patience} rounds after the best"
+        if done == self.numBoostingIters:
+            return f"all {done} rounds were run"
+        if self.time_limit is not None and time.perf_counter() - self._started > self.time_limit:
+            return f"the time limit of {self.time_limit:g} seconds was reached"
+        return None
+
+    def _held_out_errors(self) -> Iterator[float]:
+        """Yield the weighted error on the held-out rows, once after each new tree."""
+        assert self._watched is not None
+        X, y, weights = self._watched
+        table, votes = self.encoder_(X), np.zeros((len(y), len(self.classes_)))
+        while True:
+            self.add_votes(votes, table, slice(-1, None))
+            yield float(np.average(self.classes_[votes.argmax(axis=1)] != y, weights=weights))
+
+    def _best_round(self) -> int:
+        return 1 + int(np.argmin(self.validation_errors_))
+
+    def _keep_trees(self, count: int) -> None:
+        self.estimators_ = self.estimators_[:count]
+        self.estimator_errors_ = self.estimator_errors_[:count]
+        self.estimator_weights_ = self.estimator_weights_[:count]
 
     def _choose_sharpness(self, X: np.ndarray) -> float:
         """Return the factor that turns votes into log probabilities.
@@ -19,8 +141,9 @@ class TunedBoostedDT(BoostedDT):
         """
         if not self.estimators_:
             return 1.0
-        second, first = np.sort(self._votes(X[:: 1 + len(X) // 500]), axis=1)[:, -2:].T
-        lead = first - second + 1e-9
-        strength = 4 * np.average(self.estimator_weights_, weights=self.estimator_weights_)
-        steadiness = max(2, 1.75 * lead.mean() / (lead.std() + 1e-12))
-        return float(min(strength, steadiness, 4 + np.log(len(self.classes_))) / lead.mean())
+        second, first = np.sort(self._votes(X[:: 1 + len(X) // LEAD_ROWS]), axis=1)[:, -2:].T
+        lead, betas = first - second + TINY, self.estimator_weights_
+        strength = ODDS_PER_BETA * np.average(betas, weights=betas)
+        steadiness = max(LEAST_LOG_ODDS, ODDS_PER_STEADINESS * lead.mean() / (lead.std() + TINY**2))
+        ceiling = MOST_LOG_ODDS + np.log(len(self.classes_))
+        return float(min(strength, steadiness, ceiling) / lead.mean())

@@ -1,0 +1,23 @@
+"""Using Numba's threads only while they help.
+
+They wait for each other at every level of a tree. If another process holds a core, each wait
+lasts until the system takes that core back, and one thread alone is several times quicker.
+"""
+
+import time
+from collections.abc import Iterator
+
+RETRIALS = 0.03  # the share of the time that goes to seeing if the slower choice is still slower
+
+
+def thread_counts(most: int) -> Iterator[int]:
+    """Yield the threads for each of many like steps: one or all, whichever was last quicker."""
+    latest = dict.fromkeys((1, most), 0.0)
+    credit = 0.0
+    while True:
+        quicker, slower = min(latest, key=latest.__getitem__), max(latest, key=latest.__getitem__)
+        retry = credit > latest[slower] - latest[quicker]
+        threads, start = slower if retry else quicker, time.perf_counter()
+        yield threads
+        latest[threads] = time.perf_counter() - start
+        credit = 0.0 if retry else credit + RETRIALS * latest[threads]

@@ -1,0 +1,232 @@
+"""SAMME with its depth, its rounds and its probabilities all chosen on held-out rows.
+
+Each fold boosts at four depths, doubling the rounds of a depth while that lowers the held-out
+log loss. The votes at every stopping point are mixed by a logistic fit on the held-out rows.
+That fit only rescales the trees' betas, so the result is one weighted forest: the mean of the
+folds' own. There is no final fit, and the search can stop at any point.
+"""
+
+import time
+import warnings
+from collections.abc import Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import product
+from typing import Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
+
+from boostedDT import ACCEPTED_INPUT
+from classbook.fast.binning import Binner
+from classbook.fast.forest import Forest
+from classbook.progress import progress
+from classbook.search.boosting_runs import Run
+from classbook.search.folds import group_copies, plan_folds
+from classbook.search.mixing import Mix, fit_mix
+from classbook.search.plan import DEFAULT_PLAN, Plan
+
+Folds = Sequence[tuple[np.ndarray, np.ndarray]]
+
+# Stumps add up single columns' effects, and deep trees outline whole neighbourhoods. Beside each
+# depth are the rounds that it gets before it must pay its way: weak trees are slow to start.
+DEPTHS = {1: 64, 4: 32, 8: 16, 16: 16}
+STRETCHES = (8, 8, 16, 32, 64, 128)  # rounds between stopping points, which double up to 256
+WORTHWHILE, LUCK = 0.002, 1.0  # a stretch must gain this share of the loss, and this many nats
+STIFFNESS = 3.0  # of the mix's weights, on scores of unit spread
+MIX_CELLS, MIX_ROWS = 500_000, 30_000  # held-out rows x classes, and rows, that settle the mix
+LARGE = 50_000  # rows, from which three folds are as steady as five
+FEW_ROWS, ENOUGH_SHARE = 50, 0.6  # below either, the folds' own trees have seen too little
+GROWING_SHARE = 0.85  # of a time limit; the rest is for scoring the held-out rows
+
+
+def boosting_folds(X: np.ndarray, y: np.ndarray, plan: Plan, seed: int = 0) -> Folds:
+    return plan_folds(y, group_copies(X, y), plan, 5 if len(y) < LARGE else 3, seed)
+
+
+class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
+    """Boosted trees with nothing to tune, whose probabilities can be acted on.
+
+    After `fit`, `forest_` is the model, and `rounds_` maps each depth to the rounds kept.
+    `held_out_` is the held-out rows' positions, and their probabilities from trees and a mix
+    that never saw their fold. With no time limit, the model is the same for any `n_jobs`.
+    """
+
+    def __init__(
+        self, random_state: int = 0, n_jobs: int | None = -1, time_limit: float | None = None
+    ) -> None:
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.time_limit = time_limit
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        plan: Plan = DEFAULT_PLAN,
+        folds: Folds | None = None,
+        allies: Sequence[np.ndarray] = (),
+    ) -> Self:
+        """Learn from X (n x d) and its labels, within the plan's time limit and our own.
+
+        `folds` are (train, test) pairs, by default the plan's. `allies` are other models' n x K
+        out-of-fold scores, to be mixed with the votes. The caller then adds those models' scores
+        to the forest's, times `ally_weights_`.
+        """
+        limit = min(each for each in (self.time_limit, plan.time_limit, np.inf) if each is not None)
+        deadline = time.perf_counter() + GROWING_SHARE * limit
+        table, labels = validate_data(self, X, y, **ACCEPTED_INPUT)
+        check_classification_targets(labels)
+        self.classes_, classes = np.unique(labels, return_inverse=True)
+        folds = folds or boosting_folds(table, classes, plan, self.random_state)
+        with (
+            ThreadPoolExecutor(effective_n_jobs(self.n_jobs)) as pool,
+            threadpool_limits(1, "blas"),  # its threads spin, which a busy machine punishes
+            warnings.catch_warnings(action="ignore", category=UserWarning),  # of useless trees
+        ):
+            trial = _Trial(table, classes, folds, allies, self.random_state)
+            trial.grow(pool, deadline)
+            mix = trial.mix()
+            self.forest_, self.rounds_ = trial.forest(mix), trial.rounds(mix)
+            self.ally_weights_ = mix.weights[: len(allies)]
+            self.held_out_ = trial.held_out(pool)
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Return n x K probabilities, in the order of `classes_`."""
+        check_is_fitted(self)
+        table = validate_data(self, X, reset=False, **ACCEPTED_INPUT)
+        return softmax(self.forest_.scores(table), axis=1)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Return the most probable label for each row of X."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+@dataclass
+class _Stop:
+    """A stopping point: a depth, and how many trees each of its runs had by then."""
+
+    depth: int
+    sizes: list[int]
+
+
+class _Trial:
+    """The runs, by depth and fold, and their votes on a sample of the held-out rows."""
+
+    def __init__(
+        self, X: np.ndarray, y: np.ndarray, folds: Folds, allies: Sequence[np.ndarray], seed: int
+    ) -> None:
+        self.y, self.folds, self.allies = y, folds, allies
+        self.binner = Binner.learn(X)
+        self.bins = self.binner(X)
+        self.log_prior = np.log(np.bincount(y) / len(y))
+        parts = [train for train, _ in folds]
+        self.final = list(range(len(folds)))  # the runs that make the model
+        if len(y) < FEW_ROWS or min(map(len, parts)) < ENOUGH_SHARE * len(y):
+            parts, self.final = [*parts, np.arange(len(y))], [len(folds)]
+        rng = np.random.default_rng(seed)
+        tables = [(self.bins.take(rows, axis=1), y[rows]) for rows in parts]
+        self.runs = {
+            depth: [Run(self.binner, *table, depth, rng.spawn(1)[0]) for table in tables]
+            for depth in DEPTHS
+        }
+        self.samples = self._sample_held_out(rng)
+        self.sampled = np.concatenate(self.samples)
+        self.stops: list[_Stop] = []
+        self.scores = [ally[self.sampled] for ally in allies]  # and then one for each stop
+
+    def grow(self, pool: Executor, deadline: float) -> None:
+        """Extend the depths in turn, each until it stops paying or its rounds no longer fit."""
+        done, paying = dict.fromkeys(DEPTHS, 0), dict.fromkeys(DEPTHS, True)
+        pace: dict[int, float] = {}  # seconds per round
+        loss = np.inf
+        for rounds, depth in progress(list(product(STRETCHES, DEPTHS)), "Boosting"):
+            start = time.perf_counter()
+            if pace:  # a depth that has not run yet is taken to cost as much per level
+                cost = pace.get(depth, pace[max(pace)] * depth / max(pace))
+                rounds = int(min(rounds, (deadline - start) / cost))
+            if rounds > 0 and (paying[depth] or done[depth] < DEPTHS[depth]):
+                self._extend(depth, rounds, pool)
+                before, loss = loss, self._loss()
+                paying[depth] = before - loss > max(LUCK, WORTHWHILE * loss)
+                pace[depth] = (time.perf_counter() - start) / rounds
+                done[depth] += rounds
+
+    def mix(self, without_fold: int | None = None) -> Mix:
+        """Fit the mix. With no rows to go by, every set of scores has an equal say."""
+        scores = np.array(self.scores)
+        spread = _spread(scores)
+        guess = Mix(1 / (len(scores) * spread), self.log_prior)
+        fold = np.repeat(np.arange(len(self.folds)), list(map(len, self.samples)))
+        used = fold != without_fold
+        return fit_mix(scores[:, used], self.y[self.sampled[used]], guess, STIFFNESS * spread**2)
+
+    def forest(self, mix: Mix, parts: Sequence[int] | None = None) -> Forest:
+        """Return the mean of these runs. A tree counts at every stopping point after it."""
+        parts = parts or self.final
+        trees, weights = [], []
+        for depth, runs in self.runs.items():
+            for part in parts:
+                factors = np.zeros(len(runs[part].trees))
+                for stop, weight in zip(self.stops, mix.weights[len(self.allies) :], strict=True):
+                    factors[: stop.sizes[part]] += weight * (stop.depth == depth)
+                kept = np.count_nonzero(factors)
+                trees += runs[part].trees[:kept]
+                weights += list(factors * runs[part].betas / len(parts))[:kept]
+        return Forest(self.binner, trees, np.array(weights), mix.bias)
+
+    def rounds(self, mix: Mix) -> dict[int, int]:
+        weights = mix.weights[len(self.allies) :]
+        used = [stop for stop, weight in zip(self.stops, weights, strict=True) if weight]
+        return dict(sorted({stop.depth: max(stop.sizes) for stop in used}.items()))
+
+    def held_out(self, pool: Executor) -> tuple[np.ndarray, np.ndarray]:
+        def probabilities(fold: int) -> np.ndarray:
+            mix, rows = self.mix(without_fold=fold), self.folds[fold][1]
+            logits = self.forest(mix, [fold]).binned_scores(self.bins.take(rows, axis=1))
+            for ally, weight in zip(self.allies, mix.weights, strict=False):
+                logits += weight * ally[rows]
+            return softmax(logits, axis=1)
+
+        rows = np.concatenate([test for _, test in self.folds])
+        return rows, np.vstack(list(pool.map(probabilities, range(len(self.folds)))))
+
+    def _sample_held_out(self, rng: np.random.Generator) -> list[np.ndarray]:
+        """Return each fold's rows for the mix. A class that its trees never saw tells nothing."""
+        most = min(MIX_ROWS, MIX_CELLS // len(self.log_prior)) // len(self.folds)
+        known = [test[np.isin(self.y[test], self.y[train])] for train, test in self.folds]
+        return [rng.permutation(rows)[:most] for rows in known]
+
+    def _extend(self, depth: int, rounds: int, pool: Executor) -> None:
+        runs = self.runs[depth]
+        list(pool.map(lambda run: run.extend(rounds), runs))
+        votes = []
+        for run, rows in zip(runs, self.samples, strict=False):
+            forest = Forest(self.binner, run.trees, np.array(run.betas), 0 * self.log_prior)
+            votes.append(forest.binned_scores(self.bins.take(rows, axis=1)))
+        self.stops.append(_Stop(depth, [len(run.trees) for run in runs]))
+        self.scores.append(np.vstack(votes))
+
+    def _loss(self) -> float:
+        return float(self.mix().losses(np.array(self.scores), self.y[self.sampled]).sum())
+
+
+def _spread(scores: np.ndarray) -> np.ndarray:
+    """Return each set's typical gap from the highest score of a row to the mean, or else 1."""
+    gaps = scores.max(axis=2) - scores.mean(axis=2)
+    spread = np.sqrt((gaps**2).sum(axis=1) / max(1, scores.shape[1]))
+    return np.where(spread > 0, spread, 1.0)

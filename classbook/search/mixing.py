@@ -1,0 +1,102 @@
+"""Turning several sets of held-out scores into one set of true probabilities.
+
+The model is P(k | row) = softmax_k(bias_k + sum_m weight_m score_mk), with no weight below 0:
+a score that misleads on held-out rows does so by chance, and should count for nothing.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+from scipy.optimize import nnls
+from scipy.special import log_softmax
+
+BIAS_STIFFNESS = 2.0  # a class's bias leaves the guess only when several rows agree that it should
+MOST_STEPS, MOST_HALVINGS = 100, 30
+SETTLED = 1e-9  # nats that a further step would gain, over all rows
+
+
+@dataclass
+class Mix:
+    weights: np.ndarray  # M
+    bias: np.ndarray  # K
+
+    def logits(self, scores: np.ndarray) -> np.ndarray:
+        """Return n x K log probabilities, up to a constant per row, for M x n x K scores."""
+        return np.tensordot(self.weights, scores, 1) + self.bias
+
+    def losses(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return each row's log loss."""
+        return -log_softmax(self.logits(scores), axis=1)[np.arange(len(y)), y]
+
+
+def fit_mix(
+    scores: np.ndarray,
+    y: np.ndarray,
+    guess: Mix,
+    stiffness: np.ndarray,
+    row_weights: np.ndarray | None = None,
+) -> Mix:
+    """Minimise the log loss plus stiffness_m (weight_m - guess_m)^2 / 2, by Newton's method.
+
+    The minimum is unique, so the order of the rows and of the classes does not matter.
+    With no rows, it is the guess.
+    """
+    _, n, K = scores.shape
+    counts = np.ones(n) if row_weights is None else row_weights
+    start = np.r_[guess.bias, guess.weights]
+    springs = np.r_[np.full(K, BIAS_STIFFNESS), stiffness]
+
+    def cost(point: np.ndarray) -> float:
+        losses = Mix(point[K:], point[:K]).losses(scores, y)
+        return counts @ losses + springs @ (point - start) ** 2 / 2
+
+    point, height = start, cost(start)
+    for _ in range(MOST_STEPS):
+        mix = Mix(point[K:], point[:K])
+        slope, curvature = _derivatives(mix, scores, y, counts)
+        slope += springs * (point - start)
+        curvature += np.diag(springs)
+        step = _newton_step(slope, curvature, mix)
+        if -slope @ step < SETTLED:
+            break
+        for _ in range(MOST_HALVINGS):
+            if (lower := cost(point + step)) < height:
+                break
+            step /= 2
+        else:
+            break  # what is left to gain is lost in rounding
+        point, height = point + step, lower
+    return Mix(point[K:], point[:K])
+
+
+def _derivatives(
+    mix: Mix, scores: np.ndarray, y: np.ndarray, counts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the log loss's gradient and Hessian, in the biases and then the weights."""
+    M, n, K = scores.shape
+    p = np.exp(log_softmax(mix.logits(scores), axis=1))
+    mass = counts[:, None] * p
+    centred = scores - np.einsum("mnk,nk->mn", scores, p)[..., None]
+    slope = np.r_[
+        mass.sum(axis=0) - np.bincount(y, counts, K), -centred[:, np.arange(n), y] @ counts
+    ]
+    weighted = centred * mass
+    by_weights = weighted.reshape(M, n * K) @ centred.reshape(M, n * K).T
+    across = np.einsum("mnk->mk", weighted)
+    by_biases = np.diag(mass.sum(axis=0)) - mass.T @ p
+    return slope, np.block([[by_biases, across.T], [across, by_weights]])
+
+
+def _newton_step(slope: np.ndarray, curvature: np.ndarray, mix: Mix) -> np.ndarray:
+    """Return the step to the lowest point of the quadratic that leaves no weight below 0.
+
+    With curvature = R'R that is a least-squares problem in R. The biases go first, as R is
+    triangular: they can then zero their own rows whatever the weights are.
+    """
+    K = len(mix.bias)
+    root = cholesky(curvature)
+    target = solve_triangular(root, -slope, trans="T")
+    weights, _ = nnls(root[K:, K:], target[K:] + root[K:, K:] @ mix.weights)
+    change = weights - mix.weights
+    return np.r_[solve_triangular(root[:K, :K], target[:K] - root[:K, K:] @ change), change]
