@@ -1,60 +1,79 @@
-"""A delimited file or a workbook, as chunks of text cells that nothing has interpreted yet.
+"""The second stage: a delimited file or a workbook, as chunks of text cells.
 
 A chunk's index holds row numbers as a spreadsheet shows them. A cell that a short row
 lacks is NaN, whereas an empty one is "".
+
+The parser is the standard library's, the only one that tells a short row from blank cells,
+refuses an unclosed quotation mark, and finds one after a space. Arrow then holds the cells.
 """
 
 import csv
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from typing import Literal
+from zipfile import ZipFile, is_zipfile
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from classbook.errors import InputError
-from classbook.reading.options import MAX_BYTES, MAX_COLUMNS, MAX_DOCUMENT_BYTES, Reading
+from classbook.reading.messages import warn
+from classbook.reading.options import MAX_DOCUMENT_BYTES, NO_HINTS, Hints, Reading
+from classbook.reading.options import check_size as check_size
+from classbook.reading.streams import Stream, faults_named, open_stream, read_lines
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-CHUNK_ROWS = 5000
-SAMPLE_ROWS = 200
+CHUNK_ROWS, CHUNK_BYTES = 100_000, 32 * 2**20  # a chunk ends at whichever comes first
+SAMPLE_ROWS = 200  # that show how a file is laid out
 ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
+SPACES = " \t\r\n\xa0\ufeff\u200b"
+PLAIN_TEXT = ("", ".txt", ".text")  # endings that do not promise a table
 
 
-def check_size(path: Path, size: int, columns: int = 0) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"{path} holds {size / 2**30:.1f} GB; the limit is {MAX_BYTES >> 30} GB.")
-    if columns > MAX_COLUMNS:
-        raise InputError(f"{path} has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+@dataclass
+class Cells:
+    chunks: Iterator[pd.DataFrame]
+    delimiter: str = ""  # none in a workbook
+    sheet: str | None = None
+    documents: bool = False  # each row is a whole line, and none is a header
+
+
+def split_cells(stream: Stream, options: Reading, hints: Hints) -> Cells:
+    if stream.format == "workbook":
+        return _read_sheet(stream, options, hints)
+    csv.field_size_limit(MAX_DOCUMENT_BYTES)
+    lines = read_lines(stream, options)
+    above = list(islice(lines, options.skip_rows or 0))
+    sample = list(islice(lines, SAMPLE_ROWS))
+    lines = chain(above, sample, lines)
+    delimiter = options.delimiter or _choose_delimiter(sample, stream.suffix, options, hints)
+    records = _parse_sample(sample, delimiter, options)
+    if _holds_documents(records, delimiter, stream.suffix, options, hints):
+        return Cells(_chunks(stream.source, ([line] for line in lines), 1), documents=True)
+    if not records and not any(map(str.strip, sample)):
+        raise InputError(f"{stream.source} is empty.")
+    width = max(map(len, records), default=1)
+    check_size(stream.source, 0, width)
+    chunks = _chunks(stream.source, _parse(lines, delimiter, options), width)
+    if options.quotes is None and (delimiter != ONE_COLUMN or stream.suffix != ".csv"):
+        chunks = (_check_quotes(stream.source, chunk, delimiter) for chunk in chunks)
+    return Cells(chunks, delimiter)
 
 
 def read_cells(path: Path, options: Reading) -> tuple[Iterator[pd.DataFrame], str]:
-    """Return the chunks, and the delimiter ("" for a workbook)."""
-    check_size(path, path.stat().st_size)
-    if path.suffix.lower() in WORKBOOKS:
-        return iter([_read_sheet(path, options)]), ""
-    if not path.is_file():
-        raise InputError(f"{path} is not an ordinary file: save the table first.")
-    csv.field_size_limit(MAX_DOCUMENT_BYTES)
-    try:
-        with path.open(encoding=options.codec, newline="") as file:
-            lines = list(islice(iter(lambda: file.readline(MAX_DOCUMENT_BYTES), ""), SAMPLE_ROWS))
-    except UnicodeError:
-        raise options.wrong_encoding(path) from None
-    if any("\0" in line for line in lines):
-        raise options.wrong_encoding(path)
-    delimiter = options.delimiter or _choose_delimiter(path, lines[options.skip_rows :], options)
-    width = max(_field_counts(lines, delimiter, options), default=0)
-    if width == 0:
-        raise InputError(f"{path} is empty.")
-    check_size(path, 0, width)
-    return _read_delimited(path, delimiter, width, options), delimiter
+    """Return all of a file's chunks, and its delimiter ("" for a workbook)."""
+    with faults_named(str(path), options), ExitStack() as stack:
+        cells = split_cells(open_stream(path, stack), options, NO_HINTS)
+        return iter(list(cells.chunks)), cells.delimiter
 
 
 def stripped(cells: pd.Series) -> pd.Series:
-    return cells.str.strip(" \t\r\n\xa0\ufeff\u200b")
+    return cells.str.strip(SPACES)
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -66,87 +85,136 @@ def as_text(column: pd.Series) -> pd.Series:
     return stripped(pd.Series(texts, column.index, "str", column.name))
 
 
-def _dialect(delimiter: str, options: Reading) -> dict:
-    quoting = csv.QUOTE_MINIMAL if options.quotes else csv.QUOTE_NONE
-    return {"delimiter": delimiter, "skipinitialspace": True, "quoting": quoting}
+def _parse(lines: Iterable[str], delimiter: str, options: Reading) -> Iterator[list[str]]:
+    quoting: Literal[0, 3] = csv.QUOTE_NONE if options.quotes is False else csv.QUOTE_MINIMAL
+    return csv.reader(
+        lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
+    )
 
 
-def _field_counts(lines: list[str], delimiter: str, options: Reading) -> list[int]:
-    counts: list[int] = []
-    with suppress(csv.Error):  # the full read reports it
-        rows = csv.reader(lines, **_dialect(delimiter, options))
-        counts.extend(len(row) for row in rows if "".join(row).strip())
-    return counts
+def _parse_sample(lines: list[str], delimiter: str, options: Reading) -> list[list[str]]:
+    records: list[list[str]] = []
+    parser = _parse(lines, delimiter, options)
+    for _ in lines:
+        with suppress(csv.Error):  # the full read reports it
+            records.append(next(parser, []))
+    return [record for record in records if "".join(record).strip()]
 
 
-def _choose_delimiter(path: Path, lines: list[str], options: Reading) -> str:
+def _choose_delimiter(lines: list[str], suffix: str, options: Reading, hints: Hints) -> str:
     """Return the delimiter that gives the most rows one width. A comma may be a decimal mark,
     so it loses ties."""
 
     def agreeing_rows(delimiter: str) -> int:
-        counts = _field_counts(lines, delimiter, options)
-        widths = Counter(count for count in counts if count > 1)
-        return max(widths.values()) if 2 * widths.total() > len(counts) else 0
+        records = _parse_sample(lines, delimiter, options) if delimiter in text else []
+        widths = Counter(len(record) for record in records if len(record) > 1)
+        return max(widths.values()) if 2 * widths.total() > len(records) else 0
 
-    spaced = path.suffix.lower() in (".dat", ".data", ".txt")
-    for choices in ("\t;|,", " " * spaced):
+    text = "".join(lines)
+    if hints.documents and lines and lines[0].strip(SPACES + '"') in hints.names:
+        return ONE_COLUMN  # the column's name, over texts that may all hold commas
+    spaced = suffix in (".dat", ".data", *PLAIN_TEXT) or hints.delimiter == " "
+    for choices in ((hints.delimiter or "").strip(" ,") + "\t;|,", " " * spaced):
         if agreeing_rows(best := max(choices, key=agreeing_rows, default=ONE_COLUMN)):
             return best
     return ONE_COLUMN
 
 
-def _read_delimited(
-    path: Path, delimiter: str, width: int, options: Reading
-) -> Iterator[pd.DataFrame]:
-    done = 0
-    try:
-        # Only the Python engine tells a short row from a blank cell, and refuses a stray quote
-        # where the others would let it swallow rows. The spare column catches long rows.
-        with (
-            path.open(encoding=options.codec, newline="") as file,
-            pd.read_csv(
-                file,
-                engine="python",
-                header=None,
-                names=range(width + 1),
-                index_col=False,
-                dtype="str",
-                na_filter=False,
-                skip_blank_lines=False,
-                chunksize=CHUNK_ROWS,
-                **_dialect(delimiter, options),
-            ) as chunks,
-        ):
-            for chunk in chunks:
-                chunk.index = pd.RangeIndex(done + 1, done + 1 + len(chunk))
-                done += len(chunk)
-                yield chunk.apply(stripped)
-    except UnicodeError:
-        raise options.wrong_encoding(path) from None
-    except (pd.errors.ParserError, csv.Error) as error:
-        raise InputError(
-            f"{path} has a quotation mark out of place ({error}). "
-            "If its quotation marks are ordinary text, pass --no-quotes."
-        ) from None
+def _holds_documents(
+    records: list[list[str]], delimiter: str, suffix: str, options: Reading, hints: Hints
+) -> bool:
+    """Say whether each line is a text: a text model's plain file is, unless it shows a table."""
+    if options.lines is not None:
+        return options.lines
+    if not hints.documents or suffix not in PLAIN_TEXT or options.delimiter or options.header:
+        return False
+    if not records:
+        return True
+    top = {cell.strip().casefold() for cell in records[0]}
+    named = top & {name.casefold() for name in hints.names}
+    if delimiter == " ":
+        return len(named) < len(records[0])
+    columns = zip(*records, strict=False) if delimiter != ONE_COLUMN else []
+    labelled = any({cell.strip() for cell in column} <= set(hints.classes) for column in columns)
+    return not (named or labelled or delimiter == "\t")
 
 
-def _read_sheet(path: Path, options: Reading) -> pd.DataFrame:
-    from python_calamine import CalamineError
+def _chunks(source: str, records: Iterator[list[str]], width: int) -> Iterator[pd.DataFrame]:
+    # Python's strings are large, so they move to Arrow a few thousand at a time.
+    step = min(CHUNK_ROWS, 1 + 4000 // width, 500)
+    blocks: list[pa.Array] = []
+    done = rows = size = 0
+    while True:
+        block: list[list[str]] = []
+        try:
+            block.extend(islice(records, step))
+        except csv.Error as error:
+            raise InputError(
+                f"{source}, row {done + rows + len(block) + 1}: a quotation mark is out of place "
+                f"({error}). If the file's quotation marks are ordinary text, pass --no-quotes."
+            ) from None
+        blocks.append(pa.array(block, pa.large_list(pa.large_string())))
+        rows, size = rows + len(block), size + blocks[-1].get_total_buffer_size()
+        if rows and (not block or rows >= CHUNK_ROWS or size >= CHUNK_BYTES):
+            yield _columns(pa.concat_arrays(blocks), width, first=done + 1)
+            blocks, done, rows, size = [], done + rows, 0, 0
+        if not block:
+            return
 
-    try:
-        if path.suffix.lower() != ".xls":
-            with ZipFile(path) as archive:
-                check_size(path, sum(part.file_size for part in archive.infolist()))
-        sheets = pd.read_excel(
-            path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
-        )
-    except (CalamineError, BadZipFile) as error:
-        raise InputError(f"{path} is damaged, or is not a workbook: {error}") from None
-    filled = [name for name, sheet in sheets.items() if sheet.size]
-    if not filled:
-        raise InputError(f"{path} is empty.")
-    if options.sheet not in filled and (options.sheet or len(filled) > 1):
-        raise InputError(f"{path} has the sheets {', '.join(filled)}: choose one with --sheet.")
-    sheet = sheets[options.sheet or filled[0]]
-    check_size(path, 0, sheet.shape[1])
-    return sheet.apply(as_text).set_axis(sheet.index + 1)
+
+def _columns(records: pa.Array, width: int, first: int) -> pd.DataFrame:
+    """Return `width` columns, and a spare one with all that a longer row holds beyond them."""
+    cells, ends = pc.utf8_trim(records.values, SPACES), records.offsets.to_numpy()
+    starts, lengths = ends[:-1], np.diff(ends)
+    columns = [cells.take(pa.array(starts + j, mask=lengths <= j)) for j in range(width)]
+    spare = np.full(len(records), None)
+    for row in np.flatnonzero(lengths > width):
+        spare[row] = "".join(cells[starts[row] + width : ends[row + 1]].to_pylist())
+    arrays = [pd.array(column, "str") for column in (*columns, pa.array(spare, cells.type))]
+    return pd.DataFrame(dict(enumerate(arrays)), range(first, first + len(records)), copy=False)
+
+
+def _check_quotes(source: str, chunk: pd.DataFrame, delimiter: str) -> pd.DataFrame:
+    """Name a stray quotation mark that pairs with a later one, and swallows the rows between."""
+    broken = [column.str.contains("\n", regex=False) for _, column in chunk.items()]
+    records = chunk[np.any(broken, axis=0)]
+    swallowing = []
+    for row, cells in zip(records.index, records.to_numpy(na_value=None), strict=True):
+        record = [cell for cell in cells if cell is not None]
+        lines = filter(str.strip, delimiter.join(record).split("\n"))
+        if all(line.count(delimiter) == len(record) - 1 for line in lines):
+            swallowing.append(row)
+    if not swallowing:
+        return chunk
+    message = (
+        f"{source}, row {swallowing[0]}: a quotation mark joins several lines into one cell, "
+        "though each looks like a row. If they are rows, pass --no-quotes; if not, --quotes."
+    )
+    if delimiter == "\t":
+        raise InputError(message)
+    if len(swallowing) == len(records):  # in prose, commas fall that way now and then by chance
+        warn(message)
+    return chunk
+
+
+def _read_sheet(stream: Stream, options: Reading, hints: Hints) -> Cells:
+    if is_zipfile(stream.file):
+        check_size(stream.source, sum(part.file_size for part in ZipFile(stream.file).infolist()))
+    stream.file.seek(0)
+    with pd.ExcelFile(stream.file, engine="calamine") as workbook:
+        sheets = workbook.parse(None, header=None, dtype=object, na_filter=False)
+        filled = [name for name, sheet in sheets.items() if sheet.size]
+        if not filled:
+            raise InputError(f"{stream.source} is empty.")
+        name = options.sheet or (filled[0] if len(filled) == 1 else hints.sheet)
+        if name not in filled:
+            raise InputError(
+                f"{stream.source} has the sheets {', '.join(filled)}: choose one with --sheet."
+            )
+        merged = workbook.book.get_sheet_by_name(name).merged_cell_ranges or []
+    check_size(stream.source, 0, sheets[name].shape[1])
+    grid = sheets[name].to_numpy(object, copy=True)
+    for (top, left), (bottom, _) in merged:  # only downwards: a merged title must stay narrow
+        grid[top : bottom + 1, left : left + 1] = grid[top : top + 1, left : left + 1]
+    sheet = pd.DataFrame(grid, range(1, len(grid) + 1), dtype=object)
+    return Cells(iter([sheet.apply(as_text)]), sheet=name)

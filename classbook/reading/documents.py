@@ -1,48 +1,82 @@
-"""Text files in folders, read as a table."""
+"""Text files in folders, or in a zip of folders, read as a table."""
 
 import unicodedata
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import IO
+from zipfile import ZipFile
 
 import pandas as pd
 
 from classbook.errors import InputError
+from classbook.reading.frames import Table
 from classbook.reading.options import MAX_DOCUMENT_BYTES, Reading
-from classbook.reading.tables import Table
+from classbook.reading.streams import Stream, is_clutter, members
 from classbook.reading.words import words as words
 
 CHUNK_CHARACTERS = 2_000_000
-CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
 
 
 def open_folder(folder: Path, options: Reading, labelled: bool) -> Table:
     """Return the documents in order of path, which is the index. The top folder is the label."""
-    files = _list_files(folder)
+
+    def open_file(name: str) -> IO[bytes]:
+        if not (folder / name).is_file():
+            raise InputError(f"{folder / name} is not a text file.")
+        return (folder / name).open("rb")
+
+    return _documents(str(folder), _list_files(folder), open_file, options, labelled)
+
+
+def open_zipped_folder(stream: Stream, options: Reading, labelled: bool) -> Table:
+    archive = ZipFile(stream.file)
+    names = members(archive)
+    top = names[0].partition("/")[0] + "/"  # zipping a folder puts its own name above the classes
+    top *= all(name.startswith(top) for name in names)
+    files = [name.removeprefix(top) for name in names]
+    return _documents(stream.source, files, lambda f: archive.open(top + f), options, labelled)
+
+
+def _documents(
+    source: str,
+    files: list[str],
+    open_file: Callable[[str], IO[bytes]],
+    options: Reading,
+    labelled: bool,
+) -> Table:
     skipped = {}
-    if labelled:
+    if labelled and not options.lines:
         skipped["loose file"] = sum("/" not in name for name in files)
         files = [name for name in files if "/" in name]
     if not files:
-        wanted = ": expected a folder of text files for each class" * labelled
-        raise InputError(f"{folder} has no documents{wanted}.")
+        wanted = ": expected a folder of text files for each class, or --lines" * labelled
+        raise InputError(f"{source} has no documents{wanted}.")
 
     def chunks() -> Iterator[pd.DataFrame]:
-        texts, size = {}, 0
+        rows: dict[str, tuple[str, str]] = {}
+        size = 0
         for name in files:
-            texts[name] = _read(folder / name, options)
-            size += len(texts[name]) + 200
+            with open_file(name) as file:
+                text = _read(f"{source}/{name}", file, options)
+            label = name.partition("/")[0] if "/" in name else PurePosixPath(name).stem
+            label = unicodedata.normalize("NFC", label)
+            if options.lines:
+                lines = enumerate(text.removesuffix("\n").split("\n"), 1)
+                rows |= {f"{name}:{number}": (line, label) for number, line in lines}
+            else:
+                rows[name] = text, label
+            size += len(text) + 200
             if size > CHUNK_CHARACTERS or name == files[-1]:
-                labels = [unicodedata.normalize("NFC", path.partition("/")[0]) for path in texts]
-                yield pd.DataFrame({"text": texts.values(), "folder": labels}, list(texts))
-                texts, size = {}, 0
+                yield pd.DataFrame(rows.values(), list(rows), ["text", "folder"])
+                rows, size = {}, 0
 
-    return Table(str(folder), ["text", "folder"], chunks(), skipped=skipped)
+    return Table(source, ["text", "folder"], chunks(), skipped=skipped, documents=True)
 
 
 def _list_files(folder: Path, above: tuple[Path, ...] = ()) -> list[str]:
     files = []
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name in CLUTTER:
+        if is_clutter(path.name):
             continue
         if not path.is_dir():
             files.append(path.name)
@@ -51,10 +85,13 @@ def _list_files(folder: Path, above: tuple[Path, ...] = ()) -> list[str]:
     return files
 
 
-def _read(path: Path, options: Reading) -> str:
-    if not path.is_file() or path.stat().st_size > MAX_DOCUMENT_BYTES:
-        raise InputError(f"{path} is not a text file of at most {MAX_DOCUMENT_BYTES >> 20} MB.")
+def _read(name: str, file: IO[bytes], options: Reading) -> str:
+    content = b""
+    while block := file.read(len(content) + 2**16):  # asking for the limit at once allocates it
+        content += block
+        if len(content) > MAX_DOCUMENT_BYTES:
+            raise InputError(f"{name} is over {MAX_DOCUMENT_BYTES >> 20} MB, the limit.")
     try:
-        return path.read_text(options.codec)
+        return content.decode(options.codec).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeError:
-        raise options.wrong_encoding(path) from None
+        raise options.wrong_encoding(name) from None

@@ -1,20 +1,32 @@
 """Numbers as people type them: either decimal mark, grouped thousands, currency and percent."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from classbook.errors import InputError
 
-BLANKS = ("", "?", "-", "--", "–", "—", ".", "na", "n/a", "#n/a", "nan", "null", "none", "<na>")  # noqa: RUF001
-_ORNAMENTS = "[$€£¥%'’ \xa0\u202f]"  # noqa: RUF001
+BLANKS = (
+    *("", "?", "-", "--", "–", "—", ".", "na", "n/a", "nan", "nat", "null", "none", "<na>"),  # noqa: RUF001
+    *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),  # a formula that failed
+)
+_USUAL_BLANKS = pa.array(["", "?", "NA", "N/A", "NULL", "null", "None"], pa.large_string())
+_CURRENCY = "[$€£¥₹]"
+_ORNAMENTS = f"{_CURRENCY}|[%)'\u2019 \xa0\u202f]"
 _MINUS = "\u2212"
 
 
 def _pattern(decimal: str) -> str:
     grouper = "[.,'\u2019 \xa0\u202f]".replace(decimal, "")
-    whole = f"([1-9][0-9]{{0,2}}({grouper}[0-9]{{3}})+|[0-9]+)"
+    lakhs = f"[1-9][0-9]?({grouper}[0-9]{{2}})+{grouper}[0-9]{{3}}" if decimal == "." else "0"
+    whole = f"([1-9][0-9]{{0,2}}({grouper}[0-9]{{3}})+|{lakhs}|[0-9]+)"
     digits = f"({whole}([{decimal}][0-9]*)?|[{decimal}][0-9]+)([eE][+-]?[0-9]+)?"
-    return f"[+{_MINUS}-]?([$€£¥] ?-?)?{digits}([ \xa0]?[$€£¥%])?"
+    before, after = f"({_CURRENCY} ?)?", f"([ \xa0]?({_CURRENCY}|%))?"
+    signed = f"[+{_MINUS}-]?({_CURRENCY} ?-?)?{digits}{after}"
+    return rf"{signed}|{before}\({before}{digits}{after}\)"  # accountants write -432 as (432)
 
 
 def is_blank(cells: pd.Series) -> pd.Series:
@@ -28,22 +40,39 @@ def is_number(cells: pd.Series, decimal: str | None = None) -> pd.Series:
 
 def to_numbers(cells: pd.Series, decimal: str) -> pd.Series:
     """Return the values, with NaN for every cell that is not a number."""
+    with suppress(pa.ArrowInvalid):
+        return _plain_numbers(cells, decimal)
     plain = cells.where(is_number(cells, decimal))
     if plain.str.contains("[^0-9.eE+-]" if decimal == "." else "[^0-9eE+-]").any():
         plain = plain.str.replace("," if decimal == "." else ".", "").str.replace(",", ".")
-        plain = plain.str.replace(_ORNAMENTS, "", regex=True).str.replace(_MINUS, "-")
+        plain = plain.str.replace(_ORNAMENTS, "", regex=True)
+        plain = plain.str.replace(f"[({_MINUS}]", "-", regex=True)
         plain = plain.str.replace("^[+-]-", "-", regex=True)
     values = plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
     return pd.Series(values / np.where(cells.str.endswith("%"), 100, 1), cells.index)
 
 
-def choose_decimal(cells: pd.Series, delimiter: str, source: str) -> str:
-    """Return the decimal mark that the cells point to. `1,234` alone points to neither."""
+def _plain_numbers(cells: pd.Series, decimal: str) -> pd.Series:
+    """Return the same values many times sooner, or raise if any cell is more than digits."""
+    text = pa.array(cells, pa.large_string())
+    if decimal == ",":
+        text = pc.replace_substring(pc.replace_substring(text, ".", "?"), ",", ".")
+    text = pc.if_else(pc.is_in(text, _USUAL_BLANKS), None, text)
+    text[:20].cast(pa.float64())  # Arrow is slow to fail on a whole column
+    values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return pd.Series(np.where(np.isinf(values), np.nan, values), cells.index, copy=False)
+
+
+def choose_decimal(cells: pd.Series, delimiter: str, source: str, known: str | None = None) -> str:
+    """Return the decimal mark that the cells point to, or else the `known` one. `1,234` alone
+    points to neither."""
     marked = cells[cells.str.contains("[.,]")]
     dot, comma = is_number(marked, "."), is_number(marked, ",")
     lead = (dot & ~comma).sum() - (comma & ~dot).sum()
     if lead:
         return "." if lead > 0 else ","
+    if known:
+        return known
     usual = "," if delimiter == ";" else "."
     doubtful = marked[dot & comma & ~marked.str.contains(usual, regex=False)]
     if len(doubtful):

@@ -1,14 +1,15 @@
 """What a user can say about a file, and the limits on what is read."""
 
 import codecs
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from classbook.errors import InputError
 
-KINDS = ("number", "category", "text", "ignore")
+KINDS = ("number", "category", "text", "ignore", "date", "duration")
+DATE_ORDERS = ("dmy", "mdy")
 
-MAX_BYTES = 4 * 2**30  # of one table; a workbook counts as its unpacked size
+MAX_BYTES = 4 * 2**30  # of one table; a packed file counts as its unpacked size
 MAX_DOCUMENT_BYTES = 64 * 2**20
 MAX_COLUMNS = 20_000
 MAX_CELLS = 200_000_000  # held in memory at once; naive Bayes streams past this
@@ -18,27 +19,34 @@ MAX_CATEGORIES = 50_000  # in one column
 
 @dataclass(frozen=True)
 class Reading:
-    """Each field settles one thing that a file may leave open, and is a flag of the same name."""
+    """Each field settles one thing that a file may leave open, and is a flag of the same name.
 
-    encoding: str = "utf-8"
+    None leaves the matter to the file, or to how a model's training file was read.
+    """
+
+    encoding: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
     header: bool | None = None
     skip_rows: int | None = None
-    quotes: bool = True
+    quotes: bool | None = None
     sheet: str | None = None
     missing: Sequence[str] = ()  # further spellings of a blank
     columns: Mapping[str, str] = field(default_factory=dict)  # name -> one of KINDS
+    date_order: str | None = None  # one of DATE_ORDERS
+    lines: bool | None = None  # whether each line is a document
 
     def __post_init__(self) -> None:
         try:
-            "".encode(codecs.lookup(self.encoding).name)
+            "".encode(self.codec)
         except LookupError:
             raise InputError(f"{self.encoding!r} is not a text encoding; cp1252 is one.") from None
         if self.delimiter is not None and len(self.delimiter) != 1:
             raise InputError(f"--delimiter takes one character, or tab, not {self.delimiter!r}.")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal takes . or , and not {self.decimal!r}.")
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise InputError(f"--date-order takes dmy or mdy, and not {self.date_order!r}.")
         if (self.skip_rows or 0) < 0:
             raise InputError("--skip-rows cannot be negative.")
         for name, kind in self.columns.items():
@@ -48,10 +56,34 @@ class Reading:
     @property
     def codec(self) -> str:
         """The encoding, in the variant that drops a byte-order mark."""
-        return "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
+        name = codecs.lookup(self.encoding or "utf-8").name
+        return "utf-8-sig" if name == "utf-8" else name
 
     def wrong_encoding(self, path: object) -> InputError:
         return InputError(
-            f"{path} is not {self.encoding} text. Name its encoding with --encoding, "
-            "such as cp1252, latin-1 or utf-16."
+            f"{path} is not {self.encoding or 'utf-8'} text. Name its encoding with --encoding, "
+            "such as utf-8, cp1252, latin-1 or utf-16."
         )
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What a model expects of a file. A hint settles only what the file itself leaves open."""
+
+    names: Collection[str] = ()  # a row that holds them is the header
+    headerless: bool = False
+    delimiter: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    documents: bool = False  # the model needs nothing but one text
+    classes: Collection[str] = ()
+
+
+NO_HINTS = Hints()
+
+
+def check_size(path: object, size: int, columns: int = 0) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{path} holds {size / 2**30:.1f} GB; the limit is {MAX_BYTES >> 30} GB.")
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{path} has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")

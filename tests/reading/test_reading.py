@@ -79,7 +79,7 @@ def test_numbers_as_people_type_them(cell, mark, value):
 
 def test_one_line_says_what_was_read(people, cli, write):
     write("t.csv", "Survey\n" + people.assign(spare="").to_csv(index=False))
-    assert cli("fit", "t.csv", "-o", "m", "--label", "label", *BAYES).err == (
+    assert cli("fit", "t.csv", "-o", "m", "--label", "label", *BAYES).err.endswith(
         "Read 60 rows from t.csv; columns: 2 number, 1 category; label 'label'; "
         "2 classes: 'short', 'tall'; left out: 1 title row, 'spare' (empty).\n"
     )
@@ -109,7 +109,6 @@ def test_a_stray_word_is_reported_with_its_row(people, write):
         ("x,x,label\n1,2,a\n", "two columns named 'x'"),
         ("x,y,label\n1,2,a\n1,b\n3,4,a\n", "row 3: it has fewer"),
         ("x,y,label\n1,2,a\n1,2,3,b\n3,4,a\n", "row 3: it has more"),
-        ("x,label\n1,a\n2,\n3,b\n", "row 3: the label .* is blank"),
         ("x,label\n1,a\ninf,a\n3,b\n", "row 3: 'inf'"),
         ('x,label\n1,"a\n2,b\n3,b\n', "quotation mark"),
         ("x\tlabel\n1,234\ta\n2,500\tb\n", "--decimal"),
@@ -154,10 +153,9 @@ def test_an_id_column_is_left_out_with_a_warning(name, values, people, write):
 
 
 @pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y %H:%M", "%B %d, %Y", "%d-%b-%y"])
-def test_dates_are_left_out_with_a_warning(form, people):
+def test_dates_give_features(form, people):
     people.insert(0, "joined", pd.date_range("2024-01-01", periods=60).strftime(form))
-    with pytest.warns(UserWarning, match="looks like dates"):
-        assert "joined" not in read(people)
+    assert read(people)["joined (weekday)"][1] == "Tuesday"
 
 
 def test_labels_that_look_like_blanks_or_numbers_are_kept(write):

@@ -1,0 +1,151 @@
+"""Choosing the features that a table gives, and making them from any table's columns."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from classbook.errors import InputError
+from classbook.reading.cells import as_text
+from classbook.reading.columns import common_unit, guess_kind
+from classbook.reading.frames import Table
+from classbook.reading.leaks import safe_parts
+from classbook.reading.messages import warn
+from classbook.reading.options import DATE_ORDERS, Reading
+from classbook.reading.schema import Schema
+from classbook.reading.spellings import TRUTHS, plain, respell
+from classbook.reading.times import choose_order, date_part, to_dates
+from classbook.reading.values import cells_of, convert
+
+_ADVICE = {
+    "ID": "it looks like an ID. To keep it, pass --column '{}=number', =category or =text",
+    "dates": "its dates only follow the order of the labels. To keep it, pass --column '{}=date'",
+    "unclear dates": "its dates may have the day or the month first. Pass --date-order dmy or mdy",
+}
+
+
+def choose_features(
+    table: Table,
+    chunk: pd.DataFrame,
+    label: str,
+    labels: np.ndarray,
+    chosen: Mapping[str, str],
+    options: Reading,
+) -> Schema:
+    """Return the schema that a table's first rows show. The `chosen` kinds need no guess."""
+    alone = len(table.names) == 2
+    kinds = {
+        name: chosen.get(name) or guess_kind(chunk[name], table, options, alone)
+        for name in table.names
+        if name != label
+    }
+    dates = [as_text(chunk[name]) for name, kind in kinds.items() if kind in ("date", "dates")]
+    if dates and not options.date_order:
+        options = replace(options, date_order=choose_order(pd.concat(dates)))
+    schema = Schema({}, label, table.names, table.header, {}, _how_read(table, options))
+    for name, kind in kinds.items():
+        if kind in ("date", "dates"):
+            _add_date(schema, chunk[name], labels if kind == "dates" else None, table, options)
+        elif kind in ("number", "duration"):
+            _add_measure(schema, chunk[name], kind, options)
+        elif kind in ("category", "text"):
+            schema.kinds[name] = kind
+        else:
+            schema.left_out[name] = kind
+    for name, why in schema.left_out.items():
+        if why in _ADVICE:
+            warn(f"Column {name!r} is left out, as {_ADVICE[why].format(name)}.")
+    if not schema.kinds:
+        raise InputError(
+            f"{table.source} has no column to learn from besides the label {label!r}. "
+            "If its columns were not told apart, pass --delimiter."
+        )
+    return schema
+
+
+def make_features(
+    columns: Mapping[str, pd.Series], schema: Schema, table: Table, options: Reading
+) -> pd.DataFrame:
+    """Return the typed rows, from the columns under the schema's names for them."""
+    typed = {}
+    for name, column in columns.items():
+        kind = schema.forms.get(name) or schema.kinds[name]
+        if kind == "number" and not is_numeric_dtype(column):
+            column = _bare_numbers(column, name, schema)
+        typed[name] = convert(column, kind, table, options)
+    for feature, (name, part) in schema.parts.items():
+        typed[feature] = date_part(typed[name], part)
+    index = next(iter(columns.values())).index
+    return pd.DataFrame({name: typed[name].array for name in schema.kinds}, index, copy=False)
+
+
+def use_known_spellings(rows: pd.DataFrame, schema: Schema) -> dict[str, tuple[str, str]]:
+    """Respell the rows' categories in place, and return an example from each changed column."""
+    examples = {}
+    for name, profile in schema.profiles.items():
+        if "values" in profile and (meant := respell(rows[name].unique(), profile["values"])):
+            rows[name] = rows[name].map(meant).fillna(rows[name]).astype("str")
+            examples[name] = next(iter(meant.items()))
+    return examples
+
+
+def _how_read(table: Table, options: Reading) -> dict:
+    given = ("encoding", "quotes", "skip_rows", "date_order")
+    found = {"delimiter": table.delimiter, "decimal": table.decimal, "sheet": table.sheet}
+    return (
+        {name: getattr(options, name) for name in given}
+        | found
+        | {"missing": list(options.missing)}
+    )
+
+
+def _add_measure(schema: Schema, column: pd.Series, kind: str, options: Reading) -> None:
+    name = str(column.name)
+    schema.kinds[name] = "number"
+    if kind == "duration":
+        # Beside 1:02:10, the only sense in 45:10 is minutes and seconds.
+        colons = set(as_text(column).str.count(":"))
+        schema.forms[name] = "stopwatch" if colons >= {1, 2} else "duration"
+    elif not is_numeric_dtype(column):
+        cells = cells_of(column, options)
+        unit = common_unit(cells[cells.str.contains("[0-9]")].head(50))
+        if unit.strip("%$€£¥₹"):
+            schema.units[name] = unit
+
+
+def _add_date(
+    schema: Schema, column: pd.Series, labels: np.ndarray | None, table: Table, options: Reading
+) -> None:
+    """Add a date's parts: all of them, or those that do not leak the `labels`."""
+    name, cells = str(column.name), cells_of(column, options)
+    read = [to_dates(cells, order).count() for order in (options.date_order, DATE_ORDERS[0])]
+    if labels is not None and not options.date_order and read[0] < read[1]:
+        schema.left_out[name] = "unclear dates"
+        return
+    parts = safe_parts(convert(column, "date", table, options), labels)
+    if parts:
+        schema.forms[name] = "date"
+    else:
+        schema.left_out[name] = "dates"
+    for part in parts:
+        feature = f"{name} ({part})"
+        while feature in schema.names:
+            feature += "'"
+        schema.kinds[feature] = "number" if part == "hour" else "category"
+        schema.parts[feature] = [name, part]
+
+
+def _bare_numbers(column: pd.Series, name: str, schema: Schema) -> pd.Series:
+    """Return the cells without their unit, and yes and no as 1 and 0 where training had those."""
+    if name in schema.units:
+        return as_text(column).str.removesuffix(schema.units[name])
+    profile = schema.profiles.get(name, {})
+    if (profile.get("low"), profile.get("high")) == (0, 1):
+        cells = as_text(column)
+        truths = {
+            c: TRUTHS[plain(c)] for c in cells.unique()[:20] if c.isalpha() and plain(c) in TRUTHS
+        }
+        return cells.replace(truths) if truths else cells
+    return column

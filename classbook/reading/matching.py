@@ -1,0 +1,80 @@
+"""Which of a table's columns a flag names, and which stand for a model's."""
+
+from classbook.errors import InputError
+from classbook.reading.frames import Table
+from classbook.reading.messages import some, warn
+from classbook.reading.schema import Schema
+from classbook.reading.spellings import plain
+
+
+def find_column(name: object, table: Table, flag: str) -> str:
+    """Return the column of this name, or else at this position from 1."""
+    name = str(name)
+    found = _lookup(name, table.names)
+    if found is None and name.isdecimal() and 1 <= int(name) <= len(table.names):
+        found = table.names[int(name) - 1]
+    if found is None:
+        raise InputError(f"{flag}: {table.source} has no column {name!r}. {_listing(table)}")
+    return found
+
+
+def match_columns(
+    table: Table, schema: Schema, labelled: bool, label: str | None
+) -> dict[str, str]:
+    """Return the table's name for each of the schema's inputs, and for its label where the table
+    has one. `label` is the table's name for it, if the user gave one."""
+    names = [name for name in table.names if name != label]
+    needed = [*schema.inputs, *[schema.label] * (labelled and not label)]
+    if table.documents:
+        if len(schema.inputs) > 1 or set(schema.kinds.values()) == {"number"}:
+            raise InputError(f"{table.source} holds texts, but the model needs {some(needed)}.")
+        places = dict(zip([*schema.inputs, schema.label], names, strict=False))
+    elif table.header and (schema.header or set(names) >= set(needed)):
+        places = _by_name(names, schema)
+    else:
+        places = _by_position(table, names, schema, needed)
+    if label:
+        places[schema.label] = label
+    if lacking := [name for name in needed if name not in places]:
+        raise InputError(
+            f"{table.source} lacks the column{'s' * (len(lacking) > 1)} {some(lacking)}. "
+            + _listing(table)
+            + " If it has no header, pass --no-header." * (len(lacking) == len(needed))
+        )
+    return places
+
+
+def _by_name(names: list[str], schema: Schema) -> dict[str, str]:
+    present, trained = set(names), set(schema.names)
+    others = [name for name in names if name not in trained]
+    wanted = *schema.inputs, schema.label
+    found = {name: name if name in present else _lookup(name, others) for name in wanted}
+    if schema.names == ["text", "folder"] and len(names) > 1 and names[-1] != found["text"]:
+        found["folder"] = found["folder"] or names[-1]  # a folder's model, given a table
+    return {name: place for name, place in found.items() if place}
+
+
+def _by_position(table: Table, names: list[str], schema: Schema, needed: list[str]) -> dict:
+    """One side has no names, so only the training file's order can match them."""
+    unlabelled = [name for name in schema.names if name != schema.label]
+    for order in (unlabelled, schema.names, needed):
+        if len(order) == len(names) and set(order) >= set(needed):
+            if (schema.header or table.header) and len(names) > 1:
+                warn("Without names on both sides, columns match by position.")
+            return dict(zip(order, names, strict=True))
+    raise InputError(
+        f"{table.source} has {len(names)} columns, and the model needs {len(needed)}: "
+        f"{some(needed)}."
+    )
+
+
+def _lookup(name: str, names: list[str]) -> str | None:
+    """Return the column of this name, or else the only one that is another spelling of it."""
+    if name in names:
+        return name
+    alike = [other for other in names if plain(other) == plain(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _listing(table: Table) -> str:
+    return f"Its columns are {some(table.names)}."

@@ -1,0 +1,36 @@
+"""Other spellings of a known value: GOLD for Gold, 11.0 for 11, 1 for True."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1"), "1")
+TRUTHS |= dict.fromkeys(("false", "f", "no", "n", "0"), "0")
+
+
+def plain(value: str) -> str:
+    """Return what is left without case, Latin accents, gaps, a last full stop or idle zeros.
+    Signs stay, since A+ is not A-."""
+    value = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", value)).casefold()
+    value = re.sub(r"[\s_]+|(?<=[^\W\d])-(?=\w)", "", value).replace("\u2019", "'").rstrip(".")
+    return re.sub(r"^(-?)0*(\d+)([.,]0{1,2})?$", r"\1\2", value)
+
+
+def by_spelling(values: Iterable[str]) -> dict[str, list[str]]:
+    alike = defaultdict(list)
+    for value in values:
+        alike[plain(value)].append(value)
+    return alike
+
+
+def respell(values: Iterable[str], known: Collection[str]) -> dict[str, str]:
+    """Return the known value for each unknown one that just one known value fits."""
+    unknown = [value for value in values if value and value not in known]
+    alike = by_spelling(known if unknown else ())
+    truths: dict[str, list[str]] = defaultdict(list)
+    if all(spelling in TRUTHS for spelling in alike):
+        for spelling, group in alike.items():
+            truths[TRUTHS[spelling]] += group
+    fitting = {v: alike.get(plain(v)) or truths[TRUTHS.get(plain(v), "")] for v in unknown}
+    return {value: group[0] for value, group in fitting.items() if len(group) == 1}

@@ -1,0 +1,126 @@
+"""Rows that are not data: empty ones, a header that comes again, units, and totals."""
+
+from collections.abc import Iterator
+from itertools import chain, pairwise
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from classbook.errors import InputError
+from classbook.reading.cells import SAMPLE_ROWS, as_text
+from classbook.reading.frames import Table
+from classbook.reading.layout import empty_rows
+from classbook.reading.messages import rows_named, warn
+from classbook.reading.numbers import is_blank, is_number, to_numbers
+
+EMPTY = "an empty row"
+TOTAL = (
+    r"(?i)(.* |sub-?)?(total(s|e|es)?|totaal|sum(me)?|gesamt|mean|average|合计|合計|итого)( .*|:)?"
+)
+LEADING = 8  # columns that are looked at; the signs of such a row show early
+FEWEST_SUMMED = 5  # with fewer rows, the last is their sum by chance too often
+
+
+def mark_strays(table: Table, drop: bool) -> Iterator[tuple[pd.DataFrame, pd.Index]]:
+    """Yield each chunk with the rows in it that are not data, or without them if `drop`.
+    A warning names them."""
+    named: dict[str, list] = {}
+    for number, (chunk, following) in enumerate(pairwise(chain(table.chunks, [None]))):
+        assert chunk is not None
+        found = _find(table, chunk, first=number == 0, last=following is None)
+        for what, rows in found.items():
+            named.setdefault(what, []).extend(rows)
+        strays = pd.Index([row for rows in found.values() for row in rows]).unique()
+        yield (chunk.drop(strays), strays[:0]) if drop else (chunk, strays)
+    if drop:
+        table.skipped["empty row"] = len(named.pop(EMPTY, []))
+    for what, rows in named.items():
+        if rows:
+            fate = "is left out" if drop else "keeps its place, but its prediction means nothing"
+            warn(f"{table.source}, {rows_named(rows)}: this looks like {what}. It {fate}.")
+
+
+def _find(table: Table, chunk: pd.DataFrame, first: bool, last: bool) -> dict[str, list]:
+    if table.documents or len(table.names) == 1:
+        return {"the header again": _headers(table, chunk)}
+    empty = empty_rows(chunk)
+    leading = chunk.iloc[:, :LEADING].drop(empty)
+    found = {EMPTY: empty.tolist(), "the header again": _headers(table, chunk)}
+    if len(leading) > 1:
+        totals = _called_totals(chunk, leading, last)
+        if first and last and not totals and _sums_the_rest(leading, table.decimal):
+            totals = [leading.index[-1]]
+        found["a row of totals"] = totals
+        if first and table.header and _holds_units(chunk.drop(empty).head(SAMPLE_ROWS)):
+            found["a row of units"] = [leading.index[0]]
+    return found
+
+
+def _words(frame: pd.DataFrame) -> list[pd.Series]:
+    return [as_text(column) for _, column in frame.items() if column.dtype in ("str", object)]
+
+
+def _headers(table: Table, chunk: pd.DataFrame) -> list:
+    if not table.header or table.documents:
+        return []
+    names = [name.casefold() for name in table.names]
+    suspects = [column.str.lower().isin(names) for column in _words(chunk.iloc[:, :2])]
+    rows = []
+    for row, cells in chunk[np.any(suspects, axis=0)].iterrows() if suspects else []:
+        spelt = [
+            " ".join(str(cell).split()).casefold() or name
+            for cell, name in zip(cells, names, strict=True)
+        ]
+        if spelt == names:
+            rows.append(row)
+        elif sorted(spelt) == sorted(names):
+            raise InputError(
+                f"{table.source}, row {row}: the header comes again, with the columns in another "
+                "order. Put the columns of both parts in one order."
+            )
+    return rows
+
+
+def _holds_units(sample: pd.DataFrame) -> bool:
+    """Say whether the first row has words above numbers, and nothing that a later row has."""
+    top = as_text(sample.iloc[0])
+    if is_number(top).any():
+        return False
+    words = top[~is_blank(top)].head(LEADING)
+    below = {name: as_text(sample[name].iloc[1:]) for name in words.index}
+    repeated = any((below[name] == word).any() for name, word in words.items())
+    return not repeated and any(is_number(cells).mean() > 0.8 for cells in below.values())
+
+
+def _called_totals(chunk: pd.DataFrame, leading: pd.DataFrame, last: bool) -> list:
+    """Return the rows that say "Total". Where it is an ordinary value, its rows are complete or
+    hold other words."""
+    for column in _words(leading):
+        values = pd.Series(column.unique()) if column.head(50).nunique() < 25 else column
+        rows = column.index[column.isin(values[values.str.fullmatch(TOTAL)])]
+        if len(rows) and all(_is_bare(chunk.loc[row]) for row in rows):
+            return rows.tolist()
+        foot = last and rows.tolist() == [column.index[-1]]
+        if foot and column.iloc[-1].lower().rstrip("s:") in ("total", "grand total"):
+            return rows.tolist()
+    return []
+
+
+def _is_bare(row: pd.Series) -> bool:
+    cells = as_text(row)
+    numeric, blank = is_number(cells), is_blank(cells)
+    return bool(blank.any() and numeric.any() and (~numeric & ~blank).sum() == 1)
+
+
+def _sums_the_rest(leading: pd.DataFrame, decimal: str) -> bool:
+    """Say whether most of the last row's numbers are the sums of their columns."""
+    foot = to_numbers(as_text(leading.iloc[-1]), decimal).dropna()
+    sums = 0
+    for name, total in foot.items():
+        column = leading[name].iloc[:-1]
+        above = column if is_numeric_dtype(column) else to_numbers(as_text(column), decimal)
+        above = above.dropna().to_numpy(float)
+        enough = np.count_nonzero(above) >= FEWEST_SUMMED and total != 0
+        sums += bool(enough and total not in above and np.isclose(above.sum(), total, rtol=1e-4))
+    return sums > 0 and 2 * sums >= len(foot)

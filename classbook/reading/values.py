@@ -1,0 +1,71 @@
+"""The last stage: a column's cells as numbers, categories or text."""
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from classbook.errors import InputError
+from classbook.reading.cells import as_text
+from classbook.reading.frames import Table
+from classbook.reading.messages import some
+from classbook.reading.numbers import is_blank, is_number, to_numbers
+from classbook.reading.options import DATE_ORDERS, Reading
+from classbook.reading.times import choose_order, to_dates, to_durations
+
+
+def convert(column: pd.Series, kind: str, table: Table, options: Reading) -> pd.Series:
+    """Return categories and text as text, with "" for a blank. Return a "number" as floats with
+    NaN for a blank, and likewise the seconds of a "date", "duration" or "stopwatch"."""
+    if kind == "text":
+        return as_text(column)
+    if kind == "category":
+        return _categories(cells_of(column, options))
+    if kind == "number" and is_numeric_dtype(column):
+        values = pd.Series(column.to_numpy(float, na_value=np.nan), column.index)
+        stray = column[np.isinf(values)].astype("str")
+    else:
+        cells = cells_of(column, options)
+        values = _measure(cells, kind, table, options)
+        unread = ~np.isfinite(values.to_numpy())
+        stray = cells[unread][~is_blank(cells[unread])] if unread.any() else cells[:0]
+    if len(stray):
+        raise _stray_error(stray, kind, table)
+    return values
+
+
+def cells_of(column: pd.Series, options: Reading) -> pd.Series:
+    cells = as_text(column)
+    return cells.mask(cells.isin(options.missing), "") if options.missing else cells
+
+
+def _categories(cells: pd.Series) -> pd.Series:
+    codes, distinct = cells.array.factorize()
+    values = pd.Series(distinct).str.normalize("NFC")
+    # Spreadsheets and programming languages each spell these two their own way.
+    values = values.mask(values.str.lower().isin(["true", "false"]), values.str.lower())
+    return pd.Series(values.array.take(codes), cells.index, name=cells.name)
+
+
+def _measure(cells: pd.Series, kind: str, table: Table, options: Reading) -> pd.Series:
+    if kind == "number":
+        return to_numbers(cells, table.decimal)
+    if kind == "date":
+        return to_dates(cells, options.date_order or choose_order(cells))
+    return to_durations(cells, stopwatch=kind == "stopwatch")
+
+
+def _stray_error(stray: pd.Series, kind: str, table: Table) -> InputError:
+    name, first = stray.name, stray.head(1)
+    wanted = {"number": "finite number", "date": "date"}.get(kind, "duration, such as 0:45:00")
+    others = f" Nor is {some(stray.unique()[1:])}." * (stray.nunique() > 1)
+    remedy = f"Correct it, or pass --missing {some(first)} if it stands for a blank"
+    if kind == "number" and is_number(first).all():
+        remedy = f"The decimal mark in use is {table.decimal!r}; --decimal changes it"
+    if kind == "date" and any(to_dates(first, order).notna().all() for order in DATE_ORDERS):
+        others, wanted = "", "date in a known order"
+        remedy = "Say whether the day or the month comes first, with --date-order dmy or mdy"
+    return InputError(
+        f"{table.source}, row {stray.index[0]}: {some(first)} is not a {wanted}, like the rest of "
+        f"column {name!r}.{others} {remedy}. To train on the column as categories, "
+        f"pass --column '{name}=category'."
+    )
