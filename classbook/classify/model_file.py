@@ -1,50 +1,104 @@
-"""The model file: a zip of one JSON manifest, NumPy arrays and raw bytes. Nothing is pickled."""
+"""The model file: a zip of one JSON manifest and plain NumPy arrays. See docs/formats.md."""
 
 import io
 import json
+import platform
+from contextlib import suppress
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
+from scipy import sparse
 
 from classbook.errors import InputError
 from classbook.files import replacing
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "classbook-model.json"
+LIBRARIES = ("classbook", "numpy", "scipy", "scikit-learn")  # recorded, and never needed to load
 
 
 def write_model(path: str | Path, facts: dict[str, Any], state: dict[str, Any]) -> None:
-    parts, plain = {}, {}
-    for name, value in state.items():
+    """Store JSON values, arrays and sparse matrices, in dicts and lists of any depth."""
+    arrays: list[np.ndarray] = []
+
+    def refer_to(value: object) -> object:
+        if isinstance(value, np.generic):
+            return value.item()
         if isinstance(value, np.ndarray):
-            np.save(buffer := io.BytesIO(), value, allow_pickle=False)
-            parts[f"{name}.npy"] = buffer.getvalue()
-        elif isinstance(value, bytes):
-            parts[f"{name}.bin"] = value
-        else:
-            plain[name] = value
-    manifest = json.dumps({"format": FORMAT, **facts, "state": plain}).encode()
+            arrays.append(value)
+            return {"$array": len(arrays)}
+        if isinstance(value, bytes):
+            return {"$bytes": np.frombuffer(value, np.uint8)}
+        if sparse.issparse(value):
+            rows = sparse.csr_array(value)
+            return {"$sparse": [rows.data, rows.indices, rows.indptr, rows.shape]}
+        raise TypeError(f"A model file cannot hold a {type(value).__name__}.")
+
+    contents = {**facts, "format": FORMAT, "versions": _versions(), "state": state}
+    manifest = json.dumps(contents, default=refer_to)
     with replacing(path) as scratch, ZipFile(scratch, "w") as archive:
-        for name, content in {MANIFEST: manifest, **parts}.items():
-            archive.writestr(ZipInfo(name), content, ZIP_DEFLATED, compresslevel=1)
+        archive.writestr(ZipInfo(MANIFEST), manifest, ZIP_DEFLATED, compresslevel=1)
+        for number, array in enumerate(arrays, 1):
+            np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+            part = ZipInfo(f"{number}.npy")
+            archive.writestr(part, buffer.getvalue(), ZIP_DEFLATED, compresslevel=1)
 
 
 def read_model(path: str | Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the facts and the learner's state. The zip's checksums show any damage."""
     with ZipFile(path) as archive:
-        facts = json.loads(archive.read(MANIFEST))
+        manifest = archive.read(MANIFEST)
+        facts = json.loads(manifest)
         if facts["format"] > FORMAT:
             raise InputError(
                 f"{path} has model format {facts['format']}, and this classbook reads up to "
                 f"{FORMAT}: install a newer one."
             )
-        state = facts.pop("state")
-        for part in archive.namelist():
-            name, _, suffix = part.rpartition(".")
-            if suffix == "npy":
-                state[name] = np.load(io.BytesIO(archive.read(part)), allow_pickle=False)
-            elif suffix == "bin":
-                state[name] = archive.read(part)
-    return facts, state
+        if facts["format"] == 1:
+            facts["state"] |= _parts_by_name(archive)
+        else:
+            facts = json.loads(manifest, object_hook=lambda entry: _follow(entry, archive))
+    return facts, facts.pop("state")
+
+
+def read_array(archive: ZipFile, name: str) -> np.ndarray:
+    return np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+
+
+def sparse_rows(
+    data: np.ndarray, indices: np.ndarray, starts: np.ndarray, shape: list[int]
+) -> sparse.csr_array:
+    """Return a stored CSR matrix, checked, since SciPy's products trust their indices."""
+    matrix = sparse.csr_array((data, indices, starts), shape=tuple(shape))
+    matrix.check_format(full_check=True)
+    return matrix
+
+
+def _follow(entry: dict[str, Any], archive: ZipFile) -> object:
+    """Return what a reference stands for. Any other entry stands for itself."""
+    match entry:
+        case {"$array": int(number)} if len(entry) == 1:
+            return read_array(archive, f"{number}.npy")
+        case {"$bytes": np.ndarray() as content}:
+            return content.tobytes()
+        case {"$sparse": [np.ndarray() as data, indices, starts, shape]}:
+            return sparse_rows(data, indices, starts, shape)
+    return entry
+
+
+def _parts_by_name(archive: ZipFile) -> dict[str, np.ndarray | bytes]:
+    """In format 1, each array or string of bytes is a file named after its key in the state."""
+    parts = list(map(Path, archive.namelist()))
+    arrays = {part.stem: read_array(archive, part.name) for part in parts if part.suffix == ".npy"}
+    return arrays | {part.stem: archive.read(part.name) for part in parts if part.suffix == ".bin"}
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for library in LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):  # a checkout need not be installed
+            versions[library] = metadata.version(library)
+    return versions

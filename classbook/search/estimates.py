@@ -1,14 +1,41 @@
 """The accuracy to expect on new rows, with its interval."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy import stats
 
+RESAMPLES = 300  # enough to place the 2.5th percentile
+
+
+def expected_accuracy(right: np.ndarray, groups: np.ndarray) -> tuple[float, tuple[float, float]]:
+    """Return the share of held-out rows that are right, and its 95% interval.
+
+    Rows of one group tend to be right together, so they count as fewer independent rows: as
+    many as would give the mean the variance that the groups show.
+    """
+    accuracy, n = float(right.mean()), len(right)
+    surplus = np.bincount(np.unique(groups, return_inverse=True)[1], right - accuracy)
+    variance = surplus @ surplus / n**2
+    worth = accuracy * (1 - accuracy) / variance if variance else 0
+    return accuracy, wilson_interval(accuracy, min(n, max(round(worth), len(surplus))))
+
+
+def leaderboard_row(
+    name: str, right: np.ndarray | None, weight: float, folds: int, note: str = ""
+) -> dict:
+    """Return a candidate's row, from which of its held-out rows it got right, if it saw any."""
+    row: dict = {"name": name, "accuracy": None, "interval": None}
+    if right is not None:
+        accuracy = float(right.mean())
+        row |= {"accuracy": accuracy, "interval": wilson_interval(accuracy, len(right))}
+    return row | {"weight": float(weight), "folds": folds, "note": note}
+
 
 def bootstrap_accuracy(
-    correct_after_choosing: Callable[[np.ndarray], np.ndarray], groups: np.ndarray, rng: Any
+    correct_after_choosing: Callable[[np.ndarray], np.ndarray],
+    groups: np.ndarray,
+    rng: np.random.Generator,
 ) -> tuple[float, tuple[float, float]]:
     """Return the accuracy to expect from a choice among models, and its 95% interval.
 
@@ -18,7 +45,7 @@ def bootstrap_accuracy(
     """
     size = groups.max() + 1
     accuracies = []
-    for _ in range(300):
+    for _ in range(RESAMPLES):
         counts = np.bincount(rng.integers(size, size=size), minlength=size)[groups]
         if not counts.all():
             accuracies.append(correct_after_choosing(counts)[counts == 0].mean())

@@ -1,16 +1,20 @@
 """The package's one fold maker, and finding the rows that must share a fold."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from classbook.errors import InputError
 from classbook.search.plan import Plan
 from crossval import assign_folds
 
+Folds = list[tuple[np.ndarray, np.ndarray]]
+Seed = int | np.random.Generator
 
-def group_copies(X: Any, y: np.ndarray) -> np.ndarray:
+LARGEST_SHARE = 0.2  # of the rows: one fold in five
+
+
+def group_copies(X: np.ndarray | sparse.sparray | sparse.spmatrix, y: np.ndarray) -> np.ndarray:
     """Number the rows from 0, giving copies of a row one number so that they share a fold.
 
     Rows of a few categories also repeat by chance, and will again in new data. Where
@@ -18,7 +22,7 @@ def group_copies(X: Any, y: np.ndarray) -> np.ndarray:
     Nor are those of a class's only row, which no fold could otherwise learn.
     """
     n = X.shape[0]
-    if sparse.issparse(X):
+    if not isinstance(X, np.ndarray):
         X = X.tocsr().sorted_indices()
         pieces = zip(*(np.split(a, X.indptr[1:-1]) for a in (X.indices, X.data)), strict=True)
         keys = [indices.tobytes() + values.tobytes() for indices, values in pieces]
@@ -34,22 +38,24 @@ def group_copies(X: Any, y: np.ndarray) -> np.ndarray:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 
 
-def make_folds(y: np.ndarray, groups: np.ndarray, count: int, rng: Any) -> list[tuple[Any, Any]]:
+def make_folds(y: np.ndarray, groups: np.ndarray, count: int, rng: Seed) -> Folds:
     """Return up to `count` stratified (train, test) index pairs that never divide a group."""
     labels = y[np.unique(groups, return_index=True)[1]]
     if len(labels) == 1:
-        return [(np.arange(len(y)),) * 2]  # a single row: there is nothing to hold out
+        return [
+            (np.arange(len(y)), np.arange(len(y)))
+        ]  # a single row: there is nothing to hold out
     fold = assign_folds(labels, count, rng)[groups]
     return [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in np.unique(fold)]
 
 
-def plan_folds(
-    y: np.ndarray, copies: np.ndarray, plan: Plan, count: int, rng: Any
-) -> list[tuple[Any, Any]]:
+def plan_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, count: int, rng: Seed) -> Folds:
     """Return (train, test) index pairs in which the test rows are new cases, as the plan means it.
 
     `copies` comes from `group_copies`. With times, the earliest rows are in no test set.
     """
+    if plan.groups is not None and len(np.unique(plan.groups)) == 1:
+        raise InputError("Every row is in the same group, so no group can be held out.")
     if plan.times is None:
         return make_folds(y, join_groups(copies, plan.groups), count, rng)
     levels = np.arange(1, count + 1) / (count + 1)
@@ -64,5 +70,16 @@ def plan_folds(
 
 
 def join_groups(copies: np.ndarray, subjects: np.ndarray | None) -> np.ndarray:
-    """Number the groups that no fold may divide: subjects if known, else copies."""
-    return copies if subjects is None else np.unique(subjects, return_inverse=True)[1]
+    """Number the groups that no fold may divide: subjects, joined where they share a row.
+
+    A row that many subjects share is a common case, which new subjects will bring too. Where
+    such rows would chain the subjects into a group too large to hold out, subjects stay apart.
+    """
+    if subjects is None:
+        return copies
+    subjects = np.unique(subjects, return_inverse=True)[1]
+    holds = sparse.csr_array((np.ones(len(copies)), (subjects, copies)))
+    links = sparse.block_array([[None, holds], [holds.T, None]])
+    joined = connected_components(links)[1][subjects]
+    largest = max(LARGEST_SHARE * len(copies), np.bincount(subjects).max())
+    return joined if np.bincount(joined).max() <= largest else subjects

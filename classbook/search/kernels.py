@@ -1,14 +1,19 @@
 """Kernel machines that compute their kernel as one matrix."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy import linalg
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import euclidean_distances
-from sklearn.metrics.pairwise import manhattan_distances
 from sklearn.svm import SVC
 from sklearn.utils import gen_batches
+
+from classbook.search.arrays.steps import Kernel, Matrix, distances
+
+# Added to the kernel's diagonal. The two kernels with a cusp need less to stay well conditioned.
+RIDGES = {"RBF": 0.05, "exponential": 0.01, "Laplacian": 0.01}
+BATCH = 1000  # rows whose kernel is held at a time
+JITTER = 1e-9  # of the mean diagonal: keeps a system solvable when two landmarks are equal
 
 
 class KernelMachine(ClassifierMixin, BaseEstimator):
@@ -17,40 +22,71 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
     The kernel is exp(-gamma * distance / mean distance), where the distance is squared
     Euclidean ("RBF"), Euclidean ("exponential") or Manhattan ("Laplacian"). Computing it
     as one matrix is several times faster than leaving it to the SVM, entry by entry.
+    With `landmarks`, ridge regression measures distances to only that many of the rows.
     """
 
-    def __init__(self, kernel: str = "RBF", gamma: float = 1.0, C: float | None = None) -> None:
+    def __init__(
+        self,
+        kernel: str = "RBF",
+        gamma: float = 1.0,
+        C: float | None = None,
+        landmarks: int | None = None,
+    ) -> None:
         self.kernel = kernel
         self.gamma = gamma
         self.C = C
+        self.landmarks = landmarks
 
     def describe(self) -> str:
-        if self.C is None:
-            return f"{self.kernel} kernel ridge (gamma {self.gamma})"
-        return f"{self.kernel} SVM (gamma {self.gamma}, C {self.C})"
-
-    def fit(self, X: Any, y: np.ndarray) -> Self:
-        self.rows_, self.classes_ = X, np.unique(y)
-        gram = self._distances(X).astype(np.float32)  # ample for fitting, and twice as fast
-        self.rate_ = self.gamma / float(gram.mean() or 1)
-        np.exp(np.multiply(gram, -self.rate_, out=gram), out=gram)
         if self.C is not None:
-            self.svm_ = SVC(C=self.C, kernel="precomputed", random_state=0).fit(gram, y)
-            return self
-        targets = (y[:, None] == self.classes_) - np.float32(1 / len(self.classes_))
-        gram[np.diag_indices(len(y))] += 0.05 if self.kernel == "RBF" else 0.01
-        factor = linalg.cho_factor(gram.T, overwrite_a=True, check_finite=False)
-        self.coef_ = linalg.cho_solve(factor, targets, check_finite=False)  # (K + lambda I)^-1 Y
+            return f"{self.kernel} SVM (gamma {self.gamma}, C {self.C})"
+        kind = "approximate " if self.landmarks else ""
+        return f"{kind}{self.kernel} kernel ridge (gamma {self.gamma})"
+
+    def fit(self, X: Matrix, y: np.ndarray) -> Self:
+        self.rows_, self.classes_ = X, np.unique(y)
+        if self.C is None and len(y) > (self.landmarks or len(y)):
+            self.rows_ = X[np.random.default_rng(0).permutation(len(y))[: self.landmarks]]
+            self.coef_ = self._fit_landmarks(X, y)
+        elif self.C is None:
+            gram = self._gram(np.float32)  # ample for fitting, and twice as fast
+            gram[np.diag_indices(len(y))] += RIDGES[self.kernel]
+            self.coef_ = _solve(gram, self._targets(y))  # (K + lambda I)^-1 Y
+        else:
+            self.svm_ = SVC(C=self.C, kernel="precomputed", random_state=0)
+            self.svm_.fit(self._gram(np.float32), y)
         return self
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        parts = []
-        for batch in gen_batches(X.shape[0], 1000):
-            gram = np.exp(-self.rate_ * self._distances(X[batch]))
-            parts.append(gram @ self.coef_ if self.C is None else self.svm_.decision_function(gram))
-        return np.concatenate(parts)
+    def decision_function(self, X: Matrix) -> np.ndarray:
+        kernel = Kernel(self.kernel, self.rate_, self.rows_)
+        grams = (kernel(X[batch]) for batch in gen_batches(X.shape[0], BATCH))
+        if self.C is None:
+            return np.concatenate([gram @ self.coef_ for gram in grams])
+        return np.concatenate([self.svm_.decision_function(gram) for gram in grams])
 
-    def _distances(self, X: Any) -> np.ndarray:
-        if self.kernel == "Laplacian":
-            return manhattan_distances(X, self.rows_)
-        return euclidean_distances(X, self.rows_, squared=self.kernel == "RBF")
+    def _gram(self, precision: type[np.floating]) -> np.ndarray:
+        """Choose the kernel's rate, and return the kernel of each stored row with each."""
+        rows = self.rows_.astype(precision)
+        gram = distances(rows, rows, self.kernel).astype(precision, copy=False)
+        self.rate_ = self.gamma / float(gram.mean() or 1)
+        return np.exp(np.multiply(gram, -self.rate_, out=gram), out=gram)
+
+    def _targets(self, y: np.ndarray) -> np.ndarray:
+        return (y[:, None] == self.classes_) - np.float32(1 / len(self.classes_))
+
+    def _fit_landmarks(self, X: Matrix, y: np.ndarray) -> np.ndarray:
+        """Solve (K'K + lambda G) a = K'Y, where K is rows x landmarks, and G their Gram matrix."""
+        left = RIDGES[self.kernel] * self._gram(np.float64)
+        right = np.zeros((len(left), len(self.classes_)))
+        kernel = Kernel(self.kernel, self.rate_, self.rows_)
+        for batch in gen_batches(len(y), BATCH):
+            K = kernel(X[batch])
+            left += K.T @ K
+            right += K.T @ self._targets(y[batch])
+        left[np.diag_indices(len(left))] += JITTER * left.diagonal().mean()
+        return _solve(left, right)
+
+
+def _solve(symmetric: np.ndarray, right: np.ndarray) -> np.ndarray:
+    factor = linalg.cho_factor(symmetric.T, overwrite_a=True, check_finite=False)
+    return linalg.cho_solve(factor, right, check_finite=False)

@@ -6,6 +6,13 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.ensemble import ExtraTreesClassifier
 
+from classbook.search.arrays.export import view_steps
+from classbook.search.arrays.steps import Chain
+
+QUANTILES = 200  # kept of each column, to rank new values by
+JUDGES, JUDGED_ROWS = 20, 5000  # trees, and rows, that are enough to tell which columns matter
+LEAST_VARIANCE = 0.02  # added before whitening, so that an empty direction is not blown up
+
 
 class Rescale(TransformerMixin, BaseEstimator):
     """One view of a table, with blanks at the column's mean and a total variance of `spread`.
@@ -25,28 +32,23 @@ class Rescale(TransformerMixin, BaseEstimator):
         self.center_, self.scale_ = np.zeros(X.shape[1]), np.ones(X.shape[1])
         if self.view in ("ranked", "weighted"):
             filled = self.transform(X)
-            self.quantiles_ = np.sort(filled, axis=0)[:: 1 + len(X) // 200].T.copy()
+            self.quantiles_ = np.sort(filled, axis=0)[:: 1 + len(X) // QUANTILES].T.copy()
         Z = self.transform(X)
         self.center_ = Z.mean(axis=0)
         if self.view != "raw":
             self.scale_ = 1 / np.where(np.ptp(Z, axis=0) > 0, Z.std(axis=0), np.inf)
         if self.view == "weighted":
-            forest = ExtraTreesClassifier(20, random_state=0).fit(Z, y)
+            some = slice(None, None, 1 + len(y) // JUDGED_ROWS)
+            forest = ExtraTreesClassifier(JUDGES, random_state=0).fit(Z[some], y[some])
             self.scale_ *= np.sqrt(forest.feature_importances_)
         Z = (Z - self.center_) * self.scale_
         if self.view == "whitened":
             within = np.vstack([Z[y == k] - Z[y == k].mean(axis=0) for k in np.unique(y)])
             variances, axes = np.linalg.eigh(within.T @ within / len(Z))
-            self.rotation_ = axes / np.sqrt(variances + 0.02)
+            self.rotation_ = axes / np.sqrt(variances + LEAST_VARIANCE)
             Z = Z @ self.rotation_
         self.scale_ *= np.sqrt(self.spread / (Z.var(axis=0).sum() or 1))
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        Z = np.where(np.isnan(X), self.mean_, X)
-        if self.quantiles_ is not None:
-            for column, knots in zip(Z.T, self.quantiles_, strict=True):
-                values, ties = np.unique(knots, return_counts=True)
-                column[:] = np.interp(column, values, ties.cumsum() - ties / 2)
-        Z = (Z - self.center_) * self.scale_
-        return Z if self.rotation_ is None else Z @ self.rotation_
+        return Chain(view_steps(self))(X)

@@ -1,0 +1,131 @@
+"""From a fitted estimator to steps, through its public attributes only.
+
+Estimators are known by the name of their class, so the records that the migration reads from
+old files are exported as the estimators themselves are.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from classbook.search.arrays import steps
+from classbook.search.arrays.steps import Chain, Linear, Softmax, Step
+from classbook.search.arrays.trees import LEAF, Tree, sum_of_trees
+
+Estimator: TypeAlias = Any  # fitted, and of any class
+Exporters: TypeAlias = dict[str, Callable[[Estimator], list[Step]]]
+
+FLOOR = 1e-3  # as in `class_scores`; each file records the one that it was made with
+SIGNS = np.array([[-1.0, 1.0]])  # with two classes, a model gives only the second one's margin
+
+
+def export(model: Estimator, K: int, others: Exporters | None = None) -> Chain:
+    """Return the steps that give `class_scores(model, X, K)`.
+
+    An estimator of our own may offer `as_steps()` in place of an entry in `EXPORTERS`.
+    """
+    exporters = EXPORTERS | (others or {})
+    parts = [part for _, part in model.steps] if hasattr(model, "steps") else [model]
+    chain: list[Step] = []
+    for part in parts:
+        own = getattr(part, "as_steps", None)
+        chain += own() if own else exporters[type(part).__name__](part)
+    return Chain([*chain, steps.AllClasses(np.asarray(parts[-1].classes_), int(K))])
+
+
+def log_softmax() -> list[Step]:
+    return [Softmax(), steps.Log(FLOOR)]
+
+
+def margins(weights: np.ndarray, bias: np.ndarray | float, spread: float = 1.0) -> list[Step]:
+    """Return a linear score per class. A single margin m becomes spread * (-m, m)."""
+    linear = Linear(weights, bias)
+    return [linear] if weights.shape[1] > 1 else [linear, Linear(spread * SIGNS)]
+
+
+def logits(weights: np.ndarray, bias: np.ndarray) -> list[Step]:
+    return margins(weights, bias, 0.5) + log_softmax()  # softmax(-m/2, m/2) is the logistic of m
+
+
+def tree_of(model: Estimator, values: np.ndarray) -> Tree:
+    tree = model.tree_
+    column = np.where(tree.children_left < 0, LEAF, tree.feature)
+    sides = tree.missing_go_to_left, tree.children_left, tree.children_right
+    return Tree(column, tree.threshold, *sides, values)
+
+
+def view_steps(view: Estimator) -> list[Step]:
+    chain: list[Step] = [steps.Fill(view.mean_)]
+    if view.quantiles_ is not None:
+        counted = [np.unique(column, return_counts=True) for column in view.quantiles_]
+        middle_ranks = [ties.cumsum() - ties / 2 for _, ties in counted]
+        chain.append(steps.Interpolate.through([knots for knots, _ in counted], middle_ranks))
+    chain.append(steps.Scale(view.scale_, view.center_))
+    return chain if view.rotation_ is None else [*chain, Linear(view.rotation_)]
+
+
+def _linear_machine(model: Estimator) -> list[Step]:
+    return margins(np.atleast_2d(model.coef_).T, model.intercept_)
+
+
+def _network(model: Estimator) -> list[Step]:
+    *hidden, last = zip(model.coefs_, model.intercepts_, strict=True)
+    relu = steps.Clip(0.0, None)
+    return [step for layer in hidden for step in (Linear(*layer), relu)] + logits(*last)
+
+
+def _gaussians(model: Estimator) -> list[Step]:
+    pairs = zip(model.rotations_, model.scalings_, strict=True)
+    whiteners = np.array([axes / np.sqrt(variances) for axes, variances in pairs])
+    # log p(x, class) = log prior - (log determinant + squared distance) / 2, but for a constant
+    bias = np.log(model.priors_) - np.log(model.scalings_).sum(axis=1) / 2
+    halves = steps.Scale(np.full(len(bias), -0.5), centre=2 * bias)
+    return [steps.Mahalanobis(model.means_, whiteners), halves, *log_softmax()]
+
+
+def _forest(model: Estimator) -> list[Step]:
+    share = 1 / len(model.estimators_)
+    trees = [tree_of(tree, share * tree.tree_.value[:, 0]) for tree in model.estimators_]
+    return [sum_of_trees(trees, "float32"), steps.Log(FLOOR)]
+
+
+def _kernel_machine(model: Estimator) -> list[Step]:
+    if model.C is None:
+        return [steps.Kernel(model.kernel, model.rate_, model.rows_), Linear(model.coef_)]
+    svm, K = model.svm_, len(model.classes_)
+    kernel = steps.Kernel(model.kernel, model.rate_, model.rows_[svm.support_])
+    if K == 2:
+        return [kernel, *margins(svm.dual_coef_.T, svm.intercept_)]
+    # A support vector has a coefficient against each of the K - 1 classes other than its own.
+    own = np.repeat(np.arange(K), svm.n_support_)
+    pairs = [
+        np.where(own == a, svm.dual_coef_[b - 1], 0) + np.where(own == b, svm.dual_coef_[a], 0)
+        for a, b in zip(*np.triu_indices(K, 1), strict=True)
+    ]
+    weights = sparse.csr_array(np.transpose(pairs))
+    return [kernel, Linear(weights, svm.intercept_), steps.PairVotes(K)]
+
+
+def _naive_bayes(model: Estimator, bias: np.ndarray | float) -> list[Step]:
+    return [Linear(model.feature_log_prob_.T, bias), *log_softmax()]
+
+
+EXPORTERS: Exporters = {
+    "ComplementNB": lambda model: _naive_bayes(model, 0.0),
+    "DenseSelection": lambda model: [steps.Select(model.kept_)],
+    "DummyClassifier": lambda model: [steps.Constant(model.class_prior_), steps.Log(FLOOR)],
+    "ExtraTreesClassifier": _forest,
+    "FunctionTransformer": lambda model: [{"log1p": steps.LogCounts()}[model.func.__name__]],
+    "KernelMachine": _kernel_machine,
+    "LinearSVC": _linear_machine,
+    "LogisticRegression": lambda model: logits(model.coef_.T, model.intercept_),
+    "MaxAbsScaler": lambda model: [steps.Scale(1 / model.scale_)],
+    "MLPClassifier": _network,
+    "MultinomialNB": lambda model: _naive_bayes(model, model.class_log_prior_),
+    "QuadraticDiscriminantAnalysis": _gaussians,
+    "Rescale": view_steps,
+    "RidgeClassifier": _linear_machine,
+    "TfidfTransformer": lambda model: [steps.Scale(model.idf_), steps.UnitRows()],
+}

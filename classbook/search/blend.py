@@ -1,0 +1,163 @@
+"""Turning several models' out-of-fold scores into one set of true probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize
+from scipy.special import log_softmax, softmax
+
+from classbook.search.arrays.steps import Step
+
+CLASS_BLIND = ("balanced", "f1", "auc")  # metrics in which a rare class counts as much as any
+ENOUGH_ROWS = 10_000  # to fit a few dozen numbers; large classes are thinned to about this
+LEAST_PER_CLASS = 20  # and never below this
+SHARPNESS = (0.05, 150.0)  # its bounds; above 0, so that even a doubted model breaks ties
+PRIOR_ROWS = 0.5  # each model's head start, which spreads the weight where rows cannot choose
+LEAST_WEIGHT = 0.04  # a lighter member is not worth training and storing
+TINY = 1e-12  # keeps a logarithm finite
+
+
+@dataclass(eq=False)
+class Blend(Step):
+    """sum(weight * softmax(sharpness * scores + offsets)), raised to `power` and normalised.
+
+    An average of models is less sure than it has a right to be, which the power makes good.
+    """
+
+    sharpness: np.ndarray  # m
+    offsets: np.ndarray  # m x K
+    weights: np.ndarray  # m
+    power: float = 1.0
+
+    def __call__(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        members = zip(scores, self.sharpness, self.offsets, self.weights, strict=True)
+        mixture = np.sum([w * softmax(s * each + b, axis=1) for each, s, b, w in members], axis=0)
+        raised = (mixture / mixture.max(axis=1, keepdims=True)) ** self.power
+        return raised / raised.sum(axis=1, keepdims=True)
+
+    def of_members(self) -> "Blend":
+        """Return the blend without the models that have no weight."""
+        kept = self.weights > 0
+        return Blend(self.sharpness[kept], self.offsets[kept], self.weights[kept], self.power)
+
+
+def choose_blend(scores: Sequence[np.ndarray], y: np.ndarray, metric: str = "accuracy") -> Blend:
+    """Return the blend of m models that best predicts y from their scores, each n x K."""
+    rows, counts = _thin(y)
+    scores, y = [each[rows] for each in scores], y[rows]
+    sharpness, offsets, calibrated = calibrate_each(scores, y, counts)
+    weights = choose_weights(*likelihoods(calibrated, y, counts, metric))
+    mixture = np.log(np.tensordot(weights, calibrated, 1) + TINY)
+    power, _ = _calibrate(mixture, y, counts, shift=False)
+    return Blend(sharpness, offsets, weights, power)
+
+
+def held_out_blend(
+    scores: Sequence[np.ndarray], y: np.ndarray, fold: np.ndarray, metric: str = "accuracy"
+) -> np.ndarray:
+    """Return each row's probabilities from a blend chosen without its fold."""
+    probabilities = np.full(scores[0].shape, 1 / scores[0].shape[1])
+    for inside in (fold == number for number in np.unique(fold)):
+        if not inside.all():
+            blend = choose_blend([each[~inside] for each in scores], y[~inside], metric)
+            probabilities[inside] = blend([each[inside] for each in scores])
+    return probabilities
+
+
+def calibrated_likelihoods(
+    scores: Sequence[np.ndarray], y: np.ndarray, metric: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return what `choose_weights` takes, from the models' scores."""
+    rows, counts = _thin(y)
+    calibrated = calibrate_each([each[rows] for each in scores], y[rows], counts)[2]
+    return likelihoods(calibrated, y[rows], counts, metric)
+
+
+def calibrate_each(
+    scores: Sequence[np.ndarray], y: np.ndarray, counts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each model's sharpness, offsets and probabilities."""
+    fits = [_calibrate(each, y, counts) for each in scores]
+    calibrated = [softmax(s * each + b, axis=1) for each, (s, b) in zip(scores, fits, strict=True)]
+    return np.array([s for s, _ in fits]), np.array([b for _, b in fits]), np.array(calibrated)
+
+
+def likelihoods(
+    probabilities: np.ndarray, y: np.ndarray, counts: np.ndarray, metric: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each model's probability of each row's class (m x n), and what each row counts for.
+
+    Under a class-blind metric, both are as they would be if the classes were equally common.
+    """
+    if metric in CLASS_BLIND:
+        sizes = np.bincount(y, counts, probabilities.shape[2]).clip(min=1)
+        probabilities = probabilities / sizes
+        probabilities /= probabilities.sum(axis=2, keepdims=True)
+        counts = counts / sizes[y] * counts.sum() / len(np.unique(y))
+    return probabilities[:, np.arange(len(y)), y] + TINY, counts
+
+
+def choose_weights(likelihood: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Return the weights of the mixture with the least log loss, leaving out light members."""
+    kept = np.arange(len(likelihood))
+    while True:
+        weights = _mix(likelihood[kept], counts)
+        light = np.count_nonzero(weights < min(LEAST_WEIGHT, weights.max()))
+        if not light:
+            return np.bincount(kept, weights, len(likelihood))
+        # Only half of them go at a time: models that are alike share a weight that may be large.
+        kept = kept[np.argsort(weights, kind="stable")[(light + 1) // 2 :]]
+
+
+def _mix(likelihood: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    def loss(logits: np.ndarray) -> tuple[float, np.ndarray]:
+        log_weights = log_softmax(logits)
+        weights = np.exp(log_weights)
+        mixture = weights @ likelihood
+        # A model's credit is the number of rows that it accounts for.
+        credit = weights * (likelihood @ (counts / mixture)) + PRIOR_ROWS
+        value = counts @ np.log(mixture) + PRIOR_ROWS * log_weights.sum()
+        return -value, weights * credit.sum() - credit
+
+    start = np.zeros(len(likelihood))
+    return softmax(optimize.minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-7).x)
+
+
+def _calibrate(
+    scores: np.ndarray, y: np.ndarray, counts: np.ndarray, shift: bool = True
+) -> tuple[float, np.ndarray]:
+    """Return the s and b for which softmax(s * scores + b) has the least log loss.
+
+    Few rows cannot prove certainty, so one row in n + 2 is taken to be wrong, and each offset
+    has a standard normal prior.
+    """
+    K, doubt = scores.shape[1], 1 / (counts.sum() + 2)
+    targets = counts * np.where(np.arange(K)[:, None] == y, 1 - doubt, doubt / max(1, K - 1))
+    by_class = np.ascontiguousarray(scores.T - scores.mean(axis=1))  # NumPy sums rows fastest
+    spread = by_class.std() or 1.0  # the optimiser works best on numbers near 1
+    by_class /= spread
+
+    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        s, b = parameters[0], parameters[1:]
+        logits = s * by_class + b[:, None]
+        logits -= logits.max(axis=0)
+        odds = np.exp(logits)
+        total = odds.sum(axis=0)
+        errors = odds * (counts / total) - targets
+        value = counts @ np.log(total) - np.vdot(targets, logits) + b @ b / 2
+        return value, np.append(np.vdot(errors, by_class), shift * (errors.sum(axis=1) + b))
+
+    bounds = [np.multiply(SHARPNESS, spread), *[(None, None)] * K]
+    start = np.append(1.0, np.zeros(K))
+    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
+    return float(best[0] / spread), best[1:]
+
+
+def _thin(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return evenly spaced rows of each class, and how many rows each stands for."""
+    sizes = np.bincount(y)
+    most = max(LEAST_PER_CLASS, ENOUGH_ROWS // len(sizes))
+    strides = 1 + (sizes - 1) // most
+    rows = np.concatenate([np.flatnonzero(y == k)[:: strides[k]] for k in np.flatnonzero(sizes)])
+    return rows, sizes[y[rows]] / np.bincount(y[rows])[y[rows]]
