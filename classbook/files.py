@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,7 @@ from classbook.errors import InputError
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
-    """Yield a scratch path, which takes the place of `path` only if the block succeeds."""
+    """Yield a scratch path, which takes the place and mode of `path` if the block succeeds."""
     path = Path(path)
     check_output(path)
     if path.exists() and not path.is_file():  # a pipe or a device can only be written to
@@ -22,7 +23,11 @@ def replacing(path: str | Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid4().hex}{path.suffix}")
     try:
+        if path.exists():
+            scratch.touch(0o600)  # what replaces a private file is private while it is written too
         yield scratch
+        if path.exists():
+            shutil.copymode(path, scratch)
         os.replace(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
@@ -34,17 +39,19 @@ def write_whole(path: str | Path, content: str | bytes) -> None:
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def check_output(path: Path | None, *inputs: str | Path | None) -> None:
-    """Refuse, before any long work, an output that is a folder or one of the inputs."""
-    if path is None or not path.exists():
+def check_output(path: str | Path | None, *inputs: object) -> None:
+    """Refuse, before any long work, an output that is a folder or one of the input files."""
+    if path is None or not Path(path).exists():
         return
-    if path.is_dir():
+    if Path(path).is_dir():
         raise InputError(f"{path} is a folder: name a file to write.")
-    if any(other and Path(other).exists() and path.samefile(other) for other in inputs):
+    files = [Path(other) for other in inputs if isinstance(other, str | os.PathLike)]
+    if any(file.exists() and file.samefile(path) for file in files):
         raise InputError(f"{path} is also an input: name another file to write.")
 
 
 def as_cell(value: object) -> str:
     """Return a value for a CSV file, with an apostrophe before what a spreadsheet would run."""
-    formula = r"(?![+-][0-9.]*$)[=+\-@\t\r]"  # a sign alone, or on a number, is harmless
+    harmless = r"[+-][0-9.,]*([0-9][eE][+-]?[0-9]+|%)?$"  # a sign alone, or on a number
+    formula = rf"(?!{harmless})[=+\-@\t\r]"
     return f"'{value}" if isinstance(value, str) and re.match(formula, value) else str(value)
