@@ -1,136 +1,203 @@
-"""Cross-validating a whole model: its encoding, word selection and search all run in each fold."""
+"""How well a model does on new cases: rows held out of its training, or a test file."""
 
-import logging
+import warnings
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile, is_zipfile
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
-from sklearn.metrics import precision_recall_fscore_support
+from numpy.typing import NDArray
 
-from classbook.classify.kinds.encoding import Encoding
-from classbook.classify.models import Model
-from classbook.classify.reliance import describe_reliance
+from classbook.classify.kinds.copies import find_copies
+from classbook.classify.labels import unused_name
+from classbook.classify.metrics import choose_classes
+from classbook.classify.model_file import MANIFEST
+from classbook.classify.models import Model, open_model
+from classbook.classify.output import check_table_output, write_table
+from classbook.classify.scores import summarise
+from classbook.classify.training import Recipe, fit_recipe, train_and_score
+from classbook.cluster import on_cluster
 from classbook.errors import InputError
-from classbook.files import write_whole
-from classbook.reading.examples import Schema, Source, read_examples
+from classbook.files import check_output, write_whole
+from classbook.reading.examples import (
+    ALL,
+    Examples,
+    Label,
+    Source,
+    describe_source,
+    read_all,
+    read_new,
+    read_training,
+)
 from classbook.reading.options import Reading
-from classbook.search.estimates import wilson_interval
-from classbook.search.folds import group_copies, make_folds
+from classbook.search.folds import join_groups
 
-FOLDS = 5
 
-log = logging.getLogger(__name__)
+@dataclass(frozen=True)
+class Trial:
+    """A model's answers for labelled rows that it had not learned from."""
+
+    model: Model
+    classes: list  # the model's, then any that only the test rows have
+    cells: pd.DataFrame  # the columns that were kept of those rows, by row number
+    y: NDArray
+    probabilities: NDArray
+    guesses: NDArray
+    independent: int  # copies of a row, and the rows of one subject, are one case
+    method: dict
 
 
 def evaluate(
-    data: Source,
-    label: str | None = None,
+    data: Source | Model,
+    label: Label | None = None,
     model: str = "best",
     report: str | Path | None = None,
+    *,
+    test: Source | tuple[Source, Label] | None = None,
+    errors: str | Path | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    metric: str = "accuracy",
+    time_limit: float | None = None,
+    encoder: str | None = None,
+    scheduler: str | None = None,
     **reading: Any,
 ) -> dict:
-    """Return the cross-validated results as plain values, and write a PDF if `report` names one."""
-    schema, batches = read_examples(data, label, Reading(**reading))
-    [(rows, labels)] = batches
-    classes, y = np.unique(labels, return_inverse=True)
-    if len(y) < 2:
-        raise InputError("Cross-validation needs at least two rows.")
-    groups = _group_rows(rows, y, schema)
-    folds = make_folds(y, groups, FOLDS, np.random.default_rng(0))
+    """Return the results as plain values. Each keyword is the flag of that name.
 
-    jobs = (
-        delayed(_one_fold)(model, schema, rows, y, train, test, keep_model=number == 0)
-        for number, (train, test) in enumerate(folds)
-    )
-    # A search is parallel inside, so its folds take turns.
-    outcomes = Parallel(1 if model == "best" else -1, return_as="generator")(jobs)
-    probabilities, models = np.zeros((len(y), len(classes))), []
-    for (_, test), (scores, fitted) in zip(folds, outcomes, strict=True):
-        probabilities[test] = scores
-        models.append(fitted)
-        log.info("Fold %d of %d done", len(models), len(folds))
-
-    results = {
-        "data": "DataFrame" if isinstance(data, pd.DataFrame) else Path(data).resolve().name,
-        "model": model,
-        "label": schema.label,
-        "rows": len(y),
-        "columns": schema.kinds,
-        "left_out": schema.left_out,
-        "folds": len(folds),
-        **_scores(probabilities, y, classes.tolist(), independent=int(groups.max()) + 1),
-    }
-    if model == "best":
-        results["leaderboard"] = models[0].learner.search.leaderboard_
+    `data` is what to train on or, with `test`, may be a model or its file. `test` may be (X, y).
+    """
+    recipe, options = Recipe(model, group, time, metric, time_limit, encoder), Reading(**reading)
+    check_output(report, data, test)
+    check_table_output(errors, data, test)
+    keep = () if errors is None else ALL
+    with on_cluster(scheduler):
+        if test is None:
+            trial = _try_held_out(data, label, recipe, options, keep)
+        else:
+            tested = _model_to_test(data, label, recipe, options)
+            trial = _try_test(tested, *_test_and_label(test, data, label), options, keep)
+    results = _results(trial, "a model" if isinstance(data, Model) else describe_source(data))
+    if errors is not None:
+        write_table(errors, _mistakes(trial))
     if report is not None:
-        from classbook.classify.report import evaluation_pdf
+        from classbook.classify.report import describe_reliance, evaluation_pdf
 
-        guesses = probabilities.argmax(axis=1)
-        results["relies_on"] = describe_reliance(models[0], rows, y, guesses, held_out=folds[0][1])
+        results["relies_on"] = describe_reliance(trial.model)
         write_whole(report, evaluation_pdf(results))
     return results
 
 
-def _group_rows(rows: pd.DataFrame, y: np.ndarray, schema: Schema) -> np.ndarray:
-    if "text" in schema.kinds.values():
-        return group_copies(Encoding.learn(rows, schema.kinds)[1], y)
-    codes = [c if schema.kinds[n] == "number" else pd.factorize(c)[0] for n, c in rows.items()]
-    return group_copies(np.column_stack(codes).astype(float), y)
+def _is_model(data: object) -> bool:
+    """Tell a model or its file from data, which may be a zip file too."""
+    if isinstance(data, str | Path) and Path(data).is_file() and is_zipfile(data):
+        with ZipFile(data) as archive:
+            return MANIFEST in archive.namelist()
+    return isinstance(data, Model)
 
 
-def _one_fold(
-    name: str, schema: Schema, rows: pd.DataFrame, y: Any, train: Any, test: Any, keep_model: bool
-) -> tuple[np.ndarray, Model | None]:
-    model = Model(name, schema).learn([(rows.iloc[train], y[train])])
-    scores = np.zeros((len(test), y.max() + 1))
-    scores[:, model.classes] = model.score_rows(rows.iloc[test])
-    return scores, model if keep_model else None
-
-
-def _scores(probabilities: np.ndarray, y: np.ndarray, classes: list, independent: int) -> dict:
-    K, guesses = len(classes), probabilities.argmax(axis=1)
-    right, confidence = guesses == y, probabilities.max(axis=1)
-    confusion = np.bincount(y * K + guesses, minlength=K * K).reshape(K, K)
-    precision, recall, _, support = precision_recall_fscore_support(
-        y, guesses, zero_division=np.nan
+def _try_held_out(
+    data: Any, label: Label | None, recipe: Recipe, options: Reading, keep: Any
+) -> Trial:
+    if _is_model(data):
+        raise InputError("To evaluate a saved model, give it labelled rows with --test FILE.")
+    schema, batches = read_training(data, label, options, recipe.group, recipe.time, keep)
+    examples = read_all(batches)
+    if len(examples.rows) < 2:
+        raise InputError("Cross-validation needs at least two rows.")
+    model, held = train_and_score(schema, examples, recipe)
+    y = np.unique(examples.labels, return_inverse=True)[1]
+    cases = join_groups(find_copies(examples.rows, schema.kinds, y), examples.groups)
+    return Trial(
+        model,
+        model.classes,
+        examples.kept.iloc[held.positions],
+        held.y,
+        held.probabilities,
+        held.guesses(recipe.metric),
+        independent=len(np.unique(cases[held.positions])),
+        method={"rows": len(y), "folds": held.folds, "group": recipe.group, "time": recipe.time},
     )
-    mistakes = confusion * (1 - np.eye(K, dtype=int))
-    worst = np.unravel_index(np.argsort(-mistakes, axis=None, kind="stable")[:5], (K, K))
-    band = np.minimum(confidence * 10, 9).astype(int)
-    # Rows of equal confidence are rejected together.
-    levels = np.unique(np.quantile(confidence, np.linspace(0, 0.95, 39), method="lower"))
-    return {
-        "accuracy": float(right.mean()),
-        "interval": wilson_interval(float(right.mean()), independent),
-        "baseline": float(support.max() / len(y)),
-        "classes": classes,
-        "per_class": [
-            {"class": c, "precision": None if np.isnan(p) else p, "recall": r, "rows": int(n)}
-            for c, p, r, n in zip(
-                classes, precision.tolist(), recall.tolist(), support, strict=True
-            )
-        ],
-        "most_confused": [
-            {"true": classes[i], "predicted": classes[j], "rows": int(mistakes[i, j])}
-            for i, j in zip(*worst, strict=True)
-            if mistakes[i, j]
-        ],
-        "confusion": confusion.tolist(),
-        "calibration": [
-            {
-                "confidence": float(confidence[band == b].mean()),
-                "accuracy": float(right[band == b].mean()),
-                "rows": int(np.sum(band == b)),
-            }
-            for b in np.unique(band)
-        ],
-        "rejection": [
-            {
-                "rejected": float(np.mean(confidence < level)),
-                "accuracy": float(right[confidence >= level].mean()),
-            }
-            for level in levels
-        ],
+
+
+def _model_to_test(data: Any, label: Label | None, recipe: Recipe, options: Reading) -> Model:
+    if recipe.group is not None or recipe.time is not None:
+        raise InputError("--group and --time make folds, and --test takes the place of folds.")
+    if not _is_model(data):
+        return fit_recipe(data, label, recipe, options)
+    model = open_model(data, recipe.encoder)
+    recipe.check_agrees(model)
+    return model
+
+
+def _test_and_label(test: Any, data: Any, label: Label | None) -> tuple[Source, Label]:
+    """Return the test rows, and their labels or the label column; True for the model's own."""
+    if isinstance(test, tuple):
+        return test
+    return test, label if _is_model(data) and label is not None else True
+
+
+def _try_test(
+    model: Model, test: Source, label: Label | None, options: Reading, keep: Any
+) -> Trial:
+    examples = read_all(read_new(test, model.schema, options, label, keep))
+    classes = model.classes + _new_classes(examples, model)
+    p = model.score_rows(examples.rows)
+    return Trial(
+        model,
+        classes,
+        examples.kept,
+        pd.Index(classes).get_indexer(examples.labels),
+        np.pad(p, [(0, 0), (0, len(classes) - p.shape[1])]),
+        choose_classes(p, model.thresholds),
+        independent=len(p),
+        method={"rows": len(p), "test": describe_source(test)},
+    )
+
+
+def _new_classes(examples: Examples, model: Model) -> list:
+    new = sorted(set(examples.labels.tolist()) - set(model.classes))
+    if new:
+        warnings.warn(
+            f"The model has never seen {len(new)} of the test labels, such as {new[0]!r}. "
+            "Their rows count as mistakes.",
+            stacklevel=2,
+        )
+    return new
+
+
+def _results(trial: Trial, source: str) -> dict:
+    model = trial.model
+    results = {
+        "data": source,
+        "model": model.name,
+        "label": model.schema.label,
+        "columns": model.schema.kinds,
+        "left_out": model.schema.left_out,
+        "metric": model.metric,
+        "thresholds": model.thresholds,
+        **dict.fromkeys(("test", "folds", "group", "time")) | trial.method,
+        "scored": len(trial.y),
+        **summarise(trial.y, trial.probabilities, trial.guesses, trial.classes, trial.independent),
     }
+    if model.name == "best":
+        results["leaderboard"] = model.learner.search.leaderboard_
+    return results
+
+
+def _mistakes(trial: Trial) -> pd.DataFrame:
+    """Return the wrong rows, surest first: a wrong label in the data is likeliest there."""
+    classes = np.array(trial.classes, dtype=object)
+    confidence = trial.probabilities[np.arange(len(trial.y)), trial.guesses]
+    verdicts = {
+        "row": trial.cells.index,
+        "true": classes[trial.y],
+        "prediction": classes[trial.guesses],
+        "probability": confidence,
+    }
+    table = pd.DataFrame({unused_name(n, trial.cells): cells for n, cells in verdicts.items()})
+    table = table.join(trial.cells.reset_index(drop=True))
+    wrong = np.flatnonzero(trial.guesses != trial.y)
+    return table.iloc[wrong[np.argsort(-confidence[wrong], kind="stable")]]

@@ -1,5 +1,6 @@
-"""A learner with the columns and labels that it was trained on: fit, update, save and load."""
+"""A learner with the columns and labels that it was trained on: predict, update, save and load."""
 
+import warnings
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import asdict
@@ -8,94 +9,151 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from classbook.classify.kinds import ONLINE, new_learner
+from classbook.classify.kinds import ONLINE, attach_encoder, new_learner, restore_learner
+from classbook.classify.labels import as_type
+from classbook.classify.metrics import choose_classes
 from classbook.classify.model_file import read_model, write_model
+from classbook.classify.recalled import recall_typical
+from classbook.classify.typical import Typical
 from classbook.errors import InputError
-from classbook.reading.columns import check_class_count
-from classbook.reading.examples import Batch, Schema, Source, read_examples, read_like
+from classbook.progress import progress
+from classbook.reading.examples import Batch, Label, Schema, Source, read_new
+from classbook.reading.labels import check_class_count
 from classbook.reading.options import Reading
+from classbook.search.plan import DEFAULT_PLAN, Plan
 
-BLOCK = 5000  # rows scored at a time
+BLOCK = 10_000  # rows scored at a time, which bounds the memory of their encoding
 
 
 class Model:
-    """What `fit` and `load` return. Methods take a table's path, a folder or a DataFrame, and
-    the fields of `classbook.reading.options.Reading` as keywords."""
+    """What `fit` and `load` return. Methods take any data that `fit` takes, and the fields of
+    `classbook.reading.options.Reading` as keywords."""
 
-    def __init__(self, name: str, schema: Schema) -> None:
+    def __init__(self, name: str, schema: Schema, learner: Any = None) -> None:
         self.name, self.schema = name, schema
-        self.learner = new_learner(name, schema.kinds)
+        self.learner: Any = learner or new_learner(name, schema.kinds)
         self.labels: list = []  # by the learner's class numbers
+        self.metric = DEFAULT_PLAN.metric
+        self.thresholds: list[float] | None = None  # by class, as `choose_classes` takes them
+        self.typical = Typical()
 
     @property
     def classes(self) -> list:
         """The labels in sorted order, which is the order of the probability columns."""
         return sorted(self.labels)
 
-    def predict(self, data: Source, **reading: Any) -> np.ndarray:
-        """Return the most probable label of each row."""
-        return np.array(self.classes)[self.predict_proba(data, **reading).to_numpy().argmax(axis=1)]
+    def predict(self, data: Source, **reading: Any) -> NDArray:
+        """Return each row's label: the most probable one, unless a metric has set thresholds."""
+        predictions = []
+        for batch in read_new(data, self.schema, Reading(**reading)):
+            classes = np.array(as_type(self.classes, batch.label_dtype))
+            predictions.append(
+                classes[choose_classes(self.score_rows(batch.rows), self.thresholds)]
+            )
+        return np.concatenate(predictions)
 
     def predict_proba(self, data: Source, **reading: Any) -> pd.DataFrame:
-        """Return a column per class, indexed by row number or by each document's path."""
+        """Return a column per class, under a DataFrame's own index or each document's path."""
         return pd.concat(
-            pd.DataFrame(self.score_rows(rows), rows.index, self.classes)
-            for rows, _ in read_like(data, self.schema, Reading(**reading))
+            pd.DataFrame(self.score_rows(batch.rows), batch.index, self.classes)
+            for batch in read_new(data, self.schema, Reading(**reading))
         )
 
-    def update(self, data: Source, label: str | None = None, **reading: Any) -> Self:
+    def update(self, data: Source, label: Label | None = None, **reading: Any) -> Self:
         """Add labelled examples to a naive Bayes model. If that fails, the model is as it was."""
         if self.name not in ONLINE:
             raise InputError(
                 f"Only bayes and bernoulli models can be updated; this is {self.name}."
             )
-        batches = read_like(data, self.schema, Reading(**reading), label or self.schema.label)
-        updated = deepcopy(self).learn(batches)
+        updated, label = deepcopy(self), True if label is None else label
+        batches = read_new(data, updated.schema, Reading(**reading), label, learn=True)
+        updated.learn(((batch.rows, batch.labels) for batch in batches), Plan(metric=self.metric))
+        if self.thresholds and updated.classes != self.classes:
+            warnings.warn(
+                f"The thresholds for {self.metric} do not cover the new classes, so the model now "
+                "predicts the most probable class. Fit it on all the data to choose new ones.",
+                stacklevel=2,
+            )
+            updated.metric, updated.thresholds = DEFAULT_PLAN.metric, None
         vars(self).update(vars(updated))
         return self
 
     def save(self, path: str | Path) -> None:
-        facts = {"model": self.name, "schema": asdict(self.schema), "labels": self.labels}
+        facts = {
+            "model": self.name,
+            "schema": asdict(self.schema),
+            "labels": self.labels,
+            "metric": self.metric,
+            "thresholds": self.thresholds,
+            "typical": vars(self.typical),
+        }
         write_model(path, facts, self.learner.state())
 
-    def learn(self, batches: Iterable[Batch]) -> Self:
+    def learn(self, batches: Iterable[Batch], plan: Plan = DEFAULT_PLAN) -> Self:
         """Train on rows that are already typed: any number of batches for naive Bayes, else one."""
         for rows, labels in batches:
             if self.labels and isinstance(self.labels[0], str) != isinstance(labels[0], str):
                 raise InputError(f"Labels mix text and numbers: {self.labels[0]!r}, {labels[0]!r}.")
             self.labels += sorted(set(labels.tolist()) - set(self.labels))
             check_class_count(len(self.labels))
-            number = {label: k for k, label in enumerate(self.labels)}
-            self.learner.fit(rows, np.array([number[label] for label in labels.tolist()]))
+            self.typical.add(rows, self.schema.kinds)
+            self.learner.fit(rows, pd.Index(self.labels).get_indexer(labels), plan)
+        self.metric = plan.metric
         return self
 
-    def score_rows(self, rows: pd.DataFrame) -> np.ndarray:
+    def score_rows(self, rows: pd.DataFrame) -> NDArray:
         """Return the probabilities of rows that are already typed."""
         order = sorted(range(len(self.labels)), key=self.labels.__getitem__)
-        blocks = (rows.iloc[start : start + BLOCK] for start in range(0, len(rows), BLOCK))
-        return np.vstack([self.learner.probabilities(block) for block in blocks])[:, order]
-
-
-def fit(data: Source, label: str | None = None, model: str = "best", **reading: Any) -> Model:
-    """Train a model on a table, a DataFrame or a folder per class."""
-    schema, batches = read_examples(data, label, Reading(**reading), stream=model in ONLINE)
-    return Model(model, schema).learn(batches if model in ONLINE else list(batches))
+        starts = progress(range(0, len(rows), BLOCK), "Scoring")
+        blocks = [self.learner.probabilities(rows.iloc[start : start + BLOCK]) for start in starts]
+        return np.vstack(blocks)[:, order]
 
 
 def load(path: str | Path) -> Model:
     """Open a saved model. No code from the file is run."""
     try:
-        facts, state = read_model(path)
-        model = Model(facts["model"], Schema(**facts["schema"]))
-        model.labels = facts["labels"]
-        model.learner.restore(state)
-        # Scoring a blank row shows at once whether the parts fit together.
-        kinds = model.schema.kinds
-        model.score_rows(pd.DataFrame({n: [np.nan if kinds[n] == "number" else ""] for n in kinds}))
+        model = _restore(*read_model(path))
+        _check(model)
     except (InputError, FileNotFoundError, PermissionError, IsADirectoryError):
         raise
     except Exception as error:  # a foreign file can fail in any of its layers
         reason = str(error).partition("\n")[0][:200]
         raise InputError(f"{path} is damaged, or is not a classbook model ({reason}).") from None
     return model
+
+
+def open_model(model: Model | str | Path, encoder: str | None) -> Model:
+    """Return the model, loaded if it is a path, with the sentence encoder that the user names."""
+    model = model if isinstance(model, Model) else load(model)
+    attach_encoder(model.learner, encoder)
+    return model
+
+
+def _restore(facts: dict, state: dict) -> Model:
+    name, schema = facts["model"], Schema(**facts["schema"])
+    model = Model(name, schema, restore_learner(name, schema.kinds, state))
+    model.labels = facts["labels"]
+    if "typical" not in facts:  # format 1: all that it knows of its data is in its learner
+        schema.recall(model.labels, {c["name"]: c["terms"] for c in state["columns"]})
+        model.typical = recall_typical(schema.kinds, state, model.learner)
+    else:
+        model.metric, model.thresholds = facts["metric"], facts["thresholds"]
+        model.typical = Typical(**facts["typical"])
+    return model
+
+
+def _check(model: Model) -> None:
+    """Classify a blank row, which shows at once whether a model's parts fit together."""
+    kinds = model.schema.kinds
+    blank = pd.DataFrame({name: [np.nan if kinds[name] == "number" else ""] for name in kinds})
+    choose_classes(model.score_rows(blank), model.thresholds)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "fit":
+        from classbook.classify.training import fit
+
+        return fit
+    raise AttributeError(name)

@@ -1,96 +1,113 @@
-"""From a model's probabilities to decisions, and to the files that hold them."""
+"""From new rows to a table of decisions, with the columns that identify and explain them."""
 
-import re
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from classbook.classify.models import Model, load
-from classbook.datasets.challenge import predictions_line
+from classbook.classify.labels import as_type, unused_name
+from classbook.classify.losses import read_loss
+from classbook.classify.metrics import choose_classes
+from classbook.classify.models import Model, open_model
+from classbook.classify.output import as_csv, as_line, check_table_output, ending, write_table  # noqa: F401
+from classbook.classify.reasons import Reasons
 from classbook.decisions import decide, with_reject
 from classbook.errors import InputError
-from classbook.files import as_cell
-from classbook.reading.cells import as_text
-from classbook.reading.columns import convert
-from classbook.reading.examples import Source
+from classbook.progress import progress
+from classbook.reading.examples import Examples, Source, read_new
 from classbook.reading.options import Reading
-from classbook.reading.tables import frame_table, open_table
 
 
 def predict(
     model: Model | str | Path,
     data: Source,
     probabilities: bool = False,
-    loss: Source | None = None,
+    loss: str | Path | pd.DataFrame | None = None,
     reject_cost: float | None = None,
+    *,
+    keep: str | Sequence[str] = (),
+    as_: str = "prediction",
+    why: bool = False,
+    encoder: str | None = None,
+    output: str | Path | None = None,
     **reading: Any,
 ) -> pd.DataFrame:
-    """Return a row per input row: `prediction`, a document's `file`, and any probabilities.
+    """Return a row per input row, in order and under a DataFrame's own index.
 
-    `loss` is a file or DataFrame with a row per action and a column per true class.
+    The columns are those to `keep`, the prediction, a document's `file`, any probabilities, and
+    any reasons. Each keyword is the `classbook predict` flag of that name.
     """
-    model = model if isinstance(model, Model) else load(model)
-    actions, costs = list(model.classes), 1 - np.eye(len(model.classes))
-    if loss is not None:
-        actions, costs = _read_loss(loss, model.classes, Reading(**reading))
-    if reject_cost is not None:
-        if not 0 <= reject_cost < np.inf:
-            raise InputError(f"--reject-cost must be a number, 0 or more, not {reject_cost}.")
-        name = "reject"
-        while name in {str(action).casefold() for action in actions}:
-            name = f"({name})"
-        actions, costs = [*actions, name], with_reject(costs, reject_cost)
+    keep, options = [keep] if isinstance(keep, str | int) else list(keep), Reading(**reading)
+    check_table_output(output, data, model, loss)
+    if output is not None and ending(output) == ".dat" and (probabilities or keep or why):
+        raise InputError("A .dat line holds labels only: write further columns to a .csv file.")
+    model = open_model(model, encoder)
+    policy = Policy(model, loss, reject_cost, options)
+    reasons = Reasons(model) if why else None
 
-    p = model.predict_proba(data, **reading)
-    result = pd.DataFrame({"prediction": [actions[a] for a in decide(p, costs)]})
-    if isinstance(p.index[0], str):
-        result["file"] = p.index
-    if probabilities:
-        result = result.join(p.reset_index(drop=True).rename(columns="p({})".format))
-    return result.set_axis(data.index) if isinstance(data, pd.DataFrame) else result
-
-
-def as_csv(predictions: pd.DataFrame) -> str:
-    texts = {n: predictions[n].map(as_cell) for n in ("prediction", "file") if n in predictions}
-    return predictions.assign(**texts).to_csv(index=False, lineterminator="\n")
-
-
-def as_line(predictions: pd.DataFrame) -> str:
-    """Return the course's one-line form."""
-    labels = predictions["prediction"].map(as_cell)
-    for label in labels.unique():
-        if re.search(r"[,\r\n]", label):
-            raise InputError(f"The label {label!r} cannot go in a .dat line: write a .csv file.")
-    return predictions_line(labels)
+    parts = []
+    for batch in progress(read_new(data, model.schema, options, keep=keep), "Predicting"):
+        p = model.score_rows(batch.rows)
+        actions = policy.choose(p)
+        columns = {"file": batch.rows.index} if isinstance(batch.rows.index[0], str) else {}
+        if probabilities:
+            columns |= {f"p({label})": p[:, k] for k, label in enumerate(model.classes)}
+        if reasons:
+            # An action that is no class, such as reject, gets the likeliest class's reasons.
+            columns |= reasons(batch.rows, np.where(actions < p.shape[1], actions, p.argmax(1)))
+        parts.append(_lay_out(batch, {as_: policy.name(actions, batch.label_dtype)}, columns))
+    table = pd.concat(parts)
+    if output is not None:
+        write_table(output, table)
+    return table
 
 
-def _read_loss(source: Source, classes: list, options: Reading) -> tuple[list, np.ndarray]:
-    """Return the actions, and their losses with a column per class in the model's order."""
-    options = replace(Reading(), encoding=options.encoding, decimal=options.decimal, header=True)
-    label_of = dict(zip(as_text(pd.Series(classes)), classes, strict=True))
-    if isinstance(source, pd.DataFrame):
-        table = frame_table(source.reset_index(names=""), options)
-    else:
-        table = open_table(Path(source), options, known=label_of)
-    cells = pd.concat([pd.DataFrame(columns=table.names, dtype="str"), *table.chunks])
-    rows, columns = as_text(cells.iloc[:, 0]).tolist(), table.names[1:]
-    if (
-        sorted(columns) != sorted(label_of)
-        or set(label_of) - set(rows)
-        or len(set(rows)) < len(rows)
-    ):
+class Policy:
+    """How probabilities become actions: by a loss matrix if there is one, else as the model does.
+
+    Actions are numbered: the classes, then the matrix's further rows, then reject.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        loss: str | Path | pd.DataFrame | None,
+        reject_cost: float | None,
+        options: Reading,
+    ) -> None:
+        self.K, self.thresholds = len(model.classes), model.thresholds
+        self.actions, self.costs = model.classes, 1 - np.eye(self.K)
+        if loss is not None:
+            self.actions, self.costs = read_loss(loss, model.classes, options)
+            self.thresholds = None
+        if reject_cost is not None:
+            if not 0 <= reject_cost < np.inf:
+                raise InputError(f"--reject-cost must be a number, 0 or more, not {reject_cost}.")
+            self.actions = [*self.actions, unused_name("reject", self.actions)]
+            self.costs = with_reject(self.costs, reject_cost)
+
+    def choose(self, p: NDArray) -> NDArray:
+        actions = decide(p, self.costs)
+        if self.thresholds is None:
+            return actions
+        return np.where(actions < self.K, choose_classes(p, self.thresholds), actions)
+
+    def name(self, actions: NDArray, label_dtype: Any) -> Any:
+        """Return the actions' names, the classes among them in the type of the caller's labels."""
+        names = as_type(self.actions[: self.K], label_dtype) + self.actions[self.K :]
+        return pd.Series(names).array.take(actions)
+
+
+def _lay_out(batch: Examples, *made: dict) -> pd.DataFrame:
+    """Return the kept columns and then those made, under the caller's index."""
+    frames = [pd.DataFrame(columns, batch.rows.index) for columns in made if columns]
+    table = pd.concat([batch.kept, *frames], axis=1)
+    if len(twice := table.columns[table.columns.duplicated()]):
         raise InputError(
-            f"{table.source} needs one column and one row for each of the classes "
-            f"{list(label_of)}, with the rows' names in its first column. "
-            f"It has the columns {columns} and the rows {rows}."
+            f"The output would have two columns named {twice[0]!r}. Do not --keep that one, "
+            "or give the prediction another name with --as."
         )
-    costs = np.column_stack([convert(cells[name], "number", table, options) for name in label_of])
-    if np.isnan(costs).any():
-        row = cells.index[np.isnan(costs).any(axis=1)][0]
-        raise InputError(f"{table.source}, row {row}: a loss is blank.")
-    # Classes first and in order, so that ties fall as they do without a matrix.
-    names = [*label_of, *(row for row in rows if row not in label_of)]
-    return [label_of.get(name, name) for name in names], costs[[rows.index(n) for n in names]]
+    return table.set_axis(batch.index)

@@ -1,77 +1,79 @@
-"""What a model relies on: its columns, its words, or a tree's rules. Classes are numbers here."""
+"""What a model relies on, found by changing its input and watching its probabilities.
 
-import warnings
+Nothing here looks inside a learner, so every kind of model is explained in the same way.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_selection import f_classif
+from numpy.typing import NDArray
 
-from classbook.classify.kinds.encoding import Column
-from classbook.classify.kinds.tree import Tree
 from classbook.classify.models import Model
-from decision_tree import gain_from_counts
+from classbook.progress import progress
 
-MOST_COLUMNS, MOST_ROWS, WORDS_PER_CLASS = 60, 1000, 8
-
-
-def describe_reliance(
-    model: Model, rows: pd.DataFrame, y: np.ndarray, guesses: np.ndarray, held_out: np.ndarray
-) -> dict:
-    """`model` was trained without the rows `held_out`; `guesses` are out-of-fold predictions."""
-    kinds, found = model.schema.kinds, {}
-    if len(kinds) > 1 or "text" not in kinds.values():
-        found["columns"] = _shuffle_columns(model, rows, y, held_out)
-    if texts := [rows[name] for name in kinds if kinds[name] == "text"]:
-        joined = pd.Series(map(" ".join, zip(*texts, strict=True)))
-        found["words"] = _telling_words(joined, guesses)
-    if isinstance(model.learner, Tree):
-        found["rules"] = [
-            {
-                "tests": rule["tests"],
-                "class": model.labels[np.argmax(rule["counts"])],
-                "rows": sum(rule["counts"]),
-                "share": max(rule["counts"]) / sum(rule["counts"]),
-            }
-            for rule in model.learner.rules()
-        ]
-    return found
+PROBE_ROWS, PROBE_CELLS = (100, 1000), 500_000  # the fewest and most rows; fewer if they are wide
+MOST_PROBES = 100  # each costs a prediction of those rows
+WORDS_PER_CLASS = 8
+SURE = 1e-6  # probabilities nearer than this to 0 or 1 are cut off, to keep log odds finite
 
 
-def _shuffle_columns(model: Model, rows: pd.DataFrame, y: np.ndarray, held_out: np.ndarray) -> list:
-    """Return how much the true class's probability falls when each column is shuffled."""
-    rng = np.random.default_rng(0)
-    chosen = np.resize(rng.permutation(held_out), min(MOST_ROWS, 5 * len(held_out)))
-    sample, truth = rows.iloc[chosen], y[chosen, None] == np.array(model.classes)
-    donors = sample.iloc[rng.permutation(len(sample))]
-    intact = (model.score_rows(sample) * truth).sum()
-    falls = {}
-    for name in _promising(rows, y, model.schema.kinds):
-        shuffled = sample.copy()
-        shuffled[name] = donors[name].array
-        falls[name] = float((intact - (model.score_rows(shuffled) * truth).sum()) / len(sample))
-    return [{"name": n, "fall": falls[n]} for n in sorted(falls, key=lambda n: -falls[n])[:15]]
+def column_weights(model: Model) -> dict[str, float]:
+    """Return how much probability changes class when a column is shuffled, strongest first.
+
+    Of many columns, bundles are shuffled, and only the strongest quarter are looked into.
+    """
+    kinds, rng = model.schema.kinds, np.random.default_rng(0)
+    rows = model.typical.draw(kinds, int(np.clip(PROBE_CELLS // len(kinds), *PROBE_ROWS)), rng)
+    donors, intact = rows.iloc[rng.permutation(len(rows))], model.score_rows(rows)
+    features: dict[str, list[str]] = {}  # a date's month and weekday are shuffled together
+    for feature in kinds:
+        features.setdefault(model.schema.source(feature), []).append(feature)
+
+    def weigh(columns: Sequence[str]) -> float:
+        shuffled = rows.copy(deep=False)
+        for feature in (feature for column in columns for feature in features[column]):
+            shuffled[feature] = donors[feature].array
+        return float(np.abs(model.score_rows(shuffled) - intact).sum(axis=1).mean() / 2)
+
+    names = list(features)
+    while len(names) > MOST_PROBES:
+        bundles = [names[start::MOST_PROBES] for start in range(MOST_PROBES)]
+        strongest = np.argsort([-weigh(bundle) for bundle in progress(bundles, "Weighing")])
+        names = [name for b in strongest[: MOST_PROBES // 4] for name in bundles[b]]
+    weights = {name: weigh([name]) for name in progress(names, "Weighing")}
+    return dict(sorted(weights.items(), key=lambda item: -item[1]))
 
 
-def _promising(rows: pd.DataFrame, y: np.ndarray, kinds: dict[str, str]) -> list[str]:
-    """Each shuffle costs a prediction, so of many numbers, try those that vary by class."""
-    numbers = [name for name in kinds if kinds[name] == "number"]
-    if len(numbers) > MOST_COLUMNS:
-        with warnings.catch_warnings(action="ignore"):  # constant columns
-            spread = f_classif(rows[numbers].fillna(rows[numbers].mean()).fillna(0), y)[0]
-        numbers = [numbers[j] for j in np.argsort(-np.nan_to_num(spread))[:MOST_COLUMNS]]
-    return numbers + [name for name in kinds if kinds[name] != "number"]
+def telling_words(model: Model) -> list[list[str]]:
+    """Return, for each class, the words that pull hardest toward it, common ones favoured."""
+    tables = [
+        pd.DataFrame(
+            word_pulls(model, column, list(counts)) * np.log1p(list(counts.values()))[:, None],
+            index=list(counts),
+        )
+        for column, counts in model.typical.words.items()
+    ]
+    strengths = pd.concat(tables).groupby(level=0).max()
+    return [s[s > SURE].nlargest(WORDS_PER_CLASS).index.tolist() for _, s in strengths.items()]
 
 
-def _telling_words(texts: pd.Series, guesses: np.ndarray) -> list:
-    """Return, per class, the words whose presence best foretells that the model picks it."""
-    column = Column("text", "text")
-    present = (column.encode(texts, learn=True) > 0).astype(np.int64)
-    everywhere, lists = present.sum(axis=0), []
-    for k in np.unique(guesses):
-        inside, size = present[guesses == k].sum(axis=0), np.sum(guesses == k)
-        counts = np.array([inside, everywhere - inside])
-        gain = gain_from_counts(counts, np.array([size, len(guesses) - size]))
-        gain[inside * len(guesses) <= everywhere * size] = 0  # words that speak against it
-        best = np.argsort(-gain, kind="stable")[:WORDS_PER_CLASS]
-        lists.append({"class": int(k), "words": [column.terms[j] for j in best if gain[j]]})
-    return lists
+def word_pulls(model: Model, column: str, words: list[str]) -> NDArray:
+    """Return words x K: how far each word, alone in a middling row, raises each class's log odds.
+
+    The cost is one very short text per distinct word, however many texts hold it.
+    """
+    middling = model.typical.draw(model.schema.kinds, 1, np.random.default_rng(0))
+    rows = middling.assign(**dict.fromkeys(model.typical.words, "")).iloc[[0] * (1 + len(words))]
+    rows[column] = pd.array(["", *words], "str")
+    p = model.score_rows(rows.reset_index(drop=True)).clip(SURE, 1 - SURE)
+    log_odds = np.log(p / (1 - p))
+    return log_odds[1:] - log_odds[0]
+
+
+def __getattr__(name: str) -> object:
+    if name == "describe_reliance":
+        from classbook.classify.report import describe_reliance
+
+        return describe_reliance
+    raise AttributeError(name)

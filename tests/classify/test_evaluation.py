@@ -4,10 +4,11 @@ import tarfile
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import metrics
 from sklearn.metrics import precision_score, recall_score
 
 import classbook
-from classbook.classify.kinds import bayes, tree
+from classbook.classify.kinds import bayes, search, tree
 from classbook.datasets.newsgroups import ARCHIVE, FOLDERS
 
 
@@ -26,15 +27,122 @@ def test_the_figures_agree_with_the_confusion_matrix(people, cli):
     assert "odd taken for" in printed
 
 
-def test_the_report_keeps_labels_as_text_and_finds_the_telling_column(kind, people, pdf_text, cli):
+@pytest.mark.parametrize("label", ["left", "plan"])
+def test_a_test_files_scores_match_scikit_learn(label, customers, cli):
+    train, test = customers(400), customers(300, seed=1)
+    train.to_csv("train.csv", index=False)
+    test.to_csv("test.csv", index=False)
+    flags = "--label", label, "--model", "bayes"
+    results = json.loads(cli("evaluate", "train.csv", "--test", "test.csv", "--json", *flags).out)
+    cli("fit", "train.csv", "-o", "m", *flags)
+    saved = json.loads(cli("evaluate", "m", "--test", "test.csv", "--json").out)
+    assert saved | {"data": "train.csv"} == results
+
+    model, truth = classbook.load("m"), test[label]
+    p, guesses, two = model.predict_proba(test), model.predict(test), label == "left"
+    average = {"pos_label": "yes"} if two else {"average": "macro"}
+    expected = {
+        "accuracy": metrics.accuracy_score(truth, guesses),
+        "balanced_accuracy": metrics.balanced_accuracy_score(truth, guesses),
+        "f1": metrics.f1_score(truth, guesses, **average),
+        "auc": metrics.roc_auc_score(truth, p["yes"] if two else p, multi_class="ovr"),
+        "log_loss": metrics.log_loss(truth, p),
+    }
+    assert {key: results[key] for key in expected} == pytest.approx(expected)
+    for point in results["ranking"] if two else []:
+        top = truth[p["yes"] >= point["threshold"]] == "yes"
+        assert point["lift"] == pytest.approx(top.mean() / (truth == "yes").mean())
+        assert point["recall"] == pytest.approx(top.sum() / (truth == "yes").sum())
+
+
+def test_a_test_file_may_have_one_class_or_a_new_one(people, tmp_path, pdf_text):
+    model, report = classbook.fit(people, model="tree"), tmp_path / "r.pdf"
+    results = classbook.evaluate(model, test=people[people.label == "tall"], report=report)
+    assert (results["accuracy"], results["auc"]) == (1, None)
+    assert "tested on DataFrame" in pdf_text(report)
+    people.loc[:5, "label"] = "giant"
+    with pytest.warns(UserWarning, match="giant"):
+        results = classbook.evaluate(model, test=people)
+    assert results["accuracy"] == 0.9
+    json.dumps(results, allow_nan=False)
+
+
+def test_python_takes_rows_and_labels_apart(people):
+    X, y = people.drop(columns="label"), people.label.to_numpy()
+    results = classbook.evaluate(X[:40], y[:40], "tree", test=(X[40:], y[40:]))
+    assert (results["accuracy"], results["scored"]) == (1, 20)
+
+
+@pytest.mark.parametrize("flags", [(), ("--test", "t.csv")])
+def test_the_errors_are_the_wrong_rows_surest_first(flags, people, cli):
+    people.loc[[7, 20], "label"] = ["tall", "short"]
+    people.loc[3, "label"] = None
+    people.insert(0, "id", [f"{i:03}" for i in range(60)])
+    people.rename(columns={"town": "row"}).to_csv("t.csv", index=False)
+    cli("evaluate", "t.csv", "--model", "bayes", "--errors", "e.csv", *flags)
+    errors = pd.read_csv("e.csv", dtype={"id": str})
+    assert list(errors)[:5] == ["(row)", "true", "prediction", "probability", "id"]
+    assert errors.probability.is_monotonic_decreasing
+    assert (errors.true == errors.label).all() and (errors.true != errors.prediction).all()
+    assert {"007", "020"} <= set(errors.id)
+    assert (errors["(row)"] == errors.id.astype(int) + 2).all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("m", "with --test"),
+        ("m --test t.csv --model tree", "a bayes model, not tree"),
+        ("m --test t.csv --metric f1", "fit a new one"),
+        ("t.csv --test t.csv --group town", "takes the place of folds"),
+        ("t.csv --group town --time age", "not both"),
+        ("t.csv --group nobody", "no column 'nobody'"),
+        ("t.csv --time-limit 0", "above 0"),
+        ("t.csv --errors t.csv", "also an input"),
+        ("t.csv --errors e.xls", ".xlsx"),
+    ],
+)
+def test_flags_that_cannot_be_honoured_are_refused(arguments, message, people, cli):
+    people.to_csv("t.csv", index=False)
+    classbook.fit("t.csv", model="bayes", output="m")
+    assert message in cli("evaluate", *arguments.split(), status=1).err
+
+
+def test_best_is_searched_once_with_the_whole_plan(people, monkeypatch, tmp_path):
+    plans, fit = [], search.Search.fit
+    monkeypatch.setattr(search.Search, "fit", lambda *given: (plans.append(given[3]), fit(*given)))
+    table = people.assign(home=np.arange(60) // 3)
+    asked = {"group": "home", "metric": "f1", "time_limit": 500, "report": tmp_path / "r.pdf"}
+    results = classbook.evaluate(table, "label", **asked)
+    [plan] = plans
+    assert (plan.metric, len(set(plan.groups))) == ("f1", 20)
+    assert 400 < plan.time_limit < 500
+    assert results["f1"] > 0.9
+    assert results["leaderboard"] and results["relies_on"]["columns"][0]["name"] == "height"
+
+
+def test_with_a_time_column_the_future_is_not_learned(monkeypatch):
+    """The label flips with each of many spells, which a neighbour on either side gives away."""
+    rng = np.random.default_rng(0)
+    day = rng.permutation(600)
+    table = pd.DataFrame({"day": day, "meter": day + rng.random(600), "label": day // 40 % 2})
+    assert classbook.evaluate(table.drop(columns="day"), model="tree")["accuracy"] > 0.7
+    inner, folds = [], tree.plan_folds
+    monkeypatch.setattr(tree, "plan_folds", lambda *a: inner.append(a[2].times) or folds(*a))
+    results = classbook.evaluate(table, model="tree", time="day")
+    assert results["accuracy"] < 0.65
+    assert (results["rows"], results["scored"]) == (600, 500)
+    assert sorted(map(len, inner)) == [100, 200, 300, 400, 500, 600]
+
+
+def test_the_report_keeps_labels_as_text_and_finds_the_telling_column(people, pdf_text, cli):
     odd = {"tall": "#panic()", "short": r"=1+1 $\x$ <b>"}
     people.assign(label=people.label.map(odd)).to_csv("t.csv", index=False)
-    printed = cli("evaluate", "t.csv", "--model", kind, "--report", "r.pdf", "--json").out
+    printed = cli("evaluate", "t.csv", "--model", "tree", "--report", "r.pdf", "--json").out
     results, text = json.loads(printed), pdf_text("r.pdf")
     assert results["relies_on"]["columns"][0]["name"] == "height"
     assert all(label in text for label in odd.values())
-    assert ("leaderboard" in results) == (kind == "best")
-    assert ("height > " in text) == (kind == "tree")
+    assert all(words in text for words in ("height > ", "lift", "recall", "AUC"))
 
 
 def test_the_report_names_a_texts_telling_words(tmp_path):
@@ -67,11 +175,10 @@ def test_real_tables_with_blanks_evaluate_above_92_percent(name, real):
     assert classbook.evaluate(real(f"tables/{name}.csv"))["accuracy"] > 0.92
 
 
-@pytest.mark.parametrize(("name", "floor"), [("bayes", 0.80), ("best", 0.86)])
-def test_the_newsgroups_folders(name, floor, real, cli):
+def test_the_newsgroups_folders(real, cli):
     with tarfile.open(real(ARCHIVE)) as archive:
         archive.extractall(filter="data")
-    cli("fit", FOLDERS[0], "-o", "m", "--model", name, "--encoding", "latin-1")
-    cli("predict", "m", FOLDERS[1], "-o", "p.csv", "--encoding", "latin-1")
+    cli("fit", FOLDERS[0], "-o", "m", "--model", "bayes", "--encoding", "latin-1")
+    cli("predict", "m", FOLDERS[1], "-o", "p.csv")
     table = pd.read_csv("p.csv")
-    assert np.mean(table.prediction == table.file.str.split("/").str[0]) >= floor
+    assert np.mean(table.prediction == table.file.str.split("/").str[0]) >= 0.8

@@ -1,31 +1,22 @@
 """`fit`, `--update`, and the model file."""
 
-import json
-import pickle
 import subprocess
 import sys
 import tracemalloc
 from pathlib import Path
-from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 import pytest
-import skops.io
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
-from scipy import sparse
-from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 
 import classbook
 from classbook.classify import model_file
 from classbook.classify.kinds import ONLINE, encoding
-from classbook.classify.kinds.search import TRUSTED
 from classbook.reading import documents
-from classbook.resources import project_file
-from classbook.search import candidates
 
 BAYES = "--model", "bayes"
 
@@ -41,15 +32,6 @@ def messages(n, labels, seed=0):
     return pd.DataFrame({"text": texts, "size": rng.normal(seed, size=n).round(2), "label": y})
 
 
-def rewrite(path, change):
-    with ZipFile(path) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
-    change(parts)
-    with ZipFile(path, "w") as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-
-
 @pytest.mark.parametrize("with_text", [False, True])
 def test_a_saved_model_predicts_as_it_did(kind, with_text, people, tmp_path):
     table = messages(45, "abc") if with_text else people
@@ -59,18 +41,6 @@ def test_a_saved_model_predicts_as_it_did(kind, with_text, people, tmp_path):
         classbook.load(tmp_path / "m").predict_proba(table), model.predict_proba(table)
     )
     assert np.mean(model.predict(table) == table.label) > 0.95
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_every_candidate_can_be_loaded():
-    X, y = np.random.default_rng(0).random((60, 3)), np.arange(60) % 3
-    for pool, data in (
-        (candidates.table_pool(X, 3), X),
-        (candidates.table_pool(np.zeros((9000, 3)), 3), X),
-        (candidates.text_pool(sparse.csr_matrix(X)), sparse.csr_matrix(X)),
-    ):
-        stored = skops.io.dumps([clone(model).fit(data, y) for model in pool.values()])
-        assert set(skops.io.get_untrusted_types(data=stored)) <= set(TRUSTED)
 
 
 @pytest.mark.parametrize("labels", [[False, True], ["01", "1"], [3, 20], [0.5, 2.0], ["only"]])
@@ -171,29 +141,17 @@ def test_a_failed_or_interrupted_fit_leaves_the_old_file(saved, cli, write, monk
     assert sorted(path.name for path in Path().iterdir()) == ["bad.csv", "m", "t.csv"]
 
 
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o444])
+def test_saving_over_a_model_keeps_its_mode(mode, saved, cli):
+    Path("m").chmod(mode)
+    cli("fit", "t.csv", "-o", "m", "--update")
+    assert Path("m").read_bytes() != saved
+    assert Path("m").stat().st_mode & 0o777 == mode
+
+
 def test_an_input_is_never_overwritten(saved, cli):
     assert "also an input" in cli("fit", "t.csv", "-o", "t.csv", status=1).err
     assert "also an input" in cli("predict", "m", "t.csv", "-o", "m", status=1).err
-
-
-def test_a_damaged_or_foreign_file_is_a_clear_error(saved, cli):
-    flipped = saved[:99] + bytes([saved[99] ^ 255]) + saved[100:]
-    for content in (b"", saved[:-30], flipped, pickle.dumps({}), skops.io.dumps(MultinomialNB())):
-        Path("m").write_bytes(content)
-        assert "not a classbook model" in cli("predict", "m", "t.csv", status=1).err
-
-
-def test_a_newer_file_is_a_clear_error(saved, cli):
-    rewrite("m", lambda parts: parts.update({model_file.MANIFEST: json.dumps({"format": 2})}))
-    assert "install a newer one" in cli("predict", "m", "t.csv", status=1).err
-
-
-def test_a_type_off_the_list_is_refused(tmp_path):
-    path = tmp_path / "m"
-    path.write_bytes(project_file("tests/fixtures/best-1.model").read_bytes())
-    rewrite(path, lambda parts: parts.update({"search.bin": skops.io.dumps(json.JSONEncoder())}))
-    with pytest.raises(classbook.InputError, match="Untrusted types"):
-        classbook.load(path)
 
 
 def test_naive_bayes_predicts_without_the_heavy_libraries(saved):

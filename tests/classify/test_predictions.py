@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
@@ -114,3 +116,87 @@ def test_a_faulty_loss_matrix_gets_its_cause(content, message, model, cli, write
 @pytest.mark.parametrize(("label", "cell"), [("=1+1", "'=1+1"), ("@x", "'@x"), ("-1", "-1")])
 def test_a_label_stays_text_in_a_spreadsheet(label, cell, decision):
     assert decision({label: 3, "b": 1}) == cell
+
+
+@pytest.mark.parametrize(
+    "index", [range(60), range(59, -1, -1), [f"p{i}" for i in range(60)], [7] * 60]
+)
+def test_each_row_gets_its_own_answer_under_any_index(index, model, people):
+    table, fitted = people.set_axis(index), classbook.load(model)
+    table["p"] = fitted.predict_proba(table)["tall"]
+    answers = classbook.predict(fitted, table, keep="height", why=True)
+    assert ((table.p > 0.5) == (table.label == "tall")).all()
+    assert list(answers) == ["height", "prediction", "reason_1", "reason_2", "reason_3"]
+    assert answers.prediction.equals(table.label) and answers.height.equals(table.height)
+
+
+@pytest.mark.parametrize("dtype", ["int64", "Int8", "float64", "bool", "category", "str"])
+def test_predictions_take_the_label_columns_type(dtype, people, cli):
+    table = people.assign(label=(people.label == "tall").astype(int))
+    table.to_csv("t.csv", index=False)
+    fitted, table = classbook.fit("t.csv", model="tree"), table.astype({"label": dtype})
+    expected = list(map(repr, table.label.tolist()))
+    assert list(map(repr, fitted.predict(table).tolist())) == expected
+    assert list(map(repr, classbook.predict(fitted, table).prediction.tolist())) == expected
+    assert fitted.classes == list(fitted.predict_proba(table)) == ["0", "1"]
+
+
+def test_a_label_column_that_cannot_hold_the_classes_changes_nothing(model, people):
+    answers = classbook.predict(model, people.assign(label=np.nan))
+    assert answers.prediction.equals(people.label)
+
+
+READERS = {
+    "csv": lambda path: pd.read_csv(path, dtype=str),
+    "csv.gz": lambda path: pd.read_csv(path, dtype=str),
+    "tsv": lambda path: pd.read_csv(path, sep="\t", dtype=str),
+    "xlsx": lambda path: pd.read_excel(path, dtype=str),
+    "parquet": pd.read_parquet,
+    "json": lambda path: pd.read_json(path, dtype=False),
+    "jsonl": lambda path: pd.read_json(path, lines=True, dtype=False),
+}
+
+
+@pytest.mark.parametrize("ending", READERS)
+def test_a_submission_has_its_ids_as_they_were_written(ending, model, people, cli):
+    ids = [f"{i:04}" for i in range(60)]
+    people.drop(columns="label").assign(Id=ids).to_csv("new.csv", index=False)
+    cli("predict", model, "new.csv", "--keep", "Id", "--as", "Size", "-o", f"p.{ending}")
+    table = READERS[ending](f"p.{ending}")
+    assert list(table.to_dict("list").items()) == [("Id", ids), ("Size", people.label.tolist())]
+
+
+def test_kept_text_stays_text_in_a_spreadsheet(model, people):
+    notes = ["=1+1", "{=A1}", "#N/A", "https://example.org", "-1e-5"]
+    table = people[:5].assign(
+        **{"=note": notes, "card": 2**60 + 1, "at": pd.Timestamp(0, tz="UTC")}
+    )
+    for name in ("p.xlsx", "p.csv"):
+        classbook.predict(model, table, keep=["=note", "card", "at"], output=name)
+    sheet = openpyxl.load_workbook("p.xlsx").active
+    assert [(c.value, c.data_type) for c in sheet["A"]] == [(n, "s") for n in ("=note", *notes)]
+    assert (sheet["B2"].value, sheet["C2"].value) == (str(2**60 + 1), "1970-01-01 00:00:00+00:00")
+    assert pd.read_csv("p.csv", na_filter=False)["'=note"].tolist() == ["'=1+1", *notes[1:]]
+
+
+def test_numbers_beside_reject_go_into_parquet(people, cli):
+    table = pd.DataFrame({"x": [1.5] * 10 + [5.5] * 10, "label": [0] * 15 + [1] * 5})
+    classbook.predict(
+        classbook.fit(table, model="tree"), table, reject_cost=0.2, output="p.parquet"
+    )
+    assert pd.read_parquet("p.parquet").prediction.tolist() == ["0"] * 10 + ["reject"] * 10
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--keep nobody", "no column 'nobody'"),
+        ("--keep label --as label", "two columns named 'label'"),
+        ("--why --as reason_1", "two columns named 'reason_1'"),
+        ("--keep age -o p.dat", "labels only"),
+        ("-o p.xls", ".xlsx"),
+        ("--encoder x", "encoder"),
+    ],
+)
+def test_an_output_that_cannot_be_made_is_refused(flags, message, model, cli):
+    assert message in cli("predict", model, "t.csv", *flags.split(), status=1).err

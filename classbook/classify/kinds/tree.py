@@ -1,49 +1,89 @@
 """hw1's information-gain tree on any columns, with its depth chosen by cross-validation."""
 
-from typing import Any
+from time import monotonic
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from classbook.classify.kinds.copies import find_copies
 from classbook.classify.kinds.encoding import Encoding
 from classbook.classify.kinds.selection import best_features
+from classbook.classify.metrics import choose_classes, choose_thresholds, measure
+from classbook.fast.word_tree import decision_tree_train
+from classbook.search.folds import plan_folds
 from classbook.search.plan import DEFAULT_PLAN, Plan
-from crossval import cross_validate
-from decision_tree import decision_tree_predict, decision_tree_train, find_leaves
+from decision_tree import find_leaves
 
 DEPTHS, FEATURES = (2, 3, 4, 6, 10, 16, 32, 64), 5000
+FEW_ROWS, MANY_ROWS = 30, 5000  # too few to compare depths; enough for two folds to settle it
 ARRAYS = ("word", "child", "counts")
+
+
+class Test(NamedTuple):
+    """What a node asks of a column: a word, a category, an edge to be above, or None for blank."""
+
+    column: str
+    value: Any
 
 
 class Tree:
     def __init__(self, kinds: dict[str, str]) -> None:
         self.kinds = kinds
 
-    def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> None:
+    def fit(self, rows: pd.DataFrame, y: NDArray, plan: Plan = DEFAULT_PLAN) -> None:
+        deadline = monotonic() + (plan.time_limit or np.inf)
         cuts = int(np.clip(30_000_000 / rows.size, 3, 64))  # each cut is a feature, in memory
         self.encoding, X, _ = Encoding.learn(rows, self.kinds, "steps", cuts)
         self.kept = best_features(X, y, FEATURES)
-        data = X[:, self.kept].T
-        self.tree = decision_tree_train(data, y, {"max_depth": _choose_depth(data, y)})
+        X, depth = X[:, self.kept], DEPTHS[-1]
+        if len(y) >= FEW_ROWS and y.any():
+            copies, count = find_copies(rows, self.kinds, y), 5 if len(y) < MANY_ROWS else 2
+            folds = plan_folds(y, copies, plan, count, np.random.default_rng(0))
+            depth = _choose_depth(X, y, folds, plan.metric, deadline)
+        self.tree = decision_tree_train(X.T, y, {"max_depth": depth})
 
-    def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
-        counts = self.tree["counts"]
-        leaves = counts[find_leaves(self.encoding(rows)[:, self.kept].T, self.tree)]
-        # One imagined row, shared out by the priors, keeps a small leaf from being certain.
-        return (leaves + counts[0] / counts[0].sum()) / (leaves.sum(axis=1, keepdims=True) + 1)
+    def probabilities(self, rows: pd.DataFrame) -> NDArray:
+        return self.leaf_probabilities(find_leaves(self.encoding(rows)[:, self.kept].T, self.tree))
 
-    def rules(self, most: int = 15) -> list[dict]:
-        """Return the paths to the leaves that hold the most training rows."""
-        tests = [text for column in self.encoding.columns for text in column.describe()]
+    def leaf_probabilities(self, leaves: NDArray) -> NDArray:
+        return _smoothed(self.tree["counts"], leaves)
+
+    def paths(self, most: int) -> dict[int, list[tuple[Test, bool]]]:
+        """Return the tests and answers on the way to the leaves that hold the most rows."""
+        tests = [
+            Test(column.name, value)
+            for column in self.encoding.columns
+            for value in ([*column.edges, None] if column.form == "steps" else column.terms)
+        ]
         word, child, counts = (self.tree[name] for name in ARRAYS)
-        paths: dict[int, list[str]] = {0: []}
+        paths: dict[int, list[tuple[Test, bool]]] = {0: []}
         for node in np.flatnonzero(word >= 0):
             path, test = paths.pop(int(node)), tests[self.kept[word[node]]]
-            paths[child[node]], paths[child[node] + 1] = [*path, f"not ({test})"], [*path, test]
+            for answer in (False, True):
+                paths[int(child[node]) + answer] = [*path, (test, answer)]
+        return dict(sorted(paths.items(), key=lambda item: -counts[item[0]].sum())[:most])
+
+    def rules(self, most: int = 15) -> list[dict]:
+        """Return `paths` with each test spelt out, and the leaf's rows per class."""
         return [
-            {"tests": paths[leaf], "counts": counts[leaf].tolist()}
-            for leaf in sorted(paths, key=lambda leaf: -counts[leaf].sum())[:most]
+            {
+                "tests": [self._spell(test, answer) for test, answer in path],
+                "counts": self.tree["counts"][leaf].tolist(),
+            }
+            for leaf, path in self.paths(most).items()
         ]
+
+    def _spell(self, test: Test, answer: bool) -> str:
+        if test.value is None:
+            text = f"{test.column} is blank"
+        elif self.kinds[test.column] == "number":
+            text = f"{test.column} > {test.value:.6g}"
+        else:
+            verb = "has" if self.kinds[test.column] == "text" else "is"
+            text = f'{test.column} {verb} "{test.value}"'
+        return text if answer else f"not ({text})"
 
     def state(self) -> dict[str, Any]:
         arrays = {name: self.tree[name] for name in ARRAYS}
@@ -57,12 +97,37 @@ class Tree:
             raise ValueError("the tree has a loop")
 
 
-def _choose_depth(data: Any, y: np.ndarray) -> int:
-    if len(y) < 30:
-        return DEPTHS[-1]  # too few rows to compare depths
-    folds = 5 if len(y) < 5000 else 2
-    scores = [
-        cross_validate(decision_tree_train, decision_tree_predict, data, y, folds, {"max_depth": d})
-        for d in DEPTHS
+def _choose_depth(X: Any, y: NDArray, folds: list, metric: str, deadline: float) -> int:
+    """Return the least depth that does best on the held-out rows of the folds that time allows."""
+    scores, tested = [], []
+    for train, test in folds:
+        started = monotonic()
+        scores.append(_score_depths(X, y, train, test))
+        tested.append(y[test])
+        final_fit = (fold_time := monotonic() - started) * len(y) / len(train)
+        if monotonic() + fold_time + final_fit > deadline:
+            break
+    truth = np.concatenate(tested)
+    merits = [
+        measure(metric, truth, p, choose_classes(p, choose_thresholds(metric, truth, p)))
+        for p in np.concatenate(scores, axis=1)
     ]
-    return DEPTHS[np.argmax(list(map(float, scores)))]
+    return DEPTHS[np.argmin(merits) if metric == "log_loss" else np.argmax(merits)]
+
+
+def _score_depths(X: Any, y: NDArray, train: NDArray, test: NDArray) -> NDArray:
+    """Return depths x rows x K probabilities. A shallow tree is the top of the deepest one."""
+    tree = decision_tree_train(X[train].T, y[train], {"max_depth": DEPTHS[-1]})
+    level = np.zeros(len(tree["word"]), dtype=int)
+    for node in np.flatnonzero(tree["word"] >= 0):
+        level[tree["child"][node] : tree["child"][node] + 2] = level[node] + 1
+    scores = np.zeros((len(DEPTHS), len(test), y.max() + 1))
+    for p, depth in zip(scores, DEPTHS, strict=True):
+        top = tree | {"word": np.where(level < depth, tree["word"], -1)}
+        p[:, np.unique(y[train])] = _smoothed(tree["counts"], find_leaves(X[test].T, top))
+    return scores
+
+
+def _smoothed(counts: NDArray, nodes: NDArray) -> NDArray:
+    """One imagined row, shared out by the priors, keeps a small leaf from being certain."""
+    return (counts[nodes] + counts[0] / counts[0].sum()) / (counts[nodes].sum(axis=1)[:, None] + 1)

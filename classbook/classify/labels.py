@@ -1,0 +1,39 @@
+"""Labels as the caller's data types them, and names that no label or column has."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
+
+from classbook.reading.cells import as_text
+
+TRUTHS = {"true": True, "false": False, "1": True, "0": False}
+
+
+def as_type(classes: list, dtype: Any) -> list:
+    """Return the classes as a column of this type would hold them, if it can hold them all.
+
+    A CSV file's labels are text, and "1" would never equal the 1 in a DataFrame of that file.
+    """
+    if isinstance(dtype, pd.CategoricalDtype):
+        dtype = dtype.categories.dtype
+    texts = as_text(pd.Series(classes))
+    if is_bool_dtype(dtype):
+        typed = texts.str.lower().map(TRUTHS)
+    elif is_numeric_dtype(dtype):
+        typed = pd.to_numeric(texts, errors="coerce")
+        typed = typed.astype(float) if dtype.kind == "f" else typed
+    elif isinstance(dtype, pd.StringDtype):
+        typed = texts
+    else:
+        return classes
+    return typed.tolist() if typed.nunique() == len(classes) else classes
+
+
+def unused_name(name: str, taken: Iterable) -> str:
+    """Return the name, in as many brackets as it takes to tell it from those taken."""
+    folded = {str(other).casefold() for other in taken}
+    while name.casefold() in folded:
+        name = f"({name})"
+    return name

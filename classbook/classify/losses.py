@@ -1,0 +1,44 @@
+"""Reading a loss matrix: a row for each action, and a column for each true class."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from classbook.errors import InputError
+from classbook.reading.cells import as_text
+from classbook.reading.options import Reading
+from classbook.reading.tables import frame_table, open_table
+from classbook.reading.values import convert
+
+
+def read_loss(
+    source: str | Path | pd.DataFrame, classes: list, options: Reading
+) -> tuple[list, np.ndarray]:
+    """Return the actions, and their losses with a column per class in the model's order."""
+    options = replace(Reading(), encoding=options.encoding, decimal=options.decimal, header=True)
+    label_of = dict(zip(as_text(pd.Series(classes)), classes, strict=True))
+    if isinstance(source, pd.DataFrame):
+        table = frame_table(source.reset_index(names=""), options)
+    else:
+        table = open_table(Path(source), options, known=label_of)
+    cells = pd.concat([pd.DataFrame(columns=table.names, dtype="str"), *table.chunks])
+    rows, columns = as_text(cells.iloc[:, 0]).tolist(), table.names[1:]
+    if (
+        sorted(columns) != sorted(label_of)
+        or set(label_of) - set(rows)
+        or len(set(rows)) < len(rows)
+    ):
+        raise InputError(
+            f"{table.source} needs one column and one row for each of the classes "
+            f"{list(label_of)}, with the rows' names in its first column. "
+            f"It has the columns {columns} and the rows {rows}."
+        )
+    costs = np.column_stack([convert(cells[name], "number", table, options) for name in label_of])
+    if np.isnan(costs).any():
+        row = cells.index[np.isnan(costs).any(axis=1)][0]
+        raise InputError(f"{table.source}, row {row}: a loss is blank.")
+    # Classes first and in order, so that ties fall as they do without a matrix.
+    names = [*label_of, *(row for row in rows if row not in label_of)]
+    return [label_of.get(name, name) for name in names], costs[[rows.index(n) for n in names]]

@@ -1,0 +1,111 @@
+"""Writing a table of results in the format that a file's ending names."""
+
+import gzip
+import io
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from classbook.datasets.challenge import predictions_line
+from classbook.errors import InputError
+from classbook.files import as_cell, check_output, write_whole
+
+# CSV under one of these endings would be misnamed. Under any unknown one, it is what is wanted.
+NOT_WRITTEN = (
+    ".xls",
+    ".xlsm",
+    ".ods",
+    ".zip",
+    ".bz2",
+    ".xz",
+    ".feather",
+    ".arrow",
+    ".arff",
+    ".pdf",
+)
+SHEET_ROWS, CELL_CHARACTERS, EXACT_DIGITS = 2**20 - 1, 2**15 - 1, 15  # Excel's limits
+
+
+def check_table_output(path: str | Path | None, *inputs: object) -> None:
+    """Refuse, before any long work, a file that `write_table` could not or should not write."""
+    check_output(path, *inputs)
+    if path is not None and ending(path) in NOT_WRITTEN:
+        raise InputError(f"{path}: a table can be written as {', '.join(WRITERS)}.")
+
+
+def write_table(path: str | Path, table: pd.DataFrame) -> None:
+    content = WRITERS.get(ending(path), as_csv)(table)
+    content = content.encode() if isinstance(content, str) else content
+    write_whole(path, gzip.compress(content, mtime=0) if _is_packed(path) else content)
+
+
+def ending(path: str | Path) -> str:
+    """Return the ending that names the format: ".csv" of "list.csv.gz"."""
+    return Path(Path(path).stem if _is_packed(path) else path).suffix.lower()
+
+
+def as_csv(predictions: pd.DataFrame, delimiter: str = ",") -> str:
+    """Return delimited text, in which a spreadsheet finds nothing to run."""
+    cells = predictions.rename(columns=as_cell)
+    for name, column in cells.items():
+        if not is_numeric_dtype(column):
+            cells[name] = column.map({value: as_cell(value) for value in column.dropna().unique()})
+    return cells.to_csv(sep=delimiter, index=False, lineterminator="\n")
+
+
+def as_line(predictions: pd.DataFrame) -> str:
+    """Return the course's one-line form."""
+    labels = predictions.get("prediction", predictions.iloc[:, 0]).map(as_cell)
+    for label in labels.unique():
+        if re.search(r"[,\r\n]", label):
+            raise InputError(f"The label {label!r} cannot go in a .dat line: write a .csv file.")
+    return predictions_line(labels)
+
+
+def _as_workbook(table: pd.DataFrame) -> bytes:
+    cells = table.astype(object).map(_sheet_cell, na_action="ignore")
+    longest = cells.map(lambda cell: len(str(cell))).to_numpy().max(initial=0)
+    if len(cells) > SHEET_ROWS or longest > CELL_CHARACTERS:
+        raise InputError(
+            f"A workbook holds {SHEET_ROWS:,} rows and {CELL_CHARACTERS:,} characters in a cell, "
+            "and this table has more: write a .csv or .parquet file."
+        )
+    options = {"options": {"strings_to_formulas": False, "strings_to_urls": False}}
+    with pd.ExcelWriter(buffer := io.BytesIO(), "xlsxwriter", engine_kwargs=options) as book:
+        cells.to_excel(book, index=False, freeze_panes=(1, 0))
+    return buffer.getvalue()
+
+
+def _sheet_cell(value: object) -> object:
+    """Return as text what a sheet would change: a long ID's last digits, and a time's zone."""
+    too_long = isinstance(value, int) and abs(value) >= 10**EXACT_DIGITS
+    return str(value) if too_long or getattr(value, "tzinfo", None) else value
+
+
+def _as_parquet(table: pd.DataFrame) -> bytes:
+    """A Parquet column has one type, so numbers beside a word such as "reject" become text."""
+    mixed = [name for name, cells in table.items() if cells.dropna().map(type).nunique() > 1]
+    return table.astype(dict.fromkeys(mixed, "str")).to_parquet(index=False)
+
+
+def _as_json(table: pd.DataFrame, lines: bool) -> str:
+    return table.to_json(orient="records", lines=lines, force_ascii=False, date_format="iso")
+
+
+def _is_packed(path: str | Path) -> bool:
+    return Path(path).suffix.lower() == ".gz"
+
+
+WRITERS: dict[str, Callable[[pd.DataFrame], str | bytes]] = {
+    ".csv": as_csv,
+    ".tsv": partial(as_csv, delimiter="\t"),
+    ".xlsx": _as_workbook,
+    ".parquet": _as_parquet,
+    ".json": partial(_as_json, lines=False),
+    ".jsonl": partial(_as_json, lines=True),
+    ".dat": as_line,
+}

@@ -1,0 +1,139 @@
+"""Training a model: reading, learning, and choosing its thresholds on held-out rows."""
+
+import logging
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from classbook.classify.held_out import FOLDS, HeldOut, hold_out
+from classbook.classify.kinds import ONLINE, encoder_hint, new_learner, open_encoder
+from classbook.classify.metrics import DECIDED, choose_thresholds
+from classbook.classify.models import Model, open_model
+from classbook.cluster import on_cluster
+from classbook.errors import InputError
+from classbook.files import check_output
+from classbook.progress import progress
+from classbook.reading.examples import Examples, Label, Schema, Source, read_all, read_training
+from classbook.reading.options import Reading
+from classbook.search.plan import METRICS, Plan
+
+SELF_SCORING = ("best", "boost")  # their own folds give held-out probabilities for nothing
+LEAST_SHARE = 0.1  # of a time limit is left for learning, however long the reading took
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The flags that say how to train. The time limit runs from the moment that this is made."""
+
+    model: str = "best"
+    group: str | None = None
+    time: str | None = None
+    metric: str = "accuracy"
+    time_limit: float | None = None
+    encoder: str | None = None
+    started: float = field(default_factory=monotonic, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.metric not in METRICS:
+            raise InputError(f"--metric can be {', '.join(METRICS)}, but not {self.metric!r}.")
+        if self.time_limit is not None and not self.time_limit > 0:
+            raise InputError(f"--time-limit must be above 0 seconds, not {self.time_limit}.")
+        if self.group is not None and self.time is not None:
+            raise InputError("Pass --group or --time, not both: each makes the folds its own way.")
+
+    @property
+    def streams(self) -> bool:
+        """Whether the rows can be learned a batch at a time, and then forgotten."""
+        return self.model in ONLINE and self.metric not in DECIDED and self.encoder is None
+
+    def check_agrees(self, model: Model) -> None:
+        """Refuse flags that ask a trained model to be another one."""
+        if self.model not in (Recipe.model, model.name):
+            raise InputError(f"This is a {model.name} model, not {self.model}.")
+        if self.metric not in (Recipe.metric, model.metric):
+            raise InputError(
+                f"This model was trained for {model.metric}: fit a new one for {self.metric}."
+            )
+
+    def plan(self, examples: Examples, fits: int) -> Plan:
+        """Return the plan for each of several fits, which share the time that is left."""
+        plan = Plan(examples.groups, examples.times, self.metric)
+        if self.time_limit is None:
+            return plan
+        left = self.time_limit - (monotonic() - self.started)
+        return replace(plan, time_limit=max(left, LEAST_SHARE * self.time_limit) / fits)
+
+
+def fit(
+    data: Source,
+    label: Label | None = None,
+    model: str = "best",
+    *,
+    group: str | None = None,
+    time: str | None = None,
+    metric: str = "accuracy",
+    time_limit: float | None = None,
+    encoder: str | None = None,
+    output: str | Path | None = None,
+    update: bool = False,
+    scheduler: str | None = None,
+    **reading: Any,
+) -> Model:
+    """Train a model. `label` names the column to predict, or holds the labels themselves.
+
+    Each keyword is the `classbook fit` flag of that name.
+    """
+    recipe = Recipe(model, group, time, metric, time_limit, encoder)
+    check_output(output, data)
+    with on_cluster(scheduler):
+        if update:
+            trained = _model_to_update(output, recipe).update(data, label, **reading)
+        else:
+            trained = fit_recipe(data, label, recipe, Reading(**reading))
+    if output is not None:
+        trained.save(output)
+    return trained
+
+
+def fit_recipe(data: Source, label: Label | None, recipe: Recipe, options: Reading) -> Model:
+    """Read the data, and learn from it a batch at a time if the kind of model can."""
+    schema, batches = read_training(
+        data, label, options, recipe.group, recipe.time, stream=recipe.streams
+    )
+    if recipe.streams:
+        pairs = ((batch.rows, batch.labels) for batch in progress(batches, "Learning"))
+        return Model(recipe.model, schema).learn(pairs, Plan(metric=recipe.metric))
+    if recipe.metric in DECIDED:
+        return train_and_score(schema, read_all(batches), recipe)[0]
+    return train(schema, read_all(batches), recipe)
+
+
+def train(schema: Schema, examples: Examples, recipe: Recipe, fits: int = 1) -> Model:
+    """Return a model of all the examples, which is the first of `fits` to share the time."""
+    encoder = open_encoder(recipe.encoder, recipe.model, schema.kinds)
+    if encoder is None and (hint := encoder_hint(recipe.model, schema.kinds, examples.rows)):
+        log.info("%s", hint)
+    model = Model(recipe.model, schema, new_learner(recipe.model, schema.kinds, encoder))
+    return model.learn([(examples.rows, examples.labels)], recipe.plan(examples, fits))
+
+
+def train_and_score(schema: Schema, examples: Examples, recipe: Recipe) -> tuple[Model, HeldOut]:
+    """Return a model with its thresholds, and the held-out probabilities that chose them."""
+    model = train(schema, examples, recipe, 1 if recipe.model in SELF_SCORING else 1 + FOLDS)
+    y = np.unique(examples.labels, return_inverse=True)[1]
+    held = hold_out(model, examples.rows, y, recipe.plan(examples, FOLDS))
+    model.thresholds = choose_thresholds(recipe.metric, held.y, held.probabilities)
+    return model, held
+
+
+def _model_to_update(path: str | Path | None, recipe: Recipe) -> Model:
+    if path is None:
+        raise InputError("update=True needs the model's file as `output`.")
+    model = open_model(path, recipe.encoder)
+    recipe.check_agrees(model)
+    return model

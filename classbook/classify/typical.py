@@ -1,0 +1,78 @@
+"""What each training column typically held, so that a model can be explained without its data.
+
+Each column is summarised apart from the others, so no training row can be put together again.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from classbook.reading.words import readable_words
+
+QUANTILES, WORDS = 100, 5000  # kept of a number or category, and of a text
+SAMPLE_ROWS, SAMPLE_CHARACTERS = 5000, 1_000_000  # looked at; enough for that many of each
+MOST_WORDS_DRAWN = 40  # in a made-up text
+
+
+@dataclass
+class Typical:
+    rows: int = 0
+    values: dict[str, list] = field(default_factory=dict)  # evenly spaced quantiles; blank is None
+    words: dict[str, dict[str, float]] = field(default_factory=dict)  # -> how many texts hold it
+
+    def add(self, rows: pd.DataFrame, kinds: dict[str, str]) -> None:
+        """Take in a batch of typed rows, which counts by its share of all the rows so far."""
+        share = len(rows) / (self.rows + len(rows))
+        sample = rows.sample(min(len(rows), 1 + int(share * SAMPLE_ROWS)), random_state=0)
+        for name, kind in kinds.items():
+            if kind == "text":
+                self._add_words(name, sample[name], len(rows), share)
+            else:
+                self._add_values(name, sample[name], len(rows))
+        self.rows += len(rows)
+
+    def draw(self, kinds: dict[str, str], count: int, rng: np.random.Generator) -> pd.DataFrame:
+        """Return made-up rows. Each column covers its range evenly, in an order of its own."""
+        columns = {}
+        for name, kind in kinds.items():
+            if kind == "text":
+                columns[name] = pd.array(self._draw_texts(name, count, rng), "str")
+            else:
+                values = np.array(self.values[name], float if kind == "number" else str)
+                columns[name] = rng.permutation(values[_spaced(np.ones(len(values)), count)])
+        return pd.DataFrame(columns)
+
+    def _add_values(self, name: str, sample: pd.Series, rows: int) -> None:
+        old = self.values.get(name, [])
+        values = pd.concat([pd.Series(old, dtype=sample.dtype), sample], ignore_index=True)
+        weights = np.r_[
+            [self.rows / len(old) for _ in old], np.full(len(sample), rows / len(sample))
+        ]
+        order = values.sort_values().index
+        chosen = values[order[_spaced(weights[order], QUANTILES)]].tolist()
+        self.values[name] = [None if pd.isna(value) else value for value in chosen]
+
+    def _add_words(self, name: str, sample: pd.Series, rows: int, share: float) -> None:
+        affordable = np.searchsorted(sample.str.len().cumsum(), share * SAMPLE_CHARACTERS) + 1
+        texts = readable_words(sample.iloc[:affordable].tolist())
+        counts = Counter(self.words.get(name, {}))
+        room = max(WORDS, len(counts))
+        for word, count in Counter(word for text in texts for word in text).items():
+            counts[word] += round(count * rows / len(texts))
+        self.words[name] = dict(counts.most_common(room))
+
+    def _draw_texts(self, name: str, count: int, rng: np.random.Generator) -> list[str]:
+        words, counts = list(self.words[name]), np.array(list(self.words[name].values()))
+        if not words:
+            return [""] * count
+        length = int(np.clip(np.ceil(counts.sum() / self.rows), 1, MOST_WORDS_DRAWN))
+        drawn = rng.choice(len(words), (count, length), p=counts / counts.sum())
+        return [" ".join(words[j] for j in text) for text in drawn]
+
+
+def _spaced(weights: NDArray, count: int) -> NDArray:
+    """Return the places of the items in the middle of `count` equal slices of the weight."""
+    return np.searchsorted(weights.cumsum(), weights.sum() * (np.arange(count) + 0.5) / count)
