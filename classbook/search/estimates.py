@@ -16,8 +16,8 @@ def expected_accuracy(right: np.ndarray, groups: np.ndarray) -> tuple[float, tup
     """
     accuracy, n = float(right.mean()), len(right)
     surplus = np.bincount(np.unique(groups, return_inverse=True)[1], right - accuracy)
-    variance = surplus @ surplus / n**2
-    worth = accuracy * (1 - accuracy) / variance if variance else 0
+    variance = float(surplus @ surplus) / n**2
+    worth = accuracy * (1 - accuracy) / variance if variance else 0.0
     return accuracy, wilson_interval(accuracy, min(n, max(round(worth), len(surplus))))
 
 

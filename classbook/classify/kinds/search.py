@@ -1,84 +1,75 @@
-"""BestClassifier on any columns. Its members are scikit-learn objects, which skops stores."""
+"""BestClassifier on any columns. What is kept of it is plain arrays."""
 
+import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
-from sklearn.pipeline import make_pipeline
 
-import bestClassifier
-from boostedDT import BoostedDT
 from classbook.classify.kinds.encoding import Encoding
-from classbook.classify.kinds.selection import DenseSelection
-from classbook.fast.oblique import ObliqueBoostedDT
-from classbook.search.best import BestClassifier
+from classbook.classify.migration.members import migrate_search
+from classbook.search.arrays.steps import Matrix, dense, pack, unpack
+from classbook.search.arrays.stored import StoredSearch
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
-DENSE_CATEGORIES = 1000  # with more, or with any text, the matrix stays sparse
-
-# All that a model file may hold, beyond the arrays and estimators that skops itself trusts.
-TRUSTED = [
-    "bestClassifier.BestClassifier",
-    "bestClassifier.KernelMachine",
-    "bestClassifier.Rescale",
-    "boostedDT.BoostedDT",
-    "boostedDT.Discriminants",
-    "boostedDT.Encoder",
-    "boostedDT.ObliqueTree",
-    "classbook.learners.selection.DenseSelection",
-    "classbook.classify.kinds.selection.DenseSelection",
-    "classbook.fast.oblique.Discriminants",
-    "classbook.fast.oblique.Encoder",
-    "classbook.fast.oblique.ObliqueBoostedDT",
-    "classbook.fast.oblique.ObliqueTree",
-    "classbook.search.best.BestClassifier",
-    "classbook.search.kernels.KernelMachine",
-    "classbook.search.views.Rescale",
-    "scipy.sparse._csr.csr_matrix",
-    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
-    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
-    "sklearn.tree._tree.Tree",
-]
+# With more categories than this, or rows x categories, or with any text, the matrix stays sparse.
+DENSE_CATEGORIES, DENSE_CELLS = 1000, 50_000_000
+RANKS = 255  # beside counts, numbers become ranks: those are positive, and of a count's size
+TOP_FEATURES = 200  # categories and words that join the numbers in a forest
+LEAST_SECONDS = 0.01  # what is left for the search, if encoding took all the time
 
 
 class Search:
     def __init__(self, kinds: dict[str, str]) -> None:
         self.kinds = kinds
+        self.held_out: tuple[np.ndarray, np.ndarray] | None = None
 
     def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> None:
-        kinds = self.kinds
+        start = time.time()
+        # Only fitting needs scikit-learn, which is slow to import.
+        from classbook.search.best import BestClassifier, export_search
+
+        # Numbers come first, where `DenseSelection` can be told to keep them.
+        kinds = dict(sorted(self.kinds.items(), key=lambda item: item[1] != "number"))
         categories = sum(rows[name].nunique() for name in kinds if kinds[name] == "category")
-        self.dense = "text" not in kinds.values() and bool(categories <= DENSE_CATEGORIES)
-        # Beside counts, numbers become ranks: those are positive, and of a count's size.
-        form = ("value", 0) if self.dense else ("rank", 255)
+        most = min(DENSE_CATEGORIES, DENSE_CELLS // len(rows))
+        self.dense = "text" not in kinds.values() and bool(categories <= most)
+        form = ("value", 0) if self.dense else ("rank", RANKS)
         self.encoding, X, plain = Encoding.learn(rows, kinds, *form)
-        extra = {}
-        if plain and not self.dense:  # among thousands of words, trees would overlook the columns
-            select = DenseSelection(200, always=min(plain, DENSE_CATEGORIES))
-            extra = {
-                "extra trees, columns and top words": ExtraTreesClassifier(max_features=0.3),
-                "gradient boosting, columns and top words": HistGradientBoostingClassifier(),
-            }
-            extra = {name: make_pipeline(select, model) for name, model in extra.items()}
-        self.search = BestClassifier(candidates=extra).fit(X.toarray() if self.dense else X, y)
+        extra = _trees_for_sparse(y, kinds) if plain and not self.dense else None
+        if plan.time_limit:
+            left = max(LEAST_SECONDS, plan.time_limit - (time.time() - start))
+            plan = replace(plan, time_limit=left)
+        search = BestClassifier(candidates=extra).fit(self._matrix(X), y, plan)
+        self.search = export_search(search)
+        self.held_out, self.folds = search.held_out_, search.folds_
 
     def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
-        X = self.encoding(rows)
-        return self.search.predict_proba(X.toarray() if self.dense else X)
+        return self.search.predict_proba(self._matrix(self.encoding(rows)))
 
     def state(self) -> dict[str, Any]:
-        from skops.io import dumps
-
-        return {"columns": self.encoding.state(), "dense": self.dense, "search": dumps(self.search)}
+        return {"columns": self.encoding.state(), "dense": self.dense, "search": pack(self.search)}
 
     def restore(self, state: dict[str, Any]) -> None:
-        from skops.io import loads
-
         self.encoding, self.dense = Encoding.restore(state["columns"]), state["dense"]
-        self.search = loads(state["search"], trusted=TRUSTED)
-        if not isinstance(self.search, bestClassifier.BestClassifier):
-            raise ValueError("it holds no BestClassifier")
-        for model, _, _ in self.search.members_:
-            if type(model) is BoostedDT:  # in format 1, that path names the oblique booster
-                model.__class__ = ObliqueBoostedDT
+        stored = state["search"]
+        self.search = migrate_search(stored) if isinstance(stored, bytes) else unpack(stored)
+        if not isinstance(self.search, StoredSearch):
+            raise ValueError("it holds no search")
+
+    def _matrix(self, X: Matrix) -> Matrix:
+        return dense(X) if self.dense else X
+
+
+def _trees_for_sparse(y: np.ndarray, kinds: dict[str, str]) -> dict[str, Any]:
+    """Return trees that see few features: among thousands, they would overlook the numbers."""
+    from sklearn.pipeline import make_pipeline
+
+    from classbook.classify.kinds.selection import DenseSelection
+    from classbook.search.booster import Booster
+    from classbook.search.candidates import TREE_SHARE, forest
+
+    select = DenseSelection(TOP_FEATURES, always=list(kinds.values()).count("number"))
+    trees = make_pipeline(select, forest(len(y), y.max() + 1, TREE_SHARE))
+    return {"extra trees, top features": trees, "boosted trees": Booster()}

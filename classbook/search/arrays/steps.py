@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from scipy import sparse, special
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist, squareform
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_matrix | sparse.csr_array
 
@@ -210,6 +210,8 @@ class Kernel(Step):
 def distances(A: Matrix, B: Matrix, kernel: str) -> np.ndarray:
     """Return squared Euclidean ("RBF"), Euclidean ("exponential") or Manhattan ("Laplacian")."""
     if kernel == "Laplacian":
+        if A is B:  # half the work
+            return squareform(pdist(dense(A), "cityblock"))
         return cdist(dense(A), dense(B), "cityblock")
     squares = dense(A @ (-2 * B.T))
     squares += _squared_lengths(A)[:, None]

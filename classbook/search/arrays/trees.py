@@ -79,3 +79,18 @@ def sum_of_trees(trees: list[Tree], precision: str) -> Chain:
         precision,
     )
     return Chain([Select(used), leaves, Linear(sparse.vstack(values, format="csr"))])
+
+
+@dataclass(eq=False)
+class Votes(Step):
+    """The scores of our own booster, whose compiled trees have their own arrays and checks."""
+
+    arrays: dict[str, np.ndarray]
+
+    def __post_init__(self) -> None:
+        from classbook.fast.forest import Forest  # Numba is slow to import
+
+        self.forest = Forest.restore(self.arrays)
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return self.forest.scores(X)

@@ -1,0 +1,87 @@
+"""From the records of a format-1 search to steps."""
+
+from typing import Any
+
+import numpy as np
+
+from classbook.classify.migration.records import read_records
+from classbook.search.arrays import steps
+from classbook.search.arrays.export import FLOOR, SIGNS, export, log_softmax, tree_of
+from classbook.search.arrays.steps import Chain, Linear, Select, SideBySide, Step
+from classbook.search.arrays.stored import StoredSearch
+from classbook.search.arrays.trees import LEAF, Tree, sum_of_trees
+from classbook.search.blend import Blend
+
+Z_LIMIT = 1e6  # at which the booster clipped its z-scores
+
+
+def migrate_search(content: bytes) -> StoredSearch:
+    search = read_records(content)
+    if type(search).__name__ != "BestClassifier":
+        raise ValueError("it holds no BestClassifier")
+    models, sharpness, weights = zip(*search.members_, strict=True)
+    K = len(search.classes_)
+    return StoredSearch(
+        [export(model, K, RETIRED) for model in models],
+        Blend(np.array(sharpness), np.zeros((len(models), K)), np.array(weights)),
+        search.leaderboard_,
+        search.expected_accuracy_,
+        search.expected_interval_,
+    )
+
+
+def _nystroem(features: Any) -> list[Step]:
+    kernel = steps.Kernel("RBF", features.gamma, features.components_)
+    return [kernel, Linear(features.normalization_.T)]
+
+
+def _gradient_booster(booster: Any) -> list[Step]:
+    """Each round holds a tree per class, or a single tree if there are two classes."""
+    baseline = booster._baseline_prediction.ravel()
+    shares = np.eye(len(baseline)) if len(baseline) > 1 else SIGNS / 2
+    trees = []
+    for predictors in booster._predictors:
+        for predictor, share in zip(predictors, shares, strict=True):
+            nodes = predictor.nodes
+            column = np.where(nodes["is_leaf"], LEAF, nodes["feature_idx"].astype(int))
+            test = column, nodes["num_threshold"], nodes["missing_go_to_left"]
+            values = np.outer(nodes["value"], share)
+            trees.append(Tree(*test, nodes["left"], nodes["right"], values))
+    start = steps.Constant(baseline @ shares)
+    return [steps.Sum([start, sum_of_trees(trees, "float64")]), *log_softmax()]
+
+
+def _oblique_booster(booster: Any) -> list[Step]:
+    """Its trees read the columns' ranks, and discriminants of the columns' z-scores."""
+    if not booster.estimators_:
+        return [steps.Constant(booster.class_prior_), steps.Log(FLOOR)]
+    encoder, d, K = booster.encoder_, booster.n_features_in_, len(booster.classes_)
+    ranks = steps.Interpolate.through(encoder.values, [np.arange(len(v)) for v in encoder.values])
+    z_scores = [
+        steps.Fill(encoder.mean),
+        steps.Scale(1 / encoder.scale, encoder.mean),
+        steps.Clip(-Z_LIMIT, Z_LIMIT),
+    ]
+    voters: list[Step] = []
+    for tree, beta in zip(booster.estimators_, booster.estimator_weights_, strict=True):
+        choices = tree.classes_[tree.tree_.value[:, 0].argmax(axis=1)]
+        votes = booster.sharpness_ * beta * (choices[:, None] == np.arange(K))
+        inputs = SideBySide([Select(np.arange(d)), _discriminants(tree.discriminants_, d)])
+        voters.append(Chain([inputs, sum_of_trees([tree_of(tree, votes)], "float32")]))
+    return [SideBySide([ranks, Chain(z_scores)]), steps.Sum(voters), *log_softmax()]
+
+
+def _discriminants(own: Any, first_z_score: int) -> Chain:
+    distances = steps.Mahalanobis(own.centres, own.whiteners.transpose(0, 2, 1))
+    to_a, to_b = np.hsplit(np.eye(len(own.centres)), 2)
+    quadratic = Chain([distances, Linear(np.c_[to_a, to_b, to_a - to_b])])
+    features = SideBySide([Linear(own.directions.T), quadratic])
+    return Chain([Select(first_z_score + own.columns), features])
+
+
+# What format 1 held and today's search does not.
+RETIRED = {
+    "BoostedDT": _oblique_booster,
+    "HistGradientBoostingClassifier": _gradient_booster,
+    "Nystroem": _nystroem,
+}

@@ -1,0 +1,79 @@
+"""A logistic regression on a smooth curve of each column: hard to beat on noisy tables."""
+
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+
+from classbook.fast.quantiles import column_edges
+from classbook.search.arrays.export import logits
+from classbook.search.arrays.steps import Blanks, Chain, Clip, Fill, Scale, Select, SideBySide, Step
+
+BENDS = 5  # in each column's curve, at its quantiles
+TAIL = 0.005  # of the values at each end, past which the curve is flat: outliers cannot pull it
+TALLEST = 3  # the most that a column's whole range may count for, in 0/1 columns
+MOST_CELLS = 20_000_000  # 160 MB of features; further rows would teach so small a model little
+LEAST_EFFECT = 0.01  # of the mean: a column that seemed idle keeps a chance in the second fit
+TOLERANCE = 3e-4  # of the solver; a closer fit changes no prediction
+
+
+class AdditiveModel(ClassifierMixin, BaseEstimator):
+    """Each column becomes ramps that rise from 0 to 1: one over its range, one between each two
+    bends. The penalty on their heights keeps the curve near a straight line, and `C` relaxes it.
+
+    The model is fitted twice, the second time with less penalty on the columns that mattered.
+    """
+
+    def __init__(self, C: float = 0.1) -> None:
+        self.C = C
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        stride = 1 + X.size * (BENDS + 2) // MOST_CELLS
+        rows = np.union1d(np.arange(0, len(y), stride), np.unique(y, return_index=True)[1])
+        X, y = X[rows], y[rows]
+        self.features_, source = _features(X)
+        Z = self.features_(X)
+        centre = Z.mean(axis=0)
+        Z -= centre
+        linear = LogisticRegression(C=self.C, tol=TOLERANCE)
+        squares = (linear.fit(Z, y).coef_ ** 2).sum(axis=0)
+        effect = np.bincount(source, squares)[source] / np.bincount(source)[source]
+        # Scaling a feature by the root of its coefficient turns the ridge into a group lasso.
+        stretch = (effect / (effect.mean() or 1) + LEAST_EFFECT) ** 0.25
+        linear.fit(Z * stretch, y)
+        self.classes_, self.coef_ = linear.classes_, linear.coef_ * stretch
+        self.intercept_ = linear.intercept_ - self.coef_ @ centre
+        return self
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        return Chain(self.as_steps())(X)
+
+    def as_steps(self) -> list[Step]:
+        return [self.features_, *logits(self.coef_.T, self.intercept_)]
+
+
+def _features(X: np.ndarray) -> tuple[Step, np.ndarray]:
+    """Return the step that makes the ramps and marks the blanks, and each feature's column."""
+    fill = Fill(np.nan_to_num(np.nanmedian(X, axis=0)))
+    ramps = [(j, *ramp) for j, column in enumerate(fill(X).T) for ramp in _ramps(column)]
+    columns, low, high, height = map(np.array, zip(*ramps, strict=True))
+    rise = Chain([fill, Select(columns), Scale(1 / (high - low), low), Clip(0, 1), Scale(height)])
+    with_blanks = np.flatnonzero(np.isnan(X).any(axis=0))
+    return SideBySide([rise, Chain([Select(with_blanks), Blanks()])]), np.r_[columns, with_blanks]
+
+
+def _ramps(column: np.ndarray) -> list[tuple[float, float, float]]:
+    """Return where each of a column's ramps starts and ends, and its height."""
+    ordered, tail = np.sort(column), int(TAIL * len(column))
+    low, high = ordered[tail], ordered[-1 - tail]
+    if low == high:  # a rare value is all that the column has to tell, if it has even that
+        low, high = ordered[0], ordered[-1]
+    inside = ordered.clip(low, high)
+    if not ((low < inside) & (inside < high)).any():
+        return [(low, high, 1.0) if low < high else (0.0, 1.0, 0.0)]
+    # Two standard deviations count as much as a 0/1 column does (Gelman, 2008).
+    whole = low, high, min(TALLEST, (high - low) / (2 * inside.std()))
+    knots = np.unique([low, *column_edges(inside, BENDS), high])
+    return [whole, *((start, end, 1.0) for start, end in pairwise(knots))]
