@@ -1,4 +1,8 @@
-"""How every kernel is compiled."""
+"""How every kernel is compiled.
+
+Numba renews a kernel's cache only when its own file changes. After editing a kernel that
+another file calls, as grow.py calls split.py, delete the folder's __pycache__.
+"""
 
 from collections.abc import Callable
 from typing import Any

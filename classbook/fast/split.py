@@ -82,7 +82,8 @@ def _fill_histogram(
     if _mostly_zero(column, rows):  # as a rare category is: bin 0 gets what the others leave
         histogram[:K] = totals
         for i in range(len(rows)):
-            if value := column[rows[i]]:
+            value = column[rows[i]]
+            if value:
                 histogram[value * K + classes[i]] += weights[i]
                 histogram[classes[i]] -= weights[i]
                 filled[value] = True

@@ -11,7 +11,9 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 from scipy.special import log_softmax
 
-BIAS_STIFFNESS = 2.0  # a class's bias leaves the guess only when several rows agree that it should
+# A class's bias leaves the guess only when several rows agree that it should. The more classes
+# there are, the fewer rows each has, and the more of them will seem to by chance.
+BIAS_STIFFNESS, BIAS_STIFFNESS_PER_CLASS = 2.0, 1 / 3
 MOST_STEPS, MOST_HALVINGS = 100, 30
 SETTLED = 1e-9  # nats that a further step would gain, over all rows
 
@@ -45,7 +47,7 @@ def fit_mix(
     _, n, K = scores.shape
     counts = np.ones(n) if row_weights is None else row_weights
     start = np.r_[guess.bias, guess.weights]
-    springs = np.r_[np.full(K, BIAS_STIFFNESS), stiffness]
+    springs = np.r_[np.full(K, max(BIAS_STIFFNESS, BIAS_STIFFNESS_PER_CLASS * K)), stiffness]
 
     def cost(point: np.ndarray) -> float:
         losses = Mix(point[K:], point[:K]).losses(scores, y)
