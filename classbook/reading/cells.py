@@ -14,7 +14,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 from zipfile import ZipFile, is_zipfile
 
 import numpy as np
@@ -28,10 +28,18 @@ from classbook.reading.options import MAX_DOCUMENT_BYTES, NO_HINTS, Hints, Readi
 from classbook.reading.options import check_size as check_size
 from classbook.reading.streams import Stream, faults_named, open_stream, read_lines
 
-CHUNK_ROWS, CHUNK_BYTES = 100_000, 32 * 2**20  # a chunk ends at whichever comes first
+if TYPE_CHECKING:
+    from _csv import Reader
+
+CHUNK_ROWS = 30_000
+CHUNK_BYTES, COLUMN_BYTES = (
+    2**22,
+    2**18,
+)  # each column costs time per chunk, so wide chunks hold more
 SAMPLE_ROWS = 200  # that show how a file is laid out
 ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
 SPACES = " \t\r\n\xa0\ufeff\u200b"
+RECORDS = pa.large_list(pa.large_string())
 PLAIN_TEXT = ("", ".txt", ".text")  # endings that do not promise a table
 
 
@@ -54,15 +62,14 @@ def split_cells(stream: Stream, options: Reading, hints: Hints) -> Cells:
     delimiter = options.delimiter or _choose_delimiter(sample, stream.suffix, options, hints)
     records = _parse_sample(sample, delimiter, options)
     if _holds_documents(records, delimiter, stream.suffix, options, hints):
-        return Cells(_chunks(stream.source, ([line] for line in lines), 1), documents=True)
+        batches = iter(lambda: [[line] for line in islice(lines, SAMPLE_ROWS)], [])
+        return Cells(_chunks((pa.array(batch, RECORDS) for batch in batches), 1), documents=True)
     if not records and not any(map(str.strip, sample)):
         raise InputError(f"{stream.source} is empty.")
     width = max(map(len, records), default=1)
     check_size(stream.source, 0, width)
-    chunks = _chunks(stream.source, _parse(lines, delimiter, options), width)
-    if options.quotes is None and (delimiter != ONE_COLUMN or stream.suffix != ".csv"):
-        chunks = (_check_quotes(stream.source, chunk, delimiter) for chunk in chunks)
-    return Cells(chunks, delimiter)
+    step = min(CHUNK_ROWS, SAMPLE_ROWS)  # Python's strings are large, so few are held at a time
+    return Cells(_chunks(_blocks(stream, lines, delimiter, step, options), width), delimiter)
 
 
 def read_cells(path: Path, options: Reading) -> tuple[Iterator[pd.DataFrame], str]:
@@ -79,13 +86,14 @@ def stripped(cells: pd.Series) -> pd.Series:
 def as_text(column: pd.Series) -> pd.Series:
     """Return typed values as a CSV file would spell them: 3.0 as "3", and a blank as ""."""
     if isinstance(column.dtype, pd.StringDtype):
-        return stripped(column.fillna("").astype("str"))
+        cells = pc.utf8_trim(pa.array(column.array).fill_null(""), SPACES)
+        return pd.Series(pd.array(cells, "str"), column.index, name=column.name, copy=False)
     values = column.astype(object).where(column.notna(), "")
     texts = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in values]
     return stripped(pd.Series(texts, column.index, "str", column.name))
 
 
-def _parse(lines: Iterable[str], delimiter: str, options: Reading) -> Iterator[list[str]]:
+def _parse(lines: Iterable[str], delimiter: str, options: Reading) -> "Reader":
     quoting: Literal[0, 3] = csv.QUOTE_NONE if options.quotes is False else csv.QUOTE_MINIMAL
     return csv.reader(
         lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
@@ -139,27 +147,68 @@ def _holds_documents(
     return not (named or labelled or delimiter == "\t")
 
 
-def _chunks(source: str, records: Iterator[list[str]], width: int) -> Iterator[pd.DataFrame]:
-    # Python's strings are large, so they move to Arrow a few thousand at a time.
-    step = min(CHUNK_ROWS, 1 + 4000 // width, 500)
-    blocks: list[pa.Array] = []
-    done = rows = size = 0
-    while True:
-        block: list[list[str]] = []
-        try:
-            block.extend(islice(records, step))
-        except csv.Error as error:
-            raise InputError(
-                f"{source}, row {done + rows + len(block) + 1}: a quotation mark is out of place "
-                f"({error}). If the file's quotation marks are ordinary text, pass --no-quotes."
-            ) from None
-        blocks.append(pa.array(block, pa.large_list(pa.large_string())))
-        rows, size = rows + len(block), size + blocks[-1].get_total_buffer_size()
-        if rows and (not block or rows >= CHUNK_ROWS or size >= CHUNK_BYTES):
-            yield _columns(pa.concat_arrays(blocks), width, first=done + 1)
-            blocks, done, rows, size = [], done + rows, 0, 0
-        if not block:
-            return
+def _blocks(
+    stream: Stream, lines: Iterator[str], delimiter: str, step: int, options: Reading
+) -> Iterator[pa.Array]:
+    """Yield lists of cells, `step` rows at a time."""
+    done = 0
+    broken: dict[int, bool] = {}  # row of several lines -> whether each line looks like a row
+    while batch := list(islice(lines, step)):
+        if delimiter not in (" ", ONE_COLUMN) and '"' not in "".join(batch):
+            # There is nothing to parse, and splitting is four times as fast.
+            yield pc.split_pattern(pa.array(batch, pa.large_string()), delimiter)
+        else:
+            parser = _parse(chain(batch, lines), delimiter, options)
+            records: list[list[str]] = []
+            try:
+                records.extend(islice(parser, len(batch)))
+            except csv.Error as error:
+                raise InputError(
+                    f"{stream.source}, row {done + len(records) + 1}: a quotation mark is out of "
+                    f"place ({error}). If such marks are ordinary text, pass --no-quotes."
+                ) from None
+            if parser.line_num > len(records) and options.quotes is None:
+                broken |= _broken_rows(records, delimiter, first=done + 1)
+            yield pa.array(records, RECORDS)
+            batch = batch[: len(records)]
+        done += len(batch)
+    _check_quotes(stream, broken, delimiter)
+
+
+def _broken_rows(records: list[list[str]], delimiter: str, first: int) -> dict[int, bool]:
+    broken = {}
+    for row, record in enumerate(records, first):
+        lines = [line for line in delimiter.join(record).split("\n") if line.strip()]
+        if len(lines) > 1:
+            broken[row] = all(line.count(delimiter) == len(record) - 1 for line in lines)
+    return broken
+
+
+def _check_quotes(stream: Stream, broken: dict[int, bool], delimiter: str) -> None:
+    """Name a stray quotation mark that pairs with a later one, and swallows the rows between."""
+    rows = [row for row, like_rows in broken.items() if like_rows]
+    if not rows or (delimiter == ONE_COLUMN and stream.suffix == ".csv"):
+        return
+    message = (
+        f"{stream.source}, row {rows[0]}: a quotation mark joins several lines into one cell, "
+        "though each looks like a row. If they are rows, pass --no-quotes; if not, --quotes."
+    )
+    if delimiter == "\t":
+        raise InputError(message)
+    if len(rows) == len(broken):  # in prose, commas fall that way now and then by chance
+        warn(message)
+
+
+def _chunks(blocks: Iterator[pa.Array], width: int) -> Iterator[pd.DataFrame]:
+    held, done, rows, size = [], 0, 0, 0
+    for block in blocks:
+        held.append(block.cast(RECORDS))
+        rows, size = rows + len(block), size + block.get_total_buffer_size()
+        if rows >= CHUNK_ROWS or size >= CHUNK_BYTES + COLUMN_BYTES * min(width, 300):
+            yield _columns(pa.concat_arrays(held), width, first=done + 1)
+            held, done, rows, size = [], done + rows, 0, 0
+    if held:
+        yield _columns(pa.concat_arrays(held), width, first=done + 1)
 
 
 def _columns(records: pa.Array, width: int, first: int) -> pd.DataFrame:
@@ -167,34 +216,10 @@ def _columns(records: pa.Array, width: int, first: int) -> pd.DataFrame:
     cells, ends = pc.utf8_trim(records.values, SPACES), records.offsets.to_numpy()
     starts, lengths = ends[:-1], np.diff(ends)
     columns = [cells.take(pa.array(starts + j, mask=lengths <= j)) for j in range(width)]
-    spare = np.full(len(records), None)
-    for row in np.flatnonzero(lengths > width):
-        spare[row] = "".join(cells[starts[row] + width : ends[row + 1]].to_pylist())
-    arrays = [pd.array(column, "str") for column in (*columns, pa.array(spare, cells.type))]
+    beyond = pc.binary_join(pc.list_slice(records, width), pa.scalar("", cells.type))
+    spare = pc.if_else(lengths > width, pc.utf8_trim(beyond, SPACES), None)
+    arrays = [pd.array(column, "str") for column in (*columns, spare)]
     return pd.DataFrame(dict(enumerate(arrays)), range(first, first + len(records)), copy=False)
-
-
-def _check_quotes(source: str, chunk: pd.DataFrame, delimiter: str) -> pd.DataFrame:
-    """Name a stray quotation mark that pairs with a later one, and swallows the rows between."""
-    broken = [column.str.contains("\n", regex=False) for _, column in chunk.items()]
-    records = chunk[np.any(broken, axis=0)]
-    swallowing = []
-    for row, cells in zip(records.index, records.to_numpy(na_value=None), strict=True):
-        record = [cell for cell in cells if cell is not None]
-        lines = filter(str.strip, delimiter.join(record).split("\n"))
-        if all(line.count(delimiter) == len(record) - 1 for line in lines):
-            swallowing.append(row)
-    if not swallowing:
-        return chunk
-    message = (
-        f"{source}, row {swallowing[0]}: a quotation mark joins several lines into one cell, "
-        "though each looks like a row. If they are rows, pass --no-quotes; if not, --quotes."
-    )
-    if delimiter == "\t":
-        raise InputError(message)
-    if len(swallowing) == len(records):  # in prose, commas fall that way now and then by chance
-        warn(message)
-    return chunk
 
 
 def _read_sheet(stream: Stream, options: Reading, hints: Hints) -> Cells:
@@ -202,7 +227,7 @@ def _read_sheet(stream: Stream, options: Reading, hints: Hints) -> Cells:
         check_size(stream.source, sum(part.file_size for part in ZipFile(stream.file).infolist()))
     stream.file.seek(0)
     with pd.ExcelFile(stream.file, engine="calamine") as workbook:
-        sheets = workbook.parse(None, header=None, dtype=object, na_filter=False)
+        sheets = pd.read_excel(workbook, None, header=None, dtype=object, na_filter=False)
         filled = [name for name, sheet in sheets.items() if sheet.size]
         if not filled:
             raise InputError(f"{stream.source} is empty.")

@@ -1,6 +1,8 @@
 """What a column holds: numbers, dates, durations, categories, text, or nothing to learn from."""
 
 import re
+from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -10,8 +12,8 @@ from classbook.reading.frames import Table
 from classbook.reading.labels import check_class_count as check_class_count
 from classbook.reading.labels import check_labels as check_labels
 from classbook.reading.labels import read_labels as read_labels
-from classbook.reading.messages import warn
-from classbook.reading.numbers import is_blank, is_number, to_numbers
+from classbook.reading.messages import some, warn
+from classbook.reading.numbers import BLANKS, is_blank, is_number, plain_numbers, to_numbers
 from classbook.reading.options import DATE_ORDERS, Reading
 from classbook.reading.times import to_dates, to_durations
 from classbook.reading.values import cells_of
@@ -30,6 +32,7 @@ MEASURE_NAME = re.compile(
 )
 TEXT_NAME = re.compile(r"(?i)(text|message|body|document|sentence|review|comment|tweet)s?")
 UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]"  # Thai to Burmese, Khmer, Japanese, Chinese
+UNIT = re.compile(r"[-+]?[\d.,]+\s*([^\d\s.,%$€£¥₹]{1,8}[23]?)")
 MOST = 0.9  # of a column's cells decide what it holds
 MANY_NUMBERS = 12  # with more different ones, a column measures something
 SAMPLE_CELLS = 1000
@@ -44,21 +47,22 @@ def guess_kind(column: pd.Series, table: Table, options: Reading, alone: bool) -
     if is_numeric_dtype(column) and not is_bool_dtype(column):
         return _kind_of_numbers(name, column.dropna().to_numpy(float), alone)
     cells = cells_of(column, options)
+    coded = isinstance(column.dtype, pd.CategoricalDtype)
+    with suppress(ValueError):
+        values = plain_numbers(cells, table.decimal).dropna().to_numpy()
+        return "category" if coded and len(values) else _kind_of_numbers(name, values, alone)
     cells = cells[~is_blank(cells)]
     if cells.empty:
         return "empty"
-    values = to_numbers(cells, table.decimal)
-    # A number with the other decimal mark counts, and `convert` then reports it.
-    numeric = values.notna() if values.notna().all() else is_number(cells)
-    if isinstance(column.dtype, pd.CategoricalDtype) and numeric.any():
-        return "category"
+    numeric = is_number(cells)  # with either decimal mark: `convert` reports the wrong one
     if _is_numeric(cells, numeric):
-        return _kind_of_numbers(name, values.fillna(0.5).to_numpy(), alone)
+        values = to_numbers(cells, table.decimal).to_numpy()
+        return "category" if coded else _kind_of_numbers(name, values, alone)
     if kind := _kind_of_measure(cells):
         return kind
     if numeric.mean() > 0.5 and not ID_NAME.fullmatch(name):
         warn(
-            f"Column {name!r} mixes numbers with words, such as {cells[~numeric].iloc[0][:40]!r} "
+            f"Column {name!r} mixes numbers with words, such as {some(cells[~numeric].head(1))} "
             f"in row {(~numeric).idxmax()}, so it is read as categories."
         )
         return "category"
@@ -67,9 +71,9 @@ def guess_kind(column: pd.Series, table: Table, options: Reading, alone: bool) -
 
 def common_unit(cells: pd.Series) -> str:
     """Return the unit, such as kg, that follows the number in most of the cells, or else ""."""
-    units = cells.head(SAMPLE_CELLS).str.extract(r"^[-+]?[\d.,]+\s*([^\d\s.,]{1,8}[23]?)$")[0]
-    shares = units.value_counts() / max(1, len(units))
-    return shares.index[0] if len(shares) and shares.iloc[0] >= MOST else ""
+    found = [UNIT.fullmatch(cell) for cell in cells.tolist() if cell.lower() not in BLANKS]
+    units = Counter(match[1] for match in found if match)
+    return next((unit for unit, count in units.items() if count >= MOST * len(found)), "")
 
 
 def _is_numeric(cells: pd.Series, numeric: pd.Series) -> bool:
@@ -83,19 +87,16 @@ def _is_numeric(cells: pd.Series, numeric: pd.Series) -> bool:
 
 def _kind_of_numbers(name: str, values: np.ndarray, alone: bool) -> str:
     """Whole numbers that hardly repeat are an ID if they are called one, or count the rows."""
-    n, distinct = len(values), len(np.unique(values))
+    n, distinct = len(values), len(pd.unique(values))
     if n == 0:
         return "empty"
-    if alone or n < 3 or distinct < MOST * n or not np.isfinite(values).all() or (values % 1).any():
+    whole = np.isfinite(values).all() and not (values % 1).any()
+    if alone or n < 3 or distinct < MOST * n or not whole:
         return "number"
-    counts = (
-        n >= 8 and distinct >= MOST * (np.ptp(values) + 1) and (values.min() in (0, 1) or n >= 30)
-    )
-    return (
-        "ID"
-        if ID_NAME.fullmatch(name) or (counts and not MEASURE_NAME.fullmatch(name))
-        else "number"
-    )
+    gapless = distinct >= MOST * (np.ptp(values) + 1)
+    counts_rows = gapless and n >= (8 if values.min() in (0, 1) else 30)
+    is_id = ID_NAME.fullmatch(name) or (counts_rows and not MEASURE_NAME.fullmatch(name))
+    return "ID" if is_id else "number"
 
 
 def _kind_of_measure(cells: pd.Series) -> str | None:
@@ -122,5 +123,9 @@ def _kind_of_words(name: str, cells: pd.Series, alone: bool) -> str:
     # The longer the cells, the less they must vary to be text.
     enough = {6: min(10, n / 2), 3: min(50, n / 2), 1.5: max(10, n / 2)}
     if any(length >= words and distinct > fewest for words, fewest in enough.items()):
+        return "text"
+    # Texts, unlike names, put the same few words together in many ways.
+    pieces = set(re.findall(rf"{UNSPACED}|\w+", " ".join(sample.unique())))
+    if length > 1.5 and sample.nunique() > max(10, len(pieces)):
         return "text"
     return "ID" if distinct >= max(10, 0.95 * n) and not alone else "category"

@@ -297,13 +297,17 @@ def _chosen_kinds(
     """Return the kinds that the source or the user settles, or why a column is no feature."""
     chosen = {}
     if not complete:  # a column that is empty so far may fill up later
-        chosen = {name: "category" for name in first if is_blank(as_text(first[name])).all()}
+        chosen = {name: "category" for name, column in first.items() if _is_empty(column)}
     if table.documents:
         chosen |= dict(zip(table.names, ("text", "category"), strict=False))
     if time is not None and guess_kind(first[time], table, options, alone=True) != "dates":
         chosen[time] = "time"
     chosen |= {find_column(n, table, "--column"): kind for n, kind in options.columns.items()}
     return chosen | ({} if group is None else {group: "group"})
+
+
+def _is_empty(column: pd.Series) -> bool:
+    return all(is_blank(as_text(cells)).all() for cells in (column.head(), column))
 
 
 def _remember(examples: Examples, schema: Schema) -> Examples:

@@ -9,7 +9,7 @@ from pandas.api.types import is_numeric_dtype
 
 from classbook.errors import InputError
 from classbook.reading.cells import as_text
-from classbook.reading.columns import common_unit, guess_kind
+from classbook.reading.columns import SAMPLE_CELLS, common_unit, guess_kind
 from classbook.reading.frames import Table
 from classbook.reading.leaks import safe_parts
 from classbook.reading.messages import warn
@@ -85,7 +85,9 @@ def use_known_spellings(rows: pd.DataFrame, schema: Schema) -> dict[str, tuple[s
     """Respell the rows' categories in place, and return an example from each changed column."""
     examples = {}
     for name, profile in schema.profiles.items():
-        if "values" in profile and (meant := respell(rows[name].unique(), profile["values"])):
+        if "values" in profile and (
+            meant := respell(rows[name].unique().tolist(), profile["values"])
+        ):
             rows[name] = rows[name].map(meant).fillna(rows[name]).astype("str")
             examples[name] = next(iter(meant.items()))
     return examples
@@ -108,11 +110,8 @@ def _add_measure(schema: Schema, column: pd.Series, kind: str, options: Reading)
         # Beside 1:02:10, the only sense in 45:10 is minutes and seconds.
         colons = set(as_text(column).str.count(":"))
         schema.forms[name] = "stopwatch" if colons >= {1, 2} else "duration"
-    elif not is_numeric_dtype(column):
-        cells = cells_of(column, options)
-        unit = common_unit(cells[cells.str.contains("[0-9]")].head(50))
-        if unit.strip("%$€£¥₹"):
-            schema.units[name] = unit
+    elif unit := common_unit(cells_of(column.dropna().head(SAMPLE_CELLS), options)):
+        schema.units[name] = unit
 
 
 def _add_date(

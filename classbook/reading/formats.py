@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -52,7 +52,7 @@ def open_json(stream: Stream, options: Reading) -> Table:
 
     def frames() -> Iterator[pd.DataFrame]:
         while numbered := dict(islice(records, JSON_ROWS)):
-            frame = pd.json_normalize(list(numbered.values())).set_axis(list(numbered))
+            frame = pd.DataFrame(map(_flatten, numbered.values()), list(numbered))
             yield frame.set_axis(column_names(stream.source, list(frame)), axis=1)
 
     rest = frames()
@@ -63,22 +63,31 @@ def open_json(stream: Stream, options: Reading) -> Table:
     return Table(stream.source, list(first), chunks, decimal=options.decimal or ".")
 
 
+def _flatten(record: dict, prefix: str = "") -> dict:
+    """Unlike `pandas.json_normalize`, keep the keys in order, since the last is the label."""
+    flat: dict = {}
+    for key, value in record.items():
+        name = prefix + key
+        flat |= _flatten(value, f"{name}.") if isinstance(value, dict) else {name: value}
+    return flat
+
+
 def _json_records(source: str, lines: Iterator[str]) -> Iterator[tuple[int, dict]]:
+    """Yield each object with its line number, or with its place in the array."""
     # Numbers stay as they are spelt, like the cells of any other text file.
     decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
-    texts: Iterable[tuple[int, str]] = (
-        (n, line) for n, line in enumerate(lines, 1) if line.strip()
-    )
-    for number, text in texts:
-        whole = text.lstrip().startswith("[")
+    for number, line in enumerate(lines, 1):
         try:
-            value = decode(text + "".join(lines) if whole else text)
-        except (json.JSONDecodeError, RecursionError) as error:
+            if line.lstrip().startswith("["):
+                records = list(enumerate(decode(line + "".join(lines)), 1))
+            else:
+                records = [(number, decode(line))] if line.strip() else []
+        except (json.JSONDecodeError, RecursionError):
             raise InputError(
-                f"{source}, line {number + getattr(error, 'lineno', 1) * whole - whole}: this is "
-                "not JSON Lines (an object on each line), nor a JSON array of objects."
+                f"{source}, from line {number}: this is not JSON Lines (an object on each line), "
+                "nor a JSON array of objects."
             ) from None
-        for row, record in enumerate(value, 1) if whole else [(number, value)]:
+        for row, record in records:
             if not isinstance(record, dict):
                 raise InputError(f"{source}, row {row}: a row of JSON must be an object.")
             yield row, record

@@ -13,7 +13,7 @@ from classbook.reading.messages import rows_named, warn
 from classbook.reading.numbers import choose_decimal, is_blank, is_number
 from classbook.reading.options import Hints, Reading
 
-DECIMAL_CELLS = 50_000  # that are searched for the decimal mark
+DECIMAL_CELLS = 20_000  # that are searched for the decimal mark
 VOTING_COLUMNS = 300
 
 
@@ -24,10 +24,13 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
         texts = (chunk[[0]].set_axis(["text"], axis=1) for chunk in chunks)
         return Table(source, ["text"], texts, header=False, documents=True)
     first = next(chunks, pd.DataFrame())
-    sample = first.drop(empty_rows(first)).head(SAMPLE_ROWS).astype(object)
+    top = first.loc[first.index.difference(empty_rows(first))[:SAMPLE_ROWS]]
+    sample = pd.DataFrame(top.to_numpy(object), top.index, dtype=object)
     if sample.empty:
         raise InputError(f"{source} is empty.")
-    titles = _count_titles(sample, hints.names) if options.skip_rows is None else 0
+    titles = 0
+    if options.skip_rows is None:
+        titles = _usual_titles(source, sample, hints) or _count_titles(sample, hints.names)
     sample = sample.iloc[titles:]
     width = _width(first.loc[sample.index[0] :], fields=sample.iloc[0].count())
     sample = sample.iloc[:, :width].fillna("")
@@ -48,7 +51,7 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
 def empty_rows(chunk: pd.DataFrame) -> pd.Index:
     places = np.arange(len(chunk))
     for _, column in chunk.items():
-        places = places[~_filled(column.iloc[places])]
+        places = places[~_filled(column if len(places) == len(chunk) else column.iloc[places])]
         if not len(places):
             break
     return chunk.index[places]
@@ -105,15 +108,19 @@ def _known_cells(row: pd.Series, known: Collection[str]) -> int:
     return int(named.sum() if named.all() else (named & ~is_number(cells)).sum())
 
 
+def _usual_titles(source: str, sample: pd.DataFrame, hints: Hints) -> int:
+    """Count the rows that --skip-rows took off the training file, if this file has them too."""
+    count = int((sample.index <= hints.skip_rows).sum())
+    if not 0 < count < len(sample):
+        return 0
+    if hints.headerless:
+        skipped = rows_named(sample.index[:count].tolist())
+        warn(f"{source}, {skipped}: skipped, as in training. To read all, pass --skip-rows 0.")
+    return count if hints.headerless or _known_cells(sample.iloc[count], hints.names) else 0
+
+
 def _count_titles(sample: pd.DataFrame, known: Collection[str]) -> int:
-    """Count the rows above the known names; or else the leading rows that hold words, and are
-    clearly narrower than the table."""
-    names = {name.casefold() for name in known}
-    for count, cells in enumerate(sample.to_numpy() if len(names) > 1 else []):
-        if len(names & {str(cell).casefold() for cell in cells}) >= max(2, len(names) - 1):
-            if sample.iloc[:count].count(axis=1).ne(sample.iloc[count].count()).all():
-                return count
-            break
+    """Count the leading rows that hold words, and are clearly narrower than the table."""
     filled = _filled(sample).sum(axis=1)
     usual = np.percentile(filled, 75, method="higher")
     gaps = np.diff(sample.index) > 1
@@ -164,6 +171,8 @@ def _votes(grid: np.ndarray) -> tuple[int, int, int]:
     cells = pd.Series(grid.ravel(), dtype="str")
     numeric = is_number(cells).to_numpy().reshape(grid.shape)
     filled = ~is_blank(cells).to_numpy().reshape(grid.shape)
+    if numeric.any():  # a later row without numbers may be the header again
+        filled[1:] &= numeric[1:].any(axis=1, keepdims=True)
     as_name = as_data = as_new_category = 0
     for j in np.flatnonzero(filled[0]):
         below = grid[1:, j][filled[1:, j]]

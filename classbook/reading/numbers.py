@@ -1,5 +1,6 @@
 """Numbers as people type them: either decimal mark, grouped thousands, currency and percent."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -13,7 +14,7 @@ BLANKS = (
     *("", "?", "-", "--", "–", "—", ".", "na", "n/a", "nan", "nat", "null", "none", "<na>"),  # noqa: RUF001
     *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),  # a formula that failed
 )
-_USUAL_BLANKS = pa.array(["", "?", "NA", "N/A", "NULL", "null", "None"], pa.large_string())
+_USUAL_BLANKS = ("", "?", "NA", "N/A", "NULL", "null", "None")
 _CURRENCY = "[$€£¥₹]"
 _ORNAMENTS = f"{_CURRENCY}|[%)'\u2019 \xa0\u202f]"
 _MINUS = "\u2212"
@@ -35,13 +36,16 @@ def is_blank(cells: pd.Series) -> pd.Series:
 
 def is_number(cells: pd.Series, decimal: str | None = None) -> pd.Series:
     """Say which cells are numbers with this decimal mark, or with either."""
+    digits = cells.str.contains("[0-9]")
+    if not digits.any():  # compiling the pattern takes longer than this
+        return digits
     return cells.str.fullmatch("|".join(f"({_pattern(mark)})" for mark in decimal or ".,"))
 
 
 def to_numbers(cells: pd.Series, decimal: str) -> pd.Series:
     """Return the values, with NaN for every cell that is not a number."""
-    with suppress(pa.ArrowInvalid):
-        return _plain_numbers(cells, decimal)
+    with suppress(ValueError):
+        return plain_numbers(cells.astype("str"), decimal)
     plain = cells.where(is_number(cells, decimal))
     if plain.str.contains("[^0-9.eE+-]" if decimal == "." else "[^0-9eE+-]").any():
         plain = plain.str.replace("," if decimal == "." else ".", "").str.replace(",", ".")
@@ -49,18 +53,23 @@ def to_numbers(cells: pd.Series, decimal: str) -> pd.Series:
         plain = plain.str.replace(f"[({_MINUS}]", "-", regex=True)
         plain = plain.str.replace("^[+-]-", "-", regex=True)
     values = plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
-    return pd.Series(values / np.where(cells.str.endswith("%"), 100, 1), cells.index)
+    return pd.Series(values / np.where(cells.str.contains("%", regex=False), 100, 1), cells.index)
 
 
-def _plain_numbers(cells: pd.Series, decimal: str) -> pd.Series:
-    """Return the same values many times sooner, or raise if any cell is more than digits."""
-    text = pa.array(cells, pa.large_string())
+def plain_numbers(cells: pd.Series, decimal: str, missing: Sequence[str] = ()) -> pd.Series:
+    """Return the same values many times sooner, or raise ValueError if any cell is more than a
+    finite number's bare digits or a usual blank."""
+    text = pa.array(cells.array)
+    blank = pc.is_in(text, pa.array([*_USUAL_BLANKS, *missing], text.type))
+    if pc.any(blank).as_py():
+        text = pc.if_else(blank, None, text)
     if decimal == ",":
         text = pc.replace_substring(pc.replace_substring(text, ".", "?"), ",", ".")
-    text = pc.if_else(pc.is_in(text, _USUAL_BLANKS), None, text)
     text[:20].cast(pa.float64())  # Arrow is slow to fail on a whole column
     values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return pd.Series(np.where(np.isinf(values), np.nan, values), cells.index, copy=False)
+    if np.isinf(values).any():
+        raise ValueError("a number is infinite")
+    return pd.Series(values.copy(), cells.index, copy=False)
 
 
 def choose_decimal(cells: pd.Series, delimiter: str, source: str, known: str | None = None) -> str:

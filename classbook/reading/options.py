@@ -75,6 +75,7 @@ class Hints:
     delimiter: str | None = None
     decimal: str | None = None
     sheet: str | None = None
+    skip_rows: int = 0
     documents: bool = False  # the model needs nothing but one text
     classes: Collection[str] = ()
 

@@ -6,6 +6,8 @@ from typing import TypedDict
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.special import bdtrc
 
 from classbook.reading.messages import MOST_LISTED, some, warn
@@ -127,7 +129,8 @@ def _compare(column: pd.Series, kind: str, profile: Profile) -> tuple[int, Seque
         blank = int(np.isnan(x).sum())
         return len(x) - blank, x[far], blank
     if kind == "category":
-        counts = column.value_counts(sort=False).to_dict()
+        values, sizes = pc.value_counts(pa.array(column.array)).flatten()
+        counts = dict(zip(values.to_pylist(), sizes.to_pylist(), strict=True))
         blank, known = counts.pop("", 0), profile.get("values", counts)
         unknown = [value for value in counts if value not in known]
         return len(column) - blank, column[column.isin(unknown)] if unknown else [], blank

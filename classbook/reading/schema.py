@@ -55,9 +55,7 @@ class Schema:
 
     def settle(self, options: Reading) -> Reading:
         """Return the options, with the training file's wherever they are silent."""
-        settled = ["encoding", "quotes", "date_order"]
-        if not self.header:  # otherwise the names show where the table starts
-            settled.append("skip_rows")
+        settled = "encoding", "quotes", "date_order"
         usual: dict[str, Any] = {
             name: self.reading.get(name) for name in settled if getattr(options, name) is None
         }
@@ -72,6 +70,7 @@ class Schema:
             delimiter=self.reading.get("delimiter"),
             decimal=self.reading.get("decimal"),
             sheet=self.reading.get("sheet"),
+            skip_rows=self.reading.get("skip_rows") or 0,
             documents=list(self.kinds.values()) == ["text"],
             classes=as_text(pd.Series(self.classes)).tolist(),
         )

@@ -15,9 +15,8 @@ from classbook.reading.messages import rows_named, warn
 from classbook.reading.numbers import is_blank, is_number, to_numbers
 
 EMPTY = "an empty row"
-TOTAL = (
-    r"(?i)(.* |sub-?)?(total(s|e|es)?|totaal|sum(me)?|gesamt|mean|average|合计|合計|итого)( .*|:)?"
-)
+TOTAL_WORDS = "total(s|e|es)?|totaal|sum(me)?|gesamt|mean|average|合计|合計|итого"
+TOTAL = rf"(?i)(.* )?(sub-?)?({TOTAL_WORDS})( .*|:)?"
 LEADING = 8  # columns that are looked at; the signs of such a row show early
 FEWEST_SUMMED = 5  # with fewer rows, the last is their sum by chance too often
 
@@ -45,33 +44,33 @@ def _find(table: Table, chunk: pd.DataFrame, first: bool, last: bool) -> dict[st
     if table.documents or len(table.names) == 1:
         return {"the header again": _headers(table, chunk)}
     empty = empty_rows(chunk)
-    leading = chunk.iloc[:, :LEADING].drop(empty)
+    leading = chunk.iloc[:, :LEADING]
+    leading = leading.drop(empty) if len(empty) else leading
     found = {EMPTY: empty.tolist(), "the header again": _headers(table, chunk)}
     if len(leading) > 1:
         totals = _called_totals(chunk, leading, last)
         if first and last and not totals and _sums_the_rest(leading, table.decimal):
             totals = [leading.index[-1]]
         found["a row of totals"] = totals
-        if first and table.header and _holds_units(chunk.drop(empty).head(SAMPLE_ROWS)):
+        if first and table.header and _holds_units(chunk.loc[leading.index[:SAMPLE_ROWS]]):
             found["a row of units"] = [leading.index[0]]
     return found
 
 
-def _words(frame: pd.DataFrame) -> list[pd.Series]:
-    return [as_text(column) for _, column in frame.items() if column.dtype in ("str", object)]
+def _text_columns(frame: pd.DataFrame) -> list[pd.Series]:
+    texts = (column for _, column in frame.items() if column.dtype in ("str", object))
+    return [column if column.dtype == "str" else as_text(column) for column in texts]
 
 
 def _headers(table: Table, chunk: pd.DataFrame) -> list:
     if not table.header or table.documents:
         return []
-    names = [name.casefold() for name in table.names]
-    suspects = [column.str.lower().isin(names) for column in _words(chunk.iloc[:, :2])]
-    rows = []
-    for row, cells in chunk[np.any(suspects, axis=0)].iterrows() if suspects else []:
-        spelt = [
-            " ".join(str(cell).split()).casefold() or name
-            for cell, name in zip(cells, names, strict=True)
-        ]
+    spellings = [spell(name) for name in table.names for spell in (str, str.lower, str.upper)]
+    suspects = [column.isin(spellings) for column in _text_columns(chunk.iloc[:, :2])]
+    names, rows = [name.casefold() for name in table.names], []
+    for row in chunk.index[np.any(suspects, axis=0)] if suspects else []:
+        cells = as_text(chunk.loc[row]).str.casefold()
+        spelt = [" ".join(cell.split()) or name for cell, name in zip(cells, names, strict=True)]
         if spelt == names:
             rows.append(row)
         elif sorted(spelt) == sorted(names):
@@ -96,12 +95,12 @@ def _holds_units(sample: pd.DataFrame) -> bool:
 def _called_totals(chunk: pd.DataFrame, leading: pd.DataFrame, last: bool) -> list:
     """Return the rows that say "Total". Where it is an ordinary value, its rows are complete or
     hold other words."""
-    for column in _words(leading):
-        values = pd.Series(column.unique()) if column.head(50).nunique() < 25 else column
+    for column in _text_columns(leading.iloc[:, :3]):
+        values = column[column >= "A"].drop_duplicates()  # letters sort after digits
         rows = column.index[column.isin(values[values.str.fullmatch(TOTAL)])]
         if len(rows) and all(_is_bare(chunk.loc[row]) for row in rows):
             return rows.tolist()
-        foot = last and rows.tolist() == [column.index[-1]]
+        foot = last and rows.tolist() == [leading.index[-1]]
         if foot and column.iloc[-1].lower().rstrip("s:") in ("total", "grand total"):
             return rows.tolist()
     return []

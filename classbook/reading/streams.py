@@ -101,19 +101,13 @@ def read_lines(stream: Stream, options: Reading) -> Iterator[str]:
     """Return the lines with their endings, never holding more than the limits allow."""
 
     def blocks() -> Iterator[io.StringIO]:
-        text, size = io.TextIOWrapper(stream.file, options.codec, newline=""), 0
-        while block := text.read(BLOCK):
-            rest = "" if "\0" in block else text.readline(MAX_DOCUMENT_BYTES)
-            if "\0" in block or "\0" in rest:
-                raise InputError(
-                    f"{stream.source} holds NUL bytes, so it is damaged or is not text. "
-                    "If it is UTF-16 text, pass --encoding utf-16."
-                )
-            if len(rest) == MAX_DOCUMENT_BYTES:
-                limit = MAX_DOCUMENT_BYTES >> 20
-                raise InputError(f"{stream.source} has a cell or line over {limit} MB, the limit.")
-            check_size(stream.source, size := size + len(block) + len(rest))
-            yield io.StringIO(block + rest, newline="")
+        size = 0
+        with io.TextIOWrapper(stream.file, options.codec, newline="") as text:
+            while block := text.read(BLOCK):
+                rest = text.readline(MAX_DOCUMENT_BYTES if "\0" not in block else 0)
+                _check_text(stream.source, block, rest)
+                check_size(stream.source, size := size + len(block) + len(rest))
+                yield io.StringIO(block + rest, newline="")
 
     return chain.from_iterable(blocks())
 
@@ -128,6 +122,17 @@ def faults_named(source: str, options: Reading) -> Iterator[None]:
         raise options.wrong_encoding(source) from None
     except (*unpacking, ArrowException, CalamineError) as error:
         raise InputError(f"{source} is damaged, or is not what its name says: {error}") from None
+
+
+def _check_text(source: str, block: str, rest_of_line: str) -> None:
+    if "\0" in block or "\0" in rest_of_line:
+        raise InputError(
+            f"{source} holds NUL bytes, so it is damaged or is not text. "
+            "If it is UTF-16 text, pass --encoding utf-16."
+        )
+    if len(rest_of_line) == MAX_DOCUMENT_BYTES:
+        limit = MAX_DOCUMENT_BYTES >> 20
+        raise InputError(f"{source} has a cell or line over {limit} MB, the limit.")
 
 
 def _head(file: IO[bytes]) -> bytes:
@@ -149,7 +154,8 @@ def _format(source: str, suffix: str, head: bytes) -> str:
     formats = _FORMATS | _UNREAD_FORMATS
     by_name = [name for name, (endings, _) in formats.items() if suffix in endings.split()]
     by_content = [name for name, (_, start) in formats.items() if re.match(start, head)]
-    format = [*by_name, *by_content, "text"][0]
+    # Text can start like anything, so the name counts first; but sites export HTML as .xls.
+    format = [*(by_content if suffix == ".xls" else []), *by_name, *by_content, "text"][0]
     if format in _UNREAD_FORMATS:
         raise InputError(
             f"{source} is {format}, which classbook does not read. "

@@ -1,14 +1,19 @@
 """The last stage: a column's cells as numbers, categories or text."""
 
+import unicodedata
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import is_numeric_dtype
 
 from classbook.errors import InputError
-from classbook.reading.cells import as_text
+from classbook.reading.cells import SPACES, as_text
 from classbook.reading.frames import Table
 from classbook.reading.messages import some
-from classbook.reading.numbers import is_blank, is_number, to_numbers
+from classbook.reading.numbers import is_blank, is_number, plain_numbers, to_numbers
 from classbook.reading.options import DATE_ORDERS, Reading
 from classbook.reading.times import choose_order, to_dates, to_durations
 
@@ -19,15 +24,18 @@ def convert(column: pd.Series, kind: str, table: Table, options: Reading) -> pd.
     if kind == "text":
         return as_text(column)
     if kind == "category":
-        return _categories(cells_of(column, options))
+        return _categories(column, options)
     if kind == "number" and is_numeric_dtype(column):
         values = pd.Series(column.to_numpy(float, na_value=np.nan), column.index)
         stray = column[np.isinf(values)].astype("str")
     else:
+        if kind == "number" and column.dtype == "str":
+            with suppress(ValueError):
+                return plain_numbers(column, table.decimal, options.missing)
         cells = cells_of(column, options)
         values = _measure(cells, kind, table, options)
-        unread = ~np.isfinite(values.to_numpy())
-        stray = cells[unread][~is_blank(cells[unread])] if unread.any() else cells[:0]
+        unread = cells[~np.isfinite(values)]
+        stray = unread[~is_blank(unread)]
     if len(stray):
         raise _stray_error(stray, kind, table)
     return values
@@ -38,12 +46,19 @@ def cells_of(column: pd.Series, options: Reading) -> pd.Series:
     return cells.mask(cells.isin(options.missing), "") if options.missing else cells
 
 
-def _categories(cells: pd.Series) -> pd.Series:
-    codes, distinct = cells.array.factorize()
-    values = pd.Series(distinct).str.normalize("NFC")
-    # Spreadsheets and programming languages each spell these two their own way.
-    values = values.mask(values.str.lower().isin(["true", "false"]), values.str.lower())
-    return pd.Series(values.array.take(codes), cells.index, name=cells.name)
+def _categories(column: pd.Series, options: Reading) -> pd.Series:
+    def spell(cell: str) -> str:
+        cell = cell.strip(SPACES)
+        # Spreadsheets and programming languages each spell these two their own way.
+        cell = cell.lower() if cell.lower() in ("true", "false") else cell
+        return "" if cell in options.missing else unicodedata.normalize("NFC", cell)
+
+    cells = pa.array(column if column.dtype == "str" else as_text(column))
+    distinct = pc.unique(cells)
+    spelt = pa.array([spell(cell or "") for cell in distinct.to_pylist()], cells.type)
+    if not spelt.equals(distinct):
+        cells = spelt.take(pc.index_in(cells, distinct))
+    return pd.Series(pd.array(cells, "str"), column.index, name=column.name, copy=False)
 
 
 def _measure(cells: pd.Series, kind: str, table: Table, options: Reading) -> pd.Series:

@@ -1,0 +1,62 @@
+"""How long `predict` takes on a CSV file, as a multiple of `pandas.read_csv` on the same file.
+
+python benchmarks/reading.py [tall] [wide]
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+import classbook
+from classbook.cli import main as command
+
+SHAPES = {"tall": (200_000, 12), "wide": (15_000, 300)}
+TARGET, REPEATS = 10, 3
+
+
+def make_table(rows: int, columns: int) -> pd.DataFrame:
+    """Return decimals, whole numbers and categories in turn, and a label that follows two."""
+    rng = np.random.default_rng(0)
+    makers = (
+        lambda: rng.normal(50, 10, rows).round(3),
+        lambda: rng.integers(0, 1000, rows),
+        lambda: rng.choice(["north", "south", "east", "west"], rows),
+    )
+    table = pd.DataFrame({f"x{j}": makers[j % 3]() for j in range(columns - 1)})
+    score = table.x0 + 10 * (table.x2 == "north") + rng.normal(0, 5, rows)
+    return pd.concat([table, (score > 52).map({True: "yes", False: "no"}).rename("label")], axis=1)
+
+
+def seconds(job: Callable[[], object]) -> float:
+    """Return the least processor time of a few runs."""
+    times = []
+    for _ in range(REPEATS):
+        start = time.process_time()
+        job()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def measure(name: str, folder: Path) -> None:
+    rows, columns = SHAPES[name]
+    data, model, output = (str(folder / file) for file in ("data.csv", "model", "out.csv"))
+    table = make_table(rows, columns)
+    table.to_csv(data, index=False)
+    classbook.fit(table.head(5000), model="bayes").save(model)
+    peer = seconds(lambda: pd.read_csv(data))
+    ours = seconds(lambda: command(["predict", model, data, "-o", output]))
+    print(
+        f"{rows:,} x {columns}: read_csv {peer:.2f} s, predict {ours:.2f} s: "
+        f"{ours / peer:.1f} times (target {TARGET})"
+    )
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or SHAPES:
+        with TemporaryDirectory() as scratch:
+            measure(part, Path(scratch))

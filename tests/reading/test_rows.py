@@ -1,0 +1,130 @@
+"""Rows are conserved: each one comes back in its place, and one that is not data is named."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from classbook import InputError
+from classbook.reading import cells
+from classbook.reading.examples import ALL
+
+
+@pytest.fixture(scope="module")
+def texts(train):
+    return train(pd.DataFrame({"text": ["the pills", "see you"] * 2, "label": ["spam", "ham"] * 2}))
+
+
+def test_rows_come_under_the_callers_index(people, train, new):
+    people.index = [f"r{i % 7}" for i in range(60)]
+    people.iloc[3, -1] = None
+    data = train(people)
+    assert data.index.equals(people.index.delete(3))
+    assert new(people, data).index.equals(people.index)
+
+
+def test_blank_labels_are_left_out_with_a_count_and_can_be_predicted(people, write, train, new):
+    people.loc[[1, 5], "label"] = None
+    data = train(write("t.csv", people.to_csv(index=False)))
+    assert "2 rows with a blank label ('label') left out: rows 3, 7" in data.said
+    assert (len(data.rows), len(new("t.csv", data).rows)) == (58, 60)
+    with pytest.raises(InputError, match="blank in every row"):
+        train(people.assign(label=None))
+
+
+@pytest.mark.parametrize("place", [0, 1, 2])
+@pytest.mark.parametrize("header", [True, False])
+def test_a_row_of_only_commas_is_a_row(place, header, people, write, train, new):
+    lines = ["30,1.6,Lyon", "31,1.8,Lyon"]
+    lines.insert(place, ",,")
+    trained = train(write("t.csv", people.to_csv(index=False, header=header)))
+    data = new(write("new.csv", "age,height,town\n" * header + "\n".join(lines) + "\n\n"), trained)
+    assert data.rows.iloc[:, 0].isna().tolist() == [row == place for row in range(3)]
+    assert f"row {place + 1 + header}: this looks like an empty row" in data.said
+
+
+def test_a_line_with_nothing_on_it_is_named(people, write, train, new):
+    data = new(write("t.csv", "age,height,town\n30,1.6,Lyon\n\n31,1.8,Lyon\n"), train(people))
+    assert (data.rows.index.tolist(), "row 3: a line with nothing" in data.said) == ([2, 4], True)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("t.csv", "text\none\n\nthree\n\n", ["one", "", "three"]),
+        ("t.csv", 'text\none\ntwo\n""\n', ["one", "two", ""]),
+        ("t.csv", "text\nwell, one\nwell, two\n", ["well, one", "well, two"]),
+        ("t.txt", "one\n\nthree\n", ["one", "", "three"]),
+        ("t.txt", "the pills\nsee you\n", ["the pills", "see you"]),
+        ("t.txt", "text me\nsee you\n", ["text me", "see you"]),
+        ("t.txt", "well, one\nwell, two", ["well, one", "well, two"]),
+        ("t.txt", '"one\ntwo\n40"\n', ['"one', "two", '40"']),
+        ("t.txt", "text\none\n", ["one"]),
+        ("t.txt", "id\ttext\n7\tone, two\n", ["one, two"]),
+    ],
+)
+def test_each_line_is_one_document(name, content, expected, texts, write, new):
+    assert new(write(name, content), texts).rows.text.tolist() == expected
+
+
+def test_a_list_of_texts_keeps_its_empty_ones(texts, new):
+    assert new(["one", "", None], texts).rows.text.tolist() == ["one", "", ""]
+
+
+def test_a_stray_quotation_mark_cannot_swallow_rows(texts, write, new):
+    write("t.tsv", content := 'id\ttext\n1\t"big\n2\tb\n3\tc\n4\ttv 40"\n')
+    with pytest.raises(InputError, match=r"row 2: a quotation mark.*--no-quotes"):
+        new("t.tsv", texts)
+    assert len(new("t.tsv", texts, quotes=False).rows) == 4
+    assert len(new("t.tsv", texts, quotes=True).rows) == 1
+    assert "row 2: a quotation mark" in new(write("t.csv", content.replace("\t", ",")), texts).said
+    assert "quotation" not in new(write("t.csv", 'id,text\n1,"two\nlines"\n'), texts).said
+
+
+STRAYS = {
+    "units": (1, "years,m,,", "a row of units"),
+    "units in brackets": (1, "[yr],(m),name,class", "a row of units"),
+    "header": (31, "age,height,town,label", "the header again"),
+    "header with a byte-order mark": (31, "\ufeffAGE,HEIGHT,TOWN,LABEL", "the header again"),
+    "total": (61, "Total,102.1,,", "a row of totals"),
+    "total as the label": (61, "1600,102.1,,Total", "a row of totals"),
+    "total twice": (61, "1600,102.1,Total,Total", "a row of totals"),
+    "subtotal": (21, "530,34.2,Lyon subtotal,", "a row of totals"),
+    "mean": (61, "29.5,1.7,Average,", "a row of totals"),
+    "sums without the word": (61, "{age},{height},All,All", "a row of totals"),
+}
+
+
+@pytest.mark.parametrize("kind", STRAYS)
+def test_a_row_that_is_not_data_is_named_and_shifts_nothing(kind, people, write, train, new):
+    place, line, what = STRAYS[kind]
+    lines = people.to_csv(index=False).splitlines()
+    lines.insert(place, line.format(**people[["age", "height"]].sum().round(2)))
+    data = train(write("t.csv", "\n".join(lines)))
+    assert f"row {place + 1}: this looks like {what}" in data.said
+    assert_frame_equal(data.rows.reset_index(drop=True), people.drop(columns="label"))
+    predicted = new("t.csv", data)
+    assert f"row {place + 1}: this looks like {what}" in predicted.said
+    assert_frame_equal(predicted.rows.drop(place + 1), data.rows)
+    assert len(predicted.rows) == 61
+
+
+def test_joined_files_whose_columns_differ_in_order_are_refused(people, write, train):
+    write("t.csv", people.to_csv(index=False) + people.iloc[:, [1, 0, 2, 3]].to_csv(index=False))
+    with pytest.raises(InputError, match="row 62: the header comes again"):
+        train("t.csv")
+
+
+@pytest.mark.parametrize("word", ["Total", "Average"])
+def test_total_may_be_an_ordinary_category(word, people, train):
+    people["town"] = np.tile(["Partial", word], 30)
+    assert len(train(people.assign(label=people.label == "tall")).rows) == 60
+
+
+def test_kept_columns_are_as_the_input_spells_them(people, write, train, new, monkeypatch):
+    monkeypatch.setattr(cells, "CHUNK_ROWS", 25)
+    people.insert(0, "Order ID", [f"{i:03}" for i in range(60)])
+    people["height"] = people.height.map("{:.3f}".format)
+    data = new(write("t.csv", people.to_csv(index=False)), train(people), keep=["order_id", 3])
+    assert_frame_equal(data.kept.set_axis(data.index), people[["Order ID", "height"]])
+    assert list(train(people, keep=ALL).kept) == list(people)
