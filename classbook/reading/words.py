@@ -4,6 +4,7 @@ A stored model knows its words by spelling. So a tokeniser that models use never
 needs no dictionary that a library's next release could revise.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import pairwise
@@ -21,7 +22,7 @@ _EMOJI = r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X"
 
 _UNIT = regex.compile(f"{_CHARACTER}|{_SPACED_WORD}|{_EMOJI}", regex.V1)
 _UNIT_OR_SIGN = regex.compile(rf"{_UNIT.pattern}|[\p{{P}}\p{{S}}]", regex.V1)
-_ASCII_UNIT_OR_SIGN = regex.compile(r"[a-z0-9]+|[!-~]")
+_ASCII_UNIT_OR_SIGN = re.compile(r"[a-z0-9]+|[!-~]")  # twice as quick as `regex`
 _UNSPACED_RUN = regex.compile(f"({_UNSPACED}+)", regex.V1)
 # Soft hyphens, Arabic's stretching stroke, emoji styles and skin tones, and the dot left by İ.
 _DECORATION = regex.compile(r"[\xad\u0640\ufe0e\ufe0f\p{Emoji_Modifier}]|(?<=i)\u0307")

@@ -1,5 +1,6 @@
 """The five kinds of model that `classbook fit` trains: each a learner behind an encoding."""
 
+from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -40,11 +41,16 @@ class Learner(Protocol):
 
 
 def new_learner(name: str, kinds: dict[str, str], encoder: "Encoder | None" = None) -> Learner:
+    if name == "best" and "text" in kinds.values():
+        from classbook.classify.kinds.text import Text
+
+        return Text(kinds, encoder)
     return _learner_class(name)(kinds)
 
 
 def restore_learner(name: str, kinds: dict[str, str], state: dict[str, Any]) -> Learner:
-    learner = _learner_class(name)(kinds)
+    # In format 1, `best` searched over text as it does over a table.
+    learner = new_learner(name, kinds) if "text_model" in state else _learner_class(name)(kinds)
     learner.restore(state)
     return learner
 
@@ -77,10 +83,10 @@ def attach_encoder(learner: Learner, encoder: str | Path | None) -> None:
     own.open(str(encoder), download=True)
 
 
-def encoder_facts(learner: Learner) -> dict[str, str | None] | None:
-    """Return the name, revision and checksum of the learner's encoder, if it has one."""
+def encoder_facts(learner: Learner) -> dict[str, Any] | None:
+    """Return the name, revision, checksum and width of the learner's encoder, if it has one."""
     own = getattr(learner, "encoder", None)
-    return own and own.facts()
+    return own and asdict(own)
 
 
 def encoder_hint(name: str, kinds: dict[str, str], rows: "pd.DataFrame") -> str | None:

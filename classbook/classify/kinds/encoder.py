@@ -1,9 +1,10 @@
 """A pretrained sentence encoder: finding its files, knowing them again, and encoding once."""
 
 import hashlib
-import math
 import shlex
+from collections import ChainMap
 from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
@@ -23,11 +24,16 @@ LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub")
 REMEMBERED = 100_000  # vectors, at 1.5 KB each: a long prediction must not fill the memory
 
 
+@dataclass
 class Encoder:
-    """The facts that a model file keeps. The network is opened when a text first needs it."""
+    """The fields are what a model file keeps. The network is opened when a text first needs it."""
 
-    def __init__(self, name: str, revision: str | None = None, checksum: str | None = None) -> None:
-        self.name, self.revision, self.checksum = name, revision, checksum
+    name: str
+    revision: str | None = None
+    checksum: str | None = None
+    width: int = 0
+
+    def __post_init__(self) -> None:
         self._network: Network | None = None
         self._known: dict[str, np.ndarray] = {}
 
@@ -39,11 +45,8 @@ class Encoder:
         encoder.open(encoder.name, download=True)
         return encoder
 
-    def facts(self) -> dict[str, str | None]:
-        return {"name": self.name, "revision": self.revision, "checksum": self.checksum}
-
     def __reduce__(self) -> tuple:  # an open network can be neither copied nor pickled
-        return Encoder, (self.name, self.revision, self.checksum)
+        return Encoder, astuple(self)
 
     def open(self, source: str, download: bool) -> Network:
         """Open the files in a folder or on the hub. After the first time, they must not differ."""
@@ -67,23 +70,23 @@ class Encoder:
                 f"The files of {source} are not this model's encoder. {self._remedy()}"
             )
         self._network = Network(folder)
+        self.width = self._network.width
         return self._network
 
-    def vectors(
-        self, texts: Sequence[str], width: int = 0, deadline: float = math.inf
-    ) -> np.ndarray:
-        """Return a unit vector per text, and zeros for a blank one.
+    def vectors(self, texts: Sequence[str], keep: bool = False) -> np.ndarray:
+        """Return a unit vector per text. A blank one has zeros, and needs no network.
 
-        Given their `width`, blank texts need no network. Raises TimeoutError at the deadline.
+        Vectors are remembered up to a limit or, with `keep`, whatever their number.
         """
         new = [text for text in dict.fromkeys(texts) if text.strip() and text not in self._known]
-        known = self._known if len(self._known) < REMEMBERED else dict(self._known)
-        if new or not width:
+        fresh = {}
+        if new:
             network = self._network or self.open(self.name, download=False)
-            known.update(zip(new, network.encode(new, deadline), strict=True))
-            width = network.width
-        blank = np.zeros(width, np.float32)
-        return np.array([known.get(text, blank) for text in texts]).reshape(len(texts), width)
+            fresh = dict(zip(new, network.encode(new), strict=True))
+        if keep or len(self._known) < REMEMBERED:
+            self._known |= fresh
+        found, blank = ChainMap(fresh, self._known), np.zeros(self.width, np.float32)
+        return np.array([found.get(text, blank) for text in texts]).reshape(-1, self.width)
 
     def _snapshot(self, source: str, download: bool) -> Path:
         """Return the folder of a hub model in the local cache, with one set of its weights."""

@@ -2,7 +2,6 @@
 
 import json
 import math
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -56,7 +55,7 @@ class Network:
             reason = str(error).partition("\n")[0]
             raise InputError(f"{folder} cannot be run as a sentence encoder: {reason}") from None
 
-    def encode(self, texts: Sequence[str], deadline: float = math.inf) -> np.ndarray:
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
         """Return a unit vector per text. A long text has the mean of its windows' vectors."""
         windows = [(row, w) for row, ids in enumerate(self._ids(texts)) for w in self._windows(ids)]
         owners = np.array([row for row, _ in windows], int)
@@ -64,8 +63,6 @@ class Network:
         sums = np.zeros((len(texts), self.width), np.float32)
         with progress(None, "Encoding text", total=int(lengths.sum())) as bar:
             for batch in _batches(lengths):
-                if time.monotonic() > deadline:
-                    raise TimeoutError
                 ids = np.array([windows[i][1] for i in batch])
                 np.add.at(sums, owners[batch], _unit(self._run(ids)))
                 bar.update(ids.size)

@@ -1,0 +1,120 @@
+"""`best` for data with text: linear models on its words, and trees on any columns beside it."""
+
+import time
+import warnings
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from classbook.classify.kinds.encoder import Encoder
+from classbook.classify.kinds.text_trees import FEWEST_ROWS, Trees
+from classbook.errors import InputError
+from classbook.reading.words import units
+from classbook.search.arrays.steps import Step, pack, unpack
+from classbook.search.plan import DEFAULT_PLAN, Plan
+from classbook.search.text_features import LARGE_TEXT, WORDS, Features, TextModel
+
+if TYPE_CHECKING:
+    from classbook.search.text import TextSearch
+
+TEXT_SHARE = 0.6  # of a time limit, where trees on other columns need the rest
+FIRST_SAMPLE = 20_000  # characters, on which a search under a time limit first takes its pace
+GROWTH = 8  # a sample is at most this many times the last, as cost is not quite linear
+
+
+@dataclass(eq=False)
+class Findings(Step):
+    leaderboard_: list[dict]
+    expected_accuracy_: float
+    expected_interval_: tuple[float, float]
+
+    def __post_init__(self) -> None:
+        low, high = self.expected_interval_  # JSON has no tuples
+        self.expected_interval_ = low, high
+
+
+class Text:
+    def __init__(self, kinds: dict[str, str], encoder: Encoder | None = None) -> None:
+        self.kinds, self.encoder = kinds, encoder
+        self.texts = [name for name in kinds if kinds[name] == "text"]
+        self.trees: Trees | None = None
+        self.held_out: tuple[np.ndarray, np.ndarray] | None = None
+
+    def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> None:
+        from classbook.search.estimates import expected_accuracy
+
+        start, limit = time.perf_counter(), plan.time_limit or np.inf
+        alone = len(self.texts) == len(self.kinds)
+        if alone and not any(units(text, signs=True) for text in rows[self.texts].to_numpy().flat):
+            raise InputError("There is nothing to learn from: the rows hold no values or words.")
+        used, search = self._search_in_time(rows, y, plan, start + limit * (alone or TEXT_SHARE))
+        held_out, leaderboard = search.held_out, search.leaderboard()
+        probabilities = special.softmax(search.logits[held_out], axis=1)
+        left = start + limit - time.perf_counter()
+        if not alone and len(used) >= FEWEST_ROWS and left > 0:
+            self.trees, probabilities, row = Trees.learn(rows.iloc[used], self.kinds, search, left)
+            leaderboard = [*search.leaderboard(1 - row["weight"]), row]
+        right = probabilities.argmax(axis=1) == search.y[held_out]
+        self.held_out, self.folds = (used[held_out], probabilities), len(search.folds)
+        leaderboard.sort(key=lambda row: -row["accuracy"])
+        self.search = Findings(leaderboard, *expected_accuracy(right, search.cases[held_out]))
+
+    def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
+        counts = self.model.features(rows)
+        scores = self.model.scores(counts, self._vectors(rows))
+        if self.trees:
+            scores = self.trees.correct(scores, rows, self.model.features.select(counts, *WORDS))
+        return special.softmax(scores, axis=1)
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "text_model": pack(self.model),
+            "trees": self.trees and self.trees.state(),
+            "encoder": self.encoder and asdict(self.encoder),
+            "search": pack(self.search),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.model, self.search = unpack(state["text_model"]), unpack(state["search"])
+        if not isinstance(self.model, TextModel) or not isinstance(self.search, Findings):
+            raise ValueError("it holds no text model")
+        self.trees = state["trees"] and Trees.restore(state["trees"])
+        self.encoder = state["encoder"] and Encoder(**state["encoder"])
+
+    def _search_in_time(
+        self, rows: pd.DataFrame, y: np.ndarray, plan: Plan, deadline: float
+    ) -> tuple[np.ndarray, "TextSearch"]:
+        """Search on all the rows or, under a time limit, on growing samples. Return the last."""
+        from classbook.search.text import TextSearch
+
+        n, K = len(y), int(y.max()) + 1
+        characters = sum(rows[name].str.len().sum() for name in self.texts)
+        order = np.random.default_rng(0).permutation(n)
+        firsts = np.unique(y[order], return_index=True)[1]  # every sample has every class
+        order = np.r_[order[firsts], np.delete(order, firsts)]
+        size = n if deadline == np.inf else max(2 * K, int(n * FIRST_SAMPLE / (1 + characters)))
+        while True:
+            start, used = time.perf_counter(), np.sort(order[:size])
+            sample = rows.iloc[used]
+            features, counts = Features.learn(sample, self.kinds, K, characters > LARGE_TEXT)
+            vectors = self._vectors(sample, keep=True)
+            search = TextSearch(features, counts, vectors, y[used], plan.of_rows(used))
+            self.model = search.run(deadline if size >= n else 0)
+            if size >= n:
+                return used, search
+            now = time.perf_counter()
+            affordable = int(size * (deadline - now) / (now - start))
+            if affordable < min(n, 1.2 * size):
+                warnings.warn(f"The time limit left time for {size:,} of {n:,} rows.", stacklevel=2)
+                return used, search
+            size = min(affordable, GROWTH * size)
+
+    def _vectors(self, rows: pd.DataFrame, keep: bool = False) -> np.ndarray:
+        """Return the text columns' sentence vectors side by side, with length 1 in all."""
+        if self.encoder is None:
+            return np.zeros((len(rows), 0), np.float32)
+        vectors = [self.encoder.vectors(rows[name].tolist(), keep) for name in self.texts]
+        return np.hstack(vectors) / len(vectors) ** 0.5

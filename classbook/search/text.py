@@ -1,0 +1,180 @@
+"""The search on text: a few models that each win somewhere, mixed on held-out rows.
+
+The mix minimises log loss whatever the plan's metric: true probabilities serve every metric,
+once a threshold is chosen on them.
+"""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+from joblib import cpu_count
+from scipy import sparse
+
+from classbook.progress import progress
+from classbook.search.arrays.steps import Chain, Linear, Scale, Step
+from classbook.search.estimates import leaderboard_row
+from classbook.search.folds import group_copies, join_groups, plan_folds
+from classbook.search.mixing import Mix, fit_mix
+from classbook.search.plan import Plan
+from classbook.search.text_features import WORDS, Counts, Features, TextModel
+from classbook.search.text_members import kernel_ridge, linear_svm, naive_bayes, naive_bayes_svm
+
+FOLDS = 5
+ROWS_TO_DROP = 500  # held-out rows that suffice to drop a member which earns no weight on them
+FINAL_COST = 1.5  # of mixing and the final fit, in fits on every row
+MIX_CELLS = 250_000  # held-out rows x classes, which is plenty to settle a few weights
+DOUBT = 2.0  # n cases cannot show that the members deserve under DOUBT / sqrt(n) of their guess
+LEVELS = 500  # the largest stored weight is this many units
+
+
+@dataclass(eq=False)
+class Member:
+    name: str
+    fit: Callable[[sparse.csr_array, np.ndarray, int], np.ndarray] | None  # None: the kernel
+    width: int | None  # it sees this many of the matrix's columns
+    guess: float  # its usual weight in the mix, which stands until held-out rows say otherwise
+    scores: list[np.ndarray] = field(default_factory=list)  # on each fold's test rows
+    weight: float = 0.0
+
+
+class TextSearch:
+    """Cross-validates the members on rows that are already counted.
+
+    After `run`, `folds` are those that there was time for, and `logits` (n x K) has for their
+    test rows the scores of members and a mix that never saw that fold.
+    """
+
+    def __init__(
+        self,
+        features: Features,
+        counts: list[Counts],
+        vectors: np.ndarray,
+        y: np.ndarray,
+        plan: Plan,
+    ) -> None:
+        self.features, self.counts, self.vectors = features, counts, vectors
+        self.y, self.K = y, int(y.max()) + 1
+        self.members = self.alive = _members(features, vectors.shape[1])
+        copies = group_copies(sparse.hstack(features.select(counts, *WORDS, "levels")), y)
+        self.cases = join_groups(copies, plan.groups)
+        self.repeats = np.bincount(copies)[copies]
+        # With times, the last fold has the most to learn from, so it is the best to go by.
+        self.folds = plan_folds(y, copies, plan, FOLDS, np.random.default_rng(0))[::-1]
+
+    @property
+    def held_out(self) -> np.ndarray:
+        return np.concatenate([test for _, test in self.folds])
+
+    def run(self, deadline: float = np.inf) -> TextModel:
+        """Score one fold at least, and more while that leaves time to fit on every row."""
+        for done, (train, test) in enumerate(progress(self.folds, "Learning the text"), 1):
+            start = time.perf_counter()
+            self._score_fold(train, test)
+            if done == 1 and len(test) >= ROWS_TO_DROP:
+                weights = self._mix([0]).weights
+                self.alive = [m for m, weight in zip(self.alive, weights, strict=True) if weight]
+            now = time.perf_counter()
+            if now + (now - start) * (1 + FINAL_COST * len(self.y) / len(train)) > deadline:
+                self.folds = self.folds[:done]
+                break
+        numbers = set(range(len(self.folds)))
+        self.logits = np.zeros((len(self.y), self.K))
+        for number, (_, test) in enumerate(self.folds):
+            scores = np.array([member.scores[number] for member in self.alive])
+            self.logits[test] = self._mix(sorted(numbers - {number})).logits(scores)
+        return self._final_model(self._mix(sorted(numbers)))
+
+    def leaderboard(self, share: float = 1.0) -> list[dict]:
+        """Return a row per member. Its weight is its part in the spread of the mixed scores."""
+        says = np.array([m.weight * (m.scores[0].std(axis=1).mean() + 1e-9) for m in self.members])
+        board = []
+        for member, weight in zip(self.members, share * says / says.sum(), strict=True):
+            guesses = np.vstack(member.scores).argmax(axis=1)
+            right = guesses == self.y[self.held_out[: len(guesses)]]
+            note = "" if member in self.alive else "added nothing in the first fold"
+            board.append(leaderboard_row(member.name, right, weight, len(member.scores), note))
+        return board
+
+    def _score_fold(self, train: np.ndarray, test: np.ndarray) -> None:
+        _, X, fits = self._fit(self.alive, train)
+        unseen = X[test]
+        for member, fit in zip(self.alive, fits, strict=True):
+            inputs = self.vectors[test] if member.fit is None else _first(unseen, member.width)
+            member.scores.append(fit(inputs))
+
+    def _final_model(self, mix: Mix) -> TextModel:
+        for member, weight in zip(self.alive, mix.weights.tolist(), strict=True):
+            member.weight = weight
+        chosen = [member for member in self.alive if member.weight]
+        idfs, X, fits = self._fit(chosen, np.arange(len(self.y)))
+        total, kernel = np.zeros((X.shape[1], self.K), np.float32), None
+        for member, fit in zip(chosen, fits, strict=True):
+            if isinstance(fit, Linear):
+                total[: member.width] += member.weight * fit.weights
+            else:
+                kernel = Chain([fit, Scale(np.full(self.K, member.weight))])
+        unit = float(np.abs(total).max()) / LEVELS or 1.0
+        whole = np.rint(total / unit).astype(np.int16)
+        return TextModel(self.features, idfs, whole, unit, mix.bias, kernel)
+
+    def _fit(
+        self, members: list[Member], train: np.ndarray
+    ) -> tuple[list[np.ndarray], sparse.csr_array, list[Step]]:
+        """Return the training rows' IDF, every row's matrix by it, and the fitted members."""
+        idfs = [each.idf(train) for each in self.counts]
+        X = self.features.matrix(self.counts, idfs, self.vectors)
+        seen, y = X[train], self.y[train]
+
+        def fitted(member: Member) -> Step:
+            if member.fit is None:
+                return kernel_ridge(self.vectors[train], y, self.K)
+            return Linear(member.fit(_first(seen, member.width), y, self.K))
+
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            return idfs, X, list(pool.map(fitted, members))
+
+    def _mix(self, folds: list[int]) -> Mix:
+        """Fit the mix on a sample of those folds' test rows. With none, it is the guess."""
+        guess = np.array([member.guess for member in self.alive])
+        start = Mix(guess, np.zeros(self.K))
+        if not folds:
+            return start
+        rows = np.concatenate([self.folds[number][1] for number in folds])
+        # A class that the members never saw tells nothing, and copies say no more than one row.
+        fair = [np.isin(self.y[self.folds[f][1]], self.y[self.folds[f][0]]) for f in folds]
+        used = np.random.default_rng(0).permutation(np.flatnonzero(np.concatenate(fair)))
+        used = used[: MIX_CELLS // self.K]
+        scores = np.array(
+            [np.vstack([m.scores[f] for f in folds])[used] for m in self.alive], float
+        )
+        evidence = 1 / self.repeats[rows[used]]
+        mix = fit_mix(scores, self.y[rows[used]], start, 1 / guess**2, evidence)
+        # A few examples can look useless by chance, and the model should still recall them.
+        least = min(1, DOUBT / np.sqrt(1 + evidence.sum()))
+        return Mix(mix.weights + guess * max(0, least - np.mean(mix.weights / guess)), mix.bias)
+
+
+def _members(features: Features, vector_width: int) -> list[Member]:
+    words, seen = features.text_width, "words and sentence vectors" if vector_width else "words"
+    members = [  # the first SVM is for clean labels, and the second for noisy ones
+        Member(f"linear SVM (C {C}), {seen}", partial(linear_svm, C=C), words + vector_width, 1.2)
+        for C in (3, 0.4)
+    ]
+    members += [
+        Member("naive Bayes SVM, words", naive_bayes_svm, words, 1.2),
+        Member("naive Bayes, words", naive_bayes, words, 0.15),
+    ]
+    if features.edges:
+        crossed = partial(linear_svm, C=1)
+        members.append(Member("linear SVM, words crossed with columns", crossed, None, 2.0))
+    if vector_width:
+        members.append(Member("RBF kernel ridge, sentence vectors", None, None, 5.0))
+    return members
+
+
+def _first(X: sparse.csr_array, columns: int | None) -> sparse.csr_array:
+    return X if columns in (None, X.shape[1]) else X[:, :columns]

@@ -1,0 +1,202 @@
+"""From rows with text to TF-IDF features, and the linear model that is stored over them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from classbook.fast.quantiles import column_edges
+from classbook.search.arrays.steps import Step
+from classbook.search.text_grams import Bag, Found, Texts, bag, code, extend
+
+# Each view's length in a row's vector. Words and spellings count alike; an opening is a hint.
+LENGTHS = {
+    "words": 1.0,
+    "phrases": 0.68,
+    "spellings": 0.68,
+    "openings": 0.27,
+    "crosses": 1.0,
+    "levels": 0.7,
+}
+WORDS = ("words", "phrases")  # each text column has one of these views
+LARGE_TEXT = 8_000_000  # characters, past which words alone do about as well, ten times sooner
+MOST_WEIGHTS = 8_000_000  # of a view, as features x classes, which bounds memory and the file
+FEATURES = (20_000, 400_000)  # but however many classes there are, a view may have this many
+CROSSED = 6  # columns, those of fewest values. More would dilute each other.
+CUTS = 3  # a number's level is its quartile
+INTERCEPT = 0.3  # the constant feature: about a word's size, so that it is learned as fast
+
+
+class Counts(NamedTuple):
+    """A view of some rows, as 1 + log(count)."""
+
+    known: sparse.csr_array  # rows x the view's keys
+    unknown: np.ndarray  # per row, the sum of squares over all other keys
+
+    def idf(self, rows: np.ndarray) -> np.ndarray:
+        """Return each key's rarity in those rows, as a share of an unseen key's."""
+        holders = np.bincount(self.known[rows].indices, minlength=self.known.shape[1])
+        return (1 - np.log1p(holders) / (1 + np.log1p(len(rows)))).astype(np.float32)
+
+    def weigh(self, idf: np.ndarray, length: float) -> sparse.csr_array:
+        """Return TF-IDF rows of that length.
+
+        Unknown keys take their share of it, so a text that is mostly new scores near zero.
+        """
+        X = self.known
+        values = X.data * idf[X.indices]
+        lengths = np.sqrt(self.unknown + with_values(X, values**2).sum(axis=1)).clip(min=1e-9)
+        return with_values(X, values * np.repeat(length / lengths, np.diff(X.indptr)))
+
+
+@dataclass(eq=False)
+class View(Step):
+    """One way of cutting a column, and the keys that are its features, in increasing order."""
+
+    way: str
+    column: str
+    keys: np.ndarray
+    length: float
+
+    def __post_init__(self) -> None:
+        if self.way not in LENGTHS or self.keys.dtype != np.uint64:
+            raise ValueError("a view of its text is of no known kind")
+        if (self.keys[1:] <= self.keys[:-1]).any():
+            raise ValueError("its words are out of order")
+
+    @property
+    def is_text_alone(self) -> bool:
+        return self.way not in ("crosses", "levels")
+
+    def __call__(self, found: Bag) -> Counts:
+        amounts = with_values(found.counts, 1 + np.log(found.counts.data))
+        places = np.searchsorted(self.keys, found.keys)
+        is_known = np.searchsorted(self.keys, found.keys, side="right") > places
+        known = amounts[:, np.flatnonzero(is_known)]
+        columns = places[is_known].astype(known.indices.dtype)[known.indices]
+        shape = amounts.shape[0], len(self.keys)
+        return Counts(
+            sparse.csr_array((known.data, columns, known.indptr), shape),
+            with_values(amounts, amounts.data**2) @ (~is_known).astype(np.float32),
+        )
+
+
+@dataclass(eq=False)
+class Features(Step):
+    """Which things are counted. Choosing them takes no labels, so it leaks none into a fold."""
+
+    views: list[View]  # those of text alone come first
+    edges: dict[str, list[float] | None]  # for each ordinary column; None for a category
+
+    @classmethod
+    def learn(
+        cls, rows: pd.DataFrame, kinds: dict[str, str], classes: int, large: bool
+    ) -> tuple[Self, list[Counts]]:
+        texts = [name for name in kinds if kinds[name] == "text"]
+        others = sorted((n for n in kinds if n not in texts), key=lambda n: rows[n].nunique())
+        edges = {
+            name: column_edges(rows[name].to_numpy(), CUTS) if kinds[name] == "number" else None
+            for name in others
+        }
+        ways = ["words"] if large else ["phrases", "spellings", "openings"]
+        wanted = [(way, name) for name in texts for way in ways]
+        if others:
+            wanted += [*(("crosses", name) for name in texts), ("levels", "")]
+        features, most = cls([], edges), int(np.clip(MOST_WEIGHTS / classes, *FEATURES))
+        cutter, counts = _Cutter(rows, edges), []
+        for way, name in wanted:
+            found = cutter.cut(way, name)
+            view = View(way, name, _commonest(found, most), LENGTHS[way] / len(texts) ** 0.5)
+            features.views.append(view)
+            counts.append(view(found))
+        return features, counts
+
+    def __call__(self, rows: pd.DataFrame) -> list[Counts]:
+        cutter = _Cutter(rows, self.edges)
+        return [view(cutter.cut(view.way, view.column)) for view in self.views]
+
+    def select(self, counts: list[Counts], *ways: str) -> list[sparse.csr_array]:
+        """Return the known keys' counts in the views of those ways."""
+        pairs = zip(self.views, counts, strict=True)
+        return [each.known for view, each in pairs if view.way in ways]
+
+    @property
+    def text_width(self) -> int:
+        """How many columns of the matrix come before the sentence vectors."""
+        return 1 + sum(len(view.keys) for view in self.views if view.is_text_alone)
+
+    def matrix(
+        self, counts: list[Counts], idfs: list[np.ndarray], vectors: np.ndarray
+    ) -> sparse.csr_array:
+        """Return side by side a constant, the text alone, its sentence vectors, and the rest."""
+        parts = zip(self.views, counts, idfs, strict=True)
+        blocks = [each.weigh(idf, view.length) for view, each, idf in parts]
+        blocks.insert(sum(view.is_text_alone for view in self.views), sparse.csr_array(vectors))
+        constant = sparse.csr_array(np.full((len(vectors), 1), INTERCEPT, np.float32))
+        return sparse.hstack([constant, *blocks], format="csr", dtype=np.float32)
+
+
+@dataclass(eq=False)
+class TextModel(Step):
+    """A blend of linear models is one linear model. A kernel on sentence vectors is added to it."""
+
+    features: Features
+    idfs: list[np.ndarray]
+    weights: np.ndarray  # features x K, in whole multiples of `unit`, which makes the file small
+    unit: float
+    bias: np.ndarray
+    kernel: Step | None
+
+    def __post_init__(self) -> None:
+        if [len(idf) for idf in self.idfs] != [len(view.keys) for view in self.features.views]:
+            raise ValueError("its words and their weights differ in number")
+        if (
+            self.weights.shape[1:] != self.bias.shape
+            or not np.isfinite(self.unit + self.bias).all()
+        ):
+            raise ValueError("its weights do not match its classes")
+
+    def scores(self, counts: list[Counts], vectors: np.ndarray) -> np.ndarray:
+        """Return n x K scores, whose softmax is the probabilities."""
+        X = self.features.matrix(counts, self.idfs, vectors)
+        scores = self.unit * (X @ self.weights).astype(float) + self.bias
+        return scores if self.kernel is None else scores + self.kernel(vectors)
+
+
+class _Cutter:
+    """Cuts some rows in each way, and finds each column's words only once."""
+
+    def __init__(self, rows: pd.DataFrame, edges: dict[str, list[float] | None]) -> None:
+        self.rows = rows
+        self.texts: dict[str, Texts] = {}
+        self.levels = [_levels(rows[name], edges[name]) for name in edges]
+
+    def cut(self, way: str, column: str) -> Bag:
+        if way == "levels":
+            everyone = np.arange(len(self.rows))
+            return bag([Found(everyone, level) for level in self.levels], len(self.rows))
+        if column not in self.texts:
+            self.texts[column] = Texts(self.rows[column].tolist())
+        texts = self.texts[column]
+        return texts.crosses(self.levels[:CROSSED]) if way == "crosses" else getattr(texts, way)()
+
+
+def with_values(X: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    """Return X's pattern with other values. SciPy's own `power` and `sign` sort X in place."""
+    return sparse.csr_array((values, X.indices, X.indptr), X.shape)
+
+
+def _levels(cells: pd.Series, edges: list[float] | None) -> np.ndarray:
+    """Return a key for each cell's category or range. A blank is a level of its own."""
+    if edges is None:
+        codes = np.array(list(map(code, cells.tolist())))
+    else:
+        codes = np.where(cells.isna(), len(edges) + 1, np.searchsorted(edges, cells))
+    return extend(np.full(len(cells), code(str(cells.name)), np.uint64), codes.astype(np.uint64))
+
+
+def _commonest(found: Bag, most: int) -> np.ndarray:
+    holders = np.bincount(found.counts.indices, minlength=len(found.keys))
+    return np.sort(found.keys[np.argsort(-holders, kind="stable")[:most]])

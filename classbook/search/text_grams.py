@@ -1,0 +1,134 @@
+"""The ways of cutting texts into things to count: words and their pairs, spellings, openings.
+
+Each thing is known by a 64-bit hash, its key, so that a whole column is cut by array operations.
+Stored models hold these keys: add new ways, and never change an old one.
+"""
+
+import unicodedata
+from array import array
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+import regex
+from scipy import sparse
+
+from classbook.reading.words import fold, units
+
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, with no pattern: 2^64 over the golden ratio
+MARK = 0  # the code before and after each sequence, so that a gram can tell a start or an end
+OPENING = 4  # words, in which a message tends to say what sort of message it is
+SPELLING_LENGTHS = (2, 3, 4, 5)
+
+_CHUNK = regex.compile(r"\w+|\S")  # a run without spaces stays whole, and grams slide along it
+_ACCENT, _DIGIT = regex.compile(r"[\u0300-\u036f]"), regex.compile(r"\d")
+
+
+class Found(NamedTuple):
+    """Each occurrence of a key, and the row that it is in."""
+
+    rows: np.ndarray
+    keys: np.ndarray
+
+
+class Bag(NamedTuple):
+    counts: sparse.csr_array  # rows x distinct keys
+    keys: np.ndarray
+
+
+class Texts:
+    """A column of texts. Each method is one way of cutting it."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts = texts
+
+    def words(self) -> Bag:
+        """Words, signs, and neighbouring pairs of them."""
+        return bag([self._words, _grams(self._marked, 1)], len(self.texts))
+
+    def phrases(self) -> Bag:
+        """Those, and pairs that skip a word: "card ... arrived"."""
+        pairs = [_grams(self._marked, 1), _grams(self._marked, 2)]
+        return bag([self._words, *pairs], len(self.texts))
+
+    def openings(self) -> Bag:
+        rows, keys = self._words
+        early = np.arange(len(rows)) - np.searchsorted(rows, rows) < OPENING
+        return bag([Found(rows[early], keys[early])], len(self.texts))
+
+    def spellings(self) -> Bag:
+        """Runs of characters within words, which survive typos, endings and missing accents."""
+        chunks = [_CHUNK.findall(fold(text)) for text in self.texts]
+        rows = np.repeat(np.arange(len(chunks)), list(map(len, chunks)))
+        flat = np.array([chunk for row in chunks for chunk in row], object)
+        in_texts = bag([Found(rows, flat)], len(chunks))
+        # Each distinct word is cut once, and a product hands its grams to the texts that have it.
+        letters = _mark(map(ord, _plain(chunk)) for chunk in in_texts.keys)
+        runs = [_grams(letters, *range(1, length)) for length in SPELLING_LENGTHS]
+        in_words = bag(runs, len(in_texts.keys))
+        return Bag(in_texts.counts @ in_words.counts, in_words.keys)
+
+    def crosses(self, levels: list[np.ndarray]) -> Bag:
+        """Each word together with each of its row's levels: "late" from a gold customer."""
+        rows, keys = self._words
+        pairs = [Found(rows, extend(level[rows], keys)) for level in levels]
+        return bag(pairs, len(self.texts))
+
+    @cached_property
+    def _marked(self) -> Found:
+        return _mark(map(code, units(text, signs=True)) for text in self.texts)
+
+    @cached_property
+    def _words(self) -> Found:
+        rows, keys = self._marked
+        return Found(rows[keys != MARK], keys[keys != MARK])
+
+
+def code(word: str) -> int:
+    return crc32(word.encode(errors="replace"))
+
+
+def extend(keys: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Return the keys of sequences that are one code longer."""
+    return keys * MULTIPLIER + codes
+
+
+def bag(parts: list[Found], size: int) -> Bag:
+    rows, keys = map(np.concatenate, zip(*parts, strict=True))
+    columns, distinct = pd.factorize(keys)
+    places = rows.astype(np.int32), columns.astype(np.int32)
+    counts = sparse.csr_array((np.ones(len(rows), np.float32), places), (size, len(distinct)))
+    return Bag(counts, distinct)
+
+
+def _mark(sequences: Iterable[Iterable[int]]) -> Found:
+    """Join the sequences end to end, each between two marks."""
+    codes, ends = array("Q"), [0]
+    for sequence in sequences:
+        codes.extend([MARK, *sequence, MARK])
+        ends.append(len(codes))
+    rows = np.repeat(np.arange(len(ends) - 1, dtype=np.int32), np.diff(ends))
+    return Found(rows, np.array(codes, np.uint64))
+
+
+def _grams(sequences: Found, *offsets: int) -> Found:
+    """Return a key for each code together with those at the offsets after it, within one row."""
+    rows, codes = sequences
+    reach = offsets[-1]
+    starts = np.flatnonzero(rows[:-reach] == rows[reach:])
+    keys = np.full(
+        len(starts), reach, np.uint64
+    )  # so that a skipping pair differs from a plain one
+    for offset in (0, *offsets):
+        keys = extend(keys, codes[starts + offset])
+    return Found(rows[starts], keys)
+
+
+def _plain(word: str) -> str:
+    """Drop accents, and write each digit as 0, which leaves the shape of a price or a code."""
+    if word.isascii() and word.isalpha():
+        return word
+    return _DIGIT.sub("0", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
