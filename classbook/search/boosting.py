@@ -28,12 +28,10 @@ from boostedDT import ACCEPTED_INPUT
 from classbook.fast.binning import Binner
 from classbook.fast.forest import Forest
 from classbook.progress import progress
-from classbook.search.boosting_runs import Run
-from classbook.search.folds import group_copies, plan_folds
+from classbook.search.boosting_runs import Run, warm_up
+from classbook.search.folds import Folds, group_copies, plan_folds
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import DEFAULT_PLAN, Plan
-
-Folds = Sequence[tuple[np.ndarray, np.ndarray]]
 
 # Stumps add up single columns' effects, and deep trees outline whole neighbourhoods. Beside each
 # depth are the rounds that it gets before it must pay its way: weak trees are slow to start.
@@ -47,8 +45,8 @@ FEW_ROWS, ENOUGH_SHARE = 50, 0.6  # below either, the folds' own trees have seen
 GROWING_SHARE = 0.85  # of a time limit; the rest is for scoring the held-out rows
 
 
-def boosting_folds(X: np.ndarray, y: np.ndarray, plan: Plan, seed: int = 0) -> Folds:
-    return plan_folds(y, group_copies(X, y), plan, 5 if len(y) < LARGE else 3, seed)
+def boosting_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, seed: int = 0) -> Folds:
+    return plan_folds(y, copies, plan, 5 if len(y) < LARGE else 3, seed)
 
 
 class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
@@ -85,7 +83,9 @@ class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
         table, labels = validate_data(self, X, y, **ACCEPTED_INPUT)
         check_classification_targets(labels)
         self.classes_, classes = np.unique(labels, return_inverse=True)
-        folds = folds or boosting_folds(table, classes, plan, self.random_state)
+        folds = folds or boosting_folds(
+            classes, group_copies(table, classes), plan, self.random_state
+        )
         with (
             ThreadPoolExecutor(effective_n_jobs(self.n_jobs)) as pool,
             threadpool_limits(1, "blas"),  # its threads spin, which a busy machine punishes
@@ -154,6 +154,7 @@ class _Trial:
         done, paying = dict.fromkeys(DEPTHS, 0), dict.fromkeys(DEPTHS, True)
         pace: dict[int, float] = {}  # seconds per round
         loss = np.inf
+        warm_up()  # or compiling would count towards the first pace
         for rounds, depth in progress(list(product(STRETCHES, DEPTHS)), "Boosting"):
             start = time.perf_counter()
             if pace:  # a depth that has not run yet is taken to cost as much per level

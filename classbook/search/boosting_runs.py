@@ -42,6 +42,13 @@ class Run:
             self.earned += beta * (tree.vote(self.bins) == self.y)
 
 
+def warm_up() -> None:
+    """Have the kernels compiled, or read from their cache."""
+    X, y = np.eye(2), np.arange(2)
+    binner = Binner.learn(X)
+    Run(binner, binner(X), y, 1, np.random.default_rng(0)).extend(1)
+
+
 class _Stretch(FastBoostedDT):
     """FastBoostedDT on a run's bins in place of X, with the run's random numbers."""
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "best": ("search", "Search"),
     "boost": ("boost", "Boost"),
-    "bayes": ("bayes", "Multinomial"),
+    "bayes": ("calibrated_bayes", "CalibratedBayes"),
     "bernoulli": ("bayes", "Bernoulli"),
     "tree": ("tree", "Tree"),
 }
@@ -49,8 +49,15 @@ def new_learner(name: str, kinds: dict[str, str], encoder: "Encoder | None" = No
 
 
 def restore_learner(name: str, kinds: dict[str, str], state: dict[str, Any]) -> Learner:
-    # In format 1, `best` searched over text as it does over a table.
-    learner = new_learner(name, kinds) if "text_model" in state else _learner_class(name)(kinds)
+    learner: Learner
+    if name == "bayes" and "tallies" not in state:  # format 1, which stays so when updated
+        from classbook.classify.kinds.bayes import Multinomial
+
+        learner = Multinomial(kinds)
+    elif "text_model" in state:
+        learner = new_learner(name, kinds)
+    else:  # in format 1, `best` searched over text as it does over a table
+        learner = _learner_class(name)(kinds)
     learner.restore(state)
     return learner
 

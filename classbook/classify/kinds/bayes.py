@@ -1,4 +1,7 @@
-"""Naive Bayes on any columns. Only counts are stored, so an update equals one fit on everything.
+"""The assignments' naive Bayes models, uncalibrated, on any columns.
+
+`Bernoulli` is `--model bernoulli`, and `Multinomial` is what `--model bayes` was in format 1.
+Only counts are stored, so an update equals one fit on everything.
 
 A number is counted under its first few digits. Those counts are pooled into ranges only
 when the model is used, because good ranges depend on all the data.
@@ -9,20 +12,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from classbook.classify.kinds.encoding import Column, Encoding, quantile_edges
+from classbook.classify.kinds.encoding import Column, Encoding
+from classbook.fast.quantiles import quantile_edges
+from classbook.fast.word_tree import gain_from_counts
 from classbook.search.plan import DEFAULT_PLAN, Plan
-from decision_tree import ROUNDING, gain_from_counts
+from decision_tree import ROUNDING
 from naive_bayes import naive_bayes_from_counts, naive_bayes_probabilities
 from naiveBayes import OnlineNaiveBayes
 
 DIGITS, MOST_RANGES = 5, 12
+NEAR_TIE = 1e-6  # this close to a half, arithmetic may round otherwise than spelling does
+EXACT_POWERS = 22  # a float holds the powers of ten up to this one exactly
 
 
 class Multinomial:
     ALPHA = 0.1  # with a large vocabulary, add-one smoothing drowns the counts of small classes
 
     def __init__(self, kinds: dict[str, str]) -> None:
-        self.columns = [Column(name, kind) for name, kind in kinds.items()]
+        self.columns = [Column(name, kind, tokeniser="tokens") for name, kind in kinds.items()]
         self.counts = [np.zeros((0, 0)) for _ in kinds]  # per column, terms x K
         self.class_counts = np.zeros(0)
         self._pooled: tuple[Encoding, Any] | None = None
@@ -32,9 +39,8 @@ class Multinomial:
         self.class_counts = np.pad(self.class_counts, (0, K - len(self.class_counts)))
         for j, column in enumerate(self.columns):
             if column.form == "number":
-                X = column.count_terms(
-                    [term] * (term != "nan") for term in _round(rows[column.name])
-                )
+                spellings = map(_spell, rows[column.name].tolist())
+                X = column.count_terms([term] * (term != "nan") for term in spellings)
             else:
                 X = column.encode(rows[column.name], learn=True)
             d, old = X.shape[1], self.counts[j]
@@ -54,7 +60,7 @@ class Multinomial:
         if model is None:  # training saw no words at all
             return np.tile(self.class_counts / self.class_counts.sum(), (len(rows), 1))
         numbers = [column.name for column in self.columns if column.form == "number"]
-        rounded = rows.assign(**{name: np.array(_round(rows[name]), float) for name in numbers})
+        rounded = rows.assign(**{name: _round(rows[name].to_numpy(float)) for name in numbers})
         return self._score(encoding(rounded), model)
 
     def state(self) -> dict[str, Any]:
@@ -115,5 +121,18 @@ class Bernoulli(Multinomial):
         return naive_bayes_probabilities(X[:, model[0]].T, model[1])
 
 
-def _round(values: pd.Series) -> list[str]:
-    return [f"{value + 0:.{DIGITS}g}" for value in values.tolist()]  # + 0 turns -0.0 into 0.0
+def _spell(value: float) -> str:
+    return f"{value + 0:.{DIGITS}g}"  # + 0 turns -0.0 into 0.0
+
+
+def _round(values: np.ndarray) -> np.ndarray:
+    """Return the numbers that `_spell` would write, spelling only those that need it."""
+    with np.errstate(all="ignore"):
+        shift = DIGITS - 1 - np.floor(np.log10(np.abs(values)))
+        up, down = 10 ** shift.clip(min=0), 10 ** (-shift).clip(min=0)
+        digits = values * up / down
+        rounded = np.where(values == 0, 0.0, np.rint(digits) * down / up)
+        doubtful = (np.abs(digits % 1 - 0.5) < NEAR_TIE) | (np.abs(shift) > EXACT_POWERS)
+    doubtful &= values != 0
+    rounded[doubtful] = [float(_spell(value)) for value in values[doubtful].tolist()]
+    return rounded

@@ -1,60 +1,106 @@
-"""FastBoostedDT on any columns."""
+"""`--model boost`: the calibrated booster on any columns.
 
+Numbers, and the categories and words that are common enough to cut on, go to the trees.
+A column with rarer ones also votes through naive Bayes, with a weight from the same held-out mix.
+"""
+
+import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.special import softmax
 
+from classbook.classify.kinds.copies import find_copies
 from classbook.classify.kinds.encoding import Encoding
-from classbook.classify.kinds.selection import best_features
-from classbook.fast.binning import MISSING, Binner
-from classbook.fast.booster import FastBoostedDT
-from classbook.fast.tree import FlatTree
+from classbook.classify.kinds.tallies import Tally, new_tally
+from classbook.fast.forest import Forest
+from classbook.search.boosting import CalibratedBoostedDT, boosting_folds
+from classbook.search.folds import Folds
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
-ROUNDS, DEPTH = 200, 16
-FEATURES = 1000  # categories and words that join the numbers in the dense table
-FITTED = ("estimator_weights_", "estimator_errors_", "class_prior_")
+COMMON = 0.01  # the share of the rows that must hold a category or word, for trees to cut on it
+FEATURES = 300  # and the most of them: each is a dense column
 
 
 class Boost:
+    held_out: tuple[np.ndarray, np.ndarray] | None = None  # positions, and their probabilities
+    folds = 0
+
     def __init__(self, kinds: dict[str, str]) -> None:
-        self.kinds = dict(sorted(kinds.items(), key=lambda item: item[1] != "number"))
-        self.booster = FastBoostedDT(ROUNDS, DEPTH)
+        self.kinds = kinds
 
     def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> None:
-        self.encoding, X, _ = Encoding.learn(rows, self.kinds)
-        self.kept = best_features(X, y, FEATURES, always=list(self.kinds.values()).count("number"))
-        self.booster.fit(X[:, self.kept].toarray(), y)
+        started = time.perf_counter()
+        self.encoding, X, _ = Encoding.learn(rows, self.kinds, tokeniser="terms")
+        self.kept, self.tallies = self._divide(X)
+        table = X[:, self.kept].toarray()
+        folds = boosting_folds(y, find_copies(rows, self.kinds, y), plan)
+        allies = [view for tally in self.tallies for view in _learn(tally, rows, y, folds)]
+        if plan.time_limit is not None:
+            plan = replace(plan, time_limit=plan.time_limit - (time.perf_counter() - started))
+        booster = CalibratedBoostedDT().fit(table, y, plan, folds, allies)
+        self.forest, self.ally_weights = booster.forest_, booster.ally_weights_
+        self.held_out, self.folds = booster.held_out_, len(folds)
 
     def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
-        return self.booster.predict_proba(self.encoding(rows)[:, self.kept].toarray())
+        logits = self.forest.scores(self.encoding(rows)[:, self.kept].toarray())
+        views = [view for tally in self.tallies for view in tally.weigh(rows[tally.column.name])]
+        for weight, view in zip(self.ally_weights, views, strict=True):
+            logits += weight * view
+        return softmax(logits, axis=1)
 
     def state(self) -> dict[str, Any]:
-        trees = self.booster.estimators_
         return {
             "columns": self.encoding.state(),
             "kept": self.kept,
-            "edges": self.booster.encoder_.edges,
-            "nodes": np.vstack([np.empty((0, 5), np.uint32), *(tree.nodes for tree in trees)]),
-            "sizes": [len(tree.nodes) for tree in trees],
-            "depths": [tree.depth for tree in trees],
-            "sharpness": self.booster.sharpness_,
-            **{name: getattr(self.booster, name) for name in FITTED},
+            "forest": self.forest.state(),
+            "tallies": {tally.column.name: tally.state() for tally in self.tallies},
+            "ally_weights": self.ally_weights,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
+        state = state if "forest" in state else _from_format_1(state)
         self.encoding, self.kept = Encoding.restore(state["columns"]), state["kept"]
-        binner, K = Binner(state["edges"].astype(float)), len(state["class_prior_"])
-        pieces = np.split(state["nodes"], np.cumsum(state["sizes"], dtype=int))[:-1]
-        trees = [FlatTree(*tree, binner) for tree in zip(pieces, state["depths"], strict=True)]
-        if binner.edges.shape != (len(self.kept), MISSING) or not all(t.is_sound(K) for t in trees):
-            raise ValueError("a tree points outside its arrays")
-        self.booster.__dict__.update(
-            {name: state[name] for name in FITTED},
-            n_features_in_=len(self.kept),
-            classes_=np.arange(K),
-            encoder_=binner,
-            estimators_=trees,
-            sharpness_=state["sharpness"],
-        )
+        self.forest, self.ally_weights = Forest.restore(state["forest"]), state["ally_weights"]
+        self.tallies = [new_tally(c) for c in self.encoding.columns if c.name in state["tallies"]]
+        for tally in self.tallies:
+            tally.restore(state["tallies"][tally.column.name], len(self.forest.bias))
+
+    def _divide(self, X: sparse.csr_array) -> tuple[np.ndarray, list[Tally]]:
+        """Return the features for the trees, and a tally for each column that has others.
+
+        The labels have no say in this, so the held-out rows stay unseen.
+        """
+        columns = self.encoding.columns
+        is_number = np.array([column.form == "value" for column in columns])
+        widths = np.where(is_number, 1, [len(column.terms) for column in columns])
+        owner = np.repeat(np.arange(len(columns)), widths)
+        shares = np.bincount(X.indices, minlength=X.shape[1]) / X.shape[0] * ~is_number[owner]
+        commonest = np.argsort(-shares, kind="stable")[:FEATURES]
+        kept = is_number[owner]
+        kept[commonest[shares[commonest] >= COMMON]] = True
+        kept[commonest[0]] = True  # trees need a column, however poor
+        return np.flatnonzero(kept), [new_tally(columns[j]) for j in np.unique(owner[~kept])]
+
+
+def _learn(tally: Tally, rows: pd.DataFrame, y: np.ndarray, folds: Folds) -> np.ndarray:
+    """Count a column, and return each row's evidence from its own fold's training rows."""
+    coded, K = tally.encode(rows[tally.column.name]), y.max() + 1
+    tally.add(coded, y, K)
+    evidence = np.zeros((tally.VIEWS, len(y), K))
+    for train, test in folds:
+        unseen = np.setdiff1d(np.arange(len(y)), train)
+        evidence[:, test] = tally.scorer(coded[unseen], y[unseen])(coded[test])
+    return evidence
+
+
+def _from_format_1(state: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 has one run of trees, whose votes times a sharpness are log probabilities."""
+    prior = state["class_prior_"]
+    forest = {name: state[name] for name in ("edges", "nodes", "sizes", "depths")}
+    forest["weights"] = state["sharpness"] * state["estimator_weights_"]
+    forest["bias"] = np.zeros(len(prior)) if len(state["sizes"]) else np.log(prior)
+    return state | {"forest": forest, "tallies": {}, "ally_weights": np.zeros(0)}

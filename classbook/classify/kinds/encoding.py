@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,20 @@ import pandas as pd
 from scipy import sparse
 
 from classbook.errors import InputError
-from classbook.reading.documents import words
+from classbook.fast.quantiles import column_edges
+from classbook.fast.quantiles import quantile_edges as quantile_edges  # released from here
 from classbook.reading.options import MAX_CATEGORIES
+from classbook.reading.words import terms, tokens, words
+
+PAIRED_LENGTH = 500  # characters; in longer texts pairs add little, and swell the vocabulary
+
+
+def _terms_if_short(text: str) -> list[str]:
+    return terms(text) if len(text) <= PAIRED_LENGTH else tokens(text)
+
+
+# A stored model names its tokeniser. Format 1 names none, and means "words".
+TOKENISERS = {"words": words, "tokens": tokens, "terms": _terms_if_short}
 
 
 @dataclass
@@ -27,6 +39,7 @@ class Column:
     form: str
     terms: list[str] = field(default_factory=list)
     edges: list[float] = field(default_factory=list)
+    tokeniser: str = "words"
 
     def __post_init__(self) -> None:
         self._places = {term: j for j, term in enumerate(self.terms)}
@@ -34,25 +47,35 @@ class Column:
     def encode(self, cells: pd.Series, learn: bool = False) -> sparse.csr_array:
         """Return the n x features matrix. With `learn`, new terms become features."""
         if self.form == "text":
-            return self._count(map(words, cells), learn)
+            return self._count(map(TOKENISERS[self.tokeniser], cells.tolist()), learn)
         if self.form == "category":
-            counts = self._count(([cell] if cell else [] for cell in cells.tolist()), learn)
-            if learn and len(self.terms) > MAX_CATEGORIES:
+            places = self.places(cells, learn)
+            return _one_each(places, len(self.terms))
+        x = cells.to_numpy(float)
+        if self.form == "value":
+            return _one_each(np.where(x == 0, -1, 0), 1, x)
+        place, known, levels = np.searchsorted(self.edges, x), ~np.isnan(x), len(self.edges) + 1
+        if self.form == "rank":
+            return _one_each(np.where(known, 0, -1), 1, (place + 1) / levels)
+        if self.form == "ranges":
+            return _one_each(np.where(known, place, -1), levels)
+        above = known[:, None] & (place[:, None] > np.arange(levels - 1))
+        return sparse.csr_array(np.c_[above, ~known])
+
+    def places(self, cells: pd.Series, learn: bool = False) -> np.ndarray:
+        """Return each category's position in `terms`, or -1 if it is blank or unknown."""
+        codes, found = pd.factorize(cells, use_na_sentinel=False)
+        categories = found.tolist()
+        if learn:
+            for category in filter(None, categories):
+                self._places.setdefault(category, len(self._places))
+            self.terms = list(self._places)
+            if len(self.terms) > MAX_CATEGORIES:
                 raise InputError(
                     f"Column {self.name!r} has over {MAX_CATEGORIES:,} categories, the limit. "
                     f"Pass --column '{self.name}=ignore', or =text."
                 )
-            return counts
-        x = cells.to_numpy(float)
-        if self.form == "value":
-            return sparse.csr_array(x[:, None])
-        place, known = np.searchsorted(self.edges, x)[:, None], ~np.isnan(x)[:, None]
-        if self.form == "rank":
-            return sparse.csr_array(known * (place + 1) / (len(self.edges) + 1))
-        levels = np.arange(len(self.edges) + 1)
-        if self.form == "ranges":
-            return sparse.csr_array(known & (place == levels), dtype=np.int32)
-        return sparse.csr_array(np.hstack([known & (place > levels[:-1]), ~known]))
+        return np.array([self._places.get(category, -1) for category in categories], int)[codes]
 
     def count_terms(self, documents: Iterable[list[str]]) -> sparse.csr_array:
         """Return the counts of terms that the caller has made, learning the new ones."""
@@ -65,13 +88,16 @@ class Column:
         verb = "has" if self.form == "text" else "is"
         return [f'{self.name} {verb} "{term}"' for term in self.terms]
 
+    def state(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
     def _count(self, documents: Iterable[list[str]], learn: bool) -> sparse.csr_array:
         places, found, ends = self._places, array("q"), [0]
-        for terms in documents:
+        for document in documents:
             if learn:
-                found.extend([places.setdefault(term, len(places)) for term in terms])
+                found.extend([places.setdefault(term, len(places)) for term in document])
             else:
-                found.extend([places[term] for term in terms if term in places])
+                found.extend([places[term] for term in document if term in places])
             ends.append(len(found))
         if learn:
             self.terms = list(places)
@@ -89,16 +115,20 @@ class Encoding:
 
     @classmethod
     def learn(
-        cls, rows: pd.DataFrame, kinds: dict[str, str], numbers: str = "value", cuts: int = 0
+        cls,
+        rows: pd.DataFrame,
+        kinds: dict[str, str],
+        numbers: str = "value",
+        cuts: int = 0,
+        tokeniser: str = "tokens",
     ) -> tuple["Encoding", sparse.csr_array, int]:
         """Return the encoding, the rows' matrix, and how many of its features are not words."""
         columns = []
         for name in sorted(kinds, key=lambda name: kinds[name] == "text"):
             if kinds[name] != "number":
-                columns.append(Column(name, kinds[name]))
+                columns.append(Column(name, kinds[name], tokeniser=tokeniser))
             else:
-                edges = quantile_edges(*np.unique(rows[name].dropna(), return_counts=True), cuts)
-                columns.append(Column(name, numbers, edges=edges))
+                columns.append(Column(name, numbers, edges=column_edges(rows[name], cuts)))
         X = side_by_side([column.encode(rows[column.name], learn=True) for column in columns])
         if X.shape[1] == 0:
             raise InputError("There is nothing to learn from: the rows hold no values or words.")
@@ -108,7 +138,7 @@ class Encoding:
         return side_by_side([column.encode(rows[column.name]) for column in self.columns])
 
     def state(self) -> list[dict[str, Any]]:
-        return [asdict(column) for column in self.columns]
+        return [column.state() for column in self.columns]
 
     @classmethod
     def restore(cls, state: list[dict[str, Any]]) -> "Encoding":
@@ -119,10 +149,12 @@ def side_by_side(blocks: list[sparse.csr_array]) -> sparse.csr_array:
     return sparse.hstack(blocks, format="csr", dtype=float)
 
 
-def quantile_edges(values: np.ndarray, counts: np.ndarray, cuts: int) -> list[float]:
-    """Return up to `cuts` edges between sorted distinct values, parting their counts evenly."""
-    after = np.arange(len(values) - 1)
-    if len(after) > cuts:
-        targets = counts.sum() * np.arange(1, cuts + 1) / (cuts + 1)
-        after = np.unique(np.searchsorted(counts.cumsum(), targets).clip(max=after[-1]))
-    return (values[after] / 2 + values[after + 1] / 2).tolist()
+def _one_each(places: np.ndarray, width: int, values: np.ndarray | None = None) -> sparse.csr_array:
+    """Return rows that each hold 1, or their value, at their place. At -1 they hold nothing."""
+    held = places >= 0
+    data = np.ones(held.sum(), np.int32) if values is None else values[held]
+    ends = np.r_[0, held.cumsum()]
+    indices = sparse.get_index_dtype(maxval=max(len(places), width))  # scikit-learn wants 32 bits
+    return sparse.csr_array(
+        (data, places[held].astype(indices), ends.astype(indices)), (len(places), width)
+    )

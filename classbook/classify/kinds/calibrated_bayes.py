@@ -1,0 +1,120 @@
+"""`--model bayes`: naive Bayes in which each column's evidence has a weight.
+
+Columns are never independent, so the plain product counts the same evidence many times over.
+The weights are fitted on a sample of the training rows, each scored with its own counts taken
+out. Counts and sample are the same however the rows arrive, so an update equals one fit.
+"""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+from threadpoolctl import threadpool_limits
+
+from classbook.classify.kinds.encoding import Column, Encoding
+from classbook.classify.kinds.sample import Sample
+from classbook.classify.kinds.tallies import Coded, new_tally
+from classbook.search.mixing import Mix, fit_mix
+from classbook.search.plan import DEFAULT_PLAN, Plan
+
+FOLDS = 5
+# The sample's rows; its cells, which are stored; and its cells x classes, which are in memory.
+SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_SCORES = 5000, 1_000_000, 10_000_000
+COMMON_STIFFNESS = 1.0  # holds the factor on all the evidence near 1, when rows are few
+OWN_STIFFNESS = 10.0  # and each column's weight near its share of that factor
+MOST_WEIGHTS = 500  # more than the sample can settle one by one
+ROUNDING = 1e-9  # evidence that varies less than this is constant
+
+
+class CalibratedBayes:
+    def __init__(self, kinds: dict[str, str]) -> None:
+        self.tallies = [new_tally(Column(*item, tokeniser="terms")) for item in kinds.items()]
+        self.class_counts = np.zeros(0)
+        self.sample = Sample.empty()
+        self.sampled: list[Coded] = []  # its cells, by column
+        self._mix: Mix | None = None  # follows from the rest, so it waits until it is needed
+
+    def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> None:
+        K, d = max(len(self.class_counts), y.max() + 1), len(self.tallies)
+        self.class_counts = np.pad(self.class_counts, (0, K - len(self.class_counts)))
+        self.class_counts += np.bincount(y, minlength=K)
+        size = min(SAMPLE_ROWS, SAMPLE_CELLS // d, SAMPLE_SCORES // (d * K))
+        names = [tally.column.name for tally in self.tallies]
+        places = self.sample.add(rows[names], y, per_class=max(1, size // K))
+        sampled = []
+        for j, tally in enumerate(self.tallies):
+            coded = tally.encode(rows[tally.column.name], learn=True)
+            tally.add(coded, y, K)
+            sampled.append((tally.join(self.sampled[j], coded) if self.sampled else coded)[places])
+        self.sampled, self._mix = sampled, None
+
+    def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
+        logits = np.tile(self.mix.bias, (len(rows), 1))
+        views = (view for tally in self.tallies for view in tally.weigh(rows[tally.column.name]))
+        for weight, view in zip(self.mix.weights, views, strict=True):
+            logits += weight * view
+        return softmax(logits, axis=1)
+
+    @property
+    def mix(self) -> Mix:
+        if self._mix is None:
+            with threadpool_limits(1, "blas"):  # its threads spin, which a busy machine punishes
+                self._mix = self._calibrate()
+        return self._mix
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "columns": [tally.column.state() for tally in self.tallies],
+            "tallies": [tally.state() for tally in self.tallies],
+            "class_counts": self.class_counts,
+            "sample": asdict(self.sample),
+            "sampled": self.sampled,
+            "mix": asdict(self.mix),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.class_counts, self.sampled = state["class_counts"], state["sampled"]
+        self.tallies = list(map(new_tally, Encoding.restore(state["columns"]).columns))
+        for tally, saved in zip(self.tallies, state["tallies"], strict=True):
+            tally.restore(saved, len(self.class_counts))
+        self.sample, self._mix = Sample(**state["sample"]), Mix(**state["mix"])
+        if {coded.shape[0] for coded in self.sampled} != {len(self.sample.y)}:
+            raise ValueError("the sample's columns differ in length")
+
+    def _calibrate(self) -> Mix:
+        """Fit one factor for all the evidence, and then each column's own weight near it."""
+        folds = self.sample.folds(FOLDS)
+        evidence = np.hstack([self._evidence(fold, without=fold) for fold in folds])
+        rows = np.concatenate(folds)
+        y, echoes = self.sample.y[rows], _echoes(self._evidence(rows, without=rows[:0]))
+        # A class's only row has nothing to be judged by, once it is taken out.
+        weights = self.sample.weights(self.class_counts)[rows] * (self.class_counts[y] > 1)
+
+        log_prior = np.log(self.class_counts / self.class_counts.sum())
+        total = np.tensordot(1 / echoes, evidence, 1)[None]
+        common = fit_mix(
+            total, y, Mix(np.ones(1), log_prior), np.array([COMMON_STIFFNESS]), weights
+        )
+        shared = Mix(common.weights / echoes, common.bias)
+        if len(echoes) > MOST_WEIGHTS:
+            return shared
+        return fit_mix(evidence, y, shared, OWN_STIFFNESS * echoes, weights)
+
+    def _evidence(self, rows: np.ndarray, without: np.ndarray) -> np.ndarray:
+        """Return the evidence of some of the sample's rows, with others taken out of the counts."""
+        y, pairs = self.sample.y[without], zip(self.tallies, self.sampled, strict=True)
+        return np.vstack([tally.scorer(coded[without], y)(coded[rows]) for tally, coded in pairs])
+
+
+def _echoes(evidence: np.ndarray) -> np.ndarray:
+    """Return how many times over each column's evidence is given: 10 for one of ten copies.
+
+    That is the sum of its squared correlations with all the columns, itself included.
+    """
+    Z = evidence - evidence.mean(axis=2, keepdims=True)
+    Z = (Z - Z.mean(axis=1, keepdims=True)).reshape(len(Z), -1)
+    lengths = np.linalg.norm(Z, axis=1, keepdims=True)
+    Z /= np.where(lengths > ROUNDING, lengths, np.inf)
+    return (np.linalg.multi_dot([Z, Z.T, Z]) * Z).sum(axis=1).clip(min=1)

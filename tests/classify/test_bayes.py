@@ -1,0 +1,191 @@
+"""`--model bayes`: its evidence, its calibration, and that any stream equals one batch."""
+
+import pickle
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import expit, softmax
+from sklearn.metrics import log_loss
+from sklearn.naive_bayes import CategoricalNB, ComplementNB, MultinomialNB
+from sklearn.preprocessing import normalize
+
+import classbook
+from classbook.classify.kinds import bayes, calibrated_bayes, tallies
+from classbook.classify.kinds.calibrated_bayes import CalibratedBayes
+from classbook.classify.kinds.encoding import Column
+from classbook.resources import project_file
+
+FIXTURES = project_file("tests/fixtures")
+KINDS = {"size": "number", "town": "category", "note": "text"}
+
+
+def fitted(rows, y, kinds=None):
+    learner = CalibratedBayes(kinds or dict.fromkeys(rows, "number"))
+    learner.fit(rows, np.asarray(y))
+    return learner
+
+
+def mixed_rows(n, seed=0):
+    rng = np.random.default_rng(seed)
+    y = rng.integers(3, size=n)
+    size = np.where(rng.random(n) < 0.1, np.nan, rng.normal(y))
+    town = np.array(["", "Köln", "Lyon", "Pisa", "York"])[y + rng.integers(3, size=n)]
+    note = [" ".join(f"w{j}" for j in rng.integers(k, k + 12, rng.integers(5))) for k in 2 * y]
+    return pd.DataFrame({"size": size, "town": town, "note": note}), y
+
+
+def counted(form, cells, y):
+    tally = tallies.new_tally(Column("x", form))
+    coded = tally.encode(cells, learn=True)
+    tally.add(coded, y, y.max() + 1)
+    return tally, coded
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        (7, 7, np.nan, np.nan),
+        ("red", "red", None, None),
+        (47.6060, 47.6060, 47.6063, 47.6063),
+        (16777216, 16777216, 16777217, 16777217),
+        (-1e-300, -1e-300, 1e-300, 1e-300),
+        (1, 1, 1 + 2**-52, 1 + 2**-52),
+    ],
+)
+def test_blanks_and_close_numbers_are_told_apart(x):
+    table = pd.DataFrame({"x": x, "label": list("aabb")})
+    assert "".join(classbook.fit(table, model="bayes").predict(table)) == "aabb"
+
+
+def test_many_close_numbers_stay_apart_in_a_bounded_tally():
+    latitude = 47.606 + 0.0003 * np.random.default_rng(0).random(20_000)
+    rows, y = pd.DataFrame({"latitude": latitude}), 1 * (latitude > 47.60615)
+    learner = fitted(rows, y)
+    assert np.mean(learner.probabilities(rows).argmax(axis=1) == y) > 0.98
+    assert len(learner.tallies[0].values) <= tallies.MOST_VALUES
+
+
+@pytest.mark.parametrize("n", [4, 40, 2000])
+def test_ten_copies_of_a_column_say_what_one_does(n):
+    y = np.arange(n) % 2
+    x = np.random.default_rng(0).normal(1.5 * y)
+    once, often = pd.DataFrame({"x": x}), pd.DataFrame({f"x{j}": x * (j + 1) for j in range(10)})
+    one, ten = (fitted(rows, y).probabilities(rows) for rows in (once, often))
+    assert np.abs(one - ten).mean() < 0.03
+
+
+@pytest.mark.parametrize(("n", "shift"), [(3000, 0), (30_000, -7)])
+def test_probabilities_are_near_the_truth_on_related_columns_and_for_a_rare_class(n, shift):
+    rng = np.random.default_rng(0)
+    cause = rng.normal(size=2 * n)
+    truth = expit(2 * cause + shift)
+    y = 1 * (rng.random(2 * n) < truth)
+    rows = pd.DataFrame({f"x{j}": rng.normal(cause, 0.3) for j in range(8)})
+    p = fitted(rows[:n], y[:n]).probabilities(rows[n:])[:, 1]
+    assert log_loss(y[n:], p) < 1.15 * log_loss(y[n:], truth[n:])
+    assert p.mean() == pytest.approx(y[n:].mean(), rel=0.2)
+
+
+@pytest.mark.parametrize("columns", [30, 600])
+def test_noise_gives_about_the_priors(columns):
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(400, columns))).add_prefix("x")
+    y = np.arange(400) % 2
+    assert log_loss(y[200:], fitted(rows[:200], y[:200]).probabilities(rows[200:])) < 0.75
+
+
+def test_rows_that_only_repeat_get_their_true_shares():
+    rows = pd.DataFrame({"x": np.repeat([0.0, 0, 1, 1], [400, 100, 100, 400])})
+    y = np.repeat([0, 1, 0, 1], [400, 100, 100, 400])
+    assert_allclose(fitted(rows, y).probabilities(rows[:1]), [[0.8, 0.2]], atol=0.01)
+
+
+def test_a_category_gives_the_evidence_of_scikit_learn_for_even_classes():
+    y, codes = np.arange(60) % 2, np.random.default_rng(0).integers(4, size=(60, 1))
+    cells = pd.Series(np.array(["", "a", "b", "c"])[codes[:, 0]])
+    [evidence] = counted("category", cells, y)[0].weigh(cells)
+    assert_allclose(softmax(evidence, axis=1), CategoricalNB().fit(codes, y).predict_proba(codes))
+
+
+def test_words_give_the_evidence_of_scikit_learns_two_models():
+    rows, y = mixed_rows(200)
+    tally, counts = counted("text", rows.note, y)
+    X = normalize(np.log1p(counts.toarray()))
+    own = MultinomialNB(alpha=tallies.WORD_ALPHA, fit_prior=False)
+    others = ComplementNB(alpha=tallies.COMPLEMENT_ALPHA)
+    for view, peer in zip(tally.weigh(rows.note), (own, others), strict=True):
+        assert_allclose(softmax(view, axis=1), peer.fit(X, y).predict_proba(X), atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["town", "note"])
+def test_rows_taken_out_are_as_if_never_counted(name):
+    rows, y = mixed_rows(30)
+    tally, coded = counted(KINDS[name], rows[name], y)
+    expected = counted(KINDS[name], rows[name][18:], y[18:])[0].weigh(rows[name][:18])
+    assert_allclose(tally.scorer(coded[:18], y[:18])(coded[:18]), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_order_and_any_batches_equal_one_fit(seed, monkeypatch):
+    monkeypatch.setattr(calibrated_bayes, "SAMPLE_ROWS", 60)
+    monkeypatch.setattr(tallies, "MOST_VALUES", 40)
+    rng = np.random.default_rng(seed)
+    rows, y = mixed_rows(200, seed)
+    order = rng.integers(200, size=300)  # with copies
+    batch = fitted(rows.iloc[order], y[order], KINDS)
+    order = order[np.argsort(y[order] + 3 * seed * rng.random(300))]  # classes may come late
+    stream = CalibratedBayes(KINDS)
+    for start, stop in pairwise([0, *sorted(rng.choice(range(1, 300), 3, replace=False)), 300]):
+        stream.fit(rows.iloc[order[start:stop]], y[order[start:stop]])
+    assert_array_equal(stream.tallies[0].counts, batch.tallies[0].counts)
+    assert_array_equal(stream.sample.keys, batch.sample.keys)
+    assert_allclose(stream.probabilities(rows), batch.probabilities(rows), atol=1e-9)
+
+
+def test_a_used_model_can_be_pickled():
+    rows, y = mixed_rows(30)
+    learner = fitted(rows, y, KINDS)
+    expected = learner.probabilities(rows)
+    assert_array_equal(pickle.loads(pickle.dumps(learner)).probabilities(rows), expected)
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "dishes"),
+    [
+        ("อร่อยมาก", "แย่ที่สุด", ["ข้าวผัด", "ต้มยำ", "ส้มตำ", "แกงเขียวหวาน"]),
+        ("非常好吃", "最差", ["炒饭", "饺子", "面条", "火锅"]),
+    ],
+)
+def test_a_new_dish_is_classed_by_its_ending(good, bad, dishes):
+    reviews = [dish + ending for dish in dishes for ending in (good, bad)]
+    table = pd.DataFrame({"review": reviews, "label": ["good", "bad"] * 4})
+    model = classbook.fit(table[:6], model="bayes", columns={"review": "text"})
+    assert model.predict(table[6:]).tolist() == ["good", "bad"]
+
+
+@pytest.mark.parametrize("name", ["bayes", "bernoulli"])
+def test_a_model_of_format_1_keeps_its_encoding_when_updated(name, tmp_path):
+    model, table = (
+        classbook.load(FIXTURES / f"{name}-1.model"),
+        pd.read_csv(FIXTURES / "tickets.csv"),
+    )
+    text = next(column for column, kind in model.schema.kinds.items() if kind == "text")
+    model.update(table.assign(**{text: "อร่อยมาก again 😀"})).save(tmp_path / "m")
+    learner = classbook.load(tmp_path / "m").learner
+    [terms] = [column.terms for column in learner.columns if column.name == text]
+    assert isinstance(learner, bayes.Multinomial)
+    assert "อร่อยมาก" in terms and "😀" not in terms
+
+
+ties = st.builds(
+    lambda n, power: (n + 0.5) * 10.0**power, st.integers(10**4, 10**5), st.integers(-9, 9)
+)
+
+
+@given(st.lists(st.one_of(st.floats(allow_infinity=False), ties), min_size=20))
+def test_format_1_numbers_are_rounded_as_they_are_spelt(values):
+    assert_array_equal(bayes._round(np.array(values)), [float(f"{x:.5g}") for x in values])
