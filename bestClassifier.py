@@ -182,13 +182,16 @@ class Trial:
 def _find_copies(X: Matrix, y: NDArray, rng: np.random.Generator) -> NDArray:
     """Return, for each row, the first row that it is a copy of; most often itself."""
     n, table = len(y), sparse.csc_array(X, copy=True)
+    whole = not np.any(table.data % 1 > 0)
     table.data[np.isnan(table.data)] = rng.random()  # a blank must equal another blank
     fingerprints = table @ rng.random(X.shape[1])
     _, first, kind = np.unique(fingerprints, return_index=True, return_inverse=True)
-    # Where few different rows are possible, or few exist, new data will repeat them too.
+    # Repeats are no copies if new data will have them too: where columns of whole numbers
+    # allow few different rows, or where there are too few to fill the folds.
     columns = np.split(table.data, table.indptr[1:-1])
     possible = math.prod(len(np.unique(column)) + (len(column) < n) for column in columns)
-    return np.arange(n) if possible <= n or len(first) < FOLDS * (y.max() + 1) else first[kind]
+    by_chance = (whole and possible <= n) or len(first) < FOLDS * (y.max() + 1)
+    return np.arange(n) if by_chance else first[kind]
 
 
 def _deal_folds(y: NDArray, original: NDArray, rng: np.random.Generator) -> Folds:

@@ -21,7 +21,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 # HIDE
 ROUNDING = 1e-9  # an error this close to chance is chance
-TYPICAL_ODDS = 50  # of the winning class against the runner-up, where its lead is average
+WEAK = 0.3  # the weighted error from which a tree needs strength more than variety
+MOST_ODDS = 50  # that an average row's label may get: trees that memorise the rows prove no more
 TREE_GAP = 1e-7  # scikit-learn's trees round to 32 bits, and then ignore gaps this small
 BY_CHANCE = 0.01  # the share of rows that may be lost in those gaps without harm
 ACCEPTED_INPUT = {"dtype": [np.float64, np.float32], "ensure_all_finite": "allow-nan"}
@@ -110,15 +111,17 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         self, table: NDArray, y: NDArray, weights: NDArray, rng: np.random.Generator
     ) -> tuple[DecisionTreeClassifier, NDArray]:
         """Return a tree fitted to the weighted classes y (0..K-1), and its predictions of them."""
-        # Deep trees would all fit the rows alike, and a vote gains most from trees that differ.
-        # So the deeper the tree, the smaller the random share of columns that a node may try.
-        tree = DecisionTreeClassifier(
-            criterion="entropy",  # it halves a set of classes, where Gini peels off one at a time
-            max_depth=self.maxTreeDepth,
-            max_features=1 / np.sqrt(self.maxTreeDepth),
-            random_state=rng.integers(np.iinfo(np.int32).max),
-        )
-        return tree, tree.fit(table, y, weights).predict(table)
+        # Strong trees would all fit the rows alike, and a vote gains most from trees that differ.
+        # So a tree first tries one random cut per column, and the best cuts only if it is weak.
+        for cuts in ("random", "best") if self.maxTreeDepth > 1 else ("best",):
+            seed = rng.integers(np.iinfo(np.int32).max)
+            tree = DecisionTreeClassifier(
+                splitter=cuts, max_depth=self.maxTreeDepth, random_state=seed
+            )
+            predicted = tree.fit(table, y, weights).predict(table)
+            if weights[predicted != y].sum() < WEAK:
+                break
+        return tree, predicted
 
     def add_votes(self, votes: NDArray, table: NDArray, rounds: slice) -> None:
         """Add to votes (n x K) the beta of each tree in `rounds`, at the class that it picks."""
@@ -138,11 +141,16 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         return votes
 
     def _choose_sharpness(self, X: NDArray) -> float:
-        """Scale the votes, which grow with every round and would soon make each row certain."""
+        """Scale the votes, which grow with every round and would soon make each row certain.
+
+        One tree's pick is worth log odds of 2 beta. As a rule of thumb, an average lead in the
+        vote is taken to be worth two trees that agree.
+        """
         if not self.estimators_:
             return 1.0
         runner_up, winner = np.sort(self._votes(X), axis=1)[:, -2:].T
-        return float(np.log(TYPICAL_ODDS) / (np.mean(winner - runner_up) or 1))
+        one_tree, rivals = 2 * self.estimator_weights_.mean(), len(self.classes_) - 1
+        return min(2 * one_tree, np.log(MOST_ODDS * rivals)) / (np.mean(winner - runner_up) or 1)
 
     def _check_examples(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None

@@ -2,7 +2,7 @@
 #import "problems.typ": hw1, part, problem
 #let r = json("values.json")
 #let (bayes, tree) = (r.bernoulli, r.tree)
-#show: report.with(title: "Homework 1", subtitle: [Probability, naive Bayes and decision trees \ #r.netid])
+#show: report.with(title: "Homework 1", subtitle: [Probability, naive Bayes and decision trees \ #r.author])
 
 #if r.stand_in {
   notice[*Stand-in data.* 20 Newsgroups was not found. The programming part uses scikit-learn's digits,
@@ -107,7 +107,7 @@ each chosen from fewer documents than the last.
 #if not r.stand_in [Cross-validation mixes posts of all dates, so a reply often shares words with a
   training post that it quotes. The by-date test posts come later and have less of that help, so
   cross-validated accuracy tends to overstate test accuracy.]
-#figure(image("confusion.svg", width: if r.groups.len() > 12 { 88% } else { 60% }), caption: [Tuned
+#figure(image("confusion.svg", height: 3.3in), caption: [Tuned
   Bernoulli naive Bayes on the test documents.])
 
 = Sources

@@ -2,7 +2,13 @@
 #import "problems.typ": hw3, part, problem
 #let r = json("values.json")
 #let (boosted, best) = (r.BoostedDT, r.BestClassifier)
-#show: report.with(title: "Homework 3", subtitle: [Kernels, decisions, boosting and naive Bayes \ #r.netid])
+// Results without the scripts' figures come from other learners, whose method is not described here.
+#let scripts = r.at("scripts", default: none)
+#let printed(lines, caption) = figure(
+  table(columns: 2, align: left, [model], [test accuracy], ..lines.map(line => (line.model, line.accuracy)).flatten()),
+  caption: caption,
+)
+#show: report.with(title: "Homework 3", subtitle: [Kernels, decisions, boosting and naive Bayes \ #r.author])
 
 #if r.stand_in {
   notice[*Stand-in data.* The course's challenge files were not found. Part II uses scikit-learn's
@@ -112,16 +118,20 @@ features and #r.classes.len() classes.
     if r.stand_in { (percent(model.test_accuracy),) }
   },
 ))
-The best of many cross-validated scores is partly luck. These estimates remove that luck by repeating
-the choice of model on bootstrap samples of the out-of-fold predictions, and scoring it on the rows
-that each sample left out [3]. The two models agree on #percent(r.agreement) of the test rows.
+The best of many cross-validated scores is partly luck. These estimates remove that luck: the choice of
+model is repeated on part of the out-of-fold predictions, and scored on the rest [3].
+The two models agree on #percent(r.agreement) of the test rows.
 
 === 1.1 #h(0.5em) The boosted decision tree
 
 `BoostedDT` runs AdaBoost-SAMME [2]. A tree of weighted error $epsilon$ gets the vote
 $beta = 1/2 (ln (1 - epsilon) / epsilon + ln(K - 1))$. The rows that it gets wrong are scaled by $e^beta$,
-and the others by $e^(-beta)$. Each tree may also cut along a few directions that separate the hardest
-rows, and deep trees are randomised so that their mistakes differ.
+and the others by $e^(-beta)$.
+#if scripts != none [
+  Its trees are scikit-learn's, on the data's own columns. Each chooses among random cuts, so that the trees
+  differ, and is regrown with the best cuts if that leaves it weak.
+  #printed(scripts.iris, [What `test_boostedDT.py` prints: iris, split 50:50.])
+]
 
 Cross-validation in #r.folds folds compared #boosted.settings_tried pairs of depth and rounds, and chose
 *#boosted.rounds rounds of depth #boosted.depth*. That pair scored #percent(boosted.winning_accuracy)\;
@@ -140,11 +150,9 @@ The best classifier that the search found is a weighted average of the class pro
 #members.len() #if members.len() == 1 [model] else [models].
 Its members, with their settings and weights, are:
 #members.map(row => [#row.name (#percent(row.weight))]).join("; ").
-They come from a race of #best.leaderboard.len() candidates, among them kernel machines, forests,
-boosted trees and a neural network, which were cross-validated fold by fold while the trailing ones
-dropped out.
-The survivors' scores were calibrated into probabilities, and the weights were chosen greedily to lower
-the out-of-fold Brier score.
+They come from #best.leaderboard.len() candidates, which were cross-validated on the same folds.
+The candidates' scores were calibrated into probabilities, and the weights were chosen to lower the
+squared error of those probabilities out of fold.
 Each member was then trained again on all #count(r.train_rows) labelled rows.
 The unlabelled rows are not used: the heaviest member scores #percent(extra.without) without them and
 #percent(extra.self_training) after self-training on them, and label spreading scores
@@ -152,8 +160,7 @@ The unlabelled rows are not used: the heaviest member scores #percent(extra.with
 The expected accuracy is *#percent(best.expected_accuracy)*, with a 95% interval of
 #interval(best.expected_interval).
 
-#figure(image("leaderboard.svg", width: 95%), caption: [The leading candidates. One that was dropped was
-  scored on fewer rows, so its interval is wider.])
+#figure(image("leaderboard.svg", width: 95%), caption: [The leading candidates.])
 
 == 2 #h(0.5em) Naive Bayes
 
@@ -162,11 +169,15 @@ class $y$. It smooths when it predicts, $hat(p)_(y i) = (N_(y i) + 1) \/ (sum_j 
 normalises the log scores by a softmax with the maximum subtracted. `OnlineNaiveBayes` adds to the same
 counts, and opens a new set of them for a new label. Since sums do not depend on order, and smoothing
 is never stored, any split of a stream gives the batch model.
+#if scripts != none {
+  printed(scripts.digits + scripts.online, [What `test_naiveBayes.py` and `test_onlineNaiveBayes.py` print:
+    handwritten digits, split 50:50. The online model learns one row at a time.])
+}
 
 = Sources
 
 #set enum(numbering: "[1]")
 + The handout: CSE 446, Machine Learning, Assignment 3 (2020).
 + SAMME is due to Zhu, Zou, Rosset and Hastie, "Multi-class AdaBoost" (2009), and is used as [1] states it.
-+ The correction, BBC-CV, is due to Tsamardinos, Greasidou and Borboudakis (2018).
-+ scikit-learn supplies the booster's member trees and most of the search's candidates.
++ The booster's correction, BBC-CV, does so on bootstrap samples. It is due to Tsamardinos, Greasidou and Borboudakis (2018).
++ scikit-learn supplies the booster's member trees, the search's stock candidates, and the iris and digits data.

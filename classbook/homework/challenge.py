@@ -16,6 +16,7 @@ from bestClassifier import (
 )
 from boostedDT import BoostedDT
 from classbook.datasets.challenge import Challenge
+from classbook.homework.scripts import run_scripts
 from classbook.search.estimates import bootstrap_accuracy
 from classbook.search.folds import group_copies, make_folds
 
@@ -46,6 +47,7 @@ def run_challenge(data: Challenge) -> tuple[dict, dict[str, np.ndarray]]:
     leader = max(search.members_, key=lambda member: member[2])[0]
     unlabelled = _try_unlabelled_rows(leader, data.X, y, data.X_test, folds)
 
+    log.info("Running the test scripts")
     models = {"BoostedDT": boosted, "BestClassifier": best}
     predictions = {
         "BoostedDT": booster.predict(data.X_test),
@@ -63,6 +65,7 @@ def run_challenge(data: Challenge) -> tuple[dict, dict[str, np.ndarray]]:
         "folds": len(folds),
         **models,
         "unlabelled_rows": unlabelled,
+        "scripts": run_scripts(),
         "agreement": float(np.mean(np.equal(*predictions.values()))),
     }
     return results, predictions

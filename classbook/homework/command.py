@@ -9,7 +9,7 @@ from typing import Any
 
 from classbook.cluster import add_scheduler, on_cluster
 from classbook.files import write_whole
-from classbook.homework.results import read_results, save_section
+from classbook.homework.results import NO_NETID, read_results, save_section
 
 STAND_IN = "STAND-IN: scikit-learn's digits, as the data folder has no {} (see data/README.md)"
 
@@ -39,7 +39,7 @@ def add_commands(commands: Any) -> None:
             )
         if "writeup" in steps:
             parser.add_argument(
-                "--netid", type=_netid, default="writeup", metavar="ID", help="as in hw3-ID.pdf"
+                "--netid", type=_netid, default=NO_NETID, metavar="ID", help="as in hw3-ID.pdf"
             )
 
 

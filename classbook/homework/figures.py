@@ -65,13 +65,13 @@ def _error_by_round(boosted: dict) -> Figure:
 
 
 def _validation_curve(study: dict, setting: str, base: int = 10) -> Figure:
-    figure, axes = new_figure(3.4, 2.6)
+    figure, axes = new_figure(3.4, 2.0)
     axes.semilogx(study["grid"], study["cv_accuracy"], "o-", markersize=4, base=base)
     for name, colour, style in (("default", GREY, ":"), ("chosen", ORANGE, "--")):
         axes.axvline(study[name]["value"], color=colour, linestyle=style, label=name)
     if base == 2:
         axes.set_xticks(study["grid"], map(str, study["grid"]))
-    axes.set(xlabel=setting, ylabel="cross-validated accuracy")
+    axes.set(xlabel=setting, ylabel="accuracy")
     as_percent(axes.yaxis)
     axes.legend(fontsize=8, frameon=False)
     return figure

@@ -8,6 +8,7 @@ from classbook.files import write_whole
 
 FORMAT = 1
 NAME = "results.json"
+NO_NETID = "writeup"  # stands in the files' names, but is no author
 
 
 def read_results(folder: Path) -> dict:

@@ -8,7 +8,7 @@ from typst import TypstError
 from classbook.errors import InputError
 from classbook.files import replacing, write_whole
 from classbook.homework.figures import hw1_figures, hw3_figures
-from classbook.homework.results import NAME, read_results
+from classbook.homework.results import NAME, NO_NETID, read_results
 from classbook.report.pdf import compile_pdf
 from classbook.resources import module_file
 
@@ -24,7 +24,7 @@ def write_up(folder: Path, netid: str) -> tuple[list[Path], list[str]]:
             not_run.append(experiment)
             continue
         try:
-            values = results[experiment] | {"netid": netid}
+            values = results[experiment] | {"author": None if netid == NO_NETID else netid}
             pdf = compile_pdf(f"{homework}.typ", values, draw(values))
         except (KeyError, TypeError, ValueError, TypstError) as error:
             raise InputError(

@@ -26,11 +26,14 @@ def as_percent(axis: Any) -> None:
     axis.set_major_formatter(PercentFormatter(1))
 
 
+def shorten(name: object, longest: int = 28) -> str:
+    text = str(name)
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
 def name_ticks(axis: Any, names: Sequence[Any], longest: int = 28, **style: Any) -> None:
     """Label positions 0, 1, ... with names. A name is never read as mathematics."""
-    texts = [
-        text if len(text) <= longest else text[: longest - 1] + "…" for text in map(str, names)
-    ]
+    texts = [shorten(name, longest) for name in names]
     axis.set_ticks(range(len(texts)), texts, parse_math=False, **style)
 
 
@@ -57,8 +60,8 @@ def confusion_figure(confusion: Any, classes: Sequence[Any]) -> Figure:
     """Draw counts with true classes as rows, shaded by each count's share of its row."""
     counts, K = np.asarray(confusion), len(classes)
     longest = min(28, max(len(str(name)) for name in classes))
-    side = min(6.8, 1.6 + 0.26 * K + 0.06 * longest)
-    figure, axes = new_figure(side, side)
+    side = min(5.2, 1.6 + 0.18 * K)
+    figure, axes = new_figure(side + 0.06 * longest, side)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     axes.imshow(shares, cmap="Blues", norm=PowerNorm(0.5, 0, 1), interpolation="none")
     size = min(9, 150 / K)
@@ -67,7 +70,11 @@ def confusion_figure(confusion: Any, classes: Sequence[Any]) -> Figure:
             colour = "white" if shares[i, j] > 0.4 else "black"
             axes.text(j, i, counts[i, j], ha="center", va="center", color=colour, size=0.8 * size)
     if K <= 60:
-        name_ticks(axes.xaxis, classes, fontsize=size, rotation=90 if longest > 3 else 0)
-        name_ticks(axes.yaxis, classes, fontsize=size)
+        rows, columns = list(classes), list(classes)
+        if longest * K > 36 and longest > 2:  # the names would collide, so columns get numbers
+            columns = list(range(1, K + 1))
+            rows = [f"{shorten(name)}  {k}" for k, name in enumerate(classes, 1)]
+        name_ticks(axes.xaxis, columns, fontsize=size)
+        name_ticks(axes.yaxis, rows, longest=40, fontsize=size)
     axes.set(xlabel="predicted class", ylabel="true class")
     return figure

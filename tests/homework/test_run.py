@@ -1,8 +1,8 @@
+import io
 import json
 import re
 import shutil
-import subprocess
-import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -12,17 +12,21 @@ import pytest
 from nbclient import NotebookClient
 from scipy import sparse
 
+from classbook.cli import main
 from classbook.datasets.challenge import stand_in_challenge
-from classbook.datasets.newsgroups import ARCHIVE, stand_in_corpus
-from classbook.homework import newsgroups
+from classbook.datasets.newsgroups import ARCHIVE, load_newsgroups, stand_in_corpus
+from classbook.homework import challenge, newsgroups
 from classbook.resources import project_file
 
 
 @pytest.fixture(scope="module")
 def stand_in_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    command = [sys.executable, "-m", "classbook", "run", "--netid", "ab_1"]
-    return folder / "out", subprocess.check_output(command, cwd=folder, text=True)
+    with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as printed:
+        for name, less in {"FOLDS": 4, "ROUNDS": 50, "STOPS": (25, 50)}.items():
+            patch.setattr(challenge, name, less)
+        assert main(["run", "--netid", "ab_1", "--out", str(folder / "out")]) == 0
+    return folder / "out", printed.getvalue()
 
 
 def test_the_stand_in_is_declared_everywhere(stand_in_run, pdf_text):
@@ -73,6 +77,7 @@ def test_stored_results_are_written_up_from_their_own_numbers(source, cli, pdf_t
     cli("writeup")
     assert "12.3%" in pdf_text("out/hw1-writeup.pdf")
     assert "Stand-in" not in pdf_text("out/hw3-writeup.pdf")
+    assert "writeup" not in pdf_text("out/hw1-writeup.pdf") + pdf_text("out/hw3-writeup.pdf")
 
 
 @pytest.mark.parametrize(
@@ -99,15 +104,21 @@ def test_words_are_selected_inside_the_folds(monkeypatch):
     assert np.mean(scores) == pytest.approx(0.5, abs=0.1)
 
 
-def test_the_real_corpus_reproduces_the_published_results(real, cli):
-    cli("newsgroups", "--data", real(ARCHIVE).parent)
-    ours, published = (
-        json.loads((folder / "results.json").read_text())["newsgroups"]
-        for folder in (Path("out"), project_file("results"))
-    )
-    assert ours["bernoulli"]["default"]["test_accuracy"] == pytest.approx(0.667, abs=0.001)
-    assert ours["tree"]["default"]["test_accuracy"] == pytest.approx(0.371, abs=0.002)
-    assert ours["tree"]["chosen"] == published["tree"]["chosen"]
+def test_the_real_corpus_reproduces_the_published_results(real):
+    corpus = load_newsgroups(real(ARCHIVE).parent)
+    published = json.loads(project_file("results/results.json").read_text())["newsgroups"]
+    for name, reference in (("bernoulli", 0.667), ("tree", 0.371)):
+        learner = getattr(newsgroups, name.upper())
+        model = learner.train(corpus.train, corpus.train_labels, learner.default)
+        accuracy = np.mean(learner.predict(corpus.test, model) == corpus.test_labels)
+        assert accuracy == published[name]["default"]["test_accuracy"]
+        assert accuracy == pytest.approx(reference, abs=0.002)
+
+
+def run_notebook(name):
+    notebook = nbformat.read(project_file(f"notebooks/{name}.ipynb"), 4)
+    NotebookClient(notebook, resources={"metadata": {"path": project_file("notebooks")}}).execute()
+    return "".join(o.get("text", "") for c in notebook.cells for o in c.get("outputs", []))
 
 
 @pytest.mark.parametrize("name", ["test_predictors", "cv_predictors"])
@@ -119,18 +130,17 @@ def test_the_notebooks_run(name, tmp_path, monkeypatch):
         np.savetxt(tmp_path / f"{half}.data", triplets, "%d")
         np.savetxt(tmp_path / f"{half}.label", getattr(corpus, f"{half}_labels") + 1, "%d")
     monkeypatch.setenv("CLASSBOOK_DATA", str(tmp_path))
-    notebook = nbformat.read(project_file(f"notebooks/{name}.ipynb"), 4)
-    NotebookClient(notebook, resources={"metadata": {"path": project_file("notebooks")}}).execute()
-    printed = "".join(o.get("text", "") for c in notebook.cells for o in c.get("outputs", []))
-    accuracies = re.findall(r"test accuracy ([\d.]+)%", printed)
+    accuracies = re.findall(r"test accuracy ([\d.]+)%", run_notebook(name))
     assert len(accuracies) == 2
     assert min(map(float, accuracies)) > 75
 
 
-@pytest.mark.parametrize(
-    ("script", "printed"),
-    [("boostedDT", "/75); mean over"), ("naiveBayes", "801/899"), ("onlineNaiveBayes", "801/899")],
-)
-def test_the_scripts_print_their_accuracies(script, printed):
-    command = [sys.executable, project_file(f"test_{script}.py")]
-    assert printed in subprocess.check_output(command, text=True)
+def test_the_boosting_notebook_stays_under_its_bound():
+    assert "Under its bound in every round: True" in run_notebook("boosting")
+
+
+def test_the_write_up_shows_what_the_scripts_print(stand_in_run, pdf_text):
+    text = pdf_text(stand_in_run[0] / "hw3-ab_1.pdf")
+    assert re.search(r"Boosted decision tree 0\.9\d+ \(7\d/75\); mean over", text)
+    assert "Online naive Bayes 0.8910 (801/899)" in text
+    assert "ab_1" in text

@@ -1,19 +1,20 @@
-"""What both boosters must do."""
+"""What every booster must do, and what makes the textbook's plain."""
 
 import numpy as np
 import pytest
+import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import load_digits, load_wine, make_blobs
+from sklearn.datasets import load_digits, load_iris, load_wine, make_blobs, make_circles
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.metrics import log_loss
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, export_text
 
-from classbook import BoostedDT, FastBoostedDT, ObliqueBoostedDT
+from boostedDT import BoostedDT
 
-
-@pytest.fixture(params=[BoostedDT, FastBoostedDT, ObliqueBoostedDT])
-def booster(request):
-    return request.param
+NEEDS_NEWER_TREES = pytest.mark.skipif(
+    sklearn.__version__.startswith(("1.6.", "1.7.")),
+    reason="older trees take a column of one value and blanks to be constant",
+)
 
 
 def column(*values):
@@ -31,7 +32,6 @@ def test_the_loop_matches_adaboost_round_by_round_on_the_same_trees():
 
         def grow_tree(self, table, y, weights, rng):
             tree = DecisionTreeClassifier(max_depth=2, random_state=next(seeds))
-            tree.widen, tree.vote = np.asarray, tree.predict
             return tree, tree.fit(table, y, weights).predict(table)
 
     ours = Textbook(30, 2).fit(X, y)
@@ -68,7 +68,7 @@ def test_2000_rounds_stay_finite(booster):
     [
         (1, 2, 3, 4),
         (1, 2, np.nan, np.nan),
-        (1, 1, np.nan, np.nan),
+        pytest.param((1, 1, np.nan, np.nan), marks=NEEDS_NEWER_TREES),
         (1, 1, 1 + 1e-8, 1 + 1e-8),
         (0, 0, 1e-8, 1e-8),
         (16777216, 16777216, 16777217, 16777217),
@@ -139,3 +139,50 @@ def test_rows_that_only_repeat_get_their_commonest_label(booster):
     y[:4] = 1, 1, 2, 2
     X = rng.permutation(16)[cell, None] >> np.arange(4) & 1
     assert_array_equal(booster(200, 8).fit(X, y).predict(X[::12]), np.arange(16) % 9)
+
+
+def test_the_trees_are_plain_and_in_the_users_units():
+    X = np.c_[[1500.0, 1700, 1900, 2300], [16777216, 16777217, 16777217, 16777216]]
+    [tree] = BoostedDT(1, 1).fit(X, list("aabb")).estimators_
+    assert type(tree) is DecisionTreeClassifier
+    assert "grams <= 1800.00" in export_text(tree, feature_names=["grams", "serial"])
+    assert_array_equal(tree.predict_proba(X), [[1, 0], [1, 0], [0, 1], [0, 1]])
+
+
+def test_a_few_values_that_collide_by_chance_do_not_rescale_their_column():
+    X = np.random.default_rng(0).normal(size=(20_000, 1))
+    assert len(np.unique(X.astype(np.float32))) < len(X)
+    assert_array_equal(BoostedDT().make_encoder(X)(X), X.astype(np.float32))
+
+
+def test_one_stump_cannot_part_two_circles_but_many_can():
+    X, y = make_circles(200, noise=0.05, factor=0.5, random_state=0)
+    first, *_, last = BoostedDT(50, 1).fit(X, y).staged_predict(X)
+    assert np.mean(first == y) < 0.75
+    assert np.mean(last == y) == 1
+
+
+def test_a_subclass_may_wrap_one_hook(booster):
+    class Counting(booster):
+        grown = 0
+
+        def grow_tree(self, table, y, weights, rng):
+            self.grown += 1
+            return super().grow_tree(table, y, weights, rng)
+
+    X, y = load_iris(return_X_y=True)
+    wrapped = Counting(5, 2).fit(X, y)
+    assert wrapped.grown == 5
+    assert_array_equal(wrapped.predict_proba(X), booster(5, 2).fit(X, y).predict_proba(X))
+
+
+def test_what_the_booster_earns_on_iris_over_many_splits():
+    X, y = load_iris(return_X_y=True)
+    scores = []
+    for rng in map(np.random.default_rng, range(30)):
+        train, test = np.split(rng.permutation(150), 2)
+        models = BoostedDT(100, 2), DecisionTreeClassifier(random_state=0)
+        scores.append([m.fit(X[train], y[train]).score(X[test], y[test]) for m in models])
+    boosted, one_tree = np.mean(scores, axis=0)
+    assert boosted == pytest.approx(0.94, abs=0.005)
+    assert boosted >= one_tree

@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.metrics import mutual_info_score
 from sklearn.naive_bayes import BernoulliNB
 
+import decision_tree
 from crossval import cross_validate
 from decision_tree import calculate_information_gain, decision_tree_predict, decision_tree_train
 from naive_bayes import naive_bayes_predict, naive_bayes_probabilities, naive_bayes_train
@@ -42,11 +43,11 @@ def test_gain_matches_scikit_learn(data, y):
 
 
 @given(documents, labels, st.integers(0, 6))
-def test_the_tree_matches_its_naive_twin(data, y, depth):
+def test_the_tree_matches_its_naive_twin(grow, data, y, depth):
     queries = np.roll(data, 1, axis=0)[:, :3]
     expected = [naive_tree(data > 0, y, depth, query) for query in queries.T > 0]
     for form in (np.asarray, sparse.csr_array):
-        model = decision_tree_train(form(data), y, {"max_depth": depth})
+        model = grow(form(data), y, {"max_depth": depth})
         assert_array_equal(decision_tree_predict(form(queries), model), expected)
 
 
@@ -58,26 +59,52 @@ def test_bernoulli_matches_scikit_learn(data, y, alpha):
         assert_allclose(naive_bayes_probabilities(form(data), model), expected, atol=1e-9, rtol=0)
 
 
+@given(documents, labels, st.sampled_from([0, 1, 2.5, np.inf]))
+def test_each_layer_grows_the_same_nodes(grow, data, y, depth):
+    params = {"max_depth": depth}
+    tree = grow(data, y, params)
+    assert set(tree) == {"classes", "num_words", "word", "child", "counts"}
+    np.testing.assert_equal(tree, decision_tree_train(data, y, params))
+
+
+def test_algorithm_1_recurses(monkeypatch):
+    depths, real = [], decision_tree.recursive_tree_train
+
+    def watched(data, labels, depth, *rest):
+        depths.append(depth)
+        return real(data, labels, depth, *rest)
+
+    monkeypatch.setattr(decision_tree, "recursive_tree_train", watched)
+    decision_tree_train([[0, 0, 1, 1], [0, 1, 0, 1]], [0, 1, 2, 3], DEEP)
+    assert set(depths) == {0, 1, 2}
+
+
+@pytest.mark.parametrize("params", [{}, {"max_depth": -1}, {"max_depth": "3"}])
+def test_a_bad_depth_is_named(grow, params):
+    with pytest.raises(ValueError, match="max_depth"):
+        grow(np.eye(2), [0, 1], params)
+
+
 def test_gain_is_exactly_zero_or_ln_2():
     gain = calculate_information_gain([[1, 1, 1, 1], [1, 1, 0, 0]], [0, 0, 1, 1])
     assert gain[0] == 0
     assert gain[1] == pytest.approx(np.log(2))
 
 
-def test_xor_is_learned_though_its_first_split_gains_nothing():
+def test_xor_is_learned_though_its_first_split_gains_nothing(grow):
     data, y = np.array([[0, 0, 1, 1], [0, 1, 0, 1]]), [0, 1, 1, 0]
-    assert decision_tree_predict(data, decision_tree_train(data, y, DEEP)).tolist() == y
+    assert decision_tree_predict(data, grow(data, y, DEEP)).tolist() == y
 
 
-def test_identical_documents_make_a_leaf_of_the_lowest_label():
-    model = decision_tree_train(np.ones((2, 2)), [7, 4], DEEP)
+def test_identical_documents_make_a_leaf_of_the_lowest_label(grow):
+    model = grow(np.ones((2, 2)), [7, 4], DEEP)
     assert model["word"].tolist() == [-1]
     assert decision_tree_predict(np.ones((2, 1)), model) == [4]
 
 
-def test_a_tree_1500_levels_deep_trains_saves_and_predicts():
+def test_a_tree_1500_levels_deep_trains_saves_and_predicts(grow):
     data, y = sparse.eye_array(3000), np.arange(3000) % 2
-    model = pickle.loads(pickle.dumps(decision_tree_train(data, y, DEEP)))
+    model = pickle.loads(pickle.dumps(grow(data, y, DEEP)))
     assert_array_equal(decision_tree_predict(data, model), y)
 
 
