@@ -31,14 +31,14 @@ def calculate_information_gain(data: Data, labels: ArrayLike) -> NDArray:
     check_labels(labels, present.shape)
     # END
     y = np.unique(labels, return_inverse=True)[1]
-    return _gain(_count_words(present, y), np.bincount(y))
+    return _gain(_count_words(present, y), np.bincount(y, minlength=1))
 
 
 def _gain(with_word: NDArray, class_counts: NDArray) -> NDArray:
     """Equation (5): G(Y, X_j) = H(Y) - sum over x_j of Pr(X_j = x_j) H(Y | X_j = x_j)."""
     gain = _entropy(class_counts)
     for counts in (class_counts - with_word, with_word):  # x_j = 0, then x_j = 1
-        gain = gain - counts.sum(axis=1) / class_counts.sum() * _entropy(counts)
+        gain = gain - counts.sum(axis=1) / max(class_counts.sum(), 1) * _entropy(counts)
     return np.where(gain > ROUNDING, gain, 0.0)
 
 
@@ -49,7 +49,7 @@ def _entropy(counts: NDArray) -> NDArray:
 
 def _count_words(present: sparse.csc_array, y: NDArray) -> NDArray:
     """Return, as d x K, how many documents of each class (0..K-1) hold each word."""
-    in_class = sparse.csc_array(y[:, None] == np.arange(y.max() + 1), dtype=int)  # n x K
+    in_class = sparse.csc_array(y[:, None] == np.arange(y.max(initial=0) + 1), dtype=int)  # n x K
     return (present @ in_class).toarray()
 
 

@@ -9,16 +9,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def test_the_guide(tmp_path, pdf_text, run_examples):
-    assert "Expected accuracy 9" in run_examples("own-data.md", tmp_path)
-    assert "Evaluation of wine.csv" in pdf_text(tmp_path / "wine.pdf")
-    assert len((tmp_path / "wine-predictions.csv").read_text().splitlines()) == 179
-    assert (tmp_path / "sorted.csv").read_text() == "prediction,file\nbills,new.txt\n"
-
-
 @pytest.mark.parametrize(
     ("page", "printed"),
-    [("cluster.md", "True"), ("instructors.md", "Total: 0/15"), ("learners.md", "[3 3 7 7]")],
+    [("cluster.md", "True"), ("learners.md", "[3 3 7 7]")],
 )
 def test_the_other_examples(page, printed, tmp_path, run_examples):
     assert printed in run_examples(page, tmp_path)

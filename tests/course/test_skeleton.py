@@ -1,6 +1,7 @@
 import ast
 import builtins
 
+import numpy as np
 import pytest
 
 from classbook import InputError
@@ -64,3 +65,8 @@ def test_markers_as_editors_save_them(old, new, message):
 def test_a_malformed_marker_is_an_error(old, new):
     with pytest.raises(InputError, match=r"answer\.py"):
         cut_skeleton(SOLUTION.replace(old, new), "answer.py")
+
+
+def test_the_given_gain_takes_the_empty_branch_that_algorithm_1_can_make():
+    exec(cut_skeleton(module_file("decision_tree").read_text("utf-8")), defined := {})
+    assert defined["calculate_information_gain"](np.ones((3, 0)), []).tolist() == [0, 0, 0]
