@@ -106,9 +106,12 @@ def _kind_of_measure(cells: pd.Series) -> str | None:
     if any(to_dates(sample, order).notna().mean() >= MOST for order in DATE_ORDERS):
         return "dates"
     unit = common_unit(sample)
-    if unit.lower() != "m" and to_durations(sample).notna().mean() >= MOST:  # m may be metres
+    varied = sample.nunique() > MANY_NUMBERS
+    # One letter proves little: 2 m may be a length, and 3D a kind of film.
+    doubtful = unit.lower() == "m" or (not varied and sample.str.fullmatch("(?i)[0-9]+[a-z]").all())
+    if not doubtful and to_durations(sample).notna().mean() >= MOST:
         return "duration"
-    return "number" if unit and sample.nunique() > MANY_NUMBERS else None
+    return "number" if unit and varied else None
 
 
 def _kind_of_words(name: str, cells: pd.Series, alone: bool) -> str:

@@ -13,7 +13,7 @@ from classbook.reading.columns import SAMPLE_CELLS, common_unit, guess_kind
 from classbook.reading.frames import Table
 from classbook.reading.leaks import safe_parts
 from classbook.reading.messages import warn
-from classbook.reading.options import DATE_ORDERS, Reading
+from classbook.reading.options import Reading
 from classbook.reading.schema import Schema
 from classbook.reading.spellings import TRUTHS, plain, respell
 from classbook.reading.times import choose_order, date_part, to_dates
@@ -47,7 +47,7 @@ def choose_features(
     schema = Schema({}, label, table.names, table.header, {}, _how_read(table, options))
     for name, kind in kinds.items():
         if kind in ("date", "dates"):
-            _add_date(schema, chunk[name], labels if kind == "dates" else None, table, options)
+            _add_date(schema, chunk[name], labels if kind == "dates" else None, options)
         elif kind in ("number", "duration"):
             _add_measure(schema, chunk[name], kind, options)
         elif kind in ("category", "text"):
@@ -115,15 +115,19 @@ def _add_measure(schema: Schema, column: pd.Series, kind: str, options: Reading)
 
 
 def _add_date(
-    schema: Schema, column: pd.Series, labels: np.ndarray | None, table: Table, options: Reading
+    schema: Schema, column: pd.Series, labels: np.ndarray | None, options: Reading
 ) -> None:
     """Add a date's parts: all of them, or those that do not leak the `labels`."""
     name, cells = str(column.name), cells_of(column, options)
-    read = [to_dates(cells, order).count() for order in (options.date_order, DATE_ORDERS[0])]
-    if labels is not None and not options.date_order and read[0] < read[1]:
+    seconds = to_dates(cells, options.date_order)
+    if (
+        labels is not None
+        and not options.date_order
+        and to_dates(cells, "dmy").count() > seconds.count()
+    ):
         schema.left_out[name] = "unclear dates"
         return
-    parts = safe_parts(convert(column, "date", table, options), labels)
+    parts = safe_parts(seconds, labels)
     if parts:
         schema.forms[name] = "date"
     else:

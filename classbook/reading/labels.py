@@ -11,7 +11,7 @@ from classbook.reading.frames import Table
 from classbook.reading.messages import some, warn
 from classbook.reading.numbers import is_number, to_numbers
 from classbook.reading.options import MAX_CLASSES
-from classbook.reading.spellings import by_spelling, respell
+from classbook.reading.spellings import respell, warn_of_lookalikes
 
 
 def read_labels(column: pd.Series, table: Table, typed: bool) -> np.ndarray:
@@ -51,9 +51,7 @@ def check_class_count(K: int) -> None:
 
 
 def warn_of_odd_classes(counts: Counter) -> None:
-    for group in by_spelling(sorted(label for label in counts if isinstance(label, str))).values():
-        if len(group) > 1:
-            warn(f"The labels {some(group)} look alike, but count as separate classes.")
+    warn_of_lookalikes((label for label in counts if isinstance(label, str)), "classes")
     if single := [label for label, count in counts.items() if count == 1]:
         warn(f"A class of one row cannot be both learnt and tested: {some(sorted(single))}.")
 

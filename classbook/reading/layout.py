@@ -30,7 +30,7 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
         raise InputError(f"{source} is empty.")
     titles = 0
     if options.skip_rows is None:
-        titles = _usual_titles(source, sample, hints) or _count_titles(sample, hints.names)
+        titles = _usual_titles(source, sample, hints) or _count_titles(sample, hints)
     sample = sample.iloc[titles:]
     width = _width(first.loc[sample.index[0] :], fields=sample.iloc[0].count())
     sample = sample.iloc[:, :width].fillna("")
@@ -101,11 +101,13 @@ def _width(chunk: pd.DataFrame, fields: int) -> int:
     return next(j + 1 for j in reversed(range(fields)) if _filled(chunk[j]).any())
 
 
-def _known_cells(row: pd.Series, known: Collection[str]) -> int:
-    """Count the cells that are known names. Numbers count only if nothing else is in the row."""
-    cells, names = row.dropna().astype("str"), {name.casefold() for name in known}
-    named = np.array([" ".join(cell.split()).casefold() in names for cell in cells.tolist()])
-    return int(named.sum() if named.all() else (named & ~is_number(cells)).sum())
+def _is_named(row: pd.Series, known: Collection[str]) -> bool:
+    """Say whether a row holds a known name. Names that are numbers must all be there, in order."""
+    cells = [" ".join(cell.split()).casefold() for cell in row.dropna()]
+    names = [name.casefold() for name in known]
+    if len(cells) >= max(2, len(names) - 1) and cells == [n for n in names if n in cells]:
+        return True
+    return not is_number(pd.Series(list(set(cells) & set(names)), dtype="str")).all()
 
 
 def _usual_titles(source: str, sample: pd.DataFrame, hints: Hints) -> int:
@@ -116,10 +118,10 @@ def _usual_titles(source: str, sample: pd.DataFrame, hints: Hints) -> int:
     if hints.headerless:
         skipped = rows_named(sample.index[:count].tolist())
         warn(f"{source}, {skipped}: skipped, as in training. To read all, pass --skip-rows 0.")
-    return count if hints.headerless or _known_cells(sample.iloc[count], hints.names) else 0
+    return count if hints.headerless or _is_named(sample.iloc[count], hints.names) else 0
 
 
-def _count_titles(sample: pd.DataFrame, known: Collection[str]) -> int:
+def _count_titles(sample: pd.DataFrame, hints: Hints) -> int:
     """Count the leading rows that hold words, and are clearly narrower than the table."""
     filled = _filled(sample).sum(axis=1)
     usual = np.percentile(filled, 75, method="higher")
@@ -127,18 +129,22 @@ def _count_titles(sample: pd.DataFrame, known: Collection[str]) -> int:
     count = 0
     while count < len(sample) - 1 and filled[count] < usual:
         row = sample.iloc[count].dropna().astype("str")
-        narrow = filled[count] == 1 or 2 * filled[count] < usual or gaps[count:][:5].any()
-        if not narrow or _known_cells(row, known) or (is_number(row) | is_blank(row)).all():
+        narrow = filled[count] == 1 or 2 * filled[count] < usual
+        apart = gaps[count:][:5].any() or (row.iloc[0].startswith("#") and len(row) < usual)
+        wordless = (is_number(row) | is_blank(row)).all()
+        if not (narrow or apart) or wordless or _is_named(row, hints.names):
             break
         count += 1
     # Titles stand above a header. Above a row of data, a thin row is data too.
     below = sample.iloc[count].dropna().astype("str")
-    padded = count and sample.iloc[0].count() == len(below) and (filled[0] > 1 or bool(known))
-    return 0 if padded and not gaps[:count].any() and is_number(below).any() else count
+    padded = count and sample.iloc[0].count() == len(below) and not gaps[:count].any()
+    return (
+        0 if padded and (hints.headerless or (filled[0] > 1 and is_number(below).any())) else count
+    )
 
 
 def _has_header(source: str, sample: pd.DataFrame, hints: Hints) -> bool:
-    if _known_cells(sample.iloc[0], hints.names):
+    if _is_named(sample.iloc[0], hints.names):
         return True
     if not hints.headerless and _has_default_names(sample):
         return True

@@ -2,7 +2,7 @@
 
 from classbook.errors import InputError
 from classbook.reading.frames import Table
-from classbook.reading.messages import some, warn
+from classbook.reading.messages import counted, some, warn
 from classbook.reading.schema import Schema
 from classbook.reading.spellings import plain
 
@@ -36,10 +36,11 @@ def match_columns(
     if label:
         places[schema.label] = label
     if lacking := [name for name in needed if name not in places]:
+        flag = "--lines" if schema.hints().documents and not labelled else "--no-header"
         raise InputError(
             f"{table.source} lacks the column{'s' * (len(lacking) > 1)} {some(lacking)}. "
             + _listing(table)
-            + " If it has no header, pass --no-header." * (len(lacking) == len(needed))
+            + f" If it has no header, pass {flag}." * (len(lacking) == len(needed))
         )
     return places
 
@@ -63,7 +64,7 @@ def _by_position(table: Table, names: list[str], schema: Schema, needed: list[st
                 warn("Without names on both sides, columns match by position.")
             return dict(zip(order, names, strict=True))
     raise InputError(
-        f"{table.source} has {len(names)} columns, and the model needs {len(needed)}: "
+        f"{table.source} has {counted(len(names), 'column')}, and the model needs {len(needed)}: "
         f"{some(needed)}."
     )
 

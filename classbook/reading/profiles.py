@@ -1,7 +1,7 @@
 """What each feature held in training, and warnings when new data is far from it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -78,8 +78,9 @@ class Drift:
             if len(odd):
                 self.examples.setdefault(name, pd.unique(np.asarray(odd))[:3].tolist())
 
-    def report(self, source: str) -> None:
-        faults = {name: fault for name in self.profiles if (fault := self._fault(name))}
+    def report(self, source: str, column_of: Callable[[str], str]) -> None:
+        found = {feature: self._fault(feature) for feature in self.profiles if self.rows}
+        faults = {column_of(feature): fault for feature, fault in found.items() if fault}
         for name in list(faults)[:MOST_LISTED]:
             warn(f"{source}: column {name!r} {faults.pop(name)}.")
         if faults:

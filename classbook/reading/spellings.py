@@ -5,6 +5,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
+from classbook.reading.messages import some, warn
+
 TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1"), "1")
 TRUTHS |= dict.fromkeys(("false", "f", "no", "n", "0"), "0")
 
@@ -22,6 +24,12 @@ def by_spelling(values: Iterable[str]) -> dict[str, list[str]]:
     for value in values:
         alike[plain(value)].append(value)
     return alike
+
+
+def warn_of_lookalikes(values: Iterable[str], what: str) -> None:
+    groups = [some(group) for group in by_spelling(sorted(values)).values() if len(group) > 1]
+    if groups:
+        warn(f"These look alike, but count as separate {what}: {'; '.join(groups[:5])}.")
 
 
 def respell(values: Iterable[str], known: Collection[str]) -> dict[str, str]:

@@ -31,7 +31,7 @@ def open_source(
     source: Source, options: Reading, hints: Hints = NO_HINTS, labelled: bool = False
 ) -> Table:
     if not isinstance(source, str | PathLike):
-        return _open_object(source, options)
+        return _open_object(source, options, hints)
     path = Path(source)
     if path.is_dir():
         return open_folder(path, options, labelled)
@@ -89,7 +89,9 @@ def _within(stack: ExitStack, chunks: Iterator[pd.DataFrame]) -> Iterator[pd.Dat
         yield from chunks
 
 
-def _open_object(data: Any, options: Reading) -> Table:
+def _open_object(data: Any, options: Reading, hints: Hints) -> Table:
+    if isinstance(data, pd.Series) and data.index.isin(list(hints.names)).sum() > 1:
+        data = data.to_frame().T  # one row of a DataFrame
     frame = _as_frame(data)
     named = hasattr(data, "columns") or not isinstance(frame.columns, pd.RangeIndex)
     single = frame.shape[1] == 1 and not hasattr(data, "columns") and not isinstance(data, Mapping)

@@ -12,7 +12,7 @@ from pandas.api.types import is_numeric_dtype
 from classbook.errors import InputError
 from classbook.reading.cells import SPACES, as_text
 from classbook.reading.frames import Table
-from classbook.reading.messages import some
+from classbook.reading.messages import some, warn
 from classbook.reading.numbers import is_blank, is_number, plain_numbers, to_numbers
 from classbook.reading.options import DATE_ORDERS, Reading
 from classbook.reading.times import choose_order, to_dates, to_durations
@@ -37,7 +37,7 @@ def convert(column: pd.Series, kind: str, table: Table, options: Reading) -> pd.
         unread = cells[~np.isfinite(values)]
         stray = unread[~is_blank(unread)]
     if len(stray):
-        raise _stray_error(stray, kind, table)
+        _report(stray, kind, table, mostly=len(stray) > values.count())
     return values
 
 
@@ -69,18 +69,25 @@ def _measure(cells: pd.Series, kind: str, table: Table, options: Reading) -> pd.
     return to_durations(cells, stopwatch=kind == "stopwatch")
 
 
-def _stray_error(stray: pd.Series, kind: str, table: Table) -> InputError:
+def _report(stray: pd.Series, kind: str, table: Table, mostly: bool) -> None:
+    """Name the cells that are not of their column's kind. Among dates and durations a few words,
+    such as "never", are blanks. Among numbers they may be typing errors, so reading stops."""
     name, first = stray.name, stray.head(1)
     wanted = {"number": "finite number", "date": "date"}.get(kind, "duration, such as 0:45:00")
-    others = f" Nor is {some(stray.unique()[1:])}." * (stray.nunique() > 1)
+    where = f"{table.source}, row {stray.index[0]}: {some(first)}"
+    fault = f"{where} is not a {wanted}, like the rest of column {name!r}."
+    fault += f" Nor is {some(stray.unique()[1:])}." * (stray.nunique() > 1)
+    if kind == "date" and any(to_dates(stray, order).count() for order in DATE_ORDERS):
+        raise InputError(
+            f"{where} does not fit column {name!r}, whose dates may have the day or the month "
+            "first. Say which, with --date-order dmy or mdy."
+        )
+    if kind != "number" and not mostly:
+        warn(f"{fault} Such a cell is read as a blank.")
+        return
     remedy = f"Correct it, or pass --missing {some(first)} if it stands for a blank"
     if kind == "number" and is_number(first).all():
         remedy = f"The decimal mark in use is {table.decimal!r}; --decimal changes it"
-    if kind == "date" and any(to_dates(first, order).notna().all() for order in DATE_ORDERS):
-        others, wanted = "", "date in a known order"
-        remedy = "Say whether the day or the month comes first, with --date-order dmy or mdy"
-    return InputError(
-        f"{table.source}, row {stray.index[0]}: {some(first)} is not a {wanted}, like the rest of "
-        f"column {name!r}.{others} {remedy}. To train on the column as categories, "
-        f"pass --column '{name}=category'."
+    raise InputError(
+        f"{fault} {remedy}. To train on the column as categories, pass --column '{name}=category'."
     )

@@ -133,8 +133,8 @@ def test_labels_that_look_like_blanks_or_numbers_are_kept(write, train):
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        (["<=50K", "<=50K.", ">50K", ">50K"], "'<=50K', '<=50K.' look alike"),
-        (["stay", "Stay ", "go", "go"], "'Stay', 'stay' look alike"),
+        (["<=50K", "<=50K.", ">50K", ">50K"], "separate classes: '<=50K', '<=50K.'"),
+        (["stay", "Stay ", "go", "go"], "separate classes: 'Stay', 'stay'"),
         (["stya", *["stay", "go"] * 99, "go"], "one row cannot be both learnt and tested: 'stya'"),
         (["A+", "A-", "-1", "1"], ""),
     ],
@@ -142,6 +142,15 @@ def test_labels_that_look_like_blanks_or_numbers_are_kept(write, train):
 def test_odd_classes_are_named(labels, message, train):
     said = train(table("x", NOISE**2, np.resize(labels, N))).said
     assert message in said if message else not said
+
+
+def test_categories_that_look_alike_are_named(train):
+    assert "'plan': 'GOLD', 'Gold'" in train(table("plan", ["Gold", "GOLD", "A", "B"] * 50)).said
+
+
+@pytest.mark.parametrize("values", [["2D", "3D"], ["1.2.10", "2.0.1"], ["10-19", "20-29"]])
+def test_codes_are_not_taken_for_dates_or_durations(values, train):
+    assert train(table("code", values * 100)).rows.code.tolist() == values * 100
 
 
 DISHES = {
@@ -229,6 +238,15 @@ def test_durations_are_numbers_however_new_data_holds_them(train, new):
     assert data.schema.show("wait", 1980.0) == "0:33:00"
     with pytest.raises(InputError, match="'45' is not a duration"):
         new(waits.assign(wait=45), data)
+
+
+@pytest.mark.parametrize("cell", ["2024-03-01", "1:10:00"])
+def test_a_word_among_dates_or_durations_is_a_named_blank(cell, train):
+    data = train(
+        table("at", ["never", *[cell] * (N - 1)]), columns={"at": "date"} if "-" in cell else {}
+    )
+    assert "row 1: 'never' is not a d" in data.said
+    assert data.rows.iloc[:, 0].replace("", None).count() == N - 1
 
 
 def test_race_times_under_an_hour_are_minutes(train):

@@ -37,6 +37,7 @@ SAVED = {
     "CR": lambda t: t.to_csv(index=False, lineterminator="\r"),
     "stray spaces": lambda t: t.to_csv(index=False).replace(",", " , ").replace("\n", " \n"),
     "titles": lambda t: "Survey, 2024\nDraft\n\n" + t.to_csv(index=False),
+    "comments": lambda t: "# Survey\n# Lyon, May, 2024\n" + t.to_csv(index=False),
     "padded title": lambda t: "Survey,,,\n,,,\n" + t.to_csv(index=False),
     "empty rows": lambda t: t.to_csv(index=False).replace("\n", "\n\n,,,\n", 9) + "\n\n",
     "trailing commas": lambda t: t.to_csv(index=False).replace("\n", ",\n"),

@@ -43,6 +43,17 @@ def test_a_row_of_only_commas_is_a_row(place, header, people, write, train, new)
     assert f"row {place + 1 + header}: this looks like an empty row" in data.said
 
 
+def test_a_thin_first_row_is_not_taken_for_a_title(people, write, train, new):
+    trained = train(write("t.csv", people.to_csv(index=False, header=False)))
+    assert len(new(write("new.csv", ",,Lyon\n30,1.6,Lyon\n31,1.8,Lyon\n"), trained).rows) == 3
+
+
+def test_one_row_may_be_a_series_or_a_dictionary(people, train, new):
+    data = train(people)
+    for row in (people.iloc[0], people.iloc[0].to_dict()):
+        assert_frame_equal(new(row, data).rows, data.rows[:1])
+
+
 def test_a_line_with_nothing_on_it_is_named(people, write, train, new):
     data = new(write("t.csv", "age,height,town\n30,1.6,Lyon\n\n31,1.8,Lyon\n"), train(people))
     assert (data.rows.index.tolist(), "row 3: a line with nothing" in data.said) == ([2, 4], True)
@@ -78,7 +89,8 @@ def test_a_stray_quotation_mark_cannot_swallow_rows(texts, write, new):
     assert len(new("t.tsv", texts, quotes=False).rows) == 4
     assert len(new("t.tsv", texts, quotes=True).rows) == 1
     assert "row 2: a quotation mark" in new(write("t.csv", content.replace("\t", ",")), texts).said
-    assert "quotation" not in new(write("t.csv", 'id,text\n1,"two\nlines"\n'), texts).said
+    prose = 'text,id\n"\nhello",1\n"yes, two\nlines",2\n'
+    assert "quotation" not in new(write("t.csv", prose), texts).said
 
 
 STRAYS = {
