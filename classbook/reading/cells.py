@@ -29,10 +29,10 @@ from classbook.reading.options import MAX_DOCUMENT_BYTES, NO_HINTS, Hints, Readi
 from classbook.reading.options import check_size as check_size
 from classbook.reading.streams import Stream, faults_named, open_stream, read_lines
 
-CHUNK_ROWS = 30_000
+CHUNK_ROWS = 50_000
 CHUNK_BYTES, COLUMN_BYTES = (
     2**22,
-    2**18,
+    2**19,
 )  # each column costs time per chunk, so wide chunks hold more
 SAMPLE_ROWS = 200  # that show how a file is laid out
 SPACES = " \t\r\n\xa0\ufeff\u200b"
@@ -93,7 +93,7 @@ def _chunks(blocks: Iterator[pa.Array], width: int) -> Iterator[pd.DataFrame]:
     for block in blocks:
         held.append(block.cast(RECORDS))
         rows, size = rows + len(block), size + block.get_total_buffer_size()
-        if rows >= CHUNK_ROWS or size >= CHUNK_BYTES + COLUMN_BYTES * min(width, 300):
+        if rows >= CHUNK_ROWS or size >= CHUNK_BYTES + COLUMN_BYTES * min(width, 150):
             yield _columns(pa.concat_arrays(held), width, first=done + 1)
             held, done, rows, size = [], done + rows, 0, 0
     if held:

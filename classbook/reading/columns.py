@@ -9,15 +9,11 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from classbook.reading.frames import Table
-from classbook.reading.labels import check_class_count as check_class_count
-from classbook.reading.labels import check_labels as check_labels
-from classbook.reading.labels import read_labels as read_labels
 from classbook.reading.messages import some, warn
 from classbook.reading.numbers import BLANKS, is_blank, is_number, plain_numbers, to_numbers
 from classbook.reading.options import DATE_ORDERS, Reading
 from classbook.reading.times import to_dates, to_durations
 from classbook.reading.values import cells_of
-from classbook.reading.values import convert as convert
 
 SUBJECT = (
     "account|case|client|customer|device|employee|household|member|order|participant|passenger|"

@@ -13,7 +13,7 @@ from classbook.reading.messages import rows_named, warn
 from classbook.reading.numbers import choose_decimal, is_blank, is_number
 from classbook.reading.options import Hints, Reading
 
-DECIMAL_CELLS = 20_000  # that are searched for the decimal mark
+DECIMAL_CELLS = 10_000  # that are searched for the decimal mark
 VOTING_COLUMNS = 300
 
 
@@ -58,6 +58,8 @@ def empty_rows(chunk: pd.DataFrame) -> pd.Index:
 
 
 def _filled(cells: pd.Series | pd.DataFrame) -> np.ndarray:
+    if isinstance(cells, pd.Series) and cells.dtype == "str":
+        return cells.array > ""  # the same, in one pass
     return (cells.notna() & (cells != "")).to_numpy(bool)
 
 
@@ -87,7 +89,7 @@ def _rows(source: str, chunks: Iterator[pd.DataFrame], names: list[str]) -> Iter
 
 def _check_width(source: str, chunk: pd.DataFrame, width: int, empty: pd.Index) -> None:
     short = chunk[width - 1].isna().to_numpy() & ~chunk.index.isin(empty)
-    wrong = short | _filled(chunk.iloc[:, width:]).any(axis=1)
+    wrong = np.any([short, *(_filled(chunk[j]) for j in chunk.columns[width:])], axis=0)
     if wrong.any():
         raise InputError(
             f"{source}, row {chunk.index[wrong.argmax()]}: it has "

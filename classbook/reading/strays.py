@@ -1,5 +1,6 @@
 """Rows that are not data: empty ones, a header that comes again, units, and totals."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
@@ -16,7 +17,7 @@ from classbook.reading.numbers import is_blank, is_number, to_numbers
 
 EMPTY = "an empty row"
 TOTAL_WORDS = "total(s|e|es)?|totaal|sum(me)?|gesamt|mean|average|合计|合計|итого"
-TOTAL = rf"(?i)(.* )?(sub-?)?({TOTAL_WORDS})( .*|:)?"
+TOTAL = re.compile(rf"(?i)(.* )?(sub-?)?({TOTAL_WORDS})( .*|:)?")
 LEADING = 8  # columns that are looked at; the signs of such a row show early
 FEWEST_SUMMED = 5  # with fewer rows, the last is their sum by chance too often
 
@@ -96,9 +97,12 @@ def _called_totals(chunk: pd.DataFrame, leading: pd.DataFrame, last: bool) -> li
     """Return the rows that say "Total". Where it is an ordinary value, its rows are complete or
     hold other words."""
     for column in _text_columns(leading.iloc[:, :3]):
-        values = column[column >= "A"].drop_duplicates()  # letters sort after digits
-        rows = column.index[column.isin(values[values.str.fullmatch(TOTAL)])]
-        if len(rows) and all(_is_bare(chunk.loc[row]) for row in rows):
+        values = column.array[column.array >= "A"].unique().tolist()  # letters sort after digits
+        totals = [value for value in values if len(value) < 60 and TOTAL.fullmatch(value)]
+        if not totals:
+            continue
+        rows = column.index[column.isin(totals)]
+        if all(_is_bare(chunk.loc[row]) for row in rows):
             return rows.tolist()
         foot = last and rows.tolist() == [leading.index[-1]]
         if foot and column.iloc[-1].lower().rstrip("s:") in ("total", "grand total"):
