@@ -16,7 +16,7 @@ from classbook.search.candidates import STEADY
 from classbook.search.estimates import leaderboard_row
 from classbook.search.folds import Folds
 from classbook.search.plan import Plan
-from classbook.search.trials import Task, Trial, run_on_folds
+from classbook.search.trials import TOO_SLOW, Task, Trial, run_on_folds
 
 HEAT_ROWS = 800  # that a crowded field first trains on, where a kernel costs a tenth as much
 HEAT_PLACES = (3, 10)  # the fewest and the most contenders that pass the heat
@@ -26,6 +26,8 @@ WORTHWHILE = 0.02  # of the steady candidates' log loss: a smaller gain is withi
 # Under a time limit, the share of the time left that each stage may take. Further folds are
 # scored only while they leave the last share, of the whole limit, to the blend and the final fit.
 HEAT_TIME, BOOSTER_TIME, FOLD_TIME, FINAL_TIME, RESERVE = 0.2, 0.35, 0.4, 0.9, 0.35
+BOOSTER_START = 0.3  # seconds, which loading its compiled code may take
+NEEDED = 2  # candidates that run even when time is out: the majority class, and one that learns
 
 
 @dataclass(eq=False)
@@ -63,10 +65,8 @@ class Race:
         for train, test in self.folds:
             if self.done and not self._has_time_for_a_fold():
                 break
-            end = np.inf if self.done else self._end(FOLD_TIME)
-            for entry, trial in self._attempt(
-                self._runners(), Task(self.X, self.y, train, test, end)
-            ):
+            task = Task(self.X, self.y, train, test, self._end(FOLD_TIME), settled=self.done > 0)
+            for entry, trial in self._attempt(self._runners(), task):
                 entry.scores.append(trial.scores)
             self.done += 1
             due = [cuts.pop(rows) for rows in list(cuts) if rows <= len(self.held_out())]
@@ -98,9 +98,8 @@ class Race:
                 right = guesses == truth[: len(guesses)]
             if entry in weights and entry.last.rows < n:
                 note = f"trained on {entry.last.rows:,} of {n:,} rows, for the time limit"
-            board.append(
-                leaderboard_row(entry.name, right, weights.get(entry, 0), len(scores), note)
-            )
+            weight = weights.get(entry, 0.0)
+            board.append(leaderboard_row(entry.name, right, weight, len(scores), note))
         return sorted(board, key=lambda row: (-row["folds"], -(row["accuracy"] or 0)))
 
     def _runners(self) -> list[Entry]:
@@ -117,6 +116,9 @@ class Race:
     def _boost(self) -> None:
         for entry in set(self.alive) - set(self._runners()):
             seconds = self._end(BOOSTER_TIME) - time.time()
+            if seconds < BOOSTER_START:
+                entry.note = TOO_SLOW
+                continue
             plan = replace(self.plan, time_limit=seconds if seconds < np.inf else None)
             entry.model.set_params(n_jobs=self.parallel.n_jobs)
             entry.last = run_on_folds(entry.model, self.X, self.y, plan, self.folds)
@@ -129,10 +131,9 @@ class Race:
         self, scores: dict[Entry, np.ndarray], rows: np.ndarray, places: tuple[int, int], note: str
     ) -> None:
         """Keep the contenders that improve on the steady candidates, in a blend or alone."""
-        likelihood, counts = calibrated_likelihoods(
-            [*scores.values()], self.y[rows], self.plan.metric
-        )
-        steady = np.array([entry.name in STEADY for entry in scores])
+        entries, y = list(scores), self.y[rows]
+        likelihood, counts = calibrated_likelihoods(list(scores.values()), y, self.plan.metric)
+        steady = np.array([entry.name in STEADY for entry in entries])
 
         def blend(among: np.ndarray) -> tuple[np.ndarray, float]:
             weights = choose_weights(among, counts)
@@ -141,8 +142,10 @@ class Race:
         (weights, loss), (_, mark) = blend(likelihood), blend(likelihood[steady])
         alone = -np.log(likelihood) @ counts
         useful = ((weights > 0) | (alone < mark)) & ~steady & (loss < (1 - WORTHWHILE) * mark)
-        contenders = [list(scores)[i] for i in np.lexsort((alone, -weights)) if not steady[i]]
-        for entry in contenders[np.clip(useful.sum(), *places) :]:
+        # With only the majority class to fall back on, even a doubtful contender is worth keeping.
+        kept = np.clip(useful.sum(), *places) if steady.sum() > 1 else places[1]
+        contenders = [entries[i] for i in np.lexsort((alone, -weights)) if not steady[i]]
+        for entry in contenders[kept:]:
             entry.note = note
 
     def _attempt(self, entries: list[Entry], task: Task) -> list[tuple[Entry, Trial]]:
@@ -150,9 +153,10 @@ class Race:
         workers = effective_n_jobs(self.parallel.n_jobs)
         if self.deadline == np.inf:
             entries = entries[::-1]  # starting with the slow ones keeps every core busy to the end
-        # Each may take its share of the time that those before it left.
+        # Each may take its share of the time that those before it leave.
+        shares = np.minimum(1, workers / np.arange(len(entries), 0, -1))
         jobs = (
-            delayed(task.run)(entry.model, entry.last, min(1, workers / (len(entries) - i)), i < 2)
+            delayed(task.run)(entry.model, entry.last, shares[i], needed=i < NEEDED)
             for i, entry in enumerate(entries)
         )
         self.bar.total = self.bar.n + len(entries) * (len(self.folds) - self.done + 1)

@@ -16,6 +16,7 @@ FIRST_ROWS = 100  # on which a candidate is first timed
 MOST_GROWTH = 4  # from one sample to the next; a longer leap is too hard to predict
 LEAST_GROWTH = 1.2  # a smaller gain in rows is not worth another fit
 BATCH = 10_000  # rows scored at a time
+TOO_SLOW = "too slow for the time limit"
 
 
 @dataclass
@@ -36,23 +37,27 @@ class Task:
     train: np.ndarray
     test: np.ndarray | None
     end: float = np.inf  # the time by which every candidate should be done
+    settled: bool = False  # whether an earlier fold has shown how many rows there is time for
 
     def run(self, model: BaseEstimator, last: Trial, share: float, needed: bool) -> Trial:
         """Return the candidate's trial, within its `share` of the time that is left.
 
         A fit cannot be interrupted. So under a time limit it starts from as many rows as its
         `last` trial had, and is repeated on more for as long as the next fit should end in time.
+        One that is `needed` gets its first fit even if no time is left.
         """
         total, left = len(self.train), self.end - time.time()
         if self.end == np.inf:
             return self.fit(model, total)
+        if self.settled:
+            return self.fit(model, last.rows)
         deadline = time.time() + share * left
         if last.model is not None and self.test is None:
             trial = last  # a fold's model serves as the final one, if there is no time for better
         elif needed or left > last.seconds:
             trial = self.fit(model, last.rows or FIRST_ROWS)
         else:
-            return Trial(failure="too slow for the time limit")
+            return Trial(failure=TOO_SLOW)
         while trial.rows < total:
             # Doubling the rows is taken to cost four times as much, as a kernel's would.
             affordable = np.sqrt(max(0, deadline - time.time()) / max(trial.seconds, 1e-6))

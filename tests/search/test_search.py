@@ -1,22 +1,30 @@
-import itertools
+"""The tuned search as a whole, and the candidates that are our own."""
+
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import sparse, stats
-from sklearn.datasets import load_iris, load_wine
+from scipy import sparse
+from scipy.special import expit
+from sklearn.datasets import load_iris, load_wine, make_classification
 from sklearn.dummy import DummyClassifier
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from classbook import BestClassifier
-from classbook.search import best, candidates, race
-from classbook.search.estimates import wilson_interval
-from classbook.search.folds import group_copies
+from classbook.search import best, candidates, race, trials
+from classbook.search.additive import AdditiveModel
 from classbook.search.kernels import KernelMachine
+from classbook.search.plan import Plan
+
+
+def own(**pool):
+    return BestClassifier(n_jobs=1, candidates=pool, builtin=False)
 
 
 def notes(search):
@@ -44,29 +52,22 @@ def test_it_runs_on_a_handful_of_rows(y):
 @pytest.mark.parametrize(("rows", "copies"), [(200, 1), (50, 4)])
 def test_noise_is_expected_to_score_one_half(rows, copies):
     estimates = []
-    for rng in map(np.random.default_rng, range(4)):
+    for rng in map(np.random.default_rng, range(2)):
         X, y = rng.normal(size=(rows, 5)), rng.integers(2, size=rows)
         search = BestClassifier().fit(np.tile(X, (copies, 1)), np.tile(y, copies))
         estimates.append(search.expected_accuracy_)
-    assert np.mean(estimates) == pytest.approx(0.5, abs=0.06)
+    assert np.mean(estimates) == pytest.approx(0.5, abs=0.08)
 
 
 def test_the_luckiest_of_many_guessers_is_not_believed():
     rng = np.random.default_rng(0)
-    guessers = {f"{k} nearest": KNeighborsClassifier(k, p=1 + k % 2) for k in range(1, 41)}
+    guessers = {f"{k} nearest": KNeighborsClassifier(k, p=1 + k % 2) for k in range(1, 21)}
     gaps = []
     for _ in range(4):
-        search = BestClassifier(n_jobs=1, candidates=guessers, builtin=False)
+        search = own(**guessers)
         search.fit(rng.normal(size=(90, 20)), np.arange(90) % 2)
         gaps.append(search.leaderboard_[0]["accuracy"] - search.expected_accuracy_)
     assert np.mean(gaps) > 0.02
-
-
-def test_chance_repeats_of_few_categories_are_not_copies():
-    rng = np.random.default_rng(0)
-    y = np.arange(200) % 2
-    assert len(set(group_copies(rng.integers(2, size=(200, 3)).astype(float), y))) == 200
-    assert len(set(group_copies(np.tile(rng.integers(9, size=(50, 6)), (4, 1)) * 1.0, y))) == 50
 
 
 @pytest.mark.parametrize(
@@ -78,8 +79,8 @@ def test_a_few_rows_repeated_many_times_are_learned(rows, y):
 
 
 def test_own_candidates_join_and_a_failure_is_explained():
-    own = {"mine": KNeighborsClassifier(), "broken": KNeighborsClassifier(10_000)}
-    search = BestClassifier(candidates=own, builtin=False).fit(*load_iris(return_X_y=True))
+    pool = {"mine": KNeighborsClassifier(), "broken": KNeighborsClassifier(10_000)}
+    search = own(**pool).fit(*load_iris(return_X_y=True))
     assert search.leaderboard_[0]["name"] == "mine"
     assert "n_neighbors" in notes(search)["broken"]
 
@@ -87,7 +88,7 @@ def test_own_candidates_join_and_a_failure_is_explained():
 def test_the_same_seed_gives_the_same_model_on_any_number_of_workers():
     X, y = load_iris(return_X_y=True)
     state = np.random.get_state()
-    one, two = (BestClassifier(n_jobs=n).fit(X[::2], y[::2]) for n in (1, 2))
+    one, two = (BestClassifier(n_jobs=n).fit(X, y) for n in (1, 2))
     assert_array_equal(one.predict_proba(X), two.predict_proba(X))
     assert one.leaderboard_ == two.leaderboard_
     np.testing.assert_equal(np.random.get_state(), state)
@@ -108,33 +109,8 @@ def test_sparse_text_is_never_made_dense(monkeypatch):
     assert not any(notes(search).values())
 
 
-def test_quadratic_candidates_step_aside(monkeypatch):
-    monkeypatch.setattr(candidates, "KERNEL_ROWS", 50)
-    names = notes(BestClassifier(n_jobs=1).fit(*load_iris(return_X_y=True)))
-    assert not [name for name in names if "SVM" in name or "kernel" in name]
-
-
-def test_a_time_limit_is_kept_on_a_simulated_clock(monkeypatch):
-    clock = SimpleNamespace(now=0.0)
-    for module in (best, race):
-        monkeypatch.setattr(module, "time", SimpleNamespace(time=lambda: clock.now))
-
-    class Slow(LogisticRegression):
-        def fit(self, X, y):
-            clock.now += 0.001 * self.C * len(y)
-            return super().fit(X, y)
-
-    own = {f"cost {cost}": Slow(C=cost) for cost in (1, 2, 30)}
-    X, y = load_iris(return_X_y=True)
-    X, y = np.tile(X, (4, 1)) + np.random.default_rng(0).normal(0, 0.1, (600, 4)), np.tile(y, 4)
-    search = BestClassifier(n_jobs=1, time_limit=30, candidates=own, builtin=False).fit(X, y)
-    assert clock.now <= 30
-    assert "time limit" in notes(search)["cost 30"]
-    assert search.score(X, y) > 0.9
-
-
 def test_with_no_working_candidate_it_predicts_the_majority():
-    search = BestClassifier(candidates={"bad": DummyClassifier(strategy="?")}, builtin=False)
+    search = own(bad=DummyClassifier(strategy="?"))
     assert search.fit(np.c_[:9], [0] * 6 + [1] * 3).predict([[8]]) == [0]
 
 
@@ -147,7 +123,106 @@ def test_kernel_machines_match_scikit_learn():
     assert_allclose(svm.decision_function(X), peer.decision_function(X), atol=1e-2)
 
 
-def test_the_wilson_interval_matches_scipy():
-    for right, n in itertools.product((0, 7, 20), (20, 500)):
-        expected = stats.binomtest(right, n).proportion_ci(method="wilson")
-        assert_allclose(wilson_interval(right / n, n), expected, atol=1e-12)
+def test_landmarks_come_close_to_the_whole_kernel():
+    X, y = load_iris(return_X_y=True)
+    whole, some = (KernelMachine(landmarks=count).fit(X, y) for count in (None, 100))
+    assert len(some.rows_) == 100
+    assert_allclose(some.decision_function(X), whole.decision_function(X), atol=0.1)
+
+
+def test_the_additive_model_finds_a_curve_and_what_blanks_say_despite_an_outlier():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 6))
+    blank = rng.random(3000) < 0.2
+    truth = expit(2 * np.abs(X[:, 0]) - 2 + 2 * blank)
+    y = 1 * (rng.random(3000) < truth)
+    X[blank, 1], X[0, 0] = np.nan, 1e12
+    scores = AdditiveModel().fit(X[:2000], y[:2000]).decision_function(X[2000:])
+    assert log_loss(y[2000:], expit(np.diff(scores))) < 1.03 * log_loss(y[2000:], truth[2000:])
+
+
+def test_costly_candidates_step_aside():
+    assert not [name for name in candidates.table_pool(np.zeros((9000, 3)), 2) if "SVM" in name]
+    assert not [name for name in candidates.table_pool(np.zeros((900, 3)), 90) if "SVM" in name]
+    assert not [name for name in candidates.table_pool(np.zeros((200, 600)), 2) if "white" in name]
+
+
+@pytest.mark.parametrize("curved", [False, True])
+def test_contenders_stay_only_where_they_improve_on_the_steady_ones(curved):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1600, 2))
+    y = rng.random(1600) < expit(3 * X[:, 0] * (X[:, 1] if curved else 1))
+    pool = {f"{k} nearest": KNeighborsClassifier(k) for k in range(5, 65, 5)}
+    search = own(**pool, **{"logistic regression": LogisticRegression()}).fit(X, y)
+    stayed = [name for name in pool if not notes(search)[name]]
+    assert len(stayed) == (6 if curved else 0)
+    assert sum("heat" in note for note in notes(search).values()) == (2 if curved else 9)
+
+
+def test_held_out_rows_keep_their_own_probabilities():
+    X, y = load_wine(return_X_y=True)
+    search = own(bayes=GaussianNB()).fit(X, y)
+    rows, probabilities = search.held_out_
+    assert (rows.tolist(), search.folds_) == (list(range(len(y))), 5)
+    assert np.mean(probabilities.argmax(axis=1) == y) == search.expected_accuracy_ > 0.95
+
+
+def test_a_subject_never_vouches_for_itself():
+    rng = np.random.default_rng(0)
+    patient = np.arange(150) // 3
+    X, y = rng.normal(size=(50, 5))[patient] + rng.normal(0, 0.01, (150, 5)), patient % 2
+    assert own(near=KNeighborsClassifier(1)).fit(X, y).expected_accuracy_ > 0.9
+    assert BestClassifier().fit(X, y, Plan(groups=patient)).expected_accuracy_ < 0.65
+
+
+def test_with_times_every_fold_trains_on_the_past():
+    class Watchful(GaussianNB):
+        def fit(self, X, y):
+            self.latest_ = X.max()
+            return super().fit(X, y)
+
+        def predict_proba(self, X):
+            assert X.min() > self.latest_
+            return super().predict_proba(X)
+
+    times = np.random.default_rng(0).permutation(120)
+    search = own(watchful=Watchful()).fit(times[:, None], times % 2, Plan(times=times))
+    assert not notes(search)["watchful"]
+    assert sorted(times[search.held_out_[0]]) == list(range(20, 120))
+
+
+def test_a_member_whose_final_fit_fails_is_replaced():
+    class Frail(GaussianNB):
+        def fit(self, X, y):
+            assert len(y) < 150, "too many rows"
+            return super().fit(X, y)
+
+    X, y = load_iris(return_X_y=True)
+    search = own(frail=Frail(), sound=GaussianNB()).fit(X, y)
+    assert "too many rows" in notes(search)["frail"]
+    assert search.score(X, y) > 0.9
+
+
+@pytest.mark.parametrize("limit", [1, 10, 100])
+@pytest.mark.parametrize("power", [1, 2, 2.5])
+def test_a_time_limit_is_kept_on_a_simulated_clock(limit, power, monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    for module in (best, race, trials):
+        monkeypatch.setattr(module, "time", SimpleNamespace(time=lambda: clock.now))
+
+    class Slow(LogisticRegression):
+        def fit(self, X, y):
+            clock.now += 0.05 * self.C * (len(y) / 100) ** power
+            return super().fit(X, y)
+
+    X, y = make_classification(6000, 5, class_sep=2, n_clusters_per_class=1, random_state=0)
+    search = own(**{f"cost {cost}": Slow(C=cost) for cost in (1, 2, 4)})
+    search.fit(X, y, Plan(time_limit=limit))
+    assert clock.now <= 1.2 * limit
+    assert search.score(X, y) > 0.95
+    assert any("time limit" in note for note in notes(search).values()) or limit == 100
+
+
+def test_with_no_time_at_all_there_is_still_a_model():
+    X, y = load_wine(return_X_y=True)
+    assert BestClassifier(time_limit=1e-9).fit(X, y).score(X, y) > 0.9

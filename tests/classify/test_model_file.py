@@ -1,0 +1,136 @@
+"""The model file: it holds plain data, and what any release stored opens under any libraries."""
+
+import io
+import json
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from numpy.testing import assert_array_equal, assert_equal
+from pandas.testing import assert_frame_equal
+from scipy import sparse
+
+import classbook
+from classbook.classify.kinds import search
+from classbook.classify.model_file import FORMAT, MANIFEST, read_model, write_model
+from classbook.resources import project_file
+
+FIXTURES = project_file("tests/fixtures")
+
+
+def rewrite(source, target, change):
+    with ZipFile(source) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    change(parts)
+    with ZipFile(target, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return target
+
+
+def rows_for(model):
+    tables = (pd.read_csv(path) for path in sorted(FIXTURES.glob("*.csv")))
+    return next(table for table in tables if set(model.schema.names) <= set(table))
+
+
+def test_a_state_of_any_depth_comes_back(tmp_path):
+    state = {"a": [{"b": np.arange(3, dtype=np.uint8)}, np.float32(2), None], "c": b"\0x"}
+    words = {"$array": 1.0, "$sparse": [1, 2, 3, 4]}  # what a user's data might hold
+    write_model(tmp_path / "m", {"words": words}, state | {"d": sparse.eye_array(3)})
+    facts, restored = read_model(tmp_path / "m")
+    assert_array_equal(restored.pop("d").toarray(), np.eye(3))
+    assert_equal(restored, state)
+    assert (facts["format"], facts["words"]) == (FORMAT, words)
+    assert facts["versions"]["scikit-learn"] == sklearn.__version__
+
+
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*-1.model")), ids=lambda path: path.stem)
+def test_a_model_of_format_1_can_be_saved_as_plain_data(path, tmp_path):
+    old = classbook.load(path)
+    old.save(tmp_path / "m")
+    new, rows = classbook.load(tmp_path / "m"), rows_for(old)
+    assert_frame_equal(new.predict_proba(rows), old.predict_proba(rows))
+    with ZipFile(tmp_path / "m") as archive:
+        assert {Path(name).suffix for name in archive.namelist()} == {".json", ".npy"}
+        assert not [
+            w for w in (b"$bytes", b"sklearn", b"classbook.") if w in archive.read(MANIFEST)
+        ]
+
+
+def test_an_old_search_opens_without_the_libraries_that_stored_it():
+    script = f"""
+import sys, classbook
+model = classbook.load({str(FIXTURES / "best-every-dense-1.model")!r})
+print(model.learner.search.leaderboard_[0]["folds"] > 0, {{"skops", "sklearn"}} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True set()\n"
+
+
+@pytest.mark.parametrize("most_categories", [0, 1000], ids=["sparse", "dense"])
+def test_a_search_keeps_its_answers_and_its_record(most_categories, people, tmp_path, monkeypatch):
+    monkeypatch.setattr(search, "DENSE_CATEGORIES", most_categories)
+    model = classbook.fit(people)
+    model.save(tmp_path / "m")
+    loaded = classbook.load(tmp_path / "m")
+    assert_frame_equal(loaded.predict_proba(people), model.predict_proba(people))
+    for name in ("leaderboard_", "expected_accuracy_", "expected_interval_"):
+        assert getattr(loaded.learner.search, name) == getattr(model.learner.search, name)
+    assert model.learner.search.expected_accuracy_ > 0.9
+    assert not [row for row in model.learner.search.leaderboard_ if row["note"]]
+    assert (len(model.learner.held_out[0]), loaded.learner.held_out) == (len(people), None)
+
+
+def test_a_damaged_or_foreign_file_is_a_clear_error(cli):
+    saved = (FIXTURES / "best-1.model").read_bytes()
+    flipped = saved[:99] + bytes([saved[99] ^ 255]) + saved[100:]
+    np.savez(foreign := io.BytesIO(), weights=np.ones(3))
+    for content in (b"", saved[:-30], flipped, pickle.dumps({}), foreign.getvalue()):
+        Path("m").write_bytes(content)
+        assert (
+            "not a classbook model" in cli("predict", "m", FIXTURES / "tickets.csv", status=1).err
+        )
+
+
+def test_a_newer_file_is_a_clear_error(tmp_path):
+    newer = {MANIFEST: json.dumps({"format": FORMAT + 1})}
+    path = rewrite(FIXTURES / "tree-1.model", tmp_path / "m", lambda parts: parts.update(newer))
+    with pytest.raises(classbook.InputError, match="install a newer one"):
+        classbook.load(path)
+
+
+def test_a_class_that_an_old_file_names_is_never_imported(tmp_path):
+    def rename(parts):
+        def schema(inner):
+            inner["schema.json"] = inner["schema.json"].replace(b'"KernelMachine"', b'"Stranger"')
+
+        parts["search.bin"] = rewrite(
+            io.BytesIO(parts["search.bin"]), io.BytesIO(), schema
+        ).getvalue()
+
+    path = rewrite(FIXTURES / "best-every-dense-1.model", tmp_path / "m", rename)
+    with pytest.raises(classbook.InputError, match="Stranger"):
+        classbook.load(path)
+
+
+def test_a_sparse_matrix_that_points_outside_itself_is_refused(tmp_path):
+    matrix = sparse.eye_array(3, format="csr")
+    matrix.indices[0] = 99
+    write_model(tmp_path / "m", {}, {"weights": matrix})
+    with pytest.raises(ValueError, match="indices"):
+        read_model(tmp_path / "m")
+
+
+def test_an_array_of_pickled_objects_is_refused(tmp_path):
+    write_model(tmp_path / "m", {}, {"weights": np.ones(1)})
+    np.save(pickled := io.BytesIO(), np.array([{}]))
+    rewrite(
+        tmp_path / "m", tmp_path / "m", lambda parts: parts.update({"1.npy": pickled.getvalue()})
+    )
+    with pytest.raises(ValueError, match="allow_pickle"):
+        read_model(tmp_path / "m")
