@@ -1,6 +1,6 @@
 """Probabilities for training rows, each from a model that did not learn from that row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -29,9 +29,9 @@ class HeldOut:
     def guesses(self, metric: str) -> NDArray:
         """Return each row's class, by thresholds that were chosen without that row."""
         guesses = np.empty(len(self.y), dtype=int)
-        for part in np.array_split(np.arange(len(self.y)), FOLDS):
-            others = np.delete(self.y, part), np.delete(self.probabilities, part, axis=0)
-            thresholds = choose_thresholds(metric, *others)
+        dealt = pd.Series(self.y).groupby(self.y).cumcount().to_numpy() % FOLDS  # class by class
+        for part in (dealt == fold for fold in range(FOLDS)):
+            thresholds = choose_thresholds(metric, self.y[~part], self.probabilities[~part])
             guesses[part] = choose_classes(self.probabilities[part], thresholds)
         return guesses
 
@@ -40,9 +40,7 @@ def hold_out(model: Model, rows: pd.DataFrame, y: NDArray, plan: Plan) -> HeldOu
     """Take the scores from the folds that a model of these rows ran, or else cross-validate."""
     if (own := getattr(model.learner, "held_out", None)) is not None:
         positions, probabilities = own
-        return HeldOut(
-            positions, y[positions], probabilities, getattr(model.learner, "folds", FOLDS)
-        )
+        return HeldOut(positions, y[positions], probabilities, model.learner.folds)
     copies = find_copies(rows, model.schema.kinds, y)
     folds = plan_folds(y, copies, plan, FOLDS, np.random.default_rng(0))
     jobs = (
@@ -67,7 +65,14 @@ def _score_fold(
     """Learn everything afresh, the encoding and the choice of words too, and score the rest."""
     present, numbers = np.unique(y[train], return_inverse=True)
     learner = new_learner(name, kinds)
-    learner.fit(rows.iloc[train], numbers, plan.of_rows(train))
+    learner.fit(rows.iloc[train], numbers, _inner_plan(plan, train))
     probabilities = np.zeros((len(test), y.max() + 1))
     probabilities[:, present] = learner.probabilities(rows.iloc[test])
     return probabilities
+
+
+def _inner_plan(plan: Plan, train: NDArray) -> Plan:
+    """A fold that trains on one period, or on one group, cannot hold another out."""
+    inner = plan.of_rows(train)
+    divisible = any(each is not None and np.ptp(each) for each in (inner.groups, inner.times))
+    return inner if divisible else replace(inner, groups=None, times=None)

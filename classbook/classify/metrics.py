@@ -37,7 +37,7 @@ def choose_thresholds(metric: str, y: NDArray, p: NDArray) -> list[float] | None
 def measure(metric: str, y: NDArray, p: NDArray, guesses: NDArray) -> float:
     """Return the metric's value, which is NaN if the rows cannot show it."""
     if metric == "log_loss":
-        return float(-np.log(p[np.arange(len(y)), y].clip(TINY)).mean())
+        return float(np.log(1 / p[np.arange(len(y)), y].clip(TINY)).mean())
     if metric == "auc":
         return _auc(y, p)
     if metric == "accuracy":

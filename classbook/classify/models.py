@@ -15,7 +15,6 @@ from classbook.classify.kinds import ONLINE, attach_encoder, new_learner, restor
 from classbook.classify.labels import as_type
 from classbook.classify.metrics import choose_classes
 from classbook.classify.model_file import read_model, write_model
-from classbook.classify.recalled import recall_typical
 from classbook.classify.typical import Typical
 from classbook.errors import InputError
 from classbook.progress import progress
@@ -136,6 +135,8 @@ def _restore(facts: dict, state: dict) -> Model:
     model = Model(name, schema, restore_learner(name, schema.kinds, state))
     model.labels = facts["labels"]
     if "typical" not in facts:  # format 1: all that it knows of its data is in its learner
+        from classbook.classify.recalled import recall_typical
+
         schema.recall(model.labels, {c["name"]: c["terms"] for c in state["columns"]})
         model.typical = recall_typical(schema.kinds, state, model.learner)
     else:
@@ -149,11 +150,3 @@ def _check(model: Model) -> None:
     kinds = model.schema.kinds
     blank = pd.DataFrame({name: [np.nan if kinds[name] == "number" else ""] for name in kinds})
     choose_classes(model.score_rows(blank), model.thresholds)
-
-
-def __getattr__(name: str) -> Any:
-    if name == "fit":
-        from classbook.classify.training import fit
-
-        return fit
-    raise AttributeError(name)

@@ -4,6 +4,7 @@ import gzip
 import io
 import re
 from collections.abc import Callable
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
@@ -53,7 +54,8 @@ def as_csv(predictions: pd.DataFrame, delimiter: str = ",") -> str:
     cells = predictions.rename(columns=as_cell)
     for name, column in cells.items():
         if not is_numeric_dtype(column):
-            cells[name] = column.map({value: as_cell(value) for value in column.dropna().unique()})
+            texts = column.astype("str")
+            cells[name] = texts.map({text: as_cell(text) for text in texts.dropna().unique()})
     return cells.to_csv(sep=delimiter, index=False, lineterminator="\n")
 
 
@@ -81,9 +83,10 @@ def _as_workbook(table: pd.DataFrame) -> bytes:
 
 
 def _sheet_cell(value: object) -> object:
-    """Return as text what a sheet would change: a long ID's last digits, and a time's zone."""
+    """Return as text what a sheet would change: a long ID, a time with a zone, a duration."""
     too_long = isinstance(value, int) and abs(value) >= 10**EXACT_DIGITS
-    return str(value) if too_long or getattr(value, "tzinfo", None) else value
+    changed = too_long or getattr(value, "tzinfo", None) or isinstance(value, timedelta)
+    return str(value) if changed else value
 
 
 def _as_parquet(table: pd.DataFrame) -> bytes:

@@ -12,7 +12,7 @@ from classbook.classify.labels import as_type, unused_name
 from classbook.classify.losses import read_loss
 from classbook.classify.metrics import choose_classes
 from classbook.classify.models import Model, open_model
-from classbook.classify.output import as_csv, as_line, check_table_output, ending, write_table  # noqa: F401
+from classbook.classify.output import check_table_output, ending, write_table
 from classbook.classify.reasons import Reasons
 from classbook.decisions import decide, with_reject
 from classbook.errors import InputError
@@ -52,14 +52,14 @@ def predict(
     for batch in progress(read_new(data, model.schema, options, keep=keep), "Predicting"):
         p = model.score_rows(batch.rows)
         actions = policy.choose(p)
-        columns = {"file": batch.rows.index} if isinstance(batch.rows.index[0], str) else {}
+        columns = {"file": batch.rows.index} if _is_folder(batch) else {}
         if probabilities:
             columns |= {f"p({label})": p[:, k] for k, label in enumerate(model.classes)}
         if reasons:
             # An action that is no class, such as reject, gets the likeliest class's reasons.
             columns |= reasons(batch.rows, np.where(actions < p.shape[1], actions, p.argmax(1)))
         parts.append(_lay_out(batch, {as_: policy.name(actions, batch.label_dtype)}, columns))
-    table = pd.concat(parts)
+    table = pd.concat(parts, ignore_index=_is_folder(batch))  # its paths have a column
     if output is not None:
         write_table(output, table)
     return table
@@ -99,6 +99,10 @@ class Policy:
         """Return the actions' names, the classes among them in the type of the caller's labels."""
         names = as_type(self.actions[: self.K], label_dtype) + self.actions[self.K :]
         return pd.Series(names).array.take(actions)
+
+
+def _is_folder(batch: Examples) -> bool:
+    return isinstance(batch.rows.index[0], str)
 
 
 def _lay_out(batch: Examples, *made: dict) -> pd.DataFrame:

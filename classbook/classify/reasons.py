@@ -96,7 +96,7 @@ class Reasons:
                 :REASONS
             ]
             total = sum(pulls[word][k] for word in best)
-            reasons = [(credit * pulls[w][k] / total, f'{name} has "{w}"') for w in best]
+            reasons = [(credit * pulls[w][k] / total, f"{name} has '{w}'") for w in best]
             yield reasons or [(credit, f"{name} has no telling word")]
 
 

@@ -1,35 +1,70 @@
 """Typical values for a model of format 1, which stored none, from what its learner holds."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from classbook.classify.typical import QUANTILES, Typical
+from classbook.search.arrays import steps
+from classbook.search.arrays.steps import Chain, Fill, Interpolate, Kernel, Linear, Scale
+from classbook.search.arrays.trees import LEAF, Leaves
 
 
 def recall_typical(kinds: dict[str, str], state: dict[str, Any], learner: Any) -> Typical:
     """Return which values occurred, all as if equally common."""
-    typical = Typical(rows=QUANTILES)
-    for j, column in enumerate(state["columns"]):
+    typical, place = Typical(rows=QUANTILES), 0
+    members = learner.search.members if state.get("dense") else []
+    seen = [pair for member in members for pair in _values_seen(member)]
+    for column in state["columns"]:
         name, terms = column["name"], column["terms"]
         if kinds[name] == "text":
             typical.words[name] = dict.fromkeys(terms, 1.0)
         elif kinds[name] == "category":
             typical.values[name] = sorted(terms) or [""]
         elif terms:  # naive Bayes counted each number
-            typical.values[name] = sorted(map(float, terms))
-        else:  # the booster's numbers come first, and it has its own edges
-            typical.values[name] = _around(
-                state["edges"][j] if "edges" in state else column["edges"]
-            )
+            typical.values[name] = _spread(np.array(terms, dtype=float))
+        elif "edges" in state:  # the booster binned the numbers itself
+            typical.values[name] = _spread(state["edges"][place])
+        else:
+            known = [column["edges"], *(values for j, values in seen if j == place)]
+            typical.values[name] = _spread(np.concatenate(known))
+        place += 1 if kinds[name] == "number" else len(terms)
     return typical
 
 
-def _around(edges: Any) -> list[float]:
-    """Return a value in each of the ranges that the edges part."""
-    edges = np.unique(np.array(edges, dtype=float))
-    edges = edges[np.isfinite(edges)]
-    if not len(edges):
+def _spread(numbers: ArrayLike) -> list[float]:
+    """Return quantiles that reach just past both ends, since the numbers may be thresholds."""
+    known = np.unique(np.ma.masked_invalid(numbers).compressed())
+    if not len(known):
         return [0.0]
-    margin = (np.ptp(edges) or 1) / len(edges) / 2
-    return [edges[0] - margin, *(edges[1:] + edges[:-1]) / 2, edges[-1] + margin]
+    step = (np.ptp(known) or 1) / len(known)
+    ends = np.r_[known[0] - step, known, known[-1] + step]
+    return np.quantile(ends, np.linspace(0, 1, QUANTILES)).tolist()
+
+
+def _values_seen(step: steps.Step) -> Iterator[tuple[int, NDArray]]:
+    """Yield (feature, values) for what the first steps of a search's member show of its input."""
+    match step:
+        case (Interpolate() as ranks) | Chain([Fill(), Interpolate() as ranks, *_]):
+            yield from enumerate(np.split(ranks.knots, ranks.sizes.cumsum()[:-1]))
+        case Chain([steps.Select(columns), Leaves() as nodes, *_]):
+            for k in np.unique(nodes.column[nodes.column != LEAF]):
+                yield columns[k], nodes.threshold[nodes.column == k]
+        case Chain([Fill(), Scale() as scale, Kernel() as kernel, *_]):
+            yield from _unscaled(steps.dense(kernel.rows), scale)
+        case Chain([Fill(), Scale() as scale, Linear(turn), Kernel() as kernel, *_]):
+            yield from _unscaled(kernel.rows @ np.linalg.pinv(turn), scale)
+        case Chain([Fill(), Scale() as scale, *_]):  # to z-scores
+            yield from _unscaled(np.array([[-1.0], [0.0], [1.0]]), scale)
+        case Chain([first, *_]):
+            yield from _values_seen(first)
+        case steps.Sum(parts) | steps.SideBySide(parts):
+            for part in parts:
+                yield from _values_seen(part)
+
+
+def _unscaled(rows: NDArray, scale: Scale) -> Iterator[tuple[int, NDArray]]:
+    with np.errstate(divide="ignore", invalid="ignore"):  # a constant column has a factor of 0
+        return enumerate((rows / scale.factors + scale.centre).T)

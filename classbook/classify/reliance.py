@@ -69,11 +69,3 @@ def word_pulls(model: Model, column: str, words: list[str]) -> NDArray:
     p = model.score_rows(rows.reset_index(drop=True)).clip(SURE, 1 - SURE)
     log_odds = np.log(p / (1 - p))
     return log_odds[1:] - log_odds[0]
-
-
-def __getattr__(name: str) -> object:
-    if name == "describe_reliance":
-        from classbook.classify.report import describe_reliance
-
-        return describe_reliance
-    raise AttributeError(name)

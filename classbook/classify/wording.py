@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from tabulate import tabulate
 
-MOST_COLUMNS, MOST_CLASSES = 20, 12  # named on a terminal; --json has them all
+MOST_COLUMNS, MOST_CLASSES, MOST_CANDIDATES = 20, 12, 8  # named on a terminal; --json has them all
 TOP_SHARE = 0.1  # of a ranked list, as lift is usually quoted
 METRIC_NAMES = {"balanced": "balanced accuracy", "f1": "F1", "auc": "AUC", "log_loss": "log loss"}
 
@@ -32,7 +32,7 @@ def describe_results(results: dict) -> str:
         "\n".join(filter(None, summary)),
         _table("", ("class", ">precision", ">recall", ">rows"), classes),
         _table("Most confused", (">rows", "mistake"), confused),
-        _candidates("Leaderboard of the search", results.get("leaderboard", [])),
+        _candidates("Leaderboard of the search", results.get("leaderboard", [])[:MOST_CANDIDATES]),
     )
 
 
@@ -50,6 +50,7 @@ def describe_explanation(found: dict) -> str:
     if found["left_out"]:
         summary.append("Left out: " + ", ".join(f"{n} ({y})" for n, y in found["left_out"].items()))
     columns = [(f"{c['weight']:.3f}", c["name"]) for c in found["columns"][:MOST_COLUMNS]]
+    columns = columns if len(columns) > 1 else []  # one column has nothing to be compared with
     words = [(entry["class"], ", ".join(entry["words"])) for entry in found.get("words", [])]
     rules = [
         (r["rows"], _percent(r["share"]), r["class"], " and ".join(r["tests"]) or "always")
@@ -78,7 +79,7 @@ def describe_method(results: dict) -> str:
         return f"tested on {results['test']}"
     method = f"{results['folds']}-fold cross-validation"
     if results.get("time") is not None:
-        method = f"{results['folds']} periods of {results['time']}, each trained on its past"
+        method = f"{results['folds']}-fold validation by {results['time']}, training on the past"
     if results.get("group") is not None:
         method += f", each {results['group']} in one fold"
     if results.get("scored", results["rows"]) < results["rows"]:

@@ -135,6 +135,12 @@ def test_with_a_time_column_the_future_is_not_learned(monkeypatch):
     assert sorted(map(len, inner)) == [100, 200, 300, 400, 500, 600]
 
 
+@pytest.mark.parametrize("flag", ["time", "group"])
+def test_two_periods_or_groups_are_enough(flag, people):
+    table = pd.concat([people.assign(year=2023), people.assign(year=2024)])
+    assert classbook.evaluate(table, "label", "tree", **{flag: "year"})["accuracy"] == 1
+
+
 def test_the_report_keeps_labels_as_text_and_finds_the_telling_column(people, pdf_text, cli):
     odd = {"tall": "#panic()", "short": r"=1+1 $\x$ <b>"}
     people.assign(label=people.label.map(odd)).to_csv("t.csv", index=False)

@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 import classbook
-from classbook.classify import reliance
-from classbook.classify.reasons import Reasons
+from classbook.classify import reasons, reliance
 from classbook.classify.typical import Typical
 from classbook.resources import project_file
 
@@ -56,9 +55,9 @@ def test_causes_that_are_each_enough_are_both_named():
 def test_a_rows_credits_add_up_and_do_not_depend_on_other_rows(customers):
     table = customers(200)
     model, rows = classbook.fit(table, model="bayes"), table.drop(columns="left")
-    reasons, typed = Reasons(model), rows.astype({"age": float, "calls": float})
-    gained = model.score_rows(typed)[:, 1] - model.score_rows(reasons.ends)[:, 1].mean()
-    assert reasons.credits(typed, np.ones(200, int)).sum(axis=1) == pytest.approx(gained)
+    why, typed = reasons.Reasons(model), rows.astype({"age": float, "calls": float})
+    gained = model.score_rows(typed)[:, 1] - model.score_rows(why.ends)[:, 1].mean()
+    assert why.credits(typed, np.ones(200, int)).sum(axis=1) == pytest.approx(gained)
     together = classbook.predict(model, rows, why=True)
     assert classbook.predict(model, rows[7:8], why=True).equals(together[7:8])
 
@@ -72,12 +71,13 @@ def test_a_blank_can_be_the_reason():
 
 def test_the_causes_are_found_among_many_columns(monkeypatch):
     monkeypatch.setattr(reliance, "MOST_PROBES", 12)
+    monkeypatch.setattr(reasons, "MOST_COLUMNS", 3)
     X = np.random.default_rng(0).random((300, 40)).round(2)
     table = pd.DataFrame(X).add_prefix("x")
     model = classbook.fit(table, (X[:, 5] > 0.3) & (X[:, 33] > 0.3), "tree")
     assert {column["name"] for column in classbook.explain(model)["columns"][:2]} == {"x5", "x33"}
-    reasons = classbook.predict(model, table[:20], why=True).reason_1
-    assert set(reasons.str.split().str[0]) == {"x5", "x33"}
+    first = classbook.predict(model, table[:20], why=True).reason_1
+    assert set(first.str.split().str[0]) == {"x5", "x33"}
 
 
 def test_a_texts_reasons_are_whole_words(kind):
@@ -86,10 +86,10 @@ def test_a_texts_reasons_are_whole_words(kind):
     answers = classbook.predict(model, tickets(6, seed=1), why=True)
     if kind in ("tree", "boost"):  # one of the two words settles it, and its absence the rest
         assert words["billing"][:1] == ["refund"] or words["support"][:1] == ["crash"]
-        assert {'message has "refund"', 'message has "crash"'} & set(answers.reason_1)
+        assert {"message has 'refund'", "message has 'crash'"} & set(answers.reason_1)
     else:
         assert (words["billing"][0], words["support"][0]) == ("refund", "crash")
-        assert answers.reason_1.tolist() == ['message has "refund"', 'message has "crash"'] * 3
+        assert answers.reason_1.tolist() == ["message has 'refund'", "message has 'crash'"] * 3
 
 
 def test_words_and_columns_compete_as_reasons():
@@ -121,3 +121,37 @@ def test_typical_values_are_those_of_all_the_batches():
         typical.add(pd.DataFrame({"x": batch}), {"x": "number"})
     ranks = np.searchsorted(np.sort(np.concatenate(batches)), typical.values["x"]) / 16_000
     assert ranks == pytest.approx(np.linspace(0.005, 0.995, 100), abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        *((name, "tickets") for name in ("bayes", "bernoulli", "boost", "tree", "best")),
+        ("best-booster", "parts"),
+        ("best-every-dense", "parts"),
+        ("best-selection", "orders"),
+    ],
+)
+def test_a_file_of_format_1_is_explained(name, table, tmp_path, monkeypatch):
+    monkeypatch.setattr(reliance, "PROBE_ROWS", (100, 100))
+    monkeypatch.setattr(reasons, "WALKS", 2)
+    model, rows = (
+        classbook.load(FIXTURES / f"{name}-1.model"),
+        pd.read_csv(FIXTURES / f"{table}.csv"),
+    )
+    for column in rows.select_dtypes("number"):
+        low, middle, high = np.quantile(model.typical.values[column], [0.1, 0.5, 0.9])
+        assert rows[column].min() <= middle <= rows[column].max()
+        assert 0.5 < (high - low) / rows[column].std() < 5
+    found = classbook.explain(model)
+    assert {column["name"] for column in found["columns"]} == set(model.schema.kinds)
+    assert found["columns"][0]["weight"] > 0.05
+    assert (
+        classbook.predict(model, rows[:5], why=True)
+        .reason_1.str.split()
+        .str[0]
+        .isin(list(rows))
+        .all()
+    )
+    model.save(tmp_path / "m")
+    assert classbook.explain(tmp_path / "m") == found

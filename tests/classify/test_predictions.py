@@ -150,7 +150,7 @@ READERS = {
     "csv": lambda path: pd.read_csv(path, dtype=str),
     "csv.gz": lambda path: pd.read_csv(path, dtype=str),
     "tsv": lambda path: pd.read_csv(path, sep="\t", dtype=str),
-    "xlsx": lambda path: pd.read_excel(path, dtype=str),
+    "xlsx": lambda path: pd.read_excel(path, engine="calamine", dtype=str),
     "parquet": pd.read_parquet,
     "json": lambda path: pd.read_json(path, dtype=False),
     "jsonl": lambda path: pd.read_json(path, lines=True, dtype=False),
