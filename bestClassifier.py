@@ -37,6 +37,7 @@ from threadpoolctl import ThreadpoolController
 FOLDS = 5
 SVM_ROWS = 10_000  # an SVM's time grows with the square of the rows, so past this it sits out
 FLOOR = 1e-3  # added to a probability before its logarithm, so that one sure mistake is not fatal
+NEGLIGIBLE = 0.02  # of the largest weight: a lighter member would cost time and change nothing
 SHARPNESS = (0.05, 150)  # from scores that say nothing, to small margins that are never wrong
 ACCEPTED_INPUT = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 THREADS = ThreadpoolController()
@@ -226,6 +227,7 @@ def _blend(probabilities: NDArray, y: NDArray) -> NDArray:
     """Return the weights of m candidates' probabilities (m x n x K), by least squares."""
     truth = y[:, None] == np.arange(probabilities.shape[2])
     weights, _ = optimize.nnls(probabilities.reshape(len(probabilities), -1).T, truth.ravel())
+    weights[weights < NEGLIGIBLE * weights.max()] = 0
     return weights / weights.sum()
 
 

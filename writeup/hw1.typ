@@ -76,8 +76,8 @@ depth limit.
     [without #raw(node.word): #branch(node.absent)],
   )
 } else [*#node.group* (#percent(node.share) of #count(node.documents))]
-#figure(align(left, text(size: 9.5pt, branch(r.tree_top))), kind: image, caption: [The tree's first levels. Each path
-  ends with its commonest group, and that group's share of the training documents there.])
+#figure(align(left, text(size: 9.5pt, branch(r.tree_top))), kind: image, caption: [The tree's first levels,
+  with each leaf's commonest group and its share of the documents there.])
 
 == Task 5: cross-validation
 
@@ -87,6 +87,9 @@ selected again inside each fold, so that the held-out labels play no part.
   against smoothing and against depth.])
 
 #let scores(model) = (percent(model.train_accuracy), percent(model.test_accuracy))
+
+#let lead = bayes.chosen.test_accuracy - tree.chosen.test_accuracy
+#grid(columns: (auto, 1fr), column-gutter: 1.5em, box(width: 4in, text(size: 9.5pt)[
 #figure(
   table(
     columns: 4, align: (left, left, right, right),
@@ -97,17 +100,16 @@ selected again inside each fold, so that the held-out labels play no part.
     [], [depth #tree.chosen.value, chosen], ..scores(tree.chosen),
     [Multinomial naive Bayes], [all words, $alpha$ = 1], ..scores(r.multinomial),
   ),
-  caption: [Accuracy with the fixed settings, and with those that cross-validation chose.],
+  caption: [Accuracy with fixed and with chosen settings.],
 )
-
-#let lead = bayes.chosen.test_accuracy - tree.chosen.test_accuracy
+]))[
 Tuned naive Bayes is #fixed(100 * calc.abs(lead)) points #if lead >= 0 [ahead of] else [behind] the tuned tree.
 Naive Bayes weighs every word of a document at once, whereas the tree consults only the few on one path,
 each chosen from fewer documents than the last.
-#if not r.stand_in [Cross-validation mixes posts of all dates, so a reply often shares words with a
-  training post that it quotes. The by-date test posts come later and have less of that help, so
-  cross-validated accuracy tends to overstate test accuracy.]
-#figure(image("confusion.svg", height: 3.3in), caption: [Tuned
+]
+#if not r.stand_in [Cross-validation overstates the test accuracy. It mixes posts of all dates, so a reply
+  often shares words with a training post that it quotes; the test posts come later, and lack that help.]
+#figure(image("confusion.svg", height: 3.5in), caption: [Tuned
   Bernoulli naive Bayes on the test documents.])
 
 = Sources

@@ -130,7 +130,8 @@ and the others by $e^(-beta)$.
 #if scripts != none [
   Its trees are scikit-learn's, on the data's own columns. Each chooses among random cuts, so that the trees
   differ, and is regrown with the best cuts if that leaves it weak.
-  #printed(scripts.iris, [What `test_boostedDT.py` prints: iris, split 50:50.])
+  #printed(scripts.iris, [What `test_boostedDT.py` prints: iris, split 50:50. On one split, chance moves
+    either model by a flower or two, so compare the means.])
 ]
 
 Cross-validation in #r.folds folds compared #boosted.settings_tried pairs of depth and rounds, and chose

@@ -65,7 +65,7 @@ def _error_by_round(boosted: dict) -> Figure:
 
 
 def _validation_curve(study: dict, setting: str, base: int = 10) -> Figure:
-    figure, axes = new_figure(3.4, 2.0)
+    figure, axes = new_figure(3.4, 1.85)
     axes.semilogx(study["grid"], study["cv_accuracy"], "o-", markersize=4, base=base)
     for name, colour, style in (("default", GREY, ":"), ("chosen", ORANGE, "--")):
         axes.axvline(study[name]["value"], color=colour, linestyle=style, label=name)

@@ -63,7 +63,9 @@ def confusion_figure(confusion: Any, classes: Sequence[Any]) -> Figure:
     side = min(5.2, 1.6 + 0.18 * K)
     figure, axes = new_figure(side + 0.06 * longest, side)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    axes.imshow(shares, cmap="Blues", norm=PowerNorm(0.5, 0, 1), interpolation="none")
+    axes.imshow(
+        shares, cmap="Blues", norm=PowerNorm(0.5, 0, 1), interpolation="none", aspect="auto"
+    )
     size = min(9, 150 / K)
     if K <= 30:
         for i, j in np.argwhere(counts):
