@@ -23,7 +23,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, StandardScaler
@@ -36,6 +37,8 @@ from threadpoolctl import ThreadpoolController
 # HIDE
 FOLDS = 5
 SVM_ROWS = 10_000  # an SVM's time grows with the square of the rows, so past this it sits out
+LANDMARKS = 1000  # rows that stand in for all the others in the ridge's kernel
+RIDGE = 0.05  # its penalty: light, for data with little noise; the other candidates cover the rest
 FLOOR = 1e-3  # added to a probability before its logarithm, so that one sure mistake is not fatal
 NEGLIGIBLE = 0.02  # of the largest weight: a lighter member would cost time and change nothing
 SHARPNESS = (0.05, 150)  # from scores that say nothing, to small margins that are never wrong
@@ -52,7 +55,7 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
     """The best classifier that you can find for the data.
 
     `candidates` maps names to classifiers of your own, which join the built-in ones, or replace
-    them if `builtin` is False. A candidate that would overrun `time_limit` seconds is dropped.
+    them if `builtin` is False. After `time_limit` seconds, no further fold is started.
     Missing values are NaN, and sparse matrices stay sparse.
 
     `fit` sets `members_`, a (model, sharpness, weight) for each model in the blend;
@@ -87,6 +90,11 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
         for C in (1, 10) if X.shape[0] <= SVM_ROWS else ():  # a smooth boundary, and a tight one
             pool[f"RBF SVM (C {C}), raw inputs"] = make_pipeline(fill, SVC(C=C))
             pool[f"RBF SVM (C {C}), standard inputs"] = make_pipeline(fill, scale, SVC(C=C))
+        if isinstance(X, np.ndarray):  # least squares on a kernel narrower than the SVMs'
+            kernel = Nystroem(
+                gamma=2 / (np.nan_to_num(X).var(axis=0).sum() or 1), n_components=LANDMARKS
+            )
+            pool["RBF ridge, raw inputs"] = make_pipeline(fill, kernel, RidgeClassifier(RIDGE))
         return pool
 
     # END
@@ -140,10 +148,7 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
             trial.weight = float(weight)
         self.members_ = [(t.model, t.sharpness, t.weight) for t in finished if t.weight > 0]
 
-        blended = np.empty(probabilities.shape[1:])
-        for train, test in folds:
-            weights = _blend(probabilities[:, train], y[train])
-            blended[test] = np.average(probabilities[:, test], axis=0, weights=weights)
+        blended = _blend_without_luck(probabilities, y, folds)
         distinct = len(np.unique(original))
         self.expected_accuracy_, self.expected_interval_ = _accuracy(blended, y, distinct)
         rows = [trial.leaderboard_row(y, distinct) for trial in trials]
@@ -229,6 +234,15 @@ def _blend(probabilities: NDArray, y: NDArray) -> NDArray:
     weights, _ = optimize.nnls(probabilities.reshape(len(probabilities), -1).T, truth.ravel())
     weights[weights < NEGLIGIBLE * weights.max()] = 0
     return weights / weights.sum()
+
+
+def _blend_without_luck(probabilities: NDArray, y: NDArray, folds: Folds) -> NDArray:
+    """Return each fold's probabilities (n x K in all) under a blend chosen on the other folds."""
+    blended = np.empty(probabilities.shape[1:])
+    for train, test in folds:
+        weights = _blend(probabilities[:, train], y[train])
+        blended[test] = np.average(probabilities[:, test], axis=0, weights=weights)
+    return blended
 
 
 def _accuracy(probabilities: NDArray, y: NDArray, distinct: int) -> tuple[float, tuple]:

@@ -1,6 +1,6 @@
 """Accuracy against AdaBoost and FLAML, on the same splits. See docs/accuracy.md.
 
-Usage: python benchmarks/accuracy.py [boosting] [best] [challenge] [large] [--no-flaml]
+Usage: python benchmarks/accuracy.py [boosting] [textbook] [best] [challenge] [flaml]
 """
 
 import argparse
@@ -12,9 +12,10 @@ import pandas as pd
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
-from suite import SUITE, Split, load, split, synthetic
+from suite import SUITE, Split, load, split
 
-from bestClassifier import BestClassifier
+import bestClassifier
+import classbook
 from boostedDT import BoostedDT
 
 
@@ -59,6 +60,8 @@ def boosting(args: argparse.Namespace) -> None:
         tree = DecisionTreeClassifier(max_depth=depth)
         models = {
             "BoostedDT": BoostedDT(100, depth),
+            "Oblique": classbook.ObliqueBoostedDT(100, depth),
+            "Fast": classbook.FastBoostedDT(100, depth),
             "AdaBoost": AdaBoostClassifier(tree, n_estimators=100, random_state=0),
         }
         rows = [
@@ -71,10 +74,27 @@ def boosting(args: argparse.Namespace) -> None:
 
 
 def best(args: argparse.Namespace) -> None:
+    _search("classbook.BestClassifier", classbook.BestClassifier, args)
+
+
+def textbook(args: argparse.Namespace) -> None:
+    _search("bestClassifier.BestClassifier", bestClassifier.BestClassifier, args)
+
+
+def flaml(args: argparse.Namespace) -> None:
+    rows = [
+        {"table": table, "seed": seed, "model": "FLAML", **measure(Flaml(), split(table, seed))}
+        for table in SUITE
+        for seed in args.seeds
+    ]
+    show("FLAML, 30 seconds a table", rows)
+
+
+def _search(title: str, new_search: type, args: argparse.Namespace) -> None:
     rows, errors, covered = [], [], []
     for table in SUITE:
         for seed in args.seeds:
-            data, search, key = split(table, seed), BestClassifier(), {"table": table, "seed": seed}
+            data, search, key = split(table, seed), new_search(), {"table": table, "seed": seed}
             result = measure(search, data)
             rows.append(key | {"model": "BestClassifier"} | result)
             tested, expected = result["accuracy"] / 100, search.expected_accuracy_
@@ -83,9 +103,7 @@ def best(args: argparse.Namespace) -> None:
             noise = 1.96 * np.sqrt(expected * (1 - expected) / len(data[3]))
             margin = search.expected_interval_[int(tested > expected)] - expected
             covered.append(abs(tested - expected) <= np.hypot(margin, noise))
-            if args.flaml:
-                rows.append(key | {"model": "FLAML"} | measure(Flaml(), data))
-    show("The search", rows)
+    show(title, rows)
     print(
         f"Expected minus test accuracy: {np.mean(errors):+.2f} points, standard error "
         f"{np.std(errors) / np.sqrt(len(errors)):.2f}. Covered {sum(covered)} of {len(covered)}."
@@ -94,22 +112,16 @@ def best(args: argparse.Namespace) -> None:
 
 def challenge(args: argparse.Namespace) -> None:
     folds = StratifiedKFold(10, shuffle=True, random_state=0)
-    for model in (BoostedDT(200, 12), BestClassifier()):
+    for model in (bestClassifier.BestClassifier(), classbook.BestClassifier()):
         accuracy = cross_val_score(model, *load("challenge"), cv=folds).mean()
-        print(f"Challenge, outer 10-fold cross-validation: {model} {accuracy:.2%}", flush=True)
-
-
-def large(args: argparse.Namespace) -> None:
-    result = measure(BestClassifier(), synthetic(50_000))
-    print(f"BestClassifier, 50,000 x 20: {result['accuracy']:.1f}% in {result['seconds']:.0f} s")
+        print(f"Challenge, outer 10 folds: {type(model).__module__} {accuracy:.2%}")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (boosting, best, challenge, large)}
+    parts = {part.__name__: part for part in (boosting, textbook, best, challenge, flaml)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=" ".join(parts))
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    parser.add_argument("--flaml", action=argparse.BooleanOptionalAction, default=True)
     arguments = parser.parse_args()
     for chosen in arguments.parts:
         parts[chosen](arguments)

@@ -24,7 +24,9 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.tree import DecisionTreeClassifier
 from suite import SUITE, Split, load, split, synthetic
 
-from classbook import BoostedDT, FastBoostedDT, NaiveBayes, OnlineNaiveBayes
+import classbook
+import naiveBayes
+from classbook import BoostedDT, FastBoostedDT, NaiveBayes, ObliqueBoostedDT, OnlineNaiveBayes
 from classbook.datasets.newsgroups import Corpus, load_newsgroups
 from crossval import cross_validate
 from decision_tree import calculate_information_gain, decision_tree_predict, decision_tree_train
@@ -119,12 +121,15 @@ def suite() -> None:
     def fit_all(new_model: Callable) -> list:
         return [new_model(100, 10).fit(X, y) for X, y, _, _ in splits]
 
-    ours, peer = run(lambda: fit_all(BoostedDT)), run(lambda: fit_all(adaboost))
-    scores = [
-        np.mean([model.score(*data[2:]) for model, data in zip(side.result, splits, strict=True)])
-        for side in (ours, peer)
-    ]
-    report("BoostedDT fit, the suite, depth 10", ours, peer, scores)
+    def accuracy(fitted: Run) -> float:
+        pairs = zip(fitted.result, splits, strict=True)
+        return float(np.mean([model.score(*data[2:]) for model, data in pairs]))
+
+    peer = run(lambda: fit_all(adaboost))
+    for booster in (BoostedDT, ObliqueBoostedDT):
+        ours = run(partial(fit_all, booster))
+        scores = accuracy(ours), accuracy(peer)
+        report(f"{booster.__name__} fit, the suite, depth 10", ours, peer, scores)
 
 
 def words() -> None:
@@ -139,37 +144,49 @@ def words() -> None:
     kept = np.argsort(-ours.result)[:5000]
     train, test = data[kept], news.test[kept] > 0
     rows = train.T.tocsc().astype(np.float32)
-    ours = run(lambda: decision_tree_train(train, y, {"max_depth": 16}))
     tree = DecisionTreeClassifier(criterion="entropy", max_depth=16, random_state=0)
     peer = run(lambda: tree.fit(rows, y))
-    guesses = decision_tree_predict(test, ours.result), tree.predict(test.T)
-    scores = [np.mean(guess == news.test_labels) for guess in guesses]
-    report("decision_tree_train, 5,000 words, depth 16", ours, peer, scores)
+    for layer, grow in (
+        ("textbook", decision_tree_train),
+        ("tuned", classbook.decision_tree_train),
+    ):
+        ours = run(partial(grow, train, y, {"max_depth": 16}))
+        guesses = decision_tree_predict(test, ours.result), tree.predict(test.T)
+        scores = [np.mean(guess == news.test_labels) for guess in guesses]
+        report(f"{layer} decision_tree_train, 5,000 words, depth 16", ours, peer, scores)
 
 
 def bayes() -> None:
     news, (digits, labels) = corpus(), load_digits(return_X_y=True)
     X, y, X_test = news.train.T.tocsr(), news.train_labels, news.test.T.tocsr()
     _row_at_a_time("digits", digits[:900], labels[:900], digits[900:], labels[900:])
-    _row_at_a_time("20 Newsgroups", X[::5], y[::5], X_test, news.test_labels)
+    _row_at_a_time("20 Newsgroups", X[::20], y[::20], X_test, news.test_labels)
     _learn_then_predict(digits, labels)
-    ours = run(lambda: NaiveBayes().fit(X, y).predict(X_test))
-    peer = run(lambda: MultinomialNB().fit(X, y).predict(X_test))
-    scores = [np.mean(side.result == news.test_labels) for side in (ours, peer)]
-    report("NaiveBayes fit and predict, 20 Newsgroups", ours, peer, scores)
+
+    def fit_and_predict(new_model: type) -> np.ndarray:
+        return new_model().fit(X, y).predict(X_test)
+
+    peer = run(partial(fit_and_predict, MultinomialNB))
+    for layer, new_model in (("textbook", naiveBayes.NaiveBayes), ("tuned", NaiveBayes)):
+        ours = run(partial(fit_and_predict, new_model))
+        scores = [np.mean(side.result == news.test_labels) for side in (ours, peer)]
+        report(f"{layer} NaiveBayes fit and predict, 20 Newsgroups", ours, peer, scores)
 
 
 def _row_at_a_time(name: str, X: Any, y: np.ndarray, X_test: Any, y_test: np.ndarray) -> None:
     stream, classes = [(X[i : i + 1], y[i : i + 1]) for i in range(len(y))], np.unique(y)
 
-    def learn(model: Any) -> Any:
+    def learn(new_model: type) -> Any:
+        model = new_model()
         for row, label in stream:
             model.partial_fit(row, label, classes)
         return model
 
-    ours, peer = run(lambda: learn(OnlineNaiveBayes())), run(lambda: learn(MultinomialNB()))
-    scores = [side.result.score(X_test, y_test) for side in (ours, peer)]
-    report(f"OnlineNaiveBayes, {len(y)} rows one at a time, {name}", ours, peer, scores)
+    peer = run(partial(learn, MultinomialNB))
+    for layer, online in (("textbook", naiveBayes.OnlineNaiveBayes), ("tuned", OnlineNaiveBayes)):
+        ours = run(partial(learn, online))
+        scores = [side.result.score(X_test, y_test) for side in (ours, peer)]
+        report(f"{layer} OnlineNaiveBayes, {len(y)} single rows, {name}", ours, peer, scores)
 
 
 def _learn_then_predict(X: np.ndarray, y: np.ndarray) -> None:
@@ -177,7 +194,7 @@ def _learn_then_predict(X: np.ndarray, y: np.ndarray) -> None:
 
     bags = [{j: x for j, x in enumerate(row) if x} for row in X.tolist()]
 
-    def classbook() -> list:
+    def tuned() -> list:
         model = OnlineNaiveBayes()
         return [model.fit(X[i], y[i]).predict(X[i + 1 : i + 2])[0] for i in range(len(y) - 1)]
 
@@ -189,7 +206,7 @@ def _learn_then_predict(X: np.ndarray, y: np.ndarray) -> None:
             guesses.append(model.predict_one(following))
         return guesses
 
-    ours, peer = run(classbook), run(river)
+    ours, peer = run(tuned), run(river)
     scores = [np.mean(side.result == y[1:]) for side in (ours, peer)]
     report("learn a row, then predict a row, digits", ours, peer, scores)
 
@@ -197,7 +214,8 @@ def _learn_then_predict(X: np.ndarray, y: np.ndarray) -> None:
 def growth() -> None:
     for name, model, sizes in (
         ("FastBoostedDT, 30 x depth 6", FastBoostedDT(30, 6), (100_000, 1_000_000)),
-        ("BoostedDT, 10 x depth 10", BoostedDT(10, 10), (2_000, 20_000, 200_000)),
+        ("BoostedDT, 10 x depth 10", BoostedDT(10, 10), (2_000, 20_000)),
+        ("ObliqueBoostedDT, 10 x depth 10", ObliqueBoostedDT(10, 10), (2_000, 20_000, 200_000)),
         ("NaiveBayes", NaiveBayes(), (100_000, 1_000_000)),
     ):
         for rows in sizes:
