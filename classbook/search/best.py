@@ -13,8 +13,8 @@ import bestClassifier
 from bestClassifier import ACCEPTED_INPUT, Matrix, Pool, class_scores, one_thread, seeded
 from classbook.progress import progress
 from classbook.search.arrays.export import export
-from classbook.search.arrays.stored import StoredSearch
-from classbook.search.blend import Blend, choose_blend, held_out_blend
+from classbook.search.arrays.stored import Blend, StoredSearch
+from classbook.search.blend import choose_blend, held_out_blend
 from classbook.search.candidates import FEW_ROWS, table_pool, text_pool
 from classbook.search.estimates import expected_accuracy
 from classbook.search.folds import Folds, group_copies, join_groups, plan_folds

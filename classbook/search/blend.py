@@ -1,13 +1,12 @@
 """Turning several models' out-of-fold scores into one set of true probabilities."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import optimize
 from scipy.special import log_softmax, softmax
 
-from classbook.search.arrays.steps import Step
+from classbook.search.arrays.stored import Blend
 
 CLASS_BLIND = ("balanced", "f1", "auc")  # metrics in which a rare class counts as much as any
 ENOUGH_ROWS = 10_000  # to fit a few dozen numbers; large classes are thinned to about this
@@ -16,30 +15,6 @@ SHARPNESS = (0.05, 150.0)  # its bounds; above 0, so that even a doubted model b
 PRIOR_ROWS = 0.5  # each model's head start, which spreads the weight where rows cannot choose
 LEAST_WEIGHT = 0.04  # a lighter member is not worth training and storing
 TINY = 1e-12  # keeps a logarithm finite
-
-
-@dataclass(eq=False)
-class Blend(Step):
-    """sum(weight * softmax(sharpness * scores + offsets)), raised to `power` and normalised.
-
-    An average of models is less sure than it has a right to be, which the power makes good.
-    """
-
-    sharpness: np.ndarray  # m
-    offsets: np.ndarray  # m x K
-    weights: np.ndarray  # m
-    power: float = 1.0
-
-    def __call__(self, scores: Sequence[np.ndarray]) -> np.ndarray:
-        members = zip(scores, self.sharpness, self.offsets, self.weights, strict=True)
-        mixture = np.sum([w * softmax(s * each + b, axis=1) for each, s, b, w in members], axis=0)
-        raised = (mixture / mixture.max(axis=1, keepdims=True)) ** self.power
-        return raised / raised.sum(axis=1, keepdims=True)
-
-    def of_members(self) -> "Blend":
-        """Return the blend without the models that have no weight."""
-        kept = self.weights > 0
-        return Blend(self.sharpness[kept], self.offsets[kept], self.weights[kept], self.power)
 
 
 def choose_blend(scores: Sequence[np.ndarray], y: np.ndarray, metric: str = "accuracy") -> Blend:

@@ -8,9 +8,8 @@ from classbook.classify.migration.records import read_records
 from classbook.search.arrays import steps
 from classbook.search.arrays.export import FLOOR, SIGNS, export, log_softmax, tree_of
 from classbook.search.arrays.steps import Chain, Linear, Select, SideBySide, Step
-from classbook.search.arrays.stored import StoredSearch
+from classbook.search.arrays.stored import Blend, StoredSearch
 from classbook.search.arrays.trees import LEAF, Tree, sum_of_trees
-from classbook.search.blend import Blend
 
 Z_LIMIT = 1e6  # at which the booster clipped its z-scores
 

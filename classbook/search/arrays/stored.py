@@ -1,13 +1,38 @@
 """What is kept of a search: its blend, the blend's members, and what it measured."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from classbook.search.arrays.steps import Chain, Matrix, Step
-from classbook.search.blend import Blend
 
 BLOCK = 512  # rows scored at a time, which bounds the size of a kernel matrix
+
+
+@dataclass(eq=False)
+class Blend(Step):
+    """sum(weight * softmax(sharpness * scores + offsets)), raised to `power` and normalised.
+
+    An average of models is less sure than it has a right to be, which the power makes good.
+    """
+
+    sharpness: np.ndarray  # m
+    offsets: np.ndarray  # m x K
+    weights: np.ndarray  # m
+    power: float = 1.0
+
+    def __call__(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        members = zip(scores, self.sharpness, self.offsets, self.weights, strict=True)
+        mixture = np.sum([w * softmax(s * each + b, axis=1) for each, s, b, w in members], axis=0)
+        raised = (mixture / mixture.max(axis=1, keepdims=True)) ** self.power
+        return raised / raised.sum(axis=1, keepdims=True)
+
+    def of_members(self) -> "Blend":
+        """Return the blend without the models that have no weight."""
+        kept = self.weights > 0
+        return Blend(self.sharpness[kept], self.offsets[kept], self.weights[kept], self.power)
 
 
 @dataclass(eq=False)
