@@ -4,8 +4,9 @@ from pathlib import Path
 
 from classbook.classify.kinds import encoder_facts
 from classbook.classify.models import Model, open_model
-from classbook.classify.reliance import column_weights, telling_words
+from classbook.classify.reliance import column_weights
 from classbook.classify.rules import describe_rules
+from classbook.classify.telling_words import words_of_classes
 
 
 def explain(model: Model | str | Path, encoder: str | None = None) -> dict:
@@ -22,7 +23,7 @@ def explain(model: Model | str | Path, encoder: str | None = None) -> dict:
         "columns": [{"name": n, "weight": weight} for n, weight in column_weights(model).items()],
     }
     if model.typical.words:
-        pairs = zip(model.classes, telling_words(model), strict=True)
+        pairs = zip(model.classes, words_of_classes(model), strict=True)
         found["words"] = [{"class": label, "words": words} for label, words in pairs]
     if model.name == "tree":
         found["rules"] = describe_rules(model)

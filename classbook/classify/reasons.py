@@ -13,14 +13,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from classbook.classify.models import Model
-from classbook.classify.reliance import column_weights, word_pulls
+from classbook.classify.reliance import column_weights
+from classbook.classify.telling_words import words_of_rows
 from classbook.progress import progress
-from classbook.reading.words import readable_words
 
 REASONS = 3
 WALKS = 6  # each costs a prediction per column; half of them take the others' order backwards
 MOST_COLUMNS = 30  # of more, the weightiest are tried
 LEAST_CREDIT = 0.005  # less would be shown as +0.00
+FAINT = 0.25  # a word that pulls less than this share of the strongest is no reason
 
 Reason = tuple[float, str]  # its credit, and its words
 
@@ -39,7 +40,7 @@ class Reasons:
     def __call__(self, rows: pd.DataFrame, classes: NDArray) -> dict[str, NDArray]:
         credits = self.credits(rows, classes)
         by_column = [
-            self._of_words(rows[name], classes, credit)
+            self._of_words(rows, name, classes, credit)
             if self.model.schema.kinds[name] == "text"
             else self._of_values(rows[name], credit)
             for name, credit in zip(self.names, credits.T, strict=True)
@@ -85,18 +86,15 @@ class Reasons:
             yield [(credit, f"{facts[code]} ({credit:+z.2f})")]
 
     def _of_words(
-        self, cells: pd.Series, classes: NDArray, credits: NDArray
+        self, rows: pd.DataFrame, name: str, classes: NDArray, credits: NDArray
     ) -> Iterator[list[Reason]]:
         """Share each text's credit among the words that pull hardest toward its class."""
-        name, texts = str(cells.name), readable_words(cells.tolist())
-        vocabulary = list(dict.fromkeys(word for text in texts for word in text))
-        pulls = dict(zip(vocabulary, word_pulls(self.model, name, vocabulary), strict=True))
-        for text, k, credit in zip(texts, classes, credits.tolist(), strict=True):
-            best = sorted((w for w in text if pulls[w][k] > 0), key=lambda w: -pulls[w][k])[
-                :REASONS
-            ]
-            total = sum(pulls[word][k] for word in best)
-            reasons = [(credit * pulls[w][k] / total, f"{name} has '{w}'") for w in best]
+        found = words_of_rows(self.model, rows, name, classes)
+        for pulls, credit in zip(found, credits.tolist(), strict=True):
+            least = FAINT * max([0, *pulls.values()])
+            strong = {word: pull for word, pull in pulls.items() if pull > least}
+            share = credit / (sum(strong.values()) or 1)
+            reasons = [(share * pull, f"{name} has '{word}'") for word, pull in strong.items()]
             yield reasons or [(credit, f"{name} has no telling word")]
 
 

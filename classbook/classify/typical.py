@@ -5,6 +5,7 @@ Each column is summarised apart from the others, so no training row can be put t
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 
 import numpy as np
 import pandas as pd
@@ -69,8 +70,9 @@ class Typical:
         if not words:
             return [""] * count
         length = int(np.clip(np.ceil(counts.sum() / self.rows), 1, MOST_WORDS_DRAWN))
-        drawn = rng.choice(len(words), (count, length), p=counts / counts.sum())
-        return [" ".join(words[j] for j in text) for text in drawn]
+        drawn = rng.choice(len(words), (QUANTILES, length), p=counts / counts.sum())
+        texts = [" ".join(words[j] for j in text) for text in drawn]
+        return list(islice(cycle(texts), count))  # an encoder pays for each different text
 
 
 def _spaced(weights: NDArray, count: int) -> NDArray:

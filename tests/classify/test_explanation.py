@@ -92,6 +92,18 @@ def test_a_texts_reasons_are_whole_words(kind):
         assert answers.reason_1.tolist() == ["message has 'refund'", "message has 'crash'"] * 3
 
 
+def test_words_that_count_only_together_are_both_named():
+    texts = ["my card is stolen", "my card is new", "my bike is stolen", "my bike is new"] * 10
+    model = classbook.fit(texts, ["urgent", "calm", "calm", "calm"] * 10, "tree")
+    [answer] = classbook.predict(model, ["Stolen: my CARD"], why=True).to_numpy()
+    assert set(answer) == {"urgent", "text has 'card'", "text has 'stolen'", ""}
+
+
+def test_a_reason_in_a_script_without_spaces_is_a_word():
+    model = classbook.fit(["ข้าวผัดอร่อย", "ข้าวผัดแย่", "แกงอร่อย", "แกงแย่"] * 5, [1, 0] * 10)
+    assert classbook.predict(model, ["ส้มตำอร่อย"], why=True).reason_1[0] == "text has 'อร่อย'"
+
+
 def test_words_and_columns_compete_as_reasons():
     table = tickets(200).assign(amount=np.random.default_rng(0).integers(100, size=200))
     urgent = table.message.str.contains("crash") | (table.amount > 70)
