@@ -34,6 +34,7 @@ CHUNK_BYTES, COLUMN_BYTES = (
     2**22,
     2**19,
 )  # each column costs time per chunk, so wide chunks hold more
+BLOCK_CELLS = 30_000  # about this many are Python's strings at a time, which are large
 SAMPLE_ROWS = 200  # that show how a file is laid out
 SPACES = " \t\r\n\xa0\ufeff\u200b"
 
@@ -63,7 +64,7 @@ def split_cells(stream: Stream, options: Reading, hints: Hints) -> Cells:
         raise InputError(f"{stream.source} is empty.")
     width = max(map(len, records), default=1)
     check_size(stream.source, 0, width)
-    step = min(CHUNK_ROWS, SAMPLE_ROWS)  # Python's strings are large, so few are held at a time
+    step = min(CHUNK_ROWS, 1 + BLOCK_CELLS // (width + 10))
     return Cells(_chunks(split_lines(stream, lines, delimiter, step, options), width), delimiter)
 
 
@@ -91,7 +92,7 @@ def as_text(column: pd.Series) -> pd.Series:
 def _chunks(blocks: Iterator[pa.Array], width: int) -> Iterator[pd.DataFrame]:
     held, done, rows, size = [], 0, 0, 0
     for block in blocks:
-        held.append(block.cast(RECORDS))
+        held.append(block)
         rows, size = rows + len(block), size + block.get_total_buffer_size()
         if rows >= CHUNK_ROWS or size >= CHUNK_BYTES + COLUMN_BYTES * min(width, 150):
             yield _columns(pa.concat_arrays(held), width, first=done + 1)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
-RECORDS = pa.large_list(pa.large_string())
+RECORDS = pa.list_(pa.large_string())
 PLAIN_TEXT = ("", ".txt", ".text")  # endings that do not promise a table
 
 

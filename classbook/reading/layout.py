@@ -25,7 +25,7 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
         return Table(source, ["text"], texts, header=False, documents=True)
     first = next(chunks, pd.DataFrame())
     top = first.loc[first.index.difference(empty_rows(first))[:SAMPLE_ROWS]]
-    sample = pd.DataFrame(top.to_numpy(object), top.index, dtype=object)
+    sample = pd.DataFrame(top.to_numpy(object), top.index, dtype=object)  # one block, for speed
     if sample.empty:
         raise InputError(f"{source} is empty.")
     titles = 0
@@ -39,10 +39,7 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
     if header or titles or not cells.delimiter:
         first = first.loc[sample.index[0] + header :]
 
-    body = first.head(1 + DECIMAL_CELLS // width).to_numpy(object)
-    marks = pd.Series(body.ravel(), first.index[: len(body)].repeat(body.shape[1]), "str").dropna()
-    known = hints.decimal if cells.delimiter == hints.delimiter else None
-    decimal = options.decimal or choose_decimal(marks, cells.delimiter, source, known)
+    decimal = options.decimal or _decimal(source, first, cells.delimiter, hints)
     rows = _rows(source, chain([first], chunks), names)
     skipped = {"title row": titles}
     return Table(source, names, rows, header, decimal, skipped, cells.delimiter, cells.sheet)
@@ -101,6 +98,13 @@ def _check_width(source: str, chunk: pd.DataFrame, width: int, empty: pd.Index) 
 def _width(chunk: pd.DataFrame, fields: int) -> int:
     """Return the number of columns, not counting empty ones that trailing delimiters leave."""
     return next(j + 1 for j in reversed(range(fields)) if _filled(chunk[j]).any())
+
+
+def _decimal(source: str, chunk: pd.DataFrame, delimiter: str, hints: Hints) -> str:
+    top = chunk.head(1 + DECIMAL_CELLS // chunk.shape[1])
+    cells = pd.Series(top.to_numpy(object).ravel(), top.index.repeat(top.shape[1]), "str")
+    known = hints.decimal if delimiter == hints.delimiter else None
+    return choose_decimal(cells.dropna(), delimiter, source, known)
 
 
 def _is_named(row: pd.Series, known: Collection[str]) -> bool:

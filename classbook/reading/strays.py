@@ -53,7 +53,7 @@ def _find(table: Table, chunk: pd.DataFrame, first: bool, last: bool) -> dict[st
         if first and last and not totals and _sums_the_rest(leading, table.decimal):
             totals = [leading.index[-1]]
         found["a row of totals"] = totals
-        if first and table.header and _holds_units(chunk.loc[leading.index[:SAMPLE_ROWS]]):
+        if first and table.header and _holds_units(chunk, leading.index[:SAMPLE_ROWS]):
             found["a row of units"] = [leading.index[0]]
     return found
 
@@ -82,13 +82,13 @@ def _headers(table: Table, chunk: pd.DataFrame) -> list:
     return rows
 
 
-def _holds_units(sample: pd.DataFrame) -> bool:
+def _holds_units(chunk: pd.DataFrame, rows: pd.Index) -> bool:
     """Say whether the first row has words above numbers, and nothing that a later row has."""
-    top = as_text(sample.iloc[0])
+    top = as_text(chunk.loc[rows[0]])
     if is_number(top).any():
         return False
     words = top[~is_blank(top)].head(LEADING)
-    below = {name: as_text(sample[name].iloc[1:]) for name in words.index}
+    below = {name: as_text(chunk.loc[rows[1:], name]) for name in words.index}
     repeated = any((below[name] == word).any() for name, word in words.items())
     return not repeated and any(is_number(cells).mean() > 0.8 for cells in below.values())
 
