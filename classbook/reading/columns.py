@@ -23,9 +23,11 @@ ID_NAME = re.compile(
     rf"(?i:(.*[\W_])?(id|idx|uuid|guid|key|nr|no\.?)|id[\W_].*|index|#|unnamed\b.*"
     rf"|(row|{SUBJECT})[\W_]?(id|number|num|code|#)?)|.*[a-z]I[dD]"
 )
-MEASURE_NAME = re.compile(
-    r"(?i)(.*[\W_])?(age|year|day|week|month|hour|minute|rank|score|size|price|dose|count)s?([\W_].*)?"
+MEASURE = (
+    "age|amount|cost|count|day|depth|distance|dose|height|hour|income|length|minute|month|pay|"
+    "price|rank|salary|score|size|speed|temp|temperature|value|week|weight|width|year"
 )
+MEASURE_NAME = re.compile(rf"(?i)(.*[\W_])?({MEASURE})s?([\W_].*)?")
 TEXT_NAME = re.compile(r"(?i)(text|message|body|document|sentence|review|comment|tweet)s?")
 UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]"  # Thai to Burmese, Khmer, Japanese, Chinese
 UNIT = re.compile(r"[-+]?[\d.,]+\s*([^\d\s.,%$€£¥₹]{1,8}[23]?)")
@@ -41,21 +43,22 @@ def guess_kind(column: pd.Series, table: Table, options: Reading, alone: bool) -
     """
     name = str(column.name)
     if is_numeric_dtype(column) and not is_bool_dtype(column):
-        return _kind_of_numbers(name, column.dropna().to_numpy(float), alone)
+        return _kind_of_numbers(name, column.dropna().to_numpy(float), table, alone)
     cells = cells_of(column, options)
     coded = isinstance(column.dtype, pd.CategoricalDtype)
     with suppress(ValueError):
         values = plain_numbers(cells, table.decimal).dropna().to_numpy()
-        return "category" if coded and len(values) else _kind_of_numbers(name, values, alone)
+        kind = _kind_of_numbers(name, values, table, alone)
+        return "category" if coded and kind == "number" else kind
     cells = cells[~is_blank(cells)]
     if cells.empty:
         return "empty"
     numeric = is_number(cells)  # with either decimal mark: `convert` reports the wrong one
     if _is_numeric(cells, numeric):
         values = to_numbers(cells, table.decimal).to_numpy()
-        return "category" if coded else _kind_of_numbers(name, values, alone)
-    if kind := _kind_of_measure(cells):
-        return kind
+        return "category" if coded else _kind_of_numbers(name, values, table, alone)
+    if measure := _kind_of_measure(cells):
+        return measure
     if numeric.mean() > 0.5 and not ID_NAME.fullmatch(name):
         warn(
             f"Column {name!r} mixes numbers with words, such as {some(cells[~numeric].head(1))} "
@@ -81,7 +84,7 @@ def _is_numeric(cells: pd.Series, numeric: pd.Series) -> bool:
     return few_words and cells[numeric].nunique() > MANY_NUMBERS
 
 
-def _kind_of_numbers(name: str, values: np.ndarray, alone: bool) -> str:
+def _kind_of_numbers(name: str, values: np.ndarray, table: Table, alone: bool) -> str:
     """Whole numbers that hardly repeat are an ID if they are called one, or count the rows."""
     n, distinct = len(values), len(pd.unique(values))
     if n == 0:
@@ -90,7 +93,8 @@ def _kind_of_numbers(name: str, values: np.ndarray, alone: bool) -> str:
     if alone or n < 3 or distinct < MOST * n or not whole:
         return "number"
     gapless = distinct >= MOST * (np.ptp(values) + 1)
-    counts_rows = gapless and n >= (8 if values.min() in (0, 1) else 30)
+    from_the_start, leading = values.min() in (0, 1), name == table.names[0]
+    counts_rows = gapless and ((from_the_start and n >= 8) or (leading and n >= 30))
     is_id = ID_NAME.fullmatch(name) or (counts_rows and not MEASURE_NAME.fullmatch(name))
     return "ID" if is_id else "number"
 

@@ -23,12 +23,7 @@ from classbook.reading.cells import as_text
 from classbook.reading.columns import guess_kind
 from classbook.reading.features import choose_features, use_known_spellings
 from classbook.reading.frames import Table
-from classbook.reading.labels import (
-    check_labels,
-    like_classes,
-    read_labels,
-    warn_of_odd_classes,
-)
+from classbook.reading.labels import check_labels, like_classes, read_labels, warn_of_odd_classes
 from classbook.reading.leaks import warn_of_leaks
 from classbook.reading.matching import find_column, match_columns
 from classbook.reading.numbers import is_blank
@@ -60,17 +55,7 @@ def read_training(
 
     The schema's classes and profiles are complete once the batches have been read.
     """
-    names = [
-        name for name in (label, group, time) if isinstance(name, str) and not name.isdecimal()
-    ]
-    table, label = _with_label(open_source(source, options, Hints(names), labelled=True), label)
-    label = label or table.names[-1]
-    group, time = (
-        None if name is None else find_column(name, table, flag)
-        for name, flag in ((group, "--group"), (time, "--time"))
-    )
-    if label in (group, time):
-        raise InputError(f"Column {label!r} is the label. Choose another with --label.")
+    table, label, group, time = _open_training(source, options, label, group, time)
     chunks = (chunk for chunk, _ in data_chunks(table, label))
     first = next(chunks) if stream and group is None and time is None else _gather(chunks, table)
     following = next(chunks, None)
@@ -163,6 +148,20 @@ def read_like(
 ) -> Iterator[Batch]:
     """Return what `read_new` does, with only the rows and labels in each batch."""
     return ((batch.rows, batch.labels) for batch in read_new(source, schema, options, label))
+
+
+def _open_training(
+    source: Source, options: Reading, label: Label | None, group: Name | None, time: Name | None
+) -> tuple[Table, str, str | None, str | None]:
+    """Return the table, and its own names for the three columns."""
+    names = [n for n in (label, group, time) if isinstance(n, str) and not n.isdecimal()]
+    table, label = _with_label(open_source(source, options, Hints(names), labelled=True), label)
+    label = label or table.names[-1]
+    group = None if group is None else find_column(group, table, "--group")
+    time = None if time is None else find_column(time, table, "--time")
+    if label in (group, time):
+        raise InputError(f"Column {label!r} is the label. Choose another with --label.")
+    return table, label, group, time
 
 
 def _with_label(table: Table, label: object) -> tuple[Table, str | None]:

@@ -85,22 +85,17 @@ def use_known_spellings(rows: pd.DataFrame, schema: Schema) -> dict[str, tuple[s
     """Respell the rows' categories in place, and return an example from each changed column."""
     examples = {}
     for name, profile in schema.profiles.items():
-        if "values" in profile and (
-            meant := respell(rows[name].unique().tolist(), profile["values"])
-        ):
+        values = rows[name].unique().tolist() if "values" in profile else []
+        if meant := respell(values, profile.get("values", ())):
             rows[name] = rows[name].map(meant).fillna(rows[name]).astype("str")
             examples[name] = next(iter(meant.items()))
     return examples
 
 
 def _how_read(table: Table, options: Reading) -> dict:
-    given = ("encoding", "quotes", "skip_rows", "date_order")
-    found = {"delimiter": table.delimiter, "decimal": table.decimal, "sheet": table.sheet}
-    return (
-        {name: getattr(options, name) for name in given}
-        | found
-        | {"missing": list(options.missing)}
-    )
+    given = {n: getattr(options, n) for n in ("encoding", "quotes", "skip_rows", "date_order")}
+    found = {n: getattr(table, n) for n in ("delimiter", "decimal", "sheet")}
+    return {**given, **found, "missing": list(options.missing)}
 
 
 def _add_measure(schema: Schema, column: pd.Series, kind: str, options: Reading) -> None:
@@ -120,11 +115,8 @@ def _add_date(
     """Add a date's parts: all of them, or those that do not leak the `labels`."""
     name, cells = str(column.name), cells_of(column, options)
     seconds = to_dates(cells, options.date_order)
-    if (
-        labels is not None
-        and not options.date_order
-        and to_dates(cells, "dmy").count() > seconds.count()
-    ):
+    unclear = not options.date_order and to_dates(cells, "dmy").count() > seconds.count()
+    if unclear and labels is not None:
         schema.left_out[name] = "unclear dates"
         return
     parts = safe_parts(seconds, labels)
@@ -147,8 +139,7 @@ def _bare_numbers(column: pd.Series, name: str, schema: Schema) -> pd.Series:
     profile = schema.profiles.get(name, {})
     if (profile.get("low"), profile.get("high")) == (0, 1):
         cells = as_text(column)
-        truths = {
-            c: TRUTHS[plain(c)] for c in cells.unique()[:20] if c.isalpha() and plain(c) in TRUTHS
-        }
+        spelt = cells.array[cells.array >= "A"].unique()  # letters sort after digits
+        truths = {cell: TRUTHS[plain(cell)] for cell in spelt if plain(cell) in TRUTHS}
         return cells.replace(truths) if truths else cells
     return column

@@ -16,9 +16,11 @@ from classbook.reading.messages import rows_named, warn
 from classbook.reading.numbers import is_blank, is_number, to_numbers
 
 EMPTY = "an empty row"
-TOTAL_WORDS = "total(s|e|es)?|totaal|sum(me)?|gesamt|mean|average|合计|合計|итого"
-TOTAL = re.compile(rf"(?i)(.* )?(sub-?)?({TOTAL_WORDS})( .*|:)?")
+TOTAL = re.compile(
+    r"(?i)((\S+ ){0,2}(sub-?)?total(s|e|es)?( \S+)?|totaal|sum(me)?|gesamt|mean|average|合计|合計):?"
+)
 LEADING = 8  # columns that are looked at; the signs of such a row show early
+MOSTLY = 0.7  # of a column's cells show what is usual in it
 FEWEST_SUMMED = 5  # with fewer rows, the last is their sum by chance too often
 
 
@@ -90,7 +92,7 @@ def _holds_units(chunk: pd.DataFrame, rows: pd.Index) -> bool:
     words = top[~is_blank(top)].head(LEADING)
     below = {name: as_text(chunk.loc[rows[1:], name]) for name in words.index}
     repeated = any((below[name] == word).any() for name, word in words.items())
-    return not repeated and any(is_number(cells).mean() > 0.8 for cells in below.values())
+    return not repeated and any(is_number(cells).mean() > MOSTLY for cells in below.values())
 
 
 def _called_totals(chunk: pd.DataFrame, leading: pd.DataFrame, last: bool) -> list:
@@ -102,7 +104,7 @@ def _called_totals(chunk: pd.DataFrame, leading: pd.DataFrame, last: bool) -> li
         if not totals:
             continue
         rows = column.index[column.isin(totals)]
-        if all(_is_bare(chunk.loc[row]) for row in rows):
+        if all(_is_bare(chunk, row) for row in rows):
             return rows.tolist()
         foot = last and rows.tolist() == [leading.index[-1]]
         if foot and column.iloc[-1].lower().rstrip("s:") in ("total", "grand total"):
@@ -110,10 +112,14 @@ def _called_totals(chunk: pd.DataFrame, leading: pd.DataFrame, last: bool) -> li
     return []
 
 
-def _is_bare(row: pd.Series) -> bool:
-    cells = as_text(row)
+def _is_bare(chunk: pd.DataFrame, row: int) -> bool:
+    """Say whether a row has numbers and one word, and leaves blank what other rows fill."""
+    cells = as_text(chunk.loc[row])
     numeric, blank = is_number(cells), is_blank(cells)
-    return bool(blank.any() and numeric.any() and (~numeric & ~blank).sum() == 1)
+    if not numeric.any() or (~numeric & ~blank).sum() > 1:
+        return False
+    others = chunk.head(SAMPLE_ROWS).drop(row, errors="ignore")
+    return any(is_blank(as_text(others[name])).mean() < 1 - MOSTLY for name in cells.index[blank])
 
 
 def _sums_the_rest(leading: pd.DataFrame, decimal: str) -> bool:

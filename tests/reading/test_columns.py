@@ -86,6 +86,7 @@ def test_an_id_is_left_out_with_a_warning(name, values, train):
     [
         ("salary", SALARIES, SALARIES[0]),
         ("salary", range(30_000, 130_000, 500), 30_000),
+        ("salary", range(30_000, 30_200), 30_000),
         ("price index", SALARIES, SALARIES[0]),
         ("no of shares", SALARIES, SALARIES[0]),
         ("paid", SALARIES, SALARIES[0]),

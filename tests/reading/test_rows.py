@@ -133,6 +133,12 @@ def test_total_may_be_an_ordinary_category(word, people, train):
     assert len(train(people.assign(label=people.label == "tall")).rows) == 60
 
 
+def test_an_unlabelled_row_is_not_totals_for_saying_average(people, train, new):
+    people["town"] = np.tile(["Good", "Average"], 30)
+    data = new(people.assign(label=None), train(people))
+    assert (data.rows.town.tolist(), data.said) == (people.town.tolist(), "")
+
+
 def test_kept_columns_are_as_the_input_spells_them(people, write, train, new, monkeypatch):
     monkeypatch.setattr(cells, "CHUNK_ROWS", 25)
     people.insert(0, "Order ID", [f"{i:03}" for i in range(60)])
