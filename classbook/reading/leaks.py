@@ -11,6 +11,7 @@ from classbook.reading.times import CYCLES, DAY
 FEWEST_ROWS, MOST_ROWS = 20, 10_000
 GIVES_AWAY = 0.9  # agreement beyond chance, from 0 to 1
 SUBJECTS_AGREE, FEWEST_SUBJECTS = 0.6, 15
+FEWEST_NAMED = 6  # subjects in a column that is called an ID; fewer are plain categories
 SAFE_CYCLES = 10  # a part that has come round this often says little about the date itself
 
 
@@ -37,10 +38,10 @@ def warn_of_leaks(rows: pd.DataFrame, labels: np.ndarray, schema: Schema, groupe
     for name, kind in schema.kinds.items():
         if kind == "text":
             continue
-        x = pd.factorize(rows[name].iloc[chosen], sort=True)[0]
+        x, values = pd.factorize(rows[name].iloc[chosen], sort=True)
         overall, within, across = _agreement(x, y)
-        distinct = x.max() + 1
-        if ID_NAME.fullmatch(name) and 5 <= distinct < len(x):
+        distinct, whole = len(values), kind == "category" or not np.any(values.to_numpy() % 1)
+        if ID_NAME.fullmatch(name) and whole and FEWEST_NAMED <= distinct < len(x):
             named.append(name)
         elif distinct >= FEWEST_SUBJECTS and within >= SUBJECTS_AGREE and across < within / 2:
             alike[name] = within, kind == "category"

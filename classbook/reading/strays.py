@@ -17,7 +17,7 @@ from classbook.reading.numbers import is_blank, is_number, to_numbers
 
 EMPTY = "an empty row"
 TOTAL = re.compile(
-    r"(?i)((\S+ ){0,2}(sub-?)?total(s|e|es)?( \S+)?|totaal|sum(me)?|gesamt|mean|average|合计|合計):?"
+    r"(?i)((\S+ ){0,2}(sub-?)?total(s|e|es)?( \S+)?|sum(me)?|gesamt|mean|average|合计|合計):?"
 )
 LEADING = 8  # columns that are looked at; the signs of such a row show early
 MOSTLY = 0.7  # of a column's cells show what is usual in it

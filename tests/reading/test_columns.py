@@ -118,6 +118,10 @@ def test_a_subjects_id_is_named_until_it_is_the_group(name, spell, train):
     assert grouped.groups.tolist() == subjects.tolist()
 
 
+def test_a_measure_is_no_subject_for_its_name_alone(train):
+    assert train(table("order", NOISE.round(1))).said == ""
+
+
 @pytest.mark.parametrize("name", ["credit", "vote"])
 def test_real_tables_keep_every_row_and_column_in_silence(name, real, train):
     frame = pd.read_csv(path := real(f"mixed/{name}.csv"))
