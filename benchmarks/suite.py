@@ -1,4 +1,4 @@
-"""The benchmarks' data: ten tables, and how they are split."""
+"""The benchmarks' data: ten numeric tables, seven mixed ones, and how they are split."""
 
 from pathlib import Path
 
@@ -20,13 +20,19 @@ TABLES = (
     "vehicle",
 )
 SUITE = ("challenge", *TABLES)
+MIXED = ("attrition", "churn", "credit", "loans", "mortgage", "remote", "vote")
 Split = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # X, y, X_test, y_test
 
 
-def load(name: str) -> tuple[np.ndarray, np.ndarray]:
-    path = data_folder() / (TRAIN_FILE if name == "challenge" else Path("tables", f"{name}.csv"))
+def data_file(name: str) -> Path:
+    path = data_folder() / name
     if not path.exists():
         raise SystemExit(f"{path} is missing: see data/README.md, and set CLASSBOOK_DATA.")
+    return path
+
+
+def load(name: str) -> tuple[np.ndarray, np.ndarray]:
+    path = data_file(TRAIN_FILE if name == "challenge" else f"tables/{name}.csv")
     table = pd.read_csv(path, header=None if name == "challenge" else 0)
     return table.iloc[:, :-1].to_numpy(float), pd.factorize(table.iloc[:, -1], sort=True)[0]
 
@@ -45,3 +51,11 @@ def synthetic(rows: int, test_rows: int = 20_000) -> Split:
 
     X, y = make_classification(rows + test_rows, 20, n_informative=12, n_classes=9, random_state=0)
     return X[:rows], y[:rows], X[rows:], y[rows:]
+
+
+def mixed_split(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Shuffle a mixed table, train on two thirds (at most 3,000 rows), and test on the rest."""
+    table = pd.read_csv(data_file(f"mixed/{name}.csv"))
+    table = table.iloc[np.random.default_rng(0).permutation(len(table))].reset_index(drop=True)
+    size = min(3000, 2 * len(table) // 3)
+    return table[:size], table[size:]

@@ -1,0 +1,89 @@
+"""Made-up features that let a tree cut at a slant, or along a curve."""
+
+import numpy as np
+
+FARTHEST = 1e6  # standard deviations; the squares of more could overflow a tree's 32 bits
+RIDGE_POWERS = (-2.5, 1)  # of ten: from trusting S almost wholly, to all but ignoring it
+ROWS_PER_COLUMN = 10  # with fewer, S is so noisy that its ridge is at least 1
+LEAST_RIDGE, DOUBT_RIDGE = 0.001, 0.1  # on a class's own covariance, so that it can be inverted
+
+
+class Encoder:
+    """Turns rows into a pair: their ranks, for cuts on one column, and their z-scores.
+
+    scikit-learn's trees round to 32 bits and ignore gaps under 1e-7. Ranks keep the order
+    of a column's values, and keep them apart at any scale.
+    """
+
+    def __init__(self, X: np.ndarray) -> None:
+        known = [column[~np.isnan(column)].astype(float) for column in X.T]
+        known = [column if len(column) else np.zeros(1) for column in known]
+        self.values = [np.unique(column) for column in known]
+        self.mean = np.array([column.mean() for column in known])
+        self.scale = np.array([column.std() if np.ptp(column) else np.inf for column in known])
+
+    def __call__(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        ranks = np.empty(X.shape, dtype=np.float32, order="F")
+        for j, values in enumerate(self.values):
+            order = np.argsort(X[:, j])  # in order, each search starts where the last one ended
+            ranks[order, j] = np.interp(X[order, j], values, np.arange(len(values)))
+        ranks[np.isnan(X)] = np.nan
+        return ranks, np.nan_to_num((X - self.mean) / self.scale).clip(-FARTHEST, FARTHEST)
+
+
+class Discriminants:
+    """A few features for one tree, each made to part two hard rows of different classes.
+
+    Linear ones are Fisher's discriminant with the two rows in place of two class means:
+    (S + ridge I)^-1 (a - b), for the weighted covariance S within the classes. Quadratic
+    ones are the Mahalanobis distances to the two rows' classes, and their difference.
+    """
+
+    LINEAR = 20  # pairs of rows: enough that a few of them suit any one node
+    QUADRATIC = 2  # of those pairs; each costs as much as all the linear features
+    COLUMNS = 40  # drawn at random from a wider table, which bounds the cost of S
+
+    def __init__(
+        self, Z: np.ndarray, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        self.columns = rng.permutation(Z.shape[1])[: self.COLUMNS]
+        Z = Z[:, self.columns]
+        n, d = Z.shape
+        a, b = _rivals(y, weights, self.LINEAR, rng)
+
+        membership = (y == np.arange(y.max() + 1)[:, None]) * weights
+        means = membership @ Z / membership.sum(axis=1, keepdims=True)
+        within = (Z - means[y]) * np.sqrt(weights)[:, None]
+        S = within.T @ within
+        # The ridge is random, so that the tree can choose how far to trust S.
+        ridges = 10 ** rng.uniform(*RIDGE_POWERS, (self.LINEAR, 1, 1)) + ROWS_PER_COLUMN * d / n
+        self.directions = np.linalg.solve(S + ridges * np.eye(d), (Z[a] - Z[b])[..., None])[..., 0]
+
+        classes = y[np.r_[a[: self.QUADRATIC], b[: self.QUADRATIC]]]
+        covariances = [_class_covariance(within[y == k], weights[y == k], S) for k in classes]
+        self.centres = means[classes]
+        self.whiteners = np.linalg.inv(np.linalg.cholesky(covariances))
+
+    def __call__(self, Z: np.ndarray) -> np.ndarray:
+        """Return the features, with a column for each row of Z."""
+        Z = Z.T[self.columns]
+        white = self.whiteners @ Z
+        white -= self.whiteners @ self.centres[..., None]
+        to_a, to_b = np.split(np.einsum("kdn,kdn->kn", white, white), 2)
+        return np.vstack([self.directions @ Z, to_a, to_b, to_a - to_b])
+
+
+def _rivals(
+    y: np.ndarray, weights: np.ndarray, count: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Draw rows by weight, and for each, by weight again, a row of another class."""
+    a = rng.choice(len(y), count, p=weights)
+    others = (weights * (y != y[a, None])).cumsum(axis=1)
+    return a, (others <= rng.random((count, 1)) * others[:, -1:]).argmin(axis=1)
+
+
+def _class_covariance(within: np.ndarray, weights: np.ndarray, S: np.ndarray) -> np.ndarray:
+    """The fewer its effective rows per column, the more a class leans on S and on a ridge."""
+    doubt = len(S) * ((weights / weights.sum()) ** 2).sum()  # columns per effective row
+    blend = min(1, doubt) * S + max(0, 1 - doubt) * within.T @ within / weights.sum()
+    return blend + (LEAST_RIDGE + DOUBT_RIDGE * doubt**2) * np.eye(len(S))
