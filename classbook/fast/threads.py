@@ -4,8 +4,8 @@ They wait for each other at every level of a tree. If another process holds a co
 lasts until the system takes that core back, and one thread alone is several times quicker.
 """
 
-import time
 from collections.abc import Iterator
+from time import perf_counter
 
 RETRIALS = 0.03  # the share of the time that goes to seeing if the slower choice is still slower
 
@@ -17,7 +17,7 @@ def thread_counts(most: int) -> Iterator[int]:
     while True:
         quicker, slower = min(latest, key=latest.__getitem__), max(latest, key=latest.__getitem__)
         retry = credit > latest[slower] - latest[quicker]
-        threads, start = slower if retry else quicker, time.perf_counter()
+        threads, start = slower if retry else quicker, perf_counter()
         yield threads
-        latest[threads] = time.perf_counter() - start
+        latest[threads] = perf_counter() - start
         credit = 0.0 if retry else credit + RETRIALS * latest[threads]

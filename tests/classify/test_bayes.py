@@ -1,6 +1,7 @@
 """`--model bayes`: its evidence, its calibration, and that any stream equals one batch."""
 
 import pickle
+from copy import deepcopy
 from itertools import pairwise
 
 import numpy as np
@@ -144,6 +145,15 @@ def test_any_order_and_any_batches_equal_one_fit(seed, monkeypatch):
     assert_array_equal(stream.tallies[0].counts, batch.tallies[0].counts)
     assert_array_equal(stream.sample.keys, batch.sample.keys)
     assert_allclose(stream.probabilities(rows), batch.probabilities(rows), atol=1e-9)
+
+
+def test_a_restored_model_goes_on_as_the_first_does():
+    rows, y = mixed_rows(90)
+    first, second = fitted(rows[:60], y[:60], KINDS), CalibratedBayes(KINDS)
+    second.restore(deepcopy(first.state()))
+    for learner in (first, second):
+        learner.fit(rows[60:], y[60:])
+    assert_array_equal(second.probabilities(rows), first.probabilities(rows))
 
 
 def test_a_used_model_can_be_pickled():

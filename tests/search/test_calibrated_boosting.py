@@ -9,13 +9,14 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 from sklearn.datasets import load_wine, make_classification
 from sklearn.metrics import log_loss
+from sklearn.utils import estimator_checks
 
 from classbook import FastBoostedDT
 from classbook.fast.binning import Binner
 from classbook.fast.forest import Forest
 from classbook.search import boosting, mixing
 from classbook.search.boosting import CalibratedBoostedDT
-from classbook.search.boosting_runs import Run
+from classbook.search.boosting.runs import Run
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import Plan
 
@@ -112,7 +113,8 @@ def test_a_time_limit_holds_on_a_clock_that_counts_rounds(limit, monkeypatch):
         extend(run, rounds)
 
     monkeypatch.setattr(Run, "extend", timed)
-    monkeypatch.setattr(boosting, "time", SimpleNamespace(perf_counter=lambda: clock[0]))
+    for module in (boosting, boosting.trial):
+        monkeypatch.setattr(module, "time", SimpleNamespace(perf_counter=lambda: clock[0]))
     model = CalibratedBoostedDT(n_jobs=1).fit(*WINE, Plan(time_limit=limit))
     assert clock[0] <= max(limit, 2)  # the first few stumps are always grown
     assert model.score(*WINE) > 0.9
@@ -148,3 +150,18 @@ def test_a_forest_that_points_outside_itself_is_refused(wine_model, key, place, 
     state[key][place] = value
     with pytest.raises(ValueError, match="tree"):
         Forest.restore(state)
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "estimators_dtypes",
+        "fit_idempotent",
+        "classifiers_classes",
+        "estimators_pickle",
+        "fit2d_1sample",
+        "estimators_unfitted",
+    ],
+)
+def test_scikit_learns_main_checks(check):
+    getattr(estimator_checks, f"check_{check}")("booster", CalibratedBoostedDT(n_jobs=1))

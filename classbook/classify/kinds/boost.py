@@ -15,7 +15,7 @@ from scipy.special import softmax
 
 from classbook.classify.kinds.copies import find_copies
 from classbook.classify.kinds.encoding import Encoding
-from classbook.classify.kinds.tallies import Tally, new_tally
+from classbook.classify.kinds.tallies import Tally, new_tally, restore_tallies, tallies_state
 from classbook.fast.forest import Forest
 from classbook.search.boosting import CalibratedBoostedDT, boosting_folds
 from classbook.search.folds import Folds
@@ -57,7 +57,8 @@ class Boost:
             "columns": self.encoding.state(),
             "kept": self.kept,
             "forest": self.forest.state(),
-            "tallies": {tally.column.name: tally.state() for tally in self.tallies},
+            "tallied": [tally.column.name for tally in self.tallies],
+            "tallies": tallies_state(self.tallies, len(self.forest.bias)),
             "ally_weights": self.ally_weights,
         }
 
@@ -65,9 +66,8 @@ class Boost:
         state = state if "forest" in state else _from_format_1(state)
         self.encoding, self.kept = Encoding.restore(state["columns"]), state["kept"]
         self.forest, self.ally_weights = Forest.restore(state["forest"]), state["ally_weights"]
-        self.tallies = [new_tally(c) for c in self.encoding.columns if c.name in state["tallies"]]
-        for tally in self.tallies:
-            tally.restore(state["tallies"][tally.column.name], len(self.forest.bias))
+        tallied = [column for column in self.encoding.columns if column.name in state["tallied"]]
+        self.tallies = restore_tallies(tallied, state["tallies"], len(self.forest.bias))
 
     def _divide(self, X: sparse.csr_array) -> tuple[np.ndarray, list[Tally]]:
         """Return the features for the trees, and a tally for each column that has others.
@@ -103,4 +103,5 @@ def _from_format_1(state: dict[str, Any]) -> dict[str, Any]:
     forest = {name: state[name] for name in ("edges", "nodes", "sizes", "depths")}
     forest["weights"] = state["sharpness"] * state["estimator_weights_"]
     forest["bias"] = np.zeros(len(prior)) if len(state["sizes"]) else np.log(prior)
-    return state | {"forest": forest, "tallies": {}, "ally_weights": np.zeros(0)}
+    no_allies = {"tallied": [], "tallies": tallies_state([], len(prior)), "ally_weights": []}
+    return state | {"forest": forest} | no_allies

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from classbook.classify.kinds.encoding import Column, Encoding
 from classbook.classify.kinds.sample import Sample
-from classbook.classify.kinds.tallies import Coded, new_tally
+from classbook.classify.kinds.tallies import Coded, new_tally, restore_tallies, tallies_state
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
@@ -67,19 +67,25 @@ class CalibratedBayes:
     def state(self) -> dict[str, Any]:
         return {
             "columns": [tally.column.state() for tally in self.tallies],
-            "tallies": [tally.state() for tally in self.tallies],
+            "tallies": tallies_state(self.tallies, len(self.class_counts)),
             "class_counts": self.class_counts,
-            "sample": asdict(self.sample),
-            "sampled": self.sampled,
             "mix": asdict(self.mix),
+            "sample": asdict(self.sample),
+            "sampled_cells": np.array([coded for coded in self.sampled if coded.ndim == 1]),
+            "sampled_words": [coded for coded in self.sampled if coded.ndim == 2],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.class_counts, self.sampled = state["class_counts"], state["sampled"]
-        self.tallies = list(map(new_tally, Encoding.restore(state["columns"]).columns))
-        for tally, saved in zip(self.tallies, state["tallies"], strict=True):
-            tally.restore(saved, len(self.class_counts))
-        self.sample, self._mix = Sample(**state["sample"]), Mix(**state["mix"])
+        columns = Encoding.restore(state["columns"]).columns
+        self.class_counts, self._mix = state["class_counts"], Mix(**state["mix"])
+        self.tallies = restore_tallies(columns, state["tallies"], len(self.class_counts))
+        self.sample, cells = Sample(**state["sample"]), iter(state["sampled_cells"])
+        sources = {
+            "number": cells,
+            "category": (codes.astype(int) for codes in cells),
+            "text": iter(state["sampled_words"]),
+        }
+        self.sampled = [next(sources[column.form]) for column in columns]
         if {coded.shape[0] for coded in self.sampled} != {len(self.sample.y)}:
             raise ValueError("the sample's columns differ in length")
 

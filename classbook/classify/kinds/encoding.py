@@ -49,7 +49,7 @@ class Column:
         if self.form == "text":
             return self._count(map(TOKENISERS[self.tokeniser], cells.tolist()), learn)
         if self.form == "category":
-            places = self.places(cells, learn)
+            places = self.places(cells, learn)  # first, as it may add terms
             return _one_each(places, len(self.terms))
         x = cells.to_numpy(float)
         if self.form == "value":
@@ -63,7 +63,7 @@ class Column:
         return sparse.csr_array(np.c_[above, ~known])
 
     def places(self, cells: pd.Series, learn: bool = False) -> np.ndarray:
-        """Return each category's position in `terms`, or -1 if it is blank or unknown."""
+        """Return each category's position in `terms`: -1 if it is blank, and -2 if unknown."""
         codes, found = pd.factorize(cells, use_na_sentinel=False)
         categories = found.tolist()
         if learn:
@@ -75,7 +75,8 @@ class Column:
                     f"Column {self.name!r} has over {MAX_CATEGORIES:,} categories, the limit. "
                     f"Pass --column '{self.name}=ignore', or =text."
                 )
-        return np.array([self._places.get(category, -1) for category in categories], int)[codes]
+        places = [self._places.get(category, -2) if category else -1 for category in categories]
+        return np.array(places, int)[codes]
 
     def count_terms(self, documents: Iterable[list[str]]) -> sparse.csr_array:
         """Return the counts of terms that the caller has made, learning the new ones."""
@@ -150,7 +151,7 @@ def side_by_side(blocks: list[sparse.csr_array]) -> sparse.csr_array:
 
 
 def _one_each(places: np.ndarray, width: int, values: np.ndarray | None = None) -> sparse.csr_array:
-    """Return rows that each hold 1, or their value, at their place. At -1 they hold nothing."""
+    """Return rows that each hold 1, or their value, at their place. Below 0 they hold nothing."""
     held = places >= 0
     data = np.ones(held.sum(), np.int32) if values is None else values[held]
     ends = np.r_[0, held.cumsum()]

@@ -25,7 +25,6 @@ MOST_VALUES = 1024  # counted apart in a column of numbers
 RANGES = 64  # that those are pooled into
 DECAYS = np.array([0, 0.3, 0.55, 0.75, 0.87, 0.94])  # each about doubles the reach of the last
 TIE_DIGITS = 6  # so that the order of a sum cannot choose between equally good decays
-BLANK, UNKNOWN = 0, -1  # rows of an evidence table
 WORD_ALPHA, COMPLEMENT_ALPHA = 0.01, 0.3  # smoothing, for documents of length 1
 GRAIN = 2.0**-20  # as multiples of this, amounts add and subtract without rounding
 
@@ -62,30 +61,22 @@ class Tally(ABC):
     def join(self, earlier: Coded, later: Coded) -> Coded:
         return np.r_[earlier, later]
 
-    def state(self) -> dict[str, Any]:
-        return {"counts": self.counts}
-
-    def restore(self, state: dict[str, Any], K: int) -> None:
-        self.counts = state["counts"]
-        if self.counts.shape != (self._size(), K) or not 0 <= self.counts.sum() < np.inf:
-            raise ValueError(f"the counts of {self.column.name!r} do not match its values")
-
     @abstractmethod
     def _count(self, coded: Coded, y: np.ndarray, K: int) -> None: ...
 
     @abstractmethod
-    def _size(self) -> int: ...
+    def size(self) -> int:
+        """Return the number of rows that the counts should have."""
 
 
 class Categories(Tally):
-    """Row 0 of the counts is the blank, which is a category like any other."""
+    """Row 0 of the counts is the blank, which is a category like any other. Unknown is -1."""
 
     def encode(self, cells: pd.Series, learn: bool = False) -> np.ndarray:
-        places = self.column.places(cells, learn)
-        return np.where(places >= 0, places + 1, np.where(cells == "", BLANK, UNKNOWN))
+        return 1 + self.column.places(cells, learn)
 
     def _count(self, coded: Coded, y: np.ndarray, K: int) -> None:
-        self.counts = _padded(self.counts, self._size(), K)
+        self.counts = _padded(self.counts, self.size(), K)
         np.add.at(self.counts, (coded, y), 1)
 
     def scorer(self, without: Coded, y: np.ndarray) -> Scorer:
@@ -94,7 +85,7 @@ class Categories(Tally):
         table = _evidence_table(counts, _prior(counts))
         return lambda coded: table.take(coded, axis=0)[None]
 
-    def _size(self) -> int:
+    def size(self) -> int:
         return 1 + len(self.column.terms)
 
 
@@ -118,7 +109,7 @@ class Numbers(Tally):
             range(64), True, self.lost_bits, key=lambda bits: _few_enough(_cut(values, bits))
         )
         earlier, self.values = self.values, np.unique(self._coarse(values))
-        counts = np.zeros((self._size(), K))
+        counts = np.zeros((self.size(), K))
         moved = self._levels(np.r_[np.nan, earlier], self.values)
         np.add.at(counts, moved, _padded(self.counts, len(moved), K))
         np.add.at(counts, (self._levels(coded, self.values), y), 1)
@@ -134,21 +125,14 @@ class Numbers(Tally):
         table = _evidence_table(counts, prior)
         return lambda coded: table.take(self._levels(coded, edges), axis=0)[None]
 
-    def state(self) -> dict[str, Any]:
-        return super().state() | {"values": self.values, "lost_bits": self.lost_bits}
-
-    def restore(self, state: dict[str, Any], K: int) -> None:
-        self.values, self.lost_bits = state["values"], state["lost_bits"]
-        super().restore(state, K)
-
-    def _size(self) -> int:
+    def size(self) -> int:
         return 1 + len(self.values)
 
     def _coarse(self, x: np.ndarray) -> np.ndarray:
         return _cut(x, self.lost_bits)
 
     def _levels(self, x: np.ndarray, edges: np.ndarray) -> np.ndarray:
-        return np.where(np.isnan(x), BLANK, 1 + np.searchsorted(edges, self._coarse(x)))
+        return np.where(np.isnan(x), 0, 1 + np.searchsorted(edges, self._coarse(x)))
 
 
 class Words(Tally):
@@ -168,7 +152,7 @@ class Words(Tally):
         return self.column.encode(cells, learn)
 
     def _count(self, coded: Coded, y: np.ndarray, K: int) -> None:
-        self.counts.resize((self._size(), K))
+        self.counts.resize((self.size(), K))
         self.counts = self.counts + _by_class(coded, y, K)
 
     def scorer(self, without: Coded, y: np.ndarray) -> Scorer:
@@ -198,7 +182,7 @@ class Words(Tally):
         widened.resize((earlier.shape[0], later.shape[1]))
         return sparse.vstack([widened, later], format="csr")
 
-    def _size(self) -> int:
+    def size(self) -> int:
         return len(self.column.terms)
 
 
@@ -206,6 +190,34 @@ def new_tally(column: Column) -> Tally:
     if column.form == "text":
         return Words(column)
     return Categories(column) if column.form == "category" else Numbers(column)
+
+
+def tallies_state(tallies: list[Tally], K: int) -> dict[str, Any]:
+    """Return the counts in few arrays: with one to a column, a wide table's model opens slowly."""
+    numbers = [tally for tally in tallies if isinstance(tally, Numbers)]
+    levels = [tally.counts for tally in tallies if not isinstance(tally, Words)]
+    return {
+        "counts": np.vstack([np.zeros((0, K)), *levels]),
+        "word_counts": [tally.counts for tally in tallies if isinstance(tally, Words)],
+        "values": np.concatenate([[], *(tally.values for tally in numbers)]),
+        "numbers": [[len(tally.values), tally.lost_bits] for tally in numbers],
+    }
+
+
+def restore_tallies(columns: list[Column], state: dict[str, Any], K: int) -> list[Tally]:
+    tallies, counts, values = list(map(new_tally, columns)), state["counts"], state["values"]
+    words, numbers = iter(state["word_counts"]), iter(state["numbers"])
+    for tally in tallies:
+        if isinstance(tally, Numbers):
+            size, tally.lost_bits = next(numbers)
+            tally.values, values = np.split(values, [size])
+        if isinstance(tally, Words):
+            tally.counts = next(words)
+        else:
+            tally.counts, counts = np.split(counts, [tally.size()])
+        if tally.counts.shape != (tally.size(), K):
+            raise ValueError(f"the counts of {tally.column.name!r} do not match its values")
+    return tallies
 
 
 def _prior(counts: np.ndarray) -> np.ndarray:
@@ -219,7 +231,7 @@ def _log_lift(own: np.ndarray, total: np.ndarray, prior: np.ndarray) -> np.ndarr
 
 
 def _evidence_table(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Return each value's evidence, and a last row of 0 for UNKNOWN."""
+    """Return each value's evidence, and a last row of 0 for an unknown one."""
     table = _log_lift(counts, counts.sum(axis=1, keepdims=True), prior)
     return np.vstack([table, np.zeros(len(prior))])
 
