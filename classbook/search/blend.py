@@ -4,25 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import optimize
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from classbook.search.arrays.stored import Blend
+from classbook.search.weights import TINY, Loss
 
-CLASS_BLIND = ("balanced", "f1", "auc")  # metrics in which a rare class counts as much as any
 ENOUGH_ROWS = 10_000  # to fit a few dozen numbers; large classes are thinned to about this
 LEAST_PER_CLASS = 20  # and never below this
 SHARPNESS = (0.05, 150.0)  # its bounds; above 0, so that even a doubted model breaks ties
-PRIOR_ROWS = 0.5  # each model's head start, which spreads the weight where rows cannot choose
-LEAST_WEIGHT = 0.04  # a lighter member is not worth training and storing
-TINY = 1e-12  # keeps a logarithm finite
 
 
 def choose_blend(scores: Sequence[np.ndarray], y: np.ndarray, metric: str = "accuracy") -> Blend:
     """Return the blend of m models that best predicts y from their scores, each n x K."""
     rows, counts = _thin(y)
     scores, y = [each[rows] for each in scores], y[rows]
-    sharpness, offsets, calibrated = calibrate_each(scores, y, counts)
-    weights = choose_weights(*likelihoods(calibrated, y, counts, metric))
+    sharpness, offsets, calibrated = _calibrate_each(scores, y, counts)
+    weights = Loss(calibrated, y, counts, metric).best_weights()
     mixture = np.log(np.tensordot(weights, calibrated, 1) + TINY)
     power, _ = _calibrate(mixture, y, counts, shift=False)
     return Blend(sharpness, offsets, weights, power)
@@ -40,63 +37,20 @@ def held_out_blend(
     return probabilities
 
 
-def calibrated_likelihoods(
-    scores: Sequence[np.ndarray], y: np.ndarray, metric: str
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return what `choose_weights` takes, from the models' scores."""
+def blend_loss(scores: Sequence[np.ndarray], y: np.ndarray, metric: str) -> Loss:
+    """Return the loss of any mixture of these models, once each is calibrated."""
     rows, counts = _thin(y)
-    calibrated = calibrate_each([each[rows] for each in scores], y[rows], counts)[2]
-    return likelihoods(calibrated, y[rows], counts, metric)
+    calibrated = _calibrate_each([each[rows] for each in scores], y[rows], counts)[2]
+    return Loss(calibrated, y[rows], counts, metric)
 
 
-def calibrate_each(
+def _calibrate_each(
     scores: Sequence[np.ndarray], y: np.ndarray, counts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each model's sharpness, offsets and probabilities."""
     fits = [_calibrate(each, y, counts) for each in scores]
     calibrated = [softmax(s * each + b, axis=1) for each, (s, b) in zip(scores, fits, strict=True)]
     return np.array([s for s, _ in fits]), np.array([b for _, b in fits]), np.array(calibrated)
-
-
-def likelihoods(
-    probabilities: np.ndarray, y: np.ndarray, counts: np.ndarray, metric: str
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return each model's probability of each row's class (m x n), and what each row counts for.
-
-    Under a class-blind metric, both are as they would be if the classes were equally common.
-    """
-    if metric in CLASS_BLIND:
-        sizes = np.bincount(y, counts, probabilities.shape[2]).clip(min=1)
-        probabilities = probabilities / sizes
-        probabilities /= probabilities.sum(axis=2, keepdims=True)
-        counts = counts / sizes[y] * counts.sum() / len(np.unique(y))
-    return probabilities[:, np.arange(len(y)), y] + TINY, counts
-
-
-def choose_weights(likelihood: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Return the weights of the mixture with the least log loss, leaving out light members."""
-    kept = np.arange(len(likelihood))
-    while True:
-        weights = _mix(likelihood[kept], counts)
-        light = np.count_nonzero(weights < min(LEAST_WEIGHT, weights.max()))
-        if not light:
-            return np.bincount(kept, weights, len(likelihood))
-        # Only half of them go at a time: models that are alike share a weight that may be large.
-        kept = kept[np.argsort(weights, kind="stable")[(light + 1) // 2 :]]
-
-
-def _mix(likelihood: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    def loss(logits: np.ndarray) -> tuple[float, np.ndarray]:
-        log_weights = log_softmax(logits)
-        weights = np.exp(log_weights)
-        mixture = weights @ likelihood
-        # A model's credit is the number of rows that it accounts for.
-        credit = weights * (likelihood @ (counts / mixture)) + PRIOR_ROWS
-        value = counts @ np.log(mixture) + PRIOR_ROWS * log_weights.sum()
-        return -value, weights * credit.sum() - credit
-
-    start = np.zeros(len(likelihood))
-    return softmax(optimize.minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-7).x)
 
 
 def _calibrate(

@@ -15,7 +15,7 @@ from sklearn.svm import LinearSVC
 from bestClassifier import Pool
 from classbook.search.additive import AdditiveModel
 from classbook.search.booster import Booster
-from classbook.search.kernels import KernelMachine
+from classbook.search.kernels import MarginMachine
 from classbook.search.views import Rescale
 
 # These cost little and do well on noisy rows. They never leave the race, and set the mark
@@ -23,6 +23,7 @@ from classbook.search.views import Rescale
 STEADY = ("majority class", "logistic regression", "additive model", "boosted trees")
 
 FEW_ROWS = 100  # under this, held-out rows cannot tell many candidates apart
+FEW_COLUMNS = 4  # and under this, weighing the columns is not worth its forest
 KERNEL_ROWS = 5000  # above this, candidates that are quadratic in the rows step aside
 COVARIANCE_COLUMNS = 500  # and above this, those that are cubic in the columns
 SVM_CLASSES = 50  # and above this the SVMs, which fit a machine to each pair of classes
@@ -86,7 +87,7 @@ def text_pool(X: sparse.csr_matrix, K: int) -> Pool:
         pool["logistic regression"] = make_pipeline(MaxAbsScaler(), LogisticRegression(C=3))
         pool["extra trees"] = forest(n, K, share="sqrt")
         if n <= KERNEL_ROWS and K <= SVM_CLASSES:
-            machine = KernelMachine("RBF", 1, 10)
+            machine = MarginMachine("RBF", 1, 10)
             pool[machine.describe()] = make_pipeline(MaxAbsScaler(), machine)
     return pool
 
@@ -99,11 +100,11 @@ def forest(n: int, K: int, share: float | str) -> ExtraTreesClassifier:
 
 
 def _kernel_machines(n: int, d: int, K: int) -> Pool:
-    machines = {}
+    machines, unsuited = {}, {"whitened": d > COVARIANCE_COLUMNS, "weighted": d < FEW_COLUMNS}
     for view, kernel, gamma, C in KERNEL_SETTINGS:
-        if (view == "whitened" and d > COVARIANCE_COLUMNS) or (C and K > SVM_CLASSES):
+        if unsuited.get(view) or (C and K > SVM_CLASSES):
             continue
         if FEW_ROWS <= n <= KERNEL_ROWS or (kernel, gamma, C) == ("RBF", 1.5, None):
-            machine = KernelMachine(kernel, gamma, C, LANDMARKS if n > KERNEL_ROWS else None)
+            machine = MarginMachine(kernel, gamma, C, LANDMARKS if n > KERNEL_ROWS else None)
             machines[f"{machine.describe()}, {view} inputs"] = make_pipeline(Rescale(view), machine)
     return machines

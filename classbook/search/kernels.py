@@ -8,7 +8,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.svm import SVC
 from sklearn.utils import gen_batches
 
-from classbook.search.arrays.steps import Kernel, Matrix, distances
+from classbook.search.arrays.export import kernel_steps
+from classbook.search.arrays.steps import Chain, Kernel, LeastMargins, Matrix, Step, distances
 
 # Added to the kernel's diagonal. The two kernels with a cusp need less to stay well conditioned.
 RIDGES = {"RBF": 0.05, "exponential": 0.01, "Laplacian": 0.01}
@@ -85,6 +86,20 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
             right += K.T @ self._targets(y[batch])
         left[np.diag_indices(len(left))] += JITTER * left.diagonal().mean()
         return _solve(left, right)
+
+
+class MarginMachine(KernelMachine):
+    """A kernel machine whose SVM scores a class by its narrowest margin over another.
+
+    A count of the pairs won is the same for sure rows as for doubtful ones, so it blends poorly.
+    """
+
+    def decision_function(self, X: Matrix) -> np.ndarray:
+        chain = Chain(self.as_steps())
+        return np.concatenate([chain(X[batch]) for batch in gen_batches(X.shape[0], BATCH)])
+
+    def as_steps(self) -> list[Step]:
+        return kernel_steps(self, LeastMargins)
 
 
 def _solve(symmetric: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from bestClassifier import Pool
 from classbook.search.arrays.steps import Matrix
-from classbook.search.blend import calibrated_likelihoods, choose_weights
+from classbook.search.blend import blend_loss
 from classbook.search.booster import Booster
 from classbook.search.candidates import STEADY
 from classbook.search.estimates import leaderboard_row
@@ -21,7 +21,7 @@ from classbook.search.trials import TOO_SLOW, Task, Trial, run_on_folds
 HEAT_ROWS = 800  # that a crowded field first trains on, where a kernel costs a tenth as much
 HEAT_PLACES = (3, 10)  # the fewest and the most contenders that pass the heat
 CUTS = {300: (0, 9), 900: (0, 6)}  # and that pass a cut, after so many held-out rows
-WORTHWHILE = 0.02  # of the steady candidates' log loss: a smaller gain is within a fold's luck
+WORTHWHILE = 0.02  # of the steady candidates' loss: a smaller gain is within a fold's luck
 
 # Under a time limit, the share of the time left that each stage may take. Further folds are
 # scored only while they leave the last share, of the whole limit, to the blend and the final fit.
@@ -131,17 +131,13 @@ class Race:
         self, scores: dict[Entry, np.ndarray], rows: np.ndarray, places: tuple[int, int], note: str
     ) -> None:
         """Keep the contenders that improve on the steady candidates, in a blend or alone."""
-        entries, y = list(scores), self.y[rows]
-        likelihood, counts = calibrated_likelihoods(list(scores.values()), y, self.plan.metric)
+        entries = list(scores)
+        loss = blend_loss(list(scores.values()), self.y[rows], self.plan.metric)
         steady = np.array([entry.name in STEADY for entry in entries])
-
-        def blend(among: np.ndarray) -> tuple[np.ndarray, float]:
-            weights = choose_weights(among, counts)
-            return weights, -counts @ np.log(weights @ among)
-
-        (weights, loss), (_, mark) = blend(likelihood), blend(likelihood[steady])
-        alone = -np.log(likelihood) @ counts
-        useful = ((weights > 0) | (alone < mark)) & ~steady & (loss < (1 - WORTHWHILE) * mark)
+        weights, mark = loss.best_weights(), loss(loss.best_weights(np.flatnonzero(steady)))
+        alone = np.array([loss(one) for one in np.eye(len(entries))])
+        worthwhile = loss(weights) < (1 - WORTHWHILE) * mark
+        useful = worthwhile & ~steady & ((weights > 0) | (alone < mark))
         # With only the majority class to fall back on, even a doubtful contender is worth keeping.
         kept = np.clip(useful.sum(), *places) if steady.sum() > 1 else places[1]
         contenders = [entries[i] for i in np.lexsort((alone, -weights)) if not steady[i]]

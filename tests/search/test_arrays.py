@@ -21,6 +21,7 @@ from classbook.search.arrays.steps import AllClasses, Select, distances, pack, u
 from classbook.search.arrays.trees import sum_of_trees
 from classbook.search.booster import Booster
 from classbook.search.kernels import KernelMachine
+from classbook.search.views import Rescale
 
 rng = np.random.default_rng(0)
 TABLE = np.c_[rng.normal(size=(160, 3)) * [1, 1e-4, 1e6], rng.integers(2, size=160), np.ones(160)]
@@ -28,7 +29,10 @@ RANK = (TABLE[:, 0] + rng.normal(size=160)).argsort().argsort()
 TABLE[rng.random(TABLE.shape) < 0.1] = np.nan
 COUNTS = sparse.csr_matrix(rng.poisson(0.2, (160, 30)) * (np.arange(160) % 50 > 0)[:, None] * 1.0)
 
-DENSE = candidates.table_pool(TABLE, 4) | {"majority class": DummyClassifier()}
+DENSE = candidates.table_pool(TABLE, 4) | {
+    "majority class": DummyClassifier(),
+    "votes": make_pipeline(Rescale(), KernelMachine(C=3)),
+}
 SPARSE = candidates.text_pool(COUNTS, 4) | {
     "selection": make_pipeline(DenseSelection(5, 1), RidgeClassifier()),
     "landmarks": KernelMachine(landmarks=20),

@@ -14,7 +14,7 @@ from classbook import InputError
 from classbook.search.blend import choose_blend, held_out_blend
 from classbook.search.estimates import expected_accuracy, wilson_interval
 from classbook.search.folds import group_copies, join_groups, plan_folds
-from classbook.search.plan import Plan
+from classbook.search.plan import METRICS, Plan
 
 
 def sides(margin):
@@ -30,12 +30,13 @@ def test_a_skewed_margin_is_calibrated_as_a_logistic_regression_would(n):
     assert_allclose(choose_blend([sides(x / 9)], y)([sides(x / 9)]), peer, atol=0.02)
 
 
-def test_two_halves_of_the_truth_are_blended_and_noise_is_left_out():
+@pytest.mark.parametrize("metric", METRICS)
+def test_two_halves_of_the_truth_are_blended_and_noise_is_left_out(metric):
     rng = np.random.default_rng(0)
     a, b, noise = rng.normal(size=(3, 4000))
     y = 1 * (rng.random(4000) < expit(2 * a + 2 * b))
     scores = [sides(a), sides(b), sides(noise)]
-    blend = choose_blend(scores, y)
+    blend = choose_blend(scores, y, metric)
     assert_allclose(blend.weights, [0.5, 0.5, 0], atol=0.06)
     assert log_loss(y, blend.of_members()(scores[:2])) < 1.05 * log_loss(y, expit(2 * a + 2 * b))
 

@@ -91,7 +91,7 @@ def _forest(model: Estimator) -> list[Step]:
     return [sum_of_trees(trees, "float32"), steps.Log(FLOOR)]
 
 
-def _kernel_machine(model: Estimator) -> list[Step]:
+def kernel_steps(model: Estimator, by_class: Callable[[int], Step] = steps.PairVotes) -> list[Step]:
     if model.C is None:
         return [steps.Kernel(model.kernel, model.rate_, model.rows_), Linear(model.coef_)]
     svm, K = model.svm_, len(model.classes_)
@@ -105,7 +105,7 @@ def _kernel_machine(model: Estimator) -> list[Step]:
         for a, b in zip(*np.triu_indices(K, 1), strict=True)
     ]
     weights = sparse.csr_array(np.transpose(pairs))
-    return [kernel, Linear(weights, svm.intercept_), steps.PairVotes(K)]
+    return [kernel, Linear(weights, svm.intercept_), by_class(K)]
 
 
 def _naive_bayes(model: Estimator, bias: np.ndarray | float) -> list[Step]:
@@ -118,7 +118,7 @@ EXPORTERS: Exporters = {
     "DummyClassifier": lambda model: [steps.Constant(model.class_prior_), steps.Log(FLOOR)],
     "ExtraTreesClassifier": _forest,
     "FunctionTransformer": lambda model: [{"log1p": steps.LogCounts()}[model.func.__name__]],
-    "KernelMachine": _kernel_machine,
+    "KernelMachine": kernel_steps,
     "LinearSVC": _linear_machine,
     "LogisticRegression": lambda model: logits(model.coef_.T, model.intercept_),
     "MaxAbsScaler": lambda model: [steps.Scale(1 / model.scale_)],

@@ -230,13 +230,31 @@ class PairVotes(Step):
     classes: int
 
     def __call__(self, margins: np.ndarray) -> np.ndarray:
-        if margins.shape[1] != self.classes * (self.classes - 1) // 2:
-            raise ValueError("the pairs do not match the classes")
-        identity = sparse.eye_array(self.classes, format="csr")
-        first, second = (identity[side] for side in np.triu_indices(self.classes, 1))
-        wins = (margins >= 0) @ first + (margins < 0) @ second
-        total = margins @ (first - second)
+        leads = _leads(margins, self.classes)
+        ahead = np.arange(self.classes)[:, None] < np.arange(self.classes)
+        wins = ((leads > 0) | (ahead & (leads == 0))).sum(axis=2)  # a draw goes to the first class
+        total = np.nansum(leads, axis=2)
         return wins + total / (3 * (np.abs(total) + 1))
+
+
+@dataclass(eq=False)
+class LeastMargins(Step):
+    """From the same margins to each class's lead over its strongest rival."""
+
+    classes: int
+
+    def __call__(self, margins: np.ndarray) -> np.ndarray:
+        return np.nanmin(_leads(margins, self.classes), axis=2)
+
+
+def _leads(margins: np.ndarray, K: int) -> np.ndarray:
+    """Return n x K x K margins of each class over each other one, with NaN on the diagonal."""
+    if margins.shape[1] != K * (K - 1) // 2:
+        raise ValueError("the pairs do not match the classes")
+    first, second = np.triu_indices(K, 1)
+    leads = np.full((len(margins), K, K), np.nan)
+    leads[:, first, second], leads[:, second, first] = margins, -margins
+    return leads
 
 
 # From a model's output to scores
