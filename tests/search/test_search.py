@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 from sklearn.datasets import load_iris, load_wine, make_classification
 from sklearn.kernel_ridge import KernelRidge
@@ -150,3 +150,11 @@ def test_a_time_limit_is_kept_on_a_simulated_clock(limit, power, monkeypatch):
 def test_with_no_time_at_all_there_is_still_a_model():
     X, y = load_wine(return_X_y=True)
     assert BestClassifier(time_limit=1e-9).fit(X, y).score(X, y) > 0.9
+
+
+def test_threads_and_the_booster_give_the_same_model_on_any_number_of_workers():
+    X, y = load_iris(return_X_y=True)
+    one, two = (BestClassifier(n_jobs=n).fit(X[:, 1:], y) for n in (1, 2))
+    assert_array_equal(one.held_out_[1], two.held_out_[1])
+    assert one.leaderboard_ == two.leaderboard_
+    assert not any(notes(one).values())
