@@ -15,12 +15,12 @@ from joblib import cpu_count
 from scipy import sparse
 
 from classbook.progress import progress
-from classbook.search.arrays.steps import Chain, Linear, Scale, Step
+from classbook.search.arrays.steps import Chain, Linear, Matrix, Scale, Step
 from classbook.search.estimates import leaderboard_row
-from classbook.search.folds import group_copies, join_groups, plan_folds
+from classbook.search.folds import Folds, group_copies, join_groups, plan_folds
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import Plan
-from classbook.search.text_features import WORDS, Counts, Features, TextModel
+from classbook.search.text_features import Counts, Features, TextModel
 from classbook.search.text_members import kernel_ridge, linear_svm, naive_bayes, naive_bayes_svm
 
 FOLDS = 5
@@ -34,15 +34,24 @@ LEVELS = 500  # the largest stored weight is this many units
 @dataclass(eq=False)
 class Member:
     name: str
-    fit: Callable[[sparse.csr_array, np.ndarray, int], np.ndarray] | None  # None: the kernel
-    width: int | None  # it sees this many of the matrix's columns
+    fit: Callable[..., Step]  # of inputs, y and K
     guess: float  # its usual weight in the mix, which stands until held-out rows say otherwise
+    width: int | None = None  # it sees only so many columns of the features' matrix
+    own: np.ndarray | None = None  # or else these inputs
     scores: list[np.ndarray] = field(default_factory=list)  # on each fold's test rows
     weight: float = 0.0
+
+    def inputs(self, X: sparse.csr_array, rows: np.ndarray) -> Matrix:
+        """Return what it sees of some rows, given their features."""
+        if self.own is not None:
+            return self.own[rows]
+        return X if self.width in (None, X.shape[1]) else X[:, : self.width]
 
 
 class TextSearch:
     """Cross-validates the members on rows that are already counted.
+
+    Where there are other columns, `table` has their search's held-out scores, which are a member.
 
     After `run`, `folds` are those that there was time for, and `logits` (n x K) has for their
     test rows the scores of members and a mix that never saw that fold.
@@ -53,17 +62,20 @@ class TextSearch:
         features: Features,
         counts: list[Counts],
         vectors: np.ndarray,
+        table: np.ndarray | None,
         y: np.ndarray,
         plan: Plan,
     ) -> None:
         self.features, self.counts, self.vectors = features, counts, vectors
         self.y, self.K = y, int(y.max()) + 1
-        self.members = self.alive = _members(features, vectors.shape[1])
-        copies = group_copies(sparse.hstack(features.select(counts, *WORDS, "levels")), y)
+        self.members = self.alive = _members(features, vectors, table)
+        copies = group_copies(features.identity(counts), y)
         self.cases = join_groups(copies, plan.groups)
         self.repeats = np.bincount(copies)[copies]
         # With times, the last fold has the most to learn from, so it is the best to go by.
         self.folds = plan_folds(y, copies, plan, FOLDS, np.random.default_rng(0))[::-1]
+        if table is not None:
+            self.folds = _scored_only(self.folds, table)
 
     @property
     def held_out(self) -> np.ndarray:
@@ -88,11 +100,11 @@ class TextSearch:
             self.logits[test] = self._mix(sorted(numbers - {number})).logits(scores)
         return self._final_model(self._mix(sorted(numbers)))
 
-    def leaderboard(self, share: float = 1.0) -> list[dict]:
-        """Return a row per member. Its weight is its part in the spread of the mixed scores."""
+    def leaderboard(self) -> list[dict]:
+        """Return a row per member, a table last. Its weight is its part of the scores' spread."""
         says = np.array([m.weight * (m.scores[0].std(axis=1).mean() + 1e-9) for m in self.members])
         board = []
-        for member, weight in zip(self.members, share * says / says.sum(), strict=True):
+        for member, weight in zip(self.members, says / says.sum(), strict=True):
             guesses = np.vstack(member.scores).argmax(axis=1)
             right = guesses == self.y[self.held_out[: len(guesses)]]
             note = "" if member in self.alive else "added nothing in the first fold"
@@ -103,23 +115,24 @@ class TextSearch:
         _, X, fits = self._fit(self.alive, train)
         unseen = X[test]
         for member, fit in zip(self.alive, fits, strict=True):
-            inputs = self.vectors[test] if member.fit is None else _first(unseen, member.width)
-            member.scores.append(fit(inputs))
+            member.scores.append(fit(member.inputs(unseen, test)))
 
     def _final_model(self, mix: Mix) -> TextModel:
         for member, weight in zip(self.alive, mix.weights.tolist(), strict=True):
             member.weight = weight
         chosen = [member for member in self.alive if member.weight]
         idfs, X, fits = self._fit(chosen, np.arange(len(self.y)))
-        total, kernel = np.zeros((X.shape[1], self.K), np.float32), None
+        total, kernel, table_weight = np.zeros((X.shape[1], self.K), np.float32), None, 0.0
         for member, fit in zip(chosen, fits, strict=True):
             if isinstance(fit, Linear):
                 total[: member.width] += member.weight * fit.weights
-            else:
+            elif member.own is self.vectors:
                 kernel = Chain([fit, Scale(np.full(self.K, member.weight))])
+            else:
+                table_weight = member.weight
         unit = float(np.abs(total).max()) / LEVELS or 1.0
         whole = np.rint(total / unit).astype(np.int16)
-        return TextModel(self.features, idfs, whole, unit, mix.bias, kernel)
+        return TextModel(self.features, idfs, whole, unit, mix.bias, kernel, table_weight)
 
     def _fit(
         self, members: list[Member], train: np.ndarray
@@ -128,14 +141,12 @@ class TextSearch:
         idfs = [each.idf(train) for each in self.counts]
         X = self.features.matrix(self.counts, idfs, self.vectors)
         seen, y = X[train], self.y[train]
-
-        def fitted(member: Member) -> Step:
-            if member.fit is None:
-                return kernel_ridge(self.vectors[train], y, self.K)
-            return Linear(member.fit(_first(seen, member.width), y, self.K))
-
         with ThreadPoolExecutor(cpu_count()) as pool:
-            return idfs, X, list(pool.map(fitted, members))
+            return (
+                idfs,
+                X,
+                list(pool.map(lambda m: m.fit(m.inputs(seen, train), y, self.K), members)),
+            )
 
     def _mix(self, folds: list[int]) -> Mix:
         """Fit the mix on a sample of those folds' test rows. With none, it is the guess."""
@@ -158,23 +169,28 @@ class TextSearch:
         return Mix(mix.weights + guess * max(0, least - np.mean(mix.weights / guess)), mix.bias)
 
 
-def _members(features: Features, vector_width: int) -> list[Member]:
-    words, seen = features.text_width, "words and sentence vectors" if vector_width else "words"
+def _members(features: Features, vectors: np.ndarray, table: np.ndarray | None) -> list[Member]:
+    words, extra = features.text_width, vectors.shape[1]
+    seen = "words and sentence vectors" if extra else "words"
     members = [  # the first SVM is for clean labels, and the second for noisy ones
-        Member(f"linear SVM (C {C}), {seen}", partial(linear_svm, C=C), words + vector_width, 1.2)
+        Member(f"linear SVM (C {C}), {seen}", partial(linear_svm, C=C), 1.2, words + extra)
         for C in (3, 0.4)
     ]
     members += [
-        Member("naive Bayes SVM, words", naive_bayes_svm, words, 1.2),
-        Member("naive Bayes, words", naive_bayes, words, 0.15),
+        Member("naive Bayes SVM, words", naive_bayes_svm, 1.2, words),
+        Member("naive Bayes, words", naive_bayes, 0.15, words),
     ]
-    if features.edges:
-        crossed = partial(linear_svm, C=1)
-        members.append(Member("linear SVM, words crossed with columns", crossed, None, 2.0))
-    if vector_width:
-        members.append(Member("RBF kernel ridge, sentence vectors", None, None, 5.0))
+    if extra:
+        members.append(Member("RBF kernel ridge, sentence vectors", kernel_ridge, 5.0, own=vectors))
+    if table is not None:
+        members += [
+            Member("linear SVM, words crossed with columns", partial(linear_svm, C=1), 2.0),
+            Member("columns", lambda *_: Chain([]), 1.0, own=np.nan_to_num(table)),
+        ]
     return members
 
 
-def _first(X: sparse.csr_array, columns: int | None) -> sparse.csr_array:
-    return X if columns in (None, X.shape[1]) else X[:, :columns]
+def _scored_only(folds: Folds, table: np.ndarray) -> Folds:
+    """Test only the rows that have a table's scores too, unless there are none."""
+    narrowed = [(train, test[~np.isnan(table[test, 0])]) for train, test in folds]
+    return [(train, test) for train, test in narrowed if len(test)] or folds

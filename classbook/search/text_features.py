@@ -20,7 +20,6 @@ LENGTHS = {
     "crosses": 1.0,
     "levels": 0.7,
 }
-WORDS = ("words", "phrases")  # each text column has one of these views
 LARGE_TEXT = 8_000_000  # characters, past which words alone do about as well, ten times sooner
 MOST_WEIGHTS = 8_000_000  # of a view, as features x classes, which bounds memory and the file
 FEATURES = (20_000, 400_000)  # but however many classes there are, a view may have this many
@@ -117,10 +116,10 @@ class Features(Step):
         cutter = _Cutter(rows, self.edges)
         return [view(cutter.cut(view.way, view.column)) for view in self.views]
 
-    def select(self, counts: list[Counts], *ways: str) -> list[sparse.csr_array]:
-        """Return the known keys' counts in the views of those ways."""
-        pairs = zip(self.views, counts, strict=True)
-        return [each.known for view, each in pairs if view.way in ways]
+    def identity(self, counts: list[Counts]) -> sparse.csr_array:
+        """Return a matrix in which only copies of a row are equal."""
+        ways, pairs = ("words", "phrases", "levels"), zip(self.views, counts, strict=True)
+        return sparse.hstack([each.known for view, each in pairs if view.way in ways], "csr")
 
     @property
     def text_width(self) -> int:
@@ -148,6 +147,7 @@ class TextModel(Step):
     unit: float
     bias: np.ndarray
     kernel: Step | None
+    table_weight: float  # for the scores of a search on the other columns, which the caller adds
 
     def __post_init__(self) -> None:
         if [len(idf) for idf in self.idfs] != [len(view.keys) for view in self.features.views]:
@@ -158,9 +158,9 @@ class TextModel(Step):
         ):
             raise ValueError("its weights do not match its classes")
 
-    def scores(self, counts: list[Counts], vectors: np.ndarray) -> np.ndarray:
+    def scores(self, rows: pd.DataFrame, vectors: np.ndarray) -> np.ndarray:
         """Return n x K scores, whose softmax is the probabilities."""
-        X = self.features.matrix(counts, self.idfs, vectors)
+        X = self.features.matrix(self.features(rows), self.idfs, vectors)
         scores = self.unit * (X @ self.weights).astype(float) + self.bias
         return scores if self.kernel is None else scores + self.kernel(vectors)
 

@@ -1,6 +1,6 @@
 """The models that win on text.
 
-The linear ones return d x K weights for a sparse X, whose column 0 is a constant for the intercept.
+The linear ones learn from a sparse X, whose column 0 is a constant for the intercept.
 They share X between threads, so they leave it as it is.
 """
 
@@ -20,7 +20,7 @@ GRID = 512  # stored vectors are multiples of 1 / GRID, which halves the file an
 
 def linear_svm(
     X: sparse.csr_array, y: np.ndarray, K: int, C: float, scales: np.ndarray | None = None
-) -> np.ndarray:
+) -> Linear:
     """Fit each class against the rest with the squared hinge loss, as LinearSVC does.
 
     This is dual coordinate descent (Hsieh and others, 2008) with all K problems in step, so
@@ -40,10 +40,10 @@ def linear_svm(
     stood = 1 - np.argsort(order).astype(np.float32)[:, None] / len(y)
     signs = np.where(y[:, None] == np.arange(K), np.float32(1), np.float32(-1))
     mean = sparse.csr_array(signs * (before + stood * (duals - before)))
-    return scales * (mean.T @ X).T.toarray(order="C")
+    return Linear(scales * (mean.T @ X).T.toarray(order="C"))
 
 
-def naive_bayes_svm(X: sparse.csr_array, y: np.ndarray, K: int) -> np.ndarray:
+def naive_bayes_svm(X: sparse.csr_array, y: np.ndarray, K: int) -> Linear:
     """NBSVM (Wang and Manning, 2012): an SVM on features scaled by their log-count ratios."""
     inside = _class_sums(with_values(X, np.ones_like(X.data)), y, K)
     outside = inside.sum(axis=1, keepdims=True) - inside + 1
@@ -57,7 +57,7 @@ def naive_bayes_svm(X: sparse.csr_array, y: np.ndarray, K: int) -> np.ndarray:
     return linear_svm(X, y, K, C=0.7, scales=scales)
 
 
-def naive_bayes(X: sparse.csr_array, y: np.ndarray, K: int) -> np.ndarray:
+def naive_bayes(X: sparse.csr_array, y: np.ndarray, K: int) -> Linear:
     """Multinomial naive Bayes, with the classes brought to one size before smoothing.
 
     Then a word that a class never used has the same log probability in every class. Measured
@@ -67,7 +67,7 @@ def naive_bayes(X: sparse.csr_array, y: np.ndarray, K: int) -> np.ndarray:
     sums[0] = 0
     sizes = sums.sum(axis=0)
     sums *= sizes.mean() / sizes.clip(min=1e-6) / SMOOTHING
-    return np.log1p(sums, out=sums)
+    return Linear(np.log1p(sums, out=sums))
 
 
 def kernel_ridge(vectors: np.ndarray, y: np.ndarray, K: int) -> Chain:

@@ -63,16 +63,18 @@ def test_keys_never_change_because_stored_models_hold_them():
 def test_the_svm_converges_to_linear_svc(problem, monkeypatch):
     X, y = problem
     expected = LinearSVC(C=3, fit_intercept=False, tol=1e-6).fit(X, y).coef_.T
-    assert np.corrcoef(text_members.linear_svm(X, y, 3, C=3).flat, expected.flat)[0, 1] > 0.98
+    assert (
+        np.corrcoef(text_members.linear_svm(X, y, 3, C=3).weights.flat, expected.flat)[0, 1] > 0.98
+    )
     monkeypatch.setattr(text_members, "SWEEPS", 60)
-    assert text_members.linear_svm(X, y, 3, C=3) == pytest.approx(expected, abs=1e-4)
+    assert text_members.linear_svm(X, y, 3, C=3).weights == pytest.approx(expected, abs=1e-4)
 
 
 def test_scales_stand_for_scaled_features(problem, monkeypatch):
     X, y = problem
     monkeypatch.setattr(text_members, "SWEEPS", 60)
     ratios = np.random.default_rng(0).uniform(0, 2, (200, 3)).astype(np.float32)
-    weights = text_members.linear_svm(X, y, 3, C=1, scales=ratios**2)
+    weights = text_members.linear_svm(X, y, 3, C=1, scales=ratios**2).weights
     svm = LinearSVC(fit_intercept=False, tol=1e-6).fit(X.toarray() * ratios[:, 1], y == 1)
     assert weights[:, 1] == pytest.approx(svm.coef_[0] * ratios[:, 1], abs=1e-4)
 
@@ -82,7 +84,7 @@ def test_naive_bayes_is_multinomial_where_classes_have_one_size(problem):
     words = normalize(X[:, 1:], "l1")
     X = sparse.hstack([np.ones((90, 1)), words], "csr")
     expected = MultinomialNB(alpha=text_members.SMOOTHING).fit(words, y).feature_log_prob_.T
-    assert np.ptp(text_members.naive_bayes(sparse.csr_array(X), y, 3)[1:] - expected) < 1e-4
+    assert np.ptp(text_members.naive_bayes(sparse.csr_array(X), y, 3).weights[1:] - expected) < 1e-4
 
 
 def test_kernel_ridge(problem):

@@ -2,9 +2,12 @@
 
 import hashlib
 import shlex
+import sys
 from collections import ChainMap
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import astuple, dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
@@ -91,17 +94,16 @@ class Encoder:
     def _snapshot(self, source: str, download: bool) -> Path:
         """Return the folder of a hub model in the local cache, with one set of its weights."""
         from huggingface_hub import snapshot_download
+        from huggingface_hub.utils import disable_progress_bars
 
+        revision = self.revision if source == self.name else None
+        fetch = partial(snapshot_download, source, revision=revision, local_files_only=not download)
         try:
-            for weights in WEIGHTS:
-                folder = snapshot_download(
-                    source,
-                    revision=self.revision if source == self.name else None,
-                    allow_patterns=[f"{weights}*", TOKENISER, *SETTINGS],
-                    local_files_only=not download,
-                )
-                if weights_in(Path(folder)):
-                    break
+            with nullcontext() if sys.stderr.isatty() else disable_progress_bars():
+                for weights in WEIGHTS:
+                    folder = Path(fetch(allow_patterns=[f"{weights}*", TOKENISER, *SETTINGS]))
+                    if weights_in(folder):
+                        break
         except (OSError, ValueError) as error:
             if not download:
                 raise InputError(f"This model's encoder is missing. {self._remedy()}") from None
@@ -109,7 +111,7 @@ class Encoder:
             raise InputError(
                 f"The encoder {source} is not a folder, and the model hub did not give it: {reason}"
             ) from None
-        return Path(folder)
+        return folder
 
     def _remedy(self) -> str:
         if self.revision is None:

@@ -78,7 +78,7 @@ class Network:
         """Cut a text into the fewest equal parts that fit the network, and mark each."""
         room = self.window - len(self.before) - len(self.after)
         parts = np.array_split(ids, math.ceil(len(ids) / room)) if len(ids) > room else [ids]
-        return [[*self.before, *part, *self.after] for part in parts]
+        return [[*self.before, *part, *self.after] for part in parts if len(part)]
 
     def _run(self, ids: np.ndarray) -> np.ndarray:
         offered = {
@@ -97,7 +97,7 @@ def _batches(lengths: np.ndarray) -> Iterator[np.ndarray]:
     """Yield positions in order of length. A batch has one length, so that nothing is padded."""
     for length in np.unique(lengths):
         alike = np.flatnonzero(lengths == length)
-        size = max(1, BATCH_TOKENS // max(1, length))
+        size = max(1, BATCH_TOKENS // length)
         yield from np.split(alike, range(size, len(alike), size))
 
 

@@ -1,8 +1,8 @@
-"""`best` for data with text: linear models on its words, and trees on any columns beside it."""
+"""`best` for data with text: models of its words, mixed with a search on any columns beside it."""
 
 import time
 import warnings
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,17 +10,17 @@ import pandas as pd
 from scipy import special
 
 from classbook.classify.kinds.encoder import Encoder
-from classbook.classify.kinds.text_trees import FEWEST_ROWS, Trees
+from classbook.classify.kinds.text_table import Table
 from classbook.errors import InputError
 from classbook.reading.words import units
 from classbook.search.arrays.steps import Step, pack, unpack
 from classbook.search.plan import DEFAULT_PLAN, Plan
-from classbook.search.text_features import LARGE_TEXT, WORDS, Features, TextModel
+from classbook.search.text_features import LARGE_TEXT, Features, TextModel
 
 if TYPE_CHECKING:
     from classbook.search.text import TextSearch
 
-TEXT_SHARE = 0.6  # of a time limit, where trees on other columns need the rest
+TABLE_SHARE = 0.4  # of a time limit goes to the other columns, and the rest to the text
 FIRST_SAMPLE = 20_000  # characters, on which a search under a time limit first takes its pace
 GROWTH = 8  # a sample is at most this many times the last, as cost is not quite linear
 
@@ -40,39 +40,41 @@ class Text:
     def __init__(self, kinds: dict[str, str], encoder: Encoder | None = None) -> None:
         self.kinds, self.encoder = kinds, encoder
         self.texts = [name for name in kinds if kinds[name] == "text"]
-        self.trees: Trees | None = None
+        self.table: Table | None = None
         self.held_out: tuple[np.ndarray, np.ndarray] | None = None
 
     def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> None:
         from classbook.search.estimates import expected_accuracy
 
-        start, limit = time.perf_counter(), plan.time_limit or np.inf
-        alone = len(self.texts) == len(self.kinds)
-        if alone and not any(units(text, signs=True) for text in rows[self.texts].to_numpy().flat):
+        deadline = time.perf_counter() + (plan.time_limit or np.inf)
+        table = None
+        if len(self.texts) < len(self.kinds):
+            share = replace(plan, time_limit=plan.time_limit and TABLE_SHARE * plan.time_limit)
+            table = Table.learn(rows, self.kinds, y, share)
+        elif not any(units(text, signs=True) for text in rows[self.texts].to_numpy().flat):
             raise InputError("There is nothing to learn from: the rows hold no values or words.")
-        used, search = self._search_in_time(rows, y, plan, start + limit * (alone or TEXT_SHARE))
+        used, search = self._search_in_time(rows, y, plan, table, deadline)
+        self.table = table if self.model.table_weight else None
+
         held_out, leaderboard = search.held_out, search.leaderboard()
+        if table:
+            leaderboard += table.leaderboard(leaderboard.pop()["weight"])
+        leaderboard.sort(key=lambda row: (-row["weight"], -(row["accuracy"] or 0)))
         probabilities = special.softmax(search.logits[held_out], axis=1)
-        left = start + limit - time.perf_counter()
-        if not alone and len(used) >= FEWEST_ROWS and left > 0:
-            self.trees, probabilities, row = Trees.learn(rows.iloc[used], self.kinds, search, left)
-            leaderboard = [*search.leaderboard(1 - row["weight"]), row]
         right = probabilities.argmax(axis=1) == search.y[held_out]
         self.held_out, self.folds = (used[held_out], probabilities), len(search.folds)
-        leaderboard.sort(key=lambda row: -row["accuracy"])
         self.search = Findings(leaderboard, *expected_accuracy(right, search.cases[held_out]))
 
     def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
-        counts = self.model.features(rows)
-        scores = self.model.scores(counts, self._vectors(rows))
-        if self.trees:
-            scores = self.trees.correct(scores, rows, self.model.features.select(counts, *WORDS))
+        scores = self.model.scores(rows, self._vectors(rows))
+        if self.table:
+            scores += self.model.table_weight * self.table.scores(rows)
         return special.softmax(scores, axis=1)
 
     def state(self) -> dict[str, Any]:
         return {
             "text_model": pack(self.model),
-            "trees": self.trees and self.trees.state(),
+            "table": self.table and self.table.state(),
             "encoder": self.encoder and asdict(self.encoder),
             "search": pack(self.search),
         }
@@ -81,11 +83,11 @@ class Text:
         self.model, self.search = unpack(state["text_model"]), unpack(state["search"])
         if not isinstance(self.model, TextModel) or not isinstance(self.search, Findings):
             raise ValueError("it holds no text model")
-        self.trees = state["trees"] and Trees.restore(state["trees"])
+        self.table = state["table"] and Table.restore(state["table"])
         self.encoder = state["encoder"] and Encoder(**state["encoder"])
 
     def _search_in_time(
-        self, rows: pd.DataFrame, y: np.ndarray, plan: Plan, deadline: float
+        self, rows: pd.DataFrame, y: np.ndarray, plan: Plan, table: Table | None, deadline: float
     ) -> tuple[np.ndarray, "TextSearch"]:
         """Search on all the rows or, under a time limit, on growing samples. Return the last."""
         from classbook.search.text import TextSearch
@@ -101,7 +103,8 @@ class Text:
             sample = rows.iloc[used]
             features, counts = Features.learn(sample, self.kinds, K, characters > LARGE_TEXT)
             vectors = self._vectors(sample, keep=True)
-            search = TextSearch(features, counts, vectors, y[used], plan.of_rows(used))
+            by_table = table.held_out_scores(n)[used] if table else None
+            search = TextSearch(features, counts, vectors, by_table, y[used], plan.of_rows(used))
             self.model = search.run(deadline if size >= n else 0)
             if size >= n:
                 return used, search
