@@ -178,10 +178,17 @@ def test_a_saved_model_has_the_same_answers_and_findings(tickets, tmp_path):
         lambda state: state["text_model"]["idfs"].pop(),
         lambda state: state["text_model"].update(bias=np.zeros(7)),
         lambda state: state["text_model"].update(unit=np.nan),
-        lambda state: state["trees"]["kept"].fill(-1),
+        lambda state: state["table"]["search"].update(search=None),
         lambda state: state.update(text_model=state["search"]),
     ],
 )
 def test_a_state_that_does_not_hold_together_is_refused(tickets, tmp_path, spoil):
     with pytest.raises(ValueError):
         reopen(tickets[0], tmp_path / "m", spoil)
+
+
+def test_the_manual_routes_its_tickets(run_examples, tmp_path):
+    run_examples("text.md", tmp_path)
+    routed = pd.read_csv(tmp_path / "routed.csv", index_col="ticket")
+    assert routed["team"].tolist() == ["account", "billing", "delivery", "reject"]
+    assert "parcel" in routed.loc["T-103", "reason_1"]
