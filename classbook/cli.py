@@ -12,6 +12,7 @@ from classbook.classify import command as classify
 from classbook.course import command as course
 from classbook.errors import InputError
 from classbook.homework import command as homework
+from classbook.progress import MessageHandler
 
 log = logging.getLogger("classbook")
 
@@ -32,8 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # labels may be in any script, whatever the locale
-    progress = logging.StreamHandler(sys.stderr)
-    log.addHandler(progress)
+    handler = MessageHandler()
+    log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
         with warnings.catch_warnings():
@@ -52,5 +53,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         log.error("classbook: interrupted")
         return 130
     finally:
-        log.removeHandler(progress)
+        log.removeHandler(handler)
     return 1

@@ -1,5 +1,7 @@
 """Progress bars, which show on a terminal and nowhere else."""
 
+import logging
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,3 +13,12 @@ def progress(steps: Iterable | None, doing: str, total: float | None = None) -> 
     from tqdm import tqdm
 
     return tqdm(steps, doing, total, leave=False, disable=None, delay=QUIET_SECONDS)
+
+
+class MessageHandler(logging.Handler):
+    """Writes each message to stderr on a line of its own, above any bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        tqdm.write(self.format(record), file=sys.stderr)
