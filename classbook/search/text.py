@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from joblib import cpu_count
 from scipy import sparse
 
@@ -20,11 +21,12 @@ from classbook.search.estimates import leaderboard_row
 from classbook.search.folds import Folds, group_copies, join_groups, plan_folds
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import Plan
-from classbook.search.text_features import Counts, Features, TextModel
+from classbook.search.text_features import Features, TextModel
 from classbook.search.text_members import kernel_ridge, linear_svm, naive_bayes, naive_bayes_svm
 
 FOLDS = 5
 ROWS_TO_DROP = 500  # held-out rows that suffice to drop a member which earns no weight on them
+STOCK_ROWS = 10  # with one text; fewer may be copies of which one was mislabelled
 FINAL_COST = 1.5  # of mixing and the final fit, in fits on every row
 MIX_CELLS = 250_000  # held-out rows x classes, which is plenty to settle a few weights
 DOUBT = 2.0  # n cases cannot show that the members deserve under DOUBT / sqrt(n) of their guess
@@ -49,27 +51,26 @@ class Member:
 
 
 class TextSearch:
-    """Cross-validates the members on rows that are already counted.
+    """Cross-validates the members on rows with text, and their sentence vectors (n x 0 if none).
 
     Where there are other columns, `table` has their search's held-out scores, which are a member.
-
     After `run`, `folds` are those that there was time for, and `logits` (n x K) has for their
     test rows the scores of members and a mix that never saw that fold.
     """
 
     def __init__(
         self,
-        features: Features,
-        counts: list[Counts],
+        rows: pd.DataFrame,
+        kinds: dict[str, str],
         vectors: np.ndarray,
         table: np.ndarray | None,
         y: np.ndarray,
         plan: Plan,
     ) -> None:
-        self.features, self.counts, self.vectors = features, counts, vectors
-        self.y, self.K = y, int(y.max()) + 1
-        self.members = self.alive = _members(features, vectors, table)
-        copies = group_copies(features.identity(counts), y)
+        self.vectors, self.y, self.K = vectors, y, int(y.max()) + 1
+        self.features, self.counts = Features.learn(rows, kinds, self.K)
+        self.members = self.alive = _members(self.features, vectors, table)
+        copies = _part_stock_phrases(group_copies(self.features.identity(rows, self.counts), y), y)
         self.cases = join_groups(copies, plan.groups)
         self.repeats = np.bincount(copies)[copies]
         # With times, the last fold has the most to learn from, so it is the best to go by.
@@ -97,7 +98,8 @@ class TextSearch:
         self.logits = np.zeros((len(self.y), self.K))
         for number, (_, test) in enumerate(self.folds):
             scores = np.array([member.scores[number] for member in self.alive])
-            self.logits[test] = self._mix(sorted(numbers - {number})).logits(scores)
+            others = sorted(numbers - {number}) or [number]  # a lone fold has only itself to go by
+            self.logits[test] = self._mix(others).logits(scores)
         return self._final_model(self._mix(sorted(numbers)))
 
     def leaderboard(self) -> list[dict]:
@@ -142,28 +144,20 @@ class TextSearch:
         X = self.features.matrix(self.counts, idfs, self.vectors)
         seen, y = X[train], self.y[train]
         with ThreadPoolExecutor(cpu_count()) as pool:
-            return (
-                idfs,
-                X,
-                list(pool.map(lambda m: m.fit(m.inputs(seen, train), y, self.K), members)),
-            )
+            fits = pool.map(lambda m: m.fit(m.inputs(seen, train), y, self.K), members)
+        return idfs, X, list(fits)
 
     def _mix(self, folds: list[int]) -> Mix:
-        """Fit the mix on a sample of those folds' test rows. With none, it is the guess."""
+        """Fit the mix on a sample of those folds' test rows."""
         guess = np.array([member.guess for member in self.alive])
-        start = Mix(guess, np.zeros(self.K))
-        if not folds:
-            return start
         rows = np.concatenate([self.folds[number][1] for number in folds])
         # A class that the members never saw tells nothing, and copies say no more than one row.
         fair = [np.isin(self.y[self.folds[f][1]], self.y[self.folds[f][0]]) for f in folds]
         used = np.random.default_rng(0).permutation(np.flatnonzero(np.concatenate(fair)))
         used = used[: MIX_CELLS // self.K]
-        scores = np.array(
-            [np.vstack([m.scores[f] for f in folds])[used] for m in self.alive], float
-        )
-        evidence = 1 / self.repeats[rows[used]]
-        mix = fit_mix(scores, self.y[rows[used]], start, 1 / guess**2, evidence)
+        scores = [np.vstack([member.scores[f] for f in folds])[used] for member in self.alive]
+        evidence, start = 1 / self.repeats[rows[used]], Mix(guess, np.zeros(self.K))
+        mix = fit_mix(np.array(scores, float), self.y[rows[used]], start, 1 / guess**2, evidence)
         # A few examples can look useless by chance, and the model should still recall them.
         least = min(1, DOUBT / np.sqrt(1 + evidence.sum()))
         return Mix(mix.weights + guess * max(0, least - np.mean(mix.weights / guess)), mix.bias)
@@ -188,6 +182,16 @@ def _members(features: Features, vectors: np.ndarray, table: np.ndarray | None) 
             Member("columns", lambda *_: Chain([]), 1.0, own=np.nan_to_num(table)),
         ]
     return members
+
+
+def _part_stock_phrases(copies: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Count each row of a frequent text as a case of its own, if their labels differ.
+
+    "Where is my order?" was then typed by many people, not copied, and will be typed again.
+    """
+    labels = pd.Series(y).groupby(copies)
+    is_stock = (labels.transform("size") >= STOCK_ROWS) & (labels.transform("nunique") > 1)
+    return pd.factorize(np.where(is_stock, -1 - np.arange(len(y)), copies))[0]
 
 
 def _scored_only(folds: Folds, table: np.ndarray) -> Folds:

@@ -91,7 +91,7 @@ class Features(Step):
 
     @classmethod
     def learn(
-        cls, rows: pd.DataFrame, kinds: dict[str, str], classes: int, large: bool
+        cls, rows: pd.DataFrame, kinds: dict[str, str], classes: int
     ) -> tuple[Self, list[Counts]]:
         texts = [name for name in kinds if kinds[name] == "text"]
         others = sorted((n for n in kinds if n not in texts), key=lambda n: rows[n].nunique())
@@ -99,6 +99,7 @@ class Features(Step):
             name: column_edges(rows[name].to_numpy(), CUTS) if kinds[name] == "number" else None
             for name in others
         }
+        large = sum(rows[name].str.len().sum() for name in texts) > LARGE_TEXT
         ways = ["words"] if large else ["phrases", "spellings", "openings"]
         wanted = [(way, name) for name in texts for way in ways]
         if others:
@@ -116,10 +117,12 @@ class Features(Step):
         cutter = _Cutter(rows, self.edges)
         return [view(cutter.cut(view.way, view.column)) for view in self.views]
 
-    def identity(self, counts: list[Counts]) -> sparse.csr_array:
-        """Return a matrix in which only copies of a row are equal."""
-        ways, pairs = ("words", "phrases", "levels"), zip(self.views, counts, strict=True)
-        return sparse.hstack([each.known for view, each in pairs if view.way in ways], "csr")
+    def identity(self, rows: pd.DataFrame, counts: list[Counts]) -> sparse.csr_array:
+        """Return a matrix in which rows are equal if they have the same words and other cells."""
+        pairs = zip(self.views, counts, strict=True)
+        parts = [each.known for view, each in pairs if view.way in ("words", "phrases")]
+        parts += [sparse.csr_array(pd.factorize(rows[name])[0][:, None]) for name in self.edges]
+        return sparse.hstack(parts, "csr")
 
     @property
     def text_width(self) -> int:

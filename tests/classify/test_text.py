@@ -77,6 +77,14 @@ def test_a_few_templates_are_recalled_though_none_predicts_another():
     assert guesses(learner, {"text": texts}) == [0, 1, 1, 0]
 
 
+def test_a_stock_phrase_gets_the_shares_of_its_labels():
+    texts = ["where is my order", "please call me"]
+    y = np.r_[np.arange(200) < 40, np.arange(200) < 180].astype(int)
+    learner = learn({"text": np.repeat(texts, 200)}, y)
+    shares = learner.probabilities(pd.DataFrame({"text": texts}))[:, 1]
+    assert shares == pytest.approx([0.2, 0.9], abs=0.05)
+
+
 @pytest.mark.parametrize("copies", [1, 4])
 def test_noise_is_expected_to_score_half(copies):
     rng = np.random.default_rng(0)

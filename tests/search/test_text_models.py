@@ -1,5 +1,7 @@
 """The text features and members, against scikit-learn's."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +14,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from classbook.search import text_members
+from classbook.search import text_features, text_members
 from classbook.search.text_features import Features
 from classbook.search.text_grams import Texts
 
@@ -43,7 +45,8 @@ def test_the_words_view_is_tf_idf_of_words_and_pairs(texts):
         words = text.split()
         return words + [f"{a} {b}" for a, b in zip(["^", *words], [*words, "$"], strict=True)]
 
-    _, [counts] = Features.learn(pd.DataFrame({"t": texts}), {"t": "text"}, 2, large=True)
+    with patch.object(text_features, "LARGE_TEXT", 0):
+        _, [counts] = Features.learn(pd.DataFrame({"t": texts}), {"t": "text"}, 2)
     ours = counts.weigh(counts.idf(np.arange(len(texts))), 1.0)
     expected = TfidfVectorizer(analyzer=terms, sublinear_tf=True).fit_transform(texts)
     assert products(ours) == pytest.approx(products(expected), abs=1e-5)

@@ -15,14 +15,14 @@ from classbook.errors import InputError
 from classbook.reading.words import units
 from classbook.search.arrays.steps import Step, pack, unpack
 from classbook.search.plan import DEFAULT_PLAN, Plan
-from classbook.search.text_features import LARGE_TEXT, Features, TextModel
+from classbook.search.text_features import TextModel
 
 if TYPE_CHECKING:
     from classbook.search.text import TextSearch
 
 TABLE_SHARE = 0.4  # of a time limit goes to the other columns, and the rest to the text
 FIRST_SAMPLE = 20_000  # characters, on which a search under a time limit first takes its pace
-GROWTH = 8  # a sample is at most this many times the last, as cost is not quite linear
+LEAST_GROWTH, MOST_GROWTH = 1.2, 8  # of a sample: worth a new fit, and near enough to foresee
 
 
 @dataclass(eq=False)
@@ -92,28 +92,29 @@ class Text:
         """Search on all the rows or, under a time limit, on growing samples. Return the last."""
         from classbook.search.text import TextSearch
 
-        n, K = len(y), int(y.max()) + 1
-        characters = sum(rows[name].str.len().sum() for name in self.texts)
-        order = np.random.default_rng(0).permutation(n)
-        firsts = np.unique(y[order], return_index=True)[1]  # every sample has every class
-        order = np.r_[order[firsts], np.delete(order, firsts)]
-        size = n if deadline == np.inf else max(2 * K, int(n * FIRST_SAMPLE / (1 + characters)))
+        n, order, encoding = len(y), _every_class_first(y), 0.0
+        size = n if deadline == np.inf else self._first_sample(rows, y)
+        by_table = table.held_out_scores(n) if table else None
         while True:
             start, used = time.perf_counter(), np.sort(order[:size])
-            sample = rows.iloc[used]
-            features, counts = Features.learn(sample, self.kinds, K, characters > LARGE_TEXT)
+            sample, known = rows.iloc[used], None if by_table is None else by_table[used]
             vectors = self._vectors(sample, keep=True)
-            by_table = table.held_out_scores(n)[used] if table else None
-            search = TextSearch(features, counts, vectors, by_table, y[used], plan.of_rows(used))
+            encoded = time.perf_counter()
+            search = TextSearch(sample, self.kinds, vectors, known, y[used], plan.of_rows(used))
             self.model = search.run(deadline if size >= n else 0)
             if size >= n:
                 return used, search
             now = time.perf_counter()
-            affordable = int(size * (deadline - now) / (now - start))
-            if affordable < min(n, 1.2 * size):
+            encoding += encoded - start  # vectors are remembered, so their cost spans the samples
+            affordable = int(size * (deadline - now) / (encoding + now - encoded))
+            if affordable < min(n, LEAST_GROWTH * size):
                 warnings.warn(f"The time limit left time for {size:,} of {n:,} rows.", stacklevel=2)
                 return used, search
-            size = min(affordable, GROWTH * size)
+            size = min(affordable, MOST_GROWTH * size)
+
+    def _first_sample(self, rows: pd.DataFrame, y: np.ndarray) -> int:
+        length = sum(rows[name].str.len().mean() for name in self.texts)
+        return int(max(2 * (y.max() + 1), FIRST_SAMPLE / (1 + length)))
 
     def _vectors(self, rows: pd.DataFrame, keep: bool = False) -> np.ndarray:
         """Return the text columns' sentence vectors side by side, with length 1 in all."""
@@ -121,3 +122,10 @@ class Text:
             return np.zeros((len(rows), 0), np.float32)
         vectors = [self.encoder.vectors(rows[name].tolist(), keep) for name in self.texts]
         return np.hstack(vectors) / len(vectors) ** 0.5
+
+
+def _every_class_first(y: np.ndarray) -> np.ndarray:
+    """Return a shuffle of the rows that starts with one of each class."""
+    order = np.random.default_rng(0).permutation(len(y))
+    firsts = np.unique(y[order], return_index=True)[1]
+    return np.r_[order[firsts], np.delete(order, firsts)]
