@@ -38,7 +38,7 @@ class TunedBoostedDT(BoostedDT):
 
     encoder_: Any
     estimators_: list[Any]
-    _watched: Examples | None
+    _watched: Examples | None = None  # the held-out rows, during a fit
 
     def __init__(
         self,
@@ -69,7 +69,6 @@ class TunedBoostedDT(BoostedDT):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
     ) -> Examples:
         X, y, weights = super()._check_examples(X, y, sample_weight)
-        self._watched = None
         if self.class_weight is not None:
             X, y, weights = self._weigh_classes(X, y, weights)
         if self.n_iter_no_change is not None:

@@ -15,7 +15,7 @@ from scipy.special import log_softmax
 # there are, the fewer rows each has, and the more of them will seem to by chance.
 BIAS_STIFFNESS, BIAS_STIFFNESS_PER_CLASS = 2.0, 1 / 3
 MOST_STEPS, MOST_HALVINGS = 100, 30
-SETTLED = 1e-9  # nats that a further step would gain, over all rows
+SETTLED = 1e-6  # nats that a further step would gain, over all rows
 
 
 @dataclass
@@ -38,26 +38,28 @@ def fit_mix(
     guess: Mix,
     stiffness: np.ndarray,
     row_weights: np.ndarray | None = None,
+    near: Mix | None = None,
 ) -> Mix:
     """Minimise the log loss plus stiffness_m (weight_m - guess_m)^2 / 2, by Newton's method.
 
     The minimum is unique, so the order of the rows and of the classes does not matter.
-    With no rows, it is the guess.
+    With no rows, it is the guess. A mix known to be `near` it only saves steps.
     """
     _, n, K = scores.shape
     counts = np.ones(n) if row_weights is None else row_weights
-    start = np.r_[guess.bias, guess.weights]
+    rest, near = np.r_[guess.bias, guess.weights], near or guess
     springs = np.r_[np.full(K, max(BIAS_STIFFNESS, BIAS_STIFFNESS_PER_CLASS * K)), stiffness]
 
     def cost(point: np.ndarray) -> float:
         losses = Mix(point[K:], point[:K]).losses(scores, y)
-        return counts @ losses + springs @ (point - start) ** 2 / 2
+        return counts @ losses + springs @ (point - rest) ** 2 / 2
 
-    point, height = start, cost(start)
+    point = np.r_[near.bias, near.weights]
+    height = cost(point)
     for _ in range(MOST_STEPS):
         mix = Mix(point[K:], point[:K])
         slope, curvature = _derivatives(mix, scores, y, counts)
-        slope += springs * (point - start)
+        slope += springs * (point - rest)
         curvature += np.diag(springs)
         step = _newton_step(slope, curvature, mix)
         if -slope @ step < SETTLED:

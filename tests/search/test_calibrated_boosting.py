@@ -108,7 +108,7 @@ def test_a_useless_column_gives_the_priors_and_no_warning(recwarn):
 def test_a_time_limit_holds_on_a_clock_that_counts_rounds(limit, monkeypatch):
     clock, extend = [0.0], Run.extend
 
-    def timed(run, rounds):
+    def timed(run, rounds, deadline=None):
         clock[0] += rounds * run.depth / 25
         extend(run, rounds)
 

@@ -28,7 +28,7 @@ from classbook.search.folds import Folds, group_copies, plan_folds
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
 LARGE = 50_000  # rows, from which three folds are as steady as five
-GROWING_SHARE = 0.85  # of a time limit; the rest is for scoring the held-out rows
+GROWING_SHARE = 0.9  # of a time limit; the rest is for scoring the held-out rows
 
 
 def boosting_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, seed: int = 0) -> Folds:
@@ -79,9 +79,8 @@ class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
         ):
             trial = Trial(table, classes, folds, allies, self.random_state)
             trial.grow(pool, deadline)
-            mix = trial.mix()
-            self.forest_, self.rounds_ = trial.forest(mix), trial.rounds(mix)
-            self.ally_weights_ = mix.weights[: len(allies)]
+            self.forest_, self.rounds_ = trial.forest(trial.mix), trial.rounds()
+            self.ally_weights_ = trial.mix.weights[: len(allies)]
             self.held_out_ = trial.held_out(pool)
         return self
 

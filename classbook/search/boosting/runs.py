@@ -1,5 +1,6 @@
 """One run of SAMME on some rows of a binned table, which can be taken up again where it stopped."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -10,6 +11,7 @@ import numpy as np
 from classbook.fast.binning import Binner
 from classbook.fast.booster import FastBoostedDT
 from classbook.fast.tree import LABEL, FlatTree
+from classbook.fast.tuned import Examples
 
 
 @dataclass
@@ -27,12 +29,12 @@ class Run:
     def __post_init__(self) -> None:
         self.earned = np.zeros(len(self.y))  # per row, the votes for its true class
 
-    def extend(self, rounds: int) -> None:
-        """Boost for that many more rounds, or until no tree beats chance."""
+    def extend(self, rounds: int, deadline: float = np.inf) -> None:
+        """Boost for that many more rounds, or until time is up or no tree beats chance."""
         # A row is scaled by exp(-beta) when right and by exp(beta) when wrong. So its weight is
         # in proportion to exp(-2 earned), and a fit from those weights continues the last one.
         weights = np.exp(-2 * (self.earned - self.earned.min()))
-        stretch = _Stretch(rounds, self.depth)
+        stretch = _Stretch(rounds, self.depth, time_limit=max(0, deadline - time.perf_counter()))
         stretch.run = self
         stretch.fit(np.zeros((len(self.y), 1)), self.y, np.maximum(weights, np.finfo(float).eps))
         for tree, beta in zip(stretch.estimators_, stretch.estimator_weights_, strict=True):
@@ -61,6 +63,9 @@ class _Stretch(FastBoostedDT):
         self, table: np.ndarray, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator
     ) -> tuple[FlatTree, np.ndarray]:
         return super().grow_tree(table, y, weights, self.run.rng)
+
+    def _check_examples(self, X: Any, y: Any, sample_weight: Any) -> Examples:
+        return X, y, sample_weight / sample_weight.sum()  # checked once, for all the runs
 
     def _thread_counts(self) -> Iterator[int]:
         return repeat(1)  # the folds run side by side instead, and never wait for each other

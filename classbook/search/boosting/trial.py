@@ -22,7 +22,7 @@ DEPTHS = {1: 64, 4: 32, 8: 16, 16: 16}
 STRETCHES = (8, 8, 16, 32, 64, 128)  # rounds between stopping points, which double up to 256
 WORTHWHILE, LUCK = 0.002, 1.0  # a stretch must gain this share of the loss, and this many nats
 STIFFNESS = 3.0  # of the mix's weights, on scores of unit spread
-MIX_CELLS, MIX_ROWS = 500_000, 30_000  # held-out rows x classes, and rows, that settle the mix
+MIX_CELLS, MIX_ROWS = 150_000, (1000, 30_000)  # held-out rows x classes, and rows, for the mix
 FEW_ROWS, ENOUGH_SHARE = 50, 0.6  # below either, the folds' own trees have seen too little
 
 
@@ -58,33 +58,28 @@ class Trial:
         self.sampled = np.concatenate(self.samples)
         self.stops: list[_Stop] = []
         self.scores = [ally[self.sampled] for ally in allies]  # and then one for each stop
+        self.mix = Mix(np.zeros(len(allies)), self.log_prior)
 
     def grow(self, pool: Executor, deadline: float) -> None:
         """Extend the depths in turn, each until it stops paying or its rounds no longer fit."""
         done, paying = dict.fromkeys(DEPTHS, 0), dict.fromkeys(DEPTHS, True)
         pace: dict[int, float] = {}  # seconds per round
-        loss = np.inf
+        loss, reserve = np.inf, 0.0
         warm_up()  # or compiling would count towards the first pace
         for rounds, depth in progress(list(product(STRETCHES, DEPTHS)), "Boosting"):
-            start = time.perf_counter()
+            start, end = time.perf_counter(), deadline - reserve
             if pace:  # a depth that has not run yet is taken to cost as much per level
                 cost = pace.get(depth, pace[max(pace)] * depth / max(pace))
-                rounds = int(min(rounds, (deadline - start) / cost))
-            if rounds > 0 and (paying[depth] or done[depth] < DEPTHS[depth]):
-                self._extend(depth, rounds, pool)
-                before, loss = loss, self._loss()
-                paying[depth] = before - loss > max(LUCK, WORTHWHILE * loss)
-                pace[depth] = (time.perf_counter() - start) / rounds
-                done[depth] += rounds
-
-    def mix(self, without_fold: int | None = None) -> Mix:
-        """Fit the mix. With no rows to go by, every set of scores has an equal say."""
-        scores = np.array(self.scores)
-        spread = _spread(scores)
-        guess = Mix(1 / (len(scores) * spread), self.log_prior)
-        fold = np.repeat(np.arange(len(self.folds)), list(map(len, self.samples)))
-        used = fold != without_fold
-        return fit_mix(scores[:, used], self.y[self.sampled[used]], guess, STIFFNESS * spread**2)
+                rounds = int(min(rounds, (end - start) / cost))
+            if rounds < 1 or not (paying[depth] or done[depth] < DEPTHS[depth]):
+                continue
+            self._extend(depth, rounds, pool, end if pace else np.inf)
+            grown = time.perf_counter()
+            before, loss = loss, self._remix()
+            paying[depth] = before - loss > max(LUCK, WORTHWHILE * loss)
+            done[depth] += rounds
+            pace[depth] = (grown - start) / rounds
+            reserve = (time.perf_counter() - grown) * (1 + len(self.folds))  # mixes still to fit
 
     def forest(self, mix: Mix, parts: Sequence[int] | None = None) -> Forest:
         """Return the mean of these runs. A tree counts at every stopping point after it."""
@@ -100,14 +95,14 @@ class Trial:
                 weights += list(factors * runs[part].betas / len(parts))[:kept]
         return Forest(self.binner, trees, np.array(weights), mix.bias)
 
-    def rounds(self, mix: Mix) -> dict[int, int]:
-        weights = mix.weights[len(self.allies) :]
+    def rounds(self) -> dict[int, int]:
+        weights = self.mix.weights[len(self.allies) :]
         used = [stop for stop, weight in zip(self.stops, weights, strict=True) if weight]
         return dict(sorted({stop.depth: max(stop.sizes) for stop in used}.items()))
 
     def held_out(self, pool: Executor) -> tuple[np.ndarray, np.ndarray]:
         def probabilities(fold: int) -> np.ndarray:
-            mix, rows = self.mix(without_fold=fold), self.folds[fold][1]
+            mix, rows = self._fit_mix(self.mix, without_fold=fold), self.folds[fold][1]
             logits = self.forest(mix, [fold]).binned_scores(self.bins.take(rows, axis=1))
             for ally, weight in zip(self.allies, mix.weights, strict=False):
                 logits += weight * ally[rows]
@@ -118,13 +113,13 @@ class Trial:
 
     def _sample_held_out(self, rng: np.random.Generator) -> list[np.ndarray]:
         """Return each fold's rows for the mix. A class that its trees never saw tells nothing."""
-        most = min(MIX_ROWS, MIX_CELLS // len(self.log_prior)) // len(self.folds)
+        most = np.clip(MIX_CELLS // len(self.log_prior), *MIX_ROWS) // len(self.folds)
         known = [test[np.isin(self.y[test], self.y[train])] for train, test in self.folds]
         return [rng.permutation(rows)[:most] for rows in known]
 
-    def _extend(self, depth: int, rounds: int, pool: Executor) -> None:
+    def _extend(self, depth: int, rounds: int, pool: Executor, deadline: float) -> None:
         runs = self.runs[depth]
-        list(pool.map(lambda run: run.extend(rounds), runs))
+        list(pool.map(lambda run: run.extend(rounds, deadline), runs))
         votes = []
         for run, rows in zip(runs, self.samples, strict=False):
             forest = Forest(self.binner, run.trees, np.array(run.betas), 0 * self.log_prior)
@@ -132,8 +127,19 @@ class Trial:
         self.stops.append(_Stop(depth, [len(run.trees) for run in runs]))
         self.scores.append(np.vstack(votes))
 
-    def _loss(self) -> float:
-        return float(self.mix().losses(np.array(self.scores), self.y[self.sampled]).sum())
+    def _remix(self) -> float:
+        """Take the newest stop into the mix, and return the held-out rows' total log loss."""
+        self.mix = self._fit_mix(Mix(np.r_[self.mix.weights, 0], self.mix.bias))
+        return float(self.mix.losses(np.array(self.scores), self.y[self.sampled]).sum())
+
+    def _fit_mix(self, near: Mix, without_fold: int | None = None) -> Mix:
+        """With no rows to go by, every set of scores has an equal say."""
+        fold = np.repeat(np.arange(len(self.folds)), list(map(len, self.samples)))
+        used = fold != without_fold
+        scores = np.array([each[used] for each in self.scores])
+        spread = _spread(scores)
+        guess = Mix(1 / (len(scores) * spread), self.log_prior)
+        return fit_mix(scores, self.y[self.sampled[used]], guess, STIFFNESS * spread**2, near=near)
 
 
 def _spread(scores: np.ndarray) -> np.ndarray:
