@@ -1,6 +1,6 @@
 """Probabilities for training rows, each from a model that did not learn from that row."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from classbook.classify.kinds import new_learner
-from classbook.classify.kinds.copies import find_copies
+from classbook.classify.kinds.copies import find_copies, plan_of_part
 from classbook.classify.metrics import choose_classes, choose_thresholds
 from classbook.classify.models import Model
 from classbook.progress import progress
@@ -46,8 +46,9 @@ def hold_out(model: Model, rows: pd.DataFrame, y: NDArray, plan: Plan) -> HeldOu
     jobs = (
         delayed(_score_fold)(model.name, model.schema.kinds, rows, y, plan, *fold) for fold in folds
     )
+    count = -1 if plan.time_limit is None else 1  # each fold's share of a limit assumes turns
     small = rows.memory_usage(deep=True).sum() < SMALL_BYTES
-    workers = Parallel(-1, return_as="generator", prefer="threads" if small else "processes")
+    workers = Parallel(count, return_as="generator", prefer="threads" if small else "processes")
     probabilities = np.vstack(list(progress(workers(jobs), "Cross-validating", len(folds))))
     positions = np.concatenate([test for _, test in folds])
     return HeldOut(positions, y[positions], probabilities, len(folds))
@@ -65,14 +66,7 @@ def _score_fold(
     """Learn everything afresh, the encoding and the choice of words too, and score the rest."""
     present, numbers = np.unique(y[train], return_inverse=True)
     learner = new_learner(name, kinds)
-    learner.fit(rows.iloc[train], numbers, _inner_plan(plan, train))
+    learner.fit(rows.iloc[train], numbers, plan_of_part(plan, train))
     probabilities = np.zeros((len(test), y.max() + 1))
     probabilities[:, present] = learner.probabilities(rows.iloc[test])
     return probabilities
-
-
-def _inner_plan(plan: Plan, train: NDArray) -> Plan:
-    """A fold that trains on one period, or on one group, cannot hold another out."""
-    inner = plan.of_rows(train)
-    divisible = any(each is not None and np.ptp(each) for each in (inner.groups, inner.times))
-    return inner if divisible else replace(inner, groups=None, times=None)

@@ -1,7 +1,7 @@
 """A learner with the columns and labels that it was trained on: predict, update, save and load."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import asdict
 from pathlib import Path
@@ -18,7 +18,7 @@ from classbook.classify.model_file import read_model, write_model
 from classbook.classify.typical import Typical
 from classbook.errors import InputError
 from classbook.progress import progress
-from classbook.reading.examples import Batch, Label, Schema, Source, read_new
+from classbook.reading.examples import Batch, Examples, Label, Schema, Source, read_new
 from classbook.reading.labels import check_class_count
 from classbook.reading.options import Reading
 from classbook.search.plan import DEFAULT_PLAN, Plan
@@ -68,6 +68,7 @@ class Model:
             )
         updated, label = deepcopy(self), True if label is None else label
         batches = read_new(data, updated.schema, Reading(**reading), label, learn=True)
+        batches = with_progress(batches, "Learning")
         updated.learn(((batch.rows, batch.labels) for batch in batches), Plan(metric=self.metric))
         if self.thresholds and updated.classes != self.classes:
             warnings.warn(
@@ -128,6 +129,15 @@ def open_model(model: Model | str | Path, encoder: str | None) -> Model:
     model = model if isinstance(model, Model) else load(model)
     attach_encoder(model.learner, encoder)
     return model
+
+
+def with_progress(batches: Iterable[Examples], doing: str) -> Iterator[Examples]:
+    """Count the rows on a terminal. How many there are is not known until they have been read."""
+    with progress(None, doing) as bar:
+        bar.unit = " rows"
+        for batch in batches:
+            yield batch
+            bar.update(len(batch.rows))
 
 
 def _restore(facts: dict, state: dict) -> Model:

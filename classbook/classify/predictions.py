@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 from classbook.classify.labels import as_type, unused_name
 from classbook.classify.losses import read_loss
 from classbook.classify.metrics import choose_classes
-from classbook.classify.models import Model, open_model
+from classbook.classify.models import Model, open_model, with_progress
 from classbook.classify.output import check_table_output, ending, write_table
 from classbook.classify.reasons import Reasons
 from classbook.decisions import decide, with_reject
 from classbook.errors import InputError
-from classbook.progress import progress
 from classbook.reading.examples import Examples, Source, read_new
 from classbook.reading.options import Reading
 
@@ -49,7 +48,7 @@ def predict(
     reasons = Reasons(model) if why else None
 
     parts = []
-    for batch in progress(read_new(data, model.schema, options, keep=keep), "Predicting"):
+    for batch in with_progress(read_new(data, model.schema, options, keep=keep), "Predicting"):
         p = model.score_rows(batch.rows)
         actions = policy.choose(p)
         columns = {"file": batch.rows.index} if _is_folder(batch) else {}

@@ -21,7 +21,6 @@ REASONS = 3
 WALKS = 6  # each costs a prediction per column; half of them take the others' order backwards
 MOST_COLUMNS = 30  # of more, the weightiest are tried
 LEAST_CREDIT = 0.005  # less would be shown as +0.00
-FAINT = 0.25  # a word that pulls less than this share of the strongest is no reason
 
 Reason = tuple[float, str]  # its credit, and its words
 
@@ -91,10 +90,8 @@ class Reasons:
         """Share each text's credit among the words that pull hardest toward its class."""
         found = words_of_rows(self.model, rows, name, classes)
         for pulls, credit in zip(found, credits.tolist(), strict=True):
-            least = FAINT * max([0, *pulls.values()])
-            strong = {word: pull for word, pull in pulls.items() if pull > least}
-            share = credit / (sum(strong.values()) or 1)
-            reasons = [(share * pull, f"{name} has '{word}'") for word, pull in strong.items()]
+            share = credit / (sum(pulls.values()) or 1)
+            reasons = [(share * pull, f"{name} has '{word}'") for word, pull in pulls.items()]
             yield reasons or [(credit, f"{name} has no telling word")]
 
 

@@ -15,6 +15,7 @@ from classbook.reading.words import readable_words
 
 WORDS_PER_CLASS = 8
 WORDS_TRIED = 5  # of each text are taken out of it in turn, which costs a prediction each
+FAINT = 0.25  # a word that pulls less than this share of the strongest is not worth naming
 SURE = 1e-6  # probabilities nearer than this to 0 or 1 are cut off, to keep log odds finite
 
 
@@ -25,13 +26,13 @@ def words_of_classes(model: Model) -> list[list[str]]:
         pulls = _pulls_alone(model, column, list(counts))
         tables.append(pd.DataFrame(pulls * np.log1p([*counts.values()])[:, None], list(counts)))
     strengths = pd.concat(tables).groupby(level=0).max()
-    return [s[s > SURE].nlargest(WORDS_PER_CLASS).index.tolist() for _, s in strengths.items()]
+    return [list(_strong(s.nlargest(WORDS_PER_CLASS).to_dict())) for _, s in strengths.items()]
 
 
 def words_of_rows(
     model: Model, rows: pd.DataFrame, column: str, classes: NDArray
 ) -> list[dict[str, float]]:
-    """Return, for each row, the pulls toward its class of its text's likeliest words.
+    """Return, for each row, the words of its text that pull toward its class, with their pulls.
 
     A pull is the mean of the word's alone and in its place. The first finds a word that another
     could stand in for; the second finds one that counts only beside others.
@@ -49,7 +50,12 @@ def words_of_rows(
     found: list[dict[str, float]] = [{} for _ in texts]
     for (i, word), rest in zip(tried, after, strict=True):
         found[i][word] = (pulls[i][word] + whole[i, classes[i]] - rest[classes[i]]) / 2
-    return found
+    return list(map(_strong, found))
+
+
+def _strong(pulls: dict[str, float]) -> dict[str, float]:
+    least = FAINT * max([SURE, *pulls.values()])
+    return {word: pull for word, pull in pulls.items() if pull > least}
 
 
 def _pulls_alone(model: Model, column: str, words: list[str]) -> NDArray:

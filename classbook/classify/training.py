@@ -11,11 +11,10 @@ import numpy as np
 from classbook.classify.held_out import FOLDS, HeldOut, hold_out
 from classbook.classify.kinds import ONLINE, encoder_hint, new_learner, open_encoder
 from classbook.classify.metrics import DECIDED, choose_thresholds
-from classbook.classify.models import Model, open_model
+from classbook.classify.models import Model, open_model, with_progress
 from classbook.cluster import on_cluster
 from classbook.errors import InputError
 from classbook.files import check_output
-from classbook.progress import progress
 from classbook.reading.examples import Examples, Label, Schema, Source, read_all, read_training
 from classbook.reading.options import Reading
 from classbook.search.plan import METRICS, Plan
@@ -106,7 +105,7 @@ def fit_recipe(data: Source, label: Label | None, recipe: Recipe, options: Readi
         data, label, options, recipe.group, recipe.time, stream=recipe.streams
     )
     if recipe.streams:
-        pairs = ((batch.rows, batch.labels) for batch in progress(batches, "Learning"))
+        pairs = ((batch.rows, batch.labels) for batch in with_progress(batches, "Learning"))
         return Model(recipe.model, schema).learn(pairs, Plan(metric=recipe.metric))
     if recipe.metric in DECIDED:
         return train_and_score(schema, read_all(batches), recipe)[0]

@@ -51,6 +51,14 @@ def test_labels_come_back_as_they_went_in(kind, labels, tmp_path):
     assert list(map(repr, predicted)) == list(map(repr, table.label.tolist()))
 
 
+@pytest.mark.parametrize(("seconds", "rows"), [(1e-6, 301), (1e6, 1000)])
+def test_a_tree_learns_from_the_rows_that_time_allows(seconds, rows):
+    x = np.random.default_rng(0).random((1000, 1))
+    model = classbook.fit(x, np.r_[1, 1, np.zeros(998, int)], "tree", time_limit=seconds)
+    assert sum(rule["rows"] for rule in classbook.explain(model)["rules"]) == rows
+    assert model.predict_proba(x).shape == (1000, 2)
+
+
 def test_a_tree_of_3000_one_word_documents_saves_and_loads(tmp_path):
     table = pd.DataFrame({"text": [f"w{i}" for i in range(3000)], "label": ["a", "b"] * 1500})
     model = classbook.fit(table, model="tree")

@@ -13,6 +13,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import classbook
+from classbook import progress
 
 
 @pytest.fixture
@@ -177,6 +178,13 @@ def test_kept_text_stays_text_in_a_spreadsheet(model, people):
     assert [(c.value, c.data_type) for c in sheet["A"]] == [(n, "s") for n in ("=note", *notes)]
     assert (sheet["B2"].value, sheet["C2"].value) == (str(2**60 + 1), "1970-01-01 00:00:00+00:00")
     assert pd.read_csv("p.csv", na_filter=False)["'=note"].tolist() == ["'=1+1", *notes[1:]]
+
+
+def test_long_work_shows_progress_on_a_terminal_only(model, cli, monkeypatch):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    assert "Predicting" not in cli("predict", model, "t.csv").err
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "Predicting" in cli("predict", model, "t.csv").err
 
 
 def test_numbers_beside_reject_go_into_parquet(people, cli):

@@ -1,13 +1,13 @@
 """hw1's information-gain tree on any columns, with its depth chosen by cross-validation."""
 
-from time import monotonic
+from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classbook.classify.kinds.copies import find_copies
+from classbook.classify.kinds.copies import find_copies, plan_of_part
 from classbook.classify.kinds.encoding import Encoding
 from classbook.classify.kinds.selection import best_features
 from classbook.classify.metrics import choose_classes, choose_thresholds, measure
@@ -18,6 +18,7 @@ from decision_tree import find_leaves
 
 DEPTHS, FEATURES = (2, 3, 4, 6, 10, 16, 32, 64), 5000
 FEW_ROWS, MANY_ROWS = 30, 5000  # too few to compare depths; enough for two folds to settle it
+PILOT_ROWS, SAFETY = 300, 0.8  # the cost of a row rises a little with the rows
 ARRAYS = ("word", "child", "counts")
 
 
@@ -33,7 +34,19 @@ class Tree:
         self.kinds = kinds
 
     def fit(self, rows: pd.DataFrame, y: NDArray, plan: Plan = DEFAULT_PLAN) -> None:
-        deadline = monotonic() + (plan.time_limit or np.inf)
+        """Under a time limit, grow on ever larger samples, each as large as the last one allows."""
+        if plan.time_limit is None:
+            self._grow(rows, y, plan)
+            return
+        deadline, order = perf_counter() + plan.time_limit, _sampling_order(y)
+        done, size = 0, min(len(y), PILOT_ROWS + y.max())
+        while size > done and (size >= 2 * done or size == len(y)):
+            started, sample = perf_counter(), np.sort(order[:size])
+            self._grow(rows.iloc[sample], y[sample], plan_of_part(plan, sample))
+            affordable = SAFETY * size * (deadline - perf_counter()) / (perf_counter() - started)
+            done, size = size, min(len(y), int(affordable))
+
+    def _grow(self, rows: pd.DataFrame, y: NDArray, plan: Plan) -> None:
         cuts = int(np.clip(30_000_000 / rows.size, 3, 64))  # each cut is a feature, in memory
         self.encoding, X, _ = Encoding.learn(rows, self.kinds, "steps", cuts)
         self.kept = best_features(X, y, FEATURES)
@@ -41,7 +54,7 @@ class Tree:
         if len(y) >= FEW_ROWS and y.any():
             copies, count = find_copies(rows, self.kinds, y), 5 if len(y) < MANY_ROWS else 2
             folds = plan_folds(y, copies, plan, count, np.random.default_rng(0))
-            depth = _choose_depth(X, y, folds, plan.metric, deadline)
+            depth = _choose_depth(X, y, folds, plan.metric)
         self.tree = decision_tree_train(X.T, y, {"max_depth": depth})
 
     def probabilities(self, rows: pd.DataFrame) -> NDArray:
@@ -97,17 +110,17 @@ class Tree:
             raise ValueError("the tree has a loop")
 
 
-def _choose_depth(X: Any, y: NDArray, folds: list, metric: str, deadline: float) -> int:
-    """Return the least depth that does best on the held-out rows of the folds that time allows."""
-    scores, tested = [], []
-    for train, test in folds:
-        started = monotonic()
-        scores.append(_score_depths(X, y, train, test))
-        tested.append(y[test])
-        final_fit = (fold_time := monotonic() - started) * len(y) / len(train)
-        if monotonic() + fold_time + final_fit > deadline:
-            break
-    truth = np.concatenate(tested)
+def _sampling_order(y: NDArray) -> NDArray:
+    """Return the rows in a random order, but for one row of each class at the front."""
+    order = np.random.default_rng(0).permutation(len(y))
+    firsts = np.unique(y[order], return_index=True)[1]
+    return np.r_[order[firsts], np.delete(order, firsts)]
+
+
+def _choose_depth(X: Any, y: NDArray, folds: list, metric: str) -> int:
+    """Return the least depth that does best on the held-out rows."""
+    scores = [_score_depths(X, y, train, test) for train, test in folds]
+    truth = np.concatenate([y[test] for _, test in folds])
     merits = [
         measure(metric, truth, p, choose_classes(p, choose_thresholds(metric, truth, p)))
         for p in np.concatenate(scores, axis=1)
