@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from classbook.classify.kinds.copies import find_copies
 from classbook.classify.labels import unused_name
-from classbook.classify.metrics import choose_classes
 from classbook.classify.model_file import MANIFEST
 from classbook.classify.models import Model, open_model
 from classbook.classify.output import check_table_output, write_table
-from classbook.classify.scores import summarise
+from classbook.classify.scoring.metrics import choose_classes
+from classbook.classify.scoring.summary import summarise
 from classbook.classify.training import Recipe, fit_recipe, train_and_score
 from classbook.cluster import on_cluster
 from classbook.errors import InputError

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from classbook.classify.explaining.columns import column_weights
+from classbook.classify.explaining.rules import describe_rules
+from classbook.classify.explaining.words import words_of_classes
 from classbook.classify.kinds import encoder_facts
 from classbook.classify.models import Model, open_model
-from classbook.classify.reliance import column_weights
-from classbook.classify.rules import describe_rules
-from classbook.classify.telling_words import words_of_classes
 
 
 def explain(model: Model | str | Path, encoder: str | None = None) -> dict:

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from classbook.classify.explaining.typical import Typical
 from classbook.classify.kinds import ONLINE, attach_encoder, new_learner, restore_learner
 from classbook.classify.labels import as_type
-from classbook.classify.metrics import choose_classes
 from classbook.classify.model_file import read_model, write_model
-from classbook.classify.typical import Typical
+from classbook.classify.scoring.metrics import choose_classes
 from classbook.errors import InputError
 from classbook.progress import progress
 from classbook.reading.examples import Batch, Examples, Label, Schema, Source, read_new
@@ -23,7 +23,7 @@ from classbook.reading.labels import check_class_count
 from classbook.reading.options import Reading
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
-BLOCK = 10_000  # rows scored at a time, which bounds the memory of their encoding
+BLOCK = 25_000  # rows scored at a time, which bounds the memory of their encoding
 
 
 class Model:
@@ -145,7 +145,7 @@ def _restore(facts: dict, state: dict) -> Model:
     model = Model(name, schema, restore_learner(name, schema.kinds, state))
     model.labels = facts["labels"]
     if "typical" not in facts:  # format 1: all that it knows of its data is in its learner
-        from classbook.classify.recalled import recall_typical
+        from classbook.classify.explaining.recalled import recall_typical
 
         schema.recall(model.labels, {c["name"]: c["terms"] for c in state["columns"]})
         model.typical = recall_typical(schema.kinds, state, model.learner)

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from classbook.classify.explaining.reasons import Reasons
 from classbook.classify.labels import as_type, unused_name
 from classbook.classify.losses import read_loss
-from classbook.classify.metrics import choose_classes
 from classbook.classify.models import Model, open_model, with_progress
 from classbook.classify.output import check_table_output, ending, write_table
-from classbook.classify.reasons import Reasons
+from classbook.classify.scoring.metrics import choose_classes
 from classbook.decisions import decide, with_reject
 from classbook.errors import InputError
 from classbook.reading.examples import Examples, Source, read_new

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from classbook.classify.held_out import FOLDS, HeldOut, hold_out
 from classbook.classify.kinds import ONLINE, encoder_hint, new_learner, open_encoder
-from classbook.classify.metrics import DECIDED, choose_thresholds
 from classbook.classify.models import Model, open_model, with_progress
+from classbook.classify.scoring.held_out import FOLDS, HeldOut, hold_out
+from classbook.classify.scoring.metrics import DECIDED, choose_thresholds
 from classbook.cluster import on_cluster
 from classbook.errors import InputError
 from classbook.files import check_output

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import classbook
-from classbook.classify import reasons, reliance
-from classbook.classify.typical import Typical
+from classbook.classify.explaining import columns, reasons
+from classbook.classify.explaining.typical import Typical
 from classbook.resources import project_file
 
 FIXTURES = project_file("tests/fixtures")
@@ -70,7 +70,8 @@ def test_a_blank_can_be_the_reason():
 
 
 def test_the_causes_are_found_among_many_columns(monkeypatch):
-    monkeypatch.setattr(reliance, "MOST_PROBES", 12)
+    monkeypatch.setattr(columns, "MOST_PROBES", 12)
+    monkeypatch.setattr(columns, "PROBE_ROWS", (100, 100))
     monkeypatch.setattr(reasons, "MOST_COLUMNS", 3)
     X = np.random.default_rng(0).random((300, 40)).round(2)
     table = pd.DataFrame(X).add_prefix("x")
@@ -124,6 +125,7 @@ def test_a_trees_rules_say_each_column_once_and_cover_the_rows_they_claim(cli):
     assert (rule["rows"], rule["share"]) == (wanted.sum(), 1)
     assert sum(rule["rows"] for rule in rules) == 400
     assert "5.5 < age <= 12.5" in cli("explain", "m").out
+    assert classbook.load("m").learner.rules(1)[0]["tests"] == ['not (plan is "b")']
 
 
 def test_typical_values_are_those_of_all_the_batches():
@@ -145,7 +147,7 @@ def test_typical_values_are_those_of_all_the_batches():
     ],
 )
 def test_a_file_of_format_1_is_explained(name, table, tmp_path, monkeypatch):
-    monkeypatch.setattr(reliance, "PROBE_ROWS", (100, 100))
+    monkeypatch.setattr(columns, "PROBE_ROWS", (100, 100))
     monkeypatch.setattr(reasons, "WALKS", 2)
     model, rows = (
         classbook.load(FIXTURES / f"{name}-1.model"),

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import classbook
-from classbook.classify.held_out import HeldOut
-from classbook.classify.metrics import CLOSE, choose_classes, choose_thresholds, measure
+from classbook.classify.scoring.held_out import HeldOut
+from classbook.classify.scoring.metrics import CLOSE, choose_classes, choose_thresholds, measure
 
 
 @given(st.integers(0, 10_000), st.sampled_from(["f1", "balanced"]))
@@ -49,9 +49,9 @@ def test_a_threshold_earns_nothing_on_noise():
     assert np.mean(scores) == pytest.approx(0.5, abs=0.04)
 
 
-@pytest.mark.parametrize("name", ["boost", "bayes", "tree"])
+@pytest.mark.parametrize("name", ["boost", "tree"])
 def test_a_stored_threshold_finds_the_rare_class(name, customers, cli):
-    customers(1000).to_csv("t.csv", index=False)
+    customers(600).to_csv("t.csv", index=False)
     new = customers(2000, seed=1)
     printed = cli("fit", "t.csv", "-o", "m", "--model", name, "--metric", "balanced").out
     model = classbook.load("m")

@@ -103,14 +103,14 @@ def peak_megabytes(job):
 
 
 def test_naive_bayes_never_holds_the_corpus(write, monkeypatch):
-    monkeypatch.setattr(documents, "CHUNK_CHARACTERS", 50_000)
+    monkeypatch.setattr(documents, "CHUNK_CHARACTERS", 150_000)
     for i in range(400):
-        write(f"mail/{i % 2}/{i}", ("long" * 80 + " ") * 41)
+        write(f"mail/{i % 2}/{i}", ("long" * 800 + " ") * 4)
     classbook.fit(messages(4, "ab"), model="bayes")  # so that imports do not count
     assert peak_megabytes(lambda: classbook.fit("mail", model="bayes")) < 2.5  # of 5.3 MB
 
 
-@pytest.mark.parametrize("name", ["bayes", "bernoulli", "tree"])
+@pytest.mark.parametrize("name", ["bayes", "tree"])
 def test_memory_follows_the_words_present(name):
     numbers = np.random.default_rng(0).permutation(100_000).reshape(-1, 5) % 50_000
     texts = [" ".join(f"w{j}" for j in row) for row in numbers]

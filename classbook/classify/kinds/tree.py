@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from classbook.classify.kinds.copies import find_copies, plan_of_part
-from classbook.classify.kinds.encoding import Encoding
+from classbook.classify.kinds.encoding import Column, Encoding
 from classbook.classify.kinds.selection import best_features
-from classbook.classify.metrics import choose_classes, choose_thresholds, measure
+from classbook.classify.scoring.metrics import choose_classes, choose_thresholds, measure
 from classbook.fast.word_tree import decision_tree_train
 from classbook.search.folds import plan_folds
 from classbook.search.plan import DEFAULT_PLAN, Plan
@@ -27,6 +27,7 @@ class Test(NamedTuple):
 
     column: str
     value: Any
+    text: str
 
 
 class Tree:
@@ -65,11 +66,7 @@ class Tree:
 
     def paths(self, most: int) -> dict[int, list[tuple[Test, bool]]]:
         """Return the tests and answers on the way to the leaves that hold the most rows."""
-        tests = [
-            Test(column.name, value)
-            for column in self.encoding.columns
-            for value in ([*column.edges, None] if column.form == "steps" else column.terms)
-        ]
+        tests = [test for column in self.encoding.columns for test in _tests(column)]
         word, child, counts = (self.tree[name] for name in ARRAYS)
         paths: dict[int, list[tuple[Test, bool]]] = {0: []}
         for node in np.flatnonzero(word >= 0):
@@ -82,21 +79,11 @@ class Tree:
         """Return `paths` with each test spelt out, and the leaf's rows per class."""
         return [
             {
-                "tests": [self._spell(test, answer) for test, answer in path],
+                "tests": [test.text if holds else f"not ({test.text})" for test, holds in path],
                 "counts": self.tree["counts"][leaf].tolist(),
             }
             for leaf, path in self.paths(most).items()
         ]
-
-    def _spell(self, test: Test, answer: bool) -> str:
-        if test.value is None:
-            text = f"{test.column} is blank"
-        elif self.kinds[test.column] == "number":
-            text = f"{test.column} > {test.value:.6g}"
-        else:
-            verb = "has" if self.kinds[test.column] == "text" else "is"
-            text = f'{test.column} {verb} "{test.value}"'
-        return text if answer else f"not ({text})"
 
     def state(self) -> dict[str, Any]:
         arrays = {name: self.tree[name] for name in ARRAYS}
@@ -108,6 +95,11 @@ class Tree:
         inner = np.flatnonzero(state["word"] >= 0)
         if (state["child"][inner] <= inner).any():
             raise ValueError("the tree has a loop")
+
+
+def _tests(column: Column) -> list[Test]:
+    values = [*column.edges, None] if column.form == "steps" else column.terms
+    return [Test(column.name, *pair) for pair in zip(values, column.describe(), strict=True)]
 
 
 def _sampling_order(y: NDArray) -> NDArray:

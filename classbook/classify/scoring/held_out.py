@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from classbook.classify.kinds import new_learner
 from classbook.classify.kinds.copies import find_copies, plan_of_part
-from classbook.classify.metrics import choose_classes, choose_thresholds
 from classbook.classify.models import Model
+from classbook.classify.scoring.metrics import choose_classes, choose_thresholds
 from classbook.progress import progress
 from classbook.search.folds import plan_folds
 from classbook.search.plan import Plan

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import precision_recall_curve
 
-from classbook.classify.metrics import class_shares, measure, rarer_class
+from classbook.classify.scoring.metrics import class_shares, measure, rarer_class
 from classbook.search.estimates import wilson_interval
 from classbook.search.plan import METRICS
 

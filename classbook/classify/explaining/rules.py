@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from classbook.classify.kinds.tree import Test
-from classbook.classify.metrics import choose_classes
 from classbook.classify.models import Model
+from classbook.classify.scoring.metrics import choose_classes
 
 MOST_RULES = 30
 

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from classbook.classify.explaining.columns import column_weights
+from classbook.classify.explaining.words import words_of_rows
 from classbook.classify.models import Model
-from classbook.classify.reliance import column_weights
-from classbook.classify.telling_words import words_of_rows
 from classbook.progress import progress
 
 REASONS = 3

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from classbook.classify.typical import QUANTILES, Typical
+from classbook.classify.explaining.typical import QUANTILES, Typical
 from classbook.search.arrays import steps
 from classbook.search.arrays.steps import Chain, Fill, Interpolate, Kernel, Linear, Scale
 from classbook.search.arrays.trees import LEAF, Leaves

@@ -1,0 +1,1 @@
+"""Measuring predictions against known classes, on rows that were held out."""
