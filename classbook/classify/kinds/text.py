@@ -13,7 +13,7 @@ from classbook.classify.kinds.encoder import Encoder
 from classbook.classify.kinds.text_table import Table
 from classbook.errors import InputError
 from classbook.reading.words import units
-from classbook.search.arrays.steps import Step, pack, unpack
+from classbook.search.arrays.steps import pack, unpack
 from classbook.search.plan import DEFAULT_PLAN, Plan
 from classbook.search.text_features import TextModel
 
@@ -25,15 +25,13 @@ FIRST_SAMPLE = 20_000  # characters, on which a search under a time limit first 
 LEAST_GROWTH, MOST_GROWTH = 1.2, 8  # of a sample: worth a new fit, and near enough to foresee
 
 
-@dataclass(eq=False)
-class Findings(Step):
+@dataclass
+class Findings:
+    """What the search measured, under the names that a search on a table uses."""
+
     leaderboard_: list[dict]
     expected_accuracy_: float
     expected_interval_: tuple[float, float]
-
-    def __post_init__(self) -> None:
-        low, high = self.expected_interval_  # JSON has no tuples
-        self.expected_interval_ = low, high
 
 
 class Text:
@@ -76,13 +74,15 @@ class Text:
             "text_model": pack(self.model),
             "table": self.table and self.table.state(),
             "encoder": self.encoder and asdict(self.encoder),
-            "search": pack(self.search),
+            "search": asdict(self.search),
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.model, self.search = unpack(state["text_model"]), unpack(state["search"])
-        if not isinstance(self.model, TextModel) or not isinstance(self.search, Findings):
+        self.model, found = unpack(state["text_model"]), state["search"]
+        if not isinstance(self.model, TextModel):
             raise ValueError("it holds no text model")
+        interval = tuple(found["expected_interval_"])
+        self.search = Findings(found["leaderboard_"], found["expected_accuracy_"], interval)
         self.table = state["table"] and Table.restore(state["table"])
         self.encoder = state["encoder"] and Encoder(**state["encoder"])
 
