@@ -72,6 +72,8 @@ def evaluate(
     recipe, options = Recipe(model, group, time, metric, time_limit, encoder), Reading(**reading)
     check_output(report, data, test)
     check_table_output(errors, data, test)
+    if isinstance(test, str | Path) and str(test) != "-":
+        Path(test).stat()  # a mistyped name should not cost the training
     keep = () if errors is None else ALL
     with on_cluster(scheduler):
         if test is None:

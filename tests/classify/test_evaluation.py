@@ -97,6 +97,7 @@ def test_the_errors_are_the_wrong_rows_surest_first(flags, people, cli):
         ("t.csv --test t.csv --group town", "takes the place of folds"),
         ("t.csv --group town --time age", "not both"),
         ("t.csv --group nobody", "no column 'nobody'"),
+        ("t.csv --label nobody --test gone.csv", "gone.csv: No such file"),
         ("t.csv --time-limit 0", "above 0"),
         ("t.csv --errors t.csv", "also an input"),
         ("t.csv --errors e.xls", ".xlsx"),
