@@ -36,15 +36,24 @@ class BestClassifier(bestClassifier.BestClassifier):
     never saw their fold. Those rows lie in `folds_` folds.
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike, plan: Plan = DEFAULT_PLAN) -> "BestClassifier":
-        """Learn from X (n x d) and its n labels, for the groups, times and metric of the plan."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        plan: Plan = DEFAULT_PLAN,
+        copies: np.ndarray | None = None,
+    ) -> "BestClassifier":
+        """Learn from X (n x d) and its n labels, for the groups, times and metric of the plan.
+
+        `copies` gives copies of a row one number, for a caller who can tell better than X can.
+        """
         limits = [limit for limit in (self.time_limit, plan.time_limit) if limit is not None]
         self._plan = replace(plan, time_limit=min(limits, default=None))
-        self._deadline = time.time() + min(limits, default=np.inf)
+        self._deadline, self._copies = time.time() + min(limits, default=np.inf), copies
         try:
             super().fit(X, y)
         finally:
-            del self._plan, self._deadline
+            del self._plan, self._deadline, self._copies
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
@@ -61,7 +70,8 @@ class BestClassifier(bestClassifier.BestClassifier):
         order = _sample_order(y, rng)
         rows = order[: self._rows_to_race(len(y))]
         raced, classes, plan = X[rows], y[rows], self._plan.of_rows(rows)
-        copies = group_copies(raced, classes)
+        copies = group_copies(raced, classes) if self._copies is None else self._copies[rows]
+        copies = np.unique(copies, return_inverse=True)[1]  # a sample leaves gaps in the numbers
         groups, folds = join_groups(copies, plan.groups), _folds(classes, copies, plan, rng)
         with one_thread(), progress(None, "Searching") as bar:
             race = Race(raced, classes, folds, plan, self._deadline, self._parallel(X), bar)

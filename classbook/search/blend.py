@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import optimize
 from scipy.special import softmax
 
-from classbook.search.arrays.stored import Blend
-from classbook.search.weights import TINY, Loss
+from classbook.search.arrays.stored import TINY, Blend
+from classbook.search.mixing import Mix, fit_mix
+from classbook.search.weights import Loss
 
-ENOUGH_ROWS = 10_000  # to fit a few dozen numbers; large classes are thinned to about this
+ENOUGH_ROWS = 6000  # to fit a few dozen numbers; large classes are thinned to about this
 LEAST_PER_CLASS = 20  # and never below this
-SHARPNESS = (0.05, 150.0)  # its bounds; above 0, so that even a doubted model breaks ties
+DOUBTED_ROWS = 50  # among which one imagined mistake is shared
+STIFFNESS = 0.01  # of a sharpness: just enough to settle it where the scores never vary
+LEAST_SHARPNESS = 1e-3  # above 0, so that even a doubted model breaks ties
 
 
 def choose_blend(scores: Sequence[np.ndarray], y: np.ndarray, metric: str = "accuracy") -> Blend:
@@ -21,8 +23,7 @@ def choose_blend(scores: Sequence[np.ndarray], y: np.ndarray, metric: str = "acc
     sharpness, offsets, calibrated = _calibrate_each(scores, y, counts)
     weights = Loss(calibrated, y, counts, metric).best_weights()
     mixture = np.log(np.tensordot(weights, calibrated, 1) + TINY)
-    power, _ = _calibrate(mixture, y, counts, shift=False)
-    return Blend(sharpness, offsets, weights, power)
+    return Blend(sharpness, offsets, weights, *_calibrate(mixture, y, counts))
 
 
 def held_out_blend(
@@ -53,34 +54,22 @@ def _calibrate_each(
     return np.array([s for s, _ in fits]), np.array([b for _, b in fits]), np.array(calibrated)
 
 
-def _calibrate(
-    scores: np.ndarray, y: np.ndarray, counts: np.ndarray, shift: bool = True
-) -> tuple[float, np.ndarray]:
+def _calibrate(scores: np.ndarray, y: np.ndarray, counts: np.ndarray) -> tuple[float, np.ndarray]:
     """Return the s and b for which softmax(s * scores + b) has the least log loss.
 
-    Few rows cannot prove certainty, so one row in n + 2 is taken to be wrong, and each offset
-    has a standard normal prior.
+    Few rows cannot prove certainty, so one more row is imagined, which the model gets wrong.
     """
-    K, doubt = scores.shape[1], 1 / (counts.sum() + 2)
-    targets = counts * np.where(np.arange(K)[:, None] == y, 1 - doubt, doubt / max(1, K - 1))
-    by_class = np.ascontiguousarray(scores.T - scores.mean(axis=1))  # NumPy sums rows fastest
-    spread = by_class.std() or 1.0  # the optimiser works best on numbers near 1
-    by_class /= spread
-
-    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        s, b = parameters[0], parameters[1:]
-        logits = s * by_class + b[:, None]
-        logits -= logits.max(axis=0)
-        odds = np.exp(logits)
-        total = odds.sum(axis=0)
-        errors = odds * (counts / total) - targets
-        value = counts @ np.log(total) - np.vdot(targets, logits) + b @ b / 2
-        return value, np.append(np.vdot(errors, by_class), shift * (errors.sum(axis=1) + b))
-
-    bounds = [np.multiply(SHARPNESS, spread), *[(None, None)] * K]
-    start = np.append(1.0, np.zeros(K))
-    best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
-    return float(best[0] / spread), best[1:]
+    K = scores.shape[1]
+    spread = (scores - scores.mean(axis=1, keepdims=True)).std() or 1.0
+    doubted = np.arange(0, len(y), 1 + len(y) // DOUBTED_ROWS)
+    mix = fit_mix(
+        np.vstack([scores, scores[doubted]])[None],
+        np.r_[y, (y[doubted] + 1) % K],
+        guess=Mix(np.array([1 / spread]), np.zeros(K)),
+        stiffness=np.array([STIFFNESS * spread**2]),
+        row_weights=np.r_[counts, np.full(len(doubted), 1 / len(doubted))],
+    )
+    return max(float(mix.weights[0]), LEAST_SHARPNESS), mix.bias
 
 
 def _thin(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

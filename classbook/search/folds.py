@@ -1,5 +1,8 @@
 """The package's one fold maker, and finding the rows that must share a fold."""
 
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import pairwise
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
@@ -21,21 +24,37 @@ def group_copies(X: np.ndarray | sparse.sparray | sparse.spmatrix, y: np.ndarray
     independent whole-number columns would produce a row anyway, its repeats are not copies.
     Nor are those of a class's only row, which no fold could otherwise learn.
     """
-    n = X.shape[0]
-    if not isinstance(X, np.ndarray):
-        X = X.tocsr().sorted_indices()
-        pieces = zip(*(np.split(a, X.indptr[1:-1]) for a in (X.indices, X.data)), strict=True)
-        keys = [indices.tobytes() + values.tobytes() for indices, values in pieces]
-    else:
-        log_chance = np.zeros(n)
-        for column in X.T:
-            _, value, count = np.unique(column, return_inverse=True, return_counts=True)
-            log_chance += np.where(column % 1 > 0, -np.inf, np.log(count[value] / n))
-        keys = [i if log_chance[i] >= -np.log(n) else X[i].tobytes() for i in range(n)]
-    variety = np.bincount([k for k, _ in set(zip(y.tolist(), keys, strict=True))])
-    keys = [key if variety[y[i]] > 1 else i for i, key in enumerate(keys)]
-    numbers: dict = {}
+    n = len(y)
+    kinds = _number(map(np.ndarray.tobytes, X) if isinstance(X, np.ndarray) else _contents(X))
+    if kinds.max() == n - 1:
+        return kinds
+    variety = np.bincount(
+        np.unique(y.astype(np.int64) * n + kinds) // n
+    )  # each class's different rows
+    apart = variety[y] == 1
+    if isinstance(X, np.ndarray):
+        apart |= _log_chance(X) >= -np.log(n)
+    return _number(np.where(apart, n + np.arange(n), kinds).tolist())
+
+
+def _number(keys: Iterable[Hashable]) -> np.ndarray:
+    numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def _contents(X: sparse.sparray | sparse.spmatrix) -> Iterator[bytes]:
+    X = X.tocsr().sorted_indices()
+    for start, end in pairwise(X.indptr):
+        yield X.indices[start:end].tobytes() + X.data[start:end].tobytes()
+
+
+def _log_chance(X: np.ndarray) -> np.ndarray:
+    """Return the log of each row's chance, were the columns drawn independently."""
+    total = np.zeros(len(X))
+    for column in X.T:
+        _, value, count = np.unique(column, return_inverse=True, return_counts=True)
+        total += np.where(column % 1 > 0, -np.inf, np.log(count[value] / len(X)))
+    return total
 
 
 def make_folds(y: np.ndarray, groups: np.ndarray, count: int, rng: Seed) -> Folds:

@@ -4,11 +4,12 @@ import numpy as np
 from scipy import optimize
 from scipy.special import log_softmax, softmax
 
+from classbook.search.arrays.stored import TINY
+
 CLASS_BLIND = ("balanced", "f1", "auc")  # metrics in which a rare class counts as much as any
 BY_LOG_LOSS = ("log_loss", "auc")  # and those that care about probabilities near 0 and 1
 PRIOR_ROWS = 0.5  # each model's head start, which spreads the weight where rows cannot choose
 LEAST_WEIGHT = 0.04  # a lighter member is not worth training and storing
-TINY = 1e-12  # keeps a logarithm finite
 
 
 class Loss:

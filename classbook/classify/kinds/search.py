@@ -28,6 +28,7 @@ class Search:
     def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> None:
         start = time.time()
         # Only fitting needs scikit-learn, which is slow to import.
+        from classbook.classify.kinds.copies import find_copies
         from classbook.search.best import BestClassifier, export_search
 
         # Numbers come first, where `DenseSelection` can be told to keep them.
@@ -38,10 +39,11 @@ class Search:
         form = ("value", 0) if self.dense else ("rank", RANKS)
         self.encoding, X, plain = Encoding.learn(rows, kinds, *form)
         extra = _trees_for_sparse(y, kinds) if plain and not self.dense else None
+        copies = find_copies(rows, self.kinds, y)  # a column per category would hide chance repeats
         if plan.time_limit:
             left = max(LEAST_SECONDS, plan.time_limit - (time.time() - start))
             plan = replace(plan, time_limit=left)
-        search = BestClassifier(candidates=extra).fit(self._matrix(X), y, plan)
+        search = BestClassifier(candidates=extra).fit(self._matrix(X), y, plan, copies)
         self.search = export_search(search)
         self.held_out, self.folds = search.held_out_, search.folds_
 

@@ -9,30 +9,33 @@ from scipy.special import softmax
 from classbook.search.arrays.steps import Chain, Matrix, Step
 
 BLOCK = 512  # rows scored at a time, which bounds the size of a kernel matrix
+TINY = 1e-12  # keeps a logarithm finite
 
 
 @dataclass(eq=False)
 class Blend(Step):
-    """sum(weight * softmax(sharpness * scores + offsets)), raised to `power` and normalised.
+    """The mixture is sum(weight * softmax(sharpness * scores + offsets)), over the members.
 
-    An average of models is less sure than it has a right to be, which the power makes good.
+    An average of models is less sure than it has a right to be, so the result is
+    softmax(power * log(mixture) + bias).
     """
 
     sharpness: np.ndarray  # m
     offsets: np.ndarray  # m x K
     weights: np.ndarray  # m
     power: float = 1.0
+    bias: np.ndarray | float = 0.0
 
     def __call__(self, scores: Sequence[np.ndarray]) -> np.ndarray:
         members = zip(scores, self.sharpness, self.offsets, self.weights, strict=True)
         mixture = np.sum([w * softmax(s * each + b, axis=1) for each, s, b, w in members], axis=0)
-        raised = (mixture / mixture.max(axis=1, keepdims=True)) ** self.power
-        return raised / raised.sum(axis=1, keepdims=True)
+        return softmax(self.power * np.log(mixture + TINY) + self.bias, axis=1)
 
     def of_members(self) -> "Blend":
         """Return the blend without the models that have no weight."""
         kept = self.weights > 0
-        return Blend(self.sharpness[kept], self.offsets[kept], self.weights[kept], self.power)
+        members = self.sharpness[kept], self.offsets[kept], self.weights[kept]
+        return Blend(*members, self.power, self.bias)
 
 
 @dataclass(eq=False)
