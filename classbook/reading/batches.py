@@ -68,7 +68,7 @@ class BatchMaker:
         rows = make_features(columns, schema, table, self.options)
         examples = Examples(rows, np.empty(0), self._index(chunk), chunk[self.keep])
         if table.typed and schema.label in self.places:
-            examples.label_dtype = chunk[self.places[schema.label]].dtype
+            examples.label_dtype = chunk[self.places[schema.label]].dropna().infer_objects().dtype
         if self.labelled:
             examples.labels = read_labels(chunk[self.places[schema.label]], table, table.typed)
             self.classes.update(examples.labels.tolist())

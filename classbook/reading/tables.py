@@ -74,6 +74,12 @@ def with_labels(table: Table, labels: Any) -> tuple[Table, str]:
         raise InputError(
             f"{table.source} has {len(table.index):,} rows, and its labels the shape {given.shape}."
         )
+    indexed = isinstance(labels, pd.Series | pd.DataFrame)
+    if indexed and not given.index.equals(table.index) and set(given.index) == set(table.index):
+        raise InputError(
+            "The labels have the rows' index in another order. Pass y.loc[X.index] to match them "
+            "by index, or y.to_numpy() to match them by position."
+        )
     name = given.columns[0] if isinstance(given.columns[0], str) and given.columns[0] else "label"
     column = given.iloc[:, 0].set_axis(range(1, len(given) + 1))
     chunks = list(table.chunks)

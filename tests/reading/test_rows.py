@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+import classbook
 from classbook import InputError
 from classbook.reading import cells
-from classbook.reading.examples import ALL
+from classbook.reading.examples import ALL, read_training
+from classbook.reading.options import Reading
 
 
 @pytest.fixture(scope="module")
@@ -146,3 +148,18 @@ def test_kept_columns_are_as_the_input_spells_them(people, write, train, new, mo
     data = new(write("t.csv", people.to_csv(index=False)), train(people), keep=["order_id", 3])
     assert_frame_equal(data.kept.set_axis(data.index), people[["Order ID", "height"]])
     assert list(train(people, keep=ALL).kept) == list(people)
+
+
+def test_labels_in_another_order_than_their_rows_are_refused(people):
+    X, y = people.drop(columns="label"), people.label.sort_values()
+    with pytest.raises(InputError, match="another order"):
+        read_training(X, y, Reading())
+    _, [examples] = read_training(X, y.loc[X.index], Reading())
+    assert examples.labels.tolist() == people.label.tolist()
+
+
+def test_true_and_false_beside_a_blank_label_are_still_booleans(write):
+    name = write("t.csv", "x,y\n" + "1,True\n9,False\n" * 10 + "5,\n")
+    with pytest.warns(UserWarning, match="blank label"):
+        model = classbook.fit(name, model="bayes")
+    assert model.predict(pd.read_csv(name))[:2].tolist() == [True, False]
