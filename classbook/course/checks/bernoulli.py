@@ -1,15 +1,272 @@
-"""Checks of hw1's naive Bayes. Only predictions show, so each input flips under one mistake."""
+"""Checks of hw1's naive Bayes, against scikit-learn's.
 
-from collections.abc import Callable
+Only predictions show, and most mistakes move some of them on any input. So the checks first
+look for known mistakes that explain every prediction, and then only those mistakes' checks fail.
+"""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from itertools import combinations
 from types import ModuleType
 
 import numpy as np
 from sklearn.naive_bayes import BernoulliNB
 
-from .core import Check, collector, expect, flat, forbidding, in_any_form, trying
+from .cases import always, best_of, between, classes, expect_labels, picks, require, winners
+from .core import Check, collector, expect, fault
+from .documents import SMALL, Documents, every_document, predictions
+from .forms import FORMS, Form, from_bits
+from .session import remembered, seeded
 
 CHECKS: list[Check] = []
 check = collector(CHECKS, "naive_bayes")
+
+NEAR_TIE = 1e-3  # between log probabilities: room for 32-bit floats, and for log(p + tiny)
+CLEAR_LEAD = 0.2  # more than any way of smoothing moves a score, when the counts are large
+
+# For each step of the model, the known ways to get it wrong.
+MISTAKES = {
+    ("absence", "ignored"): "absent words are ignored. Each one adds log(1 - p) to the score.",
+    ("prior", "ignored"): "the class prior is left out.",
+    ("prior", "raw"): "the prior is added to the log probabilities without its own logarithm.",
+    ("alpha", "0"): 'params["alpha"] is not used: there is no smoothing.',
+    ("alpha", "1"): 'params["alpha"] is not used: the smoothing always adds 1.',
+    ("denominator", "0"): "the denominator has no alpha, where it needs 2 alpha.",
+    ("denominator", "1"): "the denominator has alpha where it needs 2 alpha.",
+    ("denominator", "K"): "the denominator has K alpha, for the classes, where it needs 2 alpha.",
+    ("denominator", "d"): "the denominator has d alpha, for the words, where it needs 2 alpha.",
+    ("denominator", "n"): "the denominator counts all the documents, not those of the class.",
+    ("logs", "product"): "probabilities are multiplied, and underflow to 0. Add their logs.",
+    ("all", "sum"): "probabilities are added, with no logarithm. Add their logs.",
+    ("all", "least"): "the least likely class is picked.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Posts(Documents):
+    margin: float = NEAR_TIE
+
+    @property
+    def fair(self) -> bool:
+        return super().fair and not self.right.all()
+
+    @cached_property
+    def right(self) -> np.ndarray:
+        return self.allowed({})
+
+    @cached_property
+    def model(self) -> Callable[[float], BernoulliNB]:
+        """Return scikit-learn's model of these documents, given an alpha."""
+        return cache(
+            lambda alpha: BernoulliNB(alpha=alpha, fit_prior=False).fit(self.data, self.labels)
+        )
+
+    def allowed(self, wrong: dict[str, str]) -> np.ndarray:
+        """Mark the labels that code with these mistakes may give. It may smooth the prior too."""
+        alpha = float(wrong.get("alpha", self.params["alpha"]))
+        evidence = self.evidence(wrong, alpha)
+        if not np.isfinite(evidence).all():  # what comes of log(0) depends on the code
+            return np.ones(evidence.shape, dtype=bool)
+        allowed = np.zeros(evidence.shape, dtype=bool)
+        for extra in (0, 1, alpha):
+            prior = (np.bincount(self.labels) + extra) / (len(self.labels) + self.K * extra)
+            raw = wrong.get("prior") == "raw" or wrong.get("all") == "sum"
+            scores = evidence + (prior if raw else np.log(prior)) * (
+                wrong.get("prior") != "ignored"
+            )
+            sign = -1 if wrong.get("all") == "least" else 1
+            allowed |= winners(sign * scores, self.margin * self.word_copies)
+        if "logs" in wrong:
+            allowed[~np.exp(evidence).any(axis=1)] = np.arange(self.K) == 0  # a tie of zeros
+        return allowed
+
+    def evidence(self, wrong: dict[str, str], alpha: float) -> np.ndarray:
+        """Return the scores without the prior, after bending the model by each mistake."""
+        model, asked = copy(self.model(alpha)), self.asked
+        sizes, how = model.class_count_[:, None], wrong.get("denominator", "")
+        alphas = {"0": 0, "1": 1, "K": self.K, "d": asked.shape[1]}.get(how, 2)
+        total = (sizes.sum() if how == "n" else sizes) + alphas * alpha
+        log_p = model.feature_log_prob_ + np.log((sizes + 2 * alpha) / total)
+        model.feature_log_prob_ = log_p.round(12)  # so that a p of 1 is exactly that
+        if wrong.get("all") == "sum":
+            p = np.exp(log_p.T)
+            return asked @ p + ("absence" not in wrong) * (1 - asked) @ (1 - p)
+        return asked @ log_p.T if "absence" in wrong else model.predict_joint_log_proba(asked)
+
+
+def _posts(rng: np.random.Generator, y: np.ndarray, d: int, alpha: float, mixed: bool) -> Posts:
+    """Draw documents. If `mixed`, each word is in some but not all of each class's documents."""
+    X = (rng.random((len(y), d)) < rng.beta(0.7, 0.7, (y.max() + 1, d))[y]).astype(int)
+    for k in set(y) if mixed else ():
+        first, second = np.flatnonzero(y == k)[:2]
+        X[second] = 1 - X[first]
+    order = rng.permutation(len(y))
+    return Posts(X[order], y[order], every_document(d), "naive_bayes", {"alpha": alpha})
+
+
+def _even(K: int, each: int) -> np.ndarray:
+    return np.tile(np.arange(K), each)
+
+
+def _uneven(rng: np.random.Generator, K: int, n: int) -> np.ndarray:
+    return np.r_[np.arange(K), classes(rng, n - K, K)]
+
+
+def _telling(draw: Callable[[], Posts], *mistakes: tuple[str, str]) -> list[Posts]:
+    """For each mistake, draw until a case tells it from the right model."""
+    cases = []
+    for step, how in mistakes:
+        while ((case := draw()).allowed({step: how}) & case.right).any(axis=1).all():
+            continue
+        cases.append(case)
+    return cases
+
+
+def _large_counts(case: Posts) -> Posts:
+    """Return a case on which the smoothing hardly matters."""
+    return replace(case, params={"alpha": 0.01}, document_copies=3, margin=CLEAR_LEAD)
+
+
+@seeded
+def even_classes(rng: np.random.Generator) -> list[Posts]:
+    def draw() -> Posts:
+        return _large_counts(_posts(rng, _even(between(rng, 2, 4), 8), between(rng, 3, 5), 1, True))
+
+    return _telling(draw, *[("absence", "ignored"), ("all", "sum")] * 3)
+
+
+@seeded
+def uneven_classes(rng: np.random.Generator) -> list[Posts]:
+    def draw() -> Posts:
+        y = _uneven(rng, between(rng, 2, 4), 24)
+        return _large_counts(_posts(rng, y, between(rng, 2, 5), 1, True))
+
+    return _telling(draw, *[("prior", "ignored"), ("prior", "raw"), ("all", "sum")] * 2)
+
+
+@seeded
+def many_alphas(rng: np.random.Generator) -> list[Posts]:
+    def draw(alpha: float, mixed: bool) -> Posts:
+        return _posts(rng, _even(between(rng, 2, 4), between(rng, 4, 8)), 5, alpha, mixed)
+
+    cases = _telling(partial(draw, 0, True), ("alpha", "1"))
+    for alpha in (0.01, 0.2, 3, 20):
+        cases += _telling(partial(draw, alpha, True), ("alpha", "1"))
+        cases += _telling(partial(draw, alpha, False), ("alpha", "1"))
+    return cases + _telling(partial(draw, 1, True), ("alpha", "0"), ("all", "sum"))
+
+
+@seeded
+def small_classes(rng: np.random.Generator) -> list[Posts]:
+    def draw() -> Posts:
+        y = _uneven(rng, between(rng, 2, 4), between(rng, 8, 19))
+        return _posts(rng, y, 5, rng.choice([0.5, 1.0, 2.0]).item(), rng.random() < 0.5)
+
+    y, d = _uneven(rng, 6, 120), 80  # like real posts: most words are rare
+    rates = rng.beta(0.3, 3, (6, d))
+    X, queries = ((rng.random((len(k), d)) < rates[k]).astype(int) for k in (y, y[:40]))
+    real = Posts(X, y, queries & (rng.random(queries.shape) < 0.5), "naive_bayes", {"alpha": 1.0})
+    return [*_telling(draw, *[key for key in MISTAKES if key[0] == "denominator"] * 3), real]
+
+
+@seeded
+def long_posts(rng: np.random.Generator) -> list[Posts]:
+    def draw() -> Posts:
+        case = _posts(rng, _even(2, 6), 4, 1e-6, True)
+        return replace(
+            case, queries=rng.permutation(case.queries)[:5], word_copies=500, margin=0.05
+        )
+
+    return _telling(draw, ("logs", "product"), ("all", "sum"))
+
+
+CASES = {
+    "absence": even_classes,
+    "prior": uneven_classes,
+    "alpha": many_alphas,
+    "denominator": small_classes,
+    "logs": long_posts,
+}
+
+
+def _everything() -> list[Posts]:
+    return [case for cases in CASES.values() for case in cases()]
+
+
+def _judge(module: ModuleType, case: Posts, form: Form) -> None:
+    expect_labels(case, predictions(module, case, form), case.right)
+
+
+@remembered
+def form_of(module: ModuleType, forms: Sequence[Form] = FORMS) -> Form:
+    small = [case for case in _everything() if case.size <= SMALL]
+    return best_of(forms, small[::2], partial(_judge, module))
+
+
+def _acts(module: ModuleType, wrong: dict[str, str], case: Posts) -> bool:
+    allowed = case.allowed(wrong)
+    return bool(allowed.all()) or picks(predictions(module, case, form_of(module)), allowed)
+
+
+@remembered
+def _failing(module: ModuleType, step: str) -> list[Posts]:
+    cases = _everything() if step == "all" else CASES[step]()
+    return [case for case in cases if fault(_judge, module, case, form_of(module))]
+
+
+@remembered
+def _explanation(module: ModuleType) -> dict[str, str]:
+    """Return the one known mistake, or else the one pair, that explains every prediction."""
+    failing = _failing(module, "all")
+
+    def fits(wrong: dict[str, str]) -> bool:
+        shown = all(_failing(module, step) for step in wrong)
+        if not shown or not always(partial(_acts, module, wrong), failing + _everything()):
+            return False
+        # Two mistakes may meet in log(0) so often that they would excuse anything.
+        free = sum(bool(case.allowed(wrong).all()) for case in failing)
+        return len(wrong) == 1 or free < len(failing) / 2
+
+    for count in (1, 2):
+        guesses = [dict(keys) for keys in combinations(MISTAKES, count)]
+        if fitting := [wrong for wrong in guesses if len(wrong) == count and fits(wrong)]:
+            return fitting[0] if len(fitting) == 1 else {}
+    return {}
+
+
+def _require(module: ModuleType, step: str) -> None:
+    wrong = _explanation(module) if _failing(module, step) else {}
+    named = [MISTAKES[key] for key in wrong.items() if key[0] in ("all", step)]
+    if named or not wrong:
+        causes = dict.fromkeys(named[-1:], partial(_acts, module, wrong))
+        require(CASES[step](), partial(_judge, module, form=form_of(module)), causes)
+
+
+@check("counts absent words as evidence", 1)
+def absence(module: ModuleType) -> None:
+    _require(module, "absence")
+
+
+@check("uses the class prior", 1)
+def prior(module: ModuleType) -> None:
+    _require(module, "prior")
+
+
+@check("smooths by alpha", 1)
+def smoothing(module: ModuleType) -> None:
+    _require(module, "alpha")
+
+
+@check("adds 2 alpha to the denominator", 1, absence, prior, smoothing)
+def denominator(module: ModuleType) -> None:
+    _require(module, "denominator")
+
+
+@check("works in log space", 1, absence)
+def log_space(module: ModuleType) -> None:
+    _require(module, "logs")
 
 
 def probe(
@@ -21,68 +278,12 @@ def probe(
     alpha: float = 1.0,
     repeats: int = 1,
 ) -> None:
-    """Documents are written as bits: "101" holds the first and third of three words."""
-
-    def matrix(documents: list[str]) -> object:
-        return form(np.array([[int(bit) for bit in bits * repeats] for bits in documents]).T)
-
-    labels = np.repeat(np.arange(len(classes)), [len(documents) for documents in classes])
-    training = "; ".join(f"class {k}: {' '.join(documents)}" for k, documents in enumerate(classes))
-    longer = f", each repeated {repeats} times" * (repeats > 1)
-    given = f"alpha {alpha:g}, documents as bits{longer}. {training}. Predict {' '.join(queries)}"
-    expected = list(queries.values())
-    with trying(module, given, expected), forbidding(BernoulliNB):
-        data = matrix([document for documents in classes for document in documents])
-        model = module.naive_bayes_train(data, labels, {"alpha": alpha})
-        actual = flat(module.naive_bayes_predict(matrix(list(queries)), model))
-    expect(given, actual, expected, likely)
+    """Try one input of your own: each class's documents as bits, and each query's label."""
+    y = np.repeat(np.arange(len(classes)), list(map(len, classes)))
+    X = np.vstack(list(map(from_bits, classes)))
+    case = Documents(X, y, from_bits(queries), "naive_bayes", {"alpha": alpha}, repeats)
+    expect(case, predictions(module, case, form), list(queries.values()), likely)
 
 
 def separates(module: ModuleType, form: Callable) -> None:
-    classes = [["10", "10", "10", "01"], ["01", "01", "01", "10"]]
-    likely = "the class with the highest score is not returned, for each column of the data."
-    probe(module, form, classes, {"10": 0, "01": 1}, likely)
-
-
-@check("counts absent words as evidence", 1)
-@in_any_form
-def absence(module: ModuleType, form: Callable) -> None:
-    separates(module, form)
-    classes = [["111", "111", "111", "000"], ["100", "100", "010", "001"]]
-    likely = "absent words are ignored. Each one adds log(1 - p) to the score."
-    probe(module, form, classes, {"100": 1, "111": 0}, likely)
-
-
-@check("uses the class prior", 1, absence)
-@in_any_form
-def prior(module: ModuleType, form: Callable) -> None:
-    separates(module, form)
-    classes = [["1", "1", "0"], ["1"] * 4 + ["0"] * 4]
-    probe(module, form, classes, {"1": 1, "0": 1}, "the class prior is left out.")
-
-
-UNEVEN = [["111111"], ["111100", "110011", "001111"]]
-
-
-@check("smooths by alpha", 1, absence, prior)
-@in_any_form
-def smoothing(module: ModuleType, form: Callable) -> None:
-    for alpha, label in ((0.01, 0), (100, 1)):
-        probe(module, form, UNEVEN, {"111111": label}, 'params["alpha"] is not used.', alpha)
-
-
-@check("adds 2 alpha to the denominator", 1, absence, prior, smoothing)
-@in_any_form
-def denominator(module: ModuleType, form: Callable) -> None:
-    likely = "the denominator has alpha where it needs 2 alpha: a word is present or absent."
-    probe(module, form, UNEVEN, {"111111": 1}, likely)
-    likely = "the denominator has more than 2 alpha, perhaps d alpha."
-    probe(module, form, UNEVEN, {"111111": 0}, likely, repeats=2)
-
-
-@check("works in log space", 1, absence, smoothing)
-@in_any_form
-def log_space(module: ModuleType, form: Callable) -> None:
-    classes = [["10", "10", "01"], ["01", "01", "10"]]
-    likely = "probabilities are multiplied, and underflow to 0. Add their logs."
-    probe(module, form, classes, {"10": 0, "01": 1}, likely, repeats=1000)
+    probe(module, form, [["10"] * 3 + ["01"], ["01"] * 3 + ["10"]], {"10": 0, "01": 1}, "")

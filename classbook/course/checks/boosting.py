@@ -1,193 +1,442 @@
-"""Checks of BoostedDT. They watch the trees being trained, so no attribute's name matters."""
+"""Checks of BoostedDT. Each step is judged on the trees that the student's code really grew."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, wraps
+from itertools import pairwise, takewhile
 from types import ModuleType
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
-from sklearn import ensemble
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from .core import Check, Mistake, collector, expect, flat, forbidding, show, trying
+from .cases import always, best_of, classes, expect_labels, picks, require, winners
+from .core import Check, Crash, Mistake, Remark, collector, expect, fault, matches, show
+from .session import remembered, seeded
+from .watching import NEAR_CHANCE, Boost, Round, Run, boost, replayed
 
 CHECKS: list[Check] = []
 check = collector(CHECKS, "boostedDT")
 
-BOOSTERS = (
-    ensemble.AdaBoostClassifier,
-    ensemble.GradientBoostingClassifier,
-    ensemble.HistGradientBoostingClassifier,
-)
-LABELS = [0, 0, 0, 0, 1, 1, 1, 2, 2]
+TOLERANCE = 0.02  # in a weight, as a share of it: room for a small guard added to the error
+STANDARD_ERRORS = 5.5  # a fair draw strays this far once in 25 million times
+NO_QUERIES, FEW_QUERIES = np.empty((0, 1)), 4
+Rule = Callable[[Round], float]
 
 
-@dataclass
-class Round:
-    tree: DecisionTreeClassifier
-    targets: np.ndarray
-    weights: np.ndarray  # scaled to sum to 1
-    guesses: np.ndarray
-
-    @property
-    def wrong(self) -> np.ndarray:
-        return self.guesses != self.targets
-
-    @property
-    def error(self) -> float:
-        return float(self.weights[self.wrong].sum())
+def _odds(this: Round) -> float:
+    return 1 / this.error - 1
 
 
-@dataclass
-class Run:
-    given: str
-    labels: np.ndarray
-    rounds: list[Round]
-    predictions: np.ndarray
-
-    @property
-    def resamples(self) -> bool:
-        """Boosting may draw rows by weight instead of passing the weights on."""
-        return any(not np.array_equal(r.targets, self.rounds[0].targets) for r in self.rounds)
+def _samme(this: Round) -> float:
+    """Return the factor by which a tree's wrong rows must gain on its right rows."""
+    return _odds(this) * (this.K - 1)
 
 
-def watch(module: ModuleType, labels: Any, rounds: int, depth: int = 1, likely: str = "") -> Run:
-    """Boost on x = 1, 2, ..., and record every tree that is trained."""
-    X, y = np.arange(1.0, len(labels) + 1)[:, None], np.array(labels)
-    given = f"BoostedDT({rounds}, {depth}) on x = 1..{len(y)}, y = {show(y)}"
-    seen: list[Round] = []
-    real_fit = DecisionTreeClassifier.fit
+def _unchanged(_: Round) -> float:
+    return 1.0
 
-    def fit(tree: Any, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Any:
-        real_fit(tree, X, y, sample_weight, **options)
-        weights = np.ones(len(y)) if sample_weight is None else flat(sample_weight)
-        this = Round(
-            tree, flat(y), weights / weights.sum(), DecisionTreeClassifier.predict(tree, X)
+
+WRONG_GROWTH: dict[str, Rule] = {
+    "beta has no ln(K - 1) term: that is two-class AdaBoost, not SAMME.": _odds,
+    "beta has ln K where it needs ln(K - 1).": lambda r: _odds(r) * r.K,
+    "the 1/2 in beta covers only the first of its two terms.": lambda r: _samme(r) * (r.K - 1),
+    "the update is half as strong as SAMME's. With the handout's beta, wrong rows are scaled by "
+    "e^beta, and right rows by e^-beta as well.": lambda r: _samme(r) ** 0.5,
+    "the update is twice as strong as SAMME's, as when beta lacks its 1/2.": (
+        lambda r: _samme(r) ** 2
+    ),
+    "the update's sign is reversed: wrong rows must gain weight.": lambda r: 1 / _samme(r),
+    "the error counts rows instead of adding their weights.": (
+        lambda r: (1 / r.wrong.mean() - 1) * (r.K - 1)
+    ),
+    "the error is not divided by the sum of the weights, which is not kept at 1.": (
+        lambda r: (1 / (r.error * r.total) - 1) * (r.K - 1)
+    ),
+}
+WRONG_VOTES: dict[str, Rule] = {
+    "the vote is unweighted. Each tree's vote must count for its beta.": lambda r: 1.0,
+    "the beta of the vote has no ln(K - 1) term.": lambda r: np.log(_odds(r)),
+    "the class with the smallest vote is picked.": lambda r: -np.log(_samme(r)),
+}
+
+
+def _bands(rng: np.random.Generator, n: int, K: int, noise: float, **more: Any) -> Boost:
+    """Return x = 1..n, where each class holds a band of x but for a share of stray labels."""
+    while True:
+        y = rng.permutation(K)[np.arange(n) * K // n]
+        strays = rng.choice(n, round(noise * n), replace=False)
+        y[strays] = (y[strays] + rng.integers(1, K, len(strays))) % K
+        no_perfect_tree = np.count_nonzero(np.diff(y)) >= 2 ** more["depth"]
+        if len(set(y)) == K and (no_perfect_tree or not noise):
+            return Boost(np.arange(1, n + 1)[:, None], y, NO_QUERIES, **more)
+
+
+def _clouds(rng: np.random.Generator, n: int, K: int, **more: Any) -> Boost:
+    """Return overlapping classes in three columns, each of which holds 1..n in some order."""
+    y = np.r_[0, 1, 0, 1, 0, rng.permutation(classes(rng, n - 5, K))]
+    points = rng.normal(size=(K, 3))[y] + rng.normal(size=(n, 3))
+    points[:5] = np.arange(5)[:, None] / 9  # labels that alternate along a line: no tree is perfect
+    return Boost(points.argsort(axis=0).argsort(axis=0) + 1, y, NO_QUERIES, **more)
+
+
+def _briefly(case: Boost) -> Boost:
+    """Predict only a few rows: code that asks each tree about one row at a time is slow."""
+    return replace(case, queries=case.X[:: len(case.X) // FEW_QUERIES], shrinks=False)
+
+
+@seeded
+def ordinary(rng: np.random.Generator) -> list[Boost]:
+    small = [_bands(rng, n, 2 + n % 2, 0.2, rounds=3, depth=1) for n in (8, 9, 11, 15)]
+    shapes = [(24 + 2 * i, 2 + i % 4, 2 + i % 6, 1 + i % 3 // 2) for i in range(18)]
+    return small + [_clouds(rng, n, K, rounds=T, depth=depth) for n, K, T, depth in shapes]
+
+
+@seeded
+def large(rng: np.random.Generator) -> list[Boost]:
+    """Rows enough for a resampler's draws to show its weights."""
+    shapes = (3, 1), (3, 2), (5, 2)
+    return [_briefly(_bands(rng, 2000, K, 0.2, rounds=4, depth=d)) for K, d in shapes]
+
+
+@seeded
+def long_runs(rng: np.random.Generator) -> list[Boost]:
+    by_default = _briefly(
+        _bands(rng, 50, 2, 0.4, rounds=100, depth=3, defaults=True, own_depth=True)
+    )
+    many_classes = _bands(rng, 60, 6, 0.1, rounds=4, depth=1)
+    return [by_default, many_classes, _bands(rng, 30, 3, 0.2, rounds=1, depth=1)]
+
+
+@seeded
+def separable(rng: np.random.Generator) -> list[Boost]:
+    """Cases that a tree can get all right, as happens on the test script's iris."""
+    cases = [_bands(rng, 40, K, 0, rounds=T, depth=K) for K, T in ((2, 3), (3, 100))]
+    gaps = [1000 * (np.arange(40) * case.K // 40)[:, None] for case in cases]
+    return [_briefly(replace(c, X=c.X + gap)) for c, gap in zip(cases, gaps, strict=True)]
+
+
+@seeded
+def deep(rng: np.random.Generator) -> list[Boost]:
+    cases = [_bands(rng, 40 * d, 3, 0.5, rounds=3, depth=d, own_depth=True) for d in (1, 2, 3, 5)]
+    return [*map(_briefly, cases), long_runs()[0]]
+
+
+@seeded
+def stripes(rng: np.random.Generator) -> list[Boost]:
+    """Two classes, so that a wrong K costs nothing more here. The queries are new points."""
+    cases = []
+    for widths in rng.integers(22, 30, (3, 3)):
+        y = np.repeat([0, 1, 0], widths)
+        middles = np.cumsum(widths) - widths // 2
+        queries = rng.permutation((middles[:, None] + [-3.5, 0.5, 3.5]).ravel())[:, None]
+        cases.append(Boost(np.arange(1, len(y) + 1)[:, None], y, queries, 50, 1))
+    return cases
+
+
+@seeded
+def renamed(rng: np.random.Generator) -> list[Boost]:
+    gaps = [np.sort(rng.choice(np.arange(1, 20), K, replace=False)) for K in (3, 4)]
+    return [
+        _bands(
+            rng, 20 * len(names), len(names), 0.1, rounds=4, depth=3, names=tuple(map(int, names))
         )
-        if seen and seen[-1].tree is tree and np.array_equal(seen[-1].weights, this.weights):
-            seen.pop()  # the same round's tree, grown again
-        seen.append(this)
-        return tree
-
-    with (
-        trying(module, given, "a label for each row", likely),
-        forbidding(*BOOSTERS),
-        patch.object(DecisionTreeClassifier, "fit", fit),
-    ):
-        model = module.BoostedDT(numBoostingIters=rounds, maxTreeDepth=depth)
-        model.fit(X, y.copy())
-        predictions = flat(model.predict(X))
-    if len(predictions) != len(y):
-        raise Mistake("predict does not return one label per row.", given, len(y), len(predictions))
-    if not seen:
-        raise Mistake("no DecisionTreeClassifier is trained.", given, f"{rounds} trees", "none")
-    return Run(given, y, seen, predictions)
+        for names in (range(3), range(1, 4), range(1, 5), *gaps)
+    ]
 
 
-@check("trains a new tree in every round", 3)
+def _accuracy(run: Run) -> float:
+    return float(np.mean(run.predicted() == run.labels))
+
+
+@remembered
+def lowest_label(module: ModuleType) -> int:
+    """The challenge counts its classes from 1, and iris from 0."""
+
+    def judge(case: Boost, lowest: int) -> None:
+        run = boost(module, case, lowest)
+        if set(run.predicted().tolist()) != set(run.labels.tolist()):
+            raise Mistake("", run.given, run.labels, run.predictions)
+
+    return best_of((0, 1), [replace(case, names=()) for case in renamed()[:2]], judge)
+
+
+def _run(module: ModuleType, case: Boost) -> Run:
+    return boost(module, case, lowest_label(module))
+
+
+def _watched(module: ModuleType, case: Boost) -> Run:
+    run = _run(module, case)
+    if not run.rounds:
+        expected = "a DecisionTreeClassifier trained on these rows and labels"
+        raise Mistake("", run.given, expected, "none")
+    return run
+
+
+def _on_trees(test: Callable[[ModuleType], None]) -> Callable:
+    """Wrap a test that watches scikit-learn's trees. The handout also allows trees of one's own."""
+
+    @wraps(test)
+    def run(module: ModuleType) -> Remark | None:
+        if not _boosts_its_own_trees(module):
+            test(module)
+        elif not _predicts_like_samme(module):
+            text = "boostedDT.py's trees cannot be watched, so its steps are not graded. Read it."
+            return Remark(text, graded=False)
+        return None
+
+    return run
+
+
+def _boosts_its_own_trees(module: ModuleType) -> bool:
+    if not always(lambda case: not _run(module, case).rounds, ordinary()[-3:]):
+        return False
+    stump = _run(module, replace(renamed()[0], names=(), rounds=1, depth=1))
+    return len(set(stump.predicted().tolist())) <= 2 and combines.passes(module)
+
+
+@remembered
+def _predicts_like_samme(module: ModuleType) -> bool:
+    def agrees(case: Boost, criterion: str) -> bool:
+        run, tree = _run(module, case), DecisionTreeClassifier(criterion=criterion)
+        peer = AdaBoostClassifier(tree.set_params(max_depth=case.depth), n_estimators=case.rounds)
+        peer.set_params(random_state=0).fit(case.X, run.labels)
+        return matches(run.predicted(), peer.predict(case.X))
+
+    # Ties between splits can go either way, so a few cases may differ.
+    shares = (np.mean([agrees(case, c) for case in ordinary()]) for c in ("gini", "entropy"))
+    return any(share > 0.75 for share in shares)
+
+
+@check("trains a new tree in every round", 2)
+@_on_trees
 def rounds(module: ModuleType) -> None:
-    for labels, count in ((LABELS, 4), ([0, 1, 2, 3, 4], 3)):
-        run = watch(module, labels, count)
-        trees = len({id(each.tree) for each in run.rounds})
-        likely = "the number of rounds is not numBoostingIters."
-        if trees < len(run.rounds):
-            likely = "one tree object is fitted again and again, so the earlier trees are lost."
-        elif trees < count and run.rounds[-1].error >= 0.5:
-            likely = "boosting stops at an error of 1/2. With K classes, chance is 1 - 1/K."
-        if trees != count and not (run.resamples and trees > 1):
-            raise Mistake(likely, run.given, f"{count} trees", f"{trees}")
+    def may_stop(run: Run) -> bool:
+        trees = replayed(run, _samme)
+        return not all(each.ordinary for each in (trees if run.resamples else trees[-1:]))
+
+    def judge(case: Boost) -> None:
+        run = _watched(module, case)
+        if run.reused:
+            raise Mistake("", run.given, "a tree from each round", "only the last tree")
+        if len(run.rounds) != case.rounds and not (
+            may_stop(run) and len(run.voters) <= case.rounds
+        ):
+            raise Mistake("", run.given, f"{case.rounds} trees", len(run.rounds))
+
+    def reuses(case: Boost) -> bool:
+        return _watched(module, case).reused or len(_watched(module, case).rounds) == 1
+
+    def stops_at_half(case: Boost) -> bool:
+        run = _watched(module, case)
+        *earlier, last = (each.error for each in replayed(run, _samme))
+        ended = len(run.rounds) == case.rounds or last > 0.5 - 1e-9 or may_stop(run)
+        return ended and not run.reused and max(earlier, default=0) < 0.5 + 1e-9
+
+    causes = {
+        "boosting stops at an error of 1/2. With K classes, chance is 1 - 1/K.": stops_at_half
+    }
+    if always(lambda case: _watched(module, case).reused, ordinary()[-1:]):
+        causes = {"one tree object is fitted again and again, so earlier trees are lost.": reuses}
+    require(ordinary() + long_runs(), judge, causes)
+    _survives_a_perfect_tree(module)
+
+
+def _survives_a_perfect_tree(module: ModuleType) -> None:
+    def judge(case: Boost) -> None:
+        run = _run(module, case)
+        if vote.passes(module) and run.rounds and not run.rounds[0].wrong.any():
+            expect(run.given, run.predicted(), run.labels[np.isin(case.X, case.queries)[:, 0]])
+
+    if _growth(module) is None:
+        return  # a wrong update may fail here too, and has its own check
+    for case in separable():
+        if mistake := fault(judge, case):
+            cause = "a tree with an error of 0 is not handled. Keep its vote finite."
+            raise type(mistake)(mistake.likely or cause * update.passes(module), *mistake.args[1:])
 
 
 @check("keeps to the depth limit", 2)
+@_on_trees
 def depth(module: ModuleType) -> None:
-    for limit in (1, 2):
-        run = watch(module, [0, 1, 2] * 4, 3, limit)
-        deepest = max(each.tree.get_depth() for each in run.rounds)
-        if deepest != limit:
-            likely = "the depth limit is ignored. Pass max_depth=self.maxTreeDepth to each tree."
-            raise Mistake(likely, run.given, f"trees of depth {limit}", f"depth {deepest}")
+    def trees(case: Boost) -> list[DecisionTreeClassifier]:
+        return [each.tree for each in _watched(module, case).rounds]
+
+    def judge(case: Boost) -> None:
+        deepest = max(tree.get_depth() for tree in trees(case))
+        if deepest != case.depth and any(tree.max_depth != case.depth for tree in trees(case)):
+            limits = f"depth {deepest}, with max_depth={trees(case)[-1].max_depth}"
+            raise Mistake("", _run(module, case).given, f"trees of depth {case.depth}", limits)
+
+    def ignored(case: Boost) -> bool:
+        return {tree.max_depth for tree in trees(case)} == {trees(deep()[0])[0].max_depth}
+
+    causes = {"the depth limit is ignored. Pass maxTreeDepth to each tree as max_depth.": ignored}
+    require(deep(), judge, causes)
 
 
-@check("trains each tree on the current weights", 3, depth)
+def _updates(run: Run, growth: Rule) -> list[tuple[Round, Round]]:
+    """Pair each round with the next, up to the first whose sequel the handout leaves open."""
+    return list(takewhile(lambda pair: pair[0].ordinary, pairwise(replayed(run, growth))))
+
+
+def _follows(run: Run, growth: Rule) -> None:
+    """Raise unless the weights start equal, and change by this rule."""
+    if run.resamples:
+        return _draws_follow(run, growth)
+    n = len(run.labels)
+    expect(f"{run.given}. The weights of tree 1?", run.rounds[0].weights, np.full(n, 1 / n))
+    for number, (this, following) in enumerate(_updates(run, growth), 1):
+        expected = this.weights * growth(this) ** this.wrong
+        if not np.allclose(following.weights, expected / expected.sum(), TOLERANCE, 1e-9):
+            given = (
+                f"{run.given}. Tree {number} had the weights {show(this.weights)}, and missed the "
+                f"rows {show(np.flatnonzero(this.wrong))}, from 0. The next weights, summing to 1?"
+            )
+            raise Mistake("", given, expected / expected.sum(), following.weights)
+
+
+def _draws_follow(run: Run, growth: Rule) -> None:
+    for t, (_, following) in enumerate(_updates(run, growth), 1):
+        drawn = run.rounds[t]
+        for s, earlier in enumerate(run.rounds[:t]):
+            expected, actual = (each.weights[earlier.wrong].sum() for each in (following, drawn))
+            spread = np.sqrt(expected * (1 - expected) / (drawn.draws or len(run.labels)))
+            if abs(actual - expected) > STANDARD_ERRORS * spread + NEAR_CHANCE / 10:
+                question = f"What share of tree {t + 1}'s sample did tree {s + 1} get wrong?"
+                raise Mistake("", f"{run.given}. {question}", f"about {expected:.2f}", actual)
+
+
+def _weight_cases(module: ModuleType) -> list[Boost]:
+    if any(_watched(module, case).resamples for case in ordinary()[-3:]):
+        return large()
+    return ordinary()
+
+
+def _grows_by(module: ModuleType, growth: Rule, case: Boost) -> bool:
+    return fault(_follows, _watched(module, case), growth) is None
+
+
+@remembered
+def _growth(module: ModuleType) -> Rule | None:
+    """Return the rule, right or wrong, by which the weights change, if it is a known one."""
+    rules, cases = (_samme, _unchanged, *WRONG_GROWTH.values()), _weight_cases(module)
+    return next((rule for rule in rules if always(partial(_grows_by, module, rule), cases)), None)
+
+
+@check("trains each tree on the current weights", 3)
+@_on_trees
 def weighted(module: ModuleType) -> None:
-    run = watch(module, LABELS, 4)
-    if not run.resamples and all(np.ptp(each.weights) < 1e-12 for each in run.rounds):
+    cases = _weight_cases(module)
+    if all(_grows_by(module, _unchanged, case) for case in cases):
+        runs = [_watched(module, case) for case in cases]
+        several = [run for run in runs if _updates(run, _unchanged)]
+        cause = "the weights are never passed to the tree (sample_weight), or never updated."
+        if several and several[0].resamples:
+            cause = "every tree's rows are drawn with equal chances. That is bagging, not boosting."
         raise Mistake(
-            "the weights are never passed to the tree (sample_weight), or never updated.",
-            run.given,
+            cause if several else "",
+            (several or runs)[0].given,
             "from round 2 on, more weight on the rows that were wrong",
-            f"equal weights in every round: {show(run.rounds[-1].weights)}",
+            "equal weights in every round" if several else "no second round",
         )
 
 
-@check("updates the weights by SAMME's rule", 4, depth, rounds, weighted)
+@check("updates the weights by SAMME's rule", 4, weighted)
+@_on_trees
 def update(module: ModuleType) -> None:
-    weighted.test(module)
-    run, K = watch(module, LABELS, 4), 3
-    for number, (this, following) in enumerate(pairwise([] if run.resamples else run.rounds), 1):
-        if not this.wrong.any():
-            continue
-        growth, odds = following.weights / this.weights, 1 / this.error - 1
-        right = odds * (K - 1)  # e^beta over e^-beta
-        expect(
-            f"{run.given}. Tree {number} has the error {this.error:.4f}. By what factor do its "
-            "wrong rows gain on its right rows?",
-            growth[this.wrong].mean() / growth[~this.wrong].mean(),
-            right,
-            "the weight update is not e^beta for wrong rows and e^-beta for right ones.",
-            {
-                "beta has no ln(K - 1) term: that is two-class AdaBoost, not SAMME.": odds,
-                "beta has ln K where it needs ln(K - 1).": odds * K,
-                "the 1/2 in beta covers only one of its two terms.": odds * (K - 1) ** 2,
-                "the update is half as strong as SAMME's: right rows must shrink too.": right**0.5,
-                "the update is twice as strong as SAMME's: beta lacks its 1/2.": right**2,
-                "the update's sign is reversed: wrong rows must gain weight.": 1 / right,
-                "the error counts rows instead of adding their weights.": (
-                    (1 / this.wrong.mean() - 1) * (K - 1)
-                ),
-            },
+    weighted.run(module)
+    causes = {cause: partial(_grows_by, module, rule) for cause, rule in WRONG_GROWTH.items()}
+    require(_weight_cases(module), lambda case: _follows(_watched(module, case), _samme), causes)
+
+
+def _allowed(trees: list[Round], betas: Any) -> np.ndarray:
+    ballots = np.array([np.eye(each.K)[each.guesses] for each in trees])
+    return winners(np.tensordot(betas, ballots, 1), TOLERANCE / 2 * np.abs(betas).max())
+
+
+def _betas_of_the_update(module: ModuleType, case: Boost) -> list[float]:
+    """Read each tree's beta off the change in the weights, with one more round for the last."""
+    longer = _watched(module, replace(case, rounds=case.rounds + 1)).rounds
+    growths = [(after.weights / this.weights, this.wrong) for this, after in pairwise(longer)]
+    return [np.log(growth[wrong].mean() / growth[~wrong].mean()) for growth, wrong in growths]
+
+
+@check("weights each tree's vote by beta", 4)
+@_on_trees
+def vote(module: ModuleType) -> None:
+    growth = _growth(module) or _samme
+
+    def votes_by(beta: Callable[[list[Round]], Any], case: Boost) -> None:
+        run = _watched(module, case)
+        trees, actual = replayed(run, growth), run.predicted()
+        if all(each.ordinary for each in trees) and not run.reused:
+            betas = beta(trees)
+            given = f"{run.given}. The trees' errors are {show(np.array([r.error for r in trees]))}"
+            expect_labels(given, actual, _allowed(trees, betas), case.labels(lowest_label(module)))
+
+    def acts(rule: Rule, case: Boost) -> bool:
+        return not fault(votes_by, lambda trees: list(map(rule, trees)), case)
+
+    def as_in_its_update(case: Boost) -> bool:
+        run = _watched(module, case)
+        if run.resamples:
+            return acts(lambda r: np.log(growth(r)), case)
+        betas = _betas_of_the_update(module, case)[: len(run.rounds)]
+        if len(betas) < len(run.rounds) or not np.isfinite(betas).all():
+            return True
+        return picks(
+            run.predicted(), _allowed(run.rounds, betas), case.labels(lowest_label(module))
         )
 
-
-@check("weights each tree's vote by beta", 3, depth, rounds, weighted, update)
-def vote(module: ModuleType) -> None:
-    rng, K = np.random.default_rng(0), 3
-    runs = [watch(module, rng.permutation(LABELS), 3 + trial % 3) for trial in range(20)]
-    runs = [run for run in runs if not run.resamples]
-
-    def winners(run: Run, beta: Any) -> np.ndarray:
-        """Mark the classes that may win each row: ties can go either way."""
-        classes = np.unique(run.rounds[0].targets)
-        votes = sum(beta(max(r.error, 1e-9)) * (r.guesses[:, None] == classes) for r in run.rounds)
-        return votes >= np.max(votes, axis=1, keepdims=True) - 1e-6
-
-    def follows(run: Run, beta: Any) -> bool:
-        chosen = run.predictions[:, None] == np.arange(K)
-        return bool((winners(run, beta) & chosen).any(axis=1).all())
-
-    def samme(error: float) -> float:
-        return np.log(max(1 / error - 1, 1e-9) * (K - 1))
-
-    rivals = {
-        "the vote is unweighted. Each tree's vote must count for its beta.": lambda _: 1.0,
-        "the beta of the vote has no ln(K - 1) term.": lambda error: samme(error) - np.log(K - 1),
-    }
-    for run in runs:
-        if not follows(run, samme):
-            fitting = [name for name, beta in rivals.items() if all(follows(r, beta) for r in runs)]
-            likely = [*fitting, "predict does not pick the class with the largest sum of betas."][0]
-            raise Mistake(likely, run.given, winners(run, samme).argmax(axis=1), run.predictions)
+    # One wrong beta, used for both the update and the vote, costs only the update's points.
+    if (
+        weighted.passes(module)
+        and not update.passes(module)
+        and always(as_in_its_update, ordinary())
+    ):
+        return
+    causes = {cause: partial(acts, rule) for cause, rule in WRONG_VOTES.items()}
+    require(ordinary(), partial(votes_by, lambda trees: np.log(list(map(_samme, trees)))), causes)
 
 
-@check("fits what no single stump can", 3, depth, rounds, weighted, update, vote)
+@check("fits what no single stump can", 3, rounds, weighted, update, vote)
 def combines(module: ModuleType) -> None:
-    run = watch(module, np.repeat([0, 1, 2], 5), 30)
-    expect(run.given, run.predictions, run.labels, "the trees do not combine to fit the rows.")
+    def judge(case: Boost) -> None:
+        run = _run(module, case)
+        expect(run.given, run.predicted(), run.labels[case.queries[:, 0].astype(int)])
+
+    # Random trees and samples can be unlucky, so one case is enough.
+    if all(fault(judge, case) for case in stripes()):
+        judge(stripes()[0])
 
 
-@check("returns the labels that it was given", 2, depth, rounds, weighted, update, vote, combines)
+@check("returns the labels that it was given", 2)
 def labels(module: ModuleType) -> None:
-    likely = "labels are assumed to be 0..K-1. The challenge's run from 1 to 9."
-    run = watch(module, np.repeat([1, 5, 9], 5), 30, likely=likely)
-    expect(run.given, run.predictions, run.labels, likely)
+    """Whatever the labels are, the model must do about as well as on the usual ones."""
+
+    def judge(case: Boost) -> None:
+        run, usual = _run(module, case), _run(module, replace(case, names=()))
+        known = np.isin(run.predicted(), run.labels).all() and len(set(run.predictions)) > 1
+        if not known or _accuracy(run) < _accuracy(usual) - 0.2:
+            raise Mistake("", run.given, "about these labels again", run.predictions)
+        if run.rounds and not run.resamples and update.passes(module):
+            _follows(run, _samme)  # K is the number of classes, not the highest label
+
+    def positions(case: Boost) -> bool:
+        usual = boost(module, replace(case, names=()), 0).predicted()
+        return len(set(usual)) > 1 and matches(_run(module, case).predicted(), usual)
+
+    causes = {"predict returns class indexes, 0..K-1, not labels.": positions}
+    require(renamed(), judge, causes)
+
+
+def watch(module: ModuleType, labels: Any, rounds: int, depth: int = 1, likely: str = "") -> Run:
+    """Try one input of your own: boost on x = 1, 2, ..., and record every tree."""
+    names, y = np.unique(labels, return_inverse=True)
+    X = np.arange(1, len(y) + 1)[:, None]
+    case = Boost(X, y, NO_QUERIES, rounds, depth, tuple(names), own_depth=True)
+    if crash := fault(lambda: boost(module, case, 0).predicted()):
+        raise Crash(crash.likely or likely, *crash.args[1:])
+    return boost(module, case, 0)

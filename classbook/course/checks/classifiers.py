@@ -1,53 +1,163 @@
-"""Checks that the two challenge classifiers generalise, on some of scikit-learn's digits."""
+"""Checks that the two challenge classifiers generalise, on some of scikit-learn's digits.
 
+The handout fixes no interface for bestClassifier.py. Where it has no class that can be run
+here, its predictions file speaks for it.
+"""
+
+import re
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from types import ModuleType
 
 import numpy as np
 from sklearn.datasets import load_digits
+from sklearn.decomposition import PCA
 
 from . import boosting
-from .core import Check, Mistake, collector, expect, flat, forbidding, trying
+from .core import (
+    NOT_WRITTEN,
+    SECONDS,
+    Check,
+    Crash,
+    Mistake,
+    OutOfTime,
+    Remark,
+    collector,
+    construct,
+    fault,
+    flat,
+    forbidding,
+    trying,
+)
+from .predictions import PREDICTIONS, read_predictions
+from .session import remembered, seeded
+from .watching import READY_MADE
 
 CHECKS: list[Check] = []
 check_boosted, check_best = collector(CHECKS, "boostedDT"), collector(CHECKS, "bestClassifier")
 
+TRAINING_SECONDS = 4 * SECONDS  # for a check that trains a whole classifier
+BEST_DIGITS, BEST_ROWS, BEST_GOAL = [1, 2, 3, 4], 120, 0.85
 
-def generalises(module: ModuleType, build: Callable, digits: list, rows: int, goal: float) -> None:
+
+@cache
+def _digits() -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """A model may be tuned to the challenge's ten columns, or may need many: it gets either."""
     X, y = load_digits(return_X_y=True)
-    order = np.random.default_rng(0).permutation(np.flatnonzero(np.isin(y, digits)))
-    train, test = order[:rows], order[rows:]
-    given = f"{rows} of scikit-learn's digits {digits} to train on, and the rest to test"
-    expected = f"an accuracy of {goal:.0%} or more"
-    with trying(module, given, expected):
+    components = PCA(10, whiten=True, svd_solver="full").fit_transform(X)
+    return {"10 components": components, "64 pixels": X / 16}, y
+
+
+@seeded
+def shuffled(rng: np.random.Generator) -> np.ndarray:
+    return rng.permutation(len(_digits()[1]))
+
+
+def _trial(
+    module: ModuleType, build: Callable, digits: list, rows: int, view: str
+) -> tuple[str, np.ndarray, np.ndarray]:
+    """Return the input in words, and the predicted and the true labels of unseen digits."""
+    X, y = _digits()[0][view], _digits()[1]
+    order = shuffled()[np.isin(y[shuffled()], digits)]
+    train, test = order[:rows], order[rows : rows + 200]
+    given = f"{rows} of scikit-learn's digits {digits}, as {view}, and 200 others to predict"
+    with trying(module, given, "a label for each row"):
         model = build()
         model.fit(X[train], y[train])
-        accuracy = np.mean(flat(model.predict(X[test])) == y[test])
-    if accuracy < goal:
-        raise Mistake(
-            "the model learns too little to generalise.", given, expected, f"{accuracy:.1%}"
-        )
+        predictions = flat(model.predict(X[test]))
+    if len(predictions) != len(test):
+        raise Mistake("", given, f"{len(test)} predictions", len(predictions))
+    return given, predictions, y[test]
 
 
-@check_boosted("is accurate on unseen rows", 9, *boosting.CHECKS, seconds=12, only_without_key=True)
+def _reaches(goal: float, given: str, predictions: np.ndarray, truth: np.ndarray) -> None:
+    if (accuracy := np.mean(predictions == truth)) < goal:
+        shifted = np.mean(predictions == truth - 1) >= goal and truth.min() == 1
+        likely = "predict returns class indexes, 0..K-1, not labels." if shifted else ""
+        raise Mistake(likely, given, f"an accuracy of {goal:.0%} or more", f"{accuracy:.1%}")
+
+
+def generalises(module: ModuleType, build: Callable, digits: list, rows: int, goal: float) -> None:
+    _reaches(goal, *_trial(module, build, digits, rows, "10 components"))
+
+
+@check_boosted(
+    "is accurate on unseen rows",
+    9,
+    *boosting.CHECKS,
+    seconds=TRAINING_SECONDS,
+    only_without_key=True,
+)
 def boosted_accuracy(module: ModuleType) -> None:
-    with forbidding(*boosting.BOOSTERS):
-        generalises(module, lambda: module.BoostedDT(60, 3), list(range(1, 10)), 500, 0.75)
+    def build() -> object:
+        return construct(module.BoostedDT, numBoostingIters=40, maxTreeDepth=4)
+
+    lowest = boosting.lowest_label(module)
+    with forbidding(*READY_MADE):
+        generalises(module, build, list(range(lowest, lowest + 9)), 400, 0.75)
 
 
-@check_best("fits and predicts", 2, seconds=15)
-def best_runs(module: ModuleType) -> None:
-    y = np.repeat([1, 2, 3], 15)
-    X = 10 * np.eye(3)[y - 1] + np.random.default_rng(0).random((len(y), 3))
-    given = "BestClassifier() on three far-apart clusters of 15 rows; predict a row of each"
-    with trying(module, given, [1, 2, 3]):
-        model = module.BestClassifier()
-        model.fit(X, y)
-        predictions = flat(model.predict(X[::15]))
-    signs = {"labels are assumed to be 0..K-1.": [0, 1, 2]}
-    expect(given, predictions, [1, 2, 3], "predict does not return the rows' labels.", signs)
+@remembered
+def _best_trial(module: ModuleType, view: str) -> tuple[str, np.ndarray, np.ndarray]:
+    try:
+        return _trial(module, lambda: module.BestClassifier(), BEST_DIGITS, BEST_ROWS, view)
+    except OutOfTime:
+        given = f"{BEST_ROWS} of scikit-learn's digits"
+        raise TooSlow(
+            "the code is too slow.", given, "a model in time", "out of CPU time"
+        ) from None
 
 
-@check_best("is accurate on unseen rows", 9, seconds=20, only_without_key=True)
-def best_accuracy(module: ModuleType) -> None:
-    generalises(module, lambda: module.BestClassifier(), [1, 2, 3, 4], 96, 0.85)
+class TooSlow(Crash):
+    pass
+
+
+def _best_fault(module: ModuleType, goal: float) -> Mistake | None:
+    """Return why the class falls short on both views of the digits, if it does."""
+    failures = []
+    for view in _digits()[0]:
+        mistake = fault(lambda view: _reaches(goal, *_best_trial(module, view)), view)
+        if mistake is None or isinstance(mistake, TooSlow):
+            return mistake
+        failures.append(mistake)
+    return min(failures, key=lambda mistake: isinstance(mistake, Crash))
+
+
+def _require_a_script(module: ModuleType, mistake: Mistake) -> None:
+    """Raise the mistake, unless the code could not be run here but has made its predictions."""
+    if not isinstance(mistake, Crash) or mistake.likely == NOT_WRITTEN:
+        raise mistake
+    source = Path(module.__file__ or "")
+    file = source.with_name(PREDICTIONS[1])
+    has_class = hasattr(module, "BestClassifier")
+    if not has_class and not re.search(rb"(?m)^[^#\n]*\w\(", source.read_bytes()):
+        raise Mistake(NOT_WRITTEN, source.name, "a class BestClassifier, or a script", "no code")
+    if not file.exists():
+        missing = Mistake("", f"{source.name}, a script", file.name, "no such file")
+        raise mistake if has_class else missing
+    read_predictions(file.name, file.read_bytes())
+
+
+@check_best("fits and predicts", 2, seconds=TRAINING_SECONDS)
+def best_runs(module: ModuleType) -> Remark | None:
+    if mistake := _best_fault(module, 0.5):  # twice what guessing gets
+        _require_a_script(module, mistake)
+        why = f"could not be run ({mistake.actual})" * hasattr(module, "BestClassifier")
+        return Remark(
+            f"bestClassifier.py {why or 'is a script'}: its predictions file stands for it."
+        )
+    return None
+
+
+@check_best("is accurate on unseen rows", 9, seconds=TRAINING_SECONDS, only_without_key=True)
+def best_accuracy(module: ModuleType) -> Remark | None:
+    if mistake := _best_fault(module, BEST_GOAL):
+        if not isinstance(mistake, Crash) and mistake.likely and not best_runs.passes(module):
+            return None  # accurate but for its labels, which the other check has charged for
+        _require_a_script(module, mistake)
+        text = (
+            "The accuracy of bestClassifier.py is not graded: its predictions file needs the key."
+        )
+        return Remark(text, graded=False)
+    return None
