@@ -1,102 +1,136 @@
 """`classbook handout` and `classbook grade`."""
 
-import csv
-import io
 import json
 import logging
 from argparse import Namespace
 from pathlib import Path
-from textwrap import indent
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from classbook.errors import InputError
-from classbook.files import as_cell, check_output, write_whole
+from classbook.files import check_output, write_whole
+from classbook.progress import progress
 from classbook.reading.flags import add_reading, reading_options
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from classbook.course.grading.grader import Result
+    from classbook.course.grading.submission import Submission
+
+ASSIGNMENTS = ("hw1", "hw3", "both")
 
 log = logging.getLogger(__name__)
 
 
 def add_commands(commands: Any) -> None:
-    summary = "write skeletons for students, a key, and a Gradescope autograder"
+    summary = "write skeletons for students, a key, a rubric and a Gradescope autograder"
     handout = commands.add_parser("handout", help=summary, description=summary)
     add = handout.add_argument
     add("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    add("--assignment", choices=ASSIGNMENTS, help="what to publish (both)")
     add("--challenge", type=Path, metavar="TABLE", help="a numeric table to make the challenge of")
+    add(
+        "--challenge-test", type=Path, metavar="TABLE", help="its test rows, if it is already split"
+    )
     add("--label", metavar="COLUMN", help="the table's label column (the last)")
+    add("--update", action="store_true", help="carry an edited rubric.toml into the kit in DIR")
     add_reading(handout, training=True)
     handout.set_defaults(run=_handout)
 
-    summary = "grade submissions: a report for one, a CSV gradebook for many"
+    summary = "grade submissions: a report for one, a CSV gradebook for a class"
     grade = commands.add_parser("grade", help=summary, description=summary)
     add = grade.add_argument
-    add("submissions", type=Path, nargs="+", metavar="SUBMISSION", help="a folder or a zip")
-    add("--key", type=Path, metavar="DIR", help="mark the predictions files with this key")
+    what = "a student's folder or archive, a folder of them, or a download of a course system"
+    add("submissions", type=Path, nargs="+", metavar="SUBMISSION", help=what)
+    add("--key", type=Path, metavar="DIR", help="the key and the rubric that `handout` wrote")
+    add("--assignment", choices=ASSIGNMENTS, help="what to grade (whatever anyone handed in)")
     add("--json", action="store_true", help="print Gradescope's results.json, for one submission")
     add("-o", "--output", type=Path, metavar="FILE", help="write to this file, not the terminal")
+    add("--feedback", type=Path, metavar="DIR", help="write a feedback file for each student")
+    add("--report", type=Path, metavar="FILE.pdf", help="write a one-page report on the class")
+    add("--jobs", type=int, metavar="N", help="how many to grade at once (one for each core)")
     grade.set_defaults(run=_grade)
-
-    for parser in (handout, grade):
-        what = "what to grade (each assignment that has a file handed in)"
-        parser.add_argument("--assignment", choices=("hw1", "hw3", "both"), help=what)
 
 
 def _handout(args: Namespace) -> None:
-    from classbook.course.handout.kit import write_handout
+    from classbook.course.handout.kit import update_handout, write_handout
     from classbook.reading.options import Reading
 
-    options = Reading(**reading_options(args))
-    write_handout(args.folder, args.challenge, args.label, options, args.assignment)
-    print(f"The challenge comes from {args.challenge or 'the stand-in, scikit-learn digits'}.")
+    if args.update:
+        if args.challenge or args.challenge_test or args.assignment:
+            raise InputError("--update changes only what the rubric sets. Use a new folder.")
+        update_handout(args.folder)
+    else:
+        options = args.label, Reading(**reading_options(args)), args.assignment
+        write_handout(args.folder, args.challenge, *options, args.challenge_test)
+        if args.assignment != "hw1":
+            stand_in = "the stand-in, scikit-learn digits"
+            print(f"The challenge comes from {args.challenge or stand_in}.")
     print(f"For students:   {args.folder / 'student'}")
-    print(f"For you alone:  {args.folder / 'key'}")
+    print(f"For you alone:  {args.folder / 'key'} (with rubric.toml)")
     print(f"For Gradescope: {args.folder / 'autograder.zip'} (it holds the key)")
 
 
 def _grade(args: Namespace) -> None:
-    from classbook.course.grading.grader import grade
-    from classbook.course.grading.key import load_key
+    from joblib import cpu_count
 
-    paths = args.submissions
-    if args.json and len(paths) > 1:
-        raise InputError("--json takes one submission. Without it, several make a CSV gradebook.")
-    check_output(args.output, *paths)
-    results = []
-    for result in grade(paths, load_key(args.key) if args.key else None, args.assignment):
-        results.append(result)
-        if len(paths) > 1:
-            log.info("%s: %s", paths[len(results) - 1], _total(result["tests"]))
-    if len(paths) > 1:
-        text = _gradebook(paths, results)
+    from classbook.course.grading.downloads import read_class
+    from classbook.course.grading.grader import for_gradescope, grade_all
+    from classbook.course.grading.key import key_file, load_key
+    from classbook.course.grading.rubric import Rubric, load_rubric
+    from classbook.course.marks.gradebook import gradebook, report
+
+    _check_arguments(args)
+    key = load_key(args.key) if args.key else None
+    rubric = load_rubric(key_file(args.key).parent) if args.key else Rubric()
+    submissions, is_class = read_class(args.submissions)
+    if args.json and len(submissions) > 1:
+        names = ", ".join(submission.name for submission in submissions[:3])
+        raise InputError(
+            f"--json takes one submission, and here are {len(submissions)}, such as {names}. "
+            "Without it, they make a CSV gradebook."
+        )
+    finished = grade_all(submissions, key, rubric, args.assignment, args.jobs or cpu_count())
+    results = _collect(finished, submissions, args.feedback)
+    if args.json:
+        text = json.dumps(for_gradescope(results[0], key, rubric), indent=1) + "\n"
     else:
-        text = json.dumps(results[0], indent=1) + "\n" if args.json else _report(results[0])
+        text = gradebook(results) if is_class else report(results[0])
     if args.output:
         write_whole(args.output, text)
     else:
         print(text, end="")
+    if args.report:
+        from classbook.course.marks.class_report import class_report
+
+        write_whole(args.report, class_report(results))
 
 
-def _total(tests: list[dict]) -> str:
-    return f"{sum(t['score'] for t in tests):g}/{sum(t['max_score'] for t in tests):g}"
+def _check_arguments(args: Namespace) -> None:
+    if args.jobs is not None and args.jobs < 1:
+        raise InputError(f"--jobs must be 1 or more, not {args.jobs}.")
+    if args.feedback and args.feedback.exists() and not args.feedback.is_dir():
+        raise InputError(f"{args.feedback} is a file: name a folder for the feedback.")
+    if args.output and args.report and args.output.resolve() == args.report.resolve():
+        raise InputError(f"{args.output} cannot hold both the gradebook and the report.")
+    for output in (args.output, args.report):
+        check_output(output, *args.submissions, args.key)
 
 
-def _report(result: dict) -> str:
-    lines, previous = [], ""
-    for test in result["tests"]:
-        lines.append(f"{test['status']:6} {_total([test]):>6}  {test['name']}")
-        if output := test["output"]:
-            lines.append(indent("The same cause." if output == previous else output, " " * 15))
-        previous = output
-    return "\n".join([*lines, f"Total: {_total(result['tests'])}\n"])
+def _collect(
+    finished: "Iterator[tuple[int, Result]]", submissions: "list[Submission]", feedback: Path | None
+) -> "list[Result]":
+    """Return the results in order, having written each student's feedback as it came."""
+    from classbook.course.marks.gradebook import feedback_names, report
 
-
-def _gradebook(paths: list[Path], results: list[dict]) -> str:
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    tests = results[0]["tests"]
-    writer.writerow(["submission", "score", "max_score", *(test["name"] for test in tests)])
-    names = [path.resolve().name for path in paths]
-    for path, name, result in zip(paths, names, results, strict=True):
-        scores = [result["score"], sum(test["max_score"] for test in tests)]
-        scores += [test["score"] for test in result["tests"]]
-        shown = name if names.count(name) == 1 else str(path)
-        writer.writerow([as_cell(shown), *(f"{score:g}" for score in scores)])
-    return text.getvalue()
+    results, names = {}, feedback_names(submissions)
+    try:
+        for place, result in progress(finished, "grading", len(submissions)):
+            results[place] = result
+            if feedback:
+                write_whole(feedback / names[place], report(result, for_student=True))
+    except KeyboardInterrupt:
+        if results:
+            log.info("%d results are kept. The same command goes on from there.", len(results))
+        raise
+    return [results[place] for place in range(len(submissions))]

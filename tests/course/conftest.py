@@ -1,4 +1,5 @@
 import json
+import runpy
 import shutil
 from pathlib import Path
 
@@ -6,7 +7,26 @@ import pytest
 
 from classbook.course.handout.kit import write_handout
 
-PLAIN = Path(__file__).with_name("plain")
+CORPUS = Path(__file__).with_name("corpus")
+collect_ignore = ["corpus"]
+
+
+def pytest_generate_tests(metafunc):
+    """The tests take a sample of the corpus. benchmarks/grading.py takes all of it."""
+    if "right" in metafunc.fixturenames:
+        slow = {"tuned/boostedDT.py", "literal/boostedDT.py", "plain/boostedDT.py"}
+        files = [path.relative_to(CORPUS).as_posix() for path in sorted(CORPUS.glob("*/*.py"))]
+        files = [name for name in files if name not in slow and "bestClassifier" not in name]
+        metafunc.parametrize("right", [CORPUS / name for name in files], ids=files)
+    if "wrong" in metafunc.fixturenames:
+        mistakes = runpy.run_path(str(CORPUS / "mistakes.py"))["MISTAKES"]
+        sample = [each for each in mistakes if each.tested]
+        metafunc.parametrize("wrong", sample, ids=lambda each: f"{each.file}: {each.new[:40]}")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return CORPUS
 
 
 @pytest.fixture(scope="session")
@@ -20,12 +40,15 @@ def kit(tmp_path_factory):
 def plain(tmp_path):
     """Return a function that copies the plain solutions, with one piece of one file replaced."""
 
-    def copy(module=None, old="", new="", name="submission"):
-        folder = Path(shutil.copytree(PLAIN, tmp_path / name))
+    def copy(module=None, old="", new="", name="submission", alone=False):
+        folder = Path(shutil.copytree(CORPUS / "plain", tmp_path / name))
         if module:
             text = (folder / f"{module}.py").read_text()
             assert not old or text.count(old) == 1
             (folder / f"{module}.py").write_text(text.replace(old, new) if old else text + new)
+        for path in folder.glob("*.py"):
+            if alone and path.stem != module:
+                path.unlink()
         return folder
 
     return copy

@@ -1,26 +1,46 @@
+"""`classbook grade`, through real worker processes."""
+
 import csv
+import json
 import shutil
 from pathlib import Path
 from zipfile import ZipFile
 
-import numpy as np
 import pytest
+from pypdf import PdfReader
 
 from classbook.course.checks import ASSIGNMENTS, CHECKS
+from classbook.course.checks.predictions import PREDICTIONS
+from classbook.course.grading import pool
+from classbook.course.grading.grader import grade_all
 from classbook.course.grading.key import load_key
-from classbook.course.grading.submission import PREDICTIONS
-from classbook.resources import module_file, project_file
+from classbook.course.grading.rubric import Rubric
+from classbook.course.grading.submission import Submission
+from classbook.course.marks.gradebook import feedback_names
+from classbook.course.marks.similarity import alike
+from classbook.resources import module_file
 
-HW1 = "--assignment", "hw1"
-PREDICT = "    def score(x, label):\n"
+START = "    everything = np.arange(len(all_labels))\n"
+MEAN = "crossval: returns the mean accuracy"
+SLOW = "    import time; time.sleep(0.03)\n"
+SCRIPT = "import numpy as np\nmodel.fit(np.loadtxt('data/challengeTrainLabeled.dat'))\n"
 
-
-def test_the_points_are_the_handouts():
-    points = dict.fromkeys((check.module for check in CHECKS.values()), 0)
-    for check in CHECKS.values():
-        points[check.module] += check.points
-    assert points.pop("boostedDT") + points.pop("bestClassifier") == 40
-    assert points == {"naiveBayes": 35, "naive_bayes": 5, "decision_tree": 5, "crossval": 5}
+# What goes into cross_validate, or below it, and then its points and part of what it is told.
+WILD = {
+    "endless": (START, "    while True: print('x' * 999)\n", 0, "too slow, or never ends"),
+    "aborts": (START, "    import os; os.abort()\n", 0, "crashed"),
+    "exits": (START, "    import sys; sys.exit(0)\n", 0, "sys.exit"),
+    "greedy": (START, "    np.ones(2**27)\n", 0, "more memory"),
+    "old": ("", "print 'done'\n", 0, "Python 2"),
+    "borrows": (START, "    import naiveBayes\n", 0, "not in the submission"),
+    "sleeps": (START, "    import time; time.sleep(999)\n", 0, "on the clock"),
+    "waits": (START, SLOW, 5, ""),
+    "script": ("", "data = np.loadtxt('data/train.data')\n", 5, '__name__ == "__main__"'),
+    "asks": ("", "input()\n", 5, "was skipped"),
+    "spins": ("", "while True: pass\n", 5, "takes too long"),
+    "imports": ("", "import classbook\n", 5, "not in the submission"),
+    "looks": ("", "import os; assert os.listdir() == ['crossval.py']\n", 5, ""),
+}
 
 
 def test_our_modules_earn_full_marks(graded, tmp_path):
@@ -29,121 +49,140 @@ def test_our_modules_earn_full_marks(graded, tmp_path):
     assert graded(tmp_path) == (90, {})
 
 
-def test_plain_solutions_earn_full_marks(graded, plain):
-    assert graded(plain()) == (90, {})
-
-
-def test_the_skeletons_earn_nothing(graded, kit):
-    score, failures = graded(kit / "student")
-    assert score == 0
-    assert all("not written yet" in output for output in failures.values())
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        (PREDICT, "    while True: print('x' * 999)\n" + PREDICT, "Timed out"),
-        (PREDICT, "    import os; os.abort()\n" + PREDICT, "crashed"),
-        (PREDICT, "    import sys; sys.exit(0)\n" + PREDICT, "sys.exit"),
-        (PREDICT, "    np.ones(2**30)\n" + PREDICT, "more memory"),
-        (PREDICT, "    xrange(3)\n" + PREDICT, "Python 2"),
-        ("", "print 'done'\n", "Python 2 syntax"),
-        ("", "np.loadtxt('data/train.data')\n", '__name__ == "__main__"'),
-        ("", "input()\n", '__name__ == "__main__"'),
-        ("", "from naiveBayes_helpers import x\n", "not there"),
-        ("", "import classbook\n", "not in the submission"),
-    ],
-)
-def test_a_wild_module_costs_only_its_own_checks(old, new, message, graded, plain):
-    score, failures = graded(plain("naive_bayes", old, new), *HW1)
-    assert score == 10
-    assert len(failures) == 5
-    assert all(message in output for output in failures.values())
-
-
-def test_a_missing_file_never_resolves_to_the_installed_solution(graded, plain):
-    folder = plain("decision_tree", "", "from crossval import cross_validate\n")
-    (folder / "crossval.py").rename(folder / "CrossVal.txt")
-    score, failures = graded(folder, *HW1)
-    assert score == 5
-    assert "crossval.py is missing" in failures["crossval: returns the mean accuracy"]
-    assert "not in the submission" in failures["decision_tree: stops at max_depth"]
-
-
-def test_the_child_is_given_no_key(graded, plain, kit):
-    looks = "import os, sys\nassert 'key' not in str([os.listdir(), os.environ, sys.orig_argv[2:]])"
-    folder = plain("crossval", "", looks)
-    shutil.copy(kit / "key" / "key.json", folder)
-    assert graded(folder, "--key", kit / "key", *HW1) == (15, {})
-
-
-def test_with_a_key_the_predictions_earn_points(graded, plain, kit):
-    folder = plain()
-    (folder / PREDICTIONS[0]).write_text(str(load_key(kit).labels)[1:-1])
-    score, failures = graded(folder, "--key", kit / "key", "--assignment", "hw3")
-    assert score == 66
-    assert failures == {f"{PREDICTIONS[1]}: accuracy": f"{PREDICTIONS[1]} is missing."}
-
-
-@pytest.mark.parametrize(
-    ("write", "share", "diagnosis"),
-    [
-        (lambda y: "\ufeff" + ",".join(map(str, y)) + ",\r\n", 1, "100.0%"),
-        (lambda y: ", ".join(f"{label:.18e}" for label in y), 1, "100.0%"),
-        (lambda y: str(np.random.default_rng(0).permutation(y).tolist())[1:-1], 0, "shuffled"),
-        (lambda y: str(y[:-1])[1:-1], 0, "too short"),
-        (lambda y: "", 0, "too short"),
-        (lambda y: "\n".join(map(str, y)), 0.5, "many lines"),
-        (lambda y: str([label - 1 for label in y])[1:-1], 0, "0..K-1"),
-        (str, 0, "besides labels"),
-    ],
-)
-def test_a_predictions_file_is_marked(write, share, diagnosis, kit):
-    key = load_key(kit)
-    earned, _, output = key.mark(PREDICTIONS[0], write(key.labels).encode())
-    assert earned == pytest.approx(share, abs=0.03)
-    assert diagnosis in output
-
-
-def test_many_submissions_make_a_gradebook(cli, plain):
-    wrong = plain("naive_bayes", "2 * alpha", "alpha", name="=1+1")
-    with ZipFile("zipped.zip", "w") as archive:
-        for file in plain().glob("*.py"):
-            archive.write(file, f"hw1/code/{file.name}")
-            archive.writestr(f"__MACOSX/hw1/._{file.name}", "\0")
-    Path("broken.zip").write_text("not a zip")
-    rows = list(csv.reader(cli("grade", wrong, "zipped.zip", "broken.zip", *HW1).out.splitlines()))
-    assert rows[0][3:] == [check.name for check in ASSIGNMENTS["hw1"]]
-    assert [row[:3] for row in rows[1:]] == [
-        ["'=1+1", "14", "15"],
-        ["zipped.zip", "15", "15"],
-        ["broken.zip", "0", "15"],
+def test_wild_code_costs_only_what_it_breaks_and_waiting_costs_nothing(corpus, kit):
+    source = (corpus / "plain" / "crossval.py").read_text()
+    sources = [
+        source.replace(old, new + old) if old else source + new for old, new, *_ in WILD.values()
     ]
+    submissions = [Submission("", {"crossval.py": text.encode()}) for text in sources]
+    rubric = Rubric(limits=Rubric().limits | {"cpu_seconds": 0.3, "clock_seconds": 10})
+    results = dict(grade_all(submissions, load_key(kit), rubric, "hw1"))
+    for place, (name, (_, _, points, message)) in enumerate(WILD.items()):
+        result = results[place]
+        told = [mark.output for mark in result.marks[-5:]] if not points else result.notes[2:]
+        assert result.score == points, name
+        assert bool(told) == bool(message), name
+        assert all(message in text for text in told), name
 
 
-def test_the_report_covers_the_assignment_that_was_handed_in(cli, plain):
-    folder = plain("naive_bayes", "p, 1 - p)", "p, 1)")
-    for name in ("boostedDT", "bestClassifier", "naiveBayes"):
-        (folder / f"{name}.py").unlink()
-    report = cli("grade", folder).out
-    assert "absent words are ignored" in report
-    assert report.endswith("/15\n")
+def test_best_classifier_may_be_any_class_or_a_script(corpus, kit):
+    predictions = {PREDICTIONS[1]: str(load_key(kit).labels)[1:-1].encode()}
+    sources = [path.read_bytes() for path in sorted(corpus.glob("*/bestClassifier.py"))]
+    handed_in = [{"bestClassifier.py": source} for source in [*sources, SCRIPT.encode()]]
+    handed_in.append(handed_in[-1] | predictions)
+    results = dict(grade_all([Submission("", files) for files in handed_in], None, Rubric()))
+    marks = [(results[place].score, results[place].max_score) for place in sorted(results)]
+    assert marks == [(11, 75)] * len(sources) + [(0, 75), (2, 66)]
+    assert "not graded" in results[len(handed_in) - 1].notes[-1]
+
+
+def test_the_rubric_sets_the_points_and_what_is_seen(cli, plain, kit):
+    key, folder = Path(shutil.copytree(kit / "key", "key")), plain("crossval", alone=True)
+    (folder / "bestClassifier.py").write_text(SCRIPT)
+    (folder / PREDICTIONS[1]).write_text(str(load_key(key).labels)[1:-1])
+    rubric = (key / "rubric.toml").read_text().replace(f'"{MEAN}" = 1', f'"{MEAN}" = 2.5')
+    rubric = rubric.replace("leaderboard = false", f'leaderboard = true\n"{MEAN}" = "hidden"')
+    (key / "rubric.toml").write_text(rubric)
+    result = json.loads(cli("grade", folder, "--key", key, "--json", "--feedback", "out").out)
+    tests = {test["name"]: test for test in result["tests"]}
+    assert result["score"] == 2 + 9 + 6.5
+    assert (tests[MEAN]["max_score"], tests[MEAN]["visibility"]) == (2.5, "hidden")
+    assert [entry["value"] for entry in result["leaderboard"]] == [0, 100]
+    assert MEAN not in Path("out/submission.txt").read_text()
+
+
+def test_a_download_becomes_a_gradebook_feedback_and_a_report(cli, corpus, kit, pdf_text):
+    right = (corpus / "loops" / "naive_bayes.py").read_text()
+    copied = right.replace("own", "mine").replace("    d, n", "    # my own work\n    d, n")
+    with ZipFile("submissions.zip", "w") as archive:
+        archive.writestr("doejane_11_500_naive_bayes.py", right)
+        archive.writestr(
+            "roerick_LATE_12_501_naive_bayes-1.py", copied.replace("2 * alpha) for", "alpha) for")
+        )
+        archive.writestr("poepat_13_502_hw1.zip", "not a zip")
+        archive.write(kit / "student" / "crossval.py", "zoezed_14_503_crossval.py")
+    Path("=1+#panic()").mkdir()
+    output = "--feedback", "feedback", "--report", "class.pdf", "--jobs", 1
+    out = cli("grade", "submissions.zip", "=1+#panic()", *output).out
+    header, *rows = csv.reader(out.splitlines())
+    checks = [check.name for check in ASSIGNMENTS["hw1"]]
+    assert header == ["submission", "score", "max_score", *checks, "student_id", "late", "notes"]
+    assert [[*row[:3], *row[-3:-1]] for row in rows] == [
+        ["doejane", "5", "15", "11", ""],
+        ["poepat", "0", "15", "13", ""],
+        ["roerick", "4", "15", "12", "yes"],
+        ["zoezed", "0", "15", "14", ""],
+        ["'=1+#panic()", "0", "15", "", ""],
+    ]
+    reasons = (
+        "crossval.py is missing",
+        "could not be opened",
+        "naive_bayes-1.py",
+        "skeleton",
+        "No file",
+    )
+    assert all(reason in row[-1] for reason, row in zip(reasons, rows, strict=True))
+    assert "needs 2 alpha" in Path("feedback/roerick_12.txt").read_text()
+    assert len(list(Path("feedback").iterdir())) == 5
+    assert len(PdfReader("class.pdf").pages) == 1
+    for words in ("5 submissions, 1 late", "needs 2 alpha", "doejane, roerick"):
+        assert words in pdf_text("class.pdf")
+
+
+def test_an_interrupted_run_keeps_what_it_finished(corpus, monkeypatch):
+    sources = [path.read_bytes() for path in sorted(corpus.glob("*/crossval.py"))][:3]
+    jobs = [pool.Job({"crossval.py": source}, [MEAN], Rubric().limits, 1) for source in sources]
+    asked = []
+
+    def run(worker, job):
+        asked.append(jobs.index(job))
+        if asked == [0, 1]:
+            raise KeyboardInterrupt
+        return {"job": jobs.index(job)}
+
+    monkeypatch.setattr(pool.Worker, "run", run)
+    with pytest.raises(KeyboardInterrupt):
+        list(pool.run_jobs(jobs, 1))
+    assert dict(pool.run_jobs(jobs, 1)) == {place: {"job": place} for place in range(3)}
+    assert sorted(asked) == [0, 1, 1, 2]
+    assert not any(job.stored.exists() for job in jobs)
+
+
+def test_only_copies_are_alike(corpus, kit):
+    honest = [
+        Submission(str(path), {path.name: path.read_bytes()}) for path in corpus.glob("*/*.py")
+    ]
+    given = {path.name: path.read_bytes() for path in (kit / "student").glob("*.py")}
+    honest += [Submission(name, given) for name in ("idle", "also idle")]
+    same = [
+        Submission(name, {PREDICTIONS[0]: text}) for name, text in (("a", b"1,2"), ("b", b"1.0, 2"))
+    ]
+    assert alike(honest + same) == [{"students": ["a", "b"], "files": [PREDICTIONS[0]]}]
+
+
+def test_no_two_students_share_a_feedback_file():
+    names = feedback_names([Submission(name) for name in ("a/b", "A b", "../..", "?")])
+    assert names == ["a_b.txt", "A_b (2).txt", "student.txt", "student (2).txt"]
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
-    [("{", "damaged"), ('{"format": 1}', "damaged"), ('{"format": 9}', "newer")],
+    ("arguments", "message"),
+    [
+        (["nobody.zip"], "nobody.zip"),
+        (["class", "--json"], "here are 2"),
+        (["class", "--jobs", "0"], "1 or more"),
+        (["class", "--report", "class"], "is a folder"),
+        (["class", "--feedback", "class/al/crossval.py"], "is a file"),
+    ],
 )
-def test_an_unusable_key_is_a_clear_error(content, message, cli, plain):
-    Path("key.json").write_text(content)
-    assert message in cli("grade", plain(), "--key", ".", status=1).err
+def test_a_mistaken_command_is_an_error_and_no_grade(arguments, message, cli, plain):
+    for name in ("class/al", "class/bo"):
+        plain(name=name)
+    assert message in cli("grade", *arguments, status=1).err
 
 
-def test_a_mistyped_path_is_an_error_and_no_grade(cli):
-    assert "nobody.zip" in cli("grade", "nobody.zip", status=1).err
-
-
-def test_a_key_of_format_1_opens():
-    key = load_key(project_file("tests/fixtures/key-1.json"))
-    assert key.class_names == {"1": "setosa", "2": "versicolor", "3": "virginica"}
-    assert key.mark(PREDICTIONS[1], str(key.labels)[1:-1].encode())[:2] == (1, 1)
+def test_the_manuals_example_runs(run_examples, tmp_path):
+    run_examples("instructors.md", tmp_path)
+    rows = list(csv.DictReader((tmp_path / "grades.csv").read_text().splitlines()))
+    assert [(row["submission"], row["score"]) for row in rows] == [("jane", "0"), ("rick", "0")]
+    assert "not written yet" in (tmp_path / "feedback" / "jane.txt").read_text()

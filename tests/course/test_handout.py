@@ -1,6 +1,7 @@
 import ast
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,8 @@ import typst
 from sklearn.datasets import load_wine
 
 from classbook.course.checks import CHECKS
+from classbook.course.checks.handin import FILES
+from classbook.course.checks.predictions import PREDICTIONS
 from classbook.course.grading.key import load_key
 from classbook.course.handout.skeleton import REGION
 from classbook.datasets.challenge import load_challenge
@@ -24,19 +27,102 @@ WITHOUT_CLASSBOOK = "import sys; sys.modules['classbook'] = None\n"
 
 def run_as_student(folder, code):
     command = [sys.executable, "-c", WITHOUT_CLASSBOOK + code]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
-def test_the_checks_fail_and_then_pass_without_classbook(kit, plain, tmp_path):
-    folder = shutil.copytree(kit / "student", tmp_path / "student")
-    test = "import pytest; pytest.main(['-q', 'test_checks.py'])"
-    before = run_as_student(folder, test).stdout
-    assert f"{len(CHECKS)} failed in" in before
-    assert "not written yet" in before
-    shutil.copytree(plain(), folder, dirs_exist_ok=True)
-    after = run_as_student(folder, test.replace(", 'test_checks.py'", "")).stdout
-    assert " passed" in after.splitlines()[-1]
-    assert "failed" not in after.splitlines()[-1], after
+def script(name, *arguments):
+    arguments = [name, *arguments]
+    return f"import runpy; sys.argv = {arguments}; runpy.run_path({name!r}, run_name='__main__')\n"
+
+
+@pytest.fixture
+def student(kit, tmp_path):
+    return shutil.copytree(kit / "student", tmp_path / "student")
+
+
+def test_the_skeletons_earn_nothing_as_on_windows(student):
+    without_posix = "import os; del os.fork; sys.modules['resource'] = None\n"
+    report = run_as_student(student, without_posix + script("check.py")).stdout
+    assert report.count("FAILED") == len(CHECKS)
+    assert set(re.findall("Likely mistake: (.*)", report)) == {"this part is not written yet."}
+    assert report.endswith("Total: 0/90\n")
+
+
+def test_what_passes_the_checks_runs_in_the_scripts_and_is_packed(student, corpus, kit):
+    shutil.copytree(corpus / "literal", student, dirs_exist_ok=True)
+    (student / "tools").mkdir()
+    (student / "tools" / "io.py").write_text("")
+    with (student / "bestClassifier.py").open("a") as file:
+        file.write("import tools.io\n")
+    (student / PREDICTIONS[0]).write_text(str(load_key(kit).labels)[1:-1])
+    (student / PREDICTIONS[1]).write_text("1, 2, 3")
+    code = "import test_boostedDT; print(test_boostedDT.accuracies(13)[1] > 0.9)\n"
+    code += script("test_onlineNaiveBayes.py") + script("check.py", "naiveBayes.py")
+    code += script("hand_in.py", "hw3", "jdoe", "--anyway") + script("hand_in.py", "hw3", "other")
+    done = run_as_student(student, code)
+    assert done.stdout.startswith("True\n")
+    assert done.stdout.count("801/899") == 2
+    assert "Total: 35/35" in done.stdout
+    assert "the list is too short" in done.stdout
+    assert "Nothing was packed" in done.stderr
+    [packed] = student.glob("*.zip")
+    assert ZipFile(packed).namelist() == [*FILES["hw3"], "tools/io.py"]
+
+
+NOTEBOOK = """
+import json, matplotlib, numpy as np, load_all_data
+from scipy import sparse
+matplotlib.use("agg")
+labels = np.arange(60) % 3
+words = np.random.default_rng(0).random((6, 60)) < 0.2 + 0.6 * np.eye(3)[[0, 1, 2] * 2][:, labels]
+data = sparse.csc_matrix(words)  # many of the documents are identical
+load_all_data.load_all_data = lambda: (6, 60, 60, data, data, labels, labels)
+for name in ("test_predictors", "cv_predictors"):
+    for cell in json.load(open(f"notebooks/{name}.ipynb"))["cells"]:
+        exec("".join(cell["source"]) * (cell["cell_type"] == "code"))
+"""
+
+
+def test_the_notebooks_run_with_dense_only_code_and_algorithm_1(student, corpus):
+    shutil.copytree(corpus / "literal", student, dirs_exist_ok=True)
+    done = run_as_student(student, NOTEBOOK)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("test accuracy") == 4
+
+
+def test_hw1_is_published_alone_and_follows_an_edited_rubric(cli, plain):
+    cli("handout", "kit", "--assignment", "hw1")
+    published = {path.name: path.read_text() for path in Path("kit/student").rglob("*.*")}
+    assert not [name for name in published if re.search("boost|challenge|hw3|multinomial", name)]
+    assert "SAMME" not in published["README.md"]
+    assert "let hw3" not in published["problems.typ"]
+    typst.compile("kit/student/writeup/hw1.typ")
+    rubric = Path("kit/key/rubric.toml")
+    rubric.write_text(rubric.read_text().replace('mean accuracy" = 1', 'mean accuracy" = 6'))
+    cli("handout", "kit", "--update")
+    assert ZipFile("kit/autograder.zip").read("rubric.toml") == rubric.read_bytes()
+    assert "| returns the mean accuracy | 6 |" in Path("kit/student/README.md").read_text()
+    shutil.copy(plain() / "crossval.py", "kit/student")
+    code = script("check.py") + "import pytest; pytest.main(['-q'])"
+    report = run_as_student("kit/student", code).stdout
+    assert "Total: 10/20" in report
+    assert "10 failed, 5 passed" in report
+
+
+def test_an_existing_split_is_kept(cli):
+    wine = load_wine(as_frame=True).frame.sample(frac=1, random_state=0)
+    wine[:60].to_csv("train.csv", index=False)
+    wine[60:].iloc[:, ::-1].to_csv("test.csv", index=False)
+    cli("handout", "kit", "--challenge", "train.csv", "--challenge-test", "test.csv")
+    challenge, key = load_challenge("kit/student/data"), load_key(Path("kit"))
+    rows = np.r_[
+        np.c_[challenge.X, challenge.y - 1], np.c_[challenge.X_test, np.array(key.labels) - 1]
+    ]
+    assert rows.tolist() == wine.to_numpy().tolist()
+    wine[60:].drop(columns="target").to_csv("test.csv", index=False)
+    split = "--challenge", "train.csv", "--challenge-test", "test.csv"
+    assert "target" in cli("handout", "other", *split, status=1).err
 
 
 def test_the_data_loading_and_the_given_functions_work_alone(kit):
@@ -105,14 +191,17 @@ def test_the_autograder_runs_in_gradescopes_layout(kit, plain, tmp_path):
         assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111 == 0o111
         assert not {f"{module}.py" for module in MODULES} & set(archive.namelist())
     subprocess.run(["bash", "-n", tmp_path / "source" / "setup.sh"], check=True)
-    submission = plain("naive_bayes", "2 * alpha", "alpha")
+    submission = plain("bestClassifier", alone=True)
     for file in ("predictions-BoostedDT.dat", "predictions-BestClassifier.dat"):
         (submission / file).write_text(str(load_key(kit).labels)[1:-1])
-    script = shutil.copy(tmp_path / "source" / "run_autograder", tmp_path)
+    entry = shutil.copy(tmp_path / "source" / "run_autograder", tmp_path)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    subprocess.run(["bash", script], env={"PATH": path}, check=True)
+    subprocess.run(["bash", entry], env={"PATH": path}, check=True)
     results = json.loads((tmp_path / "results" / "results.json").read_text())
-    assert results["score"] == sum(test["score"] for test in results["tests"]) == 89
-    assert [entry["value"] for entry in results["leaderboard"]] == [100, 100]
+    assert results["score"] == sum(test["score"] for test in results["tests"]) == 20
+    shown = {test["name"]: test for test in results["tests"] if test["visibility"] == "visible"}
+    assert [name for name in shown if ".dat" in name] == [f"{file}: form" for file in PREDICTIONS]
+    assert "100.0" not in json.dumps([shown, results["output"]])
+    assert "leaderboard" not in results
     for test in results["tests"]:
         assert set(test) == {"name", "score", "max_score", "status", "output", "visibility"}

@@ -1,19 +1,19 @@
 """The grading key, and the marking of a predictions file against it."""
 
 import json
-import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
-from classbook.course.checks.core import feedback
-from classbook.course.grading.submission import PREDICTIONS
+from classbook.course.checks.core import Mistake, fault, feedback
+from classbook.course.checks.predictions import PREDICTIONS, check_one_line, read_predictions
 from classbook.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 NAME = "key.json"
-FORM = "1, 2, 1, 9, ... on one line"
+ABOVE_GUESSING = 0.05  # in the mean of the classes' recalls
 
 
 @dataclass
@@ -22,7 +22,12 @@ class Key:
     class_names: dict[str, str]  # the challenge's label -> the source table's
     baseline: float  # the accuracy that earns nothing
     full_marks: dict[str, float]  # predictions file -> the accuracy that earns everything
-    labels: list[int]  # of the test rows, in order
+    labels: list[int]  # of the test rows, in order. There are none for hw1 alone.
+    seed: int = 0  # of the checks' inputs
+
+    def __post_init__(self) -> None:
+        # Format 1 has no seed. Its labels are as secret as one.
+        self.seed = self.seed or crc32(json.dumps(self.labels).encode())
 
     def to_json(self) -> str:
         fields = {"format": FORMAT, **asdict(self)}
@@ -31,51 +36,51 @@ class Key:
 
     def mark(self, name: str, content: bytes) -> tuple[float, float | None, str]:
         """Return the share of the points, the accuracy if there is one, and the feedback."""
-        text = content.decode("utf-8-sig", errors="replace").strip()
-        cells = [cell for cell in re.split(r"[,\s]+", text) if cell]
-        strays = [cell for cell in cells if not re.fullmatch(r"[0-9]{1,9}(\.0*(e\+00)?)?", cell)]
-        if strays:
-            likely = "the file holds something besides labels and commas, or is not UTF-8."
-            return 0, None, feedback(likely, name, FORM, f"{strays[0][:40]!r} in {text[:40]!r}")
-        if len(cells) != len(self.labels):
-            likely = f"the list is too {'short' if len(cells) < len(self.labels) else 'long'}."
-            return 0, None, feedback(likely, name, f"{len(self.labels)} predictions", len(cells))
-
-        guesses, truth = np.array(cells, dtype=float).astype(int), np.array(self.labels)
-        accuracy, goal = float(np.mean(guesses == truth)), self.full_marks[name]
-        share = (accuracy - self.baseline) / (goal - self.baseline) if goal > self.baseline else 0
-        share = 1.0 if accuracy >= goal else max(0.0, share)
-        if lines := text.count("\n") + text.count("\r") - text.count("\r\n"):
-            likely = "the predictions are on many lines. That costs half of their points."
-            return share / 2, accuracy, feedback(likely, name, FORM, f"{lines + 1} lines")
+        try:
+            guesses = read_predictions(name, content, len(self.labels))
+        except Mistake as mistake:
+            return 0, None, str(mistake)
+        accuracy, share = float(np.mean(guesses == self.labels)), self._share(name, guesses)
+        if many_lines := fault(check_one_line, name, content):
+            return share / 2, accuracy, str(many_lines)
         if share == 1:
             return 1.0, accuracy, f"Accuracy {accuracy:.1%}."
-        likely = self._why_wrong(guesses, truth, share)
-        return share, accuracy, feedback(likely, name, f"{goal:.1%} right", f"{accuracy:.1%}")
+        likely = ""
+        if len(set(guesses)) == 1:
+            likely = "every prediction is the same label."
+        elif guesses.max() < max(self.labels) and self._share(name, guesses + 1) > 0.5 > share:
+            likely = "the labels are 0..K-1. The challenge's start at 1."
+        goal = f"{max(self.full_marks[name], self.baseline):.1%} right"
+        return share, accuracy, feedback(likely, name, goal, f"{accuracy:.1%}")
 
-    def _why_wrong(self, guesses: np.ndarray, truth: np.ndarray, share: float) -> str:
-        if guesses.min() == 0 and np.mean(guesses + 1 == truth) > np.mean(guesses == truth):
-            return "labels are assumed to be 0..K-1. The challenge's start at 1."
-        overlap = sum(min(np.sum(guesses == k), np.sum(truth == k)) for k in set(self.labels))
-        if share < 0.25 and overlap > 0.8 * len(truth):
-            return (
-                "the predictions are shuffled: the right labels, but not in the test file's order."
-            )
-        return "the model is not accurate enough. Tune it by cross-validation."
+    def _share(self, name: str, guesses: np.ndarray) -> float:
+        truth, goal = np.array(self.labels), self.full_marks[name]
+        accuracy = np.mean(guesses == truth)
+        if goal > self.baseline:
+            return float(np.clip((accuracy - self.baseline) / (goal - self.baseline), 0, 1))
+        # One class is so common that a constant reaches the goal. So ask for more than a constant.
+        recalls = [np.mean(guesses[truth == label] == label) for label in set(self.labels)]
+        finds_rare_classes = np.mean(recalls) > 1 / len(recalls) + ABOVE_GUESSING
+        return float(accuracy > self.baseline or (accuracy >= goal and finds_rare_classes))
 
 
-def load_key(path: Path) -> Key:
-    """Read a key, given its file, its folder or the handout's folder."""
+def key_file(path: Path) -> Path:
+    """Find a key, given its file, its folder or the handout's folder."""
     file = next((p for p in (path / NAME, path / "key" / NAME, path) if p.is_file()), None)
     if file is None:
         raise InputError(f"{path} holds no {NAME}: name the key folder that `handout` wrote.")
+    return file
+
+
+def load_key(path: Path) -> Key:
+    file = key_file(path)
     try:
         fields = json.loads(file.read_bytes())
-        newer = fields.pop("format") > FORMAT
-        if not newer:
+        if fields.pop("format") <= FORMAT:
             key = Key(**fields)
+            np.random.default_rng(key.seed)  # any field of the wrong kind shows here, or below
             for name in PREDICTIONS:
-                key.mark(name, b"1," * len(key.labels))  # any field of the wrong kind shows here
+                key.mark(name, b"1," * len(key.labels))
             return key
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{file} is damaged, or is not a grading key ({error}).") from None

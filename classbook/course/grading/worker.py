@@ -1,38 +1,124 @@
-"""Runs checks on one submission: `python worker.py NAME...` in its folder, a JSON line per check.
+"""Runs checks on submissions: a JSON job on each line in, its verdicts on a line out.
 
-This process loads the libraries once and never runs a student's code. Each check runs in a
-fork of it, under limits. It is a script, so that nothing of classbook is imported.
+This process loads the libraries and makes the inputs once, and never runs a student's code.
+Each module is checked in a fork of it, under limits. It is a script, so that nothing of
+classbook is imported.
 """
 
+import __future__
+
+import ast
+import gc
 import json
 import os
 import resource
 import signal
 import sys
 import time
-from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
 from importlib import import_module
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from itertools import groupby
 from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 sys.path.insert(0, str(Path(__file__).parents[1]))  # where `checks` is
 
 from checks import CHECKS
-from checks.core import Check, Mistake, describe
+from checks.core import PYTHON_2, SECONDS, Check, OutOfTime, describe, evident_cause
+from checks.running import GUARD, Verdict, import_problem, load, verdict
+from checks.session import FAMILIES, session
 
-MEMORY_BYTES, FILE_BYTES, MESSAGE_CHARACTERS = 3 * 2**30, 2**26, 3000
+FILE_BYTES, MESSAGE_CHARACTERS = 2**26, 3000
 SOLUTIONS = {check.module for check in CHECKS.values()} | {"classbook", "load_all_data"}
-GUARD = 'Put a script\'s code under `if __name__ == "__main__":`.'
+DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
+SLOW_IMPORTS = ("matplotlib.pyplot", "pandas")
+GRACE_SECONDS = 2  # from the timer's exception to the kill, for code that never sees it
+CHECKS_TO_A_FILE = 4  # a file may use the time of this many, and more if it has long checks
 
 
+@dataclass
+class Budget:
+    """A file's time. Once most is spent, each check gets half of the rest, so none gets nothing."""
+
+    limits: dict[str, float]
+    checks: list[Check]
+    spent: float = 0  # as a number of ordinary checks' limits
+
+    def share(self, check: Check) -> float:
+        """Return how many times the limits for an ordinary check this one may use."""
+        own = check.seconds / SECONDS
+        whole = CHECKS_TO_A_FILE + 2 * sum(each.seconds / SECONDS - 1 for each in self.checks)
+        return min(own, max((whole - self.spent) / 2, own / 20))
+
+    def cpu_seconds(self, check: Check) -> float:
+        return self.limits["cpu_seconds"] * self.share(check)
+
+    def clock_seconds(self, check: Check) -> float:
+        return self.limits["clock_seconds"] * self.share(check)
+
+
+@contextmanager
+def cpu_limit(seconds: float) -> Iterator[None]:
+    def interrupt(*_: Any) -> None:
+        raise OutOfTime
+
+    signal.signal(signal.SIGPROF, interrupt)
+    signal.setitimer(signal.ITIMER_PROF, seconds, GRACE_SECONDS / 4)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds + GRACE_SECONDS)  # its signal kills
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def too_slow(seconds: float, kind: str = "of CPU time") -> str:
+    return (
+        f"Timed out after {seconds:.3g} seconds {kind}: the code is too slow, or never ends. "
+        "A plain solution needs under a second."
+    )
+
+
+class Forgiving(SourceFileLoader):
+    """Runs a module a statement at a time. Students leave scripts below their classes, which
+    fail here for want of their data files; that should not cost what the classes earn."""
+
+    def __init__(self, spec: ModuleSpec, skipped: list[str]) -> None:
+        super().__init__(spec.name, str(spec.origin))
+        self.skipped = skipped
+
+    def exec_module(self, module: ModuleType) -> None:
+        source, in_time = Path(self.path).read_bytes(), True
+        flags = compile(source, self.path, "exec").co_flags & __future__.annotations.compiler_flag
+        for statement in ast.parse(source).body:
+            if in_time or isinstance(statement, DEFINITIONS):
+                code = compile(ast.Module([statement], []), self.path, "exec", flags)
+                try:
+                    exec(code, vars(module))
+                except (Exception, SystemExit, OutOfTime) as error:
+                    in_time = in_time and not isinstance(error, OutOfTime)
+                    self.skipped.append(self.why(statement, error))
+
+    def why(self, statement: ast.stmt, error: BaseException) -> str:
+        why = "it takes too long" if isinstance(error, OutOfTime) else describe(error)
+        hint = "" if isinstance(statement, DEFINITIONS) else f" {GUARD}"
+        hint = " This is Python 2." if evident_cause(error) == PYTHON_2 else hint
+        where = f"Line {statement.lineno} of {self.name}.py"
+        return f"{where} fails on import, and was skipped: {why}.{hint}"
+
+
+@dataclass
 class SubmissionOnly:
     """Finds the assignments' modules in the submission or nowhere, whatever is installed."""
 
-    def __init__(self) -> None:
-        self.folder = os.getcwd()
+    folder: str
+    skipped: list[str] = field(default_factory=list)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name not in SOLUTIONS:
@@ -40,92 +126,140 @@ class SubmissionOnly:
         spec = PathFinder.find_spec(name, [self.folder])
         if spec is None:
             raise ModuleNotFoundError(f"{name}.py is not in the submission", name=name)
+        spec.loader = Forgiving(spec, self.skipped)
         return spec
 
 
-def import_problem(module: str, error: BaseException) -> str:
-    if isinstance(error, SyntaxError):
-        where = f"{Path(error.filename or module).name}, line {error.lineno}"
-        old = any(sign in str(error.msg) for sign in ("Missing parentheses", "parenthesized"))
-        return f"{where}: {error.msg}" + " This is Python 2 syntax: use Python 3." * old
-    if isinstance(error, ImportError):
-        return f"{module}.py imports something that is not there. {describe(error)}"
-    verb = "calls sys.exit" if isinstance(error, SystemExit) else "fails"
-    return f"{module}.py {verb} as soon as it is imported. {describe(error)}. {GUARD}"
-
-
-def attempt(check: Check, channel: Any) -> None:
-    """Send two messages: the import's problem, then the check's. An empty one is a success."""
+def enter(folder: str, memory_mb: float) -> SubmissionOnly:
+    """Turn this fork into the student's process."""
     os.setsid()
+    os.chdir(folder)
+    os.environ.update(HOME=folder, TMPDIR=folder)
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):  # what a student prints is dropped, however much it is
         os.dup2(nowhere, stream)
-    for kind, limit in ((resource.RLIMIT_AS, MEMORY_BYTES), (resource.RLIMIT_FSIZE, FILE_BYTES)):
-        with suppress(ValueError):  # macOS has no limit on address space
-            resource.setrlimit(kind, (limit, limit))
-    signal.alarm(2 * check.seconds)  # in case the grader itself is killed
-    sys.argv[1:] = []
-    sys.path[0] = os.getcwd()
-    sys.meta_path.insert(0, SubmissionOnly())
+    sys.stdin = open(os.devnull)  # noqa: SIM115
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(OSError, ValueError):  # macOS has no such count, and no such limit
+        resource.setrlimit(resource.RLIMIT_FSIZE, (FILE_BYTES, FILE_BYTES))
+        data_pages = int(Path("/proc/self/statm").read_text().split()[5])
+        memory = data_pages * resource.getpagesize() + int(memory_mb * 2**20)
+        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+    sys.argv[1:], sys.path[:2] = [], [folder]
+    del sys.modules["checks"]  # a student's helper may have that name
+    sys.meta_path.insert(0, finder := SubmissionOnly(folder))
+    return finder
 
-    def send(problem: str) -> None:
-        channel.send_bytes(problem[:MESSAGE_CHARACTERS].encode(errors="replace"))
+
+def attempt(job: dict, checks: list[Check], budget: Budget, channel: Connection) -> None:
+    """Send a verdict on the import, and then one on each check, each with the CPU time it took."""
+    finder, name = enter(job["folder"], budget.limits["memory_mb"]), checks[0].module
+
+    def send(result: Verdict, start: float) -> None:
+        result.output = result.output[:MESSAGE_CHARACTERS].encode(errors="replace").decode()
+        seconds = time.process_time() - start
+        budget.spent += seconds / budget.limits["cpu_seconds"]
+        channel.send_bytes(json.dumps([asdict(result), seconds]).encode())
 
     try:
-        module = import_module(check.module)
+        with cpu_limit(budget.limits["cpu_seconds"]):
+            module = load(name, Path(job["folder"]))
     except BaseException as error:
-        return send(import_problem(check.module, error))
-    send("")
-    try:
-        check.run(module)
-    except BaseException as error:
-        return send(str(error) if isinstance(error, Mistake) else describe(error))
-    send("")
+        return send(Verdict(False, import_problem(name, error)), time.process_time())
+    send(Verdict(True, "".join(finder.skipped[:1])), time.process_time())
+    for check in checks:
+        start, seconds = time.process_time(), budget.cpu_seconds(check)
+        try:
+            with cpu_limit(seconds):
+                result = verdict(check, module)
+        except OutOfTime:
+            result = Verdict(False, too_slow(seconds))
+        send(result, start)
 
 
-def supervise(check: Check, seconds: float) -> tuple[str, bool, bool]:
-    """Return the check's problem, whether it was in the import, and whether time ran out."""
+def supervise(job: dict, checks: list[Check], budget: Budget) -> Iterator[Verdict]:
+    """Yield the import's verdict and then the checks', up to the one in which the fork dies."""
     listener, channel = Pipe(duplex=False)
     if (child := os.fork()) == 0:
         try:
-            attempt(check, channel)
+            signal.alarm(int(4 * CHECKS_TO_A_FILE * budget.clock_seconds(checks[0])) + 60)
+            attempt(job, checks, budget, channel)
         finally:
             os._exit(0)
     channel.close()
-    deadline, importing = time.monotonic() + seconds, True
+    last = None
     try:
-        for importing in (True, False):
-            if not listener.poll(max(0, deadline - time.monotonic())):
-                hint = f"while {check.module}.py was being imported. {GUARD}"
-                hint = hint if importing else "on a small input. Look for a loop that never ends."
-                return f"Timed out after {seconds:g} seconds {hint}", importing, True
-            if problem := listener.recv_bytes(4 * MESSAGE_CHARACTERS).decode(errors="replace"):
-                return problem, importing, False
-        return "", False, False
-    except (EOFError, OSError):
-        return "Python itself crashed or exited, perhaps for lack of memory.", importing, False
+        for check in (checks[0], *checks):
+            if not listener.poll(budget.clock_seconds(check)):
+                last = too_slow(budget.clock_seconds(check), "on the clock")
+                budget.spent = float("inf")
+                break
+            fields, seconds = json.loads(listener.recv_bytes(20 * MESSAGE_CHARACTERS))
+            budget.spent += seconds / budget.limits["cpu_seconds"]
+            yield Verdict(**fields)
+    except (EOFError, OSError, ValueError, TypeError):
+        last = "Python itself crashed or exited, perhaps for lack of memory."
     finally:
-        for kill in (os.killpg, os.kill):
-            with suppress(OSError):
-                kill(child, signal.SIGKILL)
-        os.waitpid(child, 0)
+        status = stop(child)
         listener.close()
+    if os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGVTALRM:
+        last = too_slow(budget.cpu_seconds(check))
+        budget.spent += budget.share(check)
+    if last:
+        yield Verdict(False, last)
 
 
-def main(names: list[str]) -> None:
-    unimportable: dict[str, str] = {}
-    hangs: Counter = Counter()
-    for check in map(CHECKS.__getitem__, names):
-        problem = unimportable.get(check.module)
-        if problem is None:
-            # Most checks take milliseconds, so a module that has hung is given less patience.
-            seconds = check.seconds / (1, 4, 8)[min(hangs[check.module], 2)]
-            problem, importing, timed_out = supervise(check, seconds)
-            hangs[check.module] += timed_out
-            if importing:
-                unimportable[check.module] = problem
-        print(json.dumps([check.name, problem]), flush=True)
+def stop(child: int) -> int:
+    for kill in (os.killpg, os.kill):
+        with suppress(OSError):
+            kill(child, signal.SIGKILL)
+    return os.waitpid(child, 0)[1]
+
+
+def check_module(job: dict, checks: list[Check]) -> tuple[list[Verdict], str]:
+    """Return a verdict for each of one module's checks, and any remark on its import."""
+    verdicts: list[Verdict] = []
+    budget = Budget(job["limits"], checks)
+    while pending := checks[len(verdicts) :]:
+        imported, *reached = supervise(job, pending, budget)
+        if not imported.passed:
+            return verdicts + [imported] * len(pending), ""
+        verdicts += reached
+    return verdicts, imported.output
+
+
+def run(job: dict) -> dict:
+    result: dict = {"verdicts": {}, "notes": []}
+    for _, group in groupby(map(CHECKS.__getitem__, job["checks"]), lambda check: check.module):
+        checks = list(group)
+        verdicts, remark = check_module(job, checks)
+        result["verdicts"] |= {c.name: asdict(v) for c, v in zip(checks, verdicts, strict=True)}
+        result["notes"] += [remark] if remark and remark not in result["notes"] else []
+    return result
+
+
+def prepare(job: dict) -> None:
+    """Make the inputs and import the slow libraries here, where every fork inherits them."""
+    parts = {CHECKS[name].test.__module__ for name in job["checks"]}
+    for inputs in FAMILIES:
+        for case in inputs() if inputs.__module__ in parts else ():
+            getattr(case, "right", None)
+    code = b"".join(path.read_bytes() for path in Path(job["folder"]).glob("*.py"))
+    for library in SLOW_IMPORTS:
+        if library.partition(".")[0].encode() in code:
+            with suppress(ImportError):
+                import_module(library)
+    gc.freeze()  # so that a fork's collector leaves the shared pages alone
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # which stops the fork on the way out
+    for line in sys.stdin:
+        job = json.loads(line)
+        with session(job["seed"]):
+            prepare(job)
+            print(json.dumps(run(job)), flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -1,8 +1,11 @@
 """A fresh challenge from a labelled table, and the key that marks it."""
 
+import secrets
+import warnings
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
@@ -11,27 +14,25 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from classbook.course.checks.predictions import PREDICTIONS
 from classbook.course.grading.key import Key
-from classbook.course.grading.submission import PREDICTIONS
 from classbook.datasets.challenge import Challenge
 from classbook.errors import InputError
-from classbook.reading.examples import read_examples
+from classbook.reading.examples import Schema, read_examples, read_like
 from classbook.reading.options import Reading
 
 MOST_TRAINING_ROWS, MOST_TEST_ROWS = 2000, 6000  # the sizes of the course's own challenge
 
 
-def challenge_from_table(path: Path, label: str | None, options: Reading) -> tuple[Challenge, list]:
-    """Return a shuffled, stratified split with labels from 1, and the labels' original names."""
+def challenge_from_table(
+    path: Path, label: str | None, options: Reading, test_path: Path | None = None
+) -> tuple[Challenge, list]:
+    """Return a challenge with labels from 1, and the labels' original names.
+
+    One table is shuffled and split by class. With a second, both stay as they are.
+    """
     schema, [(rows, labels)] = read_examples(path, label, options)
-    for name, kind in schema.kinds.items():
-        blank = rows[name].isna()
-        if kind != "number" or blank.any():
-            fault = f"is blank in row {blank.idxmax()}" if blank.any() else f"holds {kind} values"
-            raise InputError(
-                f"A challenge holds numbers only, and column {name!r} of {path} {fault}. "
-                f"Mend it, or pass --column '{name}=ignore'."
-            )
+    X = _numbers(rows, schema, path)
     names = sorted(set(labels), key=lambda name: (len(name) * name.isdigit(), name))
     y = np.array([names.index(name) + 1 for name in labels])
     counts = np.bincount(y)[1:]
@@ -40,10 +41,42 @@ def challenge_from_table(path: Path, label: str | None, options: Reading) -> tup
             f"A challenge needs 20 rows, two classes, and two rows of each. {path} has {len(y)} "
             f"rows and {len(names)} classes, with {counts.min()} of {names[counts.argmin()]!r}."
         )
+    if test_path:
+        return Challenge(X, y, *_test_rows(test_path, schema, options, names)), names
     train_size = min(len(y) // 2, MOST_TRAINING_ROWS)
     sizes = {"train_size": train_size, "test_size": min(len(y) - train_size, MOST_TEST_ROWS)}
-    X, X_test, y, y_test = train_test_split(rows.to_numpy(), y, **sizes, stratify=y, random_state=0)
+    X, X_test, y, y_test = train_test_split(X, y, **sizes, stratify=y, random_state=0)
     return Challenge(X, y, X_test, y_test), names
+
+
+def _numbers(rows: pd.DataFrame, schema: Schema, path: Path) -> np.ndarray:
+    for name, kind in schema.kinds.items():
+        blank = rows[name].isna()
+        if kind != "number" or blank.any():
+            fault = f"is blank in row {blank.idxmax()}" if blank.any() else f"holds {kind} values"
+            raise InputError(
+                f"A challenge holds numbers only, and column {name!r} of {path} {fault}. "
+                f"Mend it, or pass --column '{name}=ignore'."
+            )
+    return rows[list(schema.kinds)].to_numpy()
+
+
+def _test_rows(
+    path: Path, schema: Schema, options: Reading, names: list
+) -> tuple[np.ndarray, np.ndarray]:
+    batches = list(read_like(path, schema, options, schema.label))
+    labels = [label for _, own in batches for label in own]
+    if unknown := sorted(set(labels) - set(names)):
+        raise InputError(f"{path} has the label {unknown[0]!r}, which no training row has.")
+    y = np.array([names.index(name) + 1 for name in labels])
+    if np.count_nonzero(np.diff(y)) < len(set(labels)):
+        warnings.warn(f"{path} is sorted by label, which gives the answers away.", stacklevel=2)
+    return np.vstack([_numbers(rows, schema, path) for rows, _ in batches]), y
+
+
+def new_seed() -> int:
+    """Return a seed for the grader's inputs that students cannot guess."""
+    return 2 + secrets.randbelow(2**48)
 
 
 def make_key(challenge: Challenge, source: str, names: list) -> Key:
@@ -64,10 +97,18 @@ def make_key(challenge: Challenge, source: str, names: list) -> Key:
     trees = DecisionTreeClassifier(max_depth=3)
     boosted = within_reach(AdaBoostClassifier(trees, n_estimators=100, random_state=0))
     best = within_reach(SVC(), KNeighborsClassifier(), RandomForestClassifier(random_state=0))
+    baseline = float(np.bincount(truth).max() / len(truth))
+    if min(boosted, best) <= baseline:
+        warnings.warn(
+            f"Plain models hardly beat the commonest class ({baseline:.1%}) on this challenge, "
+            "so its accuracy will say little about a student's work.",
+            stacklevel=2,
+        )
     return Key(
         source=source,
         class_names={str(number): str(name) for number, name in enumerate(names, 1)},
-        baseline=float(np.bincount(truth).max() / len(truth)),
+        baseline=baseline,
         full_marks=dict(zip(PREDICTIONS, (boosted, best), strict=True)),
         labels=truth.tolist(),
+        seed=new_seed(),
     )

@@ -1,34 +1,21 @@
-"""Writing the kit: the students' folder, the key, and Gradescope's autograder."""
+"""Writing the kit: the students' folder, the key and its rubric, and Gradescope's autograder."""
 
 import io
-import re
 from pathlib import Path
-from string import Template
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from classbook.course.checks import ASSIGNMENTS, CHECKS
 from classbook.course.grading import key as key_file
-from classbook.course.handout.challenge import challenge_from_table, make_key
-from classbook.course.handout.skeleton import cut_skeleton
-from classbook.datasets.challenge import TEST_FILE, TRAIN_FILE, Challenge, stand_in_challenge
+from classbook.course.grading import rubric as rubric_file
+from classbook.course.grading.key import Key, load_key
+from classbook.course.grading.rubric import Rubric, load_rubric
+from classbook.course.handout.challenge import challenge_from_table, make_key, new_seed
+from classbook.course.handout.student import COURSE, TEMPLATES, read, rubric_files, student_files
+from classbook.datasets.challenge import TRAIN_FILE, Challenge, stand_in_challenge
 from classbook.errors import InputError
 from classbook.files import write_whole
 from classbook.reading.options import Reading
-from classbook.resources import PACKAGE, module_file, project_file
-
-COURSE = PACKAGE / "course"
-TEMPLATES = COURSE / "handout" / "templates"
-COPIED = (
-    "test_boostedDT.py",
-    "test_naiveBayes.py",
-    "test_onlineNaiveBayes.py",
-    "notebooks/test_predictors.ipynb",
-    "notebooks/cv_predictors.ipynb",
-    "writeup/style.typ",
-    "writeup/problems.typ",
-)
-LOADER = ("errors.py", "files.py", "datasets/folder.py", "datasets/newsgroups.py")
+from classbook.resources import PACKAGE
 
 
 def write_handout(
@@ -37,20 +24,20 @@ def write_handout(
     label: str | None = None,
     options: Reading | None = None,
     assignment: str | None = None,
+    test_table: Path | None = None,
 ) -> None:
-    """Fill a new or empty folder. `assignment` fixes what the autograder grades."""
+    """Fill a new or empty folder. `assignment` is what to publish and to grade."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already holds something: name a new or empty folder.")
-    if table is None:
-        challenge = stand_in_challenge()
-        key = make_key(challenge, "the stand-in: scikit-learn's digits", list(range(1, 10)))
-    else:
-        challenge, names = challenge_from_table(table, label, options or Reading())
-        key = make_key(challenge, table.name, names)
+    if test_table and not table:
+        raise InputError("--challenge-test needs --challenge, with the training rows.")
+    rubric = Rubric(assignment or "both")
+    challenge, key = _challenge(rubric, table, label, options or Reading(), test_table)
     files: dict[str, str | bytes] = {
-        **{f"student/{name}": text for name, text in _student_files(challenge).items()},
+        **{f"student/{name}": text for name, text in student_files(rubric, challenge).items()},
         f"key/{key_file.NAME}": key.to_json(),
-        "autograder.zip": _autograder(key.to_json(), assignment),
+        f"key/{rubric_file.NAME}": rubric.to_toml(),
+        **_from_rubric(rubric, rubric.to_toml(), key, len(challenge.y) if challenge else 0),
     }
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder) as scratch:  # nothing appears until all is written
@@ -60,56 +47,46 @@ def write_handout(
             part.rename(folder / part.name)
 
 
-def _read(path: Path) -> str:
-    return path.read_text("utf-8")
+def update_handout(folder: Path) -> None:
+    """Write again what follows from the rubric: the autograder, the README and the points."""
+    key, rubric = load_key(folder / "key"), load_rubric(folder / "key")
+    text = (folder / "key" / rubric_file.NAME).read_text("utf-8-sig")
+    train = folder / "student" / "data" / TRAIN_FILE
+    train_rows = len(read(train).splitlines()) if key.labels else 0
+    for name, content in _from_rubric(rubric, text, key, train_rows).items():
+        write_whole(folder / name, content)
 
 
-def _student_files(challenge: Challenge) -> dict[str, str]:
-    modules = {check.module for check in CHECKS.values()}
-    files = {f"{name}.py": cut_skeleton(_read(module_file(name))) for name in modules}
-    files |= {name: _read(project_file(name)) for name in COPIED}
-    files |= {f"checks/{path.name}": _read(path) for path in COURSE.glob("checks/*.py")}
-    student = TEMPLATES / "student"
-    for path in student.rglob("*.in"):
-        files[path.relative_to(student).with_suffix("").as_posix()] = _read(path)
-
-    # The corpus reader moves to a package of its own, so that classbook need not be installed.
-    loader = {f"coursedata/{Path(name).name}": PACKAGE / name for name in LOADER}
-    for name, path in (loader | {"load_all_data.py": module_file("load_all_data")}).items():
-        files[name] = re.sub(r"from classbook(\.datasets)?\.", "from coursedata.", _read(path))
-    files["coursedata/__init__.py"] = '"""Reading 20 Newsgroups, for load_all_data.py."""\n'
-
-    rows = zip(challenge.X.tolist(), challenge.y.tolist(), strict=True)
-    files[f"data/{TRAIN_FILE}"] = _lines([[*row, label] for row, label in rows])
-    files[f"data/{TEST_FILE}"] = _lines(challenge.X_test.tolist())
-    files["README.md"] = Template(files["README.md"]).substitute(
-        {homework: _points_table(homework) for homework in ASSIGNMENTS},
-        train_rows=len(challenge.y),
-        test_rows=len(challenge.X_test),
-        classes=challenge.y.max(),
-    )
-    return files
+def _challenge(
+    rubric: Rubric, table: Path | None, label: str | None, options: Reading, test_table: Path | None
+) -> tuple[Challenge | None, Key]:
+    if rubric.assignment == "hw1":
+        if table:
+            raise InputError("hw1 has no challenge. Leave out --challenge, or publish hw3 as well.")
+        return None, Key("hw1 has no challenge", {}, 0, {}, [], new_seed())
+    if table is None:
+        challenge = stand_in_challenge()
+        names = list(range(1, 10))
+        return challenge, make_key(challenge, "the stand-in: scikit-learn's digits", names)
+    challenge, names = challenge_from_table(table, label, options, test_table)
+    return challenge, make_key(challenge, table.name, names)
 
 
-def _lines(rows: list[list]) -> str:
-    return "".join(",".join(map(repr, row)) + "\n" for row in rows)
+def _from_rubric(rubric: Rubric, text: str, key: Key, train_rows: int) -> dict[str, str | bytes]:
+    stated = rubric_files(rubric, key, train_rows)
+    return {
+        **{f"student/{name}": content for name, content in stated.items()},
+        "autograder.zip": _autograder(key.to_json(), text),
+    }
 
 
-def _points_table(homework: str) -> str:
-    rows = [
-        f"| `{check.module}.py` | {check.title}{' (*)' * check.only_without_key} | {check.points} |"
-        for check in ASSIGNMENTS[homework]
-    ]
-    return "\n".join(["| file | check | points |", "|---|---|--:|", *rows])
-
-
-def _autograder(key: str, assignment: str | None) -> bytes:
-    """Return a zip of the grader and the key. It holds no solution."""
+def _autograder(key: str, rubric: str) -> bytes:
+    """Return a zip of the grader, the key and the rubric. It holds no solution."""
     sources = [PACKAGE / "errors.py", PACKAGE / "files.py", *sorted(COURSE.glob("checks/*.py"))]
     sources += [COURSE / "__init__.py", *sorted(COURSE.glob("grading/*.py"))]
-    files = {f"classbook/{path.relative_to(PACKAGE).as_posix()}": _read(path) for path in sources}
-    files |= {"classbook/__init__.py": "", key_file.NAME: key, "assignment": assignment or ""}
-    files |= {path.stem: _read(path) for path in TEMPLATES.glob("autograder/*.in")}
+    files = {f"classbook/{path.relative_to(PACKAGE).as_posix()}": read(path) for path in sources}
+    files |= {"classbook/__init__.py": "", key_file.NAME: key, rubric_file.NAME: rubric}
+    files |= {path.stem: read(path) for path in TEMPLATES.glob("autograder/*.in")}
     with ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, text in files.items():
             entry = ZipInfo(name)

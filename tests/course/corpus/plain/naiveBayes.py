@@ -1,4 +1,5 @@
 import numpy as np
+from scipy.special import xlogy
 
 
 class NaiveBayes:
@@ -21,7 +22,7 @@ class NaiveBayes:
             counts = self.sums[label]
             p = (counts + self.extra) / (counts.sum() + self.extra * len(counts))
             prior = self.seen[label] / sum(self.seen.values())
-            scores.append(X @ np.log(p) + np.log(prior))
+            scores.append(xlogy(X, p).sum(axis=1) + np.log(prior))
         z = np.array(scores).T
         odds = np.exp(z - z.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)

@@ -1,0 +1,158 @@
+"""The grader's figures in docs/instructors.md: `python benchmarks/grading.py [PART...]`.
+
+right    every right solution of the corpus, on several seeds
+wrong    every wrong one that was written out
+mutants  a seeded sample of the plain solutions' mutants (`all-mutants` takes every one)
+class    a Canvas download of 200 students, through the command
+"""
+
+import csv
+import difflib
+import random
+import resource
+import runpy
+import subprocess
+import sys
+import time
+from collections import Counter
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile
+
+from joblib import cpu_count
+
+from classbook.course.checks import CHECKS
+from classbook.course.checks.core import CAUSE
+from classbook.course.checks.handin import FILES
+from classbook.course.checks.predictions import PREDICTIONS
+from classbook.course.grading.key import load_key
+from classbook.course.grading.pool import Job, run_jobs
+from classbook.course.grading.rubric import Rubric
+from classbook.course.handout import write_handout
+
+CORPUS = Path(__file__).parents[1] / "tests" / "course" / "corpus"
+RIGHT = sorted(CORPUS.glob("*/*.py"))
+MISTAKES = runpy.run_path(str(CORPUS / "mistakes.py"))["MISTAKES"]
+SEED, RIGHT_SEEDS, MUTANTS_A_FILE, STUDENTS = 2026, 3, 25, 200
+
+
+def graded(modules: list[tuple[str, str]], seed: int = SEED) -> list[dict[str, str]]:
+    """Return, for each module's name and source, the output of each check that it fails."""
+    jobs = []
+    for name, source in modules:
+        checks = [c for c in CHECKS.values() if c.module == name]
+        names = [c.name for c in checks if not c.only_without_key or name == "bestClassifier"]
+        jobs.append(Job({f"{name}.py": source.encode()}, names, Rubric().limits, seed))
+    outcomes = dict(run_jobs(jobs, cpu_count()))
+    return [
+        {
+            CHECKS[name].test.__name__: verdict["output"]
+            for name, verdict in outcomes[place]["verdicts"].items()
+            if not (verdict["passed"] and verdict["graded"])
+        }
+        for place in range(len(jobs))
+    ]
+
+
+def diagnoses(failures: dict[str, str]) -> set[str]:
+    return {output.splitlines()[0] for output in failures.values() if output.startswith(CAUSE)}
+
+
+def right() -> None:
+    modules = [(path.stem, path.read_text()) for path in RIGHT]
+    by_seed = [graded(modules, SEED + i) for i in range(RIGHT_SEEDS)]
+    losers = [(path, own) for path, *own in zip(RIGHT, *by_seed, strict=True) if any(own)]
+    print(f"right: {len(RIGHT) - len(losers)} of {len(RIGHT)} at full marks on {RIGHT_SEEDS} seeds")
+    for path, failures in losers:
+        print(f"  {path}: {failures}")
+
+
+def wrong() -> None:
+    tally = Counter[str]()
+    results = graded([(Path(each.file).stem, each.source) for each in MISTAKES])
+    for each, failures in zip(MISTAKES, results, strict=True):
+        named = diagnoses(failures)
+        outcome = (
+            "withheld" if not named else "right" if all(map(each.explains, named)) else "wrong"
+        )
+        tally.update([f"diagnosis {outcome}"], lose_points=bool(failures))
+        tally.update(lose_only_what_they_break=each.allows(failures))
+        if outcome == "wrong" or not each.allows(failures):
+            print(f"  {each}: fails {list(failures)}, and is told {named}")
+    print(f"wrong: {len(MISTAKES)} solutions; {dict(tally)}")
+
+
+def mutants(most: int = MUTANTS_A_FILE) -> None:
+    """A diagnosis is right if the mutant behaves just like a written-out solution that has it."""
+    from grading_mutants import EXPERIMENTS, behaviour
+    from grading_mutants import mutants as every_mutant
+
+    tally, seen = Counter[str](), cache(behaviour)
+    for name in EXPERIMENTS:
+        plain = (CORPUS / "plain" / f"{name}.py").read_text()
+        sources = sorted(set(every_mutant(plain)))
+        sources = random.Random(SEED).sample(sources, min(most, len(sources)))
+        written = [each for each in MISTAKES if each.file == f"plain/{name}.py"]
+        for source, failures in zip(sources, graded([(name, s) for s in sources]), strict=True):
+            outcome = "caught, diagnosis withheld"
+            if not failures:
+                same = seen(name, source) == seen(name, plain)
+                outcome = "pass, and give the same results" if same else "pass, but DIFFER"
+            elif named := diagnoses(failures):
+                alike = [e for e in written if any(map(e.explains, named))]
+                alike = [e for e in alike if seen(name, e.source) == seen(name, source)]
+                confirmed = all(any(each.explains(text) for each in alike) for text in named)
+                outcome = (
+                    "caught, diagnosis right" if confirmed else "caught, diagnosis UNCONFIRMED"
+                )
+            tally[outcome] += 1
+            if outcome.endswith(("DIFFER", "UNCONFIRMED")):
+                lines = difflib.ndiff(plain.splitlines(), source.splitlines())
+                changed = [line[2:].strip() for line in lines if line.startswith("+ ")]
+                print(f"  {outcome}: {name}: {changed} {diagnoses(failures) or ''}", flush=True)
+    print(f"mutants: {tally.total()}; {dict(tally)}")
+
+
+def write_download(path: Path, labels: list[int]) -> None:
+    """Each student has every file. A third of the modules hold a mistake."""
+    rng = random.Random(SEED)
+    with ZipFile(path, "w") as archive:
+        for student in range(STUDENTS):
+            for name in (*FILES["hw3"], *FILES["hw1"]):
+                if name in PREDICTIONS:
+                    text = ", ".join(str(k if rng.random() < 0.93 else 1) for k in labels)
+                elif rng.random() < 1 / 3:
+                    text = rng.choice([e for e in MISTAKES if e.file.endswith(f"/{name}")]).source
+                else:
+                    text = rng.choice([path for path in RIGHT if path.name == name]).read_text()
+                text += f"\n# {student}\n" * (
+                    name not in PREDICTIONS
+                )  # so that no two are the same
+                archive.writestr(f"student{student}_{1000 + student}_7_{name}", text)
+
+
+def whole_class() -> None:
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_handout(folder / "kit")
+        write_download(folder / "class.zip", load_key(folder / "kit").labels)
+        command = "grade class.zip --key kit -o grades.csv --feedback feedback --report class.pdf"
+        start, before = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        subprocess.run(
+            [sys.executable, "-m", "classbook", *command.split()], cwd=folder, check=True
+        )
+        clock = time.perf_counter() - start
+        cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        rows = list(csv.DictReader((folder / "grades.csv").read_text().splitlines()))
+    print(f"class: {len(rows)} students in {clock:.0f} s on {cpu_count()} cores; CPU {cpu:.0f} s")
+
+
+PARTS = {"right": right, "wrong": wrong, "mutants": mutants, "class": whole_class}
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or PARTS:
+        if part == "all-mutants":
+            mutants(sys.maxsize)
+        else:
+            PARTS[part]()  # type: ignore[operator]

@@ -1,0 +1,196 @@
+"""Telling a download's students apart. In doubt it splits: a merge would pass unnoticed."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+import yaml
+
+from classbook.course.grading.listing import ARCHIVE, Listing, list_entries, list_files
+from classbook.course.grading.submission import (
+    EXPECTED,
+    MARKS,
+    Submission,
+    choose_files,
+    is_skeleton,
+    letters,
+    stands_for,
+)
+from classbook.errors import InputError
+
+# The name is absent under anonymous grading. The number after the ID is the upload's.
+CANVAS = re.compile(
+    r"(?:(?P<name>\w+?)_)??(?P<late>(?i:late)_)?(?:(?P<id>(?<=_)\d+)|anon_(?P<anonymous>[^\W_]+))"
+    r"_(?:\d+_(?P<file>.+)|(?:text|link)\.html)"
+)
+MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_+assignsubmission_[a-z]+_?(?P<file>.*)")
+GRADESCOPE, METADATA = re.compile(r"submission_\d+"), "submission_metadata.yml"
+# Names that one student gives to the parts or versions of their work.
+NOBODY = re.compile(
+    r"((hw|homework|assignment|part|problem|question|q|p|task|ex|v|version|attempt)\d?"
+    r"|my|the|of|code|src|source|python|files?|scripts?|lib|utils?|helpers?|tests?|checks|course"
+    r"|data|handout|template|kit|key|student|original|orig|solutions?|feedback"
+    r"|submission|submit|handin|work|mine|final|fixed|latest|real|done|new|old|backup|bak|copy"
+    r"|draft|predictions?|results?|out|outputs?|figures?|plots?|images?|docs?|writeup|report"
+    r"|notebooks?|programming|challenge|boost(ed|ing)?|dt|best|classifiers?|naive|bayes|nb|online"
+    r"|decision|trees?|crossval)*|.*(skeleton|starter).*"
+)
+MOST_VERSIONS = 3  # more folders than this with the same file are students, whatever their names
+LOOSE = "(loose files)"
+
+
+def read_class(paths: Sequence[Path]) -> tuple[list[Submission], bool]:
+    """Return everyone's submission, each under a name of its own, and whether this is a class."""
+    # A shell's * hands over the entries of a download one by one.
+    entries = [path for path in paths if _pattern(path.name) and len(paths) > 1]
+    found = [(Path(), each) for each in _by_pattern(list_entries(entries))]
+    is_class = len(paths) > 1
+    for path in (path for path in paths if path not in entries):
+        try:
+            listing = list_files(path)
+        except InputError as error:
+            found.append((path, Submission(path.name, notes=[str(error)])))
+            continue
+        students = _students(listing)
+        is_class = is_class or bool(students)
+        found += [(path, each) for each in students or [choose_files(path.resolve().name, listing)]]
+    _tell_namesakes_apart(found)
+    return [each for _, each in found], is_class
+
+
+def _tell_namesakes_apart(found: list[tuple[Path, Submission]]) -> None:
+    names = Counter(each.name for _, each in found)
+    identities = Counter((each.name, each.student_id) for _, each in found)
+    for path, each in found:
+        if identities[each.name, each.student_id] > 1:
+            each.name = str(path if each.name == path.resolve().name else path / each.name)
+        elif names[each.name] > 1:
+            each.name = f"{each.name} ({each.student_id})"
+
+
+def _pattern(name: str) -> re.Match | None:
+    return MOODLE.fullmatch(name) or CANVAS.fullmatch(name)
+
+
+def _children(listing: Listing) -> dict[str, Listing]:
+    """Return the listing of each folder and archive at the top."""
+    children: dict[str, Listing] = defaultdict(dict)
+    for path, file in listing.items():
+        if len(path.parts) > 1:
+            children[path.parts[0]][PurePosixPath(*path.parts[1:])] = file
+    return children
+
+
+def _loose(listing: Listing) -> Listing:
+    return {path: file for path, file in listing.items() if len(path.parts) == 1}
+
+
+def _work(listing: Listing, skeletons: bool = False) -> set[str]:
+    """Return the assignments' files that a listing holds. Skeletons count only if asked for."""
+    return {
+        name
+        for name in EXPECTED
+        for path, file in listing.items()
+        if file.content and stands_for(name, path, file.content)
+        if skeletons or not is_skeleton(name, file.content)
+    }
+
+
+def _students(listing: Listing) -> list[Submission]:
+    """Return the students of a class, or none if this is one student's work."""
+    students = _gradescope(listing) or _by_pattern(listing) or _by_folder(listing)
+    if students or _work(_loose(listing)):
+        return students or _by_file_name(listing)
+    children = list(_children(listing).values())
+    return _students(children[0]) if len(children) == 1 else []
+
+
+def _gradescope(listing: Listing) -> list[Submission]:
+    folders = {name: own for name, own in _children(listing).items() if GRADESCOPE.fullmatch(name)}
+    metadata = listing.get(PurePosixPath(METADATA))
+    if metadata is None:
+        return []
+    try:
+        records = yaml.load(metadata.content or b"", yaml.BaseLoader)  # IDs keep their zeros
+        people = {folder: records.get(folder, {}).get(":submitters") for folder in folders}
+    except (yaml.YAMLError, AttributeError) as error:
+        raise InputError(f"Cannot read {METADATA}: {' '.join(str(error).split())}") from None
+    students = []
+    for folder, own in folders.items():
+        work, team = choose_files(folder, own), people[folder] or [{}]
+        if len(team) > 1:
+            work.notes.append(f"Handed in by {' and '.join(p.get(':name', '?') for p in team)}.")
+        for person in team:
+            name, number = person.get(":name") or folder, person.get(":sid") or person.get(":email")
+            students.append(replace(work, name=name, student_id=number or "", team=folder))
+    return students
+
+
+def _by_pattern(listing: Listing) -> list[Submission]:
+    """Read Canvas's and Moodle's names, which hold the student's ID."""
+    groups: dict[tuple[str, str], Listing] = defaultdict(dict)
+    late, rest = set(), {}
+    for path, file in listing.items():
+        top, *below = path.parts
+        if not (match := _pattern(top)):
+            rest[path] = file
+            continue
+        fields = match.groupdict("")
+        number = fields["id"] or fields.get("anonymous", "")
+        who = fields["name"] or number, number
+        groups[who][PurePosixPath(fields["file"] or ("" if below else top), *below)] = file
+        late |= {who} if fields.get("late") else set()
+    # Names such as ml_2024_07_alice look like Canvas's, with one ID for everybody.
+    doubtful = any(_work(rest) or _by_folder(own) for own in groups.values() if len(groups) == 1)
+    if doubtful or not groups:
+        return []
+    students = [
+        replace(choose_files(name, own), student_id=number, late=(name, number) in late)
+        for (name, number), own in sorted(groups.items())
+    ]
+    return students + _one_each(rest, [name for name, own in _children(rest).items() if _work(own)])
+
+
+def _is_somebody(name: str) -> bool:
+    return not NOBODY.fullmatch(letters(re.sub(r"\(\d+\)", "", ARCHIVE.sub("", name))))
+
+
+def _by_folder(listing: Listing) -> list[Submission]:
+    """A folder or archive for each student. One student may have several too, such as hw1/."""
+    children, loose = _children(listing), _work(_loose(listing))
+    idle = not _work(listing)
+    work = {name: _work(child, skeletons=idle) for name, child in children.items()}
+    people = [name for name in children if _is_somebody(name)]
+    workers = [name for name in people if work[name]]
+    others = [name for name in children if work[name] and name not in people]
+    rivals = any(work[name] & work[other] for name in workers for other in others)
+    crowd = any(sum(file in own for own in work.values()) > MOST_VERSIONS for file in MARKS)
+    in_company = bool(workers) and not loose and (rivals or (len(people) > 1 and not others))
+    return _one_each(listing, people + others) if len(workers) > 1 or crowd or in_company else []
+
+
+def _one_each(listing: Listing, names: list[str]) -> list[Submission]:
+    """Return a row for each of these children, or for each student if one is a whole section."""
+    students, children = [], _children(listing)
+    for name in sorted(names):
+        own = children[name]
+        section = [replace(each, name=f"{name}/{each.name}") for each in _students(own)]
+        students += section if len(section) > 1 else [choose_files(name, own)]
+    if _work(loose := _loose(listing)):
+        students += _by_file_name(loose) or [choose_files(LOOSE, loose)]
+    return students
+
+
+def _by_file_name(listing: Listing) -> list[Submission]:
+    """Files side by side whose names hold their owners', as alice_boostedDT.py does."""
+    groups: dict[str, Listing] = defaultdict(dict)
+    for path, file in _loose(listing).items():
+        for name in EXPECTED:
+            stem = r"[\W_]*".join(letters(name.rpartition(".")[0]))
+            owner, found = re.subn(rf"(?i){stem}(-\d+)?|\..*", "", path.name)
+            if found > 1 and file.content and stands_for(name, path, file.content):
+                groups[owner.strip(" _-") if _is_somebody(owner) else LOOSE][path] = file
+    owners = [name for name, own in groups.items() if name != LOOSE and _work(own) & {*MARKS}]
+    return [choose_files(name, own) for name, own in sorted(groups.items())] * (len(owners) > 1)

@@ -1,0 +1,1 @@
+"""What an instructor gets from grading: the gradebook, feedback and the class report."""

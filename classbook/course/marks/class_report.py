@@ -1,0 +1,74 @@
+"""The one-page class report: the marks, what to teach again, and whom to look at."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from classbook.course.checks.core import CAUSE, NOT_WRITTEN
+from classbook.course.grading.grader import Result
+from classbook.course.marks.similarity import alike
+from classbook.report.pdf import compile_pdf
+from classbook.report.plots import new_figure
+
+MOST_ROWS, MOST_GROUPS, LONGEST_LINE = 6, 14, 110  # what fits on the page
+
+log = logging.getLogger(__name__)
+
+
+def class_report(results: Sequence[Result]) -> bytes:
+    scores = np.array([result.score for result in results])
+    most = max(result.max_score for result in results)
+    groups = alike([result.submission for result in results])
+    lines = [(", ".join(group["students"]), ", ".join(group["files"])) for group in groups]
+    for place, (students, files) in enumerate(lines):
+        if place >= MOST_GROUPS or len(students) > LONGEST_LINE:
+            log.info("Alike, with no room in the report: %s (%s)", students, files)
+    failed = Counter(mark.name for result in results for mark in result.marks if mark.share < 1)
+    causes = Counter(cause for result in results for cause in _causes(result))
+    values = {
+        "students": len(results),
+        "late": sum(result.submission.late for result in results),
+        "full": sum(result.score == result.max_score for result in results),
+        "most": f"{most:g}",
+        "mean": f"{scores.mean():.1f}",
+        "quartiles": [f"{score:.4g}" for score in np.percentile(scores, [0, 25, 50, 75, 100])],
+        "causes": [[*cause, count] for cause, count in causes.most_common(MOST_ROWS)],
+        "failed": failed.most_common(MOST_ROWS),
+        "alike": [[_shortened(students), _files(files)] for students, files in lines[:MOST_GROUPS]],
+        "more_alike": max(0, len(lines) - MOST_GROUPS),
+    }
+    return compile_pdf("class.typ", values, {"marks": _histogram(scores, most)})
+
+
+def _causes(result: Result) -> list[tuple[str, str]]:
+    """Return each named mistake once, with its file."""
+    named = [mark for mark in result.marks if mark.output.startswith(CAUSE)]
+    pairs = [
+        (m.name.partition(":")[0], m.output.splitlines()[0].removeprefix(CAUSE)) for m in named
+    ]
+    return [pair for pair in dict.fromkeys(pairs) if pair[1] != NOT_WRITTEN]
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_LINE else text[: LONGEST_LINE - 1] + "…"
+
+
+def _files(names: str) -> str:
+    code, predictions = names.count(".py"), names.count(".dat")
+    if code + predictions < 3:
+        return names
+    return f"{code} modules" + " and the predictions" * bool(predictions)
+
+
+def _histogram(scores: np.ndarray, most: float) -> Figure:
+    figure, axes = new_figure(7, 1.5)
+    step = max(1, round(most / 25))
+    edges = np.arange(most + step / 2, -step, -step)[::-1]  # full marks are the middle of a bar
+    axes.hist(scores, edges.tolist(), rwidth=0.9)
+    axes.set(xlabel="mark", ylabel="students")
+    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    return figure

@@ -1,0 +1,100 @@
+"""The key, the marking of predictions, and the rubric."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from classbook.course.checks.predictions import PREDICTIONS
+from classbook.course.checks.session import PUBLIC_SEED
+from classbook.course.grading.key import Key, load_key
+from classbook.course.grading.rubric import Rubric, load_rubric
+from classbook.errors import InputError
+from classbook.resources import project_file
+
+LABELS = np.random.default_rng(0).integers(1, 12, 600).tolist()
+NAME = PREDICTIONS[0]
+
+
+def line(labels):
+    return ", ".join(map(str, labels))
+
+
+def by_savetxt(labels):
+    np.savetxt(text := io.StringIO(), [labels], delimiter=",")
+    return text.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("text", "share", "start"),
+    [
+        ("\ufeff" + ",".join(map(str, LABELS)) + ",\r\n", 1, "Accuracy 100.0%"),
+        (by_savetxt(LABELS), 1, "Accuracy 100.0%"),
+        (line(LABELS[:300] + [0] * 300), 0.5, "Input:"),
+        (line(sorted(LABELS)), 0, "Input:"),
+        (line(LABELS[:-1]), 0, "Likely mistake: the list is too short"),
+        (line(LABELS * 2), 0, "Likely mistake: the list is too long"),
+        ("", 0, "Likely mistake: the list is too short"),
+        ("\r\n".join(map(str, LABELS)), 0.5, "Likely mistake: the predictions are on many lines"),
+        (line(label - 1 for label in LABELS), 0, "Likely mistake: the labels are 0..K-1"),
+        (line(label + 0.5 for label in LABELS), 0, "Likely mistake: the file holds something"),
+        (str(LABELS), 0, "Likely mistake: the file holds something"),
+    ],
+    ids=lambda value: str(value)[-20:],
+)
+def test_a_predictions_file_is_marked(text, share, start):
+    earned, _, output = Key("t", {}, 0.1, {NAME: 0.9}, LABELS).mark(NAME, text.encode())
+    assert earned == pytest.approx(share, abs=0.03)
+    assert output.startswith(start)
+
+
+@pytest.mark.parametrize("goal", [0.89, 0.92, 0.95])
+def test_a_constant_earns_nothing_where_one_class_is_common(goal):
+    labels = [1] * 92 + [2] * 8
+    key = Key("t", {}, 0.92, {NAME: goal}, labels)
+    assert key.mark(NAME, line([1] * 100).encode())[0] == 0
+    assert key.mark(NAME, line([2] + [1] * 99).encode())[0] == 0
+    assert key.mark(NAME, line(labels).encode())[0] == 1
+
+
+def test_a_key_of_format_1_opens_and_has_a_seed():
+    key = load_key(project_file("tests/fixtures/key-1.json"))
+    assert key.class_names == {"1": "setosa", "2": "versicolor", "3": "virginica"}
+    assert key.mark(PREDICTIONS[1], line(key.labels).encode())[:2] == (1, 1)
+    assert key.seed != PUBLIC_SEED
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("{", "damaged"), ('{"format": 1}', "damaged"), ('{"format": 9}', "newer")],
+)
+def test_an_unusable_key_is_a_clear_error(content, message, cli, plain):
+    Path("key.json").write_text(content)
+    assert message in cli("grade", plain(), "--key", ".", status=1).err
+
+
+def test_the_written_rubric_reads_back_as_the_default(kit, tmp_path):
+    assert load_rubric(kit / "key") == Rubric() == load_rubric(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[points]\n'crossval: returns the mean' = 1", "Try 'crossval: returns the mean accuracy'"),
+        ("[points]\n'crossval: returns the mean accuracy' = -1", "0 or more"),
+        ("[limits]\ncpu_seconds = '10'", "must be a number"),
+        ("[limits]\ncpu_seconds = 0", "above 0"),
+        ("[visibility]\naccuracy = 'never'", "'after_published'"),
+        ("[visibility]\nleaderboard = 'no'", "true or false"),
+        ("[limit]\ncpu_seconds = 1", "'limits'"),
+        ("points = 3", "must be a section"),
+        ("assignment = 'hw2'", "'hw1'"),
+        ("format = 2", "newer"),
+        ("[points", "rubric.toml"),
+    ],
+)
+def test_a_mistake_in_the_rubric_is_named(text, message, write):
+    write("rubric.toml", text)
+    with pytest.raises(InputError, match=message):
+        load_rubric(Path())
