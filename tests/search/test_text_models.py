@@ -14,9 +14,9 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from classbook.search import text_features, text_members
-from classbook.search.text_features import Features
-from classbook.search.text_grams import Texts
+from classbook.search.text import features, members
+from classbook.search.text.features import Features
+from classbook.search.text.grams import Texts
 
 SENTENCES = st.lists(st.lists(st.text("abc", min_size=3, max_size=6), min_size=1).map(" ".join))
 
@@ -45,7 +45,7 @@ def test_the_words_view_is_tf_idf_of_words_and_pairs(texts):
         words = text.split()
         return words + [f"{a} {b}" for a, b in zip(["^", *words], [*words, "$"], strict=True)]
 
-    with patch.object(text_features, "LARGE_TEXT", 0):
+    with patch.object(features, "LARGE_TEXT", 0):
         _, [counts] = Features.learn(pd.DataFrame({"t": texts}), {"t": "text"}, 2)
     ours = counts.weigh(counts.idf(np.arange(len(texts))), 1.0)
     expected = TfidfVectorizer(analyzer=terms, sublinear_tf=True).fit_transform(texts)
@@ -66,18 +66,16 @@ def test_keys_never_change_because_stored_models_hold_them():
 def test_the_svm_converges_to_linear_svc(problem, monkeypatch):
     X, y = problem
     expected = LinearSVC(C=3, fit_intercept=False, tol=1e-6).fit(X, y).coef_.T
-    assert (
-        np.corrcoef(text_members.linear_svm(X, y, 3, C=3).weights.flat, expected.flat)[0, 1] > 0.98
-    )
-    monkeypatch.setattr(text_members, "SWEEPS", 60)
-    assert text_members.linear_svm(X, y, 3, C=3).weights == pytest.approx(expected, abs=1e-4)
+    assert np.corrcoef(members.linear_svm(X, y, 3, C=3).weights.flat, expected.flat)[0, 1] > 0.98
+    monkeypatch.setattr(members, "SWEEPS", 60)
+    assert members.linear_svm(X, y, 3, C=3).weights == pytest.approx(expected, abs=1e-4)
 
 
 def test_scales_stand_for_scaled_features(problem, monkeypatch):
     X, y = problem
-    monkeypatch.setattr(text_members, "SWEEPS", 60)
+    monkeypatch.setattr(members, "SWEEPS", 60)
     ratios = np.random.default_rng(0).uniform(0, 2, (200, 3)).astype(np.float32)
-    weights = text_members.linear_svm(X, y, 3, C=1, scales=ratios**2).weights
+    weights = members.linear_svm(X, y, 3, C=1, scales=ratios**2).weights
     svm = LinearSVC(fit_intercept=False, tol=1e-6).fit(X.toarray() * ratios[:, 1], y == 1)
     assert weights[:, 1] == pytest.approx(svm.coef_[0] * ratios[:, 1], abs=1e-4)
 
@@ -86,11 +84,11 @@ def test_naive_bayes_is_multinomial_where_classes_have_one_size(problem):
     X, y = problem
     words = normalize(X[:, 1:], "l1")
     X = sparse.hstack([np.ones((90, 1)), words], "csr")
-    expected = MultinomialNB(alpha=text_members.SMOOTHING).fit(words, y).feature_log_prob_.T
-    assert np.ptp(text_members.naive_bayes(sparse.csr_array(X), y, 3).weights[1:] - expected) < 1e-4
+    expected = MultinomialNB(alpha=members.SMOOTHING).fit(words, y).feature_log_prob_.T
+    assert np.ptp(members.naive_bayes(sparse.csr_array(X), y, 3).weights[1:] - expected) < 1e-4
 
 
 def test_kernel_ridge(problem):
     X, y = problem[0].toarray(), problem[1]
     expected = KernelRidge(0.05, kernel="rbf", gamma=1).fit(X[:60], np.eye(3)[y[:60]]).predict(X)
-    assert text_members.kernel_ridge(X[:60], y[:60], 3)(X) == pytest.approx(expected, abs=0.01)
+    assert members.kernel_ridge(X[:60], y[:60], 3)(X) == pytest.approx(expected, abs=0.01)

@@ -15,10 +15,10 @@ from classbook.errors import InputError
 from classbook.reading.words import units
 from classbook.search.arrays.steps import pack, unpack
 from classbook.search.plan import DEFAULT_PLAN, Plan
-from classbook.search.text_features import TextModel
+from classbook.search.text.features import TextModel
 
 if TYPE_CHECKING:
-    from classbook.search.text import TextSearch
+    from classbook.search.text.search import TextSearch
 
 TABLE_SHARE = 0.4  # of a time limit goes to the other columns, and the rest to the text
 FIRST_SAMPLE = 20_000  # characters, on which a search under a time limit first takes its pace
@@ -90,7 +90,7 @@ class Text:
         self, rows: pd.DataFrame, y: np.ndarray, plan: Plan, table: Table | None, deadline: float
     ) -> tuple[np.ndarray, "TextSearch"]:
         """Search on all the rows or, under a time limit, on growing samples. Return the last."""
-        from classbook.search.text import TextSearch
+        from classbook.search.text.search import TextSearch
 
         n, order, encoding = len(y), _every_class_first(y), 0.0
         size = n if deadline == np.inf else self._first_sample(rows, y)

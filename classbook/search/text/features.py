@@ -9,7 +9,7 @@ from scipy import sparse
 
 from classbook.fast.quantiles import column_edges
 from classbook.search.arrays.steps import Step
-from classbook.search.text_grams import Bag, Found, Texts, bag, code, extend
+from classbook.search.text.grams import Bag, Found, Texts, bag, code, extend
 
 # Each view's length in a row's vector. Words and spellings count alike; an opening is a hint.
 LENGTHS = {

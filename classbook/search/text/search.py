@@ -1,4 +1,4 @@
-"""The search on text: a few models that each win somewhere, mixed on held-out rows.
+"""A few models that each win on some text, mixed on held-out rows.
 
 The mix minimises log loss whatever the plan's metric: true probabilities serve every metric,
 once a threshold is chosen on them.
@@ -21,8 +21,8 @@ from classbook.search.estimates import leaderboard_row
 from classbook.search.folds import Folds, group_copies, join_groups, plan_folds
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import Plan
-from classbook.search.text_features import Features, TextModel
-from classbook.search.text_members import kernel_ridge, linear_svm, naive_bayes, naive_bayes_svm
+from classbook.search.text.features import Features, TextModel
+from classbook.search.text.members import kernel_ridge, linear_svm, naive_bayes, naive_bayes_svm
 
 FOLDS = 5
 ROWS_TO_DROP = 500  # held-out rows that suffice to drop a member which earns no weight on them

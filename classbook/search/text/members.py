@@ -9,7 +9,7 @@ from scipy import linalg, sparse
 
 from classbook.fast.compiling import kernel
 from classbook.search.arrays.steps import Chain, Kernel, Linear
-from classbook.search.text_features import with_values
+from classbook.search.text.features import with_values
 
 SWEEPS = 4  # over the rows. Texts are nearly orthogonal, so more change hardly any answer.
 SMOOTHING = 0.005  # for naive Bayes on TF-IDF, where a word's one appearance is about 0.1

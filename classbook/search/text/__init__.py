@@ -1,0 +1,1 @@
+"""The search on text: grams, the features made of them, the members, and how they are mixed."""
