@@ -3,7 +3,7 @@
 import numpy as np
 
 from classbook.fast.compiling import kernel
-from classbook.fast.quantiles import distinct, edges_after, quantile_places
+from classbook.fast.quantiles import capped, distinct, edges_after, quantile_places
 
 MISSING = 255  # the bin of NaN; values take the bins 0 to 254
 SAMPLE = 20_000  # rows that are enough to place 254 quantiles
@@ -29,9 +29,8 @@ class Binner:
                 values, counts = distinct(column)  # a sample would miss the rare values
             places = np.arange(len(values) - 1)
             if len(values) > MISSING:
-                # A value that fills many quantiles, such as 0, must not use up their bins.
-                shares = np.minimum(counts, max(1, counts.sum() // parts))
-                places = _widest_gaps(values, quantile_places(shares, parts - 1))
+                ends = quantile_places(capped(counts, parts), parts - 2)
+                places = _widest_gaps(values, np.union1d(ends, places[-1]))  # the last bin's too
             edges[j, : len(places)] = edges_after(values, places)
         return cls(edges)
 

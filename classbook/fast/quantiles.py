@@ -23,6 +23,11 @@ def quantile_places(counts: np.ndarray, cuts: int) -> np.ndarray:
     return np.unique(np.searchsorted(counts.cumsum(), targets).clip(max=places[-1]))
 
 
+def capped(counts: np.ndarray, parts: int) -> np.ndarray:
+    """Return counts in which a value that fills many parts, such as 0, uses up only one."""
+    return np.minimum(counts, max(1, counts.sum() // parts))
+
+
 def edges_after(values: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Return the midpoint from each of these values to the next. An edge belongs to its left."""
     low, high = values[places], values[places + 1]

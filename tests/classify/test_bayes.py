@@ -92,11 +92,24 @@ def test_probabilities_are_near_the_truth_on_related_columns_and_for_a_rare_clas
     assert p.mean() == pytest.approx(y[n:].mean(), rel=0.2)
 
 
-@pytest.mark.parametrize("columns", [30, 600])
-def test_noise_gives_about_the_priors(columns):
-    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(400, columns))).add_prefix("x")
+@pytest.mark.parametrize("most_weights", [10, 300])
+@pytest.mark.parametrize(("shift", "loss"), [(0, 0.75), (2, 0.25)])
+def test_a_few_useful_columns_or_none_among_noise(shift, loss, most_weights, monkeypatch):
+    monkeypatch.setattr(calibrated_bayes, "MOST_WEIGHTS", most_weights)
     y = np.arange(400) % 2
-    assert log_loss(y[200:], fitted(rows[:200], y[:200]).probabilities(rows[200:])) < 0.75
+    cells = np.random.default_rng(0).normal(np.outer(y, shift * (np.arange(60) < 3)))
+    rows = pd.DataFrame(cells).add_prefix("x")
+    assert log_loss(y[200:], fitted(rows[:200], y[:200]).probabilities(rows[200:])) < loss
+
+
+def test_a_few_refunds_are_not_lost_beside_many_zeros():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"amount": np.r_[np.zeros(3000), -rng.random(40), rng.random(300)]})
+    learner = fitted(rows, 1 * (rows.amount < 0))
+    assert learner.probabilities(pd.DataFrame({"amount": [-0.5, 0]})).argmax(axis=1).tolist() == [
+        1,
+        0,
+    ]
 
 
 def test_rows_that_only_repeat_get_their_true_shares():

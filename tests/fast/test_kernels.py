@@ -60,6 +60,12 @@ def test_no_bin_joins_two_clusters():
     assert len(set(zip(bins, cluster, strict=True))) == len(set(bins))
 
 
+def test_outliers_at_either_end_get_bins_of_their_own():
+    X = np.r_[-9, 9, np.random.default_rng(0).normal(size=500)][:, None]
+    [bins] = Binner.learn(X)(X)
+    assert not set(bins[:2]) & set(bins[2:])
+
+
 def test_a_rare_value_keeps_its_bin_in_a_large_table():
     X = np.zeros((500_000, 1))
     X[7] = 1
@@ -70,6 +76,7 @@ def test_a_rare_value_keeps_its_bin_in_a_large_table():
 def test_every_node_is_what_brute_force_finds(seed, n, limit, sample_columns):
     rng = np.random.default_rng(seed)
     bins = rng.choice(np.array([0, 1, 7, 100, 253, 254, MISSING], np.uint8), (3, n))
+    bins[0] *= rng.random(n) < 0.05  # mostly zeros, which the histogram skips
     y, true_weights = rng.integers(3, size=n), rng.dirichlet(np.ones(n))
     power, tries = (1.0, 0.75, 0.5)[seed % 3], 1 if sample_columns else 3
     weights = true_weights**power

@@ -24,7 +24,7 @@ FOLDS = 5
 SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_SCORES = 5000, 1_000_000, 10_000_000
 COMMON_STIFFNESS = 1.0  # holds the factor on all the evidence near 1, when rows are few
 OWN_STIFFNESS = 10.0  # and each column's weight near its share of that factor
-MOST_WEIGHTS = 500  # more than the sample can settle one by one
+MOST_WEIGHTS = 300  # that the sample can settle one by one
 ROUNDING = 1e-9  # evidence that varies less than this is constant
 
 
@@ -90,28 +90,52 @@ class CalibratedBayes:
             raise ValueError("the sample's columns differ in length")
 
     def _calibrate(self) -> Mix:
-        """Fit one factor for all the evidence, and then each column's own weight near it."""
         folds = self.sample.folds(FOLDS)
-        evidence = np.hstack([self._evidence(fold, without=fold) for fold in folds])
         rows = np.concatenate(folds)
-        y, echoes = self.sample.y[rows], _echoes(self._evidence(rows, without=rows[:0]))
+        seen = self._evidence(rows, without=rows[:0])
+        unseen = np.hstack([self._evidence(fold, without=fold) for fold in folds])
+        y, prior = self.sample.y[rows], self.class_counts / self.class_counts.sum()
         # A class's only row has nothing to be judged by, once it is taken out.
-        weights = self.sample.weights(self.class_counts)[rows] * (self.class_counts[y] > 1)
-
-        log_prior = np.log(self.class_counts / self.class_counts.sum())
-        total = np.tensordot(1 / echoes, evidence, 1)[None]
-        common = fit_mix(
-            total, y, Mix(np.ones(1), log_prior), np.array([COMMON_STIFFNESS]), weights
-        )
-        shared = Mix(common.weights / echoes, common.bias)
-        if len(echoes) > MOST_WEIGHTS:
-            return shared
-        return fit_mix(evidence, y, shared, OWN_STIFFNESS * echoes, weights)
+        counts = self.sample.weights(self.class_counts)[rows] * (self.class_counts[y] > 1)
+        if len(seen) <= MOST_WEIGHTS:
+            return _weigh(seen, unseen, y, counts, prior)
+        # Too many to weigh one by one: all but those of proven use are pooled as one column.
+        proven = _proven(unseen, y, counts, prior)
+        pooling = np.vstack([np.arange(len(seen)) == proven[:, None], 1 / _echoes(seen)])
+        pooling[-1, proven] = 0
+        seen, unseen = np.tensordot(pooling, seen, 1), np.tensordot(pooling, unseen, 1)
+        mix = _weigh(seen, unseen, y, counts, prior)
+        return Mix(mix.weights @ pooling, mix.bias)
 
     def _evidence(self, rows: np.ndarray, without: np.ndarray) -> np.ndarray:
         """Return the evidence of some of the sample's rows, with others taken out of the counts."""
         y, pairs = self.sample.y[without], zip(self.tallies, self.sampled, strict=True)
         return np.vstack([tally.scorer(coded[without], y)(coded[rows]) for tally, coded in pairs])
+
+
+def _weigh(
+    seen: np.ndarray, unseen: np.ndarray, y: np.ndarray, counts: np.ndarray, prior: np.ndarray
+) -> Mix:
+    """Fit one factor for all the evidence, and then each column's own weight near its share.
+
+    The evidence is that of the same rows, with their counts left in and taken out.
+    """
+    echoes, plain = _echoes(seen), Mix(np.ones(1), np.log(prior))
+    total = np.tensordot(1 / echoes, unseen, 1)[None]
+    common = fit_mix(total, y, plain, np.array([COMMON_STIFFNESS]), counts)
+    shared = Mix(common.weights / echoes, common.bias)
+    return fit_mix(unseen, y, shared, OWN_STIFFNESS * echoes, counts)
+
+
+def _proven(unseen: np.ndarray, y: np.ndarray, counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Return the columns that favour the true class by more than the luckiest useless one would.
+
+    The largest of M standard normal scores is seldom above sqrt(2 ln M).
+    """
+    gains = (unseen[:, np.arange(len(y)), y] - unseen @ prior) * counts
+    z = gains.sum(axis=1) / (np.linalg.norm(gains, axis=1) + ROUNDING)
+    best = np.argsort(-z, kind="stable")[:MOST_WEIGHTS]
+    return best[z[best] > np.sqrt(2 * np.log(len(z)))]
 
 
 def _echoes(evidence: np.ndarray) -> np.ndarray:

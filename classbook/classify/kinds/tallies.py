@@ -15,7 +15,7 @@ import pandas as pd
 from scipy import sparse
 
 from classbook.classify.kinds.encoding import Column
-from classbook.fast.quantiles import quantile_edges
+from classbook.fast.quantiles import capped, quantile_edges
 
 Coded: TypeAlias = np.ndarray | sparse.csr_array  # cells, in the form that their tally counts
 Scorer = Callable[[Coded], np.ndarray]  # gives views x n x K evidence
@@ -116,7 +116,8 @@ class Numbers(Tally):
         self.counts = counts
 
     def scorer(self, without: Coded, y: np.ndarray) -> Scorer:
-        edges = np.array(quantile_edges(self.values, self.counts[1:].sum(axis=1), RANGES - 1))
+        shares = capped(self.counts[1:].sum(axis=1), RANGES)
+        edges = np.array(quantile_edges(self.values, shares, RANGES - 1))
         counts = np.zeros((len(edges) + 2, self.counts.shape[1]))
         np.add.at(counts, self._levels(np.r_[np.nan, self.values], edges), self.counts)
         np.subtract.at(counts, (self._levels(without, edges), y), 1)
@@ -239,14 +240,15 @@ def _evidence_table(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
 def _smoothed(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Add to each range its neighbours' counts, times decay^distance.
 
-    The decay is the one that best foretells each row from all the others. A sharp threshold
-    thus stays sharp, while a noisy trend is averaged over many ranges.
+    The decay is the one that best foretells each row from all the others, less what luck could
+    give it. A sharp threshold thus stays sharp, while a noisy trend is averaged over many ranges.
     """
     steps = np.arange(len(counts))
     reach = (DECAYS[:, None] ** steps)[:, np.abs(steps[:, None] - steps)]
     choices, (place, k) = reach @ counts, counts.nonzero()
     lifts = _log_lift(choices[:, place, k] - 1, choices.sum(axis=2)[:, place] - 1, prior[k])
-    return choices[np.argmax((lifts @ counts[place, k]).round(TIE_DIGITS))]
+    luck = np.sqrt((1 / reach.sum(axis=2)).sum(axis=1))  # the root of the degrees of freedom
+    return choices[np.argmax((lifts @ counts[place, k] - luck).round(TIE_DIGITS))]
 
 
 def _padded(counts: np.ndarray, rows: int, K: int) -> np.ndarray:

@@ -32,6 +32,7 @@ class _Stop:
 
     depth: int
     sizes: list[int]
+    ballots: float  # the most votes that any of them gives a row
 
 
 class Trial:
@@ -124,7 +125,8 @@ class Trial:
         for run, rows in zip(runs, self.samples, strict=False):
             forest = Forest(self.binner, run.trees, np.array(run.betas), 0 * self.log_prior)
             votes.append(forest.binned_scores(self.bins.take(rows, axis=1)))
-        self.stops.append(_Stop(depth, [len(run.trees) for run in runs]))
+        ballots = max(sum(run.betas) for run in runs)
+        self.stops.append(_Stop(depth, [len(run.trees) for run in runs], ballots))
         self.scores.append(np.vstack(votes))
 
     def _remix(self) -> float:
@@ -138,12 +140,13 @@ class Trial:
         used = fold != without_fold
         scores = np.array([each[used] for each in self.scores])
         spread = _spread(scores)
+        widest = [1.0] * len(self.allies) + [stop.ballots or 1.0 for stop in self.stops]
+        spread = np.where(spread > 0, spread, widest)
         guess = Mix(1 / (len(scores) * spread), self.log_prior)
         return fit_mix(scores, self.y[self.sampled[used]], guess, STIFFNESS * spread**2, near=near)
 
 
 def _spread(scores: np.ndarray) -> np.ndarray:
-    """Return each set's typical gap from the highest score of a row to the mean, or else 1."""
+    """Return each set's typical gap from the highest score of a row to the mean."""
     gaps = scores.max(axis=2) - scores.mean(axis=2)
-    spread = np.sqrt((gaps**2).sum(axis=1) / max(1, scores.shape[1]))
-    return np.where(spread > 0, spread, 1.0)
+    return np.sqrt((gaps**2).sum(axis=1) / max(1, scores.shape[1]))
