@@ -117,8 +117,10 @@ class BestClassifier(bestClassifier.BestClassifier):
         y, K = race.y, len(self.classes_)
         recall = [entry for entry in race.alive if entry.name == RECALL]
         learned_nothing = self.expected_accuracy_ <= np.bincount(y).max() / len(y)
-        if recall and learned_nothing and copies.max() < len(y) / 2:
-            # Most rows are copies, and say nothing about other rows. Recalling them still pays.
+        unseen = sum(np.isin(y[test], y[train], invert=True).sum() for train, test in race.folds)
+        if recall and learned_nothing and (copies.max() < len(y) / 2 or unseen > len(y) / 2):
+            # Most rows are copies, or alone in their class, so no fold could learn them from
+            # the others. Recalling them still pays.
             self.blend_ = Blend(np.ones(1), np.zeros((1, K)), np.ones(1))
             return recall
         blend = choose_blend(race.scores(), y[race.held_out()], race.plan.metric)

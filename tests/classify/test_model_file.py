@@ -3,6 +3,7 @@
 import io
 import json
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,16 +13,18 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
-from numpy.testing import assert_array_equal, assert_equal
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from pandas.testing import assert_frame_equal
 from scipy import sparse
 
 import classbook
-from classbook.classify.kinds import search
+from classbook.classify.kinds import NAMES, search
 from classbook.classify.model_file import FORMAT, MANIFEST, read_model, write_model
 from classbook.resources import project_file
+from classbook.search.arrays.steps import Step
 
 FIXTURES = project_file("tests/fixtures")
+PROBABILITIES = json.loads((FIXTURES / "probabilities-2.json").read_text())
 
 
 def rewrite(source, target, change):
@@ -61,6 +64,22 @@ def test_a_model_of_format_1_can_be_saved_as_plain_data(path, tmp_path):
         assert not [
             w for w in (b"$bytes", b"sklearn", b"classbook.") if w in archive.read(MANIFEST)
         ]
+
+
+@pytest.mark.parametrize("name", PROBABILITIES)
+def test_a_model_of_format_2_predicts_what_it_did(name):
+    model, expected = classbook.load(FIXTURES / f"{name}-2.model"), PROBABILITIES[name]
+    assert_allclose(model.predict_proba(rows_for(model))[: len(expected)], expected, atol=1e-6)
+
+
+def test_every_kind_and_every_step_has_a_fixture():
+    manifests = ""
+    for name in PROBABILITIES:
+        classbook.load(path := FIXTURES / f"{name}-2.model")  # which imports its kind's steps
+        with ZipFile(path) as archive:
+            manifests += archive.read(MANIFEST).decode()
+    assert set(re.findall(r'"model": "(\w+)"', manifests)) == set(NAMES)
+    assert set(re.findall(r'"step": "(\w+)"', manifests)) == set(Step.by_name)
 
 
 def test_an_old_search_opens_without_the_libraries_that_stored_it():

@@ -115,6 +115,16 @@ def test_with_times_every_fold_trains_on_the_past():
     assert sorted(times[search.held_out_[0]]) == list(range(20, 120))
 
 
+def test_one_example_of_each_class_is_recalled():
+    X = np.random.default_rng(0).normal(size=(8, 3))
+    search = BestClassifier().fit(X, list("abcdefgh"))
+    assert ("".join(search.predict(X)), search.expected_accuracy_) == ("abcdefgh", 0)
+
+
+def test_the_manuals_example_runs(run_examples, tmp_path):
+    assert float(run_examples("search.md", tmp_path).split()[0]) > 0.8
+
+
 def test_a_member_whose_final_fit_fails_is_replaced():
     class Frail(GaussianNB):
         def fit(self, X, y):
