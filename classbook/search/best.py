@@ -22,6 +22,7 @@ from classbook.search.plan import DEFAULT_PLAN, Plan
 from classbook.search.race import HEAT_ROWS, Entry, Race
 
 FOLDS, LARGE_FOLDS, LARGE = 5, 3, 20_000  # past that many rows, three folds are as steady as five
+HUGE_FOLDS, HUGE = 2, 200_000  # and past that many, only two of the three are scored
 CELLS_PER_SECOND = 8000  # of a time limit: the rows x classes that the race can take on
 LEADING_ROWS = 3  # of each class, which every sample holds
 RECALL = "extra trees"  # the candidate that remembers its training rows
@@ -147,4 +148,5 @@ def _sample_order(y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def _folds(y: np.ndarray, copies: np.ndarray, plan: Plan, rng: np.random.Generator) -> Folds:
     folds = plan_folds(y, copies, plan, FOLDS if len(y) <= LARGE else LARGE_FOLDS, rng)
     # The first fold decides the first cuts. In time, that should be the one with most past.
-    return folds if plan.times is None else folds[::-1]
+    folds = folds if plan.times is None else folds[::-1]
+    return folds if len(y) <= HUGE else folds[:HUGE_FOLDS]

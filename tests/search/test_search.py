@@ -91,6 +91,14 @@ def test_held_out_rows_keep_their_own_probabilities():
     assert np.mean(probabilities.argmax(axis=1) == y) == search.expected_accuracy_ > 0.95
 
 
+def test_a_huge_table_scores_two_folds_of_three_and_trains_on_every_row(monkeypatch):
+    monkeypatch.setattr(best, "LARGE", 100)
+    monkeypatch.setattr(best, "HUGE", 100)
+    search = own(bayes=GaussianNB()).fit(*make_classification(150, random_state=0))
+    assert (search.folds_, len(search.held_out_[0])) == (2, 100)
+    assert search.members_[-1][0].class_count_.sum() == 150
+
+
 def test_a_subject_never_vouches_for_itself():
     rng = np.random.default_rng(0)
     patient = np.arange(150) // 3
