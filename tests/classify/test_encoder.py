@@ -170,7 +170,7 @@ def test_what_cannot_use_an_encoder_says_so(files, cli, people, write, monkeypat
     cli("fit", "train.csv", "-o", "m")
     assert "without an encoder" in cli("predict", "m", "new.csv", "--encoder", NAME, status=1).err
     monkeypatch.setattr(encoder_module, "find_spec", lambda name: None)
-    assert "classbook[encoder]" in refusal("train.csv", NAME)
+    assert ".[encoder]" in refusal("train.csv", NAME)
 
 
 def test_one_line_tells_of_the_encoder_where_text_is_short(files, cli):

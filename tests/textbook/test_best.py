@@ -66,9 +66,9 @@ def test_words_are_selected_inside_the_folds(searcher):
 
 def test_the_luckiest_of_many_guessers_is_not_believed(searcher):
     rng = np.random.default_rng(0)
-    guessers = {f"{k} nearest": KNeighborsClassifier(k, p=1 + k % 2) for k in range(1, 21)}
+    guessers = {f"{k} nearest": KNeighborsClassifier(k, p=1 + k % 2) for k in range(1, 13)}
     gaps = []
-    for _ in range(4):
+    for _ in range(12):
         search = searcher(n_jobs=1, candidates=guessers, builtin=False)
         search.fit(rng.normal(size=(90, 20)), np.arange(90) % 2)
         gaps.append(search.leaderboard_[0]["accuracy"] - search.expected_accuracy_)

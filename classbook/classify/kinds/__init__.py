@@ -103,7 +103,7 @@ def encoder_hint(name: str, kinds: dict[str, str], rows: "pd.DataFrame") -> str 
         return None
     return (
         "Short text is often classed better with a pretrained encoder. For English, "
-        "try --encoder Xenova/all-MiniLM-L6-v2 (needs classbook[encoder])."
+        "try --encoder Xenova/all-MiniLM-L6-v2 (needs the `encoder` extra)."
     )
 
 

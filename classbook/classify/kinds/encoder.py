@@ -55,7 +55,7 @@ class Encoder:
         """Open the files in a folder or on the hub. After the first time, they must not differ."""
         if not all(map(find_spec, LIBRARIES)):
             raise InputError(
-                f"The encoder {self.name} needs an optional extra: pip install 'classbook[encoder]'"
+                f"The encoder {self.name} needs an extra: in a clone, pip install '.[encoder]'"
             )
         folder = Path(source).expanduser()
         if on_hub := not folder.is_dir():
