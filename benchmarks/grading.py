@@ -83,8 +83,14 @@ def wrong() -> None:
     print(f"wrong: {len(MISTAKES)} solutions; {dict(tally)}")
 
 
+def shows(mutant: list, mistake: list, plain: list) -> bool:
+    """Say whether a mutant has a mistake's results wherever those are not the right ones."""
+    rows = zip(mutant, mistake, plain, strict=False)
+    return bool(mutant) and all(own == wrong for own, wrong, right in rows if wrong != right)
+
+
 def mutants(most: int = MUTANTS_A_FILE) -> None:
-    """A diagnosis is right if the mutant behaves just like a written-out solution that has it."""
+    """A diagnosis is confirmed if the mutant shows the written-out mistake that has it."""
     from grading_mutants import EXPERIMENTS, behaviour
     from grading_mutants import mutants as every_mutant
 
@@ -101,7 +107,9 @@ def mutants(most: int = MUTANTS_A_FILE) -> None:
                 outcome = "pass, and give the same results" if same else "pass, but DIFFER"
             elif named := diagnoses(failures):
                 alike = [e for e in written if any(map(e.explains, named))]
-                alike = [e for e in alike if seen(name, e.source) == seen(name, source)]
+                alike = [
+                    e for e in alike if shows(*(seen(name, s) for s in (source, e.source, plain)))
+                ]
                 confirmed = all(any(each.explains(text) for each in alike) for text in named)
                 outcome = (
                     "caught, diagnosis right" if confirmed else "caught, diagnosis UNCONFIRMED"

@@ -3,6 +3,7 @@
 import json
 import logging
 from argparse import Namespace
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from classbook.progress import progress
 from classbook.reading.flags import add_reading, reading_options
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Generator
 
     from classbook.course.grading.grader import Result
     from classbook.course.grading.submission import Submission
@@ -118,17 +119,20 @@ def _check_arguments(args: Namespace) -> None:
 
 
 def _collect(
-    finished: "Iterator[tuple[int, Result]]", submissions: "list[Submission]", feedback: Path | None
+    finished: "Generator[tuple[int, Result]]",
+    submissions: "list[Submission]",
+    feedback: Path | None,
 ) -> "list[Result]":
     """Return the results in order, having written each student's feedback as it came."""
     from classbook.course.marks.gradebook import feedback_names, report
 
     results, names = {}, feedback_names(submissions)
     try:
-        for place, result in progress(finished, "grading", len(submissions)):
-            results[place] = result
-            if feedback:
-                write_whole(feedback / names[place], report(result, for_student=True))
+        with closing(finished):  # which stops the workers at once
+            for place, result in progress(finished, "grading", len(submissions)):
+                results[place] = result
+                if feedback:
+                    write_whole(feedback / names[place], report(result, for_student=True))
     except KeyboardInterrupt:
         if results:
             log.info("%d results are kept. The same command goes on from there.", len(results))

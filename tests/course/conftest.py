@@ -14,7 +14,12 @@ collect_ignore = ["corpus"]
 def pytest_generate_tests(metafunc):
     """The tests take a sample of the corpus. benchmarks/grading.py takes all of it."""
     if "right" in metafunc.fixturenames:
-        slow = {"tuned/boostedDT.py", "literal/boostedDT.py", "plain/boostedDT.py"}
+        slow = {
+            "tuned/boostedDT.py",
+            "literal/boostedDT.py",
+            "plain/boostedDT.py",
+            "masks/boostedDT.py",
+        }
         files = [path.relative_to(CORPUS).as_posix() for path in sorted(CORPUS.glob("*/*.py"))]
         files = [name for name in files if name not in slow and "bestClassifier" not in name]
         metafunc.parametrize("right", [CORPUS / name for name in files], ids=files)

@@ -191,7 +191,7 @@ def test_predictions_helpers_and_the_two_naive_bayes_files_are_found(read):
             "src/unused.py": "",
         }
     )
-    assert set(student.files) == {
+    assert set(student.files) >= {
         "predictions-BoostedDT.dat",
         "naive_bayes.py",
         "crossval.py",

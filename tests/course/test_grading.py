@@ -68,11 +68,13 @@ def test_wild_code_costs_only_what_it_breaks_and_waiting_costs_nothing(corpus, k
 def test_best_classifier_may_be_any_class_or_a_script(corpus, kit):
     predictions = {PREDICTIONS[1]: str(load_key(kit).labels)[1:-1].encode()}
     sources = [path.read_bytes() for path in sorted(corpus.glob("*/bestClassifier.py"))]
-    handed_in = [{"bestClassifier.py": source} for source in [*sources, SCRIPT.encode()]]
-    handed_in.append(handed_in[-1] | predictions)
+    handed_in = [
+        {"bestClassifier.py": source} for source in [*sources, b"# to do", SCRIPT.encode()]
+    ]
+    handed_in.append({"bestClassifier.py": b"print(by_hand())"} | predictions)
     results = dict(grade_all([Submission("", files) for files in handed_in], None, Rubric()))
     marks = [(results[place].score, results[place].max_score) for place in sorted(results)]
-    assert marks == [(11, 75)] * len(sources) + [(0, 75), (2, 66)]
+    assert marks == [(11, 75)] * len(sources) + [(0, 75), (2, 66), (2, 66)]
     assert "not graded" in results[len(handed_in) - 1].notes[-1]
 
 

@@ -21,6 +21,7 @@ check = collector(CHECKS, "boostedDT")
 
 TOLERANCE = 0.02  # in a weight, as a share of it: room for a small guard added to the error
 STANDARD_ERRORS = 5.5  # a fair draw strays this far once in 25 million times
+TELLING_VOTES = 3  # cases. With fewer wrong, some other vote might fit by chance.
 NO_QUERIES, FEW_QUERIES = np.empty((0, 1)), 4
 Rule = Callable[[Round], float]
 
@@ -32,6 +33,10 @@ def _odds(this: Round) -> float:
 def _samme(this: Round) -> float:
     """Return the factor by which a tree's wrong rows must gain on its right rows."""
     return _odds(this) * (this.K - 1)
+
+
+def _beta(this: Round) -> float:
+    return np.log(_samme(this))
 
 
 def _unchanged(_: Round) -> float:
@@ -58,7 +63,7 @@ WRONG_GROWTH: dict[str, Rule] = {
 WRONG_VOTES: dict[str, Rule] = {
     "the vote is unweighted. Each tree's vote must count for its beta.": lambda r: 1.0,
     "the beta of the vote has no ln(K - 1) term.": lambda r: np.log(_odds(r)),
-    "the class with the smallest vote is picked.": lambda r: -np.log(_samme(r)),
+    "the class with the smallest vote is picked.": lambda r: -_beta(r),
 }
 
 
@@ -98,6 +103,12 @@ def large(rng: np.random.Generator) -> list[Boost]:
     """Rows enough for a resampler's draws to show its weights."""
     shapes = (3, 1), (3, 2), (5, 2)
     return [_briefly(_bands(rng, 2000, K, 0.2, rounds=4, depth=d)) for K, d in shapes]
+
+
+@seeded
+def sampled(rng: np.random.Generator) -> list[Boost]:
+    """A resampler's trees are often useless on few rows, which leaves its vote little to show."""
+    return [_clouds(rng, 150, 3 + i % 3, rounds=4 + i % 2 * 2, depth=2) for i in range(6)]
 
 
 @seeded
@@ -308,10 +319,12 @@ def _draws_follow(run: Run, growth: Rule) -> None:
                 raise Mistake("", f"{run.given}. {question}", f"about {expected:.2f}", actual)
 
 
+def _resamples(module: ModuleType) -> bool:
+    return any(_watched(module, case).resamples for case in ordinary()[-3:])
+
+
 def _weight_cases(module: ModuleType) -> list[Boost]:
-    if any(_watched(module, case).resamples for case in ordinary()[-3:]):
-        return large()
-    return ordinary()
+    return large() if _resamples(module) else ordinary()
 
 
 def _grows_by(module: ModuleType, growth: Rule, case: Boost) -> bool:
@@ -356,49 +369,48 @@ def _allowed(trees: list[Round], betas: Any) -> np.ndarray:
     return winners(np.tensordot(betas, ballots, 1), TOLERANCE / 2 * np.abs(betas).max())
 
 
-def _betas_of_the_update(module: ModuleType, case: Boost) -> list[float]:
+def _judge_vote(module: ModuleType, beta: Rule, case: Boost, on_sample: bool = False) -> None:
+    """A resampler may take a tree's error from its weights, or from the sample that they gave."""
+    run = _watched(module, case)
+    trees = run.rounds if on_sample else replayed(run, _growth(module) or _samme)
+    actual, names = run.predicted(), case.labels(lowest_label(module))
+    if all(each.ordinary for each in trees) and not run.reused:
+        given = f"{run.given}. The trees' errors are {show(np.array([r.error for r in trees]))}"
+        expect_labels(given, actual, _allowed(trees, list(map(beta, trees))), names)
+
+
+def _votes_by(module: ModuleType, beta: Rule, case: Boost, on_sample: bool = False) -> bool:
+    return fault(_judge_vote, module, beta, case, on_sample) is None
+
+
+def _votes_as_it_updates(module: ModuleType, case: Boost) -> bool:
     """Read each tree's beta off the change in the weights, with one more round for the last."""
+    run = _watched(module, case)
+    if run.resamples:
+        return _votes_by(module, lambda r: np.log((_growth(module) or _samme)(r)), case)
     longer = _watched(module, replace(case, rounds=case.rounds + 1)).rounds
     growths = [(after.weights / this.weights, this.wrong) for this, after in pairwise(longer)]
-    return [np.log(growth[wrong].mean() / growth[~wrong].mean()) for growth, wrong in growths]
+    betas = [np.log(growth[wrong].mean() / growth[~wrong].mean()) for growth, wrong in growths]
+    betas, names = betas[: len(run.rounds)], case.labels(lowest_label(module))
+    unreadable = len(betas) < len(run.rounds) or not np.isfinite(betas).all()
+    return unreadable or picks(run.predicted(), _allowed(run.rounds, betas), names)
 
 
 @check("weights each tree's vote by beta", 4)
 @_on_trees
 def vote(module: ModuleType) -> None:
-    growth = _growth(module) or _samme
-
-    def votes_by(beta: Callable[[list[Round]], Any], case: Boost) -> None:
-        run = _watched(module, case)
-        trees, actual = replayed(run, growth), run.predicted()
-        if all(each.ordinary for each in trees) and not run.reused:
-            betas = beta(trees)
-            given = f"{run.given}. The trees' errors are {show(np.array([r.error for r in trees]))}"
-            expect_labels(given, actual, _allowed(trees, betas), case.labels(lowest_label(module)))
-
-    def acts(rule: Rule, case: Boost) -> bool:
-        return not fault(votes_by, lambda trees: list(map(rule, trees)), case)
-
-    def as_in_its_update(case: Boost) -> bool:
-        run = _watched(module, case)
-        if run.resamples:
-            return acts(lambda r: np.log(growth(r)), case)
-        betas = _betas_of_the_update(module, case)[: len(run.rounds)]
-        if len(betas) < len(run.rounds) or not np.isfinite(betas).all():
-            return True
-        return picks(
-            run.predicted(), _allowed(run.rounds, betas), case.labels(lowest_label(module))
-        )
-
+    cases = ordinary()
+    if _resamples(module):
+        cases = cases + sampled()
+        if always(partial(_votes_by, module, _beta, on_sample=True), cases):
+            return
+    wrong = [case for case in cases if not _votes_by(module, _beta, case)]
     # One wrong beta, used for both the update and the vote, costs only the update's points.
-    if (
-        weighted.passes(module)
-        and not update.passes(module)
-        and always(as_in_its_update, ordinary())
-    ):
-        return
-    causes = {cause: partial(acts, rule) for cause, rule in WRONG_VOTES.items()}
-    require(ordinary(), partial(votes_by, lambda trees: np.log(list(map(_samme, trees)))), causes)
+    charged = wrong and weighted.passes(module) and not update.passes(module)
+    if not (charged and always(partial(_votes_as_it_updates, module), cases)):
+        known = WRONG_VOTES if len(wrong) >= TELLING_VOTES else {}
+        causes = {cause: partial(_votes_by, module, beta) for cause, beta in known.items()}
+        require(cases, partial(_judge_vote, module, _beta), causes)
 
 
 @check("fits what no single stump can", 3, rounds, weighted, update, vote)

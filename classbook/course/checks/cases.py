@@ -61,8 +61,9 @@ def require(cases: Sequence[Case], judge: Judge, causes: Causes | None = None) -
 
     def fails_alike(smaller: Case) -> bool:
         other = fault(judge, smaller)
-        same_kind = other and (type(other), other.likely) == (type(mistake), mistake.likely)
-        return bool(same_kind) and all(always(acts, [smaller]) for acts in fitting.values())
+        if other is None or (type(other), other.likely) != (type(mistake), mistake.likely):
+            return False
+        return all(always(acts, [smaller]) for acts in fitting.values())
 
     with suppress(OutOfTime):  # the failure stands, even with no time to study it
         fitting |= {name: acts for name, acts in (causes or {}).items() if always(acts, cases)}

@@ -30,7 +30,7 @@ from .core import (
     forbidding,
     trying,
 )
-from .predictions import PREDICTIONS, read_predictions
+from .predictions import PREDICTIONS
 from .session import remembered, seeded
 from .watching import READY_MADE
 
@@ -38,6 +38,7 @@ CHECKS: list[Check] = []
 check_boosted, check_best = collector(CHECKS, "boostedDT"), collector(CHECKS, "bestClassifier")
 
 TRAINING_SECONDS = 4 * SECONDS  # for a check that trains a whole classifier
+CALL = rb"(?m)^[^#\n]*\w\("  # some code, and not only comments
 BEST_DIGITS, BEST_ROWS, BEST_GOAL = [1, 2, 3, 4], 120, 0.85
 
 
@@ -110,7 +111,7 @@ def _best_trial(module: ModuleType, view: str) -> tuple[str, np.ndarray, np.ndar
 
 
 class TooSlow(Crash):
-    pass
+    """A search that outlasts the limit here may still have made good predictions at home."""
 
 
 def _best_fault(module: ModuleType, goal: float) -> Mistake | None:
@@ -125,18 +126,17 @@ def _best_fault(module: ModuleType, goal: float) -> Mistake | None:
 
 
 def _require_a_script(module: ModuleType, mistake: Mistake) -> None:
-    """Raise the mistake, unless the code could not be run here but has made its predictions."""
+    """Raise the mistake, unless this is a script, or a class that ran elsewhere but cannot here."""
     if not isinstance(mistake, Crash) or mistake.likely == NOT_WRITTEN:
         raise mistake
     source = Path(module.__file__ or "")
-    file = source.with_name(PREDICTIONS[1])
-    has_class = hasattr(module, "BestClassifier")
-    if not has_class and not re.search(rb"(?m)^[^#\n]*\w\(", source.read_bytes()):
-        raise Mistake(NOT_WRITTEN, source.name, "a class BestClassifier, or a script", "no code")
-    if not file.exists():
-        missing = Mistake("", f"{source.name}, a script", file.name, "no such file")
-        raise mistake if has_class else missing
-    read_predictions(file.name, file.read_bytes())
+    if source.with_name(PREDICTIONS[1]).exists() and re.search(CALL, source.read_bytes()):
+        return
+    if hasattr(module, "BestClassifier"):
+        raise mistake
+    if not re.search(rb"\.fit\w*\(", source.read_bytes()):
+        expected = f"a class BestClassifier, or a script and its {PREDICTIONS[1]}"
+        raise Mistake("", source.name, expected, "neither")
 
 
 @check_best("fits and predicts", 2, seconds=TRAINING_SECONDS)

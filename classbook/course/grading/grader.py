@@ -1,7 +1,7 @@
 """Grading submissions: from files to verdicts, and from verdicts to marks."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from classbook.course.checks.predictions import check_form
 from classbook.course.checks.running import Verdict
 from classbook.course.grading.key import Key
 from classbook.course.grading.pool import Job, run_jobs
-from classbook.course.grading.rubric import ACCURACY, Rubric
+from classbook.course.grading.rubric import ACCURACY, EITHER, Rubric, covered
 from classbook.course.grading.submission import (
     FILES,
     Submission,
@@ -83,7 +83,7 @@ def grade_all(
     rubric: Rubric,
     assignment: str | None = None,
     processes: int = 1,
-) -> Iterator[tuple[int, Result]]:
+) -> Generator[tuple[int, Result], None, None]:
     """Yield each submission's place and result, as they finish."""
     if os.name != "posix":
         raise InputError("Grading needs Linux or macOS. On Windows, use WSL.")
@@ -107,8 +107,8 @@ def grade_all(
 
 def _assignments(submissions: Sequence[Submission], rubric: Rubric, named: str | None) -> list[str]:
     """Unless one is named, everyone is graded on each assignment that anyone has worked on."""
-    if named or rubric.assignment != "both":
-        return [hw for hw in FILES if (named or rubric.assignment) in (hw, "both")]
+    if named or rubric.assignment != EITHER:
+        return covered(named or rubric.assignment)
     files = [item for submission in submissions for item in submission.files.items()]
     worked = {name for name, content in set(files) if not is_skeleton(name, content)}
     present = worked & {name for names in FILES.values() for name in names} or dict(files).keys()

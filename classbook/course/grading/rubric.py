@@ -21,13 +21,14 @@ else:
 FORMAT = 1
 NAME = "rubric.toml"
 PREDICTION_POINTS = 9
+EITHER = "either"
 ACCURACY = {f"{name}: accuracy": name for name in PREDICTIONS}  # a column -> its file
 WHEN = ("visible", "after_due_date", "after_published", "hidden")  # Gradescope's words
 TEMPLATE = """\
 # `classbook grade --key` reads this file as it stands. After a change, run
 # `classbook handout DIR --update` to carry it into autograder.zip and the students' folder.
 format = {format}
-assignment = "{assignment}"  # hw1, hw3 or both
+assignment = "{assignment}"  # hw1, hw3, both, or either: whichever is handed in
 
 [limits]
 cpu_seconds = {cpu_seconds:g}  # for a check; the few long ones get up to four times as many
@@ -46,15 +47,19 @@ leaderboard = {leaderboard}  # it shows the test accuracies at once
 """
 
 
-def _handouts_points(assignment: str = "both") -> dict[str, float]:
-    chosen = [checks for name, checks in ASSIGNMENTS.items() if assignment in (name, "both")]
-    points: dict[str, float] = {check.name: check.points for checks in chosen for check in checks}
-    return points | (dict.fromkeys(ACCURACY, PREDICTION_POINTS) if assignment != "hw1" else {})
+def covered(assignment: str) -> list[str]:
+    return [assignment] if assignment in ASSIGNMENTS else list(ASSIGNMENTS)
+
+
+def _handouts_points(assignment: str = EITHER) -> dict[str, float]:
+    names = covered(assignment)
+    points: dict[str, float] = {c.name: c.points for name in names for c in ASSIGNMENTS[name]}
+    return points | dict.fromkeys(ACCURACY if "hw3" in names else (), PREDICTION_POINTS)
 
 
 @dataclass
 class Rubric:
-    assignment: str = "both"
+    assignment: str = EITHER
     limits: dict[str, float] = field(
         # Gradescope's default container has 768 MB, of which the grader itself takes about 300.
         default_factory=lambda: {"cpu_seconds": SECONDS, "clock_seconds": 120, "memory_mb": 450}
@@ -89,8 +94,8 @@ def load_rubric(folder: Path) -> Rubric:
         fields = tomllib.loads(file.read_text("utf-8-sig"))
         if fields.pop("format", FORMAT) != FORMAT:
             raise ValueError("it has another format: install a newer classbook")
-        rubric.assignment = fields.pop("assignment", "both")
-        _one_of(rubric.assignment, [*ASSIGNMENTS, "both"], "assignment")
+        rubric.assignment = fields.pop("assignment", EITHER)
+        _one_of(rubric.assignment, [*ASSIGNMENTS, "both", EITHER], "assignment")
         for section, settings in fields.items():
             _one_of(section, ["limits", "visibility", "points"], "section")
             if not isinstance(settings, dict):

@@ -40,7 +40,7 @@ class Submission:
 
 
 def read_submission(path: Path) -> dict[str, bytes]:
-    """Return the assignments' files by name, with the other modules that they import."""
+    """Return the assignments' files by name, with the other modules that lie beside them."""
     return choose_files(path.name, list_files(path)).files
 
 
@@ -140,18 +140,22 @@ def _choice_note(name: str, path: PurePosixPath, others: list, contents: dict) -
 
 
 def _add_helpers(submission: Submission, chosen: list[PurePosixPath], contents: dict) -> None:
-    """Add the modules that the chosen ones import, from beside them or from a folder above."""
-    sources = dict(submission.files)
+    """Add the other modules, as they lie from the chosen files' folders or a folder above."""
+    others: dict[str, bytes] = {}
     for home in dict.fromkeys(folder for path in chosen for folder in path.parents):
-        beneath = [path for path in contents if path.suffix == ".py" and home in path.parents]
+        beneath = [
+            p for p in contents if p.suffix == ".py" and home in p.parents and p not in chosen
+        ]
         for path in sorted(beneath, key=lambda path: _rank("", path, contents[path])):
-            sources.setdefault(COPY_NUMBER.sub("", str(path.relative_to(home))), contents[path])
-    needed = helpers(submission.files, sources)
-    if len(needed) > MAX_FILES:
-        submission.notes.append(f"Left out {len(needed)} helper modules: the limit is {MAX_FILES}.")
-    elif needed:
-        submission.files |= {path: sources[path] for path in needed}
-        submission.notes.append(f"Used the helper modules {', '.join(needed)}.")
+            others.setdefault(COPY_NUMBER.sub("", str(path.relative_to(home))), contents[path])
+    others = {path: content for path, content in others.items() if path not in EXPECTED}
+    imported = helpers(submission.files, submission.files | others)
+    if len(others) > MAX_FILES:
+        submission.notes.append(f"Of {len(others)} other modules, only those imported were kept.")
+        others = {path: others[path] for path in imported[:MAX_FILES]}
+    submission.files |= others
+    if imported:
+        submission.notes.append(f"Used the helper modules {', '.join(imported)}.")
 
 
 def missing_file(name: str, files: dict[str, bytes]) -> str:

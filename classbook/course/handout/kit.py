@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from classbook.course.grading import key as key_file
 from classbook.course.grading import rubric as rubric_file
 from classbook.course.grading.key import Key, load_key
-from classbook.course.grading.rubric import Rubric, load_rubric
+from classbook.course.grading.rubric import EITHER, Rubric, load_rubric
 from classbook.course.handout.challenge import challenge_from_table, make_key, new_seed
 from classbook.course.handout.student import COURSE, TEMPLATES, read, rubric_files, student_files
 from classbook.datasets.challenge import TRAIN_FILE, Challenge, stand_in_challenge
@@ -31,7 +31,7 @@ def write_handout(
         raise InputError(f"{folder} already holds something: name a new or empty folder.")
     if test_table and not table:
         raise InputError("--challenge-test needs --challenge, with the training rows.")
-    rubric = Rubric(assignment or "both")
+    rubric = Rubric(assignment or EITHER)
     challenge, key = _challenge(rubric, table, label, options or Reading(), test_table)
     files: dict[str, str | bytes] = {
         **{f"student/{name}": text for name, text in student_files(rubric, challenge).items()},
@@ -50,6 +50,8 @@ def write_handout(
 def update_handout(folder: Path) -> None:
     """Write again what follows from the rubric: the autograder, the README and the points."""
     key, rubric = load_key(folder / "key"), load_rubric(folder / "key")
+    if rubric.assignment != "hw1" and not key.labels:
+        raise InputError(f"{folder} was made for hw1 alone. For hw3, make a new kit.")
     text = (folder / "key" / rubric_file.NAME).read_text("utf-8-sig")
     train = folder / "student" / "data" / TRAIN_FILE
     train_rows = len(read(train).splitlines()) if key.labels else 0

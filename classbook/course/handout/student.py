@@ -7,7 +7,7 @@ from string import Template
 
 from classbook.course.checks import ASSIGNMENTS, PARTS
 from classbook.course.grading.key import Key
-from classbook.course.grading.rubric import ACCURACY, Rubric
+from classbook.course.grading.rubric import ACCURACY, Rubric, covered
 from classbook.course.handout.skeleton import cut_skeleton
 from classbook.datasets.challenge import TEST_FILE, TRAIN_FILE, Challenge
 from classbook.resources import PACKAGE, module_file, project_file
@@ -30,13 +30,9 @@ def _template(name: str) -> str:
     return read(TEMPLATES / "student" / f"{name}.in")
 
 
-def _published(rubric: Rubric) -> list[str]:
-    return [name for name in ASSIGNMENTS if rubric.assignment in (name, "both")]
-
-
 def student_files(rubric: Rubric, challenge: Challenge | None) -> dict[str, str]:
     """Return the files that do not depend on the points."""
-    published = _published(rubric)
+    published = covered(rubric.assignment)
     withheld = [name for name in ASSIGNMENTS if name not in published]
     modules = {check.module for name in published for check in ASSIGNMENTS[name]}
     files = {f"{m}.py": cut_skeleton(read(module_file(m)), f"{m}.py") for m in sorted(modules)}
@@ -91,7 +87,7 @@ def _lines(rows: list[list]) -> str:
 
 def rubric_files(rubric: Rubric, key: Key, train_rows: int) -> dict[str, str]:
     """Return the files that state the points and the limits."""
-    published = _published(rubric)
+    published = covered(rubric.assignment)
     challenge = {"test_rows": len(key.labels), "classes": len(key.class_names)}
     points = {c.name: rubric.points[c.name] for name in published for c in ASSIGNMENTS[name]}
     accuracy = " and ".join(f"{rubric.points[column]:g}" for column in ACCURACY)
