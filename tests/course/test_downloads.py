@@ -165,7 +165,7 @@ def test_students_are_never_merged(files, expected, read):
             {"cse446_starter/boostedDT.py": SKELETON, "jd/boostedDT.py": work("me")},
             "(the skeleton)",
         ),
-        ({"old/boostedDT.py": work("no"), "work/boostedDT.py": work("me")}, "and not old/"),
+        ({"old/boostedDT.py": work("no"), "jd/boostedDT.py": work("me")}, "and not old/"),
         ({"hw3.zip": zipped({"x/boostedDT.py": work("me")})}, "Opened hw3.zip."),
         ({"a.pdf": "", "hw3.tar.gz": tarred({"./boostedDT.py": work("me")})}, "Opened hw3.tar.gz."),
         ({"hw1/crossval.py": FOLDS, "hw3/boostedDT.py": work("me")}, ""),

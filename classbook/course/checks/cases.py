@@ -50,7 +50,7 @@ class Case:
 
 def require(cases: Sequence[Case], judge: Judge, causes: Causes | None = None) -> None:
     """Raise the smallest failure. It names a cause if one alone fits the code on every case."""
-    failures = {case: mistake for case in cases if (mistake := fault(judge, case))}
+    failures = {case: found for case in cases if (found := fault(judge, case))}
     if not failures:
         return
     case = min(failures, key=lambda case: case.size)

@@ -81,6 +81,10 @@ class Counts(Case):
             right[impossible | (np.abs(rough - right).max(axis=1) > TOLERANCE / 4)] = np.nan
         return right
 
+    @property
+    def settings(self) -> dict[str, bool]:
+        return {} if self.smoothing else {"useLaplaceSmoothing": False}
+
     def labels(self, lowest: int) -> np.ndarray:
         return np.array(self.names[: self.K]) if self.names else np.arange(self.K) + lowest
 
@@ -123,12 +127,9 @@ def _fit(module: ModuleType, kind: str, calls: list, queries: Any, method: str, 
 
 @remembered
 def _answer(module: ModuleType, question: Question) -> np.ndarray:
-    case, method = question.case, question.method
-    settings = {} if case.smoothing else {"useLaplaceSmoothing": False}
+    case, calls = question.case, question.case.calls(question.lowest)
     with trying(module, question, "an answer for each row"):
-        return _fit(
-            module, case.kind, case.calls(question.lowest), case.queries, method, **settings
-        )
+        return _fit(module, case.kind, calls, case.queries, question.method, **case.settings)
 
 
 def _compare(module: ModuleType, question: Question, expected: np.ndarray) -> None:
@@ -248,13 +249,11 @@ def fractional(rng: np.random.Generator) -> list[Counts]:
 @seeded
 def renamed(rng: np.random.Generator) -> list[Counts]:
     def names(number: int, K: int) -> np.ndarray:
-        return np.arange(K) + number if number < 2 else np.sort(rng.choice(30, K, replace=False))
+        return np.arange(K) + number if number < 2 else rng.choice(30, K, replace=False)
 
-    return [
-        replace(case, names=tuple(names(number, case.K).tolist()))
-        for number in range(3)
-        for case in clear()
-    ]
+    kinds = [(case, names(number, case.K)) for number in range(3) for case in clear()]
+    kinds.append((clear()[-1], np.roll(np.arange(clear()[-1].K), 1)))  # first seen out of order
+    return [replace(case, names=tuple(labels.tolist())) for case, labels in kinds]
 
 
 @seeded
@@ -309,19 +308,14 @@ def predicts(module: ModuleType) -> None:
         return finite and not fault(_judge, module, PREDICT, case, lambda _: own)
 
     sound = _right_on(module, PREDICT, ordinary()) or always(follows_its_posteriors, ordinary())
-    bends = WRONG_MODELS | {"predict picks the least likely class.": lambda c: -np.log(c.right)}
-    judge = partial(_judge, module, PREDICT)
-    require(
-        clear() + ([] if sound else ordinary()),
-        judge,
-        {} if sound else _causes(module, PREDICT, bends),
-    )
-
-    def judge_refit(case: Counts) -> None:
-        twin = partial(replace, refit=False)
-        _judge_with_twin(module, PREDICT, twin, case)
-
-    require([replace(case, refit=True) for case in ordinary()[:4]], judge_refit)
+    if sound:  # any fault on the ordinary cases is the model's, which has its own check
+        require(clear(), partial(_judge, module, PREDICT))
+    else:
+        bends = WRONG_MODELS | {"predict picks the least likely class.": lambda c: -np.log(c.right)}
+        causes = _causes(module, PREDICT, bends)
+        require(clear() + ordinary(), partial(_judge, module, PREDICT), causes)
+    refits = [replace(case, refit=True) for case in ordinary()[:4]]
+    require(refits, partial(_judge_with_twin, module, PREDICT, partial(replace, refit=False)))
 
 
 @check("gives the smoothed posteriors", 6)
@@ -333,17 +327,17 @@ def smoothed(module: ModuleType) -> None:
 
     def unsmoothed_by_default(case: Counts) -> bool:
         plain = replace(case, smoothing=False)
-        return not plain.model.feature_count_.all() or alike(
-            _asked(module, PROBS, case), plain.right
-        )
+        zeros = not plain.model.feature_count_.all()
+        return zeros or alike(_asked(module, PROBS, case), plain.right)
+
+    def normalised(odds: np.ndarray) -> np.ndarray:
+        return odds / odds.sum(axis=1, keepdims=True)
 
     causes: Causes = {
         **_causes(module, PROBS, WRONG_MODELS),
         "log probabilities are returned.": partial(returns, np.exp),
         "predictProbs returns K x n, not n x K.": partial(returns, np.transpose),
-        "the posteriors are not normalised: each row must sum to 1.": partial(
-            returns, lambda p: p / p.sum(axis=1, keepdims=True)
-        ),
+        "the posteriors are not normalised: each row must sum to 1.": partial(returns, normalised),
         "there is no smoothing, though it is on by default.": unsmoothed_by_default,
     }
     require(ordinary(), partial(_judge, module, PROBS), causes)
@@ -363,7 +357,7 @@ def unsmoothed(module: ModuleType) -> None:
     method = _method(module)
 
     def outweighed(case: Counts) -> Counts:
-        return replace(case, X=case.X * 10**7, smoothing=True)
+        return replace(case, X=case.X * 10**12, smoothing=True)
 
     def ignored(case: Counts) -> bool:
         still = replace(case, smoothing=True)
@@ -409,7 +403,8 @@ def long_documents(module: ModuleType) -> None:
 @check("returns the labels that it was given", 3, predicts)
 def labels(module: ModuleType) -> None:
     def positions(case: Counts) -> bool:
-        return alike(_asked(module, PREDICT, case), case.right.argmax(axis=1))
+        ranks = case.labels(0).argsort().argsort()
+        return alike(_asked(module, PREDICT, case), ranks[case.right.argmax(axis=1)])
 
     def judge(case: Counts) -> None:
         if mistake := fault(_judge, module, PREDICT, case):
@@ -463,12 +458,10 @@ def online(module: ModuleType) -> None:
         return reference(case.calls(0)[calls], case.queries, alpha * case.smoothing or NO_SMOOTHING)
 
     def forgets(case: Counts) -> bool:
-        fresh = partial(_fit, module, case.kind, case.calls(_lowest(module))[-1:], case.queries)
+        method, last = _method(module), case.calls(_lowest(module))[-1:]
         with trying(module, case, ""):
-            last = fresh(
-                _method(module), **{} if case.smoothing else {"useLaplaceSmoothing": False}
-            )
-        return alike(_asked(module, _method(module), case), last)
+            fresh = _fit(module, case.kind, last, case.queries, method, **case.settings)
+        return alike(_asked(module, method, case), fresh)
 
     bends: dict[str, Callable] = {
         "later calls to fit are ignored.": lambda case: fitted_to(case, slice(1)),

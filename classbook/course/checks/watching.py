@@ -167,17 +167,17 @@ def _trace(fit: Fit, case: Boost) -> Round | None:
     guessed = fit.snapshot.predict(table, check_input=False)
     guesses = np.array([meaning[guess] for guess in guessed.tolist()])
     weights = np.bincount(rows, fit.weights, minlength=n)
-    drawn = len(rows) != n or len(set(rows.tolist())) != n or _are_counts(weights)
-    draws = (
-        round(weights.sum() / weights[weights > 0].min()) if _are_counts(weights) else n
-    ) * drawn
-    return Round(fit.snapshot, case.y, weights / weights.sum(), guesses, weights.sum(), draws)
+    total, draws = weights.sum(), _draws(weights, rows)
+    return Round(fit.snapshot, case.y, weights / total, guesses, total, draws)
 
 
-def _are_counts(weights: np.ndarray) -> bool:
-    """Say whether weights look like the number of times that each row was drawn."""
+def _draws(weights: np.ndarray, rows: np.ndarray) -> int:
+    """Return the size of the sample that a tree got, as rows or as counts. 0 means weights."""
+    if not np.array_equal(np.sort(rows), np.arange(len(weights))):
+        return len(rows)
     times = weights / weights[weights > 0].min(initial=np.inf)
-    return bool(0 in times and times.any() and np.allclose(times, times.round()))
+    are_counts = 0 in times and times.max() <= len(times) and np.allclose(times, times.round())
+    return round(times.sum()) if are_counts else 0
 
 
 @remembered

@@ -12,6 +12,7 @@ from classbook.course.grading.listing import ARCHIVE, Listing, list_entries, lis
 from classbook.course.grading.submission import (
     EXPECTED,
     MARKS,
+    OUTDATED,
     Submission,
     choose_files,
     is_skeleton,
@@ -165,7 +166,8 @@ def _by_folder(listing: Listing) -> list[Submission]:
     people = [name for name in children if _is_somebody(name)]
     workers = [name for name in people if work[name]]
     others = [name for name in children if work[name] and name not in people]
-    rivals = any(work[name] & work[other] for name in workers for other in others)
+    current = [name for name in others if not OUTDATED.search(name)]
+    rivals = any(work[name] & work[other] for name in workers for other in current)
     crowd = any(sum(file in own for own in work.values()) > MOST_VERSIONS for file in MARKS)
     in_company = bool(workers) and not loose and (rivals or (len(people) > 1 and not others))
     return _one_each(listing, people + others) if len(workers) > 1 or crowd or in_company else []

@@ -3,6 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -25,28 +26,34 @@ def alike(submissions: Sequence[Submission]) -> list[dict]:
     teams = list({each.team or place: each for place, each in enumerate(submissions)}.values())
     shared: dict[tuple[int, ...], list[str]] = defaultdict(list)
     for name in (*MARKS, *PREDICTIONS):
-        marks = [_fingerprints(name, each.files.get(name, b"")) for each in teams]
-        if name in MARKS:
-            given = _fingerprints(
-                name, cut_skeleton(module_file(name[:-3]).read_text("utf-8")).encode(), True
-            )
-            marks = [own - given if len(own - given) >= FEWEST else set() for own in marks]
+        marks = [_marks(name, each.files.get(name, b"")) for each in teams]
         for group in _groups(marks):
             shared[group].append(name)
     order = sorted(shared, key=lambda group: (len(group), -len(shared[group])))
     return [{"students": [teams[i].name for i in group], "files": shared[group]} for group in order]
 
 
-def _fingerprints(name: str, content: bytes, even_skeleton: bool = False) -> set:
+def _marks(name: str, content: bytes) -> set:
+    """Return what a file is compared by. An empty set is like no other."""
     if name in PREDICTIONS:
         try:
             return {read_predictions(name, content).tobytes()}
         except Mistake:
             return set()
-    if len(content) < FEWEST or (is_skeleton(name, content) and not even_skeleton):
+    if len(content) < FEWEST or is_skeleton(name, content):
         return set()
-    code = io.StringIO(content.decode(errors="replace"), newline=None)
-    return set(CodeFingerprint(name, RUN, 1, language="python", fp=code).hashes)
+    own = _fingerprints(content.decode(errors="replace")) - _handed_out(name)
+    return own if len(own) >= FEWEST else set()
+
+
+@cache
+def _handed_out(name: str) -> set:
+    return _fingerprints(cut_skeleton(module_file(name.removesuffix(".py")).read_text("utf-8")))
+
+
+def _fingerprints(code: str) -> set:
+    stream = io.StringIO(code, newline=None)
+    return set(CodeFingerprint("", RUN, 1, language="python", fp=stream).hashes)
 
 
 def _groups(marks: list[set]) -> list[tuple[int, ...]]:

@@ -158,11 +158,17 @@ BY_FILE = {
             "smoothed",
             "prior is smoothed",
         ),
-        ("xlogy(X, p)", "xlogy(X > 0, p)", "smoothed long_documents digits", "present or absent"),
+        (
+            "xlogy(X, p)",
+            "xlogy(X > 0, p)",
+            "smoothed long_documents digits unsmoothed?",
+            "present or absent",
+        ),
         ("xlogy(X, p).sum(axis=1)", "X @ np.log(p)", "unsmoothed", "gives NaN"),
         (" - z.max(axis=1, keepdims=True)", "", "long_documents digits", "softmax overflows"),
         ("z.max(axis=1, keepdims=True)", "z.max()", "long_documents", "softmax overflows"),
         ("np.array(sorted(self.sums))", "np.arange(len(self.sums))", "labels", "class indexes"),
+        ("for label in sorted(self.sums):", "for label in self.sums:", "labels digits"),
         (" / odds.sum(axis=1, keepdims=True)", "", "smoothed", "not normalised"),
         (
             "odds / odds.sum(axis=1, keepdims=True)",
