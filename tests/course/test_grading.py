@@ -151,15 +151,15 @@ def test_an_interrupted_run_keeps_what_it_finished(corpus, monkeypatch):
 
 
 def test_only_copies_are_alike(corpus, kit):
-    honest = [
-        Submission(str(path), {path.name: path.read_bytes()}) for path in corpus.glob("*/*.py")
-    ]
+    modules = sorted(corpus.glob("*/*.py"))  # one booster is another with three lines changed
+    students = [Submission(path.parent.name, {path.name: path.read_bytes()}) for path in modules]
     given = {path.name: path.read_bytes() for path in (kit / "student").glob("*.py")}
-    honest += [Submission(name, given) for name in ("idle", "also idle")]
-    same = [
-        Submission(name, {PREDICTIONS[0]: text}) for name, text in (("a", b"1,2"), ("b", b"1.0, 2"))
+    students += [Submission(name, given) for name in ("idle", "also idle")]
+    students += [Submission(text, {PREDICTIONS[0]: text.encode()}) for text in ("1,2", "1.0, 2")]
+    assert alike(students) == [
+        {"students": ["masks", "resampling"], "files": ["boostedDT.py"]},
+        {"students": ["1,2", "1.0, 2"], "files": [PREDICTIONS[0]]},
     ]
-    assert alike(honest + same) == [{"students": ["a", "b"], "files": [PREDICTIONS[0]]}]
 
 
 def test_no_two_students_share_a_feedback_file():
