@@ -104,3 +104,7 @@ def test_a_kernel_runs_where_no_cache_can_be_written(monkeypatch):
         return 2 * x
 
     assert double(2) == 4 and double.stats.cache_path is None
+
+
+def test_the_manuals_example(run_examples, tmp_path):
+    assert "did not fall in the 20 rounds" in run_examples("probabilities.md", tmp_path)

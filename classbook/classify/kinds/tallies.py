@@ -3,6 +3,8 @@
 Counts add up in any order, so batches equal one fit. They also subtract, which gives the
 evidence that a row would have met had it been held out. Evidence is a log likelihood per
 class, up to a constant per row. A value that training never saw gives none.
+
+A model file holds the counts, so a change to this arithmetic changes what stored models say.
 """
 
 from abc import ABC, abstractmethod
