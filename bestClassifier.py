@@ -2,7 +2,7 @@
 # HIDE
 # 1. Score: each candidate predicts every row, from the folds that do not hold that row.
 # 2. Blend: those out-of-fold probabilities are mixed to come closest to the true labels.
-# 3. Estimate: each fold is scored by a blend chosen without it, so no winner's luck is counted.
+# 3. Estimate: each fold is scored with weights chosen without it, to leave out the winner's luck.
 # END
 
 import math
@@ -56,10 +56,11 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
 
     `candidates` maps names to classifiers of your own, which join the built-in ones, or replace
     them if `builtin` is False. After `time_limit` seconds, no further fold is started.
-    Missing values are NaN, and sparse matrices stay sparse.
+    Missing values are NaN. Sparse matrices stay sparse, and in them NaN counts as 0.
 
-    `fit` sets `members_`, a (model, sharpness, weight) for each model in the blend;
-    `expected_accuracy_` with its 95% `expected_interval_`; and `leaderboard_`, best first.
+    `fit` sets `expected_accuracy_` with its 95% `expected_interval_`; `leaderboard_`, best first;
+    and `members_`, a (model, sharpness, weight) for each model in the blend. The sharpness
+    multiplies a model's scores before the softmax that makes them probabilities.
     """
 
     # HIDE
@@ -91,9 +92,8 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
             pool[f"RBF SVM (C {C}), raw inputs"] = make_pipeline(fill, SVC(C=C))
             pool[f"RBF SVM (C {C}), standard inputs"] = make_pipeline(fill, scale, SVC(C=C))
         if isinstance(X, np.ndarray):  # least squares on a kernel narrower than the SVMs'
-            kernel = Nystroem(
-                gamma=2 / (np.nan_to_num(X).var(axis=0).sum() or 1), n_components=LANDMARKS
-            )
+            spread = clone(fill).fit_transform(X).var(axis=0).sum() or 1
+            kernel = Nystroem(gamma=2 / spread, n_components=LANDMARKS)
             pool["RBF ridge, raw inputs"] = make_pipeline(fill, kernel, RidgeClassifier(RIDGE))
         return pool
 
@@ -187,17 +187,21 @@ class Trial:
 
 def _find_copies(X: Matrix, y: NDArray, rng: np.random.Generator) -> NDArray:
     """Return, for each row, the first row that it is a copy of; most often itself."""
-    n, table = len(y), sparse.csc_array(X, copy=True)
-    whole = not np.any(table.data % 1 > 0)
+    table = sparse.csc_array(X, copy=True)
+    if _repeats_by_chance(table):
+        return np.arange(len(y))
     table.data[np.isnan(table.data)] = rng.random()  # a blank must equal another blank
-    fingerprints = table @ rng.random(X.shape[1])
-    _, first, kind = np.unique(fingerprints, return_index=True, return_inverse=True)
-    # Repeats are no copies if new data will have them too: where columns of whole numbers
-    # allow few different rows, or where there are too few to fill the folds.
-    columns = np.split(table.data, table.indptr[1:-1])
-    possible = math.prod(len(np.unique(column)) + (len(column) < n) for column in columns)
-    by_chance = (whole and possible <= n) or len(first) < FOLDS * (y.max() + 1)
-    return np.arange(n) if by_chance else first[kind]
+    sums = table @ rng.random(X.shape[1])  # only equal rows have equal random weighted sums
+    _, firsts, which = np.unique(sums, return_index=True, return_inverse=True)
+    enough_to_deal = len(firsts) >= FOLDS * (y.max() + 1)
+    return firsts[which] if enough_to_deal else np.arange(len(y))
+
+
+def _repeats_by_chance(table: sparse.csc_array) -> bool:
+    """Say whether the columns are categories with so few combinations that rows must repeat."""
+    n, nonzeros = table.shape[0], np.split(table.data, table.indptr[1:-1])
+    values_per_column = [len(np.unique(x)) + (len(x) < n) for x in nonzeros]  # 0 is one too
+    return not np.any(table.data % 1 > 0) and math.prod(values_per_column) <= n
 
 
 def _deal_folds(y: NDArray, original: NDArray, rng: np.random.Generator) -> Folds:
@@ -273,8 +277,9 @@ def calibrate(scores: NDArray, y: NDArray) -> float:
 
     def loss(log_s: float) -> float:
         p = softmax(np.exp(log_s) * scores, axis=1)[np.arange(len(y)), y]
-        # The second term takes one row in n + 2 to be wrong: few rows cannot prove certainty.
-        return -np.mean(np.log(p + FLOOR) + np.log(1 - p + FLOOR**2) / (len(y) + 1))
+        # Few rows cannot prove certainty, so one in n + 2 is taken to be wrong.
+        doubt = np.log(1 - p + FLOOR**2) / (len(y) + 1)  # its floor lets p come near 1
+        return -np.mean(np.log(p + FLOOR) + doubt)
 
     return float(np.exp(optimize.minimize_scalar(loss, bounds=np.log(SHARPNESS)).x))
 

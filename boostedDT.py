@@ -21,8 +21,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 # HIDE
 ROUNDING = 1e-9  # an error this close to chance is chance
-WEAK = 0.3  # the weighted error from which a tree needs strength more than variety
-MOST_ODDS = 50  # that an average row's label may get: trees that memorise the rows prove no more
+WEAK = 0.3  # a tree with this much weighted error needs strength more than variety
+MOST_ODDS = 50  # a cap on a typical winner's odds, as trees that memorise the rows prove little
 TREE_GAP = 1e-7  # scikit-learn's trees round to 32 bits, and then ignore gaps this small
 BY_CHANCE = 0.01  # the share of rows that may be lost in those gaps without harm
 ACCEPTED_INPUT = {"dtype": [np.float64, np.float32], "ensure_all_finite": "allow-nan"}
@@ -34,7 +34,8 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
 
     After `fit`, `classes_` holds the K labels in sorted order, and `estimators_` the trees,
     which predict positions in `classes_`. `estimator_errors_` and `estimator_weights_` hold
-    each tree's epsilon and beta. A missing value is NaN. The same data gives the same model.
+    each tree's epsilon (never quite 0) and beta. A missing value is NaN. The same data gives
+    the same model.
     """
 
     def __init__(self, numBoostingIters: int = 100, maxTreeDepth: int = 3) -> None:
@@ -48,7 +49,8 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         # TASK: Run AdaBoost-SAMME over DecisionTreeClassifier(max_depth=self.maxTreeDepth).
         X, y, weights = self._check_examples(X, y, sample_weight)
         self.classes_, y = np.unique(y, return_inverse=True)
-        self.class_prior_, self.encoder_ = np.bincount(y, weights), self.make_encoder(X)
+        self.class_prior_ = np.bincount(y, weights)
+        self.encoder_ = self.make_encoder(X)
         table, K, rng = self.encoder_(X), len(self.classes_), np.random.default_rng(0)
         self.estimators_: list[DecisionTreeClassifier] = []
         self.estimator_errors_ = self.estimator_weights_ = np.empty(0)
@@ -57,10 +59,11 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         for _ in self._rounds():
             tree, predicted = self.grow_tree(table, y, weights, rng)
             wrong = predicted != y
-            # A perfect tree counts as half a row wrong, so that its vote is finite.
-            error = (weights * wrong).sum() or 0.5 / (len(y) + 1)
+            error = (weights * wrong).sum()
+            if error == 0:
+                error = 0.5 / (len(y) + 1)  # half a row, so that a perfect tree's vote is finite
             if error > 1 - 1 / K - ROUNDING:
-                break  # no better than guessing: beta is 0, so the weights would never change
+                break  # no better than guessing, so beta would not be positive
             beta = (np.log((1 - error) / error) + np.log(K - 1)) / 2
             weights = weights * np.where(wrong, np.exp(beta), np.exp(-beta))
             weights = np.maximum(weights / weights.sum(), np.finfo(float).eps)  # never quite 0
@@ -70,7 +73,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
             self.estimator_weights_ = np.append(self.estimator_weights_, beta)
             found_a_split = found_a_split or predicted.min() < predicted.max()
 
-        if K > 1 and not found_a_split:
+        if K > 1 and not found_a_split:  # trees that each pick one class add nothing to the prior
             warnings.warn("No tree beats chance: predicting the majority class.", stacklevel=2)
             self.estimators_ = []
             self.estimator_errors_ = self.estimator_weights_ = np.empty(0)
@@ -141,7 +144,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         return votes
 
     def _choose_sharpness(self, X: NDArray) -> float:
-        """Scale the votes, which grow with every round and would soon make each row certain.
+        """Return the factor for `predict_proba`. Votes grow each round, and would soon be certain.
 
         One tree's pick is worth log odds of 2 beta. As a rule of thumb, an average lead in the
         vote is taken to be worth two trees that agree.
@@ -149,8 +152,10 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         if not self.estimators_:
             return 1.0
         runner_up, winner = np.sort(self._votes(X), axis=1)[:, -2:].T
-        one_tree, rivals = 2 * self.estimator_weights_.mean(), len(self.classes_) - 1
-        return min(2 * one_tree, np.log(MOST_ODDS * rivals)) / (np.mean(winner - runner_up) or 1)
+        two_trees = 2 * 2 * self.estimator_weights_.mean()
+        log_odds = min(two_trees, np.log(MOST_ODDS * (len(self.classes_) - 1)))
+        average_lead = np.mean(winner - runner_up) or 1
+        return float(log_odds / average_lead)
 
     def _check_examples(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None

@@ -15,10 +15,10 @@ Data: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 
 
 class Score(float):
-    """The mean accuracy, which also unpacks as `score, models = cross_validate(...)`."""
+    """The mean accuracy. The course's notebooks also unpack it, as `score, models = ...`."""
 
     def __new__(cls, accuracy: float, models: Iterable[object] = ()) -> "Score":
-        return super().__new__(cls, accuracy)
+        return super().__new__(cls, accuracy)  # a float's value is fixed before __init__
 
     def __init__(self, accuracy: float, models: Iterable[object] = ()) -> None:
         self.models = list(models)
@@ -38,7 +38,7 @@ def cross_validate(
     """Return the held-out accuracy, averaged over the folds, with each fold's model.
 
     `trainer(data, labels, params)` returns a model and `predictor(data, model)` returns
-    labels. Every example is held out exactly once, in the same folds on every call.
+    labels. Every example is held out exactly once.
     """
     # TASK: Train without each fold in turn and test on it. Return Score(mean accuracy, models).
     data = (
@@ -73,7 +73,10 @@ def cross_validate(
 
 # HIDE
 def assign_folds(labels: NDArray, folds: int, seed: int | np.random.Generator = 0) -> NDArray:
-    """Return each example's fold: shuffle, sort by label, then deal like cards."""
+    """Return each example's fold: shuffle, sort by label, then deal like cards.
+
+    Each fold so gets its share of every class, and every call gives the same folds.
+    """
     order = np.random.default_rng(seed).permutation(len(labels))
     order = order[np.argsort(labels[order], kind="stable")]
     fold_of = np.empty(len(labels), dtype=int)

@@ -69,7 +69,8 @@ def recursive_tree_train(
     classes, y = np.unique(labels, return_inverse=True)
     if len(classes) > num_classes:
         raise ValueError(f"The labels hold more than num_classes={num_classes} classes.")
-    nodes, node, max_depth = [Node(np.bincount(y))], 0, check_depth(max_depth)
+    max_depth = check_depth(max_depth)
+    nodes, node = [Node(np.bincount(y))], 0
 
     while depth + 1 <= max_depth and y.min() < y.max():  # line 2: is it worth splitting?
         word = _best_word(present, y)  # line 5
@@ -87,10 +88,16 @@ def recursive_tree_train(
         few, many = sides[small], sides[large]
         branch = recursive_tree_train(present[:, few], y[few], depth + 1, max_depth, num_classes)
         _graft(branch, nodes, child + small)
-        present, y, depth, node = present[:, many], y[many], depth + 1, child + large
+        present, y = present[:, many], y[many]
+        node, depth = child + large, depth + 1
 
-    arrays = {key: np.array([vars(node)[key] for node in nodes]) for key in vars(nodes[0])}
-    return {"classes": classes, "num_words": present.shape[0], **arrays}
+    return {
+        "classes": classes,
+        "num_words": present.shape[0],
+        "word": np.array([each.word for each in nodes]),
+        "child": np.array([each.child for each in nodes]),
+        "counts": np.array([each.counts for each in nodes]),
+    }
     # END
 
 
@@ -119,7 +126,8 @@ def find_leaves(data: Data, model: dict) -> NDArray:
     node = np.zeros(present.shape[1], dtype=int)
     while len(moving := np.flatnonzero(model["word"][node] >= 0)):
         here = node[moving]
-        node[moving] = model["child"][here] + present[model["word"][here], moving]
+        has_word = present[model["word"][here], moving]
+        node[moving] = model["child"][here] + has_word  # True steps on to the second child
     return node
 
 
@@ -139,13 +147,14 @@ def _best_word(present: sparse.csc_array, y: NDArray) -> int | None:
         return None
     gain = _gain(with_word[dividing], np.bincount(y))
     # A best gain of 0 still splits: in XOR, only the second test pays.
-    return int(dividing[np.argmax(gain >= gain.max() - ROUNDING)])
+    tied_for_best = dividing[gain >= gain.max() - ROUNDING]
+    return int(tied_for_best[0])
 
 
 def _graft(branch: dict, nodes: list[Node], leaf: int) -> None:
     """Put the branch's root in the leaf's place, and its other nodes at the end."""
     counts = np.zeros((len(branch["word"]), len(nodes[0].counts)), dtype=int)
-    counts[:, branch["classes"]] = branch["counts"]
+    counts[:, branch["classes"]] = branch["counts"]  # its labels were our class numbers
     child = np.where(branch["word"] < 0, -1, branch["child"] + len(nodes) - 1)
     nodes[leaf], *below = map(Node, counts, branch["word"], child)
     nodes += below

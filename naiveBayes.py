@@ -53,8 +53,8 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         """Return the n x K posterior probabilities, columns in sorted label order."""
         # TASK: Return the posteriors. Long documents must not overflow or underflow.
         z = self._log_joint(self._check_queries(X))
-        odds = np.exp(z - z.max(axis=1, keepdims=True))  # e^(z_y - max z)
-        return odds / odds.sum(axis=1, keepdims=True)
+        scaled = np.exp(z - z.max(axis=1, keepdims=True))  # e^(z_y - max z)
+        return scaled / scaled.sum(axis=1, keepdims=True)
         # END
 
     # HIDE
@@ -67,8 +67,9 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
             log_prior = np.log(prior)
         possible = p > 0  # without smoothing, a feature that a class never showed rules it out
         z = log_prior + X @ np.log(np.where(possible, p, 1))
-        z[X @ ~possible > 0] = -np.inf
-        z[np.isneginf(z).all(axis=1)] = log_prior  # ruled out everywhere is no evidence
+        ruled_out = (X @ ~possible) > 0
+        z[ruled_out] = -np.inf
+        z[np.isneginf(z).all(axis=1)] = log_prior  # if every class is ruled out, use the prior
         return z
 
     def _start(self, y: NDArray) -> None:
@@ -104,7 +105,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
     def from_counts(
         cls, classes: ArrayLike, class_counts: ArrayLike, amounts: ArrayLike
     ) -> "NaiveBayes":
-        """Return the model with these K labels, their numbers of examples, and d x K amounts."""
+        """Return the model of K distinct labels, their example counts, and d x K amounts."""
         model, classes, amounts = cls(), np.asarray(classes), np.asarray(amounts)
         model.n_features_in_ = len(amounts)
         model._start(classes)
@@ -147,7 +148,9 @@ class OnlineNaiveBayes(NaiveBayes):
         """Add a batch, or one 1-D row with its label. New labels may arrive at any time."""
         # TASK: Add these examples to what the model has already learned, and return self.
         if y is not None and np.asarray(y).size == 1:
-            X, y = np.reshape(X, (1, -1)) if np.ndim(X) == 1 else X, np.ravel(y)
+            y = np.ravel(y)
+            if np.ndim(X) == 1:
+                X = np.reshape(X, (1, -1))
         first_call = not hasattr(self, "classes_")
         X, y = self._check_examples(X, y, reset=first_call)
         if first_call:

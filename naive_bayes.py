@@ -72,13 +72,15 @@ def _log_joint(data: Data, model: dict) -> NDArray:
         # Start from a document with no words and correct for those present: sparse stays sparse.
         return if_absent.sum(axis=1) + documents @ (if_present - if_absent).T
 
-    logs = np.array([model["log_present"], model["log_absent"]])
-    zero = np.isneginf(logs)  # only at alpha = 0; counted apart, as inf - inf is NaN
-    scores = model["log_prior"] + sum_over_words(*np.where(zero, 0.0, logs))
-    if zero.any():
-        impossible = sum_over_words(*zero.astype(float)) > 0
-        scores[impossible] = -np.inf
-        scores[impossible.all(axis=1)] = model["log_prior"]  # impossible everywhere is no evidence
+    log_present, log_absent = model["log_present"], model["log_absent"]
+    # At alpha = 0 a probability can be 0. Those are counted apart, as inf - inf is NaN.
+    never, always = np.isneginf(log_present), np.isneginf(log_absent)
+    finite_sum = sum_over_words(np.where(never, 0, log_present), np.where(always, 0, log_absent))
+    scores = model["log_prior"] + finite_sum
+    if never.any() or always.any():
+        ruled_out = sum_over_words(1.0 * never, 1.0 * always) > 0
+        scores[ruled_out] = -np.inf
+        scores[ruled_out.all(axis=1)] = model["log_prior"]  # if every class is, use the prior
     return scores
 
 
