@@ -100,9 +100,7 @@ class BinnedTree(_Widening):
         from classbook.fast.grow import LEHMER_MODULUS, grow
         from classbook.fast.tree import FlatTree
 
-        # Rows drawn by weight place the bins, so that these are finest among the hard rows.
-        drawn = np.random.default_rng(like.random_state).choice(len(y), SORTED_ROWS, p=weights)
-        binner = Binner.learn(wide[drawn])
+        binner = Binner.learn(wide)
         bins, tries = binner(wide), max(1, int(share * wide.shape[1]))
         K, seed = int(y.max()) + 1, 1 + like.random_state % (LEHMER_MODULUS - 1)
         nodes, depth = grow(bins, y, K, weights, 0.0, 1.0, like.max_depth, tries, seed, 1)

@@ -181,7 +181,7 @@ class Words(Tally):
         return score
 
     def join(self, earlier: Coded, later: Coded) -> Coded:
-        widened = sparse.csr_array(earlier, shape=earlier.shape, copy=True)
+        widened = sparse.csr_array(earlier, copy=True)
         widened.resize((earlier.shape[0], later.shape[1]))
         return sparse.vstack([widened, later], format="csr")
 
