@@ -64,6 +64,13 @@ def owners(students):
     return {s.name: s.files.get("boostedDT.py", b"''").decode().split("'")[1] for s in students}
 
 
+@pytest.mark.parametrize("name", ["roe-poemary", "o'neilpat", "lijose\u0301"])
+def test_a_canvas_name_may_hold_more_than_letters(name, read):
+    uploads = "doejane_11_500_boostedDT.py", f"{name}_LATE_12_501_boostedDT.py"
+    students = read({upload: work("") for upload in uploads})
+    assert [(s.student_id, s.late) for s in students] == [("11", False), ("12", True)]
+
+
 def test_canvas(read):
     students = read(
         {

@@ -12,11 +12,11 @@ from pypdf import PdfReader
 from classbook.course.checks import ASSIGNMENTS, CHECKS
 from classbook.course.checks.predictions import PREDICTIONS
 from classbook.course.grading import pool
-from classbook.course.grading.grader import grade_all
+from classbook.course.grading.grader import Mark, Result, grade_all
 from classbook.course.grading.key import load_key
 from classbook.course.grading.rubric import Rubric
 from classbook.course.grading.submission import Submission
-from classbook.course.marks.gradebook import feedback_names
+from classbook.course.marks.gradebook import feedback_names, report
 from classbook.course.marks.similarity import alike
 from classbook.resources import module_file
 
@@ -71,10 +71,14 @@ def test_best_classifier_may_be_any_class_or_a_script(corpus, kit):
     handed_in = [
         {"bestClassifier.py": source} for source in [*sources, b"# to do", SCRIPT.encode()]
     ]
+    skeleton = (kit / "student" / "bestClassifier.py").read_bytes()
+    for below in (b"BestClassifier().fit([], [])", SCRIPT.encode()):
+        handed_in.append({"bestClassifier.py": skeleton + below})
     handed_in.append({"bestClassifier.py": b"print(by_hand())"} | predictions)
     results = dict(grade_all([Submission("", files) for files in handed_in], None, Rubric()))
     marks = [(results[place].score, results[place].max_score) for place in sorted(results)]
-    assert marks == [(11, 75)] * len(sources) + [(0, 75), (2, 66), (2, 66)]
+    assert marks == [(11, 75)] * len(sources) + [(0, 75), (2, 66), (0, 75), (2, 66), (2, 66)]
+    assert "bestClassifier.py is the skeleton." not in results[len(handed_in) - 2].notes
     assert "not graded" in results[len(handed_in) - 1].notes[-1]
 
 
@@ -129,6 +133,14 @@ def test_a_download_becomes_a_gradebook_feedback_and_a_report(cli, corpus, kit, 
     assert len(PdfReader("class.pdf").pages) == 1
     for words in ("5 submissions, 1 late", "needs 2 alpha", "doejane, roerick"):
         assert words in pdf_text("class.pdf")
+    assert "adds 2 alpha to the denominator" in pdf_text("class.pdf")
+    assert not any(untried in pdf_text("class.pdf") for untried in ("crossval", "decision_tree"))
+
+
+def test_only_a_failure_has_the_same_cause():
+    marks = [Mark("check", 1, share, f"Share {share}.", "visible") for share in (1, 1, 0, 0)]
+    text = report(Result(Submission(""), marks, []))
+    assert [text.count(words) for words in ("Share 1.", "Share 0.", "same cause")] == [2, 1, 1]
 
 
 def test_an_interrupted_run_keeps_what_it_finished(corpus, monkeypatch):

@@ -39,7 +39,9 @@ def by_savetxt(labels):
         ("\r\n".join(map(str, LABELS)), 0.5, "Likely mistake: the predictions are on many lines"),
         (line(label - 1 for label in LABELS), 0, "Likely mistake: the labels are 0..K-1"),
         (line(label + 0.5 for label in LABELS), 0, "Likely mistake: the file holds something"),
-        (str(LABELS), 0, "Likely mistake: the file holds something"),
+        (str(LABELS), 1, "Accuracy 100.0%"),
+        (line(f"np.float64({label}.0)" for label in LABELS), 1, "Accuracy 100.0%"),
+        ("[1 2 3 ... 4 5 6]", 0, "Likely mistake: the file holds something"),
     ],
     ids=lambda value: str(value)[-20:],
 )

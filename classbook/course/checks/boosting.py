@@ -373,6 +373,8 @@ def _judge_vote(module: ModuleType, beta: Rule, case: Boost, on_sample: bool = F
     """A resampler may take a tree's error from its weights, or from the sample that they gave."""
     run = _watched(module, case)
     trees = run.rounds if on_sample else replayed(run, _growth(module) or _samme)
+    if trees[-1].error > 0.5 - 1e-9 and len(trees) - 1 not in run.voters:
+        return  # it gave up at an error of 1/2, which the check of the rounds charges for
     actual, names = run.predicted(), case.labels(lowest_label(module))
     if all(each.ordinary for each in trees) and not run.reused:
         given = f"{run.given}. The trees' errors are {show(np.array([r.error for r in trees]))}"

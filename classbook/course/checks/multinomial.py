@@ -464,6 +464,9 @@ def online(module: ModuleType) -> None:
         return alike(_asked(module, method, case), fresh)
 
     bends: dict[str, Callable] = {
+        "OnlineNaiveBayes ignores useLaplaceSmoothing=False.": (
+            lambda case: replace(case, smoothing=True).right
+        ),
         "later calls to fit are ignored.": lambda case: fitted_to(case, slice(1)),
         "fit smooths again at every call. Keep the raw counts.": (
             lambda case: fitted_to(case, slice(None), len(case.calls(0)))
@@ -484,7 +487,9 @@ def _row_by_row(cases: list[Counts]) -> list[Counts]:
 def single_rows(module: ModuleType) -> None:
     """A first batch with every label keeps new labels out of this, if batches work at all."""
     cases = [replace(case, step=1, alone=True) for case in in_batches()]
-    _require_online(module, cases if online.passes(module) else _row_by_row(cases))
+    if not online.passes(module):  # which may be for the smoothing's switch alone
+        cases = _row_by_row([case for case in cases if case.smoothing])
+    _require_online(module, cases)
 
 
 @check("online: takes a new label at any time", 3, online, single_rows)

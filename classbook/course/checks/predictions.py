@@ -9,12 +9,13 @@ from .core import Mistake
 PREDICTIONS = ("predictions-BoostedDT.dat", "predictions-BestClassifier.dat")
 FORM = "1, 2, 1, 9, ... on one line"
 NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]*)?([eE][+-]?0?[0-8])?")  # np.savetxt writes 1.0e+01
+WRAPPING = re.compile(r"\A\[+|\]+\Z|np\.\w+\(([^()]*)\)")  # a list prints as [np.int64(1), ...]
 
 
 def read_predictions(name: str, content: bytes, count: int | None = None) -> np.ndarray:
     """Return the labels in a file, or raise if they cannot be marked."""
     text = content.decode("utf-8-sig", errors="replace").strip()
-    cells = [cell for cell in re.split(r"[,\s]+", text) if cell]
+    cells = [cell for cell in re.split(r"[,\s]+", WRAPPING.sub(r"\1", text)) if cell]
     strays = [cell for cell in cells if not NUMBER.fullmatch(cell) or float(cell) % 1]
     if strays:
         likely = "the file holds something besides labels and commas, or is not UTF-8."

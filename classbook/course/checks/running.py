@@ -23,19 +23,34 @@ class Verdict:
 def load(name: str, folder: Path) -> ModuleType:
     """Import a module. A bestClassifier.py that is a script is only read: it may run for hours."""
     path = folder / f"{name}.py"
-    if name == "bestClassifier" and not _defines(path, "BestClassifier"):
+    if name == "bestClassifier" and is_script(ast.parse(path.read_bytes(), str(path))):
         script = ModuleType(name)
         script.__file__ = str(path)
         return script
     return import_module(name)
 
 
-def _defines(path: Path, name: str) -> bool:
-    for node in ast.walk(ast.parse(path.read_bytes(), str(path))):
-        bound = [getattr(node, field, None) for field in ("name", "asname", "id")]
-        if name in bound:
-            return True
-    return False
+def is_script(code: ast.Module) -> bool:
+    """Say whether bestClassifier.py does without its class. The skeleton's may be left in it."""
+    written = [statement for statement in code.body if not _is_unwritten_class(statement)]
+    nodes = [node for statement in written for node in ast.walk(statement)]
+    names = {getattr(node, field, None) for node in nodes for field in ("name", "asname", "id")}
+    trains = any(isinstance(node, ast.Attribute) and node.attr == "fit" for node in nodes)
+    return "BestClassifier" not in names and (trains or written == code.body)
+
+
+def _is_unwritten_class(statement: ast.stmt) -> bool:
+    if not isinstance(statement, ast.ClassDef):
+        return False
+    methods = [node for node in statement.body if isinstance(node, ast.FunctionDef)]
+    return bool(methods) and all(map(is_gap, methods))
+
+
+def is_gap(function: ast.FunctionDef) -> bool:
+    raises = [ast.dump(line) for line in function.body if isinstance(line, ast.Raise)]
+    idle = [line for line in function.body if isinstance(line, ast.Pass | ast.Expr)]
+    empty = len(idle) == len(function.body) and "Call(" not in "".join(map(ast.dump, idle))
+    return empty or "NotImplementedError" in "".join(raises)
 
 
 def import_problem(name: str, error: BaseException) -> str:

@@ -22,8 +22,10 @@ from classbook.course.grading.submission import (
 from classbook.errors import InputError
 
 # The name is absent under anonymous grading. The number after the ID is the upload's.
+# Canvas's lower case tells a name with a hyphen or a loose accent from a student's own file name.
 CANVAS = re.compile(
-    r"(?:(?P<name>\w+?)_)??(?P<late>(?i:late)_)?(?:(?P<id>(?<=_)\d+)|anon_(?P<anonymous>[^\W_]+))"
+    r"(?:(?P<name>\w+?|[^\sA-Z.]+?)_)??(?P<late>(?i:late)_)?"
+    r"(?:(?P<id>(?<=_)\d+)|anon_(?P<anonymous>[^\W_]+))"
     r"_(?:\d+_(?P<file>.+)|(?:text|link)\.html)"
 )
 MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_+assignsubmission_[a-z]+_?(?P<file>.*)")

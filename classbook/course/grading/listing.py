@@ -110,7 +110,7 @@ def _in_archive(stream: IO[bytes]) -> Iterator[Member]:
         return
     stream.seek(0)
     if not tarfile.is_tarfile(stream):
-        raise BadZipFile("it is neither a zip nor a tar file")
+        raise BadZipFile("it is cut short, or is neither a zip nor a tar file")
     with tarfile.open(fileobj=stream) as tar:
         for member in tar:
             if member.isfile() and (content := tar.extractfile(member)):

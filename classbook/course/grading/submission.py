@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from classbook.course.checks.handin import FILES, helpers
 from classbook.course.checks.predictions import PREDICTIONS
+from classbook.course.checks.running import is_gap, is_script
 from classbook.course.grading.listing import ARCHIVE, FOLDER, Listing, list_files
 from classbook.errors import InputError
 
@@ -103,19 +104,14 @@ def is_skeleton(name: str, content: bytes) -> bool:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            nodes = ast.walk(ast.parse(content if name in MARKS else ""))
+            code = ast.parse(content if name in MARKS else "")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
-    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    if name == "bestClassifier.py" and is_script(code):
+        return False
+    functions = [node for node in ast.walk(code) if isinstance(node, ast.FunctionDef)]
     tasks = [function for function in functions if function.name in MARKS[name][1].split()]
-    return bool(tasks) and all(map(_is_gap, tasks))
-
-
-def _is_gap(function: ast.FunctionDef) -> bool:
-    raises = [ast.dump(line) for line in function.body if isinstance(line, ast.Raise)]
-    idle = [line for line in function.body if isinstance(line, ast.Pass | ast.Expr)]
-    empty = len(idle) == len(function.body) and "Call(" not in "".join(map(ast.dump, idle))
-    return empty or "NotImplementedError" in "".join(raises)
+    return bool(tasks) and all(map(is_gap, tasks))
 
 
 def _rank(name: str, path: PurePosixPath, content: bytes) -> tuple:

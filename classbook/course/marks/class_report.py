@@ -27,7 +27,6 @@ def class_report(results: Sequence[Result]) -> bytes:
     for place, (students, files) in enumerate(lines):
         if place >= MOST_GROUPS or len(students) > LONGEST_LINE:
             log.info("Alike, with no room in the report: %s (%s)", students, files)
-    failed = Counter(mark.name for result in results for mark in result.marks if mark.share < 1)
     causes = Counter(cause for result in results for cause in _causes(result))
     values = {
         "students": len(results),
@@ -37,11 +36,20 @@ def class_report(results: Sequence[Result]) -> bytes:
         "mean": f"{scores.mean():.1f}",
         "quartiles": [f"{score:.4g}" for score in np.percentile(scores, [0, 25, 50, 75, 100])],
         "causes": [[*cause, count] for cause, count in causes.most_common(MOST_ROWS)],
-        "failed": failed.most_common(MOST_ROWS),
+        "failed": _failures(results).most_common(MOST_ROWS),
         "alike": [[_shortened(students), _files(files)] for students, files in lines[:MOST_GROUPS]],
         "more_alike": max(0, len(lines) - MOST_GROUPS),
     }
     return compile_pdf("class.typ", values, {"marks": _histogram(scores, most)})
+
+
+def _failures(results: Sequence[Result]) -> Counter[str]:
+    """Count the failed checks. Missing work shows nothing to teach again, so it counts only
+    where nothing else fails."""
+    untried = ".py is missing.", ".dat is missing.", CAUSE + NOT_WRITTEN
+    failed = [mark for result in results for mark in result.marks if mark.share < 1]
+    tried = [mark for mark in failed if not any(sign in mark.output for sign in untried)]
+    return Counter(mark.name for mark in tried or failed)
 
 
 def _causes(result: Result) -> list[tuple[str, str]]:

@@ -54,9 +54,8 @@ def report(result: Result, for_student: bool = False) -> str:
         status = mark.as_test()["status"] if mark.graded else "-"
         lines.append(f"{status:6} {f'{mark.score:g}/{mark.points:g}':>6}  {mark.name}")
         if mark.output and mark.output not in result.notes:
-            lines.append(
-                indent("The same cause." if mark.output == previous else mark.output, " " * 15)
-            )
+            repeats = mark.share < 1 and mark.output == previous
+            lines.append(indent("The same cause." if repeats else mark.output, " " * 15))
         previous = mark.output
     return "\n".join([*lines, f"Total: {result.score:g}/{result.max_score:g}\n"])
 

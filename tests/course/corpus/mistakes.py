@@ -78,7 +78,10 @@ TREE = "branches best_word depth_limit majority inseparable"
 LEAF = "max(sorted(set(labels), reverse=True), key=list(labels).count)"
 
 FIRST_ROW = "        self.add(np.atleast_2d(X)[:1], np.atleast_1d(y)[:1])\n"
+GIVES_UP = "if error >= 0.5: break\n            say = np"
+ALWAYS_SMOOTH = "        self.extra = 1\n" + ONLINE
 SAMPLE = (
+    *(GIVES_UP, ALWAYS_SMOOTH),
     *("beta = 1", "beta = 1; w = w * (1 + wrong)", "0 if h[i]", "w[wrong].sum()"),
     *("votes.argmax(axis=1)", "X @ np.log(p)", "len(self.sums))", "z.max()", FIRST_ROW, KNOWN_ONLY),
     *("p, 1)", "alpha", "x @ np.log(p)", "prior + np.where(x > 0, p, 1 - p).sum()"),
@@ -113,6 +116,7 @@ BY_FILE = {
         ("w = w * 2 **", "w = 2 **", "update combines"),
         ("w[wrong].sum()", "wrong.mean()", "update", "counts rows"),
         ("w /= w.sum()", "w /= w.sum()\n            if error >= 0.5: break", "rounds", "of 1/2"),
+        ("say = np", GIVES_UP, "rounds", "of 1/2"),
         ("max(w[wrong].sum(), 1e-10)", "w[wrong].sum()", "rounds", "error of 0"),
         (
             "error = max(",
@@ -190,6 +194,7 @@ BY_FILE = {
         (ONLINE, SMOOTH_AGAIN + ONLINE, "online single_rows new_labels", "smooths again"),
         (ONLINE, "        self.add(X, y)\n", "single_rows"),
         (ONLINE, FIRST_ROW, "online"),
+        (ONLINE, ALWAYS_SMOOTH, "online", "OnlineNaiveBayes ignores"),
         (ONLINE, KNOWN_ONLY, "new_labels"),
         (
             "self.sums.get(label, 0) + row",
