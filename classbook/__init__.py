@@ -13,6 +13,7 @@ sys.meta_path.insert(0, MovedModules())
 _HOMES = {
     "BestClassifier": "classbook.search.best",
     "BoostedDT": "boostedDT",
+    "CalibratedBoostedDT": "classbook.search.boosting",
     "FastBoostedDT": "classbook.fast.booster",
     "InputError": "classbook.errors",
     "Model": "classbook.classify.models",

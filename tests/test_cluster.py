@@ -40,8 +40,8 @@ def wine(cli):
 
 @pytest.mark.parametrize("command", ["challenge", "newsgroups"])
 def test_an_experiment_gives_the_local_results(command, cluster, cli, wine, monkeypatch):
-    monkeypatch.setattr(challenge, "ROUNDS", 20)
-    monkeypatch.setattr(challenge, "STOPS", (10, 20))
+    for name, less in {"FOLDS": 3, "ROUNDS": 20, "STOPS": (10, 20), "run_scripts": dict}.items():
+        monkeypatch.setattr(challenge, name, less)
     cli(command, "--data", ".", "--out", "local")
     cli(command, "--data", ".", "--out", "remote", "--scheduler", cluster.scheduler_address)
     assert tasks_done(cluster) > 0

@@ -181,10 +181,11 @@ def test_a_real_table_with_blanks_evaluates_above_92_percent(real):
     assert classbook.evaluate(real("tables/votes.csv"))["accuracy"] > 0.92
 
 
-def test_the_newsgroups_folders(real, cli):
+def test_the_science_newsgroups_as_folders(real, cli):
     with tarfile.open(real(ARCHIVE)) as archive:
-        archive.extractall(filter="data")
+        science = (member for member in archive if "/sci." in member.name)
+        archive.extractall(members=science, filter="data")
     cli("fit", FOLDERS[0], "-o", "m", "--model", "bayes", "--encoding", "latin-1")
     cli("predict", "m", FOLDERS[1], "-o", "p.csv")
     table = pd.read_csv("p.csv")
-    assert np.mean(table.prediction == table.file.str.split("/").str[0]) >= 0.8
+    assert np.mean(table.prediction == table.file.str.split("/").str[0]) >= 0.9

@@ -78,9 +78,9 @@ def test_documents_are_named_beside_their_predictions(cli, write):
 def test_the_output_is_utf_8_in_any_locale(people, cli):
     classbook.fit(people, "town", "bayes").save("m")
     people.to_csv("t.csv", index=False)
-    command = [sys.executable, "-m", "classbook", "predict", "m", "t.csv"]
+    command = [sys.executable, "-m", "classbook", "predict", "m", "t.csv", "--probabilities"]
     printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
-    assert "Köln" in printed.decode()
+    assert "p(Köln)" in printed.decode()
 
 
 def test_a_costly_miss_outweighs_its_low_probability(decision, write):

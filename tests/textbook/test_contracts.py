@@ -5,12 +5,13 @@ import pickle
 import re
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
-import bestClassifier
 from classbook.resources import PACKAGE, module_file
 
 FLAT = ["boostedDT", "naiveBayes", "bestClassifier", "decision_tree", "naive_bayes", "crossval"]
@@ -48,7 +49,9 @@ class TestScikitLearnsChecksAndLabels:
         check_labels(online)
 
     def test_searches_with_their_built_in_candidates(self, searcher, monkeypatch):
-        monkeypatch.setattr(bestClassifier, "FOLDS", 2)  # these checks fit some seventy times
+        # These checks fit some seventy times, so each fit gets fewer folds and trees.
+        monkeypatch.setattr(f"{searcher.__module__}.FOLDS", 2)
+        monkeypatch.setattr("bestClassifier.ExtraTreesClassifier", partial(ExtraTreesClassifier, 5))
         check_estimator(searcher(n_jobs=1))
         check_labels(lambda: searcher(n_jobs=1))
 
