@@ -36,6 +36,9 @@ from threadpoolctl import ThreadpoolController
 
 # HIDE
 FOLDS = 5
+# Folds share their training rows, so their mean varies this many times more than the mean of
+# independent rows would (Nadeau and Bengio's correction).
+OVERLAP = 1 + FOLDS / (FOLDS - 1)
 SVM_ROWS = 10_000  # an SVM's time grows with the square of the rows, so past this it sits out
 LANDMARKS = 1000  # rows that stand in for all the others in the ridge's kernel
 RIDGE = 0.05  # its penalty: light, for data with little noise; the other candidates cover the rest
@@ -149,9 +152,9 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
         self.members_ = [(t.model, t.sharpness, t.weight) for t in finished if t.weight > 0]
 
         blended = _blend_without_luck(probabilities, y, folds)
-        distinct = len(np.unique(original))
-        self.expected_accuracy_, self.expected_interval_ = _accuracy(blended, y, distinct)
-        rows = [trial.leaderboard_row(y, distinct) for trial in trials]
+        worth = math.ceil(len(np.unique(original)) / OVERLAP)  # in independent rows
+        self.expected_accuracy_, self.expected_interval_ = _accuracy(blended, y, worth)
+        rows = [trial.leaderboard_row(y, worth) for trial in trials]
         self.leaderboard_ = sorted(rows, key=lambda row: -(row["accuracy"] or 0))
 
     def __sklearn_tags__(self) -> Tags:
@@ -175,12 +178,10 @@ class Trial:
     folds: int = 0
     note: str = ""  # why it did not finish
 
-    def leaderboard_row(self, y: NDArray, distinct: int) -> dict:
+    def leaderboard_row(self, y: NDArray, worth: int) -> dict:
         row = {key: vars(self)[key] for key in ("name", "weight", "folds", "note")}
         scored = (
-            (None, None)
-            if self.probabilities is None
-            else _accuracy(self.probabilities, y, distinct)
+            (None, None) if self.probabilities is None else _accuracy(self.probabilities, y, worth)
         )
         return row | {"accuracy": scored[0], "interval": scored[1]}
 
@@ -249,11 +250,12 @@ def _blend_without_luck(probabilities: NDArray, y: NDArray, folds: Folds) -> NDA
     return blended
 
 
-def _accuracy(probabilities: NDArray, y: NDArray, distinct: int) -> tuple[float, tuple]:
-    """Return the accuracy, and its 95% Wilson interval, to which copies of a row add nothing."""
+def _accuracy(probabilities: NDArray, y: NDArray, worth: int) -> tuple[float, tuple]:
+    """Return the accuracy, and its 95% Wilson interval as if measured on `worth` rows."""
     accuracy = float(np.mean(probabilities.argmax(axis=1) == y))
-    test = stats.binomtest(round(accuracy * distinct), distinct)
-    return accuracy, tuple(map(float, test.proportion_ci(method="wilson")))
+    test = stats.binomtest(round(accuracy * worth), worth)
+    low, high = test.proportion_ci(method="wilson")
+    return accuracy, (min(float(low), accuracy), max(float(high), accuracy))
 
 
 def class_scores(model: BaseEstimator, X: Matrix, K: int) -> NDArray:

@@ -1,7 +1,7 @@
 """Probabilities on noisy tables of mixed columns, and what they cost. See docs/probabilities.md.
 
 Usage: python benchmarks/mixed.py [PART...] [--models NAME...]
-The parts are tables, numeric, text, predict and busy, and by name only, growth.
+The parts are tables, numeric, predict and busy, and by name only, growth.
 """
 
 import argparse
@@ -27,7 +27,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from suite import MIXED, SUITE, data_file, mixed_split, split, synthetic
+from suite import MIXED, SUITE, mixed_split, split, synthetic
 
 import classbook
 
@@ -129,15 +129,6 @@ def numeric(args: argparse.Namespace) -> None:
     _show("Accuracy on the numeric suite", frame.assign(mean=frame.mean(axis=1)).T)
 
 
-def text(args: argparse.Namespace) -> None:
-    results = {}
-    for name in ("banking", "questions"):
-        parts = [pd.read_csv(data_file(f"text/{name}-{part}.csv")) for part in ("train", "test")]
-        train, test = (part.set_axis(["text", "label"], axis=1) for part in parts)
-        results[name] = measure("bayes", train, test)
-    _show("bayes on text", pd.DataFrame(results).T)
-
-
 def predict(args: argparse.Namespace) -> None:
     """Time naive Bayes from a CSV file to probabilities, against only reading the file."""
     for rows, columns in ((200_000, 12), (15_000, 300)):
@@ -226,7 +217,7 @@ def _show(title: str, frame: pd.DataFrame) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tables, numeric, text, predict, busy, growth)}
+    parts = {part.__name__: part for part in (tables, numeric, predict, busy, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts)[:-1], help=" ".join(parts))
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))

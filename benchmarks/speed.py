@@ -215,7 +215,6 @@ def growth() -> None:
     for name, model, sizes in (
         ("FastBoostedDT, 30 x depth 6", FastBoostedDT(30, 6), (100_000, 1_000_000)),
         ("BoostedDT, 10 x depth 10", BoostedDT(10, 10), (2_000, 20_000)),
-        ("ObliqueBoostedDT, 10 x depth 10", ObliqueBoostedDT(10, 10), (2_000, 20_000, 200_000)),
         ("NaiveBayes", NaiveBayes(), (100_000, 1_000_000)),
     ):
         for rows in sizes:

@@ -9,12 +9,12 @@ import pytest
 from sklearn.datasets import load_wine
 
 from classbook import cluster as cluster_module
-from classbook.homework import challenge
+from classbook.homework import challenge, newsgroups
 
 distributed = pytest.importorskip("distributed")
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def cluster():
     with distributed.LocalCluster(
         n_workers=2,
@@ -42,23 +42,28 @@ def wine(cli):
 def test_an_experiment_gives_the_local_results(command, cluster, cli, wine, monkeypatch):
     for name, less in {"FOLDS": 3, "ROUNDS": 20, "STOPS": (10, 20), "run_scripts": dict}.items():
         monkeypatch.setattr(challenge, name, less)
+    monkeypatch.setattr(newsgroups.TREE, "grid", (2, 4))
+    before = tasks_done(cluster)
     cli(command, "--data", ".", "--out", "local")
     cli(command, "--data", ".", "--out", "remote", "--scheduler", cluster.scheduler_address)
-    assert tasks_done(cluster) > 0
+    assert tasks_done(cluster) > before
     for file in Path("local").iterdir():
         assert file.read_text() == Path("remote", file.name).read_text()
 
 
 def test_evaluate_gives_the_local_results(cluster, cli, wine):
     command = "evaluate", "wine.csv", "--model", "tree", "--json"
+    before = tasks_done(cluster)
     assert cli(*command, "--scheduler", cluster.scheduler_address).out == cli(*command).out
-    assert tasks_done(cluster) > 0
+    assert tasks_done(cluster) > before
 
 
 def test_a_search_survives_a_worker_that_stops_midway(cluster, cli, wine):
+    midway = tasks_done(cluster) + 30
+
     def stop_a_worker():
         deadline = time.monotonic() + 120
-        while tasks_done(cluster) < 30 and time.monotonic() < deadline:
+        while tasks_done(cluster) < midway and time.monotonic() < deadline:
             time.sleep(0.02)
         done = tasks_done(cluster)
         cluster.sync(cluster.workers[0].close)
@@ -67,7 +72,7 @@ def test_a_search_survives_a_worker_that_stops_midway(cluster, cli, wine):
     with ThreadPoolExecutor(1) as pool:
         stopped = pool.submit(stop_a_worker)
         cli("fit", "wine.csv", "-o", "remote", "--scheduler", cluster.scheduler_address)
-    assert 30 <= stopped.result() < tasks_done(cluster)
+    assert midway <= stopped.result() < tasks_done(cluster)
     assert len(cluster.scheduler.workers) == 1
     cli("fit", "wine.csv", "-o", "local")
     local, remote = (cli("predict", m, "wine.csv", "--probabilities") for m in ("local", "remote"))

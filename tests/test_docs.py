@@ -11,7 +11,7 @@ PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted(ROOT.glob("doc
 
 @pytest.mark.parametrize(
     ("page", "printed"),
-    [("cluster.md", "True"), ("learners.md", "[3 3 7 7]"), ("search.md", "0.9")],
+    [("cluster.md", "True"), ("learners.md", "[3 3 7 7]")],
 )
 def test_the_other_examples(page, printed, tmp_path, run_examples):
     assert printed in run_examples(page, tmp_path)

@@ -1,9 +1,12 @@
 """The accuracy to expect on new rows, with its interval."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 from scipy import stats
+
+from bestClassifier import OVERLAP
 
 RESAMPLES = 300  # enough to place the 2.5th percentile
 
@@ -12,13 +15,15 @@ def expected_accuracy(right: np.ndarray, groups: np.ndarray) -> tuple[float, tup
     """Return the share of held-out rows that are right, and its 95% interval.
 
     Rows of one group tend to be right together, so they count as fewer independent rows: as
-    many as would give the mean the variance that the groups show.
+    many as would give the mean the variance that the groups show. The folds' overlap lowers
+    that number again.
     """
     accuracy, n = float(right.mean()), len(right)
     surplus = np.bincount(np.unique(groups, return_inverse=True)[1], right - accuracy)
     variance = float(surplus @ surplus) / n**2
     worth = accuracy * (1 - accuracy) / variance if variance else 0.0
-    return accuracy, wilson_interval(accuracy, min(n, max(round(worth), len(surplus))))
+    independent = min(n, max(round(worth), len(surplus)))
+    return accuracy, wilson_interval(accuracy, math.ceil(independent / OVERLAP))
 
 
 def leaderboard_row(

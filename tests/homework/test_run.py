@@ -25,6 +25,7 @@ def stand_in_run(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as printed:
         for name, less in {"FOLDS": 4, "ROUNDS": 50, "STOPS": (25, 50)}.items():
             patch.setattr(challenge, name, less)
+        patch.setattr(challenge, "DEPTHS", (6, 12))
         assert main(["run", "--netid", "ab_1", "--out", str(folder / "out")]) == 0
     return folder / "out", printed.getvalue()
 

@@ -69,9 +69,10 @@ def test_the_wilson_interval_matches_scipy():
 
 
 def test_rows_that_are_right_together_count_once():
-    right, subjects = np.repeat(np.arange(20) < 15, 8), np.repeat(np.arange(20), 8)
-    assert expected_accuracy(right, subjects) == (0.75, wilson_interval(0.75, 20))
-    assert expected_accuracy(right, np.arange(160)) == (0.75, wilson_interval(0.75, 160))
+    right, subjects = np.repeat(np.arange(36) < 27, 8), np.repeat(np.arange(36), 8)
+    # Five overlapping folds make 9 cases worth 4.
+    assert expected_accuracy(right, subjects) == (0.75, wilson_interval(0.75, 16))
+    assert expected_accuracy(right, np.arange(288)) == (0.75, wilson_interval(0.75, 128))
 
 
 def test_chance_repeats_of_few_categories_are_not_copies():
