@@ -139,7 +139,7 @@ Cross-validation in #r.folds folds compared #boosted.settings_tried pairs of dep
 corrected for having been chosen, its expected accuracy is *#percent(boosted.expected_accuracy)*.
 #figure(image("rounds.svg", width: 85%), caption: [Error against rounds, for each depth. The earliest
   rounds lie above the frame.])
-#figure(image("confusion.svg", width: 52%), caption: [The chosen booster's out-of-fold predictions.])
+#figure(image("confusion.svg", width: 44%), caption: [The chosen booster's out-of-fold predictions.])
 
 === 1.2 #h(0.5em) The best classifier
 
