@@ -48,6 +48,8 @@ def run_challenge(data: Challenge) -> tuple[dict, dict[str, np.ndarray]]:
     unlabelled = _try_unlabelled_rows(leader, data.X, y, data.X_test, folds)
 
     log.info("Running the test scripts")
+    scripts = run_scripts()
+
     models = {"BoostedDT": boosted, "BestClassifier": best}
     predictions = {
         "BoostedDT": booster.predict(data.X_test),
@@ -65,7 +67,7 @@ def run_challenge(data: Challenge) -> tuple[dict, dict[str, np.ndarray]]:
         "folds": len(folds),
         **models,
         "unlabelled_rows": unlabelled,
-        "scripts": run_scripts(),
+        "scripts": scripts,
         "agreement": float(np.mean(np.equal(*predictions.values()))),
     }
     return results, predictions

@@ -28,9 +28,8 @@ def group_copies(X: np.ndarray | sparse.sparray | sparse.spmatrix, y: np.ndarray
     kinds = _number(map(np.ndarray.tobytes, X) if isinstance(X, np.ndarray) else _contents(X))
     if kinds.max() == n - 1:
         return kinds
-    variety = np.bincount(
-        np.unique(y.astype(np.int64) * n + kinds) // n
-    )  # each class's different rows
+    pairs = np.unique(y.astype(np.int64) * n + kinds)
+    variety = np.bincount(pairs // n)  # each class's different rows
     apart = variety[y] == 1
     if isinstance(X, np.ndarray):
         apart |= _log_chance(X) >= -np.log(n)
@@ -60,10 +59,8 @@ def _log_chance(X: np.ndarray) -> np.ndarray:
 def make_folds(y: np.ndarray, groups: np.ndarray, count: int, rng: Seed) -> Folds:
     """Return up to `count` stratified (train, test) index pairs that never divide a group."""
     labels = y[np.unique(groups, return_index=True)[1]]
-    if len(labels) == 1:
-        return [
-            (np.arange(len(y)), np.arange(len(y)))
-        ]  # a single row: there is nothing to hold out
+    if len(labels) == 1:  # a single row: there is nothing to hold out
+        return [(np.arange(len(y)), np.arange(len(y)))]
     fold = assign_folds(labels, count, rng)[groups]
     return [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in np.unique(fold)]
 
