@@ -13,8 +13,8 @@ from classbook.cli import main
 from classbook.resources import project_file
 
 FIXTURES = project_file("tests/fixtures")
-# Arguments are listed in order, with "=" after those that have a default.
-RELEASED = json.loads((FIXTURES / "names-1.json").read_text())
+# A file for each release. Arguments are in order, with "=" after those that have a default.
+RELEASES = {path.stem: json.loads(path.read_text()) for path in sorted(FIXTURES.glob("names-*"))}
 PROBABILITIES = json.loads((FIXTURES / "probabilities-1.json").read_text())
 TABLES = {
     "best-booster": "parts.csv",
@@ -24,35 +24,54 @@ TABLES = {
 }
 
 
+def released(part):
+    """Parametrise a test over the entries of that part of every release."""
+    cases = [
+        pytest.param(name, entry, id=f"{release}:{name}")
+        for release, parts in RELEASES.items()
+        for name, entry in parts.get(part, {}).items()
+    ]
+    return pytest.mark.parametrize(("name", "entry"), cases)
+
+
 def check_arguments(function, released):
     """Every call that fitted the released signature must mean the same under today's."""
     today = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
     signature = inspect.Signature(today)
     names = [word.rstrip("=") for word in released.split() if not word.startswith("*")]
-    required = [name for name in names if name in released.split()]
-    signature.bind(**dict.fromkeys(required))
+    signature.bind(**dict.fromkeys(name for name in names if name in released.split()))
     signature.bind(**dict.fromkeys(names))
-    assert list(signature.bind(*names).arguments)[: len(names)] == names
+    positional = names[: len(released.partition("*")[0].split())]
+    assert list(signature.bind(*positional).arguments) == positional
     if "**" in released:
-        signature.bind(*names, encoding="utf-8")
+        signature.bind(*positional, encoding="utf-8")
 
 
-@pytest.mark.parametrize("path", RELEASED["modules"])
-def test_released_names_import_and_take_their_arguments(path):
-    module = import_module(path)
-    for name, arguments in RELEASED["modules"][path].items():
-        found = reduce(getattr, name.split("."), module)
+@released("modules")
+def test_released_names_import_and_take_their_arguments(name, entry):
+    module = import_module(name)
+    for member, arguments in entry.items():
+        found = reduce(getattr, member.split("."), module)
         if arguments is not None:
             check_arguments(found, arguments)
 
 
-@pytest.mark.parametrize("command", RELEASED["flags"])
-def test_released_flags_are_still_taken(command, capsys):
+@released("attributes")
+def test_fitted_objects_have_their_released_attributes(name, entry):
+    X, y = [[0, 1], [0, 2], [3, 0], [4, 0]], list("aabb")
+    module, kind = name.split(".")
+    if kind == "Model":
+        fitted = classbook.load(FIXTURES / "tree-2.model")
+    else:
+        fitted = getattr(import_module(module), kind)().fit(X, y)
+    assert [attribute for attribute in entry.split() if not hasattr(fitted, attribute)] == []
+
+
+@released("flags")
+def test_released_flags_are_still_taken(name, entry, capsys):
     with pytest.raises(SystemExit):
-        main([command, "--help"])
-    assert set(RELEASED["flags"][command].split()) <= set(
-        capsys.readouterr().out.replace(",", " ").split()
-    )
+        main([name, "--help"])
+    assert set(entry.split()) <= set(capsys.readouterr().out.replace(",", " ").split())
 
 
 @pytest.mark.parametrize("name", PROBABILITIES)

@@ -1,6 +1,9 @@
 """The key, the marking of predictions, and the rubric."""
 
 import io
+import json
+import tomllib
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +68,20 @@ def test_a_key_of_format_1_opens_and_has_a_seed():
     assert key.class_names == {"1": "setosa", "2": "versicolor", "3": "virginica"}
     assert key.mark(PREDICTIONS[1], line(key.labels).encode())[:2] == (1, 1)
     assert key.seed != PUBLIC_SEED
+
+
+def test_a_released_key_and_rubric_open_whole():
+    folder = project_file("tests/fixtures/kit-2")
+    key = json.loads((folder / "key.json").read_text())
+    assert asdict(load_key(folder)) | {"format": 2} == key
+    rubric = tomllib.loads((folder / "rubric.toml").read_text())
+    assert asdict(load_rubric(folder)) | {"format": 1} == rubric
+
+
+def test_a_released_key_and_rubric_still_grade(graded, plain):
+    folder, work = project_file("tests/fixtures/kit-2"), plain("crossval", alone=True)
+    (work / NAME).write_text(line(load_key(folder).labels))
+    assert graded(work, "--key", folder)[0] == 5 + 9
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,14 @@ def test_one_experiment_keeps_the_others_results(stand_in_run, cli):
     assert Path("out/results.json").read_text() == before
 
 
-@pytest.mark.parametrize("source", ["results/results.json", "tests/fixtures/results-1.json"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "results/results.json",
+        "tests/fixtures/results-1.json",
+        "tests/fixtures/results-1-scripts.json",
+    ],
+)
 def test_stored_results_are_written_up_from_their_own_numbers(source, cli, pdf_text):
     shutil.copytree(project_file("results"), "out")
     results = json.loads(project_file(source).read_text())
