@@ -50,7 +50,7 @@ def add_rows(profile: Profile, column: pd.Series, kind: str) -> None:
         profile["low"] = min(float(filled.min()), profile.get("low", np.inf))
         profile["high"] = max(float(filled.max()), profile.get("high", -np.inf))
     elif kind == "text" and len(filled) and "words" not in profile:
-        texts = _word_sets(filled)
+        texts = _word_sets(_sample(filled))
         counts = Counter(word for text in texts for word in sorted(text))
         common = [word for word, count in counts.most_common(COMMON_WORDS) if count > 1]
         profile["words"] = common
@@ -111,7 +111,7 @@ def _filled(column: pd.Series, kind: str) -> pd.Series:
 
 
 def _word_sets(texts: pd.Series) -> list[set[str]]:
-    return [set(words(text[:1000])) for text in _sample(texts)]
+    return [set(words(text[:1000])) for text in texts]
 
 
 def _sample(texts: pd.Series) -> pd.Series:

@@ -124,6 +124,9 @@ class BestClassifier(bestClassifier.BestClassifier):
             # the others. Recalling them still pays.
             self.blend_ = Blend(np.ones(1), np.zeros((1, K)), np.ones(1))
             return recall
+        if race.is_blind():  # the folds show nothing to learn, which leaves the class shares
+            self.blend_ = Blend(np.zeros(1), np.log(np.bincount(y) / len(y))[None], np.ones(1))
+            return race.alive[:1]  # the majority class
         blend = choose_blend(race.scores(), y[race.held_out()], race.plan.metric)
         self.blend_ = blend.of_members()
         return [entry for entry, weight in zip(race.alive, blend.weights, strict=True) if weight]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import softmax
 
 from classbook.search.arrays.stored import TINY, Blend
-from classbook.search.mixing import Mix, fit_mix
+from classbook.search.mixing import LEAST_SPREAD, Mix, fit_mix
 from classbook.search.weights import Loss
 
 ENOUGH_ROWS = 6000  # to fit a few dozen numbers; large classes are thinned to about this
@@ -60,7 +60,8 @@ def _calibrate(scores: np.ndarray, y: np.ndarray, counts: np.ndarray) -> tuple[f
     Few rows cannot prove certainty, so one more row is imagined, which the model gets wrong.
     """
     K = scores.shape[1]
-    spread = (scores - scores.mean(axis=1, keepdims=True)).std() or 1.0
+    spread = (scores - scores.mean(axis=1, keepdims=True)).std()
+    spread = spread if spread > LEAST_SPREAD else 1.0
     doubted = np.arange(0, len(y), 1 + len(y) // DOUBTED_ROWS)
     mix = fit_mix(
         np.vstack([scores, scores[doubted]])[None],

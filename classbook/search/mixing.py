@@ -16,6 +16,9 @@ from scipy.special import log_softmax
 BIAS_STIFFNESS, BIAS_STIFFNESS_PER_CLASS = 2.0, 1 / 3
 MOST_STEPS, MOST_HALVINGS = 100, 30
 SETTLED = 1e-6  # nats that a further step would gain, over all rows
+# Scores closer than this are equal but for floating-point error. A weight large enough to
+# magnify such a spread would leave Newton's method a singular system.
+LEAST_SPREAD = 1e-6
 
 
 @dataclass

@@ -15,6 +15,7 @@ from classbook.search.booster import Booster
 from classbook.search.candidates import STEADY
 from classbook.search.estimates import leaderboard_row
 from classbook.search.folds import Folds
+from classbook.search.mixing import LEAST_SPREAD
 from classbook.search.plan import Plan
 from classbook.search.trials import TOO_SLOW, Task, Trial, run_on_folds
 
@@ -82,6 +83,12 @@ class Race:
     def scores(self) -> list[np.ndarray]:
         """Return each survivor's scores of those rows."""
         return [np.vstack(entry.scores[: self.done]) for entry in self.alive]
+
+    def is_blind(self) -> bool:
+        """Say whether every survivor scored all of a fold's rows alike, whatever their classes."""
+        mixed = any(np.ptp(self.y[test]) for _, test in self.folds[: self.done])
+        by_fold = [scores for entry in self.alive for scores in entry.scores[: self.done]]
+        return mixed and all(np.ptp(scores, axis=0).max() <= LEAST_SPREAD for scores in by_fold)
 
     def finish(self, members: list[Entry], X: Matrix, y: np.ndarray, rows: np.ndarray) -> None:
         """Leave each member's final model in its last trial, or a note of why there is none."""

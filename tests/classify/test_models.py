@@ -166,3 +166,9 @@ main(["predict", "m", "t.csv", "-o", "p.csv"])
 print({"numba", "matplotlib", "skops", "typst", "bestClassifier"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_category_of_its_own_for_each_row_gives_the_class_shares():
+    table = pd.DataFrame({"code": [f"c{i}" for i in range(40)], "label": list("ab" * 20)})
+    assert np.allclose(classbook.fit(table).predict_proba(table), 0.5)

@@ -176,3 +176,12 @@ def test_threads_and_the_booster_give_the_same_model_on_any_number_of_workers():
     assert_array_equal(one.held_out_[1], two.held_out_[1])
     assert one.leaderboard_ == two.leaderboard_
     assert not any(notes(one).values())
+
+
+@pytest.mark.parametrize("labels", ["ab" * 20, "abbb" * 10, "abc" * 40, "aab" * 5])
+@pytest.mark.parametrize("column", ["a category per row", "one number"])
+def test_with_nothing_to_learn_it_gives_the_class_shares(labels, column):
+    n, shares = len(labels), np.unique(list(labels), return_counts=True)[1] / len(labels)
+    X = np.eye(n) if column == "a category per row" else np.full((n, 1), 7)
+    search = BestClassifier(n_jobs=1).fit(X, list(labels))
+    assert_allclose(search.predict_proba(np.r_[X, 0 * X]), np.tile(shares, (2 * n, 1)), atol=1e-9)

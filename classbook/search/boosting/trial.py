@@ -14,7 +14,7 @@ from classbook.fast.forest import Forest
 from classbook.progress import progress
 from classbook.search.boosting.runs import Run, warm_up
 from classbook.search.folds import Folds
-from classbook.search.mixing import Mix, fit_mix
+from classbook.search.mixing import LEAST_SPREAD, Mix, fit_mix
 
 # Stumps add up single columns' effects, and deep trees outline whole neighbourhoods. Beside each
 # depth are the rounds that it gets before it must pay its way: weak trees are slow to start.
@@ -141,7 +141,7 @@ class Trial:
         scores = np.array([each[used] for each in self.scores])
         spread = _spread(scores)
         widest = [1.0] * len(self.allies) + [stop.ballots or 1.0 for stop in self.stops]
-        spread = np.where(spread > 0, spread, widest)
+        spread = np.where(spread > LEAST_SPREAD, spread, widest)
         guess = Mix(1 / (len(scores) * spread), self.log_prior)
         return fit_mix(scores, self.y[self.sampled[used]], guess, STIFFNESS * spread**2, near=near)
 
