@@ -14,19 +14,6 @@ from scipy import sparse
 Data: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 
 
-class Score(float):
-    """The mean accuracy. The course's notebooks also unpack it, as `score, models = ...`."""
-
-    def __new__(cls, accuracy: float, models: Iterable[object] = ()) -> "Score":
-        return super().__new__(cls, accuracy)  # a float's value is fixed before __init__
-
-    def __init__(self, accuracy: float, models: Iterable[object] = ()) -> None:
-        self.models = list(models)
-
-    def __iter__(self) -> Iterator[float | list[object]]:
-        return iter((float(self), self.models))
-
-
 def cross_validate(
     trainer: Callable,
     predictor: Callable,
@@ -34,29 +21,14 @@ def cross_validate(
     all_labels: ArrayLike,
     folds: int,
     params: object,
-) -> Score:
+) -> "Score":
     """Return the held-out accuracy, averaged over the folds, with each fold's model.
 
     `trainer(data, labels, params)` returns a model and `predictor(data, model)` returns
     labels. Every example is held out exactly once.
     """
     # TASK: Train without each fold in turn and test on it. Return Score(mean accuracy, models).
-    data = (
-        all_data.tocsc()
-        if isinstance(all_data, sparse.sparray | sparse.spmatrix)
-        else np.asarray(all_data)
-    )
-    labels = np.ravel(all_labels)
-    if data.ndim != 2 or data.shape[1] != len(labels):
-        raise ValueError(
-            f"Expected d x n data (a column per example) and n labels, "
-            f"not {data.shape} and {len(labels)}."
-        )
-    if not isinstance(folds, Integral) or not 2 <= int(folds) <= len(labels):
-        raise ValueError(
-            f"Cannot make {folds} folds of {len(labels)} examples: "
-            "use a whole number from 2 to the number of examples."
-        )
+    data, labels = _check_examples(all_data, all_labels, folds)
     fold_of = assign_folds(labels, folds)
     accuracies, models = [], []
     for fold in range(folds):
@@ -71,7 +43,6 @@ def cross_validate(
     # END
 
 
-# HIDE
 def assign_folds(labels: NDArray, folds: int, seed: int | np.random.Generator = 0) -> NDArray:
     """Return each example's fold: shuffle, sort by label, then deal like cards.
 
@@ -84,9 +55,35 @@ def assign_folds(labels: NDArray, folds: int, seed: int | np.random.Generator = 
     return fold_of
 
 
+class Score(float):
+    """The mean accuracy. The course's notebooks also unpack it, as `score, models = ...`."""
+
+    def __new__(cls, accuracy: float, models: Iterable[object] = ()) -> "Score":
+        return super().__new__(cls, accuracy)  # a float's value is fixed before __init__
+
+    def __init__(self, accuracy: float, models: Iterable[object] = ()) -> None:
+        self.models = list(models)
+
+    def __iter__(self) -> Iterator[float | list[object]]:
+        return iter((float(self), self.models))
+
+
+def _check_examples(data: Data, labels: ArrayLike, folds: int) -> tuple:
+    """Return the data in a form whose columns can be taken, and the labels as a vector."""
+    X = data.tocsc() if isinstance(data, sparse.sparray | sparse.spmatrix) else np.asarray(data)
+    y = np.ravel(labels)
+    if X.ndim != 2 or X.shape[1] != len(y):
+        raise ValueError(
+            f"Expected d x n data (a column per example) and n labels, not {X.shape} and {len(y)}."
+        )
+    if not isinstance(folds, Integral) or not 2 <= int(folds) <= len(y):
+        raise ValueError(
+            f"Cannot make {folds} folds of {len(y)} examples: "
+            "use a whole number from 2 to the number of examples."
+        )
+    return X, y
+
+
 def _columns(data: NDArray | sparse.csc_array, chosen: NDArray) -> Data:
     # On a dense array, compress is several times faster than indexing with the mask.
     return data.compress(chosen, axis=1) if isinstance(data, np.ndarray) else data[:, chosen]
-
-
-# END

@@ -1,14 +1,7 @@
-"""Information gain, and a decision tree over present and absent words (hw1, tasks 2 and 4).
+"""A decision tree over present and absent words, and information gain (hw1, tasks 4 and 2).
 
 Columns are examples: data is d x n, dense or sparse. A word is present where it is above 0.
 """
-# HIDE
-# A tree is a dict that holds its "classes", its "num_words", and an entry per node in each of
-#   "word":    the word that the node tests, or -1 in a leaf;
-#   "child":   the node for documents without that word; the next one is for those with it;
-#   "counts":  its training documents per class, of which the largest is its prediction.
-# Node 0 is the root. Nested dicts would do as well, but deep ones cannot be pickled.
-# END
 
 from dataclasses import dataclass
 from importlib import import_module
@@ -24,21 +17,49 @@ Data: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 ROUNDING = 1e-12  # gains closer than this are equal but for floating-point error
 
 
+# A tree is a list of nodes, with the root first. Nested ones could not be pickled when deep.
+@dataclass
+class Node:
+    counts: NDArray  # its documents per class; it predicts the largest (line 3 of Algorithm 1)
+    word: int = -1  # that it tests; none in a leaf
+    child: int = -1  # where its left child is in the list; the right one comes next
+
+
+def recursive_tree_train(
+    data: Data, labels: ArrayLike, depth: int, max_depth: float, num_classes: int
+) -> dict:
+    """Return the tree that hangs from a node at `depth`, as a dict for `decision_tree_predict`."""
+    # TASK: Grow the tree by Algorithm 1. What the dict holds is your choice.
+    present, classes, y = _check_training(data, labels, max_depth, num_classes)  # y is 0..K-1
+    nodes = [node := Node(np.bincount(y))]
+    while depth + 1 <= max_depth and np.ptp(y) > 0 and len(words := _dividing(present)):  # line 2
+        gain = calculate_information_gain(present[words], y)
+        w = words[np.argmax(gain >= gain.max() - ROUNDING)]  # line 5; a tie goes to the first
+        node.word, node.child = w, len(nodes)  # line 6
+        has_w = present[[w]].toarray()[0]
+        sides = ~has_w, has_w  # D_L and D_R
+        nodes += [Node(np.bincount(y[side], minlength=len(classes))) for side in sides]
+        # Lines 7 and 8: the smaller side gets a call, and the larger one the loop's next turn.
+        # Each call so halves the data, and no tree can reach Python's recursion limit.
+        small, large = (1, 0) if has_w.mean() < 0.5 else (0, 1)
+        few, many = sides[small], sides[large]
+        branch = recursive_tree_train(present[:, few], y[few], depth + 1, max_depth, num_classes)
+        _graft(branch, nodes, node.child + small)
+        node, present, y, depth = nodes[node.child + large], present[:, many], y[many], depth + 1
+    arrays = {field: np.array([vars(each)[field] for each in nodes]) for field in vars(node)}
+    return {"classes": classes, "num_words": present.shape[0], **arrays}  # line 9
+    # END
+
+
 def calculate_information_gain(data: Data, labels: ArrayLike) -> NDArray:
     """Return G(Y, X_j), in nats, for each of the d words."""
-    present, labels = words_present(data), np.ravel(labels)
-    # HIDE
-    check_labels(labels, present.shape)
-    # END
-    y = np.unique(labels, return_inverse=True)[1]
-    return _gain(_count_words(present, y), np.bincount(y, minlength=1))
-
-
-def _gain(with_word: NDArray, class_counts: NDArray) -> NDArray:
-    """Equation (5): G(Y, X_j) = H(Y) - sum over x_j of Pr(X_j = x_j) H(Y | X_j = x_j)."""
+    present, labels = words_present(data, labels), np.ravel(labels)
+    in_class = sparse.csc_array(labels[:, None] == np.unique(labels), dtype=int)  # n x K
+    class_counts, with_word = in_class.sum(axis=0), (present @ in_class).toarray()  # K, and d x K
+    # Equation (5): G(Y, X_j) = H(Y) - sum over x_j of Pr(X_j = x_j) H(Y | X_j = x_j)
     gain = _entropy(class_counts)
     for counts in (class_counts - with_word, with_word):  # x_j = 0, then x_j = 1
-        gain = gain - counts.sum(axis=1) / max(class_counts.sum(), 1) * _entropy(counts)
+        gain = gain - counts.sum(axis=1) / max(len(labels), 1) * _entropy(counts)
     return np.where(gain > ROUNDING, gain, 0.0)
 
 
@@ -47,58 +68,10 @@ def _entropy(counts: NDArray) -> NDArray:
     return entr(counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)).sum(axis=-1)
 
 
-def _count_words(present: sparse.csc_array, y: NDArray) -> NDArray:
-    """Return, as d x K, how many documents of each class (0..K-1) hold each word."""
-    in_class = sparse.csc_array(y[:, None] == np.arange(y.max(initial=0) + 1), dtype=int)  # n x K
-    return (present @ in_class).toarray()
-
-
 def decision_tree_train(train_data: Data, train_labels: ArrayLike, params: dict) -> dict:
     """Grow a tree with at most params["max_depth"] tests (0 to np.inf) on any path."""
     max_depth, num_classes = params.get("max_depth", np.nan), len(np.unique(train_labels))
     return recursive_tree_train(train_data, train_labels, 0, max_depth, num_classes)
-
-
-def recursive_tree_train(
-    data: Data, labels: ArrayLike, depth: int, max_depth: float, num_classes: int
-) -> dict:
-    """Return the tree that hangs from a node at `depth`, as a dict for `decision_tree_predict`."""
-    # TASK: Grow the tree by Algorithm 1. What the dict holds is your choice.
-    present, labels = words_present(data), np.ravel(labels)
-    check_labels(labels, present.shape)
-    classes, y = np.unique(labels, return_inverse=True)
-    if len(classes) > num_classes:
-        raise ValueError(f"The labels hold more than num_classes={num_classes} classes.")
-    max_depth = check_depth(max_depth)
-    nodes, node = [Node(np.bincount(y))], 0
-
-    while depth + 1 <= max_depth and y.min() < y.max():  # line 2: is it worth splitting?
-        word = _best_word(present, y)  # line 5
-        if word is None:
-            break
-        has_word = present[[word]].toarray()[0]
-        sides = ~has_word, has_word  # D_L and D_R
-        child = len(nodes)
-        nodes[node].word, nodes[node].child = word, child  # line 6
-        nodes += [Node(np.bincount(y[side], minlength=len(classes))) for side in sides]
-
-        # Lines 7 and 8. Only the smaller side gets a call, and the loop goes on with the larger.
-        # Each call then halves the data, so no tree can reach Python's recursion limit.
-        small, large = (1, 0) if has_word.sum() < len(y) / 2 else (0, 1)
-        few, many = sides[small], sides[large]
-        branch = recursive_tree_train(present[:, few], y[few], depth + 1, max_depth, num_classes)
-        _graft(branch, nodes, child + small)
-        present, y = present[:, many], y[many]
-        node, depth = child + large, depth + 1
-
-    return {
-        "classes": classes,
-        "num_words": present.shape[0],
-        "word": np.array([each.word for each in nodes]),
-        "child": np.array([each.child for each in nodes]),
-        "counts": np.array([each.counts for each in nodes]),
-    }
-    # END
 
 
 def decision_tree_predict(data: Data, model: dict) -> NDArray:
@@ -109,15 +82,6 @@ def decision_tree_predict(data: Data, model: dict) -> NDArray:
     # END
 
 
-def words_present(data: Data) -> sparse.csc_array:
-    """Return the d x n sparse matrix that is True where a word is present."""
-    matrix = data if isinstance(data, sparse.sparray | sparse.spmatrix) else np.asarray(data)
-    if matrix.ndim != 2:
-        raise ValueError(f"Expected d x n data (a column per example), not {matrix.shape}.")
-    return sparse.csc_array(matrix > 0)
-
-
-# HIDE
 def find_leaves(data: Data, model: dict) -> NDArray:
     """Return the node at which each example ends, moving all of them down a level at a time."""
     present, d = words_present(data), model["num_words"]
@@ -125,59 +89,50 @@ def find_leaves(data: Data, model: dict) -> NDArray:
         raise ValueError(f"Expected d x n data with d = {d}, not {present.shape}.")
     node = np.zeros(present.shape[1], dtype=int)
     while len(moving := np.flatnonzero(model["word"][node] >= 0)):
-        here = node[moving]
-        has_word = present[model["word"][here], moving]
-        node[moving] = model["child"][here] + has_word  # True steps on to the second child
+        has_word = present[model["word"][node[moving]], moving]
+        node[moving] = model["child"][node[moving]] + has_word  # True steps on to the right child
     return node
 
 
-@dataclass
-class Node:
-    counts: NDArray
-    word: int = -1
-    child: int = -1
-
-
-def _best_word(present: sparse.csc_array, y: NDArray) -> int | None:
-    """Return the first word of highest gain, or None if every document has the same words."""
-    with_word = _count_words(present, y)
-    holders = with_word.sum(axis=1)
-    dividing = np.flatnonzero((holders > 0) & (holders < len(y)))
-    if len(dividing) == 0:
-        return None
-    gain = _gain(with_word[dividing], np.bincount(y))
-    # A best gain of 0 still splits: in XOR, only the second test pays.
-    tied_for_best = dividing[gain >= gain.max() - ROUNDING]
-    return int(tied_for_best[0])
+def _dividing(present: sparse.csc_array) -> NDArray:
+    """Return the words that only some documents hold. Even at no gain one is worth a split: in
+    XOR, it is the second test that pays."""
+    holders = present.sum(axis=1)
+    return np.flatnonzero((holders > 0) & (holders < present.shape[1]))
 
 
 def _graft(branch: dict, nodes: list[Node], leaf: int) -> None:
-    """Put the branch's root in the leaf's place, and its other nodes at the end."""
+    """Put the branch's root in the leaf's place, and its other nodes at the end of the list."""
     counts = np.zeros((len(branch["word"]), len(nodes[0].counts)), dtype=int)
-    counts[:, branch["classes"]] = branch["counts"]  # its labels were our class numbers
+    counts[:, branch["classes"]] = branch["counts"]  # it may have seen only some of the classes
     child = np.where(branch["word"] < 0, -1, branch["child"] + len(nodes) - 1)
     nodes[leaf], *below = map(Node, counts, branch["word"], child)
     nodes += below
 
 
-def check_labels(labels: NDArray, shape: tuple[int, int]) -> None:
-    if len(labels) != shape[1] or len(labels) == 0:
-        raise ValueError(f"Expected d x n data and n > 0 labels, not {shape} and {len(labels)}.")
-    if np.any(labels != labels):
-        raise ValueError("A label is NaN.")
+def words_present(data: Data, labels: ArrayLike | None = None) -> sparse.csc_array:
+    """Return the d x n sparse matrix that is True where a word is present. Labels must fit it."""
+    matrix = data if isinstance(data, sparse.sparray | sparse.spmatrix) else np.asarray(data)
+    if matrix.ndim != 2:
+        raise ValueError(f"Expected d x n data (a column per example), not {matrix.shape}.")
+    if labels is not None and len(y := np.ravel(labels)) != matrix.shape[1]:
+        raise ValueError(f"Expected d x n data and n labels, not {matrix.shape} and {len(y)}.")
+    if labels is not None and np.any(y != y):
+        raise ValueError("A label is missing: it is nan.")
+    return sparse.csc_array(matrix > 0)
 
 
-def check_depth(max_depth: object) -> float:
+def _check_training(data: Data, labels: ArrayLike, max_depth: object, num_classes: float) -> tuple:
+    """Return the words present, the K sorted labels, and each example's place among those."""
+    present, (classes, y) = words_present(data, labels), np.unique(labels, return_inverse=True)
+    if not 0 < len(classes) <= num_classes:
+        raise ValueError(f"Training needs 1 to num_classes classes, and got {len(classes)}.")
     if not isinstance(max_depth, Real) or not float(max_depth) >= 0:
         raise ValueError(f'params["max_depth"] must be from 0 to np.inf, not {max_depth!r}.')
-    return float(max_depth)
+    return present, classes, y.ravel()
 
 
-def __getattr__(name: str) -> object:
-    """Find the released name that has moved into the package."""
-    if name == "gain_from_counts":
-        return import_module("classbook.fast.word_tree").gain_from_counts
+def __getattr__(name: str) -> object:  # released names that have moved
+    if name in ("check_depth", "check_labels", "gain_from_counts"):
+        return getattr(import_module("classbook.legacy.textbook"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-# END

@@ -1,6 +1,6 @@
 """Multinomial naive Bayes, in one batch or online (hw3, section 2).
 
-Rows are examples: X[i, j] is how much of feature j example i holds.
+Rows are examples: X[i, j] is how much of feature j example i holds, dense or sparse.
 
 >>> NaiveBayes().fit([[1, 0], [0, 1]], ["A", "B"]).predictProbs([[1, 0]]).round(2)
 array([[0.67, 0.33]])
@@ -12,23 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_X_y
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import Tags, check_X_y, multiclass
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-# HIDE
 Matrix: TypeAlias = NDArray | sparse.csr_array
-ACCEPTED_INPUT = {"accept_sparse": "csr", "dtype": np.float64}
-# END
 
 
 class NaiveBayes(ClassifierMixin, BaseEstimator):
-    """Multinomial naive Bayes, with add-one smoothing unless it is switched off.
-
-    Amounts may be real-valued, dense or sparse, but not negative. The model is its raw counts,
-    for the K sorted labels in `classes_`: `class_count_` holds each one's examples, `amounts_`
-    (d x K) its total of each feature, and `total_count_` its total of all features.
-    """
+    """Multinomial naive Bayes, with add-one smoothing unless it is switched off."""
 
     def __init__(self, useLaplaceSmoothing: bool = True) -> None:
         self.useLaplaceSmoothing = useLaplaceSmoothing
@@ -42,12 +33,28 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         return self
         # END
 
-    def predict(self, X: ArrayLike) -> NDArray:
-        """Return the most probable label for each row of X."""
-        # TASK: Return the label with the highest posterior, for each row.
-        z = self._log_joint(self._check_queries(X))
-        return self.classes_[z.argmax(axis=1)]
-        # END
+    def _count(self, X: Matrix, y: NDArray) -> None:
+        labels = np.unique(y)
+        has_label = 1.0 * (y[:, None] == labels)  # n x K
+        self._add(labels, has_label.sum(axis=0), X.T @ has_label)
+
+    def _add(self, labels: NDArray, examples: NDArray, amounts: NDArray) -> None:
+        k = self._columns(labels)
+        self.class_count_[k] += examples  # how many have label y
+        self.amounts_[:, k] += amounts  # N_yj, their total of feature j (d x K)
+        self.total_count_[k] += amounts.sum(axis=0)  # N_y, their total of all features
+
+    def _log_joint(self, X: Matrix) -> NDArray:
+        """Return z[i, y] = ln P(y) + sum_j x_ij ln p_yj."""
+        one, d = int(self.useLaplaceSmoothing), self.n_features_in_
+        with np.errstate(divide="ignore", invalid="ignore"):
+            log_prior = np.log(self.class_count_ / self.class_count_.sum())
+            p = (self.amounts_ + one) / (self.total_count_ + one * d)  # (N_yj + 1) / (N_y + d)
+        possible = p > 0  # without smoothing, a feature that a class never showed rules it out
+        z = log_prior + X @ np.log(np.where(possible, p, 1))
+        z[(X @ ~possible) > 0] = -np.inf
+        z[np.isneginf(z).all(axis=1)] = log_prior  # if every class is ruled out, use the prior
+        return z
 
     def predictProbs(self, X: ArrayLike) -> NDArray:
         """Return the n x K posterior probabilities, columns in sorted label order."""
@@ -57,37 +64,18 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         return scaled / scaled.sum(axis=1, keepdims=True)
         # END
 
-    # HIDE
-    def _log_joint(self, X: Matrix) -> NDArray:
-        """Return z[i, y] = ln P(y) + sum_j x_ij ln p_yj."""
-        extra, d = int(self.useLaplaceSmoothing), self.n_features_in_
-        prior = self.class_count_ / self.class_count_.sum()  # P(y) = examples of y / examples
-        with np.errstate(divide="ignore", invalid="ignore"):
-            p = (self.amounts_ + extra) / (self.total_count_ + extra * d)  # (N_yj + 1) / (N_y + d)
-            log_prior = np.log(prior)
-        possible = p > 0  # without smoothing, a feature that a class never showed rules it out
-        z = log_prior + X @ np.log(np.where(possible, p, 1))
-        ruled_out = (X @ ~possible) > 0
-        z[ruled_out] = -np.inf
-        z[np.isneginf(z).all(axis=1)] = log_prior  # if every class is ruled out, use the prior
-        return z
+    def predict(self, X: ArrayLike) -> NDArray:
+        """Return the most probable label for each row of X."""
+        # TASK: Return the label with the highest posterior, for each row.
+        z = self._log_joint(self._check_queries(X))
+        return self.classes_[z.argmax(axis=1)]
+        # END
 
     def _start(self, y: NDArray) -> None:
-        self.classes_ = y[:0].copy()
-        self.column_of_: dict[object, int] = {}
+        """Begin a model with no classes."""
+        self.classes_, self.amounts_ = y[:0].copy(), np.zeros((self.n_features_in_, 0))
         self.class_count_, self.total_count_ = np.zeros(0), np.zeros(0)
-        self.amounts_ = np.zeros((self.n_features_in_, 0))
-
-    def _count(self, X: Matrix, y: NDArray) -> None:
-        labels = np.unique(y)
-        in_class = 1.0 * (y[:, None] == labels)  # n x K
-        self._add(labels, in_class.sum(axis=0), X.T @ in_class)
-
-    def _add(self, labels: NDArray, examples: NDArray, amounts: NDArray) -> None:
-        columns = self._columns(labels)
-        self.class_count_[columns] += examples
-        self.total_count_[columns] += amounts.sum(axis=0)
-        self.amounts_[:, columns] += amounts
+        self.column_of_: dict[object, int] = {}
 
     def _columns(self, labels: NDArray) -> list[int]:
         """Return each label's column. A new label gets a column of zeros, in its sorted place."""
@@ -101,6 +89,24 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         self.column_of_ = {label: k for k, label in enumerate(self.classes_.tolist())}
         return [self.column_of_[label] for label in labels.tolist()]
 
+    # From here to OnlineNaiveBayes is beyond the handout: input checks, and scikit-learn's names.
+
+    def _check_examples(self, X: ArrayLike, y: ArrayLike, reset: bool) -> tuple[Matrix, NDArray]:
+        amounts, labels = check_X_y(X, y, estimator=self, **ACCEPTED_INPUT)
+        check_non_negative(amounts, "naive Bayes")
+        multiclass.check_classification_targets(labels)
+        validate_data(self, X, reset=reset, skip_check_array=True)  # last: it may change the model
+        return amounts, labels
+
+    def _check_queries(self, X: ArrayLike) -> Matrix:
+        check_is_fitted(self)
+        return validate_data(self, X, reset=False, ensure_non_negative=True, **ACCEPTED_INPUT)
+
+    def predict_proba(self, X: ArrayLike) -> NDArray:
+        return self.predictProbs(X)
+
+    feature_count_ = property(lambda self: self.amounts_.T)
+
     @classmethod
     def from_counts(
         cls, classes: ArrayLike, class_counts: ArrayLike, amounts: ArrayLike
@@ -112,33 +118,11 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         model._add(classes, np.asarray(class_counts), amounts)
         return model
 
-    # The rest makes this a scikit-learn estimator: its names, and its checks of the input.
-
-    def predict_proba(self, X: ArrayLike) -> NDArray:
-        return self.predictProbs(X)
-
-    @property
-    def feature_count_(self) -> NDArray:
-        return self.amounts_.T
-
-    def _check_examples(self, X: ArrayLike, y: ArrayLike, reset: bool) -> tuple[Matrix, NDArray]:
-        amounts, labels = check_X_y(X, y, estimator=self, **ACCEPTED_INPUT)
-        check_non_negative(amounts, "naive Bayes")
-        check_classification_targets(labels)
-        validate_data(self, X, reset=reset, skip_check_array=True)  # last: it may change the model
-        return amounts, labels
-
-    def _check_queries(self, X: ArrayLike) -> Matrix:
-        check_is_fitted(self)
-        return validate_data(self, X, reset=False, ensure_non_negative=True, **ACCEPTED_INPUT)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = True
         tags.classifier_tags.poor_score = True  # scikit-learn's test data are not counts
         return tags
-
-    # END
 
 
 class OnlineNaiveBayes(NaiveBayes):
@@ -148,21 +132,15 @@ class OnlineNaiveBayes(NaiveBayes):
         """Add a batch, or one 1-D row with its label. New labels may arrive at any time."""
         # TASK: Add these examples to what the model has already learned, and return self.
         if y is not None and np.asarray(y).size == 1:
-            y = np.ravel(y)
-            if np.ndim(X) == 1:
-                X = np.reshape(X, (1, -1))
-        first_call = not hasattr(self, "classes_")
-        X, y = self._check_examples(X, y, reset=first_call)
-        if first_call:
-            self._start(y)
-        self._count(X, y)  # smoothing waits until a prediction, so there is nothing to undo
+            X, y = np.reshape(X, (1, -1)) if np.ndim(X) == 1 else X, np.ravel(y)
+        if not hasattr(self, "classes_"):
+            super().fit(X, y)
+        else:  # smoothing waits until a prediction, so there is nothing to undo
+            self._count(*self._check_examples(X, y, reset=False))
         return self
         # END
 
-    # HIDE
-    def partial_fit(
-        self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None
-    ) -> "OnlineNaiveBayes":
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: object = None) -> "OnlineNaiveBayes":
         """`fit`, under scikit-learn's name. Labels need no announcing, so `classes` is unused."""
         return self.fit(X, y)
 
@@ -182,4 +160,5 @@ class OnlineNaiveBayes(NaiveBayes):
         self._add(other.classes_, other.class_count_, other.amounts_)
         return self
 
-    # END
+
+ACCEPTED_INPUT = {"accept_sparse": "csr", "dtype": np.float64}

@@ -22,31 +22,12 @@ Data: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 def naive_bayes_train(train_data: Data, train_labels: ArrayLike, params: dict) -> dict:
     """Return the model as a dict. params["alpha"] >= 0 is the smoothing's prior count."""
     # TASK: Estimate, in log space, the priors and each word's probability in each class.
-    alpha = params.get("alpha")
-    if not isinstance(alpha, Real) or not 0 <= float(alpha) < np.inf:
-        raise ValueError(f'params["alpha"] must be a number, 0 or more, not {alpha!r}.')
-    labels = np.ravel(train_labels)
-    if len(labels) == 0 or np.any(labels != labels):
-        raise ValueError("Training needs at least one label, and none may be NaN.")
-    present = _presence(train_data, n=len(labels))
+    present, labels, alpha = _check_training(train_data, train_labels, params)
     classes, y = np.unique(labels, return_inverse=True)
-    membership = sparse.csr_array((np.ones(len(y)), (np.arange(len(y)), y)))  # n x K
-    word_counts = (present @ membership).toarray().T
-    return naive_bayes_from_counts(classes, np.bincount(y), word_counts, float(alpha))
+    in_class = sparse.csr_array((np.ones(len(y)), (np.arange(len(y)), y)))  # n x K
+    word_counts = (present @ in_class).toarray().T
+    return naive_bayes_from_counts(classes, np.bincount(y), word_counts, alpha)
     # END
-
-
-def naive_bayes_predict(data: Data, model: dict) -> NDArray:
-    """Return the most probable label for each of the n columns of data."""
-    # TASK: Score every class for each example, and return the best one's label.
-    return model["classes"][_log_joint(data, model).argmax(axis=1)]
-    # END
-
-
-# HIDE
-def naive_bayes_probabilities(data: Data, model: dict) -> NDArray:
-    """Return the n x K posterior probabilities, columns in sorted label order."""
-    return softmax(_log_joint(data, model), axis=1)
 
 
 def naive_bayes_from_counts(
@@ -62,6 +43,13 @@ def naive_bayes_from_counts(
             "log_present": np.log((word_counts + alpha) / (total + 2 * alpha)),
             "log_absent": np.log((total - word_counts + alpha) / (total + 2 * alpha)),
         }
+
+
+def naive_bayes_predict(data: Data, model: dict) -> NDArray:
+    """Return the most probable label for each of the n columns of data."""
+    # TASK: Score every class for each example, and return the best one's label.
+    return model["classes"][_log_joint(data, model).argmax(axis=1)]
+    # END
 
 
 def _log_joint(data: Data, model: dict) -> NDArray:
@@ -84,6 +72,21 @@ def _log_joint(data: Data, model: dict) -> NDArray:
     return scores
 
 
+def naive_bayes_probabilities(data: Data, model: dict) -> NDArray:
+    """Return the n x K posterior probabilities, columns in sorted label order."""
+    return softmax(_log_joint(data, model), axis=1)
+
+
+def _check_training(data: Data, labels: ArrayLike, params: dict) -> tuple:
+    """Return the words present, the labels and alpha."""
+    labels, alpha = np.ravel(labels), params.get("alpha")
+    if not isinstance(alpha, Real) or not 0 <= float(alpha) < np.inf:
+        raise ValueError(f'params["alpha"] must be a number, 0 or more, not {alpha!r}.')
+    if len(labels) == 0 or np.any(labels != labels):
+        raise ValueError("Training needs at least one label, and none may be NaN.")
+    return _presence(data, n=len(labels)), labels, float(alpha)
+
+
 def _presence(data: Data, d: int | None = None, n: int | None = None) -> sparse.sparray:
     """Return the d x n sparse matrix of the words present, checking the sizes given."""
     X = data if isinstance(data, sparse.sparray | sparse.spmatrix) else np.asarray(data)
@@ -93,6 +96,3 @@ def _presence(data: Data, d: int | None = None, n: int | None = None) -> sparse.
             f"not {X.shape}."
         )
     return sparse.csc_array(X > 0)
-
-
-# END

@@ -24,8 +24,8 @@ def mean_accuracies():
 
 
 def test_boosting_is_accurate_on_the_course_split():
-    # Ties between equally good splits move a correct booster by a flower or two.
-    assert accuracies(COURSE_SEED)[1] >= 70 / 75
+    # The handout's 97% is 73 of 75. How ties between equal splits are broken can cost one flower.
+    assert accuracies(COURSE_SEED)[1] >= 72 / 75
 
 
 def test_boosting_keeps_up_with_a_full_tree_over_many_splits():

@@ -4,10 +4,10 @@ import sys
 from importlib import import_module
 from typing import Any
 
-from classbook._moved import MovedModules
+from classbook.legacy.imports import ReleasedPaths
 
 # First, as an updated checkout keeps the old folders for their bytecode, and they would be found.
-sys.meta_path.insert(0, MovedModules())
+sys.meta_path.insert(0, ReleasedPaths())
 
 # Each name is imported on first use, so that no command pays for another's libraries.
 _HOMES = {

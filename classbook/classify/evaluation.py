@@ -36,7 +36,7 @@ from classbook.search.folds import join_groups
 
 
 @dataclass(frozen=True)
-class Trial:
+class Answers:
     """A model's answers for labelled rows that it had not learned from."""
 
     model: Model
@@ -77,17 +77,17 @@ def evaluate(
     keep = () if errors is None else ALL
     with on_cluster(scheduler):
         if test is None:
-            trial = _try_held_out(data, label, recipe, options, keep)
+            answers = _try_held_out(data, label, recipe, options, keep)
         else:
             tested = _model_to_test(data, label, recipe, options)
-            trial = _try_test(tested, *_test_and_label(test, data, label), options, keep)
-    results = _results(trial, "a model" if isinstance(data, Model) else describe_source(data))
+            answers = _try_test(tested, *_test_and_label(test, data, label), options, keep)
+    results = _results(answers, "a model" if isinstance(data, Model) else describe_source(data))
     if errors is not None:
-        write_table(errors, _mistakes(trial))
+        write_table(errors, _mistakes(answers))
     if report is not None:
         from classbook.classify.report import describe_reliance, evaluation_pdf
 
-        results["relies_on"] = describe_reliance(trial.model)
+        results["relies_on"] = describe_reliance(answers.model)
         write_whole(report, evaluation_pdf(results))
     return results
 
@@ -102,7 +102,7 @@ def _is_model(data: object) -> bool:
 
 def _try_held_out(
     data: Any, label: Label | None, recipe: Recipe, options: Reading, keep: Any
-) -> Trial:
+) -> Answers:
     if _is_model(data):
         raise InputError("To evaluate a saved model, give it labelled rows with --test FILE.")
     schema, batches = read_training(data, label, options, recipe.group, recipe.time, keep)
@@ -112,7 +112,7 @@ def _try_held_out(
     model, held = train_and_score(schema, examples, recipe)
     y = np.unique(examples.labels, return_inverse=True)[1]
     cases = join_groups(find_copies(examples.rows, schema.kinds, y), examples.groups)
-    return Trial(
+    return Answers(
         model,
         model.classes,
         examples.kept.iloc[held.positions],
@@ -143,11 +143,11 @@ def _test_and_label(test: Any, data: Any, label: Label | None) -> tuple[Source, 
 
 def _try_test(
     model: Model, test: Source, label: Label | None, options: Reading, keep: Any
-) -> Trial:
+) -> Answers:
     examples = read_all(read_new(test, model.schema, options, label, keep))
     classes = model.classes + _new_classes(examples, model)
     p = model.score_rows(examples.rows)
-    return Trial(
+    return Answers(
         model,
         classes,
         examples.kept,
@@ -170,8 +170,8 @@ def _new_classes(examples: Examples, model: Model) -> list:
     return new
 
 
-def _results(trial: Trial, source: str) -> dict:
-    model = trial.model
+def _results(answers: Answers, source: str) -> dict:
+    model = answers.model
     results = {
         "data": source,
         "model": model.name,
@@ -180,26 +180,28 @@ def _results(trial: Trial, source: str) -> dict:
         "left_out": model.schema.left_out,
         "metric": model.metric,
         "thresholds": model.thresholds,
-        **dict.fromkeys(("test", "folds", "group", "time")) | trial.method,
-        "scored": len(trial.y),
-        **summarise(trial.y, trial.probabilities, trial.guesses, trial.classes, trial.independent),
+        **dict.fromkeys(("test", "folds", "group", "time")) | answers.method,
+        "scored": len(answers.y),
+        **summarise(
+            answers.y, answers.probabilities, answers.guesses, answers.classes, answers.independent
+        ),
     }
     if model.name == "best":
         results["leaderboard"] = model.learner.search.leaderboard_
     return results
 
 
-def _mistakes(trial: Trial) -> pd.DataFrame:
+def _mistakes(answers: Answers) -> pd.DataFrame:
     """Return the wrong rows, surest first: a wrong label in the data is likeliest there."""
-    classes = np.array(trial.classes, dtype=object)
-    confidence = trial.probabilities[np.arange(len(trial.y)), trial.guesses]
+    classes = np.array(answers.classes, dtype=object)
+    confidence = answers.probabilities[np.arange(len(answers.y)), answers.guesses]
     verdicts = {
-        "row": trial.cells.index,
-        "true": classes[trial.y],
-        "prediction": classes[trial.guesses],
+        "row": answers.cells.index,
+        "true": classes[answers.y],
+        "prediction": classes[answers.guesses],
         "probability": confidence,
     }
-    table = pd.DataFrame({unused_name(n, trial.cells): cells for n, cells in verdicts.items()})
-    table = table.join(trial.cells.reset_index(drop=True))
-    wrong = np.flatnonzero(trial.guesses != trial.y)
+    table = pd.DataFrame({unused_name(n, answers.cells): cells for n, cells in verdicts.items()})
+    table = table.join(answers.cells.reset_index(drop=True))
+    wrong = np.flatnonzero(answers.guesses != answers.y)
     return table.iloc[wrong[np.argsort(-confidence[wrong], kind="stable")]]

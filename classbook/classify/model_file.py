@@ -48,7 +48,7 @@ def write_model(path: str | Path, facts: dict[str, Any], state: dict[str, Any]) 
 
 
 def read_model(path: str | Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return the facts and the learner's state. The zip's checksums show any damage."""
+    """Return the facts and the learner's state, in today's form. Checksums show any damage."""
     with ZipFile(path) as archive:
         manifest = archive.read(MANIFEST)
         facts = json.loads(manifest)
@@ -58,7 +58,9 @@ def read_model(path: str | Path) -> tuple[dict[str, Any], dict[str, Any]]:
                 f"{FORMAT}: install a newer one."
             )
         if facts["format"] == 1:
-            facts["state"] |= _parts_by_name(archive)
+            from classbook.legacy.models import upgrade
+
+            facts = upgrade(facts, archive)
         else:
             facts = json.loads(manifest, object_hook=lambda entry: _follow(entry, archive))
     return facts, facts.pop("state")
@@ -87,13 +89,6 @@ def _follow(entry: dict[str, Any], archive: ZipFile) -> object:
         case {"$sparse": [np.ndarray() as data, indices, starts, shape]}:
             return sparse_rows(data, indices, starts, shape)
     return entry
-
-
-def _parts_by_name(archive: ZipFile) -> dict[str, np.ndarray | bytes]:
-    """In format 1, each array or string of bytes is a file named after its key in the state."""
-    parts = list(map(Path, archive.namelist()))
-    arrays = {part.stem: read_array(archive, part.name) for part in parts if part.suffix == ".npy"}
-    return arrays | {part.stem: archive.read(part.name) for part in parts if part.suffix == ".bin"}
 
 
 def _versions() -> dict[str, str]:

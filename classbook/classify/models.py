@@ -143,15 +143,8 @@ def with_progress(batches: Iterable[Examples], doing: str) -> Iterator[Examples]
 def _restore(facts: dict, state: dict) -> Model:
     name, schema = facts["model"], Schema(**facts["schema"])
     model = Model(name, schema, restore_learner(name, schema.kinds, state))
-    model.labels = facts["labels"]
-    if "typical" not in facts:  # format 1: all that it knows of its data is in its learner
-        from classbook.classify.explaining.recalled import recall_typical
-
-        schema.recall(model.labels, {c["name"]: c["terms"] for c in state["columns"]})
-        model.typical = recall_typical(schema.kinds, state, model.learner)
-    else:
-        model.metric, model.thresholds = facts["metric"], facts["thresholds"]
-        model.typical = Typical(**facts["typical"])
+    model.labels, model.metric = facts["labels"], facts["metric"]
+    model.thresholds, model.typical = facts["thresholds"], Typical(**facts["typical"])
     return model
 
 

@@ -18,7 +18,7 @@ Examples = tuple[np.ndarray, np.ndarray, np.ndarray]  # rows, labels, weights
 FULL_VIEW_DEPTH = 3  # deeper trees gain more from differing than from seeing every column
 WATCH_ONE_IN = 10  # rows that are held out to tell when to stop
 
-# The rule of thumb for the log odds of a typical winning lead; see `_choose_sharpness`.
+# The rule of thumb for the log odds of a typical winning lead; see `_inverse_temperature`.
 LEAD_ROWS = 500  # enough to tell the leads' mean and spread
 ODDS_PER_BETA, ODDS_PER_STEADINESS = 4, 1.75
 LEAST_LOG_ODDS, MOST_LOG_ODDS = 2, 4
@@ -39,6 +39,7 @@ class TunedBoostedDT(BoostedDT):
     encoder_: Any
     estimators_: list[Any]
     _watched: Examples | None = None  # the held-out rows, during a fit
+    _least_weight = np.finfo(float).eps  # bounds a tree's vote, and lets an easy row return soon
 
     def __init__(
         self,
@@ -131,16 +132,20 @@ class TunedBoostedDT(BoostedDT):
         self.estimator_errors_ = self.estimator_errors_[:count]
         self.estimator_weights_ = self.estimator_weights_[:count]
 
-    def _choose_sharpness(self, X: np.ndarray) -> float:
+    def _finish(self, X: np.ndarray, y: np.ndarray) -> None:
+        """Go by a sample of the rows, unless the trees tell none of those apart."""
+        sample = slice(None, None, 1 + len(X) // LEAD_ROWS)
+        rows = sample if np.ptp(self._votes(X[sample]), axis=0).any() else slice(None)
+        super()._finish(X[rows], y[rows])
+
+    def _inverse_temperature(self, votes: np.ndarray, y: np.ndarray) -> float:
         """Return the factor that turns votes into log probabilities.
 
         SAMME's own factor, 2, makes every row certain, and so would one fitted to labels that
         the trees have memorised. This is a rule of thumb for the log odds of a typical winning
         lead: they stay low if the trees are weak, or if the leads vary widely.
         """
-        if not self.estimators_:
-            return 1.0
-        second, first = np.sort(self._votes(X[:: 1 + len(X) // LEAD_ROWS]), axis=1)[:, -2:].T
+        second, first = np.sort(votes, axis=1)[:, -2:].T
         lead, betas = first - second + TINY, self.estimator_weights_
         strength = ODDS_PER_BETA * np.average(betas, weights=betas)
         steadiness = max(LEAST_LOG_ODDS, ODDS_PER_STEADINESS * lead.mean() / (lead.std() + TINY**2))

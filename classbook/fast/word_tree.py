@@ -8,16 +8,23 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import xlogy
 
-from decision_tree import ROUNDING, Data, check_depth, check_labels, words_present
+from decision_tree import ROUNDING, Data, _check_training
 
 
 def decision_tree_train(train_data: Data, train_labels: ArrayLike, params: dict) -> dict:
     """Grow a tree with at most params["max_depth"] tests (0 to np.inf) on any path."""
-    present, labels = words_present(train_data), np.ravel(train_labels)
-    check_labels(labels, present.shape)
-    classes, y = np.unique(labels, return_inverse=True)
-    nodes = _grow(present.T, y, len(classes), check_depth(params.get("max_depth")))
+    max_depth = params.get("max_depth", np.nan)
+    present, classes, y = _check_training(train_data, train_labels, max_depth, np.inf)
+    nodes = _grow(present.T, y, len(classes), float(max_depth))
     return {"classes": classes, "num_words": present.shape[0], **nodes}
+
+
+def cut_to_depth(tree: dict, depth: float) -> dict:
+    """Return a tree's top, which predicts as one grown only that deep would."""
+    level = np.zeros(len(tree["word"]), dtype=int)
+    for node in np.flatnonzero(tree["word"] >= 0):
+        level[tree["child"][node] : tree["child"][node] + 2] = level[node] + 1
+    return tree | {"word": np.where(level + 1 <= depth, tree["word"], -1)}
 
 
 def gain_from_counts(

@@ -6,10 +6,8 @@ lacks is NaN, whereas an empty one is "".
 
 import csv
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain, islice
-from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 import numpy as np
@@ -25,9 +23,8 @@ from classbook.reading.delimited import (
     parse_sample,
     split_lines,
 )
-from classbook.reading.options import MAX_DOCUMENT_BYTES, NO_HINTS, Hints, Reading
-from classbook.reading.options import check_size as check_size
-from classbook.reading.streams import Stream, faults_named, open_stream, read_lines
+from classbook.reading.options import MAX_DOCUMENT_BYTES, Hints, Reading, check_size
+from classbook.reading.streams import Stream, read_lines
 
 CHUNK_ROWS = 50_000
 CHUNK_BYTES, COLUMN_BYTES = (
@@ -66,13 +63,6 @@ def split_cells(stream: Stream, options: Reading, hints: Hints) -> Cells:
     check_size(stream.source, 0, width)
     step = min(CHUNK_ROWS, 1 + BLOCK_CELLS // (width + 10))
     return Cells(_chunks(split_lines(stream, lines, delimiter, step, options), width), delimiter)
-
-
-def read_cells(path: Path, options: Reading) -> tuple[Iterator[pd.DataFrame], str]:
-    """Return all of a file's chunks, and its delimiter ("" for a workbook)."""
-    with faults_named(str(path), options), ExitStack() as stack:
-        cells = split_cells(open_stream(path, stack), options, NO_HINTS)
-        return iter(list(cells.chunks)), cells.delimiter
 
 
 def stripped(cells: pd.Series) -> pd.Series:

@@ -12,7 +12,6 @@ from classbook.errors import InputError
 from classbook.reading.frames import Table
 from classbook.reading.options import MAX_DOCUMENT_BYTES, Reading
 from classbook.reading.streams import Stream, is_clutter, members
-from classbook.reading.words import words as words
 
 CHUNK_CHARACTERS = 2_000_000
 

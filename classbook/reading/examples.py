@@ -135,21 +135,6 @@ def read_all(batches: Iterable[Examples]) -> Examples:
     )
 
 
-def read_examples(
-    source: Source, label: Label | None, options: Reading, stream: bool = False
-) -> tuple[Schema, Iterator[Batch]]:
-    """Return what `read_training` does, with only the rows and labels in each batch."""
-    schema, batches = read_training(source, label, options, stream=stream)
-    return schema, ((batch.rows, batch.labels) for batch in batches)
-
-
-def read_like(
-    source: Source, schema: Schema, options: Reading, label: Label | None = None
-) -> Iterator[Batch]:
-    """Return what `read_new` does, with only the rows and labels in each batch."""
-    return ((batch.rows, batch.labels) for batch in read_new(source, schema, options, label))
-
-
 def _open_training(
     source: Source, options: Reading, label: Label | None, group: Name | None, time: Name | None
 ) -> tuple[Table, str, str | None, str | None]:

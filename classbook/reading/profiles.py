@@ -29,16 +29,6 @@ class Profile(TypedDict, total=False):
     wordless: float  # the share of texts with none of them
 
 
-def recalled(kind: str, terms: Sequence) -> Profile:
-    """Return the profile that a vocabulary gives."""
-    profile = Profile(rows=0, blank=0)
-    if kind == "category":
-        profile["values"] = dict.fromkeys(terms, 2)  # not 1, which would foretell new values
-    elif kind == "number" and len(terms):
-        profile["low"], profile["high"] = min(map(float, terms)), max(map(float, terms))
-    return profile
-
-
 def add_rows(profile: Profile, column: pd.Series, kind: str) -> None:
     filled = _filled(column, kind)
     profile["rows"] = profile.get("rows", 0) + len(column)

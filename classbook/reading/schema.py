@@ -1,6 +1,5 @@
 """What a model remembers of its data. Every field holds JSON values only."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
@@ -9,13 +8,11 @@ import pandas as pd
 
 from classbook.reading.cells import as_text
 from classbook.reading.options import Hints, Reading
-from classbook.reading.profiles import Profile, recalled
+from classbook.reading.profiles import Profile
 
 
 @dataclass
 class Schema:
-    """A model file of format 1 has the first five fields only."""
-
     kinds: dict[str, str]  # the features: "number", "category" or "text"
     label: str
     names: list[str]  # every column of the training file, in its order
@@ -46,12 +43,6 @@ class Schema:
         if feature in self.forms:
             return "-" * (value < 0) + str(timedelta(seconds=round(abs(value))))
         return f"{value:.10g} {self.units.get(feature, '')}".strip()
-
-    def recall(self, classes: Sequence, terms: Mapping[str, Sequence]) -> None:
-        """Give a schema of format 1 what its model's labels and vocabulary show of the data."""
-        if not self.profiles:
-            self.classes = list(classes)
-            self.profiles = {n: recalled(k, terms.get(n, ())) for n, k in self.kinds.items()}
 
     def settle(self, options: Reading) -> Reading:
         """Return the options, with the training file's wherever they are silent."""

@@ -19,7 +19,7 @@ from classbook.search.candidates import FEW_ROWS, table_pool, text_pool
 from classbook.search.estimates import expected_accuracy
 from classbook.search.folds import Folds, group_copies, join_groups, plan_folds
 from classbook.search.plan import DEFAULT_PLAN, Plan
-from classbook.search.race import HEAT_ROWS, Entry, Race
+from classbook.search.race import SCREENING_ROWS, Entry, Race
 
 FOLDS, LARGE_FOLDS, LARGE = 5, 3, 20_000  # past that many rows, three folds are as steady as five
 HUGE_FOLDS, HUGE = 2, 200_000  # and past that many, only two of the three are scored
@@ -84,15 +84,14 @@ class BestClassifier(bestClassifier.BestClassifier):
                 if not any(member.note for member in members):
                     break
         weights = dict(zip(members, self.blend_.weights.tolist(), strict=True))
-        self.members_ = [
-            (member.last.model, sharpness, weights[member])
-            for member, sharpness in zip(members, self.blend_.sharpness.tolist(), strict=True)
-        ]
+        models = [member.last.model for member in members]
+        inverse_temperatures = self.blend_.sharpness.tolist()
+        self.members_ = list(zip(models, inverse_temperatures, weights.values(), strict=True))
         self.leaderboard_ = race.leaderboard(weights, len(y))
 
     def _rows_to_race(self, n: int) -> int:
         limit, K = self._plan.time_limit or np.inf, len(self.classes_)
-        return int(min(n, max(HEAT_ROWS, LEADING_ROWS * K, limit * CELLS_PER_SECOND / K)))
+        return int(min(n, max(SCREENING_ROWS, LEADING_ROWS * K, limit * CELLS_PER_SECOND / K)))
 
     def _parallel(self, X: Matrix) -> Parallel:
         """Threads start at once and share the rows. But a linear SVM's solver has a single random

@@ -11,19 +11,19 @@ from classbook.search.weights import Loss
 
 ENOUGH_ROWS = 6000  # to fit a few dozen numbers; large classes are thinned to about this
 LEAST_PER_CLASS = 20  # and never below this
-DOUBTED_ROWS = 50  # among which one imagined mistake is shared
-STIFFNESS = 0.01  # of a sharpness: just enough to settle it where the scores never vary
-LEAST_SHARPNESS = 1e-3  # above 0, so that even a doubted model breaks ties
+SMOOTHED_ROWS = 50  # among which a pseudo-count of one mistake is shared
+PENALTY = 0.01  # L2, on an inverse temperature: enough to settle it where the scores never vary
+LEAST_INVERSE_TEMPERATURE = 1e-3  # above 0, so that even a doubted model breaks ties
 
 
 def choose_blend(scores: Sequence[np.ndarray], y: np.ndarray, metric: str = "accuracy") -> Blend:
     """Return the blend of m models that best predicts y from their scores, each n x K."""
     rows, counts = _thin(y)
     scores, y = [each[rows] for each in scores], y[rows]
-    sharpness, offsets, calibrated = _calibrate_each(scores, y, counts)
+    inverse_temperatures, offsets, calibrated = _calibrate_each(scores, y, counts)
     weights = Loss(calibrated, y, counts, metric).best_weights()
     mixture = np.log(np.tensordot(weights, calibrated, 1) + TINY)
-    return Blend(sharpness, offsets, weights, *_calibrate(mixture, y, counts))
+    return Blend(inverse_temperatures, offsets, weights, *_calibrate(mixture, y, counts))
 
 
 def held_out_blend(
@@ -48,7 +48,7 @@ def blend_loss(scores: Sequence[np.ndarray], y: np.ndarray, metric: str) -> Loss
 def _calibrate_each(
     scores: Sequence[np.ndarray], y: np.ndarray, counts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return each model's sharpness, offsets and probabilities."""
+    """Return each model's inverse temperature, offsets and probabilities."""
     fits = [_calibrate(each, y, counts) for each in scores]
     calibrated = [softmax(s * each + b, axis=1) for each, (s, b) in zip(scores, fits, strict=True)]
     return np.array([s for s, _ in fits]), np.array([b for _, b in fits]), np.array(calibrated)
@@ -57,20 +57,20 @@ def _calibrate_each(
 def _calibrate(scores: np.ndarray, y: np.ndarray, counts: np.ndarray) -> tuple[float, np.ndarray]:
     """Return the s and b for which softmax(s * scores + b) has the least log loss.
 
-    Few rows cannot prove certainty, so one more row is imagined, which the model gets wrong.
+    Few rows cannot prove certainty, so the labels are smoothed by a pseudo-count of one mistake.
     """
     K = scores.shape[1]
     spread = (scores - scores.mean(axis=1, keepdims=True)).std()
     spread = spread if spread > LEAST_SPREAD else 1.0
-    doubted = np.arange(0, len(y), 1 + len(y) // DOUBTED_ROWS)
+    smoothed = np.arange(0, len(y), 1 + len(y) // SMOOTHED_ROWS)
     mix = fit_mix(
-        np.vstack([scores, scores[doubted]])[None],
-        np.r_[y, (y[doubted] + 1) % K],
+        np.vstack([scores, scores[smoothed]])[None],
+        np.r_[y, (y[smoothed] + 1) % K],
         guess=Mix(np.array([1 / spread]), np.zeros(K)),
-        stiffness=np.array([STIFFNESS * spread**2]),
-        row_weights=np.r_[counts, np.full(len(doubted), 1 / len(doubted))],
+        penalty=np.array([PENALTY * spread**2]),
+        row_weights=np.r_[counts, np.full(len(smoothed), 1 / len(smoothed))],
     )
-    return max(float(mix.weights[0]), LEAST_SHARPNESS), mix.bias
+    return max(float(mix.weights[0]), LEAST_INVERSE_TEMPERATURE), mix.bias
 
 
 def _thin(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

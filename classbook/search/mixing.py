@@ -13,7 +13,7 @@ from scipy.special import log_softmax
 
 # A class's bias leaves the guess only when several rows agree that it should. The more classes
 # there are, the fewer rows each has, and the more of them will seem to by chance.
-BIAS_STIFFNESS, BIAS_STIFFNESS_PER_CLASS = 2.0, 1 / 3
+BIAS_PENALTY, BIAS_PENALTY_PER_CLASS = 2.0, 1 / 3
 MOST_STEPS, MOST_HALVINGS = 100, 30
 SETTLED = 1e-6  # nats that a further step would gain, over all rows
 # Scores closer than this are equal but for floating-point error. A weight large enough to
@@ -39,41 +39,42 @@ def fit_mix(
     scores: np.ndarray,
     y: np.ndarray,
     guess: Mix,
-    stiffness: np.ndarray,
+    penalty: np.ndarray,
     row_weights: np.ndarray | None = None,
     near: Mix | None = None,
 ) -> Mix:
-    """Minimise the log loss plus stiffness_m (weight_m - guess_m)^2 / 2, by Newton's method.
+    """Minimise the log loss plus an L2 penalty, by Newton's method.
 
-    The minimum is unique, so the order of the rows and of the classes does not matter.
-    With no rows, it is the guess. A mix known to be `near` it only saves steps.
+    The penalty is the sum of penalty_m (weight_m - guess_m)^2 / 2. The minimum is unique, so the
+    order of the rows and of the classes does not matter. With no rows, it is the guess. A mix
+    known to be `near` it only saves steps.
     """
     _, n, K = scores.shape
     counts = np.ones(n) if row_weights is None else row_weights
-    rest, near = np.r_[guess.bias, guess.weights], near or guess
-    springs = np.r_[np.full(K, max(BIAS_STIFFNESS, BIAS_STIFFNESS_PER_CLASS * K)), stiffness]
+    centre, near = np.r_[guess.bias, guess.weights], near or guess
+    penalties = np.r_[np.full(K, max(BIAS_PENALTY, BIAS_PENALTY_PER_CLASS * K)), penalty]
 
     def cost(point: np.ndarray) -> float:
         losses = Mix(point[K:], point[:K]).losses(scores, y)
-        return counts @ losses + springs @ (point - rest) ** 2 / 2
+        return counts @ losses + penalties @ (point - centre) ** 2 / 2
 
     point = np.r_[near.bias, near.weights]
-    height = cost(point)
+    value = cost(point)
     for _ in range(MOST_STEPS):
         mix = Mix(point[K:], point[:K])
         slope, curvature = _derivatives(mix, scores, y, counts)
-        slope += springs * (point - rest)
-        curvature += np.diag(springs)
+        slope += penalties * (point - centre)
+        curvature += np.diag(penalties)
         step = _newton_step(slope, curvature, mix)
         if -slope @ step < SETTLED:
             break
         for _ in range(MOST_HALVINGS):
-            if (lower := cost(point + step)) < height:
+            if (lower := cost(point + step)) < value:
                 break
             step /= 2
         else:
             break  # what is left to gain is lost in rounding
-        point, height = point + step, lower
+        point, value = point + step, lower
     return Mix(point[K:], point[:K])
 
 

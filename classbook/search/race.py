@@ -1,4 +1,4 @@
-"""Scoring candidates fold by fold, and dropping those that would not change the answer."""
+"""Successive halving: scoring candidates fold by fold, and dropping those that add nothing."""
 
 import time
 from dataclasses import dataclass, field, replace
@@ -14,19 +14,19 @@ from classbook.search.blend import blend_loss
 from classbook.search.booster import Booster
 from classbook.search.candidates import STEADY
 from classbook.search.estimates import leaderboard_row
+from classbook.search.fits import TOO_SLOW, Fit, Task, run_on_folds
 from classbook.search.folds import Folds
 from classbook.search.mixing import LEAST_SPREAD
 from classbook.search.plan import Plan
-from classbook.search.trials import TOO_SLOW, Task, Trial, run_on_folds
 
-HEAT_ROWS = 800  # that a crowded field first trains on, where a kernel costs a tenth as much
-HEAT_PLACES = (3, 10)  # the fewest and the most contenders that pass the heat
+SCREENING_ROWS = 800  # that a crowded field first trains on, where a kernel costs a tenth as much
+SCREENING_PLACES = (3, 10)  # the fewest and the most contenders that pass that screening
 CUTS = {300: (0, 9), 900: (0, 6)}  # and that pass a cut, after so many held-out rows
 WORTHWHILE = 0.02  # of the steady candidates' loss: a smaller gain is within a fold's luck
 
 # Under a time limit, the share of the time left that each stage may take. Further folds are
 # scored only while they leave the last share, of the whole limit, to the blend and the final fit.
-HEAT_TIME, BOOSTER_TIME, FOLD_TIME, FINAL_TIME, RESERVE = 0.2, 0.35, 0.4, 0.9, 0.35
+SCREENING_TIME, BOOSTER_TIME, FOLD_TIME, FINAL_TIME, RESERVE = 0.2, 0.35, 0.4, 0.9, 0.35
 BOOSTER_START = 0.3  # seconds, which loading its compiled code may take
 NEEDED = 2  # candidates that run even when time is out: the majority class, and one that learns
 
@@ -38,7 +38,7 @@ class Entry:
     name: str
     model: BaseEstimator
     scores: list[np.ndarray] = field(default_factory=list)  # out of fold, one array per fold
-    last: Trial = field(default_factory=Trial)
+    last: Fit = field(default_factory=Fit)
     note: str = ""  # why it left the race
 
 
@@ -60,15 +60,15 @@ class Race:
 
     def run(self, pool: Pool) -> None:
         self.entries = [Entry(name, model) for name, model in pool.items()]
-        self._heat()
+        self._screen()
         self._boost()
         cuts = dict(CUTS)
         for train, test in self.folds:
             if self.done and not self._has_time_for_a_fold():
                 break
             task = Task(self.X, self.y, train, test, self._end(FOLD_TIME), settled=self.done > 0)
-            for entry, trial in self._attempt(self._runners(), task):
-                entry.scores.append(trial.scores)
+            for entry, fit in self._attempt(self._runners(), task):
+                entry.scores.append(fit.scores)
             self.done += 1
             due = [cuts.pop(rows) for rows in list(cuts) if rows <= len(self.held_out())]
             if due and self.done < len(self.folds):
@@ -91,7 +91,7 @@ class Race:
         return mixed and all(np.ptp(scores, axis=0).max() <= LEAST_SPREAD for scores in by_fold)
 
     def finish(self, members: list[Entry], X: Matrix, y: np.ndarray, rows: np.ndarray) -> None:
-        """Leave each member's final model in its last trial, or a note of why there is none."""
+        """Leave each member's final model in its last fit, or a note of why there is none."""
         runners = [entry for entry in members if not isinstance(entry.model, Booster)]
         self._attempt(runners, Task(X, y, rows, None, self._end(FINAL_TIME)))
 
@@ -112,13 +112,15 @@ class Race:
     def _runners(self) -> list[Entry]:
         return [entry for entry in self.alive if not isinstance(entry.model, Booster)]
 
-    def _heat(self) -> None:
+    def _screen(self) -> None:
         train, test = self.folds[0]
         contenders = [entry for entry in self.alive if entry.name not in STEADY]
-        if len(contenders) > HEAT_PLACES[1] and len(train) > HEAT_ROWS and len(test) >= min(CUTS):
-            task = Task(self.X, self.y, train[:HEAT_ROWS], test, self._end(HEAT_TIME))
-            scores = {entry: trial.scores for entry, trial in self._attempt(self._runners(), task)}
-            self._cut(scores, test, HEAT_PLACES, f"dropped after a heat on {HEAT_ROWS} rows")
+        crowded = len(contenders) > SCREENING_PLACES[1]
+        if crowded and len(train) > SCREENING_ROWS and len(test) >= min(CUTS):
+            task = Task(self.X, self.y, train[:SCREENING_ROWS], test, self._end(SCREENING_TIME))
+            scores = {entry: fit.scores for entry, fit in self._attempt(self._runners(), task)}
+            note = f"dropped after screening on {SCREENING_ROWS} rows"
+            self._cut(scores, test, SCREENING_PLACES, note)
 
     def _boost(self) -> None:
         for entry in set(self.alive) - set(self._runners()):
@@ -151,7 +153,7 @@ class Race:
         for entry in contenders[kept:]:
             entry.note = note
 
-    def _attempt(self, entries: list[Entry], task: Task) -> list[tuple[Entry, Trial]]:
+    def _attempt(self, entries: list[Entry], task: Task) -> list[tuple[Entry, Fit]]:
         """Run the entries in parallel. Return those that finish, and note any failure."""
         workers = effective_n_jobs(self.parallel.n_jobs)
         if self.deadline == np.inf:
@@ -163,8 +165,8 @@ class Race:
             for i, entry in enumerate(entries)
         )
         self.bar.total = self.bar.n + len(entries) * (len(self.folds) - self.done + 1)
-        for entry, trial in zip(entries, self.parallel(jobs), strict=True):
-            entry.last, entry.note = trial, trial.failure
+        for entry, fit in zip(entries, self.parallel(jobs), strict=True):
+            entry.last, entry.note = fit, fit.failure
             self.bar.update()
         return [(entry, entry.last) for entry in entries if not entry.note]
 

@@ -19,6 +19,7 @@ import classbook
 from classbook.classify.kinds import bayes, calibrated_bayes, tallies
 from classbook.classify.kinds.calibrated_bayes import CalibratedBayes
 from classbook.classify.kinds.encoding import Column
+from classbook.legacy.models.bayes import Multinomial
 from classbook.resources import project_file
 
 FIXTURES = project_file("tests/fixtures")
@@ -200,7 +201,7 @@ def test_a_model_of_format_1_keeps_its_encoding_when_updated(name, tmp_path):
     model.update(table.assign(**{text: "อร่อยมาก again 😀"})).save(tmp_path / "m")
     learner = classbook.load(tmp_path / "m").learner
     [terms] = [column.terms for column in learner.columns if column.name == text]
-    assert isinstance(learner, bayes.Multinomial)
+    assert type(learner) is (Multinomial if name == "bayes" else bayes.Bernoulli)
     assert "อร่อยมาก" in terms and "😀" not in terms
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from classbook.course.submission import read_submission
 
 from classbook.course.grading.downloads import read_class
-from classbook.course.grading.submission import read_submission
 
 SKELETON = "class BoostedDT:\n    def fit(self): raise NotImplementedError('x')\n"
 FOLDS = "def cross_validate(): return 1\n"

@@ -1,22 +1,106 @@
 import ast
 import builtins
+import json
 
 import numpy as np
 import pytest
 
 from classbook import InputError
-from classbook.course.handout.skeleton import cut_skeleton
-from classbook.resources import module_file
+from classbook.course.handout.skeleton import cut_skeleton, skeleton_of
+from classbook.resources import module_file, project_file
 
 SOLUTION = "def answer():\n    # TASK: Work it out.\n    return 42\n    # END\n"
+OFFERED = json.loads(project_file("tests/fixtures/names-2.json").read_text())["skeletons"]
+UNMARKED = '''"""Nearest neighbours."""
+
+# The plan: sort, then vote.
+
+import math
+from collections import Counter
+
+POWER, SECRET = 2, 7
+
+
+# Any two rows will do.
+def distance(a, b):
+    return math.dist(a, b) ** POWER
+
+
+@dataclass
+class Helper:
+    votes: Counter
+
+
+class Model(
+    object,
+):
+    """A model."""
+
+    def __init__(self, k=3):
+        self.k = k
+
+    def fit(self, X):
+        # TASK: Remember the rows.
+        self.X = self._sorted(X)
+        # END
+
+    # Sorting is the trick.
+    @staticmethod
+    def _sorted(X):
+        raise NotImplementedError(SECRET)
+
+    def score(self):
+        return 1
+'''
+
+
+def offered(skeleton):
+    """Return a skeleton's public names, and its classes' methods."""
+    exec(skeleton, defined := {})
+    classes = [node for node in ast.parse(skeleton).body if isinstance(node, ast.ClassDef)]
+    methods = {f"{c.name}.{m.name}" for c in classes for m in c.body if hasattr(m, "name")}
+    return {name for name in defined if not name.startswith("_")} | methods
+
+
+@pytest.mark.parametrize("name", OFFERED)
+def test_a_skeleton_offers_the_released_names_from_a_module_with_nothing_hidden(name):
+    assert offered(skeleton_of(name)) == set(OFFERED[name].split())
+    assert "HIDE" not in module_file(name).read_text("utf-8")
 
 
 @pytest.mark.parametrize(
-    "name",
-    ["boostedDT", "naiveBayes", "bestClassifier", "decision_tree", "naive_bayes", "crossval"],
+    ("keep", "names"),
+    [
+        ([], "Model.__init__"),
+        (["-Model.__init__"], ""),
+        (["Model.score"], "Model.__init__ Model.score"),
+        (["distance", "POWER"], "Model.__init__ distance math POWER SECRET"),
+    ],
 )
+def test_a_keep_list_leaves_the_tasks_their_constructors_and_those_names(keep, names):
+    skeleton = cut_skeleton(UNMARKED, keep=keep)
+    assert offered(skeleton) == {"Model", "Model.fit", *names.split()}
+    assert ("Any two rows" in skeleton) == ("distance" in keep)
+    assert "Nearest neighbours" in skeleton and "A model" in skeleton
+    assert "sort" not in skeleton.lower()
+
+
+@pytest.mark.parametrize(
+    ("keep", "message"), [(["distanse"], "no distanse"), (["distance"], "uses POWER")]
+)
+def test_a_faulty_keep_list_is_named(keep, message):
+    with pytest.raises(InputError, match=rf"knn\.py.*{message}"):
+        cut_skeleton(UNMARKED, "knn.py", keep)
+
+
+def test_without_a_keep_list_only_what_is_marked_goes():
+    skeleton = cut_skeleton(f"GIVEN = 1\n# HIDE\nHIDDEN = 2\n# END\n{SOLUTION}")
+    assert offered(skeleton) == {"GIVEN", "answer"}
+
+
+@pytest.mark.parametrize("name", OFFERED)
 def test_a_skeleton_is_short_whole_and_promises_only_its_task(name):
-    skeleton = cut_skeleton(module_file(name).read_text("utf-8"))
+    skeleton = skeleton_of(name)
     exec(skeleton, defined := {})
     nodes = list(ast.walk(ast.parse(skeleton)))
     names = [node for node in nodes if isinstance(node, ast.Name)]
@@ -68,5 +152,5 @@ def test_a_malformed_marker_is_an_error(old, new):
 
 
 def test_the_given_gain_takes_the_empty_branch_that_algorithm_1_can_make():
-    exec(cut_skeleton(module_file("decision_tree").read_text("utf-8")), defined := {})
+    exec(skeleton_of("decision_tree"), defined := {})
     assert defined["calculate_information_gain"](np.ones((3, 0)), []).tolist() == [0, 0, 0]

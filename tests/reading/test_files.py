@@ -16,6 +16,7 @@ import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
+from classbook.data.cells import read_cells
 from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
@@ -277,7 +278,7 @@ def test_a_merged_cell_counts_for_each_of_its_rows(people, tmp_path, read):
 def test_any_cells_come_back_with_or_without_quotes(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "cells.csv"
     pd.DataFrame(rows, columns=["x", "y"]).to_csv(path, index=False)
-    [chunk], _ = cells.read_cells(path, Reading(delimiter=",", quotes=True))
+    [chunk], _ = read_cells(path, Reading(delimiter=",", quotes=True))
     assert chunk.iloc[1:, :2].to_numpy().tolist() == [[c.strip() for c in row] for row in rows]
 
 

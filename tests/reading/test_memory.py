@@ -10,6 +10,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from classbook import InputError
+from classbook.legacy.models.recalled import recall_profile
 from classbook.reading import cells
 from classbook.reading.schema import Schema
 from classbook.reading.spellings import respell
@@ -159,10 +160,9 @@ def test_batches_and_updates_remember_what_one_reading_does(people, write, train
 
 def test_a_schema_of_format_1_gains_what_its_vocabulary_shows(people, new):
     kinds = {"age": "number", "height": "number", "town": "category"}
-    old = SimpleNamespace(schema=Schema(kinds, "label", list(people), True, {}))
-    old.schema.recall(
-        ["short", "tall"], {"height": ["1.5", "1.9"], "town": ["Köln", "Lyon", "New York"]}
-    )
+    terms = {"age": [], "height": ["1.5", "1.9"], "town": ["Köln", "Lyon", "New York"]}
+    profiles = {name: recall_profile(kinds[name], terms[name]) for name in kinds}
+    old = SimpleNamespace(schema=Schema(kinds, "label", list(people), True, {}, profiles=profiles))
     assert new(people, old).said == ""
     data = new(people.assign(town=people.town.str.upper(), height=170, age=None), old)
     assert data.rows.town.tolist() == people.town.tolist()

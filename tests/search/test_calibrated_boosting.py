@@ -33,16 +33,16 @@ def test_the_mix_is_the_minimum_that_scipy_finds(seed):
     rng = np.random.default_rng(seed)
     y, counts = rng.integers(3, size=80), rng.random(80)
     scores = rng.normal(size=(4, 80, 3)) + np.multiply.outer([1, -1, 0, 3], np.eye(3)[y])
-    guess, stiffness = Mix(np.full(4, 0.25), np.zeros(3)), rng.random(4)
+    guess, penalty = Mix(np.full(4, 0.25), np.zeros(3)), rng.random(4)
 
     def cost(point):
         weights, bias = point[:4], point[4:]
         p = softmax(np.tensordot(weights, scores, 1) + bias, axis=1)
-        pull = stiffness @ (weights - 0.25) ** 2 + mixing.BIAS_STIFFNESS * bias @ bias
+        pull = penalty @ (weights - 0.25) ** 2 + mixing.BIAS_PENALTY * bias @ bias
         return log_loss(y, p, sample_weight=counts, normalize=False) + pull / 2
 
     peer = minimize(cost, np.zeros(7), bounds=[(0, None)] * 4 + [(None, None)] * 3, tol=1e-12)
-    mix = fit_mix(scores, y, guess, stiffness, counts)
+    mix = fit_mix(scores, y, guess, penalty, counts)
     assert_allclose(np.r_[mix.weights, mix.bias], peer.x, atol=1e-4)
 
 
@@ -113,7 +113,7 @@ def test_a_time_limit_holds_on_a_clock_that_counts_rounds(limit, monkeypatch):
         extend(run, rounds)
 
     monkeypatch.setattr(Run, "extend", timed)
-    for module in (boosting, boosting.trial):
+    for module in (boosting, boosting.depths):
         monkeypatch.setattr(module, "time", SimpleNamespace(perf_counter=lambda: clock[0]))
     model = CalibratedBoostedDT(n_jobs=1).fit(*WINE, Plan(time_limit=limit))
     assert clock[0] <= max(limit, 2)  # the first few stumps are always grown

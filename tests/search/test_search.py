@@ -15,7 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from classbook import BestClassifier
-from classbook.search import best, candidates, race, trials
+from classbook.search import best, candidates, fits, race
 from classbook.search.additive import AdditiveModel
 from classbook.search.kernels import KernelMachine, MarginMachine
 from classbook.search.plan import Plan
@@ -80,7 +80,7 @@ def test_contenders_stay_only_where_they_improve_on_the_steady_ones(curved):
     search = own(**pool, **{"logistic regression": LogisticRegression()}).fit(X, y)
     stayed = [name for name in pool if not notes(search)[name]]
     assert len(stayed) == (6 if curved else 0)
-    assert sum("heat" in note for note in notes(search).values()) == (2 if curved else 9)
+    assert sum("screening" in note for note in notes(search).values()) == (2 if curved else 9)
 
 
 def test_held_out_rows_keep_their_own_probabilities():
@@ -149,7 +149,7 @@ def test_a_member_whose_final_fit_fails_is_replaced():
 @pytest.mark.parametrize("power", [1, 2, 2.5])
 def test_a_time_limit_is_kept_on_a_simulated_clock(limit, power, monkeypatch):
     clock = SimpleNamespace(now=0.0)
-    for module in (best, race, trials):
+    for module in (best, race, fits):
         monkeypatch.setattr(module, "time", SimpleNamespace(time=lambda: clock.now))
 
     class Slow(LogisticRegression):

@@ -50,13 +50,13 @@ def new_learner(name: str, kinds: dict[str, str], encoder: "Encoder | None" = No
 
 def restore_learner(name: str, kinds: dict[str, str], state: dict[str, Any]) -> Learner:
     learner: Learner
-    if name == "bayes" and "tallies" not in state:  # format 1, which stays so when updated
-        from classbook.classify.kinds.bayes import Multinomial
+    if name == "bayes" and "tallies" not in state:  # first trained in format 1
+        from classbook.legacy.models.bayes import Multinomial
 
         learner = Multinomial(kinds)
     elif "text_model" in state:
         learner = new_learner(name, kinds)
-    else:  # in format 1, `best` searched over text as it does over a table
+    else:  # the state says which learner it is for, whatever the columns hold
         learner = _learner_class(name)(kinds)
     learner.restore(state)
     return learner

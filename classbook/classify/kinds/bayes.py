@@ -1,6 +1,5 @@
-"""The assignments' naive Bayes models, uncalibrated, on any columns.
+"""`--model bernoulli`: hw1's naive Bayes, uncalibrated, on any columns.
 
-`Bernoulli` is `--model bernoulli`, and `Multinomial` is what `--model bayes` was in format 1.
 Only counts are stored, so an update equals one fit on everything.
 
 A number is counted under its first few digits. Those counts are pooled into ranges only
@@ -25,8 +24,10 @@ NEAR_TIE = 1e-6  # this close to a half, arithmetic may round otherwise than spe
 EXACT_POWERS = 22  # a float holds the powers of ten up to this one exactly
 
 
-class Multinomial:
-    ALPHA = 0.1  # with a large vocabulary, add-one smoothing drowns the counts of small classes
+class Bernoulli:
+    """Presence and absence, of the features with the highest gain."""
+
+    ALPHA, FEATURES = 1.0, 5000
 
     def __init__(self, kinds: dict[str, str]) -> None:
         self.columns = [Column(name, kind, tokeniser="tokens") for name, kind in kinds.items()]
@@ -88,23 +89,6 @@ class Multinomial:
         pooled = np.zeros((len(edges) + 1, counts.shape[1]))
         np.add.at(pooled, np.searchsorted(edges, values), counts)
         return Column(column.name, "ranges", edges=edges), pooled
-
-    def _amounts(self, X: Any) -> Any:
-        return X
-
-    def _finish(self, counts: np.ndarray) -> Any:
-        # Adding 1 to counts / alpha gives the same estimates as adding alpha to the counts.
-        classes = np.arange(len(self.class_counts))
-        return OnlineNaiveBayes.from_counts(classes, self.class_counts, counts / self.ALPHA)
-
-    def _score(self, X: Any, model: Any) -> np.ndarray:
-        return model.predict_proba(X)
-
-
-class Bernoulli(Multinomial):
-    """hw1's model: presence and absence, of the features with the highest gain."""
-
-    ALPHA, FEATURES = 1.0, 5000
 
     def _amounts(self, X: Any) -> Any:
         return X > 0

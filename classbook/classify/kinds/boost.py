@@ -38,17 +38,17 @@ class Boost:
         self.kept, self.tallies = self._divide(X)
         table = X[:, self.kept].toarray()
         folds = boosting_folds(y, find_copies(rows, self.kinds, y), plan)
-        allies = [view for tally in self.tallies for view in _learn(tally, rows, y, folds)]
+        base_scores = [view for tally in self.tallies for view in _learn(tally, rows, y, folds)]
         if plan.time_limit is not None:
             plan = replace(plan, time_limit=plan.time_limit - (time.perf_counter() - started))
-        booster = CalibratedBoostedDT().fit(table, y, plan, folds, allies)
-        self.forest, self.ally_weights = booster.forest_, booster.ally_weights_
+        booster = CalibratedBoostedDT().fit(table, y, plan, folds, base_scores)
+        self.forest, self.tally_weights = booster.forest_, booster.ally_weights_
         self.held_out, self.folds = booster.held_out_, len(folds)
 
     def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
         logits = self.forest.scores(self.encoding(rows)[:, self.kept].toarray())
         views = [view for tally in self.tallies for view in tally.weigh(rows[tally.column.name])]
-        for weight, view in zip(self.ally_weights, views, strict=True):
+        for weight, view in zip(self.tally_weights, views, strict=True):
             logits += weight * view
         return softmax(logits, axis=1)
 
@@ -59,13 +59,12 @@ class Boost:
             "forest": self.forest.state(),
             "tallied": [tally.column.name for tally in self.tallies],
             "tallies": tallies_state(self.tallies, len(self.forest.bias)),
-            "ally_weights": self.ally_weights,
+            "ally_weights": self.tally_weights,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        state = state if "forest" in state else _from_format_1(state)
         self.encoding, self.kept = Encoding.restore(state["columns"]), state["kept"]
-        self.forest, self.ally_weights = Forest.restore(state["forest"]), state["ally_weights"]
+        self.forest, self.tally_weights = Forest.restore(state["forest"]), state["ally_weights"]
         tallied = [column for column in self.encoding.columns if column.name in state["tallied"]]
         self.tallies = restore_tallies(tallied, state["tallies"], len(self.forest.bias))
 
@@ -95,13 +94,3 @@ def _learn(tally: Tally, rows: pd.DataFrame, y: np.ndarray, folds: Folds) -> np.
         unseen = np.setdiff1d(np.arange(len(y)), train)
         evidence[:, test] = tally.scorer(coded[unseen], y[unseen])(coded[test])
     return evidence
-
-
-def _from_format_1(state: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 has one run of trees, whose votes times a sharpness are log probabilities."""
-    prior = state["class_prior_"]
-    forest = {name: state[name] for name in ("edges", "nodes", "sizes", "depths")}
-    forest["weights"] = state["sharpness"] * state["estimator_weights_"]
-    forest["bias"] = np.zeros(len(prior)) if len(state["sizes"]) else np.log(prior)
-    no_allies = {"tallied": [], "tallies": tallies_state([], len(prior)), "ally_weights": []}
-    return state | {"forest": forest} | no_allies

@@ -22,8 +22,8 @@ from classbook.search.plan import DEFAULT_PLAN, Plan
 FOLDS = 5
 # The sample's rows; its cells, which are stored; and its cells x classes, which are in memory.
 SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_SCORES = 5000, 1_000_000, 10_000_000
-COMMON_STIFFNESS = 1.0  # holds the factor on all the evidence near 1, when rows are few
-OWN_STIFFNESS = 10.0  # and each column's weight near its share of that factor
+COMMON_PENALTY = 1.0  # L2: holds the factor on all the evidence near 1, when rows are few
+OWN_PENALTY = 10.0  # and each column's weight near its share of that factor
 MOST_WEIGHTS = 300  # that the sample can settle one by one
 ROUNDING = 1e-9  # evidence that varies less than this is constant
 
@@ -101,7 +101,7 @@ class CalibratedBayes:
             return _weigh(seen, unseen, y, counts, prior)
         # Too many to weigh one by one: all but those of proven use are pooled as one column.
         proven = _proven(unseen, y, counts, prior)
-        pooling = np.vstack([np.arange(len(seen)) == proven[:, None], 1 / _echoes(seen)])
+        pooling = np.vstack([np.arange(len(seen)) == proven[:, None], 1 / _redundancy(seen)])
         pooling[-1, proven] = 0
         seen, unseen = np.tensordot(pooling, seen, 1), np.tensordot(pooling, unseen, 1)
         mix = _weigh(seen, unseen, y, counts, prior)
@@ -120,11 +120,11 @@ def _weigh(
 
     The evidence is that of the same rows, with their counts left in and taken out.
     """
-    echoes, plain = _echoes(seen), Mix(np.ones(1), np.log(prior))
-    total = np.tensordot(1 / echoes, unseen, 1)[None]
-    common = fit_mix(total, y, plain, np.array([COMMON_STIFFNESS]), counts)
-    shared = Mix(common.weights / echoes, common.bias)
-    return fit_mix(unseen, y, shared, OWN_STIFFNESS * echoes, counts)
+    redundancy, plain = _redundancy(seen), Mix(np.ones(1), np.log(prior))
+    total = np.tensordot(1 / redundancy, unseen, 1)[None]
+    common = fit_mix(total, y, plain, np.array([COMMON_PENALTY]), counts)
+    shared = Mix(common.weights / redundancy, common.bias)
+    return fit_mix(unseen, y, shared, OWN_PENALTY * redundancy, counts)
 
 
 def _proven(unseen: np.ndarray, y: np.ndarray, counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
@@ -138,7 +138,7 @@ def _proven(unseen: np.ndarray, y: np.ndarray, counts: np.ndarray, prior: np.nda
     return best[z[best] > np.sqrt(2 * np.log(len(z)))]
 
 
-def _echoes(evidence: np.ndarray) -> np.ndarray:
+def _redundancy(evidence: np.ndarray) -> np.ndarray:
     """Return how many times over each column's evidence is given: 10 for one of ten copies.
 
     That is the sum of its squared correlations with all the columns, itself included.

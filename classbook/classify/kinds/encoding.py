@@ -11,7 +11,6 @@ from scipy import sparse
 
 from classbook.errors import InputError
 from classbook.fast.quantiles import column_edges
-from classbook.fast.quantiles import quantile_edges as quantile_edges  # released from here
 from classbook.reading.options import MAX_CATEGORIES
 from classbook.reading.words import terms, tokens, words
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from classbook.classify.kinds.encoding import Encoding
-from classbook.classify.migration.members import migrate_search
 from classbook.search.arrays.steps import Matrix, dense, pack, unpack
 from classbook.search.arrays.stored import StoredSearch
 from classbook.search.plan import DEFAULT_PLAN, Plan
@@ -55,8 +54,7 @@ class Search:
 
     def restore(self, state: dict[str, Any]) -> None:
         self.encoding, self.dense = Encoding.restore(state["columns"]), state["dense"]
-        stored = state["search"]
-        self.search = migrate_search(stored) if isinstance(stored, bytes) else unpack(stored)
+        self.search = unpack(state["search"])
         if not isinstance(self.search, StoredSearch):
             raise ValueError("it holds no search")
 

@@ -22,7 +22,7 @@ from classbook.fast.quantiles import capped, quantile_edges
 Coded: TypeAlias = np.ndarray | sparse.csr_array  # cells, in the form that their tally counts
 Scorer = Callable[[Coded], np.ndarray]  # gives views x n x K evidence
 
-IMAGINED_ROWS = 2.0  # per value, shared out by the priors: add-one, for two even classes
+PSEUDO_COUNT = 2.0  # per value, shared out by the priors: add-one, for two even classes
 MOST_VALUES = 1024  # counted apart in a column of numbers
 RANGES = 64  # that those are pooled into
 DECAYS = np.array([0, 0.3, 0.55, 0.75, 0.87, 0.94])  # each about doubles the reach of the last
@@ -230,7 +230,7 @@ def _prior(counts: np.ndarray) -> np.ndarray:
 
 def _log_lift(own: np.ndarray, total: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Return ln P(class | value) / P(class), where `own` of a value's rows are in the class."""
-    return np.log((own / prior + IMAGINED_ROWS) / (total + IMAGINED_ROWS))
+    return np.log((own / prior + PSEUDO_COUNT) / (total + PSEUDO_COUNT))
 
 
 def _evidence_table(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from classbook.classify.kinds.copies import find_copies, plan_of_part
 from classbook.classify.kinds.encoding import Column, Encoding
 from classbook.classify.kinds.selection import best_features
 from classbook.classify.scoring.metrics import choose_classes, choose_thresholds, measure
-from classbook.fast.word_tree import decision_tree_train
+from classbook.fast.word_tree import cut_to_depth, decision_tree_train
 from classbook.search.folds import plan_folds
 from classbook.search.plan import DEFAULT_PLAN, Plan
 from decision_tree import find_leaves
@@ -123,16 +123,13 @@ def _choose_depth(X: Any, y: NDArray, folds: list, metric: str) -> int:
 def _score_depths(X: Any, y: NDArray, train: NDArray, test: NDArray) -> NDArray:
     """Return depths x rows x K probabilities. A shallow tree is the top of the deepest one."""
     tree = decision_tree_train(X[train].T, y[train], {"max_depth": DEPTHS[-1]})
-    level = np.zeros(len(tree["word"]), dtype=int)
-    for node in np.flatnonzero(tree["word"] >= 0):
-        level[tree["child"][node] : tree["child"][node] + 2] = level[node] + 1
     scores = np.zeros((len(DEPTHS), len(test), y.max() + 1))
     for p, depth in zip(scores, DEPTHS, strict=True):
-        top = tree | {"word": np.where(level < depth, tree["word"], -1)}
+        top = cut_to_depth(tree, depth)
         p[:, np.unique(y[train])] = _smoothed(tree["counts"], find_leaves(X[test].T, top))
     return scores
 
 
 def _smoothed(counts: NDArray, nodes: NDArray) -> NDArray:
-    """One imagined row, shared out by the priors, keeps a small leaf from being certain."""
+    """A pseudo-count of 1, shared out by the priors, keeps a small leaf from being certain."""
     return (counts[nodes] + counts[0] / counts[0].sum()) / (counts[nodes].sum(axis=1)[:, None] + 1)

@@ -15,9 +15,9 @@ import numpy as np
 from sklearn.naive_bayes import BernoulliNB
 
 from .cases import always, best_of, between, classes, expect_labels, picks, require, winners
-from .core import Check, collector, expect, fault
+from .core import Check, collector, fault
 from .documents import SMALL, Documents, every_document, predictions
-from .forms import FORMS, Form, from_bits
+from .forms import FORMS, Form
 from .session import remembered, seeded
 
 CHECKS: list[Check] = []
@@ -267,23 +267,3 @@ def denominator(module: ModuleType) -> None:
 @check("works in log space", 1, absence)
 def log_space(module: ModuleType) -> None:
     _require(module, "logs")
-
-
-def probe(
-    module: ModuleType,
-    form: Callable,
-    classes: list[list[str]],
-    queries: dict[str, int],
-    likely: str,
-    alpha: float = 1.0,
-    repeats: int = 1,
-) -> None:
-    """Try one input of your own: each class's documents as bits, and each query's label."""
-    y = np.repeat(np.arange(len(classes)), list(map(len, classes)))
-    X = np.vstack(list(map(from_bits, classes)))
-    case = Documents(X, y, from_bits(queries), "naive_bayes", {"alpha": alpha}, repeats)
-    expect(case, predictions(module, case, form), list(queries.values()), likely)
-
-
-def separates(module: ModuleType, form: Callable) -> None:
-    probe(module, form, [["10"] * 3 + ["01"], ["01"] * 3 + ["10"]], {"10": 0, "01": 1}, "")

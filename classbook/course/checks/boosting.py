@@ -12,7 +12,7 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from .cases import always, best_of, classes, expect_labels, picks, require, winners
-from .core import Check, Crash, Mistake, Remark, collector, expect, fault, matches, show
+from .core import Check, Mistake, Remark, collector, expect, fault, matches, show
 from .session import remembered, seeded
 from .watching import NEAR_CHANCE, Boost, Round, Run, boost, replayed
 
@@ -444,13 +444,3 @@ def labels(module: ModuleType) -> None:
 
     causes = {"predict returns class indexes, 0..K-1, not labels.": positions}
     require(renamed(), judge, causes)
-
-
-def watch(module: ModuleType, labels: Any, rounds: int, depth: int = 1, likely: str = "") -> Run:
-    """Try one input of your own: boost on x = 1, 2, ..., and record every tree."""
-    names, y = np.unique(labels, return_inverse=True)
-    X = np.arange(1, len(y) + 1)[:, None]
-    case = Boost(X, y, NO_QUERIES, rounds, depth, tuple(names), own_depth=True)
-    if crash := fault(lambda: boost(module, case, 0).predicted()):
-        raise Crash(crash.likely or likely, *crash.args[1:])
-    return boost(module, case, 0)

@@ -5,7 +5,6 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -13,7 +12,6 @@ from unittest.mock import patch
 
 import numpy as np
 
-from .forms import FORMS
 from .session import remembered, repeatable, session
 
 CAUSE = "Likely mistake: "
@@ -219,14 +217,3 @@ def expect(
 
 def flat(predictions: Any) -> np.ndarray:
     return np.asarray(predictions).ravel()
-
-
-def in_any_form(test: Callable) -> Callable:
-    """Turn `test(module, form)` into a test that passes if any one form of matrix does."""
-
-    def run(module: ModuleType) -> None:
-        failures = list(takewhile(bool, (fault(test, module, form) for form in FORMS)))
-        if len(failures) == len(FORMS):
-            raise min(filter(None, failures), key=lambda failure: isinstance(failure, Crash))
-
-    return run

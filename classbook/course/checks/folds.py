@@ -100,14 +100,6 @@ def _run(module: ModuleType, case: Split, form: Form) -> tuple[list[Fold], float
     return scored, result[0] if isinstance(result, tuple | list) and len(result) == 2 else result
 
 
-def watch(module: ModuleType, form: Callable, n: int, count: int) -> tuple[str, list[Fold], float]:
-    """Cross-validate the examples 1..n, each of which has its parity as its label."""
-    numbers = np.arange(1, n + 1)
-    case = _split(numbers % 2, np.isin(numbers, (2, 3, 5, 7, 11)), count)
-    folds, score = _run(module, case, form)
-    return str(case), folds, float(score)
-
-
 @remembered
 def form_of(module: ModuleType, forms: Sequence[Form] = FORMS) -> Form:
     return best_of(forms, splits()[:6], partial(_run, module))

@@ -502,24 +502,3 @@ def new_labels(module: ModuleType) -> None:
 def reference(batches: list, query: Any, alpha: float = 1) -> np.ndarray:
     rows, y = np.vstack([b[0] for b in batches]), np.hstack([b[1] for b in batches])
     return MultinomialNB(alpha=alpha).fit(rows, y).predict_proba(query)
-
-
-def from_odds(odds: float) -> list[list[float]]:
-    return [[odds / (1 + odds), 1 / (1 + odds)]]
-
-
-def ask(
-    module: ModuleType,
-    batches: list,
-    query: Any,
-    expected: Any,
-    kind: str = "NaiveBayes",
-    likely: str = "",
-    **settings: Any,
-) -> tuple[str, np.ndarray]:
-    """Try one input of your own. Return it in words, and the answer: probabilities if `expected`
-    has two dimensions, else labels."""
-    method = PROBS if np.ndim(expected) == 2 else PREDICT
-    given = "; ".join([kind, *(f"fit({X}, {y})" for X, y in batches), f"{method}({query})"])
-    with trying(module, given, np.asarray(expected), likely):
-        return given, _fit(module, kind, batches, query, method, **settings)

@@ -13,9 +13,9 @@ from scipy.special import entr
 from sklearn.tree import DecisionTreeClassifier
 
 from .cases import best_of, between, classes, expect_labels, picks, require, winners
-from .core import Check, Crash, Mistake, Remark, collector, expect, fault, matches, show
+from .core import Check, Crash, Mistake, Remark, collector, fault, matches, show
 from .documents import SMALL, Documents, every_document, predictions
-from .forms import FORMS, Form, from_bits
+from .forms import FORMS, Form
 from .session import remembered, seeded
 
 CHECKS: list[Check] = []
@@ -26,7 +26,7 @@ SLIGHT_GAIN = 0.02  # below this, a solution may think a split not worth making
 
 
 @dataclass(frozen=True, eq=False)
-class Tree(Documents):
+class TreeCase(Documents):
     """A case on which every way of breaking ties grows a tree of the same shape."""
 
     @property
@@ -114,41 +114,41 @@ def _case(kind: type, X: Any, y: Any, queries: Any, depth: int, **more: Any) -> 
     return kind(X, y, queries, "decision_tree", {"max_depth": depth}, **more)
 
 
-def _fair(draw: Callable[[], Tree], how_many: int) -> list[Tree]:
+def _fair(draw: Callable[[], TreeCase], how_many: int) -> list[TreeCase]:
     return list(islice((case for _ in count() if (case := draw()).fair), how_many))
 
 
 @seeded
-def one_split(rng: np.random.Generator) -> list[Tree]:
+def one_split(rng: np.random.Generator) -> list[TreeCase]:
     cases = []
     for n in (4, 5, 7, 10, 16, 30):
         y = rng.permutation(np.r_[0, 1, classes(rng, n - 2, 2)])
         X = np.tile((y ^ (n % 2))[:, None], 2)
-        cases.append(_case(Tree, X, y, np.tile(classes(rng, 6, 2)[:, None], 2), 3))
+        cases.append(_case(TreeCase, X, y, np.tile(classes(rng, 6, 2)[:, None], 2), 3))
     return cases
 
 
 @seeded
-def pure_leaves(rng: np.random.Generator) -> list[Tree]:
+def pure_leaves(rng: np.random.Generator) -> list[TreeCase]:
     """The depth limit is never reached, and every leaf is large and of one class."""
 
-    def draw() -> Tree:
+    def draw() -> TreeCase:
         d, K, kinds = between(rng, 3, 5), between(rng, 2, 4), between(rng, 4, 7)
         every = every_document(d)
         rows = np.repeat(np.arange(kinds), rng.integers(1, 5, kinds))
         X, y = rng.permutation(every)[rows], classes(rng, kinds, K)[rows]
-        return _case(Tree, X, y, every, d + 2, document_copies=K)
+        return _case(TreeCase, X, y, every, d + 2, document_copies=K)
 
     return _fair(draw, 14)
 
 
 @seeded
-def noisy(rng: np.random.Generator) -> list[Tree]:
-    def draw() -> Tree:
+def noisy(rng: np.random.Generator) -> list[TreeCase]:
+    def draw() -> TreeCase:
         n, d, K = between(rng, 20, 119), between(rng, 5, 15), between(rng, 3, 6)
         y, rates = rng.permutation(classes(rng, n, K)), rng.beta(0.8, 1.5, (K, d))
         X = (rng.random((n, d)) < rates[y]).astype(int)
-        return _case(Tree, X, y, rng.integers(0, 2, (30, d)), between(rng, 1, 3))
+        return _case(TreeCase, X, y, rng.integers(0, 2, (30, d)), between(rng, 1, 3))
 
     cases = _fair(draw, 8)
     while sum(case.tells_gini_apart for case in cases) < 3:
@@ -192,7 +192,7 @@ def conflicting(rng: np.random.Generator) -> list[Documents]:
     return cases
 
 
-def _judge(module: ModuleType, case: Tree, form: Form) -> None:
+def _judge(module: ModuleType, case: TreeCase, form: Form) -> None:
     expect_labels(case, predictions(module, case, form), case.right)
 
 
@@ -211,7 +211,7 @@ def _predicted(module: ModuleType, case: Documents) -> np.ndarray:
 
 @check("sends documents down the right branch", 1)
 def branches(module: ModuleType) -> None:
-    def swapped(case: Tree) -> bool:
+    def swapped(case: TreeCase) -> bool:
         return matches(_predicted(module, case), case.right.argmin(axis=1))
 
     causes = {"the branches for present and absent words are swapped.": swapped}
@@ -220,7 +220,7 @@ def branches(module: ModuleType) -> None:
 
 @check("splits on the word of highest gain", 1, branches)
 def best_word(module: ModuleType) -> None:
-    def gini(case: Tree) -> bool:
+    def gini(case: TreeCase) -> bool:
         return case.by_gini is None or picks(_predicted(module, case), case.by_gini)
 
     # On noisy labels, a wrong depth or leaf would show here as well as in its own check.
@@ -302,22 +302,3 @@ def _on_empty_branch(mistake: Mistake | None) -> bool:
     held = [value for frame in frames for value in frame.f_locals.values()]
     shapes = [(len(v),) if isinstance(v, list) else getattr(v, "shape", None) for v in held]
     return any(isinstance(shape, tuple) and 0 in shape for shape in shapes)
-
-
-def probe(
-    module: ModuleType,
-    form: Callable,
-    examples: tuple[list[str], list[int]],
-    depth: int,
-    queries: dict[str, int],
-    likely: str,
-    signs: dict | None = None,
-    if_it_raises: str = "",
-) -> None:
-    """Try one input of your own: documents as bits with their labels, and each query's label."""
-    case = _case(
-        Documents, from_bits(examples[0]), np.array(examples[1]), from_bits(queries), depth
-    )
-    if crash := fault(predictions, module, case, form):
-        raise Crash(crash.likely or if_it_raises, case, crash.expected, crash.actual)
-    expect(case, predictions(module, case, form), list(queries.values()), likely, signs)

@@ -26,7 +26,7 @@ class Key:
     seed: int = 0  # of the checks' inputs
 
     def __post_init__(self) -> None:
-        # Format 1 has no seed. Its labels are as secret as one.
+        # Where no seed is given, the labels are as secret as one.
         self.seed = self.seed or crc32(json.dumps(self.labels).encode())
 
     def to_json(self) -> str:

@@ -40,11 +40,6 @@ class Submission:
     team: str = ""  # the same for students who handed in together
 
 
-def read_submission(path: Path) -> dict[str, bytes]:
-    """Return the assignments' files by name, with the other modules that lie beside them."""
-    return choose_files(path.name, list_files(path)).files
-
-
 def one_student(path: Path) -> Submission:
     """Read a path as one student's work. If it cannot be opened, the notes say why."""
     try:

@@ -18,7 +18,7 @@ from classbook.course.checks.predictions import PREDICTIONS
 from classbook.course.grading.key import Key
 from classbook.datasets.challenge import Challenge
 from classbook.errors import InputError
-from classbook.reading.examples import Schema, read_examples, read_like
+from classbook.reading.examples import Schema, read_all, read_new, read_training
 from classbook.reading.options import Reading
 
 MOST_TRAINING_ROWS, MOST_TEST_ROWS = 2000, 6000  # the sizes of the course's own challenge
@@ -31,8 +31,8 @@ def challenge_from_table(
 
     One table is shuffled and split by class. With a second, both stay as they are.
     """
-    schema, [(rows, labels)] = read_examples(path, label, options)
-    X = _numbers(rows, schema, path)
+    schema, [examples] = read_training(path, label, options)
+    X, labels = _numbers(examples.rows, schema, path), examples.labels
     names = sorted(set(labels), key=lambda name: (len(name) * name.isdigit(), name))
     y = np.array([names.index(name) + 1 for name in labels])
     counts = np.bincount(y)[1:]
@@ -64,14 +64,14 @@ def _numbers(rows: pd.DataFrame, schema: Schema, path: Path) -> np.ndarray:
 def _test_rows(
     path: Path, schema: Schema, options: Reading, names: list
 ) -> tuple[np.ndarray, np.ndarray]:
-    batches = list(read_like(path, schema, options, schema.label))
-    labels = [label for _, own in batches for label in own]
+    examples = read_all(read_new(path, schema, options, schema.label))
+    labels = examples.labels.tolist()
     if unknown := sorted(set(labels) - set(names)):
         raise InputError(f"{path} has the label {unknown[0]!r}, which no training row has.")
     y = np.array([names.index(name) + 1 for name in labels])
     if np.count_nonzero(np.diff(y)) < len(set(labels)):
         warnings.warn(f"{path} is sorted by label, which gives the answers away.", stacklevel=2)
-    return np.vstack([_numbers(rows, schema, path) for rows, _ in batches]), y
+    return _numbers(examples.rows, schema, path), y
 
 
 def new_seed() -> int:

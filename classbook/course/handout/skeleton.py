@@ -3,13 +3,18 @@
 Lines from `# TASK: what to do` to `# END` become a gap that raises NotImplementedError, and
 lines from `# HIDE` to `# END` go. So does whatever then promises more than the task: imports
 and optional arguments that nothing uses, and all but the first paragraph of a class's docstring.
+
+A solution that students also read can do without HIDE, and list instead what to `keep`.
 """
 
 import ast
 import json
 import re
+import tomllib
+from collections.abc import Collection, Iterator
 
 from classbook.errors import InputError
+from classbook.resources import module_file, project_file
 
 # Anything that a person may have meant as a marker. It is an error unless it is exactly one.
 LIKE_A_MARKER = re.compile(r"#+\s*(TASK|HIDE|END)\b|#+\s*(?i:task\s*:|(task|hide|end)\W*$)")
@@ -18,10 +23,28 @@ REGION = re.compile(r"^( *)# (?:HIDE|TASK: ([^\n]+))\n.*?^\1# END\n", re.MULTILI
 BUILT_ON = {"np", "DecisionTreeClassifier"}  # imports that the handouts tell students to use
 
 
-def cut_skeleton(source: str, name: str = "The solution") -> str:
-    """Return the skeleton. A marker that is malformed or unpaired is an `InputError`."""
-    text = REGION.sub(_gap, _tidy_markers(source, name))
+def skeleton_of(module: str) -> str:
+    """Return the skeleton of a flat module, with what its assignment's `[keep]` table lists."""
+    paths = project_file("assignments").glob("*/assignment.toml")
+    tables = [tomllib.loads(path.read_text("utf-8"))["keep"] for path in paths]
+    [keep] = [table[module] for table in tables if module in table]
+    return cut_skeleton(module_file(module).read_text("utf-8"), f"{module}.py", keep)
+
+
+def cut_skeleton(
+    source: str, name: str = "The solution", keep: Collection[str] | None = None
+) -> str:
+    """Return the skeleton. A marker that is malformed or unpaired is an `InputError`.
+
+    With `keep`, it holds only the TASKs, their classes' constructors, and those names, such as
+    "distance" or "Model.score". "-Model.__init__" leaves a constructor out.
+    """
+    source = _tidy_markers(source, name)
+    text = REGION.sub(_gap, source)
     try:
+        if keep is not None:
+            tasks = {task for _, task in REGION.findall(source) if task}
+            text = _keep_only(text, tasks, keep, name)
         text = _drop_unused_imports(_drop_promises(text))
     except SyntaxError as error:
         raise InputError(f"{name} is not valid Python once it is cut: {error.msg}.") from None
@@ -59,6 +82,60 @@ def _gap(region: re.Match) -> str:
         return ""
     message = json.dumps(task, ensure_ascii=False)  # also a Python string, whatever it quotes
     return f"{indent}raise NotImplementedError(\n{indent}    {message}\n{indent})\n"
+
+
+def _keep_only(source: str, tasks: set[str], keep: Collection[str], name: str) -> str:
+    tree, lines = ast.parse(source), source.splitlines(keepends=True)
+    defined: set[str] = set()
+
+    def kept_lines(parent: ast.Module | ast.ClassDef, prefix: str) -> Iterator[range]:
+        for node in parent.body:
+            names = {prefix + each for each in _defined_by(node)}
+            defined.update(names)
+            constructor = names == {f"{prefix}__init__"} and f"-{prefix}__init__" not in keep
+            docstring = node is parent.body[0] and ast.get_docstring(parent) is not None
+            imports = isinstance(node, ast.Import | ast.ImportFrom)
+            start = _first_line(node, lines)
+            if isinstance(node, ast.ClassDef) and names.isdisjoint(keep):
+                inner = f"{prefix}{node.name}."
+                if _holds(node, tasks) or any(each.startswith(inner) for each in keep):
+                    yield range(start, max(node.lineno, _first_line(node.body[0], lines)))
+                    yield from kept_lines(node, inner)
+            elif imports or docstring or constructor or names & {*keep} or _holds(node, tasks):
+                yield range(start, node.end_lineno or 0)
+
+    kept = set().union(*kept_lines(tree, ""))
+    text = "".join(line for i, line in enumerate(lines) if i in kept or line.isspace())
+    if unknown := {each.removeprefix("-") for each in keep} - defined:
+        raise InputError(f"{name} defines no {min(unknown)}, which its keep list names.")
+    skeleton = ast.parse(text)
+    bound = {each for node in ast.walk(skeleton) for each in _defined_by(node)}
+    if lost := _names_in(skeleton) & defined - bound:
+        raise InputError(f"{name}'s skeleton uses {min(lost)}: add that to its keep list.")
+    return text
+
+
+def _holds(node: ast.AST, tasks: set[str]) -> bool:
+    return any(isinstance(part, ast.Constant) and part.value in tasks for part in ast.walk(node))
+
+
+def _defined_by(node: ast.AST) -> set[str]:
+    match node:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.arg(arg=name):
+            return {name}
+        case ast.Assign(targets=targets):
+            return set().union(*map(_names_in, targets))
+        case ast.AnnAssign(target=target) | ast.For(target=target):
+            return _names_in(target)
+    return set()
+
+
+def _first_line(node: ast.stmt, lines: list[str]) -> int:
+    """Return the index at which a statement starts, with its decorators and the comment above."""
+    start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ()))) - 1
+    while start and lines[start - 1].lstrip().startswith("#"):
+        start -= 1
+    return start
 
 
 def _drop_promises(source: str) -> str:

@@ -1,6 +1,6 @@
 """From a fitted estimator to steps, through its public attributes only.
 
-Estimators are known by the name of their class, so the records that the migration reads from
+Estimators are known by the name of their class, so the records that `legacy` reads from
 old files are exported as the estimators themselves are.
 """
 
@@ -12,7 +12,7 @@ from scipy import sparse
 
 from classbook.search.arrays import steps
 from classbook.search.arrays.steps import Chain, Linear, Softmax, Step
-from classbook.search.arrays.trees import LEAF, Tree, sum_of_trees
+from classbook.search.arrays.trees import LEAF, TreeArrays, sum_of_trees
 
 Estimator: TypeAlias = Any  # fitted, and of any class
 Exporters: TypeAlias = dict[str, Callable[[Estimator], list[Step]]]
@@ -49,11 +49,11 @@ def logits(weights: np.ndarray, bias: np.ndarray) -> list[Step]:
     return margins(weights, bias, 0.5) + log_softmax()  # softmax(-m/2, m/2) is the logistic of m
 
 
-def tree_of(model: Estimator, values: np.ndarray) -> Tree:
+def tree_of(model: Estimator, values: np.ndarray) -> TreeArrays:
     tree = model.tree_
     column = np.where(tree.children_left < 0, LEAF, tree.feature)
     sides = tree.missing_go_to_left, tree.children_left, tree.children_right
-    return Tree(column, tree.threshold, *sides, values)
+    return TreeArrays(column, tree.threshold, *sides, values)
 
 
 def view_steps(view: Estimator) -> list[Step]:

@@ -14,13 +14,13 @@ TINY = 1e-12  # keeps a logarithm finite
 
 @dataclass(eq=False)
 class Blend(Step):
-    """The mixture is sum(weight * softmax(sharpness * scores + offsets)), over the members.
+    """The mixture is sum(weight * softmax(s * scores + offsets)), over the members.
 
     An average of models is less sure than it has a right to be, so the result is
     softmax(power * log(mixture) + bias).
     """
 
-    sharpness: np.ndarray  # m
+    sharpness: np.ndarray  # m inverse temperatures s, under the name that the files hold
     offsets: np.ndarray  # m x K
     weights: np.ndarray  # m
     power: float = 1.0

@@ -11,7 +11,7 @@ from classbook.search.arrays.steps import Chain, Linear, Select, Step, check_ind
 LEAF = -1  # in place of a column
 
 
-class Tree(NamedTuple):
+class TreeArrays(NamedTuple):
     """A row goes left if its value is at most the threshold. Only a leaf's `values` count."""
 
     column: np.ndarray
@@ -59,7 +59,7 @@ class Leaves(Step):
         return sparse.csr_array((np.ones(len(at)), at, starts), shape=(n, len(self.column)))
 
 
-def sum_of_trees(trees: list[Tree], precision: str) -> Chain:
+def sum_of_trees(trees: list[TreeArrays], precision: str) -> Chain:
     """Return the steps that add up the values of a row's leaves."""
     sizes = [len(tree.column) for tree in trees]
     roots = np.cumsum([0, *sizes[:-1]])

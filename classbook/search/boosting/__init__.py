@@ -7,7 +7,6 @@ folds' own. There is no final fit, and the search can stop at any point.
 """
 
 import time
-import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self
@@ -23,7 +22,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from boostedDT import ACCEPTED_INPUT
-from classbook.search.boosting.trial import Trial
+from classbook.search.boosting.depths import DepthSearch
 from classbook.search.folds import Folds, group_copies, plan_folds
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
@@ -60,9 +59,9 @@ class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
     ) -> Self:
         """Learn from X (n x d) and its labels, within the plan's time limit and our own.
 
-        `folds` are (train, test) pairs, by default the plan's. `allies` are other models' n x K
-        out-of-fold scores, to be mixed with the votes. The caller then adds those models' scores
-        to the forest's, times `ally_weights_`.
+        `folds` are (train, test) pairs, by default the plan's. To stack base models with the
+        trees, pass their n x K out-of-fold scores as `allies`. The caller then adds those models'
+        scores to the forest's, times `ally_weights_`.
         """
         limit = min(each for each in (self.time_limit, plan.time_limit, np.inf) if each is not None)
         deadline = time.perf_counter() + GROWING_SHARE * limit
@@ -75,13 +74,12 @@ class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
         with (
             ThreadPoolExecutor(effective_n_jobs(self.n_jobs)) as pool,
             threadpool_limits(1, "blas"),  # its threads spin, which a busy machine punishes
-            warnings.catch_warnings(action="ignore", category=UserWarning),  # of useless trees
         ):
-            trial = Trial(table, classes, folds, allies, self.random_state)
-            trial.grow(pool, deadline)
-            self.forest_, self.rounds_ = trial.forest(trial.mix), trial.rounds()
-            self.ally_weights_ = trial.mix.weights[: len(allies)]
-            self.held_out_ = trial.held_out(pool)
+            search = DepthSearch(table, classes, folds, allies, self.random_state)
+            search.grow(pool, deadline)
+            self.forest_, self.rounds_ = search.forest(search.mix), search.rounds()
+            self.ally_weights_ = search.mix.weights[: len(allies)]
+            self.held_out_ = search.held_out(pool)
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:

@@ -37,6 +37,8 @@ class Run:
         stretch = _Stretch(rounds, self.depth, time_limit=max(0, deadline - time.perf_counter()))
         stretch.run = self
         stretch.fit(np.zeros((len(self.y), 1)), self.y, np.maximum(weights, np.finfo(float).eps))
+        if not any(np.ptp(tree.vote(self.bins)) for tree in stretch.estimators_):
+            return  # trees that each pick one class add nothing to the prior
         for tree, beta in zip(stretch.estimators_, stretch.estimator_weights_, strict=True):
             tree.nodes[:, LABEL] = stretch.classes_[tree.nodes[:, LABEL]]  # the rows may lack some
             self.trees.append(FlatTree(tree.nodes, tree.depth, self.binner))
@@ -70,5 +72,5 @@ class _Stretch(FastBoostedDT):
     def _thread_counts(self) -> Iterator[int]:
         return repeat(1)  # the folds run side by side instead, and never wait for each other
 
-    def _choose_sharpness(self, X: np.ndarray) -> float:
-        return 1.0  # held-out rows will scale the votes
+    def _finish(self, X: np.ndarray, y: np.ndarray) -> None:
+        pass  # held-out rows will scale the votes

@@ -1,4 +1,7 @@
-"""Reading the zip that skops wrote as plain records. No class that it names is imported."""
+"""Reading the zip that skops wrote as plain records. No class that it names is imported.
+
+Only this file and members.py know a library's private layout: that of format 1's `best` models.
+"""
 
 import io
 import json

@@ -21,7 +21,7 @@ from classbook.search.mixing import LEAST_SPREAD, Mix, fit_mix
 DEPTHS = {1: 64, 4: 32, 8: 16, 16: 16}
 STRETCHES = (8, 8, 16, 32, 64, 128)  # rounds between stopping points, which double up to 256
 WORTHWHILE, LUCK = 0.002, 1.0  # a stretch must gain this share of the loss, and this many nats
-STIFFNESS = 3.0  # of the mix's weights, on scores of unit spread
+PENALTY = 3.0  # L2, on the mix's weights, on scores of unit spread
 MIX_CELLS, MIX_ROWS = 150_000, (1000, 30_000)  # held-out rows x classes, and rows, for the mix
 FEW_ROWS, ENOUGH_SHARE = 50, 0.6  # below either, the folds' own trees have seen too little
 
@@ -32,16 +32,21 @@ class _Stop:
 
     depth: int
     sizes: list[int]
-    ballots: float  # the most votes that any of them gives a row
+    most_votes: float  # that any of them gives a row
 
 
-class Trial:
+class DepthSearch:
     """The runs, by depth and fold, and their votes on a sample of the held-out rows."""
 
     def __init__(
-        self, X: np.ndarray, y: np.ndarray, folds: Folds, allies: Sequence[np.ndarray], seed: int
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        folds: Folds,
+        base_scores: Sequence[np.ndarray],
+        seed: int,
     ) -> None:
-        self.y, self.folds, self.allies = y, folds, allies
+        self.y, self.folds, self.base_scores = y, folds, base_scores
         self.binner = Binner.learn(X)
         self.bins = self.binner(X)
         self.log_prior = np.log(np.bincount(y) / len(y))
@@ -58,8 +63,8 @@ class Trial:
         self.samples = self._sample_held_out(rng)
         self.sampled = np.concatenate(self.samples)
         self.stops: list[_Stop] = []
-        self.scores = [ally[self.sampled] for ally in allies]  # and then one for each stop
-        self.mix = Mix(np.zeros(len(allies)), self.log_prior)
+        self.scores = [base[self.sampled] for base in base_scores]  # and then one for each stop
+        self.mix = Mix(np.zeros(len(base_scores)), self.log_prior)
 
     def grow(self, pool: Executor, deadline: float) -> None:
         """Extend the depths in turn, each until it stops paying or its rounds no longer fit."""
@@ -89,7 +94,9 @@ class Trial:
         for depth, runs in self.runs.items():
             for part in parts:
                 factors = np.zeros(len(runs[part].trees))
-                for stop, weight in zip(self.stops, mix.weights[len(self.allies) :], strict=True):
+                for stop, weight in zip(
+                    self.stops, mix.weights[len(self.base_scores) :], strict=True
+                ):
                     factors[: stop.sizes[part]] += weight * (stop.depth == depth)
                 kept = np.count_nonzero(factors)
                 trees += runs[part].trees[:kept]
@@ -97,7 +104,7 @@ class Trial:
         return Forest(self.binner, trees, np.array(weights), mix.bias)
 
     def rounds(self) -> dict[int, int]:
-        weights = self.mix.weights[len(self.allies) :]
+        weights = self.mix.weights[len(self.base_scores) :]
         used = [stop for stop, weight in zip(self.stops, weights, strict=True) if weight]
         return dict(sorted({stop.depth: max(stop.sizes) for stop in used}.items()))
 
@@ -105,8 +112,8 @@ class Trial:
         def probabilities(fold: int) -> np.ndarray:
             mix, rows = self._fit_mix(self.mix, without_fold=fold), self.folds[fold][1]
             logits = self.forest(mix, [fold]).binned_scores(self.bins.take(rows, axis=1))
-            for ally, weight in zip(self.allies, mix.weights, strict=False):
-                logits += weight * ally[rows]
+            for base, weight in zip(self.base_scores, mix.weights, strict=False):
+                logits += weight * base[rows]
             return softmax(logits, axis=1)
 
         rows = np.concatenate([test for _, test in self.folds])
@@ -125,8 +132,8 @@ class Trial:
         for run, rows in zip(runs, self.samples, strict=False):
             forest = Forest(self.binner, run.trees, np.array(run.betas), 0 * self.log_prior)
             votes.append(forest.binned_scores(self.bins.take(rows, axis=1)))
-        ballots = max(sum(run.betas) for run in runs)
-        self.stops.append(_Stop(depth, [len(run.trees) for run in runs], ballots))
+        most_votes = max(sum(run.betas) for run in runs)
+        self.stops.append(_Stop(depth, [len(run.trees) for run in runs], most_votes))
         self.scores.append(np.vstack(votes))
 
     def _remix(self) -> float:
@@ -140,10 +147,10 @@ class Trial:
         used = fold != without_fold
         scores = np.array([each[used] for each in self.scores])
         spread = _spread(scores)
-        widest = [1.0] * len(self.allies) + [stop.ballots or 1.0 for stop in self.stops]
+        widest = [1.0] * len(self.base_scores) + [stop.most_votes or 1.0 for stop in self.stops]
         spread = np.where(spread > LEAST_SPREAD, spread, widest)
         guess = Mix(1 / (len(scores) * spread), self.log_prior)
-        return fit_mix(scores, self.y[self.sampled[used]], guess, STIFFNESS * spread**2, near=near)
+        return fit_mix(scores, self.y[self.sampled[used]], guess, PENALTY * spread**2, near=near)
 
 
 def _spread(scores: np.ndarray) -> np.ndarray:

@@ -1,21 +1,31 @@
-"""Typical values for a model of format 1, which stored none, from what its learner holds."""
+"""What a model of format 1 did not store of its training data, from what its learner holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from classbook.classify.explaining.typical import QUANTILES, Typical
+from classbook.reading.profiles import Profile
 from classbook.search.arrays import steps
 from classbook.search.arrays.steps import Chain, Fill, Interpolate, Kernel, Linear, Scale
 from classbook.search.arrays.trees import LEAF, Leaves
 
 
-def recall_typical(kinds: dict[str, str], state: dict[str, Any], learner: Any) -> Typical:
-    """Return which values occurred, all as if equally common."""
+def recall_profile(kind: str, terms: Sequence) -> Profile:
+    """Return the profile that a vocabulary gives."""
+    profile = Profile(rows=0, blank=0)
+    if kind == "category":
+        profile["values"] = dict.fromkeys(terms, 2)  # not 1, which would foretell new values
+    elif kind == "number" and len(terms):
+        profile["low"], profile["high"] = min(map(float, terms)), max(map(float, terms))
+    return profile
+
+
+def recall_typical(kinds: dict[str, str], state: dict[str, Any], members: list[Chain]) -> Typical:
+    """Return which values occurred, all as if equally common. `members` are a search's."""
     typical, place = Typical(rows=QUANTILES), 0
-    members = learner.search.members if state.get("dense") else []
     seen = [pair for member in members for pair in _values_seen(member)]
     for column in state["columns"]:
         name, terms = column["name"], column["terms"]

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from classbook.classify.migration.records import read_records
+from classbook.legacy.models.records import read_records
 from classbook.search.arrays import steps
 from classbook.search.arrays.export import FLOOR, SIGNS, export, log_softmax, tree_of
 from classbook.search.arrays.steps import Chain, Linear, Select, SideBySide, Step
 from classbook.search.arrays.stored import Blend, StoredSearch
-from classbook.search.arrays.trees import LEAF, Tree, sum_of_trees
+from classbook.search.arrays.trees import LEAF, TreeArrays, sum_of_trees
 
 Z_LIMIT = 1e6  # at which the booster clipped its z-scores
 
@@ -18,11 +18,11 @@ def migrate_search(content: bytes) -> StoredSearch:
     search = read_records(content)
     if type(search).__name__ != "BestClassifier":
         raise ValueError("it holds no BestClassifier")
-    models, sharpness, weights = zip(*search.members_, strict=True)
+    models, inverse_temperatures, weights = zip(*search.members_, strict=True)
     K = len(search.classes_)
     return StoredSearch(
         [export(model, K, RETIRED) for model in models],
-        Blend(np.array(sharpness), np.zeros((len(models), K)), np.array(weights)),
+        Blend(np.array(inverse_temperatures), np.zeros((len(models), K)), np.array(weights)),
         search.leaderboard_,
         search.expected_accuracy_,
         search.expected_interval_,
@@ -45,7 +45,7 @@ def _gradient_booster(booster: Any) -> list[Step]:
             column = np.where(nodes["is_leaf"], LEAF, nodes["feature_idx"].astype(int))
             test = column, nodes["num_threshold"], nodes["missing_go_to_left"]
             values = np.outer(nodes["value"], share)
-            trees.append(Tree(*test, nodes["left"], nodes["right"], values))
+            trees.append(TreeArrays(*test, nodes["left"], nodes["right"], values))
     start = steps.Constant(baseline @ shares)
     return [steps.Sum([start, sum_of_trees(trees, "float64")]), *log_softmax()]
 

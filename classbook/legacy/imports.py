@@ -1,8 +1,9 @@
-"""Released import paths that have moved, and the import hook that keeps them working."""
+"""The import hook that keeps released import paths working, wherever their names live today."""
 
+from functools import partial
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
@@ -18,13 +19,13 @@ HOMES = {
     "course.gradescope": "course.grading.gradescope",
     "course.key": "course.grading.key",
     "course.skeleton": "course.handout.skeleton",
-    "course.submission": "course.grading.submission",
+    "course.submission": "course.grading.submission legacy.reading",
     "data": "",
-    "data.cells": "reading.cells",
+    "data.cells": "reading.cells legacy.reading",
     "data.challenge": "datasets.challenge",
     "data.columns": "reading.columns reading.values reading.labels",
-    "data.documents": "reading.documents",
-    "data.examples": "reading.examples",
+    "data.documents": "reading.documents reading.words",
+    "data.examples": "reading.examples legacy.reading",
     "data.folder": "datasets.folder",
     "data.newsgroups": "datasets.newsgroups",
     "data.numbers": "reading.numbers",
@@ -36,9 +37,9 @@ HOMES = {
     "experiments.newsgroups": "homework.newsgroups",
     "experiments.results": "homework.results",
     "learners": "classify.kinds",
-    "learners.bayes": "classify.kinds.bayes",
+    "learners.bayes": "classify.kinds.bayes legacy.models.bayes",
     "learners.boost": "classify.kinds.boost",
-    "learners.encoding": "classify.kinds.encoding",
+    "learners.encoding": "classify.kinds.encoding fast.quantiles",
     "learners.search": "classify.kinds.search",
     "learners.selection": "classify.kinds.selection",
     "learners.tree": "classify.kinds.tree",
@@ -49,6 +50,15 @@ HOMES = {
     "report.evaluation": "classify.report",
     "report.writeup_figures": "homework.figures",
     "report.writeups": "homework.writeups",
+}
+# A module that is still there, the names that it has lost, and what `legacy.checks` calls them.
+RETIRED = {
+    "course.checks.bernoulli": {"probe": "probe_bernoulli", "separates": "separates"},
+    "course.checks.boosting": {"watch": "watch_boosting"},
+    "course.checks.core": {"in_any_form": "in_any_form"},
+    "course.checks.folds": {"watch": "watch_folds"},
+    "course.checks.multinomial": {"ask": "ask", "from_odds": "from_odds"},
+    "course.checks.trees": {"probe": "probe_tree"},
 }
 
 
@@ -79,11 +89,29 @@ class Forwarder(ModuleType):
             super().__setattr__(name, value)
 
 
-class MovedModules(MetaPathFinder, Loader):
+class WithRetiredNames(SourceFileLoader):
+    """Loads a module as usual, and gives it a `__getattr__` for the names that it has lost."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        vars(module)["__getattr__"] = partial(_retired, module.__name__)
+
+
+def _retired(module: str, name: str) -> Any:
+    if today := RETIRED[module.removeprefix("classbook.")].get(name):
+        return getattr(import_module("classbook.legacy.checks"), today)
+    raise AttributeError(f"module {module!r} has no attribute {name!r}")
+
+
+class ReleasedPaths(MetaPathFinder, Loader):
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         package, _, old = name.partition(".")
-        moved = package == "classbook" and old in HOMES
-        return ModuleSpec(name, self, is_package=True) if moved else None
+        if package == "classbook" and old in HOMES:
+            return ModuleSpec(name, self, is_package=True)
+        if package == "classbook" and old in RETIRED and (spec := PathFinder.find_spec(name, path)):
+            spec.loader = WithRetiredNames(name, str(spec.origin))
+            return spec
+        return None
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         return Forwarder(spec.name)

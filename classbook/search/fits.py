@@ -20,7 +20,7 @@ TOO_SLOW = "too slow for the time limit"
 
 
 @dataclass
-class Trial:
+class Fit:
     rows: int = 0  # that it trained on
     seconds: float = 0.0
     model: BaseEstimator = None
@@ -39,48 +39,48 @@ class Task:
     end: float = np.inf  # the time by which every candidate should be done
     settled: bool = False  # whether an earlier fold has shown how many rows there is time for
 
-    def run(self, model: BaseEstimator, last: Trial, share: float, needed: bool) -> Trial:
-        """Return the candidate's trial, within its `share` of the time that is left.
+    def run(self, model: BaseEstimator, last: Fit, share: float, needed: bool) -> Fit:
+        """Return the candidate's fit, within its `share` of the time that is left.
 
         A fit cannot be interrupted. So under a time limit it starts from as many rows as its
-        `last` trial had, and is repeated on more for as long as the next fit should end in time.
+        `last` one had, and is repeated on more for as long as the next fit should end in time.
         One that is `needed` gets its first fit even if no time is left.
         """
         total, left = len(self.train), self.end - time.time()
         if self.end == np.inf:
-            return self.fit(model, total)
+            return self._fit(model, total)
         if self.settled:
-            return self.fit(model, last.rows)
+            return self._fit(model, last.rows)
         deadline = time.time() + share * left
         if last.model is not None and self.test is None:
-            trial = last  # a fold's model serves as the final one, if there is no time for better
+            fit = last  # a fold's model serves as the final one, if there is no time for better
         elif needed or left > last.seconds:
-            trial = self.fit(model, last.rows or FIRST_ROWS)
+            fit = self._fit(model, last.rows or FIRST_ROWS)
         else:
-            return Trial(failure=TOO_SLOW)
-        while trial.rows < total:
+            return Fit(failure=TOO_SLOW)
+        while fit.rows < total:
             # Doubling the rows is taken to cost four times as much, as a kernel's would.
-            affordable = np.sqrt(max(0, deadline - time.time()) / max(trial.seconds, 1e-6))
-            rows = int(trial.rows * min(MOST_GROWTH, affordable))
-            if rows < min(total, LEAST_GROWTH * trial.rows):
+            affordable = np.sqrt(max(0, deadline - time.time()) / max(fit.seconds, 1e-6))
+            rows = int(fit.rows * min(MOST_GROWTH, affordable))
+            if rows < min(total, LEAST_GROWTH * fit.rows):
                 break
-            trial = self.fit(model, rows)
-        return trial
+            fit = self._fit(model, rows)
+        return fit
 
-    def fit(self, model: BaseEstimator, rows: int) -> Trial:
+    def _fit(self, model: BaseEstimator, rows: int) -> Fit:
         train = self.train if LEAST_GROWTH * rows > len(self.train) else self.train[:rows]
-        trial, start = Trial(len(train)), time.time()
+        fit, start = Fit(len(train)), time.time()
         try:
             with one_thread():
-                trial.model = clone(model).fit(self.X[train], self.y[train])
+                fit.model = clone(model).fit(self.X[train], self.y[train])
                 if self.test is not None:
-                    trial.scores = self._scores(trial.model, self.test)
+                    fit.scores = self._scores(fit.model, self.test)
         except Exception as error:  # a candidate may fail in any way; the search goes on
-            trial.failure = _reason(error)
-        trial.seconds = time.time() - start
+            fit.failure = _reason(error)
+        fit.seconds = time.time() - start
         if self.test is not None and self.end == np.inf:
-            trial.model = None  # it will not be needed, and may be large
-        return trial
+            fit.model = None  # it will not be needed, and may be large
+        return fit
 
     def _scores(self, model: BaseEstimator, test: np.ndarray) -> np.ndarray:
         K, batches = self.y.max() + 1, gen_batches(len(test), BATCH)
@@ -90,13 +90,13 @@ class Task:
         return scores
 
 
-def run_on_folds(model: BaseEstimator, X: Matrix, y: np.ndarray, plan: Plan, folds: Folds) -> Trial:
+def run_on_folds(model: BaseEstimator, X: Matrix, y: np.ndarray, plan: Plan, folds: Folds) -> Fit:
     """Fit a candidate that cross-validates itself. The scores are those of every fold, in turn."""
     try:
         fitted = clone(model).fit(X, y, plan=plan, folds=folds)
     except Exception as error:
-        return Trial(failure=_reason(error))
-    return Trial(len(y), model=fitted, scores=np.log(fitted.held_out_[1] + FLOOR))
+        return Fit(failure=_reason(error))
+    return Fit(len(y), model=fitted, scores=np.log(fitted.held_out_[1] + FLOOR))
 
 
 def _reason(error: Exception) -> str:
