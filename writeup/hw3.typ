@@ -124,12 +124,13 @@ The two models agree on #percent(r.agreement) of the test rows.
 
 === 1.1 #h(0.5em) The boosted decision tree
 
+#let best-cuts = boosted.at("cuts", default: none) == "best" // not all stored results say
 `BoostedDT` runs AdaBoost-SAMME [2]. A tree of weighted error $epsilon$ gets the vote
 $beta = 1/2 (ln (1 - epsilon) / epsilon + ln(K - 1))$. The rows that it gets wrong are scaled by $e^beta$,
 and the others by $e^(-beta)$.
 #if scripts != none [
-  Its trees are scikit-learn's, on the data's own columns. Each chooses among random cuts, so that the trees
-  differ, and is regrown with the best cuts if that leaves it weak.
+  Its trees are scikit-learn's, on the data's own columns.
+  #if best-cuts [Each takes the best cuts, and breaks ties with a seed of its own round.]
   #printed(scripts.iris, [What `test_boostedDT.py` prints: iris, split 50:50. On one split, chance moves
     either model by a flower or two, so compare the means.])
 ]
@@ -137,6 +138,8 @@ and the others by $e^(-beta)$.
 Cross-validation in #r.folds folds compared #boosted.settings_tried pairs of depth and rounds, and chose
 *#boosted.rounds rounds of depth #boosted.depth*. That pair scored #percent(boosted.winning_accuracy)\;
 corrected for having been chosen, its expected accuracy is *#percent(boosted.expected_accuracy)*.
+#if best-cuts [For speed, the folds' trees were grown from presorted columns, which can change only how ties
+  are broken. The predictions come from `boostedDT.py` itself.]
 #figure(image("rounds.svg", width: 85%), caption: [Error against rounds, for each depth. The earliest
   rounds lie above the frame.])
 #figure(image("confusion.svg", width: 44%), caption: [The chosen booster's out-of-fold predictions.])

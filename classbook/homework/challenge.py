@@ -1,6 +1,7 @@
 """hw3's challenge: tune BoostedDT, search with BestClassifier, and predict the test rows."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,10 @@ from sklearn.base import clone
 from sklearn.metrics import confusion_matrix
 from sklearn.semi_supervised import LabelSpreading
 
-from bestClassifier import (
-    BestClassifier,
-    class_scores,
-    one_thread,
-)
+from bestClassifier import BestClassifier, class_scores, one_thread
 from boostedDT import BoostedDT
 from classbook.datasets.challenge import Challenge
+from classbook.fast.presorted import PresortedBoostedDT
 from classbook.homework.scripts import run_scripts
 from classbook.search.estimates import bootstrap_accuracy
 from classbook.search.folds import group_copies, make_folds
@@ -33,26 +31,27 @@ def run_challenge(data: Challenge) -> tuple[dict, dict[str, np.ndarray]]:
     groups = group_copies(data.X, y)
     folds = make_folds(y, groups, FOLDS, rng)
 
-    boosted = _tune_boosting(data.X, y, folds, groups, rng)
-    log.info("BoostedDT: training %d rounds of depth %d", boosted["rounds"], boosted["depth"])
-    booster = BoostedDT(boosted["rounds"], boosted["depth"]).fit(data.X, data.y)
-    log.info("BestClassifier: searching")
-    search = BestClassifier().fit(data.X, data.y)
+    # The scripts and the final booster each use one core, so they run beside the parallel steps.
+    with ThreadPoolExecutor(2) as beside:
+        log.info("Running the test scripts")
+        scripts = beside.submit(run_scripts)
+        boosted = _tune_boosting(data.X, y, folds, groups, rng)
+        log.info("BoostedDT: training %d rounds of depth %d", boosted["rounds"], boosted["depth"])
+        booster = beside.submit(BoostedDT(boosted["rounds"], boosted["depth"]).fit, data.X, data.y)
+        log.info("BestClassifier: searching")
+        search = BestClassifier().fit(data.X, data.y)
+        log.info("Measuring whether the unlabelled rows help")
+        leader = max(search.members_, key=lambda member: member[2])[0]
+        unlabelled = _try_unlabelled_rows(leader, data.X, y, data.X_test, folds)
+
     best = {
         "expected_accuracy": search.expected_accuracy_,
         "expected_interval": search.expected_interval_,
         "leaderboard": search.leaderboard_,
     }
-    log.info("Measuring whether the unlabelled rows help")
-    leader = max(search.members_, key=lambda member: member[2])[0]
-    unlabelled = _try_unlabelled_rows(leader, data.X, y, data.X_test, folds)
-
-    log.info("Running the test scripts")
-    scripts = run_scripts()
-
     models = {"BoostedDT": boosted, "BestClassifier": best}
     predictions = {
-        "BoostedDT": booster.predict(data.X_test),
+        "BoostedDT": booster.result().predict(data.X_test),
         "BestClassifier": search.predict(data.X_test),
     }
     if data.y_test is not None:
@@ -67,7 +66,7 @@ def run_challenge(data: Challenge) -> tuple[dict, dict[str, np.ndarray]]:
         "folds": len(folds),
         **models,
         "unlabelled_rows": unlabelled,
-        "scripts": scripts,
+        "scripts": scripts.result(),
         "agreement": float(np.mean(np.equal(*predictions.values()))),
     }
     return results, predictions
@@ -78,7 +77,8 @@ def _tune_boosting(X: np.ndarray, y: np.ndarray, folds: list, groups: np.ndarray
     for by_round, depth in zip(guesses, DEPTHS, strict=True):
         log.info("BoostedDT: cross-validating up to %d rounds of depth %d", ROUNDS, depth)
         jobs = [delayed(_stages)(depth, ROUNDS, X[train], y[train], X[t]) for train, t in folds]
-        for (_, test), stages in zip(folds, Parallel(-1)(jobs), strict=True):
+        by_fold = Parallel(-1, prefer="threads")(jobs)  # which share one compiling of the kernels
+        for (_, test), stages in zip(folds, by_fold, strict=True):
             by_round[:, test] = stages
     right = guesses == y
     settings = [(i, rounds) for i in range(len(DEPTHS)) for rounds in STOPS]
@@ -89,6 +89,7 @@ def _tune_boosting(X: np.ndarray, y: np.ndarray, folds: list, groups: np.ndarray
     )
     curves = (1 - right.mean(axis=2)).round(5).tolist()
     return {
+        "cuts": "best",
         "depth": DEPTHS[i],
         "rounds": rounds,
         "settings_tried": len(settings),
@@ -102,8 +103,7 @@ def _tune_boosting(X: np.ndarray, y: np.ndarray, folds: list, groups: np.ndarray
 
 def _stages(depth: int, rounds: int, X: np.ndarray, y: np.ndarray, X_test: np.ndarray) -> list:
     """Return the predictions after each round: one fit scores every shorter ensemble too."""
-    with one_thread():
-        stages = list(BoostedDT(rounds, depth).fit(X, y).staged_predict(X_test))
+    stages = list(PresortedBoostedDT(rounds, depth).fit(X, y).staged_predict(X_test))
     return stages + stages[-1:] * (rounds - len(stages))
 
 

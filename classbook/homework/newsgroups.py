@@ -10,8 +10,9 @@ from joblib import Parallel, delayed
 from sklearn.metrics import confusion_matrix
 
 from classbook.datasets.newsgroups import Corpus
-from crossval import cross_validate
-from decision_tree import calculate_information_gain, decision_tree_predict, decision_tree_train
+from classbook.fast.word_tree import cut_to_depth, decision_tree_train
+from crossval import assign_folds, cross_validate
+from decision_tree import calculate_information_gain, decision_tree_predict
 from naive_bayes import naive_bayes_predict, naive_bayes_train
 from naiveBayes import NaiveBayes
 
@@ -29,9 +30,10 @@ class Learner:
     setting: str
     default: float
     grid: tuple[float, ...]
+    cut: Callable | None = None  # from the model of the grid's last value to that of another
 
     def train(self, data: Any, labels: np.ndarray, value: float) -> tuple[np.ndarray, dict]:
-        words = _by_gain(calculate_information_gain(data, labels))[:WORDS]
+        words = _select_words(data, labels)
         return words, self.trainer(data[words], labels, {self.setting: value})
 
     def predict(self, data: Any, model: tuple[np.ndarray, dict]) -> np.ndarray:
@@ -40,10 +42,21 @@ class Learner:
     def score(self, data: Any, labels: np.ndarray, folds: int, value: float) -> float:
         return float(cross_validate(self.train, self.predict, data, labels, folds, value))
 
+    def score_fold(self, data: Any, labels: np.ndarray, held_out: np.ndarray) -> list[float]:
+        """Return one fold's part of `score` for the whole grid, selecting its words only once."""
+        words, y = _select_words(data[:, ~held_out], labels[~held_out]), labels[~held_out]
+        train, test = data[words][:, ~held_out], data[words][:, held_out]
+        if self.cut:
+            largest = self.trainer(train, y, {self.setting: self.grid[-1]})
+            models = [self.cut(largest, value) for value in self.grid]
+        else:
+            models = [self.trainer(train, y, {self.setting: value}) for value in self.grid]
+        return [np.mean(self.predictor(test, model) == labels[held_out]) for model in models]
+
 
 ALPHAS, DEPTHS = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.1, 1, 10), (2, 4, 8, 16, 32, 64, 128)
 BERNOULLI = Learner(naive_bayes_train, naive_bayes_predict, "alpha", 1, ALPHAS)
-TREE = Learner(decision_tree_train, decision_tree_predict, "max_depth", 16, DEPTHS)
+TREE = Learner(decision_tree_train, decision_tree_predict, "max_depth", 16, DEPTHS, cut_to_depth)
 
 
 def run_newsgroups(corpus: Corpus) -> dict:
@@ -76,12 +89,17 @@ def _by_gain(gain: np.ndarray) -> np.ndarray:
     return np.argsort(-gain, kind="stable")
 
 
+def _select_words(data: Any, labels: np.ndarray) -> np.ndarray:
+    return _by_gain(calculate_information_gain(data, labels))[:WORDS]
+
+
 def _study(learner: Learner, corpus: Corpus, folds: int) -> dict:
     """Cross-validate the learner's setting, then test both the default and the chosen value."""
     log.info("Cross-validating %s over %s", learner.setting, learner.grid)
     train = corpus.train, corpus.train_labels
-    jobs = [delayed(learner.score)(*train, folds, value) for value in learner.grid]
-    scores = Parallel(-1)(jobs[::-1])[::-1]  # the deepest trees take longest, so they start first
+    fold_of = assign_folds(corpus.train_labels, folds)
+    jobs = [delayed(learner.score_fold)(*train, fold_of == fold) for fold in range(folds)]
+    scores = np.mean(Parallel(-1)(jobs), axis=0).tolist()
     study: dict = {"grid": learner.grid, "cv_accuracy": scores}
     for name, value in (("default", learner.default), ("chosen", learner.grid[np.argmax(scores)])):
         model = learner.train(*train, value)

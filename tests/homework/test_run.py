@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -17,6 +18,11 @@ from classbook.datasets.challenge import stand_in_challenge
 from classbook.datasets.newsgroups import ARCHIVE, load_newsgroups, stand_in_corpus
 from classbook.homework import challenge, newsgroups
 from classbook.resources import project_file
+from crossval import assign_folds
+from decision_tree import decision_tree_train
+from naive_bayes import naive_bayes_train
+
+TEXTBOOK = {"alpha": ("bernoulli", naive_bayes_train), "max_depth": ("tree", decision_tree_train)}
 
 
 @pytest.fixture(scope="module")
@@ -112,11 +118,28 @@ def test_words_are_selected_inside_the_folds(monkeypatch):
     assert np.mean(scores) == pytest.approx(0.5, abs=0.1)
 
 
+@pytest.mark.parametrize("learner", [newsgroups.BERNOULLI, newsgroups.TREE])
+def test_the_curves_are_what_the_textbook_cross_validates(learner, stand_in_run):
+    results = json.loads((stand_in_run[0] / "results.json").read_text())["newsgroups"]
+    name, textbook = TEXTBOOK[learner.setting]
+    corpus, learner = stand_in_corpus(), replace(learner, trainer=textbook)
+    expected = [learner.score(corpus.train, corpus.train_labels, 5, x) for x in learner.grid[:5]]
+    assert results[name]["cv_accuracy"][:5] == pytest.approx(expected)
+
+
+def test_a_folds_words_are_selected_without_it(monkeypatch):
+    monkeypatch.setattr(newsgroups, "WORDS", 20)
+    data, y = sparse.csc_matrix(np.random.default_rng(0).random((2000, 40)) < 0.3), np.r_[:40] % 2
+    by_fold = [newsgroups.BERNOULLI.score_fold(data, y, assign_folds(y, 5) == f) for f in range(5)]
+    assert np.mean(by_fold, axis=0)[-1] == newsgroups.BERNOULLI.score(data, y, 5, 10) < 0.7
+
+
 def test_the_real_corpus_reproduces_the_published_results(real):
     corpus = load_newsgroups(real(ARCHIVE).parent)
     published = json.loads(project_file("results/results.json").read_text())["newsgroups"]
     for name, reference in (("bernoulli", 0.667), ("tree", 0.371)):
         learner = getattr(newsgroups, name.upper())
+        learner = replace(learner, trainer=TEXTBOOK[learner.setting][1])
         model = learner.train(corpus.train, corpus.train_labels, learner.default)
         accuracy = np.mean(learner.predict(corpus.test, model) == corpus.test_labels)
         assert accuracy == published[name]["default"]["test_accuracy"]
