@@ -1,7 +1,10 @@
+import gc
+import io
 import os
 import re
+import shlex
 import subprocess
-import sys
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -18,6 +21,24 @@ settings.load_profile("quick")
 
 ROOT = Path(__file__).parents[1]
 REAL_DATA = Path(os.environ.get("CLASSBOOK_DATA") or ROOT / "data").resolve()
+
+
+def pytest_collection_modifyitems(items):
+    """Of two workers, one starts by compiling the kernels and the other on tests that need none.
+    The longest files come next, so that the workers end together."""
+    first = (
+        "fast/test_kernels",
+        "course/test_grading",
+        "fast/",
+        "course/",
+        "homework/",
+        "textbook/",
+    )
+    items.sort(key=lambda item: [f"tests/{start}" not in item.nodeid for start in first])
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks all the libraries' objects again
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -100,14 +121,18 @@ def run_examples():
     """Return a function that runs a manual page's examples in a folder, and gives their output."""
 
     def run(page, folder):
-        text, printed = (ROOT / "docs" / page).read_text("utf-8"), ""
-        shell = 'python() { "$PYTHON" "$@"; }; classbook() { python -m classbook "$@"; }\n'
-        for language, code in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
-            command = (
-                ["bash", "-ec", shell + code] if language == "sh" else [sys.executable, "-c", code]
-            )
-            environment = os.environ | {"PYTHON": sys.executable}
-            printed += subprocess.check_output(command, cwd=folder, env=environment, text=True)
-        return printed
+        text = (ROOT / "docs" / page).read_text("utf-8")
+        # All but plain shell runs in this process, which has imported the libraries already.
+        with chdir(folder), redirect_stdout(io.StringIO()) as printed:
+            for language, code in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
+                if language == "python":
+                    exec(code, {})
+                    continue
+                for part in filter(str.strip, re.split(r"(?m)^(classbook .*)$", code)):
+                    if part.startswith("classbook "):
+                        assert main(shlex.split(part, comments=True)[1:]) == 0
+                    else:
+                        print(subprocess.check_output(["bash", "-ec", part], text=True))
+        return printed.getvalue()
 
     return run

@@ -10,12 +10,12 @@ from typing import Any
 from numba import njit
 
 
-def kernel(**options: Any) -> Callable[[Callable], Callable]:
+def kernel(cache: bool = True, **options: Any) -> Callable[[Callable], Callable]:
     """Compile on first use, to run without Python's lock, and keep the code for the next run."""
 
     def decorate(function: Callable) -> Callable:
         try:
-            return njit(cache=True, nogil=True, **options)(function)
+            return njit(cache=cache, nogil=True, **options)(function)
         except RuntimeError:  # no folder is writable, so each process compiles for itself
             return njit(nogil=True, **options)(function)
 

@@ -140,7 +140,9 @@ def _label_leaves(
             nodes[node, LABEL] = totals.argmax()
 
 
-@kernel(parallel=True)
+# Never cached apart from `grow`. If `grow` were compiled against a cached copy, as when two
+# processes compile at once, Numba would later load it without starting its threads, and crash.
+@kernel(parallel=True, cache=False)
 def _search_together(searches: tuple, node_data: tuple, K: int, threads: int) -> None:
     bins, spans, level, chosen, found = searches  # a parallel loop cannot take in a whole tuple
     rows, classes, weights, totals = node_data

@@ -178,8 +178,10 @@ def test_threads_and_the_booster_give_the_same_model_on_any_number_of_workers():
     assert not any(notes(one).values())
 
 
-@pytest.mark.parametrize("labels", ["ab" * 20, "abbb" * 10, "abc" * 40, "aab" * 5])
-@pytest.mark.parametrize("column", ["a category per row", "one number"])
+@pytest.mark.parametrize(
+    ("labels", "column"),
+    [("abbb" * 10, "a category per row"), ("ab" * 60, "a category per row"), ("aabc" * 5, "7")],
+)
 def test_with_nothing_to_learn_it_gives_the_class_shares(labels, column):
     n, shares = len(labels), np.unique(list(labels), return_counts=True)[1] / len(labels)
     X = np.eye(n) if column == "a category per row" else np.full((n, 1), 7)

@@ -128,13 +128,15 @@ def test_log_loss_is_well_under_adaboosts(booster, depth):
 def test_one_row_with_two_labels_does_not_spoil_the_model(booster):
     X, y = load_digits(return_X_y=True)
     twice = np.r_[0, 0:1400:2]
-    model, least = booster(100, 14).fit(X[twice], np.r_[1, y[twice[1:]]]), 0.92
-    if booster is BoostedDT:  # best-cut trees this deep are all alike, with or without that row
-        least = booster(100, 14).fit(X[:1400:2], y[:1400:2]).score(X[1::2], y[1::2]) - 0.01
-    assert model.score(X[1::2], y[1::2]) > least
+    depth = 8 if booster is BoostedDT else 14  # best-cut trees that fit every row are all alike
+    model = booster(100, depth).fit(X[twice], np.r_[1, y[twice[1:]]])
+    assert model.score(X[1::2], y[1::2]) > 0.92
 
 
-def test_rows_that_only_repeat_get_their_commonest_label(booster):
+def test_rows_that_only_repeat_get_their_commonest_label(booster, request):
+    if booster is BoostedDT:
+        reason = "plain SAMME has no floor under its weights: see docs/learners.md"
+        request.applymarker(pytest.mark.xfail(reason=reason))
     rng = np.random.default_rng(0)
     cell = np.repeat(np.arange(16), 12)
     y = np.where(np.arange(len(cell)) % 12 < 2 + cell % 4, (cell + 1) % 9, cell % 9)

@@ -49,9 +49,15 @@ class TestScikitLearnsChecksAndLabels:
         check_labels(online)
 
     def test_searches_with_their_built_in_candidates(self, searcher, monkeypatch):
-        # These checks fit some seventy times, so each fit gets fewer folds and trees.
+        # These checks fit some seventy times, so each fit gets fewer folds, trees and kernels.
         monkeypatch.setattr(f"{searcher.__module__}.FOLDS", 2)
         monkeypatch.setattr("bestClassifier.ExtraTreesClassifier", partial(ExtraTreesClassifier, 5))
+        if searcher.__module__.startswith("classbook"):
+            from classbook.search import candidates
+
+            monkeypatch.setattr(candidates, "KERNEL_SETTINGS", candidates.KERNEL_SETTINGS[::4])
+            monkeypatch.setattr(candidates, "forest", lambda *_, **__: ExtraTreesClassifier(5))
+            monkeypatch.setattr("classbook.search.boosting.depths.STRETCHES", (8,))
         check_estimator(searcher(n_jobs=1))
         check_labels(lambda: searcher(n_jobs=1))
 
