@@ -17,6 +17,8 @@ from suite import SUITE, Split, load, split
 import bestClassifier
 import classbook
 from boostedDT import BoostedDT
+from classbook.homework.results import read_results
+from classbook.resources import project_file
 
 
 class Flaml:
@@ -112,7 +114,9 @@ def _search(title: str, new_search: type, args: argparse.Namespace) -> None:
 
 def challenge(args: argparse.Namespace) -> None:
     folds = StratifiedKFold(10, shuffle=True, random_state=0)
-    for model in (bestClassifier.BestClassifier(), classbook.BestClassifier()):
+    chosen = read_results(project_file("results"))["challenge"]["BoostedDT"]
+    booster = BoostedDT(chosen["rounds"], chosen["depth"])
+    for model in (booster, bestClassifier.BestClassifier(), classbook.BestClassifier()):
         accuracy = cross_val_score(model, *load("challenge"), cv=folds).mean()
         print(f"Challenge, outer 10 folds: {type(model).__module__} {accuracy:.2%}")
 

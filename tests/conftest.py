@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 from contextlib import chdir, redirect_stdout
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import settings
+from sklearn.ensemble import ExtraTreesClassifier
 
 from classbook.classify.kinds import NAMES
 from classbook.cli import main
@@ -81,6 +83,12 @@ def pdf_text():
     from pypdf import PdfReader
 
     return lambda path: " ".join(" ".join(p.extract_text() for p in PdfReader(path).pages).split())
+
+
+@pytest.fixture
+def small_forests(monkeypatch):
+    """On a few rows, most of the textbook search's time goes to setting up a hundred trees."""
+    monkeypatch.setattr("bestClassifier.ExtraTreesClassifier", partial(ExtraTreesClassifier, 10))
 
 
 @pytest.fixture(params=NAMES)

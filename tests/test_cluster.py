@@ -31,7 +31,7 @@ def tasks_done(cluster):
 
 
 @pytest.fixture
-def wine(cli):
+def wine(cli, small_forests):
     table = load_wine(as_frame=True).frame
     table.to_csv("wine.csv", index=False)
     table[::3].to_csv("challengeTrainLabeled.dat", index=False, header=False)

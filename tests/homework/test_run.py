@@ -172,6 +172,8 @@ def test_the_boosting_notebook_stays_under_its_bound():
 
 def test_the_write_up_shows_what_the_scripts_print(stand_in_run, pdf_text):
     text = pdf_text(stand_in_run[0] / "hw3-ab_1.pdf")
-    assert re.search(r"Boosted decision tree 0\.9\d+ \(7\d/75\); mean over", text)
+    assert "Boosted decision tree 0.9733 (73/75); mean over" in text
+    one_tree, boosted = map(float, re.findall(r"other splits = (0\.\d+)", text))
+    assert one_tree <= boosted == pytest.approx(0.94, abs=0.005)
     assert "Online naive Bayes 0.8910 (801/899)" in text
     assert "ab_1" in text

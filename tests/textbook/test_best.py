@@ -36,7 +36,7 @@ def test_it_is_accurate_with_missing_values_and_says_so(searcher):
 
 
 @pytest.mark.parametrize("y", ["a", "ab", "aaabbb", "aaaaabbbbbc"])
-def test_it_runs_on_a_handful_of_rows(searcher, y):
+def test_it_runs_on_a_handful_of_rows(searcher, small_forests, y):
     X = np.array([[ord(label), i] for i, label in enumerate(y)])
     probabilities = searcher(n_jobs=1).fit(X, list(y)).predict_proba(X)
     assert probabilities.shape == (len(y), len(set(y)))
@@ -83,7 +83,7 @@ def test_the_luckiest_of_many_guessers_is_not_believed(searcher):
         (np.c_[:26].tolist(), "ab" * 13),
     ],
 )
-def test_a_few_rows_repeated_many_times_are_learned(searcher, rows, y):
+def test_a_few_rows_repeated_many_times_are_learned(searcher, small_forests, rows, y):
     search = searcher(n_jobs=1).fit(rows * 9, list(y) * 9)
     assert "".join(search.predict(rows)) == y
 
@@ -100,7 +100,7 @@ def test_with_no_working_candidate_it_predicts_the_majority(searcher):
     assert search.fit(np.c_[:9], [0] * 6 + [1] * 3).predict([[8]]) == [0]
 
 
-def test_the_same_seed_gives_the_same_model_on_any_number_of_workers(searcher):
+def test_the_same_seed_gives_the_same_model_on_any_number_of_workers(searcher, small_forests):
     X, y = load_iris(return_X_y=True)
     state = np.random.get_state()
     one, two = (searcher(n_jobs=n).fit(X[::2], y[::2]) for n in (1, 2))
@@ -109,7 +109,7 @@ def test_the_same_seed_gives_the_same_model_on_any_number_of_workers(searcher):
     np.testing.assert_equal(np.random.get_state(), state)
 
 
-def test_sparse_text_is_never_made_dense(searcher, monkeypatch):
+def test_sparse_text_is_never_made_dense(searcher, small_forests, monkeypatch):
     rng, y = np.random.default_rng(0), np.arange(90) % 3
     noise = sparse.csr_array(rng.random((90, 2000)) < 0.003)
     X = sparse.hstack([sparse.csr_array(np.eye(3)[y]), noise])

@@ -180,18 +180,6 @@ def test_a_subclass_may_wrap_one_hook(booster):
     assert_array_equal(wrapped.predict_proba(X), booster(5, 2).fit(X, y).predict_proba(X))
 
 
-def test_what_the_booster_earns_on_iris_over_many_splits():
-    X, y = load_iris(return_X_y=True)
-    scores = []
-    for rng in map(np.random.default_rng, range(30)):
-        train, test = np.split(rng.permutation(150), 2)
-        models = BoostedDT(100, 2), DecisionTreeClassifier(random_state=0)
-        scores.append([m.fit(X[train], y[train]).score(X[test], y[test]) for m in models])
-    boosted, one_tree = np.mean(scores, axis=0)
-    assert boosted == pytest.approx(0.94, abs=0.005)
-    assert boosted >= one_tree - 1 / 75 / 5  # within a fifth of a flower
-
-
 @pytest.mark.parametrize("seed", range(10))
 def test_the_handouts_97_percent_on_iris_needs_no_lucky_seed(seed):
     own = np.random.default_rng(seed)

@@ -5,11 +5,9 @@ import pickle
 import re
 import subprocess
 import sys
-from functools import partial
 
 import numpy as np
 import pytest
-from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from classbook.resources import PACKAGE, module_file
@@ -48,16 +46,14 @@ class TestScikitLearnsChecksAndLabels:
         check_estimator(online(), expected_failed_checks=ADDS_TO_THE_MODEL)
         check_labels(online)
 
-    def test_searches_with_their_built_in_candidates(self, searcher, monkeypatch):
-        # These checks fit some seventy times, so each fit gets fewer folds, trees and kernels.
-        monkeypatch.setattr(f"{searcher.__module__}.FOLDS", 2)
-        monkeypatch.setattr("bestClassifier.ExtraTreesClassifier", partial(ExtraTreesClassifier, 5))
-        if searcher.__module__.startswith("classbook"):
-            from classbook.search import candidates
+    def test_searches_with_their_built_in_candidates(self, searcher, monkeypatch, small_forests):
+        # These checks fit some seventy times. So each fit gets two folds, and a third of the
+        # candidates: which third follows from the shape of its data.
+        def a_third(self, X, whole=searcher.builtin_candidates):
+            return dict(list(whole(self, X).items())[sum(X.shape) % 3 :: 3])
 
-            monkeypatch.setattr(candidates, "KERNEL_SETTINGS", candidates.KERNEL_SETTINGS[::4])
-            monkeypatch.setattr(candidates, "forest", lambda *_, **__: ExtraTreesClassifier(5))
-            monkeypatch.setattr("classbook.search.boosting.depths.STRETCHES", (8,))
+        monkeypatch.setattr(f"{searcher.__module__}.FOLDS", 2)
+        monkeypatch.setattr(searcher, "builtin_candidates", a_third)
         check_estimator(searcher(n_jobs=1))
         check_labels(lambda: searcher(n_jobs=1))
 
