@@ -65,8 +65,8 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
     def search(self, pool: Pool, X: Matrix, y: NDArray, seed: int) -> None:
         """Score the candidates on the classes y (0..K-1), blend them, and estimate the accuracy."""
         rng, deadline = np.random.default_rng(seed), time.time() + (self.time_limit or np.inf)
-        original = _originals(X, y, rng)  # duplicate rows count once, and share a fold
-        folds, n = _deal_folds(y, original, rng), math.ceil(len(np.unique(original)) / OVERLAP)
+        original = _originals(X, y, rng)  # duplicates share a fold, or they would give it away
+        folds = _deal_folds(y, original, rng)
         # 2. Out-of-fold probabilities: p is m x n x K, for the m candidates that finish.
         candidates = Parallel(self.n_jobs)(
             delayed(_cross_validate)(_Candidate(name, seeded(model, seed)), X, y, folds, deadline)
@@ -79,11 +79,12 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
             each.weight = weight
         self.members_ = [(c.model, c.inverse_temperature, c.weight) for c in finished if c.weight]
         # 4. Estimate.
+        n_effective = math.ceil(len(np.unique(original)) / OVERLAP)
         blended = np.empty(p.shape[1:])
         for train, test in folds:
             blended[test] = np.average(p[:, test], axis=0, weights=_blend(p[:, train], y[train]))
-        self.expected_accuracy_, self.expected_interval_ = _accuracy(blended, y, n)
-        rows = [each.leaderboard_row(y, n) for each in candidates]
+        self.expected_accuracy_, self.expected_interval_ = _accuracy(blended, y, n_effective)
+        rows = [each.leaderboard_row(y, n_effective) for each in candidates]
         self.leaderboard_ = sorted(rows, key=lambda row: -(row["accuracy"] or 0))
 
     def builtin_candidates(self, X: Matrix) -> Pool:
@@ -99,7 +100,7 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
         for C in (1, 10) if X.shape[0] <= SVM_ROWS else ():  # a smooth boundary, and a tight one
             steps[f"RBF SVM (C {C}), raw inputs"] = [svm.SVC(C=C)]
             steps[f"RBF SVM (C {C}), standard inputs"] = [scale, svm.SVC(C=C)]
-        if isinstance(X, np.ndarray):  # least squares, on a kernel half as wide as the SVMs'
+        if isinstance(X, np.ndarray):  # least squares, on a kernel narrower than the SVMs'
             variance = clone(fill).fit_transform(X).var(axis=0).sum() or 1
             kernel = kernel_approximation.Nystroem(gamma=2 / variance, n_components=LANDMARKS)
             steps["RBF ridge, raw inputs"] = [kernel, linear_model.RidgeClassifier(RIDGE)]
@@ -116,10 +117,10 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
         """Return the blend's n x K class probabilities, columns in sorted label order."""
         validation.check_is_fitted(self)
         X, K = validation.validate_data(self, X, reset=False, **ACCEPTED_INPUT), len(self.classes_)
-        parts = [
-            w * softmax(s * class_scores(model, X, K), axis=1) for model, s, w in self.members_
-        ]
-        return np.sum(parts, axis=0)
+        blend = np.zeros((X.shape[0], K))
+        for model, inverse_temperature, weight in self.members_:
+            blend += weight * softmax(inverse_temperature * class_scores(model, X, K), axis=1)
+        return blend
 
     def _check_examples(self, X: ArrayLike, y: ArrayLike) -> tuple:
         """Return X and y as arrays, and a seed for the whole search."""
@@ -145,7 +146,7 @@ LANDMARKS = 1000  # rows that stand in for all the others in the ridge's kernel
 RIDGE = 0.05  # its L2 penalty: light, for clean data; the other candidates cover the rest
 FLOOR = 1e-3  # added to a probability before its logarithm, so that one sure mistake is not fatal
 INVERSE_TEMPERATURES = (0.05, 150)  # from scores that say nothing, to small but sure margins
-NEGLIGIBLE = 0.02  # of the largest weight: a lighter member would cost time and change nothing
+NEGLIGIBLE = 0.02  # of the largest weight: a lighter member would cost time and change little
 ACCEPTED_INPUT = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 THREADS = ThreadpoolController()
 
@@ -160,8 +161,8 @@ class _Candidate:
     folds: int = 0  # that it finished
     note: str = ""  # why not all of them
 
-    def leaderboard_row(self, y: NDArray, n: int) -> dict:
-        accuracy, interval = (None, None) if self.p is None else _accuracy(self.p, y, n)
+    def leaderboard_row(self, y: NDArray, n_effective: int) -> dict:
+        accuracy, interval = (None, None) if self.p is None else _accuracy(self.p, y, n_effective)
         row = {key: vars(self)[key] for key in ("name", "weight", "folds", "note")}
         return row | {"accuracy": accuracy, "interval": interval}
 
@@ -171,7 +172,7 @@ def _deal_folds(y: NDArray, original: NDArray, rng: np.random.Generator) -> Fold
     dealt, fold = rng.permutation(np.unique(original)), np.zeros(len(y), dtype=int)
     fold[dealt[np.argsort(y[dealt], kind="stable")]] = np.arange(len(dealt)) % FOLDS
     tests = [fold[original] == f for f in np.unique(fold)]
-    return [(~test if len(y) > 1 else test, test) for test in tests]  # one row must do for both
+    return [(~test if len(y) > 1 else test, test) for test in tests]  # a lone row trains and tests
 
 
 def _cross_validate(c: _Candidate, X: Matrix, y: NDArray, folds: Folds, end: float) -> _Candidate:
@@ -204,7 +205,7 @@ def class_scores(model: BaseEstimator, X: Matrix, K: int) -> NDArray:
         scores = 1.0 * (model.predict(X)[:, None] == model.classes_)
     # A rare class may be missing from a training fold: it scores below all the others.
     full = np.repeat(scores.min(axis=1, keepdims=True).astype(float) - 1, K, axis=1)
-    full[:, model.classes_] = scores[:, : len(model.classes_)]
+    full[:, model.classes_] = scores[:, : len(model.classes_)]  # one class may get two columns
     return full
 
 
@@ -213,9 +214,9 @@ def calibrate(scores: NDArray, y: NDArray) -> float:
 
     def loss(log_s: float) -> float:
         p = softmax(np.exp(log_s) * scores, axis=1)[np.arange(len(y)), y]
-        # Few rows cannot prove certainty, so add a pseudo-count of one mistake, shared by all.
-        mistake = np.log(1 - p + FLOOR**2) / (len(y) + 1)  # its lower floor lets p come near 1
-        return -np.mean(np.log(p + FLOOR) + mistake)
+        # -ln p - ln(1 - p) / (n + 1): few rows cannot prove certainty, so the second term adds a
+        # pseudo-count of one mistake. Its floor is lower, to let p come near 1.
+        return -np.mean(np.log(p + FLOOR) + np.log(1 - p + FLOOR**2) / (len(y) + 1))
 
     return float(np.exp(optimize.minimize_scalar(loss, bounds=np.log(INVERSE_TEMPERATURES)).x))
 
@@ -228,10 +229,11 @@ def _blend(p: NDArray, y: NDArray) -> NDArray:
     return weights / weights.sum()
 
 
-def _accuracy(p: NDArray, y: NDArray, n: int) -> tuple[float, tuple]:
-    """Return the accuracy and its 95% Wilson interval as if from n independent rows."""
+def _accuracy(p: NDArray, y: NDArray, n_effective: int) -> tuple[float, tuple]:
+    """Return the accuracy and its 95% Wilson interval as if from so many independent rows."""
     accuracy = float(np.mean(p.argmax(axis=1) == y))
-    low, high = stats.binomtest(round(accuracy * n), n).proportion_ci(method="wilson")
+    right = round(accuracy * n_effective)
+    low, high = stats.binomtest(right, n_effective).proportion_ci(method="wilson")
     return accuracy, (min(float(low), accuracy), max(float(high), accuracy))
 
 
@@ -239,15 +241,16 @@ def _accuracy(p: NDArray, y: NDArray, n: int) -> tuple[float, tuple]:
 
 
 def _originals(X: Matrix, y: NDArray, rng: np.random.Generator) -> NDArray:
-    """Return, for each row, the first row that it duplicates: most often, itself."""
+    """Return, for each row, the first row that it duplicates: most often, itself. Rows stay apart
+    if few whole numbers force them to repeat, or if too few would be left to fill the folds."""
     table, n = sparse.csc_array(X, copy=True), len(y)
-    values = [len(np.unique(x)) + (len(x) < n) for x in np.split(table.data, table.indptr[1:-1])]
-    if not np.any(table.data % 1 > 0) and math.prod(values) <= n:
-        return np.arange(n)  # so few whole numbers must repeat, and will in new data too
+    choices = [len(np.unique(x)) + (len(x) < n) for x in np.split(table.data, table.indptr[1:-1])]
+    if not np.any(table.data % 1 > 0) and math.prod(choices) <= n:
+        return np.arange(n)
     table.data[np.isnan(table.data)] = rng.random()  # a blank must equal another blank
     sums = table @ rng.random(X.shape[1])  # only equal rows have equal random weighted sums
     _, firsts, which = np.unique(sums, return_index=True, return_inverse=True)
-    return firsts[which] if len(firsts) >= FOLDS * (y.max() + 1) else np.arange(n)  # or too few
+    return firsts[which] if len(firsts) >= FOLDS * (y.max() + 1) else np.arange(n)
 
 
 def for_any_candidate(X: Matrix) -> Matrix:

@@ -22,9 +22,10 @@ from sklearn.utils import Tags, check_array, check_scalar, multiclass, validatio
 class BoostedDT(ClassifierMixin, BaseEstimator):
     """Up to `numBoostingIters` trees of at most `maxTreeDepth` levels, with a weighted vote."""
 
-    estimators_: list[DecisionTreeClassifier]  # the trees, which predict places in `classes_`
+    estimators_: list[DecisionTreeClassifier]  # the trees, which predict indices into `classes_`
     estimator_errors_: NDArray  # their epsilons
     estimator_weights_: NDArray  # their betas
+    _least_weight = np.finfo(float).tiny  # a weight that rounded to 0 could never grow back
 
     def __init__(self, numBoostingIters: int = 100, maxTreeDepth: int = 3) -> None:
         self.numBoostingIters = numBoostingIters
@@ -35,17 +36,18 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
     ) -> "BoostedDT":
         """Learn from X (n x d) and its n labels, and return self."""
         # TASK: Run AdaBoost-SAMME over DecisionTreeClassifier(max_depth=self.maxTreeDepth).
-        X, table, y, weights = self._start(X, y, sample_weight)  # y is 0..K-1; weights sum to 1
+        X, table, y, weights = self._start(X, y, sample_weight)
+        # The table is X as the trees read it, y is 0..K-1, and each weight starts at 1/n.
         K, rng = len(self.classes_), np.random.default_rng(0)
         for _ in self._rounds():
             tree, predicted = self.grow_tree(table, y, weights, rng)
             wrong = predicted != y
-            epsilon = (weights * wrong).sum() or 0.5 / (len(y) + 1)  # never 0: at least half a row
+            epsilon = (weights * wrong).sum() or 0.5 / (len(y) + 1)  # a perfect tree: half a row
             if epsilon > 1 - 1 / K - ROUNDING:  # no better than guessing
                 break
             beta = (np.log((1 - epsilon) / epsilon) + np.log(K - 1)) / 2
             weights = weights * np.where(wrong, np.exp(beta), np.exp(-beta))
-            weights = np.maximum(weights / weights.sum(), self._least_weight)  # never 0
+            weights = np.maximum(weights / weights.sum(), self._least_weight)
             self.estimators_.append(tree)
             self.estimator_errors_ = np.append(self.estimator_errors_, epsilon)
             self.estimator_weights_ = np.append(self.estimator_weights_, beta)
@@ -94,8 +96,6 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         votes = self._votes(self._check_queries(X))
         return softmax(self.inverse_temperature_ * votes, axis=1) if self.estimators_ else votes
 
-    _least_weight = np.finfo(float).tiny  # a weight that rounded to 0 could never grow back
-
     def _start(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
     ) -> tuple[NDArray, NDArray, NDArray, NDArray]:
@@ -120,13 +120,13 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
 
     def _inverse_temperature(self, votes: NDArray, y: NDArray) -> float:
         """Return the factor s for which softmax(s * votes) has the least log loss. Trees that
-        memorise the rows would make it infinite, so the odds of a narrow win are capped."""
+        memorise the rows would make it infinite, so a narrow win gets at most `MOST_ODDS` to 1."""
         runner_up, winner = np.sort(votes, axis=1)[:, -2:].T
         most = np.log(MOST_ODDS) / max(np.quantile(winner - runner_up, NARROW), ROUNDING)
         true = np.arange(len(y)), y
         return minimize_scalar(lambda s: -log_softmax(s * votes, 1)[true].sum(), bounds=(0, most)).x
 
-    sharpness_ = property(  # its other name
+    sharpness_ = property(  # an alias of `inverse_temperature_`
         lambda self: self.inverse_temperature_,
         lambda self, value: setattr(self, "inverse_temperature_", value),
     )
@@ -163,7 +163,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
 
 
 ROUNDING = 1e-9  # an error this close to chance is chance
-NARROW, MOST_ODDS = 0.05, 50  # the share of the wins that count as narrow, and their highest odds
+NARROW, MOST_ODDS = 0.05, 50  # a narrow win leads the vote by this quantile of all the rows' leads
 TREE_GAP = 1e-7  # scikit-learn's trees round to 32 bits, and then ignore gaps this small
 BY_CHANCE = 0.01  # the share of rows that may be lost in those gaps without harm
 ACCEPTED_INPUT = {"dtype": [np.float64, np.float32], "ensure_all_finite": "allow-nan"}

@@ -22,7 +22,7 @@ def cross_validate(
     folds: int,
     params: object,
 ) -> "Score":
-    """Return the held-out accuracy, averaged over the folds, with each fold's model.
+    """Return the held-out accuracy, averaged over the folds: a float that also holds the models.
 
     `trainer(data, labels, params)` returns a model and `predictor(data, model)` returns
     labels. Every example is held out exactly once.
@@ -46,7 +46,7 @@ def cross_validate(
 def assign_folds(labels: NDArray, folds: int, seed: int | np.random.Generator = 0) -> NDArray:
     """Return each example's fold: shuffle, sort by label, then deal like cards.
 
-    Each fold so gets its share of every class, and every call gives the same folds.
+    So each fold gets its share of every class. The same whole-number seed gives the same folds.
     """
     order = np.random.default_rng(seed).permutation(len(labels))
     order = order[np.argsort(labels[order], kind="stable")]

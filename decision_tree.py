@@ -17,12 +17,13 @@ Data: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 ROUNDING = 1e-12  # gains closer than this are equal but for floating-point error
 
 
-# A tree is a list of nodes, with the root first. Nested ones could not be pickled when deep.
+# A tree grows as a list of nodes, root first, and is returned as a dict with an array per field.
+# Nested nodes would do as well, but deep ones cannot be pickled.
 @dataclass
 class Node:
-    counts: NDArray  # its documents per class; it predicts the largest (line 3 of Algorithm 1)
-    word: int = -1  # that it tests; none in a leaf
-    child: int = -1  # where its left child is in the list; the right one comes next
+    counts: NDArray  # its documents per class; a leaf predicts the class with the most
+    word: int = -1  # node.test, or -1 in a leaf
+    child: int = -1  # the index of node.left in the list; node.right comes next
 
 
 def recursive_tree_train(
@@ -31,23 +32,24 @@ def recursive_tree_train(
     """Return the tree that hangs from a node at `depth`, as a dict for `decision_tree_predict`."""
     # TASK: Grow the tree by Algorithm 1. What the dict holds is your choice.
     present, classes, y = _check_training(data, labels, max_depth, num_classes)  # y is 0..K-1
-    nodes = [node := Node(np.bincount(y))]
-    while depth + 1 <= max_depth and np.ptp(y) > 0 and len(words := _dividing(present)):  # line 2
+    nodes, node = [Node(np.bincount(y))], 0
+    while True:  # one turn is one FitTree(D, depth) of Algorithm 1, where D is (present, y)
+        words = _splitting_words(present)
+        if depth + 1 > max_depth or y.min() == y.max() or len(words) == 0:  # line 2
+            return _as_dict(nodes, classes, present.shape[0])  # lines 3 and 4: node stays a leaf
         gain = calculate_information_gain(present[words], y)
-        w = words[np.argmax(gain >= gain.max() - ROUNDING)]  # line 5; a tie goes to the first
-        node.word, node.child = w, len(nodes)  # line 6
+        w = words[np.argmax(gain >= gain.max() - ROUNDING)]  # line 5: the first of the best words
+        left, right = len(nodes), len(nodes) + 1
+        nodes[node].word, nodes[node].child = w, left  # line 6
         has_w = present[[w]].toarray()[0]
-        sides = ~has_w, has_w  # D_L and D_R
-        nodes += [Node(np.bincount(y[side], minlength=len(classes))) for side in sides]
-        # Lines 7 and 8: the smaller side gets a call, and the larger one the loop's next turn.
-        # Each call so halves the data, and no tree can reach Python's recursion limit.
-        small, large = (1, 0) if has_w.mean() < 0.5 else (0, 1)
-        few, many = sides[small], sides[large]
-        branch = recursive_tree_train(present[:, few], y[few], depth + 1, max_depth, num_classes)
-        _graft(branch, nodes, node.child + small)
-        node, present, y, depth = nodes[node.child + large], present[:, many], y[many], depth + 1
-    arrays = {field: np.array([vars(each)[field] for each in nodes]) for field in vars(node)}
-    return {"classes": classes, "num_words": present.shape[0], **arrays}  # line 9
+        side = {left: ~has_w, right: has_w}  # D_L and D_R
+        nodes += [Node(np.bincount(y[side[each]], minlength=len(classes))) for each in side]
+        # Lines 7 and 8 run FitTree on both sides: by a call for the smaller, and by the next turn
+        # for the larger. So a call halves the data, and no tree reaches Python's recursion limit.
+        smaller, larger = (right, left) if has_w.mean() < 0.5 else (left, right)
+        D = present[:, side[smaller]], y[side[smaller]]
+        _graft(recursive_tree_train(*D, depth + 1, max_depth, num_classes), nodes, smaller)
+        node, present, y, depth = larger, present[:, side[larger]], y[side[larger]], depth + 1
     # END
 
 
@@ -94,7 +96,7 @@ def find_leaves(data: Data, model: dict) -> NDArray:
     return node
 
 
-def _dividing(present: sparse.csc_array) -> NDArray:
+def _splitting_words(present: sparse.csc_array) -> NDArray:
     """Return the words that only some documents hold. Even at no gain one is worth a split: in
     XOR, it is the second test that pays."""
     holders = present.sum(axis=1)
@@ -105,9 +107,16 @@ def _graft(branch: dict, nodes: list[Node], leaf: int) -> None:
     """Put the branch's root in the leaf's place, and its other nodes at the end of the list."""
     counts = np.zeros((len(branch["word"]), len(nodes[0].counts)), dtype=int)
     counts[:, branch["classes"]] = branch["counts"]  # it may have seen only some of the classes
-    child = np.where(branch["word"] < 0, -1, branch["child"] + len(nodes) - 1)
-    nodes[leaf], *below = map(Node, counts, branch["word"], child)
-    nodes += below
+    shift = len(nodes) - 1  # its node 1 will be our node len(nodes)
+    child = np.where(branch["word"] < 0, -1, branch["child"] + shift)
+    grafted = list(map(Node, counts, branch["word"], child))
+    nodes[leaf] = grafted[0]
+    nodes += grafted[1:]
+
+
+def _as_dict(nodes: list[Node], classes: NDArray, d: int) -> dict:
+    arrays = {key: np.array([vars(n)[key] for n in nodes]) for key in ("word", "child", "counts")}
+    return {"classes": classes, "num_words": d, **arrays}
 
 
 def words_present(data: Data, labels: ArrayLike | None = None) -> sparse.csc_array:

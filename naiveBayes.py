@@ -35,7 +35,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
 
     def _count(self, X: Matrix, y: NDArray) -> None:
         labels = np.unique(y)
-        has_label = 1.0 * (y[:, None] == labels)  # n x K
+        has_label = 1.0 * (y[:, None] == labels)  # n x the labels in this batch
         self._add(labels, has_label.sum(axis=0), X.T @ has_label)
 
     def _add(self, labels: NDArray, examples: NDArray, amounts: NDArray) -> None:
@@ -45,11 +45,11 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         self.total_count_[k] += amounts.sum(axis=0)  # N_y, their total of all features
 
     def _log_joint(self, X: Matrix) -> NDArray:
-        """Return z[i, y] = ln P(y) + sum_j x_ij ln p_yj."""
-        one, d = int(self.useLaplaceSmoothing), self.n_features_in_
+        """Return z[i, y] = ln P(y) + sum_j x_ij ln p_yj, for p_yj = (N_yj + 1) / (N_y + d)."""
+        alpha, d = int(self.useLaplaceSmoothing), self.n_features_in_
         with np.errstate(divide="ignore", invalid="ignore"):
             log_prior = np.log(self.class_count_ / self.class_count_.sum())
-            p = (self.amounts_ + one) / (self.total_count_ + one * d)  # (N_yj + 1) / (N_y + d)
+            p = (self.amounts_ + alpha) / (self.total_count_ + alpha * d)
         possible = p > 0  # without smoothing, a feature that a class never showed rules it out
         z = log_prior + X @ np.log(np.where(possible, p, 1))
         z[(X @ ~possible) > 0] = -np.inf
@@ -79,7 +79,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
 
     def _columns(self, labels: NDArray) -> list[int]:
         """Return each label's column. A new label gets a column of zeros, in its sorted place."""
-        if len({isinstance(label, str) for label in (*self.classes_[:1], labels[0])}) > 1:
+        if len(self.classes_) and isinstance(self.classes_[0], str) != isinstance(labels[0], str):
             raise ValueError(f"Labels mix text and numbers: {self.classes_[0]} and {labels[0]}.")
         places = np.searchsorted(self.classes_, np.setdiff1d(labels, self.classes_))
         self.class_count_ = np.insert(self.class_count_, places, 0)
@@ -89,7 +89,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         self.column_of_ = {label: k for k, label in enumerate(self.classes_.tolist())}
         return [self.column_of_[label] for label in labels.tolist()]
 
-    # From here to OnlineNaiveBayes is beyond the handout: input checks, and scikit-learn's names.
+    # The rest of this class is beyond the handout: input checks, and scikit-learn's names.
 
     def _check_examples(self, X: ArrayLike, y: ArrayLike, reset: bool) -> tuple[Matrix, NDArray]:
         amounts, labels = check_X_y(X, y, estimator=self, **ACCEPTED_INPUT)
@@ -132,7 +132,8 @@ class OnlineNaiveBayes(NaiveBayes):
         """Add a batch, or one 1-D row with its label. New labels may arrive at any time."""
         # TASK: Add these examples to what the model has already learned, and return self.
         if y is not None and np.asarray(y).size == 1:
-            X, y = np.reshape(X, (1, -1)) if np.ndim(X) == 1 else X, np.ravel(y)
+            y = np.ravel(y)
+            X = np.reshape(X, (1, -1)) if np.ndim(X) == 1 else X
         if not hasattr(self, "classes_"):
             super().fit(X, y)
         else:  # smoothing waits until a prediction, so there is nothing to undo
@@ -150,6 +151,7 @@ class OnlineNaiveBayes(NaiveBayes):
             raise TypeError(f"Cannot merge a {type(other).__name__} into naive Bayes.")
         if not hasattr(other, "classes_"):
             return self
+        # A new model takes on the other's features. One that has learned must have the same.
         features = vars(other).keys() & {"n_features_in_", "feature_names_in_"}
         if not hasattr(self, "classes_"):
             self.__dict__.update({key: vars(other)[key] for key in features})

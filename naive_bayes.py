@@ -24,7 +24,7 @@ def naive_bayes_train(train_data: Data, train_labels: ArrayLike, params: dict) -
     # TASK: Estimate, in log space, the priors and each word's probability in each class.
     present, labels, alpha = _check_training(train_data, train_labels, params)
     classes, y = np.unique(labels, return_inverse=True)
-    in_class = sparse.csr_array((np.ones(len(y)), (np.arange(len(y)), y)))  # n x K
+    in_class = sparse.csr_array((np.ones(len(y)), (np.arange(len(y)), y)))  # 1 at (i, y_i)
     word_counts = (present @ in_class).toarray().T
     return naive_bayes_from_counts(classes, np.bincount(y), word_counts, alpha)
     # END
@@ -61,14 +61,14 @@ def _log_joint(data: Data, model: dict) -> NDArray:
         return if_absent.sum(axis=1) + documents @ (if_present - if_absent).T
 
     log_present, log_absent = model["log_present"], model["log_absent"]
-    # At alpha = 0 a probability can be 0. Those are counted apart, as inf - inf is NaN.
+    # At alpha = 0 a probability can be 0. Those are handled separately, as inf - inf is NaN.
     never, always = np.isneginf(log_present), np.isneginf(log_absent)
     finite_sum = sum_over_words(np.where(never, 0, log_present), np.where(always, 0, log_absent))
     scores = model["log_prior"] + finite_sum
     if never.any() or always.any():
         ruled_out = sum_over_words(1.0 * never, 1.0 * always) > 0
         scores[ruled_out] = -np.inf
-        scores[ruled_out.all(axis=1)] = model["log_prior"]  # if every class is, use the prior
+        scores[ruled_out.all(axis=1)] = model["log_prior"]  # if all are ruled out, use the prior
     return scores
 
 

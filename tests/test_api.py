@@ -19,9 +19,8 @@ FLAT = [path.stem for path in ROOT.glob("*.py") if not path.stem.startswith("tes
 
 def table(heading):
     """Return the first cell of each row under a heading, with the second."""
-    section = (
-        (ROOT / "docs/api.md").read_text("utf-8").split(f"\n## {heading}\n")[1].split("\n#")[0]
-    )
+    page = (ROOT / "docs/api.md").read_text("utf-8")
+    section = page.split(f"\n## {heading}\n")[1].split("\n#")[0]
     return dict(re.findall(r"^\| `?([\w.]+)`? \| (`.*?) \|", section, re.MULTILINE))
 
 
