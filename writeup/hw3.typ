@@ -141,7 +141,8 @@ corrected for having been chosen, its expected accuracy is *#percent(boosted.exp
 #if best-cuts [For speed, the folds' trees were grown from presorted columns, which can change only how ties
   are broken. The predictions come from `boostedDT.py` itself.]
 #figure(image("rounds.svg", width: 85%), caption: [Error against rounds, for each depth. The earliest
-  rounds lie above the frame.])
+  rounds lie above the frame. #if best-cuts [A tree that fits every row leaves the weights as they are, so
+  boosting very deep trees adds little.]])
 #figure(image("confusion.svg", width: 44%), caption: [The chosen booster's out-of-fold predictions.])
 
 === 1.2 #h(0.5em) The best classifier

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from classbook import InputError
-from classbook.course.handout.skeleton import cut_skeleton, skeleton_of
+from classbook.course.handout.skeleton import cut_skeleton
 from classbook.resources import module_file, project_file
 
 SOLUTION = "def answer():\n    # TASK: Work it out.\n    return 42\n    # END\n"
@@ -52,6 +52,10 @@ class Model(
     def score(self):
         return 1
 '''
+
+
+def skeleton_of(name):
+    return cut_skeleton(module_file(name).read_text("utf-8"))
 
 
 def offered(skeleton):

@@ -23,22 +23,16 @@ REGION = re.compile(r"^( *)# (?:HIDE|TASK: ([^\n]+))\n.*?^\1# END\n", re.MULTILI
 BUILT_ON = {"np", "DecisionTreeClassifier"}  # imports that the handouts tell students to use
 
 
-def skeleton_of(module: str) -> str:
-    """Return the skeleton of a flat module, with what its assignment's `[keep]` table lists."""
-    paths = project_file("assignments").glob("*/assignment.toml")
-    tables = [tomllib.loads(path.read_text("utf-8"))["keep"] for path in paths]
-    [keep] = [table[module] for table in tables if module in table]
-    return cut_skeleton(module_file(module).read_text("utf-8"), f"{module}.py", keep)
-
-
 def cut_skeleton(
     source: str, name: str = "The solution", keep: Collection[str] | None = None
 ) -> str:
     """Return the skeleton. A marker that is malformed or unpaired is an `InputError`.
 
     With `keep`, it holds only the TASKs, their classes' constructors, and those names, such as
-    "distance" or "Model.score". "-Model.__init__" leaves a constructor out.
+    "distance" or "Model.score". "-Model.__init__" leaves a constructor out. A flat module's
+    list comes from its assignment's `[keep]` table.
     """
+    keep = _listed_keeps().get(source) if keep is None else keep
     source = _tidy_markers(source, name)
     text = REGION.sub(_gap, source)
     try:
@@ -50,6 +44,13 @@ def cut_skeleton(
         raise InputError(f"{name} is not valid Python once it is cut: {error.msg}.") from None
     text = re.sub(r"\n{4,}", "\n\n\n", text)
     return re.sub(r"\n{3}(?= |from |import )", "\n\n", text).rstrip() + "\n"
+
+
+def _listed_keeps() -> dict[str, list[str]]:
+    """Return each flat module's list by its source, so that no caller can cut one without it."""
+    paths = project_file("assignments").glob("*/assignment.toml")
+    tables = [tomllib.loads(path.read_text("utf-8"))["keep"] for path in paths]
+    return {module_file(m).read_text("utf-8"): table[m] for table in tables for m in table}
 
 
 def _tidy_markers(source: str, name: str) -> str:

@@ -8,7 +8,7 @@ from string import Template
 from classbook.course.checks import ASSIGNMENTS, PARTS
 from classbook.course.grading.key import Key
 from classbook.course.grading.rubric import ACCURACY, Rubric, covered
-from classbook.course.handout.skeleton import skeleton_of
+from classbook.course.handout.skeleton import cut_skeleton
 from classbook.datasets.challenge import TEST_FILE, TRAIN_FILE, Challenge
 from classbook.resources import PACKAGE, module_file, project_file
 
@@ -35,7 +35,7 @@ def student_files(rubric: Rubric, challenge: Challenge | None) -> dict[str, str]
     published = covered(rubric.assignment)
     withheld = [name for name in ASSIGNMENTS if name not in published]
     modules = {check.module for name in published for check in ASSIGNMENTS[name]}
-    files = {f"{m}.py": skeleton_of(m) for m in sorted(modules)}
+    files = {f"{m}.py": cut_skeleton(read(module_file(m)), f"{m}.py") for m in sorted(modules)}
     files |= {name: _template(name) for name in FOR_ALL}
     parts = {part for name in withheld for part in PARTS[name]}
     checks = [path for path in COURSE.glob("checks/*.py") if path.stem not in parts]

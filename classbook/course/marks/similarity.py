@@ -13,7 +13,8 @@ from scipy.sparse.csgraph import connected_components
 from classbook.course.checks.core import Mistake
 from classbook.course.checks.predictions import PREDICTIONS, read_predictions
 from classbook.course.grading.submission import MARKS, Submission, is_skeleton
-from classbook.course.handout.skeleton import skeleton_of
+from classbook.course.handout.skeleton import cut_skeleton
+from classbook.resources import module_file
 
 RUN = 20  # characters in a fingerprint, with each name cut to one letter and no comments or spaces
 NEAR_IDENTICAL = 0.8  # the share of fingerprints that two files have in common
@@ -47,7 +48,7 @@ def _marks(name: str, content: bytes) -> set:
 
 @cache
 def _handed_out(name: str) -> set:
-    return _fingerprints(skeleton_of(name.removesuffix(".py")))
+    return _fingerprints(cut_skeleton(module_file(name.removesuffix(".py")).read_text("utf-8")))
 
 
 def _fingerprints(code: str) -> set:
