@@ -116,10 +116,11 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> NDArray:
         """Return the blend's n x K class probabilities, columns in sorted label order."""
         validation.check_is_fitted(self)
-        X, K = validation.validate_data(self, X, reset=False, **ACCEPTED_INPUT), len(self.classes_)
-        blend = np.zeros((X.shape[0], K))
+        rows = validation.validate_data(self, X, reset=False, **ACCEPTED_INPUT)
+        blend = np.zeros((rows.shape[0], len(self.classes_)))
         for model, inverse_temperature, weight in self.members_:
-            blend += weight * softmax(inverse_temperature * class_scores(model, X, K), axis=1)
+            scores = class_scores(model, rows, len(self.classes_))
+            blend += weight * softmax(inverse_temperature * scores, axis=1)
         return blend
 
     def _check_examples(self, X: ArrayLike, y: ArrayLike) -> tuple:

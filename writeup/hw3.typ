@@ -140,10 +140,10 @@ Cross-validation in #r.folds folds compared #boosted.settings_tried pairs of dep
 corrected for having been chosen, its expected accuracy is *#percent(boosted.expected_accuracy)*.
 #if best-cuts [For speed, the folds' trees were grown from presorted columns, which can change only how ties
   are broken. The predictions come from `boostedDT.py` itself.]
-#figure(image("rounds.svg", width: 85%), caption: [Error against rounds, for each depth. The earliest
+#figure(image("rounds.svg", width: 78%), caption: [Error against rounds, for each depth. The earliest
   rounds lie above the frame. #if best-cuts [A tree that fits every row leaves the weights as they are, so
   boosting very deep trees adds little.]])
-#figure(image("confusion.svg", width: 44%), caption: [The chosen booster's out-of-fold predictions.])
+#figure(image("confusion.svg", width: 42%), caption: [The chosen booster's out-of-fold predictions.])
 
 === 1.2 #h(0.5em) The best classifier
 

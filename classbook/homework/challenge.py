@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 from sklearn.base import clone
 from sklearn.metrics import confusion_matrix
 from sklearn.semi_supervised import LabelSpreading
@@ -31,8 +31,9 @@ def run_challenge(data: Challenge) -> tuple[dict, dict[str, np.ndarray]]:
     groups = group_copies(data.X, y)
     folds = make_folds(y, groups, FOLDS, rng)
 
+    # The heavy work is all in compiled code, so threads serve, and start sooner than processes.
     # The scripts and the final booster each use one core, so they run beside the parallel steps.
-    with ThreadPoolExecutor(2) as beside:
+    with parallel_config(prefer="threads"), one_thread(), ThreadPoolExecutor(2) as beside:
         log.info("Running the test scripts")
         scripts = beside.submit(run_scripts)
         boosted = _tune_boosting(data.X, y, folds, groups, rng)
@@ -77,8 +78,7 @@ def _tune_boosting(X: np.ndarray, y: np.ndarray, folds: list, groups: np.ndarray
     for by_round, depth in zip(guesses, DEPTHS, strict=True):
         log.info("BoostedDT: cross-validating up to %d rounds of depth %d", ROUNDS, depth)
         jobs = [delayed(_stages)(depth, ROUNDS, X[train], y[train], X[t]) for train, t in folds]
-        by_fold = Parallel(-1, prefer="threads")(jobs)  # which share one compiling of the kernels
-        for (_, test), stages in zip(folds, by_fold, strict=True):
+        for (_, test), stages in zip(folds, Parallel(-1)(jobs), strict=True):
             by_round[:, test] = stages
     right = guesses == y
     settings = [(i, rounds) for i in range(len(DEPTHS)) for rounds in STOPS]

@@ -90,13 +90,11 @@ class DepthSearch:
     def forest(self, mix: Mix, parts: Sequence[int] | None = None) -> Forest:
         """Return the mean of these runs. A tree counts at every stopping point after it."""
         parts = parts or self.final
-        trees, weights = [], []
+        trees, weights, by_stop = [], [], mix.weights[len(self.base_scores) :]
         for depth, runs in self.runs.items():
             for part in parts:
                 factors = np.zeros(len(runs[part].trees))
-                for stop, weight in zip(
-                    self.stops, mix.weights[len(self.base_scores) :], strict=True
-                ):
+                for stop, weight in zip(self.stops, by_stop, strict=True):
                     factors[: stop.sizes[part]] += weight * (stop.depth == depth)
                 kept = np.count_nonzero(factors)
                 trees += runs[part].trees[:kept]
