@@ -5,6 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+
+# scikit-learn may import pandas in the middle of a fit, and another thread would find half of it.
+import pandas  # noqa: F401
 from joblib import Parallel, delayed, parallel_config
 from sklearn.base import clone
 from sklearn.metrics import confusion_matrix
