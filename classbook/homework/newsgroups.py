@@ -44,8 +44,9 @@ class Learner:
 
     def score_fold(self, data: Any, labels: np.ndarray, held_out: np.ndarray) -> list[float]:
         """Return one fold's part of `score` for the whole grid, selecting its words only once."""
-        words, y = _select_words(data[:, ~held_out], labels[~held_out]), labels[~held_out]
-        train, test = data[words][:, ~held_out], data[words][:, held_out]
+        train, y = data[:, ~held_out], labels[~held_out]
+        words = _select_words(train, y)
+        train, test = train[words], data[:, held_out][words]
         if self.cut:
             largest = self.trainer(train, y, {self.setting: self.grid[-1]})
             models = [self.cut(largest, value) for value in self.grid]
