@@ -38,12 +38,17 @@ def ours(model: str, table: pd.DataFrame) -> Scorer:
     return classbook.fit(table, model=model).predict_proba
 
 
-def catboost(table: pd.DataFrame) -> Scorer:
+def fit_catboost(table: pd.DataFrame) -> tuple[Any, dict]:
+    """Return the model, and what it needs in place of each column's blanks."""
     from catboost import CatBoostClassifier
 
     blanks = dict.fromkeys(_features(table).select_dtypes(exclude="number"), "")
     model = CatBoostClassifier(cat_features=list(blanks), verbose=0, allow_writing_files=False)
-    model.fit(_features(table).fillna(blanks), table.label)
+    return model.fit(_features(table).fillna(blanks), table.label), blanks
+
+
+def catboost(table: pd.DataFrame) -> Scorer:
+    model, blanks = fit_catboost(table)
     return lambda rows: model.predict_proba(_features(rows).fillna(blanks))
 
 
@@ -106,8 +111,8 @@ def tables(args: argparse.Namespace) -> None:
     results = {(m, t): measure(m, *mixed_split(t)) for m in args.models for t in MIXED}
     frame = pd.DataFrame(results).T
     means = frame.groupby(level=0, sort=False).mean()
-    _show("Log loss on the mixed tables", frame["log loss"].unstack(0))
-    _show("Means", means)
+    show("Log loss on the mixed tables", frame["log loss"].unstack(0))
+    show("Means", means)
     for model, peer, figure in RATIOS:
         if {model, peer} <= set(args.models):
             print(f"{model} / {peer}, {figure}: {means[figure][model] / means[figure][peer]:.3f}")
@@ -115,18 +120,16 @@ def tables(args: argparse.Namespace) -> None:
 
 def numeric(args: argparse.Namespace) -> None:
     """Compare with the fixed settings that suit clean tables."""
-    from classbook.search.boosting import CalibratedBoostedDT
-
     results = {}
     for table in SUITE:
         X, y, X_test, y_test = split(table, seed=0)
         results[table] = {
-            "calibrated": 100 * CalibratedBoostedDT().fit(X, y).score(X_test, y_test),
+            "calibrated": 100 * classbook.CalibratedBoostedDT().fit(X, y).score(X_test, y_test),
             "200 x depth 16": 100
             * classbook.FastBoostedDT(200, 16).fit(X, y).score(X_test, y_test),
         }
     frame = pd.DataFrame(results)
-    _show("Accuracy on the numeric suite", frame.assign(mean=frame.mean(axis=1)).T)
+    show("Accuracy on the numeric suite", frame.assign(mean=frame.mean(axis=1)).T)
 
 
 def predict(args: argparse.Namespace) -> None:
@@ -212,7 +215,7 @@ def _seconds(job: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def _show(title: str, frame: pd.DataFrame) -> None:
+def show(title: str, frame: pd.DataFrame) -> None:
     print(f"\n{title}\n{frame.round(3).to_string()}", flush=True)
 
 

@@ -1,4 +1,4 @@
-"""The benchmarks' data: ten numeric tables, seven mixed ones, and how they are split."""
+"""The benchmarks' data: the numeric, mixed and large tables, and how they are split."""
 
 from pathlib import Path
 
@@ -21,6 +21,7 @@ TABLES = (
 )
 SUITE = ("challenge", *TABLES)
 MIXED = ("attrition", "churn", "credit", "loans", "mortgage", "remote", "vote")
+LARGE = ("diamonds", "flights", "lectures")
 Split = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # X, y, X_test, y_test
 
 
@@ -55,7 +56,17 @@ def synthetic(rows: int, test_rows: int = 20_000) -> Split:
 
 def mixed_split(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Shuffle a mixed table, train on two thirds (at most 3,000 rows), and test on the rest."""
-    table = pd.read_csv(data_file(f"mixed/{name}.csv"))
-    table = table.iloc[np.random.default_rng(0).permutation(len(table))].reset_index(drop=True)
+    table = _shuffled(f"mixed/{name}.csv")
     size = min(3000, 2 * len(table) // 3)
     return table[:size], table[size:]
+
+
+def large_split(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Shuffle a large table, train on four fifths, and test on the rest."""
+    table = _shuffled(f"large/{name}.csv.xz")
+    return table[: 4 * len(table) // 5], table[4 * len(table) // 5 :]
+
+
+def _shuffled(name: str) -> pd.DataFrame:
+    table = pd.read_csv(data_file(name))
+    return table.iloc[np.random.default_rng(0).permutation(len(table))].reset_index(drop=True)

@@ -13,7 +13,7 @@ sys.meta_path.insert(0, ReleasedPaths())
 _HOMES = {
     "BestClassifier": "classbook.search.best",
     "BoostedDT": "boostedDT",
-    "CalibratedBoostedDT": "classbook.search.boosting",
+    "CalibratedBoostedDT": "classbook.search.best",
     "FastBoostedDT": "classbook.fast.booster",
     "InputError": "classbook.errors",
     "Model": "classbook.classify.models",

@@ -105,8 +105,7 @@ def _fit(args: Namespace) -> None:
     print(f"Saved a {model.name} model of {len(model.classes)} classes to {args.output}")
     if model.thresholds:
         print(describe_decision(vars(model) | {"classes": model.classes}))
-    elif model.name == "best":
-        search = model.learner.search
+    elif search := getattr(model.learner, "search", None):
         estimate = describe_estimate(search.expected_accuracy_, search.expected_interval_)
         print(f"Expected accuracy {estimate}")
 

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classbook.classify.kinds.copies import find_copies
 from classbook.classify.labels import unused_name
 from classbook.classify.model_file import MANIFEST
 from classbook.classify.models import Model, open_model
 from classbook.classify.output import check_table_output, write_table
+from classbook.classify.scoring.held_out import held_out_guesses
 from classbook.classify.scoring.metrics import choose_classes
 from classbook.classify.scoring.summary import summarise
 from classbook.classify.training import Recipe, fit_recipe, train_and_score
@@ -32,7 +32,7 @@ from classbook.reading.examples import (
     read_training,
 )
 from classbook.reading.options import Reading
-from classbook.search.folds import join_groups
+from classbook.search.estimates import HeldOut
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,8 @@ class Answers:
     model: Model
     classes: list  # the model's, then any that only the test rows have
     cells: pd.DataFrame  # the columns that were kept of those rows, by row number
-    y: NDArray
-    probabilities: NDArray
+    held: HeldOut
     guesses: NDArray
-    independent: int  # copies of a row, and the rows of one subject, are one case
     method: dict
 
 
@@ -110,18 +108,10 @@ def _try_held_out(
     if len(examples.rows) < 2:
         raise InputError("Cross-validation needs at least two rows.")
     model, held = train_and_score(schema, examples, recipe)
-    y = np.unique(examples.labels, return_inverse=True)[1]
-    cases = join_groups(find_copies(examples.rows, schema.kinds, y), examples.groups)
-    return Answers(
-        model,
-        model.classes,
-        examples.kept.iloc[held.positions],
-        held.y,
-        held.probabilities,
-        held.guesses(recipe.metric),
-        independent=len(np.unique(cases[held.positions])),
-        method={"rows": len(y), "folds": held.folds, "group": recipe.group, "time": recipe.time},
-    )
+    method: dict = {"rows": len(examples.rows), "folds": held.folds}
+    method |= {"group": recipe.group, "time": recipe.time}
+    cells, guesses = examples.kept.iloc[held.positions], held_out_guesses(held, recipe.metric)
+    return Answers(model, model.classes, cells, held, guesses, method)
 
 
 def _model_to_test(data: Any, label: Label | None, recipe: Recipe, options: Reading) -> Model:
@@ -147,16 +137,10 @@ def _try_test(
     examples = read_all(read_new(test, model.schema, options, label, keep))
     classes = model.classes + _new_classes(examples, model)
     p = model.score_rows(examples.rows)
-    return Answers(
-        model,
-        classes,
-        examples.kept,
-        pd.Index(classes).get_indexer(examples.labels),
-        np.pad(p, [(0, 0), (0, len(classes) - p.shape[1])]),
-        choose_classes(p, model.thresholds),
-        independent=len(p),
-        method={"rows": len(p), "test": describe_source(test)},
-    )
+    y, rows = pd.Index(classes).get_indexer(examples.labels), np.arange(len(p))
+    held = HeldOut(rows, y, np.pad(p, [(0, 0), (0, len(classes) - p.shape[1])]), cases=rows)
+    method = {"rows": len(p), "test": describe_source(test)}
+    return Answers(model, classes, examples.kept, held, choose_classes(p, model.thresholds), method)
 
 
 def _new_classes(examples: Examples, model: Model) -> list:
@@ -181,10 +165,8 @@ def _results(answers: Answers, source: str) -> dict:
         "metric": model.metric,
         "thresholds": model.thresholds,
         **dict.fromkeys(("test", "folds", "group", "time")) | answers.method,
-        "scored": len(answers.y),
-        **summarise(
-            answers.y, answers.probabilities, answers.guesses, answers.classes, answers.independent
-        ),
+        "scored": len(answers.guesses),
+        **summarise(answers.held, answers.guesses, answers.classes),
     }
     if model.name == "best":
         results["leaderboard"] = model.learner.search.leaderboard_
@@ -193,15 +175,15 @@ def _results(answers: Answers, source: str) -> dict:
 
 def _mistakes(answers: Answers) -> pd.DataFrame:
     """Return the wrong rows, surest first: a wrong label in the data is likeliest there."""
-    classes = np.array(answers.classes, dtype=object)
-    confidence = answers.probabilities[np.arange(len(answers.y)), answers.guesses]
+    classes, y = np.array(answers.classes, dtype=object), answers.held.y
+    confidence = answers.held.probabilities[np.arange(len(y)), answers.guesses]
     verdicts = {
         "row": answers.cells.index,
-        "true": classes[answers.y],
+        "true": classes[y],
         "prediction": classes[answers.guesses],
         "probability": confidence,
     }
     table = pd.DataFrame({unused_name(n, answers.cells): cells for n, cells in verdicts.items()})
     table = table.join(answers.cells.reset_index(drop=True))
-    wrong = np.flatnonzero(answers.guesses != answers.y)
+    wrong = np.flatnonzero(answers.guesses != y)
     return table.iloc[wrong[np.argsort(-confidence[wrong], kind="stable")]]

@@ -16,6 +16,8 @@ def as_type(classes: list, dtype: Any) -> list:
 
     A CSV file's labels are text, and "1" would never equal the 1 in a DataFrame of that file.
     """
+    if dtype is None:
+        return classes
     if isinstance(dtype, pd.CategoricalDtype):
         dtype = dtype.categories.dtype
     texts = as_text(pd.Series(classes))

@@ -10,12 +10,11 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
-from scipy import sparse
 
 from classbook.errors import InputError
 from classbook.files import replacing
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "classbook-model.json"
 LIBRARIES = ("classbook", "numpy", "scipy", "scikit-learn")  # recorded, and never needed to load
 
@@ -32,8 +31,8 @@ def write_model(path: str | Path, facts: dict[str, Any], state: dict[str, Any]) 
             return {"$array": len(arrays)}
         if isinstance(value, bytes):
             return {"$bytes": np.frombuffer(value, np.uint8)}
-        if sparse.issparse(value):
-            rows = sparse.csr_array(value)
+        if hasattr(value, "tocsr"):
+            rows = value.tocsr()
             return {"$sparse": [rows.data, rows.indices, rows.indptr, rows.shape]}
         raise TypeError(f"A model file cannot hold a {type(value).__name__}.")
 
@@ -70,10 +69,10 @@ def read_array(archive: ZipFile, name: str) -> np.ndarray:
     return np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
 
 
-def sparse_rows(
-    data: np.ndarray, indices: np.ndarray, starts: np.ndarray, shape: list[int]
-) -> sparse.csr_array:
+def sparse_rows(data: np.ndarray, indices: np.ndarray, starts: np.ndarray, shape: list[int]) -> Any:
     """Return a stored CSR matrix, checked, since SciPy's products trust their indices."""
+    from scipy import sparse  # which most models do without
+
     matrix = sparse.csr_array((data, indices, starts), shape=tuple(shape))
     matrix.check_format(full_check=True)
     return matrix

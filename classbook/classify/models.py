@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
-from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from classbook.classify.explaining.typical import Typical
-from classbook.classify.kinds import ONLINE, attach_encoder, new_learner, restore_learner
+from classbook.classify.kinds import ONLINE, Rows, attach_encoder, new_learner, restore_learner
 from classbook.classify.labels import as_type
 from classbook.classify.model_file import read_model, write_model
 from classbook.classify.scoring.metrics import choose_classes
@@ -21,6 +21,7 @@ from classbook.progress import progress
 from classbook.reading.examples import Batch, Examples, Label, Schema, Source, read_new
 from classbook.reading.labels import check_class_count
 from classbook.reading.options import Reading
+from classbook.reading.records import as_records, read_records
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
 BLOCK = 25_000  # rows scored at a time, which bounds the memory of their encoding
@@ -46,19 +47,17 @@ class Model:
     def predict(self, data: Source, **reading: Any) -> NDArray:
         """Return each row's label: the most probable one, unless a metric has set thresholds."""
         predictions = []
-        for batch in read_new(data, self.schema, Reading(**reading)):
-            classes = np.array(as_type(self.classes, batch.label_dtype))
-            predictions.append(
-                classes[choose_classes(self.score_rows(batch.rows), self.thresholds)]
-            )
+        for p, _, label_dtype in self._score_new(data, Reading(**reading)):
+            classes = np.array(as_type(self.classes, label_dtype))
+            predictions.append(classes[choose_classes(p, self.thresholds)])
         return np.concatenate(predictions)
 
     def predict_proba(self, data: Source, **reading: Any) -> pd.DataFrame:
         """Return a column per class, under a DataFrame's own index or each document's path."""
-        return pd.concat(
-            pd.DataFrame(self.score_rows(batch.rows), batch.index, self.classes)
-            for batch in read_new(data, self.schema, Reading(**reading))
-        )
+        scored = self._score_new(data, Reading(**reading))
+        columns = _header(*self.classes).view()
+        first, *rest = (pd.DataFrame(p, index, columns, copy=False) for p, index, _ in scored)
+        return pd.concat([first, *rest]) if rest else first
 
     def update(self, data: Source, label: Label | None = None, **reading: Any) -> Self:
         """Add labelled examples to a naive Bayes model. If that fails, the model is as it was."""
@@ -83,7 +82,7 @@ class Model:
     def save(self, path: str | Path) -> None:
         facts = {
             "model": self.name,
-            "schema": asdict(self.schema),
+            "schema": vars(self.schema),
             "labels": self.labels,
             "metric": self.metric,
             "thresholds": self.thresholds,
@@ -103,12 +102,26 @@ class Model:
         self.metric = plan.metric
         return self
 
-    def score_rows(self, rows: pd.DataFrame) -> NDArray:
+    def score_rows(self, rows: Rows) -> NDArray:
         """Return the probabilities of rows that are already typed."""
         order = sorted(range(len(self.labels)), key=self.labels.__getitem__)
+        if not isinstance(rows, pd.DataFrame):
+            bare = getattr(self.learner, "takes_columns", False)
+            return self.learner.probabilities(rows if bare else pd.DataFrame(rows))[:, order]
         starts = progress(range(0, len(rows), BLOCK), "Scoring")
         blocks = [self.learner.probabilities(rows.iloc[start : start + BLOCK]) for start in starts]
         return np.vstack(blocks)[:, order]
+
+    def _score_new(self, data: Source, options: Reading) -> Iterator[tuple[NDArray, Any, Any]]:
+        """Yield each batch's probabilities, its index, and the type of any labels that it has."""
+        if records := as_records(data, self.schema):
+            labels = [record.get(self.schema.label) for record in records]
+            known = [label for label in labels if label is not None and label == label]
+            p = self.score_rows(read_records(records, self.schema, options))
+            yield p, None, pd.Index(known).dtype if known else None
+        else:
+            for batch in read_new(data, self.schema, options):
+                yield self.score_rows(batch.rows), batch.index, batch.label_dtype
 
 
 def load(path: str | Path) -> Model:
@@ -140,6 +153,11 @@ def with_progress(batches: Iterable[Examples], doing: str) -> Iterator[Examples]
             bar.update(len(batch.rows))
 
 
+@lru_cache(typed=True)  # making it takes a fifth of one row's time
+def _header(*classes: object) -> pd.Index:
+    return pd.Index(classes)
+
+
 def _restore(facts: dict, state: dict) -> Model:
     name, schema = facts["model"], Schema(**facts["schema"])
     model = Model(name, schema, restore_learner(name, schema.kinds, state))
@@ -151,5 +169,5 @@ def _restore(facts: dict, state: dict) -> Model:
 def _check(model: Model) -> None:
     """Classify a blank row, which shows at once whether a model's parts fit together."""
     kinds = model.schema.kinds
-    blank = pd.DataFrame({name: [np.nan if kinds[name] == "number" else ""] for name in kinds})
+    blank = {name: np.array([np.nan if kinds[name] == "number" else ""]) for name in kinds}
     choose_classes(model.score_rows(blank), model.thresholds)

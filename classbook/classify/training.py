@@ -10,16 +10,18 @@ import numpy as np
 
 from classbook.classify.kinds import ONLINE, encoder_hint, new_learner, open_encoder
 from classbook.classify.models import Model, open_model, with_progress
-from classbook.classify.scoring.held_out import FOLDS, HeldOut, hold_out
+from classbook.classify.scoring.held_out import hold_out
 from classbook.classify.scoring.metrics import DECIDED, choose_thresholds
 from classbook.cluster import on_cluster
 from classbook.errors import InputError
 from classbook.files import check_output
 from classbook.reading.examples import Examples, Label, Schema, Source, read_all, read_training
 from classbook.reading.options import Reading
+from classbook.search.estimates import HeldOut
 from classbook.search.plan import METRICS, Plan
 
 SELF_SCORING = ("best", "boost")  # their own folds give held-out probabilities for nothing
+FINAL_SHARE = 0.3  # of a time limit goes to the others' model, and the rest to their folds
 LEAST_SHARE = 0.1  # of a time limit is left for learning, however long the reading took
 
 log = logging.getLogger(__name__)
@@ -48,7 +50,8 @@ class Recipe:
     @property
     def streams(self) -> bool:
         """Whether the rows can be learned a batch at a time, and then forgotten."""
-        return self.model in ONLINE and self.metric not in DECIDED and self.encoder is None
+        whole = self.group, self.time, self.encoder
+        return self.model in ONLINE and self.metric not in DECIDED and whole == (None,) * 3
 
     def check_agrees(self, model: Model) -> None:
         """Refuse flags that ask a trained model to be another one."""
@@ -59,13 +62,13 @@ class Recipe:
                 f"This model was trained for {model.metric}: fit a new one for {self.metric}."
             )
 
-    def plan(self, examples: Examples, fits: int) -> Plan:
-        """Return the plan for each of several fits, which share the time that is left."""
+    def plan(self, examples: Examples, share: float = 1.0) -> Plan:
+        """Return the plan for a fit that may take a share of the time that is left."""
         plan = Plan(examples.groups, examples.times, self.metric)
         if self.time_limit is None:
             return plan
         left = self.time_limit - (monotonic() - self.started)
-        return replace(plan, time_limit=max(left, LEAST_SHARE * self.time_limit) / fits)
+        return replace(plan, time_limit=share * max(left, LEAST_SHARE * self.time_limit))
 
 
 def fit(
@@ -112,20 +115,20 @@ def fit_recipe(data: Source, label: Label | None, recipe: Recipe, options: Readi
     return train(schema, read_all(batches), recipe)
 
 
-def train(schema: Schema, examples: Examples, recipe: Recipe, fits: int = 1) -> Model:
-    """Return a model of all the examples, which is the first of `fits` to share the time."""
+def train(schema: Schema, examples: Examples, recipe: Recipe, share: float = 1.0) -> Model:
+    """Return a model of all the examples, learned in a share of the time that is left."""
     encoder = open_encoder(recipe.encoder, recipe.model, schema.kinds)
     if encoder is None and (hint := encoder_hint(recipe.model, schema.kinds, examples.rows)):
         log.info("%s", hint)
     model = Model(recipe.model, schema, new_learner(recipe.model, schema.kinds, encoder))
-    return model.learn([(examples.rows, examples.labels)], recipe.plan(examples, fits))
+    return model.learn([(examples.rows, examples.labels)], recipe.plan(examples, share))
 
 
 def train_and_score(schema: Schema, examples: Examples, recipe: Recipe) -> tuple[Model, HeldOut]:
     """Return a model with its thresholds, and the held-out probabilities that chose them."""
-    model = train(schema, examples, recipe, 1 if recipe.model in SELF_SCORING else 1 + FOLDS)
+    model = train(schema, examples, recipe, 1 if recipe.model in SELF_SCORING else FINAL_SHARE)
     y = np.unique(examples.labels, return_inverse=True)[1]
-    held = hold_out(model, examples.rows, y, recipe.plan(examples, FOLDS))
+    held = hold_out(model, examples.rows, y, recipe.plan(examples))
     model.thresholds = choose_thresholds(recipe.metric, held.y, held.probabilities)
     return model, held
 

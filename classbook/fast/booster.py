@@ -7,7 +7,7 @@ from numba import get_num_threads
 
 from classbook.fast.binning import Binner
 from classbook.fast.grow import LEHMER_MODULUS, grow
-from classbook.fast.threads import thread_counts
+from classbook.fast.threads import claimed, thread_counts
 from classbook.fast.tree import FlatTree, add_vote
 from classbook.fast.tuned import FULL_VIEW_DEPTH, TunedBoostedDT
 
@@ -42,8 +42,9 @@ class FastBoostedDT(TunedBoostedDT):
         # others then sat out, the remaining trees would know nothing else.
         lightest = 0.0 if self.has_conflicts_ else NEGLIGIBLE / n
         for power in (SOFTENED, 0.0) if limit > TINY_DEPTH else (1.0,):
-            nodes, depth = grow(table, y, K, weights, lightest, power, limit, tries, seed, threads)
-            tree = FlatTree(nodes, depth, self.encoder_)
+            with claimed(threads) as count:
+                grown = grow(table, y, K, weights, lightest, power, limit, tries, seed, count)
+            tree = FlatTree(grown[0], grown[1], self.encoder_)
             predicted = tree.vote(table, threads)
             if not self._stalls(weights, predicted != y):
                 break  # or else grow it again, with cuts that ignore the weights

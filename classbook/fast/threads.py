@@ -5,9 +5,27 @@ lasts until the system takes that core back, and one thread alone is several tim
 """
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
 from time import perf_counter
 
 RETRIALS = 0.03  # the share of the time that goes to seeing if the slower choice is still slower
+
+_IN_USE = Lock()
+
+
+@contextmanager
+def claimed(threads: int) -> Iterator[int]:
+    """Yield that many threads, or 1 if another fit is using them.
+
+    Without TBB or OpenMP, Numba aborts the process when two callers want its threads at once.
+    """
+    ours = threads > 1 and _IN_USE.acquire(blocking=False)
+    try:
+        yield threads if ours else 1
+    finally:
+        if ours:
+            _IN_USE.release()
 
 
 def thread_counts(most: int) -> Iterator[int]:

@@ -12,6 +12,7 @@ from numba import prange
 
 from classbook.fast.binning import Binner
 from classbook.fast.compiling import kernel
+from classbook.fast.threads import claimed
 
 FEATURE, SHIFT, CUT, CHILD, LABEL = range(5)
 BLOCK = 256
@@ -49,10 +50,11 @@ class FlatTree:
 def find_labels(nodes: np.ndarray, depth: int, bins: np.ndarray, threads: int = 1) -> np.ndarray:
     """Return the label of the leaf that each row reaches."""
     labels = np.empty(bins.shape[1], dtype=np.uint32)
-    if threads > 1:
-        _descend_together(nodes, depth, bins, labels, threads)
-    else:
-        _descend_share(nodes, depth, bins, labels, 0, 1)
+    with claimed(threads) as count:
+        if count > 1:
+            _descend_together(nodes, depth, bins, labels, count)
+        else:
+            _descend_share(nodes, depth, bins, labels, 0, 1)
     return labels
 
 

@@ -17,8 +17,8 @@ from bestClassifier import BestClassifier, class_scores, one_thread
 from boostedDT import BoostedDT
 from classbook.datasets.challenge import Challenge
 from classbook.fast.presorted import PresortedBoostedDT
+from classbook.homework.bootstrap import bootstrap_accuracy
 from classbook.homework.scripts import run_scripts
-from classbook.search.estimates import bootstrap_accuracy
 from classbook.search.folds import group_copies, make_folds
 
 DEPTHS, ROUNDS, FOLDS = (6, 9, 12), 300, 10

@@ -13,8 +13,9 @@ from bestClassifier import _Candidate
 from classbook.fast.discriminants import Discriminants, Encoder
 from classbook.fast.oblique import WEAK, ObliqueTree
 from classbook.fast.word_tree import gain_from_counts
+from classbook.homework.bootstrap import bootstrap_accuracy
 from classbook.search.candidates import COVARIANCE_COLUMNS, KERNEL_ROWS, KERNEL_SETTINGS
-from classbook.search.estimates import bootstrap_accuracy, wilson_interval
+from classbook.search.estimates import wilson_interval
 from classbook.search.folds import group_copies, make_folds
 from classbook.search.kernels import KernelMachine
 from classbook.search.views import Rescale

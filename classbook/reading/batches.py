@@ -18,6 +18,7 @@ from classbook.reading.labels import (
 )
 from classbook.reading.matching import find_column
 from classbook.reading.messages import MOST_LISTED, counted, rows_named, some, warn
+from classbook.reading.numbers import plain_columns
 from classbook.reading.options import Reading
 from classbook.reading.schema import Schema
 from classbook.reading.strays import mark_strays
@@ -62,10 +63,13 @@ class BatchMaker:
     def read(self, chunk: pd.DataFrame, strays: Collection = ()) -> Examples:
         """Return the chunk's examples. The `strays` keep their places, as blank rows."""
         table, schema = self.table, self.schema
-        columns = {name: chunk[self.places[name]] for name in schema.inputs}
-        if len(strays):
-            columns = {n: c.drop(strays).reindex(chunk.index) for n, c in columns.items()}
-        rows = make_features(columns, schema, table, self.options)
+        data = chunk.drop(strays).reindex(chunk.index) if len(strays) else chunk
+        numbers, columns = plain_columns(data, table, self.options.missing), {}
+        for name in schema.inputs:
+            place, kind = self.places[name], schema.forms.get(name) or schema.kinds[name]
+            columns[name] = numbers[place] if kind == "number" and place in numbers else data[place]
+        features = make_features(columns, schema, table, self.options)
+        rows = pd.DataFrame(features, chunk.index, copy=bool(numbers))  # a copy is one block
         examples = Examples(rows, np.empty(0), self._index(chunk), chunk[self.keep])
         if table.typed and schema.label in self.places:
             examples.label_dtype = chunk[self.places[schema.label]].dropna().infer_objects().dtype

@@ -23,7 +23,7 @@ from classbook.reading.delimited import (
     parse_sample,
     split_lines,
 )
-from classbook.reading.options import MAX_DOCUMENT_BYTES, Hints, Reading, check_size
+from classbook.reading.options import MAX_DOCUMENT_BYTES, Hints, Reading, check_size, is_wide
 from classbook.reading.streams import Stream, read_lines
 
 CHUNK_ROWS = 50_000
@@ -32,6 +32,7 @@ CHUNK_BYTES, COLUMN_BYTES = (
     2**19,
 )  # each column costs time per chunk, so wide chunks hold more
 BLOCK_CELLS = 30_000  # about this many are Python's strings at a time, which are large
+GRID_CELLS = 4_000_000  # but a wide chunk of so many is kept as those, in one block
 SAMPLE_ROWS = 200  # that show how a file is laid out
 SPACES = " \t\r\n\xa0\ufeff\u200b"
 
@@ -75,8 +76,13 @@ def as_text(column: pd.Series) -> pd.Series:
         cells = pc.utf8_trim(pa.array(column.array).fill_null(""), SPACES)
         return pd.Series(pd.array(cells, "str"), column.index, name=column.name, copy=False)
     values = column.astype(object).where(column.notna(), "")
-    texts = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in values]
-    return stripped(pd.Series(texts, column.index, "str", column.name))
+    return pd.Series(list(map(spell, values.tolist())), column.index, "str", column.name)
+
+
+def spell(value: object) -> str:
+    if isinstance(value, float):
+        value = None if value != value else int(value) if value.is_integer() else value
+    return "" if value is None else str(value).strip(SPACES)
 
 
 def _chunks(blocks: Iterator[pa.Array], width: int) -> Iterator[pd.DataFrame]:
@@ -95,11 +101,16 @@ def _columns(records: pa.Array, width: int, first: int) -> pd.DataFrame:
     """Return `width` columns, and a spare one with all that a longer row holds beyond them."""
     cells, ends = pc.utf8_trim(records.values, SPACES), records.offsets.to_numpy()
     starts, lengths = ends[:-1], np.diff(ends)
-    columns = [cells.take(pa.array(starts + j, mask=lengths <= j)) for j in range(width)]
     beyond = pc.binary_join(pc.list_slice(records, width), pa.scalar("", cells.type))
     spare = pc.if_else(lengths > width, pc.utf8_trim(beyond, SPACES), None)
+    index, places = range(first, first + len(records)), np.arange(width)[:, None]
+    if is_wide(len(records), width) and len(records) * width <= GRID_CELLS:
+        grid = cells.take(pa.array((starts + places).ravel(), mask=(lengths <= places).ravel()))
+        grid = np.r_[grid.to_numpy(zero_copy_only=False), spare.to_numpy(zero_copy_only=False)]
+        return pd.DataFrame(grid.reshape(width + 1, -1).T, index, dtype=object)
+    columns = [cells.take(pa.array(starts + j, mask=lengths <= j)) for j in range(width)]
     arrays = [pd.array(column, "str") for column in (*columns, spare)]
-    return pd.DataFrame(dict(enumerate(arrays)), range(first, first + len(records)), copy=False)
+    return pd.DataFrame(dict(enumerate(arrays)), index, copy=False)
 
 
 def _read_sheet(stream: Stream, options: Reading, hints: Hints) -> Cells:

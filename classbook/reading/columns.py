@@ -43,12 +43,12 @@ def guess_kind(column: pd.Series, table: Table, options: Reading, alone: bool) -
     """
     name = str(column.name)
     if is_numeric_dtype(column) and not is_bool_dtype(column):
-        return _kind_of_numbers(name, column.dropna().to_numpy(float), table, alone)
+        return kind_of_numbers(name, column.dropna().to_numpy(float), table, alone)
     cells = cells_of(column, options)
     coded = isinstance(column.dtype, pd.CategoricalDtype)
     with suppress(ValueError):
         values = plain_numbers(cells, table.decimal).dropna().to_numpy()
-        kind = _kind_of_numbers(name, values, table, alone)
+        kind = kind_of_numbers(name, values, table, alone)
         return "category" if coded and kind == "number" else kind
     cells = cells[~is_blank(cells)]
     if cells.empty:
@@ -56,7 +56,7 @@ def guess_kind(column: pd.Series, table: Table, options: Reading, alone: bool) -
     numeric = is_number(cells)  # with either decimal mark: `convert` reports the wrong one
     if _is_numeric(cells, numeric):
         values = to_numbers(cells, table.decimal).to_numpy()
-        return "category" if coded else _kind_of_numbers(name, values, table, alone)
+        return "category" if coded else kind_of_numbers(name, values, table, alone)
     if measure := _kind_of_measure(cells):
         return measure
     if numeric.mean() > 0.5 and not ID_NAME.fullmatch(name):
@@ -84,13 +84,12 @@ def _is_numeric(cells: pd.Series, numeric: pd.Series) -> bool:
     return few_words and cells[numeric].nunique() > MANY_NUMBERS
 
 
-def _kind_of_numbers(name: str, values: np.ndarray, table: Table, alone: bool) -> str:
+def kind_of_numbers(name: str, values: np.ndarray, table: Table, alone: bool) -> str:
     """Whole numbers that hardly repeat are an ID if they are called one, or count the rows."""
-    n, distinct = len(values), len(pd.unique(values))
-    if n == 0:
+    if (n := len(values)) == 0:
         return "empty"
     whole = np.isfinite(values).all() and not (values % 1).any()
-    if alone or n < 3 or distinct < MOST * n or not whole:
+    if alone or n < 3 or not whole or (distinct := len(pd.unique(values))) < MOST * n:
         return "number"
     gapless = distinct >= MOST * (np.ptp(values) + 1)
     from_the_start, leading = values.min() in (0, 1), name == table.names[0]

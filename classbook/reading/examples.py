@@ -22,7 +22,7 @@ from classbook.reading.batches import Examples as Examples
 from classbook.reading.cells import as_text
 from classbook.reading.columns import guess_kind
 from classbook.reading.features import choose_features, use_known_spellings
-from classbook.reading.frames import Table
+from classbook.reading.frames import Table, columns_of
 from classbook.reading.labels import check_labels, like_classes, read_labels, warn_of_odd_classes
 from classbook.reading.leaks import warn_of_leaks
 from classbook.reading.matching import find_column, match_columns
@@ -111,7 +111,7 @@ def read_new(
         for chunk, strays in data_chunks(table, places[schema.label] if labelled else None):
             examples = maker.read(chunk, strays)
             respelt |= use_known_spellings(examples.rows, schema)
-            drift.add(examples.rows.drop(strays) if len(strays) else examples.rows)
+            drift.add(columns_of(examples.rows.drop(strays) if len(strays) else examples.rows))
             if labelled and classes:
                 examples.labels = like_classes(examples.labels, classes)
             yield _remember(examples, schema) if learn else examples
@@ -191,7 +191,7 @@ def _is_empty(column: pd.Series) -> bool:
 
 
 def _remember(examples: Examples, schema: Schema) -> Examples:
-    for name, kind in schema.kinds.items():
-        add_rows(schema.profiles.setdefault(name, {}), examples.rows[name], kind)
+    for name, column in columns_of(examples.rows).items():
+        add_rows(schema.profiles.setdefault(name, {}), column, schema.kinds[name])
     schema.classes = list(dict.fromkeys([*schema.classes, *pd.unique(examples.labels).tolist()]))
     return examples

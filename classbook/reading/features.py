@@ -9,11 +9,13 @@ from pandas.api.types import is_numeric_dtype
 
 from classbook.errors import InputError
 from classbook.reading.cells import as_text
-from classbook.reading.columns import SAMPLE_CELLS, common_unit, guess_kind
-from classbook.reading.frames import Table
+from classbook.reading.columns import SAMPLE_CELLS, common_unit, guess_kind, kind_of_numbers
+from classbook.reading.frames import Columns, Table
 from classbook.reading.leaks import safe_parts
 from classbook.reading.messages import warn
+from classbook.reading.numbers import plain_columns
 from classbook.reading.options import Reading
+from classbook.reading.profiles import count_values
 from classbook.reading.schema import Schema
 from classbook.reading.spellings import TRUTHS, plain, respell
 from classbook.reading.times import choose_order, date_part, to_dates
@@ -36,11 +38,14 @@ def choose_features(
 ) -> Schema:
     """Return the schema that a table's first rows show. The `chosen` kinds need no guess."""
     alone = len(table.names) == 2
-    kinds = {
-        name: chosen.get(name) or guess_kind(chunk[name], table, options, alone)
-        for name in table.names
-        if name != label
-    }
+    numbers, kinds = plain_columns(chunk, table, options.missing), {}
+    for name in (name for name in table.names if name != label):
+        if name in numbers and name not in chosen:
+            kinds[name] = kind_of_numbers(
+                name, numbers[name][~np.isnan(numbers[name])], table, alone
+            )
+        else:
+            kinds[name] = chosen.get(name) or guess_kind(chunk[name], table, options, alone)
     dates = [as_text(chunk[name]) for name, kind in kinds.items() if kind in ("date", "dates")]
     if dates and not options.date_order:
         options = replace(options, date_order=choose_order(pd.concat(dates)))
@@ -48,10 +53,10 @@ def choose_features(
     for name, kind in kinds.items():
         if kind in ("date", "dates"):
             _add_date(schema, chunk[name], labels if kind == "dates" else None, options)
+        elif kind in ("category", "text") or (kind == "number" and name in numbers):
+            schema.kinds[name] = kind
         elif kind in ("number", "duration"):
             _add_measure(schema, chunk[name], kind, options)
-        elif kind in ("category", "text"):
-            schema.kinds[name] = kind
         else:
             schema.left_out[name] = kind
     for name, why in schema.left_out.items():
@@ -66,28 +71,27 @@ def choose_features(
 
 
 def make_features(
-    columns: Mapping[str, pd.Series], schema: Schema, table: Table, options: Reading
-) -> pd.DataFrame:
-    """Return the typed rows, from the columns under the schema's names for them."""
-    typed = {}
+    columns: Mapping[str, pd.Series | np.ndarray], schema: Schema, table: Table, options: Reading
+) -> Columns:
+    """Return the features, from the columns under the schema's names. Arrays are typed already."""
+    typed: Columns = dict(columns)
     for name, column in columns.items():
-        kind = schema.forms.get(name) or schema.kinds[name]
-        if kind == "number" and not is_numeric_dtype(column):
-            column = _bare_numbers(column, name, schema)
-        typed[name] = convert(column, kind, table, options)
+        if isinstance(column, pd.Series):
+            kind = schema.forms.get(name) or schema.kinds[name]
+            if kind == "number" and not is_numeric_dtype(column):
+                column = _bare_numbers(column, name, schema)
+            typed[name] = convert(column, kind, table, options)
     for feature, (name, part) in schema.parts.items():
         typed[feature] = date_part(typed[name], part)
-    index = next(iter(columns.values())).index
-    return pd.DataFrame({name: typed[name].array for name in schema.kinds}, index, copy=False)
+    return {name: getattr(typed[name], "values", typed[name]) for name in schema.kinds}
 
 
-def use_known_spellings(rows: pd.DataFrame, schema: Schema) -> dict[str, tuple[str, str]]:
+def use_known_spellings(rows: pd.DataFrame | Columns, schema: Schema) -> dict[str, tuple[str, str]]:
     """Respell the rows' categories in place, and return an example from each changed column."""
     examples = {}
     for name, profile in schema.profiles.items():
-        values = rows[name].unique().tolist() if "values" in profile else []
-        if meant := respell(values, profile.get("values", ())):
-            rows[name] = rows[name].map(meant).fillna(rows[name]).astype("str")
+        if "values" in profile and (meant := respell(count_values(rows[name]), profile["values"])):
+            rows[name] = pd.array([meant.get(cell, cell) for cell in rows[name].tolist()], "str")
             examples[name] = next(iter(meant.items()))
     return examples
 

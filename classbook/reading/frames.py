@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from classbook.errors import InputError
 from classbook.reading.options import Reading, check_size
+
+Columns: TypeAlias = dict[str, Any]  # typed, as NumPy's arrays or pandas' arrays of strings
 
 
 @dataclass
@@ -32,6 +35,15 @@ def frame_table(frame: pd.DataFrame, options: Reading, source: str = "DataFrame"
     chunk = frame.set_axis(names, axis=1).set_axis(range(1, len(frame) + 1))
     chunks = iter([chunk] if len(chunk) else [])
     return Table(source, names, chunks, decimal=options.decimal or ".", typed=True)
+
+
+def columns_of(rows: pd.DataFrame | Columns) -> Columns:
+    """Return typed rows as bare columns, which cost far less each than a Series does."""
+    if not isinstance(rows, pd.DataFrame):
+        return rows
+    numbers = rows.select_dtypes("number")
+    bare = dict(zip(numbers, numbers.to_numpy(float).T, strict=True))
+    return {name: bare[name] if name in bare else rows[name].array for name in rows}
 
 
 def column_names(source: str, cells: list[str]) -> list[str]:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from classbook.reading.columns import ID_NAME
+from classbook.reading.frames import columns_of
 from classbook.reading.messages import some, warn
 from classbook.reading.schema import Schema
 from classbook.reading.times import CYCLES, DAY
@@ -35,13 +36,16 @@ def warn_of_leaks(rows: pd.DataFrame, labels: np.ndarray, schema: Schema, groupe
     chosen = np.random.default_rng(0).permutation(len(rows))[:MOST_ROWS]
     y = pd.factorize(labels[chosen])[0]
     telling, named, alike = [], [], {}
-    for name, kind in schema.kinds.items():
-        if kind == "text":
+    chance = float(np.sum((np.bincount(y) / len(y)) ** 2))
+    for name, column in columns_of(rows).items():
+        if (kind := schema.kinds[name]) == "text":
             continue
-        x, values = pd.factorize(rows[name].iloc[chosen], sort=True)
-        overall, within, across = _agreement(x, y)
-        distinct, whole = len(values), kind == "category" or not np.any(values.to_numpy() % 1)
-        if ID_NAME.fullmatch(name) and whole and FEWEST_NAMED <= distinct < len(x):
+        if kind == "category":
+            x = pd.factorize(column[chosen], sort=True)[0]
+        else:
+            x = np.fmax(column[chosen], -np.inf)  # so that blanks are equal
+        distinct, overall, within, across = _agreement(x, y, chance)
+        if FEWEST_NAMED <= distinct < len(x) and ID_NAME.fullmatch(name) and (x == x.round()).all():
             named.append(name)
         elif distinct >= FEWEST_SUBJECTS and within >= SUBJECTS_AGREE and across < within / 2:
             alike[name] = within, kind == "category"
@@ -59,14 +63,16 @@ def warn_of_leaks(rows: pd.DataFrame, labels: np.ndarray, schema: Schema, groupe
         )
 
 
-def _agreement(x: np.ndarray, y: np.ndarray) -> tuple[float, float, float]:
-    """Return how much more often than by chance two rows share a label when they are neighbours in
-    order of x: over all neighbours, those of equal x, and those of different x."""
-    order = np.argsort(x, kind="stable")
-    same, tied = np.diff(y[order]) == 0, np.diff(x[order]) == 0
-    chance = np.sum((np.bincount(y) / len(y)) ** 2)
+def _agreement(x: np.ndarray, y: np.ndarray, chance: float) -> tuple[int, float, float, float]:
+    """Return the number of x's values, and how much more often than by chance two rows share a
+    label when they are neighbours in order of x: over all, those of equal x, and the others."""
+    order = x.argsort(kind="stable")
+    x, y = x[order], y[order]
+    same, tied = y[1:] == y[:-1], x[1:] == x[:-1]
+    agree, ties, both = (int(np.count_nonzero(pairs)) for pairs in (same, tied, same & tied))
 
-    def kappa(pairs: np.ndarray, fewest: float) -> float:
-        return (pairs.mean() - chance) / (1 - chance) if len(pairs) >= fewest and chance < 1 else 0
+    def kappa(agreeing: int, pairs: int, fewest: float = 1) -> float:
+        return (agreeing / pairs - chance) / (1 - chance) if pairs >= fewest and chance < 1 else 0
 
-    return kappa(same, 1), kappa(same[tied], len(y) / 4), kappa(same[~tied], 1)
+    values, within = len(x) - ties - int(x[0] == -np.inf), kappa(both, ties, len(y) / 4)
+    return values, kappa(agree, len(same)), within, kappa(agree - both, len(same) - ties)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from classbook.errors import InputError
+from classbook.reading.frames import Columns, Table
+from classbook.reading.options import is_wide
 
 BLANKS = (
     *("", "?", "-", "--", "–", "—", ".", "na", "n/a", "nan", "nat", "null", "none", "<na>"),  # noqa: RUF001
     *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),  # a formula that failed
 )
+SLAB = 500_000  # cells that are parsed together
 _USUAL_BLANKS = ("", "?", "NA", "N/A", "NULL", "null", "None")
 _CURRENCY = "[$€£¥₹]"
 _ORNAMENTS = f"{_CURRENCY}|[%)'\u2019 \xa0\u202f]"
@@ -57,9 +61,12 @@ def to_numbers(cells: pd.Series, decimal: str) -> pd.Series:
 
 
 def plain_numbers(cells: pd.Series, decimal: str, missing: Sequence[str] = ()) -> pd.Series:
-    """Return the same values many times sooner, or raise ValueError if any cell is more than a
-    finite number's bare digits or a usual blank."""
-    text = pa.array(cells.array)
+    return pd.Series(plain_values(pa.array(cells.array), decimal, missing), cells.index, copy=False)
+
+
+def plain_values(text: pa.Array, decimal: str, missing: Sequence[str] = ()) -> np.ndarray:
+    """Return `to_numbers`' values many times sooner, or raise ValueError if any cell is more than
+    a finite number's bare digits or a usual blank."""
     blank = pc.is_in(text, pa.array([*_USUAL_BLANKS, *missing], text.type))
     if pc.any(blank).as_py():
         text = pc.if_else(blank, None, text)
@@ -69,7 +76,27 @@ def plain_numbers(cells: pd.Series, decimal: str, missing: Sequence[str] = ()) -
     values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
     if np.isinf(values).any():
         raise ValueError("a number is infinite")
-    return pd.Series(values.copy(), cells.index, copy=False)
+    return values.copy()
+
+
+def plain_columns(chunk: pd.DataFrame, table: Table, missing: Sequence[str]) -> Columns:
+    """Return those columns of a wide chunk that hold only such numbers, parsed many at a time."""
+    if not is_wide(*chunk.shape):
+        return {}
+    numbers = chunk.select_dtypes("number", exclude="timedelta")
+    values = numbers.to_numpy(float, na_value=np.nan).T
+    found = dict(compress(zip(numbers, values, strict=True), ~np.isinf(values).any(axis=1)))
+    texts = chunk.select_dtypes("str") if table.typed else chunk
+    digits, step = rf"^-?\d+([{table.decimal}]\d*)?([eE][+-]?\d\d?)?$", 1 + SLAB // len(chunk)
+    for slab in (texts.iloc[:, j : j + step] for j in range(0, texts.shape[1], step)):
+        cells = pa.array(slab.to_numpy(object).T.ravel(), pa.large_string(), from_pandas=True)
+        blank = pc.is_in(cells, pa.array([*_USUAL_BLANKS, *missing, None], cells.type))
+        plain = pc.or_kleene(blank, pc.match_substring_regex(cells, digits))
+        whole = plain.to_numpy(zero_copy_only=False).reshape(-1, len(chunk)).all(axis=1)
+        with suppress(ValueError):
+            values = plain_values(cells.filter(whole.repeat(len(chunk))), table.decimal, missing)
+            found.update(zip(slab.columns[whole], values.reshape(-1, len(chunk)), strict=True))
+    return found
 
 
 def choose_decimal(cells: pd.Series, delimiter: str, source: str, known: str | None = None) -> str:

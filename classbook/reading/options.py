@@ -15,6 +15,7 @@ MAX_COLUMNS = 20_000
 MAX_CELLS = 200_000_000  # held in memory at once; naive Bayes streams past this
 MAX_CLASSES = 1_000
 MAX_CATEGORIES = 50_000  # in one column
+WIDE = 200  # columns
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,11 @@ class Hints:
 
 
 NO_HINTS = Hints()
+
+
+def is_wide(rows: int, columns: int) -> bool:
+    """Say whether pandas would spend longer on each column's wrapping than on its cells."""
+    return columns > max(rows, WIDE)
 
 
 def check_size(path: object, size: int, columns: int = 0) -> None:

@@ -1,15 +1,15 @@
 """What each feature held in training, and warnings when new data is far from it."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from typing import TypedDict
+from collections.abc import Callable, Mapping
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import bdtrc
 
+from classbook.reading.frames import Columns
 from classbook.reading.messages import MOST_LISTED, some, warn
 from classbook.reading.options import MAX_CATEGORIES
 from classbook.reading.words import words
@@ -29,12 +29,20 @@ class Profile(TypedDict, total=False):
     wordless: float  # the share of texts with none of them
 
 
-def add_rows(profile: Profile, column: pd.Series, kind: str) -> None:
-    filled = _filled(column, kind)
+def count_values(cells: Any) -> dict[str, int]:
+    if isinstance(cells, np.ndarray):  # of a few records
+        few = cells.tolist()
+        return {cell: few.count(cell) for cell in few}
+    values, sizes = pc.value_counts(pa.array(cells)).flatten()
+    return dict(zip(values.to_pylist(), sizes.to_pylist(), strict=True))
+
+
+def add_rows(profile: Profile, column: Any, kind: str) -> None:
+    filled = column[~np.isnan(column) if kind == "number" else column != ""]
     profile["rows"] = profile.get("rows", 0) + len(column)
     profile["blank"] = profile.get("blank", 0) + len(column) - len(filled)
     if kind == "category":
-        counts = Counter(profile.get("values", {})) + Counter(filled.value_counts().to_dict())
+        counts = Counter(profile.get("values", {})) + Counter(count_values(filled))
         profile["values"] = dict(counts.most_common(MAX_CATEGORIES))
     elif kind == "number" and len(filled):
         profile["low"] = min(float(filled.min()), profile.get("low", np.inf))
@@ -58,27 +66,46 @@ class Drift:
         self.odd: Counter[str] = Counter()
         self.examples: dict[str, list] = {}
 
-    def add(self, rows: pd.DataFrame) -> None:
-        self.rows += len(rows)
+    def add(self, rows: Columns) -> None:
+        numbers = [name for name in self.profiles if self.kinds[name] == "number"]
+        self.rows += len(next(iter(rows.values())))
+        if numbers:
+            self._add_numbers(numbers, np.array([rows[name] for name in numbers]))
         for name, profile in self.profiles.items():
-            checked, odd, blank = _compare(rows[name], self.kinds[name], profile)
-            self.blank[name] += blank
-            self.checked[name] += checked
-            self.odd[name] += len(odd)
-            if len(odd):
-                self.examples.setdefault(name, pd.unique(np.asarray(odd))[:3].tolist())
+            if self.kinds[name] != "number":
+                self._count(name, *_compare(rows[name], self.kinds[name], profile))
 
     def report(self, source: str, column_of: Callable[[str], str]) -> None:
-        found = {feature: self._fault(feature) for feature in self.profiles if self.rows}
+        found = {f: self._fault(f) for f in self.profiles if self.blank[f] or f in self.odd}
         faults = {column_of(feature): fault for feature, fault in found.items() if fault}
         for name in list(faults)[:MOST_LISTED]:
             warn(f"{source}: column {name!r} {faults.pop(name)}.")
         if faults:
             warn(f"{source}: the columns {some(faults)} are unlike the training data too.")
 
+    def _add_numbers(self, names: list[str], X: np.ndarray) -> None:
+        """X has a row for each name."""
+        profiles = [self.profiles[name] for name in names]
+        ends = np.array([(each.get("low", -np.inf), each.get("high", np.inf)) for each in profiles])
+        low, high = ends[:, :1], ends[:, 1:]
+        with np.errstate(over="ignore"):
+            reach = np.where(high > low, high - low, np.maximum(1, np.abs(high)))
+            far = (low - reach > X) | (high + reach < X)
+        far |= (low >= 1) & (X > 0) & (low / 10 > X)  # a smaller unit may stay within reach
+        blanks, odd = np.isnan(X).sum(axis=1).tolist(), far.any(axis=1).tolist()
+        for j, name in enumerate(names):
+            self._count(name, X.shape[1] - blanks[j], X[j, far[j]] if odd[j] else (), blanks[j])
+
+    def _count(self, name: str, checked: int, odd: Any, blank: int) -> None:
+        self.blank[name] += blank
+        self.checked[name] += checked
+        if len(odd):
+            self.odd[name] += len(odd)
+            self.examples.setdefault(name, pd.unique(np.array(odd, object))[:3].tolist())
+
     def _fault(self, name: str) -> str | None:
         profile, blank, odd = self.profiles[name], self.blank[name], self.odd[name]
-        if _is_much(odd, self.checked[name], _usually_odd(profile)):
+        if odd and _is_much(odd, self.checked[name], _usually_odd(profile)):
             what = "values that training never saw"
             if "low" in profile:
                 what = f"numbers far outside training's {profile['low']:g} to {profile['high']:g}"
@@ -96,36 +123,22 @@ class Drift:
         return None
 
 
-def _filled(column: pd.Series, kind: str) -> pd.Series:
-    return column.dropna() if kind == "number" else column[column != ""]
-
-
-def _word_sets(texts: pd.Series) -> list[set[str]]:
+def _word_sets(texts: Any) -> list[set[str]]:
     return [set(words(text[:1000])) for text in texts]
 
 
-def _sample(texts: pd.Series) -> pd.Series:
-    return texts.iloc[:: 1 + len(texts) // SAMPLE_TEXTS]
+def _sample(texts: Any) -> Any:
+    return texts[:: 1 + len(texts) // SAMPLE_TEXTS]
 
 
-def _compare(column: pd.Series, kind: str, profile: Profile) -> tuple[int, Sequence, int]:
+def _compare(column: Any, kind: str, profile: Profile) -> tuple[int, Any, int]:
     """Return how many cells were checked, the odd ones among them, and how many are blank."""
-    if kind == "number":
-        x = column.to_numpy()
-        low, high = profile.get("low", -np.inf), profile.get("high", np.inf)
-        reach = (high - low) or max(1, abs(high))
-        far = (x < low - reach) | (x > high + reach)
-        if low >= 1:  # a smaller unit shrinks numbers towards 0, which may be within reach
-            far |= (x > 0) & (x < low / 10)
-        blank = int(np.isnan(x).sum())
-        return len(x) - blank, x[far], blank
     if kind == "category":
-        values, sizes = pc.value_counts(pa.array(column.array)).flatten()
-        counts = dict(zip(values.to_pylist(), sizes.to_pylist(), strict=True))
+        counts = count_values(column)
         blank, known = counts.pop("", 0), profile.get("values", counts)
-        unknown = [value for value in counts if value not in known]
-        return len(column) - blank, column[column.isin(unknown)] if unknown else [], blank
-    filled = _filled(column, kind)
+        unknown = [value for value in counts if value not in known for _ in range(counts[value])]
+        return len(column) - blank, unknown, blank
+    filled = column[column != ""]
     sample = _sample(filled) if "words" in profile else filled[:0]
     odd = np.array([text.isdisjoint(profile["words"]) for text in _word_sets(sample)], bool)
     return len(sample), sample[odd], len(column) - len(filled)
@@ -138,5 +151,8 @@ def _usually_odd(profile: Profile) -> float:
 
 
 def _is_much(count: int, rows: int, usual: float) -> bool:
-    excess = count > rows * (usual + MUCH * (1 - usual))
-    return excess and bdtrc(count - 1, rows, usual) < CHANCE
+    if count <= rows * (usual + MUCH * (1 - usual)):
+        return False
+    from scipy.special import bdtrc  # slow to import, and ordinary rows do without it
+
+    return bdtrc(count - 1, rows, usual) < CHANCE

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from classbook.reading.messages import some, warn
 
@@ -26,6 +27,9 @@ def by_spelling(values: Iterable[str]) -> dict[str, list[str]]:
     return alike
 
 
+_spellings = lru_cache(64)(by_spelling)  # a service meets unknown values again and again
+
+
 def warn_of_lookalikes(values: Iterable[str], what: str) -> None:
     groups = [some(group) for group in by_spelling(sorted(values)).values() if len(group) > 1]
     if groups:
@@ -35,7 +39,9 @@ def warn_of_lookalikes(values: Iterable[str], what: str) -> None:
 def respell(values: Iterable[str], known: Collection[str]) -> dict[str, str]:
     """Return the known value for each unknown one that just one known value fits."""
     unknown = [value for value in values if value and value not in known]
-    alike = by_spelling(known if unknown else ())
+    if not unknown:
+        return {}
+    alike = _spellings(tuple(known))
     truths: dict[str, list[str]] = defaultdict(list)
     if all(spelling in TRUTHS for spelling in alike):
         for spelling, group in alike.items():

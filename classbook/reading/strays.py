@@ -6,6 +6,8 @@ from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import is_numeric_dtype
 
 from classbook.errors import InputError
@@ -69,9 +71,14 @@ def _headers(table: Table, chunk: pd.DataFrame) -> list:
     if not table.header or table.documents:
         return []
     spellings = [spell(name) for name in table.names for spell in (str, str.lower, str.upper)]
-    suspects = [column.isin(spellings) for column in _text_columns(chunk.iloc[:, :2])]
+    texts = [pa.array(column.array) for column in _text_columns(chunk.iloc[:, :2])]
+    suspects = [np.array(pc.is_in(cells, pa.array(spellings, cells.type))) for cells in texts]
     names, rows = [name.casefold() for name in table.names], []
-    for row in chunk.index[np.any(suspects, axis=0)] if suspects else []:
+    likely = chunk.index[np.any(suspects, axis=0)] if suspects else chunk.index[:0]
+    for name in table.names[:LEADING] if len(likely) else ():  # a column may hold its own name
+        cells = as_text(chunk.loc[likely, name]).str.casefold().str.split().str.join(" ")
+        likely = likely[cells.isin([*names, ""])]
+    for row in likely:
         cells = as_text(chunk.loc[row]).str.casefold()
         spelt = [" ".join(cell.split()) or name for cell, name in zip(cells, names, strict=True)]
         if spelt == names:

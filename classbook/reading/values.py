@@ -46,16 +46,17 @@ def cells_of(column: pd.Series, options: Reading) -> pd.Series:
     return cells.mask(cells.isin(options.missing), "") if options.missing else cells
 
 
-def _categories(column: pd.Series, options: Reading) -> pd.Series:
-    def spell(cell: str) -> str:
-        cell = cell.strip(SPACES)
-        # Spreadsheets and programming languages each spell these two their own way.
-        cell = cell.lower() if cell.lower() in ("true", "false") else cell
-        return "" if cell in options.missing else unicodedata.normalize("NFC", cell)
+def category(cell: str, options: Reading) -> str:
+    cell = cell.strip(SPACES)
+    # Spreadsheets and programming languages each spell these two their own way.
+    cell = cell.lower() if cell.lower() in ("true", "false") else cell
+    return "" if cell in options.missing else unicodedata.normalize("NFC", cell)
 
+
+def _categories(column: pd.Series, options: Reading) -> pd.Series:
     cells = pa.array(column if column.dtype == "str" else as_text(column))
     distinct = pc.unique(cells)
-    spelt = pa.array([spell(cell or "") for cell in distinct.to_pylist()], cells.type)
+    spelt = pa.array([category(cell or "", options) for cell in distinct.to_pylist()], cells.type)
     if not spelt.equals(distinct):
         cells = spelt.take(pc.index_in(cells, distinct))
     return pd.Series(pd.array(cells, "str"), column.index, name=column.name, copy=False)

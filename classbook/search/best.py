@@ -1,31 +1,29 @@
-"""The textbook's search, with more candidates and a race among them. See docs/search.md."""
+"""The engine as two scikit-learn estimators, for arrays. See docs/search.md."""
 
-import time
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
-from joblib import Parallel
 from numpy.typing import ArrayLike
 from scipy import sparse
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import bestClassifier
-from bestClassifier import ACCEPTED_INPUT, Matrix, Pool, class_scores, one_thread, seeded
-from classbook.progress import progress
-from classbook.search.arrays.export import export
-from classbook.search.arrays.stored import Blend, StoredSearch
-from classbook.search.blend import choose_blend, held_out_blend
-from classbook.search.candidates import FEW_ROWS, table_pool, text_pool
-from classbook.search.estimates import expected_accuracy
-from classbook.search.folds import Folds, group_copies, join_groups, plan_folds
+import boostedDT
+from bestClassifier import ACCEPTED_INPUT, Matrix, Pool, class_scores
+from classbook.search.arrays.export import weighted_sum
+from classbook.search.arrays.steps import Chain
+from classbook.search.arrays.trees import constant_tree
+from classbook.search.candidates import booster_pool, entered, sparse_pool, table_pool
+from classbook.search.engine import search
+from classbook.search.fits import Candidate, Inputs, StepLearner
+from classbook.search.folds import Folds, group_copies
 from classbook.search.plan import DEFAULT_PLAN, Plan
-from classbook.search.race import SCREENING_ROWS, Entry, Race
-
-FOLDS, LARGE_FOLDS, LARGE = 5, 3, 20_000  # past that many rows, three folds are as steady as five
-HUGE_FOLDS, HUGE = 2, 200_000  # and past that many, only two of the three are scored
-CELLS_PER_SECOND = 8000  # of a time limit: the rows x classes that the race can take on
-LEADING_ROWS = 3  # of each class, which every sample holds
-RECALL = "extra trees"  # the candidate that remembers its training rows
 
 
 class BestClassifier(bestClassifier.BestClassifier):
@@ -48,13 +46,11 @@ class BestClassifier(bestClassifier.BestClassifier):
 
         `copies` gives copies of a row one number, for a caller who can tell better than X can.
         """
-        limits = [limit for limit in (self.time_limit, plan.time_limit) if limit is not None]
-        self._plan = replace(plan, time_limit=min(limits, default=None))
-        self._deadline, self._copies = time.time() + min(limits, default=np.inf), copies
+        self._asked = plan, copies
         try:
             super().fit(X, y)
         finally:
-            del self._plan, self._deadline, self._copies
+            del self._asked
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
@@ -64,91 +60,90 @@ class BestClassifier(bestClassifier.BestClassifier):
         return self.blend_([class_scores(model, rows, K) for model, _, _ in self.members_])
 
     def builtin_candidates(self, X: Matrix) -> Pool:
-        return (text_pool if sparse.issparse(X) else table_pool)(X, len(self.classes_))
+        (n, d), K = X.shape, len(self.classes_)
+        return sparse_pool(X, K) if sparse.issparse(X) else table_pool(n, d, K)
 
     def search(self, pool: Pool, X: Matrix, y: np.ndarray, seed: int) -> None:
-        rng = np.random.default_rng(seed)
-        order = _sample_order(y, rng)
-        rows = order[: self._rows_to_race(len(y))]
-        raced, classes, plan = X[rows], y[rows], self._plan.of_rows(rows)
-        copies = group_copies(raced, classes) if self._copies is None else self._copies[rows]
-        copies = np.unique(copies, return_inverse=True)[1]  # a sample leaves gaps in the numbers
-        groups, folds = join_groups(copies, plan.groups), _folds(classes, copies, plan, rng)
-        with one_thread(), progress(None, "Searching") as bar:
-            race = Race(raced, classes, folds, plan, self._deadline, self._parallel(X), bar)
-            race.run({name: seeded(model, seed) for name, model in pool.items()})
-            while True:  # a member whose final fit fails leaves the race, and the rest blend anew
-                self._estimate(race, groups, rows)
-                members = self._choose(race, copies)
-                race.finish(members, X, y, order)
-                if not any(member.note for member in members):
-                    break
-        weights = dict(zip(members, self.blend_.weights.tolist(), strict=True))
-        models = [member.last.model for member in members]
-        inverse_temperatures = self.blend_.sharpness.tolist()
-        self.members_ = list(zip(models, inverse_temperatures, weights.values(), strict=True))
-        self.leaderboard_ = race.leaderboard(weights, len(y))
-
-    def _rows_to_race(self, n: int) -> int:
-        limit, K = self._plan.time_limit or np.inf, len(self.classes_)
-        return int(min(n, max(SCREENING_ROWS, LEADING_ROWS * K, limit * CELLS_PER_SECOND / K)))
-
-    def _parallel(self, X: Matrix) -> Parallel:
-        """Threads start at once and share the rows. But a linear SVM's solver has a single random
-        generator, and a user's candidate may not be safe in threads, so those get processes."""
-        threads = self._plan.time_limit or not (sparse.issparse(X) or self.candidates)
-        workers = 1 if X.shape[0] < FEW_ROWS else self.n_jobs
-        prefer = "threads" if threads else "processes"
-        return Parallel(workers, prefer=prefer, batch_size=1, return_as="generator")
-
-    def _estimate(self, race: Race, groups: np.ndarray, positions: np.ndarray) -> None:
-        rows = race.held_out()
-        fold = np.repeat(np.arange(race.done), [len(test) for _, test in race.folds[: race.done]])
-        if race.done == 1:  # the blend can still be chosen on one part, and scored on another
-            fold = groups[rows] % LARGE_FOLDS
-        probabilities = held_out_blend(race.scores(), race.y[rows], fold, race.plan.metric)
-        right = probabilities.argmax(axis=1) == race.y[rows]
-        self.expected_accuracy_, self.expected_interval_ = expected_accuracy(right, groups[rows])
-        order = np.argsort(positions[rows])
-        self.held_out_, self.folds_ = (positions[rows][order], probabilities[order]), race.done
-
-    def _choose(self, race: Race, copies: np.ndarray) -> list[Entry]:
-        """Set the blend, and return its members."""
-        y, K = race.y, len(self.classes_)
-        recall = [entry for entry in race.alive if entry.name == RECALL]
-        learned_nothing = self.expected_accuracy_ <= np.bincount(y).max() / len(y)
-        unseen = sum(np.isin(y[test], y[train], invert=True).sum() for train, test in race.folds)
-        if recall and learned_nothing and (copies.max() < len(y) / 2 or unseen > len(y) / 2):
-            # Most rows are copies, or alone in their class, so no fold could learn them from
-            # the others. Recalling them still pays.
-            self.blend_ = Blend(np.ones(1), np.zeros((1, K)), np.ones(1))
-            return recall
-        if race.is_blind():  # the folds show nothing to learn, which leaves the class shares
-            self.blend_ = Blend(np.zeros(1), np.log(np.bincount(y) / len(y))[None], np.ones(1))
-            return race.alive[:1]  # the majority class
-        blend = choose_blend(race.scores(), y[race.held_out()], race.plan.metric)
-        self.blend_ = blend.of_members()
-        return [entry for entry, weight in zip(race.alive, blend.weights, strict=True) if weight]
+        plan, copies = getattr(self, "_asked", (DEFAULT_PLAN, None))
+        copies = group_copies(X, y) if copies is None else np.unique(copies, return_inverse=True)[1]
+        # A linear SVM's solver has one random generator, and a user's model may not be thread-safe.
+        threads = not (sparse.issparse(X) or self.candidates)
+        candidates, plan = entered(pool, Inputs(X), seed), _within(plan, self.time_limit)
+        found = search(candidates, y, copies, plan, seed, self.n_jobs, threads)
+        inverse_temperatures = (found.mix.weights / found.shares).tolist()
+        self.members_ = list(zip(found.models(), inverse_temperatures, found.shares, strict=True))
+        self.blend_, self.leaderboard_, held = found.mix, found.leaderboard, found.held_out
+        self.expected_accuracy_, self.expected_interval_ = held.estimate()
+        self.held_out_, self.folds_ = (held.positions, held.probabilities), held.folds
 
 
-def export_search(search: BestClassifier) -> StoredSearch:
-    """Return a fitted search as plain arrays. Its members must be of the built-in families."""
-    members = [export(model, len(search.classes_)) for model, _, _ in search.members_]
-    estimate = search.expected_accuracy_, search.expected_interval_
-    return StoredSearch(members, search.blend_, search.leaderboard_, *estimate)
+class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
+    """Boosted trees with nothing to tune, whose probabilities can be acted on.
+
+    After `fit`, `forest_` is the model, and `rounds_` maps each depth to the rounds kept.
+    `held_out_` is the held-out rows' positions, and their probabilities from trees and a mix
+    that never saw their fold. With no time limit, the model is the same for any `n_jobs`.
+    """
+
+    def __init__(
+        self, random_state: int = 0, n_jobs: int | None = -1, time_limit: float | None = None
+    ) -> None:
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.time_limit = time_limit
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        plan: Plan = DEFAULT_PLAN,
+        folds: Folds | None = None,
+        allies: Sequence[np.ndarray] = (),
+    ) -> Self:
+        """Learn from X (n x d) and its labels, within the plan's time limit and our own.
+
+        `folds` are (train, test) pairs, by default the plan's. To stack base models with the
+        trees, pass their n x K out-of-fold scores as `allies`. The caller then adds those models'
+        scores to the forest's, times `ally_weights_`.
+        """
+        table, labels = validate_data(self, X, y, **boostedDT.ACCEPTED_INPUT)
+        check_classification_targets(labels)
+        self.classes_, classes = np.unique(labels, return_inverse=True)
+        seed = int(np.random.default_rng(self.random_state).integers(2**31))
+        inputs, given = Inputs(table), StepLearner(lambda *_: Chain([]))
+        boosters = entered(booster_pool(len(self.classes_)), inputs, seed)
+        others = [Candidate("ally", given, Inputs(scores), steady=True) for scores in allies]
+        copies, plan = group_copies(table, classes), _within(plan, self.time_limit)
+        found = search(boosters + others, classes, copies, plan, seed, self.n_jobs, folds=folds)
+
+        self.forest_ = weighted_sum([(constant_tree(found.mix.bias), 1.0), *found.steps(inputs)])
+        weights = dict(zip(found.members, found.mix.weights, strict=True))
+        self.rounds_ = {
+            each.model.learn.keywords["depth"]: max(len(f.model.step_.roots) for f in each.fits)
+            for each in boosters
+            if weights.get(each)
+        }
+        self.ally_weights_ = np.array([weights.get(each, 0.0) for each in others])
+        self.held_out_ = found.held_out.positions, found.held_out.probabilities
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Return n x K probabilities, in the order of `classes_`."""
+        check_is_fitted(self)
+        table = validate_data(self, X, reset=False, **boostedDT.ACCEPTED_INPUT)
+        return softmax(self.forest_(table), axis=1)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Return the most probable label for each row of X."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
 
-def _sample_order(y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Return the rows shuffled, with a few of each class first, so any head is a fair sample."""
-    order = rng.permutation(len(y))
-    leading = np.zeros(len(y), dtype=bool)
-    for k in range(y.max() + 1):
-        leading[np.flatnonzero(y[order] == k)[:LEADING_ROWS]] = True
-    return np.r_[order[leading], order[~leading]]
-
-
-def _folds(y: np.ndarray, copies: np.ndarray, plan: Plan, rng: np.random.Generator) -> Folds:
-    folds = plan_folds(y, copies, plan, FOLDS if len(y) <= LARGE else LARGE_FOLDS, rng)
-    # The first fold decides the first cuts. In time, that should be the one with most past.
-    folds = folds if plan.times is None else folds[::-1]
-    return folds if len(y) <= HUGE else folds[:HUGE_FOLDS]
+def _within(plan: Plan, seconds: float | None) -> Plan:
+    limits = [limit for limit in (seconds, plan.time_limit) if limit is not None]
+    return replace(plan, time_limit=min(limits, default=None))

@@ -1,82 +1,172 @@
-"""Turning several models' out-of-fold scores into one set of true probabilities."""
+"""Choosing the mix of the candidates' out-of-fold scores, and which of them are worth keeping."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
-from scipy.special import softmax
 
-from classbook.search.arrays.stored import TINY, Blend
+from classbook.search.arrays.export import predicting_cost
+from classbook.search.fits import Candidate
+from classbook.search.folds import Folds, ranks_in_class
 from classbook.search.mixing import LEAST_SPREAD, Mix, fit_mix
-from classbook.search.weights import Loss
 
-ENOUGH_ROWS = 6000  # to fit a few dozen numbers; large classes are thinned to about this
-LEAST_PER_CLASS = 20  # and never below this
+MIX_CELLS, CLASS_ROWS = 250_000, 10_000  # rows x classes, and rows of a class, that settle a mix
 SMOOTHED_ROWS = 50  # among which a pseudo-count of one mistake is shared
-PENALTY = 0.01  # L2, on an inverse temperature: enough to settle it where the scores never vary
-LEAST_INVERSE_TEMPERATURE = 1e-3  # above 0, so that even a doubted model breaks ties
+OWN_PENALTY = 0.01  # L2, on an inverse temperature: enough to settle it where rows are few
+MIX_PENALTY = 30.0  # L2, on how far a member's part of the mix strays from its head start
+HEAD_START = 10  # a member whose loss is a tenth higher starts with 1/e of the part
+LEAST_UNIT = 0.3  # of spread in its log odds, so that a member which is poor alone can still help
+DOUBT = 2.0  # n cases cannot show that the members deserve under DOUBT / sqrt(n) of a plain guess
+LEAST_SHARE = 0.03  # a member with less of the say is not worth training and storing
+# A member must lower the loss by 1% for each so many multiplications that it spends on a row,
+# which is about a tenth of a millisecond. Under the second figure, nobody would notice it.
+COST_OF_A_PERCENT, FREE_COST = 500_000, 30_000
+PARTS = 3  # of a lone fold, so that the mix can be chosen on some rows and scored on others
 
 
-def choose_blend(scores: Sequence[np.ndarray], y: np.ndarray, metric: str = "accuracy") -> Blend:
-    """Return the blend of m models that best predicts y from their scores, each n x K."""
-    rows, counts = _thin(y)
-    scores, y = [each[rows] for each in scores], y[rows]
-    inverse_temperatures, offsets, calibrated = _calibrate_each(scores, y, counts)
-    weights = Loss(calibrated, y, counts, metric).best_weights()
-    mixture = np.log(np.tensordot(weights, calibrated, 1) + TINY)
-    return Blend(inverse_temperatures, offsets, weights, *_calibrate(mixture, y, counts))
+@dataclass
+class Blender:
+    """The candidates' scores of some held-out rows, each n x K."""
+
+    scores: dict[Candidate, np.ndarray]
+    y: np.ndarray
+    fold: np.ndarray
+    evidence: np.ndarray  # how much each row counts for
+    log_prior: np.ndarray
+    alone: dict[Candidate, Mix] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(
+        cls, scores: dict[Candidate, np.ndarray], folds: Folds, y: np.ndarray, copies: np.ndarray
+    ) -> Self:
+        """A class that a fold never learned tells nothing, and copies say no more than one row."""
+        rows = np.concatenate([test for _, test in folds])
+        fold = np.repeat(np.arange(len(folds)), [len(test) for _, test in folds])
+        fair = np.concatenate([np.isin(y[test], y[train]) for train, test in folds])
+        evidence = fair / np.bincount(copies[rows])[copies[rows]]
+        return cls(scores, y[rows], fold, evidence, np.log(np.bincount(y) / len(y)))
+
+    def __post_init__(self) -> None:
+        self.members = [each for each in self.scores if each.usual_weight != 0]
+        self.spread = {each: _spread(self.scores[each]) for each in self.members}
+        self.rows, self.counts = _sample(self.y, self.evidence, len(self.log_prior))
+
+    def balanced(self) -> Self:
+        """Return a blender that judges as if the classes were equally common."""
+        sizes = np.bincount(self.y, self.evidence).clip(min=1)
+        return replace(self, evidence=self.evidence * sizes.mean() / sizes[self.y])
+
+    def choose(self) -> tuple[list[Candidate], Mix]:
+        """Return the members that are worth their cost, and their mix."""
+        members, mix = self.members, self.fit(self.members)
+        if self._is_blind():  # which leaves the class shares
+            return list(self.scores)[:1], Mix(np.zeros(1), self.log_prior)
+        # A few examples can look useless by chance, and the model should still recall them.
+        plain = np.array([m.usual_weight or 1 / self.spread[m] / len(members) for m in members])
+        lacking = min(1, DOUBT / np.sqrt(1 + self.evidence.sum())) - np.mean(mix.weights / plain)
+        if lacking > 0:
+            return members, Mix(mix.weights + lacking * plain, mix.bias)
+        members = self._worth_their_cost(self._with_a_say(members, mix))
+        members = self._with_a_say(members, self.fit(members))
+        return members, self.fit(members)
+
+    def held_out(self, cases: np.ndarray) -> np.ndarray:
+        """Return each row's probabilities from a mix that was fitted without its fold."""
+        part = self.fold if self.fold.any() else cases % PARTS
+        probabilities = np.empty((len(self.y), len(self.log_prior)))
+        for inside in (part == number for number in np.unique(part)):
+            mix = replace(self, evidence=self.evidence * ~inside).fit(self.members)
+            probabilities[inside] = mix(self._stack(self.members, np.flatnonzero(inside)))
+        return probabilities
+
+    def fit(self, members: Sequence[Candidate]) -> Mix:
+        """Return their mix. It starts from a mean of the members, each calibrated alone, in which
+        the better ones count for more; or from a member's usual weight, where that is known."""
+        guess = np.array([each.usual_weight or 0.0 for each in members])
+        penalty, unknown = 1 / np.where(guess, guess, 1) ** 2, np.flatnonzero(guess == 0).tolist()
+        bias = np.zeros_like(self.log_prior) if members else self.log_prior
+        losses = np.array([self.loss([members[m]]) for m in unknown]) + LEAST_SPREAD
+        parts = np.exp(-HEAD_START * losses / losses.min(initial=np.inf))
+        for m, part in zip(unknown, parts / parts.sum(), strict=True):
+            own = self._calibrate(members[m])
+            unit = max(own.weights[0], LEAST_UNIT / self.spread[members[m]])
+            guess[m], penalty[m] = part * own.weights[0], MIX_PENALTY / unit**2
+            bias += part * own.bias
+        return self._solve(members, Mix(guess, bias), penalty)
+
+    def loss(self, members: Sequence[Candidate]) -> float:
+        mix = self._calibrate(members[0]) if len(members) == 1 else self.fit(members)
+        losses = mix.losses(self._stack(members, self.rows), self.y[self.rows])
+        return float(self.counts @ losses)
+
+    def shares(self, members: Sequence[Candidate], mix: Mix) -> np.ndarray:
+        """Return each member's part in the spread of the mix's scores."""
+        says = mix.weights * [self.spread[each] for each in members]
+        return says / (says.sum() or 1)
+
+    def _with_a_say(self, members: list[Candidate], mix: Mix) -> list[Candidate]:
+        while (shares := self.shares(members, mix)).min() < min(LEAST_SHARE, shares.max()):
+            # Only half of them go at a time: models that are alike may share a large weight.
+            light = max(np.sum(shares == 0), (np.sum(shares < LEAST_SHARE) + 1) // 2)
+            members = [members[m] for m in np.sort(np.argsort(shares, kind="stable")[light:])]
+            mix = self.fit(members)
+        return members
+
+    def _worth_their_cost(self, members: list[Candidate]) -> list[Candidate]:
+        K = len(self.log_prior)
+        costs = {  # text's members, whose weights are known, add up to one matrix
+            each: sum(predicting_cost(fit.model, K) for fit in each.fits)
+            for each in members
+            if not each.usual_weight
+        }
+        for dear in sorted(costs, key=costs.__getitem__, reverse=True):
+            others = [each for each in members if each is not dear]
+            price = 1 + costs[dear] / COST_OF_A_PERCENT / 100
+            if (
+                others
+                and costs[dear] > FREE_COST
+                and self.loss(others) < price * self.loss(members)
+            ):
+                members = others
+        return members
+
+    def _is_blind(self) -> bool:
+        """Say whether every member scored all of a fold's rows alike, whatever their classes."""
+        folds = [self.rows[self.fold[self.rows] == f] for f in np.unique(self.fold[self.rows])]
+        alike = (np.ptp(self.scores[m][rows], axis=0).max() for m in self.members for rows in folds)
+        mixed = any(np.ptp(self.y[rows]) for rows in folds)
+        return not self.members or (mixed and all(spread <= LEAST_SPREAD for spread in alike))
+
+    def _calibrate(self, member: Candidate) -> Mix:
+        if member not in self.alone:
+            spread = self.spread[member]
+            guess = Mix(np.array([1 / spread]), 0 * self.log_prior)
+            self.alone[member] = self._solve([member], guess, np.array([OWN_PENALTY * spread**2]))
+        return self.alone[member]
+
+    def _solve(self, members: Sequence[Candidate], guess: Mix, penalty: np.ndarray) -> Mix:
+        """Few rows cannot prove certainty, so a pseudo-count of one mistake smooths the labels."""
+        smoothed = self.rows[:: 1 + len(self.rows) // SMOOTHED_ROWS]
+        y = np.r_[self.y[self.rows], (self.y[smoothed] + 1) % len(self.log_prior)]
+        counts = np.r_[self.counts, np.ones(len(smoothed)) / len(smoothed)]
+        return fit_mix(self._stack(members, np.r_[self.rows, smoothed]), y, guess, penalty, counts)
+
+    def _stack(self, members: Sequence[Candidate], rows: np.ndarray) -> np.ndarray:
+        scores = np.array([self.scores[each][rows] for each in members], float)
+        return scores.reshape(len(members), len(rows), len(self.log_prior))
 
 
-def held_out_blend(
-    scores: Sequence[np.ndarray], y: np.ndarray, fold: np.ndarray, metric: str = "accuracy"
-) -> np.ndarray:
-    """Return each row's probabilities from a blend chosen without its fold."""
-    probabilities = np.full(scores[0].shape, 1 / scores[0].shape[1])
-    for inside in (fold == number for number in np.unique(fold)):
-        if not inside.all():
-            blend = choose_blend([each[~inside] for each in scores], y[~inside], metric)
-            probabilities[inside] = blend([each[inside] for each in scores])
-    return probabilities
+def _spread(scores: np.ndarray) -> float:
+    spread = float((scores - scores.mean(axis=1, keepdims=True)).std())
+    return spread if spread > LEAST_SPREAD else 1.0
 
 
-def blend_loss(scores: Sequence[np.ndarray], y: np.ndarray, metric: str) -> Loss:
-    """Return the loss of any mixture of these models, once each is calibrated."""
-    rows, counts = _thin(y)
-    calibrated = _calibrate_each([each[rows] for each in scores], y[rows], counts)[2]
-    return Loss(calibrated, y[rows], counts, metric)
-
-
-def _calibrate_each(
-    scores: Sequence[np.ndarray], y: np.ndarray, counts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return each model's inverse temperature, offsets and probabilities."""
-    fits = [_calibrate(each, y, counts) for each in scores]
-    calibrated = [softmax(s * each + b, axis=1) for each, (s, b) in zip(scores, fits, strict=True)]
-    return np.array([s for s, _ in fits]), np.array([b for _, b in fits]), np.array(calibrated)
-
-
-def _calibrate(scores: np.ndarray, y: np.ndarray, counts: np.ndarray) -> tuple[float, np.ndarray]:
-    """Return the s and b for which softmax(s * scores + b) has the least log loss.
-
-    Few rows cannot prove certainty, so the labels are smoothed by a pseudo-count of one mistake.
-    """
-    K = scores.shape[1]
-    spread = (scores - scores.mean(axis=1, keepdims=True)).std()
-    spread = spread if spread > LEAST_SPREAD else 1.0
-    smoothed = np.arange(0, len(y), 1 + len(y) // SMOOTHED_ROWS)
-    mix = fit_mix(
-        np.vstack([scores, scores[smoothed]])[None],
-        np.r_[y, (y[smoothed] + 1) % K],
-        guess=Mix(np.array([1 / spread]), np.zeros(K)),
-        penalty=np.array([PENALTY * spread**2]),
-        row_weights=np.r_[counts, np.full(len(smoothed), 1 / len(smoothed))],
-    )
-    return max(float(mix.weights[0]), LEAST_INVERSE_TEMPERATURE), mix.bias
-
-
-def _thin(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return evenly spaced rows of each class, and how many rows each stands for."""
-    sizes = np.bincount(y)
-    most = max(LEAST_PER_CLASS, ENOUGH_ROWS // len(sizes))
-    strides = 1 + (sizes - 1) // most
-    rows = np.concatenate([np.flatnonzero(y == k)[:: strides[k]] for k in np.flatnonzero(sizes)])
-    return rows, sizes[y[rows]] / np.bincount(y[rows])[y[rows]]
+def _sample(y: np.ndarray, evidence: np.ndarray, K: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return evenly spaced rows of each class, and weights that keep the classes' shares."""
+    rows = np.flatnonzero(evidence)
+    strides = 1 + np.bincount(y[rows], minlength=K) // np.clip(MIX_CELLS // K**2, 2, CLASS_ROWS)
+    rows = rows[ranks_in_class(y[rows]) % strides[y[rows]] == 0]
+    whole, kept = np.bincount(y, evidence, K), np.bincount(y[rows], evidence[rows], K)
+    stands_for = whole[y[rows]] / kept[y[rows]]
+    return rows, evidence[rows] * stands_for / stands_for.min(initial=np.inf)

@@ -1,5 +1,7 @@
 """The models that race, the cheap ones first. docs/search.md says what each is there for."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
@@ -12,20 +14,26 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler
 from sklearn.svm import LinearSVC
 
-from bestClassifier import Pool
+from bestClassifier import Pool, seeded
 from classbook.search.additive import AdditiveModel
-from classbook.search.booster import Booster
+from classbook.search.boosters import gradient_trees, voting_trees, warm_up
+from classbook.search.fits import Candidate, Inputs, StepLearner
 from classbook.search.kernels import MarginMachine
 from classbook.search.views import Rescale
 
-# These cost little and do well on noisy rows. They never leave the race, and set the mark
-# that the others must beat to stay in it.
-STEADY = ("majority class", "logistic regression", "additive model", "boosted trees")
+MAJORITY = "majority class"
+STEADY = (MAJORITY, "logistic regression", "additive model", "gradient boosting")
+
+# Shallow trees add up the effects of a few columns, and deep ones outline whole neighbourhoods.
+GRADIENT_RATES = {3: 0.15, 10: 0.1}  # by depth
+VOTING_ROUNDS = {4: 128, 8: 128, 16: 64}  # by depth
+GRADIENT_CLASSES = 100  # with more, a value for each in every leaf costs too much
 
 FEW_ROWS = 100  # under this, held-out rows cannot tell many candidates apart
 FEW_COLUMNS = 4  # and under this, weighing the columns is not worth its forest
 KERNEL_ROWS = 5000  # above this, candidates that are quadratic in the rows step aside
 COVARIANCE_COLUMNS = 500  # and above this, those that are cubic in the columns
+CURVED_COLUMNS = 2000  # and above this, the one that fits a curve to each
 SVM_CLASSES = 50  # and above this the SVMs, which fit a machine to each pair of classes
 LANDMARKS = 1000  # rows that stand for all the others in an approximate kernel
 LARGE_CORPUS = 500_000  # counts, past which only the models made for text are worth their time
@@ -50,13 +58,36 @@ KERNEL_SETTINGS = [
 ]
 
 
-def table_pool(X: np.ndarray, K: int) -> Pool:
-    """Return the candidates for dense data."""
-    n, d = X.shape
+def entered(pool: Pool, inputs: Inputs, seed: int = 0) -> list[Candidate]:
+    """Return the models as candidates that read these inputs."""
+    candidates = []
+    for name, model in pool.items():
+        steady, booster = name.startswith(STEADY), isinstance(model, StepLearner)
+        if booster:
+            warm_up()
+        weight = 0.0 if name == MAJORITY else None  # a mix has the class shares already
+        candidates.append(Candidate(name, seeded(model, seed), inputs, steady, booster, weight))
+    return candidates
+
+
+def booster_pool(K: int) -> Pool:
+    """Return the boosted trees. Gradient steps win on large or noisy data, and SAMME on clean."""
+    pool = {
+        f"gradient boosting, depth {depth}": partial(gradient_trees, depth=depth, rate=rate)
+        for depth, rate in GRADIENT_RATES.items()
+        if K <= GRADIENT_CLASSES
+    }
+    for depth, rounds in VOTING_ROUNDS.items():
+        pool[f"SAMME, depth {depth}"] = partial(voting_trees, depth=depth, rounds=rounds)
+    return {name: StepLearner(learn) for name, learn in pool.items()}
+
+
+def table_pool(n: int, d: int, K: int) -> Pool:
+    """Return the candidates for n x d dense data."""
     scaled = Rescale("standard", spread=d)  # every column has variance 1
     pool = {
         "logistic regression": make_pipeline(scaled, LogisticRegression(max_iter=200)),
-        "additive model": AdditiveModel(),
+        **({"additive model": AdditiveModel()} if d <= CURVED_COLUMNS else {}),
         **_kernel_machines(n, d, K),
         "extra trees": forest(n, K, share=min(TREE_SHARE, TREE_COLUMNS / d)),
     }
@@ -70,10 +101,10 @@ def table_pool(X: np.ndarray, K: int) -> Pool:
     network = MLPClassifier(100, alpha=0.05, learning_rate_init=0.01, max_iter=60)
     if n > KERNEL_ROWS:
         network.set_params(alpha=0.01, learning_rate_init=0.003, max_iter=40)
-    return pool | {"neural network": make_pipeline(scaled, network), "boosted trees": Booster()}
+    return pool | {"neural network": make_pipeline(scaled, network)} | booster_pool(K)
 
 
-def text_pool(X: sparse.csr_matrix, K: int) -> Pool:
+def sparse_pool(X: sparse.csr_matrix, K: int) -> Pool:
     """Return the candidates for sparse data, such as word counts."""
     n, pool = X.shape[0], {}
     if not (X.data < 0).any():

@@ -1,6 +1,9 @@
-"""The package's one fold maker, and finding the rows that must share a fold."""
+"""Which rows a fit gets: the folds, the rows that must share one, and samples that grow."""
 
+import math
+import time
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,23 +17,101 @@ from crossval import assign_folds
 Folds = list[tuple[np.ndarray, np.ndarray]]
 Seed = int | np.random.Generator
 
-LARGEST_SHARE = 0.2  # of the rows: one fold in five
+FOLDS = 5
+LARGE = 20_000  # rows, past which a few tenths can stand for them all
+ENOUGH = 3000  # held-out rows outside the commonest class, to stop, blend and estimate by
+STOCK_ROWS = 10  # that are equal; fewer may be copies of which one was mislabelled
+LEADING_ROWS = 3  # of each class, which every sample holds
+MOST_GROWTH = 4  # from one sample to the next; a longer leap is too hard to predict
+LEAST_GROWTH = 1.2  # a smaller gain in rows is not worth another fit
+
+
+def plan_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, rng: Seed = 0) -> Folds:
+    """Return (train, test) index pairs in which the test rows are new cases, as the plan means it.
+
+    `copies` comes from `group_copies`. Of a large table only some rows are tested, and with
+    times the earliest never are. The fold with the most to learn from comes first.
+    """
+    if plan.groups is not None and len(np.unique(plan.groups)) == 1:
+        raise InputError("Every row is in the same group, so no group can be held out.")
+    tenths = math.ceil(2 * FOLDS * ENOUGH / max(1, len(y) - np.bincount(y).max()))
+    count, tested = (2 * FOLDS, max(2, tenths))
+    if len(y) <= LARGE or tenths > FOLDS:
+        count = tested = FOLDS
+    if plan.times is not None:
+        return _time_folds(plan.times, count)[:tested]
+    folds = make_folds(y, join_groups(copies, plan.groups), count, rng)
+    # A few subjects tell little of the others, however many rows they have.
+    return folds[:tested] if plan.groups is None or len(np.unique(plan.groups)) > ENOUGH else folds
+
+
+def plan_of_part(plan: Plan, part: np.ndarray) -> Plan:
+    """Return the plan for some of the rows. One period, or one group, cannot hold another out."""
+    inner = plan.of_rows(part)
+    divisible = any(each is not None and np.ptp(each) for each in (inner.groups, inner.times))
+    return inner if divisible else replace(inner, groups=None, times=None)
+
+
+def make_folds(y: np.ndarray, groups: np.ndarray, count: int, rng: Seed) -> Folds:
+    """Return up to `count` stratified (train, test) index pairs that never divide a group."""
+    labels = y[np.unique(groups, return_index=True)[1]]
+    if len(labels) == 1:  # a single row: there is nothing to hold out
+        return [(np.arange(len(y)), np.arange(len(y)))]
+    fold = assign_folds(labels, count, rng)[groups]
+    return [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in np.unique(fold)]
+
+
+def _time_folds(times: np.ndarray, count: int) -> Folds:
+    levels = np.arange(1, count + 1) / (count + 1)
+    ends = np.unique(np.quantile(times, levels, method="lower"))
+    period = np.searchsorted(ends[ends < times.max()], times)
+    if period.max() == 0:  # nearly every row has the last time
+        period = 1 * (times == times.max())
+    periods = np.unique(period)[:0:-1]
+    if not len(periods):
+        raise InputError("Every row has the same time, so there is no past to train on.")
+    return [(np.flatnonzero(period < p), np.flatnonzero(period == p)) for p in periods]
+
+
+def sample_order(y: np.ndarray, rng: Seed = 0) -> np.ndarray:
+    """Return the rows shuffled, with a few of each class first, so any head is a fair sample."""
+    order = np.random.default_rng(rng).permutation(len(y))
+    rank = ranks_in_class(y[order])
+    return order[np.argsort(np.minimum(rank, LEADING_ROWS), kind="stable")]
+
+
+def more_rows(rows: int, total: int, seconds: float, deadline: float, power: float = 2) -> int:
+    """Return the size of the next sample, or 0 if there is no time for one that is worth a fit.
+
+    The last took so many seconds, and time is taken to grow with that power of the rows: by
+    default as a kernel's would.
+    """
+    affordable = (max(0, deadline - time.time()) / max(seconds, 1e-6)) ** (1 / power)
+    more = min(total, int(rows * min(MOST_GROWTH, affordable)))
+    return more if more > rows and more >= min(total, LEAST_GROWTH * rows) else 0
+
+
+def ranks_in_class(y: np.ndarray) -> np.ndarray:
+    """Number each class's rows from 0."""
+    order, ranks = np.argsort(y, kind="stable"), np.empty(len(y), int)
+    ranks[order] = np.arange(len(y)) - np.searchsorted(y[order], y[order])
+    return ranks
 
 
 def group_copies(X: np.ndarray | sparse.sparray | sparse.spmatrix, y: np.ndarray) -> np.ndarray:
     """Number the rows from 0, giving copies of a row one number so that they share a fold.
 
-    Rows of a few categories also repeat by chance, and will again in new data. Where
-    independent whole-number columns would produce a row anyway, its repeats are not copies.
-    Nor are those of a class's only row, which no fold could otherwise learn.
+    Some rows repeat without being copied, and will again in new data: those that independent
+    whole-number columns would produce anyway, and frequent ones whose labels differ, such as
+    "Where is my order?". Nor are a class's only row's repeats copies, or no fold could learn it.
     """
     n = len(y)
     kinds = _number(map(np.ndarray.tobytes, X) if isinstance(X, np.ndarray) else _contents(X))
     if kinds.max() == n - 1:
         return kinds
     pairs = np.unique(y.astype(np.int64) * n + kinds)
-    variety = np.bincount(pairs // n)  # each class's different rows
-    apart = variety[y] == 1
+    variety, labels = np.bincount(pairs // n), np.bincount(pairs % n)  # by class, and by row
+    apart = (variety[y] == 1) | ((np.bincount(kinds) >= STOCK_ROWS) & (labels > 1))[kinds]
     if isinstance(X, np.ndarray):
         apart |= _log_chance(X) >= -np.log(n)
     return _number(np.where(apart, n + np.arange(n), kinds).tolist())
@@ -56,35 +137,6 @@ def _log_chance(X: np.ndarray) -> np.ndarray:
     return total
 
 
-def make_folds(y: np.ndarray, groups: np.ndarray, count: int, rng: Seed) -> Folds:
-    """Return up to `count` stratified (train, test) index pairs that never divide a group."""
-    labels = y[np.unique(groups, return_index=True)[1]]
-    if len(labels) == 1:  # a single row: there is nothing to hold out
-        return [(np.arange(len(y)), np.arange(len(y)))]
-    fold = assign_folds(labels, count, rng)[groups]
-    return [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in np.unique(fold)]
-
-
-def plan_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, count: int, rng: Seed) -> Folds:
-    """Return (train, test) index pairs in which the test rows are new cases, as the plan means it.
-
-    `copies` comes from `group_copies`. With times, the earliest rows are in no test set.
-    """
-    if plan.groups is not None and len(np.unique(plan.groups)) == 1:
-        raise InputError("Every row is in the same group, so no group can be held out.")
-    if plan.times is None:
-        return make_folds(y, join_groups(copies, plan.groups), count, rng)
-    levels = np.arange(1, count + 1) / (count + 1)
-    ends = np.unique(np.quantile(plan.times, levels, method="lower"))
-    period = np.searchsorted(ends[ends < plan.times.max()], plan.times)
-    if period.max() == 0:  # nearly every row has the last time
-        period = 1 * (plan.times == plan.times.max())
-    periods = np.unique(period)[1:]
-    if not len(periods):
-        raise InputError("Every row has the same time, so there is no past to train on.")
-    return [(np.flatnonzero(period < p), np.flatnonzero(period == p)) for p in periods]
-
-
 def join_groups(copies: np.ndarray, subjects: np.ndarray | None) -> np.ndarray:
     """Number the groups that no fold may divide: subjects, joined where they share a row.
 
@@ -97,5 +149,5 @@ def join_groups(copies: np.ndarray, subjects: np.ndarray | None) -> np.ndarray:
     holds = sparse.csr_array((np.ones(len(copies)), (subjects, copies)))
     links = sparse.block_array([[None, holds], [holds.T, None]])
     joined = connected_components(links)[1][subjects]
-    largest = max(LARGEST_SHARE * len(copies), np.bincount(subjects).max())
+    largest = max(len(copies) / FOLDS, np.bincount(subjects).max())
     return joined if np.bincount(joined).max() <= largest else subjects

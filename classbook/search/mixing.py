@@ -4,16 +4,18 @@ The model is P(k | row) = softmax_k(bias_k + sum_m weight_m score_mk), with no w
 a score that misleads on held-out rows does so by chance, and should count for nothing.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 # A class's bias leaves the guess only when several rows agree that it should. The more classes
 # there are, the fewer rows each has, and the more of them will seem to by chance.
 BIAS_PENALTY, BIAS_PENALTY_PER_CLASS = 2.0, 1 / 3
+PSEUDO_COUNT = 2.0  # per value, shared out by the priors: add-one, for two even classes
 MOST_STEPS, MOST_HALVINGS = 100, 30
 SETTLED = 1e-6  # nats that a further step would gain, over all rows
 # Scores closer than this are equal but for floating-point error. A weight large enough to
@@ -26,13 +28,21 @@ class Mix:
     weights: np.ndarray  # M
     bias: np.ndarray  # K
 
+    def __call__(self, scores: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+        return softmax(self.logits(np.asarray(scores)), axis=1)
+
     def logits(self, scores: np.ndarray) -> np.ndarray:
         """Return n x K log probabilities, up to a constant per row, for M x n x K scores."""
-        return np.tensordot(self.weights, scores, 1) + self.bias
+        return np.einsum("m,mnk->nk", self.weights, scores) + self.bias
 
     def losses(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return each row's log loss."""
         return -log_softmax(self.logits(scores), axis=1)[np.arange(len(y)), y]
+
+
+def log_lift(own: np.ndarray, total: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Return ln P(class | value) / P(class), where `own` of a value's rows are in the class."""
+    return np.log((own / prior + PSEUDO_COUNT) / (total + PSEUDO_COUNT))
 
 
 def fit_mix(
@@ -41,25 +51,22 @@ def fit_mix(
     guess: Mix,
     penalty: np.ndarray,
     row_weights: np.ndarray | None = None,
-    near: Mix | None = None,
 ) -> Mix:
     """Minimise the log loss plus an L2 penalty, by Newton's method.
 
     The penalty is the sum of penalty_m (weight_m - guess_m)^2 / 2. The minimum is unique, so the
-    order of the rows and of the classes does not matter. With no rows, it is the guess. A mix
-    known to be `near` it only saves steps.
+    order of the rows and of the classes does not matter. With no rows, it is the guess.
     """
     _, n, K = scores.shape
     counts = np.ones(n) if row_weights is None else row_weights
-    centre, near = np.r_[guess.bias, guess.weights], near or guess
+    centre = np.r_[guess.bias, guess.weights]
     penalties = np.r_[np.full(K, max(BIAS_PENALTY, BIAS_PENALTY_PER_CLASS * K)), penalty]
 
     def cost(point: np.ndarray) -> float:
         losses = Mix(point[K:], point[:K]).losses(scores, y)
         return counts @ losses + penalties @ (point - centre) ** 2 / 2
 
-    point = np.r_[near.bias, near.weights]
-    value = cost(point)
+    point, value = centre, cost(centre)
     for _ in range(MOST_STEPS):
         mix = Mix(point[K:], point[:K])
         slope, curvature = _derivatives(mix, scores, y, counts)
@@ -105,6 +112,7 @@ def _newton_step(slope: np.ndarray, curvature: np.ndarray, mix: Mix) -> np.ndarr
     K = len(mix.bias)
     root = cholesky(curvature)
     target = solve_triangular(root, -slope, trans="T")
-    weights, _ = nnls(root[K:, K:], target[K:] + root[K:, K:] @ mix.weights)
-    change = weights - mix.weights
+    change = -mix.weights
+    if len(change):
+        change += nnls(root[K:, K:], target[K:] + root[K:, K:] @ mix.weights)[0]
     return np.r_[solve_triangular(root[:K, :K], target[:K] - root[:K, K:] @ change), change]

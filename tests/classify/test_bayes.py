@@ -161,6 +161,24 @@ def test_any_order_and_any_batches_equal_one_fit(seed, monkeypatch):
     assert_allclose(stream.probabilities(rows), batch.probabilities(rows), atol=1e-9)
 
 
+@pytest.mark.parametrize("flag", ["group", "time"])
+def test_it_is_calibrated_for_new_subjects_or_for_the_future(flag, tmp_path):
+    """Each ward has its own label, which tells nothing of a ward that comes later."""
+    rng, ward = np.random.default_rng(0), np.arange(1200) // 10
+    names = [f"w{number}" for number in ward]
+    table = pd.DataFrame({"key": ward, "ward": names, "label": rng.integers(2, size=120)[ward]})
+    table["x"] = rng.normal(table.label)
+    options = {"label": "label", "model": "bayes", "columns": {"ward": "category"}}
+    plain = classbook.fit(table.drop(columns="key"), **options)
+    classbook.fit(table, **options, **{flag: "key"}, output=tmp_path / "m")
+    updated = classbook.load(tmp_path / "m").update(table[:50].replace({"label": {1: 2}}))
+    new = table.assign(ward="", x=rng.normal(table.label))
+    truth = log_loss(new.label, expit(new.x - 0.5))
+    assert log_loss(new.label, classbook.load(tmp_path / "m").predict_proba(new)) < 1.05 * truth
+    assert plain.learner.mix.weights[0] > 1.5 > 1.1 > updated.learner.mix.weights[0]
+    assert updated.predict_proba(new).shape == (1200, 3)
+
+
 def test_a_restored_model_goes_on_as_the_first_does():
     rows, y = mixed_rows(90)
     first, second = fitted(rows[:60], y[:60], KINDS), CalibratedBayes(KINDS)

@@ -3,21 +3,23 @@
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from scipy import sparse
+from sklearn.linear_model import Ridge
 from sklearn.metrics import log_loss
+from sklearn.preprocessing import OneHotEncoder
 
 import classbook
-from classbook.classify.kinds.boost import Boost
+from classbook.classify.kinds.blended import Boost
 from classbook.classify.kinds.encoding import Column
 from classbook.search.plan import Plan
+from classbook.search.table import EFFECT_ROWS, Table
 
 
 def held_out(rows, kinds, y, **plan):
     learner = Boost(kinds)
     learner.fit(rows, y, Plan(**plan))
-    positions, p = learner.held_out
-    return y[positions], p
+    return learner.held_out.y, learner.held_out.probabilities
 
 
 def test_of_the_rows_given_nine_in_ten_nine_in_ten_are_right():
@@ -36,8 +38,39 @@ def test_categories_too_rare_for_the_trees_still_count(tmp_path):
     table = pd.DataFrame({"shop": [f"s{i}" for i in shop], "label": shop % 3})
     classbook.fit(table[:5000], model="boost", columns={"shop": "category"}).save(tmp_path / "m")
     model = classbook.load(tmp_path / "m")
-    assert len(model.learner.kept) == 1
     assert np.mean(model.predict(table[5000:]) == table.label[5000:]) > 0.98
+
+
+def test_a_rare_category_tells_among_more_classes_than_it_has_effects_on():
+    shop = np.random.default_rng(0).integers(400, size=3000)
+    table = pd.DataFrame({"shop": [f"s{i}" for i in shop], "label": shop % 40})
+    model = classbook.fit(table[:2500], model="boost", columns={"shop": "category"})
+    assert np.mean(model.predict(table[2500:]) == table.label[2500:]) > 0.98
+
+
+def test_effects_are_ridge_regression_and_leave_out_a_rows_own_label(monkeypatch):
+    monkeypatch.setattr("classbook.search.table.PASSES", 100)
+    rng = np.random.default_rng(0)
+    X, y, rows = 2.0 + rng.integers(150, size=(900, 2)), rng.integers(2, size=900), np.arange(900)
+    table = Table(X, [152, 152], y, rows)
+    wanted, one_hot = 1.0 * (y == table.classes[0]), OneHotEncoder().fit_transform(X)
+    peer = Ridge(EFFECT_ROWS, fit_intercept=False, tol=1e-9).fit(one_hot, wanted - wanted.mean())
+    assert_allclose(table.step(rows)(X)[:, -2:].sum(axis=1), peer.predict(one_hot), atol=1e-4)
+
+    before = table.split(rows[:800], rows[800:])
+    table.y = np.r_[1 - y[0], y[1:800], 1 - y[800:]]
+    after = table.split(rows[:800], rows[800:])
+    assert_array_equal(before[0][0], after[0][0])
+    table.y[0] = y[0]
+    assert_equal(table.split(rows[:800], rows[800:]), before)
+
+
+def test_a_small_gap_between_two_large_prices_is_found():
+    rng = np.random.default_rng(0)
+    listed, cut = rng.uniform(100, 9000, 1500), rng.uniform(0, 20, 1500)
+    table = pd.DataFrame({"listed": listed, "paid": listed - cut, "label": cut > 10})
+    model = classbook.fit(table[:1000], model="boost")
+    assert np.mean(model.predict(table[1000:]) == table.label[1000:]) > 0.97
 
 
 def test_noise_words_and_categories_look_like_noise():

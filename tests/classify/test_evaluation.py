@@ -8,8 +8,10 @@ from sklearn import metrics
 from sklearn.metrics import precision_score, recall_score
 
 import classbook
-from classbook.classify.kinds import bayes, search, tree
+from classbook.classify.kinds import bayes, blended, tree
+from classbook.classify.wording import describe_estimate
 from classbook.datasets.newsgroups import ARCHIVE, FOLDERS
+from classbook.search.estimates import wilson_interval
 
 
 def test_the_figures_agree_with_the_confusion_matrix(people, cli):
@@ -109,9 +111,23 @@ def test_flags_that_cannot_be_honoured_are_refused(arguments, message, people, c
     assert message in cli("evaluate", *arguments.split(), status=1).err
 
 
+@pytest.mark.parametrize("name", ["best", "boost"])
+@pytest.mark.parametrize("flags", [(), ("--group", "home")])
+def test_fit_evaluate_and_the_leaderboard_give_one_interval(name, flags, customers, cli):
+    customers(90).assign(home=np.arange(90) // 3).to_csv("t.csv", index=False)
+    asked = "t.csv", "--label", "left", "--model", name, *flags
+    results = json.loads(cli("evaluate", *asked, "--json").out)
+    assert (
+        describe_estimate(results["accuracy"], results["interval"])
+        in cli("fit", *asked, "-o", "m").out
+    )
+    for row in results.get("leaderboard", []) if not flags else []:
+        assert row["interval"] == pytest.approx(wilson_interval(row["accuracy"], 40))
+
+
 def test_best_is_searched_once_with_the_whole_plan(people, monkeypatch, tmp_path):
-    plans, fit = [], search.Search.fit
-    monkeypatch.setattr(search.Search, "fit", lambda *given: (plans.append(given[3]), fit(*given)))
+    plans, fit = [], blended.Search.fit
+    monkeypatch.setattr(blended.Search, "fit", lambda *given: (plans.append(given[3]), fit(*given)))
     table = people.assign(home=np.arange(60) // 3)
     asked = {"group": "home", "metric": "f1", "time_limit": 500, "report": tmp_path / "r.pdf"}
     results = classbook.evaluate(table, "label", **asked)

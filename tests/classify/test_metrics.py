@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import classbook
-from classbook.classify.scoring.held_out import HeldOut
+from classbook.classify.scoring.held_out import held_out_guesses
 from classbook.classify.scoring.metrics import CLOSE, choose_classes, choose_thresholds, measure
+from classbook.search.estimates import HeldOut
 
 
 @given(st.integers(0, 10_000), st.sampled_from(["f1", "balanced"]))
@@ -34,7 +35,7 @@ def test_rare_classes_among_several_are_found():
     rng = np.random.default_rng(0)
     p = rng.dirichlet([8, 0.6, 0.3], 4000)
     y = (rng.random((4000, 1)) > p.cumsum(axis=1)).sum(axis=1)
-    guesses = HeldOut(np.arange(4000), y, p, 5).guesses("balanced")
+    guesses = held_out_guesses(HeldOut(None, y, p, None), "balanced")
     score = metrics.balanced_accuracy_score
     assert score(y, guesses) > score(y, p.argmax(axis=1)) + 0.2
 
@@ -44,7 +45,7 @@ def test_a_threshold_earns_nothing_on_noise():
     for rng in map(np.random.default_rng, range(30)):
         y, p = rng.permutation(60) % 4 // 3, rng.dirichlet([1, 1], 60)
         scores.append(
-            measure("balanced", y, p, HeldOut(np.arange(60), y, p, 5).guesses("balanced"))
+            measure("balanced", y, p, held_out_guesses(HeldOut(None, y, p, None), "balanced"))
         )
     assert np.mean(scores) == pytest.approx(0.5, abs=0.04)
 

@@ -18,13 +18,21 @@ from pandas.testing import assert_frame_equal
 from scipy import sparse
 
 import classbook
-from classbook.classify.kinds import NAMES, search
+from classbook.classify.kinds import NAMES
 from classbook.classify.model_file import FORMAT, MANIFEST, read_model, write_model
+from classbook.reading.examples import read_new
+from classbook.reading.options import Reading
 from classbook.resources import project_file
 from classbook.search.arrays.steps import Step
 
 FIXTURES = project_file("tests/fixtures")
-PROBABILITIES = json.loads((FIXTURES / "probabilities-2.json").read_text())
+PROBABILITIES = {  # of the formats that are plain arrays
+    f"{name}-{number}": expected
+    for number in range(2, FORMAT + 1)
+    for name, expected in json.loads(
+        (FIXTURES / f"probabilities-{number}.json").read_text()
+    ).items()
+}
 
 
 def rewrite(source, target, change):
@@ -53,8 +61,8 @@ def test_a_state_of_any_depth_comes_back(tmp_path):
     assert facts["versions"]["scikit-learn"] == sklearn.__version__
 
 
-@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*-1.model")), ids=lambda path: path.stem)
-def test_a_model_of_format_1_can_be_saved_as_plain_data(path, tmp_path):
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.model")), ids=lambda path: path.stem)
+def test_a_model_of_any_format_can_be_saved_as_plain_data(path, tmp_path):
     old = classbook.load(path)
     old.save(tmp_path / "m")
     new, rows = classbook.load(tmp_path / "m"), rows_for(old)
@@ -67,19 +75,31 @@ def test_a_model_of_format_1_can_be_saved_as_plain_data(path, tmp_path):
 
 
 @pytest.mark.parametrize("name", PROBABILITIES)
-def test_a_model_of_format_2_predicts_what_it_did(name):
-    model, expected = classbook.load(FIXTURES / f"{name}-2.model"), PROBABILITIES[name]
+def test_a_stored_model_predicts_what_it_did(name):
+    model, expected = classbook.load(FIXTURES / f"{name}.model"), PROBABILITIES[name]
     assert_allclose(model.predict_proba(rows_for(model))[: len(expected)], expected, atol=1e-6)
 
 
 def test_every_kind_and_every_step_has_a_fixture():
     manifests = ""
     for name in PROBABILITIES:
-        classbook.load(path := FIXTURES / f"{name}-2.model")  # which imports its kind's steps
+        classbook.load(path := FIXTURES / f"{name}.model")  # which imports its kind's steps
         with ZipFile(path) as archive:
             manifests += archive.read(MANIFEST).decode()
     assert set(re.findall(r'"model": "(\w+)"', manifests)) == set(NAMES)
     assert set(re.findall(r'"step": "(\w+)"', manifests)) == set(Step.by_name)
+
+
+@pytest.mark.parametrize("name", ["best-2", "boost-2", "best-text-2"])
+def test_an_old_model_can_learn_anew(name, tmp_path):
+    model = classbook.load(FIXTURES / f"{name}.model")
+    rows = rows_for(model)
+    [batch] = read_new(rows, model.schema, Reading(), label=True)
+    model.learn([(batch.rows, batch.labels)]).save(tmp_path / "m")
+    assert "bias" in read_model(tmp_path / "m")[1]
+    assert_frame_equal(
+        classbook.load(tmp_path / "m").predict_proba(rows), model.predict_proba(rows)
+    )
 
 
 def test_an_old_search_opens_without_the_libraries_that_stored_it():
@@ -91,9 +111,7 @@ print(model.learner.search.leaderboard_[0]["folds"] > 0, {{"skops", "sklearn"}} 
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True set()\n"
 
 
-@pytest.mark.parametrize("most_categories", [0, 1000], ids=["sparse", "dense"])
-def test_a_search_keeps_its_answers_and_its_record(most_categories, people, tmp_path, monkeypatch):
-    monkeypatch.setattr(search, "DENSE_CATEGORIES", most_categories)
+def test_a_search_keeps_its_answers_and_its_record(people, tmp_path):
     model = classbook.fit(people)
     model.save(tmp_path / "m")
     loaded = classbook.load(tmp_path / "m")
@@ -102,7 +120,7 @@ def test_a_search_keeps_its_answers_and_its_record(most_categories, people, tmp_
         assert getattr(loaded.learner.search, name) == getattr(model.learner.search, name)
     assert model.learner.search.expected_accuracy_ > 0.9
     assert not [row for row in model.learner.search.leaderboard_ if row["note"]]
-    assert (len(model.learner.held_out[0]), loaded.learner.held_out) == (len(people), None)
+    assert (len(model.learner.held_out.y), loaded.learner.held_out) == (len(people), None)
 
 
 def test_a_damaged_or_foreign_file_is_a_clear_error(cli):

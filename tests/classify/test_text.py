@@ -105,7 +105,8 @@ def test_a_writer_stays_in_one_fold():
 def test_with_times_only_later_rows_are_held_out():
     y, times = np.arange(60) % 2, np.arange(60.0)[::-1]
     rows = {"text": filler(60, np.random.default_rng(0)) + np.where(y, " yes", " no")}
-    positions, probabilities = learn(rows, y, plan=Plan(times=times)).held_out
+    held = learn(rows, y, plan=Plan(times=times)).held_out
+    positions, probabilities = held.positions, held.probabilities
     assert sorted(times[positions]) == list(range(10, 60))
     assert np.mean(probabilities.argmax(axis=1) == y[positions]) > 0.8
 
@@ -128,7 +129,7 @@ def test_a_time_limit_that_has_passed_gives_a_model_of_a_sample_with_every_class
     rows = {"text": filler(3000, np.random.default_rng(0)) + np.where(y, " yes", " no")}
     with pytest.warns(UserWarning, match="of 3,000 rows"):
         learner = learn(rows, y, plan=Plan(time_limit=1e-6))
-    positions, probabilities = learner.held_out
+    positions, probabilities = learner.held_out.positions, learner.held_out.probabilities
     assert probabilities.shape == (len(positions), 3)
     assert np.mean(probabilities.argmax(axis=1) == y[positions]) > 0.95
 
@@ -181,13 +182,13 @@ def test_a_saved_model_has_the_same_answers_and_findings(tickets, tmp_path):
 @pytest.mark.parametrize(
     "spoil",
     [
-        lambda state: state["text_model"]["features"]["views"][0].update(way="__init__"),
-        lambda state: state["text_model"]["features"]["views"][0]["keys"].fill(0),
-        lambda state: state["text_model"]["idfs"].pop(),
-        lambda state: state["text_model"].update(bias=np.zeros(7)),
-        lambda state: state["text_model"].update(unit=np.nan),
-        lambda state: state["table"]["search"].update(search=None),
-        lambda state: state.update(text_model=state["search"]),
+        lambda state: state["text"]["features"]["views"][0].update(way="__init__"),
+        lambda state: state["text"]["features"]["views"][0]["keys"].fill(0),
+        lambda state: state["text"]["idfs"].pop(),
+        lambda state: state["text"].update(bias=np.zeros(7)),
+        lambda state: state["text"].update(unit=np.nan),
+        lambda state: state.update(table=state["search"]),
+        lambda state: state.update(text=state["search"]),
     ],
 )
 def test_a_state_that_does_not_hold_together_is_refused(tickets, tmp_path, spoil):

@@ -122,3 +122,17 @@ print(model.predict_proba(X).round(12).tolist())
         for setting in settings
     }
     assert len(outputs) == 1
+
+
+def test_two_threads_may_fit_at_once_on_numbas_plainest_threading_layer():
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+from sklearn.datasets import make_classification
+from classbook import FastBoostedDT
+X, y = make_classification(3000, random_state=0)
+with ThreadPoolExecutor(3) as pool:
+    fits = pool.map(lambda _: FastBoostedDT(30, 6).fit(X, y).predict_proba(X).tobytes(), range(9))
+    print(len(set(fits)))
+"""
+    layer = {"NUMBA_THREADING_LAYER": "workqueue", "NUMBA_NUM_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=os.environ | layer) == b"1\n"

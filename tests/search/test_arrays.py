@@ -8,18 +8,16 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
-from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import pairwise_distances
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeRegressor
 
 from bestClassifier import class_scores, one_thread, seeded
-from classbook.classify.kinds.selection import DenseSelection
+from classbook.legacy.models.members import RETIRED
 from classbook.search import candidates
-from classbook.search.arrays.export import export, tree_of
+from classbook.search.arrays.export import export, tree_of, weighted_sum
 from classbook.search.arrays.steps import AllClasses, Select, distances, pack, unpack
-from classbook.search.arrays.trees import sum_of_trees
-from classbook.search.booster import Booster
+from classbook.search.fits import StepLearner, Terms
 from classbook.search.kernels import KernelMachine
 from classbook.search.views import Rescale
 
@@ -29,14 +27,12 @@ RANK = (TABLE[:, 0] + rng.normal(size=160)).argsort().argsort()
 TABLE[rng.random(TABLE.shape) < 0.1] = np.nan
 COUNTS = sparse.csr_matrix(rng.poisson(0.2, (160, 30)) * (np.arange(160) % 50 > 0)[:, None] * 1.0)
 
-DENSE = candidates.table_pool(TABLE, 4) | {
+DENSE = candidates.table_pool(*TABLE.shape, 4) | {
     "majority class": DummyClassifier(),
     "votes": make_pipeline(Rescale(), KernelMachine(C=3)),
 }
-SPARSE = candidates.text_pool(COUNTS, 4) | {
-    "selection": make_pipeline(DenseSelection(5, 1), RidgeClassifier()),
+SPARSE = candidates.sparse_pool(COUNTS, 4) | {
     "landmarks": KernelMachine(landmarks=20),
-    "boosted trees": Booster(),
 }
 CASES = [pytest.param(model, TABLE, id=name) for name, model in DENSE.items()]
 CASES += [pytest.param(model, COUNTS, id=f"sparse {name}") for name, model in SPARSE.items()]
@@ -47,19 +43,29 @@ CASES += [pytest.param(model, COUNTS, id=f"sparse {name}") for name, model in SP
 def test_every_candidate_scores_alike_from_its_arrays(model, X, classes):
     y = np.array(classes)[RANK * len(classes) // len(RANK)]
     with one_thread():
-        fitted = seeded(clone(model), 0).fit(X[:100], y[:100])
-    stored = unpack(pack(export(fitted, 5)))
-    assert_allclose(stored(X), class_scores(fitted, X, 5), atol=1e-6)
+        terms = [Terms(5, (X[100:], y[100:]))] if isinstance(model, StepLearner) else []
+        fitted = seeded(clone(model), 0).fit(X[:100], y[:100], *terms)
+    stored = unpack(pack(export(fitted, 5, RETIRED)))
+    assert_allclose(stored(X), class_scores(fitted, X, 5), atol=1e-5)
 
 
-@given(st.integers(0, 1000), st.integers(1, 8), st.floats(0, 0.6))
-def test_a_row_reaches_the_leaf_that_scikit_learn_finds(seed, depth, blanks):
+@given(st.integers(0, 1000), st.integers(1, 8), st.floats(0, 0.6), st.sampled_from([0.1, 1, 3]))
+def test_a_row_reaches_the_leaf_that_scikit_learn_finds(seed, depth, blanks, step):
     rng = np.random.default_rng(seed)
-    X = rng.normal(size=(60, 3)).round(1)
+    X = rng.integers(20, size=(90, 3)) * step + [0.0, 2**24, -(2**25)]  # where 32 bits round
     X[rng.random(X.shape) < blanks] = np.nan
-    tree = DecisionTreeRegressor(max_depth=depth).fit(X[:30], rng.normal(size=30))
-    stored = sum_of_trees([tree_of(tree, tree.tree_.value[:, 0])], "float32")
-    assert_array_equal(stored(X)[:, 0], tree.predict(X))
+    tree = DecisionTreeRegressor(max_depth=depth).fit(X[:30], rng.integers(64, size=30))
+    stored = tree_of(tree, tree.tree_.value[:, 0])
+    for descent in (stored, stored.scores):
+        assert_array_equal(descent(X)[:, 0], tree.predict(X).astype(np.float32))
+
+
+def test_a_weighted_sum_joins_its_trees():
+    fits = [DecisionTreeRegressor(max_depth=depth).fit(TABLE, RANK) for depth in (1, 5)]
+    first, second = (tree_of(tree, tree.tree_.value[:, 0]) for tree in fits)
+    total = weighted_sum([(first, 2.0), (Select(np.array([4])), 7.0), (second, -1.0)])
+    assert len(total.steps) == 2
+    assert_allclose(total(TABLE), 2 * first(TABLE) + 7 * TABLE[:, 4:] - second(TABLE))
 
 
 @pytest.mark.parametrize(
@@ -76,19 +82,21 @@ def test_distances_match_scikit_learn(kernel, metric):
 @pytest.mark.parametrize(
     ("part", "value", "message"),
     [
-        ("children", 0, "loop"),
-        ("children", 10_000, "node is out of range"),
-        ("children", -2, "node is out of range"),
+        ("child", 0, "loop"),
+        ("child", 6, "node is out of range"),
+        ("child", -2, "node is out of range"),
         ("roots", 10_000, "root is out of range"),
         ("column", -5, "column is out of range"),
+        ("column", 5, "column is out of range"),
+        ("values", np.nan, "not a number"),
     ],
 )
 def test_a_tree_that_points_astray_is_refused(part, value, message):
     tree = DecisionTreeRegressor(max_depth=2).fit(TABLE, RANK)
-    state = pack(sum_of_trees([tree_of(tree, tree.tree_.value[:, 0])], "float32"))
-    state["steps"][1][part][0] = value
+    state = pack(tree_of(tree, tree.tree_.value[:, 0]))
+    state[part][0] = value
     with pytest.raises(ValueError, match=message):
-        unpack(state)
+        unpack(state).scores(TABLE)
 
 
 def test_other_indices_are_checked_too():

@@ -15,7 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from classbook import BestClassifier
-from classbook.search import best, candidates, fits, race
+from classbook.search import candidates, engine, fits, folds, race
 from classbook.search.additive import AdditiveModel
 from classbook.search.kernels import KernelMachine, MarginMachine
 from classbook.search.plan import Plan
@@ -66,9 +66,9 @@ def test_the_additive_model_finds_a_curve_and_what_blanks_say_despite_an_outlier
 
 
 def test_costly_candidates_step_aside():
-    assert not [name for name in candidates.table_pool(np.zeros((9000, 3)), 2) if "SVM" in name]
-    assert not [name for name in candidates.table_pool(np.zeros((900, 3)), 90) if "SVM" in name]
-    assert not [name for name in candidates.table_pool(np.zeros((200, 600)), 2) if "white" in name]
+    assert not [name for name in candidates.table_pool(9000, 3, 2) if "SVM" in name]
+    assert not [name for name in candidates.table_pool(900, 3, 90) if "SVM" in name]
+    assert not [name for name in candidates.table_pool(200, 600, 2) if "white" in name]
 
 
 @pytest.mark.parametrize("curved", [False, True])
@@ -91,11 +91,11 @@ def test_held_out_rows_keep_their_own_probabilities():
     assert np.mean(probabilities.argmax(axis=1) == y) == search.expected_accuracy_ > 0.95
 
 
-def test_a_huge_table_scores_two_folds_of_three_and_trains_on_every_row(monkeypatch):
-    monkeypatch.setattr(best, "LARGE", 100)
-    monkeypatch.setattr(best, "HUGE", 100)
+def test_a_large_table_scores_two_tenths_and_trains_on_every_row(monkeypatch):
+    monkeypatch.setattr(folds, "LARGE", 100)
+    monkeypatch.setattr(folds, "ENOUGH", 10)
     search = own(bayes=GaussianNB()).fit(*make_classification(150, random_state=0))
-    assert (search.folds_, len(search.held_out_[0])) == (2, 100)
+    assert (search.folds_, len(search.held_out_[0])) == (2, 30)
     assert search.members_[-1][0].class_count_.sum() == 150
 
 
@@ -149,7 +149,7 @@ def test_a_member_whose_final_fit_fails_is_replaced():
 @pytest.mark.parametrize("power", [1, 2, 2.5])
 def test_a_time_limit_is_kept_on_a_simulated_clock(limit, power, monkeypatch):
     clock = SimpleNamespace(now=0.0)
-    for module in (best, race, fits):
+    for module in (engine, race, fits, folds):
         monkeypatch.setattr(module, "time", SimpleNamespace(time=lambda: clock.now))
 
     class Slow(LogisticRegression):

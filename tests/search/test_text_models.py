@@ -47,7 +47,7 @@ def test_the_words_view_is_tf_idf_of_words_and_pairs(texts):
 
     with patch.object(features, "LARGE_TEXT", 0):
         _, [counts] = Features.learn(pd.DataFrame({"t": texts}), {"t": "text"}, 2)
-    ours = counts.weigh(counts.idf(np.arange(len(texts))), 1.0)
+    ours = counts.weigh(counts.idf(), 1.0)
     expected = TfidfVectorizer(analyzer=terms, sublinear_tf=True).fit_transform(texts)
     assert products(ours) == pytest.approx(products(expected), abs=1e-5)
 

@@ -52,7 +52,8 @@ class TestScikitLearnsChecksAndLabels:
         def a_third(self, X, whole=searcher.builtin_candidates):
             return dict(list(whole(self, X).items())[sum(X.shape) % 3 :: 3])
 
-        monkeypatch.setattr(f"{searcher.__module__}.FOLDS", 2)
+        home = searcher.__module__.replace("search.best", "search.folds")
+        monkeypatch.setattr(f"{home}.FOLDS", 2)
         monkeypatch.setattr(searcher, "builtin_candidates", a_third)
         check_estimator(searcher(n_jobs=1))
         check_labels(lambda: searcher(n_jobs=1))

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from classbook.reading.frames import columns_of
 from classbook.reading.words import readable_words
 
 QUANTILES, WORDS = 100, 5000  # kept of a number or category, and of a text
@@ -28,11 +29,11 @@ class Typical:
         """Take in a batch of typed rows, which counts by its share of all the rows so far."""
         share = len(rows) / (self.rows + len(rows))
         sample = rows.sample(min(len(rows), 1 + int(share * SAMPLE_ROWS)), random_state=0)
-        for name, kind in kinds.items():
-            if kind == "text":
+        for name, column in columns_of(sample).items():
+            if kinds[name] == "text":
                 self._add_words(name, sample[name], len(rows), share)
             else:
-                self._add_values(name, sample[name], len(rows))
+                self._add_values(name, np.asarray(column), len(rows))
         self.rows += len(rows)
 
     def draw(self, kinds: dict[str, str], count: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -46,15 +47,14 @@ class Typical:
                 columns[name] = rng.permutation(values[_spaced(np.ones(len(values)), count)])
         return pd.DataFrame(columns)
 
-    def _add_values(self, name: str, sample: pd.Series, rows: int) -> None:
-        old = self.values.get(name, [])
-        values = pd.concat([pd.Series(old, dtype=sample.dtype), sample], ignore_index=True)
-        weights = np.r_[
-            [self.rows / len(old) for _ in old], np.full(len(sample), rows / len(sample))
-        ]
-        order = values.sort_values().index
-        chosen = values[order[_spaced(weights[order], QUANTILES)]].tolist()
-        self.values[name] = [None if pd.isna(value) else value for value in chosen]
+    def _add_values(self, name: str, sample: NDArray, rows: int) -> None:
+        values, weights = sample, np.full(len(sample), rows / len(sample))
+        if old := self.values.get(name):
+            values = np.r_[np.array(old, sample.dtype), values]
+            weights = np.r_[np.full(len(old), self.rows / len(old)), weights]
+        order = values.argsort()
+        chosen = values[order[_spaced(weights[order], min(QUANTILES, self.rows + rows))]]
+        self.values[name] = [value if value == value else None for value in chosen.tolist()]
 
     def _add_words(self, name: str, sample: pd.Series, rows: int, share: float) -> None:
         affordable = np.searchsorted(sample.str.len().cumsum(), share * SAMPLE_CHARACTERS) + 1

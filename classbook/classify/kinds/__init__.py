@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from classbook.errors import InputError
 from classbook.search.plan import DEFAULT_PLAN, Plan
@@ -13,17 +13,21 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from classbook.classify.kinds.encoder import Encoder
+    from classbook.reading.frames import Columns
 
 _HOMES = {
-    "best": ("search", "Search"),
-    "boost": ("boost", "Boost"),
+    "best": ("blended", "Search"),
+    "boost": ("blended", "Boost"),
     "bayes": ("calibrated_bayes", "CalibratedBayes"),
     "bernoulli": ("bayes", "Bernoulli"),
     "tree": ("tree", "Tree"),
 }
+_MARKS = {"best": "bias", "boost": "bias", "bayes": "tallies"}  # what an earlier state lacks
 NAMES = tuple(_HOMES)
 ONLINE = ("bayes", "bernoulli")  # whose `fit` adds to the model
 SHORT_TEXT = 500  # characters: a message or a review, not an article
+
+Rows: TypeAlias = "pd.DataFrame | Columns"  # a few are quicker as bare columns
 
 
 class Learner(Protocol):
@@ -41,23 +45,20 @@ class Learner(Protocol):
 
 
 def new_learner(name: str, kinds: dict[str, str], encoder: "Encoder | None" = None) -> Learner:
-    if name == "best" and "text" in kinds.values():
-        from classbook.classify.kinds.text import Text
-
-        return Text(kinds, encoder)
-    return _learner_class(name)(kinds)
+    if name not in _HOMES:
+        raise InputError(f"The model can be {', '.join(NAMES)}, but not {name!r}.")
+    module, learner = _HOMES[name]
+    make = getattr(import_module(f"{__name__}.{module}"), learner)
+    return make(kinds, encoder) if name == "best" else make(kinds)
 
 
 def restore_learner(name: str, kinds: dict[str, str], state: dict[str, Any]) -> Learner:
-    learner: Learner
-    if name == "bayes" and "tallies" not in state:  # first trained in format 1
-        from classbook.legacy.models.bayes import Multinomial
+    if name in _MARKS and _MARKS[name] not in state:
+        from classbook.legacy.models.learners import retired_learner
 
-        learner = Multinomial(kinds)
-    elif "text_model" in state:
+        learner = retired_learner(name, kinds, state)
+    else:
         learner = new_learner(name, kinds)
-    else:  # the state says which learner it is for, whatever the columns hold
-        learner = _learner_class(name)(kinds)
     learner.restore(state)
     return learner
 
@@ -105,10 +106,3 @@ def encoder_hint(name: str, kinds: dict[str, str], rows: "pd.DataFrame") -> str 
         "Short text is often classed better with a pretrained encoder. For English, "
         "try --encoder Xenova/all-MiniLM-L6-v2 (needs the `encoder` extra)."
     )
-
-
-def _learner_class(name: str) -> Any:
-    if name not in _HOMES:
-        raise InputError(f"The model can be {', '.join(NAMES)}, but not {name!r}.")
-    module, learner = _HOMES[name]
-    return getattr(import_module(f"{__name__}.{module}"), learner)

@@ -3,6 +3,7 @@
 Columns are never independent, so the plain product counts the same evidence many times over.
 The weights are fitted on a sample of the training rows, each scored with its own counts taken
 out. Counts and sample are the same however the rows arrive, so an update equals one fit.
+With groups or times, the weights are fitted on the plan's folds instead, and updates keep them.
 """
 
 from dataclasses import asdict
@@ -16,10 +17,10 @@ from threadpoolctl import threadpool_limits
 from classbook.classify.kinds.encoding import Column, Encoding
 from classbook.classify.kinds.sample import Sample
 from classbook.classify.kinds.tallies import Coded, new_tally, restore_tallies, tallies_state
+from classbook.search.folds import plan_folds
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
-FOLDS = 5
 # The sample's rows; its cells, which are stored; and its cells x classes, which are in memory.
 SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_SCORES = 5000, 1_000_000, 10_000_000
 COMMON_PENALTY = 1.0  # L2: holds the factor on all the evidence near 1, when rows are few
@@ -35,20 +36,28 @@ class CalibratedBayes:
         self.sample = Sample.empty()
         self.sampled: list[Coded] = []  # its cells, by column
         self._mix: Mix | None = None  # follows from the rest, so it waits until it is needed
+        self.planned = False  # whether the mix was fitted on folds by group or time
 
     def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> None:
-        K, d = max(len(self.class_counts), y.max() + 1), len(self.tallies)
+        K, before = max(len(self.class_counts), y.max() + 1), self.class_counts
         self.class_counts = np.pad(self.class_counts, (0, K - len(self.class_counts)))
         self.class_counts += np.bincount(y, minlength=K)
-        size = min(SAMPLE_ROWS, SAMPLE_CELLS // d, SAMPLE_SCORES // (d * K))
         names = [tally.column.name for tally in self.tallies]
-        places = self.sample.add(rows[names], y, per_class=max(1, size // K))
+        places = self.sample.add(rows[names], y, per_class=max(1, self._sample_size() // K))
         sampled = []
         for j, tally in enumerate(self.tallies):
             coded = tally.encode(rows[tally.column.name], learn=True)
             tally.add(coded, y, K)
             sampled.append((tally.join(self.sampled[j], coded) if self.sampled else coded)[places])
-        self.sampled, self._mix = sampled, None
+        self.sampled = sampled
+        if plan.groups is not None or plan.times is not None:
+            self._mix, self.planned = self._calibrate_by_plan(rows, y, plan), True
+        elif self.planned:  # the sample knows no groups or times, so only the class shares move
+            earlier = np.pad(self.mix.bias - np.log(before / before.sum()), (0, K - len(before)))
+            shares = self.class_counts / self.class_counts.sum()
+            self._mix = Mix(self.mix.weights, earlier + np.log(shares))
+        else:
+            self._mix = None
 
     def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
         logits = np.tile(self.mix.bias, (len(rows), 1))
@@ -60,8 +69,7 @@ class CalibratedBayes:
     @property
     def mix(self) -> Mix:
         if self._mix is None:
-            with threadpool_limits(1, "blas"):  # its threads spin, which a busy machine punishes
-                self._mix = self._calibrate()
+            self._mix = self._calibrate()
         return self._mix
 
     def state(self) -> dict[str, Any]:
@@ -70,6 +78,7 @@ class CalibratedBayes:
             "tallies": tallies_state(self.tallies, len(self.class_counts)),
             "class_counts": self.class_counts,
             "mix": asdict(self.mix),
+            "planned": self.planned,
             "sample": asdict(self.sample),
             "sampled_cells": np.array([coded for coded in self.sampled if coded.ndim == 1]),
             "sampled_words": [coded for coded in self.sampled if coded.ndim == 2],
@@ -78,6 +87,7 @@ class CalibratedBayes:
     def restore(self, state: dict[str, Any]) -> None:
         columns = Encoding.restore(state["columns"]).columns
         self.class_counts, self._mix = state["class_counts"], Mix(**state["mix"])
+        self.planned = state.get("planned", False)
         self.tallies = restore_tallies(columns, state["tallies"], len(self.class_counts))
         self.sample, cells = Sample(**state["sample"]), iter(state["sampled_cells"])
         sources = {
@@ -90,27 +100,55 @@ class CalibratedBayes:
             raise ValueError("the sample's columns differ in length")
 
     def _calibrate(self) -> Mix:
-        folds = self.sample.folds(FOLDS)
-        rows = np.concatenate(folds)
-        seen = self._evidence(rows, without=rows[:0])
-        unseen = np.hstack([self._evidence(fold, without=fold) for fold in folds])
-        y, prior = self.sample.y[rows], self.class_counts / self.class_counts.sum()
+        """Weigh the evidence on the sample, each fold of which is taken out of the counts."""
+        parts = [(part, part) for part in self.sample.folds()]
         # A class's only row has nothing to be judged by, once it is taken out.
-        counts = self.sample.weights(self.class_counts)[rows] * (self.class_counts[y] > 1)
-        if len(seen) <= MOST_WEIGHTS:
-            return _weigh(seen, unseen, y, counts, prior)
-        # Too many to weigh one by one: all but those of proven use are pooled as one column.
-        proven = _proven(unseen, y, counts, prior)
-        pooling = np.vstack([np.arange(len(seen)) == proven[:, None], 1 / _redundancy(seen)])
-        pooling[-1, proven] = 0
-        seen, unseen = np.tensordot(pooling, seen, 1), np.tensordot(pooling, unseen, 1)
-        mix = _weigh(seen, unseen, y, counts, prior)
+        counts = self.sample.weights(self.class_counts) * (self.class_counts[self.sample.y] > 1)
+        return self._fit_weights(self.sampled, self.sample.y, counts, parts)
+
+    def _calibrate_by_plan(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan) -> Mix:
+        """Weigh it on rows whose subject's counts are taken out, or the counts of their future."""
+        from classbook.classify.kinds.copies import find_copies
+
+        kinds = {tally.column.name: tally.column.form for tally in self.tallies}
+        folds, rng = plan_folds(y, find_copies(rows, kinds, y), plan), np.random.default_rng(0)
+        parts, most = [], 1 + self._sample_size() // len(folds)
+        for train, test in folds:
+            known = rng.permutation(test[np.isin(y[test], y[train])])
+            parts.append((np.delete(np.arange(len(y)), train), known[:most]))
+        coded = [tally.encode(rows[tally.column.name]) for tally in self.tallies]
+        return self._fit_weights(coded, y, np.ones(len(y)), parts)
+
+    def _fit_weights(
+        self, coded: list[Coded], y: np.ndarray, counts: np.ndarray, parts: list
+    ) -> Mix:
+        """Each part holds the rows to take out of the counts, and those of them to score."""
+
+        def evidence(without: np.ndarray, rows: np.ndarray) -> np.ndarray:
+            pairs = zip(self.tallies, coded, strict=True)
+            return np.vstack(
+                [t.scorer(cells[without], y[without])(cells[rows]) for t, cells in pairs]
+            )
+
+        rows = np.concatenate([scored for _, scored in parts])
+        y_scored, counts, prior = y[rows], counts[rows], self.class_counts / self.class_counts.sum()
+        if not len(rows):
+            return Mix(np.ones(sum(tally.VIEWS for tally in self.tallies)), np.log(prior))
+        with threadpool_limits(1, "blas"):  # its threads spin, which a busy machine punishes
+            seen, unseen = evidence(rows[:0], rows), np.hstack([evidence(*part) for part in parts])
+            if len(seen) <= MOST_WEIGHTS:
+                return _weigh(seen, unseen, y_scored, counts, prior)
+            # Too many to weigh one by one: all but those of proven use are pooled as one column.
+            proven = _proven(unseen, y_scored, counts, prior)
+            pooling = np.vstack([np.arange(len(seen)) == proven[:, None], 1 / _redundancy(seen)])
+            pooling[-1, proven] = 0
+            seen, unseen = np.tensordot(pooling, seen, 1), np.tensordot(pooling, unseen, 1)
+            mix = _weigh(seen, unseen, y_scored, counts, prior)
         return Mix(mix.weights @ pooling, mix.bias)
 
-    def _evidence(self, rows: np.ndarray, without: np.ndarray) -> np.ndarray:
-        """Return the evidence of some of the sample's rows, with others taken out of the counts."""
-        y, pairs = self.sample.y[without], zip(self.tallies, self.sampled, strict=True)
-        return np.vstack([tally.scorer(coded[without], y)(coded[rows]) for tally, coded in pairs])
+    def _sample_size(self) -> int:
+        d, K = len(self.tallies), len(self.class_counts)
+        return min(SAMPLE_ROWS, SAMPLE_CELLS // d, SAMPLE_SCORES // (d * K))
 
 
 def _weigh(

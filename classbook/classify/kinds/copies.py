@@ -1,26 +1,24 @@
-"""Dividing typed rows into folds: which rows stay together, and what a part inherits."""
-
-from dataclasses import replace
+"""Typed rows as `group_copies` takes them."""
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from classbook.classify.kinds.encoding import Encoding
 from classbook.search.folds import group_copies
-from classbook.search.plan import Plan
+
+GAPS = r"[\pZ\pP\s]+"
 
 
 def find_copies(rows: pd.DataFrame, kinds: dict[str, str], y: NDArray) -> NDArray:
-    """Number the rows as `group_copies` does. Texts are copies if they have the same words."""
-    if "text" in kinds.values():
-        return group_copies(Encoding.learn(rows, kinds)[1], y)
-    codes = [c if kinds[name] == "number" else pd.factorize(c)[0] for name, c in rows.items()]
-    return group_copies(np.column_stack(codes).astype(float), y)
-
-
-def plan_of_part(plan: Plan, part: NDArray) -> Plan:
-    """Return the plan for some of the rows. One period, or one group, cannot hold another out."""
-    inner = plan.of_rows(part)
-    divisible = any(each is not None and np.ptp(each) for each in (inner.groups, inner.times))
-    return inner if divisible else replace(inner, groups=None, times=None)
+    """Number the rows. Texts are equal if they differ only in case, spaces and punctuation."""
+    numbers = [name for name in kinds if kinds[name] == "number"]
+    codes = [rows[numbers].to_numpy(float)]
+    for name, kind in kinds.items():
+        if kind == "category":
+            codes.append(pd.factorize(rows[name])[0])
+        elif kind == "text":  # a fraction, since texts do not repeat by the chance of their parts
+            cells = pc.replace_substring_regex(pc.utf8_lower(pa.array(rows[name])), GAPS, "")
+            codes.append(cells.to_pandas().factorize()[0] + 0.5)
+    return group_copies(np.column_stack(codes), y)

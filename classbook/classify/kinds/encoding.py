@@ -3,17 +3,24 @@
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from classbook.errors import InputError
 from classbook.fast.quantiles import column_edges
+from classbook.reading.frames import columns_of
 from classbook.reading.options import MAX_CATEGORIES
 from classbook.reading.words import terms, tokens, words
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from classbook.classify.kinds import Rows
+
+FEW_CELLS = 100  # are looked up one by one, sooner than their distinct values are found
 PAIRED_LENGTH = 500  # characters; in longer texts pairs add little, and swell the vocabulary
 
 
@@ -43,7 +50,7 @@ class Column:
     def __post_init__(self) -> None:
         self._places = {term: j for j, term in enumerate(self.terms)}
 
-    def encode(self, cells: pd.Series, learn: bool = False) -> sparse.csr_array:
+    def encode(self, cells: pd.Series, learn: bool = False) -> "csr_array":
         """Return the n x features matrix. With `learn`, new terms become features."""
         if self.form == "text":
             return self._count(map(TOKENISERS[self.tokeniser], cells.tolist()), learn)
@@ -59,11 +66,13 @@ class Column:
         if self.form == "ranges":
             return _one_each(np.where(known, place, -1), levels)
         above = known[:, None] & (place[:, None] > np.arange(levels - 1))
-        return sparse.csr_array(np.c_[above, ~known])
+        return _sparse().csr_array(np.c_[above, ~known])
 
     def places(self, cells: pd.Series, learn: bool = False) -> np.ndarray:
         """Return each category's position in `terms`: -1 if it is blank, and -2 if unknown."""
-        codes, found = pd.factorize(cells, use_na_sentinel=False)
+        codes, found = slice(None), cells
+        if len(cells) > FEW_CELLS:
+            codes, found = pd.factorize(cells, use_na_sentinel=False)
         categories = found.tolist()
         if learn:
             for category in filter(None, categories):
@@ -77,7 +86,7 @@ class Column:
         places = [self._places.get(category, -2) if category else -1 for category in categories]
         return np.array(places, int)[codes]
 
-    def count_terms(self, documents: Iterable[list[str]]) -> sparse.csr_array:
+    def count_terms(self, documents: Iterable[list[str]]) -> "csr_array":
         """Return the counts of terms that the caller has made, learning the new ones."""
         return self._count(documents, learn=True)
 
@@ -91,7 +100,7 @@ class Column:
     def state(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
-    def _count(self, documents: Iterable[list[str]], learn: bool) -> sparse.csr_array:
+    def _count(self, documents: Iterable[list[str]], learn: bool) -> "csr_array":
         places, found, ends = self._places, array("q"), [0]
         for document in documents:
             if learn:
@@ -102,7 +111,7 @@ class Column:
         if learn:
             self.terms = list(places)
         shape = len(ends) - 1, len(places)
-        counts = sparse.csr_array((np.ones(len(found), np.int32), np.array(found), ends), shape)
+        counts = _sparse().csr_array((np.ones(len(found), np.int32), np.array(found), ends), shape)
         counts.sum_duplicates()
         return counts
 
@@ -121,7 +130,7 @@ class Encoding:
         numbers: str = "value",
         cuts: int = 0,
         tokeniser: str = "tokens",
-    ) -> tuple["Encoding", sparse.csr_array, int]:
+    ) -> tuple["Encoding", "csr_array", int]:
         """Return the encoding, the rows' matrix, and how many of its features are not words."""
         columns = []
         for name in sorted(kinds, key=lambda name: kinds[name] == "text"):
@@ -134,8 +143,30 @@ class Encoding:
             raise InputError("There is nothing to learn from: the rows hold no values or words.")
         return cls(columns), X, X.shape[1] - sum(len(c.terms) for c in columns if c.form == "text")
 
-    def __call__(self, rows: pd.DataFrame) -> sparse.csr_array:
+    def __call__(self, rows: pd.DataFrame) -> "csr_array":
         return side_by_side([column.encode(rows[column.name]) for column in self.columns])
+
+    def codes(self, rows: "Rows", learn: bool = False) -> np.ndarray:
+        """Return a dense table of numbers, of codes for categories, and of 1 for a word present.
+
+        A category's code is 0 if it is unknown and 1 if it is blank. `learn` adds new ones.
+        """
+        parts, by_name = [], columns_of(rows)
+        for column in self.columns:
+            cells = by_name[column.name]
+            if column.form == "text":
+                parts.append(column.encode(cells).toarray().T > 0)
+            else:
+                parts.append(cells if column.form == "value" else 2 + column.places(cells, learn))
+        return np.vstack(parts, dtype=float).T
+
+    def sizes(self) -> list[int]:
+        """Return for each column of that table how many codes it has, or 0 for a number."""
+        sizes = []
+        for column in self.columns:
+            terms = len(column.terms)
+            sizes += {"text": [0] * terms, "value": [0], "category": [2 + terms]}[column.form]
+        return sizes
 
     def state(self) -> list[dict[str, Any]]:
         return [column.state() for column in self.columns]
@@ -145,16 +176,22 @@ class Encoding:
         return cls([Column(**column) for column in state])
 
 
-def side_by_side(blocks: list[sparse.csr_array]) -> sparse.csr_array:
-    return sparse.hstack(blocks, format="csr", dtype=float)
+def _sparse() -> Any:
+    return import_module("scipy.sparse")  # slow to import, and a table's codes do without it
 
 
-def _one_each(places: np.ndarray, width: int, values: np.ndarray | None = None) -> sparse.csr_array:
+def side_by_side(blocks: list["csr_array"]) -> "csr_array":
+    return _sparse().hstack(blocks, format="csr", dtype=float)
+
+
+def _one_each(places: np.ndarray, width: int, values: np.ndarray | None = None) -> "csr_array":
     """Return rows that each hold 1, or their value, at their place. Below 0 they hold nothing."""
     held = places >= 0
     data = np.ones(held.sum(), np.int32) if values is None else values[held]
     ends = np.r_[0, held.cumsum()]
-    indices = sparse.get_index_dtype(maxval=max(len(places), width))  # scikit-learn wants 32 bits
-    return sparse.csr_array(
+    indices = _sparse().get_index_dtype(
+        maxval=max(len(places), width)
+    )  # scikit-learn wants 32 bits
+    return _sparse().csr_array(
         (data, places[held].astype(indices), ends.astype(indices)), (len(places), width)
     )

@@ -10,6 +10,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from classbook.search.folds import FOLDS, ranks_in_class
+
 
 @dataclass
 class Sample:
@@ -33,14 +35,14 @@ class Sample:
         differs = (np.diff(keys[order]) != 0) | (np.diff(classes[order]) != 0)
         first = np.flatnonzero(np.r_[True, differs])
         copies = np.add.reduceat(np.r_[self.copies, np.ones(len(y))][order], first)
-        kept = _ranks(classes[order[first]]) < per_class
+        kept = ranks_in_class(classes[order[first]]) < per_class
         places = order[first[kept]]
         self.keys, self.y, self.copies = keys[places], classes[places], copies[kept]
         return places
 
-    def folds(self, count: int) -> list[np.ndarray]:
-        """Deal each class's rows into folds, and return the positions in each."""
-        fold = _ranks(self.y) % count
+    def folds(self) -> list[np.ndarray]:
+        """Return the positions in each fold. The keys have shuffled the rows, and joined copies."""
+        fold = ranks_in_class(self.y) % FOLDS
         return [np.flatnonzero(fold == number) for number in np.unique(fold)]
 
     def weights(self, class_counts: np.ndarray) -> np.ndarray:
@@ -57,8 +59,3 @@ def _keys(rows: pd.DataFrame) -> np.ndarray:
 def _canonical(cells: pd.Series) -> Any:
     """Return the cells with one spelling for zero and one for NaN, as their bits are hashed."""
     return np.where(cells.isna(), np.nan, cells + 0.0) if cells.dtype.kind == "f" else cells.array
-
-
-def _ranks(ordered: np.ndarray) -> np.ndarray:
-    """Number the items from 0 within each run of equal ones."""
-    return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)

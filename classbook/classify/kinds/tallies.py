@@ -18,11 +18,11 @@ from scipy import sparse
 
 from classbook.classify.kinds.encoding import Column
 from classbook.fast.quantiles import capped, quantile_edges
+from classbook.search.mixing import log_lift
 
 Coded: TypeAlias = np.ndarray | sparse.csr_array  # cells, in the form that their tally counts
 Scorer = Callable[[Coded], np.ndarray]  # gives views x n x K evidence
 
-PSEUDO_COUNT = 2.0  # per value, shared out by the priors: add-one, for two even classes
 MOST_VALUES = 1024  # counted apart in a column of numbers
 RANGES = 64  # that those are pooled into
 DECAYS = np.array([0, 0.3, 0.55, 0.75, 0.87, 0.94])  # each about doubles the reach of the last
@@ -228,14 +228,9 @@ def _prior(counts: np.ndarray) -> np.ndarray:
     return of_class / of_class.sum()
 
 
-def _log_lift(own: np.ndarray, total: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Return ln P(class | value) / P(class), where `own` of a value's rows are in the class."""
-    return np.log((own / prior + PSEUDO_COUNT) / (total + PSEUDO_COUNT))
-
-
 def _evidence_table(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Return each value's evidence, and a last row of 0 for an unknown one."""
-    table = _log_lift(counts, counts.sum(axis=1, keepdims=True), prior)
+    table = log_lift(counts, counts.sum(axis=1, keepdims=True), prior)
     return np.vstack([table, np.zeros(len(prior))])
 
 
@@ -248,7 +243,7 @@ def _smoothed(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
     steps = np.arange(len(counts))
     reach = (DECAYS[:, None] ** steps)[:, np.abs(steps[:, None] - steps)]
     choices, (place, k) = reach @ counts, counts.nonzero()
-    lifts = _log_lift(choices[:, place, k] - 1, choices.sum(axis=2)[:, place] - 1, prior[k])
+    lifts = log_lift(choices[:, place, k] - 1, choices.sum(axis=2)[:, place] - 1, prior[k])
     luck = np.sqrt((1 / reach.sum(axis=2)).sum(axis=1))  # the root of the degrees of freedom
     return choices[np.argmax((lifts @ counts[place, k] - luck).round(TIE_DIGITS))]
 

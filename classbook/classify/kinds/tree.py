@@ -1,24 +1,23 @@
 """hw1's information-gain tree on any columns, with its depth chosen by cross-validation."""
 
-from time import perf_counter
+from time import time
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classbook.classify.kinds.copies import find_copies, plan_of_part
+from classbook.classify.kinds.copies import find_copies
 from classbook.classify.kinds.encoding import Column, Encoding
-from classbook.classify.kinds.selection import best_features
 from classbook.classify.scoring.metrics import choose_classes, choose_thresholds, measure
 from classbook.fast.word_tree import cut_to_depth, decision_tree_train
-from classbook.search.folds import plan_folds
+from classbook.search.folds import more_rows, plan_folds, plan_of_part, sample_order
 from classbook.search.plan import DEFAULT_PLAN, Plan
-from decision_tree import find_leaves
+from decision_tree import calculate_information_gain, find_leaves
 
 DEPTHS, FEATURES = (2, 3, 4, 6, 10, 16, 32, 64), 5000
 FEW_ROWS, MANY_ROWS = 30, 5000  # too few to compare depths; enough for two folds to settle it
-PILOT_ROWS, SAFETY = 300, 0.8  # the cost of a row rises a little with the rows
+PILOT_ROWS, POWER = 300, 1.2  # the cost of a row rises a little with the rows
 ARRAYS = ("word", "child", "counts")
 
 
@@ -36,16 +35,14 @@ class Tree:
 
     def fit(self, rows: pd.DataFrame, y: NDArray, plan: Plan = DEFAULT_PLAN) -> None:
         """Under a time limit, grow on ever larger samples, each as large as the last one allows."""
-        if plan.time_limit is None:
-            self._grow(rows, y, plan)
-            return
-        deadline, order = perf_counter() + plan.time_limit, _sampling_order(y)
-        done, size = 0, min(len(y), PILOT_ROWS + y.max())
-        while size > done and (size >= 2 * done or size == len(y)):
-            started, sample = perf_counter(), np.sort(order[:size])
-            self._grow(rows.iloc[sample], y[sample], plan_of_part(plan, sample))
-            affordable = SAFETY * size * (deadline - perf_counter()) / (perf_counter() - started)
-            done, size = size, min(len(y), int(affordable))
+        deadline, order = time() + (plan.time_limit or np.inf), sample_order(y)
+        size = min(len(y), PILOT_ROWS + y.max()) if plan.time_limit else len(y)
+        while size:
+            started, sample = time(), np.sort(order[:size])
+            self._grow(
+                rows.iloc[sample], y[sample], plan if size == len(y) else plan_of_part(plan, sample)
+            )
+            size = more_rows(size, len(y), time() - started, deadline, POWER)
 
     def _grow(self, rows: pd.DataFrame, y: NDArray, plan: Plan) -> None:
         cuts = int(np.clip(30_000_000 / rows.size, 3, 64))  # each cut is a feature, in memory
@@ -53,9 +50,8 @@ class Tree:
         self.kept = best_features(X, y, FEATURES)
         X, depth = X[:, self.kept], DEPTHS[-1]
         if len(y) >= FEW_ROWS and y.any():
-            copies, count = find_copies(rows, self.kinds, y), 5 if len(y) < MANY_ROWS else 2
-            folds = plan_folds(y, copies, plan, count, np.random.default_rng(0))
-            depth = _choose_depth(X, y, folds, plan.metric)
+            folds = plan_folds(y, find_copies(rows, self.kinds, y), plan)
+            depth = _choose_depth(X, y, folds if len(y) < MANY_ROWS else folds[:2], plan.metric)
         self.tree = decision_tree_train(X.T, y, {"max_depth": depth})
 
     def probabilities(self, rows: pd.DataFrame) -> NDArray:
@@ -102,11 +98,12 @@ def _tests(column: Column) -> list[Test]:
     return [Test(column.name, *pair) for pair in zip(values, column.describe(), strict=True)]
 
 
-def _sampling_order(y: NDArray) -> NDArray:
-    """Return the rows in a random order, but for one row of each class at the front."""
-    order = np.random.default_rng(0).permutation(len(y))
-    firsts = np.unique(y[order], return_index=True)[1]
-    return np.r_[order[firsts], np.delete(order, firsts)]
+def best_features(X: Any, y: NDArray, count: int, always: int = 0) -> NDArray:
+    """Return the first `always` columns, and the `count` others whose presence tells most."""
+    if X.shape[1] <= always + count:
+        return np.arange(X.shape[1])
+    gain = calculate_information_gain(X[:, always:].T, y)
+    return np.r_[:always, always + np.sort(np.argsort(-gain, kind="stable")[:count])]
 
 
 def _choose_depth(X: Any, y: NDArray, folds: list, metric: str) -> int:

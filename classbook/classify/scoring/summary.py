@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import precision_recall_curve
 
 from classbook.classify.scoring.metrics import class_shares, measure, rarer_class
-from classbook.search.estimates import wilson_interval
+from classbook.search.estimates import HeldOut
 from classbook.search.plan import METRICS
 
 MOST_CONFUSED = 5
@@ -14,15 +14,16 @@ REJECTED_SHARES = np.linspace(0, 0.95, 39)
 TOP_SHARES = np.r_[0.001, 0.002, 0.005, np.arange(1, 101) / 100]  # finer where a rare class is
 
 
-def summarise(y: NDArray, p: NDArray, guesses: NDArray, classes: list, independent: int) -> dict:
-    """Score n guesses and their n x K probabilities, of which `independent` are separate cases."""
+def summarise(held: HeldOut, guesses: NDArray, classes: list) -> dict:
+    """Score the held-out rows' probabilities, and the guesses that were made from them."""
+    y, p = held.y, held.probabilities
     K, right = len(classes), guesses == y
     confusion = np.bincount(y * K + guesses, minlength=K * K).reshape(K, K)
     confidence = p[np.arange(len(y)), guesses]
     keys = {metric: metric for metric in METRICS} | {"balanced": "balanced_accuracy"}
     results = {
         **{key: _number(measure(metric, y, p, guesses)) for metric, key in keys.items()},
-        "interval": wilson_interval(float(right.mean()), independent),
+        "interval": held.estimate(guesses)[1],
         "baseline": float(np.bincount(y).max() / len(y)),
         "classes": classes,
         "per_class": _per_class(y, guesses, classes),

@@ -5,11 +5,27 @@ from typing import Any
 import numpy as np
 
 from classbook.legacy.models.records import read_records
+from classbook.legacy.models.steps import (
+    Blend,
+    Constant,
+    LogCounts,
+    PairVotes,
+    StoredSearch,
+    UnitRows,
+)
 from classbook.search.arrays import steps
-from classbook.search.arrays.export import FLOOR, SIGNS, export, log_softmax, tree_of
+from classbook.search.arrays.export import (
+    FLOOR,
+    SIGNS,
+    Exporters,
+    export,
+    kernel_steps,
+    log_softmax,
+    margins,
+    tree_of,
+)
 from classbook.search.arrays.steps import Chain, Linear, Select, SideBySide, Step
-from classbook.search.arrays.stored import Blend, StoredSearch
-from classbook.search.arrays.trees import LEAF, TreeArrays, sum_of_trees
+from classbook.search.arrays.trees import LEAF, join_trees, linked_tree
 
 Z_LIMIT = 1e6  # at which the booster clipped its z-scores
 
@@ -45,15 +61,15 @@ def _gradient_booster(booster: Any) -> list[Step]:
             column = np.where(nodes["is_leaf"], LEAF, nodes["feature_idx"].astype(int))
             test = column, nodes["num_threshold"], nodes["missing_go_to_left"]
             values = np.outer(nodes["value"], share)
-            trees.append(TreeArrays(*test, nodes["left"], nodes["right"], values))
-    start = steps.Constant(baseline @ shares)
-    return [steps.Sum([start, sum_of_trees(trees, "float64")]), *log_softmax()]
+            trees.append(linked_tree(test, nodes["left"], nodes["right"], values))
+    start = Constant(baseline @ shares)
+    return [steps.Sum([start, join_trees(trees)]), *log_softmax()]
 
 
 def _oblique_booster(booster: Any) -> list[Step]:
     """Its trees read the columns' ranks, and discriminants of the columns' z-scores."""
     if not booster.estimators_:
-        return [steps.Constant(booster.class_prior_), steps.Log(FLOOR)]
+        return [Constant(booster.class_prior_), steps.Log(FLOOR)]
     encoder, d, K = booster.encoder_, booster.n_features_in_, len(booster.classes_)
     ranks = steps.Interpolate.through(encoder.values, [np.arange(len(v)) for v in encoder.values])
     z_scores = [
@@ -64,9 +80,9 @@ def _oblique_booster(booster: Any) -> list[Step]:
     voters: list[Step] = []
     for tree, beta in zip(booster.estimators_, booster.estimator_weights_, strict=True):
         choices = tree.classes_[tree.tree_.value[:, 0].argmax(axis=1)]
-        votes = booster.sharpness_ * beta * (choices[:, None] == np.arange(K))
+        votes = choices[:, None] == np.arange(K)
         inputs = SideBySide([Select(np.arange(d)), _discriminants(tree.discriminants_, d)])
-        voters.append(Chain([inputs, sum_of_trees([tree_of(tree, votes)], "float32")]))
+        voters.append(Chain([inputs, tree_of(tree, votes).times(booster.sharpness_ * beta)]))
     return [SideBySide([ranks, Chain(z_scores)]), steps.Sum(voters), *log_softmax()]
 
 
@@ -78,9 +94,27 @@ def _discriminants(own: Any, first_z_score: int) -> Chain:
     return Chain([Select(first_z_score + own.columns), features])
 
 
-# What format 1 held and today's search does not.
-RETIRED = {
+def _linear_machine(model: Any) -> list[Step]:
+    return margins(np.atleast_2d(model.coef_).T, model.intercept_)
+
+
+def _naive_bayes(model: Any, bias: np.ndarray | float) -> list[Step]:
+    return [Linear(model.feature_log_prob_.T, bias), *log_softmax()]
+
+
+# What format 1 held and no model file does today.
+RETIRED: Exporters = {
     "BoostedDT": _oblique_booster,
+    "ComplementNB": lambda model: _naive_bayes(model, 0.0),
+    "DenseSelection": lambda model: [Select(model.kept_)],
+    "DummyClassifier": lambda model: [Constant(model.class_prior_), steps.Log(FLOOR)],
+    "FunctionTransformer": lambda model: [{"log1p": LogCounts()}[model.func.__name__]],
     "HistGradientBoostingClassifier": _gradient_booster,
+    "KernelMachine": lambda model: kernel_steps(model, PairVotes),
+    "LinearSVC": _linear_machine,
+    "MaxAbsScaler": lambda model: [steps.Scale(1 / model.scale_)],
+    "MultinomialNB": lambda model: _naive_bayes(model, model.class_log_prior_),
     "Nystroem": _nystroem,
+    "RidgeClassifier": _linear_machine,
+    "TfidfTransformer": lambda model: [steps.Scale(model.idf_), UnitRows()],
 }

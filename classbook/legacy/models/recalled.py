@@ -10,7 +10,7 @@ from classbook.classify.explaining.typical import QUANTILES, Typical
 from classbook.reading.profiles import Profile
 from classbook.search.arrays import steps
 from classbook.search.arrays.steps import Chain, Fill, Interpolate, Kernel, Linear, Scale
-from classbook.search.arrays.trees import LEAF, Leaves
+from classbook.search.arrays.trees import LEAF, Trees
 
 
 def recall_profile(kind: str, terms: Sequence) -> Profile:
@@ -23,7 +23,9 @@ def recall_profile(kind: str, terms: Sequence) -> Profile:
     return profile
 
 
-def recall_typical(kinds: dict[str, str], state: dict[str, Any], members: list[Chain]) -> Typical:
+def recall_typical(
+    kinds: dict[str, str], state: dict[str, Any], members: list[steps.Step]
+) -> Typical:
     """Return which values occurred, all as if equally common. `members` are a search's."""
     typical, place = Typical(rows=QUANTILES), 0
     seen = [pair for member in members for pair in _values_seen(member)]
@@ -59,9 +61,11 @@ def _values_seen(step: steps.Step) -> Iterator[tuple[int, NDArray]]:
     match step:
         case (Interpolate() as ranks) | Chain([Fill(), Interpolate() as ranks, *_]):
             yield from enumerate(np.split(ranks.knots, ranks.sizes.cumsum()[:-1]))
-        case Chain([steps.Select(columns), Leaves() as nodes, *_]):
-            for k in np.unique(nodes.column[nodes.column != LEAF]):
-                yield columns[k], nodes.threshold[nodes.column == k]
+        case Chain([steps.Select(columns), Trees() as trees, *_]):
+            yield from ((columns[j], values) for j, values in _values_seen(trees))
+        case Trees(column=columns, threshold=thresholds):
+            for j in np.unique(columns[columns != LEAF]):
+                yield j, thresholds[(columns == j) & (np.abs(thresholds) < np.finfo("f").max)]
         case Chain([Fill(), Scale() as scale, Kernel() as kernel, *_]):
             yield from _unscaled(steps.dense(kernel.rows), scale)
         case Chain([Fill(), Scale() as scale, Linear(turn), Kernel() as kernel, *_]):

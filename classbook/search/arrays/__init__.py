@@ -1,4 +1,4 @@
 """Fitted models as plain arrays, scored with no help from the library that fitted them."""
 
 # Importing a step's module is what lets `unpack` find it by name.
-from classbook.search.arrays import stored, trees  # noqa: F401
+from classbook.search.arrays import trees  # noqa: F401

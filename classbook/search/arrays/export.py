@@ -5,6 +5,7 @@ old files are exported as the estimators themselves are.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +13,7 @@ from scipy import sparse
 
 from classbook.search.arrays import steps
 from classbook.search.arrays.steps import Chain, Linear, Softmax, Step
-from classbook.search.arrays.trees import LEAF, TreeArrays, sum_of_trees
+from classbook.search.arrays.trees import LEAF, Trees, join_trees, linked_tree
 
 Estimator: TypeAlias = Any  # fitted, and of any class
 Exporters: TypeAlias = dict[str, Callable[[Estimator], list[Step]]]
@@ -21,11 +22,13 @@ FLOOR = 1e-3  # as in `class_scores`; each file records the one that it was made
 SIGNS = np.array([[-1.0, 1.0]])  # with two classes, a model gives only the second one's margin
 
 
-def export(model: Estimator, K: int, others: Exporters | None = None) -> Chain:
+def export(model: Estimator, K: int, others: Exporters | None = None) -> Step:
     """Return the steps that give `class_scores(model, X, K)`.
 
     An estimator of our own may offer `as_steps()` in place of an entry in `EXPORTERS`.
     """
+    if hasattr(model, "step_"):
+        return model.step_
     exporters = EXPORTERS | (others or {})
     parts = [part for _, part in model.steps] if hasattr(model, "steps") else [model]
     chain: list[Step] = []
@@ -33,6 +36,23 @@ def export(model: Estimator, K: int, others: Exporters | None = None) -> Chain:
         own = getattr(part, "as_steps", None)
         chain += own() if own else exporters[type(part).__name__](part)
     return Chain([*chain, steps.AllClasses(np.asarray(parts[-1].classes_), int(K))])
+
+
+def predicting_cost(model: Estimator, K: int) -> float:
+    """Return the multiplications that a row takes, or 0 for a model of a family that is unknown."""
+    try:
+        return export(model, K).cost()
+    except (KeyError, AttributeError):
+        return 0.0
+
+
+def weighted_sum(parts: list[tuple[Step, float]]) -> Step:
+    """Return one step for the sum, with all the trees in one set so that they descend together."""
+    trees = [step.times(weight) for step, weight in parts if isinstance(step, Trees)]
+    others = [(step, weight) for step, weight in parts if not isinstance(step, Trees)]
+    terms: list[Step] = [Chain([step, steps.Scale(np.array([weight]))]) for step, weight in others]
+    terms += [join_trees(trees)] if trees else []
+    return terms[0] if len(terms) == 1 else steps.Sum(terms)
 
 
 def log_softmax() -> list[Step]:
@@ -49,11 +69,17 @@ def logits(weights: np.ndarray, bias: np.ndarray) -> list[Step]:
     return margins(weights, bias, 0.5) + log_softmax()  # softmax(-m/2, m/2) is the logistic of m
 
 
-def tree_of(model: Estimator, values: np.ndarray) -> TreeArrays:
+def tree_of(model: Estimator, values: np.ndarray) -> Trees:
+    """scikit-learn rounds a value to 32 bits before it compares. That is the same as comparing
+    with the point at which rounding first passes the threshold."""
     tree = model.tree_
-    column = np.where(tree.children_left < 0, LEAF, tree.feature)
-    sides = tree.missing_go_to_left, tree.children_left, tree.children_right
-    return TreeArrays(column, tree.threshold, *sides, values)
+    with np.errstate(over="ignore"):
+        low = tree.threshold.astype(np.float32)
+        low = np.where(low > tree.threshold, np.nextafter(low, np.float32(-np.inf)), low)
+        turn = (low.astype(float) + np.nextafter(low, np.float32(np.inf))) / 2
+        turn = np.where(turn.astype(np.float32) > low, np.nextafter(turn, -np.inf), turn)
+    tests = np.where(tree.children_left < 0, LEAF, tree.feature), turn, tree.missing_go_to_left
+    return linked_tree(tests, tree.children_left, tree.children_right, values)
 
 
 def view_steps(view: Estimator) -> list[Step]:
@@ -64,10 +90,6 @@ def view_steps(view: Estimator) -> list[Step]:
         chain.append(steps.Interpolate.through([knots for knots, _ in counted], middle_ranks))
     chain.append(steps.Scale(view.scale_, view.center_))
     return chain if view.rotation_ is None else [*chain, Linear(view.rotation_)]
-
-
-def _linear_machine(model: Estimator) -> list[Step]:
-    return margins(np.atleast_2d(model.coef_).T, model.intercept_)
 
 
 def _network(model: Estimator) -> list[Step]:
@@ -86,12 +108,14 @@ def _gaussians(model: Estimator) -> list[Step]:
 
 
 def _forest(model: Estimator) -> list[Step]:
-    share = 1 / len(model.estimators_)
-    trees = [tree_of(tree, share * tree.tree_.value[:, 0]) for tree in model.estimators_]
-    return [sum_of_trees(trees, "float32"), steps.Log(FLOOR)]
+    """Only the columns that it cuts on are made dense."""
+    trees = join_trees([tree_of(tree, tree.tree_.value[:, 0]) for tree in model.estimators_])
+    used, column = np.unique(np.r_[LEAF, trees.column], return_inverse=True)
+    mean = replace(trees, column=column[1:] - 1, weights=trees.weights / len(trees.roots))
+    return [steps.Select(used[1:]), mean, steps.Log(FLOOR)]
 
 
-def kernel_steps(model: Estimator, by_class: Callable[[int], Step] = steps.PairVotes) -> list[Step]:
+def kernel_steps(model: Estimator, by_class: Callable[[int], Step]) -> list[Step]:
     if model.C is None:
         return [steps.Kernel(model.kernel, model.rate_, model.rows_), Linear(model.coef_)]
     svm, K = model.svm_, len(model.classes_)
@@ -108,24 +132,10 @@ def kernel_steps(model: Estimator, by_class: Callable[[int], Step] = steps.PairV
     return [kernel, Linear(weights, svm.intercept_), by_class(K)]
 
 
-def _naive_bayes(model: Estimator, bias: np.ndarray | float) -> list[Step]:
-    return [Linear(model.feature_log_prob_.T, bias), *log_softmax()]
-
-
 EXPORTERS: Exporters = {
-    "ComplementNB": lambda model: _naive_bayes(model, 0.0),
-    "DenseSelection": lambda model: [steps.Select(model.kept_)],
-    "DummyClassifier": lambda model: [steps.Constant(model.class_prior_), steps.Log(FLOOR)],
     "ExtraTreesClassifier": _forest,
-    "FunctionTransformer": lambda model: [{"log1p": steps.LogCounts()}[model.func.__name__]],
-    "KernelMachine": kernel_steps,
-    "LinearSVC": _linear_machine,
     "LogisticRegression": lambda model: logits(model.coef_.T, model.intercept_),
-    "MaxAbsScaler": lambda model: [steps.Scale(1 / model.scale_)],
     "MLPClassifier": _network,
-    "MultinomialNB": lambda model: _naive_bayes(model, model.class_log_prior_),
     "QuadraticDiscriminantAnalysis": _gaussians,
     "Rescale": view_steps,
-    "RidgeClassifier": _linear_machine,
-    "TfidfTransformer": lambda model: [steps.Scale(model.idf_), steps.UnitRows()],
 }

@@ -1,17 +1,21 @@
 """The steps that a stored model is made of. Each maps a matrix with a row per example to another.
 
 A step's name and fields are the model format: add new steps, and never change what one means.
+Dense rows need only NumPy, so SciPy is imported where it is used.
 """
 
 from dataclasses import dataclass, fields
 from functools import reduce
-from typing import Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import numpy as np
-from scipy import sparse, special
-from scipy.spatial.distance import cdist, pdist, squareform
 
-Matrix: TypeAlias = np.ndarray | sparse.csr_matrix | sparse.csr_array
+if TYPE_CHECKING:
+    from scipy import sparse
+
+Matrix: TypeAlias = "np.ndarray | sparse.csr_matrix | sparse.csr_array"
+
+EXP_COST, MANHATTAN_COST = 30, 4  # in multiplications, which matrix products do quickest
 
 
 @dataclass(eq=False)
@@ -23,6 +27,12 @@ class Step:
 
     def __call__(self, X: Any) -> Any:
         raise NotImplementedError
+
+    def cost(self) -> float:
+        """Return about how many multiplications a row takes: one for each stored number."""
+        parts = [getattr(self, each.name) for each in fields(self)]
+        inner = [step.cost() for part in parts if isinstance(part, list) for step in part]
+        return sum(inner) + sum(getattr(part, "size", 0) for part in parts)
 
 
 def pack(value: Any) -> Any:
@@ -48,7 +58,12 @@ def check_indices(indices: np.ndarray, size: float, what: str) -> None:
 
 
 def dense(X: Any) -> np.ndarray:
-    return X.toarray() if sparse.issparse(X) else X
+    return X if isinstance(X, np.ndarray) else X.toarray()
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
 
 
 # Joining steps
@@ -97,6 +112,40 @@ class Select(Step):
 
 
 @dataclass(eq=False)
+class Gaps(Step):
+    first: np.ndarray
+    second: np.ndarray
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return X[:, self.first] / 2 - X[:, self.second] / 2  # halved, so that it cannot overflow
+
+
+@dataclass(eq=False)
+class Matches(Step):
+    """Whether each of these columns holds the code beside it."""
+
+    columns: np.ndarray
+    codes: np.ndarray
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return X[:, self.columns] == self.codes
+
+
+@dataclass(eq=False)
+class Lookup(Step):
+    """The table's row for each code in a column."""
+
+    column: int
+    table: np.ndarray
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return self.table[X[:, self.column].astype(int)]
+
+    def cost(self) -> float:
+        return self.table.shape[1]
+
+
+@dataclass(eq=False)
 class Fill(Step):
     values: np.ndarray
 
@@ -118,8 +167,8 @@ class Scale(Step):
     centre: np.ndarray | None = None
 
     def __call__(self, X: Matrix) -> Matrix:
-        if sparse.issparse(X):
-            return X @ sparse.diags_array(self.factors)
+        if not isinstance(X, np.ndarray):
+            return X.multiply(self.factors).tocsr()
         return (X if self.centre is None else X - self.centre) * self.factors
 
 
@@ -150,19 +199,6 @@ class Interpolate(Step):
         return np.where(np.isnan(X), np.nan, np.transpose([np.interp(*line) for line in lines]))
 
 
-@dataclass(eq=False)
-class LogCounts(Step):
-    def __call__(self, X: Matrix) -> Matrix:
-        return np.log1p(X)
-
-
-@dataclass(eq=False)
-class UnitRows(Step):
-    def __call__(self, X: Matrix) -> Matrix:
-        lengths = np.sqrt(_squared_lengths(X))
-        return sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ X
-
-
 # The families of models. Trees have a module of their own.
 
 
@@ -176,14 +212,6 @@ class Linear(Step):
 
 
 @dataclass(eq=False)
-class Constant(Step):
-    values: np.ndarray
-
-    def __call__(self, X: Matrix) -> np.ndarray:
-        return np.tile(self.values, (X.shape[0], 1))
-
-
-@dataclass(eq=False)
 class Mahalanobis(Step):
     """The squared length of (x - centre) @ whitener, for each centre."""
 
@@ -192,7 +220,7 @@ class Mahalanobis(Step):
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         pairs = zip(self.centres, self.whiteners, strict=True)
-        return np.transpose([_squared_lengths((X - centre) @ axes) for centre, axes in pairs])
+        return np.transpose([squared_lengths((X - centre) @ axes) for centre, axes in pairs])
 
 
 @dataclass(eq=False)
@@ -206,48 +234,37 @@ class Kernel(Step):
     def __call__(self, X: Matrix) -> np.ndarray:
         return np.exp(-self.rate * distances(X, self.rows, self.kernel))
 
+    def cost(self) -> float:
+        factor = MANHATTAN_COST if self.kernel == "Laplacian" else 1
+        return factor * self.rows.size + EXP_COST * self.rows.shape[0]
+
 
 def distances(A: Matrix, B: Matrix, kernel: str) -> np.ndarray:
     """Return squared Euclidean ("RBF"), Euclidean ("exponential") or Manhattan ("Laplacian")."""
     if kernel == "Laplacian":
+        from scipy.spatial.distance import cdist, pdist, squareform
+
         if A is B:  # half the work
             return squareform(pdist(dense(A), "cityblock"))
         return cdist(dense(A), dense(B), "cityblock")
-    squares = dense(A @ (-2 * B.T))
-    squares += _squared_lengths(A)[:, None]
-    squares += _squared_lengths(B)
+    squares = dense((-2 * A) @ B.T)
+    squares += squared_lengths(A)[:, None]
+    squares += squared_lengths(B)
     np.maximum(squares, 0, out=squares)
     return squares if kernel == "RBF" else np.sqrt(squares, out=squares)
 
 
 @dataclass(eq=False)
-class PairVotes(Step):
-    """From a margin for each pair of classes (0-1, 0-2, ..., 1-2, ...) to each class's wins.
-
-    The summed margins, squeezed to under a third of a win, part classes with as many wins.
-    """
-
-    classes: int
-
-    def __call__(self, margins: np.ndarray) -> np.ndarray:
-        leads = _leads(margins, self.classes)
-        ahead = np.arange(self.classes)[:, None] < np.arange(self.classes)
-        wins = ((leads > 0) | (ahead & (leads == 0))).sum(axis=2)  # a draw goes to the first class
-        total = np.nansum(leads, axis=2)
-        return wins + total / (3 * (np.abs(total) + 1))
-
-
-@dataclass(eq=False)
 class LeastMargins(Step):
-    """From the same margins to each class's lead over its strongest rival."""
+    """From a margin for each pair of classes (0-1, 0-2, ..., 1-2, ...) to each one's least lead."""
 
     classes: int
 
     def __call__(self, margins: np.ndarray) -> np.ndarray:
-        return np.nanmin(_leads(margins, self.classes), axis=2)
+        return np.nanmin(pair_leads(margins, self.classes), axis=2)
 
 
-def _leads(margins: np.ndarray, K: int) -> np.ndarray:
+def pair_leads(margins: np.ndarray, K: int) -> np.ndarray:
     """Return n x K x K margins of each class over each other one, with NaN on the diagonal."""
     if margins.shape[1] != K * (K - 1) // 2:
         raise ValueError("the pairs do not match the classes")
@@ -263,7 +280,7 @@ def _leads(margins: np.ndarray, K: int) -> np.ndarray:
 @dataclass(eq=False)
 class Softmax(Step):
     def __call__(self, scores: np.ndarray) -> np.ndarray:
-        return special.softmax(scores, axis=1)
+        return softmax(scores)
 
 
 @dataclass(eq=False)
@@ -290,7 +307,7 @@ class AllClasses(Step):
         return full
 
 
-def _squared_lengths(X: Any) -> np.ndarray:
-    if sparse.issparse(X):
+def squared_lengths(X: Any) -> np.ndarray:
+    if not isinstance(X, np.ndarray):
         return np.ravel(X.multiply(X).sum(axis=1))
     return np.einsum("nd,nd->n", X, X)

@@ -1,96 +1,155 @@
-"""Decision trees as arrays with an entry per node."""
+"""Decision trees of any origin, as one set of arrays with an entry per node."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
-from classbook.search.arrays.steps import Chain, Linear, Select, Step, check_indices
+from classbook.search.arrays.steps import Step, check_indices
 
 LEAF = -1  # in place of a column
-
-
-class TreeArrays(NamedTuple):
-    """A row goes left if its value is at most the threshold. Only a leaf's `values` count."""
-
-    column: np.ndarray
-    threshold: np.ndarray
-    blank_left: np.ndarray
-    left: np.ndarray
-    right: np.ndarray
-    values: np.ndarray  # nodes x outputs
+LARGEST = np.finfo(float).max  # the threshold that parts the blanks from all the numbers
+FEW_CELLS = 300_000  # rows x trees x classes that NumPy scores sooner than Numba is imported
+BLOCK = 1024  # rows that the compiled descent takes at a time, as they fit in the cache
+LEVELS = 4  # that the rows descend, between looks at which of them have arrived
+NODE_COST = 6  # of one step down a tree, in multiplications
 
 
 @dataclass(eq=False)
-class Leaves(Step):
-    """A sparse matrix with a column per node, and a 1 at the row's leaf in each tree."""
+class Trees(Step):
+    """A row's scores are the sum, over the trees, of their weight times its leaf's values.
+
+    A row goes from a node to its `child`, or to the next node after that if its value is above
+    the threshold. A leaf's `child` is its row of `values`, which many leaves may share.
+    """
 
     roots: np.ndarray
+    weights: np.ndarray
     column: np.ndarray
     threshold: np.ndarray
     blank_left: np.ndarray
-    children: np.ndarray  # nodes x 2, left then right
-    precision: str  # to which values are rounded first, as they were in training
+    child: np.ndarray
+    values: np.ndarray
 
     def __post_init__(self) -> None:
-        size, inner = len(self.column), np.flatnonzero(self.column != LEAF)
-        if {len(self.threshold), len(self.blank_left), len(self.children)} != {size}:
+        """Check every index, as the compiled descent does not."""
+        size, leaf = len(self.column), self.column == LEAF
+        shapes = {self.threshold.shape, self.blank_left.shape, self.child.shape, leaf.shape}
+        if shapes != {(size,)} or self.weights.shape != self.roots.shape or self.values.ndim != 2:
             raise ValueError("a tree's arrays differ in length")
         check_indices(self.roots, size, "a tree's root")
-        check_indices(self.column[inner], np.inf, "a tree's column")
-        check_indices(self.children[inner], size, "a tree's node")
-        if (self.children[inner] <= inner[:, None]).any():
+        check_indices(self.column[~leaf], 2**30, "a tree's column")
+        check_indices(self.child[~leaf], size - 1, "a tree's node")
+        check_indices(self.child[leaf], len(self.values), "a tree's leaf")
+        if (self.child[~leaf] <= np.flatnonzero(~leaf)).any():
             raise ValueError("a tree has a loop")
-
-    def __call__(self, X: np.ndarray) -> sparse.csr_array:
-        with np.errstate(over="ignore"):  # infinity goes the same way as a huge value
-            X = X.astype(self.precision)
-        n, trees = len(X), len(self.roots)
-        at = np.tile(self.roots, n)
-        moving = np.flatnonzero(self.column[at] != LEAF)
-        while len(moving):
-            node = at[moving]
-            x = X[moving // trees, self.column[node]]
-            right = np.where(np.isnan(x), ~self.blank_left[node], x > self.threshold[node])
-            at[moving] = node = self.children[node, right.view(np.uint8)]
-            moving = moving[self.column[node] != LEAF]
-        starts = trees * np.arange(n + 1)
-        return sparse.csr_array((np.ones(len(at)), at, starts), shape=(n, len(self.column)))
-
-
-def sum_of_trees(trees: list[TreeArrays], precision: str) -> Chain:
-    """Return the steps that add up the values of a row's leaves."""
-    sizes = [len(tree.column) for tree in trees]
-    roots = np.cumsum([0, *sizes[:-1]])
-    column, threshold, blank_left, left, right = (
-        np.concatenate([tree[part] for tree in trees]) for part in range(5)
-    )
-    inner = column != LEAF
-    children = (np.c_[left, right] + np.repeat(roots, sizes)[:, None]) * inner[:, None]
-    used, column[inner] = np.unique(column[inner], return_inverse=True)
-    values = [sparse.csr_array(tree.values * (tree.column == LEAF)[:, None]) for tree in trees]
-    leaves = Leaves(
-        roots,
-        column.astype(np.int32),
-        threshold,
-        blank_left.astype(bool),
-        children.astype(np.int32),
-        precision,
-    )
-    return Chain([Select(used), leaves, Linear(sparse.vstack(values, format="csr"))])
-
-
-@dataclass(eq=False)
-class Votes(Step):
-    """The scores of our own booster, whose compiled trees have their own arrays and checks."""
-
-    arrays: dict[str, np.ndarray]
-
-    def __post_init__(self) -> None:
-        from classbook.fast.forest import Forest  # Numba is slow to import
-
-        self.forest = Forest.restore(self.arrays)
+        if not (np.isfinite(self.weights).all() and np.isfinite(self.values).all()):
+            raise ValueError("a tree's value is not a number")
+        self._widest = int(self.column.max(initial=LEAF))
+        self._nodes = (  # in which a leaf leads to itself
+            self.roots.astype(np.intp),
+            np.where(leaf, 0, 2 * self.column.astype(np.intp) + self.blank_left.astype(bool)),
+            np.where(leaf, np.inf, self.threshold.astype(float).clip(max=LARGEST)),
+            np.where(leaf, np.arange(size), self.child),
+        )
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return self.forest.scores(X)
+        if len(X) * len(self.roots) * self.values.shape[1] > FEW_CELLS:
+            return self.scores(X)
+        return self.weights @ self.values.take(self.child.take(self._leaves(X)), axis=0)
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        """Return the same by the compiled descent."""
+        from classbook.fast.descent import add_leaves
+
+        scores = np.zeros((len(X), self.values.shape[1]))
+        for start in range(0, len(X), BLOCK):
+            rows, leaves = slice(start, start + BLOCK), (self.weights, self.child, self.values)
+            add_leaves(self._sides(X[rows]), self._nodes, leaves, scores[rows])
+        return scores
+
+    def cost(self) -> float:
+        depth = np.log2(np.diff(self.roots, append=len(self.column)))
+        return float(np.sum(NODE_COST * depth + self.values.shape[1]))
+
+    def times(self, factor: float) -> "Trees":
+        return replace(self, weights=factor * self.weights)
+
+    def _sides(self, X: np.ndarray) -> np.ndarray:
+        """Return each column twice: with its blanks above all numbers, and with them below.
+
+        `fmin` and `fmax` pass over a NaN.
+        """
+        if X.shape[1] <= self._widest:
+            raise ValueError("a tree's column is out of range")
+        used = X[:, : self._widest + 1] if self._widest != LEAF else np.zeros((len(X), 1))
+        known = np.minimum(np.maximum(used, -LARGEST, dtype=float), LARGEST)
+        sides = np.empty((len(X), 2 * known.shape[1]))
+        sides[:, ::2], sides[:, 1::2] = np.fmin(known, np.inf), np.fmax(known, -np.inf)
+        return sides
+
+    def _leaves(self, X: np.ndarray) -> np.ndarray:
+        """Return each row's leaf in each tree."""
+        (roots, places, threshold, following), sides = self._nodes, self._sides(X)
+        leaves, cells = np.tile(roots, len(sides)), sides.ravel()
+        moving, at = np.arange(len(leaves)), leaves
+        starts = np.arange(0, sides.size, sides.shape[1]).repeat(len(roots))
+        while len(at):
+            for _ in range(LEVELS):
+                place = places.take(at) + starts if len(X) > 1 else places.take(at)
+                at = following.take(at) + (cells.take(place) > threshold.take(at))
+            leaves[moving], [inner] = at, (following.take(at) != at).nonzero()
+            moving, at, starts = moving[inner], at[inner], starts[inner]
+        return leaves.reshape(len(sides), len(roots))
+
+
+def join_trees(parts: Sequence[Trees]) -> Trees:
+    """Return the sum of these trees."""
+
+    def joined(name: str) -> np.ndarray:
+        return np.concatenate([getattr(part, name) for part in parts])
+
+    sizes, column = [len(part.column) for part in parts], joined("column")
+    first_nodes = np.cumsum([0, *sizes[:-1]])
+    first_values = np.cumsum([0, *(len(part.values) for part in parts[:-1])])
+    offsets = np.where(column == LEAF, first_values.repeat(sizes), first_nodes.repeat(sizes))
+    roots = joined("roots") + first_nodes.repeat([len(part.roots) for part in parts])
+    tests = column, joined("threshold"), joined("blank_left")
+    child = (joined("child") + offsets).astype(np.int32)
+    return Trees(roots, joined("weights"), *tests, child, joined("values"))
+
+
+def constant_tree(scores: np.ndarray) -> Trees:
+    zero = np.zeros(1, int)
+    return linked_tree((zero + LEAF, 0.0 * zero, zero), zero, zero, scores[None])
+
+
+def binned_trees(
+    nodes: Sequence[np.ndarray], edges: np.ndarray, weights: np.ndarray, values: np.ndarray
+) -> Trees:
+    """Return trees of `fast.tree`'s form, whose labels are rows of `values`, for raw columns."""
+    sizes = np.array([len(tree) for tree in nodes], dtype=int)
+    feature, shift, cut, child, label = np.vstack([np.empty((0, 5), int), *nodes]).T
+    roots, leaf = sizes.cumsum() - sizes, cut == 255
+    # Bin b ends at edges[b], and a cut below the first bin parts the blanks from the rest.
+    ends = np.pad(edges, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
+    return Trees(
+        roots,
+        np.asarray(weights, float),
+        np.where(leaf, LEAF, feature).astype(np.int32),
+        np.where(leaf, 0, ends[feature, cut - shift + 1]),
+        shift == 1,
+        np.where(leaf, label, child + roots.repeat(sizes)).astype(np.int32),
+        values.astype(np.float32),
+    )
+
+
+def linked_tree(tests: tuple, left: np.ndarray, right: np.ndarray, values: np.ndarray) -> Trees:
+    """Return a tree from each node's column, threshold, side for blanks, children and values."""
+    inner = np.flatnonzero(tests[0] != LEAF)
+    order = np.r_[0, np.c_[left[inner], right[inner]].ravel()].astype(int)  # siblings side by side
+    column, threshold, blank_left = (part[order] for part in tests)
+    leaf, child = column == LEAF, 1 + 2 * np.searchsorted(inner, order).astype(np.int32)
+    distinct, child[leaf] = np.unique(values[order[leaf]], axis=0, return_inverse=True)
+    tests = column.astype(np.int32), threshold, blank_left.astype(bool)
+    return Trees(np.zeros(1, int), np.ones(1), *tests, child, distinct.astype(np.float32))

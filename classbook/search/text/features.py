@@ -34,10 +34,10 @@ class Counts(NamedTuple):
     known: sparse.csr_array  # rows x the view's keys
     unknown: np.ndarray  # per row, the sum of squares over all other keys
 
-    def idf(self, rows: np.ndarray) -> np.ndarray:
-        """Return each key's rarity in those rows, as a share of an unseen key's."""
-        holders = np.bincount(self.known[rows].indices, minlength=self.known.shape[1])
-        return (1 - np.log1p(holders) / (1 + np.log1p(len(rows)))).astype(np.float32)
+    def idf(self) -> np.ndarray:
+        """Return each key's rarity in these rows, as a share of an unseen key's."""
+        holders = np.bincount(self.known.indices, minlength=self.known.shape[1])
+        return (1 - np.log1p(holders) / (1 + np.log1p(self.known.shape[0]))).astype(np.float32)
 
     def weigh(self, idf: np.ndarray, length: float) -> sparse.csr_array:
         """Return TF-IDF rows of that length.
@@ -117,13 +117,6 @@ class Features(Step):
         cutter = _Cutter(rows, self.edges)
         return [view(cutter.cut(view.way, view.column)) for view in self.views]
 
-    def identity(self, rows: pd.DataFrame, counts: list[Counts]) -> sparse.csr_array:
-        """Return a matrix in which rows are equal if they have the same words and other cells."""
-        pairs = zip(self.views, counts, strict=True)
-        parts = [each.known for view, each in pairs if view.way in ("words", "phrases")]
-        parts += [sparse.csr_array(pd.factorize(rows[name])[0][:, None]) for name in self.edges]
-        return sparse.hstack(parts, "csr")
-
     @property
     def text_width(self) -> int:
         """How many columns of the matrix come before the sentence vectors."""
@@ -150,7 +143,7 @@ class TextModel(Step):
     unit: float
     bias: np.ndarray
     kernel: Step | None
-    table_weight: float  # for the scores of a search on the other columns, which the caller adds
+    table_weight: float = 0.0  # in format 2, of the scores of a search on the other columns
 
     def __post_init__(self) -> None:
         if [len(idf) for idf in self.idfs] != [len(view.keys) for view in self.features.views]:

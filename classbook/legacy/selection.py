@@ -1,4 +1,4 @@
-"""Keeping the most informative features of a wide sparse matrix."""
+"""A released pipeline step that no candidate uses."""
 
 from typing import Self
 
@@ -6,15 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from decision_tree import calculate_information_gain
-
-
-def best_features(X: sparse.csr_array, y: np.ndarray, count: int, always: int = 0) -> np.ndarray:
-    """Return the first `always` columns, and the `count` others whose presence tells most."""
-    if X.shape[1] <= always + count:
-        return np.arange(X.shape[1])
-    gain = calculate_information_gain(X[:, always:].T, y)
-    return np.r_[:always, always + np.sort(np.argsort(-gain, kind="stable")[:count])]
+from classbook.classify.kinds.tree import best_features
 
 
 class DenseSelection(TransformerMixin, BaseEstimator):

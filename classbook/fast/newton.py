@@ -1,0 +1,107 @@
+"""Gradient boosting of the log loss: each tree's leaves take a Newton step (Friedman, 2001).
+
+One tree serves all the classes, with a value for each in every leaf. Of two classes only the
+second has a score, as the first's can stay 0. C is the number of scores.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from classbook.fast.compiling import kernel
+from classbook.fast.histograms import Slots, grow_on_slopes
+from classbook.fast.tree import find_labels
+
+ROW_SHARE = 0.6  # that choose a tree's cuts. All the rows set its values.
+PENALTY = 0.07  # L2, on a leaf's values, times the root of the rows
+TINY = 1e-12  # keeps a logarithm, or a quotient, finite
+
+
+def newton_rounds(
+    bins: np.ndarray, y: np.ndarray, n: int, prior: np.ndarray, depth: int, rate: float, seed: int
+) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
+    """Boost on the first n rows of `bins` (d x rows), starting from the K log priors.
+
+    Yield each tree's nodes, their K values, and the log loss of the rows after the first n.
+    """
+    rng, K, penalty = np.random.default_rng(seed), len(prior), PENALTY * n**0.5
+    scores = np.tile(prior[1:] - prior[0] if K == 2 else prior, (len(y), 1))
+    p, C, slots = np.empty_like(scores), scores.shape[1], Slots.of(bins, n)
+    histograms = np.empty((depth + 1, slots.firsts[-1], C + 1))
+    _fill_probabilities(scores, y, n, p)
+    while True:
+        rows = np.flatnonzero(rng.random(n, np.float32) < ROW_SHARE).astype(np.uint32)
+        nodes = grow_on_slopes(bins, slots, rows, _slopes(p, y, rows), histograms, penalty, rng)
+        values = np.zeros((len(nodes), K), np.float32)
+        _step(find_labels(nodes, depth, bins), p, y, n, rate, penalty, values, scores)
+        yield nodes, values, _fill_probabilities(scores, y, n, p)
+
+
+@kernel(error_model="numpy")
+def _fill_probabilities(scores: np.ndarray, y: np.ndarray, n: int, p: np.ndarray) -> float:
+    """Set p to the scores' softmax, and return the log loss of the rows after the first n."""
+    C, loss = scores.shape[1], 0.0
+    for i in range(len(y)):
+        if C == 1:
+            p[i, 0] = 1 / (1 + np.exp(-scores[i, 0]))
+            right = p[i, 0] if y[i] else 1 - p[i, 0]
+        else:
+            top, total = scores[i].max(), 0.0
+            for c in range(C):
+                p[i, c] = np.exp(scores[i, c] - top)
+                total += p[i, c]
+            for c in range(C):
+                p[i, c] /= total
+            right = p[i, y[i]]
+        if i >= n:
+            loss -= np.log(right + TINY)
+    return loss
+
+
+@kernel(error_model="numpy")
+def _slopes(p: np.ndarray, y: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Return, for these rows, the C gradients y - p and then one curvature.
+
+    The curvature p (1 - p) of row i and class c is taken as h_i * share_c, so that a histogram
+    needs only h_i. Dividing each gradient by the root of its share then leaves the gains right.
+    """
+    C = p.shape[1]
+    slopes, shares = np.empty((len(p), C + 1), np.float32), np.full(C, TINY)
+    for i in rows:
+        total = 0.0
+        for c in range(C):
+            shares[c] += p[i, c] * (1 - p[i, c])
+            total += p[i, c] * (1 - p[i, c])
+        slopes[i, C] = total
+    scales = np.sqrt(shares.sum() / shares)
+    for i in rows:
+        for c in range(C):
+            slopes[i, c] = scales[c] * ((y[i] == c + (C == 1)) - p[i, c])
+    return slopes
+
+
+@kernel(error_model="numpy")
+def _step(
+    leaves: np.ndarray,
+    p: np.ndarray,
+    y: np.ndarray,
+    n: int,
+    rate: float,
+    penalty: float,
+    values: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """Give each leaf rate * sum(y - p) / (sum(p (1 - p)) + penalty), and add that to the scores."""
+    C = p.shape[1]
+    first = int(C == 1)  # the first class with a score
+    gradient, curvature = np.zeros((len(values), C)), np.zeros((len(values), C))
+    for i in range(n):
+        for c in range(C):
+            gradient[leaves[i], c] += (y[i] == first + c) - p[i, c]
+            curvature[leaves[i], c] += p[i, c] * (1 - p[i, c])
+    for leaf in range(len(values)):
+        for c in range(C):
+            values[leaf, first + c] = rate * gradient[leaf, c] / (curvature[leaf, c] + penalty)
+    for i in range(len(y)):
+        for c in range(C):
+            scores[i, c] += values[leaves[i], first + c]

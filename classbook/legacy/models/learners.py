@@ -1,0 +1,92 @@
+"""What `best` and `boost` stored in formats 1 and 2. Such a model is saved as it was."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from classbook.classify.kinds import Learner, Rows, blended
+from classbook.classify.kinds.encoding import Encoding
+from classbook.classify.kinds.tallies import restore_tallies
+from classbook.legacy.models.steps import StoredSearch, Votes
+from classbook.search.arrays.steps import dense, softmax, unpack
+from classbook.search.plan import DEFAULT_PLAN, Plan
+
+FLOOR = 1e-6  # under the probabilities of the columns beside a text
+
+
+def retired_learner(name: str, kinds: dict[str, str], state: dict[str, Any]) -> Learner:
+    if name == "bayes":
+        from classbook.legacy.models.bayes import Multinomial  # which needs scikit-learn
+
+        return Multinomial(kinds)
+    return (Boost if name == "boost" else Text if "text_model" in state else Search)(kinds)
+
+
+class Retired(blended.Search):
+    """Fitting one anew makes it today's learner."""
+
+    def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> None:
+        self.__class__ = blended.Boost if self.only_trees else blended.Search  # type: ignore[assignment]
+        self.fit(rows, y, plan)
+
+    def state(self) -> dict[str, Any]:
+        return self.stored
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.stored = state
+
+
+class Search(Retired):
+    def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
+        self.encoding, self.search = Encoding.restore(state["columns"]), unpack(state["search"])
+        if not isinstance(self.search, StoredSearch):
+            raise ValueError("it holds no search")
+
+    def probabilities(self, rows: Rows) -> np.ndarray:
+        X = self.encoding(pd.DataFrame(rows))
+        return self.search(dense(X) if self.stored["dense"] else X)  # type: ignore[operator]
+
+
+class Boost(Retired):
+    """One forest, and naive Bayes on the columns with rare categories or words."""
+
+    only_trees = True
+
+    def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
+        self.encoding, self.votes = Encoding.restore(state["columns"]), Votes(state["forest"])
+        tallied = [column for column in self.encoding.columns if column.name in state["tallied"]]
+        self.tallies = restore_tallies(tallied, state["tallies"], len(state["forest"]["bias"]))
+
+    def probabilities(self, rows: Rows) -> np.ndarray:
+        rows = pd.DataFrame(rows)
+        scores = self.votes(self.encoding(rows)[:, self.stored["kept"]].toarray())
+        views = [view for tally in self.tallies for view in tally.weigh(rows[tally.column.name])]
+        for weight, view in zip(self.stored["ally_weights"], views, strict=True):
+            scores += weight * view
+        return softmax(scores)
+
+
+class Text(Retired):
+    """A text model, and a whole search on the other columns and some words."""
+
+    def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
+        self.restore_text(state["text_model"], state["encoder"])
+        self.search = blended.Findings(**state["search"])
+        if state["table"]:
+            self.words, self.beside = Encoding.restore(state["table"]["words"]), Search({})
+            self.beside.restore(state["table"]["search"])
+
+    def probabilities(self, rows: Rows) -> np.ndarray:
+        assert self.text
+        rows = pd.DataFrame(rows)
+        scores = self.text.scores(rows, self.vectors(rows))
+        if table := self.stored["table"]:
+            names = [name for column in self.words.columns for name in column.describe()]
+            present = pd.DataFrame(self.words(rows).toarray().clip(max=1), rows.index, names)
+            p = self.beside.probabilities(pd.concat([rows[table["columns"]], present], axis=1))
+            scores += self.text.table_weight * np.log(p + FLOOR)
+        return softmax(scores)

@@ -1,0 +1,144 @@
+"""The steps of formats 1 and 2 that no model is made of today."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+
+from classbook.search.arrays.steps import Matrix, Step, check_indices, pair_leads, squared_lengths
+from classbook.search.arrays.trees import LEAF, binned_trees
+
+BLOCK = 512  # rows scored at a time, which bounds the size of a kernel matrix
+TINY = 1e-12  # keeps a logarithm finite
+
+
+@dataclass(eq=False)
+class Blend(Step):
+    """The mixture is sum(weight * softmax(s * scores + offsets)), over the members.
+
+    An average of models is less sure than it has a right to be, so the result is
+    softmax(power * log(mixture) + bias).
+    """
+
+    sharpness: np.ndarray  # m inverse temperatures s, under the name that the files hold
+    offsets: np.ndarray  # m x K
+    weights: np.ndarray  # m
+    power: float = 1.0
+    bias: np.ndarray | float = 0.0
+
+    def __call__(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        members = zip(scores, self.sharpness, self.offsets, self.weights, strict=True)
+        mixture = np.sum([w * softmax(s * each + b, axis=1) for each, s, b, w in members], axis=0)
+        return softmax(self.power * np.log(mixture + TINY) + self.bias, axis=1)
+
+
+@dataclass(eq=False)
+class StoredSearch(Step):
+    members: list[Step]
+    blend: Blend
+    leaderboard_: list[dict]
+    expected_accuracy_: float
+    expected_interval_: tuple[float, float]
+
+    def __post_init__(self) -> None:
+        low, high = self.expected_interval_  # JSON has no tuples
+        self.expected_interval_ = low, high
+        for row in self.leaderboard_:
+            row["interval"] = row["interval"] and tuple(row["interval"])
+
+    def __call__(self, X: Matrix) -> np.ndarray:
+        blocks = (X[start : start + BLOCK] for start in range(0, X.shape[0], BLOCK))
+        return np.vstack([self.blend([member(rows) for member in self.members]) for rows in blocks])
+
+
+@dataclass(eq=False)
+class LogCounts(Step):
+    def __call__(self, X: Matrix) -> Matrix:
+        return np.log1p(X)
+
+
+@dataclass(eq=False)
+class UnitRows(Step):
+    def __call__(self, X: Matrix) -> Matrix:
+        lengths = np.sqrt(squared_lengths(X))
+        factors = 1 / np.where(lengths > 0, lengths, 1)[:, None]
+        return X * factors if isinstance(X, np.ndarray) else X.multiply(factors).tocsr()
+
+
+@dataclass(eq=False)
+class Constant(Step):
+    values: np.ndarray
+
+    def __call__(self, X: Matrix) -> np.ndarray:
+        return np.tile(self.values, (X.shape[0], 1))
+
+
+@dataclass(eq=False)
+class PairVotes(Step):
+    """From a margin for each pair of classes (0-1, 0-2, ..., 1-2, ...) to each class's wins.
+
+    The summed margins, squeezed to under a third of a win, part classes with as many wins.
+    """
+
+    classes: int
+
+    def __call__(self, margins: np.ndarray) -> np.ndarray:
+        leads = pair_leads(margins, self.classes)
+        ahead = np.arange(self.classes)[:, None] < np.arange(self.classes)
+        wins = ((leads > 0) | (ahead & (leads == 0))).sum(axis=2)  # a draw goes to the first class
+        total = np.nansum(leads, axis=2)
+        return wins + total / (3 * (np.abs(total) + 1))
+
+
+@dataclass(eq=False)
+class Leaves(Step):
+    """A sparse matrix with a column per node, and a 1 at the row's leaf in each tree."""
+
+    roots: np.ndarray
+    column: np.ndarray
+    threshold: np.ndarray
+    blank_left: np.ndarray
+    children: np.ndarray  # nodes x 2, left then right
+    precision: str  # to which values are rounded first, as they were in training
+
+    def __post_init__(self) -> None:
+        size, inner = len(self.column), np.flatnonzero(self.column != LEAF)
+        if {len(self.threshold), len(self.blank_left), len(self.children)} != {size}:
+            raise ValueError("a tree's arrays differ in length")
+        check_indices(self.roots, size, "a tree's root")
+        check_indices(self.column[inner], np.inf, "a tree's column")
+        check_indices(self.children[inner], size, "a tree's node")
+        if (self.children[inner] <= inner[:, None]).any():
+            raise ValueError("a tree has a loop")
+
+    def __call__(self, X: np.ndarray) -> sparse.csr_array:
+        with np.errstate(over="ignore"):  # infinity goes the same way as a huge value
+            X = X.astype(self.precision)
+        n, trees = len(X), len(self.roots)
+        at = np.tile(self.roots, n)
+        moving = np.flatnonzero(self.column[at] != LEAF)
+        while len(moving):
+            node = at[moving]
+            x = X[moving // trees, self.column[node]]
+            right = np.where(np.isnan(x), ~self.blank_left[node], x > self.threshold[node])
+            at[moving] = node = self.children[node, right.view(np.uint8)]
+            moving = moving[self.column[node] != LEAF]
+        starts = trees * np.arange(n + 1)
+        return sparse.csr_array((np.ones(len(at)), at, starts), shape=(n, len(self.column)))
+
+
+@dataclass(eq=False)
+class Votes(Step):
+    """A class's score is its bias, plus the weight of each binned tree that picks it."""
+
+    arrays: dict[str, np.ndarray]
+
+    def __post_init__(self) -> None:
+        arrays, classes = self.arrays, np.eye(len(self.arrays["bias"]))
+        nodes = np.split(arrays["nodes"], np.cumsum(arrays["sizes"], dtype=int))[:-1]
+        self.trees = binned_trees(nodes, arrays["edges"], arrays["weights"], classes)
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return self.trees(X) + self.arrays["bias"]

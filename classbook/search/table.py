@@ -1,0 +1,118 @@
+"""From a table's numbers and category codes to the columns that its candidates see.
+
+A common category gets a 0/1 column. Rare ones would make too many, so their column is replaced by
+what each says of the classes, and by how many rows hold it. Only those effects use the labels.
+"""
+
+import numpy as np
+import pandas as pd
+
+from classbook.search.arrays.steps import Gaps, Lookup, Matches, Select, SideBySide, Step, Sum
+from classbook.search.fits import Inputs, Terms
+from classbook.search.mixing import log_lift
+
+UNKNOWN, BLANK = 0, 1  # the codes before the categories' own
+COMMON = 0.01  # the share of the rows that a category needs for a column of its own
+MOST_CELLS, FEWEST_MATCHES = 30_000_000, 64  # of those columns: rows x them, and at least so many
+EFFECT_CLASSES = 16  # the commonest, on which a category's effect is measured
+EFFECT_ROWS = 8  # at which a category's own rows count as much as the mean of all rows
+PASSES = 3  # in which each column's effects are fitted to what the others leave
+PARTS = 5  # of the training rows, each of which gets its effects from the others
+NEAR, MOST_GAPS = 0.3, 8  # two columns are near if their gap varies under this share as much
+GAP_ROWS, GAP_COLUMNS, GAP_VALUES = 2000, 200, 20  # looked at; and the fewest in a measurement
+
+
+class Table(Inputs):
+    """X has `sizes[j]` codes in column j, or numbers where that is 0. `cases` share a fold."""
+
+    def __init__(self, X: np.ndarray, sizes: list[int], y: np.ndarray, cases: np.ndarray) -> None:
+        self.X, self.y, self.sizes = X, y, sizes
+        self.part = np.random.default_rng(0).permutation(cases.max() + 1)[cases] % PARTS
+        numbers = np.flatnonzero(np.equal(sizes, 0))
+        matches, self.rare = self._common_categories()
+        self.plain: list[Step] = [Select(numbers), _near_pairs(X, numbers), matches]
+        self.width = sum(step(X[:1]).shape[1] for step in self.plain)
+        commonest = np.argsort(-np.bincount(y), kind="stable")
+        self.classes = commonest[: 1 if len(commonest) == 2 else EFFECT_CLASSES]
+        self.width += len(self.rare) * (1 + len(self.classes))
+
+    def step(self, rows: np.ndarray) -> Step:
+        """Return the step from X to the candidates' columns, as these rows' labels make it."""
+        counts = [np.bincount(self._codes(j, rows), minlength=self.sizes[j]) for j in self.rare]
+        sizes = [np.log1p(each * len(self.y) / len(rows))[:, None] for each in counts]
+        tables = zip(2 * self.rare, sizes + self._effects(rows), strict=True)
+        return SideBySide(self.plain + [Lookup(j, table.astype(np.float32)) for j, table in tables])
+
+    def split(self, train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A training row's effects leave out its own label, which a new row's could not hold."""
+        step, width = self.step(train), len(self.rare) * len(self.classes)
+        X, part = step(self.X[train]), self.part[train]
+        for number in np.unique(part) if self.rare else ():
+            effects = zip(self.rare, self._effects(train[part != number]), strict=True)
+            own = train[part == number]
+            X[part == number, -width:] = np.hstack([e[self._codes(j, own)] for j, e in effects])
+        return X, step(self.X[test])
+
+    def naive_bayes(self, X: np.ndarray, y: np.ndarray, terms: Terms) -> Step:
+        """Return the sum over the rare columns of ln P(class | category) / P(class)."""
+        prior, lookups = np.bincount(y, minlength=terms.K).clip(min=1) / len(y), []
+        for j in self.rare:
+            cells = X[:, j].astype(int) * terms.K + y
+            counts = np.bincount(cells, minlength=self.sizes[j] * terms.K).reshape(-1, terms.K)
+            lookups.append(Lookup(j, log_lift(counts, counts.sum(axis=1)[:, None], prior)))
+        return Sum(list(lookups))
+
+    def _codes(self, column: int, rows: np.ndarray) -> np.ndarray:
+        return self.X[rows, column].astype(int)
+
+    def _common_categories(self) -> tuple[Matches, list[int]]:
+        """Return their step, and the columns that leave two or more categories without one."""
+        n, columns = len(self.y), np.flatnonzero(self.sizes)
+        counts = [np.bincount(self.X[:, j].astype(int), minlength=self.sizes[j]) for j in columns]
+        owner, count = columns.repeat(list(map(len, counts))), np.concatenate([[], *counts])
+        code = np.arange(len(owner)) - np.searchsorted(owner, owner)
+        count[code <= BLANK] = 0
+        commonest = np.argsort(-count, kind="stable")[: max(FEWEST_MATCHES, MOST_CELLS // n)]
+        common = np.sort(commonest[count[commonest] >= COMMON * n])
+        left = np.bincount(np.delete(owner, common), np.delete(count, common) > 0)
+        return Matches(owner[common], code[common]), np.flatnonzero(left > 1).tolist()
+
+    def _effects(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Return for each rare column how much its categories add to the classes' shares.
+
+        This is ridge regression by backfitting, so a lecturer is not credited with the marks of
+        students who are kind to everyone.
+        """
+        left = 1.0 * (self.y[rows] == self.classes[:, None])
+        left -= left.sum(axis=1, keepdims=True) / max(1, len(rows))
+        codes = [self._codes(j, rows) for j in self.rare]
+        effects = [np.zeros((len(left), self.sizes[j])) for j in self.rare]
+        for _ in range(PASSES if len(codes) > 1 else 1):
+            for code, effect in zip(codes, effects, strict=True):
+                counts = np.bincount(code, minlength=effect.shape[1])
+                for rest, own in zip(left, effect, strict=True):
+                    sums = np.bincount(code, rest, len(own)) + counts * own
+                    change = sums / (counts + EFFECT_ROWS) - own
+                    own += change
+                    rest -= change[code]
+        return [effect.T for effect in effects]
+
+
+def _near_pairs(X: np.ndarray, numbers: np.ndarray) -> Gaps:
+    """Return the gaps between columns that are nearly equal, such as a list price and a sale price.
+
+    A tree cuts one column at a time, and would need a staircase of cuts to see such a gap.
+    """
+    numbers = numbers[:GAP_COLUMNS]
+    sample = pd.DataFrame(X[:: 1 + len(X) // GAP_ROWS, numbers], columns=numbers)
+    sample = sample.loc[:, sample.nunique() >= GAP_VALUES]
+    if sample.shape[1] < 2:
+        return Gaps(numbers[:0], numbers[:0])
+    with np.errstate(all="ignore"):  # a NaN is simply not near
+        covariance = sample.clip(*sample.quantile([0.01, 0.99]).to_numpy(), axis=1).cov().to_numpy()
+        a, b = np.triu_indices(len(covariance), 1)
+        first, second = covariance[a, a], covariance[b, b]
+        ratio = (first + second - 2 * covariance[a, b]) / np.minimum(first, second)
+    near = np.flatnonzero((ratio > 1e-12) & (ratio < NEAR**2))  # below that, rounding error
+    near = near[np.argsort(ratio[near], kind="stable")[:MOST_GAPS]]
+    return Gaps(sample.columns.to_numpy()[a[near]], sample.columns.to_numpy()[b[near]])
