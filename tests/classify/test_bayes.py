@@ -174,8 +174,10 @@ def test_it_is_calibrated_for_new_subjects_or_for_the_future(flag, tmp_path):
     updated = classbook.load(tmp_path / "m").update(table[:50].replace({"label": {1: 2}}))
     new = table.assign(ward="", x=rng.normal(table.label))
     truth = log_loss(new.label, expit(new.x - 0.5))
-    assert log_loss(new.label, classbook.load(tmp_path / "m").predict_proba(new)) < 1.05 * truth
-    assert plain.learner.mix.weights[0] > 1.5 > 1.1 > updated.learner.mix.weights[0]
+    planned = classbook.load(tmp_path / "m")
+    assert log_loss(new.label, planned.predict_proba(new)) < 1.05 * truth
+    assert log_loss(new.label, plain.predict_proba(new)) > 1.2 * truth
+    assert_array_equal(updated.learner.mix.weights, planned.learner.mix.weights)
     assert updated.predict_proba(new).shape == (1200, 3)
 
 
