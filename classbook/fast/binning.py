@@ -22,6 +22,11 @@ class Binner:
         """Give each distinct value a bin of its own or, if there are too many, each quantile."""
         rows = np.random.default_rng(0).integers(len(X), size=SAMPLE) if len(X) > SAMPLE else None
         edges = np.full((X.shape[1], MISSING), np.inf)
+        if len(X) <= MISSING:  # every value has a bin, so a wide table's columns are done at once
+            values, places = np.sort(X.astype(float), axis=0), np.arange(len(X) - 1)
+            between = np.where(values[:-1] < values[1:], edges_after(values, places), np.inf)
+            edges[:, places] = np.sort(between, axis=0).T
+            return cls(edges)
         parts = int(np.clip(len(X) // ROWS_PER_BIN, FEWEST_BINS, MISSING))
         for j, column in enumerate(X.T):
             values, counts = distinct(column if rows is None else column[rows])

@@ -17,10 +17,8 @@ from classbook.search.fits import Terms
 MOST_ROUNDS = 600
 # Boosting goes on while its last fifth, and at least ten rounds, lowered the loss by this share.
 WORTHWHILE, LAST_SHARE, LAST_ROUNDS = 0.001, 0.2, 10
-RATE_ROWS = (
-    50_000  # past this the steps grow with the fourth root of the rows, so the rounds need not
-)
-MOST_RATE = 0.4
+# Past so many rows the steps grow with their fourth root, so that the rounds need not.
+RATE_ROWS, MOST_RATE = 50_000, 0.4
 
 
 def gradient_trees(X: np.ndarray, y: np.ndarray, terms: Terms, depth: int, rate: float) -> Trees:

@@ -11,7 +11,7 @@ from classbook.search.arrays.steps import Gaps, Lookup, Matches, Select, SideByS
 from classbook.search.fits import Inputs, Terms
 from classbook.search.mixing import log_lift
 
-UNKNOWN, BLANK = 0, 1  # the codes before the categories' own
+BLANK = 1  # the code after 0, which is an unknown category's, and before the known ones'
 COMMON = 0.01  # the share of the rows that a category needs for a column of its own
 MOST_CELLS, FEWEST_MATCHES = 30_000_000, 64  # of those columns: rows x them, and at least so many
 EFFECT_CLASSES = 16  # the commonest, on which a category's effect is measured

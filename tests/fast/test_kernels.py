@@ -38,8 +38,9 @@ def every_split(bins):
                     yield right
 
 
-@given(arrays(float, (30, 2), elements=values))
-def test_few_values_each_get_a_bin_in_order(X):
+@given(arrays(float, (30, 2), elements=values), st.sampled_from([1, 10]))
+def test_few_values_each_get_a_bin_in_order(X, repeats):
+    X = np.tile(X, (repeats, 1))
     for column, bins in zip(X.T, Binner.learn(X)(X), strict=True):
         ranks = np.unique(column, return_inverse=True)[1]
         assert_array_equal(bins, np.where(np.isnan(column), MISSING, ranks))

@@ -188,10 +188,6 @@ def _one_each(places: np.ndarray, width: int, values: np.ndarray | None = None) 
     """Return rows that each hold 1, or their value, at their place. Below 0 they hold nothing."""
     held = places >= 0
     data = np.ones(held.sum(), np.int32) if values is None else values[held]
-    ends = np.r_[0, held.cumsum()]
-    indices = _sparse().get_index_dtype(
-        maxval=max(len(places), width)
-    )  # scikit-learn wants 32 bits
-    return _sparse().csr_array(
-        (data, places[held].astype(indices), ends.astype(indices)), (len(places), width)
-    )
+    shape, ends = (len(places), width), np.r_[0, held.cumsum()]
+    indices = _sparse().get_index_dtype(maxval=max(shape))  # scikit-learn wants 32 bits
+    return _sparse().csr_array((data, places[held].astype(indices), ends.astype(indices)), shape)

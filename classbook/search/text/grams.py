@@ -119,9 +119,7 @@ def _grams(sequences: Found, *offsets: int) -> Found:
     rows, codes = sequences
     reach = offsets[-1]
     starts = np.flatnonzero(rows[:-reach] == rows[reach:])
-    keys = np.full(
-        len(starts), reach, np.uint64
-    )  # so that a skipping pair differs from a plain one
+    keys = np.full(len(starts), reach, np.uint64)  # a skipping pair differs from a plain one
     for offset in (0, *offsets):
         keys = extend(keys, codes[starts + offset])
     return Found(rows[starts], keys)
