@@ -1,4 +1,4 @@
-"""Accuracy against AdaBoost and FLAML, on the same splits. See docs/accuracy.md.
+"""Accuracy against AdaBoost and FLAML, on the same splits. See docs/figures.md.
 
 Usage: python benchmarks/accuracy.py [boosting] [textbook] [best] [challenge] [flaml]
 """

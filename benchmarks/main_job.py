@@ -1,4 +1,4 @@
-"""The time of `classbook run` against another revision's, in turn. See docs/speed.md.
+"""The time of `classbook run` against another revision's, in turn. See docs/figures.md.
 
 Usage: python benchmarks/main_job.py REVISION
 """

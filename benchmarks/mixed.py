@@ -1,4 +1,4 @@
-"""Probabilities on noisy tables of mixed columns, and what they cost. See docs/probabilities.md.
+"""Probabilities on noisy tables of mixed columns, and what they cost. See docs/figures.md.
 
 Usage: python benchmarks/mixed.py [PART...] [--models NAME...]
 The parts are tables, numeric, predict and busy, and by name only, growth.

@@ -1,4 +1,4 @@
-"""How the tuned search keeps a time limit, and how it grows. See docs/search.md.
+"""How the tuned search keeps a time limit, and how it grows. See docs/figures.md.
 
 Usage: python benchmarks/search.py [PART...]
 The parts are limits, and by name only, growth.

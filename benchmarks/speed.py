@@ -1,4 +1,4 @@
-"""Speed as a ratio to a peer in the same run, with accuracy and memory. See docs/speed.md.
+"""Speed as a ratio to a peer in the same run, with accuracy and memory. See docs/figures.md.
 
 Usage: python benchmarks/speed.py [boosting] [lightgbm] [suite] [words] [bayes] [growth] [cold]
 """

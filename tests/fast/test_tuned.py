@@ -107,4 +107,4 @@ def test_a_kernel_runs_where_no_cache_can_be_written(monkeypatch):
 
 
 def test_the_manuals_example(run_examples, tmp_path):
-    assert "did not fall in the 20 rounds" in run_examples("probabilities.md", tmp_path)
+    assert "did not fall in the 20 rounds" in run_examples("learners.md", tmp_path)
