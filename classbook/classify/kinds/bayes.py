@@ -17,7 +17,6 @@ from classbook.fast.word_tree import gain_from_counts
 from classbook.search.plan import DEFAULT_PLAN, Plan
 from decision_tree import ROUNDING
 from naive_bayes import naive_bayes_from_counts, naive_bayes_probabilities
-from naiveBayes import OnlineNaiveBayes
 
 DIGITS, MOST_RANGES = 5, 12
 NEAR_TIE = 1e-6  # this close to a half, arithmetic may round otherwise than spelling does
@@ -46,9 +45,8 @@ class Bernoulli:
                 X = column.encode(rows[column.name], learn=True)
             d, old = X.shape[1], self.counts[j]
             self.counts[j] = np.pad(old, [(0, d - old.shape[0]), (0, K - old.shape[1])])
-            if d:
-                model = OnlineNaiveBayes.from_counts(np.arange(K), np.zeros(K), self.counts[j])
-                self.counts[j] = model.fit(self._amounts(X), y).amounts_
+            classes = y.repeat(np.diff(X.indptr))  # of each entry of X
+            np.add.at(self.counts[j], (X.indices, classes), self._amounts(X.data))
         self.class_counts += np.bincount(y, minlength=K)
         self._pooled = None
 
@@ -90,8 +88,8 @@ class Bernoulli:
         np.add.at(pooled, np.searchsorted(edges, values), counts)
         return Column(column.name, "ranges", edges=edges), pooled
 
-    def _amounts(self, X: Any) -> Any:
-        return X > 0
+    def _amounts(self, counts: np.ndarray) -> np.ndarray:
+        return counts > 0
 
     def _finish(self, counts: np.ndarray) -> Any:
         totals = self.class_counts.astype(np.int64)

@@ -58,4 +58,7 @@ def _keys(rows: pd.DataFrame) -> np.ndarray:
 
 def _canonical(cells: pd.Series) -> Any:
     """Return the cells with one spelling for zero and one for NaN, as their bits are hashed."""
-    return np.where(cells.isna(), np.nan, cells + 0.0) if cells.dtype.kind == "f" else cells.array
+    if cells.dtype.kind != "f":
+        return cells.array
+    numbers = cells.to_numpy()
+    return np.where(np.isnan(numbers), np.nan, numbers + 0.0)

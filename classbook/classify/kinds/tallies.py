@@ -10,6 +10,7 @@ A model file holds the counts, so a change to this arithmetic changes what store
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -240,12 +241,18 @@ def _smoothed(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
     The decay is the one that best foretells each row from all the others, less what luck could
     give it. A sharp threshold thus stays sharp, while a noisy trend is averaged over many ranges.
     """
-    steps = np.arange(len(counts))
-    reach = (DECAYS[:, None] ** steps)[:, np.abs(steps[:, None] - steps)]
+    reach, luck = _reaches(len(counts))
     choices, (place, k) = reach @ counts, counts.nonzero()
     lifts = log_lift(choices[:, place, k] - 1, choices.sum(axis=2)[:, place] - 1, prior[k])
-    luck = np.sqrt((1 / reach.sum(axis=2)).sum(axis=1))  # the root of the degrees of freedom
     return choices[np.argmax((lifts @ counts[place, k] - luck).round(TIE_DIGITS))]
+
+
+@cache
+def _reaches(ranges: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return decay^distance for each decay and two ranges, and its root degrees of freedom."""
+    steps = np.arange(ranges)
+    reach = (DECAYS[:, None] ** steps)[:, np.abs(steps[:, None] - steps)]
+    return reach, np.sqrt((1 / reach.sum(axis=2)).sum(axis=1))
 
 
 def _padded(counts: np.ndarray, rows: int, K: int) -> np.ndarray:

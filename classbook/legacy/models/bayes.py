@@ -13,8 +13,8 @@ class Multinomial(Bernoulli):
 
     ALPHA = 0.1  # with a large vocabulary, add-one smoothing drowns the counts of small classes
 
-    def _amounts(self, X: Any) -> Any:
-        return X
+    def _amounts(self, counts: np.ndarray) -> np.ndarray:
+        return counts
 
     def _finish(self, counts: np.ndarray) -> Any:
         # Adding 1 to counts / alpha gives the same estimates as adding alpha to the counts.
