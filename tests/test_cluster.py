@@ -10,6 +10,7 @@ from sklearn.datasets import load_wine
 
 from classbook import cluster as cluster_module
 from classbook.homework import challenge, newsgroups
+from classbook.resources import project_file
 
 distributed = pytest.importorskip("distributed")
 
@@ -56,6 +57,17 @@ def test_evaluate_gives_the_local_results(cluster, cli, wine):
     before = tasks_done(cluster)
     assert cli(*command, "--scheduler", cluster.scheduler_address).out == cli(*command).out
     assert tasks_done(cluster) > before
+
+
+@pytest.mark.parametrize("model", ["boost", "best"])
+@pytest.mark.parametrize("table", ["sales.csv", "tickets.csv"])  # rare categories, and text
+def test_a_search_gives_the_local_predictions(model, table, cluster, cli):
+    data, before = project_file("tests/fixtures") / table, tasks_done(cluster)
+    cli("fit", data, "--model", model, "-o", "remote", "--scheduler", cluster.scheduler_address)
+    assert tasks_done(cluster) > before
+    cli("fit", data, "--model", model, "-o", "local")
+    local, remote = (cli("predict", m, data, "--probabilities") for m in ("local", "remote"))
+    assert local.out == remote.out
 
 
 def test_a_search_survives_a_worker_that_stops_midway(cluster, cli, wine):
