@@ -1,14 +1,18 @@
 """Writing files safely: whole or not at all, and with text that stays text."""
 
+import io
 import os
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 from classbook.errors import InputError
+
+STANDARD_INPUT = "-"
 
 
 @contextmanager
@@ -39,15 +43,53 @@ def write_whole(path: str | Path, content: str | bytes) -> None:
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
+def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[object]) -> None:
+    """Refuse, before any long work, an output that is a folder, an input or another output.
+
+    A folder among the inputs stands for the files that it holds. What is no path is passed over.
+    """
+    read = {_identity(each) for each in inputs if isinstance(each, str | os.PathLike)} - {None}
+    written = set()
+    for path in (Path(each) for each in outputs if each is not None):
+        file = path.resolve()
+        if path.is_dir():
+            raise InputError(f"{path} is a folder: name a file to write.")
+        if path.exists() and not path.is_file():  # a pipe or a device holds nothing to lose
+            continue
+        if path.exists() and read & set(map(_identity, (file, *file.parents))):
+            raise InputError(f"{path} is also an input: name another file to write.")
+        if (name := _identity(file) or file) in written:
+            raise InputError(f"{path} is named for two outputs: give each a file of its own.")
+        written.add(name)
+
+
 def check_output(path: str | Path | None, *inputs: object) -> None:
-    """Refuse, before any long work, an output that is a folder or one of the input files."""
-    if path is None or not Path(path).exists():
-        return
-    if Path(path).is_dir():
-        raise InputError(f"{path} is a folder: name a file to write.")
-    files = [Path(other) for other in inputs if isinstance(other, str | os.PathLike)]
-    if any(file.exists() and file.samefile(path) for file in files):
-        raise InputError(f"{path} is also an input: name another file to write.")
+    check_outputs([path], inputs)
+
+
+def _identity(path: str | os.PathLike) -> tuple[int, int] | None:
+    """Return what all the names of a file share, if there is such a file."""
+    with suppress(OSError, ValueError):
+        found = os.stat(sys.stdin.fileno() if str(path) == STANDARD_INPUT else path)
+        return found.st_dev, found.st_ino
+    return None
+
+
+def csv_text(write: Callable[..., object]) -> str:
+    """Return what `write(file, lineterminator=...)` writes as CSV, with its rows ending in LF.
+
+    A writer quotes a line break only if its terminator holds that character, so it is given both.
+    """
+    write(file := io.StringIO(), lineterminator="\r\n")
+    parts = file.getvalue().split('"')  # every other one lies outside the quotation marks
+    parts[::2] = [part.replace("\r\n", "\n") for part in parts[::2]]
+    return '"'.join(parts)
+
+
+def printable(text: str) -> str:
+    """Spell out, as in `\\x1b`, what a terminal would obey and what a PDF cannot hold."""
+    unprintable = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
+    return re.sub(unprintable, lambda found: ascii(found[0])[1:-1], text)
 
 
 def as_cell(value: object) -> str:

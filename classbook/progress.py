@@ -1,11 +1,23 @@
-"""Progress bars, which show on a terminal and nowhere else."""
+"""What goes to a terminal: results, messages, and progress bars, which show nowhere else."""
 
 import logging
 import sys
 from collections.abc import Iterable
 from typing import Any
 
+from classbook.files import printable
+
 QUIET_SECONDS = 1  # work that ends sooner shows no bar
+
+
+def say(text: str) -> None:
+    """Print words for a person to read."""
+    print(printable(text))
+
+
+def emit(data: str) -> None:
+    """Write data to standard output: exactly as it is, unless that is a terminal."""
+    sys.stdout.write(printable(data) if sys.stdout.isatty() else data)
 
 
 def progress(steps: Iterable | None, doing: str, total: float | None = None) -> Any:
@@ -21,4 +33,4 @@ class MessageHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm
 
-        tqdm.write(self.format(record), file=sys.stderr)
+        tqdm.write(printable(self.format(record)), file=sys.stderr)

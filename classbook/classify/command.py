@@ -2,7 +2,6 @@
 
 import json
 import logging
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 
 from classbook.classify.kinds import NAMES
 from classbook.cluster import add_scheduler
+from classbook.progress import emit, say
 from classbook.reading.flags import add_reading, reading_options
 from classbook.search.plan import METRICS
 
@@ -92,7 +92,7 @@ def _evaluate(args: Namespace) -> None:
     from classbook.classify.wording import describe_results
 
     results = evaluate(args.data, **_keywords(args, "report", "errors", "test", *TRAINING_FLAGS))
-    print(json.dumps(results, indent=1) if args.json else describe_results(results))
+    say(json.dumps(results, indent=1) if args.json else describe_results(results))
     for path in filter(None, (args.report, args.errors)):
         log.info("Wrote %s", path)
 
@@ -102,12 +102,12 @@ def _fit(args: Namespace) -> None:
     from classbook.classify.wording import describe_decision, describe_estimate
 
     model = fit(args.data, **_keywords(args, "output", "update", *TRAINING_FLAGS))
-    print(f"Saved a {model.name} model of {len(model.classes)} classes to {args.output}")
+    say(f"Saved a {model.name} model of {len(model.classes)} classes to {args.output}")
     if model.thresholds:
-        print(describe_decision(vars(model) | {"classes": model.classes}))
+        say(describe_decision(vars(model) | {"classes": model.classes}))
     elif search := getattr(model.learner, "search", None):
         estimate = describe_estimate(search.expected_accuracy_, search.expected_interval_)
-        print(f"Expected accuracy {estimate}")
+        say(f"Expected accuracy {estimate}")
 
 
 def _predict(args: Namespace) -> None:
@@ -118,7 +118,7 @@ def _predict(args: Namespace) -> None:
     if args.output:
         log.info("Wrote %d predictions to %s", len(predictions), args.output)
     else:
-        sys.stdout.write(as_csv(predictions))
+        emit(as_csv(predictions))
 
 
 def _explain(args: Namespace) -> None:
@@ -126,4 +126,4 @@ def _explain(args: Namespace) -> None:
     from classbook.classify.wording import describe_explanation
 
     found = explain(args.model, args.encoder)
-    print(json.dumps(found, indent=1) if args.json else describe_explanation(found))
+    say(json.dumps(found, indent=1) if args.json else describe_explanation(found))

@@ -13,14 +13,15 @@ from numpy.typing import NDArray
 from classbook.classify.labels import unused_name
 from classbook.classify.model_file import MANIFEST
 from classbook.classify.models import Model, open_model
-from classbook.classify.output import check_table_output, write_table
+from classbook.classify.output import check_ending, write_table
 from classbook.classify.scoring.held_out import held_out_guesses
 from classbook.classify.scoring.metrics import choose_classes
 from classbook.classify.scoring.summary import summarise
 from classbook.classify.training import Recipe, fit_recipe, train_and_score
 from classbook.cluster import on_cluster
 from classbook.errors import InputError
-from classbook.files import check_output, write_whole
+from classbook.files import STANDARD_INPUT, check_outputs, write_whole
+from classbook.reading.documents import labelled_parts
 from classbook.reading.examples import (
     ALL,
     Examples,
@@ -68,9 +69,10 @@ def evaluate(
     `data` is what to train on or, with `test`, may be a model or its file. `test` may be (X, y).
     """
     recipe, options = Recipe(model, group, time, metric, time_limit, encoder), Reading(**reading)
-    check_output(report, data, test)
-    check_table_output(errors, data, test)
-    if isinstance(test, str | Path) and str(test) != "-":
+    sources = data, test[0] if isinstance(test, tuple) else test
+    check_outputs([report, errors], [p for each in sources for p in labelled_parts(each, options)])
+    check_ending(errors)
+    if isinstance(test, str | Path) and str(test) != STANDARD_INPUT:
         Path(test).stat()  # a mistyped name should not cost the training
     keep = () if errors is None else ALL
     with on_cluster(scheduler):

@@ -2,8 +2,11 @@
 
 import io
 import json
+import logging
+import os
 import platform
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -17,6 +20,8 @@ from classbook.files import replacing
 FORMAT = 3
 MANIFEST = "classbook-model.json"
 LIBRARIES = ("classbook", "numpy", "scipy", "scikit-learn")  # recorded, and never needed to load
+
+log = logging.getLogger(__name__)
 
 
 def write_model(path: str | Path, facts: dict[str, Any], state: dict[str, Any]) -> None:
@@ -63,6 +68,27 @@ def read_model(path: str | Path) -> tuple[dict[str, Any], dict[str, Any]]:
         else:
             facts = json.loads(manifest, object_hook=lambda entry: _follow(entry, archive))
     return facts, facts.pop("state")
+
+
+@contextmanager
+def in_turn(path: str | Path) -> Iterator[None]:
+    """Keep out other blocks for this model, so that none replaces a change that it never read."""
+    from filelock import FileLock, Timeout
+
+    Path(path).stat()  # a missing file is an error, and needs no lock
+    file = Path(path).resolve()
+    lock = FileLock(file.with_name(f".{file.name}.lock"))
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        log.info("Waiting for another update of %s to finish.", path)
+        held = lock.acquire()
+    with held:
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # one who waited on it sees that it has gone, and makes another
+                os.unlink(lock.lock_file)
 
 
 def read_array(archive: ZipFile, name: str) -> np.ndarray:

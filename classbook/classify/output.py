@@ -13,7 +13,7 @@ from pandas.api.types import is_numeric_dtype
 
 from classbook.datasets.challenge import predictions_line
 from classbook.errors import InputError
-from classbook.files import as_cell, check_output, write_whole
+from classbook.files import as_cell, csv_text, write_whole
 
 # CSV under one of these endings would be misnamed. Under any unknown one, it is what is wanted.
 NOT_WRITTEN = (
@@ -31,9 +31,8 @@ NOT_WRITTEN = (
 SHEET_ROWS, CELL_CHARACTERS, EXACT_DIGITS = 2**20 - 1, 2**15 - 1, 15  # Excel's limits
 
 
-def check_table_output(path: str | Path | None, *inputs: object) -> None:
-    """Refuse, before any long work, a file that `write_table` could not or should not write."""
-    check_output(path, *inputs)
+def check_ending(path: str | Path | None) -> None:
+    """Refuse, before any long work, a format that `write_table` does not write."""
     if path is not None and ending(path) in NOT_WRITTEN:
         raise InputError(f"{path}: a table can be written as {', '.join(WRITERS)}.")
 
@@ -56,7 +55,7 @@ def as_csv(predictions: pd.DataFrame, delimiter: str = ",") -> str:
         if not is_numeric_dtype(column):
             texts = column.astype("str")
             cells[name] = texts.map({text: as_cell(text) for text in texts.dropna().unique()})
-    return cells.to_csv(sep=delimiter, index=False, lineterminator="\n")
+    return csv_text(partial(cells.to_csv, sep=delimiter, index=False))
 
 
 def as_line(predictions: pd.DataFrame) -> str:

@@ -12,10 +12,11 @@ from classbook.classify.explaining.reasons import Reasons
 from classbook.classify.labels import as_type, unused_name
 from classbook.classify.losses import read_loss
 from classbook.classify.models import Model, open_model, with_progress
-from classbook.classify.output import check_table_output, ending, write_table
+from classbook.classify.output import check_ending, ending, write_table
 from classbook.classify.scoring.metrics import choose_classes
 from classbook.decisions import decide, with_reject
 from classbook.errors import InputError
+from classbook.files import check_output
 from classbook.reading.examples import Examples, Source, read_new
 from classbook.reading.options import Reading
 
@@ -40,7 +41,8 @@ def predict(
     any reasons. Each keyword is the `classbook predict` flag of that name.
     """
     keep, options = [keep] if isinstance(keep, str | int) else list(keep), Reading(**reading)
-    check_table_output(output, data, model, loss)
+    check_output(output, data, model, loss)
+    check_ending(output)
     if output is not None and ending(output) == ".dat" and (probabilities or keep or why):
         raise InputError("A .dat line holds labels only: write further columns to a .csv file.")
     model = open_model(model, encoder)

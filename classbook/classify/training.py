@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from classbook.classify.kinds import ONLINE, encoder_hint, new_learner, open_encoder
+from classbook.classify.model_file import in_turn
 from classbook.classify.models import Model, open_model, with_progress
 from classbook.classify.scoring.held_out import hold_out
 from classbook.classify.scoring.metrics import DECIDED, choose_thresholds
 from classbook.cluster import on_cluster
 from classbook.errors import InputError
 from classbook.files import check_output
+from classbook.reading.documents import labelled_parts
 from classbook.reading.examples import Examples, Label, Schema, Source, read_all, read_training
 from classbook.reading.options import Reading
 from classbook.search.estimates import HeldOut
@@ -90,13 +92,12 @@ def fit(
 
     Each keyword is the `classbook fit` flag of that name.
     """
-    recipe = Recipe(model, group, time, metric, time_limit, encoder)
-    check_output(output, data)
+    recipe, options = Recipe(model, group, time, metric, time_limit, encoder), Reading(**reading)
+    check_output(output, *labelled_parts(data, options))
+    if update:
+        return _update(output, data, label, recipe, reading)
     with on_cluster(scheduler):
-        if update:
-            trained = _model_to_update(output, recipe).update(data, label, **reading)
-        else:
-            trained = fit_recipe(data, label, recipe, Reading(**reading))
+        trained = fit_recipe(data, label, recipe, options)
     if output is not None:
         trained.save(output)
     return trained
@@ -133,9 +134,13 @@ def train_and_score(schema: Schema, examples: Examples, recipe: Recipe) -> tuple
     return model, held
 
 
-def _model_to_update(path: str | Path | None, recipe: Recipe) -> Model:
+def _update(
+    path: str | Path | None, data: Source, label: Label | None, recipe: Recipe, reading: dict
+) -> Model:
     if path is None:
         raise InputError("update=True needs the model's file as `output`.")
-    model = open_model(path, recipe.encoder)
-    recipe.check_agrees(model)
+    with in_turn(path):
+        model = open_model(path, recipe.encoder)
+        recipe.check_agrees(model)
+        model.update(data, label, **reading).save(path)
     return model

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from tabulate import tabulate
 
+from classbook.files import printable
+
 MOST_COLUMNS, MOST_CLASSES, MOST_CANDIDATES = 20, 12, 8  # named on a terminal; --json has them all
 TOP_SHARE = 0.1  # of a ranked list, as lift is usually quoted
 METRIC_NAMES = {"balanced": "balanced accuracy", "f1": "F1", "auc": "AUC", "log_loss": "log loss"}
@@ -118,7 +120,7 @@ def _candidates(title: str, leaderboard: list[dict]) -> str:
 
 def _table(title: str, headers: Sequence[str], rows: Iterable[Sequence]) -> str:
     """Return "" for no rows. A header that starts with ">" aligns its column to the right."""
-    if not (cells := [[str(cell) for cell in row] for row in rows]):
+    if not (cells := [[printable(str(cell)) for cell in row] for row in rows]):
         return ""
     names = [header.removeprefix(">") for header in headers]
     sides = ["right" if header.startswith(">") else "left" for header in headers]

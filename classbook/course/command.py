@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from classbook.errors import InputError
-from classbook.files import check_output, write_whole
-from classbook.progress import progress
+from classbook.files import check_outputs, write_whole
+from classbook.progress import emit, progress
 from classbook.reading.flags import add_reading, reading_options
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def _grade(args: Namespace) -> None:
     if args.output:
         write_whole(args.output, text)
     else:
-        print(text, end="")
+        emit(text)
     if args.report:
         from classbook.course.marks.class_report import class_report
 
@@ -108,14 +108,17 @@ def _grade(args: Namespace) -> None:
 
 
 def _check_arguments(args: Namespace) -> None:
+    from classbook.course.grading.key import key_file
+    from classbook.course.grading.rubric import NAME as RUBRIC
+
     if args.jobs is not None and args.jobs < 1:
         raise InputError(f"--jobs must be 1 or more, not {args.jobs}.")
     if args.feedback and args.feedback.exists() and not args.feedback.is_dir():
         raise InputError(f"{args.feedback} is a file: name a folder for the feedback.")
-    if args.output and args.report and args.output.resolve() == args.report.resolve():
-        raise InputError(f"{args.output} cannot hold both the gradebook and the report.")
-    for output in (args.output, args.report):
-        check_output(output, *args.submissions, args.key)
+    inputs = [path for path in args.submissions if not path.is_dir()]  # a folder may hold the marks
+    if args.key:
+        inputs += [key_file(args.key), key_file(args.key).with_name(RUBRIC)]
+    check_outputs([args.output, args.report], inputs)
 
 
 def _collect(

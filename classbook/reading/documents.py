@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator
+from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import ZipFile
@@ -34,6 +35,13 @@ def open_zipped_folder(stream: Stream, options: Reading, labelled: bool) -> Tabl
     top *= all(name.startswith(top) for name in names)
     files = [name.removeprefix(top) for name in names]
     return _documents(stream.source, files, lambda f: archive.open(top + f), options, labelled)
+
+
+def labelled_parts(source: object, options: Reading) -> list[object]:
+    """Return what is read of labelled data. Of a folder, the loose files are not."""
+    if isinstance(source, str | PathLike) and Path(source).is_dir() and not options.lines:
+        return [each for each in Path(source).iterdir() if each.is_dir()]
+    return [source]
 
 
 def _documents(

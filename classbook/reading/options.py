@@ -91,6 +91,6 @@ def is_wide(rows: int, columns: int) -> bool:
 
 def check_size(path: object, size: int, columns: int = 0) -> None:
     if size > MAX_BYTES:
-        raise InputError(f"{path} holds {size / 2**30:.1f} GB; the limit is {MAX_BYTES >> 30} GB.")
+        raise InputError(f"{path} holds too much; the limit is {MAX_BYTES >> 30} GB, unpacked.")
     if columns > MAX_COLUMNS:
         raise InputError(f"{path} has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")

@@ -20,17 +20,17 @@ from pyarrow import ArrowException
 from python_calamine import CalamineError
 
 from classbook.errors import InputError
+from classbook.files import STANDARD_INPUT
 from classbook.reading.messages import some
 from classbook.reading.options import MAX_DOCUMENT_BYTES, Reading, check_size
 
-STANDARD_INPUT = "-"
 BLOCK = 2**20  # bytes or characters read at a time
 CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
 
 _PACKINGS: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
-    b"\xfd7zXZ": lzma.open,
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY": bz2.open,  # the digit is the level
+    rb"\xfd7zXZ": lzma.open,
 }
 # Each format's endings, and a pattern for its first bytes.
 _FORMATS = {
@@ -78,10 +78,12 @@ def open_stream(path: Path, stack: ExitStack) -> Stream:
         file = stack.enter_context(path.open("rb"))
         check_size(source, path.stat().st_size)
     if str(path) == STANDARD_INPUT or not path.is_file():
-        file = _spool(source, file, stack.enter_context(TemporaryFile()))  # noqa: SIM115
+        pipe, file = file, stack.enter_context(TemporaryFile())  # noqa: SIM115
+        _read_through(source, pipe, file)  # telling the format takes a second reading
     for magic, unpack in _PACKINGS.items():
-        if _head(file).startswith(magic):
+        if re.match(magic, _head(file)):
             file = stack.enter_context(unpack(file))
+            _read_through(source, file)  # no header can be trusted to tell the unpacked size
             name = PurePosixPath(re.sub(r"\.(gz|bz2|xz)$", "", name.name))
     format = _format(source, name.suffix, _head(file))
     if format != "text" or not _head(file).startswith(b"PK\3\4"):
@@ -102,12 +104,10 @@ def read_lines(stream: Stream, options: Reading) -> Iterator[str]:
     """Return the lines with their endings, never holding more than the limits allow."""
 
     def blocks() -> Iterator[io.StringIO]:
-        size = 0
         with io.TextIOWrapper(stream.file, options.codec, newline="") as text:
             while block := text.read(BLOCK):
                 rest = text.readline(MAX_DOCUMENT_BYTES if "\0" not in block else 0)
                 _check_text(stream.source, block, rest)
-                check_size(stream.source, size := size + len(block) + len(rest))
                 yield io.StringIO(block + rest, newline="")
 
     return chain.from_iterable(blocks())
@@ -137,18 +137,19 @@ def _check_text(source: str, block: str, rest_of_line: str) -> None:
 
 
 def _head(file: IO[bytes]) -> bytes:
+    file.seek(0)
     head = file.read(4096)
     file.seek(0)
     return head
 
 
-def _spool(source: str, pipe: IO[bytes], copy: IO[bytes]) -> IO[bytes]:
-    """Return a copy that can be read twice, as telling the format takes."""
-    while block := pipe.read(BLOCK):
-        copy.write(block)
-        check_size(source, copy.tell())
-    copy.seek(0)
-    return copy
+def _read_through(source: str, file: IO[bytes], copy: IO[bytes] | None = None) -> None:
+    """Refuse a file as soon as it passes the limit, which is far sooner than parsing would."""
+    size = 0
+    while block := file.read(BLOCK):
+        check_size(source, size := size + len(block))
+        if copy:
+            copy.write(block)
 
 
 def _format(source: str, suffix: str, head: bytes) -> str:

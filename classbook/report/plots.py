@@ -9,6 +9,8 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from classbook.files import printable
+
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK, SKY, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#777"
 
@@ -27,7 +29,7 @@ def as_percent(axis: Any) -> None:
 
 
 def shorten(name: object, longest: int = 28) -> str:
-    text = str(name)
+    text = printable(str(name))
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
@@ -59,7 +61,7 @@ def leaderboard_figure(leaderboard: list[dict], most: int = 14) -> Figure:
 def confusion_figure(confusion: Any, classes: Sequence[Any]) -> Figure:
     """Draw counts with true classes as rows, shaded by each count's share of its row."""
     counts, K = np.asarray(confusion), len(classes)
-    longest = min(28, max(len(str(name)) for name in classes))
+    longest = max(len(shorten(name)) for name in classes)
     side = min(5.2, 1.6 + 0.18 * K)
     figure, axes = new_figure(side + 0.06 * longest, side)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -73,7 +75,8 @@ def confusion_figure(confusion: Any, classes: Sequence[Any]) -> Figure:
             axes.text(j, i, counts[i, j], ha="center", va="center", color=colour, size=0.8 * size)
     if K <= 60:
         rows, columns = list(classes), list(classes)
-        if longest * K > 36 and longest > 2:  # the names would collide, so columns get numbers
+        # Columns get numbers if their names, at about size / 85 inches a letter, would collide.
+        if longest * K * size > 85 * side and longest > 2:
             columns = list(range(1, K + 1))
             rows = [f"{shorten(name)}  {k}" for k, name in enumerate(classes, 1)]
         name_ticks(axes.xaxis, columns, fontsize=size)

@@ -101,7 +101,6 @@ def test_the_errors_are_the_wrong_rows_surest_first(flags, people, cli):
         ("t.csv --group nobody", "no column 'nobody'"),
         ("t.csv --label nobody --test gone.csv", "gone.csv: No such file"),
         ("t.csv --time-limit 0", "above 0"),
-        ("t.csv --errors t.csv", "also an input"),
         ("t.csv --errors e.xls", ".xlsx"),
     ],
 )

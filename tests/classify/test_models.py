@@ -154,11 +154,6 @@ def test_saving_over_a_model_keeps_its_mode(mode, saved, cli):
     assert Path("m").stat().st_mode & 0o777 == mode
 
 
-def test_an_input_is_never_overwritten(saved, cli):
-    assert "also an input" in cli("fit", "t.csv", "-o", "t.csv", status=1).err
-    assert "also an input" in cli("predict", "m", "t.csv", "-o", "m", status=1).err
-
-
 def test_naive_bayes_predicts_without_the_heavy_libraries(saved):
     script = """
 import sys; from classbook.cli import main

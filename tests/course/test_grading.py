@@ -97,6 +97,13 @@ def test_the_rubric_sets_the_points_and_what_is_seen(cli, plain, kit):
     assert MEAN not in Path("out/submission.txt").read_text()
 
 
+@pytest.mark.parametrize("name", ["key.json", "rubric.toml"])
+def test_marks_never_replace_the_key(name, cli, kit):
+    shutil.copytree(kit / "key", "key")
+    failure = cli("grade", kit / "student", "--key", "key", "-o", f"key/{name}", status=1)
+    assert "also an input" in failure.err
+
+
 def test_a_download_becomes_a_gradebook_feedback_and_a_report(cli, corpus, kit, pdf_text):
     right = (corpus / "loops" / "naive_bayes.py").read_text()
     copied = right.replace("own", "mine").replace("    d, n", "    # my own work\n    d, n")
@@ -186,6 +193,7 @@ def test_no_two_students_share_a_feedback_file():
         (["class", "--json"], "here are 2"),
         (["class", "--jobs", "0"], "1 or more"),
         (["class", "--report", "class"], "is a folder"),
+        (["class", "-o", "marks", "--report", "class/../marks"], "two outputs"),
         (["class", "--feedback", "class/al/crossval.py"], "is a file"),
     ],
 )

@@ -139,6 +139,17 @@ def test_input_past_a_limit_is_refused(write, monkeypatch, read):
         read("many.csv")
 
 
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
+def test_a_packed_file_past_the_limit_is_refused_before_it_is_parsed(
+    pack, write, monkeypatch, read
+):
+    monkeypatch.setattr("classbook.reading.options.MAX_BYTES", 3 * streams.BLOCK)
+    # The parser would stop at the first byte, which is not UTF-8.
+    Path(write("t.csv", "")).write_bytes(pack(b"\xff,label\n" + b"1,a\n" * streams.BLOCK))
+    with pytest.raises(InputError, match="the limit is"):
+        read("t.csv")
+
+
 def zipped(files):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
@@ -166,6 +177,7 @@ def arff_bytes(table):
 FORMATS = {
     "t.csv.gz": lambda t: gzip.compress(csv_bytes(t)),
     "t.csv.bz2": lambda t: bz2.compress(csv_bytes(t)),
+    "quick.csv.bz2": lambda t: bz2.compress(csv_bytes(t), compresslevel=1),
     "t.csv.xz": lambda t: lzma.compress(csv_bytes(t)),
     "t.zip": lambda t: zipped({"data/t.csv": csv_bytes(t), "__MACOSX/._t.csv": "x"}),
     "t.jsonl": json_lines,

@@ -1,7 +1,6 @@
 """Results as text: the gradebook of a class, and the feedback for one student."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,20 +9,19 @@ from textwrap import indent
 from classbook.course.checks.core import CAUSE
 from classbook.course.grading.grader import Mark, Result
 from classbook.course.grading.submission import Submission
-from classbook.files import as_cell
+from classbook.files import as_cell, csv_text
 
 
 def gradebook(results: Sequence[Result]) -> str:
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     checks = [mark.name for mark in results[0].marks]
-    writer.writerow(["submission", "score", "max_score", *checks, "student_id", "late", "notes"])
+    rows = [["submission", "score", "max_score", *checks, "student_id", "late", "notes"]]
     for result in results:
         who, notes = result.submission, " ".join(result.notes + _blanket_failures(result.marks))
         scores = [f"{mark.score:g}" if mark.graded else "" for mark in result.marks]
         totals = f"{result.score:g}", f"{result.max_score:g}"
         about = as_cell(who.student_id), "yes" if who.late else "", as_cell(notes)
-        writer.writerow([as_cell(who.name), *totals, *scores, *about])
-    return text.getvalue()
+        rows.append([as_cell(who.name), *totals, *scores, *about])
+    return csv_text(lambda file, **style: csv.writer(file, **style).writerows(rows))
 
 
 def _blanket_failures(marks: list[Mark]) -> list[str]:
