@@ -117,7 +117,8 @@ def _check_arguments(args: Namespace) -> None:
         raise InputError(f"{args.feedback} is a file: name a folder for the feedback.")
     inputs = [path for path in args.submissions if not path.is_dir()]  # a folder may hold the marks
     if args.key:
-        inputs += [key_file(args.key), key_file(args.key).with_name(RUBRIC)]
+        key = key_file(args.key)
+        inputs += [key, key.with_name(RUBRIC)]
     check_outputs([args.output, args.report], inputs)
 
 

@@ -137,7 +137,6 @@ def _check_text(source: str, block: str, rest_of_line: str) -> None:
 
 
 def _head(file: IO[bytes]) -> bytes:
-    file.seek(0)
     head = file.read(4096)
     file.seek(0)
     return head
@@ -150,6 +149,7 @@ def _read_through(source: str, file: IO[bytes], copy: IO[bytes] | None = None) -
         check_size(source, size := size + len(block))
         if copy:
             copy.write(block)
+    (copy or file).seek(0)
 
 
 def _format(source: str, suffix: str, head: bytes) -> str:
