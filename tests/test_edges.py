@@ -76,7 +76,7 @@ def orders(n, text):
 
 def test_the_sizes_are_found(sizes):
     names = {name.rpartition(".")[2] for name in sizes}
-    assert {"SAMPLE_TEXTS", "CHUNK_ROWS", "BLOCK", "BATCH", "MIX_CELLS", "KERNEL_ROWS"} <= names
+    assert {"WATCHED_ROWS", "CHUNK_ROWS", "BLOCK", "BATCH", "MIX_CELLS", "KERNEL_ROWS"} <= names
 
 
 def rows_near(size, most):

@@ -14,7 +14,17 @@ from classbook.reading.flags import add_reading, reading_options
 from classbook.search.plan import METRICS
 
 TRAINING_FLAGS = ("label", "model", "group", "time", "metric", "time_limit", "encoder", "scheduler")
-PREDICT_FLAGS = ("output", "keep", "as_", "why", "probabilities", "loss", "reject_cost", "encoder")
+PREDICT_FLAGS = (
+    "output",
+    "keep",
+    "as_",
+    "why",
+    "probabilities",
+    "loss",
+    "reject_cost",
+    "encoder",
+    "strict",
+)
 
 log = logging.getLogger(__name__)
 
@@ -75,6 +85,7 @@ def _predict_flags(parser: ArgumentParser) -> None:
     add("--probabilities", action="store_true", help="add a column per class")
     add("--loss", type=Path, metavar="FILE", help="costs: a row per action, a column per class")
     add("--reject-cost", type=float, metavar="C", help="allow `reject`, at this cost")
+    add("--strict", action="store_true", help="fail if a column is unlike the training data")
     add_reading(parser, training=False)
 
 

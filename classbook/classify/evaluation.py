@@ -12,27 +12,19 @@ from numpy.typing import NDArray
 
 from classbook.classify.labels import unused_name
 from classbook.classify.model_file import MANIFEST
-from classbook.classify.models import Model, open_model
+from classbook.classify.models import Model, open_model, read_for
 from classbook.classify.output import check_ending, write_table
 from classbook.classify.scoring.held_out import held_out_guesses
 from classbook.classify.scoring.metrics import choose_classes
+from classbook.classify.scoring.overlap import count_overlap
 from classbook.classify.scoring.summary import summarise
 from classbook.classify.training import Recipe, fit_recipe, train_and_score
 from classbook.cluster import on_cluster
+from classbook.datasets.examples import ALL, Examples, Label, read_all, read_training
 from classbook.errors import InputError
 from classbook.files import STANDARD_INPUT, check_outputs, write_whole
-from classbook.reading.documents import labelled_parts
-from classbook.reading.examples import (
-    ALL,
-    Examples,
-    Label,
-    Source,
-    describe_source,
-    read_all,
-    read_new,
-    read_training,
-)
 from classbook.reading.options import Reading
+from classbook.reading.tables import Source, describe_source, files_read
 from classbook.search.estimates import HeldOut
 
 
@@ -70,7 +62,9 @@ def evaluate(
     """
     recipe, options = Recipe(model, group, time, metric, time_limit, encoder), Reading(**reading)
     sources = data, test[0] if isinstance(test, tuple) else test
-    check_outputs([report, errors], [p for each in sources for p in labelled_parts(each, options)])
+    check_outputs(
+        [report, errors], [p for each in sources for p in files_read(each, options, filed=True)]
+    )
     check_ending(errors)
     if isinstance(test, str | Path) and str(test) != STANDARD_INPUT:
         Path(test).stat()  # a mistyped name should not cost the training
@@ -136,12 +130,13 @@ def _test_and_label(test: Any, data: Any, label: Label | None) -> tuple[Source, 
 def _try_test(
     model: Model, test: Source, label: Label | None, options: Reading, keep: Any
 ) -> Answers:
-    examples = read_all(read_new(test, model.schema, options, label, keep))
+    examples = read_all(read_for(model, test, options, label, keep))
     classes = model.classes + _new_classes(examples, model)
     p = model.score_rows(examples.rows)
     y, rows = pd.Index(classes).get_indexer(examples.labels), np.arange(len(p))
     held = HeldOut(rows, y, np.pad(p, [(0, 0), (0, len(classes) - p.shape[1])]), cases=rows)
-    method = {"rows": len(p), "test": describe_source(test)}
+    method: dict = {"rows": len(p), "test": describe_source(test)}
+    method["overlap"] = count_overlap(model, examples.rows, describe_source(test))
     return Answers(model, classes, examples.kept, held, choose_classes(p, model.thresholds), method)
 
 
@@ -166,7 +161,7 @@ def _results(answers: Answers, source: str) -> dict:
         "left_out": model.schema.left_out,
         "metric": model.metric,
         "thresholds": model.thresholds,
-        **dict.fromkeys(("test", "folds", "group", "time")) | answers.method,
+        **dict.fromkeys(("test", "overlap", "folds", "group", "time")) | answers.method,
         "scored": len(answers.guesses),
         **summarise(answers.held, answers.guesses, answers.classes),
     }

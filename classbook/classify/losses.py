@@ -8,9 +8,11 @@ import pandas as pd
 
 from classbook.errors import InputError
 from classbook.reading.cells import as_text
-from classbook.reading.options import Reading
-from classbook.reading.tables import frame_table, open_table
-from classbook.reading.values import convert
+from classbook.reading.columns import open_columns
+from classbook.reading.kinds import Number
+from classbook.reading.layout import empty_rows
+from classbook.reading.options import Hints, Reading
+from classbook.reading.tables import open_source
 
 
 def read_loss(
@@ -19,11 +21,10 @@ def read_loss(
     """Return the actions, and their losses with a column per class in the model's order."""
     options = replace(Reading(), encoding=options.encoding, decimal=options.decimal, header=True)
     label_of = dict(zip(as_text(pd.Series(classes)), classes, strict=True))
-    if isinstance(source, pd.DataFrame):
-        table = frame_table(source.reset_index(names=""), options)
-    else:
-        table = open_table(Path(source), options, known=label_of)
+    named = source.reset_index(names="") if isinstance(source, pd.DataFrame) else source
+    table = open_source(named, options, Hints(label_of))
     cells = pd.concat([pd.DataFrame(columns=table.names, dtype="str"), *table.chunks])
+    cells = cells.drop(empty_rows(cells))
     rows, columns = as_text(cells.iloc[:, 0]).tolist(), table.names[1:]
     if (
         sorted(columns) != sorted(label_of)
@@ -35,7 +36,8 @@ def read_loss(
             f"{list(label_of)}, with the rows' names in its first column. "
             f"It has the columns {columns} and the rows {rows}."
         )
-    costs = np.column_stack([convert(cells[name], "number", table, options) for name in label_of])
+    by_class = open_columns(cells, label_of, table, options).values()
+    costs = np.column_stack([Number().parse(column) for column in by_class])
     if np.isnan(costs).any():
         row = cells.index[np.isnan(costs).any(axis=1)][0]
         raise InputError(f"{table.source}, row {row}: a loss is blank.")

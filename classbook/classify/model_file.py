@@ -17,7 +17,7 @@ import numpy as np
 from classbook.errors import InputError
 from classbook.files import replacing
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST = "classbook-model.json"
 LIBRARIES = ("classbook", "numpy", "scipy", "scikit-learn")  # recorded, and never needed to load
 
@@ -67,6 +67,10 @@ def read_model(path: str | Path) -> tuple[dict[str, Any], dict[str, Any]]:
             facts = upgrade(facts, archive)
         else:
             facts = json.loads(manifest, object_hook=lambda entry: _follow(entry, archive))
+    if facts["format"] < 4 and "schema" in facts:
+        from classbook.legacy.schemas import upgrade_schema
+
+        facts |= upgrade_schema(facts["schema"], facts["typical"])
     return facts, facts.pop("state")
 
 

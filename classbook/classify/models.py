@@ -1,8 +1,9 @@
 """A learner with the columns and labels that it was trained on: predict, update, save and load."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
+from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -11,17 +12,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classbook.classify.explaining.typical import Typical
+from classbook.classify.drift import Drift, Expected
+from classbook.classify.explaining.columns import column_weights
 from classbook.classify.kinds import ONLINE, Rows, attach_encoder, new_learner, restore_learner
 from classbook.classify.labels import as_type
 from classbook.classify.model_file import read_model, write_model
+from classbook.classify.profile import Profile
 from classbook.classify.scoring.metrics import choose_classes
+from classbook.datasets.examples import Batch, Examples, Label, read_new
+from classbook.datasets.labels import check_class_count
 from classbook.errors import InputError
 from classbook.progress import progress
-from classbook.reading.examples import Batch, Examples, Label, Schema, Source, read_new
-from classbook.reading.labels import check_class_count
+from classbook.reading.frames import columns_of
+from classbook.reading.messages import MOST_LISTED, some
 from classbook.reading.options import Reading
-from classbook.reading.records import as_records, read_records
+from classbook.reading.records import SOURCE, as_records, read_records
+from classbook.reading.schema import Schema
+from classbook.reading.spellings import use_known_spellings
+from classbook.reading.tables import Source, describe_source
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
 BLOCK = 25_000  # rows scored at a time, which bounds the memory of their encoding
@@ -37,7 +45,8 @@ class Model:
         self.labels: list = []  # by the learner's class numbers
         self.metric = DEFAULT_PLAN.metric
         self.thresholds: list[float] | None = None  # by class, as `choose_classes` takes them
-        self.typical = Typical()
+        self.typical = Profile()
+        self._expected: Expected | None = None  # follows from the profile, once it is needed
 
     @property
     def classes(self) -> list:
@@ -66,7 +75,7 @@ class Model:
                 f"Only bayes and bernoulli models can be updated; this is {self.name}."
             )
         updated, label = deepcopy(self), True if label is None else label
-        batches = read_new(data, updated.schema, Reading(**reading), label, learn=True)
+        batches = read_for(updated, data, Reading(**reading), label)
         batches = with_progress(batches, "Learning")
         updated.learn(((batch.rows, batch.labels) for batch in batches), Plan(metric=self.metric))
         if self.thresholds and updated.classes != self.classes:
@@ -82,7 +91,7 @@ class Model:
     def save(self, path: str | Path) -> None:
         facts = {
             "model": self.name,
-            "schema": vars(self.schema),
+            "schema": asdict(self.schema),
             "labels": self.labels,
             "metric": self.metric,
             "thresholds": self.thresholds,
@@ -99,7 +108,7 @@ class Model:
             check_class_count(len(self.labels))
             self.typical.add(rows, self.schema.kinds)
             self.learner.fit(rows, pd.Index(self.labels).get_indexer(labels), plan)
-        self.metric = plan.metric
+        self.metric, self._expected = plan.metric, None
         return self
 
     def score_rows(self, rows: Rows) -> NDArray:
@@ -117,10 +126,13 @@ class Model:
         if records := as_records(data, self.schema):
             labels = [record.get(self.schema.label) for record in records]
             known = [label for label in labels if label is not None and label == label]
-            p = self.score_rows(read_records(records, self.schema, options))
-            yield p, None, pd.Index(known).dtype if known else None
+            rows, drift = read_records(records, self.schema, options), _watch(self)
+            use_known_spellings(rows, self.typical.counts)
+            drift.add(rows)
+            _report(self, drift, SOURCE)
+            yield self.score_rows(rows), None, pd.Index(known).dtype if known else None
         else:
-            for batch in read_new(data, self.schema, options):
+            for batch in read_for(self, data, options):
                 yield self.score_rows(batch.rows), batch.index, batch.label_dtype
 
 
@@ -144,6 +156,22 @@ def open_model(model: Model | str | Path, encoder: str | None) -> Model:
     return model
 
 
+def read_for(
+    model: Model,
+    data: Source,
+    options: Reading,
+    label: Label | bool | None = None,
+    keep: Sequence = (),
+    strict: bool = False,
+) -> Iterator[Examples]:
+    """Yield new data in batches, and then name the columns that are unlike training's."""
+    drift, categories = _watch(model), model.typical.counts
+    for batch in read_new(data, model.schema, options, label, keep, list(model.labels), categories):
+        drift.add(columns_of(batch.rows.drop(batch.strays) if len(batch.strays) else batch.rows))
+        yield batch
+    _report(model, drift, describe_source(data), strict)
+
+
 def with_progress(batches: Iterable[Examples], doing: str) -> Iterator[Examples]:
     """Count the rows on a terminal. How many there are is not known until they have been read."""
     with progress(None, doing) as bar:
@@ -151,6 +179,29 @@ def with_progress(batches: Iterable[Examples], doing: str) -> Iterator[Examples]
         for batch in batches:
             yield batch
             bar.update(len(batch.rows))
+
+
+def _watch(model: Model) -> Drift:
+    model._expected = model._expected or Expected(model.schema, model.typical)
+    return Drift(model._expected)
+
+
+def _report(model: Model, drift: Drift, source: str, strict: bool = False) -> None:
+    """Name each column once, starting with the one that the model relies on most."""
+    found: dict[tuple, object] = {}
+    for excess in drift.findings():
+        found.setdefault(tuple(model.schema.sources(excess.feature)), excess)
+    weights = drift.expected.weights
+    if len(found) > 1 and (new := {name for names in found for name in names} - set(weights)):
+        weights |= dict.fromkeys(new, 0.0) | column_weights(model, new)
+    ranked = sorted(found, key=lambda names: -max(weights.get(n, 0) for n in names))
+    lines = [f"{source}: {found[names]}." for names in ranked[:MOST_LISTED]]
+    if others := [names[0] for names in ranked[MOST_LISTED:]]:
+        lines.append(f"{source}: the columns {some(others)} are unlike the training data too.")
+    if strict and lines:
+        raise InputError("\n".join(["--strict: the data is unlike the training data.", *lines]))
+    for line in lines:
+        warnings.warn(line, stacklevel=2)
 
 
 @lru_cache(typed=True)  # making it takes a fifth of one row's time
@@ -162,7 +213,7 @@ def _restore(facts: dict, state: dict) -> Model:
     name, schema = facts["model"], Schema(**facts["schema"])
     model = Model(name, schema, restore_learner(name, schema.kinds, state))
     model.labels, model.metric = facts["labels"], facts["metric"]
-    model.thresholds, model.typical = facts["thresholds"], Typical(**facts["typical"])
+    model.thresholds, model.typical = facts["thresholds"], Profile(**facts["typical"])
     return model
 
 

@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 from classbook.classify.explaining.reasons import Reasons
 from classbook.classify.labels import as_type, unused_name
 from classbook.classify.losses import read_loss
-from classbook.classify.models import Model, open_model, with_progress
+from classbook.classify.models import Model, open_model, read_for, with_progress
 from classbook.classify.output import check_ending, ending, write_table
 from classbook.classify.scoring.metrics import choose_classes
+from classbook.datasets.examples import Examples
 from classbook.decisions import decide, with_reject
 from classbook.errors import InputError
 from classbook.files import check_output
-from classbook.reading.examples import Examples, Source, read_new
 from classbook.reading.options import Reading
+from classbook.reading.tables import Source, files_read
 
 
 def predict(
@@ -33,6 +34,7 @@ def predict(
     why: bool = False,
     encoder: str | None = None,
     output: str | Path | None = None,
+    strict: bool = False,
     **reading: Any,
 ) -> pd.DataFrame:
     """Return a row per input row, in order and under a DataFrame's own index.
@@ -41,7 +43,7 @@ def predict(
     any reasons. Each keyword is the `classbook predict` flag of that name.
     """
     keep, options = [keep] if isinstance(keep, str | int) else list(keep), Reading(**reading)
-    check_output(output, data, model, loss)
+    check_output(output, model, loss, *files_read(data, options))
     check_ending(output)
     if output is not None and ending(output) == ".dat" and (probabilities or keep or why):
         raise InputError("A .dat line holds labels only: write further columns to a .csv file.")
@@ -50,7 +52,9 @@ def predict(
     reasons = Reasons(model) if why else None
 
     parts = []
-    for batch in with_progress(read_new(data, model.schema, options, keep=keep), "Predicting"):
+    for batch in with_progress(
+        read_for(model, data, options, keep=keep, strict=strict), "Predicting"
+    ):
         p = model.score_rows(batch.rows)
         actions = policy.choose(p)
         columns = {"file": batch.rows.index} if _is_folder(batch) else {}

@@ -14,11 +14,12 @@ from classbook.classify.models import Model, open_model, with_progress
 from classbook.classify.scoring.held_out import hold_out
 from classbook.classify.scoring.metrics import DECIDED, choose_thresholds
 from classbook.cluster import on_cluster
+from classbook.datasets.examples import Examples, Label, read_all, read_training
 from classbook.errors import InputError
 from classbook.files import check_output
-from classbook.reading.documents import labelled_parts
-from classbook.reading.examples import Examples, Label, Schema, Source, read_all, read_training
 from classbook.reading.options import Reading
+from classbook.reading.schema import Schema
+from classbook.reading.tables import Source, files_read
 from classbook.search.estimates import HeldOut
 from classbook.search.plan import METRICS, Plan
 
@@ -93,7 +94,7 @@ def fit(
     Each keyword is the `classbook fit` flag of that name.
     """
     recipe, options = Recipe(model, group, time, metric, time_limit, encoder), Reading(**reading)
-    check_output(output, *labelled_parts(data, options))
+    check_output(output, *files_read(data, options, filed=True))
     if update:
         return _update(output, data, label, recipe, reading)
     with on_cluster(scheduler):

@@ -78,7 +78,12 @@ def describe_estimate(accuracy: float, interval: Sequence[float]) -> str:
 def describe_method(results: dict) -> str:
     """Say which rows were scored."""
     if results.get("test"):
-        return f"tested on {results['test']}"
+        seen = (
+            f" ({results['overlap']:,} of its rows repeat training's)"
+            if results.get("overlap")
+            else ""
+        )
+        return f"tested on {results['test']}{seen}"
     method = f"{results['folds']}-fold cross-validation"
     if results.get("time") is not None:
         method = f"{results['folds']}-fold validation by {results['time']}, training on the past"

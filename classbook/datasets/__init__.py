@@ -1,1 +1,1 @@
-"""The course's data: the challenge, 20 Newsgroups, and their stand-ins."""
+"""Data with labels: the challenge, 20 Newsgroups, their stand-ins, and any table or folder."""

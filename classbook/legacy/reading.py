@@ -1,17 +1,67 @@
-"""Released readers that return less than today's do."""
+"""Released readers, in terms of today's."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from classbook.course.grading.listing import list_files
 from classbook.course.grading.submission import choose_files
-from classbook.reading.cells import split_cells
-from classbook.reading.examples import Batch, Label, Schema, Source, read_new, read_training
-from classbook.reading.options import NO_HINTS, Reading
+from classbook.datasets import labels
+from classbook.datasets.examples import Batch, Label, read_new, read_training
+from classbook.errors import InputError
+from classbook.reading import documents
+from classbook.reading.cells import SPACES, as_text, split_cells
+from classbook.reading.columns import Column
+from classbook.reading.frames import Table
+from classbook.reading.kinds import recognise, restore
+from classbook.reading.layout import empty_rows
+from classbook.reading.options import NO_HINTS, Hints, Reading
+from classbook.reading.schema import Schema
 from classbook.reading.streams import faults_named, open_stream
+from classbook.reading.tables import Source, open_source
+
+
+def stripped(cells: pd.Series) -> pd.Series:
+    return cells.str.strip(SPACES)
+
+
+def guess_kind(column: pd.Series, table: Table, options: Reading, alone: bool) -> str:
+    kind = recognise(replace(_column(column, table, options), alone=alone)).name
+    return {"date": "dates", "vector": "text"}.get(kind, kind)
+
+
+def convert(column: pd.Series, kind: str, table: Table, options: Reading) -> pd.Series:
+    values = restore({"kind": kind}).parse(_column(column, table, options))
+    return pd.Series(values, column.index, name=column.name)
+
+
+def _column(cells: pd.Series, table: Table, options: Reading) -> Column:
+    name = str(cells.name)
+    chunk = cells.to_frame(name).reindex(columns=list(dict.fromkeys([table.names[0], name])))
+    return Column(name, chunk, table.source, replace(options, decimal=table.decimal))
+
+
+def read_labels(column: pd.Series, table: Table, typed: bool) -> np.ndarray:
+    if (blank := as_text(column) == "").any():
+        row = blank.idxmax()
+        raise InputError(f"{table.source}, row {row}: the label ({column.name!r}) is blank.")
+    return labels.read_labels(column, typed)
+
+
+def open_folder(folder: Path, options: Reading, labelled: bool) -> Table:
+    return documents.open_folder(folder, documents.list_files(folder), options, labelled)
+
+
+def open_table(
+    path: Path, options: Reading, known: Collection[str] = (), headerless: bool = False
+) -> Table:
+    """Open a table without its empty rows. A row that holds the `known` names is its header."""
+    table = open_source(path, options, Hints(known, headerless))
+    return replace(table, chunks=(chunk.drop(empty_rows(chunk)) for chunk in table.chunks))
 
 
 def read_cells(path: Path, options: Reading) -> tuple[Iterator[pd.DataFrame], str]:

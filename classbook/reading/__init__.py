@@ -1,1 +1,1 @@
-"""A file or DataFrame, read into typed columns. Nothing here knows a learner."""
+"""A file or DataFrame, read into typed columns. Nothing here knows classes, learners or drift."""

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from python_calamine import SheetVisibleEnum as Visibility
 
 from classbook.errors import InputError
 from classbook.reading.delimited import (
@@ -27,10 +28,8 @@ from classbook.reading.options import MAX_DOCUMENT_BYTES, Hints, Reading, check_
 from classbook.reading.streams import Stream, read_lines
 
 CHUNK_ROWS = 50_000
-CHUNK_BYTES, COLUMN_BYTES = (
-    2**22,
-    2**19,
-)  # each column costs time per chunk, so wide chunks hold more
+CHUNK_BYTES = 2**22
+COLUMN_BYTES = 2**19  # more for each column, since each costs time per chunk
 BLOCK_CELLS = 30_000  # about this many are Python's strings at a time, which are large
 GRID_CELLS = 4_000_000  # but a wide chunk of so many is kept as those, in one block
 SAMPLE_ROWS = 200  # that show how a file is laid out
@@ -66,10 +65,6 @@ def split_cells(stream: Stream, options: Reading, hints: Hints) -> Cells:
     return Cells(_chunks(split_lines(stream, lines, delimiter, step, options), width), delimiter)
 
 
-def stripped(cells: pd.Series) -> pd.Series:
-    return cells.str.strip(SPACES)
-
-
 def as_text(column: pd.Series) -> pd.Series:
     """Return typed values as a CSV file would spell them: 3.0 as "3", and a blank as ""."""
     if isinstance(column.dtype, pd.StringDtype):
@@ -83,6 +78,13 @@ def spell(value: object) -> str:
     if isinstance(value, float):
         value = None if value != value else int(value) if value.is_integer() else value
     return "" if value is None else str(value).strip(SPACES)
+
+
+def extract(cells: pd.Series, pattern: str) -> pd.DataFrame:
+    """Return a column per named group, as `Series.str.extract` does but without a Python loop."""
+    found = pc.extract_regex(pa.array(cells, pa.large_string()), pattern)
+    columns = (pd.array(group, "str") for group in found.flatten())
+    return pd.DataFrame(dict(zip(found.type.names, columns, strict=True)), cells.index)
 
 
 def _chunks(blocks: Iterator[pa.Array], width: int) -> Iterator[pd.DataFrame]:
@@ -122,10 +124,13 @@ def _read_sheet(stream: Stream, options: Reading, hints: Hints) -> Cells:
         filled = [name for name, sheet in sheets.items() if sheet.size]
         if not filled:
             raise InputError(f"{stream.source} is empty.")
-        name = options.sheet or (filled[0] if len(filled) == 1 else hints.sheet)
+        hidden = [s.name for s in workbook.book.sheets_metadata if s.visible != Visibility.Visible]
+        shown = [name for name in filled if name not in hidden] or filled
+        usual = hints.sheet if hints.sheet in filled or len(shown) > 1 else shown[0]
+        name = options.sheet or usual
         if name not in filled:
             raise InputError(
-                f"{stream.source} has the sheets {', '.join(filled)}: choose one with --sheet."
+                f"{stream.source} has the sheets {', '.join(shown)}: choose one with --sheet."
             )
         merged = workbook.book.get_sheet_by_name(name).merged_cell_ranges or []
     check_size(stream.source, 0, sheets[name].shape[1])

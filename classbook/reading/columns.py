@@ -1,133 +1,120 @@
-"""What a column holds: numbers, dates, durations, categories, text, or nothing to learn from."""
+"""A chunk's columns, each with the views of its cells that the kinds look at.
 
-import re
-from collections import Counter
+A view is worked out when it is first needed, and then serves both recognising and parsing.
+"""
+
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_numeric_dtype
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.api.types import is_numeric_dtype
 
-from classbook.reading.frames import Table
-from classbook.reading.messages import some, warn
-from classbook.reading.numbers import BLANKS, is_blank, is_number, plain_numbers, to_numbers
-from classbook.reading.options import DATE_ORDERS, Reading
-from classbook.reading.times import to_dates, to_durations
-from classbook.reading.values import cells_of
+from classbook.reading.cells import as_text
+from classbook.reading.frames import Columns, Table
+from classbook.reading.numbers import USUAL_BLANKS, is_blank, is_number, plain_values, split_numbers
+from classbook.reading.options import Reading, is_wide
 
-SUBJECT = (
-    "account|case|client|customer|device|employee|household|member|order|participant|passenger|"
-    "patient|person|record|respondent|sample|session|speaker|student|subject|user|visit"
-)
-ID_NAME = re.compile(
-    rf"(?i:(.*[\W_])?(id|idx|uuid|guid|key|nr|no\.?)|id[\W_].*|index|#|unnamed\b.*"
-    rf"|(row|{SUBJECT})[\W_]?(id|number|num|code|#)?)|.*[a-z]I[dD]"
-)
-MEASURE = (
-    "age|amount|cost|count|day|depth|distance|dose|height|hour|income|length|minute|month|pay|"
-    "price|rank|salary|score|size|speed|temp|temperature|value|week|weight|width|year"
-)
-MEASURE_NAME = re.compile(rf"(?i)(.*[\W_])?({MEASURE})s?([\W_].*)?")
-TEXT_NAME = re.compile(r"(?i)(text|message|body|document|sentence|review|comment|tweet)s?")
-UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]"  # Thai to Burmese, Khmer, Japanese, Chinese
-UNIT = re.compile(r"[-+]?[\d.,]+(?![eE]\d)\s*([^\d\s.,%$€£¥₹]{1,8}[23]?)")
-MOST = 0.9  # of a column's cells decide what it holds
-MANY_NUMBERS = 12  # with more different ones, a column measures something
 SAMPLE_CELLS = 1000
+SLAB = 500_000  # cells of a wide chunk that are parsed together
 
 
-def guess_kind(column: pd.Series, table: Table, options: Reading, alone: bool) -> str:
-    """Return "number", "category", "text", "dates" or "duration"; or "ID" or "empty".
+@dataclass
+class Column:
+    name: str
+    chunk: pd.DataFrame
+    source: str
+    options: Reading
+    chosen: str | None = None  # the kind that the user or the source has settled
+    alone: bool = False  # there is nothing else to learn from
+    parsed: np.ndarray | None = None  # bare numbers, if they were parsed along with others
 
-    A column that is `alone` beside the label is never taken for an ID.
-    """
-    name = str(column.name)
-    if is_numeric_dtype(column) and not is_bool_dtype(column):
-        return kind_of_numbers(name, column.dropna().to_numpy(float), table, alone)
-    cells = cells_of(column, options)
-    coded = isinstance(column.dtype, pd.CategoricalDtype)
-    with suppress(ValueError):
-        values = plain_numbers(cells, table.decimal).dropna().to_numpy()
-        kind = kind_of_numbers(name, values, table, alone)
-        return "category" if coded and kind == "number" else kind
-    cells = cells[~is_blank(cells)]
-    if cells.empty:
-        return "empty"
-    numeric = is_number(cells)  # with either decimal mark: `convert` reports the wrong one
-    if _is_numeric(cells, numeric):
-        values = to_numbers(cells, table.decimal).to_numpy()
-        return "category" if coded else kind_of_numbers(name, values, table, alone)
-    if measure := _kind_of_measure(cells):
-        return measure
-    if numeric.mean() > 0.5 and not ID_NAME.fullmatch(name):
-        warn(
-            f"Column {name!r} mixes numbers with words, such as {some(cells[~numeric].head(1))} "
-            f"in row {(~numeric).idxmax()}, so it is read as categories."
-        )
-        return "category"
-    return _kind_of_words(name, cells, alone)
+    @property
+    def decimal(self) -> str:
+        return self.options.decimal or "."
 
+    @cached_property
+    def raw(self) -> pd.Series:
+        return self.chunk[self.name]
 
-def common_unit(cells: pd.Series) -> str:
-    """Return the unit, such as kg, that follows the number in most of the cells, or else ""."""
-    found = [UNIT.fullmatch(cell) for cell in cells.tolist() if cell.lower() not in BLANKS]
-    units = Counter(match[1] for match in found if match)
-    return next((unit for unit, count in units.items() if count >= MOST * len(found)), "")
-
-
-def _is_numeric(cells: pd.Series, numeric: pd.Series) -> bool:
-    """Tell measurements with stray words from categories such as 2, 4, "more", and from codes."""
-    words = cells[~numeric]
-    if len(words) <= max(1, len(cells) // 20):
-        return len(words) < numeric.sum()
-    few_words = words.nunique() <= 3 or numeric.mean() >= MOST
-    return few_words and cells[numeric].nunique() > MANY_NUMBERS
-
-
-def kind_of_numbers(name: str, values: np.ndarray, table: Table, alone: bool) -> str:
-    """Whole numbers that hardly repeat are an ID if they are called one, or count the rows."""
-    if (n := len(values)) == 0:
-        return "empty"
-    whole = np.isfinite(values).all() and not (values % 1).any()
-    if alone or n < 3 or not whole or (distinct := len(pd.unique(values))) < MOST * n:
-        return "number"
-    gapless = distinct >= MOST * (np.ptp(values) + 1)
-    from_the_start, leading = values.min() in (0, 1), name == table.names[0]
-    counts_rows = gapless and ((from_the_start and n >= 8) or (leading and n >= 30))
-    is_id = ID_NAME.fullmatch(name) or (counts_rows and not MEASURE_NAME.fullmatch(name))
-    return "ID" if is_id else "number"
-
-
-def _kind_of_measure(cells: pd.Series) -> str | None:
-    sample = cells.iloc[:: 1 + len(cells) // SAMPLE_CELLS]
-    if sample.str.contains("[0-9]").mean() < MOST:
+    @cached_property
+    def plain(self) -> np.ndarray | None:
+        """The values, if every cell is a blank or a finite number with nothing around it."""
+        if self.parsed is not None:
+            return self.parsed
+        if is_numeric_dtype(self.raw):
+            values = self.raw.to_numpy(float, na_value=np.nan)
+            return None if np.isinf(values).any() else values
+        cells = self.raw if self.raw.dtype == "str" else self.cells
+        with suppress(ValueError):
+            return plain_values(pa.array(cells.array), self.decimal, self.options.missing)
         return None
-    if any(to_dates(sample, order).notna().mean() >= MOST for order in DATE_ORDERS):
-        return "dates"
-    unit = common_unit(sample)
-    varied = sample.nunique() > MANY_NUMBERS
-    # One letter proves little: 2 m may be a length, and 3D a kind of film.
-    doubtful = unit.lower() == "m" or (not varied and sample.str.fullmatch("(?i)[0-9]+[a-z]").all())
-    if not doubtful and to_durations(sample).notna().mean() >= MOST:
-        return "duration"
-    return "number" if unit and varied else None
+
+    @cached_property
+    def cells(self) -> pd.Series:
+        """The cells as text, with "" for the user's own words for a blank."""
+        cells, missing = as_text(self.raw), self.options.missing
+        return cells.mask(cells.isin(missing), "") if missing else cells
+
+    @cached_property
+    def filled(self) -> pd.Series:
+        return self.cells[~is_blank(self.cells)]
+
+    @cached_property
+    def sample(self) -> pd.Series:
+        return self.filled.iloc[:: 1 + len(self.filled) // SAMPLE_CELLS]
+
+    @cached_property
+    def distinct(self) -> int:
+        return self.filled.nunique()
+
+    @cached_property
+    def numeric(self) -> pd.Series:
+        """Which filled cells are numbers, with either decimal mark."""
+        return is_number(self.filled)
+
+    @cached_property
+    def split(self) -> tuple[pd.Series, pd.Series]:
+        """The digits and the frame of each filled cell."""
+        return split_numbers(self.filled, self.decimal)
 
 
-def _kind_of_words(name: str, cells: pd.Series, alone: bool) -> str:
-    n, distinct = len(cells), cells.nunique()
-    sample = cells.iloc[:: 1 + n // SAMPLE_CELLS]
-    # In a script without spaces, about three characters make a word.
-    length = 1 + sample.str.count(r"\s+").mean() + sample.str.count(UNSPACED).mean() / 3
-    if TEXT_NAME.fullmatch(name) or (alone and length > 1):
-        return "text"
-    if ID_NAME.fullmatch(name) and distinct >= max(3, MOST * n) and length < 3 and not alone:
-        return "ID"
-    # The longer the cells, the less they must vary to be text.
-    enough = {6: min(10, n / 2), 3: min(50, n / 2), 1.5: max(10, n / 2)}
-    if any(length >= words and distinct > fewest for words, fewest in enough.items()):
-        return "text"
-    # Texts, unlike names, put the same few words together in many ways.
-    pieces = set(re.findall(rf"{UNSPACED}|\w+", " ".join(sample.unique())))
-    if length > 1.5 and sample.nunique() > max(10, len(pieces)):
-        return "text"
-    return "ID" if distinct >= max(10, 0.95 * n) and not alone else "category"
+def open_columns(
+    chunk: pd.DataFrame,
+    names: Iterable[str],
+    table: Table,
+    options: Reading,
+    chosen: Mapping[str, str] | None = None,
+) -> dict[str, Column]:
+    options, chosen = replace(options, decimal=table.decimal), chosen or {}
+    parsed = _bare_numbers(chunk, table, options) if is_wide(*chunk.shape) else {}
+    alone = len(table.names) == 2
+    return {
+        name: Column(name, chunk, table.source, options, chosen.get(name), alone, parsed.get(name))
+        for name in names
+    }
+
+
+def _bare_numbers(chunk: pd.DataFrame, table: Table, options: Reading) -> Columns:
+    """Return the columns that hold nothing else, parsed many at a time. A leading zero may be a
+    code's, so its column is left for a closer look."""
+    numbers = chunk.select_dtypes("number", exclude="timedelta")
+    values = numbers.to_numpy(float, na_value=np.nan).T
+    found = dict(compress(zip(numbers, values, strict=True), ~np.isinf(values).any(axis=1)))
+    texts, missing = chunk.select_dtypes("str") if table.typed else chunk, options.missing
+    digits = rf"^-?(0|[1-9]\d*)([{table.decimal}]\d*)?([eE][+-]?\d\d?)?$"
+    step = 1 + SLAB // len(chunk)
+    for slab in (texts.iloc[:, j : j + step] for j in range(0, texts.shape[1], step)):
+        with suppress(ValueError, TypeError):  # a slab may hold cells that are not text
+            cells = pa.array(slab.to_numpy(object).T.ravel(), pa.large_string(), from_pandas=True)
+            blank = pc.is_in(cells, pa.array([*USUAL_BLANKS, *missing, None], cells.type))
+            bare = pc.or_kleene(blank, pc.match_substring_regex(cells, digits))
+            whole = bare.to_numpy(zero_copy_only=False).reshape(-1, len(chunk)).all(axis=1)
+            values = plain_values(cells.filter(whole.repeat(len(chunk))), table.decimal, missing)
+            found.update(zip(slab.columns[whole], values.reshape(-1, len(chunk)), strict=True))
+    return found

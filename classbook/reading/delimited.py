@@ -77,8 +77,8 @@ def holds_documents(
     if delimiter == " ":
         return len(named) < len(records[0])
     columns = zip(*records, strict=False) if delimiter != ONE_COLUMN else []
-    labelled = any({cell.strip() for cell in column} <= set(hints.classes) for column in columns)
-    return not (named or labelled or delimiter == "\t")
+    known = any({cell.strip() for cell in column} <= set(hints.values) for column in columns)
+    return not (named or known or delimiter == "\t")
 
 
 def split_lines(

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator
-from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import ZipFile
@@ -17,31 +16,28 @@ from classbook.reading.streams import Stream, is_clutter, members
 CHUNK_CHARACTERS = 2_000_000
 
 
-def open_folder(folder: Path, options: Reading, labelled: bool) -> Table:
-    """Return the documents in order of path, which is the index. The top folder is the label."""
+def open_folder(folder: Path, files: list[str], options: Reading, filed: bool) -> Table:
+    """Return the documents in order of path, which is the index, each with its top folder."""
 
     def open_file(name: str) -> IO[bytes]:
         if not (folder / name).is_file():
             raise InputError(f"{folder / name} is not a text file.")
         return (folder / name).open("rb")
 
-    return _documents(str(folder), _list_files(folder), open_file, options, labelled)
+    return _documents(str(folder), files, open_file, options, filed)
 
 
-def open_zipped_folder(stream: Stream, options: Reading, labelled: bool) -> Table:
+def open_zipped_folder(stream: Stream, options: Reading, filed: bool) -> Table:
     archive = ZipFile(stream.file)
     names = members(archive)
     top = names[0].partition("/")[0] + "/"  # zipping a folder puts its own name above the classes
     top *= all(name.startswith(top) for name in names)
     files = [name.removeprefix(top) for name in names]
-    return _documents(stream.source, files, lambda f: archive.open(top + f), options, labelled)
+    return _documents(stream.source, files, lambda f: archive.open(top + f), options, filed)
 
 
-def labelled_parts(source: object, options: Reading) -> list[object]:
-    """Return what is read of labelled data. Of a folder, the loose files are not."""
-    if isinstance(source, str | PathLike) and Path(source).is_dir() and not options.lines:
-        return [each for each in Path(source).iterdir() if each.is_dir()]
-    return [source]
+def chosen_files(files: list[str], options: Reading, filed: bool) -> list[str]:
+    return [name for name in files if "/" in name or options.lines or not filed]
 
 
 def _documents(
@@ -49,14 +45,12 @@ def _documents(
     files: list[str],
     open_file: Callable[[str], IO[bytes]],
     options: Reading,
-    labelled: bool,
+    filed: bool,
 ) -> Table:
-    skipped = {}
-    if labelled and not options.lines:
-        skipped["loose file"] = sum("/" not in name for name in files)
-        files = [name for name in files if "/" in name]
+    found, files = len(files), chosen_files(files, options, filed)
+    skipped = {"loose file": found - len(files)}
     if not files:
-        wanted = ": expected a folder of text files for each class, or --lines" * labelled
+        wanted = ": expected a folder of text files for each class, or --lines" * filed
         raise InputError(f"{source} has no documents{wanted}.")
 
     def chunks() -> Iterator[pd.DataFrame]:
@@ -65,13 +59,13 @@ def _documents(
         for name in files:
             with open_file(name) as file:
                 text = _read(f"{source}/{name}", file, options)
-            label = name.partition("/")[0] if "/" in name else PurePosixPath(name).stem
-            label = unicodedata.normalize("NFC", label)
+            folder = name.partition("/")[0] if "/" in name else PurePosixPath(name).stem
+            folder = unicodedata.normalize("NFC", folder)
             if options.lines:
                 lines = enumerate(text.removesuffix("\n").split("\n"), 1)
-                rows |= {f"{name}:{number}": (line, label) for number, line in lines}
+                rows |= {f"{name}:{number}": (line, folder) for number, line in lines}
             else:
-                rows[name] = text, label
+                rows[name] = text, folder
             size += len(text) + 200
             if size > CHUNK_CHARACTERS or name == files[-1]:
                 yield pd.DataFrame(rows.values(), list(rows), ["text", "folder"])
@@ -80,7 +74,7 @@ def _documents(
     return Table(source, ["text", "folder"], chunks(), skipped=skipped, documents=True)
 
 
-def _list_files(folder: Path, above: tuple[Path, ...] = ()) -> list[str]:
+def list_files(folder: Path, above: tuple[Path, ...] = ()) -> list[str]:
     files = []
     for path in sorted(folder.iterdir()):
         if is_clutter(path.name):
@@ -88,7 +82,7 @@ def _list_files(folder: Path, above: tuple[Path, ...] = ()) -> list[str]:
         if not path.is_dir():
             files.append(path.name)
         elif path.resolve() not in (chain := (*above, folder.resolve())):  # links can form loops
-            files += [f"{path.name}/{name}" for name in _list_files(path, chain)]
+            files += [f"{path.name}/{name}" for name in list_files(path, chain)]
     return files
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, TypeAlias
 
 import pandas as pd
+import pyarrow as pa
 
 from classbook.errors import InputError
-from classbook.reading.options import Reading, check_size
+from classbook.reading.options import Hints, Reading, check_size
 
 Columns: TypeAlias = dict[str, Any]  # typed, as NumPy's arrays or pandas' arrays of strings
 
@@ -24,9 +26,11 @@ class Table:
     skipped: dict[str, int] = field(default_factory=dict)  # such as {"title row": 2}
     delimiter: str = ""
     sheet: str | None = None
-    documents: bool = False  # the first column holds whole texts, and any second their labels
+    documents: bool = False  # the first column holds whole texts, and any second their folders
     typed: bool = False  # the columns have types of their own, where a text file has only cells
     index: pd.Index | None = None  # the caller's own, if the table came from Python
+    keyed: bool = False  # its rows are JSON objects, whose keys need not be in any order
+    last: str | None = None  # the key that those all end with, if they do
 
 
 def frame_table(frame: pd.DataFrame, options: Reading, source: str = "DataFrame") -> Table:
@@ -35,6 +39,47 @@ def frame_table(frame: pd.DataFrame, options: Reading, source: str = "DataFrame"
     chunk = frame.set_axis(names, axis=1).set_axis(range(1, len(frame) + 1))
     chunks = iter([chunk] if len(chunk) else [])
     return Table(source, names, chunks, decimal=options.decimal or ".", typed=True)
+
+
+def table_of_frames(source: str, frames: Iterator[pd.DataFrame], options: Reading) -> Table:
+    """Return a table of numbered rows, with the columns that its first frame has."""
+    first = next(frames, pd.DataFrame())
+    if first.empty:
+        raise InputError(f"{source} is empty.")
+    names = column_names(source, list(first))
+    chunks = (
+        f.reindex(columns=first.columns).set_axis(names, axis=1) for f in chain([first], frames)
+    )
+    return Table(source, names, chunks, decimal=options.decimal or ".")
+
+
+def from_arrow(table: pa.Table) -> pd.DataFrame:
+    """Return a DataFrame in which a long ID keeps its digits, even beside a blank."""
+    return table.to_pandas(ignore_metadata=True, integer_object_nulls=True)
+
+
+def flatten(record: dict, prefix: str = "") -> dict:
+    """Unlike `pandas.json_normalize`, keep the keys in order."""
+    flat: dict = {}
+    for key, value in record.items():
+        name = f"{prefix}{key}"
+        flat |= flatten(value, f"{name}.") if isinstance(value, dict) else {name: value}
+    return flat
+
+
+def unnested(frame: pd.DataFrame, hints: Hints) -> pd.DataFrame:
+    """Give each field of a column of structs a column, unless a model takes that column whole."""
+    for place in reversed((frame.dtypes == "O").to_numpy().nonzero()[0]):
+        column = frame.iloc[:, place]
+        if column.name not in hints.inputs and set(map(type, column.dropna())) == {dict}:
+            records = (flatten(c, f"{column.name}.") if type(c) is dict else {} for c in column)
+            parts = (
+                frame.iloc[:, :place],
+                pd.DataFrame(records, frame.index),
+                frame.iloc[:, place + 1 :],
+            )
+            frame = pd.concat(parts, axis=1)
+    return frame
 
 
 def columns_of(rows: pd.DataFrame | Columns) -> Columns:

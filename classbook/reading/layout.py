@@ -57,6 +57,10 @@ def empty_rows(chunk: pd.DataFrame) -> pd.Index:
 def _filled(cells: pd.Series | pd.DataFrame) -> np.ndarray:
     if isinstance(cells, pd.Series) and cells.dtype == "str":
         return cells.array > ""  # the same, in one pass
+    if isinstance(cells, pd.Series) and cells.dtype == "O":  # whose cells may be arrays
+        return cells.notna().to_numpy() & [
+            not isinstance(c, str) or c != "" for c in cells.tolist()
+        ]
     return (cells.notna() & (cells != "")).to_numpy(bool)
 
 
@@ -154,7 +158,11 @@ def _has_header(source: str, sample: pd.DataFrame, hints: Hints) -> bool:
         return True
     if not hints.headerless and _has_default_names(sample):
         return True
-    as_name, as_data, as_new_category = _votes(sample.iloc[:, -VOTING_COLUMNS:].to_numpy())
+    grid = sample.iloc[:, -VOTING_COLUMNS:].to_numpy()
+    again = (grid[1:] == grid[0]).all(axis=1)  # as where two files were joined
+    if again.any() and (grid[1:][~again] != grid[0]).all() and again.sum() + 1 <= len(grid) / 5:
+        grid = np.r_[grid[:1], grid[1:][~again]]
+    as_name, as_data, as_new_category = _votes(grid)
     if as_name > as_data or (as_name and as_new_category):
         return True
     if not as_name and (hints.headerless or as_data > 2 * as_new_category):

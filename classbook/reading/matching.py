@@ -61,7 +61,8 @@ def _by_position(table: Table, names: list[str], schema: Schema, needed: list[st
     for order in (unlabelled, schema.names, needed):
         if len(order) == len(names) and set(order) >= set(needed):
             if (schema.header or table.header) and len(names) > 1:
-                warn("Without names on both sides, columns match by position.")
+                whole = " If each line is one text, pass --lines." * schema.hints().documents
+                warn(f"Without names on both sides, columns match by position.{whole}")
             return dict(zip(order, names, strict=True))
     raise InputError(
         f"{table.source} has {counted(len(names), 'column')}, and the model needs {len(needed)}: "

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from classbook.errors import InputError
 
-KINDS = ("number", "category", "text", "ignore", "date", "duration")
+KINDS = ("number", "category", "text", "ignore", "date", "duration")  # that a user can choose
 DATE_ORDERS = ("dmy", "mdy")
 
 MAX_BYTES = 4 * 2**30  # of one table; a packed file counts as its unpacked size
@@ -77,8 +77,13 @@ class Hints:
     decimal: str | None = None
     sheet: str | None = None
     skip_rows: int = 0
-    documents: bool = False  # the model needs nothing but one text
-    classes: Collection[str] = ()
+    inputs: Mapping[str, str] = field(default_factory=dict)  # the kind of each column it needs
+    values: Collection[str] = ()  # cells that show a further column, and so a table
+
+    @property
+    def documents(self) -> bool:
+        """Whether the model needs nothing but one text."""
+        return list(self.inputs.values()) == ["text"]
 
 
 NO_HINTS = Hints()

@@ -1,38 +1,72 @@
-"""What a model remembers of its data. Every field holds JSON values only."""
+"""The last stage: which features a table gives, and making them from any table like it."""
 
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import pandas as pd
 
-from classbook.reading.cells import as_text
-from classbook.reading.options import Hints, Reading
-from classbook.reading.profiles import Profile
+from classbook.reading.cells import spell
+from classbook.reading.columns import Column
+from classbook.reading.frames import Columns, Table
+from classbook.reading.kinds import BY_NAME, Date, Empty, Kind, recognise, restore
+from classbook.reading.messages import warn
+from classbook.reading.options import Hints, Reading, check_size, is_wide
+from classbook.reading.times import DAY
+
+GAPS_PER_DATE = 5  # each is measured from at most so many of the dates before it
 
 
 @dataclass
 class Schema:
+    """How a model reads its data. Every field holds JSON values only, and none ever changes."""
+
     kinds: dict[str, str]  # the features: "number", "category" or "text"
-    label: str
+    label: str  # the column that is set aside
     names: list[str]  # every column of the training file, in its order
     header: bool
     left_out: dict[str, str]  # name -> why
     reading: dict[str, Any] = field(default_factory=dict)  # how the file was read
-    forms: dict[str, str] = field(default_factory=dict)  # name -> date, duration or stopwatch
-    units: dict[str, str] = field(default_factory=dict)  # name -> what follows its numbers
-    parts: dict[str, list[str]] = field(default_factory=dict)  # feature -> its date's name, part
-    classes: list = field(default_factory=list)
-    profiles: dict[str, Profile] = field(default_factory=dict)  # what each feature held
+    forms: dict[str, dict] = field(default_factory=dict)  # name -> its kind, if `kinds` says less
+    parts: dict[str, list[str]] = field(default_factory=dict)  # feature -> a column, and its part
+    gaps: dict[str, list[str]] = field(default_factory=dict)  # feature -> a date, less another
 
-    @property
-    def inputs(self) -> list[str]:
-        """The columns that the features come from."""
-        return list(dict.fromkeys(map(self.source, self.kinds)))
+    @cached_property
+    def inputs(self) -> dict[str, Kind]:
+        """The columns that the features come from, with their kinds."""
+        used = {name for feature in self.kinds for name in self.sources(feature)}
+        names = [*(name for name in self.names if name in used), *sorted(used - set(self.names))]
+        return {n: restore(self.forms.get(n) or {"kind": self.kinds[n]}) for n in names}
 
-    def source(self, feature: str) -> str:
-        """Return the name of the column that a feature comes from."""
-        return self.parts[feature][0] if feature in self.parts else feature
+    def sources(self, feature: str) -> list[str]:
+        """Return the names of the one or two columns that a feature comes from."""
+        return self.gaps.get(feature) or self.parts.get(feature, [feature])[:1]
+
+    def features(self, values: Mapping[str, Any]) -> Columns:
+        """Return the features, from each input's parsed values."""
+        made = {f: self.inputs[n].part(values[n], part) for f, (n, part) in self.parts.items()}
+        made |= {f: (values[to] - values[since]) / DAY for f, (to, since) in self.gaps.items()}
+        return {f: made[f] if f in made else values[f] for f in self.kinds}
+
+    def rows(self, columns: Mapping[str, Column]) -> pd.DataFrame:
+        """Return the typed rows, from the columns under the schema's names."""
+        values = {name: kind.parse(columns[name]) for name, kind in self.inputs.items()}
+        index = next((column.chunk.index for column in columns.values()), pd.Index([]))
+        # A copy is one block, which is quicker to work with where there are many columns.
+        return pd.DataFrame(self.features(values), index, copy=is_wide(len(index), len(self.kinds)))
+
+    def without(self, features: Collection[str], why: str) -> Self:
+        """Return a schema that lacks some features. A column with none left is left out."""
+
+        def kept(by_feature: dict) -> dict:
+            return {name: value for name, value in by_feature.items() if name not in features}
+
+        kinds, parts, gaps = kept(self.kinds), kept(self.parts), kept(self.gaps)
+        used = {name for feature in kinds for name in self.sources(feature)}
+        left_out = self.left_out | {name: why for name in self.inputs if name not in used}
+        return replace(self, kinds=kinds, parts=parts, gaps=gaps, left_out=left_out)
 
     def show(self, feature: str, value: object) -> str:
         """Return a feature's value as a person would write it."""
@@ -40,9 +74,7 @@ class Schema:
             return str(value)
         if pd.isna(value):
             return ""
-        if feature in self.forms:
-            return "-" * (value < 0) + str(timedelta(seconds=round(abs(value))))
-        return f"{value:.10g} {self.units.get(feature, '')}".strip()
+        return self.inputs[feature].show(value) if feature in self.inputs else f"{value:.6g}"
 
     def settle(self, options: Reading) -> Reading:
         """Return the options, with the training file's wherever they are silent."""
@@ -54,7 +86,8 @@ class Schema:
             options, **usual, missing=[*options.missing, *self.reading.get("missing", ())]
         )
 
-    def hints(self) -> Hints:
+    def hints(self, values: Collection = ()) -> Hints:
+        """Return what a new file is expected to be like. `values` show the column set aside."""
         return Hints(
             names=self.names if self.header else (),
             headerless=not self.header,
@@ -62,6 +95,54 @@ class Schema:
             decimal=self.reading.get("decimal"),
             sheet=self.reading.get("sheet"),
             skip_rows=self.reading.get("skip_rows") or 0,
-            documents=list(self.kinds.values()) == ["text"],
-            classes=as_text(pd.Series(self.classes)).tolist(),
+            inputs={name: kind.name for name, kind in self.inputs.items()},
+            values=list(map(spell, values)),
         )
+
+
+def learn_schema(
+    columns: Mapping[str, Column], label: str, table: Table, options: Reading, complete: bool
+) -> Schema:
+    """Return the schema that the columns show. They are `complete` unless more rows follow."""
+    given = {n: getattr(options, n) for n in ("encoding", "quotes", "skip_rows", "date_order")}
+    found = {n: getattr(table, n) for n in ("delimiter", "decimal", "sheet")}
+    reading = given | found | {"missing": list(options.missing)}
+    left_out = {n: c.chosen for n, c in columns.items() if c.chosen and c.chosen not in BY_NAME}
+    learnt = _learn_kinds([c for n, c in columns.items() if n not in left_out], complete)
+
+    kinds, forms, parts, gaps, taken = {}, {}, {}, {}, set(table.names)
+    for name, kind in learnt.items():
+        if not kind.parts():
+            left_out[name] = kind.name
+        elif kind.state() != {"kind": kind.gives}:
+            forms[name] = kind.state()
+        if kind.advice:
+            warn(f"Column {name!r} is left out, as {kind.advice.format(name)}.")
+        for part, gives in kind.parts().items():
+            kinds[feature := _unused(f"{name} ({part})", taken) if part else name] = gives
+            if part:
+                parts[feature] = [name, part]
+    dates = [name for name, kind in learnt.items() if isinstance(kind, Date)]
+    for j, name in enumerate(dates):
+        for other in dates[:j][-GAPS_PER_DATE:]:
+            feature = _unused(f"{name} (days after {other})", taken)
+            kinds[feature], gaps[feature] = "number", [name, other]
+    check_size(table.source, 0, len(kinds))
+    return Schema(kinds, label, table.names, table.header, left_out, reading, forms, parts, gaps)
+
+
+def _learn_kinds(columns: list[Column], complete: bool) -> dict[str, Kind]:
+    peers, found = defaultdict(list), {}
+    for column in columns:
+        kind = BY_NAME[column.chosen] if column.chosen else recognise(column)
+        if kind is Empty and not complete:  # it may fill up later
+            kind = BY_NAME["category"]
+        found[column.name] = kind
+        peers[kind].append(column)
+    return {c.name: found[c.name].learn(c, peers[found[c.name]]) for c in columns}
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    while name in taken:
+        name += "'"
+    return name

@@ -3,8 +3,14 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from classbook.reading.messages import some, warn
 
@@ -41,10 +47,28 @@ def respell(values: Iterable[str], known: Collection[str]) -> dict[str, str]:
     unknown = [value for value in values if value and value not in known]
     if not unknown:
         return {}
-    alike = _spellings(tuple(known))
+    alike = _spellings(tuple(filter(None, known)))
     truths: dict[str, list[str]] = defaultdict(list)
     if all(spelling in TRUTHS for spelling in alike):
         for spelling, group in alike.items():
             truths[TRUTHS[spelling]] += group
     fitting = {v: alike.get(plain(v)) or truths[TRUTHS.get(plain(v), "")] for v in unknown}
     return {value: group[0] for value, group in fitting.items() if len(group) == 1}
+
+
+def use_known_spellings(rows: Any, known: Mapping[str, Collection[str]]) -> dict[str, tuple]:
+    """Respell the rows' categories in place, and return an example from each changed column."""
+    examples = {}
+    for name, values in known.items():
+        if meant := respell(count_values(rows[name]), values):
+            rows[name] = pd.array([meant.get(cell, cell) for cell in rows[name].tolist()], "str")
+            examples[name] = next(iter(meant.items()))
+    return examples
+
+
+def count_values(cells: Any) -> dict[str, int]:
+    if isinstance(cells, np.ndarray):  # of a few records
+        few = cells.tolist()
+        return {cell: few.count(cell) for cell in few}
+    values, sizes = pc.value_counts(pa.array(cells)).flatten()
+    return dict(zip(values.to_pylist(), sizes.to_pylist(), strict=True))

@@ -1,4 +1,4 @@
-"""Rows that are not data: empty ones, a header that comes again, units, and totals."""
+"""Rows that are not data: empty ones, more of the header, the header again, and totals."""
 
 import re
 from collections.abc import Iterator
@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pandas.api.types import is_numeric_dtype
+from pandas.api.types import is_list_like, is_numeric_dtype
 
 from classbook.errors import InputError
 from classbook.reading.cells import SAMPLE_ROWS, as_text
 from classbook.reading.frames import Table
 from classbook.reading.layout import empty_rows
-from classbook.reading.messages import rows_named, warn
 from classbook.reading.numbers import is_blank, is_number, to_numbers
 
 EMPTY = "an empty row"
@@ -23,26 +22,17 @@ TOTAL = re.compile(
 )
 LEADING = 8  # columns that are looked at; the signs of such a row show early
 MOSTLY = 0.7  # of a column's cells show what is usual in it
+MOST_SUBHEADINGS = 3
+UNLIKELY = 1e-3
+QUALTRICS = '{"ImportId":'  # starts every cell in the last row of that service's header
 FEWEST_SUMMED = 5  # with fewer rows, the last is their sum by chance too often
 
 
-def mark_strays(table: Table, drop: bool) -> Iterator[tuple[pd.DataFrame, pd.Index]]:
-    """Yield each chunk with the rows in it that are not data, or without them if `drop`.
-    A warning names them."""
-    named: dict[str, list] = {}
+def mark_strays(table: Table) -> Iterator[tuple[pd.DataFrame, dict[str, list]]]:
+    """Yield each chunk with its rows that are not data, by what they look like."""
     for number, (chunk, following) in enumerate(pairwise(chain(table.chunks, [None]))):
         assert chunk is not None
-        found = _find(table, chunk, first=number == 0, last=following is None)
-        for what, rows in found.items():
-            named.setdefault(what, []).extend(rows)
-        strays = pd.Index([row for rows in found.values() for row in rows]).unique()
-        yield (chunk.drop(strays), strays[:0]) if drop else (chunk, strays)
-    if drop:
-        table.skipped["empty row"] = len(named.pop(EMPTY, []))
-    for what, rows in named.items():
-        if rows:
-            fate = "is left out" if drop else "keeps its place, but its prediction means nothing"
-            warn(f"{table.source}, {rows_named(rows)}: this looks like {what}. It {fate}.")
+        yield chunk, _find(table, chunk, first=number == 0, last=following is None)
 
 
 def _find(table: Table, chunk: pd.DataFrame, first: bool, last: bool) -> dict[str, list]:
@@ -57,14 +47,18 @@ def _find(table: Table, chunk: pd.DataFrame, first: bool, last: bool) -> dict[st
         if first and last and not totals and _sums_the_rest(leading, table.decimal):
             totals = [leading.index[-1]]
         found["a row of totals"] = totals
-        if first and table.header and _holds_units(chunk, leading.index[:SAMPLE_ROWS]):
-            found["a row of units"] = [leading.index[0]]
+    if first and table.header:
+        found["a row of units, or more of the header"] = _subheadings(chunk, leading.index)
     return found
 
 
 def _text_columns(frame: pd.DataFrame) -> list[pd.Series]:
-    texts = (column for _, column in frame.items() if column.dtype in ("str", object))
+    texts = (c for _, c in frame.items() if c.dtype == "str" or (c.dtype == "O" and not _lists(c)))
     return [column if column.dtype == "str" else as_text(column) for column in texts]
+
+
+def _lists(column: pd.Series) -> bool:
+    return any(map(is_list_like, column.head(SAMPLE_ROWS)))
 
 
 def _headers(table: Table, chunk: pd.DataFrame) -> list:
@@ -91,15 +85,33 @@ def _headers(table: Table, chunk: pd.DataFrame) -> list:
     return rows
 
 
-def _holds_units(chunk: pd.DataFrame, rows: pd.Index) -> bool:
-    """Say whether the first row has words above numbers, and nothing that a later row has."""
-    top = as_text(chunk.loc[rows[0]])
-    if is_number(top).any():
+def _subheadings(chunk: pd.DataFrame, rows: pd.Index) -> list:
+    """Return the first rows if they go on describing the columns, as units or questions do."""
+    found: list = []
+    for count, row in enumerate(rows[:MOST_SUBHEADINGS], 1):
+        top = as_text(chunk.loc[row])
+        if top.str.startswith(QUALTRICS).mean() > MOSTLY:
+            return rows[:count].tolist()
+        if _describes(top, chunk, rows[count:SAMPLE_ROWS]) and len(found) == count - 1:
+            found.append(row)
+    return found
+
+
+def _describes(top: pd.Series, chunk: pd.DataFrame, later: pd.Index) -> bool:
+    """Say whether a row has only words that no later row has, and those above numbers or above
+    several columns of a few answers each."""
+    if later.empty or is_number(top).any():
         return False
-    words = top[~is_blank(top)].head(LEADING)
-    below = {name: as_text(chunk.loc[rows[1:], name]) for name in words.index}
-    repeated = any((below[name] == word).any() for name, word in words.items())
-    return not repeated and any(is_number(cells).mean() > MOSTLY for cells in below.values())
+    words = top[~is_blank(top)]
+    words = words if len(words) <= 2 * LEADING else pd.concat([words[:LEADING], words[-LEADING:]])
+    below = [as_text(chunk.loc[later, name]) for name in words.index]
+    if any((cells == word).any() for cells, word in zip(below, words, strict=True)):
+        return False
+    # By Good and Turing, a row has a new value as often as values have come only once.
+    chance = np.prod(
+        [(1 + (~cells.duplicated(keep=False)).sum()) / (1 + len(later)) for cells in below]
+    )
+    return chance < UNLIKELY or any(is_number(cells).mean() > MOSTLY for cells in below)
 
 
 def _called_totals(chunk: pd.DataFrame, leading: pd.DataFrame, last: bool) -> list:

@@ -1,6 +1,6 @@
 """Anything that holds rows, opened as a table: a file, a folder, or an object in Python."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from os import PathLike
@@ -13,13 +13,15 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype, is_list_like
 
 from classbook.errors import InputError
+from classbook.reading.arff import open_arff
 from classbook.reading.cells import split_cells
-from classbook.reading.documents import open_folder, open_zipped_folder
-from classbook.reading.formats import from_arrow, open_arff, open_json, open_parquet
-from classbook.reading.frames import Table, frame_table
-from classbook.reading.layout import empty_rows, find_table
+from classbook.reading.documents import chosen_files, list_files, open_folder, open_zipped_folder
+from classbook.reading.frames import Table, frame_table, from_arrow, unnested
+from classbook.reading.json_rows import open_json
+from classbook.reading.layout import find_table
 from classbook.reading.options import MAX_CELLS, NO_HINTS, Hints, Reading
-from classbook.reading.streams import faults_named, open_stream, path_name
+from classbook.reading.parquet import open_parquet, open_parquet_folder, parquet_parts
+from classbook.reading.streams import Stream, faults_named, open_stream, path_name
 
 # A path, or "-"; a pandas or Polars frame or series; an array; a list of rows, records or texts.
 Source: TypeAlias = str | PathLike | pd.DataFrame | pd.Series | np.ndarray | Collection
@@ -28,34 +30,30 @@ _READERS = {"Parquet": open_parquet, "JSON": open_json, "ARFF": open_arff}
 
 
 def open_source(
-    source: Source, options: Reading, hints: Hints = NO_HINTS, labelled: bool = False
+    source: Source, options: Reading, hints: Hints = NO_HINTS, filed: bool = False
 ) -> Table:
+    """Open a table. If documents are `filed`, only those in subfolders are read."""
     if not isinstance(source, str | PathLike):
         return _open_object(source, options, hints)
     path = Path(source)
-    if path.is_dir():
-        return open_folder(path, options, labelled)
     with ExitStack() as stack:
         stack.enter_context(faults_named(path_name(path), options))
-        stream = open_stream(path, stack)
-        if stream.format == "folder":
-            table = open_zipped_folder(stream, options, labelled)
-        elif stream.format in _READERS and not options.lines:
-            table = _READERS[stream.format](stream, options)
+        if not path.is_dir():
+            table = _open_stream(open_stream(path, stack), options, hints, filed)
+        elif parts := parquet_parts(path, files := list_files(path)):
+            table = open_parquet_folder(path, parts, options, hints)
         else:
-            table = find_table(stream.source, split_cells(stream, options, hints), options, hints)
+            table = open_folder(path, files, options, filed)
         return replace(table, chunks=_within(stack.pop_all(), table.chunks))
 
 
-def open_table(
-    path: Path, options: Reading, known: Collection[str] = (), headerless: bool = False
-) -> Table:
-    """Open a table without its empty rows. A row that holds the `known` names is its header.
-
-    `headerless` settles a first row that could be either names or data.
-    """
-    table = open_source(path, options, Hints(known, headerless))
-    return replace(table, chunks=(chunk.drop(empty_rows(chunk)) for chunk in table.chunks))
+def files_read(source: object, options: Reading, filed: bool = False) -> Sequence[object]:
+    """Return the files of a folder that `open_source` reads. Any other source is all of itself."""
+    if not isinstance(source, str | PathLike) or not (folder := Path(source)).is_dir():
+        return [source]
+    files = list_files(folder)
+    documents = [folder / name for name in chosen_files(files, options, filed)]
+    return parquet_parts(folder, files) or documents
 
 
 def describe_source(source: Source) -> str:
@@ -65,29 +63,12 @@ def describe_source(source: Source) -> str:
     return "array" if isinstance(source, np.ndarray) else type(source).__name__
 
 
-def with_labels(table: Table, labels: Any) -> tuple[Table, str]:
-    """Return the table with a column of the labels that were given apart, and its name."""
-    if table.index is None:
-        raise InputError(f"The labels of {table.source} must be one of its columns: give its name.")
-    given = _as_frame(labels)
-    if given.shape != (len(table.index), 1):
-        raise InputError(
-            f"{table.source} has {len(table.index):,} rows, and its labels the shape {given.shape}."
-        )
-    indexed = isinstance(labels, pd.Series | pd.DataFrame)
-    if indexed and not given.index.equals(table.index) and set(given.index) == set(table.index):
-        raise InputError(
-            "The labels have the rows' index in another order. Pass y.loc[X.index] to match them "
-            "by index, or y.to_numpy() to match them by position."
-        )
-    name = given.columns[0] if isinstance(given.columns[0], str) and given.columns[0] else "label"
-    column = given.iloc[:, 0].set_axis(range(1, len(given) + 1))
-    chunks = list(table.chunks)
-    while name in table.names and not all(chunk[name].equals(column) for chunk in chunks):
-        name += "'"
-    chunks = [chunk.assign(**{name: column}) for chunk in chunks]
-    names = [*table.names, *[name] * (name not in table.names)]
-    return replace(table, names=names, chunks=iter(chunks)), name
+def _open_stream(stream: Stream, options: Reading, hints: Hints, filed: bool) -> Table:
+    if stream.format == "folder":
+        return open_zipped_folder(stream, options, filed)
+    if stream.format in _READERS and not options.lines:
+        return _READERS[stream.format](stream, options, hints)
+    return find_table(stream.source, split_cells(stream, options, hints), options, hints)
 
 
 def _within(stack: ExitStack, chunks: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
@@ -98,7 +79,7 @@ def _within(stack: ExitStack, chunks: Iterator[pd.DataFrame]) -> Iterator[pd.Dat
 def _open_object(data: Any, options: Reading, hints: Hints) -> Table:
     if isinstance(data, pd.Series) and data.index.isin(list(hints.names)).sum() > 1:
         data = data.to_frame().T  # one row of a DataFrame
-    frame = _as_frame(data)
+    frame = unnested(as_frame(data), hints)
     named = hasattr(data, "columns") or not isinstance(frame.columns, pd.RangeIndex)
     single = frame.shape[1] == 1 and not hasattr(data, "columns") and not isinstance(data, Mapping)
     documents = single and infer_dtype(frame.iloc[:, 0].dropna()) == "string"
@@ -108,7 +89,7 @@ def _open_object(data: Any, options: Reading, hints: Hints) -> Table:
     return replace(table, header=named, documents=documents, index=frame.index)
 
 
-def _as_frame(data: Any) -> pd.DataFrame:
+def as_frame(data: Any) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame | pd.Series):
         return pd.DataFrame(data)
     if hasattr(data, "to_frame"):  # a Polars series

@@ -1,19 +1,16 @@
-"""Dates and durations as seconds, and the parts of a date that come round again."""
+"""Dates and durations as people write them, in seconds."""
 
 import re
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
+
+from classbook.reading.cells import extract
+from classbook.reading.zones import read_offset
 
 HOUR, DAY = 3600, 86_400
-CYCLES = {"month": 365.25 * DAY, "weekday": 7 * DAY, "hour": DAY}
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
-# A stored model holds these names, so they cannot follow the locale.
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-
-_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
+_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
 _TWO_WAYS = r"(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d{2})"  # the day or the month comes first
 _DAYS = (
     r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{4}-\d{2}",
@@ -21,21 +18,24 @@ _DAYS = (
     rf"(?:\d{{1,2}}(?:st|nd|rd|th|\.)?[- /]{_MONTH}[- /]|{_MONTH} \d{{1,2}}\w*,? )\d{{2,4}}",
 )
 _CLOCK = r"(?P<h>\d+):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
-_ZONE = r" ?(?:Z|UTC|GMT|[A-Z]{2,3}T)? ?(?:[+-]\d{2}:?\d{0,2})?"
+_ZONE = r"(?P<zone> ?(?:Z|UTC|GMT|[A-Z]{2,3}T)? ?(?:[+-]\d{2}:?\d{0,2})?)"
 _DATE = rf"(?i)^(?:[a-z]{{3,9}}, )?(?P<day>{'|'.join(_DAYS)})(?:(?:T|,? +){_CLOCK}{_ZONE})?$"
 _UNIT = r"(?:days?|d|hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s|ms)"
 _SPELT = rf"(?i)-?(?:[\d.]+ ?{_UNIT},? ?)+(?:\+?\d+:\d\d:[\d.]+)?|P(?:\d+D)?T?(?:[\d.]+[DHMS])+"
 
 
-def to_dates(cells: pd.Series, order: str | None) -> pd.Series:
-    """Return seconds since 1970 by the local clock, with NaN for a cell that is no date. Without
-    an `order`, nor is one such as 01/02/2024."""
-    found = _extract(cells, _DATE)
+def read_dates(cells: pd.Series, order: str | None) -> tuple[pd.Series, pd.Series]:
+    """Return seconds since 1970 by each cell's own clock, and how far that is ahead of UTC; NaN
+    where a cell does not say. Without an `order`, one such as 01/02/2024 is no date."""
+    found = extract(cells, _DATE)
     codes, days = pd.factorize(found["day"].fillna(""))
     unambiguous = [_year_first(day, order) for day in days.tolist()]
     midnights = pd.to_datetime(unambiguous, format="mixed", errors="coerce")
     seconds = (midnights - pd.Timestamp(0).as_unit("s")).total_seconds().to_numpy()
-    return seconds[codes] + _clock_seconds(found).fillna(0)
+    offsets = found["zone"].map(
+        {zone: read_offset(zone) for zone in found["zone"].dropna().unique()}
+    )
+    return seconds[codes] + _clock_seconds(found).fillna(0), offsets.astype(float)
 
 
 def choose_order(cells: pd.Series) -> str | None:
@@ -49,7 +49,7 @@ def choose_order(cells: pd.Series) -> str | None:
 def to_durations(cells: pd.Series, stopwatch: bool = False) -> pd.Series:
     """Return seconds, with NaN for a cell that is no duration. 1:30 is an hour and a half, but
     a minute and a half on a `stopwatch`."""
-    found = _extract(cells, f"(?i)^{_CLOCK}$")
+    found = extract(cells, f"(?i)^{_CLOCK}$")
     seconds = _clock_seconds(found)
     if stopwatch:
         seconds = seconds.mask(found["s"] == "", seconds / 60)
@@ -59,24 +59,6 @@ def to_durations(cells: pd.Series, stopwatch: bool = False) -> pd.Series:
         r"d\b", "D", regex=True
     )
     return seconds.fillna(pd.to_timedelta(spelt, errors="coerce").dt.total_seconds())
-
-
-def date_part(seconds: pd.Series, part: str) -> pd.Series:
-    """Return the hour as a number, or the month or weekday as a category."""
-    if part == "hour":
-        return seconds % DAY // HOUR
-    dates = pd.to_datetime(seconds // 1, unit="s").dt
-    names, places = (
-        (_MONTHS, dates.month - 1) if part == "month" else (_WEEKDAYS, dates.day_of_week)
-    )
-    return places.map(dict(enumerate(names))).astype("str").fillna("")
-
-
-def _extract(cells: pd.Series, pattern: str) -> pd.DataFrame:
-    """Return a column per named group, as `Series.str.extract` does but without a Python loop."""
-    found = pc.extract_regex(pa.array(cells, pa.large_string()), pattern)
-    columns = (pd.array(group, "str") for group in found.flatten())
-    return pd.DataFrame(dict(zip(found.type.names, columns, strict=True)), cells.index)
 
 
 def _clock_seconds(found: pd.DataFrame) -> pd.Series:

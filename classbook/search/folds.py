@@ -113,7 +113,7 @@ def group_copies(X: np.ndarray | sparse.sparray | sparse.spmatrix, y: np.ndarray
     variety, labels = np.bincount(pairs // n), np.bincount(pairs % n)  # by class, and by row
     apart = (variety[y] == 1) | ((np.bincount(kinds) >= STOCK_ROWS) & (labels > 1))[kinds]
     if isinstance(X, np.ndarray):
-        apart |= _log_chance(X) >= -np.log(n)
+        apart |= log_chance(X) >= -np.log(n)
     return _number(np.where(apart, n + np.arange(n), kinds).tolist())
 
 
@@ -128,7 +128,7 @@ def _contents(X: sparse.sparray | sparse.spmatrix) -> Iterator[bytes]:
         yield X.indices[start:end].tobytes() + X.data[start:end].tobytes()
 
 
-def _log_chance(X: np.ndarray) -> np.ndarray:
+def log_chance(X: np.ndarray) -> np.ndarray:
     """Return the log of each row's chance, were the columns drawn independently."""
     total = np.zeros(len(X))
     for column in X.T:

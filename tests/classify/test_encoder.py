@@ -13,6 +13,7 @@ import classbook
 from classbook.classify.kinds import encoder as encoder_module
 from classbook.classify.kinds.encoder import Encoder
 from classbook.classify.kinds.encoder_network import Network
+from classbook.classify.kinds.encoder_recipe import PROMPTS
 
 hub = pytest.importorskip("huggingface_hub")
 
@@ -103,6 +104,60 @@ def test_a_models_own_pooling_and_window_are_followed(folder, snapshot, batches)
     vectors = Encoder.named(str(folder)).vectors([*CARD, "rain " * 30])
     assert vectors[:2] == pytest.approx(unit(token_states(snapshot, CARD)[:, 0]), abs=1e-5)
     assert batches[-1] == (3, 12)
+
+
+def put(folder, name, content):
+    (folder / name).parent.mkdir(exist_ok=True)
+    (folder / name).write_text(json.dumps(content))
+
+
+def with_modules(folder, *kinds):
+    modules = [
+        {"path": f"{j}_{kind}" if j else "", "type": f"sentence_transformers.models.{kind}"}
+        for j, kind in enumerate(["Transformer", *kinds])
+    ]
+    put(folder, "modules.json", modules)
+
+
+@pytest.mark.parametrize("pools_prompt", [True, False])
+def test_a_models_prompt_pooling_and_dense_layer_are_followed(pools_prompt, folder, snapshot):
+    from safetensors.numpy import save_file
+
+    weight = np.random.default_rng(0).normal(0, 0.05, (8, 768)).astype(np.float32)
+    with_modules(folder, "Pooling", "Dense", "Normalize")
+    pooling = {"pooling_mode": ["cls", "mean"], "include_prompt": pools_prompt}
+    put(folder, "1_Pooling/config.json", pooling)
+    put(folder, "2_Dense/config.json", {"activation_function": "torch.nn.modules.activation.Tanh"})
+    save_file(
+        {"linear.weight": weight, "linear.bias": weight[:, 0].copy()},
+        folder / "2_Dense/model.safetensors",
+    )
+    put(folder, PROMPTS, {"prompts": {"query": "query: "}, "default_prompt_name": "query"})
+    [states] = token_states(snapshot, [f"query: {CARD[0]}"])
+    states = states if pools_prompt else states[3:]  # [CLS], query and the colon
+    expected = np.tanh(weight @ np.r_[states[0], states.mean(axis=0)] + weight[:, 0])
+    assert Encoder.named(str(folder)).vectors(CARD)[:1] == pytest.approx(
+        unit(expected[None]), abs=1e-5
+    )
+
+
+def test_a_step_that_cannot_be_followed_is_named(folder):
+    put(folder, PROMPTS, {"prompts": {"query": "query: ", "document": ""}})
+    with pytest.warns(UserWarning, match="prompts 'query', and none is used"):
+        Encoder.named(str(folder))
+    for kind in ("LSTM", "Dense"):
+        with_modules(folder, "Pooling", kind)
+        with pytest.raises(classbook.InputError, match=kind):
+            Encoder.named(str(folder))
+
+
+def test_an_older_model_encodes_as_it_did(folder, minilm):
+    put(folder, "1_Pooling/config.json", {"pooling_mode": "cls"})
+    older = Encoder(str(folder))
+    older.open(older.name, download=False)
+    put(folder, PROMPTS, {"prompts": {"query": "query: "}, "default_prompt_name": "query"})
+    stored = Encoder(older.name, None, older.checksum, older.width)
+    assert stored.vectors(CARD) == pytest.approx(minilm.vectors(CARD), abs=1e-6)
 
 
 def test_the_end_of_a_long_document_counts(minilm):

@@ -8,7 +8,7 @@ import pytest
 
 import classbook
 from classbook.classify.explaining import columns, reasons
-from classbook.classify.explaining.typical import Typical
+from classbook.classify.profile import Profile
 from classbook.resources import project_file
 
 FIXTURES = project_file("tests/fixtures")
@@ -129,7 +129,7 @@ def test_a_trees_rules_say_each_column_once_and_cover_the_rows_they_claim(cli):
 
 
 def test_typical_values_are_those_of_all_the_batches():
-    rng, typical = np.random.default_rng(0), Typical()
+    rng, typical = np.random.default_rng(0), Profile()
     batches = [rng.normal(mean, size=n) for mean, n in ((0, 9000), (5, 1000), (-3, 6000))]
     for batch in batches:
         typical.add(pd.DataFrame({"x": batch}), {"x": "number"})

@@ -20,7 +20,7 @@ from scipy import sparse
 import classbook
 from classbook.classify.kinds import NAMES
 from classbook.classify.model_file import FORMAT, MANIFEST, read_model, write_model
-from classbook.reading.examples import read_new
+from classbook.datasets.examples import read_new
 from classbook.reading.options import Reading
 from classbook.resources import project_file
 from classbook.search.arrays.steps import Step

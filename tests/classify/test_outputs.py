@@ -72,6 +72,13 @@ def test_a_model_may_be_saved_again_beside_its_class_folders(files, cli):
     assert classbook.load("mail/m").classes == ["ham", "spam"]
 
 
+def test_predictions_may_be_written_again_to_a_hidden_file_among_the_documents(files, cli):
+    cli("fit", "mail", "-o", "texts", *BAYES)
+    for _ in range(2):
+        cli("predict", "texts", "mail", "-o", "mail/.answers.csv")
+    assert "spam" in Path("mail/.answers.csv").read_text()
+
+
 def test_updates_at_once_all_count_and_leave_no_lock(files, people):
     before = files()
     Path("alias").symlink_to("m")

@@ -191,3 +191,39 @@ def test_a_long_row_is_not_blamed_on_a_quotation_mark(cli, write):
     content = SALES + "a,1,x\n" * 300 + "a,1,x,extra\n"
     said = cli("fit", write("t.csv", content), "-o", "m", *TREE, status=1).err
     assert "row 332" in said and "quot" not in said
+
+
+def days_after(start, days):
+    return (pd.Timestamp(start) + pd.to_timedelta(days, "D")).strftime("%Y-%m-%d")
+
+
+def test_a_birth_date_may_decide_the_label(kind, accuracy):
+    born = days_after("1950", np.random.default_rng(0).integers(55 * 365, size=300))
+    table = pd.DataFrame({"born": born, "label": np.where(born < "1975", "old", "young")})
+    assert accuracy(table, "--model", kind)[0] > 0.85
+
+
+@pytest.mark.parametrize("flags", [(), ("--time", "ordered")])
+def test_the_days_between_two_dates_may_decide_the_label(flags, accuracy, cli):
+    rng = np.random.default_rng(0)
+    day, wait = rng.integers(900, size=300), rng.integers(21, size=300)
+    table = pd.DataFrame(
+        {"ordered": days_after("2022", day), "shipped": days_after("2022", day + wait)}
+    )
+    assert accuracy(table.assign(label=wait > 10), *TREE, *flags)[0] > 0.85
+    cli("fit", "t.csv", "-o", "m", *TREE, *flags)
+    assert {c["name"] for c in classbook.explain("m")["columns"]} == {"ordered", "shipped"}
+    assert (
+        classbook.predict("m", table, why=True)
+        .reason_1[0]
+        .startswith("shipped (days after ordered) = ")
+    )
+
+
+@pytest.mark.parametrize("kind", ["best", "bayes"])
+def test_a_word_in_a_url_may_decide_the_label(kind, accuracy):
+    pages = np.random.default_rng(0).choice(["login", "news", "about", "login"], 200)
+    urls = [f"https://site{i}.example/{page}?n={i * 7}" for i, page in enumerate(pages)]
+    assert (
+        accuracy(pd.DataFrame({"url": urls, "label": pages == "login"}), "--model", kind)[0] > 0.97
+    )

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from classbook.reading.examples import read_all, read_new, read_training
+from classbook.datasets.examples import read_all, read_new, read_training
 from classbook.reading.options import Reading
 
 
@@ -37,9 +37,12 @@ def train():
 def new():
     """Return a function that reads further data for what `train` gave."""
 
-    def read(source, trained, label=None, keep=(), learn=False, **options):
+    def read(source, trained, label=None, keep=(), **options):
+        rows, kinds = trained.rows, trained.schema.kinds
+        categories = {name: set(rows[name]) for name in kinds if kinds[name] == "category"}
+        known = list(dict.fromkeys(trained.labels.tolist())), categories
         with _collecting() as result:
-            batches = read_new(source, trained.schema, Reading(**options), label, keep, learn)
+            batches = read_new(source, trained.schema, Reading(**options), label, keep, *known)
             vars(result).update(vars(read_all(batches)))
         return result
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from classbook import InputError
 from classbook.reading.numbers import to_numbers
-from classbook.reading.times import to_dates, to_durations
+from classbook.reading.times import read_dates, to_durations
 
 N = 200
 RNG = np.random.default_rng(0)
@@ -196,14 +196,14 @@ def test_a_date_gives_its_month_weekday_and_hour(form, train):
     assert data.rows["at (month)"].tolist() == MOMENTS.strftime("%b").tolist()
     assert data.rows["at (weekday)"].tolist() == MOMENTS.day_name().tolist()
     assert data.rows["at (hour)"].tolist() == MOMENTS.hour.tolist()
-    assert data.schema.source("at (hour)") == "at"
+    assert data.schema.sources("at (hour)") == ["at"]
 
 
 @given(st.datetimes(pd.Timestamp("1700"), pd.Timestamp("2200")), st.sampled_from(["dmy", "mdy"]))
 def test_any_date_survives_either_order(moment, order):
     moment = pd.Timestamp(moment).floor("s")
     cell = moment.strftime("%d/%m/%Y %H:%M:%S" if order == "dmy" else "%m/%d/%Y %H:%M:%S")
-    assert to_dates(pd.Series([cell]), order)[0] == moment.timestamp()
+    assert read_dates(pd.Series([cell]), order)[0][0] == moment.timestamp()
 
 
 def test_dates_that_may_have_either_order_are_not_guessed(train):

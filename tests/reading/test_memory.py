@@ -10,8 +10,6 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from classbook import InputError
-from classbook.legacy.models.recalled import recall_profile
-from classbook.reading import cells
 from classbook.reading.schema import Schema
 from classbook.reading.spellings import respell
 
@@ -19,7 +17,7 @@ from classbook.reading.spellings import respell
 def stored(data):
     """Return the training as a model file would give it back."""
     text = json.dumps(asdict(data.schema), allow_nan=False)
-    return SimpleNamespace(schema=Schema(**json.loads(text)))
+    return SimpleNamespace(**vars(data) | {"schema": Schema(**json.loads(text))})
 
 
 @pytest.mark.parametrize(
@@ -64,7 +62,7 @@ def test_what_one_row_leaves_open_is_settled_by_training(write, train, new):
         columns={"at": "date"},
     )
     rows = new(write("new.tsv", "x\tat\n1,234\t01/02/2024\n"), stored(data)).rows
-    assert rows.to_numpy().tolist() == [[1.234, "Feb", "Thursday"]]
+    assert rows.drop(columns="at").to_numpy().tolist() == [[1.234, "Feb", "Thursday"]]
     with pytest.raises(InputError, match="--date-order"):
         new(write("new.tsv", "x\tat\n1\t02/25/2024\n"), data)
 
@@ -101,34 +99,6 @@ def test_a_spelling_that_fits_two_values_or_none_stays_unknown(value, known):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"town": None}, "'town' is blank in 100%"),
-        ({"age": np.nan}, "'age' is blank in 100%"),
-        ({"town": ["Oslo", "Lyon"] * 30}, "'town' has values that training never saw in 50%"),
-        ({"height": lambda t: t.height * 100}, "'height' has numbers far outside"),
-        ({"age": lambda t: t.age / 1000}, "'age' has numbers far outside"),
-    ],
-)
-def test_a_column_that_is_unlike_its_training_is_named(change, message, people, train, new):
-    said = new(people.assign(**change), stored(train(people))).said
-    assert message in said
-    assert "\n" not in said
-
-
-def test_data_like_the_training_data_passes_in_silence(people, train, new):
-    people["shop"] = [f"s{n}" for n in np.random.default_rng(0).integers(0, 25, 60)]
-    data = train(people[:30], "label")
-    assert new(people[30:], data).said == new(people[5:6], data).said == ""
-
-
-def test_text_in_another_language_is_named(train, new):
-    data = train([f"the order {n} is late" for n in range(20)], ["a", "b"] * 10)
-    assert new(["my parcel is here"], data).said == ""
-    assert "none of training's common words" in new(["wo bleibt mein Paket"] * 3, data).said
-
-
-@pytest.mark.parametrize(
     ("classes", "given", "expected"),
     [
         (["<=50K", ">50K"], ["<=50K.", "other"], ["<=50K", "other"]),
@@ -147,24 +117,3 @@ def test_the_type_of_a_frames_label_column_is_reported(write, train, new):
     data = train(write("t.csv", "x,label\n5,0\n7,1\n"))
     assert new(pd.read_csv("t.csv"), data).label_dtype == np.int64
     assert new("t.csv", data).label_dtype is None
-
-
-def test_batches_and_updates_remember_what_one_reading_does(people, write, train, new, monkeypatch):
-    whole = train(write("t.csv", people.to_csv(index=False))).schema
-    updated = train(people[:4])
-    new(people[4:], updated, label=True, learn=True)
-    monkeypatch.setattr(cells, "CHUNK_ROWS", 20)
-    for schema in (updated.schema, train("t.csv", stream=True).schema):
-        assert (schema.profiles, schema.classes) == (whole.profiles, whole.classes)
-
-
-def test_a_schema_of_format_1_gains_what_its_vocabulary_shows(people, new):
-    kinds = {"age": "number", "height": "number", "town": "category"}
-    terms = {"age": [], "height": ["1.5", "1.9"], "town": ["Köln", "Lyon", "New York"]}
-    profiles = {name: recall_profile(kinds[name], terms[name]) for name in kinds}
-    old = SimpleNamespace(schema=Schema(kinds, "label", list(people), True, {}, profiles=profiles))
-    assert new(people, old).said == ""
-    data = new(people.assign(town=people.town.str.upper(), height=170, age=None), old)
-    assert data.rows.town.tolist() == people.town.tolist()
-    assert "'height' has numbers far outside" in data.said
-    assert "'age' is wholly blank" in data.said

@@ -7,8 +7,8 @@ from pandas.testing import assert_frame_equal
 
 import classbook
 from classbook import InputError
+from classbook.datasets.examples import ALL, read_training
 from classbook.reading import cells
-from classbook.reading.examples import ALL, read_training
 from classbook.reading.options import Reading
 
 
@@ -163,3 +163,50 @@ def test_true_and_false_beside_a_blank_label_are_still_booleans(write):
     with pytest.warns(UserWarning, match="blank label"):
         model = classbook.fit(name, model="bayes")
     assert model.predict(pd.read_csv(name))[:2].tolist() == [True, False]
+
+
+QUESTIONS = "How old are you?,How tall are you?,Where do you live?,Are you tall?"
+IMPORT_IDS = ",".join(f'"{{""ImportId"":""QID{j}""}}"' for j in range(4))
+
+
+@pytest.mark.parametrize("rows", [[QUESTIONS], [QUESTIONS, IMPORT_IDS], [QUESTIONS, "a,b,c,d"]])
+@pytest.mark.parametrize("numbers", [True, False])
+def test_a_surveys_further_header_rows_are_no_answers(rows, numbers, people, write, train):
+    if not numbers:
+        people = people.assign(age=np.where(people.age > 30, "old", "young"), height=people.label)
+    names, *answers = people.to_csv(index=False).splitlines()
+    data = train(write("t.csv", "\n".join([names, *rows, *answers])))
+    assert_frame_equal(data.rows.reset_index(drop=True), people.drop(columns="label"))
+    assert "more of the header" in data.said
+
+
+def test_a_first_row_with_a_rare_class_is_data(train):
+    texts = [f"my order {i} is late" for i in range(50)]
+    assert len(train(pd.DataFrame({"text": texts, "label": ["odd", *"ab" * 24, "a"]})).rows) == 50
+
+
+@pytest.mark.parametrize("n", [4, 60, 300])
+def test_a_table_of_texts_joined_to_itself_keeps_its_header(n, write, train):
+    rows = "".join(f"my order {i} is late,{'ab'[i % 2]}\n" for i in range(n))
+    data = train(write("t.csv", ("complaint,team\n" + rows) * 2))
+    assert (data.schema.label, data.labels.tolist()) == ("team", list("ab" * n))
+
+
+def test_lines_that_each_hold_a_comma_are_told_of_the_flag_that_keeps_them_whole(texts, write, new):
+    write("t.csv", "hello, cheap pills\nhello, see you\n")
+    assert "--lines" in new("t.csv", texts, header=False).said
+    assert new("t.csv", texts, lines=True).rows.text.tolist()[0] == "hello, cheap pills"
+
+
+def test_a_word_for_a_blank_among_numeric_labels_is_named_or_left_out(write, train, new):
+    write("t.csv", "x,label\n" + "1,0\n2,1\n3,NA\n" * 5)
+    assert "--missing 'NA'" in train("t.csv").said
+    data = train("t.csv", missing=["NA"])
+    assert data.labels.tolist() == new("t.csv", data, label=True).labels.tolist() == ["0", "1"] * 5
+
+
+def test_a_label_in_the_first_column_is_suggested(write, train):
+    write("t.tsv", "".join(f"{['ham', 'spam'][i % 2]}\tcall me at {i}\n" for i in range(1200)))
+    with pytest.raises(InputError, match="--label 'column 1'"):
+        train("t.tsv")
+    assert len(train("t.tsv", "column 1").rows) == 1200

@@ -3,18 +3,21 @@
 Nothing here looks inside a learner, so every kind of model is explained in the same way.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from classbook.classify.models import Model
 from classbook.progress import progress
+
+if TYPE_CHECKING:
+    from classbook.classify.models import Model
 
 PROBE_ROWS, PROBE_CELLS = (100, 1000), 500_000  # the fewest and most rows; fewer if they are wide
 MOST_PROBES = 100  # each costs a prediction of those rows
 
 
-def column_weights(model: Model) -> dict[str, float]:
+def column_weights(model: "Model", among: Collection[str] | None = None) -> dict[str, float]:
     """Return how much probability changes class when a column is shuffled, strongest first.
 
     Of many columns, bundles are shuffled, and only the strongest quarter are looked into.
@@ -22,9 +25,10 @@ def column_weights(model: Model) -> dict[str, float]:
     kinds, rng = model.schema.kinds, np.random.default_rng(0)
     rows = model.typical.draw(kinds, int(np.clip(PROBE_CELLS // len(kinds), *PROBE_ROWS)), rng)
     donors, intact = rows.iloc[rng.permutation(len(rows))], model.score_rows(rows)
-    features: dict[str, list[str]] = {}  # a date's month and weekday are shuffled together
+    features: dict[str, list[str]] = {}  # a date's parts and gaps are shuffled with it
     for feature in kinds:
-        features.setdefault(model.schema.source(feature), []).append(feature)
+        for column in model.schema.sources(feature):
+            features.setdefault(column, []).append(feature)
 
     def weigh(columns: Sequence[str]) -> float:
         shuffled = rows.copy(deep=False)
@@ -32,7 +36,7 @@ def column_weights(model: Model) -> dict[str, float]:
             shuffled[feature] = donors[feature].array
         return float(np.abs(model.score_rows(shuffled) - intact).sum(axis=1).mean() / 2)
 
-    names = list(features)
+    names = [name for name in features if among is None or name in among]
     while len(names) > MOST_PROBES:
         bundles = [names[start::MOST_PROBES] for start in range(MOST_PROBES)]
         strongest = np.argsort([-weigh(bundle) for bundle in progress(bundles, "Weighing")])

@@ -99,5 +99,6 @@ def _worth_trying(model: Model) -> list[str]:
     names = list(model.schema.kinds)
     if len(names) <= MOST_COLUMNS:
         return names
-    weightiest = list(column_weights(model))[:MOST_COLUMNS]
-    return [name for name in names if model.schema.source(name) in weightiest]
+    places = {column: place for place, column in enumerate(column_weights(model))}
+    ranked = sorted(names, key=lambda name: places.get(model.schema.sources(name)[0], len(places)))
+    return [name for name in names if name in ranked[:MOST_COLUMNS]]

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from classbook.classify.models import Model
-from classbook.reading.words import readable_words
+from classbook.search.text.words import readable_words
 
 WORDS_PER_CLASS = 8
 WORDS_TRIED = 5  # of each text are taken out of it in turn, which costs a prediction each

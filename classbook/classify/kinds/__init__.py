@@ -94,7 +94,7 @@ def attach_encoder(learner: Learner, encoder: str | Path | None) -> None:
 def encoder_facts(learner: Learner) -> dict[str, Any] | None:
     """Return the name, revision, checksum and width of the learner's encoder, if it has one."""
     own = getattr(learner, "encoder", None)
-    return own and asdict(own)
+    return own and {key: value for key, value in asdict(own).items() if key != "whole"}
 
 
 def encoder_hint(name: str, kinds: dict[str, str], rows: "pd.DataFrame") -> str | None:

@@ -1,24 +1,33 @@
-"""Typed rows as `group_copies` takes them."""
+"""Which typed rows must share a fold: copies of a row, and rows that share a text."""
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from classbook.search.folds import group_copies
-
-GAPS = r"[\pZ\pP\s]+"
+from classbook.classify.fingerprints import BLANK, text_keys
+from classbook.datasets.leaks import STOCK_TEXT
+from classbook.search.folds import group_copies, join_groups
 
 
 def find_copies(rows: pd.DataFrame, kinds: dict[str, str], y: NDArray) -> NDArray:
-    """Number the rows. Texts are equal if they differ only in case, spaces and punctuation."""
-    numbers = [name for name in kinds if kinds[name] == "number"]
-    codes = [rows[numbers].to_numpy(float)]
-    for name, kind in kinds.items():
-        if kind == "category":
-            codes.append(pd.factorize(rows[name])[0])
-        elif kind == "text":  # a fraction, since texts do not repeat by the chance of their parts
-            cells = pc.replace_substring_regex(pc.utf8_lower(pa.array(rows[name])), GAPS, "")
-            codes.append(cells.to_pandas().factorize()[0] + 0.5)
-    return group_copies(np.column_stack(codes), y)
+    """Number the rows, with one number for those that are the same case."""
+    texts = {name: text_keys(rows[name]) for name in kinds if kinds[name] == "text"}
+    copies = group_copies(as_codes(rows, kinds, texts), y)
+    for keys in texts.values() if len(kinds) > 1 else ():
+        shared = group_copies(_fractions(keys)[:, None], y)
+        stock = (np.bincount(shared)[shared] >= STOCK_TEXT) | (keys == BLANK)
+        if np.bincount(shared[~stock], minlength=1).max() > 1:
+            copies = join_groups(np.where(stock, len(y) + np.arange(len(y)), shared), copies)
+    return copies
+
+
+def as_codes(rows: pd.DataFrame, kinds: dict[str, str], texts: dict[str, NDArray]) -> NDArray:
+    """Return the rows as `group_copies` takes them, given the keys of their texts."""
+    numbers = rows[[name for name in kinds if kinds[name] == "number"]].to_numpy(float)
+    categories = [pd.factorize(rows[name])[0] for name in kinds if kinds[name] == "category"]
+    return np.column_stack([numbers, *categories, *map(_fractions, texts.values())])
+
+
+def _fractions(keys: NDArray) -> NDArray:
+    """Unlike whole numbers, fractions are not taken to repeat by chance, and nor do texts."""
+    return pd.factorize(keys)[0] + 0.5

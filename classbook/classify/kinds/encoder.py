@@ -21,7 +21,9 @@ from classbook.classify.kinds.encoder_network import (
     Network,
     weights_in,
 )
+from classbook.classify.kinds.encoder_recipe import PROMPTS, RECIPE_FILES
 from classbook.errors import InputError
+from classbook.reading.messages import some, warn
 
 LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub")
 REMEMBERED = 100_000  # vectors, at 1.5 KB each: a long prediction must not fill the memory
@@ -35,6 +37,7 @@ class Encoder:
     revision: str | None = None
     checksum: str | None = None
     width: int = 0
+    whole: bool = False  # it follows all of the folder's recipe, which an older model does not
 
     def __post_init__(self) -> None:
         self._network: Network | None = None
@@ -44,8 +47,12 @@ class Encoder:
     def named(cls, name: str) -> Self:
         """Return the encoder in a folder or, failing that, the hub's newest of that name."""
         on_disk = Path(name).expanduser()
-        encoder = cls(str(on_disk.resolve()) if on_disk.is_dir() else name)
-        encoder.open(encoder.name, download=True)
+        encoder = cls(str(on_disk.resolve()) if on_disk.is_dir() else name, whole=True)
+        if unused := encoder.open(encoder.name, download=True).recipe.unused:
+            warn(
+                f"The encoder {name} has the prompts {some(unused)}, and none is used: "
+                f"{PROMPTS} names no default_prompt_name."
+            )
         return encoder
 
     def __reduce__(self) -> tuple:  # an open network can be neither copied nor pickled
@@ -65,14 +72,14 @@ class Encoder:
                 f"{source} is no ONNX encoder: that needs {TOKENISER}, and {WEIGHTS[0]} or "
                 f"{WEIGHTS[1]}. Xenova/all-MiniLM-L6-v2 is one."
             )
-        checksum = _checksum(folder)
+        checksum = _checksum(folder, self.whole)
         if self.checksum is None:
             self.revision, self.checksum = folder.name if on_hub else None, checksum
         elif checksum != self.checksum:
             raise InputError(
                 f"The files of {source} are not this model's encoder. {self._remedy()}"
             )
-        self._network = Network(folder)
+        self._network = Network(folder, self.whole)
         self.width = self._network.width
         return self._network
 
@@ -101,7 +108,8 @@ class Encoder:
         try:
             with nullcontext() if sys.stderr.isatty() else disable_progress_bars():
                 for weights in WEIGHTS:
-                    folder = Path(fetch(allow_patterns=[f"{weights}*", TOKENISER, *SETTINGS]))
+                    wanted = [f"{weights}*", TOKENISER, *SETTINGS, *RECIPE_FILES * self.whole]
+                    folder = Path(fetch(allow_patterns=wanted))
                     if weights_in(folder):
                         break
         except (OSError, ValueError) as error:
@@ -125,12 +133,13 @@ class Encoder:
         )
 
 
-def _checksum(folder: Path) -> str:
+def _checksum(folder: Path, whole: bool) -> str:
     """Return a SHA-256 over every file that bears on the vectors."""
     weights = weights_in(folder)
     assert weights
     # A network of over 2 GB keeps its numbers in a second file, whose name starts the same.
     paths = [*sorted(weights.parent.glob(f"{weights.name}*")), folder / TOKENISER]
+    paths += sorted(path for pattern in RECIPE_FILES * whole for path in folder.glob(pattern))
     digest = hashlib.sha256()
     for path in filter(Path.is_file, paths + [folder / name for name in SETTINGS]):
         with path.open("rb") as file:

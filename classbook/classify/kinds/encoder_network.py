@@ -1,13 +1,18 @@
 """Running a sentence encoder that is saved as ONNX, as sentence-transformers would run it."""
 
-import json
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from classbook.classify.kinds.encoder_recipe import (
+    POOLING,
+    read_recipe,
+    settings,
+    switches_only,
+    unit,
+)
 from classbook.errors import InputError
 from classbook.progress import progress
 
@@ -15,11 +20,8 @@ from classbook.progress import progress
 # the other texts in the file.
 WEIGHTS = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx", "model_quantized.onnx")
 TOKENISER = "tokenizer.json"
-SETTINGS = POOLING, SENTENCES, LIMITS = (
-    "1_Pooling/config.json",
-    "sentence_bert_config.json",
-    "tokenizer_config.json",
-)
+SENTENCES, LIMITS = "sentence_bert_config.json", "tokenizer_config.json"
+SETTINGS = (f"{POOLING}/config.json", SENTENCES, LIMITS)
 USUAL_WINDOW = 256  # tokens, for a model that states none; all-MiniLM-L6-v2's card gives this
 BATCH_TOKENS = 1024  # larger batches leave the processor's cache, and are no faster
 
@@ -29,7 +31,7 @@ def weights_in(folder: Path) -> Path | None:
 
 
 class Network:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, whole: bool) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -41,32 +43,34 @@ class Network:
                 str(weights_in(folder)), options, providers=["CPUExecutionProvider"]
             )
             self.tokeniser = Tokenizer.from_file(str(folder / TOKENISER)).compile()
-            self.pooling = _pooling(_settings(folder / POOLING))
-            longest = min(
-                _settings(folder / LIMITS).get("model_max_length", math.inf), USUAL_WINDOW
-            )
-            self.window = int(_settings(folder / SENTENCES).get("max_seq_length") or longest)
+            self.outputs = [output.name for output in self.session.get_outputs()]
+            pooled = "sentence_embedding" in self.outputs
+            self.recipe = read_recipe(folder, pooled) if whole else switches_only(folder)
+            longest = min(settings(folder / LIMITS).get("model_max_length", math.inf), USUAL_WINDOW)
+            self.window = int(settings(folder / SENTENCES).get("max_seq_length") or longest)
             # The marks that go around every text, such as [CLS] and [SEP], show around one letter.
             [marked], [bare] = self._ids(["a"], marks=True), self._ids(["a"])
             start = marked.index(bare[0])
             self.before, self.after = marked[:start], marked[start + len(bare) :]
-            self.width = self._run(np.array([marked])).shape[1]
+            [self.prompt] = self._ids([self.recipe.prompt.rstrip()])
+            self.width = self._run(np.array(self._windows([*self.prompt, *bare])[:1])).shape[1]
         except Exception as error:  # neither library has a base class for its errors
             reason = str(error).partition("\n")[0]
             raise InputError(f"{folder} cannot be run as a sentence encoder: {reason}") from None
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """Return a unit vector per text. A long text has the mean of its windows' vectors."""
-        windows = [(row, w) for row, ids in enumerate(self._ids(texts)) for w in self._windows(ids)]
+        prompted = self._ids([self.recipe.prompt + text for text in texts])
+        windows = [(row, w) for row, ids in enumerate(prompted) for w in self._windows(ids)]
         owners = np.array([row for row, _ in windows], int)
         lengths = np.array([len(window) for _, window in windows], int)
         sums = np.zeros((len(texts), self.width), np.float32)
         with progress(None, "Encoding text", total=int(lengths.sum())) as bar:
             for batch in _batches(lengths):
                 ids = np.array([windows[i][1] for i in batch])
-                np.add.at(sums, owners[batch], _unit(self._run(ids)))
+                np.add.at(sums, owners[batch], unit(self._run(ids)))
                 bar.update(ids.size)
-        return _unit(sums)
+        return unit(sums)
 
     def _ids(self, texts: Sequence[str], marks: bool = False) -> list[list[int]]:
         encodings = self.tokeniser.encode_batch(
@@ -75,10 +79,11 @@ class Network:
         return [encoding.ids for encoding in encodings]
 
     def _windows(self, ids: list[int]) -> list[list[int]]:
-        """Cut a text into the fewest equal parts that fit the network, and mark each."""
-        room = self.window - len(self.before) - len(self.after)
+        """Cut a text into the fewest equal parts that fit the network, each marked and prompted."""
+        before, ids = [*self.before, *ids[: len(self.prompt)]], ids[len(self.prompt) :]
+        room = max(1, self.window - len(before) - len(self.after))
         parts = np.array_split(ids, math.ceil(len(ids) / room)) if len(ids) > room else [ids]
-        return [[*self.before, *part, *self.after] for part in parts if len(part)]
+        return [[*before, *part, *self.after] for part in parts if len(part)]
 
     def _run(self, ids: np.ndarray) -> np.ndarray:
         offered = {
@@ -87,10 +92,10 @@ class Network:
             "token_type_ids": np.zeros_like(ids),
         }
         feed = {wanted.name: offered[wanted.name] for wanted in self.session.get_inputs()}
-        names = [output.name for output in self.session.get_outputs()]
-        if "sentence_embedding" in names:  # the network pools for itself
+        if "sentence_embedding" in self.outputs:  # the network pools for itself
             return self.session.run(["sentence_embedding"], feed)[0]
-        return self.pooling(self.session.run(names[:1], feed)[0])
+        states = self.session.run(self.outputs[:1], feed)[0]
+        return self.recipe.finish(states, len(self.before) + len(self.prompt))
 
 
 def _batches(lengths: np.ndarray) -> Iterator[np.ndarray]:
@@ -99,22 +104,3 @@ def _batches(lengths: np.ndarray) -> Iterator[np.ndarray]:
         alike = np.flatnonzero(lengths == length)
         size = max(1, BATCH_TOKENS // length)
         yield from np.split(alike, range(size, len(alike), size))
-
-
-def _pooling(settings: dict[str, Any]) -> Any:
-    """Return the function from texts x tokens x width to texts x width that the model asks for."""
-    ways = {
-        "pooling_mode_mean_tokens": lambda states: states.mean(axis=1),
-        "pooling_mode_cls_token": lambda states: states[:, 0],
-        "pooling_mode_max_tokens": lambda states: states.max(axis=1),
-        "pooling_mode_lasttoken": lambda states: states[:, -1],
-    }
-    return ways[next(filter(settings.get, ways), "pooling_mode_mean_tokens")]
-
-
-def _settings(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_bytes()) if path.is_file() else {}
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)

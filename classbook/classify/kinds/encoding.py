@@ -13,7 +13,7 @@ from classbook.errors import InputError
 from classbook.fast.quantiles import column_edges
 from classbook.reading.frames import columns_of
 from classbook.reading.options import MAX_CATEGORIES
-from classbook.reading.words import terms, tokens, words
+from classbook.search.text.words import terms, tokens, words
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -12,7 +12,6 @@ from classbook.classify.kinds.blended import Findings, Search
 from classbook.classify.kinds.copies import find_copies
 from classbook.classify.kinds.encoding import Column, Encoding
 from classbook.errors import InputError
-from classbook.reading.words import units
 from classbook.search.arrays.export import weighted_sum
 from classbook.search.arrays.steps import Chain, Step
 from classbook.search.candidates import MAJORITY, booster_pool, entered, table_pool
@@ -22,6 +21,7 @@ from classbook.search.folds import join_groups, more_rows, plan_of_part, sample_
 from classbook.search.plan import Plan
 from classbook.search.table import Table
 from classbook.search.text.candidates import Text
+from classbook.search.text.words import units
 
 # A text's commonest words join the table, if they are in a large enough share of the rows.
 WORDS_FOR_TREES, WORDS_BESIDE_TEXT = (300, 0.01), (30, 0.02)

@@ -17,9 +17,10 @@ from sklearn.tree import DecisionTreeClassifier
 from classbook.course.checks.predictions import PREDICTIONS
 from classbook.course.grading.key import Key
 from classbook.datasets.challenge import Challenge
+from classbook.datasets.examples import read_all, read_new, read_training
 from classbook.errors import InputError
-from classbook.reading.examples import Schema, read_all, read_new, read_training
 from classbook.reading.options import Reading
+from classbook.reading.schema import Schema
 
 MOST_TRAINING_ROWS, MOST_TEST_ROWS = 2000, 6000  # the sizes of the course's own challenge
 
@@ -64,7 +65,7 @@ def _numbers(rows: pd.DataFrame, schema: Schema, path: Path) -> np.ndarray:
 def _test_rows(
     path: Path, schema: Schema, options: Reading, names: list
 ) -> tuple[np.ndarray, np.ndarray]:
-    examples = read_all(read_new(path, schema, options, schema.label))
+    examples = read_all(read_new(path, schema, options, schema.label, classes=names))
     labels = examples.labels.tolist()
     if unknown := sorted(set(labels) - set(names)):
         raise InputError(f"{path} has the label {unknown[0]!r}, which no training row has.")

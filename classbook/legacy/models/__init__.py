@@ -1,4 +1,4 @@
-"""A model file of format 1, read as if it were of today's format."""
+"""A model file of format 1, read as if it were of format 2."""
 
 from pathlib import Path
 from typing import Any
@@ -27,10 +27,10 @@ def upgrade(facts: dict[str, Any], archive: ZipFile) -> dict[str, Any]:
     kinds, terms = facts["schema"]["kinds"], {c["name"]: c["terms"] for c in state["columns"]}
     profiles = {name: recall_profile(kind, terms.get(name, ())) for name, kind in kinds.items()}
     return facts | {
-        "schema": facts["schema"] | {"classes": list(facts["labels"]), "profiles": profiles},
+        "schema": facts["schema"] | {"profiles": profiles},
         "metric": DEFAULT_PLAN.metric,
         "thresholds": None,
-        "typical": vars(recall_typical(kinds, state, members)),
+        "typical": recall_typical(kinds, state, members),
         "state": state,
     }
 

@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from classbook.classify.explaining.typical import QUANTILES, Typical
-from classbook.reading.profiles import Profile
+from classbook.classify.profile import QUANTILES
 from classbook.search.arrays import steps
 from classbook.search.arrays.steps import Chain, Fill, Interpolate, Kernel, Linear, Scale
 from classbook.search.arrays.trees import LEAF, Trees
 
 
-def recall_profile(kind: str, terms: Sequence) -> Profile:
+def recall_profile(kind: str, terms: Sequence) -> dict[str, Any]:
     """Return the profile that a vocabulary gives."""
-    profile = Profile(rows=0, blank=0)
+    profile: dict[str, Any] = {"rows": 0, "blank": 0}
     if kind == "category":
         profile["values"] = dict.fromkeys(terms, 2)  # not 1, which would foretell new values
     elif kind == "number" and len(terms):
@@ -25,25 +24,25 @@ def recall_profile(kind: str, terms: Sequence) -> Profile:
 
 def recall_typical(
     kinds: dict[str, str], state: dict[str, Any], members: list[steps.Step]
-) -> Typical:
+) -> dict[str, Any]:
     """Return which values occurred, all as if equally common. `members` are a search's."""
-    typical, place = Typical(rows=QUANTILES), 0
+    words, values, place = {}, {}, 0
     seen = [pair for member in members for pair in _values_seen(member)]
     for column in state["columns"]:
         name, terms = column["name"], column["terms"]
         if kinds[name] == "text":
-            typical.words[name] = dict.fromkeys(terms, 1.0)
+            words[name] = dict.fromkeys(terms, 1.0)
         elif kinds[name] == "category":
-            typical.values[name] = sorted(terms) or [""]
+            values[name] = sorted(terms) or [""]
         elif terms:  # naive Bayes counted each number
-            typical.values[name] = _spread(np.array(terms, dtype=float))
+            values[name] = _spread(np.array(terms, dtype=float))
         elif "edges" in state:  # the booster binned the numbers itself
-            typical.values[name] = _spread(state["edges"][place])
+            values[name] = _spread(state["edges"][place])
         else:
-            known = [column["edges"], *(values for j, values in seen if j == place)]
-            typical.values[name] = _spread(np.concatenate(known))
+            known = [column["edges"], *(each for j, each in seen if j == place)]
+            values[name] = _spread(np.concatenate(known))
         place += 1 if kinds[name] == "number" else len(terms)
-    return typical
+    return {"rows": QUANTILES, "values": values, "words": words}
 
 
 def _spread(numbers: ArrayLike) -> list[float]:

@@ -16,7 +16,7 @@ import pandas as pd
 import regex
 from scipy import sparse
 
-from classbook.reading.words import fold, units
+from classbook.search.text.words import fold, units
 
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, with no pattern: 2^64 over the golden ratio
 MARK = 0  # the code before and after each sequence, so that a gram can tell a start or an end

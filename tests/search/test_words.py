@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classbook.reading.words import readable_words, terms, tokens, units, words
+from classbook.search.text.words import readable_words, terms, tokens, units, words
 
 
 @pytest.mark.parametrize(

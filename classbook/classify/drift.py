@@ -1,0 +1,236 @@
+"""Which columns of new rows are unlike the training data's.
+
+There is one test. Take a sort of cell, such as blank, unknown, or below training's median: do the
+new rows have more of them than training had, by more than chance and by enough to matter? Chance
+is judged by Fisher's exact test, with the false-alarm rate divided among all the sorts in all the
+columns (Bonferroni).
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classbook.classify.profile import QUANTILES, SAMPLE_ROWS, Profile, is_strange
+from classbook.reading.frames import Columns
+from classbook.reading.kinds import Date
+from classbook.reading.messages import some
+from classbook.reading.schema import Schema
+from classbook.reading.spellings import count_values
+from classbook.search.text.words import readable_words
+
+FALSE_ALARMS = 0.01  # the chance of any finding, in rows that are drawn as training's were
+FAMILIES = 3  # of sorts share a column's part of that: blanks, cells never seen, and the rest
+LEAST_CHANGE = 0.3  # Cohen's h: from 0 to 2%, from 10 to 21%, or from 50 to 65%
+WATCHED_ROWS = 1000  # drawn from the first batch, and from later ones at the same rate
+CUTS = np.arange(1, 10) / 10
+SIDES = ("is below {}", "is {} or less", "is {} or more", "is above {}")
+TEXT_ENDS = 500  # characters at each end of a text stand for it
+FAR = 2  # times the width of training's range, from its other end
+
+
+class Excess(NamedTuple):
+    """`found` of a feature's new `cells` are of a sort, as the share `usual` of `known` were."""
+
+    feature: str
+    sort: str  # in words
+    found: float
+    cells: float
+    usual: float
+    known: float
+    rivals: float = 1  # the sorts in its family
+    examples: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        examples = ", ".join(list(dict.fromkeys(self.examples))[:3])
+        return (
+            f"column {self.feature!r} {self.sort} in {self.found / self.cells:.0%} of its cells, "
+            f"against {self.usual:.0%} in training" + f", such as {examples}" * bool(examples)
+        )
+
+
+def change(share: Any, usual: Any) -> Any:
+    return 2 * (np.arcsin(np.sqrt(share)) - np.arcsin(np.sqrt(usual)))
+
+
+def fisher_tail(count: float, cells: float, usual: float, known: float) -> float:
+    """Return a close upper bound on the one-sided p-value. SciPy's takes a second to import.
+
+    The hypergeometric terms fall ever faster, so they sum to less than a geometric series.
+    """
+
+    def log_choose(n: float, k: float) -> float:
+        return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+    had = usual * known
+    ways = (
+        log_choose(cells, count) + log_choose(known, had) - log_choose(cells + known, count + had)
+    )
+    ratio = (cells - count) * had / ((count + 1) * (known - had + 1))
+    return math.exp(ways) / (1 - ratio) if ratio < 1 else 1.0
+
+
+class Expected:
+    """What a profile says of new rows, laid out so that one row is checked in microseconds."""
+
+    def __init__(self, schema: Schema, profile: Profile) -> None:
+        self.schema, self.profile = schema, profile
+        self.alarms = FALSE_ALARMS / FAMILIES / len(schema.kinds)
+        # Time passes: new dates may be later, and one night's batch has one weekday.
+        self.dates = {name for name, kind in schema.inputs.items() if isinstance(kind, Date)}
+        self.calendar = {
+            feature for feature, (name, _) in schema.parts.items() if name in self.dates
+        }
+        self.numbers = [name for name in profile.ends if name not in self.calendar]
+        self.ends = np.array([profile.ends[name] for name in self.numbers]).reshape(-1, 2)
+        self.cuts, self.usual = self._cuts()
+        self.singles: dict[str, float] = {
+            name: list(each.values()).count(1) for name, each in profile.counts.items()
+        }
+        self.weights: dict[str, float] = {}  # of the columns, as they come to be needed
+
+    def known(self, name: str) -> int:
+        return self.profile.rows - self.profile.blanks[name]
+
+    def _cuts(self) -> tuple[NDArray, NDArray]:
+        """Return numbers x cuts, and the share of training that lay below each and then not below.
+
+        There is a cut on both sides of each decile and end, so that a pile of equal values shows.
+        """
+        width = max(map(len, self.profile.values.values()), default=1)
+        grid = np.full((len(self.numbers), width), np.nan)
+        for row, name in zip(grid, self.numbers, strict=True):
+            row[: len(self.profile.values[name])] = np.array(self.profile.values[name], float)
+        sizes = (grid == grid).sum(axis=1, keepdims=True)
+        points = np.c_[self.ends, np.take_along_axis(grid, (CUTS * sizes).astype(int), axis=1)]
+        cuts = np.c_[points, np.nextafter(points, np.inf)]
+        below = (grid[:, None] < cuts[..., None]).sum(axis=2) / sizes.clip(min=1)
+        inside = (self.ends[:, :1] < cuts) & (cuts <= self.ends[:, 1:])
+        slack = inside * (self.profile.rows > QUANTILES) / sizes.clip(min=1)  # of one quantile
+        usual = np.c_[below + slack, 1 - below + slack].clip(max=1)
+        usual[[name in self.dates for name in self.numbers], cuts.shape[1] :] = 1
+        usual[(sizes[:, 0] == 0) | (not self.profile.counted)] = 1
+        return cuts, usual
+
+
+class Drift:
+    """Counts the sorts of cell in new rows, batch by batch."""
+
+    def __init__(self, expected: Expected) -> None:
+        self.expected, self.profile, self.schema = expected, expected.profile, expected.schema
+        self.rows, self.rate = 0, 0.0
+        self.blanks = dict.fromkeys(self.schema.kinds, 0)
+        self.below = np.zeros(expected.cuts.shape)
+        self.outside: dict[str, list[float]] = defaultdict(list)
+        self.cells: dict[str, Counter[str]] = defaultdict(Counter)  # the categories and texts
+
+    def add(self, rows: Columns) -> None:
+        count = len(next(iter(rows.values())))
+        self.rate = self.rate or min(1, WATCHED_ROWS / max(1, count))
+        if self.rate < 1:
+            drawn = np.flatnonzero(np.random.default_rng(self.rows).random(count) < self.rate)
+            rows, count = {name: column[drawn] for name, column in rows.items()}, len(drawn)
+        self.rows += count
+        for name, kind in self.schema.kinds.items():
+            if kind != "number":
+                for cell, copies in count_values(rows[name]).items():
+                    long = kind == "text" and len(cell) > 2 * TEXT_ENDS
+                    self.cells[name][
+                        f"{cell[:TEXT_ENDS]} {cell[-TEXT_ENDS:]}" if long else cell
+                    ] += copies
+                self.blanks[name] += self.cells[name].pop("", 0)
+            elif name in self.expected.calendar or name not in self.profile.ends:
+                self.blanks[name] += int(np.isnan(rows[name]).sum())
+        if names := self.expected.numbers:
+            X, ends = np.array([rows[name] for name in names]), self.expected.ends
+            self.below += (X[:, None] < self.expected.cuts[..., None]).sum(axis=2)
+            for j in np.flatnonzero(~((ends[:, :1] <= X) & (ends[:, 1:] >= X)).all(axis=1)):
+                self.blanks[names[j]] += int(np.isnan(X[j]).sum())
+                self.outside[names[j]] += X[j, (X[j] < ends[j, 0]) | (X[j] > ends[j, 1])].tolist()
+
+    def findings(self) -> list[Excess]:
+        """Return the plainest change in each feature that has one."""
+        found: dict[str, Excess] = {}
+        for excess in chain(self._blanks(), self._far_numbers(), self._numbers(), self._words()):
+            if excess.feature not in found and self._is_real(excess):
+                found[excess.feature] = excess
+        return list(found.values())
+
+    def _is_real(self, excess: Excess) -> bool:
+        _, _, count, cells, usual, known, rivals, _ = excess
+        alarms = self.expected.alarms / rivals
+        # The p-value is never under usual ** count, which spares most sorts the arithmetic.
+        if not known or usual**count > alarms or change(count / cells, usual) < LEAST_CHANGE:
+            return False
+        return fisher_tail(count, cells, usual, known) < alarms
+
+    def _blanks(self) -> Iterator[Excess]:
+        rows = self.profile.rows
+        for name, count in self.blanks.items():
+            if count and (self.profile.counted or count == self.rows):
+                yield Excess(
+                    name, "is blank", count, self.rows, self.profile.blanks[name] / rows, rows
+                )
+
+    def _far_numbers(self) -> Iterator[Excess]:
+        """With a tail no heavier than Cauchy's, a number k times as far out as any of n is as rare
+        as the farthest of k n."""
+        for name, values in self.outside.items():
+            (low, high), x = self.profile.ends[name], np.array(values)
+            x = x[x < low] if name in self.expected.dates else x
+            with np.errstate(all="ignore"):
+                times = 1 + np.maximum(low - x, x - high) / (high - low or max(1, abs(high)))
+                if low >= 1:  # numbers in a larger unit stay near the range, but fall far under it
+                    times = np.maximum(times, np.where(x > 0, low / x, 0))
+            if (times >= FAR).any():
+                k, show = min(np.median(times[times >= FAR]), 1e6), partial(self.schema.show, name)
+                far, known = x[times >= k].tolist(), k * self.expected.known(name)
+                sort = f"has numbers far outside {show(low)} to {show(high)}"
+                examples = list(map(show, far[:20]))
+                yield Excess(name, sort, len(far), self._filled(name), 0, known, 1, examples)
+
+    def _numbers(self) -> Iterator[Excess]:
+        expected = self.expected
+        filled = np.array([self._filled(name) for name in expected.numbers]).reshape(-1, 1)
+        counts, rivals = np.hstack([self.below, filled - self.below]), expected.usual.shape[1]
+        changes = change(counts / filled.clip(min=1), expected.usual)
+        suspects = (changes >= LEAST_CHANGE) & (expected.usual**counts <= expected.alarms / rivals)
+        places = np.argwhere(suspects)
+        sides, points = divmod(places[:, 1], rivals // len(SIDES))
+        for i in np.lexsort((sides % 3 == 0, -changes[suspects])):  # "0 or less" before "below 1"
+            (j, place), side, point = places[i], sides[i], points[i]
+            name = expected.numbers[j]
+            sort = SIDES[side].format(self.schema.show(name, float(expected.cuts[j, point])))
+            known, usual = min(expected.known(name), SAMPLE_ROWS), expected.usual[j, place]
+            yield Excess(name, sort, counts[j, place], filled[j, 0], usual, known, rivals)
+
+    def _words(self) -> Iterator[Excess]:
+        profile = self.profile
+        for name, cells in self.cells.items():
+            known, filled = self.expected.known(name), self._filled(name)
+            if not cells or not known or name in self.expected.calendar:
+                continue
+            if name in profile.counts:
+                # New categories come as often as training had ones seen once (Good and Turing).
+                sort, had = "has values that training never saw", self.expected.singles[name]
+                counts, rivals = profile.counts[name], len(profile.counts[name])
+                odd = [cell for cell in cells if cell not in counts]
+            else:
+                sort, had = "has mostly words that training never saw", profile.strange[name]
+                counts, rivals = {cells.most_common(1)[0][0]: profile.repeated[name]}, known
+                texts = zip(cells, readable_words(cells), strict=True)
+                odd = [cell for cell, words in texts if is_strange(words, profile.words[name])]
+            if count := sum(cells[cell] for cell in odd):
+                examples = [some([cell]) for cell in odd[:3]]
+                yield Excess(name, sort, count, filled, min(1, had / known), known, 1, examples)
+            for cell in (cell for cell in cells if cell in counts and profile.counted):
+                usual = min(1, counts[cell] / known)
+                yield Excess(name, f"is {some([cell])}", cells[cell], filled, usual, known, rivals)
+
+    def _filled(self, name: str) -> int:
+        return self.rows - self.blanks[name]

@@ -1,0 +1,56 @@
+"""The schema and the two profiles of a model of format 3 or earlier, as today's schema and one.
+
+The model goes on reading its columns as it did, and gains none of today's features.
+"""
+
+from typing import Any
+
+from classbook.reading.kinds.times import AS_WRITTEN
+
+STRANGE = 0.5  # the share of texts with mostly unknown words was not stored, and is seldom higher
+
+
+def upgrade_schema(schema: dict[str, Any], typical: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in schema.items() if key not in ("units", "classes")}
+    profiles = kept.pop("profiles")
+    forms = {name: _form(name, schema) for name in (*schema["kinds"], *schema.get("forms", ()))}
+    kept["forms"] = {name: form for name, form in forms.items() if form}
+    return {"schema": kept, "typical": _profile(schema["kinds"], profiles, typical)}
+
+
+def _form(name: str, schema: dict[str, Any]) -> dict[str, Any]:
+    form = schema.get("forms", {}).get(name)
+    if form == "date":
+        return {"kind": "date", "zone": AS_WRITTEN}
+    if form:
+        return {"kind": "duration", "stopwatch": form == "stopwatch"}
+    if schema["kinds"][name] != "number" or name in schema.get("parts", ()):
+        return {}
+    profile = schema["profiles"].get(name, {})
+    return {
+        "kind": "number",
+        "unit": schema.get("units", {}).get(name, ""),
+        "truths": (profile.get("low"), profile.get("high")) == (0, 1),
+        "missing_as_spelt": bool(schema.get("reading", {}).get("missing")),
+    }
+
+
+def _profile(kinds: dict[str, str], profiles: dict, typical: dict[str, Any]) -> dict[str, Any]:
+    rows, words = typical["rows"], typical["words"]
+    held = {name: profiles.get(name, {}) for name in kinds}
+    counts = {name: held[name].get("values", {}) for name in kinds if kinds[name] == "category"}
+    blanks = {
+        name: each.get("blank", 0) if counts.get(name, True) else rows
+        for name, each in held.items()
+    }
+    return {
+        "rows": rows,
+        "blanks": blanks,
+        "values": {name: typical["values"][name] for name in kinds if kinds[name] == "number"},
+        "ends": {name: [each["low"], each["high"]] for name, each in held.items() if "low" in each},
+        "counts": counts,
+        "words": words,
+        "strange": {name: rows * max(STRANGE, held[name].get("wordless", 0)) for name in words},
+        "repeated": dict.fromkeys(words, rows),
+        "counted": all(each.get("rows") == rows for each in held.values()),
+    }

@@ -1,0 +1,62 @@
+"""Weka's ARFF, by liac-arff. That lacks dates and tabs, and cuts the fraction off an `integer`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import arff
+import pandas as pd
+
+from classbook.errors import InputError
+from classbook.reading.frames import Table, frame_table
+from classbook.reading.options import Hints, Reading
+from classbook.reading.streams import Stream, read_lines
+
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\w*)\s*(.*?)\s*")
+_TYPES = {"integer": "numeric", "date": "string"}
+# Java's SimpleDateFormat, in strptime's terms.
+_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "EEEE": "%A", "EEE": "%a"}
+_FIELDS |= {letter: f"%{code}" for letter, code in zip("MdHhmsSaZX", "mdHIMSfpzz", strict=True)}
+
+
+def open_arff(stream: Stream, options: Reading, hints: Hints) -> Table:
+    patterns: dict[str, str] = {}
+    try:
+        content = arff.load(_plain_lines(read_lines(stream, options), patterns))
+    except arff.ArffException as error:
+        raise InputError(f"{stream.source} is not valid ARFF: {error}") from None
+    frame = pd.DataFrame(content["data"], columns=[name for name, _ in content["attributes"]])
+    for name, kind in content["attributes"]:
+        if isinstance(kind, list):
+            frame[name] = frame[name].astype("category")
+        elif patterns.get(name) and hints.inputs.get(name, "date") == "date":
+            frame[name] = _in_iso_form(frame[name], patterns[name])
+    return replace(frame_table(frame, options, stream.source), typed=False)
+
+
+def _plain_lines(lines: Iterator[str], patterns: dict[str, str]) -> Iterator[str]:
+    """Yield the lines as liac-arff wants them, and note each date's pattern by its name."""
+    for line in lines:
+        if found := _ATTRIBUTE.fullmatch(line):
+            name, kind, rest = found.groups()
+            if kind.lower() == "date":
+                patterns[name.strip("'\"")] = rest[1:-1] if re.fullmatch(_QUOTED, rest) else rest
+            yield f"@attribute {name} {_TYPES.get(kind.lower()) or kind + rest}"
+        elif "\t" in line:
+            gap = " " if line.lstrip()[:1] in "@{" else ","
+            parts = re.split(rf"({_QUOTED})|\s*(,)\s*|\s*(\t)\s*", line.strip())
+            yield "".join(gap if part == "\t" else part or "" for part in parts)
+        else:
+            yield line
+
+
+def _in_iso_form(cells: pd.Series, pattern: str) -> pd.Series:
+    """A cell that does not follow the pattern stays as it is, to be named later."""
+
+    def translate(field: re.Match) -> str:
+        return field[1] or _FIELDS.get(field[0]) or _FIELDS.get(field[0][0], field[0])
+
+    form = re.sub(r"'(.+?)'|([A-Za-z])\2*", translate, pattern.replace("\\'", "'"))
+    dates = pd.to_datetime(cells, format=form, errors="coerce", utc="%z" in form)
+    return dates.astype("str").where(dates.notna(), cells)

@@ -1,0 +1,85 @@
+"""JSON: an object on each line, or one document in any of the shapes that pandas writes."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+import pandas as pd
+
+from classbook.errors import InputError
+from classbook.reading.cells import as_text
+from classbook.reading.frames import Table, flatten, table_of_frames
+from classbook.reading.options import Hints, Reading
+from classbook.reading.streams import Stream, read_lines
+
+JSON_ROWS = 20_000  # in a chunk; each is a Python dictionary until then
+
+# Numbers stay as they are spelt, like the cells of any other text file.
+_decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
+
+
+def open_json(stream: Stream, options: Reading, hints: Hints) -> Table:
+    """Nested objects give columns such as `user.age`."""
+    records = _records(stream.source, read_lines(stream, options))
+    chunks = iter(lambda: {row: flatten(record) for row, record in islice(records, JSON_ROWS)}, {})
+    first = next(chunks, {})
+    frames = (
+        pd.DataFrame(list(c.values()), list(c)).apply(as_text) for c in chain([first], chunks)
+    )
+    table = table_of_frames(stream.source, frames, options)
+    return replace(table, keyed=True, last=_last_key(list(first.values())))
+
+
+def _last_key(records: list[dict]) -> str | None:
+    """Return the key that most records have, and that comes last in all of those."""
+    [(key, count)] = Counter(next(reversed(record), "") for record in records).most_common(1)
+    agreed = len(records) / 2 < count == sum(key in record for record in records)
+    return " ".join(key.split()) if agreed else None
+
+
+def _records(source: str, lines: Iterator[str]) -> Iterator[tuple[int, dict]]:
+    """Yield each object with its line number, or with its place in the one document."""
+    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    head, number = list(islice(filled, 2)), 1
+    try:
+        if len(head) == 2 and re.fullmatch(r"\s*\{.*\}\s*", head[0][1]):
+            for number, line in chain(head, filled):
+                yield number, _as_row(source, number, _decode(line))
+        elif head:
+            document = _decode("".join(line for _, line in chain(head, filled)))
+            for number, row in enumerate(_rows_in(document), 1):
+                yield number, _as_row(source, number, row)
+    except (json.JSONDecodeError, RecursionError):
+        raise InputError(
+            f"{source}, from line {number}: this is not JSON Lines (an object on each line), "
+            "nor one JSON document."
+        ) from None
+
+
+def _as_row(source: str, number: int, row: object) -> dict:
+    if not isinstance(row, dict):
+        raise InputError(f"{source}, row {number}: a row of JSON must be an object.")
+    return row
+
+
+def _rows_in(document: Any) -> list:
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    match document:
+        case {"columns": list(names), "data": list(rows)} if all(type(r) is list for r in rows):
+            return [dict(zip(map(str, names), row, strict=False)) for row in rows]
+        case {"data": [dict(), *_] as rows}:
+            return rows
+    parts = list(document.values())
+    if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
+        return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
+    if not all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts):
+        return [document]
+    # A grid, by column or by row. Its rows are numbered, or else they outnumber its columns.
+    outer, inner = ((all(map(str.isdigit, keys)), len(keys)) for keys in (document, parts[0]))
+    by_column = [{name: part[row] for name, part in document.items()} for row in parts[0]]
+    return parts if outer > inner else by_column

@@ -1,0 +1,34 @@
+"""What a column can hold. A kind recognises, parses and describes its cells; see `base.Kind`."""
+
+from typing import Any
+
+from classbook.reading.columns import Column
+from classbook.reading.kinds.base import Empty, Kind
+from classbook.reading.kinds.identifiers import Code, Serial
+from classbook.reading.kinds.numbers import Number, Vector
+from classbook.reading.kinds.times import Date, Duration
+from classbook.reading.kinds.words import Category, Text
+
+# A column is of the first kind that fits it.
+KINDS: tuple[type[Kind], ...] = (
+    Vector,
+    Empty,
+    Date,
+    Duration,
+    Serial,
+    Number,
+    Code,
+    Text,
+    Category,
+)
+BY_NAME = {kind.name: kind for kind in KINDS}
+
+
+def recognise(column: Column) -> type[Kind]:
+    return next(kind for kind in KINDS if kind.fits(column))
+
+
+def restore(state: dict[str, Any]) -> Kind:
+    """Return the kind that gave this `state()`."""
+    settings = dict(state)
+    return BY_NAME[settings.pop("kind")](**settings)

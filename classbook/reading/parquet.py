@@ -1,0 +1,73 @@
+"""Parquet: one file, or a folder of parts as Spark and pandas write them."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from classbook.reading.cells import CHUNK_ROWS
+from classbook.reading.frames import Table, from_arrow, table_of_frames, unnested
+from classbook.reading.options import Hints, Reading, check_size
+from classbook.reading.streams import Stream
+
+
+def open_parquet(stream: Stream, options: Reading, hints: Hints) -> Table:
+    from pyarrow import parquet
+
+    file = parquet.ParquetFile(stream.file)
+    check_size(stream.source, _unpacked_size(file.metadata))
+    names = _in_order(file.schema_arrow)
+    frames = _frames(file.iter_batches(CHUNK_ROWS, columns=names), names, hints)
+    return table_of_frames(stream.source, frames, options)
+
+
+def parquet_parts(folder: Path, files: Iterable[str]) -> list[str]:
+    """Return the paths of a folder's files if they are all Parquet, but for marks like _SUCCESS."""
+    parts = [name for name in files if not name.startswith("_") and "/_" not in name]
+    whole = all(name.lower().endswith((".parquet", ".pq")) for name in parts)
+    return [str(folder / name) for name in parts if whole]
+
+
+def open_parquet_folder(folder: Path, parts: list[str], options: Reading, hints: Hints) -> Table:
+    """A subfolder such as `year=2024` gives a column."""
+    from pyarrow import dataset
+
+    open_parts = partial(
+        dataset.dataset, parts, partitioning="hive", partition_base_dir=str(folder)
+    )
+    found = open_parts()
+    fragments = list(found.get_fragments())
+    check_size(folder, sum(_unpacked_size(part.metadata) for part in fragments))
+    schemas = [found.schema, *(part.physical_schema for part in fragments)]
+    found = open_parts(pa.unify_schemas(schemas, promote_options="permissive"))
+    stored = {name for schema in schemas[1:] for name in schema.names}
+    names = _in_order(found.schema, leading=set(found.schema.names) - stored)
+    batches = found.to_batches(columns=names, batch_size=CHUNK_ROWS)
+    return table_of_frames(str(folder), _frames(batches, names, hints), options)
+
+
+def _unpacked_size(metadata: "pa.parquet.FileMetaData") -> int:
+    return sum(metadata.row_group(j).total_byte_size for j in range(metadata.num_row_groups))
+
+
+def _in_order(schema: pa.Schema, leading: Iterable[str] = ()) -> list[str]:
+    """Return the names as their table had them. Its index and its partitions are stored last."""
+    pandas = schema.pandas_metadata or {}
+    written = {column["field_name"]: j for j, column in enumerate(pandas.get("columns", []))}
+    first = [*pandas.get("index_columns", []), *(name for name in leading if name not in written)]
+    names = [name for name in schema.names if not name.startswith("__index_level_")]
+    return sorted(names, key=lambda name: -1 if name in first else written.get(name, len(written)))
+
+
+def _frames(batches: Iterable, names: list[str], hints: Hints) -> Iterator[pd.DataFrame]:
+    """Yield chunks that are numbered by row. Small parts are joined, to show a whole chunk."""
+    held, done = [], 0
+    for batch in chain(batches, [None]):
+        held += [] if batch is None else [batch]
+        if held and (batch is None or sum(map(len, held)) >= CHUNK_ROWS):
+            frame = unnested(from_arrow(pa.Table.from_batches(held))[names], hints)
+            yield frame.set_axis(range(done + 1, done + 1 + len(frame)))
+            held, done = [], done + len(frame)

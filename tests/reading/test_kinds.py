@@ -1,0 +1,236 @@
+"""Amounts, dates, addresses and vectors give all that they hold, or are named."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+
+from classbook import InputError
+from classbook.reading.numbers import to_numbers
+
+N = 200
+RNG = np.random.default_rng(0)
+NOISE, COINS = RNG.normal(size=N), RNG.choice(["a", "b"], N)
+CENTS = RNG.permutation(100_000)[:N] / 100 + 0.01
+MOMENTS = pd.Timestamp("2023-02-13", tz="UTC") + pd.to_timedelta(RNG.integers(0, 18_000, N), "h")
+
+
+def table(name, values, labels=COINS):
+    return pd.DataFrame({name: values, "noise": NOISE, "label": labels})
+
+
+AMOUNTS = {
+    "- $220.00": -220,
+    "+ $5.00": 5,
+    "$-3": -3,
+    "USD 82.18": 82.18,
+    "-82.18 EUR": -82.18,
+    "CHF 1'250.50": 1250.5,
+    "Rs.500": 500,
+    "R$ 7": 7,
+    "82.18 DR": -82.18,
+    "82.18Cr": 82.18,
+    "138.13-": -138.13,
+    "€1.53M": 1_530_000,
+    "($2.5bn)": -2.5e9,
+    "£3m": 3e6,
+    "12k": 12_000,
+    "\u22124.5 %": -0.045,
+}
+
+
+@pytest.mark.parametrize("cell", AMOUNTS)
+def test_amounts_as_banks_and_shops_write_them(cell):
+    assert to_numbers(pd.Series([cell]), ".")[0] == pytest.approx(AMOUNTS[cell])
+
+
+@pytest.mark.parametrize("cell", ["3m", "(5", "--5", "-5 DR", "10+", "INV 1001", "5-7", "<5", "#5"])
+def test_what_is_more_than_an_amount_is_no_number(cell):
+    assert np.isnan(to_numbers(pd.Series([cell]), ".")[0])
+
+
+@given(
+    st.integers(-(10**11), 10**11),
+    st.sampled_from(["${}", "{} €", "GBP {}", "{}\xa0kr", "{}"]),
+    st.sampled_from(["-{}", "- {}", "({})", "{}-", "{} DR"]),
+    st.sampled_from([".,", ",.", ", "]),
+)
+def test_any_amount_survives_any_way_of_writing_it(cents, currency, minus, marks):
+    cell = currency.format(f"{abs(cents) / 100:,.2f}".translate(str.maketrans(".,", marks)))
+    cell = minus.format(cell) if cents < 0 else cell
+    assert to_numbers(pd.Series([cell]), marks[0])[0] == cents / 100
+
+
+@pytest.mark.parametrize(
+    ("plus", "minus"),
+    [("+ ${}", "- ${}"), ("{} CR", "{} DR"), ("{}", "{} CR"), ("USD {}", "USD -{}")],
+)
+def test_a_column_of_amounts_is_numbers_with_their_signs(plus, minus, train):
+    cells = [
+        (minus if x < 0 else plus).format(amount) for x, amount in zip(NOISE, CENTS, strict=True)
+    ]
+    data = train(table("sum", cells).drop(columns="noise"))
+    assert (data.rows["sum"].tolist(), data.said) == ((np.sign(NOISE) * CENTS).tolist(), "")
+
+
+def test_another_currency_is_named(train, new):
+    data = train(table("fee", [f"${amount}" for amount in CENTS]))
+    assert new(table("fee", "USD 5"), data).said == ""
+    assert "'fee' has amounts in '$', '€'" in new(table("fee", "5 EUR"), data).said
+
+
+def test_a_scale_is_not_applied_to_numbers_that_have_a_unit(train, new):
+    data = train(table("mass", [f"{amount} kg" for amount in CENTS]))
+    with pytest.raises(InputError, match="'5k' is not a finite number"):
+        new(table("mass", "5k"), data)
+
+
+@pytest.mark.parametrize("forms", [["~{}"], ["{} kg", "{} lb"], ["about {}"], ["{}", "<{}", ">{}"]])
+def test_a_column_that_is_nearly_numbers_is_named(forms, train):
+    cells = [forms[i % len(forms)].format(amount) for i, amount in enumerate(CENTS)]
+    assert "'dose' mixes numbers with words" in train(table("dose", cells)).said
+
+
+@pytest.mark.parametrize("cells", [["4K", "8K"], [f"shop {i}" for i in range(20)], ["A1", "B2"]])
+def test_codes_are_not_nearly_numbers(cells, train):
+    data = train(table("code", np.resize(cells, N)))
+    assert (data.schema.kinds["code"], data.said) == ("category", "")
+
+
+def test_codes_that_differ_by_a_leading_zero_stay_apart(train):
+    assert train(table("zip", ["0389", "389", "4100", "77"] * 50)).rows.zip.nunique() == 4
+    assert train(table("zip", ["0389", "4100"] * 100)).schema.kinds["zip"] == "number"
+
+
+@pytest.mark.parametrize("blank", [-999, "-999.0"])
+def test_a_missing_number_is_a_blank_however_it_is_held(blank, train):
+    cells = [blank, *CENTS[1:].astype(type(blank) if isinstance(blank, str) else float)]
+    assert train(table("x", cells), missing=["-999"]).rows.x.count() == N - 1
+
+
+def test_a_date_is_a_number_and_two_give_their_gap(train):
+    days, ordered = RNG.integers(0, 30, N), MOMENTS.tz_localize(None).normalize()
+    shipped = (ordered + pd.to_timedelta(days, "D")).strftime("%d %b %Y")
+    data = train(table("ordered", ordered).assign(shipped=shipped), "label")
+    assert data.rows.ordered.tolist() == [moment.timestamp() for moment in ordered]
+    assert data.rows["shipped (days after ordered)"].tolist() == days.tolist()
+    assert data.schema.show("ordered", ordered[0].timestamp()) == str(ordered[0].date())
+
+
+def test_one_column_may_show_the_order_of_day_and_month_for_another(train):
+    frame = table("due", ["01/02/2024", "03/02/2024"] * 100).assign(paid="25/02/2024")
+    assert train(frame, "label").rows["paid (days after due)"].unique().tolist() == [24, 22]
+
+
+SPELLINGS = {
+    "typed": lambda moments: moments,
+    "offsets": lambda moments: [moment.isoformat() for moment in moments],
+    "names": lambda moments: moments.strftime("%Y-%m-%d %H:%M:%S %Z"),
+}
+
+
+@pytest.mark.parametrize("spell", SPELLINGS)
+@pytest.mark.parametrize("zone", ["America/New_York", "Europe/Paris", "Asia/Tokyo"])
+def test_the_same_instants_in_another_zone_are_the_same(spell, zone, train, new):
+    local = MOMENTS.tz_convert(zone)
+    data = train(table("at", SPELLINGS[spell](local)))
+    assert data.rows["at (hour)"].tolist() == local.hour.tolist()
+    assert data.rows["at (weekday)"].tolist() == local.day_name().tolist()
+    for cells in (MOMENTS, MOMENTS.strftime("%Y-%m-%dT%H:%MZ"), MOMENTS.tz_convert("Asia/Kolkata")):
+        assert_frame_equal(new(table("at", cells), data).rows, data.rows)
+    unzoned = new(table("at", local.tz_localize(None)), data)
+    assert_frame_equal(unzoned.rows.drop(columns="at"), data.rows.drop(columns="at"))
+
+
+def test_zones_are_named_where_training_had_none(train, new):
+    data = train(table("at", MOMENTS.tz_localize(None)))
+    assert "'at' has time zones" in new(table("at", MOMENTS), data).said
+
+
+def test_serial_numbers_in_place_of_dates_are_named(train, new):
+    with pytest.raises(InputError, match=r"row 1: '45000' is not a date.*'at'"):
+        new(table("at", 45_000), train(table("at", MOMENTS)))
+
+
+@pytest.mark.parametrize(("step", "parts"), [("D", {"weekday"}), ("5D", {"weekday", "month"})])
+def test_under_time_only_what_carries_into_the_future_stays(step, parts, train):
+    ordered = pd.date_range("2021-01-01", periods=N, freq=step)
+    frame = table("ordered", ordered).assign(
+        shipped=ordered + pd.to_timedelta(RNG.integers(0, 9, N), "D"),
+        born=pd.Timestamp("1950") + pd.to_timedelta(RNG.integers(0, 20_000, N), "D"),
+    )
+    features = set(train(frame, "label", time="ordered").rows)
+    assert {"born", "shipped (days after ordered)", "born (days after ordered)"} <= features
+    assert not {"ordered", "shipped"} & features
+    assert {part for part in ("weekday", "month") if f"shipped ({part})" in features} == parts
+
+
+def test_birth_dates_are_used_even_if_the_file_is_sorted_by_them(train):
+    born = pd.date_range("1950", "2005", periods=N).normalize()
+    assert "born" in train(table("born", born, born.year < 1975)).rows
+
+
+@pytest.mark.parametrize(
+    "form", ["https://{}.example/{}/{}", "/srv/{}/{}_{}.log", "{}.{}@{}.example"]
+)
+@pytest.mark.parametrize("beside", [[], ["noise"]])
+def test_distinct_addresses_are_text(form, beside, train):
+    cells = [form.format(f"site{i}", ["login", "news"][i % 2], i) for i in range(N)]
+    assert train(table("link", cells)[["link", *beside, "label"]]).schema.kinds["link"] == "text"
+
+
+def test_distinct_names_are_text_and_distinct_codes_are_not(train):
+    names = ["".join(letters) for letters in RNG.choice(list("aeioklmnrst"), (N, 7))]
+    hashes = [RNG.bytes(16).hex() for _ in range(N)]
+    invoices = [f"{'INV' if i % 3 else 'CRN'}-{1000 + i}" for i in range(N)]
+    scans = [f"scans/img_{i:04}.png" for i in range(N)]
+    data = train(table("surname", names).assign(a=hashes, b=invoices, c=scans), "label")
+    assert (data.schema.kinds["surname"], list(data.schema.left_out)) == ("text", ["a", "b", "c"])
+
+
+VECTORS = RNG.normal(size=(N, 4)).round(4)
+
+
+def as_file(ending, writer, **options):
+    def save(frame):
+        getattr(frame, writer)(name := f"t.{ending}", **options)
+        return name
+
+    return save
+
+
+HELD = {
+    "arrays": lambda frame: frame,
+    "lists": lambda frame: frame.assign(v=VECTORS.tolist()),
+    "Polars": lambda frame: pl.from_pandas(frame),
+    "records": lambda frame: frame.assign(v=VECTORS.tolist()).to_dict("records"),
+    "CSV": as_file("csv", "to_csv", index=False),
+    "Parquet": as_file("parquet", "to_parquet"),
+    "JSON": as_file("jsonl", "to_json", orient="records", lines=True),
+}
+
+
+@pytest.mark.parametrize("held", HELD)
+def test_vectors_of_one_length_are_number_columns(held, write, train):
+    data = train(HELD[held](table("v", list(VECTORS))))
+    assert list(data.rows) == ["v (1)", "v (2)", "v (3)", "v (4)", "noise"]
+    assert_allclose(data.rows.iloc[:, :4], VECTORS)
+
+
+def test_a_blank_vector_is_blanks_and_one_of_another_length_is_named(train):
+    assert train(table("v", [None, *VECTORS[1:]])).rows["v (2)"].count() == N - 1
+    with pytest.raises(InputError, match=r"row 200: .* is not 4 numbers.*'v'"):
+        train(table("v", [*VECTORS[1:], [1, 2]]))
+    assert (
+        "'v' holds lists of numbers"
+        in train(table("v", [v[: 2 + (v[0] > 0)] for v in VECTORS])).said
+    )
+
+
+def test_lists_of_words_are_words(train):
+    tags = [np.array(["red", "big"][: 1 + i % 2]) for i in range(N)]
+    assert train(table("tags", tags)).rows.tags.nunique() == 2
