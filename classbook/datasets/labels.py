@@ -10,11 +10,11 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from classbook.errors import InputError
-from classbook.reading.cells import as_text
+from classbook.reading.cells import as_text, spell
 from classbook.reading.frames import Table
 from classbook.reading.matching import find_column
 from classbook.reading.messages import some, warn
-from classbook.reading.numbers import is_blank, is_number, to_numbers
+from classbook.reading.numbers import is_blank, is_number, read_number
 from classbook.reading.options import MAX_CLASSES
 from classbook.reading.spellings import respell, warn_of_lookalikes
 from classbook.reading.tables import as_frame
@@ -73,7 +73,8 @@ def read_labels(column: pd.Series, typed: bool) -> np.ndarray:
     plain = typed and column.dtype != "str" and not any(map(is_list_like, column.head(1)))
     if plain and (labels := np.array(column.tolist())).dtype.kind in "biuf":
         return labels
-    return as_text(column).str.normalize("NFC").to_numpy(object)
+    codes, texts = pd.factorize(as_text(column))
+    return texts.str.normalize("NFC").to_numpy(object)[codes]
 
 
 def check_labels(
@@ -84,7 +85,7 @@ def check_labels(
     K, n, fault = len(texts), len(labels), ""
     fractions = texts.str.contains("[.,][0-9]*[1-9]").any()
     most_numbers = min(10, max(2, n / 2)) if fractions else max(20, min(100, n / 4))
-    if most_numbers < K and is_number(texts).mean() > 0.9:
+    if most_numbers < K and texts.map(is_number).mean() > 0.9:
         fault = (
             f"looks continuous, with {K:,} different numbers in {n:,} rows, and classbook "
             "predicts classes"
@@ -108,11 +109,11 @@ def check_class_count(K: int) -> None:
 
 def warn_of_odd_classes(counts: Counter) -> None:
     warn_of_lookalikes((label for label in counts if isinstance(label, str)), "classes")
-    texts = as_text(pd.Series(list(counts), dtype=object))
-    if 0 < len(blank := texts[is_blank(texts)]) < len(texts) == len(blank) + is_number(texts).sum():
+    words = [text for text in map(spell, counts) if not is_number(text)]
+    if 0 < len(words) < len(counts) and all(map(is_blank, words)):
         warn(
-            f"The labels are numbers but for {some(blank)}, which counts as a class. If it stands "
-            f"for a blank, pass --missing {some(blank.head(1))}."
+            f"The labels are numbers but for {some(words)}, which counts as a class. If it stands "
+            f"for a blank, pass --missing {some(words[:1])}."
         )
     if single := [label for label, count in counts.items() if count == 1]:
         warn(f"A class of one row cannot be both learnt and tested: {some(sorted(single))}.")
@@ -130,12 +131,11 @@ def like_classes(labels: np.ndarray, classes: Sequence) -> np.ndarray:
     values = [known.get(meant.get(text, text), text) for text in texts]
     if isinstance(classes[0], str):
         return np.array(values, object)[codes]
-    numbers = to_numbers(as_text(pd.Series(values, dtype=object)), ".")
     for j, value in enumerate(values):
         if isinstance(value, str):
-            if np.isnan(numbers[j]):
+            if np.isnan(number := read_number(value, ".")):
                 raise InputError(f"Labels mix text and numbers: {classes[0]!r}, {value!r}.")
-            values[j] = int(numbers[j]) if numbers[j].is_integer() else numbers[j]
+            values[j] = int(number) if number.is_integer() else number
     return np.array(values)[codes]
 
 

@@ -9,13 +9,13 @@ from classbook.errors import InputError
 from classbook.reading.columns import Column
 from classbook.reading.kinds import Date, Duration, Kind, Number, recognise
 from classbook.reading.messages import rows_named, some
-from classbook.reading.numbers import is_blank
 
 
 def read_groups(column: Column) -> np.ndarray:
     """Return a number for each subject, however it is spelt. A blank is a subject of its own."""
-    codes = pd.factorize(column.cells.str.casefold())[0]
-    blank = is_blank(column.cells).to_numpy()
+    places, cells = column.coded
+    codes = pd.factorize(np.array([cell.casefold() for cell in cells], object))[0][places]
+    blank = np.array([cell not in column.counts for cell in cells])[places]
     codes[blank] = codes.max() + 1 + np.arange(blank.sum())
     return pd.factorize(codes)[0]
 
@@ -25,7 +25,7 @@ def kind_of_times(column: Column) -> type[Kind]:
     if kind not in (Number, Date, Duration):
         raise InputError(
             f"--time needs dates or numbers, and column {column.name!r} holds "
-            f"{some(column.cells.unique(), 3)}."
+            f"{some(column.coded[1], 3)}."
         )
     return kind
 

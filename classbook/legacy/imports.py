@@ -28,7 +28,7 @@ HOMES = {
     "data.examples": "reading.schema legacy.reading",
     "data.folder": "datasets.folder",
     "data.newsgroups": "datasets.newsgroups",
-    "data.numbers": "reading.numbers",
+    "data.numbers": "legacy.reading",
     "data.options": "reading.options",
     "data.tables": "reading.frames legacy.reading",
     "evaluation": "classify.evaluation",

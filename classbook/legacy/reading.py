@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,20 +14,36 @@ from classbook.course.grading.submission import choose_files
 from classbook.datasets import labels
 from classbook.datasets.examples import Batch, Label, read_new, read_training
 from classbook.errors import InputError
-from classbook.reading import documents
+from classbook.reading import documents, numbers
 from classbook.reading.cells import SPACES, as_text, split_cells
 from classbook.reading.columns import Column
 from classbook.reading.frames import Table
 from classbook.reading.kinds import recognise, restore
-from classbook.reading.layout import empty_rows
 from classbook.reading.options import NO_HINTS, Hints, Reading
 from classbook.reading.schema import Schema
+from classbook.reading.strays import empty_rows
 from classbook.reading.streams import faults_named, open_stream
 from classbook.reading.tables import Source, open_source
 
 
 def stripped(cells: pd.Series) -> pd.Series:
     return cells.str.strip(SPACES)
+
+
+def is_blank(cells: pd.Series) -> pd.Series:
+    return cells.map(numbers.is_blank, na_action="ignore").eq(True)
+
+
+def is_number(cells: pd.Series, decimal: str | None = None) -> pd.Series:
+    return cells.fillna("").map(partial(numbers.is_number, marks=decimal or ".,")).astype(bool)
+
+
+def to_numbers(cells: pd.Series, decimal: str) -> pd.Series:
+    return as_text(cells).map(partial(numbers.read_number, decimal=decimal)).astype(float)
+
+
+def choose_decimal(cells: pd.Series, delimiter: str, source: str, known: str | None = None) -> str:
+    return numbers.choose_decimal(cells.dropna().items(), delimiter, source, known)
 
 
 def guess_kind(column: pd.Series, table: Table, options: Reading, alone: bool) -> str:
@@ -68,7 +85,11 @@ def read_cells(path: Path, options: Reading) -> tuple[Iterator[pd.DataFrame], st
     """Return all of a file's chunks, and its delimiter ("" for a workbook)."""
     with faults_named(str(path), options), ExitStack() as stack:
         cells = split_cells(open_stream(path, stack), options, NO_HINTS)
-        return iter(list(cells.chunks)), cells.delimiter
+        frames = []
+        for grid in cells.grids:  # a cell that a row lacks is NaN, and so is a spare column
+            places = np.arange(grid.lengths.max() + 1)
+            frames.append(grid.frame(places.tolist()).mask(grid.lengths[:, None] <= places))
+        return iter(frames), cells.delimiter
 
 
 def read_examples(

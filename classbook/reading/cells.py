@@ -1,13 +1,10 @@
-"""The second stage: a delimited file or a workbook, as chunks of text cells.
-
-A chunk's index holds row numbers as a spreadsheet shows them. A cell that a short row
-lacks is NaN, whereas an empty one is "".
-"""
+"""The second stage: a delimited file or a workbook, as chunks of text cells."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import Any
 from zipfile import ZipFile, is_zipfile
 
 import numpy as np
@@ -37,8 +34,41 @@ SPACES = " \t\r\n\xa0\ufeff\u200b"
 
 
 @dataclass
+class Grid:
+    """Rows of any length, whose cells lie end to end in one array."""
+
+    cells: pa.Array
+    rows: np.ndarray  # their numbers, as a spreadsheet shows them
+    starts: np.ndarray
+    lengths: np.ndarray
+    used: np.ndarray  # each row's cells up to the last that holds anything
+
+    def __getitem__(self, chosen: Any) -> "Grid":
+        parts = self.rows, self.starts, self.lengths, self.used
+        return Grid(self.cells, *(part[chosen] for part in parts))
+
+    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
+        for row, start, length in zip(self.rows.tolist(), self.starts, self.lengths, strict=True):
+            yield row, self.cells[start : start + length].to_numpy(zero_copy_only=False).tolist()
+
+    def frame(self, names: Sequence) -> pd.DataFrame:
+        """Return the first columns, with a blank for each cell that a row lacks."""
+        places = np.arange(len(names))[:, None]
+        wide = is_wide(len(self.rows), len(names)) and len(self.rows) * len(names) <= GRID_CELLS
+        columns = [
+            self.cells.take(pa.array((self.starts + j).ravel(), mask=(self.lengths <= j).ravel()))
+            for j in ([places] if wide else places)
+        ]
+        if wide:
+            grid = columns[0].fill_null("").to_numpy(zero_copy_only=False).reshape(len(names), -1)
+            return pd.DataFrame(grid.T, self.rows, names, dtype=object)
+        arrays = (pd.array(column.fill_null(""), "str") for column in columns)
+        return pd.DataFrame(dict(zip(names, arrays, strict=True)), self.rows, copy=False)
+
+
+@dataclass
 class Cells:
-    chunks: Iterator[pd.DataFrame]
+    grids: Iterator[Grid]
     delimiter: str = ""  # none in a workbook
     sheet: str | None = None
     documents: bool = False  # each row is a whole line, and none is a header
@@ -56,13 +86,11 @@ def split_cells(stream: Stream, options: Reading, hints: Hints) -> Cells:
     records = parse_sample(sample, delimiter, options)
     if holds_documents(records, delimiter, stream.suffix, options, hints):
         batches = iter(lambda: [[line] for line in islice(lines, SAMPLE_ROWS)], [])
-        return Cells(_chunks((pa.array(batch, RECORDS) for batch in batches), 1), documents=True)
-    if not records and not any(map(str.strip, sample)):
-        raise InputError(f"{stream.source} is empty.")
+        return Cells(_grids((pa.array(batch, RECORDS) for batch in batches), 1), documents=True)
     width = max(map(len, records), default=1)
     check_size(stream.source, 0, width)
     step = min(CHUNK_ROWS, 1 + BLOCK_CELLS // (width + 10))
-    return Cells(_chunks(split_lines(stream, lines, delimiter, step, options), width), delimiter)
+    return Cells(_grids(split_lines(stream, lines, delimiter, step, options), width), delimiter)
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -77,42 +105,26 @@ def as_text(column: pd.Series) -> pd.Series:
 def spell(value: object) -> str:
     if isinstance(value, float):
         value = None if value != value else int(value) if value.is_integer() else value
-    return "" if value is None else str(value).strip(SPACES)
+    return "" if value is None or value is pd.NA or value is pd.NaT else str(value).strip(SPACES)
 
 
-def extract(cells: pd.Series, pattern: str) -> pd.DataFrame:
-    """Return a column per named group, as `Series.str.extract` does but without a Python loop."""
-    found = pc.extract_regex(pa.array(cells, pa.large_string()), pattern)
-    columns = (pd.array(group, "str") for group in found.flatten())
-    return pd.DataFrame(dict(zip(found.type.names, columns, strict=True)), cells.index)
-
-
-def _chunks(blocks: Iterator[pa.Array], width: int) -> Iterator[pd.DataFrame]:
+def _grids(blocks: Iterator[pa.Array], width: int) -> Iterator[Grid]:
     held, done, rows, size = [], 0, 0, 0
     for block in blocks:
         held.append(block)
         rows, size = rows + len(block), size + block.get_total_buffer_size()
         if rows >= CHUNK_ROWS or size >= CHUNK_BYTES + COLUMN_BYTES * min(width, 150):
-            yield _columns(pa.concat_arrays(held), width, first=done + 1)
+            yield _grid(pa.concat_arrays(held), first=done + 1)
             held, done, rows, size = [], done + rows, 0, 0
     if held:
-        yield _columns(pa.concat_arrays(held), width, first=done + 1)
+        yield _grid(pa.concat_arrays(held), first=done + 1)
 
 
-def _columns(records: pa.Array, width: int, first: int) -> pd.DataFrame:
-    """Return `width` columns, and a spare one with all that a longer row holds beyond them."""
+def _grid(records: pa.Array, first: int) -> Grid:
     cells, ends = pc.utf8_trim(records.values, SPACES), records.offsets.to_numpy()
-    starts, lengths = ends[:-1], np.diff(ends)
-    beyond = pc.binary_join(pc.list_slice(records, width), pa.scalar("", cells.type))
-    spare = pc.if_else(lengths > width, pc.utf8_trim(beyond, SPACES), None)
-    index, places = range(first, first + len(records)), np.arange(width)[:, None]
-    if is_wide(len(records), width) and len(records) * width <= GRID_CELLS:
-        grid = cells.take(pa.array((starts + places).ravel(), mask=(lengths <= places).ravel()))
-        grid = np.r_[grid.to_numpy(zero_copy_only=False), spare.to_numpy(zero_copy_only=False)]
-        return pd.DataFrame(grid.reshape(width + 1, -1).T, index, dtype=object)
-    columns = [cells.take(pa.array(starts + j, mask=lengths <= j)) for j in range(width)]
-    arrays = [pd.array(column, "str") for column in (*columns, spare)]
-    return pd.DataFrame(dict(enumerate(arrays)), index, copy=False)
+    filled = np.r_[-1, np.flatnonzero(pc.binary_length(cells).to_numpy())]
+    used = 1 + filled[np.searchsorted(filled, ends[1:]) - 1] - ends[:-1]
+    return Grid(cells, first + np.arange(len(records)), ends[:-1], np.diff(ends), used.clip(min=0))
 
 
 def _read_sheet(stream: Stream, options: Reading, hints: Hints) -> Cells:
@@ -137,5 +149,5 @@ def _read_sheet(stream: Stream, options: Reading, hints: Hints) -> Cells:
     grid = sheets[name].to_numpy(object, copy=True)
     for (top, left), (bottom, _) in merged:  # only downwards: a merged title must stay narrow
         grid[top : bottom + 1, left : left + 1] = grid[top : top + 1, left : left + 1]
-    sheet = pd.DataFrame(grid, range(1, len(grid) + 1), dtype=object)
-    return Cells(iter([sheet.apply(as_text)]), sheet=name)
+    records = pa.array([list(map(spell, row)) for row in grid.tolist()], RECORDS)
+    return Cells(iter([_grid(records, first=1)]), sheet=name)

@@ -3,11 +3,13 @@
 A view is worked out when it is first needed, and then serves both recognising and parsing.
 """
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,9 +17,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api.types import is_numeric_dtype
 
-from classbook.reading.cells import as_text
+from classbook.reading.cells import as_text, spell
 from classbook.reading.frames import Columns, Table
-from classbook.reading.numbers import USUAL_BLANKS, is_blank, is_number, plain_values, split_numbers
+from classbook.reading.numbers import USUAL_BLANKS, is_blank, plain_values
 from classbook.reading.options import Reading, is_wide
 
 SAMPLE_CELLS = 1000
@@ -50,38 +52,45 @@ class Column:
         if is_numeric_dtype(self.raw):
             values = self.raw.to_numpy(float, na_value=np.nan)
             return None if np.isinf(values).any() else values
-        cells = self.raw if self.raw.dtype == "str" else self.cells
         with suppress(ValueError):
-            return plain_values(pa.array(cells.array), self.decimal, self.options.missing)
+            return plain_values(pa.array(self._text.array), self.decimal, self.options.missing)
         return None
 
     @cached_property
-    def cells(self) -> pd.Series:
-        """The cells as text, with "" for the user's own words for a blank."""
-        cells, missing = as_text(self.raw), self.options.missing
-        return cells.mask(cells.isin(missing), "") if missing else cells
+    def coded(self) -> tuple[np.ndarray, list[str]]:
+        """Each row's place in a list of the different cells, so that none is read twice."""
+        codes, distinct = pd.factorize(self._text, use_na_sentinel=False)
+        return codes, list(map(spell, distinct.tolist()))
 
     @cached_property
-    def filled(self) -> pd.Series:
-        return self.cells[~is_blank(self.cells)]
+    def counts(self) -> Counter[str]:
+        """How many rows hold each cell that is not blank."""
+        (codes, cells), counts = self.coded, Counter[str]()
+        for cell, count in zip(cells, np.bincount(codes).tolist(), strict=True):
+            if not is_blank(cell) and cell not in self.options.missing:
+                counts[cell] += count
+        return counts
 
     @cached_property
-    def sample(self) -> pd.Series:
-        return self.filled.iloc[:: 1 + len(self.filled) // SAMPLE_CELLS]
+    def sample(self) -> Counter[str]:
+        """The same, of evenly spaced rows."""
+        codes, cells = self.coded
+        filled = codes[np.array([cell in self.counts for cell in cells])[codes]]
+        return Counter(cells[code] for code in filled[:: 1 + len(filled) // SAMPLE_CELLS].tolist())
+
+    def mean(self, measure: Callable[[str], Any]) -> float:
+        """Return a count's mean over the sample, or the share of it that passes a test."""
+        found = ((measure(cell), rows) for cell, rows in self.sample.items())
+        total = sum(rows * (x if isinstance(x, int | float) else bool(x)) for x, rows in found)
+        return total / max(1, self.sample.total())
+
+    def row_of(self, cell: str) -> object:
+        codes, cells = self.coded
+        return self.chunk.index[np.argmax(codes == cells.index(cell))]
 
     @cached_property
-    def distinct(self) -> int:
-        return self.filled.nunique()
-
-    @cached_property
-    def numeric(self) -> pd.Series:
-        """Which filled cells are numbers, with either decimal mark."""
-        return is_number(self.filled)
-
-    @cached_property
-    def split(self) -> tuple[pd.Series, pd.Series]:
-        """The digits and the frame of each filled cell."""
-        return split_numbers(self.filled, self.decimal)
+    def _text(self) -> pd.Series:
+        return self.raw if self.raw.dtype == "str" else as_text(self.raw)
 
 
 def open_columns(

@@ -1,13 +1,13 @@
 """The third stage: finding the table among a file's cells, by its titles, header and width."""
 
-from collections.abc import Collection, Iterator
-from itertools import chain, pairwise
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import pandas as pd
 
 from classbook.errors import InputError
-from classbook.reading.cells import SAMPLE_ROWS, Cells
+from classbook.reading.cells import SAMPLE_ROWS, Cells, Grid
 from classbook.reading.frames import Table, column_names
 from classbook.reading.messages import rows_named, warn
 from classbook.reading.numbers import choose_decimal, is_blank, is_number
@@ -16,153 +16,108 @@ from classbook.reading.options import Hints, Reading
 DECIMAL_CELLS = 10_000  # that are searched for the decimal mark
 VOTING_COLUMNS = 300
 
+Row = list[str]
+
 
 def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Table:
     skip = options.skip_rows or 0
-    chunks = (chunk.loc[skip + 1 :] for chunk in cells.chunks if chunk.index[-1] > skip)
+    grids = (grid[grid.rows > skip] for grid in cells.grids if grid.rows[-1] > skip)
     if cells.documents:
-        texts = (chunk[[0]].set_axis(["text"], axis=1) for chunk in chunks)
-        return Table(source, ["text"], texts, header=False, documents=True)
-    first = next(chunks, pd.DataFrame())
-    top = first.loc[first.index.difference(empty_rows(first))[:SAMPLE_ROWS]]
-    sample = pd.DataFrame(top.to_numpy(object), top.index, dtype=object)  # one block, for speed
-    if sample.empty:
+        return Table(source, ["text"], (g.frame(["text"]) for g in grids), False, documents=True)
+    first = next(grids, None)
+    if first is None or not first.used.any():
         raise InputError(f"{source} is empty.")
+    numbers, sample = map(list, zip(*first[first.used > 0][:SAMPLE_ROWS], strict=True))
     titles = 0
     if options.skip_rows is None:
-        titles = _usual_titles(source, sample, hints) or _count_titles(sample, hints)
-    sample = sample.iloc[titles:]
-    width = _width(first.loc[sample.index[0] :], fields=sample.iloc[0].count())
-    sample = sample.iloc[:, :width].fillna("")
-    header = _has_header(source, sample, hints) if options.header is None else options.header
-    names = column_names(source, sample.iloc[0].tolist() if header else [""] * width)
+        titles = _usual_titles(source, numbers, sample, hints) or _count_titles(
+            numbers, sample, hints
+        )
+    top, sample = numbers[titles], sample[titles:]
+    # Trailing delimiters leave empty columns, which do not count.
+    width = min(len(sample[0]), first.used[first.rows >= top].max())
+    sample = [(row + [""] * width)[:width] for row in sample]
+    header = _has_header(source, top, sample, hints) if options.header is None else options.header
+    names = column_names(source, sample[0] if header else [""] * width)
     if header or titles or not cells.delimiter:
-        first = first.loc[sample.index[0] + header :]
+        first = first[first.rows >= top + header]
 
-    decimal = options.decimal or _decimal(source, first, cells.delimiter, hints)
-    rows = _rows(source, chain([first], chunks), names)
-    skipped = {"title row": titles}
+    body = islice(((row, cell) for row, each in first for cell in each), DECIMAL_CELLS + width)
+    known = hints.decimal if cells.delimiter == hints.delimiter else None
+    decimal = options.decimal or choose_decimal(body, cells.delimiter, source, known)
+    rows, skipped = _rows(source, chain([first], grids), names), {"title row": titles}
     return Table(source, names, rows, header, decimal, skipped, cells.delimiter, cells.sheet)
 
 
-def empty_rows(chunk: pd.DataFrame) -> pd.Index:
-    places = np.arange(len(chunk))
-    for _, column in chunk.items():
-        places = places[~_filled(column if len(places) == len(chunk) else column.iloc[places])]
-        if not len(places):
-            break
-    return chunk.index[places]
-
-
-def _filled(cells: pd.Series | pd.DataFrame) -> np.ndarray:
-    if isinstance(cells, pd.Series) and cells.dtype == "str":
-        return cells.array > ""  # the same, in one pass
-    if isinstance(cells, pd.Series) and cells.dtype == "O":  # whose cells may be arrays
-        return cells.notna().to_numpy() & [
-            not isinstance(c, str) or c != "" for c in cells.tolist()
-        ]
-    return (cells.notna() & (cells != "")).to_numpy(bool)
-
-
-def _rows(source: str, chunks: Iterator[pd.DataFrame], names: list[str]) -> Iterator[pd.DataFrame]:
+def _rows(source: str, grids: Iterable[Grid], names: list[str]) -> Iterator[pd.DataFrame]:
     """Yield the table's rows. A row of empty cells is one; a line with nothing on it is one only
     in a table of one column, and never at the file's end."""
     width = len(names)
     gaps: list[int] = []
-    for chunk, following in pairwise(chain(chunks, [None])):
-        assert chunk is not None
-        empty = empty_rows(chunk)
-        bare = empty[chunk.loc[empty, min(1, width - 1)].isna()]
-        content = chunk.index.difference(bare)
-        if following is None:
-            bare = bare[bare < content.max()]
-            chunk = chunk.loc[: content.max()] if len(content) else chunk[:0]
-        _check_width(source, chunk, width, empty)
-        if width > 1 and len(bare):
-            gaps += bare.tolist()
-            chunk = chunk.drop(bare)
-        if len(chunk):
-            rows = chunk.iloc[:, :width].set_axis(names, axis=1)
-            yield rows.fillna("") if len(empty) else rows
+    for grid, following in pairwise(chain(grids, [None])):
+        assert grid is not None
+        if (wrong := (grid.used > width) | ((grid.used > 0) & (grid.lengths < width))).any():
+            amount = "more" if grid.used[wrong][0] > width else "fewer"
+            raise InputError(
+                f"{source}, row {grid.rows[wrong][0]}: it has {amount} cells than the table's "
+                f"{width} columns. Mend it, or say how to read it with --delimiter or --skip-rows."
+            )
+        bare = (grid.used == 0) & (grid.lengths < min(2, width))
+        kept = grid.rows <= (np.inf if following else grid.rows[~bare].max(initial=0))
+        if width > 1:
+            gaps, kept = gaps + grid.rows[kept & bare].tolist(), kept & ~bare
+        if kept.any():
+            yield grid[kept].frame(names)
     if gaps:
         warn(f"{source}, {rows_named(gaps)}: a line with nothing on it is not read as a row.")
 
 
-def _check_width(source: str, chunk: pd.DataFrame, width: int, empty: pd.Index) -> None:
-    short = chunk[width - 1].isna().to_numpy() & ~chunk.index.isin(empty)
-    wrong = np.any([short, *(_filled(chunk[j]) for j in chunk.columns[width:])], axis=0)
-    if wrong.any():
-        raise InputError(
-            f"{source}, row {chunk.index[wrong.argmax()]}: it has "
-            f"{'fewer' if short[wrong.argmax()] else 'more'} cells than the table's {width} "
-            "columns. Mend the row, or say how to read the file with --delimiter or --skip-rows."
-        )
-
-
-def _width(chunk: pd.DataFrame, fields: int) -> int:
-    """Return the number of columns, not counting empty ones that trailing delimiters leave."""
-    return next(j + 1 for j in reversed(range(fields)) if _filled(chunk[j]).any())
-
-
-def _decimal(source: str, chunk: pd.DataFrame, delimiter: str, hints: Hints) -> str:
-    top = chunk.head(1 + DECIMAL_CELLS // chunk.shape[1])
-    cells = pd.Series(top.to_numpy(object).ravel(), top.index.repeat(top.shape[1]), "str")
-    known = hints.decimal if delimiter == hints.delimiter else None
-    return choose_decimal(cells.dropna(), delimiter, source, known)
-
-
-def _is_named(row: pd.Series, known: Collection[str]) -> bool:
+def _is_named(row: Row, known: Collection[str]) -> bool:
     """Say whether a row holds a known name. Names that are numbers must all be there, in order."""
-    cells = [" ".join(cell.split()).casefold() for cell in row.dropna()]
-    names = [name.casefold() for name in known]
-    if len(cells) >= max(2, len(names) - 1) and cells == [n for n in names if n in cells]:
+    cells, names = [" ".join(c.split()).casefold() for c in row], [n.casefold() for n in known]
+    shared = set(cells) & set(names)
+    if len(cells) >= max(2, len(names) - 1) and cells == [n for n in names if n in shared]:
         return True
-    return not is_number(pd.Series(list(set(cells) & set(names)), dtype="str")).all()
+    return not all(map(is_number, shared))
 
 
-def _usual_titles(source: str, sample: pd.DataFrame, hints: Hints) -> int:
+def _usual_titles(source: str, numbers: list[int], sample: list[Row], hints: Hints) -> int:
     """Count the rows that --skip-rows took off the training file, if this file has them too."""
-    count = int((sample.index <= hints.skip_rows).sum())
+    count = sum(number <= hints.skip_rows for number in numbers)
     if not 0 < count < len(sample):
         return 0
     if hints.headerless:
-        skipped = rows_named(sample.index[:count].tolist())
+        skipped = rows_named(numbers[:count])
         warn(f"{source}, {skipped}: skipped, as in training. To read all, pass --skip-rows 0.")
-    return count if hints.headerless or _is_named(sample.iloc[count], hints.names) else 0
+    return count if hints.headerless or _is_named(sample[count], hints.names) else 0
 
 
-def _count_titles(sample: pd.DataFrame, hints: Hints) -> int:
+def _count_titles(numbers: list[int], sample: list[Row], hints: Hints) -> int:
     """Count the leading rows that hold words, and are clearly narrower than the table."""
-    filled = _filled(sample).sum(axis=1)
-    usual = np.percentile(filled, 75, method="higher")
-    gaps = np.diff(sample.index) > 1
-    count = 0
+    filled, gaps = [len(row) - row.count("") for row in sample], np.diff(numbers) > 1
+    usual, count = np.percentile(filled, 75, method="higher"), 0
     while count < len(sample) - 1 and filled[count] < usual:
-        row = sample.iloc[count].dropna().astype("str")
+        row = sample[count]
         narrow = filled[count] == 1 or 2 * filled[count] < usual
-        apart = gaps[count:][:5].any() or (row.iloc[0].startswith("#") and len(row) < usual)
-        wordless = (is_number(row) | is_blank(row)).all()
+        apart = gaps[count:][:5].any() or (row[0].startswith("#") and len(row) < usual)
+        wordless = all(is_number(cell) or is_blank(cell) for cell in row)
         if not (narrow or apart) or wordless or _is_named(row, hints.names):
             break
         count += 1
     # Titles stand above a header. Above a row of data, a thin row is data too.
-    below = sample.iloc[count].dropna().astype("str")
-    padded = count and sample.iloc[0].count() == len(below) and not gaps[:count].any()
-    return (
-        0 if padded and (hints.headerless or (filled[0] > 1 and is_number(below).any())) else count
-    )
+    padded = count and len(sample[0]) == len(sample[count]) and not gaps[:count].any()
+    data = padded and (hints.headerless or (filled[0] > 1 and any(map(is_number, sample[count]))))
+    return 0 if data else count
 
 
-def _has_header(source: str, sample: pd.DataFrame, hints: Hints) -> bool:
-    if _is_named(sample.iloc[0], hints.names):
+def _has_header(source: str, number: int, sample: list[Row], hints: Hints) -> bool:
+    top, *below = sample
+    if _is_named(top, hints.names) or (not hints.headerless and _has_default_names(top, below)):
         return True
-    if not hints.headerless and _has_default_names(sample):
-        return True
-    grid = sample.iloc[:, -VOTING_COLUMNS:].to_numpy()
-    again = (grid[1:] == grid[0]).all(axis=1)  # as where two files were joined
-    if again.any() and (grid[1:][~again] != grid[0]).all() and again.sum() + 1 <= len(grid) / 5:
-        grid = np.r_[grid[:1], grid[1:][~again]]
-    as_name, as_data, as_new_category = _votes(grid)
+    others = [row for row in below if row != top]  # two joined files have their header twice
+    apart = not any(cell == name for row in others for cell, name in zip(row, top, strict=True))
+    below = others if apart and len(others) >= 4 * (len(sample) - len(others)) else below
+    as_name, as_data, as_new_category = _votes([row[-VOTING_COLUMNS:] for row in (top, *below)])
     if as_name > as_data or (as_name and as_new_category):
         return True
     if not as_name and (hints.headerless or as_data > 2 * as_new_category):
@@ -170,36 +125,36 @@ def _has_header(source: str, sample: pd.DataFrame, hints: Hints) -> bool:
     if not as_data:
         return True
     raise InputError(
-        f"{source}, row {sample.index[0]}: this row may hold column names or data. "
+        f"{source}, row {number}: this row may hold column names or data. "
         "Say which, with --header or --no-header."
     )
 
 
-def _has_default_names(sample: pd.DataFrame) -> bool:
+def _has_default_names(top: Row, below: list[Row]) -> bool:
     """Say whether the first row is pandas' 0, 1, 2..., beside a named label."""
-    top = sample.iloc[0]
     counting = [cell for cell in top if cell.isdigit()]
     if len(counting) < 2 or counting != [str(j) for j in range(len(counting))]:
         return False
-    others = [j for j, cell in top.items() if cell and not cell.isdigit()]
-    return bool(others) and not any((sample[j].iloc[1:] == top[j]).any() for j in others)
+    others = [j for j, cell in enumerate(top) if cell and not cell.isdigit()]
+    return bool(others) and not any(row[j] == top[j] for row in below for j in others)
 
 
-def _votes(grid: np.ndarray) -> tuple[int, int, int]:
+def _votes(rows: list[Row]) -> tuple[int, int, int]:
     """Count the columns whose first cell is a word above numbers, is like the cells below it, and
     is a word that a column of few values does not repeat."""
-    cells = pd.Series(grid.ravel(), dtype="str")
-    numeric = is_number(cells).to_numpy().reshape(grid.shape)
-    filled = ~is_blank(cells).to_numpy().reshape(grid.shape)
-    if numeric.any():  # a later row without numbers may be the header again
-        filled[1:] &= numeric[1:].any(axis=1, keepdims=True)
+    numbers = set(filter(is_number, set(chain(*rows))))
+    # A later row without numbers may be the header again.
+    later = [row for row in rows[1:] if not numbers or not numbers.isdisjoint(row)]
     as_name = as_data = as_new_category = 0
-    for j in np.flatnonzero(filled[0]):
-        below = grid[1:, j][filled[1:, j]]
-        if numeric[1:, j].sum() > len(below) / 2 or (not len(below) and numeric[0, j]):
-            as_data += int(numeric[0, j])
-            as_name += int(not numeric[0, j])
-        elif grid[0, j] in below:
+    for j, first in enumerate(rows[0]):
+        below = [row[j] for row in later if not is_blank(row[j])]
+        if is_blank(first):
+            continue
+        if sum(cell in numbers for cell in below) > len(below) / 2 or (
+            not below and first in numbers
+        ):
+            as_data, as_name = as_data + (first in numbers), as_name + (first not in numbers)
+        elif first in below:
             as_data += 1
         elif len(set(below)) <= len(below) / 4:
             as_new_category += 1

@@ -1,111 +1,95 @@
 """Numbers as people write them: digits, in a frame of sign, currency and scale.
 
-The frame of `- $220.00` is `- $#`, and that of `85 kg` is `# kg`. A column has few different
-frames, so each is read once.
+The frame of `- $220.00` is `- $#`, and that of `85 kg` is `# kg`.
 """
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from math import nan
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from classbook.errors import InputError
-from classbook.reading.cells import extract
 
-BLANKS = (
+BLANKS = {
     *("", "?", "-", "--", "–", "—", ".", "na", "n/a", "nan", "nat", "null", "none", "<na>"),  # noqa: RUF001
     *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),  # a formula that failed
-)
+}
 USUAL_BLANKS = ("", "?", "NA", "N/A", "NULL", "null", "None")
-MAX_LENGTH = 400  # characters in a number; the largest float has 309 digits
+MAX_LENGTH = 400  # of a number; the largest float has 309 digits
+CLEAR_LEAD = 50  # of the cells that point to one decimal mark, over those for the other
 
 _CODES = (
     "AED|ARS|AUD|BDT|BGN|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|HKD|HUF|IDR|ILS|INR|ISK|JPY|"
     "KES|KRW|MXN|MYR|NGN|NOK|NZD|PEN|PHP|PKR|PLN|RMB|RON|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|VND|ZAR"
 )
-_CURRENCY = re.compile(
-    rf"(?:US|CA?|AU?|NZ|HK|MX|NT|R|S)?\$|[€£¥₹₩₽₺₪₫₴₦₱฿]|{_CODES}|zł|Kč|(?:kr|Rs)\.?"
-)
+_CURRENCY = rf"(?:US|CA?|AU?|NZ|HK|MX|NT|R|S)?\$|[€£¥₹₩₽₺₪₫₴₦₱฿]|{_CODES}|zł|Kč|(?:kr|Rs)\.?"
 _SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
-_POWERS = {"%": -2, "k": 3, "K": 3, "M": 6, "mn": 6, "B": 9, "bn": 9}
+_POWERS = {"": 0, "%": -2, "k": 3, "K": 3, "M": 6, "mn": 6, "B": 9, "bn": 9}
 _MONEY_POWERS = _POWERS | {"m": 6, "b": 9}  # with no currency, these are metres or bits
-_FRAME = re.compile(r"(?P<before>[-+(]?)#(?P<scale>.*?)(?P<after>[-)]?|(?i:[CD]R\.?))")
+_MARKS = {"": 1, "+": 1, "CR": 1, "-": -1, "()": -1, "DR": -1}  # credit, and debit
+_GROUPERS = {mark: ".,'\u2019 \xa0\u202f".replace(mark, "") for mark in ".,"}
+_TO_DIGITS = {mark: str.maketrans(mark, ".", _GROUPERS[mark]) for mark in ".,"}
+
+
+def _framed_digits(decimal: str) -> re.Pattern:
+    grouper = f"[{_GROUPERS[decimal]}]"
+    lakhs = rf"[1-9]\d?(?:{grouper}\d\d)+{grouper}\d{{3}}" if decimal == "." else "0"
+    whole = rf"(?:[1-9]\d{{0,2}}(?:{grouper}\d{{3}})+|{lakhs}|\d+)"
+    digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?"
+    return re.compile(rf"(\D*?(?:[a-z]\.)?)({digits})(\D*|\D*[a-z][23])", re.ASCII)
+
+
+_FRAMED = {mark: _framed_digits(mark) for mark in ".,"}
 
 
 class Frame(NamedTuple):
-    sign: int
+    mark: str  # one of _MARKS
     power: int  # of ten
     currency: str
-    mark: str  # CR or DR, for a credit or a debit
+
+    def apply(self, digits: float) -> float:
+        return _MARKS[self.mark] * digits * 10 ** max(0, self.power) / 10 ** max(0, -self.power)
+
+
+def split_number(cell: str, decimal: str) -> tuple[float, str]:
+    """Return the value of a cell's digits, and their frame; NaN and "" unless it has one number."""
+    found = len(cell) <= MAX_LENGTH and _FRAMED[decimal].fullmatch(cell)
+    if not found:
+        return nan, ""
+    return float(found[2].translate(_TO_DIGITS[decimal])), f"{found[1]}#{found[3]}"
 
 
 @lru_cache(1024)
 def read_frame(frame: str) -> Frame | None:
     """Return what a frame does to its digits, or None if it holds more than an amount may."""
-    currencies = [_SIGNS.get(sign, sign) for sign in _CURRENCY.findall(frame)]
-    bare = "".join(_CURRENCY.sub("", frame).split()).replace("\u2212", "-")
-    if not (found := _FRAME.fullmatch(bare)):
+    currency = "".join(re.findall(_CURRENCY, frame)[-1:])
+    bare = "".join(re.sub(_CURRENCY, "", frame).split()).replace("\u2212", "-")
+    if not (found := re.fullmatch(r"([-+(]?)#(.*?)([-)]?|(?i:[CD]R\.?))", bare)):
         return None
-    before, scale, after = found.groups()
-    power = (_MONEY_POWERS if currencies else _POWERS).get(scale) if scale else 0
-    marks = before + after.upper().rstrip(".")  # accountants write -432 as (432), or 432 DR
-    if power is None or marks not in ("", "+", "CR", "-", "()", "DR"):
-        return None
-    sign = -1 if marks in ("-", "()", "DR") else 1
-    return Frame(sign, power, "".join(currencies[-1:]), marks * marks.isalpha())
+    mark = found[1] + found[3].upper().rstrip(".")
+    power = (_MONEY_POWERS if currency else _POWERS).get(found[2])
+    known = mark in _MARKS and power is not None
+    return Frame(mark, power or 0, _SIGNS.get(currency, currency)) if known else None
 
 
-def split_numbers(cells: pd.Series, decimal: str) -> tuple[pd.Series, pd.Series]:
-    """Return the value of each cell's digits, and their frame. Both are blank where a cell has no
-    number, or several."""
-    grouper = "[.,'\u2019 \xa0\u202f]".replace(decimal, "")
-    lakhs = rf"[1-9]\d?(?:{grouper}\d\d)+{grouper}\d{{3}}" if decimal == "." else "0"
-    whole = rf"(?:[1-9]\d{{0,2}}(?:{grouper}\d{{3}})+|{lakhs}|\d+)"
-    digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?"
-    pattern = rf"^(?P<before>\D*?(?:[a-z]\.)?)(?P<digits>{digits})(?P<after>\D*[a-z][23]|\D*)$"
-    found = extract(cells.where(cells.str.len() <= MAX_LENGTH), pattern)
-    bare = found["digits"].str.replace(grouper, "", regex=True).str.replace(",", ".")
-    values = bare.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
-    return pd.Series(values, cells.index), found["before"] + "#" + found["after"]
+def read_number(cell: str, decimal: str) -> float:
+    """Return the value, or NaN if the cell is no number."""
+    digits, spelt = split_number(cell, decimal)
+    return frame.apply(digits) if (frame := read_frame(spelt)) else nan
 
 
-def apply_frames(values: pd.Series, frames: pd.Series, credit: int = 1) -> pd.Series:
-    """Return the amounts, with NaN for a frame that is none. `credit` is the sign of CR."""
-    codes, distinct = pd.factorize(frames)
-    effects = [
-        (np.nan, 0)
-        if frame is None
-        else (credit if frame.mark == "CR" else frame.sign, frame.power)
-        for frame in [*map(read_frame, distinct.tolist()), None]  # a blank's code is -1
-    ]
-    sign, power = np.array(effects, float)[codes].T
-    return sign * values * 10 ** power.clip(min=0) / 10 ** (-power).clip(min=0)
+def is_number(cell: str, marks: str = ".,") -> bool:
+    """Say whether a cell is a number with any of these decimal marks."""
+    return any(read_frame(split_number(cell, mark)[1]) for mark in marks)
 
 
-def to_numbers(cells: pd.Series, decimal: str) -> pd.Series:
-    """Return the values, with NaN for every cell that is not a number."""
-    with suppress(ValueError):
-        return pd.Series(plain_values(pa.array(cells.astype("str").array), decimal), cells.index)
-    return apply_frames(*split_numbers(cells, decimal))
-
-
-def is_number(cells: pd.Series, decimal: str | None = None) -> pd.Series:
-    """Say which cells are numbers with this decimal mark, or with either."""
-    found = cells.str.contains("[0-9]")
-    if not found.any():  # compiling the pattern takes longer than this
-        return found
-    marks = decimal or (".," if cells.str.contains("[.,]").any() else ".")
-    return found & np.any([to_numbers(cells, mark).notna() for mark in marks], axis=0)
-
-
-def is_blank(cells: pd.Series) -> pd.Series:
-    return cells.str.lower().isin(BLANKS)
+def is_blank(cell: str) -> bool:
+    return cell[:10].lower() in BLANKS
 
 
 def plain_values(text: pa.Array, decimal: str, missing: Sequence[str] = ()) -> np.ndarray:
@@ -123,21 +107,23 @@ def plain_values(text: pa.Array, decimal: str, missing: Sequence[str] = ()) -> n
     return values.copy()
 
 
-def choose_decimal(cells: pd.Series, delimiter: str, source: str, known: str | None = None) -> str:
-    """Return the decimal mark that the cells point to, or else the `known` one. `1,234` alone
-    points to neither."""
-    marked = cells[cells.str.contains("[.,]")]
-    dot, comma = is_number(marked, "."), is_number(marked, ",")
-    lead = (dot & ~comma).sum() - (comma & ~dot).sum()
+def choose_decimal(
+    cells: Iterable[tuple[int, str]], delimiter: str, source: str, known: str | None = None
+) -> str:
+    """Return the decimal mark that the cells, each with its row, point to; or else the `known`
+    one. `1,234` alone points to neither."""
+    usual, lead, doubtful = "," if delimiter == ";" else ".", 0, []
+    for row, cell in cells:
+        if "." in cell or "," in cell:
+            dot, comma = is_number(cell, "."), is_number(cell, ",")
+            doubtful += [(row, cell)] * (dot and comma and usual not in cell)
+            if abs(lead := lead + dot - comma) >= CLEAR_LEAD:
+                break
     if lead:
         return "." if lead > 0 else ","
-    if known:
-        return known
-    usual = "," if delimiter == ";" else "."
-    doubtful = marked[dot & comma & ~marked.str.contains(usual, regex=False)]
-    if len(doubtful):
+    if doubtful and not known:
         raise InputError(
-            f"{source}, row {doubtful.index[0]}: the mark in {doubtful.iloc[0]!r} may set off "
+            f"{source}, row {doubtful[0][0]}: the mark in {doubtful[0][1]!r} may set off "
             "decimals or thousands. Name the decimal mark with --decimal . or --decimal ,"
         )
-    return usual
+    return known or usual

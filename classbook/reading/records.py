@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from classbook.reading.cells import spell
 from classbook.reading.columns import Column
 from classbook.reading.frames import Columns
-from classbook.reading.kinds.numbers import PYTHON_NUMBERS
 from classbook.reading.options import Reading
 from classbook.reading.schema import Schema
 
 FEW_RECORDS = 64
-CELLS = PYTHON_NUMBERS | {str, bool}
+CELLS = {str, int, float, bool, type(None), np.int64, np.float64}
 SOURCE = "list"  # what messages call them
 
 
@@ -27,12 +28,14 @@ def as_records(data: Any, schema: Schema) -> Sequence[dict] | None:
 
 
 def read_records(records: Sequence[dict], schema: Schema, options: Reading) -> Columns:
-    """Return the features. Whatever is unusual goes through the parser of a file's column."""
+    """Return the features. A cell that needs a message goes the way of a file's column."""
     options, values = schema.settle(options), {}
     for name, kind in schema.inputs.items():
         cells = [record[name] for record in records]
-        values[name] = kind.parse_few(cells, options)
-        if values[name] is None:
+        try:
+            read = [kind.read(spell(cell), options) for cell in cells]
+            values[name] = np.array(read, float if kind.gives == "number" else object)
+        except ValueError:
             chunk = pd.DataFrame({name: cells}, range(1, len(records) + 1))
             values[name] = kind.parse(Column(name, chunk, SOURCE, options))
     return schema.features(values)

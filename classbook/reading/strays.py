@@ -1,30 +1,30 @@
 """Rows that are not data: empty ones, more of the header, the header again, and totals."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-from pandas.api.types import is_list_like, is_numeric_dtype
+from pandas.api.types import is_list_like
 
 from classbook.errors import InputError
-from classbook.reading.cells import SAMPLE_ROWS, as_text
+from classbook.reading.cells import SAMPLE_ROWS, as_text, spell
 from classbook.reading.frames import Table
-from classbook.reading.layout import empty_rows
-from classbook.reading.numbers import is_blank, is_number, to_numbers
+from classbook.reading.numbers import is_blank, is_number, plain_values, read_number
 
 EMPTY = "an empty row"
 TOTAL = re.compile(
     r"(?i)((\S+ ){0,2}(sub-?)?total(s|e|es)?( \S+)?|sum(me)?|gesamt|mean|average|合计|合計):?"
 )
+QUALTRICS = '{"ImportId":'  # starts every cell in the last row of that service's header
 LEADING = 8  # columns that are looked at; the signs of such a row show early
 MOSTLY = 0.7  # of a column's cells show what is usual in it
-MOST_SUBHEADINGS = 3
-UNLIKELY = 1e-3
-QUALTRICS = '{"ImportId":'  # starts every cell in the last row of that service's header
+MOST_SUBHEADINGS, UNLIKELY = 3, 1e-3
 FEWEST_SUMMED = 5  # with fewer rows, the last is their sum by chance too often
 
 
@@ -32,49 +32,56 @@ def mark_strays(table: Table) -> Iterator[tuple[pd.DataFrame, dict[str, list]]]:
     """Yield each chunk with its rows that are not data, by what they look like."""
     for number, (chunk, following) in enumerate(pairwise(chain(table.chunks, [None]))):
         assert chunk is not None
-        yield chunk, _find(table, chunk, first=number == 0, last=following is None)
+        first, last = number == 0, following is None
+        found = {"the header again": _headers(table, chunk)}
+        if not table.documents and len(table.names) > 1:
+            found[EMPTY] = empty_rows(chunk).tolist()
+            rest = chunk.drop(found[EMPTY]) if found[EMPTY] else chunk
+            if len(rest) > 1:
+                totals = _called_totals(rest, last)
+                summed = first and last and not totals and _sums_the_rest(rest, table.decimal)
+                found["a row of totals"] = [rest.index[-1]] if summed else totals
+            if first and table.header:
+                found["a row of units, or more of the header"] = _subheadings(rest[:SAMPLE_ROWS])
+        yield chunk, found
 
 
-def _find(table: Table, chunk: pd.DataFrame, first: bool, last: bool) -> dict[str, list]:
-    if table.documents or len(table.names) == 1:
-        return {"the header again": _headers(table, chunk)}
-    empty = empty_rows(chunk)
-    leading = chunk.iloc[:, :LEADING]
-    leading = leading.drop(empty) if len(empty) else leading
-    found = {EMPTY: empty.tolist(), "the header again": _headers(table, chunk)}
-    if len(leading) > 1:
-        totals = _called_totals(chunk, leading, last)
-        if first and last and not totals and _sums_the_rest(leading, table.decimal):
-            totals = [leading.index[-1]]
-        found["a row of totals"] = totals
-    if first and table.header:
-        found["a row of units, or more of the header"] = _subheadings(chunk, leading.index)
-    return found
+def empty_rows(chunk: pd.DataFrame) -> pd.Index:
+    places = np.arange(len(chunk))
+    for _, column in chunk.items():
+        cells = column if len(places) == len(chunk) else column.iloc[places]
+        blank = cells.isna() | (cells.isin([""]) if cells.dtype.kind == "O" else False)
+        if not len(places := places[blank.to_numpy()]):
+            break
+    return chunk.index[places]
 
 
-def _text_columns(frame: pd.DataFrame) -> list[pd.Series]:
-    texts = (c for _, c in frame.items() if c.dtype == "str" or (c.dtype == "O" and not _lists(c)))
-    return [column if column.dtype == "str" else as_text(column) for column in texts]
+def _texts(cells: pd.Series) -> list[str]:
+    return ["[]" if is_list_like(cell) else spell(cell) for cell in cells.tolist()]
 
 
-def _lists(column: pd.Series) -> bool:
-    return any(map(is_list_like, column.head(SAMPLE_ROWS)))
+def _word_columns(chunk: pd.DataFrame, count: int) -> Iterator[pd.Series]:
+    """Yield those of the first columns that may hold words."""
+    for _, column in chunk.iloc[:, :count].items():
+        if column.dtype == "str":
+            yield column
+        elif column.dtype == "O" and "[]" not in _texts(column[:SAMPLE_ROWS]):
+            yield as_text(column)
 
 
 def _headers(table: Table, chunk: pd.DataFrame) -> list:
     if not table.header or table.documents:
         return []
-    spellings = [spell(name) for name in table.names for spell in (str, str.lower, str.upper)]
-    texts = [pa.array(column.array) for column in _text_columns(chunk.iloc[:, :2])]
-    suspects = [np.array(pc.is_in(cells, pa.array(spellings, cells.type))) for cells in texts]
-    names, rows = [name.casefold() for name in table.names], []
+    spellings = [case(name) for name in table.names for case in (str, str.lower, str.upper)]
+    suspects = [column.isin(spellings) for column in _word_columns(chunk, 2)]
     likely = chunk.index[np.any(suspects, axis=0)] if suspects else chunk.index[:0]
+    names, rows = [name.casefold() for name in table.names], []
     for name in table.names[:LEADING] if len(likely) else ():  # a column may hold its own name
         cells = as_text(chunk.loc[likely, name]).str.casefold().str.split().str.join(" ")
         likely = likely[cells.isin([*names, ""])]
     for row in likely:
-        cells = as_text(chunk.loc[row]).str.casefold()
-        spelt = [" ".join(cell.split()) or name for cell, name in zip(cells, names, strict=True)]
+        pairs = zip(_texts(chunk.loc[row]), names, strict=True)
+        spelt = [" ".join(cell.casefold().split()) or name for cell, name in pairs]
         if spelt == names:
             rows.append(row)
         elif sorted(spelt) == sorted(names):
@@ -85,70 +92,70 @@ def _headers(table: Table, chunk: pd.DataFrame) -> list:
     return rows
 
 
-def _subheadings(chunk: pd.DataFrame, rows: pd.Index) -> list:
+def _subheadings(head: pd.DataFrame) -> list:
     """Return the first rows if they go on describing the columns, as units or questions do."""
-    found: list = []
-    for count, row in enumerate(rows[:MOST_SUBHEADINGS], 1):
-        top = as_text(chunk.loc[row])
-        if top.str.startswith(QUALTRICS).mean() > MOSTLY:
-            return rows[:count].tolist()
-        if _describes(top, chunk, rows[count:SAMPLE_ROWS]) and len(found) == count - 1:
-            found.append(row)
-    return found
+    count = 0
+    for place in range(min(len(head), MOST_SUBHEADINGS)):
+        top = _texts(head.iloc[place])
+        if sum(cell.startswith(QUALTRICS) for cell in top) > MOSTLY * len(top):
+            return head.index[: place + 1].tolist()
+        count += count == place and _describes(top, head[place + 1 :])
+    return head.index[:count].tolist()
 
 
-def _describes(top: pd.Series, chunk: pd.DataFrame, later: pd.Index) -> bool:
+def _describes(top: list[str], later: pd.DataFrame) -> bool:
     """Say whether a row has only words that no later row has, and those above numbers or above
     several columns of a few answers each."""
-    if later.empty or is_number(top).any():
+    if any(map(is_number, top)):
         return False
-    words = top[~is_blank(top)]
-    words = words if len(words) <= 2 * LEADING else pd.concat([words[:LEADING], words[-LEADING:]])
-    below = [as_text(chunk.loc[later, name]) for name in words.index]
-    if any((cells == word).any() for cells, word in zip(below, words, strict=True)):
+    worded = [j for j, cell in enumerate(top) if not is_blank(cell)]
+    below = {j: Counter(_texts(later.iloc[:, j])) for j in worded[:LEADING] + worded[-LEADING:]}
+    if any(top[j] in cells for j, cells in below.items()):
         return False
     # By Good and Turing, a row has a new value as often as values have come only once.
-    chance = np.prod(
-        [(1 + (~cells.duplicated(keep=False)).sum()) / (1 + len(later)) for cells in below]
-    )
-    return chance < UNLIKELY or any(is_number(cells).mean() > MOSTLY for cells in below)
+    new = ((1 + [*cells.values()].count(1)) / (1 + len(later)) for cells in below.values())
+    numbers = (sum(map(is_number, cells.elements())) for cells in below.values())
+    return math.prod(new) < UNLIKELY or any(count > MOSTLY * len(later) for count in numbers)
 
 
-def _called_totals(chunk: pd.DataFrame, leading: pd.DataFrame, last: bool) -> list:
+def _called_totals(chunk: pd.DataFrame, last: bool) -> list:
     """Return the rows that say "Total". Where it is an ordinary value, its rows are complete or
     hold other words."""
-    for column in _text_columns(leading.iloc[:, :3]):
+    for column in _word_columns(chunk, 3):
         values = column.array[column.array >= "A"].unique().tolist()  # letters sort after digits
         totals = [value for value in values if len(value) < 60 and TOTAL.fullmatch(value)]
-        if not totals:
-            continue
-        rows = column.index[column.isin(totals)]
-        if all(_is_bare(chunk, row) for row in rows):
-            return rows.tolist()
-        foot = last and rows.tolist() == [leading.index[-1]]
-        if foot and column.iloc[-1].lower().rstrip("s:") in ("total", "grand total"):
-            return rows.tolist()
+        rows = column.index[column.isin(totals)].tolist() if totals else []
+        at_foot = last and rows == [chunk.index[-1]]
+        named = at_foot and totals[0].lower().rstrip("s:") in ("total", "grand total")
+        if named or (rows and all(_is_bare(chunk, row) for row in rows)):
+            return rows
     return []
 
 
 def _is_bare(chunk: pd.DataFrame, row: int) -> bool:
     """Say whether a row has numbers and one word, and leaves blank what other rows fill."""
-    cells = as_text(chunk.loc[row])
-    numeric, blank = is_number(cells), is_blank(cells)
-    if not numeric.any() or (~numeric & ~blank).sum() > 1:
+    cells = _texts(chunk.loc[row])
+    blank, numbers = [j for j, c in enumerate(cells) if is_blank(c)], sum(map(is_number, cells))
+    if not numbers or len(cells) - numbers - len(blank) > 1:
         return False
-    others = chunk.head(SAMPLE_ROWS).drop(row, errors="ignore")
-    return any(is_blank(as_text(others[name])).mean() < 1 - MOSTLY for name in cells.index[blank])
+    others = chunk[:SAMPLE_ROWS].drop(row, errors="ignore")
+    return any(np.mean([*map(is_blank, _texts(others.iloc[:, j]))]) < 1 - MOSTLY for j in blank)
 
 
-def _sums_the_rest(leading: pd.DataFrame, decimal: str) -> bool:
+def _sums_the_rest(chunk: pd.DataFrame, decimal: str) -> bool:
     """Say whether most of the last row's numbers are the sums of their columns."""
-    foot = to_numbers(as_text(leading.iloc[-1]), decimal).dropna()
-    sums = 0
-    for name, total in foot.items():
-        column = leading[name].iloc[:-1]
-        above = column if is_numeric_dtype(column) else to_numbers(as_text(column), decimal)
-        above = above.dropna().to_numpy(float)
-        enough = np.count_nonzero(above) >= FEWEST_SUMMED and total != 0
-        sums += bool(enough and total not in above and np.isclose(above.sum(), total, rtol=1e-4))
-    return sums > 0 and 2 * sums >= len(foot)
+    foot, sums = _numbers(chunk.iloc[-1, :LEADING], decimal), 0
+    for j in np.flatnonzero(np.abs(foot) > 0):
+        above = np.nan_to_num(_numbers(chunk.iloc[:-1, j], decimal))
+        enough = np.count_nonzero(above) >= FEWEST_SUMMED and foot[j] not in above
+        sums += bool(enough and np.isclose(above.sum(), foot[j], rtol=1e-4))
+    return sums > 0 and 2 * sums >= np.isfinite(foot).sum()
+
+
+def _numbers(cells: pd.Series, decimal: str) -> np.ndarray:
+    if cells.dtype.kind in "iuf":
+        return cells.to_numpy(float, na_value=np.nan)
+    if cells.dtype == "str":
+        with suppress(ValueError):
+            return plain_values(pa.array(cells.array), decimal)
+    return np.array([read_number(cell, decimal) for cell in _texts(cells)])

@@ -1,81 +1,115 @@
-"""Dates and durations as people write them, in seconds."""
+"""Dates, time zones and durations as people write them, in seconds."""
 
 import re
+from collections.abc import Iterable
+from datetime import date, timedelta, timezone, tzinfo
+from functools import lru_cache
+from math import nan
+from zoneinfo import ZoneInfo
 
+import numpy as np
 import pandas as pd
-
-from classbook.reading.cells import extract
-from classbook.reading.zones import read_offset
 
 HOUR, DAY = 3600, 86_400
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 _MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
-_TWO_WAYS = r"(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d{2})"  # the day or the month comes first
+_YEAR = r"(?:\d\d){1,2}"
+_TWO_WAYS = re.compile(r"(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d{2})")  # day or month comes first
 _DAYS = (
     r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{4}-\d{2}",
     r"\d{1,2}[-/.]\d{1,2}[-/.]\d{4}|\d{1,2}[-/]\d{1,2}[-/]\d{2}|\d{2}\.\d{2}\.\d{2}",
-    rf"(?:\d{{1,2}}(?:st|nd|rd|th|\.)?[- /]{_MONTH}[- /]|{_MONTH} \d{{1,2}}\w*,? )\d{{2,4}}",
+    rf"(?:\d{{1,2}}(?:st|nd|rd|th|\.)?[- /]{_MONTH}[- /]|{_MONTH} \d{{1,2}}[a-z]*,? ){_YEAR}",
 )
-_CLOCK = r"(?P<h>\d+):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
-_ZONE = r"(?P<zone> ?(?:Z|UTC|GMT|[A-Z]{2,3}T)? ?(?:[+-]\d{2}:?\d{0,2})?)"
-_DATE = rf"(?i)^(?:[a-z]{{3,9}}, )?(?P<day>{'|'.join(_DAYS)})(?:(?:T|,? +){_CLOCK}{_ZONE})?$"
+_CLOCK = r"(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?([ap]m)?"
+_ZONE = r" ?(Z|UTC|GMT|[A-Z]{2,3}T)? ?(?:([+-])(\d\d):?(\d{0,2}))?"
+_DATE = re.compile(rf"(?ai)(?:[a-z]{{3,9}}, )?({'|'.join(_DAYS)})(?:(?:T|,? +){_CLOCK}{_ZONE})?")
 _UNIT = r"(?:days?|d|hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s|ms)"
-_SPELT = rf"(?i)-?(?:[\d.]+ ?{_UNIT},? ?)+(?:\+?\d+:\d\d:[\d.]+)?|P(?:\d+D)?T?(?:[\d.]+[DHMS])+"
+_SPELT = rf"(?ai)-?(?:[\d.]+ ?{_UNIT},? ?)+(?:\+?\d+:\d\d:[\d.]+)?|P(?:\d+D)?T?(?:[\d.]+[DHMS])+"
+
+# In hours ahead of UTC. IST is left out, since India, Ireland and Israel each have their own.
+_NAMED = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
+_NAMED |= {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
+_NAMED |= {"SGT": 8, "HKT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
+# One zone for each widely kept rule of summer time.
+_SEASONAL = (
+    *("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles"),
+    *("America/Anchorage", "America/Halifax", "America/St_Johns", "America/Santiago"),
+    *("Europe/London", "Europe/Berlin", "Europe/Helsinki", "Asia/Jerusalem", "Africa/Cairo"),
+    *("Australia/Sydney", "Australia/Adelaide", "Pacific/Auckland"),
+)
 
 
-def read_dates(cells: pd.Series, order: str | None) -> tuple[pd.Series, pd.Series]:
-    """Return seconds since 1970 by each cell's own clock, and how far that is ahead of UTC; NaN
-    where a cell does not say. Without an `order`, one such as 01/02/2024 is no date."""
-    found = extract(cells, _DATE)
-    codes, days = pd.factorize(found["day"].fillna(""))
-    unambiguous = [_year_first(day, order) for day in days.tolist()]
-    midnights = pd.to_datetime(unambiguous, format="mixed", errors="coerce")
-    seconds = (midnights - pd.Timestamp(0).as_unit("s")).total_seconds().to_numpy()
-    offsets = found["zone"].map(
-        {zone: read_offset(zone) for zone in found["zone"].dropna().unique()}
-    )
-    return seconds[codes] + _clock_seconds(found).fillna(0), offsets.astype(float)
+def read_date(cell: str, order: str | None) -> tuple[float, float]:
+    """Return seconds since 1970 by the cell's own clock, and how far that is ahead of UTC; NaN for
+    what the cell does not say. Without an `order`, one such as 01/02/2024 is no date."""
+    if not (found := _DATE.fullmatch(cell)):
+        return nan, nan
+    day, *clock, zone, sign, hours, minutes = found.groups("")
+    ahead = float(sign + hours) + float(sign + (minutes or "0")) / 60 if sign else None
+    ahead = _NAMED.get(zone.upper(), nan) if ahead is None else ahead
+    return _midnight(day, order) + _seconds(*clock), ahead * HOUR if abs(ahead) < 24 else nan
 
 
-def choose_order(cells: pd.Series) -> str | None:
+def choose_order(cells: Iterable[str]) -> str | None:
     """Return the order that dates such as 01/02/2024 are in, if any of them shows it."""
-    found = cells.drop_duplicates().str.extract(f"^{_TWO_WAYS}").dropna()
-    if (found[2].astype(int) > 12).any():
+    found = [match.groups() for match in map(_TWO_WAYS.match, cells) if match]
+    if any(int(second) > 12 for _, _, second, _ in found):
         return "mdy"
-    return "dmy" if (found[0].astype(int) > 12).any() or (found[1] == ".").any() else None
+    return "dmy" if any(int(first) > 12 or mark == "." for first, mark, _, _ in found) else None
 
 
-def to_durations(cells: pd.Series, stopwatch: bool = False) -> pd.Series:
-    """Return seconds, with NaN for a cell that is no duration. 1:30 is an hour and a half, but
-    a minute and a half on a `stopwatch`."""
-    found = extract(cells, f"(?i)^{_CLOCK}$")
-    seconds = _clock_seconds(found)
-    if stopwatch:
-        seconds = seconds.mask(found["s"] == "", seconds / 60)
-    spelt = cells[cells.str.fullmatch(_SPELT)]
-    spelt = spelt.where(spelt.str.startswith("P"), spelt.str.lower())
-    spelt = spelt.str.replace(r"(hr|min|sec)s", r"\1", regex=True).str.replace(
-        r"d\b", "D", regex=True
+def choose_zone(clocks: np.ndarray, offsets: np.ndarray) -> str:
+    """Return the zone that gives most of the times their offsets: a name, or a fixed offset."""
+    distinct, counts = np.unique(offsets, return_counts=True)
+    zones = [f"{distinct[counts.argmax()]:+.0f}", *_SEASONAL * (len(distinct) > 1)]
+    return max(zones, key=lambda zone: (offsets_in(zone, clocks - offsets) == offsets).sum())
+
+
+def offsets_in(zone: str, instants: np.ndarray) -> np.ndarray:
+    utc = pd.to_datetime(instants // 1, unit="s", utc=True)
+    return (
+        (utc.tz_convert(clock_of(zone)).tz_localize(None) - utc.tz_localize(None))
+        .total_seconds()
+        .to_numpy()
     )
-    return seconds.fillna(pd.to_timedelta(spelt, errors="coerce").dt.total_seconds())
 
 
-def _clock_seconds(found: pd.DataFrame) -> pd.Series:
-    h, m, s = (found[x].replace("", "0").str.replace(",", ".").astype(float) for x in "hms")
-    half = found["half"].str.lower()
-    h = h.where(half == "", h % 12 + 12 * (half == "pm"))
-    return h * HOUR + m * 60 + s
+def clock_of(zone: str) -> tzinfo:
+    return timezone(timedelta(seconds=int(zone))) if zone[0] in "+-" else ZoneInfo(zone)
 
 
-def _year_first(day: str, order: str | None) -> str:
-    """Put a date of numbers alone in the one order that pandas does not second-guess."""
-    found = re.fullmatch(_TWO_WAYS, day)
-    if not found:
-        return day
-    first, _, second, year = found.groups()
-    month, date = (second, first) if order == "dmy" else (first, second)
-    if order is None or int(month) > 12:
-        return ""
-    century = "" if len(year) == 4 else "20" if year < "69" else "19"  # as POSIX has it
-    return f"{century}{year}-{month:0>2}-{date:0>2}"
+def read_duration(cell: str, stopwatch: bool = False) -> float:
+    """Return seconds, or NaN. 1:30 is 90 minutes, but on a `stopwatch` 90 seconds."""
+    if found := re.fullmatch(f"(?ai){_CLOCK}", cell):
+        return _seconds(*found.groups("")) / (60 if stopwatch and not found[3] else 1)
+    if not re.fullmatch(_SPELT, cell):
+        return nan
+    spelt = re.sub(r"(hr|min|sec)s", r"\1", cell if cell.startswith("P") else cell.lower())
+    try:
+        return pd.Timedelta(re.sub(r"d\b", "D", spelt)) / pd.Timedelta(seconds=1)
+    except (ValueError, OverflowError):
+        return nan
+
+
+def _seconds(hours: str, minutes: str, seconds: str, half: str) -> float:
+    hour = float(hours or 0) % 12 + 12 * (half.lower() == "pm") if half else float(hours or 0)
+    return hour * HOUR + int(minutes or 0) * 60 + float(seconds.replace(",", ".") or 0)
+
+
+@lru_cache(2**15)
+def _midnight(day: str, order: str | None) -> float:
+    numbers = re.findall(r"\d+", day)
+    if name := re.search(f"(?i){_MONTH}", day):
+        month, (number, year) = str(1 + MONTHS.index(name[0][:3].title())), numbers
+    elif len(numbers[0]) == 4:
+        year, month, number = [*numbers, "1"][:3]
+    elif order:
+        month, number, year = (numbers[j] for j in ((1, 0, 2) if order == "dmy" else (0, 1, 2)))
+    else:
+        return nan
+    century = 0 if len(year) == 4 else 2000 if year < "69" else 1900  # as POSIX has it
+    try:
+        return (date(century + int(year), int(month), int(number)) - date(1970, 1, 1)).days * DAY
+    except ValueError:
+        return nan

@@ -11,8 +11,6 @@ from classbook.classify import profile
 from classbook.classify.kinds.copies import find_copies
 from classbook.classify.scoring import overlap
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-
 
 def noise_texts(n, copies=1, seed=0):
     rng = np.random.default_rng(seed)
@@ -26,7 +24,6 @@ def stamped(table, start="2024"):
     return table.assign(sent=pd.Timestamp(start) + pd.to_timedelta(minutes, "min"))
 
 
-@pytest.mark.filterwarnings("always")
 def test_test_rows_that_are_training_rows_are_counted(cli):
     table = noise_texts(150)
     table.to_csv("train.csv", index=False)

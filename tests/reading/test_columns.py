@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from classbook.data.numbers import to_numbers
 from hypothesis import given
 from hypothesis import strategies as st
 
 from classbook import InputError
-from classbook.reading.numbers import to_numbers
-from classbook.reading.times import read_dates, to_durations
+from classbook.reading.times import read_date, read_duration
 
 N = 200
 RNG = np.random.default_rng(0)
@@ -203,7 +203,7 @@ def test_a_date_gives_its_month_weekday_and_hour(form, train):
 def test_any_date_survives_either_order(moment, order):
     moment = pd.Timestamp(moment).floor("s")
     cell = moment.strftime("%d/%m/%Y %H:%M:%S" if order == "dmy" else "%m/%d/%Y %H:%M:%S")
-    assert read_dates(pd.Series([cell]), order)[0][0] == moment.timestamp()
+    assert read_date(cell, order)[0] == moment.timestamp()
 
 
 def test_dates_that_may_have_either_order_are_not_guessed(train):
@@ -233,7 +233,7 @@ def test_a_season_within_one_year_is_a_feature(train):
     ["1:30:00", "01:30", "0 days 01:30:00", "90 min", "90 mins", "1h 30m", "1.5 Hours", "PT1H30M"],
 )
 def test_a_duration_is_its_seconds(cell):
-    assert to_durations(pd.Series([cell]))[0] == 5400
+    assert read_duration(cell) == 5400
 
 
 def test_durations_are_numbers_however_new_data_holds_them(train, new):

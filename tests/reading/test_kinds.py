@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 from classbook import InputError
-from classbook.reading.numbers import to_numbers
+from classbook.reading.numbers import read_number
 
 N = 200
 RNG = np.random.default_rng(0)
@@ -45,12 +45,12 @@ AMOUNTS = {
 
 @pytest.mark.parametrize("cell", AMOUNTS)
 def test_amounts_as_banks_and_shops_write_them(cell):
-    assert to_numbers(pd.Series([cell]), ".")[0] == pytest.approx(AMOUNTS[cell])
+    assert read_number(cell, ".") == pytest.approx(AMOUNTS[cell])
 
 
 @pytest.mark.parametrize("cell", ["3m", "(5", "--5", "-5 DR", "10+", "INV 1001", "5-7", "<5", "#5"])
 def test_what_is_more_than_an_amount_is_no_number(cell):
-    assert np.isnan(to_numbers(pd.Series([cell]), ".")[0])
+    assert np.isnan(read_number(cell, "."))
 
 
 @given(
@@ -62,7 +62,7 @@ def test_what_is_more_than_an_amount_is_no_number(cell):
 def test_any_amount_survives_any_way_of_writing_it(cents, currency, minus, marks):
     cell = currency.format(f"{abs(cents) / 100:,.2f}".translate(str.maketrans(".,", marks)))
     cell = minus.format(cell) if cents < 0 else cell
-    assert to_numbers(pd.Series([cell]), marks[0])[0] == cents / 100
+    assert read_number(cell, marks[0]) == cents / 100
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_a_column_of_amounts_is_numbers_with_their_signs(plus, minus, train):
 def test_another_currency_is_named(train, new):
     data = train(table("fee", [f"${amount}" for amount in CENTS]))
     assert new(table("fee", "USD 5"), data).said == ""
-    assert "'fee' has amounts in '$', '€'" in new(table("fee", "5 EUR"), data).said
+    assert "'fee' has € among its $" in new(table("fee", "5 EUR"), data).said
 
 
 def test_a_scale_is_not_applied_to_numbers_that_have_a_unit(train, new):

@@ -5,23 +5,14 @@ from typing import Any
 from classbook.reading.columns import Column
 from classbook.reading.kinds.base import Empty, Kind
 from classbook.reading.kinds.identifiers import Code, Serial
-from classbook.reading.kinds.numbers import Number, Vector
+from classbook.reading.kinds.numbers import Number
 from classbook.reading.kinds.times import Date, Duration
+from classbook.reading.kinds.vectors import Vector
 from classbook.reading.kinds.words import Category, Text
 
 # A column is of the first kind that fits it.
-KINDS: tuple[type[Kind], ...] = (
-    Vector,
-    Empty,
-    Date,
-    Duration,
-    Serial,
-    Number,
-    Code,
-    Text,
-    Category,
-)
-BY_NAME = {kind.name: kind for kind in KINDS}
+KINDS = Vector, Empty, Date, Duration, Serial, Number, Code, Text, Category
+BY_NAME: dict[str, type[Kind]] = {kind.name: kind for kind in KINDS}
 
 
 def recognise(column: Column) -> type[Kind]:

@@ -7,12 +7,18 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from classbook.errors import InputError
 from classbook.reading.columns import Column
-from classbook.reading.messages import some
+from classbook.reading.messages import some, warn
+from classbook.reading.numbers import is_blank
 from classbook.reading.options import Reading
 
 MOST = 0.9  # of a column's cells decide what it holds
 MANY_NUMBERS = 12  # with more different ones, a column measures something
+
+
+class Doubt(ValueError):
+    """Raised with a cell's value, and with what the user should hear about its column."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,9 @@ class Kind:
     """The fields are what training settles about a column. A model file stores them as JSON."""
 
     name: ClassVar[str]
-    gives: ClassVar[str] = "number"  # or "category" or "text"
+    gives: ClassVar[str] = "number"  # or "category" or "text"; or "" if the column is left out
+    wanted: ClassVar[str]  # what a stray cell should have been
+    forgiving: ClassVar[bool] = False  # a few strays, such as "never", are blanks and no faults
     advice: ClassVar[str] = ""  # why such a column is left out, and how to keep it
 
     @classmethod
@@ -33,17 +41,43 @@ class Kind:
         """Return the kind with its settings. The `peers` are the table's columns of this kind."""
         return cls()
 
-    def parse(self, column: Column) -> Any:
-        """Return floats with NaN for a blank, or strings with "" for one."""
+    def measure(self, cell: str, options: Reading) -> float:
+        """Return the number in a cell that is not blank, or NaN if it is a stray."""
         raise NotImplementedError
 
-    def parse_few(self, cells: list, options: Reading) -> np.ndarray | None:
-        """Return what `parse` would for a few values from Python, if there is a quicker way."""
-        return None
+    def read(self, cell: str, options: Reading) -> Any:
+        """Return a cell's value: NaN or "" for a blank. Raise ValueError if it is a stray."""
+        if is_blank(cell) or cell in options.missing:
+            return np.nan
+        if not abs(value := self.measure(cell, options)) < np.inf:
+            raise ValueError(cell)
+        return value
+
+    def parse(self, column: Column) -> Any:
+        """Return an array of every row's value, and name the cells that are not of this kind."""
+        (codes, cells), values, strays, doubts = column.coded, [], [], set()
+        for cell in cells:
+            try:
+                values.append(self.read(cell, column.options))
+            except Doubt as doubt:
+                values.append(doubt.args[0])
+                doubts.add(doubt.args[1])
+            except ValueError:
+                values.append(np.nan)
+                strays.append(cell)
+        if strays:
+            self._name_strays(column, strays)
+        for words in sorted(doubts):
+            warn(f"{column.source}: column {column.name!r} {words}.")
+        return (np.array(values) if self.gives == "number" else pd.array(values, "str")).take(codes)
+
+    def remedy(self, stray: str, column: Column) -> str:
+        """Return how to read a stray that is of this kind after all, or else ""."""
+        return ""
 
     def parts(self) -> dict[str, str]:
         """Return what each of the column's features gives. The part "" is the value itself."""
-        return {"": self.gives}
+        return {"": self.gives} if self.gives else {}
 
     def part(self, values: Any, part: str) -> Any:
         return values
@@ -55,33 +89,27 @@ class Kind:
     def state(self) -> dict[str, Any]:
         return {"kind": self.name} | {name: value for name, value in vars(self).items() if value}
 
+    def _name_strays(self, column: Column, strays: list[str]) -> None:
+        remedies = {cell: self.remedy(cell, column) for cell in strays[:100]}
+        first = max(remedies, key=lambda cell: bool(remedies[cell]))
+        others = [cell for cell in strays if cell != first]
+        fault = (
+            f"{column.source}, row {column.row_of(first)}: {some([first])} is not {self.wanted}, "
+            f"like the rest of column {column.name!r}." + f" Nor is {some(others)}." * bool(others)
+        )
+        few = 2 * sum(column.counts[cell] for cell in strays) <= column.counts.total()
+        if remedies[first] or not (self.forgiving and few):
+            usual = (
+                f"Correct it, or pass --missing {some([first])} if it stands for a blank. To train "
+                f"on the column as categories, pass --column '{column.name}=category'."
+            )
+            raise InputError(f"{fault} {remedies[first] or usual}")
+        warn(f"{fault} Such a cell is read as a blank.")
 
-class LeftOut(Kind):
-    """The name is the reason."""
 
-    def parts(self) -> dict[str, str]:
-        return {}
-
-
-class Empty(LeftOut):
-    name = "empty"
+class Empty(Kind):
+    name, gives = "empty", ""
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        return column.filled.empty if column.plain is None else bool(np.isnan(column.plain).all())
-
-
-def describe_strays(column: Column, strays: pd.Series, wanted: str) -> str:
-    """Name the cells that are not of their column's kind."""
-    first, *others = strays.unique()
-    return (
-        f"{column.source}, row {strays.index[0]}: {some([first])} is not {wanted}, like the rest "
-        f"of column {column.name!r}." + f" Nor is {some(others)}." * bool(others)
-    )
-
-
-def remedy(column: Column, strays: pd.Series) -> str:
-    return (
-        f"Correct it, or pass --missing {some(strays.head(1))} if it stands for a blank. To train "
-        f"on the column as categories, pass --column '{column.name}=category'."
-    )
+        return not column.counts if column.plain is None else bool(np.isnan(column.plain).all())

@@ -1,15 +1,16 @@
 """Columns that only tell rows apart. In a sorted file they would give the label away."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
 from classbook.reading.columns import Column
-from classbook.reading.kinds.base import MOST, LeftOut
-from classbook.reading.kinds.numbers import holds_numbers, near_miss
-from classbook.reading.kinds.words import TEXT_NAME, words_per_cell
-from classbook.reading.numbers import apply_frames
+from classbook.reading.kinds.base import MOST, Kind
+from classbook.reading.kinds.numbers import near_miss
+from classbook.reading.kinds.words import TEXT_NAME, count_words
+from classbook.reading.numbers import is_number, read_number
 
 SUBJECT = (
     "account|case|client|customer|device|employee|household|member|order|participant|passenger|"
@@ -26,51 +27,52 @@ MEASURE = (
 MEASURE_NAME = re.compile(rf"(?i)(.*[\W_])?({MEASURE})s?([\W_].*)?")
 
 
-class Identifier(LeftOut):
-    name = "ID"
-    advice = "it looks like an ID. To keep it, pass --column '{}=number', =category or =text"
-
-
-class Serial(Identifier):
+class Serial(Kind):
     """Whole numbers that hardly repeat, and are called an ID or count the rows."""
+
+    name, gives = "ID", ""
+    advice = "it looks like an ID. To keep it, pass --column '{}=number', =category or =text"
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        values = column.plain
-        if column.alone or (values is None and not holds_numbers(column)):
+        if column.alone or (column.plain is None and column.mean(is_number) < 1):
             return False
-        values = (
-            apply_frames(*column.split).to_numpy() if values is None else values[values == values]
-        )
-        n = len(values)
-        if n < 3 or not np.isfinite(values).all() or (values % 1).any():
+        if column.plain is None:
+            values = np.array([read_number(c, column.decimal) for c in column.counts.elements()])
+        else:
+            values = column.plain[~np.isnan(column.plain)]
+        if (n := len(values)) < 3 or not np.isfinite(values).all() or (values % 1).any():
             return False
-        if (distinct := len(pd.unique(values))) < MOST * n:
-            return False
-        gapless = distinct >= MOST * (np.ptp(values) + 1)
+        gapless = (distinct := len(pd.unique(values))) >= MOST * (np.ptp(values) + 1)
         from_the_start, leading = values.min() in (0, 1), column.name == column.chunk.columns[0]
         counts_rows = gapless and ((from_the_start and n >= 8) or (leading and n >= 30))
-        measures = MEASURE_NAME.fullmatch(column.name)
-        return bool(ID_NAME.fullmatch(column.name) or (counts_rows and not measures))
+        named = ID_NAME.fullmatch(column.name) or (
+            counts_rows and not MEASURE_NAME.fullmatch(column.name)
+        )
+        return bool(named and distinct >= MOST * n)
 
 
-class Code(Identifier):
+class Code(Serial):
     """Strings that hardly repeat, and are called an ID or differ only in their numbering."""
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        n, sample = len(column.filled), column.sample
-        if column.alone or column.distinct < max(3, MOST * n) or TEXT_NAME.fullmatch(column.name):
+        n, distinct = column.counts.total(), len(column.counts)
+        if column.alone or distinct < max(3, MOST * n) or TEXT_NAME.fullmatch(column.name):
             return False
         if ID_NAME.fullmatch(column.name):
-            return words_per_cell(sample) < 3
-        if column.distinct < max(10, 0.95 * n) or words_per_cell(sample) > 1.5:
+            return column.mean(count_words) < 3
+        if distinct < max(10, 0.95 * n) or column.mean(count_words) > 1.5 or near_miss(column):
             return False
-        # What is left of a cell without its digits, hexadecimal ones too, and any short prefix.
-        wordings = sample.str.lower().str.replace("[0-9a-f]*[0-9][0-9a-f]*", " ", regex=True)
-        wordings = wordings.str.findall(r"[^\W_]{3,}").str.join(" ")
-        alike = wordings.value_counts(normalize=True).iloc[0]
-        if sample.str.contains("[/@]").mean() > 0.5:  # an address, whose rarer words may matter
+        alike = max(Counter(map(_wording, column.sample)).values()) / len(column.sample)
+        if column.mean(re.compile("[/@]").search) > 0.5:  # an address, whose rarer words may matter
             return alike == 1
-        numbers = sample.str.extract(r"([0-9]+)[^0-9]*$")[0].astype(float)
-        return (alike >= MOST or (numbers.diff() > 0).mean() >= MOST) and near_miss(column).empty
+        numbers = [float(["nan", *re.findall("[0-9]+", cell)][-1]) for cell in column.sample]
+        return bool(alike >= MOST or np.mean(np.diff(numbers) > 0) >= MOST)
+
+
+def _wording(cell: str) -> tuple[str, ...]:
+    """Return what a cell says without its digits, hexadecimal ones too, and any short prefix."""
+    return tuple(
+        re.findall(r"[^\W_]{3,}", re.sub("[a-f]*+[0-9][0-9a-f]*", " ", cell[:200].lower()))
+    )

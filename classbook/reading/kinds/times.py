@@ -1,29 +1,38 @@
-"""Columns of dates and of durations. Both are parsed into seconds."""
+"""Columns of dates and of durations. Both are read as seconds."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from classbook.errors import InputError
 from classbook.reading.columns import Column
-from classbook.reading.kinds.base import MOST, Kind, LeftOut, describe_strays, remedy
+from classbook.reading.kinds.base import MOST, Doubt, Kind
 from classbook.reading.kinds.numbers import is_lettered
-from classbook.reading.messages import some, warn
-from classbook.reading.options import DATE_ORDERS
-from classbook.reading.times import DAY, HOUR, MONTHS, choose_order, read_dates, to_durations
-from classbook.reading.zones import choose_zone, clock_ahead
+from classbook.reading.options import DATE_ORDERS, Reading
+from classbook.reading.times import (
+    DAY,
+    HOUR,
+    MONTHS,
+    choose_order,
+    choose_zone,
+    clock_of,
+    offsets_in,
+    read_date,
+    read_duration,
+)
 
 AS_WRITTEN = "as written"  # in place of a zone: the clock counts, whatever zone stands beside it
-# A stored model holds these names, so they cannot follow the locale.
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+# A stored model holds these names, so they cannot follow the locale. 1970 began on a Thursday.
+WEEKDAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday")
+EPOCH = datetime(1970, 1, 1)
 
 
-class UnclearDates(LeftOut):
-    name = "unclear dates"
+class UnclearDates(Kind):
+    name, gives = "unclear dates", ""
     advice = "its dates may have the day or the month first. Pass --date-order dmy or mdy"
 
 
@@ -31,7 +40,7 @@ class UnclearDates(LeftOut):
 class Date(Kind):
     """An instant, in seconds since 1970, and its place in the year, week and day."""
 
-    name = "date"
+    name, wanted, forgiving = "date", "a date, such as 2024-03-01", True
 
     order: str | None = None  # of day and month
     zone: str = ""  # whose clock gives the parts, if training's cells named any
@@ -39,102 +48,86 @@ class Date(Kind):
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        return _has_digits(column) and any(
-            read_dates(column.sample, order)[0].notna().mean() >= MOST for order in DATE_ORDERS
-        )
+        return column.plain is None and column.mean(_is_date) >= MOST
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
-        shown = (choose_order(each.filled) for each in (column, *peers))
+        shown = (choose_order(each.counts) for each in (column, *peers))
         order = column.options.date_order or next(filter(None, shown), None)
-        clocks, offsets = read_dates(column.filled, order)
-        if not (order or column.chosen) and _has_either_order(column.filled[clocks.isna()]):
+        clocks, offsets = np.array([read_date(c, order) for c in ("", *column.counts)]).T
+        unread = (
+            cell for cell, clock in zip(column.counts, clocks[1:], strict=True) if clock != clock
+        )
+        if not (order or column.chosen) and any(map(_is_date, unread)):
             return UnclearDates()
-        zone = getattr(getattr(column.raw.dtype, "tz", None), "key", None)
-        zone = zone or choose_zone(clocks - offsets, offsets)
+        zone = getattr(getattr(column.raw.dtype, "tz", None), "key", "")
+        if not zone and (zoned := np.isfinite(clocks + offsets)).any():
+            zone = choose_zone(clocks[zoned], offsets[zoned])
         return cls(order, zone, timed=bool((clocks % DAY > 0).any()))
 
+    def measure(self, cell: str, options: Reading) -> float:
+        clock, offset = read_date(cell, options.date_order or self.order)
+        if clock != clock or self.zone == AS_WRITTEN:
+            return clock
+        if self.zone and offset != offset:
+            return (
+                (EPOCH + timedelta(seconds=clock)).replace(tzinfo=clock_of(self.zone)).timestamp()
+            )
+        if not self.zone and offset == offset:
+            raise Doubt(clock, "has time zones, and training's had none, so they are ignored")
+        return clock - offset if self.zone else clock
+
     def parse(self, column: Column) -> np.ndarray:
-        order = column.options.date_order or self.order or choose_order(column.filled)
-        clocks, offsets = read_dates(column.filled, order)
-        if _has_either_order(strays := column.filled[clocks.isna()]):
-            raise InputError(
-                f"{column.source}, row {strays.index[0]}: {some(strays.head(1))} does not fit "
-                f"column {column.name!r}, whose dates may have the day or the month first. "
-                "Say which, with --date-order dmy or mdy."
-            )
-        if self.zone not in ("", AS_WRITTEN):
-            guess = clocks - self._ahead(clocks)  # which is right, but for a change of the clocks
-            clocks = clocks - offsets.fillna(self._ahead(guess))
-        elif not self.zone and offsets.count():
-            warn(
-                f"{column.source}: column {column.name!r} has time zones, and training's had "
-                "none, so its times are read as they are written."
-            )
-        return _with_blanks(column, clocks, "a date, such as 2024-03-01")
+        return Kind.parse(replace(self, order=self.order or choose_order(column.counts)), column)
+
+    def remedy(self, stray: str, column: Column) -> str:
+        return "Say if the day or the month comes first, with --date-order." * _is_date(stray)
 
     def parts(self) -> dict[str, str]:
         parts = {"": "number", "month": "category", "weekday": "category"}
         return parts | ({"hour": "number"} if self.timed else {})
 
     def part(self, values: np.ndarray, part: str) -> Any:
-        if not part:
-            return values
-        clocks = pd.Series(values) + self._ahead(pd.Series(values))
+        days, seconds = divmod(np.nan_to_num(self._clocks(values)), DAY)
         if part == "hour":
-            return (clocks % DAY // HOUR).to_numpy()
-        dates = pd.to_datetime(clocks // 1, unit="s").dt
-        names, places = (
-            (MONTHS, dates.month - 1) if part == "month" else (WEEKDAYS, dates.day_of_week)
+            return np.where(values == values, seconds // HOUR, np.nan)
+        names, unit = (MONTHS, "M8[M]") if part == "month" else (WEEKDAYS, "M8[D]")
+        places = days.astype(int).astype("M8[D]").astype(unit).astype(int)
+        return pd.array([*names, ""], "str").take(
+            np.where(values == values, places % len(names), -1)
         )
-        return places.map(dict(enumerate(names))).astype("str").fillna("").array
 
     def show(self, value: float) -> str:
-        moment = pd.Timestamp(round(value + self._ahead(pd.Series([value]))[0]), unit="s")
-        return moment.strftime("%Y-%m-%d" + " %H:%M" * self.timed)
+        moment = np.datetime64(round(self._clocks(np.array([value]))[0]), "s")
+        return str(moment.astype("M8[m]" if self.timed else "M8[D]")).replace("T", " ")
 
-    def _ahead(self, instants: pd.Series) -> pd.Series:
-        return 0 * instants if self.zone in ("", AS_WRITTEN) else clock_ahead(instants, self.zone)
+    def _clocks(self, values: np.ndarray) -> np.ndarray:
+        return values if self.zone in ("", AS_WRITTEN) else values + offsets_in(self.zone, values)
 
 
 @dataclass(frozen=True)
 class Duration(Kind):
-    name = "duration"
+    name, wanted, forgiving = "duration", "a duration, such as 0:45:00", True
 
     stopwatch: bool = False  # 45:10 is minutes and seconds, the only sense it has beside 1:02:10
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        if not _has_digits(column) or is_lettered(column):
+        if column.plain is not None or column.mean(lambda c: np.isfinite(read_duration(c))) < MOST:
             return False
-        metres = column.sample.str.fullmatch("[-+]?[0-9.,]+ ?[mM]").mean() >= MOST  # or millions
-        return not metres and to_durations(column.sample).notna().mean() >= MOST
+        metres = column.mean(re.compile("[-+]?[0-9.,]+ ?[mM]").fullmatch) >= MOST  # or millions
+        return not metres and not is_lettered(column)
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
-        return cls(stopwatch=set(column.filled.str.count(":")) >= {1, 2})
+        return cls(stopwatch={cell.count(":") for cell in column.counts} >= {1, 2})
 
-    def parse(self, column: Column) -> np.ndarray:
-        seconds = to_durations(column.filled, self.stopwatch)
-        return _with_blanks(column, seconds, "a duration, such as 0:45:00")
+    def measure(self, cell: str, options: Reading) -> float:
+        return read_duration(cell, self.stopwatch)
 
     def show(self, value: float) -> str:
         return "-" * (value < 0) + str(timedelta(seconds=round(abs(value))))
 
 
-def _has_digits(column: Column) -> bool:
-    return column.plain is None and column.sample.str.contains("[0-9]").mean() >= MOST
-
-
-def _has_either_order(cells: pd.Series) -> bool:
-    return len(cells) > 0 and any(read_dates(cells, order)[0].count() for order in DATE_ORDERS)
-
-
-def _with_blanks(column: Column, seconds: pd.Series, wanted: str) -> np.ndarray:
-    """Return a value for every row. A few words, such as "never", are blanks."""
-    if len(strays := column.filled[seconds.isna()]):
-        fault = describe_strays(column, strays, wanted)
-        if len(strays) > seconds.count():
-            raise InputError(f"{fault} {remedy(column, strays)}")
-        warn(f"{fault} Such a cell is read as a blank.")
-    return seconds.reindex(column.chunk.index).to_numpy()
+def _is_date(cell: str) -> bool:
+    return any(abs(read_date(cell, order)[0]) >= 0 for order in DATE_ORDERS)

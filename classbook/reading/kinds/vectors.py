@@ -1,0 +1,83 @@
+"""Columns of lists or arrays of one length, such as embeddings, or their spelling as text."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from pandas.api.types import is_list_like
+
+from classbook.errors import InputError
+from classbook.reading.cells import spell
+from classbook.reading.columns import Column
+from classbook.reading.kinds.base import MOST, Kind
+from classbook.reading.messages import some, warn
+from classbook.reading.numbers import is_blank
+from classbook.reading.options import Reading
+
+GLANCE = 30  # cells, which show whether a column holds vectors
+
+
+@dataclass(frozen=True)
+class Vector(Kind):
+    name = "vector"
+
+    width: int = 0
+
+    @classmethod
+    def fits(cls, column: Column) -> bool:
+        if column.parsed is not None or column.raw.dtype.kind != "O":
+            return False
+        lengths = _lengths(column)
+        if lengths[0] >= lengths.total() / 2:
+            return False
+        if not (alike := max(lengths.values()) >= MOST * lengths.total()):
+            warn(f"Column {column.name!r} holds lists of numbers, but of several lengths.")
+        return alike
+
+    @classmethod
+    def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
+        return cls(_lengths(column).most_common(1)[0][0])
+
+    def read(self, cell: str, options: Reading) -> Any:
+        raise ValueError(cell)  # a list is never spelt out just to be read again
+
+    def parse(self, column: Column) -> np.ndarray:
+        values = np.full((len(column.raw), self.width), np.nan)
+        for i, (row, cell) in enumerate(column.raw.items()):
+            if len(vector := _vector(cell)) == self.width and not np.isinf(vector).any():
+                values[i] = vector
+            elif not is_blank(text := spell(cell)) and text not in ("[]", *column.options.missing):
+                raise InputError(
+                    f"{column.source}, row {row}: {some([text])} is not {self.width} numbers, like "
+                    f"the rest of column {column.name!r}. Correct it, or leave the cell blank."
+                )
+        return values
+
+    def parts(self) -> dict[str, str]:
+        return {str(place): "number" for place in range(1, self.width + 1)}
+
+    def part(self, values: np.ndarray, part: str) -> np.ndarray:
+        return values[:, int(part) - 1]
+
+
+def _vector(cell: Any) -> np.ndarray:
+    """Return the cell's numbers, which are none unless it holds nothing else."""
+    if isinstance(cell, str):
+        bracketed = cell[:1] + cell[-1:] in ("[]", "{}") or re.fullmatch(r"\(.*, .*\)", cell)
+        items = re.findall(r"[^\s,'\"]+", cell[1:-1]) if bracketed else []
+        cell = [None if is_blank(item) else item for item in items]
+    with suppress(ValueError, TypeError):
+        if is_list_like(cell) and (vector := np.array(cell, float)).ndim == 1:
+            return vector
+    return np.zeros(0)
+
+
+def _lengths(column: Column) -> Counter[int]:
+    """Count the lengths in the first cells, where 0 stands for anything but a vector."""
+    filled = (cell for cell in column.raw if is_list_like(cell) or not is_blank(spell(cell)))
+    return Counter(len(_vector(cell)) for cell in islice(filled, GLANCE))
