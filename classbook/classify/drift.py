@@ -24,7 +24,7 @@ from classbook.reading.schema import Schema
 from classbook.reading.spellings import count_values
 from classbook.search.text.words import readable_words
 
-FALSE_ALARMS = 0.01  # the chance of any finding, in rows that are drawn as training's were
+FALSE_ALARMS = 0.05  # the chance of any finding, in rows that are drawn as training's were
 FAMILIES = 3  # of sorts share a column's part of that: blanks, cells never seen, and the rest
 LEAST_CHANGE = 0.3  # Cohen's h: from 0 to 2%, from 10 to 21%, or from 50 to 65%
 WATCHED_ROWS = 1000  # drawn from the first batch, and from later ones at the same rate

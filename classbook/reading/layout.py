@@ -115,8 +115,8 @@ def _has_header(source: str, number: int, sample: list[Row], hints: Hints) -> bo
     if _is_named(top, hints.names) or (not hints.headerless and _has_default_names(top, below)):
         return True
     others = [row for row in below if row != top]  # two joined files have their header twice
-    apart = not any(cell == name for row in others for cell, name in zip(row, top, strict=True))
-    below = others if apart and len(others) >= 4 * (len(sample) - len(others)) else below
+    if len(below) > len(others) >= 4 * (len(sample) - len(others)):
+        below = below if any(any(map(str.__eq__, row, top)) for row in others) else others
     as_name, as_data, as_new_category = _votes([row[-VOTING_COLUMNS:] for row in (top, *below)])
     if as_name > as_data or (as_name and as_new_category):
         return True

@@ -10,6 +10,7 @@ from itertools import chain, pairwise
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import is_list_like
 
 from classbook.errors import InputError
@@ -73,7 +74,8 @@ def _headers(table: Table, chunk: pd.DataFrame) -> list:
     if not table.header or table.documents:
         return []
     spellings = [case(name) for name in table.names for case in (str, str.lower, str.upper)]
-    suspects = [column.isin(spellings) for column in _word_columns(chunk, 2)]
+    texts = [pa.array(column.array) for column in _word_columns(chunk, 2)]
+    suspects = [np.array(pc.is_in(cells, pa.array(spellings, cells.type))) for cells in texts]
     likely = chunk.index[np.any(suspects, axis=0)] if suspects else chunk.index[:0]
     names, rows = [name.casefold() for name in table.names], []
     for name in table.names[:LEADING] if len(likely) else ():  # a column may hold its own name

@@ -34,6 +34,6 @@ def count_overlap(model: Model, rows: pd.DataFrame, source: str) -> int | None:
         shared = ", or share a text with it" * (len(kinds) > 1 and bool(texts))
         warn(
             f"{'' if whole else 'About '}{count:,} of the {len(rows):,} rows in {source} are also "
-            f"in the training data{shared}. The scores are likely to be too good for new cases."
+            f"in the training data{shared}. Such rows flatter the scores."
         )
     return count
