@@ -1,4 +1,4 @@
-"""How often `predict` names a changed column, and an unchanged one. See docs/new-data.md.
+"""How often `predict` names a changed column, and an unchanged one. See docs/leaks-and-drift.md.
 
 python benchmarks/drift.py
 """
@@ -52,7 +52,7 @@ def named(model: classbook.Model, rows: pd.DataFrame) -> set[str]:
 
 
 def trials(table: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[str, int, bool]]:
-    """Yield a case, a size, and whether a warning came: any at all, or one for the changed column."""
+    """Yield a case, a size, and whether a warning came: any, or one for the changed column."""
     train, rest = np.split(rng.permutation(len(table)), [len(table) // 2])
     known = table.iloc[train]
     with warnings.catch_warnings(action="ignore"):

@@ -7,6 +7,7 @@ columns (Bonferroni).
 """
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -22,6 +23,7 @@ from classbook.reading.kinds import Date
 from classbook.reading.messages import some
 from classbook.reading.schema import Schema
 from classbook.reading.spellings import count_values
+from classbook.reading.times import YEAR
 from classbook.search.text.words import readable_words
 
 FALSE_ALARMS = 0.05  # the chance of any finding, in rows that are drawn as training's were
@@ -31,6 +33,8 @@ WATCHED_ROWS = 1000  # drawn from the first batch, and from later ones at the sa
 CUTS = np.arange(1, 10) / 10
 SIDES = ("is below {}", "is {} or less", "is {} or more", "is above {}")
 TEXT_ENDS = 500  # characters at each end of a text stand for it
+BIRTH = re.compile(r"(?i)birth|born|(\b|_)dob(\b|_)")
+LIFETIME = 50 * YEAR  # a date that is later by more stands for "never"
 FAR = 2  # times the width of training's range, from its other end
 
 
@@ -45,6 +49,10 @@ class Excess(NamedTuple):
     known: float
     rivals: float = 1  # the sorts in its family
     examples: Sequence[str] = ()
+
+    @property
+    def size(self) -> float:
+        return change(self.found / self.cells, self.usual)
 
     def __str__(self) -> str:
         examples = ", ".join(list(dict.fromkeys(self.examples))[:3])
@@ -82,10 +90,9 @@ class Expected:
         self.schema, self.profile = schema, profile
         self.alarms = FALSE_ALARMS / FAMILIES / len(schema.kinds)
         # Time passes: new dates may be later, and one night's batch has one weekday.
-        self.dates = {name for name, kind in schema.inputs.items() if isinstance(kind, Date)}
-        self.calendar = {
-            feature for feature, (name, _) in schema.parts.items() if name in self.dates
-        }
+        dates = [name for name, kind in schema.inputs.items() if isinstance(kind, Date)]
+        self.rising = {name for name in dates if not BIRTH.search(name)}
+        self.calendar = {f for f, (_, part) in schema.parts.items() if part in ("month", "weekday")}
         self.numbers = [name for name in profile.ends if name not in self.calendar]
         self.ends = np.array([profile.ends[name] for name in self.numbers]).reshape(-1, 2)
         self.cuts, self.usual = self._cuts()
@@ -113,7 +120,7 @@ class Expected:
         inside = (self.ends[:, :1] < cuts) & (cuts <= self.ends[:, 1:])
         slack = inside * (self.profile.rows > QUANTILES) / sizes.clip(min=1)  # of one quantile
         usual = np.c_[below + slack, 1 - below + slack].clip(max=1)
-        usual[[name in self.dates for name in self.numbers], cuts.shape[1] :] = 1
+        usual[[name in self.rising for name in self.numbers], cuts.shape[1] :] = 1
         usual[(sizes[:, 0] == 0) | (not self.profile.counted)] = 1
         return cuts, usual
 
@@ -125,7 +132,7 @@ class Drift:
         self.expected, self.profile, self.schema = expected, expected.profile, expected.schema
         self.rows, self.rate = 0, 0.0
         self.blanks = dict.fromkeys(self.schema.kinds, 0)
-        self.below = np.zeros(expected.cuts.shape)
+        self.below, self.first = np.zeros(expected.cuts.shape), np.zeros(0)
         self.outside: dict[str, list[float]] = defaultdict(list)
         self.cells: dict[str, Counter[str]] = defaultdict(Counter)  # the categories and texts
 
@@ -148,16 +155,18 @@ class Drift:
                 self.blanks[name] += int(np.isnan(rows[name]).sum())
         if names := self.expected.numbers:
             X, ends = np.array([rows[name] for name in names]), self.expected.ends
+            self.first = self.first if self.first.size else X[:, :3]
             self.below += (X[:, None] < self.expected.cuts[..., None]).sum(axis=2)
             for j in np.flatnonzero(~((ends[:, :1] <= X) & (ends[:, 1:] >= X)).all(axis=1)):
                 self.blanks[names[j]] += int(np.isnan(X[j]).sum())
                 self.outside[names[j]] += X[j, (X[j] < ends[j, 0]) | (X[j] > ends[j, 1])].tolist()
 
     def findings(self) -> list[Excess]:
-        """Return the plainest change in each feature that has one."""
+        """Return the largest change in each feature that has one."""
         found: dict[str, Excess] = {}
         for excess in chain(self._blanks(), self._far_numbers(), self._numbers(), self._words()):
-            if excess.feature not in found and self._is_real(excess):
+            rival = found.get(excess.feature)
+            if (rival is None or excess.size > rival.size) and self._is_real(excess):
                 found[excess.feature] = excess
         return list(found.values())
 
@@ -165,7 +174,7 @@ class Drift:
         _, _, count, cells, usual, known, rivals, _ = excess
         alarms = self.expected.alarms / rivals
         # The p-value is never under usual ** count, which spares most sorts the arithmetic.
-        if not known or usual**count > alarms or change(count / cells, usual) < LEAST_CHANGE:
+        if not known or usual**count > alarms or excess.size < LEAST_CHANGE:
             return False
         return fisher_tail(count, cells, usual, known) < alarms
 
@@ -182,17 +191,17 @@ class Drift:
         as the farthest of k n."""
         for name, values in self.outside.items():
             (low, high), x = self.profile.ends[name], np.array(values)
-            x = x[x < low] if name in self.expected.dates else x
+            x = x[(x < low) | (x > high + LIFETIME)] if name in self.expected.rising else x
             with np.errstate(all="ignore"):
                 times = 1 + np.maximum(low - x, x - high) / (high - low or max(1, abs(high)))
                 if low >= 1:  # numbers in a larger unit stay near the range, but fall far under it
                     times = np.maximum(times, np.where(x > 0, low / x, 0))
-            if (times >= FAR).any():
-                k, show = min(np.median(times[times >= FAR]), 1e6), partial(self.schema.show, name)
+            reaches, show = times[times >= FAR].clip(max=1e6), partial(self.schema.show, name)
+            for k in (reaches.min(), np.median(reaches)) if len(reaches) else ():
                 far, known = x[times >= k].tolist(), k * self.expected.known(name)
                 sort = f"has numbers far outside {show(low)} to {show(high)}"
                 examples = list(map(show, far[:20]))
-                yield Excess(name, sort, len(far), self._filled(name), 0, known, 1, examples)
+                yield Excess(name, sort, len(far), self._filled(name), 0, known, 2, examples)
 
     def _numbers(self) -> Iterator[Excess]:
         expected = self.expected
@@ -207,7 +216,9 @@ class Drift:
             name = expected.numbers[j]
             sort = SIDES[side].format(self.schema.show(name, float(expected.cuts[j, point])))
             known, usual = min(expected.known(name), SAMPLE_ROWS), expected.usual[j, place]
-            yield Excess(name, sort, counts[j, place], filled[j, 0], usual, known, rivals)
+            whole = counts[j, place] == filled[j, 0]  # so that any cell is an example
+            shown = [self.schema.show(name, x) for x in self.first[j].tolist() if whole and x == x]
+            yield Excess(name, sort, counts[j, place], filled[j, 0], usual, known, rivals, shown)
 
     def _words(self) -> Iterator[Excess]:
         profile = self.profile

@@ -7,12 +7,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.util import hash_array
 
-IGNORED = r"[\pZ\pP\s]+|\d+(?:[-:/t]\d+){2,}(?:\.\d+)?z?"  # spaces, punctuation and timestamps
+IGNORED = r"^((re|fwd?|aw): *)+|[\pZ\pP\s]+|\d+(?:[-:/t]\d+){2,}(?:\.\d+)?z?"
 BLANK = hash_array(np.array([""], object))[0]
 
 
 def text_keys(texts: pd.Series) -> NDArray:
-    """Texts are equal if they differ only in case, spaces, punctuation and timestamps."""
+    """Texts are equal if they differ only in case, spaces, punctuation, timestamps and "Re:"."""
     bare = pc.replace_substring_regex(pc.utf8_lower(pa.array(texts)), IGNORED, "")
     return hash_array(bare.to_numpy(zero_copy_only=False), categorize=False)
 

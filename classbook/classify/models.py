@@ -24,7 +24,7 @@ from classbook.datasets.labels import check_class_count
 from classbook.errors import InputError
 from classbook.progress import progress
 from classbook.reading.frames import columns_of
-from classbook.reading.messages import MOST_LISTED, some
+from classbook.reading.messages import MOST_LISTED, UnlikeTraining, some, warn
 from classbook.reading.options import Reading
 from classbook.reading.records import SOURCE, as_records, read_records
 from classbook.reading.schema import Schema
@@ -106,7 +106,7 @@ class Model:
                 raise InputError(f"Labels mix text and numbers: {self.labels[0]!r}, {labels[0]!r}.")
             self.labels += sorted(set(labels.tolist()) - set(self.labels))
             check_class_count(len(self.labels))
-            self.typical.add(rows, self.schema.kinds)
+            self.typical.add(rows, self.schema.kinds, self.schema.undated)
             self.learner.fit(rows, pd.Index(self.labels).get_indexer(labels), plan)
         self.metric, self._expected = plan.metric, None
         return self
@@ -162,14 +162,13 @@ def read_for(
     options: Reading,
     label: Label | bool | None = None,
     keep: Sequence = (),
-    strict: bool = False,
 ) -> Iterator[Examples]:
     """Yield new data in batches, and then name the columns that are unlike training's."""
     drift, categories = _watch(model), model.typical.counts
     for batch in read_new(data, model.schema, options, label, keep, list(model.labels), categories):
         drift.add(columns_of(batch.rows.drop(batch.strays) if len(batch.strays) else batch.rows))
         yield batch
-    _report(model, drift, describe_source(data), strict)
+    _report(model, drift, describe_source(data))
 
 
 def with_progress(batches: Iterable[Examples], doing: str) -> Iterator[Examples]:
@@ -186,7 +185,7 @@ def _watch(model: Model) -> Drift:
     return Drift(model._expected)
 
 
-def _report(model: Model, drift: Drift, source: str, strict: bool = False) -> None:
+def _report(model: Model, drift: Drift, source: str) -> None:
     """Name each column once, starting with the one that the model relies on most."""
     found: dict[tuple, object] = {}
     for excess in drift.findings():
@@ -198,10 +197,8 @@ def _report(model: Model, drift: Drift, source: str, strict: bool = False) -> No
     lines = [f"{source}: {found[names]}." for names in ranked[:MOST_LISTED]]
     if others := [names[0] for names in ranked[MOST_LISTED:]]:
         lines.append(f"{source}: the columns {some(others)} are unlike the training data too.")
-    if strict and lines:
-        raise InputError("\n".join(["--strict: the data is unlike the training data.", *lines]))
     for line in lines:
-        warnings.warn(line, stacklevel=2)
+        warn(line, UnlikeTraining)
 
 
 @lru_cache(typed=True)  # making it takes a fifth of one row's time

@@ -1,6 +1,8 @@
 """From new rows to a table of decisions, with the columns that identify and explain them."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from classbook.datasets.examples import Examples
 from classbook.decisions import decide, with_reject
 from classbook.errors import InputError
 from classbook.files import check_output
+from classbook.reading.messages import UnlikeTraining
 from classbook.reading.options import Reading
 from classbook.reading.tables import Source, files_read
 
@@ -52,18 +55,17 @@ def predict(
     reasons = Reasons(model) if why else None
 
     parts = []
-    for batch in with_progress(
-        read_for(model, data, options, keep=keep, strict=strict), "Predicting"
-    ):
-        p = model.score_rows(batch.rows)
-        actions = policy.choose(p)
-        columns = {"file": batch.rows.index} if _is_folder(batch) else {}
-        if probabilities:
-            columns |= {f"p({label})": p[:, k] for k, label in enumerate(model.classes)}
-        if reasons:
-            # An action that is no class, such as reject, gets the likeliest class's reasons.
-            columns |= reasons(batch.rows, np.where(actions < p.shape[1], actions, p.argmax(1)))
-        parts.append(_lay_out(batch, {as_: policy.name(actions, batch.label_dtype)}, columns))
+    with _refusing_changes() if strict else nullcontext():
+        for batch in with_progress(read_for(model, data, options, keep=keep), "Predicting"):
+            p = model.score_rows(batch.rows)
+            actions = policy.choose(p)
+            columns = {"file": batch.rows.index} if _is_folder(batch) else {}
+            if probabilities:
+                columns |= {f"p({label})": p[:, k] for k, label in enumerate(model.classes)}
+            if reasons:
+                # An action that is no class, such as reject, gets the likeliest one's reasons.
+                columns |= reasons(batch.rows, np.where(actions < p.shape[1], actions, p.argmax(1)))
+            parts.append(_lay_out(batch, {as_: policy.name(actions, batch.label_dtype)}, columns))
     table = pd.concat(parts, ignore_index=_is_folder(batch))  # its paths have a column
     if output is not None:
         write_table(output, table)
@@ -104,6 +106,20 @@ class Policy:
         """Return the actions' names, the classes among them in the type of the caller's labels."""
         names = as_type(self.actions[: self.K], label_dtype) + self.actions[self.K :]
         return pd.Series(names).array.take(actions)
+
+
+@contextmanager
+def _refusing_changes() -> Iterator[None]:
+    """Raise one error for all the warnings that the data is unlike training's."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UnlikeTraining)
+        yield
+    changes = [str(each.message) for each in caught if each.category is UnlikeTraining]
+    for other in (each for each in caught if each.category is not UnlikeTraining):
+        warnings.warn(other.message, stacklevel=2)
+    if changes:
+        lines = ["--strict: the data is unlike the training data.", *dict.fromkeys(changes)]
+        raise InputError("\n".join(lines))
 
 
 def _is_folder(batch: Examples) -> bool:

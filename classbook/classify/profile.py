@@ -40,8 +40,13 @@ class Profile:
     key_counts: NDArray = field(default_factory=lambda: np.zeros(0, np.uint8))
     counted: bool = True  # if not, it shows which values occurred, and not how often
 
-    def add(self, rows: pd.DataFrame, kinds: dict[str, str]) -> None:
-        """Take in a batch of typed rows, which counts by its share of all the rows so far."""
+    def add(
+        self, rows: pd.DataFrame, kinds: dict[str, str], keyed: dict[str, str] | None = None
+    ) -> None:
+        """Take in a batch of typed rows, which counts by its share of all the rows so far.
+
+        A row is known again by its `keyed` features, or else by all of them.
+        """
         share = len(rows) / (self.rows + len(rows))
         sample = np.random.RandomState(0).permutation(len(rows))[: 1 + int(share * SAMPLE_ROWS)]
         for name, column in columns_of(rows).items():
@@ -55,7 +60,7 @@ class Profile:
             else:
                 self._add_texts(name, pd.Series(column[sample]), len(rows), share)
         if len(self.keys) or not self.rows:  # an older model's would cover its updates alone
-            self._add_keys(fingerprints(rows, kinds).ravel())
+            self._add_keys(fingerprints(rows, keyed or kinds).ravel())
         self.rows += len(rows)
 
     def draw(self, kinds: dict[str, str], count: int, rng: np.random.Generator) -> pd.DataFrame:

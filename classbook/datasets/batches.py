@@ -15,6 +15,7 @@ from classbook.reading.cells import as_text
 from classbook.reading.frames import Table
 from classbook.reading.matching import find_column
 from classbook.reading.messages import MOST_LISTED, counted, rows_named, some, warn
+from classbook.reading.numbers import read_number
 from classbook.reading.schema import Schema
 from classbook.reading.strays import EMPTY, mark_strays
 
@@ -57,7 +58,10 @@ class Batches:
             strays = pd.Index([row for rows in found.values() for row in rows]).unique()
             if self.label is not None:
                 chunk, strays = chunk.drop(strays), strays[:0]
-                blank = as_text(chunk[self.label]).isin(["", *missing]).to_numpy()
+                codes, labels = pd.factorize(as_text(chunk[self.label]))
+                blank = np.array([_is_missing(text, missing) for text in labels.tolist()], bool)[
+                    codes
+                ]
                 unlabelled += chunk.index[blank].tolist()
                 chunk = chunk[~blank] if blank.any() else chunk
             count += len(chunk)
@@ -117,3 +121,8 @@ class Batches:
                 f"{source}: {counted(len(unlabelled), 'row')} with a blank label ({self.label!r}) "
                 f"left out: {rows_named(unlabelled)}."
             )
+
+
+def _is_missing(label: str, missing: Collection[str]) -> bool:
+    same = (label == word or read_number(label, ".") == read_number(word, ".") for word in missing)
+    return not label or any(same)

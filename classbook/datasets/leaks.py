@@ -11,7 +11,7 @@ from classbook.reading.kinds import Date
 from classbook.reading.kinds.identifiers import ID_NAME
 from classbook.reading.messages import some, warn
 from classbook.reading.schema import Schema
-from classbook.reading.times import DAY
+from classbook.reading.times import DAY, YEAR
 
 FEWEST_ROWS, MOST_ROWS = 20, 10_000
 GIVES_AWAY = 0.9  # agreement beyond chance, from 0 to 1
@@ -20,10 +20,11 @@ FEWEST_NAMED = 6  # subjects in a column that is called an ID; fewer are plain c
 STOCK_TEXT = 10  # rows with one text make it a stock phrase, which new rows will bring too
 
 # How long each part of a date takes to come round. The date itself is given a year.
-CYCLES = {"": 365.25 * DAY, "month": 365.25 * DAY, "weekday": 7 * DAY, "hour": DAY}
+CYCLES = {"": YEAR, "month": YEAR, "weekday": 7 * DAY, "hour": DAY}
 SAFE_CYCLES = 10  # after so many, a part says little about the date, and a date is no file's stamp
 SEEN_CYCLES = 1  # after which the future holds no value of a part that the past did not
 IN_STEP = 0.5  # the rank correlation of a date that moves on with the time
+LOCKSTEP = 0.99  # and that of a number which is the time by another name, as an invoice's is
 
 
 def without_leaking_dates(
@@ -34,11 +35,16 @@ def without_leaking_dates(
     insist: Collection[str],
 ) -> Schema:
     """Return the schema less the features of dates that new cases will not bear out."""
+    steps = pd.Series()
+    if times is not None:
+        every = 1 + len(rows) // MOST_ROWS
+        ranks = rows.select_dtypes("number").iloc[::every].rank().reset_index(drop=True)
+        steps = ranks.loc[:, ranks.nunique() > 1].corrwith(pd.Series(times[::every]).rank()).abs()
     for name in [name for name, kind in schema.inputs.items() if isinstance(kind, Date)]:
         dates = rows[name].reset_index(drop=True)
         features = {"": name} | {p: f for f, (column, p) in schema.parts.items() if column == name}
         cycles = {f: (dates.max() - dates.min()) / CYCLES[part] for part, f in features.items()}
-        if times is not None and abs(dates.rank().corr(pd.Series(times).rank())) > IN_STEP:
+        if steps.get(name, 0) > IN_STEP:
             unseen = [feature for feature, count in cycles.items() if count < SEEN_CYCLES]
             schema = schema.without([name, *unseen], "time")
         elif name not in insist and cycles[name] < SAFE_CYCLES and _is_stamp(dates, labels):
@@ -47,7 +53,14 @@ def without_leaking_dates(
                 f"The date in column {name!r} is left out, as it only follows the order of the "
                 f"labels. To keep it, pass --column '{name}=date'."
             )
-    return schema
+    counters = [n for n in schema.undated if steps.get(n, 0) > LOCKSTEP and n not in insist]
+    if not counters or len(counters) == len(schema.kinds) or len(rows) < FEWEST_ROWS:
+        return schema
+    warn(
+        f"Left out, as they only follow the time: {some(counters)}. To keep one, pass "
+        f"--column '{counters[0]}=number'."
+    )
+    return schema.without(counters, "time")
 
 
 def _is_stamp(dates: pd.Series, labels: np.ndarray) -> bool:
@@ -78,7 +91,12 @@ def warn_of_leaks(rows: pd.DataFrame, labels: np.ndarray, schema: Schema, groupe
         distinct, overall, within, across = _agreement(x, y, chance)
         if FEWEST_NAMED <= distinct < len(x) and ID_NAME.fullmatch(name) and (x == x.round()).all():
             named.append(name)
-        elif distinct >= FEWEST_SUBJECTS and within >= SUBJECTS_AGREE and across < within / 2:
+        elif (
+            name in schema.undated
+            and distinct >= FEWEST_SUBJECTS
+            and within >= SUBJECTS_AGREE
+            and across < within / 2
+        ):
             alike[name] = within, kind == "category"
         elif (overall if kind == "number" else within) >= GIVES_AWAY:
             telling.append(schema.sources(name))

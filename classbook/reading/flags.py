@@ -22,7 +22,7 @@ def add_reading(parser: ArgumentParser, training: bool) -> None:
     add("--missing", action="append", default=[], metavar="WORD", help="a word that means blank")
     parser.set_defaults(column=[])
     if training:
-        kinds = "read a column as number, category, text, date or duration, or ignore it"
+        kinds = "read a column as number, category, text, date, duration or vector, or ignore it"
         add("--column", action="append", default=[], metavar="NAME=KIND", help=kinds)
 
 

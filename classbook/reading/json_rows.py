@@ -24,7 +24,7 @@ _decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
 
 def open_json(stream: Stream, options: Reading, hints: Hints) -> Table:
     """Nested objects give columns such as `user.age`."""
-    records = _records(stream.source, read_lines(stream, options))
+    records = _records(stream.source, read_lines(stream, options), hints)
     chunks = iter(lambda: {row: flatten(record) for row, record in islice(records, JSON_ROWS)}, {})
     first = next(chunks, {})
     frames = (
@@ -41,7 +41,7 @@ def _last_key(records: list[dict]) -> str | None:
     return " ".join(key.split()) if agreed else None
 
 
-def _records(source: str, lines: Iterator[str]) -> Iterator[tuple[int, dict]]:
+def _records(source: str, lines: Iterator[str], hints: Hints) -> Iterator[tuple[int, dict]]:
     """Yield each object with its line number, or with its place in the one document."""
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     head, number = list(islice(filled, 2)), 1
@@ -51,7 +51,7 @@ def _records(source: str, lines: Iterator[str]) -> Iterator[tuple[int, dict]]:
                 yield number, _as_row(source, number, _decode(line))
         elif head:
             document = _decode("".join(line for _, line in chain(head, filled)))
-            for number, row in enumerate(_rows_in(document), 1):
+            for number, row in enumerate(_rows_in(document, hints), 1):
                 yield number, _as_row(source, number, row)
     except (json.JSONDecodeError, RecursionError):
         raise InputError(
@@ -66,7 +66,7 @@ def _as_row(source: str, number: int, row: object) -> dict:
     return row
 
 
-def _rows_in(document: Any) -> list:
+def _rows_in(document: Any, hints: Hints) -> list:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
     match document:
@@ -74,6 +74,12 @@ def _rows_in(document: Any) -> list:
             return [dict(zip(map(str, names), row, strict=False)) for row in rows]
         case {"data": [dict(), *_] as rows}:
             return rows
+    flat = flatten(document)
+    listed = [
+        part for part in flat.values() if type(part) is list and part and type(part[0]) is dict
+    ]
+    if len(listed) == 1 and not hints.inputs.keys() & flat.keys():  # as a web service wraps them
+        return listed[0]
     parts = list(document.values())
     if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]

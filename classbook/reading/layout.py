@@ -8,6 +8,7 @@ import pandas as pd
 
 from classbook.errors import InputError
 from classbook.reading.cells import SAMPLE_ROWS, Cells, Grid
+from classbook.reading.delimited import ONE_COLUMN
 from classbook.reading.frames import Table, column_names
 from classbook.reading.messages import rows_named, warn
 from classbook.reading.numbers import choose_decimal, is_blank, is_number
@@ -43,7 +44,7 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
         first = first[first.rows >= top + header]
 
     body = islice(((row, cell) for row, each in first for cell in each), DECIMAL_CELLS + width)
-    known = hints.decimal if cells.delimiter == hints.delimiter else None
+    known = hints.decimal if cells.delimiter in (hints.delimiter, ONE_COLUMN) else None
     decimal = options.decimal or choose_decimal(body, cells.delimiter, source, known)
     rows, skipped = _rows(source, chain([first], grids), names), {"title row": titles}
     return Table(source, names, rows, header, decimal, skipped, cells.delimiter, cells.sheet)

@@ -40,7 +40,8 @@ def match_columns(
         raise InputError(
             f"{table.source} lacks the column{'s' * (len(lacking) > 1)} {some(lacking)}. "
             + _listing(table)
-            + f" If it has no header, pass {flag}." * (len(lacking) == len(needed))
+            + f" If it has no header, pass {flag}."
+            * (len(lacking) == len(needed) and not table.keyed)
         )
     return places
 

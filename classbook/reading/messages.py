@@ -6,8 +6,12 @@ from collections.abc import Iterable
 MOST_LISTED = 12
 
 
-def warn(message: str) -> None:
-    warnings.warn(message, stacklevel=3)
+class UnlikeTraining(UserWarning):
+    """New cells were read, but differ from training's: in currency or clock, for one."""
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    warnings.warn(message, category, stacklevel=3)
 
 
 def some(values: Iterable[object], most: int = MOST_LISTED) -> str:

@@ -18,6 +18,7 @@ from classbook.errors import InputError
 BLANKS = {
     *("", "?", "-", "--", "–", "—", ".", "na", "n/a", "nan", "nat", "null", "none", "<na>"),  # noqa: RUF001
     *("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),  # a formula that failed
+    "0000-00-00",  # MySQL's blank date, with any time after it
 }
 USUAL_BLANKS = ("", "?", "NA", "N/A", "NULL", "null", "None")
 MAX_LENGTH = 400  # of a number; the largest float has 309 digits
@@ -32,6 +33,7 @@ _SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR":
 _POWERS = {"": 0, "%": -2, "k": 3, "K": 3, "M": 6, "mn": 6, "B": 9, "bn": 9}
 _MONEY_POWERS = _POWERS | {"m": 6, "b": 9}  # with no currency, these are metres or bits
 _MARKS = {"": 1, "+": 1, "CR": 1, "-": -1, "()": -1, "DR": -1}  # credit, and debit
+_NO_CENTS = re.compile(r"[.,/]-+(?=\D*$)")  # as in 450.- or 450/-, which are not negative
 _GROUPERS = {mark: ".,'\u2019 \xa0\u202f".replace(mark, "") for mark in ".,"}
 _TO_DIGITS = {mark: str.maketrans(mark, ".", _GROUPERS[mark]) for mark in ".,"}
 
@@ -58,7 +60,7 @@ class Frame(NamedTuple):
 
 def split_number(cell: str, decimal: str) -> tuple[float, str]:
     """Return the value of a cell's digits, and their frame; NaN and "" unless it has one number."""
-    found = len(cell) <= MAX_LENGTH and _FRAMED[decimal].fullmatch(cell)
+    found = len(cell) <= MAX_LENGTH and _FRAMED[decimal].fullmatch(_NO_CENTS.sub("", cell))
     if not found:
         return nan, ""
     return float(found[2].translate(_TO_DIGITS[decimal])), f"{found[1]}#{found[3]}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from classbook.errors import InputError
 
-KINDS = ("number", "category", "text", "ignore", "date", "duration")  # that a user can choose
+KINDS = ("number", "category", "text", "ignore", "date", "duration", "vector")  # to choose from
 DATE_ORDERS = ("dmy", "mdy")
 
 MAX_BYTES = 4 * 2**30  # of one table; a packed file counts as its unpacked size
@@ -38,6 +38,8 @@ class Reading:
     lines: bool | None = None  # whether each line is a document
 
     def __post_init__(self) -> None:
+        words = [self.missing] if isinstance(self.missing, str | int | float) else self.missing
+        object.__setattr__(self, "missing", [str(word) for word in words or ()])
         try:
             "".encode(self.codec)
         except LookupError:

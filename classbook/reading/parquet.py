@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
+from classbook.errors import InputError
 from classbook.reading.cells import CHUNK_ROWS
 from classbook.reading.frames import Table, from_arrow, table_of_frames, unnested
 from classbook.reading.options import Hints, Reading, check_size
@@ -35,6 +36,8 @@ def open_parquet_folder(folder: Path, parts: list[str], options: Reading, hints:
     """A subfolder such as `year=2024` gives a column."""
     from pyarrow import dataset
 
+    if (folder / "_delta_log").exists():  # whose parts include those that it has since removed
+        raise InputError(f"{folder} is a Delta Lake table: export it as Parquet or CSV.")
     open_parts = partial(
         dataset.dataset, parts, partitioning="hive", partition_base_dir=str(folder)
     )

@@ -40,6 +40,12 @@ class Schema:
         names = [*(name for name in self.names if name in used), *sorted(used - set(self.names))]
         return {n: restore(self.forms.get(n) or {"kind": self.kinds[n]}) for n in names}
 
+    @cached_property
+    def undated(self) -> dict[str, str]:
+        """The kinds of the features that come from no date."""
+        dated = {f for f in self.kinds if isinstance(self.inputs[self.sources(f)[0]], Date)}
+        return {feature: kind for feature, kind in self.kinds.items() if feature not in dated}
+
     def sources(self, feature: str) -> list[str]:
         """Return the names of the one or two columns that a feature comes from."""
         return self.gaps.get(feature) or self.parts.get(feature, [feature])[:1]

@@ -23,6 +23,7 @@ TOTAL = re.compile(
     r"(?i)((\S+ ){0,2}(sub-?)?total(s|e|es)?( \S+)?|sum(me)?|gesamt|mean|average|合计|合計):?"
 )
 QUALTRICS = '{"ImportId":'  # starts every cell in the last row of that service's header
+SURVEY_MONKEY = ("Response", "Open-Ended Response")  # stand under that one's questions
 LEADING = 8  # columns that are looked at; the signs of such a row show early
 MOSTLY = 0.7  # of a column's cells show what is usual in it
 MOST_SUBHEADINGS, UNLIKELY = 3, 1e-3
@@ -42,8 +43,10 @@ def mark_strays(table: Table) -> Iterator[tuple[pd.DataFrame, dict[str, list]]]:
                 totals = _called_totals(rest, last)
                 summed = first and last and not totals and _sums_the_rest(rest, table.decimal)
                 found["a row of totals"] = [rest.index[-1]] if summed else totals
-            if first and table.header:
-                found["a row of units, or more of the header"] = _subheadings(rest[:SAMPLE_ROWS])
+            tops = [0] * (first and table.header)
+            tops += [rest.index.get_loc(row) + 1 for row in found["the header again"]]
+            more = (_subheadings(rest.iloc[top : top + SAMPLE_ROWS]) for top in tops)
+            found["a row of units, or more of the header"] = list(chain(*more))
         yield chunk, found
 
 
@@ -110,6 +113,8 @@ def _describes(top: list[str], later: pd.DataFrame) -> bool:
     several columns of a few answers each."""
     if any(map(is_number, top)):
         return False
+    if marked := [j for j, cell in enumerate(top) if cell in SURVEY_MONKEY]:
+        return not any(top[j] in _texts(later.iloc[:, j]) for j in marked)
     worded = [j for j, cell in enumerate(top) if not is_blank(cell)]
     below = {j: Counter(_texts(later.iloc[:, j])) for j in worded[:LEADING] + worded[-LEADING:]}
     if any(top[j] in cells for j, cells in below.items()):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date, timedelta, timezone, tzinfo
+from datetime import date, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from math import nan
 from zoneinfo import ZoneInfo
@@ -11,19 +11,28 @@ import numpy as np
 import pandas as pd
 
 HOUR, DAY = 3600, 86_400
+YEAR = 365.25 * DAY
+POSIX_YEAR = 1969  # the first that two digits stand for, unless training shows otherwise
+MAX_LENGTH = 80  # of a date
+RULED = 200 * YEAR  # either side of 1970; zones have no rules for a stand-in such as 9999-12-31
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 _MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
 _YEAR = r"(?:\d\d){1,2}"
 _TWO_WAYS = re.compile(r"(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d{2})")  # day or month comes first
 _DAYS = (
-    r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{4}-\d{2}",
+    r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{4}-\d{2}|(?:19|20)\d{6}",
     r"\d{1,2}[-/.]\d{1,2}[-/.]\d{4}|\d{1,2}[-/]\d{1,2}[-/]\d{2}|\d{2}\.\d{2}\.\d{2}",
-    rf"(?:\d{{1,2}}(?:st|nd|rd|th|\.)?[- /]{_MONTH}[- /]|{_MONTH} \d{{1,2}}[a-z]*,? ){_YEAR}",
+    rf"(?:\d{{1,2}}(?:st|nd|rd|th|\.)?[- /]?{_MONTH},?[- /]?|{_MONTH} +\d{{1,2}}[a-z]*,? ){_YEAR}",
 )
-_CLOCK = r"(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?([ap]m)?"
-_ZONE = r" ?(Z|UTC|GMT|[A-Z]{2,3}T)? ?(?:([+-])(\d\d):?(\d{0,2}))?"
-_DATE = re.compile(rf"(?ai)(?:[a-z]{{3,9}}, )?({'|'.join(_DAYS)})(?:(?:T|,? +){_CLOCK}{_ZONE})?")
+_DAY = re.compile(
+    rf"(?ai)(?:[a-z]{{3,9}}, |(?:mon|tue|wed|thu|fri|sat|sun)\w* )?({'|'.join(_DAYS)})"
+)
+_CLOCK = r"(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s?([ap]m)?"
+_ZONE = r"(?: ?(Z|UTC|[A-Z]{2,3}T))?(?: ?([+-])(\d\d?):?(\d{0,2}))?(?: \([a-z ]+\))?"
+# The time follows the day or, as in `Dec 19 10:40:59 2023`, stands inside it.
+_TIME = re.compile(rf"(?i)(?:T|:(?<=\d{{4}}:)|,?(?: at)? +){_CLOCK}{_ZONE}(?=$| \d{{4}}$)")
+_COMPACT = re.compile(r"(?<=^\d{8}T)(\d\d)(\d\d)(\d\d)")
 _UNIT = r"(?:days?|d|hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s|ms)"
 _SPELT = rf"(?ai)-?(?:[\d.]+ ?{_UNIT},? ?)+(?:\+?\d+:\d\d:[\d.]+)?|P(?:\d+D)?T?(?:[\d.]+[DHMS])+"
 
@@ -40,15 +49,20 @@ _SEASONAL = (
 )
 
 
-def read_date(cell: str, order: str | None) -> tuple[float, float]:
+def read_date(cell: str, order: str | None, since: int = POSIX_YEAR) -> tuple[float, float]:
     """Return seconds since 1970 by the cell's own clock, and how far that is ahead of UTC; NaN for
-    what the cell does not say. Without an `order`, one such as 01/02/2024 is no date."""
-    if not (found := _DATE.fullmatch(cell)):
+    what the cell does not say. Without an `order`, one such as 01/02/2024 is no date. A year of two
+    digits is one of the hundred `since` that year."""
+    if len(cell) > MAX_LENGTH:
         return nan, nan
-    day, *clock, zone, sign, hours, minutes = found.groups("")
-    ahead = float(sign + hours) + float(sign + (minutes or "0")) / 60 if sign else None
-    ahead = _NAMED.get(zone.upper(), nan) if ahead is None else ahead
-    return _midnight(day, order) + _seconds(*clock), ahead * HOUR if abs(ahead) < 24 else nan
+    if not (found := _TIME.search(cell := _COMPACT.sub(r"\1:\2:\3", cell))):
+        return _midnight(cell, order, since), nan
+    hours, minutes, seconds, half, zone, sign, more, its_minutes = found.groups("")
+    day = _midnight(cell[: found.start()] + cell[found.end() :], order, since)
+    ahead = _NAMED.get(zone.upper(), nan)
+    if sign:
+        ahead = float(sign + more) + float(sign + (its_minutes or "0")) / 60
+    return day + _seconds(hours, minutes, seconds, half), ahead * HOUR if abs(ahead) < 24 else nan
 
 
 def choose_order(cells: Iterable[str]) -> str | None:
@@ -67,15 +81,22 @@ def choose_zone(clocks: np.ndarray, offsets: np.ndarray) -> str:
 
 
 def offsets_in(zone: str, instants: np.ndarray) -> np.ndarray:
-    utc = pd.to_datetime(instants // 1, unit="s", utc=True)
+    utc = pd.to_datetime(instants.clip(-RULED, RULED) // 1, unit="s", utc=True)
     return (
-        (utc.tz_convert(clock_of(zone)).tz_localize(None) - utc.tz_localize(None))
+        (utc.tz_convert(_clock_of(zone)).tz_localize(None) - utc.tz_localize(None))
         .total_seconds()
         .to_numpy()
     )
 
 
-def clock_of(zone: str) -> tzinfo:
+def offset_by_clock(zone: str, clock: float) -> float:
+    local = datetime(1970, 1, 1, tzinfo=_clock_of(zone)) + timedelta(
+        seconds=max(-RULED, min(clock, RULED))
+    )
+    return (local.utcoffset() or timedelta()).total_seconds()
+
+
+def _clock_of(zone: str) -> tzinfo:
     return timezone(timedelta(seconds=int(zone))) if zone[0] in "+-" else ZoneInfo(zone)
 
 
@@ -98,18 +119,20 @@ def _seconds(hours: str, minutes: str, seconds: str, half: str) -> float:
 
 
 @lru_cache(2**15)
-def _midnight(day: str, order: str | None) -> float:
-    numbers = re.findall(r"\d+", day)
-    if name := re.search(f"(?i){_MONTH}", day):
-        month, (number, year) = str(1 + MONTHS.index(name[0][:3].title())), numbers
+def _midnight(cell: str, order: str | None, since: int) -> float:
+    if not (found := _DAY.fullmatch(cell)):
+        return nan
+    numbers = re.findall(r"\d+", re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", found[1]))
+    if name := re.search(f"(?i){_MONTH}", found[1]):
+        month, (day, year) = str(1 + MONTHS.index(name[0][:3].title())), numbers
     elif len(numbers[0]) == 4:
-        year, month, number = [*numbers, "1"][:3]
+        year, month, day = [*numbers, "1"][:3]
     elif order:
-        month, number, year = (numbers[j] for j in ((1, 0, 2) if order == "dmy" else (0, 1, 2)))
+        month, day, year = (numbers[j] for j in ((1, 0, 2) if order == "dmy" else (0, 1, 2)))
     else:
         return nan
-    century = 0 if len(year) == 4 else 2000 if year < "69" else 1900  # as POSIX has it
+    whole_year = int(year) if len(year) == 4 else since + (int(year) - since) % 100
     try:
-        return (date(century + int(year), int(month), int(number)) - date(1970, 1, 1)).days * DAY
+        return (date(whole_year, int(month), int(day)) - date(1970, 1, 1)).days * DAY
     except ValueError:
         return nan

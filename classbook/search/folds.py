@@ -39,7 +39,9 @@ def plan_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, rng: Seed = 0) -> 
     if len(y) <= LARGE or tenths > FOLDS:
         count = tested = FOLDS
     if plan.times is not None:
-        return _time_folds(plan.times, count)[:tested]
+        folds = _time_folds(plan.times, count)  # in which a copy of an earlier row is no new case
+        fresh = [(past, rows[~np.isin(copies[rows], copies[past])]) for past, rows in folds]
+        return ([fold for fold in fresh if len(fold[1])] or folds)[:tested]
     folds = make_folds(y, join_groups(copies, plan.groups), count, rng)
     # A few subjects tell little of the others, however many rows they have.
     return folds[:tested] if plan.groups is None or len(np.unique(plan.groups)) > ENOUGH else folds

@@ -53,7 +53,7 @@ def test_the_tail_is_a_close_bound_on_fishers(cells, known, data):
 CHANGES = {
     "zeros": ({"calls": 0}, "'calls' is 0 or less in 100%"),
     "a larger unit": ({"age": lambda t: t.age / 1000}, "'age' has numbers far outside 18 to 79"),
-    "a smaller unit": ({"fee": lambda t: t.fee * 1000}, "'fee' has numbers far outside"),
+    "a smaller unit": ({"fee": lambda t: t.fee * 1000}, "'fee' has numbers far outside .* in 100%"),
     "a shift": ({"fee": lambda t: t.fee + 15}, "'fee' is .* in .* against"),
     "a sentinel": ({"calls": lambda t: t.calls.mask(t.index % 3 == 0, -999)}, "'calls'.* -999"),
     "a default": ({"fee": lambda t: t.fee.mask(t.index % 3 > 0, 50)}, "'fee' is "),
@@ -129,8 +129,23 @@ def test_time_may_pass_but_not_run_backwards(customers):
     )
     model = quietly(customers(300).assign(at=days), label="left")
     assert named(model, customers(100, seed=1).assign(at="2027-05-01")) == []
-    for broken in ("1970-01-01", None):
+    for broken in ("1970-01-01", "9999-12-31", None):
         assert named(model, customers(100, seed=1).assign(at=broken)) == ["at"]
+
+
+def test_birth_dates_and_hours_are_held_to_trainings(customers):
+    moments = pd.Timestamp("1950") + pd.to_timedelta(np.arange(300) * 1601, "h")
+    table = customers(300).assign(born=moments)
+    model = quietly(table, label="left")
+    assert named(model, table.assign(born=moments.normalize())) == ["born (hour)"]
+    assert named(model, table.assign(born=moments + pd.Timedelta(days=9000))) == ["born"]
+
+
+def test_strict_refuses_another_currency(customers):
+    table = customers(100)
+    model = quietly(table.assign(fee=table.fee.map("${}".format)))
+    with pytest.raises(classbook.InputError, match="'fee' has €"):
+        classbook.predict(model, table.assign(fee=table.fee.map("€{}".format)), strict=True)
 
 
 def test_a_sorted_file_is_judged_as_a_whole(model, customers, write, monkeypatch):

@@ -65,9 +65,22 @@ def test_a_text_with_several_timestamps_stays_in_one_fold(kind):
     assert classbook.evaluate(stamped(noise_texts(150, 3)), "label", kind)["accuracy"] < 0.62
 
 
+def test_under_time_a_repeat_of_an_earlier_text_is_not_scored():
+    results = classbook.evaluate(stamped(noise_texts(400, 3)), "label", "bayes", time="sent")
+    assert results["accuracy"] < 0.62 and results["scored"] < 400
+
+
+def test_a_row_is_known_again_under_another_date():
+    table = pd.DataFrame(np.random.default_rng(0).random((80, 3))).assign(label=["a", "b"] * 40)
+    test = stamped(table[:50], start="2025")
+    assert classbook.evaluate(stamped(table), "label", "bayes", test=test)["overlap"] == 50
+
+
 def test_a_timestamp_inside_a_text_does_not_make_it_another():
     table = stamped(noise_texts(150, 3))
-    table["text"] = table.pop("sent").astype("str") + " " + table.text
+    table["text"] = (
+        np.repeat(["", "RE: ", "Fw: "], 150) + table.pop("sent").astype("str") + " " + table.text
+    )
     assert classbook.evaluate(table, "label", "bayes")["accuracy"] < 0.62
 
 

@@ -13,7 +13,7 @@ def _collecting():
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         yield (result := SimpleNamespace())
-    assert all(warning.category is UserWarning for warning in caught), caught[0].message
+    assert all(issubclass(warning.category, UserWarning) for warning in caught), caught[0].message
     result.said = "\n".join(str(warning.message) for warning in caught)
 
 

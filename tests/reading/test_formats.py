@@ -25,7 +25,8 @@ def test_each_json_that_pandas_writes(orient, indent, people, write, read):
 def test_json_by_column_may_have_any_index_or_none(people, write, read, train, new):
     named = people.set_axis([f"p{i}" for i in range(60)])
     lists = json.dumps(people.replace(np.nan, None).to_dict("list"))
-    for content in (named.to_json(), named.to_json(orient="index"), lists):
+    wrapped = f'{{"count": 60, "page": {{"results": {people.to_json(orient="records")}}}}}'
+    for content in (named.to_json(), named.to_json(orient="index"), lists, wrapped):
         assert_frame_equal(read(write("t.json", content)), people)
     assert len(new(write("t.json", people[:2].to_json()), train(people)).rows) == 2
     assert len(new(write("t.json", people.iloc[0].to_json(indent=1)), train(people)).rows) == 1
@@ -56,6 +57,9 @@ def test_a_folder_of_parquet_is_one_table(partition, people, write, read):
     write("parts/_SUCCESS", "")
     expected = people.sort_values(partition, kind="stable", ignore_index=True)
     assert_frame_equal(read("parts"), expected)
+    write("parts/_delta_log/0.json", "{}")
+    with pytest.raises(InputError, match="Delta Lake"):
+        read("parts")
 
 
 def test_parquet_parts_may_differ_in_their_columns(write, read):

@@ -39,6 +39,8 @@ AMOUNTS = {
     "($2.5bn)": -2.5e9,
     "£3m": 3e6,
     "12k": 12_000,
+    "CHF 1'234.-": 1234,
+    "Rs. 450/-": 450,
     "\u22124.5 %": -0.045,
 }
 
@@ -107,9 +109,13 @@ def test_codes_that_differ_by_a_leading_zero_stay_apart(train):
 
 
 @pytest.mark.parametrize("blank", [-999, "-999.0"])
-def test_a_missing_number_is_a_blank_however_it_is_held(blank, train):
+@pytest.mark.parametrize("missing", [["-999"], [-999], "-999"])
+def test_a_missing_number_is_a_blank_however_it_is_held(blank, missing, train):
     cells = [blank, *CENTS[1:].astype(type(blank) if isinstance(blank, str) else float)]
-    assert train(table("x", cells), missing=["-999"]).rows.x.count() == N - 1
+    assert train(table("x", cells), missing=missing).rows.x.count() == N - 1
+    assert (
+        len(train(table("x", CENTS, [str(blank), *"01" * 99, "0"]), missing=missing).rows) == N - 1
+    )
 
 
 def test_a_date_is_a_number_and_two_give_their_gap(train):
@@ -144,6 +150,53 @@ def test_the_same_instants_in_another_zone_are_the_same(spell, zone, train, new)
         assert_frame_equal(new(table("at", cells), data).rows, data.rows)
     unzoned = new(table("at", local.tz_localize(None)), data)
     assert_frame_equal(unzoned.rows.drop(columns="at"), data.rows.drop(columns="at"))
+    assert "no known zone" in unzoned.said
+
+
+def test_an_unknown_zone_a_mix_of_zones_and_a_date_for_never(train, new):
+    data = train(table("at", MOMENTS.tz_convert("America/New_York")))
+    assert "no known zone" in new(table("at", "2024-03-01 10:00 IST"), data).said
+    for never in ("9999-12-31T23:59:59Z", "9999-12-31 23:59:59", "0001-01-01"):
+        assert new(table("at", never), data).rows["at"].notna().all()
+    zones = RNG.choice(["America/Denver", "Asia/Tokyo"], N)
+    mixed = [at.tz_convert(zone).isoformat() for at, zone in zip(MOMENTS, zones, strict=True)]
+    assert "several time zones" in train(table("at", mixed)).said
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y/%m/%d %I:%M:%S %p GMT-5",
+        "%a %b %d %H:%M:%S -0500 %Y",
+        "%d/%b/%Y:%H:%M:%S -0500",
+        "%a %b %d %Y %H:%M:%S GMT-0500 (Eastern Standard Time)",
+        "%B %d, %Y at %I:%M %p EST",
+        "%d%b%Y:%H:%M:%S EST",
+        "%Y%m%dT%H%M%S-0500",
+    ],
+)
+def test_timestamps_as_programs_write_them(form, train):
+    data = train(table("at", (MOMENTS - pd.Timedelta(hours=5)).strftime(form)))
+    assert (data.rows["at"].tolist(), data.said) == ([at.timestamp() for at in MOMENTS], "")
+
+
+def test_dates_of_digits_alone_or_among_many_blanks_and_those_in_no_known_form(train):
+    days = MOMENTS.normalize()
+    for cells in (days.strftime("%Y%m%d").astype(int), days.strftime("%Y-%m-%d")):
+        assert train(table("at", cells)).rows["at"].tolist() == [day.timestamp() for day in days]
+    for blank in ("0000-00-00 00:00:00", "never"):
+        cells = np.where(np.arange(N) % 3, days.strftime("%Y-%m-%d"), blank)
+        assert train(table("at", cells)).rows["at"].count() == 133
+    assert "looks like dates" in train(table("at", MOMENTS.strftime("%Hh on %j/%Y 0:%M"))).said
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%m/%d/%y"])
+def test_two_digits_stand_for_the_year_nearest_to_trainings(form, train, new):
+    born = pd.date_range("1950", "2005", periods=N).normalize()
+    data = train(table("born", born.strftime(form)))
+    assert new(table("born", born.strftime("%m/%d/%y")), data).rows.born.tolist() == [
+        day.timestamp() for day in born
+    ]
 
 
 def test_zones_are_named_where_training_had_none(train, new):
@@ -161,11 +214,12 @@ def test_under_time_only_what_carries_into_the_future_stays(step, parts, train):
     ordered = pd.date_range("2021-01-01", periods=N, freq=step)
     frame = table("ordered", ordered).assign(
         shipped=ordered + pd.to_timedelta(RNG.integers(0, 9, N), "D"),
+        invoice=np.arange(N) ** 2,
         born=pd.Timestamp("1950") + pd.to_timedelta(RNG.integers(0, 20_000, N), "D"),
     )
     features = set(train(frame, "label", time="ordered").rows)
     assert {"born", "shipped (days after ordered)", "born (days after ordered)"} <= features
-    assert not {"ordered", "shipped"} & features
+    assert not {"ordered", "shipped", "invoice"} & features
     assert {part for part in ("weekday", "month") if f"shipped ({part})" in features} == parts
 
 
@@ -208,6 +262,8 @@ HELD = {
     "lists": lambda frame: frame.assign(v=VECTORS.tolist()),
     "Polars": lambda frame: pl.from_pandas(frame),
     "records": lambda frame: frame.assign(v=VECTORS.tolist()).to_dict("records"),
+    "NumPy's lists": lambda frame: frame.assign(v=[str(list(v)) for v in VECTORS]),
+    "no brackets": lambda frame: frame.assign(v=[" ".join(f"{x:.4f}" for x in v) for v in VECTORS]),
     "CSV": as_file("csv", "to_csv", index=False),
     "Parquet": as_file("parquet", "to_parquet"),
     "JSON": as_file("jsonl", "to_json", orient="records", lines=True),

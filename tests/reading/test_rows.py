@@ -180,6 +180,16 @@ def test_a_surveys_further_header_rows_are_no_answers(rows, numbers, people, wri
     assert "more of the header" in data.said
 
 
+def test_two_surveys_joined_and_one_with_boxes_to_tick(people, write, train):
+    names, *answers = people.to_csv(index=False).splitlines()
+    assert (
+        len(train(write("t.csv", "\n".join([names, QUESTIONS, IMPORT_IDS, *answers] * 2))).rows)
+        == 120
+    )
+    boxes = "Ways,,Happy\nEmail,Phone,Response\n" + "Email,,yes\n,Phone,no\n" * 20
+    assert set(train(write("t.csv", boxes)).labels) == {"yes", "no"}
+
+
 def test_a_first_row_with_a_rare_class_is_data(train):
     texts = [f"my order {i} is late" for i in range(50)]
     assert len(train(pd.DataFrame({"text": texts, "label": ["odd", *"ab" * 24, "a"]})).rows) == 50

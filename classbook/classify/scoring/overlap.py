@@ -13,11 +13,11 @@ from classbook.search.folds import log_chance
 
 
 def count_overlap(model: Model, rows: pd.DataFrame, source: str) -> int | None:
-    """Return how many rows are training rows or share a text with one, and warn of any.
+    """Count and name the rows that, dates aside, are training rows or share a text with one.
 
     Not counted are stock phrases, and rows that a few discrete columns would repeat by chance.
     """
-    profile, kinds = model.typical, model.schema.kinds
+    profile, kinds = model.typical, model.schema.undated or model.schema.kinds
     if not len(profile.keys):  # the model is older than fingerprints
         return None
     keys = fingerprints(rows, kinds)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from classbook.errors import InputError
 from classbook.reading.columns import Column
-from classbook.reading.messages import some, warn
+from classbook.reading.messages import UnlikeTraining, some, warn
 from classbook.reading.numbers import is_blank
 from classbook.reading.options import Reading
 
@@ -68,7 +68,7 @@ class Kind:
         if strays:
             self._name_strays(column, strays)
         for words in sorted(doubts):
-            warn(f"{column.source}: column {column.name!r} {words}.")
+            warn(f"{column.source}: column {column.name!r} {words}.", UnlikeTraining)
         return (np.array(values) if self.gives == "number" else pd.array(values, "str")).take(codes)
 
     def remedy(self, stray: str, column: Column) -> str:

@@ -31,7 +31,7 @@ class Serial(Kind):
     """Whole numbers that hardly repeat, and are called an ID or count the rows."""
 
     name, gives = "ID", ""
-    advice = "it looks like an ID. To keep it, pass --column '{}=number', =category or =text"
+    advice = "it looks like an ID. To keep it, pass --column '{}=text', =category or =number"
 
     @classmethod
     def fits(cls, column: Column) -> bool:

@@ -100,8 +100,8 @@ def near_miss(column: Column) -> str:
     """Return a cell that keeps a column from being numbers, if it nearly is."""
 
     def is_amount(cell: str) -> bool:
-        digits, frame = split_number(cell, column.decimal)
-        code = re.search("[A-Za-z].*#", frame) and digits % 1 == 0
+        digits, frame = max((split_number(cell, mark) for mark in ".,"), key=lambda each: each[1])
+        code = re.search("[A-Za-z].*#|^#[A-Z]$", frame) and digits % 1 == 0
         return 0 < len(frame.split()) <= 2 and not code  # more words make a phrase
 
     varied = len(column.sample) > MANY_NUMBERS

@@ -1,9 +1,9 @@
 """Columns of dates and of durations. Both are read as seconds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -12,14 +12,17 @@ import pandas as pd
 from classbook.reading.columns import Column
 from classbook.reading.kinds.base import MOST, Doubt, Kind
 from classbook.reading.kinds.numbers import is_lettered
+from classbook.reading.messages import warn
 from classbook.reading.options import DATE_ORDERS, Reading
 from classbook.reading.times import (
     DAY,
     HOUR,
     MONTHS,
+    POSIX_YEAR,
+    YEAR,
     choose_order,
     choose_zone,
-    clock_of,
+    offset_by_clock,
     offsets_in,
     read_date,
     read_duration,
@@ -28,7 +31,6 @@ from classbook.reading.times import (
 AS_WRITTEN = "as written"  # in place of a zone: the clock counts, whatever zone stands beside it
 # A stored model holds these names, so they cannot follow the locale. 1970 began on a Thursday.
 WEEKDAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday")
-EPOCH = datetime(1970, 1, 1)
 
 
 class UnclearDates(Kind):
@@ -45,43 +47,60 @@ class Date(Kind):
     order: str | None = None  # of day and month
     zone: str = ""  # whose clock gives the parts, if training's cells named any
     timed: bool = False  # they had a time of day
+    since: int = POSIX_YEAR  # the first of the hundred years that two digits stand for
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        return column.plain is None and column.mean(_is_date) >= MOST
+        if column.plain is not None:  # numbers such as 20240301, in every cell
+            return np.fmin.reduce(column.plain) > 19e6 and column.mean(is_date) == 1
+        words = [count for cell, count in column.sample.items() if not is_date(cell)]
+        return sum(words) <= column.sample.total() * (0.49 if len(words) <= 3 else 1 - MOST)
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
         shown = (choose_order(each.counts) for each in (column, *peers))
         order = column.options.date_order or next(filter(None, shown), None)
-        clocks, offsets = np.array([read_date(c, order) for c in ("", *column.counts)]).T
-        unread = (
-            cell for cell, clock in zip(column.counts, clocks[1:], strict=True) if clock != clock
-        )
-        if not (order or column.chosen) and any(map(_is_date, unread)):
+        if not (order or column.chosen) and any(map(_needs_order, column.sample)):
             return UnclearDates()
+
+        def read(cells: Collection[str], since: int) -> np.ndarray:
+            dates = np.array([read_date(cell, order, since) for cell in cells]).reshape(-1, 2)
+            return dates[np.isfinite(dates[:, 0])].T
+
+        # Birth years from 50 to 05 lie closest together as 1950 to 2005.
+        runs = [read(column.sample, since)[0] for since in range(POSIX_YEAR, 1910, -10)]
+        if not len(dates := min(runs, key=lambda run: np.ptp(run) if len(run) else 0)):
+            return cls(order)
+        since = round(1970 + (dates.min() + dates.max()) / 2 / YEAR) - 50
+        since = since if np.ptp(dates) < 99 * YEAR else POSIX_YEAR
+        clocks, offsets = read(column.counts, since)
         zone = getattr(getattr(column.raw.dtype, "tz", None), "key", "")
-        if not zone and (zoned := np.isfinite(clocks + offsets)).any():
+        if not zone and (zoned := np.isfinite(offsets)).any():
             zone = choose_zone(clocks[zoned], offsets[zoned])
-        return cls(order, zone, timed=bool((clocks % DAY > 0).any()))
+            if np.mean(offsets_in(zone, clocks - offsets)[zoned] == offsets[zoned]) < MOST:
+                warn(f"Column {column.name!r} has several time zones: hours go by its commonest.")
+        return cls(order, zone, bool((clocks % DAY > 0).any()), since)
 
     def measure(self, cell: str, options: Reading) -> float:
-        clock, offset = read_date(cell, options.date_order or self.order)
+        clock, offset = read_date(cell, options.date_order or self.order, self.since)
         if clock != clock or self.zone == AS_WRITTEN:
             return clock
         if self.zone and offset != offset:
-            return (
-                (EPOCH + timedelta(seconds=clock)).replace(tzinfo=clock_of(self.zone)).timestamp()
-            )
+            instant = clock - offset_by_clock(self.zone, clock)
+            raise Doubt(instant, "has times with no known zone, which are taken as training's")
         if not self.zone and offset == offset:
             raise Doubt(clock, "has time zones, and training's had none, so they are ignored")
+        if self.order == "mdy" and not options.date_order and choose_order([cell]) == "dmy":
+            raise Doubt(clock, "has dotted dates, read month first. If not, pass --date-order")
         return clock - offset if self.zone else clock
 
     def parse(self, column: Column) -> np.ndarray:
         return Kind.parse(replace(self, order=self.order or choose_order(column.counts)), column)
 
     def remedy(self, stray: str, column: Column) -> str:
-        return "Say if the day or the month comes first, with --date-order." * _is_date(stray)
+        if re.fullmatch(r"\d{5}(\.\d+)?", stray) and column.mean(is_date) < 0.5:
+            return "If it is a spreadsheet's serial number, format the column as dates there."
+        return "Say if the day or the month comes first, with --date-order." * is_date(stray)
 
     def parts(self) -> dict[str, str]:
         parts = {"": "number", "month": "category", "weekday": "category"}
@@ -129,5 +148,9 @@ class Duration(Kind):
         return "-" * (value < 0) + str(timedelta(seconds=round(abs(value))))
 
 
-def _is_date(cell: str) -> bool:
+def is_date(cell: str) -> bool:
     return any(abs(read_date(cell, order)[0]) >= 0 for order in DATE_ORDERS)
+
+
+def _needs_order(cell: str) -> bool:
+    return bool(np.isnan(read_date(cell, None)[0])) and is_date(cell)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from classbook.errors import InputError
 from classbook.reading.cells import spell
 from classbook.reading.columns import Column
 from classbook.reading.kinds.base import MOST, Kind
-from classbook.reading.messages import some, warn
+from classbook.reading.messages import some
 from classbook.reading.numbers import is_blank
 from classbook.reading.options import Reading
 
@@ -32,16 +32,15 @@ class Vector(Kind):
     def fits(cls, column: Column) -> bool:
         if column.parsed is not None or column.raw.dtype.kind != "O":
             return False
-        lengths = _lengths(column)
-        if lengths[0] >= lengths.total() / 2:
-            return False
-        if not (alike := max(lengths.values()) >= MOST * lengths.total()):
-            warn(f"Column {column.name!r} holds lists of numbers, but of several lengths.")
-        return alike
+        return _width(column) > 0
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
-        return cls(_lengths(column).most_common(1)[0][0])
+        if not (width := _width(column)):
+            raise InputError(
+                f"Column {column.name!r} does not hold lists of numbers of one length."
+            )
+        return cls(width)
 
     def read(self, cell: str, options: Reading) -> Any:
         raise ValueError(cell)  # a list is never spelt out just to be read again
@@ -54,7 +53,8 @@ class Vector(Kind):
             elif not is_blank(text := spell(cell)) and text not in ("[]", *column.options.missing):
                 raise InputError(
                     f"{column.source}, row {row}: {some([text])} is not {self.width} numbers, like "
-                    f"the rest of column {column.name!r}. Correct it, or leave the cell blank."
+                    f"the rest of column {column.name!r}. Correct it, or to train on the column "
+                    f"as words, pass --column '{column.name}=text'."
                 )
         return values
 
@@ -69,7 +69,9 @@ def _vector(cell: Any) -> np.ndarray:
     """Return the cell's numbers, which are none unless it holds nothing else."""
     if isinstance(cell, str):
         bracketed = cell[:1] + cell[-1:] in ("[]", "{}") or re.fullmatch(r"\(.*, .*\)", cell)
-        items = re.findall(r"[^\s,'\"]+", cell[1:-1]) if bracketed else []
+        bare = re.fullmatch(r"(-?\d+\.\d+(e-?\d+)?( +|$)){2,}", cell)
+        inside = re.sub(r"np\.\w+", "", cell) if bracketed or bare else ""  # as in np.float64(0.5)
+        items = re.findall(r"[^][(){}\s,'\"]+", inside)
         cell = [None if is_blank(item) else item for item in items]
     with suppress(ValueError, TypeError):
         if is_list_like(cell) and (vector := np.array(cell, float)).ndim == 1:
@@ -77,7 +79,9 @@ def _vector(cell: Any) -> np.ndarray:
     return np.zeros(0)
 
 
-def _lengths(column: Column) -> Counter[int]:
-    """Count the lengths in the first cells, where 0 stands for anything but a vector."""
-    filled = (cell for cell in column.raw if is_list_like(cell) or not is_blank(spell(cell)))
-    return Counter(len(_vector(cell)) for cell in islice(filled, GLANCE))
+def _width(column: Column) -> int:
+    """Return the length that the vectors in some evenly spaced cells share, or 0."""
+    cells = chain(column.raw.iloc[:: 1 + len(column.raw) // GLANCE], column.raw)
+    filled = (cell for cell in cells if is_list_like(cell) or not is_blank(spell(cell)))
+    lengths = Counter(len(_vector(cell)) for cell in islice(filled, GLANCE))
+    return next((n for n, count in lengths.items() if count >= MOST * lengths.total()), 0)

@@ -9,11 +9,13 @@ from classbook.reading.cells import as_text
 from classbook.reading.columns import Column
 from classbook.reading.kinds.base import MOST, Kind
 from classbook.reading.kinds.numbers import near_miss
+from classbook.reading.kinds.times import is_date
 from classbook.reading.messages import some, warn
 from classbook.reading.options import Reading
 
 TEXT_NAME = re.compile(r"(?i)(text|message|body|document|sentence|review|comment|tweet)s?")
 UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]"  # Thai to Burmese, Khmer, Japanese, Chinese
+TIMESTAMP = re.compile(r"(?=.{12,50}$)(?=.*\b\d{4}\b)(\S+ ){0,4}\S*\d:\d\d\S*( \S+){0,2}")
 GLANCE = 300  # characters, which show that a cell is long
 
 
@@ -26,10 +28,10 @@ class Category(Kind):
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
-        if not column.chosen and (stray := near_miss(column)):
+        if not column.chosen and (hint := _nearly(column)):
             warn(
-                f"Column {column.name!r} mixes numbers with words, such as {some([stray])} "
-                f"in row {column.row_of(stray)}, so it is not read as numbers."
+                f"Column {column.name!r} {hint}, so it is read as {cls.name}. "
+                f"If that is right, pass --column '{column.name}={cls.name}'."
             )
         return cls()
 
@@ -67,6 +69,18 @@ class Text(Category):
 
     def parse(self, column: Column) -> Any:
         return as_text(column.raw).array  # the same, without a copy in Python of every text
+
+
+def _nearly(column: Column) -> str:
+    """Say what keeps a column from being of a kind that would give more, if it nearly is."""
+    if stray := near_miss(column):
+        return f"mixes numbers with words, such as {some([stray])} in row {column.row_of(stray)}"
+    if column.mean(re.compile(r"\[[ '\"]*-?[0-9.]+[^a-df-z]*\]").fullmatch) > 0.5:
+        return "holds lists of numbers, of several lengths or cut short"
+    if column.mean(lambda cell: TIMESTAMP.fullmatch(cell) or is_date(cell)) > 0.5:
+        stray = next((cell for cell in column.counts if not is_date(cell)), "")
+        return f"looks like dates, but {some([stray])} is in no known form" * bool(stray)
+    return ""
 
 
 def count_words(cell: str) -> float:
