@@ -5,6 +5,7 @@ import json
 from functools import reduce
 from importlib import import_module
 
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -79,3 +80,15 @@ def test_a_model_of_format_1_predicts_what_it_did(name):
     model, expected = classbook.load(FIXTURES / f"{name}-1.model"), PROBABILITIES[name]
     actual = model.predict_proba(FIXTURES / TABLES.get(name, "tickets.csv"))
     assert_allclose(actual[: len(expected)], expected, atol=1e-5)
+
+
+def test_read_like_spells_cells_and_labels_as_training_did(write):
+    from classbook.data.examples import read_examples, read_like
+    from classbook.data.options import Reading
+
+    table = pd.DataFrame({"tier": ["Gold", "Tin"] * 2, "y": [1, 0] * 2})
+    schema, batches = read_examples(table, None, Reading())
+    assert len(list(batches)) == 1
+    for each in (schema, classbook.fit(table, model="bayes").schema):
+        [(rows, labels)] = read_like(write("t.csv", "tier,y\nGOLD,1\n"), each, Reading(), "y")
+        assert (rows.tier.tolist(), labels.tolist()) == (["Gold"], [1])

@@ -41,6 +41,7 @@ class Model:
 
     def __init__(self, name: str, schema: Schema, learner: Any = None) -> None:
         self.name, self.schema = name, schema
+        vars(schema)["_model"] = self  # the released `read_like` is given the schema alone
         self.learner: Any = learner or new_learner(name, schema.kinds)
         self.labels: list = []  # by the learner's class numbers
         self.metric = DEFAULT_PLAN.metric

@@ -52,7 +52,7 @@ class Batches:
         """Yield each chunk with the strays that are still in it, and name all such rows at last."""
         named: dict[str, list] = defaultdict(list)
         unlabelled, count = [], 0
-        for chunk, found in mark_strays(self.table):
+        for chunk, found in mark_strays(self.table, whole=self.label is not None):
             for what, rows in found.items():
                 named[what] += rows
             strays = pd.Index([row for rows in found.values() for row in rows]).unique()

@@ -47,6 +47,8 @@ def without_leaking_dates(
         if steps.get(name, 0) > IN_STEP:
             unseen = [feature for feature, count in cycles.items() if count < SEEN_CYCLES]
             schema = schema.without([name, *unseen], "time")
+        elif name not in insist and not cycles[name] > 0:
+            schema = schema.without(list(cycles), "one date")
         elif name not in insist and cycles[name] < SAFE_CYCLES and _is_stamp(dates, labels):
             schema = schema.without([f for f in cycles if cycles[f] < SAFE_CYCLES], "dates")
             warn(

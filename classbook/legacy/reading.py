@@ -4,11 +4,14 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 
+from classbook.classify.profile import Profile
 from classbook.course.grading.listing import list_files
 from classbook.course.grading.submission import choose_files
 from classbook.datasets import labels
@@ -24,6 +27,11 @@ from classbook.reading.schema import Schema
 from classbook.reading.strays import empty_rows
 from classbook.reading.streams import faults_named, open_stream
 from classbook.reading.tables import Source, open_source
+
+FORMS: dict[str, dict] = {
+    "date": {"kind": "local date"},
+    "stopwatch": {"kind": "duration", "stopwatch": True},
+}
 
 
 def stripped(cells: pd.Series) -> pd.Series:
@@ -52,7 +60,7 @@ def guess_kind(column: pd.Series, table: Table, options: Reading, alone: bool) -
 
 
 def convert(column: pd.Series, kind: str, table: Table, options: Reading) -> pd.Series:
-    values = restore({"kind": kind}).parse(_column(column, table, options))
+    values = restore(FORMS.get(kind, {"kind": kind})).parse(_column(column, table, options))
     return pd.Series(values, column.index, name=column.name)
 
 
@@ -89,6 +97,8 @@ def read_cells(path: Path, options: Reading) -> tuple[Iterator[pd.DataFrame], st
         for grid in cells.grids:  # a cell that a row lacks is NaN, and so is a spare column
             places = np.arange(grid.lengths.max() + 1)
             frames.append(grid.frame(places.tolist()).mask(grid.lengths[:, None] <= places))
+        if not any(frame.fillna("").to_numpy().any() for frame in frames):
+            raise InputError(f"{path} is empty.")
         return iter(frames), cells.delimiter
 
 
@@ -97,14 +107,25 @@ def read_examples(
 ) -> tuple[Schema, Iterator[Batch]]:
     """Return what `read_training` does, with only the rows and labels in each batch."""
     schema, batches = read_training(source, label, options, stream=stream)
-    return schema, ((batch.rows, batch.labels) for batch in batches)
+    known = vars(schema)["_model"] = SimpleNamespace(labels=[], typical=Profile())
+
+    def remembered() -> Iterator[Batch]:
+        for batch in batches:
+            known.labels = list(dict.fromkeys([*known.labels, *batch.labels.tolist()]))
+            known.typical.add(batch.rows, schema.kinds)
+            yield batch.rows, batch.labels
+
+    return schema, remembered()
 
 
 def read_like(
     source: Source, schema: Schema, options: Reading, label: Label | None = None
 ) -> Iterator[Batch]:
     """Return what `read_new` does, with only the rows and labels in each batch."""
-    return ((batch.rows, batch.labels) for batch in read_new(source, schema, options, label))
+    model = vars(schema).get("_model")
+    known = (model.labels, model.typical.counts) if model else ((), {})
+    batches = read_new(source, schema, options, label, (), *known)
+    return ((batch.rows, batch.labels) for batch in chain([next(batches)], batches))
 
 
 def read_submission(path: Path) -> dict[str, bytes]:

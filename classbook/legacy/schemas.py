@@ -5,8 +5,6 @@ The model goes on reading its columns as it did, and gains none of today's featu
 
 from typing import Any
 
-from classbook.reading.kinds.times import AS_WRITTEN
-
 STRANGE = 0.5  # the share of texts with mostly unknown words was not stored, and is seldom higher
 
 
@@ -21,7 +19,7 @@ def upgrade_schema(schema: dict[str, Any], typical: dict[str, Any]) -> dict[str,
 def _form(name: str, schema: dict[str, Any]) -> dict[str, Any]:
     form = schema.get("forms", {}).get(name)
     if form == "date":
-        return {"kind": "date", "zone": AS_WRITTEN}
+        return {"kind": "local date"}
     if form:
         return {"kind": "duration", "stopwatch": form == "stopwatch"}
     if schema["kinds"][name] != "number" or name in schema.get("parts", ()):

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 
 import arff
 import pandas as pd
@@ -30,7 +32,7 @@ def open_arff(stream: Stream, options: Reading, hints: Hints) -> Table:
     for name, kind in content["attributes"]:
         if isinstance(kind, list):
             frame[name] = frame[name].astype("category")
-        elif patterns.get(name) and hints.inputs.get(name, "date") == "date":
+        elif "y" in patterns.get(name, "") and hints.inputs.get(name, "date") == "date":
             frame[name] = _in_iso_form(frame[name], patterns[name])
     return replace(frame_table(frame, options, stream.source), typed=False)
 
@@ -58,5 +60,8 @@ def _in_iso_form(cells: pd.Series, pattern: str) -> pd.Series:
         return field[1] or _FIELDS.get(field[0]) or _FIELDS.get(field[0][0], field[0])
 
     form = re.sub(r"'(.+?)'|([A-Za-z])\2*", translate, pattern.replace("\\'", "'"))
-    dates = pd.to_datetime(cells, format=form, errors="coerce", utc="%z" in form)
-    return dates.astype("str").where(dates.notna(), cells)
+    spelt = {}
+    for cell in cells.dropna().unique():
+        with suppress(ValueError, re.error):
+            spelt[cell] = datetime.strptime(cell, form).isoformat()
+    return cells.map(spelt).astype("str").fillna(cells)

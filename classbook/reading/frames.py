@@ -67,11 +67,13 @@ def flatten(record: dict, prefix: str = "") -> dict:
     return flat
 
 
-def unnested(frame: pd.DataFrame, hints: Hints) -> pd.DataFrame:
-    """Give each field of a column of structs a column, unless a model takes that column whole."""
-    for place in reversed((frame.dtypes == "O").to_numpy().nonzero()[0]):
+def unnested(frame: pd.DataFrame, options: Reading, hints: Hints) -> pd.DataFrame:
+    """Give each field of a column of structs a column, unless a flag or a model takes it whole."""
+    for place in reversed([j for j, t in enumerate(frame.dtypes) if t.kind == "O" and t != "str"]):
         column = frame.iloc[:, place]
-        if column.name not in hints.inputs and set(map(type, column.dropna())) == {dict}:
+        needed = any(name.startswith(f"{column.name}.") for name in hints.inputs)
+        split = needed if hints.inputs else str(column.name) not in (*hints.names, *options.columns)
+        if split and set(map(type, column.dropna())) == {dict}:
             records = (flatten(c, f"{column.name}.") if type(c) is dict else {} for c in column)
             parts = (
                 frame.iloc[:, :place],

@@ -24,7 +24,7 @@ _decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
 
 def open_json(stream: Stream, options: Reading, hints: Hints) -> Table:
     """Nested objects give columns such as `user.age`."""
-    records = _records(stream.source, read_lines(stream, options), hints)
+    records = _records(stream, read_lines(stream, options), hints)
     chunks = iter(lambda: {row: flatten(record) for row, record in islice(records, JSON_ROWS)}, {})
     first = next(chunks, {})
     frames = (
@@ -41,12 +41,13 @@ def _last_key(records: list[dict]) -> str | None:
     return " ".join(key.split()) if agreed else None
 
 
-def _records(source: str, lines: Iterator[str], hints: Hints) -> Iterator[tuple[int, dict]]:
+def _records(stream: Stream, lines: Iterator[str], hints: Hints) -> Iterator[tuple[int, dict]]:
     """Yield each object with its line number, or with its place in the one document."""
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    head, number = list(islice(filled, 2)), 1
+    source, head, number = stream.source, list(islice(filled, 2)), 1
+    by_line = len(head) == 2 or (len(head) == 1 and stream.suffix in (".jsonl", ".ndjson"))
     try:
-        if len(head) == 2 and re.fullmatch(r"\s*\{.*\}\s*", head[0][1]):
+        if by_line and re.fullmatch(r"\s*\{.*\}\s*", head[0][1]):
             for number, line in chain(head, filled):
                 yield number, _as_row(source, number, _decode(line))
         elif head:
@@ -81,6 +82,9 @@ def _rows_in(document: Any, hints: Hints) -> list:
     if len(listed) == 1 and not hints.inputs.keys() & flat.keys():  # as a web service wraps them
         return listed[0]
     parts = list(document.values())
+    vectors = [flat.get(name) for name, kind in hints.inputs.items() if kind == "vector"]
+    if hints.inputs.keys() & (flat.keys() - document.keys()) or any(map(_is_flat_list, vectors)):
+        return [document]  # one record, with a nested field or a vector that the model needs
     if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
     if not all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts):
@@ -89,3 +93,7 @@ def _rows_in(document: Any, hints: Hints) -> list:
     outer, inner = ((all(map(str.isdigit, keys)), len(keys)) for keys in (document, parts[0]))
     by_column = [{name: part[row] for name, part in document.items()} for row in parts[0]]
     return parts if outer > inner else by_column
+
+
+def _is_flat_list(part: object) -> bool:
+    return isinstance(part, list) and not any(isinstance(item, list) for item in part)

@@ -1,5 +1,6 @@
 """The third stage: finding the table among a file's cells, by its titles, header and width."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice, pairwise
 
@@ -16,6 +17,7 @@ from classbook.reading.options import Hints, Reading
 
 DECIMAL_CELLS = 10_000  # that are searched for the decimal mark
 VOTING_COLUMNS = 300
+LETTER = re.compile("(?i)[a-df-z]").search  # e is an exponent's
 
 Row = list[str]
 
@@ -151,10 +153,10 @@ def _votes(rows: list[Row]) -> tuple[int, int, int]:
         below = [row[j] for row in later if not is_blank(row[j])]
         if is_blank(first):
             continue
-        if sum(cell in numbers for cell in below) > len(below) / 2 or (
-            not below and first in numbers
-        ):
-            as_data, as_name = as_data + (first in numbers), as_name + (first not in numbers)
+        # Above bare numbers, 5K is a name.
+        numeric = first in numbers and (not LETTER(first) or any(map(LETTER, below or [first])))
+        if sum(cell in numbers for cell in below) > len(below) / 2 or (not below and numeric):
+            as_data, as_name = as_data + numeric, as_name + (not numeric)
         elif first in below:
             as_data += 1
         elif len(set(below)) <= len(below) / 4:

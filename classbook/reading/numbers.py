@@ -32,7 +32,8 @@ _CURRENCY = rf"(?:US|CA?|AU?|NZ|HK|MX|NT|R|S)?\$|[€£¥₹₩₽₺₪₫₴�
 _SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 _POWERS = {"": 0, "%": -2, "k": 3, "K": 3, "M": 6, "mn": 6, "B": 9, "bn": 9}
 _MONEY_POWERS = _POWERS | {"m": 6, "b": 9}  # with no currency, these are metres or bits
-_MARKS = {"": 1, "+": 1, "CR": 1, "-": -1, "()": -1, "DR": -1}  # credit, and debit
+_MARKS = {"": 1, "+": 1, "CR": 1, "-": -1, "+-": -1, "()": -1, "DR": -1}  # credit, and debit
+_CODE = r".*#|[A-Z]{3}-?\d+$|\d-$"  # #1001, CAD-1001 or the grade 2-, which only look like amounts
 _NO_CENTS = re.compile(r"[.,/]-+(?=\D*$)")  # as in 450.- or 450/-, which are not negative
 _GROUPERS = {mark: ".,'\u2019 \xa0\u202f".replace(mark, "") for mark in ".,"}
 _TO_DIGITS = {mark: str.maketrans(mark, ".", _GROUPERS[mark]) for mark in ".,"}
@@ -43,7 +44,7 @@ def _framed_digits(decimal: str) -> re.Pattern:
     lakhs = rf"[1-9]\d?(?:{grouper}\d\d)+{grouper}\d{{3}}" if decimal == "." else "0"
     whole = rf"(?:[1-9]\d{{0,2}}(?:{grouper}\d{{3}})+|{lakhs}|\d+)"
     digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?"
-    return re.compile(rf"(\D*?(?:[a-z]\.)?)({digits})(\D*|\D*[a-z][23])", re.ASCII)
+    return re.compile(rf"(?!{_CODE})(\D*?(?:[a-z]\.)?)({digits})(\D*|\D*[a-z][23])", re.ASCII)
 
 
 _FRAMED = {mark: _framed_digits(mark) for mark in ".,"}
@@ -71,7 +72,7 @@ def read_frame(frame: str) -> Frame | None:
     """Return what a frame does to its digits, or None if it holds more than an amount may."""
     currency = "".join(re.findall(_CURRENCY, frame)[-1:])
     bare = "".join(re.sub(_CURRENCY, "", frame).split()).replace("\u2212", "-")
-    if not (found := re.fullmatch(r"([-+(]?)#(.*?)([-)]?|(?i:[CD]R\.?))", bare)):
+    if not (found := re.fullmatch(r"([-+(]*)#(.*?)([-)]?|(?i:[CD]R\.?))", bare)):
         return None
     mark = found[1] + found[3].upper().rstrip(".")
     power = (_MONEY_POWERS if currency else _POWERS).get(found[2])

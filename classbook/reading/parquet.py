@@ -21,7 +21,7 @@ def open_parquet(stream: Stream, options: Reading, hints: Hints) -> Table:
     file = parquet.ParquetFile(stream.file)
     check_size(stream.source, _unpacked_size(file.metadata))
     names = _in_order(file.schema_arrow)
-    frames = _frames(file.iter_batches(CHUNK_ROWS, columns=names), names, hints)
+    frames = _frames(file.iter_batches(CHUNK_ROWS, columns=names), names, options, hints)
     return table_of_frames(stream.source, frames, options)
 
 
@@ -49,7 +49,7 @@ def open_parquet_folder(folder: Path, parts: list[str], options: Reading, hints:
     stored = {name for schema in schemas[1:] for name in schema.names}
     names = _in_order(found.schema, leading=set(found.schema.names) - stored)
     batches = found.to_batches(columns=names, batch_size=CHUNK_ROWS)
-    return table_of_frames(str(folder), _frames(batches, names, hints), options)
+    return table_of_frames(str(folder), _frames(batches, names, options, hints), options)
 
 
 def _unpacked_size(metadata: "pa.parquet.FileMetaData") -> int:
@@ -65,12 +65,14 @@ def _in_order(schema: pa.Schema, leading: Iterable[str] = ()) -> list[str]:
     return sorted(names, key=lambda name: -1 if name in first else written.get(name, len(written)))
 
 
-def _frames(batches: Iterable, names: list[str], hints: Hints) -> Iterator[pd.DataFrame]:
+def _frames(
+    batches: Iterable, names: list[str], options: Reading, hints: Hints
+) -> Iterator[pd.DataFrame]:
     """Yield chunks that are numbered by row. Small parts are joined, to show a whole chunk."""
     held, done = [], 0
     for batch in chain(batches, [None]):
         held += [] if batch is None else [batch]
         if held and (batch is None or sum(map(len, held)) >= CHUNK_ROWS):
-            frame = unnested(from_arrow(pa.Table.from_batches(held))[names], hints)
+            frame = unnested(from_arrow(pa.Table.from_batches(held))[names], options, hints)
             yield frame.set_axis(range(done + 1, done + 1 + len(frame)))
             held, done = [], done + len(frame)

@@ -1,6 +1,7 @@
 """A few records, as a web request brings them, read with none of the machinery for files."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -28,14 +29,16 @@ def as_records(data: Any, schema: Schema) -> Sequence[dict] | None:
 
 
 def read_records(records: Sequence[dict], schema: Schema, options: Reading) -> Columns:
-    """Return the features. A cell that needs a message goes the way of a file's column."""
+    """Return the features. An unusual cell goes the way of a file's column."""
     options, values = schema.settle(options), {}
     for name, kind in schema.inputs.items():
         cells = [record[name] for record in records]
-        try:
-            read = [kind.read(spell(cell), options) for cell in cells]
-            values[name] = np.array(read, float if kind.gives == "number" else object)
-        except ValueError:
+        texts = list(map(spell, cells))
+        with suppress(ValueError):
+            if not options.missing or set(options.missing).isdisjoint(texts):
+                read = [kind.read(text, options) for text in texts]
+                values[name] = np.array(read, float if kind.gives == "number" else object)
+        if name not in values:
             chunk = pd.DataFrame({name: cells}, range(1, len(records) + 1))
             values[name] = kind.parse(Column(name, chunk, SOURCE, options))
     return schema.features(values)

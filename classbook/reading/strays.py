@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pandas.api.types import is_list_like
+from pandas.api.types import is_list_like, is_string_dtype
 
 from classbook.errors import InputError
 from classbook.reading.cells import SAMPLE_ROWS, as_text, spell
@@ -30,8 +30,11 @@ MOST_SUBHEADINGS, UNLIKELY = 3, 1e-3
 FEWEST_SUMMED = 5  # with fewer rows, the last is their sum by chance too often
 
 
-def mark_strays(table: Table) -> Iterator[tuple[pd.DataFrame, dict[str, list]]]:
-    """Yield each chunk with its rows that are not data, by what they look like."""
+def mark_strays(table: Table, whole: bool) -> Iterator[tuple[pd.DataFrame, dict[str, list]]]:
+    """Yield each chunk with its rows that are not data, by what they look like.
+
+    Unless the table has its `whole` set of columns, a row of rare words may well be data.
+    """
     for number, (chunk, following) in enumerate(pairwise(chain(table.chunks, [None]))):
         assert chunk is not None
         first, last = number == 0, following is None
@@ -45,7 +48,7 @@ def mark_strays(table: Table) -> Iterator[tuple[pd.DataFrame, dict[str, list]]]:
                 found["a row of totals"] = [rest.index[-1]] if summed else totals
             tops = [0] * (first and table.header)
             tops += [rest.index.get_loc(row) + 1 for row in found["the header again"]]
-            more = (_subheadings(rest.iloc[top : top + SAMPLE_ROWS]) for top in tops)
+            more = (_subheadings(rest.iloc[top : top + SAMPLE_ROWS], whole) for top in tops)
             found["a row of units, or more of the header"] = list(chain(*more))
         yield chunk, found
 
@@ -54,7 +57,8 @@ def empty_rows(chunk: pd.DataFrame) -> pd.Index:
     places = np.arange(len(chunk))
     for _, column in chunk.items():
         cells = column if len(places) == len(chunk) else column.iloc[places]
-        blank = cells.isna() | (cells.isin([""]) if cells.dtype.kind == "O" else False)
+        worded = is_string_dtype(cells.dtype) or cells.dtype == "category"
+        blank = cells.isna() | (cells.isin([""]) if worded else False)
         if not len(places := places[blank.to_numpy()]):
             break
     return chunk.index[places]
@@ -97,18 +101,18 @@ def _headers(table: Table, chunk: pd.DataFrame) -> list:
     return rows
 
 
-def _subheadings(head: pd.DataFrame) -> list:
+def _subheadings(head: pd.DataFrame, whole: bool) -> list:
     """Return the first rows if they go on describing the columns, as units or questions do."""
     count = 0
     for place in range(min(len(head), MOST_SUBHEADINGS)):
         top = _texts(head.iloc[place])
         if sum(cell.startswith(QUALTRICS) for cell in top) > MOSTLY * len(top):
             return head.index[: place + 1].tolist()
-        count += count == place and _describes(top, head[place + 1 :])
+        count += count == place and _describes(top, head[place + 1 :], whole)
     return head.index[:count].tolist()
 
 
-def _describes(top: list[str], later: pd.DataFrame) -> bool:
+def _describes(top: list[str], later: pd.DataFrame, whole: bool) -> bool:
     """Say whether a row has only words that no later row has, and those above numbers or above
     several columns of a few answers each."""
     if any(map(is_number, top)):
@@ -122,7 +126,7 @@ def _describes(top: list[str], later: pd.DataFrame) -> bool:
     # By Good and Turing, a row has a new value as often as values have come only once.
     new = ((1 + [*cells.values()].count(1)) / (1 + len(later)) for cells in below.values())
     numbers = (sum(map(is_number, cells.elements())) for cells in below.values())
-    return math.prod(new) < UNLIKELY or any(count > MOSTLY * len(later) for count in numbers)
+    return (whole and math.prod(new) < UNLIKELY) or any(n > MOSTLY * len(later) for n in numbers)
 
 
 def _called_totals(chunk: pd.DataFrame, last: bool) -> list:

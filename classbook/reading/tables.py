@@ -79,7 +79,7 @@ def _within(stack: ExitStack, chunks: Iterator[pd.DataFrame]) -> Iterator[pd.Dat
 def _open_object(data: Any, options: Reading, hints: Hints) -> Table:
     if isinstance(data, pd.Series) and data.index.isin(list(hints.names)).sum() > 1:
         data = data.to_frame().T  # one row of a DataFrame
-    frame = unnested(as_frame(data), hints)
+    frame = unnested(as_frame(data), options, hints)
     named = hasattr(data, "columns") or not isinstance(frame.columns, pd.RangeIndex)
     single = frame.shape[1] == 1 and not hasattr(data, "columns") and not isinstance(data, Mapping)
     documents = single and infer_dtype(frame.iloc[:, 0].dropna()) == "string"

@@ -28,7 +28,7 @@ _DAYS = (
 _DAY = re.compile(
     rf"(?ai)(?:[a-z]{{3,9}}, |(?:mon|tue|wed|thu|fri|sat|sun)\w* )?({'|'.join(_DAYS)})"
 )
-_CLOCK = r"(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s?([ap]m)?"
+_CLOCK = r"(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s?([ap]m)?"
 _ZONE = r"(?: ?(Z|UTC|[A-Z]{2,3}T))?(?: ?([+-])(\d\d?):?(\d{0,2}))?(?: \([a-z ]+\))?"
 # The time follows the day or, as in `Dec 19 10:40:59 2023`, stands inside it.
 _TIME = re.compile(rf"(?i)(?:T|:(?<=\d{{4}}:)|,?(?: at)? +){_CLOCK}{_ZONE}(?=$| \d{{4}}$)")

@@ -32,6 +32,13 @@ def test_json_by_column_may_have_any_index_or_none(people, write, read, train, n
     assert len(new(write("t.json", people.iloc[0].to_json(indent=1)), train(people)).rows) == 1
 
 
+@pytest.mark.parametrize("name", ["t.json", "t.jsonl"])
+def test_one_record_of_lists_or_objects_is_no_grid(name, write, train, new):
+    for record in ({"v": [1, 2, 3]}, {"a": {"x": 1, "y": 2}, "b": {"x": 3, "y": 4}}):
+        data = train([record | {"label": label} for label in "pq"])
+        assert len(new(write(name, json.dumps(record)), data).rows) == 1
+
+
 def json_lines(records):
     return "".join(json.dumps(record) + "\n" for record in records)
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -50,7 +51,10 @@ def test_amounts_as_banks_and_shops_write_them(cell):
     assert read_number(cell, ".") == pytest.approx(AMOUNTS[cell])
 
 
-@pytest.mark.parametrize("cell", ["3m", "(5", "--5", "-5 DR", "10+", "INV 1001", "5-7", "<5", "#5"])
+@pytest.mark.parametrize(
+    "cell",
+    ["3m", "(5", "--5", "-5 DR", "10+", "INV 1001", "5-7", "<5", "#5", "CAD-1001", "PHP7", "2-"],
+)
 def test_what_is_more_than_an_amount_is_no_number(cell):
     assert np.isnan(read_number(cell, "."))
 
@@ -85,6 +89,18 @@ def test_another_currency_is_named(train, new):
     assert "'fee' has € among its $" in new(table("fee", "5 EUR"), data).said
 
 
+def test_a_letter_is_a_scale_only_if_several_cells_have_one(train):
+    assert train(table("fans", ["950", "1.5k", "12k", "2M"] * 50)).rows.fans.max() == 2e6
+    with pytest.raises(InputError, match="'12B' is not a finite number"):
+        train(table("flat", ["12B", *(np.arange(N - 1) % 14)]))
+
+
+def test_a_header_may_name_columns_by_amounts(write, train):
+    assert (
+        train(write("t.csv", "5K,10K,done\n" + "21,44,yes\n30,61,no\n" * 9)).schema.label == "done"
+    )
+
+
 def test_a_scale_is_not_applied_to_numbers_that_have_a_unit(train, new):
     data = train(table("mass", [f"{amount} kg" for amount in CENTS]))
     with pytest.raises(InputError, match="'5k' is not a finite number"):
@@ -97,7 +113,17 @@ def test_a_column_that_is_nearly_numbers_is_named(forms, train):
     assert "'dose' mixes numbers with words" in train(table("dose", cells)).said
 
 
-@pytest.mark.parametrize("cells", [["4K", "8K"], [f"shop {i}" for i in range(20)], ["A1", "B2"]])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["4K", "8K"],
+        ["#1001", "#1002"],
+        ["1", "1-", "2+"],
+        ["[0, 17]", "[18, 34]"],
+        [f"shop {i}" for i in range(20)],
+        ["A1", "B2"],
+    ],
+)
 def test_codes_are_not_nearly_numbers(cells, train):
     data = train(table("code", np.resize(cells, N)))
     assert (data.schema.kinds["code"], data.said) == ("category", "")
@@ -290,3 +316,10 @@ def test_a_blank_vector_is_blanks_and_one_of_another_length_is_named(train):
 def test_lists_of_words_are_words(train):
     tags = [np.array(["red", "big"][: 1 + i % 2]) for i in range(N)]
     assert train(table("tags", tags)).rows.tags.nunique() == 2
+
+
+def test_columns_that_arrow_holds(train):
+    frame = table("v", VECTORS.tolist()).assign(who=[{"age": i % 9} for i in range(N)], none=None)
+    frame = pa.table(frame[["none", "who", "v", "label"]]).to_pandas(types_mapper=pd.ArrowDtype)
+    assert list(train(frame).rows) == ["who.age", "v (1)", "v (2)", "v (3)", "v (4)"]
+    assert "who" in train(frame, columns={"who": "ignore"}).schema.left_out

@@ -195,6 +195,12 @@ def test_a_first_row_with_a_rare_class_is_data(train):
     assert len(train(pd.DataFrame({"text": texts, "label": ["odd", *"ab" * 24, "a"]})).rows) == 50
 
 
+def test_a_first_row_of_rare_words_is_predicted(train, new):
+    data = train(pd.DataFrame({"land": ["DE", "UK"], "coin": ["EUR", "GBP"], "y": ["a", "b"]}))
+    rows = pd.DataFrame({"land": ["UK", *["DE"] * 50], "coin": ["GBP", *["EUR"] * 50]})
+    assert new(rows, data).said == ""
+
+
 @pytest.mark.parametrize("n", [4, 60, 300])
 def test_a_table_of_texts_joined_to_itself_keeps_its_header(n, write, train):
     rows = "".join(f"my order {i} is late,{'ab'[i % 2]}\n" for i in range(n))

@@ -6,13 +6,13 @@ from classbook.reading.columns import Column
 from classbook.reading.kinds.base import Empty, Kind
 from classbook.reading.kinds.identifiers import Code, Serial
 from classbook.reading.kinds.numbers import Number
-from classbook.reading.kinds.times import Date, Duration
+from classbook.reading.kinds.times import ClockDate, Date, Duration
 from classbook.reading.kinds.vectors import Vector
 from classbook.reading.kinds.words import Category, Text
 
 # A column is of the first kind that fits it.
 KINDS = Vector, Empty, Date, Duration, Serial, Number, Code, Text, Category
-BY_NAME: dict[str, type[Kind]] = {kind.name: kind for kind in KINDS}
+BY_NAME: dict[str, type[Kind]] = {kind.name: kind for kind in (*KINDS, ClockDate)}
 
 
 def recognise(column: Column) -> type[Kind]:

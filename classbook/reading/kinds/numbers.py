@@ -12,8 +12,9 @@ from classbook.reading.columns import Column
 from classbook.reading.kinds.base import MANY_NUMBERS, MOST, Doubt, Kind
 from classbook.reading.numbers import is_number, read_frame, read_number, split_number
 from classbook.reading.options import Reading
-from classbook.reading.spellings import TRUTHS
+from classbook.reading.spellings import TRUTHS, plain
 
+FEWEST_SCALED = 3  # different cells, to show that a letter after the digits is a scale
 UNIT = re.compile(r"[-+]?#\s*([^\s.,%$€£¥₹]{1,9})")
 
 
@@ -24,6 +25,7 @@ class Number(Kind):
     unit: str = ""  # what follows the numbers, such as kg
     currency: str = ""
     negative_credits: bool = False  # CR stands beside bare amounts, as on a card's statement
+    scaled: bool = False  # a bare 12k or 12B is thousands or billions, and not a flat's number
     truths: bool = False  # they were all 0 or 1, so "no" and "yes" can stand for them
     missing_as_spelt: bool = False  # --missing -999 covers that text alone, and not the number
 
@@ -48,13 +50,18 @@ class Number(Kind):
         spelt = Counter(split_number(cell, column.decimal)[1] for cell in column.counts)
         frames = [frame for each, _ in spelt.most_common() if (frame := read_frame(each))]
         currency = next((frame.currency for frame in frames if frame.currency), "")
-        return cls(_unit(column), currency, {frame.mark for frame in frames} == {"", "CR"})
+        scales = sum(
+            n for each, n in spelt.items() if (frame := read_frame(each)) and frame.power > 0
+        )
+        credits = {frame.mark for frame in frames} == {"", "CR"}
+        return cls(_unit(column), currency, credits, scaled=scales >= FEWEST_SCALED)
 
     def measure(self, cell: str, options: Reading) -> float:
         digits, spelt = split_number(cell.removesuffix(self.unit), options.decimal or ".")
         frame = read_frame(spelt)
-        if not frame or (self.unit and re.search("[A-Za-z]", spelt)):  # a scale of another unit
-            return float(TRUTHS.get(cell.lower(), "nan")) if self.truths else np.nan
+        unforeseen = frame and frame.power > 0 and not (self.scaled or frame.currency)
+        if not frame or unforeseen or (self.unit and re.search("[A-Za-z]", spelt)):
+            return float(TRUTHS.get(plain(cell), "nan")) if self.truths else np.nan
         value = frame.apply(digits) * (-1 if self.negative_credits and frame.mark == "CR" else 1)
         if self.currency and frame.currency not in ("", self.currency):
             raise Doubt(value, f"has {frame.currency} among its {self.currency}, unconverted")

@@ -28,7 +28,6 @@ from classbook.reading.times import (
     read_duration,
 )
 
-AS_WRITTEN = "as written"  # in place of a zone: the clock counts, whatever zone stands beside it
 # A stored model holds these names, so they cannot follow the locale. 1970 began on a Thursday.
 WEEKDAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday")
 
@@ -83,7 +82,7 @@ class Date(Kind):
 
     def measure(self, cell: str, options: Reading) -> float:
         clock, offset = read_date(cell, options.date_order or self.order, self.since)
-        if clock != clock or self.zone == AS_WRITTEN:
+        if clock != clock:
             return clock
         if self.zone and offset != offset:
             instant = clock - offset_by_clock(self.zone, clock)
@@ -121,7 +120,17 @@ class Date(Kind):
         return str(moment.astype("M8[m]" if self.timed else "M8[D]")).replace("T", " ")
 
     def _clocks(self, values: np.ndarray) -> np.ndarray:
-        return values if self.zone in ("", AS_WRITTEN) else values + offsets_in(self.zone, values)
+        return values + offsets_in(self.zone, values) if self.zone else values
+
+
+class ClockDate(Date):
+    """A date as models of format 3 and earlier read it: by its own clock, whatever its zone."""
+
+    name = "local date"
+
+    def measure(self, cell: str, options: Reading) -> float:
+        since = 1976 if re.search("(?i)[a-z]{3}[- /.]+\\d", cell) else POSIX_YEAR  # as in 5-Jan-72
+        return read_date(cell, options.date_order or self.order, since)[0]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from pandas.api.types import is_list_like
 from classbook.errors import InputError
 from classbook.reading.cells import spell
 from classbook.reading.columns import Column
-from classbook.reading.kinds.base import MOST, Kind
+from classbook.reading.kinds.base import MANY_NUMBERS, MOST, Kind
 from classbook.reading.messages import some
 from classbook.reading.numbers import is_blank
 from classbook.reading.options import Reading
@@ -32,7 +32,10 @@ class Vector(Kind):
     def fits(cls, column: Column) -> bool:
         if column.parsed is not None or column.raw.dtype.kind != "O":
             return False
-        return _width(column) > 0
+        if _width(column) < 2:
+            return False
+        spelt = column.raw.dtype == "str" and len(column.raw) > 2 * MANY_NUMBERS
+        return not spelt or len(column.counts) > MANY_NUMBERS  # a few, as [18, 34], are categories
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:

@@ -7,7 +7,7 @@ from typing import Any
 
 from classbook.reading.cells import as_text
 from classbook.reading.columns import Column
-from classbook.reading.kinds.base import MOST, Kind
+from classbook.reading.kinds.base import MANY_NUMBERS, MOST, Kind
 from classbook.reading.kinds.numbers import near_miss
 from classbook.reading.kinds.times import is_date
 from classbook.reading.messages import some, warn
@@ -75,7 +75,8 @@ def _nearly(column: Column) -> str:
     """Say what keeps a column from being of a kind that would give more, if it nearly is."""
     if stray := near_miss(column):
         return f"mixes numbers with words, such as {some([stray])} in row {column.row_of(stray)}"
-    if column.mean(re.compile(r"\[[ '\"]*-?[0-9.]+[^a-df-z]*\]").fullmatch) > 0.5:
+    varied = len(column.counts) > MANY_NUMBERS
+    if varied and column.mean(re.compile(r"\[[ '\"]*-?[0-9.]+[^a-df-z]*\]").fullmatch) > 0.5:
         return "holds lists of numbers, of several lengths or cut short"
     if column.mean(lambda cell: TIMESTAMP.fullmatch(cell) or is_date(cell)) > 0.5:
         stray = next((cell for cell in column.counts if not is_date(cell)), "")
