@@ -1,22 +1,20 @@
 """Which columns of new rows are unlike the training data's.
 
-There is one test. Take a sort of cell, such as blank, unknown, or below training's median: do the
-new rows have more of them than training had, by more than chance and by enough to matter? Chance
-is judged by Fisher's exact test, with the false-alarm rate divided among all the sorts in all the
-columns (Bonferroni).
+Each sort of cell, such as blank, unknown, or below training's median, is counted and put to the
+test in `excess`. The false-alarm rate is divided among all the sorts in all the columns
+(Bonferroni).
 """
 
-import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from classbook.classify.excess import LEAST_CHANGE, Excess, change
 from classbook.classify.profile import QUANTILES, SAMPLE_ROWS, Profile, is_strange
 from classbook.reading.frames import Columns
 from classbook.reading.kinds import Date
@@ -28,7 +26,6 @@ from classbook.search.text.words import readable_words
 
 FALSE_ALARMS = 0.05  # the chance of any finding, in rows that are drawn as training's were
 FAMILIES = 3  # of sorts share a column's part of that: blanks, cells never seen, and the rest
-LEAST_CHANGE = 0.3  # Cohen's h: from 0 to 2%, from 10 to 21%, or from 50 to 65%
 WATCHED_ROWS = 1000  # drawn from the first batch, and from later ones at the same rate
 CUTS = np.arange(1, 10) / 10
 SIDES = ("is below {}", "is {} or less", "is {} or more", "is above {}")
@@ -36,51 +33,6 @@ TEXT_ENDS = 500  # characters at each end of a text stand for it
 BIRTH = re.compile(r"(?i)birth|born|(\b|_)dob(\b|_)")
 LIFETIME = 50 * YEAR  # a date that is later by more stands for "never"
 FAR = 2  # times the width of training's range, from its other end
-
-
-class Excess(NamedTuple):
-    """`found` of a feature's new `cells` are of a sort, as the share `usual` of `known` were."""
-
-    feature: str
-    sort: str  # in words
-    found: float
-    cells: float
-    usual: float
-    known: float
-    rivals: float = 1  # the sorts in its family
-    examples: Sequence[str] = ()
-
-    @property
-    def size(self) -> float:
-        return change(self.found / self.cells, self.usual)
-
-    def __str__(self) -> str:
-        examples = ", ".join(list(dict.fromkeys(self.examples))[:3])
-        return (
-            f"column {self.feature!r} {self.sort} in {self.found / self.cells:.0%} of its cells, "
-            f"against {self.usual:.0%} in training" + f", such as {examples}" * bool(examples)
-        )
-
-
-def change(share: Any, usual: Any) -> Any:
-    return 2 * (np.arcsin(np.sqrt(share)) - np.arcsin(np.sqrt(usual)))
-
-
-def fisher_tail(count: float, cells: float, usual: float, known: float) -> float:
-    """Return a close upper bound on the one-sided p-value. SciPy's takes a second to import.
-
-    The hypergeometric terms fall ever faster, so they sum to less than a geometric series.
-    """
-
-    def log_choose(n: float, k: float) -> float:
-        return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
-
-    had = usual * known
-    ways = (
-        log_choose(cells, count) + log_choose(known, had) - log_choose(cells + known, count + had)
-    )
-    ratio = (cells - count) * had / ((count + 1) * (known - had + 1))
-    return math.exp(ways) / (1 - ratio) if ratio < 1 else 1.0
 
 
 class Expected:
@@ -146,10 +98,9 @@ class Drift:
         for name, kind in self.schema.kinds.items():
             if kind != "number":
                 for cell, copies in count_values(rows[name]).items():
-                    long = kind == "text" and len(cell) > 2 * TEXT_ENDS
-                    self.cells[name][
-                        f"{cell[:TEXT_ENDS]} {cell[-TEXT_ENDS:]}" if long else cell
-                    ] += copies
+                    if kind == "text" and len(cell) > 2 * TEXT_ENDS:
+                        cell = f"{cell[:TEXT_ENDS]} {cell[-TEXT_ENDS:]}"
+                    self.cells[name][cell] += copies
                 self.blanks[name] += self.cells[name].pop("", 0)
             elif name in self.expected.calendar or name not in self.profile.ends:
                 self.blanks[name] += int(np.isnan(rows[name]).sum())
@@ -166,25 +117,16 @@ class Drift:
         found: dict[str, Excess] = {}
         for excess in chain(self._blanks(), self._far_numbers(), self._numbers(), self._words()):
             rival = found.get(excess.feature)
-            if (rival is None or excess.size > rival.size) and self._is_real(excess):
+            if (rival is None or excess.size > rival.size) and excess.is_real(self.expected.alarms):
                 found[excess.feature] = excess
         return list(found.values())
-
-    def _is_real(self, excess: Excess) -> bool:
-        _, _, count, cells, usual, known, rivals, _ = excess
-        alarms = self.expected.alarms / rivals
-        # The p-value is never under usual ** count, which spares most sorts the arithmetic.
-        if not known or usual**count > alarms or excess.size < LEAST_CHANGE:
-            return False
-        return fisher_tail(count, cells, usual, known) < alarms
 
     def _blanks(self) -> Iterator[Excess]:
         rows = self.profile.rows
         for name, count in self.blanks.items():
             if count and (self.profile.counted or count == self.rows):
-                yield Excess(
-                    name, "is blank", count, self.rows, self.profile.blanks[name] / rows, rows
-                )
+                usual = self.profile.blanks[name] / rows
+                yield Excess(name, "is blank", count, self.rows, usual, rows)
 
     def _far_numbers(self) -> Iterator[Excess]:
         """With a tail no heavier than Cauchy's, a number k times as far out as any of n is as rare

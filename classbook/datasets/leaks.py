@@ -34,7 +34,7 @@ def without_leaking_dates(
     times: np.ndarray | None,
     insist: Collection[str],
 ) -> Schema:
-    """Return the schema less the features of dates that new cases will not bear out."""
+    """Return the schema less the dates, or their parts, that new cases will not bear out."""
     steps = pd.Series()
     if times is not None:
         every = 1 + len(rows) // MOST_ROWS

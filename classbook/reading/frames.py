@@ -75,12 +75,8 @@ def unnested(frame: pd.DataFrame, options: Reading, hints: Hints) -> pd.DataFram
         split = needed if hints.inputs else str(column.name) not in (*hints.names, *options.columns)
         if split and set(map(type, column.dropna())) == {dict}:
             records = (flatten(c, f"{column.name}.") if type(c) is dict else {} for c in column)
-            parts = (
-                frame.iloc[:, :place],
-                pd.DataFrame(records, frame.index),
-                frame.iloc[:, place + 1 :],
-            )
-            frame = pd.concat(parts, axis=1)
+            fields = pd.DataFrame(records, frame.index)
+            frame = pd.concat([frame.iloc[:, :place], fields, frame.iloc[:, place + 1 :]], axis=1)
     return frame
 
 

@@ -35,7 +35,8 @@ def read_records(records: Sequence[dict], schema: Schema, options: Reading) -> C
         cells = [record[name] for record in records]
         texts = list(map(spell, cells))
         with suppress(ValueError):
-            if not options.missing or set(options.missing).isdisjoint(texts):
+            # Spelt out, a number would lose its decimal point, or pass for a word for a blank.
+            if options.decimal != "," and set(options.missing).isdisjoint(texts):
                 read = [kind.read(text, options) for text in texts]
                 values[name] = np.array(read, float if kind.gives == "number" else object)
         if name not in values:

@@ -82,17 +82,13 @@ def choose_zone(clocks: np.ndarray, offsets: np.ndarray) -> str:
 
 def offsets_in(zone: str, instants: np.ndarray) -> np.ndarray:
     utc = pd.to_datetime(instants.clip(-RULED, RULED) // 1, unit="s", utc=True)
-    return (
-        (utc.tz_convert(_clock_of(zone)).tz_localize(None) - utc.tz_localize(None))
-        .total_seconds()
-        .to_numpy()
-    )
+    local = utc.tz_convert(_clock_of(zone)).tz_localize(None)
+    return (local - utc.tz_localize(None)).total_seconds().to_numpy()
 
 
 def offset_by_clock(zone: str, clock: float) -> float:
-    local = datetime(1970, 1, 1, tzinfo=_clock_of(zone)) + timedelta(
-        seconds=max(-RULED, min(clock, RULED))
-    )
+    epoch = datetime(1970, 1, 1, tzinfo=_clock_of(zone))
+    local = epoch + timedelta(seconds=max(-RULED, min(clock, RULED)))
     return (local.utcoffset() or timedelta()).total_seconds()
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy.stats import fisher_exact
 
 import classbook
-from classbook.classify.drift import fisher_tail
+from classbook.classify.excess import fisher_tail
 from classbook.reading import cells
 from classbook.resources import project_file
 

@@ -76,9 +76,8 @@ def read_recipe(folder: Path, pooled: bool) -> Recipe:
 def switches_only(folder: Path) -> Recipe:
     """Return the part of the recipe that models of format 3 and earlier follow."""
     config = settings(folder / POOLING / "config.json")
-    return Recipe(
-        [*(m for m in ("mean", "cls", "max", "lasttoken") if _is_on(m, config)), "mean"][:1]
-    )
+    modes = [mode for mode in ("mean", "cls", "max", "lasttoken") if _is_on(mode, config)]
+    return Recipe(modes[:1] or ["mean"])
 
 
 def settings(path: Path) -> Any:

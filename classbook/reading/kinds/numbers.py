@@ -14,7 +14,7 @@ from classbook.reading.numbers import is_number, read_frame, read_number, split_
 from classbook.reading.options import Reading
 from classbook.reading.spellings import TRUTHS, plain
 
-FEWEST_SCALED = 3  # different cells, to show that a letter after the digits is a scale
+SCALED = re.compile(r"[-+]?[\d.,]+ ?([kKMB]|[mb]n)")
 UNIT = re.compile(r"[-+]?#\s*([^\s.,%$€£¥₹]{1,9})")
 
 
@@ -50,11 +50,8 @@ class Number(Kind):
         spelt = Counter(split_number(cell, column.decimal)[1] for cell in column.counts)
         frames = [frame for each, _ in spelt.most_common() if (frame := read_frame(each))]
         currency = next((frame.currency for frame in frames if frame.currency), "")
-        scales = sum(
-            n for each, n in spelt.items() if (frame := read_frame(each)) and frame.power > 0
-        )
         credits = {frame.mark for frame in frames} == {"", "CR"}
-        return cls(_unit(column), currency, credits, scaled=scales >= FEWEST_SCALED)
+        return cls(_unit(column), currency, credits, _is_scaled(column))
 
     def measure(self, cell: str, options: Reading) -> float:
         digits, spelt = split_number(cell.removesuffix(self.unit), options.decimal or ".")
@@ -74,12 +71,8 @@ class Number(Kind):
     def parse(self, column: Column) -> np.ndarray:
         if column.plain is None:
             return super().parse(column)
-        blanks = self._blanks(column.options)
-        return (
-            np.where(np.isin(column.plain, blanks), np.nan, column.plain)
-            if blanks
-            else column.plain
-        )
+        values, blanks = column.plain, self._blanks(column.options)
+        return np.where(np.isin(values, blanks), np.nan, values) if blanks else values
 
     def remedy(self, stray: str, column: Column) -> str:
         other = is_number(stray) and not is_number(stray, column.decimal)
@@ -95,7 +88,12 @@ class Number(Kind):
 
 def holds_numbers(column: Column) -> bool:
     """Tell measurements with stray words from categories such as 2, 4, "more", and from codes."""
-    words = [count for cell, count in column.sample.items() if not is_number(cell)]
+    scaled = _is_scaled(column)
+    words = [
+        count
+        for cell, count in column.sample.items()
+        if not is_number(cell) or (not scaled and SCALED.fullmatch(cell))
+    ]
     n, strays = column.sample.total(), sum(words)
     if strays <= max(1, n // 20):
         return 2 * strays < n
@@ -122,10 +120,21 @@ def is_lettered(column: Column) -> bool:
     return few and all(re.fullmatch("[0-9]+[A-Za-z]", cell) for cell in column.counts)
 
 
+def _is_scaled(column: Column) -> bool:
+    """Say whether several cells end in a scale, unless all are such codes as 1B, 2B and 12B."""
+    cells = list(filter(SCALED.fullmatch, column.counts))
+    forms = {re.sub("^[0-9]+", "", cell) for cell in cells}
+    return len(cells) >= 3 and forms not in ({"K"}, {"M"}, {"B"})
+
+
 def _unit(column: Column) -> str:
     """Return the unit, such as kg, that follows the number in most of the cells, or else ""."""
-    frames = (split_number(cell, column.decimal)[1] for cell in column.sample.elements())
-    units = Counter(found[1] for f in frames if not read_frame(f) and (found := UNIT.fullmatch(f)))
+    units, scaled = Counter[str](), _is_scaled(column)
+    for cell, count in column.sample.items():
+        frame = split_number(cell, column.decimal)[1]
+        amount = read_frame(frame) and (scaled or not SCALED.fullmatch(cell))
+        if not amount and (found := UNIT.fullmatch(frame)):
+            units[found[1]] += count
     return next((unit for unit, n in units.items() if n >= MOST * column.sample.total()), "")
 
 

@@ -53,7 +53,8 @@ class Date(Kind):
         if column.plain is not None:  # numbers such as 20240301, in every cell
             return np.fmin.reduce(column.plain) > 19e6 and column.mean(is_date) == 1
         words = [count for cell, count in column.sample.items() if not is_date(cell)]
-        return sum(words) <= column.sample.total() * (0.49 if len(words) <= 3 else 1 - MOST)
+        share = 1 - sum(words) / column.sample.total()
+        return share >= MOST or (share > 0.5 and len(words) <= 3)  # such as "never"
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
@@ -111,9 +112,8 @@ class Date(Kind):
             return np.where(values == values, seconds // HOUR, np.nan)
         names, unit = (MONTHS, "M8[M]") if part == "month" else (WEEKDAYS, "M8[D]")
         places = days.astype(int).astype("M8[D]").astype(unit).astype(int)
-        return pd.array([*names, ""], "str").take(
-            np.where(values == values, places % len(names), -1)
-        )
+        places = np.where(values == values, places % len(names), -1)
+        return pd.array([*names, ""], "str").take(places)
 
     def show(self, value: float) -> str:
         moment = np.datetime64(round(self._clocks(np.array([value]))[0]), "s")

@@ -30,9 +30,7 @@ class Vector(Kind):
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        if column.parsed is not None or column.raw.dtype.kind != "O":
-            return False
-        if _width(column) < 2:
+        if column.parsed is not None or column.raw.dtype.kind != "O" or _width(column) < 2:
             return False
         spelt = column.raw.dtype == "str" and len(column.raw) > 2 * MANY_NUMBERS
         return not spelt or len(column.counts) > MANY_NUMBERS  # a few, as [18, 34], are categories

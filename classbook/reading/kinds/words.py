@@ -52,7 +52,7 @@ class Text(Category):
         if TEXT_NAME.fullmatch(column.name) or (column.alone and words > 1):
             return True
         # The longer the cells, the less they must vary to be text. A path's parts are its words.
-        words += column.mean(lambda cell: len(re.findall("(?<=[^ /])/+[^ /]", cell[:GLANCE])))
+        words += column.mean(lambda cell: len(re.findall("(?<=[^ /])/+[A-Za-z]", cell[:GLANCE])))
         sample, n, distinct = column.sample, column.counts.total(), len(column.counts)
         enough = {6: min(10, n / 2), 3: min(50, n / 2), 1.5: max(10, n / 2)}
         if any(words >= least and distinct > fewest for least, fewest in enough.items()):

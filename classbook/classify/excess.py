@@ -1,0 +1,62 @@
+"""The one test for drift: do new rows have more of some sort of cell than training had, by more
+than chance and by enough to matter? Chance is judged by Fisher's exact test."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+LEAST_CHANGE = 0.3  # Cohen's h: from 0 to 2%, from 10 to 21%, or from 50 to 65%
+
+
+class Excess(NamedTuple):
+    """`found` of a feature's new `cells` are of a sort, as the share `usual` of `known` were."""
+
+    feature: str
+    sort: str  # in words
+    found: float
+    cells: float
+    usual: float
+    known: float
+    rivals: float = 1  # the sorts in its family
+    examples: Sequence[str] = ()
+
+    @property
+    def size(self) -> float:
+        return change(self.found / self.cells, self.usual)
+
+    def is_real(self, alarms: float) -> bool:
+        """`alarms` is the false-alarm rate that its whole family may have."""
+        level = alarms / self.rivals
+        # The p-value is never under usual ** found, which spares most sorts the arithmetic.
+        if not self.known or self.usual**self.found > level or self.size < LEAST_CHANGE:
+            return False
+        return fisher_tail(self.found, self.cells, self.usual, self.known) < level
+
+    def __str__(self) -> str:
+        examples = ", ".join(list(dict.fromkeys(self.examples))[:3])
+        return (
+            f"column {self.feature!r} {self.sort} in {self.found / self.cells:.0%} of its cells, "
+            f"against {self.usual:.0%} in training" + f", such as {examples}" * bool(examples)
+        )
+
+
+def change(share: Any, usual: Any) -> Any:
+    return 2 * (np.arcsin(np.sqrt(share)) - np.arcsin(np.sqrt(usual)))
+
+
+def fisher_tail(count: float, cells: float, usual: float, known: float) -> float:
+    """Return a close upper bound on the one-sided p-value. SciPy's takes a second to import.
+
+    The hypergeometric terms fall ever faster, so they sum to less than a geometric series.
+    """
+
+    def log_choose(n: float, k: float) -> float:
+        return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+    had = usual * known
+    ways = log_choose(cells, count) + log_choose(known, had)
+    ways -= log_choose(cells + known, count + had)
+    ratio = (cells - count) * had / ((count + 1) * (known - had + 1))
+    return math.exp(ways) / (1 - ratio) if ratio < 1 else 1.0
