@@ -16,7 +16,7 @@ import classbook
 from classbook.cli import main as command
 
 SHAPES = {"tall": (200_000, 12), "wide": (15_000, 300)}
-TARGET, REPEATS = 8, 5
+TARGET, REPEATS = 8, 9
 
 
 def make_table(rows: int, columns: int) -> pd.DataFrame:
@@ -33,13 +33,9 @@ def make_table(rows: int, columns: int) -> pd.DataFrame:
 
 
 def seconds(job: Callable[[], object]) -> float:
-    """Return the least processor time of a few runs."""
-    times = []
-    for _ in range(REPEATS):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return min(times)
+    start = time.process_time()
+    job()
+    return time.process_time() - start
 
 
 def measure(name: str, folder: Path) -> None:
@@ -48,8 +44,9 @@ def measure(name: str, folder: Path) -> None:
     table = make_table(rows, columns)
     table.to_csv(data, index=False)
     classbook.fit(table.head(5000), model="bayes").save(model)
-    peer = seconds(lambda: pd.read_csv(data))
-    ours = seconds(lambda: command(["predict", model, data, "-o", output]))
+    jobs = lambda: pd.read_csv(data), lambda: command(["predict", model, data, "-o", output])
+    # In turns, so that both meet the machine in the same states.
+    peer, ours = np.median([list(map(seconds, jobs)) for _ in range(REPEATS)], axis=0)
     print(
         f"{rows:,} x {columns}: read_csv {peer:.2f} s, predict {ours:.2f} s: "
         f"{ours / peer:.1f} times (target {TARGET})"

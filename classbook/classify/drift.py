@@ -48,6 +48,7 @@ class Expected:
         self.numbers = [name for name in profile.ends if name not in self.calendar]
         self.ends = np.array([profile.ends[name] for name in self.numbers]).reshape(-1, 2)
         self.cuts, self.usual = self._cuts()
+        self.rarest = self.usual[self.usual > 0].min(initial=1)  # of the sorts within the ends
         self.singles: dict[str, float] = {
             name: list(each.values()).count(1) for name, each in profile.counts.items()
         }
@@ -146,9 +147,11 @@ class Drift:
                 yield Excess(name, sort, len(far), self._filled(name), 0, known, 2, examples)
 
     def _numbers(self) -> Iterator[Excess]:
-        expected = self.expected
+        expected, rivals = self.expected, self.expected.usual.shape[1]
+        if not self.outside and expected.rarest**self.rows > expected.alarms / rivals:
+            return  # too few rows to show anything
         filled = np.array([self._filled(name) for name in expected.numbers]).reshape(-1, 1)
-        counts, rivals = np.hstack([self.below, filled - self.below]), expected.usual.shape[1]
+        counts = np.hstack([self.below, filled - self.below])
         changes = change(counts / filled.clip(min=1), expected.usual)
         suspects = (changes >= LEAST_CHANGE) & (expected.usual**counts <= expected.alarms / rivals)
         places = np.argwhere(suspects)
@@ -183,7 +186,9 @@ class Drift:
                 yield Excess(name, sort, count, filled, min(1, had / known), known, 1, examples)
             for cell in (cell for cell in cells if cell in counts and profile.counted):
                 usual = min(1, counts[cell] / known)
-                yield Excess(name, f"is {some([cell])}", cells[cell], filled, usual, known, rivals)
+                if usual ** cells[cell] <= self.expected.alarms:
+                    sort = f"is {some([cell])}"
+                    yield Excess(name, sort, cells[cell], filled, usual, known, rivals)
 
     def _filled(self, name: str) -> int:
         return self.rows - self.blanks[name]

@@ -53,8 +53,12 @@ def as_csv(predictions: pd.DataFrame, delimiter: str = ",") -> str:
     cells = predictions.rename(columns=as_cell)
     for name, column in cells.items():
         if not is_numeric_dtype(column):
-            texts = column.astype("str")
-            cells[name] = texts.map({text: as_cell(text) for text in texts.dropna().unique()})
+            codes, texts = pd.factorize(column.astype("str"))  # a blank's code is -1
+            cells[name] = (
+                pd.Series([*map(as_cell, texts), ""], dtype=object)
+                .take(codes)
+                .set_axis(cells.index)
+            )
     return csv_text(partial(cells.to_csv, sep=delimiter, index=False))
 
 

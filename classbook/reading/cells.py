@@ -122,9 +122,12 @@ def _grids(blocks: Iterator[pa.Array], width: int) -> Iterator[Grid]:
 
 def _grid(records: pa.Array, first: int) -> Grid:
     cells, ends = pc.utf8_trim(records.values, SPACES), records.offsets.to_numpy()
-    filled = np.r_[-1, np.flatnonzero(pc.binary_length(cells).to_numpy())]
-    used = 1 + filled[np.searchsorted(filled, ends[1:]) - 1] - ends[:-1]
-    return Grid(cells, first + np.arange(len(records)), ends[:-1], np.diff(ends), used.clip(min=0))
+    sizes, starts, lengths = pc.binary_length(cells).to_numpy(), ends[:-1], np.diff(ends)
+    used = lengths
+    if not (lengths.all() and sizes[ends[1:] - 1].all()):  # some row ends with an empty cell
+        filled = np.r_[-1, np.flatnonzero(sizes)]
+        used = (1 + filled[np.searchsorted(filled, ends[1:]) - 1] - starts).clip(min=0)
+    return Grid(cells, first + np.arange(len(records)), starts, lengths, used)
 
 
 def _read_sheet(stream: Stream, options: Reading, hints: Hints) -> Cells:

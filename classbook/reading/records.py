@@ -10,11 +10,14 @@ import pandas as pd
 from classbook.reading.cells import spell
 from classbook.reading.columns import Column
 from classbook.reading.frames import Columns
+from classbook.reading.kinds import Kind, Number
 from classbook.reading.options import Reading
 from classbook.reading.schema import Schema
 
 FEW_RECORDS = 64
-CELLS = {str, int, float, bool, type(None), np.int64, np.float64}
+NUMBERS = {int, float, np.int64, np.float64}
+BARE = NUMBERS | {type(None)}  # None is a blank
+CELLS = BARE | {str, bool}
 SOURCE = "list"  # what messages call them
 
 
@@ -33,13 +36,19 @@ def read_records(records: Sequence[dict], schema: Schema, options: Reading) -> C
     options, values = schema.settle(options), {}
     for name, kind in schema.inputs.items():
         cells = [record[name] for record in records]
-        texts = list(map(spell, cells))
-        with suppress(ValueError):
-            # Spelt out, a number would lose its decimal point, or pass for a word for a blank.
-            if options.decimal != "," and set(options.missing).isdisjoint(texts):
-                read = [kind.read(text, options) for text in texts]
-                values[name] = np.array(read, float if kind.gives == "number" else object)
-        if name not in values:
+        values[name] = _quickly(cells, kind, options)
+        if values[name] is None:
             chunk = pd.DataFrame({name: cells}, range(1, len(records) + 1))
             values[name] = kind.parse(Column(name, chunk, SOURCE, options))
     return schema.features(values)
+
+
+def _quickly(cells: list, kind: Kind, options: Reading) -> np.ndarray | None:
+    with suppress(ValueError, OverflowError):
+        if kind.gives != "number":
+            return np.array([kind.read(spell(cell), options) for cell in cells], object)
+        if NUMBERS.isdisjoint(map(type, cells)):
+            return np.array([kind.read(spell(cell), options) for cell in cells], float)
+        if type(kind) is Number and not options.missing and BARE.issuperset(map(type, cells)):
+            return None if np.inf in cells or -np.inf in cells else np.array(cells, float)
+    return None
