@@ -15,6 +15,7 @@ from tabulate import tabulate
 from text import SETS, find, load
 
 import classbook
+from classbook.reading.messages import counted
 
 SIZES = (1, 5, 50, 500)  # of the new data, in rows
 SPLITS, DRAWS = 10, 5  # of each table into training rows and the rest; and of new rows from those
@@ -85,4 +86,4 @@ if __name__ == "__main__":
         [what, len(outcomes[what, 1]), *(f"{np.mean(outcomes[what, n]):.1%}" for n in SIZES)]
         for what in dict.fromkeys(what for what, _ in outcomes)
     ]
-    print(tabulate(lines, ["new data", "trials", *(f"{n} rows" for n in SIZES)], "github"))
+    print(tabulate(lines, ["new data", "trials", *(counted(n, "row") for n in SIZES)], "github"))

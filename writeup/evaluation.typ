@@ -7,8 +7,8 @@
 #let number(key) = if r.at(key, default: none) == none [--] else { fixed(r.at(key), digits: 3) }
 
 The accuracy is *#percent(r.accuracy)*, with a 95% interval of #interval(r.interval). Always guessing the
-commonest class gives #percent(r.baseline). Each of #count(r.at("scored", default: r.rows)) rows was predicted
-by a model that had not learned from it: #r.method. #r.decision
+commonest class gives #percent(r.baseline). Each of #count(r.at("scored", default: r.rows)) rows was
+predicted#if r.at("overlap", default: none) in (none, 0) [ by a model that had not learned from it]: #r.method. #r.decision
 #if r.left_out.len() > 0 [Columns left out: #r.left_out.pairs().map(((name, why)) => [#name (#why)]).join(", ").]
 
 #align(center, table(

@@ -34,7 +34,7 @@ class Profile:
     ends: dict[str, list[float]] = field(default_factory=dict)  # the least and greatest number
     counts: dict[str, dict[str, int]] = field(default_factory=dict)  # of each category
     words: dict[str, dict[str, float]] = field(default_factory=dict)  # -> how many texts hold it
-    strange: dict[str, float] = field(default_factory=dict)  # texts that would be, were they new
+    strange: dict[str, float] = field(default_factory=dict)  # texts of mostly unknown words
     repeated: dict[str, int] = field(default_factory=dict)  # rows that hold the commonest text
     keys: NDArray = field(default_factory=lambda: np.zeros(0, np.uint64))  # the lowest fingerprints
     key_counts: NDArray = field(default_factory=lambda: np.zeros(0, np.uint8))
@@ -71,10 +71,8 @@ class Profile:
                 columns[name] = pd.array(self._draw_texts(name, count, rng), "str")
                 continue
             if kind == "number":
-                values, weights = (
-                    np.array(self.values[name], float),
-                    np.ones(len(self.values[name])),
-                )
+                values = np.array(self.values[name], float)
+                weights = np.ones(len(values))
             else:
                 counts = sorted([("", self.blanks[name]), *self.counts[name].items()])
                 values, weights = map(np.array, zip(*counts, strict=True))
@@ -96,16 +94,11 @@ class Profile:
     def _add_texts(self, name: str, sample: pd.Series, rows: int, share: float) -> None:
         affordable = np.searchsorted(sample.str.len().cumsum(), share * SAMPLE_CHARACTERS) + 1
         copies = Counter(sample.iloc[:affordable].tolist())
-        stands_for, texts = (
-            rows / copies.total(),
-            dict(zip(copies, readable_words(copies), strict=True)),
-        )
-        counts = Counter(self.words.get(name, {}))
+        texts = dict(zip(copies, readable_words(copies), strict=True))
+        stands_for, counts = rows / copies.total(), Counter(self.words.get(name, {}))
         room = max(WORDS, len(counts))
-        for word, count in Counter(
-            word for text in copies.elements() for word in texts[text]
-        ).items():
-            counts[word] += round(count * stands_for)
+        held = Counter(word for text in copies.elements() for word in texts[text])
+        counts.update({word: round(count * stands_for) for word, count in held.items()})
         kept = counts.most_common(room)
         self.words[name] = dict(kept)
 
@@ -113,9 +106,8 @@ class Profile:
         least, strange = kept[-1][1] if len(counts) > room else 1, 0
         for text, count in copies.items():
             enough = least + round(count * stands_for)
-            strange += count * is_strange(
-                texts[text], {w for w in texts[text] if counts[w] >= enough}
-            )
+            known = {word for word in texts[text] if counts[word] >= enough}
+            strange += count * is_strange(texts[text], known)
         self.strange[name] = self.strange.get(name, 0) + strange * stands_for
         commonest = max((count for text, count in copies.items() if text), default=0)
         self.repeated[name] = self.repeated.get(name, 0) + round(commonest * stands_for)

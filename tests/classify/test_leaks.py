@@ -24,7 +24,7 @@ def stamped(table, start="2024"):
     return table.assign(sent=pd.Timestamp(start) + pd.to_timedelta(minutes, "min"))
 
 
-def test_test_rows_that_are_training_rows_are_counted(cli):
+def test_test_rows_that_are_training_rows_are_counted(cli, pdf_text):
     table = noise_texts(150)
     table.to_csv("train.csv", index=False)
     pd.concat([table[:50], noise_texts(30, seed=1)]).to_csv("test.csv", index=False)
@@ -33,6 +33,8 @@ def test_test_rows_that_are_training_rows_are_counted(cli):
         printed = cli("evaluate", *trained, "--test", "test.csv")
         assert "warning: 50 of the 80 rows in test.csv" in printed.err
         assert "50 of its rows repeat" in printed.out
+    cli("evaluate", "m", "--test", "test.csv", "--report", "r.pdf")
+    assert "was predicted: tested on test.csv (50 of its rows repeat" in pdf_text("r.pdf")
 
 
 def test_a_text_is_known_again_in_another_row_and_case():
