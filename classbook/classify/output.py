@@ -54,11 +54,8 @@ def as_csv(predictions: pd.DataFrame, delimiter: str = ",") -> str:
     for name, column in cells.items():
         if not is_numeric_dtype(column):
             codes, texts = pd.factorize(column.astype("str"))  # a blank's code is -1
-            cells[name] = (
-                pd.Series([*map(as_cell, texts), ""], dtype=object)
-                .take(codes)
-                .set_axis(cells.index)
-            )
+            safe = pd.Series([*map(as_cell, texts), ""], dtype=object)
+            cells[name] = safe.take(codes).set_axis(cells.index)
     return csv_text(partial(cells.to_csv, sep=delimiter, index=False))
 
 

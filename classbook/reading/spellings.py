@@ -47,7 +47,7 @@ def respell(values: Iterable[str], known: Collection[str]) -> dict[str, str]:
     unknown = [value for value in values if value and value not in known]
     if not unknown:
         return {}
-    alike = _spellings(tuple(filter(None, known)))
+    alike = _spellings(tuple(known))
     truths: dict[str, list[str]] = defaultdict(list)
     if all(spelling in TRUTHS for spelling in alike):
         for spelling, group in alike.items():
