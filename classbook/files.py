@@ -48,9 +48,12 @@ def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[object]
 
     A folder among the inputs stands for the files that it holds. What is no path is passed over.
     """
+    paths = [Path(each) for each in outputs if each is not None]
+    if not any(map(Path.exists, paths)):  # nothing can be lost, and listing a folder takes time
+        inputs = ()
     read = {_identity(each) for each in inputs if isinstance(each, str | os.PathLike)} - {None}
     written = set()
-    for path in (Path(each) for each in outputs if each is not None):
+    for path in paths:
         file = path.resolve()
         if path.is_dir():
             raise InputError(f"{path} is a folder: name a file to write.")

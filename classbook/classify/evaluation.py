@@ -63,7 +63,7 @@ def evaluate(
     recipe, options = Recipe(model, group, time, metric, time_limit, encoder), Reading(**reading)
     sources = data, test[0] if isinstance(test, tuple) else test
     check_outputs(
-        [report, errors], [p for each in sources for p in files_read(each, options, filed=True)]
+        [report, errors], (p for each in sources for p in files_read(each, options, filed=True))
     )
     check_ending(errors)
     if isinstance(test, str | Path) and str(test) != STANDARD_INPUT:

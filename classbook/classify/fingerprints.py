@@ -11,17 +11,21 @@ IGNORED = r"^((re|fwd?|aw): *)+|[\pZ\pP\s]+|\d+(?:[-:/t]\d+){2,}(?:\.\d+)?z?"
 BLANK = hash_array(np.array([""], object))[0]
 
 
-def text_keys(texts: pd.Series) -> NDArray:
-    """Texts are equal if they differ only in case, spaces, punctuation, timestamps and "Re:"."""
-    bare = pc.replace_substring_regex(pc.utf8_lower(pa.array(texts)), IGNORED, "")
-    return hash_array(bare.to_numpy(zero_copy_only=False), categorize=False)
+def canonical(numbers: NDArray) -> NDArray:
+    """Return the numbers with one spelling for zero and one for NaN, as their bits are hashed."""
+    return np.where(np.isnan(numbers), np.nan, numbers + 0.0)
 
 
-def fingerprints(rows: pd.DataFrame, kinds: dict[str, str]) -> NDArray:
+def text_keys(rows: pd.DataFrame, kinds: dict[str, str]) -> list[NDArray]:
+    """Return each text column's keys, which ignore case, spaces, punctuation, timestamps, "Re:"."""
+    texts = (pa.array(rows[name]) for name in kinds if kinds[name] == "text")
+    bare = (pc.replace_substring_regex(pc.utf8_lower(each), IGNORED, "") for each in texts)
+    return [hash_array(each.to_numpy(zero_copy_only=False), categorize=False) for each in bare]
+
+
+def fingerprints(rows: pd.DataFrame, kinds: dict[str, str], texts: list[NDArray]) -> NDArray:
     """Return n x keys: each row's own and then, if it has several columns, each of its texts'."""
-    numbers = rows[[name for name in kinds if kinds[name] == "number"]].to_numpy(float)
-    numbers = np.where(np.isnan(numbers), np.nan, numbers + 0.0)  # one zero, and one NaN
-    texts = [text_keys(rows[name]) for name in kinds if kinds[name] == "text"]
+    numbers = canonical(rows[[name for name in kinds if kinds[name] == "number"]].to_numpy(float))
     categories = [hash_array(rows[name].array) for name in kinds if kinds[name] == "category"]
     cells = np.column_stack(
         [hash_array(numbers.ravel()).reshape(numbers.shape), *categories, *texts]

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from classbook.classify.scoring.metrics import choose_classes
 from classbook.datasets.examples import Examples
 from classbook.decisions import decide, with_reject
 from classbook.errors import InputError
-from classbook.files import check_output
+from classbook.files import check_outputs
 from classbook.reading.messages import UnlikeTraining
 from classbook.reading.options import Reading
 from classbook.reading.tables import Source, files_read
@@ -46,7 +47,7 @@ def predict(
     any reasons. Each keyword is the `classbook predict` flag of that name.
     """
     keep, options = [keep] if isinstance(keep, str | int) else list(keep), Reading(**reading)
-    check_output(output, model, loss, *files_read(data, options))
+    check_outputs([output], chain([model, loss], files_read(data, options)))
     check_ending(output)
     if output is not None and ending(output) == ".dat" and (probabilities or keep or why):
         raise InputError("A .dat line holds labels only: write further columns to a .csv file.")

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classbook.classify.fingerprints import fingerprints
+from classbook.classify.fingerprints import fingerprints, text_keys
 from classbook.reading.frames import columns_of
 from classbook.reading.options import MAX_CATEGORIES
 from classbook.reading.spellings import count_values
@@ -60,7 +60,8 @@ class Profile:
             else:
                 self._add_texts(name, pd.Series(column[sample]), len(rows), share)
         if len(self.keys) or not self.rows:  # an older model's would cover its updates alone
-            self._add_keys(fingerprints(rows, keyed or kinds).ravel())
+            keyed = keyed or kinds
+            self._add_keys(fingerprints(rows, keyed, text_keys(rows, keyed)).ravel())
         self.rows += len(rows)
 
     def draw(self, kinds: dict[str, str], count: int, rng: np.random.Generator) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from classbook.classify.scoring.metrics import DECIDED, choose_thresholds
 from classbook.cluster import on_cluster
 from classbook.datasets.examples import Examples, Label, read_all, read_training
 from classbook.errors import InputError
-from classbook.files import check_output
+from classbook.files import check_outputs
 from classbook.reading.options import Reading
 from classbook.reading.schema import Schema
 from classbook.reading.tables import Source, files_read
@@ -94,7 +94,7 @@ def fit(
     Each keyword is the `classbook fit` flag of that name.
     """
     recipe, options = Recipe(model, group, time, metric, time_limit, encoder), Reading(**reading)
-    check_output(output, *files_read(data, options, filed=True))
+    check_outputs([output], files_read(data, options, filed=True))
     if update:
         return _update(output, data, label, recipe, reading)
     with on_cluster(scheduler):

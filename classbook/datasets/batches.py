@@ -59,9 +59,8 @@ class Batches:
             if self.label is not None:
                 chunk, strays = chunk.drop(strays), strays[:0]
                 codes, labels = pd.factorize(as_text(chunk[self.label]))
-                blank = np.array([_is_missing(text, missing) for text in labels.tolist()], bool)[
-                    codes
-                ]
+                absent = [_is_missing(text, missing) for text in labels.tolist()]
+                blank = np.array(absent, bool)[codes]
                 unlabelled += chunk.index[blank].tolist()
                 chunk = chunk[~blank] if blank.any() else chunk
             count += len(chunk)

@@ -91,8 +91,9 @@ def _rows_in(document: Any, hints: Hints) -> list:
         return [document]
     # A grid, by column or by row. Its rows are numbered, or else they outnumber its columns.
     outer, inner = ((all(map(str.isdigit, keys)), len(keys)) for keys in (document, parts[0]))
-    by_column = [{name: part[row] for name, part in document.items()} for row in parts[0]]
-    return parts if outer > inner else by_column
+    if outer > inner:
+        return parts
+    return [{name: part[row] for name, part in document.items()} for row in parts[0]]
 
 
 def _is_flat_list(part: object) -> bool:

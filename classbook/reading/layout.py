@@ -150,9 +150,9 @@ def _votes(rows: list[Row]) -> tuple[int, int, int]:
     later = [row for row in rows[1:] if not numbers or not numbers.isdisjoint(row)]
     as_name = as_data = as_new_category = 0
     for j, first in enumerate(rows[0]):
-        below = [row[j] for row in later if not is_blank(row[j])]
         if is_blank(first):
             continue
+        below = [row[j] for row in later if not is_blank(row[j])]
         # Above bare numbers, 5K is a name.
         numeric = first in numbers and (not LETTER(first) or any(map(LETTER, below or [first])))
         if sum(cell in numbers for cell in below) > len(below) / 2 or (not below and numeric):

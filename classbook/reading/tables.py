@@ -1,6 +1,6 @@
 """Anything that holds rows, opened as a table: a file, a folder, or an object in Python."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from os import PathLike
@@ -47,13 +47,14 @@ def open_source(
         return replace(table, chunks=_within(stack.pop_all(), table.chunks))
 
 
-def files_read(source: object, options: Reading, filed: bool = False) -> Sequence[object]:
-    """Return the files of a folder that `open_source` reads. Any other source is all of itself."""
+def files_read(source: object, options: Reading, filed: bool = False) -> Iterator[object]:
+    """Yield the files of a folder that `open_source` reads. Any other source is all of itself."""
     if not isinstance(source, str | PathLike) or not (folder := Path(source)).is_dir():
-        return [source]
+        yield source
+        return
     files = list_files(folder)
     documents = [folder / name for name in chosen_files(files, options, filed)]
-    return parquet_parts(folder, files) or documents
+    yield from parquet_parts(folder, files) or documents
 
 
 def describe_source(source: Source) -> str:

@@ -11,9 +11,9 @@ from classbook.search.folds import group_copies, join_groups
 
 def find_copies(rows: pd.DataFrame, kinds: dict[str, str], y: NDArray) -> NDArray:
     """Number the rows, with one number for those that are the same case."""
-    texts = {name: text_keys(rows[name]) for name in kinds if kinds[name] == "text"}
+    texts = text_keys(rows, kinds)
     copies = group_copies(as_codes(rows, kinds, texts), y)
-    for keys in texts.values() if len(kinds) > 1 else ():
+    for keys in texts if len(kinds) > 1 else ():
         shared = group_copies(_fractions(keys)[:, None], y)
         stock = (np.bincount(shared)[shared] >= STOCK_TEXT) | (keys == BLANK)
         if np.bincount(shared[~stock], minlength=1).max() > 1:
@@ -21,11 +21,11 @@ def find_copies(rows: pd.DataFrame, kinds: dict[str, str], y: NDArray) -> NDArra
     return copies
 
 
-def as_codes(rows: pd.DataFrame, kinds: dict[str, str], texts: dict[str, NDArray]) -> NDArray:
+def as_codes(rows: pd.DataFrame, kinds: dict[str, str], texts: list[NDArray]) -> NDArray:
     """Return the rows as `group_copies` takes them, given the keys of their texts."""
     numbers = rows[[name for name in kinds if kinds[name] == "number"]].to_numpy(float)
     categories = [pd.factorize(rows[name])[0] for name in kinds if kinds[name] == "category"]
-    return np.column_stack([numbers, *categories, *map(_fractions, texts.values())])
+    return np.column_stack([numbers, *categories, *map(_fractions, texts)])
 
 
 def _fractions(keys: NDArray) -> NDArray:

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from classbook.classify.fingerprints import canonical
 from classbook.search.folds import FOLDS, ranks_in_class
 
 
@@ -52,13 +53,9 @@ class Sample:
 
 
 def _keys(rows: pd.DataFrame) -> np.ndarray:
-    cells = {name: _canonical(rows[name]) for name in sorted(rows.columns, key=str)}
+    cells = {name: _hashable(rows[name]) for name in sorted(rows.columns, key=str)}
     return pd.util.hash_pandas_object(pd.DataFrame(cells), index=False).to_numpy()
 
 
-def _canonical(cells: pd.Series) -> Any:
-    """Return the cells with one spelling for zero and one for NaN, as their bits are hashed."""
-    if cells.dtype.kind != "f":
-        return cells.array
-    numbers = cells.to_numpy()
-    return np.where(np.isnan(numbers), np.nan, numbers + 0.0)
+def _hashable(cells: pd.Series) -> Any:
+    return canonical(cells.to_numpy()) if cells.dtype.kind == "f" else cells.array

@@ -20,11 +20,11 @@ def count_overlap(model: Model, rows: pd.DataFrame, source: str) -> int | None:
     profile, kinds = model.typical, model.schema.undated or model.schema.kinds
     if not len(profile.keys):  # the model is older than fingerprints
         return None
-    keys = fingerprints(rows, kinds)
+    texts = text_keys(rows, kinds)
+    keys = fingerprints(rows, kinds, texts)
     places = np.searchsorted(profile.keys, keys).clip(max=len(profile.keys) - 1)
     known = profile.keys[places] == keys
     known[:, 1:] &= (profile.key_counts[places[:, 1:]] < STOCK_TEXT) & (keys[:, 1:] != BLANK)
-    texts = {name: text_keys(rows[name]) for name in kinds if kinds[name] == "text"}
     known[:, 0] &= log_chance(as_codes(rows, kinds, texts)) < -np.log(profile.rows)
     whole = len(profile.keys) < MOST_KEYS  # or else they are the lowest keys, a fair sample
     found = (

@@ -25,21 +25,20 @@ def recall_profile(kind: str, terms: Sequence) -> dict[str, Any]:
 def recall_typical(
     kinds: dict[str, str], state: dict[str, Any], members: list[steps.Step]
 ) -> dict[str, Any]:
-    """Return which values occurred, all as if equally common. `members` are a search's."""
+    """Return the words and numbers seen, all as if equally common. `members` are a search's."""
     words, values, place = {}, {}, 0
     seen = [pair for member in members for pair in _values_seen(member)]
     for column in state["columns"]:
         name, terms = column["name"], column["terms"]
         if kinds[name] == "text":
             words[name] = dict.fromkeys(terms, 1.0)
-        elif kinds[name] == "category":
-            values[name] = sorted(terms) or [""]
-        elif terms:  # naive Bayes counted each number
-            values[name] = _spread(np.array(terms, dtype=float))
-        elif "edges" in state:  # the booster binned the numbers itself
-            values[name] = _spread(state["edges"][place])
-        else:
-            known = [column["edges"], *(each for j, each in seen if j == place)]
+        elif kinds[name] == "number":
+            if terms:  # naive Bayes counted each number
+                known = [np.array(terms, dtype=float)]
+            elif "edges" in state:  # the booster binned the numbers itself
+                known = [state["edges"][place]]
+            else:
+                known = [column["edges"], *(each for j, each in seen if j == place)]
             values[name] = _spread(np.concatenate(known))
         place += 1 if kinds[name] == "number" else len(terms)
     return {"rows": QUANTILES, "values": values, "words": words}

@@ -39,8 +39,9 @@ class Number(Kind):
             return True
         if column.plain is not None:
             return not _zeros_matter(column, column.plain)
-        measures = len(column.counts) > MANY_NUMBERS and _unit(column)
-        return bool(measures or (holds_numbers(column) and not is_lettered(column)))
+        scaled = _is_scaled(column)
+        measures = len(column.counts) > MANY_NUMBERS and _unit(column, scaled)
+        return bool(measures or (_holds_numbers(column, scaled) and not is_lettered(column)))
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
@@ -51,7 +52,8 @@ class Number(Kind):
         frames = [frame for each, _ in spelt.most_common() if (frame := read_frame(each))]
         currency = next((frame.currency for frame in frames if frame.currency), "")
         credits = {frame.mark for frame in frames} == {"", "CR"}
-        return cls(_unit(column), currency, credits, _is_scaled(column))
+        scaled = _is_scaled(column)
+        return cls(_unit(column, scaled), currency, credits, scaled)
 
     def measure(self, cell: str, options: Reading) -> float:
         digits, spelt = split_number(cell.removesuffix(self.unit), options.decimal or ".")
@@ -86,9 +88,8 @@ class Number(Kind):
         return [read_number(word, options.decimal or ".") for word in words]
 
 
-def holds_numbers(column: Column) -> bool:
+def _holds_numbers(column: Column, scaled: bool) -> bool:
     """Tell measurements with stray words from categories such as 2, 4, "more", and from codes."""
-    scaled = _is_scaled(column)
     words = [
         count
         for cell, count in column.sample.items()
@@ -127,9 +128,9 @@ def _is_scaled(column: Column) -> bool:
     return len(cells) >= 3 and forms not in ({"K"}, {"M"}, {"B"})
 
 
-def _unit(column: Column) -> str:
+def _unit(column: Column, scaled: bool) -> str:
     """Return the unit, such as kg, that follows the number in most of the cells, or else ""."""
-    units, scaled = Counter[str](), _is_scaled(column)
+    units = Counter[str]()
     for cell, count in column.sample.items():
         frame = split_number(cell, column.decimal)[1]
         amount = read_frame(frame) and (scaled or not SCALED.fullmatch(cell))
