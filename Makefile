@@ -23,4 +23,5 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	for folder in hw1 hw3; do MYPYPATH=assignments/shared $(BIN)/mypy assignments/shared assignments/$$folder/*.py || exit; done
 	$(BIN)/lint-imports

@@ -2,6 +2,7 @@
 
 right    every right solution of the corpus, on several seeds
 wrong    every wrong one that was written out
+students every file that was written as a student would, most with two mistakes
 mutants  a seeded sample of the plain solutions' mutants (`all-mutants` takes every one)
 class    a Canvas download of 200 students, through the command
 """
@@ -22,17 +23,17 @@ from zipfile import ZipFile
 
 from joblib import cpu_count
 
-from classbook.course.checks import CHECKS
-from classbook.course.checks.core import CAUSE
-from classbook.course.checks.handin import FILES
-from classbook.course.checks.predictions import PREDICTIONS
+from classbook.course.authoring.source import sources as open_sources
+from classbook.course.checking.failures import causes_in
 from classbook.course.grading.key import load_key
 from classbook.course.grading.pool import Job, run_jobs
-from classbook.course.grading.rubric import Rubric
+from classbook.course.grading.rubric import LIMITS
 from classbook.course.handout import write_handout
 
+ASSIGNMENTS = [source.assignment for source in open_sources("both")]
 CORPUS = Path(__file__).parents[1] / "tests" / "course" / "corpus"
-RIGHT = sorted(CORPUS.glob("*/*.py"))
+RIGHT = [path for path in sorted(CORPUS.glob("*/*.py")) if path.parent.name != "students"]
+CLASSMATES = runpy.run_path(str(CORPUS / "classmates.py"))["CLASSMATES"]
 MISTAKES = runpy.run_path(str(CORPUS / "mistakes.py"))["MISTAKES"]
 SEED, RIGHT_SEEDS, MUTANTS_A_FILE, STUDENTS = 2026, 3, 25, 200
 
@@ -41,22 +42,22 @@ def graded(modules: list[tuple[str, str]], seed: int = SEED) -> list[dict[str, s
     """Return, for each module's name and source, the output of each check that it fails."""
     jobs = []
     for name, source in modules:
-        checks = [c for c in CHECKS.values() if c.module == name]
-        names = [c.name for c in checks if not c.only_without_key or name == "bestClassifier"]
-        jobs.append(Job({f"{name}.py": source.encode()}, names, Rubric().limits, seed))
+        checks = [c for each in ASSIGNMENTS for c in each.checks if c.module == name]
+        checks = [c for c in checks if not c.only_without_key or name == "bestClassifier"]
+        jobs.append(Job(ASSIGNMENTS, {f"{name}.py": source.encode()}, checks, LIMITS, seed))
     outcomes = dict(run_jobs(jobs, cpu_count()))
     return [
         {
-            CHECKS[name].test.__name__: verdict["output"]
-            for name, verdict in outcomes[place]["verdicts"].items()
-            if not (verdict["passed"] and verdict["graded"])
+            check.test.__name__: verdict.output
+            for check, verdict in outcomes[place].verdicts.items()
+            if not (verdict.passed and verdict.graded)
         }
         for place in range(len(jobs))
     ]
 
 
 def diagnoses(failures: dict[str, str]) -> set[str]:
-    return {output.splitlines()[0] for output in failures.values() if output.startswith(CAUSE)}
+    return set(causes_in("\n".join(failures.values())))
 
 
 def right() -> None:
@@ -81,6 +82,19 @@ def wrong() -> None:
         if outcome == "wrong" or not each.allows(failures):
             print(f"  {each}: fails {list(failures)}, and is told {named}")
     print(f"wrong: {len(MISTAKES)} solutions; {dict(tally)}")
+
+
+def students() -> None:
+    tally = Counter[str]()
+    results = graded([(each.module, each.path.read_text()) for each in CLASSMATES])
+    for each, failures in zip(CLASSMATES, results, strict=True):
+        causes = diagnoses(failures)
+        named, wrongly = each.named(causes), each.wrongly_named(causes)
+        tally.update(mistakes=len(each.kinds), named=len(named), wrongly=len(wrongly))
+        tally.update(lose_points=bool(failures))
+        if (missed := [kind for kind in each.kinds if kind not in named]) or wrongly:
+            print(f"  {each.path.name}: not named {missed}; wrongly {wrongly}; fails {[*failures]}")
+    print(f"students: {len(CLASSMATES)} files; {dict(tally)}")
 
 
 def shows(mutant: list, mistake: list, plain: list) -> bool:
@@ -127,16 +141,14 @@ def write_download(path: Path, labels: list[int]) -> None:
     rng = random.Random(SEED)
     with ZipFile(path, "w") as archive:
         for student in range(STUDENTS):
-            for name in (*FILES["hw3"], *FILES["hw1"]):
-                if name in PREDICTIONS:
+            for name in (name for each in ASSIGNMENTS for name in (*each.modules, *each.files)):
+                if name.endswith(".dat"):
                     text = ", ".join(str(k if rng.random() < 0.93 else 1) for k in labels)
                 elif rng.random() < 1 / 3:
                     text = rng.choice([e for e in MISTAKES if e.file.endswith(f"/{name}")]).source
                 else:
                     text = rng.choice([path for path in RIGHT if path.name == name]).read_text()
-                text += f"\n# {student}\n" * (
-                    name not in PREDICTIONS
-                )  # so that no two are the same
+                text += f"\n# {student}\n" * name.endswith(".py")  # so that no two are the same
                 archive.writestr(f"student{student}_{1000 + student}_7_{name}", text)
 
 
@@ -144,7 +156,7 @@ def whole_class() -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_handout(folder / "kit")
-        write_download(folder / "class.zip", load_key(folder / "kit").labels)
+        write_download(folder / "class.zip", load_key(folder / "kit").secrets["labels"])
         command = "grade class.zip --key kit -o grades.csv --feedback feedback --report class.pdf"
         start, before = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         subprocess.run(
@@ -156,7 +168,13 @@ def whole_class() -> None:
     print(f"class: {len(rows)} students in {clock:.0f} s on {cpu_count()} cores; CPU {cpu:.0f} s")
 
 
-PARTS = {"right": right, "wrong": wrong, "mutants": mutants, "class": whole_class}
+PARTS = {
+    "right": right,
+    "wrong": wrong,
+    "students": students,
+    "mutants": mutants,
+    "class": whole_class,
+}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:

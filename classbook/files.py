@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
@@ -41,6 +41,12 @@ def write_whole(path: str | Path, content: str | bytes) -> None:
     """Write bytes, or text as UTF-8."""
     with replacing(path) as scratch:
         scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    """Write each file at its path from the folder."""
+    for name, content in files.items():
+        write_whole(folder / name, content)
 
 
 def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[object]) -> None:

@@ -1,5 +1,6 @@
 """Where the write-up sources, notebooks and scripts are, in a checkout or an installed wheel."""
 
+import os
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
@@ -9,6 +10,12 @@ def project_file(name: str) -> Path:
     """Return the file or folder that a checkout has at `name`, such as "writeup/hw3.typ"."""
     in_wheel = PACKAGE / "shipped" / name
     return in_wheel if in_wheel.exists() else PACKAGE.parent / name
+
+
+def relative_file(folder: Path, name: str) -> Path:
+    """Return a path from a folder. One from a shipped folder leads where it does in a checkout."""
+    path, shipped = Path(os.path.normpath(folder / name)), PACKAGE / "shipped"
+    return project_file(str(path.relative_to(shipped))) if shipped in path.parents else path
 
 
 def module_file(name: str) -> Path:

@@ -1,4 +1,4 @@
-"""`classbook handout` and `classbook grade`."""
+"""`classbook verify`, `classbook handout` and `classbook grade`."""
 
 import json
 import logging
@@ -18,17 +18,24 @@ if TYPE_CHECKING:
     from classbook.course.grading.grader import Result
     from classbook.course.grading.submission import Submission
 
-ASSIGNMENTS = ("hw1", "hw3", "both")
-
 log = logging.getLogger(__name__)
 
 
 def add_commands(commands: Any) -> None:
+    which = "an assignment's folder, a shipped assignment's name, or both"
+    summary = "show that an assignment's solution, skeleton and known mistakes get fair marks"
+    verify = commands.add_parser("verify", help=summary, description=summary)
+    verify.add_argument("assignment", metavar="ASSIGNMENT", help=which)
+    what = "also list the small changes to the solution that still earn full marks"
+    verify.add_argument("--mutants", action="store_true", help=what)
+    verify.set_defaults(run=_verify)
+
     summary = "write skeletons for students, a key, a rubric and a Gradescope autograder"
     handout = commands.add_parser("handout", help=summary, description=summary)
     add = handout.add_argument
     add("folder", type=Path, metavar="DIR", help="a new or empty folder")
-    add("--assignment", choices=ASSIGNMENTS, help="what to publish (both)")
+    add("--assignment", help=f"what to publish: {which} (both)")
+    add("--roster", type=Path, metavar="FILE", help="a table with student_id, for written problems")
     add("--challenge", type=Path, metavar="TABLE", help="a numeric table to make the challenge of")
     add(
         "--challenge-test", type=Path, metavar="TABLE", help="its test rows, if it is already split"
@@ -44,7 +51,7 @@ def add_commands(commands: Any) -> None:
     what = "a student's folder or archive, a folder of them, or a download of a course system"
     add("submissions", type=Path, nargs="+", metavar="SUBMISSION", help=what)
     add("--key", type=Path, metavar="DIR", help="the key and the rubric that `handout` wrote")
-    add("--assignment", choices=ASSIGNMENTS, help="what to grade (whatever anyone handed in)")
+    add("--assignment", help=f"what to grade: {which} (whatever anyone handed in)")
     add("--json", action="store_true", help="print Gradescope's results.json, for one submission")
     add("-o", "--output", type=Path, metavar="FILE", help="write to this file, not the terminal")
     add("--feedback", type=Path, metavar="DIR", help="write a feedback file for each student")
@@ -53,20 +60,27 @@ def add_commands(commands: Any) -> None:
     grade.set_defaults(run=_grade)
 
 
+def _verify(args: Namespace) -> int:
+    from classbook.course.authoring.source import sources
+    from classbook.course.authoring.verifying import verify
+
+    return sum(not verify(source, args.mutants) for source in sources(args.assignment)) and 1
+
+
 def _handout(args: Namespace) -> None:
     from classbook.course.handout.kit import update_handout, write_handout
     from classbook.reading.options import Reading
 
+    options = Reading(**reading_options(args))
     if args.update:
         if args.challenge or args.challenge_test or args.assignment:
             raise InputError("--update changes only what the rubric sets. Use a new folder.")
-        update_handout(args.folder)
+        update_handout(args.folder, args.roster, options)
     else:
-        options = args.label, Reading(**reading_options(args)), args.assignment
-        write_handout(args.folder, args.challenge, *options, args.challenge_test)
-        if args.assignment != "hw1":
-            stand_in = "the stand-in, scikit-learn digits"
-            print(f"The challenge comes from {args.challenge or stand_in}.")
+        challenge = args.challenge, args.label, options
+        write_handout(args.folder, *challenge, args.assignment, args.challenge_test, args.roster)
+    if args.roster:
+        print(f"For each alone: {args.folder / 'problems'} (a folder for each student)")
     print(f"For students:   {args.folder / 'student'}")
     print(f"For you alone:  {args.folder / 'key'} (with rubric.toml)")
     print(f"For Gradescope: {args.folder / 'autograder.zip'} (it holds the key)")
@@ -75,26 +89,26 @@ def _handout(args: Namespace) -> None:
 def _grade(args: Namespace) -> None:
     from joblib import cpu_count
 
+    from classbook.course.grading.course import open_course
     from classbook.course.grading.downloads import read_class
     from classbook.course.grading.grader import for_gradescope, grade_all
     from classbook.course.grading.key import key_file, load_key
-    from classbook.course.grading.rubric import Rubric, load_rubric
     from classbook.course.marks.gradebook import gradebook, report
 
     _check_arguments(args)
-    key = load_key(args.key) if args.key else None
-    rubric = load_rubric(key_file(args.key).parent) if args.key else Rubric()
-    submissions, is_class = read_class(args.submissions)
+    key, folder = (load_key(args.key), key_file(args.key).parent) if args.key else (None, None)
+    course = open_course(key, folder, args.assignment)
+    submissions, is_class = read_class(args.submissions, course.wanted)
     if args.json and len(submissions) > 1:
         names = ", ".join(submission.name for submission in submissions[:3])
         raise InputError(
             f"--json takes one submission, and here are {len(submissions)}, such as {names}. "
             "Without it, they make a CSV gradebook."
         )
-    finished = grade_all(submissions, key, rubric, args.assignment, args.jobs or cpu_count())
+    finished = grade_all(submissions, course, args.jobs or cpu_count())
     results = _collect(finished, submissions, args.feedback)
     if args.json:
-        text = json.dumps(for_gradescope(results[0], key, rubric), indent=1) + "\n"
+        text = json.dumps(for_gradescope(results[0]), indent=1) + "\n"
     else:
         text = gradebook(results) if is_class else report(results[0])
     if args.output:
@@ -104,7 +118,7 @@ def _grade(args: Namespace) -> None:
     if args.report:
         from classbook.course.marks.class_report import class_report
 
-        write_whole(args.report, class_report(results))
+        write_whole(args.report, class_report(results, course.wanted))
 
 
 def _check_arguments(args: Namespace) -> None:

@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from classbook.course.checks.boosting import NO_QUERIES
-from classbook.course.checks.core import Crash, expect, fault, trying
-from classbook.course.checks.documents import Documents, predictions
-from classbook.course.checks.folds import Fold, _run, _split
-from classbook.course.checks.forms import FORMS, from_bits
-from classbook.course.checks.multinomial import PREDICT, PROBS, _fit
-from classbook.course.checks.trees import _case
-from classbook.course.checks.watching import Boost, Run, boost
+from classbook.course.checking import Crash
+from classbook.legacy.course import CODE
+
+probing, documents, forms, folds, counts, watching = (
+    CODE[name] for name in ("probing", "documents", "forms", "folds", "counts", "watching")
+)
+expect, fault, from_bits = probing.expect, probing.fault, forms.from_bits
+Documents, predictions, boost = documents.Documents, documents.predictions, watching.boost
 
 
 def in_any_form(test: Callable) -> Callable:
     """Turn `test(module, form)` into a test that passes if any one form of matrix does."""
 
     def run(module: ModuleType) -> None:
-        failures = list(takewhile(bool, (fault(test, module, form) for form in FORMS)))
-        if len(failures) == len(FORMS):
+        failures = list(takewhile(bool, (fault(test, module, form) for form in forms.FORMS)))
+        if len(failures) == len(forms.FORMS):
             raise min(filter(None, failures), key=lambda failure: isinstance(failure, Crash))
 
     return run
@@ -61,7 +61,7 @@ def probe_tree(
     if_it_raises: str = "",
 ) -> None:
     """Try one input of your own: documents as bits with their labels, and each query's label."""
-    case = _case(
+    case = CODE["trees"]._case(
         Documents, from_bits(examples[0]), np.array(examples[1]), from_bits(queries), depth
     )
     if crash := fault(predictions, module, case, form):
@@ -71,24 +71,22 @@ def probe_tree(
 
 def watch_boosting(
     module: ModuleType, labels: Any, rounds: int, depth: int = 1, likely: str = ""
-) -> Run:
+) -> Any:
     """Try one input of your own: boost on x = 1, 2, ..., and record every tree."""
     names, y = np.unique(labels, return_inverse=True)
     X = np.arange(1, len(y) + 1)[:, None]
-    case = Boost(X, y, NO_QUERIES, rounds, depth, tuple(names), own_depth=True)
+    case = watching.Boost(X, y, np.empty((0, 1)), rounds, depth, tuple(names), own_depth=True)
     if crash := fault(lambda: boost(module, case, 0).predicted()):
         raise Crash(crash.likely or likely, *crash.args[1:])
     return boost(module, case, 0)
 
 
-def watch_folds(
-    module: ModuleType, form: Callable, n: int, count: int
-) -> tuple[str, list[Fold], float]:
+def watch_folds(module: ModuleType, form: Callable, n: int, count: int) -> tuple[str, list, float]:
     """Cross-validate the examples 1..n, each of which has its parity as its label."""
     numbers = np.arange(1, n + 1)
-    case = _split(numbers % 2, np.isin(numbers, (2, 3, 5, 7, 11)), count)
-    folds, score = _run(module, case, form)
-    return str(case), folds, float(score)
+    case = folds._split(numbers % 2, np.isin(numbers, (2, 3, 5, 7, 11)), count)
+    made, score = folds._run(module, case, form)
+    return str(case), made, float(score)
 
 
 def from_odds(odds: float) -> list[list[float]]:
@@ -106,7 +104,7 @@ def ask(
 ) -> tuple[str, np.ndarray]:
     """Try one input of your own. Return it in words, and the answer: probabilities if `expected`
     has two dimensions, else labels."""
-    method = PROBS if np.ndim(expected) == 2 else PREDICT
+    method = counts.PROBS if np.ndim(expected) == 2 else counts.PREDICT
     given = "; ".join([kind, *(f"fit({X}, {y})" for X, y in batches), f"{method}({query})"])
-    with trying(module, given, np.asarray(expected), likely):
-        return given, _fit(module, kind, batches, query, method, **settings)
+    with probing.trying(module, given, np.asarray(expected), likely):
+        return given, counts.fit_and_ask(module, kind, batches, query, method, **settings)

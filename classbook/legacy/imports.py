@@ -1,25 +1,33 @@
 """The import hook that keeps released import paths working, wherever their names live today."""
 
-from functools import partial
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-# A released module, and the modules that hold its names today; all within `classbook`.
+# A released module, and the modules that hold its names today: within `classbook` or, after
+# an "@", in the folder of hw1 or hw3.
 HOMES = {
     "commands": "",
     "commands.assignments": "homework.command",
     "commands.classify": "classify.command",
     "commands.options": "reading.flags cluster",
     "commands.teach": "course.command",
-    "course.challenge": "course.handout.challenge",
-    "course.grader": "course.grading.grader",
+    "course.challenge": "legacy.course @challenge",
+    "course.checks": "legacy.course",
+    "course.checks.bernoulli": "@bernoulli",
+    "course.checks.boosting": "@boosting",
+    "course.checks.classifiers": "@classifiers",
+    "course.checks.core": "@probing course.checking.failures",
+    "course.checks.folds": "@folds",
+    "course.checks.multinomial": "@multinomial",
+    "course.checks.trees": "@trees",
+    "course.grader": "legacy.course",
     "course.gradescope": "course.grading.gradescope",
-    "course.key": "course.grading.key",
-    "course.skeleton": "course.handout.skeleton",
-    "course.submission": "course.grading.submission legacy.reading",
+    "course.key": "legacy.course",
+    "course.skeleton": "legacy.course",
+    "course.submission": "legacy.course course.grading.submission",
     "data": "",
     "data.cells": "reading.cells legacy.reading",
     "data.challenge": "datasets.challenge",
@@ -51,7 +59,7 @@ HOMES = {
     "report.writeup_figures": "homework.figures",
     "report.writeups": "homework.writeups",
 }
-# A module that is still there, the names that it has lost, and what `legacy.checks` calls them.
+# A module, the names that its home has lost, and what `legacy.checks` calls them.
 RETIRED = {
     "course.checks.bernoulli": {"probe": "probe_bernoulli", "separates": "separates"},
     "course.checks.boosting": {"watch": "watch_boosting"},
@@ -67,7 +75,12 @@ class Forwarder(ModuleType):
 
     def _homes(self) -> list[ModuleType]:
         homes = HOMES[self.__name__.removeprefix("classbook.")]
-        return [import_module(f"classbook.{home}") for home in homes.split()]
+        return [
+            import_module("classbook.legacy.course").CODE[home[1:]]
+            if home.startswith("@")
+            else import_module(f"classbook.{home}")
+            for home in homes.split()
+        ]
 
     def __dir__(self) -> list[str]:
         return [name for home in self._homes() for name in dir(home) if not name.startswith("_")]
@@ -75,6 +88,8 @@ class Forwarder(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
             return dir(self)
+        if today := RETIRED.get(self.__name__.removeprefix("classbook."), {}).get(name):
+            return getattr(import_module("classbook.legacy.checks"), today)
         for home in [] if name.startswith("__") else self._homes():
             if hasattr(home, name) and not isinstance(getattr(home, name), ModuleType):
                 return getattr(home, name)
@@ -89,28 +104,11 @@ class Forwarder(ModuleType):
             super().__setattr__(name, value)
 
 
-class WithRetiredNames(SourceFileLoader):
-    """Loads a module as usual, and gives it a `__getattr__` for the names that it has lost."""
-
-    def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        vars(module)["__getattr__"] = partial(_retired, module.__name__)
-
-
-def _retired(module: str, name: str) -> Any:
-    if today := RETIRED[module.removeprefix("classbook.")].get(name):
-        return getattr(import_module("classbook.legacy.checks"), today)
-    raise AttributeError(f"module {module!r} has no attribute {name!r}")
-
-
 class ReleasedPaths(MetaPathFinder, Loader):
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         package, _, old = name.partition(".")
         if package == "classbook" and old in HOMES:
             return ModuleSpec(name, self, is_package=True)
-        if package == "classbook" and old in RETIRED and (spec := PathFinder.find_spec(name, path)):
-            spec.loader = WithRetiredNames(name, str(spec.origin))
-            return spec
         return None
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:

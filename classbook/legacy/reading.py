@@ -12,8 +12,6 @@ import numpy as np
 import pandas as pd
 
 from classbook.classify.profile import Profile
-from classbook.course.grading.listing import list_files
-from classbook.course.grading.submission import choose_files
 from classbook.datasets import labels
 from classbook.datasets.examples import Batch, Label, read_new, read_training
 from classbook.errors import InputError
@@ -126,8 +124,3 @@ def read_like(
     known = (model.labels, model.typical.counts) if model else ((), {})
     batches = read_new(source, schema, options, label, (), *known)
     return ((batch.rows, batch.labels) for batch in chain([next(batches)], batches))
-
-
-def read_submission(path: Path) -> dict[str, bytes]:
-    """Return the assignments' files by name, with the other modules that lie beside them."""
-    return choose_files(path.name, list_files(path)).files

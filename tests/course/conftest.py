@@ -5,7 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from classbook.course.authoring.source import sources
+from classbook.course.grading.wanted import Wanted
 from classbook.course.handout.kit import write_handout
+from classbook.resources import project_file
 
 CORPUS = Path(__file__).with_name("corpus")
 collect_ignore = ["corpus"]
@@ -22,11 +25,39 @@ def pytest_generate_tests(metafunc):
         }
         files = [path.relative_to(CORPUS).as_posix() for path in sorted(CORPUS.glob("*/*.py"))]
         files = [name for name in files if name not in slow and "bestClassifier" not in name]
+        files = [name for name in files if not name.startswith("students/")]
         metafunc.parametrize("right", [CORPUS / name for name in files], ids=files)
     if "wrong" in metafunc.fixturenames:
         mistakes = runpy.run_path(str(CORPUS / "mistakes.py"))["MISTAKES"]
         sample = [each for each in mistakes if each.tested]
         metafunc.parametrize("wrong", sample, ids=lambda each: f"{each.file}: {each.new[:40]}")
+    if "classmate" in metafunc.fixturenames:
+        classmates = runpy.run_path(str(CORPUS / "classmates.py"))["CLASSMATES"]
+        sample = [each for each in classmates if each.tested]
+        metafunc.parametrize("classmate", sample, ids=lambda each: each.path.stem)
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    return {source.name: source.assignment for source in sources("both")}
+
+
+@pytest.fixture(scope="session")
+def wanted(shipped):
+    return Wanted(list(shipped.values()))
+
+
+@pytest.fixture
+def knn(tmp_path):
+    """Return a copy of the example's folder, and a function that replaces a piece of a file."""
+    folder = Path(shutil.copytree(project_file("assignments/knn"), tmp_path / "nearest"))
+
+    def edit(name, old, new):
+        text = (folder / name).read_text()
+        assert old in text
+        (folder / name).write_text(text.replace(old, new, 1) if old else text + new)
+
+    return folder, edit
 
 
 @pytest.fixture(scope="session")

@@ -47,7 +47,7 @@ def tarred(files):
 
 
 @pytest.fixture(params=["folder", "zip"])
-def read(request, tmp_path):
+def read(request, tmp_path, wanted):
     def students(files):
         path = tmp_path / "download"
         if request.param == "zip":
@@ -55,7 +55,7 @@ def read(request, tmp_path):
         for name, content in files.items() if request.param == "folder" else ():
             (path / name).parent.mkdir(parents=True, exist_ok=True)
             (path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_class([path])[0]
+        return read_class([path], wanted)[0]
 
     return students
 
@@ -208,10 +208,10 @@ def test_predictions_helpers_and_the_two_naive_bayes_files_are_found(read):
     assert student.notes[-1] == "Used the helper modules helpers/folds.py, util.py."
 
 
-def test_the_entries_of_a_download_can_be_named_one_by_one(write):
+def test_the_entries_of_a_download_can_be_named_one_by_one(write, wanted):
     names = [write(f"{who}_500_boostedDT.py", work(who)) for who in ("al_11", "bo_LATE_12")]
     names.append(write("al_11_501_crossval.py", FOLDS))
-    students, _ = read_class(list(map(Path, names)))
+    students, _ = read_class(list(map(Path, names)), wanted)
     assert [(s.student_id, s.late, len(s.files)) for s in students] == [
         ("11", False, 2),
         ("12", True, 1),

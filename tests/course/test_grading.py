@@ -9,17 +9,17 @@ from zipfile import ZipFile
 import pytest
 from pypdf import PdfReader
 
-from classbook.course.checks import ASSIGNMENTS, CHECKS
-from classbook.course.checks.predictions import PREDICTIONS
 from classbook.course.grading import pool
+from classbook.course.grading.course import open_course
 from classbook.course.grading.grader import Mark, Result, grade_all
 from classbook.course.grading.key import load_key
-from classbook.course.grading.rubric import Rubric
+from classbook.course.grading.rubric import LIMITS
 from classbook.course.grading.submission import Submission
 from classbook.course.marks.gradebook import feedback_names, report
 from classbook.course.marks.similarity import alike
 from classbook.resources import module_file
 
+PREDICTIONS = "predictions-BoostedDT.dat", "predictions-BestClassifier.dat"
 START = "    everything = np.arange(len(all_labels))\n"
 MEAN = "crossval: returns the mean accuracy"
 SLOW = "    import time; time.sleep(0.03)\n"
@@ -43,9 +43,9 @@ WILD = {
 }
 
 
-def test_our_modules_earn_full_marks(graded, tmp_path):
-    for check in CHECKS.values():
-        shutil.copy(module_file(check.module), tmp_path)
+def test_our_modules_earn_full_marks(graded, tmp_path, wanted):
+    for name in wanted.modules:
+        shutil.copy(module_file(name.removesuffix(".py")), tmp_path)
     assert graded(tmp_path) == (90, {})
 
 
@@ -55,8 +55,9 @@ def test_wild_code_costs_only_what_it_breaks_and_waiting_costs_nothing(corpus, k
         source.replace(old, new + old) if old else source + new for old, new, *_ in WILD.values()
     ]
     submissions = [Submission("", {"crossval.py": text.encode()}) for text in sources]
-    rubric = Rubric(limits=Rubric().limits | {"cpu_seconds": 0.3, "clock_seconds": 10})
-    results = dict(grade_all(submissions, load_key(kit), rubric, "hw1"))
+    course = open_course(load_key(kit), None, "hw1")
+    course.rubric.limits |= {"cpu_seconds": 0.3, "clock_seconds": 10}
+    results = dict(grade_all(submissions, course))
     for place, (name, (_, _, points, message)) in enumerate(WILD.items()):
         result = results[place]
         told = [mark.output for mark in result.marks[-5:]] if not points else result.notes[2:]
@@ -65,8 +66,16 @@ def test_wild_code_costs_only_what_it_breaks_and_waiting_costs_nothing(corpus, k
         assert all(message in text for text in told), name
 
 
+def test_weights_that_are_never_passed_are_charged_once(graded, plain):
+    score, failures = graded(plain("boostedDT", ", sample_weight=w", "", alone=True))
+    assert score == 20 + 9 - 3
+    assert [name for name in failures if name.startswith("boostedDT")] == [
+        "boostedDT: trains each tree on the current weights"
+    ]
+
+
 def test_best_classifier_may_be_any_class_or_a_script(corpus, kit):
-    predictions = {PREDICTIONS[1]: str(load_key(kit).labels)[1:-1].encode()}
+    predictions = {PREDICTIONS[1]: str(load_key(kit).secrets["labels"])[1:-1].encode()}
     sources = [path.read_bytes() for path in sorted(corpus.glob("*/bestClassifier.py"))]
     handed_in = [
         {"bestClassifier.py": source} for source in [*sources, b"# to do", SCRIPT.encode()]
@@ -75,7 +84,9 @@ def test_best_classifier_may_be_any_class_or_a_script(corpus, kit):
     for below in (b"BestClassifier().fit([], [])", SCRIPT.encode()):
         handed_in.append({"bestClassifier.py": skeleton + below})
     handed_in.append({"bestClassifier.py": b"print(by_hand())"} | predictions)
-    results = dict(grade_all([Submission("", files) for files in handed_in], None, Rubric()))
+    results = dict(
+        grade_all([Submission("", files) for files in handed_in], open_course(None, None))
+    )
     marks = [(results[place].score, results[place].max_score) for place in sorted(results)]
     assert marks == [(11, 75)] * len(sources) + [(0, 75), (2, 66), (0, 75), (2, 66), (2, 66)]
     assert "bestClassifier.py is the skeleton." not in results[len(handed_in) - 2].notes
@@ -85,7 +96,7 @@ def test_best_classifier_may_be_any_class_or_a_script(corpus, kit):
 def test_the_rubric_sets_the_points_and_what_is_seen(cli, plain, kit):
     key, folder = Path(shutil.copytree(kit / "key", "key")), plain("crossval", alone=True)
     (folder / "bestClassifier.py").write_text(SCRIPT)
-    (folder / PREDICTIONS[1]).write_text(str(load_key(key).labels)[1:-1])
+    (folder / PREDICTIONS[1]).write_text(str(load_key(key).secrets["labels"])[1:-1])
     rubric = (key / "rubric.toml").read_text().replace(f'"{MEAN}" = 1', f'"{MEAN}" = 2.5')
     rubric = rubric.replace("leaderboard = false", f'leaderboard = true\n"{MEAN}" = "hidden"')
     (key / "rubric.toml").write_text(rubric)
@@ -104,7 +115,7 @@ def test_marks_never_replace_the_key(name, cli, kit):
     assert "also an input" in failure.err
 
 
-def test_a_download_becomes_a_gradebook_feedback_and_a_report(cli, corpus, kit, pdf_text):
+def test_a_download_becomes_a_gradebook_feedback_and_a_report(cli, corpus, kit, pdf_text, shipped):
     right = (corpus / "loops" / "naive_bayes.py").read_text()
     copied = right.replace("own", "mine").replace("    d, n", "    # my own work\n    d, n")
     with ZipFile("submissions.zip", "w") as archive:
@@ -118,7 +129,7 @@ def test_a_download_becomes_a_gradebook_feedback_and_a_report(cli, corpus, kit, 
     output = "--feedback", "feedback", "--report", "class.pdf", "--jobs", 1
     out = cli("grade", "submissions.zip", "=1+#panic()", *output).out
     header, *rows = csv.reader(out.splitlines())
-    checks = [check.name for check in ASSIGNMENTS["hw1"]]
+    checks = [check.name for check in shipped["hw1"].checks]
     assert header == ["submission", "score", "max_score", *checks, "student_id", "late", "notes"]
     assert [[*row[:3], *row[-3:-1]] for row in rows] == [
         ["doejane", "5", "15", "11", ""],
@@ -150,32 +161,34 @@ def test_only_a_failure_has_the_same_cause():
     assert [text.count(words) for words in ("Share 1.", "Share 0.", "same cause")] == [2, 1, 1]
 
 
-def test_an_interrupted_run_keeps_what_it_finished(corpus, monkeypatch):
+def test_an_interrupted_run_keeps_what_it_finished(corpus, monkeypatch, shipped):
     sources = [path.read_bytes() for path in sorted(corpus.glob("*/crossval.py"))][:3]
-    jobs = [pool.Job({"crossval.py": source}, [MEAN], Rubric().limits, 1) for source in sources]
+    hw1 = shipped["hw1"]
+    jobs = [pool.Job([hw1], {"crossval.py": text}, hw1.checks[-1:], LIMITS, 1) for text in sources]
     asked = []
 
     def run(worker, job):
         asked.append(jobs.index(job))
         if asked == [0, 1]:
             raise KeyboardInterrupt
-        return {"job": jobs.index(job)}
+        return {"verdicts": {MEAN: {"passed": True}}, "notes": [jobs.index(job)]}
 
     monkeypatch.setattr(pool.Worker, "run", run)
     with pytest.raises(KeyboardInterrupt):
         list(pool.run_jobs(jobs, 1))
-    assert dict(pool.run_jobs(jobs, 1)) == {place: {"job": place} for place in range(3)}
+    notes = {place: outcome.notes for place, outcome in pool.run_jobs(jobs, 1)}
+    assert notes == {place: [place] for place in range(3)}
     assert sorted(asked) == [0, 1, 1, 2]
     assert not any(job.stored.exists() for job in jobs)
 
 
-def test_only_copies_are_alike(corpus, kit):
+def test_only_copies_are_alike(corpus, kit, wanted):
     modules = sorted(corpus.glob("*/*.py"))  # one booster is another with three lines changed
     students = [Submission(path.parent.name, {path.name: path.read_bytes()}) for path in modules]
     given = {path.name: path.read_bytes() for path in (kit / "student").glob("*.py")}
     students += [Submission(name, given) for name in ("idle", "also idle")]
     students += [Submission(text, {PREDICTIONS[0]: text.encode()}) for text in ("1,2", "1.0, 2")]
-    assert alike(students) == [
+    assert alike(students, wanted) == [
         {"students": ["masks", "resampling"], "files": ["boostedDT.py"]},
         {"students": ["1,2", "1.0, 2"], "files": [PREDICTIONS[0]]},
     ]

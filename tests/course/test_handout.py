@@ -11,17 +11,15 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 import typst
+from classbook.course.key import load_key
 from sklearn.datasets import load_wine
 
-from classbook.course.checks import CHECKS
-from classbook.course.checks.handin import FILES
-from classbook.course.checks.predictions import PREDICTIONS
-from classbook.course.grading.key import load_key
-from classbook.course.handout.skeleton import REGION
+from classbook.course.authoring.skeleton import REGION
 from classbook.datasets.challenge import load_challenge
 from classbook.resources import module_file, project_file
 
-MODULES = sorted({check.module for check in CHECKS.values()})
+PREDICTIONS = "predictions-BoostedDT.dat", "predictions-BestClassifier.dat"
+MODULES = ["boostedDT", "bestClassifier", "naiveBayes", "naive_bayes", "decision_tree", "crossval"]
 WITHOUT_CLASSBOOK = "import sys; sys.modules['classbook'] = None\n"
 
 
@@ -41,10 +39,10 @@ def student(kit, tmp_path):
     return shutil.copytree(kit / "student", tmp_path / "student")
 
 
-def test_the_skeletons_earn_nothing_as_on_windows(student):
+def test_the_skeletons_earn_nothing_as_on_windows(student, shipped):
     without_posix = "import os; del os.fork; sys.modules['resource'] = None\n"
     report = run_as_student(student, without_posix + script("check.py")).stdout
-    assert report.count("FAILED") == len(CHECKS)
+    assert report.count("FAILED") == sum(len(each.checks) for each in shipped.values())
     assert set(re.findall("Likely mistake: (.*)", report)) == {"this part is not written yet."}
     assert report.endswith("Total: 0/90\n")
 
@@ -67,7 +65,19 @@ def test_what_passes_the_checks_runs_in_the_scripts_and_is_packed(student, corpu
     assert "the list is too short" in done.stdout
     assert "Nothing was packed" in done.stderr
     [packed] = student.glob("*.zip")
-    assert ZipFile(packed).namelist() == [*FILES["hw3"], "tools/io.py"]
+    assert ZipFile(packed).namelist() == [
+        *(f"{name}.py" for name in MODULES[:3]),
+        *PREDICTIONS,
+        "tools/io.py",
+    ]
+
+
+def test_only_an_assignment_that_is_started_counts(student, corpus):
+    for name in MODULES[3:]:
+        shutil.copy(corpus / "plain" / f"{name}.py", student)
+    report = run_as_student(student, script("check.py")).stdout
+    assert report.startswith("hw3 is not started")
+    assert report.endswith("Total: 15/15\n")
 
 
 NOTEBOOK = """

@@ -2,21 +2,23 @@
 
 import io
 import json
+import shutil
 import tomllib
 from dataclasses import asdict
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
+from classbook.course.key import Key, load_key
 
-from classbook.course.checks.predictions import PREDICTIONS
-from classbook.course.checks.session import PUBLIC_SEED
-from classbook.course.grading.key import Key, load_key
-from classbook.course.grading.rubric import Rubric, load_rubric
+from classbook.course.checking.running import PUBLIC_SEED
+from classbook.course.grading.rubric import load_rubric
 from classbook.errors import InputError
 from classbook.resources import project_file
 
 LABELS = np.random.default_rng(0).integers(1, 12, 600).tolist()
+PREDICTIONS = "predictions-BoostedDT.dat", "predictions-BestClassifier.dat"
 NAME = PREDICTIONS[0]
 
 
@@ -70,12 +72,36 @@ def test_a_key_of_format_1_opens_and_has_a_seed():
     assert key.seed != PUBLIC_SEED
 
 
-def test_a_released_key_and_rubric_open_whole():
+def test_a_released_key_and_rubric_open_whole(shipped):
     folder = project_file("tests/fixtures/kit-2")
     key = json.loads((folder / "key.json").read_text())
     assert asdict(load_key(folder)) | {"format": 2} == key
     rubric = tomllib.loads((folder / "rubric.toml").read_text())
-    assert asdict(load_rubric(folder)) | {"format": 1} == rubric
+    rubric["visibility"]["problems"] = "after_published"
+    opened = asdict(load_rubric(folder, [*shipped.values()], False))
+    assert opened | {"format": 1} == rubric
+    assert list(opened["points"]) == list(rubric["points"])
+
+
+def test_a_released_rubric_charges_for_the_guard_where_it_did(graded, plain, kit):
+    work = plain("boostedDT", "max(w[wrong].sum(), 1e-10)", "w[wrong].sum()", alone=True)
+    for key, column, lost in (
+        (project_file("tests/fixtures/kit-2"), "boostedDT: trains a new tree in every round", 2),
+        (kit, "boostedDT: survives a tree with no error", 1),
+    ):
+        score, failures = graded(work, "--key", key)
+        assert score == 20 - lost
+        assert "an error of 0" in failures[column]
+
+
+def test_a_released_kit_takes_an_update(cli):
+    shutil.copytree(project_file("tests/fixtures/kit-2"), "kit/key")
+    before = Path("kit/key/key.json").read_bytes()
+    cli("handout", "kit", "--update")
+    stated = json.loads(Path("kit/student/checks/course.json").read_text())
+    assert (stated["test_rows"], stated["classes"], sum(stated["points"].values())) == (75, 3, 108)
+    assert len(json.loads(ZipFile("kit/autograder.zip").read("key.json"))["assignments"]) == 2
+    assert Path("kit/key/key.json").read_bytes() == before
 
 
 def test_a_released_key_and_rubric_still_grade(graded, plain):
@@ -93,8 +119,9 @@ def test_an_unusable_key_is_a_clear_error(content, message, cli, plain):
     assert message in cli("grade", plain(), "--key", ".", status=1).err
 
 
-def test_the_written_rubric_reads_back_as_the_default(kit, tmp_path):
-    assert load_rubric(kit / "key") == Rubric() == load_rubric(tmp_path)
+def test_the_written_rubric_reads_back_as_the_default(kit, tmp_path, shipped):
+    written, default = (load_rubric(f, [*shipped.values()], False) for f in (kit / "key", tmp_path))
+    assert written == default
 
 
 @pytest.mark.parametrize(
@@ -109,11 +136,11 @@ def test_the_written_rubric_reads_back_as_the_default(kit, tmp_path):
         ("[limit]\ncpu_seconds = 1", "'limits'"),
         ("points = 3", "must be a section"),
         ("assignment = 'hw2'", "'hw1'"),
-        ("format = 2", "newer"),
+        ("format = 3", "newer"),
         ("[points", "rubric.toml"),
     ],
 )
-def test_a_mistake_in_the_rubric_is_named(text, message, write):
+def test_a_mistake_in_the_rubric_is_named(text, message, write, shipped):
     write("rubric.toml", text)
     with pytest.raises(InputError, match=message):
-        load_rubric(Path())
+        load_rubric(Path(), [*shipped.values()], False)

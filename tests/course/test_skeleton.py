@@ -4,9 +4,10 @@ import json
 
 import numpy as np
 import pytest
+from classbook.course.skeleton import cut_skeleton as released_cut
 
 from classbook import InputError
-from classbook.course.handout.skeleton import cut_skeleton
+from classbook.course.authoring.skeleton import cut_skeleton
 from classbook.resources import module_file, project_file
 
 SOLUTION = "def answer():\n    # TASK: Work it out.\n    return 42\n    # END\n"
@@ -55,7 +56,7 @@ class Model(
 
 
 def skeleton_of(name):
-    return cut_skeleton(module_file(name).read_text("utf-8"))
+    return released_cut(module_file(name).read_text("utf-8"))
 
 
 def offered(skeleton):
@@ -98,8 +99,8 @@ def test_a_faulty_keep_list_is_named(keep, message):
 
 
 def test_without_a_keep_list_only_what_is_marked_goes():
-    skeleton = cut_skeleton(f"GIVEN = 1\n# HIDE\nHIDDEN = 2\n# END\n{SOLUTION}")
-    assert offered(skeleton) == {"GIVEN", "answer"}
+    skeleton = cut_skeleton(f"import math\nGIVEN = 1\n# HIDE\nHIDDEN = 2\n# END\n{SOLUTION}")
+    assert offered(skeleton) == {"math", "GIVEN", "answer"}
 
 
 @pytest.mark.parametrize("name", OFFERED)

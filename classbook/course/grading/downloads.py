@@ -9,16 +9,8 @@ from pathlib import Path, PurePosixPath
 import yaml
 
 from classbook.course.grading.listing import ARCHIVE, Listing, list_entries, list_files
-from classbook.course.grading.submission import (
-    EXPECTED,
-    MARKS,
-    OUTDATED,
-    Submission,
-    choose_files,
-    is_skeleton,
-    letters,
-    stands_for,
-)
+from classbook.course.grading.submission import Submission, choose_files
+from classbook.course.grading.wanted import OUTDATED, Wanted, letters
 from classbook.errors import InputError
 
 # The name is absent under anonymous grading. The number after the ID is the upload's.
@@ -31,34 +23,36 @@ CANVAS = re.compile(
 MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_+assignsubmission_[a-z]+_?(?P<file>.*)")
 GRADESCOPE, METADATA = re.compile(r"submission_\d+"), "submission_metadata.yml"
 # Names that one student gives to the parts or versions of their work.
-NOBODY = re.compile(
-    r"((hw|homework|assignment|part|problem|question|q|p|task|ex|v|version|attempt)\d?"
+NOBODY = (
+    r"(hw|homework|assignment|part|problem|question|q|p|task|ex|v|version|attempt)\d?"
     r"|my|the|of|code|src|source|python|files?|scripts?|lib|utils?|helpers?|tests?|checks|course"
-    r"|data|handout|template|kit|key|student|original|orig|solutions?|feedback"
+    r"|data|handout|template|kit|key|student|original|orig|solutions?|feedback|checking|problems"
     r"|submission|submit|handin|work|mine|final|fixed|latest|real|done|new|old|backup|bak|copy"
     r"|draft|predictions?|results?|out|outputs?|figures?|plots?|images?|docs?|writeup|report"
-    r"|notebooks?|programming|challenge|boost(ed|ing)?|dt|best|classifiers?|naive|bayes|nb|online"
-    r"|decision|trees?|crossval)*|.*(skeleton|starter).*"
+    r"|notebooks?|programming"
 )
 MOST_VERSIONS = 3  # more folders than this with the same file are students, whatever their names
 LOOSE = "(loose files)"
 
 
-def read_class(paths: Sequence[Path]) -> tuple[list[Submission], bool]:
+def read_class(paths: Sequence[Path], wanted: Wanted) -> tuple[list[Submission], bool]:
     """Return everyone's submission, each under a name of its own, and whether this is a class."""
     # A shell's * hands over the entries of a download one by one.
     entries = [path for path in paths if _pattern(path.name) and len(paths) > 1]
-    found = [(Path(), each) for each in _by_pattern(list_entries(entries))]
+    found = [(Path(), each) for each in _by_pattern(list_entries(entries, wanted), wanted)]
     is_class = len(paths) > 1
     for path in (path for path in paths if path not in entries):
         try:
-            listing = list_files(path)
+            listing = list_files(path, wanted)
         except InputError as error:
             found.append((path, Submission(path.name, notes=[str(error)])))
             continue
-        students = _students(listing)
+        students = _students(listing, wanted)
         is_class = is_class or bool(students)
-        found += [(path, each) for each in students or [choose_files(path.resolve().name, listing)]]
+        found += [
+            (path, each)
+            for each in students or [choose_files(path.resolve().name, listing, wanted)]
+        ]
     _tell_namesakes_apart(found)
     return [each for _, each in found], is_class
 
@@ -90,27 +84,29 @@ def _loose(listing: Listing) -> Listing:
     return {path: file for path, file in listing.items() if len(path.parts) == 1}
 
 
-def _work(listing: Listing, skeletons: bool = False) -> set[str]:
+def _work(listing: Listing, wanted: Wanted, skeletons: bool = False) -> set[str]:
     """Return the assignments' files that a listing holds. Skeletons count only if asked for."""
     return {
         name
-        for name in EXPECTED
+        for name in wanted.names
         for path, file in listing.items()
-        if file.content and stands_for(name, path, file.content)
-        if skeletons or not is_skeleton(name, file.content)
+        if file.content and wanted.stands_for(name, path, file.content)
+        if skeletons or not wanted.is_skeleton(name, file.content)
     }
 
 
-def _students(listing: Listing) -> list[Submission]:
+def _students(listing: Listing, wanted: Wanted) -> list[Submission]:
     """Return the students of a class, or none if this is one student's work."""
-    students = _gradescope(listing) or _by_pattern(listing) or _by_folder(listing)
-    if students or _work(_loose(listing)):
-        return students or _by_file_name(listing)
+    students = (
+        _gradescope(listing, wanted) or _by_pattern(listing, wanted) or _by_folder(listing, wanted)
+    )
+    if students or _work(_loose(listing), wanted):
+        return students or _by_file_name(listing, wanted)
     children = list(_children(listing).values())
-    return _students(children[0]) if len(children) == 1 else []
+    return _students(children[0], wanted) if len(children) == 1 else []
 
 
-def _gradescope(listing: Listing) -> list[Submission]:
+def _gradescope(listing: Listing, wanted: Wanted) -> list[Submission]:
     folders = {name: own for name, own in _children(listing).items() if GRADESCOPE.fullmatch(name)}
     metadata = listing.get(PurePosixPath(METADATA))
     if metadata is None:
@@ -122,7 +118,7 @@ def _gradescope(listing: Listing) -> list[Submission]:
         raise InputError(f"Cannot read {METADATA}: {' '.join(str(error).split())}") from None
     students = []
     for folder, own in folders.items():
-        work, team = choose_files(folder, own), people[folder] or [{}]
+        work, team = choose_files(folder, own, wanted), people[folder] or [{}]
         if len(team) > 1:
             work.notes.append(f"Handed in by {' and '.join(p.get(':name', '?') for p in team)}.")
         for person in team:
@@ -131,7 +127,7 @@ def _gradescope(listing: Listing) -> list[Submission]:
     return students
 
 
-def _by_pattern(listing: Listing) -> list[Submission]:
+def _by_pattern(listing: Listing, wanted: Wanted) -> list[Submission]:
     """Read Canvas's and Moodle's names, which hold the student's ID."""
     groups: dict[tuple[str, str], Listing] = defaultdict(dict)
     late, rest = set(), {}
@@ -146,55 +142,74 @@ def _by_pattern(listing: Listing) -> list[Submission]:
         groups[who][PurePosixPath(fields["file"] or ("" if below else top), *below)] = file
         late |= {who} if fields.get("late") else set()
     # Names such as ml_2024_07_alice look like Canvas's, with one ID for everybody.
-    doubtful = any(_work(rest) or _by_folder(own) for own in groups.values() if len(groups) == 1)
+    doubtful = any(
+        _work(rest, wanted) or _by_folder(own, wanted)
+        for own in groups.values()
+        if len(groups) == 1
+    )
     if doubtful or not groups:
         return []
     students = [
-        replace(choose_files(name, own), student_id=number, late=(name, number) in late)
+        replace(choose_files(name, own, wanted), student_id=number, late=(name, number) in late)
         for (name, number), own in sorted(groups.items())
     ]
-    return students + _one_each(rest, [name for name, own in _children(rest).items() if _work(own)])
+    return students + _one_each(
+        rest, [name for name, own in _children(rest).items() if _work(own, wanted)], wanted
+    )
 
 
-def _is_somebody(name: str) -> bool:
-    return not NOBODY.fullmatch(letters(re.sub(r"\(\d+\)", "", ARCHIVE.sub("", name))))
+def _is_somebody(name: str, wanted: Wanted) -> bool:
+    words = letters(re.sub(r"\(\d+\)", "", ARCHIVE.sub("", name)))
+    return not re.fullmatch(f"({'|'.join([NOBODY, *wanted.words])})*|.*(skeleton|starter).*", words)
 
 
-def _by_folder(listing: Listing) -> list[Submission]:
-    """A folder or archive for each student. One student may have several too, such as hw1/."""
-    children, loose = _children(listing), _work(_loose(listing))
-    idle = not _work(listing)
-    work = {name: _work(child, skeletons=idle) for name, child in children.items()}
-    people = [name for name in children if _is_somebody(name)]
+def _by_folder(listing: Listing, wanted: Wanted) -> list[Submission]:
+    """A folder or archive for each student. One student may have several too, such as src/."""
+    children, loose = _children(listing), _work(_loose(listing), wanted)
+    idle = not _work(listing, wanted)
+    work = {name: _work(child, wanted, skeletons=idle) for name, child in children.items()}
+    people = [name for name in children if _is_somebody(name, wanted)]
     workers = [name for name in people if work[name]]
     others = [name for name in children if work[name] and name not in people]
     current = [name for name in others if not OUTDATED.search(name)]
     rivals = any(work[name] & work[other] for name in workers for other in current)
-    crowd = any(sum(file in own for own in work.values()) > MOST_VERSIONS for file in MARKS)
+    crowd = any(
+        sum(file in own for own in work.values()) > MOST_VERSIONS for file in wanted.modules
+    )
     in_company = bool(workers) and not loose and (rivals or (len(people) > 1 and not others))
-    return _one_each(listing, people + others) if len(workers) > 1 or crowd or in_company else []
+    return (
+        _one_each(listing, people + others, wanted)
+        if len(workers) > 1 or crowd or in_company
+        else []
+    )
 
 
-def _one_each(listing: Listing, names: list[str]) -> list[Submission]:
+def _one_each(listing: Listing, names: list[str], wanted: Wanted) -> list[Submission]:
     """Return a row for each of these children, or for each student if one is a whole section."""
     students, children = [], _children(listing)
     for name in sorted(names):
         own = children[name]
-        section = [replace(each, name=f"{name}/{each.name}") for each in _students(own)]
-        students += section if len(section) > 1 else [choose_files(name, own)]
-    if _work(loose := _loose(listing)):
-        students += _by_file_name(loose) or [choose_files(LOOSE, loose)]
+        section = [replace(each, name=f"{name}/{each.name}") for each in _students(own, wanted)]
+        students += section if len(section) > 1 else [choose_files(name, own, wanted)]
+    if _work(loose := _loose(listing), wanted):
+        students += _by_file_name(loose, wanted) or [choose_files(LOOSE, loose, wanted)]
     return students
 
 
-def _by_file_name(listing: Listing) -> list[Submission]:
-    """Files side by side whose names hold their owners', as alice_boostedDT.py does."""
+def _by_file_name(listing: Listing, wanted: Wanted) -> list[Submission]:
+    """Files side by side whose names hold their owners', as alice_model.py does."""
     groups: dict[str, Listing] = defaultdict(dict)
     for path, file in _loose(listing).items():
-        for name in EXPECTED:
+        for name in wanted.names:
             stem = r"[\W_]*".join(letters(name.rpartition(".")[0]))
             owner, found = re.subn(rf"(?i){stem}(-\d+)?|\..*", "", path.name)
-            if found > 1 and file.content and stands_for(name, path, file.content):
-                groups[owner.strip(" _-") if _is_somebody(owner) else LOOSE][path] = file
-    owners = [name for name, own in groups.items() if name != LOOSE and _work(own) & {*MARKS}]
-    return [choose_files(name, own) for name, own in sorted(groups.items())] * (len(owners) > 1)
+            if found > 1 and file.content and wanted.stands_for(name, path, file.content):
+                groups[owner.strip(" _-") if _is_somebody(owner, wanted) else LOOSE][path] = file
+    owners = [
+        name
+        for name, own in groups.items()
+        if name != LOOSE and _work(own, wanted) & {*wanted.modules}
+    ]
+    return [choose_files(name, own, wanted) for name, own in sorted(groups.items())] * (
+        len(owners) > 1
+    )

@@ -1,27 +1,15 @@
 """Grading submissions: from files to verdicts, and from verdicts to marks."""
 
-import os
-from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from classbook.course.checks import ASSIGNMENTS
-from classbook.course.checks.core import Check, fault
-from classbook.course.checks.predictions import check_form
-from classbook.course.checks.running import Verdict
-from classbook.course.grading.key import Key
-from classbook.course.grading.pool import Job, run_jobs
-from classbook.course.grading.rubric import ACCURACY, EITHER, Rubric, covered
-from classbook.course.grading.submission import (
-    FILES,
-    Submission,
-    is_skeleton,
-    missing_file,
-    one_student,
-)
-from classbook.errors import InputError
-
-KEYLESS_SEED = 1  # not the seed of the students' copy
+from classbook.course.checking.published import ANSWERS, Assignment
+from classbook.course.checking.results import Verdict, judged
+from classbook.course.grading.answers import mark_problem, read_answers, whose_sheet
+from classbook.course.grading.course import KEYLESS_SEED, Course
+from classbook.course.grading.pool import Job, Outcome, run_jobs
+from classbook.course.grading.submission import Submission, missing_file
 
 
 @dataclass
@@ -32,7 +20,6 @@ class Mark:
     output: str
     visibility: str
     graded: bool = True
-    accuracy: float | None = None  # of a predictions file
 
     @property
     def score(self) -> float:
@@ -54,6 +41,8 @@ class Result:
     submission: Submission
     marks: list[Mark]
     notes: list[str]
+    forms: list[Mark] = field(default_factory=list)  # shown while a file's accuracy is not
+    accuracies: dict[str, float] = field(default_factory=dict)  # for a leaderboard
 
     @property
     def score(self) -> float:
@@ -64,106 +53,97 @@ class Result:
         return round(sum(mark.points for mark in self.marks), 2)
 
 
-def grade(
-    paths: Sequence[Path],
-    key: Key | None,
-    assignment: str | None = None,
-    rubric: Rubric | None = None,
-) -> Iterator[dict]:
-    """Yield a result in the form of Gradescope's results.json for each path, one student's each."""
-    rubric = rubric or Rubric()
-    results = dict(grade_all(list(map(one_student, paths)), key, rubric, assignment))
-    for place in range(len(paths)):
-        yield for_gradescope(results[place], key, rubric)
-
-
 def grade_all(
-    submissions: Sequence[Submission],
-    key: Key | None,
-    rubric: Rubric,
-    assignment: str | None = None,
-    processes: int = 1,
+    submissions: Sequence[Submission], course: Course, processes: int = 1
 ) -> Generator[tuple[int, Result], None, None]:
     """Yield each submission's place and result, as they finish."""
-    if os.name != "posix":
-        raise InputError("Grading needs Linux or macOS. On Windows, use WSL.")
-    assignments = _assignments(submissions, rubric, assignment)
-    challenge = key if "hw3" in assignments else None
-    if challenge and not challenge.labels:
-        raise InputError("This key is for hw1 alone: it has no challenge to mark hw3 with.")
-    checks = [c for hw in assignments for c in ASSIGNMENTS[hw] if not (key and c.only_without_key)]
+    assignments, key = course.graded(submissions), course.key
+    markers = {each: course.marker(each) for each in assignments if key and each.files}
+    checks = [c for each in assignments for c in each.checks if not (key and c.only_without_key)]
     jobs = [
         Job(
+            course.assignments,
             submission.files,
-            [check.name for check in checks if f"{check.module}.py" in submission.files],
-            rubric.limits,
+            [check for check in checks if f"{check.module}.py" in submission.files],
+            course.rubric.limits,
             key.seed if key else KEYLESS_SEED,
         )
         for submission in submissions
     ]
     for place, outcome in run_jobs(jobs, processes):
-        yield place, _result(submissions[place], checks, outcome, challenge, rubric)
+        work = submissions[place]
+        result = Result(work, [], list(work.notes))
+        for assignment in assignments:
+            _mark_code(result, assignment, outcome, course)
+        for assignment, marker in markers.items():
+            _mark_files(result, assignment, marker, course)
+        team = [each for each in submissions if each is work or each.team == work.team != ""]
+        _mark_problems(result, assignments, team, course)
+        result.notes = list(dict.fromkeys(filter(None, result.notes)))
+        yield place, result
 
 
-def _assignments(submissions: Sequence[Submission], rubric: Rubric, named: str | None) -> list[str]:
-    """Unless one is named, everyone is graded on each assignment that anyone has worked on."""
-    if named or rubric.assignment != EITHER:
-        return covered(named or rubric.assignment)
-    files = [item for submission in submissions for item in submission.files.items()]
-    worked = {name for name, content in set(files) if not is_skeleton(name, content)}
-    present = worked & {name for names in FILES.values() for name in names} or dict(files).keys()
-    return [hw for hw, names in FILES.items() if present & set(names)] or list(FILES)
+def _mark_code(result: Result, assignment: Assignment, outcome: Outcome, course: Course) -> None:
+    files, rubric = result.submission.files, course.rubric
+    ran = {check: each for check, each in outcome.verdicts.items() if check in assignment.checks}
+    ran, verdicts = judged(ran, assignment.recordings), dict[str, Verdict]()
+    for check in assignment.checks:
+        if not (course.key and check.only_without_key):
+            verdict = ran.get(check) or Verdict(False, missing_file(f"{check.module}.py", files))
+            if check.name in rubric.points:
+                verdicts[check.name] = verdict
+            elif verdicts[whole := f"{check.module}: {check.split_from}"].passed > verdict.passed:
+                verdicts[whole] = verdict
+    for name, verdict in verdicts.items():
+        points, when = rubric.points[name] * verdict.graded, rubric.when_visible(name)
+        result.marks.append(
+            Mark(name, points, verdict.passed, verdict.output, when, verdict.graded)
+        )
+    for name, module in assignment.modules.items():
+        result.notes += [missing_file(name, files)] * (bool(files) and name not in files)
+        result.notes += [f"{name} is the skeleton."] * module.is_skeleton(files.get(name, b""))
+    result.notes += outcome.notes + [each.output for each in verdicts.values() if each.passed]
 
 
-def _result(
-    submission: Submission, checks: list[Check], outcome: dict, key: Key | None, rubric: Rubric
-) -> Result:
-    files, marks, remarks = submission.files, [], []
-    for check in checks:
-        missing = {"passed": False, "output": missing_file(f"{check.module}.py", files)}
-        verdict = Verdict(**outcome["verdicts"].get(check.name, missing))
-        points, when = rubric.points[check.name] * verdict.graded, rubric.when_visible(check.name)
-        marks.append(Mark(check.name, points, verdict.passed, verdict.output, when, verdict.graded))
-        remarks += [verdict.output] if verdict.passed and verdict.output else []
-    if key:
-        marks += [_accuracy(column, files, key, rubric) for column in ACCURACY]
-    wanted = [f"{check.module}.py" for check in checks] + list(ACCURACY.values()) * bool(key)
-    notes = [
-        *submission.notes,
-        *(missing_file(name, files) for name in wanted if files and name not in files),
-        *(f"{name} is the skeleton." for name in wanted if is_skeleton(name, files.get(name, b""))),
-        *outcome["notes"],
-        *remarks,
-    ]
-    return Result(submission, marks, list(dict.fromkeys(notes)))
+def _mark_files(result: Result, assignment: Assignment, marker: Any, course: Course) -> None:
+    files, rubric = result.submission.files, course.rubric
+    for column, name in assignment.file_columns.items():
+        share, accuracy, output = 0.0, None, missing_file(name, files)
+        problem, when = output, rubric.when_visible(column, "accuracy")
+        if name in files:
+            share, accuracy, output = marker.mark(name, files[name])
+            problem = assignment.code["marking"].form_problem(name, files[name], **marker.public)
+        elif files:
+            result.notes.append(output)
+        result.marks.append(Mark(column, rubric.points[column], share, output, when))
+        if when != "visible":
+            told = problem or "Its form is right."
+            result.forms.append(Mark(f"{name}: form", 0, not problem, told, "visible"))
+        if rubric.visibility["leaderboard"]:
+            result.accuracies[name] = round(100 * (accuracy or 0), 2)
 
 
-def _accuracy(column: str, files: dict[str, bytes], key: Key, rubric: Rubric) -> Mark:
-    name = ACCURACY[column]
-    missing = 0.0, None, missing_file(name, files)
-    share, accuracy, output = key.mark(name, files[name]) if name in files else missing
-    when = rubric.when_visible(column)
-    return Mark(column, rubric.points[column], share, output, when, accuracy=accuracy)
+def _mark_problems(
+    result: Result, assignments: list[Assignment], team: list[Submission], course: Course
+) -> None:
+    sheets, work, rubric = course.key.sheets if course.key else {}, result.submission, course.rubric
+    columns = [problem.name for each in assignments if sheets for problem in each.problems]
+    if not columns:
+        return
+    answers = read_answers(work.files.get(ANSWERS, b""))
+    known_as = [name for each in (work, *team) for name in (each.student_id, *each.aliases)]
+    owner, note = whose_sheet(answers, known_as, sheets)
+    note = note if ANSWERS in work.files else missing_file(ANSWERS, work.files)
+    result.notes.append(note)
+    for column in columns:
+        share, output = mark_problem(sheets[owner][column], answers) if owner else (0, note)
+        when = rubric.when_visible(column, "problems")
+        result.marks.append(Mark(column, rubric.points[column], share, output, when))
 
 
-def for_gradescope(result: Result, key: Key | None, rubric: Rubric) -> dict:
-    """Return results.json. While a file's accuracy is out of sight, its form is shown."""
-    predictions = [mark for mark in result.marks if mark.name in ACCURACY]
-    unseen = [ACCURACY[mark.name] for mark in predictions if mark.visibility != "visible"]
-    forms = [_form(name, result.submission.files, key) for name in unseen if key]
-    tests = [mark.as_test() for mark in result.marks + forms]
+def for_gradescope(result: Result) -> dict:
+    """Return results.json."""
+    tests = [mark.as_test() for mark in result.marks + result.forms]
     fields = {"score": result.score, "output": "\n".join(result.notes), "tests": tests}
-    if predictions and rubric.visibility["leaderboard"]:
-        fields["leaderboard"] = [
-            {"name": ACCURACY[mark.name], "value": round(100 * (mark.accuracy or 0), 2)}
-            for mark in predictions
-        ]
-    return fields
-
-
-def _form(name: str, files: dict[str, bytes], key: Key) -> Mark:
-    problem: object = missing_file(name, files)
-    if name in files:
-        classes = max(len(key.class_names), *key.labels)
-        problem = fault(check_form, name, files[name], len(key.labels), classes)
-    return Mark(f"{name}: form", 0, not problem, str(problem or "Its form is right."), "visible")
+    entries = [{"name": name, "value": value} for name, value in result.accuracies.items()]
+    return fields | {"leaderboard": entries} if entries else fields

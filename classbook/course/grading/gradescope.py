@@ -4,16 +4,21 @@ import json
 import sys
 from pathlib import Path
 
-from classbook.course.grading.grader import grade
+from classbook.course.grading.course import open_course
+from classbook.course.grading.grader import for_gradescope, grade_all
 from classbook.course.grading.key import load_key
-from classbook.course.grading.rubric import load_rubric
+from classbook.course.grading.submission import one_student
 from classbook.files import write_whole
 
 
 def main(root: str, assignment: str | None = None) -> None:
-    source = Path(root, "source")
-    [result] = grade([Path(root, "submission")], load_key(source), assignment, load_rubric(source))
-    write_whole(Path(root, "results", "results.json"), json.dumps(result, indent=1))
+    source, metadata = Path(root, "source"), Path(root, "submission_metadata.json")
+    course = open_course(load_key(source), source, assignment)
+    work = one_student(Path(root, "submission"), course.wanted)
+    users = json.loads(metadata.read_bytes()).get("users", []) if metadata.exists() else []
+    work.aliases = [str(user.get(field)) for user in users for field in ("sid", "email")]
+    [(_, result)] = grade_all([work], course)
+    write_whole(Path(root, "results", "results.json"), json.dumps(for_gradescope(result), indent=1))
 
 
 if __name__ == "__main__":

@@ -1,67 +1,67 @@
-"""The grading key, and the marking of a predictions file against it."""
+"""key.json: the grader's seed, the checks with their recordings, and the secret answers."""
 
 import json
-from dataclasses import asdict, dataclass
+import shutil
+import weakref
+from dataclasses import dataclass, field
 from pathlib import Path
+from secrets import randbelow
+from tempfile import mkdtemp
 from zlib import crc32
 
 import numpy as np
 
-from classbook.course.checks.core import Mistake, fault, feedback
-from classbook.course.checks.predictions import PREDICTIONS, check_one_line, read_predictions
+from classbook.course.checking.published import Assignment
 from classbook.errors import InputError
+from classbook.files import write_files
 
-FORMAT = 2
+FORMAT = 3
 NAME = "key.json"
-ABOVE_GUESSING = 0.05  # in the mean of the classes' recalls
+AS_TEXT = "utf-8", "surrogateescape"  # which gives any bytes back
 
 
 @dataclass
 class Key:
-    source: str
-    class_names: dict[str, str]  # the challenge's label -> the source table's
-    baseline: float  # the accuracy that earns nothing
-    full_marks: dict[str, float]  # predictions file -> the accuracy that earns everything
-    labels: list[int]  # of the test rows, in order. There are none for hw1 alone.
-    seed: int = 0  # of the checks' inputs
-
-    def __post_init__(self) -> None:
-        # Where no seed is given, the labels are as secret as one.
-        self.seed = self.seed or crc32(json.dumps(self.labels).encode())
+    seed: int  # of the checks' inputs and the written problems
+    secrets: dict = field(default_factory=dict)  # what an assignment's marking.py is given
+    assignments: list[Assignment] = field(default_factory=list)  # formats 1 and 2 hold none
+    sheets: dict[str, dict] = field(default_factory=dict)  # each student's written problems
 
     def to_json(self) -> str:
-        fields = {"format": FORMAT, **asdict(self)}
+        """A field to a line, so that a person can edit the short ones."""
+        held = [
+            {"files": {n: text.decode(*AS_TEXT) for n, text in packed(each).items()}}
+            | {"recordings": each.recordings}
+            for each in self.assignments
+        ]
+        fields = {"format": FORMAT, **self.secrets, "seed": self.seed}
+        fields |= {"sheets": self.sheets, "assignments": held}
         lines = [f" {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items()]
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
-    def mark(self, name: str, content: bytes) -> tuple[float, float | None, str]:
-        """Return the share of the points, the accuracy if there is one, and the feedback."""
-        try:
-            guesses = read_predictions(name, content, len(self.labels))
-        except Mistake as mistake:
-            return 0, None, str(mistake)
-        accuracy, share = float(np.mean(guesses == self.labels)), self._share(name, guesses)
-        if many_lines := fault(check_one_line, name, content):
-            return share / 2, accuracy, str(many_lines)
-        if share == 1:
-            return 1.0, accuracy, f"Accuracy {accuracy:.1%}."
-        likely = ""
-        if len(set(guesses)) == 1:
-            likely = "every prediction is the same label."
-        elif guesses.max() < max(self.labels) and self._share(name, guesses + 1) > 0.5 > share:
-            likely = "the labels are 0..K-1. The challenge's start at 1."
-        goal = f"{max(self.full_marks[name], self.baseline):.1%} right"
-        return share, accuracy, feedback(likely, name, goal, f"{accuracy:.1%}")
 
-    def _share(self, name: str, guesses: np.ndarray) -> float:
-        truth, goal = np.array(self.labels), self.full_marks[name]
-        accuracy = np.mean(guesses == truth)
-        if goal > self.baseline:
-            return float(np.clip((accuracy - self.baseline) / (goal - self.baseline), 0, 1))
-        # One class is so common that a constant reaches the goal. So ask for more than a constant.
-        recalls = [np.mean(guesses[truth == label] == label) for label in set(self.labels)]
-        finds_rare_classes = np.mean(recalls) > 1 / len(recalls) + ABOVE_GUESSING
-        return float(accuracy > self.baseline or (accuracy >= goal and finds_rare_classes))
+def new_seed() -> int:
+    return 2 + randbelow(2**48)  # 0 is the students' seed, and 1 that of grading with no key
+
+
+def seed_from(labels: list[int]) -> int:
+    """Format 1 has no seed. Its labels are as secret as one."""
+    return crc32(json.dumps(labels).encode())
+
+
+def unpack(files: dict[str, bytes], recordings: dict | None = None) -> Assignment:
+    """Return the assignment that these files make, in a folder that lasts as long as it does."""
+    if any(Path(name).is_absolute() or ".." in Path(name).parts for name in files):
+        raise ValueError("a file's path leads out of its assignment")
+    write_files(folder := Path(mkdtemp(prefix="classbook-")).resolve(), files)
+    assignment = Assignment(folder, recordings)
+    weakref.finalize(assignment, shutil.rmtree, folder, ignore_errors=True)
+    return assignment
+
+
+def packed(assignment: Assignment) -> dict[str, bytes]:
+    paths = (path for path in sorted(assignment.folder.rglob("*")) if path.is_file())
+    return {path.relative_to(assignment.folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def key_file(path: Path) -> Path:
@@ -77,11 +77,15 @@ def load_key(path: Path) -> Key:
     try:
         fields = json.loads(file.read_bytes())
         if fields.pop("format") <= FORMAT:
-            key = Key(**fields)
-            np.random.default_rng(key.seed)  # any field of the wrong kind shows here, or below
-            for name in PREDICTIONS:
-                key.mark(name, b"1," * len(key.labels))
-            return key
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+            seed = fields.pop("seed", 0) or seed_from(fields["labels"])
+            np.random.default_rng(seed)
+            assignments = [
+                unpack(
+                    {n: t.encode(*AS_TEXT) for n, t in each["files"].items()}, each["recordings"]
+                )
+                for each in fields.pop("assignments", [])
+            ]
+            return Key(seed, fields, assignments, fields.pop("sheets", {}))
+    except (ValueError, KeyError, TypeError, AttributeError, FileNotFoundError) as error:
         raise InputError(f"{file} is damaged, or is not a grading key ({error}).") from None
     raise InputError(f"{file} has a newer format: install a newer classbook.")

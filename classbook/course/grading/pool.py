@@ -13,9 +13,13 @@ from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory, TemporaryFile
+from typing import NamedTuple
 
+from classbook.course.checking.declaring import Check
+from classbook.course.checking.published import Assignment
+from classbook.course.checking.results import Verdict
 from classbook.errors import InputError
-from classbook.files import write_whole
+from classbook.files import write_files, write_whole
 
 WORKER = Path(__file__).with_name("worker.py")
 INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "LANG", "HOME")
@@ -24,46 +28,58 @@ SETTINGS = {
     "OPENBLAS_NUM_THREADS": "1",
     "JOBLIB_MULTIPROCESSING": "0",
     "MPLBACKEND": "agg",
-    "PYTHONHASHSEED": "0",
 }
 
 
 @dataclass
 class Job:
-    """All that a worker is told. The key's labels are no part of it."""
+    """All that a worker is told. The key's labels and recordings are no part of it."""
 
+    assignments: Sequence[Assignment]
     files: dict[str, bytes]
-    checks: list[str]
+    checks: Sequence[Check]
     limits: dict[str, float]
     seed: int
+    hasty: bool = False  # a module's first failure stands for its further checks too
+
+    @property
+    def request(self) -> dict:
+        folders, names = [str(a.folder) for a in self.assignments], [c.name for c in self.checks]
+        return vars(self) | {"assignments": folders, "files": None, "checks": names}
 
     @property
     def stored(self) -> Path:
         """Where the result waits for a second run. Any change to the job changes the name."""
         folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        name = hashlib.sha256(repr(self).encode() + _graders_source()).hexdigest()
+        code = WORKER.parent, WORKER.parents[1] / "checking", *(a.folder for a in self.assignments)
+        whole = self.request | {"assignments": list(map(_digest, code)), "files": self.files}
+        name = hashlib.sha256(repr(whole).encode()).hexdigest()
         return folder / "classbook" / "grading" / f"{name}.json"
 
 
+class Outcome(NamedTuple):
+    verdicts: dict[Check, Verdict]  # with results that are still to be judged
+    notes: list[str]
+
+
 @cache
-def _graders_source() -> bytes:
-    files = [WORKER, *sorted(WORKER.parents[1].glob("checks/*.py"))]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
+def _digest(folder: Path) -> str:
+    files = [path for path in sorted(folder.rglob("*")) if path.is_file() and path.suffix != ".pyc"]
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
 
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, hash_seed: int) -> None:
+        self.settings = SETTINGS | {"PYTHONHASHSEED": str(hash_seed)}
         self.process: subprocess.Popen | None = None
         self.errors = TemporaryFile()  # noqa: SIM115 (`close` closes it)
         self.closed = False
 
     def run(self, job: Job) -> dict:
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            for name, content in job.files.items():
-                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-                Path(folder, name).write_bytes(content)
-            request = {"checks": job.checks, "limits": job.limits, "seed": job.seed}
-            if answer := self._ask(request | {"folder": os.path.realpath(folder)}):
+            given = {n: (a.folder / n).read_bytes() for a in job.assignments for n in a.given}
+            write_files(Path(folder), given | job.files)
+            if answer := self._ask(job.request | {"folder": os.path.realpath(folder)}):
                 return json.loads(answer)
         assert self.process
         if self.process.wait() > 0 or self.closed:
@@ -72,13 +88,14 @@ class Worker:
             raise InputError(f"The grader could not run: {reason}")
         killed = {"passed": False, "output": "The process that ran this check was killed."}
         note = "The grading process was killed, perhaps for lack of memory. Grade this one again."
-        return {"verdicts": dict.fromkeys(job.checks, killed), "notes": [note]}
+        return {"verdicts": {check.name: killed for check in job.checks}, "notes": [note]}
 
     def _ask(self, request: dict) -> str:
         if self.process is None or (self.process.poll() is not None and not self.closed):
             self.process = subprocess.Popen(
                 [sys.executable, str(WORKER)],
-                env={name: os.environ[name] for name in INHERITED if name in os.environ} | SETTINGS,
+                env={name: os.environ[name] for name in INHERITED if name in os.environ}
+                | self.settings,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self.errors,
@@ -102,9 +119,13 @@ class Worker:
         self.errors.close()
 
 
-def run_jobs(jobs: Sequence[Job], processes: int) -> Iterator[tuple[int, dict]]:
+def run_jobs(
+    jobs: Sequence[Job], processes: int, hash_seed: int = 0
+) -> Iterator[tuple[int, Outcome]]:
     """Yield each job's place and result, as they finish. A broken-off run of several resumes."""
-    workers = [Worker() for _ in range(max(1, min(processes, len(jobs))))]
+    if os.name != "posix" and any(job.checks for job in jobs):
+        raise InputError("Running the checks needs Linux or macOS. On Windows, use WSL.")
+    workers = [Worker(hash_seed) for _ in range(max(1, min(processes, len(jobs))))]
     idle: SimpleQueue[Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
@@ -128,7 +149,9 @@ def run_jobs(jobs: Sequence[Job], processes: int) -> Iterator[tuple[int, dict]]:
     try:
         places = {threads.submit(run, job): place for place, job in enumerate(jobs)}
         for future in as_completed(places):
-            yield places[future], future.result()
+            place, result = places[future], future.result()
+            verdicts = {c: Verdict(**result["verdicts"][c.name]) for c in jobs[place].checks}
+            yield place, Outcome(verdicts, result["notes"])
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         for worker in workers:

@@ -16,8 +16,9 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from itertools import groupby
@@ -27,17 +28,19 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-sys.path.insert(0, str(Path(__file__).parents[1]))  # where `checks` is
+from numpy.random import default_rng
 
-from checks import CHECKS
-from checks.core import PYTHON_2, SECONDS, Check, OutOfTime, describe, evident_cause
-from checks.running import GUARD, Verdict, import_problem, load, verdict
-from checks.session import FAMILIES, session
+sys.path.insert(0, str(Path(__file__).parents[1]))  # where `checking` is
+
+from checking.declaring import SECONDS, Check
+from checking.failures import PYTHON_2, OutOfTime, describe, evident_cause
+from checking.published import Assignment
+from checking.results import Verdict
+from checking.running import GUARD, attempt, import_problem, load
 
 FILE_BYTES, MESSAGE_CHARACTERS = 2**26, 3000
-SOLUTIONS = {check.module for check in CHECKS.values()} | {"classbook", "load_all_data"}
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
-SLOW_IMPORTS = ("matplotlib.pyplot", "pandas")
+SLOW_IMPORTS = ("matplotlib.pyplot", "pandas", "sklearn")
 GRACE_SECONDS = 2  # from the timer's exception to the kill, for code that never sees it
 CHECKS_TO_A_FILE = 4  # a file may use the time of this many, and more if it has long checks
 
@@ -79,10 +82,7 @@ def cpu_limit(seconds: float) -> Iterator[None]:
 
 
 def too_slow(seconds: float, kind: str = "of CPU time") -> str:
-    return (
-        f"Timed out after {seconds:.3g} seconds {kind}: the code is too slow, or never ends. "
-        "A plain solution needs under a second."
-    )
+    return f"Timed out after {seconds:.3g} seconds {kind}: the code is too slow, or never ends."
 
 
 class Forgiving(SourceFileLoader):
@@ -118,10 +118,11 @@ class SubmissionOnly:
     """Finds the assignments' modules in the submission or nowhere, whatever is installed."""
 
     folder: str
+    files: list[str]
     skipped: list[str] = field(default_factory=list)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name not in SOLUTIONS:
+        if f"{name}.py" not in self.files and name != "classbook":
             return None
         spec = PathFinder.find_spec(name, [self.folder])
         if spec is None:
@@ -130,7 +131,7 @@ class SubmissionOnly:
         return spec
 
 
-def enter(folder: str, memory_mb: float) -> SubmissionOnly:
+def enter(folder: str, memory_mb: float) -> None:
     """Turn this fork into the student's process."""
     os.setsid()
     os.chdir(folder)
@@ -146,24 +147,24 @@ def enter(folder: str, memory_mb: float) -> SubmissionOnly:
         memory = data_pages * resource.getpagesize() + int(memory_mb * 2**20)
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
     sys.argv[1:], sys.path[:2] = [], [folder]
-    del sys.modules["checks"]  # a student's helper may have that name
-    sys.meta_path.insert(0, finder := SubmissionOnly(folder))
-    return finder
 
 
-def attempt(job: dict, checks: list[Check], budget: Budget, channel: Connection) -> None:
+def as_student(job: dict, checks: list[Check], budget: Budget, channel: Connection) -> None:
     """Send a verdict on the import, and then one on each check, each with the CPU time it took."""
-    finder, name = enter(job["folder"], budget.limits["memory_mb"]), checks[0].module
+    enter(job["folder"], budget.limits["memory_mb"])
+    owners = {file: each for each in map(opened, job["assignments"]) for file in each.modules}
+    sys.meta_path.insert(0, finder := SubmissionOnly(job["folder"], list(owners)))
+    name = checks[0].module
 
     def send(result: Verdict, start: float) -> None:
         result.output = result.output[:MESSAGE_CHARACTERS].encode(errors="replace").decode()
         seconds = time.process_time() - start
         budget.spent += seconds / budget.limits["cpu_seconds"]
-        channel.send_bytes(json.dumps([asdict(result), seconds]).encode())
+        channel.send_bytes(json.dumps([vars(result), seconds]).encode())
 
     try:
         with cpu_limit(budget.limits["cpu_seconds"]):
-            module = load(name, Path(job["folder"]))
+            module = load(owners[f"{name}.py"], name, Path(job["folder"]))
     except BaseException as error:
         return send(Verdict(False, import_problem(name, error)), time.process_time())
     send(Verdict(True, "".join(finder.skipped[:1])), time.process_time())
@@ -171,7 +172,7 @@ def attempt(job: dict, checks: list[Check], budget: Budget, channel: Connection)
         start, seconds = time.process_time(), budget.cpu_seconds(check)
         try:
             with cpu_limit(seconds):
-                result = verdict(check, module)
+                result = attempt(check, module, job["seed"])
         except OutOfTime:
             result = Verdict(False, too_slow(seconds))
         send(result, start)
@@ -183,7 +184,7 @@ def supervise(job: dict, checks: list[Check], budget: Budget) -> Iterator[Verdic
     if (child := os.fork()) == 0:
         try:
             signal.alarm(int(4 * CHECKS_TO_A_FILE * budget.clock_seconds(checks[0])) + 60)
-            attempt(job, checks, budget, channel)
+            as_student(job, checks, budget, channel)
         finally:
             os._exit(0)
     channel.close()
@@ -194,9 +195,11 @@ def supervise(job: dict, checks: list[Check], budget: Budget) -> Iterator[Verdic
                 last = too_slow(budget.clock_seconds(check), "on the clock")
                 budget.spent = float("inf")
                 break
-            fields, seconds = json.loads(listener.recv_bytes(20 * MESSAGE_CHARACTERS))
+            fields, seconds = json.loads(listener.recv_bytes(FILE_BYTES))
             budget.spent += seconds / budget.limits["cpu_seconds"]
             yield Verdict(**fields)
+            if job["hasty"] and not fields["passed"]:
+                break
     except (EOFError, OSError, ValueError, TypeError):
         last = "Python itself crashed or exited, perhaps for lack of memory."
     finally:
@@ -225,25 +228,33 @@ def check_module(job: dict, checks: list[Check]) -> tuple[list[Verdict], str]:
         if not imported.passed:
             return verdicts + [imported] * len(pending), ""
         verdicts += reached
+        if job["hasty"] and not verdicts[-1].passed:
+            verdicts += verdicts[-1:] * (len(checks) - len(verdicts))
     return verdicts, imported.output
+
+
+@cache
+def opened(folder: str) -> Assignment:
+    return Assignment(Path(folder))
 
 
 def run(job: dict) -> dict:
     result: dict = {"verdicts": {}, "notes": []}
-    for _, group in groupby(map(CHECKS.__getitem__, job["checks"]), lambda check: check.module):
+    declared = [check for folder in job["assignments"] for check in opened(folder).checks]
+    wanted = [check for check in declared if check.name in job["checks"]]
+    for _, group in groupby(wanted, lambda check: check.module):
         checks = list(group)
         verdicts, remark = check_module(job, checks)
-        result["verdicts"] |= {c.name: asdict(v) for c, v in zip(checks, verdicts, strict=True)}
+        result["verdicts"] |= {c.name: vars(v) for c, v in zip(checks, verdicts, strict=True)}
         result["notes"] += [remark] if remark and remark not in result["notes"] else []
     return result
 
 
 def prepare(job: dict) -> None:
-    """Make the inputs and import the slow libraries here, where every fork inherits them."""
-    parts = {CHECKS[name].test.__module__ for name in job["checks"]}
-    for inputs in FAMILIES:
-        for case in inputs() if inputs.__module__ in parts else ():
-            getattr(case, "right", None)
+    """Make costly inputs and import the slow libraries here, where every fork inherits them."""
+    for assignment in map(opened, job["assignments"]):
+        if hook := getattr(assignment.code["checks"], "before_grading", None):
+            hook(job["checks"], default_rng([job["seed"], 0]))
     code = b"".join(path.read_bytes() for path in Path(job["folder"]).glob("*.py"))
     for library in SLOW_IMPORTS:
         if library.partition(".")[0].encode() in code:
@@ -255,10 +266,9 @@ def prepare(job: dict) -> None:
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # which stops the fork on the way out
     for line in sys.stdin:
-        job = json.loads(line)
-        with session(job["seed"]):
-            prepare(job)
-            print(json.dumps(run(job)), flush=True)
+        with redirect_stdout(sys.stderr):  # a checks.py may print as it is imported
+            prepare(job := json.loads(line))
+        print(json.dumps(run(job)), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,21 +1,31 @@
 """Writing the kit: the students' folder, the key and its rubric, and Gradescope's autograder."""
 
 import io
+import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from classbook.course.authoring.recording import record
+from classbook.course.authoring.source import sources
+from classbook.course.checking.declaring import import_apart
+from classbook.course.checking.running import PUBLIC_SEED
 from classbook.course.grading import key as key_file
 from classbook.course.grading import rubric as rubric_file
-from classbook.course.grading.key import Key, load_key
-from classbook.course.grading.rubric import EITHER, Rubric, load_rubric
-from classbook.course.handout.challenge import challenge_from_table, make_key, new_seed
-from classbook.course.handout.student import COURSE, TEMPLATES, read, rubric_files, student_files
-from classbook.datasets.challenge import TRAIN_FILE, Challenge, stand_in_challenge
+from classbook.course.grading.course import Course, open_course
+from classbook.course.grading.key import Key, load_key, new_seed
+from classbook.course.handout.problems import draw_sheets, read_roster, sheet_files
+from classbook.course.handout.student import (
+    COURSE,
+    TEMPLATES,
+    requirements,
+    rubric_files,
+    student_files,
+)
 from classbook.errors import InputError
-from classbook.files import write_whole
+from classbook.files import write_files
+from classbook.progress import say
 from classbook.reading.options import Reading
-from classbook.resources import PACKAGE
 
 
 def write_handout(
@@ -25,73 +35,85 @@ def write_handout(
     options: Reading | None = None,
     assignment: str | None = None,
     test_table: Path | None = None,
+    roster: Path | None = None,
 ) -> None:
     """Fill a new or empty folder. `assignment` is what to publish and to grade."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already holds something: name a new or empty folder.")
     if test_table and not table:
         raise InputError("--challenge-test needs --challenge, with the training rows.")
-    rubric = Rubric(assignment or EITHER)
-    challenge, key = _challenge(rubric, table, label, options or Reading(), test_table)
-    files: dict[str, str | bytes] = {
-        **{f"student/{name}": text for name, text in student_files(rubric, challenge).items()},
+    chosen, options = sources(str(assignment or rubric_file.BOTH)), options or Reading()
+    if table and not any(source.assignment.files for source in chosen):
+        raise InputError(f"{chosen[0].name} has no challenge. Leave out --challenge.")
+    key = Key(new_seed(), {}, [source.assignment for source in chosen])
+    ids, student = read_roster(roster, options) if roster else [], student_files(key.assignments)
+    for source in chosen:
+        source.assignment.recordings = record(source, key.seed)
+        student[f"checks/{source.name}/recordings.json"] = json.dumps(record(source, PUBLIC_SEED))
+        with source.faults_named():
+            _add_sheets(key, draw_sheets(source.assignment, key.seed, ids) if ids else {})
+        if (source.folder / "kit.py").exists():
+            finish = import_apart(source.folders, "kit")[0]["kit"].finish
+            key.secrets |= finish(student, table, label, options, test_table)
+        if source.assignment.given:
+            say(f"Also handed out: {', '.join(source.assignment.given)}.")
+    course = open_course(key, None)
+    if assignment:
+        course.rubric.assignment = chosen[0].name if len(chosen) == 1 else rubric_file.BOTH
+    files = {f"student/{name}": content for name, content in student.items()}
+    files |= {
         f"key/{key_file.NAME}": key.to_json(),
-        f"key/{rubric_file.NAME}": rubric.to_toml(),
-        **_from_rubric(rubric, rubric.to_toml(), key, len(challenge.y) if challenge else 0),
+        f"key/{rubric_file.NAME}": course.rubric.to_toml(),
     }
+    files |= _sheets(course, key, ids) | _from_rubric(course, key, course.rubric.to_toml())
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder) as scratch:  # nothing appears until all is written
-        for name, content in files.items():
-            write_whole(Path(scratch, name), content)
+        write_files(Path(scratch), files)
         for part in Path(scratch).iterdir():
             part.rename(folder / part.name)
 
 
-def update_handout(folder: Path) -> None:
-    """Write again what follows from the rubric: the autograder, the README and the points."""
-    key, rubric = load_key(folder / "key"), load_rubric(folder / "key")
-    if rubric.assignment != "hw1" and not key.labels:
-        raise InputError(f"{folder} was made for hw1 alone. For hw3, make a new kit.")
+def update_handout(
+    folder: Path, roster: Path | None = None, options: Reading | None = None
+) -> None:
+    """Write again what follows from the rubric, and add problems for anyone new on the roster."""
+    key = load_key(folder / "key")
+    key.assignments = open_course(key, None).assignments
+    ids = read_roster(roster, options or Reading()) if roster else []
+    new = [each for each in ids if each not in key.sheets]
+    for assignment in key.assignments * bool(new):
+        _add_sheets(key, draw_sheets(assignment, key.seed, new))
+    course = open_course(key, folder / "key")
     text = (folder / "key" / rubric_file.NAME).read_text("utf-8-sig")
-    train = folder / "student" / "data" / TRAIN_FILE
-    train_rows = len(read(train).splitlines()) if key.labels else 0
-    for name, content in _from_rubric(rubric, text, key, train_rows).items():
-        write_whole(folder / name, content)
+    files = _sheets(course, key, new) | _from_rubric(course, key, text)
+    write_files(folder, files | {f"key/{key_file.NAME}": key.to_json()} if new else files)
 
 
-def _challenge(
-    rubric: Rubric, table: Path | None, label: str | None, options: Reading, test_table: Path | None
-) -> tuple[Challenge | None, Key]:
-    if rubric.assignment == "hw1":
-        if table:
-            raise InputError("hw1 has no challenge. Leave out --challenge, or publish hw3 as well.")
-        return None, Key("hw1 has no challenge", {}, 0, {}, [], new_seed())
-    if table is None:
-        challenge = stand_in_challenge()
-        names = list(range(1, 10))
-        return challenge, make_key(challenge, "the stand-in: scikit-learn's digits", names)
-    challenge, names = challenge_from_table(table, label, options, test_table)
-    return challenge, make_key(challenge, table.name, names)
+def _add_sheets(key: Key, drawn: dict[str, dict]) -> None:
+    key.sheets |= {id: key.sheets.get(id, {}) | sheet for id, sheet in drawn.items() if sheet}
 
 
-def _from_rubric(rubric: Rubric, text: str, key: Key, train_rows: int) -> dict[str, str | bytes]:
-    stated = rubric_files(rubric, key, train_rows)
-    return {
-        **{f"student/{name}": content for name, content in stated.items()},
-        "autograder.zip": _autograder(key.to_json(), text),
+def _sheets(course: Course, key: Key, ids: list[str]) -> dict[str, str | bytes]:
+    title = " and ".join(each.settings["title"] for each in course.published if each.problems)
+    if ids and not title:
+        raise InputError("--roster is for written problems, and there is no problems.py with any.")
+    return sheet_files({id: key.sheets[id] for id in ids}, title, course.rubric.points)
+
+
+def _from_rubric(course: Course, key: Key, rubric: str) -> dict[str, str | bytes]:
+    """Return the students' files that state the points, and an autograder with no solution."""
+    paths = [COURSE.parent / "errors.py", COURSE.parent / "files.py", COURSE / "__init__.py"]
+    paths += sorted([*COURSE.glob("checking/*.py"), *COURSE.glob("grading/*.py")])
+    files = {
+        path.relative_to(COURSE.parents[1]).as_posix(): path.read_text("utf-8") for path in paths
     }
-
-
-def _autograder(key: str, rubric: str) -> bytes:
-    """Return a zip of the grader, the key and the rubric. It holds no solution."""
-    sources = [PACKAGE / "errors.py", PACKAGE / "files.py", *sorted(COURSE.glob("checks/*.py"))]
-    sources += [COURSE / "__init__.py", *sorted(COURSE.glob("grading/*.py"))]
-    files = {f"classbook/{path.relative_to(PACKAGE).as_posix()}": read(path) for path in sources}
-    files |= {"classbook/__init__.py": "", key_file.NAME: key, rubric_file.NAME: rubric}
-    files |= {path.stem: read(path) for path in TEMPLATES.glob("autograder/*.in")}
+    files |= {"classbook/__init__.py": "", key_file.NAME: key.to_json(), rubric_file.NAME: rubric}
+    files |= {path.stem: path.read_text("utf-8") for path in TEMPLATES.glob("autograder/*.in")}
+    files["requirements.txt"] += requirements(key.assignments)
     with ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, text in files.items():
             entry = ZipInfo(name)
             entry.external_attr = (0o100755 if text.startswith("#!") else 0o100644) << 16
             archive.writestr(entry, text, ZIP_DEFLATED)
-    return buffer.getvalue()
+    stated = {f"student/{name}": text for name, text in rubric_files(course).items()}
+    return {**stated, "autograder.zip": buffer.getvalue()}

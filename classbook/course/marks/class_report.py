@@ -8,8 +8,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from classbook.course.checks.core import CAUSE, NOT_WRITTEN
+from classbook.course.checking.failures import CAUSE, NOT_WRITTEN, causes_in
 from classbook.course.grading.grader import Result
+from classbook.course.grading.wanted import Wanted
 from classbook.course.marks.similarity import alike
 from classbook.report.pdf import compile_pdf
 from classbook.report.plots import new_figure
@@ -19,10 +20,10 @@ MOST_ROWS, MOST_GROUPS, LONGEST_LINE = 6, 14, 110  # what fits on the page
 log = logging.getLogger(__name__)
 
 
-def class_report(results: Sequence[Result]) -> bytes:
+def class_report(results: Sequence[Result], wanted: Wanted) -> bytes:
     scores = np.array([result.score for result in results])
     most = max(result.max_score for result in results)
-    groups = alike([result.submission for result in results])
+    groups = alike([result.submission for result in results], wanted)
     lines = [(", ".join(group["students"]), ", ".join(group["files"])) for group in groups]
     for place, (students, files) in enumerate(lines):
         if place >= MOST_GROUPS or len(students) > LONGEST_LINE:
@@ -46,7 +47,7 @@ def class_report(results: Sequence[Result]) -> bytes:
 def _failures(results: Sequence[Result]) -> Counter[str]:
     """Count the failed checks. Missing work shows nothing to teach again, so it counts only
     where nothing else fails."""
-    untried = ".py is missing.", ".dat is missing.", CAUSE + NOT_WRITTEN
+    untried = " is missing.", CAUSE + NOT_WRITTEN
     failed = [mark for result in results for mark in result.marks if mark.share < 1]
     tried = [mark for mark in failed if not any(sign in mark.output for sign in untried)]
     return Counter(mark.name for mark in tried or failed)
@@ -54,9 +55,8 @@ def _failures(results: Sequence[Result]) -> Counter[str]:
 
 def _causes(result: Result) -> list[tuple[str, str]]:
     """Return each named mistake once, with its file."""
-    named = [mark for mark in result.marks if mark.output.startswith(CAUSE)]
     pairs = [
-        (m.name.partition(":")[0], m.output.splitlines()[0].removeprefix(CAUSE)) for m in named
+        (m.name.partition(":")[0], cause) for m in result.marks for cause in causes_in(m.output)
     ]
     return [pair for pair in dict.fromkeys(pairs) if pair[1] != NOT_WRITTEN]
 
@@ -66,7 +66,7 @@ def _shortened(text: str) -> str:
 
 
 def _files(names: str) -> str:
-    code, predictions = names.count(".py"), names.count(".dat")
+    code, predictions = names.count(".py"), names.count(".") - names.count(".py")
     if code + predictions < 3:
         return names
     return f"{code} modules" + " and the predictions" * bool(predictions)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from textwrap import indent
 
-from classbook.course.checks.core import CAUSE
+from classbook.course.checking.failures import CAUSE
 from classbook.course.grading.grader import Mark, Result
 from classbook.course.grading.submission import Submission
 from classbook.files import as_cell, csv_text
@@ -30,6 +30,7 @@ def _blanket_failures(marks: list[Mark]) -> list[str]:
     for mark in marks:
         files.setdefault(mark.name.partition(":")[0], []).append(mark)
     notes = [f"{mark.name}: timed out." for mark in marks if mark.output.startswith("Timed out")]
+    files.pop("problem", None)  # which is no file
     for name, own in files.items():
         if not any(mark.share or " is missing." in mark.output for mark in own):
             notes.append(f"{name} earns nothing: {_gist(own[0].output)}")

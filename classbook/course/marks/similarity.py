@@ -1,56 +1,50 @@
 """Submissions that are alike, for a person to look at. Likeness is no proof of copying."""
 
 import io
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
 from copydetect import CodeFingerprint
 from scipy.sparse.csgraph import connected_components
 
-from classbook.course.checks.core import Mistake
-from classbook.course.checks.predictions import PREDICTIONS, read_predictions
-from classbook.course.grading.submission import MARKS, Submission, is_skeleton
-from classbook.course.handout.skeleton import cut_skeleton
-from classbook.resources import module_file
+from classbook.course.checking.modules import Module
+from classbook.course.checking.published import ANSWERS
+from classbook.course.grading.submission import Submission
+from classbook.course.grading.wanted import Wanted
 
+NUMBER = re.compile(rb"(?<![\w.])\d+\.?\d*(?:[eE][+-]?\d+)?")
 RUN = 20  # characters in a fingerprint, with each name cut to one letter and no comments or spaces
 NEAR_IDENTICAL = 0.8  # the share of fingerprints that two files have in common
 FEWEST = 100  # fingerprints. Honest solutions shorter than this are often the same.
 
 
-def alike(submissions: Sequence[Submission]) -> list[dict]:
+def alike(submissions: Sequence[Submission], wanted: Wanted) -> list[dict]:
     """Return groups of students, mostly pairs, with what they share. The smallest come first."""
     teams = list({each.team or place: each for place, each in enumerate(submissions)}.values())
     shared: dict[tuple[int, ...], list[str]] = defaultdict(list)
-    for name in (*MARKS, *PREDICTIONS):
-        marks = [_marks(name, each.files.get(name, b"")) for each in teams]
+    for name in (name for name in wanted.names if name != ANSWERS):
+        marks = [_marks(wanted.modules.get(name), each.files.get(name, b"")) for each in teams]
         for group in _groups(marks):
             shared[group].append(name)
     order = sorted(shared, key=lambda group: (len(group), -len(shared[group])))
     return [{"students": [teams[i].name for i in group], "files": shared[group]} for group in order]
 
 
-def _marks(name: str, content: bytes) -> set:
+def _marks(module: Module | None, content: bytes) -> set:
     """Return what a file is compared by. An empty set is like no other."""
-    if name in PREDICTIONS:
-        try:
-            return {read_predictions(name, content).tobytes()}
-        except Mistake:
-            return set()
-    if len(content) < FEWEST or is_skeleton(name, content):
+    if module is None:  # predictions: their numbers, however those are written
+        return {tuple(map(float, NUMBER.findall(content)))} - {()}
+    if len(content) < FEWEST or module.is_skeleton(content):
         return set()
-    own = _fingerprints(content.decode(errors="replace")) - _handed_out(name)
+    own = _fingerprints(content.decode(errors="replace")) - _fingerprints(module.skeleton)
     return own if len(own) >= FEWEST else set()
 
 
-@cache
-def _handed_out(name: str) -> set:
-    return _fingerprints(cut_skeleton(module_file(name.removesuffix(".py")).read_text("utf-8")))
-
-
+@lru_cache(2)  # the skeleton's are asked for again and again
 def _fingerprints(code: str) -> set:
     stream = io.StringIO(code, newline=None)
     return set(CodeFingerprint("", RUN, 1, language="python", fp=stream).hashes)

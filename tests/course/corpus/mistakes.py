@@ -52,7 +52,7 @@ from sklearn.neighbors import KNeighborsClassifier
 def BoostedDT(numBoostingIters=100, maxTreeDepth=3):
     return KNeighborsClassifier(1)
 """
-BOOSTER = "rounds depth weighted update vote combines labels"
+BOOSTER = "rounds perfect_tree depth weighted update vote combines labels"
 UPDATE = "w = w * np.exp(np.where(wrong, beta, -beta))"
 BETA = "beta = 0.5 * (np.log((1 - error) / error) + np.log(K - 1))"
 STEPS = f"{BETA}\n            {UPDATE}"
@@ -81,7 +81,8 @@ FIRST_ROW = "        self.add(np.atleast_2d(X)[:1], np.atleast_1d(y)[:1])\n"
 GIVES_UP = "if error >= 0.5: break\n            say = np"
 ALWAYS_SMOOTH = "        self.extra = 1\n" + ONLINE
 SAMPLE = (
-    *(GIVES_UP, ALWAYS_SMOOTH),
+    *(GIVES_UP, ALWAYS_SMOOTH, "in self.voters[:20]:", "self.add(X, y); X += 1\n"),
+    *("gain.max() < 0.05 or has.all() or", "K = y.max() + 1"),
     *("beta = 1", "beta = 1; w = w * (1 + wrong)", "0 if h[i]", "w[wrong].sum()"),
     *("votes.argmax(axis=1)", "X @ np.log(p)", "len(self.sums))", "z.max()", FIRST_ROW, KNOWN_ONLY),
     *("p, 1)", "alpha", "x @ np.log(p)", "prior + np.where(x > 0, p, 1 - p).sum()"),
@@ -95,11 +96,18 @@ BY_FILE = {
         ("np.log2(K - 1)", "2 * np.log2(K - 1)", "update", "only the first"),
         ("np.log2(K - 1)", "np.log2(8)", "update"),
         ("(1 - error) / error", "1 / error", "update"),
-        (", sample_weight=w", "", "weighted update combines", "never passed to the tree"),
+        (", sample_weight=w", "", "weighted", "never passed to the tree"),
         ("votes += say *", "votes += 1 *", "vote", "vote is unweighted"),
         ("votes += say *", "votes += 2**say *", "vote"),
         ("votes += say *", "votes = say *", "vote combines"),
         ("(h.predict(X)[:, None] == self.labels)", "h.predict_proba(X)", "vote"),
+        ("in self.voters:", "in self.voters[:20]:", "vote", "only the first trees"),
+        (
+            "        self.voters = []",
+            "        self.voters = []; X, old = X.copy(), X; old *= 0",
+            "rounds",
+            "caller's data",
+        ),
         ("votes.argmax", "votes.argmin", "vote combines", "smallest vote"),
         ("max_depth=self.depth", "", "depth", "depth limit is ignored"),
         ("max_depth=self.depth", "max_depth=3", "depth", "depth limit is ignored"),
@@ -109,7 +117,7 @@ BY_FILE = {
         ("range(self.T)", "range(1, self.T)", "rounds"),
         (NEW_TREE, ONE_TREE, "rounds combines", "one tree object"),
         ("", READY_MADE, BOOSTER, "scikit-learn's own AdaBoostClassifier"),
-        ("", NEIGHBOURS, "rounds depth weighted update vote"),
+        ("", NEIGHBOURS, "rounds perfect_tree depth weighted update vote"),
         ("(say * wrong)", "(-say * wrong)", "update combines", "sign is reversed"),
         ("(say * wrong)", "(say * wrong / 2)", "update", "half as strong"),
         ("(say * wrong)", "(say * (2 * wrong - 1))", "update", "twice as strong"),
@@ -117,16 +125,21 @@ BY_FILE = {
         ("w[wrong].sum()", "wrong.mean()", "update", "counts rows"),
         ("w /= w.sum()", "w /= w.sum()\n            if error >= 0.5: break", "rounds", "of 1/2"),
         ("say = np", GIVES_UP, "rounds", "of 1/2"),
-        ("max(w[wrong].sum(), 1e-10)", "w[wrong].sum()", "rounds", "error of 0"),
+        ("max(w[wrong].sum(), 1e-10)", "w[wrong].sum()", "perfect_tree", "error of 0"),
         (
             "error = max(",
             "if not wrong.any(): break\n            error = max(",
-            "rounds",
+            "perfect_tree",
             "error of 0",
         ),
         ("self.labels[votes.argmax(axis=1)]", "votes.argmax(axis=1)", "labels", "class indexes"),
-        ("K = len(self.labels)", "K = y.max() + 1", "labels"),
-        ("self.labels = np.unique(y)", "self.labels = np.arange(len(set(y))) + 1", "labels"),
+        ("K = len(self.labels)", "K = y.max() + 1", "labels", "largest label plus one"),
+        (
+            "self.labels = np.unique(y)",
+            "self.labels = np.arange(len(set(y))) + 1",
+            "labels",
+            "as indexes",
+        ),
         (
             "votes = np.zeros(",
             "raise NotImplementedError; np.zeros(",
@@ -153,9 +166,9 @@ BY_FILE = {
         ("len(counts))", "len(self.sums))", "smoothed", "adds K"),
         (" * len(counts)", "", "smoothed", "adds 1 to the denominator"),
         (" + self.extra * len(counts)", "", "smoothed", "adds nothing to the denominator"),
-        ("counts.sum() +", "self.seen[label] +", "smoothed unsmoothed digits?"),
+        ("counts.sum() +", "self.seen[label] +", "smoothed unsmoothed digits?", "class's rows"),
         (" + np.log(prior)", "", "smoothed", "prior is left out"),
-        ("np.log(prior)", "prior", "smoothed"),
+        ("np.log(prior)", "prior", "smoothed", "its own logarithm"),
         (
             "prior = self.seen[label]",
             "prior = (self.seen[label] + 1)",
@@ -188,14 +201,15 @@ BY_FILE = {
             "no smoothing",
         ),
         ("0) + row", "0) + row.astype(int)", "real_valued", "whole numbers"),
+        ("self.add(X, y)\n", "self.add(X, y); X += 1\n", "smoothed", "caller's data"),
         (".argmax(axis=1)", ".argmin(axis=1)", "predicts digits", "least likely"),
         (FORGET + "        self.add", "        self.add", "predicts"),
         (ONLINE, FORGET + ONLINE, "online single_rows new_labels", "forgets the earlier"),
         (ONLINE, SMOOTH_AGAIN + ONLINE, "online single_rows new_labels", "smooths again"),
-        (ONLINE, "        self.add(X, y)\n", "single_rows"),
+        (ONLINE, "        self.add(X, y)\n", "single_rows", "1-D row"),
         (ONLINE, FIRST_ROW, "online"),
         (ONLINE, ALWAYS_SMOOTH, "online", "OnlineNaiveBayes ignores"),
-        (ONLINE, KNOWN_ONLY, "new_labels"),
+        (ONLINE, KNOWN_ONLY, "new_labels", "in a later call"),
         (
             "self.sums.get(label, 0) + row",
             "self.sums.get(label, 0) + row.iteritems()",
@@ -230,8 +244,8 @@ BY_FILE = {
         ('params["alpha"]', "0", "smoothing", "no smoothing"),
         (SCORE, "prior + np.log(np.where(x > 0, p, 1 - p)).sum()", "prior", "without its own log"),
         (SCORE, "prior * np.where(x > 0, p, 1 - p).prod()", "log_space", "underflow"),
-        (SCORE, "prior + np.where(x > 0, p, 1 - p).sum()", BERNOULLI, "added, with no logarithm"),
-        (SCORE, "prior * (x @ p)", BERNOULLI),
+        (SCORE, "prior + np.where(x > 0, p, 1 - p).sum()", BERNOULLI, "added, not multiplied"),
+        (SCORE, "prior * (x @ p)", BERNOULLI, "added, not multiplied|absent words"),
         (SCORE, "x @ np.log(p)", "absence prior", "absent words are ignored|prior is left out"),
         ("[max(model", "[min(model", BERNOULLI, "least likely"),
     ],
@@ -249,6 +263,7 @@ BY_FILE = {
         ("gain[::-1].argmax()", "np.where(gain > 1e-9, gain, 9)[::-1].argmin()", "best_word"),
         ("-(p * np.log2(p)).sum()", "1 - (p * p).sum()", "best_word", "Gini"),
         ("side.mean() * ", "0.5 * ", "best_word depth_limit? inseparable?"),
+        ("has.all() or", "gain.max() < 0.05 or has.all() or", "best_word", "small gain"),
         (LEAF, "labels[0]", "majority"),
         (LEAF, "max(range(len(labels)), key=list(labels).count)", "majority"),
         (
@@ -268,7 +283,7 @@ BY_FILE = {
             "left over",
         ),
         (SPLIT, "np.array_split(everything, 2)", "coverage"),
-        (SPLIT, f"{SPLIT}[:1] * folds", "coverage"),
+        (SPLIT, f"{SPLIT}[:1] * folds", "coverage", "the same rows"),
         (
             "train = np.setdiff1d(everything, test)",
             "train, test = test, np.setdiff1d(everything, test)",
@@ -280,7 +295,7 @@ BY_FILE = {
         ("np.mean(scores)", "scores[-1]", "mean", "last fold"),
         ("np.mean(scores)", "np.median(scores)", "mean"),
         (" == all_labels[test]", " != all_labels[test]", "mean", "error is returned"),
-        ("all_labels[train]", "all_labels[: len(train)]", "aligned"),
+        ("all_labels[train]", "all_labels[: len(train)]", "aligned", "not those of its examples"),
         ("all_labels[train], params", "all_labels[train], {'alpha': 1}", "aligned"),
     ],
     "literal/crossval.py": [("        test = test[test >= 0]\n", "", "coverage", "padded")],

@@ -1,0 +1,305 @@
+"""Checks of hw1's naive Bayes, against scikit-learn's.
+
+Only predictions show, and most mistakes move some of them on any input. So the checks first
+look for known mistakes that explain every prediction, and then only those mistakes' checks fail.
+"""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from types import ModuleType
+
+import numpy as np
+from sklearn.naive_bayes import BernoulliNB
+
+from cases import (
+    Wrong,
+    agreed,
+    always,
+    best_of,
+    between,
+    classes,
+    expect_labels,
+    explain,
+    picks,
+    require_explained,
+    winners,
+)
+from checking import Mistake
+from documents import SMALL, Documents, changes_data, every_document, predictions
+from forms import FORMS, Form
+from probing import Check, collector, diagnosed, fault, forbid
+from session import remembered, seeded
+
+CHECKS: list[Check] = []
+check = collector(CHECKS, "naive_bayes")
+
+NEAR_TIE = 1e-3  # between log probabilities: room for 32-bit floats, and for log(p + tiny)
+TINY = 1e-300
+CLEAR_LEAD = 0.2  # more than any way of smoothing moves a score, when the counts are large
+
+# The prior may be added to a sum of probabilities, may multiply it, or may be added as its log.
+SUMS = ("sum", "product with sum", "log and sum")
+# For each step of the model, the known ways to get it wrong.
+MISTAKES = {
+    ("absence", "ignored"): "absent words are ignored. Each one adds log(1 - p) to the score.",
+    ("absence", "outside"): "an absent word adds 1 - log(p), where it needs log(1 - p).",
+    ("prior", "ignored"): "the class prior is left out.",
+    ("prior", "raw"): "the prior is added to the log probabilities without its own logarithm.",
+    ("alpha", "0"): 'params["alpha"] is not used: there is no smoothing.',
+    ("alpha", "1"): 'params["alpha"] is not used: the smoothing always adds 1.',
+    ("denominator", "0"): "the denominator has no alpha, where it needs 2 alpha.",
+    ("denominator", "1"): "the denominator has alpha where it needs 2 alpha.",
+    ("denominator", "K"): "the denominator has K alpha, for the classes, where it needs 2 alpha.",
+    ("denominator", "d"): "the denominator has d alpha, for the words, where it needs 2 alpha.",
+    ("denominator", "n"): "the denominator counts all the documents, not those of the class.",
+    ("logs", "product"): "probabilities are multiplied, and underflow to 0. Add their logs.",
+    **{("all", how): "probabilities are added, not multiplied. Add their logs." for how in SUMS},
+    ("all", "least"): "the least likely class is picked.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Posts(Documents):
+    margin: float = NEAR_TIE
+
+    @property
+    def fair(self) -> bool:
+        return super().fair and not self.right.all()
+
+    @cached_property
+    def right(self) -> np.ndarray:
+        return self.allowed({})
+
+    @cached_property
+    def model(self) -> Callable[[float], BernoulliNB]:
+        """Return scikit-learn's model of these documents, given an alpha."""
+        return cache(
+            lambda alpha: BernoulliNB(alpha=alpha, fit_prior=False).fit(self.data, self.labels)
+        )
+
+    def allowed(self, wrong: dict[str, str]) -> np.ndarray:
+        """Mark the labels that code with these mistakes may give. It may smooth the prior too."""
+        alpha = float(wrong.get("alpha", self.params["alpha"]))
+        evidence = self.evidence(wrong, alpha)
+        if not np.isfinite(evidence).all():  # what comes of log(0) depends on the code
+            return np.ones(evidence.shape, dtype=bool)
+        allowed = np.zeros(evidence.shape, dtype=bool)
+        for extra in (0, 1, alpha):
+            prior = (np.bincount(self.labels) + extra) / (len(self.labels) + self.K * extra)
+            raw = wrong.get("prior") == "raw" or wrong.get("all") == "sum"
+            prior = (prior if raw else np.log(prior)) * (wrong.get("prior") != "ignored")
+            scores = evidence + prior
+            sign = -1 if wrong.get("all") == "least" else 1
+            allowed |= winners(sign * scores, self.margin * self.word_copies)
+        if "logs" in wrong:
+            allowed[~np.exp(evidence).any(axis=1)] = np.arange(self.K) == 0  # a tie of zeros
+        if wrong.get("all") in SUMS and wrong.get("absence") == "ignored":
+            allowed[~self.asked.any(axis=1)] = (
+                True  # what comes of an empty sum depends on the code
+            )
+        return allowed
+
+    def evidence(self, wrong: dict[str, str], alpha: float) -> np.ndarray:
+        """Return the scores without the prior, after bending the model by each mistake."""
+        model, asked = copy(self.model(alpha)), self.asked
+        sizes, how = model.class_count_[:, None], wrong.get("denominator", "")
+        alphas = {"0": 0, "1": 1, "K": self.K, "d": asked.shape[1]}.get(how, 2)
+        total = (sizes.sum() if how == "n" else sizes) + alphas * alpha
+        log_p = model.feature_log_prob_ + np.log((sizes + 2 * alpha) / total)
+        model.feature_log_prob_ = log_p.round(12)  # so that a p of 1 is exactly that
+        if wrong.get("all") in SUMS:
+            p = np.exp(log_p.T)
+            sums = asked @ p + (wrong.get("absence") != "ignored") * (1 - asked) @ (1 - p)
+            return np.log(sums + TINY) if wrong["all"] == "product with sum" else sums
+        if "absence" in wrong:
+            return asked @ log_p.T + (wrong["absence"] == "outside") * (1 - asked) @ (1 - log_p.T)
+        return model.predict_joint_log_proba(asked)
+
+
+def _posts(rng: np.random.Generator, y: np.ndarray, d: int, alpha: float, mixed: bool) -> Posts:
+    """Draw documents. If `mixed`, each word is in some but not all of each class's documents."""
+    X = (rng.random((len(y), d)) < rng.beta(0.7, 0.7, (y.max() + 1, d))[y]).astype(int)
+    for k in set(y) if mixed else ():
+        first, second = np.flatnonzero(y == k)[:2]
+        X[second] = 1 - X[first]
+    order = rng.permutation(len(y))
+    return Posts(X[order], y[order], every_document(d), "naive_bayes", {"alpha": alpha})
+
+
+def _even(K: int, each: int) -> np.ndarray:
+    return np.tile(np.arange(K), each)
+
+
+def _uneven(rng: np.random.Generator, K: int, n: int) -> np.ndarray:
+    return np.r_[np.arange(K), classes(rng, n - K, K)]
+
+
+def _telling(draw: Callable[[], Posts], *mistakes: tuple[str, str]) -> list[Posts]:
+    """For each mistake, draw until a case tells it from the right model."""
+    cases = []
+    for step, how in mistakes:
+        while ((case := draw()).allowed({step: how}) & case.right).any(axis=1).all():
+            continue
+        cases.append(case)
+    return cases
+
+
+def _large_counts(case: Posts) -> Posts:
+    """Return a case on which the smoothing hardly matters."""
+    return replace(case, params={"alpha": 0.01}, document_copies=3, margin=CLEAR_LEAD)
+
+
+@seeded
+def even_classes(rng: np.random.Generator) -> list[Posts]:
+    def draw() -> Posts:
+        return _large_counts(_posts(rng, _even(between(rng, 2, 4), 8), between(rng, 3, 5), 1, True))
+
+    return _telling(draw, *[("absence", "ignored"), ("all", "sum")] * 3)
+
+
+@seeded
+def uneven_classes(rng: np.random.Generator) -> list[Posts]:
+    def draw() -> Posts:
+        y = _uneven(rng, between(rng, 2, 4), 24)
+        return _large_counts(_posts(rng, y, between(rng, 2, 5), 1, True))
+
+    return _telling(draw, *[("prior", "ignored"), ("prior", "raw"), ("all", "sum")] * 2)
+
+
+@seeded
+def many_alphas(rng: np.random.Generator) -> list[Posts]:
+    def draw(alpha: float, mixed: bool) -> Posts:
+        return _posts(rng, _even(between(rng, 2, 4), between(rng, 4, 8)), 5, alpha, mixed)
+
+    cases = _telling(partial(draw, 0, True), ("alpha", "1"))
+    for alpha in (0.01, 0.2, 3, 20):
+        cases += _telling(partial(draw, alpha, True), ("alpha", "1"))
+        cases += _telling(partial(draw, alpha, False), ("alpha", "1"))
+    return cases + _telling(partial(draw, 1, True), ("alpha", "0"), ("all", "sum"))
+
+
+@seeded
+def small_classes(rng: np.random.Generator) -> list[Posts]:
+    def draw() -> Posts:
+        y = _uneven(rng, between(rng, 2, 4), between(rng, 8, 19))
+        return _posts(rng, y, 5, rng.choice([0.5, 1.0, 2.0]).item(), rng.random() < 0.5)
+
+    y, d = _uneven(rng, 6, 120), 80  # like real posts: most words are rare
+    rates = rng.beta(0.3, 3, (6, d))
+    X, queries = ((rng.random((len(k), d)) < rates[k]).astype(int) for k in (y, y[:40]))
+    real = Posts(X, y, queries & (rng.random(queries.shape) < 0.5), "naive_bayes", {"alpha": 1.0})
+    return [*_telling(draw, *[key for key in MISTAKES if key[0] == "denominator"] * 3), real]
+
+
+@seeded
+def long_posts(rng: np.random.Generator) -> list[Posts]:
+    def draw() -> Posts:
+        case = _posts(rng, _even(2, 6), 4, 1e-6, True)
+        return replace(
+            case, queries=rng.permutation(case.queries)[:5], word_copies=500, margin=0.05
+        )
+
+    return _telling(draw, ("logs", "product"), ("all", "sum"))
+
+
+CASES = {
+    "absence": even_classes,
+    "prior": uneven_classes,
+    "alpha": many_alphas,
+    "denominator": small_classes,
+    "logs": long_posts,
+}
+
+
+def _everything() -> list[Posts]:
+    return [case for cases in CASES.values() for case in cases()]
+
+
+def _judge(module: ModuleType, case: Posts, form: Form) -> None:
+    expect_labels(case, predictions(module, case, form), case.right)
+
+
+@remembered
+def form_of(module: ModuleType, forms: Sequence[Form] = FORMS) -> Form:
+    small = [case for case in _everything() if case.size <= SMALL]
+    return best_of(forms, small[::2], partial(_judge, module))
+
+
+def _acts(module: ModuleType, wrong: dict[str, str], case: Posts) -> bool:
+    allowed = case.allowed(wrong)
+    return bool(allowed.all()) or picks(predictions(module, case, form_of(module)), allowed)
+
+
+@remembered
+def _failing(module: ModuleType, step: str) -> list[Posts]:
+    cases = _everything() if step == "all" else CASES[step]()
+    return [case for case in cases if fault(_judge, module, case, form_of(module))]
+
+
+@remembered
+def _explanations(module: ModuleType) -> list[Wrong]:
+    """Return the fewest known mistakes that explain every prediction."""
+    failing = _failing(module, "all")
+
+    def fits(wrong: Wrong) -> bool:
+        shown = all(_failing(module, step) for step in wrong)
+        if not shown or not always(partial(_acts, module, wrong), failing + _everything()):
+            return False
+        # Two mistakes may meet in log(0) so often that they would excuse anything.
+        free = sum(bool(case.allowed(wrong).all()) for case in failing)
+        return len(wrong) == 1 or free < len(failing) / 2
+
+    return explain(MISTAKES, fits)
+
+
+def _adds(module: ModuleType) -> Mistake | None:
+    """A sum shows on even classes with large counts, whatever is wrong in the finer steps."""
+    coarse = {key: cause for key, cause in MISTAKES.items() if key[0] in ("all", "absence")}
+    acts, judge = partial(_acts, module), partial(_judge, module, form=form_of(module))
+    found = explain(coarse, lambda wrong: always(partial(acts, wrong), even_classes()))
+    causes = agreed(MISTAKES, found)
+    return (
+        fault(require_explained, even_classes(), judge, causes, found[0], acts)
+        if "all" in causes
+        else None
+    )
+
+
+def _require(module: ModuleType, step: str) -> None:
+    found = _explanations(module) if _failing(module, step) else []
+    causes = agreed(MISTAKES, found)
+    own = {each: cause for each, cause in causes.items() if each in ("all", step)}
+    if any({"all", step} & wrong.keys() for wrong in found) or not found:
+        judge, acts = partial(_judge, module, form=form_of(module)), partial(_acts, module)
+        with diagnosed(module, *[_adds] * (not causes and step == "absence")):
+            require_explained(CASES[step](), judge, own, (found or [{}])[0], acts)
+
+
+@check("counts absent words as evidence", 1)
+def absence(module: ModuleType) -> None:
+    _require(module, "absence")
+
+
+@check("uses the class prior", 1)
+def prior(module: ModuleType) -> None:
+    _require(module, "prior")
+
+
+@check("smooths by alpha", 1)
+def smoothing(module: ModuleType) -> None:
+    changed = partial(changes_data, case=many_alphas()[0], form=form_of(module))
+    with diagnosed(module, changed):
+        _require(module, "alpha")
+        forbid(changed(module))
+
+
+@check("adds 2 alpha to the denominator", 1, absence, prior, smoothing)
+def denominator(module: ModuleType) -> None:
+    _require(module, "denominator")
+
+
+@check("works in log space", 1, absence)
+def log_space(module: ModuleType) -> None:
+    _require(module, "logs")

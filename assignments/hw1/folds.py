@@ -1,0 +1,238 @@
+"""Checks of cross_validate, with a trainer and a predictor that note which examples they get."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from math import ceil
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from cases import Case, Causes, best_of, require
+from checking import Mistake, show
+from forms import FORMS, Form
+from probing import Check, collector, expect, fault, flat, matches, returned, trying
+from session import remembered, seeded
+
+CHECKS: list[Check] = []
+check = collector(CHECKS, "crossval")
+
+PARAMS = {"alpha": 0.5}
+BITS = 2 ** np.arange(8)  # an example's words spell its number
+
+
+@dataclass(frozen=True, eq=False)
+class Split(Case):
+    """The examples 1..n. The predictor answers with `queries`, which is wrong for some."""
+
+    folds: int
+    AXES = ()
+
+    @property
+    def n(self) -> int:
+        return len(self.y)
+
+    def accuracy(self, examples: list[int]) -> float:
+        return float(np.mean((self.queries == self.y)[np.array(examples) - 1]))
+
+    def __str__(self) -> str:
+        missed = show(np.flatnonzero(self.queries != self.y) + 1)
+        return (
+            f"{self.folds} folds of the examples 1..{self.n}, with the labels {show(self.y)} "
+            f"and a predictor that misses {missed}"
+        )
+
+
+@dataclass
+class Fold:
+    trained: list[int]
+    labels: list
+    params: Any
+    calls: list[list[int]] = field(default_factory=list)
+
+    @property
+    def tested(self) -> list[int]:
+        """The examples that were scored. Scoring the training examples as well does no harm."""
+        apart = [call for call in self.calls if sorted(call) != sorted(self.trained)]
+        return [example for call in apart or self.calls for example in call]
+
+
+def _split(y: np.ndarray, missed: np.ndarray, folds: int) -> Split:
+    return Split((np.arange(1, len(y) + 1)[:, None] & BITS) > 0, y, y ^ missed, folds)
+
+
+@seeded
+def splits(rng: np.random.Generator) -> list[Split]:
+    sizes = [(4, 2), (5, 2), (6, 3), (7, 3), (8, 3), (12, 4), (100, 10), (107, 10)]
+    sizes += [(9, 4), (11, 5), (81, 10)]  # with folds of ceil(n / k), the last is empty
+    sizes += [(int(rng.integers(k * k, 60)), k) for k in rng.integers(2, 8, 6).tolist()]
+    return [
+        _split(rng.permutation(n) % 2, rng.permutation(n) < max(1, 0.3 * n), folds)
+        for n, folds in sizes
+    ]
+
+
+@remembered
+def _run(module: ModuleType, case: Split, form: Form) -> tuple[list[Fold], float]:
+    folds: list[Fold] = []
+
+    def read(data: Any) -> list[int]:
+        words = np.asarray(data.toarray() if sparse.issparse(data) else data)
+        if len(words) != len(BITS):
+            raise Mistake("", case, f"data with all {len(BITS)} rows", f"the shape {words.shape}")
+        return flat(BITS @ words).astype(int).tolist()
+
+    def trainer(data: Any, labels: Any, params: Any) -> dict:
+        folds.append(Fold(read(data), flat(labels).tolist(), params))
+        return {"fold": len(folds) - 1}
+
+    def predictor(data: Any, model: dict) -> np.ndarray:
+        folds[model["fold"]].calls.append(read(data))
+        return case.queries[np.array(read(data), dtype=int) - 1]
+
+    with trying(module, case, "the mean accuracy"):
+        arguments = form(case.X.T), case.y.copy(), case.folds, dict(PARAMS)
+        result = returned(module.cross_validate(trainer, predictor, *arguments), case)
+    scored = [fold for fold in folds if fold.tested]  # a last model of everything is allowed
+    if not scored:
+        raise Mistake("", case, f"{case.folds} models trained and tested", "none")
+    return scored, result[0] if isinstance(result, tuple | list) and len(result) == 2 else result
+
+
+@remembered
+def form_of(module: ModuleType, forms: Sequence[Form] = FORMS) -> Form:
+    return best_of(forms, splits()[:6], partial(_run, module))
+
+
+def _folds(module: ModuleType, case: Split) -> list[Fold]:
+    return _run(module, case, form_of(module))[0]
+
+
+def _times_tested(module: ModuleType, case: Split) -> list[int]:
+    times = Counter(example for fold in _folds(module, case) for example in fold.tested)
+    return [times[example] for example in range(1, case.n + 1)]
+
+
+def _covers(module: ModuleType, case: Split) -> None:
+    folds = _folds(module, case)
+    if len(folds) != case.folds or set(_times_tested(module, case)) != {1}:
+        expected = f"{case.folds} folds, which hold out each example once"
+        raise Mistake("", case, expected, f"held out: {[fold.tested for fold in folds]}")
+
+
+def _require(module: ModuleType, judge: Callable, causes: Causes | None = None) -> None:
+    """Judge the cases whose folds are right, if there are any: wrong folds have their own check."""
+    cases = [case for case in splits() if not fault(_covers, module, case)]
+    require(cases or splits(), judge, causes)
+
+
+@check("never trains on the held-out fold", 1)
+def held_out(module: ModuleType) -> None:
+    def judge(case: Split) -> None:
+        for fold in _folds(module, case):
+            if set(fold.trained) & set(fold.tested):
+                actual = f"trained on {fold.trained}, tested on {fold.tested}"
+                raise Mistake("", case, "no example in both", actual)
+
+    def on_everything(case: Split) -> bool:
+        return all(len(set(fold.trained)) == case.n for fold in _folds(module, case))
+
+    cause = "the held-out fold is trained on: every model gets all the examples."
+    _require(module, judge, {cause: on_everything})
+
+
+@check("holds out every example once", 1)
+def coverage(module: ModuleType) -> None:
+    def drops_the_remainder(case: Split) -> bool:
+        left = case.n % case.folds
+        return sorted(_times_tested(module, case)) == [0] * left + [1] * (case.n - left)
+
+    def pads(case: Split) -> bool:
+        padding = ceil(case.n / case.folds) * case.folds - case.n
+        return _times_tested(module, case) == [1] * (case.n - 1) + [1 + padding]
+
+    def swaps(case: Split) -> bool:
+        trained = sorted(example for fold in _folds(module, case) for example in fold.trained)
+        once = trained == list(range(1, case.n + 1))
+        return once and set(_times_tested(module, case)) == {case.folds - 1}
+
+    def repeats(case: Split) -> bool:
+        tested = [sorted(fold.tested) for fold in _folds(module, case)]
+        return tested == tested[:1] * case.folds
+
+    def runs_dry(case: Split) -> bool:
+        too_large = (ceil(case.n / case.folds), case.n // case.folds + 1)
+        empty = [size * (case.folds - 1) >= case.n for size in too_large]
+        if fault(_folds, module, case):  # as by dividing by the empty fold's size
+            return any(empty)
+        few = len(_folds(module, case)) < case.folds
+        return set(_times_tested(module, case)) == {1} and few <= any(empty)
+
+    causes = {
+        "every fold tests the same rows.": repeats,
+        "the folds are too large, so the last can be empty, and has no accuracy.": runs_dry,
+        "the rows left over, when the folds do not divide n, are never held out.": (
+            drops_the_remainder
+        ),
+        "the folds are padded, as with the index -1, so the last row is held out again.": pads,
+        "the model is trained on one fold and tested on the rest. Swap them.": swaps,
+    }
+    require(splits(), partial(_covers, module), causes)
+
+
+@check("trains on all the other folds", 1)
+def the_rest(module: ModuleType) -> None:
+    def judge(case: Split) -> None:
+        for fold in _folds(module, case):
+            rest = sorted(set(range(1, case.n + 1)) - set(fold.tested))
+            trained = sorted(example for example in fold.trained if example not in fold.tested)
+            expect(f"{case}. What is trained on, with {show(fold.tested)} held out?", trained, rest)
+
+    _require(module, judge)
+
+
+def _labelled(module: ModuleType, case: Split) -> None:
+    for fold in _folds(module, case):
+        right = case.y[np.array(fold.trained, dtype=int) - 1]
+        cause = "the trainer's labels are not those of its examples. Take both by the same indexes."
+        expect(f"{case}. Which labels go with {show(fold.trained)}?", fold.labels, right, cause)
+
+
+@check("keeps labels and params with the data", 1)
+def aligned(module: ModuleType) -> None:
+    def judge(case: Split) -> None:
+        _labelled(module, case)
+        for fold in _folds(module, case):
+            if fold.params != PARAMS:
+                raise Mistake(
+                    "", f"{case}. Which params does the trainer get?", PARAMS, fold.params
+                )
+
+    _require(module, judge)
+
+
+@check("returns the mean accuracy", 1, aligned)
+def mean(module: ModuleType) -> None:
+    def returns(summary: Callable, case: Split) -> bool:
+        folds, score = _run(module, case, form_of(module))
+        return matches(score, summary([case.accuracy(fold.tested) for fold in folds]))
+
+    def judge(case: Split) -> None:
+        folds, score = _run(module, case, form_of(module))
+        pooled = case.accuracy([example for fold in folds for example in fold.tested])
+        if not matches(score, pooled):  # folds may be weighted by their sizes
+            right = np.mean([case.accuracy(fold.tested) for fold in folds])
+            expect(f"{case}, held out as {show([fold.tested for fold in folds])}", score, right)
+
+    summaries: dict[str, Callable] = {
+        "the accuracies are added up, and never divided.": np.sum,
+        "the error is returned, not the accuracy.": lambda scores: 1 - np.mean(scores),
+        "a percentage is returned, not a share.": lambda scores: 100 * np.mean(scores),
+        "only the last fold's accuracy is returned.": lambda scores: scores[-1],
+        "only the first fold's accuracy is returned.": lambda scores: scores[0],
+        "the best fold's accuracy is returned, not the mean.": np.max,
+    }
+    _require(module, judge, {cause: partial(returns, f) for cause, f in summaries.items()})

@@ -1,0 +1,23 @@
+"""What hw1 adds to the students' folder: the notebooks, the corpus's reader and a write-up."""
+
+import re
+from pathlib import Path
+
+from publishing import add_writeup, for_any_solution, read
+
+NOTEBOOKS = ("notebooks/test_predictors.ipynb", "notebooks/cv_predictors.ipynb")
+READER = ("errors.py", "files.py", "datasets/folder.py", "datasets/newsgroups.py")
+
+
+def finish(files: dict, *_: object) -> dict:
+    add_writeup(files, "hw1")
+    files |= {name: for_any_solution(name) for name in NOTEBOOKS}
+    files["requirements.txt"] += "notebook\n"
+    files["fitted.py"] = read("assignments/hw1/student/fitted.py")
+    files["data/README.txt"] = "hw1's notebooks look for 20news-bydate.tar.gz here.\n"
+    # The reader moves to a package of its own, so that classbook need not be installed.
+    paths = {f"coursedata/{Path(name).name}": f"classbook/{name}" for name in READER}
+    for name, path in (paths | {"load_all_data.py": "load_all_data.py"}).items():
+        files[name] = re.sub(r"from classbook(\.datasets)?\.", "from coursedata.", read(path))
+    files["coursedata/__init__.py"] = '"""Reading 20 Newsgroups, for load_all_data.py."""\n'
+    return {}

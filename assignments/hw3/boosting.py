@@ -1,0 +1,528 @@
+"""Checks of BoostedDT. Each step is judged on the trees that the student's code really grew."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, wraps
+from itertools import pairwise
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from cases import (
+    Wrong,
+    agreed,
+    always,
+    best_of,
+    classes,
+    expect_labels,
+    explain,
+    picks,
+    require,
+    require_explained,
+    winners,
+)
+from checking import Mistake, Remark, show
+from probing import (
+    AS_INDEXES,
+    POSITIONS,
+    Check,
+    blamed,
+    changed_data,
+    collector,
+    construct,
+    diagnosed,
+    expect,
+    fault,
+    forbid,
+    matches,
+)
+from samme import MISTAKES, TOLERANCE, Rule, error_of, follows, grows_by, rule, unchanged, updates
+from session import remembered, seeded
+from watching import Boost, Round, Run, boost, replayed
+
+CHECKS: list[Check] = []
+check = collector(CHECKS, "boostedDT")
+
+TELLING_VOTES = 3  # cases. With fewer wrong, some other vote might fit by chance.
+NO_QUERIES, FEW_QUERIES = np.empty((0, 1)), 4
+SAMME = rule({})
+
+
+def _beta(this: Round) -> float:
+    return np.log(this.growth)
+
+
+WRONG_VOTES: dict[str, Rule] = {
+    "the vote is unweighted. Each tree's vote must count for its beta.": lambda r: 1.0,
+    "the beta of the vote has no ln(K - 1) term.": lambda r: np.log(1 / r.error - 1),
+    "the class with the smallest vote is picked.": lambda r: -_beta(r),
+}
+
+
+def _bands(rng: np.random.Generator, n: int, K: int, noise: float, **more: Any) -> Boost:
+    """Return x = 1..n, where each class holds a band of x but for a share of stray labels."""
+    while True:
+        y = rng.permutation(K)[np.arange(n) * K // n]
+        strays = rng.choice(n, round(noise * n), replace=False)
+        y[strays] = (y[strays] + rng.integers(1, K, len(strays))) % K
+        no_perfect_tree = np.count_nonzero(np.diff(y)) >= 2 ** more["depth"]
+        if len(set(y)) == K and (no_perfect_tree or not noise):
+            return Boost(np.arange(1, n + 1)[:, None], y, NO_QUERIES, **more)
+
+
+def _clouds(rng: np.random.Generator, n: int, K: int, **more: Any) -> Boost:
+    """Return overlapping classes in three columns, each of which holds 1..n in some order."""
+    y = np.r_[0, 1, 0, 1, 0, rng.permutation(classes(rng, n - 5, K))]
+    points = rng.normal(size=(K, 3))[y] + rng.normal(size=(n, 3))
+    points[:5] = np.arange(5)[:, None] / 9  # labels that alternate along a line: no tree is perfect
+    return Boost(points.argsort(axis=0).argsort(axis=0) + 1, y, NO_QUERIES, **more)
+
+
+def _briefly(case: Boost) -> Boost:
+    """Predict only a few rows: code that asks each tree about one row at a time is slow."""
+    return replace(case, queries=case.X[:: len(case.X) // FEW_QUERIES], shrinks=False)
+
+
+@seeded
+def ordinary(rng: np.random.Generator) -> list[Boost]:
+    small = [_bands(rng, n, 2 + n % 2, 0.2, rounds=3, depth=1) for n in (8, 9, 11, 15)]
+    shapes = [(24 + 2 * i, 2 + i % 4, 2 + i % 6, 1 + i % 3 // 2) for i in range(18)]
+    return small + [_clouds(rng, n, K, rounds=T, depth=depth) for n, K, T, depth in shapes]
+
+
+@seeded
+def large(rng: np.random.Generator) -> list[Boost]:
+    """Rows enough for a resampler's draws to show its weights."""
+    shapes = (3, 1), (3, 2), (5, 2)
+    return [_briefly(_bands(rng, 2000, K, 0.2, rounds=4, depth=d)) for K, d in shapes]
+
+
+@seeded
+def sampled(rng: np.random.Generator) -> list[Boost]:
+    """A resampler's trees are often useless on few rows, which leaves its vote little to show."""
+    return [_clouds(rng, 150, 3 + i % 3, rounds=4 + i % 2 * 2, depth=2) for i in range(6)]
+
+
+@seeded
+def long_runs(rng: np.random.Generator) -> list[Boost]:
+    by_default = _briefly(
+        _bands(rng, 50, 2, 0.4, rounds=100, depth=3, defaults=True, own_depth=True)
+    )
+    many_classes = _bands(rng, 60, 6, 0.1, rounds=4, depth=1)
+    return [by_default, many_classes, _bands(rng, 30, 3, 0.2, rounds=1, depth=1)]
+
+
+@seeded
+def many_voters(rng: np.random.Generator) -> list[Boost]:
+    """Trees so weak that the late ones still change the vote."""
+    return [_clouds(rng, 40, 5, rounds=40, depth=1, shrinks=False)]
+
+
+@seeded
+def separable(rng: np.random.Generator) -> list[Boost]:
+    """Cases that a tree can get all right, as happens on the test script's iris."""
+    cases = [_bands(rng, 40, K, 0, rounds=T, depth=K) for K, T in ((2, 3), (3, 100))]
+    gaps = [1000 * (np.arange(40) * case.K // 40)[:, None] for case in cases]
+    return [_briefly(replace(c, X=c.X + gap)) for c, gap in zip(cases, gaps, strict=True)]
+
+
+@seeded
+def deep(rng: np.random.Generator) -> list[Boost]:
+    cases = [_bands(rng, 40 * d, 3, 0.5, rounds=3, depth=d, own_depth=True) for d in (1, 2, 3, 5)]
+    return [*map(_briefly, cases), long_runs()[0]]
+
+
+@seeded
+def stripes(rng: np.random.Generator) -> list[Boost]:
+    """Two classes, so that a wrong K costs nothing more here. The queries are new points."""
+    cases = []
+    for widths in rng.integers(22, 30, (3, 3)):
+        y = np.repeat([0, 1, 0], widths)
+        middles = np.cumsum(widths) - widths // 2
+        queries = rng.permutation((middles[:, None] + [-3.5, 0.5, 3.5]).ravel())[:, None]
+        cases.append(Boost(np.arange(1, len(y) + 1)[:, None], y, queries, 50, 1))
+    return cases
+
+
+@seeded
+def renamed(rng: np.random.Generator) -> list[Boost]:
+    gaps = [np.sort(rng.choice(np.arange(1, 20), K, replace=False)) for K in (3, 4)]
+    return [
+        _bands(
+            rng, 20 * len(names), len(names), 0.1, rounds=4, depth=3, names=tuple(map(int, names))
+        )
+        for names in (range(3), range(1, 4), range(1, 5), *gaps)
+    ]
+
+
+def _accuracy(run: Run) -> float:
+    return float(np.mean(run.predicted() == run.labels))
+
+
+@remembered
+def lowest_label(module: ModuleType) -> int:
+    """The challenge counts its classes from 1, and iris from 0."""
+
+    def judge(case: Boost, lowest: int) -> None:
+        run = boost(module, case, lowest, False)
+        if set(run.predicted().tolist()) != set(run.labels.tolist()):
+            raise Mistake("", run.given, run.labels, run.predictions)
+
+    return best_of((0, 1), [replace(case, names=()) for case in renamed()[:2]], judge)
+
+
+def _as_it_is(module: ModuleType, case: Boost) -> Run:
+    return boost(module, case, lowest_label(module), False)
+
+
+@remembered
+def never_weighs(module: ModuleType) -> bool:
+    """Say whether every tree gets all the rows, with equal weights."""
+
+    def equal(case: Boost) -> bool:
+        run = _as_it_is(module, case)
+        return bool(run.rounds) and not run.resamples and grows_by(run, unchanged)
+
+    cases = ordinary()[-6:]
+    return always(equal, cases) and any(updates(_as_it_is(module, c), unchanged) for c in cases)
+
+
+def _run(module: ModuleType, case: Boost) -> Run:
+    return boost(module, case, lowest_label(module), never_weighs(module))
+
+
+def _watched(module: ModuleType, case: Boost) -> Run:
+    run = _run(module, case)
+    if not run.rounds:
+        expected = "a DecisionTreeClassifier trained on these rows and labels"
+        raise Mistake("", run.given, expected, "none")
+    return run
+
+
+def _on_trees(test: Callable[[ModuleType], None]) -> Callable:
+    """Wrap a test that watches scikit-learn's trees. The handout also allows trees of one's own."""
+
+    @wraps(test)
+    def run(module: ModuleType) -> Remark | None:
+        if not _boosts_its_own_trees(module):
+            test(module)
+        elif not _predicts_like_samme(module):
+            text = "boostedDT.py's trees cannot be watched, so its steps are not graded. Read it."
+            return Remark(text, graded=False)
+        return None
+
+    return run
+
+
+def _boosts_its_own_trees(module: ModuleType) -> bool:
+    if not always(lambda case: not _run(module, case).rounds, ordinary()[-3:]):
+        return False
+    stump = _run(module, replace(renamed()[0], names=(), rounds=1, depth=1))
+    return len(set(stump.predicted().tolist())) <= 2 and combines.passes(module)
+
+
+@remembered
+def _predicts_like_samme(module: ModuleType) -> bool:
+    def agrees(case: Boost, criterion: str) -> bool:
+        run, tree = _run(module, case), DecisionTreeClassifier(criterion=criterion)
+        peer = AdaBoostClassifier(tree.set_params(max_depth=case.depth), n_estimators=case.rounds)
+        peer.set_params(random_state=0).fit(case.X, run.labels)
+        return matches(run.predicted(), peer.predict(case.X))
+
+    # Ties between splits can go either way, so a few cases may differ.
+    shares = (np.mean([agrees(case, c) for case in ordinary()]) for c in ("gini", "entropy"))
+    return any(share > 0.75 for share in shares)
+
+
+@check("trains a new tree in every round", 1)
+@_on_trees
+def rounds(module: ModuleType) -> None:
+    def may_stop(run: Run) -> bool:
+        trees = replayed(run, SAMME)
+        return not all(each.ordinary for each in (trees if run.resamples else trees[-1:]))
+
+    def judge(case: Boost) -> None:
+        run = _watched(module, case)
+        if run.reused:
+            raise Mistake("", run.given, "a tree from each round", "only the last tree")
+        if len(run.rounds) != case.rounds and not (
+            may_stop(run) and len(run.voters) <= case.rounds
+        ):
+            raise Mistake("", run.given, f"{case.rounds} trees", len(run.rounds))
+
+    def reuses(case: Boost) -> bool:
+        return _watched(module, case).reused or len(_watched(module, case).rounds) == 1
+
+    def stops_at_half(case: Boost) -> bool:
+        run, wrong = _watched(module, case), (_explanations(module) or [{}])[0]
+        *earlier, last = (error_of(wrong, each) for each in replayed(run, SAMME))
+        ended = len(run.rounds) == case.rounds or last > 0.5 - 1e-9 or may_stop(run)
+        return ended and not run.reused and max(earlier[1:], default=0) < 0.5 + 1e-9
+
+    causes = {
+        "boosting stops at an error of 1/2. With K classes, chance is 1 - 1/K.": stops_at_half
+    }
+    if always(lambda case: _watched(module, case).reused, ordinary()[-1:]):
+        causes = {"one tree object is fitted again and again, so earlier trees are lost.": reuses}
+    with diagnosed(module, _changed_data):
+        require(ordinary() + long_runs(), judge, causes)
+        forbid(_changed_data(module))
+
+
+def _changed_data(module: ModuleType) -> Mistake | None:
+    def train(X: np.ndarray, y: np.ndarray) -> None:
+        construct(module.BoostedDT, numBoostingIters=3, maxTreeDepth=1).fit(X, y)
+
+    case, lowest = ordinary()[1], lowest_label(module)
+    return changed_data(case.describe(lowest), train, 1.0 * case.X, case.labels(lowest)[case.y])
+
+
+@check("survives a tree with no error", 1, split_from=rounds.title)
+@_on_trees
+def perfect_tree(module: ModuleType) -> None:
+    def judge(case: Boost) -> None:
+        run = _run(module, case)
+        lost = not isinstance(run.failure, Mistake) and len(set(run.predictions.tolist())) == 1
+        ran = not _run(module, ordinary()[0]).failure
+        if ran and (run.failure or lost or vote.passes(module)) and not run.rounds[0].wrong.any():
+            expect(run.given, run.predicted(), run.labels[np.isin(case.X, case.queries)[:, 0]])
+
+    _watched(module, ordinary()[0])  # a booster that fails on any input is told that instead
+    # A wrong update may break down over many rounds, and has its own check.
+    for case in separable() if update.passes(module) else separable()[:1]:
+        if mistake := fault(judge, case):
+            cause = "a tree with an error of 0 is not handled. Keep its vote finite."
+            raise blamed(mistake, "" if mistake.likely else cause)
+
+
+@check("keeps to the depth limit", 2)
+@_on_trees
+def depth(module: ModuleType) -> None:
+    def trees(case: Boost) -> list[DecisionTreeClassifier]:
+        return [each.tree for each in _watched(module, case).rounds]
+
+    def judge(case: Boost) -> None:
+        deepest = max(tree.get_depth() for tree in trees(case))
+        if deepest != case.depth and any(tree.max_depth != case.depth for tree in trees(case)):
+            limits = f"depth {deepest}, with max_depth={trees(case)[-1].max_depth}"
+            raise Mistake("", _run(module, case).given, f"trees of depth {case.depth}", limits)
+
+    def ignored(case: Boost) -> bool:
+        return {tree.max_depth for tree in trees(case)} == {trees(deep()[0])[0].max_depth}
+
+    causes = {"the depth limit is ignored. Pass maxTreeDepth to each tree as max_depth.": ignored}
+    require(deep(), judge, causes)
+
+
+def _resamples(module: ModuleType) -> bool:
+    return any(_watched(module, case).resamples for case in ordinary()[-3:])
+
+
+def _weight_cases(module: ModuleType) -> list[Boost]:
+    return large() if _resamples(module) else ordinary()
+
+
+def _acts(module: ModuleType, wrong: Wrong, case: Boost) -> bool:
+    return always(lambda case: grows_by(_watched(module, case), rule(wrong)), [case])
+
+
+@remembered
+def _explanations(module: ModuleType) -> list[Wrong]:
+    """Return the known mistakes that explain how the weights change: [{}] if they are right."""
+    cases = _weight_cases(module)
+    return explain(MISTAKES, lambda wrong: all(_acts(module, wrong, case) for case in cases))
+
+
+@remembered
+def _growth(module: ModuleType) -> Rule:
+    """Return the rule, right or wrong, by which the weights change. If it is unknown, SAMME's."""
+    if found := _explanations(module):
+        return rule(found[0])
+    runs = (_watched(module, case) for case in _weight_cases(module))
+    return unchanged if all(grows_by(run, unchanged) for run in runs) else SAMME
+
+
+@check("trains each tree on the current weights", 3)
+@_on_trees
+def weighted(module: ModuleType) -> None:
+    cases = _weight_cases(module)
+    runs = [_as_it_is(module, case) for case in cases if _watched(module, case)]
+    if all(grows_by(run, unchanged) for run in runs):
+        several = [run for run in runs if updates(run, unchanged)]
+        cause = "the weights are never passed to the tree (sample_weight), or never updated."
+        if several and several[0].resamples:
+            cause = "every tree's rows are drawn with equal chances. That is bagging, not boosting."
+        raise Mistake(
+            cause if several else "",
+            (several or runs)[0].given,
+            "from round 2 on, more weight on the rows that were wrong",
+            "equal weights in every round" if several else "no second round",
+        )
+
+
+def _multiplies_labels(module: ModuleType) -> Mistake | None:
+    """Look for the two-class update, exp(-beta y h), with the labels themselves for y and h."""
+    runs = [_watched(module, case) for case in ordinary()[-6:]]
+    runs = [run for run in runs if updates(run, unchanged) and run.rounds[0].K > 2]
+    for run in runs:
+        first, second = run.rounds[:2]
+        products = run.labels * np.unique(run.labels)[first.guesses]
+        if not abs(np.corrcoef(products, np.log(second.weights))[0, 1]) > 1 - 1e-9:
+            return None
+    cause = "the update multiplies each label by its prediction, as if both were -1 or 1."
+    failure = fault(follows, runs[0], SAMME) if runs else None
+    return failure and blamed(failure, cause)
+
+
+@check("updates the weights by SAMME's rule", 4, weighted)
+@_on_trees
+def update(module: ModuleType) -> None:
+    def judge(case: Boost) -> None:
+        follows(_watched(module, case), SAMME)
+
+    if not never_weighs(module):  # which has cost its points already
+        weighted.run(module)
+        found = _explanations(module)
+        causes, wrong = agreed(MISTAKES, found), (found or [{}])[0]
+        with diagnosed(module, _multiplies_labels):
+            require_explained(_weight_cases(module), judge, causes, wrong, partial(_acts, module))
+
+
+def _allowed(trees: list[Round], betas: Any) -> np.ndarray:
+    ballots = np.array([np.eye(each.K)[each.guesses] for each in trees])
+    return winners(np.tensordot(betas, ballots, 1), TOLERANCE / 2 * np.abs(betas).max())
+
+
+def _judge_vote(module: ModuleType, beta: Rule, case: Boost, on_sample: bool = False) -> None:
+    """A resampler may take a tree's error from its weights, or from the sample that they gave."""
+    run = _watched(module, case)
+    trees = run.rounds if on_sample else replayed(run, _growth(module))
+    if trees[-1].error > 0.5 - 1e-9 and len(trees) - 1 not in run.voters:
+        return  # it gave up at an error of 1/2, which the check of the rounds charges for
+    actual, names = run.predicted(), case.labels(lowest_label(module))
+    if all(each.ordinary for each in trees) and not run.reused:
+        given = f"{run.given}. The trees' errors are {show(np.array([r.error for r in trees]))}"
+        expect_labels(given, actual, _allowed(trees, list(map(beta, trees))), names)
+
+
+def _votes_by(module: ModuleType, beta: Rule, case: Boost, on_sample: bool = False) -> bool:
+    return fault(_judge_vote, module, beta, case, on_sample) is None
+
+
+def _votes_as_it_updates(module: ModuleType, case: Boost) -> bool:
+    """Read each tree's beta off the change in the weights, with one more round for the last."""
+
+    def known(this: Round) -> float:
+        return np.log(_growth(module)(this))
+
+    run = _watched(module, case)
+    if run.resamples or (_explanations(module) and _votes_by(module, known, case)):
+        return _votes_by(module, known, case)
+    longer = _watched(module, replace(case, rounds=case.rounds + 1)).rounds
+    growths = [(after.weights / this.weights, this.wrong) for this, after in pairwise(longer)]
+    betas = [np.log(growth[wrong].mean() / growth[~wrong].mean()) for growth, wrong in growths]
+    betas, names = betas[: len(run.rounds)], case.labels(lowest_label(module))
+    unreadable = len(betas) < len(run.rounds) or not np.isfinite(betas).all()
+    return unreadable or picks(run.predicted(), _allowed(run.rounds, betas), names)
+
+
+def _silent_trees(module: ModuleType) -> Mistake | None:
+    """Look for trees that are worth a vote, and that predict never asks."""
+    for case in (*ordinary()[-6:], long_runs()[0]):
+        if fault(_watched, module, case):
+            continue
+        run = _watched(module, case)
+        trees, count = replayed(run, _growth(module)), len(run.voters)
+        sound = all(each.error > 0 for each in trees) and not (run.reused or run.failure)
+        silent = [each for each in trees[count:-1] if each.ordinary]  # the last may be dropped
+        if sound and silent and count and run.voters == set(range(count)):
+            cause = "only the first trees vote. Every round's tree must."
+            return Mistake(
+                cause, run.given, f"the votes of {len(trees)} trees", f"those of {count}"
+            )
+    return None
+
+
+@check("weights each tree's vote by beta", 4)
+@_on_trees
+def vote(module: ModuleType) -> None:
+    with diagnosed(module, _silent_trees):
+        _require_the_vote(module)
+        forbid(_silent_trees(module))
+
+
+def _require_the_vote(module: ModuleType) -> None:
+    long = many_voters() if update.passes(module) else []  # a wrong update may break down there
+    cases = ordinary() + (sampled() if _resamples(module) else long)
+    if _resamples(module) and always(partial(_votes_by, module, _beta, on_sample=True), cases):
+        return
+    wrong = [case for case in cases if not _votes_by(module, _beta, case)]
+    # One wrong beta, used for both the update and the vote, costs only the update's points.
+    charged = wrong and weighted.passes(module) and not update.passes(module)
+    if not (charged and always(partial(_votes_as_it_updates, module), cases)):
+        known = WRONG_VOTES if len(wrong) >= TELLING_VOTES else {}
+        causes = {cause: partial(_votes_by, module, beta) for cause, beta in known.items()}
+        require(cases, partial(_judge_vote, module, _beta), causes)
+
+
+@check("fits what no single stump can", 3, rounds, weighted, update, vote)
+def combines(module: ModuleType) -> None:
+    def judge(case: Boost) -> None:
+        run = _run(module, case)
+        expect(run.given, run.predicted(), run.labels[case.queries[:, 0].astype(int)])
+
+    # Random trees and samples can be unlucky, so one case is enough.
+    if all(fault(judge, case) for case in stripes()):
+        judge(stripes()[0])
+
+
+def _judge_labels(module: ModuleType, case: Boost, names: Any = None) -> None:
+    """Whatever the labels are, the model must do about as well as on the usual ones."""
+    run, usual = _run(module, case), _run(module, replace(case, names=()))
+    truth, actual = run.labels if names is None else names[case.y], run.predicted()
+    known = np.isin(actual, truth).all() and len(set(actual)) > 1
+    if not known or np.mean(actual == truth) < _accuracy(usual) - 0.2:
+        raise Mistake("", run.given, "about these labels again", actual)
+
+
+def _mixes_up_labels(module: ModuleType) -> Mistake | None:
+    def positions(case: Boost) -> bool:
+        return not fault(_judge_labels, module, case, np.arange(case.K))
+
+    if any(fault(_judge_labels, module, replace(case, names=())) for case in renamed()):
+        return None
+    failure = fault(require, renamed(), partial(_judge_labels, module))
+    return failure and blamed(failure, POSITIONS if always(positions, renamed()) else AS_INDEXES)
+
+
+def _judge_K(module: ModuleType, case: Boost) -> None:
+    """The update must go as it does on the usual labels."""
+    run, found = _run(module, case), _explanations(module)
+    if (
+        found
+        and run.rounds
+        and not run.resamples
+        and not any(_acts(module, w, case) for w in found)
+    ):
+        follows(run, _growth(module))
+
+
+def _takes_a_label_for_K(module: ModuleType) -> Mistake | None:
+    cases = [case for case in renamed() if not fault(_run, module, case)]
+    failure = fault(require, cases, partial(_judge_K, module))
+    for wrong in _explanations(module) if failure else ():
+        for how in ("label", "label + 1"):
+            if failure and all(_acts(module, wrong | {"K": how}, case) for case in cases):
+                return blamed(failure, MISTAKES["K", how])
+    return None
+
+
+@check("returns the labels that it was given", 2)
+def labels(module: ModuleType) -> None:
+    with diagnosed(module, _mixes_up_labels, _takes_a_label_for_K):
+        require(renamed(), partial(_judge_labels, module))
+        if _run(module, ordinary()[-1]).rounds:
+            require(renamed(), partial(_judge_K, module))

@@ -1,0 +1,14 @@
+"""hw3's checks. Each is a property: its right answers come from scikit-learn, or hold for any
+right solution. So they ask only for what the handout asks, and no solution is here."""
+
+from functools import partial
+
+import boosting
+import classifiers
+import multinomial
+from probing import prepare
+
+CHECKS = [*boosting.CHECKS, *classifiers.CHECKS, *multinomial.CHECKS]
+for each in CHECKS:
+    each.declare()
+before_grading = partial(prepare, CHECKS)

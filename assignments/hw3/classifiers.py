@@ -1,0 +1,163 @@
+"""Checks that the two challenge classifiers generalise, on some of scikit-learn's digits.
+
+The handout fixes no interface for bestClassifier.py. Where it has no class that can be run
+here, its predictions file speaks for it.
+"""
+
+import re
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+from sklearn.datasets import load_digits
+from sklearn.decomposition import PCA
+
+import boosting
+from checking import NOT_WRITTEN, Crash, Mistake, OutOfTime, Remark
+from marking import PREDICTIONS
+from probing import (
+    POSITIONS,
+    SECONDS,
+    Check,
+    collector,
+    construct,
+    fault,
+    flat,
+    forbidding,
+    returned,
+    trying,
+)
+from session import remembered, seeded
+from watching import READY_MADE, lending_weights
+
+CHECKS: list[Check] = []
+check_boosted, check_best = collector(CHECKS, "boostedDT"), collector(CHECKS, "bestClassifier")
+
+TRAINING_SECONDS = 4 * SECONDS  # for a check that trains a whole classifier
+CALL = rb"(?m)^[^#\n]*\w\("  # some code, and not only comments
+BEST_DIGITS, BEST_ROWS, BEST_GOAL = [1, 2, 3, 4], 120, 0.85
+
+
+@cache
+def _digits() -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """A model may be tuned to the challenge's ten columns, or may need many: it gets either."""
+    X, y = load_digits(return_X_y=True)
+    components = PCA(10, whiten=True, svd_solver="full").fit_transform(X)
+    return {"10 components": components, "64 pixels": X / 16}, y
+
+
+@seeded
+def shuffled(rng: np.random.Generator) -> np.ndarray:
+    return rng.permutation(len(_digits()[1]))
+
+
+def _trial(
+    module: ModuleType, build: Callable, digits: list, rows: int, view: str
+) -> tuple[str, np.ndarray, np.ndarray]:
+    """Return the input in words, and the predicted and the true labels of unseen digits."""
+    X, y = _digits()[0][view], _digits()[1]
+    order = shuffled()[np.isin(y[shuffled()], digits)]
+    train, test = order[:rows], order[rows : rows + 200]
+    given = f"{rows} of scikit-learn's digits {digits}, as {view}, and 200 others to predict"
+    with trying(module, given, "a label for each row"):
+        model = build()
+        model.fit(X[train], y[train])
+        predictions = flat(returned(model.predict(X[test]), given))
+    if len(predictions) != len(test):
+        raise Mistake("", given, f"{len(test)} predictions", len(predictions))
+    return given, predictions, y[test]
+
+
+def _reaches(goal: float, given: str, predictions: np.ndarray, truth: np.ndarray) -> None:
+    if (accuracy := np.mean(predictions == truth)) < goal:
+        shifted = np.mean(predictions == truth - 1) >= goal and truth.min() == 1
+        likely = POSITIONS if shifted else ""
+        raise Mistake(likely, given, f"an accuracy of {goal:.0%} or more", f"{accuracy:.1%}")
+
+
+def generalises(module: ModuleType, build: Callable, digits: list, rows: int, goal: float) -> None:
+    _reaches(goal, *_trial(module, build, digits, rows, "10 components"))
+
+
+@check_boosted(
+    "is accurate on unseen rows",
+    9,
+    *boosting.CHECKS,
+    seconds=TRAINING_SECONDS,
+    only_without_key=True,
+)
+def boosted_accuracy(module: ModuleType) -> None:
+    def build() -> object:
+        return construct(module.BoostedDT, numBoostingIters=40, maxTreeDepth=4)
+
+    lowest = boosting.lowest_label(module)
+    lent = lending_weights() if boosting.never_weighs(module) else nullcontext()
+    with forbidding(*READY_MADE), lent:
+        generalises(module, build, list(range(lowest, lowest + 9)), 400, 0.75)
+
+
+@remembered
+def _best_trial(module: ModuleType, view: str) -> tuple[str, np.ndarray, np.ndarray]:
+    try:
+        return _trial(module, lambda: module.BestClassifier(), BEST_DIGITS, BEST_ROWS, view)
+    except OutOfTime:
+        given = f"{BEST_ROWS} of scikit-learn's digits"
+        raise TooSlow(
+            "the code is too slow.", given, "a model in time", "out of CPU time"
+        ) from None
+
+
+class TooSlow(Crash):
+    """A search that outlasts the limit here may still have made good predictions at home."""
+
+
+def _best_fault(module: ModuleType, goal: float) -> Mistake | None:
+    """Return why the class falls short on both views of the digits, if it does."""
+    failures = []
+    for view in _digits()[0]:
+        mistake = fault(lambda view: _reaches(goal, *_best_trial(module, view)), view)
+        if mistake is None or isinstance(mistake, TooSlow):
+            return mistake
+        failures.append(mistake)
+    return min(failures, key=lambda mistake: isinstance(mistake, Crash))
+
+
+def _require_a_script(module: ModuleType, mistake: Mistake) -> None:
+    """Raise the mistake, unless this is a script, or a class that ran elsewhere but cannot here."""
+    if not isinstance(mistake, Crash) or mistake.likely == NOT_WRITTEN:
+        raise mistake
+    source = Path(module.__file__ or "")
+    if source.with_name(PREDICTIONS[1]).exists() and re.search(CALL, source.read_bytes()):
+        return
+    if hasattr(module, "BestClassifier"):
+        raise mistake
+    if not re.search(rb"\.fit\w*\(", source.read_bytes()):
+        expected = f"a class BestClassifier, or a script and its {PREDICTIONS[1]}"
+        raise Mistake("", source.name, expected, "neither")
+
+
+@check_best("fits and predicts", 2, seconds=TRAINING_SECONDS)
+def best_runs(module: ModuleType) -> Remark | None:
+    if mistake := _best_fault(module, 0.5):  # twice what guessing gets
+        _require_a_script(module, mistake)
+        why = f"could not be run ({mistake.actual})" * hasattr(module, "BestClassifier")
+        return Remark(
+            f"bestClassifier.py {why or 'is a script'}: its predictions file stands for it."
+        )
+    return None
+
+
+@check_best("is accurate on unseen rows", 9, seconds=TRAINING_SECONDS, only_without_key=True)
+def best_accuracy(module: ModuleType) -> Remark | None:
+    if mistake := _best_fault(module, BEST_GOAL):
+        if not isinstance(mistake, Crash) and mistake.likely and not best_runs.passes(module):
+            return None  # accurate but for its labels, which the other check has charged for
+        _require_a_script(module, mistake)
+        text = (
+            "The accuracy of bestClassifier.py is not graded: its predictions file needs the key."
+        )
+        return Remark(text, graded=False)
+    return None

@@ -1,0 +1,268 @@
+"""The inputs that multinomial naive Bayes is tried on, and how they are put to the code."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from sklearn.naive_bayes import MultinomialNB
+
+from cases import Case, best_of, classes, expect_labels, winners
+from checking import Mistake, show
+from probing import construct, fault, flat, forbidding, returned, trying
+from session import remembered, seeded
+
+TOLERANCE = 1e-3  # in a probability: room for 32-bit floats, and for log(p + tiny)
+NO_SMOOTHING, TINY = 1e-100, 1e-5  # alphas. A solution may put anything up to TINY in place of 0.
+PREDICT, PROBS = "predict", "predictProbs"
+
+
+@dataclass(frozen=True, eq=False)
+class Counts(Case):
+    smoothing: bool = True
+    names: tuple[int, ...] = ()  # the classes' labels, if they are not the usual ones
+    kind: str = "NaiveBayes"
+    first: int | None = None  # the rows of the first call to fit. None is all of them.
+    step: int = 1  # the rows of each later call
+    alone: bool = False  # later rows come 1-D, with a scalar label
+    late: bool = False  # a label may first appear in any call
+    refit: bool = False  # the model was fitted to something else before
+
+    @property
+    def fair(self) -> bool:
+        """Unless labels come late, they first appear in order, which fixes the columns' order."""
+        appearing = list(dict.fromkeys(self.y[: self.first].tolist()))
+        in_order = self.late or appearing == list(range(self.K))
+        return super().fair and in_order and bool(self.model.feature_count_.any(axis=1).all())
+
+    @cached_property
+    def model(self) -> MultinomialNB:
+        return MultinomialNB(alpha=1 if self.smoothing else NO_SMOOTHING).fit(self.X, self.y)
+
+    @cached_property
+    def right(self) -> np.ndarray:
+        """The posteriors. A row of NaN is free: it depends on what stands in for log(0)."""
+        right = self.model.predict_proba(self.queries)
+        if not self.smoothing:
+            rough = MultinomialNB(alpha=TINY).fit(self.X, self.y).predict_proba(self.queries)
+            impossible = (self.queries @ (self.model.feature_count_ == 0).T).all(axis=1)
+            right[impossible | (np.abs(rough - right).max(axis=1) > TOLERANCE / 4)] = np.nan
+        return right
+
+    @property
+    def settings(self) -> dict[str, bool]:
+        return {} if self.smoothing else {"useLaplaceSmoothing": False}
+
+    def labels(self, lowest: int) -> np.ndarray:
+        return np.array(self.names[: self.K]) if self.names else np.arange(self.K) + lowest
+
+    def calls(self, lowest: int) -> list[tuple[np.ndarray, Any]]:
+        X, y = self.X, self.labels(lowest)[self.y]
+        first = len(y) if self.first is None else self.first
+        calls = [(X, np.roll(y, 1))] * self.refit + [(X[:first], y[:first])] * (first > 0)
+        later = range(first, len(y), self.step)
+        rows: list = list(later) if self.alone else [slice(i, i + self.step) for i in later]
+        return calls + [(X[each], y[each]) for each in rows]
+
+
+@dataclass(frozen=True)
+class Question:
+    """A case as the student's code meets it."""
+
+    case: Counts
+    method: str
+    lowest: int  # label
+
+    def __str__(self) -> str:
+        case = self.case
+        fits = [f"fit({show(X)}, {show(y)})" for X, y in case.calls(self.lowest)]
+        fits = fits if len(fits) < 9 else [*fits[:6], f"{len(fits) - 6} more calls"]
+        start = f"{case.kind}({'' if case.smoothing else False})"
+        return "; ".join([start, *fits, f"{self.method}({show(case.queries)})"])
+
+
+def fit_and_ask(
+    module: ModuleType, kind: str, calls: list, queries: Any, method: str, **how: Any
+) -> Any:
+    """Fit call by call. An online model is also asked in between, which must change nothing."""
+    with forbidding(MultinomialNB):
+        model = construct(getattr(module, kind), **how)
+        for number, (X, y) in enumerate(calls):
+            if number in (1, 3) and not how:
+                getattr(model, method)(np.array(queries, dtype=float))
+            model.fit(np.array(X, dtype=float), np.array(y)[()])
+        result = returned(
+            getattr(model, method)(np.array(queries, dtype=float)), f"{kind}.{method}"
+        )
+    return flat(result) if method == PREDICT else np.asarray(result, dtype=float)
+
+
+@remembered
+def _answer(module: ModuleType, question: Question) -> np.ndarray:
+    case, calls = question.case, question.case.calls(question.lowest)
+    with trying(module, question, "an answer for each row"):
+        return fit_and_ask(module, case.kind, calls, case.queries, question.method, **case.settings)
+
+
+def _compare(module: ModuleType, question: Question, expected: np.ndarray) -> None:
+    case, actual = question.case, _answer(module, question)
+    if question.method == PREDICT:
+        allowed = winners(expected, 2 * TOLERANCE)
+        return expect_labels(question, actual, allowed, case.labels(question.lowest))
+    if actual.shape == expected.shape:
+        expected = np.where(np.isnan(expected), np.nan_to_num(actual), expected)
+        free = np.isnan(case.right)[:, :, None]
+        close = (free | (np.abs(expected[:, :, None] - actual[:, None, :]) < TOLERANCE)).all(axis=0)
+        # Where labels come late, the handout leaves the order of the columns open.
+        if (close.any(axis=0) & close.any(axis=1) if case.late else close.diagonal()).all():
+            return None
+    raise Mistake("", question, expected, actual)
+
+
+@remembered
+def lowest_label(module: ModuleType) -> int:
+    """The handout's formulas count classes from 1, and its digits from 0."""
+
+    def judge(case: Counts, lowest: int) -> None:
+        _compare(module, Question(case, PREDICT, lowest), case.right)
+
+    return best_of((0, 1), obvious(), judge)
+
+
+def asked(module: ModuleType, method: str, case: Counts) -> np.ndarray:
+    return _answer(module, Question(case, method, lowest_label(module)))
+
+
+def judge_case(module: ModuleType, method: str, case: Counts, bend: Callable | None = None) -> None:
+    _compare(
+        module, Question(case, method, lowest_label(module)), bend(case) if bend else case.right
+    )
+
+
+def right_on(module: ModuleType, method: str, cases: Sequence[Counts]) -> bool:
+    return not any(fault(judge_case, module, method, case) for case in cases)
+
+
+@remembered
+def best_method(module: ModuleType) -> str:
+    """Return the method that shows the model best: predictProbs, unless it is itself at fault."""
+    if right_on(module, PROBS, ordinary()):
+        return PROBS
+    sound = right_on(module, PROBS, clear()) and not right_on(module, PREDICT, ordinary())
+    return PROBS if sound or not right_on(module, PREDICT, clear()) else PREDICT
+
+
+def _counts(rng: np.random.Generator, n: int, d: int, K: int, **more: Any) -> Counts:
+    y, rates = classes(rng, n, K), rng.gamma(1.2, 1.5, (K, d))
+    X = rng.poisson(rates[y])
+    X[np.arange(K), rng.integers(d, size=K)] += 1  # no class is without counts
+    return Counts(X, y, rng.multinomial(rng.integers(1, 6, 20), np.ones(d) / d), **more)
+
+
+def _family(rng: np.random.Generator, **more: Any) -> list[Counts]:
+    shapes = [(3, 3, 2), (4, 2, 3), (5, 3, 2), (7, 4, 3), (9, 3, 4), (14, 5, 3), (40, 12, 5)]
+    return [_counts(rng, *shape, **more) for shape in shapes]
+
+
+@seeded
+def ordinary(rng: np.random.Generator) -> list[Counts]:
+    cases = [*_family(rng), *_family(rng), _counts(rng, 150, 40, 10)]
+    return [*cases, replace(cases[3], queries=cases[3].queries[:1])]
+
+
+@seeded
+def clear(rng: np.random.Generator) -> list[Counts]:
+    """Each class has a feature of its own, so even a rough model is sure of these queries."""
+    cases = []
+    for K in (2, 3, 4):
+        y, own = np.tile(np.arange(K), 2), rng.permutation(np.eye(K + 1, dtype=int))
+        X = 3000 * own[y] + rng.integers(1, 3, (len(y), K + 1))
+        cases.append(Counts(X, y, 4 * own[rng.permutation(classes(rng, K + 3, K))]))
+    return cases
+
+
+@seeded
+def obvious(rng: np.random.Generator) -> list[Counts]:
+    """Each class repeats one row, and that row is asked about. Any kind of model is right."""
+    cases = []
+    for K in (2, 3, 4):
+        y = np.r_[np.arange(K), np.repeat(np.arange(K), np.arange(K) + 1)]  # uneven, so none tie
+        rows = 1 + (9 + np.arange(K + 1))[:, None] * rng.permutation(np.eye(K + 1, dtype=int))
+        cases.append(Counts(rows[y], y, rows[rng.permutation(K)]))
+    return cases
+
+
+@seeded
+def balanced(rng: np.random.Generator) -> list[Counts]:
+    """Classes of one size, with large and equal totals: the prior and the smoothing drop out."""
+    cases = []
+    for K, d in ((2, 3), (3, 4), (3, 5), (4, 6)):
+        X = 20 + rng.multinomial(20_000, rng.dirichlet(np.full(d, 0.7), K))
+        cases.append(Counts(X, np.arange(K), rng.multinomial(7, np.ones(d) / d, 25)))
+    return cases
+
+
+@seeded
+def halves(rng: np.random.Generator) -> list[Counts]:
+    """Two batches that each hold every label, and every value in every column of each class."""
+    every = np.repeat([[1, 2, 3], [2, 3, 1], [3, 1, 2]], 3, axis=0)
+    X = np.vstack(
+        [every, 1 + 2 * np.eye(3, dtype=int), every, 1 + 2 * np.eye(3, dtype=int)[[1, 2, 0]]]
+    )
+    queries = np.r_[[[3, 1, 1], [1, 3, 1], [1, 2, 3]], rng.integers(1, 4, (2, 3))]
+    return [Counts(X, np.arange(24) % 3, queries, kind="OnlineNaiveBayes", first=12, step=12)]
+
+
+@seeded
+def without_smoothing(rng: np.random.Generator) -> list[Counts]:
+    cases = _family(rng, smoothing=False)
+    for case in cases[1::2]:
+        case.X[case.y == 0, 0], case.X[0, 1] = 0, 2
+        case.X[1] += 1
+        case.queries[:2] = np.eye(2, case.X.shape[1])
+    return [*cases, *(replace(case, X=case.X + 1) for case in cases[:4])]
+
+
+@seeded
+def fractional(rng: np.random.Generator) -> list[Counts]:
+    def blurred(counts: np.ndarray) -> np.ndarray:
+        return (counts * rng.uniform(0.1, 1, counts.shape)).round(2)
+
+    return [replace(c, X=blurred(c.X), queries=blurred(c.queries)) for c in _family(rng)]
+
+
+@seeded
+def renamed(rng: np.random.Generator) -> list[Counts]:
+    def names(number: int, K: int) -> np.ndarray:
+        return np.arange(K) + number if number < 2 else rng.choice(30, K, replace=False)
+
+    kinds = [(case, names(number, case.K)) for number in range(3) for case in obvious()]
+    kinds.append((obvious()[-1], np.roll(np.arange(obvious()[-1].K), 1)))  # first seen out of order
+    return [replace(case, names=tuple(labels.tolist())) for case, labels in kinds]
+
+
+@seeded
+def in_batches(rng: np.random.Generator) -> list[Counts]:
+    cases = [*_family(rng, kind="OnlineNaiveBayes"), *_family(rng, kind="OnlineNaiveBayes")]
+    cases[-3:] = [replace(case, X=case.X + 1, smoothing=False) for case in cases[-3:]]
+    return [replace(case, first=case.K, step=int(rng.integers(2, 6))) for case in cases]
+
+
+@seeded
+def late_labels(rng: np.random.Generator) -> list[Counts]:
+    cases = []
+    for case in _family(rng, kind="OnlineNaiveBayes", late=True, first=2, step=2):
+        order = np.argsort(rng.permutation(case.K)[case.y], kind="stable")
+        for rows in (order, order[::-1]):
+            cases.append(replace(case, X=case.X[rows], y=case.y[rows]))
+    return cases
+
+
+@seeded
+def long_queries(rng: np.random.Generator) -> list[Counts]:
+    def stretched(queries: np.ndarray) -> np.ndarray:
+        return (queries + 1) * rng.integers(500, 9000, (len(queries), 1))
+
+    return [replace(case, queries=stretched(case.queries)) for case in clear()]

@@ -1,0 +1,207 @@
+"""Checks of NaiveBayes and OnlineNaiveBayes, against scikit-learn's MultinomialNB.
+
+A wrong model would fail every check. So an answer is excused if the code gives the same one on
+a twin: an input with the same right answer, but without what this check is about.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from sklearn.datasets import load_digits
+from sklearn.naive_bayes import MultinomialNB
+
+import symptoms
+from cases import Causes, alike, always, require
+from checking import Mistake
+from counts import (
+    PREDICT,
+    PROBS,
+    Counts,
+    asked,
+    best_method,
+    clear,
+    fit_and_ask,
+    fractional,
+    in_batches,
+    judge_case,
+    late_labels,
+    long_queries,
+    ordinary,
+    renamed,
+    right_on,
+    without_smoothing,
+)
+from probing import SECONDS, Check, collector, diagnosed, fault, forbid, trying
+from session import seeded
+
+CHECKS: list[Check] = []
+check = collector(CHECKS, "naiveBayes")
+
+
+def _judge_with_twin(module: ModuleType, method: str, twin: Callable, case: Counts) -> None:
+    def same(case: Counts) -> bool:
+        actual, other = asked(module, method, case), asked(module, method, twin(case))
+        if case.late and method == PROBS and actual.ndim == other.ndim == 2:
+            actual, other = np.sort(actual), np.sort(other)
+        return alike(actual, other)
+
+    mistake = fault(judge_case, module, method, case)
+    if mistake and not (right_on(module, method, clear()) and always(same, [case])):
+        raise mistake
+
+
+def _causes(module: ModuleType, method: str, bends: dict[str, Callable]) -> Causes:
+    """Turn each mistake's posteriors into a test of whether the code gives them."""
+
+    def acts(bend: Callable, case: Counts) -> bool:
+        return fault(judge_case, module, method, case, bend) is None
+
+    return {cause: partial(acts, bend) for cause, bend in bends.items()}
+
+
+def _follows_its_posteriors(module: ModuleType, case: Counts) -> bool:
+    own = asked(module, PROBS, case)
+    finite = own.shape == case.right.shape and np.isfinite(own).all()
+    return finite and not fault(judge_case, module, PREDICT, case, lambda _: own)
+
+
+def _wrong_formula(module: ModuleType, method: str) -> Mistake | None:
+    """Where predict follows predictProbs, either method speaks for both."""
+    if always(partial(_follows_its_posteriors, module), ordinary()):
+        return symptoms.wrong_formula(module) or symptoms.wrong_formula(module, PREDICT)
+    return symptoms.wrong_formula(module, method)
+
+
+@check("predicts the likelier class", 4)
+def predicts(module: ModuleType) -> None:
+    # If predict is sound, any fault on the ordinary cases is the model's, which has its own check.
+    follows = partial(_follows_its_posteriors, module)
+    sound = right_on(module, PREDICT, ordinary()) or always(follows, ordinary())
+    with diagnosed(module, symptoms.categorical, partial(_wrong_formula, method=PREDICT)):
+        require(clear() + ([] if sound else ordinary()), partial(judge_case, module, PREDICT))
+    refits = [replace(case, refit=True) for case in ordinary()[:4]]
+    require(refits, partial(_judge_with_twin, module, PREDICT, partial(replace, refit=False)))
+
+
+@check("gives the smoothed posteriors", 6)
+def smoothed(module: ModuleType) -> None:
+    formula = partial(_wrong_formula, method=PROBS)
+    with diagnosed(
+        module, symptoms.categorical, formula, symptoms.wrong_output, symptoms.changes_data
+    ):
+        require(ordinary(), partial(judge_case, module, PROBS))
+        forbid(symptoms.changes_data(module))
+
+
+def _require_variant(module: ModuleType, cases: list, twin: Callable, causes: Causes) -> None:
+    """Judge a variant of the ordinary model. Its twin counts only if that model is wrong."""
+    method = best_method(module)
+    if right_on(module, method, ordinary()):
+        require(cases, partial(judge_case, module, method), causes)
+    else:
+        require(cases, partial(_judge_with_twin, module, method, twin))
+
+
+@check("can switch smoothing off", 3)
+def unsmoothed(module: ModuleType) -> None:
+    def outweighed(case: Counts) -> Counts:
+        return replace(case, X=case.X * 10**12, smoothing=True)
+
+    cases = without_smoothing()
+    if not right_on(module, best_method(module), ordinary()):  # no twin has the free rows' answers
+        cases = [replace(c, queries=c.queries[np.isfinite(c.right[:, 0])]) for c in cases]
+    with diagnosed(module, symptoms.ignores_the_switch, symptoms.fails_at_zero):
+        _require_variant(module, [case for case in cases if len(case.queries)], outweighed, {})
+
+
+@check("stays finite on long documents", 4, smoothed)
+def long_documents(module: ModuleType) -> None:
+    # A method that is wrong on short documents has already lost its points.
+    working = [method for method in (PROBS, PREDICT) if right_on(module, method, clear())]
+    with diagnosed(module, symptoms.overflows):
+        for method in working or [PROBS]:
+            require(long_queries(), partial(judge_case, module, method))
+
+
+@check("returns the labels that it was given", 3, predicts)
+def labels(module: ModuleType) -> None:
+    with diagnosed(module, symptoms.mixes_up_labels, symptoms.wrong_columns):
+        require(renamed(), partial(symptoms.judge_labels, module))
+        forbid(symptoms.wrong_columns(module))
+
+
+@check("takes real-valued amounts", 1)
+def real_valued(module: ModuleType) -> None:
+    def pooled(case: Counts) -> Counts:
+        X = np.zeros(case.X.shape)
+        X[np.unique(case.y, return_index=True)[1]] = case.model.feature_count_
+        return replace(case, X=X)
+
+    bends = {"amounts are cut down to whole numbers.": lambda c: replace(c, X=c.X // 1).right}
+    _require_variant(module, fractional(), pooled, _causes(module, best_method(module), bends))
+
+
+@seeded
+def digits_split(_: np.random.Generator) -> tuple[Counts, np.ndarray]:
+    X, y = load_digits(return_X_y=True)
+    train, test = np.split(np.random.RandomState(13).permutation(len(y)), [len(y) // 2])
+    return Counts(X[train], y[train], X[test]), y[test]
+
+
+@check("gets about 89% of the digits", 3, predicts, long_documents, seconds=2 * SECONDS)
+def digits(module: ModuleType) -> None:
+    (case, truth), given = digits_split(), "the digits, split as in test_naiveBayes.py"
+    with trying(module, given, "89.1%"):
+        actual = fit_and_ask(module, case.kind, case.calls(0), case.queries, PREDICT)
+        accuracy = np.mean(actual == truth)
+    if abs(accuracy - 0.891) > 0.01:
+        raise Mistake("", given, "89.1%", f"{accuracy:.1%}")
+
+
+def _in_one_batch(case: Counts) -> Counts:
+    return Counts(case.X, case.y, case.queries, case.smoothing)
+
+
+def _require_online(module: ModuleType, cases: list[Counts], causes: Causes | None = None) -> None:
+    require(cases, partial(_judge_with_twin, module, best_method(module), _in_one_batch), causes)
+
+
+@check("online: two batches equal one", 5)
+def online(module: ModuleType) -> None:
+    changes_data = partial(symptoms.changes_data, kind="OnlineNaiveBayes")
+    cause = "OnlineNaiveBayes ignores useLaplaceSmoothing=False."
+    bends = {cause: lambda case: replace(case, smoothing=True).right}
+    with diagnosed(module, symptoms.loses_batches, changes_data):
+        _require_online(module, in_batches(), _causes(module, best_method(module), bends))
+        forbid(None if symptoms.changes_data(module) else changes_data(module))
+
+
+def _row_by_row(cases: list[Counts]) -> list[Counts]:
+    return [replace(case, first=0, step=1, alone=True, late=True) for case in cases]
+
+
+@check("online: takes one row at a time", 3)
+def single_rows(module: ModuleType) -> None:
+    """A first batch with every label keeps new labels out of this, if batches work at all."""
+    cases = [replace(case, step=1, alone=True) for case in in_batches()]
+    if not online.passes(module):  # which may be for the smoothing's switch alone
+        cases = _row_by_row([case for case in cases if case.smoothing])
+    with diagnosed(module, symptoms.mishandles_one_row):
+        _require_online(module, cases)
+
+
+@check("online: takes a new label at any time", 3, online, single_rows)
+def new_labels(module: ModuleType) -> None:
+    cases = late_labels() if online.passes(module) else []
+    cases = cases + (_row_by_row(late_labels()) if single_rows.passes(module) else [])
+    with diagnosed(module, symptoms.drops_new_labels):
+        _require_online(module, cases or late_labels())
+
+
+def reference(batches: list, query: Any, alpha: float = 1) -> np.ndarray:
+    rows, y = np.vstack([b[0] for b in batches]), np.hstack([b[1] for b in batches])
+    return MultinomialNB(alpha=alpha).fit(rows, y).predict_proba(query)

@@ -1,0 +1,368 @@
+"""Naming the mistakes in multinomial naive Bayes.
+
+Those in the formula are found by bending scikit-learn's model until it gives the code's results.
+The others each have a probe, which compares the code with itself, and so works on any formula.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from types import ModuleType
+
+import numpy as np
+from scipy.special import softmax, xlogy
+
+from cases import (
+    Wrong,
+    agreed,
+    always,
+    explain,
+    picks,
+    require,
+    require_explained,
+    signature,
+    winners,
+)
+from checking import Mistake
+from counts import (
+    PREDICT,
+    PROBS,
+    TOLERANCE,
+    Counts,
+    Question,
+    asked,
+    balanced,
+    clear,
+    halves,
+    judge_case,
+    long_queries,
+    lowest_label,
+    obvious,
+    ordinary,
+    renamed,
+)
+from probing import AS_INDEXES, POSITIONS, blamed, changed_data, construct, fault
+from session import remembered
+
+NO_SMOOTHING = "there is no smoothing, though it is on by default."
+SUMS = [
+    " ".join(how) for how in product(("weighted", "powers", "present"), "+*l", ("share", "softmax"))
+]
+SHARES = ("share", "share of gaps", "share of leads", "rest")
+MISTAKES = {
+    ("extra", "K"): "the smoothing adds K, the number of classes, where it needs +d.",
+    ("extra", "1"): "the smoothing adds 1 to the denominator, where it needs +d.",
+    ("extra", "2"): "the smoothing adds 2 to the denominator, where it needs +d.",
+    ("extra", "0"): "the smoothing adds nothing to the denominator: it needs +d.",
+    (
+        "total",
+        "rows",
+    ): "the denominator counts a class's rows. It needs the total of their features.",
+    ("total", "all"): "the denominator totals the features of all classes, not those of the one.",
+    ("alpha", "0"): NO_SMOOTHING,
+    **{
+        ("alpha", how): "the smoothing adds 1 for every row, not once a class."
+        for how in ("rows", "cells")
+    },
+    ("prior", "ignored"): "the class prior is left out.",
+    ("prior", "smoothed"): "the class prior is smoothed. Only the features should be.",
+    ("prior", "raw"): "the prior is added to the log probabilities without its own logarithm.",
+    ("query", "present"): "the query's counts are treated as present or absent.",
+    **{("sum", how): "probabilities are added, not multiplied. Add their logs." for how in SUMS},
+    **{
+        (
+            "output",
+            how,
+        ): "log scores are normalised as if they were probabilities. Exponentiate them first."
+        for how in SHARES
+    },
+    ("output", "logs"): "log probabilities are returned.",
+    ("output", "transposed"): "predictProbs returns K x n, not n x K.",
+    ("output", "unnormalised"): "the posteriors are not normalised: each row must sum to 1.",
+    ("output", "columns"): "each column is normalised, where each row must sum to 1.",
+    ("pick", "least"): "predict picks the least likely class.",
+}
+
+
+def _shares(values: np.ndarray) -> np.ndarray:
+    return values / values.sum(axis=1, keepdims=True)
+
+
+def _posteriors(case: Counts, wrong: Wrong) -> np.ndarray:
+    counts, sizes = case.model.feature_count_, case.model.class_count_
+    (K, d), totals, rows = counts.shape, counts.sum(axis=1, keepdims=True), sizes[:, None]
+    alphas = {"0": (0, 0), "rows": (rows, d), "cells": (rows, rows * d)}
+    alpha, extra = alphas.get(wrong.get("alpha", ""), (1, d))
+    extra = {"K": K, "1": 1, "2": 2, "0": 0}.get(wrong.get("extra", ""), extra)
+    p = (counts + alpha) / (
+        {"rows": rows, "all": totals.sum()}.get(wrong.get("total", ""), totals) + extra
+    )
+    prior = _shares(sizes[None] + (wrong.get("prior") == "smoothed"))
+    x = (np.sign(case.queries) if "query" in wrong else case.queries)[:, None]
+    has_prior = wrong.get("prior") != "ignored"
+    if "sum" in wrong:
+        terms, join, end = wrong["sum"].split()
+        z = {"weighted": x * p, "powers": p**x, "present": np.sign(x) * p}[terms].sum(axis=2)
+        z = {"+": z + prior, "*": z * prior, "l": z + np.log(prior)}[join] if has_prior else z
+        return _shares(z) if end == "share" else softmax(z, axis=1)
+    z = xlogy(x, p).sum(axis=2) + has_prior * (
+        prior if wrong.get("prior") == "raw" else np.log(prior)
+    )
+    match wrong.get("output"):
+        case "share":
+            return _shares(z)
+        case "share of gaps":
+            return _shares(z - z.max(axis=1, keepdims=True))
+        case "share of leads":
+            return _shares(z - z.min(axis=1, keepdims=True))
+        case "rest":
+            return _shares(1 - _shares(z))
+    return softmax(z, axis=0 if wrong.get("output") == "columns" else 1)
+
+
+def _acts(module: ModuleType, method: str, wrong: Wrong, case: Counts) -> bool:
+    actual, expected = asked(module, method, case), _posteriors(case, wrong)
+    if method == PREDICT:
+        allowed = winners(-np.log(expected) if "pick" in wrong else expected, 2 * TOLERANCE)
+        return picks(actual, allowed, case.labels(lowest_label(module)))
+    output = wrong.get("output")
+    actual = actual.T if output == "transposed" else actual
+    if actual.shape != expected.shape:
+        return False
+    if output == "logs":
+        actual = softmax(actual, axis=1)
+    elif output in ("unnormalised", "share", "rest"):
+        actual = _shares(actual)
+    free = np.isnan(expected)  # what comes of log(0) depends on the code
+    return not free.all() and bool((free | (np.abs(actual - expected) < TOLERANCE)).all())
+
+
+@remembered
+def _explanations(module: ModuleType, method: str) -> tuple[list[Wrong], list[Counts]]:
+    """Return the mistakes that fit, and the cases that they were found on. If some mistake is
+    not a known one, the coarse steps may still show, on cases where the finer ones drop out."""
+    unseen = "output" if method == PREDICT else "pick"
+    for cases, steps in (
+        (ordinary(), {step for step, _ in MISTAKES}),
+        (balanced(), {"sum", "output", "pick"}),
+    ):
+        known = {key: cause for key, cause in MISTAKES.items() if key[0] in steps - {unseen}}
+        runs = not any(fault(asked, module, method, case) for case in cases)
+        fits = partial(_fits, module, method, cases)
+        if runs and agreed(MISTAKES, found := explain(known, fits)):
+            return found, cases
+    return [{}], []
+
+
+def _fits(module: ModuleType, method: str, cases: Sequence[Counts], wrong: Wrong) -> bool:
+    return all(_acts(module, method, wrong, case) for case in cases)
+
+
+def wrong_formula(module: ModuleType, method: str = PROBS) -> Mistake | None:
+    found, cases = _explanations(module, method)
+    judge, acts = partial(judge_case, module, method), partial(_acts, module, method)
+    return fault(require_explained, cases, judge, agreed(MISTAKES, found), found[0], acts)
+
+
+def wrong_output(module: ModuleType) -> Mistake | None:
+    """The last step shows whatever the formula is, on rows that any model is sure of."""
+    case = obvious()[1]
+    own, truth = asked(module, PROBS, case), case.right.argmax(axis=1)
+    if own.shape != case.right.shape or not np.isfinite(own).all() or wrong_formula(module):
+        return None
+    sums, output = own.sum(axis=1), ""
+    if np.array_equal(own.argmax(axis=1), truth) and (own <= 0).all():
+        output = "logs"
+    elif (own >= 0).all() and not any(np.allclose(own.sum(axis), 1, atol=0.01) for axis in (0, 1)):
+        output = "unnormalised"
+    elif np.allclose(sums, 1) and np.array_equal(own.argmin(axis=1), truth):
+        # With each column many times over, a posterior goes to 0 or 1. A share of logs stays put.
+        wide = replace(case, X=np.tile(case.X, 30), queries=np.tile(case.queries, 30))
+        output = "share" * bool(asked(module, PROBS, wide).min() > TOLERANCE)
+    failure = fault(judge_case, module, PROBS, case) if output else None
+    return failure and blamed(failure, MISTAKES["output", output])
+
+
+def _shown(module: ModuleType, method: str, case: Counts, cause: str, twin: Counts) -> Mistake:
+    """Return a failure whose expected result is the code's own, on a twin of the case."""
+    question = Question(case, method, lowest_label(module))
+    crash = fault(asked, module, method, case)
+    expected = asked(module, method, twin)
+    return blamed(crash or Mistake("", question, expected, asked(module, method, case)), cause)
+
+
+def _working(module: ModuleType, case: Counts) -> str:
+    runs = always(lambda case: np.isfinite(asked(module, PROBS, case)).all(), [case])
+    return PROBS if runs else PREDICT
+
+
+def _same(module: ModuleType, method: str, first: Counts, second: Counts) -> bool:
+    """Say whether the code gives the same results on both, or crashes in the same way."""
+    crashes = [fault(asked, module, method, case) for case in (first, second)]
+    if any(crashes):
+        return all(crashes) and signature(crashes[0]) == signature(crashes[1])  # type: ignore[arg-type]
+    a, b = asked(module, method, first), asked(module, method, second)
+    return a.shape == b.shape and np.allclose(a, b, rtol=1e-6, equal_nan=True)
+
+
+def categorical(module: ModuleType) -> Mistake | None:
+    """As one count grows, a multinomial model changes its mind once at most. A table can zigzag."""
+    values = np.array([0, 1, 2, 3, 0, 1, 2, 3, 0, 2, 0, 2, 1, 3, 1, 3])
+    y = np.repeat([0, 1, 0, 1], 4)
+    case = Counts(np.c_[values, np.ones(16, int)], y, np.c_[np.arange(4), np.ones(4, int)])
+    method = _working(module, case)
+    own = asked(module, method, case)
+    choices = own.argmax(axis=-1) if method == PROBS else own
+    if choices.shape != (4,) or not (choices[1:] != choices[:-1]).all():
+        return None
+    cause = (
+        "each value of a feature has a probability of its own, as a category would. "
+        "The handout's model is multinomial: it adds up the counts."
+    )
+    failure = fault(judge_case, module, method, case)
+    return failure and blamed(failure, cause)
+
+
+def changes_data(module: ModuleType, kind: str = "NaiveBayes") -> Mistake | None:
+    def train(X: np.ndarray, y: np.ndarray) -> None:
+        model = construct(getattr(module, kind))
+        model.fit(X, y)
+        for row, label in zip(X, y, strict=True) if kind != "NaiveBayes" else ():
+            model.fit(row, label)
+
+    case, lowest = replace(obvious()[0], kind=kind), lowest_label(module)
+    return changed_data(Question(case, PREDICT, lowest), train, 1.0 * case.X, case.y + lowest)
+
+
+def overflows(module: ModuleType) -> Mistake | None:
+    def lost(case: Counts) -> bool:
+        if crash := fault(asked, module, PROBS, case):
+            return isinstance(getattr(crash, "error", None), ArithmeticError)
+        own = asked(module, PROBS, case)
+        return not np.isfinite(own).all() or not own.any(axis=-1).all()
+
+    if any(_working(module, case) != PROBS for case in clear()) or categorical(module):
+        return None
+    cause = "the softmax overflows or underflows. Work in logs, and subtract each row's maximum."
+    cases = list(filter(lost, long_queries()))
+    failure = fault(require, cases, partial(judge_case, module, PROBS), None, lost)
+    return failure and blamed(failure, cause)
+
+
+def ignores_the_switch(module: ModuleType) -> Mistake | None:
+    cases = [replace(case, X=case.X + 1) for case in ordinary()[:7]]
+    method, formula = _working(module, cases[0]), wrong_formula(module)
+    off = [replace(case, smoothing=False) for case in cases]
+    if any(fault(asked, module, method, case) for case in cases):
+        cases, off = halves(), [replace(halves()[0], smoothing=False)]
+        asked(module, method := PROBS, cases[0])
+    unsmoothed = formula and NO_SMOOTHING in formula.likely
+    if unsmoothed or not all(map(partial(_same, module, method), cases, off)):
+        return None
+    failure = fault(require, off, partial(judge_case, module, method))
+    return failure and blamed(failure, "useLaplaceSmoothing=False is ignored.")
+
+
+def fails_at_zero(module: ModuleType) -> Mistake | None:
+    X, queries = np.array([[0, 2, 1], [1, 1, 2]]), np.array([[0, 2, 1]])
+    case = Counts(X, np.arange(2), queries, smoothing=False)
+    if _working(module, replace(case, X=X + 1)) != PROBS or categorical(module):
+        return None
+    cause = "a count of 0 gives NaN or an error. A feature that the query lacks must add nothing."
+    failure = fault(judge_case, module, PROBS, case)
+    return blamed(failure, cause) if failure and _working(module, case) != PROBS else None
+
+
+def judge_labels(module: ModuleType, case: Counts, names: np.ndarray | None = None) -> None:
+    """Whichever class the code picks under the usual labels, it must return that class's label."""
+    usual = replace(case, names=())
+    chosen = asked(module, PREDICT, usual)[:, None] == usual.labels(lowest_label(module))
+    if not picks(asked(module, PREDICT, case), chosen, case.labels(0) if names is None else names):
+        judge_case(module, PREDICT, case)
+        if names is not None:
+            raise Mistake("", case, names, "other labels")
+
+
+def wrong_columns(module: ModuleType) -> Mistake | None:
+    """Return a failure if there are K columns for the usual labels, but not for all."""
+
+    def width(case: Counts) -> tuple:
+        return () if fault(asked, module, PROBS, case) else asked(module, PROBS, case).shape[1:]
+
+    cases = [case for case in renamed() if width(replace(case, names=())) == (case.K,)]
+    wrong = [case for case in cases if width(case) not in ((), (case.K,))]
+    if not wrong:
+        return None
+    question = Question(wrong[0], PROBS, 0)
+    failure = Mistake("", question, f"{wrong[0].K} columns", asked(module, PROBS, wrong[0]))
+    for more, words in ((1, " plus one"), (0, "")):
+        if all(width(case) == (max(case.names) + more,) for case in wrong):
+            cause = (
+                f"the largest label{words} is used for K, so labels that never occur get a column."
+            )
+            return blamed(failure, cause)
+    return failure
+
+
+def mixes_up_labels(module: ModuleType) -> Mistake | None:
+    def positions(case: Counts) -> bool:
+        return not fault(judge_labels, module, case, case.labels(0).argsort().argsort())
+
+    usual = [replace(case, names=()) for case in renamed()]
+    if any(fault(judge_labels, module, case) for case in usual):
+        return None
+    if always(positions, renamed()):
+        failure = fault(require, renamed(), partial(judge_labels, module))
+        return failure and blamed(failure, POSITIONS)
+    # Labels that come out of order may be mixed up in another way.
+    in_order = [replace(case, names=tuple(sorted(case.names))) for case in renamed()]
+    failure = fault(require, in_order, partial(judge_labels, module))
+    return None if wrong_columns(module) else failure and blamed(failure, AS_INDEXES)
+
+
+def loses_batches(module: ModuleType) -> Mistake | None:
+    [case] = halves()
+    whole = replace(case, first=None)
+    method, again = _working(module, whole), case.X + (np.arange(24) < 3)[:, None]
+    twins = {
+        "fit forgets the earlier calls. Add to the counts instead.": whole.keeping(
+            "rows", np.arange(12, 24)
+        ),
+        "later calls to fit are ignored.": whole.keeping("rows", np.arange(12)),
+        "fit smooths again at every call. Keep the raw counts.": replace(whole, X=again),
+    }
+    asked(module, method, case)  # a crash says nothing of these
+    fitting = [cause for cause, twin in twins.items() if _same(module, method, case, twin)]
+    if len(fitting) != 1 or _same(module, method, case, whole):
+        return None
+    return _shown(module, method, case, fitting[0], whole)
+
+
+def mishandles_one_row(module: ModuleType) -> Mistake | None:
+    """A 1-D row must do what the same row does as a batch of one."""
+    whole = replace(halves()[0], first=None).keeping("rows", np.arange(14))
+    method, alone = _working(module, whole), replace(whole, first=12, step=1, alone=True)
+    for case in (alone, replace(alone, first=0)):
+        as_batches = replace(case, alone=False)
+        if any(_same(module, method, case, twin) for twin in (as_batches, whole)):
+            continue
+        if fault(asked, module, method, case) or not fault(asked, module, method, as_batches):
+            cause = "a single 1-D row with a scalar label is not handled. Reshape it to 1 x d."
+            return _shown(module, method, case, cause, whole)
+    return None
+
+
+def drops_new_labels(module: ModuleType) -> Mistake | None:
+    [case] = halves()
+    whole = replace(case, first=None)
+    rows = np.r_[np.flatnonzero(case.y[:12] < 2), np.flatnonzero(case.y[:12] == 2), 12:24]
+    late, method = (
+        replace(case, X=case.X[rows], y=case.y[rows], first=8, step=16),
+        _working(module, whole),
+    )
+    if not _same(module, method, case, whole) or _same(module, method, late, whole):
+        return None
+    return _shown(
+        module, method, late, "a label that first comes in a later call is not added.", whole
+    )

@@ -1,0 +1,254 @@
+"""Watching a booster train its trees, so that the names of its attributes do not matter."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from copy import copy
+from dataclasses import dataclass, field, replace
+from types import ModuleType
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from sklearn import config_context, ensemble
+from sklearn.tree import DecisionTreeClassifier
+
+from cases import Case
+from checking import Mistake, show
+from probing import construct, fault, flat, forbidding, returned, trying
+from session import remembered
+
+READY_MADE = (
+    ensemble.AdaBoostClassifier,
+    ensemble.GradientBoostingClassifier,
+    ensemble.HistGradientBoostingClassifier,
+    ensemble.RandomForestClassifier,
+    ensemble.ExtraTreesClassifier,
+)
+NEAR_CHANCE = 0.01  # a booster may give up on a tree that is no further than this from guessing
+
+
+@dataclass(frozen=True, eq=False)
+class Boost(Case):
+    """Rows that all differ, so that a tree's rows can be traced. No queries means the rows."""
+
+    rounds: int
+    depth: int
+    names: tuple[int, ...] = ()  # the classes' labels, if they are not the usual ones
+    defaults: bool = False  # the constructor gets no arguments
+    own_depth: bool = False  # otherwise the depth is enforced, so that a wrong one costs once
+    shrinks: bool = True  # not where that is slow, or where only many rows show a fault
+    AXES = ("rows",)
+
+    @property
+    def fair(self) -> bool:
+        return self.shrinks and self.K > 1 and len(set(self.y)) == self.K
+
+    @property
+    def size(self) -> int:
+        return self.X.size * self.rounds
+
+    def labels(self, lowest: int) -> np.ndarray:
+        return np.array(self.names[: self.K]) if self.names else np.arange(self.K) + lowest
+
+    def describe(self, lowest: int) -> str:
+        settings = "" if self.defaults else f"{self.rounds}, {self.depth}"
+        n, d = self.X.shape
+        rows = f"x = {show(self.X[:, 0])}" if d == 1 else f"X = {show(self.X)}"
+        rows = f"x = 1..{n}" if np.array_equal(flat(self.X), np.arange(1, n + 1)) else rows
+        queries = f"; predict {show(self.queries)}" if len(self.queries) else ""
+        return f"BoostedDT({settings}) on {rows}, y = {show(self.labels(lowest)[self.y])}{queries}"
+
+
+@dataclass
+class Round:
+    """One tree, with an entry for each of the case's rows."""
+
+    tree: DecisionTreeClassifier
+    targets: np.ndarray
+    weights: np.ndarray  # scaled to sum to 1. A row that is drawn twice counts twice.
+    guesses: np.ndarray
+    total: float = 1.0  # of the weights, before that scaling
+    draws: int = 0  # the size of the sample, if the tree got a sample in place of weights
+    sizes: dict[str, int] = field(default_factory=dict)  # the numbers that K is mistaken for
+
+    @property
+    def wrong(self) -> np.ndarray:
+        return self.guesses != self.targets
+
+    @property
+    def error(self) -> float:
+        return float(self.weights[self.wrong].sum())
+
+    @property
+    def K(self) -> int:
+        return int(self.targets.max()) + 1
+
+    @property
+    def growth(self) -> float:
+        """The factor by which SAMME lets the wrong rows gain on the right ones."""
+        return (1 / self.error - 1) * (self.K - 1)
+
+    @property
+    def ordinary(self) -> bool:
+        """The handout does not say what follows a perfect tree, or one no better than chance."""
+        return NEAR_CHANCE < self.error < 1 - 1 / self.K - NEAR_CHANCE
+
+
+@dataclass
+class Run:
+    given: str
+    labels: np.ndarray
+    rounds: list[Round]  # empty if the trees could not be watched
+    predictions: np.ndarray
+    failure: Mistake | None = None  # of predict, which leaves the rounds worth judging
+    voters: set[int] = field(default_factory=set)  # the rounds whose trees predict consulted
+    reused: bool = False  # one tree object was fitted again and again, and never copied
+
+    @property
+    def resamples(self) -> bool:
+        """Boosting may draw rows by weight instead of passing the weights on."""
+        return any(each.draws for each in self.rounds)
+
+    def predicted(self) -> np.ndarray:
+        if self.failure:
+            raise self.failure
+        return self.predictions
+
+
+@dataclass
+class Fit:
+    tree: DecisionTreeClassifier
+    snapshot: DecisionTreeClassifier
+    X: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+
+
+@contextmanager
+def lending_weights() -> Iterator[None]:
+    """Give each tree the weights that it should get, so that the other steps can be judged."""
+    real_fit, rounds = DecisionTreeClassifier.fit, list[Round]()
+
+    def fit(tree: Any, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Any:
+        weights = np.ones(len(y))
+        if rounds and len((last := rounds[-1]).weights) == len(y):
+            weights = last.weights * (last.growth if 0 < last.error < 1 else 1) ** last.wrong
+        real_fit(tree, X, y, weights := weights / weights.sum(), **options)
+        classes = (np.searchsorted(tree.classes_, each) for each in (flat(y), tree.predict(X)))
+        rounds.append(Round(tree, next(classes), weights, next(classes)))
+        return tree
+
+    with patch.object(DecisionTreeClassifier, "fit", fit):
+        yield
+
+
+@contextmanager
+def _noting_fits(fits: list[Fit], depth: int | None) -> Iterator[None]:
+    real_fit = DecisionTreeClassifier.fit
+
+    def fit(tree: Any, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Any:
+        tree.max_depth = depth or tree.max_depth
+        with config_context(skip_parameter_validation=bool(fits)):  # once is enough, and it is slow
+            real_fit(tree, X, y, sample_weight, **options)
+        tree.watched_round_ = len(fits)  # a copy of the tree keeps it
+        weights = np.ones(len(y)) * (1 if sample_weight is None else flat(sample_weight))
+        fits.append(Fit(tree, copy(tree), np.array(X, np.float32), flat(y).copy(), weights))
+        return tree
+
+    with patch.object(DecisionTreeClassifier, "fit", fit):
+        yield
+
+
+@contextmanager
+def _noting_voters(voters: set[int]) -> Iterator[None]:
+    def noting(method: Callable) -> Callable:
+        def call(tree: Any, *args: Any, **kwargs: Any) -> Any:
+            voters.add(getattr(tree, "watched_round_", -1))
+            return method(tree, *args, **kwargs)
+
+        return call
+
+    with ExitStack() as patches:
+        for name in ("predict", "predict_proba", "apply"):
+            method = noting(getattr(DecisionTreeClassifier, name))
+            patches.enter_context(patch.object(DecisionTreeClassifier, name, method))
+        yield
+
+
+def _trace(fit: Fit, case: Boost) -> Round | None:
+    """Match a tree's rows with the case's, by their values or, if those changed, by their order."""
+    table, n = case.X.astype(np.float32), len(case.y)
+    rows = np.arange(n)
+    if not np.array_equal(fit.X, table):
+        place = {row.tobytes(): i for i, row in enumerate(table)}
+        found = np.array([place.get(row.tobytes(), -1) for row in fit.X])
+        rows, table = (found, table) if found.min() >= 0 else (rows, fit.X)
+    if len(fit.y) != len(rows) or len(fit.X) != len(rows):
+        return None
+    pairs = set(zip(fit.y.tolist(), case.y[rows].tolist(), strict=True))
+    meaning = dict(pairs)
+    if len(meaning) != len(pairs):
+        return None
+    guessed = fit.snapshot.predict(table, check_input=False)
+    guesses = np.array([meaning[guess] for guess in guessed.tolist()])
+    weights = np.bincount(rows, fit.weights, minlength=n)
+    total, draws = weights.sum(), _draws(weights, rows)
+    return Round(fit.snapshot, case.y, weights / total, guesses, total, draws)
+
+
+def _draws(weights: np.ndarray, rows: np.ndarray) -> int:
+    """Return the size of the sample that a tree got, as rows or as counts. 0 means weights."""
+    if not np.array_equal(np.sort(rows), np.arange(len(weights))):
+        return len(rows)
+    times = weights / weights[weights > 0].min(initial=np.inf)
+    are_counts = 0 in times and times.max() <= len(times) and np.allclose(times, times.round())
+    return round(times.sum()) if are_counts else 0
+
+
+@remembered
+def boost(module: ModuleType, case: Boost, lowest: int, lend: bool = False) -> Run:
+    """Train and predict, with labels from `lowest`, and record every tree."""
+    given, y, fits = case.describe(lowest), case.labels(lowest)[case.y], list[Fit]()
+    settings = {"numBoostingIters": case.rounds, "maxTreeDepth": case.depth}
+    run = Run(given, y, [], np.empty(0))
+
+    def predict() -> None:
+        rows = case.queries if len(case.queries) else case.X
+        with trying(module, given, "a label for each row"), _noting_voters(run.voters):
+            run.predictions = flat(returned(model.predict(rows.astype(float)), given))
+        if len(run.predictions) != len(rows):
+            raise Mistake("", given, f"{len(rows)} predictions", len(run.predictions))
+
+    with (
+        trying(module, given, "a trained model"),
+        forbidding(*READY_MADE),
+        _noting_fits(fits, None if case.own_depth else case.depth),
+        lending_weights() if lend else nullcontext(),
+    ):
+        model = construct(module.BoostedDT, **{} if case.defaults else settings)
+        model.fit(case.X.astype(float), y.copy())
+    run.failure = fault(predict)
+    run.reused = len(fits) > 1 and run.voters == {len(fits) - 1} and fits[0].tree is fits[-1].tree
+    traced = [_trace(fit, case) for fit in fits]
+    sampled = any(each and each.draws for each in traced[-1:])
+    if len(fits) > case.rounds >= len(run.voters) > 0 and not sampled and not run.reused:
+        traced = [each for t, each in enumerate(traced) if t in run.voters]  # the rest were drafts
+    run.rounds = list(filter(None, traced)) if all(traced) else []
+    n, d = case.X.shape
+    for each in run.rounds:
+        each.sizes = {"rounds": case.rounds, "rows": n, "columns": d, "label": int(y.max())}
+    return run
+
+
+def replayed(run: Run, growth: Callable[[Round], float], on_sample: bool = False) -> list[Round]:
+    """Return the rounds with their weights. A resampler's never show, so they are worked out
+    for the case that each tree's wrong rows gain on its right rows by the factor `growth`.
+    That may follow from the tree's error `on_sample`, and not from its error on the weights."""
+    if not run.resamples:
+        return run.rounds
+    rounds, weights = [], np.ones(len(run.labels))
+    for each in run.rounds:
+        rounds.append(replace(each, weights=weights / weights.sum(), total=1.0))
+        judged = each if on_sample else rounds[-1]
+        weights = weights * (growth(judged) if judged.ordinary else 1) ** each.wrong
+    return rounds

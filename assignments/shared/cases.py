@@ -1,0 +1,201 @@
+"""Trying many inputs: which fail, whether a known mistake explains them, and the smallest one."""
+
+import traceback
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+
+from checking import NOT_WRITTEN, Crash, Mistake, OutOfTime
+from probing import blamed, fault, matches
+
+SHRINKING_TRIES = 80  # the search starts from the smallest failure, so it seldom needs more
+MOST_MISTAKES = 3  # in one explanation. More would fit by chance.
+T = TypeVar("T")
+Wrong = dict[str, str]  # a step -> the way in which it is wrong
+Mistakes = Mapping[tuple[str, str], str]  # a step and a way to get it wrong -> what to say
+Acts = Callable[[Wrong, Any], bool]  # does the code act, on a case, as if it had these mistakes?
+Judge = Callable[[Any], object]  # raises Mistake if the code is wrong on a case
+Causes = Mapping[str, Callable[[Any], bool]]  # a mistake -> does the code act like it on a case?
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One input: n x d training rows, their classes from 0 to K - 1, and the rows to predict."""
+
+    X: np.ndarray
+    y: np.ndarray
+    queries: np.ndarray
+    AXES: ClassVar[tuple[str, ...]] = ("queries", "rows", "columns")  # along which it may shrink
+
+    @property
+    def K(self) -> int:
+        return int(self.y.max()) + 1
+
+    @property
+    def size(self) -> int:
+        return self.X.size
+
+    @property
+    def fair(self) -> bool:
+        """Say whether the handout fixes the result. A shrunken case may have lost that."""
+        return self.X.shape[1] > 1 and self.K > 1 and len(set(self.y)) == self.K
+
+    def length(self, axis: str) -> int:
+        return {"queries": len(self.queries), "rows": len(self.y), "columns": self.X.shape[1]}[axis]
+
+    def keeping(self, axis: str, kept: np.ndarray) -> Any:
+        if axis == "queries":
+            return replace(self, queries=self.queries[kept])
+        if axis == "rows":
+            return replace(self, X=self.X[kept], y=self.y[kept])
+        return replace(self, X=self.X[:, kept], queries=self.queries[:, kept])
+
+
+def require(
+    cases: Sequence[Case],
+    judge: Judge,
+    causes: Causes | None = None,
+    shows: Callable[[Any], bool] = lambda _: False,
+) -> None:
+    """Raise the smallest failure. It names a cause if one alone fits the code on every case.
+
+    If any failing case `shows` what is to be told, so does the one that is raised.
+    """
+    failures = {case: found for case in cases if (found := fault(judge, case))}
+    if not failures:
+        return
+    case = min(failures, key=lambda case: (not always(shows, [case]), case.size))
+    mistake = failures[case]
+    if mistake.likely == NOT_WRITTEN:
+        raise mistake
+    fitting = dict[str, Callable]()
+
+    def fails_alike(smaller: Case) -> bool:
+        other = fault(judge, smaller)
+        if other is None or signature(other) != signature(failures[case]):
+            return False
+        tests = [*fitting.values(), *[shows] * always(shows, [case])]
+        return all(always(holds, [smaller]) for holds in tests)
+
+    with suppress(OutOfTime):  # the failure stands, even with no time to study it
+        fitting |= {name: acts for name, acts in (causes or {}).items() if always(acts, cases)}
+        mistake = fault(judge, shrink(case, fails_alike)) or mistake
+    raise blamed(mistake, *fitting if len(fitting) == 1 and not mistake.likely else ())
+
+
+def signature(mistake: Mistake) -> tuple:
+    """Return what tells one bug from another: a crash's kind and place, or a result's defects."""
+    if error := getattr(mistake, "error", None):
+        frames = traceback.extract_tb(error.__traceback__)
+        return type(error), {(frame.filename, frame.lineno) for frame in frames}
+    actual = mistake.actual
+    numbers = isinstance(actual, np.ndarray) and actual.dtype.kind == "f"
+    return mistake.likely, type(actual), numbers and bool(np.isfinite(actual).all())
+
+
+def explain(mistakes: Mistakes, fits: Callable[[Wrong], bool]) -> list[Wrong]:
+    """Return the smallest sets of mistakes that fit. Each mistake is a way to get a step wrong."""
+    for count in range(MOST_MISTAKES + 1):
+        guesses = (dict(keys) for keys in combinations(mistakes, count))
+        if fitting := [wrong for wrong in guesses if len(wrong) == count and fits(wrong)]:
+            return fitting
+    return []
+
+
+def agreed(mistakes: Mistakes, fitting: Sequence[Wrong]) -> dict[str, str]:
+    """Return, by its step, each cause that every one of these explanations has."""
+    named = [{step: mistakes[step, how] for step, how in wrong.items()} for wrong in fitting] or [
+        {}
+    ]
+    return {
+        step: cause for step, cause in named[0].items() if all(n.get(step) == cause for n in named)
+    }
+
+
+def require_explained(
+    cases: Sequence[Case], judge: Judge, causes: dict[str, str], wrong: Wrong, acts: Acts
+) -> None:
+    """Raise a failure that names the causes, on a case that none of them can be left out of."""
+
+    def shows(case: Case) -> bool:
+        fewer = ({step: wrong[step] for step in wrong if step != left} for left in causes)
+        return bool(causes) and acts(wrong, case) and not any(acts(each, case) for each in fewer)
+
+    if mistake := fault(require, cases, judge, None, shows):
+        raise blamed(mistake, *causes.values())
+
+
+def always(holds: Callable[[T], object], cases: Iterable[T]) -> bool:
+    try:
+        return all(map(holds, cases))
+    except Mistake:
+        return False
+
+
+def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
+    """Drop ever smaller runs of queries, rows and columns, for as long as the case still fails."""
+    tries = SHRINKING_TRIES
+    for axis in case.AXES:
+        run, start = case.length(axis) // 2, 0
+        while run and tries:
+            kept = np.delete(np.arange(case.length(axis)), slice(start, start + run))
+            tries -= 1
+            if len(kept) and (smaller := case.keeping(axis, kept)).fair and fails(smaller):
+                case = smaller
+            else:
+                start += run
+            if start >= case.length(axis):
+                run, start = run // 2, 0
+    return case
+
+
+def best_of(options: Iterable[T], cases: Sequence[Case], judge: Callable[[Any, T], object]) -> T:
+    """Where the handout leaves a choice open, return the option that suits the code best."""
+    results = {}
+    for option in options:
+        failures = [mistake for case in cases if (mistake := fault(judge, case, option))]
+        if not failures:
+            return option
+        results[option] = len(failures), sum(isinstance(each, Crash) for each in failures)
+    return min(results, key=results.__getitem__)
+
+
+def winners(scores: np.ndarray, margin: float) -> np.ndarray:
+    """Mark the classes that each row may be given: a near tie can go either way."""
+    return ~(scores < scores.max(axis=1, keepdims=True) - margin)
+
+
+def picks(predictions: np.ndarray, allowed: np.ndarray, names: Any = None) -> bool:
+    """Say whether each prediction is the label of a class that its row allows."""
+    names = np.arange(allowed.shape[1]) if names is None else names
+    if predictions.shape != allowed.shape[:1]:
+        return False
+    return bool(((predictions[:, None] == names) & allowed).any(axis=1).all())
+
+
+def expect_labels(
+    given: Any, predictions: np.ndarray, allowed: np.ndarray, names: Any = None
+) -> None:
+    """Raise unless the predictions are allowed. A free row is shown with the code's own choice."""
+    names = np.arange(allowed.shape[1]) if names is None else names
+    if not picks(predictions, allowed, names):
+        preferred = predictions[:, None] == names if len(predictions) == len(allowed) else 0
+        raise Mistake("", given, names[(allowed * (1 + preferred)).argmax(axis=1)], predictions)
+
+
+def alike(first: np.ndarray, second: np.ndarray) -> bool:
+    """Say whether two results of the student's code are the same finite numbers."""
+    return second.dtype.kind in "iuf" and matches(first, second)
+
+
+def classes(rng: np.random.Generator, n: int, K: int) -> np.ndarray:
+    """Return n labels in uneven shares. The first K are 0 to K - 1, so that each occurs."""
+    return np.r_[np.arange(K), rng.choice(K, n - K, p=rng.dirichlet(np.full(K, 3)))]
+
+
+def between(rng: np.random.Generator, lowest: int, highest: int) -> int:
+    return int(rng.integers(lowest, highest + 1))

@@ -1,0 +1,216 @@
+"""Properties that rest on one another, and putting a question to a student's code."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from copy import copy
+from dataclasses import dataclass
+from functools import wraps
+from inspect import unwrap
+from types import ModuleType
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from scipy import sparse
+
+import checking
+from checking import NO_RETURN, NOT_WRITTEN, Mistake, OutOfTime, Remark, crash
+from session import FAMILIES, remembered, repeatable, resumed, session
+
+SECONDS = 10  # of CPU time for a check. A plain solution needs under a fiftieth of that.
+AS_INDEXES = "the labels are used as indexes, as if they always ran 0, 1, 2, ... or 1, 2, 3, ..."
+POSITIONS = "predict returns class indexes, 0..K-1, not labels."
+CHANGES_DATA = "training changes the caller's data in place. Work on a copy."
+
+
+@dataclass(eq=False)
+class Check:
+    module: str
+    title: str
+    points: int
+    test: Callable
+    rests_on: Sequence["Check"] = ()  # if one of these fails too, it is the one to mend first
+    seconds: int = SECONDS
+    only_without_key: bool = False  # with a key, the predictions files earn these points
+    split_from: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.module}: {self.title}"
+
+    def run(self, module: ModuleType, seed: int | None = None) -> Remark | None:
+        with session(seed):
+            try:
+                return _tested(self, module)
+            except Mistake as mistake:
+                earlier = next((c for c in self.rests_on if not c.passes(module)), None)
+                if earlier and not mistake.likely:
+                    mistake = copy(mistake)
+                    mistake.footnote += f'\nStart with "{earlier.title}", which also fails.'
+                raise mistake from None
+
+    def declare(self) -> None:
+        @wraps(self.test)
+        def test(module: ModuleType, rng: np.random.Generator) -> Remark | None:
+            with resumed(rng):
+                return self.run(module)
+
+        options = {name: vars(self)[name] for name in ("seconds", "only_without_key", "split_from")}
+        checking.check(self.module, self.title, self.points, once=True, **options)(test)
+
+    def passes(self, module: ModuleType) -> bool:
+        return fault(_tested, self, module) is None
+
+
+@remembered
+def _tested(check: Check, module: ModuleType) -> Remark | None:
+    return check.test(module)
+
+
+def fault(attempt: Callable, *arguments: Any) -> Mistake | None:
+    """Return the Mistake that a call raises, if it raises one."""
+    try:
+        attempt(*arguments)
+    except Mistake as mistake:
+        return mistake
+    return None
+
+
+def collector(checks: list[Check], module: str) -> Callable:
+    """Return a decorator that turns a function into a Check of `module`, and lists it."""
+
+    def check(title: str, points: int, *rests_on: Check, **options: Any) -> Callable:
+        def add(test: Callable) -> Check:
+            checks.append(Check(module, title, points, test, rests_on, **options))
+            return checks[-1]
+
+        return add
+
+    return check
+
+
+def prepare(checks: Sequence[Check], names: list[str], rng: np.random.Generator) -> None:
+    """Make the inputs of the checks with these names, and the right answers to them."""
+    parts = [unwrap(check.test).__globals__ for check in checks if check.name in names]
+    with resumed(rng):
+        for inputs in FAMILIES:
+            used = any(part.get(inputs.__name__) is inputs for part in parts)
+            for case in inputs() if used else ():
+                getattr(case, "right", None)
+
+
+def blamed(mistake: Mistake, *causes: str) -> Mistake:
+    """Return a copy of a failure that names these causes too. A session keeps the original."""
+    named = copy(mistake)
+    if mistake.likely != NOT_WRITTEN:
+        lines = "\n".join([mistake.likely, *causes]).splitlines()
+        named.likely = "\n".join(dict.fromkeys(filter(None, lines)))
+    return named
+
+
+@contextmanager
+def diagnosed(
+    module: ModuleType, *probes: Callable[[ModuleType], Mistake | None]
+) -> Iterator[None]:
+    """If the block fails, try each probe. A probe looks for one mistake on an input of its own,
+    which no other mistake disturbs, so each cause is shown beside an input that shows it."""
+    try:
+        yield
+    except Mistake as mistake:
+        found = [mistake] * bool(mistake.likely)
+        for probe in probes * (mistake.likely != NOT_WRITTEN):
+            with suppress(Mistake, OutOfTime):  # the failure stands, even with no time to study it
+                if other := probe(module):
+                    found += [other] * all(other.likely not in f.likely for f in found)
+        found = [each for each in found if each.likely] or [mistake]
+        first = copy(found[0])
+        first.footnote += "".join(f"\n{other}" for other in found[1:])
+        raise first from None
+
+
+@contextmanager
+def trying(module: ModuleType, given: Any, expected: Any, likely: str = "") -> Iterator[None]:
+    """Run a student's code, and turn an exception into a Crash with the cause `likely`."""
+    try:
+        with repeatable():
+            yield
+    except Mistake:
+        raise
+    except (Exception, SystemExit) as error:
+        failure = crash(error, module, given, expected)
+        raise blamed(failure, "" if failure.likely else likely) from None
+
+
+def returned(result: Any, given: Any) -> Any:
+    if result is None:
+        raise Mistake(NO_RETURN, given, "a result", None)
+    return result
+
+
+def changed_data(given: Any, train: Callable, *arguments: Any) -> Mistake | None:
+    """Return a failure if `train` changes its arrays. A crash is another check's business."""
+
+    def values() -> list[np.ndarray]:
+        return [np.array(a.toarray() if sparse.issparse(a) else a) for a in arguments]
+
+    before = values()
+    with suppress(Exception, SystemExit), repeatable():
+        train(*arguments)
+    for old, new in zip(before, values(), strict=True):
+        if not np.array_equal(old, new):
+            return Mistake(CHANGES_DATA, f"{given}. What does the data hold afterwards?", old, new)
+    return None
+
+
+def forbid(mistake: Mistake | None) -> None:
+    if mistake:
+        raise mistake
+
+
+@contextmanager
+def forbidding(*classes: type) -> Iterator[None]:
+    """Fail if the block trains one of these ready-made scikit-learn models."""
+
+    def refuse(model: Any, *args: Any, **kwargs: Any) -> None:
+        raise Mistake(
+            f"scikit-learn's own {type(model).__name__} is used. The task is to write it yourself.",
+            "any training data",
+            "your own implementation",
+            f"a call to {type(model).__name__}.fit",
+        )
+
+    with ExitStack() as patches:
+        for ready_made in classes:
+            for method in ("fit", "partial_fit"):
+                if hasattr(ready_made, method):
+                    patches.enter_context(patch.object(ready_made, method, refuse))
+        yield
+
+
+def construct(kind: Callable, **settings: Any) -> Any:
+    """Call a constructor with the handout's names or, if it has others, in the handout's order."""
+    code = getattr(unwrap(kind.__init__), "__code__", None)  # type: ignore[misc]
+    named = code and set(settings) <= set(code.co_varnames)
+    return kind(**settings) if named else kind(*settings.values())
+
+
+def matches(actual: Any, expected: Any) -> bool:
+    try:
+        values = np.asarray(actual, dtype=float)
+    except (TypeError, ValueError):
+        return False
+    return values.shape == np.shape(expected) and np.allclose(values, expected, rtol=0, atol=1e-4)
+
+
+def expect(
+    given: Any, actual: Any, expected: Any, likely: str = "", signs: dict | None = None
+) -> None:
+    """Compare numbers. `signs` maps a mistake to the wrong result that it gives."""
+    if not matches(actual, expected):
+        signs = signs or {}
+        cause = next((name for name, wrong in signs.items() if matches(actual, wrong)), likely)
+        raise Mistake(cause, given, np.asarray(expected), actual)
+
+
+def flat(predictions: Any) -> np.ndarray:
+    return np.asarray(predictions).ravel()

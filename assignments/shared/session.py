@@ -1,0 +1,103 @@
+"""One sitting of the checks: the seed of its inputs, and what it has already seen."""
+
+import random
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import cache, lru_cache, wraps
+from typing import Any, TypeVar
+from unittest.mock import patch
+from zlib import crc32
+
+import numpy as np
+from numpy.random import default_rng
+
+FAMILIES: list[Callable] = []  # every maker of inputs, so that a grader can run them in advance
+T = TypeVar("T")
+
+
+@dataclass
+class Session:
+    seed: int
+    seen: dict = field(default_factory=dict)
+
+
+CURRENT: ContextVar[Session | None] = ContextVar("session", default=None)
+
+
+@contextmanager
+def session(seed: int | Session | None = None) -> Iterator[Session]:
+    """Start a session with this seed or, given none, join the one that is running."""
+    current = CURRENT.get()
+    if current is None or seed is not None:
+        current = seed if isinstance(seed, Session) else Session(seed or 0)
+    token = CURRENT.set(current)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield current
+    finally:
+        CURRENT.reset(token)
+
+
+_latest = lru_cache(1)(Session)
+
+
+def resumed(rng: np.random.Generator) -> AbstractContextManager[Session]:
+    """Every check gets the same generator, and so they all share a session."""
+    return session(_latest(int(rng.integers(2**48))))
+
+
+def seeded(make: Callable[[np.random.Generator], T]) -> Callable[[], T]:
+    """Turn a maker of random inputs into a function that returns the session's inputs."""
+
+    @cache
+    def made(seed: int) -> T:
+        return make(default_rng([seed, crc32(make.__name__.encode())]))
+
+    @wraps(make)
+    def inputs() -> T:
+        with session() as current:
+            return made(current.seed)
+
+    FAMILIES.append(inputs)
+    return inputs
+
+
+def remembered(observe: Callable[..., T]) -> Callable[..., T]:
+    """Run a function once a session for each set of arguments, whether it returns or fails."""
+
+    @wraps(observe)
+    def recall(*arguments: Any) -> T:
+        current = CURRENT.get()
+        seen, key = current.seen if current else {}, (observe, *arguments)
+        if key not in seen:
+            try:
+                seen[key] = observe(*arguments)
+            except AssertionError as failure:
+                seen[key] = failure
+        if isinstance(seen[key], AssertionError):
+            raise seen[key]
+        return seen[key]
+
+    return recall
+
+
+@contextmanager
+def repeatable() -> Iterator[None]:
+    """Seed the random numbers that the block draws, so that a mark does not depend on luck."""
+
+    def new_generator(seed: Any = None) -> np.random.Generator:
+        return default_rng(np.random.randint(2**31 - 1) if seed is None else seed)
+
+    before = random.getstate(), np.random.get_state()
+    random.seed(0)
+    np.random.seed(0)
+    try:
+        with patch.object(np.random, "default_rng", new_generator):
+            yield
+    finally:
+        random.setstate(before[0])
+        np.random.set_state(before[1])

@@ -1,0 +1,1 @@
+"""An instructor's folder: reading it, recording its checks, and verifying its marks."""

@@ -1,0 +1,145 @@
+"""Cutting a skeleton from a solution.
+
+Lines from `# TASK: what to do` to `# END` become a gap that raises NotImplementedError, and
+lines from `# HIDE` to `# END` go. A solution can do without HIDE, and list instead what to `keep`.
+"""
+
+import ast
+import json
+import re
+from collections.abc import Collection, Iterator
+
+from classbook.errors import InputError
+
+# Anything that a person may have meant as a marker. It is an error unless it is exactly one.
+LIKE_A_MARKER = re.compile(r"#+\s*(TASK|HIDE|END)\b|#+\s*(?i:task\s*:|(task|hide|end)\W*$)")
+MARKER = re.compile(r"(?P<indent> *)# (?:(?P<word>HIDE|END)|TASK: +(?P<task>\S.*?))\s*")
+REGION = re.compile(r"^( *)# (?:HIDE|TASK: ([^\n]+))\n.*?^\1# END\n", re.MULTILINE | re.DOTALL)
+
+
+def cut_skeleton(
+    source: str, name: str = "The solution", keep: Collection[str] | None = None
+) -> str:
+    """Return the skeleton. A marker that is malformed or unpaired is an `InputError`.
+
+    With `keep`, it holds only the TASKs, their classes' constructors, and those names, such as
+    "distance" or "Model.score". "-Model.__init__" leaves a constructor out. An import stays if
+    it is used or listed, or is NumPy.
+    """
+    source = _tidy_markers(source, name)
+    try:
+        ast.parse(source)
+    except SyntaxError as error:
+        raise InputError(f"{name}, line {error.lineno}: {error.msg}.") from None
+    text = REGION.sub(_gap, source)
+    try:
+        if keep is not None:
+            tasks = {task for _, task in REGION.findall(source) if task}
+            text = drop_unused_imports(_keep_only(text, tasks, keep, name), keep)
+        ast.parse(text)
+    except SyntaxError as error:
+        raise InputError(f"{name} is not valid Python once it is cut: {error.msg}.") from None
+    text = re.sub(r"\n{4,}", "\n\n\n", text)
+    return re.sub(r"\n{3}(?= |from |import )", "\n\n", text).rstrip() + "\n"
+
+
+def _tidy_markers(source: str, name: str) -> str:
+    """Return the source with no space after a marker, having checked that the markers pair up."""
+    lines, opened, tasks = source.splitlines(), None, 0
+    for number, line in enumerate(lines, 1):
+        if not LIKE_A_MARKER.search(line):
+            continue
+        marker, where = MARKER.fullmatch(line), f"{name}, line {number}"
+        if marker is None:
+            raise InputError(f"{where}: write `# TASK: ...`, `# HIDE` or `# END`, alone on a line.")
+        closes = marker["word"] == "END"
+        if closes and (opened is None or opened[1] != marker["indent"]):
+            raise InputError(f"{where}: this `# END` has no TASK or HIDE at the same indent.")
+        if not closes and opened is not None:
+            raise InputError(f"{where}: the marker on line {opened[0]} has no `# END` yet.")
+        opened = None if closes else (number, marker["indent"])
+        tasks += marker["task"] is not None
+        lines[number - 1] = line.rstrip()
+    if opened is not None:
+        raise InputError(f"{name}, line {opened[0]}: this marker has no `# END`.")
+    if not tasks:
+        raise InputError(f"{name} has no `# TASK: ...`, so it would be published whole.")
+    return "\n".join([*lines, ""])
+
+
+def _gap(region: re.Match) -> str:
+    indent, task = region.groups()
+    if task is None:
+        return ""
+    message = json.dumps(task, ensure_ascii=False)  # also a Python string, whatever it quotes
+    return f"{indent}raise NotImplementedError(\n{indent}    {message}\n{indent})\n"
+
+
+def _keep_only(source: str, tasks: set[str], keep: Collection[str], name: str) -> str:
+    tree, lines = ast.parse(source), source.splitlines(keepends=True)
+    defined: set[str] = set()
+
+    def kept_lines(parent: ast.Module | ast.ClassDef, prefix: str) -> Iterator[range]:
+        for node in parent.body:
+            names = {prefix + each for each in _defined_by(node)}
+            defined.update(names)
+            constructor = names == {f"{prefix}__init__"} and f"-{prefix}__init__" not in keep
+            docstring = node is parent.body[0] and ast.get_docstring(parent) is not None
+            imports = isinstance(node, ast.Import | ast.ImportFrom)
+            start = _first_line(node, lines)
+            if isinstance(node, ast.ClassDef) and names.isdisjoint(keep):
+                inner = f"{prefix}{node.name}."
+                if _holds(node, tasks) or any(each.startswith(inner) for each in keep):
+                    yield range(start, max(node.lineno, _first_line(node.body[0], lines)))
+                    yield from kept_lines(node, inner)
+            elif imports or docstring or constructor or names & {*keep} or _holds(node, tasks):
+                yield range(start, node.end_lineno or 0)
+
+    kept = set().union(*kept_lines(tree, ""))
+    text = "".join(line for i, line in enumerate(lines) if i in kept or line.isspace())
+    if unknown := {each.removeprefix("-") for each in keep} - defined:
+        raise InputError(f"{name} defines no {min(unknown)}, which its keep list names.")
+    skeleton = ast.parse(text)
+    bound = {each for node in ast.walk(skeleton) for each in _defined_by(node)}
+    if lost := _names_in(skeleton) & defined - bound:
+        raise InputError(f"{name}'s skeleton uses {min(lost)}: add that to its keep list.")
+    return text
+
+
+def _holds(node: ast.AST, tasks: set[str]) -> bool:
+    return any(isinstance(part, ast.Constant) and part.value in tasks for part in ast.walk(node))
+
+
+def _defined_by(node: ast.AST) -> set[str]:
+    match node:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.arg(arg=name):
+            return {name}
+        case ast.Import(names=names) | ast.ImportFrom(names=names):
+            return {each.asname or each.name for each in names}
+        case ast.Assign(targets=targets):
+            return set().union(*map(_names_in, targets))
+        case ast.AnnAssign(target=target) | ast.For(target=target):
+            return _names_in(target)
+    return set()
+
+
+def _first_line(node: ast.stmt, lines: list[str]) -> int:
+    """Return the index at which a statement starts, with its decorators and the comment above."""
+    start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ()))) - 1
+    while start and lines[start - 1].lstrip().startswith("#"):
+        start -= 1
+    return start
+
+
+def drop_unused_imports(source: str, keep: Collection[str]) -> str:
+    tree, lines = ast.parse(source), source.splitlines(keepends=True)
+    used = _names_in(tree) | {"np", *keep}
+    for node in reversed(tree.body):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            node.names = [name for name in node.names if (name.asname or name.name) in used]
+            lines[node.lineno - 1 : node.end_lineno] = [ast.unparse(node) + "\n"] * bool(node.names)
+    return "".join(lines)
+
+
+def _names_in(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}

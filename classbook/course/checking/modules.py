@@ -1,0 +1,84 @@
+"""The Python files that students hand in, read without running them."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable, Mapping
+
+IMPORT_LINE = re.compile(rb"^[ \t]*(?:from|import)[ \t][^#\r\n]*", re.MULTILINE)
+
+
+class Module:
+    """What a skeleton says of the file that a student makes of it."""
+
+    def __init__(self, skeleton: str, may_be_script: bool) -> None:
+        self.skeleton, self.may_be_script, code = skeleton, may_be_script, ast.parse(skeleton)
+        self.tasks = {function.name for function in _functions(code) if _gives_up(function)}
+        self.names = {getattr(top, "name", "") for top in code.body if _gives_up(top)} - {""}
+
+    def is_defined_in(self, content: bytes) -> bool:
+        defined = re.findall(rb"(?m)^(?:class|def)\s+(\w+)", content)
+        return any(name.decode() in self.names for name in defined)
+
+    def is_skeleton(self, content: bytes) -> bool:
+        """Say whether every function that is left to the student is still a gap."""
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                code = ast.parse(content)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return False
+        tasks = [function for function in _functions(code) if function.name in self.tasks]
+        return bool(tasks) and all(map(_is_gap, tasks)) and not self.is_script(code)
+
+    def is_script(self, code: ast.Module) -> bool:
+        """Say whether the file does without its class. The skeleton's may be left in it."""
+        written = [statement for statement in code.body if not _is_unwritten_class(statement)]
+        nodes = [node for statement in written * self.may_be_script for node in ast.walk(statement)]
+        names = {getattr(node, field, None) for node in nodes for field in ("name", "asname", "id")}
+        trains = any(isinstance(node, ast.Attribute) and node.attr == "fit" for node in nodes)
+        return self.may_be_script and not self.names & names and (trains or written == code.body)
+
+    def blank_lines(self, code: ast.Module) -> set[int]:
+        """Return where each task starts that is left blank. A constructor may be."""
+        tasks = (each for each in _functions(code) if each.name in self.tasks - {"__init__"})
+        return {function.lineno for function in tasks if _is_blank(function)}
+
+
+def _functions(code: ast.AST) -> list[ast.FunctionDef]:
+    return [node for node in ast.walk(code) if isinstance(node, ast.FunctionDef)]
+
+
+def _gives_up(code: ast.AST) -> bool:
+    raises = (node for node in ast.walk(code) if isinstance(node, ast.Raise))
+    return any("NotImplementedError" in ast.dump(node) for node in raises)
+
+
+def _is_blank(function: ast.FunctionDef) -> bool:
+    return all(
+        isinstance(line, ast.Pass)
+        or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
+        or (isinstance(line, ast.Return) and ast.unparse(line) in ("return", "return None"))
+        for line in function.body
+    )
+
+
+def _is_gap(function: ast.FunctionDef) -> bool:
+    return _is_blank(function) or _gives_up(function)
+
+
+def _is_unwritten_class(statement: ast.stmt) -> bool:
+    methods = _functions(statement) if isinstance(statement, ast.ClassDef) else []
+    return bool(methods) and all(map(_is_gap, methods))
+
+
+def helpers(wanted: Iterable[str], sources: Mapping[str, bytes]) -> list[str]:
+    """Return the other sources that these import, directly or not. Paths have "/" in them."""
+    needed = [path for path in wanted if path in sources]
+    own = len(needed)
+    for path in needed:  # which grows on the way
+        lines = b" ".join(IMPORT_LINE.findall(sources[path])).decode(errors="replace")
+        words = set(re.findall(r"\w+", lines))
+        tops = {other: other.split("/")[0].removesuffix(".py") for other in sources}
+        needed += [other for other, top in tops.items() if top in words and other not in needed]
+    return needed[own:]

@@ -1,0 +1,51 @@
+"""An assignment as a kit or a key holds it: the checks and the data, and no solution."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+
+from .declaring import Check, import_apart
+from .modules import Module
+
+SETTINGS, ANSWERS = "assignment.json", "answers.toml"
+
+
+class Assignment:
+    def __init__(self, folder: Path, recordings: dict | None = None) -> None:
+        self.folder, self.recordings = folder, recordings or {}
+        self.settings = json.loads((folder / SETTINGS).read_bytes())
+        self.name: str = self.settings["name"]
+        self.given: list[str] = self.settings["given"]  # the files that lie beside a student's
+        self.files: dict[str, dict] = self.settings["files"]  # handed in, and marked by the key
+        self.modules = {
+            file: Module(skeleton, file in self.settings["scripts"])
+            for file, skeleton in self.settings["skeletons"].items()
+        }
+
+    @cached_property
+    def _imported(self) -> tuple[dict[str, ModuleType], list[Check]]:
+        return import_apart([self.folder], "checks", *["marking"] * bool(self.files))
+
+    @property
+    def code(self) -> dict[str, ModuleType]:
+        return self._imported[0]
+
+    @property
+    def checks(self) -> list[Check]:
+        return self._imported[1]
+
+    @cached_property
+    def problems(self) -> list[Check]:
+        present = (self.folder / "problems.py").exists()
+        declared = import_apart([self.folder], "problems")[1] if present else []
+        return [each for each in declared if each.module == "problem"]
+
+    @property
+    def file_columns(self) -> dict[str, str]:
+        return {f"{name}: {entry['title']}": name for name, entry in self.files.items()}
+
+    def is_worked_on(self, files: dict[str, bytes]) -> bool:
+        own = [(module, files[file]) for file, module in self.modules.items() if file in files]
+        started = any(not module.is_skeleton(content) for module, content in own)
+        return started or not self.files.keys().isdisjoint(files)

@@ -1,0 +1,75 @@
+"""The files that some assignments ask for, and how to know each under another name."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from classbook.course.checking.published import ANSWERS, Assignment
+
+COPY_NUMBER = re.compile(r"(?:-(\d{1,2})| ?\((\d+)\))(?=\.)")  # as Canvas and browsers add
+OUTDATED = re.compile(r"(?<![a-z])(old|backup|bak|draft|skeleton|starter|orig\w*)(?![a-z])", re.I)
+CODE = re.compile(r"\.py(\.txt)?$", re.IGNORECASE)
+NOT_THE_STUDENTS = r"\.|__(?!init__)|(site-packages|venv|node_modules)$"
+
+
+def letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).lower()
+
+
+class Wanted:
+    def __init__(self, assignments: Sequence[Assignment], answers: bool = False) -> None:
+        self.modules = {file: m for each in assignments for file, m in each.modules.items()}
+        # For each other file, what the letters of its name must hold.
+        self.others = {name: f["like"] for each in assignments for name, f in each.files.items()}
+        self.others |= {ANSWERS: "answers.*toml"} if answers else {}
+        self.names = [*self.modules, *self.others]
+        # What a student may call a folder of this work, and the folders that hold none.
+        self.words = [letters(file.removesuffix(".py")) for file in self.modules]
+        self.words += [word for each in assignments for word in each.settings["words"]]
+        skipped = [re.escape(start) for each in assignments for start in each.settings["skip"]]
+        self.skipped = re.compile("|".join([NOT_THE_STUDENTS, *skipped]))
+
+    def is_worth_reading(self, name: str) -> bool:
+        alike = any(re.search(like, letters(name)) for like in self.others.values())
+        return alike or bool(CODE.search(name)) or name.endswith("_metadata.yml")
+
+    def stands_for(self, name: str, path: PurePosixPath, content: bytes) -> bool:
+        """Say whether a file could be the one that the handout calls `name`."""
+        if name in self.others:
+            return not CODE.search(path.name) and bool(
+                re.search(self.others[name], letters(path.name))
+            )
+        if not CODE.search(path.name):
+            return False
+        stem, module = name.removesuffix(".py"), self.modules[name]
+        marked = {file for file, each in self.modules.items() if each.is_defined_in(content)}
+        if _is_named(name, path):  # names that differ only in capitals or "_" are easily mixed up
+            return name in marked or not any(letters(other) == letters(name) for other in marked)
+        if (
+            path.name.lower().startswith("test")
+            or COPY_NUMBER.sub("", path.name) in self.modules.keys() & marked
+        ):
+            return False
+        if module.may_be_script and letters(stem) in letters(path.name):
+            return True  # a script defines nothing to know it by
+        uses_it = re.search(rf"(?m)^(from|import) ({stem}|checking)\b".encode(), content)
+        return name in marked and not uses_it
+
+    def is_skeleton(self, name: str, content: bytes) -> bool:
+        return name in self.modules and self.modules[name].is_skeleton(content)
+
+    def rank(self, name: str, path: PurePosixPath, content: bytes) -> tuple:
+        """Real work comes first, then the handout's name, and then the latest upload."""
+        number = COPY_NUMBER.search(path.name)
+        return (
+            not content.strip() or self.is_skeleton(name, content),
+            bool(OUTDATED.search(str(path))),
+            not _is_named(name, path),
+            len(path.parts),
+            -int(number[1] or number[2]) if number else 0,
+            path,
+        )
+
+
+def _is_named(name: str, path: PurePosixPath) -> bool:
+    return COPY_NUMBER.sub("", path.name).lower().removesuffix(".txt") == name.lower()

@@ -1,0 +1,284 @@
+"""An instructor's own folder: recording its checks, naming causes, `verify`, and its faults."""
+
+import csv
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+
+from classbook.course.checking.declaring import DECLARED, Check
+from classbook.course.checking.failures import NO_RETURN, NOT_WRITTEN, causes_in
+from classbook.course.checking.results import Verdict, judged, plain
+from classbook.course.handout import write_handout
+from classbook.resources import PACKAGE, project_file
+
+SOLUTION = project_file("assignments/knn/knn.py").read_text()
+NEAREST, EUCLIDEAN = "knn: asks the k nearest rows", "knn: measures Euclidean distances"
+FARTHEST = "the farthest rows vote, not the nearest."
+INDEX = "predict returns an index into the neighbours' labels, not the label."
+STUDENT = """
+import math
+from collections import Counter
+
+def distances(X, queries):
+    return [[math.dist(query, row) for row in X] for query in queries]
+
+def predict(X, y, queries, k):
+    answers = []
+    for row in distances(X, queries):
+        ranked = sorted(range(len(X)), key=row.__getitem__)
+        votes = Counter(sorted(y[i] for i in ranked[:k]))
+        answers.append(max(votes, key=votes.get))
+    return answers
+"""
+REVERSED = "row.__getitem__)", "row.__getitem__, reverse=True)"
+POSITION = "max(votes, key=votes.get)", "list(votes).index(max(votes, key=votes.get))"
+
+
+@pytest.fixture(scope="module")
+def knn_kit(tmp_path_factory):
+    """A kit whose assignment's folder is gone."""
+    folder = tmp_path_factory.mktemp("knn")
+    source = shutil.copytree(project_file("assignments/knn"), folder / "nearest")
+    write_handout(folder / "kit", assignment=str(source))
+    shutil.rmtree(source)
+    return folder / "kit"
+
+
+def edited(*edits):
+    text = STUDENT
+    for old, new in edits:
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+def without_classbook(folder, *arguments):
+    code = f"import sys, runpy; sys.modules['classbook'] = None; sys.argv = {list(arguments)}; "
+    code += "runpy.run_path(sys.argv[0], run_name='__main__')"
+    return subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("edits", "score", "causes"),
+    [
+        ([], 8, []),
+        ([REVERSED], 3, [FARTHEST]),
+        ([REVERSED, POSITION], 3, [FARTHEST, INDEX]),
+        ([REVERSED, ("math.dist(query, row)", "2 * math.dist(query, row)")], 1, [FARTHEST]),
+        ([("ranked[:k]", "ranked[: k + 2]")], 3, []),
+        ([("return answers", "pass")], 3, [NO_RETURN]),
+        ([(STUDENT[STUDENT.index("    answers = []") :], "    pass\n")], 2, [NOT_WRITTEN]),
+    ],
+)
+def test_causes_are_named_in_a_students_own_structure(edits, score, causes, knn_kit, graded, write):
+    write("jane/knn.py", edited(*edits))
+    earned, failures = graded("jane", "--key", knn_kit)
+    assert (earned, causes_in(failures.get(NEAREST, ""))) == (score, causes)
+    assert causes_in(failures.get(EUCLIDEAN, "")) == []
+
+
+def test_a_failure_shows_the_call_and_a_crash_the_line(knn_kit, graded, write):
+    write("jane/knn.py", edited(("math.dist(query, row)", "0.5"), ("y[i]", "y[i, 0]")))
+    _, failures = graded("jane", "--key", knn_kit)
+    assert re.match(
+        r"Input: +distances\(X=\[\[.*\nExpected: \[\[.*\nActual: +\[\[0.5,", failures[EUCLIDEAN]
+    )
+    assert "(knn.py, line 12)\nLine:     votes = Counter(sorted(y[i, 0]" in failures[NEAREST]
+    assert (
+        "predict(X of shape (9, 2), y of shape (9,), queries of shape (4, 2), k=3)"
+        in failures[NEAREST]
+    )
+
+
+def test_the_kit_holds_no_solution_and_needs_no_classbook(knn_kit, graded, tmp_path):
+    with ZipFile(knn_kit / "autograder.zip") as archive:
+        held = b"".join(map(archive.read, archive.namelist()))
+    published = b"".join(p.read_bytes() for p in (knn_kit / "student").rglob("*") if p.is_file())
+    assert not re.search(rb"argsort\(-?row|counts\.argmax|sqrt\(squares", held + published)
+    assert b"p_red" not in published
+    student = shutil.copytree(knn_kit / "student", tmp_path / "student")
+    assert without_classbook(student, "check.py").stdout.endswith("Total: 0/8\n")
+    (student / "knn.py").write_text(edited(REVERSED))
+    report = without_classbook(student, "check.py").stdout
+    assert FARTHEST in report and report.endswith("Total: 3/8\n")
+    assert without_classbook(student, "hand_in.py", "nearest", "jdoe").stdout.startswith("Hand in")
+    for handed_in in (student, student / "nearest-jdoe.zip"):
+        score, failures = graded(handed_in, "--key", knn_kit)
+        assert score == 3
+        assert failures[NEAREST].splitlines()[1] not in report  # the inputs differ
+
+
+def test_the_autograder_needs_only_its_zip(knn_kit, write, tmp_path):
+    ZipFile(knn_kit / "autograder.zip").extractall("source")
+    write("submission/knn.py", edited(REVERSED))
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(["bash", "source/run_autograder"], env={"PATH": path}, check=True)
+    assert json.loads(Path("results/results.json").read_text())["score"] == 3
+
+
+def test_the_engine_names_no_assignment():
+    files = [path for path in (PACKAGE / "course").rglob("*") if path.suffix in (".py", ".in")]
+    names = r"(?i)hw[13]|boost|bayes|crossval|decision_tree|bestclassifier|newsgroups|knn"
+    assert [path.name for path in files if re.search(names, path.read_text())] == []
+
+
+def test_data_and_given_code_are_handed_out_and_nothing_private(knn, cli, graded, write):
+    folder, edit = knn
+    for name, text in {
+        "points.csv": "1 2\n3 4\n",
+        "tools.py": "SCALE = 1\n",
+        "makers.py": "import numpy as np\ndef points(): return np.loadtxt('points.csv')\n",
+        "grades.csv": "submission,student_id\n",
+        "knn_old.py": SOLUTION,
+        "data/copy.txt": SOLUTION,
+        "exam.pdf": "",
+    }.items():
+        write(folder / name, text)
+    edit("knn.py", "import numpy as np\n", "import numpy as np\nfrom tools import SCALE\n")
+    edit("knn.py", "sqrt(squares)", "sqrt(squares) * SCALE")
+    edit("checks.py", "", "import makers\n@check('knn', 'reads')\ndef f(knn, rng):\n")
+    edit("checks.py", "", "    return knn.distances(makers.points(), rng.random((1, 2)))\n")
+    assert "points.csv, tools.py" in cli("handout", "kit", "--assignment", folder).out
+    names = {path.name for path in Path("kit/student").rglob("*")}
+    assert names >= {"points.csv", "tools.py", "makers.py"}
+    assert names.isdisjoint({"grades.csv", "knn_old.py", "copy.txt", "exam.pdf", "problems.py"})
+    shutil.copy(folder / "knn.py", write("jane/knn.py", ""))
+    assert graded("jane", "--key", "kit") == graded("jane", "--assignment", folder) == (9, {})
+    shutil.copy(folder / "knn.py", "kit/student")
+    assert without_classbook("kit/student", "check.py").stdout.endswith("Total: 9/9\n")
+
+
+CALL = "return knn.distances(rng.normal(size=(3, 2)), rng.normal(size=(2, 2)))"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("checks.py", "(before == X)", "(before != X)", r"checks.py, line 21: .*fails on the solu"),
+        ("checks.py", CALL, "import random; return random.random()", "line 4: .*not repeatable"),
+        ("checks.py", CALL, "return list(set('abcdefghij'))", "line 4: .*not repeatable"),
+        ("checks.py", CALL, "return knn", r"(?s)checks.py, line 4: .*module cannot be recorded"),
+        ("checks.py", CALL, "return [0] * 10**5", "(?s)line 4: .*over 10,000 values"),
+        ("checks.py", CALL, "return (", "checks.py, line 6: "),
+        ("checks.py", "import check\n", "import check\nimport knn\n", "checks.py, line 2: "),
+        ("checks.py", "points=2", "points='2'", "checks.py, line 4: .*must be a number"),
+        ("checks.py", '"knn", "asks', '"kn", "asks', "checks.py, line 9: .*no module kn.py"),
+        (
+            "checks.py",
+            "takes any labels and any k",
+            "asks the k nearest rows",
+            "line 15: .*earlier",
+        ),
+        ("assignment.toml", '"[:k]"', '"[:K]"', r"assignment.toml, line 18: .*is not in knn.py"),
+        ("assignment.toml", '"[:k]"', '"queries"', r"line 18: .*times: quote more"),
+        ("assignment.toml", "k + 1]", "k + 1", r"assignment.toml, line 18: .*not Python"),
+        ("assignment.toml", "advice =", "advise =", r"line 6: a mistake has four"),
+        ("assignment.toml", "modules =", "module =", r"line 2: .*Try 'modules'"),
+        ("assignment.toml", '["knn.py"]', '"knn.py"', r"line 2: modules must be a list"),
+        ("assignment.toml", '["knn.py"]', '["kn.py"]', r"line 2: .*kn.py is no Python file"),
+        ("assignment.toml", "title =", "title", r"assignment.toml: .*line 1"),
+        ("knn.py", "    # END\n", "", r"knn.py, line \d+: .*no `# END`"),
+        ("knn.py", "sqrt(squares)", "sqrt(squares", r"knn.py, line 10: "),
+    ],
+)
+def test_a_fault_in_the_folder_has_its_file_and_line(name, old, new, message, knn, cli):
+    folder, edit = knn
+    edit(name, old, new)
+    told = cli("handout", "kit", "--assignment", folder, status=1).err
+    assert re.search(message, told) and f"{folder}/" in told
+    assert not Path("kit").exists()
+
+
+def test_verify_shows_that_the_marks_are_fair(cli):
+    told = cli("verify", "knn").out
+    assert "solution earns 8/8" in told and "skeleton earns 0/8" in told
+    assert told.count(" named ") == 4
+
+
+def test_verify_names_each_unfair_mark_and_each_hole(knn, cli):
+    folder, edit = knn
+    edit("checks.py", CALL, "return knn.__name__")
+    edit("assignment.toml", "", "[[mistake]]\nmodule = 'knn'\nold = 'predictions = []'\n")
+    edit(
+        "assignment.toml",
+        "",
+        "new = 'predictions = []; X += 1; queries += 1'\nadvice = 'Shifts.'\n",
+    )
+    told = cli("verify", folder, "--mutants", status=1).out
+    assert "checks.py, line 4: the skeleton passes" in told
+    assert "assignment.toml, line 12: this mistake earns full marks" in told
+    assert "assignment.toml, line 29: this mistake loses points, but is not named" in told
+    # The order of the distances is checked, and their size no longer is.
+    assert [line for line in told.splitlines() if line.startswith("+ ")] == [
+        "+    squares = ((queries[:, None] - X) ** 2).mean(axis=2)"
+    ]
+
+
+def test_hw1_verifies(cli):
+    assert "FAULT" not in cli("verify", "hw1").out
+
+
+def passes(actual, expected):
+    DECLARED.clear()
+    check = Check("m", "t", 1, passes)
+    recordings = {"modules": {"m": [[[], {check.name: 0}]]}, "results": [[plain(expected)]]}
+    verdict = Verdict(True, results=[plain(actual)], inputs=[""])
+    return judged({check: verdict}, json.loads(json.dumps(recordings)))[check].passed
+
+
+@pytest.mark.parametrize(
+    ("actual", "expected", "same"),
+    [
+        ([1.0, 2.0], np.array([1, 2]), True),
+        (np.float32([0.1, 1e-9]), (0.1, 0.0), True),
+        (pd.Series(["a", "b"]), np.array(["a", "b"]), True),
+        (sparse.csr_array(np.eye(2)), np.asmatrix(np.eye(2)), True),
+        ({10.0: [np.nan], 2.0: True}, {np.int64(2): 1, 10: [np.nan]}, True),
+        (np.inf, np.inf, True),
+        (2e-9, 1e-9, False),
+        (1.001, 1.0, False),
+        (10**12 + 1, 10**12, False),
+        (10**400, 1.0, False),
+        (np.nan, 0.0, False),
+        ([[1], [2]], [1, 2], False),
+        ("1", 1, False),
+        (None, 0, False),
+        ({"a": 1}, {"b": 1}, False),
+    ],
+    ids=lambda value: repr(value)[:20],
+)
+def test_results_are_compared_by_value(actual, expected, same):
+    assert passes(actual, expected) == same
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.recursive(
+        st.floats() | st.integers() | st.text() | st.booleans(),
+        lambda inner: st.lists(inner) | st.tuples(inner) | st.dictionaries(st.text(), inner),
+        max_leaves=8,
+    )
+)
+def test_a_result_matches_its_own_recording_and_no_longer_one(result):
+    assert passes(result, result)
+    assert not passes([result], [result, result])
+
+
+def test_the_manuals_walk_runs(run_examples, tmp_path):
+    assert "1 of " in run_examples("assignments.md", tmp_path)
+    rows = list(csv.DictReader((tmp_path / "grades.csv").read_text().splitlines()))
+    assert [(row["score"], row["max_score"]) for row in rows] == [("4", "6"), ("1", "6")]
+    told = (tmp_path / "feedback" / "rick.txt").read_text()
+    assert FARTHEST in told and "returns an index" in told
