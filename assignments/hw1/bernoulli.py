@@ -29,7 +29,7 @@ from cases import (
 from checking import Mistake
 from documents import SMALL, Documents, changes_data, every_document, predictions
 from forms import FORMS, Form
-from probing import Check, collector, diagnosed, fault, forbid
+from probing import Check, blamed, collector, diagnosed, fault, forbid
 from session import remembered, seeded
 
 CHECKS: list[Check] = []
@@ -267,13 +267,27 @@ def _adds(module: ModuleType) -> Mistake | None:
     )
 
 
+def _underflows(module: ModuleType) -> Mistake | None:
+    """With even classes, more copies of each word change no prediction, until a product is 0."""
+
+    def labels(case: Posts) -> int:
+        return len(set(predictions(module, case, form_of(module)).tolist()))
+
+    long = long_posts()[0]
+    if labels(long) > 1 or labels(replace(long, word_copies=50)) == 1:
+        return None
+    failure = fault(_judge, module, long, form_of(module))
+    return failure and blamed(failure, MISTAKES["logs", "product"])
+
+
 def _require(module: ModuleType, step: str) -> None:
     found = _explanations(module) if _failing(module, step) else []
     causes = agreed(MISTAKES, found)
     own = {each: cause for each, cause in causes.items() if each in ("all", step)}
     if any({"all", step} & wrong.keys() for wrong in found) or not found:
         judge, acts = partial(_judge, module, form=form_of(module)), partial(_acts, module)
-        with diagnosed(module, *[_adds] * (not causes and step == "absence")):
+        probes = {"absence": [_adds], "logs": [_underflows]}.get(step, []) if not causes else []
+        with diagnosed(module, *probes):
             require_explained(CASES[step](), judge, own, (found or [{}])[0], acts)
 
 

@@ -91,6 +91,12 @@ class Stairs(Documents):
     def leaves(self, depth: float) -> int:
         return int(min(2**depth if self.doubling else depth + 1, self.K))
 
+    @cached_property
+    def mixed(self) -> "Stairs":
+        """The same steps, with every label in every leaf and in order. An index is then a label."""
+        y = np.c_[np.tile(np.arange(self.K), (self.K, 1)), np.tile(self.y[:, None], 2 * self.K)]
+        return replace(self, X=self.X.repeat(3 * self.K, axis=0), y=y.ravel(), document_copies=1)
+
 
 @dataclass(frozen=True, eq=False)
 class Distinct(Documents):
@@ -109,6 +115,14 @@ class Distinct(Documents):
     def keeping(self, axis: str, kept: np.ndarray) -> "Distinct":
         smaller = super().keeping(axis, kept)
         return replace(self, X=smaller.X, y=smaller.y, queries=smaller.X)
+
+
+@dataclass(frozen=True, eq=False)
+class TwoLeaves(Documents):
+    """Both leaves hold both labels. One query's should be mostly 0, and the other's mostly 1."""
+
+    AXES = ()
+    right = np.eye(2, dtype=bool)
 
 
 def _case(kind: type, X: Any, y: Any, queries: Any, depth: int, **more: Any) -> Any:
@@ -158,12 +172,13 @@ def noisy(rng: np.random.Generator) -> list[TreeCase]:
 
 
 @seeded
-def slight(rng: np.random.Generator) -> list[TreeCase]:
+def slight(rng: np.random.Generator) -> list[TwoLeaves]:
     """A gain of 0.027 nats, or 0.039 bits, and its twin with a large one."""
     cases, X = [], np.repeat([[0, 0], [1, 1]], 13, axis=0)
-    for agreeing in (8, 12):
-        y, order = X[:, 0] ^ (np.arange(26) % 13 >= agreeing), rng.permutation(26)
-        cases.append(_case(TreeCase, X[order], y[order], X[[0, -1]], 1))
+    for agreeing in (8, 11):
+        y = X[:, 0] ^ (np.arange(26) % 13 >= agreeing)
+        order = np.r_[0, 12, 25, 13, rng.permutation(np.r_[1:12, 14:25])]  # each side starts 0, 1
+        cases.append(_case(TwoLeaves, X[order], y[order], X[[0, -1]], 1))
     return cases
 
 
@@ -220,8 +235,9 @@ def _predicted(module: ModuleType, case: Documents) -> np.ndarray:
     return actual
 
 
-def _returns_an_index(module: ModuleType) -> Mistake | None:
-    """A pure leaf's result does not follow its label, and nor does a mixed leaf's."""
+@remembered
+def _has_index_leaves(module: ModuleType) -> bool:
+    """Say whether a pure leaf's result ignores its label, and a mixed leaf's is no label either."""
 
     def results(case: Documents) -> list:
         return predictions(module, case, form_of(module)).tolist()
@@ -235,10 +251,19 @@ def _returns_an_index(module: ModuleType) -> Mistake | None:
         return not own <= {2, 3} and own != set(results(one_split()[0]))
 
     mixed = any(always(neither_label_nor_constant, [depth]) for depth in (1, 0, 2))
-    if not (mixed and always(deaf, one_split() + pure_leaves()[:4])):
+    return mixed and always(deaf, one_split() + pure_leaves()[:4])
+
+
+def _returns_an_index(module: ModuleType) -> Mistake | None:
+    if not _has_index_leaves(module):
         return None
     failure = fault(require, one_split(), partial(_judge, module, form=form_of(module)))
     return failure and blamed(failure, "a leaf returns an index or a count, not the label itself.")
+
+
+def _splits(module: ModuleType) -> list:
+    """Return cases of one split, which see past leaves that return an index."""
+    return slight()[1:] if _has_index_leaves(module) else one_split()
 
 
 def _swapped(module: ModuleType, case: TreeCase) -> bool:
@@ -248,12 +273,11 @@ def _swapped(module: ModuleType, case: TreeCase) -> bool:
 @check("sends documents down the right branch", 1)
 def branches(module: ModuleType) -> None:
     causes = {"the branches for present and absent words are swapped.": partial(_swapped, module)}
-    with diagnosed(module, _returns_an_index):
-        require(one_split(), partial(_judge, module, form=form_of(module)), causes)
+    require(_splits(module), partial(_judge, module, form=form_of(module)), causes)
 
 
 def _stops_at_a_threshold(module: ModuleType) -> Mistake | None:
-    def splits(case: TreeCase) -> bool:
+    def splits(case: TwoLeaves) -> bool:
         return len(set(_predicted(module, case))) > 1
 
     weak, strong = slight()
@@ -277,21 +301,20 @@ def best_word(module: ModuleType) -> None:
         {"the splits follow the Gini impurity, not the information gain.": gini} if sound else {}
     )
     changed = partial(changes_data, case=pure_leaves()[0], form=form_of(module))
-    with diagnosed(module, _stops_at_a_threshold, changed):
+    with diagnosed(module, _returns_an_index, _stops_at_a_threshold, changed):
         require(cases, partial(_judge, module, form=form_of(module)), causes)
         forbid(_stops_at_a_threshold(module) or changed(module))
 
 
 @check("stops at max_depth", 1, branches)
 def depth_limit(module: ModuleType) -> None:
-    swapped = always(partial(_swapped, module), one_split())
+    swapped = always(partial(_swapped, module), _splits(module))
 
     def grows(extra: float, case: Stairs) -> bool:
         depth = case.params["max_depth"]
         # Swapped branches lead each document's opposite to that document's leaf.
-        leaves = len(
-            set(_predicted(module, replace(case, queries=1 - case.X) if swapped else case))
-        )
+        asked = replace(case, queries=1 - case.queries) if swapped else case
+        leaves = len(set(_predicted(module, asked)))
         # Code that stops where depth == max_depth - 1 never stops at a limit of 0.
         return depth + extra < 0 or leaves == case.leaves(depth + extra)
 
@@ -306,7 +329,10 @@ def depth_limit(module: ModuleType) -> None:
         "the depth is off by one: the tree stops a level early.": partial(grows, -1),
         "the depth limit is ignored.": partial(grows, np.inf),
     }
-    require(stairs(), judge, causes)
+    cases = stairs()
+    if _has_index_leaves(module):  # no leaf is then pure, so the depth limit must end each branch
+        cases = [c.mixed for c in cases if c.K < 9 and c.leaves(c.params["max_depth"]) < c.K]
+    require(cases, judge, causes)
 
 
 @check("predicts a leaf's commonest label", 1, branches)

@@ -377,6 +377,18 @@ def _multiplies_labels(module: ModuleType) -> Mistake | None:
     return failure and blamed(failure, cause)
 
 
+def _forgets_the_weights(module: ModuleType) -> Mistake | None:
+    """Look for weights that depend on nothing but whether the last tree was right."""
+    runs = [_watched(module, case) for case in ordinary()[-6:]]
+    pairs = [pair for run in runs if not run.resamples for pair in updates(run, unchanged)[1:]]
+    sides = [after.weights[side] for this, after in pairs for side in (this.wrong, ~this.wrong)]
+    if not sides or not all(np.allclose(side, side[0]) for side in sides):
+        return None
+    cause = "each round's weights start afresh. Multiply those of the round before."
+    failure = fault(require, ordinary(), lambda case: follows(_watched(module, case), SAMME))
+    return failure and blamed(failure, cause * any(np.ptp(after.weights) > 0 for _, after in pairs))
+
+
 @check("updates the weights by SAMME's rule", 4, weighted)
 @_on_trees
 def update(module: ModuleType) -> None:
@@ -387,7 +399,7 @@ def update(module: ModuleType) -> None:
         weighted.run(module)
         found = _explanations(module)
         causes, wrong = agreed(MISTAKES, found), (found or [{}])[0]
-        with diagnosed(module, _multiplies_labels):
+        with diagnosed(module, *() if found else (_multiplies_labels, _forgets_the_weights)):
             require_explained(_weight_cases(module), judge, causes, wrong, partial(_acts, module))
 
 

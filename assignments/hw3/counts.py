@@ -208,9 +208,7 @@ def balanced(rng: np.random.Generator) -> list[Counts]:
 def halves(rng: np.random.Generator) -> list[Counts]:
     """Two batches that each hold every label, and every value in every column of each class."""
     every = np.repeat([[1, 2, 3], [2, 3, 1], [3, 1, 2]], 3, axis=0)
-    X = np.vstack(
-        [every, 1 + 2 * np.eye(3, dtype=int), every, 1 + 2 * np.eye(3, dtype=int)[[1, 2, 0]]]
-    )
+    X = np.r_[every, [[3, 1, 1], [1, 3, 2], [1, 2, 2]], every, [[3, 3, 2], [1, 1, 3], [2, 1, 1]]]
     queries = np.r_[[[3, 1, 1], [1, 3, 1], [1, 2, 3]], rng.integers(1, 4, (2, 3))]
     return [Counts(X, np.arange(24) % 3, queries, kind="OnlineNaiveBayes", first=12, step=12)]
 

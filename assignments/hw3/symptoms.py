@@ -4,7 +4,7 @@ Those in the formula are found by bending scikit-learn's model until it gives th
 The others each have a probe, which compares the code with itself, and so works on any formula.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -46,9 +46,14 @@ from probing import AS_INDEXES, POSITIONS, blamed, changed_data, construct, faul
 from session import remembered
 
 NO_SMOOTHING = "there is no smoothing, though it is on by default."
-SUMS = [
-    " ".join(how) for how in product(("weighted", "powers", "present"), "+*l", ("share", "softmax"))
-]
+# What is added up, how the prior joins it, and how the result is normalised.
+TERMS: dict[str, Callable] = {
+    "weighted": lambda x, p: x * p,
+    "powers": lambda x, p: p**x,
+    "present": lambda x, p: (x > 0) * p,
+    "present-powers": lambda x, p: (x > 0) * p**x,
+}
+SUMS = list(map(" ".join, product(TERMS, ("plus", "times", "log"), ("share", "softmax"))))
 SHARES = ("share", "share of gaps", "share of leads", "rest")
 MISTAKES = {
     ("extra", "K"): "the smoothing adds K, the number of classes, where it needs +d.",
@@ -67,6 +72,7 @@ MISTAKES = {
     },
     ("prior", "ignored"): "the class prior is left out.",
     ("prior", "smoothed"): "the class prior is smoothed. Only the features should be.",
+    ("prior", "counts"): "the prior is a class's share of the features. It needs that of the rows.",
     ("prior", "raw"): "the prior is added to the log probabilities without its own logarithm.",
     ("query", "present"): "the query's counts are treated as present or absent.",
     **{("sum", how): "probabilities are added, not multiplied. Add their logs." for how in SUMS},
@@ -95,20 +101,17 @@ def _posteriors(case: Counts, wrong: Wrong) -> np.ndarray:
     alphas = {"0": (0, 0), "rows": (rows, d), "cells": (rows, rows * d)}
     alpha, extra = alphas.get(wrong.get("alpha", ""), (1, d))
     extra = {"K": K, "1": 1, "2": 2, "0": 0}.get(wrong.get("extra", ""), extra)
-    p = (counts + alpha) / (
-        {"rows": rows, "all": totals.sum()}.get(wrong.get("total", ""), totals) + extra
-    )
-    prior = _shares(sizes[None] + (wrong.get("prior") == "smoothed"))
+    totals = {"rows": rows, "all": totals.sum()}.get(wrong.get("total", ""), totals)
+    p, how = (counts + alpha) / (totals + extra), wrong.get("prior", "")
+    prior = _shares({"smoothed": sizes + 1, "counts": counts.sum(axis=1)}.get(how, sizes)[None])
     x = (np.sign(case.queries) if "query" in wrong else case.queries)[:, None]
-    has_prior = wrong.get("prior") != "ignored"
     if "sum" in wrong:
         terms, join, end = wrong["sum"].split()
-        z = {"weighted": x * p, "powers": p**x, "present": np.sign(x) * p}[terms].sum(axis=2)
-        z = {"+": z + prior, "*": z * prior, "l": z + np.log(prior)}[join] if has_prior else z
+        z = TERMS[terms](x, p).sum(axis=2)
+        if how != "ignored":
+            z = {"plus": z + prior, "times": z * prior, "log": z + np.log(prior)}[join]
         return _shares(z) if end == "share" else softmax(z, axis=1)
-    z = xlogy(x, p).sum(axis=2) + has_prior * (
-        prior if wrong.get("prior") == "raw" else np.log(prior)
-    )
+    z = xlogy(x, p).sum(axis=2) + {"ignored": 0, "raw": prior}.get(how, np.log(prior))
     match wrong.get("output"):
         case "share":
             return _shares(z)
@@ -176,7 +179,7 @@ def wrong_output(module: ModuleType) -> Mistake | None:
         output = "logs"
     elif (own >= 0).all() and not any(np.allclose(own.sum(axis), 1, atol=0.01) for axis in (0, 1)):
         output = "unnormalised"
-    elif np.allclose(sums, 1) and np.array_equal(own.argmin(axis=1), truth):
+    elif categorical(module) and np.allclose(sums, 1) and np.array_equal(own.argmin(axis=1), truth):
         # With each column many times over, a posterior goes to 0 or 1. A share of logs stays put.
         wide = replace(case, X=np.tile(case.X, 30), queries=np.tile(case.queries, 30))
         output = "share" * bool(asked(module, PROBS, wide).min() > TOLERANCE)
@@ -357,12 +360,13 @@ def drops_new_labels(module: ModuleType) -> Mistake | None:
     [case] = halves()
     whole = replace(case, first=None)
     rows = np.r_[np.flatnonzero(case.y[:12] < 2), np.flatnonzero(case.y[:12] == 2), 12:24]
-    late, method = (
-        replace(case, X=case.X[rows], y=case.y[rows], first=8, step=16),
-        _working(module, whole),
-    )
+    late = replace(case, X=case.X[rows], y=case.y[rows], first=8, step=16)
+    method = _working(module, whole)
     if not _same(module, method, case, whole) or _same(module, method, late, whole):
         return None
-    return _shown(
-        module, method, late, "a label that first comes in a later call is not added.", whole
-    )
+    if not fault(asked, module, method, late):  # the result must be as if those rows never came
+        without = late.keeping("rows", np.flatnonzero(late.y < 2))
+        if not _same(module, method, late, without):
+            return None
+    cause = "a label that first comes in a later call is not added."
+    return _shown(module, method, late, cause, whole)

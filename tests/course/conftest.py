@@ -22,6 +22,8 @@ def pytest_generate_tests(metafunc):
             "literal/boostedDT.py",
             "plain/boostedDT.py",
             "masks/boostedDT.py",
+            "unusual/boostedDT.py",
+            "roundabout/boostedDT.py",
         }
         files = [path.relative_to(CORPUS).as_posix() for path in sorted(CORPUS.glob("*/*.py"))]
         files = [name for name in files if name not in slow and "bestClassifier" not in name]

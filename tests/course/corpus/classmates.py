@@ -27,6 +27,12 @@ DIAGNOSES = {
     "stops-at-half": "error of 1/2",
     "depth-ignored": "depth limit is ignored",
     "one-tree-object": "one tree object",
+    "other": "(?!)",  # a bug of none of these kinds, which no diagnosis fits
+    "weights-reset": "start afresh",
+    "unnormalised-error": "not divided by the sum",
+    "roles-swapped": "Swap them",
+    "amounts-cut": "whole numbers",
+    "prior-of-counts": "share of the features",
     "blank": "not written yet",
     "categorical": "model is multinomial",
     "one-row": "single 1-D row",

@@ -121,7 +121,7 @@ BY_FILE = {
         ("(say * wrong)", "(-say * wrong)", "update combines", "sign is reversed"),
         ("(say * wrong)", "(say * wrong / 2)", "update", "half as strong"),
         ("(say * wrong)", "(say * (2 * wrong - 1))", "update", "twice as strong"),
-        ("w = w * 2 **", "w = 2 **", "update combines"),
+        ("w = w * 2 **", "w = 2 **", "update combines", "start afresh"),
         ("w[wrong].sum()", "wrong.mean()", "update", "counts rows"),
         ("w /= w.sum()", "w /= w.sum()\n            if error >= 0.5: break", "rounds", "of 1/2"),
         ("say = np", GIVES_UP, "rounds", "of 1/2"),
