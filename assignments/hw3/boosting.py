@@ -377,16 +377,21 @@ def _multiplies_labels(module: ModuleType) -> Mistake | None:
     return failure and blamed(failure, cause)
 
 
+def _are_equal(weights: np.ndarray) -> bool:
+    return np.allclose(weights, weights[0], atol=0)
+
+
 def _forgets_the_weights(module: ModuleType) -> Mistake | None:
     """Look for weights that depend on nothing but whether the last tree was right."""
     runs = [_watched(module, case) for case in ordinary()[-6:]]
     pairs = [pair for run in runs if not run.resamples for pair in updates(run, unchanged)[1:]]
     sides = [after.weights[side] for this, after in pairs for side in (this.wrong, ~this.wrong)]
-    if not sides or not all(np.allclose(side, side[0]) for side in sides):
+    before = [this.weights[side] for this, _ in pairs for side in (this.wrong, ~this.wrong)]
+    if not all(map(_are_equal, sides)) or all(map(_are_equal, before)):
         return None
     cause = "each round's weights start afresh. Multiply those of the round before."
     failure = fault(require, ordinary(), lambda case: follows(_watched(module, case), SAMME))
-    return failure and blamed(failure, cause * any(np.ptp(after.weights) > 0 for _, after in pairs))
+    return failure and blamed(failure, cause)
 
 
 @check("updates the weights by SAMME's rule", 4, weighted)

@@ -154,14 +154,19 @@ def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
 
 
 def best_of(options: Iterable[T], cases: Sequence[Case], judge: Callable[[Any, T], object]) -> T:
-    """Where the handout leaves a choice open, return the option that suits the code best."""
-    results = {}
+    """Where the handout leaves a choice open, return the option that suits the code best.
+
+    A later option must be clearly better: on wrong code, one may get a few more right by luck.
+    """
+    tried = []
     for option in options:
         failures = [mistake for case in cases if (mistake := fault(judge, case, option))]
         if not failures:
             return option
-        results[option] = len(failures), sum(isinstance(each, Crash) for each in failures)
-    return min(results, key=results.__getitem__)
+        tried.append((option, len(failures), sum(isinstance(each, Crash) for each in failures)))
+    fewest = min(failures for _, failures, _ in tried)
+    close = [each for each in tried if each[1] < 2 * fewest]
+    return min(close, key=lambda each: each[2])[0]
 
 
 def winners(scores: np.ndarray, margin: float) -> np.ndarray:

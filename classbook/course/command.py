@@ -76,6 +76,7 @@ def _handout(args: Namespace) -> None:
         if args.challenge or args.challenge_test or args.assignment:
             raise InputError("--update changes only what the rubric sets. Use a new folder.")
         update_handout(args.folder, args.roster, options)
+        print("The kit follows its rubric again. Its checks and skeletons are as they were.")
     else:
         challenge = args.challenge, args.label, options
         write_handout(args.folder, *challenge, args.assignment, args.challenge_test, args.roster)
@@ -99,6 +100,8 @@ def _grade(args: Namespace) -> None:
     key, folder = (load_key(args.key), key_file(args.key).parent) if args.key else (None, None)
     course = open_course(key, folder, args.assignment)
     submissions, is_class = read_class(args.submissions, course.wanted)
+    if not (key or args.assignment or any(each.files for each in submissions)):
+        log.warning("For an assignment of your own, give --key or --assignment.")
     if args.json and len(submissions) > 1:
         names = ", ".join(submission.name for submission in submissions[:3])
         raise InputError(

@@ -76,7 +76,16 @@ def without_classbook(folder, *arguments):
         ([], 8, []),
         ([REVERSED], 3, [FARTHEST]),
         ([REVERSED, POSITION], 3, [FARTHEST, INDEX]),
-        ([REVERSED, ("math.dist(query, row)", "2 * math.dist(query, row)")], 1, [FARTHEST]),
+        ([REVERSED, ("math.dist(query, row)", "2 * math.dist(query, row)")], 1, []),
+        ([("math.dist(query, row)", "-math.dist(query, row)")], 1, []),
+        (
+            [
+                REVERSED,
+                ("    answers = []", "    X, queries, answers = X.__iadd__(1), queries + 1, []"),
+            ],
+            2,
+            [FARTHEST],
+        ),
         ([("ranked[:k]", "ranked[: k + 2]")], 3, []),
         ([("return answers", "pass")], 3, [NO_RETURN]),
         ([(STUDENT[STUDENT.index("    answers = []") :], "    pass\n")], 2, [NOT_WRITTEN]),
@@ -144,13 +153,18 @@ def test_data_and_given_code_are_handed_out_and_nothing_private(knn, cli, graded
         "knn_old.py": SOLUTION,
         "data/copy.txt": SOLUTION,
         "exam.pdf": "",
+        "class.csv": "Student ID,Name\n",
+        "solutions.txt": "",
+        "knn.json": json.dumps(SOLUTION.splitlines()),
     }.items():
         write(folder / name, text)
     edit("knn.py", "import numpy as np\n", "import numpy as np\nfrom tools import SCALE\n")
     edit("knn.py", "sqrt(squares)", "sqrt(squares) * SCALE")
     edit("checks.py", "", "import makers\n@check('knn', 'reads')\ndef f(knn, rng):\n")
     edit("checks.py", "", "    return knn.distances(makers.points(), rng.random((1, 2)))\n")
-    assert "points.csv, tools.py" in cli("handout", "kit", "--assignment", folder).out
+    told = cli("handout", "kit", "--assignment", folder)
+    assert "can read makers.py, tools.py, points.csv." in told.out
+    assert "class.csv, data/copy.txt, grades.csv, knn.json, solutions.txt." in told.err
     names = {path.name for path in Path("kit/student").rglob("*")}
     assert names >= {"points.csv", "tools.py", "makers.py"}
     assert names.isdisjoint({"grades.csv", "knn_old.py", "copy.txt", "exam.pdf", "problems.py"})
@@ -172,7 +186,12 @@ CALL = "return knn.distances(rng.normal(size=(3, 2)), rng.normal(size=(2, 2)))"
         ("checks.py", CALL, "return knn", r"(?s)checks.py, line 4: .*module cannot be recorded"),
         ("checks.py", CALL, "return [0] * 10**5", "(?s)line 4: .*over 10,000 values"),
         ("checks.py", CALL, "return (", "checks.py, line 6: "),
-        ("checks.py", "import check\n", "import check\nimport knn\n", "checks.py, line 2: "),
+        (
+            "checks.py",
+            "import check\n",
+            "import check\nimport knn\n",
+            "checks.py, line 2: .*no solution",
+        ),
         ("checks.py", "points=2", "points='2'", "checks.py, line 4: .*must be a number"),
         ("checks.py", '"knn", "asks', '"kn", "asks', "checks.py, line 9: .*no module kn.py"),
         (
@@ -189,6 +208,9 @@ CALL = "return knn.distances(rng.normal(size=(3, 2)), rng.normal(size=(2, 2)))"
         ("assignment.toml", '["knn.py"]', '"knn.py"', r"line 2: modules must be a list"),
         ("assignment.toml", '["knn.py"]', '["kn.py"]', r"line 2: .*kn.py is no Python file"),
         ("assignment.toml", "title =", "title", r"assignment.toml: .*line 1"),
+        ("assignment.toml", 'module = "knn"', 'module = "kn"', r"line 6: `modules` lists no kn"),
+        ("assignment.toml", "", '[keep]\nknn = "predict"', r"line \d+: knn must be a list"),
+        ("knn.py", "\n\ndef", "\n# HIDE\nA = 1\n# END\nB = A\ndef", "uses A, which is hidden"),
         ("knn.py", "    # END\n", "", r"knn.py, line \d+: .*no `# END`"),
         ("knn.py", "sqrt(squares)", "sqrt(squares", r"knn.py, line 10: "),
     ],
@@ -199,6 +221,41 @@ def test_a_fault_in_the_folder_has_its_file_and_line(name, old, new, message, kn
     told = cli("handout", "kit", "--assignment", folder, status=1).err
     assert re.search(message, told) and f"{folder}/" in told
     assert not Path("kit").exists()
+
+
+def test_what_a_skeleton_would_lack_is_a_fault(knn, cli, write):
+    folder, edit = knn
+    edit("knn.py", "", "# HIDE\ndef load(): return 1\n# END\n")
+    edit("checks.py", CALL, "return knn.load()")
+    assert "line 4: this uses load, which" in cli("verify", folder, status=1).err
+    write(folder / "other.py", SOLUTION)
+    edit("knn.py", "", "import other\n")
+    assert "other.py is imported and has a TASK" in cli("verify", folder, status=1).err
+
+
+def test_a_fault_in_an_imported_module_is_not_blamed_on_its_user(knn, cli, graded, write):
+    folder, edit = knn
+    start, end = SOLUTION.index("def distances"), SOLUTION.index("def predict")
+    write(folder / "geometry.py", SOLUTION[:end].replace("    ", "\t"))
+    edit("knn.py", SOLUTION[start:end], "from geometry import distances\n")
+    edit("assignment.toml", '["knn.py"]', '["knn.py", "geometry.py"]')
+    edit("assignment.toml", 'knn"\nold = "np.sqrt', 'geometry"\nold = "np.sqrt')
+    edit("checks.py", '"knn", "measures', '"geometry", "measures')
+    cli("handout", "kit", "--assignment", folder)
+    shutil.copy(folder / "knn.py", "kit/student")
+    write("kit/student/geometry.py", SOLUTION[:end].replace("np.sqrt", "-np.sqrt"))
+    score, failures = graded("kit/student", "--key", "kit")
+    report = without_classbook("kit/student", "check.py").stdout
+    assert score == 1 and report.endswith("Total: 1/8\n")
+    assert "Likely" not in report + str(failures)
+
+
+def test_a_mended_folder_takes_the_place_of_the_keys_checks(knn, knn_kit, graded, write):
+    folder, edit = knn
+    write("jane/knn.py", edited(("math.dist(query, row)", "1.001 * math.dist(query, row)")))
+    edit("checks.py", "points=2)", "points=2, tolerance=0.01)")
+    assert graded("jane", "--key", knn_kit)[0] == 6
+    assert graded("jane", "--key", knn_kit, "--assignment", folder)[0] == 8
 
 
 def test_verify_shows_that_the_marks_are_fair(cli):
@@ -234,6 +291,7 @@ def passes(actual, expected):
     DECLARED.clear()
     check = Check("m", "t", 1, passes)
     recordings = {"modules": {"m": [[[], {check.name: 0}]]}, "results": [[plain(expected)]]}
+    recordings["uses"] = {"m": []}
     verdict = Verdict(True, results=[plain(actual)], inputs=[""])
     return judged({check: verdict}, json.loads(json.dumps(recordings)))[check].passed
 

@@ -49,6 +49,9 @@ def test_a_number_may_be_written_in_any_usual_way(typed):
         ("0.2524", 0.25, 1, "is right"),
         ("0.2526", 0.25, 0, "is wrong. The answer is 0.25."),
         ("\u22123", -3, 1, "is right"),
+        ("\u20132.5.", -2.5, 1, "is right"),
+        ("1/8 = 0.125", 0.125, 1, "is right"),
+        ("\u2248 1.5*10^3", 1500, 1, "is right"),
         ("0", 0.0, 1, "is right"),
         ('""', 0.0, 0, "no answer"),
         ("1/0", 1, 0, "cannot be read"),
@@ -127,16 +130,17 @@ def test_a_class_gets_sheets_and_marks(knn, cli, write, pdf_text):
     folder, edit = knn
     edit("problems.py", "of P(red),", "of $P(red)$ #panic() *x*,")
     edit("problems.py", '"p_red": red / k,', '"p_red": red / k, "own": 2 ** rng.uniform(0, 900),')
-    write("roster.csv", "\ufeffName;Student ID\r\nJane;0042\r\nRick; 17\r\nPat;p.poe\r\n")
+    write("roster.csv", "\ufeffName;Student ID\r\nJane;0042\r\nRick; 17\r\nPat;p.poe\r\n;\r\n")
     cli("handout", "kit", "--assignment", folder, "--roster", "roster.csv")
     sheet = pdf_text("kit/problems/0042/problems.pdf")
     assert "for 0042" in sheet and "$P(red)$ #panic() *x*" in sheet and "majority" not in sheet
     key = Path("kit/key/key.json").read_text()
-    write("roster.csv", "student_id\n17\n99\n")
+    write("roster.csv", "student_id\n17\n99\nP.Poe\n")
     cli("handout", "kit", "--update", "--roster", "roster.csv")
     sheets = load_key(Path("kit")).sheets
     assert sheets == json.loads(key)["sheets"] | {"99": sheets["99"]}
-    write("class/doejane_0042_5_answers-1.toml", filled("0042"))
+    write("class/doejane_0042_5_answers-1.toml", filled("0042").replace("[Votes]", "[votes]"))
+    write("class/doejane_0042_4_answers-2.toml", Path("kit/problems/0042/answers.toml").read_text())
     write("class/roerick_17_6_answers.toml", filled("0042"))
     write("class/poepat_23_7_answers.toml", filled("p.poe"))
     write("class/zedzoe_99_8_knn.py", (folder / "knn.py").read_text())
@@ -165,6 +169,7 @@ def test_a_class_gets_sheets_and_marks(knn, cli, write, pdf_text):
     [
         ("name,id\na,1\n", "", "", "needs a column student_id"),
         ("student_id\nab\nAB\n", "", "", "row 3: .*twice"),
+        ("student_id\n1.2E+11\n", "", "", "row 2: .*rounded"),
         ("student_id\n../a\n", "", "", "row 2: .*cannot name a folder"),
         ("name,student_id\na,1\nb,\n", "", "", "row 3: "),
         ("student_id\n1\n", "red / k", "red / 0", r"problems.py, line 12: ZeroDivisionError"),

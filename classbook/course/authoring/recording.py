@@ -8,6 +8,7 @@ from joblib import cpu_count
 
 from classbook.course.authoring.source import Edit, Source
 from classbook.course.checking.declaring import Check
+from classbook.course.checking.modules import helpers
 from classbook.course.checking.results import Verdict, judged
 from classbook.course.grading.pool import Job, run_jobs
 from classbook.course.grading.rubric import LIMITS
@@ -58,7 +59,8 @@ def record(source: Source, seed: int) -> dict:
     ending = [e for e, own in zip(source.mistakes, singles, strict=True) if _ends(own)]
     pairs = [(a, b) for a, b in combinations(ending, 2) if _are_apart(a, b)]
     again, *_ = run([(), *pairs], 1)  # in new processes, where sets have another order too
-    recordings = {"modules": modules, "results": list(map(json.loads, places))}
+    uses = {m: [file[:-3] for file in helpers([f"{m}.py"], source.solution)] for m in modules}
+    recordings = {"modules": modules, "uses": uses, "results": list(map(json.loads, places))}
     fault = "is not repeatable: a second run differs. Take all that is random from `rng`."
     require_right(source, judged(again, recordings), fault)
     return recordings

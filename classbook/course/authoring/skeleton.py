@@ -13,8 +13,8 @@ from classbook.errors import InputError
 
 # Anything that a person may have meant as a marker. It is an error unless it is exactly one.
 LIKE_A_MARKER = re.compile(r"#+\s*(TASK|HIDE|END)\b|#+\s*(?i:task\s*:|(task|hide|end)\W*$)")
-MARKER = re.compile(r"(?P<indent> *)# (?:(?P<word>HIDE|END)|TASK: +(?P<task>\S.*?))\s*")
-REGION = re.compile(r"^( *)# (?:HIDE|TASK: ([^\n]+))\n.*?^\1# END\n", re.MULTILINE | re.DOTALL)
+MARKER = re.compile(r"(?P<indent>[ \t]*)# (?:(?P<word>HIDE|END)|TASK: +(?P<task>\S.*?))\s*")
+REGION = re.compile(r"^([ \t]*)# (?:HIDE|TASK: ([^\n]+))\n.*?^\1# END\n", re.MULTILINE | re.DOTALL)
 
 
 def cut_skeleton(
@@ -36,11 +36,18 @@ def cut_skeleton(
         if keep is not None:
             tasks = {task for _, task in REGION.findall(source) if task}
             text = drop_unused_imports(_keep_only(text, tasks, keep, name), keep)
-        ast.parse(text)
+        skeleton = ast.parse(text)
     except SyntaxError as error:
         raise InputError(f"{name} is not valid Python once it is cut: {error.msg}.") from None
+    bound = {each for node in ast.walk(skeleton) for each in _defined_by(node)}
+    if lost := _names_in(skeleton) & top_names(source) - bound:
+        raise InputError(f"{name}'s skeleton uses {min(lost)}, which is hidden or not kept.")
     text = re.sub(r"\n{4,}", "\n\n\n", text)
     return re.sub(r"\n{3}(?= |from |import )", "\n\n", text).rstrip() + "\n"
+
+
+def top_names(source: str) -> set[str]:
+    return {name for node in ast.parse(source).body for name in _defined_by(node)}
 
 
 def _tidy_markers(source: str, name: str) -> str:
@@ -99,10 +106,6 @@ def _keep_only(source: str, tasks: set[str], keep: Collection[str], name: str) -
     text = "".join(line for i, line in enumerate(lines) if i in kept or line.isspace())
     if unknown := {each.removeprefix("-") for each in keep} - defined:
         raise InputError(f"{name} defines no {min(unknown)}, which its keep list names.")
-    skeleton = ast.parse(text)
-    bound = {each for node in ast.walk(skeleton) for each in _defined_by(node)}
-    if lost := _names_in(skeleton) & defined - bound:
-        raise InputError(f"{name}'s skeleton uses {min(lost)}: add that to its keep list.")
     return text
 
 

@@ -1,4 +1,4 @@
-"""Reading an assignment's folder, and choosing what of it may be published."""
+"""Reading an assignment's folder, and naming the faults in it."""
 
 import json
 import re
@@ -7,9 +7,11 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from inspect import getsource, unwrap
 from pathlib import Path
 
-from classbook.course.authoring.skeleton import cut_skeleton
+from classbook.course.authoring.publishing import Folder
+from classbook.course.authoring.skeleton import cut_skeleton, top_names
 from classbook.course.checking.modules import helpers
 from classbook.course.checking.published import SETTINGS
 from classbook.course.grading.key import unpack
@@ -20,10 +22,7 @@ from classbook.resources import project_file, relative_file
 NAME = "assignment.toml"
 KINDS: dict[str, type] = {"title": str, "keep": dict, "files": dict}
 KINDS |= dict.fromkeys(["modules", "mistake", "helpers", "scripts", "words", "skip"], list)
-IN_THE_KEY = ("checks.py", "marking.py", "problems.py", "README.md", "requirements.txt")
-DATA = re.compile(r"data/.*|[^/]*\.(csv|tsv|dat|data|txt|json|npy|npz|parquet|arff|gz)")
-PRIVATE = re.compile(rb"(?m)^ *# TASK:|\A.*\bstudent_id\b")  # a solution's copy, a roster, marks
-MOST_BYTES = 100 * 2**20
+KIT_NAMES = ("check", "checks", "checking", "hand_in", "test_checks", "problems", "marking", "kit")
 
 
 @dataclass
@@ -50,6 +49,10 @@ def sources(name: str) -> list["Source"]:
     return [Source(shipped / each) for each in (both if name == BOTH else [name])]
 
 
+def _encoded(texts: dict[str, str]) -> dict[str, bytes]:
+    return {file: text.encode() for file, text in texts.items()}
+
+
 def read_text(path: Path) -> str:
     try:
         return path.read_text("utf-8-sig")
@@ -59,7 +62,10 @@ def read_text(path: Path) -> str:
 
 class Source:
     def __init__(self, folder: Path) -> None:
-        self.folder, self.name, self.toml = folder, folder.resolve().name, read_text(folder / NAME)
+        self.folder, self.toml = folder, read_text(folder / NAME)
+        self.name = re.sub(r"[^\w-]+", "_", folder.resolve().name).strip(
+            "_"
+        )  # to type in a command
         settings = self._settings()
         self.folders = [relative_file(folder.resolve(), n) for n in (".", *settings["helpers"])]
         paths = {Path(name).name: relative_file(folder, name) for name in settings["modules"]}
@@ -69,14 +75,28 @@ class Source:
             for file, text in self.modules.items()
         }
         self.mistakes = [self._edit(*each) for each in enumerate(settings["mistake"])]
-        self.assignment = unpack(self._published(settings))
+        beside = Folder(self.folders, _encoded(self.modules))
+        self.solution, (data, self.withheld) = beside.solution, beside.data()
+        given = beside.with_imports(_encoded(self.skeletons)) | data
+        given = {name: content for name, content in given.items() if name not in self.modules}
+        stated = {name: settings[name] for name in ("title", "scripts", "files", "words", "skip")}
+        stated |= {"name": self.name, "skeletons": self.skeletons, "given": list(given)}
+        self.assignment = unpack(beside.checks | given | {SETTINGS: json.dumps(stated).encode()})
+        self._require_checks()
+
+    def _require_checks(self) -> None:
         with self.faults_named():
-            checks = self.assignment.checks
+            checks = self.assignment.checks if (self.folder / "checks.py").is_file() else []
         if not checks:
-            raise InputError(f"{folder / 'checks.py'} declares no check: see `checking.check`.")
+            raise InputError(f"{self.folder / 'checks.py'} is missing, or has no `@check`.")
         for check in checks:
-            if f"{check.module}.py" not in self.modules:
-                raise self.fault(f"{check.where}: {NAME} lists no module {check.module}.py.")
+            if (file := f"{check.module}.py") not in self.modules:
+                raise self.fault(f"{check.where}: {NAME} lists no module {file}.")
+            code = unwrap(check.test).__code__
+            module = re.escape("".join(code.co_varnames[:1]))
+            used = set(re.findall(rf"\b{module}\.(\w+)", getsource(code)))
+            if lost := used & top_names(self.modules[file]) - top_names(self.skeletons[file]):
+                raise self.fault(f"{check.where}: this uses {min(lost)}, which the skeleton lacks.")
 
     def _where(self, pattern: str, after: int = 0) -> str:
         found = re.compile(pattern, re.MULTILINE).search(self.toml, after)
@@ -88,7 +108,9 @@ class Source:
             given = tomllib.loads(self.toml)
         except ValueError as error:
             raise InputError(f"{self.folder / NAME}: {error}.") from None
-        settings = {name: kind() for name, kind in KINDS.items()} | {"title": self.name} | given
+        settings: dict = (
+            {name: kind() for name, kind in KINDS.items()} | {"title": self.name} | given
+        )
         try:
             for name, value in given.items():
                 one_of(name, list(KINDS), "setting")
@@ -98,14 +120,18 @@ class Source:
                 ):
                     form = "written [[mistake]]" if item is dict else f"a {KINDS[name].__name__}"
                     raise ValueError(f"{name} must be {form}")
-            name, stems = "modules", [Path(each).stem for each in settings["modules"]]
-            found = [relative_file(self.folder, each) for each in settings["modules"]]
-            if absent := [path for path in found if path.suffix != ".py" or not path.is_file()]:
-                raise ValueError(f"{absent[0]} is no Python file")
-            if not stems:
+            name, paths = "modules", [relative_file(self.folder, m) for m in settings["modules"]]
+            if not paths:
                 raise ValueError('list the solutions, as in modules = ["solution.py"]')
-            for name in settings["keep"]:
-                one_of(name, stems, "module")
+            for path in paths:
+                if path.suffix != ".py" or not path.is_file():
+                    raise ValueError(f"{path} is no Python file")
+                if path.stem in KIT_NAMES or not path.stem.isidentifier():
+                    raise ValueError(f"a kit cannot import a solution named {path.name}")
+            for name, kept in settings["keep"].items():
+                one_of(name, [path.stem for path in paths], "module")
+                if not isinstance(kept, list):
+                    raise ValueError(f"{name} must be a list of names")
         except ValueError as error:
             raise InputError(f"{self._where(rf'^[ []*{re.escape(name)}')}: {error}.") from None
         return settings
@@ -117,7 +143,8 @@ class Source:
         if set(mistake) != set(fields) or not all(isinstance(v, str) for v in mistake.values()):
             raise InputError(f"{where}: a mistake has four texts: {', '.join(fields)}.")
         module, old, new, advice = map(mistake.get, fields, [""] * 4)
-        text = self.modules.get(file := f"{module.removesuffix('.py')}.py", "")
+        if (text := self.modules.get(file := f"{module.removesuffix('.py')}.py")) is None:
+            raise InputError(f"{where}: `modules` lists no {file}.")
         if (count := text.count(old)) != 1:
             fault = (
                 f"is in {file} {count} times: quote more of it" if count else f"is not in {file}"
@@ -131,37 +158,6 @@ class Source:
             raise InputError(f"{where}: with this edit, {file} is not Python: {error}.") from None
         return edit
 
-    def _published(self, settings: dict) -> dict[str, bytes]:
-        """Return the checks, the data, and the code that they or the skeletons import."""
-        paths = {
-            path.relative_to(top).as_posix(): path
-            for top in reversed(self.folders)
-            for path in _files(top)
-        }
-        code = {name: path.read_bytes() for name, path in paths.items() if name.endswith(".py")}
-        solutions = {file: text.encode() for file, text in self.modules.items()}
-        self.solution = solutions | {n: code[n] for n in helpers(solutions, code | solutions)}
-        code = {name: text for name, text in code.items() if name not in solutions}
-        skeletons = {file: text.encode() for file, text in self.skeletons.items()}
-        files = {name: paths[name].read_bytes() for name in IN_THE_KEY if name in paths}
-        words = b" ".join([*files.values(), *solutions.values()]).decode(errors="replace")
-        given = [
-            name
-            for name in sorted(paths.keys() - {*files, *code, *solutions, NAME})
-            if DATA.fullmatch(name) or re.search(rf"['\"`(/]{re.escape(name)}\b", words)
-        ]
-        if sum(paths[name].stat().st_size for name in given) > MOST_BYTES:
-            raise InputError(f"{self.folder} holds over {MOST_BYTES >> 20} MB of data files.")
-        given += helpers(skeletons, code | skeletons)
-        files |= {name: paths[name].read_bytes() for name in (*given, *helpers(files, code))}
-        files = {
-            n: text for n, text in files.items() if n in IN_THE_KEY or not PRIVATE.search(text)
-        }
-        stated = {name: settings[name] for name in ("title", "scripts", "files", "words", "skip")}
-        stated |= {"name": self.name, "skeletons": self.skeletons}
-        stated["given"] = [name for name in given if name in files]
-        return files | {SETTINGS: json.dumps(stated, indent=1).encode()}
-
     def edited(self, *edits: Edit) -> dict[str, bytes]:
         """Return the solution's files, with these edits made."""
         texts = dict(self.modules)
@@ -169,7 +165,7 @@ class Source:
             texts[edit.file] = (
                 texts[edit.file][: edit.start] + edit.new + texts[edit.file][edit.end :]
             )
-        return self.solution | {file: text.encode() for file, text in texts.items()}
+        return self.solution | _encoded(texts)
 
     def runs(self, module: str, edit: Edit) -> bool:
         """Say whether a module is the edited one, or imports it."""
@@ -191,13 +187,7 @@ class Source:
             frames = traceback.extract_tb(error.__traceback__)
             own = [f for f in frames if f.filename.startswith(str(self.assignment.folder))]
             where = f"{own[-1].filename}, line {own[-1].lineno}" if own else self.folder
-            raise self.fault(f"{where}: {type(error).__name__}: {error}") from None
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    """Yield the files, but for hidden ones, kits and environments."""
-    for path in sorted(folder.glob("[!.]*")):
-        if path.is_file():
-            yield path
-        elif not any((path / sign).exists() for sign in ("key/key.json", "pyvenv.cfg")):
-            yield from _files(path)
+            told = f"{type(error).__name__}: {error}"
+            if isinstance(error, ImportError) and f"{error.name}.py" in self.modules:
+                told = "the key holds no solution to import. A check is given its module."
+            raise self.fault(f"{where}: {told}") from None

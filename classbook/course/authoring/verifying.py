@@ -63,7 +63,7 @@ def _lost(verdicts: dict[Check, Verdict]) -> float:
 def _fault(edit: Edit, verdicts: dict[Check, Verdict]) -> str:
     told = "\n".join(verdict.output for verdict in verdicts.values() if not verdict.passed)
     if not _lost(verdicts):
-        return "this mistake earns full marks. Add a check that shows it."
+        return "this mistake earns full marks. Add a check that shows it, or a `return` to one."
     if others := [cause for cause in causes_in(told) if edit.advice not in cause]:
         return f"this mistake is taken for another: {others[0]}"
     if edit.advice in told:

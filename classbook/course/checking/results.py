@@ -1,10 +1,13 @@
 """Comparing what checks return with what was recorded of the solution and of each known mistake.
 
 A module's recordings are a list of `[causes, {check: place in "results"}]`, the solution's first.
+"uses" lists the modules that it imports.
 """
 
+from collections.abc import KeysView, ValuesView
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from math import isclose, isfinite
 from numbers import Real
 from typing import Any
@@ -34,7 +37,7 @@ def plain(result: Any) -> Any:
     def part(value: Any) -> Any:
         value = value.toarray() if hasattr(value, "toarray") else value
         value = np.asarray(value).tolist() if hasattr(value, "__array__") else value
-        if isinstance(value, list | tuple | range):
+        if isinstance(value, list | tuple | range | KeysView | ValuesView):
             return list(map(part, value))
         if isinstance(value, dict):  # {1: x} and {1.0: x} are equal, so they must sort alike
             pairs = [[part(key), part(item)] for key, item in value.items()]
@@ -86,38 +89,42 @@ def _words(value: Any) -> str:
 
 def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verdict]:
     """Return the final verdicts, given those that say only whether a check ran to its end."""
+
+    @cache
+    def fits(check: Check, place: int) -> bool:
+        return not any(_misses(check, verdicts[check].results, recordings["results"][place]))
+
     final = {check: replace(each, results=[], inputs=[]) for check, each in verdicts.items()}
-    for module, variants in recordings.get("modules", {}).items():
-        ran = {c: v for c, v in verdicts.items() if c.module == module and v.results and not c.once}
-        known = [
-            (causes, {check: recordings["results"][places[check.name]] for check in ran})
-            for causes, places in variants
-        ]
-        right = known[0][1]
-        wrong = {c: v for c, v in ran.items() if any(_misses(c, v.results, right[c]))}
-        fitting = [
-            (causes, {c for c in ran if not any(_misses(c, ran[c].results, results[c]))})
-            for causes, results in known[1:] * bool(wrong)
-        ]
-        fitting = [(causes, fits) for causes, fits in fitting if ran.keys() - wrong <= fits]
-        for check, verdict in wrong.items():
-            # A property returns nothing, so every fault looks the same to it. A result that is
-            # the same in every run says little, and counts only if all the other checks agree.
-            varies = any(result != verdict.results[0] for result in verdict.results)
-            telling = [each for each in fitting if varies or len(each[1]) == len(ran)]
-            causes = _causes(check, telling) if right[check][0] is not None else []
-            final[check] = Verdict(False, _explained(check, verdict, right[check], causes))
+    unexplained = set[Check]()
+    modules = {c.module: recordings["uses"][c.module] for c in verdicts if not c.once}
+    for module, uses in sorted(modules.items(), key=lambda each: len(each[1])):
+        (_, right), *variants = recordings["modules"][module]
+        ran = [c for c, v in verdicts.items() if c.module == module and v.results and not c.once]
+        passed = {check for check in ran if fits(check, right[check.name])}
+        for check in (check for check in ran if check not in passed):
+            results, expected = verdicts[check].results, recordings["results"][right[check.name]]
+            # A cause must not break what the code gets right. Nor is it named past an earlier
+            # failure of unknown cause, which may be the true one. And a result that is the same
+            # in every run says so little that all the other checks must agree.
+            needed = {check, *passed, *(c for c in unexplained if c.module in (module, *uses))}
+            needed |= set(ran) if results == results[:1] * len(results) else set()
+            fitting = [(cs, {c for c in ran if fits(c, places[c.name])}) for cs, places in variants]
+            is_property = expected[:1] in ([], [None])  # to which every fault looks the same
+            causes = [] if is_property else _causes([f for f in fitting if needed <= f[1]])
+            final[check] = Verdict(False, _explained(check, verdicts[check], expected, causes))
+            if not is_property and not causes_in(final[check].output):
+                unexplained.add(check)
     return final
 
 
-def _causes(check: Check, fitting: list[tuple[list[str], set[Check]]]) -> list[str]:
+def _causes(fitting: list[tuple[list[str], set[Check]]]) -> list[str]:
     """Take the variants that fit the most checks with the fewest mistakes. Return what all of
     those share, less a mistake that plays no part in this check."""
-    ranked = [((-len(fits), len(causes)), causes) for causes, fits in fitting if check in fits]
-    best = [causes for rank, causes in ranked if rank == min(ranked)[0]]
-    shared = [cause for cause in (best or [[]])[0] if all(cause in causes for causes in best)]
-    enough = [cause for cause in shared if any(causes == [cause] for _, causes in ranked)]
-    return enough or shared
+    ranks = [(-len(checks), len(causes)) for causes, checks in fitting]
+    top, candidates = min(ranks, default=None), [causes for causes, _ in fitting]
+    best = [causes for causes, rank in zip(candidates, ranks, strict=True) if rank == top] or [[]]
+    shared = [cause for cause in best[0] if all(cause in causes for causes in best)]
+    return [cause for cause in shared if [cause] in candidates] or shared
 
 
 def _explained(check: Check, verdict: Verdict, expected: list, causes: list[str]) -> str:

@@ -79,7 +79,8 @@ def _told(error: BaseException, module: ModuleType) -> str:
     if isinstance(error, Mistake):
         return str(error)
     expected, frames = "a result", traceback.extract_tb(error.__traceback__)
-    if not hasattr(error, "ended_call") and len(frames) > 1 and frames[1].filename != __file__:
+    in_the_check = len(frames) > 1 and Path(frames[1].filename).parent != Path(__file__).parent
+    if in_the_check and not hasattr(error, "ended_call"):
         place = f"{Path(frames[1].filename).name}, line {frames[1].lineno}"
         expected = f"a result that gets past `{frames[1].line}` ({place})"
     return str(crash(error, module, "; ".join(CALLS) or "the check's own", expected))

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from classbook.course.checking.published import ANSWERS
 
 TOLERANCE = 0.01
-QUOTES = "\"'\\\u201c\u201d\u2018\u2019"
+QUOTES = re.compile(r"[\"'\\\u201c\u201d\u2018\u2019]")
+BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
+SIGNS = str.maketrans("\u2212\u2013\u2044,", "--/.", " _")
 # Not TOML's own grammar, which has no place for a bare 1/4, 25% or word.
 TITLE = re.compile(r"\s*\[(.+?)\]\s*(#.*)?")
 ANSWER = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^=#]+?)\s*=([^#]*)(#.*)?')
@@ -18,9 +20,7 @@ YES_OR_NO = {True: ("true", "yes"), False: ("false", "no")}
 
 def blank_answers(student_id: str, sheet: dict[str, dict]) -> str:
     def quoted(name: str) -> str:
-        return (
-            name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)
-        )
+        return name if BARE_KEY.fullmatch(name) else json.dumps(name, ensure_ascii=False)
 
     lines = [
         '# Put each answer between its quotation marks, as in "0.25", "1/4" or "25%".',
@@ -34,9 +34,7 @@ def blank_answers(student_id: str, sheet: dict[str, dict]) -> str:
 
 
 def _bare(text: str) -> str:
-    return " ".join(
-        unicodedata.normalize("NFKC", re.sub(f"[{re.escape(QUOTES)}]", "", text)).split()
-    )
+    return " ".join(unicodedata.normalize("NFKC", QUOTES.sub("", text)).split())
 
 
 def read_answers(content: bytes) -> dict[tuple[str, str], str]:
@@ -50,6 +48,10 @@ def read_answers(content: bytes) -> dict[tuple[str, str], str]:
     return answers
 
 
+def is_blank(content: bytes) -> bool:
+    return read_answers(content).keys() <= {("", "student_id")}
+
+
 def whose_sheet(answers: dict, known_as: Sequence[str], sheets: dict) -> tuple[str | None, str]:
     """Return the ID to mark by, and any note. The download's word beats the file's."""
     claimed, own = answers.get(("", "student_id")), [name for name in known_as if name in sheets]
@@ -58,39 +60,39 @@ def whose_sheet(answers: dict, known_as: Sequence[str], sheets: dict) -> tuple[s
         return own[0], note * bool(claimed)
     if claimed in sheets:
         return claimed, f"Only {ANSWERS} says that this is the work of {claimed}." * (not own)
-    return None, f"{ANSWERS} has no student_id that is on the roster, or is not UTF-8 text."
+    return None, f"{ANSWERS} has no student_id that is on the roster."
 
 
 def mark_problem(problem: dict, answers: dict) -> tuple[float, str]:
     """Return the share of a problem's answers that are right, and the feedback."""
+    loosely = {(title.casefold(), name.casefold()): text for (title, name), text in answers.items()}
     lines, right = [], 0
     for name, expected in problem["answers"].items():
-        given = answers.get((_bare(problem["title"]), _bare(name)), answers.get(("", name), ""))
-        is_number = not isinstance(expected, str | bool)
-        if not is_number:
-            choices = YES_OR_NO[expected] if isinstance(expected, bool) else [_bare(expected)]
-            good = given.casefold().rstrip(".") in [each.casefold().rstrip(".") for each in choices]
-        else:
-            value = _number(given)
-            good = value is not None and abs(value - expected) <= TOLERANCE * abs(expected) + 1e-12
-        unread = "cannot be read as one number" if is_number and value is None else "is wrong"
-        found = f"{given[:60]} {'is right' if good else unread}" if given else "no answer"
-        lines.append(f"{name}: {found}." + f" The answer is {_shown(expected)}." * (not good))
-        right += good
+        key = _bare(problem["title"]), _bare(name)
+        given = answers.get(key) or loosely.get((key[0].casefold(), key[1].casefold()), "")
+        good = _is_right(given := given or answers.get(("", name), ""), expected)
+        found = {True: "is right", False: "is wrong", None: "cannot be read as one number"}[good]
+        shown = f"{expected:.4g}" if isinstance(expected, float) else expected
+        found = f"{given[:60]} {found}" if given else "no answer"
+        lines.append(f"{name}: {found}." + f" The answer is {shown}." * (not good))
+        right += bool(good)
     return right / len(lines), "\n".join([*lines, f"Solution: {problem['solution']}"])
 
 
-def _shown(answer: object) -> str:
-    return f"{answer:.4g}" if isinstance(answer, float) else str(answer)
-
-
-def _number(text: str) -> float | None:
-    """Read 0.25, 0,25, 1/4, 25% or 2.5e-1. What 1,250 means is in doubt, so it is no number."""
-    if re.search(r"(?<!\d)[1-9]\d{0,2},\d{3}(?!\d)|\d \d", text):
+def _is_right(given: str, expected: str | float) -> bool | None:
+    """A number may be 0.25, 0,25, 1/4, 25% or 2.5e-1, and may follow its working and an "=".
+    What 1,250 or 1 1/4 means is in doubt, so they are no numbers."""
+    given = given.casefold().rstrip(".")
+    if isinstance(expected, bool):
+        return given in YES_OR_NO[expected]
+    if isinstance(expected, str):
+        return given == _bare(expected).casefold().rstrip(".")
+    last = re.sub(r" ?[*x\xd7] ?10\^", "e", re.split(r"[=~\u2248]", given)[-1])
+    found = NUMBER.fullmatch(last.translate(SIGNS))
+    if not found or re.search(r"(?<!\d)[1-9]\d{0,2},\d{3}(?!\d)|\d \d", last):
         return None
-    signs = str.maketrans({"\u2212": "-", "\u2044": "/", ",": ".", " ": None, "_": None})
-    found = NUMBER.fullmatch(text.lower().translate(signs))
     try:
-        return float(found[1]) / float(found[2] or 1) / (100 if found[3] else 1) if found else None
+        value = float(found[1]) / float(found[2] or 1) / (100 if found[3] else 1)
     except (ValueError, ZeroDivisionError):
         return None
+    return abs(value - expected) <= TOLERANCE * abs(expected) + 1e-12

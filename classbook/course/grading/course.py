@@ -49,10 +49,13 @@ class Course:
 
 
 def open_course(key: Key | None, folder: Path | None, named: str | None = None) -> Course:
-    """`folder` may hold a rubric. An assignment that the key lacks comes from its own folder."""
-    held = list(key.assignments) if key else []
-    names = [each.name for each in held if named and each.name == Path(named).name]
-    if not held or (named and not names):
+    """`folder` may hold a rubric. A named folder, and what the key lacks, is recorded now."""
+    held, names = (
+        {each.name: each for each in key.assignments} if key else {},
+        [named] if named else [],
+    )
+    is_folder = bool(named) and Path(str(named), "assignment.toml").exists()
+    if not held or is_folder or (named and named not in held):
         # An autograder has neither module, and needs neither.
         from classbook.course.authoring.recording import record
         from classbook.course.authoring.source import sources
@@ -60,7 +63,12 @@ def open_course(key: Key | None, folder: Path | None, named: str | None = None) 
         asked = sources(named) if named else []
         names = [source.name for source in asked]
         for source in (sources(BOTH) if not held and (key or not named) else []) + asked:
-            if source.name not in [each.name for each in held]:
+            if is_folder or source.name not in held:
                 source.assignment.recordings = record(source, key.seed if key else KEYLESS_SEED)
-                held.append(source.assignment)
-    return Course(held, load_rubric(folder, held, bool(key and key.sheets)), key, names)
+                same = [n for n, a in held.items() if a.modules.keys() & source.modules.keys()]
+                held = {n: a for n, a in held.items() if n not in same}
+                held[source.name] = source.assignment
+    assignments = list(held.values())
+    return Course(
+        assignments, load_rubric(folder, assignments, bool(key and key.sheets)), key, names
+    )

@@ -6,7 +6,7 @@ from typing import Any
 
 from classbook.course.checking.published import ANSWERS, Assignment
 from classbook.course.checking.results import Verdict, judged
-from classbook.course.grading.answers import mark_problem, read_answers, whose_sheet
+from classbook.course.grading.answers import is_blank, mark_problem, read_answers, whose_sheet
 from classbook.course.grading.course import KEYLESS_SEED, Course
 from classbook.course.grading.pool import Job, Outcome, run_jobs
 from classbook.course.grading.submission import Submission, missing_file
@@ -133,7 +133,10 @@ def _mark_problems(
     answers = read_answers(work.files.get(ANSWERS, b""))
     known_as = [name for each in (work, *team) for name in (each.student_id, *each.aliases)]
     owner, note = whose_sheet(answers, known_as, sheets)
-    note = note if ANSWERS in work.files else missing_file(ANSWERS, work.files)
+    if ANSWERS not in work.files:
+        note = missing_file(ANSWERS, work.files)
+    elif is_blank(work.files[ANSWERS]):
+        note = f"{ANSWERS} holds no answer, or is not saved as UTF-8."
     result.notes.append(note)
     for column in columns:
         share, output = mark_problem(sheets[owner][column], answers) if owner else (0, note)

@@ -32,8 +32,7 @@ def one_student(path: Path, wanted: Wanted) -> Submission:
 
 def choose_files(student: str, listing: Listing, wanted: Wanted) -> Submission:
     submission = Submission(student, notes=[file.fault for file in listing.values() if file.fault])
-    own = ARCHIVE.sub("", student)
-    submission.aliases = [own, own.partition("-")[2]]  # hand_in.py packs ASSIGNMENT-NETID.zip
+    submission.aliases = [wanted.packed_as.sub("", ARCHIVE.sub("", student))]
     contents = {path: file.content for path, file in listing.items() if file.content is not None}
     chosen: dict[str, PurePosixPath] = {}
     for name in wanted.names:

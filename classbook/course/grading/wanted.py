@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from classbook.course.checking.published import ANSWERS, Assignment
+from classbook.course.grading.answers import is_blank
 
 COPY_NUMBER = re.compile(r"(?:-(\d{1,2})| ?\((\d+)\))(?=\.)")  # as Canvas and browsers add
 OUTDATED = re.compile(r"(?<![a-z])(old|backup|bak|draft|skeleton|starter|orig\w*)(?![a-z])", re.I)
@@ -23,6 +24,9 @@ class Wanted:
         self.others = {name: f["like"] for each in assignments for name, f in each.files.items()}
         self.others |= {ANSWERS: "answers.*toml"} if answers else {}
         self.names = [*self.modules, *self.others]
+        self.packed_as = re.compile(
+            "|".join(f"^{each.name}-" for each in assignments)
+        )  # and a NetID
         # What a student may call a folder of this work, and the folders that hold none.
         self.words = [letters(file.removesuffix(".py")) for file in self.modules]
         self.words += [word for each in assignments for word in each.settings["words"]]
@@ -56,6 +60,8 @@ class Wanted:
         return name in marked and not uses_it
 
     def is_skeleton(self, name: str, content: bytes) -> bool:
+        if name == ANSWERS:
+            return is_blank(content)
         return name in self.modules and self.modules[name].is_skeleton(content)
 
     def rank(self, name: str, path: PurePosixPath, content: bytes) -> tuple:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -26,6 +27,8 @@ from classbook.errors import InputError
 from classbook.files import write_files
 from classbook.progress import say
 from classbook.reading.options import Reading
+
+log = logging.getLogger(__name__)
 
 
 def write_handout(
@@ -55,8 +58,15 @@ def write_handout(
         if (source.folder / "kit.py").exists():
             finish = import_apart(source.folders, "kit")[0]["kit"].finish
             key.secrets |= finish(student, table, label, options, test_table)
-        if source.assignment.given:
-            say(f"Also handed out: {', '.join(source.assignment.given)}.")
+        seen = [
+            name.split("/", 2)[2] for name in student if name.startswith(f"checks/{source.name}/")
+        ]
+        if others := [
+            name for name in seen if name != "checks.py" and (source.folder / name).exists()
+        ]:
+            say(f"Besides {source.name}'s checks.py, students can read {', '.join(others)}.")
+        if source.withheld:
+            log.warning("Not handed out, as they look private: %s.", ", ".join(source.withheld))
     course = open_course(key, None)
     if assignment:
         course.rubric.assignment = chosen[0].name if len(chosen) == 1 else rubric_file.BOTH
@@ -80,7 +90,7 @@ def update_handout(
     key = load_key(folder / "key")
     key.assignments = open_course(key, None).assignments
     ids = read_roster(roster, options or Reading()) if roster else []
-    new = [each for each in ids if each not in key.sheets]
+    new = [each for each in ids if each.casefold() not in map(str.casefold, key.sheets)]
     for assignment in key.assignments * bool(new):
         _add_sheets(key, draw_sheets(assignment, key.seed, new))
     course = open_course(key, folder / "key")

@@ -31,9 +31,14 @@ def read_roster(path: Path, options: Reading) -> list[str]:
         raise InputError(f"{path} needs a column student_id, and has {', '.join(table.names)}.")
     ids: dict[str, str] = {}
     for chunk in table.chunks:
-        for row, cell in as_text(chunk[column]).fillna("").str.strip().items():
-            if not FOLDER_NAME.fullmatch(cell) or cell.casefold() in ids:
-                fault = "is there twice" if cell.casefold() in ids else "cannot name a folder"
+        cells = chunk.apply(lambda values: as_text(values).fillna("").str.strip())
+        for row, cell in cells[column][(cells != "").any(axis=1)].items():
+            faults = {
+                "is there twice": cell.casefold() in ids,
+                "cannot name a folder": not FOLDER_NAME.fullmatch(cell),
+                "was rounded by a spreadsheet": re.fullmatch(r"\d(\.\d+)?E\+\d+", cell),
+            }
+            for fault in filter(faults.get, faults):
                 raise InputError(f"{path}, row {row}: the student_id {cell!r} {fault}.")
             ids[cell.casefold()] = cell
     return list(ids.values())
