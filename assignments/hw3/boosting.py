@@ -518,12 +518,8 @@ def _mixes_up_labels(module: ModuleType) -> Mistake | None:
 def _judge_K(module: ModuleType, case: Boost) -> None:
     """The update must go as it does on the usual labels."""
     run, found = _run(module, case), _explanations(module)
-    if (
-        found
-        and run.rounds
-        and not run.resamples
-        and not any(_acts(module, w, case) for w in found)
-    ):
+    readable = found and run.rounds and not run.resamples
+    if readable and not any(_acts(module, wrong, case) for wrong in found):
         follows(run, _growth(module))
 
 

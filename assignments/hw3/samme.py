@@ -29,10 +29,8 @@ MISTAKES = {
     ("strength", "2"): "the update is twice as strong as SAMME's, as when beta lacks its 1/2.",
     ("sign", "-1"): "the update's sign is reversed: wrong rows must gain weight.",
     ("error", "rows"): "the error counts rows instead of adding their weights.",
-    (
-        "error",
-        "total",
-    ): "the error is not divided by the sum of the weights, which is not kept at 1.",
+    ("error", "total"): "the error is not divided by the sum of the weights, "
+    "which is not kept at 1.",
 }
 
 

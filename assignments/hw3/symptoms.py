@@ -46,6 +46,9 @@ from probing import AS_INDEXES, POSITIONS, blamed, changed_data, construct, faul
 from session import remembered
 
 NO_SMOOTHING = "there is no smoothing, though it is on by default."
+AS_PROBABILITIES = (
+    "log scores are normalised as if they were probabilities. Exponentiate them first."
+)
 # What is added up, how the prior joins it, and how the result is normalised.
 TERMS: dict[str, Callable] = {
     "weighted": lambda x, p: x * p,
@@ -60,10 +63,8 @@ MISTAKES = {
     ("extra", "1"): "the smoothing adds 1 to the denominator, where it needs +d.",
     ("extra", "2"): "the smoothing adds 2 to the denominator, where it needs +d.",
     ("extra", "0"): "the smoothing adds nothing to the denominator: it needs +d.",
-    (
-        "total",
-        "rows",
-    ): "the denominator counts a class's rows. It needs the total of their features.",
+    ("total", "rows"): "the denominator counts a class's rows. "
+    "It needs the total of their features.",
     ("total", "all"): "the denominator totals the features of all classes, not those of the one.",
     ("alpha", "0"): NO_SMOOTHING,
     **{
@@ -76,13 +77,7 @@ MISTAKES = {
     ("prior", "raw"): "the prior is added to the log probabilities without its own logarithm.",
     ("query", "present"): "the query's counts are treated as present or absent.",
     **{("sum", how): "probabilities are added, not multiplied. Add their logs." for how in SUMS},
-    **{
-        (
-            "output",
-            how,
-        ): "log scores are normalised as if they were probabilities. Exponentiate them first."
-        for how in SHARES
-    },
+    **{("output", how): AS_PROBABILITIES for how in SHARES},
     ("output", "logs"): "log probabilities are returned.",
     ("output", "transposed"): "predictProbs returns K x n, not n x K.",
     ("output", "unnormalised"): "the posteriors are not normalised: each row must sum to 1.",
@@ -328,11 +323,10 @@ def loses_batches(module: ModuleType) -> Mistake | None:
     [case] = halves()
     whole = replace(case, first=None)
     method, again = _working(module, whole), case.X + (np.arange(24) < 3)[:, None]
+    earlier, later = (whole.keeping("rows", half) for half in np.split(np.arange(24), 2))
     twins = {
-        "fit forgets the earlier calls. Add to the counts instead.": whole.keeping(
-            "rows", np.arange(12, 24)
-        ),
-        "later calls to fit are ignored.": whole.keeping("rows", np.arange(12)),
+        "fit forgets the earlier calls. Add to the counts instead.": later,
+        "later calls to fit are ignored.": earlier,
         "fit smooths again at every call. Keep the raw counts.": replace(whole, X=again),
     }
     asked(module, method, case)  # a crash says nothing of these

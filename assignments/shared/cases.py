@@ -108,12 +108,8 @@ def explain(mistakes: Mistakes, fits: Callable[[Wrong], bool]) -> list[Wrong]:
 
 def agreed(mistakes: Mistakes, fitting: Sequence[Wrong]) -> dict[str, str]:
     """Return, by its step, each cause that every one of these explanations has."""
-    named = [{step: mistakes[step, how] for step, how in wrong.items()} for wrong in fitting] or [
-        {}
-    ]
-    return {
-        step: cause for step, cause in named[0].items() if all(n.get(step) == cause for n in named)
-    }
+    first, *rest = ({key[0]: mistakes[key] for key in wrong.items()} for wrong in fitting or [{}])
+    return {step: cause for step, cause in first.items() if all(n.get(step) == cause for n in rest)}
 
 
 def require_explained(

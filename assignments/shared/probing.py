@@ -119,9 +119,7 @@ def diagnosed(
     except Mistake as mistake:
         found = [mistake] * bool(mistake.likely)
         for probe in probes * (mistake.likely != NOT_WRITTEN):
-            with suppress(
-                Exception, OutOfTime
-            ):  # the failure stands, even with no time to study it
+            with suppress(Exception, OutOfTime):  # the failure stands, even if it is not studied
                 if other := probe(module):
                     found += [other] * all(other.likely not in f.likely for f in found)
         found = [each for each in found if each.likely] or [mistake]

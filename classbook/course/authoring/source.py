@@ -63,9 +63,7 @@ def read_text(path: Path) -> str:
 class Source:
     def __init__(self, folder: Path) -> None:
         self.folder, self.toml = folder, read_text(folder / NAME)
-        self.name = re.sub(r"[^\w-]+", "_", folder.resolve().name).strip(
-            "_"
-        )  # to type in a command
+        self.name = re.sub(r"[^\w-]+", "_", folder.resolve().name).strip("_")  # easy to type
         settings = self._settings()
         self.folders = [relative_file(folder.resolve(), n) for n in (".", *settings["helpers"])]
         paths = {Path(name).name: relative_file(folder, name) for name in settings["modules"]}
@@ -108,9 +106,8 @@ class Source:
             given = tomllib.loads(self.toml)
         except ValueError as error:
             raise InputError(f"{self.folder / NAME}: {error}.") from None
-        settings: dict = (
-            {name: kind() for name, kind in KINDS.items()} | {"title": self.name} | given
-        )
+        settings: dict = {name: kind() for name, kind in KINDS.items()}
+        settings |= {"title": self.name} | given
         try:
             for name, value in given.items():
                 one_of(name, list(KINDS), "setting")
@@ -146,10 +143,8 @@ class Source:
         if (text := self.modules.get(file := f"{module.removesuffix('.py')}.py")) is None:
             raise InputError(f"{where}: `modules` lists no {file}.")
         if (count := text.count(old)) != 1:
-            fault = (
-                f"is in {file} {count} times: quote more of it" if count else f"is not in {file}"
-            )
-            raise InputError(f"{where}: the `old` text, {old!r}, {fault}.")
+            fault = f"in {file} {count} times: quote more of it" if count else f"not in {file}"
+            raise InputError(f"{where}: the `old` text, {old!r}, is {fault}.")
         start = text.index(old)
         edit = Edit(file, start, start + len(old), new, " ".join(advice.split()), where)
         try:
@@ -162,9 +157,8 @@ class Source:
         """Return the solution's files, with these edits made."""
         texts = dict(self.modules)
         for edit in sorted(edits, key=lambda edit: -edit.start):
-            texts[edit.file] = (
-                texts[edit.file][: edit.start] + edit.new + texts[edit.file][edit.end :]
-            )
+            text = texts[edit.file]
+            texts[edit.file] = text[: edit.start] + edit.new + text[edit.end :]
         return self.solution | _encoded(texts)
 
     def runs(self, module: str, edit: Edit) -> bool:

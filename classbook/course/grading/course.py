@@ -50,10 +50,8 @@ class Course:
 
 def open_course(key: Key | None, folder: Path | None, named: str | None = None) -> Course:
     """`folder` may hold a rubric. A named folder, and what the key lacks, is recorded now."""
-    held, names = (
-        {each.name: each for each in key.assignments} if key else {},
-        [named] if named else [],
-    )
+    held = {each.name: each for each in key.assignments} if key else {}
+    names = [named] if named else []
     is_folder = bool(named) and Path(str(named), "assignment.toml").exists()
     if not held or is_folder or (named and named not in held):
         # An autograder has neither module, and needs neither.
@@ -69,6 +67,5 @@ def open_course(key: Key | None, folder: Path | None, named: str | None = None) 
                 held = {n: a for n, a in held.items() if n not in same}
                 held[source.name] = source.assignment
     assignments = list(held.values())
-    return Course(
-        assignments, load_rubric(folder, assignments, bool(key and key.sheets)), key, names
-    )
+    rubric = load_rubric(folder, assignments, bool(key and key.sheets))
+    return Course(assignments, rubric, key, names)

@@ -24,9 +24,7 @@ class Wanted:
         self.others = {name: f["like"] for each in assignments for name, f in each.files.items()}
         self.others |= {ANSWERS: "answers.*toml"} if answers else {}
         self.names = [*self.modules, *self.others]
-        self.packed_as = re.compile(
-            "|".join(f"^{each.name}-" for each in assignments)
-        )  # and a NetID
+        self.packed_as = re.compile("|".join(f"^{a.name}-" for a in assignments))  # and a NetID
         # What a student may call a folder of this work, and the folders that hold none.
         self.words = [letters(file.removesuffix(".py")) for file in self.modules]
         self.words += [word for each in assignments for word in each.settings["words"]]

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from classbook.course.authoring.recording import record
-from classbook.course.authoring.source import sources
+from classbook.course.authoring.source import Source, sources
 from classbook.course.checking.declaring import import_apart
 from classbook.course.checking.running import PUBLIC_SEED
 from classbook.course.grading import key as key_file
@@ -58,15 +58,7 @@ def write_handout(
         if (source.folder / "kit.py").exists():
             finish = import_apart(source.folders, "kit")[0]["kit"].finish
             key.secrets |= finish(student, table, label, options, test_table)
-        seen = [
-            name.split("/", 2)[2] for name in student if name.startswith(f"checks/{source.name}/")
-        ]
-        if others := [
-            name for name in seen if name != "checks.py" and (source.folder / name).exists()
-        ]:
-            say(f"Besides {source.name}'s checks.py, students can read {', '.join(others)}.")
-        if source.withheld:
-            log.warning("Not handed out, as they look private: %s.", ", ".join(source.withheld))
+        _say_what_is_published(source, student)
     course = open_course(key, None)
     if assignment:
         course.rubric.assignment = chosen[0].name if len(chosen) == 1 else rubric_file.BOTH
@@ -81,6 +73,15 @@ def write_handout(
         write_files(Path(scratch), files)
         for part in Path(scratch).iterdir():
             part.rename(folder / part.name)
+
+
+def _say_what_is_published(source: Source, student: dict) -> None:
+    home = f"checks/{source.name}/"
+    seen = [name.removeprefix(home) for name in student if name.startswith(home)]
+    if others := [n for n in seen if n != "checks.py" and (source.folder / n).exists()]:
+        say(f"Besides {source.name}'s checks.py, students can read {', '.join(others)}.")
+    if source.withheld:
+        log.warning("Not handed out, as they look private: %s.", ", ".join(source.withheld))
 
 
 def update_handout(

@@ -72,8 +72,7 @@ def _section(assignment: Assignment, points: dict[str, float]) -> str:
         lines += ["", f"(*) A stand-in. The instructor's key marks {' and '.join(files)} instead."]
     if written := sum(points.get(problem.name, 0) for problem in assignment.problems):
         lines += [
-            "",
-            f"Your own written problems come separately, and carry {written:g} more points.",
+            f"\nYour own written problems come separately, and carry {written:g} more points."
         ]
         lines += ["Fill in their `answers.toml`, and save it in this folder."]
     return "\n".join([*lines, ""])
