@@ -96,9 +96,7 @@ class Posts(Documents):
         if "logs" in wrong:
             allowed[~np.exp(evidence).any(axis=1)] = np.arange(self.K) == 0  # a tie of zeros
         if wrong.get("all") in SUMS and wrong.get("absence") == "ignored":
-            allowed[~self.asked.any(axis=1)] = (
-                True  # what comes of an empty sum depends on the code
-            )
+            allowed[~self.asked.any(axis=1)] = True  # an empty sum is up to the code
         return allowed
 
     def evidence(self, wrong: dict[str, str], alpha: float) -> np.ndarray:

@@ -283,9 +283,14 @@ def _changed_data(module: ModuleType) -> Mistake | None:
 @check("survives a tree with no error", 1, split_from=rounds.title)
 @_on_trees
 def perfect_tree(module: ModuleType) -> None:
+    def heeds_one_tree(case: Boost) -> bool:
+        run = _watched(module, case)
+        return matches(run.predicted(), np.unique(run.labels)[run.rounds[0].guesses])
+
     def judge(case: Boost) -> None:
         run = _run(module, case)
         lost = not isinstance(run.failure, Mistake) and len(set(run.predictions.tolist())) == 1
+        lost = lost and always(heeds_one_tree, [replace(ordinary()[0], rounds=1)])
         ran = not _run(module, ordinary()[0]).failure
         if ran and (run.failure or lost or vote.passes(module)) and not run.rounds[0].wrong.any():
             expect(run.given, run.predicted(), run.labels[np.isin(case.X, case.queries)[:, 0]])
@@ -333,7 +338,10 @@ def _acts(module: ModuleType, wrong: Wrong, case: Boost) -> bool:
 def _explanations(module: ModuleType) -> list[Wrong]:
     """Return the known mistakes that explain how the weights change: [{}] if they are right."""
     cases = _weight_cases(module)
-    return explain(MISTAKES, lambda wrong: all(_acts(module, wrong, case) for case in cases))
+    found = explain(MISTAKES, lambda wrong: all(_acts(module, wrong, case) for case in cases))
+    if _resamples(module):  # draws show the weights roughly, on one column, so much fits by chance
+        return [wrong for wrong in found if len(wrong) < 3 and wrong.get("K") != "columns"]
+    return found
 
 
 @remembered

@@ -170,13 +170,13 @@ def wrong_output(module: ModuleType) -> Mistake | None:
     if own.shape != case.right.shape or not np.isfinite(own).all() or wrong_formula(module):
         return None
     sums, output = own.sum(axis=1), ""
+    # With each column many times over, a posterior goes to 0 or 1, and its log far below 0.
+    wide = replace(case, X=np.tile(case.X, 30), queries=np.tile(case.queries, 30))
     if np.array_equal(own.argmax(axis=1), truth) and (own <= 0).all():
-        output = "logs"
+        output = "logs" * bool(asked(module, PROBS, wide).min() < np.log(TOLERANCE))
     elif (own >= 0).all() and not any(np.allclose(own.sum(axis), 1, atol=0.01) for axis in (0, 1)):
         output = "unnormalised"
     elif categorical(module) and np.allclose(sums, 1) and np.array_equal(own.argmin(axis=1), truth):
-        # With each column many times over, a posterior goes to 0 or 1. A share of logs stays put.
-        wide = replace(case, X=np.tile(case.X, 30), queries=np.tile(case.queries, 30))
         output = "share" * bool(asked(module, PROBS, wide).min() > TOLERANCE)
     failure = fault(judge_case, module, PROBS, case) if output else None
     return failure and blamed(failure, MISTAKES["output", output])
@@ -258,12 +258,16 @@ def ignores_the_switch(module: ModuleType) -> Mistake | None:
     unsmoothed = formula and NO_SMOOTHING in formula.likely
     if unsmoothed or not all(map(partial(_same, module, method), cases, off)):
         return None
+    # Results that are too coarse would be the same even if the switch worked.
+    own = np.concatenate([asked(module, method, case).ravel() for case in cases])
+    if method != PROBS or len(set(own[np.isfinite(own)])) < len(own) / 2:
+        return None
     failure = fault(require, off, partial(judge_case, module, method))
     return failure and blamed(failure, "useLaplaceSmoothing=False is ignored.")
 
 
 def fails_at_zero(module: ModuleType) -> Mistake | None:
-    X, queries = np.array([[0, 2, 1], [1, 1, 2]]), np.array([[0, 2, 1]])
+    X, queries = np.array([[0, 4, 3], [2, 1, 6]]), np.array([[0, 2, 1]])
     case = Counts(X, np.arange(2), queries, smoothing=False)
     if _working(module, replace(case, X=X + 1)) != PROBS or categorical(module):
         return None
