@@ -1,4 +1,4 @@
-"""The grader's figures in docs/instructors.md: `python benchmarks/grading.py [PART...]`.
+"""The figures on grading in docs/: `python benchmarks/grading.py [PART...]`.
 
 right    every right solution of the corpus, on several seeds
 wrong    every wrong one that was written out

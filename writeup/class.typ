@@ -1,4 +1,4 @@
-// The class report of `classbook grade --report`. It must stay on one page.
+// The class report of `classbook grade --report`. All but the matching code is on one page.
 #import "style.typ": *
 #let v = json("values.json")
 #show: report.with(
@@ -50,8 +50,35 @@
       table.header[students][in common],
     )
     #if v.more_alike > 0 [And #v.more_alike more, which the command printed.]
+
+    #if v.matches.len() > 0 [
+      Files that match a published solution, or one from `--compare`: #v.matches.len(). The next pages show them.
+    ]
   ]
   // Long names and messages shrink the page's contents a little, and never start a second page.
   let room = page.height - 0.9in
   scale(calc.min(1, room / measure(body).height) * 100%, reflow: true, body)
 })
+
+#if v.matches.len() > 0 {
+  set page(margin: 0.6in)
+  [
+    = Matching lines
+
+    Names, comments and layout are ignored, and so is the skeleton. A match is evidence for a
+    person, and has changed no mark.
+  ]
+  show raw: set text(size: 6.5pt)
+  for match in v.matches {
+    heading(level: 2)[#match.student: #match.file, #calc.round(100 * match.share)%]
+    table(
+      columns: (auto, 1fr, auto, 1fr),
+      align: (right, left, right, left),
+      inset: (x: 3pt, y: 2pt),
+      fill: (_, y) => if calc.odd(y) { luma(243) },
+      table.header[line][handed in][line][#match.source],
+      ..match.lines.flatten().map(cell => raw(str(cell))),
+    )
+    if match.more > 0 [And #match.more more lines.]
+  }
+}

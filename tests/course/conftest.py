@@ -1,7 +1,10 @@
+import csv
+import io
 import json
 import runpy
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -72,6 +75,34 @@ def kit(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kit")
     write_handout(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def knn_key(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("knn")
+    write_handout(folder, assignment="knn")
+    return folder / "key"
+
+
+@pytest.fixture
+def term(cli, write, knn_key):
+    """A scratch folder with the example's key. `right` earns 8 points, and `wrong` 6."""
+    shutil.copytree(knn_key, "key")
+    right = project_file("assignments/knn/knn.py").read_text()
+
+    def grade(*arguments, status=0):
+        ran = cli("grade", *arguments, "--key", "key", "--jobs", 1, status=status)
+        text = Path("grades.csv").read_text("utf-8") if "grades.csv" in arguments else ran.out
+        rows = csv.DictReader(io.StringIO(text)) if text.startswith("submission,") else ()
+        ran.rows = {row["submission"]: row for row in rows}
+        ran.scores = {name: float(row["score"]) for name, row in ran.rows.items()}
+        return ran
+
+    def rubric(text):
+        write("key/rubric.toml", (knn_key / "rubric.toml").read_text() + text)
+
+    wrong = right.replace("np.sqrt(squares)", "squares")
+    return SimpleNamespace(grade=grade, rubric=rubric, right=right, wrong=wrong)
 
 
 @pytest.fixture

@@ -1,14 +1,19 @@
 """Finding the students in a download, and each one's files."""
 
 import io
+import os
 import tarfile
+from collections import Counter
+from datetime import UTC, datetime
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 from classbook.course.submission import read_submission
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from classbook.course.grading.downloads import read_class
+from classbook.course.students.downloads import read_class
 
 SKELETON = "class BoostedDT:\n    def fit(self): raise NotImplementedError('x')\n"
 FOLDS = "def cross_validate(): return 1\n"
@@ -17,6 +22,9 @@ submission_7:
   :submitters:
   - {':name': Jane Doe, ':sid': '0042', ':email': j@example.org}
   :created_at: 2020-03-04 09:00:00.000000000 Z
+  :history:
+  - :created_at: 2020-03-09 09:00:00.000000000 Z
+...
 submission_8:
   :submitters:
   - :name: Rick Roe
@@ -55,7 +63,7 @@ def read(request, tmp_path, wanted):
         for name, content in files.items() if request.param == "folder" else ():
             (path / name).parent.mkdir(parents=True, exist_ok=True)
             (path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_class([path], wanted)[0]
+        return read_class([path], wanted).students
 
     return students
 
@@ -115,6 +123,48 @@ def test_gradescope(read):
     assert owners(students) == {"Jane Doe": "jane", "Rick Roe": "team", "Pat Poe": "team"}
     assert [s.student_id for s in students] == ["0042", "0043", "p@example.org"]
     assert students[1].notes == ["Handed in by Rick Roe and Pat Poe."]
+    assert [s.submitted for s in students] == [datetime(2020, 3, 4, 9, tzinfo=UTC), None, None]
+
+
+def test_a_moodle_groups_number_is_no_students(read):
+    students = read(
+        {
+            f"{who}_assignsubmission_file/boostedDT.py": work("")
+            for who in ("Group 3_17", "Team A-Jane Doe_4711", "Amy Steam_4712")
+        }
+    )
+    assert [s.student_id for s in students] == ["4712", "", "4711"]
+
+
+@pytest.mark.parametrize("between", ["/", " - "])
+def test_brightspace(between, read):
+    files = {
+        ("123-77 - Jane Doe - Mar 2, 2026 954 PM", "boostedDT.py"): work("first"),
+        ("123-77 - Jane Doe - Mar 2, 2026 954 PM", "crossval.py"): FOLDS,
+        ("123-77 - Jane Doe - Mar 10, 2026 115 PM", "boost.py"): work("second"),
+        ("124-77 - Rick Roe-Poe - Mar 3, 2026 1205 AM", "boostedDT.py"): work("rick"),
+    }
+    students = read({between.join(name): text for name, text in files.items()} | {"index.html": ""})
+    assert owners(students) == {"Jane Doe": "second", "Rick Roe-Poe": "rick"}
+    assert [(s.student_id, s.submitted, len(s.files)) for s in students] == [
+        ("123", datetime(2026, 3, 10, 13, 15), 2),
+        ("124", datetime(2026, 3, 3, 0, 5), 1),
+    ]
+
+
+@pytest.mark.parametrize(("title", "word"), [("HW 3", "attempt"), ("ml_2026_3_hw", "poging")])
+def test_blackboard(title, word, read):
+    students = read(
+        {
+            f"{title}_jdoe_{word}_2026-03-02-21-54-07.txt": "Name: Jane Doe (jdoe)",
+            f"{title}_jdoe_{word}_2026-03-02-21-54-07_boostedDT.py": work("first"),
+            f"{title}_jdoe_{word}_2026-03-03-08-00-00_hw3.zip": zipped({"boostedDT.py": work("b")}),
+            f"{title}_r_roe_{word}_2026-03-01-10-00-00_boostedDT.py": work("rick"),
+            f"{title}_0042_{word}_2026-03-01-10-00-00.txt": "",
+        }
+    )
+    assert owners(students) == {"0042": "", "jdoe": "b", "r_roe": "rick"}
+    assert (students[1].student_id, students[1].submitted) == ("jdoe", datetime(2026, 3, 3, 8))
 
 
 @pytest.mark.parametrize(
@@ -134,6 +184,13 @@ def test_gradescope(read):
         ),
         ({f"{i}_hw3/boostedDT.py": work(i) for i in "78"}, {"7_hw3": "7", "8_hw3": "8"}),
         ({f"p{i}/boostedDT.py": work(i) for i in "1234"}, {f"p{i}": i for i in "1234"}),
+        ({f"{n}/boostedDT.py": work(n) for n in ("Bak", "nb")}, {"Bak": "Bak", "nb": "nb"}),
+        ({"al/boostedDT.py": work("a"), "Bak/boostedDT.py": work("b")}, {"al": "a", "Bak": "b"}),
+        (
+            {"al/boostedDT.py": work("a"), "bo.rar": "Rar!", "cy.7z": "7z", "p3/essay.pdf": ""},
+            {"al": "a", "bo.rar": "", "cy.7z": "", "p3": ""},
+        ),
+        ({"al/boostedDT.py": work("a"), "李/boostedDT.py": work("b")}, {"al": "a", "李": "b"}),
         ({"101/boostedDT.py": work("a"), "102/boostedDT.py": work("b")}, {"101": "a", "102": "b"}),
         (
             {"al/boostedDT.py": work("a"), "solution/boostedDT.py": work("s")},
@@ -211,7 +268,7 @@ def test_predictions_helpers_and_the_two_naive_bayes_files_are_found(read):
 def test_the_entries_of_a_download_can_be_named_one_by_one(write, wanted):
     names = [write(f"{who}_500_boostedDT.py", work(who)) for who in ("al_11", "bo_LATE_12")]
     names.append(write("al_11_501_crossval.py", FOLDS))
-    students, _ = read_class(list(map(Path, names)), wanted)
+    students = read_class(list(map(Path, names)), wanted).students
     assert [(s.student_id, s.late, len(s.files)) for s in students] == [
         ("11", False, 2),
         ("12", True, 1),
@@ -223,3 +280,87 @@ def test_a_link_is_not_followed(write):
     Path("mine").mkdir()
     Path("mine/boostedDT.py").symlink_to(Path("secret.py").resolve())
     assert read_submission(Path("mine")) == {}
+
+
+def test_a_students_folder_may_be_a_link(write, wanted):
+    for name in ("class/al", "elsewhere"):
+        write(f"{name}/boostedDT.py", work(name))
+    Path("class/bo").symlink_to("../elsewhere")
+    Path("class/cy").symlink_to("../gone")
+    students = read_class([Path("class")], wanted).students
+    assert owners(students) == {"al": "class/al", "bo": "elsewhere", "cy": ""}
+    assert ["link" in " ".join(s.notes) for s in students] == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("written", "flagged", "shown"),
+    [(b"Jos\xe9_", True, "Jos\u0398_"), ("José".encode(), False, "José")],
+)
+def test_a_wrong_flag_on_a_zips_name_loses_nobody(written, flagged, shown, tmp_path, wanted):
+    stand_in = "Josü" if flagged else "Josxx"  # the flag is set for a name that needs it
+    content = zipped({f"{who}/boostedDT.py": work(who[0]) for who in ("al", stand_in)})
+    (tmp_path / "class.zip").write_bytes(content.replace(stand_in.encode(), written))
+    assert owners(read_class([tmp_path / "class.zip"], wanted).students) == {"al": "a", shown: "J"}
+
+
+def test_odd_file_names_stop_nobody(cli, corpus):
+    right = (corpus / "plain" / "crossval.py").read_bytes()
+    for name in (
+        b"Jos\xe9/crossval.py",
+        b"al/crossval.py",
+        b"al/caf\xe9.py",
+        b"bo/crossval.py/a.py",
+    ):
+        path = Path("class", os.fsdecode(name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(right if path.name == "crossval.py" else b"")
+    Path("class/bo/crossval-1.py").write_bytes(right)
+    Path("class/cy.zip").write_bytes(zipped({"crossval.py": right, "x" * 300 + ".py": ""}))
+    cli("grade", "class", "--assignment", "hw1", "-o", "grades.csv", "--feedback", "feedback")
+    rows = Path("grades.csv").read_text("utf-8").splitlines()[1:]
+    assert [row.split(",")[1] for row in rows] == ["5"] * 4
+    assert ["was left out" in row for row in rows] == [False, False, True, True]
+
+
+LAYOUTS = [
+    "{who}/{file}",
+    "hw3/submissions/{who}/{file}",
+    "{who}_{id}_5{id}_{file}",
+    "{who} Doe_{id}_assignsubmission_file/{file}",
+    "{id}-77 - {who} Doe - Mar {day}, 2026 954 PM/{file}",
+    "HW_3_{who}_attempt_2026-03-0{day}-21-54-07_{file}",
+    "submission_{id}/{file}",
+]
+FILES = ["boostedDT.py", "old/boostedDT.py", "hw.zip", "hw.rar", "essay.pdf", "a.py/b.py", "é .py"]
+STRAYS = [".DS_Store", "__MACOSX/a/._b", "index.html", "feedback/al.txt", "solution/boostedDT.py"]
+
+
+@settings(max_examples=150)
+@given(
+    layout=st.sampled_from(LAYOUTS),
+    others=st.dictionaries(
+        st.sampled_from(["cy", "Bak", "nb", "p3", "李"]),
+        st.sets(st.sampled_from(FILES), min_size=1),
+    ),
+    strays=st.sets(st.sampled_from([*STRAYS, "boostedDT.py", "grades.csv", "al2.7z"])),
+)
+def test_every_entry_is_one_students_or_is_listed(layout, others, strays, tmp_path_factory, wanted):
+    people, files = {"al": FILES[:1], "bo": FILES[:2]} | others, dict.fromkeys(strays, work(""))
+    files |= {"submission_metadata.yml": ""} if layout.startswith("submission") else {}
+    written = {}
+    for id, (who, own) in enumerate(people.items(), 10):
+        for day, file in enumerate(sorted(own), 1):
+            name = layout.format(who=who, id=id, file=file, day=day)
+            files[name], written[name] = zipped({"a.py": ""}) if "zip" in file else work(who), who
+    (path := tmp_path_factory.mktemp("download") / "all.zip").write_bytes(zipped(files))
+    download = read_class([path], wanted)
+
+    rows = {}
+    for name in files:
+        rows[name] = [s.name for s in download.students if path / name in s.entries]
+        listed = [top for top in download.ignored if (path / name).is_relative_to(top)]
+        assert len(rows[name]) + len(listed) == 1, name
+    pairs = {(who, *rows[name]) for name, who in written.items()}
+    assert all(len(pair) == 2 for pair in pairs), "somebody's file is ignored"
+    assert Counter(who for who, _ in pairs) == Counter(list(people)), "somebody is split"
+    assert len({row for _, row in pairs}) == len(people), "two are merged"

@@ -15,14 +15,15 @@ from classbook.course.grading.grader import Mark, Result, grade_all
 from classbook.course.grading.key import load_key
 from classbook.course.grading.rubric import LIMITS
 from classbook.course.grading.submission import Submission
-from classbook.course.marks.gradebook import feedback_names, report
-from classbook.course.marks.similarity import alike
+from classbook.course.marks.feedback import feedback_names, report
+from classbook.course.marks.similarity import Comparer
 from classbook.resources import module_file
 
 PREDICTIONS = "predictions-BoostedDT.dat", "predictions-BestClassifier.dat"
 START = "    everything = np.arange(len(all_labels))\n"
 MEAN = "crossval: returns the mean accuracy"
 SLOW = "    import time; time.sleep(0.03)\n"
+INSISTS = "while True:\n    try: sum(range(10**6)), input()\n    except: pass\n"
 SCRIPT = "import numpy as np\nmodel.fit(np.loadtxt('data/challengeTrainLabeled.dat'))\n"
 
 # What goes into cross_validate, or below it, and then its points and part of what it is told.
@@ -38,6 +39,8 @@ WILD = {
     "script": ("", "data = np.loadtxt('data/train.data')\n", 5, '__name__ == "__main__"'),
     "asks": ("", "input()\n", 5, "was skipped"),
     "spins": ("", "while True: pass\n", 5, "takes too long"),
+    "naps": ("", "import time\nwhile True: time.sleep(1)\n", 5, "takes too long"),
+    "insists": ("", INSISTS, 5, "takes too long"),
     "imports": ("", "import classbook\n", 5, "not in the submission"),
     "looks": ("", "import os; assert os.listdir() == ['crossval.py']\n", 5, ""),
 }
@@ -188,7 +191,7 @@ def test_only_copies_are_alike(corpus, kit, wanted):
     given = {path.name: path.read_bytes() for path in (kit / "student").glob("*.py")}
     students += [Submission(name, given) for name in ("idle", "also idle")]
     students += [Submission(text, {PREDICTIONS[0]: text.encode()}) for text in ("1,2", "1.0, 2")]
-    assert alike(students, wanted) == [
+    assert Comparer(wanted).alike(students) == [
         {"students": ["masks", "resampling"], "files": ["boostedDT.py"]},
         {"students": ["1,2", "1.0, 2"], "files": [PREDICTIONS[0]]},
     ]
@@ -219,5 +222,9 @@ def test_a_mistaken_command_is_an_error_and_no_grade(arguments, message, cli, pl
 def test_the_manuals_example_runs(run_examples, tmp_path):
     run_examples("instructors.md", tmp_path)
     rows = list(csv.DictReader((tmp_path / "grades.csv").read_text().splitlines()))
-    assert [(row["submission"], row["score"]) for row in rows] == [("jane", "0"), ("rick", "0")]
-    assert "not written yet" in (tmp_path / "feedback" / "jane.txt").read_text()
+    assert [(row["student_id"], row["score"]) for row in rows] == [
+        ("11", "11"),
+        ("12", "8"),
+        ("13", "0"),
+    ]
+    assert len(ZipFile(tmp_path / "upload" / "feedback.zip").namelist()) == 2

@@ -79,7 +79,7 @@ def test_a_released_key_and_rubric_open_whole(shipped):
     rubric = tomllib.loads((folder / "rubric.toml").read_text())
     rubric["visibility"]["problems"] = "after_published"
     opened = asdict(load_rubric(folder, [*shipped.values()], False))
-    assert opened | {"format": 1} == rubric
+    assert opened | {"format": 1} == rubric | {"manual": {}, "late": {}}
     assert list(opened["points"]) == list(rubric["points"])
 
 
@@ -138,6 +138,12 @@ def test_the_written_rubric_reads_back_as_the_default(kit, tmp_path, shipped):
         ("assignment = 'hw2'", "'hw1'"),
         ("format = 3", "newer"),
         ("[points", "rubric.toml"),
+        ("[manual]\nscore = 1", "another use for 'score'"),
+        ("[manual]\nproof = 'ten'", "must be a number"),
+        ("[late]\ndeadline = 2030-03-04", "needs percent_per_day"),
+        ("[late]\ndeadline = 'Friday'\npercent_per_day = 1", "write the deadline as"),
+        ("[late]\npercent_per_day = 110", "percentage"),
+        ("[late]\npercent_a_day = 1", "'percent_per_day'"),
     ],
 )
 def test_a_mistake_in_the_rubric_is_named(text, message, write, shipped):

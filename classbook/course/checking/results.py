@@ -80,11 +80,13 @@ def _largest(value: Any) -> float:
 
 
 def _words(value: Any) -> str:
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{_words(k)}: {_words(v)}' for k, v in value['items'])}}}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_words, value))}]"
-    return f"{value:.6g}" if isinstance(value, float) else repr(value)
+    with suppress(KeyError, TypeError, ValueError, RecursionError):  # a student may send anything
+        if isinstance(value, dict):
+            return f"{{{', '.join(f'{_words(k)}: {_words(v)}' for k, v in value['items'])}}}"
+        if isinstance(value, list):
+            return f"[{', '.join(map(_words, value))}]"
+        return f"{value:.6g}" if isinstance(value, float) else repr(value)
+    return "..."
 
 
 def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verdict]:
@@ -99,7 +101,13 @@ def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verd
     modules = {c.module: recordings["uses"][c.module] for c in verdicts if not c.once}
     for module, uses in sorted(modules.items(), key=lambda each: len(each[1])):
         (_, right), *variants = recordings["modules"][module]
-        ran = [c for c, v in verdicts.items() if c.module == module and v.results and not c.once]
+        own = [check for check in verdicts if check.module == module and not check.once]
+        for check in own:  # only the results count: the student's process could claim anything
+            if not _is_property(recordings["results"][right[check.name]]):
+                final[check].graded = True
+                if final[check].passed and not verdicts[check].results:
+                    final[check] = Verdict(False, "The check gave no results.")
+        ran = [check for check in own if verdicts[check].results]
         passed = {check for check in ran if fits(check, right[check.name])}
         for check in (check for check in ran if check not in passed):
             results, expected = verdicts[check].results, recordings["results"][right[check.name]]
@@ -109,12 +117,16 @@ def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verd
             needed = {check, *passed, *(c for c in unexplained if c.module in (module, *uses))}
             needed |= set(ran) if results == results[:1] * len(results) else set()
             fitting = [(cs, {c for c in ran if fits(c, places[c.name])}) for cs, places in variants]
-            is_property = expected[:1] in ([], [None])  # to which every fault looks the same
+            is_property = _is_property(expected)  # to which every fault looks the same
             causes = [] if is_property else _causes([f for f in fitting if needed <= f[1]])
             final[check] = Verdict(False, _explained(check, verdicts[check], expected, causes))
             if not is_property and not causes_in(final[check].output):
                 unexplained.add(check)
     return final
+
+
+def _is_property(recorded: list) -> bool:
+    return all(result is None for result in recorded)
 
 
 def _causes(fitting: list[tuple[list[str], set[Check]]]) -> list[str]:

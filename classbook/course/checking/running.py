@@ -64,7 +64,7 @@ def attempt(check: Check, module: ModuleType, seed: int) -> Verdict:
                 warnings.simplefilter("ignore")
                 result = check.test(module, default_rng([seed, run]))
             if isinstance(result, Remark):
-                return Verdict(True, result.text, result.graded)
+                return Verdict(True, str(result.text), bool(result.graded))
             result = plain(result)
         except (Exception, SystemExit) as error:
             result = {"raises": f"{type(error).__name__}: {error}"[:200]}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ class Course:
     key: Key | None = None
     named: Sequence[str] = ()  # the assignments to grade, whatever is handed in
 
-    @property
+    @cached_property
     def wanted(self) -> Wanted:
         return Wanted(self.assignments, bool(self.key and self.key.sheets))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from classbook.course.checking.published import ANSWERS, Assignment
@@ -25,6 +26,11 @@ class Mark:
     def score(self) -> float:
         return round(self.points * self.share, 2)
 
+    @property
+    def file(self) -> str:
+        part = self.name.partition(":")[0]
+        return ANSWERS if part == "problem" else part if "." in part else f"{part}.py"
+
     def as_test(self) -> dict:
         return {
             "name": self.name,
@@ -37,50 +43,81 @@ class Mark:
 
 
 @dataclass
+class Extra:
+    """What a marker or the late policy adds to the automatic points."""
+
+    name: str
+    score: float
+    points: float = 0  # that could be earned
+    output: str = ""
+
+    def as_test(self) -> dict:
+        return {
+            "name": self.name,
+            "score": self.score,
+            "max_score": self.points,
+            "output": self.output,
+        }
+
+
+@dataclass
 class Result:
     submission: Submission
     marks: list[Mark]
     notes: list[str]
     forms: list[Mark] = field(default_factory=list)  # shown while a file's accuracy is not
     accuracies: dict[str, float] = field(default_factory=dict)  # for a leaderboard
+    extras: list[Extra] = field(default_factory=list)
+    cells: dict[str, str] = field(default_factory=dict)  # the gradebook's, after the notes
+    evidence: list[str] = field(default_factory=list)  # notes that the student is not shown
+    matches: list = field(default_factory=list)  # with published solutions
+
+    @property
+    def lines(self) -> list[Mark | Extra]:
+        return [*self.marks, *self.extras]
 
     @property
     def score(self) -> float:
-        return round(sum(mark.score for mark in self.marks), 2)
+        return round(sum(line.score for line in self.lines), 2)
 
     @property
     def max_score(self) -> float:
-        return round(sum(mark.points for mark in self.marks), 2)
+        return round(sum(line.points for line in self.lines), 2)
 
 
 def grade_all(
-    submissions: Sequence[Submission], course: Course, processes: int = 1
+    submissions: Sequence[Submission],
+    course: Course,
+    processes: int = 1,
+    private: Sequence[Path] = (),
 ) -> Generator[tuple[int, Result], None, None]:
-    """Yield each submission's place and result, as they finish."""
+    """Yield each submission's place and result, as they finish. Teammates' work runs once."""
+    sharing: dict[int, list[int]] = {}
+    for place, submission in enumerate(submissions):
+        sharing.setdefault(id(submission.files), []).append(place)
+    teams = list(sharing.values())
     assignments, key = course.graded(submissions), course.key
     markers = {each: course.marker(each) for each in assignments if key and each.files}
     checks = [c for each in assignments for c in each.checks if not (key and c.only_without_key)]
-    jobs = [
-        Job(
-            course.assignments,
-            submission.files,
-            [check for check in checks if f"{check.module}.py" in submission.files],
-            course.rubric.limits,
-            key.seed if key else KEYLESS_SEED,
-        )
-        for submission in submissions
-    ]
-    for place, outcome in run_jobs(jobs, processes):
-        work = submissions[place]
-        result = Result(work, [], list(work.notes))
-        for assignment in assignments:
-            _mark_code(result, assignment, outcome, course)
-        for assignment, marker in markers.items():
-            _mark_files(result, assignment, marker, course)
-        team = [each for each in submissions if each is work or each.team == work.team != ""]
-        _mark_problems(result, assignments, team, course)
-        result.notes = list(dict.fromkeys(filter(None, result.notes)))
-        yield place, result
+    seed, jobs = key.seed if key else KEYLESS_SEED, []
+    for work in (submissions[team[0]] for team in teams):
+        own = [check for check in checks if f"{check.module}.py" in work.files]
+        jobs.append(Job(course.assignments, work.files, own, course.rubric.limits, seed))
+    for job, outcome in run_jobs(jobs, processes, private=private):
+        team = [submissions[place] for place in teams[job]]
+        for place, work in zip(teams[job], team, strict=True):
+            result = Result(work, [], list(work.notes))
+            for assignment in assignments:
+                _mark_code(result, assignment, outcome, course)
+            for assignment, marker in markers.items():
+                _mark_files(result, assignment, marker, course)
+            _mark_problems(result, assignments, team, course)
+            if work.only:
+                others = {mark.file for mark in result.marks} - set(work.only)
+                result.marks = [mark for mark in result.marks if mark.file in work.only]
+                result.notes = [note for note in result.notes if note.split(" ")[0] not in others]
+            result.notes = list(dict.fromkeys(filter(None, result.notes)))
+            yield place, result
 
 
 def _mark_code(result: Result, assignment: Assignment, outcome: Outcome, course: Course) -> None:
@@ -145,8 +182,9 @@ def _mark_problems(
 
 
 def for_gradescope(result: Result) -> dict:
-    """Return results.json."""
-    tests = [mark.as_test() for mark in result.marks + result.forms]
-    fields = {"score": result.score, "output": "\n".join(result.notes), "tests": tests}
+    """Return results.json. Gradescope reads the output as HTML, unless it is told otherwise."""
+    fields = {"score": result.score, "output": "\n".join(result.notes + result.evidence)}
+    fields |= dict.fromkeys(["output_format", "test_output_format", "test_name_format"], "text")
+    fields["tests"] = [line.as_test() for line in (*result.lines, *result.forms)]
     entries = [{"name": name, "value": value} for name, value in result.accuracies.items()]
     return fields | {"leaderboard": entries} if entries else fields

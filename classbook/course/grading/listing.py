@@ -7,40 +7,51 @@ import re
 import tarfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import BadZipFile, ZipFile, ZipInfo, is_zipfile
 
 from classbook.course.grading.wanted import Wanted
 from classbook.errors import InputError
+from classbook.files import printable
 
 MAX_FILE_BYTES = 5 * 2**20  # for a file that is marked
 MAX_ARCHIVE_BYTES = 500 * 2**20  # for all that one student's archive unpacks to
 MAX_NESTING = 3  # the download, a student's archive in it, and one inside that
 FOLDER = "(folder)"  # an entry that keeps a folder or archive in view, even if it is empty
-ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
-DAMAGE = (BadZipFile, tarfile.TarError, RuntimeError, EOFError, OSError, zlib.error, lzma.LZMAError)
+ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz)|rar|7z|zipx)$", re.IGNORECASE)
+DAMAGE = (
+    *(BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
+    *(RuntimeError, EOFError, OSError, ValueError),
+)
+UTF8_FLAG = 0x800  # of a zip's entry
 
 
 @dataclass(frozen=True)
 class File:
+    entry: Path  # where it is: the path that was named, and the way on from there
     content: bytes | None = None  # None for what grading has no use for
-    fault: str = ""  # why it could not be read
+    note: str = ""  # such as why it could not be read
+    attempt: datetime = datetime.min  # where a student has made several
 
 
 Listing = dict[PurePosixPath, File]
-Member = tuple[PurePosixPath, int, Callable[[], bytes] | None]  # a path, its size and its reader
+# A path and its size; then its reader or, for a folder, a note.
+Member = tuple[PurePosixPath, int, Callable[[], bytes] | str]
 
 
-def list_files(path: Path, wanted: Wanted) -> Listing:
+def list_files(path: Path, wanted: Wanted, links: bool = False) -> Listing:
+    """With `links`, those to folders are followed at the top. A student's could lead anywhere."""
     path.stat()  # a mistyped path is the grader's mistake, and no reason to give a 0
     if path.is_dir():
-        return _read(_in_folder(path, wanted), 0, wanted)
+        return _read(_in_folder(path, PurePosixPath(), wanted, links), path, 0, wanted)
     try:
         with path.open("rb") as stream:
-            return _read(_in_archive(stream), 1, wanted)
+            return _read(_in_archive(stream), path, 1, wanted)
     except DAMAGE as error:
         raise InputError(f"{path} is not a folder or a readable zip: {error}") from None
 
@@ -49,43 +60,40 @@ def list_entries(paths: Iterable[Path], wanted: Wanted) -> Listing:
     """List several files and folders as if they lay side by side."""
     listing: Listing = {}
     for path in paths:
-        name = PurePosixPath(path.name)
-        if path.is_dir():
-            listing |= {name / inner: file for inner, file in list_files(path, wanted).items()}
-        else:
-            listing |= _read([(name, path.stat().st_size, path.read_bytes)], 0, wanted)
+        path.stat()
+        listing |= _read(_member(path, PurePosixPath(path.name), wanted), path.parent, 0, wanted)
     return listing
 
 
-def _read(members: Iterable[Member], nesting: int, wanted: Wanted) -> Listing:
+def _read(members: Iterable[Member], top: Path, nesting: int, wanted: Wanted) -> Listing:
     listing: Listing = {}
     unpacked = 0
     for path, size, read in members:
-        if not path.parts or any(map(wanted.skipped.match, path.parts)):
+        if any(map(wanted.skipped.match, path.parts)):
+            listing[path] = File(top / path)
             continue
         if nesting > 1 and (unpacked := unpacked + size) > MAX_ARCHIVE_BYTES:
             raise RuntimeError(f"it unpacks to more than {MAX_ARCHIVE_BYTES >> 20} MB")
         try:
-            listing |= _entries(path, size, read, nesting, wanted)
+            listing |= _entries((path, size, read), top / path, nesting, wanted)
         except DAMAGE as error:
             place = path / FOLDER if ARCHIVE.search(path.name) else path
-            listing[place] = File(fault=f"{path.name} could not be opened: {error}.")
-    return listing
+            listing[place] = File(top / path, note=f"{path.name} could not be opened: {error}.")
+    return {PurePosixPath(printable(str(p))): file for p, file in listing.items() if p.parts}
 
 
-def _entries(
-    path: PurePosixPath, size: int, read: Callable | None, nesting: int, wanted: Wanted
-) -> Listing:
-    if read is None:
-        return {path / FOLDER: File()}
+def _entries(member: Member, entry: Path, nesting: int, wanted: Wanted) -> Listing:
+    path, size, read = member
+    if isinstance(read, str):
+        return {path / FOLDER: File(entry / FOLDER, note=read)}
     if ARCHIVE.search(path.name) and nesting < MAX_NESTING:
         _at_most(MAX_ARCHIVE_BYTES, size)
-        inner = _read(_in_archive(io.BytesIO(read())), max(nesting + 1, 2), wanted)
-        return {path / name: file for name, file in inner.items()} | {path / FOLDER: File()}
+        inner = _read(_in_archive(io.BytesIO(read())), entry, max(nesting + 1, 2), wanted)
+        return {path / name: file for name, file in inner.items()} | {path / FOLDER: File(entry)}
     if wanted.is_worth_reading(path.name):
         _at_most(MAX_ARCHIVE_BYTES if path.suffix == ".yml" else MAX_FILE_BYTES, size)
-        return {path: File(read())}
-    return {path: File()}
+        return {path: File(entry, read())}
+    return {path: File(entry)}
 
 
 def _at_most(limit: int, size: int) -> None:
@@ -93,26 +101,70 @@ def _at_most(limit: int, size: int) -> None:
         raise RuntimeError(f"it is too large, as the limit is {limit >> 20} MB")
 
 
-def _in_folder(top: Path, wanted: Wanted) -> Iterator[Member]:
-    for folder, subfolders, names in os.walk(top):
-        subfolders[:] = sorted(name for name in subfolders if not wanted.skipped.match(name))
-        yield PurePosixPath(Path(folder).relative_to(top)), 0, None
-        for file in sorted(Path(folder, name) for name in names):
-            if file.is_file() and not file.is_symlink():  # a link could point at the key
-                yield PurePosixPath(file.relative_to(top)), file.stat().st_size, file.read_bytes
+def _in_folder(folder: Path, name: PurePosixPath, wanted: Wanted, links: bool) -> Iterator[Member]:
+    try:
+        children = sorted(folder.iterdir())
+    except OSError as error:
+        yield name, 0, f"{folder.name} could not be opened: {error.strerror}."
+        return
+    for child in children:
+        if not child.is_symlink():
+            yield from _member(child, name / child.name, wanted)
+        elif links and (child.is_dir() or (child.is_file() and ARCHIVE.search(child.name))):
+            yield from _member(child, name / child.name, wanted)
+            yield name / child.name, 0, f"{child.name} is a link to {os.readlink(child)}."
+        else:
+            yield name / child.name, 0, f"{child.name} is a link, which was not followed."
+
+
+def _member(path: Path, name: PurePosixPath, wanted: Wanted) -> Iterator[Member]:
+    if os.path.isfile(path):
+        yield name, path.stat().st_size, path.read_bytes
+        return
+    yield name, 0, ""
+    if not wanted.skipped.match(path.name):
+        yield from _in_folder(path, name, wanted, False)
 
 
 def _in_archive(stream: IO[bytes]) -> Iterator[Member]:
     if is_zipfile(stream):
-        with ZipFile(stream) as zipped:
+        with _open_zip(stream) as zipped:
             for part in zipped.infolist():
-                path = PurePosixPath(part.filename.replace("\\", "/").lstrip("/"))
-                yield path, part.file_size, None if part.is_dir() else partial(zipped.read, part)
+                read = "" if part.filename.endswith(("/", "\\")) else partial(zipped.read, part)
+                yield _zipped_path(part), part.file_size, read
         return
     stream.seek(0)
     if not tarfile.is_tarfile(stream):
         raise BadZipFile("it is cut short, or is neither a zip nor a tar file")
     with tarfile.open(fileobj=stream) as tar:
         for member in tar:
+            path = PurePosixPath(member.name.lstrip("/"))
             if member.isfile() and (content := tar.extractfile(member)):
-                yield PurePosixPath(member.name.lstrip("/")), member.size, content.read
+                yield path, member.size, content.read
+            else:
+                yield path, 0, f"{path.name} is a link, which was not followed." * member.issym()
+
+
+def _open_zip(stream: IO[bytes]) -> ZipFile:
+    """`ZipFile` gives up on all entries if one is wrongly flagged as UTF-8. So clear that flag,
+    in the entry's own header and in the directory's."""
+    while True:
+        try:
+            return ZipFile(stream)
+        except UnicodeDecodeError as error:
+            stream.seek(0)
+            before, name = stream.read(), re.escape(error.object)
+            after = bytearray(before)
+            for header in (rb"PK\x03\x04.{3}(?=.{23}%s)", rb"PK\x01\x02.{5}(?=.{37}%s)"):
+                for found in re.finditer(header % name, before, re.DOTALL):
+                    after[found.end()] &= ~(UTF8_FLAG >> 8)
+            if after == before:
+                raise
+            stream = io.BytesIO(after)
+
+
+def _zipped_path(part: ZipInfo) -> PurePosixPath:
+    name = part.filename
+    with suppress(UnicodeError):  # macOS writes UTF-8, and does not set the flag
+        name = name if part.flag_bits & UTF8_FLAG else name.encode("cp437").decode()
+    return PurePosixPath(name.replace("\\", "/").lstrip("/"))

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass
+from errno import EDQUOT, ENOSPC
 from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
@@ -18,11 +19,13 @@ from typing import NamedTuple
 from classbook.course.checking.declaring import Check
 from classbook.course.checking.published import Assignment
 from classbook.course.checking.results import Verdict
+from classbook.course.grading import confining
 from classbook.errors import InputError
-from classbook.files import write_files, write_whole
+from classbook.files import write_whole
 
 WORKER = Path(__file__).with_name("worker.py")
 INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "LANG", "HOME")
+KILLED = 128  # bubblewrap exits with this, plus the number of the signal
 SETTINGS = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -69,20 +72,33 @@ def _digest(folder: Path) -> str:
 
 
 class Worker:
-    def __init__(self, hash_seed: int) -> None:
+    def __init__(self, hash_seed: int, folders: list[Path], private: list[Path]) -> None:
+        """Students' code may read Python and these folders, but nothing `private` in them."""
+        self.scratch = TemporaryDirectory(prefix="classbook-", ignore_cleanup_errors=True)
+        self.command, self.rules = [sys.executable, str(WORKER)], []
+        if confining.method() == confining.LANDLOCK:
+            self.rules = confining.landlock_rules(folders, private)
+        elif confining.method():
+            self.command[:0] = confining.bubblewrap(folders, private, self.home)
         self.settings = SETTINGS | {"PYTHONHASHSEED": str(hash_seed)}
         self.process: subprocess.Popen | None = None
         self.errors = TemporaryFile()  # noqa: SIM115 (`close` closes it)
         self.closed = False
 
+    @property
+    def home(self) -> str:
+        return os.path.realpath(self.scratch.name)
+
     def run(self, job: Job) -> dict:
-        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        with TemporaryDirectory(dir=self.home, ignore_cleanup_errors=True) as folder:
             given = {n: (a.folder / n).read_bytes() for a in job.assignments for n in a.given}
-            write_files(Path(folder), given | job.files)
-            if answer := self._ask(job.request | {"folder": os.path.realpath(folder)}):
-                return json.loads(answer)
+            notes = _lay_out(Path(folder), given | job.files)
+            place = {"folder": folder, "confined": bool(confining.method()), "rules": self.rules}
+            if answer := self._ask(job.request | place):
+                result = json.loads(answer)
+                return result | {"notes": notes + result["notes"]}
         assert self.process
-        if self.process.wait() > 0 or self.closed:
+        if 0 < self.process.wait() < KILLED or self.closed:
             self.errors.seek(0)
             reason = self.errors.read().decode(errors="replace").strip()[-300:]
             raise InputError(f"The grader could not run: {reason}")
@@ -93,7 +109,7 @@ class Worker:
     def _ask(self, request: dict) -> str:
         if self.process is None or (self.process.poll() is not None and not self.closed):
             self.process = subprocess.Popen(
-                [sys.executable, str(WORKER)],
+                self.command,
                 env={name: os.environ[name] for name in INHERITED if name in os.environ}
                 | self.settings,
                 stdin=subprocess.PIPE,
@@ -117,15 +133,36 @@ class Worker:
             self.process.terminate()
             self.process.communicate()
         self.errors.close()
+        self.scratch.cleanup()
+
+
+def _lay_out(folder: Path, files: dict[str, bytes]) -> list[str]:
+    """Write the files, and return a note for each whose name this machine cannot take."""
+    notes = []
+    for name, content in files.items():
+        try:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        except OSError as error:
+            if error.errno in (ENOSPC, EDQUOT):  # which is no fault of the student's
+                raise
+            notes.append(f"{name[:60]} was left out: {error.strerror}.")
+    return notes
 
 
 def run_jobs(
-    jobs: Sequence[Job], processes: int, hash_seed: int = 0
+    jobs: Sequence[Job], processes: int, hash_seed: int = 0, private: Sequence[Path] = ()
 ) -> Iterator[tuple[int, Outcome]]:
     """Yield each job's place and result, as they finish. A broken-off run of several resumes."""
     if os.name != "posix" and any(job.checks for job in jobs):
         raise InputError("Running the checks needs Linux or macOS. On Windows, use WSL.")
-    workers = [Worker(hash_seed) for _ in range(max(1, min(processes, len(jobs))))]
+    assignments = {each for job in jobs for each in job.assignments}
+    folders, private = [each.folder for each in assignments], list(private)
+    private += [folder / "problems.py" for folder in folders]
+    private += [confining.PACKAGE.parent / file for each in assignments for file in each.modules]
+    workers = [
+        Worker(hash_seed, folders, private) for _ in range(max(1, min(processes, len(jobs))))
+    ]
     idle: SimpleQueue[Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)

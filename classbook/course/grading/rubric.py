@@ -1,9 +1,10 @@
-"""rubric.toml: the points, the limits, and what students see."""
+"""rubric.toml: the points, the limits, what students see, and the late policy."""
 
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from difflib import get_close_matches
 from math import inf
 from pathlib import Path
@@ -24,8 +25,11 @@ BOTH, EITHER = "both", "either"
 WHEN = ("visible", "after_due_date", "after_published", "hidden")  # Gradescope's words
 # Gradescope's default container has 768 MB, of which the grader itself takes about 300.
 LIMITS: dict[str, float] = {"cpu_seconds": SECONDS, "clock_seconds": 120, "memory_mb": 450}
-# Gradescope leaves the total in view beside a "hidden" test, which would give it away.
 SHOWN = {"checks": WHEN[0], "accuracy": WHEN[2], "problems": WHEN[2], "leaderboard": False}
+LATE = ("deadline", "percent_per_day", "max_percent")
+# The columns of the markers' sheet, after the [manual] items.
+SHEET = ("adjustment", "submitted", "extension_days", "comment")
+TAKEN = ("submission", "score", "max_score", "student_id", "late", "notes", *SHEET)
 TEMPLATE = """\
 # `classbook grade --key` reads this file as it stands. After a change, run
 # `classbook handout DIR --update` to carry it into autograder.zip and the students' folder.
@@ -45,6 +49,16 @@ problems = {problems}  # any written problems. Their feedback gives the answers.
 accuracy = {accuracy}  # of any predictions files. Their form is always shown.
 leaderboard = {leaderboard}  # it shows those accuracies at once
 
+# What markers give by hand, in the sheet for `grade --marks`. Each line is "name" = maximum.
+# [manual]
+# "write-up" = 10
+
+# A share of the points earned comes off for each day or part of a day.
+# [late]
+# deadline = 2030-03-04T23:59:59-05:00
+# percent_per_day = 10
+# max_percent = 50
+
 # With a key, the lines of any predictions files take the place of the README's starred checks.
 [points]
 """
@@ -56,6 +70,8 @@ class Rubric:
     limits: dict[str, float]
     visibility: dict[str, Any]
     points: dict[str, float]  # a check that has no line counts as part of another
+    manual: dict[str, float] = field(default_factory=dict)
+    late: dict[str, Any] = field(default_factory=dict)
 
     def when_visible(self, column: str, kind: str = "checks") -> str:
         return self.visibility.get(column, self.visibility[kind])
@@ -91,11 +107,15 @@ def load_rubric(folder: Path | None, assignments: Sequence[Assignment], problems
         rubric.assignment = fields.pop("assignment", EITHER)
         one_of(rubric.assignment, [*(a.name for a in assignments), BOTH, EITHER], "assignment")
         for section, settings in fields.items():
-            one_of(section, ["limits", "visibility", "points"], "section")
+            one_of(section, ["limits", "visibility", "points", "manual", "late"], "section")
             if not isinstance(settings, dict):
                 raise ValueError(f"{section} must be a section: [{section}]")
             for name, value in settings.items():
                 _check_setting(rubric, section, name, value)
+        if late := fields.get("late"):
+            if missing := [name for name in LATE[:2] if name not in late]:
+                raise ValueError(f"[late] needs {missing[0]}")
+            fields["late"] = {"max_percent": 100} | late | {"deadline": _moment(late["deadline"])}
     except ValueError as error:
         raise InputError(f"Cannot use {file}: {str(error).rstrip('.')}.") from None
     for check in checks:
@@ -107,9 +127,13 @@ def load_rubric(folder: Path | None, assignments: Sequence[Assignment], problems
 
 
 def _check_setting(rubric: Rubric, section: str, name: str, value: Any) -> None:
-    columns = rubric.points if section == "visibility" else ()
-    one_of(name, [*getattr(rubric, section), *columns], f"name in [{section}]")
-    if name == "leaderboard":
+    further = {"visibility": rubric.points, "late": LATE, "manual": [name]}.get(section, ())
+    one_of(name, [*getattr(rubric, section), *further], f"name in [{section}]")
+    if section == "manual" and (name.lower() in TAKEN or name in rubric.points or not name.strip()):
+        raise ValueError(f"the gradebook has another use for {name!r}: rename it in [manual]")
+    if name == "deadline" and section == "late":
+        return
+    if name == "leaderboard" and section == "visibility":
         if not isinstance(value, bool):
             raise ValueError(f"leaderboard must be true or false, not {value!r}")
     elif section == "visibility":
@@ -118,6 +142,17 @@ def _check_setting(rubric: Rubric, section: str, name: str, value: Any) -> None:
         raise ValueError(f"{name!r} must be a number, 0 or more, not {value!r}")
     elif section == "limits" and value == 0:
         raise ValueError(f"{name} must be above 0")
+    elif section == "late" and value > 100:
+        raise ValueError(f"{name} is a percentage, and cannot be {value!r}")
+
+
+def _moment(deadline: Any) -> datetime:
+    """A day alone lasts to its end."""
+    try:
+        moment = datetime.fromisoformat(str(deadline).replace("Z", "+00:00"))
+    except ValueError:
+        raise ValueError(f"write the deadline as 2030-03-04T23:59:59, not {deadline}") from None
+    return moment if ":" in str(deadline) else moment.replace(hour=23, minute=59, second=59)
 
 
 def one_of(value: Any, known: list[str], what: str) -> None:

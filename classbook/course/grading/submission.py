@@ -1,6 +1,7 @@
 """One student's files: which of them stands for each file that the handout names."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from classbook.course.checking.modules import helpers
@@ -20,6 +21,12 @@ class Submission:
     late: bool = False
     team: str = ""  # the same for students who handed in together
     aliases: list[str] = field(default_factory=list)  # what else may be the student's ID
+    submitted: datetime | None = None
+    site: str = ""  # that the download is from
+    uploads: list[str] = field(default_factory=list)  # the site's names for the entries
+    entries: list[Path] = field(default_factory=list)  # all that is this student's, used or not
+    only: list[str] = field(default_factory=list)  # the files to mark, if not all
+    is_stranger: bool = False  # the roster has nobody whose this is
 
 
 def one_student(path: Path, wanted: Wanted) -> Submission:
@@ -30,9 +37,14 @@ def one_student(path: Path, wanted: Wanted) -> Submission:
         return Submission(path.name, notes=[str(error)])
 
 
+def bare_name(name: str, wanted: Wanted) -> str:
+    """Return jdoe for monday/ASSIGNMENT-jdoe.zip."""
+    return wanted.packed_as.sub("", ARCHIVE.sub("", name.rpartition("/")[2]))
+
+
 def choose_files(student: str, listing: Listing, wanted: Wanted) -> Submission:
-    submission = Submission(student, notes=[file.fault for file in listing.values() if file.fault])
-    submission.aliases = [wanted.packed_as.sub("", ARCHIVE.sub("", student))]
+    submission = Submission(student, notes=[file.note for file in listing.values() if file.note])
+    submission.entries = [file.entry for file in listing.values()]
     contents = {path: file.content for path, file in listing.items() if file.content is not None}
     chosen: dict[str, PurePosixPath] = {}
     for name in wanted.names:
@@ -40,15 +52,18 @@ def choose_files(student: str, listing: Listing, wanted: Wanted) -> Submission:
             path for path, content in contents.items() if wanted.stands_for(name, path, content)
         ]
         if found:
-            found.sort(key=lambda path: wanted.rank(name, path, contents[path]))
+            found.sort(key=lambda p: wanted.rank(name, p, contents[p], listing[p].attempt))
             chosen[name], submission.files[name] = found[0], contents[found[0]]
             others = {p: contents[p] for p in found if contents[p] != contents[found[0]]}
             submission.notes += _choice_note(name, found[0], others, wanted)
+    homes = {path.parts[0] for path in chosen.values() if path.parent.name}
+    submission.aliases = [bare_name(name, wanted) for name in (student, *homes)]
     archives = {part for path in chosen.values() for part in path.parts if ARCHIVE.search(part)}
     submission.notes += [f"Opened {archive}." for archive in sorted(archives)]
     _add_helpers(submission, list(chosen.values()), contents, wanted)
     if not chosen:
-        seen = ", ".join([path.name for path in listing if path.name != FOLDER][:6])
+        shown = [p for p in listing if not any(map(wanted.skipped.match, p.parts))]
+        seen = ", ".join([path.name for path in shown if path.name != FOLDER][:6])
         submission.notes.append(f"No file of the assignment is here. Found: {seen or 'nothing'}.")
     return submission
 

@@ -1,7 +1,8 @@
 """The files that some assignments ask for, and how to know each under another name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import datetime
 from pathlib import PurePosixPath
 
 from classbook.course.checking.published import ANSWERS, Assignment
@@ -29,6 +30,7 @@ class Wanted:
         self.words = [letters(file.removesuffix(".py")) for file in self.modules]
         self.words += [word for each in assignments for word in each.settings["words"]]
         skipped = [re.escape(start) for each in assignments for start in each.settings["skip"]]
+        self.is_enrolled: Callable[[str], bool] = lambda name: False  # where there is a roster
         self.skipped = re.compile("|".join([NOT_THE_STUDENTS, *skipped]))
 
     def is_worth_reading(self, name: str) -> bool:
@@ -62,11 +64,14 @@ class Wanted:
             return is_blank(content)
         return name in self.modules and self.modules[name].is_skeleton(content)
 
-    def rank(self, name: str, path: PurePosixPath, content: bytes) -> tuple:
-        """Real work comes first, then the handout's name, and then the latest upload."""
+    def rank(
+        self, name: str, path: PurePosixPath, content: bytes, attempt: datetime = datetime.min
+    ) -> tuple:
+        """Real work comes first; then the last attempt, the handout's name and the last upload."""
         number = COPY_NUMBER.search(path.name)
         return (
             not content.strip() or self.is_skeleton(name, content),
+            datetime.max - attempt,
             bool(OUTDATED.search(str(path))),
             not _is_named(name, path),
             len(path.parts),

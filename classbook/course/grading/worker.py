@@ -1,13 +1,10 @@
 """Runs checks on submissions: a JSON job on each line in, its verdicts on a line out.
 
 This process loads the libraries and makes the inputs once, and never runs a student's code.
-Each module is checked in a fork of it, under limits. It is a script, so that nothing of
+Each module is checked in a confined fork of it, under limits. It is a script, so that nothing of
 classbook is imported.
 """
 
-import __future__
-
-import ast
 import gc
 import json
 import os
@@ -17,29 +14,31 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import PathFinder
 from itertools import groupby
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
-from types import ModuleType
 from typing import Any
+from unittest.mock import patch
 
 from numpy.random import default_rng
 
 sys.path.insert(0, str(Path(__file__).parents[1]))  # where `checking` is
 
 from checking.declaring import SECONDS, Check
-from checking.failures import PYTHON_2, OutOfTime, describe, evident_cause
+from checking.failures import OutOfTime
 from checking.published import Assignment
 from checking.results import Verdict
-from checking.running import GUARD, attempt, import_problem, load
+from checking.running import attempt, import_problem, load
+from confining import confine, shield
+from importing import SubmissionOnly
 
 FILE_BYTES, MESSAGE_CHARACTERS = 2**26, 3000
-DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
+CRASHED = "Python itself crashed or exited, perhaps for lack of memory."
 SLOW_IMPORTS = ("matplotlib.pyplot", "pandas", "sklearn")
 GRACE_SECONDS = 2  # from the timer's exception to the kill, for code that never sees it
 CHECKS_TO_A_FILE = 4  # a file may use the time of this many, and more if it has long checks
@@ -85,56 +84,10 @@ def too_slow(seconds: float, kind: str = "of CPU time") -> str:
     return f"Timed out after {seconds:.3g} seconds {kind}: the code is too slow, or never ends."
 
 
-class Forgiving(SourceFileLoader):
-    """Runs a module a statement at a time. Students leave scripts below their classes, which
-    fail here for want of their data files; that should not cost what the classes earn."""
-
-    def __init__(self, spec: ModuleSpec, skipped: list[str]) -> None:
-        super().__init__(spec.name, str(spec.origin))
-        self.skipped = skipped
-
-    def exec_module(self, module: ModuleType) -> None:
-        source, in_time = Path(self.path).read_bytes(), True
-        flags = compile(source, self.path, "exec").co_flags & __future__.annotations.compiler_flag
-        for statement in ast.parse(source).body:
-            if in_time or isinstance(statement, DEFINITIONS):
-                code = compile(ast.Module([statement], []), self.path, "exec", flags)
-                try:
-                    exec(code, vars(module))
-                except (Exception, SystemExit, OutOfTime) as error:
-                    in_time = in_time and not isinstance(error, OutOfTime)
-                    self.skipped.append(self.why(statement, error))
-
-    def why(self, statement: ast.stmt, error: BaseException) -> str:
-        why = "it takes too long" if isinstance(error, OutOfTime) else describe(error)
-        hint = "" if isinstance(statement, DEFINITIONS) else f" {GUARD}"
-        hint = " This is Python 2." if evident_cause(error) == PYTHON_2 else hint
-        where = f"Line {statement.lineno} of {self.name}.py"
-        return f"{where} fails on import, and was skipped: {why}.{hint}"
-
-
-@dataclass
-class SubmissionOnly:
-    """Finds the assignments' modules in the submission or nowhere, whatever is installed."""
-
-    folder: str
-    files: list[str]
-    skipped: list[str] = field(default_factory=list)
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if f"{name}.py" not in self.files and name != "classbook":
-            return None
-        spec = PathFinder.find_spec(name, [self.folder])
-        if spec is None:
-            raise ModuleNotFoundError(f"{name}.py is not in the submission", name=name)
-        spec.loader = Forgiving(spec, self.skipped)
-        return spec
-
-
-def enter(folder: str, memory_mb: float) -> None:
+def enter(job: dict) -> None:
     """Turn this fork into the student's process."""
     os.setsid()
-    os.chdir(folder)
+    os.chdir(folder := job["folder"])
     os.environ.update(HOME=folder, TMPDIR=folder)
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):  # what a student prints is dropped, however much it is
@@ -144,16 +97,19 @@ def enter(folder: str, memory_mb: float) -> None:
     with suppress(OSError, ValueError):  # macOS has no such count, and no such limit
         resource.setrlimit(resource.RLIMIT_FSIZE, (FILE_BYTES, FILE_BYTES))
         data_pages = int(Path("/proc/self/statm").read_text().split()[5])
-        memory = data_pages * resource.getpagesize() + int(memory_mb * 2**20)
+        memory = data_pages * resource.getpagesize() + int(job["limits"]["memory_mb"] * 2**20)
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
     sys.argv[1:], sys.path[:2] = [], [folder]
+    if job["confined"]:
+        confine(job["rules"], folder)
 
 
 def as_student(job: dict, checks: list[Check], budget: Budget, channel: Connection) -> None:
     """Send a verdict on the import, and then one on each check, each with the CPU time it took."""
-    enter(job["folder"], budget.limits["memory_mb"])
+    enter(job)
     owners = {file: each for each in map(opened, job["assignments"]) for file in each.modules}
-    sys.meta_path.insert(0, finder := SubmissionOnly(job["folder"], list(owners)))
+    finder = SubmissionOnly(job["folder"], list(owners), job.get("wary", False))
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)
     name = checks[0].module
 
     def send(result: Verdict, start: float) -> None:
@@ -163,7 +119,7 @@ def as_student(job: dict, checks: list[Check], budget: Budget, channel: Connecti
         channel.send_bytes(json.dumps([vars(result), seconds]).encode())
 
     try:
-        with cpu_limit(budget.limits["cpu_seconds"]):
+        with cpu_limit(budget.limits["cpu_seconds"]), patch("time.sleep", lambda _: None):
             module = load(owners[f"{name}.py"], name, Path(job["folder"]))
     except BaseException as error:
         return send(Verdict(False, import_problem(name, error)), time.process_time())
@@ -176,6 +132,23 @@ def as_student(job: dict, checks: list[Check], budget: Budget, channel: Connecti
         except OutOfTime:
             result = Verdict(False, too_slow(seconds))
         send(result, start)
+
+
+def received(message: bytes) -> tuple[Verdict, float]:
+    """Read what a fork sent. The student's code could have written it."""
+    match json.loads(message):
+        case [
+            {
+                "passed": bool(),
+                "graded": bool(),
+                "output": str(),
+                "results": list(results),
+                "inputs": list(inputs),
+            } as fields,
+            float(seconds),
+        ] if seconds >= 0 and [str] * len(results) == list(map(type, inputs)):
+            return Verdict(**fields), seconds
+    raise ValueError("this is no verdict")
 
 
 def supervise(job: dict, checks: list[Check], budget: Budget) -> Iterator[Verdict]:
@@ -195,13 +168,13 @@ def supervise(job: dict, checks: list[Check], budget: Budget) -> Iterator[Verdic
                 last = too_slow(budget.clock_seconds(check), "on the clock")
                 budget.spent = float("inf")
                 break
-            fields, seconds = json.loads(listener.recv_bytes(FILE_BYTES))
+            verdict, seconds = received(listener.recv_bytes(FILE_BYTES))
             budget.spent += seconds / budget.limits["cpu_seconds"]
-            yield Verdict(**fields)
-            if job["hasty"] and not fields["passed"]:
+            yield verdict
+            if job["hasty"] and not verdict.passed:
                 break
-    except (EOFError, OSError, ValueError, TypeError):
-        last = "Python itself crashed or exited, perhaps for lack of memory."
+    except (EOFError, OSError, ValueError, TypeError, RecursionError):
+        last = CRASHED
     finally:
         status = stop(child)
         listener.close()
@@ -225,6 +198,9 @@ def check_module(job: dict, checks: list[Check]) -> tuple[list[Verdict], str]:
     budget = Budget(job["limits"], checks)
     while pending := checks[len(verdicts) :]:
         imported, *reached = supervise(job, pending, budget)
+        never_ended = imported.output.startswith(("Timed out", CRASHED))
+        if never_ended and "wary" not in job:
+            return check_module(job | {"wary": True}, checks)
         if not imported.passed:
             return verdicts + [imported] * len(pending), ""
         verdicts += reached
@@ -255,7 +231,9 @@ def prepare(job: dict) -> None:
     for assignment in map(opened, job["assignments"]):
         if hook := getattr(assignment.code["checks"], "before_grading", None):
             hook(job["checks"], default_rng([job["seed"], 0]))
-    code = b"".join(path.read_bytes() for path in Path(job["folder"]).glob("*.py"))
+    code = b"".join(
+        path.read_bytes() for path in Path(job["folder"]).glob("*.py") if path.is_file()
+    )
     for library in SLOW_IMPORTS:
         if library.partition(".")[0].encode() in code:
             with suppress(ImportError):
@@ -264,10 +242,13 @@ def prepare(job: dict) -> None:
 
 
 def main() -> None:
+    del sys.modules["confining"], sys.modules["importing"]  # a student may use these names
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # which stops the fork on the way out
     for line in sys.stdin:
         with redirect_stdout(sys.stderr):  # a checks.py may print as it is imported
             prepare(job := json.loads(line))
+        if job["confined"]:
+            shield()
         print(json.dumps(run(job)), flush=True)
 
 

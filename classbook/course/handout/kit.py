@@ -15,7 +15,7 @@ from classbook.course.grading import key as key_file
 from classbook.course.grading import rubric as rubric_file
 from classbook.course.grading.course import Course, open_course
 from classbook.course.grading.key import Key, load_key, new_seed
-from classbook.course.handout.problems import draw_sheets, read_roster, sheet_files
+from classbook.course.handout.problems import draw_sheets, roster_ids, sheet_files
 from classbook.course.handout.student import (
     COURSE,
     TEMPLATES,
@@ -49,7 +49,7 @@ def write_handout(
     if table and not any(source.assignment.files for source in chosen):
         raise InputError(f"{chosen[0].name} has no challenge. Leave out --challenge.")
     key = Key(new_seed(), {}, [source.assignment for source in chosen])
-    ids, student = read_roster(roster, options) if roster else [], student_files(key.assignments)
+    ids, student = roster_ids(roster, options) if roster else [], student_files(key.assignments)
     for source in chosen:
         source.assignment.recordings = record(source, key.seed)
         student[f"checks/{source.name}/recordings.json"] = json.dumps(record(source, PUBLIC_SEED))
@@ -90,7 +90,7 @@ def update_handout(
     """Write again what follows from the rubric, and add problems for anyone new on the roster."""
     key = load_key(folder / "key")
     key.assignments = open_course(key, None).assignments
-    ids = read_roster(roster, options or Reading()) if roster else []
+    ids = roster_ids(roster, options or Reading()) if roster else []
     new = [each for each in ids if each.casefold() not in map(str.casefold, key.sheets)]
     for assignment in key.assignments * bool(new):
         _add_sheets(key, draw_sheets(assignment, key.seed, new))
@@ -105,7 +105,7 @@ def _add_sheets(key: Key, drawn: dict[str, dict]) -> None:
 
 
 def _sheets(course: Course, key: Key, ids: list[str]) -> dict[str, str | bytes]:
-    title = " and ".join(each.settings["title"] for each in course.published if each.problems)
+    title = "\n".join(each.settings["title"] for each in course.published if each.problems)
     if ids and not title:
         raise InputError("--roster is for written problems, and there is no problems.py with any.")
     return sheet_files({id: key.sheets[id] for id in ids}, title, course.rubric.points)

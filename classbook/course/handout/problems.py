@@ -12,36 +12,21 @@ import numpy as np
 from classbook.course.checking.declaring import Check
 from classbook.course.checking.published import ANSWERS, Assignment
 from classbook.course.grading.answers import blank_answers
-from classbook.course.grading.wanted import letters
+from classbook.course.students.roster import read_roster
 from classbook.errors import InputError
 from classbook.progress import progress
-from classbook.reading.cells import as_text
-from classbook.reading.options import Hints, Reading
-from classbook.reading.tables import open_source
+from classbook.reading.options import Reading
 from classbook.report.pdf import compile_pdf
 
 FOLDER_NAME = re.compile(r"\w[\w@.+ -]{0,99}")
 
 
-def read_roster(path: Path, options: Reading) -> list[str]:
-    """Return the students' IDs. They are text, so 0042 keeps its zeros."""
-    table = open_source(path, options, Hints(names=["student_id"]))
-    column = next((name for name in table.names if letters(name) == "studentid"), None)
-    if column is None:
-        raise InputError(f"{path} needs a column student_id, and has {', '.join(table.names)}.")
-    ids: dict[str, str] = {}
-    for chunk in table.chunks:
-        cells = chunk.apply(lambda values: as_text(values).fillna("").str.strip())
-        for row, cell in cells[column][(cells != "").any(axis=1)].items():
-            faults = {
-                "is there twice": cell.casefold() in ids,
-                "cannot name a folder": not FOLDER_NAME.fullmatch(cell),
-                "was rounded by a spreadsheet": re.fullmatch(r"\d(\.\d+)?E\+\d+", cell),
-            }
-            for fault in filter(faults.get, faults):
-                raise InputError(f"{path}, row {row}: the student_id {cell!r} {fault}.")
-            ids[cell.casefold()] = cell
-    return list(ids.values())
+def roster_ids(path: Path, options: Reading) -> list[str]:
+    people = read_roster(path, options)[1]
+    for each in people:
+        if not FOLDER_NAME.fullmatch(each.id):
+            raise InputError(f"{path}, row {each.row}: the ID {each.id!r} cannot name a folder.")
+    return [each.id for each in people]
 
 
 def draw_sheets(assignment: Assignment, seed: int, ids: Sequence[str]) -> dict[str, dict]:

@@ -1,4 +1,4 @@
-"""The one-page class report: the marks, what to teach again, and whom to look at."""
+"""The class report: a page on the marks and what to teach again, and then any matching code."""
 
 import logging
 from collections import Counter
@@ -10,20 +10,18 @@ from matplotlib.ticker import MaxNLocator
 
 from classbook.course.checking.failures import CAUSE, NOT_WRITTEN, causes_in
 from classbook.course.grading.grader import Result
-from classbook.course.grading.wanted import Wanted
-from classbook.course.marks.similarity import alike
 from classbook.report.pdf import compile_pdf
 from classbook.report.plots import new_figure
 
 MOST_ROWS, MOST_GROUPS, LONGEST_LINE = 6, 14, 110  # what fits on the page
+MOST_LINES = 40  # of one file, side by side
 
 log = logging.getLogger(__name__)
 
 
-def class_report(results: Sequence[Result], wanted: Wanted) -> bytes:
+def class_report(results: Sequence[Result], groups: list[dict]) -> bytes:
     scores = np.array([result.score for result in results])
     most = max(result.max_score for result in results)
-    groups = alike([result.submission for result in results], wanted)
     lines = [(", ".join(group["students"]), ", ".join(group["files"])) for group in groups]
     for place, (students, files) in enumerate(lines):
         if place >= MOST_GROUPS or len(students) > LONGEST_LINE:
@@ -40,8 +38,21 @@ def class_report(results: Sequence[Result], wanted: Wanted) -> bytes:
         "failed": _failures(results).most_common(MOST_ROWS),
         "alike": [[_shortened(students), _files(files)] for students, files in lines[:MOST_GROUPS]],
         "more_alike": max(0, len(lines) - MOST_GROUPS),
+        "matches": _matches(results),
     }
     return compile_pdf("class.typ", values, {"marks": _histogram(scores, most)})
+
+
+def _matches(results: Sequence[Result]) -> list[dict]:
+    """Return the files that match a source, the closest first. Teammates' are shown once."""
+    shown = []
+    for result in {id(result.submission.files): result for result in results}.values():
+        for match in result.matches:
+            lines = [[i, _shortened(a), j, _shortened(b)] for i, a, j, b in match.side_by_side()]
+            entry: dict = {"student": result.submission.team or result.submission.name}
+            entry |= {"file": match.own.name, "source": match.source.name, "share": match.share}
+            shown.append(entry | {"lines": lines[:MOST_LINES], "more": len(lines[MOST_LINES:])})
+    return sorted(shown, key=lambda entry: -entry["share"])
 
 
 def _failures(results: Sequence[Result]) -> Counter[str]:

@@ -1,59 +1,129 @@
-"""Submissions that are alike, for a person to look at. Likeness is no proof of copying."""
+"""Work that is like a published solution, or a classmate's. Likeness is no proof of copying."""
 
-import io
 import re
+import tomllib
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
-from copydetect import CodeFingerprint
 from scipy.sparse.csgraph import connected_components
 
-from classbook.course.checking.modules import Module
 from classbook.course.checking.published import ANSWERS
+from classbook.course.grading.listing import list_entries
 from classbook.course.grading.submission import Submission
 from classbook.course.grading.wanted import Wanted
+from classbook.course.marks.fingerprints import fingerprints
+from classbook.errors import InputError
+from classbook.resources import project_file, relative_file
 
 NUMBER = re.compile(rb"(?<![\w.])\d+\.?\d*(?:[eE][+-]?\d+)?")
-RUN = 20  # characters in a fingerprint, with each name cut to one letter and no comments or spaces
-NEAR_IDENTICAL = 0.8  # the share of fingerprints that two files have in common
-FEWEST = 100  # fingerprints. Honest solutions shorter than this are often the same.
+SHIPPED = "the shipped solution"
+NEAR_IDENTICAL = 0.8  # between classmates: the share of each file's fingerprints that both have
+MOSTLY = 0.5  # against a source: the share of the shorter file's
+FEWEST = 50  # fingerprints in common. Honest solutions shorter than this are often the same.
 
 
-def alike(submissions: Sequence[Submission], wanted: Wanted) -> list[dict]:
-    """Return groups of students, mostly pairs, with what they share. The smallest come first."""
-    teams = list({each.team or place: each for place, each in enumerate(submissions)}.values())
-    shared: dict[tuple[int, ...], list[str]] = defaultdict(list)
-    for name in (name for name in wanted.names if name != ANSWERS):
-        marks = [_marks(wanted.modules.get(name), each.files.get(name, b"")) for each in teams]
-        for group in _groups(marks):
-            shared[group].append(name)
-    order = sorted(shared, key=lambda group: (len(group), -len(shared[group])))
-    return [{"students": [teams[i].name for i in group], "files": shared[group]} for group in order]
+@dataclass
+class Code:
+    name: str
+    content: bytes
+    prints: set[int]  # less the skeleton's
+    entry: Path | None = None
+
+    def in_common(self, other: "Code") -> int:
+        count = len(self.prints & other.prints)
+        return count if count >= FEWEST else 0
 
 
-def _marks(module: Module | None, content: bytes) -> set:
-    """Return what a file is compared by. An empty set is like no other."""
-    if module is None:  # predictions: their numbers, however those are written
-        return {tuple(map(float, NUMBER.findall(content)))} - {()}
-    if len(content) < FEWEST or module.is_skeleton(content):
-        return set()
-    own = _fingerprints(content.decode(errors="replace")) - _fingerprints(module.skeleton)
-    return own if len(own) >= FEWEST else set()
+@dataclass
+class Match:
+    own: Code
+    source: Code
+
+    @property
+    def share(self) -> float:
+        shorter = min(len(self.own.prints), len(self.source.prints))
+        return self.own.in_common(self.source) / max(1, shorter)
+
+    @property
+    def note(self) -> str:
+        return f"{self.own.name} matches {self.source.name} ({self.share:.0%})."
+
+    def side_by_side(self) -> list[tuple[int, str, int, str]]:
+        """Return the student's matching lines, each with its number, beside the source's."""
+        left, right = (fingerprints(each.content) for each in (self.own, self.source))
+        votes = defaultdict(list)
+        for shared in self.own.prints & self.source.prints:
+            votes[left[shared]].append(right[shared])
+        pairs = [(i, max(sorted(own), key=own.count)) for i, own in sorted(votes.items())]
+        ours, theirs = (_lines(each.content) for each in (self.own, self.source))
+        return [(i, ours[i - 1], j, theirs[j - 1]) for i, j in pairs]
 
 
-@lru_cache(2)  # the skeleton's are asked for again and again
-def _fingerprints(code: str) -> set:
-    stream = io.StringIO(code, newline=None)
-    return set(CodeFingerprint("", RUN, 1, language="python", fp=stream).hashes)
+def _lines(content: bytes) -> list[str]:
+    return [line.decode(errors="replace").strip() for line in content.splitlines()]
 
 
-def _groups(marks: list[set]) -> list[tuple[int, ...]]:
-    linked = np.zeros((len(marks), len(marks)), dtype=bool)
-    for (i, first), (j, second) in combinations(enumerate(marks), 2):
-        linked[i, j] = len(first & second) > NEAR_IDENTICAL * max(len(first), len(second))
-    count, group_of = connected_components(linked, directed=False)
-    groups = [tuple(np.flatnonzero(group_of == group).tolist()) for group in range(count)]
-    return [group for group in groups if len(group) > 1]
+class Comparer:
+    def __init__(self, wanted: Wanted, folders: Sequence[Path] = ()) -> None:
+        self.wanted = wanted
+        self.sources = [list(self._shipped()), *map(self._within, folders)]
+
+    def _code(self, file: str, content: bytes, name: str = "", entry: Path | None = None) -> Code:
+        given = fingerprints(self.wanted.modules[file].skeleton.encode())
+        return Code(name or file, content, fingerprints(content).keys() - given.keys(), entry)
+
+    def _shipped(self) -> Iterator[tuple[str, Code]]:
+        for settings in sorted(project_file("assignments").glob("*/assignment.toml")):
+            for module in tomllib.loads(settings.read_text("utf-8"))["modules"]:
+                if (path := relative_file(settings.parent, module)).name in self.wanted.modules:
+                    yield path.name, self._code(path.name, path.read_bytes(), SHIPPED)
+
+    def _within(self, folder: Path) -> list[tuple[str, Code]]:
+        found, top = [], folder.resolve()
+        for path, file in list_entries([top], self.wanted).items():
+            for name in self.wanted.modules:
+                if file.content and self.wanted.stands_for(name, path, file.content):
+                    found.append((name, self._code(name, file.content, str(path), file.entry)))
+        if not found:
+            raise InputError(f"{folder} holds no module of the assignment to compare with.")
+        return found
+
+    def matches(self, work: Submission) -> list[Match]:
+        """Return each file's closest match among the shipped solutions, and in each folder."""
+        found, itself = [], {entry.resolve() for entry in work.entries if self.sources[1:]}
+        for file in (name for name in self.wanted.modules if name in (work.only or work.files)):
+            own = self._code(file, work.files[file])
+            for sources in self.sources:
+                pairs = [Match(own, code) for name, code in sources if name == file]
+                close = [m for m in pairs if m.share >= MOSTLY and m.source.entry not in itself]
+                found += sorted(close, key=lambda match: -match.share)[:1]
+        return found
+
+    def alike(self, submissions: Sequence[Submission]) -> list[dict]:
+        """Return groups of classmates, mostly pairs, with what they share, the smallest first."""
+        teams = list({id(each.files): each for each in submissions}.values())
+        shared: dict[tuple[int, ...], list[str]] = defaultdict(list)
+        for name in (name for name in self.wanted.names if name != ANSWERS):
+            linked = self._linked(name, [each.files.get(name, b"") for each in teams])
+            labels = connected_components(linked, directed=False)[1]
+            for label in np.flatnonzero(np.bincount(labels) > 1):
+                shared[tuple(np.flatnonzero(labels == label).tolist())].append(name)
+        order = sorted(shared, key=lambda group: (len(group), -len(shared[group])))
+        return [{"students": [teams[i].name for i in g], "files": shared[g]} for g in order]
+
+    def _linked(self, name: str, contents: list[bytes]) -> np.ndarray:
+        linked = np.zeros((len(contents), len(contents)), dtype=bool)
+        if name in self.wanted.modules:
+            codes = [self._code(name, content) for content in contents]
+            for (i, a), (j, b) in combinations(enumerate(codes), 2):
+                linked[i, j] = a.in_common(b) > NEAR_IDENTICAL * max(len(a.prints), len(b.prints))
+        else:  # predictions: their numbers, however those are written
+            first: dict[tuple, int] = {}
+            for i, content in enumerate(contents):
+                if numbers := tuple(map(float, NUMBER.findall(content))):
+                    linked[i, first.setdefault(numbers, i)] = True
+        return linked

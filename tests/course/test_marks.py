@@ -1,0 +1,219 @@
+"""Markers' points, the late policy, and regrading."""
+
+import json
+import re
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classbook.course.grading.grader import Mark, Result
+from classbook.course.grading.rubric import Rubric
+from classbook.course.grading.submission import Submission
+from classbook.course.marks.feedback import report
+from classbook.course.marks.final import finish
+
+POLICY = """
+[manual]
+"write-up" = 72
+[late]
+deadline = 2030-03-04T23:59:00-05:00
+percent_per_day = 10
+max_percent = 30
+"""
+DEADLINE = datetime(2030, 3, 4, 23, 59)
+
+
+@pytest.fixture
+def canvas(term, write):
+    term.rubric(POLICY)
+    write("download/doejane_11_500_knn.py", term.right)
+    write("download/roerick_LATE_12_501_knn.py", term.wrong)
+    return term
+
+
+def final(automatic, **entries):
+    late = {"deadline": DEADLINE, "percent_per_day": 10, "max_percent": 30}
+    marks = [
+        Mark("a", 50, automatic / 100, "", "visible"),
+        Mark("b", 50, automatic / 100, "", "hidden"),
+    ]
+    result = Result(Submission("jane"), marks, [])
+    finish(result, entries, Rubric("", {}, {}, {}, {"proof": 10}, late))
+    return result
+
+
+@pytest.mark.parametrize(
+    ("hours", "extension", "score"),
+    [(-1, 0, 80), (0, 0, 80), (0.01, 0, 72), (24, 0, 72), (25, 0, 64), (25, 1, 72), (999, 0, 56)],
+)
+def test_part_days_round_up_and_the_penalty_has_a_cap(hours, extension, score):
+    result = final(
+        70, proof=10, submitted=DEADLINE + timedelta(hours=hours), extension_days=extension
+    )
+    assert (result.score, result.max_score, result.submission.late) == (score, 110, score < 80)
+
+
+@given(st.floats(0, 100), st.floats(0, 10), st.floats(-200, 20), st.integers(-50, 200))
+def test_a_students_feedback_adds_up_to_the_mark(automatic, proof, adjustment, hours):
+    submitted = DEADLINE + timedelta(hours=hours)
+    result = final(automatic, proof=proof, adjustment=adjustment, submitted=submitted)
+    checks, whole = report(result, for_student=True).split("\n\n")
+    amounts = [
+        list(map(float, re.findall(r"(?m)^.{7} *([-+]?[\d.]+)\S*  \w", p))) for p in (checks, whole)
+    ]
+    assert sum(amounts[0]) == pytest.approx(amounts[1][0])
+    assert sum(amounts[1]) == pytest.approx(result.score, abs=1e-9) and result.score >= 0
+
+
+def test_a_sheet_goes_from_blank_to_the_final_mark(canvas, write):
+    first = canvas.grade("download", "--blank-marks", "marks.csv")
+    assert first.scores == {"doejane": 8, "roerick": 6}
+    assert "Late by an unknown time" in first.rows["roerick"]["notes"]
+    header = "student_id,submission,write-up,adjustment,submitted,extension_days,comment\n"
+    assert Path("marks.csv").read_text() == f"{header}11,doejane,,,,,\n12,roerick,,,,,\n"
+    filled = (
+        f"{header}11,doejane,72,,2030-03-06 00:59,,Clear.\n12,roerick,4,-1,2030-03-06T05:59Z,1,\n"
+    )
+    write("marks.csv", filled)
+    ran = canvas.grade("download", "--marks", "marks.csv", "--feedback", "feedback")
+    assert ran.scores == {"doejane": 64, "roerick": 8}
+    assert list(ran.rows["doejane"])[-6:] == ["notes", *header.strip().split(",")[2:]]
+    told = " ".join(Path("feedback/doejane_11.txt").read_text().split())
+    assert told.endswith(
+        "8/8 automatic points, as above 72/72 write-up -16 late penalty "
+        "2 days late: 20% of 80 points. Comment: Clear. Total: 64/80"
+    )
+    assert "may hold marks" in canvas.grade("download", "--blank-marks", "marks.csv", status=1).err
+    assert Path("marks.csv").read_text() == filled
+
+
+def test_a_sheet_may_be_as_a_spreadsheet_saved_it(canvas, write):
+    write("marks.csv", "\ufeffStudent ID;Write up;Submitted\r\n011;2,5;05.03.2030 08:00\r\n;;\r\n")
+    book = openpyxl.Workbook()
+    for row in (
+        ["Marks"],
+        [],
+        ["student_id", "write-up", "submitted"],
+        [11, 2.5, datetime(2030, 3, 5, 8)],
+    ):
+        book.active.append(row)
+    book.save("marks.xlsx")
+    for name in ("marks.csv", "marks.xlsx"):
+        assert canvas.grade("download", "--marks", name).scores["doejane"] == 9.45
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("write-up\n11,73", "row 2, column write-up (cell B2): 73 is above the maximum, 72."),
+        ("write-up\n11,1\n13,1", "row 3, column student_id (cell A3): '13' is no one student"),
+        ("write-up\n11,1\n11,2", "(cell A3): '11' is in row 2 too"),
+        ("write-up\n11,8/10", "(cell B2): '8/10' is no number"),
+        ("extension_days\n11,-1", "(cell B2): -1 is below 0"),
+        ("writup\n11,1", "Try 'write-up'"),
+        ("submitted\n11,03/05/2030 08:00", "--date-order"),
+    ],
+)
+def test_a_fault_in_the_sheet_names_its_cell(text, message, canvas, write):
+    write("marks.csv", f"student_id,{text}\n")
+    assert message in canvas.grade("download", "--marks", "marks.csv", status=1).err
+
+
+def test_gradescopes_time_is_charged_and_its_output_is_text(term, write):
+    term.rubric(POLICY)
+    write("export/submission_1/knn.py", term.right)
+    write(
+        "export/submission_metadata.yml", "submission_1:\n  :created_at: 2030-03-05 05:00:00.1 Z\n"
+    )
+    result = json.loads(term.grade("export", "--json").out)
+    assert (result["score"], result["output_format"]) == (7.2, "text")
+    assert sum(test["score"] for test in result["tests"]) == pytest.approx(7.2)
+
+
+@pytest.mark.parametrize("again", ["12/knn.py", "roerick", "Rick Roe"])
+def test_one_student_changes_one_row_and_keeps_their_marks(again, canvas, write):
+    write("marks.csv", "student_id,write-up,submitted\n11,50,\n12,12,2030-03-05 08:00\n")
+    canvas.grade("download", "--marks", "marks.csv", "-o", "grades.csv")
+    header, jane, rick = Path("grades.csv").read_text().splitlines()
+    write("grades.csv", f"{header},seat\n{jane},007\n{rick},A1\n")
+    write(f"{again.partition('/')[0]}/knn.py", canvas.right)
+    if again == "Rick Roe":  # a name that only the roster knows
+        more = "--roster", write("r.csv", "student_id,name\n11,Jane Doe\n12,Rick Roe\n")
+    else:
+        more = ("--marks", "marks.csv") * (again == "roerick")
+    ran = canvas.grade(again, *more, "-o", "grades.csv")
+    assert Path("grades.csv").read_text().splitlines()[:2] == [f"{header},seat", f"{jane},007"]
+    assert ran.scores == {"doejane": 58, "roerick": 18}
+    assert [ran.rows["roerick"][name] for name in ("student_id", "late", "seat")] == [
+        "12",
+        "yes",
+        "A1",
+    ]
+    assert "score: 16.2 -> 18" in ran.out and "Euclidean distances: 0 -> 2" in ran.out
+
+
+def test_a_regrade_reaches_teammates_and_spares_a_namesake(term, write):
+    write("class/doejane_11_5_knn.py", term.wrong)
+    write("class/poepat_13_6_knn.py", term.wrong)
+    write("roster.csv", "student_id,group\n11,a\n12,a\n13,\n")
+    term.grade("class", "--roster", "roster.csv", "-o", "grades.csv")
+    ran = term.grade(write("12/knn.py", term.right), "-o", "grades.csv")
+    assert ran.scores == {"11": 8, "12": 8, "poepat": 6}
+    ran = term.grade(write("poepat_14_7_knn.py", term.right), "-o", "grades.csv")
+    assert "had no row" in ran.out and len(Path("grades.csv").read_text().splitlines()) == 5
+    assert list(term.grade("class", "-o", "grades.csv").rows) == ["doejane", "poepat"]
+
+
+def test_one_file_is_graded_alone_and_changes_only_its_columns(cli, plain, write):
+    plain("crossval", "", "\nfrom helper import cross_validate\n", "class/jane")
+    write("class/jane/helper.py", "def cross_validate(*_): return 0\n")
+    plain("crossval", name="class/rick", alone=True)
+    cli("grade", "class", "--assignment", "hw1", "-o", "grades.csv")
+    write("class/jane/helper.py", Path("class/rick/crossval.py").read_text())
+    assert cli("grade", "class/jane/crossval.py").out.endswith("Total: 5/5\n")
+    Path("class/jane/naive_bayes.py").unlink()
+    assert "score: 10 -> 15" in cli("grade", "class/jane/crossval.py", "-o", "grades.csv").out
+
+
+def test_a_regrade_that_would_lose_marks_is_refused(canvas, write):
+    before = canvas.grade("download", "-o", "grades.csv").rows
+    write("11/essay.pdf", "")
+    assert "stays as it is" in canvas.grade("11", "-o", "grades.csv", status=1).err
+    write("11/knn.py", canvas.wrong)
+    assert "--json would" in canvas.grade("11", "--json", "-o", "grades.csv", status=1).err
+    canvas.rubric("")
+    ran = canvas.grade("11", "-o", "grades.csv", status=1)
+    assert "'write-up'" in ran.err and ran.rows == before
+
+
+@pytest.mark.parametrize("flag", ["-o", "--report", "--blank-marks"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "key/key.json",
+        "marks.csv",
+        "roster.csv",
+        "class/al/knn.py",
+        "class/al/notes.txt",
+        "x/knn.py",
+    ],
+)
+def test_no_output_replaces_anyones_work(flag, name, term, write):
+    for path in ("class/al/knn.py", "class/bo/knn.py", "class/al/notes.txt", "x/knn.py"):
+        write(path, term.right)
+    inputs = ["--marks", write("marks.csv", "student_id,comment\nal,Good\n")]
+    inputs += ["--roster", write("roster.csv", "student_id\nal\nbo\n")]
+    before = Path(name).read_bytes()
+    assert name in term.grade("class", *inputs, flag, name, status=1).err
+    assert Path(name).read_bytes() == before
+
+
+def test_a_report_in_the_students_own_folder_can_be_written_again(term, write):
+    write("al/knn.py", term.right)
+    for _ in range(2):
+        term.grade("al", "-o", "al/report.txt")
+    assert Path("al/report.txt").read_text().endswith("Total: 8/8\n")
