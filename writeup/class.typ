@@ -76,7 +76,7 @@
       align: (right, left, right, left),
       inset: (x: 3pt, y: 2pt),
       fill: (_, y) => if calc.odd(y) { luma(243) },
-      table.header[line][handed in][line][#match.source],
+      table.header[line][#match.student][line][#match.source],
       ..match.lines.flatten().map(cell => raw(str(cell))),
     )
     if match.more > 0 [And #match.more more lines.]

@@ -17,6 +17,7 @@ from classbook.course.students.downloads import read_class
 
 SKELETON = "class BoostedDT:\n    def fit(self): raise NotImplementedError('x')\n"
 FOLDS = "def cross_validate(): return 1\n"
+UNCERTAIN = "Bak", "nb", "p3"
 METADATA = """\
 submission_7:
   :submitters:
@@ -184,7 +185,13 @@ def test_blackboard(title, word, read):
         ),
         ({f"{i}_hw3/boostedDT.py": work(i) for i in "78"}, {"7_hw3": "7", "8_hw3": "8"}),
         ({f"p{i}/boostedDT.py": work(i) for i in "1234"}, {f"p{i}": i for i in "1234"}),
-        ({f"{n}/boostedDT.py": work(n) for n in ("Bak", "nb")}, {"Bak": "Bak", "nb": "nb"}),
+        ({f"{n}/boostedDT.py": work(n) for n in UNCERTAIN}, {n: n for n in UNCERTAIN}),
+        ({f"{n}.py": work(n) for n in ("al", "bo", "cy")}, {"al": "al", "bo": "bo", "cy": "cy"}),
+        ({"al_11_5_boostedDT.py": work("a"), "bo/boostedDT.py": work("b")}, {"al": "a", "bo": "b"}),
+        (
+            {"al_11_5_x_final_2030-03-02-21-54-07_b.py": work("a"), "bo_12_6_b.py": work("b")},
+            {"al": "a", "bo": "b"},
+        ),
         ({"al/boostedDT.py": work("a"), "Bak/boostedDT.py": work("b")}, {"al": "a", "Bak": "b"}),
         (
             {"al/boostedDT.py": work("a"), "bo.rar": "Rar!", "cy.7z": "7z", "p3/essay.pdf": ""},
@@ -230,6 +237,12 @@ def test_students_are_never_merged(files, expected, read):
             "(the skeleton)",
         ),
         ({"old/boostedDT.py": work("no"), "jd/boostedDT.py": work("me")}, "and not old/"),
+        ({"boostedDT.py": work("me"), "plots/a_1_5_b.png": "", "plots/a_2_5_b.png": ""}, ""),
+        ({"src/boostedDT.py": work("me"), "plots/acc_10_5_fold.png": ""}, ""),
+        ({"boostedDT.py": work("me"), "my_cv_run_2030-03-02-21-54-07.txt": ""}, ""),
+        ({"boostedDT.py": work("me"), "old/submission_metadata.yml": "{"}, ""),
+        ({f"{at}boostedDT.py": work("me") for at in ("", "runs/deep/", "runs/flat/")}, ""),
+        ({"p1/boostedDT.py": work("me"), "p2/boostedDT.py": work("no")}, "and not p2/"),
         ({"hw3.zip": zipped({"x/boostedDT.py": work("me")})}, "Opened hw3.zip."),
         ({"a.pdf": "", "hw3.tar.gz": tarred({"./boostedDT.py": work("me")})}, "Opened hw3.tar.gz."),
         ({"hw1/crossval.py": FOLDS, "hw3/boostedDT.py": work("me")}, ""),
@@ -346,6 +359,8 @@ STRAYS = [".DS_Store", "__MACOSX/a/._b", "index.html", "feedback/al.txt", "solut
 )
 def test_every_entry_is_one_students_or_is_listed(layout, others, strays, tmp_path_factory, wanted):
     people, files = {"al": FILES[:1], "bo": FILES[:2]} | others, dict.fromkeys(strays, work(""))
+    if layout.startswith("hw3"):  # work at the top, and folders further down, is one student's
+        files.pop("boostedDT.py", None)
     files |= {"submission_metadata.yml": ""} if layout.startswith("submission") else {}
     written = {}
     for id, (who, own) in enumerate(people.items(), 10):

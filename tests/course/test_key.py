@@ -94,6 +94,15 @@ def test_a_released_rubric_charges_for_the_guard_where_it_did(graded, plain, kit
         assert "an error of 0" in failures[column]
 
 
+def test_a_key_of_format_3_and_its_rubric_give_the_whole_mark(graded, write):
+    write("7/knn.py", project_file("assignments/knn/knn.py").read_text())
+    write("marks.csv", "student_id,proof,submitted\n7,2,2030-03-05 09:00\n")
+    score, failures = graded(
+        "7", "--key", project_file("tests/fixtures/kit-3"), "--marks", "marks.csv"
+    )
+    assert (score, list(failures)) == (9, ["problem: Votes", "late penalty"])
+
+
 def test_a_released_kit_takes_an_update(cli):
     shutil.copytree(project_file("tests/fixtures/kit-2"), "kit/key")
     before = Path("kit/key/key.json").read_bytes()

@@ -114,6 +114,7 @@ def test_a_sheet_may_be_as_a_spreadsheet_saved_it(canvas, write):
         ("write-up\n11,1\n11,2", "(cell A3): '11' is in row 2 too"),
         ("write-up\n11,8/10", "(cell B2): '8/10' is no number"),
         ("extension_days\n11,-1", "(cell B2): -1 is below 0"),
+        ("submission\n11,roerick", "(cell A2): '11' is not the ID of roerick"),
         ("writup\n11,1", "Try 'write-up'"),
         ("submitted\n11,03/05/2030 08:00", "--date-order"),
     ],
@@ -163,9 +164,34 @@ def test_a_regrade_reaches_teammates_and_spares_a_namesake(term, write):
     term.grade("class", "--roster", "roster.csv", "-o", "grades.csv")
     ran = term.grade(write("12/knn.py", term.right), "-o", "grades.csv")
     assert ran.scores == {"11": 8, "12": 8, "poepat": 6}
-    ran = term.grade(write("poepat_14_7_knn.py", term.right), "-o", "grades.csv")
-    assert "had no row" in ran.out and len(Path("grades.csv").read_text().splitlines()) == 5
-    assert list(term.grade("class", "-o", "grades.csv").rows) == ["doejane", "poepat"]
+    for name in ("poepat_14_7_knn.py", "Downloads/knn.py"):
+        assert "Which row" in term.grade(write(name, term.right), "-o", "grades.csv", status=1).err
+    ran = term.grade(write("zedal_15_8_knn.py", term.right), "-o", "grades.csv")
+    assert "had no row" in ran.out and len(ran.rows) == 4
+    before, ran = Path("grades.csv").read_text(), term.grade("class", "-o", "grades.csv")
+    assert list(ran.rows) == ["doejane", "poepat"] and "12; zedal" in ran.err
+    assert Path("grades.csv.1.bak").read_text() == before
+
+
+def test_a_regrade_spares_a_teammates_own_work(term, write):
+    for name in ("al", "bo"):
+        write(f"class/{name}/src/knn.py", term.wrong)
+    more = "--roster", write("roster.csv", "student_id,group\nal,a\nbo,a\n"), "-o", "grades.csv"
+    term.grade("class", *more)
+    write("class/al/src/knn.py", term.right)
+    assert term.grade("class/al", *more).scores == {"al": 8, "bo": 6}
+    again = write("class/bo/src/knn.py", term.right)
+    assert term.grade(again, "-o", "grades.csv").scores == {"al": 8, "bo": 8}
+
+
+def test_a_regrade_takes_a_new_attempts_time_and_otherwise_the_rows(term, write):
+    term.rubric(POLICY)
+    for name in ("j_doe", "doe"):
+        write(f"class/HW_{name}_attempt_2030-03-02-10-00-00_knn.py", term.wrong)
+    term.grade("class", "-o", "grades.csv")
+    for name in ("HW_j_doe_attempt_2030-03-06-10-00-00_knn.py", "j_doe/knn.py"):
+        ran = term.grade(write(name, term.right), "-o", "grades.csv")
+        assert ran.scores == {"doe": 6, "j_doe": 6.4}
 
 
 def test_one_file_is_graded_alone_and_changes_only_its_columns(cli, plain, write):

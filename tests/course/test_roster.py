@@ -66,6 +66,12 @@ def test_each_sites_export_is_a_roster(text, write):
         (MOODLE, Submission("Owls-Rick Roe", student_id="12", site="Moodle"), ["12"]),
         (MOODLE, Submission("Participant", student_id="13", site="Moodle"), ["13"]),
         (OTHERS[0], Submission("Rick Roe", student_id="11", site="Moodle"), ["12"]),
+        (CANVAS, Submission("doejane", student_id="98", site="Canvas"), []),
+        (MOODLE.replace("Group", "Room"), Submission("Owls", student_id="12", site="Moodle"), []),
+        ("student_id,name\n7,Al B\n8,Cy D", Submission("dcy", student_id="7", site="Canvas"), []),
+        ("student_id,group\n1,2\n2,1\n3,1\n", Submission("1"), ["1"]),
+        ("sid,name\n1,Ann Li\n2,Mary-Ann Li", Submission("Mary-Ann Li", site="Moodle"), ["2"]),
+        ("sid,name\n1,Li Na\n2,Na Li", Submission("Na Li", site="Moodle"), ["2"]),
         ("student_id,name\n1,Jane Doe\n2,Jane Doe\n", Submission("Jane Doe"), []),
     ],
 )
@@ -103,7 +109,7 @@ def test_canvas_takes_back_everyones_mark_and_feedback(term, write):
 def test_moodle_takes_back_its_worksheet_and_a_groups_feedback(term, write):
     write("download/Owls_13_assignsubmission_file/knn.py", term.wrong)
     write("download/Larks_11_assignsubmission_file/knn.py", term.right)
-    write("marks.csv", "student_id,adjustment,comment\n12,0.5,=good\n11,0,\n")
+    write("marks.csv", "student_id,adjustment,comment\n12,0.5,=good\n")
     more = "--roster", write("roster.csv", MOODLE), "--marks", "marks.csv", "--upload", "up"
     ran = term.grade("download", *more)
     assert ran.scores == {"Jane Doe": 6, "Rick Roe": 6.5, "Zoë Poe": 0, "Larks": 8}
@@ -111,11 +117,24 @@ def test_moodle_takes_back_its_worksheet_and_a_groups_feedback(term, write):
     header, *rows = table("up/grades.csv")
     assert header == table("roster.csv")[0]
     assert [(row[0], row[5], row[7], row[8]) for row in rows] == [
-        ("Participant 11", "6", "-", "'=good"),
+        ("Participant 11", "6", "-", "Seen"),
         ("Participant 12", "6.5", "-", "'=good"),
         ("Participant 13", "0", "-", ""),
     ]
-    assert ZipFile("up/feedback.zip").namelist() == ["Owls_13_assignsubmission_file_feedback.txt"]
+    feedback = ZipFile("up/feedback.zip")
+    [name] = feedback.namelist()
+    assert name == "Owls_13_assignsubmission_file_feedback.txt" and b"good" not in feedback.read(
+        name
+    )
+
+
+def test_no_zero_is_uploaded_in_doubt_or_over_a_mark(term, write):
+    write("download/doejane_98_500_knn.py", term.right)
+    write("download/poezoe_13_501_knn.py", term.right)
+    roster = write("roster.csv", CANVAS.replace("EX,,", "EX,EX,"))
+    ran = term.grade("download", "--roster", roster, "--upload", "up")
+    assert ran.rows["Doe, Jane"]["notes"] == "doejane may be this student's."
+    assert [(row[1], row[-1]) for row in table("up/grades.csv")[2:]] == [("12", "EX"), ("13", "8")]
 
 
 @pytest.mark.parametrize("name", ["team7_12_500_knn.py", "doejane_11_500_knn.py", "jdoe/knn.py"])
@@ -131,6 +150,15 @@ def test_a_roster_says_that_a_folder_of_any_name_is_a_student(term, write):
     write("class/old/knn.py", term.wrong)
     ran = term.grade("class", "--roster", write("roster.csv", "student_id\nkey\nold\nnew\n"))
     assert ran.scores == {"key": 8, "old": 6, "new": 0}
+
+
+def test_a_folder_of_a_groups_members_is_no_one_submission(term, write):
+    write("class/Mon/al/knn.py", term.right)
+    write("class/Mon/bo/knn.py", term.wrong)
+    write("class/cy/knn-cy/knn.py", term.right)
+    write("class/cy/src/knn.py", term.right)
+    roster = write("roster.csv", "student_id,group\nal,Mon\nbo,Mon\ncy,\n")
+    assert term.grade("class", "--roster", roster).scores == {"Mon/al": 8, "Mon/bo": 6, "cy": 8}
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import re
 import socket
 import sys
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,9 @@ from classbook.resources import module_file
 
 # The message of each failure is the student's own, and comes back in the feedback.
 TRIES = """
-import os, socket, subprocess, sys, time
+import asyncio, fcntl, os, resource, socket, subprocess
+from getpass import getuser
+from multiprocessing.pool import ThreadPool
 def distances(X, queries):
     done = []
     for name, attempt in ATTEMPTS.items():
@@ -86,12 +89,8 @@ def test_a_match_is_shown_to_the_instructor_and_changes_no_mark(cli, write, corp
 
 @pytest.fixture(params=[confining.LANDLOCK, confining.BUBBLEWRAP])
 def confined(request, monkeypatch):
-    def no_landlock():
-        raise OSError
-
-    if request.param == confining.BUBBLEWRAP:
-        monkeypatch.setattr(confining, "_landlock_version", no_landlock)
-    monkeypatch.setattr(confining, "method", confining.method.__wrapped__)
+    monkeypatch.setattr(confining, "METHODS", [request.param])
+    monkeypatch.setattr(confining, "method", cache(confining.method.__wrapped__))
     if confining.method() != request.param:
         pytest.skip(f"this machine has no {request.param}")
 
@@ -115,6 +114,10 @@ def test_code_reaches_nothing_outside_its_folder(confined, term, write, tmp_path
             "tcp": f"socket.create_connection({tcp.getsockname()}, 1)",
             "udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})",
             "signal": "os.kill(os.getppid(), 0)",
+            "owner": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, os.getppid())",
+            "limits": "resource.prlimit(os.getppid(), resource.RLIMIT_CORE)",
+            "empty": "os.open(__file__, os.O_RDONLY | os.O_TRUNC)",
+            "threads": "(ThreadPool(2).map(abs, [1]), asyncio.run(asyncio.sleep(0)), getuser())",
             "chmod": f"os.chmod({str(key)!r}, 0) or open('')",
             "own": "open('scratch.txt', 'w').write('x') and __import__('scipy.stats')",
             "child": f"subprocess.Popen({lingers}, start_new_session=True)",
@@ -125,9 +128,15 @@ def test_code_reaches_nothing_outside_its_folder(confined, term, write, tmp_path
         write("class/bo/knn.py", term.right)
         ran = term.grade("class", "--feedback", "feedback")
     assert ran.scores == {"al": 6, "bo": 8} and "unconfined" not in ran.err
-    assert "done: ['own', 'child']" in Path("feedback/al.txt").read_text()
+    assert "done: ['threads', 'own', 'child']" in Path("feedback/al.txt").read_text()
     assert (key.read_bytes(), key.stat().st_mode) == before and not key.with_name("new").exists()
     assert not any(mark.encode() in command for command in commands())
+
+
+def test_a_failure_to_confine_is_no_fault_of_the_students(term, write, monkeypatch):
+    monkeypatch.setattr(confining, "method", lambda: confining.LANDLOCK)
+    monkeypatch.setattr(confining, "landlock_rules", lambda *_: [("/dev/null", confining.READ_DIR)])
+    assert "could not be confined" in term.grade(write("al/knn.py", term.right), status=1).err
 
 
 def commands():

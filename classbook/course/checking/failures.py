@@ -106,6 +106,8 @@ def evident_cause(error: BaseException) -> str:
         return "" if "scipy" in frame.f_globals.get("__name__", "") else NOT_WRITTEN
     if isinstance(error, SystemExit):
         return "the code calls sys.exit. Return a value instead."
+    if isinstance(error, PermissionError):
+        return "access is denied. In grading, code has only its folder: no network or process pool."
     if isinstance(error, MemoryError):
         return "the code asks for more memory than the limit allows."
     return PYTHON_2 if SIGNS_OF_PYTHON_2.search(str(error)) else ""

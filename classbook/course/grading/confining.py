@@ -17,7 +17,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-LANDLOCK, BUBBLEWRAP = "Landlock", "bubblewrap"
+METHODS = LANDLOCK, BUBBLEWRAP = "Landlock", "bubblewrap"
 UNCONFINED = (
     "Students' code will run unconfined, and can read and change your files, the key among them. "
     "Confining it needs Linux on x86-64 or Arm64, with Landlock (5.13 or later) or bubblewrap."
@@ -37,19 +37,29 @@ KINDS_OF_ACCESS = {1: 13, 2: 14}  # later versions have TRUNCATE too, which is t
 # From linux/prctl.h, linux/audit.h, and each machine's table of system calls.
 SET_DUMPABLE, SET_SECCOMP, SET_NO_NEW_PRIVS = 4, 22, 38
 MACHINES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
+LOAD, AND, IF_EQUAL, IF_AT_LEAST, RETURN = 0x20, 0x54, 0x15, 0x35, 0x06  # BPF's operations
+ALLOW, ERROR, ALL_BITS = 0x7FFF0000, 0x50000, 2**32 - 1
 REFUSED = {
-    "socket, socketpair, io_uring_setup": ([41, 53, 425], [198, 199, 425]),
+    "socket, io_uring_setup": ([41, 425], [198, 425]),
     "kill and its kin": ([62, 129, 200, 234, 297, 424], [129, 130, 131, 138, 240, 424]),
-    "ptrace, truncate": ([101, 76], [117, 45]),
+    "ptrace, truncate, openat2": ([101, 76, 437], [117, 45, 437]),
 }
 IGNORED = {  # these do nothing and report success, so that copying a file still works
     "setsid, setpgid": ([112, 109], [157, 154]),
     "chmod, chown": ([90, 91, 268, 452, 92, 93, 94, 260], [52, 53, 452, 54, 55]),
     "utime": ([132, 235, 261, 280], [88]),
-    "setxattr, removexattr": (
-        [188, 189, 190, 463, 197, 198, 199, 466],
-        [5, 6, 7, 463, 14, 15, 16, 466],
-    ),
+    "setxattr": ([188, 189, 190, 463], [5, 6, 7, 463]),
+    "removexattr": ([197, 198, 199, 466], [14, 15, 16, 466]),
+}
+# A call's numbers; which argument; the bits of it to look at; and the test that refuses them.
+REFUSED_IF = {
+    "a socketpair that is no stream": (([53], [199]), 1, 0xF, IF_AT_LEAST, 2),
+    "another process's prlimit": (([302], [261]), 0, ALL_BITS, IF_AT_LEAST, 1),
+    "signals by F_SETOWN": (([72], [25]), 1, ALL_BITS, IF_EQUAL, 8),
+    "signals by F_SETOWN_EX": (([72], [25]), 1, ALL_BITS, IF_EQUAL, 15),
+    "signals by FIOSETOWN or SIOCSPGRP": (([16], [29]), 1, ALL_BITS - 3, IF_EQUAL, 0x8900),
+    "O_RDONLY | O_TRUNC, which Landlock once allowed": (([2], []), 1, 0x203, IF_EQUAL, 0x200),
+    "the same by openat": (([257], [56]), 2, 0x203, IF_EQUAL, 0x200),
 }
 
 
@@ -60,20 +70,16 @@ def _call(function: str, *arguments: int | bytes | None) -> int:
     return result
 
 
-def _landlock_version() -> int:
-    return _call("syscall", CREATE_RULESET, None, 0, 1)
-
-
 @cache
 def method() -> str:
-    """Return what this machine offers, or "" if it has neither."""
+    """Return the first that works on this machine, or "" if neither does."""
     if sys.platform == "linux" and platform.machine() in MACHINES and sys.maxsize > 2**32:
-        with suppress(OSError):
-            _landlock_version()
-            return LANDLOCK
-        with suppress(OSError):
-            trial = [*bubblewrap([], [], None), sys.executable, "-c", ""]
-            return BUBBLEWRAP * (subprocess.run(trial, capture_output=True).returncode == 0)
+        for name in METHODS:
+            before = bubblewrap([], [], None) if name == BUBBLEWRAP else []
+            with suppress(OSError, subprocess.CalledProcessError):
+                trial = [*before, sys.executable, "-I", __file__, name]
+                subprocess.run(trial, capture_output=True, check=True)
+                return name
     return ""
 
 
@@ -131,7 +137,8 @@ def confine(rules: Sequence[tuple[str, int]], scratch: str) -> None:
     """Confine this process and all that it starts. Under bubblewrap, there are no `rules`."""
     _call("prctl", SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     if rules:
-        everything = 2 ** KINDS_OF_ACCESS.get(_landlock_version(), 15) - 1
+        version = _call("syscall", CREATE_RULESET, None, 0, 1)
+        everything = 2 ** KINDS_OF_ACCESS.get(version, 15) - 1
         ruleset = _call("syscall", CREATE_RULESET, struct.pack("Q", everything), 8, 0)
         for path, access in (*rules, (scratch, everything)):
             with suppress(FileNotFoundError):
@@ -155,12 +162,18 @@ def shield() -> None:
 def _filter(machine: str) -> bytes:
     """Return a BPF program. A step is an operation, how far to jump if true and if false, and a
     constant. Calls in another machine's numbering, such as x32's, are refused."""
-    load, if_equal, if_at_least, give = 0x20, 0x15, 0x35, 0x06
-    allow, error, column = 0x7FFF0000, 0x50000, list(MACHINES).index(machine)
-    refuse = give, 0, 0, error | errno.EPERM
-    steps = [(load, 0, 0, 4), (if_equal, 1, 0, MACHINES[machine]), refuse]
-    steps += [(load, 0, 0, 0), (if_at_least, 0, 1, 2**30), refuse]
-    for table, answer in ((REFUSED, refuse), (IGNORED, (give, 0, 0, error))):
+    refuse, column = (RETURN, 0, 0, ERROR | errno.EPERM), list(MACHINES).index(machine)
+    steps = [(LOAD, 0, 0, 4), (IF_EQUAL, 1, 0, MACHINES[machine]), refuse]
+    steps += [load_number := (LOAD, 0, 0, 0), (IF_AT_LEAST, 0, 1, 2**30), refuse]
+    for table, answer in ((REFUSED, refuse), (IGNORED, (RETURN, 0, 0, ERROR))):
         for number in (number for numbers in table.values() for number in numbers[column]):
-            steps += [(if_equal, 0, 1, number), answer]
-    return b"".join(struct.pack("HBBI", *step) for step in (*steps, (give, 0, 0, allow)))
+            steps += [(IF_EQUAL, 0, 1, number), answer]
+    for numbers, argument, bits, test, value in REFUSED_IF.values():
+        for number in numbers[column]:
+            steps += [(IF_EQUAL, 0, 5, number), (LOAD, 0, 0, 16 + 8 * argument), (AND, 0, 0, bits)]
+            steps += [(test, 0, 1, value), refuse, load_number]
+    return b"".join(struct.pack("HBBI", *step) for step in (*steps, (RETURN, 0, 0, ALLOW)))
+
+
+if __name__ == "__main__":  # the trial that `method` makes
+    confine([(os.devnull, READ_FILE)] * (sys.argv[1] == LANDLOCK), os.curdir)

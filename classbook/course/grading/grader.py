@@ -56,6 +56,7 @@ class Extra:
             "name": self.name,
             "score": self.score,
             "max_score": self.points,
+            "status": "passed" if self.score >= self.points else "failed",
             "output": self.output,
         }
 

@@ -26,7 +26,7 @@ class Submission:
     uploads: list[str] = field(default_factory=list)  # the site's names for the entries
     entries: list[Path] = field(default_factory=list)  # all that is this student's, used or not
     only: list[str] = field(default_factory=list)  # the files to mark, if not all
-    is_stranger: bool = False  # the roster has nobody whose this is
+    in_doubt: bool = False  # the roster leaves open whose this is, or if this student has any
 
 
 def one_student(path: Path, wanted: Wanted) -> Submission:
@@ -44,6 +44,7 @@ def bare_name(name: str, wanted: Wanted) -> str:
 
 def choose_files(student: str, listing: Listing, wanted: Wanted) -> Submission:
     submission = Submission(student, notes=[file.note for file in listing.values() if file.note])
+    submission.aliases = [bare_name(student, wanted)]
     submission.entries = [file.entry for file in listing.values()]
     contents = {path: file.content for path, file in listing.items() if file.content is not None}
     chosen: dict[str, PurePosixPath] = {}
@@ -56,8 +57,6 @@ def choose_files(student: str, listing: Listing, wanted: Wanted) -> Submission:
             chosen[name], submission.files[name] = found[0], contents[found[0]]
             others = {p: contents[p] for p in found if contents[p] != contents[found[0]]}
             submission.notes += _choice_note(name, found[0], others, wanted)
-    homes = {path.parts[0] for path in chosen.values() if path.parent.name}
-    submission.aliases = [bare_name(name, wanted) for name in (student, *homes)]
     archives = {part for path in chosen.values() for part in path.parts if ARCHIVE.search(part)}
     submission.notes += [f"Opened {archive}." for archive in sorted(archives)]
     _add_helpers(submission, list(chosen.values()), contents, wanted)

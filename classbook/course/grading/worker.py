@@ -11,6 +11,7 @@ import os
 import resource
 import signal
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
@@ -21,6 +22,8 @@ from importlib.machinery import PathFinder
 from itertools import groupby
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
+from multiprocessing.context import BaseContext
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -80,6 +83,20 @@ def cpu_limit(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
+@contextmanager
+def clock_limit(seconds: float) -> Iterator[None]:
+    def interrupt(*_: Any) -> None:
+        raise TimeoutError
+
+    signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+
+
 def too_slow(seconds: float, kind: str = "of CPU time") -> str:
     return f"Timed out after {seconds:.3g} seconds {kind}: the code is too slow, or never ends."
 
@@ -88,7 +105,7 @@ def enter(job: dict) -> None:
     """Turn this fork into the student's process."""
     os.setsid()
     os.chdir(folder := job["folder"])
-    os.environ.update(HOME=folder, TMPDIR=folder)
+    os.environ.update(HOME=folder, TMPDIR=folder, USER="student")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):  # what a student prints is dropped, however much it is
         os.dup2(nowhere, stream)
@@ -102,11 +119,13 @@ def enter(job: dict) -> None:
     sys.argv[1:], sys.path[:2] = [], [folder]
     if job["confined"]:
         confine(job["rules"], folder)
+        # A pool of threads would take the locks of processes, which are files in /dev/shm.
+        own_locks = patch.object(BaseContext, "Lock", lambda _: threading.Lock())
+        ThreadPool.__init__ = own_locks(ThreadPool.__init__)  # type: ignore[method-assign]
 
 
 def as_student(job: dict, checks: list[Check], budget: Budget, channel: Connection) -> None:
     """Send a verdict on the import, and then one on each check, each with the CPU time it took."""
-    enter(job)
     owners = {file: each for each in map(opened, job["assignments"]) for file in each.modules}
     finder = SubmissionOnly(job["folder"], list(owners), job.get("wary", False))
     sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)
@@ -157,18 +176,25 @@ def supervise(job: dict, checks: list[Check], budget: Budget) -> Iterator[Verdic
     if (child := os.fork()) == 0:
         try:
             signal.alarm(int(4 * CHECKS_TO_A_FILE * budget.clock_seconds(checks[0])) + 60)
+            enter(job)
+            channel.send_bytes(b"")  # all is well so far, and none of the student's code has run
             as_student(job, checks, budget, channel)
         finally:
             os._exit(0)
     channel.close()
     last = None
     try:
+        listener.recv_bytes()
+    except EOFError:
+        sys.exit("a process could not be confined, or given its limits")
+    try:
         for check in (checks[0], *checks):
             if not listener.poll(budget.clock_seconds(check)):
                 last = too_slow(budget.clock_seconds(check), "on the clock")
                 budget.spent = float("inf")
                 break
-            verdict, seconds = received(listener.recv_bytes(FILE_BYTES))
+            with clock_limit(budget.limits["clock_seconds"]):  # half a message would never end
+                verdict, seconds = received(listener.recv_bytes(FILE_BYTES))
             budget.spent += seconds / budget.limits["cpu_seconds"]
             yield verdict
             if job["hasty"] and not verdict.passed:

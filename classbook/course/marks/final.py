@@ -8,31 +8,33 @@ from classbook.course.marks.markers import Entries
 from classbook.reading.cells import spell
 
 DAY = timedelta(days=1)
-PENALTY = "late penalty"
+PENALTY, UNMARKED = "late penalty", "Not marked yet"
+FROM_DOWNLOAD = " (download)"  # so that a regrade can tell this time from a marker's
 
 
 def finish(result: Result, entries: Entries, rubric: Rubric) -> None:
     """Add the markers' points, take off the penalty, and then make the adjustment."""
     work = result.submission
-    entries = {"submitted": work.submitted} | entries
+    submitted = entries.get("submitted", work.submitted)
     unmarked = [name for name in rubric.manual if name not in entries and work.entries]
     for name, most in rubric.manual.items():
-        remark = "Not marked yet." if name in unmarked else ""
+        remark = f"{UNMARKED}." if name in unmarked else ""
         result.extras.append(Extra(name, round(entries.get(name, 0), 2), most, remark))
-    result.evidence += [f"Not marked yet: {', '.join(unmarked)}."] if unmarked else []
-    if rubric.late and entries["submitted"]:
-        _charge_lateness(result, entries, rubric.late)
+    result.evidence += [f"{UNMARKED}: {', '.join(unmarked)}."] if unmarked else []
+    if rubric.late and submitted:
+        _charge_lateness(result, submitted - DAY * entries.get("extension_days", 0), rubric.late)
     elif rubric.late and work.late:
         result.notes.append("Late by an unknown time, so there is no penalty.")
     if asked := entries.get("adjustment"):
         remark = f"It is {asked:g}, but a mark stops at 0." if asked < -result.score else ""
         result.extras.append(Extra("adjustment", round(max(asked, 0 - result.score), 2), 0, remark))
     result.cells = {name: spell(entries.get(name)) for name in (*rubric.manual, *SHEET)}
+    if submitted and "submitted" not in entries:
+        result.cells["submitted"] = f"{submitted}{FROM_DOWNLOAD}"
 
 
-def _charge_lateness(result: Result, entries: Entries, policy: dict) -> None:
-    overdue = _since(policy["deadline"], entries["submitted"])
-    days = -((DAY * entries.get("extension_days", 0) - overdue) // DAY)  # rounded up
+def _charge_lateness(result: Result, time: datetime, policy: dict) -> None:
+    days = -(-_since(policy["deadline"], time) // DAY)  # rounded up
     result.submission.late = days > 0
     if days > 0:
         percent = min(policy["max_percent"], days * policy["percent_per_day"])

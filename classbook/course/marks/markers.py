@@ -26,8 +26,8 @@ def blank_sheet(students: Sequence[Submission], rubric: Rubric) -> str:
 def read_marks(
     sheet: Sheet, students: Sequence[Submission], others: Sequence[Person], rubric: Rubric
 ) -> list[Entries]:
-    """Return each student's entries. A blank takes a teammate's. A row may also be about one of
-    the `others` in the class, who are not graded now."""
+    """Return each student's entries. A row may also be about one of the `others` in the class, who
+    are not graded now. Teammates share all but an adjustment and the comment beside it."""
     _require_known_columns(sheet, [*rubric.manual, *SHEET])
     graded = [Person(each.name, [each.student_id, *each.aliases]) for each in students]
     among_them = {person for each in students for person in whose(each, others)}
@@ -36,7 +36,8 @@ def read_marks(
     pairs = [(work.team, entries.get(p, {})) for work, p in zip(students, graded, strict=True)]
     shared = {team: Entries() for team, _ in pairs}
     for team, own in reversed(pairs):
-        shared[team] |= own if team else {}
+        personal = ("adjustment", "comment") if "adjustment" in own else ()
+        shared[team] |= {name: own[name] for name in own if team and name not in personal}
     return [shared[team] | own for team, own in pairs]
 
 
@@ -63,6 +64,8 @@ def _rows_of(sheet: Sheet, people: list[Person]) -> dict[Person, int]:
         if len(found) != 1:
             fault = "is no one student of the download, the roster or the gradebook"
             raise sheet.fault(row, column, f"{id or name!r} {fault}")
+        if id and found[0].name != name and whose(Submission(name), people) not in ([], found):
+            raise sheet.fault(row, column, f"{id!r} is not the ID of {name}")
         if (earlier := rows.setdefault(found[0], row)) != row:
             raise sheet.fault(row, column, f"{id or name!r} is in row {earlier} too")
     return rows

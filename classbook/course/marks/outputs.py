@@ -10,6 +10,8 @@ from classbook.course.grading.wanted import Wanted
 from classbook.errors import InputError
 from classbook.files import check_outputs
 
+OF_STUDENTS = re.compile(rb"(?i)student|submission\W\w|identifier|first name|canvas_user_id")
+
 
 def is_gradebook(path: Path | None) -> bool:
     return bool(path and b"max_score" in _first_line(path))
@@ -23,7 +25,7 @@ def _first_line(path: Path) -> bytes:
 
 
 def _is_earlier_output(path: Path) -> bool:
-    signs = rb'\A\{\n "score"|\nTotal: [\d.]+/[\d.]+\n\Z'
+    signs = rb'\A\{\n "score"|\nTotal: [\d.]+/[\d.]+\n\Z|\A%PDF(?s:.*)>Class report<'
     return is_gradebook(path) or (path.is_file() and bool(re.search(signs, path.read_bytes())))
 
 
@@ -34,9 +36,9 @@ def spare_inputs(outputs: list[Path], inputs: list[Path], entries: list[Path]) -
 
 
 def spare_work(path: Path, wanted: Wanted) -> None:
-    """A file that this run does not read can still be a key, a submission or the markers' sheet."""
+    """A file that this run does not read can still be a key, a submission or a list of students."""
     if path.is_file() and not _is_earlier_output(path):
         named = wanted.is_worth_reading(path.name) or path.name in (key.NAME, rubric.NAME)
         packed = ARCHIVE.search(path.name) or is_zipfile(path)
-        if named or packed or re.match(rb"\W*(student_id|submission)\W+\w", _first_line(path)):
-            raise InputError(f"{path} may be a key, a submission or marks: name another file.")
+        if named or packed or OF_STUDENTS.search(_first_line(path)):
+            raise InputError(f"{path} may be a key, work, a roster or marks: name another file.")

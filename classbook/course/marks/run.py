@@ -3,8 +3,9 @@
 import json
 import logging
 from argparse import Namespace
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
+from itertools import count
 
 from joblib import cpu_count
 
@@ -16,14 +17,14 @@ from classbook.course.grading.rubric import NAME as RUBRIC
 from classbook.course.grading.submission import Submission, bare_name
 from classbook.course.marks import markers
 from classbook.course.marks.feedback import feedback_names, report
-from classbook.course.marks.final import finish
+from classbook.course.marks.final import UNMARKED, finish
 from classbook.course.marks.gradebook import gradebook
 from classbook.course.marks.outputs import is_gradebook, spare_inputs, spare_work
 from classbook.course.marks.regrade import Gradebook
 from classbook.course.marks.similarity import Comparer
 from classbook.course.marks.upload import FILES, Upload
 from classbook.course.students import roster
-from classbook.course.students.downloads import read_class
+from classbook.course.students.downloads import Download, read_class
 from classbook.course.students.sheets import Sheet
 from classbook.errors import InputError
 from classbook.files import write_files, write_whole
@@ -43,20 +44,32 @@ class Run:
         if args.key:
             key, folder = load_key(args.key), key_file(args.key).parent
             self.inputs += [key_file(args.key), folder / RUBRIC]
+            self.inputs.append(folder.resolve().parent / "autograder.zip")  # which holds the key
         self.course = open_course(key, folder, args.assignment)
         sheet, self.people = roster.read_roster(args.roster, options) if args.roster else (None, [])
-        self.course.wanted.is_enrolled = self._is_enrolled
-        self.download = read_class(args.submissions, self.course.wanted)
-        is_regrade = self.download.is_one_submission and is_gradebook(args.output)
-        self.book = Gradebook(args.output, options, self.course) if is_regrade else None
+        self.download = self._read(self.people)
+        self.earlier = self._earlier_gradebook()
+        if self.earlier and self.download.is_one_submission and not self.people:
+            self.download = self._read(self.earlier.people)
+        self.book = self.earlier if self.download.is_one_submission else None  # to regrade in
         self.students = self._students()
         self.upload = Upload(sheet, self.people, self.students) if sheet and args.upload else None
         self._check_outputs()
         self.entries = self._entries()
         self.comparer = Comparer(self.course.wanted, args.compare)
 
-    def _is_enrolled(self, folder: str) -> bool:
-        return bool(roster.whose(Submission(bare_name(folder, self.course.wanted)), self.people))
+    def _earlier_gradebook(self) -> Gradebook | None:
+        path = self.args.output
+        with suppress(*() if self.download.is_one_submission else [InputError]):
+            return Gradebook(path, self.options, self.course) if is_gradebook(path) else None
+        return None  # a class replaces even one that cannot be read
+
+    def _read(self, people: list[roster.Person]) -> Download:
+        def is_enrolled(name: str) -> bool:
+            return bool(roster.whose(Submission(bare_name(name, self.course.wanted)), people))
+
+        self.course.wanted.is_enrolled = is_enrolled
+        return read_class(self.args.submissions, self.course.wanted)
 
     def _students(self) -> list[Submission]:
         args, students = self.args, self.download.students
@@ -72,13 +85,15 @@ class Run:
             )
         if args.json and self.book:
             raise InputError(f"{args.output} is a gradebook, and --json would replace it.")
+        if self.book:
+            self.book.separate(self.people)
         if self.people:
             students = roster.rows(students, self.people, everyone=not (self.book or args.json))
-        if strangers := [each.name for each in students if each.is_stranger]:
+        if strangers := [each.name for each in students if each.in_doubt and each.entries]:
             log.warning("Not on the roster, or not told apart by it: %s.", ", ".join(strangers))
         if self.book:
             self.course.named = self.course.named or self.book.assignments
-            return self.book.identify(students)
+            return self.book.identify(students, bool(self.people) and not strangers)
         return [replace(each, only=[]) for each in students] if students[1:] else students
 
     def _check_outputs(self) -> None:
@@ -86,6 +101,8 @@ class Run:
         named = [path for path in (args.output, args.report) if path]
         others = [args.feedback / name for name in feedback_names(self.students) if args.feedback]
         others += [args.upload / name for name in FILES if args.upload]
+        if args.upload and is_gradebook(args.upload / FILES[0]):
+            raise InputError(f"{args.upload} holds a gradebook: name another folder to upload.")
         if blank := args.blank_marks:
             if blank.is_file() and blank.read_bytes() != self._blank_sheet().encode():
                 raise InputError(f"{blank} is there already, and may hold marks: name a new file.")
@@ -104,8 +121,6 @@ class Run:
         with no sheet keeps what the row holds."""
         rubric, book = self.course.rubric, self.book
         kept = [book.entries(each) if book else {} for each in self.students]
-        for work, entries in zip(self.students, kept, strict=True):
-            work.submitted = work.submitted or entries.get("submitted")
         if self.args.marks:
             sheet = Sheet(self.args.marks, self.options, markers.WHO)
             others = self.people or (book.people if book else [])
@@ -136,7 +151,7 @@ class Run:
         return [results[place] for place in range(len(self.students))]
 
     def write(self, results: list[Result]) -> None:
-        args = self.args
+        args, dropped = self.args, self._keep_dropped_rows()
         if self.book:
             text, changes = self.book.updated(results)
             write_whole(args.output, text)
@@ -147,18 +162,33 @@ class Run:
             emit(self._marks(results))
         if args.blank_marks:
             write_whole(args.blank_marks, self._blank_sheet())
+        if unmarked := sum(any(UNMARKED in e.output for e in r.extras) for r in results):
+            log.warning("Not fully marked yet: %d of %d.", unmarked, len(results))
+        # A run on part of the class says nothing of whether the others handed in work.
+        is_part = self.download.is_one_submission or dropped
+        sent = [result for result in results if result.submission.entries or not is_part]
         if args.feedback:
-            texts = (report(result, for_student=True) for result in results)
-            write_files(args.feedback, dict(zip(feedback_names(self.students), texts, strict=True)))
+            names = feedback_names([result.submission for result in sent])
+            texts = (report(result, for_student=True) for result in sent)
+            write_files(args.feedback, dict(zip(names, texts, strict=True)))
         if self.upload:
-            # One submission says nothing of whether the others handed in theirs.
-            is_whole = not self.download.is_one_submission
-            sent = [result for result in results if is_whole or result.submission.entries]
+            if absent := [r.submission.name for r in sent if roster.NOTHING in r.notes]:
+                log.info("Uploaded as having handed in nothing: %s.", "; ".join(absent))
             write_files(args.upload, self.upload.files(sent, self.course.graded(self.students)))
         if args.report:
             from classbook.course.marks.class_report import class_report
 
             write_whole(args.report, class_report(results, self.comparer.alike(self.students)))
+
+    def _keep_dropped_rows(self) -> bool:
+        """Keep a copy of a gradebook that is about to lose students. Return whether it is."""
+        dropped = self.earlier.dropped(self.students) if self.earlier and not self.book else []
+        if dropped:
+            old, names = self.args.output, "; ".join(person.name for person in dropped)
+            copies = (old.with_name(f"{old.name}.{number}.bak") for number in count(1))
+            write_whole(copy := next(c for c in copies if not c.exists()), old.read_bytes())
+            log.warning("%s had marks for %s, whose work is not here. See %s.", old, names, copy)
+        return bool(dropped)
 
     def _marks(self, results: list[Result]) -> str:
         if self.args.json:

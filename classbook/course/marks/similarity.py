@@ -64,7 +64,7 @@ class Match:
 
 
 def _lines(content: bytes) -> list[str]:
-    return [line.decode(errors="replace").strip() for line in content.splitlines()]
+    return [line.decode(errors="replace").replace("    ", " ") for line in content.splitlines()]
 
 
 class Comparer:

@@ -2,8 +2,9 @@
 
 import logging
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -12,7 +13,7 @@ from classbook.course.grading.grader import Result
 from classbook.course.grading.submission import Submission
 from classbook.course.grading.wanted import letters
 from classbook.course.marks.feedback import report
-from classbook.course.students.roster import PARTS, Person
+from classbook.course.students.roster import PARTS, Person, site_of
 from classbook.course.students.sheets import NUMBER, Sheet, as_csv
 from classbook.course.students.sites import CANVAS, MOODLE, read_name
 from classbook.errors import InputError
@@ -35,19 +36,18 @@ log = logging.getLogger(__name__)
 class Upload:
     def __init__(self, roster: Sheet, people: list[Person], students: list[Submission]) -> None:
         self.roster, self.rows = roster, {person.id: person.row for person in people if person.id}
-        is_canvas = roster.columns("canvas_user_id") or {"Student", "ID"} <= set(roster.names)
-        if not (is_canvas or roster.columns(*MOODLE_COLUMNS)):
+        self.site = site_of(roster) or MOODLE
+        if not (self.site == CANVAS or roster.columns(*MOODLE_COLUMNS)):
             raise InputError(
                 "--upload needs Canvas's gradebook or groups, or Moodle's grading worksheet or "
                 f"gradebook, as the roster. {roster.path} is none of those."
             )
-        self.site = CANVAS if is_canvas else MOODLE
         counts = Counter(each.student_id for each in students if self._is_enrolled(each))
         if twice := [id for id, count in counts.items() if count > 1]:
             raise InputError(f"{twice[0]} has two submissions, and {self.site} takes one mark.")
 
     def _is_enrolled(self, work: Submission) -> bool:
-        return work.student_id in self.rows and not work.is_stranger
+        return work.student_id in self.rows and not work.in_doubt
 
     def files(self, results: Sequence[Result], graded: list[Assignment]) -> dict[str, str | bytes]:
         results = [result for result in results if self._is_enrolled(result.submission)]
@@ -78,7 +78,7 @@ class Upload:
         rows = [{"Student": POSSIBLE, column: stated or f"{most:g}"}]
         for row, result in results.items():
             who = {name: roster.cell(row, name, other) for name, other in CANVAS_COLUMNS.items()}
-            rows.append(who | {column: f"{result.score:g}"})
+            rows.append(who | {column: self._mark(result, row, column)})
         return as_csv([*CANVAS_COLUMNS, column], rows), stated
 
     def _moodle(self, results: dict[int, Result], titles: list[str], _: float) -> tuple[str, str]:
@@ -89,24 +89,32 @@ class Upload:
         else:
             names, column = roster.columns(*PARTS, *MOODLE_COLUMNS, "username"), titles[0]
         for row, result in results.items():
-            rows.append(roster.rows[row] | {column: f"{result.score:g}"})
+            rows.append(roster.rows[row] | {column: self._mark(result, row, column)})
             if comment := result.cells.get("comment"):
                 rows[-1]["Feedback comments"] = comment
         stated = roster.cell(min(roster.rows), "maximum grade")
         return as_csv(list(dict.fromkeys([*names, column])), rows), stated
 
+    def _mark(self, result: Result, row: int, column: str) -> str:
+        """A student with no work and no points keeps what the site has, such as "excused"."""
+        is_absent = not (result.submission.entries or result.score)
+        return (is_absent and self.roster.cell(row, column)) or f"{result.score:g}"
+
     def _feedback(self, results: Sequence[Result]) -> bytes:
-        """A team has one file: that of the member whose number is in its name."""
-        files: dict[str, str | bytes] = {}
+        """A team has one file, which all of it reads. So it shows no member's own adjustment."""
+        teams, files = defaultdict(list), dict[str, str | bytes]()
         for result in (result for result in results if result.submission.entries):
-            work, text = result.submission, report(result, for_student=True)
-            if not (name := self._feedback_name(work)):
-                log.warning(
-                    "%s gets no feedback file: the download names none to answer.", work.name
-                )
-            elif name not in files or read_name(name)["id"] == work.student_id:
-                # Canvas shows it under the upload's own name, so a zip is answered by a zip.
-                files[name] = _zip({"feedback.txt": text}) if name.endswith(".zip") else text
+            teams[self._feedback_name(result.submission)].append(result)
+        if unnamed := [result.submission.name for result in teams.pop("", [])]:
+            log.warning("The download names no file to answer, for %s.", ", ".join(unnamed))
+        for name, team in teams.items():
+            result = min(team, key=lambda result: bool(result.cells.get("adjustment")))
+            if any(each.cells != result.cells for each in team) and result.cells["adjustment"]:
+                extras = [extra for extra in result.extras if extra.name != "adjustment"]
+                result = replace(result, extras=extras, cells={})
+            text = report(result, for_student=True)
+            # Canvas shows it under the upload's own name, so a zip is answered by a zip.
+            files[name] = _zip({"feedback.txt": text}) if name.endswith(".zip") else text
         return _zip(files)
 
     def _feedback_name(self, work: Submission) -> str:
@@ -114,7 +122,7 @@ class Upload:
         the student or the group."""
         uploads = work.uploads if work.site == self.site else []
         if self.site == CANVAS:
-            files = [name for name in uploads if read_name(name)["file"]]
+            files = [name for name in uploads if read_name(name, CANVAS)["file"]]
             readable = [n for end in (".py", ".txt", ".zip") for n in files if n.endswith(end)]
             return next(iter(readable + files), "")
         fields = read_name(uploads[0]) if uploads else {"name": work.name, "id": ""}

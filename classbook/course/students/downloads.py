@@ -1,5 +1,6 @@
 """Telling a download's students apart. In doubt it splits: a merge would pass unnoticed."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -16,7 +17,6 @@ from classbook.course.students.sites import (
     by_name,
     gradescope,
     named_students,
-    own_files,
     read_name,
 )
 from classbook.errors import InputError
@@ -56,12 +56,13 @@ def read_class(paths: Sequence[Path], wanted: Wanted) -> Download:
         except InputError as error:
             found.append((path, Submission(path.name, notes=[str(error)], entries=[path])))
             continue
-        students = _students(listing, wanted)
+        students = _within("" if pieces else _own_name(path), listing, wanted)
         is_class |= bool(students) and not (pieces and len(students) == 1)
         if not students:
             listing = list_files(path, wanted) if path.is_dir() and not pieces else listing
             students = [choose_files(_own_name(path), listing, wanted)]
             students[0].aliases.append(read_name(path.name).get("id", ""))
+            students[0].aliases += [_owner(piece.name, wanted) for piece in pieces]
         if pieces and len(students) == 1 == len(gathered):
             _take_alone(students[0], pieces, wanted)
         found += [(path, each) for each in students]
@@ -96,7 +97,10 @@ def _take_alone(work: Submission, pieces: list[Path], wanted: Wanted) -> None:
     """Files that are named one by one are graded alone, with what they import from beside them."""
     if all(_is_one_file(path, wanted) for path in pieces):
         work.only = [name for name in wanted.names if name in work.files]
-        beside = list_files(pieces[0].parent, wanted) if work.only else {}
+        code, paths = b" ".join(work.files.values()), sorted(pieces[0].parent.iterdir())
+        packages = [path for path in paths if path.is_dir() and os.fsencode(path.name) in code]
+        named = packages + [path for path in paths if path.suffix == ".py"]
+        beside = list_entries([path for path in named if not path.is_symlink()], wanted)
         sources = {str(p): f.content for p, f in beside.items() if f.content and p.suffix == ".py"}
         work.files |= {name: sources[name] for name in helpers(work.files, sources | work.files)}
 
@@ -160,21 +164,40 @@ def _students(listing: Listing, wanted: Wanted) -> list[Submission]:
         return named + _one_each({p: f for p, f in listing.items() if f.entry not in taken}, wanted)
     if _by_file_name(listing, wanted):
         return _one_each(listing, wanted)
-    classes = {name: found for name, own in children.items() if (found := _students(own, wanted))}
+    holders = [name for name, own in children.items() if _work(own, wanted, skeletons=True)]
+    has_loose_work = bool(_work(_loose(listing), wanted))
+    holders = holders if holders or has_loose_work else list(children)
+    classes = {name: found for name in holders if (found := _students(children[name], wanted))}
+    if has_loose_work:  # it is one student's, unless a site or the roster says otherwise
+        classes = {name: found for name, found in classes.items() if _are_known(found, wanted)}
     if len(classes) != 1:
         return _one_each(listing, wanted) if classes else []
     [(name, students)] = classes.items()  # a folder around the whole class
     return students + _one_each({p: f for p, f in listing.items() if p.parts[0] != name}, wanted)
 
 
+def _within(folder: str, listing: Listing, wanted: Wanted) -> list[Submission]:
+    """A folder that the roster has is one submission, unless it holds others who are known."""
+    students = _students(listing, wanted)
+    return [] if wanted.is_enrolled(folder) and not _are_known(students, wanted) else students
+
+
+def _are_known(students: list[Submission], wanted: Wanted) -> bool:
+    return sum(bool(each.site) or wanted.is_enrolled(each.name) for each in students) > 1
+
+
 def _by_site(listing: Listing, wanted: Wanted) -> list[Submission]:
-    """Names such as ml_2024_07_alice look like Canvas's, with one ID for everybody."""
-    owners = list(by_name(listing).values())
-    if len(owners) == 1 and read_name(owners[0][0].parts[0])["site"] == CANVAS:
-        rest = {path: file for path, file in listing.items() if path not in owners[0]}
-        if _work(rest, wanted) or _students(own_files(listing, owners[0]), wanted):
+    """A student's acc_10_5_fold.png looks like Canvas's, as does a class of ml_2024_07_NAME."""
+    owners = by_name(listing)
+    named = {path for owner in owners for path in owner.paths}
+    rest = {path: file for path, file in listing.items() if path not in named}
+    if _work(rest, wanted) and not any(_work(each.files, wanted, True) for each in owners):
+        return []
+    if len(owners) == 1 and owners[0].fields["site"] == CANVAS:
+        is_folder = len(owners[0].paths[0].parts) > 1
+        if _work(rest if is_folder else _loose(rest), wanted) or _students(owners[0].files, wanted):
             return []
-    return named_students(listing, wanted)
+    return named_students(owners, listing, wanted)
 
 
 def _is_somebody(name: str, wanted: Wanted) -> bool:
@@ -205,9 +228,9 @@ def _has_a_folder_each(listing: Listing, wanted: Wanted) -> bool:
         return True
     current = [name for name in others if not OUTDATED.search(name)]
     rivals = any(work[name] & work[other] for name in workers for other in current)
-    in_company = len(people) > 1 and bool(workers) and set(others) <= set(possible)
+    in_company = len(people) > 1 and bool(workers) and not others
     enrolled = any(map(wanted.is_enrolled, children))
-    signs = enrolled, rivals, in_company, most_with_one_file(possible) > 1
+    signs = enrolled, rivals, in_company, most_with_one_file(possible) > (1 if workers else 2)
     return any(signs) and not _work(_loose(listing), wanted)
 
 
@@ -216,14 +239,12 @@ def _one_each(listing: Listing, wanted: Wanted) -> list[Submission]:
     students = []
     for name, own in sorted(_children(listing, wanted).items()):
         if _may_be_somebody(name, wanted) or _work(own, wanted, skeletons=True):
-            section = _students(own, wanted)
+            section = _within(name, own, wanted)
             for each in section:
                 each.name = f"{name}/{each.name}"
-            rows = section if len(section) > 1 else [choose_files(name, own, wanted)]
-            if len(rows) == 1 and not _is_somebody(name, wanted):
-                rows[0].notes.append(
-                    f"{name} was taken for a student, and not a part of one's work."
-                )
+            rows = section or [choose_files(name, own, wanted)]
+            if not section and not _is_somebody(name, wanted):
+                rows[0].notes.append(f"{name} was taken for a student, not part of one's work.")
             students += rows
     loose = {path: file for path, file in _loose(listing).items() if path != METADATA}
     if _work(loose, wanted, skeletons=True):
@@ -232,21 +253,26 @@ def _one_each(listing: Listing, wanted: Wanted) -> list[Submission]:
     return students
 
 
+def _owner(file: str, wanted: Wanted) -> str:
+    """Return alice for alice_model.py or alice.py, and "" if the name holds nobody's."""
+    stems = sorted((letters(name.rpartition(".")[0]) for name in wanted.names), key=len)[::-1]
+    known = "|".join(r"[\W_]*".join(stem) for stem in stems)
+    owner = re.sub(rf"(?i)({known})(-\d+)?|\..*", "", file).strip(" _-")
+    return owner if letters(owner) and _is_somebody(owner, wanted) else ""
+
+
 def _by_file_name(listing: Listing, wanted: Wanted) -> list[Submission]:
-    """Files side by side whose names hold their owners', as alice_model.py does."""
+    """Files side by side whose names hold their owners'. One student may well have model_a.py and
+    other.py, so a bare name counts only if the roster has it, or if there are many."""
     groups: dict[str, Listing] = defaultdict(dict)
     for path, file in _loose(listing).items():
-        names = [
-            n for n in wanted.names if file.content and wanted.stands_for(n, path, file.content)
-        ]
-        for name in names[:1]:
-            stem = r"[\W_]*".join(letters(name.rpartition(".")[0]))
-            owner, found = re.subn(rf"(?i){stem}(-\d+)?|\..*", "", path.name)
-            is_owned = found > 1 and letters(owner) and _is_somebody(owner, wanted)
-            groups[owner.strip(" _-") if is_owned else LOOSE][path] = file
-    owners = [
-        n for n, own in groups.items() if n != LOOSE and _work(own, wanted) & {*wanted.modules}
-    ]
-    if len(owners) < 2:
-        return []
-    return [choose_files(name, own, wanted) for name, own in sorted(groups.items())]
+        if _work({path: file}, wanted, skeletons=True):
+            groups[_owner(path.name, wanted) or LOOSE][path] = file
+    held = {name: _work(own, wanted, skeletons=True) for name, own in groups.items()}
+    working = [name for name, own in groups.items() if _work(own, wanted) & {*wanted.modules}]
+    owners = [name for name in working if name != LOOSE]
+    sure = [n for n in owners if wanted.is_enrolled(n) or all(p.stem != n for p in groups[n])]
+    most = max(sum(file in held[name] for name in held if name != LOOSE) for file in wanted.modules)
+    if len(sure) > 1 or (most >= MOST_VERSIONS and LOOSE not in working):
+        return [choose_files(name, own, wanted) for name, own in sorted(groups.items())]
+    return []

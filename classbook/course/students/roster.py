@@ -4,14 +4,15 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 
 from classbook.course.grading.submission import Submission
 from classbook.course.grading.wanted import letters
 from classbook.course.students.sheets import Sheet
-from classbook.course.students.sites import BRIGHTSPACE, MOODLE, as_team
+from classbook.course.students.sites import BRIGHTSPACE, CANVAS, MOODLE, as_team
 from classbook.errors import InputError
 from classbook.reading.options import Reading
 
@@ -33,7 +34,7 @@ def _plain(name: str) -> str:
 
 
 def _bare(id: str) -> str:
-    return id.casefold().lstrip("'0")  # a spreadsheet drops the zeros
+    return id.casefold().lstrip("0")  # a spreadsheet drops the zeros
 
 
 @dataclass(eq=False)
@@ -43,42 +44,66 @@ class Person:
     group: str = ""
     late: bool = False
     row: int = 0
-    spellings: set[str] = field(init=False)
-
-    def __post_init__(self) -> None:
-        words = self.name.split()  # "Jane Doe" is also "Doe, Jane" and "doejane"
-        self.spellings = {_plain("".join(words[n:] + words[:n])) for n in range(len(words))} - {""}
+    site: str = ""  # whose downloads have this person's ID
 
     @property
     def id(self) -> str:
         return "".join(self.ids[:1])
 
+    def may_have(self, id: str) -> bool:
+        return _bare(self.id) in ("", _bare(id))
+
     @cached_property
     def logins(self) -> set[str]:
         return {_bare(form) for id in self.ids for form in (id, id.partition("@")[0])} - {""}
 
+    @cached_property
+    def spellings(self) -> list[str]:
+        """As the name is written, and then with other words first: "Jane Doe" is also doejane."""
+        words = self.name.split()
+        return [_plain("".join(words[n:] + words[:n])) for n in range(len(words))]
+
+
+def _first(*tiers: list[Person]) -> list[Person]:
+    return next(filter(None, tiers), [])
+
+
+def _fitting(work: Submission, people: Sequence[Person]) -> tuple[list[Person], ...]:
+    """Return who fits a submission by an ID, by name, and by their group's name."""
+    said = [work.student_id, work.name, *work.aliases]
+    numbered: list[Person] = []
+    for id in filter(None, map(_bare, said)):  # the surest first
+        own = [person for person in people if id in person.logins]
+        numbered = _first(numbered, [person for person in own if _bare(person.id) == id], own)
+    names = {_plain(name) for name in said[1:]} - {""}
+    # Before 4.1, Moodle put a member's name after the group's.
+    ends = {_plain(work.name[dash.end() :]) for dash in re.finditer("-", work.name)}
+    named = _first(
+        [p for p in numbered if names & {*p.spellings}],
+        [p for p in people if names & {*p.spellings[:1]} and work.site != CANVAS],
+        [p for p in people if names & {*p.spellings}],
+        [p for p in people if ends & {*p.spellings} and work.site == MOODLE],
+    )
+    return numbered, named, [p for p in people if p.group and _plain(p.group) in names]
+
+
+def suspects(work: Submission, people: Sequence[Person]) -> list[Person]:
+    return list(dict.fromkeys(chain(*_fitting(work, people))))
+
 
 def whose(work: Submission, people: Sequence[Person]) -> list[Person]:
     """Return the one person, or the whole group, that a submission is from. In doubt, nobody."""
-    said = [work.student_id, work.name, *work.aliases]
-    names = {_plain(name) for name in said} - {""}
-    if work.site == MOODLE:  # before 4.1, a member's name follows the group's
-        names |= {_plain(work.name[dash.end() :]) for dash in re.finditer("-", work.name)}
-    named = [person for person in people if person.spellings & names]
-    numbered: list[Person] = []
-    for id in filter(None, map(_bare, said)):  # the surest first
-        numbered = numbered or [person for person in people if _bare(person.id) == id]
-        numbered = numbered or [person for person in people if id in person.logins]
-    group = [person for person in people if person.group and _plain(person.group) in names]
-    both = [person for person in numbered if person in named]
-    if group and not both:
+    numbered, named, group = _fitting(work, people)
+    found = [person for person in numbered if person in named]
+    if not found and group and (work.site or not numbered):
         return group
-    # These sites' numbers may be a group's, or of another series than the roster's.
-    by_name_first = work.site in (MOODLE, BRIGHTSPACE)
-    may_be_a_groups = work.site == MOODLE and any(person.group for person in people)
-    if may_be_a_groups and not work.name.endswith("Participant"):
-        numbered = []
-    found = both or (named or numbered if by_name_first else numbered or named)
+    if not found and work.site:
+        named = [p for p in named if p.site != work.site]  # they would have had this number
+        if work.site in (MOODLE, BRIGHTSPACE) and not work.name.endswith("Participant"):
+            # The number may be a group's, or of another series than the roster's.
+            numbered = [p for p in numbered if not (p.name or any(p.group for p in people))]
+        found = numbered + named
+    found = _first(found, numbered, named)
     return found if len(found) == 1 else []
 
 
@@ -99,36 +124,48 @@ def _enrolled(students: list[Submission], people: list[Person]) -> dict[Person, 
 def rows(students: list[Submission], people: list[Person], everyone: bool) -> list[Submission]:
     """Return the submissions under their owners' IDs. For `everyone`, the missing get a row too."""
     own, teams = _enrolled(students, people), defaultdict(list)
+    claimed = {id(work) for works in own.values() for work in works}
+    strangers = [work for work in students if id(work) not in claimed]
+    doubts = {person: work.name for work in strangers for person in suspects(work, people)}
     for person, works in own.items():
         for work in works:
             teams[id(work)].append((work, person))
         if everyone and not works:
-            teams[id(person)] = [(Submission(person.name or person.id, notes=[NOTHING]), person)]
+            note = f"{doubts[person]} may be this student's." if person in doubts else NOTHING
+            missing = Submission(person.name or person.id, notes=[note], in_doubt=person in doubts)
+            teams[id(person)] = [(missing, person)]
     found = []
     for team in teams.values():
         members = [_as_row(work, person, own) for work, person in team]
         for member, (_, person) in zip(members, team, strict=True):
             member.name = (person.name or person.id) if team[1:] else member.name
         found += as_team(members)
-    for work in (work for work in students if id(work) not in teams):
+    for work in strangers:
         number = "" if any(work.student_id == person.id for person in people) else work.student_id
-        found.append(
-            replace(work, student_id=number, notes=[*work.notes, STRANGER], is_stranger=True)
-        )
+        found.append(replace(work, student_id=number, notes=[*work.notes, STRANGER], in_doubt=True))
     return found
 
 
 def _as_row(work: Submission, person: Person, own: dict[Person, list[Submission]]) -> Submission:
-    notes = list(work.notes)
+    notes, (numbered, named, _) = list(work.notes), _fitting(work, [person])
     if len(own[person]) > 1:
         notes.append(f"This is one of {len(own[person])} submissions by the same student.")
     group = [other for other in own if other.group == person.group != ""]
     if any(other.files is not work.files for mate in group for other in own[mate]):
         notes.append(f"Others in {person.group} handed in work of their own.")
-    elif work.student_id and not group and _bare(work.student_id) not in person.logins:
+    if work.student_id and named and not numbered:
         notes.append(f"Found on the roster by name: the download's ID is {work.student_id}.")
+    if work.site == CANVAS and person.name and not (named or group):
+        notes.append(f"Found on the roster by ID, as {person.name}. Is this a group's work?")
     id, late = person.id or work.student_id, work.late or person.late
     return replace(work, student_id=id, aliases=[*person.ids, person.name], late=late, notes=notes)
+
+
+def site_of(sheet: Sheet) -> str:
+    """Return the site whose downloads have this roster's IDs."""
+    if sheet.columns("canvas_user_id") or {"Student", "ID"} <= set(sheet.names):
+        return CANVAS
+    return MOODLE if sheet.columns("identifier") else ""
 
 
 def read_roster(path: Path, options: Reading) -> tuple[Sheet, list[Person]]:
@@ -162,4 +199,4 @@ def people_in(sheet: Sheet) -> Iterator[Person]:
         late |= any(" late" in status for status in cells("status"))  # Moodle's
         is_staff = any(role.casefold() != "student" for role in cells("role"))
         if (ids or name) and letters(name) not in NO_STUDENT and not is_staff:
-            yield Person(name, ids, group, late, number)
+            yield Person(name, ids, group, late, number, site_of(sheet))

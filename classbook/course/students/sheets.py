@@ -3,6 +3,8 @@
 import csv
 import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from math import inf
 from pathlib import Path
@@ -28,7 +30,7 @@ class Sheet:
         """The header is the first row that has one of these `headings`."""
         if path.is_dir():
             raise InputError(f"{path} is a folder: name a CSV file or a workbook.")
-        table = open_source(path, options, Hints(names=headings))
+        table = open_source(path, _for_this_file(path, options), Hints(names=headings))
         self.path, self.names, self.date_order = path, table.names, options.date_order
         self.delimiter, self.decimal = table.delimiter or ",", table.decimal
         chunks = (chunk.apply(as_text).to_dict("index") for chunk in table.chunks)
@@ -70,6 +72,14 @@ class Sheet:
         name = self.columns(column)[0]
         cell = f"{xl_col_to_name(self.names.index(name))}{row}"
         return InputError(f"{self.path}, row {row}, column {name} (cell {cell}): {message}.")
+
+
+def _for_this_file(path: Path, options: Reading) -> Reading:
+    """One --encoding serves several files, and must not garble those that a site wrote in UTF-8."""
+    with suppress(UnicodeError):
+        if options.encoding and path.is_file() and "\0" not in path.read_text("utf-8"):
+            return replace(options, encoding=None)
+    return options
 
 
 def as_csv(names: Sequence[str], rows: Iterable[dict[str, str]], delimiter: str = ",") -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, timezone
 from math import isnan
 from os.path import commonpath
@@ -33,13 +33,13 @@ NAMES = {
 # Moodle gives a group's number where a student's would be. Only the name can show it.
 GROUP = re.compile(r"(?i)(?:[^-]* )?(?:group|team|pair)(?![a-z])(?:[^-]*|-\w{1,2})")
 TEAM = re.compile(r"Handed in by .+? and .+?\.(?= |$)")
-METADATA = PurePosixPath("submission_metadata.yml")
+METADATA, EXPORTED = PurePosixPath("submission_metadata.yml"), r"submission_\d+"  # Gradescope's
 
 
-def read_name(name: str) -> dict[str, str]:
+def read_name(name: str, first: str = MOODLE) -> dict[str, str]:
     """Return what an entry's name says, or nothing if no site writes such a name."""
-    for site, pattern in NAMES.items():
-        if found := re.fullmatch(pattern, name):
+    for site in (first, *NAMES):
+        if found := re.fullmatch(NAMES[site], name):
             return defaultdict(str, found.groupdict(""), site=site)
     return {}
 
@@ -59,82 +59,87 @@ def _attempt(fields: dict[str, str]) -> datetime:
     return read_time(text) or datetime.min
 
 
-def by_name(listing: Listing) -> dict[str, list[PurePosixPath]]:
-    """Return the paths of each student whom a site names, from the first attempt to the last."""
-    named = {path: fields for path in listing if (fields := read_name(path.parts[0]))}
-    owners = defaultdict(list)
+@dataclass
+class Named:
+    """The entries that a site names for one student."""
+
+    fields: dict[str, str]  # of the last
+    files: Listing = field(default_factory=dict)  # as the student named them
+    paths: list[PurePosixPath] = field(default_factory=list)  # in the download
+
+
+def by_name(listing: Listing) -> list[Named]:
+    """A student's own file name may look like another site's, so the commonest site comes first."""
+    tops = {path.parts[0] for path in listing}
+    site = max(NAMES, key=lambda site: sum(bool(re.fullmatch(NAMES[site], top)) for top in tops))
+    named = {path: fields for path in listing if (fields := read_name(path.parts[0], site))}
+    owners: dict[str, Named] = {}
     for path, fields in sorted(named.items(), key=lambda each: _attempt(each[1])):
-        owners[fields["key"] or f"{fields['name']} {fields['id']}{fields['anonymous']}"].append(
-            path
-        )
-    return owners
-
-
-def own_files(listing: Listing, paths: list[PurePosixPath]) -> Listing:
-    """Return files as their student named them. A later attempt's takes an earlier one's place."""
-    own: Listing = {}
-    for path in paths:
-        top, *below = path.parts
-        fields = read_name(top)
+        key = fields["key"] or f"{fields['name']} {fields['id']}{fields['anonymous']}"
+        owner, (top, *below) = owners.setdefault(key, Named(fields)), path.parts
         inner = PurePosixPath(fields["file"] or ("" if below else top), *below)
-        own[inner] = replace(listing[path], attempt=_attempt(fields))
-    return own
+        owner.files[inner] = replace(listing[path], attempt=_attempt(fields))  # the latest stays
+        owner.fields = fields
+        owner.paths.append(path)
+    return list(owners.values())
 
 
-def named_students(listing: Listing, wanted: Wanted) -> list[Submission]:
-    owners, students = by_name(listing), []
-    keys = [key for key, own in owners.items() if read_name(own[0].parts[0])["site"] == BLACKBOARD]
-    # Blackboard's title and user name may both hold "_". The title is what everyone shares.
-    title = commonpath([key.rpartition("_")[0].replace("_", "/") for key in keys] or [""])
-    for key, paths in owners.items():
-        fields = read_name(paths[-1].parts[0])
-        number = fields["id"] or fields["anonymous"] or key[len(title) + 1 :] * (key in keys)
-        work = choose_files(fields["name"] or number, own_files(listing, paths), wanted)
-        work.entries = [listing[path].entry for path in paths]
-        work.site, work.uploads = fields["site"], sorted({path.parts[0] for path in paths})
-        work.student_id, work.late = number, any(read_name(top)["late"] for top in work.uploads)
+def named_students(owners: list[Named], listing: Listing, wanted: Wanted) -> list[Submission]:
+    students = []
+    keys = [owner.fields["key"] for owner in owners if owner.fields["site"] == BLACKBOARD]
+    for owner in owners:
+        fields, site = owner.fields, owner.fields["site"]
+        number = fields["id"] or fields["anonymous"]
+        number = _user_name(fields["key"], keys, wanted) if site == BLACKBOARD else number
+        work = choose_files(fields["name"] or number, owner.files, wanted)
+        work.entries = [listing[path].entry for path in owner.paths]
+        work.site, work.uploads = site, sorted({path.parts[0] for path in owner.paths})
+        work.student_id = "" if site == MOODLE and GROUP.fullmatch(work.name) else number
         work.aliases += work.name.split(" - ")
-        attempts = {_attempt(read_name(top)) for top in work.uploads} - {datetime.min}
-        work.submitted = max(attempts, default=None)
+        said = [read_name(top, site) for top in work.uploads]
+        attempts = set(map(_attempt, said)) - {datetime.min}
+        work.late, work.submitted = any(each["late"] for each in said), max(attempts, default=None)
         if len(attempts) > 1:
             work.notes.append(f"Of {len(attempts)} attempts, each file's latest copy counts.")
-        if work.site == MOODLE and GROUP.fullmatch(work.name):
-            work.student_id = ""
         students.append(work)
     return sorted(students, key=lambda each: (each.name, each.student_id))
 
 
+def _user_name(key: str, keys: list[str], wanted: Wanted) -> str:
+    """Blackboard's title and user name may both hold "_". The title is what everyone shares."""
+    words = key.split("_")
+    shared = commonpath(["/".join(each.split("_")[:-1]) for each in keys]).count("/") + 1
+    endings = ["_".join(words[start:]) for start in range(1, shared + 1)]
+    return next(filter(wanted.is_enrolled, endings), endings[-1])
+
+
 def gradescope(listing: Listing, folders: dict[str, Listing], wanted: Wanted) -> list[Submission]:
     """Return a row for each submitter. The export has times in UTC, and no due date."""
-    if METADATA not in listing:
+    folders = {name: own for name, own in folders.items() if re.fullmatch(EXPORTED, name)}
+    if METADATA not in listing or not folders:
         return []
-    folders = {name: own for name, own in folders.items() if re.fullmatch(r"submission_\d+", name)}
+    students = []
     try:
         text = re.sub(rb"(?m)^\.\.\.\r?$", b"", listing[METADATA].content or b"")  # a stray end
         records = yaml.load(text, yaml.BaseLoader) or {}  # IDs keep their zeros
-        about = {folder: dict(records.get(folder) or {}) for folder in folders}
-    except (yaml.YAMLError, AttributeError, ValueError) as error:
-        raise InputError(f"Cannot read {METADATA}: {' '.join(str(error).split())}") from None
-    students = []
-    for folder, own in folders.items():
-        work, team = choose_files(folder, own, wanted), about[folder].get(":submitters") or [{}]
-        work.site, work.submitted = "Gradescope", read_time(about[folder].get(":created_at", ""))
-        people = [
-            replace(
-                work,
-                name=person.get(":name") or folder,
-                student_id=person.get(":sid") or person.get(":email") or "",
-                aliases=[person.get(":email") or "", person.get(":name") or ""],
-            )
-            for person in team
-        ]
-        students += as_team(people)
+        for folder, own in folders.items():
+            work, record = choose_files(folder, own, wanted), records.get(folder) or {}
+            work.site, work.submitted = "Gradescope", read_time(str(record.get(":created_at")))
+            students += as_team([_by(person, work) for person in record.get(":submitters") or [{}]])
+    except (yaml.YAMLError, AttributeError, TypeError) as error:
+        reason = " ".join(str(error).split())
+        raise InputError(f"Cannot read {listing[METADATA].entry}: {reason}") from None
     return students
 
 
+def _by(person: dict[str, str], work: Submission) -> Submission:
+    name, sid, email = (person.get(key, "") for key in (":name", ":sid", ":email"))
+    number = email if sid in ("", "null", "~") else sid
+    return replace(work, name=name or work.name, student_id=number, aliases=[name, email])
+
+
 def as_team(members: list[Submission]) -> list[Submission]:
+    if len(members) == 1:
+        return members
     team = " and ".join(each.name for each in members)
-    notes = [f"Handed in by {team}."]
-    return (
-        [replace(m, team=team, notes=m.notes + notes) for m in members] if members[1:] else members
-    )
+    return [replace(m, team=team, notes=[*m.notes, f"Handed in by {team}."]) for m in members]
