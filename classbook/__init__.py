@@ -14,6 +14,7 @@ _HOMES = {
     "BestClassifier": "classbook.search.best",
     "BoostedDT": "boostedDT",
     "CalibratedBoostedDT": "classbook.search.best",
+    "Classifier": "classbook.classify.estimator",
     "FastBoostedDT": "classbook.fast.booster",
     "InputError": "classbook.errors",
     "Model": "classbook.classify.models",

@@ -1,15 +1,15 @@
 """Sending joblib's work to a Dask cluster."""
 
-from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from classbook.errors import InputError
 
 CONNECT_SECONDS = 5
 
 
-def add_scheduler(parser: ArgumentParser) -> None:
+def add_scheduler(parser: Any) -> None:
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run the searches on this Dask scheduler's workers"
     )

@@ -2,44 +2,58 @@
 #let r = json("values.json")
 #show: report.with(title: "Evaluation of " + r.data, subtitle: [model #raw(r.model), predicting #r.label])
 
-// Results that an earlier release made lack some of the figures.
 #let share(x) = if x == none [--] else { percent(x) }
-#let number(key) = if r.at(key, default: none) == none [--] else { fixed(r.at(key), digits: 3) }
+// A header that starts with ">" aligns its column to the right.
+#let listed(headers, rows) = align(center, table(
+  columns: headers.len(), align: headers.map(h => if h.starts-with(">") { right } else { left }),
+  table.header(..headers.map(h => h.trim(">"))), ..rows.flatten(),
+))
 
-The accuracy is *#percent(r.accuracy)*, with a 95% interval of #interval(r.interval). Always guessing the
-commonest class gives #percent(r.baseline). Each of #count(r.at("scored", default: r.rows)) rows was
-predicted#if r.at("overlap", default: none) in (none, 0) [ by a model that had not learned from it]: #r.method. #r.decision
+#if r.warning != "" { notice(r.warning) }
+
+*#r.lead.* Each of #count(r.at("scored", default: r.rows)) rows was
+predicted#if r.at("overlap", default: none) in (none, 0) [ by a model that had not learned from it]: #r.method.
+Always guessing the commonest class gives an accuracy of #percent(r.baseline). #r.findings.join(" ")
 #if r.left_out.len() > 0 [Columns left out: #r.left_out.pairs().map(((name, why)) => [#name (#why)]).join(", ").]
 
-#align(center, table(
-  columns: 5, align: center,
-  table.header([accuracy], [balanced accuracy], if "ranking" in r [F1 of #r.rarer_class] else [F1], [AUC], [log loss]),
-  percent(r.accuracy), share(r.at("balanced_accuracy", default: none)), ..("f1", "auc", "log_loss").map(number),
-))
+#text(size: 9.5pt, listed(..r.metrics))
 
 #if "ranking" in r [
   = Finding "#r.rarer_class"
-  #figure(grid(columns: 2, image("precision.svg"), image("lift.svg")), caption: [Rows ranked by their
-    probability of "#r.rarer_class". Left: precision and recall at each threshold; the dot is the model's own
-    decision. Right: how many times commoner the class is at the top of the list. Dotted lines are chance.])
+  #figure(grid(columns: 2, image("precision.svg"), image("gain.svg")), caption: [Rows ranked by their
+    probability of "#r.rarer_class". Left: precision and recall at each cut; the dot is the chosen one, if it
+    marks any row. Right: the gain from contacting the top of the list, whose slope is the lift. Dotted lines are chance.])
 ]
+
+#let (title, headers, rows) = r.segments
+#if rows.len() > 0 {
+  heading(title)
+  text(size: 9pt, listed(headers, rows))
+}
 
 = Classes
 
-#align(center, table(
-  columns: 4, align: (left, right, right, right),
-  table.header([class], [precision], [recall], [rows]),
-  ..r.per_class.zip(r.names).map(((c, name)) => (
+#let many = r.names.len() > 12
+#show table: set text(size: if many { 8.5pt } else { 10.5pt })
+#let classes = r.per_class.zip(r.names)
+#if many {
+  classes = classes.sorted(key: ((c, _)) => if c.recall == none { 2 } else { c.recall })
+  [The commonest mistakes, and then every class, the hardest to find first.]
+  listed(("true", "taken for", ">rows"), r.confused.map(row => row.map(str)))
+}
+#listed(
+  ("class", ">precision", ">recall", ">rows"),
+  classes.map(((c, name)) => (
     name, if c.precision == none [never predicted] else { percent(c.precision) },
-    share(c.recall), count(c.rows),
-  )).flatten(),
-))
+    share(c.recall), count(int(calc.round(c.rows))),
+  )),
+)
 #figure(image("confusion.svg"), caption: [The confusion matrix, shaded by share of the true class.])
 
 = How far to trust a probability
 
 #figure(grid(columns: 2, image("calibration.svg"), image("rejection.svg")), caption: [Left:
-  calibration. On the dotted line a probability means what it says; larger dots stand for more rows.
+  calibration#if "positive_calibration" in r [ for "#r.rarer_class"], in bins of equal count. On the dotted line a probability means what it says.
   Right: accuracy when the least confident rows are rejected.])
 
 = What the model relies on

@@ -1,43 +1,26 @@
 """How well a model does on new cases: rows held out of its training, or a test file."""
 
-import warnings
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile, is_zipfile
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from classbook.classify.labels import unused_name
+from classbook.classify.answers import Answers, Trial
+from classbook.classify.losses import read_loss
 from classbook.classify.model_file import MANIFEST
-from classbook.classify.models import Model, open_model, read_for
+from classbook.classify.models import Model, open_model, positive_number
 from classbook.classify.output import check_ending, write_table
-from classbook.classify.scoring.held_out import held_out_guesses
-from classbook.classify.scoring.metrics import choose_classes
-from classbook.classify.scoring.overlap import count_overlap
-from classbook.classify.scoring.summary import summarise
-from classbook.classify.training import Recipe, fit_recipe, train_and_score
+from classbook.classify.scoring import summary
+from classbook.classify.training import Recipe, fit_recipe
 from classbook.cluster import on_cluster
-from classbook.datasets.examples import ALL, Examples, Label, read_all, read_training
+from classbook.datasets.examples import Label
 from classbook.errors import InputError
 from classbook.files import STANDARD_INPUT, check_outputs, write_whole
 from classbook.reading.options import Reading
 from classbook.reading.tables import Source, describe_source, files_read
-from classbook.search.estimates import HeldOut
-
-
-@dataclass(frozen=True)
-class Answers:
-    """A model's answers for labelled rows that it had not learned from."""
-
-    model: Model
-    classes: list  # the model's, then any that only the test rows have
-    cells: pd.DataFrame  # the columns that were kept of those rows, by row number
-    held: HeldOut
-    guesses: NDArray
-    method: dict
 
 
 def evaluate(
@@ -47,12 +30,21 @@ def evaluate(
     report: str | Path | None = None,
     *,
     test: Source | tuple[Source, Label] | None = None,
+    against: Model | str | Path | None = None,
+    by: str | None = None,
+    loss: str | Path | pd.DataFrame | None = None,
     errors: str | Path | None = None,
     group: str | None = None,
     time: str | None = None,
-    metric: str = "accuracy",
-    time_limit: float | None = None,
+    weight: str | None = None,
+    positive: object = None,
+    metric: str | None = None,
+    precision: float | None = None,
+    recall: float | None = None,
     encoder: str | None = None,
+    unlabelled: bool = False,
+    seed: int = 0,
+    time_limit: float | None = None,
     scheduler: str | None = None,
     **reading: Any,
 ) -> dict:
@@ -60,24 +52,34 @@ def evaluate(
 
     `data` is what to train on or, with `test`, may be a model or its file. `test` may be (X, y).
     """
-    recipe, options = Recipe(model, group, time, metric, time_limit, encoder), Reading(**reading)
+    recipe, options = Recipe.among(locals()), Reading.of(reading, evaluate)
     sources = data, test[0] if isinstance(test, tuple) else test
-    check_outputs(
-        [report, errors], (p for each in sources for p in files_read(each, options, filed=True))
-    )
+    read = (path for each in sources for path in files_read(each, options, filed=True))
+    check_outputs([report, errors], chain([against, loss], read))
     check_ending(errors)
-    if isinstance(test, str | Path) and str(test) != STANDARD_INPUT:
-        Path(test).stat()  # a mistyped name should not cost the training
-    keep = () if errors is None else ALL
+    for path in (test, loss):
+        if isinstance(path, str | Path) and str(path) != STANDARD_INPUT:
+            Path(path).stat()  # a mistyped name should not cost the training
+    trial = Trial(recipe, options, by, errors is not None)
     with on_cluster(scheduler):
-        if test is None:
-            answers = _try_held_out(data, label, recipe, options, keep)
-        else:
-            tested = _model_to_test(data, label, recipe, options)
-            answers = _try_test(tested, *_test_and_label(test, data, label), options, keep)
-    results = _results(answers, "a model" if isinstance(data, Model) else describe_source(data))
+        answers, old = _answers(data, label, test, against, trial)
+
+    results = _facts(answers, data, recipe) | {"metric": metric or answers.model.metric}
+    if loss is not None:
+        actions, costs = read_loss(loss, answers.model.classes, options)
+        answers, old = answers.by_loss(costs), old and old.by_loss(costs)
+        results |= summary.costs(answers.held, actions, costs) | {"thresholds": None}
+    chosen = positive_number(answers.model, positive)
+    scored = answers.scored(chosen)
+    results |= summary.summarise(scored, answers.classes, chosen)
+    if old is not None:
+        results["against"] = "the other model" if isinstance(against, Model) else str(against)
+        results["difference"] = summary.difference(scored, old.scored(chosen))
+    if by is not None:
+        results["by"] = str(by)
+        results["segments"] = summary.segments(scored, answers.segments(), results["metric"])
     if errors is not None:
-        write_table(errors, _mistakes(answers))
+        write_table(errors, answers.mistakes())
     if report is not None:
         from classbook.classify.report import describe_reliance, evaluation_pdf
 
@@ -94,93 +96,49 @@ def _is_model(data: object) -> bool:
     return isinstance(data, Model)
 
 
-def _try_held_out(
-    data: Any, label: Label | None, recipe: Recipe, options: Reading, keep: Any
-) -> Answers:
-    if _is_model(data):
-        raise InputError("To evaluate a saved model, give it labelled rows with --test FILE.")
-    schema, batches = read_training(data, label, options, recipe.group, recipe.time, keep)
-    examples = read_all(batches)
-    if len(examples.rows) < 2:
-        raise InputError("Cross-validation needs at least two rows.")
-    model, held = train_and_score(schema, examples, recipe)
-    method: dict = {"rows": len(examples.rows), "folds": held.folds}
-    method |= {"group": recipe.group, "time": recipe.time}
-    cells, guesses = examples.kept.iloc[held.positions], held_out_guesses(held, recipe.metric)
-    return Answers(model, model.classes, cells, held, guesses, method)
-
-
-def _model_to_test(data: Any, label: Label | None, recipe: Recipe, options: Reading) -> Model:
-    if recipe.group is not None or recipe.time is not None:
-        raise InputError("--group and --time make folds, and --test takes the place of folds.")
+def _answers(
+    data: Any, label: Label | None, test: Any, against: Model | str | Path | None, trial: Trial
+) -> tuple[Answers, Answers | None]:
+    """Return the model's answers, and those of the one that it is compared with."""
+    recipe, is_piped = trial.recipe, isinstance(test, str | Path) and str(test) == STANDARD_INPUT
+    if against is not None and (test is None or is_piped):
+        raise InputError("--against compares two models on the same rows: give a --test FILE.")
+    if test is None:
+        if _is_model(data):
+            raise InputError("To evaluate a saved model, give it labelled rows with --test FILE.")
+        return trial.held_out(data, label), None
+    old = None if against is None else open_model(against, None)
     if not _is_model(data):
-        return fit_recipe(data, label, recipe, options)
-    model = open_model(data, recipe.encoder)
-    recipe.check_agrees(model)
-    return model
+        model, label = fit_recipe(data, label, recipe, trial.options), None
+    elif recipe.time is not None:
+        raise InputError("--time makes folds, and --test takes the place of folds.")
+    else:
+        recipe.check_agrees(model := open_model(data, recipe.encoder))
+    rows, labels = test if isinstance(test, tuple) else (test, True if label is None else label)
+    answers = trial.tested(model, rows, labels)
+    if old is None:
+        return answers, None
+    labels = model.schema.label if labels is True else labels
+    return answers, replace(trial, keep_cells=False).tested(old, rows, labels).like(answers)
 
 
-def _test_and_label(test: Any, data: Any, label: Label | None) -> tuple[Source, Label]:
-    """Return the test rows, and their labels or the label column; True for the model's own."""
-    if isinstance(test, tuple):
-        return test
-    return test, label if _is_model(data) and label is not None else True
-
-
-def _try_test(
-    model: Model, test: Source, label: Label | None, options: Reading, keep: Any
-) -> Answers:
-    examples = read_all(read_for(model, test, options, label, keep))
-    classes = model.classes + _new_classes(examples, model)
-    p = model.score_rows(examples.rows)
-    y, rows = pd.Index(classes).get_indexer(examples.labels), np.arange(len(p))
-    held = HeldOut(rows, y, np.pad(p, [(0, 0), (0, len(classes) - p.shape[1])]), cases=rows)
-    method: dict = {"rows": len(p), "test": describe_source(test)}
-    method["overlap"] = count_overlap(model, examples.rows, describe_source(test))
-    return Answers(model, classes, examples.kept, held, choose_classes(p, model.thresholds), method)
-
-
-def _new_classes(examples: Examples, model: Model) -> list:
-    new = sorted(set(examples.labels.tolist()) - set(model.classes))
-    if new:
-        warnings.warn(
-            f"The model has never seen {len(new)} of the test labels, such as {new[0]!r}. "
-            "Their rows count as mistakes.",
-            stacklevel=2,
-        )
-    return new
-
-
-def _results(answers: Answers, source: str) -> dict:
+def _facts(answers: Answers, data: Any, recipe: Recipe) -> dict:
     model = answers.model
-    results = {
-        "data": source,
+    facts = {
+        "data": "a model" if isinstance(data, Model) else describe_source(data),
         "model": model.name,
         "label": model.schema.label,
         "columns": model.schema.kinds,
         "left_out": model.schema.left_out,
-        "metric": model.metric,
+        "trained_for": model.metric,
         "thresholds": model.thresholds,
-        **dict.fromkeys(("test", "overlap", "folds", "group", "time")) | answers.method,
+        "target": model.target,
+        "unlabelled": model.unlabelled,
+        **dict.fromkeys(("test", "overlap", "folds", "time")) | answers.method,
+        "group": recipe.group,
+        "weight": recipe.weight,
         "scored": len(answers.guesses),
-        **summarise(answers.held, answers.guesses, answers.classes),
     }
     if model.name == "best":
-        results["leaderboard"] = model.learner.search.leaderboard_
-    return results
-
-
-def _mistakes(answers: Answers) -> pd.DataFrame:
-    """Return the wrong rows, surest first: a wrong label in the data is likeliest there."""
-    classes, y = np.array(answers.classes, dtype=object), answers.held.y
-    confidence = answers.held.probabilities[np.arange(len(y)), answers.guesses]
-    verdicts = {
-        "row": answers.cells.index,
-        "true": classes[y],
-        "prediction": classes[answers.guesses],
-        "probability": confidence,
-    }
-    table = pd.DataFrame({unused_name(n, answers.cells): cells for n, cells in verdicts.items()})
-    table = table.join(answers.cells.reset_index(drop=True))
-    wrong = np.flatnonzero(answers.guesses != y)
-    return table.iloc[wrong[np.argsort(-confidence[wrong], kind="stable")]]
+        facts["leaderboard"] = model.learner.search.leaderboard_
+    return facts

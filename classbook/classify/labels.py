@@ -1,12 +1,15 @@
 """Labels as the caller's data types them, and names that no label or column has."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
+from classbook.errors import InputError
 from classbook.reading.cells import as_text
+from classbook.reading.messages import some
+from classbook.reading.spellings import respell
 
 TRUTHS = {"true": True, "false": False, "1": True, "0": False}
 
@@ -31,6 +34,21 @@ def as_type(classes: list, dtype: Any) -> list:
     else:
         return classes
     return typed.tolist() if typed.nunique() == len(classes) else classes
+
+
+def match_classes(names: Sequence, classes: list) -> list[int | None]:
+    """Return each name's place among the classes, in any spelling that a label could have."""
+    known = as_text(pd.Series(classes)).tolist()
+    texts = as_text(pd.Series(list(names), dtype=object)).tolist()
+    meant = respell(texts, known)
+    return [known.index(t) if (t := meant.get(text, text)) in known else None for text in texts]
+
+
+def find_positive(name: object, classes: list) -> int:
+    [place] = match_classes([name], classes)
+    if place is None:
+        raise InputError(f"--positive must be one of the classes, {some(classes)}, not {name!r}.")
+    return place
 
 
 def unused_name(name: str, taken: Iterable) -> str:

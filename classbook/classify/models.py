@@ -1,9 +1,10 @@
 """A learner with the columns and labels that it was trained on: predict, update, save and load."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -15,11 +16,13 @@ from numpy.typing import NDArray
 from classbook.classify.drift import Drift, Expected
 from classbook.classify.explaining.columns import column_weights
 from classbook.classify.kinds import ONLINE, Rows, attach_encoder, new_learner, restore_learner
-from classbook.classify.labels import as_type
+from classbook.classify.kinds.repeats import fit_weighted, in_rows
+from classbook.classify.labels import as_type, find_positive
 from classbook.classify.model_file import read_model, write_model
 from classbook.classify.profile import Profile
 from classbook.classify.scoring.metrics import choose_classes
-from classbook.datasets.examples import Batch, Examples, Label, read_new
+from classbook.datasets.batches import WEIGHT, Beside
+from classbook.datasets.examples import Batch, Examples, Label, read_all, read_new
 from classbook.datasets.labels import check_class_count
 from classbook.errors import InputError
 from classbook.progress import progress
@@ -33,6 +36,8 @@ from classbook.reading.tables import Source, describe_source
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
 BLOCK = 25_000  # rows scored at a time, which bounds the memory of their encoding
+LATER_FACTS = ("positive", "target", "unlabelled", "row_weight")  # which a file may lack
+TYPICAL_ROWS = 500
 
 
 class Model:
@@ -46,6 +51,10 @@ class Model:
         self.labels: list = []  # by the learner's class numbers
         self.metric = DEFAULT_PLAN.metric
         self.thresholds: list[float] | None = None  # by class, as `choose_classes` takes them
+        self.positive: Any = None  # the class that matters: as named, or else the rarer of two
+        self.target: dict | None = None  # a precision or a recall, and what came of it
+        self.unlabelled: dict | None = None  # what came of self-training
+        self.row_weight = 1.0  # what counts as one row, so that an update's weights compare
         self.typical = Profile()
         self._expected: Expected | None = None  # follows from the profile, once it is needed
 
@@ -57,35 +66,42 @@ class Model:
     def predict(self, data: Source, **reading: Any) -> NDArray:
         """Return each row's label: the most probable one, unless a metric has set thresholds."""
         predictions = []
-        for p, _, label_dtype in self._score_new(data, Reading(**reading)):
+        for p, _, label_dtype in self._score_new(data, Reading.of(reading, self.predict)):
             classes = np.array(as_type(self.classes, label_dtype))
             predictions.append(classes[choose_classes(p, self.thresholds)])
         return np.concatenate(predictions)
 
     def predict_proba(self, data: Source, **reading: Any) -> pd.DataFrame:
         """Return a column per class, under a DataFrame's own index or each document's path."""
-        scored = self._score_new(data, Reading(**reading))
+        scored = self._score_new(data, Reading.of(reading, self.predict_proba))
         columns = _header(*self.classes).view()
         first, *rest = (pd.DataFrame(p, index, columns, copy=False) for p, index, _ in scored)
         return pd.concat([first, *rest]) if rest else first
 
-    def update(self, data: Source, label: Label | None = None, **reading: Any) -> Self:
+    def update(
+        self, data: Source, label: Label | None = None, *, weight: str | None = None, **reading: Any
+    ) -> Self:
         """Add labelled examples to a naive Bayes model. If that fails, the model is as it was."""
         if self.name not in ONLINE:
             raise InputError(
                 f"Only bayes and bernoulli models can be updated; this is {self.name}."
             )
         updated, label = deepcopy(self), True if label is None else label
-        batches = read_for(updated, data, Reading(**reading), label)
-        batches = with_progress(batches, "Learning")
-        updated.learn(((batch.rows, batch.labels) for batch in batches), Plan(metric=self.metric))
+        batches = read_for(
+            updated, data, Reading.of(reading, self.update), label, (), {WEIGHT: weight}
+        )
+        batches, plan = with_progress(batches, "Learning"), Plan(metric=self.metric)
+        if weight is not None:
+            batches = iter([whole := read_all(batches)])
+            plan = replace(plan, weights=in_rows(whole.beside[WEIGHT], self.row_weight))
+        updated.learn(((batch.rows, batch.labels) for batch in batches), plan)
         if self.thresholds and updated.classes != self.classes:
             warnings.warn(
-                f"The thresholds for {self.metric} do not cover the new classes, so the model now "
+                "The thresholds do not cover the new classes, so the model now "
                 "predicts the most probable class. Fit it on all the data to choose new ones.",
                 stacklevel=2,
             )
-            updated.metric, updated.thresholds = DEFAULT_PLAN.metric, None
+            updated.metric, updated.thresholds, updated.target = DEFAULT_PLAN.metric, None, None
         vars(self).update(vars(updated))
         return self
 
@@ -98,17 +114,22 @@ class Model:
             "thresholds": self.thresholds,
             "typical": vars(self.typical),
         }
+        facts |= {name: getattr(self, name) for name in LATER_FACTS}
         write_model(path, facts, self.learner.state())
 
     def learn(self, batches: Iterable[Batch], plan: Plan = DEFAULT_PLAN) -> Self:
         """Train on rows that are already typed: any number of batches for naive Bayes, else one."""
+        sizes, is_new = Counter[Any](), not self.labels
         for rows, labels in batches:
+            sizes.update(labels.tolist())
             if self.labels and isinstance(self.labels[0], str) != isinstance(labels[0], str):
                 raise InputError(f"Labels mix text and numbers: {self.labels[0]!r}, {labels[0]!r}.")
             self.labels += sorted(set(labels.tolist()) - set(self.labels))
             check_class_count(len(self.labels))
             self.typical.add(rows, self.schema.kinds, self.schema.undated)
-            self.learner.fit(rows, pd.Index(self.labels).get_indexer(labels), plan)
+            fit_weighted(self.learner, rows, pd.Index(self.labels).get_indexer(labels), plan)
+        if self.positive is None and is_new and len(self.labels) == 2:
+            self.positive = min(self.classes[::-1], key=sizes.__getitem__)  # a tie goes to "yes"
         self.metric, self._expected = plan.metric, None
         return self
 
@@ -157,16 +178,29 @@ def open_model(model: Model | str | Path, encoder: str | None) -> Model:
     return model
 
 
+def positive_number(model: Model, named: object = None) -> int | None:
+    """Return the place in `classes` of the class that is named, or else of the model's own."""
+    if (name := model.positive if named is None else named) is not None:
+        return find_positive(name, model.classes)
+    if len(model.labels) != 2:
+        return None
+    # An older file names none. The rarer class is the less likely for typical rows.
+    rows = model.typical.draw(model.schema.kinds, TYPICAL_ROWS, np.random.default_rng(0))
+    return int(model.score_rows(rows).mean(axis=0)[1] <= 0.5)
+
+
 def read_for(
     model: Model,
     data: Source,
     options: Reading,
     label: Label | bool | None = None,
     keep: Sequence = (),
+    beside: Beside | None = None,
 ) -> Iterator[Examples]:
     """Yield new data in batches, and then name the columns that are unlike training's."""
     drift, categories = _watch(model), model.typical.counts
-    for batch in read_new(data, model.schema, options, label, keep, list(model.labels), categories):
+    known = list(model.labels), categories
+    for batch in read_new(data, model.schema, options, label, keep, *known, beside):
         drift.add(columns_of(batch.rows.drop(batch.strays) if len(batch.strays) else batch.rows))
         yield batch
     _report(model, drift, describe_source(data))
@@ -212,6 +246,7 @@ def _restore(facts: dict, state: dict) -> Model:
     model = Model(name, schema, restore_learner(name, schema.kinds, state))
     model.labels, model.metric = facts["labels"], facts["metric"]
     model.thresholds, model.typical = facts["thresholds"], Profile(**facts["typical"])
+    vars(model).update({name: facts[name] for name in LATER_FACTS if name in facts})
     return model
 
 

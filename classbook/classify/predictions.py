@@ -9,16 +9,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from classbook.classify.explaining.reasons import Reasons
-from classbook.classify.labels import as_type, unused_name
-from classbook.classify.losses import read_loss
 from classbook.classify.models import Model, open_model, read_for, with_progress
 from classbook.classify.output import check_ending, ending, write_table
-from classbook.classify.scoring.metrics import choose_classes
+from classbook.classify.policy import Policy, Rule
 from classbook.datasets.examples import Examples
-from classbook.decisions import decide, with_reject
 from classbook.errors import InputError
 from classbook.files import check_outputs
 from classbook.reading.messages import UnlikeTraining
@@ -33,6 +29,9 @@ def predict(
     loss: str | Path | pd.DataFrame | None = None,
     reject_cost: float | None = None,
     *,
+    top: int | None = None,
+    threshold: float | None = None,
+    positive: object = None,
     keep: str | Sequence[str] = (),
     as_: str = "prediction",
     why: bool = False,
@@ -46,67 +45,38 @@ def predict(
     The columns are those to `keep`, the prediction, a document's `file`, any probabilities, and
     any reasons. Each keyword is the `classbook predict` flag of that name.
     """
-    keep, options = [keep] if isinstance(keep, str | int) else list(keep), Reading(**reading)
+    keep = [keep] if isinstance(keep, str | int) else list(keep)
+    options, rule = Reading.of(reading, predict), Rule(top, threshold, loss, reject_cost, positive)
     check_outputs([output], chain([model, loss], files_read(data, options)))
     check_ending(output)
     if output is not None and ending(output) == ".dat" and (probabilities or keep or why):
         raise InputError("A .dat line holds labels only: write further columns to a .csv file.")
     model = open_model(model, encoder)
-    policy = Policy(model, loss, reject_cost, options)
+    policy = Policy(model, rule, options)
     reasons = Reasons(model) if why else None
 
-    parts = []
+    parts, ranked = [], []
     with _refusing_changes() if strict else nullcontext():
         for batch in with_progress(read_for(model, data, options, keep=keep), "Predicting"):
-            p = model.score_rows(batch.rows)
-            actions = policy.choose(p)
+            p, eligible = model.score_rows(batch.rows), ~batch.rows.index.isin(list(batch.strays))
+            actions = policy.choose(p, eligible)
             columns = {"file": batch.rows.index} if _is_folder(batch) else {}
             if probabilities:
                 columns |= {f"p({label})": p[:, k] for k, label in enumerate(model.classes)}
             if reasons:
                 # An action that is no class, such as reject, gets the likeliest one's reasons.
-                columns |= reasons(batch.rows, np.where(actions < p.shape[1], actions, p.argmax(1)))
+                own = np.where(actions < p.shape[1], actions, p.argmax(axis=1))
+                own = own if policy.positive is None else np.full(len(p), policy.positive)
+                columns |= reasons(batch.rows, own)
             parts.append(_lay_out(batch, {as_: policy.name(actions, batch.label_dtype)}, columns))
+            ranked += [(p, eligible)] * (top is not None)
     table = pd.concat(parts, ignore_index=_is_folder(batch))  # its paths have a column
+    if len(ranked) > 1:  # a budget is shared by all the batches
+        p, eligible = map(np.concatenate, zip(*ranked, strict=True))
+        table[as_] = policy.name(policy.choose(p, eligible), batch.label_dtype)
     if output is not None:
         write_table(output, table)
     return table
-
-
-class Policy:
-    """How probabilities become actions: by a loss matrix if there is one, else as the model does.
-
-    Actions are numbered: the classes, then the matrix's further rows, then reject.
-    """
-
-    def __init__(
-        self,
-        model: Model,
-        loss: str | Path | pd.DataFrame | None,
-        reject_cost: float | None,
-        options: Reading,
-    ) -> None:
-        self.K, self.thresholds = len(model.classes), model.thresholds
-        self.actions, self.costs = model.classes, 1 - np.eye(self.K)
-        if loss is not None:
-            self.actions, self.costs = read_loss(loss, model.classes, options)
-            self.thresholds = None
-        if reject_cost is not None:
-            if not 0 <= reject_cost < np.inf:
-                raise InputError(f"--reject-cost must be a number, 0 or more, not {reject_cost}.")
-            self.actions = [*self.actions, unused_name("reject", self.actions)]
-            self.costs = with_reject(self.costs, reject_cost)
-
-    def choose(self, p: NDArray) -> NDArray:
-        actions = decide(p, self.costs)
-        if self.thresholds is None:
-            return actions
-        return np.where(actions < self.K, choose_classes(p, self.thresholds), actions)
-
-    def name(self, actions: NDArray, label_dtype: Any) -> Any:
-        """Return the actions' names, the classes among them in the type of the caller's labels."""
-        names = as_type(self.actions[: self.K], label_dtype) + self.actions[self.K :]
-        return pd.Series(names).array.take(actions)
 
 
 @contextmanager

@@ -2,11 +2,22 @@
 
 import warnings
 
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from classbook.classify.explanation import explain
 from classbook.classify.models import Model
-from classbook.classify.wording import describe_decision, describe_method
+from classbook.classify.wording import (
+    NAMES,
+    NO_BETTER,
+    describe_findings,
+    describe_lead,
+    describe_method,
+    leaderboard_key,
+    metric_rows,
+    segment_rows,
+)
 from classbook.report.pdf import compile_pdf
 from classbook.report.plots import (
     BLUE,
@@ -20,6 +31,7 @@ from classbook.report.plots import (
 )
 
 MOST_COLUMNS, MOST_RULES = 15, 15  # that a page has room for
+RARE, ROOT_TICKS = 0.05, (0, 0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 1)
 
 
 def describe_reliance(
@@ -44,60 +56,85 @@ def describe_reliance(
 
 
 def evaluation_pdf(results: dict) -> bytes:
+    """Results that an earlier release made lack some keys, and so some figures."""
     figures = {
         "confusion": confusion_figure(results["confusion"], results["classes"]),
-        "calibration": _calibration(results["calibration"]),
+        "calibration": _calibration(results),
         "rejection": _rejection(results["rejection"]),
     }
     if "ranking" in results:
-        figures |= {"precision": _precision(results), "lift": _lift(results["ranking"])}
+        figures |= {"precision": _precision(results), "gain": _gain(results["ranking"])}
     if "columns" in results["relies_on"]:
         figures["columns"] = _columns(results["relies_on"]["columns"])
-    if "leaderboard" in results:
-        figures["leaderboard"] = leaderboard_figure(results["leaderboard"])
+    if board := results.get("leaderboard"):
+        key = leaderboard_key(board, results.get("trained_for", "accuracy"))
+        figures["leaderboard"] = leaderboard_figure(board, key=key, name=NAMES[key])
     with warnings.catch_warnings():
         # Typst sets the figures' text, with the system's fonts for what matplotlib's lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         values = results | {
             "names": [str(label) for label in results["classes"]],
+            "confused": [
+                [str(p["true"]), str(p["predicted"]), round(p["rows"])]
+                for p in results["most_confused"]
+            ],
+            "warning": NO_BETTER * (results.get("beats_class_shares") is False),
+            "lead": describe_lead(results),
             "method": describe_method(results),
-            "decision": describe_decision(results),
+            "findings": describe_findings({"metric": "accuracy"} | results),
+            "metrics": metric_rows(results),
+            "segments": segment_rows(results),
             "rarer_class": str(results.get("rarer_class")),
         }
         return compile_pdf("evaluation.typ", values, figures)
 
 
+def _shares_figure(xlabel: str, ylabel: str, height: float = 2.7) -> tuple[Figure, Axes]:
+    figure, axes = new_figure(3.4, height)
+    axes.set(xlabel=xlabel, ylabel=ylabel, xlim=(-0.03, 1.03), ylim=(0, 1.03))
+    as_percent(axes.xaxis)
+    as_percent(axes.yaxis)
+    return figure, axes
+
+
 def _precision(results: dict) -> Figure:
-    figure, axes = new_figure(3.4, 2.7)
+    figure, axes = _shares_figure("recall", "precision")
     points = results["ranking"]
     chosen = results["per_class"][results["classes"].index(results["rarer_class"])]
     axes.axhline(points[-1]["precision"], linestyle=":", color=GREY)
-    axes.plot([p["recall"] for p in points], [p["precision"] for p in points], ".-", markersize=3)
-    axes.plot(chosen["recall"], chosen["precision"] or 0, "o", color=ORANGE)
-    axes.set(xlabel="recall", ylabel="precision", xlim=(-0.03, 1.03), ylim=(0, 1.03))
-    as_percent(axes.xaxis)
-    as_percent(axes.yaxis)
+    axes.plot([p["recall"] for p in points], [p["precision"] for p in points], linewidth=1.2)
+    if chosen["precision"] is not None:
+        axes.plot(chosen["recall"], chosen["precision"], "o", color=ORANGE)
     return figure
 
 
-def _lift(points: list[dict]) -> Figure:
-    figure, axes = new_figure(3.4, 2.7)
-    axes.axhline(1, linestyle=":", color=GREY)
-    axes.plot([p["share"] for p in points], [p["lift"] for p in points], ".-", markersize=3)
-    axes.set(xlabel="top share of the rows", ylabel="lift", xlim=(-0.03, 1.03), ylim=(0, None))
-    as_percent(axes.xaxis)
-    return figure
-
-
-def _calibration(bands: list[dict]) -> Figure:
-    figure, axes = new_figure(3.4, 3.0)
-    claimed, true, rows = ([b[key] for b in bands] for key in ("confidence", "accuracy", "rows"))
+def _gain(points: list[dict]) -> Figure:
+    figure, axes = _shares_figure("share of rows contacted", "share of the class found")
     axes.plot([0, 1], [0, 1], ":", color=GREY)
-    axes.plot(claimed, true, color=BLUE, linewidth=1)
-    axes.scatter(claimed, true, [8 + 120 * n / max(rows) for n in rows], BLUE)
-    axes.set(xlabel="probability of the predicted class", ylabel="accuracy")
-    as_percent(axes.xaxis)
-    as_percent(axes.yaxis)
+    axes.plot([0, *(p["share"] for p in points)], [0, *(p["recall"] for p in points)])
+    return figure
+
+
+def _calibration(results: dict) -> Figure:
+    """A rare class's probabilities crowd near 0, so its axes take square roots."""
+    if bins := results.get("positive_calibration"):
+        figure, axes = _shares_figure("probability of the class", "share that is of it", 3.0)
+        claimed, true = ([b[key] for b in bins] for key in ("probability", "share"))
+    else:
+        figure, axes = _shares_figure("probability of the predicted class", "accuracy", 3.0)
+        claimed, true = ([b[k] for b in results["calibration"]] for k in ("confidence", "accuracy"))
+    if claimed[len(claimed) // 2] < RARE:
+        end = min(1, 1.2 * max(*claimed, *true, 0.01))
+        for scale, axis in ((axes.set_xscale, axes.xaxis), (axes.set_yscale, axes.yaxis)):
+            scale(
+                "function",
+                functions=(lambda x: np.sign(x) * np.abs(x) ** 0.5, lambda x: x * np.abs(x)),
+            )
+            ticks = [tick for tick in ROOT_TICKS if tick <= end and not 0 < tick < end / 150]
+            axis.set_ticks(ticks, [f"{100 * tick:g}%" for tick in ticks])
+        axes.set(xlim=(-end / 2000, end), ylim=(-end / 2000, end))
+    axes.plot([0, 1], [0, 1], ":", color=GREY)
+    axes.plot(claimed, true, "o-", color=BLUE, linewidth=1, markersize=4)
     return figure
 
 

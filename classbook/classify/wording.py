@@ -4,38 +4,133 @@ from collections.abc import Iterable, Sequence
 
 from tabulate import tabulate
 
+from classbook.classify.scoring.metrics import KEYS
 from classbook.files import printable
 
 MOST_COLUMNS, MOST_CLASSES, MOST_CANDIDATES = 20, 12, 8  # named on a terminal; --json has them all
+MOST_SEGMENTS = 20
 TOP_SHARE = 0.1  # of a ranked list, as lift is usually quoted
-METRIC_NAMES = {"balanced": "balanced accuracy", "f1": "F1", "auc": "AUC", "log_loss": "log loss"}
+NAMES = {key: key.replace("_", " ") for key in KEYS.values()} | {"f1": "F1", "auc": "AUC"}
+NO_BETTER = "This model is no better than the class shares, as far as these rows can show."
 
 
 def describe_results(results: dict) -> str:
     """Return what `classbook evaluate` prints."""
-    summary = [
-        f"Accuracy {describe_estimate(results['accuracy'], results['interval'])}: "
-        f"{results['model']}, {describe_method(results)}",
+    headline = [
+        NO_BETTER * (results["beats_class_shares"] is False),
+        f"{describe_lead(results)}: {results['model']}, {describe_method(results)}",
         f"Baseline {results['baseline']:.1%}: always the majority class",
-        f"Balanced accuracy {results['balanced_accuracy']:.1%}, F1 {_number(results['f1'])}, "
-        f"AUC {_number(results['auc'])}, log loss {results['log_loss']:.3f}",
-        describe_decision(results),
+        *describe_findings(results),
         _describe_top(results),
     ]
     classes = [
-        (row["class"], _percent(row["precision"]), _percent(row["recall"]), row["rows"])
+        (row["class"], _percent(row["precision"]), _percent(row["recall"]), _count(row["rows"]))
         for row in results["per_class"]
     ]
     confused = [
-        (pair["rows"], f"{pair['true']} taken for {pair['predicted']}")
+        (_count(pair["rows"]), f"{pair['true']} taken for {pair['predicted']}")
         for pair in results["most_confused"]
     ]
+    leaders = results.get("leaderboard", [])[:MOST_CANDIDATES]
     return _paragraphs(
-        "\n".join(filter(None, summary)),
+        "\n".join(filter(None, headline)),
+        _table("", *metric_rows(results)),
         _table("", ("class", ">precision", ">recall", ">rows"), classes),
+        _table(*segment_rows(results)),
         _table("Most confused", (">rows", "mistake"), confused),
-        _candidates("Leaderboard of the search", results.get("leaderboard", [])[:MOST_CANDIDATES]),
+        _candidates("Leaderboard of the search", leaders, results["trained_for"]),
     )
+
+
+def describe_lead(results: dict) -> str:
+    """Give the chosen metric, with its interval."""
+    key = KEYS[results.get("metric", "accuracy")]
+    name, interval = _metric_name(key, results), _intervals(results).get(key)
+    within = f" (95% interval {_range(key, interval)})" if interval else ""
+    return f"{name[0].upper()}{name[1:]} {_score(key, results[key])}{within}"
+
+
+def describe_findings(results: dict) -> list[str]:
+    """Return a sentence for each of the further questions that were asked."""
+    lines = [describe_decision(results), describe_unlabelled(results.get("unlabelled"))]
+    if "cost" in results:
+        low, high = results["cost_interval"]
+        lines.append(
+            f"The cost per row is {results['cost']:.4g} (95% interval {low:.4g} to {high:.4g}), "
+            f"against {results['constant_cost']:.4g} for always {results['constant_action']}."
+        )
+    if "difference" in results:
+        key = KEYS[results["metric"]]
+        found, name = results["difference"][key], _metric_name(key, results)
+        verdict = _verdict(key, found["interval"])
+        sure = "more than noise" if verdict in ("better", "worse") else "within noise"
+        value, ends = _score(key, found["value"], "+"), _range(key, found["interval"], "+")
+        lines.append(
+            f"Against {results['against']}, it is {verdict}: the difference in {name}, {value} "
+            f"(95% interval {ends}), is {sure}."
+        )
+    return list(filter(None, lines))
+
+
+def metric_rows(results: dict) -> tuple[list[str], list[list[str]]]:
+    """Return the headers and the rows of the metrics' table, the chosen metric first."""
+    headers, rows, lead = (
+        ["metric", ">value", "95% interval"],
+        [],
+        results.get("metric", "accuracy"),
+    )
+    for key in (key for key in dict.fromkeys([KEYS[lead], *NAMES]) if key in results):
+        rows.append([_metric_name(key, results), _score(key, results[key])])
+        rows[-1].append(_range(key, _intervals(results).get(key)))
+        if found := results.get("difference", {}).get(key):
+            rows[-1] += [_score(key, found["value"], "+"), _range(key, found["interval"], "+")]
+            rows[-1].append(_verdict(key, found["interval"]))
+    return headers + [">difference", "its interval", "verdict"] * ("difference" in results), rows
+
+
+def segment_rows(results: dict) -> tuple[str, list[str], list[list[str]]]:
+    """Return a title, headers and rows. Of too many segments, those too small give way."""
+    key, segments = KEYS[results.get("metric", "accuracy")], results.get("segments", [])
+    shown = sorted(segments, key=lambda each: each["too_small"])[:MOST_SEGMENTS]
+    others = [each for each in ("accuracy", "f1", "auc") if each != key][:2]
+    rows = [
+        [
+            each["value"],
+            _count(each["rows"]),
+            _score(key, each[key]),
+            _range(key, each["intervals"][key]),
+        ]
+        + [_score(other, each[other]) for other in others]
+        + ["too small to judge" * each["too_small"]]
+        for each in segments
+        if each in shown
+    ]
+    title = f"By {results.get('by')}, the worst first"
+    title += f" ({len(shown)} of {len(segments)})" * (len(shown) < len(segments))
+    headers = ["segment", ">rows", f">{NAMES[key]}", "95% interval"]
+    return title, [*headers, *(f">{NAMES[other]}" for other in others), "note"], rows
+
+
+def _verdict(key: str, interval: Sequence[float] | None) -> str:
+    if interval is None or interval[0] <= 0 <= interval[1]:
+        return "not clearly different"
+    return "better" if (interval[0] > 0) != (key == "log_loss") else "worse"
+
+
+def _intervals(results: dict) -> dict:
+    return results.get("intervals") or {"accuracy": results["interval"]}  # as earlier releases had
+
+
+def _metric_name(key: str, results: dict) -> str:
+    return f"F1 of {results['f1_of']}" if key == "f1" and "f1_of" in results else NAMES[key]
+
+
+def _score(key: str, value: float | None, sign: str = "") -> str:
+    return "-" if value is None else format(value, sign + ("z.1%" if "accuracy" in key else "z.3f"))
+
+
+def _range(key: str, interval: Sequence[float] | None, sign: str = "") -> str:
+    return " to ".join(_score(key, end, sign) for end in interval or ()) or "-"
 
 
 def describe_explanation(found: dict) -> str:
@@ -59,8 +154,8 @@ def describe_explanation(found: dict) -> str:
         for r in found.get("rules", [])
     ]
     return _paragraphs(
-        "\n".join(filter(None, [*summary, describe_decision(found)])),
-        _candidates("The blend", found.get("members", [])),
+        "\n".join([*summary, *describe_findings(found)]),
+        _candidates("The blend", found.get("members", []), found["metric"]),
         _table(
             "The probability that moves when a column is shuffled", (">weight", "column"), columns
         ),
@@ -77,13 +172,15 @@ def describe_estimate(accuracy: float, interval: Sequence[float]) -> str:
 
 def describe_method(results: dict) -> str:
     """Say which rows were scored."""
+    weighted = f", weighted by {results['weight']}" if results.get("weight") else ""
     if results.get("test"):
         seen = (
             f" ({results['overlap']:,} of its rows repeat training's)"
             if results.get("overlap")
             else ""
         )
-        return f"tested on {results['test']}{seen}"
+        subjects = f", resampling each {results['group']} whole" if results.get("group") else ""
+        return f"tested on {results['test']}{seen}{subjects}{weighted}"
     method = f"{results['folds']}-fold cross-validation"
     if results.get("time") is not None:
         method = f"{results['folds']}-fold validation by {results['time']}, training on the past"
@@ -91,18 +188,47 @@ def describe_method(results: dict) -> str:
         method += f", each {results['group']} in one fold"
     if results.get("scored", results["rows"]) < results["rows"]:
         method += f" ({results['scored']:,} of {results['rows']:,} rows scored)"
-    return method
+    return method + weighted
 
 
 def describe_decision(facts: dict) -> str:
     """Say how a model picks its class, unless that is simply the most probable one."""
-    if not (thresholds := facts.get("thresholds")):
-        return ""
-    aim = f"For the best {METRIC_NAMES[facts['metric']]}"
+    target, thresholds = facts.get("target"), facts.get("thresholds")
+    if not thresholds:
+        return describe_target(target) if target and not target["reached"] else ""
+    aim = f"the best {NAMES[KEYS[facts.get('trained_for', facts['metric'])]]}"
     if len(thresholds) > 2:
-        return f"{aim}, each class has its own threshold."
-    k = int(thresholds[1] <= thresholds[0])
-    return f"{aim}, {facts['classes'][k]} is predicted above a probability of {thresholds[k]:.3g}."
+        return f"For {aim}, each class has its own threshold."
+    aim = f"a {target['name']} of {target['wanted'] * 100:g}%" if target else aim
+    named = facts.get("positive") in facts["classes"][:2]
+    k = facts["classes"].index(facts["positive"]) if named else int(thresholds[1] <= thresholds[0])
+    rule = f"{facts['classes'][k]} is predicted above a probability of {thresholds[k]:.3g}"
+    return f"For {aim}, {rule}." + (f" {describe_target(target)}" if target else "")
+
+
+def describe_target(target: dict) -> str:
+    gives = f"a precision of {target['precision']:.1%} with a recall of {target['recall']:.1%}"
+    if target["reached"]:
+        return f"On the held-out rows, that cut gave {gives}."
+    return (
+        f"A {target['name']} of {target['wanted'] * 100:g}% cannot be reached: the most that "
+        f"held-out rows show is {gives}. So no cut is stored, and the likeliest class is predicted."
+    )
+
+
+def describe_unlabelled(facts: dict | None) -> str:
+    if not facts:
+        return ""
+    key = KEYS[facts["metric"]]
+    fate = (
+        "helped, and were learned from"
+        if facts["kept"]
+        else "did not clearly help, and are not used"
+    )
+    return (
+        f"The {facts['rows']:,} unlabelled rows {fate}: on held-out labelled rows, {NAMES[key]} is "
+        f"{_score(key, facts['with'])} with them and {_score(key, facts['without'])} without."
+    )
 
 
 def _describe_top(results: dict) -> str:
@@ -115,12 +241,18 @@ def _describe_top(results: dict) -> str:
     )
 
 
-def _candidates(title: str, leaderboard: list[dict]) -> str:
+def _candidates(title: str, leaderboard: list[dict], metric: str) -> str:
+    key = leaderboard_key(leaderboard, metric)
     rows = [
-        (_percent(row["accuracy"]), f"{row['weight']:.2f}", _noted(row["name"], row["note"]))
+        (_score(key, row[key]), f"{row['weight']:.2f}", _noted(row["name"], row["note"]))
         for row in leaderboard
     ]
-    return _table(title, (">accuracy", ">weight", "candidate"), rows)
+    return _table(title, (f">{NAMES[key]}", ">weight", "candidate"), rows)
+
+
+def leaderboard_key(leaderboard: list[dict], metric: str) -> str:
+    """An older model's leaderboard has only the accuracy."""
+    return KEYS[metric] if all(KEYS[metric] in row for row in leaderboard) else "accuracy"
 
 
 def _table(title: str, headers: Sequence[str], rows: Iterable[Sequence]) -> str:
@@ -145,5 +277,5 @@ def _percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
 
 
-def _number(value: float | None) -> str:
-    return "-" if value is None else f"{value:.3f}"
+def _count(rows: float) -> str:
+    return f"{rows:.0f}" if rows >= 100 else f"{rows:.3g}"

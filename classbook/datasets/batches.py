@@ -2,24 +2,29 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from classbook.datasets.labels import check_class_count
+from classbook.datasets.ordering import read_cells, read_weights
 from classbook.errors import InputError
 from classbook.reading.cells import as_text
+from classbook.reading.columns import open_columns
 from classbook.reading.frames import Table
 from classbook.reading.matching import find_column
 from classbook.reading.messages import MOST_LISTED, counted, rows_named, some, warn
 from classbook.reading.numbers import read_number
+from classbook.reading.options import Reading
 from classbook.reading.schema import Schema
 from classbook.reading.strays import EMPTY, mark_strays
 
 Name: TypeAlias = str | int  # a column's name, or its position from 1
+Beside: TypeAlias = Mapping[str, Name | None]  # a flag, and the column that it names
+WEIGHT = "--weight"  # the one that holds numbers. The others are read as text.
 ALL = ("every column",)  # for `keep`
 
 log = logging.getLogger(__name__)
@@ -33,14 +38,36 @@ class Examples:
     kept: pd.DataFrame  # columns as the input spells them
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
+    beside: dict[str, np.ndarray] = field(default_factory=dict)  # the columns that flags name
+    unlabelled: pd.DataFrame | None = None  # typed rows that lack a label, if they were asked for
     label_dtype: object = None  # of a DataFrame's label column
     strays: Collection = ()  # rows that are not data, and keep their places as blank ones
 
+    @property
+    def weights(self) -> np.ndarray | None:
+        return self.beside.get(WEIGHT)
+
 
 class Batches:
-    """One reading of a table. Given the `label` column, rows that lack a label are left out."""
+    """One reading of a table. Given the `label` column, rows that lack a label are left out.
+    So are those that weigh 0 by --weight."""
 
-    def __init__(self, table: Table, label: str | None, keep: Sequence[Name]) -> None:
+    def __init__(
+        self,
+        table: Table,
+        label: str | None,
+        keep: Sequence[Name],
+        options: Reading,
+        beside: Beside,
+    ) -> None:
+        self.options = options
+        self.set_aside: list[pd.DataFrame] | None = (
+            None  # takes the unlabelled rows, if it is a list
+        )
+        self.beside = {f: find_column(n, table, f) for f, n in beside.items() if n is not None}
+        self.weight = self.beside.get(WEIGHT)
+        if self.weight is not None and self.weight == label:
+            raise InputError(f"Column {label!r} is the label. Choose another with --label.")
         self.table, self.label = table, label
         keep = [keep] if isinstance(keep, str) else keep
         named = table.names if tuple(keep) == ALL else keep
@@ -51,7 +78,7 @@ class Batches:
     def chunks(self, missing: Collection[str]) -> Iterator[tuple[pd.DataFrame, pd.Index]]:
         """Yield each chunk with the strays that are still in it, and name all such rows at last."""
         named: dict[str, list] = defaultdict(list)
-        unlabelled, count = [], 0
+        unlabelled, count, weightless = [], 0, 0
         for chunk, found in mark_strays(self.table, whole=self.label is not None):
             for what, rows in found.items():
                 named[what] += rows
@@ -62,10 +89,17 @@ class Batches:
                 absent = [_is_missing(text, missing) for text in labels.tolist()]
                 blank = np.array(absent, bool)[codes]
                 unlabelled += chunk.index[blank].tolist()
+                if self.set_aside is not None:
+                    self.set_aside.append(chunk[blank])
                 chunk = chunk[~blank] if blank.any() else chunk
+            if len(chunk) and self.weight is not None:
+                weights = self._read(chunk, WEIGHT)
+                chunk, weightless = chunk[weights > 0], weightless + np.sum(weights == 0)
             count += len(chunk)
             if len(chunk):
                 yield chunk, strays
+        if weightless and not count:
+            raise InputError(f"{self.table.source}: every weight ({self.weight!r}) is zero.")
         self._name_strays(named)
         self._name_unlabelled(unlabelled, count)
 
@@ -77,7 +111,12 @@ class Batches:
         index = chunk.index if isinstance(chunk.index[0], str) else pd.RangeIndex(first, self.count)
         if table.index is not None:
             index = table.index if len(chunk) == len(table.index) else table.index[chunk.index - 1]
-        return Examples(rows, labels, index, chunk[self.keep])
+        beside = {flag: self._read(chunk, flag) for flag in self.beside}
+        return Examples(rows, labels, index, chunk[self.keep], beside=beside)
+
+    def _read(self, chunk: pd.DataFrame, flag: str) -> np.ndarray:
+        [column] = open_columns(chunk, [self.beside[flag]], self.table, self.options).values()
+        return read_weights(column) if flag == WEIGHT else read_cells(column)
 
     def summarise(self, schema: Schema, used: Collection[str], notes: Sequence[str] = ()) -> None:
         """Say in one line what was read. `used` has the table's names for the schema's inputs."""
@@ -115,7 +154,7 @@ class Batches:
         if not count:
             hint = " If its one row is data, pass --no-header." * bool(self.table.delimiter)
             raise InputError(f"{source} has no rows.{hint}")
-        if unlabelled:
+        if unlabelled and self.set_aside is None:
             warn(
                 f"{source}: {counted(len(unlabelled), 'row')} with a blank label ({self.label!r}) "
                 f"left out: {rows_named(unlabelled)}."

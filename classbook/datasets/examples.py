@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from classbook.datasets.batches import ALL as ALL
-from classbook.datasets.batches import Batches, Name
+from classbook.datasets.batches import Batches, Beside, Name
 from classbook.datasets.batches import Examples as Examples
 from classbook.datasets.labels import (
     check_labels,
@@ -25,7 +25,7 @@ from classbook.datasets.labels import (
     with_label,
 )
 from classbook.datasets.leaks import warn_of_leaks, without_leaking_dates
-from classbook.datasets.ordering import kind_of_times, read_groups, read_times
+from classbook.datasets.ordering import kind_of_times, number_subjects, read_cells, read_times
 from classbook.errors import InputError
 from classbook.reading.cells import spell
 from classbook.reading.columns import Column, open_columns
@@ -49,20 +49,24 @@ def read_training(
     time: Name | None = None,
     keep: Sequence[Name] = (),
     stream: bool = False,
+    beside: Beside | None = None,
+    unlabelled: bool = False,
 ) -> tuple[Schema, Iterator[Examples]]:
     """Return the schema that labelled data shows, and the data: one batch, or many if `stream`."""
     table, label, group, time = _open_training(source, options, label, group, time)
-    batches = Batches(table, label, keep)
+    batches = Batches(table, label, keep, options, beside or {})
+    batches.set_aside = [] if unlabelled else None
     chunks = (chunk for chunk, _ in batches.chunks(options.missing))
     first = next(chunks) if stream and group is None and time is None else _gather(chunks, table)
     following = next(chunks, None)
 
     chosen = {find_column(name, table, "--column"): kind for name, kind in options.columns.items()}
+    chosen |= {} if batches.weight is None else {batches.weight: "weight"}
     labels = read_labels(first[label], table.typed)
     check_labels(labels, label, label in chosen or table.documents, others=first)
     columns = _training_columns(first, table, options, label, chosen, group, time)
     schema = learn_schema(columns, label, table, options, complete=following is None)
-    groups = None if group is None else read_groups(columns[group])
+    groups = None if group is None else number_subjects(read_cells(columns[group]))
     times = None if time is None else read_times(columns[time], schema.inputs.get(time))
     rows = schema.rows(columns)
 
@@ -70,6 +74,8 @@ def read_training(
     rows = _features(rows, schema, table)
     warn_of_leaks(rows, labels, schema, grouped=group is not None)
     examples = replace(batches.examples(first, rows, labels), groups=groups, times=times)
+    if batches.set_aside and len(blank := pd.concat(batches.set_aside)):
+        examples.unlabelled = schema.rows(open_columns(blank, schema.inputs, table, options))
     rest = chain([] if following is None else [following], chunks)
     return schema, _training_batches(examples, rest, batches, schema, options)
 
@@ -82,6 +88,7 @@ def read_new(
     keep: Sequence[Name] = (),
     classes: Sequence = (),
     categories: Mapping[str, Collection[str]] | None = None,
+    beside: Beside | None = None,
 ) -> Iterator[Examples]:
     """Yield further data in batches, read as the schema's own was, and in the spelling of any
     known `classes` and `categories`.
@@ -94,7 +101,7 @@ def read_new(
     table, name = with_label(table, None if usual else label)
     places = match_columns(table, schema, labelled, name)
     label_place, used = places.get(schema.label), [places[name] for name in schema.inputs]
-    batches = Batches(table, label_place if labelled else None, keep)
+    batches = Batches(table, label_place if labelled else None, keep, options, beside or {})
     respelt: dict[str, tuple] = {}
 
     for chunk, strays in batches.chunks(set(options.missing) - set(map(spell, classes))):
@@ -124,6 +131,7 @@ def read_all(batches: Iterable[Examples]) -> Examples:
         labels=np.concatenate([part.labels for part in parts]),
         index=first.index.append([part.index for part in rest]),
         kept=pd.concat(part.kept for part in parts),
+        beside={flag: np.hstack([part.beside[flag] for part in parts]) for flag in first.beside},
     )
 
 

@@ -1,4 +1,4 @@
-"""The --group and --time columns, as the number per row that folds are made from."""
+"""The --group, --time and --weight columns, as a number for each row."""
 
 from dataclasses import replace
 
@@ -11,11 +11,19 @@ from classbook.reading.kinds import Date, Duration, Kind, Number, recognise
 from classbook.reading.messages import rows_named, some
 
 
-def read_groups(column: Column) -> np.ndarray:
-    """Return a number for each subject, however it is spelt. A blank is a subject of its own."""
+def read_cells(column: Column) -> np.ndarray:
+    """Return the cells as text, with "" for any blank."""
     places, cells = column.coded
-    codes = pd.factorize(np.array([cell.casefold() for cell in cells], object))[0][places]
-    blank = np.array([cell not in column.counts for cell in cells])[places]
+    return np.array([cell if cell in column.counts else "" for cell in cells], object)[places]
+
+
+def number_subjects(cells: np.ndarray) -> np.ndarray:
+    """Return a number for each subject, however it is spelt. A blank is a subject of its own."""
+    places, names = pd.factorize(cells)
+    codes, blank = (
+        pd.factorize(np.array([n.casefold() for n in names], object))[0][places],
+        cells == "",
+    )
     codes[blank] = codes.max() + 1 + np.arange(blank.sum())
     return pd.factorize(codes)[0]
 
@@ -39,3 +47,12 @@ def read_times(column: Column, kind: Kind | None) -> np.ndarray:
         blank = rows_named(column.chunk.index[np.isnan(times)].tolist())
         raise InputError(f"{column.source}, {blank}: the time ({column.name!r}) is blank.")
     return times
+
+
+def read_weights(column: Column) -> np.ndarray:
+    weights = Number.learn(column).parse(column)
+    for fault, rows in (("blank", np.isnan(weights)), ("negative", weights < 0)):
+        if rows.any():
+            named = rows_named(column.chunk.index[rows].tolist())
+            raise InputError(f"{column.source}, {named}: the weight ({column.name!r}) is {fault}.")
+    return weights

@@ -1,10 +1,12 @@
 """What a user can say about a file, and the limits on what is read."""
 
 import codecs
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from inspect import signature
+from typing import Any
 
-from classbook.errors import InputError
+from classbook.errors import InputError, require_known
 
 KINDS = ("number", "category", "text", "ignore", "date", "duration", "vector")  # to choose from
 DATE_ORDERS = ("dmy", "mdy")
@@ -55,6 +57,14 @@ class Reading:
         for name, kind in self.columns.items():
             if kind not in KINDS:
                 raise InputError(f"Column {name!r} can be {', '.join(KINDS)}, but not {kind!r}.")
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any], taker: Callable) -> "Reading":
+        """Return the options among the further keywords that a function was given."""
+        if not keywords.keys() <= cls.__annotations__.keys():
+            own = set(signature(taker).parameters) - {"self", "reading"}
+            require_known(keywords, [*own, *cls.__annotations__])
+        return cls(**keywords)
 
     @property
     def codec(self) -> str:

@@ -39,19 +39,23 @@ def name_ticks(axis: Any, names: Sequence[Any], longest: int = 28, **style: Any)
     axis.set_ticks(range(len(texts)), texts, parse_math=False, **style)
 
 
-def leaderboard_figure(leaderboard: list[dict], most: int = 14) -> Figure:
-    """Draw the leading candidates' out-of-fold accuracies, with their 95% intervals."""
-    rows = [row for row in leaderboard if row["folds"] and row["name"] != "majority class"]
-    rows = (rows or leaderboard)[:most]
+def leaderboard_figure(
+    leaderboard: list[dict], most: int = 14, key: str = "accuracy", name: str = "accuracy"
+) -> Figure:
+    """Draw the leading candidates' out-of-fold scores, with their 95% intervals."""
+    ends = "interval" if key == "accuracy" else f"{key}_interval"
+    rows = [row for row in leaderboard if row[ends] and row["name"] != "majority class"]
+    rows = (rows or [row for row in leaderboard if row[ends]])[:most]
     figure, axes = new_figure(6.6, 1.1 + 0.21 * len(rows))
     for place, row in enumerate(rows):
         role, colour = ("finished, not blended", GREY) if not row["note"] else ("dropped", ORANGE)
         role, colour = ("in the blend", BLUE) if row["weight"] else (role, colour)
-        axes.plot(row["interval"], [place, place], color=colour, linewidth=1.2)
-        axes.plot(row["accuracy"], place, "o", color=colour, markersize=4, label=role)
+        axes.plot(row[ends], [place, place], color=colour, linewidth=1.2)
+        axes.plot(row[key], place, "o", color=colour, markersize=4, label=role)
     name_ticks(axes.yaxis, [row["name"] for row in rows], longest=60, fontsize=8)
-    axes.set(xlabel="out-of-fold accuracy, 95% interval", ylim=(len(rows) - 0.5, -0.5))
-    as_percent(axes.xaxis)
+    axes.set(xlabel=f"out-of-fold {name}, 95% interval", ylim=(len(rows) - 0.5, -0.5))
+    if "accuracy" in key:
+        as_percent(axes.xaxis)
     axes.locator_params(axis="x", nbins=5)
     marks = list({line.get_label(): line for line in axes.lines[1::2]}.values())
     figure.legend(handles=marks, loc="outside upper right", ncols=3, frameon=False, fontsize=8)
@@ -71,8 +75,9 @@ def confusion_figure(confusion: Any, classes: Sequence[Any]) -> Figure:
     size = min(9, 150 / K)
     if K <= 30:
         for i, j in np.argwhere(counts):
+            count = f"{counts[i, j]:.0f}" if counts[i, j] >= 10 else f"{counts[i, j]:.2g}"
             colour = "white" if shares[i, j] > 0.4 else "black"
-            axes.text(j, i, counts[i, j], ha="center", va="center", color=colour, size=0.8 * size)
+            axes.text(j, i, count, ha="center", va="center", color=colour, size=0.8 * size)
     if K <= 60:
         rows, columns = list(classes), list(classes)
         # Columns get numbers if their names, at about size / 85 inches a letter, would collide.

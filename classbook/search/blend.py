@@ -40,16 +40,19 @@ class Blender:
     def of(
         cls, scores: dict[Candidate, np.ndarray], folds: Folds, y: np.ndarray, copies: np.ndarray
     ) -> Self:
-        """A class that a fold never learned tells nothing, and copies say no more than one row."""
+        """A class that a fold never learned tells nothing, and copies say no more than one row.
+        But they do count towards their class's share."""
         rows = np.concatenate([test for _, test in folds])
         fold = np.repeat(np.arange(len(folds)), [len(test) for _, test in folds])
         fair = np.concatenate([np.isin(y[test], y[train]) for train, test in folds])
         evidence = fair / np.bincount(copies[rows])[copies[rows]]
+        each = np.bincount(y[rows], evidence) / np.bincount(y[rows], fair).clip(min=1)
+        evidence *= evidence.sum() / max(1, fair.sum()) / np.where(each, each, 1)[y[rows]]
         return cls(scores, y[rows], fold, evidence, np.log(np.bincount(y) / len(y)))
 
     def __post_init__(self) -> None:
         self.members = [each for each in self.scores if each.usual_weight != 0]
-        self.spread = {each: _spread(self.scores[each]) for each in self.members}
+        self.spread = {each: _spread(scores) for each, scores in self.scores.items()}
         self.rows, self.counts = _sample(self.y, self.evidence, len(self.log_prior))
 
     def balanced(self) -> Self:
@@ -89,14 +92,14 @@ class Blender:
         losses = np.array([self.loss([members[m]]) for m in unknown]) + LEAST_SPREAD
         parts = np.exp(-HEAD_START * losses / losses.min(initial=np.inf))
         for m, part in zip(unknown, parts / parts.sum(), strict=True):
-            own = self._calibrate(members[m])
+            own = self.calibrate(members[m])
             unit = max(own.weights[0], LEAST_UNIT / self.spread[members[m]])
             guess[m], penalty[m] = part * own.weights[0], MIX_PENALTY / unit**2
             bias += part * own.bias
         return self._solve(members, Mix(guess, bias), penalty)
 
     def loss(self, members: Sequence[Candidate]) -> float:
-        mix = self._calibrate(members[0]) if len(members) == 1 else self.fit(members)
+        mix = self.calibrate(members[0]) if len(members) == 1 else self.fit(members)
         losses = mix.losses(self._stack(members, self.rows), self.y[self.rows])
         return float(self.counts @ losses)
 
@@ -138,7 +141,7 @@ class Blender:
         mixed = any(np.ptp(self.y[rows]) for rows in folds)
         return not self.members or (mixed and all(spread <= LEAST_SPREAD for spread in alike))
 
-    def _calibrate(self, member: Candidate) -> Mix:
+    def calibrate(self, member: Candidate) -> Mix:
         if member not in self.alone:
             spread = self.spread[member]
             guess = Mix(np.array([1 / spread]), 0 * self.log_prior)

@@ -37,6 +37,7 @@ class Found:
     shares: list[float]  # of the say in that mix, which sum to 1
     held_out: HeldOut
     leaderboard: list[dict]
+    alone: dict[str, HeldOut]  # each candidate's probabilities, if the metric needs them
 
     def models(self) -> list[BaseEstimator]:
         return [_final_model(member) for member in self.members]
@@ -69,7 +70,8 @@ def search(
     shares = blender.shares(members, mix).tolist() if mix.weights.any() else [1.0]
     board = [_row(race, each, dict(zip(members, shares, strict=True))) for each in candidates]
     board.sort(key=lambda row: (-row["folds"], -(row["accuracy"] or 0)))
-    return Found(members, mix, shares, held_out, board)
+    alone = {c.name: race.alone(c) for c in candidates if c.scores and plan.metric != "accuracy"}
+    return Found(members, mix, shares, held_out, board, alone)
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """The accuracy to expect on new rows, with the package's one interval."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -20,24 +21,48 @@ class HeldOut:
     cases: np.ndarray  # copies of a row, and the rows of one subject, have one number
     folds: int = 0  # none, if the rows are a test file's
     trained_on: float = np.inf  # rows, in the mean over the folds
+    weights: np.ndarray | None = None
+
+    @cached_property
+    def w(self) -> np.ndarray:
+        return np.ones(len(self.y)) if self.weights is None else self.weights
+
+    @cached_property
+    def case_numbers(self) -> np.ndarray:
+        return np.unique(self.cases, return_inverse=True)[1]
+
+    @property
+    def overlap_factor(self) -> float:
+        """Folds share their training rows, which multiplies a variance by 1 + tested / trained
+        (Nadeau and Bengio, 2003)."""
+        return 1 + len(self.y) / self.trained_on
+
+    def part(self, rows: np.ndarray) -> "HeldOut":
+        names = ("positions", "y", "probabilities", "cases", "weights")
+        by_row = {name: getattr(self, name) for name in names}
+        return replace(self, **{name: v[rows] for name, v in by_row.items() if v is not None})
 
     def estimate(self, guesses: np.ndarray | None = None) -> Estimate:
         """Return the accuracy of the guesses, or of the likeliest classes, and its 95% interval.
 
-        The rows count as fewer independent ones, for two reasons. Those of one case tend to be
-        right together. And folds share their training rows, which multiplies the variance by
-        1 + tested / trained (Nadeau and Bengio, 2003).
+        The rows count as fewer independent ones: those of one case tend to be right together, and
+        their weights may be uneven.
         """
         right = self.y == (self.probabilities.argmax(axis=1) if guesses is None else guesses)
-        accuracy, n = float(right.mean()), len(right)
-        surplus = np.bincount(np.unique(self.cases, return_inverse=True)[1], right - accuracy)
-        variance = float(surplus @ surplus) / n**2
+        accuracy, n = float(np.average(right, weights=self.w)), effective_size(self.w)
+        surplus = np.bincount(self.case_numbers, self.w * (right - accuracy))
+        variance = float(surplus @ surplus) / self.w.sum() ** 2
         worth = accuracy * (1 - accuracy) / variance if variance else 0.0
-        independent = min(n, max(round(worth), len(surplus))) / (1 + n / self.trained_on)
+        independent = min(n, max(round(worth), len(surplus) * n / len(right))) / self.overlap_factor
         return accuracy, wilson_interval(accuracy, math.ceil(independent))
 
 
-def wilson_interval(accuracy: float, n: int) -> tuple[float, float]:
+def effective_size(weights: np.ndarray) -> float:
+    """Return how many rows of equal weight would give a mean the same variance (Kish, 1965)."""
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
+def wilson_interval(accuracy: float, n: float) -> tuple[float, float]:
     """Return the 95% Wilson score interval of an accuracy measured on n rows."""
     z2 = Z**2 / n
     middle, half = accuracy + z2 / 2, np.sqrt(z2 * accuracy * (1 - accuracy) + z2**2 / 4)

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 METRICS = ("accuracy", "balanced", "f1", "auc", "log_loss")
+CLASS_BLIND = ("balanced", "f1", "auc")  # metrics in which a rare class counts as much as any
 
 
 @dataclass(frozen=True)
@@ -15,14 +16,15 @@ class Plan:
     times: "np.ndarray | None" = None  # a number per row; a fold trains on earlier rows only
     metric: str = "accuracy"
     time_limit: float | None = None  # seconds, the final fit included
+    seed: int = 0  # of the folds
+    positive: int | None = None  # the class whose F1 counts, if not the rarer of two
+    weights: "np.ndarray | None" = None  # `fit_weighted` turns them into repeats, with `origins`
+    origins: "np.ndarray | None" = None  # for each row, the one that it repeats
 
     def of_rows(self, rows: "np.ndarray") -> Self:
         """Return the plan for a fit on some of the rows."""
-        return replace(
-            self,
-            groups=None if self.groups is None else self.groups[rows],
-            times=None if self.times is None else self.times[rows],
-        )
+        by_row = {name: getattr(self, name) for name in ("groups", "times", "weights", "origins")}
+        return replace(self, **{name: v[rows] for name, v in by_row.items() if v is not None})
 
 
 DEFAULT_PLAN = Plan()

@@ -12,7 +12,7 @@ from classbook.search.blend import Blender
 from classbook.search.estimates import HeldOut
 from classbook.search.fits import Candidate, Fit, Task
 from classbook.search.folds import Folds
-from classbook.search.plan import Plan
+from classbook.search.plan import CLASS_BLIND, Plan
 
 # A screening: the rows that it trains on, and the fewest and most contenders that pass it.
 OF_A_CROWD = 800, (3, 10)  # where a kernel costs a tenth as much
@@ -20,7 +20,6 @@ OF_A_LARGE_TABLE = 4000, (0, 2)  # which is one with four times those rows
 SCREENING_TESTS = 3000  # rows
 CUTS = {300: (0, 9), 900: (0, 6)}  # after so many held-out rows, the fewest and most that stay
 WORTHWHILE = 0.02  # of the steady candidates' loss: a smaller gain is within a fold's luck
-CLASS_BLIND = ("balanced", "f1", "auc")  # metrics in which a rare class counts as much as any
 FEW_ROWS, ENOUGH_SHARE = 50, 0.6  # below either, the folds' own models have seen too little
 
 # Under a time limit, the share of the time left that each stage may take. Further folds are
@@ -74,6 +73,12 @@ class Race:
     def blender(self) -> Blender:
         scores = {each: np.vstack(each.scores) for each in self.alive}
         return Blender.of(scores, self.folds[: self.done], self.y, self.copies)
+
+    def alone(self, candidate: Candidate) -> HeldOut:
+        """Return a candidate's own probabilities, on the folds that it finished."""
+        folds, scores = len(candidate.scores), np.vstack(candidate.scores)
+        blender = Blender.of({candidate: scores}, self.folds[:folds], self.y, self.copies)
+        return self.held_out(blender.calibrate(candidate)([scores]), folds)
 
     def held_out(self, probabilities: np.ndarray, folds: int) -> HeldOut:
         """Return the probabilities of the first folds' test rows, in the order of the table."""

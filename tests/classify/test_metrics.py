@@ -8,9 +8,13 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import classbook
-from classbook.classify.scoring.held_out import held_out_guesses
-from classbook.classify.scoring.metrics import CLOSE, choose_classes, choose_thresholds, measure
+from classbook.classify.scoring.metrics import choose_classes, measure
+from classbook.classify.scoring.thresholds import CLOSE, Aim
 from classbook.search.estimates import HeldOut
+
+
+def choose_thresholds(metric, y, p):
+    return Aim(metric).thresholds(HeldOut(None, y, p, None))
 
 
 @given(st.integers(0, 10_000), st.sampled_from(["f1", "balanced"]))
@@ -20,7 +24,7 @@ def test_no_other_threshold_does_much_better(seed, metric):
     y, p = np.r_[0, 1, rng.random(78) < risk[2:]], np.column_stack([1 - risk, risk])
     guesses = choose_classes(p, choose_thresholds(metric, y, p))
     peer = metrics.f1_score if metric == "f1" else metrics.balanced_accuracy_score
-    best = max(measure(metric, y, p, 1 * (risk >= cut)) for cut in risk)
+    best = max(peer(y, 1 * (risk >= cut)) for cut in risk)
     assert peer(y, guesses) >= best - CLOSE - 1e-9
 
 
@@ -35,7 +39,7 @@ def test_rare_classes_among_several_are_found():
     rng = np.random.default_rng(0)
     p = rng.dirichlet([8, 0.6, 0.3], 4000)
     y = (rng.random((4000, 1)) > p.cumsum(axis=1)).sum(axis=1)
-    guesses = held_out_guesses(HeldOut(None, y, p, None), "balanced")
+    guesses = Aim("balanced").guesses(HeldOut(None, y, p, None))
     score = metrics.balanced_accuracy_score
     assert score(y, guesses) > score(y, p.argmax(axis=1)) + 0.2
 
@@ -44,9 +48,8 @@ def test_a_threshold_earns_nothing_on_noise():
     scores = []
     for rng in map(np.random.default_rng, range(30)):
         y, p = rng.permutation(60) % 4 // 3, rng.dirichlet([1, 1], 60)
-        scores.append(
-            measure("balanced", y, p, held_out_guesses(HeldOut(None, y, p, None), "balanced"))
-        )
+        guesses = Aim("balanced").guesses(HeldOut(None, y, p, None))
+        scores.append(measure("balanced", y, p, guesses)[0])
     assert np.mean(scores) == pytest.approx(0.5, abs=0.04)
 
 
@@ -66,14 +69,6 @@ def test_a_stored_threshold_finds_the_rare_class(name, customers, cli):
     assert ((plain == "yes") == (answers["p(yes)"] > 0.5)).all()
     score = metrics.balanced_accuracy_score
     assert score(new.left, answers.prediction) > score(new.left, plain) + 0.05
-
-
-def test_reject_takes_the_unsure_rows_and_leaves_the_threshold_the_rest(customers):
-    table = customers(500)
-    model = classbook.fit(table, model="bayes", metric="balanced")
-    answers = classbook.predict(model, table, probabilities=True, reject_cost=0.4)
-    unsure = answers["p(yes)"].between(0.4, 0.6)
-    assert (answers.prediction == np.where(unsure, "reject", model.predict(table))).all()
 
 
 def test_an_update_keeps_the_threshold_until_a_new_class_comes(customers):

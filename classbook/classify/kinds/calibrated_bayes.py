@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from classbook.classify.kinds.encoding import Column, Encoding
 from classbook.classify.kinds.sample import Sample
 from classbook.classify.kinds.tallies import Coded, new_tally, restore_tallies, tallies_state
-from classbook.search.folds import plan_folds
+from classbook.search.folds import log_chance, plan_folds
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
@@ -26,6 +26,7 @@ SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_SCORES = 5000, 1_000_000, 10_000_000
 COMMON_PENALTY = 1.0  # L2: holds the factor on all the evidence near 1, when rows are few
 OWN_PENALTY = 10.0  # and each column's weight near its share of that factor
 MOST_WEIGHTS = 300  # that the sample can settle one by one
+MOST_COPIES = 200  # of a row that are taken out with it, which bounds the memory
 ROUNDING = 1e-9  # evidence that varies less than this is constant
 
 
@@ -101,17 +102,27 @@ class CalibratedBayes:
 
     def _calibrate(self) -> Mix:
         """Weigh the evidence on the sample, each fold of which is taken out of the counts."""
-        parts = [(part, part) for part in self.sample.folds()]
+        times = self._times_to_take_out()
+        parts = [(part.repeat(times[part]), part) for part in self.sample.folds()]
         # A class's only row has nothing to be judged by, once it is taken out.
         counts = self.sample.weights(self.class_counts) * (self.class_counts[self.sample.y] > 1)
         return self._fit_weights(self.sampled, self.sample.y, counts, parts)
+
+    def _times_to_take_out(self) -> np.ndarray:
+        """A row's copies go with it, unless a few discrete columns would repeat it by chance."""
+        copies = self.sample.copies.clip(max=MOST_COPIES).astype(int)
+        if copies.max() == 1 or any(coded.ndim == 2 for coded in self.sampled):
+            return copies
+        by_chance = log_chance(np.column_stack(self.sampled)) >= -np.log(self.class_counts.sum())
+        return np.where(by_chance, 1, copies)
 
     def _calibrate_by_plan(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan) -> Mix:
         """Weigh it on rows whose subject's counts are taken out, or the counts of their future."""
         from classbook.classify.kinds.copies import find_copies
 
         kinds = {tally.column.name: tally.column.form for tally in self.tallies}
-        folds, rng = plan_folds(y, find_copies(rows, kinds, y), plan), np.random.default_rng(0)
+        folds = plan_folds(y, find_copies(rows, kinds, y, plan.origins), plan, plan.seed)
+        rng = np.random.default_rng(plan.seed)
         parts, most = [], 1 + self._sample_size() // len(folds)
         for train, test in folds:
             known = rng.permutation(test[np.isin(y[test], y[train])])

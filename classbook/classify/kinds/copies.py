@@ -9,8 +9,13 @@ from classbook.datasets.leaks import STOCK_TEXT
 from classbook.search.folds import group_copies, join_groups
 
 
-def find_copies(rows: pd.DataFrame, kinds: dict[str, str], y: NDArray) -> NDArray:
-    """Number the rows, with one number for those that are the same case."""
+def find_copies(
+    rows: pd.DataFrame, kinds: dict[str, str], y: NDArray, origins: NDArray | None = None
+) -> NDArray:
+    """Number the rows, with one number for those that are the same case, or repeat one origin."""
+    if origins is not None:
+        _, firsts, places = np.unique(origins, return_index=True, return_inverse=True)
+        return find_copies(rows.iloc[firsts], kinds, y[firsts])[places]
     texts = text_keys(rows, kinds)
     copies = group_copies(as_codes(rows, kinds, texts), y)
     for keys in texts if len(kinds) > 1 else ():

@@ -11,11 +11,14 @@ from sklearn.dummy import DummyClassifier
 from classbook.classify.kinds.blended import Findings, Search
 from classbook.classify.kinds.copies import find_copies
 from classbook.classify.kinds.encoding import Column, Encoding
+from classbook.classify.scoring.intervals import Scored
+from classbook.classify.scoring.metrics import KEYS, choose_classes, rarer_class
+from classbook.classify.scoring.thresholds import Aim
 from classbook.errors import InputError
 from classbook.search.arrays.export import weighted_sum
 from classbook.search.arrays.steps import Chain, Step
 from classbook.search.candidates import MAJORITY, booster_pool, entered, table_pool
-from classbook.search.engine import search
+from classbook.search.engine import Found, search
 from classbook.search.fits import Candidate, Inputs, StepLearner
 from classbook.search.folds import join_groups, more_rows, plan_of_part, sample_order
 from classbook.search.plan import Plan
@@ -45,7 +48,7 @@ def search_rows(learner: Search, rows: pd.DataFrame, y: np.ndarray, plan: Plan) 
         if len(used) < len(y):
             rows, y, plan = rows.iloc[used], y[used], plan_of_part(plan, used)
         candidates += text.bayes() if learner.only_trees else text.candidates()
-    copies, learner.encoding = find_copies(rows, kinds, y), Encoding([])
+    copies, learner.encoding = find_copies(rows, kinds, y, plan.origins), Encoding([])
     if learner.only_trees or texts != list(kinds):
         learner.encoding = _encoding(learner, rows, K)
         X = learner.encoding.codes(rows, learn=True)
@@ -61,14 +64,31 @@ def search_rows(learner: Search, rows: pd.DataFrame, y: np.ndarray, plan: Plan) 
     if plan.time_limit:
         plan = replace(plan, time_limit=max(LEAST_SECONDS, started + plan.time_limit - time.time()))
 
-    found = search(candidates, y, copies, plan)
+    found = search(candidates, y, copies, plan, plan.seed)
     parts: list[tuple[Step, float]] = found.steps(codes) if table else []
     if table and (members := found.steps(table)):
         parts.append((Chain([table.step(np.arange(len(y))), weighted_sum(members)]), 1.0))
     learner.table = weighted_sum(parts) if parts else None
     learner.text, learner.bias = text.model(found) if text else None, found.mix.bias
     learner.held_out = replace(found.held_out, positions=used[found.held_out.positions])
-    learner.search = Findings(found.leaderboard, *found.held_out.estimate())
+    learner.search = Findings(_ranked(found, plan, y), *found.held_out.estimate())
+
+
+def _ranked(found: Found, plan: Plan, y: np.ndarray) -> list[dict]:
+    """Return the leaderboard with the plan's metric in it, and in that metric's order."""
+    if not found.alone:
+        return found.leaderboard
+    key, sign = KEYS[plan.metric], 1 if plan.metric == "log_loss" else -1
+    named = rarer_class(y) if plan.positive is None else plan.positive
+    aim = Aim(plan.metric, named if y.max() == 1 else None)
+    for row in found.leaderboard:
+        held = found.alone.get(row["name"])
+        own = held and Scored(
+            held, choose_classes(held.probabilities, aim.thresholds(held)), aim.positive
+        )
+        row[key], interval = own.estimate(plan.metric) if own else (None, None)
+        row[f"{key}_interval"] = interval and list(interval)
+    return sorted(found.leaderboard, key=lambda row: (-row["folds"], sign * (row[key] or 0)))
 
 
 def _encoding(learner: Search, rows: pd.DataFrame, K: int) -> Encoding:

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from classbook.classify.kinds.copies import find_copies
 from classbook.classify.kinds.encoding import Column, Encoding
-from classbook.classify.scoring.metrics import choose_classes, choose_thresholds, measure
+from classbook.classify.scoring.metrics import choose_classes, measure, rarer_class
+from classbook.classify.scoring.thresholds import Aim
 from classbook.fast.word_tree import cut_to_depth, decision_tree_train
+from classbook.search.estimates import HeldOut
 from classbook.search.folds import more_rows, plan_folds, plan_of_part, sample_order
 from classbook.search.plan import DEFAULT_PLAN, Plan
 from decision_tree import calculate_information_gain, find_leaves
@@ -50,7 +52,7 @@ class Tree:
         self.kept = best_features(X, y, FEATURES)
         X, depth = X[:, self.kept], DEPTHS[-1]
         if len(y) >= FEW_ROWS and y.any():
-            folds = plan_folds(y, find_copies(rows, self.kinds, y), plan)
+            folds = plan_folds(y, find_copies(rows, self.kinds, y, plan.origins), plan, plan.seed)
             depth = _choose_depth(X, y, folds if len(y) < MANY_ROWS else folds[:2], plan.metric)
         self.tree = decision_tree_train(X.T, y, {"max_depth": depth})
 
@@ -109,11 +111,11 @@ def best_features(X: Any, y: NDArray, count: int, always: int = 0) -> NDArray:
 def _choose_depth(X: Any, y: NDArray, folds: list, metric: str) -> int:
     """Return the least depth that does best on the held-out rows."""
     scores = [_score_depths(X, y, train, test) for train, test in folds]
-    truth = np.concatenate([y[test] for _, test in folds])
-    merits = [
-        measure(metric, truth, p, choose_classes(p, choose_thresholds(metric, truth, p)))
-        for p in np.concatenate(scores, axis=1)
-    ]
+    rows = np.concatenate([test for _, test in folds])
+    positive, merits = rarer_class(y) if y.max() == 1 else None, []
+    for p in np.concatenate(scores, axis=1):
+        thresholds = Aim(metric, positive).thresholds(HeldOut(rows, y[rows], p, rows))
+        merits.append(measure(metric, y[rows], p, choose_classes(p, thresholds), None, positive)[0])
     return DEPTHS[np.argmin(merits) if metric == "log_loss" else np.argmax(merits)]
 
 

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from classbook.classify.kinds import new_learner
 from classbook.classify.kinds.copies import find_copies
+from classbook.classify.kinds.repeats import fit_weighted
 from classbook.classify.models import Model
-from classbook.classify.scoring.metrics import choose_classes, choose_thresholds
 from classbook.search.engine import racing
 from classbook.search.estimates import HeldOut
 from classbook.search.fits import Candidate, Inputs, StepLearner, Terms
-from classbook.search.folds import FOLDS, plan_of_part, ranks_in_class
+from classbook.search.folds import plan_of_part
 from classbook.search.plan import Plan
 
 SMALL_BYTES = 2_000_000  # less data than this is learned sooner than a worker process starts
@@ -29,17 +29,9 @@ def hold_out(model: Model, rows: pd.DataFrame, y: NDArray, plan: Plan) -> HeldOu
     learn = StepLearner(partial(_learn, model.name, kinds, rows, untimed))
     alone = Candidate(model.name, learn, Inputs(np.arange(len(y))), steady=True)
     small = rows.memory_usage(deep=True).sum() < SMALL_BYTES
-    with racing([alone], y, find_copies(rows, kinds, y), plan, threads=small) as race:
-        return race.held_out(np.vstack(alone.scores), race.done)
-
-
-def held_out_guesses(held: HeldOut, metric: str) -> NDArray:
-    """Return each row's class, by thresholds that were chosen without that row."""
-    guesses, dealt = np.empty(len(held.y), dtype=int), ranks_in_class(held.y) % FOLDS
-    for part in (dealt == fold for fold in range(FOLDS)):
-        thresholds = choose_thresholds(metric, held.y[~part], held.probabilities[~part])
-        guesses[part] = choose_classes(held.probabilities[part], thresholds)
-    return guesses
+    with racing([alone], y, find_copies(rows, kinds, y), plan, plan.seed, threads=small) as race:
+        held = race.held_out(np.vstack(alone.scores), race.done)
+    return held if plan.weights is None else replace(held, weights=plan.weights[held.positions])
 
 
 def _learn(
@@ -48,7 +40,7 @@ def _learn(
     """Learn everything afresh from the rows at some positions, the choice of words too."""
     present, numbers = np.unique(y, return_inverse=True)
     learner = new_learner(name, kinds)
-    learner.fit(rows.iloc[train], numbers, plan_of_part(plan, train))
+    fit_weighted(learner, rows.iloc[train], numbers, plan_of_part(plan, train))
 
     def probabilities(test: NDArray) -> NDArray:
         p = np.zeros((len(test), terms.K))

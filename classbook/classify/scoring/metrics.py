@@ -1,6 +1,8 @@
-"""The five metrics, and the thresholds that serve them. Classes are numbers from 0 here.
+"""The five metrics, each with every row's influence on it. Classes are numbers from 0 here.
 
-y holds n true classes, and p is their n x K probabilities.
+y holds n true classes, p is their n x K probabilities, and w their weights. A row's influence is
+how far the metric moves as that row gains weight. Resampling the rows moves the metric by the
+sum of the influences that were drawn, so they give its variance without any being drawn.
 """
 
 from collections.abc import Sequence
@@ -8,11 +10,16 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-DECIDED = ("balanced", "f1")  # for these, the most probable class is not the best choice
-TRIED_CUTS = 100
-POWERS = np.linspace(0, 1.25, 11)  # of the priors: 0 ignores them, and 1 undoes them
-CLOSE = 0.005  # scores nearer than this differ by the luck of a row or two
+KEYS = {  # in the results
+    "accuracy": "accuracy",
+    "balanced": "balanced_accuracy",
+    "f1": "f1",
+    "auc": "auc",
+    "log_loss": "log_loss",
+}
 TINY = float(np.finfo(float).eps)  # stands for a probability of 0 in a logarithm or a divisor
+
+Measured = tuple[float, NDArray]  # the value, which is NaN if the rows cannot show it; influences
 
 
 def choose_classes(p: NDArray, thresholds: Sequence[float] | NDArray | None = None) -> NDArray:
@@ -23,65 +30,64 @@ def choose_classes(p: NDArray, thresholds: Sequence[float] | NDArray | None = No
     return (p if thresholds is None else p / np.asarray(thresholds)).argmax(axis=1)
 
 
-def choose_thresholds(metric: str, y: NDArray, p: NDArray) -> list[float] | None:
-    """Return the thresholds that do best on held-out rows, or None if the metric needs none."""
-    if metric not in DECIDED or len(np.unique(y)) < 2:
-        return None
-    candidates = _cuts(y, p) if p.shape[1] == 2 else _powers_of_priors(y, p.shape[1])
-    scores = np.array([measure(metric, y, p, choose_classes(p, each)) for each in candidates])
-    # The middle of a plateau holds up on new rows better than its highest bump.
-    good = np.flatnonzero(scores >= scores.max() - CLOSE)
-    return candidates[good[len(good) // 2]].tolist()
-
-
-def measure(metric: str, y: NDArray, p: NDArray, guesses: NDArray) -> float:
-    """Return the metric's value, which is NaN if the rows cannot show it."""
-    if metric == "log_loss":
-        return float(np.log(1 / p[np.arange(len(y)), y].clip(TINY)).mean())
-    if metric == "auc":
-        return _auc(y, p)
-    if metric == "accuracy":
-        return float(np.mean(guesses == y))
-    K = p.shape[1]
-    _, recall, f1 = class_shares(y, guesses, K)
-    if metric == "balanced":
-        return float(np.nanmean(recall))
-    return float(f1[rarer_class(y)] if K == 2 else np.nanmean(f1))
-
-
-def class_shares(y: NDArray, guesses: NDArray, K: int) -> tuple[NDArray, NDArray, NDArray]:
-    """Return each class's precision, recall and F1, with NaN for a share of no rows."""
-    found, chosen, rows = (np.bincount(each, minlength=K) for each in (y[guesses == y], guesses, y))
-    with np.errstate(invalid="ignore"):
-        return found / chosen, found / rows, 2 * found / (chosen + rows)
-
-
 def rarer_class(y: NDArray) -> int:
     """Return the rarer of two classes. A tie goes to the second: 1, True, "yes"."""
     return int(y.mean() <= 0.5)
 
 
-def _auc(y: NDArray, p: NDArray) -> float:
-    """Return the area under the ROC curve of each class against the rest, averaged."""
-    from sklearn.metrics import roc_auc_score  # slow to import, and predicting does not need it
+def measure(
+    metric: str,
+    y: NDArray,
+    p: NDArray,
+    guesses: NDArray,
+    w: NDArray | None = None,
+    positive: int | None = None,
+) -> Measured:
+    """F1 is the `positive` class's if one is given, and otherwise the mean of the classes'."""
+    w, right = np.ones(len(y)) if w is None else w, guesses == y
+    if metric == "accuracy":
+        return weighted_mean(right, w)
+    if metric == "log_loss":
+        return weighted_mean(np.log(1 / p[np.arange(len(y)), y].clip(TINY)), w)
+    if metric == "auc":
+        return _auc(y, p, w)
+    found, chosen, rows = class_totals(y, guesses, w, p.shape[1])
+    if metric == "balanced":
+        recall, K = found / rows.clip(TINY), np.count_nonzero(rows)
+        return float(recall.sum() / K), w * (right - recall[y]) / rows[y] / K
+    both = chosen + rows
+    counted = (both > 0) & (positive is None or np.arange(len(both)) == positive)
+    if not counted.any():
+        return np.nan, 0 * w
+    f1, rate = 2 * found / both.clip(TINY), counted / both.clip(TINY) / counted.sum()
+    return float(f1[counted].mean()), w * ((2 * right - f1[y]) * rate[y] - (f1 * rate)[guesses])
 
-    present = np.unique(y)
+
+def weighted_mean(values: NDArray, w: NDArray) -> Measured:
+    mean = float(np.average(values, weights=w))
+    return mean, w * (values - mean) / w.sum()
+
+
+def class_totals(y: NDArray, guesses: NDArray, w: NDArray, K: int) -> tuple[NDArray, ...]:
+    """Return for each class the weight that is rightly given it, is given it, and is of it."""
+    return np.bincount(y, w * (guesses == y), K), np.bincount(guesses, w, K), np.bincount(y, w, K)
+
+
+def _auc(y: NDArray, p: NDArray, w: NDArray) -> Measured:
+    """Return the area under the ROC curve of each class against the rest, averaged.
+
+    That is the mean, over either side's rows, of the share of the other side that a row is rightly
+    ranked against (DeLong et al., 1988).
+    """
+    present, areas, influence = np.unique(y), [], np.zeros(len(y))
     if len(present) < 2:
-        return np.nan
-    return float(np.mean([roc_auc_score(y == k, p[:, k]) for k in present]))
-
-
-def _cuts(y: NDArray, p: NDArray) -> NDArray:
-    """Return pairs of thresholds. The best lies in a gap just under a row of the rarer class."""
-    rare = rarer_class(y)
-    levels = np.unique(np.r_[0, p[:, rare]])
-    under = np.quantile(p[y == rare, rare], np.linspace(0, 1, TRIED_CUTS), method="lower")
-    places = np.unique(np.searchsorted(levels, under))
-    cuts = ((levels[places] + levels[np.maximum(places - 1, 0)]) / 2).clip(TINY, 1 - TINY)
-    return np.column_stack([1 - cuts, cuts] if rare else [cuts, 1 - cuts])
-
-
-def _powers_of_priors(y: NDArray, K: int) -> NDArray:
-    """Return sets of thresholds with one free setting, as a setting per class would fit noise."""
-    thresholds = np.bincount(y, minlength=K).clip(1) ** POWERS[:, None]
-    return thresholds / thresholds.sum(axis=1, keepdims=True)
+        return np.nan, influence
+    for k in present[1:] if p.shape[1] == 2 else present:
+        level, own = np.unique(p[:, k], return_inverse=True)[1], y == k
+        ours, theirs = (np.bincount(level, w * side) / (w @ side) for side in (own, ~own))
+        below, above = theirs.cumsum() - theirs / 2, 1 - ours.cumsum() + ours / 2
+        areas.append(area := min(1.0, float(ours @ below)))
+        influence += w * np.where(
+            own, (below[level] - area) / (w @ own), (above[level] - area) / (w @ ~own)
+        )
+    return float(np.mean(areas)), influence / len(areas)

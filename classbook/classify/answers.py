@@ -1,0 +1,131 @@
+"""A model's answers for labelled rows that it had not learned from: held out, or of a test file."""
+
+import warnings
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from classbook.classify.labels import match_classes, unused_name
+from classbook.classify.models import Model, read_for
+from classbook.classify.scoring.intervals import Scored
+from classbook.classify.scoring.metrics import choose_classes
+from classbook.classify.scoring.overlap import count_overlap
+from classbook.classify.training import Recipe, train_and_score
+from classbook.datasets.batches import WEIGHT
+from classbook.datasets.examples import ALL, Label, read_all
+from classbook.datasets.ordering import number_subjects
+from classbook.decisions import decide
+from classbook.errors import InputError
+from classbook.reading.numbers import read_number
+from classbook.reading.options import Reading
+from classbook.reading.tables import Source, describe_source
+from classbook.search.estimates import HeldOut
+
+MOST_VALUES, RANGES = 12, 5  # a --by column of more numbers than this is cut into ranges
+MOST_SEGMENTS = 1000
+
+
+@dataclass(frozen=True)
+class Answers:
+    model: Model
+    classes: list  # the model's, then any that only the test rows have
+    cells: pd.DataFrame  # the columns that were kept of those rows, by row number
+    by: NDArray | None  # their cells in the --by column
+    held: HeldOut
+    guesses: NDArray
+    method: dict
+
+    def scored(self, positive: int | None) -> Scored:
+        return Scored(self.held, self.guesses, positive if len(self.model.classes) == 2 else None)
+
+    def by_loss(self, loss: NDArray) -> "Answers":
+        """Return the answers with the class of least expected loss. Further actions are none."""
+        if (K := loss.shape[1]) < len(self.classes):
+            raise InputError(f"The loss has no cost for the test label {self.classes[K]!r}.")
+        return replace(self, guesses=decide(self.held.probabilities, loss[:K]))
+
+    def like(self, other: "Answers") -> "Answers":
+        """Return these answers, which are for the other's rows, in its numbering of classes."""
+        if len(self.guesses) != len(other.guesses):
+            raise InputError("The two models read different rows from the test file.")
+        extra, matched = count(len(other.classes)), match_classes(self.classes, other.classes)
+        places = np.array([next(extra) if k is None else k for k in matched])
+        p = np.zeros((len(self.guesses), next(extra)))
+        p[:, places] = self.held.probabilities
+        return replace(
+            other, held=replace(other.held, probabilities=p), guesses=places[self.guesses]
+        )
+
+    def segments(self) -> NDArray:
+        """Return each row's segment: its value, or for a measurement the range that it lies in."""
+        texts, decimal = pd.Series(self.by), self.model.schema.reading.get("decimal") or "."
+        codes, values = pd.factorize(texts)
+        numbers = pd.Series(np.array([read_number(value, decimal) for value in values])[codes])
+        if len(values) > MOST_VALUES and numbers.notna().equals(texts != ""):
+            ranges = numbers.groupby(pd.qcut(numbers, RANGES, labels=False, duplicates="drop"))
+            low, high = (ranges.transform(end).map("{:.6g}".format) for end in ("min", "max"))
+            texts = (low + " to " + high).where(numbers.notna(), "")
+        elif len(values) > MOST_SEGMENTS:
+            raise InputError(f"--by has {len(values):,} values; the limit is {MOST_SEGMENTS:,}.")
+        return texts.replace("", "(blank)").to_numpy(object)
+
+    def mistakes(self) -> pd.DataFrame:
+        """Return the wrong rows, surest first: a wrong label in the data is likeliest there."""
+        classes, y = np.array(self.classes, dtype=object), self.held.y
+        confidence = self.held.probabilities[np.arange(len(y)), self.guesses]
+        verdicts = {
+            "row": self.cells.index,
+            "true": classes[y],
+            "prediction": classes[self.guesses],
+            "probability": confidence,
+        }
+        table = pd.DataFrame({unused_name(n, self.cells): cells for n, cells in verdicts.items()})
+        table = table.join(self.cells.reset_index(drop=True))
+        wrong = np.flatnonzero(self.guesses != y)
+        return table.iloc[wrong[np.argsort(-confidence[wrong], kind="stable")]]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How rows are read and scored."""
+
+    recipe: Recipe
+    options: Reading
+    by: str | None = None
+    keep_cells: bool = False
+
+    def held_out(self, data: Source, label: Label | None) -> Answers:
+        recipe = self.recipe
+        schema, batches = recipe.read(data, label, self.options, ALL * self.keep_cells, self.by)
+        examples = read_all(batches)
+        if len(examples.rows) < 2:
+            raise InputError("Cross-validation needs at least two rows.")
+        model, held = train_and_score(schema, examples, recipe)
+        method: dict = {"rows": len(examples.rows), "folds": held.folds, "time": recipe.time}
+        by = None if self.by is None else examples.beside["--by"][held.positions]
+        cells, guesses = examples.kept.iloc[held.positions], recipe.aim(model).guesses(held)
+        return Answers(model, model.classes, cells, by, held, guesses, method)
+
+    def tested(self, model: Model, test: Source, label: Label) -> Answers:
+        beside = {WEIGHT: self.recipe.weight, "--group": self.recipe.group, "--by": self.by}
+        examples = read_all(
+            read_for(model, test, self.options, label, ALL * self.keep_cells, beside)
+        )
+        if new := sorted(set(examples.labels.tolist()) - set(model.classes)):
+            warnings.warn(
+                f"The model has never seen {len(new)} of the test labels, such as {new[0]!r}. "
+                "Their rows count as mistakes.",
+                stacklevel=2,
+            )
+        classes, p = model.classes + new, model.score_rows(examples.rows)
+        y, rows = pd.Index(classes).get_indexer(examples.labels), np.arange(len(p))
+        subjects = examples.beside.get("--group")
+        cases = rows if subjects is None else number_subjects(subjects)
+        held = HeldOut(rows, y, np.pad(p, [(0, 0), (0, len(new))]), cases, weights=examples.weights)
+        method: dict = {"rows": len(p), "test": describe_source(test)}
+        method["overlap"] = count_overlap(model, examples.rows, describe_source(test))
+        guesses, by = choose_classes(p, model.thresholds), examples.beside.get("--by")
+        return Answers(model, classes, examples.kept, by, held, guesses, method)

@@ -1,0 +1,106 @@
+"""`fit` as a scikit-learn estimator, over DataFrames with strings and blanks."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from classbook.classify.labels import unused_name
+from classbook.classify.scoring.metrics import choose_classes
+from classbook.classify.training import fit
+from classbook.datasets.labels import like_classes
+from classbook.errors import InputError
+from classbook.reading.tables import as_frame
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    """Each parameter is the keyword of `classbook.fit`. After `fit`, `model_` is the `Model`.
+
+    `group`, `time` and `weight` name columns of X.
+    """
+
+    def __init__(
+        self,
+        model: str = "best",
+        *,
+        group: str | None = None,
+        time: str | None = None,
+        weight: str | None = None,
+        positive: object = None,
+        metric: str = "accuracy",
+        precision: float | None = None,
+        recall: float | None = None,
+        encoder: str | None = None,
+        unlabelled: bool = False,
+        seed: int = 0,
+        time_limit: float | None = None,
+        scheduler: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        missing: Sequence[str] = (),
+        decimal: str | None = None,
+        date_order: str | None = None,
+    ) -> None:
+        for name, value in list(locals().items()):
+            if name != "self":
+                setattr(self, name, value)
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Rows and labels are matched by position. A blank label leaves its row unlabelled."""
+        table = self._table(X, reset=True)
+        settings: dict[str, Any] = self.get_params(deep=False)
+        labels = column_or_1d(y, warn=True)
+        check_consistent_length(table, labels, sample_weight)
+        known = labels[~pd.isna(labels) & (labels.astype(str) != "")]
+        if known.dtype == object:  # as whole numbers are, beside a None
+            known = pd.Series(known).infer_objects().to_numpy()
+        check_classification_targets(known)
+        self.classes_ = np.unique(known)
+        if sample_weight is not None:
+            if settings["weight"] is not None:
+                raise InputError("Give the weights as a column or as sample_weight, not both.")
+            settings["weight"] = unused_name("sample_weight", table)
+            table[settings["weight"]] = column_or_1d(sample_weight, dtype=float)
+        name = getattr(y, "name", None)
+        column = pd.Series(labels, table.index, name=name if isinstance(name, str) else None)
+        settings["columns"] = settings["columns"] or {}
+        self.model_ = fit(table, column, **settings)
+        return self
+
+    def predict_proba(self, X: Any) -> NDArray:
+        """Return the n x K probabilities, in the order of `classes_`."""
+        check_is_fitted(self)
+        p = self.model_.predict_proba(self._table(X, reset=False)).to_numpy()
+        return p @ self._places().T
+
+    def predict(self, X: Any) -> NDArray:
+        """Return each row's label: the most probable, unless the model has thresholds."""
+        check_is_fitted(self)
+        p = self.model_.predict_proba(self._table(X, reset=False)).to_numpy()
+        return self.classes_[
+            self._places().argmax(axis=0)[choose_classes(p, self.model_.thresholds)]
+        ]
+
+    def _places(self) -> NDArray:
+        """Mark which of `classes_` each of the model's is. One whose rows weigh 0 is none."""
+        own = like_classes(self.classes_, self.model_.classes)
+        same = own[:, None] == np.array(self.model_.classes, dtype=object)
+        return same & (same.cumsum(axis=0) == 1)
+
+    def _table(self, X: Any, reset: bool) -> pd.DataFrame:
+        if isinstance(X, pd.Series) or hasattr(X, "columns"):
+            X = as_frame(X)
+        else:
+            X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        return pd.DataFrame(X).rename(columns=str)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
