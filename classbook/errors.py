@@ -1,6 +1,11 @@
 """The error that the command line shows as one line, with no traceback."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import wraps
+from typing import Any, TypeVar
+
+ELSEWHERE = {"random_state": "seed", "pos_label": "positive", "scoring": "metric"}  # scikit-learn's
+F = TypeVar("F", bound=Callable)
 
 
 class InputError(ValueError):
@@ -15,5 +20,18 @@ def require_known(keywords: Iterable[str], known: Collection[str]) -> None:
     for name in (name for name in keywords if name not in known):
         from difflib import get_close_matches
 
-        [nearest] = get_close_matches(name, known, 1, cutoff=0)
+        [nearest] = get_close_matches(ELSEWHERE.get(name, name), known, 1, cutoff=0)
         raise UnknownKeyword(f"There is no keyword {name!r}. Did you mean {nearest!r}?")
+
+
+def suggesting(function: F) -> F:
+    """Make a function that takes no further keywords answer one as `require_known` does."""
+    code = function.__code__
+    known = set(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
+
+    @wraps(function)
+    def checked(*arguments: Any, **keywords: Any) -> Any:
+        require_known(keywords, known)
+        return function(*arguments, **keywords)
+
+    return checked  # type: ignore[return-value]

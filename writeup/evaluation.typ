@@ -33,27 +33,28 @@ Always guessing the commonest class gives an accuracy of #percent(r.baseline). #
 
 = Classes
 
+#let amount = if r.at("weight", default: none) == none { ">rows" } else { ">weight" }
 #let many = r.names.len() > 12
 #show table: set text(size: if many { 8.5pt } else { 10.5pt })
 #let classes = r.per_class.zip(r.names)
 #if many {
   classes = classes.sorted(key: ((c, _)) => if c.recall == none { 2 } else { c.recall })
   [The commonest mistakes, and then every class, the hardest to find first.]
-  listed(("true", "taken for", ">rows"), r.confused.map(row => row.map(str)))
+  listed(("true", "taken for", amount), r.confused.map(row => row.map(str)))
 }
 #listed(
-  ("class", ">precision", ">recall", ">rows"),
+  ("class", ">precision", ">recall", amount),
   classes.map(((c, name)) => (
     name, if c.precision == none [never predicted] else { percent(c.precision) },
     share(c.recall), count(int(calc.round(c.rows))),
   )),
 )
-#figure(image("confusion.svg"), caption: [The confusion matrix, shaded by share of the true class.])
+#figure(image("confusion.svg"), caption: [The confusion matrix, shaded by share of the true class#if many [, with the classes in alphabetical order].])
 
 = How far to trust a probability
 
 #figure(grid(columns: 2, image("calibration.svg"), image("rejection.svg")), caption: [Left:
-  calibration#if "positive_calibration" in r [ for "#r.rarer_class"], in bins of equal count. On the dotted line a probability means what it says.
+  calibration#if "positive_calibration" in r [ for "#r.rarer_class"], in bins of equal count. On the dotted line a probability means what it says. Where most are small, the axes take square roots.
   Right: accuracy when the least confident rows are rejected.])
 
 = What the model relies on

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from classbook.classify.labels import match_classes, unused_name
 from classbook.classify.models import Model, read_for
+from classbook.classify.recipe import Recipe
 from classbook.classify.scoring.intervals import Scored
 from classbook.classify.scoring.metrics import choose_classes
 from classbook.classify.scoring.overlap import count_overlap
-from classbook.classify.training import Recipe, train_and_score
+from classbook.classify.training import train_and_score, whole_table
 from classbook.datasets.batches import WEIGHT
 from classbook.datasets.examples import ALL, Label, read_all
 from classbook.datasets.ordering import number_subjects
@@ -22,9 +23,10 @@ from classbook.errors import InputError
 from classbook.reading.numbers import read_number
 from classbook.reading.options import Reading
 from classbook.reading.tables import Source, describe_source
+from classbook.reading.times import choose_order, read_date
 from classbook.search.estimates import HeldOut
 
-MOST_VALUES, RANGES = 12, 5  # a --by column of more numbers than this is cut into ranges
+MOST_VALUES, RANGES = 12, 5  # a --by column of more numbers or dates than this is cut into ranges
 MOST_SEGMENTS = 1000
 
 
@@ -43,8 +45,10 @@ class Answers:
 
     def by_loss(self, loss: NDArray) -> "Answers":
         """Return the answers with the class of least expected loss. Further actions are none."""
-        if (K := loss.shape[1]) < len(self.classes):
-            raise InputError(f"The loss has no cost for the test label {self.classes[K]!r}.")
+        if (K := loss.shape[1]) < self.held.probabilities.shape[1]:
+            raise InputError(
+                "The loss has no cost for a class of the test file or the other model."
+            )
         return replace(self, guesses=decide(self.held.probabilities, loss[:K]))
 
     def like(self, other: "Answers") -> "Answers":
@@ -59,15 +63,18 @@ class Answers:
             other, held=replace(other.held, probabilities=p), guesses=places[self.guesses]
         )
 
-    def segments(self) -> NDArray:
+    def segments(self, column: str) -> NDArray:
         """Return each row's segment: its value, or for a measurement the range that it lies in."""
-        texts, decimal = pd.Series(self.by), self.model.schema.reading.get("decimal") or "."
+        texts, schema = pd.Series(self.by), self.model.schema
         codes, values = pd.factorize(texts)
-        numbers = pd.Series(np.array([read_number(value, decimal) for value in values])[codes])
-        if len(values) > MOST_VALUES and numbers.notna().equals(texts != ""):
-            ranges = numbers.groupby(pd.qcut(numbers, RANGES, labels=False, duplicates="drop"))
-            low, high = (ranges.transform(end).map("{:.6g}".format) for end in ("min", "max"))
-            texts = (low + " to " + high).where(numbers.notna(), "")
+        decimal, order = schema.reading.get("decimal") or ".", choose_order(values)
+        amounts = [(read_number(v, decimal), read_date(v, order)[0]) for v in values]
+        numbers = pd.Series(np.fmin.reduce(np.array(amounts), axis=1)[codes])
+        is_measure = numbers.notna().equals(texts != "") and schema.kinds.get(column) != "category"
+        if len(values) > MOST_VALUES and is_measure:
+            parts = pd.qcut(numbers, RANGES, labels=False, duplicates="drop")
+            ranges = texts[numbers.dropna().sort_values().index].groupby(parts)
+            texts = parts.map(ranges.first() + " to " + ranges.last()).fillna("")
         elif len(values) > MOST_SEGMENTS:
             raise InputError(f"--by has {len(values):,} values; the limit is {MOST_SEGMENTS:,}.")
         return texts.replace("", "(blank)").to_numpy(object)
@@ -85,7 +92,8 @@ class Answers:
         table = pd.DataFrame({unused_name(n, self.cells): cells for n, cells in verdicts.items()})
         table = table.join(self.cells.reset_index(drop=True))
         wrong = np.flatnonzero(self.guesses != y)
-        return table.iloc[wrong[np.argsort(-confidence[wrong], kind="stable")]]
+        wrong = wrong[np.argsort(-confidence[wrong], kind="stable")]
+        return table.iloc[wrong[~self.cells.index[wrong].duplicated()]]  # a counted row, once
 
 
 @dataclass(frozen=True)
@@ -100,7 +108,7 @@ class Trial:
     def held_out(self, data: Source, label: Label | None) -> Answers:
         recipe = self.recipe
         schema, batches = recipe.read(data, label, self.options, ALL * self.keep_cells, self.by)
-        examples = read_all(batches)
+        examples = whole_table(schema, batches)
         if len(examples.rows) < 2:
             raise InputError("Cross-validation needs at least two rows.")
         model, held = train_and_score(schema, examples, recipe)

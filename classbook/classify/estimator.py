@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from pandas.api.types import infer_dtype
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
@@ -15,7 +16,7 @@ from classbook.classify.labels import unused_name
 from classbook.classify.scoring.metrics import choose_classes
 from classbook.classify.training import fit
 from classbook.datasets.labels import like_classes
-from classbook.errors import InputError
+from classbook.errors import InputError, suggesting
 from classbook.reading.tables import as_frame
 
 
@@ -25,6 +26,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     `group`, `time` and `weight` name columns of X.
     """
 
+    @suggesting
     def __init__(
         self,
         model: str = "best",
@@ -82,9 +84,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Return each row's label: the most probable, unless the model has thresholds."""
         check_is_fitted(self)
         p = self.model_.predict_proba(self._table(X, reset=False)).to_numpy()
-        return self.classes_[
-            self._places().argmax(axis=0)[choose_classes(p, self.model_.thresholds)]
-        ]
+        labels = self.classes_[self._places().argmax(axis=0)]
+        return labels[choose_classes(p, self.model_.thresholds)]
 
     def _places(self) -> NDArray:
         """Mark which of `classes_` each of the model's is. One whose rows weigh 0 is none."""
@@ -93,12 +94,21 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return same & (same.cumsum(axis=0) == 1)
 
     def _table(self, X: Any, reset: bool) -> pd.DataFrame:
-        if isinstance(X, pd.Series) or hasattr(X, "columns"):
+        is_texts = isinstance(X, pd.Series | list) and infer_dtype(X) == "string"
+        if is_texts or hasattr(X, "columns"):
             X = as_frame(X)
+            X = X if reset else self._with_unused_columns(X)
         else:
             X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
         validate_data(self, X, reset=reset, skip_check_array=True)
         return pd.DataFrame(X).rename(columns=str)
+
+    def _with_unused_columns(self, X: pd.DataFrame) -> pd.DataFrame:
+        """New rows need no weight or group, but scikit-learn wants the columns that `fit` had."""
+        names = list(getattr(self, "feature_names_in_", ()))
+        unused = {self.weight, self.group, self.time} - {*self.model_.schema.inputs}
+        lacking = unused & {*names} - {*X}
+        return X.reindex(columns=names) if lacking and {*X, *lacking} == {*names} else X
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

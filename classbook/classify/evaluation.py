@@ -13,8 +13,9 @@ from classbook.classify.losses import read_loss
 from classbook.classify.model_file import MANIFEST
 from classbook.classify.models import Model, open_model, positive_number
 from classbook.classify.output import check_ending, write_table
+from classbook.classify.recipe import Recipe
 from classbook.classify.scoring import summary
-from classbook.classify.training import Recipe, fit_recipe
+from classbook.classify.training import fit_recipe
 from classbook.cluster import on_cluster
 from classbook.datasets.examples import Label
 from classbook.errors import InputError
@@ -64,7 +65,7 @@ def evaluate(
     with on_cluster(scheduler):
         answers, old = _answers(data, label, test, against, trial)
 
-    results = _facts(answers, data, recipe) | {"metric": metric or answers.model.metric}
+    results: dict = _facts(answers, data, recipe) | {"metric": metric or answers.model.metric}
     if loss is not None:
         actions, costs = read_loss(loss, answers.model.classes, options)
         answers, old = answers.by_loss(costs), old and old.by_loss(costs)
@@ -75,9 +76,11 @@ def evaluate(
     if old is not None:
         results["against"] = "the other model" if isinstance(against, Model) else str(against)
         results["difference"] = summary.difference(scored, old.scored(chosen))
+        if loss is not None:
+            results["difference"]["cost"] = summary.cost_difference(answers.held, old.held, costs)
     if by is not None:
         results["by"] = str(by)
-        results["segments"] = summary.segments(scored, answers.segments(), results["metric"])
+        results["segments"] = summary.segments(scored, answers.segments(by), results["metric"])
     if errors is not None:
         write_table(errors, answers.mistakes())
     if report is not None:
@@ -131,6 +134,7 @@ def _facts(answers: Answers, data: Any, recipe: Recipe) -> dict:
         "columns": model.schema.kinds,
         "left_out": model.schema.left_out,
         "trained_for": model.metric,
+        "decided_for": model.positive,
         "thresholds": model.thresholds,
         "target": model.target,
         "unlabelled": model.unlabelled,

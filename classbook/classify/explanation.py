@@ -7,8 +7,10 @@ from classbook.classify.explaining.rules import describe_rules
 from classbook.classify.explaining.words import words_of_classes
 from classbook.classify.kinds import encoder_facts
 from classbook.classify.models import Model, open_model
+from classbook.errors import suggesting
 
 
+@suggesting
 def explain(model: Model | str | Path, encoder: str | None = None) -> dict:
     """Return plain values: `columns`, strongest first, and any `words`, `rules` and `members`."""
     model = open_model(model, encoder)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from classbook.classify.drift import Drift, Expected
 from classbook.classify.explaining.columns import column_weights
 from classbook.classify.kinds import ONLINE, Rows, attach_encoder, new_learner, restore_learner
-from classbook.classify.kinds.repeats import fit_weighted, in_rows
+from classbook.classify.kinds.repeats import fit_weighted, rescaled
 from classbook.classify.labels import as_type, find_positive
 from classbook.classify.model_file import read_model, write_model
 from classbook.classify.profile import Profile
@@ -36,7 +36,7 @@ from classbook.reading.tables import Source, describe_source
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
 BLOCK = 25_000  # rows scored at a time, which bounds the memory of their encoding
-LATER_FACTS = ("positive", "target", "unlabelled", "row_weight")  # which a file may lack
+LATER_FACTS = ("positive", "target", "unlabelled", "_units", "_power")  # which a file may lack
 TYPICAL_ROWS = 500
 
 
@@ -54,7 +54,8 @@ class Model:
         self.positive: Any = None  # the class that matters: as named, or else the rarer of two
         self.target: dict | None = None  # a precision or a recall, and what came of it
         self.unlabelled: dict | None = None  # what came of self-training
-        self.row_weight = 1.0  # what counts as one row, so that an update's weights compare
+        self._units: list[float] | None = None  # of weight, by the learner's class numbers
+        self._power = 1.0  # that tempers a self-trained learner's probabilities
         self.typical = Profile()
         self._expected: Expected | None = None  # follows from the profile, once it is needed
 
@@ -81,11 +82,16 @@ class Model:
     def update(
         self, data: Source, label: Label | None = None, *, weight: str | None = None, **reading: Any
     ) -> Self:
-        """Add labelled examples to a naive Bayes model. If that fails, the model is as it was."""
+        """Add labelled examples to a naive Bayes model. If that fails, the model is as it was.
+
+        A model that had weights takes them from the same column, unless `weight` names another.
+        """
         if self.name not in ONLINE:
             raise InputError(
                 f"Only bayes and bernoulli models can be updated; this is {self.name}."
             )
+        own = (name for name, why in self.schema.left_out.items() if why == "weight")
+        weight = next(own, None) if weight is None else weight
         updated, label = deepcopy(self), True if label is None else label
         batches = read_for(
             updated, data, Reading.of(reading, self.update), label, (), {WEIGHT: weight}
@@ -93,7 +99,7 @@ class Model:
         batches, plan = with_progress(batches, "Learning"), Plan(metric=self.metric)
         if weight is not None:
             batches = iter([whole := read_all(batches)])
-            plan = replace(plan, weights=in_rows(whole.beside[WEIGHT], self.row_weight))
+            plan = replace(plan, weights=whole.weights)
         updated.learn(((batch.rows, batch.labels) for batch in batches), plan)
         if self.thresholds and updated.classes != self.classes:
             warnings.warn(
@@ -114,7 +120,7 @@ class Model:
             "thresholds": self.thresholds,
             "typical": vars(self.typical),
         }
-        facts |= {name: getattr(self, name) for name in LATER_FACTS}
+        facts |= {name.lstrip("_"): getattr(self, name) for name in LATER_FACTS}
         write_model(path, facts, self.learner.state())
 
     def learn(self, batches: Iterable[Batch], plan: Plan = DEFAULT_PLAN) -> Self:
@@ -124,10 +130,14 @@ class Model:
             sizes.update(labels.tolist())
             if self.labels and isinstance(self.labels[0], str) != isinstance(labels[0], str):
                 raise InputError(f"Labels mix text and numbers: {self.labels[0]!r}, {labels[0]!r}.")
+            known = len(self.labels)
             self.labels += sorted(set(labels.tolist()) - set(self.labels))
             check_class_count(len(self.labels))
             self.typical.add(rows, self.schema.kinds, self.schema.undated)
-            fit_weighted(self.learner, rows, pd.Index(self.labels).get_indexer(labels), plan)
+            y, units = pd.Index(self.labels).get_indexer(labels), self._units
+            if units is None and plan.weights is not None:
+                units = [1.0] * known  # the earlier rows weighed 1
+            self._units = fit_weighted(self.learner, rows, y, plan, units)
         if self.positive is None and is_new and len(self.labels) == 2:
             self.positive = min(self.classes[::-1], key=sizes.__getitem__)  # a tie goes to "yes"
         self.metric, self._expected = plan.metric, None
@@ -135,13 +145,17 @@ class Model:
 
     def score_rows(self, rows: Rows) -> NDArray:
         """Return the probabilities of rows that are already typed."""
-        order = sorted(range(len(self.labels)), key=self.labels.__getitem__)
         if not isinstance(rows, pd.DataFrame):
             bare = getattr(self.learner, "takes_columns", False)
-            return self.learner.probabilities(rows if bare else pd.DataFrame(rows))[:, order]
+            return self._finish(self.learner.probabilities(rows if bare else pd.DataFrame(rows)))
         starts = progress(range(0, len(rows), BLOCK), "Scoring")
         blocks = [self.learner.probabilities(rows.iloc[start : start + BLOCK]) for start in starts]
-        return np.vstack(blocks)[:, order]
+        return self._finish(np.vstack(blocks))
+
+    def _finish(self, p: NDArray) -> NDArray:
+        """Return the learner's probabilities as the model's, in the order of `classes`."""
+        order = sorted(range(len(self.labels)), key=self.labels.__getitem__)
+        return rescaled(p, self._units, self._power)[:, order]
 
     def _score_new(self, data: Source, options: Reading) -> Iterator[tuple[NDArray, Any, Any]]:
         """Yield each batch's probabilities, its index, and the type of any labels that it has."""
@@ -184,9 +198,14 @@ def positive_number(model: Model, named: object = None) -> int | None:
         return find_positive(name, model.classes)
     if len(model.labels) != 2:
         return None
-    # An older file names none. The rarer class is the less likely for typical rows.
+    # An older file names none. Some kinds count their classes, and for the others it is a guess.
+    if (sizes := getattr(model.learner, "class_counts", None)) is not None:
+        return int(sizes[model.labels.index(model.classes[1])] <= sizes.sum() / 2)
     rows = model.typical.draw(model.schema.kinds, TYPICAL_ROWS, np.random.default_rng(0))
-    return int(model.score_rows(rows).mean(axis=0)[1] <= 0.5)
+    shares = model.thresholds or model.score_rows(rows).mean(axis=0)
+    guess = int(shares[1] <= shares[0])
+    warn(f"This older model names no --positive class, so {model.classes[guess]!r} is taken.")
+    return guess
 
 
 def read_for(
@@ -246,7 +265,7 @@ def _restore(facts: dict, state: dict) -> Model:
     model = Model(name, schema, restore_learner(name, schema.kinds, state))
     model.labels, model.metric = facts["labels"], facts["metric"]
     model.thresholds, model.typical = facts["thresholds"], Profile(**facts["typical"])
-    vars(model).update({name: facts[name] for name in LATER_FACTS if name in facts})
+    vars(model).update({n: facts[n.lstrip("_")] for n in LATER_FACTS if n.lstrip("_") in facts})
     return model
 
 

@@ -81,10 +81,8 @@ class Policy:
             others[:, self.positive] = -1
             actions = others.argmax(axis=1)
             ranked = np.flatnonzero(eligible)[np.argsort(-own[eligible], kind="stable")]
-            marked = (
-                ranked[: self.rule.top] if self.rule.top is not None else own >= self.rule.threshold
-            )
-            actions[marked] = self.positive
+            top, threshold = self.rule.top, self.rule.threshold
+            actions[own >= threshold if top is None else ranked[:top]] = self.positive
         elif self.rule.loss is not None or not self.thresholds:
             actions = decide(p, self.costs)
         else:

@@ -31,7 +31,7 @@ from classbook.report.plots import (
 )
 
 MOST_COLUMNS, MOST_RULES = 15, 15  # that a page has room for
-RARE, ROOT_TICKS = 0.05, (0, 0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 1)
+RARE, ROOT_TICKS = 0.05, (0.001, 0.01, 0.05, 0.15, 0.4, 1)
 
 
 def describe_reliance(
@@ -63,7 +63,7 @@ def evaluation_pdf(results: dict) -> bytes:
         "rejection": _rejection(results["rejection"]),
     }
     if "ranking" in results:
-        figures |= {"precision": _precision(results), "gain": _gain(results["ranking"])}
+        figures |= {"precision": _precision(results), "gain": _gain(results)}
     if "columns" in results["relies_on"]:
         figures["columns"] = _columns(results["relies_on"]["columns"])
     if board := results.get("leaderboard"):
@@ -108,8 +108,9 @@ def _precision(results: dict) -> Figure:
     return figure
 
 
-def _gain(points: list[dict]) -> Figure:
-    figure, axes = _shares_figure("share of rows contacted", "share of the class found")
+def _gain(results: dict) -> Figure:
+    points, whole = results["ranking"], "weight" if results.get("weight") else "rows"
+    figure, axes = _shares_figure(f"share of {whole} contacted", "share of the class found")
     axes.plot([0, 1], [0, 1], ":", color=GREY)
     axes.plot([0, *(p["share"] for p in points)], [0, *(p["recall"] for p in points)])
     return figure
@@ -118,7 +119,7 @@ def _gain(points: list[dict]) -> Figure:
 def _calibration(results: dict) -> Figure:
     """A rare class's probabilities crowd near 0, so its axes take square roots."""
     if bins := results.get("positive_calibration"):
-        figure, axes = _shares_figure("probability of the class", "share that is of it", 3.0)
+        figure, axes = _shares_figure("probability of the class", "observed share", 3.0)
         claimed, true = ([b[key] for b in bins] for key in ("probability", "share"))
     else:
         figure, axes = _shares_figure("probability of the predicted class", "accuracy", 3.0)
@@ -130,7 +131,7 @@ def _calibration(results: dict) -> Figure:
                 "function",
                 functions=(lambda x: np.sign(x) * np.abs(x) ** 0.5, lambda x: x * np.abs(x)),
             )
-            ticks = [tick for tick in ROOT_TICKS if tick <= end and not 0 < tick < end / 150]
+            ticks = [0, *(tick for tick in ROOT_TICKS if end / 150 <= tick <= end)]
             axis.set_ticks(ticks, [f"{100 * tick:g}%" for tick in ticks])
         axes.set(xlim=(-end / 2000, end), ylim=(-end / 2000, end))
     axes.plot([0, 1], [0, 1], ":", color=GREY)

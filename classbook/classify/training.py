@@ -1,26 +1,25 @@
 """Training a model: reading, learning, and choosing its thresholds on held-out rows."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields, replace
-from numbers import Integral
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from time import monotonic
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from classbook.classify.kinds import ONLINE, encoder_hint, new_learner, open_encoder
-from classbook.classify.kinds.repeats import weight_of_a_row
+from classbook.classify.kinds import encoder_hint, new_learner, open_encoder
+from classbook.classify.kinds.copies import find_copies
 from classbook.classify.labels import find_positive
 from classbook.classify.model_file import in_turn
 from classbook.classify.models import Model, open_model, positive_number, with_progress
+from classbook.classify.recipe import Recipe
 from classbook.classify.scoring.held_out import hold_out
-from classbook.classify.scoring.thresholds import DECIDED, Aim
 from classbook.classify.unlabelled import self_train
 from classbook.cluster import on_cluster
 from classbook.datasets.batches import WEIGHT
-from classbook.datasets.examples import Examples, Label, read_all, read_training
+from classbook.datasets.examples import Examples, Label, read_all
 from classbook.errors import InputError
 from classbook.files import check_outputs
 from classbook.reading.messages import warn
@@ -28,107 +27,14 @@ from classbook.reading.options import Reading
 from classbook.reading.schema import Schema
 from classbook.reading.tables import Source, files_read
 from classbook.search.estimates import HeldOut
-from classbook.search.plan import METRICS, Plan
+from classbook.search.plan import Plan
 
 SELF_SCORING = ("best", "boost")  # their own folds give held-out probabilities for nothing
 FINAL_SHARE = 0.3  # of a time limit goes to the others' model, and the rest to their folds
+MOST_COUNTED, APART = 500_000, 0.9  # rows; and the share of the repeats that are no copies
 TEACHER_SHARE = 0.1  # or to the first of the dozen models that self-training makes
-LEAST_SHARE = 0.1  # of a time limit is left for learning, however long the reading took
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """The flags that say how to train. The time limit runs from the moment that this is made."""
-
-    model: str = "best"
-    group: str | None = None
-    time: str | None = None
-    weight: str | None = None
-    positive: object = None
-    metric: str = "accuracy"
-    precision: float | None = None
-    recall: float | None = None
-    encoder: str | None = None
-    unlabelled: bool = False
-    seed: int = 0
-    time_limit: float | None = None
-    started: float = field(default_factory=monotonic, compare=False)
-
-    @classmethod
-    def among(cls, arguments: dict[str, Any]) -> "Recipe":
-        """Return the recipe that a function's arguments of these names make."""
-        return cls(
-            **{f.name: arguments[f.name] for f in fields(cls) if arguments.get(f.name) is not None}
-        )
-
-    def __post_init__(self) -> None:
-        if self.metric not in METRICS:
-            raise InputError(f"--metric can be {', '.join(METRICS)}, but not {self.metric!r}.")
-        if self.time_limit is not None and not self.time_limit > 0:
-            raise InputError(f"--time-limit must be above 0 seconds, not {self.time_limit}.")
-        if self.group is not None and self.time is not None:
-            raise InputError("Pass --group or --time, not both: each makes the folds its own way.")
-        if self.precision is not None and self.recall is not None:
-            raise InputError("Pass --precision or --recall, not both: one cut settles the other.")
-        for flag, share in (("--precision", self.precision), ("--recall", self.recall)):
-            if share is not None and not 0 < share <= 1:
-                raise InputError(
-                    f"{flag} is a share above 0 and up to 1, such as 0.9, not {share}."
-                )
-        if not (isinstance(self.seed, Integral) and 0 <= self.seed < 2**31):
-            raise InputError(
-                f"--seed must be a whole number from 0 to {2**31 - 1}, not {self.seed}."
-            )
-
-    @property
-    def has_target(self) -> bool:
-        return self.precision is not None or self.recall is not None
-
-    @property
-    def needs_scores(self) -> bool:
-        """Whether something about the model is settled on held-out rows."""
-        return self.metric in DECIDED or self.has_target or self.unlabelled
-
-    @property
-    def streams(self) -> bool:
-        """Whether the rows can be learned a batch at a time, and then forgotten."""
-        whole = self.group, self.time, self.encoder, self.weight
-        return self.model in ONLINE and not self.needs_scores and whole == (None,) * 4
-
-    def check_agrees(self, model: Model) -> None:
-        """Refuse flags that ask a trained model to be another one."""
-        if self.model not in (Recipe.model, model.name):
-            raise InputError(f"This is a {model.name} model, not {self.model}.")
-        if self.has_target or self.unlabelled:
-            raise InputError("--precision, --recall and --unlabelled are for fitting a new model.")
-
-    def read(
-        self,
-        data: Source,
-        label: Label | None,
-        options: Reading,
-        keep: Sequence = (),
-        by: str | None = None,
-        stream: bool = False,
-    ) -> tuple[Schema, Iterator[Examples]]:
-        columns, beside = (self.group, self.time, keep), {WEIGHT: self.weight, "--by": by}
-        return read_training(data, label, options, *columns, stream, beside, self.unlabelled)
-
-    def plan(self, examples: Examples, model: Model, share: float = 1.0) -> Plan:
-        """Return the plan for a fit that may take a share of the time that is left."""
-        plan = Plan(examples.groups, examples.times, self.metric, seed=self.seed)
-        if examples.weights is not None:
-            plan = replace(plan, weights=examples.weights / model.row_weight)
-        if self.time_limit is None:
-            return plan
-        left = self.time_limit - (monotonic() - self.started)
-        return replace(plan, time_limit=share * max(left, LEAST_SHARE * self.time_limit))
-
-    def aim(self, model: Model) -> Aim:
-        positive = positive_number(model) if len(model.classes) == 2 else None
-        return Aim(self.metric, positive, self.precision, self.recall)
 
 
 def fit(
@@ -175,9 +81,23 @@ def fit_recipe(data: Source, label: Label | None, recipe: Recipe, options: Readi
     if recipe.streams:
         pairs = ((batch.rows, batch.labels) for batch in with_progress(batches, "Learning"))
         return _named(Model(recipe.model, schema).learn(pairs, Plan(metric=recipe.metric)), recipe)
+    examples = whole_table(schema, batches)
     if recipe.needs_scores:
-        return train_and_score(schema, read_all(batches), recipe)[0]
-    return train(schema, read_all(batches), recipe)
+        return train_and_score(schema, examples, recipe)[0]
+    return train(schema, examples, recipe)
+
+
+def whole_table(schema: Schema, batches: Iterator[Examples]) -> Examples:
+    """A table of counts comes back as the rows that it counts. That is one with whole weights,
+    whose rows would repeat without being taken for copies, so folds may part them."""
+    examples = read_all(batches)
+    w, n = examples.weights, len(examples.rows)
+    if w is None or (w % 1).any() or not n < w.sum() <= MOST_COUNTED:
+        return examples
+    counted = examples.take(np.arange(n).repeat(w.astype(int)))
+    cases = find_copies(counted.rows, schema.kinds, pd.factorize(counted.labels)[0]).max() + 1
+    del counted.beside[WEIGHT]
+    return counted if cases - n >= APART * (w.sum() - n) else examples
 
 
 def _named(model: Model, recipe: Recipe) -> Model:
@@ -199,9 +119,7 @@ def train(schema: Schema, examples: Examples, recipe: Recipe, share: float = 1.0
     if encoder is None and (hint := encoder_hint(recipe.model, schema.kinds, examples.rows)):
         log.info("%s", hint)
     model = Model(recipe.model, schema, new_learner(recipe.model, schema.kinds, encoder))
-    if examples.weights is not None:
-        model.row_weight = weight_of_a_row(examples.weights)
-    plan = replace(recipe.plan(examples, model, share), positive=positive)
+    plan = replace(recipe.plan(examples, share), positive=positive)
     return _named(model.learn([(examples.rows, examples.labels)], plan), recipe)
 
 
@@ -210,7 +128,8 @@ def train_and_score(schema: Schema, examples: Examples, recipe: Recipe) -> tuple
     share = 1 if recipe.model in SELF_SCORING else FINAL_SHARE
     others, y = examples.unlabelled, np.unique(examples.labels, return_inverse=True)[1]
     model = train(schema, examples, recipe, share if others is None else TEACHER_SHARE)
-    plan, aim = recipe.plan(examples, model), recipe.aim(model)
+    aim = recipe.aim(model)
+    plan = replace(recipe.plan(examples), positive=aim.positive)
     if others is not None:
         model, held = self_train(model, examples.rows, y, others, plan, aim)
     else:
@@ -218,7 +137,7 @@ def train_and_score(schema: Schema, examples: Examples, recipe: Recipe) -> tuple
         if recipe.unlabelled:
             warn("--unlabelled has nothing to learn from: no label is blank.")
     model.thresholds, model.target = aim.thresholds(held), aim.outcome(held)
-    return model, held if held.weights is None else replace(held, weights=held.w * model.row_weight)
+    return model, held
 
 
 def _update(
@@ -233,5 +152,8 @@ def _update(
             raise InputError(
                 f"This model was trained for {model.metric}: fit a new one for {recipe.metric}."
             )
+        is_named = model.thresholds and recipe.positive is not None
+        if is_named and positive_number(model, recipe.positive) != positive_number(model):
+            raise InputError("This model's cut is for another class: fit a new one for --positive.")
         _named(model.update(data, label, weight=recipe.weight, **reading), recipe).save(path)
     return model

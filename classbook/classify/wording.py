@@ -9,6 +9,7 @@ from classbook.files import printable
 
 MOST_COLUMNS, MOST_CLASSES, MOST_CANDIDATES = 20, 12, 8  # named on a terminal; --json has them all
 MOST_SEGMENTS = 20
+FEWEST_COMPARED, UNKNOWN = 10, "cannot tell"  # rows
 TOP_SHARE = 0.1  # of a ranked list, as lift is usually quoted
 NAMES = {key: key.replace("_", " ") for key in KEYS.values()} | {"f1": "F1", "auc": "AUC"}
 NO_BETTER = "This model is no better than the class shares, as far as these rows can show."
@@ -31,13 +32,14 @@ def describe_results(results: dict) -> str:
         (_count(pair["rows"]), f"{pair['true']} taken for {pair['predicted']}")
         for pair in results["most_confused"]
     ]
+    amount = ">weight" if results["weight"] else ">rows"
     leaders = results.get("leaderboard", [])[:MOST_CANDIDATES]
     return _paragraphs(
         "\n".join(filter(None, headline)),
         _table("", *metric_rows(results)),
-        _table("", ("class", ">precision", ">recall", ">rows"), classes),
+        _table("", ("class", ">precision", ">recall", amount), classes),
         _table(*segment_rows(results)),
-        _table("Most confused", (">rows", "mistake"), confused),
+        _table("Most confused", (amount, "mistake"), confused),
         _candidates("Leaderboard of the search", leaders, results["trained_for"]),
     )
 
@@ -54,22 +56,28 @@ def describe_findings(results: dict) -> list[str]:
     """Return a sentence for each of the further questions that were asked."""
     lines = [describe_decision(results), describe_unlabelled(results.get("unlabelled"))]
     if "cost" in results:
-        low, high = results["cost_interval"]
+        taken = ", ".join(f"{a['action']} {a['rows']:,}" for a in results["actions"][:MOST_CLASSES])
         lines.append(
-            f"The cost per row is {results['cost']:.4g} (95% interval {low:.4g} to {high:.4g}), "
-            f"against {results['constant_cost']:.4g} for always {results['constant_action']}."
+            f"The cost per row is {_score('cost', results['cost'])} (95% interval "
+            f"{_range('cost', results['cost_interval'])}), against {results['constant_cost']:.4g} "
+            f"for always {results['constant_action']}. Rows for each action: {taken}."
         )
     if "difference" in results:
-        key = KEYS[results["metric"]]
-        found, name = results["difference"][key], _metric_name(key, results)
-        verdict = _verdict(key, found["interval"])
-        sure = "more than noise" if verdict in ("better", "worse") else "within noise"
-        value, ends = _score(key, found["value"], "+"), _range(key, found["interval"], "+")
-        lines.append(
-            f"Against {results['against']}, it is {verdict}: the difference in {name}, {value} "
-            f"(95% interval {ends}), is {sure}."
-        )
+        lines.append(_describe_difference(results))
     return list(filter(None, lines))
+
+
+def _describe_difference(results: dict) -> str:
+    key = "cost" if "cost" in results else KEYS[results["metric"]]
+    found, verdict = results["difference"][key], _verdict(key, results)
+    name = key if key == "cost" else _metric_name(key, results)
+    if verdict == UNKNOWN:
+        return f"Against {results['against']}, there are too few rows or classes to compare {name}."
+    return (
+        f"Against {results['against']}, it is {verdict}: the difference in {name}, "
+        f"{_score(key, found['value'], '+')} (95% interval {_range(key, found['interval'], '+')}), "
+        f"is {'more than' if verdict in ('better', 'worse') else 'within'} noise."
+    )
 
 
 def metric_rows(results: dict) -> tuple[list[str], list[list[str]]]:
@@ -84,7 +92,7 @@ def metric_rows(results: dict) -> tuple[list[str], list[list[str]]]:
         rows[-1].append(_range(key, _intervals(results).get(key)))
         if found := results.get("difference", {}).get(key):
             rows[-1] += [_score(key, found["value"], "+"), _range(key, found["interval"], "+")]
-            rows[-1].append(_verdict(key, found["interval"]))
+            rows[-1].append(_verdict(key, results))
     return headers + [">difference", "its interval", "verdict"] * ("difference" in results), rows
 
 
@@ -111,10 +119,13 @@ def segment_rows(results: dict) -> tuple[str, list[str], list[list[str]]]:
     return title, [*headers, *(f">{NAMES[other]}" for other in others), "note"], rows
 
 
-def _verdict(key: str, interval: Sequence[float] | None) -> str:
-    if interval is None or interval[0] <= 0 <= interval[1]:
+def _verdict(key: str, results: dict) -> str:
+    interval = results["difference"][key]["interval"]
+    if interval is None or results["scored"] < FEWEST_COMPARED:
+        return UNKNOWN
+    if interval[0] <= 0 <= interval[1]:
         return "not clearly different"
-    return "better" if (interval[0] > 0) != (key == "log_loss") else "worse"
+    return "better" if (interval[0] > 0) != (key in ("log_loss", "cost")) else "worse"
 
 
 def _intervals(results: dict) -> dict:
@@ -126,7 +137,8 @@ def _metric_name(key: str, results: dict) -> str:
 
 
 def _score(key: str, value: float | None, sign: str = "") -> str:
-    return "-" if value is None else format(value, sign + ("z.1%" if "accuracy" in key else "z.3f"))
+    form = "z.1%" if "accuracy" in key else "z.4g" if key == "cost" else "z.3f"
+    return "-" if value is None else format(value, sign + form)
 
 
 def _range(key: str, interval: Sequence[float] | None, sign: str = "") -> str:
@@ -200,14 +212,15 @@ def describe_decision(facts: dict) -> str:
     if len(thresholds) > 2:
         return f"For {aim}, each class has its own threshold."
     aim = f"a {target['name']} of {target['wanted'] * 100:g}%" if target else aim
-    named = facts.get("positive") in facts["classes"][:2]
-    k = facts["classes"].index(facts["positive"]) if named else int(thresholds[1] <= thresholds[0])
+    own = facts.get("decided_for", facts.get("positive"))
+    k = int(thresholds[1] <= thresholds[0]) if own is None else facts["classes"].index(own)
     rule = f"{facts['classes'][k]} is predicted above a probability of {thresholds[k]:.3g}"
     return f"For {aim}, {rule}." + (f" {describe_target(target)}" if target else "")
 
 
 def describe_target(target: dict) -> str:
     gives = f"a precision of {target['precision']:.1%} with a recall of {target['recall']:.1%}"
+    gives += ", by weight" * target["weighted"]
     if target["reached"]:
         return f"On the held-out rows, that cut gave {gives}."
     return (
@@ -234,9 +247,10 @@ def describe_unlabelled(facts: dict | None) -> str:
 def _describe_top(results: dict) -> str:
     if "ranking" not in results:
         return ""
+    whole = "the weight" if results["weight"] else "rows"
     top = min(results["ranking"], key=lambda point: abs(point["share"] - TOP_SHARE))
     return (
-        f"The {top['share']:.0%} of rows likeliest to be {results['rarer_class']} hold "
+        f"The {top['share']:.0%} of {whole} likeliest to be {results['rarer_class']} hold "
         f"{top['recall']:.0%} of that class: a lift of {top['lift']:.1f}"
     )
 

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -46,6 +46,12 @@ class Examples:
     @property
     def weights(self) -> np.ndarray | None:
         return self.beside.get(WEIGHT)
+
+    def take(self, places: np.ndarray) -> "Examples":
+        names = "rows", "labels", "index", "kept", "groups", "times"
+        arrays = {name: getattr(self, name) for name in names}
+        taken = {name: v.take(places, axis=0) for name, v in arrays.items() if v is not None}
+        return replace(self, **taken, beside={flag: v[places] for flag, v in self.beside.items()})
 
 
 class Batches:

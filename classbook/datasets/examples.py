@@ -32,6 +32,7 @@ from classbook.reading.columns import Column, open_columns
 from classbook.reading.frames import Table
 from classbook.reading.kinds import Date
 from classbook.reading.matching import find_column, match_columns
+from classbook.reading.numbers import read_number
 from classbook.reading.options import MAX_CELLS, Hints, Reading
 from classbook.reading.schema import Schema, learn_schema
 from classbook.reading.spellings import count_values, use_known_spellings, warn_of_lookalikes
@@ -75,7 +76,11 @@ def read_training(
     warn_of_leaks(rows, labels, schema, grouped=group is not None)
     examples = replace(batches.examples(first, rows, labels), groups=groups, times=times)
     if batches.set_aside and len(blank := pd.concat(batches.set_aside)):
-        examples.unlabelled = schema.rows(open_columns(blank, schema.inputs, table, options))
+        others = schema.rows(open_columns(blank, schema.inputs, table, options))
+        if batches.weight is not None:
+            weights = [read_number(spell(cell), table.decimal) for cell in blank[batches.weight]]
+            others = others[np.not_equal(weights, 0)]
+        examples.unlabelled = others if len(others) else None
     rest = chain([] if following is None else [following], chunks)
     return schema, _training_batches(examples, rest, batches, schema, options)
 

@@ -33,14 +33,45 @@ def test_a_weight_counts_as_so_many_rows(kind, customers):
     assert abs(ours - twice).mean() < 0.03 and ours.mean() > once.mean() + 0.05
 
 
+def test_weights_by_class_lose_no_rows(customers):
+    table, new = customers(600), customers(200, seed=1)
+    model = classbook.fit(
+        table.assign(w=np.where(table.left == "no", 100, 1)), "left", "tree", weight="w"
+    )
+    plain = risks(classbook.fit(table, model="tree"), new)
+    assert risks(model, new) == pytest.approx(plain / (plain + 100 * (1 - plain)))
+
+
+@pytest.mark.parametrize("name", ["boost", "bayes"])
+def test_a_table_of_counts_is_its_rows(name, customers):
+    table = customers(900)[["calls", "plan", "left"]]
+    counts = table.value_counts().reset_index()
+    ours, theirs = (
+        classbook.evaluate(counts, "left", name, weight="count"),
+        classbook.evaluate(table, model=name),
+    )
+    assert ours["auc"] == pytest.approx(theirs["auc"], abs=0.02) and ours["rows"] == 900
+
+
+def test_stock_phrases_with_some_wrong_labels_are_no_copies():
+    rng = np.random.default_rng(0)
+    phrase = rng.integers(0, 60, 2000)
+    labels = (phrase % 2 == 0) ^ (rng.random(2000) < 0.1)
+    table = pd.DataFrame({"text": [f"please help with w{j} now" for j in phrase], "label": labels})
+    assert (
+        np.mean(
+            classbook.fit(table, model="bayes", columns={"text": "text"}).predict(table) == labels
+        )
+        > 0.88
+    )
+
+
 def test_the_scale_of_weights_does_not_matter_and_an_update_keeps_it(customers):
     table, new = customers(1500), customers(200, seed=1)
     share = np.where(table.left == "yes", 2.5, 1)
     small, large = (table.assign(w=share * scale) for scale in (0.001, 4000))
     model = classbook.fit(small, "left", "bayes", weight="w")
-    in_parts = classbook.fit(large[:700], "left", "bayes", weight="w").update(
-        large[700:], weight="w"
-    )
+    in_parts = classbook.fit(large[:700], "left", "bayes", weight="w").update(large[700:])
     assert abs(risks(model, new) - risks(in_parts, new)).mean() < 0.02
 
 
@@ -119,6 +150,10 @@ def test_scikit_learns_tools_work_on_a_raw_table(people):
     search = GridSearchCV(model, {"model": ["tree", "bernoulli"]}, cv=3).fit(X, y)
     best = search.best_estimator_
     assert isinstance(best.model_, classbook.Model) and best.model_.positive == "tall"
+    weighted = classbook.Classifier("bayes", weight="w").fit(X.assign(w=2), y)
+    assert (weighted.predict(X) == y).all()
+    with pytest.raises(classbook.InputError, match="Did you mean 'seed'"):
+        classbook.Classifier(random_state=1)
     assert X.columns[permutation_importance(best, X, y).importances_mean.argmax()] == "height"
 
 

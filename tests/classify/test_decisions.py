@@ -33,7 +33,8 @@ def test_a_named_class_is_stored_and_an_older_file_finds_its_own(customers, cli)
     assert classbook.load("m").positive == "0"
     old = classbook.fit("t.csv", model="tree")
     old.positive = None
-    assert positive_number(old) == 1
+    with pytest.warns(UserWarning, match="names no --positive"):
+        assert positive_number(old) == 1
     assert classbook.load(project_file("tests/fixtures/bayes-2.model")).target is None
 
 
@@ -103,6 +104,8 @@ def test_a_stored_cut_meets_its_target_on_new_rows(flag, score, customers, cli):
     assert (
         f"{model.target['precision']:.1%} with a recall of {model.target['recall']:.1%}" in printed
     )
+    other = cli("evaluate", "m", "--test", "t.csv", "--positive", "no").out
+    assert f"For a {flag} of 80%, yes is predicted above" in other
     assert score(new.left, model.predict(new), pos_label="yes") == pytest.approx(0.8, abs=0.07)
 
 
@@ -110,8 +113,11 @@ def test_a_precision_is_not_reached_by_luck(customers):
     for seed in range(12):
         table = customers(300, seed)
         table["left"] = np.random.default_rng(100 + seed).choice(["no", "yes"], 300)
+        table["w"] = np.random.default_rng(seed).lognormal(0, 2 * (seed % 2), 300)
         with pytest.warns(UserWarning, match="cannot be reached"):
-            assert classbook.fit(table, model="bayes", precision=0.9).thresholds is None
+            assert (
+                classbook.fit(table, "left", "bayes", weight="w", precision=0.9).thresholds is None
+            )
 
 
 def test_the_cost_stands_beside_the_best_constant_actions(churn, customers, cli, write):
@@ -127,6 +133,12 @@ def test_the_cost_stands_beside_the_best_constant_actions(churn, customers, cli,
         0.5 if a == "call first" else costs.get((a, b), 0)
         for a, b in zip(actions, test.left, strict=True)
     ]
+    classbook.fit(test[["age", "left"]], model="bayes", output="old")
+    asked = {"test": "t.csv", "loss": "loss.csv"}
+    found = classbook.evaluate("m", against="old", **asked)["difference"]["cost"]
+    assert found["value"] == pytest.approx(
+        results["cost"] - classbook.evaluate("old", **asked)["cost"]
+    )
     assert results["cost"] == pytest.approx(np.mean(paid))
     assert (results["constant_cost"], results["constant_action"]) == (0.5, "call first")
     assert (

@@ -17,7 +17,8 @@ def describe_rules(model: Model) -> list[dict]:
     tree, rules = model.learner, []
     for leaf, path in tree.paths(MOST_RULES).items():
         counts = tree.tree["counts"][leaf]
-        k = choose_classes(tree.leaf_probabilities(np.array([leaf])), model.thresholds)[0]
+        p = model._finish(tree.leaf_probabilities(np.array([leaf])))
+        k = choose_classes(p, model.thresholds)[0]
         rules.append(
             {
                 "tests": _conditions(model, path),

@@ -3,7 +3,7 @@
 Columns are never independent, so the plain product counts the same evidence many times over.
 The weights are fitted on a sample of the training rows, each scored with its own counts taken
 out. Counts and sample are the same however the rows arrive, so an update equals one fit.
-With groups or times, the weights are fitted on the plan's folds instead, and updates keep them.
+With groups, times or heavy rows, they are fitted on the plan's folds, and updates keep them.
 """
 
 from dataclasses import asdict
@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from classbook.classify.kinds.encoding import Column, Encoding
 from classbook.classify.kinds.sample import Sample
 from classbook.classify.kinds.tallies import Coded, new_tally, restore_tallies, tallies_state
-from classbook.search.folds import log_chance, plan_folds
+from classbook.search.folds import STOCK_ROWS, log_chance, plan_folds
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
@@ -26,7 +26,6 @@ SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_SCORES = 5000, 1_000_000, 10_000_000
 COMMON_PENALTY = 1.0  # L2: holds the factor on all the evidence near 1, when rows are few
 OWN_PENALTY = 10.0  # and each column's weight near its share of that factor
 MOST_WEIGHTS = 300  # that the sample can settle one by one
-MOST_COPIES = 200  # of a row that are taken out with it, which bounds the memory
 ROUNDING = 1e-9  # evidence that varies less than this is constant
 
 
@@ -37,7 +36,7 @@ class CalibratedBayes:
         self.sample = Sample.empty()
         self.sampled: list[Coded] = []  # its cells, by column
         self._mix: Mix | None = None  # follows from the rest, so it waits until it is needed
-        self.planned = False  # whether the mix was fitted on folds by group or time
+        self.planned = False  # whether the mix was fitted on the folds of a plan
 
     def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> None:
         K, before = max(len(self.class_counts), y.max() + 1), self.class_counts
@@ -51,7 +50,9 @@ class CalibratedBayes:
             tally.add(coded, y, K)
             sampled.append((tally.join(self.sampled[j], coded) if self.sampled else coded)[places])
         self.sampled = sampled
-        if plan.groups is not None or plan.times is not None:
+        # The sample would take a heavy row's many repeats for a common case.
+        is_heavy = plan.origins is not None and np.bincount(plan.origins).max() >= STOCK_ROWS
+        if plan.groups is not None or plan.times is not None or (is_heavy and not len(before)):
             self._mix, self.planned = self._calibrate_by_plan(rows, y, plan), True
         elif self.planned:  # the sample knows no groups or times, so only the class shares move
             earlier = np.pad(self.mix.bias - np.log(before / before.sum()), (0, K - len(before)))
@@ -109,12 +110,13 @@ class CalibratedBayes:
         return self._fit_weights(self.sampled, self.sample.y, counts, parts)
 
     def _times_to_take_out(self) -> np.ndarray:
-        """A row's copies go with it, unless a few discrete columns would repeat it by chance."""
-        copies = self.sample.copies.clip(max=MOST_COPIES).astype(int)
-        if copies.max() == 1 or any(coded.ndim == 2 for coded in self.sampled):
-            return copies
-        by_chance = log_chance(np.column_stack(self.sampled)) >= -np.log(self.class_counts.sum())
-        return np.where(by_chance, 1, copies)
+        """A row's few copies go with it. Those that are many, that have other labels too, or that a
+        few discrete columns would give by chance are a common case, which new rows will bring."""
+        copies, keys = self.sample.copies.astype(int), pd.Index(self.sample.keys)
+        common = (copies >= STOCK_ROWS) | keys.duplicated(keep=False)
+        if copies.max() > 1 and all(coded.ndim == 1 for coded in self.sampled):
+            common |= log_chance(np.column_stack(self.sampled)) >= -np.log(self.class_counts.sum())
+        return np.where(common, 1, copies)
 
     def _calibrate_by_plan(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan) -> Mix:
         """Weigh it on rows whose subject's counts are taken out, or the counts of their future."""

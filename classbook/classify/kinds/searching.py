@@ -12,7 +12,7 @@ from classbook.classify.kinds.blended import Findings, Search
 from classbook.classify.kinds.copies import find_copies
 from classbook.classify.kinds.encoding import Column, Encoding
 from classbook.classify.scoring.intervals import Scored
-from classbook.classify.scoring.metrics import KEYS, choose_classes, rarer_class
+from classbook.classify.scoring.metrics import KEYS, choose_classes, positive_class
 from classbook.classify.scoring.thresholds import Aim
 from classbook.errors import InputError
 from classbook.search.arrays.export import weighted_sum
@@ -79,8 +79,7 @@ def _ranked(found: Found, plan: Plan, y: np.ndarray) -> list[dict]:
     if not found.alone:
         return found.leaderboard
     key, sign = KEYS[plan.metric], 1 if plan.metric == "log_loss" else -1
-    named = rarer_class(y) if plan.positive is None else plan.positive
-    aim = Aim(plan.metric, named if y.max() == 1 else None)
+    aim = Aim(plan.metric, positive_class(y, plan.positive))
     for row in found.leaderboard:
         held = found.alone.get(row["name"])
         own = held and Scored(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from classbook.classify.kinds.copies import find_copies
 from classbook.classify.kinds.encoding import Column, Encoding
-from classbook.classify.scoring.metrics import choose_classes, measure, rarer_class
+from classbook.classify.scoring.metrics import choose_classes, measure, positive_class
 from classbook.classify.scoring.thresholds import Aim
 from classbook.fast.word_tree import cut_to_depth, decision_tree_train
 from classbook.search.estimates import HeldOut
@@ -53,7 +53,7 @@ class Tree:
         X, depth = X[:, self.kept], DEPTHS[-1]
         if len(y) >= FEW_ROWS and y.any():
             folds = plan_folds(y, find_copies(rows, self.kinds, y, plan.origins), plan, plan.seed)
-            depth = _choose_depth(X, y, folds if len(y) < MANY_ROWS else folds[:2], plan.metric)
+            depth = _choose_depth(X, y, folds if len(y) < MANY_ROWS else folds[:2], plan)
         self.tree = decision_tree_train(X.T, y, {"max_depth": depth})
 
     def probabilities(self, rows: pd.DataFrame) -> NDArray:
@@ -108,11 +108,11 @@ def best_features(X: Any, y: NDArray, count: int, always: int = 0) -> NDArray:
     return np.r_[:always, always + np.sort(np.argsort(-gain, kind="stable")[:count])]
 
 
-def _choose_depth(X: Any, y: NDArray, folds: list, metric: str) -> int:
+def _choose_depth(X: Any, y: NDArray, folds: list, plan: Plan) -> int:
     """Return the least depth that does best on the held-out rows."""
     scores = [_score_depths(X, y, train, test) for train, test in folds]
     rows = np.concatenate([test for _, test in folds])
-    positive, merits = rarer_class(y) if y.max() == 1 else None, []
+    metric, positive, merits = plan.metric, positive_class(y, plan.positive), []
     for p in np.concatenate(scores, axis=1):
         thresholds = Aim(metric, positive).thresholds(HeldOut(rows, y[rows], p, rows))
         merits.append(measure(metric, y[rows], p, choose_classes(p, thresholds), None, positive)[0])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from classbook.classify.kinds import new_learner
 from classbook.classify.kinds.copies import find_copies
-from classbook.classify.kinds.repeats import fit_weighted
+from classbook.classify.kinds.repeats import fit_weighted, rescaled
 from classbook.classify.models import Model
 from classbook.search.engine import racing
 from classbook.search.estimates import HeldOut
@@ -40,11 +40,11 @@ def _learn(
     """Learn everything afresh from the rows at some positions, the choice of words too."""
     present, numbers = np.unique(y, return_inverse=True)
     learner = new_learner(name, kinds)
-    fit_weighted(learner, rows.iloc[train], numbers, plan_of_part(plan, train))
+    units = fit_weighted(learner, rows.iloc[train], numbers, plan_of_part(plan, train))
 
     def probabilities(test: NDArray) -> NDArray:
         p = np.zeros((len(test), terms.K))
-        p[:, present] = learner.probabilities(rows.iloc[test])
+        p[:, present] = rescaled(learner.probabilities(rows.iloc[test]), units)
         return p
 
     return probabilities

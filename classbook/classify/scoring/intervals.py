@@ -65,8 +65,8 @@ class Scored:
         (ours, own), (theirs, others) = self.measure(metric), other.measure(metric)
         if np.isnan(difference := ours - theirs):
             return None, None
-        margin = self.margin(own - others)
-        return difference, (difference - margin, difference + margin)
+        margin, most = self.margin(own - others), np.inf if metric == "log_loss" else 1.0
+        return difference, (max(difference - margin, -most), min(difference + margin, most))
 
     def beats_the_class_shares(self) -> bool | None:
         """Say whether it ranks rows better than chance does. The rows may not be able to show."""

@@ -30,9 +30,11 @@ def choose_classes(p: NDArray, thresholds: Sequence[float] | NDArray | None = No
     return (p if thresholds is None else p / np.asarray(thresholds)).argmax(axis=1)
 
 
-def rarer_class(y: NDArray) -> int:
-    """Return the rarer of two classes. A tie goes to the second: 1, True, "yes"."""
-    return int(y.mean() <= 0.5)
+def positive_class(y: NDArray, named: int | None) -> int | None:
+    """Of two classes, return the one named or else the rarer. A tie goes to 1, True or "yes"."""
+    if y.max() != 1:
+        return None
+    return int(y.mean() <= 0.5) if named is None else named
 
 
 def measure(

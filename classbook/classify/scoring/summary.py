@@ -53,17 +53,31 @@ def summarise(scored: Scored, classes: list, positive: int | None) -> dict:
     return results
 
 
-def costs(held: HeldOut, names: list, loss: NDArray) -> dict:
-    """Return the cost per row of the actions of least expected loss, and of the best one action."""
+def _cost(held: HeldOut, loss: NDArray) -> tuple[NDArray, float, NDArray]:
+    """Return the actions of least expected loss, their mean cost, and each row's influence."""
     actions = decide(held.probabilities, loss)
-    cost, influence = weighted_mean(loss[actions, held.y], held.w)
+    return actions, *weighted_mean(loss[actions, held.y], held.w)
+
+
+def costs(held: HeldOut, names: list, loss: NDArray) -> dict:
+    """Return the cost per row, how often each action is taken, and the best single action."""
+    actions, cost, influence = _cost(held, loss)
     margin = Scored(held, actions).margin(influence)
     constant = loss @ np.bincount(held.y, held.w, loss.shape[1]) / held.w.sum()
-    found = {"cost": cost, "cost_interval": (max(cost - margin, float(loss.min())), cost + margin)}
-    return found | {
+    counts = np.bincount(actions, minlength=len(names)).tolist()
+    return {
+        "cost": cost,
+        "cost_interval": (max(cost - margin, float(loss.min())), cost + margin),
+        "actions": [{"action": a, "rows": n} for a, n in zip(names, counts, strict=True)],
         "constant_cost": float(constant.min()),
         "constant_action": names[constant.argmin()],
     }
+
+
+def cost_difference(new: HeldOut, old: HeldOut, loss: NDArray) -> dict:
+    (actions, ours, own), (_, theirs, others) = _cost(new, loss), _cost(old, loss)
+    value, margin = ours - theirs, Scored(new, actions).margin(own - others)
+    return {"value": value, "interval": (value - margin, value + margin)}
 
 
 def difference(new: Scored, old: Scored) -> dict:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from classbook.classify.scoring.metrics import TINY, choose_classes, measure, rarer_class
+from classbook.classify.scoring.metrics import TINY, choose_classes, measure, positive_class
 from classbook.search.estimates import HeldOut
 from classbook.search.folds import FOLDS, ranks_in_class
 
@@ -24,7 +24,7 @@ class Curve:
     """What each cut on one class's probability gives, from the highest cut down."""
 
     levels: NDArray  # the distinct probabilities
-    rows: NDArray  # that have at least as much
+    rows: NDArray  # that have at least as much, as so many of equal weight
     share: NDArray  # of the weight that they hold
     precision: NDArray
     recall: NDArray
@@ -33,7 +33,7 @@ class Curve:
     def of(cls, held: HeldOut, k: int) -> "Curve":
         levels, place = np.unique(-held.probabilities[:, k], return_inverse=True)
         taken, found = (np.bincount(place, w).cumsum() for w in (held.w, held.w * (held.y == k)))
-        rows = np.bincount(place).cumsum()
+        rows = taken**2 / np.bincount(place, held.w**2).cumsum()
         return cls(-levels, rows, taken / taken[-1], found / taken, found / max(found[-1], TINY))
 
     def cut(self, place: int) -> float:
@@ -62,11 +62,11 @@ class Aim:
         """Return the thresholds that do best, or None if none are needed or none will do."""
         if not (self.has_target or self.metric in DECIDED) or len(np.unique(held.y)) < 2:
             return None
-        y, p, k = held.y, held.probabilities, self.positive
-        if p.shape[1] > 2:
-            candidates, k = _powers_of_priors(held), None
+        y, p = held.y, held.probabilities
+        if (k := positive_class(y, self.positive) if p.shape[1] == 2 else None) is None:
+            candidates = _powers_of_priors(held)
         else:
-            curve = Curve.of(held, k := rarer_class(y) if k is None else k)
+            curve = Curve.of(held, k)
             places = self._meeting(curve) if self.has_target else _telling_places(curve)
             cuts = np.array(list(map(curve.cut, places)))
             candidates = np.column_stack([1 - cuts, cuts] if k else [cuts, 1 - cuts])
@@ -82,7 +82,7 @@ class Aim:
         """Return the place, if any, that meets the target and gives the most of the other."""
         if self.recall is not None:
             return np.flatnonzero(curve.recall >= self.recall - TINY)[:1]
-        is_all = curve.rows == curve.rows[-1]
+        is_all = curve.share == 1
         error = np.sqrt(curve.precision * (1 - curve.precision).clip(min=0) / curve.rows)
         meets = curve.precision - SLACK * error >= (self.precision or 0) - TINY
         places = np.flatnonzero(meets & (curve.credible | is_all))
@@ -93,12 +93,13 @@ class Aim:
         look like luck."""
         if not self.has_target:
             return None
-        curve = Curve.of(held, rarer_class(held.y) if self.positive is None else self.positive)
+        curve = Curve.of(held, self.positive or 0)
         places, best = self._meeting(curve), np.where(curve.credible, curve.precision, 0)
         place = places[0] if len(places) else best.argmax() if best.any() else -1
         name = "precision" if self.recall is None else "recall"
         gives = {"precision": float(curve.precision[place]), "recall": float(curve.recall[place])}
-        return {"name": name, "wanted": vars(self)[name], "reached": bool(len(places))} | gives
+        facts = {"name": name, "weighted": held.weights is not None}
+        return facts | {"wanted": vars(self)[name], "reached": bool(len(places))} | gives
 
     def guesses(self, held: HeldOut) -> NDArray:
         """Return each row's class, by thresholds that were chosen without that row."""
