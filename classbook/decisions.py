@@ -6,6 +6,8 @@ import numpy as np
 
 from classbook.errors import InputError
 
+ROUNDING = 1e-12  # losses that differ by no more than this share are equal
+
 
 def decide(probabilities: Any, loss: Any) -> np.ndarray:
     """Return, for each row of probabilities, the index of the action with the least expected loss.
@@ -28,7 +30,7 @@ def decide(probabilities: Any, loss: Any) -> np.ndarray:
         raise InputError("Each row of probabilities must be non-negative and sum to 1.")
     expected = p @ loss.T
     least = expected.min(axis=-1, keepdims=True)
-    return np.argmax(expected <= least + 1e-12 * np.abs(least), axis=-1)  # ties, but for rounding
+    return np.argmax(expected <= least + ROUNDING * np.abs(least), axis=-1)
 
 
 def with_reject(loss: Any, cost: float) -> np.ndarray:

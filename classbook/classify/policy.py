@@ -13,11 +13,9 @@ from classbook.classify.labels import as_type, unused_name
 from classbook.classify.losses import read_loss
 from classbook.classify.models import Model, positive_number
 from classbook.classify.scoring.metrics import choose_classes
-from classbook.decisions import decide
+from classbook.decisions import ROUNDING, decide
 from classbook.errors import InputError
 from classbook.reading.options import Reading
-
-ROUNDING = 1e-12  # a cost this near the reject cost is a tie, and the row is decided
 
 
 @dataclass(frozen=True)
@@ -80,14 +78,17 @@ class Policy:
             own, others = p[:, self.positive], p.copy()
             others[:, self.positive] = -1
             actions = others.argmax(axis=1)
-            ranked = np.flatnonzero(eligible)[np.argsort(-own[eligible], kind="stable")]
-            top, threshold = self.rule.top, self.rule.threshold
-            actions[own >= threshold if top is None else ranked[:top]] = self.positive
+            if self.rule.top is None:
+                actions[own >= self.rule.threshold] = self.positive
+            else:
+                ranked = np.flatnonzero(eligible)[np.argsort(-own[eligible], kind="stable")]
+                actions[ranked[: self.rule.top]] = self.positive
         elif self.rule.loss is not None or not self.thresholds:
             actions = decide(p, self.costs)
         else:
             actions = choose_classes(p, self.thresholds)
         if self.rule.reject_cost is not None:
+            # `with_reject` would also change a threshold's choice of class. A tie is not rejected.
             expected = np.einsum("nk,nk->n", p, self.costs[actions])
             actions[expected > self.rule.reject_cost * (1 + ROUNDING)] = len(self.costs)
         return actions

@@ -1,7 +1,7 @@
 """The flags that say how to train, checked, and the plan and the aim that they make."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from time import monotonic
 from typing import Any
@@ -106,12 +106,11 @@ class Recipe:
 
     def plan(self, examples: Examples, share: float = 1.0) -> Plan:
         """Return the plan for a fit that may take a share of the time that is left."""
-        plan = Plan(examples.groups, examples.times, self.metric, None, self.seed)
-        plan = replace(plan, weights=examples.weights)
-        if self.time_limit is None:
-            return plan
-        left = self.time_limit - (monotonic() - self.started)
-        return replace(plan, time_limit=share * max(left, LEAST_SHARE * self.time_limit))
+        if (limit := self.time_limit) is not None:
+            left = limit - (monotonic() - self.started)
+            limit = share * max(left, LEAST_SHARE * limit)
+        groups, times, weights = examples.groups, examples.times, examples.weights
+        return Plan(groups, times, self.metric, limit, self.seed, weights=weights)
 
     def aim(self, model: Model) -> Aim:
         positive = positive_number(model) if len(model.classes) == 2 else None

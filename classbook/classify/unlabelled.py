@@ -22,11 +22,11 @@ from classbook.classify.scoring.thresholds import Aim
 from classbook.progress import progress
 from classbook.search.estimates import HeldOut, Z
 from classbook.search.folds import join_groups, plan_folds, plan_of_part
-from classbook.search.plan import Plan
+from classbook.search.plan import LEAST_SECONDS, Plan
 
 MOST_ROWS = 10_000  # unlabelled, of which a sample is taken
 TRUSTED = 0.7  # the share of each class's guesses that is learned from, the surest first
-POWERS = 0.05, 1.5
+POWERS = 0.05, 1.5  # the bounds of the one that tempers the probabilities
 
 Fitted = tuple[Learner, list[float] | None]  # and its units of weight
 
@@ -61,10 +61,8 @@ def self_train(
     found |= {"without": before.estimate(aim.metric)[0], "with": after.estimate(aim.metric)[0]}
     if helps:
         teacher, model = model.learner, copy(model)
-        (model.learner, model._units), model._power = (
-            trainer.taught_by(teacher, rows, y, plan),
-            power,
-        )
+        model.learner, model._units = trainer.taught_by(teacher, rows, y, plan)
+        model._power = power
         if findings := getattr(teacher, "search", None):  # its own has counted guessed labels
             findings.expected_accuracy_, findings.expected_interval_ = taught.estimate()
             model.learner.search, model.learner.held_out = findings, taught
@@ -102,7 +100,8 @@ class _Trainer:
 
     def fit(self, rows: pd.DataFrame, y: NDArray, plan: Plan) -> Fitted:
         if self.deadline:
-            plan = replace(plan, time_limit=max(0.01, (self.deadline - time.time()) / self.fits))
+            share = (self.deadline - time.time()) / self.fits
+            plan = replace(plan, time_limit=max(LEAST_SECONDS, share))
         self.fits -= 1
         encoder = getattr(self.model.learner, "encoder", None)
         learner = new_learner(self.model.name, self.model.schema.kinds, encoder)

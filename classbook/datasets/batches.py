@@ -65,11 +65,11 @@ class Batches:
         keep: Sequence[Name],
         options: Reading,
         beside: Beside,
+        unlabelled: bool = False,
     ) -> None:
+        """With `unlabelled`, the rows that lack a label are `set_aside`, with no warning."""
         self.options = options
-        self.set_aside: list[pd.DataFrame] | None = (
-            None  # takes the unlabelled rows, if it is a list
-        )
+        self.set_aside: list[pd.DataFrame] | None = [] if unlabelled else None
         self.beside = {f: find_column(n, table, f) for f, n in beside.items() if n is not None}
         self.weight = self.beside.get(WEIGHT)
         if self.weight is not None and self.weight == label:

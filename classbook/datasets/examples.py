@@ -55,8 +55,7 @@ def read_training(
 ) -> tuple[Schema, Iterator[Examples]]:
     """Return the schema that labelled data shows, and the data: one batch, or many if `stream`."""
     table, label, group, time = _open_training(source, options, label, group, time)
-    batches = Batches(table, label, keep, options, beside or {})
-    batches.set_aside = [] if unlabelled else None
+    batches = Batches(table, label, keep, options, beside or {}, unlabelled)
     chunks = (chunk for chunk, _ in batches.chunks(options.missing))
     first = next(chunks) if stream and group is None and time is None else _gather(chunks, table)
     following = next(chunks, None)

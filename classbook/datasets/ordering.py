@@ -20,10 +20,8 @@ def read_cells(column: Column) -> np.ndarray:
 def number_subjects(cells: np.ndarray) -> np.ndarray:
     """Return a number for each subject, however it is spelt. A blank is a subject of its own."""
     places, names = pd.factorize(cells)
-    codes, blank = (
-        pd.factorize(np.array([n.casefold() for n in names], object))[0][places],
-        cells == "",
-    )
+    codes = pd.factorize(np.array([n.casefold() for n in names], object))[0][places]
+    blank = cells == ""
     codes[blank] = codes.max() + 1 + np.arange(blank.sum())
     return pd.factorize(codes)[0]
 

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 METRICS = ("accuracy", "balanced", "f1", "auc", "log_loss")
 CLASS_BLIND = ("balanced", "f1", "auc")  # metrics in which a rare class counts as much as any
+LEAST_SECONDS = 0.01  # what a fit is given, if the work before it took all the time
 
 
 @dataclass(frozen=True)

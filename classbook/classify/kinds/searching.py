@@ -21,7 +21,7 @@ from classbook.search.candidates import MAJORITY, booster_pool, entered, table_p
 from classbook.search.engine import Found, search
 from classbook.search.fits import Candidate, Inputs, StepLearner
 from classbook.search.folds import join_groups, more_rows, plan_of_part, sample_order
-from classbook.search.plan import Plan
+from classbook.search.plan import LEAST_SECONDS, Plan
 from classbook.search.table import Table
 from classbook.search.text.candidates import Text
 from classbook.search.text.words import units
@@ -32,7 +32,6 @@ MOST_CLASSES = 12  # beside a text, words would make the table slow with more, a
 WORD_ROWS = 1000  # enough to find words that common
 CUTTING_SHARE = 0.3  # of a time limit may go to cutting the texts, and to encoding them
 FIRST_SAMPLE = 20_000  # characters, on which that is first timed
-LEAST_SECONDS = 0.01  # what is left for the search, if encoding took all the time
 
 
 def search_rows(learner: Search, rows: pd.DataFrame, y: np.ndarray, plan: Plan) -> None:

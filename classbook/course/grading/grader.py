@@ -10,7 +10,7 @@ from classbook.course.checking.results import Verdict, judged
 from classbook.course.grading.answers import is_blank, mark_problem, read_answers, whose_sheet
 from classbook.course.grading.course import KEYLESS_SEED, Course
 from classbook.course.grading.pool import Job, Outcome, run_jobs
-from classbook.course.grading.submission import Submission, missing_file
+from classbook.course.grading.submission import Submission, by_work, missing_file
 
 
 @dataclass
@@ -32,14 +32,7 @@ class Mark:
         return ANSWERS if part == "problem" else part if "." in part else f"{part}.py"
 
     def as_test(self) -> dict:
-        return {
-            "name": self.name,
-            "score": self.score,
-            "max_score": self.points,
-            "status": "passed" if self.share == 1 else "failed",
-            "output": self.output,
-            "visibility": self.visibility,
-        }
+        return _as_test(self, self.share == 1) | {"visibility": self.visibility}
 
 
 @dataclass
@@ -52,13 +45,17 @@ class Extra:
     output: str = ""
 
     def as_test(self) -> dict:
-        return {
-            "name": self.name,
-            "score": self.score,
-            "max_score": self.points,
-            "status": "passed" if self.score >= self.points else "failed",
-            "output": self.output,
-        }
+        return _as_test(self, self.score >= self.points)
+
+
+def _as_test(line: Mark | Extra, passed: bool) -> dict:
+    return {
+        "name": line.name,
+        "score": line.score,
+        "max_score": line.points,
+        "status": "passed" if passed else "failed",
+        "output": line.output,
+    }
 
 
 @dataclass
@@ -93,10 +90,7 @@ def grade_all(
     private: Sequence[Path] = (),
 ) -> Generator[tuple[int, Result], None, None]:
     """Yield each submission's place and result, as they finish. Teammates' work runs once."""
-    sharing: dict[int, list[int]] = {}
-    for place, submission in enumerate(submissions):
-        sharing.setdefault(id(submission.files), []).append(place)
-    teams = list(sharing.values())
+    teams = by_work(submissions)
     assignments, key = course.graded(submissions), course.key
     markers = {each: course.marker(each) for each in assignments if key and each.files}
     checks = [c for each in assignments for c in each.checks if not (key and c.only_without_key)]

@@ -1,5 +1,6 @@
 """One student's files: which of them stands for each file that the handout names."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -27,6 +28,14 @@ class Submission:
     entries: list[Path] = field(default_factory=list)  # all that is this student's, used or not
     only: list[str] = field(default_factory=list)  # the files to mark, if not all
     in_doubt: bool = False  # the roster leaves open whose this is, or if this student has any
+
+
+def by_work(submissions: Iterable[Submission]) -> list[list[int]]:
+    """Return the places of the rows for each piece of work. Teammates' hold the same `files`."""
+    places: dict[int, list[int]] = {}
+    for place, submission in enumerate(submissions):
+        places.setdefault(id(submission.files), []).append(place)
+    return list(places.values())
 
 
 def one_student(path: Path, wanted: Wanted) -> Submission:

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from classbook.course.checking.failures import CAUSE, NOT_WRITTEN, causes_in
 from classbook.course.grading.grader import Result
+from classbook.course.grading.submission import by_work
 from classbook.report.pdf import compile_pdf
 from classbook.report.plots import new_figure
 
@@ -46,7 +47,8 @@ def class_report(results: Sequence[Result], groups: list[dict]) -> bytes:
 def _matches(results: Sequence[Result]) -> list[dict]:
     """Return the files that match a source, the closest first. Teammates' are shown once."""
     shown = []
-    for result in {id(result.submission.files): result for result in results}.values():
+    for places in by_work(result.submission for result in results):
+        result = results[places[-1]]
         for match in result.matches:
             lines = [[i, _shortened(a), j, _shortened(b)] for i, a, j, b in match.side_by_side()]
             entry: dict = {"student": result.submission.team or result.submission.name}

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 
 from classbook.course.checking.published import ANSWERS
 from classbook.course.grading.listing import list_entries
-from classbook.course.grading.submission import Submission
+from classbook.course.grading.submission import Submission, by_work
 from classbook.course.grading.wanted import Wanted
 from classbook.course.marks.fingerprints import fingerprints
 from classbook.errors import InputError
@@ -105,7 +105,7 @@ class Comparer:
 
     def alike(self, submissions: Sequence[Submission]) -> list[dict]:
         """Return groups of classmates, mostly pairs, with what they share, the smallest first."""
-        teams = list({id(each.files): each for each in submissions}.values())
+        teams = [submissions[places[-1]] for places in by_work(submissions)]
         shared: dict[tuple[int, ...], list[str]] = defaultdict(list)
         for name in (name for name in self.wanted.names if name != ANSWERS):
             linked = self._linked(name, [each.files.get(name, b"") for each in teams])

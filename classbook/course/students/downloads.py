@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from classbook.course.checking.modules import helpers
 from classbook.course.grading.listing import ARCHIVE, FOLDER, Listing, list_entries, list_files
-from classbook.course.grading.submission import Submission, choose_files
+from classbook.course.grading.submission import Submission, by_work, choose_files
 from classbook.course.grading.wanted import OUTDATED, Wanted, letters
 from classbook.course.students.sites import (
     CANVAS,
@@ -44,7 +44,7 @@ class Download:
 
     @property
     def is_one_submission(self) -> bool:
-        return len({id(each.files) for each in self.students}) == 1
+        return len(by_work(self.students)) == 1
 
 
 def read_class(paths: Sequence[Path], wanted: Wanted) -> Download:

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
-from classbook.course.grading.submission import Submission
+from classbook.course.grading.submission import Submission, by_work
 from classbook.course.grading.wanted import letters
 from classbook.course.students.sheets import Sheet
 from classbook.course.students.sites import BRIGHTSPACE, CANVAS, MOODLE, as_team
@@ -115,9 +115,10 @@ def _enrolled(students: list[Submission], people: list[Person]) -> dict[Person, 
             own[person].append(work)
     for group in {person.group for person in people} - {""}:
         members = [person for person in people if person.group == group]
-        works = {id(work.files): work for person in members for work in own[person]}
-        for person in members:
-            own[person] = own[person] or list(works.values())[: len(works) == 1]
+        works = [work for person in members for work in own[person]]
+        if len(by_work(works)) == 1:
+            for person in members:
+                own[person] = own[person] or works[-1:]
     return own
 
 
