@@ -5,9 +5,7 @@ import json
 from functools import reduce
 from importlib import import_module
 
-import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
 
 import classbook
 from classbook.cli import main
@@ -16,13 +14,6 @@ from classbook.resources import project_file
 FIXTURES = project_file("tests/fixtures")
 # A file for each release. Arguments are in order, with "=" after those that have a default.
 RELEASES = {path.stem: json.loads(path.read_text()) for path in sorted(FIXTURES.glob("names-*"))}
-PROBABILITIES = json.loads((FIXTURES / "probabilities-1.json").read_text())
-TABLES = {
-    "best-booster": "parts.csv",
-    "best-every-dense": "parts.csv",
-    "best-selection": "orders.csv",
-    "best-every-sparse": "orders.csv",
-}
 
 
 def released(part):
@@ -73,22 +64,3 @@ def test_released_flags_are_still_taken(name, entry, capsys):
     with pytest.raises(SystemExit):
         main([name, "--help"])
     assert set(entry.split()) <= set(capsys.readouterr().out.replace(",", " ").split())
-
-
-@pytest.mark.parametrize("name", PROBABILITIES)
-def test_a_model_of_format_1_predicts_what_it_did(name):
-    model, expected = classbook.load(FIXTURES / f"{name}-1.model"), PROBABILITIES[name]
-    actual = model.predict_proba(FIXTURES / TABLES.get(name, "tickets.csv"))
-    assert_allclose(actual[: len(expected)], expected, atol=1e-5)
-
-
-def test_read_like_spells_cells_and_labels_as_training_did(write):
-    from classbook.data.examples import read_examples, read_like
-    from classbook.data.options import Reading
-
-    table = pd.DataFrame({"tier": ["Gold", "Tin"] * 2, "y": [1, 0] * 2})
-    schema, batches = read_examples(table, None, Reading())
-    assert len(list(batches)) == 1
-    for each in (schema, classbook.fit(table, model="bayes").schema):
-        [(rows, labels)] = read_like(write("t.csv", "tier,y\nGOLD,1\n"), each, Reading(), "y")
-        assert (rows.tier.tolist(), labels.tolist()) == (["Gold"], [1])

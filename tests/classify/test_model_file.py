@@ -6,6 +6,7 @@ import pickle
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -26,13 +27,15 @@ from classbook.resources import project_file
 from classbook.search.arrays.steps import Step
 
 FIXTURES = project_file("tests/fixtures")
-PROBABILITIES = {  # of the formats that are plain arrays
+# What the release that wrote each model gave for the first rows of its table.
+PROBABILITIES = {
     f"{name}-{number}": expected
-    for number in range(2, FORMAT + 1)
+    for number in range(1, FORMAT + 1)
     for name, expected in json.loads(
         (FIXTURES / f"probabilities-{number}.json").read_text()
     ).items()
 }
+DECISIONS = json.loads((FIXTURES / "decisions-4.json").read_text())
 
 
 def rewrite(source, target, change):
@@ -47,7 +50,7 @@ def rewrite(source, target, change):
 
 def rows_for(model):
     tables = (pd.read_csv(path) for path in sorted(FIXTURES.glob("*.csv")))
-    return next(table for table in tables if set(model.schema.names) <= set(table))
+    return next(table for table in tables if set(model.schema.inputs) <= set(table))
 
 
 def test_a_state_of_any_depth_comes_back(tmp_path):
@@ -77,7 +80,16 @@ def test_a_model_of_any_format_can_be_saved_as_plain_data(path, tmp_path):
 @pytest.mark.parametrize("name", PROBABILITIES)
 def test_a_stored_model_predicts_what_it_did(name):
     model, expected = classbook.load(FIXTURES / f"{name}.model"), PROBABILITIES[name]
-    assert_allclose(model.predict_proba(rows_for(model))[: len(expected)], expected, atol=1e-6)
+    tolerance = 1e-5 if name.endswith("-1") else 1e-6  # as many digits as were recorded
+    assert_allclose(model.predict_proba(rows_for(model))[: len(expected)], expected, atol=tolerance)
+
+
+@pytest.mark.parametrize("name", DECISIONS)
+def test_a_stored_model_keeps_its_positive_class_target_and_thresholds(name):
+    model, expected = classbook.load(FIXTURES / f"{name}-4.model"), DECISIONS[name]
+    assert Counter(model.predict(rows_for(model)).tolist()) == expected["predicted"]
+    explained = classbook.explain(model)
+    assert {key: explained[key] for key in expected["explained"]} == expected["explained"]
 
 
 def test_every_kind_and_every_step_has_a_fixture():
@@ -86,7 +98,8 @@ def test_every_kind_and_every_step_has_a_fixture():
         classbook.load(path := FIXTURES / f"{name}.model")  # which imports its kind's steps
         with ZipFile(path) as archive:
             manifests += archive.read(MANIFEST).decode()
-    assert set(re.findall(r'"model": "(\w+)"', manifests)) == set(NAMES)
+    todays = [name for name in PROBABILITIES if name.endswith(f"-{FORMAT}")]
+    assert {name.split("-")[0] for name in todays} == set(NAMES)
     assert set(re.findall(r'"step": "(\w+)"', manifests)) == set(Step.by_name)
 
 

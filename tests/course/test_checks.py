@@ -5,8 +5,6 @@ import sys
 
 import numpy as np
 import pytest
-from classbook.course.checks import bernoulli, boosting, folds, multinomial, trees
-from classbook.course.checks.core import in_any_form
 
 from classbook.course.checking.failures import (
     CAUSE,
@@ -63,7 +61,7 @@ def test_the_points_are_the_handouts(shipped):
     for check in checks:
         points[check.module] += check.points
     assert points.pop("boostedDT") + points.pop("bestClassifier") == 40
-    assert sum(check.points for check in boosting.CHECKS) == 20
+    assert sum(check.points for check in shipped["hw3"].code["boosting"].CHECKS) == 20
     assert points == {"naiveBayes": 35, "naive_bayes": 5, "decision_tree": 5, "crossval": 5}
 
 
@@ -201,19 +199,3 @@ def test_python_2_syntax_is_named_and_other_syntax_is_not(source, is_old, module
     with pytest.raises(SyntaxError) as error:
         module_of("bestClassifier", source)
     assert (PYTHON_2 in import_problem("bestClassifier", error.value)) == is_old
-
-
-def test_the_helpers_for_inputs_of_ones_own_work(corpus, module_of):
-    def plain(name):
-        return module_of(name, (corpus / "plain" / f"{name}.py").read_text())
-
-    in_any_form(bernoulli.separates)(plain("naive_bayes"))
-    with pytest.raises(Mistake, match="swapped"):
-        stump = ["0", "1"], [0, 1]
-        trees.probe(plain("decision_tree"), np.array, stump, 1, {"1": 0}, "", {"swapped": [1]})
-    assert folds.watch(plain("crossval"), np.array, 12, 3)[2] == pytest.approx(7 / 12)
-    run = boosting.watch(plain("boostedDT"), [5, 5, 7, 5, 7, 7], 3)
-    assert run.rounds[0].error == pytest.approx(1 / 6)
-    odds = multinomial.from_odds(2)
-    _, answer = multinomial.ask(plain("naiveBayes"), [(np.eye(2), [0, 1])], [[1, 0]], odds)
-    assert answer == pytest.approx(np.array(odds))

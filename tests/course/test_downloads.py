@@ -9,10 +9,10 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
-from classbook.course.submission import read_submission
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from classbook.course.grading.submission import one_student
 from classbook.course.students.downloads import read_class
 
 SKELETON = "class BoostedDT:\n    def fit(self): raise NotImplementedError('x')\n"
@@ -288,11 +288,11 @@ def test_the_entries_of_a_download_can_be_named_one_by_one(write, wanted):
     ]
 
 
-def test_a_link_is_not_followed(write):
+def test_a_link_is_not_followed(write, wanted):
     write("secret.py", work("key"))
     Path("mine").mkdir()
     Path("mine/boostedDT.py").symlink_to(Path("secret.py").resolve())
-    assert read_submission(Path("mine")) == {}
+    assert one_student(Path("mine"), wanted).files == {}
 
 
 def test_a_students_folder_may_be_a_link(write, wanted):

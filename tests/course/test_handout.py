@@ -11,10 +11,10 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 import typst
-from classbook.course.key import load_key
 from sklearn.datasets import load_wine
 
 from classbook.course.authoring.skeleton import REGION
+from classbook.course.grading.key import load_key
 from classbook.datasets.challenge import load_challenge
 from classbook.resources import module_file, project_file
 
@@ -53,7 +53,7 @@ def test_what_passes_the_checks_runs_in_the_scripts_and_is_packed(student, corpu
     (student / "tools" / "io.py").write_text("")
     with (student / "bestClassifier.py").open("a") as file:
         file.write("import tools.io\n")
-    (student / PREDICTIONS[0]).write_text(str(load_key(kit).labels)[1:-1])
+    (student / PREDICTIONS[0]).write_text(str(load_key(kit).secrets["labels"])[1:-1])
     (student / PREDICTIONS[1]).write_text("1, 2, 3")
     code = "import test_boostedDT; print(test_boostedDT.accuracies(13)[1] > 0.9)\n"
     code += script("test_onlineNaiveBayes.py") + script("check.py", "naiveBayes.py")
@@ -125,9 +125,9 @@ def test_an_existing_split_is_kept(cli):
     wine[:60].to_csv("train.csv", index=False)
     wine[60:].iloc[:, ::-1].to_csv("test.csv", index=False)
     cli("handout", "kit", "--challenge", "train.csv", "--challenge-test", "test.csv")
-    challenge, key = load_challenge("kit/student/data"), load_key(Path("kit"))
+    challenge, key = load_challenge("kit/student/data"), load_key(Path("kit")).secrets
     rows = np.r_[
-        np.c_[challenge.X, challenge.y - 1], np.c_[challenge.X_test, np.array(key.labels) - 1]
+        np.c_[challenge.X, challenge.y - 1], np.c_[challenge.X_test, np.array(key["labels"]) - 1]
     ]
     assert rows.tolist() == wine.to_numpy().tolist()
     wine[60:].drop(columns="target").to_csv("test.csv", index=False)
@@ -174,12 +174,12 @@ def test_a_table_becomes_a_challenge_whose_labels_are_only_in_the_key(cli):
     wine = load_wine(as_frame=True).frame
     wine.assign(target=wine.target.map(dict(enumerate("abc")))).to_csv("wine.csv", index=False)
     cli("handout", "kit", "--challenge", "wine.csv")
-    challenge, key = load_challenge("kit/student/data"), load_key(Path("kit/key"))
-    rows = np.r_[np.c_[challenge.X, challenge.y], np.c_[challenge.X_test, key.labels]]
+    challenge, key = load_challenge("kit/student/data"), load_key(Path("kit/key")).secrets
+    rows = np.r_[np.c_[challenge.X, challenge.y], np.c_[challenge.X_test, key["labels"]]]
     rows[:, -1] -= 1
     assert sorted(rows.tolist()) == sorted(wine.to_numpy().tolist())
-    assert key.class_names == {"1": "a", "2": "b", "3": "c"}
-    assert key.labels != sorted(key.labels)
+    assert key["class_names"] == {"1": "a", "2": "b", "3": "c"}
+    assert key["labels"] != sorted(key["labels"])
 
 
 def test_a_table_with_words_is_no_challenge(cli):
@@ -203,7 +203,7 @@ def test_the_autograder_runs_in_gradescopes_layout(kit, plain, tmp_path):
     subprocess.run(["bash", "-n", tmp_path / "source" / "setup.sh"], check=True)
     submission = plain("bestClassifier", alone=True)
     for file in ("predictions-BoostedDT.dat", "predictions-BestClassifier.dat"):
-        (submission / file).write_text(str(load_key(kit).labels)[1:-1])
+        (submission / file).write_text(str(load_key(kit).secrets["labels"])[1:-1])
     entry = shutil.copy(tmp_path / "source" / "run_autograder", tmp_path)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     subprocess.run(["bash", entry], env={"PATH": path}, check=True)

@@ -10,9 +10,9 @@ from zipfile import ZipFile
 
 import numpy as np
 import pytest
-from classbook.course.key import Key, load_key
 
 from classbook.course.checking.running import PUBLIC_SEED
+from classbook.course.grading.key import load_key
 from classbook.course.grading.rubric import load_rubric
 from classbook.errors import InputError
 from classbook.resources import project_file
@@ -20,6 +20,11 @@ from classbook.resources import project_file
 LABELS = np.random.default_rng(0).integers(1, 12, 600).tolist()
 PREDICTIONS = "predictions-BoostedDT.dat", "predictions-BestClassifier.dat"
 NAME = PREDICTIONS[0]
+
+
+@pytest.fixture
+def marker(shipped):
+    return shipped["hw3"].code["marking"].Marker
 
 
 def line(labels):
@@ -50,32 +55,35 @@ def by_savetxt(labels):
     ],
     ids=lambda value: str(value)[-20:],
 )
-def test_a_predictions_file_is_marked(text, share, start):
-    earned, _, output = Key("t", {}, 0.1, {NAME: 0.9}, LABELS).mark(NAME, text.encode())
+def test_a_predictions_file_is_marked(text, share, start, marker):
+    earned, _, output = marker("t", {}, 0.1, {NAME: 0.9}, LABELS).mark(NAME, text.encode())
     assert earned == pytest.approx(share, abs=0.03)
     assert output.startswith(start)
 
 
 @pytest.mark.parametrize("goal", [0.89, 0.92, 0.95])
-def test_a_constant_earns_nothing_where_one_class_is_common(goal):
+def test_a_constant_earns_nothing_where_one_class_is_common(goal, marker):
     labels = [1] * 92 + [2] * 8
-    key = Key("t", {}, 0.92, {NAME: goal}, labels)
+    key = marker("t", {}, 0.92, {NAME: goal}, labels)
     assert key.mark(NAME, line([1] * 100).encode())[0] == 0
     assert key.mark(NAME, line([2] + [1] * 99).encode())[0] == 0
     assert key.mark(NAME, line(labels).encode())[0] == 1
 
 
-def test_a_key_of_format_1_opens_and_has_a_seed():
-    key = load_key(project_file("tests/fixtures/key-1.json"))
-    assert key.class_names == {"1": "setosa", "2": "versicolor", "3": "virginica"}
-    assert key.mark(PREDICTIONS[1], line(key.labels).encode())[:2] == (1, 1)
+def test_a_key_of_format_1_opens_and_has_a_seed(graded, write):
+    file = project_file("tests/fixtures/key-1.json")
+    key = load_key(file)
+    assert key.secrets["class_names"] == {"1": "setosa", "2": "versicolor", "3": "virginica"}
     assert key.seed != PUBLIC_SEED
+    write(f"work/{PREDICTIONS[1]}", line(key.secrets["labels"]))
+    assert graded("work", "--key", file)[0] == 9
 
 
 def test_a_released_key_and_rubric_open_whole(shipped):
     folder = project_file("tests/fixtures/kit-2")
     key = json.loads((folder / "key.json").read_text())
-    assert asdict(load_key(folder)) | {"format": 2} == key
+    opened = load_key(folder)
+    assert opened.secrets | {"format": 2, "seed": opened.seed} == key
     rubric = tomllib.loads((folder / "rubric.toml").read_text())
     rubric["visibility"]["problems"] = "after_published"
     opened = asdict(load_rubric(folder, [*shipped.values()], False))
@@ -103,6 +111,27 @@ def test_a_key_of_format_3_and_its_rubric_give_the_whole_mark(graded, write):
     assert (score, list(failures)) == (9, ["problem: Votes", "late penalty"])
 
 
+def test_a_key_of_format_3_runs_its_own_checks_of_hw1_and_hw3(graded, plain):
+    ZipFile(project_file("tests/fixtures/kit-3-shipped.zip")).extractall("key")
+    work = plain("boostedDT", "max(w[wrong].sum(), 1e-10)", "w[wrong].sum()")
+    (work / "bestClassifier.py").unlink()
+    score, failures = graded(work, "--key", "key")
+    assert score == 69
+    assert "an error of 0" in failures["boostedDT: survives a tree with no error"]
+
+
+def test_a_released_gradebook_can_be_regraded(cli, write):
+    folder = project_file("tests/fixtures/kit-3")
+    header, jane, rick, pat = (folder / "grades.csv").read_text().splitlines()
+    shutil.copy(folder / "grades.csv", "grades.csv")
+    write("again/roerick_LATE_12_502_knn.py", project_file("assignments/knn/knn.py").read_text())
+    cli("grade", "again", "--key", folder, "-o", "grades.csv")
+    rows = Path("grades.csv").read_text().splitlines()
+    assert rows[:2] + rows[3:] == [header, jane, pat]
+    # He gains 2 points, and keeps the marker's point and the penalty of 10%.
+    assert rick.startswith("roerick,6.3,") and rows[2].startswith("roerick,8.1,")
+
+
 def test_a_released_kit_takes_an_update(cli):
     shutil.copytree(project_file("tests/fixtures/kit-2"), "kit/key")
     before = Path("kit/key/key.json").read_bytes()
@@ -115,7 +144,7 @@ def test_a_released_kit_takes_an_update(cli):
 
 def test_a_released_key_and_rubric_still_grade(graded, plain):
     folder, work = project_file("tests/fixtures/kit-2"), plain("crossval", alone=True)
-    (work / NAME).write_text(line(load_key(folder).labels))
+    (work / NAME).write_text(line(load_key(folder).secrets["labels"]))
     assert graded(work, "--key", folder)[0] == 5 + 9
 
 

@@ -1,17 +1,29 @@
 import ast
 import builtins
-import json
 
 import numpy as np
 import pytest
-from classbook.course.skeleton import cut_skeleton as released_cut
 
 from classbook import InputError
 from classbook.course.authoring.skeleton import cut_skeleton
-from classbook.resources import module_file, project_file
+from classbook.resources import module_file
 
 SOLUTION = "def answer():\n    # TASK: Work it out.\n    return 42\n    # END\n"
-OFFERED = json.loads(project_file("tests/fixtures/names-2.json").read_text())["skeletons"]
+OFFERED = {
+    "boostedDT": "BoostedDT BoostedDT.__init__ BoostedDT.fit BoostedDT.predict "
+    "ArrayLike BaseEstimator ClassifierMixin DecisionTreeClassifier NDArray np",
+    "naiveBayes": "NaiveBayes NaiveBayes.__init__ NaiveBayes.fit NaiveBayes.predict "
+    "NaiveBayes.predictProbs OnlineNaiveBayes OnlineNaiveBayes.fit "
+    "ArrayLike BaseEstimator ClassifierMixin NDArray np",
+    "bestClassifier": "BestClassifier BestClassifier.fit BestClassifier.predict "
+    "ArrayLike BaseEstimator ClassifierMixin NDArray np",
+    "decision_tree": "calculate_information_gain decision_tree_predict decision_tree_train "
+    "recursive_tree_train words_present ArrayLike Data NDArray ROUNDING TypeAlias entr np sparse",
+    "naive_bayes": "naive_bayes_predict naive_bayes_train "
+    "ArrayLike Data NDArray TypeAlias np sparse",
+    "crossval": "cross_validate Score Score.__init__ Score.__iter__ Score.__new__ "
+    "ArrayLike Callable Data Iterable Iterator TypeAlias np sparse",
+}
 UNMARKED = '''"""Nearest neighbours."""
 
 # The plan: sort, then vote.
@@ -55,8 +67,9 @@ class Model(
 '''
 
 
-def skeleton_of(name):
-    return released_cut(module_file(name).read_text("utf-8"))
+@pytest.fixture
+def skeleton_of(kit):
+    return lambda name: (kit / "student" / f"{name}.py").read_text("utf-8")
 
 
 def offered(skeleton):
@@ -68,7 +81,7 @@ def offered(skeleton):
 
 
 @pytest.mark.parametrize("name", OFFERED)
-def test_a_skeleton_offers_the_released_names_from_a_module_with_nothing_hidden(name):
+def test_a_skeleton_offers_its_names_from_a_module_with_nothing_hidden(name, skeleton_of):
     assert offered(skeleton_of(name)) == set(OFFERED[name].split())
     assert "HIDE" not in module_file(name).read_text("utf-8")
 
@@ -104,7 +117,7 @@ def test_without_a_keep_list_only_what_is_marked_goes():
 
 
 @pytest.mark.parametrize("name", OFFERED)
-def test_a_skeleton_is_short_whole_and_promises_only_its_task(name):
+def test_a_skeleton_is_short_whole_and_promises_only_its_task(name, skeleton_of):
     skeleton = skeleton_of(name)
     exec(skeleton, defined := {})
     nodes = list(ast.walk(ast.parse(skeleton)))
@@ -156,6 +169,6 @@ def test_a_malformed_marker_is_an_error(old, new):
         cut_skeleton(SOLUTION.replace(old, new), "answer.py")
 
 
-def test_the_given_gain_takes_the_empty_branch_that_algorithm_1_can_make():
+def test_the_given_gain_takes_the_empty_branch_that_algorithm_1_can_make(skeleton_of):
     exec(skeleton_of("decision_tree"), defined := {})
     assert defined["calculate_information_gain"](np.ones((3, 0)), []).tolist() == [0, 0, 0]

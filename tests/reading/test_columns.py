@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from classbook.data.numbers import to_numbers
 from hypothesis import given
 from hypothesis import strategies as st
 
 from classbook import InputError
+from classbook.reading.numbers import read_number
 from classbook.reading.times import read_date, read_duration
 
 N = 200
@@ -22,9 +22,13 @@ def table(name, values, labels=COINS):
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False), st.sampled_from(".,"), st.booleans())
-def test_any_number_survives_either_decimal_mark(value, mark, beside_an_ornament):
-    cells = pd.Series([repr(value).replace(".", mark), "$1" if beside_an_ornament else "1"])
-    assert to_numbers(cells, mark).tolist() == [value, 1]
+def test_any_number_survives_either_decimal_mark(train, value, mark, beside_an_ornament):
+    cell = repr(value).replace(".", mark)
+    assert read_number(cell, mark) == value
+    # A column of bare digits is read by a quicker way than one with an amount in it.
+    frame = pd.DataFrame({"x": [cell, "$1" if beside_an_ornament else "1"] * 2, "y": list("abab")})
+    rows = train(frame, decimal=mark, columns={"x": "number"}).rows
+    assert rows.x.tolist() == [value, 1] * 2
 
 
 @pytest.mark.parametrize(
@@ -43,7 +47,7 @@ def test_any_number_survives_either_decimal_mark(value, mark, beside_an_ornament
     ],
 )
 def test_numbers_as_people_type_them(cell, mark, value):
-    assert to_numbers(pd.Series([cell]), mark)[0] == value
+    assert read_number(cell, mark) == value
 
 
 def test_stray_words_among_numbers_are_named(train):

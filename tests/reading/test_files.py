@@ -9,6 +9,7 @@ import pickle
 import sys
 import tarfile
 import zipfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,6 @@ import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
-from classbook.data.cells import read_cells
 from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
@@ -24,7 +24,7 @@ from pandas.testing import assert_frame_equal
 from classbook import InputError
 from classbook.datasets import examples
 from classbook.reading import cells, streams
-from classbook.reading.options import MAX_BYTES, MAX_COLUMNS, Reading
+from classbook.reading.options import MAX_BYTES, MAX_COLUMNS, NO_HINTS, Reading
 
 BAYES = "--model", "bayes"
 
@@ -291,8 +291,10 @@ def test_a_merged_cell_counts_for_each_of_its_rows(people, tmp_path, read):
 def test_any_cells_come_back_with_or_without_quotes(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "cells.csv"
     pd.DataFrame(rows, columns=["x", "y"]).to_csv(path, index=False)
-    [chunk], _ = read_cells(path, Reading(delimiter=",", quotes=True))
-    assert chunk.iloc[1:, :2].to_numpy().tolist() == [[c.strip() for c in row] for row in rows]
+    with ExitStack() as stack:
+        stream = streams.open_stream(path, stack)
+        [grid] = cells.split_cells(stream, Reading(delimiter=",", quotes=True), NO_HINTS).grids
+    assert grid.frame("xy")[1:].to_numpy().tolist() == [[c.strip() for c in row] for row in rows]
 
 
 def test_a_late_long_row_or_a_huge_cell_gets_its_true_cause(write, monkeypatch, read):
