@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
 .PHONY: run setup test lint
 
@@ -8,18 +9,25 @@ run: setup
 
 setup: .venv/ready
 
+# pip would compile the libraries on one core, with all their own tests. compileall takes a
+# fraction of that time.
 .venv/ready: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "classbook needs Python 3.11 to 3.14: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	$(INSTALL) --no-compile -e .
+	$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib
+	touch $@
+
+.venv/dev-ready: .venv/ready
+	$(INSTALL) -e '.[dev]'
 	touch $@
 
 # A worker per core, so each gets one thread and one process, unless a test asks for more.
-test: setup
+test: .venv/dev-ready
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 \
 	    $(BIN)/python -m pytest -n auto --dist loadfile --no-loadscope-reorder $(ARGS)
 
-lint: setup
+lint: .venv/dev-ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -30,14 +30,14 @@ def cross_validate(
     # TASK: Train without each fold in turn and test on it. Return Score(mean accuracy, models).
     data, labels = _check_examples(all_data, all_labels, folds)
     fold_of = assign_folds(labels, folds)
-    accuracies, models = [], []
+    accuracies = []
+    models = []
     for fold in range(folds):
+        train = fold_of != fold
         held_out = fold_of == fold
-        model = trainer(_columns(data, ~held_out), labels[~held_out], params)
-        predicted = np.ravel(predictor(_columns(data, held_out), model))
-        if len(predicted) != held_out.sum():
-            raise ValueError(f"Got {len(predicted)} predictions for {held_out.sum()} examples.")
-        accuracies.append(np.mean(predicted == labels[held_out]))
+        model = trainer(data[:, train], labels[train], params)
+        predicted = predictor(data[:, held_out], model)
+        accuracies.append(_accuracy(predicted, labels[held_out]))
         models.append(model)
     return Score(float(np.mean(accuracies)), models)
     # END
@@ -48,18 +48,25 @@ def assign_folds(labels: NDArray, folds: int, seed: int | np.random.Generator = 
 
     So each fold gets its share of every class. The same whole-number seed gives the same folds.
     """
-    order = np.random.default_rng(seed).permutation(len(labels))
-    order = order[np.argsort(labels[order], kind="stable")]
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
+    by_label = shuffled[np.argsort(labels[shuffled], kind="stable")]
     fold_of = np.empty(len(labels), dtype=int)
-    fold_of[order] = np.arange(len(labels)) % folds
+    fold_of[by_label] = np.arange(len(labels)) % folds
     return fold_of
+
+
+def _accuracy(predicted: ArrayLike, labels: NDArray) -> float:
+    """Return the share of the predictions that are right."""
+    if np.size(predicted) != len(labels):
+        raise ValueError(f"Got {np.size(predicted)} predictions for {len(labels)} examples.")
+    return float(np.mean(np.ravel(predicted) == labels))
 
 
 class Score(float):
     """The mean accuracy. The course's notebooks also unpack it, as `score, models = ...`."""
 
     def __new__(cls, accuracy: float, models: Iterable[object] = ()) -> "Score":
-        return super().__new__(cls, accuracy)  # a float's value is fixed before __init__
+        return super().__new__(cls, accuracy)  # A float's value is fixed before __init__.
 
     def __init__(self, accuracy: float, models: Iterable[object] = ()) -> None:
         self.models = list(models)
@@ -82,8 +89,3 @@ def _check_examples(data: Data, labels: ArrayLike, folds: int) -> tuple:
             "use a whole number from 2 to the number of examples."
         )
     return X, y
-
-
-def _columns(data: NDArray | sparse.csc_array, chosen: NDArray) -> Data:
-    # On a dense array, compress is several times faster than indexing with the mask.
-    return data.compress(chosen, axis=1) if isinstance(data, np.ndarray) else data[:, chosen]

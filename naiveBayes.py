@@ -12,10 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_X_y, multiclass
+from sklearn.utils import Tags, check_X_y
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 Matrix: TypeAlias = NDArray | sparse.csr_array
+
+# Amounts become 64-bit floats, since sums of small integer types would overflow.
+ACCEPTED_INPUT = {"accept_sparse": "csr", "dtype": np.float64}
 
 
 class NaiveBayes(ClassifierMixin, BaseEstimator):
@@ -28,39 +32,31 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         """Learn from X (n x d) and its n labels, forgetting any earlier fit, and return self."""
         # TASK: Estimate the class priors and each class's feature probabilities.
         X, y = self._check_examples(X, y, reset=True)
-        self._start(y)
-        self._count(X, y)
+        n, d = X.shape
+
+        # Count, for each label, its samples (K), its occurrences of each feature (K x d), and
+        # its occurrences of all features (K).
+        self.classes_, self.class_count_ = np.unique(y, return_counts=True)
+        self.feature_count_ = np.array([X[y == label].sum(axis=0) for label in self.classes_])
+        self.total_count_ = self.feature_count_.sum(axis=1)
+
+        # P(y) = samples with label y / total samples.
+        self.class_prior_ = self.class_count_ / n
+
+        # p_yi = (occurrences of feature i with label y + 1) / (occurrences of all with y + d).
+        alpha = 1 if self.useLaplaceSmoothing else 0
+        numerator = self.feature_count_ + alpha
+        denominator = self.total_count_[:, None] + alpha * d
+        self.feature_prob_ = divide(numerator, denominator)
         return self
         # END
-
-    def _count(self, X: Matrix, y: NDArray) -> None:
-        labels = np.unique(y)
-        has_label = 1.0 * (y[:, None] == labels)  # n x the labels in this batch
-        self._add(labels, has_label.sum(axis=0), X.T @ has_label)
-
-    def _add(self, labels: NDArray, examples: NDArray, amounts: NDArray) -> None:
-        k = self._columns(labels)
-        self.class_count_[k] += examples  # how many have label y
-        self.amounts_[:, k] += amounts  # N_yj, their total of feature j (d x K)
-        self.total_count_[k] += amounts.sum(axis=0)  # N_y, their total of all features
-
-    def _log_joint(self, X: Matrix) -> NDArray:
-        """Return z[i, y] = ln P(y) + sum_j x_ij ln p_yj, for p_yj = (N_yj + 1) / (N_y + d)."""
-        alpha, d = int(self.useLaplaceSmoothing), self.n_features_in_
-        with np.errstate(divide="ignore", invalid="ignore"):
-            log_prior = np.log(self.class_count_ / self.class_count_.sum())
-            p = (self.amounts_ + alpha) / (self.total_count_ + alpha * d)
-        possible = p > 0  # without smoothing, a feature that a class never showed rules it out
-        z = log_prior + X @ np.log(np.where(possible, p, 1))
-        z[(X @ ~possible) > 0] = -np.inf
-        z[np.isneginf(z).all(axis=1)] = log_prior  # if every class is ruled out, use the prior
-        return z
 
     def predictProbs(self, X: ArrayLike) -> NDArray:
         """Return the n x K posterior probabilities, columns in sorted label order."""
         # TASK: Return the posteriors. Long documents must not overflow or underflow.
         z = self._log_joint(self._check_queries(X))
-        scaled = np.exp(z - z.max(axis=1, keepdims=True))  # e^(z_y - max z)
+        # This is the softmax, P(y | x) = e^(z_y - max z) / sum_k e^(z_k - max z).
+        scaled = np.exp(z - z.max(axis=1, keepdims=True))
         return scaled / scaled.sum(axis=1, keepdims=True)
         # END
 
@@ -71,58 +67,52 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         return self.classes_[z.argmax(axis=1)]
         # END
 
-    def _start(self, y: NDArray) -> None:
-        """Begin a model with no classes."""
-        self.classes_, self.amounts_ = y[:0].copy(), np.zeros((self.n_features_in_, 0))
-        self.class_count_, self.total_count_ = np.zeros(0), np.zeros(0)
-        self.column_of_: dict[object, int] = {}
+    def _log_joint(self, X: Matrix) -> NDArray:
+        """Return the n x K scores z_y = ln P(y) + sum_i x_i ln p_yi."""
+        p = self.feature_prob_
+        log_prior = np.log(self.class_prior_)
+        log_p = np.log(np.where(p > 0, p, 1))  # 0 ln 0 would be NaN, so zeros wait a moment.
+        z = log_prior + X @ log_p.T
 
-    def _columns(self, labels: NDArray) -> list[int]:
-        """Return each label's column. A new label gets a column of zeros, in its sorted place."""
-        if len(self.classes_) and isinstance(self.classes_[0], str) != isinstance(labels[0], str):
-            raise ValueError(f"Labels mix text and numbers: {self.classes_[0]} and {labels[0]}.")
-        places = np.searchsorted(self.classes_, np.setdiff1d(labels, self.classes_))
-        self.class_count_ = np.insert(self.class_count_, places, 0)
-        self.total_count_ = np.insert(self.total_count_, places, 0)
-        self.amounts_ = np.insert(self.amounts_, places, 0, axis=1)
-        self.classes_ = np.union1d(self.classes_, labels)
-        self.column_of_ = {label: k for k, label in enumerate(self.classes_.tolist())}
-        return [self.column_of_[label] for label in labels.tolist()]
+        # Without smoothing, a feature that a class never showed rules that class out.
+        # If every class is ruled out, the prior decides.
+        ruled_out = X @ (p == 0).T > 0
+        z[ruled_out] = -np.inf
+        z[ruled_out.all(axis=1)] = log_prior
+        return z
 
-    # The rest of this class is beyond the handout: input checks, and scikit-learn's names.
+    # The rest of this class is beyond the handout: scikit-learn's conventions, and input checks.
+
+    def predict_proba(self, X: ArrayLike) -> NDArray:
+        """Return `predictProbs(X)`, under scikit-learn's name."""
+        return self.predictProbs(X)
 
     def _check_examples(self, X: ArrayLike, y: ArrayLike, reset: bool) -> tuple[Matrix, NDArray]:
+        """Return X and y as arrays. Remember X's features if `reset`, and else compare them."""
         amounts, labels = check_X_y(X, y, estimator=self, **ACCEPTED_INPUT)
         check_non_negative(amounts, "naive Bayes")
-        multiclass.check_classification_targets(labels)
-        validate_data(self, X, reset=reset, skip_check_array=True)  # last: it may change the model
+        check_classification_targets(labels)
+        # This comes last, so that bad input leaves the model as it was.
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        if sparse.issparse(amounts):
+            amounts = sparse.csr_array(amounts)  # Its sums are vectors, as a dense array's are.
         return amounts, labels
 
     def _check_queries(self, X: ArrayLike) -> Matrix:
         check_is_fitted(self)
         return validate_data(self, X, reset=False, ensure_non_negative=True, **ACCEPTED_INPUT)
 
-    def predict_proba(self, X: ArrayLike) -> NDArray:
-        return self.predictProbs(X)
-
-    feature_count_ = property(lambda self: self.amounts_.T)
-
-    @classmethod
-    def from_counts(
-        cls, classes: ArrayLike, class_counts: ArrayLike, amounts: ArrayLike
-    ) -> "NaiveBayes":
-        """Return the model of K distinct labels, their example counts, and d x K amounts."""
-        model, classes, amounts = cls(), np.asarray(classes), np.asarray(amounts)
-        model.n_features_in_ = len(amounts)
-        model._start(classes)
-        model._add(classes, np.asarray(class_counts), amounts)
-        return model
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
-        tags.classifier_tags.poor_score = True  # scikit-learn's test data are not counts
+        tags.input_tags.sparse = True
+        tags.input_tags.positive_only = True
+        tags.classifier_tags.poor_score = True  # scikit-learn's test data are not counts.
         return tags
+
+
+def divide(numerator: NDArray, denominator: NDArray) -> NDArray:
+    """Take 0 / 0 to be 0. Without smoothing, it arises for a class whose samples are all empty."""
+    return numerator / np.where(denominator > 0, denominator, 1)
 
 
 class OnlineNaiveBayes(NaiveBayes):
@@ -131,15 +121,59 @@ class OnlineNaiveBayes(NaiveBayes):
     def fit(self, X: ArrayLike, y: ArrayLike) -> "OnlineNaiveBayes":
         """Add a batch, or one 1-D row with its label. New labels may arrive at any time."""
         # TASK: Add these examples to what the model has already learned, and return self.
-        if y is not None and np.asarray(y).size == 1:
+        if y is not None and np.asarray(y).size == 1:  # One example becomes a batch of one.
             y = np.ravel(y)
             X = np.reshape(X, (1, -1)) if np.ndim(X) == 1 else X
-        if not hasattr(self, "classes_"):
-            super().fit(X, y)
-        else:  # smoothing waits until a prediction, so there is nothing to undo
-            self._count(*self._check_examples(X, y, reset=False))
+        is_first = not hasattr(self, "classes_")
+        X, y = self._check_examples(X, y, reset=is_first)
+        if is_first:
+            self._start_empty(y)
+        self._add_examples(X, y)
         return self
         # END
+
+    def _start_empty(self, labels: NDArray) -> None:
+        """Begin with no classes, and with room for labels of this type."""
+        self.classes_ = np.empty(0, labels.dtype)
+        self.class_count_ = np.zeros(0, int)
+        self.feature_count_ = np.zeros((0, self.n_features_in_))
+        self.total_count_ = np.zeros(0)
+
+    def _add_examples(self, X: Matrix, y: NDArray) -> None:
+        """Count the examples as a batch model does, and add those counts to ours."""
+        self._add_counts(NaiveBayes().fit(X, y))
+
+    def _add_counts(self, other: NaiveBayes) -> None:
+        """Add another model's three counts to ours, label by label."""
+        self._add_classes(other.classes_)
+        rows = np.searchsorted(self.classes_, other.classes_)
+        self.class_count_[rows] += other.class_count_
+        self.feature_count_[rows] += other.feature_count_
+        self.total_count_[rows] += other.total_count_
+        self._estimate()
+
+    def _add_classes(self, labels: NDArray) -> None:
+        """Give each never-before-seen label counts of 0, in its sorted place."""
+        if len(self.classes_) and isinstance(self.classes_[0], str) != isinstance(labels[0], str):
+            raise ValueError(f"Labels mix text and numbers: {self.classes_[0]} and {labels[0]}.")
+        new_labels = np.setdiff1d(labels, self.classes_)
+        places = np.searchsorted(self.classes_, new_labels)
+        self.classes_ = np.union1d(self.classes_, new_labels)
+        self.class_count_ = np.insert(self.class_count_, places, 0)
+        self.feature_count_ = np.insert(self.feature_count_, places, 0, axis=0)
+        self.total_count_ = np.insert(self.total_count_, places, 0)
+
+    def _estimate(self) -> None:
+        """Apply the batch model's two formulas to the counts so far.
+
+        The counts themselves are never smoothed, so the 1 is added once, however many calls came.
+        """
+        self.class_prior_ = self.class_count_ / self.class_count_.sum()
+        alpha = 1 if self.useLaplaceSmoothing else 0
+        totals = self.total_count_[:, None] + alpha * self.n_features_in_
+        self.feature_prob_ = divide(self.feature_count_ + alpha, totals)
+
+    # The rest of this class is beyond the handout.
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: object = None) -> "OnlineNaiveBayes":
         """`fit`, under scikit-learn's name. Labels need no announcing, so `classes` is unused."""
@@ -151,16 +185,15 @@ class OnlineNaiveBayes(NaiveBayes):
             raise TypeError(f"Cannot merge a {type(other).__name__} into naive Bayes.")
         if not hasattr(other, "classes_"):
             return self
-        # A new model takes on the other's features. One that has learned must have the same.
-        features = vars(other).keys() & {"n_features_in_", "feature_names_in_"}
-        if not hasattr(self, "classes_"):
-            self.__dict__.update({key: vars(other)[key] for key in features})
-            self._start(other.classes_)
-        for key in features & vars(self).keys():
-            if not np.array_equal(mine := vars(self)[key], theirs := vars(other)[key]):
-                raise ValueError(f"Cannot merge models with different features: {mine}, {theirs}.")
-        self._add(other.classes_, other.class_count_, other.amounts_)
+        if not hasattr(self, "classes_"):  # A new model takes on the other's features.
+            self.n_features_in_: int = other.n_features_in_
+            if hasattr(other, "feature_names_in_"):
+                self.feature_names_in_ = other.feature_names_in_
+            self._start_empty(other.classes_)
+        for name in ("n_features_in_", "feature_names_in_"):
+            ours = getattr(self, name, None)
+            theirs = getattr(other, name, None)
+            if ours is not None and theirs is not None and not np.array_equal(ours, theirs):
+                raise ValueError(f"Cannot merge models with different features: {ours}, {theirs}.")
+        self._add_counts(other)
         return self
-
-
-ACCEPTED_INPUT = {"accept_sparse": "csr", "dtype": np.float64}

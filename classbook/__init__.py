@@ -1,13 +1,9 @@
 """Boosting, naive Bayes and decision trees, with the experiments and tools around them."""
 
-import sys
 from importlib import import_module
 from typing import Any
 
-from classbook.legacy.imports import ReleasedPaths
-
-# First, as an updated checkout keeps the old folders for their bytecode, and they would be found.
-sys.meta_path.insert(0, ReleasedPaths())
+__version__ = "0.2.0"  # tests/test_api.py holds this to pyproject.toml and CHANGELOG.md.
 
 # Each name is imported on first use, so that no command pays for another's libraries.
 _HOMES = {

@@ -8,6 +8,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
+from classbook import __version__
 from classbook.classify import command as classify
 from classbook.course import command as course
 from classbook.errors import InputError
@@ -22,6 +23,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="classbook",
         description="Run two machine-learning assignments, classify your own data, or teach.",
     )
+    parser.add_argument("--version", action="version", version=f"classbook {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for product in (homework, classify, course):
         product.add_commands(commands)

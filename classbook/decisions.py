@@ -31,8 +31,3 @@ def decide(probabilities: Any, loss: Any) -> np.ndarray:
     expected = p @ loss.T
     least = expected.min(axis=-1, keepdims=True)
     return np.argmax(expected <= least + ROUNDING * np.abs(least), axis=-1)
-
-
-def with_reject(loss: Any, cost: float) -> np.ndarray:
-    """Return the loss matrix with one more action, which costs the same whatever the class."""
-    return np.vstack([loss, np.full(np.shape(loss)[1], cost)])

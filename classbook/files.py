@@ -19,7 +19,7 @@ STANDARD_INPUT = "-"
 def replacing(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path, which takes the place and mode of `path` if the block succeeds."""
     path = Path(path)
-    check_output(path)
+    check_outputs([path], [])
     if path.exists() and not path.is_file():  # a pipe or a device can only be written to
         yield path
         return
@@ -70,10 +70,6 @@ def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[object]
         if (name := _identity(file) or file) in written:
             raise InputError(f"{path} is named for two outputs: give each a file of its own.")
         written.add(name)
-
-
-def check_output(path: str | Path | None, *inputs: object) -> None:
-    check_outputs([path], inputs)
 
 
 def _identity(path: str | os.PathLike) -> tuple[int, int] | None:

@@ -3,6 +3,7 @@
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -32,7 +33,7 @@ def tasks_done(cluster):
 
 
 @pytest.fixture
-def wine(cli, small_forests):
+def wine(cli):
     table = load_wine(as_frame=True).frame
     table.to_csv("wine.csv", index=False)
     table[::3].to_csv("challengeTrainLabeled.dat", index=False, header=False)
@@ -41,9 +42,11 @@ def wine(cli, small_forests):
 
 @pytest.mark.parametrize("command", ["challenge", "newsgroups"])
 def test_an_experiment_gives_the_local_results(command, cluster, cli, wine, monkeypatch):
-    for name, less in {"FOLDS": 3, "ROUNDS": 20, "STOPS": (10, 20), "run_scripts": dict}.items():
-        monkeypatch.setattr(challenge, name, less)
-    monkeypatch.setattr(newsgroups.TREE, "grid", (2, 4))
+    monkeypatch.setattr(challenge, "ROUNDS", (10, 20))
+    monkeypatch.setattr("classbook.homework.command.read_scripts", lambda process: {})
+    monkeypatch.setitem(
+        newsgroups.LEARNERS, "tree", replace(newsgroups.LEARNERS["tree"], grid=(2, 4))
+    )
     before = tasks_done(cluster)
     cli(command, "--data", ".", "--out", "local")
     cli(command, "--data", ".", "--out", "remote", "--scheduler", cluster.scheduler_address)

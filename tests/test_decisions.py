@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from classbook import InputError, decide
-from classbook.decisions import with_reject
 
 UNEVEN, EVEN = [[0, 10], [5, 0]], [[0, 10], [10, 0]]
 
@@ -18,8 +17,8 @@ def test_hw3_2_the_threshold_is_one_third():
 
 
 def test_hw3_4_the_reject_option():
-    assert actions(with_reject(EVEN, 3), 0.2, 0.4) == [0, 2]
-    assert actions(with_reject(UNEVEN, 3), 0.2999, 0.3001, 0.3999, 0.4001) == [0, 2, 2, 1]
+    assert actions([*EVEN, [3, 3]], 0.2, 0.4) == [0, 2]
+    assert actions([*UNEVEN, [3, 3]], 0.2999, 0.3001, 0.3999, 0.4001) == [0, 2, 2, 1]
 
 
 @pytest.mark.parametrize(

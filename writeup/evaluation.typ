@@ -11,17 +11,17 @@
 
 #if r.warning != "" { notice(r.warning) }
 
-*#r.lead.* Each of #count(r.at("scored", default: r.rows)) rows was
-predicted#if r.at("overlap", default: none) in (none, 0) [ by a model that had not learned from it]: #r.method.
+*#r.lead.* Each of #count(r.scored) rows was
+predicted#if r.overlap in (none, 0) [ by a model that had not learned from it]: #r.method.
 Always guessing the commonest class gives an accuracy of #percent(r.baseline). #r.findings.join(" ")
 #if r.left_out.len() > 0 [Columns left out: #r.left_out.pairs().map(((name, why)) => [#name (#why)]).join(", ").]
 
 #text(size: 9.5pt, listed(..r.metrics))
 
 #if "ranking" in r [
-  = Finding "#r.rarer_class"
+  = Finding "#r.positive"
   #figure(grid(columns: 2, image("precision.svg"), image("gain.svg")), caption: [Rows ranked by their
-    probability of "#r.rarer_class". Left: precision and recall at each cut; the dot is the chosen one, if it
+    probability of "#r.positive". Left: precision and recall at each cut; the dot is the chosen one, if it
     marks any row. Right: the gain from contacting the top of the list, whose slope is the lift. Dotted lines are chance.])
 ]
 
@@ -33,7 +33,7 @@ Always guessing the commonest class gives an accuracy of #percent(r.baseline). #
 
 = Classes
 
-#let amount = if r.at("weight", default: none) == none { ">rows" } else { ">weight" }
+#let amount = if r.weight == none { ">rows" } else { ">weight" }
 #let many = r.names.len() > 12
 #show table: set text(size: if many { 8.5pt } else { 10.5pt })
 #let classes = r.per_class.zip(r.names)
@@ -54,7 +54,7 @@ Always guessing the commonest class gives an accuracy of #percent(r.baseline). #
 = How far to trust a probability
 
 #figure(grid(columns: 2, image("calibration.svg"), image("rejection.svg")), caption: [Left:
-  calibration#if "positive_calibration" in r [ for "#r.rarer_class"], in bins of equal count. On the dotted line a probability means what it says. Where most are small, the axes take square roots.
+  calibration#if "positive_calibration" in r [ for "#r.positive"], in bins of equal count. On the dotted line a probability means what it says. Where most are small, the axes take square roots.
   Right: accuracy when the least confident rows are rejected.])
 
 = What the model relies on

@@ -4,6 +4,8 @@
 #let (boosted, best) = (r.BoostedDT, r.BestClassifier)
 // Results without the scripts' figures come from other learners, whose method is not described here.
 #let scripts = r.at("scripts", default: none)
+// Only version 0.1 tried the unlabelled rows. It also cross-validated a compiled twin of the booster.
+#let tried-unlabelled = "unlabelled_rows" in r
 #let printed(lines, caption) = figure(
   table(columns: 2, align: left, [model], [test accuracy], ..lines.map(line => (line.model, line.accuracy)).flatten()),
   caption: caption,
@@ -138,8 +140,8 @@ and the others by $e^(-beta)$.
 Cross-validation in #r.folds folds compared #boosted.settings_tried pairs of depth and rounds, and chose
 *#boosted.rounds rounds of depth #boosted.depth*. That pair scored #percent(boosted.winning_accuracy)\;
 corrected for having been chosen, its expected accuracy is *#percent(boosted.expected_accuracy)*.
-#if best-cuts [For speed, the folds' trees were grown from presorted columns, which can change only how ties
-  are broken. The predictions come from `boostedDT.py` itself.]
+#if best-cuts and tried-unlabelled [For speed, the folds' trees were grown from presorted columns, which can
+  change only how ties are broken. The predictions come from `boostedDT.py` itself.]
 #figure(image("rounds.svg", width: 78%), caption: [Error against rounds, for each depth. The earliest
   rounds lie above the frame. #if best-cuts [A tree that fits every row leaves the weights as they are, so
   boosting very deep trees adds little.]])
@@ -148,9 +150,6 @@ corrected for having been chosen, its expected accuracy is *#percent(boosted.exp
 === 1.2 #h(0.5em) The best classifier
 
 #let members = best.leaderboard.filter(row => row.weight > 0).sorted(key: row => -row.weight)
-#let extra = r.unlabelled_rows
-#let gain = calc.max(extra.self_training, extra.label_spreading) - extra.without
-#let noise = calc.sqrt(extra.without * (1 - extra.without) / r.train_rows)
 The best classifier that the search found is a weighted average of the class probabilities of
 #members.len() #if members.len() == 1 [model] else [models].
 Its members, with their settings and weights, are:
@@ -159,9 +158,12 @@ They come from #best.leaderboard.len() candidates, which were cross-validated on
 The candidates' scores were calibrated into probabilities, and the weights were chosen to lower the
 squared error of those probabilities out of fold.
 Each member was then trained again on all #count(r.train_rows) labelled rows.
-The unlabelled rows are not used: the heaviest member scores #percent(extra.without) without them and
-#percent(extra.self_training) after self-training on them, and label spreading scores
-#percent(extra.label_spreading)#if gain <= 0 [, so neither helps] else if gain <= noise [, a gain within one standard error].
+#if tried-unlabelled {
+  let extra = r.unlabelled_rows
+  [The unlabelled rows are not used: the heaviest member scores #percent(extra.without) without them and
+    #percent(extra.self_training) after self-training on them, and label spreading scores
+    #percent(extra.label_spreading).]
+} else [The unlabelled rows are not used.]
 The expected accuracy is *#percent(best.expected_accuracy)*, with a 95% interval of
 #interval(best.expected_interval).
 
@@ -169,11 +171,11 @@ The expected accuracy is *#percent(best.expected_accuracy)*, with a 95% interval
 
 == 2 #h(0.5em) Naive Bayes
 
-`NaiveBayes` stores only counts: the examples in each class, and the amount $N_(y i)$ of feature $i$ in
-class $y$. It smooths when it predicts, $hat(p)_(y i) = (N_(y i) + 1) \/ (sum_j N_(y j) + d)$, and
-normalises the log scores by a softmax with the maximum subtracted. `OnlineNaiveBayes` adds to the same
-counts, and opens a new set of them for a new label. Since sums do not depend on order, and smoothing
-is never stored, any split of a stream gives the batch model.
+`NaiveBayes` counts the examples in each class, and the amount $N_(y i)$ of feature $i$ in class $y$. It
+estimates $hat(p)_(y i) = (N_(y i) + 1) \/ (sum_j N_(y j) + d)$, and normalises the log scores by a softmax
+with the maximum subtracted. `OnlineNaiveBayes` adds to the same counts, and opens a new set of them for a
+new label. Since sums do not depend on order, and the counts themselves are never smoothed, any split of a
+stream gives the batch model.
 #if scripts != none {
   printed(scripts.digits + scripts.online, [What `test_naiveBayes.py` and `test_onlineNaiveBayes.py` print:
     handwritten digits, split 50:50. The online model learns one row at a time.])

@@ -1,6 +1,5 @@
 """The ways to store hw1's matrices. The handout names none, so a solution may take any one."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,7 +36,3 @@ FORMS = (
 def to_bits(documents: np.ndarray) -> list[str]:
     """Write each row as bits: "101" holds the first and third of three words."""
     return ["".join(map(str, row)) for row in documents.astype(int).tolist()]
-
-
-def from_bits(documents: Iterable[str]) -> np.ndarray:
-    return np.array([list(map(int, bits)) for bits in documents])

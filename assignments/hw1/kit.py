@@ -8,9 +8,19 @@ from publishing import add_writeup, for_any_solution, read
 NOTEBOOKS = ("notebooks/test_predictors.ipynb", "notebooks/cv_predictors.ipynb")
 READER = ("errors.py", "files.py", "datasets/folder.py", "datasets/newsgroups.py")
 
+# The handout gives this function complete. It must serve whatever form a student gives the tree.
+GIVEN_TRAINER = '''
+
+def decision_tree_train(train_data: Data, train_labels: ArrayLike, params: dict) -> dict:
+    """Grow a tree with at most params["max_depth"] tests on any path."""
+    num_classes = len(np.unique(train_labels))
+    return recursive_tree_train(train_data, train_labels, 0, params["max_depth"], num_classes)
+'''
+
 
 def finish(files: dict, *_: object) -> dict:
     add_writeup(files, "hw1")
+    files["decision_tree.py"] += GIVEN_TRAINER
     files |= {name: for_any_solution(name) for name in NOTEBOOKS}
     files["requirements.txt"] += "notebook\n"
     files["fitted.py"] = read("assignments/hw1/student/fitted.py")

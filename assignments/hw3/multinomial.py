@@ -8,11 +8,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from types import ModuleType
-from typing import Any
 
 import numpy as np
 from sklearn.datasets import load_digits
-from sklearn.naive_bayes import MultinomialNB
 
 import symptoms
 from cases import Causes, alike, always, require
@@ -200,8 +198,3 @@ def new_labels(module: ModuleType) -> None:
     cases = cases + (_row_by_row(late_labels()) if single_rows.passes(module) else [])
     with diagnosed(module, symptoms.drops_new_labels):
         _require_online(module, cases or late_labels())
-
-
-def reference(batches: list, query: Any, alpha: float = 1) -> np.ndarray:
-    rows, y = np.vstack([b[0] for b in batches]), np.hstack([b[1] for b in batches])
-    return MultinomialNB(alpha=alpha).fit(rows, y).predict_proba(query)

@@ -129,16 +129,15 @@ def diagnosed(
 
 
 @contextmanager
-def trying(module: ModuleType, given: Any, expected: Any, likely: str = "") -> Iterator[None]:
-    """Run a student's code, and turn an exception into a Crash with the cause `likely`."""
+def trying(module: ModuleType, given: Any, expected: Any) -> Iterator[None]:
+    """Run a student's code, and turn an exception into a Crash."""
     try:
         with repeatable():
             yield
     except Mistake:
         raise
     except (Exception, SystemExit) as error:
-        failure = crash(error, module, given, expected)
-        raise blamed(failure, "" if failure.likely else likely) from None
+        raise crash(error, module, given, expected) from None
 
 
 def returned(result: Any, given: Any) -> Any:
@@ -202,14 +201,10 @@ def matches(actual: Any, expected: Any) -> bool:
     return values.shape == np.shape(expected) and np.allclose(values, expected, rtol=0, atol=1e-4)
 
 
-def expect(
-    given: Any, actual: Any, expected: Any, likely: str = "", signs: dict | None = None
-) -> None:
-    """Compare numbers. `signs` maps a mistake to the wrong result that it gives."""
+def expect(given: Any, actual: Any, expected: Any, likely: str = "") -> None:
+    """Fail, with the cause `likely`, unless the numbers match."""
     if not matches(actual, expected):
-        signs = signs or {}
-        cause = next((name for name, wrong in signs.items() if matches(actual, wrong)), likely)
-        raise Mistake(cause, given, np.asarray(expected), actual)
+        raise Mistake(likely, given, np.asarray(expected), actual)
 
 
 def flat(predictions: Any) -> np.ndarray:

@@ -7,6 +7,7 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,15 @@ LIBRARIES = ("classbook", "numpy", "scipy", "scikit-learn")  # recorded, and nev
 log = logging.getLogger(__name__)
 
 
-def write_model(path: str | Path, facts: dict[str, Any], state: dict[str, Any]) -> None:
+@dataclass(frozen=True)
+class StoredModel:
+    """A file's contents: the facts about the model, and the state that its learner learned."""
+
+    facts: dict[str, Any]
+    state: dict[str, Any]
+
+
+def write_model(path: str | Path, stored: StoredModel) -> None:
     """Store JSON values, arrays and sparse matrices, in dicts and lists of any depth."""
     arrays: list[np.ndarray] = []
 
@@ -34,14 +43,12 @@ def write_model(path: str | Path, facts: dict[str, Any], state: dict[str, Any]) 
         if isinstance(value, np.ndarray):
             arrays.append(value)
             return {"$array": len(arrays)}
-        if isinstance(value, bytes):
-            return {"$bytes": np.frombuffer(value, np.uint8)}
         if hasattr(value, "tocsr"):
             rows = value.tocsr()
             return {"$sparse": [rows.data, rows.indices, rows.indptr, rows.shape]}
         raise TypeError(f"A model file cannot hold a {type(value).__name__}.")
 
-    contents = {**facts, "format": FORMAT, "versions": _versions(), "state": state}
+    contents = stored.facts | {"format": FORMAT, "versions": _versions(), "state": stored.state}
     manifest = json.dumps(contents, default=refer_to)
     with replacing(path) as scratch, ZipFile(scratch, "w") as archive:
         archive.writestr(ZipInfo(MANIFEST), manifest, ZIP_DEFLATED, compresslevel=1)
@@ -51,27 +58,19 @@ def write_model(path: str | Path, facts: dict[str, Any], state: dict[str, Any]) 
             archive.writestr(part, buffer.getvalue(), ZIP_DEFLATED, compresslevel=1)
 
 
-def read_model(path: str | Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return the facts and the learner's state, in today's form. Checksums show any damage."""
+def read_model(path: str | Path) -> StoredModel:
+    """Return the contents, in the format that they were written in. Checksums show any damage."""
     with ZipFile(path) as archive:
         manifest = archive.read(MANIFEST)
-        facts = json.loads(manifest)
-        if facts["format"] > FORMAT:
+        number = json.loads(manifest)["format"]
+        if number > FORMAT:
             raise InputError(
-                f"{path} has model format {facts['format']}, and this classbook reads up to "
+                f"{path} has model format {number}, and this classbook reads up to "
                 f"{FORMAT}: install a newer one."
             )
-        if facts["format"] == 1:
-            from classbook.legacy.models import upgrade
-
-            facts = upgrade(facts, archive)
-        else:
-            facts = json.loads(manifest, object_hook=lambda entry: _follow(entry, archive))
-    if facts["format"] < 4 and "schema" in facts:
-        from classbook.legacy.schemas import upgrade_schema
-
-        facts |= upgrade_schema(facts["schema"], facts["typical"])
-    return facts, facts.pop("state")
+        facts = json.loads(manifest, object_hook=lambda entry: _follow(entry, archive))
+    state = facts.pop("state")
+    return StoredModel(facts, state)
 
 
 @contextmanager
@@ -113,8 +112,6 @@ def _follow(entry: dict[str, Any], archive: ZipFile) -> object:
     match entry:
         case {"$array": int(number)} if len(entry) == 1:
             return read_array(archive, f"{number}.npy")
-        case {"$bytes": np.ndarray() as content}:
-            return content.tobytes()
         case {"$sparse": [np.ndarray() as data, indices, starts, shape]}:
             return sparse_rows(data, indices, starts, shape)
     return entry

@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 
 from classbook.classify.drift import Drift, Expected
 from classbook.classify.explaining.columns import column_weights
-from classbook.classify.kinds import ONLINE, Rows, attach_encoder, new_learner, restore_learner
+from classbook.classify.kinds import ONLINE, Rows, attach_encoder, new_learner
 from classbook.classify.kinds.repeats import fit_weighted, rescaled
 from classbook.classify.labels import as_type, find_positive
-from classbook.classify.model_file import read_model, write_model
+from classbook.classify.migrations import migrate
+from classbook.classify.model_file import StoredModel, read_model, write_model
 from classbook.classify.profile import Profile
 from classbook.classify.scoring.metrics import choose_classes
 from classbook.datasets.batches import WEIGHT, Beside
@@ -36,7 +37,6 @@ from classbook.reading.tables import Source, describe_source
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
 BLOCK = 25_000  # rows scored at a time, which bounds the memory of their encoding
-LATER_FACTS = ("positive", "target", "unlabelled", "_units", "_power")  # which a file may lack
 TYPICAL_ROWS = 500
 
 
@@ -45,8 +45,8 @@ class Model:
     `classbook.reading.options.Reading` as keywords."""
 
     def __init__(self, name: str, schema: Schema, learner: Any = None) -> None:
-        self.name, self.schema = name, schema
-        vars(schema)["_model"] = self  # the released `read_like` is given the schema alone
+        self.name = name
+        self.schema = schema
         self.learner: Any = learner or new_learner(name, schema.kinds)
         self.labels: list = []  # by the learner's class numbers
         self.metric = DEFAULT_PLAN.metric
@@ -119,9 +119,13 @@ class Model:
             "metric": self.metric,
             "thresholds": self.thresholds,
             "typical": vars(self.typical),
+            "positive": self.positive,
+            "target": self.target,
+            "unlabelled": self.unlabelled,
+            "units": self._units,
+            "power": self._power,
         }
-        facts |= {name.lstrip("_"): getattr(self, name) for name in LATER_FACTS}
-        write_model(path, facts, self.learner.state())
+        write_model(path, StoredModel(facts, self.learner.state()))
 
     def learn(self, batches: Iterable[Batch], plan: Plan = DEFAULT_PLAN) -> Self:
         """Train on rows that are already typed: any number of batches for naive Bayes, else one."""
@@ -175,7 +179,7 @@ class Model:
 def load(path: str | Path) -> Model:
     """Open a saved model. No code from the file is run."""
     try:
-        model = _restore(*read_model(path))
+        model = _restore(path)
         _check(model)
     except (InputError, FileNotFoundError, PermissionError, IsADirectoryError):
         raise
@@ -260,12 +264,20 @@ def _header(*classes: object) -> pd.Index:
     return pd.Index(classes)
 
 
-def _restore(facts: dict, state: dict) -> Model:
-    name, schema = facts["model"], Schema(**facts["schema"])
-    model = Model(name, schema, restore_learner(name, schema.kinds, state))
-    model.labels, model.metric = facts["labels"], facts["metric"]
-    model.thresholds, model.typical = facts["thresholds"], Profile(**facts["typical"])
-    vars(model).update({n: facts[n.lstrip("_")] for n in LATER_FACTS if n.lstrip("_") in facts})
+def _restore(path: str | Path) -> Model:
+    stored, retired_learner = migrate(read_model(path), path)
+    facts = stored.facts
+    model = Model(facts["model"], Schema(**facts["schema"]), retired_learner)
+    model.learner.restore(stored.state)
+    model.labels = facts["labels"]
+    model.metric = facts["metric"]
+    model.thresholds = facts["thresholds"]
+    model.typical = Profile(**facts["typical"])
+    model.positive = facts["positive"]
+    model.target = facts["target"]
+    model.unlabelled = facts["unlabelled"]
+    model._units = facts["units"]
+    model._power = facts["power"]
     return model
 
 

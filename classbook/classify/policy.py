@@ -88,7 +88,7 @@ class Policy:
         else:
             actions = choose_classes(p, self.thresholds)
         if self.rule.reject_cost is not None:
-            # `with_reject` would also change a threshold's choice of class. A tie is not rejected.
+            # A further row of losses would undo a threshold's choice of class. Ties stay.
             expected = np.einsum("nk,nk->n", p, self.costs[actions])
             actions[expected > self.rule.reject_cost * (1 + ROUNDING)] = len(self.costs)
         return actions

@@ -34,17 +34,8 @@ MOST_COLUMNS, MOST_RULES = 15, 15  # that a page has room for
 RARE, ROOT_TICKS = 0.05, (0.001, 0.01, 0.05, 0.15, 0.4, 1)
 
 
-def describe_reliance(
-    model: Model,
-    rows: object = None,
-    y: object = None,
-    guesses: object = None,
-    held_out: object = None,
-) -> dict:
-    """Return the part of `explain` that a report shows, with classes as numbers.
-
-    Only the model is used: it knows what its rows were like.
-    """
+def describe_reliance(model: Model) -> dict:
+    """Return the part of `explain` that a report shows, with classes as numbers."""
     found, shown = explain(model), {}
     if len(found["columns"]) > 1 or "words" not in found:
         strongest = found["columns"][:MOST_COLUMNS]
@@ -56,7 +47,7 @@ def describe_reliance(
 
 
 def evaluation_pdf(results: dict) -> bytes:
-    """Results that an earlier release made lack some keys, and so some figures."""
+    """Return the report on what `evaluate` found."""
     figures = {
         "confusion": confusion_figure(results["confusion"], results["classes"]),
         "calibration": _calibration(results),
@@ -67,7 +58,7 @@ def evaluation_pdf(results: dict) -> bytes:
     if "columns" in results["relies_on"]:
         figures["columns"] = _columns(results["relies_on"]["columns"])
     if board := results.get("leaderboard"):
-        key = leaderboard_key(board, results.get("trained_for", "accuracy"))
+        key = leaderboard_key(board, results["trained_for"])
         figures["leaderboard"] = leaderboard_figure(board, key=key, name=NAMES[key])
     with warnings.catch_warnings():
         # Typst sets the figures' text, with the system's fonts for what matplotlib's lacks.
@@ -78,13 +69,13 @@ def evaluation_pdf(results: dict) -> bytes:
                 [str(p["true"]), str(p["predicted"]), round(p["rows"])]
                 for p in results["most_confused"]
             ],
-            "warning": NO_BETTER * (results.get("beats_class_shares") is False),
+            "warning": NO_BETTER if results["beats_class_shares"] is False else "",
             "lead": describe_lead(results),
             "method": describe_method(results),
-            "findings": describe_findings({"metric": "accuracy"} | results),
+            "findings": describe_findings(results),
             "metrics": metric_rows(results),
             "segments": segment_rows(results),
-            "rarer_class": str(results.get("rarer_class")),
+            "positive": str(results["positive"]),
         }
         return compile_pdf("evaluation.typ", values, figures)
 
@@ -100,7 +91,7 @@ def _shares_figure(xlabel: str, ylabel: str, height: float = 2.7) -> tuple[Figur
 def _precision(results: dict) -> Figure:
     figure, axes = _shares_figure("recall", "precision")
     points = results["ranking"]
-    chosen = results["per_class"][results["classes"].index(results["rarer_class"])]
+    chosen = results["per_class"][results["classes"].index(results["positive"])]
     axes.axhline(points[-1]["precision"], linestyle=":", color=GREY)
     axes.plot([p["recall"] for p in points], [p["precision"] for p in points], linewidth=1.2)
     if chosen["precision"] is not None:
@@ -109,7 +100,7 @@ def _precision(results: dict) -> Figure:
 
 
 def _gain(results: dict) -> Figure:
-    points, whole = results["ranking"], "weight" if results.get("weight") else "rows"
+    points, whole = results["ranking"], "weight" if results["weight"] else "rows"
     figure, axes = _shares_figure(f"share of {whole} contacted", "share of the class found")
     axes.plot([0, 1], [0, 1], ":", color=GREY)
     axes.plot([0, *(p["share"] for p in points)], [0, *(p["recall"] for p in points)])

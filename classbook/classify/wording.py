@@ -46,15 +46,15 @@ def describe_results(results: dict) -> str:
 
 def describe_lead(results: dict) -> str:
     """Give the chosen metric, with its interval."""
-    key = KEYS[results.get("metric", "accuracy")]
-    name, interval = _metric_name(key, results), _intervals(results).get(key)
+    key = KEYS[results["metric"]]
+    name, interval = _metric_name(key, results), results["intervals"][key]
     within = f" (95% interval {_range(key, interval)})" if interval else ""
     return f"{name[0].upper()}{name[1:]} {_score(key, results[key])}{within}"
 
 
 def describe_findings(results: dict) -> list[str]:
     """Return a sentence for each of the further questions that were asked."""
-    lines = [describe_decision(results), describe_unlabelled(results.get("unlabelled"))]
+    lines = [describe_decision(results), describe_unlabelled(results["unlabelled"])]
     if "cost" in results:
         taken = ", ".join(f"{a['action']} {a['rows']:,}" for a in results["actions"][:MOST_CLASSES])
         lines.append(
@@ -82,14 +82,11 @@ def _describe_difference(results: dict) -> str:
 
 def metric_rows(results: dict) -> tuple[list[str], list[list[str]]]:
     """Return the headers and the rows of the metrics' table, the chosen metric first."""
-    headers, rows, lead = (
-        ["metric", ">value", "95% interval"],
-        [],
-        results.get("metric", "accuracy"),
-    )
-    for key in (key for key in dict.fromkeys([KEYS[lead], *NAMES]) if key in results):
+    headers = ["metric", ">value", "95% interval"]
+    rows = []
+    for key in dict.fromkeys([KEYS[results["metric"]], *NAMES]):
         rows.append([_metric_name(key, results), _score(key, results[key])])
-        rows[-1].append(_range(key, _intervals(results).get(key)))
+        rows[-1].append(_range(key, results["intervals"][key]))
         if found := results.get("difference", {}).get(key):
             rows[-1] += [_score(key, found["value"], "+"), _range(key, found["interval"], "+")]
             rows[-1].append(_verdict(key, results))
@@ -98,7 +95,7 @@ def metric_rows(results: dict) -> tuple[list[str], list[list[str]]]:
 
 def segment_rows(results: dict) -> tuple[str, list[str], list[list[str]]]:
     """Return a title, headers and rows. Of too many segments, those too small give way."""
-    key, segments = KEYS[results.get("metric", "accuracy")], results.get("segments", [])
+    key, segments = KEYS[results["metric"]], results.get("segments", [])
     shown = sorted(segments, key=lambda each: each["too_small"])[:MOST_SEGMENTS]
     others = [each for each in ("accuracy", "f1", "auc") if each != key][:2]
     rows = [
@@ -126,10 +123,6 @@ def _verdict(key: str, results: dict) -> str:
     if interval[0] <= 0 <= interval[1]:
         return "not clearly different"
     return "better" if (interval[0] > 0) != (key in ("log_loss", "cost")) else "worse"
-
-
-def _intervals(results: dict) -> dict:
-    return results.get("intervals") or {"accuracy": results["interval"]}  # as earlier releases had
 
 
 def _metric_name(key: str, results: dict) -> str:
@@ -184,21 +177,19 @@ def describe_estimate(accuracy: float, interval: Sequence[float]) -> str:
 
 def describe_method(results: dict) -> str:
     """Say which rows were scored."""
-    weighted = f", weighted by {results['weight']}" if results.get("weight") else ""
-    if results.get("test"):
+    weighted = f", weighted by {results['weight']}" if results["weight"] else ""
+    if results["test"]:
         seen = (
-            f" ({results['overlap']:,} of its rows repeat training's)"
-            if results.get("overlap")
-            else ""
+            f" ({results['overlap']:,} of its rows repeat training's)" if results["overlap"] else ""
         )
-        subjects = f", resampling each {results['group']} whole" if results.get("group") else ""
+        subjects = f", resampling each {results['group']} whole" if results["group"] else ""
         return f"tested on {results['test']}{seen}{subjects}{weighted}"
     method = f"{results['folds']}-fold cross-validation"
-    if results.get("time") is not None:
+    if results["time"] is not None:
         method = f"{results['folds']}-fold validation by {results['time']}, training on the past"
-    if results.get("group") is not None:
+    if results["group"] is not None:
         method += f", each {results['group']} in one fold"
-    if results.get("scored", results["rows"]) < results["rows"]:
+    if results["scored"] < results["rows"]:
         method += f" ({results['scored']:,} of {results['rows']:,} rows scored)"
     return method + weighted
 
@@ -250,7 +241,7 @@ def _describe_top(results: dict) -> str:
     whole = "the weight" if results["weight"] else "rows"
     top = min(results["ranking"], key=lambda point: abs(point["share"] - TOP_SHARE))
     return (
-        f"The {top['share']:.0%} of {whole} likeliest to be {results['rarer_class']} hold "
+        f"The {top['share']:.0%} of {whole} likeliest to be {results['positive']} hold "
         f"{top['recall']:.0%} of that class: a lift of {top['lift']:.1f}"
     )
 

@@ -1,6 +1,6 @@
 """The textbook's multinomial naive Bayes, at a cost that follows the values given.
 
-scikit-learn's input checks, and a pass over the whole d x K model, each take far longer than
+scikit-learn's input checks, and a pass over the whole K x d model, each take far longer than
 learning one row. These twins avoid both, and give the same counts and probabilities.
 """
 
@@ -9,49 +9,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
-from sklearn.utils.multiclass import check_classification_targets
 
 import naiveBayes
 from naiveBayes import Matrix
 
 
 class NaiveBayes(naiveBayes.NaiveBayes):
-    """`naiveBayes.NaiveBayes`, with quicker input checks and counting."""
-
-    def _count(self, X: Matrix, y: NDArray) -> None:
-        columns = self._columns(y)
-        K = len(self.classes_)
-        if isinstance(X, np.ndarray):
-            for k in set(columns):
-                rows = X[np.equal(columns, k)] if len(X) > 1 else X
-                amounts = np.add.reduce(rows)
-                self.amounts_[:, k] += amounts
-                self.total_count_[k] += np.add.reduce(amounts)
-                self.class_count_[k] += len(rows)
-        else:
-            owner = np.repeat(columns, X.indptr[1:] - X.indptr[:-1])
-            amounts = X.data.astype(np.float64, copy=False)
-            np.add.at(self.amounts_.reshape(-1), X.indices * np.intp(K) + owner, amounts)
-            self.total_count_ += np.bincount(owner, amounts, minlength=K)
-            self.class_count_ += np.bincount(columns, minlength=K)
-
-    def _columns(self, labels: NDArray) -> list[int]:
-        try:
-            return [self.column_of_[label] for label in labels.tolist()]
-        except KeyError:
-            check_classification_targets(labels)  # the quick checks have not looked at them
-            return super()._columns(labels)
+    """`naiveBayes.NaiveBayes`, with quicker input checks and predictions."""
 
     def _log_joint(self, X: Matrix) -> NDArray:
         if not self.useLaplaceSmoothing:
             return super()._log_joint(X)
-        amounts, d = self.amounts_, self.n_features_in_
-        if not isinstance(X, np.ndarray) and X.nnz < d:  # a short query needs only its own features
-            amounts = amounts[X.indices]
+        features: NDArray | slice = slice(None)
+        if not isinstance(X, np.ndarray) and X.nnz < X.shape[1]:
+            # A short query needs only its own features, so each of its entries becomes a column.
+            features = X.indices
             X = sparse.csr_array((X.data, np.arange(X.nnz), X.indptr), (X.shape[0], X.nnz))
-        p = (amounts + 1) / (self.total_count_ + d)
-        with np.errstate(divide="ignore"):
-            return X @ np.log(p, out=p) + np.log(self.class_count_ / self.class_count_.sum())
+        return X @ np.log(self._probabilities_of(features)).T + np.log(self.class_prior_)
+
+    def _probabilities_of(self, features: NDArray | slice) -> NDArray:
+        """Return these columns of `feature_prob_`."""
+        return self.feature_prob_[:, features]
 
     def _check_examples(self, X: Any, y: ArrayLike, reset: bool) -> tuple[Matrix, NDArray]:
         if not reset and self._plainly_valid(X) and np.asarray(y).shape == X.shape[:1]:
@@ -82,3 +60,56 @@ class NaiveBayes(naiveBayes.NaiveBayes):
 
 class OnlineNaiveBayes(NaiveBayes, naiveBayes.OnlineNaiveBayes):
     """`naiveBayes.OnlineNaiveBayes`, where an update costs only the non-zeros that it adds."""
+
+    def _add_examples(self, X: Matrix, y: NDArray) -> None:
+        try:
+            rows = [self._row_of_label[label] for label in y.tolist()]
+        except KeyError:  # The textbook's way checks a new label, and makes room for it.
+            super()._add_examples(X, y)
+            return
+        if isinstance(X, np.ndarray):
+            self._add_dense(X, rows)
+        else:
+            self._add_sparse(X, rows)
+
+    def _add_dense(self, X: NDArray, rows: list[int]) -> None:
+        """Add each example to its row of the counts."""
+        for row in set(rows):
+            examples = X[np.equal(rows, row)] if len(X) > 1 else X
+            amounts = np.add.reduce(examples)
+            self.class_count_[row] += len(examples)
+            self.feature_count_[row] += amounts
+            self.total_count_[row] += np.add.reduce(amounts)
+
+    def _add_sparse(self, X: sparse.csr_array, rows: list[int]) -> None:
+        """Add each example's non-zeros to its row of the counts."""
+        K, d = self.feature_count_.shape
+        row_of_entry = np.repeat(rows, X.indptr[1:] - X.indptr[:-1])
+        amounts = X.data.astype(np.float64, copy=False)
+        self.class_count_ += np.bincount(rows, minlength=K)
+        np.add.at(self.feature_count_.reshape(-1), row_of_entry * d + X.indices, amounts)
+        self.total_count_ += np.bincount(row_of_entry, amounts, minlength=K)
+
+    def _start_empty(self, labels: NDArray) -> None:
+        super()._start_empty(labels)
+        self._row_of_label: dict[object, int] = {}
+
+    def _add_classes(self, labels: NDArray) -> None:
+        super()._add_classes(labels)
+        self._row_of_label = {label: row for row, label in enumerate(self.classes_.tolist())}
+
+    def _estimate(self) -> None:
+        """Store no estimates. The properties below work them out when they are asked for."""
+
+    @property
+    def class_prior_(self) -> NDArray:  # type: ignore[override]
+        return self.class_count_ / self.class_count_.sum()
+
+    @property
+    def feature_prob_(self) -> NDArray:  # type: ignore[override]
+        return self._probabilities_of(slice(None))
+
+    def _probabilities_of(self, features: NDArray | slice) -> NDArray:
+        alpha = int(self.useLaplaceSmoothing)
+        totals = self.total_count_[:, None] + alpha * self.n_features_in_
+        return naiveBayes.divide(self.feature_count_[:, features] + alpha, totals)

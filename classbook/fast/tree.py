@@ -34,18 +34,6 @@ class FlatTree:
             raise ValueError(f"Expected n x {len(self.binner.edges)} rows, not {X.shape}.")
         return self.vote(self.binner(X))
 
-    def is_sound(self, K: int) -> bool:
-        """Say whether every index is in range. The kernels do not check, so loaders must."""
-        if self.nodes.dtype != np.uint32 or self.nodes.shape[1:] != (5,) or not len(self.nodes):
-            return False
-        feature, _, cut, child, label = self.nodes.T.astype(np.int64)
-        return bool(
-            feature.max() < len(self.binner.edges)
-            and (child + (cut < 255)).max() < len(child)
-            and label.max() < K
-            and 0 <= self.depth < len(child)
-        )
-
 
 def find_labels(nodes: np.ndarray, depth: int, bins: np.ndarray, threads: int = 1) -> np.ndarray:
     """Return the label of the leaf that each row reaches."""

@@ -132,11 +132,11 @@ class TunedBoostedDT(BoostedDT):
         self.estimator_errors_ = self.estimator_errors_[:count]
         self.estimator_weights_ = self.estimator_weights_[:count]
 
-    def _finish(self, X: np.ndarray, y: np.ndarray) -> None:
+    def _calibrate(self, X: np.ndarray, y: np.ndarray) -> None:
         """Go by a sample of the rows, unless the trees tell none of those apart."""
         sample = slice(None, None, 1 + len(X) // LEAD_ROWS)
         rows = sample if np.ptp(self._votes(X[sample]), axis=0).any() else slice(None)
-        super()._finish(X[rows], y[rows])
+        super()._calibrate(X[rows], y[rows])
 
     def _inverse_temperature(self, votes: np.ndarray, y: np.ndarray) -> float:
         """Return the factor that turns votes into log probabilities.

@@ -8,23 +8,33 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import xlogy
 
-from decision_tree import ROUNDING, Data, _check_training
+from decision_tree import LEAF, ROUNDING, Data, check_training, words_present
 
 
 def decision_tree_train(train_data: Data, train_labels: ArrayLike, params: dict) -> dict:
     """Grow a tree with at most params["max_depth"] tests (0 to np.inf) on any path."""
-    max_depth = params.get("max_depth", np.nan)
-    present, classes, y = _check_training(train_data, train_labels, max_depth, np.inf)
-    nodes = _grow(present.T, y, len(classes), float(max_depth))
+    present, max_depth = check_training(train_data, train_labels, params)
+    classes, y = np.unique(np.ravel(train_labels), return_inverse=True)
+    nodes = _level_by_level(*_grow(present.T, y, len(classes), max_depth))
     return {"classes": classes, "num_words": present.shape[0], **nodes}
+
+
+def find_leaves(data: Data, tree: dict) -> NDArray:
+    """Return the node at which each example ends. All of them move down a level at a time."""
+    present = words_present(data)
+    node = np.zeros(present.shape[1], dtype=int)
+    while len(moving := np.flatnonzero(tree["word"][node] != LEAF)):
+        has_word = present[tree["word"][node[moving]], moving]
+        node[moving] = tree["child"][node[moving]] + has_word  # The right child follows the left.
+    return node
 
 
 def cut_to_depth(tree: dict, depth: float) -> dict:
     """Return a tree's top, which predicts as one grown only that deep would."""
     level = np.zeros(len(tree["word"]), dtype=int)
-    for node in np.flatnonzero(tree["word"] >= 0):
+    for node in np.flatnonzero(tree["word"] != LEAF):
         level[tree["child"][node] : tree["child"][node] + 2] = level[node] + 1
-    return tree | {"word": np.where(level + 1 <= depth, tree["word"], -1)}
+    return tree | {"word": np.where(level + 1 <= depth, tree["word"], LEAF)}
 
 
 def gain_from_counts(
@@ -46,11 +56,15 @@ def gain_from_counts(
     return np.where(gain > ROUNDING, gain, 0.0)
 
 
-def _grow(documents: sparse.csr_array, y: NDArray, K: int, levels: float) -> dict:
-    """Run Algorithm 1 over n x d documents, on a stack of its own."""
+def _grow(
+    documents: sparse.csr_array, y: NDArray, K: int, levels: float
+) -> tuple[list, list, list]:
+    """Run Algorithm 1 over n x d documents. Return each node's word, child and counts."""
     n, d = documents.shape
     table, by_word = _n_log_n(n), documents.tocsc()
-    word, child, counts = [-1], [-1], [np.bincount(y, minlength=K)]
+    word = [LEAF]
+    child = [LEAF]
+    counts = [np.bincount(y, minlength=K)]
     # A node's word counts cover only the classes and words that can still matter to it.
     stack = [(0, levels, np.arange(n), np.arange(K), np.arange(d), _count_words(documents, y, K))]
     while stack:
@@ -74,8 +88,8 @@ def _grow(documents: sparse.csr_array, y: NDArray, K: int, levels: float) -> dic
         present[by_word.indices[by_word.indptr[best] : by_word.indptr[best + 1]]] = True
         sides = [rows[~present[rows]], rows[present[rows]]]
         word[node], child[node] = best, len(word)
-        word += [-1, -1]
-        child += [-1, -1]
+        word += [LEAF, LEAF]
+        child += [LEAF, LEAF]
         counts += [np.bincount(y[side], minlength=K) for side in sides]
         if levels >= 2:
             # Count the smaller child only; the larger one is what remains. The smaller
@@ -86,7 +100,24 @@ def _grow(documents: sparse.csr_array, y: NDArray, K: int, levels: float) -> dic
             word_counts -= few
             for side, tally in ((1 - small, word_counts), (small, few)):
                 stack.append((child[node] + side, levels - 1, sides[side], classes, words, tally))
-    return {"word": np.array(word), "child": np.array(child), "counts": np.array(counts)}
+    return word, child, counts
+
+
+def _level_by_level(word: list, child: list, counts: list) -> dict:
+    """Return the nodes as arrays, in the order in which the textbook numbers them."""
+    order = [0]
+    new_child = []
+    for node in order:  # The list grows as it is read.
+        if word[node] == LEAF:
+            new_child.append(LEAF)
+        else:
+            new_child.append(len(order))
+            order += [child[node], child[node] + 1]
+    return {
+        "word": np.array(word)[order],
+        "child": np.array(new_child),
+        "counts": np.array(counts)[order],
+    }
 
 
 def _count_words(

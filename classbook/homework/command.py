@@ -3,13 +3,20 @@
 import logging
 import re
 from argparse import ArgumentTypeError, Namespace
+from contextlib import ExitStack
 from pathlib import Path
+from subprocess import Popen
 from tempfile import TemporaryFile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from classbook.cluster import add_scheduler, on_cluster
 from classbook.files import write_whole
 from classbook.homework.results import NO_NETID, read_results, save_section
+from classbook.homework.scripts import read_scripts, running_scripts
+
+if TYPE_CHECKING:
+    from classbook.datasets.challenge import Challenge
+    from classbook.datasets.newsgroups import Corpus
 
 STAND_IN = "STAND-IN: scikit-learn's digits, as the data folder has no {} (see data/README.md)"
 
@@ -50,36 +57,50 @@ def _netid(text: str) -> str:
 
 
 def _run(args: Namespace) -> None:
+    read_results(args.out)  # A file that cannot be added to is refused before any long work.
+    if args.steps != {"writeup"}:
+        _experiments(args)
+    if "writeup" in args.steps:
+        _writeup(args.out, args.netid)
+
+
+def _experiments(args: Namespace) -> None:
+    with ExitStack() as stack:
+        # The scripts start first, to use a core that would be idle while the data is read.
+        if "challenge" in args.steps:
+            scripts = stack.enter_context(running_scripts())
+        challenge, corpus = _load_data(args)
+        args.out.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=args.out).close()  # An unwritable folder also shows before long work.
+
+        stack.enter_context(on_cluster(args.scheduler))
+        if challenge:
+            _challenge(challenge, scripts, args.out)
+        if corpus:
+            _newsgroups(corpus, args.out)
+
+
+def _load_data(args: Namespace) -> tuple["Challenge | None", "Corpus | None"]:
+    """Read the data of every step that is asked for, so that a fault in any of it shows early."""
     from classbook.datasets.challenge import load_challenge
     from classbook.datasets.newsgroups import load_newsgroups, stand_in_corpus
 
-    # Whatever can be wrong with the files shows before any long work starts.
-    read_results(args.out)
     challenge = corpus = None
     if "challenge" in args.steps:
         challenge = load_challenge(args.data)
     if "newsgroups" in args.steps:
         corpus = load_newsgroups(args.data, args.download) or stand_in_corpus()
-    if challenge or corpus:
-        args.out.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=args.out).close()
-
-    with on_cluster(args.scheduler):
-        if challenge:
-            _challenge(challenge, args.out)
-        if corpus:
-            _newsgroups(corpus, args.out)
-    if "writeup" in args.steps:
-        _writeup(args.out, args.netid)
+    return challenge, corpus
 
 
-def _challenge(data: Any, out: Path) -> None:
+def _challenge(data: "Challenge", scripts: Popen, out: Path) -> None:
     from classbook.datasets.challenge import predictions_line
     from classbook.homework.challenge import run_challenge
 
     source = STAND_IN.format("challenge files") if data.stand_in else "the data folder's files"
     print(f"Challenge, on {source}", flush=True)
     results, predictions = run_challenge(data)
+    results["scripts"] = read_scripts(scripts)
     for name, labels in predictions.items():
         model, path = results[name], out / f"predictions-{name}.dat"
         write_whole(path, predictions_line(labels))
@@ -92,7 +113,7 @@ def _challenge(data: Any, out: Path) -> None:
     save_section(out, "challenge", results)
 
 
-def _newsgroups(corpus: Any, out: Path) -> None:
+def _newsgroups(corpus: "Corpus", out: Path) -> None:
     from classbook.homework.newsgroups import run_newsgroups
 
     source = STAND_IN.format("20 Newsgroups") if corpus.stand_in else "the data folder's corpus"

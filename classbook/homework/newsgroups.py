@@ -1,134 +1,186 @@
 """hw1's experiment: naive Bayes against a decision tree, on the most informative words."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
+from scipy import sparse
 from sklearn.metrics import confusion_matrix
 
 from classbook.datasets.newsgroups import Corpus
-from classbook.fast.word_tree import cut_to_depth, decision_tree_train
-from crossval import assign_folds, cross_validate
-from decision_tree import calculate_information_gain, decision_tree_predict
+from classbook.fast.word_tree import cut_to_depth, decision_tree_train, find_leaves
+from crossval import assign_folds
+from decision_tree import LEAF, calculate_information_gain
 from naive_bayes import naive_bayes_predict, naive_bayes_train
 from naiveBayes import NaiveBayes
 
-WORDS, FOLDS = 5000, 5
+# The classifiers see this many words, as they do in hw1's notebooks.
+WORDS = 5000
+FOLDS = 5
+# The write-up has room for this many of the best words, and of the tree's levels.
+WORDS_SHOWN = 20
+LEVELS_SHOWN = 3
 
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class Learner:
-    """A classifier that selects its own words, so that selection happens inside each fold."""
+@dataclass(frozen=True)
+class Split:
+    """Training and test documents (d x n), reduced to the `words` that the training ones chose."""
 
-    trainer: Callable
-    predictor: Callable
-    setting: str
+    words: np.ndarray
+    train: sparse.csc_matrix
+    train_labels: np.ndarray
+    test: sparse.csc_matrix
+    test_labels: np.ndarray
+
+
+@dataclass(frozen=True)
+class Learner:
+    """A classifier with one setting to tune. `train_each` returns a model for each value given."""
+
+    train_each: Callable[[Split, Sequence[float]], list[dict]]
+    predict: Callable[[sparse.csc_matrix, dict], np.ndarray]
     default: float
     grid: tuple[float, ...]
-    cut: Callable | None = None  # from the model of the grid's last value to that of another
 
-    def train(self, data: Any, labels: np.ndarray, value: float) -> tuple[np.ndarray, dict]:
-        words = _select_words(data, labels)
-        return words, self.trainer(data[words], labels, {self.setting: value})
-
-    def predict(self, data: Any, model: tuple[np.ndarray, dict]) -> np.ndarray:
-        return self.predictor(data[model[0]], model[1])
-
-    def score(self, data: Any, labels: np.ndarray, folds: int, value: float) -> float:
-        return float(cross_validate(self.train, self.predict, data, labels, folds, value))
-
-    def score_fold(self, data: Any, labels: np.ndarray, held_out: np.ndarray) -> list[float]:
-        """Return one fold's part of `score` for the whole grid, selecting its words only once."""
-        train, y = data[:, ~held_out], labels[~held_out]
-        words = _select_words(train, y)
-        train, test = train[words], data[:, held_out][words]
-        if self.cut:
-            largest = self.trainer(train, y, {self.setting: self.grid[-1]})
-            models = [self.cut(largest, value) for value in self.grid]
-        else:
-            models = [self.trainer(train, y, {self.setting: value}) for value in self.grid]
-        return [np.mean(self.predictor(test, model) == labels[held_out]) for model in models]
+    def accuracy(self, model: dict, data: sparse.csc_matrix, labels: np.ndarray) -> float:
+        return float(np.mean(self.predict(data, model) == labels))
 
 
-ALPHAS, DEPTHS = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.1, 1, 10), (2, 4, 8, 16, 32, 64, 128)
-BERNOULLI = Learner(naive_bayes_train, naive_bayes_predict, "alpha", 1, ALPHAS)
-TREE = Learner(decision_tree_train, decision_tree_predict, "max_depth", 16, DEPTHS, cut_to_depth)
+def _train_bernoulli(split: Split, alphas: Sequence[float]) -> list[dict]:
+    return [naive_bayes_train(split.train, split.train_labels, {"alpha": a}) for a in alphas]
+
+
+def _train_trees(split: Split, depths: Sequence[float]) -> list[dict]:
+    """A greedy tree's top is the same at any depth, so only the deepest tree is grown."""
+    deepest = decision_tree_train(split.train, split.train_labels, {"max_depth": max(depths)})
+    return [cut_to_depth(deepest, depth) for depth in depths]
+
+
+def _predict_by_tree(data: sparse.csc_matrix, tree: dict) -> np.ndarray:
+    leaf_counts = tree["counts"][find_leaves(data, tree)]
+    return tree["classes"][leaf_counts.argmax(axis=1)]
+
+
+ALPHAS = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.1, 1, 10)
+DEPTHS = (2, 4, 8, 16, 32, 64, 128)
+LEARNERS = {
+    "bernoulli": Learner(_train_bernoulli, naive_bayes_predict, default=1, grid=ALPHAS),
+    "tree": Learner(_train_trees, _predict_by_tree, default=16, grid=DEPTHS),
+}
 
 
 def run_newsgroups(corpus: Corpus) -> dict:
     """Return the results. The test set takes no part in any choice."""
-    gain = calculate_information_gain(corpus.train, corpus.train_labels)
     folds = min(FOLDS, len(corpus.train_labels))
+    log.info("Cross-validating naive Bayes's alpha and the tree's depth")
+    curves = cross_validate_grids(corpus.train, corpus.train_labels, folds)
+
+    split = select_words(corpus.train, corpus.train_labels, corpus.test, corpus.test_labels)
+    studies = {
+        name: _study(learner, curves[name], split, len(corpus.groups))
+        for name, learner in LEARNERS.items()
+    }
+    top_words = split.words[:WORDS_SHOWN]
+    top_gains = calculate_information_gain(split.train[:WORDS_SHOWN], split.train_labels)
     multinomial = NaiveBayes().fit(corpus.train.T, corpus.train_labels)
     return {
         "stand_in": corpus.stand_in,
         "train_documents": len(corpus.train_labels),
         "test_documents": len(corpus.test_labels),
-        "vocabulary": len(gain),
-        "words_kept": min(WORDS, len(gain)),
+        "vocabulary": len(corpus.words),
+        "words_kept": len(split.words),
         "groups": corpus.groups,
         "folds": folds,
         "top_words": [
-            {"word": corpus.words[j], "gain": float(gain[j])} for j in _by_gain(gain)[:20]
+            {"word": corpus.words[j], "gain": float(gain)}
+            for j, gain in zip(top_words, top_gains, strict=True)
         ],
-        "bernoulli": _study(BERNOULLI, corpus, folds),
-        "tree": _study(TREE, corpus, folds),
+        **studies,
         "multinomial": {
             "train_accuracy": multinomial.score(corpus.train.T, corpus.train_labels),
             "test_accuracy": multinomial.score(corpus.test.T, corpus.test_labels),
         },
-        "tree_top": _first_levels(corpus, levels=3),
+        "tree_top": _first_levels(corpus, split),
     }
 
 
-def _by_gain(gain: np.ndarray) -> np.ndarray:
-    return np.argsort(-gain, kind="stable")
+def select_words(
+    train: sparse.csc_matrix,
+    train_labels: np.ndarray,
+    test: sparse.csc_matrix,
+    test_labels: np.ndarray,
+) -> Split:
+    """Keep the words of highest gain in the training documents, the best first."""
+    gain = calculate_information_gain(train, train_labels)
+    words = np.argsort(-gain, kind="stable")[:WORDS]
+    # Taking the rows by way of CSR leaves each column sorted. Else every fit would sort a copy.
+    train = train.tocsr()[words].tocsc()
+    test = test.tocsr()[words].tocsc()
+    return Split(words, train, train_labels, test, test_labels)
 
 
-def _select_words(data: Any, labels: np.ndarray) -> np.ndarray:
-    return _by_gain(calculate_information_gain(data, labels))[:WORDS]
+def cross_validate_grids(
+    data: sparse.csc_matrix, labels: np.ndarray, folds: int
+) -> dict[str, list[float]]:
+    """Return, for each learner, what `crossval.cross_validate` gives at each value of its grid.
+
+    Each fold selects its own words, once for all the learners and values.
+    """
+    fold_of = assign_folds(labels, folds)
+    by_fold = Parallel(-1)(
+        delayed(_score_fold)(LEARNERS, data, labels, fold_of == fold) for fold in range(folds)
+    )
+    return {name: np.mean([each[name] for each in by_fold], axis=0).tolist() for name in LEARNERS}
 
 
-def _study(learner: Learner, corpus: Corpus, folds: int) -> dict:
-    """Cross-validate the learner's setting, then test both the default and the chosen value."""
-    log.info("Cross-validating %s over %s", learner.setting, learner.grid)
-    train = corpus.train, corpus.train_labels
-    fold_of = assign_folds(corpus.train_labels, folds)
-    jobs = [delayed(learner.score_fold)(*train, fold_of == fold) for fold in range(folds)]
-    scores = np.mean(Parallel(-1)(jobs), axis=0).tolist()
-    study: dict = {"grid": learner.grid, "cv_accuracy": scores}
-    for name, value in (("default", learner.default), ("chosen", learner.grid[np.argmax(scores)])):
-        model = learner.train(*train, value)
-        predicted = learner.predict(corpus.test, model)
+def _score_fold(
+    learners: dict[str, Learner], data: sparse.csc_matrix, labels: np.ndarray, held_out: np.ndarray
+) -> dict[str, list[float]]:
+    """Return each learner's accuracy on the held-out documents, at each value of its grid."""
+    split = select_words(data[:, ~held_out], labels[~held_out], data[:, held_out], labels[held_out])
+    scores = {}
+    for name, learner in learners.items():
+        models = learner.train_each(split, learner.grid)
+        scores[name] = [learner.accuracy(model, split.test, split.test_labels) for model in models]
+    return scores
+
+
+def _study(learner: Learner, cv_accuracy: list[float], split: Split, n_groups: int) -> dict:
+    """Test the learner with its default setting, and with the one that cross-validation chose."""
+    values = {"default": learner.default, "chosen": learner.grid[np.argmax(cv_accuracy)]}
+    models = dict(zip(values, learner.train_each(split, list(values.values())), strict=True))
+    study: dict = {"grid": learner.grid, "cv_accuracy": cv_accuracy}
+    for name, model in models.items():
         study[name] = {
-            "value": value,
-            "train_accuracy": float(np.mean(learner.predict(corpus.train, model) == train[1])),
-            "test_accuracy": float(np.mean(predicted == corpus.test_labels)),
+            "value": values[name],
+            "train_accuracy": learner.accuracy(model, split.train, split.train_labels),
+            "test_accuracy": learner.accuracy(model, split.test, split.test_labels),
         }
-    labels = range(len(corpus.groups))
-    study["confusion"] = confusion_matrix(corpus.test_labels, predicted, labels=labels).tolist()
+    predicted = learner.predict(split.test, models["chosen"])
+    confusion = confusion_matrix(split.test_labels, predicted, labels=range(n_groups))
+    study["confusion"] = confusion.tolist()
     return study
 
 
-def _first_levels(corpus: Corpus, levels: int) -> dict:
-    """Return the top of the tree as nested dicts. A greedy tree's top is the same at any depth."""
-    words, tree = TREE.train(corpus.train, corpus.train_labels, levels)
+def _first_levels(corpus: Corpus, split: Split) -> dict:
+    """Return the top of the tree as nested dicts, with its words and groups by name."""
+    [tree] = _train_trees(split, [LEVELS_SHOWN])
 
     def describe(node: int) -> dict:
-        counts, child = tree["counts"][node], tree["child"][node]
+        counts = tree["counts"][node]
         summary = {
             "documents": int(counts.sum()),
             "group": corpus.groups[tree["classes"][counts.argmax()]],
             "share": float(counts.max() / counts.sum()),
         }
-        if child < 0:
+        if tree["word"][node] == LEAF:
             return summary
-        word = corpus.words[words[tree["word"][node]]]
+        word = corpus.words[split.words[tree["word"][node]]]
+        child = tree["child"][node]
         return summary | {"word": word, "absent": describe(child), "present": describe(child + 1)}
 
     return describe(0)

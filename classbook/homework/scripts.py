@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from classbook.resources import project_file
 
@@ -18,13 +20,25 @@ for script in sys.argv[1:]:
 """
 
 
-def run_scripts() -> dict[str, list[dict[str, str]]]:
-    """Run each script, and return its lines of `MODEL accuracy = RESULT`."""
+@contextmanager
+def running_scripts() -> Iterator[subprocess.Popen]:
+    """Run the scripts in the background. If they outlast the block, they are stopped."""
     folder = project_file(SCRIPTS["iris"]).parent
     command = [sys.executable, "-c", RUN, *SCRIPTS.values()]
-    printed = subprocess.check_output(command, cwd=folder, text=True).strip().split("\n\n")
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def read_scripts(process: subprocess.Popen) -> dict[str, list[dict[str, str]]]:
+    """Wait for the scripts, and return each one's lines of `MODEL accuracy = RESULT`."""
+    printed, _ = process.communicate()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
     results = {}
-    for name, output in zip(SCRIPTS, printed, strict=True):
+    for name, output in zip(SCRIPTS, printed.strip().split("\n\n"), strict=True):
         lines = (line.split(" accuracy = ") for line in output.splitlines())
         results[name] = [{"model": model, "accuracy": accuracy} for model, accuracy in lines]
     return results

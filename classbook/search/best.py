@@ -1,6 +1,5 @@
 """The engine as two scikit-learn estimators, for arrays. See docs/search.md."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -15,14 +14,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 import bestClassifier
 import boostedDT
-from bestClassifier import ACCEPTED_INPUT, Matrix, Pool, class_scores
+from bestClassifier import Matrix, Pool, class_scores
 from classbook.search.arrays.export import weighted_sum
-from classbook.search.arrays.steps import Chain
 from classbook.search.arrays.trees import constant_tree
 from classbook.search.candidates import booster_pool, entered, sparse_pool, table_pool
 from classbook.search.engine import search
-from classbook.search.fits import Candidate, Inputs, StepLearner
-from classbook.search.folds import Folds, group_copies
+from classbook.search.fits import Inputs
+from classbook.search.folds import group_copies
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
 
@@ -32,31 +30,24 @@ class BestClassifier(bestClassifier.BestClassifier):
     `time_limit` includes the final fit: short of time, candidates train on fewer rows.
     `fit` also sets `blend_`, which turns the scores of `members_` into probabilities, and
     `held_out_`: some rows' positions, and their probabilities from models and a blend that
-    never saw their fold. Those rows lie in `folds_` folds.
+    never saw their fold.
     """
 
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        plan: Plan = DEFAULT_PLAN,
-        copies: np.ndarray | None = None,
-    ) -> "BestClassifier":
-        """Learn from X (n x d) and its n labels, for the groups, times and metric of the plan.
+    _plan = DEFAULT_PLAN  # `fit` puts its own here while it runs, for `search`.
 
-        `copies` gives copies of a row one number, for a caller who can tell better than X can.
-        """
-        self._asked = plan, copies
+    def fit(self, X: ArrayLike, y: ArrayLike, plan: Plan = DEFAULT_PLAN) -> Self:
+        """Learn from X (n x d) and its n labels, for the groups, times and metric of the plan."""
+        self._plan = plan
         try:
             super().fit(X, y)
         finally:
-            del self._asked
+            del self._plan
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Return the n x K class probabilities, columns in sorted label order."""
-        check_is_fitted(self)
-        rows, K = validate_data(self, X, reset=False, **ACCEPTED_INPUT), len(self.classes_)
+        rows = self._check_queries(X)
+        K = len(self.classes_)
         return self.blend_([class_scores(model, rows, K) for model, _, _ in self.members_])
 
     def builtin_candidates(self, X: Matrix) -> Pool:
@@ -64,17 +55,17 @@ class BestClassifier(bestClassifier.BestClassifier):
         return sparse_pool(X, K) if sparse.issparse(X) else table_pool(n, d, K)
 
     def search(self, pool: Pool, X: Matrix, y: np.ndarray, seed: int) -> None:
-        plan, copies = getattr(self, "_asked", (DEFAULT_PLAN, None))
-        copies = group_copies(X, y) if copies is None else np.unique(copies, return_inverse=True)[1]
         # A linear SVM's solver has one random generator, and a user's model may not be thread-safe.
         threads = not (sparse.issparse(X) or self.candidates)
-        candidates, plan = entered(pool, Inputs(X), seed), _within(plan, self.time_limit)
-        found = search(candidates, y, copies, plan, seed, self.n_jobs, threads)
+        candidates = entered(pool, Inputs(X), seed)
+        plan = _within(self._plan, self.time_limit)
+        found = search(candidates, y, group_copies(X, y), plan, seed, self.n_jobs, threads)
         inverse_temperatures = (found.mix.weights / found.shares).tolist()
         self.members_ = list(zip(found.models(), inverse_temperatures, found.shares, strict=True))
-        self.blend_, self.leaderboard_, held = found.mix, found.leaderboard, found.held_out
-        self.expected_accuracy_, self.expected_interval_ = held.estimate()
-        self.held_out_, self.folds_ = (held.positions, held.probabilities), held.folds
+        self.blend_ = found.mix
+        self.leaderboard_ = found.leaderboard
+        self.expected_accuracy_, self.expected_interval_ = found.held_out.estimate()
+        self.held_out_ = found.held_out.positions, found.held_out.probabilities
 
 
 class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
@@ -92,29 +83,16 @@ class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.time_limit = time_limit
 
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        plan: Plan = DEFAULT_PLAN,
-        folds: Folds | None = None,
-        allies: Sequence[np.ndarray] = (),
-    ) -> Self:
-        """Learn from X (n x d) and its labels, within the plan's time limit and our own.
-
-        `folds` are (train, test) pairs, by default the plan's. To stack base models with the
-        trees, pass their n x K out-of-fold scores as `allies`. The caller then adds those models'
-        scores to the forest's, times `ally_weights_`.
-        """
+    def fit(self, X: ArrayLike, y: ArrayLike, plan: Plan = DEFAULT_PLAN) -> Self:
+        """Learn from X (n x d) and its labels, within the plan's time limit and our own."""
         table, labels = validate_data(self, X, y, **boostedDT.ACCEPTED_INPUT)
         check_classification_targets(labels)
         self.classes_, classes = np.unique(labels, return_inverse=True)
         seed = int(np.random.default_rng(self.random_state).integers(2**31))
-        inputs, given = Inputs(table), StepLearner(lambda *_: Chain([]))
+        inputs = Inputs(table)
         boosters = entered(booster_pool(len(self.classes_)), inputs, seed)
-        others = [Candidate("ally", given, Inputs(scores), steady=True) for scores in allies]
-        copies, plan = group_copies(table, classes), _within(plan, self.time_limit)
-        found = search(boosters + others, classes, copies, plan, seed, self.n_jobs, folds=folds)
+        copies = group_copies(table, classes)
+        found = search(boosters, classes, copies, _within(plan, self.time_limit), seed, self.n_jobs)
 
         self.forest_ = weighted_sum([(constant_tree(found.mix.bias), 1.0), *found.steps(inputs)])
         weights = dict(zip(found.members, found.mix.weights, strict=True))
@@ -123,7 +101,6 @@ class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
             for each in boosters
             if weights.get(each)
         }
-        self.ally_weights_ = np.array([weights.get(each, 0.0) for each in others])
         self.held_out_ = found.held_out.positions, found.held_out.probabilities
         return self
 

@@ -18,7 +18,7 @@ from bestClassifier import Pool, seeded
 from classbook.search.additive import AdditiveModel
 from classbook.search.boosters import gradient_trees, voting_trees, warm_up
 from classbook.search.fits import Candidate, Inputs, StepLearner
-from classbook.search.kernels import MarginMachine
+from classbook.search.kernels import KernelMachine
 from classbook.search.views import Rescale
 
 MAJORITY = "majority class"
@@ -118,7 +118,7 @@ def sparse_pool(X: sparse.csr_matrix, K: int) -> Pool:
         pool["logistic regression"] = make_pipeline(MaxAbsScaler(), LogisticRegression(C=3))
         pool["extra trees"] = forest(n, K, share="sqrt")
         if n <= KERNEL_ROWS and K <= SVM_CLASSES:
-            machine = MarginMachine("RBF", 1, 10)
+            machine = KernelMachine("RBF", 1, 10)
             pool[machine.describe()] = make_pipeline(MaxAbsScaler(), machine)
     return pool
 
@@ -136,6 +136,6 @@ def _kernel_machines(n: int, d: int, K: int) -> Pool:
         if unsuited.get(view) or (C and K > SVM_CLASSES):
             continue
         if FEW_ROWS <= n <= KERNEL_ROWS or (kernel, gamma, C) == ("RBF", 1.5, None):
-            machine = MarginMachine(kernel, gamma, C, LANDMARKS if n > KERNEL_ROWS else None)
+            machine = KernelMachine(kernel, gamma, C, LANDMARKS if n > KERNEL_ROWS else None)
             machines[f"{machine.describe()}, {view} inputs"] = make_pipeline(Rescale(view), machine)
     return machines

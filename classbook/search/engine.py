@@ -13,7 +13,6 @@ import numpy as np
 from joblib import Parallel
 from sklearn.base import BaseEstimator
 
-from bestClassifier import one_thread
 from classbook.progress import progress
 from classbook.search.arrays.export import export, weighted_sum
 from classbook.search.arrays.steps import Step
@@ -23,6 +22,7 @@ from classbook.search.folds import Folds, join_groups, plan_folds, sample_order
 from classbook.search.mixing import Mix
 from classbook.search.plan import Plan
 from classbook.search.race import Race
+from classbook.search.threads import one_thread
 
 FEW_ROWS = 100  # are learned sooner than a worker starts
 CELLS_PER_SECOND, FEWEST_TESTS = 1600, 200  # of a time limit: a fold's test rows x classes
@@ -56,10 +56,9 @@ def search(
     seed: int = 0,
     n_jobs: int | None = -1,
     threads: bool = True,
-    folds: Folds | None = None,
 ) -> Found:
     """Return the best blend for the classes y, from 0. `copies` is as `group_copies` gives it."""
-    with racing(candidates, y, copies, plan, seed, n_jobs, threads, folds) as race:
+    with racing(candidates, y, copies, plan, seed, n_jobs, threads) as race:
         while True:  # a member whose final fit fails leaves the race, and the rest blend anew
             blender = race.blender()
             members, mix = blender.choose()
@@ -83,16 +82,10 @@ def racing(
     seed: int = 0,
     n_jobs: int | None = -1,
     threads: bool = True,
-    folds: Folds | None = None,
 ) -> Iterator[Race]:
     """Yield the race once it is run. Its workers stay at hand until the block ends."""
-    deadline, rng = time.time() + (plan.time_limit or np.inf), np.random.default_rng(seed)
-    if folds is None:
-        rows = sample_order(y, rng)  # so that the head of any part is a fair sample of it
-        parts = plan_folds(y[rows], copies[rows], plan.of_rows(rows), rng)
-        affordable = (plan.time_limit or np.inf) * CELLS_PER_SECOND / (y.max() + 1)
-        tests = int(np.clip(affordable, FEWEST_TESTS, len(y) + FEWEST_TESTS))
-        folds = [(rows[train], rows[_spaced(test, tests)]) for train, test in parts]
+    deadline = time.time() + (plan.time_limit or np.inf)
+    folds = _affordable_folds(y, copies, plan, seed)
     workers = 1 if len(y) < FEW_ROWS and plan.time_limit is None else n_jobs
     prefer = "threads" if threads or plan.time_limit else "processes"  # those are slow to start
     parallel = Parallel(workers, prefer=prefer, batch_size=1, return_as="generator")
@@ -101,6 +94,16 @@ def racing(
         race = Race(candidates, y, copies, cases, folds, plan, deadline, parallel, bar)
         race.run()
         yield race
+
+
+def _affordable_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, seed: int) -> Folds:
+    """Return the plan's folds, each with no more test rows than a time limit can score."""
+    rng = np.random.default_rng(seed)
+    rows = sample_order(y, rng)  # In this order, the head of any part is a fair sample of it.
+    parts = plan_folds(y[rows], copies[rows], plan.of_rows(rows), rng)
+    affordable = (plan.time_limit or np.inf) * CELLS_PER_SECOND / (y.max() + 1)
+    tests = int(np.clip(affordable, FEWEST_TESTS, len(y) + FEWEST_TESTS))
+    return [(rows[train], rows[_spaced(test, tests)]) for train, test in parts]
 
 
 def _spaced(rows: np.ndarray, most: int) -> np.ndarray:

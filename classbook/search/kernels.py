@@ -24,6 +24,9 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
     Euclidean ("RBF"), Euclidean ("exponential") or Manhattan ("Laplacian"). Computing it
     as one matrix is several times faster than leaving it to the SVM, entry by entry.
     With `landmarks`, ridge regression measures distances to only that many of the rows.
+
+    The SVM scores a class by its narrowest margin over another. A count of the pairs won would
+    be the same for sure rows as for doubtful ones, and so would blend poorly.
     """
 
     def __init__(
@@ -59,11 +62,11 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Matrix) -> np.ndarray:
-        kernel = Kernel(self.kernel, self.rate_, self.rows_)
-        grams = (kernel(X[batch]) for batch in gen_batches(X.shape[0], BATCH))
-        if self.C is None:
-            return np.concatenate([gram @ self.coef_ for gram in grams])
-        return np.concatenate([self.svm_.decision_function(gram) for gram in grams])
+        chain = Chain(self.as_steps())
+        return np.concatenate([chain(X[batch]) for batch in gen_batches(X.shape[0], BATCH)])
+
+    def as_steps(self) -> list[Step]:
+        return kernel_steps(self, LeastMargins)
 
     def _gram(self, precision: type[np.floating]) -> np.ndarray:
         """Choose the kernel's rate, and return the kernel of each stored row with each."""
@@ -86,20 +89,6 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
             right += K.T @ self._targets(y[batch])
         left[np.diag_indices(len(left))] += JITTER * left.diagonal().mean()
         return _solve(left, right)
-
-
-class MarginMachine(KernelMachine):
-    """A kernel machine whose SVM scores a class by its narrowest margin over another.
-
-    A count of the pairs won is the same for sure rows as for doubtful ones, so it blends poorly.
-    """
-
-    def decision_function(self, X: Matrix) -> np.ndarray:
-        chain = Chain(self.as_steps())
-        return np.concatenate([chain(X[batch]) for batch in gen_batches(X.shape[0], BATCH)])
-
-    def as_steps(self) -> list[Step]:
-        return kernel_steps(self, LeastMargins)
 
 
 def _solve(symmetric: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ import classbook
 from classbook.classify.kinds import bayes, calibrated_bayes, tallies
 from classbook.classify.kinds.calibrated_bayes import CalibratedBayes
 from classbook.classify.kinds.encoding import Column
-from classbook.legacy.models.bayes import Multinomial
+from classbook.classify.migrations.bayes import Multinomial
 from classbook.resources import project_file
 
 FIXTURES = project_file("tests/fixtures")

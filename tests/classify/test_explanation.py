@@ -125,7 +125,7 @@ def test_a_trees_rules_say_each_column_once_and_cover_the_rows_they_claim(cli):
     assert (rule["rows"], rule["share"]) == (wanted.sum(), 1)
     assert sum(rule["rows"] for rule in rules) == 400
     assert "5.5 < age <= 12.5" in cli("explain", "m").out
-    assert classbook.load("m").learner.rules(1)[0]["tests"] == ['not (plan is "b")']
+    assert rules[0]["tests"] == ['plan is not "b"']
 
 
 def test_typical_values_are_those_of_all_the_batches():

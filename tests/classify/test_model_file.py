@@ -20,9 +20,7 @@ from scipy import sparse
 
 import classbook
 from classbook.classify.kinds import NAMES
-from classbook.classify.model_file import FORMAT, MANIFEST, read_model, write_model
-from classbook.datasets.examples import read_new
-from classbook.reading.options import Reading
+from classbook.classify.model_file import FORMAT, MANIFEST, StoredModel, read_model, write_model
 from classbook.resources import project_file
 from classbook.search.arrays.steps import Step
 
@@ -50,14 +48,17 @@ def rewrite(source, target, change):
 
 def rows_for(model):
     tables = (pd.read_csv(path) for path in sorted(FIXTURES.glob("*.csv")))
-    return next(table for table in tables if set(model.schema.inputs) <= set(table))
+    return next(
+        table for table in tables if {*model.schema.inputs, model.schema.label} <= set(table)
+    )
 
 
 def test_a_state_of_any_depth_comes_back(tmp_path):
-    state = {"a": [{"b": np.arange(3, dtype=np.uint8)}, np.float32(2), None], "c": b"\0x"}
+    state = {"a": [{"b": np.arange(3, dtype=np.uint8)}, np.float32(2), None]}
     words = {"$array": 1.0, "$sparse": [1, 2, 3, 4]}  # what a user's data might hold
-    write_model(tmp_path / "m", {"words": words}, state | {"d": sparse.eye_array(3)})
-    facts, restored = read_model(tmp_path / "m")
+    write_model(tmp_path / "m", StoredModel({"words": words}, state | {"d": sparse.eye_array(3)}))
+    stored = read_model(tmp_path / "m")
+    facts, restored = stored.facts, stored.state
     assert_array_equal(restored.pop("d").toarray(), np.eye(3))
     assert_equal(restored, state)
     assert (facts["format"], facts["words"]) == (FORMAT, words)
@@ -101,18 +102,6 @@ def test_every_kind_and_every_step_has_a_fixture():
     todays = [name for name in PROBABILITIES if name.endswith(f"-{FORMAT}")]
     assert {name.split("-")[0] for name in todays} == set(NAMES)
     assert set(re.findall(r'"step": "(\w+)"', manifests)) == set(Step.by_name)
-
-
-@pytest.mark.parametrize("name", ["best-2", "boost-2", "best-text-2"])
-def test_an_old_model_can_learn_anew(name, tmp_path):
-    model = classbook.load(FIXTURES / f"{name}.model")
-    rows = rows_for(model)
-    [batch] = read_new(rows, model.schema, Reading(), label=True)
-    model.learn([(batch.rows, batch.labels)]).save(tmp_path / "m")
-    assert "bias" in read_model(tmp_path / "m")[1]
-    assert_frame_equal(
-        classbook.load(tmp_path / "m").predict_proba(rows), model.predict_proba(rows)
-    )
 
 
 def test_an_old_search_opens_without_the_libraries_that_stored_it():
@@ -171,13 +160,13 @@ def test_a_class_that_an_old_file_names_is_never_imported(tmp_path):
 def test_a_sparse_matrix_that_points_outside_itself_is_refused(tmp_path):
     matrix = sparse.eye_array(3, format="csr")
     matrix.indices[0] = 99
-    write_model(tmp_path / "m", {}, {"weights": matrix})
+    write_model(tmp_path / "m", StoredModel({}, {"weights": matrix}))
     with pytest.raises(ValueError, match="indices"):
         read_model(tmp_path / "m")
 
 
 def test_an_array_of_pickled_objects_is_refused(tmp_path):
-    write_model(tmp_path / "m", {}, {"weights": np.ones(1)})
+    write_model(tmp_path / "m", StoredModel({}, {"weights": np.ones(1)}))
     np.save(pickled := io.BytesIO(), np.array([{}]))
     rewrite(
         tmp_path / "m", tmp_path / "m", lambda parts: parts.update({"1.npy": pickled.getvalue()})

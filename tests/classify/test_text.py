@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from classbook.classify.kinds import new_learner, restore_learner
-from classbook.classify.model_file import read_model, write_model
+from classbook.classify.kinds import new_learner
+from classbook.classify.model_file import StoredModel, read_model, write_model
 from classbook.errors import InputError
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
@@ -31,10 +31,12 @@ def guesses(learner, rows):
 
 
 def reopen(learner, path, spoil=lambda state: None):
-    write_model(path, {}, learner.state())
-    state = read_model(path)[1]
+    write_model(path, StoredModel({}, learner.state()))
+    state = read_model(path).state
     spoil(state)
-    return restore_learner("best", learner.kinds, state)
+    reopened = new_learner("best", learner.kinds)
+    reopened.restore(state)
+    return reopened
 
 
 @pytest.mark.parametrize(

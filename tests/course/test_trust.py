@@ -8,6 +8,7 @@ import sys
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from pypdf import PdfReader
@@ -15,7 +16,7 @@ from pypdf import PdfReader
 from classbook.course.grading import confining
 from classbook.course.grading.submission import Submission
 from classbook.course.marks.similarity import Comparer
-from classbook.resources import module_file
+from classbook.resources import module_file, project_file
 
 # The message of each failure is the student's own, and comes back in the feedback.
 TRIES = """
@@ -63,6 +64,14 @@ def test_each_shipped_solution_is_known_in_disguise_and_among_other_code(wanted,
         assert match.note.startswith(f"{file} matches the shipped solution") and match.share > 0.95
 
 
+def test_an_earlier_releases_solution_is_known_too(wanted):
+    with ZipFile(project_file("assignments/earlier-solutions.zip")) as archive:
+        for file in wanted.modules:
+            copy = disguised(archive.read(f"0.1.0/{file}").decode())
+            [match] = Comparer(wanted).matches(Submission("", {file: copy.encode()}))
+            assert "the shipped solution of 0.1.0" in match.note and match.share > 0.95
+
+
 def test_no_independent_solution_or_skeleton_matches(wanted, corpus):
     works = [{re.sub(r"_\d+", "", p.name): p.read_bytes()} for p in corpus.glob("*/*.py")]
     works += [{file: module.skeleton.encode()} for file, module in wanted.modules.items()]
@@ -83,7 +92,7 @@ def test_a_match_is_shown_to_the_instructor_and_changes_no_mark(cli, write, corp
     assert bo.startswith("bo,5,") and bo.endswith("matches 2029/cy/naive_bayes.py (100%).")
     assert not any("matches" in path.read_text() for path in Path("feedback").iterdir())
     assert len(PdfReader("r.pdf").pages) > 1
-    assert re.search(r"my_redro = .{0,80} order = ", pdf_text("r.pdf"))
+    assert re.search(r"my_delffuhs = .{0,80} shuffled = ", pdf_text("r.pdf"))
     assert "no module" in cli("grade", "class", "--compare", "feedback", status=1).err
 
 

@@ -3,35 +3,52 @@ import json
 import re
 import shutil
 from contextlib import redirect_stdout
-from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
 
 import nbformat
 import numpy as np
 import pytest
+from joblib import parallel_config
 from nbclient import NotebookClient
 from scipy import sparse
+from sklearn.datasets import load_wine
+from sklearn.model_selection import cross_val_predict
 
+from boostedDT import BoostedDT
 from classbook.cli import main
 from classbook.datasets.challenge import stand_in_challenge
 from classbook.datasets.newsgroups import ARCHIVE, load_newsgroups, stand_in_corpus
 from classbook.homework import challenge, newsgroups
 from classbook.resources import project_file
-from crossval import assign_folds
-from decision_tree import decision_tree_train
-from naive_bayes import naive_bayes_train
+from classbook.search.folds import make_folds
+from crossval import cross_validate
+from decision_tree import calculate_information_gain, decision_tree_predict, decision_tree_train
+from naive_bayes import naive_bayes_predict, naive_bayes_train
 
-TEXTBOOK = {"alpha": ("bernoulli", naive_bayes_train), "max_depth": ("tree", decision_tree_train)}
+TEXTBOOK = {
+    "bernoulli": (naive_bayes_train, naive_bayes_predict, "alpha"),
+    "tree": (decision_tree_train, decision_tree_predict, "max_depth"),
+}
+
+
+def textbook_learner(name):
+    """Return a trainer that selects its own words, as the notebook's does, and its predictor."""
+    trainer, predictor, setting = TEXTBOOK[name]
+
+    def train(data, labels, value):
+        gain = calculate_information_gain(data, labels)
+        words = np.argsort(-gain, kind="stable")[: newsgroups.WORDS]
+        return words, trainer(data[words], labels, {setting: value})
+
+    return train, lambda data, model: predictor(data[model[0]], model[1])
 
 
 @pytest.fixture(scope="module")
 def stand_in_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
     with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as printed:
-        for name, less in {"FOLDS": 4, "ROUNDS": 50, "STOPS": (25, 50)}.items():
-            patch.setattr(challenge, name, less)
-        patch.setattr(challenge, "DEPTHS", (6, 12))
+        patch.setattr(challenge, "ROUNDS", (25, 50))
         assert main(["run", "--netid", "ab_1", "--out", str(folder / "out")]) == 0
     return folder / "out", printed.getvalue()
 
@@ -81,6 +98,7 @@ def test_one_experiment_keeps_the_others_results(stand_in_run, cli):
         "results/results.json",
         "tests/fixtures/results-1.json",
         "tests/fixtures/results-1-scripts.json",
+        "tests/fixtures/results-1-presorted.json",
     ],
 )
 def test_stored_results_are_written_up_from_their_own_numbers(source, cli, pdf_text):
@@ -91,6 +109,10 @@ def test_stored_results_are_written_up_from_their_own_numbers(source, cli, pdf_t
     cli("writeup")
     assert "12.3%" in pdf_text("out/hw1-writeup.pdf")
     assert "Stand-in" not in pdf_text("out/hw3-writeup.pdf")
+    # The PDF describes the method of the run that made the results.
+    tried_unlabelled = "unlabelled_rows" in results["challenge"]
+    assert ("label spreading" in pdf_text("out/hw3-writeup.pdf")) == tried_unlabelled
+    assert ("presorted" in pdf_text("out/hw3-writeup.pdf")) == ("presorted" in source)
     assert "writeup" not in pdf_text("out/hw1-writeup.pdf") + pdf_text("out/hw3-writeup.pdf")
 
 
@@ -109,41 +131,49 @@ def test_writeup_explains_unusable_results(content, message, cli):
     assert message in cli("writeup", "--out", ".", status=1).err
 
 
+def test_the_boosters_folds_are_the_textbooks_own(monkeypatch):
+    monkeypatch.setattr(challenge, "DEPTHS", (1, 2))
+    monkeypatch.setattr(challenge, "ROUNDS", (3, 8))
+    X, y = load_wine(return_X_y=True)
+    folds = make_folds(y, np.arange(len(y)), 3, 0)
+    guesses = challenge.cross_validate_boosting(X, y, folds)
+    for depth, rounds in ((1, 3), (2, 8)):
+        expected = cross_val_predict(BoostedDT(rounds, depth), X, y, cv=folds)
+        assert guesses[depth][rounds - 1].tolist() == expected.tolist()
+
+
 def test_words_are_selected_inside_the_folds(monkeypatch):
     monkeypatch.setattr(newsgroups, "WORDS", 20)
+    y = np.arange(40) % 2
     scores = []
     for rng in map(np.random.default_rng, range(5)):
         data = sparse.csc_matrix(rng.random((2000, 40)) < 0.3)
-        scores.append(newsgroups.BERNOULLI.score(data, np.arange(40) % 2, 5, 1))
+        with parallel_config(backend="sequential"):  # Other processes would not see the patch.
+            scores.append(newsgroups.cross_validate_grids(data, y, 5)["bernoulli"][-1])
+        assert scores[-1] == cross_validate(*textbook_learner("bernoulli"), data, y, 5, 10)
     assert np.mean(scores) == pytest.approx(0.5, abs=0.1)
 
 
-@pytest.mark.parametrize("learner", [newsgroups.BERNOULLI, newsgroups.TREE])
-def test_the_curves_are_what_the_textbook_cross_validates(learner, stand_in_run):
-    results = json.loads((stand_in_run[0] / "results.json").read_text())["newsgroups"]
-    name, textbook = TEXTBOOK[learner.setting]
-    corpus, learner = stand_in_corpus(), replace(learner, trainer=textbook)
-    expected = [learner.score(corpus.train, corpus.train_labels, 5, x) for x in learner.grid[:5]]
-    assert results[name]["cv_accuracy"][:5] == pytest.approx(expected)
+@pytest.mark.parametrize("name", TEXTBOOK)
+def test_the_curves_are_what_the_textbook_cross_validates(name, stand_in_run):
+    study = json.loads((stand_in_run[0] / "results.json").read_text())["newsgroups"][name]
+    corpus = stand_in_corpus()
+    expected = [
+        float(cross_validate(*textbook_learner(name), corpus.train, corpus.train_labels, 5, value))
+        for value in study["grid"][:5]
+    ]
+    assert study["cv_accuracy"][:5] == pytest.approx(expected)
 
 
-def test_a_folds_words_are_selected_without_it(monkeypatch):
-    monkeypatch.setattr(newsgroups, "WORDS", 20)
-    data, y = sparse.csc_matrix(np.random.default_rng(0).random((2000, 40)) < 0.3), np.r_[:40] % 2
-    by_fold = [newsgroups.BERNOULLI.score_fold(data, y, assign_folds(y, 5) == f) for f in range(5)]
-    assert np.mean(by_fold, axis=0)[-1] == newsgroups.BERNOULLI.score(data, y, 5, 10) < 0.7
-
-
-def test_the_real_corpus_reproduces_the_published_results(real):
+@pytest.mark.parametrize(("name", "reference"), [("bernoulli", 0.667), ("tree", 0.371)])
+def test_the_real_corpus_reproduces_the_published_results(name, reference, real):
     corpus = load_newsgroups(real(ARCHIVE).parent)
-    published = json.loads(project_file("results/results.json").read_text())["newsgroups"]
-    for name, reference in (("bernoulli", 0.667), ("tree", 0.371)):
-        learner = getattr(newsgroups, name.upper())
-        learner = replace(learner, trainer=TEXTBOOK[learner.setting][1])
-        model = learner.train(corpus.train, corpus.train_labels, learner.default)
-        accuracy = np.mean(learner.predict(corpus.test, model) == corpus.test_labels)
-        assert accuracy == published[name]["default"]["test_accuracy"]
-        assert accuracy == pytest.approx(reference, abs=0.002)
+    results = json.loads(project_file("results/results.json").read_text())
+    published = results["newsgroups"][name]["default"]
+    train, predict = textbook_learner(name)
+    model = train(corpus.train, corpus.train_labels, published["value"])
+    accuracy = np.mean(predict(corpus.test, model) == corpus.test_labels)
+    assert accuracy == published["test_accuracy"] == pytest.approx(reference, abs=0.002)
 
 
 def run_notebook(name):

@@ -7,19 +7,20 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics import pairwise_distances
-from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
-from bestClassifier import class_scores, one_thread, seeded
-from classbook.legacy.models.members import RETIRED
+from bestClassifier import class_scores, seeded
+from classbook.classify.migrations.members import RETIRED
 from classbook.search import candidates
 from classbook.search.arrays.export import export, tree_of, weighted_sum
-from classbook.search.arrays.steps import AllClasses, Select, distances, pack, unpack
+from classbook.search.arrays.steps import AllClasses, Chain, Select, distances, pack, unpack
 from classbook.search.fits import StepLearner, Terms
 from classbook.search.kernels import KernelMachine
-from classbook.search.views import Rescale
+from classbook.search.threads import one_thread
 
 rng = np.random.default_rng(0)
 TABLE = np.c_[rng.normal(size=(160, 3)) * [1, 1e-4, 1e6], rng.integers(2, size=160), np.ones(160)]
@@ -29,7 +30,6 @@ COUNTS = sparse.csr_matrix(rng.poisson(0.2, (160, 30)) * (np.arange(160) % 50 > 
 
 DENSE = candidates.table_pool(*TABLE.shape, 4) | {
     "majority class": DummyClassifier(),
-    "votes": make_pipeline(Rescale(), KernelMachine(C=3)),
 }
 SPARSE = candidates.sparse_pool(COUNTS, 4) | {
     "landmarks": KernelMachine(landmarks=20),
@@ -105,3 +105,12 @@ def test_other_indices_are_checked_too():
             make()
     with pytest.raises(ValueError, match="unknown step"):
         unpack({"step": "Teleport"})
+
+
+def test_an_svm_of_format_1_scores_by_scikit_learns_votes():
+    X, y = load_iris(return_X_y=True)
+    machine = KernelMachine(C=3).fit(X, y)
+    peer = SVC(C=3, gamma=machine.rate_).fit(X, y)
+    assert_allclose(
+        Chain(RETIRED["KernelMachine"](machine))(X), peer.decision_function(X), atol=1e-2
+    )

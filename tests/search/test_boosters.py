@@ -106,22 +106,6 @@ def test_with_no_time_at_all_there_is_still_a_model():
     assert CalibratedBoostedDT(time_limit=0).fit(*WINE).score(*WINE) > 0.8
 
 
-def test_the_callers_folds_are_the_ones_held_out():
-    rows = np.arange(len(WINE[1]))
-    model = CalibratedBoostedDT().fit(*WINE, folds=[(rows[rows % 4 > 0], rows[::4])])
-    assert_array_equal(model.held_out_[0], rows[::4])
-    assert model.score(*WINE) > 0.95
-
-
-def test_an_ally_that_knows_better_takes_the_weight():
-    rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(200, 3)), rng.integers(2, size=200)
-    model = CalibratedBoostedDT().fit(X, y, allies=[np.eye(2)[y], np.eye(2)[1 - y]])
-    rows, p = model.held_out_
-    assert model.ally_weights_[0] > 0 == model.ally_weights_[1]
-    assert_array_equal(p.argmax(axis=1), y[rows])
-
-
 def test_the_forest_is_the_model(wine_model):
     assert_allclose(
         wine_model.predict_proba(WINE[0]), softmax(wine_model.forest_.scores(WINE[0]), axis=1)

@@ -17,7 +17,7 @@ from sklearn.svm import SVC
 from classbook import BestClassifier
 from classbook.search import candidates, engine, fits, folds, race
 from classbook.search.additive import AdditiveModel
-from classbook.search.kernels import KernelMachine, MarginMachine
+from classbook.search.kernels import KernelMachine
 from classbook.search.plan import Plan
 
 
@@ -29,18 +29,16 @@ def notes(search):
     return {row["name"]: row["note"] for row in search.leaderboard_}
 
 
-def test_kernel_machines_match_scikit_learn():
+def test_kernel_ridge_matches_scikit_learn():
     X, y = load_iris(return_X_y=True)
-    svm, ridge = KernelMachine(C=3).fit(X, y), KernelMachine().fit(X, y)
+    ridge = KernelMachine().fit(X, y)
     peer = KernelRidge(0.05, kernel="rbf", gamma=ridge.rate_).fit(X, np.eye(3)[y] - 1 / 3)
     assert_allclose(ridge.decision_function(X), peer.predict(X), atol=1e-3)
-    peer = SVC(C=3, gamma=svm.rate_).fit(X, y)
-    assert_allclose(svm.decision_function(X), peer.decision_function(X), atol=1e-2)
 
 
 def test_an_svms_score_is_its_narrowest_margin():
     X, y = load_iris(return_X_y=True)
-    svm = MarginMachine(C=3).fit(X, y)
+    svm = KernelMachine(C=3).fit(X, y)
     peer = SVC(C=3, gamma=svm.rate_, decision_function_shape="ovo").fit(X, y)
     ab, ac, bc = peer.decision_function(X).T
     expected = np.c_[np.minimum(ab, ac), np.minimum(-ab, bc), np.minimum(-ac, -bc)]
@@ -87,7 +85,7 @@ def test_held_out_rows_keep_their_own_probabilities():
     X, y = load_wine(return_X_y=True)
     search = own(bayes=GaussianNB()).fit(X, y)
     rows, probabilities = search.held_out_
-    assert (rows.tolist(), search.folds_) == (list(range(len(y))), 5)
+    assert (rows.tolist(), search.leaderboard_[0]["folds"]) == (list(range(len(y))), 5)
     assert np.mean(probabilities.argmax(axis=1) == y) == search.expected_accuracy_ > 0.95
 
 
@@ -95,7 +93,7 @@ def test_a_large_table_scores_two_tenths_and_trains_on_every_row(monkeypatch):
     monkeypatch.setattr(folds, "LARGE", 100)
     monkeypatch.setattr(folds, "ENOUGH", 10)
     search = own(bayes=GaussianNB()).fit(*make_classification(150, random_state=0))
-    assert (search.folds_, len(search.held_out_[0])) == (2, 30)
+    assert (search.leaderboard_[0]["folds"], len(search.held_out_[0])) == (2, 30)
     assert search.members_[-1][0].class_count_.sum() == 150
 
 

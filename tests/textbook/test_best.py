@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.datasets import load_iris, load_wine
 from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import BernoulliNB
@@ -52,6 +53,21 @@ def test_noise_is_expected_to_score_one_half(searcher, rows, copies, columns):
         search = searcher(n_jobs=1, candidates=memorisers, builtin=False)
         estimates.append(search.fit(np.tile(X, (copies, 1)), np.tile(y, copies)).expected_accuracy_)
     assert np.mean(estimates) == pytest.approx(0.5, abs=0.06)
+
+
+@pytest.mark.parametrize("form", ["blanks", "sparse"])
+def test_copies_with_blanks_or_in_a_sparse_matrix_share_a_fold(searcher, form):
+    memoriser = {"forest": ExtraTreesClassifier(10)}
+    estimates = []
+    for rng in map(np.random.default_rng, range(4)):
+        X = rng.normal(size=(50, 6))
+        X[:, 0] = np.nan if form == "blanks" else 0
+        X, y = np.tile(X, (4, 1)), np.tile(rng.permutation(50) % 2, 4)
+        search = searcher(n_jobs=1, candidates=memoriser, builtin=False)
+        estimates.append(
+            search.fit(sparse.csr_array(X) if form == "sparse" else X, y).expected_accuracy_
+        )
+    assert np.mean(estimates) == pytest.approx(0.5, abs=0.1)
 
 
 def test_words_are_selected_inside_the_folds(searcher):

@@ -197,11 +197,3 @@ def test_each_tree_takes_the_best_cuts_with_a_seed_of_its_own():
     trees = BoostedDT(20, 2).fit(*load_iris(return_X_y=True)).estimators_
     assert {(tree.splitter, tree.max_features) for tree in trees} == {("best", None)}
     assert len({tree.random_state for tree in trees}) == 20
-
-
-def test_the_inverse_temperature_is_read_and_set_under_either_name(booster):
-    X, y = load_iris(return_X_y=True)
-    model = booster(5, 2).fit(X, y)
-    assert model.sharpness_ == model.inverse_temperature_ > 0
-    model.sharpness_ = 0
-    assert_allclose(model.predict_proba(X), 1 / 3)

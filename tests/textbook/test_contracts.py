@@ -84,7 +84,7 @@ def test_no_private_name_of_scikit_learn_is_imported():
     ("code", "unwanted"),
     [
         ("from classbook.cli import build_parser; build_parser().format_help()", "numpy"),
-        ("; ".join(f"import {name}; hasattr({name}, 'absent')" for name in FLAT), "classbook"),
+        ("; ".join(f"import {name}" for name in FLAT), "classbook"),
     ],
 )
 def test_libraries_load_only_when_needed(code, unwanted):
@@ -95,8 +95,5 @@ def test_libraries_load_only_when_needed(code, unwanted):
 
 
 @pytest.mark.parametrize("name", FLAT)
-def test_a_flat_module_reaches_only_legacy_and_only_from_its_getattr(name):
-    *rest, last = ast.parse(module_file(name).read_text("utf-8")).body
-    assert not [node for node in rest if "classbook" in ast.unparse(node)]
-    if paths := re.findall(r"classbook[\w.]*", ast.unparse(last)):
-        assert (last.name, paths) == ("__getattr__", ["classbook.legacy.textbook"])
+def test_a_flat_module_never_names_the_package(name):
+    assert "classbook" not in module_file(name).read_text("utf-8")

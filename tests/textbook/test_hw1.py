@@ -1,5 +1,6 @@
 import json
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -8,13 +9,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from scipy.special import softmax
 from sklearn.metrics import mutual_info_score
 from sklearn.naive_bayes import BernoulliNB
 
 import decision_tree
 from crossval import cross_validate
 from decision_tree import calculate_information_gain, decision_tree_predict, decision_tree_train
-from naive_bayes import naive_bayes_predict, naive_bayes_probabilities, naive_bayes_train
+from naive_bayes import log_joint, naive_bayes_predict, naive_bayes_train
 
 DEEP, ONE = {"max_depth": np.inf}, {"alpha": 1}
 LEARNERS = [
@@ -23,6 +25,10 @@ LEARNERS = [
 ]
 documents = arrays(int, (6, 20), elements=st.integers(-1, 2), fill=st.nothing())
 labels = arrays(float, 20, elements=st.sampled_from([3.0, 5.0, 8.0]), fill=st.nothing())
+
+
+def naive_bayes_probabilities(data, model):
+    return softmax(log_joint(data, model), axis=1)
 
 
 def naive_tree(data, y, depth, query):
@@ -76,7 +82,14 @@ def test_algorithm_1_recurses(monkeypatch):
 
     monkeypatch.setattr(decision_tree, "recursive_tree_train", watched)
     decision_tree_train([[0, 0, 1, 1], [0, 1, 0, 1]], [0, 1, 2, 3], DEEP)
-    assert set(depths) == {0, 1, 2}
+    assert depths == [0, 1, 2, 2, 1, 2, 2]
+
+
+@given(documents, labels, st.integers(0, 4))
+def test_algorithm_1_returns_a_tree_that_predicts(data, y, depth):
+    root = decision_tree.recursive_tree_train(data, y, 0, depth, 3)
+    model = decision_tree_train(data, y, {"max_depth": depth})
+    assert_array_equal(decision_tree_predict(data, root), decision_tree_predict(data, model))
 
 
 @pytest.mark.parametrize("params", [{}, {"max_depth": -1}, {"max_depth": "3"}])
@@ -104,8 +117,10 @@ def test_identical_documents_make_a_leaf_of_the_lowest_label(grow):
 
 def test_a_tree_1500_levels_deep_trains_saves_and_predicts(grow):
     data, y = sparse.eye_array(3000), np.arange(3000) % 2
+    limit = sys.getrecursionlimit()
     model = pickle.loads(pickle.dumps(grow(data, y, DEEP)))
     assert_array_equal(decision_tree_predict(data, model), y)
+    assert sys.getrecursionlimit() == limit
 
 
 def test_bernoulli_ignores_repeats():

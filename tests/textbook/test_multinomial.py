@@ -114,6 +114,23 @@ def test_each_layer_equals_the_textbook(online, X, y, smooth, as_sparse):
     for i in range(len(y)):
         model.fit(form(X[i : i + 1]), y[i])
     textbook = naiveBayes.NaiveBayes(smooth).fit(X, y)
-    for name in ("classes_", "class_count_", "total_count_", "amounts_", "column_of_"):
+    counts = "classes_", "class_count_", "feature_count_", "total_count_"
+    for name in (*counts, "class_prior_", "feature_prob_"):
         assert_array_equal(getattr(model, name), getattr(textbook, name))
     assert_allclose(model.predict_proba(form(X[:1])), textbook.predict_proba(X[:1]), atol=1e-12)
+
+
+def test_fit_holds_the_handouts_counts_and_estimates(batch):
+    model = batch().fit([[2, 0, 1], [1, 0, 0], [0, 3, 0]], list("AAB"))
+    assert_array_equal(model.class_count_, [2, 1])
+    assert_array_equal(model.feature_count_, [[3, 0, 1], [0, 3, 0]])
+    assert_array_equal(model.total_count_, [4, 3])
+    assert_allclose(model.class_prior_, [2 / 3, 1 / 3])
+    assert_allclose(model.feature_prob_, [[4 / 7, 1 / 7, 2 / 7], [1 / 6, 4 / 6, 1 / 6]])
+
+
+@pytest.mark.filterwarnings("error")
+def test_without_smoothing_a_class_of_empty_documents_is_never_nan(batch, online):
+    for kind in (batch, online):
+        model = kind(False).fit([[0, 0], [1, 1]], list("AB"))
+        assert_allclose(model.predictProbs([[0, 0], [1, 0]]), [[0.5, 0.5], [0, 1]])

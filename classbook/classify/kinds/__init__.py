@@ -22,7 +22,6 @@ _HOMES = {
     "bernoulli": ("bayes", "Bernoulli"),
     "tree": ("tree", "Tree"),
 }
-_MARKS = {"best": "bias", "boost": "bias", "bayes": "tallies"}  # what an earlier state lacks
 NAMES = tuple(_HOMES)
 ONLINE = ("bayes", "bernoulli")  # whose `fit` adds to the model
 SHORT_TEXT = 500  # characters: a message or a review, not an article
@@ -38,7 +37,7 @@ class Learner(Protocol):
     def probabilities(self, rows: "pd.DataFrame") -> "np.ndarray": ...
 
     def state(self) -> dict[str, Any]:
-        """Return what was learned, as named arrays, bytes and JSON values."""
+        """Return what was learned, as named arrays and JSON values."""
 
     def restore(self, state: dict[str, Any]) -> None:
         """Take back a state, raising ValueError if it does not hold together."""
@@ -50,17 +49,6 @@ def new_learner(name: str, kinds: dict[str, str], encoder: "Encoder | None" = No
     module, learner = _HOMES[name]
     make = getattr(import_module(f"{__name__}.{module}"), learner)
     return make(kinds, encoder) if name == "best" else make(kinds)
-
-
-def restore_learner(name: str, kinds: dict[str, str], state: dict[str, Any]) -> Learner:
-    if name in _MARKS and _MARKS[name] not in state:
-        from classbook.legacy.models.learners import retired_learner
-
-        learner = retired_learner(name, kinds, state)
-    else:
-        learner = new_learner(name, kinds)
-    learner.restore(state)
-    return learner
 
 
 def open_encoder(encoder: str | Path | None, name: str, kinds: dict[str, str]) -> "Encoder | None":

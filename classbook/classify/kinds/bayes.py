@@ -14,9 +14,10 @@ import pandas as pd
 from classbook.classify.kinds.encoding import Column, Encoding
 from classbook.fast.quantiles import quantile_edges
 from classbook.fast.word_tree import gain_from_counts
+from classbook.search.arrays.steps import softmax
 from classbook.search.plan import DEFAULT_PLAN, Plan
 from decision_tree import ROUNDING
-from naive_bayes import naive_bayes_from_counts, naive_bayes_probabilities
+from naive_bayes import log_joint
 
 DIGITS, MOST_RANGES = 5, 12
 NEAR_TIE = 1e-6  # this close to a half, arithmetic may round otherwise than spelling does
@@ -96,11 +97,19 @@ class Bernoulli:
         gain = gain_from_counts(counts.T.astype(np.int64), totals)
         # Words tied for the last place all stay, so the order in which they arrived is no matter.
         kept = np.flatnonzero(gain >= np.sort(gain)[-self.FEATURES :][0] - ROUNDING)
-        model = naive_bayes_from_counts(np.arange(len(totals)), totals, counts[kept].T, self.ALPHA)
+        # This is the model that `naive_bayes_train` would make of the rows that were counted.
+        with_word = counts[kept].T
+        total = totals[:, None]
+        model = {
+            "log_prior": np.log(totals / totals.sum()),
+            "log_present": np.log((with_word + self.ALPHA) / (total + 2 * self.ALPHA)),
+            "log_absent": np.log((total - with_word + self.ALPHA) / (total + 2 * self.ALPHA)),
+        }
         return kept, model
 
     def _score(self, X: Any, model: Any) -> np.ndarray:
-        return naive_bayes_probabilities(X[:, model[0]].T, model[1])
+        kept, estimates = model
+        return softmax(log_joint(X[:, kept].T, estimates))
 
 
 def _spell(value: float) -> str:

@@ -90,13 +90,6 @@ class Column:
         """Return the counts of terms that the caller has made, learning the new ones."""
         return self._count(documents, learn=True)
 
-    def describe(self) -> list[str]:
-        """Return, for each feature of a tree's encoding, what its presence says about a row."""
-        if self.form == "steps":
-            return [*(f"{self.name} > {edge:.6g}" for edge in self.edges), f"{self.name} is blank"]
-        verb = "has" if self.form == "text" else "is"
-        return [f'{self.name} {verb} "{term}"' for term in self.terms]
-
     def state(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
@@ -124,24 +117,19 @@ class Encoding:
 
     @classmethod
     def learn(
-        cls,
-        rows: pd.DataFrame,
-        kinds: dict[str, str],
-        numbers: str = "value",
-        cuts: int = 0,
-        tokeniser: str = "tokens",
-    ) -> tuple["Encoding", "csr_array", int]:
-        """Return the encoding, the rows' matrix, and how many of its features are not words."""
+        cls, rows: pd.DataFrame, kinds: dict[str, str], cuts: int
+    ) -> tuple["Encoding", "csr_array"]:
+        """Return a tree's encoding, with up to `cuts` steps for a number, and the rows' matrix."""
         columns = []
         for name in sorted(kinds, key=lambda name: kinds[name] == "text"):
             if kinds[name] != "number":
-                columns.append(Column(name, kinds[name], tokeniser=tokeniser))
+                columns.append(Column(name, kinds[name], tokeniser="tokens"))
             else:
-                columns.append(Column(name, numbers, edges=column_edges(rows[name], cuts)))
+                columns.append(Column(name, "steps", edges=column_edges(rows[name], cuts)))
         X = side_by_side([column.encode(rows[column.name], learn=True) for column in columns])
         if X.shape[1] == 0:
             raise InputError("There is nothing to learn from: the rows hold no values or words.")
-        return cls(columns), X, X.shape[1] - sum(len(c.terms) for c in columns if c.form == "text")
+        return cls(columns), X
 
     def __call__(self, rows: pd.DataFrame) -> "csr_array":
         return side_by_side([column.encode(rows[column.name]) for column in self.columns])

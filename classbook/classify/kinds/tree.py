@@ -11,11 +11,11 @@ from classbook.classify.kinds.copies import find_copies
 from classbook.classify.kinds.encoding import Column, Encoding
 from classbook.classify.scoring.metrics import choose_classes, measure, positive_class
 from classbook.classify.scoring.thresholds import Aim
-from classbook.fast.word_tree import cut_to_depth, decision_tree_train
+from classbook.fast.word_tree import cut_to_depth, decision_tree_train, find_leaves
 from classbook.search.estimates import HeldOut
 from classbook.search.folds import more_rows, plan_folds, plan_of_part, sample_order
 from classbook.search.plan import DEFAULT_PLAN, Plan
-from decision_tree import calculate_information_gain, find_leaves
+from decision_tree import calculate_information_gain
 
 DEPTHS, FEATURES = (2, 3, 4, 6, 10, 16, 32, 64), 5000
 FEW_ROWS, MANY_ROWS = 30, 5000  # too few to compare depths; enough for two folds to settle it
@@ -28,7 +28,6 @@ class Test(NamedTuple):
 
     column: str
     value: Any
-    text: str
 
 
 class Tree:
@@ -48,8 +47,8 @@ class Tree:
 
     def _grow(self, rows: pd.DataFrame, y: NDArray, plan: Plan) -> None:
         cuts = int(np.clip(30_000_000 / rows.size, 3, 64))  # each cut is a feature, in memory
-        self.encoding, X, _ = Encoding.learn(rows, self.kinds, "steps", cuts)
-        self.kept = best_features(X, y, FEATURES)
+        self.encoding, X = Encoding.learn(rows, self.kinds, cuts)
+        self.kept = _best_features(X, y)
         X, depth = X[:, self.kept], DEPTHS[-1]
         if len(y) >= FEW_ROWS and y.any():
             folds = plan_folds(y, find_copies(rows, self.kinds, y, plan.origins), plan, plan.seed)
@@ -73,23 +72,13 @@ class Tree:
                 paths[int(child[node]) + answer] = [*path, (test, answer)]
         return dict(sorted(paths.items(), key=lambda item: -counts[item[0]].sum())[:most])
 
-    def rules(self, most: int = 15) -> list[dict]:
-        """Return `paths` with each test spelt out, and the leaf's rows per class."""
-        return [
-            {
-                "tests": [test.text if holds else f"not ({test.text})" for test, holds in path],
-                "counts": self.tree["counts"][leaf].tolist(),
-            }
-            for leaf, path in self.paths(most).items()
-        ]
-
     def state(self) -> dict[str, Any]:
         arrays = {name: self.tree[name] for name in ARRAYS}
         return {"columns": self.encoding.state(), "kept": self.kept, **arrays}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.encoding, self.kept = Encoding.restore(state["columns"]), state["kept"]
-        self.tree = {name: state[name] for name in ARRAYS} | {"num_words": len(self.kept)}
+        self.tree = {name: state[name] for name in ARRAYS}
         inner = np.flatnonzero(state["word"] >= 0)
         if (state["child"][inner] <= inner).any():
             raise ValueError("the tree has a loop")
@@ -97,15 +86,15 @@ class Tree:
 
 def _tests(column: Column) -> list[Test]:
     values = [*column.edges, None] if column.form == "steps" else column.terms
-    return [Test(column.name, *pair) for pair in zip(values, column.describe(), strict=True)]
+    return [Test(column.name, value) for value in values]
 
 
-def best_features(X: Any, y: NDArray, count: int, always: int = 0) -> NDArray:
-    """Return the first `always` columns, and the `count` others whose presence tells most."""
-    if X.shape[1] <= always + count:
+def _best_features(X: Any, y: NDArray) -> NDArray:
+    """Return, in their own order, the columns whose presence tells most."""
+    if X.shape[1] <= FEATURES:
         return np.arange(X.shape[1])
-    gain = calculate_information_gain(X[:, always:].T, y)
-    return np.r_[:always, always + np.sort(np.argsort(-gain, kind="stable")[:count])]
+    gain = calculate_information_gain(X.T, y)
+    return np.sort(np.argsort(-gain, kind="stable")[:FEATURES])
 
 
 def _choose_depth(X: Any, y: NDArray, folds: list, plan: Plan) -> int:

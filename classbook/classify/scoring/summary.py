@@ -49,7 +49,6 @@ def summarise(scored: Scored, classes: list, positive: int | None) -> dict:
     if positive is not None and 0 < np.sum(y == positive) < len(y):
         bins = _calibration(p[:, positive], y == positive, w, "probability", "share")
         results |= {"ranking": _ranking(held, positive), "positive_calibration": bins}
-        results["rarer_class"] = classes[positive]  # its released name
     return results
 
 

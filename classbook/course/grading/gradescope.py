@@ -1,4 +1,4 @@
-"""The autograder's entry point, run as a module with the arguments ROOT [ASSIGNMENT]."""
+"""The autograder's entry point, run as a module with the argument ROOT."""
 
 import json
 import sys
@@ -12,9 +12,9 @@ from classbook.course.grading.submission import one_student
 from classbook.files import write_whole
 
 
-def main(root: str, assignment: str | None = None) -> None:
+def main(root: str) -> None:
     source, metadata = Path(root, "source"), Path(root, "submission_metadata.json")
-    course = open_course(load_key(source), source, assignment)
+    course = open_course(load_key(source), source, None)
     work = one_student(Path(root, "submission"), course.wanted)
     users = json.loads(metadata.read_bytes()).get("users", []) if metadata.exists() else []
     work.aliases = [str(user.get(field)) for user in users for field in ("sid", "email")]

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -21,6 +22,8 @@ from classbook.resources import project_file, relative_file
 
 NUMBER = re.compile(rb"(?<![\w.])\d+\.?\d*(?:[eE][+-]?\d+)?")
 SHIPPED = "the shipped solution"
+# Earlier releases' solutions are as public as today's, so a copy of one must be found too.
+EARLIER_SOLUTIONS = "assignments/earlier-solutions.zip"
 NEAR_IDENTICAL = 0.8  # between classmates: the share of each file's fingerprints that both have
 MOSTLY = 0.5  # against a source: the share of the shorter file's
 FEWEST = 50  # fingerprints in common. Honest solutions shorter than this are often the same.
@@ -81,6 +84,11 @@ class Comparer:
             for module in tomllib.loads(settings.read_text("utf-8"))["modules"]:
                 if (path := relative_file(settings.parent, module)).name in self.wanted.modules:
                     yield path.name, self._code(path.name, path.read_bytes(), SHIPPED)
+        with ZipFile(project_file(EARLIER_SOLUTIONS)) as archive:
+            for member in archive.namelist():
+                version, file = member.split("/")
+                if file in self.wanted.modules:
+                    yield file, self._code(file, archive.read(member), f"{SHIPPED} of {version}")
 
     def _within(self, folder: Path) -> list[tuple[str, Code]]:
         found, top = [], folder.resolve()

@@ -1,6 +1,6 @@
 """From a fitted estimator to steps, through its public attributes only.
 
-Estimators are known by the name of their class, so the records that `legacy` reads from
+Estimators are known by the name of their class, so the records that a migration reads from
 old files are exported as the estimators themselves are.
 """
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from classbook.legacy.models.records import read_records
-from classbook.legacy.models.steps import (
+from classbook.classify.migrations.records import read_records
+from classbook.classify.migrations.steps import (
     Blend,
     Constant,
     LogCounts,

@@ -8,27 +8,24 @@ import pandas as pd
 from classbook.classify.kinds import Learner, Rows, blended
 from classbook.classify.kinds.encoding import Encoding
 from classbook.classify.kinds.tallies import restore_tallies
-from classbook.legacy.models.steps import StoredSearch, Votes
+from classbook.classify.migrations.steps import StoredSearch, Votes
 from classbook.search.arrays.steps import dense, softmax, unpack
-from classbook.search.plan import DEFAULT_PLAN, Plan
 
 FLOOR = 1e-6  # under the probabilities of the columns beside a text
 
 
 def retired_learner(name: str, kinds: dict[str, str], state: dict[str, Any]) -> Learner:
     if name == "bayes":
-        from classbook.legacy.models.bayes import Multinomial  # which needs scikit-learn
+        from classbook.classify.migrations.bayes import Multinomial  # which needs scikit-learn
 
         return Multinomial(kinds)
-    return (Boost if name == "boost" else Text if "text_model" in state else Search)(kinds)
+    if name == "boost":
+        return Boost(kinds)
+    return Text(kinds) if "text_model" in state else Search(kinds)
 
 
 class Retired(blended.Search):
-    """Fitting one anew makes it today's learner."""
-
-    def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> None:
-        self.__class__ = blended.Boost if self.only_trees else blended.Search  # type: ignore[assignment]
-        self.fit(rows, y, plan)
+    """A learner that only predicts, and gives back the state that it was given."""
 
     def state(self) -> dict[str, Any]:
         return self.stored
@@ -51,8 +48,6 @@ class Search(Retired):
 
 class Boost(Retired):
     """One forest, and naive Bayes on the columns with rare categories or words."""
-
-    only_trees = True
 
     def restore(self, state: dict[str, Any]) -> None:
         super().restore(state)
@@ -85,7 +80,9 @@ class Text(Retired):
         rows = pd.DataFrame(rows)
         scores = self.text.scores(rows, self.vectors(rows))
         if table := self.stored["table"]:
-            names = [name for column in self.words.columns for name in column.describe()]
+            names = [
+                f'{text.name} has "{term}"' for text in self.words.columns for term in text.terms
+            ]
             present = pd.DataFrame(self.words(rows).toarray().clip(max=1), rows.index, names)
             p = self.beside.probabilities(pd.concat([rows[table["columns"]], present], axis=1))
             scores += self.text.table_weight * np.log(p + FLOOR)

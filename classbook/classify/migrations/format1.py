@@ -7,32 +7,36 @@ from zipfile import ZipFile
 import numpy as np
 
 from classbook.classify.kinds.tallies import tallies_state
-from classbook.classify.model_file import read_array
-from classbook.legacy.models.members import migrate_search
-from classbook.legacy.models.recalled import recall_profile, recall_typical
+from classbook.classify.migrations.members import migrate_search
+from classbook.classify.migrations.recalled import recall_profile, recall_typical
+from classbook.classify.model_file import StoredModel, read_array
 from classbook.search.arrays.steps import pack
 from classbook.search.plan import DEFAULT_PLAN
 
 
-def upgrade(facts: dict[str, Any], archive: ZipFile) -> dict[str, Any]:
-    """Return the manifest with its arrays in place, and with all that format 2 added."""
-    state, members = facts["state"] | _parts_by_name(archive), []
-    if "schema" not in facts:  # `write_model` also stores what is no `Model`
-        return facts | {"state": state}
+def to_format_2(stored: StoredModel, path: str | Path) -> StoredModel:
+    """Return the model with its arrays in place, and with all that format 2 added."""
+    facts = stored.facts
+    with ZipFile(path) as archive:
+        state: dict[str, Any] = stored.state | _parts_by_name(archive)
+    members = []
     if facts["model"] == "best":
         search = migrate_search(state["search"])
-        state["search"], members = pack(search), search.members if state["dense"] else []
+        state["search"] = pack(search)
+        if state["dense"]:
+            members = search.members
     elif facts["model"] == "boost":
         state |= _forest(state)
-    kinds, terms = facts["schema"]["kinds"], {c["name"]: c["terms"] for c in state["columns"]}
+    kinds = facts["schema"]["kinds"]
+    terms = {column["name"]: column["terms"] for column in state["columns"]}
     profiles = {name: recall_profile(kind, terms.get(name, ())) for name, kind in kinds.items()}
-    return facts | {
+    added = {
         "schema": facts["schema"] | {"profiles": profiles},
         "metric": DEFAULT_PLAN.metric,
         "thresholds": None,
         "typical": recall_typical(kinds, state, members),
-        "state": state,
     }
+    return StoredModel(facts | added, state)
 
 
 def _parts_by_name(archive: ZipFile) -> dict[str, np.ndarray | bytes]:

@@ -1,4 +1,0 @@
-"""Released names and file formats that today's code no longer uses.
-
-Only asking for one of them comes here: see ARCHITECTURE.md.
-"""
