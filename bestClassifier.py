@@ -1,10 +1,14 @@
 """The most accurate classifier that a search can find (hw3, section 1.2). Rows are examples."""
 
 # The search takes four steps.
-# 1. Candidates: a few of scikit-learn's classifiers, which go wrong in different ways.
-# 2. Cross-validation: each candidate gives every row probabilities, from the other folds' rows.
-# 3. Blend: the model is the weighted average of those that comes closest to the labels.
-# 4. Estimate: each fold is scored with weights chosen without it, to leave out the winners' luck.
+# 1. The candidates are a few of scikit-learn's classifiers, which go wrong in different ways.
+# 2. Each candidate predicts each fold, after training on the others. Its scores become
+#    probabilities by a softmax, with a factor (the inverse temperature) that sets how sure it is.
+# 3. The model averages those probabilities, with the weights that give the least squared error.
+# 4. To estimate its accuracy, each fold is scored with weights that were chosen without it.
+#
+# On the challenge, nearly all the weight goes to kernel ridge regression with an RBF kernel.
+# `make` runs that search, and writes predictions-BestClassifier.dat and the handout's paragraph.
 
 import math
 import time
@@ -84,7 +88,7 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, y = np.unique(labels, return_inverse=True)
         seed = check_random_state(self.random_state).randint(np.iinfo(np.int32).max)
 
-        # Step 1. The majority class cannot fail, so there is always a model.
+        # Step 1: list the candidates. The majority class cannot fail, so one always works.
         pool = {"majority class": DummyClassifier()}
         if self.builtin and len(self.classes_) > 1:
             pool |= self.builtin_candidates(X)
@@ -114,8 +118,10 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
         if X.shape[0] <= MAX_RIDGE_ROWS and not sparse.issparse(X):
             # Its kernel is narrower than that of the SVMs, whose gamma is about 1 / variance.
             variance = clone(fill).fit_transform(X).var(axis=0).sum() or 1
-            ridge = _KernelRidgeClassifier(RIDGE_PENALTY, kernel="rbf", gamma=2 / variance)
-            pool["RBF ridge, raw inputs"] = make_pipeline(fill, ridge)
+            gamma = 2 / variance
+            ridge = _KernelRidgeClassifier(RIDGE_PENALTY, kernel="rbf", gamma=gamma)
+            name = f"RBF ridge (penalty {RIDGE_PENALTY}, gamma {gamma:.2g}), raw inputs"
+            pool[name] = make_pipeline(fill, ridge)
         return pool
 
     def search(self, pool: Pool, X: Matrix, y: NDArray, seed: int) -> None:
@@ -124,26 +130,26 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
         groups = _group_copies(X, y)
         folds = _make_folds(y, groups, seed)
 
-        # Step 2. p is m x n x K, for the m candidates that finish.
+        # Step 2: cross-validate them. `held_out` is m x n x K, for the m candidates that finish.
         trials = joblib.Parallel(self.n_jobs)(
             joblib.delayed(_cross_validate)(name, seeded(model, seed), X, y, folds, deadline)
             for name, model in pool.items()
         )
         finished = [trial for trial in trials if trial.p is not None]
-        p = np.array([trial.p for trial in finished])
+        held_out = np.array([trial.p for trial in finished])
 
-        # Step 3.
+        # Step 3: weigh them, and keep those that get any weight.
         self.members_ = []
-        for trial, weight in zip(finished, _blend_weights(p, y), strict=True):
+        for trial, weight in zip(finished, _blend_weights(held_out, y), strict=True):
             trial.weight = float(weight)
             if weight > 0:
                 self.members_.append((trial.model, trial.inverse_temperature, trial.weight))
 
-        # Step 4.
-        blended = np.empty(p.shape[1:])
+        # Step 4: score that blend. Weights that had seen a fold would be too optimistic on it.
+        blended = np.empty(held_out.shape[1:])
         for train, test in folds:
-            weights = _blend_weights(p[:, train], y[train])
-            blended[test] = np.average(p[:, test], axis=0, weights=weights)
+            weights = _blend_weights(held_out[:, train], y[train])
+            blended[test] = np.average(held_out[:, test], axis=0, weights=weights)
         self.expected_accuracy_, self.expected_interval_ = _accuracy(blended, y, groups)
 
         rows = [trial.leaderboard_row(y, groups) for trial in trials]
@@ -221,11 +227,12 @@ class _Trial:
 
 
 def _group_copies(X: Matrix, y: NDArray) -> NDArray:
-    """Give the copies of a row one number. In different folds, they would give each other away.
+    """Return a group for each row. Copies share one, so that no model is tested on a row it saw.
 
-    Where rows repeat by their nature, new data will repeat them too, so each keeps its own number.
+    If only a few different rows are possible, new data will repeat them too, so none are grouped.
     """
-    groups = LabelEncoder().fit_transform([joblib.hash(row) for row in X])
+    rows = X if sparse.issparse(X) else X + 0.0  # This turns -0.0 into 0.0, so they hash alike.
+    groups = LabelEncoder().fit_transform([joblib.hash(row) for row in rows])
     too_few_to_fill_the_folds = len(np.unique(groups)) < FOLDS * len(np.unique(y))
     if too_few_to_fill_the_folds or _must_repeat(X):
         return np.arange(len(y))
@@ -234,9 +241,13 @@ def _group_copies(X: Matrix, y: NDArray) -> NDArray:
 
 def _must_repeat(X: Matrix) -> bool:
     """Say whether X holds whole numbers that have no more combinations than it has rows."""
-    if sparse.issparse(X) or np.any(X % 1 > 0):
-        return False
-    return math.prod(len(np.unique(column)) for column in X.T) <= len(X)
+    combinations = 1
+    for column in X.T:
+        values = np.unique(column.toarray() if sparse.issparse(column) else column)
+        combinations *= len(values)
+        if combinations > X.shape[0] or np.any(values % 1 > 0):
+            return False
+    return True
 
 
 def _make_folds(y: NDArray, groups: NDArray, seed: int) -> Folds:
@@ -304,8 +315,8 @@ def _calibrate(scores: NDArray, y: NDArray) -> float:
     def loss(log_s: float) -> float:
         p_true = softmax(np.exp(log_s) * scores, axis=1)[np.arange(n), y]
         log_loss = -np.mean(np.log(p_true + FLOOR))
-        # Few rows cannot prove certainty, so one imagined mistake is counted beside the n rows.
-        # Its floor is lower, to let a probability come near 1.
+        # If no row were wrong, s would grow without end. So, as in Laplace smoothing, one wrong
+        # row is added to the n. Its floor is lower, to let a probability come near 1.
         mistake_loss = -np.mean(np.log(1 - p_true + FLOOR**2))
         return log_loss + mistake_loss / (n + 1)
 
@@ -325,8 +336,8 @@ def _blend_weights(p: NDArray, y: NDArray) -> NDArray:
 def _accuracy(p: NDArray, y: NDArray, groups: NDArray) -> tuple[float, tuple[float, float]]:
     """Return the accuracy of n x K out-of-fold probabilities, and its 95% Wilson interval."""
     accuracy = float(accuracy_score(y, p.argmax(axis=1)))
-    # Copies are one piece of evidence. Folds also share their training rows, which multiplies
-    # the variance by 1 + tested rows / training rows (Nadeau and Bengio, 2003).
+    # A group of copies counts as one row. The folds also share training rows, which multiplies
+    # the variance by 1 + rows tested in all folds / rows that train one (Nadeau and Bengio, 2003).
     variance_factor = 1 + FOLDS / (FOLDS - 1)
     independent_rows = math.ceil(len(np.unique(groups)) / variance_factor)
     right = round(accuracy * independent_rows)

@@ -46,7 +46,8 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
     ) -> "BoostedDT":
         """Learn from X (n x d) and its n labels, and return self."""
         # TASK: Run AdaBoost-SAMME over DecisionTreeClassifier(max_depth=self.maxTreeDepth).
-        X, labels, weights = self._check_examples(X, y, sample_weight)  # Each weight starts at 1/n.
+        X, labels, weights = self._check_examples(X, y, sample_weight)
+        weights = weights / weights.sum()  # With no sample_weight, each row starts at 1/n.
         self.classes_, y = np.unique(labels, return_inverse=True)  # y is now 0..K-1.
         self.class_prior_ = np.bincount(y, weights)
         self.encoder_ = self.make_encoder(X)
@@ -55,14 +56,16 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         K = len(self.classes_)
         rng = np.random.default_rng(0)
 
-        self._forget_trees()
+        self._forget_trees()  # A second fit starts afresh.
         for _ in self._rounds():
             tree, predicted = self.grow_tree(table, y, weights, rng)
             wrong = predicted != y
 
             # The error epsilon is the weight of the rows that the tree gets wrong.
             epsilon = (weights * wrong).sum()
-            if epsilon == 0:  # Beta would be infinite, so count about half a row as wrong.
+            if epsilon == 0:
+                # Beta would be infinite, so count about half a row as wrong. Boosting goes on,
+                # as other trees may be perfect too, and their vote is steadier than one alone.
                 epsilon = 0.5 / (n + 1)
             if epsilon > 1 - 1 / K - ROUNDING:  # The tree is no better than random guessing.
                 break
@@ -78,7 +81,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
             self.estimators_.append(tree)
             self.estimator_errors_ = np.append(self.estimator_errors_, epsilon)
             self.estimator_weights_ = np.append(self.estimator_weights_, beta)
-        self._calibrate(X, y)
+        self._finish(X, y)
         return self
         # END
 
@@ -107,7 +110,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         if not self.estimators_:
             return np.tile(self.class_prior_, (len(X), 1))
         votes = np.zeros((len(X), len(self.classes_)))
-        self.add_votes(votes, self.encoder_(X), rounds=slice(None))
+        self.add_votes(votes, self.encoder_(X), rounds=slice(0, len(self.estimators_)))
         return votes
 
     def add_votes(self, votes: NDArray, table: NDArray, rounds: slice) -> None:
@@ -117,7 +120,8 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         for tree, beta in zip(trees, betas, strict=True):
             votes[np.arange(len(votes)), tree.predict(table)] += beta
 
-    # That is all of SAMME. Below are two more ways to predict, and the checks of the input.
+    # That is all of SAMME. `make` runs it on the challenge, and writes predictions-BoostedDT.dat.
+    # The rest gives two more ways to predict, copes with awkward data, and checks the input.
 
     def staged_predict(self, X: ArrayLike) -> Iterator[NDArray]:
         """Yield what `predict` would return after the first tree, the second, and so on."""
@@ -137,8 +141,8 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
             return votes
         return softmax(self.inverse_temperature_ * votes, axis=1)
 
-    def _calibrate(self, X: NDArray, y: NDArray) -> None:
-        """Choose how sure `predict_proba` is. Trees that tell no rows apart are dropped."""
+    def _finish(self, X: NDArray, y: NDArray) -> None:
+        """Drop the trees if they tell no rows apart, and choose how sure `predict_proba` is."""
         votes = self._votes(X)
         if len(self.classes_) > 1 and (votes == votes[0]).all():
             warnings.warn("No tree beats chance: predicting the majority class.", stacklevel=3)
@@ -176,7 +180,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
     def _check_examples(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
     ) -> tuple[NDArray, NDArray, NDArray]:
-        """Return the rows that have any weight, their labels, and weights that sum to 1."""
+        """Return the rows that have any weight, their labels, and their weights (by default 1)."""
         check_scalar(self.numBoostingIters, "numBoostingIters", Integral, min_val=1)
         check_scalar(self.maxTreeDepth, "maxTreeDepth", Integral, min_val=1)
         rows, labels = validate_data(self, X, y, **ACCEPTED_INPUT)
@@ -188,7 +192,6 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         check_array(weights, ensure_2d=False, ensure_non_negative=True, input_name="sample_weight")
         if weights.shape != labels.shape or not weights.any():
             raise ValueError("sample_weight needs one weight per row, and not all of them zero.")
-        weights = weights / weights.sum()
 
         kept = weights > 0
         if kept.all():

@@ -63,7 +63,10 @@ def _accuracy(predicted: ArrayLike, labels: NDArray) -> float:
 
 
 class Score(float):
-    """The mean accuracy. The course's notebooks also unpack it, as `score, models = ...`."""
+    """The mean accuracy, to be used as the plain float that the handout asks for.
+
+    The course's own notebooks also unpack it, as `score, models = cross_validate(...)`.
+    """
 
     def __new__(cls, accuracy: float, models: Iterable[object] = ()) -> "Score":
         return super().__new__(cls, accuracy)  # A float's value is fixed before __init__.

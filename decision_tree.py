@@ -4,7 +4,6 @@ Columns are examples: data is d x n, dense or sparse. A word is present where it
 """
 
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Real
@@ -29,13 +28,13 @@ def recursive_tree_train(
     # TASK: Grow the tree by Algorithm 1. What a node holds is your choice.
     data = words_present(data, labels)
     labels = np.ravel(labels)
-    counts = Counter(labels)  # This finds the classes by itself, so num_classes is not needed.
-    node: dict = {"counts": counts}
+    classes, counts = np.unique(labels, return_counts=True)  # So num_classes is not needed.
+    node: dict = {"classes": classes, "counts": counts, "num_words": data.shape[0]}
     words = _dividing_words(data)
 
-    # Lines 2 to 4. A split is also not worth making if no word divides the documents.
-    if len(counts) == 1 or depth >= max_depth or len(words) == 0:
-        node["prediction"] = _commonest(counts)
+    # Algorithm 1, lines 2 to 4. Nor is a split worth making if no word divides the documents.
+    if len(classes) == 1 or depth >= max_depth or len(words) == 0:
+        node["prediction"] = classes[counts.argmax()]  # A tie goes to the lowest label.
         return node
 
     # Lines 5 and 6. Of the words that tie for the highest gain, the first is taken.
@@ -58,35 +57,40 @@ def _dividing_words(present: sparse.csc_array) -> NDArray:
 
     Such a word is worth a split even if it gains nothing: in XOR, only the second test pays.
     """
-    holders = present.sum(axis=1)
-    return np.flatnonzero((holders > 0) & (holders < present.shape[1]))
-
-
-def _commonest(counts: Counter) -> object:
-    """Return the label with the highest count. A tie goes to the lowest label."""
-    return max(sorted(counts), key=lambda label: counts[label])
+    documents_with_word = present.sum(axis=1)
+    return np.flatnonzero((documents_with_word > 0) & (documents_with_word < present.shape[1]))
 
 
 def decision_tree_train(train_data: Data, train_labels: ArrayLike, params: dict) -> dict:
-    """Grow a tree with at most params["max_depth"] tests (0 to np.inf) on any path."""
+    """Grow a tree with at most params["max_depth"] tests (0 to np.inf) on any path.
+
+    The tree is returned as flat arrays, so that even a very deep one can be saved.
+    """
     present, max_depth = check_training(train_data, train_labels, params)
-    num_words = present.shape[0]
-    classes = np.unique(train_labels)
-    with _room_to_recurse(num_words):
-        root = recursive_tree_train(present, train_labels, 0, max_depth, len(classes))
-    return _as_arrays(root, classes, num_words)
+    num_classes = len(np.unique(train_labels))
+    with _room_to_recurse(num_words=present.shape[0]):
+        root = recursive_tree_train(present, train_labels, 0, max_depth, num_classes)
+    return _as_arrays(root)
 
 
 def decision_tree_predict(data: Data, model: dict) -> NDArray:
     """Return the label that the tree gives each of the n columns of data."""
     # TASK: Walk each example down the tree, and return its leaf's label.
+    num_words = model["num_words"]
     present = words_present(data)
-    num_words = present.shape[0]
-    root = _as_nodes(model, num_words)
-    documents = present.T.tolil().rows  # Each is a list of the words that it holds.
+    if present.shape[0] != num_words:
+        raise ValueError(f"Expected d x n data with d = {num_words}, not {present.shape}.")
+    root = _as_nodes(model)  # This turns the flat arrays back into nodes.
     with _room_to_recurse(num_words):
-        return np.array([_predict_one(set(words), root) for words in documents])
+        predictions = [_predict_one(words, root) for words in _documents(present)]
+    return np.array(predictions, dtype=model["classes"].dtype)
     # END
+
+
+def _documents(present: sparse.csc_array) -> Iterator[set[int]]:
+    """Yield each column as the set of the words that it holds."""
+    for words in present.T.tolil().rows:  # SciPy's "list of lists" form has a list for each row.
+        yield set(words)
 
 
 def _predict_one(words: set[int], node: dict) -> object:
@@ -129,7 +133,7 @@ def words_present(data: Data, labels: ArrayLike | None = None) -> sparse.csc_arr
         raise ValueError(f"Expected d x n data (a column per example), not {matrix.shape}.")
     if labels is not None and np.size(labels) != matrix.shape[1]:
         raise ValueError(f"Expected d x n data, not {matrix.shape} for {np.size(labels)} labels.")
-    if labels is not None and np.not_equal(labels, labels).any():  # Only nan differs from itself.
+    if labels is not None and np.any(np.ravel(labels) != np.ravel(labels)):
         raise ValueError("A label is missing: it is nan.")
     return sparse.csc_array(matrix > 0)
 
@@ -168,11 +172,12 @@ def _room_to_recurse(num_words: int) -> Iterator[None]:
 LEAF = -1
 
 
-def _as_arrays(root: dict, classes: NDArray, num_words: int) -> dict:
+def _as_arrays(root: dict) -> dict:
     """Return the tree as arrays with an entry per node, since pickle cannot save deep nesting.
 
     "word" is node.test. "child" is the index of node.left, and node.right comes next.
-    "counts" holds the node's documents in each of the "classes".
+    "counts" holds the node's documents in each of the "classes". An inner node gets the
+    "prediction" that it would make as a leaf.
     """
     nodes = [root]
     child = []
@@ -182,23 +187,28 @@ def _as_arrays(root: dict, classes: NDArray, num_words: int) -> dict:
             nodes += [node["left"], node["right"]]
         else:
             child.append(LEAF)
+
+    classes = root["classes"]
+    counts = np.zeros((len(nodes), len(classes)), dtype=int)
+    prediction = np.empty(len(nodes), dtype=classes.dtype)
+    for i, node in enumerate(nodes):
+        counts[i, np.searchsorted(classes, node["classes"])] = node["counts"]
+        prediction[i] = node.get("prediction", classes[counts[i].argmax()])
     return {
         "classes": classes,
-        "num_words": num_words,
+        "num_words": root["num_words"],
         "word": np.array([node.get("test", LEAF) for node in nodes]),
         "child": np.array(child),
-        "counts": np.array([[node["counts"][label] for label in classes] for node in nodes]),
+        "counts": counts,
+        "prediction": prediction,
     }
 
 
-def _as_nodes(model: dict, num_words: int) -> dict:
-    """Return the root node, for data of so many words. This undoes `_as_arrays`."""
+def _as_nodes(model: dict) -> dict:
+    """Return the tree's root node. This undoes `_as_arrays`."""
     if "child" not in model:  # It is a node already, straight from `recursive_tree_train`.
         return model
-    if num_words != model["num_words"]:
-        raise ValueError(f"Expected d x n data with d = {model['num_words']}, not {num_words}.")
-    predictions = model["classes"][model["counts"].argmax(axis=1)]
-    nodes = [{"prediction": prediction} for prediction in predictions]
+    nodes = [{"prediction": prediction} for prediction in model["prediction"]]
     for node, word, child in zip(nodes, model["word"], model["child"], strict=True):
         if word != LEAF:
             node.update(test=word, left=nodes[child], right=nodes[child + 1])

@@ -34,8 +34,8 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         X, y = self._check_examples(X, y, reset=True)
         n, d = X.shape
 
-        # Count, for each label, its samples (K), its occurrences of each feature (K x d), and
-        # its occurrences of all features (K).
+        # For each of the K labels, count its samples, its occurrences of each feature (K x d),
+        # and its occurrences of all features.
         self.classes_, self.class_count_ = np.unique(y, return_counts=True)
         self.feature_count_ = np.array([X[y == label].sum(axis=0) for label in self.classes_])
         self.total_count_ = self.feature_count_.sum(axis=1)
@@ -43,7 +43,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         # P(y) = samples with label y / total samples.
         self.class_prior_ = self.class_count_ / n
 
-        # p_yi = (occurrences of feature i with label y + 1) / (occurrences of all with y + d).
+        # p_yi = (the label's occurrences of feature i + 1) / (its occurrences of all features + d).
         alpha = 1 if self.useLaplaceSmoothing else 0
         numerator = self.feature_count_ + alpha
         denominator = self.total_count_[:, None] + alpha * d
@@ -71,7 +71,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         """Return the n x K scores z_y = ln P(y) + sum_i x_i ln p_yi."""
         p = self.feature_prob_
         log_prior = np.log(self.class_prior_)
-        log_p = np.log(np.where(p > 0, p, 1))  # 0 ln 0 would be NaN, so zeros wait a moment.
+        log_p = np.log(np.where(p > 0, p, 1))  # 0 ln 0 would be NaN, so p = 0 is handled below.
         z = log_prior + X @ log_p.T
 
         # Without smoothing, a feature that a class never showed rules that class out.

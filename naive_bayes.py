@@ -23,7 +23,7 @@ def naive_bayes_train(train_data: Data, train_labels: ArrayLike, params: dict) -
     # TASK: Estimate, in log space, the priors and each word's probability in each class.
     present, labels, alpha = _check_training(train_data, train_labels, params)
 
-    # Count each class's documents (K), and those of them with and without each word (K x d).
+    # For each of the K classes, count its documents, and those with and without each word (K x d).
     classes, class_counts = np.unique(labels, return_counts=True)
     total = class_counts[:, None]
     with_word = np.array([present[:, labels == c].sum(axis=1) for c in classes])
@@ -55,29 +55,44 @@ def naive_bayes_predict(data: Data, model: dict) -> NDArray:
 
 def log_joint(data: Data, model: dict) -> NDArray:
     """Return the n x K scores ln Pr(y = c) + sum_w ln Pr(x_w | y = c)."""
-    present = _words_present(data, d=model["log_present"].shape[1])
-    log_likelihood = _sum_over_words(present, model["log_present"], model["log_absent"])
-
-    # With an alpha of 0, a document can be impossible in every class. The prior then decides.
-    impossible = np.isneginf(log_likelihood).all(axis=1)
-    log_likelihood[impossible] = 0
+    log_present = model["log_present"]
+    log_absent = model["log_absent"]
+    present = _words_present(data, d=log_present.shape[1])
+    if np.isfinite(log_present).all() and np.isfinite(log_absent).all():
+        log_likelihood = _sum_over_words(present, log_present, log_absent)
+    else:  # Only an alpha of 0 leads here.
+        log_likelihood = _sum_with_zero_probabilities(present, log_present, log_absent)
     return model["log_prior"] + log_likelihood
 
 
 def _sum_over_words(present: sparse.csc_array, if_present: NDArray, if_absent: NDArray) -> NDArray:
-    """Return n x K sums with a term for each word, which is taken from one of two K x d tables."""
+    """Return n x K sums, in which each word adds its entry in one of the two K x d tables.
 
-    def finite_sum(if_present: NDArray, if_absent: NDArray) -> NDArray:
-        # Start from a document with no words, and correct for the few that are present.
-        return if_absent.sum(axis=1) + present.T @ (if_present - if_absent).T
+        sum_w [x_w if_present_w + (1 - x_w) if_absent_w]
+            = sum_w if_absent_w + sum_w x_w (if_present_w - if_absent_w)
 
-    # That correction would turn a term of -inf into NaN, so those terms are counted separately.
-    sums = finite_sum(np.nan_to_num(if_present, neginf=0), np.nan_to_num(if_absent, neginf=0))
-    infinite_terms = finite_sum(np.isneginf(if_present).astype(int), np.isneginf(if_absent))
-    return np.where(infinite_terms > 0, -np.inf, sums)
+    The second form visits only the few words that a document holds.
+    """
+    return if_absent.sum(axis=1) + present.T @ (if_present - if_absent).T
 
 
-# That is all that the handout asks. The rest checks the input.
+# That is all that the handout asks. The rest copes with an alpha of 0, and checks the input.
+
+
+def _sum_with_zero_probabilities(
+    present: sparse.csc_array, log_present: NDArray, log_absent: NDArray
+) -> NDArray:
+    """Return `_sum_over_words` where terms may be -inf, which its subtraction would make NaN."""
+    never = np.isneginf(log_present)
+    always = np.isneginf(log_absent)
+    finite_tables = np.where(never, 0, log_present), np.where(always, 0, log_absent)
+    sums = _sum_over_words(present, *finite_tables)
+
+    # One word with a probability of 0 rules a class out. If all are ruled out, the prior decides.
+    ruled_out = _sum_over_words(present, never.astype(int), always.astype(int)) > 0
+    sums[ruled_out] = -np.inf
+    sums[ruled_out.all(axis=1)] = 0
+    return sums
 
 
 def _check_training(

@@ -143,8 +143,7 @@ corrected for having been chosen, its expected accuracy is *#percent(boosted.exp
 #if best-cuts and tried-unlabelled [For speed, the folds' trees were grown from presorted columns, which can
   change only how ties are broken. The predictions come from `boostedDT.py` itself.]
 #figure(image("rounds.svg", width: 78%), caption: [Error against rounds, for each depth. The earliest
-  rounds lie above the frame. #if best-cuts [A tree that fits every row leaves the weights as they are, so
-  boosting very deep trees adds little.]])
+  rounds lie above the frame.])
 #figure(image("confusion.svg", width: 42%), caption: [The chosen booster's out-of-fold predictions.])
 
 === 1.2 #h(0.5em) The best classifier
@@ -186,5 +185,5 @@ stream gives the batch model.
 #set enum(numbering: "[1]")
 + The handout: CSE 446, Machine Learning, Assignment 3 (2020).
 + SAMME is due to Zhu, Zou, Rosset and Hastie, "Multi-class AdaBoost" (2009), and is used as [1] states it.
-+ The booster's correction, BBC-CV, does so on bootstrap samples. It is due to Tsamardinos, Greasidou and Borboudakis (2018).
++ The booster's estimate, BBC-CV, repeats the choice on bootstrap samples. It is due to Tsamardinos, Greasidou and Borboudakis (2018).
 + scikit-learn supplies the booster's member trees, the search's stock candidates, and the iris and digits data.

@@ -14,9 +14,12 @@
   body
 }
 
-// A number with a fixed count of decimals.
+// A number with a fixed count of decimals. It is rounded exactly, and a half goes to the even
+// digit, as Python does. So a PDF shows the same figure as the terminal.
 #let fixed(x, digits: 1) = {
-  let scaled = str(int(calc.round(calc.abs(x) * calc.pow(10, digits))))
+  let exact = decimal(calc.abs(x)) * calc.pow(10, digits)
+  let is-half = calc.fract(exact) == decimal("0.5")
+  let scaled = str(int(if is-half { 2 * calc.round(exact / 2) } else { calc.round(exact) }))
   let padded = "0" * calc.max(0, digits + 1 - scaled.len()) + scaled
   (if x < 0 { "−" }) + padded.slice(0, -digits) + "." + padded.slice(-digits)
 }

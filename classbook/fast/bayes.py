@@ -18,14 +18,16 @@ class NaiveBayes(naiveBayes.NaiveBayes):
     """`naiveBayes.NaiveBayes`, with quicker input checks and predictions."""
 
     def _log_joint(self, X: Matrix) -> NDArray:
-        if not self.useLaplaceSmoothing:
-            return super()._log_joint(X)
         features: NDArray | slice = slice(None)
+        amounts = X
         if not isinstance(X, np.ndarray) and X.nnz < X.shape[1]:
             # A short query needs only its own features, so each of its entries becomes a column.
             features = X.indices
-            X = sparse.csr_array((X.data, np.arange(X.nnz), X.indptr), (X.shape[0], X.nnz))
-        return X @ np.log(self._probabilities_of(features)).T + np.log(self.class_prior_)
+            amounts = sparse.csr_array((X.data, np.arange(X.nnz), X.indptr), (X.shape[0], X.nnz))
+        p = self._probabilities_of(features)
+        if not p.all():  # With no smoothing, a probability may be 0. The textbook handles that.
+            return super()._log_joint(X)
+        return amounts @ np.log(p).T + np.log(self.class_prior_)
 
     def _probabilities_of(self, features: NDArray | slice) -> NDArray:
         """Return these columns of `feature_prob_`."""

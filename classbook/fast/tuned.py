@@ -76,7 +76,7 @@ class TunedBoostedDT(BoostedDT):
             _, classes, sizes = np.unique(y, return_inverse=True, return_counts=True)
             held = (assign_folds(classes, WATCH_ONE_IN) == 0) & (sizes[classes] > 1)
             self._watched = (X[held], y[held], weights[held]) if held.any() else None
-            X, y, weights = X[~held], y[~held], weights[~held] / weights[~held].sum()
+            X, y, weights = X[~held], y[~held], weights[~held]
         return X, y, weights
 
     def _weigh_classes(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Examples:
@@ -89,7 +89,7 @@ class TunedBoostedDT(BoostedDT):
             raise ValueError("class_weight needs finite weights of 0 or more, not all of them 0.")
         weights = weights * factors[classes]
         kept = weights > 0
-        return X[kept], y[kept], weights[kept] / weights.sum()
+        return X[kept], y[kept], weights[kept]
 
     def _rounds(self) -> Iterator[int]:
         self.validation_errors_: list[float] = []
@@ -132,11 +132,11 @@ class TunedBoostedDT(BoostedDT):
         self.estimator_errors_ = self.estimator_errors_[:count]
         self.estimator_weights_ = self.estimator_weights_[:count]
 
-    def _calibrate(self, X: np.ndarray, y: np.ndarray) -> None:
+    def _finish(self, X: np.ndarray, y: np.ndarray) -> None:
         """Go by a sample of the rows, unless the trees tell none of those apart."""
         sample = slice(None, None, 1 + len(X) // LEAD_ROWS)
         rows = sample if np.ptp(self._votes(X[sample]), axis=0).any() else slice(None)
-        super()._calibrate(X[rows], y[rows])
+        super()._finish(X[rows], y[rows])
 
     def _inverse_temperature(self, votes: np.ndarray, y: np.ndarray) -> float:
         """Return the factor that turns votes into log probabilities.

@@ -16,7 +16,8 @@ def decision_tree_train(train_data: Data, train_labels: ArrayLike, params: dict)
     present, max_depth = check_training(train_data, train_labels, params)
     classes, y = np.unique(np.ravel(train_labels), return_inverse=True)
     nodes = _level_by_level(*_grow(present.T, y, len(classes), max_depth))
-    return {"classes": classes, "num_words": present.shape[0], **nodes}
+    prediction = classes[nodes["counts"].argmax(axis=1)]
+    return {"classes": classes, "num_words": present.shape[0], "prediction": prediction, **nodes}
 
 
 def find_leaves(data: Data, tree: dict) -> NDArray:

@@ -61,8 +61,8 @@ def _train_trees(split: Split, depths: Sequence[float]) -> list[dict]:
 
 
 def _predict_by_tree(data: sparse.csc_matrix, tree: dict) -> np.ndarray:
-    leaf_counts = tree["counts"][find_leaves(data, tree)]
-    return tree["classes"][leaf_counts.argmax(axis=1)]
+    """Return what `decision_tree_predict` does, without a Python call for every test."""
+    return tree["prediction"][find_leaves(data, tree)]
 
 
 ALPHAS = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.1, 1, 10)
@@ -174,7 +174,7 @@ def _first_levels(corpus: Corpus, split: Split) -> dict:
         counts = tree["counts"][node]
         summary = {
             "documents": int(counts.sum()),
-            "group": corpus.groups[tree["classes"][counts.argmax()]],
+            "group": corpus.groups[tree["prediction"][node]],
             "share": float(counts.max() / counts.sum()),
         }
         if tree["word"][node] == LEAF:

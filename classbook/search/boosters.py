@@ -71,5 +71,5 @@ class _Voters(FastBoostedDT):
     def _thread_counts(self) -> Iterator[int]:
         return repeat(1)  # the candidates run side by side instead, and never wait for each other
 
-    def _calibrate(self, X: np.ndarray, y: np.ndarray) -> None:
+    def _finish(self, X: np.ndarray, y: np.ndarray) -> None:
         pass  # held-out rows will scale the votes

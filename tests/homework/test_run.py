@@ -9,6 +9,7 @@ from zipfile import ZipFile
 import nbformat
 import numpy as np
 import pytest
+import typst
 from joblib import parallel_config
 from nbclient import NotebookClient
 from scipy import sparse
@@ -129,6 +130,16 @@ def test_writeup_explains_unusable_results(content, message, cli):
     if content:
         Path("results.json").write_text(content)
     assert message in cli("writeup", "--out", ".", status=1).err
+
+
+def test_a_pdf_rounds_as_the_terminal_does(tmp_path, pdf_text):
+    shares = [right / 2000 for right in range(1941, 2000, 2)] + [0.0, 1e-30, 1.0]
+    shutil.copy(project_file("writeup/style.typ"), tmp_path)
+    (tmp_path / "shares.json").write_text(json.dumps(shares))
+    source = '#import "style.typ": percent\n#json("shares.json").map(percent).join(" ")'
+    (tmp_path / "a.typ").write_text(source)
+    typst.compile(str(tmp_path / "a.typ"), output=str(tmp_path / "a.pdf"))
+    assert pdf_text(tmp_path / "a.pdf").split() == [f"{share:.1%}" for share in shares]
 
 
 def test_the_boosters_folds_are_the_textbooks_own(monkeypatch):

@@ -104,6 +104,21 @@ def test_a_few_rows_repeated_many_times_are_learned(searcher, small_forests, row
     assert "".join(search.predict(rows)) == y
 
 
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_rows_that_few_bits_force_to_repeat_are_learned(form, small_forests):
+    bits = np.random.default_rng(0).integers(0, 2, (200, 4))
+    parity = bits.sum(axis=1) % 2
+    search = BestClassifier(n_jobs=1).fit(form(bits), parity)
+    assert search.expected_accuracy_ == search.score(form(bits), parity) == 1
+
+
+def test_copies_share_a_fold_whatever_the_sign_of_their_zeros():
+    rng = np.random.default_rng(0)
+    X, y = np.c_[np.full(100, -0.0), rng.normal(size=(100, 5))], rng.permutation(100) % 2
+    search = BestClassifier(n_jobs=1, candidates={"near": KNeighborsClassifier(1)}, builtin=False)
+    assert search.fit(np.r_[X, X + 0.0], np.r_[y, y]).expected_accuracy_ < 0.65
+
+
 def test_own_candidates_join_and_a_failure_is_explained(searcher):
     own = {"mine": KNeighborsClassifier(), "broken": KNeighborsClassifier(10_000)}
     search = searcher(n_jobs=1, candidates=own, builtin=False).fit(*load_iris(return_X_y=True))

@@ -3,6 +3,7 @@ import pickle
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -69,7 +70,7 @@ def test_bernoulli_matches_scikit_learn(data, y, alpha):
 def test_each_layer_grows_the_same_nodes(grow, data, y, depth):
     params = {"max_depth": depth}
     tree = grow(data, y, params)
-    assert set(tree) == {"classes", "num_words", "word", "child", "counts"}
+    assert set(tree) == {"classes", "num_words", "word", "child", "counts", "prediction"}
     np.testing.assert_equal(tree, decision_tree_train(data, y, params))
 
 
@@ -90,6 +91,8 @@ def test_algorithm_1_returns_a_tree_that_predicts(data, y, depth):
     root = decision_tree.recursive_tree_train(data, y, 0, depth, 3)
     model = decision_tree_train(data, y, {"max_depth": depth})
     assert_array_equal(decision_tree_predict(data, root), decision_tree_predict(data, model))
+    with pytest.raises(ValueError, match="d x n"):
+        decision_tree_predict(data.T, root)
 
 
 @pytest.mark.parametrize("params", [{}, {"max_depth": -1}, {"max_depth": "3"}])
@@ -186,3 +189,20 @@ def test_folds_are_stratified_and_hold_each_example_out_once(y, folds):
     assert cross_validate(lambda d, *_: d[0], predictor, np.arange(20)[None], y, folds, {}) == 1
     assert sorted(np.concatenate(held)) == list(range(20))
     assert all(np.ptp([np.sum(y[fold] == label) for fold in held]) <= 1 for label in y)
+
+
+@pytest.mark.parametrize("form", [pd.Series, pd.DataFrame])
+def test_labels_may_be_a_column_of_a_table(grow, form):
+    data, y = np.array([[1, 1, 0, 0], [0, 1, 0, 1]]), ["long", "long", "b", "b"]
+    assert_allclose(calculate_information_gain(data, form(y)), [np.log(2), 0])
+    model = grow(data, form(y), DEEP)
+    assert decision_tree_predict(data, model).tolist() == y
+    assert decision_tree_predict(data[:, :0], model).dtype == model["classes"].dtype
+
+
+@pytest.mark.parametrize("dtype", [float, "Int64"])
+def test_a_missing_label_is_refused(grow, dtype):
+    y = pd.Series([1, 2, None], dtype=dtype)
+    for call in (calculate_information_gain, lambda data, y: grow(data, y, DEEP)):
+        with pytest.raises(ValueError, match="missing"):
+            call(np.eye(3), y)

@@ -27,6 +27,9 @@ def retired_learner(name: str, kinds: dict[str, str], state: dict[str, Any]) -> 
 class Retired(blended.Search):
     """A learner that only predicts, and gives back the state that it was given."""
 
+    def fit(self, *_: object, **__: object) -> None:
+        raise TypeError("A model of format 1 or 2 cannot learn again: fit a new one.")
+
     def state(self) -> dict[str, Any]:
         return self.stored
 
