@@ -10,12 +10,12 @@ run: setup
 setup: .venv/ready
 
 # pip would compile the libraries on one core, with all their own tests. compileall takes a
-# fraction of that time.
+# fraction of that time. As with pip, a library's file that does not compile is no error.
 .venv/ready: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else "classbook needs Python 3.11 to 3.14: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --no-compile -e .
-	$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib
+	$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
 	touch $@
 
 .venv/dev-ready: .venv/ready

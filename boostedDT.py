@@ -57,7 +57,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         rng = np.random.default_rng(0)
 
         self._forget_trees()  # A second fit starts afresh.
-        for _ in self._rounds():
+        for _ in self._rounds():  # There are numBoostingIters of them.
             tree, predicted = self.grow_tree(table, y, weights, rng)
             wrong = predicted != y
 

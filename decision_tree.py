@@ -28,11 +28,12 @@ def recursive_tree_train(
     # TASK: Grow the tree by Algorithm 1. What a node holds is your choice.
     data = words_present(data, labels)
     labels = np.ravel(labels)
-    classes, counts = np.unique(labels, return_counts=True)  # So num_classes is not needed.
+    # Counting by np.unique suits labels of any kind, and has no need of num_classes.
+    classes, counts = np.unique(labels, return_counts=True)
     node: dict = {"classes": classes, "counts": counts, "num_words": data.shape[0]}
     words = _dividing_words(data)
 
-    # Algorithm 1, lines 2 to 4. Nor is a split worth making if no word divides the documents.
+    # Algorithm 1, lines 2 to 4. A node is also a leaf if no word divides its documents.
     if len(classes) == 1 or depth >= max_depth or len(words) == 0:
         node["prediction"] = classes[counts.argmax()]  # A tie goes to the lowest label.
         return node

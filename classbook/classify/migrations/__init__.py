@@ -1,6 +1,6 @@
 """Opening the model files of earlier releases. `migrate` is the only way in.
 
-Each migration is imported when a file needs it, so that today's files load without SciPy.
+Each migration is imported when a file needs it, so that today's files load as quickly as ever.
 """
 
 from dataclasses import replace

@@ -8,6 +8,7 @@ import pandas as pd
 from classbook.classify.kinds import Learner, Rows, blended
 from classbook.classify.kinds.encoding import Encoding
 from classbook.classify.kinds.tallies import restore_tallies
+from classbook.classify.migrations.bayes import Multinomial
 from classbook.classify.migrations.steps import StoredSearch, Votes
 from classbook.search.arrays.steps import dense, softmax, unpack
 
@@ -16,8 +17,6 @@ FLOOR = 1e-6  # under the probabilities of the columns beside a text
 
 def retired_learner(name: str, kinds: dict[str, str], state: dict[str, Any]) -> Learner:
     if name == "bayes":
-        from classbook.classify.migrations.bayes import Multinomial  # which needs scikit-learn
-
         return Multinomial(kinds)
     if name == "boost":
         return Boost(kinds)
