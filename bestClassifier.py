@@ -8,7 +8,8 @@
 # 4. To estimate its accuracy, each fold is scored with weights that were chosen without it.
 #
 # On the challenge, nearly all the weight goes to kernel ridge regression with an RBF kernel.
-# `make` runs that search, and writes predictions-BestClassifier.dat and the handout's paragraph.
+# The shell command `make` runs that search, and writes predictions-BestClassifier.dat and the
+# paragraph that the handout asks for.
 
 import math
 import time
@@ -64,7 +65,7 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
     """The best classifier that you can find for the data.
 
     Your own `candidates` join the built-in ones, or replace them if `builtin` is False.
-    After `time_limit` seconds, no further fold is started.
+    After `time_limit` seconds, no candidate but the majority class starts another fold.
     """
 
     def __init__(
@@ -130,13 +131,13 @@ class BestClassifier(ClassifierMixin, BaseEstimator):
         groups = _group_copies(X, y)
         folds = _make_folds(y, groups, seed)
 
-        # Step 2: cross-validate them. `held_out` is m x n x K, for the m candidates that finish.
+        # Step 2: cross-validate each candidate, and then fit it again to every row.
         trials = joblib.Parallel(self.n_jobs)(
-            joblib.delayed(_cross_validate)(name, seeded(model, seed), X, y, folds, deadline)
+            joblib.delayed(_run_trial)(name, seeded(model, seed), X, y, folds, deadline)
             for name, model in pool.items()
         )
         finished = [trial for trial in trials if trial.p is not None]
-        held_out = np.array([trial.p for trial in finished])
+        held_out = np.array([trial.p for trial in finished])  # m candidates x n x K
 
         # Step 3: weigh them, and keep those that get any weight.
         self.members_ = []
@@ -263,7 +264,7 @@ def _make_folds(y: NDArray, groups: NDArray, seed: int) -> Folds:
     return [(np.array([0]), np.array([0]))]  # A lone row has to train and test.
 
 
-def _cross_validate(
+def _run_trial(
     name: str, model: BaseEstimator, X: Matrix, y: NDArray, folds: Folds, deadline: float
 ) -> _Trial:
     """Return a candidate's out-of-fold probabilities, and the candidate fitted to every row."""

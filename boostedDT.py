@@ -81,7 +81,7 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
             self.estimators_.append(tree)
             self.estimator_errors_ = np.append(self.estimator_errors_, epsilon)
             self.estimator_weights_ = np.append(self.estimator_weights_, beta)
-        self._finish(X, y)
+        self._finish(X, y)  # This sets up `predict_proba`, and drops the trees if all are useless.
         return self
         # END
 
@@ -120,8 +120,9 @@ class BoostedDT(ClassifierMixin, BaseEstimator):
         for tree, beta in zip(trees, betas, strict=True):
             votes[np.arange(len(votes)), tree.predict(table)] += beta
 
-    # That is all of SAMME. `make` runs it on the challenge, and writes predictions-BoostedDT.dat.
-    # The rest gives two more ways to predict, copes with awkward data, and checks the input.
+    # That is all of SAMME. The shell command `make` runs it on the challenge, and writes
+    # predictions-BoostedDT.dat. The rest gives two more ways to predict, copes with awkward data,
+    # and checks the input.
 
     def staged_predict(self, X: ArrayLike) -> Iterator[NDArray]:
         """Yield what `predict` would return after the first tree, the second, and so on."""

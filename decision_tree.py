@@ -38,9 +38,10 @@ def recursive_tree_train(
         node["prediction"] = classes[counts.argmax()]  # A tie goes to the lowest label.
         return node
 
-    # Lines 5 and 6. Of the words that tie for the highest gain, the first is taken.
+    # Lines 5 and 6: w is the arg max of G(Y, X_w). A tie goes to the first word.
     gain = calculate_information_gain(data[words], labels)
-    w = words[gain >= gain.max() - ROUNDING][0]
+    tied_for_best = gain >= gain.max() - ROUNDING
+    w = words[tied_for_best][0]
     node["test"] = w
 
     # Lines 7 to 9. D_L holds the documents without the word, and D_R those with it.
@@ -124,7 +125,8 @@ def _entropy(counts: NDArray) -> NDArray:
     return entr(counts / total).sum(axis=-1)  # entr(p) is -p ln p, and 0 where p is 0.
 
 
-# That is all that the handout asks. The rest checks the input, and lets a tree be very deep.
+# That is all that the handout asks. The rest turns counts into present or absent, checks the
+# input, and lets a tree be very deep.
 
 
 def words_present(data: Data, labels: ArrayLike | None = None) -> sparse.csc_array:

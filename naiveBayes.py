@@ -68,10 +68,14 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         # END
 
     def _log_joint(self, X: Matrix) -> NDArray:
-        """Return the n x K scores z_y = ln P(y) + sum_i x_i ln p_yi."""
+        """Return the n x K scores z_y = ln P(y) + sum_i x_i ln p_yi.
+
+        The multinomial coefficient is the same for every class, so it is left out.
+        """
         p = self.feature_prob_
         log_prior = np.log(self.class_prior_)
-        log_p = np.log(np.where(p > 0, p, 1))  # 0 ln 0 would be NaN, so p = 0 is handled below.
+        # 0 ln 0 would be NaN, so 0 stands in for ln 0 here. Those cases are settled below.
+        log_p = np.log(np.where(p > 0, p, 1))
         z = log_prior + X @ log_p.T
 
         # Without smoothing, a feature that a class never showed rules that class out.

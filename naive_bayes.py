@@ -30,7 +30,7 @@ def naive_bayes_train(train_data: Data, train_labels: ArrayLike, params: dict) -
     without_word = total - with_word
 
     # Pr(X) = (examples where X + alpha) / (total examples + 2 alpha), within each class.
-    # The prior is not a Bernoulli variable, so it is left unsmoothed.
+    # Only the words' probabilities are smoothed. The prior is each class's share.
     prior = class_counts / len(labels)
     p_present = (with_word + alpha) / (total + 2 * alpha)
     p_absent = (without_word + alpha) / (total + 2 * alpha)
@@ -76,7 +76,8 @@ def _sum_over_words(present: sparse.csc_array, if_present: NDArray, if_absent: N
     return if_absent.sum(axis=1) + present.T @ (if_present - if_absent).T
 
 
-# That is all that the handout asks. The rest copes with an alpha of 0, and checks the input.
+# That is all that the handout asks. The rest copes with an alpha of 0, checks the input, and
+# turns counts into present or absent.
 
 
 def _sum_with_zero_probabilities(
