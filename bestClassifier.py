@@ -255,7 +255,9 @@ def _make_folds(y: NDArray, groups: NDArray, seed: int) -> Folds:
     """Return shuffled, stratified folds that keep each group whole. Few rows get fewer folds."""
     largest_class = np.bincount(y).max()
     if largest_class > 1:
-        splitter = StratifiedGroupKFold(min(FOLDS, largest_class), shuffle=True, random_state=seed)
+        # The groups are shuffled here, as shuffle=True spoils the strata in scikit-learn 1.6.
+        groups = check_random_state(seed).permutation(groups.max() + 1)[groups]
+        splitter = StratifiedGroupKFold(min(FOLDS, largest_class))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # A rare class may be absent from a fold.
             return [(train, test) for train, test in splitter.split(y, y, groups) if len(test)]
