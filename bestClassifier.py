@@ -7,7 +7,7 @@
 # 3. The model averages those probabilities, with the weights that give the least squared error.
 # 4. To estimate its accuracy, each fold is scored with weights that were chosen without it.
 #
-# On the challenge, nearly all the weight goes to kernel ridge regression with an RBF kernel.
+# On the challenge, most of the weight goes to kernel ridge regression with an RBF kernel.
 # The shell command `make` runs that search, and writes predictions-BestClassifier.dat and the
 # paragraph that the handout asks for.
 
