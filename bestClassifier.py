@@ -232,7 +232,8 @@ def _group_copies(X: Matrix, y: NDArray) -> NDArray:
 
     If only a few different rows are possible, new data will repeat them too, so none are grouped.
     """
-    rows = X if sparse.issparse(X) else X + 0.0  # This turns -0.0 into 0.0, so they hash alike.
+    # A hash reads bytes, and both 0 and NaN can be stored in several ways. Each is given one.
+    rows = X if sparse.issparse(X) else np.select([X == 0, np.isnan(X)], [0.0, np.nan], X)
     groups = LabelEncoder().fit_transform([joblib.hash(row) for row in rows])
     too_few_to_fill_the_folds = len(np.unique(groups)) < FOLDS * len(np.unique(y))
     if too_few_to_fill_the_folds or _must_repeat(X):

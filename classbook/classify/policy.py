@@ -88,7 +88,8 @@ class Policy:
         else:
             actions = choose_classes(p, self.thresholds)
         if self.rule.reject_cost is not None:
-            # A further row of losses would undo a threshold's choice of class. Ties stay.
+            # Rejecting is weighed only against the action already chosen, so that a threshold's
+            # choice of class stands. A row that costs exactly as much is not rejected.
             expected = np.einsum("nk,nk->n", p, self.costs[actions])
             actions[expected > self.rule.reject_cost * (1 + ROUNDING)] = len(self.costs)
         return actions

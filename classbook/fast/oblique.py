@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.tree import DecisionTreeClassifier
-from threadpoolctl import ThreadpoolController
 
 from classbook.fast.discriminants import Discriminants, Encoder
+from classbook.fast.thread_pools import THREAD_POOLS
 from classbook.fast.tuned import FULL_VIEW_DEPTH, TunedBoostedDT
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 Table: TypeAlias = Any  # a pair, the rows' ranks and z-scores, where the textbook has one array
 
-THREADS = ThreadpoolController()
 RANDOM_CUTS = 0.6  # the share of the features in which a node draws one cut each
 WEAK = 0.3  # from this error, a tree gains more from good cuts than from unlike ones
 SORTED_ROWS = 10_000  # above this, sorting at every node costs more than all the rest
@@ -35,7 +34,7 @@ class ObliqueBoostedDT(TunedBoostedDT):
         tree = ObliqueTree(max_depth=depth, random_state=seed)
         tree.encoder_ = self.encoder_
         # Threads slow these small products down, and could change how their sums round.
-        with THREADS.limit(limits=1, user_api="blas"):
+        with THREAD_POOLS.limit(limits=1, user_api="blas"):
             tree.discriminants_ = Discriminants(table[1], y, weights, rng)
             wide = tree.widen(table)
         # Strong trees would all fit the rows alike, and gain more from differing: they choose

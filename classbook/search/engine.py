@@ -13,6 +13,7 @@ import numpy as np
 from joblib import Parallel
 from sklearn.base import BaseEstimator
 
+from classbook.fast.thread_pools import one_thread
 from classbook.progress import progress
 from classbook.search.arrays.export import export, weighted_sum
 from classbook.search.arrays.steps import Step
@@ -22,7 +23,6 @@ from classbook.search.folds import Folds, join_groups, plan_folds, sample_order
 from classbook.search.mixing import Mix
 from classbook.search.plan import Plan
 from classbook.search.race import Race
-from classbook.search.threads import one_thread
 
 FEW_ROWS = 100  # are learned sooner than a worker starts
 CELLS_PER_SECOND, FEWEST_TESTS = 1600, 200  # of a time limit: a fold's test rows x classes

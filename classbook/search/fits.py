@@ -10,9 +10,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import gen_batches
 
 from bestClassifier import class_scores
+from classbook.fast.thread_pools import one_thread
 from classbook.search.arrays.steps import Matrix, Step
 from classbook.search.folds import LEAST_GROWTH, more_rows
-from classbook.search.threads import one_thread
 
 FIRST_ROWS = 100  # on which a candidate is first timed
 BATCH = 10_000  # rows scored at a time

@@ -15,12 +15,12 @@ from sklearn.tree import DecisionTreeRegressor
 
 from bestClassifier import class_scores, seeded
 from classbook.classify.migrations.members import RETIRED
+from classbook.fast.thread_pools import one_thread
 from classbook.search import candidates
 from classbook.search.arrays.export import export, tree_of, weighted_sum
 from classbook.search.arrays.steps import AllClasses, Chain, Select, distances, pack, unpack
 from classbook.search.fits import StepLearner, Terms
 from classbook.search.kernels import KernelMachine
-from classbook.search.threads import one_thread
 
 rng = np.random.default_rng(0)
 TABLE = np.c_[rng.normal(size=(160, 3)) * [1, 1e-4, 1e6], rng.integers(2, size=160), np.ones(160)]

@@ -10,6 +10,7 @@ from sklearn.datasets import load_iris, load_wine
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_selection import SelectKBest
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import BernoulliNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -112,11 +113,15 @@ def test_rows_that_few_bits_force_to_repeat_are_learned(form, small_forests):
     assert search.expected_accuracy_ == search.score(form(bits), parity) == 1
 
 
-def test_copies_share_a_fold_whatever_the_sign_of_their_zeros():
+@pytest.mark.parametrize("value", [0.0, np.nan])
+def test_copies_share_a_fold_whatever_the_sign_of_a_zero_or_a_blank(value):
     rng = np.random.default_rng(0)
-    X, y = np.c_[np.full(100, -0.0), rng.normal(size=(100, 5))], rng.permutation(100) % 2
-    search = BestClassifier(n_jobs=1, candidates={"near": KNeighborsClassifier(1)}, builtin=False)
-    assert search.fit(np.r_[X, X + 0.0], np.r_[y, y]).expected_accuracy_ < 0.65
+    X, y = rng.normal(size=(100, 5)), rng.permutation(100) % 2
+    signed = np.copysign(value, np.repeat([1, -1], 100))
+    near = make_pipeline(SimpleImputer(keep_empty_features=True), KNeighborsClassifier(1))
+    search = BestClassifier(n_jobs=1, candidates={"near": near}, builtin=False)
+    assert search.fit(np.c_[signed, np.r_[X, X]], np.r_[y, y]).expected_accuracy_ < 0.65
+    assert not notes(search)["near"]
 
 
 def test_own_candidates_join_and_a_failure_is_explained(searcher):

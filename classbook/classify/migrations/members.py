@@ -37,11 +37,11 @@ def migrate_search(content: bytes) -> StoredSearch:
     models, inverse_temperatures, weights = zip(*search.members_, strict=True)
     K = len(search.classes_)
     return StoredSearch(
-        [export(model, K, RETIRED) for model in models],
-        Blend(np.array(inverse_temperatures), np.zeros((len(models), K)), np.array(weights)),
-        search.leaderboard_,
-        search.expected_accuracy_,
-        search.expected_interval_,
+        members=[export(model, K, RETIRED) for model in models],
+        blend=Blend(np.array(inverse_temperatures), np.zeros((len(models), K)), np.array(weights)),
+        leaderboard_=search.leaderboard_,
+        expected_accuracy_=search.expected_accuracy_,
+        expected_interval_=search.expected_interval_,
     )
 
 
