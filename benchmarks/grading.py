@@ -4,11 +4,15 @@ right    every right solution of the corpus, on several seeds
 wrong    every wrong one that was written out
 students every file that was written as a student would, most with two mistakes
 mutants  a seeded sample of the plain solutions' mutants (`all-mutants` takes every one)
-class    a Canvas download of 200 students, through the command
+class    a Canvas download of 200 students, through the command. With `--peer CHECKOUT`, the
+         classbook in that checkout grades the same modules too, by a key of its own.
 """
 
+import argparse
 import csv
 import difflib
+import json
+import os
 import random
 import resource
 import runpy
@@ -16,19 +20,20 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 from joblib import cpu_count
 
-from classbook.course.authoring.source import sources as open_sources
+from classbook.course.assignment.rubric import LIMITS
+from classbook.course.assignment.source import sources as open_sources
 from classbook.course.checking.failures import causes_in
-from classbook.course.grading.key import load_key
-from classbook.course.grading.pool import Job, run_jobs
-from classbook.course.grading.rubric import LIMITS
-from classbook.course.handout import write_handout
+from classbook.course.checking.verdicts import Status
+from classbook.course.sandbox.jobs import Job
+from classbook.course.sandbox.pool import run_jobs
 
 ASSIGNMENTS = [source.assignment for source in open_sources("both")]
 CORPUS = Path(__file__).parents[1] / "tests" / "course" / "corpus"
@@ -46,14 +51,11 @@ def graded(modules: list[tuple[str, str]], seed: int = SEED) -> list[dict[str, s
         checks = [c for c in checks if not c.only_without_key or name == "bestClassifier"]
         jobs.append(Job(ASSIGNMENTS, {f"{name}.py": source.encode()}, checks, LIMITS, seed))
     outcomes = dict(run_jobs(jobs, cpu_count()))
-    return [
-        {
-            check.test.__name__: verdict.output
-            for check, verdict in outcomes[place].verdicts.items()
-            if not (verdict.passed and verdict.graded)
-        }
-        for place in range(len(jobs))
-    ]
+    failures = []
+    for place, job in enumerate(jobs):
+        verdicts = {c.test.__name__: outcomes[place].verdicts[c.name] for c in job.checks}
+        failures.append({n: v.output for n, v in verdicts.items() if v.status is not Status.PASSED})
+    return failures
 
 
 def diagnoses(failures: dict[str, str]) -> set[str]:
@@ -152,33 +154,61 @@ def write_download(path: Path, labels: list[int]) -> None:
                 archive.writestr(f"student{student}_{1000 + student}_7_{name}", text)
 
 
-def whole_class() -> None:
+def time_class(checkout: Path) -> float:
+    """Print how long the classbook in a checkout takes over the class, and return the seconds."""
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        write_handout(folder / "kit")
-        write_download(folder / "class.zip", load_key(folder / "kit").secrets["labels"])
+        environment = os.environ | {
+            "PYTHONPATH": str(checkout.resolve()),
+            "XDG_CACHE_HOME": scratch,
+        }
+
+        def run(command: str) -> tuple[float, float]:
+            start = time.perf_counter()
+            cpu_before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+            arguments = [sys.executable, "-m", "classbook", *command.split()]
+            subprocess.run(arguments, cwd=folder, env=environment, check=True, capture_output=True)
+            cpu_after = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+            return time.perf_counter() - start, cpu_after - cpu_before
+
+        run("handout kit")
+        labels = json.loads((folder / "kit/key/key.json").read_bytes())["labels"]
+        write_download(folder / "class.zip", labels)
         command = "grade class.zip --key kit -o grades.csv --feedback feedback --report class.pdf"
-        start, before = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        subprocess.run(
-            [sys.executable, "-m", "classbook", *command.split()], cwd=folder, check=True
-        )
-        clock = time.perf_counter() - start
-        cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        clock, cpu = run(command)
         rows = list(csv.DictReader((folder / "grades.csv").read_text().splitlines()))
-    print(f"class: {len(rows)} students in {clock:.0f} s on {cpu_count()} cores; CPU {cpu:.0f} s")
+        mean = sum(float(row["score"]) for row in rows) / len(rows)
+        print(f"class, by {checkout}: {len(rows)} students, with a mean of {mean:.2f}")
+        print(f"  {clock:.0f} s on {cpu_count()} cores; CPU {cpu:.0f} s", flush=True)
+        if (folder / "grades.csv.sqlite").exists():
+            print(f"  again, from the store: {run(command)[0]:.0f} s")
+    return clock
 
 
-PARTS = {
-    "right": right,
-    "wrong": wrong,
-    "students": students,
-    "mutants": mutants,
-    "class": whole_class,
-}
+def whole_class(peer: Path | None) -> None:
+    own = time_class(Path(__file__).parents[1])
+    if peer:
+        print(f"class: {own / time_class(peer):.2f} of the peer's time")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "parts", nargs="*", default=["right", "wrong", "students", "mutants", "class"]
+    )
+    parser.add_argument("--peer", type=Path, metavar="CHECKOUT")
+    args = parser.parse_args()
+    parts: dict[str, Callable[[], None]] = {
+        "right": right,
+        "wrong": wrong,
+        "students": students,
+        "mutants": mutants,
+        "all-mutants": partial(mutants, sys.maxsize),
+        "class": partial(whole_class, args.peer),
+    }
+    for part in args.parts:
+        parts[part]()
+
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or PARTS:
-        if part == "all-mutants":
-            mutants(sys.maxsize)
-        else:
-            PARTS[part]()  # type: ignore[operator]
+    main()

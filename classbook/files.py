@@ -1,5 +1,6 @@
 """Writing files safely: whole or not at all, and with text that stays text."""
 
+import errno
 import io
 import os
 import re
@@ -8,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from uuid import uuid4
 
 from classbook.errors import InputError
@@ -70,6 +72,25 @@ def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[object]
         if (name := _identity(file) or file) in written:
             raise InputError(f"{path} is named for two outputs: give each a file of its own.")
         written.add(name)
+
+
+def require_writable(outputs: Iterable[Path]) -> None:
+    """Refuse, before any long work, an output that could not be written.
+
+    Permissions do not show a full or read-only disk, so this makes a file in each folder.
+    """
+    tried = set()
+    for path in outputs:
+        try:
+            if path.exists() and not os.access(path, os.W_OK):
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+            folder = next(parent for parent in path.resolve().parents if parent.exists())
+            if folder not in tried and (path.is_file() or not path.exists()):
+                with TemporaryFile(dir=folder, buffering=0) as trial:
+                    trial.write(b"\0")
+                tried.add(folder)
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def _identity(path: str | os.PathLike) -> tuple[int, int] | None:

@@ -17,9 +17,13 @@
   let body = block(width: page.width)[
     = The marks
 
-    #let (lowest, lower, median, upper, highest) = v.quartiles
-    Out of #v.most: the mean is #v.mean and the median #median. They run from #lowest to #highest,
-    and the middle half from #lower to #upper.
+    #if v.spread != none [
+      #let (lowest, lower, median, upper, highest) = v.spread.quartiles
+      Out of #v.most: the mean is #v.spread.mean and the median #median. They run from #lowest to #highest,
+      and the middle half from #lower to #upper.
+    ]
+    #if v.absent > 0 [Not counted, as they have no work: #v.absent.]
+    #if v.strangers > 0 [Not counted, as they are not on the roster: #v.strangers.]
     #image("marks.svg", width: 100%)
 
     = What to teach again

@@ -5,6 +5,7 @@
 
 These numbers are yours alone. Put your answers in `answers.toml`, and hand that file in with your code. A number may
 be written as 0.25, 1/4 or 25%, and is right if it is within 1% of the answer, so give three significant digits.
+A count must be exact.
 
 #for (number, problem) in sheet.problems.enumerate(start: 1) {
   let unit = if problem.points == "1" [point] else [points]

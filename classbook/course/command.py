@@ -1,6 +1,7 @@
 """`classbook verify`, `classbook handout` and `classbook grade`."""
 
 from argparse import Namespace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ def add_commands(commands: Any) -> None:
     add_reading(handout, training=True)
     handout.set_defaults(run=_handout)
 
-    summary = "grade submissions: a report for one, a CSV gradebook for a class"
+    summary = "grade submissions: a report for one, a gradebook for a class"
     grade = commands.add_parser("grade", help=summary, description=summary)
     add = grade.add_argument
     what = "a student's file, folder or archive, a folder of them, or a course site's download"
@@ -45,22 +46,25 @@ def add_commands(commands: Any) -> None:
     add("--compare", type=Path, action="append", default=[], metavar="DIR", help=what)
     add("--jobs", type=int, metavar="N", help="how many to grade at once (one for each core)")
     add = grade.add_argument_group("what to write").add_argument
-    what = "to this file, not the terminal. One student changes only their row of a gradebook."
+    what = "to this file, which may be .xlsx. One student changes only their row of a gradebook."
     add("-o", "--output", type=Path, metavar="FILE", help=what)
     add("--json", action="store_true", help="Gradescope's results.json, for one submission")
     add("--blank-marks", type=Path, metavar="FILE", help="a sheet for markers to fill in")
     add("--feedback", type=Path, metavar="DIR", help="a feedback file for each student")
     add("--report", type=Path, metavar="FILE.pdf", help="a report on the class, with any matches")
     add("--upload", type=Path, metavar="DIR", help="the files that Canvas or Moodle takes back")
+    what = "the roster's column for this assignment (the one that plainly is)"
+    add("--site-column", metavar="NAME", help=what)
     add_reading(grade, training=False)
     grade.set_defaults(run=_grade)
 
 
 def _verify(args: Namespace) -> int:
-    from classbook.course.authoring.source import sources
-    from classbook.course.authoring.verifying import verify
+    from classbook.course.assignment.source import sources
+    from classbook.course.verify import verify
 
-    return sum(not verify(source, args.mutants) for source in sources(args.assignment)) and 1
+    are_fair = [verify(source, args.mutants) for source in sources(args.assignment)]
+    return 0 if all(are_fair) else 1
 
 
 def _handout(args: Namespace) -> None:
@@ -84,15 +88,9 @@ def _handout(args: Namespace) -> None:
 
 
 def _grade(args: Namespace) -> None:
-    from classbook.course.marks.run import Run
+    from classbook.course.grade import GradeOptions, grade
     from classbook.reading.options import Reading
 
-    if args.jobs is not None and args.jobs < 1:
-        raise InputError(f"--jobs must be 1 or more, not {args.jobs}.")
-    if args.upload and not args.roster:
-        raise InputError("--upload needs --roster, whose form says which site the files are for.")
-    for folder in (args.feedback, args.upload):
-        if folder and folder.exists() and not folder.is_dir():
-            raise InputError(f"{folder} is a file: name a folder to write in.")
-    run = Run(args, Reading(**reading_options(args)))
-    run.write(run.grade())
+    names = [field.name for field in fields(GradeOptions) if field.name != "reading"]
+    flags = {name: getattr(args, name) for name in names}
+    grade(GradeOptions(**flags, reading=Reading(**reading_options(args))))

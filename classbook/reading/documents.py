@@ -12,6 +12,7 @@ from classbook.errors import InputError
 from classbook.reading.frames import Table
 from classbook.reading.options import MAX_DOCUMENT_BYTES, Reading
 from classbook.reading.streams import Stream, is_clutter, members
+from classbook.text import decode
 
 CHUNK_CHARACTERS = 2_000_000
 
@@ -93,6 +94,6 @@ def _read(name: str, file: IO[bytes], options: Reading) -> str:
         if len(content) > MAX_DOCUMENT_BYTES:
             raise InputError(f"{name} is over {MAX_DOCUMENT_BYTES >> 20} MB, the limit.")
     try:
-        return content.decode(options.codec).replace("\r\n", "\n").replace("\r", "\n")
+        return decode(content, options.codec).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeError:
         raise options.wrong_encoding(name) from None

@@ -10,7 +10,7 @@ from classbook.reading.options import DATE_ORDERS, Reading
 def add_reading(parser: ArgumentParser, training: bool) -> None:
     """Add the flags that `reading_options` turns into the fields of `Reading`."""
     add = parser.add_argument_group("reading the data, if a file needs it").add_argument
-    add("--encoding", help="such as cp1252, latin-1 or utf-16 (utf-8)")
+    add("--encoding", help="of a file with no byte-order mark, such as cp1252 (utf-8)")
     add("--delimiter", metavar="CHAR", help="between cells: a character, or tab")
     add("--decimal", metavar="MARK", help="the decimal mark: . or ,")
     add("--date-order", choices=DATE_ORDERS, help="whether 01/02/2024 has the day or month first")

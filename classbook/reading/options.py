@@ -1,6 +1,5 @@
 """What a user can say about a file, and the limits on what is read."""
 
-import codecs
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from inspect import signature
@@ -68,14 +67,13 @@ class Reading:
 
     @property
     def codec(self) -> str:
-        """The encoding, in the variant that drops a byte-order mark."""
-        name = codecs.lookup(self.encoding or "utf-8").name
-        return "utf-8-sig" if name == "utf-8" else name
+        """The encoding of a file that has no byte-order mark."""
+        return self.encoding or "utf-8"
 
     def wrong_encoding(self, path: object) -> InputError:
         return InputError(
             f"{path} is not {self.encoding or 'utf-8'} text. Name its encoding with --encoding, "
-            "such as utf-8, cp1252, latin-1 or utf-16."
+            "such as utf-8, cp1252 or latin-1."
         )
 
 

@@ -23,6 +23,7 @@ from classbook.errors import InputError
 from classbook.files import STANDARD_INPUT
 from classbook.reading.messages import some
 from classbook.reading.options import MAX_DOCUMENT_BYTES, Reading, check_size
+from classbook.text import encoding_of
 
 BLOCK = 2**20  # bytes or characters read at a time
 CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
@@ -104,7 +105,8 @@ def read_lines(stream: Stream, options: Reading) -> Iterator[str]:
     """Return the lines with their endings, never holding more than the limits allow."""
 
     def blocks() -> Iterator[io.StringIO]:
-        with io.TextIOWrapper(stream.file, options.codec, newline="") as text:
+        encoding = encoding_of(_head(stream.file), options.codec)
+        with io.TextIOWrapper(stream.file, encoding, newline="") as text:
             while block := text.read(BLOCK):
                 rest = text.readline(MAX_DOCUMENT_BYTES if "\0" not in block else 0)
                 _check_text(stream.source, block, rest)
@@ -127,10 +129,7 @@ def faults_named(source: str, options: Reading) -> Iterator[None]:
 
 def _check_text(source: str, block: str, rest_of_line: str) -> None:
     if "\0" in block or "\0" in rest_of_line:
-        raise InputError(
-            f"{source} holds NUL bytes, so it is damaged or is not text. "
-            "If it is UTF-16 text, pass --encoding utf-16."
-        )
+        raise InputError(f"{source} holds NUL bytes, so it is damaged or is not text.")
     if len(rest_of_line) == MAX_DOCUMENT_BYTES:
         limit = MAX_DOCUMENT_BYTES >> 20
         raise InputError(f"{source} has a cell or line over {limit} MB, the limit.")
@@ -156,8 +155,11 @@ def _format(source: str, suffix: str, head: bytes) -> str:
     formats = _FORMATS | _UNREAD_FORMATS
     by_name = [name for name, (endings, _) in formats.items() if suffix in endings.split()]
     by_content = [name for name, (_, start) in formats.items() if re.match(start, head)]
-    # Text can start like anything, so the name counts first; but sites export HTML as .xls.
-    format = [*(by_content if suffix == ".xls" else []), *by_name, *by_content, "text"][0]
+    # Text can start like anything, so the name counts first. But sites export HTML and
+    # tab-separated text as .xls, so that name says nothing.
+    if suffix == ".xls":
+        by_name = []
+    format = [*by_name, *by_content, "text"][0]
     if format in _UNREAD_FORMATS:
         raise InputError(
             f"{source} is {format}, which classbook does not read. "

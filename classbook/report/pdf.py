@@ -1,8 +1,11 @@
 """Compiling a Typst source from `writeup/` into a PDF."""
 
 import json
+import re
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,9 +13,13 @@ from typing import Any
 import typst
 from matplotlib import get_data_path, rc_context
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findSystemFonts
+from matplotlib.ft2font import FT2Font
 
 from classbook.files import printable
 from classbook.resources import project_file
+
+FONTS = Path(get_data_path(), "fonts", "ttf")  # Matplotlib's own, which the figures' text needs
 
 
 def compile_pdf(source: str, values: Any, figures: Mapping[str, Figure]) -> bytes:
@@ -28,8 +35,7 @@ def compile_pdf(source: str, values: Any, figures: Mapping[str, Figure]) -> byte
         with rc_context({"svg.hashsalt": "classbook", "svg.fonttype": "none"}):
             for name, figure in figures.items():
                 figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
-        fonts = str(Path(get_data_path(), "fonts", "ttf"))  # for the figures' text
-        return typst.compile(str(folder / source), root=scratch, font_paths=[fonts])
+        return typst.compile(str(folder / source), root=scratch, font_paths=[str(FONTS)])
 
 
 def _shown(value: Any) -> Any:
@@ -37,4 +43,27 @@ def _shown(value: Any) -> Any:
         return {_shown(key): _shown(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_shown(item) for item in value]
-    return printable(value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return re.sub(r"[^\x00-\u017f]", lambda found: _drawable(found[0]), printable(value))
+    return value
+
+
+@cache
+def _drawable(character: str) -> str:
+    """Return a character or, if no font on this machine has it, its number in place of a box."""
+    code = ord(character)
+    own_font = [str(FONTS / "DejaVuSans.ttf")]
+    if _has(own_font, code) or _has(_system_fonts(), code):
+        return character
+    return f"<U+{code:04X}>"
+
+
+_system_fonts = cache(findSystemFonts)
+
+
+def _has(fonts: list[str], code: int) -> bool:
+    for font in fonts:
+        with suppress(OSError, RuntimeError):  # A font's file may be damaged.
+            if FT2Font(font).get_char_index(code):
+                return True
+    return False

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from classbook.course.authoring.source import sources
-from classbook.course.grading.wanted import Wanted
+from classbook.course.assignment.source import sources
 from classbook.course.handout.kit import write_handout
+from classbook.course.submissions.expected import ExpectedFiles
 from classbook.resources import project_file
 
 CORPUS = Path(__file__).with_name("corpus")
@@ -49,7 +49,7 @@ def shipped():
 
 @pytest.fixture(scope="session")
 def wanted(shipped):
-    return Wanted(list(shipped.values()))
+    return ExpectedFiles(list(shipped.values()))
 
 
 @pytest.fixture

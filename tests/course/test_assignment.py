@@ -19,7 +19,8 @@ from scipy import sparse
 
 from classbook.course.checking.declaring import DECLARED, Check
 from classbook.course.checking.failures import NO_RETURN, NOT_WRITTEN, causes_in
-from classbook.course.checking.results import Verdict, judged, plain
+from classbook.course.checking.results import judged, plain
+from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.handout import write_handout
 from classbook.resources import PACKAGE, project_file
 
@@ -292,7 +293,7 @@ def passes(actual, expected):
     check = Check("m", "t", 1, passes)
     recordings = {"modules": {"m": [[[], {check.name: 0}]]}, "results": [[plain(expected)]]}
     recordings["uses"] = {"m": []}
-    verdict = Verdict(True, results=[plain(actual)], inputs=[""])
+    verdict = Verdict(Status.PASSED, results=[plain(actual)], inputs=[""])
     return judged({check: verdict}, json.loads(json.dumps(recordings)))[check].passed
 
 

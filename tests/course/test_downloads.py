@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classbook.course.grading.submission import one_student
-from classbook.course.students.downloads import read_class
+from classbook.course.submissions.downloads import read_download
+from classbook.course.submissions.submission import one_student
 
 SKELETON = "class BoostedDT:\n    def fit(self): raise NotImplementedError('x')\n"
 FOLDS = "def cross_validate(): return 1\n"
@@ -64,7 +64,7 @@ def read(request, tmp_path, wanted):
         for name, content in files.items() if request.param == "folder" else ():
             (path / name).parent.mkdir(parents=True, exist_ok=True)
             (path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_class([path], wanted).students
+        return read_download([path], wanted).students
 
     return students
 
@@ -77,7 +77,7 @@ def owners(students):
 def test_a_canvas_name_may_hold_more_than_letters(name, read):
     uploads = "doejane_11_500_boostedDT.py", f"{name}_LATE_12_501_boostedDT.py"
     students = read({upload: work("") for upload in uploads})
-    assert [(s.student_id, s.late) for s in students] == [("11", False), ("12", True)]
+    assert [(s.student_id, s.timing.late) for s in students] == [("11", False), ("12", True)]
 
 
 def test_canvas(read):
@@ -91,7 +91,7 @@ def test_canvas(read):
             "LATE_anon_aB3x9_77_boostedDT.py": work("nobody"),
         }
     )
-    assert {(s.name, s.student_id, s.late, owners([s])[s.name]) for s in students} == {
+    assert {(s.name, s.student_id, s.timing.late, owners([s])[s.name]) for s in students} == {
         ("doejane (11)", "11", False, "jane"),
         ("doejane (14)", "14", False, "other jane"),
         ("roerick", "12", True, "rick"),
@@ -123,8 +123,12 @@ def test_gradescope(read):
     )
     assert owners(students) == {"Jane Doe": "jane", "Rick Roe": "team", "Pat Poe": "team"}
     assert [s.student_id for s in students] == ["0042", "0043", "p@example.org"]
-    assert students[1].notes == ["Handed in by Rick Roe and Pat Poe."]
-    assert [s.submitted for s in students] == [datetime(2020, 3, 4, 9, tzinfo=UTC), None, None]
+    assert students[0].team_id != students[1].team_id == students[2].team_id
+    assert [s.timing.submitted for s in students] == [
+        datetime(2020, 3, 4, 9, tzinfo=UTC),
+        None,
+        None,
+    ]
 
 
 def test_a_moodle_groups_number_is_no_students(read):
@@ -147,7 +151,7 @@ def test_brightspace(between, read):
     }
     students = read({between.join(name): text for name, text in files.items()} | {"index.html": ""})
     assert owners(students) == {"Jane Doe": "second", "Rick Roe-Poe": "rick"}
-    assert [(s.student_id, s.submitted, len(s.files)) for s in students] == [
+    assert [(s.student_id, s.timing.submitted, len(s.files)) for s in students] == [
         ("123", datetime(2026, 3, 10, 13, 15), 2),
         ("124", datetime(2026, 3, 3, 0, 5), 1),
     ]
@@ -165,7 +169,10 @@ def test_blackboard(title, word, read):
         }
     )
     assert owners(students) == {"0042": "", "jdoe": "b", "r_roe": "rick"}
-    assert (students[1].student_id, students[1].submitted) == ("jdoe", datetime(2026, 3, 3, 8))
+    assert (students[1].student_id, students[1].timing.submitted) == (
+        "jdoe",
+        datetime(2026, 3, 3, 8),
+    )
 
 
 @pytest.mark.parametrize(
@@ -207,13 +214,34 @@ def test_blackboard(title, word, read):
             {"al_boostedDT.py": work("a"), "boostedDT_bo.py": work("b")},
             {"al": "a", "bo": "b"},
         ),
+        ({f"{n}/boostedDT.py": work(n) for n in ("src", "old")}, {"src": "src", "old": "old"}),
+        ({f"a/b/{n}/boostedDT.py": work(n) for n in ("al", "bo")}, {"al": "al", "bo": "bo"}),
         (
-            {f"{path}/boostedDT.py": work(path[-2:]) for path in ("mon/al", "mon/bo", "tue/cy")},
-            {"mon/al": "al", "mon/bo": "bo", "tue": "cy"},
+            {
+                "al/boostedDT.py": work("a"),
+                "al/old/boostedDT.py": work("o"),
+                "bo_crossval.py": FOLDS,
+            },
+            {"al": "a", "bo": ""},
         ),
         (
-            {"boostedDT.py": work("x"), "al/boostedDT.py": work("a"), "bo/boostedDT.py": work("b")},
-            {"al": "a", "bo": "b", "(loose files)": "x"},
+            {f"{path}/boostedDT.py": work(path[-1]) for path in ("al/a", "al/b", "bo/c")},
+            {"al": "a", "bo": "c"},
+        ),
+        (
+            {
+                f"{day}/{n}_1{len(day)}_5_boostedDT.py": work(n)
+                for day, n in (("m", "al"), ("tu", "bo"))
+            },
+            {"m/al": "al", "tu/bo": "bo"},
+        ),
+        (
+            {f"{n}/boostedDT.py": work(n[-1]) for n in ("mon/a", "mon/b", "tue/c", "tue/d")},
+            {"mon/a": "a", "mon/b": "b", "tue/c": "c", "tue/d": "d"},
+        ),
+        (
+            {"boostedDT.py": work("x"), "al_11_5_boostedDT.py": work("a")},
+            {"al": "a", "(loose files)": "x"},
         ),
     ],
 )
@@ -231,21 +259,17 @@ def test_students_are_never_merged(files, expected, read):
         ({"boostedDT.py": work("no"), "boostedDT-2.py": work("me")}, "and not boostedDT.py"),
         ({"boostedDT.py": SKELETON, "mine/boostedDT.py": work("me")}, "(the skeleton)"),
         ({"boostedDT.py": SKELETON, "boostedDT_jane.py": work("me")}, "(the skeleton)"),
-        ({"skeleton/boostedDT.py": SKELETON, "jane/boostedDT.py": work("me")}, "(the skeleton)"),
-        (
-            {"cse446_starter/boostedDT.py": SKELETON, "jd/boostedDT.py": work("me")},
-            "(the skeleton)",
-        ),
-        ({"old/boostedDT.py": work("no"), "jd/boostedDT.py": work("me")}, "and not old/"),
+        ({"a/kit/boostedDT.py": SKELETON, "a/jane/boostedDT.py": work("me")}, "(the skeleton)"),
+        ({"old/boostedDT.py": work("no"), "boostedDT.py": work("me")}, "and not old/"),
         ({"boostedDT.py": work("me"), "plots/a_1_5_b.png": "", "plots/a_2_5_b.png": ""}, ""),
-        ({"src/boostedDT.py": work("me"), "plots/acc_10_5_fold.png": ""}, ""),
+        ({"a/src/boostedDT.py": work("me"), "a/plots/acc_10_5_fold.png": ""}, ""),
+        ({"boostedDT_final.py": work("me"), "plots/a.png": ""}, "Graded boostedDT_final.py as"),
         ({"boostedDT.py": work("me"), "my_cv_run_2030-03-02-21-54-07.txt": ""}, ""),
         ({"boostedDT.py": work("me"), "old/submission_metadata.yml": "{"}, ""),
         ({f"{at}boostedDT.py": work("me") for at in ("", "runs/deep/", "runs/flat/")}, ""),
-        ({"p1/boostedDT.py": work("me"), "p2/boostedDT.py": work("no")}, "and not p2/"),
         ({"hw3.zip": zipped({"x/boostedDT.py": work("me")})}, "Opened hw3.zip."),
         ({"a.pdf": "", "hw3.tar.gz": tarred({"./boostedDT.py": work("me")})}, "Opened hw3.tar.gz."),
-        ({"hw1/crossval.py": FOLDS, "hw3/boostedDT.py": work("me")}, ""),
+        ({"jd/hw1/crossval.py": FOLDS, "jd/hw3/boostedDT.py": work("me")}, ""),
         ({"boostedDT.py": work("me"), "__MACOSX/._boostedDT.py": "\0"}, ""),
         ({"boostedDT.py": work("me"), "crossval.py": "#" * 6_000_000}, "too large"),
     ],
@@ -281,8 +305,8 @@ def test_predictions_helpers_and_the_two_naive_bayes_files_are_found(read):
 def test_the_entries_of_a_download_can_be_named_one_by_one(write, wanted):
     names = [write(f"{who}_500_boostedDT.py", work(who)) for who in ("al_11", "bo_LATE_12")]
     names.append(write("al_11_501_crossval.py", FOLDS))
-    students = read_class(list(map(Path, names)), wanted).students
-    assert [(s.student_id, s.late, len(s.files)) for s in students] == [
+    students = read_download(list(map(Path, names)), wanted).students
+    assert [(s.student_id, s.timing.late, len(s.files)) for s in students] == [
         ("11", False, 2),
         ("12", True, 1),
     ]
@@ -300,7 +324,7 @@ def test_a_students_folder_may_be_a_link(write, wanted):
         write(f"{name}/boostedDT.py", work(name))
     Path("class/bo").symlink_to("../elsewhere")
     Path("class/cy").symlink_to("../gone")
-    students = read_class([Path("class")], wanted).students
+    students = read_download([Path("class")], wanted).students
     assert owners(students) == {"al": "class/al", "bo": "elsewhere", "cy": ""}
     assert ["link" in " ".join(s.notes) for s in students] == [False, True, True]
 
@@ -313,7 +337,10 @@ def test_a_wrong_flag_on_a_zips_name_loses_nobody(written, flagged, shown, tmp_p
     stand_in = "Josü" if flagged else "Josxx"  # the flag is set for a name that needs it
     content = zipped({f"{who}/boostedDT.py": work(who[0]) for who in ("al", stand_in)})
     (tmp_path / "class.zip").write_bytes(content.replace(stand_in.encode(), written))
-    assert owners(read_class([tmp_path / "class.zip"], wanted).students) == {"al": "a", shown: "J"}
+    assert owners(read_download([tmp_path / "class.zip"], wanted).students) == {
+        "al": "a",
+        shown: "J",
+    }
 
 
 def test_odd_file_names_stop_nobody(cli, corpus):
@@ -359,8 +386,10 @@ STRAYS = [".DS_Store", "__MACOSX/a/._b", "index.html", "feedback/al.txt", "solut
 )
 def test_every_entry_is_one_students_or_is_listed(layout, others, strays, tmp_path_factory, wanted):
     people, files = {"al": FILES[:1], "bo": FILES[:2]} | others, dict.fromkeys(strays, work(""))
-    if layout.startswith("hw3"):  # work at the top, and folders further down, is one student's
+    if "{who}/" in layout:  # With no site's pattern, work at the top makes it one submission.
         files.pop("boostedDT.py", None)
+    if layout.startswith("hw3"):  # Beside other work, the folder hw3 would itself be a student.
+        files.pop("solution/boostedDT.py", None)
     files |= {"submission_metadata.yml": ""} if layout.startswith("submission") else {}
     written = {}
     for id, (who, own) in enumerate(people.items(), 10):
@@ -368,11 +397,11 @@ def test_every_entry_is_one_students_or_is_listed(layout, others, strays, tmp_pa
             name = layout.format(who=who, id=id, file=file, day=day)
             files[name], written[name] = zipped({"a.py": ""}) if "zip" in file else work(who), who
     (path := tmp_path_factory.mktemp("download") / "all.zip").write_bytes(zipped(files))
-    download = read_class([path], wanted)
+    download = read_download([path], wanted)
 
     rows = {}
     for name in files:
-        rows[name] = [s.name for s in download.students if path / name in s.entries]
+        rows[name] = [s.name for s in download.students if path / name in s.paths]
         listed = [top for top in download.ignored if (path / name).is_relative_to(top)]
         assert len(rows[name]) + len(listed) == 1, name
     pairs = {(who, *rows[name]) for name, who in written.items()}

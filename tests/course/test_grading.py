@@ -9,14 +9,15 @@ from zipfile import ZipFile
 import pytest
 from pypdf import PdfReader
 
-from classbook.course.grading import pool
-from classbook.course.grading.course import open_course
-from classbook.course.grading.grader import Mark, Result, grade_all
-from classbook.course.grading.key import load_key
-from classbook.course.grading.rubric import LIMITS
-from classbook.course.grading.submission import Submission
-from classbook.course.marks.feedback import feedback_names, report
-from classbook.course.marks.similarity import Comparer
+from classbook.course.assignment.key import load_key
+from classbook.course.checking.verdicts import Status, Verdict
+from classbook.course.export.feedback import feedback_names, report
+from classbook.course.marking.automatic import Grader
+from classbook.course.marking.result import Mark, Result
+from classbook.course.marking.similarity import Comparer
+from classbook.course.recording import open_course
+from classbook.course.sandbox.pool import Worker, run_jobs
+from classbook.course.submissions.submission import Submission
 from classbook.resources import module_file
 
 PREDICTIONS = "predictions-BoostedDT.dat", "predictions-BestClassifier.dat"
@@ -46,6 +47,12 @@ WILD = {
 }
 
 
+def grade_all(submissions, course):
+    grader = Grader(course, course.graded([each.files for each in submissions]))
+    for place, outcome in run_jobs(list(map(grader.job, submissions)), 1):
+        yield place, *grader.results([submissions[place]], outcome)
+
+
 def test_our_modules_earn_full_marks(graded, tmp_path, wanted):
     for name in wanted.modules:
         shutil.copy(module_file(name.removesuffix(".py")), tmp_path)
@@ -63,7 +70,9 @@ def test_wild_code_costs_only_what_it_breaks_and_waiting_costs_nothing(corpus, k
     results = dict(grade_all(submissions, course))
     for place, (name, (_, _, points, message)) in enumerate(WILD.items()):
         result = results[place]
-        told = [mark.output for mark in result.marks[-5:]] if not points else result.notes[2:]
+        told = [mark.verdict.output for mark in result.marks[-5:]]
+        if points:
+            told = [note.text for note in result.notes if not note.file]
         assert result.score == points, name
         assert bool(told) == bool(message), name
         assert all(message in text for text in told), name
@@ -92,8 +101,8 @@ def test_best_classifier_may_be_any_class_or_a_script(corpus, kit):
     )
     marks = [(results[place].score, results[place].max_score) for place in sorted(results)]
     assert marks == [(11, 75)] * len(sources) + [(0, 75), (2, 66), (0, 75), (2, 66), (2, 66)]
-    assert "bestClassifier.py is the skeleton." not in results[len(handed_in) - 2].notes
-    assert "not graded" in results[len(handed_in) - 1].notes[-1]
+    assert "is the skeleton" not in report(results[len(handed_in) - 2])
+    assert "not graded" in results[len(handed_in) - 1].notes[-1].text
 
 
 def test_the_rubric_sets_the_points_and_what_is_seen(cli, plain, kit):
@@ -152,37 +161,34 @@ def test_a_download_becomes_a_gradebook_feedback_and_a_report(cli, corpus, kit, 
     assert "needs 2 alpha" in Path("feedback/roerick_12.txt").read_text()
     assert len(list(Path("feedback").iterdir())) == 5
     assert len(PdfReader("class.pdf").pages) == 1
-    for words in ("5 submissions, 1 late", "needs 2 alpha", "doejane, roerick"):
+    for words in ("4 submissions, 1 late", "needs 2 alpha", "doejane (11), roerick (12)"):
         assert words in pdf_text("class.pdf")
     assert "adds 2 alpha to the denominator" in pdf_text("class.pdf")
     assert not any(untried in pdf_text("class.pdf") for untried in ("crossval", "decision_tree"))
 
 
 def test_only_a_failure_has_the_same_cause():
-    marks = [Mark("check", 1, share, f"Share {share}.", "visible") for share in (1, 1, 0, 0)]
+    marks = [Mark("a", "a.py", 1, s, Verdict(Status.FAILED, f"Share {s}.")) for s in (1, 1, 0, 0)]
     text = report(Result(Submission(""), marks, []))
     assert [text.count(words) for words in ("Share 1.", "Share 0.", "same cause")] == [2, 1, 1]
 
 
-def test_an_interrupted_run_keeps_what_it_finished(corpus, monkeypatch, shipped):
-    sources = [path.read_bytes() for path in sorted(corpus.glob("*/crossval.py"))][:3]
-    hw1 = shipped["hw1"]
-    jobs = [pool.Job([hw1], {"crossval.py": text}, hw1.checks[-1:], LIMITS, 1) for text in sources]
+def test_an_interrupted_run_keeps_what_it_finished(term, write, monkeypatch):
+    for name in "abc":
+        write(f"class/{name}/knn.py", f"{term.right}# {name}")
     asked = []
+    real_run = Worker.run
 
     def run(worker, job):
-        asked.append(jobs.index(job))
-        if asked == [0, 1]:
+        asked.append(job.files["knn.py"].decode()[-1])
+        if asked == ["a", "b"]:
             raise KeyboardInterrupt
-        return {"verdicts": {MEAN: {"passed": True}}, "notes": [jobs.index(job)]}
+        return real_run(worker, job)
 
-    monkeypatch.setattr(pool.Worker, "run", run)
-    with pytest.raises(KeyboardInterrupt):
-        list(pool.run_jobs(jobs, 1))
-    notes = {place: outcome.notes for place, outcome in pool.run_jobs(jobs, 1)}
-    assert notes == {place: [place] for place in range(3)}
-    assert sorted(asked) == [0, 1, 1, 2]
-    assert not any(job.stored.exists() for job in jobs)
+    monkeypatch.setattr(Worker, "run", run)
+    term.grade("class", status=130)
+    assert term.grade("class").scores == dict.fromkeys("abc", 8)
+    assert asked.count("a") == 1 and asked.count("b") == 2
 
 
 def test_only_copies_are_alike(corpus, kit, wanted):
@@ -191,9 +197,10 @@ def test_only_copies_are_alike(corpus, kit, wanted):
     given = {path.name: path.read_bytes() for path in (kit / "student").glob("*.py")}
     students += [Submission(name, given) for name in ("idle", "also idle")]
     students += [Submission(text, {PREDICTIONS[0]: text.encode()}) for text in ("1,2", "1.0, 2")]
-    assert Comparer(wanted).alike(students) == [
-        {"students": ["masks", "resampling"], "files": ["boostedDT.py"]},
-        {"students": ["1,2", "1.0, 2"], "files": [PREDICTIONS[0]]},
+    groups = Comparer(wanted).alike(students)
+    assert [([each.name for each in group.students], group.files) for group in groups] == [
+        (["masks", "resampling"], ["boostedDT.py"]),
+        (["1,2", "1.0, 2"], [PREDICTIONS[0]]),
     ]
 
 

@@ -13,8 +13,8 @@ import pytest
 import typst
 from sklearn.datasets import load_wine
 
-from classbook.course.authoring.skeleton import REGION
-from classbook.course.grading.key import load_key
+from classbook.course.assignment.key import load_key
+from classbook.course.assignment.skeleton import REGION
 from classbook.datasets.challenge import load_challenge
 from classbook.resources import module_file, project_file
 

@@ -11,9 +11,9 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
+from classbook.course.assignment.key import load_key
+from classbook.course.assignment.rubric import load_rubric
 from classbook.course.checking.running import PUBLIC_SEED
-from classbook.course.grading.key import load_key
-from classbook.course.grading.rubric import load_rubric
 from classbook.errors import InputError
 from classbook.resources import project_file
 
@@ -87,7 +87,11 @@ def test_a_released_key_and_rubric_open_whole(shipped):
     rubric = tomllib.loads((folder / "rubric.toml").read_text())
     rubric["visibility"]["problems"] = "after_published"
     opened = asdict(load_rubric(folder, [*shipped.values()], False))
-    assert opened | {"format": 1} == rubric | {"manual": {}, "late": {}}
+    assert opened | {"format": 1} == rubric | {
+        "manual": {},
+        "late": None,
+        "individual_marks": False,
+    }
     assert list(opened["points"]) == list(rubric["points"])
 
 

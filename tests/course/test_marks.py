@@ -10,11 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classbook.course.grading.grader import Mark, Result
-from classbook.course.grading.rubric import Rubric
-from classbook.course.grading.submission import Submission
-from classbook.course.marks.feedback import report
-from classbook.course.marks.final import finish
+from classbook.course.assignment.late import LatePolicy
+from classbook.course.assignment.rubric import Rubric
+from classbook.course.checking.verdicts import Status, Verdict
+from classbook.course.export.feedback import report
+from classbook.course.marking.final import finish
+from classbook.course.marking.result import Entries, Mark, Result
+from classbook.course.submissions.submission import Submission
 
 POLICY = """
 [manual]
@@ -35,15 +37,13 @@ def canvas(term, write):
     return term
 
 
-def final(automatic, **entries):
-    late = {"deadline": DEADLINE, "percent_per_day": 10, "max_percent": 30}
+def final(automatic, proof, **entries):
     marks = [
-        Mark("a", 50, automatic / 100, "", "visible"),
-        Mark("b", 50, automatic / 100, "", "hidden"),
+        Mark("a", "a.py", 50, automatic / 100, Verdict(Status.FAILED), "visible"),
+        Mark("b", "b.py", 50, automatic / 100, Verdict(Status.FAILED), "hidden"),
     ]
-    result = Result(Submission("jane"), marks, [])
-    finish(result, entries, Rubric("", {}, {}, {}, {"proof": 10}, late))
-    return result
+    rubric = Rubric("", {}, {}, {}, {"proof": 10}, LatePolicy(DEADLINE, 10, 30))
+    return finish(Result(Submission("jane"), marks), Entries({"proof": proof}, **entries), rubric)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_part_days_round_up_and_the_penalty_has_a_cap(hours, extension, score):
     result = final(
         70, proof=10, submitted=DEADLINE + timedelta(hours=hours), extension_days=extension
     )
-    assert (result.score, result.max_score, result.submission.late) == (score, 110, score < 80)
+    assert (result.score, result.max_score, result.late) == (score, 110, score < 80)
 
 
 @given(st.floats(0, 100), st.floats(0, 10), st.floats(-200, 20), st.integers(-50, 200))

@@ -16,9 +16,9 @@ import numpy as np
 import pytest
 
 from classbook import decide
-from classbook.course.grading.answers import blank_answers, mark_problem, read_answers
-from classbook.course.grading.key import load_key
-from classbook.course.handout.problems import draw_sheets
+from classbook.course.assignment.answers import blank_answers, mark_problem, read_answers
+from classbook.course.assignment.key import load_key
+from classbook.course.assignment.problems import draw_sheets
 
 COLUMN = "problem: Votes"
 IDS = [str(number) for number in range(40)]

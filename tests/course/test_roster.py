@@ -7,8 +7,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from classbook.course.grading.submission import Submission
-from classbook.course.students.roster import read_roster, whose
+from classbook.course.submissions.matching import Directory
+from classbook.course.submissions.roster import read_roster
+from classbook.course.submissions.submission import Submission
 from classbook.reading.options import Reading
 
 CANVAS = """\
@@ -47,11 +48,11 @@ def table(path):
 
 @pytest.mark.parametrize("text", [CANVAS, CANVAS_GROUPS, MOODLE, *OTHERS])
 def test_each_sites_export_is_a_roster(text, write):
-    people = read_roster(Path(write("roster.csv", text)), Reading())[1]
+    people = read_roster(Path(write("roster.csv", text)), Reading()).people
     assert [person.id for person in people] == ["11", "12", "13"][: 2 + ("Zoë" in text)]
     for name in ("doejane", "Jane_Doe", "JDOE", "11"):
-        assert whose(Submission(name), people) == people[:1]
-    assert whose(Submission("jane"), people) == []
+        assert Directory(people).whose(Submission(name)) == people[:1]
+    assert Directory(people).whose(Submission("jane")) == []
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,11 @@ def test_each_sites_export_is_a_roster(text, write):
         (MOODLE, Submission("Owls", student_id="13", site="Moodle"), ["11", "12"]),
         (MOODLE, Submission("Larks", student_id="13", site="Moodle"), []),
         (MOODLE, Submission("Owls-Rick Roe", student_id="12", site="Moodle"), ["12"]),
-        (MOODLE, Submission("Participant", student_id="13", site="Moodle"), ["13"]),
+        (
+            MOODLE,
+            Submission("Participant", student_id="13", site="Moodle", is_anonymous=True),
+            ["13"],
+        ),
         (OTHERS[0], Submission("Rick Roe", student_id="11", site="Moodle"), ["12"]),
         (CANVAS, Submission("doejane", student_id="98", site="Canvas"), []),
         (MOODLE.replace("Group", "Room"), Submission("Owls", student_id="12", site="Moodle"), []),
@@ -76,8 +81,8 @@ def test_each_sites_export_is_a_roster(text, write):
     ],
 )
 def test_a_submission_finds_its_owners_and_no_other(roster, work, ids, write):
-    people = read_roster(Path(write("roster.csv", roster)), Reading())[1]
-    assert [person.id for person in whose(work, people)] == ids
+    people = read_roster(Path(write("roster.csv", roster)), Reading()).people
+    assert [person.id for person in Directory(people).whose(work)] == ids
 
 
 def test_canvas_takes_back_everyones_mark_and_feedback(term, write):
@@ -97,7 +102,6 @@ def test_canvas_takes_back_everyones_mark_and_feedback(term, write):
         ["Points Possible", "", "", "", "", "8.00"],
         ["Doe, Jane", "11", "0042", "jdoe", "A", "8"],
         ["Roe, Rick", "12", "11", "rroe", "A", "6"],
-        ["Poe, Zoë", "13", "0044", "zpoe", "B", "0"],
     ]
     feedback = ZipFile("up/feedback.zip")
     jane, rick = feedback.namelist()
@@ -119,7 +123,6 @@ def test_moodle_takes_back_its_worksheet_and_a_groups_feedback(term, write):
     assert [(row[0], row[5], row[7], row[8]) for row in rows] == [
         ("Participant 11", "6", "-", "Seen"),
         ("Participant 12", "6.5", "-", "'=good"),
-        ("Participant 13", "0", "-", ""),
     ]
     feedback = ZipFile("up/feedback.zip")
     [name] = feedback.namelist()
@@ -134,7 +137,7 @@ def test_no_zero_is_uploaded_in_doubt_or_over_a_mark(term, write):
     roster = write("roster.csv", CANVAS.replace("EX,,", "EX,EX,"))
     ran = term.grade("download", "--roster", roster, "--upload", "up")
     assert ran.rows["Doe, Jane"]["notes"] == "doejane may be this student's."
-    assert [(row[1], row[-1]) for row in table("up/grades.csv")[2:]] == [("12", "EX"), ("13", "8")]
+    assert [(row[1], row[-1]) for row in table("up/grades.csv")[2:]] == [("13", "8")]
 
 
 @pytest.mark.parametrize("name", ["team7_12_500_knn.py", "doejane_11_500_knn.py", "jdoe/knn.py"])
@@ -163,7 +166,7 @@ def test_a_folder_of_a_groups_members_is_no_one_submission(term, write):
 
 @pytest.mark.parametrize(
     ("roster", "message"),
-    [(None, "needs --roster"), (OTHERS[1], "none of those"), (CANVAS, "11 has two submissions")],
+    [(None, "needs --roster"), (OTHERS[1], "none of those")],
 )
 def test_an_upload_that_cannot_be_right_is_refused(roster, message, term, write):
     for name in ("jdoe", "Jane Doe"):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from classbook import InputError
-from classbook.course.authoring.skeleton import cut_skeleton
+from classbook.course.assignment.skeleton import cut_skeleton
 from classbook.resources import module_file
 
 SOLUTION = "def answer():\n    # TASK: Work it out.\n    return 42\n    # END\n"

@@ -13,9 +13,9 @@ from zipfile import ZipFile
 import pytest
 from pypdf import PdfReader
 
-from classbook.course.grading import confining
-from classbook.course.grading.submission import Submission
-from classbook.course.marks.similarity import Comparer
+from classbook.course.marking.similarity import Comparer
+from classbook.course.sandbox import confining
+from classbook.course.submissions.submission import Submission
 from classbook.resources import module_file, project_file
 
 # The message of each failure is the student's own, and comes back in the feedback.
@@ -36,7 +36,10 @@ def distances(X, queries):
 FAKES = """
 import sys
 running = sys.modules["checking.running"]
-sys.modules["__main__"].attempt = lambda *_: running.Verdict(%s)
+frame = sys._getframe()
+while "attempt" not in frame.f_globals or frame.f_globals is vars(running):
+    frame = frame.f_back
+frame.f_globals["attempt"] = lambda *_: running.Verdict(%s)
 """
 
 
@@ -167,11 +170,12 @@ def test_a_machine_that_cannot_confine_says_so_once(term, write, monkeypatch):
 @pytest.mark.parametrize(
     "claim",
     [
-        "True",
-        "True, 'not graded', False",
-        "True, '', True, [None] * 20, [''] * 20",
-        "True, '\\ud800', True, [{'items': 3}], ['\\ud800']",
-        "True, '', True, [1], []",
+        "'passed'",
+        "'not graded'",
+        "'killed'",
+        "'passed', '', '', [None] * 20, [''] * 20",
+        "'passed', '\\ud800', '', [{'items': 3}], ['\\ud800']",
+        "'passed', '', '', [1], []",
     ],
 )
 def test_code_cannot_award_itself_a_recorded_check(claim, term, write):

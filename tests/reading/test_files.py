@@ -79,11 +79,18 @@ def test_one_line_says_what_was_read(people, cli, write):
 
 
 def test_another_encoding_needs_its_flag(people, write, read):
-    for encoding in ("cp1252", "utf-16"):
-        write("t.csv", people.to_csv(index=False), encoding)
-        with pytest.raises(InputError, match="--encoding"):
-            read("t.csv")
-        assert_frame_equal(read("t.csv", encoding=encoding), people)
+    write("t.csv", people.to_csv(index=False), "cp1252")
+    with pytest.raises(InputError, match="--encoding"):
+        read("t.csv")
+    assert_frame_equal(read("t.csv", encoding="cp1252"), people)
+
+
+@pytest.mark.parametrize("name", ["t.txt", "t.xls"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_settles_the_encoding(name, encoding, people, write, read):
+    write(name, "\ufeff" + people.to_csv(index=False, sep="\t"), encoding)
+    assert_frame_equal(read(name), people)
+    assert_frame_equal(read(name, encoding="cp1252"), people)
 
 
 @pytest.mark.parametrize(

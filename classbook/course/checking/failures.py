@@ -107,7 +107,7 @@ def evident_cause(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         return "the code calls sys.exit. Return a value instead."
     if isinstance(error, PermissionError):
-        return "access is denied. In grading, code has only its folder: no network or process pool."
+        return "access is denied. In grading, code has only its own folder, and no network."
     if isinstance(error, MemoryError):
         return "the code asks for more memory than the limit allows."
     return PYTHON_2 if SIGNS_OF_PYTHON_2.search(str(error)) else ""

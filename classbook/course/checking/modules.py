@@ -4,8 +4,14 @@ import ast
 import re
 import warnings
 from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
 
 IMPORT_LINE = re.compile(rb"^[ \t]*(?:from|import)[ \t][^#\r\n]*", re.MULTILINE)
+STRING = re.compile(rb"""(["'])([^\r\n]*?)\1""")
+# What stands between the fixed pieces of a path: a separator, a wildcard or a placeholder.
+PATH_GAP = re.compile(r"[/\\*]|\{.*?\}|%\w")
+SHORTEST_PIECE = 3  # A shorter start or end of a name would fit many files by chance.
+MAX_FILE_BYTES = 5 * 2**20  # The grader reads no larger file of a student's.
 
 
 class Module:
@@ -82,3 +88,19 @@ def helpers(wanted: Iterable[str], sources: Mapping[str, bytes]) -> list[str]:
         tops = {other: other.split("/")[0].removesuffix(".py") for other in sources}
         needed += [other for other, top in tops.items() if top in words and other not in needed]
     return needed[own:]
+
+
+def named_files(sources: Iterable[bytes], paths: Iterable[str]) -> list[str]:
+    """Return the paths that a string in these sources may stand for.
+
+    Code often builds a name, as in f"params_{k}.json", so a piece at either end of it is enough.
+    """
+    strings = [text for source in sources for _, text in STRING.findall(source)]
+    pieces = {piece for text in strings for piece in PATH_GAP.split(text.decode(errors="replace"))}
+    ends = tuple(piece for piece in pieces if len(piece) >= SHORTEST_PIECE)
+
+    def is_named(path: PurePosixPath) -> bool:
+        has_named_part = not pieces.isdisjoint(path.parts)
+        return has_named_part or path.name.startswith(ends) or path.name.endswith(ends)
+
+    return [path for path in paths if is_named(PurePosixPath(path))]

@@ -17,6 +17,7 @@ class Assignment:
         self.settings = json.loads((folder / SETTINGS).read_bytes())
         self.name: str = self.settings["name"]
         self.given: list[str] = self.settings["given"]  # the files that lie beside a student's
+        self.skip: list[str] = self.settings["skip"]  # starts of names that are never handed in
         self.files: dict[str, dict] = self.settings["files"]  # handed in, and marked by the key
         self.modules = {
             file: Module(skeleton, file in self.settings["scripts"])
@@ -40,6 +41,11 @@ class Assignment:
         present = (self.folder / "problems.py").exists()
         declared = import_apart([self.folder], "problems")[1] if present else []
         return [each for each in declared if each.module == "problem"]
+
+    def read(self, name: str) -> bytes:
+        """Return an optional file's content, which is empty if there is no such file."""
+        path = self.folder / name
+        return path.read_bytes() if path.exists() else b""
 
     @property
     def file_columns(self) -> dict[str, str]:

@@ -6,7 +6,7 @@ A module's recordings are a list of `[causes, {check: place in "results"}]`, the
 
 from collections.abc import KeysView, ValuesView
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 from math import isclose, isfinite
 from numbers import Real
@@ -15,19 +15,11 @@ from typing import Any
 import numpy as np
 
 from .declaring import Check
-from .failures import NO_RETURN, causes_in, feedback, naming
+from .failures import NO_RETURN, feedback, naming
+from .verdicts import Status, Verdict
 
 MOST_VALUES = 10_000  # in the result of one run
 ROUNDING = 1e-12  # numbers this close are equal, however small they are
-
-
-@dataclass
-class Verdict:
-    passed: bool
-    output: str = ""
-    graded: bool = True
-    results: list = field(default_factory=list)  # of each run, until `judged` has compared them
-    inputs: list[str] = field(default_factory=list)
 
 
 def plain(result: Any) -> Any:
@@ -104,9 +96,10 @@ def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verd
         own = [check for check in verdicts if check.module == module and not check.once]
         for check in own:  # only the results count: the student's process could claim anything
             if not _is_property(recordings["results"][right[check.name]]):
-                final[check].graded = True
+                if final[check].status is Status.NOT_GRADED:
+                    final[check].status = Status.PASSED
                 if final[check].passed and not verdicts[check].results:
-                    final[check] = Verdict(False, "The check gave no results.")
+                    final[check] = Verdict(Status.FAILED, "The check gave no results.")
         ran = [check for check in own if verdicts[check].results]
         passed = {check for check in ran if fits(check, right[check.name])}
         for check in (check for check in ran if check not in passed):
@@ -119,8 +112,9 @@ def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verd
             fitting = [(cs, {c for c in ran if fits(c, places[c.name])}) for cs, places in variants]
             is_property = _is_property(expected)  # to which every fault looks the same
             causes = [] if is_property else _causes([f for f in fitting if needed <= f[1]])
-            final[check] = Verdict(False, _explained(check, verdicts[check], expected, causes))
-            if not is_property and not causes_in(final[check].output):
+            output = _explained(check, verdicts[check], expected, causes)
+            final[check] = Verdict(Status.FAILED, output, verdicts[check].error)
+            if not is_property and not final[check].causes:
                 unexplained.add(check)
     return final
 
@@ -141,7 +135,9 @@ def _causes(fitting: list[tuple[list[str], set[Check]]]) -> list[str]:
 
 def _explained(check: Check, verdict: Verdict, expected: list, causes: list[str]) -> str:
     if not verdict.passed:  # it raised, and has its own words
-        return naming("\n".join(causes)) * (not causes_in(verdict.output)) + verdict.output
+        if verdict.causes:
+            return verdict.output
+        return naming("\n".join(causes)) + verdict.output
     misses = np.flatnonzero(_misses(check, verdict.results, expected))
     run = min(misses, key=lambda run: len(verdict.inputs[run]))
     actual = verdict.results[run]

@@ -12,9 +12,10 @@ from numpy.random import default_rng
 
 from .calls import CALLS, watch
 from .declaring import RUNS, Check, Remark
-from .failures import PYTHON_2, Mistake, crash, describe, evident_cause, naming
+from .failures import PYTHON_2, Crash, Mistake, crash, describe, evident_cause, naming
 from .published import Assignment
-from .results import Verdict, plain
+from .results import plain
+from .verdicts import Status, Verdict
 
 PUBLIC_SEED = 0  # of the students' copy
 GUARD = 'Put a script\'s code under `if __name__ == "__main__":`.'
@@ -56,7 +57,7 @@ def _is_python_2(error: SyntaxError) -> bool:
 
 def attempt(check: Check, module: ModuleType, seed: int) -> Verdict:
     """Return each run's result. The verdict says only whether any run raised."""
-    verdict = Verdict(True)
+    verdict = Verdict(Status.PASSED)
     for run in range(1 if check.once else RUNS):
         CALLS.clear()
         try:
@@ -64,23 +65,28 @@ def attempt(check: Check, module: ModuleType, seed: int) -> Verdict:
                 warnings.simplefilter("ignore")
                 result = check.test(module, default_rng([seed, run]))
             if isinstance(result, Remark):
-                return Verdict(True, str(result.text), bool(result.graded))
+                status = Status.PASSED if result.graded else Status.NOT_GRADED
+                return Verdict(status, str(result.text))
             result = plain(result)
         except (Exception, SystemExit) as error:
             result = {"raises": f"{type(error).__name__}: {error}"[:200]}
             if verdict.passed:
-                verdict.passed, verdict.output = False, _told(error, module)
+                mistake = _as_mistake(error, module)
+                verdict.status = Status.FAILED
+                verdict.output = str(mistake)
+                verdict.error = str(mistake.actual) if isinstance(mistake, Crash) else ""
         verdict.results.append(result)
         verdict.inputs.append("; ".join(CALLS) or "the check's own")
     return verdict
 
 
-def _told(error: BaseException, module: ModuleType) -> str:
+def _as_mistake(error: BaseException, module: ModuleType) -> Mistake:
     if isinstance(error, Mistake):
-        return str(error)
-    expected, frames = "a result", traceback.extract_tb(error.__traceback__)
+        return error
+    expected = "a result"
+    frames = traceback.extract_tb(error.__traceback__)
     in_the_check = len(frames) > 1 and Path(frames[1].filename).parent != Path(__file__).parent
     if in_the_check and not hasattr(error, "ended_call"):
         place = f"{Path(frames[1].filename).name}, line {frames[1].lineno}"
         expected = f"a result that gets past `{frames[1].line}` ({place})"
-    return str(crash(error, module, "; ".join(CALLS) or "the check's own", expected))
+    return crash(error, module, "; ".join(CALLS) or "the check's own", expected)

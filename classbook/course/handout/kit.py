@@ -7,15 +7,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from classbook.course.authoring.recording import record
-from classbook.course.authoring.source import Source, sources
+from classbook.course.assignment import key as key_file
+from classbook.course.assignment import rubric as rubric_file
+from classbook.course.assignment.course import Course
+from classbook.course.assignment.key import Key, load_key, new_seed
+from classbook.course.assignment.problems import draw_sheets
+from classbook.course.assignment.source import Source, read_text, sources
 from classbook.course.checking.declaring import import_apart
 from classbook.course.checking.running import PUBLIC_SEED
-from classbook.course.grading import key as key_file
-from classbook.course.grading import rubric as rubric_file
-from classbook.course.grading.course import Course, open_course
-from classbook.course.grading.key import Key, load_key, new_seed
-from classbook.course.handout.problems import draw_sheets, roster_ids, sheet_files
+from classbook.course.handout.problems import roster_ids, sheet_files
 from classbook.course.handout.student import (
     COURSE,
     TEMPLATES,
@@ -23,6 +23,7 @@ from classbook.course.handout.student import (
     rubric_files,
     student_files,
 )
+from classbook.course.recording import open_course, record
 from classbook.errors import InputError
 from classbook.files import write_files
 from classbook.progress import say
@@ -92,10 +93,10 @@ def update_handout(
     key.assignments = open_course(key, None).assignments
     ids = roster_ids(roster, options or Reading()) if roster else []
     new = [each for each in ids if each.casefold() not in map(str.casefold, key.sheets)]
-    for assignment in key.assignments * bool(new):
+    for assignment in key.assignments:
         _add_sheets(key, draw_sheets(assignment, key.seed, new))
     course = open_course(key, folder / "key")
-    text = (folder / "key" / rubric_file.NAME).read_text("utf-8-sig")
+    text = read_text(folder / "key" / rubric_file.NAME)
     files = _sheets(course, key, new) | _from_rubric(course, key, text)
     write_files(folder, files | {f"key/{key_file.NAME}": key.to_json()} if new else files)
 
@@ -113,8 +114,8 @@ def _sheets(course: Course, key: Key, ids: list[str]) -> dict[str, str | bytes]:
 
 def _from_rubric(course: Course, key: Key, rubric: str) -> dict[str, str | bytes]:
     """Return the students' files that state the points, and an autograder with no solution."""
-    paths = [COURSE.parent / "errors.py", COURSE.parent / "files.py", COURSE / "__init__.py"]
-    paths += sorted([*COURSE.glob("checking/*.py"), *COURSE.glob("grading/*.py")])
+    paths = [COURSE.parent / name for name in ("errors.py", "files.py", "text.py")]
+    paths += sorted(COURSE.rglob("*.py"))
     files = {
         path.relative_to(COURSE.parents[1]).as_posix(): path.read_text("utf-8") for path in paths
     }

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
+from classbook.course.assignment.course import Course
+from classbook.course.assignment.key import packed
 from classbook.course.checking.modules import helpers
 from classbook.course.checking.published import SETTINGS, Assignment
-from classbook.course.grading.course import Course
-from classbook.course.grading.key import packed
+from classbook.text import decode
 
 COURSE = Path(__file__).parents[1]
 TEMPLATES = COURSE / "handout" / "templates"
 
 
 def _text(assignment: Assignment, name: str) -> str:
-    path = assignment.folder / name
-    return path.read_text("utf-8-sig", "replace").strip() + "\n" if path.exists() else ""
+    lines = decode(assignment.read(name), errors="replace").strip().splitlines()
+    return "".join(f"{line}\n" for line in lines)
 
 
 def requirements(assignments: Sequence[Assignment]) -> str:
@@ -29,6 +30,7 @@ def student_files(assignments: Sequence[Assignment]) -> dict[str, str | bytes]:
     texts["requirements.txt"] += requirements(assignments)
     files: dict[str, str | bytes] = dict(texts)
     files |= {f"checking/{path.name}": path.read_bytes() for path in COURSE.glob("checking/*.py")}
+    files["checking/text.py"] = (COURSE.parent / "text.py").read_bytes()
     for each in assignments:
         held = packed(each)
         code = {name: text for name, text in held.items() if name.endswith(".py")}

@@ -1,0 +1,1 @@
+"""An assignment: its source folder, skeletons, key and rubric."""

@@ -1,0 +1,85 @@
+"""Small changes to a solution: an operator, a number or a name for another, or a step left out."""
+
+import ast
+from collections.abc import Iterator
+from copy import copy
+from itertools import accumulate
+
+from classbook.course.assignment.skeleton import REGION
+from classbook.course.assignment.source import Edit, Source
+
+OPERATORS = (
+    "Add:Sub Sub:Add Mult:Div Div:Mult FloorDiv:Mult Mod:FloorDiv Pow:Mult And:Or Or:And Eq:NotEq "
+    "NotEq:Eq Lt:LtE Lt:Gt LtE:Lt LtE:GtE Gt:GtE Gt:Lt GtE:Gt GtE:LtE In:NotIn BitAnd:BitOr"
+)
+NAMES = "min:max argmin:argmax minimum:maximum sum:mean any:all zeros:ones log:exp floor:ceil"
+SWAPS = [pair.split(":") for pair in f"{OPERATORS} {NAMES}".split()]
+SWAPS += [pair.split(":")[::-1] for pair in NAMES.split()]
+
+
+def mutants(source: Source) -> Iterator[Edit]:
+    """Yield edits of each TASK, and of the functions that it calls and the skeleton lacks."""
+    for file, text in source.modules.items():
+        if source.assignment.modules[file].may_be_script:
+            continue  # any method will do there, so a change to ours is no mistake
+        lines = text.split("\n")
+        starts = [0, *accumulate(len(line) + 1 for line in lines)]
+        for node in _students_part(text, source.skeletons[file]):
+            start, end = (
+                starts[row - 1] + len(lines[row - 1].encode()[:column].decode())
+                for row, column in (
+                    (node.lineno, node.col_offset),
+                    (node.end_lineno or 0, node.end_col_offset),
+                )
+            )
+            yield from (Edit(file, start, end, new, "", "") for new in _changes(node))
+
+
+def _students_part(text: str, skeleton: str) -> list[ast.expr | ast.stmt]:
+    code, given = ast.parse(text), {getattr(n, "name", "") for n in ast.walk(ast.parse(skeleton))}
+    rows = [[text.count("\n", 0, end) for end in m.span()] for m in REGION.finditer(text) if m[2]]
+    hidden = [n for n in ast.walk(code) if isinstance(n, ast.FunctionDef) and n.name not in given]
+    nodes = [n for n in _steps(code) if any(first < n.lineno <= last for first, last in rows)]
+    for node in nodes:  # which grows on the way
+        for function in hidden:
+            if function.name == getattr(node, "attr", getattr(node, "id", "")):
+                nodes += [step for step in _steps(function) if step not in nodes]
+    return sorted(nodes, key=lambda node: (node.lineno, node.col_offset))
+
+
+def _steps(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:
+    """Yield what is within a node, but for error messages and type annotations."""
+    types = getattr(node, "annotation", None), getattr(node, "returns", None)
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.Raise | ast.Assert | ast.JoinedStr) and child not in types:
+            yield from [child] if isinstance(child, ast.expr | ast.stmt) else []
+            yield from _steps(child)
+
+
+def _changes(node: ast.expr | ast.stmt) -> Iterator[str]:
+    def swapped(field: str, old: str) -> Iterator[str]:
+        for new in (new for name, new in SWAPS if name == old):
+            value = getattr(ast, new)() if field.startswith("op") else new
+            setattr(other := copy(node), field, [value] if field == "ops" else value)
+            text = ast.unparse(other)
+            yield f"({text})" if field == "op" and isinstance(node, ast.expr) else text
+
+    match node:
+        case ast.BinOp(op=op) | ast.BoolOp(op=op) | ast.AugAssign(op=op):
+            yield from swapped("op", type(op).__name__)
+        case ast.Compare(ops=[op]):
+            yield from swapped("ops", type(op).__name__)
+        case ast.Attribute(attr=name) | ast.Name(id=name):
+            yield from swapped("id" if isinstance(node, ast.Name) else "attr", name)
+        case ast.UnaryOp(operand=operand) | ast.Call(
+            ast.Name("abs") | ast.Attribute(attr="abs"), [operand]
+        ):
+            yield f"({ast.unparse(operand)})"
+        case ast.Constant(value=bool(value)):
+            yield str(not value)
+        case ast.Constant(value=int(value) | float(value)):
+            yield from (f"({new})" if new < 0 else str(new) for new in (value + 1, value - 1))
+    if isinstance(node, ast.AugAssign | ast.Break | ast.Continue) or (
+        isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+    ):
+        yield "pass"

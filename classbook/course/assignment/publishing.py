@@ -1,0 +1,71 @@
+"""Choosing which files of an assignment's folder leave it. In doubt a file stays, and is named."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from classbook.course.checking.modules import helpers
+from classbook.errors import InputError
+from classbook.text import as_utf8
+
+IN_THE_KEY = ("checks.py", "marking.py", "problems.py", "README.md", "requirements.txt")
+DATA = re.compile(r"data/.*|[^/]*\.(csv|tsv|dat|data|txt|json|npy|npz|parquet|arff|gz)")
+# Signs in a file's name or first line that it is the instructor's own.
+TELLING_NAME = re.compile(r"solution|answer|label|grade|roster|marks", re.IGNORECASE)
+TELLING_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE)
+TASK = b"# TASK:"
+MOST_BYTES = 100 * 2**20
+
+
+class Folder:
+    """The files beside an assignment's solutions. The first folder's hide the others'."""
+
+    def __init__(self, folders: Sequence[Path], solutions: dict[str, bytes]) -> None:
+        found = {p.relative_to(top).as_posix(): p for top in folders[::-1] for p in _files(top)}
+        self.paths = {name: path for name, path in found.items() if name not in solutions}
+        self.code = {name: p.read_bytes() for name, p in self.paths.items() if p.suffix == ".py"}
+        self.solution = self.with_imports(solutions)
+        own = {name: self.paths[name].read_bytes() for name in IN_THE_KEY if name in self.paths}
+        self.checks = self.with_imports(own)
+        for name in (self.solution | self.checks).keys() - solutions.keys() - own.keys():
+            if TASK in self.code[name]:
+                raise InputError(
+                    f"{self.paths[name]} is imported and has a TASK: add it to `modules`."
+                )
+
+    def with_imports(self, files: dict[str, bytes]) -> dict[str, bytes]:
+        return files | {name: self.code[name] for name in helpers(files, self.code | files)}
+
+    def data(self) -> tuple[dict[str, bytes], list[str]]:
+        """Return the data files to hand out, and the names of those that look private."""
+        texts = self.solution | self.checks
+        readme, code = texts.pop("README.md", b""), b" ".join(texts.values())
+        given, withheld = dict[str, bytes](), []
+        for name in sorted(self.paths.keys() - self.code.keys() - {*IN_THE_KEY, "assignment.toml"}):
+            top = re.escape(name.partition("/")[0]).encode()
+            needed = re.search(
+                rb"['\"](\./)?%s/?['\"]|['\"/]%s['\"]" % (top, re.escape(name).encode()), code
+            )
+            if not (needed or DATA.fullmatch(name) or name.encode() in readme):
+                continue
+            if self.paths[name].stat().st_size + sum(map(len, given.values())) > MOST_BYTES:
+                raise InputError(
+                    f"With {self.paths[name]}, the data is over {MOST_BYTES >> 20} MB."
+                )
+            content = self.paths[name].read_bytes()
+            header = as_utf8(content).partition(b"\n")[0]
+            telling = TELLING_NAME.search(name) or TELLING_HEADER.search(header)
+            if TASK in content or (telling and not needed):
+                withheld.append(name)
+            else:
+                given[name] = content
+        return given, withheld
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    """Yield the files, but for hidden ones, bytecode, kits and environments."""
+    for path in sorted(folder.glob("[!.]*")):
+        if path.is_file() and path.suffix != ".pyc":
+            yield path
+        elif not any((path / sign).exists() for sign in ("key/key.json", "pyvenv.cfg")):
+            yield from _files(path)

@@ -1,0 +1,168 @@
+"""rubric.toml: the points, the limits, what students see, and the late policy."""
+
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from classbook.course.assignment.late import LatePolicy, read_policy
+from classbook.course.checking.declaring import SECONDS
+from classbook.course.checking.published import Assignment
+from classbook.errors import InputError
+from classbook.text import decode
+
+if sys.version_info >= (3, 11):  # noqa: UP036 (the autograder runs on Ubuntu 22.04's Python 3.10)
+    import tomllib
+else:
+    import tomli as tomllib
+
+FORMAT = 2
+NAME = "rubric.toml"
+BOTH, EITHER = "both", "either"
+WHEN = ("visible", "after_due_date", "after_published", "hidden")  # Gradescope's words
+# Gradescope's default container has 768 MB, of which the grader itself takes about 300.
+LIMITS: dict[str, float] = {"cpu_seconds": SECONDS, "clock_seconds": 120, "memory_mb": 450}
+SHOWN = {"checks": WHEN[0], "accuracy": WHEN[2], "problems": WHEN[2], "leaderboard": False}
+LATE = ("deadline", "timezone", "percent_per_day", "max_percent")
+# The columns of the markers' sheet, after the [manual] items.
+SHEET = ("adjustment", "submitted", "extension_days", "comment")
+TAKEN = ("submission", "score", "max_score", "student_id", "late", "notes", *SHEET)
+TEMPLATE = """\
+# `classbook grade --key` reads this file as it stands. After a change, run
+# `classbook handout DIR --update` to carry it into autograder.zip and the students' folder.
+format = {format}
+assignment = {assignment}  # one of the key's, both, or either: whichever is handed in
+# individual_marks = true  # if Canvas is set to grade the members of a group one by one
+
+[limits]
+cpu_seconds = {cpu_seconds:g}  # for a check; one that asks for more gets more, in proportion
+clock_seconds = {clock_seconds:g}  # the same on the clock, for code that waits and uses no CPU
+memory_mb = {memory_mb:g}  # beyond what the libraries take
+
+# When students see a result: visible, after_due_date, after_published or hidden.
+# A line such as {example} = "hidden" sets one check.
+[visibility]
+checks = {checks}
+problems = {problems}  # any written problems. Their feedback gives the answers.
+accuracy = {accuracy}  # of any predictions files. Their form is always shown.
+leaderboard = {leaderboard}  # it shows those accuracies at once
+
+# What markers give by hand, in the sheet for `grade --marks`. Each line is "name" = maximum.
+# [manual]
+# "write-up" = 10
+
+# A share of the points earned comes off for each day or part of a day.
+# [late]
+# deadline = 2030-03-04T23:59:59
+# timezone = "America/New_York"
+# percent_per_day = 10
+# max_percent = 50
+
+# With a key, the lines of any predictions files take the place of the README's starred checks.
+[points]
+"""
+
+
+@dataclass
+class Rubric:
+    assignment: str
+    limits: dict[str, float]
+    visibility: dict[str, Any]
+    points: dict[str, float]  # a check that has no line counts as part of another
+    manual: dict[str, float] = field(default_factory=dict)
+    late: LatePolicy | None = None
+    individual_marks: bool = False  # whether the site marks teammates one by one
+
+    def when_visible(self, column: str, kind: str = "checks") -> str:
+        return self.visibility.get(column, self.visibility[kind])
+
+    def to_toml(self) -> str:
+        texts = self.visibility | {
+            "assignment": self.assignment,
+            "example": next(iter(self.points)),
+        }
+        quoted = {
+            text: json.dumps(text, ensure_ascii=False) for text in (*texts.values(), *self.points)
+        }
+        head = TEMPLATE.format(
+            format=FORMAT, **self.limits, **{n: quoted[t] for n, t in texts.items()}
+        )
+        return head + "".join(f"{quoted[name]} = {n:g}\n" for name, n in self.points.items())
+
+
+def load_rubric(folder: Path | None, assignments: Sequence[Assignment], problems: bool) -> Rubric:
+    """Read the folder's rubric. What it leaves out, or all if there is none, is as by default."""
+    checks = [check for each in assignments for check in each.checks]
+    points = {check.name: check.points for check in checks}
+    for each in assignments:
+        points |= {column: each.files[file]["points"] for column, file in each.file_columns.items()}
+    points |= {p.name: p.points for each in assignments if problems for p in each.problems}
+    rubric = Rubric(EITHER, dict(LIMITS), dict(SHOWN), points)
+    if folder is None or not (file := folder / NAME).exists():
+        return rubric
+    try:
+        fields = tomllib.loads(decode(file.read_bytes()))
+        if (version := fields.pop("format", 1)) not in range(1, FORMAT + 1):
+            raise ValueError("it has another format: install a newer classbook")
+        rubric.assignment = fields.pop("assignment", EITHER)
+        one_of(rubric.assignment, [*(a.name for a in assignments), BOTH, EITHER], "assignment")
+        rubric.individual_marks = fields.pop("individual_marks", False)
+        _check_switch("individual_marks", rubric.individual_marks)
+        for section, settings in fields.items():
+            one_of(section, ["limits", "visibility", "points", "manual", "late"], "section")
+            if not isinstance(settings, dict):
+                raise ValueError(f"{section} must be a section: [{section}]")
+            for name, value in settings.items():
+                _check_setting(rubric, section, name, value)
+        if late := fields.pop("late", None):
+            rubric.late = read_policy(late)
+    except ValueError as error:
+        raise InputError(f"Cannot use {file}: {str(error).rstrip('.')}.") from None
+    for check in checks:
+        if version == 1 and check.split_from and check.name not in fields.get("points", ()):
+            points[f"{check.module}: {check.split_from}"] += points.pop(check.name)
+    for section, settings in fields.items():
+        getattr(rubric, section).update(settings)
+    return rubric
+
+
+def _check_setting(rubric: Rubric, section: str, name: str, value: Any) -> None:
+    if name == "individual_marks":
+        raise ValueError(f"move {name} to the top of the file: here it is part of [{section}]")
+    known = {
+        "limits": [*LIMITS],
+        "visibility": [*SHOWN, *rubric.points],
+        "points": [*rubric.points],
+        "manual": [name],
+        "late": [*LATE],
+    }
+    one_of(name, known[section], f"name in [{section}]")
+    if section == "manual" and (name.lower() in TAKEN or name in rubric.points or not name.strip()):
+        raise ValueError(f"the gradebook has another use for {name!r}: rename it in [manual]")
+    if name in ("deadline", "timezone") and section == "late":
+        return
+    if name == "leaderboard" and section == "visibility":
+        _check_switch(name, value)
+    elif section == "visibility":
+        one_of(value, list(WHEN), f"visibility for {name!r}")
+    elif type(value) not in (int, float) or not 0 <= value < inf:
+        raise ValueError(f"{name!r} must be a number, 0 or more, not {value!r}")
+    elif section == "limits" and value == 0:
+        raise ValueError(f"{name} must be above 0")
+    elif section == "late" and value > 100:
+        raise ValueError(f"{name} is a percentage, and cannot be {value!r}")
+
+
+def _check_switch(name: str, value: Any) -> None:
+    if not isinstance(value, bool):
+        raise ValueError(f"{name} must be true or false, not {value!r}")
+
+
+def one_of(value: Any, known: list[str], what: str) -> None:
+    if value not in known:
+        hints = known if len(known) < 5 else get_close_matches(str(value), known, 1, 0)
+        raise ValueError(f"{value!r} is no {what}. Try {' or '.join(map(repr, hints))}")

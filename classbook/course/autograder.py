@@ -1,0 +1,58 @@
+"""The Gradescope autograder's entry point, run as a module with the argument ROOT.
+
+All that this imports must run on Python 3.10, with only the autograder's own requirements.
+"""
+
+import json
+import os
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+from classbook.course.assignment.course import Course
+from classbook.course.assignment.key import NAME as KEY
+from classbook.course.assignment.key import load_key
+from classbook.course.assignment.requirements import require_installed
+from classbook.course.assignment.rubric import load_rubric
+from classbook.course.export.results_json import results_json
+from classbook.course.marking.automatic import Grader
+from classbook.course.sandbox import confining
+from classbook.course.sandbox.jobs import Job, Outcome
+from classbook.course.sandbox.pool import run_jobs
+from classbook.course.submissions.expected import ExpectedFiles
+from classbook.course.submissions.submission import one_student
+from classbook.files import write_whole
+
+
+def main(root: Path) -> None:
+    source = root / "source"
+    key = load_key(source)
+    require_installed(key.assignments)
+    course = Course(key.assignments, load_rubric(source, key.assignments, bool(key.sheets)), key)
+    work = one_student(root / "submission", ExpectedFiles(course.assignments, bool(key.sheets)))
+    metadata = root / "submission_metadata.json"
+    users = json.loads(metadata.read_bytes()).get("users", []) if metadata.exists() else []
+    work.aliases = [str(user.get(field)) for user in users for field in ("sid", "email")]
+    grader = Grader(course, course.graded([work.files]))
+    outcome = _run(grader.job(work), private=[source / KEY, metadata, root / "results"])
+    [result] = grader.results([work], outcome)
+    write_whole(root / "results" / "results.json", results_json(result, course.rubric))
+
+
+def _run(job: Job, private: list[Path]) -> Outcome:
+    """Run the job confined. Gradescope's containers run as root, and may offer no other way."""
+    method = confining.method()
+    with ExitStack() as stack:
+        if not method and os.geteuid() == 0 and confining.works(confining.OTHER_USER):
+            method = confining.OTHER_USER
+            folders = [assignment.folder for assignment in job.assignments]
+            secrets = private + [folder / "problems.py" for folder in folders]
+            stack.enter_context(confining.modes_for_other_user(folders, secrets))
+        if not method:
+            print(confining.UNCONFINED, file=sys.stderr)
+        [(_, outcome)] = run_jobs([job], 1, private=private, method=method)
+    return outcome
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,1 @@
+"""The files that `grade` writes. Each is a view of the results in the store."""

@@ -1,0 +1,78 @@
+"""The gradebook of a class, and the blank sheet for its markers."""
+
+from collections.abc import Sequence
+
+from classbook.course.assignment.rubric import SHEET, Rubric
+from classbook.course.checking.published import ANSWERS
+from classbook.course.checking.verdicts import Status
+from classbook.course.export.tables import Cell, Row
+from classbook.course.marking.markers import WHO
+from classbook.course.marking.result import Kind, Mark, Result
+from classbook.course.submissions.submission import Submission
+
+FROM_DOWNLOAD = " (download)"  # This follows a time that the site gave, and no marker.
+
+
+def gradebook(results: Sequence[Result]) -> tuple[list[str], list[Row]]:
+    """Return the names of the columns, and the rows."""
+    rows: list[Row] = [as_row(result) for result in results]
+    return list(rows[0]), rows
+
+
+def as_row(result: Result) -> dict[str, Cell]:
+    work = result.submission
+    row: dict[str, Cell] = {"submission": work.name}
+    row["score"] = result.score
+    row["max_score"] = result.max_score
+    row |= {mark.name: mark.score if mark.verdict.graded else None for mark in result.marks}
+    row["student_id"] = work.student_id
+    row["late"] = "yes" if result.late else ""
+    row["notes"] = " ".join(_notes(result))
+    return row | _markers_cells(result)
+
+
+def _notes(result: Result) -> list[str]:
+    notes = [note.text for note in result.notes if not note.private]
+    notes += _blanket_failures(result.marks)
+    notes += [extra.output for extra in result.extras if extra.kind is Kind.PENALTY]
+    return notes + [note.text for note in result.notes if note.private]
+
+
+def _blanket_failures(marks: list[Mark]) -> list[str]:
+    """Give the reason wherever a check did not end, or a file earned nothing at all."""
+    cut_short = [mark for mark in marks if mark.verdict.status in (Status.TIMED_OUT, Status.KILLED)]
+    notes = [f"{mark.name}: {mark.verdict.status.value}." for mark in cut_short]
+    for file in dict.fromkeys(mark.file for mark in marks if mark.file != ANSWERS):
+        own = [mark for mark in marks if mark.file == file]
+        first = own[0].verdict
+        if first.output and first.status is not Status.MISSING and not any(m.share for m in own):
+            notes.append(f"{file.removesuffix('.py')} earns nothing: {first.summary}")
+    return notes
+
+
+def _markers_cells(result: Result) -> dict[str, Cell]:
+    entries = result.entries
+    if entries is None:
+        return {}
+    items = [extra.name for extra in result.extras if extra.kind is Kind.MANUAL]
+    cells: dict[str, Cell] = {name: entries.points.get(name) for name in items}
+    cells["adjustment"] = entries.adjustment
+    cells["submitted"] = None
+    if entries.submitted:
+        cells["submitted"] = str(entries.submitted)
+    elif result.submission.timing.submitted:
+        cells["submitted"] = f"{result.submission.timing.submitted}{FROM_DOWNLOAD}"
+    cells["extension_days"] = entries.extension_days
+    cells["comment"] = entries.comment
+    return cells
+
+
+def blank_sheet(students: Sequence[Submission], rubric: Rubric) -> tuple[list[str], list[Row]]:
+    """Return the columns and the rows of a sheet for the markers to fill in."""
+    if any(each.student_id for each in students):
+        who = list(WHO)
+        rows: list[Row] = [{"student_id": s.student_id, "submission": s.name} for s in students]
+    else:
+        who = ["submission"]
+        rows = [{"submission": each.name} for each in students]
+    return [*who, *rubric.manual, *SHEET], rows

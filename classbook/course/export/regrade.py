@@ -1,0 +1,120 @@
+"""Grading one submission into an earlier gradebook. Other rows, and added columns, stay."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+
+from classbook.course.assignment.rubric import SHEET
+from classbook.course.checking.verdicts import Status, Verdict
+from classbook.course.export.earlier import EarlierGradebook, is_shown_by
+from classbook.course.export.gradebook import as_row
+from classbook.course.export.tables import Row, spelt, with_rows
+from classbook.course.marking.result import Mark, Note, Result
+from classbook.course.submissions.roster import Person
+from classbook.course.submissions.submission import Submission, Timing
+from classbook.errors import InputError
+
+
+def without_loners(people: Sequence[Person], book: EarlierGradebook) -> list[Person]:
+    """Return the roster, with those who handed in work of their own taken out of their groups."""
+
+    def worked_alone(person: Person) -> bool:
+        row = book.owner(Submission(person.name, student_id=person.id))
+        return row is not None and book.has_work(row) and len(book.team(row)) == 1
+
+    return [replace(p, group="") if p.group and worked_alone(p) else p for p in people]
+
+
+def as_rows_of(
+    book: EarlierGradebook, students: list[Submission], enrolled: bool
+) -> list[Submission]:
+    """Return a submission for each member of its team, under the names that their rows have."""
+    work = students[0]
+    owner = book.owner(work)
+    if lost := {"submission", "student_id", "late", "notes"} - set(book.sheet.names):
+        raise InputError(f"{book.sheet.path} has lost its column {min(lost)}: put it back.")
+    if not work.files:
+        raise InputError(f"{' '.join(work.notes)} So {book.sheet.path} stays as it is.")
+    if not (owner or enrolled):
+        _require_newcomer(book, work)
+    if owner and len(students) == 1:
+        return [_as_row(book, work, person) for person in book.team(owner)]
+    return [_as_row(book, each, book.owner(each)) for each in students]
+
+
+def _require_newcomer(book: EarlierGradebook, work: Submission) -> None:
+    """A second row for the same student would leave the first one stale."""
+    names = [person.name for person in book.directory.candidates(work).everyone]
+    is_known_by_folder = not work.only and not any(person.id for person in book.people)
+    if names or not (work.student_id or is_known_by_folder):
+        names = names or get_close_matches(work.name, [p.name for p in book.people], cutoff=0)
+        raise InputError(
+            f"Which row of {book.sheet.path} is {work.name}: {', '.join(names[:5])}, or a new "
+            "one? Give --roster, name the work's folder as the row is, or grade the class."
+        )
+
+
+def _as_row(book: EarlierGradebook, work: Submission, person: Person | None) -> Submission:
+    if person is None:
+        return work
+    work = replace(work, name=person.name, student_id=person.id or work.student_id)
+    if work.site or work.timing.submitted:
+        return work
+    timing = book.timing(person)  # A plain folder says nothing of its time.
+    return work if timing == Timing() else replace(work, timing=timing)
+
+
+def completed(book: EarlierGradebook, result: Result) -> Result:
+    """Where only some files were graded, return the result with the row's other marks."""
+    only = result.submission.only
+    if not only:
+        return result
+    person = book.owner(result.submission)
+    points = book.course.rubric.points
+    marks = {n: Mark(n, "", points[n], 0, Verdict(Status.MISSING)) for n in book.columns}
+    notes = [*result.notes, Note(f"Graded again: only {' and '.join(only)}.")]
+    if person:
+        marks |= {mark.name: mark for mark in book.marks(person)}
+        others = dict.fromkeys(mark.file for mark in marks.values() if mark.file not in only)
+        notes += book.notes(person, list(others))
+    marks |= {mark.name: mark for mark in result.marks}
+    return replace(result, marks=list(marks.values()), notes=notes)
+
+
+def require_same_columns(book: EarlierGradebook, columns: Sequence[str]) -> None:
+    """Refuse a gradebook whose automatic marks or [manual] items are not these `columns`."""
+    names = book.sheet.names
+    scored = set(book.columns)
+    if SHEET[0] in names:  # The [manual] items stand before it.
+        scored |= set(names[names.index("notes") + 1 : names.index(SHEET[0])])
+    if other := (scored - set(columns)) | (set(columns) - set(names)):
+        raise InputError(
+            f"{book.sheet.path} was made with another key or rubric, as {min(other)!r} shows. "
+            "Name that key, or grade the whole class again."
+        )
+
+
+def updated(book: EarlierGradebook, results: Sequence[Result]) -> tuple[str | bytes, str]:
+    """Return the gradebook's new file, and what has changed in it."""
+    rows: dict[int, Row] = {}
+    changes = []
+    for result in results:
+        person = book.owner(result.submission)
+        number = (
+            person.rows[0] if person else max([book.sheet.header_row, *book.sheet.rows, *rows]) + 1
+        )
+        rows[number] = as_row(result)
+        changes += _changes(book, person, rows[number])
+    return with_rows(book.sheet, rows), "\n".join(changes)
+
+
+def _changes(book: EarlierGradebook, person: Person | None, new: Row) -> list[str]:
+    if person is None:
+        score = spelt(new["score"])
+        return [f"{new['submission']} had no row, and now has one: the score is {score}."]
+    lines = [
+        f"  {name}: {book.cell(person, name) or '(blank)'} -> {spelt(value) or '(blank)'}"
+        for name, value in new.items()
+        if name != "notes" and not is_shown_by(book.cell(person, name), value)
+    ]
+    return [f"{person.name}: {'changed' if lines else 'no mark has changed'}.", *lines]

@@ -1,0 +1,37 @@
+"""One result in the form of Gradescope's results.json."""
+
+import json
+
+from classbook.course.assignment.rubric import Rubric
+from classbook.course.marking.result import Result
+
+
+def results_json(result: Result, rubric: Rubric) -> str:
+    tests = [
+        _test(mark.name, mark.score, mark.points, mark.share == 1, mark.verdict.output)
+        | {"visibility": mark.visibility}
+        for mark in result.marks
+    ]
+    tests += [
+        _test(e.name, e.score, e.points, e.score >= e.points, e.output) for e in result.extras
+    ]
+    predictions = [mark for mark in result.marks if mark.accuracy is not None]
+    for mark in (mark for mark in predictions if mark.visibility != "visible"):
+        output = mark.form_problem or "Its form is right."
+        form = _test(f"{mark.file}: form", 0, 0, not mark.form_problem, output)
+        tests.append(form | {"visibility": "visible"})
+    fields: dict = {"score": result.score, "output": "\n".join(note.text for note in result.notes)}
+    # Gradescope reads all text as HTML, unless it is told otherwise.
+    fields |= dict.fromkeys(["output_format", "test_output_format", "test_name_format"], "text")
+    fields["tests"] = tests
+    if predictions and rubric.visibility["leaderboard"]:
+        fields["leaderboard"] = [
+            {"name": mark.file, "value": round(100 * (mark.accuracy or 0), 2)}
+            for mark in predictions
+        ]
+    return json.dumps(fields, indent=1) + "\n"
+
+
+def _test(name: str, score: float, points: float, passed: bool, output: str) -> dict:
+    status = "passed" if passed else "failed"
+    return {"name": name, "score": score, "max_score": points, "status": status, "output": output}

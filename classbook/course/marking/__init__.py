@@ -1,0 +1,1 @@
+"""From verdicts and markers' entries to marks."""

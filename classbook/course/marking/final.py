@@ -1,0 +1,98 @@
+"""From the automatic points to the final mark, and whether it really is final."""
+
+from dataclasses import replace
+from datetime import timedelta
+from math import ceil
+
+from classbook.course.assignment.late import LatePolicy
+from classbook.course.assignment.rubric import Rubric
+from classbook.course.checking.verdicts import Status
+from classbook.course.marking.result import Entries, Extra, Kind, Note, Result
+from classbook.course.submissions.submission import Timing
+
+DAY = timedelta(days=1)
+UNMARKED = "Not marked yet"
+
+
+def finish(result: Result, entries: Entries | None, rubric: Rubric) -> Result:
+    """Return the result with the markers' points, then the penalty, and then the adjustment."""
+    result = replace(result, entries=entries, late=result.submission.timing.late)
+    entries = entries or Entries()
+    result = replace(result, holds=[*result.submission.doubts, *_unfinished(result, entries)])
+    result = _with_markers_points(result, entries, rubric.manual)
+    if rubric.late:
+        result = _with_penalty(result, entries, rubric.late)
+    if entries.adjustment:
+        result = _with_adjustment(result, entries.adjustment)
+    return result
+
+
+def _unfinished(result: Result, entries: Entries) -> list[str]:
+    """Return why the automatic points are not all there."""
+    statuses = {mark.verdict.status for mark in result.marks}
+    reasons = []
+    if Status.KILLED in statuses:
+        reasons.append("A process was killed from outside. Grade again.")
+    if Status.NOT_GRADED in statuses and entries.adjustment is None:
+        reasons.append("Some checks could not be graded. Give their points as an adjustment.")
+    return reasons
+
+
+def _held(result: Result, reason: str, private: bool = False) -> Result:
+    notes = [*result.notes, Note(reason, private=private)]
+    return replace(result, notes=notes, holds=[*result.holds, reason])
+
+
+def _with_markers_points(result: Result, entries: Entries, items: dict[str, float]) -> Result:
+    # With no work there is nothing to mark, unless a marker has begun.
+    is_due = result.submission.has_work or bool(entries.points)
+    unmarked = [name for name in items if is_due and name not in entries.points]
+    extras = []
+    for name, most in items.items():
+        score = round(entries.points.get(name, 0), 2)
+        extras.append(
+            Extra(Kind.MANUAL, name, score, most, f"{UNMARKED}." if name in unmarked else "")
+        )
+    result = replace(result, extras=extras)
+    if unmarked:
+        return _held(result, f"{UNMARKED}: {', '.join(unmarked)}.", private=True)
+    return result
+
+
+def _with_penalty(result: Result, entries: Entries, policy: LatePolicy) -> Result:
+    timing = result.submission.timing
+    lateness = _lateness(timing, entries, policy)
+    if lateness is None:
+        if timing.unread:
+            return _held(
+                result, f"The time {timing.unread!r} cannot be read, so there is no penalty."
+            )
+        if timing.late:
+            return _held(result, "Late by an unknown time, so there is no penalty.")
+        return result
+    days = ceil(lateness / DAY - (entries.extension_days or 0))
+    if days <= 0:
+        return replace(result, late=False)
+    percent = policy.percent(days)
+    unit = "day" if days == 1 else "days"
+    reason = f"{days} {unit} late: {percent:g}% of {result.score:g} points."
+    lost = round(result.score * percent / 100, 2)
+    penalty = Extra(Kind.PENALTY, Kind.PENALTY.value, 0 - lost, output=reason)
+    return replace(result, extras=[*result.extras, penalty], late=True)
+
+
+def _lateness(timing: Timing, entries: Entries, policy: LatePolicy) -> timedelta | None:
+    """Return how late the work was. The markers' time comes first, and then the site's count."""
+    deadline = timing.deadline if entries.extension_days is None else None
+    if entries.submitted:
+        return policy.lateness(entries.submitted, deadline)
+    if timing.lateness is not None:
+        return timing.lateness
+    return policy.lateness(timing.submitted, deadline) if timing.submitted else None
+
+
+def _with_adjustment(result: Result, asked: float) -> Result:
+    remark = f"It is {asked:g}, but a mark stops at 0." if asked < -result.score else ""
+    score = round(max(asked, 0 - result.score), 2)
+    adjustment = Extra(Kind.ADJUSTMENT, Kind.ADJUSTMENT.value, score, output=remark)
+    return replace(result, extras=[*result.extras, adjustment])

@@ -1,0 +1,109 @@
+"""Reading the sheet that markers fill in."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from math import inf
+from pathlib import Path
+
+from classbook.course.assignment.rubric import SHEET, Rubric, one_of
+from classbook.course.marking.result import Entries
+from classbook.course.submissions.matching import Directory
+from classbook.course.submissions.roster import Person
+from classbook.course.submissions.sheets import Sheet
+from classbook.course.submissions.submission import Submission
+from classbook.errors import InputError
+from classbook.reading.options import Reading
+
+WHO = ("student_id", "submission")
+FOR_THE_EYE = ("name", "email", "group", "marker")  # These columns are allowed, and not read.
+MAX_EXTENSION_DAYS = 1000
+
+
+def read_marks(
+    path: Path, options: Reading, students: Sequence[Submission], others: Directory, rubric: Rubric
+) -> list[Entries]:
+    """Return each student's entries, in which a blank takes a teammate's value.
+
+    A row may also be about one of the `others` in the class, who are not graded now.
+    """
+    sheet = Sheet(path, options, WHO)
+    _require_known_columns(sheet, [*rubric.manual, *SHEET])
+    graded = [Person(each.name, [each.student_id, *each.aliases]) for each in students]
+    among_them = {p for each in students if not each.is_stranger for p in others.whose(each)}
+    rows = _rows_of(sheet, graded + [p for p in others.people if p not in among_them])
+    entries = {person: read_entries(sheet, row, rubric) for person, row in rows.items()}
+    own = [entries.get(person, Entries()) for person in graded]
+    by_team = defaultdict(list)
+    for student, each in zip(students, own, strict=True):
+        by_team[student.team_id].append(each)
+    return [_filled_from(by_team[s.team_id], each) for s, each in zip(students, own, strict=True)]
+
+
+def _filled_from(team: list[Entries], own: Entries) -> Entries:
+    """An adjustment, and the comment beside it, are one student's alone."""
+    for other in team:
+        own = replace(
+            own,
+            points=other.points | own.points,
+            submitted=own.submitted or other.submitted,
+            extension_days=other.extension_days
+            if own.extension_days is None
+            else own.extension_days,
+            comment=own.comment or (other.comment if other.adjustment is None else None),
+        )
+    return own
+
+
+def _require_known_columns(sheet: Sheet, known: list[str]) -> None:
+    """A mistyped or repeated heading would lose all the marks below it."""
+    if not sheet.columns(*WHO):
+        raise InputError(f"{sheet.path} needs a column student_id, or submission.")
+    allowed = {name for each in (*WHO, *known) for name in sheet.columns(each)[:1]}
+    allowed |= set(sheet.columns(*FOR_THE_EYE))
+    for row, cells in sheet.rows.items():
+        for name in (name for name in sheet.names if cells[name] and name not in allowed):
+            try:
+                one_of(name, known, "[manual] item of the rubric, or other column of marks")
+            except ValueError as error:
+                raise sheet.fault(row, name, str(error)) from None
+
+
+def _rows_of(sheet: Sheet, people: list[Person]) -> dict[Person, int]:
+    """Return the row of each person who has one."""
+    directory = Directory(people)
+    as_written = defaultdict(list)  # This is how a blank sheet names them.
+    for person in people:
+        as_written[person.id, person.name].append(person)
+    rows: dict[Person, int] = {}
+    for row in sheet.rows:
+        id, name = (sheet.cell(row, column) for column in WHO)
+        found = as_written[id, name] or directory.whose(Submission(id or name, student_id=id))
+        column = sheet.columns(*WHO)[-1 if name and not id else 0]
+        if len(found) != 1:
+            fault = "is no one student of the download, the roster or the gradebook"
+            raise sheet.fault(row, column, f"{id or name!r} {fault}")
+        if id and found[0].name != name and directory.whose(Submission(name)) not in ([], found):
+            raise sheet.fault(row, column, f"{id!r} is not the ID of {name}")
+        if (earlier := rows.setdefault(found[0], row)) != row:
+            raise sheet.fault(row, column, f"{id or name!r} is in row {earlier} too")
+    return rows
+
+
+def read_entries(sheet: Sheet, row: int, rubric: Rubric) -> Entries:
+    """Return what a row of the markers' sheet, or of a gradebook, holds in the markers' columns."""
+
+    def number(column: str, least: float = -inf, most: float = inf) -> float | None:
+        return sheet.number(row, column, least, most) if sheet.cell(row, column) else None
+
+    points = {name: number(name, 0, most) for name, most in rubric.manual.items()}
+    extension_days = number("extension_days", 0)
+    if extension_days and extension_days > MAX_EXTENSION_DAYS:
+        raise sheet.fault(row, "extension_days", f"{extension_days:g} is too many days")
+    return Entries(
+        points={name: score for name, score in points.items() if score is not None},
+        adjustment=number("adjustment"),
+        submitted=sheet.time(row, "submitted") if sheet.cell(row, "submitted") else None,
+        extension_days=extension_days,
+        comment=sheet.cell(row, "comment") or None,
+    )

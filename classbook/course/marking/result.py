@@ -1,0 +1,92 @@
+"""One student's marks, as the store keeps them and every output shows them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum
+
+from classbook.course.checking.verdicts import Verdict
+from classbook.course.submissions.submission import Submission
+
+
+@dataclass
+class Mark:
+    """The automatic points for one check, file of predictions or written problem."""
+
+    name: str
+    file: str  # that it is for
+    points: float  # that could be earned
+    share: float  # of them that was
+    verdict: Verdict
+    visibility: str = "visible"
+    accuracy: float | None = None  # of a file of predictions
+    form_problem: str = ""  # in such a file. This is shown even while its accuracy is not.
+
+    @property
+    def score(self) -> float:
+        return round(self.points * self.share, 2)
+
+
+class Kind(str, Enum):  # noqa: UP042 (StrEnum is not in the autograder's Python 3.10)
+    MANUAL = "manual"
+    PENALTY = "late penalty"
+    ADJUSTMENT = "adjustment"
+
+
+@dataclass
+class Extra:
+    """What a marker or the late policy adds to the automatic points."""
+
+    kind: Kind
+    name: str
+    score: float
+    points: float = 0  # that could be earned
+    output: str = ""
+
+
+@dataclass(frozen=True)
+class Note:
+    """A choice that the grader made, or something for a person to look at."""
+
+    text: str
+    file: str = ""  # that it is about, if it is about one
+    private: bool = False  # whether it is kept from the student
+
+
+@dataclass(frozen=True)
+class Entries:
+    """What the markers have filled in for one student. None stands for a blank."""
+
+    points: dict[str, float] = field(default_factory=dict)  # by the rubric's [manual] item
+    adjustment: float | None = None
+    submitted: datetime | None = None
+    extension_days: float | None = None
+    comment: str | None = None
+
+    @property
+    def give_a_mark(self) -> bool:
+        return bool(self.points) or self.adjustment is not None
+
+
+@dataclass
+class Result:
+    """All that makes up one row of the gradebook."""
+
+    submission: Submission
+    marks: list[Mark]
+    notes: list[Note] = field(default_factory=list)
+    entries: Entries | None = None  # None where the whole mark is automatic
+    extras: list[Extra] = field(default_factory=list)
+    late: bool = False
+    holds: list[str] = field(default_factory=list)  # why the mark is not finished, or not certain
+
+    @property
+    def lines(self) -> list[Mark | Extra]:
+        return [*self.marks, *self.extras]
+
+    @property
+    def score(self) -> float:
+        return round(sum(line.score for line in self.lines), 2)
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(line.points for line in self.lines), 2)

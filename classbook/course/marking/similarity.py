@@ -1,0 +1,154 @@
+"""Work that is like a published solution, or a classmate's. Likeness is no proof of copying."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from classbook.course.checking.published import ANSWERS
+from classbook.course.marking.fingerprints import fingerprints
+from classbook.course.submissions.expected import ExpectedFiles
+from classbook.course.submissions.listing import list_entries
+from classbook.course.submissions.submission import Submission, teams
+from classbook.errors import InputError
+from classbook.resources import project_file, relative_file
+
+NUMBER = re.compile(rb"(?<![\w.])\d+\.?\d*(?:[eE][+-]?\d+)?")
+SHIPPED = "the shipped solution"
+# Earlier releases' solutions are as public as today's, so a copy of one must be found too.
+EARLIER_SOLUTIONS = "assignments/earlier-solutions.zip"
+NEAR_IDENTICAL = 0.8  # between classmates: the share of each file's fingerprints that both have
+MOSTLY = 0.5  # against a source: the share of the shorter file's
+FEWEST = 50  # fingerprints in common. Honest solutions shorter than this are often the same.
+
+
+@dataclass
+class Code:
+    name: str
+    content: bytes
+    prints: set[int]  # less the skeleton's
+    entry: Path | None = None
+
+    def in_common(self, other: "Code") -> int:
+        count = len(self.prints & other.prints)
+        return count if count >= FEWEST else 0
+
+
+@dataclass
+class Match:
+    own: Code
+    source: Code
+
+    @property
+    def share(self) -> float:
+        shorter = min(len(self.own.prints), len(self.source.prints))
+        return self.own.in_common(self.source) / max(1, shorter)
+
+    @property
+    def note(self) -> str:
+        return f"{self.own.name} matches {self.source.name} ({self.share:.0%})."
+
+    def side_by_side(self) -> list[tuple[int, str, int, str]]:
+        """Return the student's matching lines, each with its number, beside the source's."""
+        left, right = (fingerprints(each.content) for each in (self.own, self.source))
+        votes = defaultdict(list)
+        for shared in self.own.prints & self.source.prints:
+            votes[left[shared]].append(right[shared])
+        pairs = [(i, max(sorted(own), key=own.count)) for i, own in sorted(votes.items())]
+        ours, theirs = (_lines(each.content) for each in (self.own, self.source))
+        return [(i, ours[i - 1], j, theirs[j - 1]) for i, j in pairs]
+
+
+@dataclass
+class Likeness:
+    """Classmates whose files are near-identical."""
+
+    students: list[Submission]
+    files: list[str]
+
+
+def _lines(content: bytes) -> list[str]:
+    return [line.decode(errors="replace").replace("    ", " ") for line in content.splitlines()]
+
+
+class Comparer:
+    def __init__(self, expected: ExpectedFiles, folders: Sequence[Path] = ()) -> None:
+        self.expected = expected
+        self.sources = [list(self._shipped()), *map(self._within, folders)]
+
+    def _code(self, file: str, content: bytes, name: str = "", entry: Path | None = None) -> Code:
+        given = fingerprints(self.expected.modules[file].skeleton.encode())
+        return Code(name or file, content, fingerprints(content).keys() - given.keys(), entry)
+
+    def _shipped(self) -> Iterator[tuple[str, Code]]:
+        for settings in sorted(project_file("assignments").glob("*/assignment.toml")):
+            for module in tomllib.loads(settings.read_text("utf-8"))["modules"]:
+                if (path := relative_file(settings.parent, module)).name in self.expected.modules:
+                    yield path.name, self._code(path.name, path.read_bytes(), SHIPPED)
+        with ZipFile(project_file(EARLIER_SOLUTIONS)) as archive:
+            for member in archive.namelist():
+                version, file = member.split("/")
+                if file in self.expected.modules:
+                    yield file, self._code(file, archive.read(member), f"{SHIPPED} of {version}")
+
+    def _within(self, folder: Path) -> list[tuple[str, Code]]:
+        found, top = [], folder.resolve()
+        for path, file in list_entries([top], self.expected).items():
+            for name in self.expected.modules:
+                if file.content and self.expected.stands_for(name, path, file.content):
+                    found.append((name, self._code(name, file.content, str(path), file.entry)))
+        if not found:
+            raise InputError(f"{folder} holds no module of the assignment to compare with.")
+        return found
+
+    def matches(self, work: Submission) -> list[Match]:
+        """Return each file's closest match among the shipped solutions, and in each folder."""
+        found, itself = [], {entry.resolve() for entry in work.paths if self.sources[1:]}
+        for file in (name for name in self.expected.modules if name in (work.only or work.files)):
+            own = self._code(file, work.files[file])
+            for sources in self.sources:
+                pairs = [Match(own, code) for name, code in sources if name == file]
+                close = [m for m in pairs if m.share >= MOSTLY and m.source.entry not in itself]
+                found += sorted(close, key=lambda match: -match.share)[:1]
+        return found
+
+    def alike(self, submissions: Sequence[Submission]) -> list[Likeness]:
+        """Return groups of classmates, mostly pairs, with what they share, the smallest first."""
+        works = [team[-1] for team in teams(submissions).values()]
+        shared: dict[tuple[int, ...], list[str]] = defaultdict(list)
+        for name in (name for name in self.expected.names if name != ANSWERS):
+            linked = self._linked(name, [each.files.get(name, b"") for each in works])
+            labels = connected_components(linked, directed=False)[1]
+            for label in np.flatnonzero(np.bincount(labels) > 1):
+                shared[tuple(np.flatnonzero(labels == label).tolist())].append(name)
+        order = sorted(shared, key=lambda group: (len(group), -len(shared[group])))
+        return [Likeness([works[i] for i in group], shared[group]) for group in order]
+
+    def _linked(self, name: str, contents: list[bytes]) -> np.ndarray:
+        linked = np.zeros((len(contents), len(contents)), dtype=bool)
+        if name in self.expected.modules:
+            common = _in_common([self._code(name, content) for content in contents])
+            longer = np.maximum.outer(common.diagonal(), common.diagonal())
+            linked = (common >= FEWEST) & (common > NEAR_IDENTICAL * longer)
+        else:  # predictions: their numbers, however those are written
+            first: dict[tuple, int] = {}
+            for i, content in enumerate(contents):
+                if numbers := tuple(map(float, NUMBER.findall(content))):
+                    linked[i, first.setdefault(numbers, i)] = True
+        return linked
+
+
+def _in_common(codes: Sequence[Code]) -> np.ndarray:
+    """Return, for each pair of files, the number of fingerprints that both have."""
+    rows = [row for row, code in enumerate(codes) for _ in code.prints]
+    prints = [each for code in codes for each in code.prints]
+    distinct, columns = np.unique(np.array(prints, dtype=np.int64), return_inverse=True)
+    has = csr_array((np.ones(len(rows), dtype=int), (rows, columns)), (len(codes), len(distinct)))
+    return (has @ has.T).toarray()

@@ -1,1 +1,0 @@
-"""What an instructor gets from grading: the gradebook, feedback and the class report."""

@@ -1,0 +1,1 @@
+"""Running students' code under limits, where it can reach nothing else."""

@@ -1,0 +1,70 @@
+"""Importing a submission's modules in the worker's fork, less the scripts that students leave
+below their work. Those want a data file or an answer, and should not cost what the work earns."""
+
+import __future__
+
+import ast
+from dataclasses import dataclass, field
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from checking.failures import PYTHON_2, OutOfTime, describe, evident_cause
+from checking.running import GUARD
+
+DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
+
+
+@dataclass
+class SubmissionOnly:
+    """Finds the assignments' modules in the submission or nowhere, whatever is installed."""
+
+    folder: str
+    files: list[str]
+    skip_scripts: bool
+    skipped: list[str] = field(default_factory=list)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        spec = None if path else PathFinder.find_spec(name, [self.folder])
+        if spec and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = Forgiving(spec, self)
+            return spec
+        if f"{name}.py" in self.files or name == "classbook":
+            raise ModuleNotFoundError(f"{name}.py is not in the submission", name=name)
+        return None
+
+
+class Forgiving(SourceFileLoader):
+    """Runs a module a statement at a time, and skips one that fails."""
+
+    def __init__(self, spec: ModuleSpec, finder: SubmissionOnly) -> None:
+        super().__init__(spec.name, str(spec.origin))
+        self.finder = finder
+
+    def exec_module(self, module: ModuleType) -> None:
+        source = Path(self.path).read_bytes()
+        in_time = True
+        flags = compile(source, self.path, "exec").co_flags & __future__.annotations.compiler_flag
+        body = ast.parse(source).body
+        end = max((each.lineno for each in body if isinstance(each, DEFINITIONS[2:])), default=0)
+        for statement in body:
+            is_script = statement.lineno > end or isinstance(statement, ast.While)
+            is_script &= any(isinstance(n, ast.Call | ast.While) for n in ast.walk(statement))
+            is_skipped = not in_time or (is_script and self.finder.skip_scripts)
+            if isinstance(statement, DEFINITIONS) or not is_skipped:
+                code = compile(ast.Module([statement], []), self.path, "exec", flags)
+                try:
+                    exec(code, vars(module))
+                except (Exception, SystemExit, OutOfTime) as error:
+                    in_time = in_time and not isinstance(error, OutOfTime)
+                    self.skip(statement, error)
+            elif self.finder.skip_scripts:
+                self.skip(statement, OutOfTime())
+
+    def skip(self, statement: ast.stmt, error: BaseException) -> None:
+        why = "it takes too long" if isinstance(error, OutOfTime) else describe(error)
+        hint = "" if isinstance(statement, DEFINITIONS) else f" {GUARD}"
+        hint = " This is Python 2." if evident_cause(error) == PYTHON_2 else hint
+        where = f"Line {statement.lineno} of {self.name}.py"
+        self.finder.skipped.append(f"{where} fails on import, and was skipped: {why}.{hint}")

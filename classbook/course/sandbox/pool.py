@@ -1,0 +1,180 @@
+"""The worker processes that run the checks, as the grader sees them."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from dataclasses import asdict
+from errno import EDQUOT, ENOSPC
+from pathlib import Path
+from queue import SimpleQueue
+from tempfile import TemporaryDirectory, TemporaryFile
+
+from classbook.course.checking.verdicts import Status, Verdict
+from classbook.course.sandbox import confining
+from classbook.course.sandbox.jobs import Job, Outcome
+from classbook.course.sandbox.request import Request
+from classbook.errors import InputError
+
+WORKER = Path(__file__).with_name("worker.py")
+INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "LANG", "HOME")
+SIGNAL_EXITS = 128  # bubblewrap exits with this, plus the number of the signal.
+SETTINGS = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "JOBLIB_MULTIPROCESSING": "0",
+    "MPLBACKEND": "agg",
+}
+
+
+def run_jobs(
+    jobs: Sequence[Job],
+    processes: int,
+    hash_seed: int = 0,
+    private: Sequence[Path] = (),
+    method: str | None = None,
+) -> Generator[tuple[int, Outcome], None, None]:
+    """Yield each job's place and outcome, as they finish.
+
+    Students' code cannot read the `private` paths. It is confined by `method`, or else by the best
+    one that this machine has.
+    """
+    if not jobs:
+        return
+    if os.name != "posix":
+        raise InputError("Running the checks needs Linux or macOS. On Windows, use WSL.")
+    assignments = {each for job in jobs for each in job.assignments}
+    folders = [each.folder for each in assignments]
+    problems = [folder / "problems.py" for folder in folders]
+    solutions = [confining.PACKAGE.parent / file for each in assignments for file in each.modules]
+    secrets = [*private, *problems, *solutions]
+    method = confining.method() if method is None else method
+    workers = [Worker(method, hash_seed, folders, secrets) for _ in jobs[:processes]]
+    idle: SimpleQueue[Worker] = SimpleQueue()
+    for worker in workers:
+        idle.put(worker)
+
+    def run(job: Job) -> Outcome:
+        worker = idle.get()
+        try:
+            return worker.run(job)
+        finally:
+            idle.put(worker)
+
+    threads = ThreadPoolExecutor(len(workers))
+    try:
+        places = {threads.submit(run, job): place for place, job in enumerate(jobs)}
+        for future in as_completed(places):
+            yield places[future], future.result()
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        for worker in workers:
+            worker.stop()
+        threads.shutdown()
+        for worker in workers:
+            worker.close()
+
+
+class Worker:
+    """A process of worker.py, which is started on first use and again if it is killed."""
+
+    def __init__(
+        self, method: str, hash_seed: int, folders: list[Path], private: list[Path]
+    ) -> None:
+        """Students' code may read Python and these folders, but nothing `private` in them."""
+        self.scratch = TemporaryDirectory(prefix="classbook-", ignore_cleanup_errors=True)
+        self.home = Path(self.scratch.name).resolve()
+        self.method = method
+        self.command = [sys.executable, str(WORKER)]
+        self.rules = []
+        if method == confining.LANDLOCK:
+            self.rules = confining.landlock_rules(folders, private)
+        elif method == confining.BUBBLEWRAP:
+            self.command[:0] = confining.bubblewrap(folders, private, str(self.home))
+        self.environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        self.environment |= SETTINGS | {"PYTHONHASHSEED": str(hash_seed)}
+        self.process: subprocess.Popen | None = None
+        self.errors = TemporaryFile()  # noqa: SIM115 (`close` closes it)
+        self.closed = False
+
+    def run(self, job: Job) -> Outcome:
+        with TemporaryDirectory(dir=self.home, ignore_cleanup_errors=True) as folder:
+            notes = _lay_out(Path(folder), _with_given_files(job))
+            # Bubblewrap shows all of the home folder, and other students' turns come later.
+            self.home.chmod(0o511)
+            try:
+                answer = self._ask(self._request(job, folder))
+            finally:
+                self.home.chmod(0o711)
+        if answer:
+            reply = json.loads(answer)
+            verdicts = {name: Verdict(**fields) for name, fields in reply["verdicts"].items()}
+            return Outcome(verdicts, notes + reply["notes"])
+        assert self.process
+        if 0 < self.process.wait() < SIGNAL_EXITS or self.closed:
+            self.errors.seek(0)
+            reason = self.errors.read().decode(errors="replace").strip()[-300:]
+            raise InputError(f"The grader could not run: {reason}")
+        killed = Verdict(Status.KILLED, "The process that ran this check was killed from outside.")
+        return Outcome({check.name: killed for check in job.checks})
+
+    def _request(self, job: Job, folder: str) -> Request:
+        assignments = [str(each.folder) for each in job.assignments]
+        checks = [check.name for check in job.checks]
+        return Request(
+            folder, assignments, checks, job.limits, job.seed, job.hasty, self.method, self.rules
+        )
+
+    def _ask(self, request: Request) -> str:
+        """Return the worker's line of JSON, or "" if it died first."""
+        if self.process is None or (self.process.poll() is not None and not self.closed):
+            self.process = subprocess.Popen(
+                self.command,
+                env=self.environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self.errors,
+                text=True,
+                start_new_session=True,  # Ctrl-C goes to the grader alone, which then stops this.
+            )
+        assert self.process.stdin and self.process.stdout
+        with suppress(BrokenPipeError):
+            print(json.dumps(asdict(request)), file=self.process.stdin, flush=True)
+        line = self.process.stdout.readline()
+        return line if line.endswith("\n") else ""
+
+    def stop(self) -> None:
+        self.closed = True
+        if self.process:
+            self.process.terminate()
+
+    def close(self) -> None:
+        if self.process:
+            self.process.terminate()
+            self.process.communicate()
+        self.errors.close()
+        self.scratch.cleanup()
+
+
+def _with_given_files(job: Job) -> dict[str, bytes]:
+    """A student may edit the code that was given, but the checks read the course's own data."""
+    given = {name: each.read(name) for each in job.assignments for name in each.given}
+    data = {name: content for name, content in given.items() if not name.endswith(".py")}
+    return given | job.files | data
+
+
+def _lay_out(folder: Path, files: dict[str, bytes]) -> list[str]:
+    """Write the files, and return a note for each whose name this machine cannot take."""
+    notes = []
+    for name, content in files.items():
+        try:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        except OSError as error:
+            if error.errno in (ENOSPC, EDQUOT):  # A full disk is no fault of the student's.
+                raise
+            notes.append(f"{name[:60]} was left out: {error.strerror}.")
+    return notes

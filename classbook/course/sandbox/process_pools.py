@@ -1,0 +1,99 @@
+"""Letting a student's code use `multiprocessing` in the sandbox, as it can at home.
+
+A pool needs semaphores and shared memory, which Python keeps in /dev/shm, and it ends its workers
+by signals. Confinement forbids both: every process on the machine shares /dev/shm, and before
+Linux 6.12 nothing can limit signals to a process's own children. So the shared memory is made
+private, and the supervisor sends the signals.
+"""
+
+import _multiprocessing
+import _posixshmem
+import ctypes
+import errno
+import mmap
+import multiprocessing
+import os
+import socket
+import struct
+import tempfile
+from contextlib import suppress
+from multiprocessing import heap
+from pathlib import Path
+from typing import Any
+
+CORES = 2  # The code is told of this many, so that a pool's size is the same on any machine.
+SIGNAL_REQUEST = struct.Struct("ii")  # the process's ID, and the signal's number
+SEMAPHORE_BYTES = 64  # This is room for a sem_t, which has 32.
+
+
+def make_alike_everywhere() -> None:
+    """Hide the machine's number of cores, and its way of starting processes.
+
+    A process that is spawned, and not forked, would import the grader's script as its main module.
+    """
+    os.cpu_count = lambda: CORES
+    os.process_cpu_count = os.cpu_count  # type: ignore[attr-defined]
+    multiprocessing.set_start_method("fork", force=True)
+    contexts = multiprocessing.context._concrete_contexts  # type: ignore[attr-defined]
+    contexts.update(dict.fromkeys(contexts, contexts["fork"]))
+
+
+def adapt_to_confinement(folder: Path, signals: socket.socket) -> None:
+    """Replace the functions that use /dev/shm or send a signal, in this process and its forks."""
+    _use_unnamed_semaphores()
+    _keep_shared_memory_in(folder)
+
+    def kill(pid: int, number: int) -> None:
+        if pid <= 0 or os.getpgid(pid) != os.getpgid(0):
+            raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
+        signals.sendall(SIGNAL_REQUEST.pack(pid, number))
+        signals.recv(1)  # The signal has been sent once the supervisor answers.
+
+    os.kill = kill  # type: ignore[assignment]
+
+
+def relay_signal(signals: socket.socket, group: int) -> tuple[int, int]:
+    """In the supervisor, send the signal that is asked for, if its target is in the group.
+
+    Return the target and the signal's number, or zeros if nothing was sent.
+    """
+    sent = (0, 0)
+    with suppress(OSError, struct.error):
+        pid, number = SIGNAL_REQUEST.unpack(signals.recv(SIGNAL_REQUEST.size))
+        if pid > 0 and os.getpgid(pid) == group:
+            os.kill(pid, number)
+            sent = (pid, number)
+    with suppress(OSError):
+        signals.send(b"\0", socket.MSG_DONTWAIT)
+    return sent
+
+
+def _use_unnamed_semaphores() -> None:
+    """Put each semaphore in anonymous shared memory, which only forks of this process have."""
+    named: Any = _multiprocessing.SemLock
+    libc = ctypes.CDLL(None)
+    pages = []  # A semaphore may be in use in any fork, so its page is never given back.
+
+    class SemLock:
+        SEM_VALUE_MAX = named.SEM_VALUE_MAX
+
+        def __new__(cls, kind: int, value: int, maximum: int, *_: Any) -> Any:
+            pages.append(mmap.mmap(-1, SEMAPHORE_BYTES))
+            address = ctypes.addressof(ctypes.c_char.from_buffer(pages[-1]))
+            libc.sem_init(ctypes.c_void_p(address), 1, value)  # 1 shares it between processes.
+            return named._rebuild(address, kind, maximum, None)
+
+    _multiprocessing.SemLock = SemLock  # type: ignore[misc, assignment]
+
+
+def _keep_shared_memory_in(folder: Path) -> None:
+    def place(name: str) -> Path:
+        return folder / f".shared-{name.lstrip('/')}"
+
+    def shm_open(name: str, flags: int, mode: int = 0o600) -> int:
+        return os.open(place(name), flags, mode)
+
+    _posixshmem.shm_open = shm_open  # type: ignore[assignment]
+    _posixshmem.shm_unlink = lambda name: place(name).unlink()  # type: ignore[assignment]
+    heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
+    tempfile.tempdir = str(folder)

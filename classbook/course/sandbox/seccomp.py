@@ -1,0 +1,69 @@
+"""The seccomp filter: the system calls that a student's process may not make.
+
+It takes away sockets, signals and the ways out of the process group, so one kill ends all that the
+process started. It also closes the ways to change a file that Landlock does not watch.
+"""
+
+import errno
+import struct
+
+# From linux/audit.h. Each call below has a list of numbers for each of these machines, in turn.
+MACHINES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
+LOAD, AND, IF_EQUAL, IF_AT_LEAST, RETURN = 0x20, 0x54, 0x15, 0x35, 0x06  # BPF's operations
+ALLOW = 0x7FFF0000
+ERROR = 0x50000
+ALL_BITS = 2**32 - 1
+FIRST_X32_CALL = 2**30
+
+REFUSED = {
+    "socket, io_uring_setup": ([41, 425], [198, 425]),
+    "kill and its kin": ([62, 129, 200, 234, 297, 424], [129, 130, 131, 138, 240, 424]),
+    "ptrace, truncate, openat2": ([101, 76, 437], [117, 45, 437]),
+    # The supervisor cannot count this memory, and most of it outlives the process.
+    "shmget, semget, msgget": ([29, 64, 68], [194, 190, 186]),
+    "shmat, mq_open, memfd_create, memfd_secret": ([30, 240, 319, 447], [196, 180, 279, 447]),
+}
+IGNORED = {  # These do nothing and report success, so that copying a file still works.
+    "setsid, setpgid": ([112, 109], [157, 154]),
+    "chmod, chown": ([90, 91, 268, 452, 92, 93, 94, 260], [52, 53, 452, 54, 55]),
+    "utime": ([132, 235, 261, 280], [88]),
+    "setxattr": ([188, 189, 190, 463], [5, 6, 7, 463]),
+    "removexattr": ([197, 198, 199, 466], [14, 15, 16, 466]),
+}
+# A call's numbers; which argument; the bits of it to look at; and the test that refuses them.
+REFUSED_IF = {
+    "a socketpair that is no stream": (([53], [199]), 1, 0xF, IF_AT_LEAST, 2),
+    "another process's prlimit": (([302], [261]), 0, ALL_BITS, IF_AT_LEAST, 1),
+    "signals by F_SETOWN": (([72], [25]), 1, ALL_BITS, IF_EQUAL, 8),
+    "signals by F_SETOWN_EX": (([72], [25]), 1, ALL_BITS, IF_EQUAL, 15),
+    "signals by FIOSETOWN or SIOCSPGRP": (([16], [29]), 1, ALL_BITS - 3, IF_EQUAL, 0x8900),
+    # Before its third version, Landlock lets O_TRUNC empty a file that is not opened for writing.
+    # Access mode 3 opens it for neither reading nor writing, so Landlock checks nothing at all.
+    "open with O_RDONLY | O_TRUNC": (([2], []), 1, 0x203, IF_EQUAL, 0x200),
+    "openat with O_RDONLY | O_TRUNC": (([257], [56]), 2, 0x203, IF_EQUAL, 0x200),
+    "open with access mode 3": (([2], []), 1, 3, IF_EQUAL, 3),
+    "openat with access mode 3": (([257], [56]), 2, 3, IF_EQUAL, 3),
+}
+
+
+def filter_program(machine: str) -> bytes:
+    """Return the filter as a BPF program.
+
+    A step is an operation, how far to jump if true and if false, and a constant. Calls in another
+    machine's numbering, such as x32's, are refused.
+    """
+    column = list(MACHINES).index(machine)
+    refuse = (RETURN, 0, 0, ERROR | errno.EPERM)
+    ignore = (RETURN, 0, 0, ERROR)
+    load_number = (LOAD, 0, 0, 0)
+    steps = [(LOAD, 0, 0, 4), (IF_EQUAL, 1, 0, MACHINES[machine]), refuse]
+    steps += [load_number, (IF_AT_LEAST, 0, 1, FIRST_X32_CALL), refuse]
+    for table, answer in ((REFUSED, refuse), (IGNORED, ignore)):
+        for number in (number for numbers in table.values() for number in numbers[column]):
+            steps += [(IF_EQUAL, 0, 1, number), answer]
+    for numbers, argument, bits, test, value in REFUSED_IF.values():
+        for number in numbers[column]:
+            steps += [(IF_EQUAL, 0, 5, number), (LOAD, 0, 0, 16 + 8 * argument), (AND, 0, 0, bits)]
+            steps += [(test, 0, 1, value), refuse, load_number]
+    steps.append((RETURN, 0, 0, ALLOW))
+    return b"".join(struct.pack("HBBI", *step) for step in steps)

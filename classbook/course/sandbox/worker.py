@@ -1,0 +1,107 @@
+"""Runs checks on submissions: a JSON request on each line in, its verdicts on a line out.
+
+This process loads the libraries and makes the inputs once, and never runs a student's code.
+Each module is checked in a confined fork of it, under limits. It is a script, so that nothing of
+classbook is imported.
+"""
+
+import gc
+import json
+import signal
+import sys
+from contextlib import redirect_stdout, suppress
+from dataclasses import asdict
+from functools import cache
+from importlib import import_module
+from itertools import groupby
+from pathlib import Path
+
+from numpy.random import default_rng
+
+sys.path.insert(0, str(Path(__file__).parents[1]))  # This is where `checking` and `sandbox` are.
+
+from checking.declaring import Check
+from checking.published import Assignment
+from checking.verdicts import Status, Verdict
+from sandbox.confining import shield
+from sandbox.limits import Budget
+from sandbox.request import Request
+from sandbox.student import Task
+from sandbox.supervising import supervise
+
+SLOW_IMPORTS = ("matplotlib.pyplot", "pandas", "sklearn")
+
+
+@cache
+def opened(folder: str) -> Assignment:
+    return Assignment(Path(folder))
+
+
+def check_module(
+    request: Request, checks: list[Check], skip_scripts: bool = False
+) -> tuple[list[Verdict], str]:
+    """Return a verdict for each of one module's checks, and any remark on its import.
+
+    A fork that dies costs only the check that it was in. A new one takes the rest.
+    """
+    assignments = list(map(opened, request.assignments))
+    budget = Budget(request.limits, checks)
+    verdicts: list[Verdict] = []
+    while pending := checks[len(verdicts) :]:
+        imported, *reached = supervise(Task(request, assignments, pending, budget, skip_scripts))
+        if imported.status in (Status.TIMED_OUT, Status.CRASHED) and not skip_scripts:
+            return check_module(request, checks, skip_scripts=True)
+        if not imported.passed:
+            return verdicts + [imported] * len(pending), ""
+        verdicts += reached
+        if request.hasty and not verdicts[-1].passed:
+            verdicts += verdicts[-1:] * (len(checks) - len(verdicts))
+    return verdicts, imported.output
+
+
+def answer(request: Request) -> str:
+    verdicts = {}
+    notes = []
+    declared = [check for folder in request.assignments for check in opened(folder).checks]
+    asked = [check for check in declared if check.name in request.checks]
+    for _, group in groupby(asked, lambda check: check.module):
+        checks = list(group)
+        reached, remark = check_module(request, checks)
+        for check, verdict in zip(checks, reached, strict=True):
+            verdicts[check.name] = asdict(verdict)
+        if remark and remark not in notes:
+            notes.append(remark)
+    return json.dumps({"verdicts": verdicts, "notes": notes})
+
+
+def prepare(request: Request) -> None:
+    """Make costly inputs and import the slow libraries here, where every fork inherits them."""
+    for assignment in map(opened, request.assignments):
+        if hook := getattr(assignment.code["checks"], "before_grading", None):
+            hook(request.checks, default_rng([request.seed, 0]))
+    paths = [path for path in Path(request.folder).glob("*.py") if path.is_file()]
+    code = b"".join(path.read_bytes() for path in paths)
+    for library in SLOW_IMPORTS:
+        if library.partition(".")[0].encode() in code:
+            with suppress(ImportError):
+                import_module(library)
+    gc.freeze()  # A fork's collector then leaves the shared pages alone.
+
+
+def main() -> None:
+    # The grader's own folders and package must not hide a student's modules of the same names.
+    del sys.path[:2]
+    for name in [name for name in sys.modules if name.partition(".")[0] == "sandbox"]:
+        del sys.modules[name]
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # The fork is stopped on the way out.
+    for line in sys.stdin:
+        request = Request(**json.loads(line))
+        with redirect_stdout(sys.stderr):  # A checks.py may print as it is imported.
+            prepare(request)
+        if request.method:
+            shield()
+        print(answer(request), flush=True)
+
+
+if __name__ == "__main__":
+    main()

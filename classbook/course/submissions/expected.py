@@ -1,0 +1,87 @@
+"""The files that some assignments ask for, and how to know each under another name."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from classbook.course.assignment.answers import is_blank
+from classbook.course.checking.published import ANSWERS, Assignment
+
+# To a name that is taken, browsers add (1). Canvas adds -1, or a UUID.
+COPY_NUMBER = re.compile(
+    r"(?:-(\d{1,2})| ?\((\d+)\)|-[\da-f]{8}(?:-[\da-f]{4}){4}[\da-f]{8})+(?=\.)"
+)
+OUTDATED = re.compile(r"(?<![a-z])(old|backup|bak|draft|skeleton|starter|orig\w*)(?![a-z])", re.I)
+CODE = re.compile(r"\.py(\.txt)?$", re.IGNORECASE)
+NOT_THE_STUDENTS = r"\.|__(?!init__)|(site-packages|venv|node_modules)$"
+
+
+def letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).lower()
+
+
+class ExpectedFiles:
+    """The modules and other files to look for, which include `answers` if there are problems."""
+
+    def __init__(self, assignments: Sequence[Assignment], answers: bool = False) -> None:
+        self.modules = {file: m for each in assignments for file, m in each.modules.items()}
+        # For each other file, what the letters of its name must hold.
+        self.others = {name: f["like"] for each in assignments for name, f in each.files.items()}
+        self.others |= {ANSWERS: "answers.*toml"} if answers else {}
+        self.names = [*self.modules, *self.others]
+        self.packed_as = re.compile("|".join(f"^{a.name}-" for a in assignments))  # and a NetID
+        skipped = [re.escape(start) for each in assignments for start in each.skip]
+        self.skipped = re.compile("|".join([NOT_THE_STUDENTS, *skipped]))
+
+    def may_be_marked(self, name: str) -> bool:
+        """Say whether a file of this name is code, or is like one of the other files."""
+        alike = any(re.search(like, letters(name)) for like in self.others.values())
+        return alike or bool(CODE.search(name))
+
+    def stands_for(self, name: str, path: PurePosixPath, content: bytes) -> bool:
+        """Say whether a file could be the one that the handout calls `name`."""
+        if name in self.others:
+            return not CODE.search(path.name) and bool(
+                re.search(self.others[name], letters(path.name))
+            )
+        if not CODE.search(path.name):
+            return False
+        stem, module = name.removesuffix(".py"), self.modules[name]
+        marked = {file for file, each in self.modules.items() if each.is_defined_in(content)}
+        if _is_named(name, path):  # names that differ only in capitals or "_" are easily mixed up
+            return name in marked or not any(letters(other) == letters(name) for other in marked)
+        if (
+            path.name.lower().startswith("test")
+            or COPY_NUMBER.sub("", path.name) in self.modules.keys() & marked
+        ):
+            return False
+        if module.may_be_script and letters(stem) in letters(path.name):
+            return True  # a script defines nothing to know it by
+        uses_it = re.search(rf"(?m)^(from|import) ({stem}|checking)\b".encode(), content)
+        return name in marked and not uses_it
+
+    def is_skeleton(self, name: str, content: bytes) -> bool:
+        if name == ANSWERS:
+            return is_blank(content)
+        return name in self.modules and self.modules[name].is_skeleton(content)
+
+    def rank(
+        self, name: str, path: PurePosixPath, content: bytes, attempt: datetime = datetime.min
+    ) -> tuple:
+        """Real work comes first; then the last attempt, the handout's name and the last upload."""
+        copy = COPY_NUMBER.search(path.name)
+        number = int(copy[1] or copy[2] or 1) if copy else 0
+        return (
+            not content.strip() or self.is_skeleton(name, content),
+            datetime.max - attempt,
+            bool(OUTDATED.search(str(path))),
+            not _is_named(name, path),
+            len(path.parts),
+            -number,
+            path,
+        )
+
+
+def _is_named(name: str, path: PurePosixPath) -> bool:
+    return COPY_NUMBER.sub("", path.name).lower().removesuffix(".txt") == name.lower()

@@ -1,0 +1,187 @@
+"""The files under a path, with every zip and tar file opened as if it were a folder."""
+
+import io
+import lzma
+import os
+import re
+import tarfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+from zipfile import BadZipFile, ZipFile, ZipInfo, is_zipfile
+
+from classbook.course.checking.modules import MAX_FILE_BYTES
+from classbook.course.submissions.expected import ExpectedFiles
+from classbook.errors import InputError
+from classbook.files import printable
+from classbook.text import as_utf8
+
+MAX_ARCHIVE_BYTES = 500 * 2**20  # for all that one student's archive unpacks to
+MAX_NESTING = 3  # the download, a student's archive in it, and one inside that
+FOLDER = "(folder)"  # an entry that keeps a folder or archive in view, even if it is empty
+ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz)|rar|7z|zipx)$", re.IGNORECASE)
+# These are for people to read. Any other file may be one that the student's code opens.
+DOCUMENT = re.compile(r"\.(pdf|docx?|pptx?|odt|pages|html|ipynb|pyc|mp4|mov)$", re.IGNORECASE)
+METADATA = "submission_metadata.yml"  # Gradescope's list of an export's students
+DAMAGE = (
+    *(BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
+    *(RuntimeError, EOFError, OSError, ValueError),
+)
+UTF8_FLAG = 0x800  # of a zip's entry
+
+
+@dataclass(frozen=True)
+class File:
+    """One entry of a download."""
+
+    entry: Path  # where it is: the path that was named, and the way on from there
+    content: bytes | None = None  # of a file that may be marked
+    data: bytes | None = None  # of one that the code may open
+    is_large_data: bool = False  # which is not read
+    note: str = ""  # such as why it could not be read
+    attempt: datetime = datetime.min  # where a student has made several
+
+
+Listing = dict[PurePosixPath, File]
+# A path and its size; then its reader or, for a folder, a note.
+Member = tuple[PurePosixPath, int, Callable[[], bytes] | str]
+
+
+def list_files(path: Path, expected: ExpectedFiles, links: bool = False) -> Listing:
+    """With `links`, those to folders are followed at the top. A student's could lead anywhere."""
+    path.stat()  # a mistyped path is the grader's mistake, and no reason to give a 0
+    if path.is_dir():
+        return _read(_in_folder(path, PurePosixPath(), expected, links), path, 0, expected)
+    try:
+        with path.open("rb") as stream:
+            return _read(_in_archive(stream), path, 1, expected)
+    except DAMAGE as error:
+        raise InputError(f"{path} is not a folder or a readable zip: {error}") from None
+
+
+def list_entries(paths: Iterable[Path], expected: ExpectedFiles) -> Listing:
+    """List several files and folders as if they lay side by side."""
+    listing: Listing = {}
+    for path in paths:
+        path.stat()
+        listing |= _read(
+            _member(path, PurePosixPath(path.name), expected), path.parent, 0, expected
+        )
+    return listing
+
+
+def _read(members: Iterable[Member], top: Path, nesting: int, expected: ExpectedFiles) -> Listing:
+    listing: Listing = {}
+    unpacked = 0
+    for path, size, read in members:
+        if any(map(expected.skipped.match, path.parts)):
+            listing[path] = File(top / path)
+            continue
+        if nesting > 1 and (unpacked := unpacked + size) > MAX_ARCHIVE_BYTES:
+            raise RuntimeError(f"it unpacks to more than {MAX_ARCHIVE_BYTES >> 20} MB")
+        try:
+            listing |= _entries((path, size, read), top / path, nesting, expected)
+        except DAMAGE as error:
+            place = path / FOLDER if ARCHIVE.search(path.name) else path
+            listing[place] = File(top / path, note=f"{path.name} could not be opened: {error}.")
+    return {PurePosixPath(printable(str(p))): file for p, file in listing.items() if p.parts}
+
+
+def _entries(member: Member, entry: Path, nesting: int, expected: ExpectedFiles) -> Listing:
+    path, size, read = member
+    if isinstance(read, str):
+        return {path / FOLDER: File(entry / FOLDER, note=read)}
+    if ARCHIVE.search(path.name) and nesting < MAX_NESTING:
+        _at_most(MAX_ARCHIVE_BYTES, size)
+        inner = _read(_in_archive(io.BytesIO(read())), entry, max(nesting + 1, 2), expected)
+        return {path / name: file for name, file in inner.items()} | {path / FOLDER: File(entry)}
+    if expected.may_be_marked(path.name) or path.name == METADATA:
+        _at_most(MAX_ARCHIVE_BYTES if path.name == METADATA else MAX_FILE_BYTES, size)
+        return {path: File(entry, as_utf8(read()))}
+    if DOCUMENT.search(path.name):
+        return {path: File(entry)}
+    if size > MAX_FILE_BYTES:
+        return {path: File(entry, is_large_data=True)}
+    return {path: File(entry, data=read())}
+
+
+def _at_most(limit: int, size: int) -> None:
+    if size > limit:
+        raise RuntimeError(f"it is too large, as the limit is {limit >> 20} MB")
+
+
+def _in_folder(
+    folder: Path, name: PurePosixPath, expected: ExpectedFiles, links: bool
+) -> Iterator[Member]:
+    try:
+        children = sorted(folder.iterdir())
+    except OSError as error:
+        yield name, 0, f"{folder.name} could not be opened: {error.strerror}."
+        return
+    for child in children:
+        if not child.is_symlink():
+            yield from _member(child, name / child.name, expected)
+        elif links and (child.is_dir() or (child.is_file() and ARCHIVE.search(child.name))):
+            yield from _member(child, name / child.name, expected)
+            yield name / child.name, 0, f"{child.name} is a link to {os.readlink(child)}."
+        else:
+            yield name / child.name, 0, f"{child.name} is a link, which was not followed."
+
+
+def _member(path: Path, name: PurePosixPath, expected: ExpectedFiles) -> Iterator[Member]:
+    if os.path.isfile(path):
+        yield name, path.stat().st_size, path.read_bytes
+        return
+    yield name, 0, ""
+    if not expected.skipped.match(path.name):
+        yield from _in_folder(path, name, expected, False)
+
+
+def _in_archive(stream: IO[bytes]) -> Iterator[Member]:
+    if is_zipfile(stream):
+        with _open_zip(stream) as zipped:
+            for part in zipped.infolist():
+                read = "" if part.filename.endswith(("/", "\\")) else partial(zipped.read, part)
+                yield _zipped_path(part), part.file_size, read
+        return
+    stream.seek(0)
+    if not tarfile.is_tarfile(stream):
+        raise BadZipFile("it is cut short, or is neither a zip nor a tar file")
+    with tarfile.open(fileobj=stream) as tar:
+        for member in tar:
+            path = PurePosixPath(member.name.lstrip("/"))
+            if member.isfile() and (content := tar.extractfile(member)):
+                yield path, member.size, content.read
+            else:
+                note = f"{path.name} is a link, which was not followed."
+                yield path, 0, note if member.issym() else ""
+
+
+def _open_zip(stream: IO[bytes]) -> ZipFile:
+    """`ZipFile` gives up on all entries if one is wrongly flagged as UTF-8. So clear that flag,
+    in the entry's own header and in the directory's."""
+    while True:
+        try:
+            return ZipFile(stream)
+        except UnicodeDecodeError as error:
+            stream.seek(0)
+            before, name = stream.read(), re.escape(error.object)
+            after = bytearray(before)
+            for header in (rb"PK\x03\x04.{3}(?=.{23}%s)", rb"PK\x01\x02.{5}(?=.{37}%s)"):
+                for found in re.finditer(header % name, before, re.DOTALL):
+                    after[found.end()] &= ~(UTF8_FLAG >> 8)
+            if after == before:
+                raise
+            stream = io.BytesIO(after)
+
+
+def _zipped_path(part: ZipInfo) -> PurePosixPath:
+    name = part.filename
+    with suppress(UnicodeError):  # macOS writes UTF-8, and does not set the flag
+        name = name if part.flag_bits & UTF8_FLAG else name.encode("cp437").decode()
+    return PurePosixPath(name.replace("\\", "/").lstrip("/"))

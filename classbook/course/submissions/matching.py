@@ -1,0 +1,223 @@
+"""Whose each submission is."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from classbook.course.submissions.expected import letters
+from classbook.course.submissions.roster import Person, read_id
+from classbook.course.submissions.sites import BRIGHTSPACE, CANVAS, MOODLE
+from classbook.course.submissions.submission import Submission, Timing, teams
+
+NOTHING = "Nothing was handed in."
+STRANGER = "This is nobody on the roster."
+DRAFT = "The site has this as a draft, which the student has not handed in."
+
+
+def plain_id(id: str) -> str:
+    """Return an ID as it is compared. A spreadsheet drops the zeros at its start."""
+    return read_id(id).casefold().lstrip("0")
+
+
+def _plain_name(name: str) -> str:
+    return letters(unicodedata.normalize("NFKD", name))  # NFKD parts accents from their letters.
+
+
+@dataclass
+class Candidates:
+    """The people whom a submission fits, by each kind of evidence."""
+
+    by_id: list[Person]
+    by_name: list[Person]
+    by_group: list[Person]  # the members of a group whose name it has
+
+    @property
+    def everyone(self) -> list[Person]:
+        return list(dict.fromkeys([*self.by_id, *self.by_name, *self.by_group]))
+
+
+class Directory:
+    """An index of people by all that a download may call them."""
+
+    def __init__(self, people: Sequence[Person]) -> None:
+        self.people = people
+        self._by_id: dict[str, list[Person]] = defaultdict(list)
+        self._by_any_id: dict[str, list[Person]] = defaultdict(list)
+        self._by_name: dict[str, list[Person]] = defaultdict(list)
+        self._by_any_order: dict[str, list[Person]] = defaultdict(list)
+        self.groups: dict[str, list[Person]] = defaultdict(list)
+        self._by_group_name: dict[str, list[Person]] = defaultdict(list)
+        for person in people:
+            self._by_id[plain_id(person.id)].append(person)
+            logins = [id.partition("@")[0] for id in person.ids]
+            for id in set(map(plain_id, person.ids + logins)):
+                self._by_any_id[id].append(person)
+            self._by_name[_plain_name(person.name)].append(person)
+            words = person.name.split()  # Canvas writes Jane Doe as doejane.
+            for name in {_plain_name("".join(words[n:] + words[:n])) for n in range(len(words))}:
+                self._by_any_order[name].append(person)
+            if person.group:
+                self.groups[person.group].append(person)
+                self._by_group_name[_plain_name(person.group)].append(person)
+
+    def knows(self, name: str) -> bool:
+        return bool(name and self.whose(Submission(name)))
+
+    def candidates(self, work: Submission) -> Candidates:
+        ids = [plain_id(id) for id in (work.student_id, work.name, *work.aliases)]
+        by_id = _first(
+            _look_up(index, [id]) for id in ids for index in (self._by_id, self._by_any_id)
+        )
+        names = [_plain_name(name) for name in (work.name, *work.aliases)]
+        any_order = _look_up(self._by_any_order, names)
+        # Before 4.1, Moodle put a member's name after the group's.
+        ends = [_plain_name(work.name[dash.end() :]) for dash in re.finditer("-", work.name)]
+        by_name = _first(
+            [
+                [person for person in by_id if person in any_order],
+                _look_up(self._by_name, names) if work.site != CANVAS else [],
+                any_order,
+                _look_up(self._by_any_order, ends) if work.site == MOODLE else [],
+            ]
+        )
+        return Candidates(by_id, by_name, _look_up(self._by_group_name, names))
+
+    def whose(self, work: Submission) -> list[Person]:
+        """Return the one person or the group that a submission is from. In doubt, nobody."""
+        fitting = self.candidates(work)
+        by_id = fitting.by_id
+        by_name = fitting.by_name
+        if work.is_anonymous:  # Only Moodle's worksheet has the numbers that stand for students.
+            found = [person for person in by_id if person.site == work.site == MOODLE]
+        elif both := [person for person in by_id if person in by_name]:
+            found = both
+        elif fitting.by_group and (work.site or not by_id):
+            return fitting.by_group
+        elif work.site:
+            # In the site's own roster, someone of this name would have had this number.
+            by_name = [person for person in by_name if person.site != work.site]
+            if work.site in (MOODLE, BRIGHTSPACE):
+                # The number may be a group's, or of another series than the roster's.
+                by_id = [person for person in by_id if not (person.name or self.groups)]
+            found = by_id + by_name
+        else:
+            found = by_id or by_name
+        return found if len(found) == 1 else []
+
+
+def _look_up(index: dict[str, list[Person]], keys: Iterable[str]) -> list[Person]:
+    return list(dict.fromkeys(person for key in keys if key for person in index.get(key, ())))
+
+
+def _first(choices: Iterable[list[Person]]) -> list[Person]:
+    return next(filter(None, choices), [])
+
+
+def enrolled_rows(
+    submissions: list[Submission], directory: Directory, everyone: bool
+) -> list[Submission]:
+    """Return the submissions under their owners' IDs. For `everyone`, the absent get a row too."""
+    works: dict[Person, list[Submission]] = {person: [] for person in directory.people}
+    strangers = []
+    for work in submissions:
+        owners = directory.whose(work)
+        for person in owners:
+            works[person].append(work)
+        if not owners:
+            strangers.append(work)
+    split_groups = _share_within_groups(works, directory)
+    doubts = _doubts_about_the_absent(strangers, directory)
+    rows = []
+    for person, own in works.items():
+        rows += [_as_row(work, person, directory, len(own), split_groups) for work in own]
+        if everyone and not own:
+            rows.append(_absent(person, doubts.get(person, ""), split_groups))
+    rows = [row for team in teams(rows).values() for row in _under_own_names(team)]
+    ids = {person.id for person in directory.people}
+    for work in strangers:
+        student_id = "" if work.student_id in ids else work.student_id
+        rows.append(replace(work, student_id=student_id, is_stranger=True, doubts=[STRANGER]))
+    return rows
+
+
+def _share_within_groups(works: dict[Person, list[Submission]], directory: Directory) -> set[str]:
+    """Give a group's one piece of work to all its members. Return the groups that have several."""
+    split_groups = set()
+    for group, members in directory.groups.items():
+        handed_in = [work for person in members for work in works[person]]
+        if len(teams(handed_in)) > 1:
+            split_groups.add(group)
+            continue
+        for person in members:
+            works[person] = works[person] or handed_in[-1:]
+    return split_groups
+
+
+def _doubts_about_the_absent(
+    strangers: list[Submission], directory: Directory
+) -> dict[Person, str]:
+    """Return why a person who has no work may have handed some in."""
+    doubts = {}
+    for person in (person for person in directory.people if person.has_submitted):
+        doubts[person] = "The site says that work was handed in, but it is not in the download."
+    if any(work.is_anonymous for work in strangers):
+        doubts |= dict.fromkeys(directory.people, "Work with no name on it may be this student's.")
+    for work in (work for work in strangers if not work.is_anonymous):
+        for person in directory.candidates(work).everyone:
+            doubts[person] = f"{work.name} may be this student's."
+    return doubts
+
+
+def _absent(person: Person, doubt: str, split_groups: set[str]) -> Submission:
+    if person.group in split_groups:
+        doubt = (
+            doubt or f"Others in {person.group} handed in work, which may be this student's too."
+        )
+    row = Submission(person.name or person.id, student_id=person.id, aliases=_aliases(person))
+    return replace(row, doubts=[doubt]) if doubt else replace(row, notes=[NOTHING])
+
+
+def _as_row(
+    work: Submission, person: Person, directory: Directory, copies: int, split_groups: set[str]
+) -> Submission:
+    notes = list(work.notes)
+    doubts = list(work.doubts)
+    fitting = directory.candidates(work)
+    if copies > 1:
+        doubts.append(f"This is one of {copies} submissions by the same student.")
+    if person.has_draft:
+        doubts.append(DRAFT)
+    if person.group in split_groups:
+        notes.append(f"Others in {person.group} handed in work of their own.")
+    if work.student_id and person in fitting.by_name and person not in fitting.by_id:
+        notes.append(f"Found on the roster by name: the download's ID is {work.student_id}.")
+    if work.site == CANVAS and person.name and not (person in fitting.by_name or person.group):
+        notes.append(f"Found on the roster by ID, as {person.name}. Is this a group's work?")
+    return replace(
+        work,
+        student_id=person.id or work.student_id,
+        aliases=_aliases(person),
+        timing=_combined(work.timing, person.timing),
+        notes=notes,
+        doubts=doubts,
+    )
+
+
+def _aliases(person: Person) -> list[str]:
+    """The last is what the roster calls the person."""
+    return [*person.ids, person.name or person.id]
+
+
+def _under_own_names(team: list[Submission]) -> list[Submission]:
+    """A team's work has one name in the download, so its rows take theirs from the roster."""
+    if len(team) == 1:
+        return team
+    return [replace(member, name=member.aliases[-1]) for member in team]
+
+
+def _combined(download: Timing, roster: Timing) -> Timing:
+    submitted = download.submitted or roster.submitted
+    unread = "" if submitted else download.unread or roster.unread
+    return replace(roster, late=download.late or roster.late, submitted=submitted, unread=unread)

@@ -1,0 +1,143 @@
+"""Who is in the class, as a course site's export or a plain table says."""
+
+import re
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from pathlib import Path
+
+from classbook.course.submissions.expected import letters
+from classbook.course.submissions.sheets import Sheet
+from classbook.course.submissions.sites import (
+    CANVAS,
+    DEFAULT_GROUP,
+    HIDDEN_USER,
+    MOODLE,
+    read_time,
+    timing_from,
+)
+from classbook.course.submissions.submission import Timing
+from classbook.errors import InputError
+from classbook.reading.options import Reading
+
+# A person's first filled column is their ID. The site's own number comes before the school's.
+IDS = (
+    *("student_id", "student id", "canvas_user_id", "id", "identifier", "sid", "orgdefinedid"),
+    *("id number", "username", "sis user id", "user_id", "sis login id", "login_id", "netid"),
+    *("email", "email address"),
+)
+NAMES = ("student", "full name", "name", "student name", "submission")
+NAME_PARTS = ("first name", "last name", "surname")
+# "Groups" is not among these. In Moodle's list of participants, it holds labs and sections.
+TEAM_COLUMNS = ("group_name", "group", "team")
+NO_TEAM = re.compile(f"{DEFAULT_GROUP}|.* so unable to make submissions.?")  # Moodle's words
+TIME_COLUMNS = ("last modified (submission)", "submission time")  # Moodle's and Gradescope's
+NO_STUDENT = ("pointspossible", "studenttest", "teststudent")  # rows of Canvas's
+STUDENT_ROLES = ("student", "learner")
+
+
+@dataclass(eq=False)
+class Person:
+    """A student of the roster, or of an earlier gradebook."""
+
+    name: str
+    ids: list[str]
+    group: str = ""
+    rows: list[int] = field(default_factory=list)  # in the sheet
+    site: str = ""  # whose downloads have this person's ID
+    timing: Timing = field(default_factory=Timing)
+    has_submitted: bool = False  # if the site says so
+    has_draft: bool = False  # which is in the download, though the student has not handed it in
+
+    @property
+    def id(self) -> str:
+        return self.ids[0] if self.ids else ""
+
+
+@dataclass
+class Roster:
+    sheet: Sheet
+    people: list[Person]
+    site: str  # whose export it is, if its downloads have the same IDs
+
+
+def read_id(cell: str) -> str:
+    """Return 4711 for Moodle's "Participant 4711", Brightspace's "#4711" and pandas's 4711.0."""
+    return re.sub(rf"^(?:#|{HIDDEN_USER} )|(?<=\d)[.,]0+$", "", cell)
+
+
+def read_roster(path: Path, options: Reading) -> Roster:
+    sheet = Sheet(path, options, [*IDS, *NAMES, *NAME_PARTS])
+    if not sheet.columns(*IDS):
+        raise InputError(
+            f"{path} needs a column student_id, or those of a course site's export in English. "
+            f"It has {', '.join(sheet.names)}."
+        )
+    site = _site_of(sheet)
+    date_order = sheet.date_order(*TIME_COLUMNS)
+    rows_by_id: dict[str | int, list[Person]] = {}
+    for row in sheet.rows:
+        if person := _person(sheet, row, site, date_order):
+            rows_by_id.setdefault(person.id.casefold() or row, []).append(person)
+    if not rows_by_id:
+        raise InputError(f"{path} lists no student.")
+    return Roster(sheet, [_merged(sheet, rows) for rows in rows_by_id.values()], site)
+
+
+def _site_of(sheet: Sheet) -> str:
+    is_gradebook = "ID" in sheet.names and {"Student", "LastName"} & set(sheet.names)
+    if is_gradebook or sheet.columns("canvas_user_id"):
+        return CANVAS
+    return MOODLE if sheet.columns("identifier") else ""
+
+
+def _person(sheet: Sheet, row: int, site: str, date_order: str | None) -> Person | None:
+    """Return the student of a row, if it is a student's."""
+    ids = [read_id(cell) for cell in sheet.cells(row, *IDS)]
+    name = " ".join(sheet.cells(row, *NAME_PARTS) or sheet.cells(row, *NAMES)[:1])
+    role = sheet.cell(row, "role").casefold()
+    if not (ids or name) or letters(name) in NO_STUDENT or role not in ("", *STUDENT_ROLES):
+        return None
+    group = sheet.cell(row, *TEAM_COLUMNS)
+    status = sheet.cell(row, "status")
+    return Person(
+        name,
+        ids,
+        group="" if NO_TEAM.fullmatch(group) else group,
+        rows=[row],
+        site=site,
+        timing=_timing(sheet, row, date_order),
+        has_submitted=status.startswith(("Submitted", "Graded", "Ungraded")),
+        has_draft=status.startswith(("Draft", "Reopened")),
+    )
+
+
+def _timing(sheet: Sheet, row: int, date_order: str | None) -> Timing:
+    """Read Moodle's time and status, or Gradescope's time and lateness."""
+    timing = timing_from(sheet.cell(row, *TIME_COLUMNS), date_order)
+    if counted := re.fullmatch(r"(\d+):(\d\d):(\d\d)", sheet.cell(row, "lateness (h:m:s)")):
+        hours, minutes, seconds = map(int, counted.groups())
+        lateness = timedelta(hours=hours, minutes=minutes, seconds=seconds)
+        return replace(timing, late=bool(lateness), lateness=lateness)
+    status = sheet.cell(row, "status")
+    if extension := re.search(r"Extension granted until: (.*?)(?: -|$)", status):
+        deadline = read_time(extension[1], date_order)
+        timing = replace(timing, deadline=deadline) if deadline else Timing(unread=extension[0])
+    return replace(timing, late=bool(re.search(r" late\b", status)))
+
+
+def _merged(sheet: Sheet, rows: list[Person]) -> Person:
+    """Return the one student whom these rows are about. The sites write a row for each section."""
+    first = rows[0]
+
+    def fault(person: Person, message: str) -> InputError:
+        column = next(name for name in sheet.columns(*IDS) if sheet.cell(person.rows[0], name))
+        return sheet.fault(person.rows[0], column, message)
+
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", first.id):
+        raise fault(first, f"{first.id} was rounded by a spreadsheet")
+    for other in rows[1:]:
+        if (other.id, other.name) != (first.id, first.name):
+            raise fault(other, f"the ID {other.id!r} is there twice, for different students")
+    groups = {person.group for person in rows} - {""}
+    group = groups.pop() if len(groups) == 1 else ""  # Of several, none is surely this one's team.
+    return replace(first, group=group, rows=[row for person in rows for row in person.rows])

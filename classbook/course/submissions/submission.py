@@ -1,0 +1,177 @@
+"""One student's work: which of their files stands for each file that the handout names."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path, PurePosixPath
+from uuid import uuid4
+
+from classbook.course.checking.modules import MAX_FILE_BYTES, helpers, named_files
+from classbook.course.submissions.expected import COPY_NUMBER, ExpectedFiles
+from classbook.course.submissions.listing import ARCHIVE, FOLDER, Listing, list_files
+from classbook.errors import InputError
+
+MAX_HELPERS = 200
+MAX_DATA_FILES = 1000
+MAX_DATA_BYTES = 50 * 2**20
+
+
+@dataclass(frozen=True)
+class Timing:
+    """What the course site says of when the work came."""
+
+    late: bool = False
+    submitted: datetime | None = None
+    lateness: timedelta | None = None  # if the site has counted it
+    deadline: datetime | None = None  # if the site has given this student an extension
+    unread: str = ""  # a time that is there, but could not be read
+
+
+@dataclass
+class Submission:
+    """One row of the gradebook: a student, and what they handed in, if anything."""
+
+    name: str
+    files: dict[str, bytes] = field(default_factory=dict)  # by the paths that grading gives them
+    notes: list[str] = field(default_factory=list)  # whatever had to be chosen
+    student_id: str = ""
+    aliases: list[str] = field(default_factory=list)  # what else may be the student's ID
+    # Each piece of work gets an ID of its own, and the rows of its team are copies that share it.
+    team_id: str = field(default_factory=lambda: uuid4().hex)
+    timing: Timing = Timing()
+    site: str = ""  # that the download is from
+    uploads: list[str] = field(default_factory=list)  # the site's names for the entries
+    paths: list[Path] = field(default_factory=list)  # of all that is this student's, used or not
+    only: list[str] = field(default_factory=list)  # the files to mark, if not all
+    is_anonymous: bool = False  # The site hides whose it is.
+    is_stranger: bool = False  # It fits nobody on the roster, or several.
+    doubts: list[str] = field(default_factory=list)  # why this may not be the work that counts
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.paths)
+
+
+def teams(submissions: Iterable[Submission]) -> dict[str, list[Submission]]:
+    """Return the rows of each piece of work, by its ID. Most are teams of one."""
+    members: dict[str, list[Submission]] = {}
+    for each in submissions:
+        members.setdefault(each.team_id, []).append(each)
+    return members
+
+
+def one_student(path: Path, expected: ExpectedFiles) -> Submission:
+    """Read a path as one student's work. If it cannot be opened, the notes say why."""
+    try:
+        return choose_files(path.resolve().name, list_files(path, expected), expected)
+    except InputError as error:
+        return Submission(path.name, notes=[str(error)])
+
+
+def bare_name(name: str, expected: ExpectedFiles) -> str:
+    """Return jdoe for monday/ASSIGNMENT-jdoe.zip."""
+    return expected.packed_as.sub("", ARCHIVE.sub("", name.rpartition("/")[2]))
+
+
+def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Submission:
+    """Return the submission that one student's files make."""
+    submission = Submission(student, notes=[file.note for file in listing.values() if file.note])
+    submission.aliases = [bare_name(student, expected)]
+    submission.paths = [file.entry for file in listing.values()]
+    contents = {path: file.content for path, file in listing.items() if file.content is not None}
+    chosen = []
+    for name in expected.names:
+        found = [path for path in contents if expected.stands_for(name, path, contents[path])]
+        if len(found) > 1:
+            found.sort(key=lambda p: expected.rank(name, p, contents[p], listing[p].attempt))
+        if found:
+            chosen.append(found[0])
+            submission.files[name] = contents[found[0]]
+            others = {p: contents[p] for p in found if contents[p] != contents[found[0]]}
+            submission.notes += _choice_note(name, found[0], others, expected)
+    archives = {part for path in chosen for part in path.parts if ARCHIVE.search(part)}
+    submission.notes += [f"Opened {archive}." for archive in sorted(archives)]
+    beside = _beside(chosen, listing, expected)
+    add_helpers(submission, beside)
+    add_data(submission, beside)
+    if not chosen:
+        shown = [p for p in listing if not any(map(expected.skipped.match, p.parts))]
+        seen = ", ".join([path.name for path in shown if path.name != FOLDER][:6])
+        submission.notes.append(f"No file of the assignment is here. Found: {seen or 'nothing'}.")
+    return submission
+
+
+def _choice_note(
+    name: str, path: PurePosixPath, others: dict[PurePosixPath, bytes], expected: ExpectedFiles
+) -> list[str]:
+    passed_over = ", ".join(
+        f"{other} (the skeleton)" if expected.is_skeleton(name, content) else str(other)
+        for other, content in others.items()
+    )
+    if passed_over:
+        return [f"Graded {path} as {name}, and not {passed_over}."]
+    return [f"Graded {path} as {name}."] if path.name != name else []
+
+
+def _beside(chosen: list[PurePosixPath], listing: Listing, expected: ExpectedFiles) -> Listing:
+    """Return the other files, as they lie from the chosen files' folders or from a folder above."""
+
+    def rank(path: PurePosixPath) -> tuple:
+        file = listing[path]
+        return expected.rank("", path, file.content or file.data or b"", file.attempt)
+
+    others = sorted((path for path in listing if path not in chosen), key=rank)
+    beside: Listing = {}
+    for home in dict.fromkeys(folder for path in chosen for folder in path.parents):
+        for path in (path for path in others if home in path.parents):
+            for name in _names_for(path.relative_to(home)):
+                beside.setdefault(name, listing[path])
+    return {path: file for path, file in beside.items() if str(path) not in expected.names}
+
+
+def _names_for(path: PurePosixPath) -> Iterator[PurePosixPath]:
+    """The code knows nothing of a number that a site has added. But fold-1.csv may be just that."""
+    yield PurePosixPath(COPY_NUMBER.sub("", str(path)))
+    if path.suffix != ".py":
+        yield path
+
+
+def add_helpers(submission: Submission, beside: Listing) -> None:
+    """Add the student's other modules. Of too many, add those that the work imports."""
+    modules = {
+        str(path): file.content
+        for path, file in beside.items()
+        if path.suffix == ".py" and file.content is not None
+    }
+    imported = helpers(submission.files, submission.files | modules)
+    if len(modules) > MAX_HELPERS:
+        submission.notes.append(f"Of {len(modules)} other modules, only those imported were kept.")
+        modules = {path: modules[path] for path in imported[:MAX_HELPERS]}
+    submission.files |= modules
+    if imported:
+        submission.notes.append(f"Used the helper modules {', '.join(imported)}.")
+
+
+def add_data(submission: Submission, beside: Listing) -> None:
+    """Add the student's data files. If not all fit, those that the code names come first."""
+    code = [content for name, content in submission.files.items() if name.endswith(".py")]
+    data = {str(path): file.data for path, file in beside.items() if file.data is not None}
+    large = [str(path) for path, file in beside.items() if file.is_large_data]
+    named = set(named_files(code, [*data, *large]))
+    in_order = sorted(data, key=lambda name: (name not in named, len(data[name])))
+    room = MAX_DATA_BYTES
+    for name in in_order[:MAX_DATA_FILES]:
+        room -= len(data[name])
+        if room >= 0:
+            submission.files[name] = data[name]
+    if left_out := sorted(named - submission.files.keys()):
+        submission.notes.append(
+            f"Left out {', '.join(left_out[:3])}: a data file may have {MAX_FILE_BYTES >> 20} MB, "
+            f"and all of them {MAX_DATA_BYTES >> 20} MB."
+        )
+
+
+def missing_file(name: str, files: dict[str, bytes]) -> str:
+    """Return the message for a file that is not there."""
+    alike = [other for other in files if other.lower() == name.lower()]
+    return f"{name} is missing." + "".join(f" Rename {other}: capitals matter." for other in alike)
