@@ -11,9 +11,11 @@ from functools import cache, cached_property, partial
 from types import ModuleType
 
 import numpy as np
+from sklearn import config_context
 from sklearn.naive_bayes import BernoulliNB
 
 from cases import (
+    Values,
     Wrong,
     agreed,
     always,
@@ -60,6 +62,11 @@ MISTAKES = {
 }
 
 
+@cache
+def _fitted(data: Values, labels: Values, alpha: float) -> BernoulliNB:
+    return BernoulliNB(alpha=alpha, fit_prior=False).fit(data.array, labels.array)
+
+
 @dataclass(frozen=True, eq=False)
 class Posts(Documents):
     margin: float = NEAR_TIE
@@ -72,15 +79,23 @@ class Posts(Documents):
     def right(self) -> np.ndarray:
         return self.allowed({})
 
-    @cached_property
-    def model(self) -> Callable[[float], BernoulliNB]:
-        """Return scikit-learn's model of these documents, given an alpha."""
-        return cache(
-            lambda alpha: BernoulliNB(alpha=alpha, fit_prior=False).fit(self.data, self.labels)
-        )
+    def model(self, alpha: float) -> BernoulliNB:
+        """Return scikit-learn's model of these documents."""
+        return _fitted(Values(self.data), Values(self.labels), alpha)
 
     def allowed(self, wrong: dict[str, str]) -> np.ndarray:
         """Mark the labels that code with these mistakes may give. It may smooth the prior too."""
+        key = frozenset(wrong.items())
+        if key not in self._allowed:
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                self._allowed[key] = self._work_out(wrong)
+        return self._allowed[key]
+
+    @cached_property
+    def _allowed(self) -> dict[frozenset, np.ndarray]:
+        return {}
+
+    def _work_out(self, wrong: dict[str, str]) -> np.ndarray:
         alpha = float(wrong.get("alpha", self.params["alpha"]))
         evidence = self.evidence(wrong, alpha)
         if not np.isfinite(evidence).all():  # what comes of log(0) depends on the code

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 from sklearn.naive_bayes import MultinomialNB
 
-from cases import Case, best_of, classes, expect_labels, winners
+from cases import Case, Values, best_of, classes, expect_labels, winners
 from checking import Mistake, show
 from probing import construct, fault, flat, forbidding, returned, trying
 from session import remembered, seeded
@@ -17,6 +17,16 @@ from session import remembered, seeded
 TOLERANCE = 1e-3  # in a probability: room for 32-bit floats, and for log(p + tiny)
 NO_SMOOTHING, TINY = 1e-100, 1e-5  # alphas. A solution may put anything up to TINY in place of 0.
 PREDICT, PROBS = "predict", "predictProbs"
+
+
+@cache
+def _fitted(X: Values, y: Values, alpha: float) -> MultinomialNB:
+    return MultinomialNB(alpha=alpha).fit(X.array, y.array)
+
+
+@cache
+def _posteriors(model: MultinomialNB, queries: Values) -> np.ndarray:
+    return model.predict_proba(queries.array)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +49,14 @@ class Counts(Case):
 
     @cached_property
     def model(self) -> MultinomialNB:
-        return MultinomialNB(alpha=1 if self.smoothing else NO_SMOOTHING).fit(self.X, self.y)
+        return _fitted(Values(self.X), Values(self.y), 1 if self.smoothing else NO_SMOOTHING)
 
     @cached_property
     def right(self) -> np.ndarray:
         """The posteriors. A row of NaN is free: it depends on what stands in for log(0)."""
-        right = self.model.predict_proba(self.queries)
+        right = _posteriors(self.model, Values(self.queries)).copy()
         if not self.smoothing:
-            rough = MultinomialNB(alpha=TINY).fit(self.X, self.y).predict_proba(self.queries)
+            rough = _posteriors(_fitted(Values(self.X), Values(self.y), TINY), Values(self.queries))
             impossible = (self.queries @ (self.model.feature_count_ == 0).T).all(axis=1)
             right[impossible | (np.abs(rough - right).max(axis=1) > TOLERANCE / 4)] = np.nan
         return right

@@ -6,7 +6,6 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from types import ModuleType
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 from sklearn import config_context, ensemble
@@ -14,8 +13,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from cases import Case
 from checking import Mistake, show
+from plain_inputs import skipping_needless_validation
 from probing import construct, fault, flat, forbidding, returned, trying
-from session import remembered
+from session import remembered, replaced
 
 READY_MADE = (
     ensemble.AdaBoostClassifier,
@@ -138,7 +138,7 @@ def lending_weights() -> Iterator[None]:
         rounds.append(Round(tree, next(classes), weights, next(classes)))
         return tree
 
-    with patch.object(DecisionTreeClassifier, "fit", fit):
+    with replaced(DecisionTreeClassifier, "fit", fit):
         yield
 
 
@@ -155,7 +155,7 @@ def _noting_fits(fits: list[Fit], depth: int | None) -> Iterator[None]:
         fits.append(Fit(tree, copy(tree), np.array(X, np.float32), flat(y).copy(), weights))
         return tree
 
-    with patch.object(DecisionTreeClassifier, "fit", fit):
+    with replaced(DecisionTreeClassifier, "fit", fit):
         yield
 
 
@@ -171,13 +171,14 @@ def _noting_voters(voters: set[int]) -> Iterator[None]:
     with ExitStack() as patches:
         for name in ("predict", "predict_proba", "apply"):
             method = noting(getattr(DecisionTreeClassifier, name))
-            patches.enter_context(patch.object(DecisionTreeClassifier, name, method))
+            patches.enter_context(replaced(DecisionTreeClassifier, name, method))
         yield
 
 
 def _trace(fit: Fit, case: Boost) -> Round | None:
     """Match a tree's rows with the case's, by their values or, if those changed, by their order."""
-    table, n = case.X.astype(np.float32), len(case.y)
+    table = case.X.astype(np.float32)
+    n = len(case.y)
     rows = np.arange(n)
     if not np.array_equal(fit.X, table):
         place = {row.tobytes(): i for i, row in enumerate(table)}
@@ -185,23 +186,27 @@ def _trace(fit: Fit, case: Boost) -> Round | None:
         rows, table = (found, table) if found.min() >= 0 else (rows, fit.X)
     if len(fit.y) != len(rows) or len(fit.X) != len(rows):
         return None
-    pairs = set(zip(fit.y.tolist(), case.y[rows].tolist(), strict=True))
-    meaning = dict(pairs)
-    if len(meaning) != len(pairs):
+    # The code may give the trees labels of its own, if each stands for one class.
+    names = fit.snapshot.classes_
+    given = np.searchsorted(names, fit.y)
+    meaning = np.zeros(len(names), dtype=int)
+    meaning[given] = case.y[rows]
+    if (meaning[given] != case.y[rows]).any():
         return None
-    guessed = fit.snapshot.predict(table, check_input=False)
-    guesses = np.array([meaning[guess] for guess in guessed.tolist()])
+    guesses = meaning[np.searchsorted(names, fit.snapshot.predict(table, check_input=False))]
     weights = np.bincount(rows, fit.weights, minlength=n)
-    total, draws = weights.sum(), _draws(weights, rows)
-    return Round(fit.snapshot, case.y, weights / total, guesses, total, draws)
+    total = weights.sum()
+    return Round(fit.snapshot, case.y, weights / total, guesses, total, _draws(weights, rows))
 
 
 def _draws(weights: np.ndarray, rows: np.ndarray) -> int:
     """Return the size of the sample that a tree got, as rows or as counts. 0 means weights."""
     if not np.array_equal(np.sort(rows), np.arange(len(weights))):
         return len(rows)
+    if weights.all():  # A sample leaves some rows out.
+        return 0
     times = weights / weights[weights > 0].min(initial=np.inf)
-    are_counts = 0 in times and times.max() <= len(times) and np.allclose(times, times.round())
+    are_counts = times.max() <= len(times) and np.allclose(times, times.round())
     return round(times.sum()) if are_counts else 0
 
 
@@ -214,13 +219,18 @@ def boost(module: ModuleType, case: Boost, lowest: int, lend: bool = False) -> R
 
     def predict() -> None:
         rows = case.queries if len(case.queries) else case.X
-        with trying(module, given, "a label for each row"), _noting_voters(run.voters):
+        with (
+            trying(module, given, "a label for each row"),
+            skipping_needless_validation(),
+            _noting_voters(run.voters),
+        ):
             run.predictions = flat(returned(model.predict(rows.astype(float)), given))
         if len(run.predictions) != len(rows):
             raise Mistake("", given, f"{len(rows)} predictions", len(run.predictions))
 
     with (
         trying(module, given, "a trained model"),
+        skipping_needless_validation(),
         forbidding(*READY_MADE),
         _noting_fits(fits, None if case.own_depth else case.depth),
         lending_weights() if lend else nullcontext(),
@@ -229,7 +239,8 @@ def boost(module: ModuleType, case: Boost, lowest: int, lend: bool = False) -> R
         model.fit(case.X.astype(float), y.copy())
     run.failure = fault(predict)
     run.reused = len(fits) > 1 and run.voters == {len(fits) - 1} and fits[0].tree is fits[-1].tree
-    traced = [_trace(fit, case) for fit in fits]
+    with skipping_needless_validation():
+        traced = [_trace(fit, case) for fit in fits]
     sampled = any(each and each.draws for each in traced[-1:])
     if len(fits) > case.rounds >= len(run.voters) > 0 and not sampled and not run.reused:
         traced = [each for t, each in enumerate(traced) if t in run.voters]  # the rest were drafts

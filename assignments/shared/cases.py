@@ -55,6 +55,20 @@ class Case:
         return replace(self, X=self.X[:, kept], queries=self.queries[:, kept])
 
 
+class Values:
+    """An array as the key of a cache. Many cases have the same rows, and so the same model."""
+
+    def __init__(self, array: np.ndarray) -> None:
+        self.array = array
+        self.key = array.shape, array.dtype, array.tobytes()
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Values) and self.key == other.key
+
+
 def require(
     cases: Sequence[Case],
     judge: Judge,

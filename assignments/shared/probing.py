@@ -8,14 +8,13 @@ from functools import wraps
 from inspect import unwrap
 from types import ModuleType
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 from scipy import sparse
 
 import checking
 from checking import NO_RETURN, NOT_WRITTEN, Mistake, OutOfTime, Remark, crash
-from session import FAMILIES, remembered, repeatable, resumed, session
+from session import FAMILIES, remembered, repeatable, replaced, resumed, session
 
 SECONDS = 10  # of CPU time for a check. A plain solution needs under a fiftieth of that.
 AS_INDEXES = "the labels are used as indexes, as if they always ran 0, 1, 2, ... or 1, 2, 3, ..."
@@ -182,7 +181,7 @@ def forbidding(*classes: type) -> Iterator[None]:
         for ready_made in classes:
             for method in ("fit", "partial_fit"):
                 if hasattr(ready_made, method):
-                    patches.enter_context(patch.object(ready_made, method, refuse))
+                    patches.enter_context(replaced(ready_made, method, refuse))
         yield
 
 

@@ -8,13 +8,14 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, wraps
 from typing import Any, TypeVar
-from unittest.mock import patch
 from zlib import crc32
 
 import numpy as np
 from numpy.random import default_rng
+from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
 FAMILIES: list[Callable] = []  # every maker of inputs, so that a grader can run them in advance
+SPARE_GENERATORS: list = []  # for `repeatable`, as making one is slow
 T = TypeVar("T")
 
 
@@ -86,18 +87,39 @@ def remembered(observe: Callable[..., T]) -> Callable[..., T]:
 
 
 @contextmanager
+def replaced(owner: object, name: str, value: object) -> Iterator[None]:
+    """Set an attribute of a class or a module during the block.
+
+    This is `unittest.mock.patch.object`, which is too slow to call thousands of times a student.
+    """
+    is_own = name in vars(owner)
+    before = vars(owner).get(name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        if is_own:
+            setattr(owner, name, before)
+        else:
+            delattr(owner, name)
+
+
+@contextmanager
 def repeatable() -> Iterator[None]:
     """Seed the random numbers that the block draws, so that a mark does not depend on luck."""
 
     def new_generator(seed: Any = None) -> np.random.Generator:
         return default_rng(np.random.randint(2**31 - 1) if seed is None else seed)
 
-    before = random.getstate(), np.random.get_state()
+    state = random.getstate()
+    generator = get_bit_generator()  # Copying its state would take ten times as long.
+    set_bit_generator(SPARE_GENERATORS.pop() if SPARE_GENERATORS else np.random.MT19937())
     random.seed(0)
     np.random.seed(0)
     try:
-        with patch.object(np.random, "default_rng", new_generator):
+        with replaced(np.random, "default_rng", new_generator):
             yield
     finally:
-        random.setstate(before[0])
-        np.random.set_state(before[1])
+        random.setstate(state)
+        SPARE_GENERATORS.append(get_bit_generator())
+        set_bit_generator(generator)

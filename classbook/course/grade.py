@@ -25,7 +25,7 @@ from classbook.course.export.outputs import (
 from classbook.course.export.results_json import results_json
 from classbook.course.export.tables import as_csv, as_file, is_workbook
 from classbook.course.marking.automatic import Grader
-from classbook.course.marking.final import finish
+from classbook.course.marking.final import finish, is_untimed
 from classbook.course.marking.markers import read_marks
 from classbook.course.marking.result import Entries, Note, Result
 from classbook.course.marking.similarity import Comparer
@@ -311,6 +311,13 @@ class Run:
     def export(self, results: list[Result]) -> None:
         options = self.options
         self._write_marks(results)
+        if self.course.rubric.late and (untimed := list(filter(is_untimed, results))):
+            log.warning(
+                "Taken as on time, as nothing says when their work came: %d of %d. Moodle's "
+                "worksheet has the times, and the markers' sheet takes them as `submitted`.",
+                len(untimed),
+                len(results),
+            )
         if options.blank_marks:
             sheet = blank_sheet(self.students, self.course.rubric)
             write_whole(options.blank_marks, as_file(options.blank_marks, *sheet))

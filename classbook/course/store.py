@@ -143,7 +143,8 @@ class Store:
             raise InputError(f"{path} is not a store of classbook's: move it, or name another -o.")
         if value("PRAGMA user_version") > FORMAT:
             raise InputError(f"{path} has a newer format: install a newer classbook.")
-        self._db.executescript(SCHEMA)  # This also shows at once if the file cannot be written.
+        if is_empty:
+            self._db.executescript(SCHEMA)
         self._db.execute("PRAGMA foreign_keys = ON")
 
     def close(self) -> None:
@@ -268,7 +269,7 @@ def _time(text: str | None) -> datetime | None:
 def _submission(row: sqlite3.Row) -> Submission:
     seconds = row["lateness_seconds"]
     timing = Timing(
-        late=bool(row["site_says_late"]),
+        late=None if row["site_says_late"] is None else bool(row["site_says_late"]),
         submitted=_time(row["submitted"]),
         lateness=None if seconds is None else timedelta(seconds=seconds),
         deadline=_time(row["deadline"]),

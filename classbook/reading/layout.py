@@ -48,18 +48,24 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
     body = islice(((row, cell) for row, each in first for cell in each), DECIMAL_CELLS + width)
     known = hints.decimal if cells.delimiter in (hints.delimiter, ONE_COLUMN) else None
     decimal = options.decimal or choose_decimal(body, cells.delimiter, source, known)
-    rows, skipped = _rows(source, chain([first], grids), names), {"title row": titles}
+    rows = _rows(source, chain([first], grids), names, hints.short_rows)
+    skipped = {"title row": titles}
     return Table(source, names, rows, header, decimal, skipped, cells.delimiter, cells.sheet)
 
 
-def _rows(source: str, grids: Iterable[Grid], names: list[str]) -> Iterator[pd.DataFrame]:
+def _rows(
+    source: str, grids: Iterable[Grid], names: list[str], short_rows: bool
+) -> Iterator[pd.DataFrame]:
     """Yield the table's rows. A row of empty cells is one; a line with nothing on it is one only
     in a table of one column, and never at the file's end."""
     width = len(names)
     gaps: list[int] = []
     for grid, following in pairwise(chain(grids, [None])):
         assert grid is not None
-        if (wrong := (grid.used > width) | ((grid.used > 0) & (grid.lengths < width))).any():
+        wrong = grid.used > width
+        if not short_rows:
+            wrong |= (grid.used > 0) & (grid.lengths < width)
+        if wrong.any():
             amount = "more" if grid.used[wrong][0] > width else "fewer"
             raise InputError(
                 f"{source}, row {grid.rows[wrong][0]}: it has {amount} cells than the table's "

@@ -79,7 +79,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Hints:
-    """What a model expects of a file. A hint settles only what the file itself leaves open."""
+    """What is expected of a file. A hint settles only what the file itself leaves open."""
 
     names: Collection[str] = ()  # a row that holds them is the header
     headerless: bool = False
@@ -87,6 +87,7 @@ class Hints:
     decimal: str | None = None
     sheet: str | None = None
     skip_rows: int = 0
+    short_rows: bool = False  # whether a row may leave off the blank cells at its end
     inputs: Mapping[str, str] = field(default_factory=dict)  # the kind of each column it needs
     values: Collection[str] = ()  # cells that show a further column, and so a table
 

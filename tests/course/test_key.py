@@ -79,6 +79,13 @@ def test_a_key_of_format_1_opens_and_has_a_seed(graded, write):
     assert graded("work", "--key", file)[0] == 9
 
 
+def test_predictions_and_code_may_be_saved_as_powershell_saves_them(graded, write, corpus):
+    folder = project_file("tests/fixtures/kit-2")
+    write(f"work/{NAME}", line(load_key(folder).secrets["labels"]) + "\r\n", "utf-16")
+    write("work/crossval.py", (corpus / "plain" / "crossval.py").read_text(), "utf-16")
+    assert graded("work", "--key", folder)[0] == 9 + 5
+
+
 def test_a_released_key_and_rubric_open_whole(shipped):
     folder = project_file("tests/fixtures/kit-2")
     key = json.loads((folder / "key.json").read_text())

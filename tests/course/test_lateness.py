@@ -139,7 +139,7 @@ def test_gradescopes_lateness_beats_its_time_and_yields_to_the_markers(term, wri
             f"{name},Doe,{id},{name}@example.org,8.0,8.0,Graded,90{id},{when} +0000,{lateness},0\n"
         )
     write("export/submission_metadata.yml", metadata)
-    write("roster.csv", roster + "Flo,Doe,6,flo@example.org,,8.0,Missing,,,,\n")
+    write("roster.csv", roster + "Flo,Doe,6,flo@example.org,,8.0,Missing\n")
     write("marks.csv", "student_id,submitted,extension_days\n4,2030-03-04 20:00,\n5,,1\n")
     ran = term.grade("export", "--roster", "roster.csv", "--marks", "marks.csv")
     assert list(ran.scores.values()) == [8, 6.4, 7.2, 8, 7.2, 0]
@@ -191,3 +191,22 @@ def test_a_time_that_cannot_be_read_is_held_back_until_its_order_is_given(term, 
     held = change()
     assert held["uploaded"] == "" and "05/03/2030 08:00" in held["reason"]
     assert change("--date-order", "dmy")["uploaded"] == "7.2"
+
+
+def test_a_time_that_contradicts_moodles_word_is_held_back(term, write):
+    term.rubric(policy())
+    write("download/Jane Doe_11_assignsubmission_file/knn.py", term.right)
+    write(
+        "roster.csv",
+        "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission)\n"
+        'Participant 11,Jane Doe,Submitted for grading - 2 hours late,,8.00,"Monday, 4 March 2030, 10:59 PM"\n',
+    )
+    ran = term.grade("download", "--roster", "roster.csv", "--upload", "up")
+    assert "Held back: 1" in ran.err and "The site says late" in ran.err
+
+
+def test_work_with_no_time_is_counted_aloud_unless_the_site_would_have_said_late(term, write):
+    term.rubric(policy())
+    write("download/doejane_11_500_knn.py", term.right)
+    write("download/rick/knn.py", term.right)
+    assert "nothing says when their work came: 1 of 2" in term.grade("download").err

@@ -17,7 +17,6 @@ from classbook.course.sandbox.jobs import Outcome
 from classbook.course.sandbox.pool import Worker
 
 STORE = Path("grades.csv.sqlite")
-HEADER_BYTES = 100  # of an SQLite file, in which it counts its transactions
 SCORES = {"doejane": 8, "roerick": 6}
 ROSTER = 'Student,ID,Section\n"Doe, Jane",11,A\n"Roe, Rick",12,A\n'
 
@@ -165,11 +164,11 @@ def test_an_unusable_store_is_named_and_nothing_is_lost(runs, term, write):
     for advice, content, script in troubles:
         STORE.write_bytes(content)
         execute(script)
-        before = STORE.read_bytes()[HEADER_BYTES:]
+        before = STORE.read_bytes()
         refusal = term.grade("download", "-o", "grades.csv", status=1).err
         assert advice in refusal and STORE.name in refusal
         assert Path("grades.csv").read_bytes() == gradebook
-        assert STORE.read_bytes()[HEADER_BYTES:] == before
+        assert STORE.read_bytes() == before
     assert len(runs) == 2
     STORE.rename("damaged")
     assert term.grade("download", "-o", "grades.csv").scores == {"doejane": 8, "roerick": 7}

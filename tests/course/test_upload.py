@@ -250,6 +250,33 @@ def test_ids_that_pandas_saved_as_floats_find_their_students(term, write, upload
     write("download/roerick_12_501_knn.py", term.wrong)
     ran = upload(canvas("", "").replace('",11,', '",11.0,').replace('",12,', '",12.0,'))
     assert ran.sent == {"11": 8, "12": 6}
+    assert [row["ID"] for row in ran.file] == ["11", "12"]
+
+
+def test_work_that_could_not_be_read_is_no_zero_until_a_person_has_looked(term, write, upload):
+    write("download/doejane_11_500_work.rar", "Rar!")
+    write("download/roerick_12_link.html", "")
+    write("download/poepat_13_502_knn.py", "import nothing as")
+    write("download/loelou_14_503_knn.py", term.right)
+    write("download/loelou_14_504_figures.rar", "Rar!")
+    roster = canvas("7.00", "", "", "")
+    assert upload(roster).sent == {"13": 0, "14": 8}
+    write("marks.csv", "student_id,adjustment\n11,6\n12,0\n")
+    assert upload(roster, "--marks", "marks.csv").sent == {"11": 6, "12": 0, "13": 0, "14": 8}
+
+
+def test_a_sheet_for_the_whole_class_lowers_no_mark_of_work_that_is_elsewhere(term, write, upload):
+    term.rubric('[manual]\n"write-up" = 12\n')
+    write("download/doejane_11_500_knn.py", term.right)
+    write("marks.csv", "student_id,write-up\n11,9\n12,10\n")
+    assert upload(canvas("", "18.00", most="20.00"), "--marks", "marks.csv").sent == {"11": 17}
+
+
+def test_a_mark_that_moodle_would_pass_over_in_silence_is_held_back(term, write, upload):
+    write("download/Jane Doe_11_assignsubmission_file/knn.py", term.right)
+    write("marks.csv", "student_id,adjustment\n11,2\n")
+    ran = upload(WORKSHEET + participant(11, "Jane Doe"), "--marks", "marks.csv")
+    assert "above the maximum" in ran.held["11"]
 
 
 def test_namesakes_get_their_own_marks_and_a_student_who_dropped_gets_none(term, write, upload):

@@ -62,6 +62,13 @@ def test_a_percentage_that_cannot_be_points_names_its_cell(column, value, pair):
     assert "cell B2" in pair.grade("download", "--marks", "marks.xlsx", status=1).err
 
 
+@pytest.mark.parametrize("cell", ["#REF!", "=-1-1"])
+def test_an_error_or_a_formula_with_no_value_is_no_blank(cell, pair):
+    workbook("marks.xlsx", [["student_id", "adjustment"], [11, cell]])
+    refusal = pair.grade("download", "--marks", "marks.xlsx", status=1).err
+    assert f"(cell B2): {cell!r} is no number" in refusal
+
+
 def test_outputs_named_xlsx_are_workbooks_that_go_through_the_markers_hands(pair, write):
     more = "--roster", write("r.csv", "student_id,name\n0011,Jane Doe\n0012,Rick Roe\n0013,=1+1\n")
     pair.grade("download", *more, "-o", "grades.xlsx", "--blank-marks", "marks.xlsx")

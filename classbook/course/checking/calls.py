@@ -39,14 +39,14 @@ def _noting(function: Callable, blank: bool, in_full: bool) -> Callable:
             return function(*args, **kwargs)
         given = dict(zip(names, args, strict=False)) | kwargs
         given.pop("self", None)
-        call = f"{title}({', '.join(_shaped(*each) for each in given.items())})"
         if in_full:
             CALLS.append(f"{title}({', '.join(_whole(*each) for each in given.items())})")
         INSIDE.append(function)
         try:
             return function(*args, **kwargs)
         except Exception as error:
-            vars(error)["ended_call"] = call
+            call = f"{title}({', '.join(_shaped(*each) for each in given.items())})"
+            error.ended_call = call  # type: ignore[attr-defined]
             raise
         finally:
             INSIDE.clear()

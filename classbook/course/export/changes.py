@@ -46,6 +46,8 @@ def list_changes(
         reasons = _sites_reasons(roster, person, on_site) or _own_reasons(
             result, on_site, max_score
         )
+        if not reasons and result and result.score > max_score and roster.site != CANVAS:
+            reasons = [f"Moodle takes no mark above the maximum, and this is {result.score:g}."]
         changes.append(Change(person.id, person.name, on_site, reasons, result, person))
     if roster.site == CANVAS and not individual_marks:
         changes = _with_teams_held(changes)

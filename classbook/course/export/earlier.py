@@ -126,7 +126,7 @@ class EarlierGradebook:
     def timing(self, person: Person) -> Timing:
         if result := self._unchanged(person):
             return result.submission.timing
-        timing = Timing(late=bool(self.cell(person, "late")))
+        timing = Timing(late=True) if self.cell(person, "late") else Timing()
         if self.cell(person, "submitted").endswith(FROM_DOWNLOAD):
             return replace(timing, submitted=self.sheet.time(person.rows[0], "submitted"))
         return timing

@@ -15,7 +15,7 @@ from classbook.course.export.feedback import report
 from classbook.course.export.site_column import POINTS_POSSIBLE, choose_column
 from classbook.course.export.tables import Row, as_csv, spelt
 from classbook.course.marking.result import Entries, Result
-from classbook.course.submissions.roster import NAME_PARTS, Roster
+from classbook.course.submissions.roster import NAME_PARTS, Roster, without_decimals
 from classbook.course.submissions.sites import CANVAS, MOODLE, read_name
 from classbook.course.submissions.submission import Submission
 from classbook.errors import InputError
@@ -102,6 +102,7 @@ class Upload:
             assert change.person
             row = change.person.rows[0]
             who = {name: sheet.cell(row, name, other) for name, other in columns.items()}
+            who |= {name: without_decimals(who[name]) for name in CANVAS_COLUMNS if "ID" in name}
             rows.append({**who, self.heading: change.uploaded})
         return as_csv([*columns, self.heading], rows)
 
@@ -117,6 +118,7 @@ class Upload:
         for change in changes:
             assert change.person and change.result
             row = dict(sheet.rows[change.person.rows[0]])
+            row |= {name: without_decimals(row[name]) for name in sheet.columns("id number")}
             row[self.column.name] = spelt(change.uploaded, decimal)
             if change.result.entries and change.result.entries.comment:
                 row["Feedback comments"] = change.result.entries.comment

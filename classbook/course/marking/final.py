@@ -16,9 +16,11 @@ UNMARKED = "Not marked yet"
 
 def finish(result: Result, entries: Entries | None, rubric: Rubric) -> Result:
     """Return the result with the markers' points, then the penalty, and then the adjustment."""
-    result = replace(result, entries=entries, late=result.submission.timing.late)
+    result = replace(result, entries=entries, late=bool(result.submission.timing.late))
     entries = entries or Entries()
-    result = replace(result, holds=[*result.submission.doubts, *_unfinished(result, entries)])
+    result = replace(result, holds=list(result.submission.doubts))
+    for reason in _unfinished(result, entries):
+        result = _held(result, reason, private=True)
     result = _with_markers_points(result, entries, rubric.manual)
     if rubric.late:
         result = _with_penalty(result, entries, rubric.late)
@@ -27,15 +29,29 @@ def finish(result: Result, entries: Entries | None, rubric: Rubric) -> Result:
     return result
 
 
+def is_untimed(result: Result) -> bool:
+    """Say whether nothing tells if a piece of work was late."""
+    has_entry = result.entries and result.entries.submitted
+    return result.submission.has_work and result.submission.timing == Timing() and not has_entry
+
+
 def _unfinished(result: Result, entries: Entries) -> list[str]:
-    """Return why the automatic points are not all there."""
+    """Return why the automatic points may not all be there. An adjustment shows that a person
+    has looked."""
+    work = result.submission
     statuses = {mark.verdict.status for mark in result.marks}
-    reasons = []
     if Status.KILLED in statuses:
-        reasons.append("A process was killed from outside. Grade again.")
-    if Status.NOT_GRADED in statuses and entries.adjustment is None:
-        reasons.append("Some checks could not be graded. Give their points as an adjustment.")
-    return reasons
+        return ["A process was killed from outside. Grade again."]
+    if entries.adjustment is not None:
+        return []
+    advice = "Look at the work, and give an adjustment, which may be 0."
+    if work.has_work and statuses == {Status.MISSING}:
+        return [f"Nothing in it could be graded. {advice}"]
+    if work.has_unread_files and Status.MISSING in statuses:
+        return [f"What is missing may be in a file that could not be opened. {advice}"]
+    if Status.NOT_GRADED in statuses:
+        return [f"Some checks could not be graded. {advice}"]
+    return []
 
 
 def _held(result: Result, reason: str, private: bool = False) -> Result:
@@ -72,6 +88,10 @@ def _with_penalty(result: Result, entries: Entries, policy: LatePolicy) -> Resul
         return result
     days = ceil(lateness / DAY - (entries.extension_days or 0))
     if days <= 0:
+        is_settled = entries.submitted or entries.extension_days is not None
+        if timing.late and timing.submitted and not (timing.submitted.tzinfo or is_settled):
+            reason = "The site says late, but its time is before the deadline. Is its zone another?"
+            return _held(result, reason, private=True)
         return replace(result, late=False)
     percent = policy.percent(days)
     unit = "day" if days == 1 else "days"

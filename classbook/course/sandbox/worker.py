@@ -26,6 +26,7 @@ from checking.verdicts import Status, Verdict
 from sandbox.confining import shield
 from sandbox.limits import Budget
 from sandbox.request import Request
+from sandbox.shortcuts import answer_at_once_for_arrays
 from sandbox.student import Task
 from sandbox.supervising import supervise
 
@@ -85,6 +86,7 @@ def prepare(request: Request) -> None:
         if library.partition(".")[0].encode() in code:
             with suppress(ImportError):
                 import_module(library)
+    answer_at_once_for_arrays()
     gc.freeze()  # A fork's collector then leaves the shared pages alone.
 
 

@@ -44,6 +44,7 @@ class File:
     data: bytes | None = None  # of one that the code may open
     is_large_data: bool = False  # which is not read
     note: str = ""  # such as why it could not be read
+    is_unread: bool = False  # It could not be opened, so it may hold any of the work.
     attempt: datetime = datetime.min  # where a student has made several
 
 
@@ -88,7 +89,8 @@ def _read(members: Iterable[Member], top: Path, nesting: int, expected: Expected
             listing |= _entries((path, size, read), top / path, nesting, expected)
         except DAMAGE as error:
             place = path / FOLDER if ARCHIVE.search(path.name) else path
-            listing[place] = File(top / path, note=f"{path.name} could not be opened: {error}.")
+            note = f"{path.name} could not be opened: {error}."
+            listing[place] = File(top / path, note=note, is_unread=True)
     return {PurePosixPath(printable(str(p))): file for p, file in listing.items() if p.parts}
 
 

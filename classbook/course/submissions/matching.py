@@ -220,4 +220,5 @@ def _under_own_names(team: list[Submission]) -> list[Submission]:
 def _combined(download: Timing, roster: Timing) -> Timing:
     submitted = download.submitted or roster.submitted
     unread = "" if submitted else download.unread or roster.unread
-    return replace(roster, late=download.late or roster.late, submitted=submitted, unread=unread)
+    late = download.late if roster.late is None else download.late or roster.late
+    return replace(roster, late=late, submitted=submitted, unread=unread)

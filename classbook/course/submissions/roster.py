@@ -60,9 +60,14 @@ class Roster:
     site: str  # whose export it is, if its downloads have the same IDs
 
 
+def without_decimals(id: str) -> str:
+    """Return 4711 for 4711.0, which is how pandas saves a column of IDs that has a blank."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", id)
+
+
 def read_id(cell: str) -> str:
-    """Return 4711 for Moodle's "Participant 4711", Brightspace's "#4711" and pandas's 4711.0."""
-    return re.sub(rf"^(?:#|{HIDDEN_USER} )|(?<=\d)[.,]0+$", "", cell)
+    """Return 4711 for Moodle's "Participant 4711", and for Brightspace's "#4711"."""
+    return without_decimals(re.sub(rf"^(?:#|{HIDDEN_USER} )", "", cell))
 
 
 def read_roster(path: Path, options: Reading) -> Roster:
@@ -122,7 +127,7 @@ def _timing(sheet: Sheet, row: int, date_order: str | None) -> Timing:
     if extension := re.search(r"Extension granted until: (.*?)(?: -|$)", status):
         deadline = read_time(extension[1], date_order)
         timing = replace(timing, deadline=deadline) if deadline else Timing(unread=extension[0])
-    return replace(timing, late=bool(re.search(r" late\b", status)))
+    return replace(timing, late=bool(re.search(r" late\b", status)) if status else None)
 
 
 def _merged(sheet: Sheet, rows: list[Person]) -> Person:

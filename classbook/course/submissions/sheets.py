@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from io import BytesIO
 from math import inf
 from pathlib import Path
 from zipfile import BadZipFile
@@ -41,14 +41,21 @@ class Sheet:
             raise InputError(f"{path} is a folder: name a CSV file or a workbook.")
         # The header is read as a row, since the sites repeat headings and a table may not.
         options = replace(_for_this_file(path, options), header=False)
-        table = open_source(path, options, Hints(names=headings, sheet=tab))
+        table = open_source(path, options, Hints(names=headings, sheet=tab, short_rows=True))
         self.path = path
         self.delimiter = table.delimiter or ","
         self.decimal = table.decimal
         self.tab = table.sheet  # of a workbook
         self._date_order = options.date_order
         chunks = (chunk.apply(as_text) for chunk in table.chunks)
-        rows = {n: cells for chunk in chunks for n, *cells in chunk.itertuples() if any(cells)}
+        shown = _shown_cells(path, self.tab) if self.tab else {}
+        self._hides_formats = shown is None
+        rows = {
+            row: [(shown or {}).get((row, place), cell) for place, cell in enumerate(cells)]
+            for chunk in chunks
+            for row, *cells in chunk.itertuples()
+            if any(cells)
+        }
         self.header_row = 0 if table.header else min(rows, default=0)
         header = [" ".join(cell.split()) for cell in rows.pop(self.header_row, table.names)]
         self.names = _distinct(header)
@@ -75,12 +82,13 @@ class Sheet:
 
     def number(self, row: int, column: str, least: float = -inf, most: float = inf) -> float:
         """Return a cell's number. Where there is a `most`, a percentage is a share of it."""
-        cell = self._as_shown(row, column)
+        cell = self.cell(row, column)
         value = read_number(cell.removesuffix("%").strip())
         if value is None or (cell.endswith("%") and most == inf):
             raise self.fault(row, column, f"{cell!r} is no number")
         if cell.endswith("%"):
             value = round(value * most / 100, 2)
+        self._require_no_hidden_percentage(row, column, value)
         if value > most:
             raise self.fault(row, column, f"{cell} is above the maximum, {most:g}")
         if value < least:
@@ -103,31 +111,39 @@ class Sheet:
         cell = f"{xl_col_to_name(self.names.index(name))}{row}"
         return InputError(f"{self.path}, row {row}, column {name} (cell {cell}): {message}.")
 
-    def _as_shown(self, row: int, column: str) -> str:
-        """Return a cell as a spreadsheet shows it. One that shows 85% holds only 0.85."""
-        cell = self.cell(row, column)
-        value = read_number(cell)
-        if self.tab is None or not value:
-            return cell
-        if self._percent_cells is None:
-            if abs(value) <= 1:
-                remedy = "Save the sheet as .xlsx or .csv"
-                raise self.fault(row, column, f"{cell} may be {value:.0%} here. {remedy}")
-            return cell
-        place = row, self.names.index(self.columns(column)[0]) + 1
-        return f"{100 * value:.10g}%" if place in self._percent_cells else cell
+    def _require_no_hidden_percentage(self, row: int, column: str, value: float) -> None:
+        """A cell that shows 85% holds 0.85, and only an .xlsx file tells us how it is shown."""
+        if self._hides_formats and 0 < abs(value) <= 1:
+            remedy = "Save the sheet as .xlsx or .csv"
+            raise self.fault(row, column, f"{value:g} may be {value:.0%} here. {remedy}")
 
-    @cached_property
-    def _percent_cells(self) -> set[tuple[int, int]] | None:
-        """The rows and columns that are formatted as percentages. Only .xlsx files tell us."""
-        from openpyxl import load_workbook
 
-        with suppress(BadZipFile, KeyError, OSError), self.path.open("rb") as file:
-            cells = [cell for row in load_workbook(file)[self.tab].iter_rows() for cell in row]
-            # A sign that is quoted or escaped is only a label, and does not scale the number.
-            formats = {cell: re.sub(r'".*?"|\\.', "", cell.number_format) for cell in cells}
-            return {(cell.row, cell.column) for cell in cells if "%" in formats[cell]}
+def _shown_cells(path: Path, tab: str) -> dict[tuple[int, int], str] | None:
+    """Return, by row and place in the row, the cells whose bare values would mislead.
+
+    Those are percentages, errors such as #REF!, and formulas that no program has worked out. A
+    workbook that is not .xlsx gives None.
+    """
+    from openpyxl import load_workbook
+
+    try:
+        content = path.read_bytes()
+        values = load_workbook(BytesIO(content), data_only=True)[tab]
+        formulas = load_workbook(BytesIO(content))[tab]
+    except (BadZipFile, KeyError, OSError):
         return None
+    shown = {}
+    for cell in (cell for row in values.iter_rows() for cell in row):
+        place = cell.row, cell.column - 1
+        # A sign that is quoted or escaped is only a label, and does not scale the number.
+        is_percentage = "%" in re.sub(r'".*?"|\\.', "", cell.number_format)
+        if cell.data_type == "e":
+            shown[place] = cell.value
+        elif cell.data_type == "n" and cell.value is None:
+            shown[place] = str(formulas[cell.coordinate].value or "")
+        elif cell.data_type == "n" and is_percentage:
+            shown[place] = f"{100 * cell.value:.10g}%"
+    return {place: text for place, text in shown.items() if text}
 
 
 def _distinct(headings: list[str]) -> list[str]:

@@ -156,7 +156,7 @@ def _with_sites_word(work: Submission, number: str, entries: Entries) -> Submiss
     said = next(iter(entries.values()))
     attempts = {attempt for name in names if (attempt := name.attempt)}
     timing = Timing(
-        late=any(name.late for name in names),
+        late=any(name.late for name in names) if said.site == CANVAS else None,
         submitted=max(attempts, default=None),
         unread="" if attempts else said.time,
     )

@@ -20,7 +20,7 @@ MAX_DATA_BYTES = 50 * 2**20
 class Timing:
     """What the course site says of when the work came."""
 
-    late: bool = False
+    late: bool | None = None  # None where the site does not say
     submitted: datetime | None = None
     lateness: timedelta | None = None  # if the site has counted it
     deadline: datetime | None = None  # if the site has given this student an extension
@@ -43,6 +43,7 @@ class Submission:
     uploads: list[str] = field(default_factory=list)  # the site's names for the entries
     paths: list[Path] = field(default_factory=list)  # of all that is this student's, used or not
     only: list[str] = field(default_factory=list)  # the files to mark, if not all
+    has_unread_files: bool = False  # such as a .rar file
     is_anonymous: bool = False  # The site hides whose it is.
     is_stranger: bool = False  # It fits nobody on the roster, or several.
     doubts: list[str] = field(default_factory=list)  # why this may not be the work that counts
@@ -78,6 +79,7 @@ def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Sub
     submission = Submission(student, notes=[file.note for file in listing.values() if file.note])
     submission.aliases = [bare_name(student, expected)]
     submission.paths = [file.entry for file in listing.values()]
+    submission.has_unread_files = any(file.is_unread for file in listing.values())
     contents = {path: file.content for path, file in listing.items() if file.content is not None}
     chosen = []
     for name in expected.names:
