@@ -60,6 +60,16 @@ def test_own_data_is_packed_and_earns_what_it_did_at_home(file, path, home, term
     assert sorted(term.grade("class").scores.values()) == [8, 8]
 
 
+def test_hand_in_packs_a_module_that_a_string_names_and_warns_of_what_it_cannot(home, write):
+    imports = 'import importlib\nARCHIVE, SECRET = "weights.zip", ".power"'
+    write("home/knn.py", with_power('importlib.import_module("tools").POWER', imports))
+    for name in ("tools.py", "weights.zip", ".power"):
+        write(f"home/{name}", "POWER = 2")
+    told = run(home, "hand_in.py", "knn", "al")
+    assert "It holds knn.py, tools.py." in told
+    assert "names weights.zip, which" in told and "names .power, which" in told
+
+
 def test_a_single_named_file_finds_the_data_and_helpers_beside_it(term, write, graded):
     write("al/knn.py", with_power("utils.power()", "import utils"))
     write("al/utils.py", 'import json\ndef power(): return json.load(open("params.json"))["power"]')

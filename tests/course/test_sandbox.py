@@ -94,6 +94,17 @@ PARALLEL = {
         block.unlink()
         return block.buf[0]
     """,
+    "manager": """
+        with mp.Pool(2) as pool, mp.Manager() as manager:
+            shared = manager.list()
+            pool.map(functools.partial(call, shared.append), [1, 1])
+            return sum(shared)
+    """,
+    "start-method": """
+        mp.set_start_method("spawn")
+        with mp.Pool(1) as pool:
+            return pool.apply(abs, [-2])
+    """,
     "joblib": """
         from joblib import Parallel, delayed
         return sum(Parallel(n_jobs=2)(delayed(abs)(n) for n in [1, -1]))
@@ -432,22 +443,25 @@ def test_an_endless_loop_in_a_pool_counts_as_cpu_time(confined, term, write, nam
     assert eventually(lambda: not living(name))
 
 
-@pytest.mark.parametrize("victim", ["fork", "worker"])
+@pytest.mark.parametrize("victim", ["child", "fork", "worker"])
 def test_a_run_killed_from_outside_is_held_back_and_run_again(
     victim, confined, term, write, name, tmp_path, monkeypatch
 ):
     """Al's code waits while a file exists, in a folder that it can see."""
     wait = tmp_path / write("library/wait", "")
     monkeypatch.syspath_prepend(wait.parent)
-    waits = f"while os.path.exists({str(wait)!r}): time.sleep(0.01)"
+    loop = f"import os, time\nwhile os.path.exists({str(wait)!r}): time.sleep(0.01)"
+    waits = f"with mp.Pool(1) as pool: pool.apply(exec, [{loop!r}])"
     write("class/al_11_500_knn.py", in_first_check(waits, name))
     write("class/bo_12_501_knn.py", term.right)
     write("roster.csv", "Student,ID,Section,knn (56)\nPoints Possible,,,8\nAl,11,A,\nBo,12,A,\n")
 
     def kill():
         try:
-            [(fork, worker)] = eventually(lambda: living(name)).items()
-            os.kill(fork if victim == "fork" else worker, signal.SIGKILL)
+            parents = eventually(lambda: len(found := living(name)) == 2 and found)
+            [(child, fork)] = [pair for pair in parents.items() if pair[1] in parents]
+            os.kill({"child": child, "fork": fork, "worker": parents[fork]}[victim], signal.SIGKILL)
+            assert eventually(lambda: parents.keys().isdisjoint(living(name)))
         finally:
             wait.unlink()
 

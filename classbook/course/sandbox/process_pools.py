@@ -13,17 +13,27 @@ import errno
 import mmap
 import multiprocessing
 import os
+import signal
 import socket
 import struct
 import tempfile
-from contextlib import suppress
 from multiprocessing import heap
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from . import named_pipes
 
 CORES = 2  # The code is told of this many, so that a pool's size is the same on any machine.
-SIGNAL_REQUEST = struct.Struct("ii")  # the process's ID, and the signal's number
+MESSAGE = struct.Struct("ii?")  # the fields of a SignalMessage
 SEMAPHORE_BYTES = 64  # This is room for a sem_t, which has 32.
+
+
+class SignalMessage(NamedTuple):
+    """A request for the supervisor to send a signal, or a report of a child's death by one."""
+
+    pid: int
+    number: int
+    is_death: bool
 
 
 def make_alike_everywhere() -> None:
@@ -34,38 +44,40 @@ def make_alike_everywhere() -> None:
     os.cpu_count = lambda: CORES
     os.process_cpu_count = os.cpu_count  # type: ignore[attr-defined]
     multiprocessing.set_start_method("fork", force=True)
+    multiprocessing.set_start_method = lambda *_, **__: None
     contexts = multiprocessing.context._concrete_contexts  # type: ignore[attr-defined]
     contexts.update(dict.fromkeys(contexts, contexts["fork"]))
 
 
-def adapt_to_confinement(folder: Path, signals: socket.socket) -> None:
-    """Replace the functions that use /dev/shm or send a signal, in this process and its forks."""
+def adapt_to_confinement(folder: Path, supervisor: socket.socket) -> None:
+    """Replace what uses /dev/shm, a socket or a signal, in this process and its forks."""
     _use_unnamed_semaphores()
     _keep_shared_memory_in(folder)
+    named_pipes.use_in_place_of_sockets()
+    _route_signals_through(supervisor)
+
+
+def _route_signals_through(supervisor: socket.socket) -> None:
+    real_waitpid = os.waitpid
+
+    def tell(message: SignalMessage) -> None:
+        supervisor.sendall(MESSAGE.pack(*message))
+        supervisor.recv(1)  # The supervisor answers once it has acted.
 
     def kill(pid: int, number: int) -> None:
         if pid <= 0 or os.getpgid(pid) != os.getpgid(0):
             raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
-        signals.sendall(SIGNAL_REQUEST.pack(pid, number))
-        signals.recv(1)  # The signal has been sent once the supervisor answers.
+        tell(SignalMessage(pid, number, is_death=False))
+
+    def waitpid(pid: int, options: int) -> tuple[int, int]:
+        child, status = real_waitpid(pid, options)
+        if child and os.WIFSIGNALED(status):  # Only a parent learns how its child has died.
+            tell(SignalMessage(child, os.WTERMSIG(status), is_death=True))
+        return child, status
 
     os.kill = kill  # type: ignore[assignment]
-
-
-def relay_signal(signals: socket.socket, group: int) -> tuple[int, int]:
-    """In the supervisor, send the signal that is asked for, if its target is in the group.
-
-    Return the target and the signal's number, or zeros if nothing was sent.
-    """
-    sent = (0, 0)
-    with suppress(OSError, struct.error):
-        pid, number = SIGNAL_REQUEST.unpack(signals.recv(SIGNAL_REQUEST.size))
-        if pid > 0 and os.getpgid(pid) == group:
-            os.kill(pid, number)
-            sent = (pid, number)
-    with suppress(OSError):
-        signals.send(b"\0", socket.MSG_DONTWAIT)
-    return sent
+    os.waitpid = waitpid  # type: ignore[assignment]
+    signal.raise_signal = lambda number: kill(os.getpid(), number)  # type: ignore[assignment]
 
 
 def _use_unnamed_semaphores() -> None:

@@ -1,5 +1,6 @@
 """The fork in which a student's module is imported and checked."""
 
+import fcntl
 import json
 import os
 import resource
@@ -17,7 +18,7 @@ from unittest.mock import patch
 from . import process_pools
 from .confining import confine
 from .importing import SubmissionOnly
-from .limits import CHECKS_TO_A_FILE, Budget, cpu_limit, timed_out
+from .limits import Budget, cpu_limit, timed_out
 from .request import Request
 from checking.declaring import Check
 from checking.failures import OutOfTime
@@ -43,8 +44,8 @@ class Task:
     skip_scripts: bool  # An earlier import never ended, so what looks like a script is not begun.
 
 
-def enter(task: Task, signals: socket) -> None:
-    """Turn this fork into the student's process."""
+def enter(task: Task, supervisor: socket, lifeline: int) -> None:
+    """Turn this fork into the student's process. Only the supervisor writes to the `lifeline`."""
     folder = task.request.folder
     os.setsid()
     os.chdir(folder)
@@ -56,13 +57,24 @@ def enter(task: Task, signals: socket) -> None:
     sys.argv[1:] = []
     sys.path.insert(0, folder)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    # If the supervisor is killed, this alarm still ends the fork.
-    signal.alarm(int(4 * CHECKS_TO_A_FILE * task.budget.clock_seconds(task.checks[0])) + 60)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _die_with_supervisor(lifeline)
     _set_limits(task.request.limits["memory_mb"])
     process_pools.make_alike_everywhere()
     if task.request.method:
-        process_pools.adapt_to_confinement(Path(folder), signals)
+        process_pools.adapt_to_confinement(Path(folder), supervisor)
         confine(task.request.method, task.request.rules, folder)
+
+
+def _die_with_supervisor(lifeline: int) -> None:
+    """Have the kernel kill this whole group when the pipe's other end closes."""
+    if sys.platform == "linux":
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+    else:  # Elsewhere the signal cannot be chosen, and only this process has a handler for it.
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+        signal.signal(signal.SIGIO, lambda *_: os.killpg(0, signal.SIGKILL))
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def _set_limits(memory_mb: float) -> None:

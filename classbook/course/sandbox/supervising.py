@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import struct
 import sys
 import time
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from multiprocessing.connection import wait
 from pathlib import Path
 
 from .limits import GRACE_SECONDS, clock_limit, timed_out
-from .process_pools import relay_signal
+from .process_pools import MESSAGE, SignalMessage
 from .student import MAX_FILE_BYTES, Task, enter, read_message, run_checks
 from .usage import Usage
 from checking.declaring import Check
@@ -22,7 +23,7 @@ SECONDS_BETWEEN_LOOKS = 0.05  # Code can fill about 100 MB in this time.
 CRASHED = "Python itself crashed or exited, perhaps for lack of memory."
 KILLED = "The process that ran this check was killed from outside."
 # A person, a shutdown or the kernel's out-of-memory killer sends these. Faults raise others.
-SIGNALS_FROM_OUTSIDE = {signal.SIGKILL, signal.SIGTERM, signal.SIGHUP}
+SIGNALS_FROM_OUTSIDE = {signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT}
 
 
 class Stopped(Exception):
@@ -53,20 +54,23 @@ class Fork:
         self.budget = task.budget
         self.listener, channel = Pipe(duplex=False)
         self.signals, requests = socket.socketpair()
-        self.own_signals: set[int] = set()  # that the student's code has sent to this process
+        self.own_signals: set[tuple[int, int]] = set()  # each with its target, as the code asked
         self.exit_code: int | None = None
+        lifeline, self.lifeline = os.pipe()
         self.pid = os.fork()
         if self.pid == 0:
             try:
                 self.listener.close()
                 self.signals.close()
-                enter(task, requests)
+                os.close(self.lifeline)
+                enter(task, requests, lifeline)
                 channel.send_bytes(b"")  # All is well, and none of the student's code has run.
                 run_checks(task, channel)
             finally:
                 os._exit(0)
         channel.close()
         requests.close()
+        os.close(lifeline)
         self.usage = Usage(self.pid, Path(task.request.folder), self.budget.limits["memory_mb"])
         try:
             self.listener.recv_bytes()
@@ -98,7 +102,7 @@ class Fork:
             if self.listener in ready:
                 return
             if self.signals in ready:
-                self._relay_signal()
+                self._answer_on_signal()
             if time.monotonic() < next_look:
                 continue
             next_look = time.monotonic() + SECONDS_BETWEEN_LOOKS
@@ -115,10 +119,20 @@ class Fork:
                 self.budget.spend(float("inf"))
                 raise Stopped(timed_out(clock_seconds, "on the clock"))
 
-    def _relay_signal(self) -> None:
-        target, number = relay_signal(self.signals, self.pid)
-        if target == self.pid:
-            self.own_signals.add(number)
+    def _answer_on_signal(self) -> None:
+        """Send the signal that is asked for, if its target is in the group, or weigh a death."""
+        with suppress(OSError, struct.error):
+            pid, number, is_death = SignalMessage(*MESSAGE.unpack(self.signals.recv(MESSAGE.size)))
+            if is_death and self._came_from_outside(pid, number):
+                raise Stopped(Verdict(Status.KILLED, KILLED))
+            if not is_death and pid > 0 and os.getpgid(pid) == self.pid:
+                self.own_signals.add((pid, number))
+                os.kill(pid, number)
+        with suppress(OSError):
+            self.signals.send(b"\0", socket.MSG_DONTWAIT)
+
+    def _came_from_outside(self, pid: int, number: int) -> bool:
+        return number in SIGNALS_FROM_OUTSIDE and (pid, number) not in self.own_signals
 
     def _cause_of_death(self, cpu_seconds: float) -> Verdict:
         # A dying process closes its pipe a moment before it can be waited for.
@@ -128,7 +142,7 @@ class Fork:
         if fatal_signal == signal.SIGVTALRM:
             self.budget.spend(cpu_seconds)
             return timed_out(cpu_seconds)
-        if fatal_signal in SIGNALS_FROM_OUTSIDE - self.own_signals:
+        if self._came_from_outside(self.pid, fatal_signal):
             return Verdict(Status.KILLED, KILLED)
         return Verdict(Status.CRASHED, CRASHED)
 
@@ -144,5 +158,6 @@ class Fork:
 
     def close(self) -> None:
         self.stop()
+        os.close(self.lifeline)
         self.listener.close()
         self.signals.close()
