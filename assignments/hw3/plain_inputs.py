@@ -7,6 +7,7 @@ Any other input is validated as usual, so a student's mistake still raises sciki
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from inspect import unwrap
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 from session import replaced
 
 LARGEST = np.finfo(np.float32).max  # A tree works on 32-bit floats.
+VALID_SETTINGS: set[str] = set()  # of trees that have been trained
 TAGS: dict[tuple, Any] = {}  # by the settings that a tree's tags depend on
 
 
@@ -35,18 +37,25 @@ def _are_weights(weights: Any, X: Any) -> bool:
 
 
 def _fit(real: Callable) -> Callable:
+    bare = unwrap(real)  # scikit-learn's decorator validates the settings.
+
     def fit(tree: Any, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Any:
-        if _is_table(X) and _are_labels(y, X) and not (options or hasattr(tree, "tree_")):
-            return real(tree, X.astype(np.float32), y, sample_weight, check_input=False)
-        return real(tree, X, y, sample_weight, **options)
+        if options or hasattr(tree, "tree_") or not (_is_table(X) and _are_labels(y, X)):
+            return real(tree, X, y, sample_weight, **options)
+        settings = repr(vars(tree))
+        grow = bare if settings in VALID_SETTINGS else real
+        grow(tree, X.astype(np.float32), y, sample_weight, check_input=False)
+        VALID_SETTINGS.add(settings)
+        return tree
 
     return fit
 
 
 def _predict(real: Callable) -> Callable:
     def predict(tree: Any, X: Any, check_input: bool = True) -> Any:
-        if check_input and _is_table(X):
-            return real(tree, X.astype(np.float32), check_input=False)
+        is_usual = hasattr(tree, "tree_") and tree.n_outputs_ == 1
+        if is_usual and _is_table(X) and X.shape[1] == tree.n_features_in_:
+            return tree.classes_[tree.tree_.predict(X.astype(np.float32)).argmax(axis=1)]
         return real(tree, X, check_input=check_input)
 
     return predict

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from types import ModuleType
 from typing import Any
 
 import numpy as np
-from sklearn import config_context, ensemble
+from sklearn import ensemble
 from sklearn.tree import DecisionTreeClassifier
 
 from cases import Case
@@ -25,6 +26,11 @@ READY_MADE = (
     ensemble.ExtraTreesClassifier,
 )
 NEAR_CHANCE = 0.01  # a booster may give up on a tree that is no further than this from guessing
+
+
+def _as_bytes(table: np.ndarray) -> list[bytes]:
+    rows = np.ascontiguousarray(table.reshape(len(table), -1))
+    return rows.view(f"V{rows[0].nbytes}").ravel().tolist()
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +52,11 @@ class Boost(Case):
     @property
     def size(self) -> int:
         return self.X.size * self.rounds
+
+    @cached_property
+    def row_numbers(self) -> dict[bytes, int]:
+        """Each row's number, by its values as a tree sees them."""
+        return {row: i for i, row in enumerate(_as_bytes(self.X.astype(np.float32)))}
 
     def labels(self, lowest: int) -> np.ndarray:
         return np.array(self.names[: self.K]) if self.names else np.arange(self.K) + lowest
@@ -148,8 +159,7 @@ def _noting_fits(fits: list[Fit], depth: int | None) -> Iterator[None]:
 
     def fit(tree: Any, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Any:
         tree.max_depth = depth or tree.max_depth
-        with config_context(skip_parameter_validation=bool(fits)):  # once is enough, and it is slow
-            real_fit(tree, X, y, sample_weight, **options)
+        real_fit(tree, X, y, sample_weight, **options)
         tree.watched_round_ = len(fits)  # a copy of the tree keeps it
         weights = np.ones(len(y)) * (1 if sample_weight is None else flat(sample_weight))
         fits.append(Fit(tree, copy(tree), np.array(X, np.float32), flat(y).copy(), weights))
@@ -181,8 +191,7 @@ def _trace(fit: Fit, case: Boost) -> Round | None:
     n = len(case.y)
     rows = np.arange(n)
     if not np.array_equal(fit.X, table):
-        place = {row.tobytes(): i for i, row in enumerate(table)}
-        found = np.array([place.get(row.tobytes(), -1) for row in fit.X])
+        found = np.array([case.row_numbers.get(row, -1) for row in _as_bytes(fit.X)])
         rows, table = (found, table) if found.min() >= 0 else (rows, fit.X)
     if len(fit.y) != len(rows) or len(fit.X) != len(rows):
         return None
@@ -201,7 +210,7 @@ def _trace(fit: Fit, case: Boost) -> Round | None:
 
 def _draws(weights: np.ndarray, rows: np.ndarray) -> int:
     """Return the size of the sample that a tree got, as rows or as counts. 0 means weights."""
-    if not np.array_equal(np.sort(rows), np.arange(len(weights))):
+    if len(rows) != len(weights) or not np.bincount(rows, minlength=len(weights)).all():
         return len(rows)
     if weights.all():  # A sample leaves some rows out.
         return 0

@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
 IMPORT_LINE = re.compile(rb"^[ \t]*(?:from|import)[ \t][^#\r\n]*", re.MULTILINE)
@@ -52,11 +52,19 @@ class Module:
 
 
 def _functions(code: ast.AST) -> list[ast.FunctionDef]:
-    return [node for node in ast.walk(code) if isinstance(node, ast.FunctionDef)]
+    return [node for node in _statements(code) if isinstance(node, ast.FunctionDef)]
+
+
+def _statements(code: ast.AST) -> Iterator[ast.AST]:
+    """Yield the statements at any depth. This passes over the expressions, which are most nodes."""
+    yield code
+    for child in ast.iter_child_nodes(code):
+        if not isinstance(child, ast.expr):
+            yield from _statements(child)
 
 
 def _gives_up(code: ast.AST) -> bool:
-    raises = (node for node in ast.walk(code) if isinstance(node, ast.Raise))
+    raises = (node for node in _statements(code) if isinstance(node, ast.Raise))
     return any("NotImplementedError" in ast.dump(node) for node in raises)
 
 
