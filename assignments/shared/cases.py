@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -169,10 +169,16 @@ def best_of(options: Iterable[T], cases: Sequence[Case], judge: Callable[[Any, T
     A later option must be clearly better: on wrong code, one may get a few more right by luck.
     """
     tried = []
+    hopeless = len(cases) + 1  # failures, at which a later option is tried no further
     for option in options:
-        failures = [mistake for case in cases if (mistake := fault(judge, case, option))]
+        found = filter(None, (fault(judge, case, option) for case in cases))
+        failures = list(islice(found, hopeless))
         if not failures:
             return option
+        if len(failures) == hopeless:
+            continue
+        if not any(isinstance(each, Crash) for each in failures):
+            hopeless = len(failures) // 2 + 1
         tried.append((option, len(failures), sum(isinstance(each, Crash) for each in failures)))
     fewest = min(failures for _, failures, _ in tried)
     close = [each for each in tried if each[1] < 2 * fewest]

@@ -17,7 +17,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from .seccomp import MACHINES, filter_program
+from .seccomp import MACHINES, PROGRAMS
 
 LANDLOCK = "Landlock"
 BUBBLEWRAP = "bubblewrap"
@@ -45,9 +45,14 @@ SET_DUMPABLE, SET_SECCOMP, SET_NO_NEW_PRIVS = 4, 22, 38
 CAPABILITIES_VERSION = 0x20080522
 
 
+@cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None, use_errno=True)
+
+
 def _call(function: str, *arguments: int | bytes | None) -> int:
     words = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
-    if (result := getattr(ctypes.CDLL(None, use_errno=True), function)(*words)) < 0:
+    if (result := getattr(_libc(), function)(*words)) < 0:
         raise OSError(ctypes.get_errno(), f"{function} failed")
     return result
 
@@ -172,7 +177,7 @@ def confine(name: str, rules: Sequence[tuple[str, int]], scratch: str | None) ->
     _call("prctl", SET_DUMPABLE, 1, 0, 0, 0)  # This lets the supervisor measure its memory.
     try:
         _restrict_calls()
-    except (OSError, ValueError):
+    except (OSError, KeyError):
         if name != OTHER_USER:  # A container with no Landlock may well have no seccomp either.
             raise
 
@@ -201,7 +206,7 @@ def _become_nobody(scratch: str | None) -> None:
 
 
 def _restrict_calls() -> None:
-    program = ctypes.create_string_buffer(filter_program(platform.machine()))
+    program = ctypes.create_string_buffer(PROGRAMS[platform.machine()])
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(program))
     _call("prctl", SET_SECCOMP, 2, header, 0, 0)
 

@@ -46,7 +46,7 @@ REFUSED_IF = {
 }
 
 
-def filter_program(machine: str) -> bytes:
+def _program(machine: str) -> bytes:
     """Return the filter as a BPF program.
 
     A step is an operation, how far to jump if true and if false, and a constant. Calls in another
@@ -67,3 +67,6 @@ def filter_program(machine: str) -> bytes:
             steps += [(test, 0, 1, value), refuse, load_number]
     steps.append((RETURN, 0, 0, ALLOW))
     return b"".join(struct.pack("HBBI", *step) for step in steps)
+
+
+PROGRAMS = {machine: _program(machine) for machine in MACHINES}
