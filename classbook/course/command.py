@@ -40,8 +40,10 @@ def add_commands(commands: Any) -> None:
     add("submissions", type=Path, nargs="+", metavar="SUBMISSION", help=what)
     add("--key", type=Path, metavar="DIR", help="the key and the rubric that `handout` wrote")
     add("--assignment", help=f"what to grade: {which} (whatever anyone handed in)")
-    add("--roster", type=Path, metavar="FILE", help="the course site's gradebook or groups")
-    add("--marks", type=Path, metavar="FILE", help="the sheet that markers filled in")
+    what = "the course site's gradebook or groups"
+    add("--roster", type=Path, action="append", metavar="FILE", help=what)
+    what = "the sheet that markers filled in"
+    add("--marks", type=Path, action="append", metavar="FILE", help=what)
     what = "other solutions to compare with, such as last year's"
     add("--compare", type=Path, action="append", default=[], metavar="DIR", help=what)
     add("--jobs", type=int, metavar="N", help="how many to grade at once (one for each core)")
@@ -88,9 +90,27 @@ def _handout(args: Namespace) -> None:
 
 
 def _grade(args: Namespace) -> None:
-    from classbook.course.grade import GradeOptions, grade
+    from classbook.course.export.outputs import Outputs
+    from classbook.course.grade import Inputs, grade
     from classbook.reading.options import Reading
 
-    names = [field.name for field in fields(GradeOptions) if field.name != "reading"]
-    flags = {name: getattr(args, name) for name in names}
-    grade(GradeOptions(**flags, reading=Reading(**reading_options(args))))
+    if args.jobs is not None and args.jobs < 1:
+        raise InputError(f"--jobs must be 1 or more, not {args.jobs}.")
+    inputs = Inputs(
+        submissions=args.submissions,
+        key=args.key,
+        assignment=args.assignment,
+        roster=_only(args.roster, "--roster"),
+        marks=_only(args.marks, "--marks"),
+        compare=args.compare,
+        reading=Reading(**reading_options(args)),
+    )
+    outputs = Outputs(**{field.name: getattr(args, field.name) for field in fields(Outputs)})
+    grade(inputs, outputs, args.jobs)
+
+
+def _only(paths: list[Path] | None, flag: str) -> Path | None:
+    """argparse would keep the last of several, and the marks in the others would be lost."""
+    if paths and len(paths) > 1:
+        raise InputError(f"{flag} takes one file. Put the rows of all {len(paths)} into one.")
+    return paths[0] if paths else None

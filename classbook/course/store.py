@@ -28,40 +28,40 @@ from classbook.files import printable
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"clbk")  # It tells a store from anyone else's database.
 UNUSED_CACHE_DAYS = 30  # Students' marks should not lie forgotten in a cache for longer.
-WAIT_SECONDS = 60  # for another run that is writing to the same store
+WAIT_SECONDS = 60  # for another run that has the same store open
 
 # A list is held as JSON, and a time in ISO 8601.
 SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
-CREATE TABLE IF NOT EXISTS runs (fingerprint TEXT PRIMARY KEY, notes TEXT);
-CREATE TABLE IF NOT EXISTS verdicts (
+CREATE TABLE runs (fingerprint TEXT PRIMARY KEY, notes TEXT);
+CREATE TABLE verdicts (
     fingerprint TEXT REFERENCES runs ON DELETE CASCADE,
     name TEXT, status TEXT, output TEXT, error TEXT, results TEXT, inputs TEXT,
     PRIMARY KEY (fingerprint, name));
-CREATE TABLE IF NOT EXISTS submissions (
+CREATE TABLE submissions (
     submission INTEGER PRIMARY KEY,
     name TEXT, student_id TEXT, team_id TEXT, site TEXT, uploads TEXT, paths TEXT,
-    is_stranger INTEGER, doubts TEXT,
+    is_stranger INTEGER, had_work INTEGER, digest TEXT, replaced TEXT, doubts TEXT,
     site_says_late INTEGER, submitted TEXT, lateness_seconds REAL, deadline TEXT, unread_time TEXT,
-    late INTEGER, holds TEXT);
-CREATE TABLE IF NOT EXISTS marks (
+    is_draft INTEGER, late INTEGER, holds TEXT);
+CREATE TABLE marks (
     submission INTEGER REFERENCES submissions ON DELETE CASCADE,
     name TEXT, file TEXT, points NUMERIC, share REAL, status TEXT, output TEXT, error TEXT,
     visibility TEXT, accuracy REAL, form_problem TEXT);
-CREATE TABLE IF NOT EXISTS extras (
+CREATE TABLE extras (
     submission INTEGER REFERENCES submissions ON DELETE CASCADE,
     kind TEXT, name TEXT, score NUMERIC, points NUMERIC, output TEXT);
-CREATE TABLE IF NOT EXISTS notes (
+CREATE TABLE notes (
     submission INTEGER REFERENCES submissions ON DELETE CASCADE,
     text TEXT, file TEXT, private INTEGER);
-CREATE TABLE IF NOT EXISTS entries (
+CREATE TABLE entries (
     submission INTEGER PRIMARY KEY REFERENCES submissions ON DELETE CASCADE,
     points TEXT, adjustment REAL, submitted TEXT, extension_days REAL, comment TEXT);
-CREATE INDEX IF NOT EXISTS marks_by_submission ON marks (submission);
-CREATE INDEX IF NOT EXISTS extras_by_submission ON extras (submission);
-CREATE INDEX IF NOT EXISTS notes_by_submission ON notes (submission);
+CREATE INDEX marks_by_submission ON marks (submission);
+CREATE INDEX extras_by_submission ON extras (submission);
+CREATE INDEX notes_by_submission ON notes (submission);
 COMMIT;
 """
 
@@ -87,6 +87,8 @@ def store_beside(gradebook: Path) -> Iterator["Store"]:
         with closing(Store(path)) as store:
             yield store
     except sqlite3.Error as error:
+        if _is_busy(error):
+            raise InputError(f"Another run is writing {gradebook}. Wait for it to end.") from None
         raise InputError(
             f"Cannot use {path}: {error}. If it is damaged, move it away. The gradebook's marks "
             "stay, and students' code then runs again."
@@ -103,15 +105,20 @@ def store_in_cache(submissions: Sequence[Path]) -> Iterator["Store"]:
         path.touch(0o600)
         _remove_unused(path.parent)
         store = Store(path)
-    except (OSError, sqlite3.Error, InputError):
+    except (OSError, sqlite3.Error, InputError) as error:
         with suppress(OSError):
-            path.unlink()
+            if not _is_busy(error):
+                path.unlink()
         store = Store(Path(":memory:"))
     try:
         with closing(store):
             yield store
     except sqlite3.Error as error:
         raise InputError(f"Cannot use {path}: {error}. Delete it, and grade again.") from None
+
+
+def _is_busy(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
 
 
 def _remove_unused(folder: Path) -> None:
@@ -123,7 +130,7 @@ def _remove_unused(folder: Path) -> None:
 
 
 class Store:
-    """An open store. Each change is one transaction."""
+    """An open store, which no other run can use meanwhile. Each change is one transaction."""
 
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path, timeout=WAIT_SECONDS)
@@ -138,6 +145,8 @@ class Store:
         def value(query: str) -> int:
             return self._db.execute(query).fetchone()[0]
 
+        # The lock that this takes is held until the store is closed.
+        self._db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
         is_empty = value("SELECT count(*) FROM sqlite_master") == 0
         if not is_empty and value("PRAGMA application_id") != APPLICATION_ID:
             raise InputError(f"{path} is not a store of classbook's: move it, or name another -o.")
@@ -202,12 +211,16 @@ class Store:
             uploads=work.uploads,
             paths=[str(path) for path in work.paths],
             is_stranger=work.is_stranger,
+            had_work=work.had_work,
+            digest=work.digest,
+            replaced=work.replaced,
             doubts=work.doubts,
             site_says_late=work.timing.late,
             submitted=work.timing.submitted,
             lateness_seconds=work.timing.lateness,
             deadline=work.timing.deadline,
             unread_time=work.timing.unread,
+            is_draft=work.timing.is_draft,
             late=result.late,
             holds=result.holds,
         )
@@ -273,6 +286,7 @@ def _submission(row: sqlite3.Row) -> Submission:
         submitted=_time(row["submitted"]),
         lateness=None if seconds is None else timedelta(seconds=seconds),
         deadline=_time(row["deadline"]),
+        is_draft=bool(row["is_draft"]),
         unread=row["unread_time"],
     )
     return Submission(
@@ -284,6 +298,9 @@ def _submission(row: sqlite3.Row) -> Submission:
         uploads=json.loads(row["uploads"]),
         paths=list(map(Path, json.loads(row["paths"]))),
         is_stranger=bool(row["is_stranger"]),
+        had_work=bool(row["had_work"]),
+        digest=row["digest"],
+        replaced=json.loads(row["replaced"]),
         doubts=json.loads(row["doubts"]),
     )
 

@@ -210,3 +210,13 @@ def test_work_with_no_time_is_counted_aloud_unless_the_site_would_have_said_late
     write("download/doejane_11_500_knn.py", term.right)
     write("download/rick/knn.py", term.right)
     assert "nothing says when their work came: 1 of 2" in term.grade("download").err
+
+
+def test_gradescopes_lateness_follows_the_wall_clock_too(term, write):
+    term.rubric(policy(SATURDAY))
+    write("class/al/knn.py", term.right)
+    write(
+        "roster.csv",
+        "SID,Submission Time,Lateness (H:M:S)\nal,2030-11-03 19:30:00 -0500,24:30:00\n",
+    )
+    assert term.grade("class", "--roster", "roster.csv").scores == {"al": 7.2}

@@ -485,6 +485,28 @@ def test_a_run_killed_from_outside_is_held_back_and_run_again(
     assert eventually(lambda: not living(name))
 
 
+def test_time_in_which_the_machine_pauses_the_code_is_not_counted(term, write, name):
+    set_limits(clock_seconds=0.5)
+    pauses = """
+        if not hasattr(call, "began"):
+            call.began = time.process_time()
+            while time.process_time() < call.began + 0.5:
+                pass
+    """
+    write("al/knn.py", in_first_check(pauses, name))
+
+    def pause():
+        [fork] = eventually(lambda: living(name))
+        os.kill(fork, signal.SIGSTOP)
+        time.sleep(1.5)
+        os.kill(fork, signal.SIGCONT)
+
+    with ThreadPoolExecutor(1) as threads:
+        pausing = threads.submit(pause)
+        assert term.grade("al").out.endswith("Total: 8/8\n")
+        pausing.result()
+
+
 def test_code_that_kills_itself_has_crashed_and_its_result_is_kept(confined, term, write):
     works = {
         "kill": "os.kill(os.getpid(), signal.SIGKILL)",

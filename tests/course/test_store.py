@@ -11,10 +11,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from classbook.course import store
 from classbook.course.checking.verdicts import Status, Verdict
+from classbook.course.export.gradebook import gradebook
+from classbook.course.export.tables import as_csv
 from classbook.course.sandbox import jobs
 from classbook.course.sandbox.jobs import Outcome
 from classbook.course.sandbox.pool import Worker
+from classbook.resources import project_file
 
 STORE = Path("grades.csv.sqlite")
 SCORES = {"doejane": 8, "roerick": 6}
@@ -153,7 +157,7 @@ def test_a_mark_typed_into_the_gradebook_beats_the_stores(runs, term, write):
 def test_an_unusable_store_is_named_and_nothing_is_lost(runs, term, write):
     write("marks.csv", "student_id,adjustment\n12,1\n")
     term.grade("download", "--marks", "marks.csv", "-o", "grades.csv")
-    gradebook, sound = Path("grades.csv").read_bytes(), STORE.read_bytes()
+    before_trouble, sound = Path("grades.csv").read_bytes(), STORE.read_bytes()
     troubles = [
         ("newer classbook", sound, "PRAGMA user_version = 999"),
         ("not a store of classbook's", b"", "CREATE TABLE runs (a); INSERT INTO runs VALUES (1)"),
@@ -167,7 +171,7 @@ def test_an_unusable_store_is_named_and_nothing_is_lost(runs, term, write):
         before = STORE.read_bytes()
         refusal = term.grade("download", "-o", "grades.csv", status=1).err
         assert advice in refusal and STORE.name in refusal
-        assert Path("grades.csv").read_bytes() == gradebook
+        assert Path("grades.csv").read_bytes() == before_trouble
         assert STORE.read_bytes() == before
     assert len(runs) == 2
     STORE.rename("damaged")
@@ -176,9 +180,9 @@ def test_an_unusable_store_is_named_and_nothing_is_lost(runs, term, write):
 
 def test_a_damaged_cache_or_none_at_all_stops_no_grading(runs, term, write):
     term.grade("download")
-    [store] = Path("cache").rglob("*.sqlite")
-    assert store.stat().st_mode & 0o077 == 0
-    store.write_text("damaged " * 100)
+    [cached] = Path("cache").rglob("*.sqlite")
+    assert cached.stat().st_mode & 0o077 == 0
+    cached.write_text("damaged " * 100)
     assert term.grade("download").scores == SCORES
     shutil.rmtree("cache")
     write("cache", "a file where the folder would be")
@@ -221,3 +225,59 @@ def test_an_unwritable_output_is_found_before_any_code_runs(flag, path, runs, te
     assert path in term.grade("download", "--roster", "roster.csv", flag, path, status=1).err
     assert runs == [] and Path("file").read_text() == "kept"
     assert [each for each in sorted(Path().rglob("*")) if "cache" not in each.parts] == before
+
+
+def test_a_second_markers_sheet_loses_no_entries_in_silence(runs, term, write):
+    for id in (11, 12):
+        write(f"{id}.csv", f"student_id,adjustment\n{id},1\n")
+        ran = term.grade("download", "--marks", f"{id}.csv", "-o", "grades.csv")
+    assert "markers' points for doejane" in ran.err and Path("grades.csv.1.bak").exists()
+    both = "--marks", "11.csv", "--marks", "12.csv"
+    assert "takes one file" in term.grade("download", *both, status=1).err
+
+
+@pytest.mark.parametrize("has_store", [True, False])
+def test_a_score_changed_by_hand_is_backed_up(has_store, runs, term):
+    term.grade("download", "-o", "grades.csv")
+    edit("grades.csv", "roerick,6", "roerick,7")
+    if not has_store:
+        STORE.unlink()
+    assert "other cells for roerick." in term.grade("download", "-o", "grades.csv").err
+    assert "roerick,7" in Path("grades.csv.1.bak").read_text()
+
+
+def test_a_run_does_not_write_a_gradebook_that_another_has_open(runs, term, monkeypatch):
+    term.grade("download", "-o", "grades.csv")
+    monkeypatch.setattr(store, "WAIT_SECONDS", 0)
+    with store.store_beside(Path("grades.csv")):
+        assert "Another run" in term.grade("download", "-o", "grades.csv", status=1).err
+
+
+def test_a_regrade_does_not_choose_between_two_submissions(runs, term, write):
+    write("download/11/knn.py", term.wrong)
+    term.grade("download", "--roster", write("roster.csv", ROSTER), "-o", "grades.csv")
+    ran = term.grade("download/doejane_11_500_knn.py", "-o", "grades.csv", status=1)
+    assert "several rows for 11" in ran.err
+
+
+def test_a_moodle_teams_folder_finds_its_members_rows(term, write):
+    for team in ("Owls_70", "Larks_71"):
+        write(f"download/{team}_assignsubmission_file/knn.py", term.wrong)
+    write("roster.csv", "student_id,group\nal,Owls\nbo,Larks\ncy,Larks\n")
+    term.grade("download", "--roster", "roster.csv", "-o", "grades.csv")
+    write("download/Larks_71_assignsubmission_file/knn.py", term.right)
+    ran = term.grade("download/Larks_71_assignsubmission_file", "-o", "grades.csv")
+    assert ran.scores == {"Owls": 6, "bo": 8, "cy": 8}
+
+
+def test_a_store_of_format_1_opens_whole(cli, write):
+    fixtures = project_file("tests/fixtures")
+    execute((fixtures / "store-1" / "store.sql").read_text())
+    with store.store_beside(Path("grades.csv")) as opened:
+        exported = as_csv(*gradebook(opened.results()))
+    assert exported == (fixtures / "store-1" / "grades.csv").read_text()
+    # Only the store then knows that Jane and Rick are a team.
+    write("grades.csv", exported.replace("Handed in by Jane Doe and Rick Roe. ", ""))
+    write("11/knn.py", project_file("assignments/knn/knn.py").read_text())
+    told = cli("grade", "11", "--key", fixtures / "kit-3", "-o", "grades.csv").out
+    assert "score: 6.3 -> 8.1" in told and "score: 6.8 -> 8.6" in told

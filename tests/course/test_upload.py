@@ -404,3 +404,73 @@ def test_blackboards_tab_separated_xls_is_a_roster(term, write):
         "zpoe": "6",
         "0012": "0",
     }
+
+
+def test_an_excused_student_under_a_heading_of_ones_own_is_spared(term, write, upload):
+    write("download/doejane_11_500_knn.py", term.right)
+    assert "Excused" in upload('Student,ID,Section,knn\n"Doe, Jane",11,A,EX\n').held["11"]
+
+
+def test_moodles_own_comment_goes_back_as_it_came(term, write, upload):
+    write("download/Jane Doe_11_assignsubmission_file/knn.py", term.right)
+    [jane] = upload(WORKSHEET + participant(11, "Jane Doe").replace("-,\n", "-,- seen\n")).file
+    assert jane["Feedback comments"] == "- seen"
+
+
+def test_a_deduction_is_no_mark_for_one_who_has_no_work(term, write, upload):
+    write("download/owls_11_500_knn.py", term.right)
+    write("marks.csv", "student_id,adjustment\n12,-3\n")
+    assert upload(canvas("", ""), "--marks", "marks.csv").sent == {"11": 8}
+
+
+def test_teams_from_the_groups_hold_when_the_gradebook_is_the_roster(term, write, upload):
+    write("download/owls_11_500_knn.py", term.right)
+    write("download/larks_13_501_knn.py", term.wrong)
+    write("marks.csv", "student_id,adjustment\n12,-3\n")
+    upload(GROUPS, "--marks", "marks.csv", "-o", "grades.csv")
+    for _ in range(2):
+        ran = upload(canvas("", "", "", ""), "-o", "grades.csv")
+        assert list(ran.scores.values()) == [8, 5, 6, 6] and ran.sent == {"13": 6, "14": 6}
+
+
+def test_times_and_drafts_from_the_worksheet_hold_for_unchanged_work(term, write, upload):
+    term.rubric(LATE)
+    for name in ("Jane Doe_1", "Rick Roe_2", "Pat Poe_3"):
+        write(f"download/{name}_assignsubmission_file/knn.py", term.right)
+    assert upload(MOODLE_GRADEBOOK).sent == {}
+    worksheet = WORKSHEET + participant(1, "Jane Doe").replace("-,-", "2030-03-05 08:00,-")
+    worksheet += participant(2, "Rick Roe", "Draft (not submitted)") + participant(3, "Pat Poe")
+    upload(worksheet, "-o", "grades.csv")
+    regrade = term.grade("download/Jane Doe_1_assignsubmission_file", "-o", "grades.csv")
+    assert regrade.scores["Jane Doe"] == 7.2
+    write("download/Pat Poe_3_assignsubmission_file/knn.py", term.wrong)
+    ran = upload(MOODLE_GRADEBOOK, "-o", "grades.csv")
+    assert ran.sent == {"0011": 7.2} and "draft" in ran.held["0012"]
+    assert "worksheet" in ran.held["ppoe@example.org"]
+
+
+def test_work_that_is_gone_or_was_replaced_stays_held_however_often_the_class_is_graded(
+    term, write, upload
+):
+    write("download/doejane_11_500_knn.py", term.wrong)
+    write("download/roerick_12_501_knn.py", term.wrong)
+    write("marks.csv", "student_id,adjustment\n13,0\n")
+    roster = canvas("", "", "")
+    assert upload(roster, "--marks", "marks.csv", "-o", "grades.csv").sent["13"] == 0
+    for name in ("doejane_11_502_knn.py", "poepat_13_503_knn.py"):
+        term.grade(write(f"again/{name}", term.right), "-o", "grades.csv")
+    for _ in range(2):
+        assert upload(roster, "-o", "grades.csv").sent == {"12": 6}
+    assert [row["score"] for row in rows("grades.csv.1.bak")] == ["8", "6", "8"]
+    for path in Path("again").iterdir():
+        path.rename(Path("download", path.name))
+    Path("download/doejane_11_500_knn.py").unlink()
+    assert upload(roster, "-o", "grades.csv").sent == {"11": 8, "12": 6, "13": 8}
+
+
+def test_a_zero_for_no_work_does_not_settle_work_that_comes_later(term, write, upload):
+    write("download/doejane_11_500_knn.py", term.right)
+    write("marks.csv", "student_id,adjustment\n12,0\n")
+    upload(canvas("", ""), "--marks", "marks.csv", "-o", "grades.csv")
+    write("download/roerick_12_501_knn.rar", "Rar!")
+    assert upload(canvas("", ""), "-o", "grades.csv").sent == {"11": 8}

@@ -8,7 +8,7 @@ from classbook.course.export.site_column import SiteColumn
 from classbook.course.marking.result import Entries, Result
 from classbook.course.submissions.roster import Person, Roster
 from classbook.course.submissions.sheets import read_number
-from classbook.course.submissions.sites import CANVAS
+from classbook.course.submissions.submission import CANVAS
 
 NO_MARK = ("", "-")  # Moodle writes a dash.
 EXCUSED = ("ex", "excused")
@@ -83,7 +83,9 @@ def _own_reasons(result: Result | None, on_site: str, max_score: float) -> list[
         # An adjustment stands in for checks that could not be graded, but not for other files.
         is_whole = result.max_score == max_score or not all(m.verdict.graded for m in result.marks)
         return [] if is_whole else ["Only some of the files were graded."]
-    if not entries.give_a_mark:
+    # Points that are taken off are for work that is somewhere else.
+    has_adjustment = entries.adjustment is not None and entries.adjustment >= 0
+    if not (entries.points or has_adjustment):
         return ["No work in this run. To upload a 0, give an adjustment of 0."]
     # A sheet for the whole class may be used on a part of it. Only a 0 plainly means no work.
     if (read_number(on_site) or 0) > result.score and entries.adjustment != 0:

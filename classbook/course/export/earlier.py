@@ -5,9 +5,9 @@ while the row still shows it. Otherwise it is rebuilt from the cells.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from copy import copy
-from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 from classbook.course.assignment.course import Course
@@ -21,6 +21,7 @@ from classbook.course.submissions.expected import ExpectedFiles
 from classbook.course.submissions.matching import Directory, plain_id
 from classbook.course.submissions.roster import Person
 from classbook.course.submissions.sheets import Sheet, read_number
+from classbook.course.submissions.sites import read_name
 from classbook.course.submissions.submission import Submission, Timing, bare_name
 from classbook.reading.options import Reading
 
@@ -37,7 +38,7 @@ def open_sheet(path: Path, options: Reading) -> Sheet:
 
 
 class EarlierGradebook:
-    """Each row is a Person, whose `group` is the ID of their team's work."""
+    """Each row is a Person, and may have a result in the store."""
 
     def __init__(
         self, sheet: Sheet, stored: Sequence[Result], course: Course, expected: ExpectedFiles
@@ -45,23 +46,24 @@ class EarlierGradebook:
         self.sheet = sheet
         self.course = course
         by_name = {(r.submission.name, plain_id(r.submission.student_id)): r for r in stored}
+        self.people: list[Person] = []
         self._stored: dict[Person, Result] = {}
-        self.people = []
+        self._team_ids: dict[Person, str] = {}
+        self._by_name: dict[str, list[Person]] = defaultdict(list)
+        self._by_site_name: dict[str, list[Person]] = defaultdict(list)
         for row in sheet.rows:
             name = sheet.cell(row, "submission")
             student_id = sheet.cell(row, "student_id")
-            result = by_name.get((name, plain_id(student_id)))
-            team_note = TEAM_NOTE.search(sheet.cell(row, "notes"))
-            team = result.submission.team_id if result else team_note[0] if team_note else ""
-            person = Person(name, [student_id, bare_name(name, expected)], team, [row])
+            person = Person(name, [student_id, bare_name(name, expected)], rows=[row])
             self.people.append(person)
-            if result:
+            self._by_name[name].append(person)
+            if result := by_name.get((name, plain_id(student_id))):
                 self._stored[person] = result
-        self.directory = Directory([replace(person, group="") for person in self.people])
-        self._by_row = {person.rows[0]: person for person in self.people}
-        self._by_name: dict[str, list[Person]] = {}
-        for person in self.people:
-            self._by_name.setdefault(person.name, []).append(person)
+                self._team_ids[person] = result.submission.team_id
+                self._by_site_name[_site_name(result.submission)].append(person)
+            elif team_note := TEAM_NOTE.search(sheet.cell(row, "notes")):
+                self._team_ids[person] = team_note[0]
+        self.directory = Directory(self.people)
 
     @property
     def columns(self) -> list[str]:
@@ -73,11 +75,16 @@ class EarlierGradebook:
         columns = set(self.columns)
         return [a.name for a in self.course.assignments if columns & {c.name for c in a.checks}]
 
+    def is_for(self, columns: Sequence[str]) -> bool:
+        """Say whether this is a gradebook of the assignment that has these automatic marks."""
+        return bool(self.columns) and set(self.columns) <= set(columns)
+
     def cell(self, person: Person, column: str) -> str:
         return self.sheet.cell(person.rows[0], column)
 
     def owner(self, work: Submission) -> Person | None:
-        """Return a submission's row, by its ID or name, or else by a folder that it lies in."""
+        """Return a submission's row: by its name or ID, by what the site calls it, or else by a
+        folder that it lies in."""
         has_id = work.student_id not in ("", work.name)
 
         def possible(people: Sequence[Person]) -> list[Person]:
@@ -85,63 +92,63 @@ class EarlierGradebook:
             return [person for person in people if not has_id or plain_id(person.id) in own_ids]
 
         found = possible(self._by_name.get(work.name, [])) or possible(self.directory.whose(work))
+        if not found and work.uploads:
+            # On the roster's word, a new member of a team is not one of its earlier members.
+            is_from_roster = work.student_id in work.aliases and has_id
+            rows = self._by_site_name.get(_site_name(work), [])
+            found = [row for row in rows if row.name == work.name or not is_from_roster][:1]
         if not found and not has_id and work.paths:
             place = "/" + "/".join(work.paths[0].parts[-OWN_FOLDERS:])
             found = [person for person in self.people if f"/{person.name}/" in place]
-        return self._by_row[found[0].rows[0]] if len(found) == 1 else None
+        return found[0] if len(found) == 1 else None
 
     def team(self, person: Person) -> list[Person]:
         """Return the rows that share this one's work, itself among them."""
-        return [p for p in self.people if p is person or (p.group and p.group == person.group)]
+        if person not in self._team_ids:
+            return [person]
+        return [
+            each for each, team_id in self._team_ids.items() if team_id == self._team_ids[person]
+        ]
+
+    def stored_work(self, person: Person) -> Submission | None:
+        return self._stored[person].submission if person in self._stored else None
 
     def has_work(self, person: Person) -> bool:
-        if result := self._stored.get(person):
-            return result.submission.has_work
+        if work := self.stored_work(person):
+            return work.has_work
         return not ABSENCE_NOTE.search(self.cell(person, "notes"))
 
-    def is_edited(self, person: Person) -> bool:
-        """Say whether a row's marks are no longer those that the store has for it."""
+    def had_work(self, person: Person) -> bool:
+        """Say whether a run before the last had work of this student's, which the last lacked."""
+        work = self.stored_work(person)
+        return work is not None and work.had_work
+
+    def edited_columns(self, person: Person) -> list[str]:
+        """Return the columns in which a row no longer shows what the store has for it."""
         exported = as_row(self._stored[person]) if person in self._stored else {}
-        marks = exported.keys() - {"submission", "student_id", "notes"}
-        return not all(is_shown_by(self.cell(person, name), exported[name]) for name in marks)
-
-    def losses(self, students: Sequence[Submission], columns: Sequence[str]) -> list[str]:
-        """Describe what a new gradebook, of these students and with these columns, would lose."""
-        graded = {self.owner(work) for work in students if work.has_work}
-        scored = [person for person in self.people if read_number(self.cell(person, "score"))]
-        dropped = [p.name for p in scored if p not in graded and self.has_work(p)]
-        edited = [person.name for person in self.people if self.is_edited(person)]
-        others = [name for name in self.sheet.names if name not in columns]
-        others = [name for name in others if any(self.cell(p, name) for p in self.people)]
-        kinds = {
-            "marks for {}, whose work is not here": dropped,
-            "changes by hand for {}": edited,
-            "the columns {}": others,
-        }
-        return [words.format("; ".join(names)) for words, names in kinds.items() if names]
-
-    def _unchanged(self, person: Person) -> Result | None:
-        return None if self.is_edited(person) else self._stored.get(person)
+        names = exported.keys() - {"submission", "student_id"}
+        return [name for name in names if not is_shown_by(self.cell(person, name), exported[name])]
 
     def timing(self, person: Person) -> Timing:
-        if result := self._unchanged(person):
-            return result.submission.timing
-        timing = Timing(late=True) if self.cell(person, "late") else Timing()
-        if self.cell(person, "submitted").endswith(FROM_DOWNLOAD):
-            return replace(timing, submitted=self.sheet.time(person.rows[0], "submitted"))
-        return timing
+        """Return what the site said of a row's work."""
+        if work := self.stored_work(person):
+            return work.timing
+        is_late = bool(self.cell(person, "late"))
+        if not self.cell(person, "submitted").endswith(FROM_DOWNLOAD):
+            return Timing(late=True) if is_late else Timing()
+        submitted = self.sheet.time(person.rows[0], "submitted")
+        # A row that is not late may have had an extension on the site.
+        return Timing(is_late, submitted, lateness=None if is_late else timedelta())
 
     def entries(self, person: Person) -> Entries:
-        """Return the markers' entries. The cells are read too, as the rubric may have changed."""
-        sheet = copy(self.sheet)
-        row = person.rows[0]
-        result = self._unchanged(person)
-        if result or self.cell(person, "submitted").endswith(FROM_DOWNLOAD):
-            sheet.rows = {row: sheet.rows[row] | {"submitted": ""}}
-        entries = read_entries(sheet, row, self.course.rubric)
-        if result and result.entries:
-            return replace(entries, submitted=result.entries.submitted)
-        return entries
+        """Return the markers' entries, which people may have changed in the cells."""
+        is_sites_time = self.cell(person, "submitted").endswith(FROM_DOWNLOAD)
+        return read_entries(self.sheet, person.rows[0], self.course.rubric, not is_sites_time)
+
+    def _unchanged(self, person: Person) -> Result | None:
+        """Return a row's stored result, unless its automatic marks have been edited."""
+        is_edited = set(self.edited_columns(person)) & set(self.columns)
+        return None if is_edited else self._stored.get(person)
 
     def marks(self, person: Person) -> list[Mark]:
         if result := self._unchanged(person):
@@ -170,6 +177,12 @@ class EarlierGradebook:
             for file in files
             if sentence.startswith(file.partition(".")[0])
         ]
+
+
+def _site_name(work: Submission) -> str:
+    """Return what a site calls the owner of a piece of work, whatever a roster calls them."""
+    said = read_name(work.uploads[0], work.site) if work.uploads else None
+    return said.owner if said else ""
 
 
 def is_shown_by(text: str, value: Cell) -> bool:

@@ -1,15 +1,18 @@
-"""Refusing, before any work, an output of `grade` that would replace something of value."""
+"""The outputs that `grade` is asked for, and knowing what a file that is in their way holds."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from zipfile import is_zipfile
 
 from classbook.course.assignment import key, rubric
 from classbook.course.export.earlier import open_sheet
 from classbook.course.export.tables import Row, is_workbook, spelt
+from classbook.course.export.upload import CHANGES, FILES
 from classbook.course.marking.markers import WHO
+from classbook.course.store import path_beside
 from classbook.course.submissions.expected import ExpectedFiles
 from classbook.course.submissions.listing import ARCHIVE
 from classbook.course.submissions.sheets import Sheet
@@ -22,6 +25,51 @@ LIST_OF_STUDENTS = re.compile(r"(?i)student|submission\W\w|identifier|first ?nam
 EARLIER_OUTPUT = re.compile(
     rb'\A\{\n "score"|\nTotal: [\d.]+/[\d.]+\n\Z|\A%PDF(?s:.*)>Class report<'
 )
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """What the command is to write, under the names of its flags."""
+
+    output: Path | None = None
+    json: bool = False
+    blank_marks: Path | None = None
+    feedback: Path | None = None
+    report: Path | None = None
+    upload: Path | None = None
+    site_column: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.site_column and not self.upload:
+            raise InputError("--site-column is for --upload, which is missing.")
+        if self.json and self.output and is_workbook(self.output):
+            raise InputError(f"--json cannot go in a workbook, such as {self.output}.")
+        if self.json and self.earlier_gradebook():
+            raise InputError(f"{self.output} is a gradebook, and --json would replace it.")
+        for folder in (self.feedback, self.upload):
+            if folder and folder.exists() and not folder.is_dir():
+                raise InputError(f"{folder} is a file: name a folder to write in.")
+
+    @property
+    def paths(self) -> list[Path]:
+        paths = [self.output, self.blank_marks, self.feedback, self.report, self.upload]
+        if self.output and self.output.name:
+            paths.append(path_beside(self.output))
+        return [path for path in paths if path]
+
+    def earlier_gradebook(self) -> Path | None:
+        return self.output if self.output and is_gradebook(self.output) else None
+
+    def written_before(self) -> list[Path]:
+        """Return what an earlier run wrote, which is nobody's work even in a download."""
+        paths = [path for path in (self.output, self.report) if path]
+        paths += self.feedback.glob("*.txt") if self.feedback else []
+        paths = list(filter(_is_earlier_output, paths))
+        if gradebook := self.earlier_gradebook():
+            paths.append(path_beside(gradebook))
+        if self.upload and (self.upload / CHANGES).exists():
+            paths += [self.upload / name for name in FILES]
+        return paths
 
 
 def is_gradebook(path: Path) -> bool:
@@ -38,13 +86,13 @@ def _first_line(path: Path) -> str:
         return decode(file.read(2**16), errors="replace").partition("\n")[0]
 
 
-def is_earlier_output(path: Path) -> bool:
+def _is_earlier_output(path: Path) -> bool:
     return is_gradebook(path) or (path.is_file() and bool(EARLIER_OUTPUT.search(path.read_bytes())))
 
 
 def spare_work(path: Path, expected: ExpectedFiles) -> None:
     """A file that this run does not read can still be a key, a submission or a list of students."""
-    if path.is_file() and not is_earlier_output(path):
+    if path.is_file() and not _is_earlier_output(path):
         is_named = expected.may_be_marked(path.name) or path.name in (key.NAME, rubric.NAME)
         is_packed = ARCHIVE.search(path.name) or is_zipfile(path)
         if is_named or is_packed or LIST_OF_STUDENTS.search(_first_line(path)):

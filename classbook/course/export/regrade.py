@@ -50,18 +50,29 @@ def _require_newcomer(book: EarlierGradebook, work: Submission) -> None:
         names = names or get_close_matches(work.name, [p.name for p in book.people], cutoff=0)
         raise InputError(
             f"Which row of {book.sheet.path} is {work.name}: {', '.join(names[:5])}, or a new "
-            "one? Give --roster, name the work's folder as the row is, or grade the class."
+            "one? Name its folder as the row is, give a --roster that has it, or grade the class."
         )
 
 
 def _as_row(book: EarlierGradebook, work: Submission, person: Person | None) -> Submission:
+    """Return the work with its row's name and history."""
     if person is None:
         return work
+    if sum(other.id == person.id != "" for other in book.people) > 1:
+        raise InputError(
+            f"{book.sheet.path} has several rows for {person.id}. Take the submission that does "
+            "not count out of the download, and grade the class."
+        )
     work = replace(work, name=person.name, student_id=person.id or work.student_id)
-    if work.site or work.timing.submitted:
-        return work
-    timing = book.timing(person)  # A plain folder says nothing of its time.
-    return work if timing == Timing() else replace(work, timing=timing)
+    before = book.stored_work(person)
+    if before and before.has_work:
+        replaced = {*before.replaced, before.digest} - {work.digest}
+        work = replace(work, replaced=sorted(replaced))
+    # Work that came by hand keeps the row's time. A new attempt on the site has one of its own.
+    is_new_attempt = work.site and before and work.digest != before.digest
+    if work.timing == Timing() and not is_new_attempt:
+        return replace(work, timing=book.timing(person))
+    return work
 
 
 def completed(book: EarlierGradebook, result: Result) -> Result:

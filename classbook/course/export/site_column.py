@@ -9,7 +9,7 @@ from classbook.course.checking.published import Assignment
 from classbook.course.submissions.expected import letters
 from classbook.course.submissions.roster import IDS, NAME_PARTS, NAMES, Roster
 from classbook.course.submissions.sheets import read_number
-from classbook.course.submissions.sites import CANVAS, MOODLE
+from classbook.course.submissions.submission import CANVAS, MOODLE
 from classbook.errors import InputError
 
 POINTS_POSSIBLE = "Points Possible"  # Canvas's row of maximums
@@ -36,12 +36,15 @@ def choose_column(
 ) -> SiteColumn:
     """Return the column that is `named`, or the only one that plainly is for these assignments."""
     columns = _mark_columns(roster)
+    # In an export that has been edited, marks may stand under any heading.
+    of_students = roster.sheet.columns(*IDS, *NAMES, *NAME_PARTS)
+    candidates = columns or [name for name in roster.sheet.names if name not in of_students]
     if roster.site == MOODLE and not named:  # A grading worksheet is for one assignment.
         found = columns
     elif named:
-        found = _called(named, roster)
+        found = _called(named, roster, candidates)
     else:
-        found = [name for name in columns if _is_for(roster.sheet.headings[name], assignments)]
+        found = [name for name in candidates if _is_for(roster.sheet.headings[name], assignments)]
     found = [name for name in found if not name.endswith(NOT_IN_POINTS)]
     if not found and not columns:
         title = " and ".join(each.name for each in assignments)
@@ -85,14 +88,9 @@ def _mark_columns(roster: Roster) -> list[str]:
     return list(filter(holds_marks, sheet.names))
 
 
-def _called(named: str, roster: Roster) -> list[str]:
+def _called(named: str, roster: Roster, columns: list[str]) -> list[str]:
     """Return the columns of this name, which need not have what the site puts around it."""
     sheet = roster.sheet
-    columns = _mark_columns(roster)
-    if roster.site != MOODLE and not columns:  # Marks may stand under a heading of one's own.
-        columns = [
-            name for name in sheet.names if name not in sheet.columns(*IDS, *NAMES, *NAME_PARTS)
-        ]
     if named in columns and [*sheet.headings.values()].count(named) <= 1:
         return [named]
 

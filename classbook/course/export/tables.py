@@ -17,6 +17,10 @@ Cell = str | float | None
 Row = Mapping[str, Cell]
 
 
+class Verbatim(str):
+    """A text that goes back to the site which wrote it, and so must not be changed."""
+
+
 def is_workbook(path: Path) -> bool:
     return path.suffix.lower() == ".xlsx"
 
@@ -38,7 +42,9 @@ def as_csv(
     """Return a table as text. A column's heading is its name, unless `headings` has another."""
     lines = [[(headings or {}).get(name, name) for name in names]]
     lines += [[spelt(row.get(name), decimal) for name in names] for row in rows]
-    cells = [[as_cell(printable(cell)) for cell in line] for line in lines]
+    cells = [
+        [c if isinstance(c, Verbatim) else as_cell(printable(c)) for c in line] for line in lines
+    ]
     return csv_text(lambda f, **style: csv.writer(f, delimiter=delimiter, **style).writerows(cells))
 
 

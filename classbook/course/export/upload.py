@@ -13,11 +13,11 @@ from classbook.course.checking.published import Assignment
 from classbook.course.export.changes import Change, list_changes
 from classbook.course.export.feedback import report
 from classbook.course.export.site_column import POINTS_POSSIBLE, choose_column
-from classbook.course.export.tables import Row, as_csv, spelt
+from classbook.course.export.tables import Row, Verbatim, as_csv, spelt
 from classbook.course.marking.result import Entries, Result
 from classbook.course.submissions.roster import NAME_PARTS, Roster, without_decimals
-from classbook.course.submissions.sites import CANVAS, MOODLE, read_name
-from classbook.course.submissions.submission import Submission
+from classbook.course.submissions.sites import read_name
+from classbook.course.submissions.submission import CANVAS, MOODLE, Submission
 from classbook.errors import InputError
 
 MARKS, FEEDBACK, CHANGES, STEPS = FILES = "grades.csv", "feedback.zip", "changes.csv", "README.txt"
@@ -120,6 +120,7 @@ class Upload:
             row = dict(sheet.rows[change.person.rows[0]])
             row |= {name: without_decimals(row[name]) for name in sheet.columns("id number")}
             row[self.column.name] = spelt(change.uploaded, decimal)
+            row |= {name: Verbatim(row[name]) for name in sheet.columns("Feedback comments")}
             if change.result.entries and change.result.entries.comment:
                 row["Feedback comments"] = change.result.entries.comment
             rows.append(row)

@@ -8,7 +8,7 @@ from classbook.course.assignment.late import LatePolicy
 from classbook.course.assignment.rubric import Rubric
 from classbook.course.checking.verdicts import Status
 from classbook.course.marking.result import Entries, Extra, Kind, Note, Result
-from classbook.course.submissions.submission import Timing
+from classbook.course.submissions.submission import MOODLE, Timing
 
 DAY = timedelta(days=1)
 UNMARKED = "Not marked yet"
@@ -19,6 +19,8 @@ def finish(result: Result, entries: Entries | None, rubric: Rubric) -> Result:
     result = replace(result, entries=entries, late=bool(result.submission.timing.late))
     entries = entries or Entries()
     result = replace(result, holds=list(result.submission.doubts))
+    if result.submission.timing.is_draft:
+        result = _held(result, "The site has this as a draft, which has not been handed in.")
     for reason in _unfinished(result, entries):
         result = _held(result, reason, private=True)
     result = _with_markers_points(result, entries, rubric.manual)
@@ -85,6 +87,11 @@ def _with_penalty(result: Result, entries: Entries, policy: LatePolicy) -> Resul
             )
         if timing.late:
             return _held(result, "Late by an unknown time, so there is no penalty.")
+        if timing.late is None and result.submission.site == MOODLE:
+            reason = (
+                "Only Moodle's grading worksheet says whether this is late. Give it as --roster."
+            )
+            return _held(result, reason, private=True)
         return result
     days = ceil(lateness / DAY - (entries.extension_days or 0))
     if days <= 0:
@@ -106,6 +113,8 @@ def _lateness(timing: Timing, entries: Entries, policy: LatePolicy) -> timedelta
     deadline = timing.deadline if entries.extension_days is None else None
     if entries.submitted:
         return policy.lateness(entries.submitted, deadline)
+    if timing.lateness is not None and timing.submitted:
+        return policy.lateness(timing.submitted, timing.submitted - timing.lateness)
     if timing.lateness is not None:
         return timing.lateness
     return policy.lateness(timing.submitted, deadline) if timing.submitted else None

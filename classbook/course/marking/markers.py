@@ -90,7 +90,7 @@ def _rows_of(sheet: Sheet, people: list[Person]) -> dict[Person, int]:
     return rows
 
 
-def read_entries(sheet: Sheet, row: int, rubric: Rubric) -> Entries:
+def read_entries(sheet: Sheet, row: int, rubric: Rubric, with_time: bool = True) -> Entries:
     """Return what a row of the markers' sheet, or of a gradebook, holds in the markers' columns."""
 
     def number(column: str, least: float = -inf, most: float = inf) -> float | None:
@@ -100,10 +100,11 @@ def read_entries(sheet: Sheet, row: int, rubric: Rubric) -> Entries:
     extension_days = number("extension_days", 0)
     if extension_days and extension_days > MAX_EXTENSION_DAYS:
         raise sheet.fault(row, "extension_days", f"{extension_days:g} is too many days")
+    has_time = with_time and sheet.cell(row, "submitted")
     return Entries(
         points={name: score for name, score in points.items() if score is not None},
         adjustment=number("adjustment"),
-        submitted=sheet.time(row, "submitted") if sheet.cell(row, "submitted") else None,
+        submitted=sheet.time(row, "submitted") if has_time else None,
         extension_days=extension_days,
         comment=sheet.cell(row, "comment") or None,
     )

@@ -62,10 +62,6 @@ class Entries:
     extension_days: float | None = None
     comment: str | None = None
 
-    @property
-    def give_a_mark(self) -> bool:
-        return bool(self.points) or self.adjustment is not None
-
 
 @dataclass
 class Result:

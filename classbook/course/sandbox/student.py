@@ -26,7 +26,7 @@ from checking.published import Assignment
 from checking.running import attempt, import_problem, load
 from checking.verdicts import Status, Verdict
 
-MAX_FILE_BYTES = 2**26  # of a file that the code writes, and of a message from this fork
+MAX_WRITE_BYTES = 2**26  # of a file that the code writes, and of a message from this fork
 MAX_OUTPUT_CHARACTERS = 3000
 # The kernel counts all of a user's threads, so this limit is set above what runs now. It only
 # holds back a fork bomb until the supervisor's next look.
@@ -80,7 +80,7 @@ def _die_with_supervisor(lifeline: int) -> None:
 def _set_limits(memory_mb: float) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(OSError, ValueError):  # macOS has no /proc, and no limit on memory.
-        resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_FILE_BYTES, MAX_FILE_BYTES))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_WRITE_BYTES, MAX_WRITE_BYTES))
         data_pages = int(Path("/proc/self/statm").read_text().split()[5])
         memory = data_pages * resource.getpagesize() + int(memory_mb * 2**20)
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from .limits import GRACE_SECONDS, clock_limit, timed_out
 from .process_pools import MESSAGE, SignalMessage
-from .student import MAX_FILE_BYTES, Task, enter, read_message, run_checks
+from .student import MAX_WRITE_BYTES, Task, enter, read_message, run_checks
 from .usage import Usage
 from checking.declaring import Check
 from checking.verdicts import Status, Verdict
@@ -24,6 +24,9 @@ CRASHED = "Python itself crashed or exited, perhaps for lack of memory."
 KILLED = "The process that ran this check was killed from outside."
 # A person, a shutdown or the kernel's out-of-memory killer sends these. Faults raise others.
 SIGNALS_FROM_OUTSIDE = {signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT}
+PAUSING_SIGNALS = {signal.SIGSTOP, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU}
+STALLED_LIMITS = 10  # After this many times its limits, a check is given up, and held for no fault.
+STALLED = "The machine was too busy to run this check."
 
 
 class Stopped(Exception):
@@ -84,7 +87,7 @@ class Fork:
         try:
             # Without a limit, half a message would be waited for without end.
             with clock_limit(self.budget.limits["clock_seconds"]):
-                verdict, seconds = read_message(self.listener.recv_bytes(MAX_FILE_BYTES))
+                verdict, seconds = read_message(self.listener.recv_bytes(MAX_WRITE_BYTES))
         except (EOFError, OSError, ValueError, RecursionError):
             raise Stopped(self._cause_of_death(cpu_seconds)) from None
         self.budget.spend(seconds)
@@ -93,7 +96,8 @@ class Fork:
     def _wait_within_limits(self, check: Check, cpu_seconds: float) -> None:
         """Return once there is a message, or none can come."""
         clock_seconds = self.budget.clock_seconds(check)
-        deadline = time.monotonic() + clock_seconds
+        give_up = time.monotonic() + STALLED_LIMITS * (clock_seconds + cpu_seconds)
+        waited = 0.0
         next_look = time.monotonic() + SECONDS_BETWEEN_LOOKS
         # The fork's own timers go off first. This limit is for the processes that it starts.
         cpu_deadline = self.usage.cpu_seconds() + cpu_seconds + 2 * GRACE_SECONDS
@@ -115,9 +119,19 @@ class Fork:
             if self.usage.cpu_seconds() > cpu_deadline:
                 self.budget.spend(cpu_seconds)
                 raise Stopped(timed_out(cpu_seconds))
-            if time.monotonic() > deadline:
+            if self._is_waiting():
+                waited += SECONDS_BETWEEN_LOOKS
+            if waited > clock_seconds:
                 self.budget.spend(float("inf"))
                 raise Stopped(timed_out(clock_seconds, "on the clock"))
+            if time.monotonic() > give_up:
+                raise Stopped(Verdict(Status.KILLED, STALLED))
+
+    def _is_waiting(self) -> bool:
+        """Say whether the code waits of its own accord, and not for a busy or paused machine."""
+        states = self.usage.states()
+        paused_itself = any(number in PAUSING_SIGNALS for _, number in self.own_signals)
+        return "R" not in states and ("T" not in states or paused_itself)
 
     def _answer_on_signal(self) -> None:
         """Send the signal that is asked for, if its target is in the group, or weigh a death."""

@@ -29,6 +29,10 @@ class Usage:
         """Say whether the group's leader has died."""
         return _stat(self.leader)[:1] == ["Z"]
 
+    def states(self) -> set[str]:
+        """Return the processes' states, such as R for one that runs or is ready to."""
+        return {state for pid in self._members() for state in _stat(pid)[:1]}
+
     def cpu_seconds(self) -> float:
         """Return the CPU time of the group's processes, and of those that they have waited for."""
         ticks = [int(field) for pid in self._members() for field in _stat(pid)[11:15]]

@@ -23,7 +23,6 @@ from classbook.course.submissions.listing import (
     list_files,
 )
 from classbook.course.submissions.sites import (
-    CANVAS,
     entries_by_owner,
     gradescope_students,
     named_students,
@@ -31,6 +30,7 @@ from classbook.course.submissions.sites import (
     read_name,
 )
 from classbook.course.submissions.submission import (
+    CANVAS,
     Submission,
     add_data,
     add_helpers,

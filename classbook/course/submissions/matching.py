@@ -2,18 +2,23 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from classbook.course.submissions.expected import letters
 from classbook.course.submissions.roster import Person, read_id
-from classbook.course.submissions.sites import BRIGHTSPACE, CANVAS, MOODLE
-from classbook.course.submissions.submission import Submission, Timing, teams
+from classbook.course.submissions.submission import (
+    BRIGHTSPACE,
+    CANVAS,
+    MOODLE,
+    Submission,
+    Timing,
+    teams,
+)
 
 NOTHING = "Nothing was handed in."
 STRANGER = "This is nobody on the roster."
-DRAFT = "The site has this as a draft, which the student has not handed in."
 
 
 def plain_id(id: str) -> str:
@@ -129,12 +134,17 @@ def enrolled_rows(
             strangers.append(work)
     split_groups = _share_within_groups(works, directory)
     doubts = _doubts_about_the_absent(strangers, directory)
+    sizes = Counter(work.team_id for own in works.values() for work in own)
     rows = []
     for person, own in works.items():
-        rows += [_as_row(work, person, directory, len(own), split_groups) for work in own]
+        for work in own:
+            row = _as_row(work, person, directory, len(own), split_groups)
+            if sizes[work.team_id] > 1:  # A team's work has only one name in the download.
+                row.name = person.name or person.id
+            rows.append(row)
         if everyone and not own:
             rows.append(_absent(person, doubts.get(person, ""), split_groups))
-    rows = [row for team in teams(rows).values() for row in _under_own_names(team)]
+    rows = [row for team in teams(rows).values() for row in team]
     ids = {person.id for person in directory.people}
     for work in strangers:
         student_id = "" if work.student_id in ids else work.student_id
@@ -187,8 +197,6 @@ def _as_row(
     fitting = directory.candidates(work)
     if copies > 1:
         doubts.append(f"This is one of {copies} submissions by the same student.")
-    if person.has_draft:
-        doubts.append(DRAFT)
     if person.group in split_groups:
         notes.append(f"Others in {person.group} handed in work of their own.")
     if work.student_id and person in fitting.by_name and person not in fitting.by_id:
@@ -206,15 +214,7 @@ def _as_row(
 
 
 def _aliases(person: Person) -> list[str]:
-    """The last is what the roster calls the person."""
-    return [*person.ids, person.name or person.id]
-
-
-def _under_own_names(team: list[Submission]) -> list[Submission]:
-    """A team's work has one name in the download, so its rows take theirs from the roster."""
-    if len(team) == 1:
-        return team
-    return [replace(member, name=member.aliases[-1]) for member in team]
+    return [*person.ids, person.name]
 
 
 def _combined(download: Timing, roster: Timing) -> Timing:

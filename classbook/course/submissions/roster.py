@@ -7,15 +7,8 @@ from pathlib import Path
 
 from classbook.course.submissions.expected import letters
 from classbook.course.submissions.sheets import Sheet
-from classbook.course.submissions.sites import (
-    CANVAS,
-    DEFAULT_GROUP,
-    HIDDEN_USER,
-    MOODLE,
-    read_time,
-    timing_from,
-)
-from classbook.course.submissions.submission import Timing
+from classbook.course.submissions.sites import DEFAULT_GROUP, HIDDEN_USER, read_time, timing_from
+from classbook.course.submissions.submission import CANVAS, MOODLE, Timing
 from classbook.errors import InputError
 from classbook.reading.options import Reading
 
@@ -46,7 +39,6 @@ class Person:
     site: str = ""  # whose downloads have this person's ID
     timing: Timing = field(default_factory=Timing)
     has_submitted: bool = False  # if the site says so
-    has_draft: bool = False  # which is in the download, though the student has not handed it in
 
     @property
     def id(self) -> str:
@@ -112,7 +104,6 @@ def _person(sheet: Sheet, row: int, site: str, date_order: str | None) -> Person
         site=site,
         timing=_timing(sheet, row, date_order),
         has_submitted=status.startswith(("Submitted", "Graded", "Ungraded")),
-        has_draft=status.startswith(("Draft", "Reopened")),
     )
 
 
@@ -127,7 +118,8 @@ def _timing(sheet: Sheet, row: int, date_order: str | None) -> Timing:
     if extension := re.search(r"Extension granted until: (.*?)(?: -|$)", status):
         deadline = read_time(extension[1], date_order)
         timing = replace(timing, deadline=deadline) if deadline else Timing(unread=extension[0])
-    return replace(timing, late=bool(re.search(r" late\b", status)) if status else None)
+    late = bool(re.search(r" late\b", status)) if status else None
+    return replace(timing, late=late, is_draft=status.startswith(("Draft", "Reopened")))
 
 
 def _merged(sheet: Sheet, rows: list[Person]) -> Person:

@@ -85,7 +85,9 @@ class Sheet:
         cell = self.cell(row, column)
         value = read_number(cell.removesuffix("%").strip())
         if value is None or (cell.endswith("%") and most == inf):
-            raise self.fault(row, column, f"{cell!r} is no number")
+            remedy = ". Open and save the workbook, so that it is worked out"
+            is_formula = self.tab and cell.startswith("=")
+            raise self.fault(row, column, f"{cell!r} is no number{remedy if is_formula else ''}")
         if cell.endswith("%"):
             value = round(value * most / 100, 2)
         self._require_no_hidden_percentage(row, column, value)

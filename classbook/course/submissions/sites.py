@@ -13,16 +13,20 @@ import yaml
 
 from classbook.course.submissions.expected import ExpectedFiles
 from classbook.course.submissions.listing import METADATA, Listing
-from classbook.course.submissions.submission import Submission, Timing, choose_files
+from classbook.course.submissions.submission import (
+    BLACKBOARD,
+    BRIGHTSPACE,
+    CANVAS,
+    GRADESCOPE,
+    MOODLE,
+    Submission,
+    Timing,
+    choose_files,
+)
 from classbook.errors import InputError
 from classbook.reading.times import choose_order, read_date
 
-CANVAS = "Canvas"
-MOODLE = "Moodle"
-BRIGHTSPACE = "Brightspace"
-BLACKBOARD = "Blackboard"
-GRADESCOPE = "Gradescope"
-NAMES = {
+PATTERNS = {
     MOODLE: r"(?P<name>.+?)(?:_(?P<id>\d+))?_+assignsubmission_[a-z]+_?(?P<file>.*)",
     # The assignment's title and the user name, then "attempt" in the site's language.
     BLACKBOARD: r"(?P<key>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)",
@@ -44,7 +48,7 @@ DEFAULT_GROUP = "Default group"
 
 @dataclass(frozen=True)
 class SiteName:
-    """What the name of one of a download's entries says. The fields are the groups of NAMES."""
+    """What the name of one of a download's entries says. The fields are the groups of PATTERNS."""
 
     site: str
     name: str = ""
@@ -67,13 +71,13 @@ class SiteName:
         return read_time(text)
 
 
-Entries = dict[PurePosixPath, SiteName]  # one student's paths in the download
+NamedPaths = dict[PurePosixPath, SiteName]  # one student's paths in the download
 
 
 def read_name(name: str, first: str = MOODLE) -> SiteName | None:
     """Return what an entry's name says, if any site writes such a name."""
-    for site in (first, *NAMES):
-        if found := re.fullmatch(NAMES[site], name):
+    for site in (first, *PATTERNS):
+        if found := re.fullmatch(PATTERNS[site], name):
             return SiteName(site, **found.groupdict(""))
     return None
 
@@ -87,22 +91,24 @@ def read_time(text: str, order: str | None = None) -> datetime | None:
     return datetime.fromtimestamp(seconds // 1, UTC).replace(tzinfo=zone)
 
 
-def entries_by_owner(listing: Listing) -> list[Entries]:
+def entries_by_owner(listing: Listing) -> list[NamedPaths]:
     """Return the entries that a site has named, for each of their owners.
 
     A student's own file name may look like another site's, so the commonest site is tried first.
     """
     tops = {path.parts[0] for path in listing}
-    site = max(NAMES, key=lambda site: sum(bool(re.fullmatch(NAMES[site], top)) for top in tops))
+    site = max(
+        PATTERNS, key=lambda site: sum(bool(re.fullmatch(PATTERNS[site], top)) for top in tops)
+    )
     names = {top: read_name(top, site) for top in tops}
-    owners: dict[str, Entries] = defaultdict(dict)
+    owners: dict[str, NamedPaths] = defaultdict(dict)
     for path in listing:
         if said := names[path.parts[0]]:
             owners[said.owner][path] = said
     return list(owners.values())
 
 
-def own_files(entries: Entries, listing: Listing) -> Listing:
+def own_files(entries: NamedPaths, listing: Listing) -> Listing:
     """Return a student's files under the names that they gave them, each from its last attempt."""
     attempts = {said: said.attempt or datetime.min for said in set(entries.values())}
     files: Listing = {}
@@ -114,7 +120,7 @@ def own_files(entries: Entries, listing: Listing) -> Listing:
 
 
 def named_students(
-    owners: list[Entries],
+    owners: list[NamedPaths],
     listing: Listing,
     expected: ExpectedFiles,
     is_enrolled: Callable[[str], bool],
@@ -140,9 +146,9 @@ def named_students(
     return sorted(students, key=lambda each: (each.name, each.student_id))
 
 
-def _by_unread_time(entries: Entries) -> list[Entries]:
+def _by_unread_time(entries: NamedPaths) -> list[NamedPaths]:
     """Split a student's entries into their attempts, unless every attempt's time can be read."""
-    attempts: dict[str, Entries] = defaultdict(dict)
+    attempts: dict[str, NamedPaths] = defaultdict(dict)
     for path, said in entries.items():
         attempts[said.time][path] = said
     if all(said.attempt or not said.time for said in set(entries.values())):
@@ -150,7 +156,7 @@ def _by_unread_time(entries: Entries) -> list[Entries]:
     return list(attempts.values())
 
 
-def _with_sites_word(work: Submission, number: str, entries: Entries) -> Submission:
+def _with_sites_word(work: Submission, number: str, entries: NamedPaths) -> Submission:
     """Return the work with the ID and the time that the names of its entries give."""
     names = set(entries.values())
     said = next(iter(entries.values()))

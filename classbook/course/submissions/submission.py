@@ -1,5 +1,6 @@
 """One student's work: which of their files stands for each file that the handout names."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -11,6 +12,12 @@ from classbook.course.submissions.expected import COPY_NUMBER, ExpectedFiles
 from classbook.course.submissions.listing import ARCHIVE, FOLDER, Listing, list_files
 from classbook.errors import InputError
 
+CANVAS = "Canvas"
+MOODLE = "Moodle"
+BRIGHTSPACE = "Brightspace"
+BLACKBOARD = "Blackboard"
+GRADESCOPE = "Gradescope"
+
 MAX_HELPERS = 200
 MAX_DATA_FILES = 1000
 MAX_DATA_BYTES = 50 * 2**20
@@ -18,12 +25,13 @@ MAX_DATA_BYTES = 50 * 2**20
 
 @dataclass(frozen=True)
 class Timing:
-    """What the course site says of when the work came."""
+    """What the course site says of when the work came, and whether it has."""
 
     late: bool | None = None  # None where the site does not say
     submitted: datetime | None = None
     lateness: timedelta | None = None  # if the site has counted it
     deadline: datetime | None = None  # if the site has given this student an extension
+    is_draft: bool = False  # It is in the download, though the student has not handed it in.
     unread: str = ""  # a time that is there, but could not be read
 
 
@@ -46,6 +54,9 @@ class Submission:
     has_unread_files: bool = False  # such as a .rar file
     is_anonymous: bool = False  # The site hides whose it is.
     is_stranger: bool = False  # It fits nobody on the roster, or several.
+    had_work: bool = False  # in an earlier run, if there is none now
+    digest: str = ""  # of the marked files, which tells later runs whether the work is the same
+    replaced: list[str] = field(default_factory=list)  # the digests of work before any regrade
     doubts: list[str] = field(default_factory=list)  # why this may not be the work that counts
 
     @property
@@ -96,6 +107,8 @@ def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Sub
     beside = _beside(chosen, listing, expected)
     add_helpers(submission, beside)
     add_data(submission, beside)
+    marked = [submission.files[name] for name in expected.names if name in submission.files]
+    submission.digest = hashlib.sha256(b"\0".join(marked)).hexdigest()
     if not chosen:
         shown = [p for p in listing if not any(map(expected.skipped.match, p.parts))]
         seen = ", ".join([path.name for path in shown if path.name != FOLDER][:6])

@@ -1,0 +1,174 @@
+"""Checking one run's outputs, and then writing them from its results."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from classbook.course.assignment.course import Course
+from classbook.course.checking.published import Assignment
+from classbook.course.export import carrying, regrade, upload
+from classbook.course.export.earlier import EarlierGradebook
+from classbook.course.export.feedback import feedback_names, report
+from classbook.course.export.gradebook import blank_sheet, gradebook
+from classbook.course.export.outputs import Outputs, is_gradebook, spare_markers_sheet, spare_work
+from classbook.course.export.results_json import results_json
+from classbook.course.export.tables import as_csv, as_file, is_workbook
+from classbook.course.marking.final import is_untimed
+from classbook.course.marking.result import Result
+from classbook.course.marking.similarity import Comparer
+from classbook.course.store import path_beside
+from classbook.course.submissions.downloads import Download
+from classbook.course.submissions.expected import ExpectedFiles
+from classbook.course.submissions.roster import Roster
+from classbook.course.submissions.submission import Submission
+from classbook.errors import InputError
+from classbook.files import check_outputs, require_writable, write_files, write_whole
+from classbook.progress import emit, say
+
+log = logging.getLogger(__name__)
+
+
+class Exporter:
+    """The outputs for these students. `earlier` is the gradebook that -o names, if it exists."""
+
+    def __init__(
+        self,
+        outputs: Outputs,
+        course: Course,
+        assignments: Sequence[Assignment],
+        download: Download,
+        students: Sequence[Submission],
+        roster: Roster | None,
+        earlier: EarlierGradebook | None,
+    ) -> None:
+        self.outputs = outputs
+        self.course = course
+        self.assignments = assignments
+        self.download = download
+        self.students = students
+        self.earlier = earlier
+        self.regraded = earlier if download.is_one_submission else None
+        is_asked_for = roster or earlier or (outputs.output and is_workbook(outputs.output))
+        # The main output is otherwise one student's report, or their JSON.
+        self.makes_gradebook = bool(download.is_class or is_asked_for) and not outputs.json
+        self.upload = self._plan_upload(roster, outputs.upload) if outputs.upload else None
+
+    def _plan_upload(self, roster: Roster | None, folder: Path) -> upload.Upload:
+        if roster is None:
+            raise InputError("--upload needs --roster, whose form says which site it is for.")
+        if is_gradebook(folder / upload.MARKS):
+            raise InputError(f"{folder} holds a gradebook: name another folder to upload.")
+        try:
+            return upload.Upload(roster, self.course, self.assignments, self.outputs.site_column)
+        except InputError:
+            if (folder / upload.MARKS).exists():
+                log.warning("The files in %s are an earlier run's. Do not upload them.", folder)
+            raise
+
+    @property
+    def gradebook_path(self) -> Path | None:
+        """The gradebook's file, if it has one. A pipe or a device can have no store beside it."""
+        output = self.outputs.output
+        if output and self.makes_gradebook and (output.is_file() or not output.exists()):
+            return output
+        return None
+
+    def check(self, inputs: Sequence[Path], expected: ExpectedFiles) -> None:
+        """Refuse an output that cannot be written, or that would replace something of value."""
+        outputs = self.outputs
+        if outputs.json and not self.download.is_one_submission:
+            works = self.download.students
+            raise InputError(
+                f"--json takes one submission, and here are {len(works)}, such as "
+                f"{', '.join(each.name for each in works[:3])}. For one student, name the folder "
+                "that has the assignment's files at its top."
+            )
+        named = [path for path in (outputs.output, outputs.report) if path]
+        others = [path_beside(self.gradebook_path)] if self.gradebook_path else []
+        if outputs.feedback:
+            others += [outputs.feedback / name for name in feedback_names(self.students)]
+        if outputs.upload:
+            others += [outputs.upload / name for name in upload.FILES]
+        if outputs.blank_marks:
+            spare_markers_sheet(
+                outputs.blank_marks, *blank_sheet(self.students, self.course.rubric)
+            )
+            others.append(outputs.blank_marks)
+        files = [path for path in inputs if not path.is_dir()]
+        handed_in = [path for each in self.download.students for path in each.paths]
+        check_outputs(named + others, files + handed_in)
+        for path in named:
+            spare_work(path, expected)
+        require_writable(named + others)
+        if self.regraded:
+            columns = self.course.columns(self.assignments)
+            regrade.require_same_columns(self.regraded, [*columns, *self.course.rubric.manual])
+            if outputs.report and outputs.report.exists():
+                raise InputError(f"{outputs.report} would show one submission. Grade the class.")
+
+    def write(self, results: list[Result], comparer: Comparer) -> None:
+        outputs = self.outputs
+        self._write_marks(results)
+        if self.course.rubric.late and (untimed := sum(map(is_untimed, results))):
+            log.warning(
+                "No penalty, as nothing says when their work came: %d of %d. The markers' sheet "
+                "takes the time as `submitted`.",
+                untimed,
+                len(results),
+            )
+        if outputs.blank_marks:
+            sheet = blank_sheet(self.students, self.course.rubric)
+            write_whole(outputs.blank_marks, as_file(outputs.blank_marks, *sheet))
+        if outputs.feedback:
+            self._write_feedback(outputs.feedback, results)
+        if outputs.upload and self.upload:
+            changes = self.upload.changes(results)
+            write_files(outputs.upload, self.upload.files(changes))
+            log.info(self.upload.summary(changes))
+            if unnamed := self.upload.without_feedback(changes):
+                log.warning("The download names no file to answer, for %s.", ", ".join(unnamed))
+        elif unfinished := sum(bool(result.holds) for result in results):
+            log.warning("Not final yet: %d of %d. The notes say why.", unfinished, len(results))
+        if outputs.report:
+            from classbook.course.export.class_report import class_report
+
+            write_whole(outputs.report, class_report(results, self.students, comparer))
+
+    def _write_marks(self, results: list[Result]) -> None:
+        output = self.outputs.output
+        content: str | bytes
+        if self.regraded:
+            content, changes = regrade.updated(self.regraded, results)
+            write_whole(self.regraded.sheet.path, content)
+            return say(changes)
+        if self.outputs.json:
+            content = results_json(results[0], self.course.rubric)
+        elif not self.makes_gradebook:
+            content = report(results[0])
+        else:
+            names, rows = gradebook(results)
+            content = as_file(output, names, rows) if output else as_csv(names, rows)
+        if self.earlier and (losses := carrying.losses(self.earlier, results)):
+            _back_up(self.earlier.sheet.path, losses)
+        if output:
+            write_whole(output, content)
+        else:
+            emit(str(content))
+
+    def _write_feedback(self, folder: Path, results: list[Result]) -> None:
+        """Nobody is told that they handed in nothing, unless that is certain."""
+        files = {}
+        for name, result in zip(feedback_names(self.students), results, strict=True):
+            work = result.submission
+            if work.has_work or not (work.doubts or self.download.is_one_submission):
+                files[name] = report(result, for_student=True)
+        write_files(folder, files)
+
+
+def _back_up(gradebook: Path, losses: list[str]) -> None:
+    copies = (gradebook.with_name(f"{gradebook.name}.{number}.bak") for number in count(1))
+    backup = next(path for path in copies if not path.exists())
+    shutil.copy(gradebook, backup)
+    log.warning("%s had %s. It is kept as %s.", gradebook, ", and ".join(losses), backup)
