@@ -30,7 +30,7 @@ APPLICATION_ID = int.from_bytes(b"clbk")  # It tells a store from anyone else's 
 UNUSED_CACHE_DAYS = 30  # Students' marks should not lie forgotten in a cache for longer.
 WAIT_SECONDS = 60  # for another run that has the same store open
 
-# A list is held as JSON, and a time in ISO 8601.
+# A list or a dict is held as JSON, and a time in ISO 8601.
 SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
@@ -43,7 +43,7 @@ CREATE TABLE verdicts (
 CREATE TABLE submissions (
     submission INTEGER PRIMARY KEY,
     name TEXT, student_id TEXT, team_id TEXT, site TEXT, uploads TEXT, paths TEXT,
-    is_stranger INTEGER, had_work INTEGER, digest TEXT, replaced TEXT, doubts TEXT,
+    is_stranger INTEGER, had_work INTEGER, digests TEXT, replaced TEXT, doubts TEXT,
     site_says_late INTEGER, submitted TEXT, lateness_seconds REAL, deadline TEXT, unread_time TEXT,
     is_draft INTEGER, late INTEGER, holds TEXT);
 CREATE TABLE marks (
@@ -212,7 +212,7 @@ class Store:
             paths=[str(path) for path in work.paths],
             is_stranger=work.is_stranger,
             had_work=work.had_work,
-            digest=work.digest,
+            digests=work.digests,
             replaced=work.replaced,
             doubts=work.doubts,
             site_says_late=work.timing.late,
@@ -299,7 +299,7 @@ def _submission(row: sqlite3.Row) -> Submission:
         paths=list(map(Path, json.loads(row["paths"]))),
         is_stranger=bool(row["is_stranger"]),
         had_work=bool(row["had_work"]),
-        digest=row["digest"],
+        digests=json.loads(row["digests"]),
         replaced=json.loads(row["replaced"]),
         doubts=json.loads(row["doubts"]),
     )

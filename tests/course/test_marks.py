@@ -243,3 +243,12 @@ def test_a_report_in_the_students_own_folder_can_be_written_again(term, write):
     for _ in range(2):
         term.grade("al", "-o", "al/report.txt")
     assert Path("al/report.txt").read_text().endswith("Total: 8/8\n")
+
+
+def test_a_file_that_is_regraded_unchanged_leaves_the_class_final(cli, plain):
+    for name in ("jane", "rick"):
+        folder = plain(name=f"class/{name}")
+    command = "--assignment", "hw1", "-o", "grades.csv"
+    cli("grade", "class", *command)
+    cli("grade", folder / "crossval.py", *command)
+    assert "Not final" not in cli("grade", "class", *command).err

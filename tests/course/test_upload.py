@@ -411,6 +411,14 @@ def test_an_excused_student_under_a_heading_of_ones_own_is_spared(term, write, u
     assert "Excused" in upload('Student,ID,Section,knn\n"Doe, Jane",11,A,EX\n').held["11"]
 
 
+def test_a_column_that_excuses_anyone_holds_marks_whatever_its_heading(term, write):
+    write("download/doejane_11_500_knn.py", term.right)
+    write("roster.csv", 'Student,ID,Section,Week 3\n"Doe, Jane",11,A,EX\n')
+    assert (
+        "Week 3" in term.grade("download", "--roster", "roster.csv", "--upload", "up", status=1).err
+    )
+
+
 def test_moodles_own_comment_goes_back_as_it_came(term, write, upload):
     write("download/Jane Doe_11_assignsubmission_file/knn.py", term.right)
     [jane] = upload(WORKSHEET + participant(11, "Jane Doe").replace("-,\n", "-,- seen\n")).file

@@ -43,13 +43,11 @@ def _with_history(book: EarlierGradebook, work: Submission, row: Person | None) 
     if before is None:
         return work
     work = replace(work, replaced=before.replaced)
-    if work.digest in before.replaced:
+    if work.has_replaced_files:
         return replace(work, doubts=[*work.doubts, OLD_WORK])
-    is_same = work.digest == before.digest and work.timing.submitted in (
-        None,
-        before.timing.submitted,
-    )
-    if is_same and work.timing.late is None:  # The site has said nothing in this run.
+    is_same_time = work.timing.submitted in (None, before.timing.submitted)
+    site_says_nothing = work.timing.late is None
+    if work.digests == before.digests and is_same_time and site_says_nothing:
         return replace(work, timing=before.timing)
     return work
 
@@ -100,7 +98,7 @@ def losses(book: EarlierGradebook, results: Sequence[Result]) -> list[str]:
             return False
         work = new[row].submission if row in new else Submission("")
         before = book.stored_work(row) or work
-        return not work.has_work or (work.digest in work.replaced and work.digest != before.digest)
+        return not work.has_work or (work.has_replaced_files and not before.has_replaced_files)
 
     def loses_entries(row: Person) -> bool:
         cells = as_row(new[row]) if row in new else {}

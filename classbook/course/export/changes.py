@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from classbook.course.export.site_column import SiteColumn
+from classbook.course.export.site_column import EXCUSED, SiteColumn
 from classbook.course.marking.result import Entries, Result
 from classbook.course.submissions.roster import Person, Roster
 from classbook.course.submissions.sheets import read_number
 from classbook.course.submissions.submission import CANVAS
 
 NO_MARK = ("", "-")  # Moodle writes a dash.
-EXCUSED = ("ex", "excused")
 
 
 @dataclass(frozen=True)
@@ -43,9 +42,8 @@ def list_changes(
     for person in roster.people:
         on_site = _on_site(roster, person, column)
         result = enrolled.get(person.id) if person.id else None
-        reasons = _sites_reasons(roster, person, on_site) or _own_reasons(
-            result, on_site, max_score
-        )
+        reasons = _sites_reasons(roster, person, on_site)
+        reasons = reasons or _own_reasons(result, on_site, max_score)
         if not reasons and result and result.score > max_score and roster.site != CANVAS:
             reasons = [f"Moodle takes no mark above the maximum, and this is {result.score:g}."]
         changes.append(Change(person.id, person.name, on_site, reasons, result, person))

@@ -65,11 +65,12 @@ def _as_row(book: EarlierGradebook, work: Submission, person: Person | None) -> 
         )
     work = replace(work, name=person.name, student_id=person.id or work.student_id)
     before = book.stored_work(person)
-    if before and before.has_work:
-        replaced = {*before.replaced, before.digest} - {work.digest}
-        work = replace(work, replaced=sorted(replaced))
+    if before:
+        digests = before.digests | work.digests if work.only else work.digests
+        replaced = {*before.replaced, *before.digests.values()} - {*digests.values()}
+        work = replace(work, digests=digests, replaced=sorted(replaced))
     # Work that came by hand keeps the row's time. A new attempt on the site has one of its own.
-    is_new_attempt = work.site and before and work.digest != before.digest
+    is_new_attempt = work.site and before and work.digests != before.digests
     if work.timing == Timing() and not is_new_attempt:
         return replace(work, timing=book.timing(person))
     return work

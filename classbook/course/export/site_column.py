@@ -13,6 +13,7 @@ from classbook.course.submissions.submission import CANVAS, MOODLE
 from classbook.errors import InputError
 
 POINTS_POSSIBLE = "Points Possible"  # Canvas's row of maximums
+EXCUSED = ("ex", "excused")
 # Canvas writes "Trees (4711)", and Moodle "Assignment: Trees (Real)".
 SUFFIX = re.compile(r" \((\d+|Real|Percentage|Letter)\)$")
 NOT_IN_POINTS = (" (Percentage)", " (Letter)")
@@ -50,16 +51,15 @@ def choose_column(
         title = " and ".join(each.name for each in assignments)
         return SiteColumn("Grade" if roster.site == MOODLE else named or title, False, "")
     if len(found) != 1:
-        problem = (
-            f"no one column of points is called {named!r}" if named else "its column is in doubt"
-        )
+        problem = "its column is in doubt"
+        if named:
+            problem = f"no one column of points is called {named!r}"
         raise _refusal(roster, columns, f"{problem}. Name it with --site-column")
     column = SiteColumn(found[0], True, _maximum(roster, found[0]))
     if mismatch := _mismatch(roster, column, max_score):
+        problem = f"the rubric gives {max_score:g} points, but {mismatch}"
         advice = "Make the two agree, or name another with --site-column"
-        raise _refusal(
-            roster, columns, f"the rubric gives {max_score:g} points, but {mismatch}. {advice}"
-        )
+        raise _refusal(roster, columns, f"{problem}. {advice}")
     return column
 
 
@@ -82,6 +82,8 @@ def _mark_columns(roster: Roster) -> list[str]:
         heading = sheet.headings[name]
         if roster.site == CANVAS and read_number(_maximum(roster, name)) is not None:
             return True
+        if any(cells[name].casefold() in EXCUSED for cells in sheet.rows.values()):
+            return name not in sheet.columns(*IDS, *NAMES, *NAME_PARTS)
         is_item = SUFFIX.search(heading) or MOODLE_ITEM.match(heading)
         return bool(is_item) and not MOODLE_TOTAL.search(heading)
 
@@ -117,9 +119,8 @@ def _is_for(heading: str, assignments: Sequence[Assignment]) -> bool:
         if not any(name and name <= set(words) for name in names):
             return False
         allowed = allowed.union(*names)
-    if not any(
-        word.isdigit() for word in allowed
-    ):  # The course may number it, as in "Lab 2: Trees".
+    # The course may give a number to one that has none, as in "Lab 2: Trees".
+    if not any(word.isdigit() for word in allowed):
         allowed |= {n for word, n in pairwise(words) if word in GENERAL_WORDS and n.isdigit()}
     return set(words) <= allowed
 

@@ -68,9 +68,8 @@ def _with_markers_points(result: Result, entries: Entries, items: dict[str, floa
     extras = []
     for name, most in items.items():
         score = round(entries.points.get(name, 0), 2)
-        extras.append(
-            Extra(Kind.MANUAL, name, score, most, f"{UNMARKED}." if name in unmarked else "")
-        )
+        remark = f"{UNMARKED}." if name in unmarked else ""
+        extras.append(Extra(Kind.MANUAL, name, score, most, remark))
     result = replace(result, extras=extras)
     if unmarked:
         return _held(result, f"{UNMARKED}: {', '.join(unmarked)}.", private=True)
@@ -81,18 +80,7 @@ def _with_penalty(result: Result, entries: Entries, policy: LatePolicy) -> Resul
     timing = result.submission.timing
     lateness = _lateness(timing, entries, policy)
     if lateness is None:
-        if timing.unread:
-            return _held(
-                result, f"The time {timing.unread!r} cannot be read, so there is no penalty."
-            )
-        if timing.late:
-            return _held(result, "Late by an unknown time, so there is no penalty.")
-        if timing.late is None and result.submission.site == MOODLE:
-            reason = (
-                "Only Moodle's grading worksheet says whether this is late. Give it as --roster."
-            )
-            return _held(result, reason, private=True)
-        return result
+        return _without_a_time(result)
     days = ceil(lateness / DAY - (entries.extension_days or 0))
     if days <= 0:
         is_settled = entries.submitted or entries.extension_days is not None
@@ -106,6 +94,19 @@ def _with_penalty(result: Result, entries: Entries, policy: LatePolicy) -> Resul
     lost = round(result.score * percent / 100, 2)
     penalty = Extra(Kind.PENALTY, Kind.PENALTY.value, 0 - lost, output=reason)
     return replace(result, extras=[*result.extras, penalty], late=True)
+
+
+def _without_a_time(result: Result) -> Result:
+    """Work with no time has no penalty. It is held if the site has a time that we lack."""
+    timing = result.submission.timing
+    if timing.unread:
+        return _held(result, f"The time {timing.unread!r} cannot be read, so there is no penalty.")
+    if timing.late:
+        return _held(result, "Late by an unknown time, so there is no penalty.")
+    if timing.late is None and result.submission.site == MOODLE:
+        reason = "Only Moodle's grading worksheet says whether this is late. Give it as --roster."
+        return _held(result, reason, private=True)
+    return result
 
 
 def _lateness(timing: Timing, entries: Entries, policy: LatePolicy) -> timedelta | None:

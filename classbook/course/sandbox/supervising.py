@@ -25,7 +25,7 @@ KILLED = "The process that ran this check was killed from outside."
 # A person, a shutdown or the kernel's out-of-memory killer sends these. Faults raise others.
 SIGNALS_FROM_OUTSIDE = {signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT}
 PAUSING_SIGNALS = {signal.SIGSTOP, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU}
-STALLED_LIMITS = 10  # After this many times its limits, a check is given up, and held for no fault.
+STALLED_LIMITS = 10  # A check that takes this many times its limits on the clock is given up.
 STALLED = "The machine was too busy to run this check."
 
 

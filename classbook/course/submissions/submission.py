@@ -55,13 +55,19 @@ class Submission:
     is_anonymous: bool = False  # The site hides whose it is.
     is_stranger: bool = False  # It fits nobody on the roster, or several.
     had_work: bool = False  # in an earlier run, if there is none now
-    digest: str = ""  # of the marked files, which tells later runs whether the work is the same
-    replaced: list[str] = field(default_factory=list)  # the digests of work before any regrade
+    digests: dict[str, str] = field(default_factory=dict)  # by marked file, for later runs
+    replaced: list[str] = field(
+        default_factory=list
+    )  # the digests of files that a regrade replaced
     doubts: list[str] = field(default_factory=list)  # why this may not be the work that counts
 
     @property
     def has_work(self) -> bool:
         return bool(self.paths)
+
+    @property
+    def has_replaced_files(self) -> bool:
+        return any(digest in self.replaced for digest in self.digests.values())
 
 
 def teams(submissions: Iterable[Submission]) -> dict[str, list[Submission]]:
@@ -100,6 +106,7 @@ def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Sub
         if found:
             chosen.append(found[0])
             submission.files[name] = contents[found[0]]
+            submission.digests[name] = hashlib.sha256(contents[found[0]]).hexdigest()
             others = {p: contents[p] for p in found if contents[p] != contents[found[0]]}
             submission.notes += _choice_note(name, found[0], others, expected)
     archives = {part for path in chosen for part in path.parts if ARCHIVE.search(part)}
@@ -107,8 +114,6 @@ def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Sub
     beside = _beside(chosen, listing, expected)
     add_helpers(submission, beside)
     add_data(submission, beside)
-    marked = [submission.files[name] for name in expected.names if name in submission.files]
-    submission.digest = hashlib.sha256(b"\0".join(marked)).hexdigest()
     if not chosen:
         shown = [p for p in listing if not any(map(expected.skipped.match, p.parts))]
         seen = ", ".join([path.name for path in shown if path.name != FOLDER][:6])
