@@ -73,8 +73,8 @@ def test_the_manual_shows_every_flag(command, printed):
 
 def test_every_flag_that_the_manual_shows_is_taken(printed):
     usage = printed("--help") + "".join(printed(command, "--help") for command in COMMANDS)
-    # The examples of Dask and of gunicorn have flags of their own.
-    ours = re.sub(r"(?m)^\$ dask .*|`gunicorn .*?`", "", MANUAL)
+    # The examples of Dask, of gunicorn and of the benchmarks have flags of their own.
+    ours = re.sub(r"(?m)^\$ dask .*|`(gunicorn |python benchmarks/).*?`", "", MANUAL)
     assert set(re.findall(r"--[a-z][\w-]*", ours)) <= set(re.findall(r"--[\w-]+", usage))
 
 
