@@ -1,7 +1,8 @@
 """`classbook grade`: download -> students -> checks -> final marks -> store -> outputs."""
 
 import logging
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -103,8 +104,8 @@ def grade(inputs: Inputs, outputs: Outputs, processes: int | None = None) -> Non
             store = stack.enter_context(opening)
         jobs = {team_id: grader.job(team[0]) for team_id, team in teams(students).items()}
         private = [*inputs.paths, *outputs.paths, cache_folder()]
-        outcomes = _outcomes(jobs, store, processes or cpu_count(), private)
-        results = _automatic_results(students, outcomes, grader, comparer)
+        with closing(_outcomes(jobs, store, processes or cpu_count(), private)) as outcomes:
+            results = _automatic_results(students, outcomes, grader, comparer)
         if regraded:
             results = [regrade.completed(regraded, result) for result in results]
         results = [finish(*each, course.rubric) for each in zip(results, entries, strict=True)]
@@ -157,34 +158,38 @@ def _entries(
 
 def _outcomes(
     jobs: dict[str, Job], store: Store, processes: int, private: Sequence[Path]
-) -> dict[str, Outcome]:
-    """Return each team's outcome. Jobs that the store lacks are run, and kept as they finish."""
-    digests = dict(zip(jobs, fingerprints(list(jobs.values())), strict=True))
-    outcomes = {}
-    new = {}
-    for team_id, job in jobs.items():
-        outcome = store.outcome(digests[team_id]) if job.checks else Outcome()
+) -> Generator[tuple[str, Outcome], None, None]:
+    """Yield each team's ID and outcome. Jobs that the store lacks are run, and kept as they end."""
+    waiting = defaultdict(list)  # Teams whose jobs are the same share one run.
+    for team_id, fingerprint in zip(jobs, fingerprints(list(jobs.values())), strict=True):
+        outcome = store.outcome(fingerprint) if jobs[team_id].checks else Outcome()
         if outcome is None:
-            new[digests[team_id]] = job
+            waiting[fingerprint].append(team_id)
         else:
-            outcomes[digests[team_id]] = outcome
-    if new and not confining.method():
+            yield team_id, outcome
+    if waiting and not confining.method():
         log.warning(confining.UNCONFINED)
-    in_order = list(new)
-    with closing(run_jobs(list(new.values()), processes, private=private)) as finished:
-        for place, outcome in progress(finished, "grading", len(new)):
-            store.keep(in_order[place], outcome)
-            outcomes[in_order[place]] = outcome
-    return {team_id: outcomes[digest] for team_id, digest in digests.items()}
+    runs = list(waiting.items())
+    new_jobs = [jobs[team_ids[0]] for _, team_ids in runs]
+    with closing(run_jobs(new_jobs, processes, private=private)) as finished:
+        for place, outcome in progress(finished, "grading", len(runs)):
+            fingerprint, team_ids = runs[place]
+            store.keep(fingerprint, outcome)
+            yield from ((team_id, outcome) for team_id in team_ids)
 
 
 def _automatic_results(
-    students: Sequence[Submission], outcomes: dict[str, Outcome], grader: Grader, comparer: Comparer
+    students: Sequence[Submission],
+    outcomes: Iterable[tuple[str, Outcome]],
+    grader: Grader,
+    comparer: Comparer,
 ) -> list[Result]:
     """Return each student's automatic marks, with a note on any code that matches a solution."""
+    members = teams(students)
     by_team = {}
-    for team_id, team in teams(students).items():
+    for team_id, outcome in outcomes:
+        team = members[team_id]
         matches = [Note(m.note, m.own.name, private=True) for m in comparer.matches(team[0])]
-        results = grader.results(team, outcomes[team_id])
+        results = grader.results(team, outcome)
         by_team[team_id] = iter([replace(each, notes=each.notes + matches) for each in results])
     return [next(by_team[student.team_id]) for student in students]

@@ -45,8 +45,9 @@ class Forgiving(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         source = Path(self.path).read_bytes()
         in_time = True
-        flags = compile(source, self.path, "exec").co_flags & __future__.annotations.compiler_flag
-        body = ast.parse(source).body
+        tree = ast.parse(source, self.path)
+        flags = compile(tree, self.path, "exec").co_flags & __future__.annotations.compiler_flag
+        body = tree.body
         end = max((each.lineno for each in body if isinstance(each, DEFINITIONS[2:])), default=0)
         for statement in body:
             is_script = statement.lineno > end or isinstance(statement, ast.While)
