@@ -42,6 +42,7 @@ def _fit(real: Callable) -> Callable:
     def fit(tree: Any, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Any:
         if options or hasattr(tree, "tree_") or not (_is_table(X) and _are_labels(y, X)):
             return real(tree, X, y, sample_weight, **options)
+        # An untrained tree holds only its settings, and `get_params` is slow.
         settings = repr(vars(tree))
         grow = bare if settings in VALID_SETTINGS else real
         grow(tree, X.astype(np.float32), y, sample_weight, check_input=False)

@@ -92,6 +92,7 @@ def replaced(owner: object, name: str, value: object) -> Iterator[None]:
 
     This is `unittest.mock.patch.object`, which is too slow to call thousands of times a student.
     """
+    # An inherited attribute is not put back, but uncovered again.
     is_own = name in vars(owner)
     before = vars(owner).get(name)
     setattr(owner, name, value)

@@ -92,7 +92,9 @@ class Grader:
                 verdict = _verdict(share, output)
                 form = assignment.code["marking"].form_problem(file, files[file], **marker.public)
             else:
-                share, accuracy, form = 0.0, None, missing_file(file, files)
+                share = 0.0
+                accuracy = None
+                form = missing_file(file, files)
                 verdict = Verdict(Status.MISSING, form)
                 notes.append(Note(form, file))
             marks.append(

@@ -37,11 +37,15 @@ SYSTEM = (
 KERNELS_OWN = "/dev/urandom /dev/zero /proc/self /proc/cpuinfo /proc/meminfo"
 
 # From linux/landlock.h. Each version of the interface knows more kinds of access, a bit for each.
-CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
+CREATE_RULESET = 444
+ADD_RULE = 445
+RESTRICT_SELF = 446
 EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 2, 4, 8
 KINDS_OF_ACCESS = {1: 13, 2: 14}  # later versions have TRUNCATE too, which is the fifteenth
 # From linux/prctl.h and linux/capability.h.
-SET_DUMPABLE, SET_SECCOMP, SET_NO_NEW_PRIVS = 4, 22, 38
+SET_DUMPABLE = 4
+SET_SECCOMP = 22
+SET_NO_NEW_PRIVS = 38
 CAPABILITIES_VERSION = 0x20080522
 
 

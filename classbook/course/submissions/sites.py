@@ -226,6 +226,8 @@ def timing_from(text: str, order: str | None = None) -> Timing:
 
 
 def _as_submitter(work: Submission, person: dict[str, str]) -> Submission:
-    name, sid, email = (person.get(key, "") for key in (":name", ":sid", ":email"))
+    name = person.get(":name", "")
+    sid = person.get(":sid", "")
+    email = person.get(":email", "")
     number = email if sid in ("", "null", "~") else sid
     return replace(work, name=name or work.name, student_id=number, aliases=[name, email])
