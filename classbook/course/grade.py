@@ -28,7 +28,7 @@ from classbook.course.sandbox.pool import run_jobs
 from classbook.course.store import Store, cache_folder, store_beside, store_in_cache
 from classbook.course.submissions.downloads import Download, read_download
 from classbook.course.submissions.expected import ExpectedFiles
-from classbook.course.submissions.matching import Directory, enrolled_rows
+from classbook.course.submissions.matching import Directory, enrolled_rows, with_doubts_on_groups
 from classbook.course.submissions.roster import Roster, read_roster
 from classbook.course.submissions.submission import Submission, teams
 from classbook.progress import progress
@@ -91,6 +91,7 @@ def grade(inputs: Inputs, outputs: Outputs, processes: int | None = None) -> Non
         carried = earlier if earlier and earlier.is_for(course.columns(assignments)) else None
         if carried and not regraded:
             students = carrying.with_what_was_known(carried, students, roster)
+        students = with_doubts_on_groups(students, is_whole_class=not (regraded or outputs.json))
 
         exporter = Exporter(outputs, course, assignments, download, students, roster, earlier)
         exporter.check(inputs.paths, expected)
@@ -143,14 +144,20 @@ def _entries(
     known: Directory,
     earlier: EarlierGradebook | None,
 ) -> Sequence[Entries | None]:
-    """Return each student's entries: the sheet's, or else those that the gradebook has.
+    """Return each student's entries: the sheet's, and those that the gradebook has.
 
     If nothing is marked by hand, each is None, and the gradebook has no columns for them.
     """
     rubric = course.rubric
-    if inputs.marks:
-        return read_marks(inputs.marks, inputs.reading, students, known, rubric)
     entries = carrying.kept_entries(earlier, students) if earlier else [Entries()] * len(students)
+    if inputs.marks:
+        rows = read_marks(inputs.marks, inputs.reading, students, known, rubric)
+        return [
+            carrying.merged_entries(kept, row.entries, row.items)
+            for kept, row in zip(entries, rows, strict=True)
+        ]
+    if earlier and (count := sum(each != Entries() for each in entries)):
+        log.info("Markers' entries kept from %s: those of %d.", earlier.sheet.path, count)
     if rubric.manual or rubric.late or any(each != Entries() for each in entries):
         return entries
     return [None] * len(students)

@@ -205,11 +205,13 @@ def test_a_time_that_contradicts_moodles_word_is_held_back(term, write):
     assert "Held back: 1" in ran.err and "The site says late" in ran.err
 
 
-def test_work_with_no_time_is_counted_aloud_unless_the_site_would_have_said_late(term, write):
+def test_work_with_no_time_is_not_final_unless_the_site_would_have_said_late(term, write):
     term.rubric(policy())
     write("download/doejane_11_500_knn.py", term.right)
     write("download/rick/knn.py", term.right)
-    assert "nothing says when their work came: 1 of 2" in term.grade("download").err
+    ran = term.grade("download")
+    assert "Not final yet: 1 of 2" in ran.err
+    assert "Nothing says whether this is late" in ran.rows["rick"]["notes"]
 
 
 def test_gradescopes_lateness_follows_the_wall_clock_too(term, write):

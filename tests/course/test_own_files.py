@@ -42,6 +42,7 @@ def home(knn_key, tmp_path):
     ("file", "path"),
     [
         ("params.json", '"params.json"'),
+        (".params", '".params"'),
         ("params_2.json", 'f"params_{X.ndim}.json"'),
         ("settings/best.json", 'Path(__file__).parent / "settings" / "best.json"'),
     ],
@@ -50,6 +51,7 @@ def test_own_data_is_packed_and_earns_what_it_did_at_home(file, path, home, term
     write("home/knn.py", reading(path))
     write(f"home/{file}", POWER)
     write("home/diary.txt", "The code does not name this file.")
+    write("home/.old-params.json", "Nor this.")
     assert run(home, "check.py").endswith("Total: 8/8\n")
     run(home, "hand_in.py", "knn", "al")
     with ZipFile(home / "knn-al.zip") as packed:
@@ -61,13 +63,22 @@ def test_own_data_is_packed_and_earns_what_it_did_at_home(file, path, home, term
 
 
 def test_hand_in_packs_a_module_that_a_string_names_and_warns_of_what_it_cannot(home, write):
-    imports = 'import importlib\nARCHIVE, SECRET = "weights.zip", ".power"'
+    imports = 'import importlib\nPAPER = "paper.pdf"'
     write("home/knn.py", with_power('importlib.import_module("tools").POWER', imports))
-    for name in ("tools.py", "weights.zip", ".power"):
+    for name in ("tools.py", "paper.pdf"):
         write(f"home/{name}", "POWER = 2")
     told = run(home, "hand_in.py", "knn", "al")
     assert "It holds knn.py, tools.py." in told
-    assert "names weights.zip, which" in told and "names .power, which" in told
+    assert "names paper.pdf, which" in told
+
+
+def test_an_archive_that_the_code_opens_stays_an_archive(home, term, write):
+    expression = 'int(zipfile.ZipFile("weights.zip").read("power.txt"))'
+    write("home/knn.py", with_power(expression, "import zipfile"))
+    with ZipFile(home / "weights.zip", "w") as weights:
+        weights.writestr("power.txt", "2")
+    run(home, "hand_in.py", "knn", "al")
+    assert term.grade(home / "knn-al.zip").out.endswith("Total: 8/8\n")
 
 
 def test_a_single_named_file_finds_the_data_and_helpers_beside_it(term, write, graded):

@@ -72,6 +72,15 @@ PARALLEL = {
         with ProcessPoolExecutor(2) as pool:
             return sum(pool.map(call, [abs, abs], [1, -1]))
     """,
+    "executor-with-fresh-workers": """
+        with ProcessPoolExecutor(2, max_tasks_per_child=1) as pool:
+            return sum(pool.map(call, [abs, abs], [1, -1]))
+    """,
+    "killpg": """
+        child = subprocess.Popen(["sleep", "60"], start_new_session=True)
+        os.killpg(os.getpgid(child.pid), signal.SIGTERM)
+        return 2 if child.wait() == -signal.SIGTERM else 0
+    """,
     "queue-lock-array": """
         queue, lock, array = mp.Queue(), mp.Lock(), mp.Array("i", 1)
         def count():

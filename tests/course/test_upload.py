@@ -426,9 +426,54 @@ def test_moodles_own_comment_goes_back_as_it_came(term, write, upload):
 
 
 def test_a_deduction_is_no_mark_for_one_who_has_no_work(term, write, upload):
-    write("download/owls_11_500_knn.py", term.right)
+    write("download/doejane_11_500_knn.py", term.right)
     write("marks.csv", "student_id,adjustment\n12,-3\n")
     assert upload(canvas("", ""), "--marks", "marks.csv").sent == {"11": 8}
+
+
+def test_work_under_a_groups_name_waits_until_the_groups_are_known(term, write, upload):
+    write("download/owls_11_500_knn.py", term.right)
+    write("download/poepat_13_501_knn.py", term.wrong)
+    write("marks.csv", "student_id,adjustment\n12,0\n")  # Canvas would give Jane this 0 too.
+    for _ in range(2):
+        ran = upload(canvas("", "", ""), "--marks", "marks.csv", "-o", "grades.csv")
+        assert ran.sent == {"13": 6}
+        assert all("Canvas's groups" in ran.held[id] for id in ("11", "12"))
+
+
+def test_a_group_of_one_goes_up_once_the_groups_have_shown_it(term, write, upload):
+    write("download/owls_11_500_knn.py", term.right)
+    write("download/poepat_13_501_knn.py", term.wrong)
+    upload(GROUPS.replace("rroe,A,Owls", "rroe,A,Wrens"), "-o", "grades.csv")
+    assert upload(canvas("", "", "", ""), "-o", "grades.csv").sent["11"] == 8
+
+
+@pytest.mark.parametrize("name", ["doejanie", "janedoe", "doejanem", "u11"])
+def test_another_spelling_of_a_name_is_no_group(name, term, write, upload):
+    write(f"download/{name}_11_500_knn.py", term.right)
+    assert upload(canvas("", "")).sent == {"11": 8}
+
+
+def test_a_second_markers_sheet_adds_to_the_first(term, write):
+    term.rubric('[manual]\n"write-up" = 10\n"talk" = 5\n')
+    for name in ("al", "bo"):
+        write(f"download/{name}/knn.py", term.right)
+
+    def scores(sheet):
+        write("marks.csv", sheet)
+        return term.grade("download", "--marks", "marks.csv", "-o", "grades.csv").scores
+
+    assert scores("submission,write-up,adjustment\nal,9,-1\n") == {"al": 16, "bo": 8}
+    assert scores("submission,write-up\nbo,7\n") == {"al": 16, "bo": 15}
+    assert scores("submission,talk\nal,4\nbo,3\n") == {"al": 20, "bo": 18}
+    assert scores("submission,write-up,talk\nal,9,4\nbo,,3\n") == {"al": 21, "bo": 11}
+
+
+def test_the_skeleton_beside_a_classs_folders_is_nobodys_work(term, write, knn_key):
+    write("download/knn.py", (knn_key.parent / "student" / "knn.py").read_text())
+    write("download/al/knn.py", term.right)
+    write("download/bo/knn.py", term.wrong)
+    assert term.grade("download").scores == {"al": 8, "bo": 6}
 
 
 def test_teams_from_the_groups_hold_when_the_gradebook_is_the_roster(term, write, upload):

@@ -112,3 +112,9 @@ def named_files(sources: Iterable[bytes], paths: Iterable[str]) -> list[str]:
         return has_named_part or path.name.startswith(ends) or path.name.endswith(ends)
 
     return [path for path in paths if is_named(PurePosixPath(path))]
+
+
+def is_quoted(name: str, sources: Iterable[bytes]) -> bool:
+    """Say whether a string in these sources is this name, or is a path that ends in it."""
+    pattern = rb"""["'/]%s["']""" % re.escape(name.encode(errors="replace"))
+    return any(re.search(pattern, source) for source in sources)

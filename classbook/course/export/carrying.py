@@ -5,7 +5,7 @@ team, and Moodle's gradebook no times. So a run keeps what the store knows and i
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from classbook.course.export.earlier import EarlierGradebook, is_shown_by
@@ -29,6 +29,10 @@ def with_what_was_known(
     students = [_with_history(book, *each) for each in zip(students, rows, strict=True)]
     if roster and not any(person.group for person in roster.people):
         students = _in_earlier_teams(book, students, rows)
+    for place, row in enumerate(rows):
+        # An earlier run that knew the whole class, and had no doubt, has settled the groups.
+        if students[place].may_be_a_groups and row and all(rows) and book.was_certain(row):
+            students[place] = replace(students[place], may_be_a_groups=False)
     return students
 
 
@@ -82,9 +86,17 @@ def kept_entries(book: EarlierGradebook, students: Sequence[Submission]) -> list
         if row and student.has_work and not book.has_work(row) and entries.adjustment == 0:
             entries = replace(entries, adjustment=None)  # That 0 was for handing in nothing.
         kept.append(entries)
-    if count := sum(entries != Entries() for entries in kept):
-        log.info("Markers' entries kept from %s: those of %d.", book.sheet.path, count)
     return kept
+
+
+def merged_entries(kept: Entries, new: Entries, items_on_sheet: Collection[str]) -> Entries:
+    """Return a student's entries from a sheet, which has cells for these of their [manual] items.
+
+    A sheet with no cell for an item that is marked already is a second marker's, and adds to the
+    first. Any other sheet is the whole truth, so that taking an entry out of it takes effect.
+    """
+    others = {item: points for item, points in kept.points.items() if item not in items_on_sheet}
+    return new.filled_from(replace(kept, points=others)) if others else new
 
 
 def losses(book: EarlierGradebook, results: Sequence[Result]) -> list[str]:

@@ -123,6 +123,11 @@ class EarlierGradebook:
         work = self.stored_work(person)
         return work is not None and work.had_work
 
+    def was_certain(self, person: Person) -> bool:
+        """Say whether the last run had work of this student's, and no doubt on whose it was."""
+        work = self.stored_work(person)
+        return work is not None and work.has_work and not work.doubts
+
     def edited_columns(self, person: Person) -> list[str]:
         """Return the columns in which a row no longer shows what the store has for it."""
         exported = as_row(self._stored[person]) if person in self._stored else {}

@@ -15,7 +15,6 @@ from classbook.course.export.gradebook import blank_sheet, gradebook
 from classbook.course.export.outputs import Outputs, is_gradebook, spare_markers_sheet, spare_work
 from classbook.course.export.results_json import results_json
 from classbook.course.export.tables import as_csv, as_file, is_workbook
-from classbook.course.marking.final import is_untimed
 from classbook.course.marking.result import Result
 from classbook.course.marking.similarity import Comparer
 from classbook.course.store import path_beside
@@ -111,13 +110,6 @@ class Exporter:
     def write(self, results: list[Result], comparer: Comparer) -> None:
         outputs = self.outputs
         self._write_marks(results)
-        if self.course.rubric.late and (untimed := sum(map(is_untimed, results))):
-            log.warning(
-                "No penalty, as nothing says when their work came: %d of %d. The markers' sheet "
-                "takes the time as `submitted`.",
-                untimed,
-                len(results),
-            )
         if outputs.blank_marks:
             sheet = blank_sheet(self.students, self.course.rubric)
             write_whole(outputs.blank_marks, as_file(outputs.blank_marks, *sheet))

@@ -64,6 +64,8 @@ def _as_row(book: EarlierGradebook, work: Submission, person: Person | None) -> 
             "not count out of the download, and grade the class."
         )
     work = replace(work, name=person.name, student_id=person.id or work.student_id)
+    if book.was_certain(person):
+        work = replace(work, may_be_a_groups=False)
     before = book.stored_work(person)
     if before:
         digests = before.digests | work.digests if work.only else work.digests

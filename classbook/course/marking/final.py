@@ -31,12 +31,6 @@ def finish(result: Result, entries: Entries | None, rubric: Rubric) -> Result:
     return result
 
 
-def is_untimed(result: Result) -> bool:
-    """Say whether nothing tells if a piece of work was late."""
-    has_entry = result.entries and result.entries.submitted
-    return result.submission.has_work and result.submission.timing == Timing() and not has_entry
-
-
 def _unfinished(result: Result, entries: Entries) -> list[str]:
     """Return why the automatic points may not all be there. An adjustment shows that a person
     has looked."""
@@ -97,7 +91,7 @@ def _with_penalty(result: Result, entries: Entries, policy: LatePolicy) -> Resul
 
 
 def _without_a_time(result: Result) -> Result:
-    """Work with no time has no penalty. It is held if the site has a time that we lack."""
+    """Work with no time has no penalty. It is held, unless the site says that it is not late."""
     timing = result.submission.timing
     if timing.unread:
         return _held(result, f"The time {timing.unread!r} cannot be read, so there is no penalty.")
@@ -105,6 +99,9 @@ def _without_a_time(result: Result) -> Result:
         return _held(result, "Late by an unknown time, so there is no penalty.")
     if timing.late is None and result.submission.site == MOODLE:
         reason = "Only Moodle's grading worksheet says whether this is late. Give it as --roster."
+        return _held(result, reason, private=True)
+    if timing.late is None and result.submission.has_work:
+        reason = "Nothing says whether this is late. Give its time as `submitted`."
         return _held(result, reason, private=True)
     return result
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 
@@ -20,10 +20,18 @@ FOR_THE_EYE = ("name", "email", "group", "marker")  # These columns are allowed,
 MAX_EXTENSION_DAYS = 1000
 
 
+@dataclass
+class SheetRow:
+    """What the sheet says of one student."""
+
+    entries: Entries  # in which a blank has taken a teammate's value
+    items: list[str]  # the [manual] items that have a cell, filled or not
+
+
 def read_marks(
     path: Path, options: Reading, students: Sequence[Submission], others: Directory, rubric: Rubric
-) -> list[Entries]:
-    """Return each student's entries, in which a blank takes a teammate's value.
+) -> list[SheetRow]:
+    """Return what the sheet says of each student.
 
     A row may also be about one of the `others` in the class, who are not graded now.
     """
@@ -33,25 +41,26 @@ def read_marks(
     among_them = {p for each in students if not each.is_stranger for p in others.whose(each)}
     rows = _rows_of(sheet, graded + [p for p in others.people if p not in among_them])
     entries = {person: read_entries(sheet, row, rubric) for person, row in rows.items()}
-    own = [entries.get(person, Entries()) for person in graded]
     by_team = defaultdict(list)
-    for student, each in zip(students, own, strict=True):
-        by_team[student.team_id].append(each)
-    return [_filled_from(by_team[s.team_id], each) for s, each in zip(students, own, strict=True)]
+    for student, person in zip(students, graded, strict=True):
+        if person in entries:
+            by_team[student.team_id].append(entries[person])
+    items = [item for item in rubric.manual if sheet.columns(item)]
+    found = []
+    for student, person in zip(students, graded, strict=True):
+        team = by_team[student.team_id]
+        own = _with_teammates(entries.get(person, Entries()), team)
+        found.append(SheetRow(own, items if team else []))
+    return found
 
 
-def _filled_from(team: list[Entries], own: Entries) -> Entries:
+def _with_teammates(own: Entries, team: list[Entries]) -> Entries:
     """An adjustment, and the comment beside it, are one student's alone."""
     for other in team:
-        own = replace(
-            own,
-            points=other.points | own.points,
-            submitted=own.submitted or other.submitted,
-            extension_days=other.extension_days
-            if own.extension_days is None
-            else own.extension_days,
-            comment=own.comment or (other.comment if other.adjustment is None else None),
+        shared = (
+            other if other.adjustment is None else replace(other, adjustment=None, comment=None)
         )
+        own = own.filled_from(shared)
     return own
 
 

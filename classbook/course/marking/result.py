@@ -1,6 +1,6 @@
 """One student's marks, as the store keeps them and every output shows them."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from enum import Enum
 
@@ -61,6 +61,12 @@ class Entries:
     submitted: datetime | None = None
     extension_days: float | None = None
     comment: str | None = None
+
+    def filled_from(self, other: "Entries") -> "Entries":
+        """Return these entries, with the other's in the blanks."""
+        filled = {name: value for name, value in asdict(self).items() if value is not None}
+        filled["points"] = other.points | self.points
+        return replace(other, **filled)
 
 
 @dataclass

@@ -46,7 +46,9 @@ def make_alike_everywhere() -> None:
     multiprocessing.set_start_method("fork", force=True)
     multiprocessing.set_start_method = lambda *_, **__: None
     contexts = multiprocessing.context._concrete_contexts  # type: ignore[attr-defined]
-    contexts.update(dict.fromkeys(contexts, contexts["fork"]))
+    for name in contexts:
+        contexts[name] = multiprocessing.context.ForkContext()
+        contexts[name]._name = name  # Some of a pool's options are refused under the name "fork".
 
 
 def adapt_to_confinement(folder: Path, supervisor: socket.socket) -> None:
@@ -59,13 +61,14 @@ def adapt_to_confinement(folder: Path, supervisor: socket.socket) -> None:
 
 def _route_signals_through(supervisor: socket.socket) -> None:
     real_waitpid = os.waitpid
+    real_getpgid = os.getpgid
 
     def tell(message: SignalMessage) -> None:
         supervisor.sendall(MESSAGE.pack(*message))
         supervisor.recv(1)  # The supervisor answers once it has acted.
 
     def kill(pid: int, number: int) -> None:
-        if pid <= 0 or os.getpgid(pid) != os.getpgid(0):
+        if pid <= 0 or real_getpgid(pid) != real_getpgid(0):
             raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
         tell(SignalMessage(pid, number, is_death=False))
 
@@ -76,6 +79,9 @@ def _route_signals_through(supervisor: socket.socket) -> None:
         return child, status
 
     os.kill = kill  # type: ignore[assignment]
+    # A child cannot leave the group for one of its own, so it stands for the group it asked for.
+    os.getpgid = lambda pid: pid or real_getpgid(0)  # type: ignore[assignment]
+    os.killpg = kill  # type: ignore[assignment]
     os.waitpid = waitpid  # type: ignore[assignment]
     signal.raise_signal = lambda number: kill(os.getpid(), number)  # type: ignore[assignment]
 

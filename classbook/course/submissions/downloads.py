@@ -2,7 +2,7 @@
 
 The course site's names say who is who. Without those, each folder or archive at the top is a
 student, and so is each owner's prefix, as in jane_model.py. But a folder with the assignment's own
-files at its top is one submission.
+files at its top is one submission, unless they are only the skeletons.
 """
 
 import os
@@ -112,6 +112,10 @@ class Sorter:
         owners = self._owners(listing)
         if sum(map(self._is_enrolled, owners)) > 1:
             return self._rows(owners)
+        others = {owner: own for owner, own in owners.items() if owner != LOOSE}
+        is_handout = not self._held(owners.get(LOOSE, {}), skeletons=False)
+        if is_handout and self._are_rivals(others.values()):
+            owners = others  # An instructor keeps the skeleton beside the class's folders.
         if LOOSE in owners or self._is_enrolled(name):
             return []
         if len(owners) == 1:  # This may be a folder around the whole class, as a zip often has.

@@ -42,6 +42,7 @@ class File:
     entry: Path  # where it is: the path that was named, and the way on from there
     content: bytes | None = None  # of a file that may be marked
     data: bytes | None = None  # of one that the code may open
+    data_if_named: bytes | None = None  # of a hidden file or an archive, which seldom is data
     is_large_data: bool = False  # which is not read
     note: str = ""  # such as why it could not be read
     is_unread: bool = False  # It could not be opened, so it may hold any of the work.
@@ -80,7 +81,8 @@ def _read(members: Iterable[Member], top: Path, nesting: int, expected: Expected
     listing: Listing = {}
     unpacked = 0
     for path, size, read in members:
-        if any(map(expected.skipped.match, path.parts)):
+        is_hidden_file = path.name.startswith(".") and not isinstance(read, str)
+        if any(map(expected.skipped.match, path.parts[:-1] if is_hidden_file else path.parts)):
             listing[path] = File(top / path)
             continue
         if nesting > 1 and (unpacked := unpacked + size) > MAX_ARCHIVE_BYTES:
@@ -98,18 +100,21 @@ def _entries(member: Member, entry: Path, nesting: int, expected: ExpectedFiles)
     path, size, read = member
     if isinstance(read, str):
         return {path / FOLDER: File(entry / FOLDER, note=read)}
+    is_small = size <= MAX_FILE_BYTES
+    if path.name.startswith("."):
+        return {path: File(entry, data_if_named=read() if is_small else None)}
     if ARCHIVE.search(path.name) and nesting < MAX_NESTING:
         _at_most(MAX_ARCHIVE_BYTES, size)
-        inner = _read(_in_archive(io.BytesIO(read())), entry, max(nesting + 1, 2), expected)
-        return {path / name: file for name, file in inner.items()} | {path / FOLDER: File(entry)}
+        packed = read()
+        inner = _read(_in_archive(io.BytesIO(packed)), entry, max(nesting + 1, 2), expected)
+        itself = File(entry, data_if_named=packed if is_small else None)
+        return {path / name: file for name, file in inner.items()} | {path / FOLDER: itself}
     if expected.may_be_marked(path.name) or path.name == METADATA:
         _at_most(MAX_ARCHIVE_BYTES if path.name == METADATA else MAX_FILE_BYTES, size)
         return {path: File(entry, as_utf8(read()))}
     if DOCUMENT.search(path.name):
         return {path: File(entry)}
-    if size > MAX_FILE_BYTES:
-        return {path: File(entry, is_large_data=True)}
-    return {path: File(entry, data=read())}
+    return {path: File(entry, data=read()) if is_small else File(entry, is_large_data=True)}
 
 
 def _at_most(limit: int, size: int) -> None:

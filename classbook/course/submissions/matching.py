@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 
 from classbook.course.submissions.expected import letters
 from classbook.course.submissions.roster import Person, read_id
@@ -19,6 +20,9 @@ from classbook.course.submissions.submission import (
 
 NOTHING = "Nothing was handed in."
 STRANGER = "This is nobody on the roster."
+GIVE_GROUPS = "Grade once with Canvas's groups as --roster."
+# Two spellings of one name, such as muellerjoerg and mullerjorg, share this much of their letters.
+SAME_NAME_SHARE = 0.7
 
 
 def plain_id(id: str) -> str:
@@ -28,6 +32,12 @@ def plain_id(id: str) -> str:
 
 def _plain_name(name: str) -> str:
     return letters(unicodedata.normalize("NFKD", name))  # NFKD parts accents from their letters.
+
+
+def _in_any_order(name: str) -> set[str]:
+    """Canvas writes Jane Doe as doejane."""
+    words = name.split()
+    return {_plain_name("".join(words[n:] + words[:n])) for n in range(len(words))}
 
 
 @dataclass
@@ -60,8 +70,7 @@ class Directory:
             for id in set(map(plain_id, person.ids + logins)):
                 self._by_any_id[id].append(person)
             self._by_name[_plain_name(person.name)].append(person)
-            words = person.name.split()  # Canvas writes Jane Doe as doejane.
-            for name in {_plain_name("".join(words[n:] + words[:n])) for n in range(len(words))}:
+            for name in _in_any_order(person.name):
                 self._by_any_order[name].append(person)
             if person.group:
                 self.groups[person.group].append(person)
@@ -201,16 +210,50 @@ def _as_row(
         notes.append(f"Others in {person.group} handed in work of their own.")
     if work.student_id and person in fitting.by_name and person not in fitting.by_id:
         notes.append(f"Found on the roster by name: the download's ID is {work.student_id}.")
-    if work.site == CANVAS and person.name and not (person in fitting.by_name or person.group):
-        notes.append(f"Found on the roster by ID, as {person.name}. Is this a group's work?")
+    has_other_name = work.site == CANVAS and person.name and person not in fitting.by_name
+    if has_other_name and not person.group:
+        notes.append(f"Found on the roster by ID, as {person.name}.")
+    is_unexplained = has_other_name and not (directory.groups or _is_spelling(work, person))
     return replace(
         work,
+        may_be_a_groups=bool(is_unexplained),
         student_id=person.id or work.student_id,
         aliases=_aliases(person),
         timing=_combined(work.timing, person.timing),
         notes=notes,
         doubts=doubts,
     )
+
+
+def _is_spelling(work: Submission, person: Person) -> bool:
+    """Say whether the work's name is another way to write this person's, or is their ID."""
+    name = _plain_name(work.name)
+    if name in map(_plain_name, person.ids):
+        return True
+    forms = _in_any_order(person.name)
+    return any(SequenceMatcher(None, name, form).ratio() >= SAME_NAME_SHARE for form in forms)
+
+
+def with_doubts_on_groups(rows: list[Submission], is_whole_class: bool) -> list[Submission]:
+    """Return the rows, with a doubt on all who may share a group's work.
+
+    Canvas names such work for the group, gives it one member's ID, and spreads any member's mark
+    to the others. Its gradebook does not say who they are, so anyone with no work may be one.
+    """
+    alone = [team[0] for team in teams(rows).values() if len(team) == 1]
+    names = [work.name for work in alone if work.may_be_a_groups]
+    if not names or (is_whole_class and all(row.has_work for row in rows)):
+        return rows
+
+    def doubted(row: Submission) -> Submission:
+        if row.name in names:
+            return replace(row, doubts=[*row.doubts, f"This may be a group's work. {GIVE_GROUPS}"])
+        if not (row.has_work or row.doubts):
+            doubt = f"The work of a group, such as {names[0]}, may be this student's. {GIVE_GROUPS}"
+            return replace(row, notes=[], doubts=[doubt])
+        return row
+
+    return list(map(doubted, rows))
 
 
 def _aliases(person: Person) -> list[str]:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 from uuid import uuid4
 
-from classbook.course.checking.modules import MAX_FILE_BYTES, helpers, named_files
+from classbook.course.checking.modules import MAX_FILE_BYTES, helpers, is_quoted, named_files
 from classbook.course.submissions.expected import COPY_NUMBER, ExpectedFiles
 from classbook.course.submissions.listing import ARCHIVE, FOLDER, Listing, list_files
 from classbook.errors import InputError
@@ -54,11 +54,10 @@ class Submission:
     has_unread_files: bool = False  # such as a .rar file
     is_anonymous: bool = False  # The site hides whose it is.
     is_stranger: bool = False  # It fits nobody on the roster, or several.
+    may_be_a_groups: bool = False  # Canvas names it for someone else, and no group is known.
     had_work: bool = False  # in an earlier run, if there is none now
     digests: dict[str, str] = field(default_factory=dict)  # by marked file, for later runs
-    replaced: list[str] = field(
-        default_factory=list
-    )  # the digests of files that a regrade replaced
+    replaced: list[str] = field(default_factory=list)  # digests of files that a regrade replaced
     doubts: list[str] = field(default_factory=list)  # why this may not be the work that counts
 
     @property
@@ -177,6 +176,12 @@ def add_data(submission: Submission, beside: Listing) -> None:
     code = [content for name, content in submission.files.items() if name.endswith(".py")]
     data = {str(path): file.data for path, file in beside.items() if file.data is not None}
     large = [str(path) for path, file in beside.items() if file.is_large_data]
+    for path, file in beside.items():
+        name = str(path.parent if path.name == FOLDER else path)
+        if file.data_if_named is not None and is_quoted(PurePosixPath(name).name, code):
+            # An archive takes the place of the folder that it was opened as.
+            data = {other: data[other] for other in data if not other.startswith(f"{name}/")}
+            data[name] = file.data_if_named
     named = set(named_files(code, [*data, *large]))
     in_order = sorted(data, key=lambda name: (name not in named, len(data[name])))
     room = MAX_DATA_BYTES
