@@ -8,8 +8,8 @@ from collections import Counter
 import numpy as np
 from scipy.special import softmax
 
-from classbook.classify.scoring.intervals import Scored
-from classbook.classify.scoring.metrics import KEYS, choose_classes
+from classbook.classify.metrics.intervals import Scored
+from classbook.classify.metrics.measures import KEYS, choose_classes
 from classbook.search.estimates import HeldOut
 
 # The classes' shares, the subjects, each one's rows, and the spread of the log of the weights.

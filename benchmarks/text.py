@@ -20,8 +20,8 @@ from sklearn.svm import LinearSVC
 from tabulate import tabulate
 
 import classbook
-from classbook.classify.kinds import new_learner
-from classbook.classify.kinds.encoder import Encoder
+from classbook.classify.learners import new_learner
+from classbook.classify.learners.encoder import Encoder
 from classbook.datasets.folder import data_folder
 from classbook.datasets.newsgroups import ARCHIVE, ENCODING, FOLDERS
 

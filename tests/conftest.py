@@ -15,7 +15,7 @@ import pytest
 from hypothesis import settings
 from sklearn.ensemble import ExtraTreesClassifier
 
-from classbook.classify.kinds import NAMES
+from classbook.classify.options import MODELS
 from classbook.cli import main
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
@@ -91,7 +91,7 @@ def small_forests(monkeypatch):
     monkeypatch.setattr("bestClassifier.ExtraTreesClassifier", partial(ExtraTreesClassifier, 10))
 
 
-@pytest.fixture(params=NAMES)
+@pytest.fixture(params=MODELS)
 def kind(request):
     return request.param
 

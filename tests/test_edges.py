@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import classbook
-from classbook.classify.kinds import NAMES, ONLINE
+from classbook.classify.options import MODELS, ONLINE
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -94,7 +94,7 @@ def trained(kind):
     return classbook.fit(orders(30, text=True), model=kind)
 
 
-@given(st.sampled_from(NAMES), st.integers(4, 9), st.sampled_from(list(WRITERS)), st.data())
+@given(st.sampled_from(MODELS), st.integers(4, 9), st.sampled_from(list(WRITERS)), st.data())
 @settings(max_examples=20)
 def test_rows_get_the_same_answers_at_every_edge(sizes, folder, kind, size, ending, data):
     model, table = trained(kind), orders(data.draw(rows_near(size, most=size + 2)), text=True)
@@ -104,7 +104,7 @@ def test_rows_get_the_same_answers_at_every_edge(sizes, folder, kind, size, endi
         assert_allclose(model.predict_proba(table), whole, atol=1e-6)
 
 
-@given(st.sampled_from(NAMES), st.booleans(), st.integers(12, 20), st.data())
+@given(st.sampled_from(MODELS), st.booleans(), st.integers(12, 20), st.data())
 @settings(max_examples=10)
 def test_every_command_works_at_every_edge(sizes, folder, kind, text, size, data):
     old, new = (orders(data.draw(rows_near(size, most)), text) for most in (4, 2))
@@ -114,11 +114,11 @@ def test_every_command_works_at_every_edge(sizes, folder, kind, text, size, data
         assert classbook.evaluate(model, test=new)["accuracy"] == np.mean(predicted == new.label)
         assert np.mean(model.predict(old) == old.label) > 0.6
         if kind in ONLINE:
-            assert model.update(new).learner.class_counts.sum() == len(old) + len(new)
+            assert model.update(new).predictor.learner.class_counts.sum() == len(old) + len(new)
 
 
 @pytest.mark.parametrize("n", [599, 898, 1199, 100_000])
 def test_a_text_model_takes_any_number_of_rows(n):
     model, rows = classbook.fit(orders(60, text=True), model="bayes"), orders(n, text=True)
     assert classbook.evaluate(model, test=rows)["scored"] == len(model.predict(rows)) == n
-    assert model.update(rows).learner.class_counts.sum() == 60 + n
+    assert model.update(rows).predictor.learner.class_counts.sum() == 60 + n

@@ -12,9 +12,13 @@
 #if r.warning != "" { notice(r.warning) }
 
 *#r.lead.* Each of #count(r.scored) rows was
-predicted#if r.overlap in (none, 0) [ by a model that had not learned from it]: #r.method.
-Always guessing the commonest class gives an accuracy of #percent(r.baseline). #r.findings.join(" ")
+predicted#if r.overlap in (none, 0) or r.scored < r.rows [ by a model that had not learned from it]: #r.method.
+Always guessing the commonest class gives an accuracy of #percent(r.baseline). #r.choices.join(" ")
 #if r.left_out.len() > 0 [Columns left out: #r.left_out.pairs().map(((name, why)) => [#name (#why)]).join(", ").]
+
+#if r.findings.len() > 0 {
+  notice(text(size: 9.5pt)[*Findings* #list(..r.findings.map(finding => finding.message))])
+}
 
 #text(size: 9.5pt, listed(..r.metrics))
 

@@ -14,8 +14,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from classbook.datasets.challenge import Challenge
-from classbook.datasets.examples import read_all, read_new, read_training
 from classbook.errors import InputError
+from classbook.reading.examples import read_all, read_new, read_training
 from classbook.reading.options import Reading
 from classbook.reading.schema import Schema
 

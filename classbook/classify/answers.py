@@ -1,6 +1,7 @@
 """A model's answers for labelled rows that it had not learned from: held out, or of a test file."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -8,20 +9,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from classbook.classify.findings import FindingKind
 from classbook.classify.labels import match_classes, unused_name
-from classbook.classify.models import Model, read_for
-from classbook.classify.recipe import Recipe
-from classbook.classify.scoring.intervals import Scored
-from classbook.classify.scoring.metrics import choose_classes
-from classbook.classify.scoring.overlap import count_overlap
-from classbook.classify.training import train_and_score, whole_table
-from classbook.datasets.batches import WEIGHT
-from classbook.datasets.examples import ALL, Label, read_all
-from classbook.datasets.ordering import number_subjects
+from classbook.classify.metrics.intervals import Scored
+from classbook.classify.metrics.measures import choose_classes
+from classbook.classify.model import Model, read_for
+from classbook.classify.options import TrainOptions
+from classbook.classify.train import train_on_table
+from classbook.classify.validation.overlap import Overlap, find_overlap
 from classbook.decisions import decide
 from classbook.errors import InputError
+from classbook.reading.batches import WEIGHT
+from classbook.reading.examples import Label, read_all
 from classbook.reading.numbers import read_number
 from classbook.reading.options import Reading
+from classbook.reading.ordering import number_subjects
 from classbook.reading.tables import Source, describe_source
 from classbook.reading.times import choose_order, read_date
 from classbook.search.estimates import HeldOut
@@ -39,6 +41,17 @@ class Answers:
     held: HeldOut
     guesses: NDArray
     method: dict
+    overlap: Overlap | None = None  # of a test file with the training rows
+
+    def part(self, rows: NDArray) -> "Answers":
+        """Return the answers for some of the rows."""
+        return replace(
+            self,
+            cells=self.cells.iloc[rows],
+            by=None if self.by is None else self.by[rows],
+            held=self.held.part(rows),
+            guesses=self.guesses[rows],
+        )
 
     def scored(self, positive: int | None) -> Scored:
         return Scored(self.held, self.guesses, positive if len(self.model.classes) == 2 else None)
@@ -59,9 +72,8 @@ class Answers:
         places = np.array([next(extra) if k is None else k for k in matched])
         p = np.zeros((len(self.guesses), next(extra)))
         p[:, places] = self.held.probabilities
-        return replace(
-            other, held=replace(other.held, probabilities=p), guesses=places[self.guesses]
-        )
+        held = replace(other.held, probabilities=p)
+        return replace(other, held=held, guesses=places[self.guesses], overlap=self.overlap)
 
     def segments(self, column: str) -> NDArray:
         """Return each row's segment: its value, or for a measurement the range that it lies in."""
@@ -100,40 +112,42 @@ class Answers:
 class Trial:
     """How rows are read and scored."""
 
-    recipe: Recipe
-    options: Reading
+    options: TrainOptions
+    reading: Reading
     by: str | None = None
-    keep_cells: bool = False
+    keep: Sequence = ()  # the columns whose cells are wanted
 
     def held_out(self, data: Source, label: Label | None) -> Answers:
-        recipe = self.recipe
-        schema, batches = recipe.read(data, label, self.options, ALL * self.keep_cells, self.by)
-        examples = whole_table(schema, batches)
-        if len(examples.rows) < 2:
-            raise InputError("Cross-validation needs at least two rows.")
-        model, held = train_and_score(schema, examples, recipe)
-        method: dict = {"rows": len(examples.rows), "folds": held.folds, "time": recipe.time}
+        trained = train_on_table(data, label, self.options, self.reading, self.keep, self.by, True)
+        assert trained.scored
+        examples = trained.examples
+        held = trained.scored.held
+        times = [unit.features[0] for unit in trained.units if unit.kind is FindingKind.TIME]
+        time = times[0] if times else self.options.time
+        method = {"rows": len(examples.rows), "folds": held.folds, "time": time}
         by = None if self.by is None else examples.beside["--by"][held.positions]
-        cells, guesses = examples.kept.iloc[held.positions], recipe.aim(model).guesses(held)
-        return Answers(model, model.classes, cells, by, held, guesses, method)
+        cells = examples.kept.iloc[held.positions]
+        model = trained.model
+        return Answers(model, model.classes, cells, by, held, trained.scored.guesses, method)
 
     def tested(self, model: Model, test: Source, label: Label) -> Answers:
-        beside = {WEIGHT: self.recipe.weight, "--group": self.recipe.group, "--by": self.by}
-        examples = read_all(
-            read_for(model, test, self.options, label, ALL * self.keep_cells, beside)
-        )
+        beside = {WEIGHT: self.options.weight, "--group": self.options.group, "--by": self.by}
+        examples = read_all(read_for(model, test, self.reading, label, self.keep, beside))
         if new := sorted(set(examples.labels.tolist()) - set(model.classes)):
             warnings.warn(
                 f"The model has never seen {len(new)} of the test labels, such as {new[0]!r}. "
                 "Their rows count as mistakes.",
                 stacklevel=2,
             )
-        classes, p = model.classes + new, model.score_rows(examples.rows)
-        y, rows = pd.Index(classes).get_indexer(examples.labels), np.arange(len(p))
+        classes = model.classes + new
+        p = model.score_rows(examples.rows)
+        y = pd.Index(classes).get_indexer(examples.labels)
+        rows = np.arange(len(p))
         subjects = examples.beside.get("--group")
         cases = rows if subjects is None else number_subjects(subjects)
         held = HeldOut(rows, y, np.pad(p, [(0, 0), (0, len(new))]), cases, weights=examples.weights)
-        method: dict = {"rows": len(p), "test": describe_source(test)}
-        method["overlap"] = count_overlap(model, examples.rows, describe_source(test))
-        guesses, by = choose_classes(p, model.thresholds), examples.beside.get("--by")
-        return Answers(model, classes, examples.kept, by, held, guesses, method)
+        method = {"rows": len(p), "test": describe_source(test)}
+        guesses = choose_classes(p, model.thresholds)
+        overlap = find_overlap(model.seen, examples.rows, model.schema) if model.seen else None
+        by = examples.beside.get("--by")
+        return Answers(model, classes, examples.kept, by, held, guesses, method, overlap)

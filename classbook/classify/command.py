@@ -2,16 +2,19 @@
 
 import json
 import logging
+import sys
+import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from classbook.classify.kinds import NAMES
+from classbook.classify.findings import LeakWarning
+from classbook.classify.options import EFFORT, ROWS, TrainOptions
 from classbook.cluster import add_scheduler
 from classbook.progress import emit, say
 from classbook.reading.flags import add_reading, reading_options
-from classbook.search.plan import METRICS
 
 NOT_KEYWORDS = {"run", "data", "json", "column"}
 
@@ -22,9 +25,6 @@ def add_commands(commands: Any) -> None:
     def command(name: str, summary: str, run: Callable[[Namespace], None]) -> ArgumentParser:
         parser = commands.add_parser(name, help=summary, description=summary)
         parser.set_defaults(run=run)
-        parser.add_argument(
-            "--encoder", metavar="NAME", help="a sentence encoder for text, on a hub or in a folder"
-        )
         return parser
 
     _evaluate_flags(command("evaluate", "estimate how well a model does on new cases", _evaluate))
@@ -57,35 +57,34 @@ def _fit_flags(parser: ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="MODEL")
     add("--update", action="store_true", help="add to the naive Bayes model in MODEL")
     _training_flags(parser)
-    parser.set_defaults(metric="accuracy")
     add_reading(parser, training=True)
 
 
 def _training_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("what is it learned from?").add_argument
-    add("--label", metavar="COLUMN", help="the column to predict, by name or number (the last)")
-    add("--weight", metavar="COLUMN", help="how much each row counts, in learning and in scores")
-    add("--unlabelled", action="store_true", help="also learn from blank labels' rows, if it helps")
-    add = parser.add_argument_group("what matters?").add_argument
-    add("--positive", metavar="CLASS", help="the class to find (the rarer in training)")
-    add("--metric", choices=METRICS, help="what to aim for (accuracy, or a saved model's own)")
-    add("--precision", type=float, metavar="P", help="find as many as this precision allows")
-    add("--recall", type=float, metavar="R", help="find this share, as precisely as possible")
-    add = parser.add_argument_group("what counts as a new case?").add_argument
-    add("--group", metavar="COLUMN", help="a subject's ID: its rows stay together")
-    add("--time", metavar="COLUMN", help="a date or number: each fold trains on its past")
-    add("--seed", type=int, default=0, metavar="N", help="for other folds (0)")
-    group = parser.add_argument_group("which model, and for how long?")
-    group.add_argument("--model", choices=NAMES, default="best", help="the kind of model (best)")
-    what = "settle for the best model by then"
-    group.add_argument("--time-limit", type=float, metavar="SECONDS", help=what)
-    add_scheduler(group)
+    group = parser.add_argument_group(ROWS)
+    what = "the column to predict, by name or number (the last)"
+    group.add_argument("--label", metavar="COLUMN", help=what)
+    groups = {ROWS: group}
+    for option in fields(TrainOptions):
+        settings = dict(option.metadata)
+        heading = settings.pop("heading")
+        if heading not in groups:
+            groups[heading] = parser.add_argument_group(heading)
+        flag = f"--{option.name.replace('_', '-')}"
+        groups[heading].add_argument(flag, default=option.default, **settings)
+    add_scheduler(groups[EFFORT])
+
+
+def _encoder_flag(parser: ArgumentParser) -> None:
+    what = "where the model's sentence encoder is, on a hub or in a folder"
+    parser.add_argument("--encoder", metavar="NAME", help=what)
 
 
 def _predict_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL")
     add("data", type=Path, metavar="DATA", help="a table, or a folder of text files")
+    _encoder_flag(parser)
     add("--strict", action="store_true", help="fail if a column is unlike the training data")
     add = parser.add_argument_group("whom to act on?").add_argument
     add("--positive", metavar="CLASS", help="the class to find and explain (the model's own)")
@@ -104,6 +103,7 @@ def _predict_flags(parser: ArgumentParser) -> None:
 
 def _explain_flags(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL")
+    _encoder_flag(parser)
     parser.add_argument("--json", action="store_true", help="print the explanation as JSON")
 
 
@@ -112,9 +112,10 @@ def _keywords(args: Namespace) -> dict[str, Any]:
 
 
 def _evaluate(args: Namespace) -> None:
-    from classbook.classify.evaluation import evaluate
-    from classbook.classify.wording import describe_results
+    from classbook.classify.evaluate import evaluate
+    from classbook.classify.output.wording import describe_results
 
+    _spare_a_terminal_repeats(args.json)
     results = evaluate(args.data, **_keywords(args))
     say(json.dumps(results, indent=1) if args.json else describe_results(results))
     for path in filter(None, (args.report, args.errors)):
@@ -122,25 +123,24 @@ def _evaluate(args: Namespace) -> None:
 
 
 def _fit(args: Namespace) -> None:
-    from classbook.classify.scoring.intervals import Scored
-    from classbook.classify.training import fit
-    from classbook.classify.wording import NO_BETTER, describe_estimate, describe_findings
+    from classbook.classify.explain import model_facts
+    from classbook.classify.output.wording import describe_fit
+    from classbook.classify.train import fit
 
+    _spare_a_terminal_repeats(is_json=False)
     model = fit(args.data, **_keywords(args))
-    held = getattr(model.learner, "held_out", None)
-    if held and Scored(held, held.y).beats_the_class_shares() is False:
-        say(NO_BETTER)
-    say(f"Saved a {model.name} model of {len(model.classes)} classes to {args.output}")
-    if not model.thresholds and (search := getattr(model.learner, "search", None)):
-        estimate = describe_estimate(search.expected_accuracy_, search.expected_interval_)
-        say(f"Expected accuracy {estimate}")
-    for line in describe_findings(vars(model) | {"classes": model.classes}):
-        say(line)
+    say(describe_fit(model_facts(model), args.output, args.update))
+
+
+def _spare_a_terminal_repeats(is_json: bool) -> None:
+    """The summary has every finding. They are warnings too, in case nobody reads that."""
+    if sys.stdout.isatty() and sys.stderr.isatty() and not is_json:
+        warnings.simplefilter("ignore", LeakWarning)
 
 
 def _predict(args: Namespace) -> None:
-    from classbook.classify.output import as_csv
-    from classbook.classify.predictions import predict
+    from classbook.classify.output.tables import as_csv
+    from classbook.classify.predict import predict
 
     predictions = predict(data=args.data, **_keywords(args))
     if args.output:
@@ -150,8 +150,8 @@ def _predict(args: Namespace) -> None:
 
 
 def _explain(args: Namespace) -> None:
-    from classbook.classify.explanation import explain
-    from classbook.classify.wording import describe_explanation
+    from classbook.classify.explain import explain
+    from classbook.classify.output.wording import describe_explanation
 
     found = explain(args.model, args.encoder)
     say(json.dumps(found, indent=1) if args.json else describe_explanation(found))

@@ -5,7 +5,6 @@ test in `excess`. The false-alarm rate is divided among all the sorts in all the
 (Bonferroni).
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -18,6 +17,7 @@ from classbook.classify.excess import LEAST_CHANGE, Excess, change
 from classbook.classify.profile import QUANTILES, SAMPLE_ROWS, Profile, is_strange
 from classbook.reading.frames import Columns
 from classbook.reading.kinds import Date
+from classbook.reading.kinds.times import BIRTH_NAME
 from classbook.reading.messages import some
 from classbook.reading.schema import Schema
 from classbook.reading.spellings import count_values
@@ -30,7 +30,6 @@ WATCHED_ROWS = 1000  # drawn from the first batch, and from later ones at the sa
 CUTS = np.arange(1, 10) / 10
 SIDES = ("is below {}", "is {} or less", "is {} or more", "is above {}")
 TEXT_ENDS = 500  # characters at each end of a text stand for it
-BIRTH = re.compile(r"(?i)birth|born|(\b|_)dob(\b|_)")
 LIFETIME = 50 * YEAR  # a date that is later by more stands for "never"
 FAR = 2  # times the width of training's range, from its other end
 
@@ -43,7 +42,7 @@ class Expected:
         self.alarms = FALSE_ALARMS / FAMILIES / len(schema.kinds)
         # Time passes: new dates may be later, and one night's batch has one weekday.
         dates = [name for name, kind in schema.inputs.items() if isinstance(kind, Date)]
-        self.rising = {name for name in dates if not BIRTH.search(name)}
+        self.rising = {name for name in dates if not BIRTH_NAME.search(name)}
         self.calendar = {f for f, (_, part) in schema.parts.items() if part in ("month", "weekday")}
         self.numbers = [name for name in profile.ends if name not in self.calendar]
         self.ends = np.array([profile.ends[name] for name in self.numbers]).reshape(-1, 2)

@@ -1,6 +1,7 @@
 """`fit` as a scikit-learn estimator, over DataFrames with strings and blanks."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -13,44 +14,28 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from classbook.classify.labels import unused_name
-from classbook.classify.scoring.metrics import choose_classes
-from classbook.classify.training import fit
-from classbook.datasets.labels import like_classes
+from classbook.classify.metrics.measures import choose_classes
+from classbook.classify.options import TrainOptions
+from classbook.classify.train import fit
 from classbook.errors import InputError, suggesting
+from classbook.reading.labels import like_classes
 from classbook.reading.tables import as_frame
 
 
-class Classifier(ClassifierMixin, BaseEstimator):
+@dataclass(eq=False, repr=False, kw_only=True)
+class Classifier(ClassifierMixin, BaseEstimator, TrainOptions):
     """Each parameter is the keyword of `classbook.fit`. After `fit`, `model_` is the `Model`.
 
     `group`, `time` and `weight` name columns of X.
     """
 
-    @suggesting
-    def __init__(
-        self,
-        model: str = "best",
-        *,
-        group: str | None = None,
-        time: str | None = None,
-        weight: str | None = None,
-        positive: object = None,
-        metric: str = "accuracy",
-        precision: float | None = None,
-        recall: float | None = None,
-        encoder: str | None = None,
-        unlabelled: bool = False,
-        seed: int = 0,
-        time_limit: float | None = None,
-        scheduler: str | None = None,
-        columns: Mapping[str, str] | None = None,
-        missing: Sequence[str] = (),
-        decimal: str | None = None,
-        date_order: str | None = None,
-    ) -> None:
-        for name, value in list(locals().items()):
-            if name != "self":
-                setattr(self, name, value)
+    # scikit-learn expects `predict` to give the likeliest class, however rare another is.
+    metric: str | None = "accuracy"
+    scheduler: str | None = None
+    columns: Mapping[str, str] | None = None
+    missing: Sequence[str] = ()
+    decimal: str | None = None
+    date_order: str | None = None
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Rows and labels are matched by position. A blank label leaves its row unlabelled."""
@@ -114,3 +99,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
+
+
+Classifier.__init__ = suggesting(Classifier.__init__)  # type: ignore[method-assign]

@@ -1,14 +1,26 @@
-"""Hashes by which a row, or a text in it, is known again. Model files hold them."""
+"""Hashes of typed rows and of their parts. Model files hold them, so none of these may change."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.util import hash_array
 
-IGNORED = r"^((re|fwd?|aw): *)+|[\pZ\pP\s]+|\d+(?:[-:/t]\d+){2,}(?:\.\d+)?z?"
+from classbook.reading.frames import Columns
+
+IGNORED = r"[\pZ\pP\s]+"  # Texts that differ only in case and in these are the same.
 BLANK = hash_array(np.array([""], object))[0]
+NO_KEY = 0
+PASSAGE_LENGTH = 200  # characters at each end of a text, in which its passages are found
+# A passage must be too long for a product's name. Each pattern's words have one space between them.
+PASSAGES = {
+    "words": (0, r"^(?P<words>(?:\S+ ){4}.+)"),
+    "opening": (0, r"^(?P<words>(?:\S+ ){5}\S+)"),
+    "ending": (-PASSAGE_LENGTH, r"(?P<words>(?:\S+ ){5}\S+)$"),
+}
 
 
 def canonical(numbers: NDArray) -> NDArray:
@@ -16,19 +28,35 @@ def canonical(numbers: NDArray) -> NDArray:
     return np.where(np.isnan(numbers), np.nan, numbers + 0.0)
 
 
-def text_keys(rows: pd.DataFrame, kinds: dict[str, str]) -> list[NDArray]:
-    """Return each text column's keys, which ignore case, spaces, punctuation, timestamps, "Re:"."""
-    texts = (pa.array(rows[name]) for name in kinds if kinds[name] == "text")
-    bare = (pc.replace_substring_regex(pc.utf8_lower(each), IGNORED, "") for each in texts)
-    return [hash_array(each.to_numpy(zero_copy_only=False), categorize=False) for each in bare]
+def text_keys(texts: Any, ignored: str = IGNORED) -> NDArray:
+    """Return a hash of each text, in lower case and without what matches `ignored`."""
+    return _hashed(pc.replace_substring_regex(pc.utf8_lower(pa.array(texts)), ignored, ""))
 
 
-def fingerprints(rows: pd.DataFrame, kinds: dict[str, str], texts: list[NDArray]) -> NDArray:
-    """Return n x keys: each row's own and then, if it has several columns, each of its texts'."""
-    numbers = canonical(rows[[name for name in kinds if kinds[name] == "number"]].to_numpy(float))
-    categories = [hash_array(rows[name].array) for name in kinds if kinds[name] == "category"]
-    cells = np.column_stack(
-        [hash_array(numbers.ravel()).reshape(numbers.shape), *categories, *texts]
-    )
-    places = hash_array(np.arange(cells.shape[1])) | np.uint64(1)  # so that columns do not commute
-    return np.column_stack([hash_array(cells @ places), *texts * (len(kinds) > 1)])
+def row_keys(rows: Columns, kinds: dict[str, str], ignored: str = IGNORED) -> NDArray:
+    """Return a hash of each row's cells in these features."""
+    hashers = {
+        "number": lambda cells: hash_array(canonical(np.asarray(cells, float))),
+        "category": lambda cells: hash_array(np.asarray(cells, object)),
+        "text": lambda cells: text_keys(cells, ignored),
+    }
+    cells = [
+        hashers[each](rows[n]) for each in hashers for n, kind in kinds.items() if kind == each
+    ]
+    places = hash_array(np.arange(len(cells))) | np.uint64(1)  # Columns must not commute.
+    return hash_array(np.column_stack(cells) @ places)
+
+
+def passage_keys(texts: Any) -> Iterator[tuple[str, NDArray]]:
+    """Yield hashes of passages without their numbers. A small edit leaves one of them as it was."""
+    texts = pa.array(texts)
+    for name, (start, pattern) in PASSAGES.items():
+        end = pc.utf8_slice_codeunits(texts, start, start + PASSAGE_LENGTH or 2**31)
+        spaced = pc.replace_substring_regex(pc.utf8_lower(end), r"(\b\d+\b|[\pZ\pP\s])+", " ")
+        found = pc.struct_field(pc.extract_regex(pc.utf8_trim_whitespace(spaced), pattern), "words")
+        keys = _hashed(found.fill_null(""))
+        yield name, np.where(keys == BLANK, NO_KEY, keys)
+
+
+def _hashed(texts: pa.Array) -> NDArray:
+    return hash_array(texts.to_numpy(zero_copy_only=False), categorize=False)

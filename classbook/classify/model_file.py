@@ -18,7 +18,7 @@ import numpy as np
 from classbook.errors import InputError
 from classbook.files import replacing
 
-FORMAT = 4
+FORMAT = 5
 MANIFEST = "classbook-model.json"
 LIBRARIES = ("classbook", "numpy", "scipy", "scikit-learn")  # recorded, and never needed to load
 
@@ -74,7 +74,7 @@ def read_model(path: str | Path) -> StoredModel:
 
 
 @contextmanager
-def in_turn(path: str | Path) -> Iterator[None]:
+def model_lock(path: str | Path) -> Iterator[None]:
     """Keep out other blocks for this model, so that none replaces a change that it never read."""
     from filelock import FileLock, Timeout
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from classbook.classify.labels import as_type, unused_name
 from classbook.classify.losses import read_loss
-from classbook.classify.models import Model, positive_number
-from classbook.classify.scoring.metrics import choose_classes
+from classbook.classify.metrics.measures import choose_classes
+from classbook.classify.model import Model, positive_number
 from classbook.decisions import ROUNDING, decide
 from classbook.errors import InputError
 from classbook.reading.options import Reading

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classbook.classify.fingerprints import fingerprints, text_keys
 from classbook.reading.frames import columns_of
 from classbook.reading.options import MAX_CATEGORIES
 from classbook.reading.spellings import count_values
@@ -20,7 +19,6 @@ from classbook.search.text.words import readable_words
 
 QUANTILES, WORDS = 100, 5000  # kept of a number, and of a text
 SAMPLE_ROWS, SAMPLE_CHARACTERS = 5000, 1_000_000  # looked at; enough for that many of each
-MOST_KEYS = 20_000
 MOST_WORDS_DRAWN = 40  # in a made-up text
 
 
@@ -36,17 +34,10 @@ class Profile:
     words: dict[str, dict[str, float]] = field(default_factory=dict)  # -> how many texts hold it
     strange: dict[str, float] = field(default_factory=dict)  # texts of mostly unknown words
     repeated: dict[str, int] = field(default_factory=dict)  # rows that hold the commonest text
-    keys: NDArray = field(default_factory=lambda: np.zeros(0, np.uint64))  # the lowest fingerprints
-    key_counts: NDArray = field(default_factory=lambda: np.zeros(0, np.uint8))
     counted: bool = True  # if not, it shows which values occurred, and not how often
 
-    def add(
-        self, rows: pd.DataFrame, kinds: dict[str, str], keyed: dict[str, str] | None = None
-    ) -> None:
-        """Take in a batch of typed rows, which counts by its share of all the rows so far.
-
-        A row is known again by its `keyed` features, or else by all of them.
-        """
+    def add(self, rows: pd.DataFrame, kinds: dict[str, str]) -> None:
+        """Take in a batch of typed rows, which counts by its share of all the rows so far."""
         share = len(rows) / (self.rows + len(rows))
         sample = np.random.RandomState(0).permutation(len(rows))[: 1 + int(share * SAMPLE_ROWS)]
         for name, column in columns_of(rows).items():
@@ -59,9 +50,6 @@ class Profile:
                 self.counts[name] = dict(counts.most_common(MAX_CATEGORIES))
             else:
                 self._add_texts(name, pd.Series(column[sample]), len(rows), share)
-        if len(self.keys) or not self.rows:  # an older model's would cover its updates alone
-            keyed = keyed or kinds
-            self._add_keys(fingerprints(rows, keyed, text_keys(rows, keyed)).ravel())
         self.rows += len(rows)
 
     def draw(self, kinds: dict[str, str], count: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -112,13 +100,6 @@ class Profile:
         self.strange[name] = self.strange.get(name, 0) + strange * stands_for
         commonest = max((count for text, count in copies.items() if text), default=0)
         self.repeated[name] = self.repeated.get(name, 0) + round(commonest * stands_for)
-
-    def _add_keys(self, keys: NDArray) -> None:
-        keys = keys[keys <= self.keys[-1]] if len(self.keys) == MOST_KEYS else keys
-        distinct, places = np.unique(np.r_[self.keys, keys], return_inverse=True)
-        counts = np.bincount(places, np.r_[self.key_counts, np.ones(len(keys))])
-        self.keys = distinct[:MOST_KEYS]
-        self.key_counts = counts[:MOST_KEYS].clip(max=255).astype(np.uint8)
 
     def _draw_texts(self, name: str, count: int, rng: np.random.Generator) -> list[str]:
         words, counts = list(self.words[name]), np.array(list(self.words[name].values()))

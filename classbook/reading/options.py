@@ -58,11 +58,13 @@ class Reading:
                 raise InputError(f"Column {name!r} can be {', '.join(KINDS)}, but not {kind!r}.")
 
     @classmethod
-    def of(cls, keywords: Mapping[str, Any], taker: Callable) -> "Reading":
-        """Return the options among the further keywords that a function was given."""
+    def of(
+        cls, keywords: Mapping[str, Any], taker: Callable, others: Sequence[str] = ()
+    ) -> "Reading":
+        """Return the options among the further keywords of a function, which takes `others` too."""
         if not keywords.keys() <= cls.__annotations__.keys():
-            own = set(signature(taker).parameters) - {"self", "reading"}
-            require_known(keywords, [*own, *cls.__annotations__])
+            own = set(signature(taker).parameters) - {"self", "reading", "keywords"}
+            require_known(keywords, [*own, *others, *cls.__annotations__])
         return cls(**keywords)
 
     @property

@@ -63,6 +63,10 @@ class Schema:
         # A copy is one block, which is quicker to work with where there are many columns.
         return pd.DataFrame(self.features(values), index, copy=is_wide(len(index), len(self.kinds)))
 
+    def select(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Return typed rows with only this schema's features."""
+        return rows if rows.shape[1] == len(self.kinds) else rows[list(self.kinds)]
+
     def without(self, features: Collection[str], why: str) -> Self:
         """Return a schema that lacks some features. A column with none left is left out."""
 

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -41,17 +42,39 @@ def plan_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, rng: Seed = 0) -> 
     if plan.times is not None:
         folds = _time_folds(plan.times, count)  # in which a copy of an earlier row is no new case
         fresh = [(past, rows[~np.isin(copies[rows], copies[past])]) for past, rows in folds]
-        return ([fold for fold in fresh if len(fold[1])] or folds)[:tested]
+        folds = ([fold for fold in fresh if len(fold[1])] or folds)[:tested]
+        groupings = (
+            plan.further_groups if plan.groups is None else (plan.groups, *plan.further_groups)
+        )
+        return reduce(_with_new_groups, groupings, folds)
     folds = make_folds(y, join_groups(copies, plan.groups), count, rng)
+    folds = reduce(_with_new_groups, plan.further_groups, folds)
     # A few subjects tell little of the others, however many rows they have.
     return folds[:tested] if plan.groups is None or len(np.unique(plan.groups)) > ENOUGH else folds
+
+
+def _with_new_groups(folds: Folds, groups: np.ndarray) -> Folds:
+    """Return smaller folds, in which no test row's group has a training row.
+
+    Groups may run through all the folds, as patients do through time. So each fold tests a third
+    of them, and trains on the others.
+    """
+    thirds = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % 3
+    stricter = []
+    for number, (train, test) in enumerate(folds):
+        is_new = ~np.isin(groups[test], groups[train])
+        test = test[is_new | (thirds[test] == number % 3)]
+        stricter.append((train[~np.isin(groups[train], groups[test])], test))
+    return [(train, test) for train, test in stricter if len(train) and len(test)] or folds
 
 
 def plan_of_part(plan: Plan, part: np.ndarray) -> Plan:
     """Return the plan for some of the rows. One period, or one group, cannot hold another out."""
     inner = plan.of_rows(part)
-    divisible = any(each is not None and np.ptp(each) for each in (inner.groups, inner.times))
-    return inner if divisible else replace(inner, groups=None, times=None)
+    groups, times = (
+        v if v is not None and np.ptp(v) else None for v in (inner.groups, inner.times)
+    )
+    return replace(inner, groups=groups, times=times)
 
 
 def make_folds(y: np.ndarray, groups: np.ndarray, count: int, rng: Seed) -> Folds:

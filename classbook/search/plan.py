@@ -19,13 +19,33 @@ class Plan:
     time_limit: float | None = None  # seconds, the final fit included
     seed: int = 0  # of the folds
     positive: int | None = None  # the class whose F1 counts, if not the rarer of two
-    weights: "np.ndarray | None" = None  # `fit_weighted` turns them into repeats, with `origins`
-    origins: "np.ndarray | None" = None  # for each row, the one that it repeats
+    weights: "np.ndarray | None" = None  # A predictor turns them into repeats of the rows.
+    copies: "np.ndarray | None" = None  # a number per row from 0; copies of a row have one
+    has_hidden_copies: bool = False  # whether counting equal rows would miss some of those
+    further_groups: "tuple[np.ndarray, ...]" = ()  # A test row must be new in each of these too.
+
+    def copies_of(self, n_rows: int) -> "np.ndarray":
+        """Return the rows' copies. If none are known, each row is a case of its own."""
+        import numpy as np  # The command line imports this module, and starts without NumPy.
+
+        return np.arange(n_rows) if self.copies is None else self.copies
 
     def of_rows(self, rows: "np.ndarray") -> Self:
         """Return the plan for a fit on some of the rows."""
-        by_row = {name: getattr(self, name) for name in ("groups", "times", "weights", "origins")}
-        return replace(self, **{name: v[rows] for name, v in by_row.items() if v is not None})
+        import numpy as np
+
+        def part(values: "np.ndarray | None") -> "np.ndarray | None":
+            return None if values is None else values[rows]
+
+        copies = part(self.copies)
+        return replace(
+            self,
+            groups=part(self.groups),
+            times=part(self.times),
+            weights=part(self.weights),
+            copies=None if copies is None else np.unique(copies, return_inverse=True)[1],
+            further_groups=tuple(groups[rows] for groups in self.further_groups),
+        )
 
 
 DEFAULT_PLAN = Plan()

@@ -10,11 +10,11 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import classbook
-from classbook.classify.scoring.metrics import KEYS
+from classbook.classify.metrics.measures import KEYS
 
 EXCEPTIONS = {  # of `best` and `boost`
-    "check_sample_weight_equivalence_on_dense_data": "a row's repeats share a fold, and equal "
-    "rows need not, so the search differs by the luck of its folds",
+    "check_sample_weight_equivalence_on_dense_data": "a row's weight always counts, while "
+    "repeated rows get other folds, and may be taken for oversampling",
 }
 
 
@@ -26,11 +26,18 @@ def test_a_weight_counts_as_so_many_rows(kind, customers):
     table, new = customers(300), customers(300, seed=1)
     weights = np.where(table.left == "yes", 3, 1)
     weighted = classbook.fit(table.assign(w=weights), "left", kind, weight="w")
-    repeated = classbook.fit(table.loc[table.index.repeat(weights)], "left", kind)
-    plain = classbook.fit(table, "left", kind)
-    ours, twice, once = (risks(model, new) for model in (weighted, repeated, plain))
+    once = risks(classbook.fit(table, "left", kind), new)
+    ours = risks(weighted, new)
+    assert ours.mean() > once.mean() + 0.05
+    # By Bayes' rule, three times the rows of a class give it three times the odds.
+    assert ours.mean() == pytest.approx(np.mean(3 * once / (1 + 2 * once)), abs=0.04)
+    if kind in ("bayes", "bernoulli"):
+        rows = table.loc[table.index.repeat(weights)]
+        assert (
+            abs(ours - risks(classbook.fit(rows, "left", kind, independent=True), new)).mean()
+            < 0.03
+        )
     assert weighted.schema.left_out == {"w": "weight"}
-    assert abs(ours - twice).mean() < 0.03 and ours.mean() > once.mean() + 0.05
 
 
 def test_weights_by_class_lose_no_rows(customers):

@@ -16,9 +16,10 @@ from sklearn.naive_bayes import CategoricalNB, ComplementNB, MultinomialNB
 from sklearn.preprocessing import normalize
 
 import classbook
-from classbook.classify.kinds import bayes, calibrated_bayes, tallies
-from classbook.classify.kinds.calibrated_bayes import CalibratedBayes
-from classbook.classify.kinds.encoding import Column
+from classbook.classify.learners import bernoulli as bayes
+from classbook.classify.learners import calibrated_bayes, tallies
+from classbook.classify.learners.calibrated_bayes import CalibratedBayes
+from classbook.classify.learners.encoding import Column
 from classbook.classify.migrations.bayes import Multinomial
 from classbook.resources import project_file
 
@@ -169,7 +170,7 @@ def test_it_is_calibrated_for_new_subjects_or_for_the_future(flag, tmp_path):
     table = pd.DataFrame({"key": ward, "ward": names, "label": rng.integers(2, size=120)[ward]})
     table["x"] = rng.normal(table.label)
     options = {"label": "label", "model": "bayes", "columns": {"ward": "category"}}
-    plain = classbook.fit(table.drop(columns="key"), **options)
+    plain = classbook.fit(table.drop(columns="key"), **options, independent=True)
     classbook.fit(table, **options, **{flag: "key"}, output=tmp_path / "m")
     updated = classbook.load(tmp_path / "m").update(table[:50].replace({"label": {1: 2}}))
     new = table.assign(ward="", x=rng.normal(table.label))
@@ -177,7 +178,7 @@ def test_it_is_calibrated_for_new_subjects_or_for_the_future(flag, tmp_path):
     planned = classbook.load(tmp_path / "m")
     assert log_loss(new.label, planned.predict_proba(new)) < 1.05 * truth
     assert log_loss(new.label, plain.predict_proba(new)) > 1.2 * truth
-    assert_array_equal(updated.learner.mix.weights, planned.learner.mix.weights)
+    assert_array_equal(updated.predictor.learner.mix.weights, planned.predictor.learner.mix.weights)
     assert updated.predict_proba(new).shape == (1200, 3)
 
 
@@ -219,7 +220,7 @@ def test_a_model_of_format_1_keeps_its_encoding_when_updated(name, tmp_path):
     )
     text = next(column for column, kind in model.schema.kinds.items() if kind == "text")
     model.update(table.assign(**{text: "อร่อยมาก again 😀"})).save(tmp_path / "m")
-    learner = classbook.load(tmp_path / "m").learner
+    learner = classbook.load(tmp_path / "m").predictor.learner
     [terms] = [column.terms for column in learner.columns if column.name == text]
     assert type(learner) is (Multinomial if name == "bayes" else bayes.Bernoulli)
     assert "อร่อยมาก" in terms and "😀" not in terms

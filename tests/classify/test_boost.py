@@ -10,16 +10,16 @@ from sklearn.metrics import log_loss
 from sklearn.preprocessing import OneHotEncoder
 
 import classbook
-from classbook.classify.kinds.blended import Boost
-from classbook.classify.kinds.encoding import Column
+from classbook.classify.learners.blended import Boost
+from classbook.classify.learners.encoding import Column
 from classbook.search.plan import Plan
 from classbook.search.table import EFFECT_ROWS, Table
 
 
 def held_out(rows, kinds, y, **plan):
     learner = Boost(kinds)
-    learner.fit(rows, y, Plan(**plan))
-    return learner.held_out.y, learner.held_out.probabilities
+    held = learner.fit(rows, y, Plan(**plan)).held_out
+    return held.y, held.probabilities
 
 
 def test_of_the_rows_given_nine_in_ten_nine_in_ten_are_right():

@@ -8,7 +8,7 @@ import pytest
 from sklearn import metrics
 
 import classbook
-from classbook.classify.models import positive_number
+from classbook.classify.model import positive_number
 from classbook.resources import project_file
 
 

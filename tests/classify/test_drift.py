@@ -13,6 +13,7 @@ from scipy.stats import fisher_exact
 
 import classbook
 from classbook.classify.excess import fisher_tail
+from classbook.classify.validation import sampling
 from classbook.reading import cells
 from classbook.resources import project_file
 
@@ -156,12 +157,13 @@ def test_a_sorted_file_is_judged_as_a_whole(model, customers, write, monkeypatch
 
 def test_batches_and_updates_remember_what_one_reading_does(people, write, monkeypatch):
     people.to_csv("t.csv", index=False)
-    whole, updated = quietly("t.csv").typical, quietly(people[:20]).update(people[20:]).typical
+    whole, updated = quietly("t.csv"), quietly(people[:20]).update(people[20:])
     monkeypatch.setattr(cells, "CHUNK_ROWS", 20)
-    for profile in (updated, quietly("t.csv").typical):
+    monkeypatch.setattr(sampling, "MAX_BYTES", 0)
+    for model in (updated, quietly("t.csv")):
         for name in ("rows", "blanks", "ends", "counts"):
-            assert getattr(profile, name) == getattr(whole, name)
-        assert profile.keys.tolist() == whole.keys.tolist()
+            assert getattr(model.typical, name) == getattr(whole.typical, name)
+        np.testing.assert_equal(model.seen.keys, whole.seen.keys)
 
 
 @pytest.mark.parametrize("name", ["bayes-1", "bayes-2"])

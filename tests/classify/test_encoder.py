@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 import classbook
-from classbook.classify.kinds import encoder as encoder_module
-from classbook.classify.kinds.encoder import Encoder
-from classbook.classify.kinds.encoder_network import Network
-from classbook.classify.kinds.encoder_recipe import PROMPTS
+from classbook.classify.learners import encoder as encoder_module
+from classbook.classify.learners.encoder import Encoder
+from classbook.classify.learners.encoder_network import Network
+from classbook.classify.learners.encoder_recipe import PROMPTS
 
 hub = pytest.importorskip("huggingface_hub")
 

@@ -8,8 +8,9 @@ from sklearn import metrics
 from sklearn.metrics import precision_score, recall_score
 
 import classbook
-from classbook.classify.kinds import bayes, blended, tree
-from classbook.classify.wording import describe_estimate
+from classbook.classify.learners import bernoulli as bayes
+from classbook.classify.learners import blended, tree
+from classbook.classify.output.wording import describe_estimate
 from classbook.datasets.newsgroups import ARCHIVE, FOLDERS
 from classbook.search.estimates import wilson_interval
 
@@ -132,13 +133,13 @@ def test_fit_evaluate_and_the_leaderboard_give_one_interval(name, flags, custome
 
 def test_best_is_searched_once_with_the_whole_plan(people, monkeypatch, tmp_path):
     plans, fit = [], blended.Search.fit
-    monkeypatch.setattr(blended.Search, "fit", lambda *given: (plans.append(given[3]), fit(*given)))
+    monkeypatch.setattr(blended.Search, "fit", lambda *given: plans.append(given[3]) or fit(*given))
     table = people.assign(home=np.arange(60) // 3)
     asked = {"group": "home", "metric": "f1", "time_limit": 500, "report": tmp_path / "r.pdf"}
     results = classbook.evaluate(table, "label", **asked)
-    [plan] = plans
+    plan, _ = plans  # The second gives the figure without the height, which decides the label.
     assert (plan.metric, len(set(plan.groups))) == ("f1", 20)
-    assert 400 < plan.time_limit < 500
+    assert 200 < plan.time_limit < 250
     assert results["f1"] > 0.9
     assert results["leaderboard"] and results["relies_on"]["columns"][0]["name"] == "height"
 

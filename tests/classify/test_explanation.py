@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import classbook
-from classbook.classify.explaining import columns, reasons
+from classbook.classify.explanations import columns, reasons
 from classbook.classify.profile import Profile
 from classbook.resources import project_file
 

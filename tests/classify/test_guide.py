@@ -14,3 +14,8 @@ def test_the_guide_leads_from_a_table_to_a_ranked_and_explained_list(
     assert (top.leaving == "yes").all() and (calls.leaving == "yes").sum() == 40
     assert top.customer_id.iloc[0] in printed
     assert set(top.reason_1.str.split().str[0]) <= {"support_calls", "contract", "tenure"}
+
+
+def test_the_page_on_leaks_shows_both_figures(tmp_path, run_examples):
+    printed = " ".join(run_examples("leaks-and-drift.md", tmp_path).split())
+    assert "for a new 'patient_id'" in printed and "for a known 'patient_id'" in printed

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import classbook
-from classbook.classify.scoring.metrics import KEYS, measure
+from classbook.classify.metrics.measures import KEYS, measure
 from classbook.resources import project_file
 
 SIMULATION = runpy.run_path(str(project_file("benchmarks/intervals.py")))

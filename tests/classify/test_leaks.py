@@ -1,104 +1,426 @@
-"""An estimate is honest, or says why it is not."""
+"""The default estimate is the one that new cases bear out. Labels are coin flips unless noted."""
 
-import warnings
+import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import expit
+from sklearn.datasets import load_iris
 
 import classbook
-from classbook.classify import profile
-from classbook.classify.kinds.copies import find_copies
-from classbook.classify.scoring import overlap
+from classbook.classify import seen
+from classbook.classify.options import MODELS
+from classbook.classify.validation import copies, sampling
+from classbook.reading import cells
+from classbook.search.folds import plan_folds
+from classbook.search.plan import Plan
+
+NEAR_HALF = 0.68  # Sixty coin flips give under this, 997 times in 1,000.
 
 
-def noise_texts(n, copies=1, seed=0):
-    rng = np.random.default_rng(seed)
-    texts = [" ".join(f"w{k}" for k in row) for row in rng.integers(2000, size=(n, 12))]
-    table = pd.DataFrame({"text": texts, "label": rng.choice(["a", "b"], n)})
-    return pd.concat([table] * copies, ignore_index=True)
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
 
 
-def stamped(table, start="2024"):
-    minutes = np.random.default_rng(1).integers(500_000, size=len(table))
-    return table.assign(sent=pd.Timestamp(start) + pd.to_timedelta(minutes, "min"))
+def noise(rng, n, d=4):
+    return pd.DataFrame(rng.normal(size=(n, d)).round(3)).add_prefix("x")
 
 
-def test_test_rows_that_are_training_rows_are_counted(cli, pdf_text):
-    table = noise_texts(150)
-    table.to_csv("train.csv", index=False)
-    pd.concat([table[:50], noise_texts(30, seed=1)]).to_csv("test.csv", index=False)
-    cli("fit", "train.csv", "-o", "m", "--model", "bayes")
-    for trained in (["train.csv", "--model", "bayes"], ["m"]):
-        printed = cli("evaluate", *trained, "--test", "test.csv")
-        assert "warning: 50 of the 80 rows in test.csv" in printed.err
-        assert "50 of its rows repeat" in printed.out
-    cli("evaluate", "m", "--test", "test.csv", "--report", "r.pdf")
-    assert "was predicted: tested on test.csv (50 of its rows repeat" in pdf_text("r.pdf")
+def coins(rng, n):
+    return rng.choice(["no", "yes"], n)
 
 
-def test_a_text_is_known_again_in_another_row_and_case():
-    table = noise_texts(150)
-    test = stamped(table[:50].assign(text=table.text.str.upper() + "!"), start="2025")
-    assert classbook.evaluate(stamped(table), "label", "bayes", test=test)["overlap"] == 50
+def texts(rng, n, words=10):
+    return [" ".join(f"w{k}" for k in row) for row in rng.integers(2000, size=(n, words))]
 
 
-def test_a_large_models_overlap_is_estimated(customers, monkeypatch):
-    for module in (profile, overlap):
-        monkeypatch.setattr(module, "MOST_KEYS", 1000)
-    table = customers(4000).assign(fee=np.random.default_rng(0).random(4000))
-    with pytest.warns(UserWarning, match="About"):
-        found = classbook.evaluate(table[:3000], model="bayes", test=table[2000:])["overlap"]
-    assert found == pytest.approx(1000, rel=0.15)
+def dates(rng, n, days=700):
+    return pd.Timestamp("2022") + pd.to_timedelta(rng.integers(days, size=n), "D")
 
 
-def test_rows_that_repeat_by_nature_are_no_overlap(customers):
-    phrases = [f"please look at my problem number {k}" for k in range(12)]
-    table = customers(1500).assign(note=np.resize(phrases, 1500), fee=np.linspace(1, 2, 1500))
-    for columns in (["plan", "town", "left"], ["fee", "note", "left"]):
-        results = classbook.evaluate(
-            table[columns][:1000], model="bayes", test=table[columns][1000:]
-        )
-        assert results["overlap"] == 0
+def patients(rng, count=60, visits=5, first=1000):
+    own = {
+        "patient_id": first + np.arange(count),
+        "age": rng.integers(20, 80, count),
+        "height": rng.integers(150, 195, count),
+        "label": coins(rng, count),
+    }
+    table = pd.DataFrame(own).loc[np.arange(count).repeat(visits)].reset_index(drop=True)
+    return noise(rng, len(table), 2).join(table)
 
 
-@pytest.mark.parametrize("kind", ["best", "bayes", "bernoulli"])
-def test_a_text_with_several_timestamps_stays_in_one_fold(kind):
-    assert classbook.evaluate(stamped(noise_texts(150, 3)), "label", kind)["accuracy"] < 0.62
+def rare(rng):
+    return noise(rng, 165).assign(label=["no"] * 150 + ["yes"] * 15)
 
 
-def test_under_time_a_repeat_of_an_earlier_text_is_not_scored():
-    results = classbook.evaluate(stamped(noise_texts(400, 3)), "label", "bayes", time="sent")
+def interpolated(rng, table, count=135):
+    X = table[table.label == "yes"].drop(columns="label")
+    first = rng.integers(len(X), size=count)
+    second = (first + rng.integers(1, len(X), count)) % len(X)
+    ends = X.to_numpy()[[first, second]]
+    between = ends[0] + rng.random((count, 1)) * (ends[1] - ends[0])
+    return pd.concat([table, pd.DataFrame(between, columns=X.columns).assign(label="yes")])
+
+
+def walks(rng):
+    table = pd.DataFrame(rng.normal(size=(300, 4)).cumsum(axis=0)).add_prefix("price")
+    return table.assign(day=pd.date_range("2023", periods=300), label=coins(rng, 60).repeat(5))
+
+
+def found(results):
+    return {finding["kind"]: finding["columns"] for finding in results["findings"]}
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_a_new_patients_figure_leads_and_a_known_ones_follows(kind, rng):
+    results = classbook.evaluate(patients(rng), model=kind)
+    new, known = results["estimates"]
+    assert results["accuracy"] == new["accuracy"] < NEAR_HALF
+    assert known["accuracy"] > (0.55 if kind == "bernoulli" else 0.9)
+    assert (new["case"], known["case"]) == ("a new 'patient_id'", "a known 'patient_id'")
+    assert found(results) == {"subject": ["patient_id"]}
+
+
+def test_columns_that_repeat_together_are_a_subject_and_no_id(rng):
+    results = classbook.evaluate(patients(rng).drop(columns="patient_id"), model="boost")
+    assert results["accuracy"] < NEAR_HALF
+    assert sorted(found(results)["subject"]) == ["age", "height"]
+    assert "ID" not in results["findings"][0]["message"]
+
+
+@pytest.mark.parametrize("flag", ["group", "time"])
+def test_other_units_are_still_tested_after_a_flag(flag, rng):
+    table = patients(rng, 100).assign(clinic_id=rng.integers(25, size=500), seen=dates(rng, 500))
+    named = {"group": "clinic_id", "time": "seen"}[flag]
+    results = classbook.evaluate(table, "label", "bayes", **{flag: named})
+    assert results["accuracy"] < NEAR_HALF
+    assert found(results) == {"subject": ["patient_id"]}
+
+
+@pytest.mark.parametrize("kind", ["best", "boost", "bayes"])
+def test_a_seen_postcode_is_predicted_and_an_unseen_one_gets_the_shares(kind, rng):
+    labels = coins(rng, 60)
+
+    def rows(codes):
+        return noise(rng, len(codes), 2).assign(postcode=[f"AB{code}" for code in codes])
+
+    codes = np.arange(60).repeat(5)
+    classbook.fit(rows(codes).assign(label=labels[codes]), model=kind, output="m")
+    model = classbook.load("m")
+    assert np.mean(model.predict(rows(np.arange(60))) == labels) > 0.95
+    unseen = classbook.predict(model, rows(np.arange(60, 160)), probabilities=True, strict=True)
+    assert abs(unseen["p(yes)"] - np.mean(labels == "yes")).mean() < 0.1
+    [one] = model.predict([{"x0": 0, "x1": 0, "postcode": "AB7"}])
+    assert one == labels[7]
+
+
+def test_an_update_makes_its_subjects_known(rng):
+    model = classbook.fit(patients(rng).astype({"patient_id": "category"}), model="bayes")
+    later = patients(rng, 30, first=5000)
+    assert np.mean(model.predict(later) == later.label) < 0.75
+    assert np.mean(model.update(later).predict(later) == later.label) > 0.9
+
+
+def test_independent_gives_plain_folds(rng, cli):
+    patients(rng).to_csv("t.csv", index=False)
+    results = json.loads(
+        cli("evaluate", "t.csv", "--model", "bayes", "--independent", "--json").out
+    )
+    assert results["accuracy"] > 0.9
+    assert "subject" not in found(results)
+    assert (
+        "no --group"
+        in cli("fit", "t.csv", "-o", "m", "--independent", "--group", "age", status=1).err
+    )
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda table, rng: table.assign(x0=table.x0 + 0.001),
+        lambda table, rng: table + rng.normal(0, 0.01, table.shape),
+        lambda table, rng: table.assign(x2=rng.normal(size=len(table))),
+    ],
+    ids=["one cell a little", "every cell a little", "one cell wholly"],
+)
+@pytest.mark.parametrize("n", [150, 3500])
+def test_near_copies_share_a_fold(change, n, rng, monkeypatch):
+    monkeypatch.setattr(copies, "MAX_ROWS_COMPARED_IN_FULL", 2000)
+    table = noise(rng, n, 8)
+    twice = pd.concat([table, change(table, rng)]).assign(label=np.tile(coins(rng, n), 2))
+    results = classbook.evaluate(twice, model="boost")
+    assert results["accuracy"] < (0.62 if n == 150 else 0.54)
+    assert "copies" in found(results)
+
+
+def test_another_export_date_makes_no_new_case_and_a_copied_id_is_left_out(rng):
+    table = noise(rng, 150).assign(label=np.sort(coins(rng, 150)))
+    twice = pd.concat([table.assign(exported=day) for day in ("2024-01-05", "2024-02-07")])
+    assert classbook.evaluate(twice, "label", "boost")["accuracy"] < 0.62
+    results = classbook.evaluate(
+        pd.concat([table.assign(order_id=range(150))] * 2), "label", "boost"
+    )
+    assert results["accuracy"] < NEAR_HALF
+    assert results["left_out"] == {"order_id": "ID"}
+
+
+@pytest.mark.parametrize(
+    "dress",
+    [
+        lambda table, rng: table.assign(text=table.text + " ref " + rng.integers(10**5, size=450).astype(str)),
+        lambda table, rng: table.assign(sent=dates(rng, 450)),
+        lambda table, rng: table.assign(text=np.repeat(["", "RE: ", "Antw: "], 150) + dates(rng, 450).astype(str) + " " + table.text),
+        lambda table, rng: table.assign(likes=rng.integers(500, size=450), text=table.text + " " + texts(rng, 450, 1)),
+    ],
+    ids=["reference", "timestamp", "reply", "other columns"],
+)  # fmt: skip
+@pytest.mark.parametrize("kind", ["best", "bayes"])
+def test_a_message_three_times_is_one_case(dress, kind, rng):
+    table = pd.DataFrame({"text": texts(rng, 150) * 3, "label": np.tile(coins(rng, 150), 3)})
+    assert classbook.evaluate(dress(table, rng), "label", kind)["accuracy"] < 0.62
+
+
+def test_under_time_a_repeat_of_an_earlier_text_is_not_scored(rng):
+    table = pd.DataFrame({"text": texts(rng, 400) * 3, "label": np.tile(coins(rng, 400), 3)})
+    results = classbook.evaluate(table.assign(sent=dates(rng, 1200)), "label", "bayes", time="sent")
     assert results["accuracy"] < 0.62 and results["scored"] < 400
 
 
-def test_a_row_is_known_again_under_another_date():
-    table = pd.DataFrame(np.random.default_rng(0).random((80, 3))).assign(label=["a", "b"] * 40)
-    test = stamped(table[:50], start="2025")
-    assert classbook.evaluate(stamped(table), "label", "bayes", test=test)["overlap"] == 50
-
-
-def test_a_timestamp_inside_a_text_does_not_make_it_another():
-    table = stamped(noise_texts(150, 3))
-    table["text"] = (
-        np.repeat(["", "RE: ", "Fw: "], 150) + table.pop("sent").astype("str") + " " + table.text
+@pytest.mark.parametrize(
+    "oversample",
+    [
+        interpolated,
+        lambda rng, table: interpolated(rng, table).round(3).sample(frac=1, random_state=0),
+        lambda rng, table: pd.concat([table, *[table[150:]] * 9]),
+        lambda rng, table: pd.concat(
+            [table, *(table[150:].assign(x1=table.x1 + rng.normal(0, 0.01)) for _ in range(9))]
+        ),
+    ],
+    ids=["interpolated", "rounded and shuffled", "repeated", "jittered"],
+)
+@pytest.mark.parametrize("kind", ["boost", "bayes"])
+def test_oversampling_counts_neither_in_a_score_nor_in_the_shares(oversample, kind, rng):
+    table = oversample(rng, rare(rng))
+    results = classbook.evaluate(table, model=kind)
+    assert results["auc"] < 0.72 and abs(results["scored"] - 165) <= 3
+    fresh = noise(rng, 500)
+    assert classbook.fit(table, model=kind).predict_proba(fresh).yes.mean() == pytest.approx(
+        0.09, abs=0.03
     )
-    assert classbook.evaluate(table, "label", "bayes")["accuracy"] < 0.62
+    assert classbook.evaluate(table, model=kind, independent=True)["scored"] == 300
 
 
-def test_any_shared_text_joins_rows_but_a_blank_or_a_stock_phrase_does_not():
-    rows = pd.DataFrame(
-        {
-            "subject": ["", "", "refund", "refund", "a", "b", *["hello"] * 14],
-            "body": [*"cdef", "same", "same", *"ghijklmnopqrst"],
-        }
+def test_repeats_that_few_values_or_stock_phrases_explain_stay(rng):
+    healthy = pd.DataFrame(rng.integers(2, size=(150, 3))).add_prefix("x").assign(label="no")
+    ill = pd.DataFrame(rng.integers(9, size=(200, 3))).add_prefix("x").assign(label="yes")
+    phrases = ["thanks a lot", "ok", "please reset my password for me", "see you then"] * 30
+    messages = pd.DataFrame({"text": phrases + texts(rng, 200), "label": ["a"] * 120 + ["b"] * 200})
+    for table in (pd.concat([healthy, ill]), messages):
+        results = classbook.evaluate(table, model="bayes")
+        assert "oversampling" not in found(results) and results["scored"] == len(table)
+
+
+@pytest.mark.parametrize("shuffle", [False, True])
+def test_random_walks_are_scored_forwards_in_time(shuffle, rng):
+    table = walks(rng)
+    model = classbook.fit(table.sample(frac=1, random_state=0) if shuffle else table, model="boost")
+    assert model.estimates[0]["accuracy"] < NEAR_HALF < model.estimates[1]["accuracy"]
+    assert model.estimates[0]["case"] == "a later 'day'"
+    later = table.assign(day=table.day + pd.Timedelta(days=300))
+    assert abs(model.predict_proba(later).yes - 0.5).mean() < 0.2
+
+
+def test_sibling_dummies_are_left_out_with_or_without_their_names(rng):
+    dummies = pd.get_dummies(pd.DataFrame({"species": rng.choice(["cat", "dog", "fox"], 300)}))
+    table = noise(rng, 300).join(dummies)
+    bare = table.rename(columns=lambda name: name.removeprefix("species_")).astype({"cat": int})
+    for rows, names in (
+        (table, ["species_cat", "species_dog"]),
+        (table.drop(columns="species_cat"), ["species_dog"]),
+        (bare, ["cat", "dog"]),
+    ):
+        results = classbook.evaluate(rows, model="bayes")
+        assert found(results) == {"restated_label": names}
+        assert list(results["left_out"]) == names and results["auc"] < 0.62
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        lambda is_yes, rng: np.where(is_yes, rng.choice(["late", "price"], 300), ""),
+        lambda is_yes, rng: np.where(is_yes & (rng.random(300) < 0.85), rng.random(300), np.nan),
+        lambda is_yes, rng: pd.Series(dates(rng, 300)).where(is_yes),
+        lambda is_yes, rng: np.where(is_yes, "closed", "open"),
+    ],
+    ids=["reason", "amount", "date", "recoding"],
+)
+def test_a_column_that_restates_the_label_is_left_out_unless_it_is_named_or_alone(column, rng):
+    labels = coins(rng, 300)
+    table = noise(rng, 300).assign(later=column(labels == "yes", rng), label=labels)
+    results = classbook.evaluate(table, model="bayes")
+    assert found(results) == {"restated_label": ["later"]} and results["accuracy"] < 0.6
+    kind = results["findings"][0]["message"].rpartition("=")[2].strip("'.")
+    assert classbook.evaluate(table, model="bayes", columns={"later": kind})["accuracy"] > 0.85
+    assert classbook.evaluate(table[["later", "label"]], model="bayes")["accuracy"] > 0.85
+
+
+def test_a_strong_column_stays_and_the_figure_without_it_is_given(rng):
+    table = noise(rng, 300)
+    results = classbook.evaluate(table.assign(label=table.x0 > 0), model="tree")
+    assert found(results) == {"strong_column": ["x0"]} and not results["left_out"]
+    assert results["accuracy"] > 0.95 and results["estimates"][1]["accuracy"] < 0.6
+
+
+def test_a_measurement_that_decides_the_label_is_no_subject(rng):
+    hour = rng.integers(24, size=400)
+    for column in ({"hour": hour}, {"born": dates(rng, 400, 20_000)}):
+        [values] = column.values()
+        labels = coins(rng, 24)[hour] if "hour" in column else values < "2050"
+        results = classbook.evaluate(
+            noise(rng, 400, 2).assign(**column, label=labels), model="boost"
+        )
+        assert results["accuracy"] > 0.9 and not {"subject", "time"} & found(results).keys()
+
+
+def test_honest_data_gets_the_figure_of_plain_folds(rng):
+    shops = noise(rng, 3000).assign(
+        sold=dates(rng, 3000), shop=rng.integers(300, size=3000).astype(str)
     )
-    copies = find_copies(rows, dict.fromkeys(rows, "text"), np.arange(20) % 2)
-    assert (len(set(copies)), copies[2], copies[4]) == (18, copies[3], copies[5])
+    shops = shops.assign(shop="s" + shops.shop, label=rng.normal(shops.x0) > 0)
+    for table in (load_iris(as_frame=True).frame, shops):
+        results = classbook.evaluate(table, model="bayes")
+        plain = classbook.evaluate(table, model="bayes", independent=True)
+        assert results["findings"] == [] and not results["left_out"]
+        assert results["accuracy"] == pytest.approx(plain["accuracy"], abs=0.015)
 
 
-def test_stock_texts_that_fix_the_label_are_named():
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        classbook.fit(stamped(noise_texts(60, 12)), "label", "bayes")
-    assert any("Most texts in 'text' stand in 10 or more rows" in str(w.message) for w in caught)
+@pytest.mark.parametrize("kind", ["best", "bayes"])
+def test_a_rare_class_that_can_be_ranked_is_predicted(kind, rng, cli):
+    table = noise(rng, 800).assign(risk=rng.choice(["high", "low"], 800, p=[0.25, 0.75]))
+    table["label"] = np.where(
+        rng.random(800) < np.where(table.risk == "high", 0.22, 0.007), "fraud", "ok"
+    )
+    table.to_csv("t.csv", index=False)
+    printed = cli("fit", "t.csv", "-o", "m", "--model", kind).out
+    assert printed.index("precision") < printed.index("accuracy") < printed.index("Baseline")
+    assert 0 < np.mean(classbook.load("m").predict(table) == "fraud") < 0.3
+    assert cli("evaluate", "t.csv", "--model", kind).out.startswith("Precision")
+    assert classbook.fit(table, model=kind, metric="accuracy").thresholds is None
+    estimator = classbook.Classifier(kind).fit(table.drop(columns="label"), table.label)
+    assert estimator.model_.thresholds is None
+
+
+def test_a_class_that_is_never_predicted_is_named(rng):
+    table = noise(rng, 400)
+    labels = np.where(
+        rng.random(400) < 0.04, "other", np.where(rng.random(400) < expit(2 * table.x0), "a", "b")
+    )
+    [finding] = classbook.evaluate(table.assign(label=labels), model="bayes")["findings"]
+    assert finding["kind"] == "never_predicted" and "'other'" in finding["message"]
+
+
+def test_findings_stand_in_the_model_the_json_and_the_reports_first_page(rng, cli):
+    from pypdf import PdfReader
+
+    patients(rng).to_csv("t.csv", index=False)
+    fitted = cli("fit", "t.csv", "-o", "m", "--model", "bayes")
+    [finding] = json.loads(cli("explain", "m", "--json").out)["findings"]
+    assert set(finding) == {"kind", "columns", "message"} and "--independent" in finding["message"]
+    evaluated = cli("evaluate", "t.csv", "--model", "bayes", "--report", "r.pdf").out
+    page = PdfReader("r.pdf").pages[0].extract_text()
+    for shown in (fitted.out, fitted.err, cli("explain", "m").out, evaluated):
+        assert finding["message"] in " ".join(shown.split())
+    assert "flatters plain folds" in " ".join(page.split())
+
+
+def test_the_unseen_test_rows_lead_and_the_others_are_counted(rng, cli):
+    table = pd.DataFrame({"text": texts(rng, 200), "label": coins(rng, 200)})
+    table[:150].to_csv("train.csv", index=False)
+    table[100:].to_csv("test.csv", index=False)
+    cli("fit", "train.csv", "-o", "m", "--model", "bernoulli")
+    unseen = classbook.evaluate("m", test=table[150:])
+    for trained in (["train.csv", "--model", "bernoulli"], ["m"]):
+        printed = cli("evaluate", *trained, "--test", "test.csv", "--json")
+        results = json.loads(printed.out)
+        assert (results["overlap"], results["scored"]) == (50, 50)
+        assert results["accuracy"] == unseen["accuracy"] < results["estimates"][1]["accuracy"]
+        assert "warning: 50 of the 100 rows in test.csv" in printed.err
+    assert classbook.evaluate("m", test="test.csv", independent=True)["scored"] == 100
+    assert classbook.evaluate("m", test="train.csv")["scored"] == 150
+
+
+def test_a_near_copy_in_the_test_file_is_known_again(rng):
+    messages = pd.DataFrame(
+        {"text": texts(rng, 200), "sent": dates(rng, 200), "label": coins(rng, 200)}
+    )
+    table = noise(rng, 200).assign(label=coins(rng, 200))
+    for rows, changed in (
+        (messages, messages.assign(text=messages.text.str.upper() + "!", sent=dates(rng, 200))),
+        (messages, messages.assign(text="Re: " + messages.text)),
+        (messages, messages.assign(text=messages.text + " ticket 4711")),
+        (table, table.assign(x1=table.x1 + 0.001)),
+    ):
+        assert classbook.evaluate(rows[:150], "label", "bayes", test=changed[100:])["overlap"] == 50
+
+
+def test_a_large_models_overlap_is_estimated(rng, monkeypatch):
+    monkeypatch.setattr(seen, "MAX_KEYS", 1000)
+    table = noise(rng, 4000).assign(label=coins(rng, 4000))
+    with pytest.warns(UserWarning, match="About"):
+        results = classbook.evaluate(table[:3000], model="tree", test=table[2000:])
+    assert results["overlap"] == pytest.approx(1000, rel=0.15) and results["scored"] < 500
+
+
+def test_rows_that_repeat_by_nature_are_no_overlap(rng, customers):
+    products = np.array(texts(rng, 150, 6))
+    orders = customers(1000).assign(product=rng.choice(products, 1000), sold=dates(rng, 1000))
+    for columns in (["plan", "town"], ["fee", "age", "product"], ["product", "plan", "sold"]):
+        rows = orders[[*columns, "left"]]
+        assert classbook.evaluate(rows[:600], model="bayes", test=rows[600:])["overlap"] == 0
+
+
+@pytest.fixture
+def streamed(monkeypatch):
+    """Return a function that fits a table in batches of 500 rows, on a sample of as many."""
+    monkeypatch.setattr(cells, "CHUNK_ROWS", 500)
+    monkeypatch.setattr(cells, "BLOCK_CELLS", 1000)
+    monkeypatch.setattr(sampling, "MAX_BYTES", 0)
+
+    def fit(table):
+        table.to_csv("t.csv", index=False)
+        return classbook.fit(Path("t.csv"), model="bayes")
+
+    return fit
+
+
+def test_a_stream_is_validated_on_a_sample_and_knows_all_its_subjects(rng, streamed):
+    table = patients(rng, 600)
+    table["patient_id"] = "P" + table.patient_id.astype(str)
+    model = streamed(table)
+    assert model.estimates[0]["accuracy"] < NEAR_HALF
+    assert model.typical.rows == 3000 and np.mean(model.predict(table) == table.label) > 0.95
+
+
+def test_a_leak_that_the_head_of_a_stream_does_not_show_is_left_out(rng, streamed):
+    labels = np.sort(coins(rng, 3000))
+    model = streamed(
+        noise(rng, 3000).assign(reason=np.where(labels == "yes", "late", ""), label=labels)
+    )
+    assert model.schema.left_out == {"reason": "restates the label"}
+    assert model.typical.rows == 3000
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.integers(0, 1000), st.integers(12, 60), st.booleans())
+def test_no_test_row_shares_any_group_with_a_training_row(seed, n_groups, is_timed):
+    rng = np.random.default_rng(seed)
+    first, second, times = rng.integers(n_groups, size=(3, 400))
+    plan = Plan(groups=first, further_groups=(second,), times=times if is_timed else None)
+    for train, test in plan_folds(rng.integers(2, size=400), np.arange(400), plan):
+        assert not {*first[train]} & {*first[test]} and not {*second[train]} & {*second[test]}
+        assert not is_timed or times[train].max() < times[test].min()

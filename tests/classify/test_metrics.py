@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import classbook
-from classbook.classify.scoring.metrics import choose_classes, measure
-from classbook.classify.scoring.thresholds import CLOSE, Aim
+from classbook.classify.metrics.measures import choose_classes, measure
+from classbook.classify.metrics.thresholds import CLOSE, ThresholdObjective
 from classbook.search.estimates import HeldOut
 
 
 def choose_thresholds(metric, y, p):
-    return Aim(metric).thresholds(HeldOut(None, y, p, None))
+    return ThresholdObjective(metric).thresholds(HeldOut(None, y, p, None))
 
 
 @given(st.integers(0, 10_000), st.sampled_from(["f1", "balanced"]))
@@ -39,7 +39,7 @@ def test_rare_classes_among_several_are_found():
     rng = np.random.default_rng(0)
     p = rng.dirichlet([8, 0.6, 0.3], 4000)
     y = (rng.random((4000, 1)) > p.cumsum(axis=1)).sum(axis=1)
-    guesses = Aim("balanced").guesses(HeldOut(None, y, p, None))
+    guesses = ThresholdObjective("balanced").guesses(HeldOut(None, y, p, None))
     score = metrics.balanced_accuracy_score
     assert score(y, guesses) > score(y, p.argmax(axis=1)) + 0.2
 
@@ -48,7 +48,7 @@ def test_a_threshold_earns_nothing_on_noise():
     scores = []
     for rng in map(np.random.default_rng, range(30)):
         y, p = rng.permutation(60) % 4 // 3, rng.dirichlet([1, 1], 60)
-        guesses = Aim("balanced").guesses(HeldOut(None, y, p, None))
+        guesses = ThresholdObjective("balanced").guesses(HeldOut(None, y, p, None))
         scores.append(measure("balanced", y, p, guesses)[0])
     assert np.mean(scores) == pytest.approx(0.5, abs=0.04)
 

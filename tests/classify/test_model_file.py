@@ -19,8 +19,8 @@ from pandas.testing import assert_frame_equal
 from scipy import sparse
 
 import classbook
-from classbook.classify.kinds import NAMES
 from classbook.classify.model_file import FORMAT, MANIFEST, StoredModel, read_model, write_model
+from classbook.classify.options import MODELS
 from classbook.resources import project_file
 from classbook.search.arrays.steps import Step
 
@@ -100,7 +100,7 @@ def test_every_kind_and_every_step_has_a_fixture():
         with ZipFile(path) as archive:
             manifests += archive.read(MANIFEST).decode()
     todays = [name for name in PROBABILITIES if name.endswith(f"-{FORMAT}")]
-    assert {name.split("-")[0] for name in todays} == set(NAMES)
+    assert {name.split("-")[0] for name in todays} == set(MODELS)
     assert set(re.findall(r'"step": "(\w+)"', manifests)) == set(Step.by_name)
 
 
@@ -108,7 +108,7 @@ def test_an_old_search_opens_without_the_libraries_that_stored_it():
     script = f"""
 import sys, classbook
 model = classbook.load({str(FIXTURES / "best-every-dense-1.model")!r})
-print(model.learner.search.leaderboard_[0]["folds"] > 0, {{"skops", "sklearn"}} & set(sys.modules))
+print(model.leaderboard[0]["folds"] > 0, {{"skops", "sklearn"}} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True set()\n"
 
@@ -118,11 +118,17 @@ def test_a_search_keeps_its_answers_and_its_record(people, tmp_path):
     model.save(tmp_path / "m")
     loaded = classbook.load(tmp_path / "m")
     assert_frame_equal(loaded.predict_proba(people), model.predict_proba(people))
-    for name in ("leaderboard_", "expected_accuracy_", "expected_interval_"):
-        assert getattr(loaded.learner.search, name) == getattr(model.learner.search, name)
-    assert model.learner.search.expected_accuracy_ > 0.9
-    assert not [row for row in model.learner.search.leaderboard_ if row["note"]]
-    assert (len(model.learner.held_out.y), loaded.learner.held_out) == (len(people), None)
+    for name in ("leaderboard", "estimates", "findings"):
+        assert getattr(loaded, name) == getattr(model, name)
+    assert model.estimates[0]["accuracy"] > 0.9
+    assert not [row for row in model.leaderboard if row["note"]]
+
+
+def test_an_old_search_keeps_its_estimate_and_knows_its_rows():
+    model = classbook.load(FIXTURES / "best-text-4.model")
+    record = read_model(FIXTURES / "best-text-4.model").state["search"]
+    assert classbook.explain(model)["expected_accuracy"] == record["expected_accuracy_"]
+    assert classbook.evaluate(model, test=rows_for(model))["overlap"] > 0
 
 
 def test_a_damaged_or_foreign_file_is_a_clear_error(cli):

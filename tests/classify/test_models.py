@@ -15,7 +15,9 @@ from sklearn.naive_bayes import BernoulliNB
 
 import classbook
 from classbook.classify import model_file
-from classbook.classify.kinds import ONLINE, encoding
+from classbook.classify.learners import encoding
+from classbook.classify.options import ONLINE
+from classbook.classify.validation import sampling
 from classbook.reading import documents
 
 BAYES = "--model", "bayes"
@@ -104,6 +106,7 @@ def peak_megabytes(job):
 
 def test_naive_bayes_never_holds_the_corpus(write, monkeypatch):
     monkeypatch.setattr(documents, "CHUNK_CHARACTERS", 150_000)
+    monkeypatch.setattr(sampling, "MAX_BYTES", 150_000)
     for i in range(400):
         write(f"mail/{i % 2}/{i}", ("long" * 800 + " ") * 4)
     classbook.fit(messages(4, "ab"), model="bayes")  # so that imports do not count

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import classbook
-from classbook.classify.output import as_csv
+from classbook.classify.output.tables import as_csv
 
 BAYES = "--model", "bayes"
 RED = "\x1b[31mred"
@@ -88,7 +88,7 @@ def test_updates_at_once_all_count_and_leave_no_lock(files, people):
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(update, ["m", "alias"] * 3))
-    assert classbook.load("m").learner.class_counts.sum() == 7 * len(people)
+    assert classbook.load("m").predictor.learner.class_counts.sum() == 7 * len(people)
     assert set(files()) - set(before) == {Path("alias")}
 
 

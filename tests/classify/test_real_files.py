@@ -126,8 +126,9 @@ def test_a_patients_visits_do_not_vouch_for_each_other(accuracy):
         patient_id=patient, label=rng.integers(2, size=100)[patient]
     )
     score, said = accuracy(table, "--model", "boost")
-    assert score > 0.75
+    assert score < 0.62
     assert re.search("warning: .*'patient_id'", said)
+    assert accuracy(table, "--model", "boost", "--independent")[0] > 0.75
     assert accuracy(table, "--model", "boost", "--group", "patient_id")[0] < 0.62
 
 

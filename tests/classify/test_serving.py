@@ -20,7 +20,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import classbook
-from classbook.classify.kinds import NAMES
+from classbook.classify.options import MODELS
 from classbook.reading.records import as_records
 from classbook.resources import project_file
 
@@ -81,7 +81,7 @@ def outcome(model, data):
 records = st.fixed_dictionaries({name: st.sampled_from(cells) for name, cells in CELLS.items()})
 
 
-@given(st.sampled_from(NAMES), st.lists(records, min_size=1, max_size=2))
+@given(st.sampled_from(MODELS), st.lists(records, min_size=1, max_size=2))
 @settings(max_examples=150)
 def test_records_get_a_dataframes_answers_warnings_and_errors(kind, rows):
     model = trained(kind)

@@ -1,13 +1,12 @@
 """`best` on text, from rows that are already typed."""
 
-import json
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from classbook.classify.kinds import new_learner
+from classbook.classify.learners import new_learner
 from classbook.classify.model_file import StoredModel, read_model, write_model
 from classbook.errors import InputError
 from classbook.search.plan import DEFAULT_PLAN, Plan
@@ -24,6 +23,10 @@ def learn(rows, y, kinds=TEXT, plan=DEFAULT_PLAN):
     learner = new_learner("best", kinds)
     learner.fit(pd.DataFrame(rows), np.asarray(y), plan)
     return learner
+
+
+def measure(rows, y, kinds=TEXT, plan=DEFAULT_PLAN):
+    return new_learner("best", kinds).fit(pd.DataFrame(rows), np.asarray(y), plan)
 
 
 def guesses(learner, rows):
@@ -91,7 +94,8 @@ def test_a_stock_phrase_gets_the_shares_of_its_labels():
 def test_noise_is_expected_to_score_half(copies):
     rng = np.random.default_rng(0)
     texts, y = filler(150, rng).repeat(copies), rng.integers(2, size=150).repeat(copies)
-    low, high = learn({"text": texts}, y).search.expected_interval_
+    plan = Plan(copies=np.arange(150).repeat(copies))
+    _, (low, high) = measure({"text": texts}, y, plan=plan).held_out.estimate()
     assert low < 0.5 < high < 0.7
 
 
@@ -100,14 +104,14 @@ def test_a_writer_stays_in_one_fold():
     writers = np.arange(80).repeat(4)
     rows = {"text": filler(320, rng, 2) + " regards " + FILLER[writers] + "son"}
     y = rng.integers(2, size=80)[writers]
-    assert learn(rows, y).search.expected_accuracy_ > 0.8
-    assert learn(rows, y, plan=Plan(groups=writers)).search.expected_accuracy_ < 0.65
+    assert measure(rows, y).held_out.estimate()[0] > 0.8
+    assert measure(rows, y, plan=Plan(groups=writers)).held_out.estimate()[0] < 0.65
 
 
 def test_with_times_only_later_rows_are_held_out():
     y, times = np.arange(60) % 2, np.arange(60.0)[::-1]
     rows = {"text": filler(60, np.random.default_rng(0)) + np.where(y, " yes", " no")}
-    held = learn(rows, y, plan=Plan(times=times)).held_out
+    held = measure(rows, y, plan=Plan(times=times)).held_out
     positions, probabilities = held.positions, held.probabilities
     assert sorted(times[positions]) == list(range(10, 60))
     assert np.mean(probabilities.argmax(axis=1) == y[positions]) > 0.8
@@ -118,20 +122,21 @@ def test_probabilities_are_true_and_unknown_words_give_no_confidence():
     cue = rng.integers(2, size=4000)
     rows = pd.DataFrame({"text": filler(4000, rng) + np.where(cue, " lovely", " dreadful")})
     y = cue ^ (rng.random(4000) < 0.2)
-    learner = learn(rows[:3000], y[:3000])
+    learner = new_learner("best", TEXT)
+    result = learner.fit(rows[:3000], y[:3000])
     probabilities = learner.probabilities(rows[3000:])
     assert np.mean(probabilities.argmax(axis=1) == y[3000:]) > 0.76
     assert probabilities.max(axis=1).mean() == pytest.approx(0.8, abs=0.04)
     assert learner.probabilities(pd.DataFrame({"text": ["", "χχχ ψψ"]})).max() < 0.6
-    assert sum(row["weight"] for row in learner.search.leaderboard_) == pytest.approx(1)
+    assert sum(row["weight"] for row in result.leaderboard) == pytest.approx(1)
 
 
 def test_a_time_limit_that_has_passed_gives_a_model_of_a_sample_with_every_class():
     y = np.r_[np.arange(2999) % 2, 2]
     rows = {"text": filler(3000, np.random.default_rng(0)) + np.where(y, " yes", " no")}
     with pytest.warns(UserWarning, match="of 3,000 rows"):
-        learner = learn(rows, y, plan=Plan(time_limit=1e-6))
-    positions, probabilities = learner.held_out.positions, learner.held_out.probabilities
+        held = measure(rows, y, plan=Plan(time_limit=1e-6)).held_out
+    positions, probabilities = held.positions, held.probabilities
     assert probabilities.shape == (len(positions), 3)
     assert np.mean(probabilities.argmax(axis=1) == y[positions]) > 0.95
 
@@ -164,7 +169,7 @@ def tickets():
 def test_columns_count_beside_text_and_together_with_it(tickets):
     learner, rows, y = tickets
     assert np.mean(guesses(learner, rows) == y) > 0.97
-    assert learner.search.expected_accuracy_ > 0.95
+    assert measure(rows, y, learner.kinds).held_out.estimate()[0] > 0.95
 
 
 def test_a_rows_answer_does_not_depend_on_the_other_rows(tickets):
@@ -174,11 +179,10 @@ def test_a_rows_answer_does_not_depend_on_the_other_rows(tickets):
     )
 
 
-def test_a_saved_model_has_the_same_answers_and_findings(tickets, tmp_path):
+def test_a_saved_model_has_the_same_answers(tickets, tmp_path):
     learner, rows, _ = tickets
     opened = reopen(learner, tmp_path / "m")
     assert np.array_equal(opened.probabilities(rows), learner.probabilities(rows))
-    assert json.dumps(vars(opened.search)) == json.dumps(vars(learner.search))
 
 
 @pytest.mark.parametrize(
@@ -189,8 +193,8 @@ def test_a_saved_model_has_the_same_answers_and_findings(tickets, tmp_path):
         lambda state: state["text"]["idfs"].pop(),
         lambda state: state["text"].update(bias=np.zeros(7)),
         lambda state: state["text"].update(unit=np.nan),
-        lambda state: state.update(table=state["search"]),
-        lambda state: state.update(text=state["search"]),
+        lambda state: state.update(table={"weights": 1}),
+        lambda state: state.update(text={"weights": 1}),
     ],
 )
 def test_a_state_that_does_not_hold_together_is_refused(tickets, tmp_path, spoil):

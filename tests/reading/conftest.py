@@ -2,9 +2,11 @@ import warnings
 from contextlib import contextmanager
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
-from classbook.datasets.examples import read_all, read_new, read_training
+from classbook.classify.validation.dates import without_leaking_dates
+from classbook.reading.examples import read_all, read_new, read_training
 from classbook.reading.options import Reading
 
 
@@ -28,6 +30,12 @@ def train():
                 source, label, reading, group, time, keep, stream
             )
             vars(result).update(vars(read_all(batches)))
+            y = np.unique(result.labels, return_inverse=True)[1]
+            dates = result.rows, y, result.times, result.insisted
+            result.schema, findings = without_leaking_dates(result.schema, *dates)
+            result.rows = result.schema.select(result.rows)
+            for finding in findings:
+                finding.warn()
         return result
 
     return read

@@ -103,20 +103,14 @@ def test_an_id_is_left_out_with_a_warning(name, values, train):
 def test_a_real_feature_is_never_dropped_as_an_id(name, values, first, train):
     data = train(table(name, values, SORTED))
     assert data.rows[name].iloc[0] == first
-    assert f"follows almost wholly from {name!r}" in data.said
-
-
-def test_a_category_that_gives_the_label_away_is_named(train):
-    data = train(table("reason", np.where(COINS == "a", "moved", "")))
-    assert "follows almost wholly from 'reason'" in data.said
+    assert not data.said
 
 
 @pytest.mark.parametrize("name", ["patient_id", "who"])
 @pytest.mark.parametrize("spell", [int, "P{}".format])
-def test_a_subjects_id_is_named_until_it_is_the_group(name, spell, train):
+def test_the_group_column_numbers_the_subjects_and_is_no_feature(name, spell, train):
     subjects = np.arange(N) // 3
     frame = table(name, map(spell, subjects), COINS[subjects])
-    assert f"--group '{name}'" in train(frame).said
     grouped = train(frame, group=name)
     assert (grouped.said, list(grouped.rows)) == ("", ["noise"])
     assert grouped.groups.tolist() == subjects.tolist()

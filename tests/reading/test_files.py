@@ -22,8 +22,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from classbook import InputError
-from classbook.datasets import examples
-from classbook.reading import cells, streams
+from classbook.reading import cells, examples, streams
 from classbook.reading.options import MAX_BYTES, MAX_COLUMNS, NO_HINTS, Reading
 
 BAYES = "--model", "bayes"
@@ -72,7 +71,7 @@ def test_chunks_join_without_losing_a_row(people, write, monkeypatch, read):
 
 def test_one_line_says_what_was_read(people, cli, write):
     write("t.csv", "Survey\n" + people.assign(spare="").to_csv(index=False))
-    assert cli("fit", "t.csv", "-o", "m", "--label", "label", *BAYES).err.endswith(
+    assert cli("fit", "t.csv", "-o", "m", "--label", "label", *BAYES).err.startswith(
         "Read 60 rows from t.csv; columns: 2 number, 1 category; label 'label'; "
         "2 classes: 'short', 'tall'; left out: 1 title row, 'spare' (empty).\n"
     )

@@ -7,8 +7,8 @@ from pandas.testing import assert_frame_equal
 
 import classbook
 from classbook import InputError
-from classbook.datasets.examples import ALL, read_training
 from classbook.reading import cells
+from classbook.reading.examples import ALL, read_training
 from classbook.reading.options import Reading
 
 

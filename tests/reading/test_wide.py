@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from classbook import InputError
-from classbook.datasets.examples import read_all, read_new, read_training
 from classbook.reading import options
+from classbook.reading.examples import read_all, read_new, read_training
 from classbook.reading.options import Reading
 
 CELLS = [

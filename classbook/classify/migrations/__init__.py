@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from classbook.classify.kinds import Learner
+from classbook.classify.learners import Learner
 from classbook.classify.model_file import StoredModel
 
 # These facts joined the manifest with format 4. A file without them had no such option.
@@ -32,6 +32,10 @@ def migrate(stored: StoredModel, path: str | Path) -> tuple[StoredModel, Learner
         from classbook.classify.migrations.schemas import upgrade_schema
 
         facts |= upgrade_schema(facts["schema"], facts["typical"])
+    if facts["format"] < 5:
+        from classbook.classify.migrations.results import upgrade_results
+
+        facts |= upgrade_results(facts["typical"], stored.state)
     stored = replace(stored, facts=facts)
 
     key = KEY_OF_TODAYS_STATE.get(facts["model"])

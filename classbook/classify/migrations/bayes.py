@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from classbook.classify.kinds.bayes import Bernoulli
+from classbook.classify.learners.bernoulli import Bernoulli
 
 
 class Multinomial(Bernoulli):

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from classbook.classify.kinds.tallies import tallies_state
+from classbook.classify.learners.tallies import tallies_state
 from classbook.classify.migrations.members import migrate_search
 from classbook.classify.migrations.recalled import recall_profile, recall_typical
 from classbook.classify.model_file import StoredModel, read_array

@@ -1,13 +1,13 @@
 """What `best` and `boost` stored in formats 1 and 2. Such a model is saved as it was."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
 
-from classbook.classify.kinds import Learner, Rows, blended
-from classbook.classify.kinds.encoding import Encoding
-from classbook.classify.kinds.tallies import restore_tallies
+from classbook.classify.learners import Learner, Rows, blended
+from classbook.classify.learners.encoding import Encoding
+from classbook.classify.learners.tallies import restore_tallies
 from classbook.classify.migrations.bayes import Multinomial
 from classbook.classify.migrations.steps import StoredSearch, Votes
 from classbook.search.arrays.steps import dense, softmax, unpack
@@ -26,7 +26,7 @@ def retired_learner(name: str, kinds: dict[str, str], state: dict[str, Any]) -> 
 class Retired(blended.Search):
     """A learner that only predicts, and gives back the state that it was given."""
 
-    def fit(self, *_: object, **__: object) -> None:
+    def fit(self, *_: object, **__: object) -> NoReturn:
         raise TypeError("A model of format 1 or 2 cannot learn again: fit a new one.")
 
     def state(self) -> dict[str, Any]:
@@ -45,7 +45,7 @@ class Search(Retired):
 
     def probabilities(self, rows: Rows) -> np.ndarray:
         X = self.encoding(pd.DataFrame(rows))
-        return self.search(dense(X) if self.stored["dense"] else X)  # type: ignore[operator]
+        return self.search(dense(X) if self.stored["dense"] else X)
 
 
 class Boost(Retired):
@@ -72,7 +72,6 @@ class Text(Retired):
     def restore(self, state: dict[str, Any]) -> None:
         super().restore(state)
         self.restore_text(state["text_model"], state["encoder"])
-        self.search = blended.Findings(**state["search"])
         if state["table"]:
             self.words, self.beside = Encoding.restore(state["table"]["words"]), Search({})
             self.beside.restore(state["table"]["search"])

@@ -7,7 +7,6 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from classbook.classify.kinds.blended import Findings
 from classbook.search.arrays.steps import Matrix, Step, check_indices, pair_leads, squared_lengths
 from classbook.search.arrays.trees import LEAF, binned_trees
 
@@ -36,11 +35,14 @@ class Blend(Step):
 
 
 @dataclass(eq=False)
-class StoredSearch(Step, Findings):
+class StoredSearch(Step):
     """A search's blend of members, stored together with what the search measured."""
 
     members: list[Step]
     blend: Blend
+    leaderboard_: list[dict]
+    expected_accuracy_: float
+    expected_interval_: tuple[float, float]
 
     def __call__(self, X: Matrix) -> np.ndarray:
         blocks = (X[start : start + BLOCK] for start in range(0, X.shape[0], BLOCK))

@@ -30,6 +30,9 @@ from classbook.reading.times import (
 
 # A stored model holds these names, so they cannot follow the locale. 1970 began on a Thursday.
 WEEKDAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday")
+BIRTH_NAME = re.compile(
+    r"(?i)birth|born|(\b|_)dob(\b|_)"
+)  # Such a date does not move on with time.
 
 
 class UnclearDates(Kind):

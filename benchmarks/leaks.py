@@ -1,0 +1,228 @@
+"""The default estimate against fresh rows, with leaks planted in real tables. See docs/figures.md.
+
+planted  each kind of leak in each table: the estimate's error, and how often its interval holds
+clean    the findings on the tables as they are, over several splits
+cost     time and quality on the honest sets. With `--peer CHECKOUT`, as ratios to that classbook.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from suite import LARGE, MIXED, SUITE, data_file, large_split, load, mixed_split, split
+
+import classbook
+
+Pair = tuple[pd.DataFrame, pd.DataFrame]  # the rows to train on, and fresh ones
+Generator = np.random.Generator
+
+TABLES = (*MIXED, "spam", "satellite", "vehicle")
+TRAINING_ROWS = 1500
+VISITS = 4
+RUN_DAYS = 5
+LEAKS = ("oversampling", "subject", "time", "restated_label", "strong_column", "row_order")
+
+
+def table(name: str) -> pd.DataFrame:
+    if name in SUITE:
+        X, y = load(name)
+        return pd.DataFrame(X).add_prefix("x").assign(label=y)
+    return pd.read_csv(data_file(f"mixed/{name}.csv"))
+
+
+def drawn(rows: pd.DataFrame, rng: Generator) -> Pair:
+    rows = rows.sample(frac=1, random_state=rng).reset_index(drop=True)
+    size = min(TRAINING_ROWS, len(rows) // 2)
+    return rows[:size], rows[size:]
+
+
+def measurements(rows: pd.DataFrame) -> list[str]:
+    """Return the columns of numbers, those with the most values first."""
+    counts = rows.drop(columns="label").select_dtypes("number").nunique()
+    return counts[counts > 2].sort_values(ascending=False, kind="stable").index.tolist()
+
+
+def is_rarest(rows: pd.DataFrame) -> pd.Series:
+    return rows.label == rows.label.value_counts().idxmin()
+
+
+def near_copies(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
+    column = measurements(train)[0]
+    return pd.concat([train, train.assign(**{column: train[column] + 0.001})]), fresh
+
+
+def repeated(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
+    rare = train[is_rarest(train)]
+    more = rare.sample(max(len(rare), len(train) - 2 * len(rare)), replace=True, random_state=rng)
+    return pd.concat([train, more]), fresh
+
+
+def smote(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
+    """Interpolate towards one of a row's five nearest, as Chawla and others (2002) do."""
+    columns = measurements(train)
+    rare = train[is_rarest(train)].dropna(subset=columns)
+    X = rare[columns].to_numpy(float)
+    nearest = np.linalg.norm(X[:, None] - X, axis=2).argsort(axis=1)[:, 1:6]
+    starts = rng.integers(len(X), size=max(len(X), len(train) - 2 * len(X)))
+    ends = nearest[starts, rng.integers(5, size=len(starts))]
+    more = rare.iloc[starts].copy()
+    more[columns] = X[starts] + rng.random((len(starts), 1)) * (X[ends] - X[starts])
+    return pd.concat([train, more]), fresh
+
+
+def with_visits(rows: pd.DataFrame, columns: list[str], rng: Generator) -> pd.DataFrame:
+    """Make each row a subject, whose visits measure these columns again with some error."""
+    visits = rows.loc[rows.index.repeat(VISITS)].astype(dict.fromkeys(columns, float))
+    visits[columns] += rng.normal(0, 0.5 * rows[columns].std(), (len(visits), len(columns)))
+    return visits
+
+
+def unnamed_subjects(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
+    columns = measurements(train)[2:]
+    return with_visits(train[: len(train) // 3], columns, rng), with_visits(fresh, columns, rng)
+
+
+def subjects(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
+    train, fresh = unnamed_subjects(train, fresh, rng)
+    return train.assign(patient_id=train.index), fresh.assign(patient_id=fresh.index)
+
+
+def runs_in_time(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
+    """Give each row a day, so that each label lasts a few days."""
+    runs = train.groupby("label").cumcount() // RUN_DAYS
+    numbers = train.groupby([train.label, runs]).ngroup()
+    train = train.iloc[np.argsort(rng.permutation(numbers.max() + 1)[numbers], kind="stable")]
+    days = pd.date_range("2001", periods=len(train) + len(fresh))
+    return train.assign(day=days[: len(train)]), fresh.assign(day=days[len(train) :])
+
+
+def filled_field(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
+    is_filled = is_rarest(train) & (rng.random(len(train)) < 0.9)
+    reasons = np.where(is_filled, rng.choice(["late", "price", "other"], len(train)), "")
+    return train.assign(reason=reasons), fresh.assign(reason="")
+
+
+def recoding(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
+    return train.assign(status="s" + train.label.astype(str)), fresh.assign(status="")
+
+
+PLANTS: dict[str, Callable[[pd.DataFrame, pd.DataFrame, Generator], Pair]] = {
+    "none": lambda train, fresh, rng: (train, fresh),
+    "near copies": near_copies,
+    "rare rows repeated": repeated,
+    "SMOTE": smote,
+    "subjects with an ID": subjects,
+    "subjects with none": unnamed_subjects,
+    "runs in time": runs_in_time,
+    "one class's field": filled_field,
+    "a recoding": recoding,
+}
+
+
+def trial(train: pd.DataFrame, fresh: pd.DataFrame, model: str) -> dict[str, float]:
+    """Compare the estimate that leads, in the metric that leads, with what fresh rows give."""
+    fitted = classbook.fit(train, "label", model)
+    said = fitted.estimates[0]
+    truth = classbook.evaluate(fitted, test=fresh, independent=True)[fitted.metric]
+    low, high = said["intervals"][fitted.metric]
+    error = 100 * (said[fitted.metric] - truth)
+    return {"error": error, "size of error": abs(error), "within": 100 * (low <= truth <= high)}
+
+
+def planted(args: argparse.Namespace) -> None:
+    results = {}
+    for name in TABLES:
+        for seed in range(args.seeds):
+            for leak, plant in PLANTS.items():
+                rng = np.random.default_rng(seed)
+                train, fresh = plant(*drawn(table(name), rng), rng)
+                results[leak, name, seed] = trial(train, fresh, args.model)
+    frame = pd.DataFrame(results).T
+    means = frame.groupby(level=0, sort=False).mean()
+    means.loc["all"] = frame.mean()
+    print(f"Estimate minus fresh rows, in points, by {args.model}\n{means.round(1)}")
+    print(f"\nOutside the interval\n{frame.error[frame.within == 0].round(1).to_string()}")
+
+
+def clean(args: argparse.Namespace) -> None:
+    names = (*SUITE, *MIXED, "zoning")
+    n_false = 0
+    for name in names:
+        for seed in range(args.seeds):
+            train, _ = drawn(table(name), np.random.default_rng(seed))
+            findings = classbook.fit(train, model="bayes").findings
+            leaks = [(f.kind.value, f.columns) for f in findings if f.kind in LEAKS]
+            n_false += bool(leaks)
+            if leaks:
+                print(f"  {name}, seed {seed}: {leaks}")
+    print(f"A leak was found in {n_false} of {len(names) * args.seeds} clean tables.")
+
+
+def honest_sets() -> Iterator[tuple[str, str, pd.DataFrame, pd.DataFrame]]:
+    for name in SUITE:
+        X, y, X_test, y_test = split(name, 0)
+        frames = [
+            pd.DataFrame(a).add_prefix("x").assign(label=b) for a, b in ((X, y), (X_test, y_test))
+        ]
+        yield "numeric", name, frames[0], frames[1]
+    for name in MIXED:
+        yield "mixed", name, *mixed_split(name)
+    for name in LARGE:
+        yield "large", name, *large_split(name)
+    for name in ("banking", "questions"):
+        train, test = (pd.read_csv(data_file(f"text/{name}-{p}.csv")) for p in ("train", "test"))
+        yield "text", name, train, test
+
+
+def measure(args: argparse.Namespace) -> None:
+    """Print a line of JSON for each honest set and model, by the classbook that is imported."""
+    for model in ("boost", "best"):
+        classbook.fit(mixed_split("vote")[0], model=model)  # Imports and compiling are not timed.
+        for family, name, train, test in honest_sets():
+            start = time.perf_counter()
+            fitted = classbook.fit(train, model=model)
+            seconds = time.perf_counter() - start
+            p = fitted.predict_proba(test)
+            is_true = test.label.to_numpy()[:, None] == p.columns.to_numpy()
+            row = {"model": model, "set": family, "table": name, "seconds": seconds}
+            row["log loss"] = -np.log((p.to_numpy() * is_true).sum(axis=1).clip(1e-15)).mean()
+            row["accuracy"] = 100 * np.mean(p.idxmax(axis=1) == test.label)
+            print(json.dumps(row), flush=True)
+
+
+def cost(args: argparse.Namespace) -> None:
+    def run(checkout: Path) -> pd.DataFrame:
+        environment = os.environ | {"PYTHONPATH": str(checkout.resolve())}
+        printed = subprocess.check_output([sys.executable, __file__, "measure"], env=environment)
+        return pd.DataFrame(map(json.loads, printed.splitlines())).set_index(
+            ["model", "set", "table"]
+        )
+
+    own = run(Path(__file__).parents[1])
+    means = own.groupby(level=[0, 1], sort=False).mean()
+    print(means.round(3))
+    if args.peer:
+        peer = run(args.peer)
+        print(f"\nAs ratios to the peer\n{(means / peer.groupby(level=[0, 1]).mean()).round(3)}")
+        print(f"\nThe slowest\n{(own / peer).seconds.nlargest(6).round(2).to_string()}")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (planted, clean, cost, measure)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["planted", "clean", "cost"])
+    parser.add_argument("--model", default="boost", choices=("boost", "best"))
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--peer", type=Path, metavar="CHECKOUT")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    for chosen in arguments.parts:
+        parts[chosen](arguments)

@@ -1,0 +1,50 @@
+"""What a model is and what it relies on, from its file alone: `classbook explain`."""
+
+from pathlib import Path
+
+from classbook.classify.explanations.columns import column_weights
+from classbook.classify.explanations.words import words_of_classes
+from classbook.classify.learners import encoder_facts
+from classbook.classify.model import Model, open_model
+from classbook.errors import suggesting
+
+
+@suggesting
+def explain(model: Model | str | Path, encoder: str | None = None) -> dict:
+    """Return plain values: `columns`, strongest first, and any `words`, `rules` and `members`."""
+    model = open_model(model, encoder)
+    found = model_facts(model)
+    found["columns"] = [{"name": n, "weight": w} for n, w in column_weights(model).items()]
+    if model.typical.words:
+        pairs = zip(model.classes, words_of_classes(model), strict=True)
+        found["words"] = [{"class": label, "words": words} for label, words in pairs]
+    if model.name == "tree":
+        from classbook.classify.explanations.rules import describe_rules  # It imports Numba.
+
+        found["rules"] = describe_rules(model)
+    if model.name == "best":
+        members = [row for row in model.leaderboard if row["weight"]]
+        found["members"] = sorted(members, key=lambda row: -row["weight"])
+    return found
+
+
+def model_facts(model: Model) -> dict:
+    """Return the part of an explanation that the model holds ready."""
+    facts = {
+        "model": model.name,
+        "label": model.schema.label,
+        "classes": model.classes,
+        "metric": model.metric,
+        "thresholds": model.thresholds,
+        "positive": model.positive,
+        "target": model.target,
+        "unlabelled": model.unlabelled,
+        "encoder": encoder_facts(model.predictor.learner),
+        "left_out": model.schema.left_out,
+        "findings": [finding.to_json() for finding in model.findings],
+        "estimates": model.estimates,
+    }
+    if model.estimates:
+        facts["expected_accuracy"] = model.estimates[0]["accuracy"]
+        facts["expected_interval"] = tuple(model.estimates[0]["intervals"]["accuracy"])
+    return facts

@@ -1,0 +1,45 @@
+"""The columns that a model relies on, found by changing its input and watching its probabilities.
+
+Nothing here looks inside a learner, so every kind of model is explained in the same way.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from classbook.progress import progress
+
+if TYPE_CHECKING:
+    from classbook.classify.model import Model
+
+PROBE_ROWS, PROBE_CELLS = (100, 1000), 500_000  # the fewest and most rows; fewer if they are wide
+MOST_PROBES = 100  # each costs a prediction of those rows
+
+
+def column_weights(model: "Model", among: Collection[str] | None = None) -> dict[str, float]:
+    """Return how much probability changes class when a column is shuffled, strongest first.
+
+    Of many columns, bundles are shuffled, and only the strongest quarter are looked into.
+    """
+    kinds, rng = model.schema.kinds, np.random.default_rng(0)
+    rows = model.typical.draw(kinds, int(np.clip(PROBE_CELLS // len(kinds), *PROBE_ROWS)), rng)
+    donors, intact = rows.iloc[rng.permutation(len(rows))], model.score_rows(rows)
+    features: dict[str, list[str]] = {}  # a date's parts and gaps are shuffled with it
+    for feature in kinds:
+        for column in model.schema.sources(feature):
+            features.setdefault(column, []).append(feature)
+
+    def weigh(columns: Sequence[str]) -> float:
+        shuffled = rows.copy(deep=False)
+        for feature in (feature for column in columns for feature in features[column]):
+            shuffled[feature] = donors[feature].array
+        return float(np.abs(model.score_rows(shuffled) - intact).sum(axis=1).mean() / 2)
+
+    names = [name for name in features if among is None or name in among]
+    while len(names) > MOST_PROBES:
+        bundles = [names[start::MOST_PROBES] for start in range(MOST_PROBES)]
+        strongest = np.argsort([-weigh(bundle) for bundle in progress(bundles, "Weighing")])
+        names = [name for b in strongest[: MOST_PROBES // 4] for name in bundles[b]]
+    weights = {name: weigh([name]) for name in progress(names, "Weighing")}
+    return dict(sorted(weights.items(), key=lambda item: -item[1]))

@@ -1,0 +1,70 @@
+"""A tree as rules that a person can read, with one condition for each column on a path."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from classbook.classify.learners.tree import Test, Tree
+from classbook.classify.metrics.measures import choose_classes
+from classbook.classify.model import Model
+
+MOST_RULES = 30
+
+
+def describe_rules(model: Model) -> list[dict]:
+    """Return the rules that cover the most training rows."""
+    # Where subjects or times were found, the rules that matter are those for new ones.
+    predictor = model.fallbacks[-1].predictor if model.fallbacks else model.predictor
+    tree = predictor.learner
+    assert isinstance(tree, Tree)
+    rules = []
+    for leaf, path in tree.paths(MOST_RULES).items():
+        counts = tree.tree["counts"][leaf]
+        p = predictor.from_learner(tree.leaf_probabilities(np.array([leaf])))
+        k = choose_classes(p, model.thresholds)[0]
+        rules.append(
+            {
+                "tests": _conditions(model, path),
+                "class": model.classes[k],
+                "rows": int(counts.sum()),
+                "share": float(counts[k] / counts.sum()),
+            }
+        )
+    return rules
+
+
+def _conditions(model: Model, path: list[tuple[Test, bool]]) -> list[str]:
+    conditions = []
+    for name in dict.fromkeys(test.column for test, _ in path):
+        passed = [test.value for test, holds in path if test.column == name and holds]
+        failed = [test.value for test, holds in path if test.column == name and not holds]
+        if model.schema.kinds[name] == "number":
+            blanks = None in model.typical.values[name]
+            conditions.append(
+                _range(name, passed, failed, blanks, partial(model.schema.show, name))
+            )
+        elif model.schema.kinds[name] == "category":
+            verb, values = ("is", passed) if passed else ("is not", failed)
+            conditions.append(f"{name} {verb} {_quoted(values, 'or')}")
+        else:
+            conditions += [f"{name} has {_quoted(passed, 'and')}"] if passed else []
+            conditions += [f"{name} has no {_quoted(failed, 'or')}"] if failed else []
+    return conditions
+
+
+def _range(name: str, passed: list, failed: list, blanks: bool, show: Callable) -> str:
+    """A test asks whether a number is above an edge, which a blank never is; or if it is blank."""
+    if None in passed:
+        return f"{name} is blank"
+    low, high = max(passed, default=None), min(set(failed) - {None}, default=None)
+    if high is None:
+        return f"{name} is not blank" if low is None else f"{name} > {show(low)}"
+    if low is not None:
+        return f"{show(low)} < {name} <= {show(high)}"
+    return f"{name} <= {show(high)}" + (" or blank" if blanks and None not in failed else "")
+
+
+def _quoted(values: list[str], word: str) -> str:
+    *others, last = [f'"{value}"' for value in values]
+    return f"{', '.join(others)} {word} {last}" if others else last

@@ -1,0 +1,48 @@
+"""What was found in the data that bears on an estimate. A model file keeps its findings."""
+
+import warnings
+from dataclasses import dataclass
+from enum import StrEnum
+
+ANY_ROW = "a new row"  # This is the case that an estimate is for, if no finding names another.
+
+
+class FindingKind(StrEnum):
+    COPIES = "copies"
+    OVERSAMPLING = "oversampling"
+    SUBJECT = "subject"
+    TIME = "time"
+    RESTATED_LABEL = "restated_label"
+    STRONG_COLUMN = "strong_column"
+    ROW_ORDER = "row_order"  # A column only counts the rows, or follows their order.
+    RARE_CLASS = "rare_class"
+    NEVER_PREDICTED = "never_predicted"
+    OVERLAP = "overlap"
+
+
+# Sound data has these too, so they are not raised as warnings.
+QUIET_KINDS = FindingKind.COPIES, FindingKind.RARE_CLASS, FindingKind.NEVER_PREDICTED
+
+
+class LeakWarning(UserWarning):
+    """A finding that would have made the estimate too good."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The message says what was found, what was done about it, and the flag that undoes that."""
+
+    kind: FindingKind
+    columns: list[str]
+    message: str
+
+    @classmethod
+    def from_json(cls, stored: dict) -> "Finding":
+        return cls(FindingKind(stored["kind"]), stored["columns"], stored["message"])
+
+    def to_json(self) -> dict:
+        return {"kind": self.kind.value, "columns": list(self.columns), "message": self.message}
+
+    def warn(self) -> None:
+        if self.kind not in QUIET_KINDS:
+            warnings.warn(self.message, LeakWarning, stacklevel=3)

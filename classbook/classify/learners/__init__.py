@@ -1,0 +1,112 @@
+"""The five kinds of model that `classbook fit` trains: each a learner behind an encoding."""
+
+from abc import ABC, abstractmethod
+from dataclasses import asdict, dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from classbook.errors import InputError
+from classbook.reading.frames import Columns
+from classbook.search.estimates import HeldOut
+from classbook.search.plan import DEFAULT_PLAN, Plan
+
+if TYPE_CHECKING:
+    from classbook.classify.learners.encoder import Encoder
+
+_HOMES = {
+    "best": ("blended", "Search"),
+    "boost": ("blended", "Boost"),
+    "bayes": ("calibrated_bayes", "CalibratedBayes"),
+    "bernoulli": ("bernoulli", "Bernoulli"),
+    "tree": ("tree", "Tree"),
+}
+SHORT_TEXT = 500  # characters: a message or a review, not an article
+
+Rows: TypeAlias = pd.DataFrame | Columns  # a few are quicker as bare columns
+
+
+@dataclass
+class FitResult:
+    """What a fit measured on the way. Only a search measures anything."""
+
+    held_out: HeldOut | None = None
+    leaderboard: list[dict] = field(default_factory=list)
+
+
+class Learner(ABC):
+    """Rows are typed as `kinds` says. Classes are numbered from 0, and every one has a row."""
+
+    takes_columns = False  # whether it scores bare columns, and not just a DataFrame
+    encoder: "Encoder | None" = None
+
+    @abstractmethod
+    def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> FitResult:
+        """Learn from n rows and their classes. The plan says how to hold rows out."""
+
+    @abstractmethod
+    def probabilities(self, rows: Any) -> np.ndarray:
+        """Return n x K probabilities."""
+
+    @abstractmethod
+    def state(self) -> dict[str, Any]:
+        """Return what was learned, as named arrays and JSON values."""
+
+    @abstractmethod
+    def restore(self, state: dict[str, Any]) -> None:
+        """Take back a state, raising ValueError if it does not hold together."""
+
+
+def new_learner(name: str, kinds: dict[str, str], encoder: "Encoder | None" = None) -> Learner:
+    module, learner = _HOMES[name]
+    make = getattr(import_module(f"{__name__}.{module}"), learner)
+    return make(kinds, encoder) if name == "best" else make(kinds)
+
+
+def open_encoder(encoder: str | Path | None, name: str, kinds: dict[str, str]) -> "Encoder | None":
+    """Return the sentence encoder that the user named for a new model, downloading it if need be.
+
+    It remembers its vectors, so all the learners of one run should share it.
+    """
+    if encoder is None:
+        return None
+    if name != "best":
+        raise InputError(f"Only --model best can use --encoder; {name} learns from words alone.")
+    if "text" not in kinds.values():
+        raise InputError(
+            "--encoder is for text, and no column was read as text. "
+            "To have one read so, pass --column NAME=text."
+        )
+    from classbook.classify.learners.encoder import Encoder
+
+    return Encoder.named(str(encoder))
+
+
+def attach_encoder(learner: Learner, encoder: str | Path | None) -> None:
+    """Give a loaded model its encoder from where the user says, downloading it if need be."""
+    if encoder is None:
+        return
+    if learner.encoder is None:
+        raise InputError("This model was trained without an encoder, so leave --encoder out.")
+    learner.encoder.open(str(encoder), download=True)
+
+
+def encoder_facts(learner: Learner) -> dict[str, Any] | None:
+    """Return the name, revision, checksum and width of the learner's encoder, if it has one."""
+    if learner.encoder is None:
+        return None
+    return {key: value for key, value in asdict(learner.encoder).items() if key != "whole"}
+
+
+def encoder_hint(name: str, kinds: dict[str, str], rows: pd.DataFrame) -> str | None:
+    """Return a line on --encoder for a user whose text is short, which is where it helps most."""
+    lengths = [rows[column].str.len().median() for column in kinds if kinds[column] == "text"]
+    if name != "best" or not lengths or max(lengths) > SHORT_TEXT:
+        return None
+    return (
+        "Short text is often classed better with a pretrained encoder. For English, "
+        "try --encoder Xenova/all-MiniLM-L6-v2 (needs the `encoder` extra)."
+    )

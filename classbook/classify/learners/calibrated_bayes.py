@@ -1,0 +1,201 @@
+"""`--model bayes`: naive Bayes in which each column's evidence has a weight.
+
+Columns are never independent, so the plain product counts the same evidence many times over.
+The weights are fitted on a sample of the training rows, each scored with its own counts taken
+out. Counts and sample are the same however the rows arrive, so an update equals one fit.
+With groups, times, near copies or heavy rows, they are fitted on the plan's folds, and updates
+keep them.
+"""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+from threadpoolctl import threadpool_limits
+
+from classbook.classify.learners import FitResult, Learner
+from classbook.classify.learners.encoding import Column, Encoding
+from classbook.classify.learners.sample import Sample
+from classbook.classify.learners.tallies import Coded, new_tally, restore_tallies, tallies_state
+from classbook.search.folds import STOCK_ROWS, log_chance, plan_folds
+from classbook.search.mixing import Mix, fit_mix
+from classbook.search.plan import DEFAULT_PLAN, Plan
+
+# The sample's rows; its cells, which are stored; and its cells x classes, which are in memory.
+SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_SCORES = 5000, 1_000_000, 10_000_000
+COMMON_PENALTY = 1.0  # L2: holds the factor on all the evidence near 1, when rows are few
+OWN_PENALTY = 10.0  # and each column's weight near its share of that factor
+MOST_WEIGHTS = 300  # that the sample can settle one by one
+ROUNDING = 1e-9  # evidence that varies less than this is constant
+
+
+class CalibratedBayes(Learner):
+    def __init__(self, kinds: dict[str, str]) -> None:
+        self.tallies = [new_tally(Column(*item, tokeniser="terms")) for item in kinds.items()]
+        self.class_counts = np.zeros(0)
+        self.sample = Sample.empty()
+        self.sampled: list[Coded] = []  # its cells, by column
+        self._mix: Mix | None = None  # follows from the rest, so it waits until it is needed
+        self.planned = False  # whether the mix was fitted on the folds of a plan
+
+    def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> FitResult:
+        K, before = max(len(self.class_counts), y.max() + 1), self.class_counts
+        self.class_counts = np.pad(self.class_counts, (0, K - len(self.class_counts)))
+        self.class_counts += np.bincount(y, minlength=K)
+        names = [tally.column.name for tally in self.tallies]
+        places = self.sample.add(rows[names], y, per_class=max(1, self._sample_size() // K))
+        sampled = []
+        for j, tally in enumerate(self.tallies):
+            coded = tally.encode(rows[tally.column.name], learn=True)
+            tally.add(coded, y, K)
+            sampled.append((tally.join(self.sampled[j], coded) if self.sampled else coded)[places])
+        self.sampled = sampled
+        # The sample knows only the copies that are equal, and few.
+        has_hidden_copies = plan.has_hidden_copies and not len(before)
+        if plan.groups is not None or plan.times is not None or has_hidden_copies:
+            self._mix, self.planned = self._calibrate_by_plan(rows, y, plan), True
+        elif self.planned:  # the sample knows no groups or times, so only the class shares move
+            earlier = np.pad(self.mix.bias - np.log(before / before.sum()), (0, K - len(before)))
+            shares = self.class_counts / self.class_counts.sum()
+            self._mix = Mix(self.mix.weights, earlier + np.log(shares))
+        else:
+            self._mix = None
+        return FitResult()
+
+    def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
+        logits = np.tile(self.mix.bias, (len(rows), 1))
+        views = (view for tally in self.tallies for view in tally.weigh(rows[tally.column.name]))
+        for weight, view in zip(self.mix.weights, views, strict=True):
+            logits += weight * view
+        return softmax(logits, axis=1)
+
+    @property
+    def mix(self) -> Mix:
+        if self._mix is None:
+            self._mix = self._calibrate()
+        return self._mix
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "columns": [tally.column.state() for tally in self.tallies],
+            "tallies": tallies_state(self.tallies, len(self.class_counts)),
+            "class_counts": self.class_counts,
+            "mix": asdict(self.mix),
+            "planned": self.planned,
+            "sample": asdict(self.sample),
+            "sampled_cells": np.array([coded for coded in self.sampled if coded.ndim == 1]),
+            "sampled_words": [coded for coded in self.sampled if coded.ndim == 2],
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        columns = Encoding.restore(state["columns"]).columns
+        self.class_counts, self._mix = state["class_counts"], Mix(**state["mix"])
+        self.planned = state.get("planned", False)
+        self.tallies = restore_tallies(columns, state["tallies"], len(self.class_counts))
+        self.sample, cells = Sample(**state["sample"]), iter(state["sampled_cells"])
+        sources = {
+            "number": cells,
+            "category": (codes.astype(int) for codes in cells),
+            "text": iter(state["sampled_words"]),
+        }
+        self.sampled = [next(sources[column.form]) for column in columns]
+        if {coded.shape[0] for coded in self.sampled} != {len(self.sample.y)}:
+            raise ValueError("the sample's columns differ in length")
+
+    def _calibrate(self) -> Mix:
+        """Weigh the evidence on the sample, each fold of which is taken out of the counts."""
+        times = self._times_to_take_out()
+        parts = [(part.repeat(times[part]), part) for part in self.sample.folds()]
+        # A class's only row has nothing to be judged by, once it is taken out.
+        counts = self.sample.weights(self.class_counts) * (self.class_counts[self.sample.y] > 1)
+        return self._fit_weights(self.sampled, self.sample.y, counts, parts)
+
+    def _times_to_take_out(self) -> np.ndarray:
+        """A row's few copies go with it. Those that are many, that have other labels too, or that a
+        few discrete columns would give by chance are a common case, which new rows will bring."""
+        copies, keys = self.sample.copies.astype(int), pd.Index(self.sample.keys)
+        common = (copies >= STOCK_ROWS) | keys.duplicated(keep=False)
+        if copies.max() > 1 and all(coded.ndim == 1 for coded in self.sampled):
+            common |= log_chance(np.column_stack(self.sampled)) >= -np.log(self.class_counts.sum())
+        return np.where(common, 1, copies)
+
+    def _calibrate_by_plan(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan) -> Mix:
+        """Weigh it on rows whose subject's counts are taken out, or the counts of their future."""
+        folds = plan_folds(y, plan.copies_of(len(y)), plan, plan.seed)
+        rng = np.random.default_rng(plan.seed)
+        parts, most = [], 1 + self._sample_size() // len(folds)
+        for train, test in folds:
+            known = rng.permutation(test[np.isin(y[test], y[train])])
+            parts.append((np.delete(np.arange(len(y)), train), known[:most]))
+        coded = [tally.encode(rows[tally.column.name]) for tally in self.tallies]
+        return self._fit_weights(coded, y, np.ones(len(y)), parts)
+
+    def _fit_weights(
+        self, coded: list[Coded], y: np.ndarray, counts: np.ndarray, parts: list
+    ) -> Mix:
+        """Each part holds the rows to take out of the counts, and those of them to score."""
+
+        def evidence(without: np.ndarray, rows: np.ndarray) -> np.ndarray:
+            pairs = zip(self.tallies, coded, strict=True)
+            return np.vstack(
+                [t.scorer(cells[without], y[without])(cells[rows]) for t, cells in pairs]
+            )
+
+        rows = np.concatenate([scored for _, scored in parts])
+        y_scored, counts, prior = y[rows], counts[rows], self.class_counts / self.class_counts.sum()
+        if not len(rows):
+            return Mix(np.ones(sum(tally.VIEWS for tally in self.tallies)), np.log(prior))
+        with threadpool_limits(1, "blas"):  # its threads spin, which a busy machine punishes
+            seen, unseen = evidence(rows[:0], rows), np.hstack([evidence(*part) for part in parts])
+            if len(seen) <= MOST_WEIGHTS:
+                return _weigh(seen, unseen, y_scored, counts, prior)
+            # Too many to weigh one by one: all but those of proven use are pooled as one column.
+            proven = _proven(unseen, y_scored, counts, prior)
+            pooling = np.vstack([np.arange(len(seen)) == proven[:, None], 1 / _redundancy(seen)])
+            pooling[-1, proven] = 0
+            seen, unseen = np.tensordot(pooling, seen, 1), np.tensordot(pooling, unseen, 1)
+            mix = _weigh(seen, unseen, y_scored, counts, prior)
+        return Mix(mix.weights @ pooling, mix.bias)
+
+    def _sample_size(self) -> int:
+        d, K = len(self.tallies), len(self.class_counts)
+        return min(SAMPLE_ROWS, SAMPLE_CELLS // d, SAMPLE_SCORES // (d * K))
+
+
+def _weigh(
+    seen: np.ndarray, unseen: np.ndarray, y: np.ndarray, counts: np.ndarray, prior: np.ndarray
+) -> Mix:
+    """Fit one factor for all the evidence, and then each column's own weight near its share.
+
+    The evidence is that of the same rows, with their counts left in and taken out.
+    """
+    redundancy, plain = _redundancy(seen), Mix(np.ones(1), np.log(prior))
+    total = np.tensordot(1 / redundancy, unseen, 1)[None]
+    common = fit_mix(total, y, plain, np.array([COMMON_PENALTY]), counts)
+    shared = Mix(common.weights / redundancy, common.bias)
+    return fit_mix(unseen, y, shared, OWN_PENALTY * redundancy, counts)
+
+
+def _proven(unseen: np.ndarray, y: np.ndarray, counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Return the columns that favour the true class by more than the luckiest useless one would.
+
+    The largest of M standard normal scores is seldom above sqrt(2 ln M).
+    """
+    gains = (unseen[:, np.arange(len(y)), y] - unseen @ prior) * counts
+    z = gains.sum(axis=1) / (np.linalg.norm(gains, axis=1) + ROUNDING)
+    best = np.argsort(-z, kind="stable")[:MOST_WEIGHTS]
+    return best[z[best] > np.sqrt(2 * np.log(len(z)))]
+
+
+def _redundancy(evidence: np.ndarray) -> np.ndarray:
+    """Return how many times over each column's evidence is given: 10 for one of ten copies.
+
+    That is the sum of its squared correlations with all the columns, itself included.
+    """
+    Z = evidence - evidence.mean(axis=2, keepdims=True)
+    Z = (Z - Z.mean(axis=1, keepdims=True)).reshape(len(Z), -1)
+    lengths = np.linalg.norm(Z, axis=1, keepdims=True)
+    Z /= np.where(lengths > ROUNDING, lengths, np.inf)
+    return (np.linalg.multi_dot([Z, Z.T, Z]) * Z).sum(axis=1).clip(min=1)

@@ -1,0 +1,106 @@
+"""Running a sentence encoder that is saved as ONNX, as sentence-transformers would run it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from classbook.classify.learners.encoder_recipe import (
+    POOLING,
+    read_recipe,
+    settings,
+    switches_only,
+    unit,
+)
+from classbook.errors import InputError
+from classbook.progress import progress
+
+# Quantised weights come last. They are scaled batch by batch, so a text's vector would depend on
+# the other texts in the file.
+WEIGHTS = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx", "model_quantized.onnx")
+TOKENISER = "tokenizer.json"
+SENTENCES, LIMITS = "sentence_bert_config.json", "tokenizer_config.json"
+SETTINGS = (f"{POOLING}/config.json", SENTENCES, LIMITS)
+USUAL_WINDOW = 256  # tokens, for a model that states none; all-MiniLM-L6-v2's card gives this
+BATCH_TOKENS = 1024  # larger batches leave the processor's cache, and are no faster
+
+
+def weights_in(folder: Path) -> Path | None:
+    return next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
+
+
+class Network:
+    def __init__(self, folder: Path, whole: bool) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # share the cores
+        try:
+            self.session = onnxruntime.InferenceSession(
+                str(weights_in(folder)), options, providers=["CPUExecutionProvider"]
+            )
+            self.tokeniser = Tokenizer.from_file(str(folder / TOKENISER)).compile()
+            self.outputs = [output.name for output in self.session.get_outputs()]
+            pooled = "sentence_embedding" in self.outputs
+            self.recipe = read_recipe(folder, pooled) if whole else switches_only(folder)
+            longest = min(settings(folder / LIMITS).get("model_max_length", math.inf), USUAL_WINDOW)
+            self.window = int(settings(folder / SENTENCES).get("max_seq_length") or longest)
+            # The marks that go around every text, such as [CLS] and [SEP], show around one letter.
+            [marked], [bare] = self._ids(["a"], marks=True), self._ids(["a"])
+            start = marked.index(bare[0])
+            self.before, self.after = marked[:start], marked[start + len(bare) :]
+            [self.prompt] = self._ids([self.recipe.prompt.rstrip()])
+            self.width = self._run(np.array(self._windows([*self.prompt, *bare])[:1])).shape[1]
+        except Exception as error:  # neither library has a base class for its errors
+            reason = str(error).partition("\n")[0]
+            raise InputError(f"{folder} cannot be run as a sentence encoder: {reason}") from None
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        """Return a unit vector per text. A long text has the mean of its windows' vectors."""
+        prompted = self._ids([self.recipe.prompt + text for text in texts])
+        windows = [(row, w) for row, ids in enumerate(prompted) for w in self._windows(ids)]
+        owners = np.array([row for row, _ in windows], int)
+        lengths = np.array([len(window) for _, window in windows], int)
+        sums = np.zeros((len(texts), self.width), np.float32)
+        with progress(None, "Encoding text", total=int(lengths.sum())) as bar:
+            for batch in _batches(lengths):
+                ids = np.array([windows[i][1] for i in batch])
+                np.add.at(sums, owners[batch], unit(self._run(ids)))
+                bar.update(ids.size)
+        return unit(sums)
+
+    def _ids(self, texts: Sequence[str], marks: bool = False) -> list[list[int]]:
+        encodings = self.tokeniser.encode_batch(
+            list(texts), add_special_tokens=marks, padding=None, truncation=None
+        )
+        return [encoding.ids for encoding in encodings]
+
+    def _windows(self, ids: list[int]) -> list[list[int]]:
+        """Cut a text into the fewest equal parts that fit the network, each marked and prompted."""
+        before, ids = [*self.before, *ids[: len(self.prompt)]], ids[len(self.prompt) :]
+        room = max(1, self.window - len(before) - len(self.after))
+        parts = np.array_split(ids, math.ceil(len(ids) / room)) if len(ids) > room else [ids]
+        return [[*before, *part, *self.after] for part in parts if len(part)]
+
+    def _run(self, ids: np.ndarray) -> np.ndarray:
+        offered = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        feed = {wanted.name: offered[wanted.name] for wanted in self.session.get_inputs()}
+        if "sentence_embedding" in self.outputs:  # the network pools for itself
+            return self.session.run(["sentence_embedding"], feed)[0]
+        states = self.session.run(self.outputs[:1], feed)[0]
+        return self.recipe.finish(states, len(self.before) + len(self.prompt))
+
+
+def _batches(lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """Yield positions in order of length. A batch has one length, so that nothing is padded."""
+    for length in np.unique(lengths):
+        alike = np.flatnonzero(lengths == length)
+        size = max(1, BATCH_TOKENS // length)
+        yield from np.split(alike, range(size, len(alike), size))

@@ -1,0 +1,181 @@
+"""From typed rows to a matrix: a feature per number, range, category or word."""
+
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from classbook.errors import InputError
+from classbook.fast.quantiles import column_edges
+from classbook.reading.frames import columns_of
+from classbook.reading.options import MAX_CATEGORIES
+from classbook.search.text.words import terms, tokens, words
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from classbook.classify.learners import Rows
+
+FEW_CELLS = 100  # are looked up one by one, sooner than their distinct values are found
+PAIRED_LENGTH = 500  # characters; in longer texts pairs add little, and swell the vocabulary
+
+
+def _terms_if_short(text: str) -> list[str]:
+    return terms(text) if len(text) <= PAIRED_LENGTH else tokens(text)
+
+
+# A stored model names its tokeniser. Format 1 names none, and means "words".
+TOKENISERS = {"words": words, "tokens": tokens, "terms": _terms_if_short}
+
+
+@dataclass
+class Column:
+    """One column's features. `form` is "category" or "text", with a feature for each of `terms`;
+    or a number as its "value", its "rank" among `edges`, the one of the "ranges" between them
+    that it falls in, or the "steps" that it lies above.
+
+    A blank, and a term that training never saw, set no feature.
+    """
+
+    name: str
+    form: str
+    terms: list[str] = field(default_factory=list)
+    edges: list[float] = field(default_factory=list)
+    tokeniser: str = "words"
+
+    def __post_init__(self) -> None:
+        self._places = {term: j for j, term in enumerate(self.terms)}
+
+    def encode(self, cells: pd.Series, learn: bool = False) -> "csr_array":
+        """Return the n x features matrix. With `learn`, new terms become features."""
+        if self.form == "text":
+            return self._count(map(TOKENISERS[self.tokeniser], cells.tolist()), learn)
+        if self.form == "category":
+            places = self.places(cells, learn)  # first, as it may add terms
+            return _one_each(places, len(self.terms))
+        x = cells.to_numpy(float)
+        if self.form == "value":
+            return _one_each(np.where(x == 0, -1, 0), 1, x)
+        place, known, levels = np.searchsorted(self.edges, x), ~np.isnan(x), len(self.edges) + 1
+        if self.form == "rank":
+            return _one_each(np.where(known, 0, -1), 1, (place + 1) / levels)
+        if self.form == "ranges":
+            return _one_each(np.where(known, place, -1), levels)
+        above = known[:, None] & (place[:, None] > np.arange(levels - 1))
+        return _sparse().csr_array(np.c_[above, ~known])
+
+    def places(self, cells: pd.Series, learn: bool = False) -> np.ndarray:
+        """Return each category's position in `terms`: -1 if it is blank, and -2 if unknown."""
+        codes, found = slice(None), cells
+        if len(cells) > FEW_CELLS:
+            codes, found = pd.factorize(cells, use_na_sentinel=False)
+        categories = found.tolist()
+        if learn:
+            for category in filter(None, categories):
+                self._places.setdefault(category, len(self._places))
+            self.terms = list(self._places)
+            if len(self.terms) > MAX_CATEGORIES:
+                raise InputError(
+                    f"Column {self.name!r} has over {MAX_CATEGORIES:,} categories, the limit. "
+                    f"Pass --column '{self.name}=ignore', or =text."
+                )
+        places = [self._places.get(category, -2) if category else -1 for category in categories]
+        return np.array(places, int)[codes]
+
+    def count_terms(self, documents: Iterable[list[str]]) -> "csr_array":
+        """Return the counts of terms that the caller has made, learning the new ones."""
+        return self._count(documents, learn=True)
+
+    def state(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def _count(self, documents: Iterable[list[str]], learn: bool) -> "csr_array":
+        places, found, ends = self._places, array("q"), [0]
+        for document in documents:
+            if learn:
+                found.extend([places.setdefault(term, len(places)) for term in document])
+            else:
+                found.extend([places[term] for term in document if term in places])
+            ends.append(len(found))
+        if learn:
+            self.terms = list(places)
+        shape = len(ends) - 1, len(places)
+        counts = _sparse().csr_array((np.ones(len(found), np.int32), np.array(found), ends), shape)
+        counts.sum_duplicates()
+        return counts
+
+
+class Encoding:
+    """The columns' features side by side, with the words last."""
+
+    def __init__(self, columns: list[Column]) -> None:
+        self.columns = columns
+
+    @classmethod
+    def learn(
+        cls, rows: pd.DataFrame, kinds: dict[str, str], cuts: int
+    ) -> tuple["Encoding", "csr_array"]:
+        """Return a tree's encoding, with up to `cuts` steps for a number, and the rows' matrix."""
+        columns = []
+        for name in sorted(kinds, key=lambda name: kinds[name] == "text"):
+            if kinds[name] != "number":
+                columns.append(Column(name, kinds[name], tokeniser="tokens"))
+            else:
+                columns.append(Column(name, "steps", edges=column_edges(rows[name], cuts)))
+        X = side_by_side([column.encode(rows[column.name], learn=True) for column in columns])
+        if X.shape[1] == 0:
+            raise InputError("There is nothing to learn from: the rows hold no values or words.")
+        return cls(columns), X
+
+    def __call__(self, rows: pd.DataFrame) -> "csr_array":
+        return side_by_side([column.encode(rows[column.name]) for column in self.columns])
+
+    def codes(self, rows: "Rows", learn: bool = False) -> np.ndarray:
+        """Return a dense table of numbers, of codes for categories, and of 1 for a word present.
+
+        A category's code is 0 if it is unknown and 1 if it is blank. `learn` adds new ones.
+        """
+        parts, by_name = [], columns_of(rows)
+        for column in self.columns:
+            cells = by_name[column.name]
+            if column.form == "text":
+                parts.append(column.encode(cells).toarray().T > 0)
+            else:
+                parts.append(cells if column.form == "value" else 2 + column.places(cells, learn))
+        return np.vstack(parts, dtype=float).T
+
+    def sizes(self) -> list[int]:
+        """Return for each column of that table how many codes it has, or 0 for a number."""
+        sizes = []
+        for column in self.columns:
+            terms = len(column.terms)
+            sizes += {"text": [0] * terms, "value": [0], "category": [2 + terms]}[column.form]
+        return sizes
+
+    def state(self) -> list[dict[str, Any]]:
+        return [column.state() for column in self.columns]
+
+    @classmethod
+    def restore(cls, state: list[dict[str, Any]]) -> "Encoding":
+        return cls([Column(**column) for column in state])
+
+
+def _sparse() -> Any:
+    return import_module("scipy.sparse")  # slow to import, and a table's codes do without it
+
+
+def side_by_side(blocks: list["csr_array"]) -> "csr_array":
+    return _sparse().hstack(blocks, format="csr", dtype=float)
+
+
+def _one_each(places: np.ndarray, width: int, values: np.ndarray | None = None) -> "csr_array":
+    """Return rows that each hold 1, or their value, at their place. Below 0 they hold nothing."""
+    held = places >= 0
+    data = np.ones(held.sum(), np.int32) if values is None else values[held]
+    shape, ends = (len(places), width), np.r_[0, held.cumsum()]
+    indices = _sparse().get_index_dtype(maxval=max(shape))  # scikit-learn wants 32 bits
+    return _sparse().csr_array((data, places[held].astype(indices), ends.astype(indices)), shape)

@@ -1,0 +1,164 @@
+"""Which candidates `best` and `boost` enter for some typed rows, and keeping the blend."""
+
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from sklearn.dummy import DummyClassifier
+
+from classbook.classify.learners import FitResult
+from classbook.classify.learners.encoding import Column, Encoding
+from classbook.classify.metrics.measures import KEYS, positive_class
+from classbook.classify.metrics.thresholds import ThresholdObjective
+from classbook.errors import InputError
+from classbook.search.arrays.export import weighted_sum
+from classbook.search.arrays.steps import Chain, Step
+from classbook.search.candidates import MAJORITY, booster_pool, entered, table_pool
+from classbook.search.engine import Found, search
+from classbook.search.fits import Candidate, Inputs, StepLearner
+from classbook.search.folds import join_groups, more_rows, plan_of_part, sample_order
+from classbook.search.plan import LEAST_SECONDS, Plan
+from classbook.search.table import Table
+from classbook.search.text.candidates import Text
+from classbook.search.text.features import TextModel
+from classbook.search.text.words import units
+
+# A text's commonest words join the table, if they are in a large enough share of the rows.
+WORDS_FOR_TREES, WORDS_BESIDE_TEXT = (300, 0.01), (30, 0.02)
+MOST_CLASSES = 12  # beside a text, words would make the table slow with more, and crosses serve
+WORD_ROWS = 1000  # enough to find words that common
+CUTTING_SHARE = 0.3  # of a time limit may go to cutting the texts, and to encoding them
+FIRST_SAMPLE = 20_000  # characters, on which that is first timed
+
+
+Vectors = Callable[[pd.DataFrame], np.ndarray]  # gives the rows' sentence vectors
+
+
+@dataclass
+class Blend:
+    """The log probabilities are the bias, plus the table's scores, plus the text's."""
+
+    encoding: Encoding
+    table: Step | None  # of the encoding's codes
+    text: TextModel | None
+    bias: np.ndarray
+
+
+def search_rows(
+    kinds: dict[str, str],
+    only_trees: bool,
+    vectors: Vectors,
+    rows: pd.DataFrame,
+    y: np.ndarray,
+    plan: Plan,
+) -> tuple[Blend, FitResult]:
+    """Race the candidates, and return their blend with what the race measured."""
+    started = time.time()
+    texts = [name for name in kinds if kinds[name] == "text"]
+    is_only_text = texts == list(kinds)
+    text = None
+    used = np.arange(len(y))
+    candidates: list[Candidate] = []
+    if is_only_text and not any(units(cell, True) for cell in rows[texts].to_numpy().flat):
+        raise InputError("There is nothing to learn from: the rows hold no values or words.")
+    if texts:
+        text, used = _cut_in_time(kinds, vectors, rows, y, plan.time_limit)
+        if len(used) < len(y):
+            rows = rows.iloc[used]
+            y = y[used]
+            plan = plan_of_part(plan, used)
+        candidates += text.bayes() if only_trees else text.candidates()
+    copies = plan.copies_of(len(y))
+    encoding = Encoding([])
+    table = None
+    if only_trees or not is_only_text:
+        encoding = _encoding(kinds, only_trees, rows, int(y.max()) + 1)
+        codes = Inputs(encoding.codes(rows, learn=True))
+        table = Table(codes.X, encoding.sizes(), y, join_groups(copies, plan.groups))
+        candidates += _table_candidates(table, codes, only_trees)
+    if plan.time_limit:
+        plan = replace(plan, time_limit=max(LEAST_SECONDS, started + plan.time_limit - time.time()))
+
+    found = search(candidates, y, copies, plan, plan.seed)
+    parts: list[tuple[Step, float]] = found.steps(codes) if table else []
+    if table and (members := found.steps(table)):
+        parts.append((Chain([table.step(np.arange(len(y))), weighted_sum(members)]), 1.0))
+    table_step = weighted_sum(parts) if parts else None
+    blend = Blend(encoding, table_step, text.model(found) if text else None, found.mix.bias)
+    held_out = replace(found.held_out, positions=used[found.held_out.positions])
+    return blend, FitResult(held_out, _ranked(found, plan, y))
+
+
+def _table_candidates(table: Table, codes: Inputs, only_trees: bool) -> list[Candidate]:
+    n_classes = int(table.y.max()) + 1
+    pool = {MAJORITY: DummyClassifier()}
+    if table.width and n_classes > 1 and only_trees:
+        pool |= booster_pool(n_classes)
+    elif table.width and n_classes > 1:
+        pool |= table_pool(len(table.y), table.width, n_classes)
+    candidates = entered(pool, table)
+    if table.rare:
+        bayes = StepLearner(table.naive_bayes)
+        candidates.append(Candidate("naive Bayes, rare categories", bayes, codes, steady=True))
+    return candidates
+
+
+def _ranked(found: Found, plan: Plan, y: np.ndarray) -> list[dict]:
+    """Return the leaderboard with the plan's metric in it, and in that metric's order."""
+    for row in found.leaderboard:
+        row["interval"] = row["interval"] and list(row["interval"])  # as a model file holds it
+    if not found.alone:
+        return found.leaderboard
+    key, sign = KEYS[plan.metric], 1 if plan.metric == "log_loss" else -1
+    objective = ThresholdObjective(plan.metric, positive_class(y, plan.positive))
+    for row in found.leaderboard:
+        held = found.alone.get(row["name"])
+        own = held and objective.scored_by(held, objective.thresholds(held))
+        row[key], interval = own.estimate(plan.metric) if own else (None, None)
+        row[f"{key}_interval"] = interval and list(interval)
+    return sorted(found.leaderboard, key=lambda row: (-row["folds"], sign * (row[key] or 0)))
+
+
+def _encoding(kinds: dict[str, str], only_trees: bool, rows: pd.DataFrame, K: int) -> Encoding:
+    """The labels have no say in the choice of words, so the held-out rows stay unseen."""
+    most, least = WORDS_FOR_TREES if only_trees else WORDS_BESIDE_TEXT
+    if not only_trees and K > MOST_CLASSES:
+        most = 0
+    columns = []
+    for name, kind in kinds.items():
+        column = Column(name, "value" if kind == "number" else kind, tokeniser="terms")
+        if kind == "text":
+            sample = rows[name].sample(min(len(rows), WORD_ROWS), random_state=0)
+            shares = (column.encode(sample, learn=True) > 0).mean(axis=0)
+            commonest = np.argsort(-shares, kind="stable")[:most]
+            column = replace(
+                column, terms=[column.terms[j] for j in commonest if shares[j] >= least]
+            )
+        columns.append(column)
+    return Encoding(columns)
+
+
+def _cut_in_time(
+    kinds: dict[str, str],
+    vectors: Vectors,
+    rows: pd.DataFrame,
+    y: np.ndarray,
+    seconds: float | None,
+) -> tuple[Text, np.ndarray]:
+    """Return the text of all the rows or, under a time limit, of the last of growing samples."""
+    n, K, order = len(y), int(y.max()) + 1, sample_order(y)
+    deadline, size = time.time() + CUTTING_SHARE * (seconds or np.inf), n
+    if seconds:
+        length = sum(rows[name].str.len().mean() for name in kinds if kinds[name] == "text")
+        size = min(n, max(2 * K, int(FIRST_SAMPLE / (1 + length))))
+    while size:
+        start, used = time.time(), np.sort(order[:size])
+        sample = rows.iloc[used]
+        text = Text(sample, kinds, vectors(sample), K)
+        size = more_rows(size, n, time.time() - start, deadline, power=1)
+    if len(used) < n:
+        warnings.warn(f"The time limit left time for {len(used):,} of {n:,} rows.", stacklevel=2)
+    return text, used

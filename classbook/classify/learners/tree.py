@@ -1,0 +1,126 @@
+"""hw1's information-gain tree on any columns, with its depth chosen by cross-validation."""
+
+from time import time
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from classbook.classify.learners import FitResult, Learner
+from classbook.classify.learners.encoding import Column, Encoding
+from classbook.classify.metrics.measures import choose_classes, measure, positive_class
+from classbook.classify.metrics.thresholds import ThresholdObjective
+from classbook.fast.word_tree import cut_to_depth, decision_tree_train, find_leaves
+from classbook.search.estimates import HeldOut
+from classbook.search.folds import more_rows, plan_folds, plan_of_part, sample_order
+from classbook.search.plan import DEFAULT_PLAN, Plan
+from decision_tree import calculate_information_gain
+
+DEPTHS, FEATURES = (2, 3, 4, 6, 10, 16, 32, 64), 5000
+FEW_ROWS, MANY_ROWS = 30, 5000  # too few to compare depths; enough for two folds to settle it
+PILOT_ROWS, POWER = 300, 1.2  # the cost of a row rises a little with the rows
+ARRAYS = ("word", "child", "counts")
+
+
+class Test(NamedTuple):
+    """What a node asks of a column: a word, a category, an edge to be above, or None for blank."""
+
+    column: str
+    value: Any
+
+
+class Tree(Learner):
+    def __init__(self, kinds: dict[str, str]) -> None:
+        self.kinds = kinds
+
+    def fit(self, rows: pd.DataFrame, y: NDArray, plan: Plan = DEFAULT_PLAN) -> FitResult:
+        """Under a time limit, grow on ever larger samples, each as large as the last one allows."""
+        deadline, order = time() + (plan.time_limit or np.inf), sample_order(y)
+        size = min(len(y), PILOT_ROWS + y.max()) if plan.time_limit else len(y)
+        while size:
+            started, sample = time(), np.sort(order[:size])
+            self._grow(
+                rows.iloc[sample], y[sample], plan if size == len(y) else plan_of_part(plan, sample)
+            )
+            size = more_rows(size, len(y), time() - started, deadline, POWER)
+        return FitResult()
+
+    def _grow(self, rows: pd.DataFrame, y: NDArray, plan: Plan) -> None:
+        cuts = int(np.clip(30_000_000 / rows.size, 3, 64))  # each cut is a feature, in memory
+        self.encoding, X = Encoding.learn(rows, self.kinds, cuts)
+        self.kept = _best_features(X, y)
+        X, depth = X[:, self.kept], DEPTHS[-1]
+        if len(y) >= FEW_ROWS and y.any():
+            folds = plan_folds(y, plan.copies_of(len(y)), plan, plan.seed)
+            depth = _choose_depth(X, y, folds if len(y) < MANY_ROWS else folds[:2], plan)
+        self.tree = decision_tree_train(X.T, y, {"max_depth": depth})
+
+    def probabilities(self, rows: pd.DataFrame) -> NDArray:
+        return self.leaf_probabilities(find_leaves(self.encoding(rows)[:, self.kept].T, self.tree))
+
+    def leaf_probabilities(self, leaves: NDArray) -> NDArray:
+        return _smoothed(self.tree["counts"], leaves)
+
+    def paths(self, most: int) -> dict[int, list[tuple[Test, bool]]]:
+        """Return the tests and answers on the way to the leaves that hold the most rows."""
+        tests = [test for column in self.encoding.columns for test in _tests(column)]
+        word, child, counts = (self.tree[name] for name in ARRAYS)
+        paths: dict[int, list[tuple[Test, bool]]] = {0: []}
+        for node in np.flatnonzero(word >= 0):
+            path, test = paths.pop(int(node)), tests[self.kept[word[node]]]
+            for answer in (False, True):
+                paths[int(child[node]) + answer] = [*path, (test, answer)]
+        return dict(sorted(paths.items(), key=lambda item: -counts[item[0]].sum())[:most])
+
+    def state(self) -> dict[str, Any]:
+        arrays = {name: self.tree[name] for name in ARRAYS}
+        return {"columns": self.encoding.state(), "kept": self.kept, **arrays}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.encoding, self.kept = Encoding.restore(state["columns"]), state["kept"]
+        self.tree = {name: state[name] for name in ARRAYS}
+        inner = np.flatnonzero(state["word"] >= 0)
+        if (state["child"][inner] <= inner).any():
+            raise ValueError("the tree has a loop")
+
+
+def _tests(column: Column) -> list[Test]:
+    values = [*column.edges, None] if column.form == "steps" else column.terms
+    return [Test(column.name, value) for value in values]
+
+
+def _best_features(X: Any, y: NDArray) -> NDArray:
+    """Return, in their own order, the columns whose presence tells most."""
+    if X.shape[1] <= FEATURES:
+        return np.arange(X.shape[1])
+    gain = calculate_information_gain(X.T, y)
+    return np.sort(np.argsort(-gain, kind="stable")[:FEATURES])
+
+
+def _choose_depth(X: Any, y: NDArray, folds: list, plan: Plan) -> int:
+    """Return the least depth that does best on the held-out rows."""
+    scores = [_score_depths(X, y, train, test) for train, test in folds]
+    rows = np.concatenate([test for _, test in folds])
+    metric, positive, merits = plan.metric, positive_class(y, plan.positive), []
+    for p in np.concatenate(scores, axis=1):
+        thresholds = ThresholdObjective(metric, positive).thresholds(
+            HeldOut(rows, y[rows], p, rows)
+        )
+        merits.append(measure(metric, y[rows], p, choose_classes(p, thresholds), None, positive)[0])
+    return DEPTHS[np.argmin(merits) if metric == "log_loss" else np.argmax(merits)]
+
+
+def _score_depths(X: Any, y: NDArray, train: NDArray, test: NDArray) -> NDArray:
+    """Return depths x rows x K probabilities. A shallow tree is the top of the deepest one."""
+    tree = decision_tree_train(X[train].T, y[train], {"max_depth": DEPTHS[-1]})
+    scores = np.zeros((len(DEPTHS), len(test), y.max() + 1))
+    for p, depth in zip(scores, DEPTHS, strict=True):
+        top = cut_to_depth(tree, depth)
+        p[:, np.unique(y[train])] = _smoothed(tree["counts"], find_leaves(X[test].T, top))
+    return scores
+
+
+def _smoothed(counts: NDArray, nodes: NDArray) -> NDArray:
+    """A pseudo-count of 1, shared out by the priors, keeps a small leaf from being certain."""
+    return (counts[nodes] + counts[0] / counts[0].sum()) / (counts[nodes].sum(axis=1)[:, None] + 1)

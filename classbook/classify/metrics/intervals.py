@@ -1,0 +1,74 @@
+"""How sure a score is: what resampling the cases would do to it. A case is a subject, or a row
+with its copies."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+from classbook.classify.metrics.measures import Measured, measure
+from classbook.search.estimates import HeldOut, Z, effective_size, wilson_interval
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The one table of predictions: held-out probabilities, and the class that each row gets."""
+
+    held: HeldOut
+    guesses: NDArray
+    positive: int | None = None  # whose F1 counts, if not the mean of all
+
+    def part(self, rows: NDArray) -> "Scored":
+        return replace(self, held=self.held.part(rows), guesses=self.guesses[rows])
+
+    def measure(self, metric: str) -> Measured:
+        held = self.held
+        return measure(metric, held.y, held.probabilities, self.guesses, held.w, self.positive)
+
+    def margin(self, influence: NDArray) -> float:
+        """Return half of a 95% interval. A variance that rests on a few cases is itself unsure, so
+        the factor is Student's, with Satterthwaite's degrees of freedom."""
+        squares = np.bincount(self.held.case_numbers, influence) ** 2
+        G, variance = max(2, len(squares)), squares.sum()
+        freedom = min(G - 1, 2 * variance**2 / (G * squares.var())) if squares.var() else G - 1
+        variance *= G / (G - 1) * self.held.overlap_factor
+        return float(stdtrit(freedom, 0.975) * np.sqrt(variance))
+
+    def estimate(self, metric: str) -> tuple[float | None, Interval | None]:
+        if metric == "accuracy":
+            return self.held.estimate(self.guesses)
+        value, influence = self.measure(metric)
+        if np.isnan(value):
+            return None, None
+        margin = self.margin(influence)
+        if metric == "log_loss":  # which a few rows can make much larger, and never below 0
+            factor = float(np.exp(min(margin / value, 10))) if value > 0 else 1.0
+            return value, (value / factor, value * factor)
+        # A share. Even rows that are all right leave room for the next to go wrong.
+        one_case = self._one_case()
+        variance = max((margin / Z) ** 2, one_case**2 * self.held.overlap_factor)
+        return value, wilson_interval(value, max(value * (1 - value), one_case) / variance)
+
+    def _one_case(self) -> float:
+        """Return about what one more case of the rarest class could move a mean over classes."""
+        held, present = self.held, np.unique(self.held.y)
+        if self.positive is not None and self.positive not in present:
+            return 1 / 2
+        totals = (np.bincount(held.case_numbers, held.w * (held.y == k)) for k in present)
+        return 1 / (1 + min(map(effective_size, totals))) / len(present)
+
+    def minus(self, other: "Scored", metric: str) -> tuple[float | None, Interval | None]:
+        """Return the difference from another model's answers for the same rows."""
+        (ours, own), (theirs, others) = self.measure(metric), other.measure(metric)
+        if np.isnan(difference := ours - theirs):
+            return None, None
+        margin, most = self.margin(own - others), np.inf if metric == "log_loss" else 1.0
+        return difference, (max(difference - margin, -most), min(difference + margin, most))
+
+    def beats_the_class_shares(self) -> bool | None:
+        """Say whether it ranks rows better than chance does. The rows may not be able to show."""
+        area, influence = self.measure("auc")
+        return None if np.isnan(area) else bool(area - self.margin(influence) > 0.5)

@@ -1,0 +1,102 @@
+"""The five metrics, each with every row's influence on it. Classes are numbers from 0 here.
+
+y holds n true classes, p is their n x K probabilities, and w their weights. A row's influence is
+how far the metric moves as that row gains weight. Resampling the rows moves the metric by the
+sum of the influences that were drawn, so they give its variance without any being drawn.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+KEYS = {  # in the results
+    "accuracy": "accuracy",
+    "balanced": "balanced_accuracy",
+    "f1": "f1",
+    "auc": "auc",
+    "log_loss": "log_loss",
+}
+NAMES = {key: key.replace("_", " ") for key in KEYS.values()} | {"f1": "F1", "auc": "AUC"}
+TINY = float(np.finfo(float).eps)  # stands for a probability of 0 in a logarithm or a divisor
+
+Measured = tuple[float, NDArray]  # the value, which is NaN if the rows cannot show it; influences
+
+
+def format_score(key: str, value: float | None, sign: str = "") -> str:
+    """Return a metric's value, or a cost, as it is shown to a person."""
+    form = "z.1%" if "accuracy" in key else "z.4g" if key == "cost" else "z.3f"
+    return "-" if value is None else format(value, sign + form)
+
+
+def choose_classes(p: NDArray, thresholds: Sequence[float] | NDArray | None = None) -> NDArray:
+    """Return the class whose probability is the largest multiple of its threshold.
+
+    Thresholds sum to 1, so of two classes it is the one that passes its own.
+    """
+    return (p if thresholds is None else p / np.asarray(thresholds)).argmax(axis=1)
+
+
+def positive_class(y: NDArray, named: int | None) -> int | None:
+    """Of two classes, return the one named or else the rarer. A tie goes to 1, True or "yes"."""
+    if y.max() != 1:
+        return None
+    return int(y.mean() <= 0.5) if named is None else named
+
+
+def measure(
+    metric: str,
+    y: NDArray,
+    p: NDArray,
+    guesses: NDArray,
+    w: NDArray | None = None,
+    positive: int | None = None,
+) -> Measured:
+    """F1 is the `positive` class's if one is given, and otherwise the mean of the classes'."""
+    w, right = np.ones(len(y)) if w is None else w, guesses == y
+    if metric == "accuracy":
+        return weighted_mean(right, w)
+    if metric == "log_loss":
+        return weighted_mean(np.log(1 / p[np.arange(len(y)), y].clip(TINY)), w)
+    if metric == "auc":
+        return _auc(y, p, w)
+    found, chosen, rows = class_totals(y, guesses, w, p.shape[1])
+    if metric == "balanced":
+        recall, K = found / rows.clip(TINY), np.count_nonzero(rows)
+        return float(recall.sum() / K), w * (right - recall[y]) / rows[y] / K
+    both = chosen + rows
+    counted = (both > 0) & (positive is None or np.arange(len(both)) == positive)
+    if not counted.any():
+        return np.nan, 0 * w
+    f1, rate = 2 * found / both.clip(TINY), counted / both.clip(TINY) / counted.sum()
+    return float(f1[counted].mean()), w * ((2 * right - f1[y]) * rate[y] - (f1 * rate)[guesses])
+
+
+def weighted_mean(values: NDArray, w: NDArray) -> Measured:
+    mean = float(np.average(values, weights=w))
+    return mean, w * (values - mean) / w.sum()
+
+
+def class_totals(y: NDArray, guesses: NDArray, w: NDArray, K: int) -> tuple[NDArray, ...]:
+    """Return for each class the weight that is rightly given it, is given it, and is of it."""
+    return np.bincount(y, w * (guesses == y), K), np.bincount(guesses, w, K), np.bincount(y, w, K)
+
+
+def _auc(y: NDArray, p: NDArray, w: NDArray) -> Measured:
+    """Return the area under the ROC curve of each class against the rest, averaged.
+
+    That is the mean, over either side's rows, of the share of the other side that a row is rightly
+    ranked against (DeLong et al., 1988).
+    """
+    present, areas, influence = np.unique(y), [], np.zeros(len(y))
+    if len(present) < 2:
+        return np.nan, influence
+    for k in present[1:] if p.shape[1] == 2 else present:
+        level, own = np.unique(p[:, k], return_inverse=True)[1], y == k
+        ours, theirs = (np.bincount(level, w * side) / (w @ side) for side in (own, ~own))
+        below, above = theirs.cumsum() - theirs / 2, 1 - ours.cumsum() + ours / 2
+        areas.append(area := min(1.0, float(ours @ below)))
+        influence += w * np.where(
+            own, (below[level] - area) / (w @ own), (above[level] - area) / (w @ ~own)
+        )
+    return float(np.mean(areas)), influence / len(areas)

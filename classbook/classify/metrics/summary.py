@@ -1,0 +1,183 @@
+"""What predictions of known classes show, as plain values for JSON, a terminal or a PDF."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from classbook.classify.metrics.intervals import Scored
+from classbook.classify.metrics.measures import KEYS, class_totals, weighted_mean
+from classbook.classify.metrics.thresholds import Curve
+from classbook.decisions import decide
+from classbook.search.estimates import HeldOut
+from classbook.search.plan import CLASS_BLIND
+
+MOST_CONFUSED = 5
+BINS = 10  # of calibration
+REJECTED_SHARES = np.linspace(0, 0.95, 39)
+TOP_SHARES = np.r_[0.001, 0.002, 0.005, np.arange(1, 101) / 100]  # finer where a rare class is
+RECALLS = np.arange(1, 51) / 50
+FEWEST_CASES, FEWEST_OF_A_CLASS = 30, 10  # in a segment that can be judged
+
+
+def scores(scored: Scored) -> dict:
+    """Return each metric, and under "intervals" each one's."""
+    found = {key: scored.estimate(metric) for metric, key in KEYS.items()}
+    intervals = {key: interval for key, (_, interval) in found.items()}
+    return {key: value for key, (value, _) in found.items()} | {"intervals": intervals}
+
+
+def estimate(scored: Scored, case: str) -> dict:
+    """Return what a model keeps of its held-out rows. The `case` says what they stand for."""
+    held = scored.held
+    shares = np.bincount(held.y, held.w, held.probabilities.shape[1]) / held.w.sum()
+    found = {"case": case, **scores(scored), "baseline": float(shares.max())}
+    found["intervals"] = {key: ends and list(ends) for key, ends in found["intervals"].items()}
+    found["beats_class_shares"] = scored.beats_the_class_shares()
+    if (k := scored.positive) is not None:
+        hits, chosen, rows = class_totals(held.y, scored.guesses, held.w, len(shares))
+        found["precision"] = _share(hits[k], chosen[k])
+        found["recall"] = _share(hits[k], rows[k])
+        found["positive_share"] = float(shares[k])
+    return found
+
+
+def summarise(scored: Scored, classes: list, positive: int | None) -> dict:
+    held, guesses, K = scored.held, scored.guesses, len(classes)
+    y, p, w = held.y, held.probabilities, held.w
+    confusion = _counts(np.bincount(y * K + guesses, w, K * K).reshape(K, K))
+    confidence, right = p[np.arange(len(y)), guesses], guesses == y
+    results = scores(scored)
+    results |= {
+        "interval": results["intervals"]["accuracy"],
+        "baseline": float(np.bincount(y, w).max() / w.sum()),
+        "beats_class_shares": scored.beats_the_class_shares(),
+        "classes": classes,
+        "positive": None if positive is None else classes[positive],
+        "per_class": _per_class(scored, classes),
+        "most_confused": _most_confused(confusion, classes),
+        "confusion": confusion.tolist(),
+        "calibration": _calibration(confidence, right, w, "confidence", "accuracy"),
+        "rejection": _rejection(confidence, right, w),
+    }
+    if scored.positive is not None:
+        results["f1_of"] = classes[scored.positive]
+    if positive is not None and 0 < np.sum(y == positive) < len(y):
+        bins = _calibration(p[:, positive], y == positive, w, "probability", "share")
+        results |= {"ranking": _ranking(held, positive), "positive_calibration": bins}
+    return results
+
+
+def _cost(held: HeldOut, loss: NDArray) -> tuple[NDArray, float, NDArray]:
+    """Return the actions of least expected loss, their mean cost, and each row's influence."""
+    actions = decide(held.probabilities, loss)
+    return actions, *weighted_mean(loss[actions, held.y], held.w)
+
+
+def costs(held: HeldOut, names: list, loss: NDArray) -> dict:
+    """Return the cost per row, how often each action is taken, and the best single action."""
+    actions, cost, influence = _cost(held, loss)
+    margin = Scored(held, actions).margin(influence)
+    constant = loss @ np.bincount(held.y, held.w, loss.shape[1]) / held.w.sum()
+    counts = np.bincount(actions, minlength=len(names)).tolist()
+    return {
+        "cost": cost,
+        "cost_interval": (max(cost - margin, float(loss.min())), cost + margin),
+        "actions": [{"action": a, "rows": n} for a, n in zip(names, counts, strict=True)],
+        "constant_cost": float(constant.min()),
+        "constant_action": names[constant.argmin()],
+    }
+
+
+def cost_difference(new: HeldOut, old: HeldOut, loss: NDArray) -> dict:
+    (actions, ours, own), (_, theirs, others) = _cost(new, loss), _cost(old, loss)
+    value, margin = ours - theirs, Scored(new, actions).margin(own - others)
+    return {"value": value, "interval": (value - margin, value + margin)}
+
+
+def difference(new: Scored, old: Scored) -> dict:
+    pairs = {key: new.minus(old, metric) for metric, key in KEYS.items()}
+    return {key: {"value": value, "interval": ends} for key, (value, ends) in pairs.items()}
+
+
+def segments(scored: Scored, names: NDArray, metric: str) -> list[dict]:
+    """Return each segment's scores, the worst first."""
+    found, places = [], pd.Series(names).groupby(names, sort=True).indices
+    for name, rows in places.items():
+        part = scored.part(rows)
+        small = part.held.case_numbers.max() + 1 < FEWEST_CASES
+        if metric in CLASS_BLIND and scored.positive is not None:
+            small |= np.bincount(part.held.y, minlength=2)[:2].min() < FEWEST_OF_A_CLASS
+        found.append({"value": name, "rows": len(rows), "too_small": bool(small)} | scores(part))
+    key, sign = KEYS[metric], -1 if metric == "log_loss" else 1
+    return sorted(found, key=lambda each: np.inf if each[key] is None else sign * each[key])
+
+
+def _counts(weights: NDArray) -> NDArray:
+    return weights if (weights % 1).any() else weights.astype(int)
+
+
+def _share(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None
+
+
+def _per_class(scored: Scored, classes: list) -> list[dict]:
+    found, chosen, rows = class_totals(scored.held.y, scored.guesses, scored.held.w, len(classes))
+    return [
+        {
+            "class": label,
+            "precision": _share(found[k], chosen[k]),
+            "recall": _share(found[k], rows[k]),
+            "f1": _share(2 * found[k], chosen[k] + rows[k]),
+            "rows": count,
+        }
+        for k, (label, count) in enumerate(zip(classes, _counts(rows).tolist(), strict=True))
+    ]
+
+
+def _most_confused(confusion: NDArray, classes: list) -> list[dict]:
+    mistakes = confusion - np.diag(confusion.diagonal())
+    worst = np.argsort(-mistakes, axis=None, kind="stable")[:MOST_CONFUSED]
+    return [
+        {"true": classes[i], "predicted": classes[j], "rows": mistakes[i, j].item()}
+        for i, j in zip(*np.unravel_index(worst, mistakes.shape), strict=True)
+        if mistakes[i, j]
+    ]
+
+
+def _calibration(claimed: NDArray, true: NDArray, w: NDArray, *keys: str) -> list[dict]:
+    """Return bins of equal count. Rows of the same probability stay in one."""
+    edges = np.quantile(claimed, np.arange(1, BINS) / BINS, method="inverted_cdf")
+    bins = np.searchsorted(edges, claimed)
+    return [
+        {
+            key: weighted_mean(v[own], w[own])[0]
+            for key, v in zip(keys, (claimed, true), strict=True)
+        }
+        | {"rows": int(own.sum())}
+        for own in (bins == each for each in np.unique(bins))
+    ]
+
+
+def _rejection(confidence: NDArray, right: NDArray, w: NDArray) -> list[dict]:
+    """Rows of equal confidence are rejected together."""
+    levels = np.unique(np.quantile(confidence, REJECTED_SHARES, method="lower"))
+    return [
+        {"rejected": float(w @ ~kept / w.sum()), "accuracy": float(w @ (right & kept) / (w @ kept))}
+        for kept in (confidence >= level for level in levels)
+    ]
+
+
+def _ranking(held: HeldOut, positive: int) -> list[dict]:
+    """Return what is gained by acting on a top share of the rows, for growing shares."""
+    curve = Curve.of(held, positive)
+    places = np.r_[np.searchsorted(curve.share, TOP_SHARES), np.searchsorted(curve.recall, RECALLS)]
+    return [
+        {
+            "threshold": float(curve.levels[i]),
+            "share": float(curve.share[i]),
+            "precision": float(curve.precision[i]),
+            "recall": float(curve.recall[i]),
+            "lift": float(curve.precision[i] / curve.precision[-1]),
+        }
+        for i in np.unique(places)
+    ]

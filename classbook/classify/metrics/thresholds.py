@@ -1,0 +1,145 @@
+"""Choosing, on held-out rows, the thresholds that serve a metric, a precision or a recall."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classbook.classify.metrics.intervals import Scored
+from classbook.classify.metrics.measures import TINY, choose_classes, measure, positive_class
+from classbook.classify.options import DECIDED
+from classbook.search.estimates import HeldOut
+from classbook.search.folds import FOLDS, ranks_in_class
+
+TRIED_CUTS = 100
+POWERS = np.linspace(0, 1.25, 11)  # of the priors: 0 ignores them, and 1 undoes them
+CLOSE = 0.005  # scores nearer than this differ by the luck of a row or two
+# Of all the cuts on a label that is noise, some look precise. So a cut must pass so many rows,
+# and beat the class's share by so many standard errors.
+FEWEST_ROWS, BEYOND_LUCK = 5, 3
+SLACK = 0.5  # standard errors, by which the lowest cut that meets a precision tends to be lucky
+
+
+@dataclass(frozen=True)
+class Curve:
+    """What each cut on one class's probability gives, from the highest cut down."""
+
+    levels: NDArray  # the distinct probabilities
+    rows: NDArray  # that have at least as much, as so many of equal weight
+    share: NDArray  # of the weight that they hold
+    precision: NDArray
+    recall: NDArray
+
+    @classmethod
+    def of(cls, held: HeldOut, k: int) -> "Curve":
+        levels, place = np.unique(-held.probabilities[:, k], return_inverse=True)
+        taken, found = (np.bincount(place, w).cumsum() for w in (held.w, held.w * (held.y == k)))
+        rows = taken**2 / np.bincount(place, held.w**2).cumsum()
+        return cls(-levels, rows, taken / taken[-1], found / taken, found / max(found[-1], TINY))
+
+    def cut(self, place: int) -> float:
+        """Return a cut midway to the next level down."""
+        return float(np.clip(self.levels[place : place + 2].sum() / 2, TINY, 1 - TINY))
+
+    def scores(self, metric: str) -> NDArray:
+        """Return each cut's F1 or balanced accuracy, where there are two classes."""
+        base = self.precision[-1]
+        if metric == "f1":
+            return 2 * self.share * self.precision / (self.share + base)
+        false_alarms = self.share * (1 - self.precision) / max(1 - base, TINY)
+        return (self.recall + 1 - false_alarms) / 2
+
+    @property
+    def credible(self) -> NDArray:
+        base = self.precision[-1]
+        luck = BEYOND_LUCK * np.sqrt(base * (1 - base) / self.rows)
+        return (self.rows >= FEWEST_ROWS) & (self.precision > base + luck)
+
+
+@dataclass(frozen=True)
+class ThresholdObjective:
+    """What a model's thresholds are chosen for."""
+
+    metric: str = "accuracy"
+    positive: int | None = None  # of two classes. By default it is the rarer in the rows at hand.
+    precision: float | None = None
+    recall: float | None = None
+
+    @property
+    def has_target(self) -> bool:
+        return self.precision is not None or self.recall is not None
+
+    def thresholds(self, held: HeldOut) -> list[float] | None:
+        """Return the thresholds that do best, or None if none are needed or none will do."""
+        if not (self.has_target or self.metric in DECIDED) or len(np.unique(held.y)) < 2:
+            return None
+        y, p = held.y, held.probabilities
+        if (k := positive_class(y, self.positive) if p.shape[1] == 2 else None) is None:
+            candidates = _powers_of_priors(held)
+            guesses = (choose_classes(p, each) for each in candidates)
+            scores = np.array([measure(self.metric, y, p, each, held.w)[0] for each in guesses])
+        else:
+            curve = Curve.of(held, k)
+            places = self._meeting(curve) if self.has_target else _telling_places(curve)
+            cuts = np.array(list(map(curve.cut, places)))
+            candidates = np.column_stack([1 - cuts, cuts] if k else [cuts, 1 - cuts])
+            scores = curve.scores(self.metric)[places]
+        if self.has_target:
+            return candidates[0].tolist() if len(candidates) else None
+        # The middle of a plateau holds up on new rows better than its highest bump.
+        good = np.flatnonzero(scores >= scores.max() - CLOSE)
+        return candidates[good[len(good) // 2]].tolist()
+
+    def _meeting(self, curve: Curve) -> NDArray:
+        """Return the place, if any, that meets the target and gives the most of the other."""
+        if self.recall is not None:
+            return np.flatnonzero(curve.recall >= self.recall - TINY)[:1]
+        is_all = curve.share == 1
+        error = np.sqrt(curve.precision * (1 - curve.precision).clip(min=0) / curve.rows)
+        meets = curve.precision - SLACK * error >= (self.precision or 0) - TINY
+        places = np.flatnonzero(meets & (curve.credible | is_all))
+        return places[curve.recall[places] == curve.recall[places].max(initial=0)][:1]
+
+    def outcome(self, held: HeldOut) -> dict | None:
+        """Return the target, and what its cut gives. If it is out of reach, the best that does not
+        look like luck."""
+        if not self.has_target:
+            return None
+        curve = Curve.of(held, self.positive or 0)
+        places, best = self._meeting(curve), np.where(curve.credible, curve.precision, 0)
+        place = places[0] if len(places) else best.argmax() if best.any() else -1
+        name = "precision" if self.recall is None else "recall"
+        gives = {"precision": float(curve.precision[place]), "recall": float(curve.recall[place])}
+        facts = {"name": name, "weighted": held.weights is not None}
+        wanted = self.precision if self.recall is None else self.recall
+        return facts | {"wanted": wanted, "reached": bool(len(places))} | gives
+
+    def scored(self, held: HeldOut) -> Scored:
+        """Return the rows with their classes, by thresholds that were chosen without each."""
+        return Scored(held, self.guesses(held), self.positive)
+
+    def scored_by(self, held: HeldOut, thresholds: list[float] | None) -> Scored:
+        return Scored(held, choose_classes(held.probabilities, thresholds), self.positive)
+
+    def guesses(self, held: HeldOut) -> NDArray:
+        """Return each row's class, by thresholds that were chosen without that row."""
+        guesses, dealt = held.probabilities.argmax(axis=1), ranks_in_class(held.y) % FOLDS
+        if (whole := self.thresholds(held)) is not None:
+            for part in (dealt == fold for fold in range(FOLDS)):
+                # With fewer rows a target may be out of reach, which the model's own is not.
+                own = self.thresholds(held.part(~part)) or (whole if self.has_target else None)
+                guesses[part] = choose_classes(held.probabilities[part], own)
+        return guesses
+
+
+def _telling_places(curve: Curve) -> NDArray:
+    """The best cut lies just under a row of the class. Return such places, the lowest cut first."""
+    recalls = np.linspace(TINY, 1, TRIED_CUTS)
+    return np.unique(np.searchsorted(curve.recall, recalls).clip(max=len(curve.rows) - 1))[::-1]
+
+
+def _powers_of_priors(held: HeldOut) -> NDArray:
+    """Return sets of thresholds with one free setting, as a setting per class would fit noise."""
+    sizes = np.bincount(held.y, held.w, held.probabilities.shape[1])
+    thresholds = sizes.clip(held.w.min()) ** POWERS[:, None]
+    return thresholds / thresholds.sum(axis=1, keepdims=True)

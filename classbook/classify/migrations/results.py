@@ -1,0 +1,29 @@
+"""What a model of format 4 or earlier measured, in the places where format 5 keeps that."""
+
+from typing import Any
+
+import numpy as np
+
+# Format 4 made its keys of a text without these.
+IGNORED_IN_TEXTS = r"^((re|fwd?|aw): *)+|[\pZ\pP\s]+|\d+(?:[-:/t]\d+){2,}(?:\.\d+)?z?"
+
+
+def upgrade_results(typical: dict[str, Any], state: dict[str, Any]) -> dict[str, Any]:
+    """Return the manifest's new entries. A search kept its own record, and the profile the keys."""
+    profile = {name: value for name, value in typical.items() if name not in ("keys", "key_counts")}
+    facts: dict[str, Any] = {"typical": profile, "seen": None, "fallbacks": [], "findings": []}
+    facts |= {"estimates": [], "leaderboard": []}
+    if len(keys := typical.get("keys", ())):
+        # Its counts were of rows, so they cannot tell copies from cases that share a key.
+        counts = np.ones(len(keys), np.uint8)
+        facts["seen"] = {
+            "keys": {"row": keys},
+            "counts": {"row": counts},
+            "ignored": IGNORED_IN_TEXTS,
+        }
+    if search := state.get("search"):
+        intervals = {"accuracy": list(search["expected_interval_"])}
+        estimate = {"case": "a new row", "accuracy": search["expected_accuracy_"]}
+        facts["estimates"] = [estimate | {"intervals": intervals}]
+        facts["leaderboard"] = search["leaderboard_"]
+    return facts

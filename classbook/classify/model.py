@@ -1,0 +1,313 @@
+"""A learner with the columns and labels that it was trained on: predict, update, save and load."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import asdict
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from classbook.classify.drift import Drift, Expected
+from classbook.classify.explanations.columns import column_weights
+from classbook.classify.fallbacks import Fallback, choose_predictors
+from classbook.classify.findings import Finding
+from classbook.classify.labels import as_type, find_positive
+from classbook.classify.learners import Rows, attach_encoder, new_learner
+from classbook.classify.learners.predictor import Predictor
+from classbook.classify.metrics.measures import choose_classes
+from classbook.classify.migrations import migrate
+from classbook.classify.model_file import StoredModel, read_model, write_model
+from classbook.classify.options import ONLINE
+from classbook.classify.profile import Profile
+from classbook.classify.seen import SeenRows
+from classbook.errors import InputError
+from classbook.progress import progress
+from classbook.reading.batches import WEIGHT, Beside
+from classbook.reading.examples import Examples, Label, read_all, read_new
+from classbook.reading.frames import columns_of
+from classbook.reading.messages import MOST_LISTED, UnlikeTraining, some, warn
+from classbook.reading.options import Reading
+from classbook.reading.records import SOURCE, as_records, read_records
+from classbook.reading.schema import Schema
+from classbook.reading.spellings import use_known_spellings
+from classbook.reading.tables import Source, describe_source
+from classbook.search.plan import DEFAULT_PLAN, Plan
+
+BLOCK = 25_000  # rows scored at a time, which bounds the memory of their encoding
+TYPICAL_ROWS = 500
+# These attributes hold only JSON values, and a model file has them under the same names.
+PLAIN_RESULTS = (
+    "metric",
+    "thresholds",
+    "positive",
+    "target",
+    "unlabelled",
+    "estimates",
+    "leaderboard",
+)
+
+
+class Model:
+    """What `fit` and `load` return. Methods take any data that `fit` takes, and the fields of
+    `classbook.reading.options.Reading` as keywords."""
+
+    def __init__(self, schema: Schema, predictor: Predictor) -> None:
+        self.schema = schema
+        self.predictor = predictor
+        self.fallbacks: list[Fallback] = []  # for subjects and times that training never saw
+        self.typical = Profile()
+        self.seen: SeenRows | None = SeenRows()  # An older model has none.
+        self.metric = DEFAULT_PLAN.metric
+        self.thresholds: list[float] | None = None  # by class, as `choose_classes` takes them
+        self.positive: Any = None  # the class that matters: as named, or else the rarer of two
+        self.target: dict | None = None  # a precision or a recall, and what came of it
+        self.unlabelled: dict | None = None  # what came of self-training
+        self.findings: list[Finding] = []
+        self.estimates: list[dict] = []  # on held-out rows, with the one that leads first
+        self.leaderboard: list[dict] = []
+        self._expected: Expected | None = None  # follows from the profile, once it is needed
+
+    @property
+    def name(self) -> str:
+        """The kind of model, as --model names it."""
+        return self.predictor.name
+
+    @property
+    def classes(self) -> list:
+        """The labels in sorted order, which is the order of the probability columns."""
+        return sorted(self.predictor.labels)
+
+    def predict(self, data: Source, **reading: Any) -> NDArray:
+        """Return each row's label: the most probable one, unless a metric has set thresholds."""
+        predictions = []
+        for p, _, label_dtype in self._score_new(data, Reading.of(reading, self.predict)):
+            classes = np.array(as_type(self.classes, label_dtype))
+            predictions.append(classes[choose_classes(p, self.thresholds)])
+        return np.concatenate(predictions)
+
+    def predict_proba(self, data: Source, **reading: Any) -> pd.DataFrame:
+        """Return a column per class, under a DataFrame's own index or each document's path."""
+        scored = self._score_new(data, Reading.of(reading, self.predict_proba))
+        columns = _header(*self.classes).view()
+        first, *rest = (pd.DataFrame(p, index, columns, copy=False) for p, index, _ in scored)
+        return pd.concat([first, *rest]) if rest else first
+
+    def update(
+        self, data: Source, label: Label | None = None, *, weight: str | None = None, **reading: Any
+    ) -> Self:
+        """Add labelled examples to a naive Bayes model. If that fails, the model is as it was.
+
+        A model that had weights takes them from the same column, unless `weight` names another.
+        """
+        if self.name not in ONLINE:
+            raise InputError(
+                f"Only bayes and bernoulli models can be updated; this is {self.name}."
+            )
+        own = (name for name, why in self.schema.left_out.items() if why == "weight")
+        weight = next(own, None) if weight is None else weight
+        updated, label = deepcopy(self), True if label is None else label
+        batches = read_for(
+            updated, data, Reading.of(reading, self.update), label, (), {WEIGHT: weight}
+        )
+        batches = with_progress(batches, "Learning")
+        for batch in batches if weight is None else [read_all(batches)]:
+            updated.learn(batch.rows, batch.labels, batch.weights)
+        if self.thresholds and updated.classes != self.classes:
+            warnings.warn(
+                "The thresholds do not cover the new classes, so the model now "
+                "predicts the most probable class. Fit it on all the data to choose new ones.",
+                stacklevel=2,
+            )
+            updated.metric, updated.thresholds, updated.target = DEFAULT_PLAN.metric, None, None
+        self.__dict__ = updated.__dict__
+        return self
+
+    def save(self, path: str | Path) -> None:
+        facts = self.predictor.facts() | {
+            "model": self.name,
+            "schema": asdict(self.schema),
+            "fallbacks": [fallback.state() for fallback in self.fallbacks],
+            "typical": vars(self.typical),  # `asdict` would copy every count.
+            "seen": self.seen and asdict(self.seen),
+            "findings": [finding.to_json() for finding in self.findings],
+        }
+        facts |= {name: getattr(self, name) for name in PLAIN_RESULTS}
+        write_model(path, StoredModel(facts, self.predictor.learner.state()))
+
+    def learn(self, rows: pd.DataFrame, labels: NDArray, weights: NDArray | None = None) -> None:
+        """Add a batch of typed rows to a naive Bayes model."""
+        plan = Plan(metric=self.metric, weights=weights)
+        self.predictor.fit(rows, labels, plan)
+        for fallback in self.fallbacks:
+            fallback.predictor.fit(rows, labels, plan)
+            for unit in fallback.units:
+                unit.add(columns_of(rows))
+        self.remember(rows)
+
+    def remember(self, rows: pd.DataFrame, cases: NDArray | None = None) -> None:
+        """Add training rows to the profile, and to the hashes by which they are known again."""
+        self.typical.add(rows, self.schema.kinds)
+        if self.seen:
+            self.seen.add(rows, self.schema, cases)
+        self._expected = None
+
+    def take_results(self, other: "Model") -> None:
+        """Take all that another model has measured or settled on held-out rows."""
+        for name in (*PLAIN_RESULTS, "findings", "fallbacks"):
+            setattr(self, name, getattr(other, name))
+
+    def score_rows(self, rows: Rows) -> NDArray:
+        """Return the probabilities of rows that are already typed."""
+        if not isinstance(rows, pd.DataFrame):
+            return self._score_block(rows)
+        starts = progress(range(0, len(rows), BLOCK), "Scoring")
+        return np.vstack([self._score_block(rows.iloc[start : start + BLOCK]) for start in starts])
+
+    def _score_block(self, rows: Rows) -> NDArray:
+        if not self.fallbacks:
+            return self.predictor.probabilities(rows)
+        predictors = [self.predictor, *(fallback.predictor for fallback in self.fallbacks)]
+        columns = columns_of(rows)
+        places = choose_predictors(self.fallbacks, columns)
+        p = np.empty((len(places), len(self.predictor.labels)))
+        for place in np.unique(places):
+            is_own = places == place
+            own = {name: cells[is_own] for name, cells in columns.items()}
+            p[is_own] = predictors[place].probabilities(own)
+        return p
+
+    def _score_new(self, data: Source, options: Reading) -> Iterator[tuple[NDArray, Any, Any]]:
+        """Yield each batch's probabilities, its index, and the type of any labels that it has."""
+        if records := as_records(data, self.schema):
+            labels = [record.get(self.schema.label) for record in records]
+            known = [label for label in labels if label is not None and label == label]
+            rows, drift = read_records(records, self.schema, options), _watch(self)
+            use_known_spellings(rows, self.typical.counts)
+            drift.add(rows)
+            _report(self, drift, SOURCE)
+            yield self.score_rows(rows), None, pd.Index(known).dtype if known else None
+        else:
+            for batch in read_for(self, data, options):
+                yield self.score_rows(batch.rows), batch.index, batch.label_dtype
+
+
+def load(path: str | Path) -> Model:
+    """Open a saved model. No code from the file is run."""
+    try:
+        model = _restore(path)
+        _check(model)
+    except (InputError, FileNotFoundError, PermissionError, IsADirectoryError):
+        raise
+    except Exception as error:  # a foreign file can fail in any of its layers
+        reason = str(error).partition("\n")[0][:200]
+        raise InputError(f"{path} is damaged, or is not a classbook model ({reason}).") from None
+    return model
+
+
+def open_model(model: Model | str | Path, encoder: str | None) -> Model:
+    """Return the model, loaded if it is a path, with the sentence encoder that the user names."""
+    model = model if isinstance(model, Model) else load(model)
+    attach_encoder(model.predictor.learner, encoder)
+    return model
+
+
+def positive_number(model: Model, named: object = None) -> int | None:
+    """Return the place in `classes` of the class that is named, or else of the model's own."""
+    if (name := model.positive if named is None else named) is not None:
+        return find_positive(name, model.classes)
+    if len(model.classes) != 2:
+        return None
+    # An older file names none. Some kinds count their classes, and for the others it is a guess.
+    if (sizes := getattr(model.predictor.learner, "class_counts", None)) is not None:
+        return int(sizes[model.predictor.labels.index(model.classes[1])] <= sizes.sum() / 2)
+    rows = model.typical.draw(model.schema.kinds, TYPICAL_ROWS, np.random.default_rng(0))
+    shares = model.thresholds or model.score_rows(rows).mean(axis=0)
+    guess = int(shares[1] <= shares[0])
+    warn(f"This older model names no --positive class, so {model.classes[guess]!r} is taken.")
+    return guess
+
+
+def read_for(
+    model: Model,
+    data: Source,
+    options: Reading,
+    label: Label | bool | None = None,
+    keep: Sequence = (),
+    beside: Beside | None = None,
+) -> Iterator[Examples]:
+    """Yield new data in batches, and then name the columns that are unlike training's."""
+    drift, categories = _watch(model), model.typical.counts
+    known = list(model.predictor.labels), categories
+    for batch in read_new(data, model.schema, options, label, keep, *known, beside):
+        drift.add(columns_of(batch.rows.drop(batch.strays) if len(batch.strays) else batch.rows))
+        yield batch
+    _report(model, drift, describe_source(data))
+
+
+def with_progress(batches: Iterable[Examples], doing: str) -> Iterator[Examples]:
+    """Count the rows on a terminal. How many there are is not known until they have been read."""
+    with progress(None, doing) as bar:
+        bar.unit = " rows"
+        for batch in batches:
+            yield batch
+            bar.update(len(batch.rows))
+
+
+def _watch(model: Model) -> Drift:
+    model._expected = model._expected or Expected(model.schema, model.typical)
+    return Drift(model._expected)
+
+
+def _report(model: Model, drift: Drift, source: str) -> None:
+    """Name each column once, starting with the one that the model relies on most."""
+    found: dict[tuple, object] = {}
+    # New subjects are what the model expects, if it has a fallback that does without their names.
+    unused = [n for f in model.fallbacks for n in model.schema.kinds if n not in f.predictor.kinds]
+    for excess in drift.findings():
+        if excess.feature not in unused:
+            found.setdefault(tuple(model.schema.sources(excess.feature)), excess)
+    weights = drift.expected.weights
+    if len(found) > 1 and (new := {name for names in found for name in names} - set(weights)):
+        weights |= dict.fromkeys(new, 0.0) | column_weights(model, new)
+    ranked = sorted(found, key=lambda names: -max(weights.get(n, 0) for n in names))
+    lines = [f"{source}: {found[names]}." for names in ranked[:MOST_LISTED]]
+    if others := [names[0] for names in ranked[MOST_LISTED:]]:
+        lines.append(f"{source}: the columns {some(others)} are unlike the training data too.")
+    for line in lines:
+        warn(line, UnlikeTraining)
+
+
+@lru_cache(typed=True)  # making it takes a fifth of one row's time
+def _header(*classes: object) -> pd.Index:
+    return pd.Index(classes)
+
+
+def _restore(path: str | Path) -> Model:
+    stored, retired_learner = migrate(read_model(path), path)
+    facts = stored.facts
+    schema = Schema(**facts["schema"])
+    learner = retired_learner or new_learner(facts["model"], schema.kinds)
+    model = Model(schema, Predictor(facts["model"], schema.kinds, learner))
+    model.predictor.restore(facts, stored.state)
+    model.fallbacks = [Fallback.restore(each, model.predictor) for each in facts["fallbacks"]]
+    model.typical = Profile(**facts["typical"])
+    model.seen = facts["seen"] and SeenRows(**facts["seen"])
+    model.findings = list(map(Finding.from_json, facts["findings"]))
+    for name in PLAIN_RESULTS:
+        setattr(model, name, facts[name])
+    return model
+
+
+def _check(model: Model) -> None:
+    """Classify a blank row, which shows at once whether a model's parts fit together."""
+    kinds = model.schema.kinds
+    blank = {name: np.array([np.nan if kinds[name] == "number" else ""]) for name in kinds}
+    for predictor in (model.predictor, *(fallback.predictor for fallback in model.fallbacks)):
+        choose_classes(predictor.probabilities(blank), model.thresholds)
+    if model.fallbacks:
+        choose_predictors(model.fallbacks, blank)

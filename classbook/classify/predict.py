@@ -1,0 +1,109 @@
+"""From new rows to a table of decisions, with the columns that identify and explain them."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from classbook.classify.explanations.reasons import Reasons
+from classbook.classify.model import Model, open_model, read_for, with_progress
+from classbook.classify.output.tables import check_ending, ending, write_table
+from classbook.classify.policy import Policy, Rule
+from classbook.errors import InputError
+from classbook.files import check_outputs
+from classbook.reading.examples import Examples
+from classbook.reading.messages import UnlikeTraining
+from classbook.reading.options import Reading
+from classbook.reading.tables import Source, files_read
+
+
+def predict(
+    model: Model | str | Path,
+    data: Source,
+    probabilities: bool = False,
+    loss: str | Path | pd.DataFrame | None = None,
+    reject_cost: float | None = None,
+    *,
+    top: int | None = None,
+    threshold: float | None = None,
+    positive: object = None,
+    keep: str | Sequence[str] = (),
+    as_: str = "prediction",
+    why: bool = False,
+    encoder: str | None = None,
+    output: str | Path | None = None,
+    strict: bool = False,
+    **reading: Any,
+) -> pd.DataFrame:
+    """Return a row per input row, in order and under a DataFrame's own index.
+
+    The columns are those to `keep`, the prediction, a document's `file`, any probabilities, and
+    any reasons. Each keyword is the `classbook predict` flag of that name.
+    """
+    keep = [keep] if isinstance(keep, str | int) else list(keep)
+    options, rule = Reading.of(reading, predict), Rule(top, threshold, loss, reject_cost, positive)
+    check_outputs([output], chain([model, loss], files_read(data, options)))
+    check_ending(output)
+    if output is not None and ending(output) == ".dat" and (probabilities or keep or why):
+        raise InputError("A .dat line holds labels only: write further columns to a .csv file.")
+    model = open_model(model, encoder)
+    policy = Policy(model, rule, options)
+    reasons = Reasons(model) if why else None
+
+    parts, ranked = [], []
+    with _refusing_changes() if strict else nullcontext():
+        for batch in with_progress(read_for(model, data, options, keep=keep), "Predicting"):
+            p, eligible = model.score_rows(batch.rows), ~batch.rows.index.isin(list(batch.strays))
+            actions = policy.choose(p, eligible)
+            columns = {"file": batch.rows.index} if _is_folder(batch) else {}
+            if probabilities:
+                columns |= {f"p({label})": p[:, k] for k, label in enumerate(model.classes)}
+            if reasons:
+                # An action that is no class, such as reject, gets the likeliest one's reasons.
+                own = np.where(actions < p.shape[1], actions, p.argmax(axis=1))
+                own = own if policy.positive is None else np.full(len(p), policy.positive)
+                columns |= reasons(batch.rows, own)
+            parts.append(_lay_out(batch, {as_: policy.name(actions, batch.label_dtype)}, columns))
+            ranked += [(p, eligible)] * (top is not None)
+    table = pd.concat(parts, ignore_index=_is_folder(batch))  # its paths have a column
+    if len(ranked) > 1:  # a budget is shared by all the batches
+        p, eligible = map(np.concatenate, zip(*ranked, strict=True))
+        table[as_] = policy.name(policy.choose(p, eligible), batch.label_dtype)
+    if output is not None:
+        write_table(output, table)
+    return table
+
+
+@contextmanager
+def _refusing_changes() -> Iterator[None]:
+    """Raise one error for all the warnings that the data is unlike training's."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UnlikeTraining)
+        yield
+    changes = [str(each.message) for each in caught if each.category is UnlikeTraining]
+    for other in (each for each in caught if each.category is not UnlikeTraining):
+        warnings.warn(other.message, stacklevel=2)
+    if changes:
+        lines = ["--strict: the data is unlike the training data.", *dict.fromkeys(changes)]
+        raise InputError("\n".join(lines))
+
+
+def _is_folder(batch: Examples) -> bool:
+    return isinstance(batch.rows.index[0], str)
+
+
+def _lay_out(batch: Examples, *made: dict) -> pd.DataFrame:
+    """Return the kept columns and then those made, under the caller's index."""
+    frames = [pd.DataFrame(columns, batch.rows.index) for columns in made if columns]
+    table = pd.concat([batch.kept, *frames], axis=1)
+    if len(twice := table.columns[table.columns.duplicated()]):
+        raise InputError(
+            f"The output would have two columns named {twice[0]!r}. Do not --keep that one, "
+            "or give the prediction another name with --as."
+        )
+    return table.set_axis(batch.index)

@@ -1,0 +1,127 @@
+"""Copies and near copies of a row, which share a fold. Each function numbers the cases from 0."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from classbook.classify.validation.coded import CodedColumn, first_rows, number_pairs
+from classbook.classify.validation.distances import Distances
+from classbook.reading.kinds.base import MANY_NUMBERS
+from classbook.search.folds import group_copies
+
+MAX_DISTANCE_RATIO = 0.5  # of the farthest near copy to the nearest row that is none
+PROBE_ROWS = 300  # These show whether near copies matter, before all the rows are searched.
+MAX_PROBE_PAIRS = 10_000_000
+MIN_PROBE_ROWS = 100
+PAIRS_AT_ONCE = 200_000  # Their distances stay in the processor's cache.
+# Of more rows than the first, each is compared with a block of its likely neighbours, a few times.
+MAX_ROWS_COMPARED_IN_FULL = 6000
+BLOCK_ROWS = 1000
+BLOCK_ROUNDS = 4
+# Near copies matter if they nearly always share their label, and if knowing them would get more
+# rows right than the next nearest row does: a percent more, and by so many standard errors.
+MIN_AGREEMENT = 0.9
+MIN_GAIN = 0.01
+MIN_Z = 2.5
+
+
+def exact_copies(columns: list[CodedColumn], y: NDArray) -> NDArray:
+    """Rows that are equal are one case, unless chance or a stock phrase explains them."""
+    return group_copies(as_matrix(columns), y)
+
+
+def as_matrix(columns: list[CodedColumn]) -> NDArray:
+    """Return the rows as `log_chance` takes them, in which a fraction never repeats by chance."""
+
+    def is_discrete(column: CodedColumn) -> bool:
+        return column.is_whole or (column.kind == "number" and len(column.values) <= MANY_NUMBERS)
+
+    return np.column_stack(
+        [column.codes + (0 if is_discrete(column) else 0.5) for column in columns]
+    )
+
+
+@dataclass
+class Neighbours:
+    """For each of m rows, its k nearest others in order, of which the first few are near copies."""
+
+    rows: NDArray  # m
+    nearest: NDArray  # m x k
+    n_copies: NDArray  # m
+
+    def links(self) -> NDArray:
+        """Return 2 x pairs: each row, with each of its near copies."""
+        is_copy = np.arange(self.nearest.shape[1]) < self.n_copies[:, None]
+        return np.array([self.rows.repeat(self.n_copies), self.nearest[is_copy]])
+
+
+@dataclass
+class NearCopySearch:
+    """The search for rows that are far closer to each other than to any other row."""
+
+    distances: Distances
+    y: NDArray
+    copies: NDArray  # the cases so far, each of which its first row stands for
+    is_distinctive: NDArray  # A row that chance would repeat is nobody's copy.
+    max_copies: int  # of one row. More are a common case, which new rows will bring too.
+
+    def cases(self) -> NDArray:
+        """Return the cases with their near copies joined, if those give their labels away."""
+        rows = first_rows(self.copies)
+        rng = np.random.default_rng(0)
+        n_probes = np.clip(MAX_PROBE_PAIRS // len(rows), MIN_PROBE_ROWS, PROBE_ROWS)
+        if len(rows) < 3 or not self._matter(self._search(rng.permutation(rows)[:n_probes], rows)):
+            return self.copies
+        links = np.hstack([self._search(block, block).links() for block in self._blocks(rows, rng)])
+        n_cases = self.copies.max() + 1
+        graph = sparse.coo_array((np.ones(links.shape[1]), self.copies[links]), (n_cases, n_cases))
+        joined = connected_components(graph, directed=False)[1]
+        # Links can form a long chain, whose ends are nothing like each other.
+        is_chain = np.bincount(joined)[joined] > self.max_copies + 1
+        return number_pairs(joined, is_chain * np.arange(n_cases))[self.copies]
+
+    def _blocks(self, rows: NDArray, rng: np.random.Generator) -> list[NDArray]:
+        if len(rows) <= MAX_ROWS_COMPARED_IN_FULL:
+            return [rows]
+        blocks = []
+        for _ in range(BLOCK_ROUNDS):
+            order = self.distances.order(rng)
+            blocks += np.array_split(order[np.isin(order, rows)], len(rows) // BLOCK_ROWS)
+        return blocks
+
+    def _search(self, rows: NDArray, others: NDArray) -> Neighbours:
+        """Return the neighbours of some rows among the `others`, which include them."""
+        k = min(self.max_copies + 1, len(others) - 1)
+        n_parts = min(len(rows) // 16, len(rows) * len(others) // PAIRS_AT_ONCE)
+        found = [self._nearest(part, others, k) for part in np.array_split(rows, n_parts or 1)]
+        nearest, distances = map(np.vstack, zip(*found, strict=True))
+        is_gap = distances[:, :-1] < MAX_DISTANCE_RATIO * distances[:, 1:]
+        # Rows that make up half of their class are what that class is like.
+        sizes = np.arange(1, k)
+        class_sizes = np.bincount(self.y[first_rows(self.copies)], minlength=self.y.max() + 1)
+        is_gap &= 2 * (sizes + 1) < class_sizes[self.y[rows], None]
+        n_copies = (is_gap * sizes).max(axis=1) * self.is_distinctive[rows]
+        return Neighbours(rows, nearest, n_copies)
+
+    def _nearest(self, rows: NDArray, others: NDArray, k: int) -> tuple[NDArray, NDArray]:
+        """Return each row's k nearest others, and their distances."""
+        distances = self.distances.between(rows, others).astype(np.float32)
+        distances[rows[:, None] == others] = np.inf
+        places = np.argpartition(distances, k - 1, axis=1)[:, :k]
+        order = np.take_along_axis(distances, places, axis=1).argsort(axis=1, kind="stable")
+        places = np.take_along_axis(places, order, axis=1)
+        return others[places], np.take_along_axis(distances, places, axis=1)
+
+    def _matter(self, probes: Neighbours) -> bool:
+        """Compare the labels of near copies with those of the next rows out, by McNemar's test."""
+        copied = np.flatnonzero(probes.n_copies)
+        own = self.y[probes.rows[copied]]
+        copy_agrees = self.y[probes.nearest[copied, 0]] == own
+        next_agrees = self.y[probes.nearest[copied, probes.n_copies[copied]]] == own
+        gain = copy_agrees.sum() - next_agrees.sum()
+        error = np.sqrt(np.sum(copy_agrees != next_agrees))
+        is_clear = gain > max(MIN_Z * error, MIN_GAIN * len(probes.rows))
+        return bool(is_clear and copy_agrees.mean() >= MIN_AGREEMENT)

@@ -1,0 +1,92 @@
+"""How far apart rows are, by their cells or by a text. A distance is 0 for equal rows."""
+
+from itertools import chain
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from classbook.classify.validation.coded import CodedColumn
+from classbook.search.text.words import tokens
+
+# Two numbers are wholly different once a tenth of the rows lie between them. So one cell that was
+# changed by a great deal costs no more than another category would.
+FULL_RANK_GAP = 0.1
+CELL_STEPS = 250  # A cell's cost is a whole number up to this, so that 16 bits hold a row's.
+MAX_COLUMNS = 24  # Rows that are near copies in all the columns are so in these too.
+SORTING_RANGES = 4
+TEXT_END_LENGTH = 600  # So many characters at each end stand for a long text.
+
+
+class Distances(Protocol):
+    def between(self, rows: NDArray, others: NDArray) -> NDArray:
+        """Return a rows x others matrix."""
+
+    def order(self, rng: np.random.Generator) -> NDArray:
+        """Return all the rows in a random order, in which near ones are likely to be near."""
+
+
+class CellDistances:
+    """The number of cells that differ, in which a number that is nearly equal counts as less."""
+
+    def __init__(self, columns: list[CodedColumn]) -> None:
+        self.columns = columns
+        self.places = [self._places(column) for column in columns]
+
+    @staticmethod
+    def _places(column: CodedColumn) -> NDArray:
+        if column.kind == "number":
+            return (column.ranks * CELL_STEPS / FULL_RANK_GAP).astype(np.int16)
+        return column.codes.astype(np.uint16)
+
+    def between(self, rows: NDArray, others: NDArray) -> NDArray:
+        total = np.zeros((len(rows), len(others)), np.int16)
+        categories = np.zeros(total.shape, np.uint8)
+        full = np.full(len(others), CELL_STEPS, np.int16)
+        gaps = np.empty_like(total)
+        for column, places in zip(self.columns, self.places, strict=True):
+            if column.kind == "number":
+                np.subtract(places[rows, None], places[others], out=gaps)
+                np.abs(gaps, out=gaps)
+                total += np.minimum(gaps, full, out=gaps)
+            else:
+                categories += (places[rows, None] != places[others]).view(np.uint8)
+        return total + categories * np.int16(CELL_STEPS)
+
+    def order(self, rng: np.random.Generator) -> NDArray:
+        """Sort by each column's quarter, with the columns in a random order."""
+        quarters = [(column.ranks * SORTING_RANGES).astype(np.int8) for column in self.columns]
+        return np.lexsort(rng.permutation(quarters))
+
+
+class TextDistances:
+    """One minus the cosine of two texts' sets of words, in which rare words count for more."""
+
+    def __init__(self, texts: list[str]) -> None:
+        words = [dict.fromkeys(tokens(_ends(text))) for text in texts]
+        codes = pd.factorize(np.array(list(chain(*words)), object))[0]
+        rows = np.repeat(np.arange(len(texts)), list(map(len, words)))
+        # A word of one text alone, such as a reference number, should not outweigh all the others.
+        # So a word's inverse document frequency is its share of the squared length.
+        weights = np.log1p(len(texts) / np.bincount(codes))[codes]
+        weights /= np.bincount(rows, weights)[rows]
+        shape = len(texts), codes.max(initial=0) + 1
+        self.vectors = sparse.csr_array((np.sqrt(weights, dtype=np.float32), (rows, codes)), shape)
+
+    def between(self, rows: NDArray, others: NDArray) -> NDArray:
+        cosines = self.vectors[others] @ self.vectors[rows].T.toarray()
+        return np.maximum(1 - cosines.T, 0)
+
+    def order(self, rng: np.random.Generator) -> NDArray:
+        """Sort by each text's first word in a random order of the words (MinHash)."""
+        ranks = self.vectors.copy()
+        ranks.data = rng.random(ranks.shape[1])[ranks.indices]
+        return np.argsort(ranks.max(axis=1).toarray().ravel(), kind="stable")
+
+
+def _ends(text: str) -> str:
+    if len(text) <= 2 * TEXT_END_LENGTH:
+        return text
+    return f"{text[:TEXT_END_LENGTH]} {text[-TEXT_END_LENGTH:]}"

@@ -1,0 +1,127 @@
+"""The test of a unit: does the cheap model score clearly lower when whole units are held out?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classbook.classify.findings import FindingKind
+from classbook.classify.validation.cheap_model import CheapModel
+from classbook.classify.validation.coded import CodedColumn, most_varied, number_pairs
+from classbook.classify.validation.units import Unit
+from classbook.search.folds import Folds, plan_folds, plan_of_part
+from classbook.search.plan import Plan
+
+MIN_ROWS = 30
+MAX_ROWS = 3000  # Of a larger table, whole units are drawn.
+MIN_ROWS_PER_UNIT = 20  # that are drawn of one that has them
+# The Brier score must rise by this share of the baseline's, which is about a point or two of
+# accuracy, and by so many standard errors.
+MIN_LOSS = 0.04
+MIN_LOSS_WITH_NO_NAME = 0.08  # Many sets of columns are tried, and the cheap model is crude.
+MIN_Z = 3
+RANGES = np.array([8, 32])
+PERIOD_ROWS = (4, 16, 64)  # Rows may be alike within a few days, or within months.
+LATEST_FOLDS = 2  # An earlier one would fail on a label that changes once, as "born by 1975" does.
+STRETCHES = 20
+
+
+def stricter_plan(plan: Plan, unit: Unit) -> Plan:
+    """Return the plan whose folds also hold out this unit."""
+    if unit.kind is FindingKind.TIME:
+        return replace(plan, times=unit.codes)
+    # The folds are stratified by this unit, as it is the one that the labels are known to follow.
+    others = plan.further_groups if plan.groups is None else (plan.groups, *plan.further_groups)
+    return replace(plan, groups=unit.codes, further_groups=others)
+
+
+def periods(times: NDArray, rows: int) -> NDArray:
+    """Number the periods that hold about so many rows each. Equal times share one."""
+    return np.searchsorted(np.sort(times), times) // rows
+
+
+def scores_lower(columns: list[CodedColumn], y: NDArray, plan: Plan, unit: Unit) -> bool:
+    """Compare the plan's folds with stricter ones, on the same rows and equal training sets."""
+    is_time = unit.kind is FindingKind.TIME
+    rows = whole_units(periods(unit.codes, PERIOD_ROWS[1]) if is_time else unit.codes, MAX_ROWS)
+    codes = np.unique(unit.codes[rows], return_inverse=True)[1]
+    if len(rows) < MIN_ROWS or codes.max() == 0:
+        return False
+    plan = plan_of_part(plan, rows)
+    without_name = [c for c in columns if not (unit.is_name and c.name in unit.features)]
+    model = CheapModel(without_name, y, rows)
+
+    def folds(plan: Plan) -> Folds:
+        return plan_folds(y[rows], plan.copies_of(len(rows)), plan)
+
+    strict_folds = folds(stricter_plan(plan, replace(unit, codes=codes)))
+    if not is_time:
+        ranges = _ranges(columns, unit, rows)
+        comparison = _Comparison(model, folds(plan), plan.groups, [codes], ranges)
+        least = MIN_LOSS if unit.is_name else MIN_LOSS_WITH_NO_NAME
+        return comparison.is_lower(strict_folds, codes, least)
+    scales = [periods(codes, count) for count in PERIOD_ROWS]
+    comparison = _Comparison(model, folds(plan), plan.groups, scales, [])
+    if comparison.is_lower(strict_folds[:LATEST_FOLDS], scales[0], MIN_LOSS):
+        return True
+    # The latest periods have few rows. Stretches from all over show more surely that neighbours
+    # in time are alike, though not that the rule itself drifts.
+    stretches = periods(codes, 1 + len(rows) // STRETCHES)
+    in_stretches = stricter_plan(plan, Unit(FindingKind.SUBJECT, unit.features, stretches))
+    return stretches.max() > 0 and comparison.is_lower(folds(in_stretches), stretches, MIN_LOSS)
+
+
+@dataclass
+class _Comparison:
+    """The cheap model on the usual folds, where it can learn each unit's own effect."""
+
+    model: CheapModel
+    usual_folds: Folds
+    usual_groups: NDArray | None  # which those folds hold out already
+    units: list[NDArray]
+    ranges: list[NDArray]  # whose effects it can learn on stricter folds too
+
+    def is_lower(self, strict_folds: Folds, cases: NDArray, least: float) -> bool:
+        """Say whether these folds raise the Brier score clearly, and by `least` of the baseline."""
+        rng = np.random.default_rng(0)
+        size = round(np.mean([len(train) for train, _ in strict_folds]))
+        usual_folds = [(rng.permutation(train)[:size], test) for train, test in self.usual_folds]
+        strict = min(self.model.held_out_losses(strict_folds, self.ranges), key=np.nansum)
+        rises = strict - self.model.held_out_losses(usual_folds, self.units)
+        is_scored = ~np.isnan(rises[0])
+        if is_scored.sum() < MIN_ROWS / 3:
+            return False
+        rise = max(rises[:, is_scored], key=np.sum)
+        # The rows of one case rise and fall together, so the standard error is that of their sums.
+        error = max(
+            np.linalg.norm(np.bincount(each[is_scored], rise - rise.mean()))
+            for each in (cases, self.usual_groups)
+            if each is not None
+        )
+        return bool(rise.mean() > least * self.model.baseline and rise.sum() > MIN_Z * error)
+
+
+def _ranges(columns: list[CodedColumn], unit: Unit, rows: NDArray) -> list[NDArray]:
+    """Number the rows by coarse and by fine ranges of a subject's measurements.
+
+    A real model learns of a new value from those near it. So the cheap one must too, or any sharp
+    effect of a measurement would look like a subject's.
+    """
+    own = [c for c in columns if c.name in unit.features and c.kind == "number"]
+    if unit.is_name or not own:
+        return []
+    cells = [(column.ranks[rows, None] * RANGES).astype(int) for column in most_varied(own, 2)]
+    singles = [codes for each in cells for codes in each.T]
+    return singles + list(map(number_pairs, cells[0].T, cells[-1].T))
+
+
+def whole_units(codes: NDArray, most: int) -> NDArray:
+    """Return up to so many rows, in order. They are drawn a unit at a time."""
+    if len(codes) <= most:
+        return np.arange(len(codes))
+    rng = np.random.default_rng(0)
+    turns = rng.permutation(codes.max() + 1)[codes]
+    order = np.argsort(turns + rng.random(len(codes)))
+    places = np.arange(len(codes)) - np.searchsorted(turns[order], turns[order])
+    per_unit = max(MIN_ROWS_PER_UNIT, most // (codes.max() + 1))
+    return np.sort(order[places < per_unit][:most])

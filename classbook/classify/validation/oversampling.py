@@ -1,0 +1,64 @@
+"""Telling whether a class was made larger with copies of its own rows."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from classbook.classify.validation.coded import CodedColumn, first_rows, number_pairs
+from classbook.classify.validation.copies import as_matrix
+from classbook.search.folds import log_chance
+
+# Oversampling repeats much of a class. A common case is a few rows that are repeated often.
+MIN_REPEATED_SHARE = 0.25
+MIN_REPEATED_CASES = 3
+MIN_EXTRA_ROWS = 10
+MIN_GROWTH = 1.3  # of the class, against that of the class with the most cases
+MIN_Z = 3  # by which its rows to a case must exceed that class's
+# Texts that repeat are stock phrases, unless there are this many and they have so many words.
+MIN_REPEATED_TEXTS = 10
+MIN_WORDS = 5
+
+
+def oversampled_classes(
+    rows: pd.DataFrame, columns: list[CodedColumn], y: NDArray, copies: NDArray
+) -> list[int]:
+    """Return the classes in which the copies are concentrated."""
+    cases = number_pairs(copies, y)
+    firsts = first_rows(cases)
+    sizes = np.bincount(cases)[cases[firsts]]
+    n_cases = np.bincount(y[firsts])
+    usual = sizes[y[firsts] == n_cases.argmax()]
+    found = []
+    for k in np.unique(y[firsts[sizes > 1]]).tolist():
+        is_own = y[firsts] == k
+        if _is_inflated(sizes[is_own], usual):
+            repeated = firsts[is_own & (sizes > 1)]
+            if not _repeats_by_nature(rows, columns, np.flatnonzero(y == k), repeated):
+                found.append(k)
+    return found
+
+
+def _is_inflated(sizes: NDArray, usual: NDArray) -> bool:
+    """Compare the sizes of a class's cases with those of the largest class's."""
+    n_repeated = np.sum(sizes > 1)
+    is_widespread = n_repeated >= max(MIN_REPEATED_CASES, MIN_REPEATED_SHARE * len(sizes))
+    error = usual.std() * np.sqrt(1 / len(sizes) + 1 / len(usual))
+    least = max(MIN_GROWTH * usual.mean(), usual.mean() + MIN_Z * error)
+    return bool(is_widespread and sizes.mean() > least and np.sum(sizes - 1) >= MIN_EXTRA_ROWS)
+
+
+def _repeats_by_nature(
+    rows: pd.DataFrame, columns: list[CodedColumn], members: NDArray, repeated: NDArray
+) -> bool:
+    """Say whether stock phrases, or the few values that this class has, explain its repeats."""
+    columns = [column for column in columns if not column.is_dated] or columns
+    texts = [column.name for column in columns if column.kind == "text"]
+    cells = [column for column in columns if column.kind != "text"]
+    if texts and len(repeated) >= MIN_REPEATED_TEXTS:
+        words = sum(rows[name].iloc[repeated].str.count(r"\S+") for name in texts)
+        if np.median(words) >= MIN_WORDS:
+            return False
+    if not cells:
+        return True
+    chances = log_chance(as_matrix(cells)[members])[np.isin(members, repeated)]
+    return bool(np.median(chances) >= -np.log(len(members)))

@@ -1,0 +1,33 @@
+"""A bounded sample of a stream of batches, on which a streamed fit is validated."""
+
+import numpy as np
+import pandas as pd
+
+from classbook.reading.batches import Examples
+from classbook.reading.examples import read_all
+
+MAX_ROWS = 50_000
+MAX_BYTES = 2_000_000  # or else as many as the first batch has, which had to be held anyway
+RUN_ROWS = 50  # Rows are drawn in runs, as a subject's or a day's tend to stand together.
+ROWS_OF_EVERY_CLASS = 3
+
+
+class StreamSample:
+    """Each run gets a random turn, and those with the first turns are kept, in the file's order."""
+
+    def __init__(self, first: Examples) -> None:
+        bytes_per_row = first.rows.memory_usage(index=False).sum() / len(first.rows)
+        self.capacity = min(max(int(MAX_BYTES / bytes_per_row), len(first.rows)), MAX_ROWS)
+        self.examples = first.take(np.arange(0))
+        self._turns = np.zeros(0)
+        self._rng = np.random.default_rng(0)
+
+    def add(self, batch: Examples) -> None:
+        n_rows = len(batch.rows)
+        turns = np.r_[self._turns, self._rng.random(n_rows)[np.arange(n_rows) // RUN_ROWS]]
+        labels = pd.Series(np.concatenate([self.examples.labels, batch.labels]))
+        turns[labels.groupby(labels).cumcount() < ROWS_OF_EVERY_CLASS] = -1
+        kept = np.sort(np.argsort(turns, kind="stable")[: max(self.capacity, np.sum(turns < 0))])
+        old, new = np.split(kept, [np.searchsorted(kept, len(self._turns))])
+        self.examples = read_all([self.examples.take(old), batch.take(new - len(self._turns))])
+        self._turns = turns[kept]

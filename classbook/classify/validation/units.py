@@ -1,0 +1,182 @@
+"""The likely units of a table: subjects that have several rows each, and periods of time."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classbook.classify.findings import FindingKind
+from classbook.classify.validation.agreement import Labels
+from classbook.classify.validation.coded import CodedColumn, most_varied, number_pairs
+from classbook.reading.kinds.base import MOST
+from classbook.reading.kinds.identifiers import ID_NAME, MEASURE_NAME
+from classbook.reading.kinds.times import BIRTH_NAME
+from classbook.reading.schema import Schema
+from classbook.search.estimates import effective_size
+
+TIME_NAME = re.compile(r"(?i)(.*[\W_])?(t|time|timestamp|date|day|week|month|year|period|step)")
+MIN_PERIODS = 6  # The folds by time have this many.
+# A column has subjects if it has about as many values as each has rows, or else this many. Fewer
+# are plain categories, unless the column is called an ID.
+ENOUGH_SUBJECTS = 25
+MIN_NAMED_SUBJECTS = 6
+MAX_SUBJECT_SHARE = 0.2  # A value that fills a whole fold is a common one, such as 0.
+MIN_PAIRED_SHARE = 0.05  # of the rows must follow another of their subject's
+# Rows of one value must share their label by this much more than rows of neighbouring values do.
+MIN_SPIKE = 0.1
+MIN_KAPPA = 0.02  # Any subject's rows must share it by this much more than chance.
+MIN_Z = 3
+MAX_CANDIDATES = 3  # of each sort, as each costs some fits of the cheap model
+MAX_COLUMNS = 30  # among which those that repeat together are sought
+MIN_ANCHOR_VALUES = 10  # One of them must be a measurement, and not a code.
+MIN_TOGETHER_Z = 5  # This is high, as every pair of those columns is tried.
+MIN_TOGETHER_RATIO = 2
+MIN_CONSTANT_SHARE = 0.95  # of a subject's pairs of rows, for a further column to be its own
+
+
+@dataclass
+class Unit:
+    """What a new case may be new in."""
+
+    kind: FindingKind  # SUBJECT or TIME
+    features: list[str]
+    codes: NDArray  # for each row its subject from 0, or its time's place in order
+    is_name: bool = False  # whether the feature only names the subject, and tells nothing else
+
+    @property
+    def n_values(self) -> int:
+        return int(self.codes.max()) + 1
+
+
+def could_name_subjects(column: CodedColumn) -> bool:
+    """A measurement is never a name, however its values repeat."""
+    is_called_id = bool(column.is_whole and ID_NAME.fullmatch(column.name))
+    if is_called_id:
+        return len(column.values) >= MIN_NAMED_SUBJECTS
+    return column.kind == "category" and not column.is_dated and _has_many_values(column.codes)
+
+
+def likely_subjects(columns: list[CodedColumn], labels: Labels) -> list[Unit]:
+    """Return the names, single columns and sets of columns whose rows tend to share their label."""
+    columns = [column for column in columns if not column.is_dated]
+    names = []
+    others = []
+    for column in columns:
+        if could_name_subjects(column):
+            names.append(Unit(FindingKind.SUBJECT, [column.name], subjects_of(column), True))
+        elif _has_many_values(column.codes) and _has_spikes(column, labels):
+            if not _is_full_scale(column):
+                others.append(Unit(FindingKind.SUBJECT, [column.name], subjects_of(column)))
+    others = [*_repeating_together(columns, labels), *others]
+    # The finest come first. Once those are held out, a coarser one may have nothing left to tell.
+    finest_names = sorted(_most_alike(names, labels), key=lambda unit: -unit.n_values)
+    return finest_names + _most_alike(others, labels)
+
+
+def likely_times(schema: Schema, columns: list[CodedColumn]) -> list[Unit]:
+    """Return the dates, and the numbers that are named for a time and are in the file's order."""
+    units = []
+    for column in columns:
+        if column.name not in schema.inputs or BIRTH_NAME.search(column.name):
+            continue
+        is_time = column.is_dated
+        if column.kind == "number" and TIME_NAME.fullmatch(column.name):
+            is_time |= bool(np.mean(np.diff(column.codes) >= 0) > MOST)
+        if is_time and len(column.values) >= MIN_PERIODS and column.is_filled.mean() > MOST:
+            # A row with no time is taken to be among the earliest, which are never scored.
+            units.append(Unit(FindingKind.TIME, [column.name], column.codes * column.is_filled))
+    return units[:MAX_CANDIDATES]
+
+
+def subjects_of(column: CodedColumn) -> NDArray:
+    """Return each row's subject. A row with a blank or a common value is one of its own."""
+    return _apart(column.codes, ~column.is_filled)
+
+
+def _apart(codes: NDArray, is_alone: NDArray) -> NDArray:
+    is_common = np.bincount(codes)[codes] > MAX_SUBJECT_SHARE * len(codes)
+    return number_pairs(codes, (is_alone | is_common) * np.arange(1, len(codes) + 1))
+
+
+def _has_many_values(codes: NDArray) -> bool:
+    """Values that are rare beside a few common ones count for little (Kish's effective number)."""
+    counts = np.bincount(codes)
+    least = max(MIN_NAMED_SUBJECTS, min(np.sqrt(len(codes)) / 2, ENOUGH_SUBJECTS))
+    is_usual = counts <= MAX_SUBJECT_SHARE * len(codes)
+    has_repeats = len(counts) <= (1 - MIN_PAIRED_SHARE) * len(codes)
+    return has_repeats and is_usual.any() and effective_size(counts[is_usual]) >= least
+
+
+def _most_alike(units: list[Unit], labels: Labels) -> list[Unit]:
+    """Return the few in which the labels agree most clearly."""
+    found = []
+    for unit in units:
+        first, second = labels.neighbours(unit.codes)
+        is_same = unit.codes[first] == unit.codes[second]
+        within = labels.agreement(first[is_same], second[is_same])
+        if within.z >= MIN_Z and within.kappa >= MIN_KAPPA:
+            found.append((within.z, unit))
+    return [unit for _, unit in sorted(found, key=lambda each: -each[0])[:MAX_CANDIDATES]]
+
+
+def _pairs(column: CodedColumn, labels: Labels) -> tuple[NDArray, NDArray, NDArray]:
+    """Return some rows, another row of the same value for each, and one of the next value up.
+
+    What follows a measurement smoothly is as alike in the third as in the second.
+    """
+    first, second = labels.neighbours(column.codes)
+    codes = column.codes[first]
+    is_usual = column.counts[codes] <= MAX_SUBJECT_SHARE * len(column.codes)
+    places = np.flatnonzero((codes == column.codes[second]) & is_usual & column.is_filled[first])
+    counts = np.bincount(codes)
+    following = (places + counts[codes[places]]) % len(first)
+    return first[places], second[places], first[following]
+
+
+def _has_spikes(column: CodedColumn, labels: Labels) -> bool:
+    """Say whether rows of one value agree more than those of nearly the same value do."""
+    rows, same, following = _pairs(column, labels)
+    nearby = labels.agreement(rows, following).kappa
+    excess = labels.agreement(rows, same).kappa - nearby
+    return excess >= max(MIN_SPIKE, nearby) and excess * np.sqrt(len(rows) / 2) >= MIN_Z
+
+
+def _is_full_scale(column: CodedColumn) -> bool:
+    """Say whether this is a measure, such as an hour, of which no new row can have a new value."""
+    if column.kind != "number" or not column.is_whole or not MEASURE_NAME.fullmatch(column.name):
+        return False
+    return len(column.values) >= MOST * (np.nanmax(column.values) - np.nanmin(column.values))
+
+
+def _repeating_together(columns: list[CodedColumn], labels: Labels) -> Iterator[Unit]:
+    """Yield the sets of columns that repeat together, as a patient's age and height do."""
+    columns = most_varied([column for column in columns if column.kind != "text"], MAX_COLUMNS)
+    if len(columns) < 2:
+        return
+    codes = np.column_stack([column.codes for column in columns]).astype(np.int32)
+    is_number = np.array([column.kind == "number" for column in columns])
+    taken: set[int] = set()
+    for anchor in np.flatnonzero(is_number).tolist():
+        if anchor in taken or len(columns[anchor].values) < MIN_ANCHOR_VALUES:
+            continue
+        rows, same, following = _pairs(columns[anchor], labels)
+        is_equal = codes[rows] == codes[same]
+        hits = is_equal.sum(axis=0)
+        by_chance = np.sum(codes[rows] == codes[following], axis=0)
+        z = (hits - by_chance) / np.sqrt(hits + by_chance + 1)
+        z[~is_number | (hits < MIN_TOGETHER_RATIO * by_chance)] = 0
+        z[anchor] = 0
+        if z.max() < MIN_TOGETHER_Z:
+            continue
+        # A partner leaves pairs that are mostly one subject's. What those share is its own too.
+        is_constant = is_equal[is_equal[:, z.argmax()]].mean(axis=0) >= MIN_CONSTANT_SHARE
+        members = np.flatnonzero(is_constant).tolist()
+        taken.update(members)
+        subjects = codes[:, anchor]
+        for member in members:
+            subjects = number_pairs(subjects, codes[:, member])
+        features = [columns[member].name for member in members]
+        if _has_many_values(subjects):
+            yield Unit(FindingKind.SUBJECT, features, _apart(subjects, ~columns[anchor].is_filled))

@@ -1,0 +1,141 @@
+"""The findings that rest on a model's held-out answers, and the names of the cases they are for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from classbook.classify.findings import ANY_ROW, Finding, FindingKind
+from classbook.classify.metrics.intervals import Scored
+from classbook.classify.metrics.measures import KEYS, NAMES, format_score
+from classbook.classify.metrics.thresholds import ThresholdObjective
+from classbook.classify.validation.overlap import Overlap
+from classbook.classify.validation.units import Unit
+from classbook.reading.messages import some
+from classbook.search.estimates import HeldOut
+
+# Stricter folds must raise the Brier score by this share of the baseline's.
+MIN_LOSS = 0.02
+MIN_LOSS_IN_TIME = 0.04
+LATEST_SHARE = 1 / 3
+MIN_SHARED_ROWS = 20
+MAX_HIDDEN_RECALL = 0.2
+MIN_MISSED_ROWS = 3  # Fewer say nothing of whether their class can be predicted.
+MAX_NAMED = 4  # columns of a unit
+
+
+def is_clearly_worse(strict: HeldOut, usual: HeldOut, unit: Unit) -> bool:
+    """Compare the Brier scores of the rows that both have, if those are enough."""
+    shared = np.intersect1d(strict.positions, usual.positions)
+    least = MIN_LOSS
+    if unit.kind is FindingKind.TIME:
+        # The early folds train on little, and so score lower whether or not time matters.
+        shared = shared[unit.codes[shared] >= np.quantile(unit.codes, 1 - LATEST_SHARE)]
+        least = MIN_LOSS_IN_TIME
+
+    def brier(held: HeldOut) -> float:
+        if len(shared) >= MIN_SHARED_ROWS:
+            held = held.part(np.isin(held.positions, shared))
+        p = held.probabilities
+        losses = 1 - 2 * p[np.arange(len(p)), held.y] + np.sum(p**2, axis=1)
+        return float(np.average(losses, weights=held.w))
+
+    shares = np.bincount(usual.y, usual.w) / usual.w.sum()
+    return brier(strict) - brier(usual) > least * (1 - shares @ shares)
+
+
+def hidden_class(held: HeldOut, objective: ThresholdObjective, classes: list) -> Finding | None:
+    """Return a finding if the likeliest class hides the rarer one, which the model can rank."""
+    is_own = held.y == objective.positive
+    guesses = held.probabilities.argmax(axis=1)
+    if objective.positive is None or not Scored(held, guesses).beats_the_class_shares():
+        return None
+    recall = np.average(guesses[is_own] == objective.positive, weights=held.w[is_own])
+    if recall >= MAX_HIDDEN_RECALL:
+        return None
+    message = (
+        f"Predicting the likeliest class would find {recall:.0%} of the rows of "
+        f"{some([classes[objective.positive]])}, though the model can rank them. So it predicts "
+        "by the threshold with the best F1. For the likeliest class, pass --metric accuracy."
+    )
+    return Finding(FindingKind.RARE_CLASS, [], message)
+
+
+def never_predicted(answers: Scored, classes: list) -> list[Finding]:
+    """Name the classes, of more than two, that no held-out row is given."""
+    n_classes = len(classes)
+    has_rows = np.bincount(answers.held.y, minlength=n_classes) >= MIN_MISSED_ROWS
+    missed = np.flatnonzero(has_rows & (np.bincount(answers.guesses, minlength=n_classes) == 0))
+    if n_classes <= 2 or not len(missed):
+        return []
+    message = (
+        f"No held-out row is predicted as {some(classes[k] for k in missed)}. The model is left "
+        "so. To favour the rarer classes, pass --metric balanced."
+    )
+    return [Finding(FindingKind.NEVER_PREDICTED, [], message)]
+
+
+def case_of(held_out: Sequence[Unit], units: Sequence[Unit]) -> str:
+    """Name the case that is new in the first few units, and known in the rest."""
+    parts = [_described(unit, is_new=place < len(held_out)) for place, unit in enumerate(units)]
+    return " and ".join(parts) or ANY_ROW
+
+
+def case_without(columns: list[str]) -> str:
+    return f"a row without {some(columns)}"
+
+
+def on_units(units: Sequence[Unit], estimates: list[dict], metric: str) -> list[Finding]:
+    """Return a finding for each unit. The estimates are in order, the strictest first."""
+    figures = "; ".join(f"{_figure(each, metric)} for {each['case']}" for each in estimates)
+    findings = []
+    for unit in units:
+        names = some(unit.features, MAX_NAMED)
+        alike = f"are close in {names}" if unit.kind is FindingKind.TIME else f"share {names}"
+        message = (
+            f"Rows that {alike} tend to share their label, which flatters plain folds. The "
+            f"{_name(metric)} is {figures}. The first figure leads, and such rows are answered by "
+            "a fit of their own. For plain folds and one fit, pass --independent."
+        )
+        findings.append(Finding(unit.kind, unit.features, message))
+    return findings
+
+
+def on_strong_columns(columns: list[str], lead: dict, without: dict, metric: str) -> Finding:
+    message = (
+        f"The label follows almost wholly from {some(columns)}, which the model keeps. The "
+        f"{_name(metric)} is {_figure(lead, metric)} with that, and {_figure(without, metric)} "
+        f"without. If it is not known when you predict, pass --column '{columns[0]}=ignore'."
+    )
+    return Finding(FindingKind.STRONG_COLUMN, columns, message)
+
+
+def on_overlap(overlap: Overlap, source: str, estimates: list[dict], metric: str) -> Finding:
+    """The estimates are those of the unseen rows, if they are scored apart, and of all the rows."""
+    count = f"About {overlap.count:,}" if overlap.is_estimate else f"{overlap.count:,}"
+    message = f"{count} of the {len(overlap.is_unseen):,} rows in {source} repeat a training row. "
+    if len(estimates) == 1:
+        message += "They are scored too, and flatter the figures."
+    else:
+        unseen, whole = (_figure(each, metric) for each in estimates)
+        message += (
+            f"Only unseen rows are scored: the {_name(metric)} is {unseen} on those, and {whole} "
+            "on all. To score every row, pass --independent."
+        )
+    return Finding(FindingKind.OVERLAP, [], message)
+
+
+def _described(unit: Unit, is_new: bool) -> str:
+    names = some(unit.features, MAX_NAMED)
+    if unit.kind is FindingKind.TIME:
+        return f"a later {names}" if is_new else f"a {names} in training's span"
+    if len(unit.features) > 1:
+        names = f"combination of {names}"
+    return f"a new {names}" if is_new else f"a known {names}"
+
+
+def _name(metric: str) -> str:
+    return NAMES[KEYS[metric]]
+
+
+def _figure(estimate: dict, metric: str) -> str:
+    return format_score(KEYS[metric], estimate[KEYS[metric]])

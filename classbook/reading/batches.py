@@ -1,0 +1,178 @@
+"""A table's chunks as batches of examples, and the account of what was read and what was not."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from classbook.errors import InputError
+from classbook.reading.cells import as_text
+from classbook.reading.columns import open_columns
+from classbook.reading.frames import Table
+from classbook.reading.labels import check_class_count
+from classbook.reading.matching import find_column
+from classbook.reading.messages import MOST_LISTED, counted, rows_named, some, warn
+from classbook.reading.numbers import read_number
+from classbook.reading.options import Reading
+from classbook.reading.ordering import read_cells, read_weights
+from classbook.reading.schema import Schema
+from classbook.reading.strays import EMPTY, mark_strays
+
+Name: TypeAlias = str | int  # a column's name, or its position from 1
+Beside: TypeAlias = Mapping[str, Name | None]  # a flag, and the column that it names
+WEIGHT = "--weight"  # the one that holds numbers. The others are read as text.
+ALL = ("every column",)  # for `keep`
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Examples:
+    rows: pd.DataFrame  # typed, and indexed by row number or by each document's path
+    labels: np.ndarray  # empty unless they were asked for
+    index: pd.Index  # the caller's own, or else each document's path, or positions from 0
+    kept: pd.DataFrame  # columns as the input spells them
+    groups: np.ndarray | None = None
+    times: np.ndarray | None = None
+    beside: dict[str, np.ndarray] = field(default_factory=dict)  # the columns that flags name
+    unlabelled: pd.DataFrame | None = None  # typed rows that lack a label, if they were asked for
+    label_dtype: object = None  # of a DataFrame's label column
+    insisted: Collection[str] = ()  # the columns whose kind the user has named
+    strays: Collection = ()  # rows that are not data, and keep their places as blank ones
+
+    @property
+    def weights(self) -> np.ndarray | None:
+        return self.beside.get(WEIGHT)
+
+    def class_numbers(self) -> tuple[list, np.ndarray]:
+        """Return the sorted labels, and each row's place among them."""
+        y, classes = pd.factorize(self.labels, sort=True)
+        return classes.tolist(), y
+
+    def take(self, places: np.ndarray) -> "Examples":
+        names = "rows", "labels", "index", "kept", "groups", "times"
+        arrays = {name: getattr(self, name) for name in names}
+        taken = {name: v.take(places, axis=0) for name, v in arrays.items() if v is not None}
+        return replace(self, **taken, beside={flag: v[places] for flag, v in self.beside.items()})
+
+
+class Batches:
+    """One reading of a table. Given the `label` column, rows that lack a label are left out.
+    So are those that weigh 0 by --weight."""
+
+    def __init__(
+        self,
+        table: Table,
+        label: str | None,
+        keep: Sequence[Name],
+        options: Reading,
+        beside: Beside,
+        unlabelled: bool = False,
+    ) -> None:
+        """With `unlabelled`, the rows that lack a label are `set_aside`, with no warning."""
+        self.options = options
+        self.set_aside: list[pd.DataFrame] | None = [] if unlabelled else None
+        self.beside = {f: find_column(n, table, f) for f, n in beside.items() if n is not None}
+        self.weight = self.beside.get(WEIGHT)
+        if self.weight is not None and self.weight == label:
+            raise InputError(f"Column {label!r} is the label. Choose another with --label.")
+        self.table, self.label = table, label
+        keep = [keep] if isinstance(keep, str) else keep
+        named = table.names if tuple(keep) == ALL else keep
+        self.keep = list(dict.fromkeys(find_column(name, table, "--keep") for name in named))
+        self.count = self.empty = 0
+        self.classes: Counter = Counter()
+
+    def chunks(self, missing: Collection[str]) -> Iterator[tuple[pd.DataFrame, pd.Index]]:
+        """Yield each chunk with the strays that are still in it, and name all such rows at last."""
+        named: dict[str, list] = defaultdict(list)
+        unlabelled, count, weightless = [], 0, 0
+        for chunk, found in mark_strays(self.table, whole=self.label is not None):
+            for what, rows in found.items():
+                named[what] += rows
+            strays = pd.Index([row for rows in found.values() for row in rows]).unique()
+            if self.label is not None:
+                chunk, strays = chunk.drop(strays), strays[:0]
+                codes, labels = pd.factorize(as_text(chunk[self.label]))
+                absent = [_is_missing(text, missing) for text in labels.tolist()]
+                blank = np.array(absent, bool)[codes]
+                unlabelled += chunk.index[blank].tolist()
+                if self.set_aside is not None:
+                    self.set_aside.append(chunk[blank])
+                chunk = chunk[~blank] if blank.any() else chunk
+            if len(chunk) and self.weight is not None:
+                weights = self._read(chunk, WEIGHT)
+                chunk, weightless = chunk[weights > 0], weightless + np.sum(weights == 0)
+            count += len(chunk)
+            if len(chunk):
+                yield chunk, strays
+        if weightless and not count:
+            raise InputError(f"{self.table.source}: every weight ({self.weight!r}) is zero.")
+        self._name_strays(named)
+        self._name_unlabelled(unlabelled, count)
+
+    def examples(self, chunk: pd.DataFrame, rows: pd.DataFrame, labels: np.ndarray) -> Examples:
+        table, first = self.table, self.count
+        self.count += len(chunk)
+        self.classes.update(labels.tolist())
+        check_class_count(len(self.classes))
+        index = chunk.index if isinstance(chunk.index[0], str) else pd.RangeIndex(first, self.count)
+        if table.index is not None:
+            index = table.index if len(chunk) == len(table.index) else table.index[chunk.index - 1]
+        beside = {flag: self._read(chunk, flag) for flag in self.beside}
+        return Examples(rows, labels, index, chunk[self.keep], beside=beside)
+
+    def _read(self, chunk: pd.DataFrame, flag: str) -> np.ndarray:
+        [column] = open_columns(chunk, [self.beside[flag]], self.table, self.options).values()
+        return read_weights(column) if flag == WEIGHT else read_cells(column)
+
+    def summarise(self, schema: Schema, used: Collection[str], notes: Sequence[str] = ()) -> None:
+        """Say in one line what was read. `used` has the table's names for the schema's inputs."""
+        table, kinds = self.table, Counter(kind.name for kind in schema.inputs.values())
+        parts = [f"Read {counted(self.count, 'row')} from {table.source}"]
+        if not table.header:
+            parts[0] += " (a document each)" if table.documents else " (no header)"
+        parts.append("columns: " + ", ".join(f"{n} {kind}" for kind, n in kinds.items()))
+        if self.classes:
+            names = some(str(label) for label in sorted(self.classes))
+            parts.append(f"label {schema.label!r}; {len(self.classes)} classes: {names}")
+        used = {*used, *(self.keep if self.label is None else [self.label])}
+        unused = [] if table.documents else [name for name in table.names if name not in used]
+        skipped = table.skipped | {"empty row": self.empty}
+        out = [counted(n, what) for what, n in skipped.items() if n]
+        out += [f"{n!r} ({schema.left_out.get(n, 'not needed')})" for n in unused[:MOST_LISTED]]
+        parts += [*notes[:MOST_LISTED], *[f"left out: {', '.join(out)}"] * bool(out)]
+        log.info("%s.", "; ".join(parts))
+
+    def _name_strays(self, named: dict[str, list]) -> None:
+        fate = "keeps its place, but its prediction means nothing"
+        if self.label is not None:
+            fate, self.empty = "is left out", len(named.pop(EMPTY, []))
+        for what, rows in named.items():
+            if rows:
+                warn(f"{self.table.source}, {rows_named(rows)}: this looks like {what}. It {fate}.")
+
+    def _name_unlabelled(self, unlabelled: list, count: int) -> None:
+        source = self.table.source
+        if unlabelled and not count:
+            raise InputError(
+                f"{source}: the label ({self.label!r}) is blank in every row. "
+                "Choose another with --label."
+            )
+        if not count:
+            hint = " If its one row is data, pass --no-header." * bool(self.table.delimiter)
+            raise InputError(f"{source} has no rows.{hint}")
+        if unlabelled and self.set_aside is None:
+            warn(
+                f"{source}: {counted(len(unlabelled), 'row')} with a blank label ({self.label!r}) "
+                f"left out: {rows_named(unlabelled)}."
+            )
+
+
+def _is_missing(label: str, missing: Collection[str]) -> bool:
+    same = (label == word or read_number(label, ".") == read_number(word, ".") for word in missing)
+    return not label or any(same)

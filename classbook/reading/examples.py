@@ -1,0 +1,206 @@
+"""Any source of examples, as typed rows with their labels, and the schema that a model keeps.
+
+Each reader is the list of `reading`'s stages: a table, the rows that are data, their columns, the
+schema, and the typed rows. Only a stream of chunks comes through the last three more than once.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from classbook.errors import InputError
+from classbook.reading.batches import ALL as ALL
+from classbook.reading.batches import Batches, Beside, Name
+from classbook.reading.batches import Examples as Examples
+from classbook.reading.cells import spell
+from classbook.reading.columns import Column, open_columns
+from classbook.reading.frames import Table
+from classbook.reading.kinds import Date
+from classbook.reading.labels import (
+    check_labels,
+    default_label,
+    like_classes,
+    read_labels,
+    warn_of_odd_classes,
+    with_label,
+)
+from classbook.reading.matching import find_column, match_columns
+from classbook.reading.numbers import read_number
+from classbook.reading.options import MAX_CELLS, Hints, Reading
+from classbook.reading.ordering import kind_of_times, number_subjects, read_cells, read_times
+from classbook.reading.schema import Schema, learn_schema
+from classbook.reading.spellings import count_values, use_known_spellings, warn_of_lookalikes
+from classbook.reading.tables import Source, open_source
+
+Label: TypeAlias = Name | Collection  # a column, or the labels themselves
+
+
+def read_training(
+    source: Source,
+    label: Label | None,
+    options: Reading,
+    group: Name | None = None,
+    time: Name | None = None,
+    keep: Sequence[Name] = (),
+    stream: bool = False,
+    beside: Beside | None = None,
+    unlabelled: bool = False,
+) -> tuple[Schema, Iterator[Examples]]:
+    """Return the schema that labelled data shows, and the data: one batch, or many if `stream`."""
+    table, label, group, time = _open_training(source, options, label, group, time)
+    batches = Batches(table, label, keep, options, beside or {}, unlabelled)
+    chunks = (chunk for chunk, _ in batches.chunks(options.missing))
+    first = next(chunks) if stream and group is None and time is None else _gather(chunks, table)
+    following = next(chunks, None)
+
+    chosen = {find_column(name, table, "--column"): kind for name, kind in options.columns.items()}
+    chosen |= {} if batches.weight is None else {batches.weight: "weight"}
+    labels = read_labels(first[label], table.typed)
+    check_labels(labels, label, label in chosen or table.documents, others=first)
+    columns = _training_columns(first, table, options, label, chosen, group, time)
+    schema = learn_schema(columns, label, table, options, complete=following is None)
+    groups = None if group is None else number_subjects(read_cells(columns[group]))
+    times = None if time is None else read_times(columns[time], schema.inputs.get(time))
+    if not schema.kinds:
+        raise InputError(
+            f"{table.source} has no column to learn from besides the label {schema.label!r}. "
+            "If its columns were not told apart, pass --delimiter."
+        )
+    examples = batches.examples(first, schema.rows(columns), labels)
+    examples = replace(examples, groups=groups, times=times, insisted=list(chosen))
+    if batches.set_aside and len(blank := pd.concat(batches.set_aside)):
+        others = schema.rows(open_columns(blank, schema.inputs, table, options))
+        if batches.weight is not None:
+            weights = [read_number(spell(cell), table.decimal) for cell in blank[batches.weight]]
+            others = others[np.not_equal(weights, 0)]
+        examples.unlabelled = others if len(others) else None
+    rest = chain([] if following is None else [following], chunks)
+    return schema, _training_batches(examples, rest, batches, schema, options)
+
+
+def read_new(
+    source: Source,
+    schema: Schema,
+    options: Reading,
+    label: Label | bool | None = None,
+    keep: Sequence[Name] = (),
+    classes: Sequence = (),
+    categories: Mapping[str, Collection[str]] | None = None,
+    beside: Beside | None = None,
+) -> Iterator[Examples]:
+    """Yield further data in batches, read as the schema's own was, and in the spelling of any
+    known `classes` and `categories`.
+
+    Without a `label` every row comes back. True stands for the schema's label column.
+    """
+    labelled, options = label is not None and label is not False, schema.settle(options)
+    usual = isinstance(label, bool) or (isinstance(label, str) and label == schema.label)
+    table = open_source(source, options, schema.hints(classes), filed=labelled)
+    table, name = with_label(table, None if usual else label)
+    places = match_columns(table, schema, labelled, name)
+    label_place, used = places.get(schema.label), [places[name] for name in schema.inputs]
+    batches = Batches(table, label_place if labelled else None, keep, options, beside or {})
+    respelt: dict[str, tuple] = {}
+
+    for chunk, strays in batches.chunks(set(options.missing) - set(map(spell, classes))):
+        data = chunk.drop(strays).reindex(chunk.index) if len(strays) else chunk
+        columns = open_columns(data, used, table, options)
+        rows = schema.rows({name: columns[places[name]] for name in schema.inputs})
+        respelt |= use_known_spellings(rows, categories or {})
+        labels = read_labels(chunk[label_place], table.typed) if labelled else np.empty(0)
+        examples = batches.examples(chunk, rows, like_classes(labels, classes))
+        if table.typed and label_place:
+            examples.label_dtype = chunk[label_place].dropna().infer_objects().dtype
+        yield replace(examples, strays=strays)
+    notes = [
+        f"in {name!r}, {found!r} is read as {meant!r}" for name, (found, meant) in respelt.items()
+    ]
+    batches.summarise(schema, used, notes)
+
+
+def read_all(batches: Iterable[Examples]) -> Examples:
+    """Return the batches as one."""
+    first, *rest = parts = list(batches)
+    if not rest:
+        return first
+    return replace(
+        first,
+        rows=pd.concat(part.rows for part in parts),
+        labels=np.concatenate([part.labels for part in parts]),
+        index=first.index.append([part.index for part in rest]),
+        kept=pd.concat(part.kept for part in parts),
+        beside={flag: np.hstack([part.beside[flag] for part in parts]) for flag in first.beside},
+    )
+
+
+def _open_training(
+    source: Source, options: Reading, label: Label | None, group: Name | None, time: Name | None
+) -> tuple[Table, str, str | None, str | None]:
+    """Return the table, and its own names for the three columns."""
+    names = [n for n in (label, group, time) if isinstance(n, str) and not n.isdecimal()]
+    table, label = with_label(open_source(source, options, Hints(names), filed=True), label)
+    label = label or default_label(table)
+    group = None if group is None else find_column(group, table, "--group")
+    time = None if time is None else find_column(time, table, "--time")
+    if label in (group, time):
+        raise InputError(f"Column {label!r} is the label. Choose another with --label.")
+    return table, label, group, time
+
+
+def _gather(chunks: Iterable[pd.DataFrame], table: Table) -> pd.DataFrame:
+    kept, cells = [], 0
+    for chunk in chunks:
+        kept.append(chunk)
+        if (cells := cells + chunk.size) > MAX_CELLS:
+            raise InputError(
+                f"{table.source} has over {MAX_CELLS:,} cells; only naive Bayes fits more."
+            )
+    return pd.concat(kept)
+
+
+def _training_columns(
+    chunk: pd.DataFrame,
+    table: Table,
+    options: Reading,
+    label: str,
+    chosen: dict[str, str],
+    group: str | None,
+    time: str | None,
+) -> dict[str, Column]:
+    """Return the columns beside the label, with the kind that the source or a flag settles."""
+    chosen = ({table.names[0]: "text"} if table.documents else {}) | chosen
+    chosen |= {} if group is None else {group: "group"}
+    names = [name for name in table.names if name != label]
+    columns = open_columns(chunk, names, table, options, chosen)
+    if time is not None and time not in chosen:
+        columns[time].chosen = "date" if kind_of_times(columns[time]) is Date else "time"
+    return columns
+
+
+def _training_batches(
+    first: Examples,
+    chunks: Iterable[pd.DataFrame],
+    batches: Batches,
+    schema: Schema,
+    options: Reading,
+) -> Iterator[Examples]:
+    """Yield the batches, and then say what only all of them together can show."""
+
+    def read(chunk: pd.DataFrame) -> Examples:
+        rows = schema.rows(open_columns(chunk, schema.inputs, batches.table, options))
+        return batches.examples(chunk, rows, read_labels(chunk[schema.label], batches.table.typed))
+
+    seen: dict[str, set[str]] = defaultdict(set)
+    for examples in chain([first], map(read, chunks)):
+        yield examples
+        for name in (name for name, kind in schema.kinds.items() if kind == "category"):
+            seen[name].update(count_values(examples.rows[name]))
+    warn_of_odd_classes(batches.classes)
+    for name, values in seen.items():
+        warn_of_lookalikes(values - {""}, f"categories in {name!r}")
+    batches.summarise(schema, schema.inputs)
