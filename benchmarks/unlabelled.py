@@ -23,7 +23,7 @@ def main(data: Path, model: str = "best") -> None:
         train.iloc[labels:, -1] = None
         for unlabelled in (False, True):
             start = time.perf_counter()
-            fitted = classbook.fit(train, model=model, unlabelled=unlabelled)
+            fitted = classbook.fit(train, model=model, unlabelled=unlabelled, metric="accuracy")
             seconds, accuracy = (
                 time.perf_counter() - start,
                 classbook.evaluate(fitted, test=test)["accuracy"],

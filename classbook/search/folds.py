@@ -21,6 +21,7 @@ Seed = int | np.random.Generator
 FOLDS = 5
 LARGE = 20_000  # rows, past which a few tenths can stand for them all
 ENOUGH = 3000  # held-out rows outside the commonest class, to stop, blend and estimate by
+ENOUGH_GROUPS = 300  # that those rows must come from
 STOCK_ROWS = 10  # that are equal; fewer may be copies of which one was mislabelled
 LEADING_ROWS = 3  # of each class, which every sample holds
 MOST_GROWTH = 4  # from one sample to the next; a longer leap is too hard to predict
@@ -50,7 +51,9 @@ def plan_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, rng: Seed = 0) -> 
     folds = make_folds(y, join_groups(copies, plan.groups), count, rng)
     folds = reduce(_with_new_groups, plan.further_groups, folds)
     # A few subjects tell little of the others, however many rows they have.
-    return folds[:tested] if plan.groups is None or len(np.unique(plan.groups)) > ENOUGH else folds
+    if plan.groups is not None:
+        tested = max(tested, math.ceil(count * ENOUGH_GROUPS / len(np.unique(plan.groups))))
+    return folds[:tested]
 
 
 def _with_new_groups(folds: Folds, groups: np.ndarray) -> Folds:

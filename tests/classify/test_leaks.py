@@ -172,13 +172,22 @@ def test_another_export_date_makes_no_new_case_and_a_copied_id_is_left_out(rng):
 @pytest.mark.parametrize(
     "dress",
     [
-        lambda table, rng: table.assign(text=table.text + " ref " + rng.integers(10**5, size=450).astype(str)),
+        lambda table, rng: table.assign(
+            text=table.text + " ref " + rng.integers(10**5, size=450).astype(str)
+        ),
         lambda table, rng: table.assign(sent=dates(rng, 450)),
-        lambda table, rng: table.assign(text=np.repeat(["", "RE: ", "Antw: "], 150) + dates(rng, 450).astype(str) + " " + table.text),
-        lambda table, rng: table.assign(likes=rng.integers(500, size=450), text=table.text + " " + texts(rng, 450, 1)),
+        lambda table, rng: table.assign(
+            text=np.repeat(["", "RE: ", "Antw: "], 150)
+            + dates(rng, 450).astype(str)
+            + " "
+            + table.text
+        ),
+        lambda table, rng: table.assign(
+            likes=rng.integers(500, size=450), text=table.text + " " + texts(rng, 450, 1)
+        ),
     ],
     ids=["reference", "timestamp", "reply", "other columns"],
-)  # fmt: skip
+)
 @pytest.mark.parametrize("kind", ["best", "bayes"])
 def test_a_message_three_times_is_one_case(dress, kind, rng):
     table = pd.DataFrame({"text": texts(rng, 150) * 3, "label": np.tile(coins(rng, 150), 3)})
