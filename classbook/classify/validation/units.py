@@ -66,9 +66,10 @@ def likely_subjects(columns: list[CodedColumn], labels: Labels) -> list[Unit]:
     for column in columns:
         if could_name_subjects(column):
             names.append(Unit(FindingKind.SUBJECT, [column.name], subjects_of(column), True))
+        elif _is_full_scale(column):
+            continue
         elif _has_many_values(column.codes) and _has_spikes(column, labels):
-            if not _is_full_scale(column):
-                others.append(Unit(FindingKind.SUBJECT, [column.name], subjects_of(column)))
+            others.append(Unit(FindingKind.SUBJECT, [column.name], subjects_of(column)))
     others = [*_repeating_together(columns, labels), *others]
     # The finest come first. Once those are held out, a coarser one may have nothing left to tell.
     finest_names = sorted(_most_alike(names, labels), key=lambda unit: -unit.n_values)
