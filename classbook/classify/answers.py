@@ -21,6 +21,7 @@ from classbook.decisions import decide
 from classbook.errors import InputError
 from classbook.reading.batches import WEIGHT
 from classbook.reading.examples import Label, read_all
+from classbook.reading.frames import columns_of
 from classbook.reading.numbers import read_number
 from classbook.reading.options import Reading
 from classbook.reading.ordering import number_subjects
@@ -42,6 +43,8 @@ class Answers:
     guesses: NDArray
     method: dict
     overlap: Overlap | None = None  # of a test file with the training rows
+    # For each unit that the model has a fallback for: its features, and the test rows it knows.
+    known_units: Sequence[tuple[list[str], NDArray]] = ()
 
     def part(self, rows: NDArray) -> "Answers":
         """Return the answers for some of the rows."""
@@ -150,4 +153,7 @@ class Trial:
         guesses = choose_classes(p, model.thresholds)
         overlap = find_overlap(model.seen, examples.rows, model.schema) if model.seen else None
         by = examples.beside.get("--by")
-        return Answers(model, classes, examples.kept, by, held, guesses, method, overlap)
+        columns = columns_of(examples.rows)
+        units = [unit for fallback in model.fallbacks for unit in fallback.units]
+        known = [(list(unit.kinds), unit.knows(columns)) for unit in units]
+        return Answers(model, classes, examples.kept, by, held, guesses, method, overlap, known)

@@ -26,6 +26,8 @@ from classbook.reading.examples import ALL, Label
 from classbook.reading.options import Reading
 from classbook.reading.tables import Source, describe_source, files_read
 
+MIN_KNOWN_SHARE = 0.1  # of the test rows. Fewer with a known subject hardly move a figure.
+
 
 def evaluate(
     data: Source | Model,
@@ -137,18 +139,25 @@ def _unseen_rows(answers: Answers, old: Answers | None, independent: bool) -> ND
 
 
 def _on_overlap(answers: Answers, unseen: NDArray, positive: int | None, facts: dict) -> dict:
-    """Return a test file's estimates, and its finding if it repeats training rows."""
+    """Return a test file's estimates, and its findings if it is not wholly new."""
     overlap = answers.overlap
     whole = answers.scored(positive)
     estimates = [summary.estimate(whole, "any row of the test file")]
     if len(unseen) < len(whole.guesses):
         estimates.insert(0, summary.estimate(whole.part(unseen), "an unseen row of the test file"))
-    findings = list(facts["findings"])
+    findings = []
     if overlap and overlap.count:
-        finding = verdicts.on_overlap(overlap, facts["test"], estimates, facts["metric"])
+        source, metric = facts["test"], facts["metric"]
+        findings.append(verdicts.on_overlap(overlap, source, len(unseen), estimates, metric))
+    if len(untested := np.setdiff1d(whole.held.y, whole.held.y[unseen])):
+        findings.append(verdicts.on_untested_classes([answers.classes[k] for k in untested]))
+    for features, is_known in answers.known_units:
+        if (count := int(is_known[unseen].sum())) >= MIN_KNOWN_SHARE * len(unseen):
+            findings.append(verdicts.on_known_units(features, count, len(unseen)))
+    for finding in findings:
         finding.warn()
-        findings.append(finding.to_json())
-    return {"overlap": overlap and overlap.count, "estimates": estimates, "findings": findings}
+    listed = facts["findings"] + [finding.to_json() for finding in findings]
+    return {"overlap": overlap and overlap.count, "estimates": estimates, "findings": listed}
 
 
 def _facts(answers: Answers, data: Any, options: TrainOptions) -> dict:

@@ -8,11 +8,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from classbook.classify.fingerprints import row_keys
 from classbook.classify.learners.predictor import Predictor
-from classbook.reading.frames import Columns
+from classbook.reading.frames import Columns, columns_of
+from classbook.search.plan import DEFAULT_PLAN, Plan
 
 
 @dataclass
@@ -48,6 +50,12 @@ class Fallback:
 
     units: list[KnownValues]
     predictor: Predictor
+
+    def learn(self, rows: pd.DataFrame, labels: NDArray, plan: Plan = DEFAULT_PLAN) -> None:
+        """Add a batch of typed rows to a naive Bayes predictor."""
+        self.predictor.fit(rows, labels, plan)
+        for unit in self.units:
+            unit.add(columns_of(rows))
 
     def state(self) -> dict[str, Any]:
         return self.predictor.facts() | {

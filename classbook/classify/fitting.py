@@ -29,6 +29,7 @@ from classbook.reading.batches import Examples
 from classbook.reading.frames import columns_of
 from classbook.reading.messages import warn
 from classbook.search.estimates import HeldOut
+from classbook.search.folds import sample_order
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
 SELF_SCORING = ("best", "boost")  # Their own folds give held-out probabilities for nothing.
@@ -37,7 +38,11 @@ SELF_SCORING = ("best", "boost")  # Their own folds give held-out probabilities 
 FINAL_SHARE = 0.3
 TEACHER_SHARE = 0.1
 MIN_LEARNING_SHARE = 0.1  # of a time limit is left for learning, however long the reading took
-MAX_RARE_SHARE = 0.35  # A class with more of the rows is not hidden, so it is not worth five fits.
+# Five more fits are worth looking for a hidden class if it is the rarer of two by this much, or if
+# the model finds so little of it among some of its own training rows.
+MAX_RARE_SHARE = 0.35
+MAX_OWN_RECALL = 0.4
+OWN_ROWS = 1000
 INDEPENDENT_PERIODS = 30  # Where neighbours in time are alike, an interval counts so many cases.
 
 log = logging.getLogger(__name__)
@@ -111,17 +116,30 @@ class Fitter:
         ):
             log.info("%s", hint)
         has_second_figure = bool(validation.stricter or validation.strong_columns)
-        self.is_scored = scored or has_second_figure or needs_scores(options) or self._may_hide()
+        self.is_scored = scored or has_second_figure or needs_scores(options) or self._is_rare()
         self.n_fits = 1 + len(validation.stricter) + bool(validation.strong_columns)
         self.strictest = StricterFolds([], kinds, validation.plan)
 
-    def _may_hide(self) -> bool:
-        """Say whether the metric is ours to choose, and the class to find is rare."""
+    @property
+    def _chooses_metric(self) -> bool:
+        return not (self.options.metric or has_target(self.options))
+
+    def _is_rare(self) -> bool:
         positive = self.objective.positive
-        if self.options.metric or has_target(self.options) or positive is None:
+        if not self._chooses_metric or positive is None:
             return False
         weights = self.validation.plan.weights
         return bool(np.average(self.validation.y == positive, weights=weights) <= MAX_RARE_SHARE)
+
+    def _misses_a_class(self, predictor: Predictor) -> bool:
+        if not self._chooses_metric:
+            return False
+        rows = sample_order(self.validation.y)[:OWN_ROWS]
+        y = self.validation.y[rows]
+        guesses = predictor.probabilities(self.validation.examples.rows.iloc[rows]).argmax(axis=1)
+        counts = np.bincount(y)
+        is_missed = np.bincount(y, guesses == y) < MAX_OWN_RECALL * counts
+        return bool(np.any(is_missed & (counts >= verdicts.MIN_MISSED_ROWS)))
 
     def _fit(self, kinds: dict[str, str], plan: Plan) -> Fit:
         options = self.options
@@ -146,7 +164,7 @@ class Fitter:
                 predictor, rows, y, examples.unlabelled, self._timed(plan), self.objective
             )
             fit = Fit(taught.predictor, taught.held_out, result.leaderboard, taught.outcome)
-        elif self.is_scored and fit.held_out is None:
+        elif fit.held_out is None and (self.is_scored or self._misses_a_class(predictor)):
             from classbook.classify.learners.held_out import hold_out  # It imports scikit-learn.
 
             fit.held_out = hold_out(options.model, kinds, examples.rows, y, self._timed(plan))
@@ -206,7 +224,8 @@ class Fitter:
         lead = fits[-1].held_out
         assert lead
         objective = self.objective
-        if self._may_hide() and (finding := verdicts.hidden_class(lead, objective, self.classes)):
+        finding = verdicts.hidden_class(lead, objective, self.classes)
+        if finding and self._chooses_metric:
             objective = replace(objective, metric="f1")
             model.findings.append(finding)
         model.metric = objective.metric
@@ -222,17 +241,20 @@ class Fitter:
         model.findings += verdicts.on_units(all_units, model.estimates, model.metric)
         model.findings += verdicts.never_predicted(answers, self.classes)
         if self.validation.strong_columns:
-            self._score_without_strong_columns(model, objective)
+            self._score_without_strong_columns(model, objective, lead)
         return answers
 
-    def _score_without_strong_columns(self, model: Model, objective: ThresholdObjective) -> None:
+    def _score_without_strong_columns(
+        self, model: Model, objective: ThresholdObjective, lead: HeldOut
+    ) -> None:
         names = self.validation.strong_columns
         kinds = {
             feature: kind
             for feature, kind in self.strictest.kinds.items()
             if set(names).isdisjoint(model.schema.sources(feature))
         }
-        if kinds and (held_out := self._fit(kinds, self.strictest.plan).held_out):
+        held_out = self._fit(kinds, self.strictest.plan).held_out if kinds else None
+        if held_out and verdicts.gains_much(lead, held_out):
             without = summary.estimate(objective.scored(held_out), verdicts.case_without(names))
             model.findings.append(
                 verdicts.on_strong_columns(names, model.estimates[0], without, model.metric)

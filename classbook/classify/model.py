@@ -144,9 +144,7 @@ class Model:
         plan = Plan(metric=self.metric, weights=weights)
         self.predictor.fit(rows, labels, plan)
         for fallback in self.fallbacks:
-            fallback.predictor.fit(rows, labels, plan)
-            for unit in fallback.units:
-                unit.add(columns_of(rows))
+            fallback.learn(rows, labels, plan)
         self.remember(rows)
 
     def remember(self, rows: pd.DataFrame, cases: NDArray | None = None) -> None:

@@ -16,6 +16,7 @@ from classbook.search.estimates import HeldOut
 # Stricter folds must raise the Brier score by this share of the baseline's.
 MIN_LOSS = 0.02
 MIN_LOSS_IN_TIME = 0.04
+MAX_LOSS_WITH_STRONG = 2 / 3  # of the Brier score without those columns
 LATEST_SHARE = 1 / 3
 MIN_SHARED_ROWS = 20
 MAX_HIDDEN_RECALL = 0.2
@@ -35,22 +36,31 @@ def is_clearly_worse(strict: HeldOut, usual: HeldOut, unit: Unit) -> bool:
     def brier(held: HeldOut) -> float:
         if len(shared) >= MIN_SHARED_ROWS:
             held = held.part(np.isin(held.positions, shared))
-        p = held.probabilities
-        losses = 1 - 2 * p[np.arange(len(p)), held.y] + np.sum(p**2, axis=1)
-        return float(np.average(losses, weights=held.w))
+        return _brier(held)
 
     shares = np.bincount(usual.y, usual.w) / usual.w.sum()
     return brier(strict) - brier(usual) > least * (1 - shares @ shares)
 
 
+def gains_much(full: HeldOut, without: HeldOut) -> bool:
+    """Say whether the real model, too, does far better with some columns than without them."""
+    return _brier(full) < MAX_LOSS_WITH_STRONG * _brier(without)
+
+
+def _brier(held: HeldOut) -> float:
+    p = held.probabilities
+    losses = 1 - 2 * p[np.arange(len(p)), held.y] + np.sum(p**2, axis=1)
+    return float(np.average(losses, weights=held.w))
+
+
 def hidden_class(held: HeldOut, objective: ThresholdObjective, classes: list) -> Finding | None:
     """Return a finding if the likeliest class hides the rarer one, which the model can rank."""
     is_own = held.y == objective.positive
-    guesses = held.probabilities.argmax(axis=1)
-    if objective.positive is None or not Scored(held, guesses).beats_the_class_shares():
+    if objective.positive is None or not is_own.any():
         return None
+    guesses = held.probabilities.argmax(axis=1)
     recall = np.average(guesses[is_own] == objective.positive, weights=held.w[is_own])
-    if recall >= MAX_HIDDEN_RECALL:
+    if recall >= MAX_HIDDEN_RECALL or not Scored(held, guesses).beats_the_class_shares():
         return None
     message = (
         f"Predicting the likeliest class would find {recall:.0%} of the rows of "
@@ -93,23 +103,26 @@ def on_units(units: Sequence[Unit], estimates: list[dict], metric: str) -> list[
         alike = f"are close in {names}" if unit.kind is FindingKind.TIME else f"share {names}"
         message = (
             f"Rows that {alike} tend to share their label, which flatters plain folds. The "
-            f"{_name(metric)} is {figures}. The first figure leads, and such rows are answered by "
-            "a fit of their own. For plain folds and one fit, pass --independent."
+            f"{_name(metric)} is {figures}. Rows of the first sort are answered by a fit of "
+            "their own. For plain folds and one fit, pass --independent."
         )
         findings.append(Finding(unit.kind, unit.features, message))
     return findings
 
 
 def on_strong_columns(columns: list[str], lead: dict, without: dict, metric: str) -> Finding:
+    flags = " ".join(f"--column '{name}=ignore'" for name in columns)
     message = (
         f"The label follows almost wholly from {some(columns)}, which the model keeps. The "
         f"{_name(metric)} is {_figure(lead, metric)} with that, and {_figure(without, metric)} "
-        f"without. If it is not known when you predict, pass --column '{columns[0]}=ignore'."
+        f"without. If it is not known when you predict, pass {flags}."
     )
     return Finding(FindingKind.STRONG_COLUMN, columns, message)
 
 
-def on_overlap(overlap: Overlap, source: str, estimates: list[dict], metric: str) -> Finding:
+def on_overlap(
+    overlap: Overlap, source: str, n_scored: int, estimates: list[dict], metric: str
+) -> Finding:
     """The estimates are those of the unseen rows, if they are scored apart, and of all the rows."""
     count = f"About {overlap.count:,}" if overlap.is_estimate else f"{overlap.count:,}"
     message = f"{count} of the {len(overlap.is_unseen):,} rows in {source} repeat a training row. "
@@ -117,11 +130,29 @@ def on_overlap(overlap: Overlap, source: str, estimates: list[dict], metric: str
         message += "They are scored too, and flatter the figures."
     else:
         unseen, whole = (_figure(each, metric) for each in estimates)
+        which = "rows in which no repeat was found" if overlap.is_estimate else "unseen rows"
         message += (
-            f"Only unseen rows are scored: the {_name(metric)} is {unseen} on those, and {whole} "
-            "on all. To score every row, pass --independent."
+            f"Only {n_scored:,} {which} are scored: the {_name(metric)} is {unseen} on those, and "
+            f"{whole} on all. To score every row, pass --independent."
         )
     return Finding(FindingKind.OVERLAP, [], message)
+
+
+def on_untested_classes(names: list) -> Finding:
+    message = (
+        f"Every test row of {some(names)} repeats a training row, so the figures say nothing of "
+        "that class. If the data was oversampled, split it first and oversample afterwards."
+    )
+    return Finding(FindingKind.OVERLAP, [], message)
+
+
+def on_known_units(features: list[str], count: int, n_scored: int) -> Finding:
+    message = (
+        f"Training saw the {some(features, MAX_NAMED)} of {count:,} of the {n_scored:,} test rows "
+        "that are scored, so their figures do not hold for a new one. To test that, split the "
+        "file by it."
+    )
+    return Finding(FindingKind.OVERLAP, features, message)
 
 
 def _described(unit: Unit, is_new: bool) -> str:

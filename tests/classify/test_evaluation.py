@@ -137,9 +137,9 @@ def test_best_is_searched_once_with_the_whole_plan(people, monkeypatch, tmp_path
     table = people.assign(home=np.arange(60) // 3)
     asked = {"group": "home", "metric": "f1", "time_limit": 500, "report": tmp_path / "r.pdf"}
     results = classbook.evaluate(table, "label", **asked)
-    plan, _ = plans  # The second gives the figure without the height, which decides the label.
+    [plan] = plans
     assert (plan.metric, len(set(plan.groups))) == ("f1", 20)
-    assert 200 < plan.time_limit < 250
+    assert 400 < plan.time_limit < 500
     assert results["f1"] > 0.9
     assert results["leaderboard"] and results["relies_on"]["columns"][0]["name"] == "height"
 

@@ -1,6 +1,7 @@
 """The default estimate is the one that new cases bear out. Labels are coin flips unless noted."""
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial import KDTree
 from scipy.special import expit
 from sklearn.datasets import load_iris
 
@@ -20,6 +22,11 @@ from classbook.search.folds import plan_folds
 from classbook.search.plan import Plan
 
 NEAR_HALF = 0.68  # Sixty coin flips give under this, 997 times in 1,000.
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture
@@ -224,6 +231,125 @@ def test_oversampling_counts_neither_in_a_score_nor_in_the_shares(oversample, ki
     assert classbook.evaluate(table, model=kind, independent=True)["scored"] == 300
 
 
+def smote(rng, table, count):
+    """Append rows between each "yes" and one of its five nearest, in the columns' own types."""
+    own = table[table.label == "yes"].drop(columns="label")
+    X = own.to_numpy(float)
+    nearest = KDTree(X).query(X, 6)[1]
+    first = rng.integers(len(X), size=count)
+    second = nearest[first, rng.integers(1, 6, count)]
+    between = pd.DataFrame(X[first] + rng.random((count, 1)) * (X[second] - X[first]))
+    made = between.set_axis(own.columns, axis=1).astype(own.dtypes)
+    return pd.concat([table, made.assign(label="yes")], ignore_index=True)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda table: table,
+        lambda table: table.sample(frac=1, random_state=0),
+        lambda table: table.round(2),
+        lambda table: table.assign(glucose=table.glucose // 1, bmi=table.bmi // 0.25),
+    ],
+    ids=["as made", "shuffled", "rounded", "whole numbers"],
+)
+def test_smote_is_undone_in_a_table_of_rounded_measurements(saved, rng):
+    columns = {
+        "age": rng.integers(18, 83, 1000),
+        "pressure": rng.integers(90, 170, 1000),
+        "glucose": rng.lognormal(4.6, 0.35, 1000).round(2),
+        "bmi": rng.normal(29, 6, 1000).round(1),
+        "smokes": rng.integers(2, size=1000),
+    }
+    table = smote(rng, pd.DataFrame(columns).assign(label=["no"] * 940 + ["yes"] * 60), 880)
+    results = classbook.evaluate(saved(table), model="bayes")
+    assert abs(results["scored"] - 1000) <= 15 and results["auc"] < 0.65
+
+
+def test_a_class_with_list_prices_or_a_fixed_rate_is_not_oversampled(rng):
+    is_yes = rng.random(2000) < 0.25
+    amount = rng.uniform(1, 200, 2000).round(2)
+    listed = np.where(is_yes, rng.integers(1, 40, 2000) * 5 - 0.01, amount)
+    rate = np.where(is_yes, 0.2, rng.uniform(0, 0.2, 2000))
+    rates = rng.choice([0.05, 0.1, 0.2], 2000)
+    fever = np.where(is_yes, rng.normal(38.8, 0.9, 2000), rng.normal(36.8, 0.3, 2000)).round(1)
+    for columns in (
+        {"amount": listed, "country": rng.choice(list("abc"), 2000)},
+        {"amount": amount, "tax": (amount * rate).round(2)},
+        {"amount": amount, "tax": (amount * np.where(is_yes, rates, rate)).round(2)},
+        {"temperature": fever, "sex": rng.choice(list("fm"), 2000)},
+        {"temperature": fever},
+    ):
+        results = classbook.evaluate(pd.DataFrame(columns).assign(label=is_yes), model="bayes")
+        assert results["scored"] == 2000 and "oversampling" not in found(results)
+
+
+def test_a_dozen_near_copies_of_each_long_text_share_a_fold(rng):
+    originals = texts(rng, 60, words=30)
+    edited = [f"{text} {word}" for text in originals for word in texts(rng, 12, words=1)]
+    table = pd.DataFrame({"text": edited, "label": coins(rng, 60).repeat(12)})
+    assert classbook.evaluate(table, model="bayes")["accuracy"] < NEAR_HALF
+
+
+@pytest.mark.parametrize("name, spell", [("mrn", int), ("who", "S{:02}".format)])
+def test_a_dozen_subjects_with_many_rows_are_held_out(name, spell, rng):
+    table = patients(rng, 12, 50)
+    table.insert(0, name, table.pop("patient_id").map(spell))
+    results = classbook.evaluate(table, model="bayes")
+    assert found(results)["subject"] == [name] and results["interval"][0] < 0.5
+
+
+@pytest.mark.parametrize("name", ["day", "ts", "day_num"])
+def test_a_numbered_time_is_found_with_the_newest_first(name, rng):
+    table = walks(rng).drop(columns="day").assign(**{name: np.arange(300) // 2 * 86400})
+    results = classbook.evaluate(table[::-1], "label", "boost")
+    assert results["time"] == name and results["accuracy"] < NEAR_HALF
+
+
+def test_flags_that_only_share_a_word_are_no_siblings(rng):
+    is_male = rng.integers(2, size=400)
+    is_pregnant = (1 - is_male) * rng.integers(2, size=400)
+    table = noise(rng, 400).assign(is_male=is_male, is_pregnant=is_pregnant)
+    assert not classbook.evaluate(table, model="bayes")["left_out"]
+    kind = rng.choice(["cat", "dog", "fox"], 400)
+    dummies = {f"is_{each}": np.where(kind == each, "Y", "N") for each in ("cat", "dog", "fox")}
+    results = classbook.evaluate(noise(rng, 400).assign(**dummies), model="bayes")
+    assert list(results["left_out"]) == ["is_cat", "is_dog"]
+
+
+@pytest.mark.parametrize("kind", ["boost", "bayes"])
+def test_a_hidden_class_need_not_be_small(kind, rng):
+    table = noise(rng, 6000, 2)
+    table["label"] = rng.random(6000) < expit(0.35 * table.x0 - 0.55)
+    assert [each.kind for each in classbook.fit(table, model=kind).findings] == ["rare_class"]
+
+
+def test_an_update_refuses_to_keep_a_threshold_that_its_metric_disowns(rng):
+    table = noise(rng, 2000)
+    table["label"] = rng.random(2000) < expit(table.x0 - 3)
+    assert classbook.fit(table, model="bayes", output="m").thresholds
+    with pytest.raises(classbook.InputError, match="fit a new one for accuracy"):
+        classbook.fit(table, output="m", update=True, metric="accuracy")
+
+
+def test_a_test_file_that_is_not_wholly_new_is_named(rng):
+    table = patients(rng).sample(frac=1, random_state=0)
+    results = classbook.evaluate(table[:200], model="bayes", test=table[200:])
+    assert results["findings"][-1]["columns"] == ["patient_id"]
+    assert "do not hold for a new one" in results["findings"][-1]["message"]
+    table = rare(rng)
+    table = pd.concat([table, *[table[150:]] * 9]).sample(frac=1, random_state=0)
+    results = classbook.evaluate(table[:200], model="bayes", test=table[200:])
+    assert "Every test row of 'yes' repeats" in results["findings"][-1]["message"]
+
+
+def test_a_few_repeats_do_not_cost_a_large_model_its_test_rows(rng, monkeypatch):
+    monkeypatch.setattr(seen, "MAX_KEYS", 200)
+    table = noise(rng, 5000).assign(label=coins(rng, 5000))
+    results = classbook.evaluate(table[:4000], model="bayes", test=table[3950:])
+    assert 1000 <= results["scored"] < 1050
+
+
 def test_repeats_that_few_values_or_stock_phrases_explain_stay(rng):
     healthy = pd.DataFrame(rng.integers(2, size=(150, 3))).add_prefix("x").assign(label="no")
     ill = pd.DataFrame(rng.integers(9, size=(200, 3))).add_prefix("x").assign(label="yes")
@@ -265,8 +391,10 @@ def test_sibling_dummies_are_left_out_with_or_without_their_names(rng):
         lambda is_yes, rng: np.where(is_yes & (rng.random(300) < 0.85), rng.random(300), np.nan),
         lambda is_yes, rng: pd.Series(dates(rng, 300)).where(is_yes),
         lambda is_yes, rng: np.where(is_yes, "closed", "open"),
+        lambda is_yes, rng: np.where(is_yes, rng.random(300), 0),
+        lambda is_yes, rng: np.where(is_yes, rng.choice(["late", "torn", "small"], 300), "kept"),
     ],
-    ids=["reason", "amount", "date", "recoding"],
+    ids=["reason", "amount", "date", "recoding", "0 for a blank", "words for a blank"],
 )
 def test_a_column_that_restates_the_label_is_left_out_unless_it_is_named_or_alone(column, rng):
     labels = coins(rng, 300)
@@ -329,8 +457,9 @@ def test_a_class_that_is_never_predicted_is_named(rng):
     labels = np.where(
         rng.random(400) < 0.04, "other", np.where(rng.random(400) < expit(2 * table.x0), "a", "b")
     )
-    [finding] = classbook.evaluate(table.assign(label=labels), model="bayes")["findings"]
-    assert finding["kind"] == "never_predicted" and "'other'" in finding["message"]
+    for kind in ("bayes", "tree", "boost"):
+        [finding] = classbook.fit(table.assign(label=labels), model=kind).findings
+        assert finding.kind == "never_predicted" and "'other'" in finding.message
 
 
 def test_findings_stand_in_the_model_the_json_and_the_reports_first_page(rng, cli):
@@ -393,8 +522,8 @@ def test_rows_that_repeat_by_nature_are_no_overlap(rng, customers):
         assert classbook.evaluate(rows[:600], model="bayes", test=rows[600:])["overlap"] == 0
 
 
-@pytest.fixture
-def streamed(monkeypatch):
+@pytest.fixture(params=["t.csv", "-"])
+def streamed(monkeypatch, request):
     """Return a function that fits a table in batches of 500 rows, on a sample of as many."""
     monkeypatch.setattr(cells, "CHUNK_ROWS", 500)
     monkeypatch.setattr(cells, "BLOCK_CELLS", 1000)
@@ -402,7 +531,9 @@ def streamed(monkeypatch):
 
     def fit(table):
         table.to_csv("t.csv", index=False)
-        return classbook.fit(Path("t.csv"), model="bayes")
+        with Path("t.csv").open() as file:
+            monkeypatch.setattr(sys, "stdin", file)
+            return classbook.fit(request.param, model="bayes")
 
     return fit
 
@@ -413,6 +544,19 @@ def test_a_stream_is_validated_on_a_sample_and_knows_all_its_subjects(rng, strea
     model = streamed(table)
     assert model.estimates[0]["accuracy"] < NEAR_HALF
     assert model.typical.rows == 3000 and np.mean(model.predict(table) == table.label) > 0.95
+    assert model.fallbacks[0].predictor.learner.class_counts.sum() == 3000
+
+
+def test_a_streams_oversampling_is_undone_in_full(rng, streamed):
+    table = noise(rng, 2000).assign(label=["no"] * 1900 + ["yes"] * 100)
+    model = streamed(pd.concat([table, *[table[1900:]] * 18]).sample(frac=1, random_state=0))
+    assert model.predictor.learner.class_counts.tolist() == [1900, 100]
+
+
+def test_a_date_stays_though_the_head_of_a_stream_has_only_one(rng, streamed):
+    day = np.arange(4).repeat(1500)
+    table = noise(rng, 6000).assign(day=pd.Timestamp("2024") + pd.to_timedelta(day, "D"))
+    assert "day" in streamed(table.assign(label=rng.random(6000) < 0.1 + day / 4)).schema.kinds
 
 
 def test_a_leak_that_the_head_of_a_stream_does_not_show_is_left_out(rng, streamed):
@@ -433,3 +577,9 @@ def test_no_test_row_shares_any_group_with_a_training_row(seed, n_groups, is_tim
     for train, test in plan_folds(rng.integers(2, size=400), np.arange(400), plan):
         assert not {*first[train]} & {*first[test]} and not {*second[train]} & {*second[test]}
         assert not is_timed or times[train].max() < times[test].min()
+
+
+def test_a_column_may_have_the_name_that_a_model_file_gives_its_steps(rng):
+    table = pd.DataFrame({"step": coins(rng, 60), "text": texts(rng, 60), "label": coins(rng, 60)})
+    model = classbook.fit(table, model="boost", output="m")
+    assert classbook.load("m").predict_proba(table).equals(model.predict_proba(table))

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 # Format 4 made its keys of a text without these.
 IGNORED_IN_TEXTS = r"^((re|fwd?|aw): *)+|[\pZ\pP\s]+|\d+(?:[-:/t]\d+){2,}(?:\.\d+)?z?"
 
@@ -14,11 +12,9 @@ def upgrade_results(typical: dict[str, Any], state: dict[str, Any]) -> dict[str,
     facts: dict[str, Any] = {"typical": profile, "seen": None, "fallbacks": [], "findings": []}
     facts |= {"estimates": [], "leaderboard": []}
     if len(keys := typical.get("keys", ())):
-        # Its counts were of rows, so they cannot tell copies from cases that share a key.
-        counts = np.ones(len(keys), np.uint8)
         facts["seen"] = {
             "keys": {"row": keys},
-            "counts": {"row": counts},
+            "counts": {"row": typical["key_counts"]},
             "ignored": IGNORED_IN_TEXTS,
         }
     if search := state.get("search"):

@@ -1,8 +1,10 @@
 """Copies and near copies of a row, which share a fold. Each function numbers the cases from 0."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
@@ -10,8 +12,9 @@ from scipy.sparse.csgraph import connected_components
 from classbook.classify.validation.coded import CodedColumn, first_rows, number_pairs
 from classbook.classify.validation.distances import Distances
 from classbook.reading.kinds.base import MANY_NUMBERS
-from classbook.search.folds import group_copies
+from classbook.search.folds import group_copies, log_chance
 
+MAX_OWN_SHARE = 0.8  # A column with fewer values to a distinct row has values that rows share.
 MAX_DISTANCE_RATIO = 0.5  # of the farthest near copy to the nearest row that is none
 PROBE_ROWS = 300  # These show whether near copies matter, before all the rows are searched.
 MAX_PROBE_PAIRS = 10_000_000
@@ -30,18 +33,42 @@ MIN_Z = 2.5
 
 def exact_copies(columns: list[CodedColumn], y: NDArray) -> NDArray:
     """Rows that are equal are one case, unless chance or a stock phrase explains them."""
-    return group_copies(as_matrix(columns), y)
+    copies = group_copies(as_matrix(columns), y)
+    return number_pairs(copies, in_narrow_classes(columns, y) * np.arange(1, len(y) + 1))
+
+
+def in_narrow_classes(columns: list[CodedColumn], y: NDArray) -> NDArray:
+    """Mark the rows of each class that has so few values that most of its rows repeat by chance."""
+    kinds = number_rows(columns)
+    is_repeated = np.bincount(kinds)[kinds] > 1
+    is_narrow = np.bincount(y, is_repeated) > np.bincount(y) / 2
+    for k in np.flatnonzero(is_narrow):
+        members = np.flatnonzero(y == k)
+        chances = log_chance(as_matrix([column.take(members) for column in columns]))
+        is_narrow[k] = np.median(chances) >= -np.log(len(members))
+    return is_narrow[y]
+
+
+def number_rows(columns: list[CodedColumn]) -> NDArray:
+    """Number the different rows, by a hash."""
+    mixers = np.random.default_rng(0).integers(2**62, size=len(columns))
+    return pd.factorize(sum(c.codes * mixer for c, mixer in zip(columns, mixers, strict=True)))[0]
 
 
 def as_matrix(columns: list[CodedColumn]) -> NDArray:
-    """Return the rows as `log_chance` takes them, in which a fraction never repeats by chance."""
+    """Return the rows as `log_chance` takes them, in which a fraction never repeats by chance.
 
-    def is_discrete(column: CodedColumn) -> bool:
-        return column.is_whole or (column.kind == "number" and len(column.values) <= MANY_NUMBERS)
-
-    return np.column_stack(
-        [column.codes + (0 if is_discrete(column) else 0.5) for column in columns]
-    )
+    Numbers that rows share while they differ in other ways, as list prices do, count as whole.
+    """
+    codes = np.column_stack([column.codes for column in columns])
+    n_distinct = number_rows(columns).max() + 1
+    # A lone column has no other ways to differ in.
+    most_values = n_distinct if len(columns) == 1 else max(MANY_NUMBERS, MAX_OWN_SHARE * n_distinct)
+    is_discrete = [
+        column.is_whole or (column.kind == "number" and len(column.values) <= most_values)
+        for column in columns
+    ]
+    return codes + np.where(is_discrete, 0, 0.5)
 
 
 @dataclass
@@ -65,8 +92,7 @@ class NearCopySearch:
     distances: Distances
     y: NDArray
     copies: NDArray  # the cases so far, each of which its first row stands for
-    is_distinctive: NDArray  # A row that chance would repeat is nobody's copy.
-    max_copies: int  # of one row. More are a common case, which new rows will bring too.
+    max_copies: NDArray  # of each row. More are a common case, which new rows will bring too.
 
     def cases(self) -> NDArray:
         """Return the cases with their near copies joined, if those give their labels away."""
@@ -80,7 +106,9 @@ class NearCopySearch:
         graph = sparse.coo_array((np.ones(links.shape[1]), self.copies[links]), (n_cases, n_cases))
         joined = connected_components(graph, directed=False)[1]
         # Links can form a long chain, whose ends are nothing like each other.
-        is_chain = np.bincount(joined)[joined] > self.max_copies + 1
+        most = np.zeros(n_cases, int)
+        np.maximum.at(most, joined[self.copies], self.max_copies)
+        is_chain = np.bincount(joined)[joined] > most[joined] + 1
         return number_pairs(joined, is_chain * np.arange(n_cases))[self.copies]
 
     def _blocks(self, rows: NDArray, rng: np.random.Generator) -> list[NDArray]:
@@ -94,17 +122,20 @@ class NearCopySearch:
 
     def _search(self, rows: NDArray, others: NDArray) -> Neighbours:
         """Return the neighbours of some rows among the `others`, which include them."""
-        k = min(self.max_copies + 1, len(others) - 1)
+        k = min(self.max_copies.max() + 1, len(others) - 1)
         n_parts = min(len(rows) // 16, len(rows) * len(others) // PAIRS_AT_ONCE)
         found = [self._nearest(part, others, k) for part in np.array_split(rows, n_parts or 1)]
         nearest, distances = map(np.vstack, zip(*found, strict=True))
         is_gap = distances[:, :-1] < MAX_DISTANCE_RATIO * distances[:, 1:]
         # Rows that make up half of their class are what that class is like.
         sizes = np.arange(1, k)
-        class_sizes = np.bincount(self.y[first_rows(self.copies)], minlength=self.y.max() + 1)
-        is_gap &= 2 * (sizes + 1) < class_sizes[self.y[rows], None]
-        n_copies = (is_gap * sizes).max(axis=1) * self.is_distinctive[rows]
-        return Neighbours(rows, nearest, n_copies)
+        is_gap &= 2 * (sizes + 1) < self._class_sizes[self.y[rows], None]
+        is_gap &= sizes <= self.max_copies[rows, None]
+        return Neighbours(rows, nearest, (is_gap * sizes).max(axis=1, initial=0))
+
+    @cached_property
+    def _class_sizes(self) -> NDArray:
+        return np.bincount(self.y[first_rows(self.copies)], minlength=self.y.max() + 1)
 
     def _nearest(self, rows: NDArray, others: NDArray, k: int) -> tuple[NDArray, NDArray]:
         """Return each row's k nearest others, and their distances."""

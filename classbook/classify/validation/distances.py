@@ -72,11 +72,14 @@ class TextDistances:
         # So a word's inverse document frequency is its share of the squared length.
         weights = np.log1p(len(texts) / np.bincount(codes))[codes]
         weights /= np.bincount(rows, weights)[rows]
+        self.n_words = np.bincount(rows, minlength=len(texts))  # that differ, in each text
         shape = len(texts), codes.max(initial=0) + 1
         self.vectors = sparse.csr_array((np.sqrt(weights, dtype=np.float32), (rows, codes)), shape)
 
     def between(self, rows: NDArray, others: NDArray) -> NDArray:
-        cosines = self.vectors[others] @ self.vectors[rows].T.toarray()
+        own = self.vectors[rows]
+        words = np.unique(own.indices)  # Only these can be shared, and they fit in a dense matrix.
+        cosines = self.vectors[others][:, words] @ own[:, words].T.toarray()
         return np.maximum(1 - cosines.T, 0)
 
     def order(self, rng: np.random.Generator) -> NDArray:

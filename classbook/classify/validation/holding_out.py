@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from classbook.classify.findings import FindingKind
 from classbook.classify.validation.cheap_model import CheapModel
 from classbook.classify.validation.coded import CodedColumn, most_varied, number_pairs
-from classbook.classify.validation.units import Unit
+from classbook.classify.validation.units import ENOUGH_SUBJECTS, Unit
 from classbook.search.folds import Folds, plan_folds, plan_of_part
 from classbook.search.plan import Plan
 
@@ -20,6 +20,7 @@ MIN_ROWS_PER_UNIT = 20  # that are drawn of one that has them
 MIN_LOSS = 0.04
 MIN_LOSS_WITH_NO_NAME = 0.08  # Many sets of columns are tried, and the cheap model is crude.
 MIN_Z = 3
+MIN_Z_OF_FEW = 1  # A few subjects cannot show more, so the real model is asked.
 RANGES = np.array([8, 32])
 PERIOD_ROWS = (4, 16, 64)  # Rows may be alike within a few days, or within months.
 LATEST_FOLDS = 2  # An earlier one would fail on a label that changes once, as "born by 1975" does.
@@ -59,7 +60,8 @@ def scores_lower(columns: list[CodedColumn], y: NDArray, plan: Plan, unit: Unit)
         ranges = _ranges(columns, unit, rows)
         comparison = _Comparison(model, folds(plan), plan.groups, [codes], ranges)
         least = MIN_LOSS if unit.is_name else MIN_LOSS_WITH_NO_NAME
-        return comparison.is_lower(strict_folds, codes, least)
+        are_few = unit.is_name and unit.n_values < ENOUGH_SUBJECTS
+        return comparison.is_lower(strict_folds, codes, least, MIN_Z_OF_FEW if are_few else MIN_Z)
     scales = [periods(codes, count) for count in PERIOD_ROWS]
     comparison = _Comparison(model, folds(plan), plan.groups, scales, [])
     if comparison.is_lower(strict_folds[:LATEST_FOLDS], scales[0], MIN_LOSS):
@@ -81,7 +83,7 @@ class _Comparison:
     units: list[NDArray]
     ranges: list[NDArray]  # whose effects it can learn on stricter folds too
 
-    def is_lower(self, strict_folds: Folds, cases: NDArray, least: float) -> bool:
+    def is_lower(self, strict_folds: Folds, cases: NDArray, least: float, z: float = MIN_Z) -> bool:
         """Say whether these folds raise the Brier score clearly, and by `least` of the baseline."""
         rng = np.random.default_rng(0)
         size = round(np.mean([len(train) for train, _ in strict_folds]))
@@ -98,7 +100,7 @@ class _Comparison:
             for each in (cases, self.usual_groups)
             if each is not None
         )
-        return bool(rise.mean() > least * self.model.baseline and rise.sum() > MIN_Z * error)
+        return bool(rise.mean() > least * self.model.baseline and rise.sum() > z * error)
 
 
 def _ranges(columns: list[CodedColumn], unit: Unit, rows: NDArray) -> list[NDArray]:

@@ -1,103 +1,141 @@
-"""Rows that lie on the line between two others of their class, as those that SMOTE makes do."""
+"""Rows that were made on the line between two others of their class, as SMOTE makes them."""
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from classbook.classify.validation.coded import CodedColumn, most_varied
+from classbook.classify.validation.segments import SAMPLE_ROWS, Points, count_decimals
+from classbook.reading.kinds.base import MANY_NUMBERS
 
-NEIGHBOURS = 100  # among which the two ends are sought
-MAX_COLUMNS = 12  # Rows that lie on a line in all the columns do so in these too.
+MAX_COLUMNS = 24  # Rows that lie on a line in all the columns do so in these too.
 MIN_CLASS_ROWS = 12
 MAX_CLASSES = 100  # With more, classes are too small for anyone to have interpolated in them.
-PROBE_ROWS = 24  # of each class, of which so many must lie on a line before the rest are searched
-MIN_PROBE_HITS = 3
+MIN_ORIGINALS = 4
 MIN_SHARE = 0.15  # of a class. Fewer are natural, as ratios with a common divisor can be.
-ROWS_AT_ONCE = 64
-MAX_PASSES = 5
-MAX_DECIMALS = 6
-FLOAT32_ERROR = 2e-7  # Many programs interpolate in 32 bits.
-# A number's step is its last decimal. A row may miss the line by this many, as it has been rounded.
-MAX_MISS = 1.5
-MIN_STEPS = 15  # in a column's standard deviation, for it to show a line at all
-MAX_STEP_RATIO = 100  # A column that is so much coarser than two others would only blur them.
-MAX_CHANCE = 0.05  # that some pair of a row's neighbours passes as close by luck
+PROBE_ROWS = 24  # of a class, which show whether the rest are worth a search
+MAX_TESTED_ROWS = 300
+MARGIN = 0.02  # A row that is nearer than this to a segment's end is a near copy of that.
+# The originals must explain this share of the other rows. That must exceed the share of each other
+# that they explain by so much, and by so many standard errors.
+MIN_EXPLAINED = 0.6
+MIN_EXCESS = 0.3
+MIN_Z = 4
+PARALLEL_COSINE = 0.9999
+MAX_PARALLEL_SHARE = 0.15  # of the pairs of their lines
+GROWTH = 1.5  # from one guess at the number of originals to the next
+MIN_PROBE_HITS = 3
+MAX_CHANCE = 0.05  # that a row which is peeled off lies on its line by luck
+MAX_CHANCE_IF_KNOWN = 10  # The chance counts every pair of neighbours, so it can pass 1.
+MAX_PASSES = 8
 
 
 def interpolated_rows(columns: list[CodedColumn], y: NDArray, rows: NDArray) -> NDArray:
     """Return those of the `rows` that were interpolated, if some classes have them and some not."""
     numbers = [column for column in columns if column.kind == "number" and not column.is_dated]
     numbers = most_varied(numbers, MAX_COLUMNS)
-    if len(numbers) < 2 or not 0 < y.max() < MAX_CLASSES:
+    is_measurement = np.array([len(column.values) > MANY_NUMBERS for column in numbers])
+    if is_measurement.sum() < 2 or not 0 < y.max() < MAX_CLASSES:
         return rows[:0]
     X = np.column_stack([column.values[column.codes] for column in numbers])
     members = [rows[y[rows] == k] for k in range(y.max() + 1)]
-    found = [own[_interpolated_in_class(X[own])] for own in members]
+    large = [own for own in members if len(own) >= MIN_CLASS_ROWS]
+    if not large:
+        return rows[:0]
+    samples = [X[own[:: 1 + len(own) // SAMPLE_ROWS]] for own in large]
+    usual_decimals = np.min([count_decimals(sample).max(axis=0) for sample in samples], axis=0)
+    found = [own[_interpolated_in_class(X[own], is_measurement, usual_decimals)] for own in large]
+    is_everywhere = len(found) == len(members) and all(map(len, found))
     # If every class has them, the columns depend on each other.
-    return rows[:0] if all(map(len, found)) else np.concatenate(found)
+    return rows[:0] if is_everywhere else np.concatenate(found)
 
 
-def _interpolated_in_class(X: NDArray) -> NDArray:
-    """Return the positions of such rows among one class's."""
+def _interpolated_in_class(X: NDArray, is_measurement: NDArray, usual_decimals: NDArray) -> NDArray:
+    """Return the positions of such rows. Each of two searches proposes a class's originals."""
     rows = np.arange(len(X))
-    if len(X) < MIN_CLASS_ROWS:
+    points = Points(X, is_measurement)
+    if not points.can_show_lines:
         return rows[:0]
-    points = _in_steps(X)
-    if points.shape[1] < 2:
-        return rows[:0]
-    probes = np.random.default_rng(0).permutation(rows)[:PROBE_ROWS]
-    if _lie_between(points, probes).sum() < MIN_PROBE_HITS:
-        return rows[:0]
+    # Programs put the new rows last. If the file was shuffled, their decimals may still tell.
+    with np.errstate(all="ignore"):
+        scales = 10.0**usual_decimals
+        has_more_decimals = np.abs(np.rint(X * scales) / scales - X) > 0
+    order = np.argsort(has_more_decimals.any(axis=1), kind="stable")
+    for search in (_leading_rows, _unexplained_rows):
+        originals = search(points, order)
+        others = np.delete(rows, originals)
+        if len(originals) < MIN_ORIGINALS or len(others) < MIN_SHARE * len(rows):
+            continue
+        if _were_made_from(points, others, originals) and _lie_all_ways(points, others, originals):
+            # In a class that is known to have them, fewer signs are enough for the last few.
+            return np.delete(rows, _peeled(points, originals, MAX_CHANCE_IF_KNOWN))
+    return rows[:0]
+
+
+def _leading_rows(points: Points, order: NDArray) -> NDArray:
+    """Return the rows up to the place from which most lie between two of those."""
+    most = int((1 - MIN_SHARE) * len(order))
+    probes = order[most:][-PROBE_ROWS:]
+
+    def explains_probes(count: int) -> bool:
+        return _are_explained(points, probes, order[:count]).mean() >= MIN_EXPLAINED
+
+    if not explains_probes(most):
+        return order
+    count = MIN_ORIGINALS
+    while count < most and not explains_probes(count):
+        count = int(count * GROWTH)
+    # That is roughly the place. The rows around it show where lying between others begins.
+    around = order[: int(count * GROWTH**2)]
+    tested = np.arange(0, len(around), 1 + len(around) // MAX_TESTED_ROWS)
+    is_explained = _are_explained(points, around[tested], order[: int(count * GROWTH)])
+    return order[: tested[np.cumsum(is_explained.mean() - is_explained).argmax()] + 1]
+
+
+def _unexplained_rows(points: Points, rows: NDArray) -> NDArray:
+    """Return what peeling leaves, if a few probes show that it would take many."""
+    n_hits = _lie_between(points, _some(rows, PROBE_ROWS), rows, MAX_CHANCE).sum()
+    return rows if n_hits < MIN_PROBE_HITS else _peeled(points, rows, MAX_CHANCE)
+
+
+def _peeled(points: Points, rows: NDArray, max_chance: float) -> NDArray:
+    """Return what is left of the rows, once those that lie between two others have gone."""
     # Where interpolated rows crowd out a row's two ends, those show once the others have gone.
-    left = rows
     for _ in range(MAX_PASSES):
-        is_between = _lie_between(points[left], np.arange(len(left)))
-        left = left[~is_between]
-        if not is_between.any() or len(left) < 3:
+        is_gone = _lie_between(points, rows, rows, max_chance)
+        rows = rows[~is_gone]
+        if not is_gone.any() or len(rows) < MIN_ORIGINALS:
             break
-    is_natural = len(left) > (1 - MIN_SHARE) * len(X) or len(left) < 3
-    return rows[:0] if is_natural else np.delete(rows, left)
+    return rows
 
 
-def _in_steps(X: NDArray) -> NDArray:
-    """Return the columns that are precise enough to show a line, each in units of its step."""
-    X = X[:, np.isnan(X).mean(axis=0) < 0.5]
-    sample = np.nan_to_num(X[:: 1 + len(X) // 1000])
-    steps = np.zeros(X.shape[1])
-    with np.errstate(all="ignore"):  # A column that overflows shows no line.
-        for decimals in range(MAX_DECIMALS, -1, -1):
-            steps[(sample.round(decimals) == sample).all(axis=0)] = 10.0**-decimals
-        steps = np.maximum(steps, FLOAT32_ERROR * np.abs(sample).max(axis=0))
-        points = np.nan_to_num((X - np.nanmean(X, axis=0)) / steps)
-        spreads = np.nan_to_num(points.std(axis=0), posinf=0)
-    second_finest = np.sort(spreads)[-2:].min(initial=np.inf)
-    return points[:, spreads >= max(MIN_STEPS, second_finest / MAX_STEP_RATIO)]
+def _lie_between(points: Points, rows: NDArray, ends: NDArray, max_chance: float) -> NDArray:
+    places = points.places(rows, ends)
+    return ~np.isnan(places.t) & (places.chance < max_chance)
 
 
-def _lie_between(points: NDArray, rows: NDArray) -> NDArray:
-    """Mark the rows that lie between two other points."""
-    scaled = points / points.std(axis=0).clip(min=1)
-    tree = KDTree(scaled, balanced_tree=False, compact_nodes=False)
-    k = min(NEIGHBOURS, len(points))
-    marks = []
-    for part in np.array_split(rows, 1 + len(rows) // ROWS_AT_ONCE):
-        neighbours = tree.query(scaled[part], k)[1]
-        directions = scaled[neighbours] - scaled[part, None]
-        directions /= np.linalg.norm(directions, axis=2, keepdims=True).clip(min=1e-300)
-        # The two ends are the neighbours in the most nearly opposite directions.
-        cosines = directions @ directions.transpose(0, 2, 1)
-        pairs = np.divmod(cosines.reshape(len(part), -1).argmin(axis=1), k)
-        start, end = (points[neighbours[np.arange(len(part)), places]] for places in pairs)
-        marks.append(_is_on_line(points[part], start, end, n_pairs=k * (k - 1) / 2))
-    return np.concatenate(marks)
+def _were_made_from(points: Points, others: NDArray, originals: NDArray) -> bool:
+    """Were all the rows drawn alike, the originals would explain each other as well as the rest.
+
+    That holds however coarse the columns are, and however they depend on each other.
+    """
+    tested = [_some(rows, MAX_TESTED_ROWS) for rows in (others, originals)]
+    later, own = (_are_explained(points, rows, originals) for rows in tested)
+    excess = later.mean() - own.mean()
+    error = np.r_[later, own].std() * np.sqrt(1 / len(later) + 1 / len(own))
+    return bool(later.mean() >= MIN_EXPLAINED and excess >= max(MIN_EXCESS, MIN_Z * error))
 
 
-def _is_on_line(x: NDArray, start: NDArray, end: NDArray, n_pairs: float) -> NDArray:
-    """Mark the rows for which x = start + t (end - start) with 0 < t < 1, and not by luck."""
-    line = end - start
-    t = np.sum((x - start) * line, axis=1) / np.sum(line**2, axis=1).clip(min=1)
-    miss = np.abs(start + t[:, None] * line - x).max(axis=1)
-    # The longest side settles t. In each other column, luck must hit a window of 2 MAX_MISS.
-    windows = 2 * MAX_MISS / np.abs(line).clip(min=2 * MAX_MISS)
-    chance = n_pairs * windows.prod(axis=1) / windows.min(axis=1)
-    return (t > 0) & (t < 1) & (miss <= MAX_MISS) & (chance < MAX_CHANCE)
+def _lie_all_ways(points: Points, others: NDArray, originals: NDArray) -> bool:
+    """Rows that follow a few fixed rates, as a tax does, lie on as few lines. SMOTE's do not."""
+    places = points.places(_some(others, MAX_TESTED_ROWS), originals)
+    lines = places.lines[~np.isnan(places.t)]
+    lines /= np.linalg.norm(lines, axis=1, keepdims=True)
+    return bool(np.mean(np.abs(lines @ lines.T) > PARALLEL_COSINE) <= MAX_PARALLEL_SHARE)
+
+
+def _are_explained(points: Points, rows: NDArray, ends: NDArray) -> NDArray:
+    return np.abs(points.places(rows, ends).t - 0.5) < 0.5 - MARGIN
+
+
+def _some(rows: NDArray, count: int) -> NDArray:
+    return np.random.default_rng(0).permutation(rows)[:count]

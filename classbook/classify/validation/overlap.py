@@ -15,6 +15,10 @@ from classbook.search.folds import log_chance
 # If more of training's own cases share a key, as orders share a product, it identifies none.
 MAX_NATURAL_SHARE = 0.1
 MAX_STRAY_SHARE = 0.01  # A test file's own copies must not make all its matches look like chance.
+# At an error rate of 1 in 5, seen rows add a fifth of their share to the accuracy, and the standard
+# error of n rows is 2 / (5 sqrt(n)). The two are equal where share x sqrt(n) is this.
+MIN_BIAS_TO_NOISE = 2
+MAX_UNCHECKED_SHARE = 0.25  # A file with more seen rows than this is never scored whole.
 MIN_Z = 3  # by which the matches must exceed what chance gives
 
 
@@ -24,7 +28,7 @@ class Overlap:
 
     count: int
     is_estimate: bool  # The model keeps only a sample of its keys.
-    is_unseen: NDArray  # the rows that are known not to
+    is_unseen: NDArray  # the rows to score
 
 
 def find_overlap(seen: SeenRows, rows: pd.DataFrame, schema: Schema) -> Overlap:
@@ -55,8 +59,12 @@ def find_overlap(seen: SeenRows, rows: pd.DataFrame, schema: Schema) -> Overlap:
         if (share := matches[in_sample].mean()) > highest_share:
             highest_share = share
             is_checked = in_sample
-    count = round(len(rows) * is_seen[is_checked].mean())
-    return Overlap(count, not is_checked.all(), is_checked & ~is_seen)
+    share = is_seen[is_checked].mean()
+    is_unseen = is_checked & ~is_seen
+    # The rows that cannot be checked bias a score, but a few that can would give a noisier one.
+    if share * np.sqrt(is_unseen.sum()) < MIN_BIAS_TO_NOISE and share < MAX_UNCHECKED_SHARE:
+        is_unseen = ~is_seen
+    return Overlap(round(len(rows) * share), not is_checked.all(), is_unseen)
 
 
 def _beyond_chance(matches: NDArray, columns: list[CodedColumn], n_trained: int) -> NDArray:

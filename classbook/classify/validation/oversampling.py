@@ -5,8 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from classbook.classify.validation.coded import CodedColumn, first_rows, number_pairs
-from classbook.classify.validation.copies import as_matrix
-from classbook.search.folds import log_chance
+from classbook.classify.validation.copies import in_narrow_classes
 
 # Oversampling repeats much of a class. A common case is a few rows that are repeated often.
 MIN_REPEATED_SHARE = 0.25
@@ -33,7 +32,7 @@ def oversampled_classes(
         is_own = y[firsts] == k
         if _is_inflated(sizes[is_own], usual):
             repeated = firsts[is_own & (sizes > 1)]
-            if not _repeats_by_nature(rows, columns, np.flatnonzero(y == k), repeated):
+            if not _repeats_by_nature(rows, columns, y, repeated):
                 found.append(k)
     return found
 
@@ -48,7 +47,7 @@ def _is_inflated(sizes: NDArray, usual: NDArray) -> bool:
 
 
 def _repeats_by_nature(
-    rows: pd.DataFrame, columns: list[CodedColumn], members: NDArray, repeated: NDArray
+    rows: pd.DataFrame, columns: list[CodedColumn], y: NDArray, repeated: NDArray
 ) -> bool:
     """Say whether stock phrases, or the few values that this class has, explain its repeats."""
     columns = [column for column in columns if not column.is_dated] or columns
@@ -58,7 +57,4 @@ def _repeats_by_nature(
         words = sum(rows[name].iloc[repeated].str.count(r"\S+") for name in texts)
         if np.median(words) >= MIN_WORDS:
             return False
-    if not cells:
-        return True
-    chances = log_chance(as_matrix(cells)[members])[np.isin(members, repeated)]
-    return bool(np.median(chances) >= -np.log(len(members)))
+    return not cells or bool(in_narrow_classes(cells, y)[repeated[0]])

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from scipy.special import entr
 
 from classbook.classify.findings import Finding, FindingKind
 from classbook.classify.validation.coded import CodedColumn
+from classbook.reading.kinds.identifiers import SUBJECT
 from classbook.reading.messages import some
 from classbook.reading.schema import Schema
 
@@ -19,7 +20,13 @@ MAX_EXCEPTIONS = 0.02  # A real export has a few rows that were typed wrongly.
 # stays there, as a strong column.
 MIN_RECODING_ROWS = 80
 MIN_FILLED = 0.75  # of a class's rows. A reason for cancelling is not always written down.
+MIN_FILLED_VALUES = 3
+MIN_STAND_IN_SHARE = 0.1
 DUMMY_NAME = re.compile(r"(.+?)[\W_]+[^\W_].*")  # as in species_fox
+# These begin the names of unrelated flags, such as is_male and is_pregnant.
+FLAG_PREFIX = re.compile(f"is|has|had|was|did|flag|{SUBJECT}")
+# A dummy holds one of these pairs, in lower case. The second is its 1.
+DUMMY_VALUES = [(0, 1), ("false", "true"), ("no", "yes"), ("n", "y")]
 
 
 def without_restating_columns(
@@ -88,9 +95,25 @@ def _is_recoding(column: CodedColumn, y: NDArray, least_evidence: float) -> bool
 
 
 def _is_filled_for_one_class(column: CodedColumn, y: NDArray, least_evidence: float) -> bool:
-    if column.is_filled.all() or not column.is_filled.any():
-        return False
-    table = _cross_table(column.is_filled.astype(int), y)
+    return any(
+        _marks_one_class(is_filled, y, least_evidence)
+        for is_filled in _ways_of_being_filled(column)
+        if is_filled.any() and not is_filled.all()
+    )
+
+
+def _ways_of_being_filled(column: CodedColumn) -> Iterator[NDArray]:
+    """Yield the rows that are not blank, and those that hold no stand-in for a blank, such as 0."""
+    yield column.is_filled
+    # The other values must vary, as amounts and reasons do. A flag that is set is no filled field.
+    if len(column.values) > MIN_FILLED_VALUES and len(column.codes) >= MIN_RECODING_ROWS:
+        commonest = column.counts.argmax()
+        if column.counts[commonest] >= MIN_STAND_IN_SHARE * len(column.codes):
+            yield column.is_filled & (column.codes != commonest)
+
+
+def _marks_one_class(is_filled: NDArray, y: NDArray, least_evidence: float) -> bool:
+    table = _cross_table(is_filled.astype(int), y)
     filled = table[1]
     own = filled.argmax()
     is_own = filled[own] >= (1 - MAX_EXCEPTIONS) * filled.sum()
@@ -110,6 +133,8 @@ def _sibling_dummies(
         indicators = [name for name in named if _indicates_a_class(tables[name])]
         return [name for name in indicators if _evidence(tables[name]) > least_evidence]
     # Of two classes, the label is a dummy too. No row of its class has a sibling's 1.
+    if prefix and FLAG_PREFIX.fullmatch(prefix):
+        prefix = None
     families = []
     for own_class in range(y.max() + 1):
         exclusive = [name for name in dummies if tables[name][1, own_class] == 0]
@@ -124,10 +149,14 @@ def _sibling_dummies(
 
 
 def _as_dummy(column: CodedColumn) -> NDArray | None:
-    """Return a column's 1s, if it holds only 0 and 1, or false and true."""
-    if len(column.values) != 2 or set(column.values.tolist()) not in ({0, 1}, {"false", "true"}):
+    """Return a column's 1s, if it is a dummy."""
+    if len(column.values) != 2 or column.kind == "text":
         return None
-    return np.array([value in (1, "true") for value in column.values.tolist()])[column.codes]
+    values = [v.lower() if isinstance(v, str) else v for v in column.values.tolist()]
+    for pair in DUMMY_VALUES:
+        if set(values) == set(pair):
+            return column.codes == values.index(pair[1])
+    return None
 
 
 def _indicates_a_class(table: NDArray) -> bool:

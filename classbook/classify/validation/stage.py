@@ -16,7 +16,13 @@ from classbook.classify.validation.coded import (
     most_varied,
     number_pairs,
 )
-from classbook.classify.validation.copies import NearCopySearch, as_matrix, exact_copies
+from classbook.classify.validation.copies import (
+    NearCopySearch,
+    as_matrix,
+    exact_copies,
+    in_narrow_classes,
+    number_rows,
+)
 from classbook.classify.validation.dates import without_leaking_dates
 from classbook.classify.validation.distances import MAX_COLUMNS, CellDistances, TextDistances
 from classbook.classify.validation.holding_out import scores_lower, stricter_plan
@@ -25,6 +31,7 @@ from classbook.classify.validation.oversampling import oversampled_classes
 from classbook.classify.validation.restating import without_restating_columns
 from classbook.classify.validation.strong import strong_columns
 from classbook.classify.validation.units import (
+    ENOUGH_SUBJECTS,
     Unit,
     could_name_subjects,
     likely_subjects,
@@ -39,7 +46,8 @@ from classbook.reading.schema import Schema
 from classbook.search.folds import STOCK_ROWS, log_chance
 from classbook.search.plan import Plan
 
-MAX_CELL_COPIES = 63  # of one row, which is more than anyone oversamples by
+MAX_COPIES = 63  # of one row, which is more than anyone oversamples by
+MAX_STOCK_WORDS = 9  # A longer text is a stock phrase only if a few such make up the data.
 MIN_COPIED_SHARE = 0.1  # of the rows. Fewer share a fold too, but are no finding.
 MIN_NAMED_SHARE = 2 / 3  # Near copies are a subject's rows if it has this many names to a case.
 MAX_TEXTS = 3  # columns that are searched for near copies
@@ -93,13 +101,6 @@ def validate(schema: Schema, examples: Examples, independent: bool) -> Validatio
     return Validation(table.schema, examples, table.y, plan, table.findings, stricter, strong)
 
 
-def without_leaking_columns(schema: Schema, examples: Examples) -> tuple[Schema, list[Finding]]:
-    """Return the schema that the first part of the stage leaves, for the head of a stream."""
-    table = _Table(schema, examples)
-    table.leave_out_leaking_columns()
-    return table.schema, table.findings
-
-
 class _Table:
     """The rows and columns that are left so far, with their cases."""
 
@@ -135,6 +136,9 @@ class _Table:
         if repeated := oversampled_classes(self.examples.rows, self.columns, self.y, self.copies):
             inflated.update(repeated)
             self._keep_rows(first_rows(number_pairs(self.copies, self.y)))
+            # In those classes, even the repeats that chance could explain are far likelier copies.
+            firsts = first_rows(number_pairs(number_rows(self.columns), self.y))
+            self._keep_rows(np.union1d(firsts, np.flatnonzero(~np.isin(self.y, repeated))))
         if inflated:
             self._note_oversampling(sorted(inflated), n_rows)
         self._note_copies()
@@ -174,21 +178,20 @@ class _Table:
         if cells:
             cells = most_varied(cells, MAX_COLUMNS)
             is_distinctive = log_chance(as_matrix(cells)) < -np.log(len(self.y))
-            distances = CellDistances(cells)
-            search = NearCopySearch(distances, self.y, exact, is_distinctive, MAX_CELL_COPIES)
-            near = search.cases()
+            is_distinctive &= ~in_narrow_classes(cells, self.y)
+            max_copies = MAX_COPIES * is_distinctive  # A row that chance would repeat has none.
+            near = NearCopySearch(CellDistances(cells), self.y, exact, max_copies).cases()
             if near.max() < exact.max() and not self._are_named_subjects(near):
                 self.copies = near
         for column in most_varied(texts, MAX_TEXTS):
             words = TextDistances(self.examples.rows[column.name].tolist())
-            near = NearCopySearch(
-                words, self.y, self.copies, column.is_filled, STOCK_ROWS - 2
-            ).cases()
+            most = np.clip(exact.max() // ENOUGH_SUBJECTS, STOCK_ROWS - 2, MAX_COPIES)
+            max_copies = np.where(words.n_words > MAX_STOCK_WORDS, most, STOCK_ROWS - 2)
+            near = NearCopySearch(words, self.y, self.copies, max_copies * column.is_filled).cases()
             if not cells and len(texts) == 1:
                 self.copies = near
-            elif (
-                near.max() < self.copies.max()
-            ):  # The rows are no copies, but may be one subject's.
+            elif near.max() < self.copies.max():
+                # The rows are no copies, but may be one subject's.
                 self.text_units.append(Unit(FindingKind.SUBJECT, [column.name], near))
         self.has_near_copies = bool(self.copies.max() < exact.max())
 
@@ -221,8 +224,8 @@ class _Table:
         names = some(self.classes[k] for k in classes)
         message = (
             f"The data was oversampled: {names} has many rows that repeat others, or lie between "
-            f"them. Those {n_rows - len(self.y):,} of {n_rows:,} rows are left out of the model "
-            "and the scores. To take every row as it stands, pass --independent."
+            f"them. Those {n_rows - len(self.y):,} of {n_rows:,} rows were left out of the fit "
+            "and its scores. To take every row as it stands, pass --independent."
         )
         self.findings.append(Finding(FindingKind.OVERSAMPLING, [], message))
 

@@ -16,10 +16,12 @@ from classbook.reading.kinds.times import BIRTH_NAME
 from classbook.reading.schema import Schema
 from classbook.search.estimates import effective_size
 
-TIME_NAME = re.compile(r"(?i)(.*[\W_])?(t|time|timestamp|date|day|week|month|year|period|step)")
+TIME_WORD = "t|ts|dt|time|timestamp|epoch|date|day|week|month|quarter|year|period|step"
+TIME_NAME = re.compile(rf"(?i)(.*[\W_])?({TIME_WORD})([\W_]?(num|number|no|index|idx|id))?")
+NUMBERED = re.compile(r"[^\W\d]+[-_ ]?\d+")  # as in S07
 MIN_PERIODS = 6  # The folds by time have this many.
 # A column has subjects if it has about as many values as each has rows, or else this many. Fewer
-# are plain categories, unless the column is called an ID.
+# are plain categories, unless the column is called an ID or its values are numbered.
 ENOUGH_SUBJECTS = 25
 MIN_NAMED_SUBJECTS = 6
 MAX_SUBJECT_SHARE = 0.2  # A value that fills a whole fold is a common one, such as 0.
@@ -52,8 +54,9 @@ class Unit:
 
 def could_name_subjects(column: CodedColumn) -> bool:
     """A measurement is never a name, however its values repeat."""
-    is_called_id = bool(column.is_whole and ID_NAME.fullmatch(column.name))
-    if is_called_id:
+    is_called_id = column.is_whole and ID_NAME.fullmatch(column.name)
+    is_numbered = column.kind == "category" and all(map(NUMBERED.fullmatch, column.values))
+    if is_called_id or is_numbered:
         return len(column.values) >= MIN_NAMED_SUBJECTS
     return column.kind == "category" and not column.is_dated and _has_many_values(column.codes)
 
@@ -77,14 +80,15 @@ def likely_subjects(columns: list[CodedColumn], labels: Labels) -> list[Unit]:
 
 
 def likely_times(schema: Schema, columns: list[CodedColumn]) -> list[Unit]:
-    """Return the dates, and the numbers that are named for a time and are in the file's order."""
+    """Return the dates, and the numbers with the name of a time by which the file is sorted."""
     units = []
     for column in columns:
         if column.name not in schema.inputs or BIRTH_NAME.search(column.name):
             continue
         is_time = column.is_dated
         if column.kind == "number" and TIME_NAME.fullmatch(column.name):
-            is_time |= bool(np.mean(np.diff(column.codes) >= 0) > MOST)
+            steps = np.diff(column.codes)
+            is_time |= bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > MOST)
         if is_time and len(column.values) >= MIN_PERIODS and column.is_filled.mean() > MOST:
             # A row with no time is taken to be among the earliest, which are never scored.
             units.append(Unit(FindingKind.TIME, [column.name], column.codes * column.is_filled))
@@ -107,7 +111,7 @@ def _has_many_values(codes: NDArray) -> bool:
     least = max(MIN_NAMED_SUBJECTS, min(np.sqrt(len(codes)) / 2, ENOUGH_SUBJECTS))
     is_usual = counts <= MAX_SUBJECT_SHARE * len(codes)
     has_repeats = len(counts) <= (1 - MIN_PAIRED_SHARE) * len(codes)
-    return has_repeats and is_usual.any() and effective_size(counts[is_usual]) >= least
+    return bool(has_repeats and is_usual.any() and effective_size(counts[is_usual]) >= least)
 
 
 def _most_alike(units: list[Unit], labels: Labels) -> list[Unit]:
@@ -148,7 +152,7 @@ def _is_full_scale(column: CodedColumn) -> bool:
     """Say whether this is a measure, such as an hour, of which no new row can have a new value."""
     if column.kind != "number" or not column.is_whole or not MEASURE_NAME.fullmatch(column.name):
         return False
-    return len(column.values) >= MOST * (np.nanmax(column.values) - np.nanmin(column.values))
+    return bool(len(column.values) >= MOST * (np.nanmax(column.values) - np.nanmin(column.values)))
 
 
 def _repeating_together(columns: list[CodedColumn], labels: Labels) -> Iterator[Unit]:

@@ -14,10 +14,10 @@ from classbook.reading.numbers import is_number, read_number
 
 SUBJECT = (
     "account|case|client|customer|device|employee|household|member|order|participant|passenger|"
-    "patient|person|record|respondent|sample|session|speaker|student|subject|user|visit"
+    "patient|person|record|respondent|sample|session|speaker|student|subj|subject|user|visit"
 )
 ID_NAME = re.compile(
-    rf"(?i:(.*[\W_])?(id|idx|uuid|guid|key|nr|no\.?)|id[\W_].*|index|#|unnamed\b.*"
+    rf"(?i:(.*[\W_])?(id|idx|uuid|guid|key|mrn|nr|no\.?)|id[\W_].*|index|#|unnamed\b.*"
     rf"|(row|{SUBJECT})[\W_]?(id|number|num|code|#)?)|.*[a-z]I[dD]"
 )
 MEASURE = (

@@ -44,7 +44,8 @@ def pack(value: Any) -> Any:
 
 
 def unpack(value: Any) -> Any:
-    if isinstance(value, dict) and "step" in value:
+    # A dict by column names may have a "step" too, but never with a name as its value.
+    if isinstance(value, dict) and isinstance(value.get("step"), str):
         if value["step"] not in Step.by_name:
             raise ValueError(f"it has an unknown step, {value['step']!r}")
         contents = {name: unpack(item) for name, item in value.items() if name != "step"}

@@ -1,0 +1,99 @@
+"""Which rows lie on the segment between two others: x = start + t (end - start), with 0 < t < 1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+# A row's two ends are sought among all the candidates if those are few, as any pair of them may
+# have been joined. Of more, only its neighbours by each of two distances are tried.
+MAX_TRIED_IN_FULL = 160
+NEIGHBOURS = 30
+ROWS_AT_ONCE = 16
+MAX_DECIMALS = 6
+FLOAT32_ERROR = 2e-7  # Many programs interpolate in 32 bits.
+# A number's step is its last decimal. A row may miss the line by this many, as it has been rounded.
+MAX_MISS = 1.5
+MIN_STEPS = 5  # in a column's standard deviation, for it to show a line at all
+SAMPLE_ROWS = 1000
+
+
+@dataclass
+class Places:
+    """Where some rows lie on the segments that pass closest to them."""
+
+    lines: NDArray  # from start to end, in standard deviations
+    t: NDArray  # NaN if that segment misses the row
+    chance: NDArray  # at most, that some pair of its neighbours passes as close by luck
+
+
+class Points:
+    """One class's rows, with each column in units of its step."""
+
+    def __init__(self, X: NDArray, is_measurement: NDArray) -> None:
+        """Every column says which rows are neighbours, but only measurements show lines."""
+        is_filled = np.isnan(X).mean(axis=0) < 0.5
+        X = X[:, is_filled]
+        sample = np.nan_to_num(X[:: 1 + len(X) // SAMPLE_ROWS])
+        decimals = count_decimals(sample).max(axis=0)
+        steps = np.where(decimals > MAX_DECIMALS, 0, 10.0**-decimals)
+        steps = np.maximum(steps, FLOAT32_ERROR * np.abs(sample).max(axis=0))
+        with np.errstate(all="ignore"):  # A column that overflows shows no line.
+            points = np.nan_to_num((X - np.nanmean(X, axis=0)) / steps, posinf=0, neginf=0)
+            spreads = np.nan_to_num(points.std(axis=0), posinf=0)
+        is_fine = is_measurement[is_filled] & (spreads >= MIN_STEPS)
+        self.points = points[:, is_fine]
+        self.spreads = spreads[is_fine]
+        # SMOTE took its neighbours by the columns either as they stand, or standardised.
+        relative_steps = steps / steps.max(initial=1)
+        self.spaces = [points * relative_steps, points / np.where(spreads > 0, spreads, np.inf)]
+
+    @property
+    def can_show_lines(self) -> bool:
+        return self.points.shape[1] >= 2
+
+    def places(self, rows: NDArray, ends: NDArray) -> Places:
+        """Look for segments between two of the `ends`, which may include the rows themselves."""
+        if len(ends) <= MAX_TRIED_IN_FULL:
+            neighbours = np.tile(ends, (len(rows), 1))
+        else:
+            neighbours = np.hstack([_nearest(space, rows, ends) for space in self.spaces])
+        parts = np.array_split(np.arange(len(rows)), 1 + len(rows) // ROWS_AT_ONCE)
+        pairs = np.hstack([self._closest_pairs(rows[part], neighbours[part]) for part in parts])
+        x = self.points[rows]
+        start, end = self.points[pairs]
+        line = end - start
+        t = np.sum((x - start) * line, axis=1) / np.sum(line**2, axis=1).clip(min=1)
+        miss = np.abs(start + t[:, None] * line - x).max(axis=1)
+        is_on_line = (t > 0) & (t < 1) & (miss <= MAX_MISS) & (pairs != rows).all(axis=0)
+        # The longest side settles t. In each other column, luck must hit a window of 2 MAX_MISS.
+        windows = 2 * MAX_MISS / np.abs(line).clip(min=2 * MAX_MISS)
+        n_pairs = neighbours.shape[1] ** 2 / 2
+        chance = n_pairs * windows.prod(axis=1) / windows.min(axis=1)
+        return Places(line / self.spreads, np.where(is_on_line, t, np.nan), chance)
+
+    def _closest_pairs(self, rows: NDArray, neighbours: NDArray) -> NDArray:
+        """Return 2 x rows: the neighbours on opposite sides whose line passes closest to each."""
+        arrows = self.points[neighbours] - self.points[rows, None]
+        products = arrows @ arrows.transpose(0, 2, 1)
+        squares = np.einsum("nkk->nk", products)
+        a, b = squares[:, :, None], squares[:, None]
+        # A triangle's height is twice its area over its base. These are the heights squared.
+        heights = (a * b - products**2) / (a + b - 2 * products).clip(min=1)
+        heights[products >= 0] = np.inf
+        places = np.divmod(heights.reshape(len(rows), -1).argmin(axis=1), neighbours.shape[1])
+        return neighbours[np.arange(len(rows)), np.array(places)]
+
+
+def count_decimals(X: NDArray) -> NDArray:
+    """Return each number's decimals, or one more than MAX_DECIMALS. A blank has none."""
+    with np.errstate(all="ignore"):
+        has_more = [np.abs(X.round(count) - X) > 0 for count in range(MAX_DECIMALS + 1)]
+    return np.sum(has_more, axis=0)
+
+
+def _nearest(space: NDArray, rows: NDArray, ends: NDArray) -> NDArray:
+    tree = KDTree(space[ends], balanced_tree=False, compact_nodes=False)
+    # In many columns an exact search is slow, and nearly the nearest serve as well.
+    return ends[tree.query(space[rows], NEIGHBOURS, eps=1)[1]]
