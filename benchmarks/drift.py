@@ -1,12 +1,12 @@
-"""How often `predict` names a changed column, and an unchanged one. See docs/leaks-and-drift.md.
+"""How often `predict` names or refuses a changed column, and an unchanged one.
 
-python benchmarks/drift.py
+See docs/leaks-and-drift.md. Run python benchmarks/drift.py.
 """
 
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,8 @@ from classbook.reading.messages import counted
 
 SIZES = (1, 5, 50, 500)  # of the new data, in rows
 SPLITS, DRAWS = 10, 5  # of each table into training rows and the rest; and of new rows from those
+REFUSED_SIZES = (20, 50, 500)
+REFUSAL_DRAWS = 15
 WEIGHTIEST = 3  # columns of numbers, which are changed in turn
 
 Change = Callable[[pd.DataFrame, str, pd.DataFrame], dict]  # new rows, a column, training rows
@@ -39,6 +41,9 @@ NUMBERS: dict[str, Change] = {
     "swapped with its neighbour": swapped,
     "blank": lambda rows, name, train: {name: np.nan},
 }
+GROSS = {case: NUMBERS[case] for case in ("all 0", "times 1,000", "-999 in a third", "blank")}
+GROSS["times 12"] = lambda rows, name, train: {name: rows[name] * 12}
+GROSS["over 100"] = lambda rows, name, train: {name: rows[name] / 100}
 TEXTS: dict[str, Change] = {
     "text spelt backwards": lambda rows, name, train: {name: rows[name].str[::-1]},
     "text all alike": lambda rows, name, train: {name: "none"},
@@ -50,6 +55,47 @@ def named(model: classbook.Model, rows: pd.DataFrame) -> set[str]:
         warnings.simplefilter("always")
         model.predict(rows)
     return set(re.findall("column '(.*?)'", " ".join(str(each.message) for each in caught)))
+
+
+def is_refused(model: classbook.Model, rows: pd.DataFrame) -> bool:
+    with warnings.catch_warnings(action="ignore"):
+        findings = model.predict_proba(rows).attrs["findings"]
+    return any(finding["kind"] == "gross_change" for finding in findings)
+
+
+def refusals(table: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[str, int, bool]]:
+    """Yield a case, a size, and whether `predict` would refuse it."""
+    n_known = rng.choice([100, len(table) // 2])
+    train, rest = np.split(rng.permutation(len(table)), [n_known])
+    known = table.iloc[train]
+    with warnings.catch_warnings(action="ignore"):
+        model = classbook.fit(known, model="bayes")
+    kinds = model.schema.kinds
+    ranked = [column["name"] for column in classbook.explain(model)["columns"]]
+    measured = [name for name in ranked if kinds[name] == "number" and known[name].nunique() > 12]
+    categories = [name for name in ranked if kinds[name] == "category"]
+    others = table.iloc[rest].reset_index(drop=True)
+    for size in REFUSED_SIZES:
+        for _ in range(REFUSAL_DRAWS):
+            rows = others.sample(size, random_state=rng).reset_index(drop=True)
+            yield "unchanged", size, is_refused(model, rows)
+        for name in categories[:WEIGHTIEST]:
+            segment = others[others[name] == others[name].dropna().sample(random_state=rng).iloc[0]]
+            yield "one category's rows", size, is_refused(model, segment[:size])
+        for name in measured[:1]:
+            for case, change in GROSS.items():
+                yield case, size, is_refused(model, rows.assign(**change(rows, name, known)))
+
+
+def show(outcomes: Iterable[tuple[str, int, bool]], sizes: tuple[int, ...]) -> None:
+    by_case = defaultdict(list)
+    for case, size, outcome in outcomes:
+        by_case[case, size].append(outcome)
+    lines = [
+        [case, len(by_case[case, sizes[0]]), *(f"{np.mean(by_case[case, n]):.2%}" for n in sizes)]
+        for case in dict.fromkeys(case for case, _ in by_case)
+    ]
+    print(tabulate(lines, ["new data", "trials", *(counted(n, "row") for n in sizes)], "github"))
 
 
 def trials(table: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[str, int, bool]]:
@@ -77,13 +123,7 @@ def trials(table: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[str,
 
 if __name__ == "__main__":
     tables = [pd.read_csv(find(f"mixed/{name}.csv")) for name in MIXED]
-    tables += [pd.concat(load(name)) for name in SETS]
-    generator, outcomes = np.random.default_rng(0), defaultdict(list)
-    for each in tables * SPLITS:
-        for what, count, warned in trials(each, generator):
-            outcomes[what, count].append(warned)
-    lines = [
-        [what, len(outcomes[what, 1]), *(f"{np.mean(outcomes[what, n]):.1%}" for n in SIZES)]
-        for what in dict.fromkeys(what for what, _ in outcomes)
-    ]
-    print(tabulate(lines, ["new data", "trials", *(counted(n, "row") for n in SIZES)], "github"))
+    texts = [pd.concat(load(name)) for name in SETS]
+    rng = np.random.default_rng(0)
+    show((each for table in (tables + texts) * SPLITS for each in trials(table, rng)), SIZES)
+    show((each for table in tables * SPLITS for each in refusals(table, rng)), REFUSED_SIZES)

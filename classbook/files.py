@@ -11,10 +11,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from uuid import uuid4
+from zipfile import ZipInfo
 
 from classbook.errors import InputError
 
 STANDARD_INPUT = "-"
+UTF8_FLAG = 0x800  # of a zip's entry
 
 
 @contextmanager
@@ -116,6 +118,14 @@ def printable(text: str) -> str:
     """Spell out, as in `\\x1b`, what a terminal would obey and what a PDF cannot hold."""
     unprintable = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
     return re.sub(unprintable, lambda found: ascii(found[0])[1:-1], text)
+
+
+def zipped_name(part: ZipInfo) -> str:
+    """Return an entry's name. macOS writes it in UTF-8, and does not set the flag that says so."""
+    if not part.flag_bits & UTF8_FLAG:
+        with suppress(UnicodeError):
+            return part.filename.encode("cp437").decode()
+    return part.filename
 
 
 def as_cell(value: object) -> str:

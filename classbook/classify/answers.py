@@ -17,6 +17,7 @@ from classbook.classify.model import Model, read_for
 from classbook.classify.options import TrainOptions
 from classbook.classify.train import train_on_table
 from classbook.classify.validation.overlap import Overlap, find_overlap
+from classbook.classify.watching import Watch, warn_of
 from classbook.decisions import decide
 from classbook.errors import InputError
 from classbook.reading.batches import WEIGHT
@@ -135,7 +136,9 @@ class Trial:
 
     def tested(self, model: Model, test: Source, label: Label) -> Answers:
         beside = {WEIGHT: self.options.weight, "--group": self.options.group, "--by": self.by}
-        examples = read_all(read_for(model, test, self.reading, label, self.keep, beside))
+        watch = Watch(model, describe_source(test))
+        examples = read_all(read_for(watch, test, self.reading, label, self.keep, beside))
+        warn_of(watch.findings())
         if new := sorted(set(examples.labels.tolist()) - set(model.classes)):
             warnings.warn(
                 f"The model has never seen {len(new)} of the test labels, such as {new[0]!r}. "

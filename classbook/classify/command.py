@@ -86,6 +86,7 @@ def _predict_flags(parser: ArgumentParser) -> None:
     add("data", type=Path, metavar="DATA", help="a table, or a folder of text files")
     _encoder_flag(parser)
     add("--strict", action="store_true", help="fail if a column is unlike the training data")
+    add("--anyway", action="store_true", help="predict even if a column is plainly wrong")
     add = parser.add_argument_group("whom to act on?").add_argument
     add("--positive", metavar="CLASS", help="the class to find and explain (the model's own)")
     add("--top", type=int, metavar="N", help="mark the N rows likeliest to be of it")

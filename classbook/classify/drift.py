@@ -84,7 +84,8 @@ class Drift:
         self.expected, self.profile, self.schema = expected, expected.profile, expected.schema
         self.rows, self.rate = 0, 0.0
         self.blanks = dict.fromkeys(self.schema.kinds, 0)
-        self.below, self.first = np.zeros(expected.cuts.shape), np.zeros(0)
+        self.below = np.zeros(expected.cuts.shape)
+        self.sample = np.zeros((len(expected.numbers), 0))  # numbers x rows
         self.outside: dict[str, list[float]] = defaultdict(list)
         self.cells: dict[str, Counter[str]] = defaultdict(Counter)  # the categories and texts
 
@@ -106,7 +107,9 @@ class Drift:
                 self.blanks[name] += int(np.isnan(rows[name]).sum())
         if names := self.expected.numbers:
             X, ends = np.array([rows[name] for name in names]), self.expected.ends
-            self.first = self.first if self.first.size else X[:, :3]
+            self.sample = np.hstack([self.sample, X]) if self.sample.size else X
+            if self.sample.shape[1] > SAMPLE_ROWS:
+                self.sample = self.sample[:, ::2]
             self.below += (X[:, None] < self.expected.cuts[..., None]).sum(axis=2)
             for j in np.flatnonzero(~((ends[:, :1] <= X) & (ends[:, 1:] >= X)).all(axis=1)):
                 self.blanks[names[j]] += int(np.isnan(X[j]).sum())
@@ -161,7 +164,8 @@ class Drift:
             sort = SIDES[side].format(self.schema.show(name, float(expected.cuts[j, point])))
             known, usual = min(expected.known(name), SAMPLE_ROWS), expected.usual[j, place]
             whole = counts[j, place] == filled[j, 0]  # so that any cell is an example
-            shown = [self.schema.show(name, x) for x in self.first[j].tolist() if whole and x == x]
+            first = self.sample[j, :3].tolist()
+            shown = [self.schema.show(name, x) for x in first if whole and x == x]
             yield Excess(name, sort, counts[j, place], filled[j, 0], usual, known, rivals, shown)
 
     def _words(self) -> Iterator[Excess]:

@@ -18,7 +18,8 @@ from classbook.classify.metrics.measures import choose_classes
 from classbook.classify.options import TrainOptions
 from classbook.classify.train import fit
 from classbook.errors import InputError, suggesting
-from classbook.reading.labels import like_classes
+from classbook.reading.class_names import class_key
+from classbook.reading.labels import R_BLANK, like_classes
 from classbook.reading.tables import as_frame
 
 
@@ -54,8 +55,14 @@ class Classifier(ClassifierMixin, BaseEstimator, TrainOptions):
             settings["weight"] = unused_name("sample_weight", table)
             table[settings["weight"]] = column_or_1d(sample_weight, dtype=float)
         name = getattr(y, "name", None)
-        column = pd.Series(labels, table.index, name=name if isinstance(name, str) else None)
-        settings["columns"] = settings["columns"] or {}
+        name = name if isinstance(name, str) else None
+        settings["columns"] = dict(settings["columns"] or {})
+        texts = list(map(str, self.classes_))
+        if R_BLANK in texts or len(set(map(class_key, texts))) < len(texts):
+            # scikit-learn has a class for each spelling.
+            name = unused_name(name or "label", table)
+            settings["columns"][name] = "category"
+        column = pd.Series(labels, table.index, name=name)
         self.model_ = fit(table, column, **settings)
         return self
 
@@ -80,13 +87,19 @@ class Classifier(ClassifierMixin, BaseEstimator, TrainOptions):
 
     def _table(self, X: Any, reset: bool) -> pd.DataFrame:
         is_texts = isinstance(X, pd.Series | list) and infer_dtype(X) == "string"
-        if is_texts or hasattr(X, "columns"):
+        has_names = hasattr(X, "columns")
+        if is_texts or has_names:
             X = as_frame(X)
             X = X if reset else self._with_unused_columns(X)
         else:
             X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
         validate_data(self, X, reset=reset, skip_check_array=True)
-        return pd.DataFrame(X).rename(columns=str)
+        table = pd.DataFrame(X).rename(columns=str)
+        if reset:
+            self._columns = list(table.columns)
+        # Without the same names on both sides, columns go by position.
+        is_named = has_names and set(table.columns) == set(self._columns)
+        return table if reset or is_named else table.set_axis(self._columns, axis=1)
 
     def _with_unused_columns(self, X: pd.DataFrame) -> pd.DataFrame:
         """New rows need no weight or group, but scikit-learn wants the columns that `fit` had."""

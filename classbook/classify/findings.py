@@ -1,4 +1,4 @@
-"""What was found in the data that bears on an estimate. A model file keeps its findings."""
+"""What was found in the data that bears on an estimate or a prediction."""
 
 import warnings
 from dataclasses import dataclass
@@ -18,10 +18,24 @@ class FindingKind(StrEnum):
     RARE_CLASS = "rare_class"
     NEVER_PREDICTED = "never_predicted"
     OVERLAP = "overlap"
+    # These are found in new rows.
+    DRIFT = "drift"
+    GROSS_CHANGE = "gross_change"
+    ALL_BLANK = "all_blank"
 
 
 # Sound data has these too, so they are not raised as warnings.
-QUIET_KINDS = FindingKind.COPIES, FindingKind.RARE_CLASS, FindingKind.NEVER_PREDICTED
+QUIET_KINDS = (
+    FindingKind.COPIES,
+    FindingKind.RARE_CLASS,
+    FindingKind.NEVER_PREDICTED,
+    FindingKind.ALL_BLANK,
+)
+CHANGE_KINDS = FindingKind.DRIFT, FindingKind.GROSS_CHANGE
+
+
+class UnlikeTraining(UserWarning):
+    """New cells were read, but differ from training's."""
 
 
 class LeakWarning(UserWarning):
@@ -45,4 +59,5 @@ class Finding:
 
     def warn(self) -> None:
         if self.kind not in QUIET_KINDS:
-            warnings.warn(self.message, LeakWarning, stacklevel=3)
+            category = UnlikeTraining if self.kind in CHANGE_KINDS else LeakWarning
+            warnings.warn(self.message, category, stacklevel=3)

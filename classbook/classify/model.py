@@ -6,14 +6,13 @@ from copy import deepcopy
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classbook.classify.drift import Drift, Expected
-from classbook.classify.explanations.columns import column_weights
+from classbook.classify.drift import Expected
 from classbook.classify.fallbacks import Fallback, choose_predictors
 from classbook.classify.findings import Finding
 from classbook.classify.labels import as_type, find_positive
@@ -25,12 +24,13 @@ from classbook.classify.model_file import StoredModel, read_model, write_model
 from classbook.classify.options import ONLINE
 from classbook.classify.profile import Profile
 from classbook.classify.seen import SeenRows
+from classbook.classify.watching import Watch, warn_of
 from classbook.errors import InputError
 from classbook.progress import progress
 from classbook.reading.batches import WEIGHT, Beside
 from classbook.reading.examples import Examples, Label, read_all, read_new
 from classbook.reading.frames import columns_of
-from classbook.reading.messages import MOST_LISTED, UnlikeTraining, some, warn
+from classbook.reading.messages import some, warn
 from classbook.reading.options import Reading
 from classbook.reading.records import SOURCE, as_records, read_records
 from classbook.reading.schema import Schema
@@ -52,9 +52,15 @@ PLAIN_RESULTS = (
 )
 
 
+class _Scores(NamedTuple):
+    probabilities: NDArray
+    rows: pd.Index | None
+    label_dtype: Any  # of any labels that came with the rows
+
+
 class Model:
     """What `fit` and `load` return. Methods take any data that `fit` takes, and the fields of
-    `classbook.reading.options.Reading` as keywords."""
+    `classbook.reading.options.Reading` as keywords. To predict, a file's name must be a `Path`."""
 
     def __init__(self, schema: Schema, predictor: Predictor) -> None:
         self.schema = schema
@@ -82,20 +88,36 @@ class Model:
         """The labels in sorted order, which is the order of the probability columns."""
         return sorted(self.predictor.labels)
 
+    @property
+    def expected(self) -> Expected:
+        """What the profile says of new rows."""
+        self._expected = self._expected or Expected(self.schema, self.typical)
+        return self._expected
+
     def predict(self, data: Source, **reading: Any) -> NDArray:
         """Return each row's label: the most probable one, unless a metric has set thresholds."""
         predictions = []
-        for p, _, label_dtype in self._score_new(data, Reading.of(reading, self.predict)):
-            classes = np.array(as_type(self.classes, label_dtype))
-            predictions.append(classes[choose_classes(p, self.thresholds)])
+        for scores in self._score_new(data, Reading.of(reading, self.predict))[0]:
+            p = scores.probabilities
+            classes = np.array(as_type(self.classes, scores.label_dtype))
+            labels = classes[choose_classes(p, self.thresholds)]
+            is_unanswered = np.isnan(p[:, 0])
+            predictions.append(
+                np.where(is_unanswered, None, labels) if is_unanswered.any() else labels
+            )
         return np.concatenate(predictions)
 
     def predict_proba(self, data: Source, **reading: Any) -> pd.DataFrame:
-        """Return a column per class, under a DataFrame's own index or each document's path."""
-        scored = self._score_new(data, Reading.of(reading, self.predict_proba))
+        """Return a column per class, under a DataFrame's own index or each document's path.
+
+        `attrs["findings"]` lists the ways in which the rows are unlike training's.
+        """
+        scores, findings = self._score_new(data, Reading.of(reading, self.predict_proba))
         columns = _header(*self.classes).view()
-        first, *rest = (pd.DataFrame(p, index, columns, copy=False) for p, index, _ in scored)
-        return pd.concat([first, *rest]) if rest else first
+        parts = [pd.DataFrame(s.probabilities, s.rows, columns, copy=False) for s in scores]
+        table = pd.concat(parts) if len(parts) > 1 else parts[0]
+        table.attrs["findings"] = [finding.to_json() for finding in findings]
+        return table
 
     def update(
         self, data: Source, label: Label | None = None, *, weight: str | None = None, **reading: Any
@@ -104,16 +126,25 @@ class Model:
 
         A model that had weights takes them from the same column, unless `weight` names another.
         """
+        updated, findings = self.updated(data, label, weight, Reading.of(reading, self.update))
+        warn_of(findings)
+        self.__dict__ = updated.__dict__
+        return self
+
+    def updated(
+        self, data: Source, label: Label | None, weight: str | None, options: Reading
+    ) -> tuple[Self, list[Finding]]:
+        """Return a copy that has learnt the examples, and how they differ from earlier ones."""
         if self.name not in ONLINE:
             raise InputError(
                 f"Only bayes and bernoulli models can be updated; this is {self.name}."
             )
         own = (name for name, why in self.schema.left_out.items() if why == "weight")
         weight = next(own, None) if weight is None else weight
-        updated, label = deepcopy(self), True if label is None else label
-        batches = read_for(
-            updated, data, Reading.of(reading, self.update), label, (), {WEIGHT: weight}
-        )
+        updated = deepcopy(self)
+        watch = Watch(self, describe_source(data))
+        label = True if label is None else label
+        batches = read_for(watch, data, options, label, (), {WEIGHT: weight})
         batches = with_progress(batches, "Learning")
         for batch in batches if weight is None else [read_all(batches)]:
             updated.learn(batch.rows, batch.labels, batch.weights)
@@ -124,8 +155,7 @@ class Model:
                 stacklevel=2,
             )
             updated.metric, updated.thresholds, updated.target = DEFAULT_PLAN.metric, None, None
-        self.__dict__ = updated.__dict__
-        return self
+        return updated, watch.findings()
 
     def save(self, path: str | Path) -> None:
         facts = self.predictor.facts() | {
@@ -179,19 +209,42 @@ class Model:
             p[is_own] = predictors[place].probabilities(own)
         return p
 
-    def _score_new(self, data: Source, options: Reading) -> Iterator[tuple[NDArray, Any, Any]]:
-        """Yield each batch's probabilities, its index, and the type of any labels that it has."""
+    def score_batch(self, batch: Examples) -> NDArray:
+        """Return the probabilities, which are NaN for a file's row that is not data."""
+        p = self.score_rows(batch.rows)
+        p[batch.rows.index.isin(list(batch.unanswered))] = np.nan
+        return p
+
+    def _score_new(self, data: Source, options: Reading) -> tuple[list[_Scores], list[Finding]]:
+        """Return each batch's scores, and the findings, which are raised as warnings too."""
+        if isinstance(data, str):
+            data = self._as_texts(data)
         if records := as_records(data, self.schema):
             labels = [record.get(self.schema.label) for record in records]
             known = [label for label in labels if label is not None and label == label]
-            rows, drift = read_records(records, self.schema, options), _watch(self)
+            rows, doubts = read_records(records, self.schema, options)
             use_known_spellings(rows, self.typical.counts)
-            drift.add(rows)
-            _report(self, drift, SOURCE)
-            yield self.score_rows(rows), None, pd.Index(known).dtype if known else None
+            watch = Watch(self, SOURCE)
+            watch.add(rows, doubts)
+            scores = [
+                _Scores(self.score_rows(rows), None, pd.Index(known).dtype if known else None)
+            ]
         else:
-            for batch in read_for(self, data, options):
-                yield self.score_rows(batch.rows), batch.index, batch.label_dtype
+            watch = Watch(self, describe_source(data))
+            batches = read_for(watch, data, options)
+            scores = [_Scores(self.score_batch(b), b.index, b.label_dtype) for b in batches]
+        findings = watch.findings()
+        warn_of(findings)
+        return scores, findings
+
+    def _as_texts(self, text: str) -> list[str]:
+        """A string may come from anyone, so it is never taken for a file's name."""
+        if not self.schema.hints().documents:
+            raise InputError(
+                f"A string is one text, but the model needs {some(self.schema.inputs)}. "
+                "To read a file, pass its name as a pathlib.Path."
+            )
+        return [text]
 
 
 def load(path: str | Path) -> Model:
@@ -231,20 +284,20 @@ def positive_number(model: Model, named: object = None) -> int | None:
 
 
 def read_for(
-    model: Model,
+    watch: Watch,
     data: Source,
     options: Reading,
     label: Label | bool | None = None,
     keep: Sequence = (),
     beside: Beside | None = None,
 ) -> Iterator[Examples]:
-    """Yield new data in batches, and then name the columns that are unlike training's."""
-    drift, categories = _watch(model), model.typical.counts
-    known = list(model.predictor.labels), categories
+    """Yield new data in batches for the watch's model, and show each to the watch."""
+    model = watch.model
+    known = list(model.predictor.labels), model.typical.counts
     for batch in read_new(data, model.schema, options, label, keep, *known, beside):
-        drift.add(columns_of(batch.rows.drop(batch.strays) if len(batch.strays) else batch.rows))
+        rows = batch.rows.drop(batch.strays) if len(batch.strays) else batch.rows
+        watch.add(columns_of(rows), batch.doubts)
         yield batch
-    _report(model, drift, describe_source(data))
 
 
 def with_progress(batches: Iterable[Examples], doing: str) -> Iterator[Examples]:
@@ -254,30 +307,6 @@ def with_progress(batches: Iterable[Examples], doing: str) -> Iterator[Examples]
         for batch in batches:
             yield batch
             bar.update(len(batch.rows))
-
-
-def _watch(model: Model) -> Drift:
-    model._expected = model._expected or Expected(model.schema, model.typical)
-    return Drift(model._expected)
-
-
-def _report(model: Model, drift: Drift, source: str) -> None:
-    """Name each column once, starting with the one that the model relies on most."""
-    found: dict[tuple, object] = {}
-    # New subjects are what the model expects, if it has a fallback that does without their names.
-    unused = [n for f in model.fallbacks for n in model.schema.kinds if n not in f.predictor.kinds]
-    for excess in drift.findings():
-        if excess.feature not in unused:
-            found.setdefault(tuple(model.schema.sources(excess.feature)), excess)
-    weights = drift.expected.weights
-    if len(found) > 1 and (new := {name for names in found for name in names} - set(weights)):
-        weights |= dict.fromkeys(new, 0.0) | column_weights(model, new)
-    ranked = sorted(found, key=lambda names: -max(weights.get(n, 0) for n in names))
-    lines = [f"{source}: {found[names]}." for names in ranked[:MOST_LISTED]]
-    if others := [names[0] for names in ranked[MOST_LISTED:]]:
-        lines.append(f"{source}: the columns {some(others)} are unlike the training data too.")
-    for line in lines:
-        warn(line, UnlikeTraining)
 
 
 @lru_cache(typed=True)  # making it takes a fifth of one row's time

@@ -1,8 +1,6 @@
 """From new rows to a table of decisions, with the columns that identify and explain them."""
 
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,15 +9,16 @@ import numpy as np
 import pandas as pd
 
 from classbook.classify.explanations.reasons import Reasons
+from classbook.classify.findings import Finding
 from classbook.classify.model import Model, open_model, read_for, with_progress
 from classbook.classify.output.tables import check_ending, ending, write_table
 from classbook.classify.policy import Policy, Rule
+from classbook.classify.watching import Watch, refuse, warn_of
 from classbook.errors import InputError
 from classbook.files import check_outputs
 from classbook.reading.examples import Examples
-from classbook.reading.messages import UnlikeTraining
 from classbook.reading.options import Reading
-from classbook.reading.tables import Source, files_read
+from classbook.reading.tables import Source, describe_source, files_read
 
 
 def predict(
@@ -38,13 +37,17 @@ def predict(
     encoder: str | None = None,
     output: str | Path | None = None,
     strict: bool = False,
+    anyway: bool = False,
     **reading: Any,
 ) -> pd.DataFrame:
     """Return a row per input row, in order and under a DataFrame's own index.
 
     The columns are those to `keep`, the prediction, a document's `file`, any probabilities, and
-    any reasons. Each keyword is the `classbook predict` flag of that name.
+    any reasons. Each keyword is the `classbook predict` flag of that name. `attrs["findings"]`
+    lists the ways in which the rows are unlike training's.
     """
+    if strict and anyway:
+        raise InputError("Pass one of --strict and --anyway.")
     keep = [keep] if isinstance(keep, str | int) else list(keep)
     options, rule = Reading.of(reading, predict), Rule(top, threshold, loss, reject_cost, positive)
     check_outputs([output], chain([model, loss], files_read(data, options)))
@@ -55,42 +58,53 @@ def predict(
     policy = Policy(model, rule, options)
     reasons = Reasons(model) if why else None
 
+    watch = Watch(model, describe_source(data))
     parts, ranked = [], []
-    with _refusing_changes() if strict else nullcontext():
-        for batch in with_progress(read_for(model, data, options, keep=keep), "Predicting"):
-            p, eligible = model.score_rows(batch.rows), ~batch.rows.index.isin(list(batch.strays))
-            actions = policy.choose(p, eligible)
-            columns = {"file": batch.rows.index} if _is_folder(batch) else {}
-            if probabilities:
-                columns |= {f"p({label})": p[:, k] for k, label in enumerate(model.classes)}
-            if reasons:
-                # An action that is no class, such as reject, gets the likeliest one's reasons.
-                own = np.where(actions < p.shape[1], actions, p.argmax(axis=1))
-                own = own if policy.positive is None else np.full(len(p), policy.positive)
-                columns |= reasons(batch.rows, own)
-            parts.append(_lay_out(batch, {as_: policy.name(actions, batch.label_dtype)}, columns))
-            ranked += [(p, eligible)] * (top is not None)
+    for batch in with_progress(read_for(watch, data, options, keep=keep), "Predicting"):
+        p = model.score_rows(batch.rows)
+        eligible = ~batch.rows.index.isin(list(batch.strays))
+        is_blank = batch.rows.index.isin(list(batch.unanswered))
+        actions = policy.choose(p, eligible)
+        prediction = {as_: _blanked(policy.name(actions, batch.label_dtype), is_blank)}
+        paths = {"file": batch.rows.index} if _is_folder(batch) else {}
+        columns: dict[str, Any] = {}
+        if probabilities:
+            columns |= {f"p({label})": p[:, k] for k, label in enumerate(model.classes)}
+        if reasons:
+            # An action that is no class, such as reject, gets the likeliest one's reasons.
+            own = np.where(actions < p.shape[1], actions, p.argmax(axis=1))
+            own = own if policy.positive is None else np.full(len(p), policy.positive)
+            columns |= reasons(batch.rows, own)
+        columns = {name: pd.Series(cells).mask(is_blank).array for name, cells in columns.items()}
+        parts.append(_lay_out(batch, prediction, paths | columns))
+        if top is not None:
+            ranked.append((p, eligible, is_blank))
+    findings = watch.findings()
+    _act_on(findings, strict, anyway)
     table = pd.concat(parts, ignore_index=_is_folder(batch))  # its paths have a column
     if len(ranked) > 1:  # a budget is shared by all the batches
-        p, eligible = map(np.concatenate, zip(*ranked, strict=True))
-        table[as_] = policy.name(policy.choose(p, eligible), batch.label_dtype)
+        p, eligible, is_blank = map(np.concatenate, zip(*ranked, strict=True))
+        table[as_] = _blanked(policy.name(policy.choose(p, eligible), batch.label_dtype), is_blank)
+    table.attrs["findings"] = [finding.to_json() for finding in findings]
     if output is not None:
         write_table(output, table)
     return table
 
 
-@contextmanager
-def _refusing_changes() -> Iterator[None]:
-    """Raise one error for all the warnings that the data is unlike training's."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UnlikeTraining)
-        yield
-    changes = [str(each.message) for each in caught if each.category is UnlikeTraining]
-    for other in (each for each in caught if each.category is not UnlikeTraining):
-        warnings.warn(other.message, stacklevel=2)
-    if changes:
-        lines = ["--strict: the data is unlike the training data.", *dict.fromkeys(changes)]
-        raise InputError("\n".join(lines))
+def _act_on(findings: list[Finding], strict: bool, anyway: bool) -> None:
+    if strict:
+        refuse(findings, True, "--strict: the data is unlike the training data.")
+    elif not anyway:
+        remedy = "Mend them, or pass --anyway."
+        refuse(findings, False, f"Columns that matter are plainly unlike training's. {remedy}")
+    warn_of(findings)
+
+
+def _blanked(cells: Any, is_blank: np.ndarray) -> Any:
+    """Return the cells with blanks among them, in a type in which whole numbers stay whole."""
+    if not is_blank.any():
+        return cells
+    return pd.Series(cells).convert_dtypes().mask(is_blank).array
 
 
 def _is_folder(batch: Examples) -> bool:

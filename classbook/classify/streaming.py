@@ -14,6 +14,7 @@ from classbook.classify.fitting import Fitter
 from classbook.classify.learners.predictor import Predictor
 from classbook.classify.model import Model, with_progress
 from classbook.classify.options import TrainOptions
+from classbook.classify.validation.counts import as_counted_rows
 from classbook.classify.validation.sampling import StreamSample
 from classbook.classify.validation.stage import validate
 from classbook.reading.batches import Examples
@@ -41,8 +42,10 @@ def _train(
     fitter = Fitter(options)
     head = _head(batches)
     sample = StreamSample(head[0])
-    if sum(len(batch.rows) for batch in head) <= sample.capacity:
-        return fitter.train(validate(schema, read_all(head), options.independent)).model
+    is_short = sum(len(batch.rows) for batch in head) <= sample.capacity
+    if is_short or head[0].weights is not None:  # A file's own weights need all the rows at once.
+        examples = as_counted_rows(schema, read_all(chain(head, batches)))
+        return fitter.train(validate(schema, examples, options.independent)).model
     model = _counted(schema, options, chain(head, batches), sample)
     validation = validate(schema, sample.examples, options.independent)
     if any(finding.kind is FindingKind.OVERSAMPLING for finding in validation.findings):

@@ -19,6 +19,7 @@ from classbook.classify.options import (
 from classbook.classify.streaming import train_on_stream
 from classbook.classify.validation.counts import as_counted_rows
 from classbook.classify.validation.stage import validate
+from classbook.classify.watching import refuse, warn_of
 from classbook.cluster import on_cluster
 from classbook.errors import InputError
 from classbook.files import STANDARD_INPUT, check_outputs
@@ -48,7 +49,7 @@ def fit(
     reading = Reading.of(others, fit, OPTION_NAMES)
     check_outputs([output], files_read(data, reading, filed=True))
     if update:
-        return _update(output, data, label, options, others)
+        return _update(output, data, label, options, reading)
     with on_cluster(scheduler):
         trained = train(data, label, options, reading)
     if trained.target and not trained.target["reached"]:
@@ -66,7 +67,7 @@ def train(data: Source, label: Label | None, options: TrainOptions, reading: Rea
         is_pipe = is_path and (str(data) == STANDARD_INPUT or Path(str(data)).is_fifo())
         read = partial(_read, data, label, options, reading, stream=True)
         model = train_on_stream(read, is_pipe, options)
-        _warn_of_findings(model)
+        warn_of(model.findings)
         return model
     return train_on_table(data, label, options, reading).model
 
@@ -90,7 +91,7 @@ def train_on_table(
     if scored and len(examples.rows) < 2:
         raise InputError("Cross-validation needs at least two rows.")
     trained = fitter.train(validate(schema, examples, options.independent), scored)
-    _warn_of_findings(trained.model)
+    warn_of(trained.model.findings)
     return trained
 
 
@@ -109,13 +110,12 @@ def _read(
     )
 
 
-def _warn_of_findings(model: Model) -> None:
-    for finding in model.findings:
-        finding.warn()
-
-
 def _update(
-    path: str | Path | None, data: Source, label: Label | None, options: TrainOptions, reading: dict
+    path: str | Path | None,
+    data: Source,
+    label: Label | None,
+    options: TrainOptions,
+    reading: Reading,
 ) -> Model:
     if path is None:
         raise InputError("update=True needs the model's file as `output`.")
@@ -129,7 +129,10 @@ def _update(
         is_named = model.thresholds and options.positive is not None
         if is_named and positive_number(model, options.positive) != positive_number(model):
             raise InputError("This model's cut is for another class: fit a new one for --positive.")
-        model.update(data, label, weight=options.weight, **reading)
+        model, findings = model.updated(data, label, options.weight, reading)
+        remedy = "The model is as it was. Mend the new rows, or fit a new model on all the data."
+        refuse(findings, False, f"Some columns are plainly unlike the earlier data. {remedy}")
+        warn_of(findings)
         set_positive(model, options.positive)
         model.save(path)
     return model

@@ -16,6 +16,8 @@ from classbook.reading.streams import Stream, read_lines
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\w*)\s*(.*?)\s*")
+_WEIGHTED = re.compile(r"(.*[^\s,])[\s,]+\{\s*([^\s{},]+)\s*\}")
+WEIGHT_COLUMN = "ARFF row weight"
 _TYPES = {"integer": "numeric", "date": "string"}
 # Java's SimpleDateFormat, in strptime's terms.
 _FIELDS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "EEEE": "%A", "EEE": "%a"}
@@ -24,8 +26,9 @@ _FIELDS |= {letter: f"%{code}" for letter, code in zip("MdHhmsSaZX", "mdHIMSfpzz
 
 def open_arff(stream: Stream, options: Reading, hints: Hints) -> Table:
     patterns: dict[str, str] = {}
+    weights: list[str] = []
     try:
-        content = arff.load(_plain_lines(read_lines(stream, options), patterns))
+        content = arff.load(_plain_lines(_bare(read_lines(stream, options), weights), patterns))
     except arff.ArffException as error:
         raise InputError(f"{stream.source} is not valid ARFF: {error}") from None
     frame = pd.DataFrame(content["data"], columns=[name for name, _ in content["attributes"]])
@@ -34,7 +37,23 @@ def open_arff(stream: Stream, options: Reading, hints: Hints) -> Table:
             frame[name] = frame[name].astype("category")
         elif "y" in patterns.get(name, "") and hints.inputs.get(name, "date") == "date":
             frame[name] = _in_iso_form(frame[name], patterns[name])
-    return replace(frame_table(frame, options, stream.source), typed=False)
+    weight = WEIGHT_COLUMN if set(weights) - {"1"} else None
+    if weight:
+        frame.insert(0, weight, weights, allow_duplicates=True)
+    return replace(frame_table(frame, options, stream.source), typed=False, weight=weight)
+
+
+def _bare(lines: Iterator[str], weights: list[str]) -> Iterator[str]:
+    """Yield the lines without comments and without a row's last `{weight}`, which is noted."""
+    for line in lines:
+        if "%" in line:
+            line = re.sub(rf"({_QUOTED})|%.*", lambda found: found[1] or "", line)
+        line = line.strip()
+        if line and not line.startswith("@"):
+            found = _WEIGHTED.fullmatch(line) if line.endswith("}") else None
+            line, weight = found.groups() if found else (line, "1")
+            weights.append(weight)
+        yield line
 
 
 def _plain_lines(lines: Iterator[str], patterns: dict[str, str]) -> Iterator[str]:

@@ -13,11 +13,11 @@ from classbook.errors import InputError
 from classbook.reading.cells import as_text
 from classbook.reading.columns import open_columns
 from classbook.reading.frames import Table
-from classbook.reading.labels import check_class_count
+from classbook.reading.labels import R_BLANK, are_codes_like_na, check_class_count
 from classbook.reading.matching import find_column
-from classbook.reading.messages import MOST_LISTED, counted, rows_named, some, warn
+from classbook.reading.messages import MOST_LISTED, ColumnDoubt, counted, rows_named, some, warn
 from classbook.reading.numbers import read_number
-from classbook.reading.options import Reading
+from classbook.reading.options import MAX_CLASSES, Reading
 from classbook.reading.ordering import read_cells, read_weights
 from classbook.reading.schema import Schema
 from classbook.reading.strays import EMPTY, mark_strays
@@ -43,6 +43,8 @@ class Examples:
     label_dtype: object = None  # of a DataFrame's label column
     insisted: Collection[str] = ()  # the columns whose kind the user has named
     strays: Collection = ()  # rows that are not data, and keep their places as blank ones
+    unanswered: Collection = ()  # those of them that get no prediction, which in a file is all
+    doubts: Sequence[ColumnDoubt] = ()  # of new data
 
     @property
     def weights(self) -> np.ndarray | None:
@@ -77,6 +79,8 @@ class Batches:
         self.options = options
         self.set_aside: list[pd.DataFrame] | None = [] if unlabelled else None
         self.beside = {f: find_column(n, table, f) for f, n in beside.items() if n is not None}
+        if table.weight and label is not None:
+            self.beside.setdefault(WEIGHT, table.weight)
         self.weight = self.beside.get(WEIGHT)
         if self.weight is not None and self.weight == label:
             raise InputError(f"Column {label!r} is the label. Choose another with --label.")
@@ -87,8 +91,14 @@ class Batches:
         self.count = self.empty = 0
         self.classes: Counter = Counter()
 
-    def chunks(self, missing: Collection[str]) -> Iterator[tuple[pd.DataFrame, pd.Index]]:
-        """Yield each chunk with the strays that are still in it, and name all such rows at last."""
+    def chunks(
+        self, missing: Collection[str], keeps_na: bool
+    ) -> Iterator[tuple[pd.DataFrame, pd.Index]]:
+        """Yield each chunk with the strays that are still in it, and name all such rows at last.
+
+        R's NA is a blank label, unless the other labels are codes like it or the caller `keeps_na`.
+        """
+        seen: set[str] = set()
         named: dict[str, list] = defaultdict(list)
         unlabelled, count, weightless = [], 0, 0
         for chunk, found in mark_strays(self.table, whole=self.label is not None):
@@ -98,7 +108,9 @@ class Batches:
             if self.label is not None:
                 chunk, strays = chunk.drop(strays), strays[:0]
                 codes, labels = pd.factorize(as_text(chunk[self.label]))
-                absent = [_is_missing(text, missing) for text in labels.tolist()]
+                seen.update(labels[:MAX_CLASSES])
+                blanks = missing if keeps_na or are_codes_like_na(seen) else [*missing, R_BLANK]
+                absent = [_is_missing(text, blanks) for text in labels.tolist()]
                 blank = np.array(absent, bool)[codes]
                 unlabelled += chunk.index[blank].tolist()
                 if self.set_aside is not None:
@@ -149,7 +161,9 @@ class Batches:
         log.info("%s.", "; ".join(parts))
 
     def _name_strays(self, named: dict[str, list]) -> None:
-        fate = "keeps its place, but its prediction means nothing"
+        fate = "keeps its place, with a blank prediction"
+        if self.table.index is not None:
+            fate = "keeps its place, but its prediction means nothing"
         if self.label is not None:
             fate, self.empty = "is left out", len(named.pop(EMPTY, []))
         for what, rows in named.items():

@@ -72,6 +72,7 @@ class Cells:
     delimiter: str = ""  # none in a workbook
     sheet: str | None = None
     documents: bool = False  # each row is a whole line, and none is a header
+    fractions: pd.DataFrame | None = None  # the numbers that a workbook has typed, by row and place
 
 
 def split_cells(stream: Stream, options: Reading, hints: Hints) -> Cells:
@@ -153,4 +154,8 @@ def _read_sheet(stream: Stream, options: Reading, hints: Hints) -> Cells:
     for (top, left), (bottom, _) in merged:  # only downwards: a merged title must stay narrow
         grid[top : bottom + 1, left : left + 1] = grid[top : top + 1, left : left + 1]
     records = pa.array([list(map(spell, row)) for row in grid.tolist()], RECORDS)
-    return Cells(iter([_grid(records, first=1)]), sheet=name)
+    is_fraction = np.vectorize(isinstance, otypes=[bool])(grid, float)
+    fractions = pd.DataFrame(
+        np.where(is_fraction, grid, np.nan), range(1, len(grid) + 1), dtype=float
+    )
+    return Cells(iter([_grid(records, first=1)]), sheet=name, fractions=fractions)

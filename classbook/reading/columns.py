@@ -6,7 +6,8 @@ A view is worked out when it is first needed, and then serves both recognising a
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -19,6 +20,7 @@ from pandas.api.types import is_numeric_dtype
 
 from classbook.reading.cells import as_text, spell
 from classbook.reading.frames import Columns, Table
+from classbook.reading.messages import ColumnDoubt
 from classbook.reading.numbers import USUAL_BLANKS, is_blank, plain_values
 from classbook.reading.options import Reading, is_wide
 
@@ -35,6 +37,7 @@ class Column:
     chosen: str | None = None  # the kind that the user or the source has settled
     alone: bool = False  # there is nothing else to learn from
     parsed: np.ndarray | None = None  # bare numbers, if they were parsed along with others
+    doubts: list[ColumnDoubt] = field(default_factory=list)  # that parsing it has raised
 
     @property
     def decimal(self) -> str:
@@ -90,7 +93,18 @@ class Column:
 
     @cached_property
     def _text(self) -> pd.Series:
-        return self.raw if self.raw.dtype == "str" else as_text(self.raw)
+        if self.raw.dtype == "str":
+            return self.raw
+        texts = as_text(self.raw)
+        if self.decimal == ".":
+            return texts
+        # A typed number has no decimal mark of its own, so it gets that of the texts beside it.
+        is_typed = [isinstance(cell, float | np.floating | Decimal) for cell in self.raw]
+        return texts.mask(is_typed, texts.str.replace(".", self.decimal))
+
+
+def doubts_of(columns: Iterable[Column]) -> list[ColumnDoubt]:
+    return [doubt for column in columns for doubt in column.doubts]
 
 
 def open_columns(

@@ -9,6 +9,7 @@ from zipfile import ZipFile
 import pandas as pd
 
 from classbook.errors import InputError
+from classbook.files import zipped_name
 from classbook.reading.frames import Table
 from classbook.reading.options import MAX_DOCUMENT_BYTES, Reading
 from classbook.reading.streams import Stream, is_clutter, members
@@ -30,11 +31,12 @@ def open_folder(folder: Path, files: list[str], options: Reading, filed: bool) -
 
 def open_zipped_folder(stream: Stream, options: Reading, filed: bool) -> Table:
     archive = ZipFile(stream.file)
-    names = members(archive)
+    parts = {zipped_name(archive.getinfo(name)): name for name in members(archive)}
+    names = sorted(parts)
     top = names[0].partition("/")[0] + "/"  # zipping a folder puts its own name above the classes
     top *= all(name.startswith(top) for name in names)
     files = [name.removeprefix(top) for name in names]
-    return _documents(stream.source, files, lambda f: archive.open(top + f), options, filed)
+    return _documents(stream.source, files, lambda f: archive.open(parts[top + f]), options, filed)
 
 
 def chosen_files(files: list[str], options: Reading, filed: bool) -> list[str]:

@@ -18,10 +18,12 @@ from classbook.reading.batches import ALL as ALL
 from classbook.reading.batches import Batches, Beside, Name
 from classbook.reading.batches import Examples as Examples
 from classbook.reading.cells import spell
-from classbook.reading.columns import Column, open_columns
+from classbook.reading.class_names import ClassNames
+from classbook.reading.columns import Column, doubts_of, open_columns
 from classbook.reading.frames import Table
 from classbook.reading.kinds import Date
 from classbook.reading.labels import (
+    R_BLANK,
     check_labels,
     default_label,
     like_classes,
@@ -30,6 +32,7 @@ from classbook.reading.labels import (
     with_label,
 )
 from classbook.reading.matching import find_column, match_columns
+from classbook.reading.messages import warn
 from classbook.reading.numbers import read_number
 from classbook.reading.options import MAX_CELLS, Hints, Reading
 from classbook.reading.ordering import kind_of_times, number_subjects, read_cells, read_times
@@ -54,13 +57,14 @@ def read_training(
     """Return the schema that labelled data shows, and the data: one batch, or many if `stream`."""
     table, label, group, time = _open_training(source, options, label, group, time)
     batches = Batches(table, label, keep, options, beside or {}, unlabelled)
-    chunks = (chunk for chunk, _ in batches.chunks(options.missing))
+    chosen = {find_column(name, table, "--column"): kind for name, kind in options.columns.items()}
+    chunks = (chunk for chunk, _ in batches.chunks(options.missing, keeps_na=label in chosen))
     first = next(chunks) if stream and group is None and time is None else _gather(chunks, table)
     following = next(chunks, None)
 
-    chosen = {find_column(name, table, "--column"): kind for name, kind in options.columns.items()}
     chosen |= {} if batches.weight is None else {batches.weight: "weight"}
-    labels = read_labels(first[label], table.typed)
+    class_names = ClassNames(label, is_exact=label in chosen)
+    labels = class_names.spell(read_labels(first[label], table.typed))
     check_labels(labels, label, label in chosen or table.documents, others=first)
     columns = _training_columns(first, table, options, label, chosen, group, time)
     schema = learn_schema(columns, label, table, options, complete=following is None)
@@ -71,7 +75,7 @@ def read_training(
             f"{table.source} has no column to learn from besides the label {schema.label!r}. "
             "If its columns were not told apart, pass --delimiter."
         )
-    examples = batches.examples(first, schema.rows(columns), labels)
+    examples = batches.examples(first, _training_rows(schema, columns), labels)
     examples = replace(examples, groups=groups, times=times, insisted=list(chosen))
     if batches.set_aside and len(blank := pd.concat(batches.set_aside)):
         others = schema.rows(open_columns(blank, schema.inputs, table, options))
@@ -80,7 +84,7 @@ def read_training(
             others = others[np.not_equal(weights, 0)]
         examples.unlabelled = others if len(others) else None
     rest = chain([] if following is None else [following], chunks)
-    return schema, _training_batches(examples, rest, batches, schema, options)
+    return schema, _training_batches(examples, rest, batches, schema, class_names)
 
 
 def read_new(
@@ -107,7 +111,8 @@ def read_new(
     batches = Batches(table, label_place if labelled else None, keep, options, beside or {})
     respelt: dict[str, tuple] = {}
 
-    for chunk, strays in batches.chunks(set(options.missing) - set(map(spell, classes))):
+    spelt = set(map(spell, classes))
+    for chunk, strays in batches.chunks(set(options.missing) - spelt, R_BLANK in spelt):
         data = chunk.drop(strays).reindex(chunk.index) if len(strays) else chunk
         columns = open_columns(data, used, table, options)
         rows = schema.rows({name: columns[places[name]] for name in schema.inputs})
@@ -116,7 +121,9 @@ def read_new(
         examples = batches.examples(chunk, rows, like_classes(labels, classes))
         if table.typed and label_place:
             examples.label_dtype = chunk[label_place].dropna().infer_objects().dtype
-        yield replace(examples, strays=strays)
+        unanswered = strays if table.index is None else ()
+        doubts = doubts_of(columns.values())
+        yield replace(examples, strays=strays, unanswered=unanswered, doubts=doubts)
     notes = [
         f"in {name!r}, {found!r} is read as {meant!r}" for name, (found, meant) in respelt.items()
     ]
@@ -182,24 +189,33 @@ def _training_columns(
     return columns
 
 
+def _training_rows(schema: Schema, columns: dict[str, Column]) -> pd.DataFrame:
+    rows = schema.rows(columns)
+    for doubt in doubts_of(columns.values()):
+        warn(doubt.message)
+    return rows
+
+
 def _training_batches(
     first: Examples,
     chunks: Iterable[pd.DataFrame],
     batches: Batches,
     schema: Schema,
-    options: Reading,
+    class_names: ClassNames,
 ) -> Iterator[Examples]:
     """Yield the batches, and then say what only all of them together can show."""
 
     def read(chunk: pd.DataFrame) -> Examples:
-        rows = schema.rows(open_columns(chunk, schema.inputs, batches.table, options))
-        return batches.examples(chunk, rows, read_labels(chunk[schema.label], batches.table.typed))
+        columns = open_columns(chunk, schema.inputs, batches.table, batches.options)
+        labels = class_names.spell(read_labels(chunk[schema.label], batches.table.typed))
+        return batches.examples(chunk, _training_rows(schema, columns), labels)
 
     seen: dict[str, set[str]] = defaultdict(set)
     for examples in chain([first], map(read, chunks)):
         yield examples
         for name in (name for name, kind in schema.kinds.items() if kind == "category"):
             seen[name].update(count_values(examples.rows[name]))
+    class_names.say_which_were_joined()
     warn_of_odd_classes(batches.classes)
     for name, values in seen.items():
         warn_of_lookalikes(values - {""}, f"categories in {name!r}")

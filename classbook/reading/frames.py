@@ -31,6 +31,7 @@ class Table:
     index: pd.Index | None = None  # the caller's own, if the table came from Python
     keyed: bool = False  # its rows are JSON objects, whose keys need not be in any order
     last: str | None = None  # the key that those all end with, if they do
+    weight: str | None = None  # the column of weights, if the format itself has them
 
 
 def frame_table(frame: pd.DataFrame, options: Reading, source: str = "DataFrame") -> Table:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -13,25 +13,44 @@ import pandas as pd
 from classbook.errors import InputError
 from classbook.reading.cells import as_text
 from classbook.reading.frames import Table, flatten, table_of_frames
-from classbook.reading.options import Hints, Reading
+from classbook.reading.options import Hints, Reading, check_size
 from classbook.reading.streams import Stream, read_lines
 
 JSON_ROWS = 20_000  # in a chunk; each is a Python dictionary until then
-
-# Numbers stay as they are spelt, like the cells of any other text file.
-_decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
+# A chunk with more cells than the first, of which fewer than the share are filled, is no table.
+MAX_SPARSE_CELLS = 10_000_000
+MIN_FILLED_SHARE = 0.01
 
 
 def open_json(stream: Stream, options: Reading, hints: Hints) -> Table:
     """Nested objects give columns such as `user.age`."""
-    records = _records(stream, read_lines(stream, options), hints)
+    # Numbers stay as they are spelt, like the cells of any other text file. If the texts beside
+    # them have decimal commas, they must stay typed.
+    is_typed = options.decimal == ","
+    decode = json.JSONDecoder(parse_int=str, parse_float=float if is_typed else str).decode
+    records = _records(stream, read_lines(stream, options), decode, hints)
     chunks = iter(lambda: {row: flatten(record) for row, record in islice(records, JSON_ROWS)}, {})
     first = next(chunks, {})
-    frames = (
-        pd.DataFrame(list(c.values()), list(c)).apply(as_text) for c in chain([first], chunks)
-    )
-    table = table_of_frames(stream.source, frames, options)
+    keys = list(dict.fromkeys(chain.from_iterable(first.values())))
+    _check_shape(stream.source, first.values(), len(keys))
+
+    def frame(chunk: dict[int, dict]) -> pd.DataFrame:
+        cells = pd.DataFrame(list(chunk.values()), list(chunk), keys)
+        return cells if is_typed else cells.apply(as_text)
+
+    table = table_of_frames(stream.source, map(frame, chain([first], chunks)), options)
     return replace(table, keyed=True, last=_last_key(list(first.values())))
+
+
+def _check_shape(source: str, records: Collection[dict], n_keys: int) -> None:
+    """Refuse before the cells are laid out, as a small file can name very many."""
+    check_size(source, 0, n_keys)
+    n_cells = len(records) * n_keys
+    if n_cells > MAX_SPARSE_CELLS and sum(map(len, records)) < MIN_FILLED_SHARE * n_cells:
+        raise InputError(
+            f"{source} has {n_keys:,} different keys, and each row has only a few of them. "
+            "Give the rows the same keys, and put what varies in a value."
+        )
 
 
 def _last_key(records: list[dict]) -> str | None:
@@ -41,7 +60,9 @@ def _last_key(records: list[dict]) -> str | None:
     return " ".join(key.split()) if agreed else None
 
 
-def _records(stream: Stream, lines: Iterator[str], hints: Hints) -> Iterator[tuple[int, dict]]:
+def _records(
+    stream: Stream, lines: Iterator[str], decode: Callable[[str], Any], hints: Hints
+) -> Iterator[tuple[int, dict]]:
     """Yield each object with its line number, or with its place in the one document."""
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     source, head, number = stream.source, list(islice(filled, 2)), 1
@@ -49,9 +70,9 @@ def _records(stream: Stream, lines: Iterator[str], hints: Hints) -> Iterator[tup
     try:
         if by_line and re.fullmatch(r"\s*\{.*\}\s*", head[0][1]):
             for number, line in chain(head, filled):
-                yield number, _as_row(source, number, _decode(line))
+                yield number, _as_row(source, number, decode(line))
         elif head:
-            document = _decode("".join(line for _, line in chain(head, filled)))
+            document = decode("".join(line for _, line in chain(head, filled)))
             for number, row in enumerate(_rows_in(document, hints), 1):
                 yield number, _as_row(source, number, row)
     except (json.JSONDecodeError, RecursionError):

@@ -1,7 +1,8 @@
 """The label column: its values, whether they are classes, and a model's spelling of them."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from pandas.api.types import is_list_like
 
 from classbook.errors import InputError
 from classbook.reading.cells import as_text, spell
+from classbook.reading.class_names import class_key
 from classbook.reading.frames import Table
 from classbook.reading.matching import find_column
 from classbook.reading.messages import some, warn
@@ -20,6 +22,7 @@ from classbook.reading.spellings import respell, warn_of_lookalikes
 from classbook.reading.tables import as_frame
 
 LABEL_NAMES = ("label", "target")
+R_BLANK = "NA"
 SORTED_KEYS = 4  # so many are seldom in alphabetical order by chance
 GLANCE = 200, 50  # the rows and columns in which a likelier label is sought
 
@@ -77,6 +80,12 @@ def read_labels(column: pd.Series, typed: bool) -> np.ndarray:
     return texts.str.normalize("NFC").to_numpy(object)[codes]
 
 
+def are_codes_like_na(labels: Collection[str]) -> bool:
+    """Say whether most of the other labels are two capitals, as the continents EU and AS are."""
+    others = set(labels) - {"", R_BLANK}
+    return 2 * sum(bool(re.fullmatch("[A-Z]{2}", label)) for label in others) > len(others)
+
+
 def check_labels(
     labels: np.ndarray, name: str, chosen: bool, others: pd.DataFrame | None = None
 ) -> None:
@@ -125,7 +134,11 @@ def like_classes(labels: np.ndarray, classes: Sequence) -> np.ndarray:
         return labels
     known = dict(zip(as_text(pd.Series(classes)), classes, strict=True))
     codes, texts = pd.factorize(as_text(pd.Series(labels)))
+    by_key = {class_key(text): text for text in known}
     meant = respell(texts, known)
+    if len(by_key) == len(known):  # Otherwise the model keeps such spellings apart.
+        unknown = (text for text in texts if text not in known)
+        meant |= {text: by_key[class_key(text)] for text in unknown if class_key(text) in by_key}
     if meant:
         warn(f"The labels {some(meant)} are read as {some(known[c] for c in meant.values())}.")
     values = [known.get(meant.get(text, text), text) for text in texts]

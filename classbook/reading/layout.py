@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice, pairwise
+from itertools import chain, filterfalse, islice, pairwise
 
 import numpy as np
 import pandas as pd
 
 from classbook.errors import InputError
+from classbook.reading.answers import are_answer_lists
 from classbook.reading.cells import SAMPLE_ROWS, Cells, Grid
 from classbook.reading.delimited import ONE_COLUMN
 from classbook.reading.frames import Table, column_names
@@ -37,6 +38,8 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
             numbers, sample, hints
         )
     top, sample = numbers[titles], sample[titles:]
+    if options.header is not False and _has_row_names(sample):
+        sample[0] = ["", *sample[0]]
     # Trailing delimiters leave empty columns, which do not count.
     width = min(len(sample[0]), first.used[first.rows >= top].max())
     sample = [(row + [""] * width)[:width] for row in sample]
@@ -45,12 +48,42 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
     if header or titles or not cells.delimiter:
         first = first[first.rows >= top + header]
 
-    body = islice(((row, cell) for row, each in first for cell in each), DECIMAL_CELLS + width)
+    body = islice(_decimal_cells(first, sample[header:], cells.fractions), DECIMAL_CELLS + width)
     known = hints.decimal if cells.delimiter in (hints.delimiter, ONE_COLUMN) else None
     decimal = options.decimal or choose_decimal(body, cells.delimiter, source, known)
     rows = _rows(source, chain([first], grids), names, hints.short_rows)
+    if cells.fractions is not None and decimal != ".":
+        rows = (_with_typed_numbers(chunk, cells.fractions) for chunk in rows)
     skipped = {"title row": titles}
     return Table(source, names, rows, header, decimal, skipped, cells.delimiter, cells.sheet)
+
+
+def _has_row_names(sample: list[Row]) -> bool:
+    """R starts each row with its name, and gives those no heading."""
+    top, *below = sample
+    is_one_short = all(len(row) == len(top) + 1 for row in below) and any(row[-1] for row in below)
+    are_names = len({row[0] for row in below}) == len(below) > 1
+    return is_one_short and are_names and not any(map(is_number, top))
+
+
+def _decimal_cells(
+    grid: Grid, sample: list[Row], fractions: pd.DataFrame | None
+) -> Iterator[tuple[int, str]]:
+    """Yield the cells that may show the decimal mark. Typed numbers and lists of answers do not."""
+    filled = (filterfalse(is_blank, column) for column in zip(*sample, strict=True))
+    listed = {place for place, column in enumerate(filled) if are_answer_lists(column)}
+    is_typed = None if fractions is None else fractions.notna().to_numpy()
+    for row, cells in grid:
+        for place, cell in enumerate(cells):
+            if place not in listed and (is_typed is None or not is_typed[row - 1, place]):
+                yield row, cell
+
+
+def _with_typed_numbers(chunk: pd.DataFrame, fractions: pd.DataFrame) -> pd.DataFrame:
+    numbers = fractions.loc[chunk.index].iloc[:, : chunk.shape[1]].set_axis(chunk.columns, axis=1)
+    typed = numbers.dropna(axis=1, how="all")
+    mixed = {name: chunk[name].astype(object).mask(own.notna(), own) for name, own in typed.items()}
+    return chunk.assign(**mixed)
 
 
 def _rows(

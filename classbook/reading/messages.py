@@ -2,16 +2,22 @@
 
 import warnings
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 MOST_LISTED = 12
 
 
-class UnlikeTraining(UserWarning):
-    """New cells were read, but differ from training's: in currency or clock, for one."""
+@dataclass(frozen=True)
+class ColumnDoubt:
+    """Some of a column's cells were read in a way that may not be what they mean."""
+
+    column: str
+    message: str
+    is_gross: bool  # Their values are plainly wrong, as amounts in another currency are.
 
 
-def warn(message: str, category: type[Warning] = UserWarning) -> None:
-    warnings.warn(message, category, stacklevel=3)
+def warn(message: str) -> None:
+    warnings.warn(message, stacklevel=3)
 
 
 def some(values: Iterable[object], most: int = MOST_LISTED) -> str:

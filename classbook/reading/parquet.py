@@ -38,15 +38,16 @@ def open_parquet_folder(folder: Path, parts: list[str], options: Reading, hints:
 
     if (folder / "_delta_log").exists():  # whose parts include those that it has since removed
         raise InputError(f"{folder} is a Delta Lake table: export it as Parquet or CSV.")
-    open_parts = partial(
-        dataset.dataset, parts, partitioning="hive", partition_base_dir=str(folder)
-    )
-    found = open_parts()
+    open_parts = partial(dataset.dataset, parts, partition_base_dir=str(folder))
+    found = open_parts(partitioning="hive")
     fragments = list(found.get_fragments())
     check_size(folder, sum(_unpacked_size(part.metadata) for part in fragments))
-    schemas = [found.schema, *(part.physical_schema for part in fragments)]
-    found = open_parts(pa.unify_schemas(schemas, promote_options="permissive"))
-    stored = {name for schema in schemas[1:] for name in schema.names}
+    schemas = [part.physical_schema for part in fragments]
+    stored = {name for schema in schemas for name in schema.names}
+    # A subfolder's value is text, as a CSV file's cell is. Arrow would take 01 for 1.
+    keys = pa.schema((name, pa.string()) for name in found.schema.names if name not in stored)
+    whole = pa.unify_schemas([*schemas, keys], promote_options="permissive")
+    found = open_parts(whole, partitioning=dataset.partitioning(keys, flavor="hive"))
     names = _in_order(found.schema, leading=set(found.schema.names) - stored)
     batches = found.to_batches(columns=names, batch_size=CHUNK_ROWS)
     return table_of_frames(str(folder), _frames(batches, names, options, hints), options)

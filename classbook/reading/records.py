@@ -11,6 +11,7 @@ from classbook.reading.cells import spell
 from classbook.reading.columns import Column
 from classbook.reading.frames import Columns
 from classbook.reading.kinds import Kind, Number
+from classbook.reading.messages import ColumnDoubt
 from classbook.reading.options import Reading
 from classbook.reading.schema import Schema
 
@@ -31,16 +32,22 @@ def as_records(data: Any, schema: Schema) -> Sequence[dict] | None:
     return records if named and {type(r[n]) for r in records for n in inputs} <= CELLS else None
 
 
-def read_records(records: Sequence[dict], schema: Schema, options: Reading) -> Columns:
-    """Return the features. An unusual cell goes the way of a file's column."""
-    options, values = schema.settle(options), {}
+def read_records(
+    records: Sequence[dict], schema: Schema, options: Reading
+) -> tuple[Columns, list[ColumnDoubt]]:
+    """Return the features, and any doubts. An unusual cell goes the way of a file's column."""
+    options = schema.settle(options)
+    values = {}
+    doubts = []
     for name, kind in schema.inputs.items():
         cells = [record[name] for record in records]
         values[name] = _quickly(cells, kind, options)
         if values[name] is None:
             chunk = pd.DataFrame({name: cells}, range(1, len(records) + 1))
-            values[name] = kind.parse(Column(name, chunk, SOURCE, options))
-    return schema.features(values)
+            column = Column(name, chunk, SOURCE, options)
+            values[name] = kind.parse(column)
+            doubts += column.doubts
+    return schema.features(values), doubts
 
 
 def _quickly(cells: list, kind: Kind, options: Reading) -> np.ndarray | None:

@@ -88,7 +88,7 @@ class Schema:
 
     def settle(self, options: Reading) -> Reading:
         """Return the options, with the training file's wherever they are silent."""
-        settled = "encoding", "quotes", "date_order"
+        settled = "quotes", "date_order"
         usual: dict[str, Any] = {
             name: self.reading.get(name) for name in settled if getattr(options, name) is None
         }
@@ -114,7 +114,7 @@ def learn_schema(
     columns: Mapping[str, Column], label: str, table: Table, options: Reading, complete: bool
 ) -> Schema:
     """Return the schema that the columns show. They are `complete` unless more rows follow."""
-    given = {n: getattr(options, n) for n in ("encoding", "quotes", "skip_rows", "date_order")}
+    given = {n: getattr(options, n) for n in ("quotes", "skip_rows", "date_order")}
     found = {n: getattr(table, n) for n in ("delimiter", "decimal", "sheet")}
     reading = given | found | {"missing": list(options.missing)}
     left_out = {n: c.chosen for n, c in columns.items() if c.chosen and c.chosen not in BY_NAME}

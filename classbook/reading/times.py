@@ -7,6 +7,7 @@ from functools import lru_cache
 from math import nan
 from zoneinfo import ZoneInfo
 
+import isodate
 import numpy as np
 import pandas as pd
 
@@ -34,7 +35,8 @@ _ZONE = r"(?: ?(Z|UTC|[A-Z]{2,3}T))?(?: ?([+-])(\d\d?):?(\d{0,2}))?(?: \([a-z ]+
 _TIME = re.compile(rf"(?i)(?:T|:(?<=\d{{4}}:)|,?(?: at)? +){_CLOCK}{_ZONE}(?=$| \d{{4}}$)")
 _COMPACT = re.compile(r"(?<=^\d{8}T)(\d\d)(\d\d)(\d\d)")
 _UNIT = r"(?:days?|d|hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s|ms)"
-_SPELT = rf"(?ai)-?(?:[\d.]+ ?{_UNIT},? ?)+(?:\+?\d+:\d\d:[\d.]+)?|P(?:\d+D)?T?(?:[\d.]+[DHMS])+"
+_SPELT = rf"(?ai)-?(?:[\d.]+ ?{_UNIT},? ?)+(?:\+?\d+:\d\d:[\d.]+)?"
+_ISO_DURATION = re.compile(r"-?P(?=T?\d)[\d.,YMWDTHS]+[YMWDHS]")
 
 # In hours ahead of UTC. IST is left out, since India, Ireland and Israel each have their own.
 _NAMED = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
@@ -100,13 +102,26 @@ def read_duration(cell: str, stopwatch: bool = False) -> float:
     """Return seconds, or NaN. 1:30 is 90 minutes, but on a `stopwatch` 90 seconds."""
     if found := re.fullmatch(f"(?ai){_CLOCK}", cell):
         return _seconds(*found.groups("")) / (60 if stopwatch and not found[3] else 1)
+    if _ISO_DURATION.fullmatch(cell):
+        return _iso_seconds(cell)
     if not re.fullmatch(_SPELT, cell):
         return nan
-    spelt = re.sub(r"(hr|min|sec)s", r"\1", cell if cell.startswith("P") else cell.lower())
+    spelt = re.sub(r"(hr|min|sec)s", r"\1", cell.lower())
     try:
         return pd.Timedelta(re.sub(r"d\b", "D", spelt)) / pd.Timedelta(seconds=1)
     except (ValueError, OverflowError):
         return nan
+
+
+def _iso_seconds(cell: str) -> float:
+    """A month or a year has no fixed length, and gets its mean one."""
+    try:
+        duration = isodate.parse_duration(cell)
+    except (ValueError, OverflowError):
+        return nan
+    if isinstance(duration, timedelta):
+        return duration.total_seconds()
+    return float(duration.years + duration.months / 12) * YEAR + duration.tdelta.total_seconds()
 
 
 def _seconds(hours: str, minutes: str, seconds: str, half: str) -> float:

@@ -52,7 +52,7 @@ def test_the_tail_is_a_close_bound_on_fishers(cells, known, data):
 
 
 CHANGES = {
-    "zeros": ({"calls": 0}, "'calls' is 0 or less in 100%"),
+    "zeros": ({"calls": 0}, "'calls' is 0 in 100%"),
     "a larger unit": ({"age": lambda t: t.age / 1000}, "'age' has numbers far outside 18 to 79"),
     "a smaller unit": ({"fee": lambda t: t.fee * 1000}, "'fee' has numbers far outside .* in 100%"),
     "a shift": ({"fee": lambda t: t.fee + 15}, "'fee' is .* in .* against"),
@@ -152,7 +152,7 @@ def test_strict_refuses_another_currency(customers):
 def test_a_sorted_file_is_judged_as_a_whole(model, customers, write, monkeypatch):
     monkeypatch.setattr(cells, "CHUNK_ROWS", 3000)
     customers(10_000, seed=1).sort_values("fee").to_csv("t.csv", index=False)
-    assert said(model, "t.csv") == []
+    assert said(model, Path("t.csv")) == []
 
 
 def test_batches_and_updates_remember_what_one_reading_does(people, write, monkeypatch):

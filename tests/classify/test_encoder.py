@@ -134,11 +134,21 @@ def test_a_models_prompt_pooling_and_dense_layer_are_followed(pools_prompt, fold
     )
     put(folder, PROMPTS, {"prompts": {"query": "query: "}, "default_prompt_name": "query"})
     [states] = token_states(snapshot, [f"query: {CARD[0]}"])
-    states = states if pools_prompt else states[3:]  # [CLS], query and the colon
-    expected = np.tanh(weight @ np.r_[states[0], states.mean(axis=0)] + weight[:, 0])
+    pooled = states if pools_prompt else states[3:]  # [CLS], query and the colon
+    expected = np.tanh(weight @ np.r_[states[0], pooled.mean(axis=0)] + weight[:, 0])
     assert Encoder.named(str(folder)).vectors(CARD)[:1] == pytest.approx(
         unit(expected[None]), abs=1e-5
     )
+
+
+def test_a_model_that_asks_for_lower_case_gets_it(folder):
+    tokeniser = json.loads((folder / "tokenizer.json").read_text("utf-8"))
+    tokeniser["normalizer"]["lowercase"] = False
+    put(folder, "tokenizer.json", tokeniser)
+    texts = ["Where Is My Card", "where is my card"]
+    put(folder, "sentence_bert_config.json", {"do_lower_case": True})
+    assert np.allclose(*Encoder.named(str(folder)).vectors(texts))
+    assert not np.allclose(*Encoder(str(folder), whole=True).vectors(texts))  # a stored one
 
 
 def test_a_step_that_cannot_be_followed_is_named(folder):

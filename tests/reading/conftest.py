@@ -52,6 +52,8 @@ def new():
         with _collecting() as result:
             batches = read_new(source, trained.schema, Reading(**options), label, keep, *known)
             vars(result).update(vars(read_all(batches)))
+            for doubt in result.doubts:
+                warnings.warn(doubt.message, stacklevel=1)
         return result
 
     return read

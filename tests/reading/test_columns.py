@@ -128,7 +128,7 @@ def test_real_tables_keep_every_row_and_column_in_silence(name, real, train):
 
 
 def test_labels_that_look_like_blanks_or_numbers_are_kept(write, train):
-    labels = ["nan", "NA", "None", "01", "1", "1.0"] * 3
+    labels = ["nan", "None", "01", "1", "1.0"] * 3
     write("t.csv", "x,label\n" + "".join(f"{i % 4},{y}\n" for i, y in enumerate(labels)))
     assert train("t.csv").labels.tolist() == labels
 
@@ -136,8 +136,8 @@ def test_labels_that_look_like_blanks_or_numbers_are_kept(write, train):
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        (["<=50K", "<=50K.", ">50K", ">50K"], "separate classes: '<=50K', '<=50K.'"),
-        (["stay", "Stay ", "go", "go"], "separate classes: 'Stay', 'stay'"),
+        (["<=50K", "<=50K.", ">50K", ">50K"], "labels '<=50K.' are read as '<=50K'"),
+        (["café", "cafe", "go", "go"], "separate classes: 'cafe', 'café'"),
         (["stya", *["stay", "go"] * 99, "go"], "one row cannot be both learnt and tested: 'stya'"),
         (["A+", "A-", "-1", "1"], ""),
     ],

@@ -109,7 +109,7 @@ def test_a_scale_is_not_applied_to_numbers_that_have_a_unit(train, new):
         new(table("mass", "5k"), data)
 
 
-@pytest.mark.parametrize("forms", [["~{}"], ["{} kg", "{} lb"], ["about {}"], ["{}", "<{}", ">{}"]])
+@pytest.mark.parametrize("forms", [["~{}"], ["{} kg", "{} lb"], ["about {}"]])
 def test_a_column_that_is_nearly_numbers_is_named(forms, train):
     cells = [forms[i % len(forms)].format(amount) for i, amount in enumerate(CENTS)]
     assert "'dose' mixes numbers with words" in train(table("dose", cells)).said

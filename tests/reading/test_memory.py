@@ -23,7 +23,6 @@ def stored(data):
 @pytest.mark.parametrize(
     ("saving", "options"),
     [
-        ({"encoding": "cp1252"}, {"encoding": "cp1252"}),
         ({"sep": "~"}, {"delimiter": "~"}),
         ({"na_rep": "-99"}, {"missing": ["-99"]}),
         ({"header": False}, {"header": False}),

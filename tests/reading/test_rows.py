@@ -215,9 +215,9 @@ def test_lines_that_each_hold_a_comma_are_told_of_the_flag_that_keeps_them_whole
 
 
 def test_a_word_for_a_blank_among_numeric_labels_is_named_or_left_out(write, train, new):
-    write("t.csv", "x,label\n" + "1,0\n2,1\n3,NA\n" * 5)
-    assert "--missing 'NA'" in train("t.csv").said
-    data = train("t.csv", missing=["NA"])
+    write("t.csv", "x,label\n" + "1,0\n2,1\n3,null\n" * 5)
+    assert "--missing 'null'" in train("t.csv").said
+    data = train("t.csv", missing=["null"])
     assert data.labels.tolist() == new("t.csv", data, label=True).labels.tolist() == ["0", "1"] * 5
 
 

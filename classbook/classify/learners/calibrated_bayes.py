@@ -175,7 +175,12 @@ def _weigh(
     total = np.tensordot(1 / redundancy, unseen, 1)[None]
     common = fit_mix(total, y, plain, np.array([COMMON_PENALTY]), counts)
     shared = Mix(common.weights / redundancy, common.bias)
-    return fit_mix(unseen, y, shared, OWN_PENALTY * redundancy, counts)
+    mix = fit_mix(unseen, y, shared, OWN_PENALTY * redundancy, counts)
+    if mix.weights.any():
+        return mix
+    # A row that is held out is judged by its twin of another class, if the two differ in one word.
+    # So a few such pairs seem to teach nothing. The fewer the rows, the less that verdict counts.
+    return Mix(1 / (redundancy * len(y)), mix.bias)
 
 
 def _proven(unseen: np.ndarray, y: np.ndarray, counts: np.ndarray, prior: np.ndarray) -> np.ndarray:

@@ -38,6 +38,7 @@ class Encoder:
     checksum: str | None = None
     width: int = 0
     whole: bool = False  # it follows all of the folder's recipe, which an older model does not
+    exact: bool = False  # as sentence-transformers in case and in CLS pooling, from format 5 on
 
     def __post_init__(self) -> None:
         self._network: Network | None = None
@@ -47,7 +48,7 @@ class Encoder:
     def named(cls, name: str) -> Self:
         """Return the encoder in a folder or, failing that, the hub's newest of that name."""
         on_disk = Path(name).expanduser()
-        encoder = cls(str(on_disk.resolve()) if on_disk.is_dir() else name, whole=True)
+        encoder = cls(str(on_disk.resolve()) if on_disk.is_dir() else name, whole=True, exact=True)
         if unused := encoder.open(encoder.name, download=True).recipe.unused:
             warn(
                 f"The encoder {name} has the prompts {some(unused)}, and none is used: "
@@ -79,7 +80,7 @@ class Encoder:
             raise InputError(
                 f"The files of {source} are not this model's encoder. {self._remedy()}"
             )
-        self._network = Network(folder, self.whole)
+        self._network = Network(folder, self.whole, self.exact)
         self.width = self._network.width
         return self._network
 

@@ -31,7 +31,7 @@ def weights_in(folder: Path) -> Path | None:
 
 
 class Network:
-    def __init__(self, folder: Path, whole: bool) -> None:
+    def __init__(self, folder: Path, whole: bool, exact: bool) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -46,6 +46,8 @@ class Network:
             self.outputs = [output.name for output in self.session.get_outputs()]
             pooled = "sentence_embedding" in self.outputs
             self.recipe = read_recipe(folder, pooled) if whole else switches_only(folder)
+            self.recipe.cls_is_first = exact
+            self.lowers = exact and bool(settings(folder / SENTENCES).get("do_lower_case"))
             longest = min(settings(folder / LIMITS).get("model_max_length", math.inf), USUAL_WINDOW)
             self.window = int(settings(folder / SENTENCES).get("max_seq_length") or longest)
             # The marks that go around every text, such as [CLS] and [SEP], show around one letter.
@@ -73,8 +75,9 @@ class Network:
         return unit(sums)
 
     def _ids(self, texts: Sequence[str], marks: bool = False) -> list[list[int]]:
+        spelt = [text.lower() if self.lowers else text for text in texts]
         encodings = self.tokeniser.encode_batch(
-            list(texts), add_special_tokens=marks, padding=None, truncation=None
+            spelt, add_special_tokens=marks, padding=None, truncation=None
         )
         return [encoding.ids for encoding in encodings]
 

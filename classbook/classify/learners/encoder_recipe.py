@@ -37,6 +37,9 @@ class Recipe:
     modes: list[str]
     prompt: str = ""
     pools_prompt: bool = True
+    cls_is_first: bool = (
+        False  # CLS pooling takes the very first token, even if a prompt is skipped
+    )
     layers: list[Layer] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)  # prompts' names, if none is for classifying
 
@@ -44,7 +47,12 @@ class Recipe:
         """Return a vector per text, from the states of its tokens."""
         skipped = 0 if self.pools_prompt or not self.prompt else prompt_tokens
         places = np.arange(1 + skipped, 1 + states.shape[1], dtype=np.float32)
-        vectors = np.hstack([_POOLINGS[mode](states[:, skipped:], places) for mode in self.modes])
+        starts = {
+            mode: 0 if mode == "cls" and self.cls_is_first else skipped for mode in self.modes
+        }
+        vectors = np.hstack(
+            [_POOLINGS[mode](states[:, starts[mode] :], places) for mode in self.modes]
+        )
         for layer in self.layers:
             vectors = layer(vectors)
         return vectors

@@ -29,6 +29,7 @@ NOT_WRITTEN = (
     ".pdf",
 )
 SHEET_ROWS, CELL_CHARACTERS, EXACT_DIGITS = 2**20 - 1, 2**15 - 1, 15  # Excel's limits
+SHEET_COLUMNS = 2**14
 
 
 def check_ending(path: str | Path | None) -> None:
@@ -61,7 +62,8 @@ def as_csv(predictions: pd.DataFrame, delimiter: str = ",") -> str:
 
 def as_line(predictions: pd.DataFrame) -> str:
     """Return the course's one-line form."""
-    labels = predictions.get("prediction", predictions.iloc[:, 0]).map(as_cell)
+    labels = predictions.get("prediction", predictions.iloc[:, 0])
+    labels = labels.astype(object).where(labels.notna(), "").map(as_cell)
     for label in labels.unique():
         if re.search(r"[,\r\n]", label):
             raise InputError(f"The label {label!r} cannot go in a .dat line: write a .csv file.")
@@ -71,12 +73,15 @@ def as_line(predictions: pd.DataFrame) -> str:
 def _as_workbook(table: pd.DataFrame) -> bytes:
     cells = table.astype(object).map(_sheet_cell, na_action="ignore")
     longest = cells.map(lambda cell: len(str(cell))).to_numpy().max(initial=0)
-    if len(cells) > SHEET_ROWS or longest > CELL_CHARACTERS:
+    if len(cells) > SHEET_ROWS or cells.shape[1] > SHEET_COLUMNS or longest > CELL_CHARACTERS:
         raise InputError(
-            f"A workbook holds {SHEET_ROWS:,} rows and {CELL_CHARACTERS:,} characters in a cell, "
-            "and this table has more: write a .csv or .parquet file."
+            f"A workbook holds {SHEET_ROWS:,} rows, {SHEET_COLUMNS:,} columns and "
+            f"{CELL_CHARACTERS:,} characters in a cell, and this table has more: write a .csv or "
+            ".parquet file."
         )
-    options = {"options": {"strings_to_formulas": False, "strings_to_urls": False}}
+    # In memory, the only write that can fail is that of the finished file.
+    settings = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+    options = {"options": settings}
     with pd.ExcelWriter(buffer := io.BytesIO(), "xlsxwriter", engine_kwargs=options) as book:
         cells.to_excel(book, index=False, freeze_panes=(1, 0))
     return buffer.getvalue()

@@ -7,7 +7,6 @@ import re
 import tarfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -18,7 +17,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo, is_zipfile
 from classbook.course.checking.modules import MAX_FILE_BYTES
 from classbook.course.submissions.expected import ExpectedFiles
 from classbook.errors import InputError
-from classbook.files import printable
+from classbook.files import UTF8_FLAG, printable, zipped_name
 from classbook.text import as_utf8
 
 MAX_ARCHIVE_BYTES = 500 * 2**20  # for all that one student's archive unpacks to
@@ -32,7 +31,6 @@ DAMAGE = (
     *(BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
     *(RuntimeError, EOFError, OSError, ValueError),
 )
-UTF8_FLAG = 0x800  # of a zip's entry
 
 
 @dataclass(frozen=True)
@@ -188,7 +186,4 @@ def _open_zip(stream: IO[bytes]) -> ZipFile:
 
 
 def _zipped_path(part: ZipInfo) -> PurePosixPath:
-    name = part.filename
-    with suppress(UnicodeError):  # macOS writes UTF-8, and does not set the flag
-        name = name if part.flag_bits & UTF8_FLAG else name.encode("cp437").decode()
-    return PurePosixPath(name.replace("\\", "/").lstrip("/"))
+    return PurePosixPath(zipped_name(part).replace("\\", "/").lstrip("/"))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from classbook.errors import InputError
 from classbook.reading.columns import Column
-from classbook.reading.messages import UnlikeTraining, some, warn
+from classbook.reading.messages import ColumnDoubt, some, warn
 from classbook.reading.numbers import is_blank
 from classbook.reading.options import Reading
 
@@ -19,6 +19,11 @@ MANY_NUMBERS = 12  # with more different ones, a column measures something
 
 class Doubt(ValueError):
     """Raised with a cell's value, and with what the user should hear about its column."""
+
+    def __init__(self, value: Any, words: str, is_gross: bool = False) -> None:
+        self.value = value
+        self.words = words
+        self.is_gross = is_gross
 
 
 @dataclass(frozen=True)
@@ -60,16 +65,17 @@ class Kind:
             try:
                 values.append(self.read(cell, column.options))
             except Doubt as doubt:
-                values.append(doubt.args[0])
-                doubts.add(doubt.args[1])
+                values.append(doubt.value)
+                doubts.add((doubt.words, doubt.is_gross))
             except ValueError:
-                values.append(np.nan)
+                values.append(self.read("", column.options))
                 strays.append(cell)
         if strays:
             self._name_strays(column, strays)
-        for words in sorted(doubts):
-            warn(f"{column.source}: column {column.name!r} {words}.", UnlikeTraining)
-        return (np.array(values) if self.gives == "number" else pd.array(values, "str")).take(codes)
+        for words, is_gross in sorted(doubts):
+            message = f"{column.source}: column {column.name!r} {words}."
+            column.doubts.append(ColumnDoubt(column.name, message, is_gross))
+        return (np.array(values) if self.gives == "number" else pd.array(values, "str"))[codes]
 
     def remedy(self, stray: str, column: Column) -> str:
         """Return how to read a stray that is of this kind after all, or else ""."""

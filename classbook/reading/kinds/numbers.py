@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
@@ -15,6 +16,8 @@ from classbook.reading.options import Reading
 from classbook.reading.spellings import TRUTHS, plain
 
 SCALED = re.compile(r"[-+]?[\d.,]+ ?([kKMB]|[mb]n)")
+BOUND = re.compile(r"([<>]=?|[≤≥]) ?([^<>≤≥]+)")
+MIN_EXACT_VALUES = 3  # beside bounds. With fewer, those are the names of categories.
 UNIT = re.compile(r"[-+]?#\s*([^\s.,%$€£¥₹]{1,9})")
 
 
@@ -24,6 +27,7 @@ class Number(Kind):
 
     unit: str = ""  # what follows the numbers, such as kg
     currency: str = ""
+    several_currencies: bool = False  # in training, so that another is no surprise
     negative_credits: bool = False  # CR stands beside bare amounts, as on a card's statement
     scaled: bool = False  # a bare 12k or 12B is thousands or billions, and not a flat's number
     truths: bool = False  # they were all 0 or 1, so "no" and "yes" can stand for them
@@ -53,9 +57,12 @@ class Number(Kind):
         currency = next((frame.currency for frame in frames if frame.currency), "")
         credits = {frame.mark for frame in frames} == {"", "CR"}
         scaled = _is_scaled(column)
-        return cls(_unit(column, scaled), currency, credits, scaled)
+        several = any(frame.currency not in ("", currency) for frame in frames)
+        return cls(_unit(column, scaled), currency, several, credits, scaled)
 
     def measure(self, cell: str, options: Reading) -> float:
+        if bound := BOUND.fullmatch(cell):
+            return self._beyond(bound[1], bound[2], options)
         digits, spelt = split_number(cell.removesuffix(self.unit), options.decimal or ".")
         frame = read_frame(spelt)
         unforeseen = frame and frame.power > 0 and not (self.scaled or frame.currency)
@@ -63,7 +70,8 @@ class Number(Kind):
             return float(TRUTHS.get(plain(cell), "nan")) if self.truths else np.nan
         value = frame.apply(digits) * (-1 if self.negative_credits and frame.mark == "CR" else 1)
         if self.currency and frame.currency not in ("", self.currency):
-            raise Doubt(value, f"has {frame.currency} among its {self.currency}, unconverted")
+            words = f"has {frame.currency} among its {self.currency}, unconverted"
+            raise Doubt(value, words, is_gross=not self.several_currencies)
         return value
 
     def read(self, cell: str, options: Reading) -> float:
@@ -83,6 +91,14 @@ class Number(Kind):
     def show(self, value: float) -> str:
         return f"{value:.10g} {self.unit}".strip()
 
+    def _beyond(self, sign: str, limit: str, options: Reading) -> float:
+        """A strict bound lies half a last digit beyond its limit, as >20 does at 20.5."""
+        value = self.measure(limit, options)
+        if sign not in ("<", ">") or not np.isfinite(value):
+            return value
+        last_digit = min(0, int(Decimal(repr(value)).normalize().as_tuple().exponent))
+        return value + (0.5 if sign == ">" else -0.5) * 10.0**last_digit
+
     def _blanks(self, options: Reading) -> list[float]:
         words = () if self.missing_as_spelt else options.missing
         return [read_number(word, options.decimal or ".") for word in words]
@@ -90,11 +106,14 @@ class Number(Kind):
 
 def _holds_numbers(column: Column, scaled: bool) -> bool:
     """Tell measurements with stray words from categories such as 2, 4, "more", and from codes."""
-    words = [
-        count
-        for cell, count in column.sample.items()
-        if not is_number(cell) or (not scaled and SCALED.fullmatch(cell))
-    ]
+    has_scale = sum(map(is_number, column.sample)) >= MIN_EXACT_VALUES
+
+    def is_word(cell: str) -> bool:
+        if has_scale and (bound := BOUND.fullmatch(cell)):
+            cell = bound[2]
+        return not is_number(cell) or bool(not scaled and SCALED.fullmatch(cell))
+
+    words = [count for cell, count in column.sample.items() if is_word(cell)]
     n, strays = column.sample.total(), sum(words)
     if strays <= max(1, n // 20):
         return 2 * strays < n

@@ -1,0 +1,31 @@
+"""Cells that list several numbered answers, such as `5,2,1`, and only look like numbers."""
+
+import re
+from collections.abc import Iterable
+
+MAX_ANSWERS = 50
+MIN_PAIRS = 6  # Fewer different ones, with no longer list, are taken for decimals.
+LISTED = re.compile(r"(?:0|[1-9]\d?)(?: ?[,;] ?(?:0|[1-9]\d?))*")
+
+
+def answers_in(cell: str) -> list[str]:
+    """Return a cell's answers, which are none unless it holds nothing else."""
+    return re.findall(r"\d+", cell) if LISTED.fullmatch(cell) else []
+
+
+def are_answer_lists(cells: Iterable[str]) -> bool:
+    """Say whether these cells, none of which is blank, are such lists and no decimals."""
+    lists = []
+    for cell in cells:
+        if not (answers := answers_in(cell)) or len(set(answers)) < len(answers):
+            return False
+        lists.append(answers)
+    if len({answer for each in lists for answer in each}) > MAX_ANSWERS:
+        return False
+    if any(len(each) > 2 for each in lists):
+        return True
+    # Decimals would include 0,5 or 2,2, or else have a few fractions, as half marks do.
+    pairs = {tuple(each) for each in lists if len(each) == 2}
+    alone = {each[0] for each in lists if len(each) == 1}
+    seconds = {second for _, second in pairs}
+    return len(pairs) >= MIN_PAIRS and len(seconds & alone - {"0"}) > max(2, len(seconds) / 2)

@@ -1,0 +1,64 @@
+"""Labels that are spelt in several ways, and name one class."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from classbook.errors import InputError
+from classbook.reading.messages import some, warn
+from classbook.reading.numbers import is_number
+from classbook.reading.spellings import TRUTHS
+
+SHORT_WORDS = {*TRUTHS, "ok", "on", "off", "up"}  # These are no codes, in any case.
+
+
+def class_key(label: str) -> str:
+    """Return what is left of a label without case, spaces, a last full stop and its tags' order."""
+    if is_number(label):
+        return label
+    tags = re.split("[,;|]", label.casefold().removesuffix("."))
+    if label.startswith("["):  # This is how a list is spelt.
+        tags = [tag.strip("[]'\" ") for tag in tags]
+    # A space between digits stays, as it may set two numbers apart.
+    return ",".join(sorted(re.sub(r"(?<!\d)\s+|\s+(?!\d)", "", tag.strip()) for tag in tags))
+
+
+@dataclass
+class ClassNames:
+    """Gives each class the spelling that is commonest in the first batch that has it."""
+
+    column: str
+    is_exact: bool  # The user has said that every spelling is a class of its own.
+    spellings: dict[str, str] = field(default_factory=dict)  # by key
+    joined: dict[str, str] = field(default_factory=dict)  # each other spelling's class
+
+    def spell(self, labels: np.ndarray) -> np.ndarray:
+        if self.is_exact or labels.dtype != object:
+            return labels
+        codes, texts = pd.factorize(labels)
+        for text in texts[np.argsort(-np.bincount(codes), kind="stable")]:
+            usual = self.spellings.setdefault(class_key(text), text)
+            if usual != text:
+                self._require_one_class(usual, text)
+                self.joined[text] = usual
+        return np.array([self.joined.get(text, text) for text in texts], object)[codes]
+
+    def say_which_were_joined(self) -> None:
+        if self.joined:
+            warn(
+                f"The labels {some(self.joined)} are read as {some(self.joined.values())}. To keep "
+                f"them apart, pass --column '{self.column}=category'."
+            )
+
+    def _require_one_class(self, usual: str, other: str) -> None:
+        """Case tells short codes apart, as it does the genotypes AA and Aa."""
+        key = class_key(usual)
+        is_code = len(key) <= 2 or (len(key) <= 4 and len(set(key)) <= 2)
+        differs_in_case = re.findall(r"\w", usual) != re.findall(r"\w", other)
+        if is_code and differs_in_case and key not in SHORT_WORDS:
+            raise InputError(
+                f"The labels {some([usual, other])} may be one class or two. If they are one, "
+                f"spell them alike. If they are two, pass --column '{self.column}=category'."
+            )

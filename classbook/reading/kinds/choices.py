@@ -1,0 +1,79 @@
+"""Columns of choices from a list: levels in an order, and questions that take several answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from classbook.reading.answers import answers_in, are_answer_lists
+from classbook.reading.cells import spell
+from classbook.reading.columns import Column
+from classbook.reading.kinds.base import Doubt, Kind
+from classbook.reading.numbers import is_blank
+from classbook.reading.options import Reading
+from classbook.reading.spellings import respell
+
+
+@dataclass(frozen=True)
+class Ordinal(Kind):
+    """An ordered Categorical. A cell's number is its level's place."""
+
+    name, wanted, forgiving = "ordinal", "one of the ordered levels", True
+
+    levels: Sequence[str] = ()
+
+    @classmethod
+    def fits(cls, column: Column) -> bool:
+        return column.parsed is None and bool(getattr(column.raw.dtype, "ordered", False))
+
+    @classmethod
+    def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
+        return cls([spell(level) for level in column.raw.cat.categories])
+
+    def read(self, cell: str, options: Reading) -> float:
+        cell = respell([cell], self.levels).get(cell, cell)
+        # A level such as "none" is no blank.
+        if cell in self.levels and cell not in options.missing:
+            return float(self.levels.index(cell))
+        return super().read(cell, options)
+
+    def measure(self, cell: str, options: Reading) -> float:
+        return np.nan
+
+    def show(self, value: float) -> str:
+        return self.levels[int(np.clip(round(value), 0, len(self.levels) - 1))]
+
+
+@dataclass(frozen=True)
+class SeveralAnswers(Kind):
+    """Cells such as `5,2,1`. Each answer gives a column of 0 and 1."""
+
+    name, wanted = "several answers", "a list of answers, such as 1,2"
+
+    answers: Sequence[str] = ()
+
+    @classmethod
+    def fits(cls, column: Column) -> bool:
+        is_plain = column.parsed is not None or (column.decimal == "." and column.plain is not None)
+        return not is_plain and column.raw.dtype.kind == "O" and are_answer_lists(column.counts)
+
+    @classmethod
+    def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
+        return cls(sorted({each for cell in column.counts for each in answers_in(cell)}, key=int))
+
+    def read(self, cell: str, options: Reading) -> Any:
+        if is_blank(cell) or cell in options.missing:
+            return np.full(len(self.answers), np.nan)
+        if not (given := answers_in(cell)):
+            raise ValueError(cell)
+        marks = np.isin(self.answers, given).astype(float)
+        if not set(given) <= set(self.answers):
+            raise Doubt(marks, "has answers that training never saw, which are passed over")
+        return marks
+
+    def parts(self) -> dict[str, str]:
+        return dict.fromkeys(self.answers, "number")
+
+    def part(self, values: np.ndarray, part: str) -> np.ndarray:
+        return values[:, self.answers.index(part)]

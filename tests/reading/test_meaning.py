@@ -1,0 +1,201 @@
+"""A cell means what its file says."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import classbook
+from classbook import InputError
+from classbook.reading.examples import read_all, read_new, read_training
+from classbook.reading.options import Reading
+from classbook.reading.times import read_duration
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def read(data, label=None, **options):
+    schema, batches = read_training(data, label, Reading(**options))
+    return schema, read_all(batches)
+
+
+def saved(name, text):
+    Path(name).write_text(text, "utf-8")
+    return name
+
+
+def labelled(labels):
+    return saved(
+        "t.csv", pd.DataFrame({"x": np.arange(len(labels)) % 2, "y": labels}).to_csv(index=False)
+    )
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "json", "parquet"])
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_a_typed_number_keeps_its_value(ending, decimal):
+    table = pd.DataFrame({"x": [1.451, 2.5, None, 3.0], "z": ["1,5", "2,25", "3,5", "4"]})
+    table["y"] = list("abab")
+    {
+        "xlsx": lambda path: table.to_excel(path, index=False),
+        "json": lambda path: table.to_json(path, orient="records"),
+        "parquet": table.to_parquet,
+    }[ending](f"t.{ending}")
+    is_known = decimal or ending == "xlsx"
+    columns = {} if is_known else {"z": "category"}
+    rows = read(f"t.{ending}", "y", decimal=decimal, columns=columns)[1].rows
+    np.testing.assert_array_equal(rows.x, [1.451, 2.5, np.nan, 3])
+    assert rows.z.tolist() == ([1.5, 2.25, 3.5, 4] if is_known else table.z.tolist())
+
+
+def test_a_column_may_mix_typed_numbers_with_decimal_commas():
+    table = pd.DataFrame({"x": [1.451, "2,5", 7, "1.000,5"], "y": list("abab")})
+    assert read(table, decimal=",")[1].rows.x.tolist() == [1.451, 2.5, 7, 1000.5]
+
+
+def test_ordered_categories_keep_their_order():
+    levels = ["none", "low", "medium", "high"]
+    size = pd.Categorical(["high", "none", None, "low"], levels, ordered=True)
+    table = pd.DataFrame({"size": size, "age": pd.cut([5, 50, 15, 9], [0, 10, 20, 99])})
+    schema, examples = read(table.assign(y=list("abab")))
+    np.testing.assert_array_equal(examples.rows, [[3, 0], [0, 2], [np.nan, 1], [1, 0]])
+    [batch] = read_new(saved("n.csv", 'size,age\nMedium,"(10, 20]"\n'), schema, Reading())
+    assert batch.rows.to_numpy().tolist() == [[2, 1]]
+    model = classbook.fit(table.assign(y=list("abab")), model="tree", output="m")
+    assert classbook.load("m").predict_proba(table).equals(model.predict_proba(table))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_encoding_is_not_remembered(encoding):
+    text = "town,y\nOrléans,a\nLyon,b\nOrléans,a\n"
+    Path("t.csv").write_text(text, "cp1252")
+    schema, _ = read("t.csv", encoding="cp1252")
+    Path("n.csv").write_text(text, encoding)
+    [batch] = read_new("n.csv", schema, Reading())
+    assert batch.rows.town.iloc[0] == "Orléans"
+
+
+@pytest.mark.parametrize(
+    "spellings, classes",
+    [
+        (["<=50K", "<=50K", "<=50K.", ">50K", ">50K"], ["<=50K", ">50K"]),
+        (["yes", "Yes", "Yes", "YES ", "No", "no", "No"], ["No", "Yes"]),
+        (["not  sure", "not sure", "not sure", "sure"], ["not sure", "sure"]),
+        (["bug, ui", "bug, ui", "ui,bug", "ui"], ["bug, ui", "ui"]),
+        (["01", "1", "01", "1"], ["01", "1"]),
+        (["A+", "A-", "A", "A."], ["A", "A+", "A-"]),
+        (["0", "1", "NA", "1"], ["0", "1"]),
+        (["YES", "NO", "NA", "NO"], ["NO", "YES"]),
+        (["EU", "AS", "NA", "EU"], ["AS", "EU", "NA"]),
+    ],
+)
+def test_the_spellings_of_a_label_are_one_class(spellings, classes):
+    assert sorted(set(read(labelled(spellings))[1].labels)) == classes
+    exact = read(labelled(spellings), columns={"y": "category"})[1].labels
+    assert exact.tolist() == [each.strip() for each in spellings]
+
+
+def test_short_codes_that_differ_in_case_are_asked_about():
+    with pytest.raises(InputError, match=r"'AA', 'Aa' may be one class or two.*y=category"):
+        read(labelled(["AA", "Aa", "aa", "AA"]))
+
+
+def test_a_test_files_tags_may_come_in_another_order():
+    schema, _ = read(labelled(["bug, ui", "ui"]))
+    [batch] = read_new(labelled(["ui;bug", "UI"]), schema, Reading(), True, (), ["bug, ui", "ui"])
+    assert batch.labels.tolist() == ["bug, ui", "ui"]
+
+
+def test_iso_durations_follow_the_standard():
+    cells = ["PT0.5H", "PT1.5M", "PT120M", "P1W", "P1DT1H", "PT1,5S", "P1M", "-PT1M"]
+    seconds = [1800, 90, 7200, 7 * 86400, 90000, 1.5, 365.25 * 86400 / 12, -60]
+    assert list(map(read_duration, cells)) == pytest.approx(seconds)
+    assert np.isnan([read_duration(cell) for cell in ("P", "PT", "P1", "P1H", "PMS")]).all()
+
+
+@pytest.mark.parametrize(
+    "cells, values",
+    [
+        (["<1", "1", "2", "20", ">20"], [0.5, 1, 2, 20, 20.5]),
+        (["< 0.01", "0.01", "0.5", "3", "≥5"], [0.005, 0.01, 0.5, 3, 5]),
+    ],
+)
+def test_a_bound_lies_beyond_its_neighbour(cells, values):
+    table = pd.DataFrame({"x": cells * 2, "y": ["a", "b"] * 5})
+    assert read(table)[1].rows.x.tolist()[:5] == pytest.approx(values)
+    assert read(table.assign(x=["<=50K", ">50K"] * 5))[0].kinds == {"x": "category"}
+
+
+@pytest.mark.parametrize("delimiter", [",", ";"])
+def test_several_answers_give_a_column_each(delimiter):
+    table = pd.DataFrame({"q": ["1,2", "5,2,1", "3", "", "2,3"], "x": 1.5, "y": list("ababa")})
+    table.to_csv("t.csv", sep=delimiter, index=False)
+    schema, examples = read("t.csv")
+    assert list(schema.kinds) == ["q (1)", "q (2)", "q (3)", "q (5)", "x"]
+    assert examples.rows[:3].to_numpy().tolist() == [
+        [1, 1, 0, 0, 1.5],
+        [1, 1, 0, 1, 1.5],
+        [0, 0, 1, 0, 1.5],
+    ]
+    assert examples.rows.iloc[3].isna().sum() == 4
+    model = classbook.fit("t.csv", model="tree")
+    for cell in ("2,1", 3, None, "1,9"):
+        row = {"q": cell, "x": 1.5}
+        assert model.predict_proba([row]).equals(model.predict_proba(pd.DataFrame([row])))
+
+
+def test_marks_with_decimal_commas_are_no_answers():
+    marks = ["1", "1,3", "1,7", "2", "2,3", "2,7", "3", "3,7", "4", "1,5", "2,5"]
+    text = "mark;y\n" + "".join(f"{mark};{'ab'[j % 2]}\n" for j, mark in enumerate(marks))
+    assert read(saved("t.csv", text))[1].rows.mark.iloc[1] == 1.3
+
+
+@pytest.mark.parametrize("name, gap", [("t.txt", " "), ("t.tsv", "\t"), ("t.csv", ",")])
+def test_a_table_from_r_has_no_heading_for_its_row_names(name, gap):
+    rows = [f'"{j + 1}" {j % 5}.5 {j % 3} "{"ab"[j % 2]}"' for j in range(30)]
+    schema, examples = read(saved(name, "\n".join(['"x" "z" "y"', *rows]).replace(" ", gap)))
+    assert list(schema.kinds) == ["x", "z"] and schema.label == "y"
+    assert examples.rows.x.tolist()[:2] == [0.5, 1.5]
+
+
+def test_arff_has_weights_and_comments():
+    text = """@relation r % a comment
+@attribute x numeric % another
+@attribute note {'5% off',none}
+@attribute y {a,b}
+@data
+1,'5% off',a,{3} % why
+2,none,b
+{0 3, 1 none, 2 b}, {0.5}
+"""
+    schema, examples = read(saved("t.arff", text))
+    assert list(schema.kinds) == ["x", "note"] and examples.weights.tolist() == [3, 1, 0.5]
+    assert examples.rows.note.tolist() == ["5% off", "none", "none"]
+    assert len(classbook.fit("t.arff", model="bayes").predict(Path("t.arff"))) == 3
+
+
+def test_hive_partitions_keep_their_spelling():
+    for value in ("01", "1"):
+        Path(f"t/y={value}").mkdir(parents=True)
+        pd.DataFrame({"x": [1.5, 2.5]}).to_parquet(f"t/y={value}/part.parquet")
+    assert read("t", "y")[1].labels.tolist() == ["01", "01", "1", "1"]
+
+
+def test_a_zip_from_macos_keeps_its_accents():
+    with zipfile.ZipFile("t.zip", "w") as archive:
+        for folder in ("cafXXXX", "tea"):
+            archive.writestr(f"{folder}/1.txt", "hot drink")
+    Path("t.zip").write_bytes(Path("t.zip").read_bytes().replace(b"XXXX", "e\u0301s".encode()))
+    assert read("t.zip")[1].labels.tolist() == ["cafés", "tea"]
+
+
+@pytest.mark.parametrize("n_keys, reason", [(30_000, "the limit is 20,000"), (8000, "only a few")])
+def test_json_with_ever_new_keys_is_refused_before_it_is_laid_out(n_keys, reason):
+    records = ({f"k{j}": 1, f"k{j + 1}": 1, "label": "a"} for j in range(0, n_keys, 2))
+    with pytest.raises(InputError, match=reason):
+        read(saved("t.jsonl", "\n".join(map(json.dumps, records))))
