@@ -14,7 +14,7 @@ from classbook.classify.drift import Drift
 from classbook.classify.excess import Excess
 from classbook.classify.validation.units import TIME_NAME
 from classbook.reading.kinds import Duration, Number
-from classbook.reading.kinds.base import MANY_NUMBERS
+from classbook.reading.kinds.base import MANY_NUMBERS, MOST
 from classbook.reading.kinds.identifiers import ID_NAME
 
 MIN_ROWS = 20  # Fewer may be one odd customer's.
@@ -23,10 +23,16 @@ MAX_USUAL_SHARE = 0.5  # A blank or a value that training had more often can fil
 # In other units, this share of the sizes lie beyond training's, and so many times its median.
 MIN_BEYOND_SHARE = 0.25
 MIN_FACTOR = 2
-# A code for "unknown" fills this share of the cells, and lies so many of training's ranges outside.
+TINY_FACTOR = 10
+# By a smaller factor than TINY_FACTOR, the sizes must also keep this much of their relative spread.
+MIN_SPREAD = 0.5
+# A code for "unknown" fills this share of the cells. It is one of these, or lies so many of
+# training's ranges outside that.
 MIN_CODE_SHARE = 0.1
-MIN_CODE_DISTANCE = 0.25
-NINES = (999, 9999, 99_999, 999_999)  # These are codes wherever they lie.
+USUAL_CODES = (0, -1, -9, -99, 99, -999, 999, -9999, 9999, -99_999, 99_999, 999_999)
+MIN_CODE_DISTANCE = 5
+MIN_USUAL_CODE_DISTANCE = 0.25  # unless it is negative where no number was
+MAX_INNER_CODE = -999
 MIN_CELLS = 3
 MIN_MEASURED_VALUES = 4
 # These numbers name a place or a group, so one batch may well have just one of them.
@@ -53,15 +59,17 @@ def _candidates(drift: Drift) -> Iterator[Excess]:
             yield Excess(name, "is blank", count, count, usual, profile.rows)
     constant = _turned_constant(drift)
     for name, cells in zip(drift.expected.numbers, drift.sample, strict=True):
-        is_code = any(pattern.fullmatch(name) for pattern in (CODE_NAME, ID_NAME))
-        if is_code or not isinstance(drift.schema.inputs.get(name), Number | Duration):
+        if not isinstance(drift.schema.inputs.get(name), Number | Duration):
             continue
         quantiles = np.array(profile.values[name], float)
-        column = _Measurement(drift, name, cells[cells == cells], quantiles[quantiles == quantiles])
-        if not len(column.cells) or len(np.unique(column.quantiles)) < MIN_MEASURED_VALUES:
+        column = _Numbers(drift, name, cells[cells == cells], quantiles[quantiles == quantiles])
+        if not len(column.cells) or not len(column.quantiles) or ID_NAME.fullmatch(name):
+            continue
+        yield from column.codes()
+        if CODE_NAME.fullmatch(name) or len(np.unique(column.quantiles)) < MIN_MEASURED_VALUES:
             continue
         yield from column.in_other_units()
-        if not TIME_NAME.fullmatch(name):  # Time moves on, and one batch has one day.
+        if not TIME_NAME.fullmatch(name):  # One batch may well have one day.
             yield from column.with_one_value(is_one_segment=bool(constant - {name}))
 
 
@@ -82,7 +90,7 @@ def _turned_constant(drift: Drift) -> set[str]:
 
 
 @dataclass
-class _Measurement:
+class _Numbers:
     """A column's new numbers, beside training's. Neither has blanks."""
 
     drift: Drift
@@ -95,29 +103,47 @@ class _Measurement:
         sizes = np.abs(self.cells[self.cells != 0])
         usual = np.abs(self.quantiles[self.quantiles != 0])
         low, high = self.drift.profile.ends[self.name]
-        # Where the range takes in 0, the quantiles show only roughly how small a size can be.
-        smallest = low if low > 0 else usual.min() / MIN_FACTOR
-        larger = sizes[sizes > max(-low, high)]
-        smaller = sizes[sizes < smallest]
-        for beyond, word, sign in ((larger, "larger", 1), (smaller, "smaller", -1)):
-            if not len(beyond) or len(beyond) < MIN_BEYOND_SHARE * len(sizes):
+        if low >= 0 and np.any(self.cells < 0):  # No unit turns a sign.
+            return
+        smaller = sizes[sizes < low]
+        # Where the range takes in 0, no size is new. But nearly all may have become tiny.
+        is_tiny = sizes < np.median(usual) / TINY_FACTOR
+        if is_tiny.sum() > MOST * len(sizes):
+            smaller = sizes[is_tiny]
+        for beyond, word in ((sizes[sizes > max(-low, high)], "larger"), (smaller, "smaller")):
+            if len(beyond) < max(1, MIN_BEYOND_SHARE * len(sizes)) or not np.ptp(beyond):
                 continue
-            factor = (np.median(beyond) / np.median(usual)) ** sign
-            if factor >= MIN_FACTOR and np.ptp(beyond):
+            factor = max(np.median(beyond) / np.median(usual), np.median(usual) / np.median(beyond))
+            # A count that has moved on, such as the days since a launch, is large but narrow.
+            is_as_wide = _spread(sizes) >= MIN_SPREAD * _spread(usual)
+            if factor >= (MIN_FACTOR if is_as_wide else TINY_FACTOR):
+                share = float(np.mean(usual <= beyond.max())) if word == "smaller" else 0
                 sort = f"seems to be in other units: it is about {factor:,.0f} times {word}"
-                yield self._excess(sort, len(beyond), 0)
+                yield self._excess(sort, len(beyond), share)
+
+    def codes(self) -> Iterator[Excess]:
+        """A code for "unknown" stands alone outside the range. Real values have neighbours."""
+        low, high = self.drift.profile.ends[self.name]
+        for outside in (self.cells[self.cells < low], self.cells[self.cells > high]):
+            if len(outside) < MIN_CODE_SHARE * len(self.cells):
+                continue
+            value = float(np.median(outside))
+            distance = max(low - value, value - high) / (high - low or 1)
+            is_apart = distance > MIN_USUAL_CODE_DISTANCE or value < 0 <= low
+            is_code = distance > MIN_CODE_DISTANCE or (value in USUAL_CODES and is_apart)
+            # Among a few levels, such as 1 to 5, a 0 is one more.
+            is_level = value == 0 and len(np.unique(self.quantiles)) <= MANY_NUMBERS
+            count = int(np.sum(outside == value))
+            if is_code and not is_level and count >= MOST * len(outside):
+                yield self._excess(f"is {self._show(value)}, which looks like a code,", count, 0)
+        # A range of both signs may well take in such a code.
+        for value in (code for code in USUAL_CODES if low <= code <= MAX_INNER_CODE):
+            count = int(np.sum(self.cells == value))
+            if count >= MIN_CODE_SHARE * len(self.cells) and value not in self.quantiles:
+                yield self._excess(f"is {value}, which looks like a code,", count, 0)
 
     def with_one_value(self, is_one_segment: bool) -> Iterator[Excess]:
-        """Yield the commonest value if it is a code for "unknown", or if it fills the column."""
-        values, counts = np.unique(self.cells, return_counts=True)
-        low, high = self.drift.profile.ends[self.name]
-        distances = np.maximum(low - values, values - high)
-        is_far = (distances > MIN_CODE_DISTANCE * (high - low)) | ((values < 0) & (low >= 0))
-        is_nines = np.isin(np.abs(values), NINES) & ~np.isin(values, self.quantiles)
-        is_nines &= (values < 0) | (values > self.quantiles.max())  # A price may well be 999.
-        is_code = (is_far | is_nines) & (counts >= MIN_CODE_SHARE * len(self.cells))
-        for value, count in zip(values[is_code].tolist(), counts[is_code].tolist(), strict=True):
-            yield self._excess(f"is {self._show(value)}, which looks like a code,", count, 0)
+        values = np.unique(self.cells)
         if len(values) > 1:
             return
         [value] = values.tolist()
@@ -133,3 +159,8 @@ class _Measurement:
 
     def _show(self, value: float) -> str:
         return self.drift.schema.show(self.name, value)
+
+
+def _spread(sizes: NDArray) -> float:
+    """Return the quartiles' ratio as a logarithm, which no change of unit alters."""
+    return float(np.ptp(np.log(np.quantile(sizes, [0.25, 0.75]))))

@@ -27,6 +27,7 @@ from classbook.classify.seen import SeenRows
 from classbook.classify.watching import Watch, warn_of
 from classbook.errors import InputError
 from classbook.progress import progress
+from classbook.reading.arff import WEIGHT_COLUMN
 from classbook.reading.batches import WEIGHT, Beside
 from classbook.reading.examples import Examples, Label, read_all, read_new
 from classbook.reading.frames import columns_of
@@ -140,6 +141,7 @@ class Model:
                 f"Only bayes and bernoulli models can be updated; this is {self.name}."
             )
         own = (name for name, why in self.schema.left_out.items() if why == "weight")
+        own = (name for name in own if name != WEIGHT_COLUMN)  # An ARFF file brings its own.
         weight = next(own, None) if weight is None else weight
         updated = deepcopy(self)
         watch = Watch(self, describe_source(data))

@@ -22,10 +22,14 @@ def are_answer_lists(cells: Iterable[str]) -> bool:
         lists.append(answers)
     if len({answer for each in lists for answer in each}) > MAX_ANSWERS:
         return False
+    if len(set(map(frozenset, lists))) == 1:  # These are rankings, in which only the order tells.
+        return False
     if any(len(each) > 2 for each in lists):
         return True
-    # Decimals would include 0,5 or 2,2, or else have a few fractions, as half marks do.
+    # Decimals would include 2,2 or 3,2, or else have a few fractions, as half marks do.
     pairs = {tuple(each) for each in lists if len(each) == 2}
+    if any(int(first) > int(second) for first, second in pairs):  # Forms list answers in order.
+        return False
     alone = {each[0] for each in lists if len(each) == 1}
     seconds = {second for _, second in pairs}
     return len(pairs) >= MIN_PAIRS and len(seconds & alone - {"0"}) > max(2, len(seconds) / 2)

@@ -47,7 +47,7 @@ def _bare(lines: Iterator[str], weights: list[str]) -> Iterator[str]:
     """Yield the lines without comments and without a row's last `{weight}`, which is noted."""
     for line in lines:
         if "%" in line:
-            line = re.sub(rf"({_QUOTED})|%.*", lambda found: found[1] or "", line)
+            line = re.sub(rf"({_QUOTED})|(?<!\S)%.*", lambda found: found[1] or "", line)
         line = line.strip()
         if line and not line.startswith("@"):
             found = _WEIGHTED.fullmatch(line) if line.endswith("}") else None

@@ -99,6 +99,7 @@ class Batches:
         R's NA is a blank label, unless the other labels are codes like it or the caller `keeps_na`.
         """
         seen: set[str] = set()
+        has_blank_na = False
         named: dict[str, list] = defaultdict(list)
         unlabelled, count, weightless = [], 0, 0
         for chunk, found in mark_strays(self.table, whole=self.label is not None):
@@ -112,6 +113,7 @@ class Batches:
                 blanks = missing if keeps_na or are_codes_like_na(seen) else [*missing, R_BLANK]
                 absent = [_is_missing(text, blanks) for text in labels.tolist()]
                 blank = np.array(absent, bool)[codes]
+                has_blank_na |= R_BLANK in labels and blanks is not missing
                 unlabelled += chunk.index[blank].tolist()
                 if self.set_aside is not None:
                     self.set_aside.append(chunk[blank])
@@ -125,7 +127,7 @@ class Batches:
         if weightless and not count:
             raise InputError(f"{self.table.source}: every weight ({self.weight!r}) is zero.")
         self._name_strays(named)
-        self._name_unlabelled(unlabelled, count)
+        self._name_unlabelled(unlabelled, count, has_blank_na)
 
     def examples(self, chunk: pd.DataFrame, rows: pd.DataFrame, labels: np.ndarray) -> Examples:
         table, first = self.table, self.count
@@ -170,7 +172,7 @@ class Batches:
             if rows:
                 warn(f"{self.table.source}, {rows_named(rows)}: this looks like {what}. It {fate}.")
 
-    def _name_unlabelled(self, unlabelled: list, count: int) -> None:
+    def _name_unlabelled(self, unlabelled: list, count: int, has_blank_na: bool) -> None:
         source = self.table.source
         if unlabelled and not count:
             raise InputError(
@@ -181,9 +183,10 @@ class Batches:
             hint = " If its one row is data, pass --no-header." * bool(self.table.delimiter)
             raise InputError(f"{source} has no rows.{hint}")
         if unlabelled and self.set_aside is None:
+            hint = f" If NA is a class, pass --column '{self.label}=category'." * has_blank_na
             warn(
                 f"{source}: {counted(len(unlabelled), 'row')} with a blank label ({self.label!r}) "
-                f"left out: {rows_named(unlabelled)}."
+                f"left out: {rows_named(unlabelled)}.{hint}"
             )
 
 

@@ -1,7 +1,9 @@
 """Labels that are spelt in several ways, and name one class."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -16,7 +18,7 @@ SHORT_WORDS = {*TRUTHS, "ok", "on", "off", "up"}  # These are no codes, in any c
 
 def class_key(label: str) -> str:
     """Return what is left of a label without case, spaces, a last full stop and its tags' order."""
-    if is_number(label):
+    if is_number(label) or not re.search(r"\w", label):
         return label
     tags = re.split("[,;|]", label.casefold().removesuffix("."))
     if label.startswith("["):  # This is how a list is spelt.
@@ -33,6 +35,12 @@ class ClassNames:
     is_exact: bool  # The user has said that every spelling is a class of its own.
     spellings: dict[str, str] = field(default_factory=dict)  # by key
     joined: dict[str, str] = field(default_factory=dict)  # each other spelling's class
+
+    @classmethod
+    def of_model(cls, column: str, classes: Sequence, is_exact: bool) -> Self:
+        """A model that keeps two such spellings apart takes every label as it stands."""
+        spellings = {class_key(str(each)): str(each) for each in classes}
+        return cls(column, is_exact or len(spellings) < len(classes), spellings)
 
     def spell(self, labels: np.ndarray) -> np.ndarray:
         if self.is_exact or labels.dtype != object:

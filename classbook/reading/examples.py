@@ -112,13 +112,16 @@ def read_new(
     respelt: dict[str, tuple] = {}
 
     spelt = set(map(spell, classes))
-    for chunk, strays in batches.chunks(set(options.missing) - spelt, R_BLANK in spelt):
+    class_names = ClassNames.of_model(schema.label, classes, label_place in options.columns)
+    for chunk, strays in batches.chunks(
+        set(options.missing) - spelt, R_BLANK in spelt or label_place in options.columns
+    ):
         data = chunk.drop(strays).reindex(chunk.index) if len(strays) else chunk
         columns = open_columns(data, used, table, options)
         rows = schema.rows({name: columns[places[name]] for name in schema.inputs})
         respelt |= use_known_spellings(rows, categories or {})
         labels = read_labels(chunk[label_place], table.typed) if labelled else np.empty(0)
-        examples = batches.examples(chunk, rows, like_classes(labels, classes))
+        examples = batches.examples(chunk, rows, like_classes(class_names.spell(labels), classes))
         if table.typed and label_place:
             examples.label_dtype = chunk[label_place].dropna().infer_objects().dtype
         unanswered = strays if table.index is None else ()
@@ -127,6 +130,7 @@ def read_new(
     notes = [
         f"in {name!r}, {found!r} is read as {meant!r}" for name, (found, meant) in respelt.items()
     ]
+    class_names.say_which_were_joined()
     batches.summarise(schema, used, notes)
 
 

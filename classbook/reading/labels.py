@@ -12,13 +12,12 @@ from pandas.api.types import is_list_like
 
 from classbook.errors import InputError
 from classbook.reading.cells import as_text, spell
-from classbook.reading.class_names import class_key
 from classbook.reading.frames import Table
 from classbook.reading.matching import find_column
 from classbook.reading.messages import some, warn
 from classbook.reading.numbers import is_blank, is_number, read_number
 from classbook.reading.options import MAX_CLASSES
-from classbook.reading.spellings import respell, warn_of_lookalikes
+from classbook.reading.spellings import TRUTHS, respell, warn_of_lookalikes
 from classbook.reading.tables import as_frame
 
 LABEL_NAMES = ("label", "target")
@@ -81,9 +80,10 @@ def read_labels(column: pd.Series, typed: bool) -> np.ndarray:
 
 
 def are_codes_like_na(labels: Collection[str]) -> bool:
-    """Say whether most of the other labels are two capitals, as the continents EU and AS are."""
+    """Say whether most of the other labels are a few capitals, as the regions EU and APAC are."""
     others = set(labels) - {"", R_BLANK}
-    return 2 * sum(bool(re.fullmatch("[A-Z]{2}", label)) for label in others) > len(others)
+    codes = [each for each in others if re.fullmatch("[A-Z]{2,5}", each)]
+    return 2 * sum(each.lower() not in TRUTHS for each in codes) > len(others)
 
 
 def check_labels(
@@ -134,11 +134,7 @@ def like_classes(labels: np.ndarray, classes: Sequence) -> np.ndarray:
         return labels
     known = dict(zip(as_text(pd.Series(classes)), classes, strict=True))
     codes, texts = pd.factorize(as_text(pd.Series(labels)))
-    by_key = {class_key(text): text for text in known}
     meant = respell(texts, known)
-    if len(by_key) == len(known):  # Otherwise the model keeps such spellings apart.
-        unknown = (text for text in texts if text not in known)
-        meant |= {text: by_key[class_key(text)] for text in unknown if class_key(text) in by_key}
     if meant:
         warn(f"The labels {some(meant)} are read as {some(known[c] for c in meant.values())}.")
     values = [known.get(meant.get(text, text), text) for text in texts]

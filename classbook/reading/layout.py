@@ -1,6 +1,7 @@
 """The third stage: finding the table among a file's cells, by its titles, header and width."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, filterfalse, islice, pairwise
 
@@ -48,9 +49,8 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
     if header or titles or not cells.delimiter:
         first = first[first.rows >= top + header]
 
-    body = islice(_decimal_cells(first, sample[header:], cells.fractions), DECIMAL_CELLS + width)
     known = hints.decimal if cells.delimiter in (hints.delimiter, ONE_COLUMN) else None
-    decimal = options.decimal or choose_decimal(body, cells.delimiter, source, known)
+    decimal = options.decimal or _decimal_mark(source, cells, first, sample[header:], known)
     rows = _rows(source, chain([first], grids), names, hints.short_rows)
     if cells.fractions is not None and decimal != ".":
         rows = (_with_typed_numbers(chunk, cells.fractions) for chunk in rows)
@@ -61,22 +61,31 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
 def _has_row_names(sample: list[Row]) -> bool:
     """R starts each row with its name, and gives those no heading."""
     top, *below = sample
-    is_one_short = all(len(row) == len(top) + 1 for row in below) and any(row[-1] for row in below)
+    is_one_short = all(len(row) == len(top) + 1 for row in below)
+    is_full = 2 * sum(bool(row[-1]) for row in below) > len(below)  # It is no trailing delimiter.
     are_names = len({row[0] for row in below}) == len(below) > 1
-    return is_one_short and are_names and not any(map(is_number, top))
+    return is_one_short and is_full and are_names and not any(map(is_number, top))
 
 
-def _decimal_cells(
-    grid: Grid, sample: list[Row], fractions: pd.DataFrame | None
-) -> Iterator[tuple[int, str]]:
-    """Yield the cells that may show the decimal mark. Typed numbers and lists of answers do not."""
+def _decimal_mark(
+    source: str, cells: Cells, grid: Grid, sample: list[Row], known: str | None
+) -> str:
+    """Typed numbers and lists of answers do not show the mark."""
     filled = (filterfalse(is_blank, column) for column in zip(*sample, strict=True))
     listed = {place for place, column in enumerate(filled) if are_answer_lists(column)}
-    is_typed = None if fractions is None else fractions.notna().to_numpy()
-    for row, cells in grid:
-        for place, cell in enumerate(cells):
-            if place not in listed and (is_typed is None or not is_typed[row - 1, place]):
-                yield row, cell
+    is_typed = None if cells.fractions is None else cells.fractions.notna().to_numpy()
+    placed = ((row, place, cell) for row, each in grid for place, cell in enumerate(each))
+    by_column = defaultdict(list)
+    texts = []
+    for row, place, cell in islice(placed, DECIMAL_CELLS + len(sample[0]) if sample else 0):
+        if place not in listed and (is_typed is None or not is_typed[row - 1, place]):
+            texts.append((row, cell))
+            by_column[place].append((row, cell))
+    if is_typed is not None:
+        # A workbook's texts were typed or pasted, so each column must settle its own doubts.
+        for own in by_column.values():
+            choose_decimal(own, cells.delimiter, source, known)
+    return choose_decimal(texts, cells.delimiter, source, known)
 
 
 def _with_typed_numbers(chunk: pd.DataFrame, fractions: pd.DataFrame) -> pd.DataFrame:

@@ -68,6 +68,16 @@ def test_a_gross_change_is_refused_unless_one_insists(name, change, model, new):
     assert len(classbook.predict(model, new[:19])) == 19
 
 
+def test_other_units_show_in_a_column_of_both_signs():
+    table, new = (
+        each.assign(age=(each.age - 50.3) / 10) for each in (clients(600, 0), clients(40, 1))
+    )
+    signed = classbook.fit(table, model="bayes")
+    for factor in (100, 0.01):
+        with pytest.raises(InputError, match="'age' seems to be in other units"):
+            classbook.predict(signed, new.assign(age=new.age * factor))
+
+
 def test_what_is_merely_different_is_predicted(model, new):
     many = clients(3000, 2)
     for rows in (
@@ -82,6 +92,29 @@ def test_what_is_merely_different_is_predicted(model, new):
         new.assign(shoe=0),
     ):
         assert classbook.predict(model, rows).prediction.notna().sum() == len(rows)
+
+
+@pytest.mark.parametrize(
+    "before, after, is_gross",
+    [
+        (np.arange(5, 30, 5), [5, 10, 15, 20, 25, 35], False),
+        (np.arange(1, 7), [9], False),
+        (np.arange(2015, 2024), [2027], False),
+        (np.arange(3, 33), np.arange(-3, 4), False),
+        (np.arange(1, 200), np.arange(200, 260), False),
+        (np.arange(50, 110), np.arange(50, 110) * 2.2, True),
+        ([0, 1], [0, 1, -999], True),
+        (np.arange(18, 40), [0, 20, 25, 30], True),
+        (np.arange(-2000, 2000, 7), [-999, -1500, 300, 1200], True),
+    ],
+    ids=["new plan", "month", "cohort", "winter", "days", "pounds", "flag", "zero", "balance"],
+)
+def test_values_that_move_on_are_told_from_codes_and_units(before, after, is_gross):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.choice(before, 1000), "z": rng.normal(size=1000)})
+    fitted = classbook.fit(table, rng.normal(table.x, table.x.std()) > table.x.mean(), "bayes")
+    answers = classbook.predict(fitted, table[:60].assign(x=np.resize(after, 60)), anyway=True)
+    assert (("gross_change", "x") in kinds(answers)) == is_gross
 
 
 def test_another_currency_is_refused_unless_training_had_it(new):

@@ -91,6 +91,8 @@ def test_an_encoding_is_not_remembered(encoding):
         (["A+", "A-", "A", "A."], ["A", "A+", "A-"]),
         (["0", "1", "NA", "1"], ["0", "1"]),
         (["YES", "NO", "NA", "NO"], ["NO", "YES"]),
+        (["EMEA", "APAC", "NA", "NA"], ["APAC", "EMEA", "NA"]),
+        ([",", ";", "|", "."], [",", ".", ";", "|"]),
         (["EU", "AS", "NA", "EU"], ["AS", "EU", "NA"]),
     ],
 )
@@ -105,9 +107,29 @@ def test_short_codes_that_differ_in_case_are_asked_about():
         read(labelled(["AA", "Aa", "aa", "AA"]))
 
 
+def test_an_update_joins_and_asks_as_a_fit_does():
+    model = classbook.fit(labelled(["AA", "aB"]), model="bayes")
+    with pytest.raises(InputError, match="may be one class or two"):
+        model.update(labelled(["AA", "Aa"]))
+    assert model.update(labelled(["Maybe", "maybe"])).classes == ["AA", "Maybe", "aB"]
+
+
+def test_another_column_does_not_settle_a_workbooks_thousands():
+    table = pd.DataFrame({"x": [1.5, "12,5"], "price": ["5,130", "1,889"], "y": ["a", "b"]})
+    table.to_excel("t.xlsx", index=False)
+    with pytest.raises(InputError, match="'5,130' may set off decimals or thousands"):
+        read("t.xlsx")
+
+
+def test_a_stray_last_cell_is_no_sign_of_row_names():
+    rows = [f"{j},{j}.5,yes,{'checked' * (j == 3)}" for j in range(10)]
+    with pytest.raises(InputError, match="row 5: it has more cells"):
+        read(saved("t.csv", "\n".join(["id,x,y", *rows])))
+
+
 def test_a_test_files_tags_may_come_in_another_order():
     schema, _ = read(labelled(["bug, ui", "ui"]))
-    [batch] = read_new(labelled(["ui;bug", "UI"]), schema, Reading(), True, (), ["bug, ui", "ui"])
+    [batch] = read_new(labelled(["ui;bug", "ui."]), schema, Reading(), True, (), ["bug, ui", "ui"])
     assert batch.labels.tolist() == ["bug, ui", "ui"]
 
 
@@ -122,6 +144,7 @@ def test_iso_durations_follow_the_standard():
     "cells, values",
     [
         (["<1", "1", "2", "20", ">20"], [0.5, 1, 2, 20, 20.5]),
+        (["<0.10", "0.10", "0.5", "3", ">300%"], [0.095, 0.1, 0.5, 3, 3.005]),
         (["< 0.01", "0.01", "0.5", "3", "≥5"], [0.005, 0.01, 0.5, 3, 5]),
     ],
 )
@@ -153,6 +176,8 @@ def test_marks_with_decimal_commas_are_no_answers():
     marks = ["1", "1,3", "1,7", "2", "2,3", "2,7", "3", "3,7", "4", "1,5", "2,5"]
     text = "mark;y\n" + "".join(f"{mark};{'ab'[j % 2]}\n" for j, mark in enumerate(marks))
     assert read(saved("t.csv", text))[1].rows.mark.iloc[1] == 1.3
+    ranked = pd.DataFrame({"order": ["1,2,3", "3,2,1", "2,1,3"] * 2, "y": list("aabbab")})
+    assert read(ranked)[0].kinds == {"order": "category"}
 
 
 @pytest.mark.parametrize("name, gap", [("t.txt", " "), ("t.tsv", "\t"), ("t.csv", ",")])
@@ -176,7 +201,9 @@ def test_arff_has_weights_and_comments():
     schema, examples = read(saved("t.arff", text))
     assert list(schema.kinds) == ["x", "note"] and examples.weights.tolist() == [3, 1, 0.5]
     assert examples.rows.note.tolist() == ["5% off", "none", "none"]
-    assert len(classbook.fit("t.arff", model="bayes").predict(Path("t.arff"))) == 3
+    model = classbook.fit("t.arff", model="bayes")
+    assert len(model.predict(Path("t.arff"))) == 3
+    assert model.update(saved("u.arff", text[: text.index("1,'5%")] + "2,none,b")).typical.rows == 4
 
 
 def test_hive_partitions_keep_their_spelling():

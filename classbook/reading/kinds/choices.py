@@ -10,7 +10,7 @@ from classbook.reading.answers import answers_in, are_answer_lists
 from classbook.reading.cells import spell
 from classbook.reading.columns import Column
 from classbook.reading.kinds.base import Doubt, Kind
-from classbook.reading.numbers import is_blank
+from classbook.reading.numbers import is_blank, is_number
 from classbook.reading.options import Reading
 from classbook.reading.spellings import respell
 
@@ -32,6 +32,8 @@ class Ordinal(Kind):
         return cls([spell(level) for level in column.raw.cat.categories])
 
     def read(self, cell: str, options: Reading) -> float:
+        if cell not in self.levels and is_number(cell, ","):
+            cell = cell.replace(",", ".")
         cell = respell([cell], self.levels).get(cell, cell)
         # A level such as "none" is no blank.
         if cell in self.levels and cell not in options.missing:

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 
 import numpy as np
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
@@ -96,8 +95,12 @@ class Number(Kind):
         value = self.measure(limit, options)
         if sign not in ("<", ">") or not np.isfinite(value):
             return value
-        last_digit = min(0, int(Decimal(repr(value)).normalize().as_tuple().exponent))
-        return value + (0.5 if sign == ">" else -0.5) * 10.0**last_digit
+        mark = options.decimal or "."
+        digits, _ = split_number(limit.removesuffix(self.unit), mark)
+        scale = abs(value / digits) if digits else 1  # as % and k give
+        decimals = "".join(re.findall(rf"[{mark}](\d+)", limit))
+        last_digit = scale / 10 ** len(decimals)
+        return value + (0.5 if sign == ">" else -0.5) * last_digit
 
     def _blanks(self, options: Reading) -> list[float]:
         words = () if self.missing_as_spelt else options.missing
@@ -151,7 +154,7 @@ def _unit(column: Column, scaled: bool) -> str:
     """Return the unit, such as kg, that follows the number in most of the cells, or else ""."""
     units = Counter[str]()
     for cell, count in column.sample.items():
-        frame = split_number(cell, column.decimal)[1]
+        frame = split_number(BOUND.sub(r"\2", cell), column.decimal)[1]
         amount = read_frame(frame) and (scaled or not SCALED.fullmatch(cell))
         if not amount and (found := UNIT.fullmatch(frame)):
             units[found[1]] += count
