@@ -17,7 +17,7 @@ from classbook.reading.options import Hints, Reading, check_size
 from classbook.reading.streams import Stream, read_lines
 
 JSON_ROWS = 20_000  # in a chunk; each is a Python dictionary until then
-# A chunk with more cells than the first, of which fewer than the share are filled, is no table.
+# Rows that would make so many cells, and fill under this share of them, are no table.
 MAX_SPARSE_CELLS = 10_000_000
 MIN_FILLED_SHARE = 0.01
 

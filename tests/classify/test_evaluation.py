@@ -208,6 +208,6 @@ def test_the_science_newsgroups_as_folders(real, cli):
         science = (member for member in archive if "/sci." in member.name)
         archive.extractall(members=science, filter="data")
     cli("fit", FOLDERS[0], "-o", "m", "--model", "bayes", "--encoding", "latin-1")
-    cli("predict", "m", FOLDERS[1], "-o", "p.csv")
+    cli("predict", "m", FOLDERS[1], "-o", "p.csv", "--encoding", "latin-1")
     table = pd.read_csv("p.csv")
     assert np.mean(table.prediction == table.file.str.split("/").str[0]) >= 0.9
