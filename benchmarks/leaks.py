@@ -193,7 +193,8 @@ def measure(args: argparse.Namespace) -> None:
             p = fitted.predict_proba(test)
             is_true = test.label.to_numpy()[:, None] == p.columns.to_numpy()
             row = {"model": model, "set": family, "table": name, "seconds": seconds}
-            row["log loss"] = -np.log((p.to_numpy() * is_true).sum(axis=1).clip(1e-15)).mean()
+            of_true_class = (p.to_numpy() * is_true).sum(axis=1)
+            row["log loss"] = -np.log(of_true_class.clip(1e-15)).mean()
             row["accuracy"] = 100 * np.mean(p.idxmax(axis=1) == test.label)
             print(json.dumps(row), flush=True)
 

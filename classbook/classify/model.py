@@ -156,7 +156,9 @@ class Model:
                 "predicts the most probable class. Fit it on all the data to choose new ones.",
                 stacklevel=2,
             )
-            updated.metric, updated.thresholds, updated.target = DEFAULT_PLAN.metric, None, None
+            updated.metric = DEFAULT_PLAN.metric
+            updated.thresholds = None
+            updated.target = None
         return updated, watch.findings()
 
     def save(self, path: str | Path) -> None:

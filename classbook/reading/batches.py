@@ -183,7 +183,9 @@ class Batches:
             hint = " If its one row is data, pass --no-header." * bool(self.table.delimiter)
             raise InputError(f"{source} has no rows.{hint}")
         if unlabelled and self.set_aside is None:
-            hint = f" If NA is a class, pass --column '{self.label}=category'." * has_blank_na
+            hint = ""
+            if has_blank_na:
+                hint = f" If NA is a class, pass --column '{self.label}=category'."
             warn(
                 f"{source}: {counted(len(unlabelled), 'row')} with a blank label ({self.label!r}) "
                 f"left out: {rows_named(unlabelled)}.{hint}"

@@ -19,7 +19,9 @@ from classbook.reading.spellings import respell
 class Ordinal(Kind):
     """An ordered Categorical. A cell's number is its level's place."""
 
-    name, wanted, forgiving = "ordinal", "one of the ordered levels", True
+    name = "ordinal"
+    wanted = "one of the ordered levels"
+    forgiving = True
 
     levels: Sequence[str] = ()
 
@@ -51,7 +53,8 @@ class Ordinal(Kind):
 class SeveralAnswers(Kind):
     """Cells such as `5,2,1`. Each answer gives a column of 0 and 1."""
 
-    name, wanted = "several answers", "a list of answers, such as 1,2"
+    name = "several answers"
+    wanted = "a list of answers, such as 1,2"
 
     answers: Sequence[str] = ()
 
