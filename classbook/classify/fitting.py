@@ -202,6 +202,7 @@ class Fitter:
         for before, fit in pairwise(fits):
             known = [self._known_values(unit) for unit in fit.units[len(before.units) :]]
             model.fallbacks.append(Fallback(known, fit.predictor))
+        model.recurring = validation.recurring
         model.metric = self.objective.metric
         model.findings = list(validation.findings)
         model.leaderboard = fits[-1].leaderboard

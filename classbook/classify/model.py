@@ -23,6 +23,7 @@ from classbook.classify.migrations import migrate
 from classbook.classify.model_file import StoredModel, read_model, write_model
 from classbook.classify.options import ONLINE
 from classbook.classify.profile import Profile
+from classbook.classify.recurring import RecurringRows
 from classbook.classify.seen import SeenRows
 from classbook.classify.watching import Watch, warn_of
 from classbook.errors import InputError
@@ -67,6 +68,7 @@ class Model:
         self.schema = schema
         self.predictor = predictor
         self.fallbacks: list[Fallback] = []  # for subjects and times that training never saw
+        self.recurring: RecurringRows | None = None
         self.typical = Profile()
         self.seen: SeenRows | None = SeenRows()  # An older model has none.
         self.metric = DEFAULT_PLAN.metric
@@ -168,6 +170,7 @@ class Model:
             "fallbacks": [fallback.state() for fallback in self.fallbacks],
             "typical": vars(self.typical),  # `asdict` would copy every count.
             "seen": self.seen and asdict(self.seen),
+            "recurring": self.recurring and asdict(self.recurring),
             "findings": [finding.to_json() for finding in self.findings],
         }
         facts |= {name: getattr(self, name) for name in PLAIN_RESULTS}
@@ -179,6 +182,8 @@ class Model:
         self.predictor.fit(rows, labels, plan)
         for fallback in self.fallbacks:
             fallback.learn(rows, labels, plan)
+        if self.recurring:
+            self.recurring.forget_contradicted(columns_of(rows), labels)
         self.remember(rows)
 
     def remember(self, rows: pd.DataFrame, cases: NDArray | None = None) -> None:
@@ -201,6 +206,10 @@ class Model:
         return np.vstack([self._score_block(rows.iloc[start : start + BLOCK]) for start in starts])
 
     def _score_block(self, rows: Rows) -> NDArray:
+        p = self._score_by_predictors(rows)
+        return self.recurring.adjust(p, columns_of(rows), self.classes) if self.recurring else p
+
+    def _score_by_predictors(self, rows: Rows) -> NDArray:
         if not self.fallbacks:
             return self.predictor.probabilities(rows)
         predictors = [self.predictor, *(fallback.predictor for fallback in self.fallbacks)]
@@ -328,6 +337,7 @@ def _restore(path: str | Path) -> Model:
     model.fallbacks = [Fallback.restore(each, model.predictor) for each in facts["fallbacks"]]
     model.typical = Profile(**facts["typical"])
     model.seen = facts["seen"] and SeenRows(**facts["seen"])
+    model.recurring = facts["recurring"] and RecurringRows(**facts["recurring"])
     model.findings = list(map(Finding.from_json, facts["findings"]))
     for name in PLAIN_RESULTS:
         setattr(model, name, facts[name])

@@ -583,3 +583,117 @@ def test_a_column_may_have_the_name_that_a_model_file_gives_its_steps(rng):
     table = pd.DataFrame({"step": coins(rng, 60), "text": texts(rng, 60), "label": coins(rng, 60)})
     model = classbook.fit(table, model="boost", output="m")
     assert classbook.load("m").predict_proba(table).equals(model.predict_proba(table))
+
+
+def strokes(rng, n_ill=60):
+    columns = {
+        "age": rng.integers(18, 83, 1000),
+        "glucose": rng.lognormal(4.6, 0.35, 1000).round(2),
+        "bmi": rng.normal(29, 6, 1000).round(1),
+    }
+    table = pd.DataFrame(columns | {f"flag{j}": rng.integers(2, size=1000) for j in range(6)})
+    return table.assign(label=rng.permutation(["no"] * (1000 - n_ill) + ["yes"] * n_ill))
+
+
+def with_noise(rng, table, size):
+    """Fill up the rare class with its own rows, and add noise to every column, as ROSE does."""
+    own = table[table.label == "yes"].drop(columns="label")
+    made = own.sample(len(table) - 2 * len(own), replace=True, random_state=rng)
+    made = made + rng.normal(0, size * own.std(), made.shape)
+    return pd.concat([table, made.assign(label="yes")], ignore_index=True)
+
+
+def as_measured(table):
+    return table.round(dict.fromkeys(table, 0) | {"glucose": 2, "bmi": 1})
+
+
+@pytest.mark.parametrize(
+    "oversample",
+    [
+        lambda rng, table: with_noise(rng, table, 0.1),
+        lambda rng, table: with_noise(rng, table, 0.8).sample(frac=1, random_state=0),
+        lambda rng, table: as_measured(with_noise(rng, table, 0.2)),
+        lambda rng, table: as_measured(smote(rng, table.drop(columns=["glucose", "bmi"]), 880)),
+        lambda rng, table: with_noise(rng, table, 0).drop(columns=["age", "glucose", "bmi"]),
+    ],
+    ids=["a little noise", "much noise, shuffled", "noise, rounded", "one measurement", "flags"],
+)
+def test_rows_that_were_appended_or_have_new_decimals_are_known_as_made(oversample, rng):
+    results = classbook.evaluate(oversample(rng, strokes(rng)), model="bayes")
+    assert abs(results["scored"] - 1000) <= 3 and results["auc"] < 0.65
+
+
+def test_texts_that_were_reworded_and_appended_are_known_as_made(rng):
+    table = pd.DataFrame({"text": texts(rng, 400, 6), "label": ["no"] * 370 + ["yes"] * 30})
+    words = [text.split() for text in table.text[370:]] * 11
+    made = [" ".join([*rng.permutation(own)[:4], *texts(rng, 1, 2)]) for own in words]
+    table = pd.concat([table.sample(frac=1, random_state=0), pd.DataFrame({"text": made})])
+    results = classbook.evaluate(table.fillna("yes"), model="bayes")
+    assert abs(results["scored"] - 400) <= 3 and results["auc"] < 0.7
+
+
+def test_real_rows_that_fill_a_quota_at_the_end_of_a_file_stay(rng):
+    table = noise(rng, 6000).assign(label=rng.choice(["no", "yes"], 6000, p=[0.9, 0.1]))
+    results = classbook.evaluate(table.groupby("label").head(400), model="bayes")
+    assert results["scored"] == 800 and not results["findings"]
+
+
+def test_the_user_is_asked_where_no_row_shows_that_it_was_made(rng):
+    table = pd.DataFrame(rng.integers(40, size=(1000, 8))).add_prefix("x")
+    table = smote(rng, table.assign(label=["no"] * 920 + ["yes"] * 80), 840)
+    table = table.sample(frac=1, random_state=0)
+    with pytest.raises(classbook.InputError, match=r"oversampled and then shuffled.*--independent"):
+        classbook.fit(table, "label", "bayes")
+    assert classbook.evaluate(table, "label", "bayes", independent=True)["scored"] == 1840
+
+
+def test_a_class_of_equal_size_that_is_crowded_by_nature_is_no_oversampling(rng):
+    wide = noise(rng, 400, 5)
+    on_a_line = pd.DataFrame(np.outer(rng.normal(size=400), [1, 2, 3, 4, 5]), columns=wide.columns)
+    few_values = pd.DataFrame(rng.integers(2, size=(400, 5)), columns=wide.columns)
+    for own in (on_a_line, few_values, noise(rng, 400, 5) / 100):
+        table = pd.concat([wide.assign(label="no"), own.assign(label="yes")])
+        assert classbook.evaluate(table, model="bayes")["scored"] == 800
+
+
+@pytest.mark.parametrize("kind", ["best", "bayes"])
+@pytest.mark.parametrize("ending", [lambda rng: "", lambda rng: f" code {rng.integers(10**6)}"])
+def test_a_message_that_recurs_in_one_class_is_known_again(kind, ending, rng):
+    campaigns = texts(rng, 25, 12)
+    spam = [text + ending(rng) for text in rng.choice(campaigns, 200)]
+    table = pd.DataFrame({"text": spam + texts(rng, 500), "label": ["spam"] * 200 + ["ham"] * 500})
+    classbook.fit(table.sample(frac=1, random_state=0), model=kind, output="m")
+    model = classbook.load("m")
+    assert np.mean(model.predict([text + ending(rng) for text in campaigns]) == "spam") > 0.9
+    assert model.predict_proba(texts(rng, 200)).spam.mean() < 0.08
+    if kind == "bayes":
+        again = spam[:1] * 50
+        model.update(pd.DataFrame({"text": again, "label": "ham"}))
+        assert model.predict(again)[0] == "ham"
+
+
+def recordings(rng, spread):
+    """Each of 60 speakers has a voice of their own, which varies from one recording to the next."""
+    voices = rng.normal(size=(60, 10)).repeat(6, axis=0)
+    table = pd.DataFrame(voices + rng.normal(0, spread, voices.shape)).add_prefix("x")
+    return table.assign(label=coins(rng, 60).repeat(6))
+
+
+def test_subjects_whose_every_column_varies_a_little_share_a_fold(rng):
+    results = classbook.evaluate(recordings(rng, 0.25), model="boost")
+    assert results["accuracy"] < NEAR_HALF
+
+
+def test_the_stem_of_an_id_is_a_subject_only_if_it_tells_something(rng):
+    names = [f"phon_R01_S{row // 6:02}_{row % 6 + 1}" for row in range(360)]
+    table = recordings(rng, 0.7).assign(name=names)
+    model = classbook.fit(table, "label", "boost")
+    assert model.estimates[0]["case"] == "a new 'name (stem)'"
+    assert model.estimates[0]["accuracy"] < NEAR_HALF
+    assert model.predict([table.iloc[0].to_dict()]) == table.label[0]
+    with pytest.warns(UserWarning, match="'name' is left out, as it looks like an ID"):
+        model = classbook.fit(table.assign(label=coins(rng, 360)), "label", "bayes")
+    assert model.schema.left_out == {"name": "ID"}
+    files = [f"{kind}_{number:03}.jpg" for kind in "abcdef" for number in range(60)]
+    table = table.assign(name=files, label=[file[0] for file in files])
+    assert classbook.fit(table, "label", "bayes").schema.left_out == {"name": "ID"}

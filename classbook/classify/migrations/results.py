@@ -10,7 +10,7 @@ def upgrade_results(typical: dict[str, Any], state: dict[str, Any]) -> dict[str,
     """Return the manifest's new entries. A search kept its own record, and the profile the keys."""
     profile = {name: value for name, value in typical.items() if name not in ("keys", "key_counts")}
     facts: dict[str, Any] = {"typical": profile, "seen": None, "fallbacks": [], "findings": []}
-    facts |= {"estimates": [], "leaderboard": []}
+    facts |= {"estimates": [], "leaderboard": [], "recurring": None}
     if len(keys := typical.get("keys", ())):
         facts["seen"] = {
             "keys": {"row": keys},

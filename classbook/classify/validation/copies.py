@@ -29,6 +29,10 @@ BLOCK_ROUNDS = 4
 MIN_AGREEMENT = 0.9
 MIN_GAIN = 0.01
 MIN_Z = 2.5
+# Noise in every column leaves a narrower gap, such as sound data has here and there. So a loose
+# search takes that, but asks for a far greater gain.
+MAX_LOOSE_RATIO = 0.75
+MIN_LOOSE_GAIN = 0.15
 
 
 def exact_copies(columns: list[CodedColumn], y: NDArray) -> NDArray:
@@ -93,6 +97,7 @@ class NearCopySearch:
     y: NDArray
     copies: NDArray  # the cases so far, each of which its first row stands for
     max_copies: NDArray  # of each row. More are a common case, which new rows will bring too.
+    is_loose: bool = False
 
     def cases(self) -> NDArray:
         """Return the cases with their near copies joined, if those give their labels away."""
@@ -126,7 +131,8 @@ class NearCopySearch:
         n_parts = min(len(rows) // 16, len(rows) * len(others) // PAIRS_AT_ONCE)
         found = [self._nearest(part, others, k) for part in np.array_split(rows, n_parts or 1)]
         nearest, distances = map(np.vstack, zip(*found, strict=True))
-        is_gap = distances[:, :-1] < MAX_DISTANCE_RATIO * distances[:, 1:]
+        ratio = MAX_LOOSE_RATIO if self.is_loose else MAX_DISTANCE_RATIO
+        is_gap = distances[:, :-1] < ratio * distances[:, 1:]
         # Rows that make up half of their class are what that class is like.
         sizes = np.arange(1, k)
         is_gap &= 2 * (sizes + 1) < self._class_sizes[self.y[rows], None]
@@ -154,5 +160,6 @@ class NearCopySearch:
         next_agrees = self.y[probes.nearest[copied, probes.n_copies[copied]]] == own
         gain = copy_agrees.sum() - next_agrees.sum()
         error = np.sqrt(np.sum(copy_agrees != next_agrees))
-        is_clear = gain > max(MIN_Z * error, MIN_GAIN * len(probes.rows))
+        least = MIN_LOOSE_GAIN if self.is_loose else MIN_GAIN
+        is_clear = gain > max(MIN_Z * error, least * len(probes.rows))
         return bool(is_clear and copy_agrees.mean() >= MIN_AGREEMENT)

@@ -1,14 +1,14 @@
 """How far apart rows are, by their cells or by a text. A distance is 0 for equal rows."""
 
 from itertools import chain
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from classbook.classify.validation.coded import CodedColumn
+from classbook.classify.validation.coded import CodedColumn, most_varied
 from classbook.search.text.words import tokens
 
 # Two numbers are wholly different once a tenth of the rows lie between them. So one cell that was
@@ -17,6 +17,10 @@ FULL_RANK_GAP = 0.1
 CELL_STEPS = 250  # A cell's cost is a whole number up to this, so that 16 bits hold a row's.
 MAX_COLUMNS = 24  # Rows that are near copies in all the columns are so in these too.
 SORTING_RANGES = 4
+SORTING_PLANES = 16
+TAIL = 0.005  # of a column's numbers, at each end
+MEAN_SQUARE_GAP = np.float32(2)  # of two z-scores. Two different categories are as far apart.
+LEAST_SQUARE = 1e-4  # Below this is rounding error, which must not look like a gap between rows.
 TEXT_END_LENGTH = 600  # So many characters at each end stand for a long text.
 
 
@@ -61,6 +65,38 @@ class CellDistances:
         return np.lexsort(rng.permutation(quarters))
 
 
+class StandardDistances:
+    """The Euclidean distance in standard deviations. It sees through noise in every column."""
+
+    def __init__(self, numbers: NDArray, categories: NDArray) -> None:
+        """Both have a line for each row: of z-scores, and of codes."""
+        self.numbers = numbers.astype(np.float32)
+        self.categories = categories
+        self.squares = np.einsum("nd,nd->n", self.numbers, self.numbers)
+
+    @classmethod
+    def of(cls, columns: list[CodedColumn]) -> Self:
+        zeros = np.zeros(len(columns[0].codes), np.uint16)  # With these, neither sort is empty.
+        numbers = [_z_scores(column) for column in columns if column.kind == "number"]
+        codes = [column.codes.astype(np.uint16) for column in columns if column.kind != "number"]
+        return cls(np.transpose([zeros, *numbers]), np.transpose([zeros, *codes]))
+
+    def between(self, rows: NDArray, others: NDArray) -> NDArray:
+        squares = -2 * self.numbers[rows] @ self.numbers[others].T
+        squares += self.squares[rows, None]
+        squares += self.squares[others]
+        mismatches = np.zeros(squares.shape, np.uint8)
+        for codes in self.categories.T:
+            mismatches += (codes[rows, None] != codes[others]).view(np.uint8)
+        squares += mismatches * MEAN_SQUARE_GAP
+        return np.sqrt(squares.clip(min=LEAST_SQUARE, out=squares), out=squares)
+
+    def order(self, rng: np.random.Generator) -> NDArray:
+        """Sort by the side that each row is on of some random planes."""
+        planes = rng.normal(size=(self.numbers.shape[1], SORTING_PLANES))
+        return np.lexsort((self.numbers @ planes > 0).T)
+
+
 class TextDistances:
     """One minus the cosine of two texts' sets of words, in which rare words count for more."""
 
@@ -87,6 +123,30 @@ class TextDistances:
         ranks = self.vectors.copy()
         ranks.data = rng.random(ranks.shape[1])[ranks.indices]
         return np.argsort(ranks.max(axis=1).toarray().ravel(), kind="stable")
+
+
+def varied_cells(columns: list[CodedColumn]) -> list[CodedColumn]:
+    """Return the columns to compare rows by: no text, and no date, which an export stamps."""
+    cells = [c for c in columns if c.kind != "text" and not c.is_dated and len(c.values) > 1]
+    return most_varied(cells, MAX_COLUMNS)
+
+
+def distances_by_all(rows: pd.DataFrame, columns: list[CodedColumn]) -> Distances:
+    """Return the distances by the texts together or, if there are none, by the cells."""
+    if texts := [rows[column.name].tolist() for column in columns if column.kind == "text"]:
+        return TextDistances(list(map(" ".join, zip(*texts, strict=True))))
+    return StandardDistances.of(varied_cells(columns) or columns[:1])
+
+
+def _z_scores(column: CodedColumn) -> NDArray:
+    """An outlier would squeeze the other rows together, so it is first pulled in. A blank is 0."""
+    filled = column.is_filled
+    if not filled.any():
+        return np.zeros(len(filled))
+    numbers = column.values[column.codes]
+    numbers = numbers.clip(*np.quantile(numbers[filled], [TAIL, 1 - TAIL], method="nearest"))
+    numbers = numbers / (np.abs(numbers[filled]).max() or 1)  # Then no square can overflow.
+    return np.nan_to_num((numbers - numbers[filled].mean()) / (numbers[filled].std() or 1))
 
 
 def _ends(text: str) -> str:

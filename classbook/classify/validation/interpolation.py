@@ -4,7 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classbook.classify.validation.coded import CodedColumn, most_varied
-from classbook.classify.validation.segments import SAMPLE_ROWS, Points, count_decimals
+from classbook.classify.validation.segments import (
+    SAMPLE_ROWS,
+    Points,
+    has_more_decimals,
+    some_rows,
+    usual_decimals,
+)
 from classbook.reading.kinds.base import MANY_NUMBERS
 
 MAX_COLUMNS = 24  # Rows that lie on a line in all the columns do so in these too.
@@ -42,24 +48,21 @@ def interpolated_rows(columns: list[CodedColumn], y: NDArray, rows: NDArray) -> 
     if not large:
         return rows[:0]
     samples = [X[own[:: 1 + len(own) // SAMPLE_ROWS]] for own in large]
-    usual_decimals = np.min([count_decimals(sample).max(axis=0) for sample in samples], axis=0)
-    found = [own[_interpolated_in_class(X[own], is_measurement, usual_decimals)] for own in large]
+    decimals = usual_decimals(samples)
+    found = [own[_interpolated_in_class(X[own], is_measurement, decimals)] for own in large]
     is_everywhere = len(found) == len(members) and all(map(len, found))
     # If every class has them, the columns depend on each other.
     return rows[:0] if is_everywhere else np.concatenate(found)
 
 
-def _interpolated_in_class(X: NDArray, is_measurement: NDArray, usual_decimals: NDArray) -> NDArray:
+def _interpolated_in_class(X: NDArray, is_measurement: NDArray, decimals: NDArray) -> NDArray:
     """Return the positions of such rows. Each of two searches proposes a class's originals."""
     rows = np.arange(len(X))
     points = Points(X, is_measurement)
     if not points.can_show_lines:
         return rows[:0]
     # Programs put the new rows last. If the file was shuffled, their decimals may still tell.
-    with np.errstate(all="ignore"):
-        scales = 10.0**usual_decimals
-        has_more_decimals = np.abs(np.rint(X * scales) / scales - X) > 0
-    order = np.argsort(has_more_decimals.any(axis=1), kind="stable")
+    order = np.argsort(has_more_decimals(X, decimals).any(axis=1), kind="stable")
     for search in (_leading_rows, _unexplained_rows):
         originals = search(points, order)
         others = np.delete(rows, originals)
@@ -93,7 +96,7 @@ def _leading_rows(points: Points, order: NDArray) -> NDArray:
 
 def _unexplained_rows(points: Points, rows: NDArray) -> NDArray:
     """Return what peeling leaves, if a few probes show that it would take many."""
-    n_hits = _lie_between(points, _some(rows, PROBE_ROWS), rows, MAX_CHANCE).sum()
+    n_hits = _lie_between(points, some_rows(rows, PROBE_ROWS), rows, MAX_CHANCE).sum()
     return rows if n_hits < MIN_PROBE_HITS else _peeled(points, rows, MAX_CHANCE)
 
 
@@ -118,7 +121,7 @@ def _were_made_from(points: Points, others: NDArray, originals: NDArray) -> bool
 
     That holds however coarse the columns are, and however they depend on each other.
     """
-    tested = [_some(rows, MAX_TESTED_ROWS) for rows in (others, originals)]
+    tested = [some_rows(rows, MAX_TESTED_ROWS) for rows in (others, originals)]
     later, own = (_are_explained(points, rows, originals) for rows in tested)
     excess = later.mean() - own.mean()
     error = np.r_[later, own].std() * np.sqrt(1 / len(later) + 1 / len(own))
@@ -127,7 +130,7 @@ def _were_made_from(points: Points, others: NDArray, originals: NDArray) -> bool
 
 def _lie_all_ways(points: Points, others: NDArray, originals: NDArray) -> bool:
     """Rows that follow a few fixed rates, as a tax does, lie on as few lines. SMOTE's do not."""
-    places = points.places(_some(others, MAX_TESTED_ROWS), originals)
+    places = points.places(some_rows(others, MAX_TESTED_ROWS), originals)
     lines = places.lines[~np.isnan(places.t)]
     lines /= np.linalg.norm(lines, axis=1, keepdims=True)
     return bool(np.mean(np.abs(lines @ lines.T) > PARALLEL_COSINE) <= MAX_PARALLEL_SHARE)
@@ -135,7 +138,3 @@ def _lie_all_ways(points: Points, others: NDArray, originals: NDArray) -> bool:
 
 def _are_explained(points: Points, rows: NDArray, ends: NDArray) -> NDArray:
     return np.abs(points.places(rows, ends).t - 0.5) < 0.5 - MARGIN
-
-
-def _some(rows: NDArray, count: int) -> NDArray:
-    return np.random.default_rng(0).permutation(rows)[:count]

@@ -93,6 +93,22 @@ def count_decimals(X: NDArray) -> NDArray:
     return np.sum(has_more, axis=0)
 
 
+def usual_decimals(samples: list[NDArray]) -> NDArray:
+    """Return each column's decimals in the class that has the fewest, given a sample of each."""
+    return np.min([count_decimals(sample).max(axis=0) for sample in samples], axis=0)
+
+
+def has_more_decimals(X: NDArray, decimals: NDArray) -> NDArray:
+    with np.errstate(all="ignore"):
+        scales = 10.0**decimals
+        return (np.abs(np.rint(X * scales) / scales - X) > 0) & (decimals <= MAX_DECIMALS)
+
+
+def some_rows(rows: NDArray, count: int) -> NDArray:
+    """Return a random few, which are the same each time."""
+    return np.random.default_rng(0).permutation(rows)[:count]
+
+
 def _nearest(space: NDArray, rows: NDArray, ends: NDArray) -> NDArray:
     tree = KDTree(space[ends], balanced_tree=False, compact_nodes=False)
     # In many columns an exact search is slow, and nearly the nearest serve as well.

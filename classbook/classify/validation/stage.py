@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classbook.classify.findings import Finding, FindingKind
+from classbook.classify.recurring import RecurringRows
 from classbook.classify.validation.agreement import Labels
 from classbook.classify.validation.coded import (
     code_columns,
@@ -23,10 +24,17 @@ from classbook.classify.validation.copies import (
     in_narrow_classes,
     number_rows,
 )
+from classbook.classify.validation.crowding import crowded_classes, filled_up_classes
 from classbook.classify.validation.dates import without_leaking_dates
-from classbook.classify.validation.distances import MAX_COLUMNS, CellDistances, TextDistances
+from classbook.classify.validation.distances import (
+    CellDistances,
+    StandardDistances,
+    TextDistances,
+    varied_cells,
+)
 from classbook.classify.validation.holding_out import scores_lower, stricter_plan
 from classbook.classify.validation.interpolation import interpolated_rows
+from classbook.classify.validation.originals import made_rows
 from classbook.classify.validation.oversampling import oversampled_classes
 from classbook.classify.validation.restating import without_restating_columns
 from classbook.classify.validation.strong import strong_columns
@@ -36,12 +44,13 @@ from classbook.classify.validation.units import (
     could_name_subjects,
     likely_subjects,
     likely_times,
+    subjects_of,
 )
 from classbook.errors import InputError
 from classbook.reading.batches import Examples
 from classbook.reading.kinds.base import MOST
-from classbook.reading.kinds.identifiers import ID_NAME
-from classbook.reading.messages import some
+from classbook.reading.kinds.identifiers import ID_NAME, Code, StemmedCode
+from classbook.reading.messages import some, warn
 from classbook.reading.schema import Schema
 from classbook.search.folds import STOCK_ROWS, log_chance
 from classbook.search.plan import Plan
@@ -50,6 +59,7 @@ MAX_COPIES = 63  # of one row, which is more than anyone oversamples by
 MAX_STOCK_WORDS = 9  # A longer text is a stock phrase only if a few such make up the data.
 MIN_COPIED_SHARE = 0.1  # of the rows. Fewer share a fold too, but are no finding.
 MIN_NAMED_SHARE = 2 / 3  # Near copies are a subject's rows if it has this many names to a case.
+MIN_STEMS_PER_CLASS = 3
 MAX_TEXTS = 3  # columns that are searched for near copies
 
 
@@ -73,11 +83,13 @@ class Validation:
     findings: list[Finding]
     stricter: list[StricterFolds] = field(default_factory=list)  # each stricter than the last
     strong_columns: list[str] = field(default_factory=list)
+    recurring: RecurringRows | None = None  # of the rows that were left out
 
 
 def validate(schema: Schema, examples: Examples, independent: bool) -> Validation:
     """Look for every kind of leak. If the rows are `independent`, only the columns are tested."""
     table = _Table(schema, examples)
+    table.leave_out_idle_stems(independent)
     table.leave_out_leaking_columns()
     if not independent:
         table.find_cases()
@@ -98,7 +110,9 @@ def validate(schema: Schema, examples: Examples, independent: bool) -> Validatio
     ]
     strong = strong_columns(table.schema, table.columns, labels, spared)
     examples = replace(table.examples, rows=table.schema.select(table.examples.rows))
-    return Validation(table.schema, examples, table.y, plan, table.findings, stricter, strong)
+    return Validation(
+        table.schema, examples, table.y, plan, table.findings, stricter, strong, table.recurring
+    )
 
 
 class _Table:
@@ -111,6 +125,8 @@ class _Table:
         self.classes, self.y = examples.class_numbers()
         self.columns = code_columns(examples.rows, schema)
         self.copies = np.arange(len(self.y))
+        self.places = np.arange(len(self.y))  # of the rows in the whole table
+        self.recurring: RecurringRows | None = None
         self.has_near_copies = False
         self.text_units: list[Unit] = []
         self.findings: list[Finding] = []
@@ -125,22 +141,42 @@ class _Table:
             )
         self._narrow(*without_restating_columns(self.schema, self.columns, self.y, self.insisted))
 
+    def leave_out_idle_stems(self, independent: bool) -> None:
+        """Keep the stem of an ID, such as S07 of S07_3, only if it shows whose row that is."""
+        inputs = self.schema.inputs
+        names = [name for name, kind in inputs.items() if isinstance(kind, StemmedCode)]
+        plan = Plan(groups=self.examples.groups, times=self.examples.times)
+        for column in [c for c in self.columns if self.schema.sources(c.name)[0] in names]:
+            unit = Unit(FindingKind.SUBJECT, [column.name], subjects_of(column), True)
+            # With about one stem to a class, they are the classes' names.
+            could_be_subjects = unit.n_values >= MIN_STEMS_PER_CLASS * len(self.classes)
+            is_tested = could_be_subjects and not independent
+            if not (is_tested and scores_lower(self.columns, self.y, plan, unit)):
+                [name] = self.schema.sources(column.name)
+                warn(f"Column {name!r} is left out, as {Code.advice.format(name)}.")
+                self._narrow(self.schema.without([column.name], Code.name), [])
+
     def find_cases(self) -> None:
         """Join copies and near copies, and undo any oversampling."""
+        whole = self.examples
         n_rows = len(self.y)
+        filled_up = filled_up_classes(self.y)
         self.copies = exact_copies(self.columns, self.y)
+        made = made_rows(whole.rows, self.columns, self.y, filled_up)
+        inflated = set(self.y[made].tolist())
+        self._keep_rows(np.delete(np.arange(n_rows), made))
         interpolated = interpolated_rows(self.columns, self.y, first_rows(self.copies))
-        inflated = set(self.y[interpolated].tolist())
+        inflated.update(self.y[interpolated].tolist())
         self._keep_rows(np.flatnonzero(~np.isin(self.copies, self.copies[interpolated])))
         self._join_near_copies()
         if repeated := oversampled_classes(self.examples.rows, self.columns, self.y, self.copies):
-            inflated.update(repeated)
             self._keep_rows(first_rows(number_pairs(self.copies, self.y)))
             # In those classes, even the repeats that chance could explain are far likelier copies.
             firsts = first_rows(number_pairs(number_rows(self.columns), self.y))
             self._keep_rows(np.union1d(firsts, np.flatnonzero(~np.isin(self.y, repeated))))
-        if inflated:
-            self._note_oversampling(sorted(inflated), n_rows)
+        self._refuse_crowded_classes(filled_up)
+        if len(self.y) < n_rows:
+            self._note_oversampling(sorted({*inflated, *repeated}), whole)
         self._note_copies()
         if self.copies.max() + 1 < n_rows:
             self._leave_out_ids()
@@ -171,17 +207,17 @@ class _Table:
     def _join_near_copies(self) -> None:
         """Search by the cells, dates aside, and then by each text."""
         exact = self.copies
-        cells = [
-            c for c in self.columns if c.kind != "text" and not c.is_dated and len(c.values) > 1
-        ]
         texts = [column for column in self.columns if column.kind == "text"]
-        if cells:
-            cells = most_varied(cells, MAX_COLUMNS)
+        if cells := varied_cells(self.columns):
             is_distinctive = log_chance(as_matrix(cells)) < -np.log(len(self.y))
             is_distinctive &= ~in_narrow_classes(cells, self.y)
             max_copies = MAX_COPIES * is_distinctive  # A row that chance would repeat has none.
             near = NearCopySearch(CellDistances(cells), self.y, exact, max_copies).cases()
             if near.max() < exact.max() and not self._are_named_subjects(near):
+                self.copies = near
+            noisy = StandardDistances.of(cells)
+            near = NearCopySearch(noisy, self.y, self.copies, max_copies, is_loose=True).cases()
+            if near.max() < self.copies.max() and not self._lie_within_subjects(near):
                 self.copies = near
         for column in most_varied(texts, MAX_TEXTS):
             words = TextDistances(self.examples.rows[column.name].tolist())
@@ -204,6 +240,12 @@ class _Table:
             for column in filter(could_name_subjects, self.columns)
         )
 
+    def _lie_within_subjects(self, cases: NDArray) -> bool:
+        """Say whether a likely subject holds these cases whole. Its own test then covers them."""
+        subjects = likely_subjects(self.columns, Labels(self.y, np.arange(len(self.y))))
+        n_cases = cases.max() + 1
+        return any(MOST * (number_pairs(cases, s.codes).max() + 1) <= n_cases for s in subjects)
+
     def _leave_out_ids(self) -> None:
         """An ID that was copied along with its row shows only among the distinct cases."""
         firsts = first_rows(self.copies)
@@ -220,13 +262,30 @@ class _Table:
             finding = Finding(FindingKind.ROW_ORDER, ids, message)
             self._narrow(self.schema.without(ids, "ID"), [finding])
 
-    def _note_oversampling(self, classes: list[int], n_rows: int) -> None:
-        names = some(self.classes[k] for k in classes)
+    def _refuse_crowded_classes(self, filled_up: list[int]) -> None:
+        """No row of such a class shows that it was made, so only the user can settle the matter."""
+        if crowded := crowded_classes(self.columns, self.y, filled_up):
+            raise InputError(
+                f"The data seems to have been oversampled and then shuffled: the rows of "
+                f"{some(self.classes[k] for k in crowded)} make up a round share of it, and lie in "
+                "tight clumps. The real ones cannot be told from the others, so any score would be "
+                "too good. Pass the table as it was before, with --metric balanced to favour a "
+                "rare class. If every row is real, pass --independent."
+            )
+
+    def _note_oversampling(self, classes: list[int], whole: Examples) -> None:
+        n_rows = len(whole.rows)
+        is_left_out = ~np.isin(np.arange(n_rows), self.places)
+        kinds = self.schema.undated or self.schema.kinds
+        self.recurring = RecurringRows.learn(whole.rows, kinds, whole.labels, is_left_out)
         message = (
-            f"The data was oversampled: {names} has many rows that repeat others, or lie between "
-            f"them. Those {n_rows - len(self.y):,} of {n_rows:,} rows were left out of the fit "
-            "and its scores. To take every row as it stands, pass --independent."
+            f"The data was oversampled: {some(self.classes[k] for k in classes)} has many rows "
+            f"that repeat others, or were made from them. Those {is_left_out.sum():,} of "
+            f"{n_rows:,} rows were left out of the fit and its scores. "
         )
+        if self.recurring:
+            message += "In case they recur by nature, a new row that repeats one gets its class. "
+        message += "To take every row as it stands, pass --independent."
         self.findings.append(Finding(FindingKind.OVERSAMPLING, [], message))
 
     def _note_copies(self) -> None:
@@ -250,6 +309,7 @@ class _Table:
         self.examples = self.examples.take(rows)
         self.columns = [column.take(rows) for column in self.columns]
         self.y = self.y[rows]
+        self.places = self.places[rows]
         self.copies = _renumbered(self.copies[rows])
         self.text_units = [replace(u, codes=_renumbered(u.codes[rows])) for u in self.text_units]
 

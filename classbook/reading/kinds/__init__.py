@@ -5,7 +5,7 @@ from typing import Any
 from classbook.reading.columns import Column
 from classbook.reading.kinds.base import Empty, Kind
 from classbook.reading.kinds.choices import Ordinal, SeveralAnswers
-from classbook.reading.kinds.identifiers import Code, Serial
+from classbook.reading.kinds.identifiers import Code, Serial, StemmedCode
 from classbook.reading.kinds.numbers import Number
 from classbook.reading.kinds.times import ClockDate, Date, Duration
 from classbook.reading.kinds.vectors import Vector
@@ -13,7 +13,7 @@ from classbook.reading.kinds.words import Category, Text
 
 # A column is of the first kind that fits it.
 KINDS = Vector, Empty, Ordinal, SeveralAnswers, Date, Duration, Serial, Number, Code, Text, Category
-BY_NAME: dict[str, type[Kind]] = {kind.name: kind for kind in (*KINDS, ClockDate)}
+BY_NAME: dict[str, type[Kind]] = {kind.name: kind for kind in (*KINDS, ClockDate, StemmedCode)}
 
 
 def recognise(column: Column) -> type[Kind]:

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ import pandas as pd
 from classbook.reading.columns import Column
 from classbook.reading.kinds.base import MOST, Kind
 from classbook.reading.kinds.numbers import near_miss
-from classbook.reading.kinds.words import TEXT_NAME, count_words
+from classbook.reading.kinds.words import TEXT_NAME, Category, count_words
 from classbook.reading.numbers import is_number, read_number
 
 SUBJECT = (
@@ -25,6 +27,7 @@ MEASURE = (
     "price|rank|salary|score|size|speed|temp|temperature|value|week|weight|width|year"
 )
 MEASURE_NAME = re.compile(rf"(?i)(.*[\W_])?({MEASURE})s?([\W_].*)?")
+MIN_STEMS = 6  # Fewer are too few subjects to hold any out.
 
 
 class Serial(Kind):
@@ -69,6 +72,28 @@ class Code(Serial):
             return alike == 1
         numbers = [float(["nan", *re.findall("[0-9]+", cell)][-1]) for cell in column.sample]
         return bool(alike >= MOST or np.mean(np.diff(numbers) > 0) >= MOST)
+
+    @classmethod
+    def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
+        n_stems = len(set(map(_stem, column.counts)))
+        return StemmedCode() if MIN_STEMS <= n_stems <= len(column.counts) / 2 else cls()
+
+
+class StemmedCode(Category):
+    """Codes such as S07_3, which number the rows of each subject. Only the subject is a feature."""
+
+    name = "ID with a stem"
+
+    def parts(self) -> dict[str, str]:
+        return {"stem": "category"}
+
+    def part(self, values: Any, part: str) -> Any:
+        return pd.array(list(map(_stem, values.tolist())), "str")
+
+
+def _stem(code: str) -> str:
+    """Return what comes before a code's last number."""
+    return re.sub(r"(?<![0-9])[0-9]+[^0-9]*$", "", code)
 
 
 def _wording(cell: str) -> tuple[str, ...]:

@@ -1,0 +1,77 @@
+"""Answering for a row that repeats one which training left out as oversampling.
+
+No data can tell a class that was oversampled from one whose rows recur by nature, as spam does.
+So the model is fitted for new rows, and keeps the hashes of the repeated ones beside it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from classbook.classify.fingerprints import NO_KEY, passage_keys, row_keys
+from classbook.reading.frames import Columns, columns_of
+
+MIN_VARIANTS = 3  # So many different texts with one passage show a template, and not a phrase.
+
+
+@dataclass
+class RecurringRows:
+    """Each key was held by several rows, all of one class."""
+
+    kinds: dict[str, str]  # the features that make a key
+    keys: NDArray  # in order
+    labels: list  # for each key
+    counts: NDArray  # of the rows that held it
+
+    @classmethod
+    def learn(
+        cls, rows: pd.DataFrame, kinds: dict[str, str], labels: NDArray, is_left_out: NDArray
+    ) -> Self | None:
+        """Return the keys that the rows which were left out share with others, if there are any."""
+        whole, *passages = _keys(columns_of(rows), kinds)
+        table = pd.DataFrame({"whole": whole, "label": labels, "is_left_out": is_left_out})
+        found = [_shared(table, whole, 1), *(_shared(table, k, MIN_VARIANTS) for k in passages)]
+        shared = pd.concat(found).groupby(level=0).first()
+        if shared.empty:
+            return None
+        return cls(kinds, shared.index.to_numpy(), shared.label.tolist(), shared.rows.to_numpy())
+
+    def adjust(self, p: NDArray, rows: Columns, classes: list) -> NDArray:
+        """Count a key's rows for their class, with the model's own answer as one row more."""
+        places = self._places(rows)
+        known = np.flatnonzero(places >= 0)
+        counts = np.zeros(p.shape)
+        own_classes = [classes.index(self.labels[place]) for place in places[known]]
+        counts[known, own_classes] = self.counts[places[known]]
+        return (p + counts) / (1 + counts.sum(axis=1, keepdims=True))
+
+    def forget_contradicted(self, rows: Columns, labels: NDArray) -> None:
+        """Stop answering for the keys that further training rows hold with another label."""
+        for place, label in zip(self._places(rows).tolist(), labels.tolist(), strict=True):
+            if place >= 0 and label != self.labels[place]:
+                self.counts[place] = 0
+
+    def _places(self, rows: Columns) -> NDArray:
+        """Return the place of a key of each row, or -1 if it has none of them."""
+        keys = np.array(list(_keys(rows, self.kinds)))
+        places = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[places] == keys, places, -1).max(axis=0)
+
+
+def _keys(rows: Columns, kinds: dict[str, str]) -> Iterator[NDArray]:
+    """Yield the keys of the whole rows, and then those of their texts' passages."""
+    yield row_keys(rows, kinds)
+    for name in (name for name, kind in kinds.items() if kind == "text"):
+        yield from (keys for _, keys in passage_keys(rows[name]))
+
+
+def _shared(table: pd.DataFrame, keys: NDArray, min_variants: int) -> pd.DataFrame:
+    """Return the label and the number of rows for each key that is worth keeping."""
+    groups = table[keys != NO_KEY].groupby(keys[keys != NO_KEY])
+    shared = pd.DataFrame({"label": groups.label.first(), "rows": groups.size()})
+    is_kept = groups.is_left_out.any() & (groups.label.nunique() == 1) & (shared.rows > 1)
+    return shared[is_kept & (groups.whole.nunique() >= min_variants)]

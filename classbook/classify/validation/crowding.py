@@ -1,0 +1,80 @@
+"""The traces that oversampling leaves in a class's size and shape, where no row shows it."""
+
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classbook.classify.validation.coded import CodedColumn
+from classbook.classify.validation.distances import StandardDistances, varied_cells
+from classbook.classify.validation.segments import some_rows
+
+ROUND_SHARES = np.r_[np.arange(2, 11) / 10, 0.25, 0.75]  # of the largest class, as people ask for
+NEARLY = 0.05  # ADASYN misses the size of the largest class by up to this share.
+MIN_ROWS = 200  # The crowding of fewer varies too much by chance.
+MAX_ROWS = 20_000
+PROBE_ROWS = 200
+# Real classes seldom differ this much in crowding. Oversampled ones differ by 2 to 30 times.
+MIN_RATIO = 2.5
+LEAST_CROWDING = 0.01
+
+
+def filled_up_classes(y: NDArray) -> list[int]:
+    """Return the classes that are about as large as the largest other, or a round share of it."""
+    sizes = np.bincount(y)
+    second, first = np.sort(np.r_[0, sizes])[-2:]
+    others = np.where(sizes == first, second, first)
+    is_round = np.abs(sizes[:, None] - ROUND_SHARES * others[:, None]) < 1
+    is_as_large = np.abs(sizes - others) <= NEARLY * others
+    return np.flatnonzero(is_as_large | is_round.any(axis=1)).tolist()
+
+
+def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collection[int]) -> list:
+    """Return those of the `filled_up` classes whose rows lie in far tighter clumps than another's.
+
+    One such class among many is only unlike the others, as oversampling would have filled them all.
+    """
+    sizes = np.bincount(y)
+    suspects = [k for k in filled_up if sizes[k] >= MIN_ROWS]
+    if not suspects or not (cells := varied_cells(columns)):
+        return []
+    points = StandardDistances.of(cells)
+    largest = np.flatnonzero(sizes >= (1 - NEARLY) * sizes.max()).tolist()
+    n_rows = min(sizes[suspects + largest].min(), MAX_ROWS)
+    crowding = {
+        k: _unexplained_crowding(points, some_rows(np.flatnonzero(y == k), n_rows))
+        for k in {*suspects, *largest}
+    }
+    usual = min(largest, key=crowding.__getitem__)
+    suspects = [k for k in suspects if k != usual]
+    crowded = [k for k in suspects if crowding[k] > MIN_RATIO * max(1, crowding[usual])]
+    return crowded if 2 * len(crowded) > len(suspects) else []
+
+
+def _unexplained_crowding(table: StandardDistances, rows: NDArray) -> float:
+    """Return the rows' crowding as a multiple of what a class of their sort has by nature.
+
+    Columns that follow from each other crowd any rows, and so do columns with few values. So the
+    rows are compared with normal ones of their covariance, and with their own columns shuffled.
+    """
+    rng = np.random.default_rng(0)
+    numbers = table.numbers[rows]
+    categories = table.categories[rows]
+    covariance = np.atleast_2d(np.cov(numbers.T))
+    normal = rng.multivariate_normal(numbers.mean(axis=0), covariance, len(rows), "ignore")
+    natural = max(
+        _crowding(StandardDistances(twin, rng.permuted(categories, axis=0)))
+        for twin in (normal, rng.permuted(numbers, axis=0))
+    )
+    return _crowding(StandardDistances(numbers, categories)) / max(natural, LEAST_CROWDING)
+
+
+def _crowding(distances: StandardDistances) -> float:
+    """Return ln(distance to a further neighbour / distance to the nearest), which no scale changes.
+
+    It is inversely proportional to the number of dimensions in which the rows vary at close range.
+    """
+    rows = np.arange(len(distances.numbers))
+    further = int(1.5 * np.sqrt(len(rows)))  # This lies beyond the rows made from one original.
+    nearest = np.partition(distances.between(rows[:PROBE_ROWS], rows), [1, further], axis=1)
+    return float(np.log(nearest[:, further].mean() / nearest[:, 1].mean()))

@@ -1,0 +1,84 @@
+"""Rows that were made from others of their class, by whatever method, if the file shows which.
+
+Two signs propose a class's originals: programs append the rows that they make, and leave those with
+more decimals than were ever measured. The other rows must then lie nearer to the originals than
+the originals do to each other, which rows that are drawn alike never would.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from classbook.classify.validation.coded import CodedColumn
+from classbook.classify.validation.distances import Distances, distances_by_all
+from classbook.classify.validation.segments import has_more_decimals, some_rows, usual_decimals
+
+MIN_ORIGINALS = 5
+MIN_SHARE = 0.15  # of a class. Fewer rows at the end of a file are a run that chance could give.
+MAX_CLASSES = 100  # With more, classes are too small for anyone to have oversampled them.
+MAX_TESTED_ROWS = 300
+# A made row must be nearer than an original in this share of the pairs, and by so many standard
+# errors (Mann and Whitney's test).
+MIN_NEARER_SHARE = 0.65
+MIN_Z = 4
+# Made rows come from all over their class. Real ones that crowd in one corner of it are a subtype.
+MIN_COVERAGE = 0.5
+
+
+def made_rows(
+    rows: pd.DataFrame, columns: list[CodedColumn], y: NDArray, filled_up: Collection[int]
+) -> NDArray:
+    """Return the positions of such rows. The classes that were `filled_up` need less evidence."""
+    found = [np.arange(0)]
+    if not 0 < y.max() < MAX_CLASSES:
+        return found[0]
+    is_precise = _unusually_precise(columns, y)
+    for k in range(y.max() + 1):
+        members = np.flatnonzero(y == k)
+        is_in_last_run = members - np.arange(len(members)) == members[-1] + 1 - len(members)
+        for is_made in filter(_leaves_originals, (is_in_last_run, is_precise[members])):
+            distances = distances_by_all(rows.iloc[members], [c.take(members) for c in columns])
+            if _lie_nearer(distances, is_made, 0 if k in filled_up else MIN_COVERAGE):
+                found.append(members[is_made])
+                break
+        else:
+            # Noise may be too large to leave a row near its original, but it shows in the decimals.
+            if k in filled_up and _leaves_originals(is_precise[members]):
+                found.append(members[is_precise[members]])
+    return np.concatenate(found)
+
+
+def _leaves_originals(is_made: NDArray) -> bool:
+    return bool(np.sum(~is_made) >= MIN_ORIGINALS and is_made.mean() >= MIN_SHARE)
+
+
+def _unusually_precise(columns: list[CodedColumn], y: NDArray) -> NDArray:
+    """Mark the rows in which most numbers have more decimals than another class's ever do."""
+    numbers = [c for c in columns if c.kind == "number" and not c.is_dated and len(c.values) > 1]
+    counts = np.zeros(len(y), int)
+    if len(numbers) < 2:
+        return counts > 0
+    samples = [some_rows(np.flatnonzero(y == k), MAX_TESTED_ROWS) for k in range(y.max() + 1)]
+    samples = [sample for sample in samples if len(sample) >= MIN_ORIGINALS] or samples
+    for column in numbers:
+        decimals = usual_decimals([column.values[column.codes[sample]] for sample in samples])
+        counts += has_more_decimals(column.values, decimals)[column.codes]
+    return counts > len(numbers) / 2
+
+
+def _lie_nearer(distances: Distances, is_made: NDArray, min_coverage: float) -> bool:
+    """Compare how far the made rows and the originals are from the nearest other original."""
+    originals = np.flatnonzero(~is_made)
+    tested = some_rows(originals, MAX_TESTED_ROWS)
+    among = distances.between(tested, originals)
+    among[tested[:, None] == originals] = np.inf
+    made = distances.between(some_rows(np.flatnonzero(is_made), MAX_TESTED_ROWS), originals)
+    gaps = among.min(axis=1)[:, None] - made.min(axis=1)
+    nearer_share = np.mean(1 + np.sign(gaps)) / 2
+    error = np.sqrt((1 / len(among) + 1 / len(made)) / 12)
+    # This is how many different originals so many even draws would bring.
+    n_expected = len(originals) * -np.expm1(-len(made) / len(originals))
+    is_all_over = len(np.unique(made.argmin(axis=1))) >= min_coverage * n_expected
+    return bool(is_all_over and nearer_share >= max(MIN_NEARER_SHARE, 0.5 + MIN_Z * error))
