@@ -49,7 +49,7 @@ class Expected:
         self.cuts, self.usual = self._cuts()
         self.rarest = self.usual[self.usual > 0].min(initial=1)  # of the sorts within the ends
         self.singles: dict[str, float] = {
-            name: list(each.values()).count(1) for name, each in profile.counts.items()
+            name: list(each.rows.values()).count(1) for name, each in profile.counts.items()
         }
         self.weights: dict[str, float] = {}  # of the columns, as they come to be needed
 
@@ -177,7 +177,9 @@ class Drift:
             if name in profile.counts:
                 # New categories come as often as training had ones seen once (Good and Turing).
                 sort, had = "has values that training never saw", self.expected.singles[name]
-                counts, rivals = profile.counts[name], len(profile.counts[name])
+                terms = profile.counts[name]
+                rivals = len(terms.rows)
+                counts = {cell: count for cell in cells if (count := terms[cell])}
                 odd = [cell for cell in cells if cell not in counts]
             else:
                 sort, had = "has mostly words that training never saw", profile.strange[name]

@@ -43,6 +43,7 @@ def model_facts(model: Model) -> dict:
         "left_out": model.schema.left_out,
         "findings": [finding.to_json() for finding in model.findings],
         "estimates": model.estimates,
+        "holds_rows": model.holds_rows,
     }
     if model.estimates:
         facts["expected_accuracy"] = model.estimates[0]["accuracy"]

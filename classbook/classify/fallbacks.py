@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from classbook.classify.fingerprints import row_keys
 from classbook.classify.learners.predictor import Predictor
+from classbook.privacy import MIN_HOLDERS
+from classbook.privacy.numbers import blurred
 from classbook.reading.frames import Columns, columns_of
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
@@ -30,7 +32,10 @@ class KnownValues:
             self.values = np.union1d(self.values, row_keys(rows, self.kinds))
         else:
             times = np.r_[self.values, self._times(rows)]
-            self.values = np.array([np.nanmin(times), np.nanmax(times)])
+            ends = [np.nanmin(times), np.nanmax(times)]
+            earlier = self.values.repeat(MIN_HOLDERS)  # These were blurred already.
+            # Any later time must stay outside the span.
+            self.values = blurred(ends, np.r_[earlier, times], inward=True)
 
     def knows(self, rows: Columns) -> NDArray:
         """Mark the rows whose value training saw."""
@@ -60,7 +65,6 @@ class Fallback:
     def state(self) -> dict[str, Any]:
         return self.predictor.facts() | {
             "known": [asdict(unit) for unit in self.units],
-            "kinds": self.predictor.kinds,
             "state": self.predictor.learner.state(),
         }
 

@@ -19,7 +19,7 @@ from classbook.classify.metrics.intervals import Scored
 from classbook.classify.metrics.measures import positive_class
 from classbook.classify.metrics.thresholds import ThresholdObjective
 from classbook.classify.model import Model
-from classbook.classify.options import TrainOptions, has_target, needs_scores
+from classbook.classify.options import ONLINE, TrainOptions, has_target, needs_scores
 from classbook.classify.validation.coded import number_pairs
 from classbook.classify.validation.holding_out import periods
 from classbook.classify.validation.stage import StricterFolds, Validation
@@ -28,6 +28,7 @@ from classbook.errors import InputError
 from classbook.reading.batches import Examples
 from classbook.reading.frames import columns_of
 from classbook.reading.messages import warn
+from classbook.reading.options import MAX_CATEGORIES
 from classbook.search.estimates import HeldOut
 from classbook.search.folds import sample_order
 from classbook.search.plan import DEFAULT_PLAN, Plan
@@ -79,8 +80,7 @@ class Fitter:
     def train(self, validation: Validation, scored: bool = False) -> Trained:
         """Return the model. Held-out rows are scored if anything needs them, or `scored` asks."""
         self._prepare(validation, scored)
-        kinds = validation.schema.kinds
-        fits = [self._fit(kinds, validation.plan)]
+        fits = [self._fit(self._kinds_for_known_units(), validation.plan)]
         for stricter in validation.stricter:
             fit = self._fit_for_new_units(stricter)
             assert fit.held_out and fits[-1].held_out
@@ -119,6 +119,15 @@ class Fitter:
         self.is_scored = scored or has_second_figure or needs_scores(options) or self._is_rare()
         self.n_fits = 1 + len(validation.stricter) + bool(validation.strong_columns)
         self.strictest = StricterFolds([], kinds, validation.plan)
+
+    def _kinds_for_known_units(self) -> dict[str, str]:
+        """Naive Bayes pools numbers into ranges, so it takes a subject's number as a category."""
+        kinds = self.validation.schema.kinds
+        if self.options.model not in ONLINE or not self.validation.stricter:
+            return kinds
+        units = self.validation.stricter[-1].units
+        named = [unit for unit in units if unit.is_name and unit.n_values <= MAX_CATEGORIES]
+        return kinds | {unit.features[0]: "category" for unit in named}
 
     @property
     def _chooses_metric(self) -> bool:

@@ -80,7 +80,7 @@ def _turned_constant(drift: Drift) -> set[str]:
     for name, counts in drift.cells.items():
         if name in profile.counts and len(counts) == 1:
             [value] = counts
-            if profile.counts[name].get(value, 0) <= MAX_USUAL_SHARE * profile.rows:
+            if profile.counts[name][value] <= MAX_USUAL_SHARE * profile.rows:
                 found.add(name)
     for name, cells in zip(drift.expected.numbers, drift.sample, strict=True):
         quantiles = np.array(profile.values[name], float)

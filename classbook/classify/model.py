@@ -51,6 +51,7 @@ PLAIN_RESULTS = (
     "unlabelled",
     "estimates",
     "leaderboard",
+    "holds_rows",
 )
 
 
@@ -79,6 +80,7 @@ class Model:
         self.findings: list[Finding] = []
         self.estimates: list[dict] = []  # on held-out rows, with the one that leads first
         self.leaderboard: list[dict] = []
+        self.holds_rows = False  # A model of format 4 or earlier keeps no promise of privacy.
         self._expected: Expected | None = None  # follows from the profile, once it is needed
 
     @property
@@ -150,8 +152,7 @@ class Model:
         label = True if label is None else label
         batches = read_for(watch, data, options, label, (), {WEIGHT: weight})
         batches = with_progress(batches, "Learning")
-        for batch in batches if weight is None else [read_all(batches)]:
-            updated.learn(batch.rows, batch.labels, batch.weights)
+        updated.learn(batches if weight is None else [read_all(batches)])
         if self.thresholds and updated.classes != self.classes:
             warnings.warn(
                 "The thresholds do not cover the new classes, so the model now "
@@ -168,7 +169,7 @@ class Model:
             "model": self.name,
             "schema": asdict(self.schema),
             "fallbacks": [fallback.state() for fallback in self.fallbacks],
-            "typical": vars(self.typical),  # `asdict` would copy every count.
+            "typical": self.typical.state(),
             "seen": self.seen and asdict(self.seen),
             "recurring": self.recurring and asdict(self.recurring),
             "findings": [finding.to_json() for finding in self.findings],
@@ -176,15 +177,20 @@ class Model:
         facts |= {name: getattr(self, name) for name in PLAIN_RESULTS}
         write_model(path, StoredModel(facts, self.predictor.learner.state()))
 
-    def learn(self, rows: pd.DataFrame, labels: NDArray, weights: NDArray | None = None) -> None:
-        """Add a batch of typed rows to a naive Bayes model."""
-        plan = Plan(metric=self.metric, weights=weights)
-        self.predictor.fit(rows, labels, plan)
-        for fallback in self.fallbacks:
-            fallback.learn(rows, labels, plan)
-        if self.recurring:
-            self.recurring.forget_contradicted(columns_of(rows), labels)
-        self.remember(rows)
+    def learn(self, batches: Iterable[Examples]) -> None:
+        """Add a stream of typed rows to a naive Bayes model."""
+        for batch in batches:
+            plan = Plan(metric=self.metric, weights=batch.weights)
+            if batch.weights is None:
+                self.predictor.count(batch.rows, batch.labels)
+            else:
+                self.predictor.fit(batch.rows, batch.labels, plan)
+            for fallback in self.fallbacks:
+                fallback.learn(batch.rows, batch.labels, plan)
+            if self.recurring:
+                self.recurring.forget_contradicted(columns_of(batch.rows), batch.labels)
+            self.remember(batch.rows)
+        self.predictor.settle()
 
     def remember(self, rows: pd.DataFrame, cases: NDArray | None = None) -> None:
         """Add training rows to the profile, and to the hashes by which they are known again."""
@@ -331,11 +337,11 @@ def _restore(path: str | Path) -> Model:
     stored, retired_learner = migrate(read_model(path), path)
     facts = stored.facts
     schema = Schema(**facts["schema"])
-    learner = retired_learner or new_learner(facts["model"], schema.kinds)
-    model = Model(schema, Predictor(facts["model"], schema.kinds, learner))
+    learner = retired_learner or new_learner(facts["model"], facts["kinds"])
+    model = Model(schema, Predictor(facts["model"], facts["kinds"], learner))
     model.predictor.restore(facts, stored.state)
     model.fallbacks = [Fallback.restore(each, model.predictor) for each in facts["fallbacks"]]
-    model.typical = Profile(**facts["typical"])
+    model.typical = Profile.restore(facts["typical"])
     model.seen = facts["seen"] and SeenRows(**facts["seen"])
     model.recurring = facts["recurring"] and RecurringRows(**facts["recurring"])
     model.findings = list(map(Finding.from_json, facts["findings"]))

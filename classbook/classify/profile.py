@@ -1,17 +1,22 @@
 """What the training data was like. It serves `explain` and `--why`, and shows when new rows differ.
 
 Each column is summarised apart from the others, so no training row can be put together again.
+A rare number is blurred, and a rare word or category is known only by its key.
 """
 
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import cycle, islice
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from classbook.privacy import MIN_HOLDERS
+from classbook.privacy.numbers import blurred
+from classbook.privacy.terms import TermCounts
 from classbook.reading.frames import columns_of
 from classbook.reading.options import MAX_CATEGORIES
 from classbook.reading.spellings import count_values
@@ -19,6 +24,7 @@ from classbook.search.text.words import readable_words
 
 QUANTILES, WORDS = 100, 5000  # kept of a number, and of a text
 SAMPLE_ROWS, SAMPLE_CHARACTERS = 5000, 1_000_000  # looked at; enough for that many of each
+TERM_FIELDS = ("counts", "words")
 MOST_WORDS_DRAWN = 40  # in a made-up text
 
 
@@ -29,9 +35,9 @@ class Profile:
     rows: int = 0
     blanks: dict[str, int] = field(default_factory=dict)
     values: dict[str, list] = field(default_factory=dict)  # evenly spaced quantiles; blank is None
-    ends: dict[str, list[float]] = field(default_factory=dict)  # the least and greatest number
-    counts: dict[str, dict[str, int]] = field(default_factory=dict)  # of each category
-    words: dict[str, dict[str, float]] = field(default_factory=dict)  # -> how many texts hold it
+    ends: dict[str, list[float]] = field(default_factory=dict)  # that take in every number
+    counts: dict[str, TermCounts] = field(default_factory=dict)  # of each category
+    words: dict[str, TermCounts] = field(default_factory=dict)  # of the texts that hold each
     strange: dict[str, float] = field(default_factory=dict)  # texts of mostly unknown words
     repeated: dict[str, int] = field(default_factory=dict)  # rows that hold the commonest text
     counted: bool = True  # if not, it shows which values occurred, and not how often
@@ -46,8 +52,7 @@ class Profile:
             if kinds[name] == "number":
                 self._add_numbers(name, filled, column[sample], len(rows))
             elif kinds[name] == "category":
-                counts = Counter(self.counts.get(name, {})) + Counter(count_values(filled))
-                self.counts[name] = dict(counts.most_common(MAX_CATEGORIES))
+                self.counts.setdefault(name, TermCounts()).add(count_values(filled), MAX_CATEGORIES)
             else:
                 self._add_texts(name, pd.Series(column[sample]), len(rows), share)
         self.rows += len(rows)
@@ -63,36 +68,56 @@ class Profile:
                 values = np.array(self.values[name], float)
                 weights = np.ones(len(values))
             else:
-                counts = sorted([("", self.blanks[name]), *self.counts[name].items()])
+                counts = sorted(
+                    [("", self.blanks[name]), *self.counts[name].with_stand_ins().items()]
+                )
                 values, weights = map(np.array, zip(*counts, strict=True))
             columns[name] = rng.permutation(values[_spaced(weights, count)])
         return pd.DataFrame(columns)
 
+    def state(self) -> dict[str, Any]:
+        state = dict(vars(self))
+        for name in TERM_FIELDS:
+            state[name] = {column: terms.state() for column, terms in state[name].items()}
+        return state
+
+    @classmethod
+    def restore(cls, state: dict[str, Any]) -> Self:
+        state = dict(state)
+        for name in TERM_FIELDS:
+            state[name] = {column: TermCounts.restore(each) for column, each in state[name].items()}
+        return cls(**state)
+
     def _add_numbers(self, name: str, filled: NDArray, sample: NDArray, rows: int) -> None:
-        if len(filled):
-            ends = [float(filled.min()), float(filled.max()), *self.ends.get(name, ())]
-            self.ends[name] = [min(ends), max(ends)]
-        values, weights = sample, np.full(len(sample), rows / len(sample))
-        if old := self.values.get(name):
-            values = np.r_[np.array(old, float), values]
-            weights = np.r_[np.full(len(old), self.rows / len(old)), weights]
+        old = np.array(self.values.get(name, ()), float)
+        old_ends = self.ends.get(name, [])
+        values = np.r_[old, sample]
+        old_weight = self.rows / max(1, len(old))
+        weights = np.repeat([old_weight, rows / len(sample)], [len(old), len(sample)])
         order = values.argsort()
-        chosen = values[order[_spaced(weights[order], min(QUANTILES, self.rows + rows))]]
-        self.values[name] = [value if value == value else None for value in chosen.tolist()]
+        quantiles = values[order[_spaced(weights[order], min(QUANTILES, self.rows + rows))]]
+        ends = [*old_ends, filled.min(), filled.max()] if len(filled) else old_ends
+        # The earlier numbers were blurred already, so they count as common ones.
+        earlier = np.repeat([*old, *old_ends], MIN_HOLDERS)
+        column = np.r_[earlier, sample, np.setdiff1d(ends, sample)]
+        moved = blurred([*ends, *quantiles], column).tolist()
+        self.values[name] = [value if value == value else None for value in moved[len(ends) :]]
+        if ends:
+            self.ends[name] = [min(moved[: len(ends)]), max(moved[: len(ends)])]
 
     def _add_texts(self, name: str, sample: pd.Series, rows: int, share: float) -> None:
         affordable = np.searchsorted(sample.str.len().cumsum(), share * SAMPLE_CHARACTERS) + 1
         copies = Counter(sample.iloc[:affordable].tolist())
         texts = dict(zip(copies, readable_words(copies), strict=True))
-        stands_for, counts = rows / copies.total(), Counter(self.words.get(name, {}))
-        room = max(WORDS, len(counts))
+        stands_for = rows / copies.total()
         held = Counter(word for text in copies.elements() for word in texts[text])
-        counts.update({word: round(count * stands_for) for word, count in held.items()})
-        kept = counts.most_common(room)
-        self.words[name] = dict(kept)
+        words = self.words.setdefault(name, TermCounts())
+        words.add(held, max(WORDS, len(words.rows)), stands_for)
 
         # A text would have known the words that are kept without the counts of its own copies.
-        least, strange = kept[-1][1] if len(counts) > room else 1, 0
+        counts = {word: words[word] for word in held}
+        least = 1 if all(counts.values()) else min(words.rows.values())
+        strange = 0
         for text, count in copies.items():
             enough = least + round(count * stands_for)
             known = {word for word in texts[text] if counts[word] >= enough}
@@ -102,7 +127,9 @@ class Profile:
         self.repeated[name] = self.repeated.get(name, 0) + round(commonest * stands_for)
 
     def _draw_texts(self, name: str, count: int, rng: np.random.Generator) -> list[str]:
-        words, counts = list(self.words[name]), np.array(list(self.words[name].values()))
+        common = self.words[name].common()
+        words = list(common)
+        counts = np.array(list(common.values()))
         if not words:
             return [""] * count
         length = int(np.clip(np.ceil(counts.sum() / self.rows), 1, MOST_WORDS_DRAWN))

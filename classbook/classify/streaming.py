@@ -74,12 +74,14 @@ def _counted(
     batches: Iterator[Examples],
     sample: StreamSample | None = None,
 ) -> Model:
-    model = Model(schema, Predictor.new(options.model, schema.kinds))
-    for batch in with_progress(batches, "Learning"):
+    def selected(batch: Examples) -> Examples:
         batch = replace(batch, rows=schema.select(batch.rows))
-        model.learn(batch.rows, batch.labels)
         if sample:
             sample.add(batch)
+        return batch
+
+    model = Model(schema, Predictor.new(options.model, schema.kinds))
+    model.learn(map(selected, with_progress(batches, "Learning")))
     return model
 
 

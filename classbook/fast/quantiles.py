@@ -3,10 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from classbook.privacy.numbers import round_between
 
-def column_edges(column: ArrayLike, cuts: int) -> list[float]:
-    """Return up to `cuts` increasing edges that part a column's known values evenly."""
-    return quantile_edges(*distinct(column), cuts)
+
+def round_edges(column: ArrayLike, cuts: int) -> list[float]:
+    """Return up to `cuts` increasing round numbers that part a column's known values evenly."""
+    values, counts = distinct(column)
+    places = quantile_places(counts, cuts)
+    return round_between(values[places], values[places + 1]).tolist()
 
 
 def quantile_edges(values: np.ndarray, counts: np.ndarray, cuts: int) -> list[float]:

@@ -11,11 +11,16 @@ from scipy.special import xlogy
 from decision_tree import LEAF, ROUNDING, Data, check_training, words_present
 
 
-def decision_tree_train(train_data: Data, train_labels: ArrayLike, params: dict) -> dict:
-    """Grow a tree with at most params["max_depth"] tests (0 to np.inf) on any path."""
+def decision_tree_train(
+    train_data: Data, train_labels: ArrayLike, params: dict, min_leaf: int = 1
+) -> dict:
+    """Grow a tree with at most params["max_depth"] tests (0 to np.inf) on any path.
+
+    No test may leave fewer than `min_leaf` examples on either side.
+    """
     present, max_depth = check_training(train_data, train_labels, params)
     classes, y = np.unique(np.ravel(train_labels), return_inverse=True)
-    nodes = _level_by_level(*_grow(present.T, y, len(classes), max_depth))
+    nodes = _level_by_level(*_grow(present.T, y, len(classes), max_depth, min_leaf))
     prediction = classes[nodes["counts"].argmax(axis=1)]
     return {"classes": classes, "num_words": present.shape[0], "prediction": prediction, **nodes}
 
@@ -38,6 +43,22 @@ def cut_to_depth(tree: dict, depth: float) -> dict:
     return tree | {"word": np.where(level + 1 <= depth, tree["word"], LEAF)}
 
 
+def without_small_leaves(tree: dict, leaves: NDArray, least: int) -> dict:
+    """Return the tree without any test that leaves so few of these examples on one side.
+
+    `leaves` holds the node at which each example ends.
+    """
+    word = tree["word"].copy()
+    sizes = np.bincount(leaves, minlength=len(word))
+    for node in np.flatnonzero(word != LEAF)[::-1]:  # Children come after their parents.
+        sides = sizes[tree["child"][node] : tree["child"][node] + 2]
+        sizes[node] = sides.sum()
+        if sides.min() < least:
+            word[node] = LEAF
+    child = np.where(word == LEAF, LEAF, tree["child"])
+    return _level_by_level(word.tolist(), child.tolist(), tree["counts"].tolist())
+
+
 def gain_from_counts(
     word_counts: NDArray, class_counts: NDArray, n_log_n: NDArray | None = None
 ) -> NDArray:
@@ -58,7 +79,7 @@ def gain_from_counts(
 
 
 def _grow(
-    documents: sparse.csr_array, y: NDArray, K: int, levels: float
+    documents: sparse.csr_array, y: NDArray, K: int, levels: float, min_leaf: int
 ) -> tuple[list, list, list]:
     """Run Algorithm 1 over n x d documents. Return each node's word, child and counts."""
     n, d = documents.shape
@@ -75,9 +96,9 @@ def _grow(
             continue
         if not seen.all():
             classes, word_counts = classes[seen], word_counts[seen]
-        # A word in all of these documents, or in none, splits nothing here or below.
+        # A word in too many of these documents, or in too few, splits nothing here or below.
         holders = word_counts.sum(axis=0)
-        useful = np.flatnonzero((holders > 0) & (holders < len(rows)))
+        useful = np.flatnonzero((holders >= min_leaf) & (holders <= len(rows) - min_leaf))
         if len(useful) == 0:
             continue
         words, word_counts = words[useful], word_counts.take(useful, axis=1)

@@ -49,11 +49,21 @@ def respell(values: Iterable[str], known: Collection[str]) -> dict[str, str]:
         return {}
     alike = _spellings(tuple(known))
     truths: dict[str, list[str]] = defaultdict(list)
-    if all(spelling in TRUTHS for spelling in alike):
-        for spelling, group in alike.items():
-            truths[TRUTHS[spelling]] += group
-    fitting = {v: alike.get(plain(v)) or truths[TRUTHS.get(plain(v), "")] for v in unknown}
+    if not TRUTHS.keys().isdisjoint(map(plain, unknown)) and alike.keys() <= TRUTHS.keys():
+        for spelling, truth in TRUTHS.items():
+            truths[truth] += alike.get(spelling) or _confirmed(spelling, known)
+    fitting = {
+        v: alike.get(plain(v)) or _confirmed(v, known) or truths[TRUTHS.get(plain(v), "")]
+        for v in unknown
+    }
     return {value: group[0] for value, group in fitting.items() if len(group) == 1}
+
+
+def _confirmed(value: str, known: Collection[str]) -> list[str]:
+    """A model does not list its rare values, but it can confirm a guess at their spelling."""
+    cases = str, str.lower, str.upper, str.title, str.capitalize
+    guesses = {case(spelling) for spelling in (value, plain(value)) for case in cases}
+    return [guess for guess in guesses if guess in known]
 
 
 def use_known_spellings(rows: Any, known: Mapping[str, Collection[str]]) -> dict[str, tuple]:

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 
-from classbook.fast.quantiles import column_edges
+from classbook.fast.quantiles import round_edges
+from classbook.privacy.numbers import blurred
 from classbook.search.arrays.export import logits
 from classbook.search.arrays.steps import Blanks, Chain, Clip, Fill, Scale, Select, SideBySide, Step
 
@@ -56,7 +57,9 @@ class AdditiveModel(ClassifierMixin, BaseEstimator):
 
 def _features(X: np.ndarray) -> tuple[Step, np.ndarray]:
     """Return the step that makes the ramps and marks the blanks, and each feature's column."""
-    fill = Fill(np.nan_to_num(np.nanmedian(X, axis=0)))
+    medians = np.nan_to_num(np.nanmedian(X, axis=0))
+    # A row may have been repeated for its weight, so every value is taken to be rare.
+    fill = Fill(np.hstack(list(map(blurred, medians[:, None], map(np.unique, X.T)))))
     ramps = [(j, *ramp) for j, column in enumerate(fill(X).T) for ramp in _ramps(column)]
     columns, low, high, height = map(np.array, zip(*ramps, strict=True))
     rise = Chain([fill, Select(columns), Scale(1 / (high - low), low), Clip(0, 1), Scale(height)])
@@ -71,9 +74,11 @@ def _ramps(column: np.ndarray) -> list[tuple[float, float, float]]:
     if low == high:  # a rare value is all that the column has to tell, if it has even that
         low, high = ordered[0], ordered[-1]
     inside = ordered.clip(low, high)
-    if not ((low < inside) & (inside < high)).any():
+    has_two_values = not ((low < inside) & (inside < high)).any()
+    low, high = blurred([low, high], np.unique(ordered))
+    if has_two_values:
         return [(low, high, 1.0) if low < high else (0.0, 1.0, 0.0)]
     # Two standard deviations count as much as a 0/1 column does (Gelman, 2008).
     whole = low, high, min(TALLEST, (high - low) / (2 * inside.std()))
-    knots = np.unique([low, *column_edges(inside, BENDS), high])
+    knots = np.unique([low, *round_edges(inside, BENDS), high])
     return [whole, *((start, end, 1.0) for start, end in pairwise(knots))]

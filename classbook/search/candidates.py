@@ -22,6 +22,7 @@ from classbook.search.kernels import KernelMachine
 from classbook.search.views import Rescale
 
 MAJORITY = "majority class"
+QUADRATIC = "quadratic discriminant"
 STEADY = (MAJORITY, "logistic regression", "additive model", "gradient boosting")
 
 # Shallow trees add up the effects of a few columns, and deep ones outline whole neighbourhoods.
@@ -96,7 +97,7 @@ def table_pool(n: int, d: int, K: int) -> Pool:
     if d <= COVARIANCE_COLUMNS:
         # A little shrinkage keeps a class's covariance invertible.
         gaussians = QuadraticDiscriminantAnalysis(solver="eigen", shrinkage=0.01)
-        pool["quadratic discriminant"] = make_pipeline(scaled, gaussians)
+        pool[QUADRATIC] = make_pipeline(scaled, gaussians)
     # Few rows give few steps, which must be long, and need a strong penalty.
     network = MLPClassifier(100, alpha=0.05, learning_rate_init=0.01, max_iter=60)
     if n > KERNEL_ROWS:

@@ -53,12 +53,12 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
             self.rows_ = X[np.random.default_rng(0).permutation(len(y))[: self.landmarks]]
             self.coef_ = self._fit_landmarks(X, y)
         elif self.C is None:
-            gram = self._gram(np.float32)  # ample for fitting, and twice as fast
+            gram = self._gram()
             gram[np.diag_indices(len(y))] += RIDGES[self.kernel]
-            self.coef_ = _solve(gram, self._targets(y))  # (K + lambda I)^-1 Y
+            self.coef_ = solve_symmetric(gram, self._targets(y))  # (K + lambda I)^-1 Y
         else:
             self.svm_ = SVC(C=self.C, kernel="precomputed", random_state=0)
-            self.svm_.fit(self._gram(np.float32), y)
+            self.svm_.fit(self._gram(), y)
         return self
 
     def decision_function(self, X: Matrix) -> np.ndarray:
@@ -68,10 +68,10 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
     def as_steps(self) -> list[Step]:
         return kernel_steps(self, LeastMargins)
 
-    def _gram(self, precision: type[np.floating]) -> np.ndarray:
+    def _gram(self) -> np.ndarray:
         """Choose the kernel's rate, and return the kernel of each stored row with each."""
-        rows = self.rows_.astype(precision)
-        gram = distances(rows, rows, self.kernel).astype(precision, copy=False)
+        rows = self.rows_.astype(np.float32)  # ample for fitting, and twice as fast
+        gram = distances(rows, rows, self.kernel).astype(np.float32, copy=False)
         self.rate_ = self.gamma / float(gram.mean() or 1)
         return np.exp(np.multiply(gram, -self.rate_, out=gram), out=gram)
 
@@ -79,18 +79,25 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         return (y[:, None] == self.classes_) - np.float32(1 / len(self.classes_))
 
     def _fit_landmarks(self, X: Matrix, y: np.ndarray) -> np.ndarray:
-        """Solve (K'K + lambda G) a = K'Y, where K is rows x landmarks, and G their Gram matrix."""
-        left = RIDGES[self.kernel] * self._gram(np.float64)
-        right = np.zeros((len(left), len(self.classes_)))
+        self.rate_ = self.gamma / float(distances(self.rows_, self.rows_, self.kernel).mean() or 1)
         kernel = Kernel(self.kernel, self.rate_, self.rows_)
-        for batch in gen_batches(len(y), BATCH):
-            K = kernel(X[batch])
-            left += K.T @ K
-            right += K.T @ self._targets(y[batch])
-        left[np.diag_indices(len(left))] += JITTER * left.diagonal().mean()
-        return _solve(left, right)
+        return solve_symmetric(*normal_equations(kernel, X, self._targets(y), RIDGES[self.kernel]))
 
 
-def _solve(symmetric: np.ndarray, right: np.ndarray) -> np.ndarray:
+def normal_equations(
+    kernel: Kernel, X: Matrix, targets: np.ndarray, ridge: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return K'K + ridge G, and K'Y. K is rows x landmarks, and G is the landmarks' Gram matrix."""
+    left = ridge * kernel(kernel.rows).astype(float, copy=False)
+    right = np.zeros((len(left), targets.shape[1]))
+    for batch in gen_batches(len(targets), BATCH):
+        K = kernel(X[batch])
+        left += K.T @ K
+        right += K.T @ targets[batch]
+    left[np.diag_indices(len(left))] += JITTER * left.diagonal().mean()
+    return left, right
+
+
+def solve_symmetric(symmetric: np.ndarray, right: np.ndarray) -> np.ndarray:
     factor = linalg.cho_factor(symmetric.T, overwrite_a=True, check_finite=False)
     return linalg.cho_solve(factor, right, check_finite=False)

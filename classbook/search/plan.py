@@ -21,6 +21,7 @@ class Plan:
     positive: int | None = None  # the class whose F1 counts, if not the rarer of two
     weights: "np.ndarray | None" = None  # A predictor turns them into repeats of the rows.
     copies: "np.ndarray | None" = None  # a number per row from 0; copies of a row have one
+    origins: "np.ndarray | None" = None  # the row that each repeats, where weights made repeats
     has_hidden_copies: bool = False  # whether counting equal rows would miss some of those
     further_groups: "tuple[np.ndarray, ...]" = ()  # A test row must be new in each of these too.
 
@@ -29,6 +30,14 @@ class Plan:
         import numpy as np  # The command line imports this module, and starts without NumPy.
 
         return np.arange(n_rows) if self.copies is None else self.copies
+
+    def unrepeated(self, n_rows: int) -> "np.ndarray":
+        """Return the rows without the repeats that weights made."""
+        import numpy as np
+
+        if self.origins is None:
+            return np.arange(n_rows)
+        return np.unique(self.origins, return_index=True)[1]
 
     def of_rows(self, rows: "np.ndarray") -> Self:
         """Return the plan for a fit on some of the rows."""
@@ -43,6 +52,7 @@ class Plan:
             groups=part(self.groups),
             times=part(self.times),
             weights=part(self.weights),
+            origins=part(self.origins),
             copies=None if copies is None else np.unique(copies, return_inverse=True)[1],
             further_groups=tuple(groups[rows] for groups in self.further_groups),
         )

@@ -30,7 +30,8 @@ class Table(Inputs):
         self.part = np.random.default_rng(0).permutation(cases.max() + 1)[cases] % PARTS
         numbers = np.flatnonzero(np.equal(sizes, 0))
         matches, self.rare = self._common_categories()
-        self.plain: list[Step] = [Select(numbers), _near_pairs(X, numbers), matches]
+        self.numbers = Select(numbers)  # These are the first of the candidates' columns.
+        self.plain: list[Step] = [self.numbers, _near_pairs(X, numbers), matches]
         self.width = sum(step(X[:1]).shape[1] for step in self.plain)
         commonest = np.argsort(-np.bincount(y), kind="stable")
         self.classes = commonest[: 1 if len(commonest) == 2 else EFFECT_CLASSES]

@@ -17,10 +17,12 @@ from sklearn.preprocessing import normalize
 
 import classbook
 from classbook.classify.learners import bernoulli as bayes
-from classbook.classify.learners import calibrated_bayes, tallies
+from classbook.classify.learners import calibrated_bayes, ranges, tallies
 from classbook.classify.learners.calibrated_bayes import CalibratedBayes
 from classbook.classify.learners.encoding import Column
+from classbook.classify.migrations import spelt
 from classbook.classify.migrations.bayes import Multinomial
+from classbook.privacy.terms import key_of
 from classbook.resources import project_file
 
 FIXTURES = project_file("tests/fixtures")
@@ -70,7 +72,7 @@ def test_many_close_numbers_stay_apart_in_a_bounded_tally():
     rows, y = pd.DataFrame({"latitude": latitude}), 1 * (latitude > 47.60615)
     learner = fitted(rows, y)
     assert np.mean(learner.probabilities(rows).argmax(axis=1) == y) > 0.98
-    assert len(learner.tallies[0].values) <= tallies.MOST_VALUES
+    assert len(learner.tallies[0].counts) <= 1 + tallies.RANGES
 
 
 @pytest.mark.parametrize("n", [4, 40, 2000])
@@ -146,9 +148,9 @@ def test_rows_taken_out_are_as_if_never_counted(name):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_any_order_and_any_batches_equal_one_fit(seed, monkeypatch):
+def test_a_stream_in_any_order_and_any_batches_equals_one_fit(seed, monkeypatch):
     monkeypatch.setattr(calibrated_bayes, "SAMPLE_ROWS", 60)
-    monkeypatch.setattr(tallies, "MOST_VALUES", 40)
+    monkeypatch.setattr(ranges, "MAX_VALUES", 40)
     rng = np.random.default_rng(seed)
     rows, y = mixed_rows(200, seed)
     order = rng.integers(200, size=300)  # with copies
@@ -156,9 +158,9 @@ def test_any_order_and_any_batches_equal_one_fit(seed, monkeypatch):
     order = order[np.argsort(y[order] + 3 * seed * rng.random(300))]  # classes may come late
     stream = CalibratedBayes(KINDS)
     for start, stop in pairwise([0, *sorted(rng.choice(range(1, 300), 3, replace=False)), 300]):
-        stream.fit(rows.iloc[order[start:stop]], y[order[start:stop]])
+        stream.count(rows.iloc[order[start:stop]], y[order[start:stop]])
+    stream.settle()
     assert_array_equal(stream.tallies[0].counts, batch.tallies[0].counts)
-    assert_array_equal(stream.sample.keys, batch.sample.keys)
     assert_allclose(stream.probabilities(rows), batch.probabilities(rows), atol=1e-9)
 
 
@@ -221,9 +223,9 @@ def test_a_model_of_format_1_keeps_its_encoding_when_updated(name, tmp_path):
     text = next(column for column, kind in model.schema.kinds.items() if kind == "text")
     model.update(table.assign(**{text: "อร่อยมาก again 😀"})).save(tmp_path / "m")
     learner = classbook.load(tmp_path / "m").predictor.learner
-    [terms] = [column.terms for column in learner.columns if column.name == text]
+    [keys] = [column.keys.tolist() for column in learner.columns if column.name == text]
     assert type(learner) is (Multinomial if name == "bayes" else bayes.Bernoulli)
-    assert "อร่อยมาก" in terms and "😀" not in terms
+    assert key_of("อร่อยมาก") in keys and key_of("😀") not in keys
 
 
 ties = st.builds(
@@ -231,6 +233,22 @@ ties = st.builds(
 )
 
 
-@given(st.lists(st.one_of(st.floats(allow_infinity=False), ties), min_size=20))
-def test_format_1_numbers_are_rounded_as_they_are_spelt(values):
-    assert_array_equal(bayes._round(np.array(values)), [float(f"{x:.5g}") for x in values])
+@given(st.one_of(st.floats(-1e300, 1e300), ties), st.integers(0, 55))
+def test_an_old_models_edge_parts_numbers_as_it_parted_their_roundings(edge, bits):
+    for rounding in (spelt._rounded, lambda x: ranges.without_last_bits(x, bits)):
+        [last] = spelt._before_rounding([edge], rounding)
+        below, above = rounding(np.array([last, np.nextafter(last, np.inf)]))
+        assert below <= edge < above
+
+
+@pytest.mark.parametrize("kind", ["bayes", "bernoulli"])
+def test_an_update_refines_the_ranges_and_reaches_beyond_them(kind):
+    rng = np.random.default_rng(0)
+
+    def table(n, high):
+        x = rng.uniform(0, high, n)
+        return pd.DataFrame({"x": x, "label": x // 5 % 2 == 1})
+
+    model = classbook.fit(table(60, 10), model=kind).update(table(3000, 20))
+    fresh = table(2000, 20)
+    assert np.mean(model.predict(fresh) == fresh.label) > 0.85

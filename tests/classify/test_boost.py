@@ -109,4 +109,5 @@ def test_a_blank_or_unknown_category_sets_no_feature():
     column = Column("x", "category")
     column.encode(pd.Series(["b", "", "a", "b"]), learn=True)
     X = column.encode(pd.Series(["a", "", "c", "b"]))
-    assert_array_equal(X.toarray(), [[0, 1], [0, 0], [0, 0], [1, 0]])
+    assert sorted(X.toarray()[[0, 3]].tolist()) == [[0, 1], [1, 0]]
+    assert not X.toarray()[[1, 2]].any()

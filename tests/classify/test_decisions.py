@@ -97,7 +97,7 @@ def test_a_threshold_says_what_rejecting_saves(stored, customers, monkeypatch):
     ("flag", "score"), [("precision", metrics.precision_score), ("recall", metrics.recall_score)]
 )
 def test_a_stored_cut_meets_its_target_on_new_rows(flag, score, customers, cli):
-    customers(4000).to_csv("t.csv", index=False)
+    customers(12_000).to_csv("t.csv", index=False)
     printed = cli("fit", "t.csv", "-o", "m", "--model", "bayes", f"--{flag}", 0.8).out
     model, new = classbook.load("m"), customers(20_000, seed=1)
     assert f"For a {flag} of 80%, yes is predicted above" in printed

@@ -161,8 +161,11 @@ def test_batches_and_updates_remember_what_one_reading_does(people, write, monke
     monkeypatch.setattr(cells, "CHUNK_ROWS", 20)
     monkeypatch.setattr(sampling, "MAX_BYTES", 0)
     for model in (updated, quietly("t.csv")):
-        for name in ("rows", "blanks", "ends", "counts"):
+        for name in ("rows", "blanks", "counts"):
             assert getattr(model.typical, name) == getattr(whole.typical, name)
+        for name, (low, high) in model.typical.ends.items():
+            assert low <= people[name].min() and people[name].max() <= high
+            assert [low, high] == pytest.approx(whole.typical.ends[name], rel=0.05)
         np.testing.assert_equal(model.seen.keys, whole.seen.keys)
 
 

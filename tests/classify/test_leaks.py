@@ -88,7 +88,7 @@ def test_a_new_patients_figure_leads_and_a_known_ones_follows(kind, rng):
     results = classbook.evaluate(patients(rng), model=kind)
     new, known = results["estimates"]
     assert results["accuracy"] == new["accuracy"] < NEAR_HALF
-    assert known["accuracy"] > (0.55 if kind == "bernoulli" else 0.9)
+    assert known["accuracy"] > (0.8 if kind == "tree" else 0.9)
     assert (new["case"], known["case"]) == ("a new 'patient_id'", "a known 'patient_id'")
     assert found(results) == {"subject": ["patient_id"]}
 
@@ -136,7 +136,7 @@ def test_an_update_makes_its_subjects_known(rng):
 def test_independent_gives_plain_folds(rng, cli):
     patients(rng).to_csv("t.csv", index=False)
     results = json.loads(
-        cli("evaluate", "t.csv", "--model", "bayes", "--independent", "--json").out
+        cli("evaluate", "t.csv", "--model", "boost", "--independent", "--json").out
     )
     assert results["accuracy"] > 0.9
     assert "subject" not in found(results)

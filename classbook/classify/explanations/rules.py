@@ -10,6 +10,7 @@ from classbook.classify.metrics.measures import choose_classes
 from classbook.classify.model import Model
 
 MOST_RULES = 30
+RARE = "(a rare value)"  # which the model file does not spell out
 
 
 def describe_rules(model: Model) -> list[dict]:
@@ -65,6 +66,6 @@ def _range(name: str, passed: list, failed: list, blanks: bool, show: Callable) 
     return f"{name} <= {show(high)}" + (" or blank" if blanks and None not in failed else "")
 
 
-def _quoted(values: list[str], word: str) -> str:
-    *others, last = [f'"{value}"' for value in values]
+def _quoted(values: list[str | None], word: str) -> str:
+    *others, last = [RARE if value is None else f'"{value}"' for value in values]
     return f"{', '.join(others)} {word} {last}" if others else last

@@ -22,7 +22,8 @@ SURE = 1e-6  # probabilities nearer than this to 0 or 1 are cut off, to keep log
 def words_of_classes(model: Model) -> list[list[str]]:
     """Return, for each class, the words that pull hardest toward it, common ones favoured."""
     tables = []
-    for column, counts in model.typical.words.items():
+    for column, words in model.typical.words.items():
+        counts = words.common()
         pulls = _pulls_alone(model, column, list(counts))
         tables.append(pd.DataFrame(pulls * np.log1p([*counts.values()])[:, None], list(counts)))
     strengths = pd.concat(tables).groupby(level=0).max()

@@ -60,6 +60,32 @@ class Learner(ABC):
         """Take back a state, raising ValueError if it does not hold together."""
 
 
+class OnlineLearner(Learner):
+    """One that only counts, so that a further `fit` adds to what it has learnt."""
+
+    class_counts: np.ndarray
+
+    def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> FitResult:
+        self.count(rows, y)
+        self.settle()
+        return FitResult()
+
+    @abstractmethod
+    def count(self, rows: pd.DataFrame, y: np.ndarray) -> None:
+        """Take in one batch of a stream. It may bring new classes."""
+
+    @abstractmethod
+    def settle(self) -> None:
+        """End a stream: make ready to predict, and drop all that a model file must not hold."""
+
+    def _count_classes(self, y: np.ndarray) -> int:
+        """Return the number of classes so far."""
+        n_classes = max(len(self.class_counts), y.max() + 1)
+        earlier = np.pad(self.class_counts, (0, n_classes - len(self.class_counts)))
+        self.class_counts = earlier + np.bincount(y, minlength=n_classes)
+        return n_classes
+
+
 def new_learner(name: str, kinds: dict[str, str], encoder: "Encoder | None" = None) -> Learner:
     module, learner = _HOMES[name]
     make = getattr(import_module(f"{__name__}.{module}"), learner)

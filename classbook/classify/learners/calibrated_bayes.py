@@ -2,9 +2,9 @@
 
 Columns are never independent, so the plain product counts the same evidence many times over.
 The weights are fitted on a sample of the training rows, each scored with its own counts taken
-out. Counts and sample are the same however the rows arrive, so an update equals one fit.
-With groups, times, near copies or heavy rows, they are fitted on the plan's folds, and updates
-keep them.
+out. Counts and sample are the same however the rows arrive, so a stream equals one batch. With
+groups, times, near copies or heavy rows, the weights are fitted on the plan's folds instead.
+The sample is then dropped, so an update adds to the counts and keeps the weights.
 """
 
 from dataclasses import asdict
@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
-from classbook.classify.learners import FitResult, Learner
+from classbook.classify.learners import FitResult, OnlineLearner
 from classbook.classify.learners.encoding import Column, Encoding
 from classbook.classify.learners.sample import Sample
 from classbook.classify.learners.tallies import Coded, new_tally, restore_tallies, tallies_state
@@ -23,7 +23,7 @@ from classbook.search.folds import STOCK_ROWS, log_chance, plan_folds
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
-# The sample's rows; its cells, which are stored; and its cells x classes, which are in memory.
+# These bound the sample's rows, its cells, and its cells x classes, all of which are in memory.
 SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_SCORES = 5000, 1_000_000, 10_000_000
 COMMON_PENALTY = 1.0  # L2: holds the factor on all the evidence near 1, when rows are few
 OWN_PENALTY = 10.0  # and each column's weight near its share of that factor
@@ -31,78 +31,84 @@ MOST_WEIGHTS = 300  # that the sample can settle one by one
 ROUNDING = 1e-9  # evidence that varies less than this is constant
 
 
-class CalibratedBayes(Learner):
+class CalibratedBayes(OnlineLearner):
     def __init__(self, kinds: dict[str, str]) -> None:
         self.tallies = [new_tally(Column(*item, tokeniser="terms")) for item in kinds.items()]
         self.class_counts = np.zeros(0)
+        self.mix: Mix | None = None  # Until there is one, a sample is kept to fit it on.
         self.sample = Sample.empty()
         self.sampled: list[Coded] = []  # its cells, by column
-        self._mix: Mix | None = None  # follows from the rest, so it waits until it is needed
-        self.planned = False  # whether the mix was fitted on the folds of a plan
 
     def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> FitResult:
-        K, before = max(len(self.class_counts), y.max() + 1), self.class_counts
-        self.class_counts = np.pad(self.class_counts, (0, K - len(self.class_counts)))
-        self.class_counts += np.bincount(y, minlength=K)
-        names = [tally.column.name for tally in self.tallies]
-        places = self.sample.add(rows[names], y, per_class=max(1, self._sample_size() // K))
-        sampled = []
-        for j, tally in enumerate(self.tallies):
-            coded = tally.encode(rows[tally.column.name], learn=True)
-            tally.add(coded, y, K)
-            sampled.append((tally.join(self.sampled[j], coded) if self.sampled else coded)[places])
-        self.sampled = sampled
-        # The sample knows only the copies that are equal, and few.
-        has_hidden_copies = plan.has_hidden_copies and not len(before)
-        if plan.groups is not None or plan.times is not None or has_hidden_copies:
-            self._mix, self.planned = self._calibrate_by_plan(rows, y, plan), True
-        elif self.planned:  # the sample knows no groups or times, so only the class shares move
-            earlier = np.pad(self.mix.bias - np.log(before / before.sum()), (0, K - len(before)))
-            shares = self.class_counts / self.class_counts.sum()
-            self._mix = Mix(self.mix.weights, earlier + np.log(shares))
-        else:
-            self._mix = None
+        self.count(rows, y)
+        # The sample knows no groups or times, and only the copies that are equal, and few.
+        needs_folds = plan.groups is not None or plan.times is not None or plan.has_hidden_copies
+        if needs_folds and self.mix is None:
+            self._pool()
+            self.mix = self._calibrate_by_plan(rows, y, plan)
+        self.settle()
         return FitResult()
 
+    def count(self, rows: pd.DataFrame, y: np.ndarray) -> None:
+        before = self.class_counts
+        n_classes = self._count_classes(y)
+        coded = [tally.encode(rows[tally.column.name], learn=True) for tally in self.tallies]
+        for tally, cells in zip(self.tallies, coded, strict=True):
+            tally.add(cells, y, n_classes)
+        if self.mix is None:
+            self._add_to_sample(rows, y, coded)
+            return
+        # Of the calibration, only the class shares move.
+        offsets = np.pad(
+            self.mix.bias - np.log(before / before.sum()), (0, n_classes - len(before))
+        )
+        shares = self.class_counts / self.class_counts.sum()
+        self.mix = Mix(self.mix.weights, offsets + np.log(shares))
+
+    def settle(self) -> None:
+        self._pool()
+        self.mix = self.mix or self._calibrate()
+        self.sample = Sample.empty()
+        self.sampled = []
+        for tally in self.tallies:
+            tally.sort()
+
     def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
+        assert self.mix
         logits = np.tile(self.mix.bias, (len(rows), 1))
         views = (view for tally in self.tallies for view in tally.weigh(rows[tally.column.name]))
         for weight, view in zip(self.mix.weights, views, strict=True):
             logits += weight * view
         return softmax(logits, axis=1)
 
-    @property
-    def mix(self) -> Mix:
-        if self._mix is None:
-            self._mix = self._calibrate()
-        return self._mix
-
     def state(self) -> dict[str, Any]:
+        assert self.mix
         return {
             "columns": [tally.column.state() for tally in self.tallies],
             "tallies": tallies_state(self.tallies, len(self.class_counts)),
             "class_counts": self.class_counts,
             "mix": asdict(self.mix),
-            "planned": self.planned,
-            "sample": asdict(self.sample),
-            "sampled_cells": np.array([coded for coded in self.sampled if coded.ndim == 1]),
-            "sampled_words": [coded for coded in self.sampled if coded.ndim == 2],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         columns = Encoding.restore(state["columns"]).columns
-        self.class_counts, self._mix = state["class_counts"], Mix(**state["mix"])
-        self.planned = state.get("planned", False)
+        self.class_counts = state["class_counts"]
+        self.mix = Mix(**state["mix"])
         self.tallies = restore_tallies(columns, state["tallies"], len(self.class_counts))
-        self.sample, cells = Sample(**state["sample"]), iter(state["sampled_cells"])
-        sources = {
-            "number": cells,
-            "category": (codes.astype(int) for codes in cells),
-            "text": iter(state["sampled_words"]),
-        }
-        self.sampled = [next(sources[column.form]) for column in columns]
-        if {coded.shape[0] for coded in self.sampled} != {len(self.sample.y)}:
-            raise ValueError("the sample's columns differ in length")
+
+    def _pool(self) -> None:
+        for tally in self.tallies:
+            tally.pool()
+
+    def _add_to_sample(self, rows: pd.DataFrame, y: np.ndarray, coded: list[Coded]) -> None:
+        names = [tally.column.name for tally in self.tallies]
+        per_class = max(1, self._sample_size() // len(self.class_counts))
+        places = self.sample.add(rows[names], y, per_class)
+        if self.sampled:
+            coded = [
+                t.join(*each) for t, *each in zip(self.tallies, self.sampled, coded, strict=True)
+            ]
+        self.sampled = [cells[places] for cells in coded]
 
     def _calibrate(self) -> Mix:
         """Weigh the evidence on the sample, each fold of which is taken out of the counts."""

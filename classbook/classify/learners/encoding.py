@@ -1,16 +1,19 @@
 """From typed rows to a matrix: a feature per number, range, category or word."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from importlib import import_module
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from classbook.errors import InputError
-from classbook.fast.quantiles import column_edges
+from classbook.fast.quantiles import round_edges
+from classbook.privacy.terms import key_of
 from classbook.reading.frames import columns_of
 from classbook.reading.options import MAX_CATEGORIES
 from classbook.search.text.words import terms, tokens, words
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
 
     from classbook.classify.learners import Rows
 
+BLANK = -1  # in place of a category's position
+UNKNOWN = -2
 FEW_CELLS = 100  # are looked up one by one, sooner than their distinct values are found
 PAIRED_LENGTH = 500  # characters; in longer texts pairs add little, and swell the vocabulary
 
@@ -32,9 +37,9 @@ def _terms_if_short(text: str) -> list[str]:
 TOKENISERS = {"words": words, "tokens": tokens, "terms": _terms_if_short}
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
-    """One column's features. `form` is "category" or "text", with a feature for each of `terms`;
+    """One column's features. `form` is "category" or "text", with a feature for each term's key;
     or a number as its "value", its "rank" among `edges`, the one of the "ranges" between them
     that it falls in, or the "steps" that it lies above.
 
@@ -43,12 +48,13 @@ class Column:
 
     name: str
     form: str
-    terms: list[str] = field(default_factory=list)
+    keys: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))
     edges: list[float] = field(default_factory=list)
     tokeniser: str = "words"
 
     def __post_init__(self) -> None:
-        self._places = {term: j for j, term in enumerate(self.terms)}
+        self.keys = np.asarray(self.keys, np.uint64)
+        self._places = {key: j for j, key in enumerate(self.keys.tolist())}
 
     def encode(self, cells: pd.Series, learn: bool = False) -> "csr_array":
         """Return the n x features matrix. With `learn`, new terms become features."""
@@ -56,7 +62,7 @@ class Column:
             return self._count(map(TOKENISERS[self.tokeniser], cells.tolist()), learn)
         if self.form == "category":
             places = self.places(cells, learn)  # first, as it may add terms
-            return _one_each(places, len(self.terms))
+            return _one_each(places, len(self.keys))
         x = cells.to_numpy(float)
         if self.form == "value":
             return _one_each(np.where(x == 0, -1, 0), 1, x)
@@ -69,42 +75,60 @@ class Column:
         return _sparse().csr_array(np.c_[above, ~known])
 
     def places(self, cells: pd.Series, learn: bool = False) -> np.ndarray:
-        """Return each category's position in `terms`: -1 if it is blank, and -2 if unknown."""
+        """Return each category's position in `keys`, or else BLANK or UNKNOWN."""
         codes, found = slice(None), cells
         if len(cells) > FEW_CELLS:
             codes, found = pd.factorize(cells, use_na_sentinel=False)
         categories = found.tolist()
         if learn:
-            for category in filter(None, categories):
-                self._places.setdefault(category, len(self._places))
-            self.terms = list(self._places)
-            if len(self.terms) > MAX_CATEGORIES:
+            self._learn(map(key_of, filter(None, categories)))
+            if len(self.keys) > MAX_CATEGORIES:
                 raise InputError(
                     f"Column {self.name!r} has over {MAX_CATEGORIES:,} categories, the limit. "
                     f"Pass --column '{self.name}=ignore', or =text."
                 )
-        places = [self._places.get(category, -2) if category else -1 for category in categories]
+        places = [self._places.get(key_of(each), UNKNOWN) if each else BLANK for each in categories]
         return np.array(places, int)[codes]
 
-    def count_terms(self, documents: Iterable[list[str]]) -> "csr_array":
-        """Return the counts of terms that the caller has made, learning the new ones."""
-        return self._count(documents, learn=True)
+    def terms_in(self, cells: pd.Series) -> set[str]:
+        """Return the words or the categories that some cells hold."""
+        if self.form == "text":
+            return {term for text in cells.tolist() for term in TOKENISERS[self.tokeniser](text)}
+        return set(cells.unique()) if self.form == "category" else set()
+
+    def sort(self) -> np.ndarray:
+        """Put the keys in order, so that none shows when it came. Return their earlier places."""
+        order = self.keys.argsort()
+        self.keys = self.keys[order]
+        self.__post_init__()
+        return order
 
     def state(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        state = {"name": self.name, "form": self.form, "tokeniser": self.tokeniser}
+        # Each array is a part of the file, and a wide table's numbers should not make one each.
+        return state | {"edges": self.edges, "keys": self.keys if len(self.keys) else []}
+
+    def _learn(self, keys: Iterable[int]) -> None:
+        """Add the new keys in their own order. That of the rows would show which are one row's."""
+        new = sorted({key for key in keys if key not in self._places})
+        self._places.update(zip(new, count(len(self.keys))))
+        self.keys = np.r_[self.keys, np.array(new, np.uint64)]
 
     def _count(self, documents: Iterable[list[str]], learn: bool) -> "csr_array":
-        places, found, ends = self._places, array("q"), [0]
+        numbers: dict[str, int] = defaultdict(count().__next__)  # So each term is hashed only once.
+        found = array("q")
+        ends = [0]
         for document in documents:
-            if learn:
-                found.extend([places.setdefault(term, len(places)) for term in document])
-            else:
-                found.extend([places[term] for term in document if term in places])
+            found.extend(map(numbers.__getitem__, document))
             ends.append(len(found))
+        keys = list(map(key_of, numbers))
         if learn:
-            self.terms = list(places)
-        shape = len(ends) - 1, len(places)
-        counts = _sparse().csr_array((np.ones(len(found), np.int32), np.array(found), ends), shape)
+            self._learn(keys)
+        places = np.array([self._places.get(key, UNKNOWN) for key in keys], int)[np.array(found)]
+        is_known = places != UNKNOWN
+        starts = np.r_[0, is_known.cumsum()][ends]
+        entries = np.ones(starts[-1], np.int32), places[is_known], starts
+        counts = _sparse().csr_array(entries, (len(ends) - 1, len(self.keys)))
         counts.sum_duplicates()
         return counts
 
@@ -125,7 +149,7 @@ class Encoding:
             if kinds[name] != "number":
                 columns.append(Column(name, kinds[name], tokeniser="tokens"))
             else:
-                columns.append(Column(name, "steps", edges=column_edges(rows[name], cuts)))
+                columns.append(Column(name, "steps", edges=round_edges(rows[name], cuts)))
         X = side_by_side([column.encode(rows[column.name], learn=True) for column in columns])
         if X.shape[1] == 0:
             raise InputError("There is nothing to learn from: the rows hold no values or words.")
@@ -152,7 +176,7 @@ class Encoding:
         """Return for each column of that table how many codes it has, or 0 for a number."""
         sizes = []
         for column in self.columns:
-            terms = len(column.terms)
+            terms = len(column.keys)
             sizes += {"text": [0] * terms, "value": [0], "category": [2 + terms]}[column.form]
         return sizes
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classbook.classify.learners import FitResult, Learner, Rows, new_learner
+from classbook.classify.learners import FitResult, Learner, OnlineLearner, Rows, new_learner
 from classbook.classify.learners.weights import class_units, once_each, repeated_rows, rescaled
 from classbook.errors import InputError
+from classbook.reading.frames import Columns, columns_of
 from classbook.reading.labels import check_class_count
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
@@ -41,7 +42,7 @@ class Predictor:
         y = self._numbered(labels)
         rows = self._own_features(rows)
         if plan.weights is None:
-            self.units = self.units and self.units + [1.0] * (len(self.labels) - n_known)
+            self._add_units()
             return self.learner.fit(rows, y, plan)
         self.units = self.units or [1.0] * n_known  # Any earlier rows weighed 1.
         if (is_new := y >= n_known).any():
@@ -57,6 +58,7 @@ class Predictor:
         plan = replace(
             plan,
             weights=None,
+            origins=np.arange(len(y)),
             copies=plan.copies_of(len(y)),
             has_hidden_copies=plan.has_hidden_copies or is_heavy,
         )
@@ -64,6 +66,16 @@ class Predictor:
         result = self.learner.fit(repeats, y[origins], plan.of_rows(origins))
         held_out = result.held_out and once_each(result.held_out, origins, times, units)
         return replace(result, held_out=held_out)
+
+    def count(self, rows: pd.DataFrame, labels: NDArray) -> None:
+        """Add one batch of a stream to naive Bayes, with no weights. `settle` must follow."""
+        assert isinstance(self.learner, OnlineLearner)
+        self.learner.count(self._own_features(rows), self._numbered(labels))
+        self._add_units()
+
+    def settle(self) -> None:
+        assert isinstance(self.learner, OnlineLearner)
+        self.learner.settle()
 
     def probabilities(self, rows: Rows) -> NDArray:
         """Return n x K probabilities."""
@@ -73,7 +85,7 @@ class Predictor:
         """Return the learner's own, before the units and the power."""
         if isinstance(rows, pd.DataFrame):
             return self.learner.probabilities(self._own_features(rows))
-        own = {name: rows[name] for name in self.kinds}
+        own = {name: rows[name] for name in self.kinds} | self._names_in(rows)
         return self.learner.probabilities(own if self.learner.takes_columns else pd.DataFrame(own))
 
     def from_learner(self, p: NDArray) -> NDArray:
@@ -83,7 +95,12 @@ class Predictor:
 
     def facts(self) -> dict[str, Any]:
         """Return what a model file keeps beside the learner's state."""
-        return {"labels": self.labels, "units": self.units, "power": self.power}
+        return {
+            "labels": self.labels,
+            "units": self.units,
+            "power": self.power,
+            "kinds": self.kinds,
+        }
 
     def restore(self, facts: dict[str, Any], state: dict[str, Any]) -> None:
         self.labels = facts["labels"]
@@ -99,5 +116,18 @@ class Predictor:
         check_class_count(len(self.labels))
         return pd.Index(self.labels).get_indexer(labels)
 
+    def _add_units(self) -> None:
+        """A new class whose rows have no weights gets a unit of 1."""
+        self.units = self.units and self.units + [1.0] * (len(self.labels) - len(self.units))
+
     def _own_features(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return rows if rows.shape[1] == len(self.kinds) else rows[list(self.kinds)]
+        rows = rows if rows.shape[1] == len(self.kinds) else rows[list(self.kinds)]
+        return rows.assign(**names) if (names := self._names_in(columns_of(rows))) else rows
+
+    def _names_in(self, rows: Columns) -> Columns:
+        """Return, as text, any whole numbers that this predictor takes for categories."""
+        return {
+            name: pd.array(["" if x != x else f"{x:z.0f}" for x in rows[name].tolist()], "str")
+            for name, kind in self.kinds.items()
+            if kind == "category" and rows[name].dtype.kind == "f"
+        }

@@ -14,9 +14,13 @@ from classbook.classify.learners.encoding import Column, Encoding
 from classbook.classify.metrics.measures import KEYS, positive_class
 from classbook.classify.metrics.thresholds import ThresholdObjective
 from classbook.errors import InputError
+from classbook.privacy import MIN_HOLDERS
+from classbook.privacy.numbers import blurred
+from classbook.search import concealing
 from classbook.search.arrays.export import weighted_sum
 from classbook.search.arrays.steps import Chain, Step
-from classbook.search.candidates import MAJORITY, booster_pool, entered, table_pool
+from classbook.search.arrays.trees import Trees
+from classbook.search.candidates import MAJORITY, QUADRATIC, booster_pool, entered, table_pool
 from classbook.search.engine import Found, search
 from classbook.search.fits import Candidate, Inputs, StepLearner
 from classbook.search.folds import join_groups, more_rows, plan_of_part, sample_order
@@ -34,6 +38,7 @@ CUTTING_SHARE = 0.3  # of a time limit may go to cutting the texts, and to encod
 FIRST_SAMPLE = 20_000  # characters, on which that is first timed
 
 
+Members = list[tuple[Step, float]]  # each with its weight in the blend
 Vectors = Callable[[pd.DataFrame], np.ndarray]  # gives the rows' sentence vectors
 
 
@@ -77,28 +82,58 @@ def search_rows(
     if only_trees or not is_only_text:
         encoding = _encoding(kinds, only_trees, rows, int(y.max()) + 1)
         codes = Inputs(encoding.codes(rows, learn=True))
+        firsts = plan.unrepeated(len(y))
+        _blur_sparse_columns(codes.X, encoding.sizes(), firsts)
         table = Table(codes.X, encoding.sizes(), y, join_groups(copies, plan.groups))
-        candidates += _table_candidates(table, codes, only_trees)
+        candidates += _table_candidates(table, codes, only_trees, firsts)
+    most_landmarks = concealing.affordable_landmarks(plan.time_limit)
     if plan.time_limit:
-        plan = replace(plan, time_limit=max(LEAST_SECONDS, started + plan.time_limit - time.time()))
+        left = (1 - concealing.TIME_SHARE) * plan.time_limit - (time.time() - started)
+        plan = replace(plan, time_limit=max(LEAST_SECONDS, left))
 
     found = search(candidates, y, copies, plan, plan.seed)
-    parts: list[tuple[Step, float]] = found.steps(codes) if table else []
-    if table and (members := found.steps(table)):
+    parts: Members = found.steps(codes) if table else []
+    if table and (members := _concealed(found.steps(table), table, most_landmarks)):
         parts.append((Chain([table.step(np.arange(len(y))), weighted_sum(members)]), 1.0))
     table_step = weighted_sum(parts) if parts else None
-    blend = Blend(encoding, table_step, text.model(found) if text else None, found.mix.bias)
+    text_model = text.model(found, y, most_landmarks) if text else None
+    blend = Blend(encoding, table_step, text_model, found.mix.bias)
     held_out = replace(found.held_out, positions=used[found.held_out.positions])
     return blend, FitResult(held_out, _ranked(found, plan, y))
 
 
-def _table_candidates(table: Table, codes: Inputs, only_trees: bool) -> list[Candidate]:
+def _blur_sparse_columns(X: np.ndarray, sizes: list[int], firsts: np.ndarray) -> None:
+    """Where few rows have a number at all, even a column's mean would give theirs away."""
+    n_holders = np.sum(((X != 0) & ~np.isnan(X))[firsts], axis=0)
+    for j in np.flatnonzero(np.equal(sizes, 0) & (n_holders < MIN_HOLDERS)):
+        X[:, j] = blurred(X[:, j], X[firsts, j])
+
+
+def _concealed(members: Members, table: Table, most_landmarks: int) -> Members:
+    """Return the table's members as a model file may hold them."""
+    concealed = []
+    for step, weight in members:
+        if isinstance(step, Trees):
+            step = concealing.with_rounded_cuts(step, table.numbers(table.X))
+        elif concealing.has_kernel(step):
+            rows = sample_order(table.y)[: concealing.MAX_ROWS]
+            X, _ = table.split(rows, rows[:0])
+            step = concealing.without_rows(step, X, table.y[rows], most_landmarks)
+        concealed.append((step, weight))
+    return concealed
+
+
+def _table_candidates(
+    table: Table, codes: Inputs, only_trees: bool, firsts: np.ndarray
+) -> list[Candidate]:
     n_classes = int(table.y.max()) + 1
     pool = {MAJORITY: DummyClassifier()}
     if table.width and n_classes > 1 and only_trees:
         pool |= booster_pool(n_classes)
     elif table.width and n_classes > 1:
         pool |= table_pool(len(table.y), table.width, n_classes)
+    if np.bincount(table.y[firsts]).min() < MIN_HOLDERS:
+        pool.pop(QUADRATIC, None)  # The mean and the covariance of a few rows give those rows.
     candidates = entered(pool, table)
     if table.rare:
         bayes = StepLearner(table.naive_bayes)
@@ -134,9 +169,7 @@ def _encoding(kinds: dict[str, str], only_trees: bool, rows: pd.DataFrame, K: in
             sample = rows[name].sample(min(len(rows), WORD_ROWS), random_state=0)
             shares = (column.encode(sample, learn=True) > 0).mean(axis=0)
             commonest = np.argsort(-shares, kind="stable")[:most]
-            column = replace(
-                column, terms=[column.terms[j] for j in commonest if shares[j] >= least]
-            )
+            column = replace(column, keys=column.keys[commonest[shares[commonest] >= least]])
         columns.append(column)
     return Encoding(columns)
 

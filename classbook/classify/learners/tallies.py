@@ -1,6 +1,6 @@
 """One column's counts by class, and the evidence that naive Bayes draws from them.
 
-Counts add up in any order, so batches equal one fit. They also subtract, which gives the
+Counts add up in any order, so a stream equals one batch. They also subtract, which gives the
 evidence that a row would have met had it been held out. Evidence is a log likelihood per
 class, up to a constant per row. A value that training never saw gives none.
 
@@ -8,7 +8,6 @@ A model file holds the counts, so a change to this arithmetic changes what store
 """
 
 from abc import ABC, abstractmethod
-from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeAlias
@@ -18,14 +17,13 @@ import pandas as pd
 from scipy import sparse
 
 from classbook.classify.learners.encoding import Column
-from classbook.fast.quantiles import capped, quantile_edges
+from classbook.classify.learners.ranges import RangeCounts, padded
 from classbook.search.mixing import log_lift
 
 Coded: TypeAlias = np.ndarray | sparse.csr_array  # cells, in the form that their tally counts
 Scorer = Callable[[Coded], np.ndarray]  # gives views x n x K evidence
 
-MOST_VALUES = 1024  # counted apart in a column of numbers
-RANGES = 64  # that those are pooled into
+RANGES = 64  # that a column of numbers is pooled into
 DECAYS = np.array([0, 0.3, 0.55, 0.75, 0.87, 0.94])  # each about doubles the reach of the last
 TIE_DIGITS = 6  # so that the order of a sum cannot choose between equally good decays
 WORD_ALPHA, COMPLEMENT_ALPHA = 0.01, 0.3  # smoothing, for documents of length 1
@@ -44,6 +42,14 @@ class Tally(ABC):
         """Count these rows. K may have grown since the last call."""
         self._count(coded, y, K)
         self._scorer = None
+
+    def pool(self) -> None:
+        """Make the rows that were added ready to be scored."""
+        return
+
+    def sort(self) -> None:
+        """Put the terms in order. Any cells that were coded before are then out of date."""
+        return
 
     def weigh(self, cells: pd.Series) -> np.ndarray:
         """Return the views x n x K evidence of new cells."""
@@ -79,8 +85,11 @@ class Categories(Tally):
         return 1 + self.column.places(cells, learn)
 
     def _count(self, coded: Coded, y: np.ndarray, K: int) -> None:
-        self.counts = _padded(self.counts, self.size(), K)
+        self.counts = padded(self.counts, self.size(), K)
         np.add.at(self.counts, (coded, y), 1)
+
+    def sort(self) -> None:
+        self.counts = self.counts[np.r_[0, 1 + self.column.sort()]]
 
     def scorer(self, without: Coded, y: np.ndarray) -> Scorer:
         counts = self.counts.copy()
@@ -89,54 +98,36 @@ class Categories(Tally):
         return lambda coded: table.take(coded, axis=0)[None]
 
     def size(self) -> int:
-        return 1 + len(self.column.terms)
+        return 1 + len(self.column.keys)
 
 
 class Numbers(Tally):
-    """Each value is counted apart, after row 0 for the blank, and pooled into ranges when used.
-
-    When there are too many, all of them lose as few of their last bits as will do. That number
-    depends only on the set of values, and so not on how they arrived.
-    """
+    """Each range of a number borrows counts from its neighbours."""
 
     def __init__(self, column: Column) -> None:
         super().__init__(column)
-        self.values, self.lost_bits = np.zeros(0), 0
+        self.ranges = RangeCounts()
 
     def encode(self, cells: pd.Series, learn: bool = False) -> np.ndarray:
         return cells.to_numpy(float)
 
     def _count(self, coded: Coded, y: np.ndarray, K: int) -> None:
-        values = np.union1d(self.values, self._coarse(coded[~np.isnan(coded)]))
-        self.lost_bits = bisect_left(
-            range(64), True, self.lost_bits, key=lambda bits: _few_enough(_cut(values, bits))
-        )
-        earlier, self.values = self.values, np.unique(self._coarse(values))
-        counts = np.zeros((self.size(), K))
-        moved = self._levels(np.r_[np.nan, earlier], self.values)
-        np.add.at(counts, moved, _padded(self.counts, len(moved), K))
-        np.add.at(counts, (self._levels(coded, self.values), y), 1)
-        self.counts = counts
+        self.ranges.add(coded, y, K)
+
+    def pool(self) -> None:
+        self.ranges.pool(RANGES)
+        self.counts = self.ranges.counts
 
     def scorer(self, without: Coded, y: np.ndarray) -> Scorer:
-        shares = capped(self.counts[1:].sum(axis=1), RANGES)
-        edges = np.array(quantile_edges(self.values, shares, RANGES - 1))
-        counts = np.zeros((len(edges) + 2, self.counts.shape[1]))
-        np.add.at(counts, self._levels(np.r_[np.nan, self.values], edges), self.counts)
-        np.subtract.at(counts, (self._levels(without, edges), y), 1)
+        counts = self.counts.copy()
+        np.subtract.at(counts, (self.ranges.levels(without), y), 1)
         prior = _prior(counts)
-        counts[1:] = _smoothed(counts[1:], prior)
+        counts[1:] = _smoothed(counts[1:].clip(min=0), prior)
         table = _evidence_table(counts, prior)
-        return lambda coded: table.take(self._levels(coded, edges), axis=0)[None]
+        return lambda coded: table.take(self.ranges.levels(coded), axis=0)[None]
 
     def size(self) -> int:
-        return 1 + len(self.values)
-
-    def _coarse(self, x: np.ndarray) -> np.ndarray:
-        return _cut(x, self.lost_bits)
-
-    def _levels(self, x: np.ndarray, edges: np.ndarray) -> np.ndarray:
-        return np.where(np.isnan(x), 0, 1 + np.searchsorted(edges, self._coarse(x)))
+        return 2 + len(self.ranges.edges)
 
 
 class Words(Tally):
@@ -158,6 +149,9 @@ class Words(Tally):
     def _count(self, coded: Coded, y: np.ndarray, K: int) -> None:
         self.counts.resize((self.size(), K))
         self.counts = self.counts + _by_class(coded, y, K)
+
+    def sort(self) -> None:
+        self.counts = self.counts[self.column.sort()]
 
     def scorer(self, without: Coded, y: np.ndarray) -> Scorer:
         counts = self.counts - _by_class(without, y, self.counts.shape[1])
@@ -187,7 +181,7 @@ class Words(Tally):
         return sparse.vstack([widened, later], format="csr")
 
     def size(self) -> int:
-        return len(self.column.terms)
+        return len(self.column.keys)
 
 
 def new_tally(column: Column) -> Tally:
@@ -203,22 +197,24 @@ def tallies_state(tallies: list[Tally], K: int) -> dict[str, Any]:
     return {
         "counts": np.vstack([np.zeros((0, K)), *levels]),
         "word_counts": [tally.counts for tally in tallies if isinstance(tally, Words)],
-        "values": np.concatenate([[], *(tally.values for tally in numbers)]),
-        "numbers": [[len(tally.values), tally.lost_bits] for tally in numbers],
+        "edges": [tally.ranges.edges.tolist() for tally in numbers],
     }
 
 
 def restore_tallies(columns: list[Column], state: dict[str, Any], K: int) -> list[Tally]:
-    tallies, counts, values = list(map(new_tally, columns)), state["counts"], state["values"]
-    words, numbers = iter(state["word_counts"]), iter(state["numbers"])
+    tallies = list(map(new_tally, columns))
+    counts = state["counts"]
+    words = iter(state["word_counts"])
+    edges = iter(state["edges"])
     for tally in tallies:
         if isinstance(tally, Numbers):
-            size, tally.lost_bits = next(numbers)
-            tally.values, values = np.split(values, [size])
+            tally.ranges.edges = np.array(next(edges), float)
         if isinstance(tally, Words):
             tally.counts = next(words)
         else:
             tally.counts, counts = np.split(counts, [tally.size()])
+        if isinstance(tally, Numbers):
+            tally.ranges.counts = tally.counts
         if tally.counts.shape != (tally.size(), K):
             raise ValueError(f"the counts of {tally.column.name!r} do not match its values")
     return tallies
@@ -253,21 +249,6 @@ def _reaches(ranges: int) -> tuple[np.ndarray, np.ndarray]:
     steps = np.arange(ranges)
     reach = (DECAYS[:, None] ** steps)[:, np.abs(steps[:, None] - steps)]
     return reach, np.sqrt((1 / reach.sum(axis=2)).sum(axis=1))
-
-
-def _padded(counts: np.ndarray, rows: int, K: int) -> np.ndarray:
-    wider = np.zeros((rows, K))
-    wider[: counts.shape[0], : counts.shape[1]] = counts
-    return wider
-
-
-def _cut(x: np.ndarray, bits: int) -> np.ndarray:
-    """Return the numbers with their last bits set to 0, which keeps their order."""
-    return (x.view(np.int64) & (-1 << bits)).view(float) + 0.0  # + 0.0 turns -0.0 into 0.0
-
-
-def _few_enough(ordered: np.ndarray) -> bool:
-    return bool(np.count_nonzero(ordered[1:] != ordered[:-1]) < MOST_VALUES)
 
 
 def _amounts(counts: sparse.csr_array) -> sparse.csr_array:

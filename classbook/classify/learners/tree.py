@@ -11,7 +11,14 @@ from classbook.classify.learners import FitResult, Learner
 from classbook.classify.learners.encoding import Column, Encoding
 from classbook.classify.metrics.measures import choose_classes, measure, positive_class
 from classbook.classify.metrics.thresholds import ThresholdObjective
-from classbook.fast.word_tree import cut_to_depth, decision_tree_train, find_leaves
+from classbook.fast.word_tree import (
+    cut_to_depth,
+    decision_tree_train,
+    find_leaves,
+    without_small_leaves,
+)
+from classbook.privacy import MIN_HOLDERS, min_group_size
+from classbook.privacy.terms import key_of
 from classbook.search.estimates import HeldOut
 from classbook.search.folds import more_rows, plan_folds, plan_of_part, sample_order
 from classbook.search.plan import DEFAULT_PLAN, Plan
@@ -24,7 +31,10 @@ ARRAYS = ("word", "child", "counts")
 
 
 class Test(NamedTuple):
-    """What a node asks of a column: a word, a category, an edge to be above, or None for blank."""
+    """What a node asks of a column: a word, a category or an edge to be above.
+
+    None asks whether a number is blank, or stands for a term that is too rare to be spelt out.
+    """
 
     column: str
     value: Any
@@ -49,12 +59,52 @@ class Tree(Learner):
     def _grow(self, rows: pd.DataFrame, y: NDArray, plan: Plan) -> None:
         cuts = int(np.clip(30_000_000 / rows.size, 3, 64))  # each cut is a feature, in memory
         self.encoding, X = Encoding.learn(rows, self.kinds, cuts)
-        self.kept = _best_features(X, y)
-        X, depth = X[:, self.kept], DEPTHS[-1]
+        order = self._as_first_held(X)
+        features = order[_best_features(X[:, order], y)]
+        candidates = X[:, features]
+        depth = DEPTHS[-1]
         if len(y) >= FEW_ROWS and y.any():
             folds = plan_folds(y, plan.copies_of(len(y)), plan, plan.seed)
-            depth = _choose_depth(X, y, folds if len(y) < MANY_ROWS else folds[:2], plan)
-        self.tree = decision_tree_train(X.T, y, {"max_depth": depth})
+            depth = _choose_depth(candidates, y, folds if len(y) < MANY_ROWS else folds[:2], plan)
+        tree = _grown(candidates, y, depth)
+        # A row's repeats, as its weight makes them, are no further rows for it to hide among.
+        firsts = plan.unrepeated(len(y))
+        leaves = find_leaves(candidates[firsts].T, tree)
+        self.tree = without_small_leaves(tree, leaves, min_group_size(len(firsts)))
+        # The features are numbered anew, as their order would show which are one row's.
+        word = self.tree["word"]
+        self.kept, word[word >= 0] = np.unique(features[word[word >= 0]], return_inverse=True)
+        self.spellings = self._common_terms(rows.iloc[firsts], X[firsts][:, self.kept])
+
+    def _as_first_held(self, X: Any) -> NDArray:
+        """Return the features with each column's terms as the rows bring them. Ties go by that."""
+        columns = [column for column, _ in self._tests()]
+        places = pd.factorize(np.array([column.name for column in columns], object))[0]
+        is_term = np.array([column.form != "steps" for column in columns])
+        first_rows = np.full(X.shape[1], X.shape[0])
+        np.minimum.at(first_rows, X.indices, np.arange(X.shape[0]).repeat(np.diff(X.indptr)))
+        return np.lexsort((first_rows * is_term, places))
+
+    def _common_terms(self, rows: pd.DataFrame, X: Any) -> list[str]:
+        """Return the spellings of the terms that the tree tests, and that enough rows hold."""
+        X = X.tocsc()
+        tests = self._tests()
+        found: set[str] = set()
+        for word in np.flatnonzero(np.diff(X.indptr) >= MIN_HOLDERS):
+            column, key = tests[self.kept[word]]
+            if column.form != "steps":
+                holder = X.indices[[X.indptr[word]]]
+                terms = column.terms_in(rows[column.name].iloc[holder])
+                found.update(term for term in terms if key_of(term) == key)
+        return sorted(found)
+
+    def _tests(self) -> list[tuple[Column, Any]]:
+        """Return each feature's column, with its term's key, its edge, or None for a blank."""
+        return [
+            (column, value)
+            for column in self.encoding.columns
+            for value in ([*column.edges, None] if column.form == "steps" else column.keys.tolist())
+        ]
 
     def probabilities(self, rows: pd.DataFrame) -> NDArray:
         return self.leaf_probabilities(find_leaves(self.encoding(rows)[:, self.kept].T, self.tree))
@@ -64,7 +114,11 @@ class Tree(Learner):
 
     def paths(self, most: int) -> dict[int, list[tuple[Test, bool]]]:
         """Return the tests and answers on the way to the leaves that hold the most rows."""
-        tests = [test for column in self.encoding.columns for test in _tests(column)]
+        spelt = {key_of(term): term for term in self.spellings}
+        tests = [
+            Test(column.name, value if column.form == "steps" else spelt.get(value))
+            for column, value in self._tests()
+        ]
         word, child, counts = (self.tree[name] for name in ARRAYS)
         paths: dict[int, list[tuple[Test, bool]]] = {0: []}
         for node in np.flatnonzero(word >= 0):
@@ -75,19 +129,24 @@ class Tree(Learner):
 
     def state(self) -> dict[str, Any]:
         arrays = {name: self.tree[name] for name in ARRAYS}
-        return {"columns": self.encoding.state(), "kept": self.kept, **arrays}
+        return {
+            "columns": self.encoding.state(),
+            "kept": self.kept,
+            "spellings": self.spellings,
+            **arrays,
+        }
 
     def restore(self, state: dict[str, Any]) -> None:
         self.encoding, self.kept = Encoding.restore(state["columns"]), state["kept"]
+        self.spellings = state["spellings"]
         self.tree = {name: state[name] for name in ARRAYS}
         inner = np.flatnonzero(state["word"] >= 0)
         if (state["child"][inner] <= inner).any():
             raise ValueError("the tree has a loop")
 
 
-def _tests(column: Column) -> list[Test]:
-    values = [*column.edges, None] if column.form == "steps" else column.terms
-    return [Test(column.name, value) for value in values]
+def _grown(X: Any, y: NDArray, depth: int) -> dict:
+    return decision_tree_train(X.T, y, {"max_depth": depth}, min_group_size(len(y)))
 
 
 def _best_features(X: Any, y: NDArray) -> NDArray:
@@ -113,7 +172,7 @@ def _choose_depth(X: Any, y: NDArray, folds: list, plan: Plan) -> int:
 
 def _score_depths(X: Any, y: NDArray, train: NDArray, test: NDArray) -> NDArray:
     """Return depths x rows x K probabilities. A shallow tree is the top of the deepest one."""
-    tree = decision_tree_train(X[train].T, y[train], {"max_depth": DEPTHS[-1]})
+    tree = _grown(X[train], y[train], DEPTHS[-1])
     scores = np.zeros((len(DEPTHS), len(test), y.max() + 1))
     for p, depth in zip(scores, DEPTHS, strict=True):
         top = cut_to_depth(tree, depth)

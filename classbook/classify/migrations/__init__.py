@@ -34,8 +34,11 @@ def migrate(stored: StoredModel, path: str | Path) -> tuple[StoredModel, Learner
         facts |= upgrade_schema(facts["schema"], facts["typical"])
     if facts["format"] < 5:
         from classbook.classify.migrations.results import upgrade_results
+        from classbook.classify.migrations.spelt import upgrade_state
 
         facts |= upgrade_results(facts["typical"], stored.state)
+        facts["kinds"] = facts["schema"]["kinds"]
+        stored = replace(stored, state=upgrade_state(facts["model"], stored.state))
     stored = replace(stored, facts=facts)
 
     key = KEY_OF_TODAYS_STATE.get(facts["model"])

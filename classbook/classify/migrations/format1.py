@@ -6,7 +6,6 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from classbook.classify.learners.tallies import tallies_state
 from classbook.classify.migrations.members import migrate_search
 from classbook.classify.migrations.recalled import recall_profile, recall_typical
 from classbook.classify.model_file import StoredModel, read_array
@@ -52,5 +51,5 @@ def _forest(state: dict[str, Any]) -> dict[str, Any]:
     forest = {name: state[name] for name in ("edges", "nodes", "sizes", "depths")}
     forest["weights"] = state["sharpness"] * state["estimator_weights_"]
     forest["bias"] = np.zeros(len(prior)) if len(state["sizes"]) else np.log(prior)
-    tallies = tallies_state([], len(prior))
+    tallies = {"counts": np.zeros((0, len(prior))), "word_counts": [], "values": [], "numbers": []}
     return {"forest": forest, "tallied": [], "tallies": tallies, "ally_weights": []}

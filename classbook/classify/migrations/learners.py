@@ -81,9 +81,7 @@ class Text(Retired):
         rows = pd.DataFrame(rows)
         scores = self.text.scores(rows, self.vectors(rows))
         if table := self.stored["table"]:
-            names = [
-                f'{text.name} has "{term}"' for text in self.words.columns for term in text.terms
-            ]
+            names = table["word_columns"]
             present = pd.DataFrame(self.words(rows).toarray().clip(max=1), rows.index, names)
             p = self.beside.probabilities(pd.concat([rows[table["columns"]], present], axis=1))
             scores += self.text.table_weight * np.log(p + FLOOR)

@@ -9,8 +9,13 @@ IGNORED_IN_TEXTS = r"^((re|fwd?|aw): *)+|[\pZ\pP\s]+|\d+(?:[-:/t]\d+){2,}(?:\.\d
 def upgrade_results(typical: dict[str, Any], state: dict[str, Any]) -> dict[str, Any]:
     """Return the manifest's new entries. A search kept its own record, and the profile the keys."""
     profile = {name: value for name, value in typical.items() if name not in ("keys", "key_counts")}
+    for name in ("counts", "words"):
+        profile[name] = {
+            column: {"common": list(terms.items()), "rare": []}
+            for column, terms in profile[name].items()
+        }
     facts: dict[str, Any] = {"typical": profile, "seen": None, "fallbacks": [], "findings": []}
-    facts |= {"estimates": [], "leaderboard": [], "recurring": None}
+    facts |= {"estimates": [], "leaderboard": [], "recurring": None, "holds_rows": True}
     if len(keys := typical.get("keys", ())):
         facts["seen"] = {
             "keys": {"row": keys},

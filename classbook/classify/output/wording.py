@@ -15,6 +15,10 @@ LINE_WIDTH = 100
 FEWEST_COMPARED, UNKNOWN = 10, "cannot tell"  # rows
 TOP_SHARE = 0.1  # of a ranked list, as lift is usually quoted
 NO_BETTER = "This model is no better than the class shares, as far as these rows can show."
+HOLDS_ROWS = (
+    "This older model holds training rows, or their values. It should be fitted again before it is "
+    "shared."
+)
 
 
 def describe_results(results: dict) -> str:
@@ -209,13 +213,19 @@ def describe_explanation(found: dict) -> str:
     case = _for_case(found["estimates"])
     if found["estimates"]:
         summary += _describe_expected(found)
+    if found["holds_rows"]:
+        summary.append(HOLDS_ROWS)
     if found["encoder"]:
         summary.append(f"Sentence encoder: {found['encoder']['name']}")
     if found["left_out"]:
         summary.append("Left out: " + ", ".join(f"{n} ({y})" for n, y in found["left_out"].items()))
     columns = [(f"{c['weight']:.3f}", c["name"]) for c in found["columns"][:MOST_COLUMNS]]
     columns = columns if len(columns) > 1 else []  # one column has nothing to be compared with
-    words = [(entry["class"], ", ".join(entry["words"])) for entry in found.get("words", [])]
+    words = [
+        (entry["class"], ", ".join(entry["words"]))
+        for entry in found.get("words", [])
+        if entry["words"]
+    ]
     rules = [
         (r["rows"], _percent(r["share"]), r["class"], " and ".join(r["tests"]) or "always")
         for r in found.get("rules", [])

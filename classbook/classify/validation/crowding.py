@@ -22,7 +22,7 @@ LEAST_CROWDING = 0.01
 def filled_up_classes(y: NDArray) -> list[int]:
     """Return the classes that are about as large as the largest other, or a round share of it."""
     sizes = np.bincount(y)
-    second, first = np.sort(np.r_[0, sizes])[-2:]
+    *_, second, first = sorted([0, *sizes.tolist()])
     others = np.where(sizes == first, second, first)
     is_round = np.abs(sizes[:, None] - ROUND_SHARES * others[:, None]) < 1
     is_as_large = np.abs(sizes - others) <= NEARLY * others

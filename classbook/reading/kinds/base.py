@@ -1,7 +1,7 @@
 """What every kind of column does, and the kinds that give nothing to learn from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 import numpy as np
@@ -93,7 +93,8 @@ class Kind:
         return f"{value:.10g}"
 
     def state(self) -> dict[str, Any]:
-        return {"kind": self.name} | {name: value for name, value in vars(self).items() if value}
+        settings = {each.name: getattr(self, each.name) for each in fields(self)}
+        return {"kind": self.name} | {name: value for name, value in settings.items() if value}
 
     def _name_strays(self, column: Column, strays: list[str]) -> None:
         remedies = {cell: self.remedy(cell, column) for cell in strays[:100]}

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from classbook.privacy import MIN_HOLDERS
+from classbook.privacy.terms import STAND_IN, TermCounts, key_of, stand_in
 from classbook.reading.answers import answers_in, are_answer_lists
 from classbook.reading.cells import spell
 from classbook.reading.columns import Column
@@ -31,22 +34,33 @@ class Ordinal(Kind):
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
-        return cls([spell(level) for level in column.raw.cat.categories])
+        holders = column.raw.value_counts(sort=False)
+        levels = {spell(level): count for level, count in holders.items()}
+        return cls([v if n >= MIN_HOLDERS else stand_in(key_of(v)) for v, n in levels.items()])
+
+    @cached_property
+    def _known(self) -> TermCounts:
+        """This gives each level's place, whether the level is spelt out or has a stand-in."""
+        places = {key_of(level): place for place, level in enumerate(self.levels)}
+        spelt = [level for level in self.levels if not level.startswith(STAND_IN)]
+        return TermCounts(dict(places), {key_of(level): level for level in spelt})
 
     def read(self, cell: str, options: Reading) -> float:
-        if cell not in self.levels and is_number(cell, ","):
+        if cell not in self._known and is_number(cell, ","):
             cell = cell.replace(",", ".")
-        cell = respell([cell], self.levels).get(cell, cell)
+        cell = respell([cell], self._known).get(cell, cell)
         # A level such as "none" is no blank.
-        if cell in self.levels and cell not in options.missing:
-            return float(self.levels.index(cell))
+        if cell in self._known and cell not in options.missing:
+            return float(self._known[cell])
         return super().read(cell, options)
 
     def measure(self, cell: str, options: Reading) -> float:
         return np.nan
 
     def show(self, value: float) -> str:
-        return self.levels[int(np.clip(round(value), 0, len(self.levels) - 1))]
+        place = int(np.clip(round(value), 0, len(self.levels) - 1))
+        level = self.levels[place]
+        return f"level {place + 1} of {len(self.levels)}" if level.startswith(STAND_IN) else level
 
 
 @dataclass(frozen=True)

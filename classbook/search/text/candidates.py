@@ -8,8 +8,10 @@ import pandas as pd
 
 from classbook.search.arrays.export import weighted_sum
 from classbook.search.arrays.steps import Linear, Step
+from classbook.search.concealing import without_rows
 from classbook.search.engine import Found
 from classbook.search.fits import Candidate, Inputs, StepLearner
+from classbook.search.folds import sample_order
 from classbook.search.text.features import Features, TextModel
 from classbook.search.text.members import kernel_ridge, linear_svm, naive_bayes, naive_bayes_svm
 
@@ -53,12 +55,14 @@ class Text:
             entries.append((name, partial(linear_svm, C=1), self.crossed, 2.0))
         return [_candidate(*entry) for entry in entries] + self.bayes()
 
-    def model(self, found: Found) -> TextModel | None:
-        """Return the sum of the members that read these rows, if any do."""
-        linear, kernel = (
-            found.steps(self.words, self.meanings, self.crossed),
-            found.steps(self.vectors),
-        )
+    def model(self, found: Found, y: np.ndarray, most_landmarks: int) -> TextModel | None:
+        """Return the sum of the members that read these rows, if any do. y holds their classes."""
+        linear = found.steps(self.words, self.meanings, self.crossed)
+        order = sample_order(y)
+        kernel: list[tuple[Step, float]] = [
+            (without_rows(step, self.vectors.X[order], y[order], most_landmarks), weight)
+            for step, weight in found.steps(self.vectors)
+        ]
         if not linear and not kernel:
             return None
         total = np.zeros((self.crossed.X.shape[1], len(found.mix.bias)), np.float32)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from classbook.fast.quantiles import column_edges
+from classbook.fast.quantiles import round_edges
 from classbook.search.arrays.steps import Step
 from classbook.search.text.grams import Bag, Found, Texts, bag, code, extend
 
@@ -96,7 +96,7 @@ class Features(Step):
         texts = [name for name in kinds if kinds[name] == "text"]
         others = sorted((n for n in kinds if n not in texts), key=lambda n: rows[n].nunique())
         edges = {
-            name: column_edges(rows[name].to_numpy(), CUTS) if kinds[name] == "number" else None
+            name: round_edges(rows[name].to_numpy(), CUTS) if kinds[name] == "number" else None
             for name in others
         }
         large = sum(rows[name].str.len().sum() for name in texts) > LARGE_TEXT

@@ -15,7 +15,6 @@ SWEEPS = 4  # over the rows. Texts are nearly orthogonal, so more change hardly 
 SMOOTHING = 0.005  # for naive Bayes on TF-IDF, where a word's one appearance is about 0.1
 KERNEL_ROWS = 12_000  # kernel ridge takes memory as their square, so past this it takes a sample
 RIDGE, RATE = 0.05, 1.0  # need no search, because sentence vectors always have length 1
-GRID = 512  # stored vectors are multiples of 1 / GRID, which halves the file and costs nothing
 
 
 def linear_svm(
@@ -73,7 +72,7 @@ def naive_bayes(X: sparse.csr_array, y: np.ndarray, K: int) -> Linear:
 def kernel_ridge(vectors: np.ndarray, y: np.ndarray, K: int) -> Chain:
     """Fit least squares to each class's indicator, with an RBF kernel on sentence vectors."""
     sample = np.random.default_rng(0).permutation(len(y))[:KERNEL_ROWS]
-    rows = np.rint(vectors[sample] * GRID) / GRID
+    rows = vectors[sample]
     similarity = Kernel("RBF", RATE, rows)
     gram = similarity(rows)
     gram[np.diag_indices(len(rows))] += RIDGE
