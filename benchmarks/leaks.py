@@ -2,22 +2,15 @@
 
 planted  each kind of leak in each table: the estimate's error, and how often its interval holds
 clean    the findings on the tables as they are, over several splits
-cost     time and quality on the honest sets. With `--peer CHECKOUT`, as ratios to that classbook.
 """
 
 import argparse
-import json
-import os
-import subprocess
-import sys
-import time
 import warnings
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from suite import LARGE, MIXED, SUITE, data_file, large_split, load, mixed_split, split
+from suite import MIXED, SUITE, data_file, load
 
 import classbook
 
@@ -78,6 +71,15 @@ def smote(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
     return pd.concat([train, more]), fresh
 
 
+def noisy_copies(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
+    """Repeat the rare rows with noise in every measurement, as ROSE does, and shuffle the file."""
+    columns = measurements(train)
+    rows, _ = repeated(train, fresh, rng)
+    more = rows[len(train) :].astype(dict.fromkeys(columns, float))
+    more[columns] += rng.normal(0, 0.2 * more[columns].std(), (len(more), len(columns)))
+    return pd.concat([train, more]).sample(frac=1, random_state=rng), fresh
+
+
 def with_visits(rows: pd.DataFrame, columns: list[str], rng: Generator) -> pd.DataFrame:
     """Make each row a subject, whose visits measure these columns again with some error."""
     visits = rows.loc[rows.index.repeat(VISITS)].astype(dict.fromkeys(columns, float))
@@ -119,6 +121,7 @@ PLANTS: dict[str, Callable[[pd.DataFrame, pd.DataFrame, Generator], Pair]] = {
     "near copies": near_copies,
     "rare rows repeated": repeated,
     "SMOTE": smote,
+    "noisy copies": noisy_copies,
     "subjects with an ID": subjects,
     "subjects with none": unnamed_subjects,
     "runs in time": runs_in_time,
@@ -166,63 +169,12 @@ def clean(args: argparse.Namespace) -> None:
     print(f"A leak was found in {n_false} of {len(names) * args.seeds} clean tables.")
 
 
-def honest_sets() -> Iterator[tuple[str, str, pd.DataFrame, pd.DataFrame]]:
-    for name in SUITE:
-        X, y, X_test, y_test = split(name, 0)
-        frames = [
-            pd.DataFrame(a).add_prefix("x").assign(label=b) for a, b in ((X, y), (X_test, y_test))
-        ]
-        yield "numeric", name, frames[0], frames[1]
-    for name in MIXED:
-        yield "mixed", name, *mixed_split(name)
-    for name in LARGE:
-        yield "large", name, *large_split(name)
-    for name in ("banking", "questions"):
-        train, test = (pd.read_csv(data_file(f"text/{name}-{p}.csv")) for p in ("train", "test"))
-        yield "text", name, train, test
-
-
-def measure(args: argparse.Namespace) -> None:
-    """Print a line of JSON for each honest set and model, by the classbook that is imported."""
-    for model in ("boost", "best"):
-        classbook.fit(mixed_split("vote")[0], model=model)  # Imports and compiling are not timed.
-        for family, name, train, test in honest_sets():
-            start = time.perf_counter()
-            fitted = classbook.fit(train, model=model)
-            seconds = time.perf_counter() - start
-            p = fitted.predict_proba(test)
-            is_true = test.label.to_numpy()[:, None] == p.columns.to_numpy()
-            row = {"model": model, "set": family, "table": name, "seconds": seconds}
-            of_true_class = (p.to_numpy() * is_true).sum(axis=1)
-            row["log loss"] = -np.log(of_true_class.clip(1e-15)).mean()
-            row["accuracy"] = 100 * np.mean(p.idxmax(axis=1) == test.label)
-            print(json.dumps(row), flush=True)
-
-
-def cost(args: argparse.Namespace) -> None:
-    def run(checkout: Path) -> pd.DataFrame:
-        environment = os.environ | {"PYTHONPATH": str(checkout.resolve())}
-        printed = subprocess.check_output([sys.executable, __file__, "measure"], env=environment)
-        return pd.DataFrame(map(json.loads, printed.splitlines())).set_index(
-            ["model", "set", "table"]
-        )
-
-    own = run(Path(__file__).parents[1])
-    means = own.groupby(level=[0, 1], sort=False).mean()
-    print(means.round(3))
-    if args.peer:
-        peer = run(args.peer)
-        print(f"\nAs ratios to the peer\n{(means / peer.groupby(level=[0, 1]).mean()).round(3)}")
-        print(f"\nThe slowest\n{(own / peer).seconds.nlargest(6).round(2).to_string()}")
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (planted, clean, cost, measure)}
+    parts = {part.__name__: part for part in (planted, clean)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["planted", "clean", "cost"])
+    parser.add_argument("parts", nargs="*", default=["planted", "clean"])
     parser.add_argument("--model", default="boost", choices=("boost", "best"))
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--peer", type=Path, metavar="CHECKOUT")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     for chosen in arguments.parts:
