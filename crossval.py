@@ -39,7 +39,8 @@ def cross_validate(
         predicted = predictor(data[:, held_out], model)
         accuracies.append(_accuracy(predicted, labels[held_out]))
         models.append(model)
-    return Score(float(np.mean(accuracies)), models)
+    mean_accuracy = float(np.mean(accuracies))
+    return Score(mean_accuracy, models)
     # END
 
 

@@ -57,7 +57,8 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         z = self._log_joint(self._check_queries(X))
         # This is the softmax, P(y | x) = e^(z_y - max z) / sum_k e^(z_k - max z).
         scaled = np.exp(z - z.max(axis=1, keepdims=True))
-        return scaled / scaled.sum(axis=1, keepdims=True)
+        posteriors = scaled / scaled.sum(axis=1, keepdims=True)
+        return posteriors
         # END
 
     def predict(self, X: ArrayLike) -> NDArray:
@@ -72,8 +73,9 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
 
         The multinomial coefficient is the same for every class, so it is left out.
         """
+        prior = self.class_prior_
         p = self.feature_prob_
-        log_prior = np.log(self.class_prior_)
+        log_prior = np.log(prior)
         # 0 ln 0 would be NaN, so 0 stands in for ln 0 here. Those cases are settled below.
         log_p = np.log(np.where(p > 0, p, 1))
         z = log_prior + X @ log_p.T

@@ -30,32 +30,48 @@ from joblib import cpu_count
 
 from classbook.course.assignment.rubric import LIMITS
 from classbook.course.assignment.source import sources as open_sources
+from classbook.course.checking.declaring import Check
 from classbook.course.checking.failures import causes_in
-from classbook.course.checking.verdicts import Status
-from classbook.course.sandbox.jobs import Job
-from classbook.course.sandbox.pool import run_jobs
+from classbook.course.checking.published import Assignment
+from classbook.course.checking.verdicts import Status, Verdict
+from classbook.course.examining import examine, job_for
+from classbook.course.recording.results import record
+from classbook.course.recording.trials import tried
 
 ASSIGNMENTS = [source.assignment for source in open_sources("both")]
 CORPUS = Path(__file__).parents[1] / "tests" / "course" / "corpus"
-RIGHT = [path for path in sorted(CORPUS.glob("*/*.py")) if path.parent.name != "students"]
+RIGHT = [
+    path for path in sorted(CORPUS.glob("*/*.py")) if path.parent.name not in ("students", "blind")
+]
 CLASSMATES = runpy.run_path(str(CORPUS / "classmates.py"))["CLASSMATES"]
 MISTAKES = runpy.run_path(str(CORPUS / "mistakes.py"))["MISTAKES"]
 SEED, RIGHT_SEEDS, MUTANTS_A_FILE, STUDENTS = 2026, 3, 25, 200
 
 
-def graded(modules: list[tuple[str, str]], seed: int = SEED) -> list[dict[str, str]]:
-    """Return, for each module's name and source, the output of each check that it fails."""
+@cache
+def recorded(seed: int) -> list[Assignment]:
+    own = open_sources("both")
+    for source in own:
+        source.assignment.recordings = record(source, seed)
+    return [source.assignment for source in own]
+
+
+def verdicts_on(modules: list[tuple[str, str]], seed: int = SEED) -> list[dict[Check, Verdict]]:
+    """Return, for each module's name and source, the verdict of each check that it fails."""
+    assignments = recorded(seed)
     jobs = []
     for name, source in modules:
-        checks = [c for each in ASSIGNMENTS for c in each.checks if c.module == name]
+        checks = [c for each in assignments for c in each.checks if c.module == name]
         checks = [c for c in checks if not c.only_without_key or name == "bestClassifier"]
-        jobs.append(Job(ASSIGNMENTS, {f"{name}.py": source.encode()}, checks, LIMITS, seed))
-    outcomes = dict(run_jobs(jobs, cpu_count()))
-    failures = []
-    for place, job in enumerate(jobs):
-        verdicts = {c.test.__name__: outcomes[place].verdicts[c.name] for c in job.checks}
-        failures.append({n: v.output for n, v in verdicts.items() if v.status is not Status.PASSED})
-    return failures
+        jobs.append(job_for(assignments, {f"{name}.py": source.encode()}, checks, LIMITS, seed))
+    every = tried(jobs, procedure=examine)
+    return [{c: v for c, v in own.items() if v.status is not Status.PASSED} for own in every]
+
+
+def graded(modules: list[tuple[str, str]], seed: int = SEED) -> list[dict[str, str]]:
+    """Return the output of each failed check, by the name of its function."""
+    every = verdicts_on(modules, seed)
+    return [{check.test.__name__: v.output for check, v in own.items()} for own in every]
 
 
 def diagnoses(failures: dict[str, str]) -> set[str]:

@@ -29,13 +29,20 @@ from cases import (
     winners,
 )
 from checking import Mistake
-from documents import SMALL, Documents, changes_data, every_document, predictions
+from documents import (
+    SMALL,
+    Documents,
+    changes_data,
+    every_document,
+    predictions,
+    with_script,
+    worked,
+)
 from forms import FORMS, Form
-from probing import Check, blamed, collector, diagnosed, fault, forbid
-from session import remembered, seeded
+from probing import Check, Given, blamed, collector, diagnosed, fault, forbid
+from session import remembered, resumed, seeded
 
 CHECKS: list[Check] = []
-check = collector(CHECKS, "naive_bayes")
 
 NEAR_TIE = 1e-3  # between log probabilities: room for 32-bit floats, and for log(p + tiny)
 TINY = 1e-300
@@ -267,19 +274,6 @@ def _explanations(module: ModuleType) -> list[Wrong]:
     return explain(MISTAKES, fits)
 
 
-def _adds(module: ModuleType) -> Mistake | None:
-    """A sum shows on even classes with large counts, whatever is wrong in the finer steps."""
-    coarse = {key: cause for key, cause in MISTAKES.items() if key[0] in ("all", "absence")}
-    acts, judge = partial(_acts, module), partial(_judge, module, form=form_of(module))
-    found = explain(coarse, lambda wrong: always(partial(acts, wrong), even_classes()))
-    causes = agreed(MISTAKES, found)
-    return (
-        fault(require_explained, even_classes(), judge, causes, found[0], acts)
-        if "all" in causes
-        else None
-    )
-
-
 def _underflows(module: ModuleType) -> Mistake | None:
     """With even classes, more copies of each word change no prediction, until a product is 0."""
 
@@ -299,22 +293,44 @@ def _require(module: ModuleType, step: str) -> None:
     own = {each: cause for each, cause in causes.items() if each in ("all", step)}
     if any({"all", step} & wrong.keys() for wrong in found) or not found:
         judge, acts = partial(_judge, module, form=form_of(module)), partial(_acts, module)
-        probes = {"absence": [_adds], "logs": [_underflows]}.get(step, []) if not causes else []
+        probes = [_underflows] if step == "logs" and not causes else []
         with diagnosed(module, *probes):
             require_explained(CASES[step](), judge, own, (found or [{}])[0], acts)
 
 
-@check("counts absent words as evidence", 1)
+def _example(module: ModuleType, rng: np.random.Generator, word_copies: int = 1) -> Given:
+    """There are 7 documents, 4 words, 3 classes and 2 queries, so no size can pass for another."""
+    y = np.repeat(rng.permutation(3), [1, 2, 4])
+    queries = np.array([rng.permutation([0, 0, 0, 1]), rng.permutation([0, 1, 1, 1])])
+    params = {"alpha": rng.choice([0.2, 0.3, 0.7]).item()}
+    case = Documents(rng.integers(0, 2, (7, 4)), y, queries, "naive_bayes", params, word_copies)
+    with resumed():
+        return worked(module, case, form_of(module))
+
+
+def short_post(module: ModuleType, rng: np.random.Generator) -> Given:
+    return _example(module, rng)
+
+
+def long_post(module: ModuleType, rng: np.random.Generator) -> Given:
+    """A product of so many probabilities rounds to 0."""
+    return _example(module, rng, word_copies=400)
+
+
+check = collector(CHECKS, "naive_bayes", as_given=partial(with_script, form_of))
+
+
+@check("counts absent words as evidence", 1, examples=[short_post])
 def absence(module: ModuleType) -> None:
     _require(module, "absence")
 
 
-@check("uses the class prior", 1)
+@check("uses the class prior", 1, examples=[short_post])
 def prior(module: ModuleType) -> None:
     _require(module, "prior")
 
 
-@check("smooths by alpha", 1)
+@check("smooths by alpha", 1, examples=[short_post])
 def smoothing(module: ModuleType) -> None:
     changed = partial(changes_data, case=many_alphas()[0], form=form_of(module))
     with diagnosed(module, changed):
@@ -322,11 +338,11 @@ def smoothing(module: ModuleType) -> None:
         forbid(changed(module))
 
 
-@check("adds 2 alpha to the denominator", 1, absence, prior, smoothing)
+@check("adds 2 alpha to the denominator", 1, absence, prior, smoothing, examples=[short_post])
 def denominator(module: ModuleType) -> None:
     _require(module, "denominator")
 
 
-@check("works in log space", 1, absence)
+@check("works in log space", 1, absence, examples=[long_post])
 def log_space(module: ModuleType) -> None:
     _require(module, "logs")

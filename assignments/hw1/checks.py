@@ -5,6 +5,7 @@ from functools import partial
 
 import bernoulli
 import folds
+import pictures  # noqa: F401 (importing it declares them)
 import trees
 from probing import prepare
 

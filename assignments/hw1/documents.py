@@ -1,17 +1,20 @@
 """What the checks of hw1's two learners share: a case, and how it is put to the student's code."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.tree import DecisionTreeClassifier
 
 from cases import Case
-from checking import Mistake, show
+from checking import Mistake, literal, show
 from forms import Form, to_bits
-from probing import changed_data, flat, forbidding, returned, trying
+from probing import Given, flat, forbidding, leaving_data, observation, returned, trying
 from session import remembered
 
 SMALL = 400  # cells. Cases up to this size choose the form, as a wrong form can be very slow.
@@ -51,23 +54,70 @@ class Documents(Case):
             f"labels {show(self.y)}{repeats}. Predict {queries}"
         )
 
+    def given(self, form: Form) -> Given:
+        return Given(self, partial(self._lines, form))
+
+    def _lines(self, form: Form) -> str:
+        def tiled(values: np.ndarray, copies: tuple[int, ...]) -> str:
+            text = literal(values.tolist())
+            return f"np.tile({text}, {copies})" if max(copies) > 1 else text
+
+        data = tiled(self.X.T, (self.word_copies, self.document_copies))
+        train = f"{self.learner}_train"
+        predict = f"{self.learner}_predict"
+        lines = [*form.imports, f"from {self.learner} import {predict}, {train}"]
+        lines.append(f"data = {form.code(data)}")
+        lines.append(f"labels = np.array({tiled(self.y, (self.document_copies,))})")
+        lines.append(f"queries = {form.code(tiled(self.queries.T, (self.word_copies, 1)))}")
+        lines.append(f"model = {train}(data, labels, {self.params})")
+        return "\n".join([*lines, f"print({predict}(queries, model))"])
+
+
+def train_and_predict(
+    module: ModuleType, learner: str, data: Any, labels: np.ndarray, queries: Any, params: dict
+) -> np.ndarray | None:
+    with forbidding(BernoulliNB, MultinomialNB, DecisionTreeClassifier):
+        train = getattr(module, f"{learner}_train")
+        predict = getattr(module, f"{learner}_predict")
+        predicted = predict(queries, train(data, labels, dict(params)))
+    return None if predicted is None else flat(predicted)
+
+
+_observe = observation(train_and_predict)
+
+
+def arguments(case: Documents, form: Form) -> tuple:
+    """Return what `train_and_predict` takes after the module."""
+    return case.learner, form(case.data.T), case.labels, form(case.asked.T), case.params
+
 
 @remembered
 def predictions(module: ModuleType, case: Documents, form: Form) -> np.ndarray:
-    with (
-        trying(module, case, "a label for each document"),
-        forbidding(BernoulliNB, MultinomialNB, DecisionTreeClassifier),
-    ):
-        train, predict = (getattr(module, f"{case.learner}_{f}") for f in ("train", "predict"))
-        model = train(form(case.data.T), case.labels, dict(case.params))
-        return flat(returned(predict(form(case.asked.T), model), case))
+    with trying(module, case, "a label for each document"):
+        seen = _observe(module, *arguments(case, form))
+    return np.asarray(returned(seen, case))
+
+
+def worked(module: ModuleType, case: Documents, form: Form) -> Given:
+    """Run an example. If it fails, its input has a script too."""
+    given = case.given(form)
+    with trying(module, given, "a label for each document"):
+        _observe(module, *arguments(case, form))
+    return given
+
+
+def with_script(form_of: Callable[[ModuleType], Form], module: ModuleType, given: Any) -> Any:
+    """Return a failure's input. A case comes back in the form that the code takes."""
+    return given.given(form_of(module)) if hasattr(given, "given") else given
+
+
+@leaving_data
+def _training(module: ModuleType, data: Any, labels: Any, learner: str, params: dict) -> None:
+    getattr(module, f"{learner}_train")(data, labels, dict(params))
 
 
 def changes_data(module: ModuleType, case: Documents, form: Form) -> Mistake | None:
-    def train(data: np.ndarray, labels: np.ndarray) -> None:
-        getattr(module, f"{case.learner}_train")(data, labels, dict(case.params))
-
-    return changed_data(case, train, form(case.data.T), case.labels)
+    return _training(case, module, form(case.data.T), case.labels, case.learner, case.params)
 
 
 def every_document(words: int) -> np.ndarray:

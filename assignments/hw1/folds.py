@@ -12,16 +12,51 @@ import numpy as np
 from scipy import sparse
 
 from cases import Case, Causes, best_of, require
-from checking import Mistake, show
+from checking import NOT_WRITTEN, Mistake, literal, show
+from documents import with_script
 from forms import FORMS, Form
-from probing import Check, collector, expect, fault, flat, matches, returned, trying
-from session import remembered, seeded
+from probing import (
+    Check,
+    Given,
+    collector,
+    expect,
+    fault,
+    flat,
+    matches,
+    observation,
+    returned,
+    trying,
+)
+from session import remembered, resumed, seeded
 
 CHECKS: list[Check] = []
-check = collector(CHECKS, "crossval")
 
 PARAMS = {"alpha": 0.5}
 BITS = 2 ** np.arange(8)  # an example's words spell its number
+
+# Pairs of a trainer and a predictor, for scripts. The data has one row, with a number an example.
+PRINTING = """\
+def trainer(data, labels, params):
+    print("trained on", data.sum(axis=0), "with the labels", labels, "and", params)
+    return {}
+def predictor(data, model):
+    print("tested on", data.sum(axis=0))
+    return np.zeros(data.shape[1])"""
+SUMMING = """\
+def trainer(data, labels, params):
+    return float(np.ravel(data.sum(axis=0)) @ np.ravel(labels)) + params["alpha"]
+def predictor(data, model):
+    return np.full(data.shape[1], 1 + int(model) % 2)"""
+COUNTING = """\
+misses = {misses}
+wrong = []
+def trainer(data, labels, params):
+    wrong[:] = [0] * (misses.pop(0) if misses else 0)
+    return data.shape[1] + params["alpha"]
+def predictor(data, model):
+    if data.shape[1] == 14:  # the training examples
+        return np.ones(14)
+    return np.array([wrong.pop() if wrong else 1 for _ in range(data.shape[1])])"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +78,11 @@ class Split(Case):
         return (
             f"{self.folds} folds of the examples 1..{self.n}, with the labels {show(self.y)} "
             f"and a predictor that misses {missed}"
+        )
+
+    def given(self, form: Form) -> Given:
+        return Given(
+            self, lambda: _script(form, np.arange(1, self.n + 1), self.y, self.folds, PRINTING)
         )
 
 
@@ -75,14 +115,15 @@ def splits(rng: np.random.Generator) -> list[Split]:
     ]
 
 
-@remembered
-def _run(module: ModuleType, case: Split, form: Form) -> tuple[list[Fold], float]:
+@observation
+def _watch(module: ModuleType, answers: np.ndarray, *arguments: Any) -> tuple[list[tuple], Any]:
+    """Return the fields of each fold, and the score."""
     folds: list[Fold] = []
 
     def read(data: Any) -> list[int]:
         words = np.asarray(data.toarray() if sparse.issparse(data) else data)
         if len(words) != len(BITS):
-            raise Mistake("", case, f"data with all {len(BITS)} rows", f"the shape {words.shape}")
+            raise ValueError(f"data of shape {words.shape} is passed on, but has {len(BITS)} words")
         return flat(BITS @ words).astype(int).tolist()
 
     def trainer(data: Any, labels: Any, params: Any) -> dict:
@@ -91,15 +132,26 @@ def _run(module: ModuleType, case: Split, form: Form) -> tuple[list[Fold], float
 
     def predictor(data: Any, model: dict) -> np.ndarray:
         folds[model["fold"]].calls.append(read(data))
-        return case.queries[np.array(read(data), dtype=int) - 1]
+        return answers[np.array(read(data), dtype=int) - 1]
 
+    result = module.cross_validate(trainer, predictor, *arguments)
+    score = result[0] if isinstance(result, tuple | list) and len(result) == 2 else result
+    return [tuple(vars(fold).values()) for fold in folds], score
+
+
+@remembered
+def _run(module: ModuleType, case: Split, form: Form) -> tuple[list[Fold], float]:
     with trying(module, case, "the mean accuracy"):
         arguments = form(case.X.T), case.y.copy(), case.folds, dict(PARAMS)
-        result = returned(module.cross_validate(trainer, predictor, *arguments), case)
+        seen, score = _watch(module, case.queries, *arguments)
+    returned(score, case)
+    folds = [Fold(*fields) for fields in seen]
     scored = [fold for fold in folds if fold.tested]  # a last model of everything is allowed
     if not scored:
-        raise Mistake("", case, f"{case.folds} models trained and tested", "none")
-    return scored, result[0] if isinstance(result, tuple | list) and len(result) == 2 else result
+        is_unwritten = not folds and matches(score, 0)
+        expected = f"{case.folds} models trained and tested"
+        raise Mistake(NOT_WRITTEN if is_unwritten else "", case, expected, "none")
+    return scored, score
 
 
 @remembered
@@ -127,6 +179,64 @@ def _require(module: ModuleType, judge: Callable, causes: Causes | None = None) 
     """Judge the cases whose folds are right, if there are any: wrong folds have their own check."""
     cases = [case for case in splits() if not fault(_covers, module, case)]
     require(cases or splits(), judge, causes)
+
+
+def _script(form: Form, numbers: np.ndarray, labels: np.ndarray, folds: int, pair: str) -> str:
+    form = Form(form.container, float)
+    lines = [*form.imports, "from crossval import cross_validate", pair]
+    lines.append(f"data = {form.code(literal([numbers.tolist()]))}")
+    lines.append(f"labels = {literal(labels)}")
+    lines.append(f"print(cross_validate(trainer, predictor, data, labels, {folds}, {PARAMS}))")
+    return "\n".join(lines)
+
+
+@observation
+def _run_script(module: ModuleType, script: str) -> None:
+    names = {"cross_validate": module.cross_validate, "print": id}
+    exec(script.replace("from crossval import cross_validate", ""), names)
+
+
+def _example(module: ModuleType, words: str, *setting: Any) -> Given:
+    with resumed():
+        script = _script(form_of(module), *setting)
+    given = Given(words, lambda: script)
+    with trying(module, given, "the mean accuracy"):
+        _run_script(module, script)
+    return given
+
+
+def one_each(module: ModuleType, rng: np.random.Generator) -> Given:
+    """With as many folds as examples, there is only one way to deal them."""
+    numbers = rng.permutation([2, 6, 18, 54, 162]) + rng.integers(0, 2, 5)
+    labels = rng.permutation(np.arange(5) < rng.integers(1, 5)) + 1
+    words = (
+        f"5 folds of the examples {show(numbers)}, with the labels {show(labels)}. A model is 0.5 "
+        "plus the sum of each training example times its label. It predicts 1 if its whole part is "
+        "even, and otherwise 2."
+    )
+    return _example(module, words, numbers, labels, 5, SUMMING)
+
+
+def equal_folds(module: ModuleType, rng: np.random.Generator) -> Given:
+    """The examples are all alike, so it does not matter how they are dealt."""
+    misses = rng.permutation([1, 2, rng.choice([4, 5, 6])]).tolist()
+    words = (
+        "3 folds of 21 examples. A model is 0.5 plus the number of its training examples. "
+        f"The three models get {misses} of their fold wrong."
+    )
+    ones = np.ones(21, int)
+    return _example(module, words, ones, ones, 3, COUNTING.format(misses=misses))
+
+
+def held_out_rows(module: ModuleType, n: int, n_folds: int) -> list[Fold]:
+    """Return the folds of n examples, for a picture."""
+    with resumed():
+        return _folds(module, _split(np.arange(n) % 2, np.zeros(n, bool), n_folds))
+
+
+check = collector(
+    CHECKS, "crossval", as_given=partial(with_script, form_of), examples=[one_each, equal_folds]
+)
 
 
 @check("never trains on the held-out fold", 1)

@@ -21,6 +21,17 @@ class Form:
         counts = self.dtype is bool and data.size and data.max() > 1
         return self.container(data.astype(int if counts else self.dtype))
 
+    def code(self, data: str) -> str:
+        """Return Python that puts the matrix of this expression in this form."""
+        typed = f"np.array({data}, {self.dtype.__name__})"
+        makers = {sparse.csc_matrix: "scipy.sparse.csc_matrix", np.asmatrix: "np.asmatrix"}
+        return f"{makers[self.container]}({typed})" if self.container in makers else typed
+
+    @property
+    def imports(self) -> list[str]:
+        more = ["import scipy.sparse"] if self.container is sparse.csc_matrix else []
+        return ["import numpy as np", *more]
+
 
 # Code that works in several forms gets the first. Floats are the most forgiving.
 FORMS = (

@@ -14,7 +14,8 @@ def blood_type(rng: Generator) -> tuple[str, dict, str]:
         f"defendant has it. Before the blood was typed, the defendant and {others} other people "
         "were all equally likely to be the culprit.\n\n"
         "How many of the others do you expect to have that type? And what is the probability that "
-        "the defendant is guilty, given the match?"
+        "the defendant is guilty, given the match?\n\n"
+        "Problem 1 of the write-up asks for the reasoning behind this. Do both."
     )
     solution = (
         f"{others} x {per_mille / 1000:g} = {matches:g} of the others are expected to match. The "

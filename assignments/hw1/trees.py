@@ -14,13 +14,22 @@ from sklearn.tree import DecisionTreeClassifier
 
 from cases import always, best_of, between, classes, expect_labels, picks, require, winners
 from checking import Mistake, Remark, show
-from documents import SMALL, Documents, changes_data, every_document, predictions
+from documents import (
+    SMALL,
+    Documents,
+    arguments,
+    changes_data,
+    every_document,
+    predictions,
+    train_and_predict,
+    with_script,
+    worked,
+)
 from forms import FORMS, Form
-from probing import Check, blamed, collector, diagnosed, fault, forbid, matches
-from session import remembered, seeded
+from probing import Check, Given, blamed, collector, diagnosed, fault, forbid, matches, observation
+from session import remembered, resumed, seeded
 
 CHECKS: list[Check] = []
-check = collector(CHECKS, "decision_tree")
 
 NEAR_TIE = 1e-4  # between gains, in nats
 SLIGHT_GAIN = 0.02  # below this, a solution may think a split not worth making
@@ -54,7 +63,7 @@ class TreeCase(Documents):
                 if np.ptp(y) and not np.ptp(X, axis=0).any():
                     return None  # no word divides this leaf
                 continue
-            gains = _gains(X, y, criterion)
+            gains = gains_of(X, y, criterion)
             tied = gains > gains.max() - NEAR_TIE
             pattern = X[:, tied] == X[:, [word]]
             if gains.max() < SLIGHT_GAIN or (pattern != pattern[0]).any():
@@ -69,7 +78,7 @@ class TreeCase(Documents):
         return self.by_gini is not None and not (self.by_gini & self.right).any(axis=1).all()
 
 
-def _gains(X: np.ndarray, y: np.ndarray, criterion: str) -> np.ndarray:
+def gains_of(X: np.ndarray, y: np.ndarray, criterion: str) -> np.ndarray:
     """Return how much each word lowers the impurity of the labels."""
 
     def impurity(shares: np.ndarray) -> np.ndarray:
@@ -270,6 +279,51 @@ def _swapped(module: ModuleType, case: TreeCase) -> bool:
     return matches(_predicted(module, case), case.right.argmin(axis=1))
 
 
+def is_forced(X: np.ndarray, y: np.ndarray, depth: int) -> bool:
+    """Say whether the tree is full, with no tie between words or labels, and no pure leaf."""
+    if depth == 0:
+        counts = np.sort(np.bincount(y, minlength=2))
+        return bool(counts[-1] > counts[-2] > 0)
+    gains = gains_of(X, y, "entropy")
+    second, best = np.sort(gains)[-2:]
+    has_word = X[:, gains.argmax()] == 1
+    is_clear = best > SLIGHT_GAIN and best - second > 10 * NEAR_TIE
+    return is_clear and all(
+        is_forced(X[side], y[side], depth - 1) for side in (has_word, ~has_word)
+    )
+
+
+def forced_documents(rng: np.random.Generator, depth: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return documents of five words, for which every right solution grows the same tree."""
+    while True:
+        X = rng.integers(0, 2, (9 * depth, 5))
+        codes = X[:, rng.permutation(5)[:2]] @ [1, 2]
+        y = np.where(
+            rng.random(len(X)) < 0.7, rng.permutation(4)[codes], rng.integers(0, 4, len(X))
+        )
+        if len(set(y)) == 4 and is_forced(X, y, depth):
+            return X, y
+
+
+def _example(module: ModuleType, rng: np.random.Generator, depth: int) -> Given:
+    X, y = forced_documents(rng, depth)
+    with resumed():
+        return worked(module, _case(Documents, X, y, X[:7], depth), form_of(module))
+
+
+def stump(module: ModuleType, rng: np.random.Generator) -> Given:
+    return _example(module, rng, depth=1)
+
+
+def two_levels(module: ModuleType, rng: np.random.Generator) -> Given:
+    return _example(module, rng, depth=2)
+
+
+check = collector(
+    CHECKS, "decision_tree", as_given=partial(with_script, form_of), examples=[stump, two_levels]
+)
+
+
 @check("sends documents down the right branch", 1)
 def branches(module: ModuleType) -> None:
     causes = {"the branches for present and absent words are swapped.": partial(_swapped, module)}
@@ -324,10 +378,14 @@ def depth_limit(module: ModuleType) -> None:
             expected = f"{leaves} different label{'s' * (leaves > 1)}, one for each leaf"
             raise Mistake("", case, expected, _predicted(module, case))
 
+    def never_deeper(case: Stairs) -> bool:
+        """Code that never adds 1 to its depth still stops at a limit of 0."""
+        return case.params["max_depth"] == 0 or grows(np.inf, case)
+
     causes = {
         "the depth is off by one: the tree grows a level too many.": partial(grows, 1),
         "the depth is off by one: the tree stops a level early.": partial(grows, -1),
-        "the depth limit is ignored.": partial(grows, np.inf),
+        "the depth limit is ignored.": never_deeper,
     }
     cases = stairs()
     if _has_index_leaves(module):  # no leaf is then pure, so the depth limit must end each branch
@@ -372,20 +430,35 @@ def inseparable(module: ModuleType) -> Remark | None:
     return None
 
 
+@observation
+def _what_was_empty(module: ModuleType, *given: Any) -> tuple[bool, bool]:
+    """Say whether training raises while it holds an empty set, and whether that is of words."""
+    try:
+        train_and_predict(module, *given)
+    except RecursionError:
+        return False, False
+    except Exception as error:
+        frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+        if any(frame.f_code.co_name == "decision_tree_predict" for frame in frames):
+            return False, False
+        held = [value for frame in frames for value in frame.f_locals.values()]
+        shapes = [(len(v),) if isinstance(v, list) else getattr(v, "shape", None) for v in held]
+        is_empty = any(isinstance(shape, tuple) and 0 in shape for shape in shapes)
+        data = [frame.f_locals.get("data") for frame in frames]
+        return is_empty, any(getattr(each, "shape", ())[:1] == (0,) for each in data)
+    return False, False
+
+
 def _lack(module: ModuleType, case: Documents) -> str:
     """If training raised an exception while it held an empty set, say of what."""
-    error = getattr(fault(predictions, module, case, form_of(module)), "error", None)
-    if error is None or isinstance(error, RecursionError):
+    form = form_of(module)
+    if not fault(predictions, module, case, form):
         return ""
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    held = [value for frame in frames for value in frame.f_locals.values()]
-    shapes = [(len(v),) if isinstance(v, list) else getattr(v, "shape", None) for v in held]
-    predicting = any(frame.f_code.co_name == "decision_tree_predict" for frame in frames)
-    if predicting or not any(isinstance(shape, tuple) and 0 in shape for shape in shapes):
+    is_empty, is_wordless = _what_was_empty(module, *arguments(case, form))
+    if not is_empty:
         return ""
     # A tree that drops each word that it uses has none left, unless it gets more than its depth.
-    wordless = any(getattr(f.f_locals.get("data"), "shape", ())[:1] == (0,) for f in frames)
     wordy = replace(case, word_copies=case.params["max_depth"] + 1)
-    if wordless or not fault(predictions, module, wordy, form_of(module)):
+    if is_wordless or not fault(predictions, module, wordy, form):
         return "the tree runs out of words"
     return "one branch is left empty"

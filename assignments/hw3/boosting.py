@@ -25,22 +25,24 @@ from cases import (
     winners,
 )
 from checking import Mistake, Remark, show
+from examples import three_stumps
 from probing import (
     AS_INDEXES,
     POSITIONS,
     Check,
+    Given,
     blamed,
-    changed_data,
     collector,
     construct,
     diagnosed,
     expect,
     fault,
     forbid,
+    leaving_data,
     matches,
 )
 from samme import MISTAKES, TOLERANCE, Rule, error_of, follows, grows_by, rule, unchanged, updates
-from session import remembered, seeded
+from session import remembered, resumed, seeded
 from watching import Boost, Round, Run, boost, replayed
 
 CHECKS: list[Check] = []
@@ -49,6 +51,7 @@ check = collector(CHECKS, "boostedDT")
 TELLING_VOTES = 3  # cases. With fewer wrong, some other vote might fit by chance.
 NO_QUERIES, FEW_QUERIES = np.empty((0, 1)), 4
 SAMME = rule({})
+NO_EXAMPLE = Remark("")
 
 
 def _beta(this: Round) -> float:
@@ -194,6 +197,33 @@ def _run(module: ModuleType, case: Boost) -> Run:
     return boost(module, case, lowest_label(module), never_weighs(module))
 
 
+def run_of(module: ModuleType, case: Boost) -> Run:
+    """Return a run for an example or a picture, which have no session of their own."""
+    with resumed():
+        return _run(module, case)
+
+
+def _example(module: ModuleType, rng: np.random.Generator) -> Run | None:
+    """The trees of code that draws its rows are a matter of chance, so it has no right values."""
+    with resumed():
+        if always(lambda case: _run(module, case).resamples, ordinary()[-1:]):
+            return None
+    return run_of(module, three_stumps(rng))
+
+
+def training(module: ModuleType, rng: np.random.Generator) -> Given | Remark:
+    run = _example(module, rng)
+    return run.given if run else NO_EXAMPLE
+
+
+def voting(module: ModuleType, rng: np.random.Generator) -> Given | Remark:
+    """This differs from `training` in that a failure of predict counts."""
+    run = _example(module, rng)
+    if run:
+        run.predicted()
+    return run.given if run else NO_EXAMPLE
+
+
 def _watched(module: ModuleType, case: Boost) -> Run:
     run = _run(module, case)
     if not run.rounds:
@@ -237,7 +267,11 @@ def _predicts_like_samme(module: ModuleType) -> bool:
     return any(share > 0.75 for share in shares)
 
 
-@check("trains a new tree in every round", 1)
+def _is_sound_with_arguments(judge: Callable[[Boost], None], case: Boost) -> bool:
+    return not fault(judge, replace(case, defaults=False) if case.defaults else case)
+
+
+@check("trains a new tree in every round", 1, examples=[training])
 @_on_trees
 def rounds(module: ModuleType) -> None:
     def may_stop(run: Run) -> bool:
@@ -265,6 +299,9 @@ def rounds(module: ModuleType) -> None:
     causes = {
         "boosting stops at an error of 1/2. With K classes, chance is 1 - 1/K.": stops_at_half
     }
+    causes["the default of numBoostingIters must be 100."] = partial(
+        _is_sound_with_arguments, judge
+    )
     if always(lambda case: _watched(module, case).reused, ordinary()[-1:]):
         causes = {"one tree object is fitted again and again, so earlier trees are lost.": reuses}
     with diagnosed(module, _changed_data):
@@ -272,15 +309,18 @@ def rounds(module: ModuleType) -> None:
         forbid(_changed_data(module))
 
 
+@leaving_data
+def _training(module: ModuleType, X: np.ndarray, y: np.ndarray) -> None:
+    construct(module.BoostedDT, numBoostingIters=3, maxTreeDepth=1).fit(X, y)
+
+
 def _changed_data(module: ModuleType) -> Mistake | None:
-    def train(X: np.ndarray, y: np.ndarray) -> None:
-        construct(module.BoostedDT, numBoostingIters=3, maxTreeDepth=1).fit(X, y)
-
-    case, lowest = ordinary()[1], lowest_label(module)
-    return changed_data(case.describe(lowest), train, 1.0 * case.X, case.labels(lowest)[case.y])
+    case = ordinary()[1]
+    lowest = lowest_label(module)
+    return _training(case.describe(lowest), module, 1.0 * case.X, case.labels(lowest)[case.y])
 
 
-@check("survives a tree with no error", 1, split_from=rounds.title)
+@check("survives a tree with no error", 1, split_from=rounds.title, examples=[training])
 @_on_trees
 def perfect_tree(module: ModuleType) -> None:
     def heeds_one_tree(case: Boost) -> bool:
@@ -303,14 +343,14 @@ def perfect_tree(module: ModuleType) -> None:
             raise blamed(mistake, "" if mistake.likely else cause)
 
 
-@check("keeps to the depth limit", 2)
+@check("keeps to the depth limit", 2, examples=[training])
 @_on_trees
 def depth(module: ModuleType) -> None:
-    def trees(case: Boost) -> list[DecisionTreeClassifier]:
-        return [each.tree for each in _watched(module, case).rounds]
+    def trees(case: Boost) -> list[Round]:
+        return _watched(module, case).rounds
 
     def judge(case: Boost) -> None:
-        deepest = max(tree.get_depth() for tree in trees(case))
+        deepest = max(tree.depth for tree in trees(case))
         if deepest != case.depth and any(tree.max_depth != case.depth for tree in trees(case)):
             limits = f"depth {deepest}, with max_depth={trees(case)[-1].max_depth}"
             raise Mistake("", _run(module, case).given, f"trees of depth {case.depth}", limits)
@@ -319,6 +359,7 @@ def depth(module: ModuleType) -> None:
         return {tree.max_depth for tree in trees(case)} == {trees(deep()[0])[0].max_depth}
 
     causes = {"the depth limit is ignored. Pass maxTreeDepth to each tree as max_depth.": ignored}
+    causes["the default of maxTreeDepth must be 3."] = partial(_is_sound_with_arguments, judge)
     require(deep(), judge, causes)
 
 
@@ -371,38 +412,7 @@ def weighted(module: ModuleType) -> None:
         )
 
 
-def _multiplies_labels(module: ModuleType) -> Mistake | None:
-    """Look for the two-class update, exp(-beta y h), with the labels themselves for y and h."""
-    runs = [_watched(module, case) for case in ordinary()[-6:]]
-    runs = [run for run in runs if updates(run, unchanged) and run.rounds[0].K > 2]
-    for run in runs:
-        first, second = run.rounds[:2]
-        products = run.labels * np.unique(run.labels)[first.guesses]
-        if not abs(np.corrcoef(products, np.log(second.weights))[0, 1]) > 1 - 1e-9:
-            return None
-    cause = "the update multiplies each label by its prediction, as if both were -1 or 1."
-    failure = fault(follows, runs[0], SAMME) if runs else None
-    return failure and blamed(failure, cause)
-
-
-def _are_equal(weights: np.ndarray) -> bool:
-    return np.allclose(weights, weights[0], atol=0)
-
-
-def _forgets_the_weights(module: ModuleType) -> Mistake | None:
-    """Look for weights that depend on nothing but whether the last tree was right."""
-    runs = [_watched(module, case) for case in ordinary()[-6:]]
-    pairs = [pair for run in runs if not run.resamples for pair in updates(run, unchanged)[1:]]
-    sides = [after.weights[side] for this, after in pairs for side in (this.wrong, ~this.wrong)]
-    before = [this.weights[side] for this, _ in pairs for side in (this.wrong, ~this.wrong)]
-    if not all(map(_are_equal, sides)) or all(map(_are_equal, before)):
-        return None
-    cause = "each round's weights start afresh. Multiply those of the round before."
-    failure = fault(require, ordinary(), lambda case: follows(_watched(module, case), SAMME))
-    return failure and blamed(failure, cause)
-
-
-@check("updates the weights by SAMME's rule", 4, weighted)
+@check("updates the weights by SAMME's rule", 4, weighted, examples=[training])
 @_on_trees
 def update(module: ModuleType) -> None:
     def judge(case: Boost) -> None:
@@ -412,8 +422,7 @@ def update(module: ModuleType) -> None:
         weighted.run(module)
         found = _explanations(module)
         causes, wrong = agreed(MISTAKES, found), (found or [{}])[0]
-        with diagnosed(module, *() if found else (_multiplies_labels, _forgets_the_weights)):
-            require_explained(_weight_cases(module), judge, causes, wrong, partial(_acts, module))
+        require_explained(_weight_cases(module), judge, causes, wrong, partial(_acts, module))
 
 
 def _allowed(trees: list[Round], betas: Any) -> np.ndarray:
@@ -429,7 +438,7 @@ def _judge_vote(module: ModuleType, beta: Rule, case: Boost, on_sample: bool = F
         return  # it gave up at an error of 1/2, which the check of the rounds charges for
     actual, names = run.predicted(), case.labels(lowest_label(module))
     if all(each.ordinary for each in trees) and not run.reused:
-        given = f"{run.given}. The trees' errors are {show(np.array([r.error for r in trees]))}"
+        given = run.given + f". The trees' errors are {show(np.array([r.error for r in trees]))}"
         expect_labels(given, actual, _allowed(trees, list(map(beta, trees))), names)
 
 
@@ -471,7 +480,7 @@ def _silent_trees(module: ModuleType) -> Mistake | None:
     return None
 
 
-@check("weights each tree's vote by beta", 4)
+@check("weights each tree's vote by beta", 4, examples=[voting])
 @_on_trees
 def vote(module: ModuleType) -> None:
     with diagnosed(module, _silent_trees):
@@ -493,7 +502,7 @@ def _require_the_vote(module: ModuleType) -> None:
         require(cases, partial(_judge_vote, module, _beta), causes)
 
 
-@check("fits what no single stump can", 3, rounds, weighted, update, vote)
+@check("fits what no single stump can", 3, rounds, weighted, update, vote, examples=[voting])
 def combines(module: ModuleType) -> None:
     def judge(case: Boost) -> None:
         run = _run(module, case)
@@ -541,7 +550,7 @@ def _takes_a_label_for_K(module: ModuleType) -> Mistake | None:
     return None
 
 
-@check("returns the labels that it was given", 2)
+@check("returns the labels that it was given", 2, examples=[voting])
 def labels(module: ModuleType) -> None:
     with diagnosed(module, _mixes_up_labels, _takes_a_label_for_K):
         require(renamed(), partial(_judge_labels, module))

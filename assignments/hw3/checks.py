@@ -6,6 +6,7 @@ from functools import partial
 import boosting
 import classifiers
 import multinomial
+import pictures  # noqa: F401 (importing it declares them)
 from probing import prepare
 
 CHECKS = [*boosting.CHECKS, *classifiers.CHECKS, *multinomial.CHECKS]

@@ -7,9 +7,10 @@ here, its predictions file speaks for it.
 import re
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 from sklearn.datasets import load_digits
@@ -18,6 +19,7 @@ from sklearn.decomposition import PCA
 import boosting
 from checking import NOT_WRITTEN, Crash, Mistake, OutOfTime, Remark
 from marking import PREDICTIONS
+from plain_inputs import skipping_needless_validation
 from probing import (
     POSITIONS,
     SECONDS,
@@ -27,17 +29,19 @@ from probing import (
     fault,
     flat,
     forbidding,
+    observation,
     returned,
     trying,
 )
 from session import remembered, seeded
-from watching import READY_MADE, lending_weights
+from watching import READY_MADE, enforcing_depth, lending_weights
 
 CHECKS: list[Check] = []
 check_boosted, check_best = collector(CHECKS, "boostedDT"), collector(CHECKS, "bestClassifier")
 
 TRAINING_SECONDS = 4 * SECONDS  # for a check that trains a whole classifier
 CALL = rb"(?m)^[^#\n]*\w\("  # some code, and not only comments
+DEPTH = 4  # of the booster's trees
 BEST_DIGITS, BEST_ROWS, BEST_GOAL = [1, 2, 3, 4], 120, 0.85
 
 
@@ -54,8 +58,28 @@ def shuffled(rng: np.random.Generator) -> np.ndarray:
     return rng.permutation(len(_digits()[1]))
 
 
+@observation
+def _boosted(module: ModuleType, X: np.ndarray, y: np.ndarray, rows: np.ndarray, lend: bool) -> Any:
+    """A wrong depth and unused weights each cost a check of their own, so they are mended here."""
+    lent = lending_weights() if lend else nullcontext()
+    with skipping_needless_validation(), forbidding(*READY_MADE), enforcing_depth(DEPTH), lent:
+        model = construct(module.BoostedDT, numBoostingIters=40, maxTreeDepth=DEPTH)
+        return _predictions(model, X, y, rows)
+
+
+@observation
+def _best(module: ModuleType, X: np.ndarray, y: np.ndarray, rows: np.ndarray) -> Any:
+    return _predictions(module.BestClassifier(), X, y, rows)
+
+
+def _predictions(model: Any, X: np.ndarray, y: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
+    model.fit(X, y)
+    predictions = model.predict(rows)
+    return None if predictions is None else flat(predictions)
+
+
 def _trial(
-    module: ModuleType, build: Callable, digits: list, rows: int, view: str
+    module: ModuleType, learn: Callable, digits: list, rows: int, view: str
 ) -> tuple[str, np.ndarray, np.ndarray]:
     """Return the input in words, and the predicted and the true labels of unseen digits."""
     X, y = _digits()[0][view], _digits()[1]
@@ -63,9 +87,8 @@ def _trial(
     train, test = order[:rows], order[rows : rows + 200]
     given = f"{rows} of scikit-learn's digits {digits}, as {view}, and 200 others to predict"
     with trying(module, given, "a label for each row"):
-        model = build()
-        model.fit(X[train], y[train])
-        predictions = flat(returned(model.predict(X[test]), given))
+        seen = learn(module, X[train], y[train], X[test])
+    predictions = np.asarray(returned(seen, given))
     if len(predictions) != len(test):
         raise Mistake("", given, f"{len(test)} predictions", len(predictions))
     return given, predictions, y[test]
@@ -78,31 +101,24 @@ def _reaches(goal: float, given: str, predictions: np.ndarray, truth: np.ndarray
         raise Mistake(likely, given, f"an accuracy of {goal:.0%} or more", f"{accuracy:.1%}")
 
 
-def generalises(module: ModuleType, build: Callable, digits: list, rows: int, goal: float) -> None:
-    _reaches(goal, *_trial(module, build, digits, rows, "10 components"))
-
-
 @check_boosted(
     "is accurate on unseen rows",
     9,
     *boosting.CHECKS,
     seconds=TRAINING_SECONDS,
     only_without_key=True,
+    examples=[boosting.voting],
 )
 def boosted_accuracy(module: ModuleType) -> None:
-    def build() -> object:
-        return construct(module.BoostedDT, numBoostingIters=40, maxTreeDepth=4)
-
     lowest = boosting.lowest_label(module)
-    lent = lending_weights() if boosting.never_weighs(module) else nullcontext()
-    with forbidding(*READY_MADE), lent:
-        generalises(module, build, list(range(lowest, lowest + 9)), 400, 0.75)
+    learn = partial(_boosted, lend=boosting.never_weighs(module))
+    _reaches(0.75, *_trial(module, learn, list(range(lowest, lowest + 9)), 400, "10 components"))
 
 
 @remembered
 def _best_trial(module: ModuleType, view: str) -> tuple[str, np.ndarray, np.ndarray]:
     try:
-        return _trial(module, lambda: module.BestClassifier(), BEST_DIGITS, BEST_ROWS, view)
+        return _trial(module, _best, BEST_DIGITS, BEST_ROWS, view)
     except OutOfTime:
         given = f"{BEST_ROWS} of scikit-learn's digits"
         raise TooSlow(

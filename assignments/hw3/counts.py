@@ -10,13 +10,14 @@ import numpy as np
 from sklearn.naive_bayes import MultinomialNB
 
 from cases import Case, Values, best_of, classes, expect_labels, winners
-from checking import Mistake, show
-from probing import construct, fault, flat, forbidding, returned, trying
+from checking import Mistake, literal, show
+from probing import Given, construct, fault, flat, forbidding, observation, returned, trying
 from session import remembered, seeded
 
 TOLERANCE = 1e-3  # in a probability: room for 32-bit floats, and for log(p + tiny)
 NO_SMOOTHING, TINY = 1e-100, 1e-5  # alphas. A solution may put anything up to TINY in place of 0.
 PREDICT, PROBS = "predict", "predictProbs"
+ASKED_BEFORE = 1, 3  # these calls to fit, counted from 0
 
 
 @cache
@@ -92,7 +93,23 @@ class Question:
         start = f"{case.kind}({'' if case.smoothing else False})"
         return "; ".join([start, *fits, f"{self.method}({show(case.queries)})"])
 
+    @property
+    def script(self) -> str:
+        return Given("", self._lines).script
 
+    def _lines(self) -> str:
+        case = self.case
+        lines = ["import numpy as np", f"from naiveBayes import {case.kind}"]
+        lines.append(f"queries = {literal(1.0 * case.queries)}")
+        lines.append(f"model = {case.kind}({'' if case.smoothing else False})")
+        for number, (X, y) in enumerate(case.calls(self.lowest)):
+            if number in ASKED_BEFORE and case.smoothing:
+                lines.append(f"model.{self.method}(queries)")
+            lines.append(f"model.fit({literal(1.0 * X)}, {literal(y)})")
+        return "\n".join([*lines, f"print(model.{self.method}(queries))"])
+
+
+@observation
 def fit_and_ask(
     module: ModuleType, kind: str, calls: list, queries: Any, method: str, **how: Any
 ) -> Any:
@@ -100,12 +117,12 @@ def fit_and_ask(
     with forbidding(MultinomialNB):
         model = construct(getattr(module, kind), **how)
         for number, (X, y) in enumerate(calls):
-            if number in (1, 3) and not how:
+            if number in ASKED_BEFORE and not how:
                 getattr(model, method)(np.array(queries, dtype=float))
             model.fit(np.array(X, dtype=float), np.array(y)[()])
-        result = returned(
-            getattr(model, method)(np.array(queries, dtype=float)), f"{kind}.{method}"
-        )
+        result = getattr(model, method)(np.array(queries, dtype=float))
+    if result is None:
+        return None
     return flat(result) if method == PREDICT else np.asarray(result, dtype=float)
 
 
@@ -113,7 +130,8 @@ def fit_and_ask(
 def _answer(module: ModuleType, question: Question) -> np.ndarray:
     case, calls = question.case, question.case.calls(question.lowest)
     with trying(module, question, "an answer for each row"):
-        return fit_and_ask(module, case.kind, calls, case.queries, question.method, **case.settings)
+        seen = fit_and_ask(module, case.kind, calls, case.queries, question.method, **case.settings)
+    return np.asarray(returned(seen, f"{case.kind}.{question.method}"))
 
 
 def _compare(module: ModuleType, question: Question, expected: np.ndarray) -> None:
@@ -201,16 +219,6 @@ def obvious(rng: np.random.Generator) -> list[Counts]:
         y = np.r_[np.arange(K), np.repeat(np.arange(K), np.arange(K) + 1)]  # uneven, so none tie
         rows = 1 + (9 + np.arange(K + 1))[:, None] * rng.permutation(np.eye(K + 1, dtype=int))
         cases.append(Counts(rows[y], y, rows[rng.permutation(K)]))
-    return cases
-
-
-@seeded
-def balanced(rng: np.random.Generator) -> list[Counts]:
-    """Classes of one size, with large and equal totals: the prior and the smoothing drop out."""
-    cases = []
-    for K, d in ((2, 3), (3, 4), (3, 5), (4, 6)):
-        X = 20 + rng.multinomial(20_000, rng.dirichlet(np.full(d, 0.7), K))
-        cases.append(Counts(X, np.arange(K), rng.multinomial(7, np.ones(d) / d, 25)))
     return cases
 
 

@@ -12,6 +12,7 @@ from types import ModuleType
 import numpy as np
 from sklearn.datasets import load_digits
 
+import examples
 import symptoms
 from cases import Causes, alike, always, require
 from checking import Mistake
@@ -74,7 +75,7 @@ def _wrong_formula(module: ModuleType, method: str) -> Mistake | None:
     return symptoms.wrong_formula(module, method)
 
 
-@check("predicts the likelier class", 4)
+@check("predicts the likelier class", 4, examples=[examples.labels])
 def predicts(module: ModuleType) -> None:
     # If predict is sound, any fault on the ordinary cases is the model's, which has its own check.
     follows = partial(_follows_its_posteriors, module)
@@ -85,12 +86,10 @@ def predicts(module: ModuleType) -> None:
     require(refits, partial(_judge_with_twin, module, PREDICT, partial(replace, refit=False)))
 
 
-@check("gives the smoothed posteriors", 6)
+@check("gives the smoothed posteriors", 6, examples=[examples.posteriors])
 def smoothed(module: ModuleType) -> None:
     formula = partial(_wrong_formula, method=PROBS)
-    with diagnosed(
-        module, symptoms.categorical, formula, symptoms.wrong_output, symptoms.changes_data
-    ):
+    with diagnosed(module, symptoms.categorical, formula, symptoms.changes_data):
         require(ordinary(), partial(judge_case, module, PROBS))
         forbid(symptoms.changes_data(module))
 
@@ -104,7 +103,7 @@ def _require_variant(module: ModuleType, cases: list, twin: Callable, causes: Ca
         require(cases, partial(_judge_with_twin, module, method, twin))
 
 
-@check("can switch smoothing off", 3)
+@check("can switch smoothing off", 3, examples=[examples.unsmoothed])
 def unsmoothed(module: ModuleType) -> None:
     def outweighed(case: Counts) -> Counts:
         return replace(case, X=case.X * 10**12, smoothing=True)
@@ -116,7 +115,7 @@ def unsmoothed(module: ModuleType) -> None:
         _require_variant(module, [case for case in cases if len(case.queries)], outweighed, {})
 
 
-@check("stays finite on long documents", 4, smoothed)
+@check("stays finite on long documents", 4, smoothed, examples=[examples.long_document])
 def long_documents(module: ModuleType) -> None:
     # A method that is wrong on short documents has already lost its points.
     working = [method for method in (PROBS, PREDICT) if right_on(module, method, clear())]
@@ -125,14 +124,14 @@ def long_documents(module: ModuleType) -> None:
             require(long_queries(), partial(judge_case, module, method))
 
 
-@check("returns the labels that it was given", 3, predicts)
+@check("returns the labels that it was given", 3, predicts, examples=[examples.labels])
 def labels(module: ModuleType) -> None:
     with diagnosed(module, symptoms.mixes_up_labels, symptoms.wrong_columns):
         require(renamed(), partial(symptoms.judge_labels, module))
         forbid(symptoms.wrong_columns(module))
 
 
-@check("takes real-valued amounts", 1)
+@check("takes real-valued amounts", 1, examples=[examples.fractions])
 def real_valued(module: ModuleType) -> None:
     def pooled(case: Counts) -> Counts:
         X = np.zeros(case.X.shape)
@@ -150,12 +149,19 @@ def digits_split(_: np.random.Generator) -> tuple[Counts, np.ndarray]:
     return Counts(X[train], y[train], X[test]), y[test]
 
 
-@check("gets about 89% of the digits", 3, predicts, long_documents, seconds=2 * SECONDS)
+@check(
+    "gets about 89% of the digits",
+    3,
+    predicts,
+    long_documents,
+    seconds=2 * SECONDS,
+    examples=[examples.labels],
+)
 def digits(module: ModuleType) -> None:
     (case, truth), given = digits_split(), "the digits, split as in test_naiveBayes.py"
     with trying(module, given, "89.1%"):
         actual = fit_and_ask(module, case.kind, case.calls(0), case.queries, PREDICT)
-        accuracy = np.mean(actual == truth)
+        accuracy = np.mean(np.asarray(actual) == truth)
     if abs(accuracy - 0.891) > 0.01:
         raise Mistake("", given, "89.1%", f"{accuracy:.1%}")
 
@@ -164,17 +170,22 @@ def _in_one_batch(case: Counts) -> Counts:
     return Counts(case.X, case.y, case.queries, case.smoothing)
 
 
+def _batches(module: ModuleType) -> list[Counts]:
+    """A fault that comes only with smoothing off has cost its points in the batch model's check."""
+    return [case for case in in_batches() if case.smoothing or unsmoothed.passes(module)]
+
+
 def _require_online(module: ModuleType, cases: list[Counts], causes: Causes | None = None) -> None:
     require(cases, partial(_judge_with_twin, module, best_method(module), _in_one_batch), causes)
 
 
-@check("online: two batches equal one", 5)
+@check("online: two batches equal one", 5, examples=[examples.two_batches])
 def online(module: ModuleType) -> None:
     changes_data = partial(symptoms.changes_data, kind="OnlineNaiveBayes")
     cause = "OnlineNaiveBayes ignores useLaplaceSmoothing=False."
     bends = {cause: lambda case: replace(case, smoothing=True).right}
     with diagnosed(module, symptoms.loses_batches, changes_data):
-        _require_online(module, in_batches(), _causes(module, best_method(module), bends))
+        _require_online(module, _batches(module), _causes(module, best_method(module), bends))
         forbid(None if symptoms.changes_data(module) else changes_data(module))
 
 
@@ -182,17 +193,19 @@ def _row_by_row(cases: list[Counts]) -> list[Counts]:
     return [replace(case, first=0, step=1, alone=True, late=True) for case in cases]
 
 
-@check("online: takes one row at a time", 3)
+@check("online: takes one row at a time", 3, examples=[examples.single_rows])
 def single_rows(module: ModuleType) -> None:
     """A first batch with every label keeps new labels out of this, if batches work at all."""
-    cases = [replace(case, step=1, alone=True) for case in in_batches()]
+    cases = [replace(case, step=1, alone=True) for case in _batches(module)]
     if not online.passes(module):  # which may be for the smoothing's switch alone
         cases = _row_by_row([case for case in cases if case.smoothing])
     with diagnosed(module, symptoms.mishandles_one_row):
         _require_online(module, cases)
 
 
-@check("online: takes a new label at any time", 3, online, single_rows)
+@check(
+    "online: takes a new label at any time", 3, online, single_rows, examples=[examples.late_label]
+)
 def new_labels(module: ModuleType) -> None:
     cases = late_labels() if online.passes(module) else []
     cases = cases + (_row_by_row(late_labels()) if single_rows.passes(module) else [])

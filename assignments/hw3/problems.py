@@ -8,6 +8,7 @@ from numpy.random import Generator
 from checking import problem
 
 ACTIONS = ("predict 0", "predict 1", "reject")
+BESIDE = "\n\nProblem {} of the write-up has other numbers, and asks for your reasoning. Do both."
 
 
 def _costs(*rows: tuple[int, int]) -> str:
@@ -22,7 +23,7 @@ def threshold(rng: Generator) -> tuple[str, dict, str]:
         f"A model gives p = P(y = 1 | x), and decisions cost as follows.\n\n"
         f"{_costs((0, miss), (alarm, 0))}\n\n"
         "The rule of least expected loss predicts 1 from some threshold on p upwards. Find it."
-    )
+    ) + BESIDE.format(2)
     solution = (
         f"Predicting 0 risks {miss} p, and predicting 1 risks {alarm} (1 - p). "
         f"They are equal at p = {alarm}/{alarm + miss}."
@@ -72,7 +73,7 @@ def double_counting(rng: Generator) -> tuple[str, dict, str]:
         f"  X2  {second[0]:7.2f}{second[1]:7.2f}\n\n"
         "Find the error rate of naive Bayes when it sees X1 alone, X2 alone, both, and both with "
         "a third attribute that always equals X2."
-    )
+    ) + BESIDE.format(3)
     solution = (
         "For each value of the attributes, T first, the rule picks the label with the larger "
         "product of prior and likelihoods, and errs with the joint probability of the other label. "
@@ -81,7 +82,7 @@ def double_counting(rng: Generator) -> tuple[str, dict, str]:
     return question, {name: error for name, (error, _) in errors.items()}, solution
 
 
-@problem("Reject option", points=10)
+@problem("Reject option", points=10, choices={"action_a": ACTIONS, "action_b": ACTIONS})
 def reject_option(rng: Generator) -> tuple[str, dict, str]:
     while True:  # until rejecting pays somewhere, and neither case lies on a threshold
         (alarm, miss), reject = rng.integers(6, 31, 2).tolist(), rng.integers(2, 8).item()
@@ -95,7 +96,7 @@ def reject_option(rng: Generator) -> tuple[str, dict, str]:
         f"Which action has the least expected loss (a) at p = {cases[0]:g}, and (b) at "
         f'p = {cases[1]:g}? Answer "predict 0", "predict 1" or "reject". The best rule rejects '
         "between a lower and an upper threshold on p. Find both."
-    )
+    ) + BESIDE.format(4)
     a, b = (ACTIONS[0 if p < low else 1 if p > high else 2] for p in cases)
     solution = (
         f"The three risks are {miss} p, {alarm} (1 - p) and {reject}. Predicting 0 is best below "

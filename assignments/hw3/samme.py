@@ -74,12 +74,12 @@ def follows(run: Run, growth: Rule) -> None:
             _draws_follow(run, growth, False)
         return
     n = len(run.labels)
-    expect(f"{run.given}. The weights of tree 1?", run.rounds[0].weights, np.full(n, 1 / n))
+    expect(run.given + ". The weights of tree 1?", run.rounds[0].weights, np.full(n, 1 / n))
     for number, (this, following) in enumerate(updates(run, growth), 1):
         expected = this.weights * growth(this) ** this.wrong
         if not np.allclose(following.weights, expected / expected.sum(), TOLERANCE, 1e-9):
-            given = (
-                f"{run.given}. Tree {number} had the weights {show(this.weights)}, and missed the "
+            given = run.given + (
+                f". Tree {number} had the weights {show(this.weights)}, and missed the "
                 f"rows {show(np.flatnonzero(this.wrong))}, from 0. The next weights, summing to 1?"
             )
             raise Mistake("", given, expected / expected.sum(), following.weights)
@@ -93,4 +93,4 @@ def _draws_follow(run: Run, growth: Rule, on_sample: bool) -> None:
             spread = np.sqrt(expected * (1 - expected) / (drawn.draws or len(run.labels)))
             if not abs(actual - expected) <= STANDARD_ERRORS * spread + NEAR_CHANCE / 10:
                 question = f"What share of tree {t + 1}'s sample did tree {s + 1} get wrong?"
-                raise Mistake("", f"{run.given}. {question}", f"about {expected:.2f}", actual)
+                raise Mistake("", run.given + f". {question}", f"about {expected:.2f}", actual)

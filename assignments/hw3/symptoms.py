@@ -32,7 +32,6 @@ from counts import (
     Counts,
     Question,
     asked,
-    balanced,
     clear,
     halves,
     judge_case,
@@ -42,7 +41,7 @@ from counts import (
     ordinary,
     renamed,
 )
-from probing import AS_INDEXES, POSITIONS, blamed, changed_data, construct, fault
+from probing import AS_INDEXES, POSITIONS, blamed, construct, fault, leaving_data
 from session import remembered
 
 NO_SMOOTHING = "there is no smoothing, though it is on by default."
@@ -137,20 +136,13 @@ def _acts(module: ModuleType, method: str, wrong: Wrong, case: Counts) -> bool:
 
 
 @remembered
-def _explanations(module: ModuleType, method: str) -> tuple[list[Wrong], list[Counts]]:
-    """Return the mistakes that fit, and the cases that they were found on. If some mistake is
-    not a known one, the coarse steps may still show, on cases where the finer ones drop out."""
+def _explanations(module: ModuleType, method: str) -> list[Wrong]:
+    """Return the fewest known mistakes that give all of the code's results."""
     unseen = "output" if method == PREDICT else "pick"
-    for cases, steps in (
-        (ordinary(), {step for step, _ in MISTAKES}),
-        (balanced(), {"sum", "output", "pick"}),
-    ):
-        known = {key: cause for key, cause in MISTAKES.items() if key[0] in steps - {unseen}}
-        runs = not any(fault(asked, module, method, case) for case in cases)
-        fits = partial(_fits, module, method, cases)
-        if runs and agreed(MISTAKES, found := explain(known, fits)):
-            return found, cases
-    return [{}], []
+    known = {key: cause for key, cause in MISTAKES.items() if key[0] != unseen}
+    if any(fault(asked, module, method, case) for case in ordinary()):
+        return []
+    return explain(known, partial(_fits, module, method, ordinary()))
 
 
 def _fits(module: ModuleType, method: str, cases: Sequence[Counts], wrong: Wrong) -> bool:
@@ -158,28 +150,12 @@ def _fits(module: ModuleType, method: str, cases: Sequence[Counts], wrong: Wrong
 
 
 def wrong_formula(module: ModuleType, method: str = PROBS) -> Mistake | None:
-    found, cases = _explanations(module, method)
-    judge, acts = partial(judge_case, module, method), partial(_acts, module, method)
-    return fault(require_explained, cases, judge, agreed(MISTAKES, found), found[0], acts)
-
-
-def wrong_output(module: ModuleType) -> Mistake | None:
-    """The last step shows whatever the formula is, on rows that any model is sure of."""
-    case = obvious()[1]
-    own, truth = asked(module, PROBS, case), case.right.argmax(axis=1)
-    if own.shape != case.right.shape or not np.isfinite(own).all() or wrong_formula(module):
+    found = _explanations(module, method)
+    if not (causes := agreed(MISTAKES, found)):
         return None
-    sums, output = own.sum(axis=1), ""
-    # With each column many times over, a posterior goes to 0 or 1, and its log far below 0.
-    wide = replace(case, X=np.tile(case.X, 30), queries=np.tile(case.queries, 30))
-    if np.array_equal(own.argmax(axis=1), truth) and (own <= 0).all():
-        output = "logs" * bool(asked(module, PROBS, wide).min() < np.log(TOLERANCE))
-    elif (own >= 0).all() and not any(np.allclose(own.sum(axis), 1, atol=0.01) for axis in (0, 1)):
-        output = "unnormalised"
-    elif categorical(module) and np.allclose(sums, 1) and np.array_equal(own.argmin(axis=1), truth):
-        output = "share" * bool(asked(module, PROBS, wide).min() > TOLERANCE)
-    failure = fault(judge_case, module, PROBS, case) if output else None
-    return failure and blamed(failure, MISTAKES["output", output])
+    judge = partial(judge_case, module, method)
+    acts = partial(_acts, module, method)
+    return fault(require_explained, ordinary(), judge, causes, found[0], acts)
 
 
 def _shown(module: ModuleType, method: str, case: Counts, cause: str, twin: Counts) -> Mistake:
@@ -222,15 +198,18 @@ def categorical(module: ModuleType) -> Mistake | None:
     return failure and blamed(failure, cause)
 
 
-def changes_data(module: ModuleType, kind: str = "NaiveBayes") -> Mistake | None:
-    def train(X: np.ndarray, y: np.ndarray) -> None:
-        model = construct(getattr(module, kind))
-        model.fit(X, y)
-        for row, label in zip(X, y, strict=True) if kind != "NaiveBayes" else ():
-            model.fit(row, label)
+@leaving_data
+def _training(module: ModuleType, X: np.ndarray, y: np.ndarray, kind: str) -> None:
+    model = construct(getattr(module, kind))
+    model.fit(X, y)
+    for row, label in zip(X, y, strict=True) if kind != "NaiveBayes" else ():
+        model.fit(row, label)
 
-    case, lowest = replace(obvious()[0], kind=kind), lowest_label(module)
-    return changed_data(Question(case, PREDICT, lowest), train, 1.0 * case.X, case.y + lowest)
+
+def changes_data(module: ModuleType, kind: str = "NaiveBayes") -> Mistake | None:
+    case = replace(obvious()[0], kind=kind)
+    lowest = lowest_label(module)
+    return _training(Question(case, PREDICT, lowest), module, 1.0 * case.X, case.y + lowest, kind)
 
 
 def overflows(module: ModuleType) -> Mistake | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -13,9 +13,9 @@ from sklearn import ensemble
 from sklearn.tree import DecisionTreeClassifier
 
 from cases import Case
-from checking import Mistake, show
+from checking import Mistake, literal, show
 from plain_inputs import skipping_needless_validation
-from probing import construct, fault, flat, forbidding, returned, trying
+from probing import Given, construct, fault, flat, forbidding, observation, returned, trying
 from session import remembered, replaced
 
 READY_MADE = (
@@ -53,33 +53,45 @@ class Boost(Case):
     def size(self) -> int:
         return self.X.size * self.rounds
 
-    @cached_property
-    def row_numbers(self) -> dict[bytes, int]:
-        """Each row's number, by its values as a tree sees them."""
-        return {row: i for i, row in enumerate(_as_bytes(self.X.astype(np.float32)))}
-
     def labels(self, lowest: int) -> np.ndarray:
         return np.array(self.names[: self.K]) if self.names else np.arange(self.K) + lowest
 
-    def describe(self, lowest: int) -> str:
-        settings = "" if self.defaults else f"{self.rounds}, {self.depth}"
+    @property
+    def asked(self) -> np.ndarray:
+        return (self.queries if len(self.queries) else self.X).astype(float)
+
+    @property
+    def call(self) -> str:
+        return "BoostedDT()" if self.defaults else f"BoostedDT({self.rounds}, {self.depth})"
+
+    def describe(self, lowest: int) -> Given:
         n, d = self.X.shape
         rows = f"x = {show(self.X[:, 0])}" if d == 1 else f"X = {show(self.X)}"
         rows = f"x = 1..{n}" if np.array_equal(flat(self.X), np.arange(1, n + 1)) else rows
         queries = f"; predict {show(self.queries)}" if len(self.queries) else ""
-        return f"BoostedDT({settings}) on {rows}, y = {show(self.labels(lowest)[self.y])}{queries}"
+        words = f"{self.call} on {rows}, y = {show(self.labels(lowest)[self.y])}{queries}"
+        return Given(words, partial(self._lines, lowest))
+
+    def _lines(self, lowest: int) -> str:
+        lines = ["import numpy as np", "from boostedDT import BoostedDT"]
+        lines.append(f"X = {literal(1.0 * self.X)}")
+        lines.append(f"y = {literal(self.labels(lowest)[self.y])}")
+        lines += [f"model = {self.call}", "model.fit(X, y)"]
+        lines.append(f"print(model.predict({literal(self.asked) if len(self.queries) else 'X'}))")
+        return "\n".join(lines)
 
 
 @dataclass
 class Round:
     """One tree, with an entry for each of the case's rows."""
 
-    tree: DecisionTreeClassifier
     targets: np.ndarray
     weights: np.ndarray  # scaled to sum to 1. A row that is drawn twice counts twice.
     guesses: np.ndarray
     total: float = 1.0  # of the weights, before that scaling
     draws: int = 0  # the size of the sample, if the tree got a sample in place of weights
+    depth: int = 0
+    max_depth: int | None = None
     sizes: dict[str, int] = field(default_factory=dict)  # the numbers that K is mistaken for
 
     @property
@@ -107,7 +119,7 @@ class Round:
 
 @dataclass
 class Run:
-    given: str
+    given: Given
     labels: np.ndarray
     rounds: list[Round]  # empty if the trees could not be watched
     predictions: np.ndarray
@@ -146,7 +158,7 @@ def lending_weights() -> Iterator[None]:
             weights = last.weights * (last.growth if 0 < last.error < 1 else 1) ** last.wrong
         real_fit(tree, X, y, weights := weights / weights.sum(), **options)
         classes = (np.searchsorted(tree.classes_, each) for each in (flat(y), tree.predict(X)))
-        rounds.append(Round(tree, next(classes), weights, next(classes)))
+        rounds.append(Round(next(classes), weights, next(classes)))
         return tree
 
     with replaced(DecisionTreeClassifier, "fit", fit):
@@ -154,11 +166,23 @@ def lending_weights() -> Iterator[None]:
 
 
 @contextmanager
-def _noting_fits(fits: list[Fit], depth: int | None) -> Iterator[None]:
+def enforcing_depth(depth: int | None) -> Iterator[None]:
+    """Give each tree this depth, if there is one, so that a wrong limit costs only one check."""
+    real_fit = DecisionTreeClassifier.fit
+
+    def fit(tree: Any, *arguments: Any, **options: Any) -> Any:
+        tree.max_depth = depth or tree.max_depth
+        return real_fit(tree, *arguments, **options)
+
+    with replaced(DecisionTreeClassifier, "fit", fit):
+        yield
+
+
+@contextmanager
+def _noting_fits(fits: list[Fit]) -> Iterator[None]:
     real_fit = DecisionTreeClassifier.fit
 
     def fit(tree: Any, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Any:
-        tree.max_depth = depth or tree.max_depth
         real_fit(tree, X, y, sample_weight, **options)
         tree.watched_round_ = len(fits)  # a copy of the tree keeps it
         weights = np.ones(len(y)) * (1 if sample_weight is None else flat(sample_weight))
@@ -185,13 +209,14 @@ def _noting_voters(voters: set[int]) -> Iterator[None]:
         yield
 
 
-def _trace(fit: Fit, case: Boost) -> Round | None:
+def _trace(fit: Fit, X: np.ndarray, y: np.ndarray) -> Round | None:
     """Match a tree's rows with the case's, by their values or, if those changed, by their order."""
-    table = case.X.astype(np.float32)
-    n = len(case.y)
+    table = X.astype(np.float32)
+    n = len(y)
     rows = np.arange(n)
     if not np.array_equal(fit.X, table):
-        found = np.array([case.row_numbers.get(row, -1) for row in _as_bytes(fit.X)])
+        numbers = {row: number for number, row in enumerate(_as_bytes(table))}
+        found = np.array([numbers.get(row, -1) for row in _as_bytes(fit.X)])
         rows, table = (found, table) if found.min() >= 0 else (rows, fit.X)
     if len(fit.y) != len(rows) or len(fit.X) != len(rows):
         return None
@@ -199,13 +224,14 @@ def _trace(fit: Fit, case: Boost) -> Round | None:
     names = fit.snapshot.classes_
     given = np.searchsorted(names, fit.y)
     meaning = np.zeros(len(names), dtype=int)
-    meaning[given] = case.y[rows]
-    if (meaning[given] != case.y[rows]).any():
+    meaning[given] = y[rows]
+    if (meaning[given] != y[rows]).any():
         return None
     guesses = meaning[np.searchsorted(names, fit.snapshot.predict(table, check_input=False))]
     weights = np.bincount(rows, fit.weights, minlength=n)
     total = weights.sum()
-    return Round(fit.snapshot, case.y, weights / total, guesses, total, _draws(weights, rows))
+    depths = fit.snapshot.tree_.max_depth, fit.snapshot.max_depth
+    return Round(y, weights / total, guesses, float(total), _draws(weights, rows), *depths)
 
 
 def _draws(weights: np.ndarray, rows: np.ndarray) -> int:
@@ -219,39 +245,62 @@ def _draws(weights: np.ndarray, rows: np.ndarray) -> int:
     return round(times.sum()) if are_counts else 0
 
 
+@observation
+def _train(
+    module: ModuleType, X: np.ndarray, y: np.ndarray, settings: dict, depth: int | None, lend: bool
+) -> tuple[Any, list[tuple | None], bool]:
+    """Return the model, what each tree learnt, and whether the first tree object is the last."""
+    fits: list[Fit] = []
+    with (
+        skipping_needless_validation(),
+        forbidding(*READY_MADE),
+        _noting_fits(fits),
+        enforcing_depth(depth),
+        lending_weights() if lend else nullcontext(),
+    ):
+        model = construct(module.BoostedDT, **settings)
+        model.fit(X.astype(float), y.copy())
+    classes = np.unique(y, return_inverse=True)[1]
+    with skipping_needless_validation():
+        rounds = [_trace(fit, X, classes) for fit in fits]
+    seen = [r and (r.weights, r.guesses, r.total, r.draws, r.depth, r.max_depth) for r in rounds]
+    return model, seen, len(fits) > 1 and fits[0].tree is fits[-1].tree
+
+
+@observation
+def _predict(_: ModuleType, model: Any, rows: np.ndarray) -> tuple[np.ndarray | None, set[int]]:
+    """Return the predictions, and the rounds whose trees were asked."""
+    voters: set[int] = set()
+    with skipping_needless_validation(), _noting_voters(voters):
+        predictions = model.predict(rows)
+    return None if predictions is None else flat(predictions), voters
+
+
 @remembered
 def boost(module: ModuleType, case: Boost, lowest: int, lend: bool = False) -> Run:
     """Train and predict, with labels from `lowest`, and record every tree."""
-    given, y, fits = case.describe(lowest), case.labels(lowest)[case.y], list[Fit]()
+    given = case.describe(lowest)
+    y = case.labels(lowest)[case.y]
     settings = {"numBoostingIters": case.rounds, "maxTreeDepth": case.depth}
+    depth = None if case.own_depth else case.depth
     run = Run(given, y, [], np.empty(0))
+    with trying(module, given, "a trained model"):
+        model, seen, is_one_tree = _train(
+            module, case.X, y, {} if case.defaults else settings, depth, lend
+        )
 
     def predict() -> None:
-        rows = case.queries if len(case.queries) else case.X
-        with (
-            trying(module, given, "a label for each row"),
-            skipping_needless_validation(),
-            _noting_voters(run.voters),
-        ):
-            run.predictions = flat(returned(model.predict(rows.astype(float)), given))
-        if len(run.predictions) != len(rows):
-            raise Mistake("", given, f"{len(rows)} predictions", len(run.predictions))
+        with trying(module, given, "a label for each row"):
+            predictions, run.voters = _predict(module, model, case.asked)
+        run.predictions = np.asarray(returned(predictions, given))
+        if len(run.predictions) != len(case.asked):
+            raise Mistake("", given, f"{len(case.asked)} predictions", len(run.predictions))
 
-    with (
-        trying(module, given, "a trained model"),
-        skipping_needless_validation(),
-        forbidding(*READY_MADE),
-        _noting_fits(fits, None if case.own_depth else case.depth),
-        lending_weights() if lend else nullcontext(),
-    ):
-        model = construct(module.BoostedDT, **{} if case.defaults else settings)
-        model.fit(case.X.astype(float), y.copy())
     run.failure = fault(predict)
-    run.reused = len(fits) > 1 and run.voters == {len(fits) - 1} and fits[0].tree is fits[-1].tree
-    with skipping_needless_validation():
-        traced = [_trace(fit, case) for fit in fits]
+    run.reused = is_one_tree and run.voters == {len(seen) - 1}
+    traced = [Round(case.y, *each) if each else None for each in seen]
     sampled = any(each and each.draws for each in traced[-1:])
-    if len(fits) > case.rounds >= len(run.voters) > 0 and not sampled and not run.reused:
+    if len(seen) > case.rounds >= len(run.voters) > 0 and not sampled and not run.reused:
         traced = [each for t, each in enumerate(traced) if t in run.voters]  # the rest were drafts
     run.rounds = list(filter(None, traced)) if all(traced) else []
     n, d = case.X.shape

@@ -1,4 +1,6 @@
-from checking import check
+import numpy as np
+
+from checking import check, picture
 
 
 @check("knn", "measures Euclidean distances", points=2)
@@ -24,3 +26,15 @@ def untouched(knn, rng):
     before = X.copy()
     knn.predict(X, y, rng.normal(size=(2, 2)), k=1)
     assert (before == X).all(), "predict changes the caller's X."
+
+
+@picture("knn", "The regions of each class, with k = 3")
+def regions(knn, rng, axes):
+    y = np.arange(18) % 3
+    X = np.array([[-1, -1], [1, -1], [0, 1]])[y] + rng.normal(0, 0.7, (18, 2))
+    ticks = np.linspace(-3, 3, 24)
+    grid = np.column_stack([each.ravel() for each in np.meshgrid(ticks, ticks)])
+    predicted = np.reshape(knn.predict(X, y, grid, k=3), (24, 24)).astype(float)
+    colours = {"cmap": "tab10", "vmin": -0.5, "vmax": 9.5}
+    axes.imshow(predicted, extent=(-3, 3, -3, 3), origin="lower", alpha=0.3, **colours)
+    axes.scatter(X[:, 0], X[:, 1], c=y, edgecolors="black", **colours)

@@ -16,7 +16,8 @@ def predict(X: np.ndarray, y: np.ndarray, queries: np.ndarray, k: int) -> np.nda
     # TASK: Find each query's k nearest rows, and let them vote.
     predictions = []
     for row in distances(X, queries):
-        labels, counts = np.unique(y[np.argsort(row)[:k]], return_counts=True)
+        nearest = np.argsort(row)[:k]
+        labels, counts = np.unique(y[nearest], return_counts=True)
         predictions.append(labels[counts.argmax()])
     return np.array(predictions)
     # END

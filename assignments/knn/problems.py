@@ -1,7 +1,7 @@
 from checking import problem
 
 
-@problem("Votes", points=2)
+@problem("Votes", points=2, choices={"colour": ["red", "blue"]})
 def votes(rng):
     k = int(rng.choice([7, 9, 11, 13]))
     red = int(rng.integers(1, k))

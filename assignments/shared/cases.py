@@ -1,6 +1,5 @@
 """Trying many inputs: which fail, whether a known mistake explains them, and the smallest one."""
 
-import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -103,9 +102,8 @@ def require(
 
 def signature(mistake: Mistake) -> tuple:
     """Return what tells one bug from another: a crash's kind and place, or a result's defects."""
-    if error := getattr(mistake, "error", None):
-        frames = traceback.extract_tb(error.__traceback__)
-        return type(error), {(frame.filename, frame.lineno) for frame in frames}
+    if isinstance(mistake, Crash) and mistake.origin:
+        return type(mistake.error).__name__, mistake.origin.file, mistake.origin.line
     actual = mistake.actual
     numbers = isinstance(actual, np.ndarray) and actual.dtype.kind == "f"
     return mistake.likely, type(actual), numbers and bool(np.isfinite(actual).all())

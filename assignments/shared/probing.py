@@ -7,19 +7,41 @@ from dataclasses import dataclass
 from functools import wraps
 from inspect import unwrap
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from scipy import sparse
 
 import checking
-from checking import NO_RETURN, NOT_WRITTEN, Mistake, OutOfTime, Remark, crash
+from checking import NO_RETURN, NOT_WRITTEN, Forbidden, Mistake, OutOfTime, Remark, crash, inside
 from session import FAMILIES, remembered, repeatable, replaced, resumed, session
 
 SECONDS = 10  # of CPU time for a check. A plain solution needs under a fiftieth of that.
 AS_INDEXES = "the labels are used as indexes, as if they always ran 0, 1, 2, ... or 1, 2, 3, ..."
 POSITIONS = "predict returns class indexes, 0..K-1, not labels."
 CHANGES_DATA = "training changes the caller's data in place. Work on a copy."
+Function = TypeVar("Function", bound=Callable)
+
+
+class Given(str):
+    """An input in words. `write` returns lines that a student can paste to try it."""
+
+    write: Callable[[], str]
+
+    def __new__(cls, words: object, write: Callable[[], str]) -> "Given":
+        given = super().__new__(cls, words)
+        given.write = write
+        return given
+
+    def __add__(self, question: str) -> "Given":
+        return Given(f"{self}{question}", self.write)
+
+    @property
+    def script(self) -> str:
+        try:
+            return self.write()
+        except ValueError:  # The data is too large to write out.
+            return ""
 
 
 @dataclass(eq=False)
@@ -32,6 +54,8 @@ class Check:
     seconds: int = SECONDS
     only_without_key: bool = False  # with a key, the predictions files earn these points
     split_from: str = ""
+    examples: Sequence[Callable] = ()
+    as_given: Callable[[ModuleType, Any], Any] = lambda _, given: given  # It adds a script.
 
     @property
     def name(self) -> str:
@@ -43,8 +67,9 @@ class Check:
                 return _tested(self, module)
             except Mistake as mistake:
                 earlier = next((c for c in self.rests_on if not c.passes(module)), None)
+                mistake = copy(mistake)
+                mistake.given = self.as_given(module, mistake.given)
                 if earlier and not mistake.likely:
-                    mistake = copy(mistake)
                     mistake.footnote += f'\nStart with "{earlier.title}", which also fails.'
                 raise mistake from None
 
@@ -54,7 +79,8 @@ class Check:
             with resumed(rng):
                 return self.run(module)
 
-        options = {name: vars(self)[name] for name in ("seconds", "only_without_key", "split_from")}
+        names = "seconds", "only_without_key", "split_from", "examples"
+        options = {name: vars(self)[name] for name in names}
         checking.check(self.module, self.title, self.points, once=True, **options)(test)
 
     def passes(self, module: ModuleType) -> bool:
@@ -75,12 +101,12 @@ def fault(attempt: Callable, *arguments: Any) -> Mistake | None:
     return None
 
 
-def collector(checks: list[Check], module: str) -> Callable:
+def collector(checks: list[Check], module: str, **common: Any) -> Callable:
     """Return a decorator that turns a function into a Check of `module`, and lists it."""
 
     def check(title: str, points: int, *rests_on: Check, **options: Any) -> Callable:
         def add(test: Callable) -> Check:
-            checks.append(Check(module, title, points, test, rests_on, **options))
+            checks.append(Check(module, title, points, test, rests_on, **common, **options))
             return checks[-1]
 
         return add
@@ -127,14 +153,22 @@ def diagnosed(
         raise first from None
 
 
+def observation(function: Function) -> Function:
+    """Mark a function that runs a student's code, in their process, and returns what it saw."""
+
+    @wraps(function)
+    def seeded_run(module: ModuleType, *arguments: Any, **keywords: Any) -> Any:
+        with repeatable():
+            return function(module, *arguments, **keywords)
+
+    return cast(Function, inside(seeded_run))
+
+
 @contextmanager
 def trying(module: ModuleType, given: Any, expected: Any) -> Iterator[None]:
-    """Run a student's code, and turn an exception into a Crash."""
+    """Turn an exception of a student's code into a Crash."""
     try:
-        with repeatable():
-            yield
-    except Mistake:
-        raise
+        yield
     except (Exception, SystemExit) as error:
         raise crash(error, module, given, expected) from None
 
@@ -145,19 +179,31 @@ def returned(result: Any, given: Any) -> Any:
     return result
 
 
-def changed_data(given: Any, train: Callable, *arguments: Any) -> Mistake | None:
-    """Return a failure if `train` changes its arrays. A crash is another check's business."""
+def _dense_copies(arrays: Sequence) -> list[np.ndarray]:
+    return [np.array(each.toarray() if sparse.issparse(each) else each) for each in arrays]
 
-    def values() -> list[np.ndarray]:
-        return [np.array(a.toarray() if sparse.issparse(a) else a) for a in arguments]
 
-    before = values()
-    with suppress(Exception, SystemExit), repeatable():
-        train(*arguments)
-    for old, new in zip(before, values(), strict=True):
-        if not np.array_equal(old, new):
-            return Mistake(CHANGES_DATA, f"{given}. What does the data hold afterwards?", old, new)
-    return None
+def leaving_data(train: Callable[..., None]) -> Callable[..., Mistake | None]:
+    """Turn `train(module, X, y, ...)` into a test, which also takes the input in words first.
+
+    It returns a failure if training changes X or y. A crash is another check's business.
+    """
+
+    @observation
+    def afterwards(module: ModuleType, X: Any, y: Any, *more: Any) -> list[np.ndarray]:
+        with suppress(Exception, SystemExit):
+            train(module, X, y, *more)
+        return _dense_copies([X, y])
+
+    def changes(given: Any, module: ModuleType, X: Any, y: Any, *more: Any) -> Mistake | None:
+        before = _dense_copies([X, y])
+        for old, new in zip(before, afterwards(module, X, y, *more), strict=True):
+            if not np.array_equal(old, new):
+                question = f"{given}. What does the data hold afterwards?"
+                return Mistake(CHANGES_DATA, question, old, new)
+        return None
+
+    return changes
 
 
 def forbid(mistake: Mistake | None) -> None:
@@ -170,12 +216,8 @@ def forbidding(*classes: type) -> Iterator[None]:
     """Fail if the block trains one of these ready-made scikit-learn models."""
 
     def refuse(model: Any, *args: Any, **kwargs: Any) -> None:
-        raise Mistake(
-            f"scikit-learn's own {type(model).__name__} is used. The task is to write it yourself.",
-            "any training data",
-            "your own implementation",
-            f"a call to {type(model).__name__}.fit",
-        )
+        name = type(model).__name__
+        raise Forbidden(f"scikit-learn's own {name} is used. The task is to write it yourself.")
 
     with ExitStack() as patches:
         for ready_made in classes:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cache, lru_cache, wraps
+from functools import cache, wraps
 from typing import Any, TypeVar
 from zlib import crc32
 
@@ -26,6 +26,7 @@ class Session:
 
 
 CURRENT: ContextVar[Session | None] = ContextVar("session", default=None)
+LATEST = [Session(0)]
 
 
 @contextmanager
@@ -43,12 +44,14 @@ def session(seed: int | Session | None = None) -> Iterator[Session]:
         CURRENT.reset(token)
 
 
-_latest = lru_cache(1)(Session)
+def resumed(rng: np.random.Generator | None = None) -> AbstractContextManager[Session]:
+    """Every check gets the same generator, and so they all share a session.
 
-
-def resumed(rng: np.random.Generator) -> AbstractContextManager[Session]:
-    """Every check gets the same generator, and so they all share a session."""
-    return session(_latest(int(rng.integers(2**48))))
+    An example or a picture gives none. It joins the checks' session, to learn the code's habits.
+    """
+    if rng is not None and (seed := int(rng.integers(2**48))) != LATEST[0].seed:
+        LATEST[0] = Session(seed)
+    return session(LATEST[0])
 
 
 def seeded(make: Callable[[np.random.Generator], T]) -> Callable[[], T]:

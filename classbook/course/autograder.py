@@ -14,6 +14,7 @@ from classbook.course.assignment.key import NAME as KEY
 from classbook.course.assignment.key import load_key
 from classbook.course.assignment.requirements import require_installed
 from classbook.course.assignment.rubric import load_rubric
+from classbook.course.examining import examine
 from classbook.course.export.results_json import results_json
 from classbook.course.marking.automatic import Grader
 from classbook.course.sandbox import confining
@@ -34,7 +35,9 @@ def main(root: Path) -> None:
     users = json.loads(metadata.read_bytes()).get("users", []) if metadata.exists() else []
     work.aliases = [str(user.get(field)) for user in users for field in ("sid", "email")]
     grader = Grader(course, course.graded([work.files]))
-    outcome = _run(grader.job(work), private=[source / KEY, metadata, root / "results"])
+    outcome = _run(
+        grader.job(work, with_pictures=False), [source / KEY, metadata, root / "results"]
+    )
     [result] = grader.results([work], outcome)
     write_whole(root / "results" / "results.json", results_json(result, course.rubric))
 
@@ -50,7 +53,7 @@ def _run(job: Job, private: list[Path]) -> Outcome:
             stack.enter_context(confining.modes_for_other_user(folders, secrets))
         if not method:
             print(confining.UNCONFINED, file=sys.stderr)
-        [(_, outcome)] = run_jobs([job], 1, private=private, method=method)
+        [(_, outcome)] = run_jobs([job], 1, private=private, method=method, procedure=examine)
     return outcome
 
 

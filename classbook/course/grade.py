@@ -12,6 +12,7 @@ from joblib import cpu_count
 from classbook.course.assignment.course import Course
 from classbook.course.assignment.key import key_file, load_key
 from classbook.course.assignment.rubric import NAME as RUBRIC
+from classbook.course.examining import examine
 from classbook.course.export import carrying, regrade
 from classbook.course.export.earlier import EarlierGradebook, open_sheet
 from classbook.course.export.exporter import Exporter
@@ -21,7 +22,7 @@ from classbook.course.marking.final import finish
 from classbook.course.marking.markers import read_marks
 from classbook.course.marking.result import Entries, Note, Result
 from classbook.course.marking.similarity import Comparer
-from classbook.course.recording import open_course
+from classbook.course.recording.opening import open_course
 from classbook.course.sandbox import confining
 from classbook.course.sandbox.jobs import Job, Outcome, fingerprints
 from classbook.course.sandbox.pool import run_jobs
@@ -178,7 +179,7 @@ def _outcomes(
         log.warning(confining.UNCONFINED)
     runs = list(waiting.items())
     new_jobs = [jobs[team_ids[0]] for _, team_ids in runs]
-    with closing(run_jobs(new_jobs, processes, private=private)) as finished:
+    with closing(run_jobs(new_jobs, processes, private=private, procedure=examine)) as finished:
         for place, outcome in progress(finished, "grading", len(runs)):
             fingerprint, team_ids = runs[place]
             store.keep(fingerprint, outcome)

@@ -18,8 +18,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from classbook.course.checking.drawing import Drawing
+from classbook.course.checking.findings import Mark
 from classbook.course.checking.verdicts import Verdict
-from classbook.course.marking.result import Entries, Extra, Kind, Mark, Note, Result
+from classbook.course.checking.worked import WorkedExample
+from classbook.course.marking.result import Entries, Extra, Kind, Note, Result
 from classbook.course.sandbox.jobs import Outcome
 from classbook.course.submissions.submission import Submission, Timing
 from classbook.errors import InputError
@@ -35,20 +38,20 @@ SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
-CREATE TABLE runs (fingerprint TEXT PRIMARY KEY, notes TEXT);
+CREATE TABLE runs (fingerprint TEXT PRIMARY KEY, notes TEXT, drawings TEXT);
 CREATE TABLE verdicts (
     fingerprint TEXT REFERENCES runs ON DELETE CASCADE,
-    name TEXT, status TEXT, output TEXT, error TEXT, results TEXT, inputs TEXT,
+    name TEXT, status TEXT, verdict TEXT,
     PRIMARY KEY (fingerprint, name));
 CREATE TABLE submissions (
     submission INTEGER PRIMARY KEY,
     name TEXT, student_id TEXT, team_id TEXT, site TEXT, uploads TEXT, paths TEXT,
     is_stranger INTEGER, had_work INTEGER, digests TEXT, replaced TEXT, doubts TEXT,
     site_says_late INTEGER, submitted TEXT, lateness_seconds REAL, deadline TEXT, unread_time TEXT,
-    is_draft INTEGER, late INTEGER, holds TEXT);
+    is_draft INTEGER, late INTEGER, holds TEXT, drawings TEXT);
 CREATE TABLE marks (
     submission INTEGER REFERENCES submissions ON DELETE CASCADE,
-    name TEXT, file TEXT, points NUMERIC, share REAL, status TEXT, output TEXT, error TEXT,
+    name TEXT, file TEXT, points NUMERIC, share REAL, status TEXT, verdict TEXT,
     visibility TEXT, accuracy REAL, form_problem TEXT);
 CREATE TABLE extras (
     submission INTEGER REFERENCES submissions ON DELETE CASCADE,
@@ -164,13 +167,9 @@ class Store:
         runs = self._select("runs", fingerprint=fingerprint)
         if not runs:
             return None
-        verdicts = {}
-        for row in self._select("verdicts", fingerprint=fingerprint):
-            results, inputs = json.loads(row["results"]), json.loads(row["inputs"])
-            verdicts[row["name"]] = Verdict(
-                row["status"], row["output"], row["error"], results, inputs
-            )
-        return Outcome(verdicts, json.loads(runs[0]["notes"]))
+        rows = self._select("verdicts", fingerprint=fingerprint)
+        verdicts = {row["name"]: _verdict(row) for row in rows}
+        return Outcome(verdicts, json.loads(runs[0]["notes"]), _drawings(runs[0]))
 
     def keep(self, fingerprint: str, outcome: Outcome) -> None:
         """Keep an outcome, unless a process was killed from outside and it says too little."""
@@ -178,9 +177,11 @@ class Store:
             return
         with self._db:
             self._db.execute("DELETE FROM runs WHERE fingerprint = ?", [fingerprint])
-            self._insert("runs", fingerprint=fingerprint, notes=outcome.notes)
+            self._insert(
+                "runs", fingerprint=fingerprint, notes=outcome.notes, drawings=outcome.drawings
+            )
             for name, verdict in outcome.verdicts.items():
-                self._insert("verdicts", fingerprint=fingerprint, name=name, **asdict(verdict))
+                self._insert("verdicts", fingerprint=fingerprint, name=name, **_cells(verdict))
 
     def results(self) -> list[Result]:
         return [self._result(row) for row in self._select("submissions")]
@@ -223,12 +224,10 @@ class Store:
             is_draft=work.timing.is_draft,
             late=result.late,
             holds=result.holds,
+            drawings=result.drawings,
         )
         for mark in result.marks:
-            fields = asdict(mark)
-            verdict = fields.pop("verdict")
-            fields |= {name: verdict[name] for name in ("status", "output", "error")}
-            self._insert("marks", submission=key, **fields)
+            self._insert("marks", submission=key, **vars(mark) | _cells(mark.verdict))
         for extra in result.extras:
             self._insert("extras", submission=key, **asdict(extra))
         for note in result.notes:
@@ -249,6 +248,7 @@ class Store:
             extras=list(map(_extra, parts("extras"))),
             late=bool(row["late"]),
             holds=json.loads(row["holds"]),
+            drawings=_drawings(row),
         )
 
     def _insert(self, table: str, **fields: Any) -> int:
@@ -265,7 +265,7 @@ class Store:
 def _as_stored(value: Any) -> Any:
     match value:
         case list() | dict():
-            return json.dumps(value)
+            return json.dumps(value, default=asdict)
         case datetime():
             return value.isoformat()
         case timedelta():
@@ -305,10 +305,24 @@ def _submission(row: sqlite3.Row) -> Submission:
     )
 
 
+def _cells(verdict: Verdict) -> dict[str, Any]:
+    told = ("output", "error", "file", "line", "script", "example")
+    return {"status": verdict.status, "verdict": {name: vars(verdict)[name] for name in told}}
+
+
+def _verdict(row: sqlite3.Row) -> Verdict:
+    fields = json.loads(row["verdict"])
+    example = fields.pop("example")
+    return Verdict(row["status"], **fields, example=example and WorkedExample.from_json(example))
+
+
+def _drawings(row: sqlite3.Row) -> dict[str, Drawing]:
+    return {name: Drawing(**fields) for name, fields in json.loads(row["drawings"]).items()}
+
+
 def _mark(row: sqlite3.Row) -> Mark:
-    verdict = Verdict(row["status"], row["output"], row["error"])
     names = ("name", "file", "points", "share", "visibility", "accuracy", "form_problem")
-    return Mark(verdict=verdict, **{name: row[name] for name in names})
+    return Mark(verdict=_verdict(row), **{name: row[name] for name in names})
 
 
 def _extra(row: sqlite3.Row) -> Extra:

@@ -1,67 +1,145 @@
 """The proof that an assignment's marks are fair, and the search for holes in its checks."""
 
+import ast
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from difflib import unified_diff
 
 from classbook.course.assignment.course import KEYLESS_SEED
+from classbook.course.assignment.edits import Edit
 from classbook.course.assignment.mutants import mutants
 from classbook.course.assignment.problems import draw_sheets
-from classbook.course.assignment.source import Edit, Source
+from classbook.course.assignment.source import Source
 from classbook.course.checking.declaring import Check
-from classbook.course.checking.results import judged
-from classbook.course.checking.verdicts import Verdict
-from classbook.course.recording import record, require_right, tried
+from classbook.course.checking.findings import STEP_PERCENT, Mark, findings, share_earned
+from classbook.course.checking.running import Order
+from classbook.course.examining import examine
+from classbook.course.recording.results import record
+from classbook.course.recording.trials import Verdicts, require_right, trial, tried
+from classbook.course.sandbox.jobs import Job
 from classbook.progress import say
 
 SAMPLE_IDS = [str(number) for number in range(200)]
+AT_THE_CHANGE = "points at the changed line"
+ELSEWHERE = "points at another line"
+NOWHERE = "points at no line"
 
 
 def verify(source: Source, with_mutants: bool) -> bool:
     """Print what the solution, the skeleton and each mistake earn. Return whether all is well."""
-    checks, recordings = source.assignment.checks, record(source, KEYLESS_SEED)
-    total = sum(check.points for check in checks)
-
-    def graded(trials: list, hasty: bool = False) -> list[dict[Check, Verdict]]:
-        outcomes = tried(source, trials, KEYLESS_SEED, hasty=hasty)
-        return [judged(verdicts, recordings) for verdicts in outcomes]
-
-    def trial(edit: Edit) -> tuple:
-        return source.edited(edit), [c for c in checks if source.runs(c.module, edit)]
-
+    source.assignment.recordings = record(source, KEYLESS_SEED)
+    total = sum(check.points for check in source.assignment.checks)
     skeletons = {file: text.encode() for file, text in source.skeletons.items()}
-    trials = [(source.solution, checks), (skeletons, checks), *map(trial, source.mistakes)]
-    solution, skeleton, *mistaken = graded(trials)
+    jobs = [_job(source, ()), replace(_job(source, ()), files=skeletons)]
+    jobs += [_job(source, [edit]) for edit in (*source.variants, *source.mistakes)]
+    solution, skeleton, *edited = tried(jobs, procedure=examine)
     require_right(source, solution, "fails on the solution.")
-    free = [check for check in checks if skeleton[check].passed and check.points]
-    faults = [f'{check.where}: the skeleton passes "{check.title}".' for check in free]
+    free = {check: points for check, points in _earned(skeleton).items() if points}
+    faults = [_free_points(check, skeleton[check].passed) for check in free]
+    faults += _idle_steps(source)
     say(f"{source.name}: the solution earns {total:g}/{total:g}.")
-    say(f"{source.name}: the skeleton earns {sum(check.points for check in free):g}/{total:g}.")
-    for edit, verdicts in zip(source.mistakes, mistaken, strict=True):
+    say(f"{source.name}: the skeleton earns {sum(free.values()):g}/{total:g}.")
+    for name in source.assignment.recordings["inside"]:
+        say(f'{source.name}: "{name}" runs in the student\'s process. Only its results are safe.')
+    for edit, verdicts in zip(source.variants, edited, strict=False):
+        if _lost(verdicts):
+            faults.append(f"{edit.where}: this variant loses points, so it is a mistake.")
+    for edit, verdicts in zip(source.mistakes, edited[len(source.variants) :], strict=True):
         fault = _fault(edit, verdicts)
         say(f"  loses {_lost(verdicts):<4g} {'FAULT' if fault else 'named'}  {edit.advice}")
+        if source.assignment.steps and _lost(verdicts):
+            say(f"{'':20}{_pointing(source, edit, verdicts)[1]}")
         if fault:
             faults.append(f"{edit.where}: {fault}")
     with source.faults_named():
         if draw_sheets(source.assignment, KEYLESS_SEED, SAMPLE_IDS)["0"]:
             say(f"{source.name}: the written problems can be drawn for {len(SAMPLE_IDS)} students.")
     if with_mutants:
-        edits = list(mutants(source))
-        outcomes = graded(list(map(trial, edits)), hasty=True)
-        holes = [edit for edit, own in zip(edits, outcomes, strict=True) if not _lost(own)]
-        say(f"{source.name}: {len(holes)} of {len(edits)} mutants still earn full marks.")
-        for edit in holes:
-            before, after = source.modules[edit.file], source.edited(edit)[edit.file].decode()
-            lines = before.splitlines(), after.splitlines()
-            say("\n".join(unified_diff(*lines, edit.file, edit.file, n=1, lineterm="")))
+        _try_mutants(source)
     for fault in faults:
         say(str(source.fault(fault)))
     return not faults
 
 
-def _lost(verdicts: dict[Check, Verdict]) -> float:
-    return sum(check.points for check, verdict in verdicts.items() if not verdict.passed)
+def _job(source: Source, edits: Sequence[Edit]) -> Job:
+    assignment = source.assignment
+    return trial(
+        source, edits, assignment.checks, Order(KEYLESS_SEED), assignment.recordings["inside"]
+    )
 
 
-def _fault(edit: Edit, verdicts: dict[Check, Verdict]) -> str:
+def _try_mutants(source: Source) -> None:
+    edits = list(mutants(source))
+    outcomes = tried([replace(_job(source, [e]), hasty=True) for e in edits], procedure=examine)
+    caught = [(edit, own) for edit, own in zip(edits, outcomes, strict=True) if _lost(own)]
+    if source.assignment.steps:
+        tally = Counter[str]()
+        for edit, verdicts in caught:
+            kind, words = _pointing(source, edit, verdicts)
+            tally[kind] += 1
+            first = edit.lines(source.modules[edit.file])[0]
+            changed = source.edited(edit)[edit.file].decode().split("\n")[first - 1].strip()
+            say(f"  {edit.file}, line {first}: {changed}\n{'':20}{words}")
+        counts = [f"{kind} for {tally[kind]}" for kind in (AT_THE_CHANGE, ELSEWHERE, NOWHERE)]
+        say(f"{source.name}: of {len(caught)} caught mutants, the feedback {', '.join(counts)}.")
+    holes = [edit for edit, own in zip(edits, outcomes, strict=True) if not _lost(own)]
+    say(f"{source.name}: {len(holes)} of {len(edits)} mutants still earn full marks.")
+    for edit in holes:
+        before = source.modules[edit.file].splitlines()
+        after = source.edited(edit)[edit.file].decode().splitlines()
+        say("\n".join(unified_diff(before, after, edit.file, edit.file, n=1, lineterm="")))
+
+
+def _earned(verdicts: Verdicts) -> dict[Check, float]:
+    return {c: round(c.points * share_earned(v, STEP_PERCENT), 2) for c, v in verdicts.items()}
+
+
+def _lost(verdicts: Verdicts) -> float:
+    return round(sum(check.points - points for check, points in _earned(verdicts).items()), 2)
+
+
+def _free_points(check: Check, is_passed: bool) -> str:
+    does = "passes" if is_passed else "reaches a step of"
+    return f'{check.where}: the skeleton {does} "{check.title}".'
+
+
+def _idle_steps(source: Source) -> list[str]:
+    recorded = source.assignment.recordings["steps"].values()
+    used = {step for versions in recorded for events in versions[0] for step, *_ in events}
+    fault = "no check gives this variable numbers, or it holds more than 2,000."
+    idle = sorted(set(range(len(source.assignment.steps))) - used)
+    return [f"{source.where_is('step', number, 'variable')}: {fault}" for number in idle]
+
+
+def _pointing(source: Source, edit: Edit, verdicts: Verdicts) -> tuple[str, str]:
+    """Return how the first line that a student would be shown lies to the edit, and the words."""
+    marks = [Mark(c.name, f"{c.module}.py", c.points, 0, v) for c, v in verdicts.items()]
+    places = (each.pointed_at for of_file in findings(marks) for each in of_file)
+    place = next(filter(None, places), None)
+    if place is None:
+        return NOWHERE, NOWHERE
+    changed = _changed_lines(source, edit)
+    if place.file == edit.file and place.line in changed:
+        return AT_THE_CHANGE, f"{AT_THE_CHANGE}, {place.line}"
+    return (
+        ELSEWHERE,
+        f"points at line {place.line} of {place.file}, but line {changed[0]} was changed",
+    )
+
+
+def _changed_lines(source: Source, edit: Edit) -> range:
+    """A statement that runs over several lines counts as one."""
+    lines = edit.lines(source.modules[edit.file])
+    for node in ast.walk(ast.parse(source.edited(edit)[edit.file])):
+        if isinstance(node, ast.stmt) and not hasattr(node, "body"):
+            own = range(node.lineno, (node.end_lineno or node.lineno) + 1)
+            if set(own) & set(lines):
+                lines = range(min(lines[0], own[0]), max(lines[-1], own[-1]) + 1)
+    return lines
+
+
+def _fault(edit: Edit, verdicts: Verdicts) -> str:
     told = "\n".join(verdict.output for verdict in verdicts.values() if not verdict.passed)
     if not _lost(verdicts):
         return "this mistake earns full marks. Add a check that shows it, or a `return` to one."

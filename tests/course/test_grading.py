@@ -10,12 +10,13 @@ import pytest
 from pypdf import PdfReader
 
 from classbook.course.assignment.key import load_key
+from classbook.course.checking.findings import Mark
 from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.export.feedback import feedback_names, report
 from classbook.course.marking.automatic import Grader
-from classbook.course.marking.result import Mark, Result
+from classbook.course.marking.result import Result
 from classbook.course.marking.similarity import Comparer
-from classbook.course.recording import open_course
+from classbook.course.recording.opening import open_course
 from classbook.course.sandbox.pool import Worker, run_jobs
 from classbook.course.submissions.submission import Submission
 from classbook.resources import module_file

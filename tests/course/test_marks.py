@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 
 from classbook.course.assignment.late import LatePolicy
 from classbook.course.assignment.rubric import Rubric
+from classbook.course.checking.findings import Mark
 from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.export.feedback import report
 from classbook.course.marking.final import finish
-from classbook.course.marking.result import Entries, Mark, Result
+from classbook.course.marking.result import Entries, Result
 from classbook.course.submissions.submission import Submission
 
 POLICY = """

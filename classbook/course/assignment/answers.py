@@ -2,21 +2,14 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Sequence
-from decimal import Decimal
 
+from classbook.course.checking.answers import as_choice, as_number, bare, entries
 from classbook.course.checking.published import ANSWERS
 from classbook.text import decode
 
 TOLERANCE = 0.01
-QUOTES = re.compile(r"[\"'\\\u201c\u201d\u2018\u2019]")
 BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
-SIGNS = str.maketrans("\u2212\u2013\u2044,", "--/.", " _")
-# Not TOML's own grammar, which has no place for a bare 1/4, 25% or word.
-TITLE = re.compile(r"\s*\[(.+?)\]\s*(#.*)?")
-ANSWER = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^=#]+?)\s*=([^#]*)(#.*)?')
-NUMBER = re.compile(r"([-+]?[\d.]+(?:e[-+]?\d+)?)(?:/([\d.]+))?(%?)")
 YES_OR_NO = {True: ("true", "yes"), False: ("false", "no")}
 
 
@@ -32,23 +25,17 @@ def blank_answers(student_id: str, sheet: dict[str, dict]) -> str:
     ]
     for problem in sheet.values():
         lines += ["", f"[{quoted(problem['title'])}]"]
-        lines += [f'{quoted(name)} = ""' for name in problem["answers"]]
+        for name in problem["answers"]:
+            choices = problem.get("choices", {}).get(name)
+            offer = f"  # one of: {', '.join(choices)}" if choices else ""
+            lines.append(f'{quoted(name)} = ""{offer}')
     return "\n".join([*lines, ""])
-
-
-def _bare(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", QUOTES.sub("", text)).split())
 
 
 def read_answers(content: bytes) -> dict[tuple[str, str], str]:
     """Return each answer by its problem's title and its name. The ID has no title."""
-    answers, title = {}, ""
-    for line in decode(content, errors="replace").splitlines():
-        if found := TITLE.fullmatch(line):
-            title = _bare(found[1])
-        elif (found := ANSWER.fullmatch(line)) and _bare(found[2]):
-            answers[title, _bare(found[1])] = _bare(found[2])
-    return answers
+    found = entries(decode(content, errors="replace"))
+    return {(title, name): given for title, name, given in found if given}
 
 
 def is_blank(content: bytes) -> bool:
@@ -71,7 +58,7 @@ def mark_problem(problem: dict, answers: dict) -> tuple[float, str]:
     loosely = {(title.casefold(), name.casefold()): text for (title, name), text in answers.items()}
     lines, right = [], 0
     for name, expected in problem["answers"].items():
-        key = _bare(problem["title"]), _bare(name)
+        key = bare(problem["title"]), bare(name)
         given = answers.get(key) or loosely.get((key[0].casefold(), key[1].casefold()), "")
         given = given or answers.get(("", name), "")
         good = _is_right(given, expected)
@@ -84,22 +71,13 @@ def mark_problem(problem: dict, answers: dict) -> tuple[float, str]:
 
 
 def _is_right(given: str, expected: str | float) -> bool | None:
-    """A number may be 0.25, 0,25, 1/4, 25% or 2.5e-1, and may follow its working and an "=".
-    What 1,250 or 1 1/4 means is in doubt, so they are no numbers."""
-    given = given.casefold().rstrip(".")
+    """None says that a number is asked for, and none is given."""
     if isinstance(expected, bool):
-        return given in YES_OR_NO[expected]
+        return as_choice(given) in YES_OR_NO[expected]
     if isinstance(expected, str):
-        return given == _bare(expected).casefold().rstrip(".")
-    last = re.sub(r" ?[*x\xd7] ?10\^", "e", re.split(r"[=~\u2248]", given)[-1])
-    found = NUMBER.fullmatch(last.translate(SIGNS))
-    if not found or re.search(r"(?<!\d)[1-9]\d{0,2},\d{3}(?!\d)|\d \d", last):
-        return None
-    try:
-        value = Decimal(found[1])  # A float would take 2**53 + 1 for 2**53.
-        if found[2] or found[3]:
-            value /= Decimal(found[2] or 1) * (100 if found[3] else 1)
-    except ArithmeticError:
+        return as_choice(given) == as_choice(expected)
+    value = as_number(given)
+    if value is None:
         return None
     if isinstance(expected, int):
         return value == expected

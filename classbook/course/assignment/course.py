@@ -30,6 +30,10 @@ class Course:
         return self.key.seed if self.key else KEYLESS_SEED
 
     @property
+    def step_percent(self) -> float:
+        return 0 if self.key and not self.key.step_points else self.rubric.step_percent
+
+    @property
     def published(self) -> list[Assignment]:
         names = self.named or [self.rubric.assignment]
         return [each for each in self.assignments if each.name in names] or self.assignments

@@ -15,7 +15,7 @@ from classbook.course.checking.published import Assignment
 from classbook.errors import InputError
 from classbook.files import write_files
 
-FORMAT = 3
+FORMAT = 4
 NAME = "key.json"
 AS_TEXT = "utf-8", "surrogateescape"  # which gives any bytes back
 
@@ -26,6 +26,7 @@ class Key:
     secrets: dict = field(default_factory=dict)  # what an assignment's marking.py is given
     assignments: list[Assignment] = field(default_factory=list)  # formats 1 and 2 hold none
     sheets: dict[str, dict] = field(default_factory=dict)  # each student's written problems
+    step_points: bool = True  # Keys of formats 1 to 3 were made before steps earned points.
 
     def to_json(self) -> str:
         """A field to a line, so that a person can edit the short ones."""
@@ -35,6 +36,7 @@ class Key:
             for each in self.assignments
         ]
         fields = {"format": FORMAT, **self.secrets, "seed": self.seed}
+        fields |= {"step_points": self.step_points}
         fields |= {"sheets": self.sheets, "assignments": held}
         lines = [f" {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items()]
         return "{\n" + ",\n".join(lines) + "\n}\n"
@@ -85,7 +87,8 @@ def load_key(path: Path) -> Key:
                 )
                 for each in fields.pop("assignments", [])
             ]
-            return Key(seed, fields, assignments, fields.pop("sheets", {}))
+            sheets = fields.pop("sheets", {})
+            return Key(seed, fields, assignments, sheets, fields.pop("step_points", False))
     except (ValueError, KeyError, TypeError, AttributeError, FileNotFoundError) as error:
         raise InputError(f"{file} is damaged, or is not a grading key ({error}).") from None
     raise InputError(f"{file} has a newer format: install a newer classbook.")

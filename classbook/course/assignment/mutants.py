@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator
 from copy import copy
-from itertools import accumulate
 
+from classbook.course.assignment.edits import Edit, replacing
 from classbook.course.assignment.skeleton import REGION
-from classbook.course.assignment.source import Edit, Source
+from classbook.course.assignment.source import Source
 
 OPERATORS = (
     "Add:Sub Sub:Add Mult:Div Div:Mult FloorDiv:Mult Mod:FloorDiv Pow:Mult And:Or Or:And Eq:NotEq "
@@ -22,17 +22,8 @@ def mutants(source: Source) -> Iterator[Edit]:
     for file, text in source.modules.items():
         if source.assignment.modules[file].may_be_script:
             continue  # any method will do there, so a change to ours is no mistake
-        lines = text.split("\n")
-        starts = [0, *accumulate(len(line) + 1 for line in lines)]
         for node in _students_part(text, source.skeletons[file]):
-            start, end = (
-                starts[row - 1] + len(lines[row - 1].encode()[:column].decode())
-                for row, column in (
-                    (node.lineno, node.col_offset),
-                    (node.end_lineno or 0, node.end_col_offset),
-                )
-            )
-            yield from (Edit(file, start, end, new, "", "") for new in _changes(node))
+            yield from (replacing(file, text, node, new) for new in _changes(node))
 
 
 def _students_part(text: str, skeleton: str) -> list[ast.expr | ast.stmt]:

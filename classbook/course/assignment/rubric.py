@@ -11,6 +11,7 @@ from typing import Any
 
 from classbook.course.assignment.late import LatePolicy, read_policy
 from classbook.course.checking.declaring import SECONDS
+from classbook.course.checking.findings import STEP_PERCENT
 from classbook.course.checking.published import Assignment
 from classbook.errors import InputError
 from classbook.text import decode
@@ -36,6 +37,7 @@ TEMPLATE = """\
 # `classbook handout DIR --update` to carry it into autograder.zip and the students' folder.
 format = {format}
 assignment = {assignment}  # one of the key's, both, or either: whichever is handed in
+step_percent = {step_percent:g}  # of its points is the most that a failed check earns by steps
 # individual_marks = true  # if Canvas is set to grade the members of a group one by one
 
 [limits]
@@ -76,6 +78,7 @@ class Rubric:
     manual: dict[str, float] = field(default_factory=dict)
     late: LatePolicy | None = None
     individual_marks: bool = False  # whether the site marks teammates one by one
+    step_percent: float = STEP_PERCENT
 
     def when_visible(self, column: str, kind: str = "checks") -> str:
         return self.visibility.get(column, self.visibility[kind])
@@ -88,9 +91,8 @@ class Rubric:
         quoted = {
             text: json.dumps(text, ensure_ascii=False) for text in (*texts.values(), *self.points)
         }
-        head = TEMPLATE.format(
-            format=FORMAT, **self.limits, **{n: quoted[t] for n, t in texts.items()}
-        )
+        numbers = {"format": FORMAT, "step_percent": self.step_percent, **self.limits}
+        head = TEMPLATE.format(**numbers, **{name: quoted[text] for name, text in texts.items()})
         return head + "".join(f"{quoted[name]} = {n:g}\n" for name, n in self.points.items())
 
 
@@ -112,6 +114,9 @@ def load_rubric(folder: Path | None, assignments: Sequence[Assignment], problems
         one_of(rubric.assignment, [*(a.name for a in assignments), BOTH, EITHER], "assignment")
         rubric.individual_marks = fields.pop("individual_marks", False)
         _check_switch("individual_marks", rubric.individual_marks)
+        rubric.step_percent = fields.pop("step_percent", STEP_PERCENT)
+        if type(rubric.step_percent) not in (int, float) or not 0 <= rubric.step_percent <= 100:
+            raise ValueError(f"step_percent must be from 0 to 100, not {rubric.step_percent!r}")
         for section, settings in fields.items():
             one_of(section, ["limits", "visibility", "points", "manual", "late"], "section")
             if not isinstance(settings, dict):
@@ -131,7 +136,7 @@ def load_rubric(folder: Path | None, assignments: Sequence[Assignment], problems
 
 
 def _check_setting(rubric: Rubric, section: str, name: str, value: Any) -> None:
-    if name == "individual_marks":
+    if name in ("individual_marks", "step_percent"):
         raise ValueError(f"move {name} to the top of the file: here it is part of [{section}]")
     known = {
         "limits": [*LIMITS],

@@ -6,38 +6,30 @@ import tomllib
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict
 from inspect import getsource, unwrap
 from pathlib import Path
 
+from classbook.course.assignment.edits import Edit
 from classbook.course.assignment.key import unpack
 from classbook.course.assignment.publishing import Folder
 from classbook.course.assignment.requirements import require_installed
 from classbook.course.assignment.rubric import BOTH, one_of
 from classbook.course.assignment.skeleton import cut_skeleton, top_names
+from classbook.course.assignment.steps import read_step
 from classbook.course.checking.modules import helpers
 from classbook.course.checking.published import SETTINGS
+from classbook.course.checking.tracing import Step
 from classbook.errors import InputError
 from classbook.resources import project_file, relative_file
 from classbook.text import decode
 
 NAME = "assignment.toml"
 KINDS: dict[str, type] = {"title": str, "keep": dict, "files": dict}
-KINDS |= dict.fromkeys(["modules", "mistake", "helpers", "scripts", "skip"], list)
+TABLES = "mistake", "variant", "step"  # Each of these is written as [[name]].
+KINDS |= dict.fromkeys(["modules", "helpers", "scripts", "skip", *TABLES], list)
 KINDS["words"] = list  # Folders written for release 0.1.0 may have it. It has no effect.
 KIT_NAMES = ("check", "checks", "checking", "hand_in", "test_checks", "problems", "marking", "kit")
-
-
-@dataclass
-class Edit:
-    """A known mistake: `new` in the place of a solution's characters from `start` to `end`."""
-
-    file: str
-    start: int
-    end: int
-    new: str
-    advice: str
-    where: str
 
 
 def sources(name: str) -> list["Source"]:
@@ -76,13 +68,16 @@ class Source:
             file: cut_skeleton(text, str(paths[file]), settings["keep"].get(paths[file].stem))
             for file, text in self.modules.items()
         }
-        self.mistakes = [self._edit(*each) for each in enumerate(settings["mistake"])]
+        self.mistakes = [self._edit("mistake", *each) for each in enumerate(settings["mistake"])]
+        self.variants = [self._edit("variant", *each) for each in enumerate(settings["variant"])]
+        steps = [asdict(self._step(*each)) for each in enumerate(settings["step"])]
         beside = Folder(self.folders, _encoded(self.modules))
         self.solution, (data, self.withheld) = beside.solution, beside.data()
         given = beside.with_imports(_encoded(self.skeletons)) | data
         given = {name: content for name, content in given.items() if name not in self.modules}
         stated = {name: settings[name] for name in ("title", "scripts", "files", "skip")}
         stated |= {"name": self.name, "skeletons": self.skeletons, "given": list(given)}
+        stated |= {"steps": steps}
         self.assignment = unpack(beside.checks | given | {SETTINGS: json.dumps(stated).encode()})
         require_installed([self.assignment])
         self._require_checks()
@@ -92,7 +87,7 @@ class Source:
             checks = self.assignment.checks if (self.folder / "checks.py").is_file() else []
         if not checks:
             raise InputError(f"{self.folder / 'checks.py'} is missing, or has no `@check`.")
-        for check in checks:
+        for check in (*checks, *self.assignment.pictures):
             if (file := f"{check.module}.py") not in self.modules:
                 raise self.fault(f"{check.where}: {NAME} lists no module {file}.")
             code = unwrap(check.test).__code__
@@ -116,11 +111,11 @@ class Source:
         try:
             for name, value in given.items():
                 one_of(name, list(KINDS), "setting")
-                item = dict if name == "mistake" else str
+                item = dict if name in TABLES else str
                 if type(value) is not KINDS[name] or (
                     isinstance(value, list) and not all(isinstance(each, item) for each in value)
                 ):
-                    form = "written [[mistake]]" if item is dict else f"a {KINDS[name].__name__}"
+                    form = f"written [[{name}]]" if item is dict else f"a {KINDS[name].__name__}"
                     raise ValueError(f"{name} must be {form}")
             name, paths = "modules", [relative_file(self.folder, m) for m in settings["modules"]]
             if not paths:
@@ -138,13 +133,24 @@ class Source:
             raise InputError(f"{self._where(rf'^[ []*{re.escape(name)}')}: {error}.") from None
         return settings
 
-    def _edit(self, number: int, mistake: dict) -> Edit:
-        heads = [found.end() for found in re.finditer(r"(?m)^ *\[\[ *mistake", self.toml)]
-        where = self._where("^ *old", heads[number] if heads else 0)
-        fields = ["module", "old", "new", "advice"]
-        if set(mistake) != set(fields) or not all(isinstance(v, str) for v in mistake.values()):
-            raise InputError(f"{where}: a mistake has four texts: {', '.join(fields)}.")
-        module, old, new, advice = map(mistake.get, fields, [""] * 4)
+    def where_is(self, table: str, number: int, field: str) -> str:
+        """Return the file and the line of a field, in the table of this name and number."""
+        heads = [found.end() for found in re.finditer(rf"(?m)^ *\[\[ *{table}", self.toml)]
+        return self._where(f"^ *{field}", heads[number] if heads else 0)
+
+    def _step(self, number: int, table: dict) -> Step:
+        try:
+            return read_step(table, self.modules)
+        except ValueError as error:
+            raise InputError(f"{self.where_is('step', number, 'variable')}: {error}.") from None
+
+    def _edit(self, kind: str, number: int, table: dict) -> Edit:
+        where = self.where_is(kind, number, "old")
+        fields = ["module", "old", "new"] + (["advice"] if kind == "mistake" else [])
+        if set(table) != set(fields) or not all(isinstance(v, str) for v in table.values()):
+            number_of = "four" if kind == "mistake" else "three"
+            raise InputError(f"{where}: a {kind} has {number_of} texts: {', '.join(fields)}.")
+        module, old, new, advice = (table.get(name, "") for name in (*fields[:3], "advice"))
         if (text := self.modules.get(file := f"{module.removesuffix('.py')}.py")) is None:
             raise InputError(f"{where}: `modules` lists no {file}.")
         if (count := text.count(old)) != 1:

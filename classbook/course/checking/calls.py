@@ -10,21 +10,49 @@ from typing import Any
 
 import numpy as np
 
-from .failures import show
+from .declaring import inside
+from .failures import Absent, show
+from .scripts import Script
 
-CALLS: deque[str] = deque(maxlen=5)  # the latest, in words
-SHOWN = 60  # the values in an argument. Of a larger one, only the shape is told.
-INSIDE: list[Callable] = []  # the call in progress. What the code itself calls is not noted.
+MAX_SHOWN_VALUES = 60  # Of a larger argument, only the shape is told.
+MAX_SHOWN_CALLS = 5
+
+
+class Calls:
+    """The calls of the run so far. What the code itself calls is not noted."""
+
+    latest: deque[str] = deque(maxlen=MAX_SHOWN_CALLS)  # noqa: RUF012 (all modules share it)
+    script = Script()
+    is_under_way = False
+
+
+@inside
+def end_run(_: ModuleType) -> tuple[str, str]:
+    """Return the run's calls in words, and as lines that can be pasted. Then forget them."""
+    told = "; ".join(Calls.latest), Calls.script.text()
+    Calls.latest.clear()
+    Calls.script = Script()
+    return told
 
 
 def watch(module: ModuleType, blank_lines: Collection[int], in_full: bool) -> None:
     """Wrap the functions and methods. Those that start on `blank_lines` count as not written."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 2000))  # a wrapper doubles each frame
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 2000))  # A wrapper doubles each frame.
     for owner in (module, *filter(isclass, list(vars(module).values()))):
         for name, member in list(vars(owner).items()):
             if isfunction(member) and member.__module__ == module.__name__:
                 blank = member.__code__.co_firstlineno in blank_lines
                 setattr(owner, name, _noting(member, blank, in_full))
+
+
+def watch_for_absent(module: ModuleType, names: Collection[str]) -> None:
+    """Have each of these names count as not written, if the module lacks it."""
+
+    def absent(name: str) -> Any:
+        kind = Absent if name in names else AttributeError
+        raise kind(f"{module.__name__}.py has no {name}")
+
+    vars(module).setdefault("__getattr__", absent)
 
 
 def _noting(function: Callable, blank: bool, in_full: bool) -> Callable:
@@ -35,21 +63,25 @@ def _noting(function: Callable, blank: bool, in_full: bool) -> Callable:
     def noted(*args: Any, **kwargs: Any) -> Any:
         if blank:
             raise NotImplementedError(f"{title} is blank.")
-        if INSIDE:
+        if Calls.is_under_way:
             return function(*args, **kwargs)
         given = dict(zip(names, args, strict=False)) | kwargs
         given.pop("self", None)
         if in_full:
-            CALLS.append(f"{title}({', '.join(_whole(*each) for each in given.items())})")
-        INSIDE.append(function)
+            Calls.latest.append(f"{title}({', '.join(_whole(*each) for each in given.items())})")
+            Calls.script.add_call(function, args, kwargs)
+        Calls.is_under_way = True
         try:
-            return function(*args, **kwargs)
+            result = function(*args, **kwargs)
         except Exception as error:
             call = f"{title}({', '.join(_shaped(*each) for each in given.items())})"
             error.ended_call = call  # type: ignore[attr-defined]
             raise
         finally:
-            INSIDE.clear()
+            Calls.is_under_way = False
+        if in_full:
+            Calls.script.add_result(result)
+        return result
 
     return noted
 
@@ -63,7 +95,7 @@ def _shaped(name: str, value: Any) -> str:
 
 
 def _whole(name: str, value: Any) -> str:
-    if isinstance(value, np.ndarray) and value.size <= SHOWN:
+    if isinstance(value, np.ndarray) and value.size <= MAX_SHOWN_VALUES:
         return f"{name}={show(value)}"
-    small = isinstance(value, str | list | tuple | dict) and len(value) <= SHOWN
+    small = isinstance(value, str | list | tuple | dict) and len(value) <= MAX_SHOWN_VALUES
     return f"{name}={show(repr(value))}" if small else _shaped(name, value)

@@ -1,20 +1,23 @@
-"""The decorators `check` and `problem`, and importing the files that use them."""
+"""The decorators of an assignment's checks.py and problems.py, and importing those files."""
 
 import os
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import wraps
 from importlib import import_module
 from inspect import unwrap
 from math import inf
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar, cast
 from unittest.mock import patch
 
 SECONDS = 10  # of CPU time for a check, with all its runs
 RUNS = 20  # so that two different mistakes seldom agree on every input
 DECLARED: list[Any] = []  # by the files that are being imported
+INSIDE: list[Callable] = []  # The two processes of a check know these functions by their places.
+Function = TypeVar("Function", bound=Callable)
 
 
 @dataclass
@@ -36,6 +39,8 @@ class Check:
     once: bool = False  # a property that draws many inputs itself. It is never recorded.
     only_without_key: bool = False  # with a key, the assignment's other files earn these points
     split_from: str = ""  # the title of the check that it is part of, in a rubric of format 1
+    examples: Sequence[Callable] = ()  # small runs, whose steps are followed in place of its own
+    choices: dict[str, list[str]] = field(default_factory=dict)  # offered for a problem's answers
 
     def __post_init__(self) -> None:
         if type(self.points) not in (int, float) or not 0 <= self.points < inf:
@@ -54,6 +59,40 @@ class Check:
         return f"{code.co_filename}, line {code.co_firstlineno}"
 
 
+class Picture(Check):
+    """A drawing of a module's run. It earns no points."""
+
+
+class RemoteModule:
+    """Stands for a module that runs in another process, as it does in grading."""
+
+    def _call_inside_(self, number: int, arguments: tuple, keywords: dict) -> Any:
+        """Call the function at this place of `INSIDE`, in the module's process."""
+        raise NotImplementedError
+
+    def _end_run_(self) -> None:
+        """Let go of the values that the run has shared with the module."""
+        raise NotImplementedError
+
+
+def inside(function: Function) -> Function:
+    """Have `function(module, ...)` run in the student's process, and bring back what it returns.
+
+    It may patch a library, or work on objects that cannot be copied. It should judge nothing, as
+    the student's code can tamper with it.
+    """
+    number = len(INSIDE)
+    INSIDE.append(function)
+
+    @wraps(function)
+    def call(module: Any, *arguments: Any, **keywords: Any) -> Any:
+        if isinstance(module, RemoteModule):
+            return module._call_inside_(number, arguments, keywords)
+        return function(module, *arguments, **keywords)
+
+    return cast(Function, call)
+
+
 def check(module: str, title: str, points: float = 1, **options: Any) -> Callable:
     """Declare `test(module, rng)`. It must return what it does on the solution, and not raise."""
 
@@ -64,9 +103,22 @@ def check(module: str, title: str, points: float = 1, **options: Any) -> Callabl
     return declare
 
 
-def problem(title: str, points: float = 1) -> Callable:
+def picture(module: str, title: str, **options: Any) -> Callable:
+    """Declare `draw(module, rng, axes)`. If it yields captions, each ends a frame of a slider."""
+
+    def declare(draw: Callable) -> Callable:
+        Picture(module.removesuffix(".py"), title, 0, draw, **options)
+        return draw
+
+    return declare
+
+
+def problem(
+    title: str, points: float = 1, choices: Mapping[str, Sequence[str]] | None = None
+) -> Callable:
     """Declare `draw(rng)`, which returns a question, its answers by name, and a worked solution."""
-    return check("problem", title, points)
+    offered = {name: list(map(str, own)) for name, own in (choices or {}).items()}
+    return check("problem", title, points, choices=offered)
 
 
 def import_apart(folders: Sequence[Path], *names: str) -> tuple[dict[str, ModuleType], list[Check]]:

@@ -1,12 +1,16 @@
 """How a failure is put into words."""
 
+import linecache
 import re
 import traceback
+from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
+
+from .dropped import advice_on_dropped
 
 CAUSE = "Likely mistake: "
 NOT_WRITTEN = "this part is not written yet."
@@ -56,10 +60,42 @@ class Crash(Mistake):
     """A mistake that showed as an exception."""
 
     error: BaseException | None = None
+    origin: "Origin | None" = None
 
 
 class OutOfTime(BaseException):
     """Raised by the grader's timer. It is no `Exception`, so that students' code lets it pass."""
+
+
+class Forbidden(Exception):
+    """The code has a library do the work that is the task. The message says which."""
+
+
+class Absent(AttributeError, NotImplementedError):
+    """The module lacks a function or a class that the skeleton has."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What an exception says of the student's code. A place that is not known is left blank."""
+
+    summary: str  # the exception in a line, with its place
+    cause: str
+    file: str
+    line: int
+    code: str  # on that line
+    call: str  # into the module, which the exception ended
+
+
+class Relayed(BaseException):
+    """An exception of the student's process, as it is raised again in the checker."""
+
+    def __init__(self, message: str, origin: Origin) -> None:
+        BaseException.__init__(self, message)
+        self.origin = origin
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
 def show(value: Any) -> str:
@@ -73,41 +109,51 @@ def _folder(module: ModuleType | None) -> Path:
     return Path(file).parent if (file := getattr(module, "__file__", None)) else Path.cwd()
 
 
-def _own_line(error: BaseException, module: ModuleType | None) -> traceback.FrameSummary | None:
-    """Return the last line of the student's own that an exception came through."""
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        path, folder = Path(frame.filename), _folder(module)
-        if folder in path.parents and NOT_THE_STUDENTS.isdisjoint(path.relative_to(folder).parts):
-            return frame
-    return None
+def is_students_file(path: Path, module: ModuleType | None) -> bool:
+    folder = _folder(module)
+    return folder in path.parents and NOT_THE_STUDENTS.isdisjoint(path.relative_to(folder).parts)
 
 
-def describe(error: BaseException, module: ModuleType | None = None) -> str:
-    """Return an exception in a line, with the place in the student's folder that it came from."""
-    own = _own_line(error, module)
+def origin(error: BaseException, module: ModuleType | None = None) -> Origin:
+    """Place an exception at the last line of the student's own that it came through."""
+    if isinstance(error, Relayed):
+        return error.origin
     message = " ".join(str(error).replace(str(_folder(module)), ".").split())
-    place = f" ({Path(own.filename).name}, line {own.lineno})" if own else ""
-    return f"{type(error).__name__}: {message[:250]}".removesuffix(": ") + place
+    summary = f"{type(error).__name__}: {message[:250]}".removesuffix(": ")
+    cause = _evident_cause(error)
+    call = getattr(error, "ended_call", "")
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        path = Path(frame.f_code.co_filename)
+        if is_students_file(path, module):
+            file = path.relative_to(_folder(module)).as_posix()
+            code = linecache.getline(str(path), line).strip()
+            return Origin(f"{summary} ({path.name}, line {line})", cause, file, line, code, call)
+    return Origin(summary, cause, "", 0, "", call)
 
 
 def crash(error: BaseException, module: ModuleType, given: Any, expected: Any) -> Crash:
     """Return an exception as a Crash, which shows the student's line and the call that it ended."""
-    failure = Crash(evident_cause(error), given, expected, describe(error, module))
-    failure.error, own = error, _own_line(error, module)
-    lines = {"Line:": own and own.line, "Call:": getattr(error, "ended_call", "")}
+    place = origin(error, module)
+    failure = Crash(place.cause, given, expected, place.summary)
+    failure.error = error
+    failure.origin = place
+    lines = {"Line:": place.code, "Call:": place.call}
     failure.footnote = "".join(f"\n{word:10}{show(text)}" for word, text in lines.items() if text)
     return failure
 
 
-def evident_cause(error: BaseException) -> str:
+def _evident_cause(error: BaseException) -> str:
     """Return the cause of an exception, where the exception leaves no doubt of it."""
-    if isinstance(error, NotImplementedError):  # SciPy raises it about sparse matrices
-        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-        return "" if "scipy" in frame.f_globals.get("__name__", "") else NOT_WRITTEN
+    if isinstance(error, NotImplementedError):  # SciPy raises it about sparse matrices.
+        frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+        is_scipys = frames and "scipy" in frames[-1].f_globals.get("__name__", "")
+        return "" if is_scipys else NOT_WRITTEN
+    if isinstance(error, Forbidden):
+        return str(error)
     if isinstance(error, SystemExit):
         return "the code calls sys.exit. Return a value instead."
     if isinstance(error, PermissionError):
         return "access is denied. In grading, code has only its own folder, and no network."
     if isinstance(error, MemoryError):
         return "the code asks for more memory than the limit allows."
-    return PYTHON_2 if SIGNS_OF_PYTHON_2.search(str(error)) else ""
+    return PYTHON_2 if SIGNS_OF_PYTHON_2.search(str(error)) else advice_on_dropped(error)

@@ -18,7 +18,10 @@ class Module:
     """What a skeleton says of the file that a student makes of it."""
 
     def __init__(self, skeleton: str, may_be_script: bool) -> None:
-        self.skeleton, self.may_be_script, code = skeleton, may_be_script, ast.parse(skeleton)
+        self.skeleton = skeleton
+        self.may_be_script = may_be_script
+        code = ast.parse(skeleton)
+        self.methods = {function.name for function in _functions(code)}
         self.tasks = {function.name for function in _functions(code) if _gives_up(function)}
         self.names = {getattr(top, "name", "") for top in code.body if _gives_up(top)} - {""}
 
@@ -69,12 +72,38 @@ def _gives_up(code: ast.AST) -> bool:
 
 
 def _is_blank(function: ast.FunctionDef) -> bool:
-    return all(
-        isinstance(line, ast.Pass)
-        or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
-        or (isinstance(line, ast.Return) and ast.unparse(line) in ("return", "return None"))
-        for line in function.body
-    )
+    return all(map(_does_nothing, function.body)) or _is_hollow(function)
+
+
+def _does_nothing(line: ast.stmt) -> bool:
+    if isinstance(line, ast.Return):
+        return ast.unparse(line) in ("return", "return None")
+    is_comment = isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
+    return is_comment or isinstance(line, ast.Pass)
+
+
+def _is_hollow(function: ast.FunctionDef) -> bool:
+    """Say whether it only sets local names, runs an empty loop, and returns a fixed number."""
+    loops = [line for line in function.body if isinstance(line, ast.For | ast.While)]
+    values: dict[str, ast.expr] = {}
+    for line in function.body:
+        match line:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value):
+                values[name] = value
+            case ast.Assign(targets=[ast.Tuple(elts=parts)]):
+                if not all(isinstance(part, ast.Name) for part in parts):
+                    return False
+                values |= dict.fromkeys(map(ast.unparse, parts), line.value)
+            case ast.For(body=body, orelse=[]) | ast.While(body=body, orelse=[]):
+                if not all(map(_does_nothing, body)):
+                    return False
+            case ast.Return(value=ast.expr() as value):
+                first = value.elts[0] if isinstance(value, ast.Tuple) and value.elts else value
+                result = values.get(ast.unparse(first), first)
+                return bool(loops) and isinstance(result, ast.Constant)
+            case _ if not _does_nothing(line):
+                return False
+    return False
 
 
 def _is_gap(function: ast.FunctionDef) -> bool:

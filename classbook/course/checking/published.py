@@ -1,14 +1,20 @@
 """An assignment as a kit or a key holds it: the checks and the data, and no solution."""
 
 import json
+import re
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 
-from .declaring import Check, import_apart
+from .declaring import Check, Picture, import_apart
 from .modules import Module
+from .tracing import Step
 
 SETTINGS, ANSWERS = "assignment.json", "answers.toml"
+OPERATOR = re.compile(
+    r"__(eq|ne|lt|le|gt|ge|contains|neg|pos|abs|invert|reversed"
+    r"|[ri]?(add|sub|mul|matmul|truediv|floordiv|mod|pow|and|or|xor|lshift|rshift))__"
+)
 
 
 class Assignment:
@@ -23,6 +29,15 @@ class Assignment:
             file: Module(skeleton, file in self.settings["scripts"])
             for file, skeleton in self.settings["skeletons"].items()
         }
+        self.steps = [Step(**fields) for fields in self.settings.get("steps", [])]
+        # A key of format 3 has no steps, and its checks were written to run beside the code.
+        self.runs_inside = "steps" not in self.settings
+
+    @property
+    def operators(self) -> set[str]:
+        """The special methods of the skeletons' classes, such as `__add__`."""
+        methods = {name for module in self.modules.values() for name in module.methods}
+        return {name for name in methods if OPERATOR.fullmatch(name)}
 
     @cached_property
     def _imported(self) -> tuple[dict[str, ModuleType], list[Check]]:
@@ -34,7 +49,11 @@ class Assignment:
 
     @property
     def checks(self) -> list[Check]:
-        return self._imported[1]
+        return [each for each in self._imported[1] if not isinstance(each, Picture)]
+
+    @property
+    def pictures(self) -> list[Check]:
+        return [each for each in self._imported[1] if isinstance(each, Picture)]
 
     @cached_property
     def problems(self) -> list[Check]:

@@ -1,7 +1,7 @@
 """Comparing what checks return with what was recorded of the solution and of each known mistake.
 
 A module's recordings are a list of `[causes, {check: place in "results"}]`, the solution's first.
-"uses" lists the modules that it imports.
+"uses" lists the modules that it imports. `recording.py` says what else the recordings hold.
 """
 
 from collections.abc import KeysView, ValuesView
@@ -88,14 +88,14 @@ def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verd
     def fits(check: Check, place: int) -> bool:
         return not any(_misses(check, verdicts[check].results, recordings["results"][place]))
 
-    final = {check: replace(each, results=[], inputs=[]) for check, each in verdicts.items()}
+    final = {check: _without_runs(each) for check, each in verdicts.items()}
     unexplained = set[Check]()
     modules = {c.module: recordings["uses"][c.module] for c in verdicts if not c.once}
     for module, uses in sorted(modules.items(), key=lambda each: len(each[1])):
         (_, right), *variants = recordings["modules"][module]
         own = [check for check in verdicts if check.module == module and not check.once]
         for check in own:  # only the results count: the student's process could claim anything
-            if not _is_property(recordings["results"][right[check.name]]):
+            if not is_property(recordings["results"][right[check.name]]):
                 if final[check].status is Status.NOT_GRADED:
                     final[check].status = Status.PASSED
                 if final[check].passed and not verdicts[check].results:
@@ -110,16 +110,39 @@ def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verd
             needed = {check, *passed, *(c for c in unexplained if c.module in (module, *uses))}
             needed |= set(ran) if results == results[:1] * len(results) else set()
             fitting = [(cs, {c for c in ran if fits(c, places[c.name])}) for cs, places in variants]
-            is_property = _is_property(expected)  # to which every fault looks the same
-            causes = [] if is_property else _causes([f for f in fitting if needed <= f[1]])
-            output = _explained(check, verdicts[check], expected, causes)
-            final[check] = Verdict(Status.FAILED, output, verdicts[check].error)
-            if not is_property and not final[check].causes:
+            is_blind = is_property(expected)  # To a property, every fault looks the same.
+            causes = [] if is_blind else _causes([f for f in fitting if needed <= f[1]])
+            run = wrong_runs(check, verdicts[check], recordings)[0]
+            output = _explained(verdicts[check], run, expected, causes)
+            script = verdicts[check].scripts[run]
+            final[check] = replace(final[check], status=Status.FAILED, output=output, script=script)
+            if not is_blind and not final[check].causes:
                 unexplained.add(check)
     return final
 
 
-def _is_property(recorded: list) -> bool:
+def _without_runs(verdict: Verdict) -> Verdict:
+    script = "" if verdict.passed else "".join(verdict.scripts[:1])
+    return replace(verdict, script=script, results=[], inputs=[], scripts=[])
+
+
+def wrong_runs(check: Check, verdict: Verdict, recordings: dict) -> list[int]:
+    """Return the runs whose results are not the solution's, starting with the one to show.
+
+    That is the first that raised, or else the one with the shortest input.
+    """
+    _, places = recordings["modules"][check.module][0]
+    expected = recordings["results"][places[check.name]]
+    runs = np.flatnonzero(_misses(check, verdict.results, expected)).tolist()
+    raised = [run for run in runs if _has_raised(verdict.results[run])]
+    return sorted(runs, key=lambda run: (run not in raised[:1], len(verdict.inputs[run])))
+
+
+def _has_raised(result: Any) -> bool:
+    return isinstance(result, dict) and "raises" in result
+
+
+def is_property(recorded: list) -> bool:
     return all(result is None for result in recorded)
 
 
@@ -133,13 +156,13 @@ def _causes(fitting: list[tuple[list[str], set[Check]]]) -> list[str]:
     return [cause for cause in shared if [cause] in candidates] or shared
 
 
-def _explained(check: Check, verdict: Verdict, expected: list, causes: list[str]) -> str:
+def _explained(verdict: Verdict, run: int, expected: list, causes: list[str]) -> str:
     if not verdict.passed:  # it raised, and has its own words
         if verdict.causes:
             return verdict.output
         return naming("\n".join(causes)) + verdict.output
-    misses = np.flatnonzero(_misses(check, verdict.results, expected))
-    run = min(misses, key=lambda run: len(verdict.inputs[run]))
     actual = verdict.results[run]
     likely = NO_RETURN if actual is None and not causes else "\n".join(causes)
-    return feedback(likely, verdict.inputs[run], _words(expected[run]), _words(actual))
+    return feedback(
+        likely, verdict.inputs[run], _words(expected[min(run, len(expected) - 1)]), _words(actual)
+    )

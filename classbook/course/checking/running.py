@@ -1,45 +1,67 @@
-"""Importing a student's module, and running a check on it."""
+"""Importing a student's module, and running a check, a worked example or a picture on it."""
 
 import ast
 import re
 import traceback
 import warnings
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from numpy.random import default_rng
 
-from .calls import CALLS, watch
-from .declaring import RUNS, Check, Remark
-from .failures import PYTHON_2, Crash, Mistake, crash, describe, evident_cause, naming
+from .calls import end_run, watch, watch_for_absent
+from .declaring import RUNS, Check, Picture, Remark, RemoteModule
+from .drawing import draw
+from .dropped import advice_on_dropped, lend_lately_dropped
+from .failures import PYTHON_2, Crash, Mistake, crash, naming, origin
 from .published import Assignment
 from .results import plain
+from .tracing import start_tracing, stop_tracing
 from .verdicts import Status, Verdict
 
-PUBLIC_SEED = 0  # of the students' copy
+PUBLIC_SEED = 0  # of the students' copy, and of all pictures
 GUARD = 'Put a script\'s code under `if __name__ == "__main__":`.'
 PYTHON_2_SYNTAX = re.compile(r"Missing parentheses in call|must be parenthesized")
+UNTOLD_INPUT = "the check's own"
 
 
-def load(assignment: Assignment, name: str, folder: Path) -> ModuleType:
-    """Import a module. One that is a script is only read: it may run for hours."""
+@dataclass
+class Order:
+    """What is to be done with the checks and pictures of a job. All dicts are by their names."""
+
+    seed: int
+    traced: dict[str, list[int]] = field(default_factory=dict)  # runs to follow, and not to judge
+    steps: list[dict] = field(default_factory=list)  # If this is a solution, only these are traced.
+    digests: dict[str, str] = field(default_factory=dict)  # of the solution's pictures
+
+
+def load(assignment: Assignment, name: str, folder: Path) -> tuple[ModuleType, list[str]]:
+    """Return a module, and any remarks on it. A script is only read, as it may run for hours."""
     path = folder / f"{name}.py"
-    expected, code = assignment.modules[path.name], ast.parse(path.read_bytes(), str(path))
+    expected = assignment.modules[path.name]
+    code = ast.parse(path.read_bytes(), str(path))
+    remarks = [] if assignment.runs_inside else lend_lately_dropped(path.read_bytes())
     module = ModuleType(name) if expected.is_script(code) else import_module(name)
     module.__file__ = str(path)
     watch(module, expected.blank_lines(code), not all(check.once for check in assignment.checks))
-    return module
+    if not expected.may_be_script:
+        watch_for_absent(module, expected.names)
+    return module, remarks
 
 
 def import_problem(name: str, error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         where = f"{Path(error.filename or name).name}, line {error.lineno}: {error.msg}"
-        return naming(PYTHON_2) * _is_python_2(error) + where
+        return naming(PYTHON_2 if _is_python_2(error) else "") + where
+    place = origin(error)
+    cause = naming(PYTHON_2 if place.cause == PYTHON_2 else advice_on_dropped(error))
     if isinstance(error, ImportError):
-        return f"{name}.py imports something that is not there. {describe(error)}"
-    problem = f"{name}.py fails as soon as it is imported. {describe(error)}. {GUARD}"
-    return naming(PYTHON_2) * (evident_cause(error) == PYTHON_2) + problem
+        return f"{cause}{name}.py imports something that is not there. {place.summary}"
+    return f"{cause}{name}.py fails as soon as it is imported. {place.summary}. {GUARD}"
 
 
 def _is_python_2(error: SyntaxError) -> bool:
@@ -55,38 +77,116 @@ def _is_python_2(error: SyntaxError) -> bool:
     return True
 
 
-def attempt(check: Check, module: ModuleType, seed: int) -> Verdict:
+def perform(check: Check, module: Any, order: Order) -> Verdict:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        if isinstance(check, Picture):
+            return _drawn(check, module, order.digests.get(check.name, ""))
+        if check.name in order.traced:
+            return _traced(check, module, order)
+        return _attempted(check, module, order.seed)
+
+
+@dataclass
+class Run:
+    """How one call of a check or an example ended."""
+
+    result: Any
+    error: BaseException | None
+    given: str  # the input, in words
+    script: str  # lines that repeat the run, if it can be written out
+
+    def mistake(self, module: ModuleType) -> Mistake:
+        assert self.error
+        if isinstance(self.error, Mistake):
+            return self.error
+        expected = "a result"
+        frames = traceback.extract_tb(self.error.__traceback__)
+        own = [frame for frame in frames if Path(frame.filename).parent != Path(__file__).parent]
+        if own and not origin(self.error, module).call:
+            place = f"{Path(own[0].filename).name}, line {own[0].lineno}"
+            expected = f"a result that gets past `{own[0].line}` ({place})"
+        return crash(self.error, module, self.given, expected)
+
+
+def _run(function: Callable, module: Any, seed: int, number: int, is_example: bool = False) -> Run:
+    """The input that a Mistake or an example gives may have a `script` of its own."""
+    result = None
+    error = None
+    try:
+        result = function(module, default_rng([seed, number]))
+        if not (is_example or isinstance(result, Remark)):
+            result = plain(result)
+    except (Exception, SystemExit) as caught:
+        error = caught
+    if isinstance(module, RemoteModule):
+        module._end_run_()
+    given, script = end_run(module)
+    case = error.given if isinstance(error, Mistake) else result
+    if hasattr(case, "script"):
+        given = str(case)
+        script = case.script
+    return Run(result, error, str(given) or UNTOLD_INPUT, str(script))
+
+
+def _attempted(check: Check, module: ModuleType, seed: int) -> Verdict:
     """Return each run's result. The verdict says only whether any run raised."""
     verdict = Verdict(Status.PASSED)
-    for run in range(1 if check.once else RUNS):
-        CALLS.clear()
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                result = check.test(module, default_rng([seed, run]))
-            if isinstance(result, Remark):
-                status = Status.PASSED if result.graded else Status.NOT_GRADED
-                return Verdict(status, str(result.text))
-            result = plain(result)
-        except (Exception, SystemExit) as error:
-            result = {"raises": f"{type(error).__name__}: {error}"[:200]}
-            if verdict.passed:
-                mistake = _as_mistake(error, module)
-                verdict.status = Status.FAILED
-                verdict.output = str(mistake)
-                verdict.error = str(mistake.actual) if isinstance(mistake, Crash) else ""
-        verdict.results.append(result)
-        verdict.inputs.append("; ".join(CALLS) or "the check's own")
+    for number in range(1 if check.once else RUNS):
+        run = _run(check.test, module, seed, number)
+        if isinstance(run.result, Remark):
+            status = Status.PASSED if run.result.graded else Status.NOT_GRADED
+            return Verdict(status, str(run.result.text))
+        if run.error:
+            run.result = {"raises": f"{type(run.error).__name__}: {run.error}"[:200]}
+        if run.error and verdict.passed:
+            mistake = run.mistake(module)
+            verdict.status = Status.FAILED
+            verdict.output = str(mistake)
+            if isinstance(mistake, Crash):
+                verdict.error = str(mistake.actual)
+            if place := getattr(mistake, "origin", None):
+                verdict.file = place.file
+                verdict.line = place.line
+        verdict.add_run(run.result, run.given, run.script)
     return verdict
 
 
-def _as_mistake(error: BaseException, module: ModuleType) -> Mistake:
-    if isinstance(error, Mistake):
-        return error
-    expected = "a result"
-    frames = traceback.extract_tb(error.__traceback__)
-    in_the_check = len(frames) > 1 and Path(frames[1].filename).parent != Path(__file__).parent
-    if in_the_check and not hasattr(error, "ended_call"):
-        place = f"{Path(frames[1].filename).name}, line {frames[1].lineno}"
-        expected = f"a result that gets past `{frames[1].line}` ({place})"
-    return crash(error, module, "; ".join(CALLS) or "the check's own", expected)
+def _traced(check: Check, module: ModuleType, order: Order) -> Verdict:
+    """Return, as each run's result, the values that it held and the crash that ended it.
+
+    An example that returns a Remark does not suit this code, and then there are no results.
+    """
+    functions = check.examples or [check.test]
+    verdict = Verdict(Status.PASSED)
+    # What an example does only once, such as finding the code's conventions, is kept out of it.
+    for example in check.examples[:1]:
+        if isinstance(_run(example, module, order.seed, 0, is_example=True).result, Remark):
+            return verdict
+    for number in order.traced[check.name]:
+        function = functions[number % len(functions)]
+        start_tracing(module, order.steps)
+        try:
+            run = _run(function, module, order.seed, number, bool(check.examples))
+        finally:
+            trace = stop_tracing(module, order.steps)
+        place = getattr(run.mistake(module), "origin", None) if run.error else None
+        # An assertion of the check's own comes after the code has run to its end.
+        stop = asdict(place) if place and (place.file or place.call) else None
+        verdict.add_run({"trace": str(trace), "crash": stop}, run.given, run.script)
+    return verdict
+
+
+def _drawn(picture: Check, module: ModuleType, solutions_digest: str) -> Verdict:
+    """Return the drawing as the one result. If the code fails, the verdict says where."""
+
+    def paint(axes: Any) -> Any:
+        return picture.test(module, default_rng(PUBLIC_SEED), axes)
+
+    run = _run(lambda *_: draw(paint, solutions_digest), module, PUBLIC_SEED, 0, True)
+    if run.error:
+        mistake = run.mistake(module)
+        return Verdict(Status.FAILED, naming(mistake.likely), str(mistake.actual))
+    verdict = Verdict(Status.PASSED)
+    verdict.add_run(asdict(run.result), "", "")
+    return verdict

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from .failures import causes_in
+from .worked import WorkedExample
 
 
 class Status(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 3.10)
@@ -24,11 +25,27 @@ class Verdict:
     status: Status
     output: str = ""
     error: str = ""  # the exception in a line, if the student's code raised one
-    results: list = field(default_factory=list)  # of each run, until `judged` has compared them
-    inputs: list[str] = field(default_factory=list)  # of each run, in words
+    file: str = ""  # and the line, at which it did
+    line: int = 0
+    script: str = ""  # lines that repeat the failure
+    example: WorkedExample | None = None
+    # Until `judged` has compared them, each run has a result, its input in words, and a script.
+    results: list = field(default_factory=list)
+    inputs: list[str] = field(default_factory=list)
+    scripts: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.status = Status(self.status)  # JSON and SQL hold it as text.
+
+    def add_run(self, result: object, given: str, script: str) -> None:
+        self.results.append(result)
+        self.inputs.append(given)
+        self.scripts.append(script)
+
+    @property
+    def reached(self) -> float:
+        """The share of the check's steps that the code got right."""
+        return self.example.reached if self.example else 0.0
 
     @property
     def passed(self) -> bool:
@@ -49,6 +66,10 @@ class Verdict:
         """Why the check failed, in a line."""
         if self.causes:
             return self.causes[0]
+        if self.error:
+            return self.error
+        if self.example and self.example.wrong_step:
+            return f"it first goes wrong at {self.example.wrong_step.title}."
         if self.status is Status.FAILED:
-            return self.error or "its results are wrong."
+            return "its results are wrong."
         return self.output.partition("\n")[0]

@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from classbook.course.checking.failures import NOT_WRITTEN
+from classbook.course.checking.findings import Mark
 from classbook.course.checking.verdicts import Status
-from classbook.course.marking.result import Mark, Result
+from classbook.course.marking.result import Result
 from classbook.course.marking.similarity import Comparer
 from classbook.course.submissions.submission import Submission, teams
 from classbook.report.pdf import compile_pdf

@@ -11,12 +11,13 @@ from datetime import timedelta
 from pathlib import Path
 
 from classbook.course.assignment.course import Course
+from classbook.course.checking.findings import Mark
 from classbook.course.checking.published import ANSWERS
 from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.export.gradebook import FROM_DOWNLOAD, as_row
 from classbook.course.export.tables import TAB, Cell, spelt
 from classbook.course.marking.markers import read_entries
-from classbook.course.marking.result import Entries, Mark, Note, Result
+from classbook.course.marking.result import Entries, Note, Result
 from classbook.course.submissions.expected import ExpectedFiles
 from classbook.course.submissions.matching import Directory, plain_id
 from classbook.course.submissions.roster import Person

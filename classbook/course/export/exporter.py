@@ -10,7 +10,7 @@ from classbook.course.assignment.course import Course
 from classbook.course.checking.published import Assignment
 from classbook.course.export import carrying, regrade, upload
 from classbook.course.export.earlier import EarlierGradebook
-from classbook.course.export.feedback import feedback_names, report
+from classbook.course.export.feedback import feedback_names, page, report
 from classbook.course.export.gradebook import blank_sheet, gradebook
 from classbook.course.export.outputs import Outputs, is_gradebook, spare_markers_sheet, spare_work
 from classbook.course.export.results_json import results_json
@@ -87,7 +87,8 @@ class Exporter:
         named = [path for path in (outputs.output, outputs.report) if path]
         others = [path_beside(self.gradebook_path)] if self.gradebook_path else []
         if outputs.feedback:
-            others += [outputs.feedback / name for name in feedback_names(self.students)]
+            names = feedback_names(self.students)
+            others += [outputs.feedback / f"{n}.{end}" for n in names for end in ("txt", "html")]
         if outputs.upload:
             others += [outputs.upload / name for name in upload.FILES]
         if outputs.blank_marks:
@@ -152,10 +153,12 @@ class Exporter:
     def _write_feedback(self, folder: Path, results: list[Result]) -> None:
         """Nobody is told that they handed in nothing, unless that is certain."""
         files = {}
-        for name, result in zip(feedback_names(self.students), results, strict=True):
+        names = feedback_names(self.students)
+        for name, student, result in zip(names, self.students, results, strict=True):
             work = result.submission
             if work.has_work or not (work.doubts or self.download.is_one_submission):
-                files[name] = report(result, for_student=True)
+                files[f"{name}.txt"] = report(result, for_student=True)
+                files[f"{name}.html"] = page(result, student.files, self.assignments)
         write_files(folder, files)
 
 

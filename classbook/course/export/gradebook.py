@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from classbook.course.assignment.rubric import SHEET, Rubric
+from classbook.course.checking.findings import Mark
 from classbook.course.checking.published import ANSWERS
 from classbook.course.checking.verdicts import Status
 from classbook.course.export.tables import Cell, Row
 from classbook.course.marking.markers import WHO
-from classbook.course.marking.result import Kind, Mark, Result
+from classbook.course.marking.result import Kind, Result
 from classbook.course.submissions.submission import Submission
 
 FROM_DOWNLOAD = " (download)"  # This follows a time that the site gave, and no marker.

@@ -24,6 +24,7 @@ LIST_OF_STUDENTS = re.compile(r"(?i)student|submission\W\w|identifier|first ?nam
 # These are the marks of a results.json, of one student's report and of a class report.
 EARLIER_OUTPUT = re.compile(
     rb'\A\{\n "score"|\nTotal: [\d.]+/[\d.]+\n\Z|\A%PDF(?s:.*)>Class report<'
+    rb'|\A<!doctype html>(?s:.{0,99})<meta name="generator" content="classbook">'
 )
 
 
@@ -63,7 +64,8 @@ class Outputs:
     def written_before(self) -> list[Path]:
         """Return what an earlier run wrote, which is nobody's work even in a download."""
         paths = [path for path in (self.output, self.report) if path]
-        paths += self.feedback.glob("*.txt") if self.feedback else []
+        if self.feedback:
+            paths += [*self.feedback.glob("*.txt"), *self.feedback.glob("*.html")]
         paths = list(filter(_is_earlier_output, paths))
         if gradebook := self.earlier_gradebook():
             paths.append(path_beside(gradebook))

@@ -5,11 +5,12 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from classbook.course.assignment.rubric import SHEET
+from classbook.course.checking.findings import Mark
 from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.export.earlier import EarlierGradebook, is_shown_by
 from classbook.course.export.gradebook import as_row
 from classbook.course.export.tables import Row, spelt, with_rows
-from classbook.course.marking.result import Mark, Note, Result
+from classbook.course.marking.result import Note, Result
 from classbook.course.submissions.roster import Person
 from classbook.course.submissions.submission import Submission, Timing
 from classbook.errors import InputError

@@ -3,12 +3,15 @@
 import json
 
 from classbook.course.assignment.rubric import Rubric
+from classbook.course.checking.findings import findings
 from classbook.course.marking.result import Result
 
 
 def results_json(result: Result, rubric: Rubric) -> str:
+    every = [finding for of_file in findings(result.marks) for finding in of_file]
+    texts = {mark.name: finding.text_of(mark) for finding in every for mark in finding.marks}
     tests = [
-        _test(mark.name, mark.score, mark.points, mark.share == 1, mark.verdict.output)
+        _test(mark.name, mark.score, mark.points, mark.verdict.passed, texts[mark.name])
         | {"visibility": mark.visibility}
         for mark in result.marks
     ]

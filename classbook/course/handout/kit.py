@@ -23,7 +23,8 @@ from classbook.course.handout.student import (
     rubric_files,
     student_files,
 )
-from classbook.course.recording import open_course, record
+from classbook.course.recording.opening import open_course
+from classbook.course.recording.results import record
 from classbook.errors import InputError
 from classbook.files import write_files
 from classbook.progress import say

@@ -7,12 +7,17 @@ from string import Template
 
 from classbook.course.assignment.course import Course
 from classbook.course.assignment.key import packed
+from classbook.course.assignment.problems import answer_forms
 from classbook.course.checking.modules import helpers
 from classbook.course.checking.published import SETTINGS, Assignment
 from classbook.text import decode
 
 COURSE = Path(__file__).parents[1]
 TEMPLATES = COURSE / "handout" / "templates"
+STEPS = """
+A worked example then shows each step's right values, and the first step at which yours differ.
+A failed check earns up to {:g}% of its points, for the steps before that one.
+"""
 
 
 def _text(assignment: Assignment, name: str) -> str:
@@ -29,7 +34,8 @@ def student_files(assignments: Sequence[Assignment]) -> dict[str, str | bytes]:
     texts = {path.stem: path.read_text("utf-8") for path in TEMPLATES.glob("student/*.in")}
     texts["requirements.txt"] += requirements(assignments)
     files: dict[str, str | bytes] = dict(texts)
-    files |= {f"checking/{path.name}": path.read_bytes() for path in COURSE.glob("checking/*.py")}
+    engine = [*COURSE.glob("checking/*.py"), *COURSE.glob("checking/*.css")]
+    files |= {f"checking/{path.name}": path.read_bytes() for path in engine}
     files["checking/text.py"] = (COURSE.parent / "text.py").read_bytes()
     for each in assignments:
         held = packed(each)
@@ -51,13 +57,15 @@ def rubric_files(course: Course) -> dict[str, str]:
         first=published[0].name,
         example=f"{next(iter(published[0].modules)):<17}# those of one file",
         seconds=f"{course.rubric.limits['cpu_seconds']:g}",
+        steps=STEPS.format(course.step_percent) if any(each.steps for each in published) else "",
     )
     public = {
         k: v for each in published if each.files for k, v in course.marker(each).public.items()
     }
     stated = {"assignments": [each.name for each in published], "points": points}
-    written = [a.name for a in published if any(p.name in points for p in a.problems)]
-    stated |= {"with_problems": written}
+    posed = [each for each in published if any(p.name in points for p in each.problems)]
+    written = {each.name: answer_forms(each) for each in posed}
+    stated |= {"with_problems": written, "step_percent": course.step_percent}
     stated |= {"public": public, **public}  # a check.py of an earlier kit reads them at the top
     return {"README.md": readme, "checks/course.json": json.dumps(stated, indent=1) + "\n"}
 

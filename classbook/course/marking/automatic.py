@@ -5,10 +5,11 @@ from typing import Any
 
 from classbook.course.assignment.answers import is_blank, mark_problem, read_answers, whose_sheet
 from classbook.course.assignment.course import Course
+from classbook.course.checking.findings import Mark, share_earned
 from classbook.course.checking.published import ANSWERS, Assignment
-from classbook.course.checking.results import judged
 from classbook.course.checking.verdicts import Status, Verdict
-from classbook.course.marking.result import Mark, Note, Result
+from classbook.course.examining import job_for
+from classbook.course.marking.result import Note, Result
 from classbook.course.sandbox.jobs import Job, Outcome
 from classbook.course.submissions.submission import Submission, missing_file
 
@@ -26,12 +27,14 @@ class Grader:
             each: course.marker(each) for each in assignments if course.key and each.files
         }
 
-    def job(self, work: Submission) -> Job:
+    def job(self, work: Submission, with_pictures: bool = True) -> Job:
         """Return the checks to run, which are those of the modules that were handed in."""
-        checks = [check for each in self.assignments for check in self.course.checks(each)]
-        checks = [check for check in checks if f"{check.module}.py" in work.files]
         course = self.course
-        return Job(course.assignments, work.files, checks, self.rubric.limits, course.seed)
+        checks = [check for each in self.assignments for check in course.checks(each)]
+        if with_pictures:
+            checks += [picture for each in self.assignments for picture in each.pictures]
+        checks = [check for check in checks if f"{check.module}.py" in work.files]
+        return job_for(course.assignments, work.files, checks, self.rubric.limits, course.seed)
 
     def results(self, team: Sequence[Submission], outcome: Outcome) -> list[Result]:
         """Return each member's result. Only the written problems can differ between them."""
@@ -50,17 +53,17 @@ class Grader:
             if member.only:
                 marks = [mark for mark in marks if mark.file in member.only]
                 notes = [note for note in notes if note.file in ("", *member.only)]
-            results.append(Result(member, marks, list(dict.fromkeys(notes))))
+            notes = list(dict.fromkeys(notes))
+            results.append(Result(member, marks, notes, drawings=outcome.drawings))
         return results
 
     def _code(self, assignment: Assignment, files: dict[str, bytes], outcome: Outcome) -> Part:
         checks = self.course.checks(assignment)
-        ran = {c: outcome.verdicts[c.name] for c in checks if c.name in outcome.verdicts}
-        ran = judged(ran, assignment.recordings)
         marks: dict[str, Mark] = {}
         for check in checks:
             file = f"{check.module}.py"
-            verdict = ran.get(check) or Verdict(Status.MISSING, missing_file(file, files))
+            missing = Verdict(Status.MISSING, missing_file(file, files))
+            verdict = outcome.verdicts.get(check.name, missing)
             name = check.name
             if name not in self.rubric.points:  # A rubric of format 1 has it as part of another.
                 name = f"{check.module}: {check.split_from}"
@@ -68,7 +71,8 @@ class Grader:
                     continue
             points = self.rubric.points[name] if verdict.graded else 0
             visibility = self.rubric.when_visible(name)
-            marks[name] = Mark(name, file, points, float(verdict.passed), verdict, visibility)
+            share = share_earned(verdict, self.course.step_percent)
+            marks[name] = Mark(name, file, points, share, verdict, visibility)
         notes = []
         for file, module in assignment.modules.items():
             if file not in files:

@@ -4,26 +4,9 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from enum import Enum
 
-from classbook.course.checking.verdicts import Verdict
+from classbook.course.checking.drawing import Drawing
+from classbook.course.checking.findings import Mark
 from classbook.course.submissions.submission import Submission
-
-
-@dataclass
-class Mark:
-    """The automatic points for one check, file of predictions or written problem."""
-
-    name: str
-    file: str  # that it is for
-    points: float  # that could be earned
-    share: float  # of them that was
-    verdict: Verdict
-    visibility: str = "visible"
-    accuracy: float | None = None  # of a file of predictions
-    form_problem: str = ""  # in such a file. This is shown even while its accuracy is not.
-
-    @property
-    def score(self) -> float:
-        return round(self.points * self.share, 2)
 
 
 class Kind(str, Enum):  # noqa: UP042 (StrEnum is not in the autograder's Python 3.10)
@@ -80,6 +63,7 @@ class Result:
     extras: list[Extra] = field(default_factory=list)
     late: bool = False
     holds: list[str] = field(default_factory=list)  # why the mark is not finished, or not certain
+    drawings: dict[str, Drawing] = field(default_factory=dict)  # by the pictures' names
 
     @property
     def lines(self) -> list[Mark | Extra]:

@@ -10,7 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from checking.failures import PYTHON_2, OutOfTime, describe, evident_cause
+from checking.dropped import advice_on_dropped
+from checking.failures import PYTHON_2, OutOfTime, origin
 from checking.running import GUARD
 
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
@@ -64,8 +65,12 @@ class Forgiving(SourceFileLoader):
                 self.skip(statement, OutOfTime())
 
     def skip(self, statement: ast.stmt, error: BaseException) -> None:
-        why = "it takes too long" if isinstance(error, OutOfTime) else describe(error)
+        place = origin(error)
+        why = "it takes too long" if isinstance(error, OutOfTime) else place.summary
         hint = "" if isinstance(statement, DEFINITIONS) else f" {GUARD}"
-        hint = " This is Python 2." if evident_cause(error) == PYTHON_2 else hint
+        if place.cause == PYTHON_2:
+            hint = " This is Python 2."
+        elif advice := advice_on_dropped(error):
+            hint = f" {advice}"
         where = f"Line {statement.lineno} of {self.name}.py"
         self.finder.skipped.append(f"{where} fails on import, and was skipped: {why}.{hint}")

@@ -5,13 +5,15 @@ import json
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 from classbook.course.checking.declaring import Check
+from classbook.course.checking.drawing import Drawing
 from classbook.course.checking.published import Assignment
+from classbook.course.checking.running import Order
 from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.sandbox import confining
 
@@ -24,18 +26,20 @@ class Job:
 
     assignments: Sequence[Assignment]
     files: dict[str, bytes]
-    checks: Sequence[Check]
+    checks: Sequence[Check]  # and pictures
     limits: dict[str, float]
-    seed: int
+    order: Order
+    inside: Sequence[str] = ()  # the names of the checks that must run in the student's process
     hasty: bool = False  # whether a module's first failure stands for its further checks too
 
 
 @dataclass
 class Outcome:
-    """A job's verdicts by the checks' names. Recorded checks' results are still to be judged."""
+    """A job's verdicts by the checks' names. The sandbox leaves recorded results to be judged."""
 
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    drawings: dict[str, Drawing] = field(default_factory=dict)
 
     @property
     def was_killed(self) -> bool:
@@ -48,10 +52,15 @@ def fingerprints(jobs: Sequence[Job]) -> list[str]:
     machine = [sys.version, packages, os.environ.get("PYTHONPATH"), confining.method()]
     digest_of = cache(_folder_digest)
 
+    @cache
+    def recordings_digest(assignment: Assignment) -> str:
+        return hashlib.sha256(json.dumps(assignment.recordings).encode()).hexdigest()
+
     def fingerprint(job: Job) -> str:
         folders = [*GRADER_FOLDERS, *(assignment.folder for assignment in job.assignments)]
         names = [check.name for check in job.checks]
-        settings = [names, job.limits, job.seed, job.hasty]
+        recordings = list(map(recordings_digest, job.assignments))
+        settings = [names, job.limits, asdict(job.order), job.hasty, recordings]
         basis = [machine, list(map(digest_of, folders)), _digest(job.files), settings]
         return hashlib.sha256(json.dumps(basis).encode()).hexdigest()
 

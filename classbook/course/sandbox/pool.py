@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import asdict
@@ -29,6 +29,9 @@ SETTINGS = {
     "MPLBACKEND": "agg",
 }
 
+Run = Callable[[Job], Outcome]
+Procedure = Callable[[Run, Job], Outcome]  # It may have further jobs run, to finish this one.
+
 
 def run_jobs(
     jobs: Sequence[Job],
@@ -36,6 +39,7 @@ def run_jobs(
     hash_seed: int = 0,
     private: Sequence[Path] = (),
     method: str | None = None,
+    procedure: Procedure = lambda run, job: run(job),
 ) -> Generator[tuple[int, Outcome], None, None]:
     """Yield each job's place and outcome, as they finish.
 
@@ -60,7 +64,7 @@ def run_jobs(
     def run(job: Job) -> Outcome:
         worker = idle.get()
         try:
-            return worker.run(job)
+            return procedure(worker.run, job)
         finally:
             idle.put(worker)
 
@@ -122,10 +126,16 @@ class Worker:
         return Outcome({check.name: killed for check in job.checks})
 
     def _request(self, job: Job, folder: str) -> Request:
-        assignments = [str(each.folder) for each in job.assignments]
-        checks = [check.name for check in job.checks]
         return Request(
-            folder, assignments, checks, job.limits, job.seed, job.hasty, self.method, self.rules
+            folder,
+            assignments=[str(each.folder) for each in job.assignments],
+            checks=[check.name for check in job.checks],
+            inside=list(job.inside),
+            order=asdict(job.order),
+            limits=job.limits,
+            hasty=job.hasty,
+            method=self.method,
+            rules=self.rules,
         )
 
     def _ask(self, request: Request) -> str:

@@ -1,5 +1,6 @@
-"""Starting a student's fork, holding it to its limits, and collecting its verdicts."""
+"""Starting the two forks for a module, holding them to their limits, and taking the verdicts."""
 
+import json
 import os
 import signal
 import socket
@@ -12,9 +13,10 @@ from multiprocessing import Pipe
 from multiprocessing.connection import wait
 from pathlib import Path
 
+from . import checker, student
+from .forks import MAX_WRITE_BYTES, Fork, Task
 from .limits import GRACE_SECONDS, clock_limit, timed_out
 from .process_pools import MESSAGE, SignalMessage
-from .student import MAX_WRITE_BYTES, Task, enter, read_message, run_checks
 from .usage import Usage
 from checking.declaring import Check
 from checking.verdicts import Status, Verdict
@@ -30,55 +32,59 @@ STALLED = "The machine was too busy to run this check."
 
 
 class Stopped(Exception):
-    """The fork can give no more verdicts. This holds the one for the check that it was in."""
+    """The forks can give no more verdicts. This holds the one for the check that they were in."""
 
     def __init__(self, verdict: Verdict) -> None:
         self.verdict = verdict
 
 
 def supervise(task: Task) -> Iterator[Verdict]:
-    """Yield the import's verdict and then the checks', up to the one in which the fork dies."""
-    with closing(Fork(task)) as fork:
+    """Yield the import's verdict and then the checks', up to the one that ends the forks."""
+    with closing(Supervisor(task)) as supervisor:
         try:
-            yield fork.verdict(task.checks[0], task.budget.limits["cpu_seconds"])
-            for check in task.checks:
-                verdict = fork.verdict(check, task.budget.cpu_seconds(check))
+            imported = supervisor.verdict(task.checks[0], task.budget.limits["cpu_seconds"])
+            yield imported
+            for check in task.checks if imported.passed else ():
+                verdict = supervisor.verdict(check, task.budget.cpu_seconds(check))
                 yield verdict
-                if task.request.hasty and not verdict.passed:
+                is_last = task.request.hasty and not verdict.passed
+                if is_last or verdict.status is Status.TIMED_OUT:
                     return
         except Stopped as stopped:
             yield stopped.verdict
 
 
-class Fork:
-    """A student's process, which leads a group of all that it starts."""
+class Supervisor:
+    """Watches a student's process and its checker."""
 
     def __init__(self, task: Task) -> None:
         self.budget = task.budget
-        self.listener, channel = Pipe(duplex=False)
-        self.signals, requests = socket.socketpair()
         self.own_signals: set[tuple[int, int]] = set()  # each with its target, as the code asked
-        self.exit_code: int | None = None
-        lifeline, self.lifeline = os.pipe()
-        self.pid = os.fork()
-        if self.pid == 0:
-            try:
-                self.listener.close()
-                self.signals.close()
-                os.close(self.lifeline)
-                enter(task, requests, lifeline)
-                channel.send_bytes(b"")  # All is well, and none of the student's code has run.
-                run_checks(task, channel)
-            finally:
-                os._exit(0)
-        channel.close()
+        self.signals, requests = socket.socketpair()
+        to_student, to_checker = Pipe()
+        self.student = Fork(
+            task,
+            others=[self.signals, to_student],
+            enter=lambda: student.enter(task, requests),
+            work=lambda: student.Student(task, to_checker).serve(),
+        )
         requests.close()
-        os.close(lifeline)
-        self.usage = Usage(self.pid, Path(task.request.folder), self.budget.limits["memory_mb"])
-        try:
-            self.listener.recv_bytes()
-        except EOFError:
-            if -self.stop() not in SIGNALS_FROM_OUTSIDE:
+        to_checker.close()
+        # This pipe is made only now, so that the student's process never holds it.
+        self.listener, channel = Pipe(duplex=False)
+        self.checker = Fork(
+            task,
+            others=[self.signals, self.listener, self.student.lifeline],
+            enter=lambda: checker.enter(task),
+            work=lambda: checker.run_checks(task, to_student, channel),
+        )
+        to_student.close()
+        channel.close()
+        memory_mb = self.budget.limits["memory_mb"]
+        self.usage = Usage(self.student.pid, self.checker.pid, Path(task.request.folder), memory_mb)
+        for fork in (self.student, self.checker):
+            if not fork.has_entered() and -fork.wait() not in SIGNALS_FROM_OUTSIDE:
+                self.close()
                 sys.exit("a process could not be confined, or given its limits")
 
     def verdict(self, check: Check, cpu_seconds: float) -> Verdict:
@@ -87,11 +93,11 @@ class Fork:
         try:
             # Without a limit, half a message would be waited for without end.
             with clock_limit(self.budget.limits["clock_seconds"]):
-                verdict, seconds = read_message(self.listener.recv_bytes(MAX_WRITE_BYTES))
+                fields, seconds = json.loads(self.listener.recv_bytes(MAX_WRITE_BYTES))
         except (EOFError, OSError, ValueError, RecursionError):
             raise Stopped(self._cause_of_death(cpu_seconds)) from None
         self.budget.spend(seconds)
-        return verdict
+        return Verdict(**fields)
 
     def _wait_within_limits(self, check: Check, cpu_seconds: float) -> None:
         """Return once there is a message, or none can come."""
@@ -99,7 +105,7 @@ class Fork:
         give_up = time.monotonic() + STALLED_LIMITS * (clock_seconds + cpu_seconds)
         waited = 0.0
         next_look = time.monotonic() + SECONDS_BETWEEN_LOOKS
-        # The fork's own timers go off first. This limit is for the processes that it starts.
+        # The forks' own timers go off first. This limit is for the processes that the code starts.
         cpu_deadline = self.usage.cpu_seconds() + cpu_seconds + 2 * GRACE_SECONDS
         while True:
             ready = wait([self.listener, self.signals], SECONDS_BETWEEN_LOOKS)
@@ -110,7 +116,7 @@ class Fork:
             if time.monotonic() < next_look:
                 continue
             next_look = time.monotonic() + SECONDS_BETWEEN_LOOKS
-            if self.usage.has_ended():  # Its children may still hold the pipe open.
+            if self.usage.has_ended():  # Its children may still hold the link open.
                 if self.listener.poll():
                     return
                 raise Stopped(self._cause_of_death(cpu_seconds))
@@ -139,7 +145,7 @@ class Fork:
             pid, number, is_death = SignalMessage(*MESSAGE.unpack(self.signals.recv(MESSAGE.size)))
             if is_death and self._came_from_outside(pid, number):
                 raise Stopped(Verdict(Status.KILLED, KILLED))
-            if not is_death and pid > 0 and os.getpgid(pid) == self.pid:
+            if not is_death and pid > 0 and os.getpgid(pid) == self.student.pid:
                 self.own_signals.add((pid, number))
                 os.kill(pid, number)
         with suppress(OSError):
@@ -149,29 +155,23 @@ class Fork:
         return number in SIGNALS_FROM_OUTSIDE and (pid, number) not in self.own_signals
 
     def _cause_of_death(self, cpu_seconds: float) -> Verdict:
-        # A dying process closes its pipe a moment before it can be waited for.
+        """When either fork dies the other ends too, as it has lost the link."""
         with suppress(TimeoutError), clock_limit(GRACE_SECONDS):
-            self.exit_code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
-        fatal_signal = -(self.exit_code or 0)
-        if fatal_signal == signal.SIGVTALRM:
-            self.budget.spend(cpu_seconds)
-            return timed_out(cpu_seconds)
-        if self._came_from_outside(self.pid, fatal_signal):
-            return Verdict(Status.KILLED, KILLED)
+            self.student.wait()
+            self.student.kill()
+            self.checker.wait()
+        for fork in (self.student, self.checker):
+            fatal_signal = -(fork.exit_code or 0)
+            if fatal_signal == signal.SIGVTALRM:
+                self.budget.spend(cpu_seconds)
+                return timed_out(cpu_seconds)
+            if self._came_from_outside(fork.pid, fatal_signal):
+                return Verdict(Status.KILLED, KILLED)
         return Verdict(Status.CRASHED, CRASHED)
 
-    def stop(self) -> int:
-        """Kill the whole group, and return the fork's exit code."""
-        with suppress(OSError):
-            os.killpg(self.pid, signal.SIGKILL)
-        if self.exit_code is None:
-            with suppress(OSError):  # It may not have made its group yet.
-                os.kill(self.pid, signal.SIGKILL)
-            self.exit_code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
-        return self.exit_code
-
     def close(self) -> None:
-        self.stop()
-        os.close(self.lifeline)
+        self.checker.kill()  # The two then end at the same time.
+        self.student.close()
+        self.checker.close()
         self.listener.close()
         self.signals.close()

@@ -17,10 +17,14 @@ PROC = Path("/proc")
 
 
 class Usage:
-    """The use of one process group, which was forked from this process, and of its folder."""
+    """The use of one process group, which was forked from this process, and of its folder.
 
-    def __init__(self, leader: int, folder: Path, memory_mb: float) -> None:
+    The group takes turns with its checker, so it is not waiting while the checker runs.
+    """
+
+    def __init__(self, leader: int, checker: int, folder: Path, memory_mb: float) -> None:
         self.leader = leader
+        self.checker = checker
         self.folder = folder
         self.memory_mb = memory_mb
         self.files_before, self.bytes_before = _folder_size(folder)
@@ -31,7 +35,7 @@ class Usage:
 
     def states(self) -> set[str]:
         """Return the processes' states, such as R for one that runs or is ready to."""
-        return {state for pid in self._members() for state in _stat(pid)[:1]}
+        return {state for pid in (*self._members(), self.checker) for state in _stat(pid)[:1]}
 
     def cpu_seconds(self) -> float:
         """Return the CPU time of the group's processes, and of those that they have waited for."""

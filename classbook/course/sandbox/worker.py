@@ -1,7 +1,7 @@
 """Runs checks on submissions: a JSON request on each line in, its verdicts on a line out.
 
 This process loads the libraries and makes the inputs once, and never runs a student's code.
-Each module is checked in a confined fork of it, under limits. It is a script, so that nothing of
+Each module is checked by two confined forks of it, under limits. It is a script, so that nothing of
 classbook is imported.
 """
 
@@ -13,21 +13,21 @@ from contextlib import redirect_stdout, suppress
 from dataclasses import asdict
 from functools import cache
 from importlib import import_module
-from itertools import groupby
 from pathlib import Path
 
 from numpy.random import default_rng
 
 sys.path.insert(0, str(Path(__file__).parents[1]))  # This is where `checking` and `sandbox` are.
 
-from checking.declaring import Check
+from checking.declaring import Check, Picture
+from checking.drawing import warm_up
 from checking.published import Assignment
 from checking.verdicts import Status, Verdict
 from sandbox.confining import shield
+from sandbox.forks import Task
 from sandbox.limits import Budget
 from sandbox.request import Request
 from sandbox.shortcuts import answer_at_once_for_arrays
-from sandbox.student import Task
 from sandbox.supervising import supervise
 
 SLOW_IMPORTS = ("matplotlib.pyplot", "pandas", "sklearn")
@@ -43,7 +43,7 @@ def check_module(
 ) -> tuple[list[Verdict], str]:
     """Return a verdict for each of one module's checks, and any remark on its import.
 
-    A fork that dies costs only the check that it was in. A new one takes the rest.
+    A fork that dies costs only the check that it was in. A new pair takes the rest.
     """
     assignments = list(map(opened, request.assignments))
     budget = Budget(request.limits, checks)
@@ -60,13 +60,19 @@ def check_module(
     return verdicts, imported.output
 
 
+def _asked(request: Request) -> list[Check]:
+    """Pictures come last, so that they take no time from the checks."""
+    assignments = list(map(opened, request.assignments))
+    declared = [check for each in assignments for check in (*each.checks, *each.pictures)]
+    return [check for check in declared if check.name in request.checks]
+
+
 def answer(request: Request) -> str:
     verdicts = {}
     notes = []
-    declared = [check for folder in request.assignments for check in opened(folder).checks]
-    asked = [check for check in declared if check.name in request.checks]
-    for _, group in groupby(asked, lambda check: check.module):
-        checks = list(group)
+    asked = _asked(request)
+    for module in dict.fromkeys(check.module for check in asked):
+        checks = [check for check in asked if check.module == module]
         reached, remark = check_module(request, checks)
         for check, verdict in zip(checks, reached, strict=True):
             verdicts[check.name] = asdict(verdict)
@@ -79,13 +85,15 @@ def prepare(request: Request) -> None:
     """Make costly inputs and import the slow libraries here, where every fork inherits them."""
     for assignment in map(opened, request.assignments):
         if hook := getattr(assignment.code["checks"], "before_grading", None):
-            hook(request.checks, default_rng([request.seed, 0]))
+            hook(request.checks, default_rng([request.order["seed"], 0]))
     paths = [path for path in Path(request.folder).glob("*.py") if path.is_file()]
     code = b"".join(path.read_bytes() for path in paths)
     for library in SLOW_IMPORTS:
         if library.partition(".")[0].encode() in code:
             with suppress(ImportError):
                 import_module(library)
+    if any(isinstance(check, Picture) for check in _asked(request)):
+        warm_up()
     answer_at_once_for_arrays()
     gc.freeze()  # A fork's collector then leaves the shared pages alone.
 

@@ -112,7 +112,7 @@ BY_FILE = {
         ("max_depth=self.depth", "", "depth", "depth limit is ignored"),
         ("max_depth=self.depth", "max_depth=3", "depth", "depth limit is ignored"),
         ("max_depth=self.depth", "max_depth=self.depth + 1", "depth"),
-        ("maxTreeDepth=3", "maxTreeDepth=2", "depth"),
+        ("maxTreeDepth=3", "maxTreeDepth=2", "depth", "default of maxTreeDepth"),
         ("range(self.T)", "range(self.T + 1)", "rounds"),
         ("range(self.T)", "range(1, self.T)", "rounds"),
         (NEW_TREE, ONE_TREE, "rounds combines", "one tree object"),

@@ -2,6 +2,10 @@
 #import "problems.typ": hw3, part, problem
 #show: report.with(title: "Homework 3", subtitle: [Your name and NetID])
 
+// This file is Typst, not LaTeX. A formula is written as in $theta = (a b) / (a + b)$.
+// If you were sent a sheet of problems too, it has 2, 3 and 4 with numbers of your own, for
+// answers.toml. Here, use the numbers that are printed below, and give your reasoning.
+
 = Part I: Problem set
 
 #problem(hw3, "1")

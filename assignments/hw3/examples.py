@@ -1,0 +1,103 @@
+"""Inputs that are small enough to work through on paper, and leave no choice to the code.
+
+Naive Bayes gets 7 rows, 4 features, 3 classes and 2 queries, so that no size can pass for another.
+"""
+
+from dataclasses import replace
+from types import ModuleType
+
+import numpy as np
+from numpy.random import Generator
+
+from counts import PREDICT, PROBS, Counts, Question, asked, lowest_label
+from session import resumed
+from watching import Boost
+
+MIN_LEAD = 0.02  # of a leaf's heaviest class over the next, as a share of all the weight
+
+
+def three_stumps(rng: Generator) -> Boost:
+    """Return rows with only two values of x, so that every kind of tree makes the same cut.
+
+    Two trees agree on one side, so that the votes there add up. No error reaches 1/2.
+    """
+    while True:
+        x = np.sort(rng.integers(0, 2, rng.integers(8, 11)))
+        y = rng.integers(0, 3, len(x))
+        weights = np.full(len(x), 1 / len(x))
+        leaves = []
+        for _ in range(3):
+            shares = np.array([np.bincount(y, weights * (x == side), 3) for side in (0, 1)])
+            wrong = shares.argmax(axis=1)[x] != y
+            error = weights[wrong].sum()
+            if np.diff(np.sort(shares))[:, -1].min() < MIN_LEAD or not 0.1 < error < 0.49:
+                break
+            leaves.append(shares.argmax(axis=1))
+            weights = weights * np.where(wrong, 2 * (1 - error) / error, 1)
+            weights /= weights.sum()
+        if len(leaves) == 3 and len(set(y)) == 3 and np.any(leaves[0] == leaves[1]):
+            return Boost(x[:, None] + 1, y, np.array([[1], [2]]), rounds=3, depth=1)
+
+
+def _table(rng: Generator, **settings: object) -> Counts:
+    """The classes' totals all differ, each feature is in a query, and no posterior is near 0."""
+    while True:
+        y = np.r_[np.arange(3), np.repeat(rng.permutation(3)[:2], [1, 3])]
+        queries = np.array([[0, 1, 1, 2], [3, 0, 0, 1]])[:, rng.permutation(4)]
+        case = Counts(rng.integers(0, 5, (7, 4)), y, queries, **settings)  # type: ignore[arg-type]
+        counts = np.array([case.X[y == label].sum(axis=0) for label in range(3)])
+        if counts.all() and len(set(counts.sum(axis=1))) == 3 and case.right.min() > 0.01:
+            return case
+
+
+def _put(module: ModuleType, case: Counts, method: str = PROBS) -> Question:
+    with resumed():
+        asked(module, method, case)
+        return Question(case, method, lowest_label(module))
+
+
+def posteriors(module: ModuleType, rng: Generator) -> Question:
+    return _put(module, _table(rng))
+
+
+def labels(module: ModuleType, rng: Generator) -> Question:
+    return _put(module, _table(rng), PREDICT)
+
+
+def unsmoothed(module: ModuleType, rng: Generator) -> Question:
+    """One class never shows a feature, which the first query lacks too."""
+    case = _table(rng)
+    X = case.X.copy()
+    X[case.y == 0, case.queries[0].argmin()] = 0
+    return _put(module, Counts(X, case.y, case.queries, smoothing=False))
+
+
+def fractions(module: ModuleType, rng: Generator) -> Question:
+    case = _table(rng)
+    return _put(module, replace(case, X=case.X + 0.5, queries=case.queries / 2))
+
+
+def long_document(module: ModuleType, rng: Generator) -> Question:
+    """The scores are too low to exponentiate, yet the best two are close."""
+    case = _table(rng)
+    queries = rng.integers(0, 900, (3000, 4))
+    queries = queries[queries.sum(axis=1) > 1200]
+    runner_up = np.sort(case.model.predict_proba(queries))[:, -2]
+    closest = queries[np.abs(runner_up - 0.3).argmin()]
+    return _put(module, replace(case, queries=np.array([case.queries[0], closest])))
+
+
+def two_batches(module: ModuleType, rng: Generator) -> Question:
+    return _put(module, _table(rng, kind="OnlineNaiveBayes", first=4, step=3))
+
+
+def single_rows(module: ModuleType, rng: Generator) -> Question:
+    return _put(module, _table(rng, kind="OnlineNaiveBayes", first=5, step=1, alone=True))
+
+
+def late_label(module: ModuleType, rng: Generator) -> Question:
+    """The middle label comes only in the second batch."""
+    case = _table(rng, kind="OnlineNaiveBayes", step=7, late=True)
+    order = np.argsort(case.y == 1, kind="stable")
+    first = int(np.sum(case.y != 1)) - 1
+    return _put(module, replace(case, X=case.X[order], y=case.y[order], first=first))

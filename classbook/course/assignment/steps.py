@@ -1,0 +1,45 @@
+"""The `[[step]]` tables of assignment.toml."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import MISSING, fields
+
+from classbook.course.assignment.edits import Edit, replacing
+from classbook.course.assignment.rubric import one_of
+from classbook.course.checking.rewriting import assignments_to
+from classbook.course.checking.tracing import Step
+
+
+def read_step(table: dict, solutions: Mapping[str, str]) -> Step:
+    """Return a step, or raise ValueError unless its solution sets such a variable."""
+    for each in fields(Step):
+        if each.default is MISSING and each.name not in table:
+            raise ValueError(f"a step needs a {each.name}")
+    kinds = {each.name: each.type for each in fields(Step)}
+    for name, value in table.items():
+        one_of(name, list(kinds), "field of a step")
+        if type(value) is not kinds[name]:
+            raise ValueError(
+                f"{name} must be {'a text' if kinds[name] is str else 'true or false'}"
+            )
+    module = table["module"].removesuffix(".py")
+    if f"{module}.py" not in solutions:
+        raise ValueError(f"`modules` lists no {module}.py")
+    try:
+        variable = ast.unparse(ast.parse(table["variable"], mode="eval"))
+    except SyntaxError:
+        raise ValueError(f"{table['variable']!r} is no variable") from None
+    if not assignments_to(ast.parse(solutions[f"{module}.py"]), table["function"], variable):
+        raise ValueError(f"{module}.py has no function {table['function']} that sets {variable}")
+    return Step(**table | {"module": module, "variable": variable})
+
+
+def powers(solutions: Mapping[str, str], steps: Sequence[Step]) -> Iterator[Edit]:
+    """Yield edits that square a step, and that take its root, as one may do with a distance."""
+    for step in steps:
+        file = f"{step.module}.py"
+        last = assignments_to(ast.parse(solutions[file]), step.function, step.variable)[-1]
+        if isinstance(last, ast.Assign) and ast.unparse(last.targets[0]) == step.variable:
+            for power in (2, 0.5):
+                new = f"({ast.unparse(last.value)}) ** {power}"
+                yield replacing(file, solutions[file], last.value, new)

@@ -1,0 +1,103 @@
+"""Drawing a picture of a module's run, as one or more frames of SVG."""
+
+import hashlib
+import io
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+INCHES = 4, 3
+MAX_FRAMES = 30
+DECIMALS = 4  # Numbers that agree this far look the same.
+# Text stays text, which is small and quick to write. The salt makes the same figure the same bytes.
+STYLE = {"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9, "text.parse_math": False}
+
+Paint = Callable[[Any], Iterator[str] | None]  # It draws on the axes, and may yield captions.
+
+
+@dataclass
+class Drawing:
+    """A picture of one module. It has no frames if it is the same as the solution's."""
+
+    digest: str = ""  # of what was drawn
+    frames: list[list[str]] = field(default_factory=list)  # each a caption and an SVG document
+    problem: str = ""  # why nothing could be drawn
+
+
+class _Sketchpad:
+    """Stands for the axes and for all that they return, and only digests what it is asked."""
+
+    def __init__(self, digest: Any) -> None:
+        vars(self)["digest"] = digest
+
+    def __getattr__(self, name: str) -> "_Sketchpad":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self(name)
+
+    def __call__(self, *arguments: Any, **options: Any) -> "_Sketchpad":
+        self.digest.update(_words([arguments, options]).encode())
+        return self
+
+
+def _words(value: Any) -> str:
+    """Describe a value. An unknown object's address is part of that, so it equals no other."""
+    if isinstance(value, np.ndarray | np.generic | float):
+        array = np.asarray(value)
+        rounded = array.round(DECIMALS) + 0.0 if array.dtype.kind in "iuf" else array
+        return str(rounded.tolist())
+    if isinstance(value, dict):
+        return _words(list(value.items()))
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_words, value))}]"
+    if isinstance(value, _Sketchpad):
+        return "axes"
+    return repr(value) if value is None or isinstance(value, int | str) else object.__repr__(value)
+
+
+def _captions(paint: Paint, axes: Any) -> Iterator[str]:
+    captions = paint(axes)
+    return islice(captions, MAX_FRAMES) if isinstance(captions, Iterator) else iter([""])
+
+
+def draw(paint: Paint, solutions_digest: str) -> Drawing:
+    """Rendering is slow, so it is spared where the same things are drawn as for the solution."""
+    digest = ""
+    with suppress(Exception):  # A picture that reads from its axes needs real ones.
+        sketchpad = _Sketchpad(hashlib.sha256())
+        for caption in _captions(paint, sketchpad):
+            sketchpad(caption)
+        digest = sketchpad.digest.hexdigest()
+    if digest and digest == solutions_digest:
+        return Drawing(digest)
+    return Drawing(digest, list(_frames(paint)))
+
+
+def _frames(paint: Paint) -> Iterator[list[str]]:
+    from matplotlib import rc_context
+    from matplotlib.backends.backend_svg import FigureCanvasSVG
+    from matplotlib.figure import Figure
+
+    with rc_context(STYLE):
+        figure = Figure(INCHES)
+        axes = figure.add_axes((0.11, 0.11, 0.86, 0.8))
+        for caption in _captions(paint, axes):
+            FigureCanvasSVG(figure).print_svg(text := io.StringIO(), metadata={"Date": None})
+            yield [str(caption), text.getvalue()]
+
+
+@cache
+def warm_up() -> None:
+    """Load Matplotlib and its fonts, for the forks of this process to share."""
+
+    def paint(axes: Any) -> None:
+        axes.imshow(np.eye(2))
+        axes.scatter([0], [0])
+        axes.set_title("warm")
+
+    list(_frames(paint))

@@ -1,0 +1,104 @@
+"""From what the checks returned to the final verdicts, each failure with its worked example."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .declaring import RUNS, Check
+from .drawing import Drawing
+from .failures import NOT_WRITTEN
+from .published import Assignment
+from .results import judged, wrong_runs
+from .steps import Events, best_comparison
+from .traces import Trace
+from .verdicts import Status, Verdict
+from .worked import Found, WorkedExample
+
+TRACED_RUNS = 4  # One place seldom matches a step by chance in this many.
+
+Tracer = Callable[[dict[Check, list[int]]], dict[Check, Verdict]]  # It follows these runs.
+
+
+def steps_key(check: Check) -> str:
+    """Return what the solution's steps are recorded under. Checks may share examples."""
+    names = [f"{example.__name__}()" for example in check.examples]
+    return f"{check.module}: {', '.join(names)}" if names else check.name
+
+
+def recorded_runs(check: Check) -> list[int]:
+    """Return the runs in which the solution's steps are recorded."""
+    if check.examples:  # They take turns, and the runs are shared out among them.
+        return list(range(TRACED_RUNS + 2 * (len(check.examples) - 1)))
+    return [] if check.once else list(range(RUNS))
+
+
+def examined(
+    assignment: Assignment, verdicts: dict[Check, Verdict], trace: Tracer
+) -> dict[Check, Verdict]:
+    recordings = assignment.recordings
+    final = judged(verdicts, recordings)
+    solutions = recordings.get("steps", {})
+    failed = [
+        check
+        for check, verdict in final.items()
+        if verdict.status is Status.FAILED and solutions.get(steps_key(check))
+    ]
+    failed = [check for check in failed if NOT_WRITTEN not in final[check].causes]
+    distinct = {steps_key(check): check for check in failed}.values()
+    wanted = {check: _runs_to_trace(check, verdicts[check], recordings) for check in distinct}
+    examples = {}
+    for check, traced in (trace(wanted) if wanted else {}).items():
+        key = steps_key(check)
+        events = [[_events(runs[run]) for run in wanted[check]] for runs in solutions[key]]
+        examples[key] = _worked(assignment, events, traced)
+    for check in failed:
+        final[check].example = examples.get(steps_key(check))
+    return final
+
+
+def _runs_to_trace(check: Check, verdict: Verdict, recordings: dict) -> list[int]:
+    if check.examples:
+        return recorded_runs(check)
+    wrong = [run for run in wrong_runs(check, verdict, recordings) if run < RUNS]
+    return list(dict.fromkeys([*wrong, *range(RUNS)]))[:TRACED_RUNS]
+
+
+def _events(recorded: list) -> Events:
+    return [(step, np.reshape(numbers, shape)) for step, shape, numbers in recorded]
+
+
+def _crash(origin: dict | None) -> Found | None:
+    if origin is None:
+        return None
+    return Found(str(origin["file"]), int(origin["line"]), str(origin["summary"]))
+
+
+def _worked(
+    assignment: Assignment, solutions: list[list[Events]], traced: Verdict
+) -> WorkedExample | None:
+    if len(traced.results) != len(solutions[0]) or not all(solutions[0]):
+        return None
+    try:
+        traces = [Trace.from_json(result["trace"]) for result in traced.results]
+        crashes = [_crash(result["crash"]) for result in traced.results]
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
+        return None  # The student's code has written something else in place of its values.
+    if any(trace.places != traces[0].places for trace in traces):
+        return None
+    with np.errstate(all="ignore"):
+        comparison = best_comparison(assignment.steps, solutions, traces, list(map(bool, crashes)))
+        rows = comparison.rows()
+    run = comparison.shown_run
+    example = WorkedExample(traced.inputs[run], rows, traced.scripts[run], crashes[run])
+    if example.wrong_step and any(trace.is_cut for trace in traces):
+        return None  # The step may lie in the part that was not followed.
+    return example
+
+
+def drawing_from(verdict: Verdict) -> Drawing:
+    """Return what a picture's run has drawn, or why it could not."""
+    if verdict.passed:
+        return Drawing(**verdict.results[0])
+    if verdict.status is Status.MISSING or NOT_WRITTEN in verdict.causes:
+        return Drawing(problem="Not written yet.")
+    return Drawing(problem=f"It cannot be drawn: {verdict.error or verdict.summary}")

@@ -1,0 +1,196 @@
+"""Rewriting a module's syntax tree, so that its functions hand their values to a tracer."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+HOOK = "__tracer__"  # the built-in name under which the rewritten code finds the tracer
+COMPUTATIONS = (ast.Call, ast.BinOp, ast.UnaryOp, ast.Subscript, ast.ListComp, ast.DictComp)
+LOOPS = (ast.For, ast.While)
+MAX_TEXT_LENGTH = 60
+
+
+@dataclass(frozen=True)
+class Place:
+    """A variable on the line that sets it, or a part of an expression."""
+
+    file: str
+    line: int
+    text: str
+    is_variable: bool
+
+
+def _statement(code: str, beside: ast.AST) -> ast.stmt:
+    """Return a statement that cannot fail, as the variable in it may not be set yet."""
+    statement = ast.parse(f"try: {HOOK}.{code}\nexcept Exception: pass").body[0]
+    for node in ast.walk(statement):
+        ast.copy_location(node, beside)
+    return statement
+
+
+def _targets(statement: ast.stmt) -> list[ast.expr]:
+    """Return what a statement assigns to. A call of a method may change its owner too."""
+    match statement:
+        case ast.Assign(targets=targets):
+            pass
+        case ast.AugAssign(target=target) | ast.AnnAssign(target=target, value=ast.expr()):
+            targets = [target]
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner))):
+            targets = [owner]
+        case _:
+            return []
+    return [part for target in targets for part in _unpacked(target)]
+
+
+def _unpacked(target: ast.expr) -> Iterator[ast.expr]:
+    if isinstance(target, ast.Tuple | ast.List):
+        for part in target.elts:
+            yield from _unpacked(part)
+    else:
+        yield target.value if isinstance(target, ast.Starred) else target
+
+
+def _can_be_read_again(target: ast.expr) -> bool:
+    """A call in an index might do something else the second time."""
+    return not any(isinstance(node, ast.Call | ast.NamedExpr) for node in ast.walk(target))
+
+
+def _containers(target: ast.expr) -> Iterator[ast.expr]:
+    """Yield `a[i]` and then `a`, for the target `a[i][j]`."""
+    while isinstance(target, ast.Subscript):
+        target = target.value
+        yield target
+
+
+def _blocks(statement: ast.AST) -> Iterator[list[ast.stmt]]:
+    for owner in (statement, *getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
+        for name in ("body", "orelse", "finalbody"):
+            if isinstance(block := getattr(owner, name, None), list):
+                yield block
+
+
+def _functions(tree: ast.AST, prefix: str = "") -> Iterator[tuple[str, ast.FunctionDef]]:
+    """Yield each function that is inside no other, with a name such as `Model.fit`."""
+    for statement in (each for block in _blocks(tree) for each in block):
+        if isinstance(statement, ast.FunctionDef):
+            yield prefix + statement.name, statement
+        elif isinstance(statement, ast.ClassDef):
+            yield from _functions(statement, f"{prefix}{statement.name}.")
+        else:
+            yield from _functions(statement, prefix)
+
+
+def note_everything(tree: ast.Module, file: str, places: list[Place]) -> None:
+    """Have each variable and each computation noted, and add their places to the list."""
+    noter = _Noter(file, places)
+    for _, function in _functions(tree):
+        noter.rewrite(function.body, is_in_loop=False)
+
+
+class _Noter(ast.NodeTransformer):
+    def __init__(self, file: str, places: list[Place]) -> None:
+        self.file = file
+        self.places = places
+
+    def rewrite(self, block: list[ast.stmt], is_in_loop: bool) -> list[ast.expr]:
+        """Return what the block changes. A loop's sums and tables are noted again at its end."""
+        changed = []
+        statements = []
+        for statement in block:
+            targets = _targets(statement)
+            wholes = [each for target in targets for each in _containers(target)]
+            # The owner of a method, such as a list that grows, is noted as a whole.
+            noted = [] if is_in_loop and isinstance(statement, ast.Expr) else list(targets)
+            if not is_in_loop:
+                noted += wholes
+            is_loop = isinstance(statement, LOOPS)
+            inner = [e for b in _blocks(statement) for e in self.rewrite(b, is_in_loop or is_loop)]
+            if is_loop:  # Of a variable that is set on several lines, the last one is named.
+                noted += {ast.unparse(each): each for each in inner}.values()
+            changed += [*targets, *wholes, *inner]
+            notes = list(map(self._note, filter(_can_be_read_again, noted)))
+            statements += [self._with_computations_noted(statement), *notes]
+        block[:] = statements
+        return changed
+
+    def _note(self, target: ast.expr) -> ast.stmt:
+        return _statement(f"note({self._place(target, True)}, {ast.unparse(target)})", target)
+
+    def _place(self, node: ast.expr, is_variable: bool) -> int:
+        text = ast.unparse(node)
+        if len(text) > MAX_TEXT_LENGTH:
+            text = f"{text[: MAX_TEXT_LENGTH - 4]} ..."
+        self.places.append(Place(self.file, node.lineno, text, is_variable))
+        return len(self.places) - 1
+
+    def _with_computations_noted(self, statement: ast.stmt) -> ast.stmt:
+        """Targets stay as they are, and a compound statement's blocks are done already.
+
+        What is assigned is noted as the target holds it, since an array of integers would cut it.
+        """
+        if isinstance(statement, ast.Assign) and all(map(_can_be_read_again, statement.targets)):
+            statement.value = self.generic_visit(statement.value)  # type: ignore[assignment]
+            return statement
+        for name in ("value", "test", "iter"):
+            if isinstance(expression := getattr(statement, name, None), ast.expr):
+                setattr(statement, name, self.visit(expression))
+        return statement
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        is_read = not isinstance(getattr(node, "ctx", None), ast.Store)
+        if not (isinstance(node, COMPUTATIONS) and is_read):
+            return self.generic_visit(node)
+        place = ast.Constant(self._place(node, False))
+        hook = ast.Attribute(ast.Name(HOOK, ast.Load()), "note", ast.Load())
+        return ast.copy_location(ast.Call(hook, [place, self.generic_visit(node)], []), node)  # type: ignore[list-item]
+
+
+def assignments_to(tree: ast.AST, function: str, variable: str) -> list[ast.stmt]:
+    """Return the statements of a function that set or change a variable."""
+    bodies = [node for name, node in _functions(tree) if name == function]
+    statements = [node for body in bodies for node in ast.walk(body) if isinstance(node, ast.stmt)]
+    return sorted((s for s in statements if _changes(s, variable)), key=lambda s: s.lineno)
+
+
+def _changes(statement: ast.stmt, variable: str) -> bool:
+    targets = list(_unpacked(statement.target)) if isinstance(statement, ast.For) else []
+    targets += _targets(statement)
+    targets += [each for target in targets for each in _containers(target)]
+    return variable in map(ast.unparse, targets)
+
+
+def note_variables(tree: ast.Module, function: str, variable: str, place: int) -> None:
+    """Have each value of a variable noted that the function goes on to use, or ends with.
+
+    So a sum counts once it is complete, and not at each of its terms.
+    """
+
+    def rewrite(block: list[ast.stmt]) -> None:
+        statements = []
+        for statement in block:
+            is_changed = _changes(statement, variable)
+            if not is_changed and _reads(statement, variable):
+                statements.append(_statement(f"use({place})", statement))
+            statements.append(statement)
+            for inner in _blocks(statement):
+                rewrite(inner)
+            setting = _statement(f"set({place}, {variable})", statement)
+            if is_changed and isinstance(statement, ast.For):
+                statement.body.insert(0, setting)
+            elif is_changed:
+                statements.append(setting)
+        block[:] = statements
+
+    for name, node in _functions(tree):
+        if name == function:
+            rewrite(node.body)
+            node.body.insert(0, _statement(f"use({place})", node.body[0]))
+
+
+def _reads(statement: ast.stmt, variable: str) -> bool:
+    if isinstance(statement, ast.Expr) and ast.unparse(statement).startswith(HOOK):
+        return False  # It was added for another step.
+    parts = [node for node in ast.iter_child_nodes(statement) if isinstance(node, ast.expr)]
+    nodes = [node for part in parts for node in ast.walk(part)]
+    kinds = ast.Name, ast.Attribute, ast.Subscript
+    return any(isinstance(node, kinds) and ast.unparse(node) == variable for node in nodes)

@@ -1,0 +1,120 @@
+"""Writing a run's calls as a few lines of Python, which a student can paste to see a failure."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import chain, count
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+MAX_CALLS = 12
+MAX_CHARACTERS = 4000
+DIGITS = 8  # These are enough to give the same results, and few enough to read.
+
+
+def literal(value: Any) -> str:
+    """Return Python that makes this value, or raise ValueError if there is none of a fair size."""
+    if isinstance(value, np.generic):
+        return literal(value.item())
+    if isinstance(value, float):
+        return repr(float(f"{value:.{DIGITS}g}")) if isfinite(value) else f'float("{value}")'
+    if value is None or isinstance(value, int | str):
+        return repr(value)
+    if isinstance(value, np.ndarray) and value.size <= MAX_CHARACTERS / 3:
+        maker = "np.matrix" if isinstance(value, np.matrix) else "np.array"
+        if value.dtype == float and np.all(np.abs(value) < 1e9) and not np.any(value % 1):
+            return f"{maker}({literal(value.astype(int).tolist())}, float)"
+        is_usual = value.dtype in (float, int, bool) or value.dtype.kind == "U"
+        dtype = "" if is_usual else f", {value.dtype.name!r}"
+        return f"{maker}({literal(value.tolist())}{dtype})"
+    if type(value) is dict and len(value) <= MAX_CHARACTERS:
+        items = (f"{literal(key)}: {literal(item)}" for key, item in value.items())
+        return f"{{{', '.join(items)}}}"
+    if type(value) in (list, tuple) and len(value) <= MAX_CHARACTERS:
+        items_text = ", ".join(map(literal, value))
+        return f"[{items_text}]" if type(value) is list else f"tuple([{items_text}])"
+    raise ValueError(f"a {type(value).__name__} cannot be written out")
+
+
+@dataclass
+class Script:
+    """The lines so far. It is given up at a value that cannot be written out, such as a lambda."""
+
+    lines: list[str] = field(default_factory=list)
+    modules: dict[str, None] = field(default_factory=dict)
+    values: dict[str, Any] = field(default_factory=dict)  # by the names that the lines give them
+    n_calls: int = 0
+    is_given_up: bool = False
+    awaits_result: bool = False  # The last line is a call whose result has no name yet.
+
+    def add_call(self, function: Callable, args: tuple, kwargs: dict) -> None:
+        self.n_calls += 1
+        self.is_given_up |= self.n_calls > MAX_CALLS
+        if self.is_given_up:
+            return
+        try:
+            self._add_call(function, args, kwargs)
+        except (ValueError, RecursionError):
+            self.is_given_up = True
+
+    def _add_call(self, function: Callable, args: tuple, kwargs: dict) -> None:
+        self.modules[function.__module__] = None
+        names = [
+            *function.__code__.co_varnames[: function.__code__.co_argcount],
+            *["x"] * len(args),
+        ]
+        is_method = "." in function.__qualname__
+        given = list(zip(names, args, strict=False))[1 if is_method else 0 :]
+        arguments = [self._argument(name, value) for name, value in given]
+        arguments += [f"{name}={self._argument(name, value)}" for name, value in kwargs.items()]
+        call = f"({', '.join(arguments)})"
+        self.awaits_result = function.__name__ != "__init__"
+        if not is_method:
+            self.lines.append(f"{function.__module__}.{function.__name__}{call}")
+        elif function.__name__ == "__init__":
+            self._construct(args[0], call)
+        else:
+            model = self._name_of(args[0]) or self._construct(args[0], "()")
+            self.lines.append(f"{model}.{function.__name__}{call}")
+
+    def add_result(self, result: Any) -> None:
+        """Name a result, which a later call may take."""
+        if self.awaits_result and not self.is_given_up:
+            self.awaits_result = False
+            if result is not None and not self._name_of(result):
+                self.lines[-1] = f"{self._named('result', result)} = {self.lines[-1]}"
+
+    def text(self) -> str:
+        if self.is_given_up or not self.lines:
+            return ""
+        imports = ["import numpy as np", *(f"import {name}" for name in self.modules)]
+        results = [name for name in self.values if name.startswith("result")]
+        prints = [f"print({', '.join(results)})"] if results else []
+        text = "\n".join([*imports, *self.lines, *prints])
+        return text if len(text) <= MAX_CHARACTERS else ""
+
+    def _construct(self, model: Any, call: str) -> str:
+        name = self._named("model", model)
+        self.lines.append(f"{name} = {type(model).__module__}.{type(model).__name__}{call}")
+        return name
+
+    def _argument(self, name: str, value: Any) -> str:
+        """Return a short value as it is. Any other gets a line of its own."""
+        if np.isscalar(value) or value is None:
+            return literal(value)
+        if known := self._name_of(value):
+            return known
+        text = literal(value)
+        name = self._named(name, value)
+        self.lines.append(f"{name} = {text}")
+        return name
+
+    def _name_of(self, value: Any) -> str:
+        return next((name for name, known in self.values.items() if known is value), "")
+
+    def _named(self, wish: str, value: Any) -> str:
+        names = chain([wish], (f"{wish}_{number}" for number in count(2)))
+        name = next(each for each in names if each not in self.values and each not in self.modules)
+        self.values[name] = value
+        return name

@@ -1,0 +1,168 @@
+"""A worked example: each step's right values, beside what the student's code held."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+import numpy as np
+
+MAX_SHOWN_NUMBERS = 40
+MAX_SHOWN_VALUES = 4  # of a step that takes one in each turn of a loop
+MAX_NAMED_ELEMENTS = 6
+
+
+class State(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 3.10)
+    RIGHT = "right"
+    EXCUSED = "fine"  # The code holds no such value, but a later step is right.
+    WRONG = "wrong"  # It is the first that nothing matches.
+    STOPPED = "not reached"  # The code crashed before it had these values.
+    LATER = "later"  # It comes after the first wrong step, so it says nothing more.
+
+
+@dataclass
+class Found:
+    """A variable or an expression of the student's, and how it compares with a step."""
+
+    file: str
+    line: int
+    text: str
+    form: str = ""  # as in "as logarithms"
+    values: Any = None  # nested lists, if they are not the right ones
+    differing: list[int] = field(default_factory=list)  # places in the right value, row by row
+    order: str = ""  # how the values were arranged to compare them, as in "transposed"
+
+    @property
+    def whereabouts(self) -> str:
+        return ", ".join(filter(None, [f" on line {self.line}", self.form, self.order]))
+
+    @property
+    def where(self) -> str:
+        return f"`{self.text}`{self.whereabouts}"
+
+
+@dataclass
+class StepRow:
+    title: str
+    state: State
+    values: list  # those of the solution, each as nested lists. A wrong step ends at its miss.
+    found: Found | None = None
+    hint: str = ""
+
+    def __post_init__(self) -> None:
+        self.state = State(self.state)
+
+    @property
+    def is_missed(self) -> bool:
+        """Whether the last of `values` is the first that the code lacks."""
+        return self.state is State.WRONG or (self.state is State.STOPPED and bool(self.found))
+
+    @property
+    def right_values(self) -> str:
+        if self.is_missed and len(self.values) > MAX_SHOWN_VALUES:
+            return f"..., then {numbers_text(self.values[-1])}"
+        texts = list(map(numbers_text, self.values[:MAX_SHOWN_VALUES]))
+        return ", then ".join(texts + ["..."] * (len(self.values) > MAX_SHOWN_VALUES))
+
+    @property
+    def comparison(self) -> str:
+        """What the student's code holds of this step, in a sentence."""
+        found = self.found
+        if self.state is State.RIGHT and found:
+            return f"Yours: {found.where}."
+        if self.state is State.EXCUSED:
+            return "Your code holds no such value, which is fine: a later step is right."
+        if found is None:
+            return "None of your values is near this." if self.state is State.WRONG else ""
+        which = " the last of these" if len(self.values) > 1 else " it"
+        return f"Your nearest to{which}: {found.where}, is {numbers_text(found.values)}."
+
+    @property
+    def differences(self) -> str:
+        shape = np.shape(self.values[-1]) if self.values else ()
+        if not (self.found and self.found.differing and shape):
+            return ""
+        if len(self.found.differing) == np.prod(shape):
+            return "Every element differs."
+        indexes = [np.unravel_index(place, shape) for place in self.found.differing]
+        names = [str([int(each) for each in index]) for index in indexes[:MAX_NAMED_ELEMENTS]]
+        more = ", ..." if len(indexes) > MAX_NAMED_ELEMENTS else ""
+        return f"These elements differ: {', '.join(names)}{more}."
+
+
+@dataclass
+class WorkedExample:
+    given: str  # the input, in words
+    rows: list[StepRow]
+    script: str = ""  # lines that repeat the run
+    crash: Found | None = None  # its `text` is the exception
+
+    @classmethod
+    def from_json(cls, fields: dict) -> "WorkedExample":
+        def found(place: dict | None) -> Found | None:
+            return Found(**place) if place else None
+
+        rows = [StepRow(**row | {"found": found(row["found"])}) for row in fields["rows"]]
+        return cls(fields["given"], rows, fields["script"], found(fields["crash"]))
+
+    @property
+    def reached(self) -> float:
+        return sum(row.state in (State.RIGHT, State.EXCUSED) for row in self.rows) / len(self.rows)
+
+    @property
+    def wrong_step(self) -> StepRow | None:
+        return next((row for row in self.rows if row.state is State.WRONG), None)
+
+    @property
+    def pointed_at(self) -> Found | None:
+        """The place in the student's code to look at first."""
+        return self.wrong_step.found if self.wrong_step else self.crash
+
+    @property
+    def conclusion(self) -> str:
+        if self.wrong_step:
+            return f"The first wrong step: {self.wrong_step.title}."
+        right = [row for row in self.rows if row.state is State.RIGHT]
+        if not self.crash:
+            return (
+                "Every step of this example is right. The fault comes later, or needs other input."
+            )
+        start = f"The run is right up to {right[-1].title}. Then it" if right else "The run"
+        return f"{start} stops with {self.crash.text}"
+
+    def text(self, with_input: bool = True) -> str:
+        lines = [self.conclusion]
+        lines.append(f"A worked example: {self.given}" if with_input else "That input, worked:")
+        for number, row in enumerate(self.rows, 1):
+            title = capitalised(row.title)
+            lines.append(f"  {number}. [{row.state.value}] {title}: {row.right_values}")
+            details = [row.comparison, row.differences, row.hint]
+            lines += [f"       {detail}" for detail in details if detail]
+        return "\n".join(lines)
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def number_text(number: float) -> str:
+    """Large numbers keep two decimals, since what tells log scores apart is their difference."""
+    if 100 <= abs(number) < 1e7:
+        return f"{number:.2f}".rstrip("0").rstrip(".")
+    return f"{number + 0.0:.4g}"
+
+
+def numbers_text(values: Any) -> str:
+    """Write nested lists of numbers. Those past the first few dozen are left out."""
+    room = iter(range(MAX_SHOWN_NUMBERS))
+
+    def text(value: Any) -> str:
+        if not isinstance(value, list):
+            return "..." if next(room, None) is None else number_text(value)
+        parts = []
+        for item in value:
+            parts.append(text(item))
+            if parts[-1].rstrip("]").endswith("..."):
+                break
+        return f"[{', '.join(parts)}]"
+
+    return text(values)

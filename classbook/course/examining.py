@@ -1,0 +1,48 @@
+"""Having work checked in the sandbox, and judging it by an assignment's recordings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from classbook.course.checking.declaring import Check, Picture
+from classbook.course.checking.examining import drawing_from, examined
+from classbook.course.checking.published import Assignment
+from classbook.course.checking.running import Order
+from classbook.course.checking.verdicts import Verdict
+from classbook.course.sandbox.jobs import Job, Outcome
+from classbook.course.sandbox.pool import Run
+
+
+def job_for(
+    assignments: Sequence[Assignment],
+    files: dict[str, bytes],
+    checks: Sequence[Check],
+    limits: dict[str, float],
+    seed: int,
+) -> Job:
+    """Return a job that is run as the solution's recordings say."""
+    recordings = [each.recordings for each in assignments]
+    pictures = [item for each in recordings for item in each.get("pictures", {}).items()]
+    order = Order(seed, digests={name: drawing["digest"] for name, drawing in pictures})
+    inside = [name for each in recordings for name in each.get("inside", [])]
+    return Job(assignments, files, checks, limits, order, inside)
+
+
+def examine(run: Run, job: Job) -> Outcome:
+    """Return the final verdicts and the drawings. A failed check runs again, for its steps."""
+    first = run(job)
+    outcome = Outcome(notes=first.notes)
+    later = []
+
+    def trace(wanted: dict[Check, list[int]]) -> dict[Check, Verdict]:
+        order = Order(job.order.seed, {check.name: runs for check, runs in wanted.items()})
+        later.append(run(replace(job, checks=list(wanted), order=order)))
+        return {check: later[-1].verdicts[check.name] for check in wanted}
+
+    for assignment in job.assignments:
+        ran = {c: first.verdicts[c.name] for c in assignment.checks if c in job.checks}
+        outcome.verdicts |= {c.name: v for c, v in examined(assignment, ran, trace).items()}
+    for picture in (each for each in job.checks if isinstance(each, Picture)):
+        outcome.drawings[picture.name] = drawing_from(first.verdicts[picture.name])
+    for killed in (each for each in later if each.was_killed):
+        outcome.verdicts |= killed.verdicts  # The points for their steps are not known.
+    return outcome

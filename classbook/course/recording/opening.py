@@ -1,0 +1,33 @@
+"""What a run grades by, from a key, from folders, or from both."""
+
+from pathlib import Path
+
+from classbook.course.assignment.course import KEYLESS_SEED, Course
+from classbook.course.assignment.key import Key
+from classbook.course.assignment.requirements import require_installed
+from classbook.course.assignment.rubric import BOTH, load_rubric
+from classbook.course.assignment.source import sources
+from classbook.course.recording.results import record
+
+
+def open_course(key: Key | None, folder: Path | None, named: str | None = None) -> Course:
+    """Return what to grade by. `folder` may hold a rubric, and `named` is from --assignment.
+
+    An assignment that is named by its folder, or that the key lacks, is recorded now.
+    """
+    held = {each.name: each for each in key.assignments} if key else {}
+    is_folder = named is not None and Path(named, "assignment.toml").exists()
+    asked = sources(named) if named and (is_folder or named not in held) else []
+    # Keys of formats 1 and 2 hold no checks, and were made for the shipped pair.
+    shipped = sources(BOTH) if not held and (key or not named) else []
+    for source in shipped + asked:
+        if is_folder or source.name not in held:
+            source.assignment.recordings = record(source, key.seed if key else KEYLESS_SEED)
+            replaced = [n for n, a in held.items() if a.modules.keys() & source.modules.keys()]
+            held = {name: each for name, each in held.items() if name not in replaced}
+            held[source.name] = source.assignment
+    assignments = list(held.values())
+    require_installed(assignments)
+    rubric = load_rubric(folder, assignments, bool(key and key.sheets))
+    names = [source.name for source in asked] or ([named] if named else [])
+    return Course(assignments, rubric, key, names)

@@ -1,0 +1,87 @@
+"""The recordings: the checks' results on the solution, on its mistakes and on their pairs.
+
+"modules", "uses" and "results" are what `judged` reads. "inside" names the checks that run in the
+student's process, and `steps.py` adds "steps" and "pictures".
+"""
+
+import json
+from collections.abc import Sequence
+from itertools import combinations
+
+from classbook.course.assignment.edits import Edit
+from classbook.course.assignment.source import Source
+from classbook.course.checking.declaring import Check
+from classbook.course.checking.modules import helpers
+from classbook.course.checking.results import is_property, judged
+from classbook.course.checking.running import Order
+from classbook.course.recording.steps import record_steps_and_pictures
+from classbook.course.recording.trials import Verdicts, require_right, trial, tried
+
+APART = (
+    "needs to run in the student's process, where their code could fake its verdict. Have it "
+    "return its values, or fetch them by a function marked `@inside`. Apart from the solution:"
+)
+
+
+def record(source: Source, seed: int) -> dict:
+    checks = [check for check in source.assignment.checks if not check.once]
+    order = Order(seed)
+    inside = _needing_inside(source, checks, order)
+
+    def run(versions: Sequence[tuple[Edit, ...]], hash_seed: int) -> list[Verdicts]:
+        return tried([trial(source, edits, checks, order, inside) for edits in versions], hash_seed)
+
+    mistakes = [(edit,) for edit in source.mistakes]
+    solution, *singles = run([(), *mistakes], 0)
+    # A mistake that never ends would hide any other, and each such pair costs the whole limit.
+    ending = [e for e, own in zip(source.mistakes, singles, strict=True) if _ends(own)]
+    pairs = [(a, b) for a, b in combinations(ending, 2) if _are_apart(a, b)]
+    again, *doubles = run(
+        [(), *pairs], 1
+    )  # These are new processes, whose sets have another order.
+    outcomes = zip([(), *mistakes, *pairs], [solution, *singles, *doubles], strict=True)
+    recordings = _packed(source, checks, list(outcomes)) | {"inside": inside}
+    fault = "is not repeatable: a second run differs. Take all that is random from `rng`."
+    require_right(source, judged(again, recordings), fault)
+    return recordings | record_steps_and_pictures(source, seed, recordings)
+
+
+def _needing_inside(source: Source, checks: list[Check], order: Order) -> list[str]:
+    """Return the checks whose results on the solution are not the same from another process.
+
+    Such a check may patch a library, or compute with a tensor. Its results are still judged apart.
+    """
+    names = [check.name for check in checks]
+    jobs = [trial(source, (), checks, order, inside) for inside in (names, ())]
+    together, apart = tried(jobs)
+    require_right(source, together, "fails on the solution.")
+    recordings = _packed(source, checks, [((), together)])
+    differing = {c: v for c, v in judged(apart, recordings).items() if not v.passed}
+    properties = {c: v for c, v in differing.items() if is_property(together[c].results)}
+    require_right(source, properties, APART)
+    return [check.name for check in differing]
+
+
+def _packed(
+    source: Source, checks: list[Check], outcomes: list[tuple[tuple[Edit, ...], Verdicts]]
+) -> dict:
+    """Results that are the same are kept once."""
+    modules: dict[str, list] = {check.module: [] for check in checks}
+    places: dict[str, int] = {}
+    for edits, verdicts in outcomes:
+        causes = list(dict.fromkeys(edit.advice for edit in edits))
+        for module, recorded in modules.items():
+            own = {c.name: json.dumps(v.results) for c, v in verdicts.items() if c.module == module}
+            if own:
+                found = {name: places.setdefault(own[name], len(places)) for name in own}
+                recorded.append([causes, found])
+    uses = {m: [file[:-3] for file in helpers([f"{m}.py"], source.solution)] for m in modules}
+    return {"modules": modules, "uses": uses, "results": list(map(json.loads, places))}
+
+
+def _ends(verdicts: Verdicts) -> bool:
+    return all(verdict.results or verdict.passed for verdict in verdicts.values())
+
+
+def _are_apart(first: Edit, second: Edit) -> bool:
+    return first.file != second.file or first.end <= second.start or second.end <= first.start

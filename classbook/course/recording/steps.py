@@ -1,0 +1,75 @@
+"""Recording the values of the solution's steps, and its side of each picture.
+
+"steps" holds, for each check or example, a list for each right version of the solution. That has a
+list for each run, of each value's step, shape and numbers. "pictures" holds the drawings.
+"""
+
+import json
+from collections import Counter
+from dataclasses import asdict
+
+from classbook.course.assignment.edits import Edit
+from classbook.course.assignment.source import Source
+from classbook.course.assignment.steps import powers
+from classbook.course.checking.examining import recorded_runs, steps_key
+from classbook.course.checking.results import judged
+from classbook.course.checking.running import Order
+from classbook.course.checking.verdicts import Verdict
+from classbook.course.recording.trials import Verdicts, require_right, trial, tried
+
+# Of a step in a long loop, the values are kept only until they hold this many numbers.
+ENOUGH_NUMBERS = 200
+
+
+def record_steps_and_pictures(source: Source, seed: int, recordings: dict) -> dict:
+    assignment = source.assignment
+    inside = recordings["inside"]
+    distinct = {steps_key(check): check for check in assignment.checks if recorded_runs(check)}
+    checks = list(distinct.values()) if assignment.steps else []
+    recorded = [check for check in checks if not check.examples]
+
+    # A step's square, or its root, may serve as well. It does in a check whose results stay right.
+    variants = [(edit, checks) for edit in source.variants]
+    variants += [(edit, recorded) for edit in powers(source.modules, assignment.steps)]
+    jobs = [trial(source, [edit], recorded, Order(seed), inside) for edit, _ in variants]
+    versions: list[tuple[list[Edit], list]] = [([], checks)]
+    for (edit, candidates), verdicts in zip(variants, tried(jobs), strict=True):
+        wrong = [c for c, verdict in judged(verdicts, recordings).items() if not verdict.passed]
+        versions.append(([edit], [check for check in candidates if check not in wrong]))
+
+    runs = {check.name: recorded_runs(check) for check in checks}
+    order = Order(seed, runs, [asdict(step) for step in assignment.steps])
+    jobs = [trial(source, edits, own, order, inside) for edits, own in versions]
+    drawn, *traced = tried([trial(source, (), assignment.pictures, Order(seed)), *jobs])
+    require_right(source, drawn, "cannot be drawn for the solution.")
+    pictures = {picture.name: verdict.results[0] for picture, verdict in drawn.items()}
+    return {"steps": _steps(source, traced), "pictures": pictures}
+
+
+def _steps(source: Source, traced: list[Verdicts]) -> dict[str, list]:
+    steps: dict[str, list] = {}
+    for verdicts in traced:
+        require_right(source, verdicts, "cannot be followed on the solution.")
+        for check, verdict in verdicts.items():
+            if crashes := [each["crash"] for each in verdict.results if each["crash"]]:
+                if check.examples:
+                    raise source.fault(f"{check.where}: its example fails: {crashes[0]['summary']}")
+                continue
+            versions = steps.setdefault(steps_key(check), [])
+            runs = _events(verdict)
+            if any(runs) and runs not in versions:
+                versions.append(runs)
+    return {key: versions for key, versions in steps.items() if versions}
+
+
+def _events(verdict: Verdict) -> list[list]:
+    runs = []
+    for result in verdict.results:
+        n_numbers = Counter[int]()
+        events = []
+        for step, shape, numbers in json.loads(result["trace"])["values"]:
+            if n_numbers[step] < ENOUGH_NUMBERS:
+                n_numbers[step] += len(numbers)
+                events.append([step, shape, numbers])
+        runs.append(events)
+    return runs

@@ -1,0 +1,138 @@
+"""The two processes that check a module, and how each is cut off from the machine.
+
+The student's process runs their code, and only ever sends values. The checker runs the checks on
+those values, and sends the verdicts to the supervisor.
+"""
+
+import fcntl
+import os
+import resource
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .limits import Budget
+from .request import Request
+from checking.declaring import Check
+from checking.published import Assignment
+from checking.running import Order
+
+MAX_WRITE_BYTES = 2**26  # of a file that the code writes, and of a verdict
+# The kernel counts all of a user's threads, so this limit is set above what runs now. It only
+# holds back a fork bomb until the supervisor's next look.
+SPARE_THREADS = 2000
+
+
+@dataclass
+class Task:
+    """The checks of one module that a pair of forks is to run."""
+
+    request: Request
+    assignments: list[Assignment]
+    checks: list[Check]
+    budget: Budget
+    skip_scripts: bool  # An earlier import never ended, so what looks like a script is not begun.
+
+    @property
+    def order(self) -> Order:
+        return Order(**self.request.order)
+
+    @property
+    def module(self) -> str:
+        return self.checks[0].module
+
+    @property
+    def assignment(self) -> Assignment:
+        return next(each for each in self.assignments if f"{self.module}.py" in each.modules)
+
+
+class Fork:
+    """A child of the supervisor, which leads a group of all that it starts.
+
+    It closes the supervisor's `others`, calls `enter` to confine itself, and then calls `work`.
+    """
+
+    def __init__(
+        self, task: Task, others: Sequence[Any], enter: Callable[[], None], work: Callable[[], None]
+    ) -> None:
+        self.exit_code: int | None = None
+        lifeline, write_end = os.pipe()
+        self.lifeline = open(write_end, "wb")  # noqa: SIM115 (`close` closes it)
+        self._ready, tell = os.pipe()
+        self.pid = os.fork()
+        if self.pid == 0:
+            try:
+                for each in (self.lifeline, *others):
+                    each.close()
+                _leave_the_supervisor(task.request, lifeline)
+                enter()
+                os.write(tell, b"\0")
+                os.close(tell)
+                work()
+            finally:
+                os._exit(0)
+        os.close(lifeline)
+        os.close(tell)
+
+    def has_entered(self) -> bool:
+        """Wait until the child is confined, or has died in trying."""
+        return bool(os.read(self._ready, 1))
+
+    def wait(self) -> int:
+        """Wait for the child's end, and return its exit code."""
+        if self.exit_code is None:
+            self.exit_code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        return self.exit_code
+
+    def kill(self) -> None:
+        with suppress(OSError):
+            os.killpg(self.pid, signal.SIGKILL)
+        if self.exit_code is None:
+            with suppress(OSError):  # It may not have made its group yet.
+                os.kill(self.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        self.kill()
+        self.wait()
+        self.lifeline.close()
+        os.close(self._ready)
+
+
+def _leave_the_supervisor(request: Request, lifeline: int) -> None:
+    os.setsid()
+    os.environ.update(HOME=request.folder, TMPDIR=request.folder, USER="student")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):  # What is printed is dropped, however much it is.
+        os.dup2(nowhere, stream)
+    sys.stdin = open(os.devnull)  # noqa: SIM115
+    sys.argv[1:] = []
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _die_with_supervisor(lifeline)
+    _set_limits(request.limits["memory_mb"])
+
+
+def _die_with_supervisor(lifeline: int) -> None:
+    """Have the kernel kill this whole group when the pipe's other end closes."""
+    if sys.platform == "linux":
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+    else:  # Elsewhere the signal cannot be chosen, and only this process has a handler for it.
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+        signal.signal(signal.SIGIO, lambda *_: os.killpg(0, signal.SIGKILL))
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def _set_limits(memory_mb: float) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(OSError, ValueError):  # macOS has no /proc, and no limit on memory.
+        resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_WRITE_BYTES, MAX_WRITE_BYTES))
+        data_pages = int(Path("/proc/self/statm").read_text().split()[5])
+        memory = data_pages * resource.getpagesize() + int(memory_mb * 2**20)
+        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+        threads = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
+        resource.setrlimit(resource.RLIMIT_NPROC, (threads + SPARE_THREADS,) * 2)

@@ -1,0 +1,224 @@
+"""The link between the checker and a student's process, on which each can call into the other.
+
+The two take turns: whoever asks serves the other's questions until the answer comes. An array or a
+container that one side has changed in place is sent again, so it acts as if both held the same one.
+"""
+
+import json
+import os
+from base64 import b64encode
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
+from copy import deepcopy
+from dataclasses import astuple, dataclass
+from multiprocessing.connection import Connection
+from types import ModuleType
+from typing import Any
+
+from .references import (
+    QUESTIONS,
+    Reference,
+    exception_class,
+    lineage,
+    reference_class,
+    special_methods,
+)
+from .values import Codec, can_change, update
+from checking.failures import Origin, OutOfTime, origin
+
+MAX_ANSWER_BYTES = 2**27
+# Every message compares the shared values with their last state, so only the latest are kept.
+MAX_SHARED_VALUES = 24
+
+
+class LinkLost(BaseException):
+    """The other process has ended, or has sent what is no message."""
+
+
+@dataclass
+class Shared:
+    """A value that both sides hold, with its tree when they last agreed on it."""
+
+    value: Any
+    tree: Any
+
+
+def _special(target: Any, method: str, names: list[str], *values: Any) -> Any:
+    """Call a special method. The last values are the keyword arguments of these names."""
+    split = len(values) - len(names)
+    keywords = dict(zip(names, values[split:], strict=True))
+    if method == "__call__":
+        return target(*values[:split], **keywords)
+    return getattr(type(target), method)(target, *values[:split], **keywords)
+
+
+def _public_attribute(target: Any, name: str) -> Any:
+    """The attributes of a function or a generator would lead to all of the checker."""
+    if name.startswith("_") or type(target).__module__ == "builtins":
+        raise AttributeError(name)
+    return getattr(target, name)
+
+
+def _question(target: Any, method: str, *arguments: Any) -> Any:
+    if method not in QUESTIONS:
+        raise TypeError(f"an object of the check's has no {method}")
+    return _special(target, method, *arguments)
+
+
+OF_THE_CHECKER: dict[str, Callable] = {"get": _public_attribute, "special": _question}
+OF_THE_STUDENT: dict[str, Callable] = {
+    "get": getattr,
+    "set": setattr,
+    "delete": delattr,
+    "copy": deepcopy,
+    "special": _special,
+}
+
+
+class Link:
+    """One end. `operators` are the special methods that the assignment has students write."""
+
+    def __init__(
+        self, connection: Connection, is_checker: bool, operators: Collection[str] = ()
+    ) -> None:
+        self.connection = connection
+        self.is_checker = is_checker
+        self.operations = dict(OF_THE_CHECKER if is_checker else OF_THE_STUDENT)
+        self.module: ModuleType | None = None  # In the student's process, this is theirs.
+        self._methods = QUESTIONS | set(operators)
+        self._codec = Codec(is_checker, self._refer_to, self._resolve)
+        self._process = os.getpid()
+        self._lent: dict[int, Any] = {}  # These are the objects that the other side refers to.
+        self._borrowed: dict[int, Reference] = {}
+        self._shared: dict[int, Shared] = {}
+        self._last_key = 0
+
+    def ask(self, operation: str, *arguments: Any) -> Any:
+        """Have the other side do an operation, and return its result or raise its exception."""
+        is_shared = operation in OF_THE_STUDENT
+        self._send(operation, arguments, is_shared)
+        while True:
+            kind, values = self._receive()
+            if kind == "return":
+                return values[0]
+            if kind == "raise":
+                raise values[0]
+            self._answer(kind, values, nullcontext())
+
+    def serve(self, limit: Callable[[str], AbstractContextManager]) -> None:
+        """Answer until the link is lost. Each operation runs within its `limit`."""
+        while True:
+            operation, arguments = self._receive()
+            self._answer(operation, arguments, limit(operation))
+
+    def forget_shared(self) -> None:
+        """Stop comparing the values so far. The other side follows, with the next message."""
+        self._shared.clear()
+
+    def _answer(self, operation: str, arguments: list, limit: AbstractContextManager) -> None:
+        try:
+            with limit:
+                result = self.operations[operation](*arguments)
+        except (Exception, SystemExit, OutOfTime) as error:
+            facts = lineage(type(error)), _message(error), astuple(origin(error, self.module))
+            self._send("raise", facts, is_shared=False)
+        else:
+            self._send("return", [result], is_shared=operation in OF_THE_STUDENT)
+
+    def _send(self, kind: str, values: Collection, is_shared: bool) -> None:
+        if os.getpid() != self._process:  # The code forked, and its child came back here too.
+            os._exit(0)
+        changes = self._changes()
+        entries = [self._entry(value, is_shared) for value in values]
+        while len(self._shared) > MAX_SHARED_VALUES:
+            del self._shared[next(iter(self._shared))]
+        message = [kind, entries, changes, list(self._shared)]
+        try:
+            self.connection.send_bytes(json.dumps(message, default=_base64).encode())
+        except OSError:
+            raise LinkLost from None
+
+    def _changes(self) -> list:
+        changes = []
+        for key, shared in self._shared.items():
+            tree = self._encode(shared.value)
+            if tree != shared.tree:
+                shared.tree = tree
+                changes.append([key, tree])
+        return changes
+
+    def _entry(self, value: Any, is_shared: bool) -> list:
+        """Return a value's key, which is 0 unless it is shared, and its tree if it is new."""
+        if not (is_shared and can_change(value)):
+            return [0, self._encode(value)]
+        for key, shared in self._shared.items():
+            if shared.value is value:
+                self._shared[key] = self._shared.pop(key)  # It is now the latest.
+                return [key]
+        self._last_key += 1
+        self._shared[self._last_key] = Shared(value, self._encode(value))
+        return [self._last_key, self._shared[self._last_key].tree]
+
+    def _encode(self, value: Any) -> Any:
+        try:
+            return self._codec.encode(value)
+        except RecursionError:  # The value holds itself, as a tree with links to parents does.
+            return self._refer_to(value)
+
+    def _receive(self) -> tuple[str, list]:
+        try:
+            message = self.connection.recv_bytes(MAX_ANSWER_BYTES if self.is_checker else None)
+            kind, entries, changes, kept = json.loads(message)
+            for key, tree in changes:
+                shared = self._shared[key]
+                update(shared.value, self._codec.decode(tree))
+                shared.tree = self._encode(shared.value)
+            values = [self._value(*entry) for entry in entries]
+            self._shared = {key: self._shared[key] for key in kept}
+            return kind, [_exception(*values)] if kind == "raise" else values
+        except Exception as error:
+            raise LinkLost from error
+
+    def _value(self, key: int, *tree: Any) -> Any:
+        if not tree:
+            return self._shared[key].value
+        value = self._codec.decode(tree[0])
+        if key:
+            self._shared[key] = Shared(value, self._encode(value))
+            self._last_key = key
+        return value
+
+    def _refer_to(self, value: Any) -> list:
+        if isinstance(value, Reference):
+            return ["yours", value._number_]
+        if isinstance(value, type) and issubclass(value, BaseException):
+            return ["exception class", lineage(value)]
+        self._lent[id(value)] = value
+        return ["mine", id(value), type(value).__name__, special_methods(type(value))]
+
+    def _resolve(self, tree: list) -> Any:
+        match tree:
+            case ["yours", number]:
+                return self._lent[number]
+            case ["exception class", ancestors]:
+                return exception_class(tuple(map(tuple, ancestors)))
+            case ["mine", number, name, methods]:
+                if number not in self._borrowed:
+                    kind = reference_class(name, self._methods.intersection(methods))
+                    self._borrowed[number] = kind(self.ask, number)
+                return self._borrowed[number]
+        raise ValueError("this is no value")
+
+
+def _base64(content: bytes) -> str:
+    return b64encode(content).decode()
+
+
+def _message(error: BaseException) -> str:
+    return str(error)[:2000]
+
+
+def _exception(ancestors: list, message: str, facts: tuple) -> BaseException:
+    summary, cause, file, line, code, call = facts
+    place = Origin(str(summary), str(cause), str(file), int(line), str(code), str(call))
+    return exception_class(tuple(map(tuple, ancestors)))(str(message), place)

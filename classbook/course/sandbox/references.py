@@ -1,0 +1,90 @@
+"""Stand-ins for the objects, classes and exceptions of the process at the link's other end."""
+
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from checking.failures import OutOfTime, Relayed
+
+# These only ask an object for values. A comparison or a sum would show it the expected result, and
+# let it answer that it is right, so those are passed on only if the assignment asks for them.
+QUESTIONS = frozenset(
+    f"__{name}__"
+    for name in (
+        *("call", "len", "iter", "next", "getitem", "setitem", "delitem", "enter", "exit"),
+        *("str", "repr", "bool", "int", "float", "index", "array", "instancecheck"),
+    )
+)
+# NumPy and others look for special attributes that hold addresses in memory, so only these pass.
+SPECIAL_ATTRIBUTES = ("__name__", "__qualname__", "__doc__", "__dict__")
+
+
+class Reference:
+    """An object of the other process. `ask(operation, *arguments)` has that process act on it."""
+
+    def __init__(self, ask: Callable[..., Any], number: int) -> None:
+        vars(self).update(_ask_=ask, _number_=number)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") and name not in SPECIAL_ATTRIBUTES:
+            raise AttributeError(name)
+        return self._ask_("get", self, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._ask_("set", self, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        self._ask_("delete", self, name)
+
+    def __deepcopy__(self, _: dict) -> Any:
+        return self._ask_("copy", self)
+
+    def __reduce__(self) -> Any:
+        raise TypeError(f"a {type(self).__name__} of the student's cannot be pickled in a check")
+
+
+@cache
+def special_methods(kind: type) -> list[str]:
+    names = [name for name in dir(kind) if name.startswith("__") and name.endswith("__")]
+    return [name for name in names if any(name in vars(base) for base in kind.__mro__[:-1])]
+
+
+@cache
+def reference_class(name: str, methods: frozenset[str]) -> type[Reference]:
+    """Return a class with these special methods, since Python looks for them on the class."""
+
+    def passed_on(method: str) -> Callable:
+        def call(self: Reference, /, *arguments: Any, **keywords: Any) -> Any:
+            return self._ask_(
+                "special", self, method, list(keywords), *arguments, *keywords.values()
+            )
+
+        return call
+
+    members = {method: passed_on(method) for method in methods}
+    return type(name, (Reference,), members | {"__hash__": object.__hash__})
+
+
+def lineage(kind: type[BaseException]) -> list[list[str]]:
+    """Return the module and the name of an exception's class, and of each class above it."""
+    return [[base.__module__, base.__name__] for base in kind.__mro__]
+
+
+@cache
+def exception_class(ancestors: tuple[tuple[str, str], ...]) -> type[Relayed]:
+    """Return a class that an `except` takes for the one with this lineage.
+
+    Those ancestors that this process has loaded are real, but for the checks' own `Mistake`.
+    """
+    bases = []
+    for place, (module, name) in enumerate(ancestors):
+        known = vars(sys.modules[module]).get(name) if module in sys.modules else None
+        is_error = isinstance(known, type) and issubclass(known, Exception | SystemExit)
+        if known is OutOfTime or (is_error and not module.startswith("checking")):
+            bases = [Relayed, known]
+            break
+        if place:
+            bases = [exception_class(ancestors[place:])]
+            break
+    return type(ancestors[0][1], tuple(bases or [Relayed, Exception]), {})

@@ -1,0 +1,216 @@
+"""Values as they pass between the checker and a student's process: trees of JSON.
+
+A number, a text, an array, a table or a container of such is copied. Anything else stays where it
+is, and the other side gets a reference to it. Decoding runs none of the sender's code.
+"""
+
+import pickle
+import sys
+from base64 import b64decode
+from collections.abc import Callable, ItemsView, KeysView, ValuesView
+from contextlib import suppress
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+CONTAINERS: dict[str, type] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
+CONSTANTS = {"...": Ellipsis, "not implemented": NotImplemented}
+SPARSE_FORMATS = ("csr", "csc", "coo", "lil", "dok", "dia", "bsr")
+
+
+@dataclass
+class Codec:
+    """Turns values into trees and back. The link gives it the two functions for all other objects.
+
+    Only the checker's objects are pickled, as unpickling can run any code.
+    """
+
+    is_checker: bool
+    refer_to: Callable[[object], list]
+    resolve: Callable[[list], object]
+
+    def encode(self, value: Any) -> Any:
+        """Return a tree of lists, whose leaves are JSON's scalars, or bytes."""
+        if value is None or type(value) in (bool, int, float, str):
+            return value
+        if isinstance(value, np.ndarray | np.generic):
+            return self._array(value)
+        if _is_plain_container(value):
+            return self._container(value)
+        return self._scalar(value) or self._library_object(value) or self.refer_to(value)
+
+    def _array(self, value: np.ndarray | np.generic) -> list:
+        kind = "array" if isinstance(value, np.ndarray) else "scalar"
+        if isinstance(value, np.matrix):
+            kind = "matrix"
+        array = np.asarray(value)
+        cells = self.encode(array.ravel().tolist()) if array.dtype.hasobject else array.tobytes()
+        return [kind, array.dtype.str, array.shape, cells, array.flags.writeable]
+
+    def _container(self, value: Any) -> list:
+        if isinstance(value, dict):
+            return ["dict", [*map(self.encode, value)], [*map(self.encode, value.values())]]
+        kind = next(
+            (name for name, type_ in CONTAINERS.items() if isinstance(value, type_)), "list"
+        )
+        return [kind, [*map(self.encode, value)]]
+
+    def _scalar(self, value: Any) -> list | None:
+        """A subclass of a number or a text goes as its plain value, so it cannot equal all."""
+        for name, constant in CONSTANTS.items():
+            if value is constant:
+                return [name]
+        if isinstance(value, range | slice):
+            return [type(value).__name__, *map(self.encode, (value.start, value.stop, value.step))]
+        if isinstance(value, bytes):
+            return ["bytes", bytes(value)]
+        if isinstance(value, complex):
+            return ["complex", value.real, value.imag]
+        if isinstance(value, str):
+            return ["plain", "".join(value)]
+        if isinstance(value, Real):
+            return ["plain", int(value) if isinstance(value, int) else float(value)]
+        return None
+
+    def _library_object(self, value: Any) -> list | None:
+        if isinstance(value, np.random.Generator):
+            return ["generator", self.encode(value.bit_generator.state)]
+        if self.is_checker:
+            with suppress(Exception):  # A lambda cannot be pickled, nor a class of the checks.
+                return ["pickle", pickle.dumps(value)]
+        sparse = sys.modules.get("scipy.sparse")
+        if sparse and sparse.issparse(value):
+            cells = value.tocoo()
+            kind = "matrix" if sparse.isspmatrix(value) else "array"
+            parts = self.encode([cells.data, cells.row, cells.col, cells.shape])
+            return ["sparse", value.format, kind, parts]
+        pandas = sys.modules.get("pandas")
+        if pandas and isinstance(value, pandas.Series):
+            return ["series", self.encode([value.to_numpy(), *_axis(value.index), value.name])]
+        if pandas and isinstance(value, pandas.DataFrame):
+            columns = [column.to_numpy() for _, column in value.items()]
+            return ["frame", self.encode([columns, *_axis(value.index), *_axis(value.columns)])]
+        return None
+
+    def decode(self, tree: Any) -> Any:
+        """Undo `encode`, once JSON has turned the bytes into Base64."""
+        if not isinstance(tree, list):
+            return tree
+        match tree:
+            case [kind, items] if kind in CONTAINERS:
+                return CONTAINERS[kind](map(self.decode, items))
+            case ["array" | "matrix" | "scalar" as kind, dtype, shape, cells, is_writeable]:
+                array = self._cells(dtype, cells).reshape(shape)
+                array.flags.writeable = bool(is_writeable)
+                if kind == "scalar":
+                    return array[()]
+                return np.asmatrix(array) if kind == "matrix" else array
+            case ["dict", keys, values]:
+                return dict(zip(map(self.decode, keys), map(self.decode, values), strict=True))
+            case [kind] if kind in CONSTANTS:
+                return CONSTANTS[kind]
+            case ["range" | "slice" as kind, *ends]:
+                return (range if kind == "range" else slice)(*map(self.decode, ends))
+            case ["bytes", text]:
+                return b64decode(text)
+            case ["complex", real, imaginary]:
+                return complex(real, imaginary)
+            case ["plain", value]:
+                return value
+            case ["pickle", text] if not self.is_checker:
+                return pickle.loads(b64decode(text))
+            case ["generator", state]:
+                return _generator(self.decode(state))
+            case ["sparse", form, "matrix" | "array" as kind, parts] if form in SPARSE_FORMATS:
+                return _sparse(form, kind, *self.decode(parts))
+            case ["series", parts]:
+                return _series(*self.decode(parts))
+            case ["frame", parts]:
+                return _frame(*self.decode(parts))
+        return self.resolve(tree)
+
+    def _cells(self, dtype: str, cells: Any) -> np.ndarray:
+        if isinstance(cells, str):  # NumPy refuses to read objects' addresses from bytes.
+            return np.frombuffer(b64decode(cells), dtype).copy()
+        return np.fromiter(self.decode(cells), object)
+
+
+def _is_plain_container(value: Any) -> bool:
+    """A class of the student's own may derive from a container, and its methods must stay."""
+    if isinstance(value, tuple | KeysView | ValuesView | ItemsView):
+        return True
+    is_container = isinstance(value, list | dict | set | frozenset)
+    return is_container and type(value).__module__ in ("builtins", "collections")
+
+
+def _axis(index: Any) -> tuple[np.ndarray, list]:
+    return index.to_numpy(), list(index.names)
+
+
+def _index(labels: np.ndarray, names: list) -> Any:
+    import pandas as pd
+
+    if len(names) > 1:
+        return pd.MultiIndex.from_tuples(labels, names=names)
+    return pd.Index(labels, name=names[0])
+
+
+def _series(cells: np.ndarray, labels: np.ndarray, names: list, name: Any) -> Any:
+    import pandas as pd
+
+    return pd.Series(cells, _index(labels, names), name=name)
+
+
+def _frame(columns: list, labels: np.ndarray, names: list, *headings: Any) -> Any:
+    import pandas as pd
+
+    frame = pd.DataFrame(dict(enumerate(columns)), _index(labels, names))
+    return frame.set_axis(_index(*headings), axis=1)
+
+
+def _sparse(form: str, kind: str, cells: Any, rows: Any, columns: Any, shape: tuple) -> Any:
+    """The coordinate form checks that each cell lies inside the matrix."""
+    from scipy import sparse
+
+    places = (rows, columns)[-len(shape) :]
+    return getattr(sparse, f"coo_{kind}")((cells, places), shape).asformat(form)
+
+
+def _generator(state: dict) -> np.random.Generator:
+    kinds = {kind.__name__: kind for kind in np.random.BitGenerator.__subclasses__()}
+    bits = kinds[state["bit_generator"]](0)
+    bits.state = state
+    return np.random.Generator(bits)
+
+
+def can_change(value: Any) -> bool:
+    """Say whether this is a copied value that code can change in place."""
+    if isinstance(value, np.ndarray | np.random.Generator) or _is_plain_container(value):
+        return True
+    return type(value).__module__.startswith(("scipy.sparse", "pandas"))
+
+
+def update(old: Any, new: Any) -> Any:
+    """Give `old` the contents of `new`, in place where that can be done. Return what holds them."""
+    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
+        if old.shape != new.shape or old.dtype != new.dtype or not old.flags.writeable:
+            return new
+        old[...] = new
+    elif isinstance(old, dict) and isinstance(new, dict):
+        items = {key: update(old.get(key), value) for key, value in new.items()}
+        old.clear()
+        old.update(items)
+    elif type(old) is not type(new) or not can_change(old) or isinstance(old, frozenset):
+        return new
+    elif isinstance(old, list | tuple):
+        items = [*map(update, old, new), *new[len(old) :]]  # type: ignore[assignment]
+        if isinstance(old, tuple):
+            return tuple(items)
+        old[:] = items
+    elif isinstance(old, np.random.Generator):
+        old.bit_generator.state = new.bit_generator.state
+    else:  # A set, a table and a sparse matrix can each be made anew from another.
+        old.__init__(new)
+    return old
