@@ -40,9 +40,8 @@ from classbook.course.recording.trials import tried
 
 ASSIGNMENTS = [source.assignment for source in open_sources("both")]
 CORPUS = Path(__file__).parents[1] / "tests" / "course" / "corpus"
-RIGHT = [
-    path for path in sorted(CORPUS.glob("*/*.py")) if path.parent.name not in ("students", "blind")
-]
+FAULTY = ("students", "labelled", "blind")  # The other folders hold right solutions.
+RIGHT = [path for path in sorted(CORPUS.glob("*/*.py")) if path.parent.name not in FAULTY]
 CLASSMATES = runpy.run_path(str(CORPUS / "classmates.py"))["CLASSMATES"]
 MISTAKES = runpy.run_path(str(CORPUS / "mistakes.py"))["MISTAKES"]
 SEED, RIGHT_SEEDS, MUTANTS_A_FILE, STUDENTS = 2026, 3, 25, 200

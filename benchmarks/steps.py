@@ -1,8 +1,9 @@
 """How often the feedback finds a mistake's step or cause: `python benchmarks/steps.py [PART...]`.
 
-plain   mutants of the solutions on which the steps were developed
-others  mutants of solutions in other styles
-blind   modules that a model wrote from the handouts alone, each with one labelled mistake
+mutants        of the solutions on which the steps were developed
+labelled       the model-written modules on which they were developed, each with one mistake
+blind-mutants  of solutions in another style
+blind          further modules, which a model wrote from the handouts alone
 """
 
 import argparse
@@ -63,6 +64,26 @@ STEPS_BY_LINE = {
         "predictions": [18, 22, 23, 26, 32],
     },
     "loops/crossval.py": {"folds": [5, 6, 8, 9], "accuracies": [7, 12], "mean": [5, 12, 13]},
+    "literal/boostedDT.py": {
+        "epsilon": [12, 13, 14],
+        "beta": [15],
+        "weights": [11, 16],
+        "votes": [17, 20],
+    },
+    "literal/naiveBayes.py": {
+        "priors": [10, 13],
+        "probabilities": [6, 7, 11, 12],
+        "scores": [16, 19],
+        "posteriors": [20],
+    },
+    "literal/naive_bayes.py": {"priors": [5, 7], "probabilities": [5, 6], "scores": [11]},
+    "literal/decision_tree.py": {
+        "gains": [5, 6, 9, 12, 15, 18, 21, 22],
+        "word": [17],
+        "leaves": [12, 15, 16, 18, 21, 22],
+        "predictions": [12, 15, 18, 21, 22, 27, 29, 30],
+    },
+    "literal/crossval.py": {"folds": [5, 6, 8, 9, 10, 11], "accuracies": [12], "mean": [13]},
 }
 IN_TITLES = {"folds": "models", "word": "chosen word", "beta": "vote beta"}
 
@@ -94,9 +115,9 @@ def mutants_of(file: str) -> list[Faulty]:
     return faulty
 
 
-def blind() -> list[Faulty]:
+def written(folder: str) -> list[Faulty]:
     faulty = []
-    for path in sorted(CORPUS.glob("blind/*.py")):
+    for path in sorted((CORPUS / folder).glob("*.py")):
         source = path.read_text()
         [step] = re.findall(r"\A# Wrong from: (\w+)", source)
         line = source.count("\n", 0, source.index("# here")) + 1
@@ -143,10 +164,15 @@ def measure(part: str, every: list[Faulty]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["plain", "others", "blind"])
+    parser.add_argument(
+        "parts", nargs="*", default=["mutants", "labelled", "blind-mutants", "blind"]
+    )
     for part in parser.parse_args().parts:
-        files = [f for f in STEPS_BY_LINE if f.startswith("plain/") == (part == "plain")]
-        measure(part, blind() if part == "blind" else [m for f in files for m in mutants_of(f)])
+        if part.endswith("mutants"):
+            files = [f for f in STEPS_BY_LINE if f.startswith("literal/") == (part != "mutants")]
+            measure(part, [mutant for file in files for mutant in mutants_of(file)])
+        else:
+            measure(part, written(part))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from folds import held_out_rows
 from session import resumed
 
 WORDS = ("goal", "orbit", "price", "engine", "church")
-TOPICS = ("sport", "space", "sales", "cars")
+TOPICS = ("sport", "space", "sales", "cars", "faith", "health")
 POST = ("launch", "the", "team", "rocket", "season", "orbit", "wins")
 # How often each of those words is in a post about sport, and in one about space.
 RATES = [[0.1, 0.8, 0.6, 0.1, 0.7, 0.2, 0.5], [0.6, 0.8, 0.4, 0.7, 0.3, 0.6, 0.3]]

@@ -294,14 +294,16 @@ def is_forced(X: np.ndarray, y: np.ndarray, depth: int) -> bool:
 
 
 def forced_documents(rng: np.random.Generator, depth: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return documents of five words, for which every right solution grows the same tree."""
+    """Return documents of five words, for which every right solution grows the same tree.
+
+    There are six classes, so that a node seldom holds a leaf's label by chance.
+    """
     while True:
-        X = rng.integers(0, 2, (9 * depth, 5))
-        codes = X[:, rng.permutation(5)[:2]] @ [1, 2]
-        y = np.where(
-            rng.random(len(X)) < 0.7, rng.permutation(4)[codes], rng.integers(0, 4, len(X))
-        )
-        if len(set(y)) == 4 and is_forced(X, y, depth):
+        X = rng.integers(0, 2, (3 + 8 * depth, 5))
+        leaves = X[:, rng.permutation(5)[:depth]] @ 2 ** np.arange(depth)
+        y = rng.permutation(6)[leaves]
+        y[rng.permutation(len(y))[:6]] = np.arange(6)
+        if is_forced(X, y, depth):
             return X, y
 
 

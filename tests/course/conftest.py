@@ -30,7 +30,9 @@ def pytest_generate_tests(metafunc):
         }
         files = [path.relative_to(CORPUS).as_posix() for path in sorted(CORPUS.glob("*/*.py"))]
         files = [name for name in files if name not in slow and "bestClassifier" not in name]
-        files = [name for name in files if not name.startswith(("students/", "blind/"))]
+        files = [
+            name for name in files if not name.startswith(("students/", "labelled/", "blind/"))
+        ]
         metafunc.parametrize("right", [CORPUS / name for name in files], ids=files)
     if "wrong" in metafunc.fixturenames:
         mistakes = runpy.run_path(str(CORPUS / "mistakes.py"))["MISTAKES"]

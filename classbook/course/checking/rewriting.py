@@ -160,7 +160,7 @@ def _changes(statement: ast.stmt, variable: str) -> bool:
 
 
 def note_variables(tree: ast.Module, function: str, variable: str, place: int) -> None:
-    """Have each value of a variable noted that the function goes on to use, or ends with.
+    """Have each value of a variable noted that the function goes on to use, or leaves behind.
 
     So a sum counts once it is complete, and not at each of its terms.
     """
@@ -174,7 +174,7 @@ def note_variables(tree: ast.Module, function: str, variable: str, place: int) -
             statements.append(statement)
             for inner in _blocks(statement):
                 rewrite(inner)
-            setting = _statement(f"set({place}, {variable})", statement)
+            setting = _statement(f"set({place}, {variable}, {variable.isidentifier()})", statement)
             if is_changed and isinstance(statement, ast.For):
                 statement.body.insert(0, setting)
             elif is_changed:
@@ -184,7 +184,7 @@ def note_variables(tree: ast.Module, function: str, variable: str, place: int) -
     for name, node in _functions(tree):
         if name == function:
             rewrite(node.body)
-            node.body.insert(0, _statement(f"use({place})", node.body[0]))
+            node.body.insert(0, _statement(f"end_call({place})", node.body[0]))  # the one before
 
 
 def _reads(statement: ast.stmt, variable: str) -> bool:

@@ -79,12 +79,12 @@ class Comparison:
         return not place.is_variable, bool(holder[1]), place.line, holder
 
     def _real_holders(self, number: int, value: np.ndarray, run: int) -> set[Holder] | None:
-        """Return the places that hold a value. None says that it has only 0s and 1s to look for."""
+        """Return the places that hold a value. None says that it is held, but is only 0s and 1s."""
         step = self.steps[number]
         trace = self.traces[run]
         wanted = {form: telling(value, form) for form in FORMS}
         if not len(wanted[""]):
-            return None
+            return None if trace.exact_holders(value) else set()
         holders = {(place, form) for form in FORMS for place in trace.holders(wanted[form])}
         if step.proportional:
             shares = telling(value / value.sum(), "")
@@ -140,10 +140,15 @@ class Comparison:
                 time
                 for other, later in self.matches.items()
                 if levels[other] > levels[number] and later.is_evidence
-                for time in times[other][: later.n_held(run)]
+                for time, holder in zip(times[other], later.holders[run], strict=False)
+                if holder
             ]
             missed = times[number][match.n_held(run) :]
             misses += [(time, number) for time in missed if time > max(excuses, default=-1)]
+        # The steps begin in the order that is stated, even if the solution fills a later one first.
+        firsts = [(time, step) for time, step in misses[1:] if time == times[step][0]]
+        if min(misses) in firsts:
+            return min(firsts, key=lambda miss: miss[1])
         return min(misses)
 
     @property

@@ -90,6 +90,7 @@ class Tracer:
         self._time = 0
         self._counts: dict[int, int] = defaultdict(int)  # of the numbers at each place
         self._unused: dict[int, tuple] = {}
+        self._is_local: dict[int, bool] = {}
 
     def note(self, place: int, value: Any) -> Any:
         """Keep a value, and hand it on."""
@@ -97,14 +98,20 @@ class Tracer:
             self._keep(entry)
         return value
 
-    def set(self, place: int, value: Any) -> None:
+    def set(self, place: int, value: Any, is_local: bool) -> None:
         """Hold a step's new value. It counts only if it is used before it changes again."""
         if entry := self._entry(place, value):
             self._unused[place] = entry
+            self._is_local[place] = is_local
 
     def use(self, place: int) -> None:
         if entry := self._unused.pop(place, None):
             self._keep(entry)
+
+    def end_call(self, place: int) -> None:
+        """What a call leaves in an attribute counts as used. A local variable is lost."""
+        if not self._is_local.get(place):
+            self.use(place)
 
     @property
     def is_cut(self) -> bool:
@@ -112,7 +119,7 @@ class Tracer:
 
     def finish(self) -> None:
         for place in list(self._unused):
-            self.use(place)
+            self.end_call(place)
         self.values.sort()
 
     def _entry(self, place: int, value: Any) -> tuple | None:
