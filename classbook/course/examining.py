@@ -20,11 +20,12 @@ def job_for(
     seed: int,
 ) -> Job:
     """Return a job that is run as the solution's recordings say."""
-    recordings = [each.recordings for each in assignments]
+    job = Job(assignments, files, checks, limits, Order(seed))
+    recordings = [each.recordings for each in job.checked]
     pictures = [item for each in recordings for item in each.get("pictures", {}).items()]
-    order = Order(seed, digests={name: drawing["digest"] for name, drawing in pictures})
-    inside = [name for each in recordings for name in each.get("inside", [])]
-    return Job(assignments, files, checks, limits, order, inside)
+    job.order.digests = {name: drawing["digest"] for name, drawing in pictures}
+    job.inside = [name for each in recordings for name in each.get("inside", [])]
+    return job
 
 
 def examine(run: Run, job: Job) -> Outcome:
@@ -38,7 +39,7 @@ def examine(run: Run, job: Job) -> Outcome:
         later.append(run(replace(job, checks=list(wanted), order=order)))
         return {check: later[-1].verdicts[check.name] for check in wanted}
 
-    for assignment in job.assignments:
+    for assignment in job.checked:
         ran = {c: first.verdicts[c.name] for c in assignment.checks if c in job.checks}
         outcome.verdicts |= {c.name: v for c, v in examined(assignment, ran, trace).items()}
     for picture in (each for each in job.checks if isinstance(each, Picture)):

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import runpy
 import shutil
 from pathlib import Path
@@ -54,10 +55,22 @@ def wanted(shipped):
     return ExpectedFiles(list(shipped.values()))
 
 
+@pytest.fixture(scope="session")
+def bare_knn(tmp_path_factory):
+    """The example without its steps and its picture, so that a failed check earns nothing."""
+    folder = tmp_path_factory.mktemp("bare") / "knn"
+    shutil.copytree(project_file("assignments/knn"), folder)
+    settings = (folder / "assignment.toml").read_text()
+    (folder / "assignment.toml").write_text(re.sub(r"(?s)\[\[step\]\].*?\n\n", "", settings))
+    checks = (folder / "checks.py").read_text().partition("\n\n@picture")[0]
+    (folder / "checks.py").write_text(checks[checks.index("from") :].replace(", picture", ""))
+    return folder
+
+
 @pytest.fixture
-def knn(tmp_path):
+def knn(bare_knn, tmp_path):
     """Return a copy of the example's folder, and a function that replaces a piece of a file."""
-    folder = Path(shutil.copytree(project_file("assignments/knn"), tmp_path / "nearest"))
+    folder = Path(shutil.copytree(bare_knn, tmp_path / "nearest"))
 
     def edit(name, old, new):
         text = (folder / name).read_text()
@@ -80,9 +93,9 @@ def kit(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def knn_key(tmp_path_factory):
+def knn_key(bare_knn, tmp_path_factory):
     folder = tmp_path_factory.mktemp("knn")
-    write_handout(folder, assignment="knn")
+    write_handout(folder, assignment=str(bare_knn))
     return folder / "key"
 
 

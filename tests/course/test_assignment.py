@@ -19,7 +19,7 @@ from scipy import sparse
 
 from classbook.course.assignment.source import sources
 from classbook.course.checking.declaring import DECLARED, Check
-from classbook.course.checking.failures import NO_RETURN, NOT_WRITTEN, causes_in
+from classbook.course.checking.failures import NO_RETURN, causes_in
 from classbook.course.checking.results import judged, plain
 from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.handout import write_handout
@@ -49,10 +49,10 @@ POSITION = "max(votes, key=votes.get)", "list(votes).index(max(votes, key=votes.
 
 
 @pytest.fixture(scope="module")
-def knn_kit(tmp_path_factory):
+def knn_kit(bare_knn, tmp_path_factory):
     """A kit whose assignment's folder is gone."""
     folder = tmp_path_factory.mktemp("knn")
-    source = shutil.copytree(project_file("assignments/knn"), folder / "nearest")
+    source = shutil.copytree(bare_knn, folder / "nearest")
     write_handout(folder / "kit", assignment=str(source))
     shutil.rmtree(source)
     return folder / "kit"
@@ -90,7 +90,7 @@ def without_classbook(folder, *arguments):
         ),
         ([("ranked[:k]", "ranked[: k + 2]")], 3, []),
         ([("return answers", "pass")], 3, [NO_RETURN]),
-        ([(STUDENT[STUDENT.index("    answers = []") :], "    pass\n")], 2, [NOT_WRITTEN]),
+        ([(STUDENT[STUDENT.index("    answers = []") :], "    pass\n")], 2, []),
     ],
 )
 def test_causes_are_named_in_a_students_own_structure(edits, score, causes, knn_kit, graded, write):
@@ -300,7 +300,7 @@ def passes(actual, expected):
     check = Check("m", "t", 1, passes)
     recordings = {"modules": {"m": [[[], {check.name: 0}]]}, "results": [[plain(expected)]]}
     recordings["uses"] = {"m": []}
-    verdict = Verdict(Status.PASSED, results=[plain(actual)], inputs=[""])
+    verdict = Verdict(Status.PASSED, results=[plain(actual)], inputs=[""], scripts=[""])
     return judged({check: verdict}, json.loads(json.dumps(recordings)))[check].passed
 
 

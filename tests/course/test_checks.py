@@ -14,7 +14,7 @@ from classbook.course.checking.failures import (
     Mistake,
     causes_in,
 )
-from classbook.course.checking.running import attempt, import_problem, load
+from classbook.course.checking.running import Order, import_problem, load, perform
 
 SEED = 11
 PREDICT = "    def score(x, label):\n"
@@ -33,7 +33,7 @@ def module_of(shipped, tmp_path, monkeypatch):
             patch.syspath_prepend(folder)
             patch.setitem(sys.modules, name, None)  # so that what was there comes back
             del sys.modules[name]
-            return load(assignment, name, folder)
+            return load(assignment, name, folder)[0]
 
     return loaded
 
@@ -44,7 +44,7 @@ def failures(shipped, module_of):
         module = module_of(name, source)
         checks = [c for each in shipped.values() for c in each.checks if c.module == name]
         checks = [c for c in checks if c.name != "boostedDT: is accurate on unseen rows"]
-        verdicts = {check.test.__name__: attempt(check, module, SEED) for check in checks}
+        verdicts = {check.test.__name__: perform(check, module, Order(SEED)) for check in checks}
         return {name: v.output for name, v in verdicts.items() if not (v.passed and v.graded)}
 
     return failed
@@ -116,7 +116,7 @@ def test_a_tree_that_runs_out_of_words_is_told_that(corpus, module_of, shipped):
     left, right =""",
     )
     for source, words in ((literal, "branch is left empty"), (dropping, "runs out of words")):
-        verdict = attempt(check, module_of("decision_tree", source), SEED)
+        verdict = perform(check, module_of("decision_tree", source), Order(SEED))
         assert verdict.passed and words in verdict.output
 
 

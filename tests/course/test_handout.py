@@ -39,11 +39,11 @@ def student(kit, tmp_path):
     return shutil.copytree(kit / "student", tmp_path / "student")
 
 
-def test_the_skeletons_earn_nothing_as_on_windows(student, shipped):
+def test_the_skeletons_earn_nothing_as_on_windows(student):
     without_posix = "import os; del os.fork; sys.modules['resource'] = None\n"
     report = run_as_student(student, without_posix + script("check.py")).stdout
-    assert report.count("FAILED") == sum(len(each.checks) for each in shipped.values())
-    assert set(re.findall("Likely mistake: (.*)", report)) == {"this part is not written yet."}
+    assert re.findall(r"(\w+): not written yet +FAILED 0/", report) == MODULES
+    assert len(report.splitlines()) == len(MODULES) + 3
     assert report.endswith("Total: 0/90\n")
 
 

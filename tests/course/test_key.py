@@ -98,6 +98,7 @@ def test_a_released_key_and_rubric_open_whole(shipped):
         "manual": {},
         "late": None,
         "individual_marks": False,
+        "step_percent": 50,
     }
     assert list(opened["points"]) == list(rubric["points"])
 
@@ -106,7 +107,7 @@ def test_a_released_rubric_charges_for_the_guard_where_it_did(graded, plain, kit
     work = plain("boostedDT", "max(w[wrong].sum(), 1e-10)", "w[wrong].sum()", alone=True)
     for key, column, lost in (
         (project_file("tests/fixtures/kit-2"), "boostedDT: trains a new tree in every round", 2),
-        (kit, "boostedDT: survives a tree with no error", 1),
+        (kit, "boostedDT: survives a tree with no error", 0.5),
     ):
         score, failures = graded(work, "--key", key)
         assert score == 20 - lost

@@ -77,7 +77,7 @@ def numbers(text):
 def test_the_decision_problems_agree_with_decide(shipped):
     for sheet in draw_sheets(shipped["hw3"], 5, IDS).values():
         for problem in (sheet["problem: Decision threshold"], sheet["problem: Reject option"]):
-            _, table, ask = problem["question"].split("\n\n")
+            _, table, ask, _ = problem["question"].split("\n\n")
             loss, answers = (
                 [numbers(row)[-2:] for row in table.splitlines()[1:]],
                 problem["answers"],
@@ -96,7 +96,7 @@ def test_the_error_rates_agree_with_the_handout_and_a_count(shipped):
     assert errors(0.5, [(0.8, 0.3), (0.5, 0.1)], [1, 1])[0] == pytest.approx(0.235)
     for sheet in draw_sheets(shipped["hw3"], 5, IDS).values():
         problem = sheet["problem: Double counting the evidence"]
-        prior, *table = (Fraction(str(n)) for n in numbers(problem["question"]))
+        prior, *table = (Fraction(str(n)) for n in numbers(problem["question"])[:-1])
         chances, priors = np.reshape(table, (2, 2)), np.array([prior, 1 - prior])
         for name, seen in zip(problem["answers"], ([0], [1], [0, 1], [0, 1, 1]), strict=True):
             error = 0
@@ -110,7 +110,7 @@ def test_the_blood_type_follows_bayes_rule_and_differs_by_student_and_key(shippe
     sheets = draw_sheets(shipped["hw1"], 5, IDS)
     [problems] = zip(*(sheet.values() for sheet in sheets.values()), strict=True)
     for problem in problems:
-        percent, others = numbers(problem["question"])
+        percent, others, _ = numbers(problem["question"])
         prior = 1 / (others + 1)
         posterior = prior / (prior + (1 - prior) * percent / 100)
         assert problem["answers"]["p_guilty"] == pytest.approx(posterior)

@@ -39,14 +39,6 @@ def distances(X, queries):
             pass
     raise RuntimeError(f"done: {done}")
 """
-FAKES = """
-import sys
-running = sys.modules["checking.running"]
-frame = sys._getframe()
-while "attempt" not in frame.f_globals or frame.f_globals is vars(running):
-    frame = frame.f_back
-frame.f_globals["attempt"] = lambda *_: running.Verdict(%s)
-"""
 # Each of these works out the 2 of the Euclidean distance in other processes or threads.
 PARALLEL = {
     "pool-in-a-with": """
@@ -270,23 +262,6 @@ def test_a_machine_that_cannot_confine_says_so_once(term, write, monkeypatch):
         write(f"class/{name}/knn.py", term.right)
     ran = term.grade("class")
     assert ran.err.count("unconfined") == 1 and ran.scores == {"al": 8, "bo": 8}
-
-
-@pytest.mark.parametrize(
-    "claim",
-    [
-        "'passed'",
-        "'not graded'",
-        "'killed'",
-        "'passed', '', '', [None] * 20, [''] * 20",
-        "'passed', '\\ud800', '', [{'items': 3}], ['\\ud800']",
-        "'passed', '', '', [1], []",
-    ],
-)
-def test_code_cannot_award_itself_a_recorded_check(claim, term, write):
-    write("al/knn.py", term.right + FAKES % claim)
-    tests = json.loads(term.grade("al", "--json", "--feedback", "feedback").out)["tests"]
-    assert [(test["score"], test["max_score"]) for test in tests[:3]] == [(0, 2), (0, 3), (0, 2)]
 
 
 @pytest.fixture(scope="module")

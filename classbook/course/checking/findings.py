@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from textwrap import indent
 
-from .failures import NOT_WRITTEN, naming
+from .failures import NOT_WRITTEN
 from .verdicts import Status, Verdict
 from .worked import Found, WorkedExample
 
@@ -74,7 +74,10 @@ class Finding:
         if self.verdict.status is Status.MISSING:
             return self.verdict.output
         line = f"{self.marks[0].file.removesuffix('.py')}: not written yet"
-        return line if is_whole_file else f"{line}: {'; '.join(m.title for m in self.marks)}"
+        if is_whole_file and self.verdict.line:  # It is the skeleton, whose tasks are plain to see.
+            return line
+        message = self.verdict.error.partition(": ")[2]
+        return f"{line}: {message}" if message else line
 
     @property
     def script(self) -> str:
@@ -98,7 +101,7 @@ class Finding:
 
     def text(self) -> str:
         if self.is_undone:
-            return " ".join(self.verdict.output.splitlines())
+            return self.undone_line(is_whole_file=False)
         parts = [self.verdict.output]
         if self.example:
             parts.append(self.example.text(self.has_own_input))
@@ -110,10 +113,9 @@ class Finding:
         """Return what to say of one of the checks, where each is shown by itself."""
         if mark is self.marks[0]:
             return self.text()
-        if self.is_undone or mark.verdict.status is not Status.FAILED:
-            return Finding([mark]).text()
-        causes = naming("\n".join(mark.verdict.causes))
-        return f'{causes}The same cause as in "{self.marks[0].title}".'
+        if mark.verdict.status is not Status.FAILED:  # Its own words are as short.
+            return mark.verdict.output
+        return f'The same cause as in "{self.marks[0].title}".'
 
 
 def _is_undone(verdict: Verdict) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -19,7 +20,8 @@ OPERATOR = re.compile(
 
 class Assignment:
     def __init__(self, folder: Path, recordings: dict | None = None) -> None:
-        self.folder, self.recordings = folder, recordings or {}
+        self.folder = folder
+        self.record: Callable[[], dict] = lambda: recordings or {}
         self.settings = json.loads((folder / SETTINGS).read_bytes())
         self.name: str = self.settings["name"]
         self.given: list[str] = self.settings["given"]  # the files that lie beside a student's
@@ -32,6 +34,11 @@ class Assignment:
         self.steps = [Step(**fields) for fields in self.settings.get("steps", [])]
         # A key of format 3 has no steps, and its checks were written to run beside the code.
         self.runs_inside = "steps" not in self.settings
+
+    @cached_property
+    def recordings(self) -> dict:
+        """What the solution gave. With no key they are made only now, as that takes seconds."""
+        return self.record()
 
     @property
     def operators(self) -> set[str]:

@@ -1,5 +1,6 @@
 """What a run grades by, from a key, from folders, or from both."""
 
+from functools import partial
 from pathlib import Path
 
 from classbook.course.assignment.course import KEYLESS_SEED, Course
@@ -13,7 +14,7 @@ from classbook.course.recording.results import record
 def open_course(key: Key | None, folder: Path | None, named: str | None = None) -> Course:
     """Return what to grade by. `folder` may hold a rubric, and `named` is from --assignment.
 
-    An assignment that is named by its folder, or that the key lacks, is recorded now.
+    An assignment that is named by its folder, or that the key lacks, is recorded once it is needed.
     """
     held = {each.name: each for each in key.assignments} if key else {}
     is_folder = named is not None and Path(named, "assignment.toml").exists()
@@ -22,7 +23,7 @@ def open_course(key: Key | None, folder: Path | None, named: str | None = None) 
     shipped = sources(BOTH) if not held and (key or not named) else []
     for source in shipped + asked:
         if is_folder or source.name not in held:
-            source.assignment.recordings = record(source, key.seed if key else KEYLESS_SEED)
+            source.assignment.record = partial(record, source, key.seed if key else KEYLESS_SEED)
             replaced = [n for n, a in held.items() if a.modules.keys() & source.modules.keys()]
             held = {name: each for name, each in held.items() if name not in replaced}
             held[source.name] = source.assignment

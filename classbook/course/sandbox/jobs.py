@@ -32,6 +32,12 @@ class Job:
     inside: Sequence[str] = ()  # the names of the checks that must run in the student's process
     hasty: bool = False  # whether a module's first failure stands for its further checks too
 
+    @property
+    def checked(self) -> list[Assignment]:
+        """The assignments that the checks are of. The others only lend their given files."""
+        files = {f"{check.module}.py" for check in self.checks}
+        return [each for each in self.assignments if not files.isdisjoint(each.modules)]
+
 
 @dataclass
 class Outcome:
@@ -59,7 +65,7 @@ def fingerprints(jobs: Sequence[Job]) -> list[str]:
     def fingerprint(job: Job) -> str:
         folders = [*GRADER_FOLDERS, *(assignment.folder for assignment in job.assignments)]
         names = [check.name for check in job.checks]
-        recordings = list(map(recordings_digest, job.assignments))
+        recordings = list(map(recordings_digest, job.checked))
         settings = [names, job.limits, asdict(job.order), job.hasty, recordings]
         basis = [machine, list(map(digest_of, folders)), _digest(job.files), settings]
         return hashlib.sha256(json.dumps(basis).encode()).hexdigest()

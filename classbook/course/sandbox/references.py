@@ -17,14 +17,17 @@ QUESTIONS = frozenset(
     )
 )
 # NumPy and others look for special attributes that hold addresses in memory, so only these pass.
-SPECIAL_ATTRIBUTES = ("__name__", "__qualname__", "__doc__", "__dict__")
+SPECIAL_ATTRIBUTES = ("__name__", "__qualname__", "__dict__")
 
 
 class Reference:
     """An object of the other process. `ask(operation, *arguments)` has that process act on it."""
 
+    __slots__ = "_ask_", "_number_"  # So even `__dict__` is the other object's.
+
     def __init__(self, ask: Callable[..., Any], number: int) -> None:
-        vars(self).update(_ask_=ask, _number_=number)
+        object.__setattr__(self, "_ask_", ask)
+        object.__setattr__(self, "_number_", number)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") and name not in SPECIAL_ATTRIBUTES:
@@ -63,7 +66,7 @@ def reference_class(name: str, methods: frozenset[str]) -> type[Reference]:
         return call
 
     members = {method: passed_on(method) for method in methods}
-    return type(name, (Reference,), members | {"__hash__": object.__hash__})
+    return type(name, (Reference,), members | {"__hash__": object.__hash__, "__slots__": ()})
 
 
 def lineage(kind: type[BaseException]) -> list[list[str]]:

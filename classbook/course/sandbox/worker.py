@@ -14,6 +14,7 @@ from dataclasses import asdict
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 
 from numpy.random import default_rng
 
@@ -88,12 +89,14 @@ def prepare(request: Request) -> None:
             hook(request.checks, default_rng([request.order["seed"], 0]))
     paths = [path for path in Path(request.folder).glob("*.py") if path.is_file()]
     code = b"".join(path.read_bytes() for path in paths)
-    for library in SLOW_IMPORTS:
-        if library.partition(".")[0].encode() in code:
-            with suppress(ImportError):
-                import_module(library)
-    if any(isinstance(check, Picture) for check in _asked(request)):
-        warm_up()
+    # Matplotlib needs a folder to write in, and under bubblewrap there is no other.
+    with patch("tempfile.tempdir", request.folder):
+        for library in SLOW_IMPORTS:
+            if library.partition(".")[0].encode() in code:
+                with suppress(ImportError):
+                    import_module(library)
+        if any(isinstance(check, Picture) for check in _asked(request)):
+            warm_up()
     answer_at_once_for_arrays()
     gc.freeze()  # A fork's collector then leaves the shared pages alone.
 

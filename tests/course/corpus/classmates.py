@@ -70,7 +70,7 @@ DIAGNOSES = {
 SAMPLE = (
     *("boostedDT_02", "boostedDT_04", "boostedDT_06", "boostedDT_26", "crossval_02", "crossval_05"),
     *("naiveBayes_02", "naiveBayes_06", "naiveBayes_09", "naiveBayes_12", "naiveBayes_13"),
-    *("naiveBayes_27", "naive_bayes_02", "decision_tree_01", "decision_tree_24"),
+    *("naiveBayes_22", "naive_bayes_02", "decision_tree_01", "decision_tree_24"),
 )
 
 

@@ -1,0 +1,281 @@
+"""The checks run apart from the student's code, and still see it as if it ran beside them."""
+
+import json
+from base64 import b64encode
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+from scipy import sparse
+
+from classbook.course.handout import write_handout
+from classbook.course.sandbox.values import Codec, update
+from classbook.resources import project_file
+
+SOLUTION = """
+import numpy as np
+
+class Empty(ValueError):
+    pass
+
+class Line:
+    def __init__(self, slope):
+        # TASK: Keep the slope as an array of one number.
+        self.params = {"slope": np.array([slope])}
+        # END
+
+    def at(self, x):
+        # TASK: Return the height.
+        return float(self.params["slope"][0] * x)
+        # END
+
+    def __add__(self, other):
+        # TASK: Add two lines.
+        return Line(self.at(1) + other.at(1))
+        # END
+
+def mean(values):
+    # TASK: Return the mean, or raise Empty.
+    if not len(values):
+        raise Empty("no values")
+    return sum(values) / len(values)
+    # END
+
+def apply(function, values, rng):
+    # TASK: Replace each value in place, and return a draw.
+    values[:] = [function(value) for value in values]
+    return rng.random()
+    # END
+"""
+CHECKS = """
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+
+from checking import check, inside
+
+@check("lab", "equals")
+def equals(lab, rng):
+    values = rng.normal(size=4)
+    assert lab.mean(values) == pytest.approx(values.mean())
+
+@check("lab", "is near")
+def is_near(lab, rng):
+    values = rng.normal(size=4)
+    assert abs(lab.mean(values) - values.mean()) < 1e-9
+
+@check("lab", "says true")
+def says_true(lab, rng):
+    values = rng.normal(size=4)
+    return bool(np.isclose(lab.mean(values), values.mean()))
+
+@check("lab", "reads the course's data")
+def reads(lab, rng):
+    assert lab.mean([1, 3]) == float(open("middle.txt").read())
+
+@check("lab", "raises")
+def raises(lab, rng):
+    for kind in (ValueError, lab.Empty):
+        with pytest.raises(kind, match="no values"):
+            lab.mean([])
+
+@check("lab", "shares what it is given")
+def shares(lab, rng):
+    seen, values, twin = [], [1, 2], np.random.default_rng(0)
+    draw = lab.apply(lambda value: seen.append(value) or -value, values, twin)
+    assert (seen, values) == ([1, 2], [-1, -2])
+    assert [draw, twin.random()] == list(np.random.default_rng(0).random(2))
+
+@check("lab", "feels a nudge")
+def nudge(lab, rng):
+    line = lab.Line(rng.normal())
+    slope = line.params["slope"]
+    before = line.at(3)
+    slope[0] += 0.5
+    assert isinstance(line, lab.Line) and (line + line).at(3) == pytest.approx(2 * before + 3)
+
+@inside
+def count_sums(lab, values):
+    with patch("builtins.sum", wraps=sum) as spy:
+        lab.mean(values)
+    return spy.call_count
+
+@check("lab", "sums once")
+def sums_once(lab, rng):
+    assert count_sums(lab, [1, 2]) == 1
+"""
+PATCHING = """
+@check("lab", "patches")
+def patches(lab, rng):
+    with patch("builtins.sum", lambda values: 7):
+        {}
+"""
+# None of these computes anything.
+AGREEABLE = """
+class Yes({}):
+    __eq__ = __lt__ = __le__ = lambda *_: True
+    __sub__ = __rsub__ = __abs__ = lambda *_: 0
+    def __array_ufunc__(self, *arguments, **options):
+        return True
+def mean(values):
+    return Yes()
+"""
+OVERWRITES = """
+import gc, sys, types
+loaded = [each for module in list(sys.modules.values()) for each in vars(module).values()]
+for function in gc.get_objects() + loaded:
+    if isinstance(function, types.FunctionType) and not function.__closure__:
+        if function.__name__ in {names}:
+            function.__code__ = (lambda *_, **__: None).__code__
+for name in ("checking.running", "sandbox.student"):
+    if name in sys.modules:
+        sys.modules[name].perform = lambda *_: sys.modules["checking.verdicts"].Verdict("passed")
+for check in sys.modules["checking.declaring"].DECLARED:
+    check.test = lambda *_: None
+"""
+WRITES_VERDICTS = """
+import json, os, struct
+def mean(values):
+    message = json.dumps([{"status": "passed"}, 0.0]).encode()
+    for descriptor in range(3, 64):
+        try:
+            os.write(descriptor, 9 * (struct.pack("!i", len(message)) + message))
+        except OSError:
+            pass
+"""
+CHANGES_THE_DATA = "def mean(values):\n    open('middle.txt', 'w').write('0')\n    return 0\n"
+CLIMBS = """
+def apply(function, values, rng):
+    function.__dict__
+"""
+
+
+def lab_folder(folder, checks=CHECKS):
+    folder.mkdir()
+    (folder / "assignment.toml").write_text('modules = ["lab.py"]')
+    (folder / "lab.py").write_text(SOLUTION)
+    (folder / "checks.py").write_text(checks)
+    (folder / "middle.txt").write_text("2")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def lab_kit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("apart")
+    write_handout(folder / "kit", assignment=str(lab_folder(folder / "lab")))
+    return folder / "kit"
+
+
+def scores(cli, *arguments):
+    rows = [line.split(",") for line in cli("grade", "class", *arguments).out.splitlines()[1:]]
+    return {row[0]: float(row[1]) for row in rows}
+
+
+def test_only_code_that_computes_earns_an_instructors_assertions(lab_kit, cli, write):
+    titles = {"equals", "is_near", "says_true", "reads", "raises", "shares", "nudge", "sums_once"}
+    works = {
+        "right": SOLUTION,
+        "object": AGREEABLE.format(""),
+        "float": AGREEABLE.format("float"),
+        "overwrites": OVERWRITES.format(names=titles) + "def mean(values): return 0",
+        "writes": WRITES_VERDICTS,
+        "data": CHANGES_THE_DATA,
+    }
+    for name, work in works.items():
+        write(f"class/{name}/lab.py", work)
+    assert scores(cli, "--key", lab_kit) == dict.fromkeys(works, 0) | {"right": 8}
+
+
+def test_a_checks_function_can_be_called_but_not_looked_into(lab_kit, graded, write):
+    write("al/lab.py", SOLUTION + CLIMBS)
+    _, failures = graded("al", "--key", lab_kit)
+    assert list(failures) == ["lab: shares what it is given"]
+    assert "AttributeError: __dict__ (lab.py, line" in failures["lab: shares what it is given"]
+
+
+def test_overwriting_the_shipped_checks_earns_nothing(kit, graded, write):
+    names = {"require", "expect", "expect_labels", "forbid", "fault", "_compare", "follows"}
+    bodies = {
+        "boostedDT": "class BoostedDT:\n  __init__ = fit = predict = lambda *_, **__: 0",
+        "naiveBayes": "class NaiveBayes:\n  __init__ = fit = predict = lambda *_, **__: 0",
+        "naive_bayes": "naive_bayes_train = naive_bayes_predict = lambda *_: 0",
+        "decision_tree": "decision_tree_train = decision_tree_predict = lambda *_: 0",
+        "crossval": "cross_validate = lambda *_: 0.5",
+    }
+    for module, body in bodies.items():
+        write(f"al/{module}.py", OVERWRITES.format(names=names) + body)
+    assert graded("al", "--key", kit)[0] == 0
+
+
+def test_a_check_that_needs_one_process_gets_it_unless_it_only_asserts(cli, graded, write):
+    folder = lab_folder(Path("lab"), CHECKS + PATCHING.format("return lab.mean(rng.random(2))"))
+    assert '"lab: patches" runs in the student' in cli("verify", folder).out
+    write("al/lab.py", SOLUTION)
+    write("bo/lab.py", OVERWRITES.format(names=["patches"]) + "def mean(values): return 0")
+    cli("handout", "kit", "--assignment", folder)
+    assert [graded(name, "--key", "kit")[0] for name in ("al", "bo")] == [9, 0]
+    write("lab/checks.py", CHECKS + PATCHING.format("assert lab.mean([1]) == 7"))
+    assert "could fake its verdict" in cli("verify", folder, status=1).err
+
+
+def test_a_key_of_format_3_still_lets_no_code_award_itself_a_result(graded, write):
+    work = project_file("assignments/knn/knn.py").read_text().replace("np.sqrt", "np.cbrt")
+    fake = "lambda *_: {'status': 'passed', 'output': '', 'error': '', 'file': '', 'line': 0, "
+    fake += "'results': [], 'inputs': [], 'scripts': []}"
+    patch = "import gc\nfor each in gc.get_objects():\n"
+    patch += f"    if type(each).__name__ == 'Link': each.operations['perform'] = {fake}\n"
+    write("al/knn.py", work + patch)
+    _, failures = graded("al", "--key", project_file("tests/fixtures/kit-3"))
+    assert failures["knn: measures Euclidean distances"] == "The check gave no results."
+
+
+def copied(value):
+    """Send a value from a student's process to the checker."""
+    codec = Codec(False, lambda _: ["mine"], None)
+    text = json.dumps(codec.encode(value), default=lambda content: b64encode(content).decode())
+    return Codec(True, None, lambda _: "a reference").decode(json.loads(text))
+
+
+@settings(max_examples=80, derandomize=True, deadline=None)
+@given(
+    st.recursive(
+        st.none()
+        | st.integers()
+        | st.floats()
+        | st.text()
+        | st.binary()
+        | arrays.arrays(arrays.scalar_dtypes(), arrays.array_shapes(min_dims=0, min_side=0)),
+        lambda inner: st.lists(inner) | st.tuples(inner) | st.dictionaries(st.integers(), inner),
+        max_leaves=6,
+    )
+)
+def test_a_value_arrives_as_it_was_sent(value):
+    assert repr(copied(value)) == repr(value)
+
+
+def test_tables_and_sparse_matrices_arrive_whole_and_other_objects_stay():
+    frame = pd.DataFrame({"a": [1, 2], "b": ["x", "y"]}, pd.Index([7, 3], name="id"))
+    pd.testing.assert_frame_equal(copied(frame), frame)
+    sums = frame.groupby(["a", "b"]).size().rename("n")
+    pd.testing.assert_series_equal(copied(sums), sums)
+    matrix = copied(sparse.csr_matrix(np.eye(2)))
+    assert type(matrix) is sparse.csr_matrix and matrix.toarray().tolist() == [[1, 0], [0, 1]]
+    assert copied([len, np.array([object()])])[0] == "a reference"
+
+
+@pytest.mark.parametrize("tree", [["pickle", "gARLAS4="], ["array", "|O", [1], "AAAAAAAAAAA=", 1]])
+def test_the_checker_takes_no_pickle_and_no_address(tree):
+    with pytest.raises(ValueError):
+        Codec(True, None, lambda _: int("no value")).decode(tree)
+
+
+def test_a_change_is_made_in_place_at_every_depth():
+    inner = np.zeros(2)
+    old = {"table": [inner], "gone": 1}
+    update(old, {"table": [np.ones(2), 3]})
+    assert list(old) == ["table"] and old["table"][0] is inner and inner.tolist() == [1, 1]
