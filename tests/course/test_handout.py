@@ -215,3 +215,41 @@ def test_the_autograder_runs_in_gradescopes_layout(kit, plain, tmp_path):
     assert "leaderboard" not in results
     for test in results["tests"]:
         assert set(test) == {"name", "score", "max_score", "status", "output", "visibility"}
+
+
+def hand_in(student, assignment):
+    done = run_as_student(student, script("hand_in.py", assignment, "al"))
+    return done.stdout + done.stderr
+
+
+def test_hand_in_asks_for_one_assignments_answers_and_for_an_offered_choice(cli, write):
+    cli("handout", "kit", "--roster", write("roster.csv", "student_id\nal\n"))
+    blank = Path("kit/problems/al/answers.toml").read_text()
+    assert 'action_a = ""  # one of: predict 0, predict 1, reject' in blank
+    answers = Path("kit/student/answers.toml")
+    answers.write_text(re.sub(r'(expected_matches|p_guilty) = ""', r'\1 = "1/4"', blank))
+    assert "Hand in hw1-al.zip" in hand_in("kit/student", "hw1")
+    answers.write_text(blank.replace('action_a = ""', 'action_a = "1"').replace('""', '"Reject"'))
+    told = hand_in("kit/student", "hw3")
+    assert '"1" for action_a, which must be one of: predict 0, predict 1, reject.' in told
+    assert '"Reject" for threshold, which cannot be read as one number' in told
+    assert "action_b" not in told and "p_guilty" not in told
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (r"$\frac{a}{b}$", r"line 12: \frac is LaTeX. In Typst, write (a) / (b)"),
+        (r"$a \cdot \ln b$", r"line 12: \ln is LaTeX. In Typst, write ln, with no backslash."),
+        ("$xy$", "line 12: unknown variable: xy.\n  Hint: "),
+        (r"$theta = (a b) / (a + b)$, `\n` and \$5 // \frac", ""),
+    ],
+)
+def test_hand_in_gives_the_line_and_the_typst_form(answer, words, student):
+    source = student / "writeup/hw1.typ"
+    source.write_text(source.read_text().replace("#answer[]", f"#answer[{answer}\n]", 1))
+    assert 'still says "Your name"' in hand_in(student, "hw1")
+    source.write_text(source.read_text().replace("Your name", "Al"))
+    told = hand_in(student, "hw1")
+    assert words in told and ("hw1-al.pdf." in told) == (not words)
+    assert ("Nothing was packed" in told) == bool(words)

@@ -123,9 +123,9 @@ def _is_undone(verdict: Verdict) -> bool:
 
 
 def _example_sign(example: WorkedExample) -> tuple:
-    place = example.pointed_at
-    title = example.wrong_step.title if example.wrong_step else ""
-    return "step", title, place.file if place else "", place.line if place else 0
+    if example.wrong_step:
+        return "step", example.wrong_step.title
+    return ("stop", example.crash.file, example.crash.line) if example.crash else ("right",)
 
 
 def _signs(verdict: Verdict) -> set[tuple]:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,45 +18,123 @@ DISTANCE_OF_NAN = 0.25  # A value that has become NaN or infinite is likely the 
 COST_OF_A_FORM = 0.06
 COST_OF_AN_EXPRESSION = 0.12
 COST_OF_ANOTHER_NAME = 0.12
+COST_OF_THE_OTHER_SIGN = 0.1
+COST_OF_A_CONSTANT = 0.5  # where the step differs from run to run
+COST_OF_COMING_LAST = 0.05  # A wrong value is copied on, and its first place is the one to mend.
 MAX_COST = 1.05  # of the distance and those together
-MAX_COST_IN_A_CRASH = 0.4
+MAX_COST_IN_A_CRASH = 0.4  # Such a run may hold nothing that was meant as the step.
 MAX_CANDIDATES = 6  # of one place's values
 SIGNIFICANT_LETTERS = 4  # "prob" in a name is as good as "probabilities".
 COMMON_WORDS = {"the", "of", "to", "a", "s", "each", "log"}  # These tell no step from another.
+TRANSPOSED = "transposed"
+SORTED = "in another order"
 
-Sample = tuple[Trace, list[np.ndarray]]  # a run, and the step's values up to the one that it missed
+
+@dataclass
+class Miss:
+    """A run, and the step's values up to the one that it does not hold."""
+
+    trace: Trace
+    values: list[np.ndarray]
+
+    @cached_property
+    def bags(self) -> list[bytes]:
+        return list(map(as_bag, self.values))
+
+    def candidates(self, place: int) -> np.ndarray:
+        """Return, a row for each, what a place may hold in the stead of the missed value.
+
+        That is its numbers at the same point of its sequence, or else its values of the same size.
+        One may have more zeros than the right one, as gains do for words that divide nothing.
+        """
+        size = self.values[-1].size
+        start = sum(value.size for value in self.values[:-1])
+        own = self.trace.by_place.get(place, [])
+        rows = [self.trace.sequences.get(place, np.empty(0))[start : start + size]]
+        for value in own[:MAX_CANDIDATES] if start else own[-1:]:
+            rows.append(value.ravel() if value.size == size else value[np.abs(value) > ROUNDING])
+        fitting = [row for row in rows if len(row) == size and as_bag(row) != self.bags[-1]]
+        fresh = [row for row in fitting if as_bag(row) not in self.bags]  # The others were right.
+        return np.array(fresh or fitting[:1]).reshape(-1, size)
+
+    def distances(self, own: np.ndarray, forms: list[str]) -> np.ndarray:
+        """Return forms x candidates. The numbers are sorted, as they may come in any order."""
+        if not own.size:
+            return np.ones((len(forms), 1))
+        value = self.values[-1].ravel()
+        right = np.array([_formed(value, form) for form in forms])
+        # A number that a form rounds to 0, as exp does a low score, is near nothing.
+        right[(right == 0) & (np.abs(value) > 1)] = np.nan
+        right = np.sort(right)[:, None]
+        shares = own / own.sum(axis=1, keepdims=True)
+        own = np.array([shares if form == IN_PROPORTION else own for form in forms])
+        negated = _distance(np.sort(-own), right) + COST_OF_THE_OTHER_SIGN
+        return np.minimum(_distance(np.sort(own), right), negated)
+
+    def lateness(self, place: int, row: np.ndarray) -> float:
+        """Return when a place first holds a row's last number, as a share of the whole run."""
+        times = (
+            time
+            for time, (own, value) in enumerate(self.trace.values)
+            if own == place and np.any(value == row[-1])
+        )
+        return next(times, 0) / len(self.trace.values)
 
 
 def nearest(
     step: Step,
-    samples: Sequence[Sample],
+    misses: Sequence[Miss],
     taken: Collection[int],
     known: tuple[int, str] | None,
-    max_cost: float,
+    has_crashed: bool,
 ) -> Found | None:
     """Return the place that is nearest over all the runs, with its value in the first of them.
 
     A place that is `known` to have held the step's last turn is the step, however far off it is.
     """
-    trace, values = samples[0]
-    forms = [""] if is_whole(values[-1]).all() else list(FORMS)
+    shown = misses[0]
+    forms = [""] if is_whole(shown.values[-1]).all() else list(FORMS)
     if step.proportional:
         forms.append(IN_PROPORTION)
+    is_varied = len({miss.bags[-1] for miss in misses}) > 1
     costs = {}
-    for place in trace.by_place.keys() - set(taken):
-        if _candidates(trace, place, values).size:
-            distances = np.mean(
-                [_distances(*each, place, forms).min(1) for each in samples], axis=0
-            )
+    for place in shown.trace.by_place.keys() - set(taken):
+        if shown.candidates(place).size:
+            rows = [miss.candidates(place) for miss in misses]
+            each = [
+                m.distances(own, forms).min(axis=1) for m, own in zip(misses, rows, strict=True)
+            ]
+            distances = np.mean(each, axis=0)
+            if is_varied and len(set(map(as_bag, rows))) == 1:
+                distances += COST_OF_A_CONSTANT
             for form, distance in zip(forms, distances, strict=True):
-                costs[place, form] = distance + _cost(step, trace.places[place], form)
-    best = known if known in costs else min(costs, key=lambda key: (costs[key], key), default=None)
-    if best is None or (best != known and costs[best] > max_cost):
+                costs[place, form] = distance + _cost(step, shown.trace.places[place], form)
+
+    def row_of(place: int, form: str) -> np.ndarray:
+        rows = shown.candidates(place)
+        return rows[shown.distances(rows, [form]).argmin()]
+
+    def full_cost(key: tuple[int, str]) -> tuple:
+        return costs[key] + COST_OF_COMING_LAST * shown.lateness(key[0], row_of(*key)), key
+
+    least = min(costs.values(), default=np.inf)
+    if known and known in costs:
+        best = known
+    elif least <= (MAX_COST_IN_A_CRASH if has_crashed else MAX_COST):
+        close = [key for key in costs if costs[key] <= least + COST_OF_COMING_LAST]
+        best = min(close, key=full_cost)
+    else:
         return None
-    place, form = best
-    own = _candidates(trace, place, values)[_distances(trace, values, place, [form]).argmin()]
-    where = trace.places[place]
-    return _compared(Found(where.file, where.line, where.text, form), own, values[-1])
+    where = shown.trace.places[best[0]]
+    found = Found(where.file, where.line, where.text, best[1])
+    shape = shown.trace.by_place[best[0]][-1].shape
+    return _compared(found, row_of(*best), shape, shown.values[-1])
+
+
+def _distance(own: np.ndarray, right: np.ndarray) -> np.ndarray:
+    gaps = np.where(own == right, 0, np.abs(own - right) / (np.abs(own) + np.abs(right)))
+    gaps = np.where(np.isfinite(own), gaps, DISTANCE_OF_NAN)
+    return np.where(np.isfinite(right), np.nan_to_num(gaps, nan=1), 1).mean(axis=-1)
 
 
 def is_named_as(step: Step, variable: Place) -> bool:
@@ -73,41 +153,11 @@ def _cost(step: Step, place: Place, form: str) -> float:
     return cost if is_named_as(step, place) else cost + COST_OF_ANOTHER_NAME
 
 
-def _candidates(trace: Trace, place: int, values: list[np.ndarray]) -> np.ndarray:
-    """Return, a row for each, what a place may hold in the stead of the last of these values.
-
-    That is its numbers at the same point of its sequence, or its last few values. A value may have
-    more zeros than the right one, as gains do for words that divide nothing.
-    """
-    size = values[-1].size
-    start = sum(value.size for value in values[:-1])
-    rows = [trace.sequences.get(place, np.empty(0))[start : start + size]]
-    for value in trace.by_place.get(place, [])[-MAX_CANDIDATES:] if start else ():
-        rows.append(value.ravel() if value.size == size else value[np.abs(value) > ROUNDING])
-    rows += [value.ravel() for value in trace.by_place.get(place, [])[-1:] if not start]
-    earlier = {as_bag(value) for value in values[:-1]}  # Those turns were right.
-    fitting = [row for row in rows if len(row) == size]
-    fresh = [row for row in fitting if as_bag(row) not in earlier]
-    return np.array(fresh or fitting[:1]).reshape(-1, size)
-
-
 def _formed(value: np.ndarray, form: str) -> np.ndarray:
     return value / value.sum() if form == IN_PROPORTION else FORMS[form](value)
 
 
-def _distances(trace: Trace, values: list[np.ndarray], place: int, forms: list[str]) -> np.ndarray:
-    """Return forms x candidates. The numbers are sorted, as they may come in any order."""
-    own = _candidates(trace, place, values)
-    if not own.size:
-        return np.ones((len(forms), 1))
-    right = np.sort([_formed(values[-1], form).ravel() for form in forms])[:, None]
-    own = np.sort([own / own.sum(1)[:, None] if form == IN_PROPORTION else own for form in forms])
-    gaps = np.where(own == right, 0, np.abs(own - right) / (np.abs(own) + np.abs(right)))
-    gaps = np.where(np.isfinite(own), gaps, DISTANCE_OF_NAN)
-    return np.where(np.isfinite(right), gaps, 1).mean(axis=2)
-
-
-def _compared(found: Found, own: np.ndarray, value: np.ndarray) -> Found:
+def _compared(found: Found, own: np.ndarray, shape: tuple, value: np.ndarray) -> Found:
     """Arrange the student's numbers as the right ones are, and mark those that differ."""
     right = _formed(value, found.form)
     scale = own.sum() if found.form == IN_PROPORTION else 1
@@ -115,19 +165,21 @@ def _compared(found: Found, own: np.ndarray, value: np.ndarray) -> Found:
     in_order[right.argsort(axis=None)] = np.sort(own)
     arrangements = {
         "": own.reshape(right.shape),
-        "transposed": own.reshape(right.shape[::-1]).T,
-        "in another order": in_order.reshape(right.shape),
+        TRANSPOSED: own.reshape(right.shape[::-1]).T,
+        SORTED: in_order.reshape(right.shape),
     }
 
     def differing(order: str) -> list[int]:
         is_same = np.isclose(arrangements[order] / scale, right, TOLERANCE, 0)
         return np.flatnonzero(~is_same).tolist()
 
-    def gap(order: str) -> tuple[int, bool, float]:
+    def misfit(order: str) -> tuple:
+        """Where no arrangement has more right numbers, the shape decides, and then the distance."""
+        is_forced = order == SORTED or (order == TRANSPOSED and shape == right.shape)
         distance = np.nan_to_num(np.abs(arrangements[order] / scale - right)).sum()
-        return len(differing(order)), order == "in another order", distance
+        return len(differing(order)), is_forced, distance
 
-    found.order = min(arrangements, key=gap)
+    found.order = min(arrangements, key=misfit)
     found.values = arrangements[found.order].tolist()
     found.differing = differing(found.order)
     return found

@@ -20,6 +20,7 @@ STYLE = Path(__file__).with_name("page.css")
 LINES_AROUND = 2  # of the source, on each side of a marked one
 MAX_LINE_LENGTH = 300
 MAX_ROWS = 12  # of a value that is shown as a table, and as many columns
+NUMBERS_TO_A_LINE = 4  # of a long row, so that it fits a phone
 SLIDERS = """
 for (const slider of document.querySelectorAll("input[type=range]")) {
   const show = () => {
@@ -173,14 +174,14 @@ def _where(found: Found) -> list[str]:
 def _table(values: object, differing: list[int]) -> Html:
     """Lay numbers out with a row for each first index. The differing ones are marked."""
     cells = np.asarray(values, float)
-    cells = cells.reshape(len(cells) if cells.ndim > 1 else 1, -1)
-    is_different = np.isin(np.arange(cells.size), differing).reshape(cells.shape)
+    width = cells.size // len(cells) if cells.ndim > 1 else NUMBERS_TO_A_LINE
     rows = []
-    for numbers, marks in zip(cells[:MAX_ROWS], is_different, strict=False):
-        texts = map(number_text, numbers[:MAX_ROWS])
-        row = [tag("mark", x) if differs else x for x, differs in zip(texts, marks, strict=False)]
+    for start in range(0, cells.size, width)[:MAX_ROWS]:
+        places = range(start, min(start + width, cells.size))[:MAX_ROWS]
+        texts = {place: number_text(cells.flat[place]) for place in places}
+        row = [tag("mark", text) if place in differing else text for place, text in texts.items()]
         rows.append(tag("tr", *(tag("td", cell) for cell in row)))
-    more = [tag("p", "and more")] if max(cells.shape) > MAX_ROWS else []
+    more = [tag("p", "and more")] if max(width, cells.size / width) > MAX_ROWS else []
     return tag("div", tag("table", *rows), *more, kind="numbers")
 
 

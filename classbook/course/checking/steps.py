@@ -11,7 +11,7 @@ from itertools import accumulate, permutations, takewhile
 
 import numpy as np
 
-from .nearest import MAX_COST, MAX_COST_IN_A_CRASH, is_named_as, nearest
+from .nearest import Miss, is_named_as, nearest
 from .traces import FORMS, IN_PROPORTION, Trace, as_bag, is_whole, telling
 from .tracing import Step
 from .worked import Found, State, StepRow
@@ -121,7 +121,7 @@ class Comparison:
                 is_anchored = count_held is _held_from_the_start
                 if is_anchored or by_chance[place] <= MAX_SHARE_BY_CHANCE * len(pairs):
                     counts = [own.get(place, 0) for own in held]
-                    rank = -sum(counts), by_chance[place], self._rank((place, ""))
+                    rank = counts.count(0), -sum(counts), by_chance[place], self._rank((place, ""))
                     options.append((rank, place, counts, by_chance[place]))
         _, place, counts, n_by_chance = min(options, default=((), 0, [0] * len(runs), 0))
         is_complete = counts == list(map(len, values))
@@ -196,13 +196,11 @@ class Comparison:
         """Every run that misses this step helps to choose the place."""
         alike = [r for r in range(len(self.traces)) if self.first_miss(r)[1] == number]
         alike = [r for r in alike if r != run and turn < len(self.values(number, r))]
-        samples = [(self.traces[r], self.values(number, r)[: turn + 1]) for r in (run, *alike)]
+        misses = [Miss(self.traces[r], self.values(number, r)[: turn + 1]) for r in (run, *alike)]
         earlier = [match.last_holder(run) for step, match in self.matches.items() if step < number]
         taken = {holder[0] for holder in earlier if holder}
         known = self.matches[number].last_holder(run)
-        # A run that has crashed may hold nothing that was meant as this step.
-        limit = MAX_COST_IN_A_CRASH if self.has_crashed[run] else MAX_COST
-        return nearest(self.steps[number], samples, taken, known, limit)
+        return nearest(self.steps[number], misses, taken, known, self.has_crashed[run])
 
 
 def _is_spoilt(step: Step, trace: Trace, holders: set[Holder]) -> bool:

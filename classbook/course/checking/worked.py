@@ -85,7 +85,7 @@ class StepRow:
             return "Every element differs."
         indexes = [np.unravel_index(place, shape) for place in self.found.differing]
         names = [str([int(each) for each in index]) for index in indexes[:MAX_NAMED_ELEMENTS]]
-        more = ", ..." if len(indexes) > MAX_NAMED_ELEMENTS else ""
+        more = " and more" if len(indexes) > MAX_NAMED_ELEMENTS else ""
         return f"These elements differ: {', '.join(names)}{more}."
 
 
