@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from math import ceil
 from types import ModuleType
 from typing import Any
@@ -74,6 +74,10 @@ class Split(Case):
         return float(np.mean((self.queries == self.y)[np.array(examples) - 1]))
 
     def __str__(self) -> str:
+        return self._words
+
+    @cached_property
+    def _words(self) -> str:
         missed = show(np.flatnonzero(self.queries != self.y) + 1)
         return (
             f"{self.folds} folds of the examples 1..{self.n}, with the labels {show(self.y)} "
@@ -93,7 +97,7 @@ class Fold:
     params: Any
     calls: list[list[int]] = field(default_factory=list)
 
-    @property
+    @cached_property
     def tested(self) -> list[int]:
         """The examples that were scored. Scoring the training examples as well does no harm."""
         apart = [call for call in self.calls if sorted(call) != sorted(self.trained)]

@@ -65,7 +65,7 @@ def _draw_tree(axes: Any, tree: Tree, left: int, depth: int) -> float:
 
 @picture("decision_tree", "The smallest tree that gives the code's predictions, at a depth of 2")
 def tree(module: ModuleType, rng: Generator, axes: Any) -> None:
-    X, y = trees.forced_documents(rng, depth=2)
+    X, y = trees.forced_documents(rng, 2)
     every = every_document(len(WORDS))
     case = Documents(X, y, every, "decision_tree", {"max_depth": 2})
     with resumed():

@@ -27,7 +27,7 @@ from documents import (
 )
 from forms import FORMS, Form
 from probing import Check, Given, blamed, collector, diagnosed, fault, forbid, matches, observation
-from session import remembered, resumed, seeded
+from session import drawn_once, remembered, resumed, seeded
 
 CHECKS: list[Check] = []
 
@@ -293,6 +293,7 @@ def is_forced(X: np.ndarray, y: np.ndarray, depth: int) -> bool:
     )
 
 
+@drawn_once
 def forced_documents(rng: np.random.Generator, depth: int) -> tuple[np.ndarray, np.ndarray]:
     """Return documents of five words, for which every right solution grows the same tree.
 

@@ -208,7 +208,7 @@ def _example(module: ModuleType, rng: np.random.Generator) -> Run | None:
     with resumed():
         if always(lambda case: _run(module, case).resamples, ordinary()[-1:]):
             return None
-    return run_of(module, three_stumps(rng))
+    return run_of(module, replace(three_stumps(rng)))  # A copy's run is not yet remembered.
 
 
 def training(module: ModuleType, rng: np.random.Generator) -> Given | Remark:

@@ -10,12 +10,14 @@ import numpy as np
 from numpy.random import Generator
 
 from counts import PREDICT, PROBS, Counts, Question, asked, lowest_label
-from session import resumed
+from session import drawn_once, resumed
 from watching import Boost
 
+ONLINE = "OnlineNaiveBayes"
 MIN_LEAD = 0.02  # of a leaf's heaviest class over the next, as a share of all the weight
 
 
+@drawn_once
 def three_stumps(rng: Generator) -> Boost:
     """Return rows with only two values of x, so that every kind of tree makes the same cut.
 
@@ -39,12 +41,13 @@ def three_stumps(rng: Generator) -> Boost:
             return Boost(x[:, None] + 1, y, np.array([[1], [2]]), rounds=3, depth=1)
 
 
-def _table(rng: Generator, **settings: object) -> Counts:
+@drawn_once
+def _table(rng: Generator) -> Counts:
     """The classes' totals all differ, each feature is in a query, and no posterior is near 0."""
     while True:
         y = np.r_[np.arange(3), np.repeat(rng.permutation(3)[:2], [1, 3])]
         queries = np.array([[0, 1, 1, 2], [3, 0, 0, 1]])[:, rng.permutation(4)]
-        case = Counts(rng.integers(0, 5, (7, 4)), y, queries, **settings)  # type: ignore[arg-type]
+        case = Counts(rng.integers(0, 5, (7, 4)), y, queries)
         counts = np.array([case.X[y == label].sum(axis=0) for label in range(3)])
         if counts.all() and len(set(counts.sum(axis=1))) == 3 and case.right.min() > 0.01:
             return case
@@ -52,7 +55,7 @@ def _table(rng: Generator, **settings: object) -> Counts:
 
 def _put(module: ModuleType, case: Counts, method: str = PROBS) -> Question:
     with resumed():
-        asked(module, method, case)
+        asked(module, method, replace(case))  # The run of the same object would be remembered.
         return Question(case, method, lowest_label(module))
 
 
@@ -77,27 +80,32 @@ def fractions(module: ModuleType, rng: Generator) -> Question:
     return _put(module, replace(case, X=case.X + 0.5, queries=case.queries / 2))
 
 
-def long_document(module: ModuleType, rng: Generator) -> Question:
+@drawn_once
+def _long_table(rng: Generator) -> Counts:
     """The scores are too low to exponentiate, yet the best two are close."""
     case = _table(rng)
     queries = rng.integers(0, 900, (3000, 4))
     queries = queries[queries.sum(axis=1) > 1200]
     runner_up = np.sort(case.model.predict_proba(queries))[:, -2]
     closest = queries[np.abs(runner_up - 0.3).argmin()]
-    return _put(module, replace(case, queries=np.array([case.queries[0], closest])))
+    return replace(case, queries=np.array([case.queries[0], closest]))
+
+
+def long_document(module: ModuleType, rng: Generator) -> Question:
+    return _put(module, _long_table(rng))
 
 
 def two_batches(module: ModuleType, rng: Generator) -> Question:
-    return _put(module, _table(rng, kind="OnlineNaiveBayes", first=4, step=3))
+    return _put(module, replace(_table(rng), kind=ONLINE, first=4, step=3))
 
 
 def single_rows(module: ModuleType, rng: Generator) -> Question:
-    return _put(module, _table(rng, kind="OnlineNaiveBayes", first=5, step=1, alone=True))
+    return _put(module, replace(_table(rng), kind=ONLINE, first=5, step=1, alone=True))
 
 
 def late_label(module: ModuleType, rng: Generator) -> Question:
     """The middle label comes only in the second batch."""
-    case = _table(rng, kind="OnlineNaiveBayes", step=7, late=True)
+    case = replace(_table(rng), kind=ONLINE, step=7, late=True)
     order = np.argsort(case.y == 1, kind="stable")
     first = int(np.sum(case.y != 1)) - 1
     return _put(module, replace(case, X=case.X[order], y=case.y[order], first=first))

@@ -77,12 +77,13 @@ def follows(run: Run, growth: Rule) -> None:
     expect(run.given + ". The weights of tree 1?", run.rounds[0].weights, np.full(n, 1 / n))
     for number, (this, following) in enumerate(updates(run, growth), 1):
         expected = this.weights * growth(this) ** this.wrong
-        if not np.allclose(following.weights, expected / expected.sum(), TOLERANCE, 1e-9):
+        expected /= expected.sum()
+        if not np.all(np.abs(following.weights - expected) <= TOLERANCE * expected + 1e-9):
             given = run.given + (
                 f". Tree {number} had the weights {show(this.weights)}, and missed the "
                 f"rows {show(np.flatnonzero(this.wrong))}, from 0. The next weights, summing to 1?"
             )
-            raise Mistake("", given, expected / expected.sum(), following.weights)
+            raise Mistake("", given, expected, following.weights)
 
 
 def _draws_follow(run: Run, growth: Rule, on_sample: bool) -> None:

@@ -76,7 +76,10 @@ class Check:
     def declare(self) -> None:
         @wraps(self.test)
         def test(module: ModuleType, rng: np.random.Generator) -> Remark | None:
-            with resumed(rng):
+            with resumed(rng) as current:
+                if current.module is not module:  # One session may serve a whole class.
+                    current.seen.clear()
+                    current.module = module
                 return self.run(module)
 
         names = "seconds", "only_without_key", "split_from", "examples"
@@ -239,7 +242,7 @@ def matches(actual: Any, expected: Any) -> bool:
         values = np.asarray(actual, dtype=float)
     except (TypeError, ValueError):
         return False
-    return values.shape == np.shape(expected) and np.allclose(values, expected, rtol=0, atol=1e-4)
+    return values.shape == np.shape(expected) and bool(np.all(np.abs(values - expected) <= 1e-4))
 
 
 def expect(given: Any, actual: Any, expected: Any, likely: str = "") -> None:

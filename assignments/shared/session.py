@@ -23,6 +23,7 @@ T = TypeVar("T")
 class Session:
     seed: int
     seen: dict = field(default_factory=dict)
+    module: object = None  # the latest that was checked
 
 
 CURRENT: ContextVar[Session | None] = ContextVar("session", default=None)
@@ -127,3 +128,17 @@ def repeatable() -> Iterator[None]:
         random.setstate(state)
         SPARE_GENERATORS.append(get_bit_generator())
         set_bit_generator(generator)
+
+
+def drawn_once(make: Callable[..., T]) -> Callable[..., T]:
+    """Keep what `make(rng, ...)` returns. The same example is drawn for every student."""
+
+    @cache
+    def made(seed: int, *arguments: Any) -> T:
+        return make(default_rng(seed), *arguments)
+
+    @wraps(make)
+    def draw(rng: np.random.Generator, *arguments: Any) -> T:
+        return made(int(rng.integers(2**48)), *arguments)
+
+    return draw

@@ -7,7 +7,7 @@ from classbook.course.checking.declaring import Check, Picture
 from classbook.course.checking.examining import drawing_from, examined
 from classbook.course.checking.published import Assignment
 from classbook.course.checking.running import Order
-from classbook.course.checking.verdicts import Verdict
+from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.sandbox.jobs import Job, Outcome
 from classbook.course.sandbox.pool import Run
 
@@ -29,21 +29,22 @@ def job_for(
 
 
 def examine(run: Run, job: Job) -> Outcome:
-    """Return the final verdicts and the drawings. A failed check runs again, for its steps."""
+    """Return the final verdicts and the drawings. A failed check is traced, for its steps."""
     first = run(job)
     outcome = Outcome(notes=first.notes)
-    later = []
+    traced = dict(first.traced)
 
     def trace(wanted: dict[Check, list[int]]) -> dict[Check, Verdict]:
-        order = Order(job.order.seed, {check.name: runs for check, runs in wanted.items()})
-        later.append(run(replace(job, checks=list(wanted), order=order)))
-        return {check: later[-1].verdicts[check.name] for check in wanted}
+        if lacking := [check for check in wanted if check.name not in traced]:
+            order = Order(job.order.seed, {check.name: wanted[check] for check in lacking})
+            traced.update(run(replace(job, checks=lacking, order=order)).verdicts)
+        return {check: traced[check.name] for check in wanted}
 
     for assignment in job.checked:
         ran = {c: first.verdicts[c.name] for c in assignment.checks if c in job.checks}
         outcome.verdicts |= {c.name: v for c, v in examined(assignment, ran, trace).items()}
     for picture in (each for each in job.checks if isinstance(each, Picture)):
         outcome.drawings[picture.name] = drawing_from(first.verdicts[picture.name])
-    for killed in (each for each in later if each.was_killed):
-        outcome.verdicts |= killed.verdicts  # The points for their steps are not known.
+    # Where a trace was killed from outside, the points for its steps are not known.
+    outcome.verdicts |= {name: v for name, v in traced.items() if v.status is Status.KILLED}
     return outcome

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 
@@ -16,6 +17,7 @@ MAX_FRAMES = 30
 DECIMALS = 4  # Numbers that agree this far look the same.
 # Text stays text, which is small and quick to write. The salt makes the same figure the same bytes.
 STYLE = {"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9, "text.parse_math": False}
+RENDERED: dict[str, list[list[str]]] = {}  # by their digests, since classmates err alike
 
 Paint = Callable[[Any], Iterator[str] | None]  # It draws on the axes, and may yield captions.
 
@@ -46,7 +48,7 @@ class _Sketchpad:
 
 
 def _words(value: Any) -> str:
-    """Describe a value. An unknown object's address is part of that, so it equals no other."""
+    """Describe a value. An object of any other kind is taken to equal none."""
     if isinstance(value, np.ndarray | np.generic | float):
         array = np.asarray(value)
         rounded = array.round(DECIMALS) + 0.0 if array.dtype.kind in "iuf" else array
@@ -57,7 +59,7 @@ def _words(value: Any) -> str:
         return f"[{', '.join(map(_words, value))}]"
     if isinstance(value, _Sketchpad):
         return "axes"
-    return repr(value) if value is None or isinstance(value, int | str) else object.__repr__(value)
+    return repr(value) if value is None or isinstance(value, int | str) else str(uuid4())
 
 
 def _captions(paint: Paint, axes: Any) -> Iterator[str]:
@@ -75,7 +77,10 @@ def draw(paint: Paint, solutions_digest: str) -> Drawing:
         digest = sketchpad.digest.hexdigest()
     if digest and digest == solutions_digest:
         return Drawing(digest)
-    return Drawing(digest, list(_frames(paint)))
+    frames = RENDERED.get(digest) or list(_frames(paint))
+    if digest:
+        RENDERED[digest] = frames
+    return Drawing(digest, frames)
 
 
 def _frames(paint: Paint) -> Iterator[list[str]]:

@@ -1,6 +1,6 @@
 """From what the checks returned to the final verdicts, each failure with its worked example."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -32,18 +32,23 @@ def recorded_runs(check: Check) -> list[int]:
     return [] if check.once else list(range(RUNS))
 
 
+def _has_run_wrong(verdict: Verdict) -> bool:
+    return verdict.status is Status.FAILED and NOT_WRITTEN not in verdict.causes
+
+
+def evident_traces(verdicts: Iterable[tuple[Check, Verdict]]) -> dict[Check, list[int]]:
+    """Return the runs that `examined` will want, as far as no recordings are needed to tell."""
+    failed = [check for check, verdict in verdicts if check.examples and _has_run_wrong(verdict)]
+    return {check: recorded_runs(check) for check in {steps_key(c): c for c in failed}.values()}
+
+
 def examined(
     assignment: Assignment, verdicts: dict[Check, Verdict], trace: Tracer
 ) -> dict[Check, Verdict]:
     recordings = assignment.recordings
     final = judged(verdicts, recordings)
     solutions = recordings.get("steps", {})
-    failed = [
-        check
-        for check, verdict in final.items()
-        if verdict.status is Status.FAILED and solutions.get(steps_key(check))
-    ]
-    failed = [check for check in failed if NOT_WRITTEN not in final[check].causes]
+    failed = [c for c, each in final.items() if _has_run_wrong(each) and steps_key(c) in solutions]
     distinct = {steps_key(check): check for check in failed}.values()
     wanted = {check: _runs_to_trace(check, verdicts[check], recordings) for check in distinct}
     examples = {}

@@ -59,6 +59,11 @@ class Assignment:
         return [each for each in self._imported[1] if not isinstance(each, Picture)]
 
     @property
+    def is_prepared(self) -> bool:
+        """Whether its checks make their inputs once for a whole class."""
+        return hasattr(self.code["checks"], "before_grading")
+
+    @property
     def pictures(self) -> list[Check]:
         return [each for each in self._imported[1] if isinstance(each, Picture)]
 

@@ -2,18 +2,25 @@
 
 import json
 import os
+import tempfile
 import time
-from dataclasses import asdict, replace
+from contextlib import suppress
+from dataclasses import replace
+from multiprocessing import Pipe
 from multiprocessing.connection import Connection
+from multiprocessing.reduction import recv_handle, send_handle
 from typing import Any
 
-from .confining import confine, shield
-from .forks import Task
-from .limits import cpu_limit, timed_out
+from .confining import LANDLOCK, confine, shield
+from .forks import Fork, Task
+from .limits import Budget, cpu_limit, timed_out
 from .link import Link
+from .request import Request
 from checking.declaring import Check, RemoteModule
+from checking.examining import evident_traces
 from checking.failures import OutOfTime
-from checking.running import perform
+from checking.published import Assignment
+from checking.running import Order, perform
 from checking.verdicts import Status, Verdict
 
 MAX_OUTPUT_CHARACTERS = 3000
@@ -42,21 +49,68 @@ class StudentsModule(RemoteModule):
         self._link_.forget_shared()
 
 
-def enter(task: Task) -> None:
-    """The checks read the course's own copy of the data, which the student's code cannot change."""
-    os.chdir(task.assignment.folder)
-    if task.request.method:
-        confine(task.request.method, task.request.rules, task.request.folder)
+class Checker:
+    """The supervisor's end. A checker takes one module after another, until it is closed."""
+
+    def __init__(self, request: Request, assignments: list[Assignment]) -> None:
+        self.connection, own_end = Pipe()
+        self.n_modules = 0
+        self.fork = Fork(
+            request,
+            others=[self.connection],
+            enter=lambda: _enter(request),
+            work=lambda: _serve(assignments, own_end),
+        )
+        own_end.close()
+
+    def give(self, task: Task, link: Connection) -> None:
+        """Have it check a module, whose process is at the other end of the link."""
+        self.n_modules += 1
+        names = [[check.name for check in each] for each in (task.checks, task.budget.checks)]
+        request = vars(task.request) | {"rules": []}
+        with suppress(OSError):  # If it has died, the wait for its first verdict finds out why.
+            self.connection.send([request, names, task.budget.spent])
+            send_handle(self.connection, link.fileno(), self.fork.pid)
+
+    def close(self) -> None:
+        self.fork.close()
+        self.connection.close()
+
+
+def _enter(request: Request) -> None:
+    """Landlock's rules cannot grow later, so they take in the folder that holds each submission."""
+    if request.method:
+        is_lasting = request.method == LANDLOCK
+        scratch = os.path.dirname(request.folder) if is_lasting else request.folder
+        confine(request.method, request.rules, scratch)
         shield()
 
 
-def run_checks(task: Task, student: Connection, supervisor: Connection) -> None:
-    """Send a verdict on the import, and then one on each check, each with the CPU time it took."""
+def _serve(assignments: list[Assignment], supervisor: Connection) -> None:
+    declared = {c.name: c for each in assignments for c in (*each.checks, *each.pictures)}
+    while True:
+        fields, names, spent = supervisor.recv()
+        request = Request(**fields)
+        pending, every = ([declared[name] for name in each] for each in names)
+        task = Task(request, assignments, pending, Budget(request.limits, every, spent), False)
+        # The checks read the course's own copy of the data, which the student's code cannot change.
+        os.chdir(task.assignment.folder)
+        os.environ["TMPDIR"] = tempfile.tempdir = request.folder
+        with Connection(recv_handle(supervisor)) as student:
+            _run_checks(task, student, supervisor)
+
+
+def _run_checks(task: Task, student: Connection, supervisor: Connection) -> None:
+    """Send a verdict on the import, then one on each check, and then the `evident_traces`.
+
+    Each goes with the CPU time that it took, and with whether the code has changed any of the
+    checks' own values, which would spoil them for another student.
+    """
 
     def send(verdict: Verdict, seconds: float = 0.0) -> None:
         task.budget.spend(seconds)
         told = replace(verdict, output=_as_text(verdict.output), error=_as_text(verdict.error))
-        supervisor.send_bytes(json.dumps([asdict(told), seconds]).encode())
+        supervisor.send_bytes(json.dumps([vars(told), seconds, link.has_updated]).encode())
 
     link = Link(student, is_checker=True, operators=task.assignment.operators)
     imported, remark = link.ask("load")
@@ -64,21 +118,30 @@ def run_checks(task: Task, student: Connection, supervisor: Connection) -> None:
         return send(Verdict(Status.BROKEN, str(remark)))
     send(Verdict(Status.PASSED, str(remark)))
     module = StudentsModule(link, imported, os.path.join(task.request.folder, f"{task.module}.py"))
-    for check in task.checks:
+
+    def run(check: Check, order: Order) -> Verdict:
         seconds = task.budget.cpu_seconds(check)
         start = time.process_time()
         link.ask("allow", seconds)
         try:
             with cpu_limit(seconds):
-                verdict = _verdict(task, check, module, link)
+                verdict = _verdict(task, check, order, module, link)
         except OutOfTime:  # The link may be in the middle of a message, so it is used no more.
-            return send(timed_out(seconds), seconds)
+            send(timed_out(seconds), seconds)
+            raise
         send(verdict, time.process_time() - start + max(0.0, float(link.ask("spent"))))
+        return verdict
+
+    verdicts = [run(check, task.order) for check in task.checks]
+    # Following the examples now saves a second fork.
+    for check, runs in evident_traces(zip(task.checks, verdicts, strict=True)).items():
+        run(check, Order(task.order.seed, {check.name: runs}))
 
 
-def _verdict(task: Task, check: Check, module: StudentsModule, link: Link) -> Verdict:
-    if not (task.assignment.runs_inside or check.name in task.request.inside):
-        return perform(check, module, task.order)
+def _verdict(task: Task, check: Check, order: Order, module: StudentsModule, link: Link) -> Verdict:
+    is_inside = task.assignment.runs_inside or check.name in task.request.inside
+    if not is_inside or order != task.order:
+        return perform(check, module, order)
     # The student's code could have written this in place of the check.
     fields = json.loads(json.dumps(link.ask("perform", task.checks.index(check))))
     verdict = Verdict(fields["status"], str(fields["output"]), str(fields["error"]))

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,11 @@ class Fork:
     """
 
     def __init__(
-        self, task: Task, others: Sequence[Any], enter: Callable[[], None], work: Callable[[], None]
+        self,
+        request: Request,
+        others: Sequence[Any],
+        enter: Callable[[], None],
+        work: Callable[[], None],
     ) -> None:
         self.exit_code: int | None = None
         lifeline, write_end = os.pipe()
@@ -68,7 +73,7 @@ class Fork:
             try:
                 for each in (self.lifeline, *others):
                     each.close()
-                _leave_the_supervisor(task.request, lifeline)
+                _leave_the_supervisor(request, lifeline)
                 enter()
                 os.write(tell, b"\0")
                 os.close(tell)
@@ -78,8 +83,9 @@ class Fork:
         os.close(lifeline)
         os.close(tell)
 
+    @cached_property
     def has_entered(self) -> bool:
-        """Wait until the child is confined, or has died in trying."""
+        """Whether the child is confined. This waits until it is, or has died in trying."""
         return bool(os.read(self._ready, 1))
 
     def wait(self) -> int:

@@ -46,10 +46,12 @@ class Outcome:
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     drawings: dict[str, Drawing] = field(default_factory=dict)
+    traced: dict[str, Verdict] = field(default_factory=dict)  # examples that it has followed
 
     @property
     def was_killed(self) -> bool:
-        return any(verdict.status is Status.KILLED for verdict in self.verdicts.values())
+        every = [*self.verdicts.values(), *self.traced.values()]
+        return any(verdict.status is Status.KILLED for verdict in every)
 
 
 def fingerprints(jobs: Sequence[Job]) -> list[str]:

@@ -85,6 +85,7 @@ class Link:
         self.is_checker = is_checker
         self.operations = dict(OF_THE_CHECKER if is_checker else OF_THE_STUDENT)
         self.module: ModuleType | None = None  # In the student's process, this is theirs.
+        self.has_updated = False  # The other side has changed a value that this side holds.
         self._methods = QUESTIONS | set(operators)
         self._codec = Codec(is_checker, self._refer_to, self._resolve)
         self._process = os.getpid()
@@ -170,6 +171,7 @@ class Link:
             message = self.connection.recv_bytes(MAX_ANSWER_BYTES if self.is_checker else None)
             kind, entries, changes, kept = json.loads(message)
             for key, tree in changes:
+                self.has_updated = True
                 shared = self._shared[key]
                 update(shared.value, self._codec.decode(tree))
                 shared.tree = self._encode(shared.value)

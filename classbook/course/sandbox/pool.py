@@ -116,7 +116,8 @@ class Worker:
         if answer:
             reply = json.loads(answer)
             verdicts = {name: Verdict(**fields) for name, fields in reply["verdicts"].items()}
-            return Outcome(verdicts, notes + reply["notes"])
+            traced = {name: Verdict(**fields) for name, fields in reply["traced"].items()}
+            return Outcome(verdicts, notes + reply["notes"], traced=traced)
         assert self.process
         if 0 < self.process.wait() < SIGNAL_EXITS or self.closed:
             self.errors.seek(0)

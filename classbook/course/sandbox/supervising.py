@@ -7,20 +7,23 @@ import socket
 import struct
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from multiprocessing import Pipe
 from multiprocessing.connection import wait
 from pathlib import Path
 
-from . import checker, student
+from . import student
+from .checker import Checker
 from .forks import MAX_WRITE_BYTES, Fork, Task
 from .limits import GRACE_SECONDS, clock_limit, timed_out
 from .process_pools import MESSAGE, SignalMessage
 from .usage import Usage
 from checking.declaring import Check
+from checking.examining import evident_traces
 from checking.verdicts import Status, Verdict
 
+MAX_MODULES = 300  # for one checker, so that what it keeps cannot grow without end
 SECONDS_BETWEEN_LOOKS = 0.05  # Code can fill about 100 MB in this time.
 CRASHED = "Python itself crashed or exited, perhaps for lack of memory."
 KILLED = "The process that ran this check was killed from outside."
@@ -29,6 +32,7 @@ SIGNALS_FROM_OUTSIDE = {signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SI
 PAUSING_SIGNALS = {signal.SIGSTOP, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU}
 STALLED_LIMITS = 10  # A check that takes this many times its limits on the clock is given up.
 STALLED = "The machine was too busy to run this check."
+LAST_WORDS = Status.TIMED_OUT, Status.CRASHED, Status.KILLED  # After these, new forks are needed.
 
 
 class Stopped(Exception):
@@ -38,64 +42,114 @@ class Stopped(Exception):
         self.verdict = verdict
 
 
-def supervise(task: Task) -> Iterator[Verdict]:
-    """Yield the import's verdict and then the checks', up to the one that ends the forks."""
-    with closing(Supervisor(task)) as supervisor:
-        try:
-            imported = supervisor.verdict(task.checks[0], task.budget.limits["cpu_seconds"])
-            yield imported
-            for check in task.checks if imported.passed else ():
-                verdict = supervisor.verdict(check, task.budget.cpu_seconds(check))
-                yield verdict
-                is_last = task.request.hasty and not verdict.passed
-                if is_last or verdict.status is Status.TIMED_OUT:
-                    return
-        except Stopped as stopped:
-            yield stopped.verdict
+class Checkers:
+    """Hands out checkers. A fork is costly, so one is kept if its assignment allows that.
+
+    An assignment with `before_grading` shares its checks' state among a whole class anyway.
+    """
+
+    def __init__(self) -> None:
+        self._kept: Checker | None = None
+
+    def take(self, task: Task) -> Checker:
+        if not task.assignment.is_prepared:
+            self.close()
+        checker = self._kept or Checker(task.request, task.assignments)
+        self._kept = None
+        return checker
+
+    def give_back(self, checker: Checker, task: Task, is_sound: bool) -> None:
+        if is_sound and task.assignment.is_prepared and checker.n_modules < MAX_MODULES:
+            self._kept = checker
+        else:
+            checker.close()
+
+    def close(self) -> None:
+        if self._kept:
+            self._kept.close()
+        self._kept = None
+
+
+@dataclass
+class Report:
+    """What one student's process has given."""
+
+    imported: Verdict
+    verdicts: list[Verdict] = field(default_factory=list)  # up to the one that ended the process
+    traced: dict[str, Verdict] = field(default_factory=dict)  # by the checks' names
+    is_whole: bool = False  # The checker has sent all that it will.
+
+
+def supervise(task: Task, checkers: Checkers) -> Report:
+    checker = checkers.take(task)
+    is_sound = False
+    try:
+        with closing(Supervisor(task, checker)) as supervisor:
+            report = _collect(task, supervisor)
+            is_sound = report.is_whole and not supervisor.is_checker_spoilt
+    finally:
+        checkers.give_back(checker, task, is_sound)
+    return report
+
+
+def _collect(task: Task, supervisor: "Supervisor") -> Report:
+    report = Report(supervisor.verdict(task.checks[0], task.budget.limits["cpu_seconds"]))
+    if not report.imported.passed:
+        report.is_whole = report.imported.status is Status.BROKEN
+        return report
+    for check in task.checks:
+        verdict = supervisor.verdict(check, task.budget.cpu_seconds(check))
+        report.verdicts.append(verdict)
+        if verdict.status in LAST_WORDS or (task.request.hasty and not verdict.passed):
+            return report
+    for check in evident_traces(zip(task.checks, report.verdicts, strict=True)):
+        report.traced[check.name] = supervisor.verdict(check, task.budget.cpu_seconds(check))
+        if report.traced[check.name].status in LAST_WORDS:
+            return report
+    report.is_whole = True
+    return report
 
 
 class Supervisor:
     """Watches a student's process and its checker."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, checker: Checker) -> None:
         self.budget = task.budget
+        self.checker = checker.fork
+        self.listener = checker.connection
+        self.is_checker_spoilt = False
         self.own_signals: set[tuple[int, int]] = set()  # each with its target, as the code asked
         self.signals, requests = socket.socketpair()
         to_student, to_checker = Pipe()
         self.student = Fork(
-            task,
-            others=[self.signals, to_student],
+            task.request,
+            others=[self.signals, to_student, self.listener, self.checker.lifeline],
             enter=lambda: student.enter(task, requests),
             work=lambda: student.Student(task, to_checker).serve(),
         )
         requests.close()
         to_checker.close()
-        # This pipe is made only now, so that the student's process never holds it.
-        self.listener, channel = Pipe(duplex=False)
-        self.checker = Fork(
-            task,
-            others=[self.signals, self.listener, self.student.lifeline],
-            enter=lambda: checker.enter(task),
-            work=lambda: checker.run_checks(task, to_student, channel),
-        )
-        to_student.close()
-        channel.close()
         memory_mb = self.budget.limits["memory_mb"]
         self.usage = Usage(self.student.pid, self.checker.pid, Path(task.request.folder), memory_mb)
         for fork in (self.student, self.checker):
-            if not fork.has_entered() and -fork.wait() not in SIGNALS_FROM_OUTSIDE:
+            if not fork.has_entered and -fork.wait() not in SIGNALS_FROM_OUTSIDE:
                 self.close()
                 sys.exit("a process could not be confined, or given its limits")
+        checker.give(task, to_student)
+        to_student.close()
 
     def verdict(self, check: Check, cpu_seconds: float) -> Verdict:
-        """Wait for the next verdict, or raise Stopped."""
-        self._wait_within_limits(check, cpu_seconds)
+        """Wait for the next verdict. If the forks can give none, return one that says why."""
         try:
+            self._wait_within_limits(check, cpu_seconds)
             # Without a limit, half a message would be waited for without end.
             with clock_limit(self.budget.limits["clock_seconds"]):
-                fields, seconds = json.loads(self.listener.recv_bytes(MAX_WRITE_BYTES))
+                message = json.loads(self.listener.recv_bytes(MAX_WRITE_BYTES))
+        except Stopped as stopped:
+            return stopped.verdict
         except (EOFError, OSError, ValueError, RecursionError):
-            raise Stopped(self._cause_of_death(cpu_seconds)) from None
+            return self._cause_of_death(cpu_seconds)
+        fields, seconds, self.is_checker_spoilt = message
         self.budget.spend(seconds)
         return Verdict(**fields)
 
@@ -170,8 +224,5 @@ class Supervisor:
         return Verdict(Status.CRASHED, CRASHED)
 
     def close(self) -> None:
-        self.checker.kill()  # The two then end at the same time.
         self.student.close()
-        self.checker.close()
-        self.listener.close()
         self.signals.close()

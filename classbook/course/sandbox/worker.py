@@ -10,7 +10,7 @@ import json
 import signal
 import sys
 from contextlib import redirect_stdout, suppress
-from dataclasses import asdict
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -29,9 +29,11 @@ from sandbox.forks import Task
 from sandbox.limits import Budget
 from sandbox.request import Request
 from sandbox.shortcuts import answer_at_once_for_arrays
-from sandbox.supervising import supervise
+from sandbox.supervising import Checkers, Report, supervise
 
 SLOW_IMPORTS = ("matplotlib.pyplot", "pandas", "sklearn")
+CHECKERS = Checkers()
+PREPARED: set[tuple] = set()  # each check, with the seed and the assignments that it was asked with
 
 
 @cache
@@ -39,10 +41,8 @@ def opened(folder: str) -> Assignment:
     return Assignment(Path(folder))
 
 
-def check_module(
-    request: Request, checks: list[Check], skip_scripts: bool = False
-) -> tuple[list[Verdict], str]:
-    """Return a verdict for each of one module's checks, and any remark on its import.
+def check_module(request: Request, checks: list[Check], skip_scripts: bool = False) -> Report:
+    """Return a verdict for each of one module's checks.
 
     A fork that dies costs only the check that it was in. A new pair takes the rest.
     """
@@ -50,15 +50,13 @@ def check_module(
     budget = Budget(request.limits, checks)
     verdicts: list[Verdict] = []
     while pending := checks[len(verdicts) :]:
-        imported, *reached = supervise(Task(request, assignments, pending, budget, skip_scripts))
-        if imported.status in (Status.TIMED_OUT, Status.CRASHED) and not skip_scripts:
+        report = supervise(Task(request, assignments, pending, budget, skip_scripts), CHECKERS)
+        if report.imported.status in (Status.TIMED_OUT, Status.CRASHED) and not skip_scripts:
             return check_module(request, checks, skip_scripts=True)
-        if not imported.passed:
-            return verdicts + [imported] * len(pending), ""
-        verdicts += reached
+        verdicts += report.verdicts if report.imported.passed else [report.imported] * len(pending)
         if request.hasty and not verdicts[-1].passed:
             verdicts += verdicts[-1:] * (len(checks) - len(verdicts))
-    return verdicts, imported.output
+    return replace(report, verdicts=verdicts)
 
 
 def _asked(request: Request) -> list[Check]:
@@ -70,23 +68,31 @@ def _asked(request: Request) -> list[Check]:
 
 def answer(request: Request) -> str:
     verdicts = {}
+    traced = {}
     notes = []
     asked = _asked(request)
     for module in dict.fromkeys(check.module for check in asked):
         checks = [check for check in asked if check.module == module]
-        reached, remark = check_module(request, checks)
-        for check, verdict in zip(checks, reached, strict=True):
-            verdicts[check.name] = asdict(verdict)
+        report = check_module(request, checks)
+        for check, verdict in zip(checks, report.verdicts, strict=True):
+            verdicts[check.name] = vars(verdict)
+        traced |= {name: vars(verdict) for name, verdict in report.traced.items()}
+        remark = report.imported.output if report.imported.passed else ""
         if remark and remark not in notes:
             notes.append(remark)
-    return json.dumps({"verdicts": verdicts, "notes": notes})
+    return json.dumps({"verdicts": verdicts, "traced": traced, "notes": notes})
 
 
 def prepare(request: Request) -> None:
     """Make costly inputs and import the slow libraries here, where every fork inherits them."""
-    for assignment in map(opened, request.assignments):
-        if hook := getattr(assignment.code["checks"], "before_grading", None):
-            hook(request.checks, default_rng([request.order["seed"], 0]))
+    seed = request.order["seed"]
+    asked = {(name, seed, *request.assignments) for name in request.checks}
+    if not asked <= PREPARED:
+        CHECKERS.close()  # The next one inherits what is made now.
+        PREPARED.update(asked)
+        for assignment in map(opened, request.assignments):
+            if assignment.is_prepared:
+                assignment.code["checks"].before_grading(request.checks, default_rng([seed, 0]))
     paths = [path for path in Path(request.folder).glob("*.py") if path.is_file()]
     code = b"".join(path.read_bytes() for path in paths)
     # Matplotlib needs a folder to write in, and under bubblewrap there is no other.
