@@ -2,7 +2,7 @@
 
 mutants        of the solutions on which the steps were developed
 labelled       the model-written modules on which they were developed, each with one mistake
-blind-mutants  of solutions in another style
+blind-mutants  of solutions in two other styles, which were written to be roundabout and unusual
 blind          further modules, which a model wrote from the handouts alone
 """
 
@@ -84,8 +84,37 @@ STEPS_BY_LINE = {
         "predictions": [12, 15, 18, 21, 22, 27, 29, 30],
     },
     "literal/crossval.py": {"folds": [5, 6, 8, 9, 10, 11], "accuracies": [12], "mean": [13]},
+    "roundabout/boostedDT.py": {
+        "epsilon": [22, 23, 25, 26, 32, 33],
+        "beta": [21, 26, 27, 30],
+        "weights": [21, 22, 32, 33],
+        "votes": [39, 41, 42],
+    },
+    "roundabout/naiveBayes.py": {
+        "priors": [11, 12, 15, 16, 22],
+        "probabilities": [6, 11, 12, 17, 18, 19, 23, 24, 27, 28, 29, 31, 46],
+        "scores": [22, 23, 24, 29, 30, 31, 39],
+        "posteriors": [42],
+    },
+    "roundabout/crossval.py": {
+        "folds": [5, 6, 7, 11, 13, 14, 17],
+        "accuracies": [6, 21],
+        "mean": [19, 20, 22],
+    },
+    "unusual/naive_bayes.py": {
+        "priors": [17],
+        "probabilities": [7, 8, 17, 18],
+        "scores": [8, 20, 21],
+    },
+    "unusual/decision_tree.py": {
+        "gains": [8, 12, 13, 14, 15, 19, 23, 24, 29, 30],
+        "word": [23, 26],
+        "leaves": [19, 24, 25, 28, 29, 30],
+        "predictions": [19, 24, 28, 29, 30, 34, 35, 36, 37, 38, 39],
+    },
 }
-IN_TITLES = {"folds": "models", "word": "chosen word", "beta": "vote beta"}
+BLIND_STYLES = "roundabout/", "unusual/"
+IN_TITLES = {"folds": "models", "word": "chosen word"}
 
 STEP, CRASH, CAUSE = "the right step", "a crash on the changed line", "only a cause, to be read"
 AFTER = "rightly after the last step"
@@ -169,7 +198,7 @@ def main() -> None:
     )
     for part in parser.parse_args().parts:
         if part.endswith("mutants"):
-            files = [f for f in STEPS_BY_LINE if f.startswith("literal/") == (part != "mutants")]
+            files = [f for f in STEPS_BY_LINE if f.startswith(BLIND_STYLES) == (part != "mutants")]
             measure(part, [mutant for file in files for mutant in mutants_of(file)])
         else:
             measure(part, written(part))

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import entr
 from sklearn.tree import DecisionTreeClassifier
 
-from cases import always, best_of, between, classes, expect_labels, picks, require, winners
+from cases import Causes, always, best_of, between, classes, expect_labels, picks, require, winners
 from checking import Mistake, Remark, show
 from documents import (
     SMALL,
@@ -385,7 +385,7 @@ def depth_limit(module: ModuleType) -> None:
         """Code that never adds 1 to its depth still stops at a limit of 0."""
         return case.params["max_depth"] == 0 or grows(np.inf, case)
 
-    causes = {
+    causes: Causes = {
         "the depth is off by one: the tree grows a level too many.": partial(grows, 1),
         "the depth is off by one: the tree stops a level early.": partial(grows, -1),
         "the depth limit is ignored.": never_deeper,

@@ -26,6 +26,7 @@ READY_MADE = (
     ensemble.ExtraTreesClassifier,
 )
 NEAR_CHANCE = 0.01  # a booster may give up on a tree that is no further than this from guessing
+SENT = "weights", "guesses", "total", "draws", "depth", "max_depth"  # of a Round's fields
 
 
 def _as_bytes(table: np.ndarray) -> list[bytes]:
@@ -248,8 +249,11 @@ def _draws(weights: np.ndarray, rows: np.ndarray) -> int:
 @observation
 def _train(
     module: ModuleType, X: np.ndarray, y: np.ndarray, settings: dict, depth: int | None, lend: bool
-) -> tuple[Any, list[tuple | None], bool]:
-    """Return the model, what each tree learnt, and whether the first tree object is the last."""
+) -> tuple[Any, int, list[np.ndarray], bool]:
+    """Return the model, the number of trees, their `Round`s, and whether the first is the last.
+
+    The rounds come field by field, as arrays are quick to send. An untraced one has a total of 0.
+    """
     fits: list[Fit] = []
     with (
         skipping_needless_validation(),
@@ -263,8 +267,9 @@ def _train(
     classes = np.unique(y, return_inverse=True)[1]
     with skipping_needless_validation():
         rounds = [_trace(fit, X, classes) for fit in fits]
-    seen = [r and (r.weights, r.guesses, r.total, r.draws, r.depth, r.max_depth) for r in rounds]
-    return model, seen, len(fits) > 1 and fits[0].tree is fits[-1].tree
+    blank = Round(classes, 0.0 * classes, classes, total=0)
+    fields = [np.array([getattr(each or blank, name) for each in rounds]) for name in SENT]
+    return model, len(fits), fields, len(fits) > 1 and fits[0].tree is fits[-1].tree
 
 
 @observation
@@ -285,7 +290,7 @@ def boost(module: ModuleType, case: Boost, lowest: int, lend: bool = False) -> R
     depth = None if case.own_depth else case.depth
     run = Run(given, y, [], np.empty(0))
     with trying(module, given, "a trained model"):
-        model, seen, is_one_tree = _train(
+        model, n_trees, fields, is_one_tree = _train(
             module, case.X, y, {} if case.defaults else settings, depth, lend
         )
 
@@ -297,10 +302,11 @@ def boost(module: ModuleType, case: Boost, lowest: int, lend: bool = False) -> R
             raise Mistake("", given, f"{len(case.asked)} predictions", len(run.predictions))
 
     run.failure = fault(predict)
-    run.reused = is_one_tree and run.voters == {len(seen) - 1}
-    traced = [Round(case.y, *each) if each else None for each in seen]
+    run.reused = is_one_tree and run.voters == {n_trees - 1}
+    rounds = [Round(case.y, *each) for each in zip(*fields, strict=True)]
+    traced = [each if each.total else None for each in rounds]
     sampled = any(each and each.draws for each in traced[-1:])
-    if len(seen) > case.rounds >= len(run.voters) > 0 and not sampled and not run.reused:
+    if n_trees > case.rounds >= len(run.voters) > 0 and not sampled and not run.reused:
         traced = [each for t, each in enumerate(traced) if t in run.voters]  # the rest were drafts
     run.rounds = list(filter(None, traced)) if all(traced) else []
     n, d = case.X.shape

@@ -77,7 +77,9 @@ def test_a_failure_fits_a_phone_and_its_slider_moves_both_sides(failing):
     seen = on_a_phone(failing)
     assert (seen["overflow"], seen["broken"], seen["pictures"]) == (0, 0, 5)
     assert seen["moved"] == [True, True] and not seen["alike"]
-    assert "The first wrong step: the vote beta." in seen["text"] and "Round 3" in seen["text"]
+    assert (
+        "The first wrong step: the beta of each tree." in seen["text"] and "Round 3" in seen["text"]
+    )
     assert seen["wrong"][0].split()[:3] == ["22", "say", "="]
     assert seen["title"].startswith("Homework 3") and MARKUP in seen["text"]
 
@@ -103,6 +105,6 @@ def test_grading_writes_the_same_page_which_needs_no_network(failing, kit, cli):
         cli("grade", "al", "--key", "key", "--feedback", "feedback")
         page = Path("feedback/al.html").read_text("utf-8")
         assert page.count("<img ") == own.count("<img ") == 17
-        assert "The first wrong step: the vote beta." in page and "<script>doc" not in page
+        assert "The first wrong step: the beta of each tree." in page and "<script>doc" not in page
         assert "depth limit" not in page and "checks that are not shown" in page
         assert set(re.findall(r' (?:src|href)="(\w+)', page)) == {"data"}

@@ -256,7 +256,9 @@ def test_code_that_is_right_up_to_a_crash_is_told_so_once_and_earns_part(told, g
 
 
 def test_half_of_beta_is_found_after_the_right_epsilon(told):
-    assert "[right] The error epsilon" in told("half") and "step: the vote beta" in told("half")
+    assert "[right] The error epsilon" in told("half") and "step: the beta of each tree" in told(
+        "half"
+    )
     assert "`beta` on line 26" in told("half")
 
 
@@ -325,3 +327,12 @@ ANY_VALUE = arrays(float, array_shapes(min_dims=0, max_side=3))
 @given(ANY_VALUE, st.lists(ANY_VALUE, max_size=3))
 def test_any_numbers_give_a_worked_example(solution, held):
     assert "The numbers: " in WorkedExample("", compared(solution, held)).text()
+
+
+def test_code_that_lists_every_number_reaches_no_step():
+    solution = [[(0, np.array(number))] for number in (0.25, 0.4, 0.6, 0.75)]
+    held = [(0, np.array(number / 20)) for number in range(1, 20)]
+    traces = [Trace([Place("a.py", 1, "x", True)], held)] * 4
+    with np.errstate(all="ignore"):
+        comparison = best_comparison([Step("a", "f", "x", "it")], [solution], traces, [False] * 4)
+        assert comparison.rows()[0].state is State.WRONG

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, fields, replace
 
 from classbook.course.assignment.edits import Edit, replacing
 from classbook.course.assignment.rubric import one_of
@@ -31,7 +31,7 @@ def read_step(table: dict, solutions: Mapping[str, str]) -> Step:
         raise ValueError(f"{table['variable']!r} is no variable") from None
     if not assignments_to(ast.parse(solutions[f"{module}.py"]), table["function"], variable):
         raise ValueError(f"{module}.py has no function {table['function']} that sets {variable}")
-    return Step(**table | {"module": module, "variable": variable})
+    return replace(Step(**table), module=module, variable=variable)
 
 
 def powers(solutions: Mapping[str, str], steps: Sequence[Step]) -> Iterator[Edit]:

@@ -16,7 +16,7 @@ INCHES = 4, 3
 MAX_FRAMES = 30
 DECIMALS = 4  # Numbers that agree this far look the same.
 # Text stays text, which is small and quick to write. The salt makes the same figure the same bytes.
-STYLE = {"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9, "text.parse_math": False}
+STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9, "text.parse_math": False}
 RENDERED: dict[str, list[list[str]]] = {}  # by their digests, since classmates err alike
 
 Paint = Callable[[Any], Iterator[str] | None]  # It draws on the axes, and may yield captions.
@@ -35,7 +35,7 @@ class _Sketchpad:
     """Stands for the axes and for all that they return, and only digests what it is asked."""
 
     def __init__(self, digest: Any) -> None:
-        vars(self)["digest"] = digest
+        self._digest = digest
 
     def __getattr__(self, name: str) -> "_Sketchpad":
         if name.startswith("__"):
@@ -43,7 +43,7 @@ class _Sketchpad:
         return self(name)
 
     def __call__(self, *arguments: Any, **options: Any) -> "_Sketchpad":
-        self.digest.update(_words([arguments, options]).encode())
+        self._digest.update(_words([arguments, options]).encode())
         return self
 
 
@@ -71,10 +71,11 @@ def draw(paint: Paint, solutions_digest: str) -> Drawing:
     """Rendering is slow, so it is spared where the same things are drawn as for the solution."""
     digest = ""
     with suppress(Exception):  # A picture that reads from its axes needs real ones.
-        sketchpad = _Sketchpad(hashlib.sha256())
+        hashing = hashlib.sha256()
+        sketchpad = _Sketchpad(hashing)
         for caption in _captions(paint, sketchpad):
             sketchpad(caption)
-        digest = sketchpad.digest.hexdigest()
+        digest = hashing.hexdigest()
     if digest and digest == solutions_digest:
         return Drawing(digest)
     frames = RENDERED.get(digest) or list(_frames(paint))

@@ -7,9 +7,10 @@ import numpy as np
 from .declaring import RUNS, Check
 from .drawing import Drawing
 from .failures import NOT_WRITTEN
+from .holders import Events
 from .published import Assignment
 from .results import judged, wrong_runs
-from .steps import Events, best_comparison
+from .steps import best_comparison
 from .traces import Trace
 from .verdicts import Status, Verdict
 from .worked import Found, WorkedExample

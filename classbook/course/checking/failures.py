@@ -88,9 +88,9 @@ class Origin:
 
 
 class Relayed(BaseException):
-    """An exception of the student's process, as it is raised again in the checker."""
+    """An exception of the other process. Only one of the student's has an origin there."""
 
-    def __init__(self, message: str, origin: Origin) -> None:
+    def __init__(self, message: str, origin: Origin | None) -> None:
         BaseException.__init__(self, message)
         self.origin = origin
 
@@ -116,7 +116,7 @@ def is_students_file(path: Path, module: ModuleType | None) -> bool:
 
 def origin(error: BaseException, module: ModuleType | None = None) -> Origin:
     """Place an exception at the last line of the student's own that it came through."""
-    if isinstance(error, Relayed):
+    if isinstance(error, Relayed) and error.origin:
         return error.origin
     message = " ".join(str(error).replace(str(_folder(module)), ".").split())
     summary = f"{type(error).__name__}: {message[:250]}".removesuffix(": ")

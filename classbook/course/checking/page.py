@@ -201,7 +201,7 @@ def _listings(sources: Mapping[str, bytes], marked: dict[tuple[str, int], str]) 
         lines = [line.decode(errors="replace") for line in sources[file].splitlines()]
         own = [line for name, line in marked if name == file]
         near = {n for line in own for n in range(line - LINES_AROUND, line + LINES_AROUND + 1)}
-        rows = []
+        rows: list[Html] = []
         for number in sorted(near & set(range(1, len(lines) + 1))):
             if rows and number - 1 not in near:
                 rows.append(tag("span", "   ...\n"))

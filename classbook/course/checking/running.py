@@ -122,7 +122,7 @@ def _run(function: Callable, module: Any, seed: int, number: int, is_example: bo
     if isinstance(module, RemoteModule):
         module._end_run_()
     given, script = end_run(module)
-    case = error.given if isinstance(error, Mistake) else result
+    case: Any = error.given if isinstance(error, Mistake) else result
     if hasattr(case, "script"):
         given = str(case)
         script = case.script

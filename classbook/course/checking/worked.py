@@ -13,7 +13,7 @@ MAX_NAMED_ELEMENTS = 6
 
 class State(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 3.10)
     RIGHT = "right"
-    EXCUSED = "fine"  # The code holds no such value, but a later step is right.
+    EXCUSED = "fine"  # No value is plainly this one, but a later step is right.
     WRONG = "wrong"  # It is the first that nothing matches.
     STOPPED = "not reached"  # The code crashed before it had these values.
     LATER = "later"  # It comes after the first wrong step, so it says nothing more.
@@ -70,7 +70,7 @@ class StepRow:
         if self.state is State.RIGHT and found:
             return f"Yours: {found.where}."
         if self.state is State.EXCUSED:
-            return "Your code holds no such value, which is fine: a later step is right."
+            return "No value of yours is plainly this one, and none need be."
         if found is None:
             return "None of your values is near this." if self.state is State.WRONG else ""
         which = " the last of these" if len(self.values) > 1 else " it"

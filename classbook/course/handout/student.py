@@ -62,7 +62,7 @@ def rubric_files(course: Course) -> dict[str, str]:
     public = {
         k: v for each in published if each.files for k, v in course.marker(each).public.items()
     }
-    stated = {"assignments": [each.name for each in published], "points": points}
+    stated: dict = {"assignments": [each.name for each in published], "points": points}
     posed = [each for each in published if any(p.name in points for p in each.problems)]
     written = {each.name: answer_forms(each) for each in posed}
     stated |= {"with_problems": written, "step_percent": course.step_percent}

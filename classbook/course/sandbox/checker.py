@@ -16,6 +16,7 @@ from .forks import Fork, Task
 from .limits import Budget, cpu_limit, timed_out
 from .link import Link
 from .request import Request
+from .values import Bundle
 from checking.declaring import Check, RemoteModule
 from checking.examining import evident_traces
 from checking.failures import OutOfTime
@@ -31,7 +32,7 @@ class StudentsModule(RemoteModule):
     """What a check gets in place of the module."""
 
     def __init__(self, link: Link, module: Any, path: str) -> None:
-        vars(self).update(_link_=link, _module_=module, __file__=path)
+        self.__dict__.update(_link_=link, _module_=module, __file__=path)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._module_, name)
@@ -43,7 +44,7 @@ class StudentsModule(RemoteModule):
         delattr(self._module_, name)
 
     def _call_inside_(self, number: int, arguments: tuple, keywords: dict) -> Any:
-        return self._link_.ask("inside", number, arguments, keywords)
+        return self._link_.ask("inside", number, Bundle((arguments, keywords)))
 
     def _end_run_(self) -> None:
         self._link_.forget_shared()
@@ -67,7 +68,7 @@ class Checker:
         """Have it check a module, whose process is at the other end of the link."""
         self.n_modules += 1
         names = [[check.name for check in each] for each in (task.checks, task.budget.checks)]
-        request = vars(task.request) | {"rules": []}
+        request = vars(replace(task.request, rules=[]))
         with suppress(OSError):  # If it has died, the wait for its first verdict finds out why.
             self.connection.send([request, names, task.budget.spent])
             send_handle(self.connection, link.fileno(), self.fork.pid)

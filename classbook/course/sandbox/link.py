@@ -27,6 +27,7 @@ from .values import Codec, can_change, update
 from checking.failures import Origin, OutOfTime, origin
 
 MAX_ANSWER_BYTES = 2**27
+MAX_MESSAGE_CHARACTERS = 2000  # of an exception
 # Every message compares the shared values with their last state, so only the latest are kept.
 MAX_SHARED_VALUES = 24
 
@@ -121,7 +122,8 @@ class Link:
             with limit:
                 result = self.operations[operation](*arguments)
         except (Exception, SystemExit, OutOfTime) as error:
-            facts = lineage(type(error)), _message(error), astuple(origin(error, self.module))
+            message = str(error)[:MAX_MESSAGE_CHARACTERS]
+            facts = lineage(type(error)), message, astuple(origin(error, self.module))
             self._send("raise", facts, is_shared=False)
         else:
             self._send("return", [result], is_shared=operation in OF_THE_STUDENT)
@@ -177,9 +179,15 @@ class Link:
                 shared.tree = self._encode(shared.value)
             values = [self._value(*entry) for entry in entries]
             self._shared = {key: self._shared[key] for key in kept}
-            return kind, [_exception(*values)] if kind == "raise" else values
+            return kind, [self._exception(*values)] if kind == "raise" else values
         except Exception as error:
             raise LinkLost from error
+
+    def _exception(self, ancestors: list, message: str, facts: tuple) -> BaseException:
+        summary, cause, file, line, code, call = facts
+        place = Origin(str(summary), str(cause), str(file), int(line), str(code), str(call))
+        kind = exception_class(tuple(map(tuple, ancestors)))
+        return kind(str(message), place if self.is_checker else None)
 
     def _value(self, key: int, *tree: Any) -> Any:
         if not tree:
@@ -196,7 +204,8 @@ class Link:
         if isinstance(value, type) and issubclass(value, BaseException):
             return ["exception class", lineage(value)]
         self._lent[id(value)] = value
-        return ["mine", id(value), type(value).__name__, special_methods(type(value))]
+        kind: Any = type(value)
+        return ["mine", id(value), kind.__name__, special_methods(kind)]
 
     def _resolve(self, tree: list) -> Any:
         match tree:
@@ -214,13 +223,3 @@ class Link:
 
 def _base64(content: bytes) -> str:
     return b64encode(content).decode()
-
-
-def _message(error: BaseException) -> str:
-    return str(error)[:2000]
-
-
-def _exception(ancestors: list, message: str, facts: tuple) -> BaseException:
-    summary, cause, file, line, code, call = facts
-    place = Origin(str(summary), str(cause), str(file), int(line), str(code), str(call))
-    return exception_class(tuple(map(tuple, ancestors)))(str(message), place)

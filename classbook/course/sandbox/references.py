@@ -80,7 +80,7 @@ def exception_class(ancestors: tuple[tuple[str, str], ...]) -> type[Relayed]:
 
     Those ancestors that this process has loaded are real, but for the checks' own `Mistake`.
     """
-    bases = []
+    bases: list[Any] = []
     for place, (module, name) in enumerate(ancestors):
         known = vars(sys.modules[module]).get(name) if module in sys.modules else None
         is_error = isinstance(known, type) and issubclass(known, Exception | SystemExit)

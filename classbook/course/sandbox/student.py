@@ -93,7 +93,8 @@ class Student:
     def spent(self) -> float:
         return time.process_time() - self.start
 
-    def inside(self, number: int, arguments: tuple, keywords: dict) -> Any:
+    def inside(self, number: int, given: tuple[tuple, dict]) -> Any:
+        arguments, keywords = given
         return INSIDE[number](self.link.module, *arguments, **keywords)
 
     def perform(self, number: int) -> dict:

@@ -21,6 +21,13 @@ SPARSE_FORMATS = ("csr", "csc", "coo", "lil", "dok", "dia", "bsr")
 
 
 @dataclass
+class Bundle:
+    """Values for the student's process, which go quickest in one pickle. They arrive bare."""
+
+    values: object
+
+
+@dataclass
 class Codec:
     """Turns values into trees and back. The link gives it the two functions for all other objects.
 
@@ -39,6 +46,8 @@ class Codec:
             return self._array(value)
         if _is_plain_container(value):
             return self._container(value)
+        if isinstance(value, Bundle):
+            return self._pickled(value.values) or self.encode(value.values)
         return self._scalar(value) or self._library_object(value) or self.refer_to(value)
 
     def _array(self, value: np.ndarray | np.generic) -> list:
@@ -74,12 +83,17 @@ class Codec:
             return ["plain", int(value) if isinstance(value, int) else float(value)]
         return None
 
-    def _library_object(self, value: Any) -> list | None:
-        if isinstance(value, np.random.Generator):
-            return ["generator", self.encode(value.bit_generator.state)]
+    def _pickled(self, value: Any) -> list | None:
         if self.is_checker:
             with suppress(Exception):  # A lambda cannot be pickled, nor a class of the checks.
                 return ["pickle", pickle.dumps(value)]
+        return None
+
+    def _library_object(self, value: Any) -> list | None:
+        if isinstance(value, np.random.Generator):
+            return ["generator", self.encode(value.bit_generator.state)]
+        if pickled := self._pickled(value):
+            return pickled
         sparse = sys.modules.get("scipy.sparse")
         if sparse and sparse.issparse(value):
             cells = value.tocoo()

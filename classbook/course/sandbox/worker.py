@@ -68,7 +68,7 @@ def _asked(request: Request) -> list[Check]:
 
 def answer(request: Request) -> str:
     verdicts = {}
-    traced = {}
+    traced: dict[str, dict] = {}
     notes = []
     asked = _asked(request)
     for module in dict.fromkeys(check.module for check in asked):

@@ -1,0 +1,183 @@
+"""Finding the places in a student's code that hold one of the solution's steps.
+
+The solution's run is a list of events, each a step's number with one of its values. A step in a
+loop has a value for each turn. Several runs are compared, which tells a match from a coincidence.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import permutations, takewhile
+
+import numpy as np
+
+from .nearest import is_named_as
+from .traces import FORMS, IN_PROPORTION, Trace, as_bag, is_whole, telling
+from .tracing import Step
+
+Events = list[tuple[int, np.ndarray]]
+Holder = tuple[int, str]  # a place, and the form in which it holds a step
+# Fewer numbers than this may be in a far larger array by the way, as an error is among the weights.
+MIN_TELLING_NUMBERS = 2
+MAX_SHARE_BY_CHANCE = 1 / 3  # of the other runs, whose whole numbers a place may hold too
+
+
+@dataclass
+class Run:
+    """One input, as the solution and the student's code went through it."""
+
+    events: Events
+    trace: Trace
+    has_crashed: bool
+
+    def values(self, number: int) -> list[np.ndarray]:
+        return [value for step, value in self.events if step == number]
+
+
+@dataclass
+class Match:
+    """Where the student's code holds one step.
+
+    For each run, `holders` has an entry for each turn before the first miss. None stands for a
+    value of only 0s and 1s, which is there but could be anything.
+    """
+
+    holders: list[list[Holder | None]]
+    is_evidence: bool  # Chance would not have matched these values, so they can excuse others.
+
+    def last_holder(self, run: int) -> Holder | None:
+        return next(filter(None, reversed(self.holders[run])), None)
+
+
+def match(step: Step, number: int, runs: Sequence[Run]) -> Match:
+    if all(is_whole(value).all() for run in runs for value in run.values(number)):
+        return _whole_match(number, runs)
+    found = []
+    for run in runs:
+        each_turn = (_real_holders(step, number, value, run) for value in run.values(number))
+        held = list(takewhile(lambda holders: holders != set(), each_turn))
+        found.append([] if held and _holds_anything(number, run, runs) else held)
+    votes = Counter(holder for own in found for holders in own for holder in holders or ())
+
+    def best(holders: set[Holder] | None) -> Holder | None:
+        trace = runs[0].trace
+        return min(holders or (), key=lambda h: (-votes[h], _rank(trace, h)), default=None)
+
+    return Match([list(map(best, own)) for own in found], is_evidence=True)
+
+
+def _rank(trace: Trace, holder: Holder) -> tuple:
+    """Of places that match alike, a student knows a plain variable best."""
+    place = trace.places[holder[0]]
+    return not place.is_variable, bool(holder[1]), place.line, holder
+
+
+def _in_any_form(step: Step, value: np.ndarray, trace: Trace) -> set[Holder]:
+    holders = {(place, form) for form in FORMS for place in trace.holders(telling(value, form))}
+    if step.proportional:
+        shares = telling(value / value.sum(), "")
+        holders |= {(place, IN_PROPORTION) for place in trace.in_proportion.holders(shares)}
+    return holders
+
+
+def _real_holders(step: Step, number: int, value: np.ndarray, run: Run) -> set[Holder] | None:
+    trace = run.trace
+    n_telling = len(np.unique(telling(value, "")))
+    if not n_telling:
+        return None if trace.exact_holders(value) else set()
+    holders = _in_any_form(step, value, trace)
+    if n_telling < MIN_TELLING_NUMBERS:
+        size = len(_together(run.values(number)))
+        holders = {each for each in holders if trace.largest_size(each[0]) <= 2 * size}
+    if _is_spoilt(step, trace, holders):
+        return set()
+    if holders or not run.has_crashed:
+        return holders
+    # A loop may have been cut short. A part that is another step's too shows nothing of this one.
+    others = _together([each for other, each in run.events if other != number])
+    for form in FORMS:
+        places = trace.part_holders(telling(value, form))
+        if places:
+            places -= trace.part_holders(telling(others, form))
+        holders |= {(place, form) for place in places}
+    return holders
+
+
+def _holds_anything(number: int, run: Run, runs: Sequence[Run]) -> bool:
+    """Say whether a run holds the other runs' values too, as code would that lists all numbers."""
+    own = run.values(number)
+    others = [each.values(number) for each in runs if _differ(each.values(number), own)]
+    wanted = [values[-1] for values in others if values and len(telling(values[-1], ""))]
+    return len(wanted) > 2 and any(
+        all(run.trace.holders(telling(value, form)) for value in wanted) for form in FORMS
+    )
+
+
+def _is_spoilt(step: Step, trace: Trace, holders: set[Holder]) -> bool:
+    """Say whether a value is only a part of what the code assigns under the step's own name."""
+    held = [trace.places[place] for place, _ in holders]
+    if not held or any(place.is_variable for place in held):
+        return False
+    places = [trace.places[place] for place in trace.by_place]
+    named = [place for place in places if place.is_variable and is_named_as(step, place)]
+    return {(p.file, p.line) for p in held} <= {(p.file, p.line) for p in named}
+
+
+def _whole_match(number: int, runs: Sequence[Run]) -> Match:
+    """Whole numbers lie all over any code, as a loop's index holds every word's number.
+
+    So one place must hold them in every run, and must not also hold the values of the other runs.
+    """
+    pairs = [
+        (a, b) for a, b in permutations(runs, 2) if _differ(a.values(number), b.values(number))
+    ]
+    options = []
+    for count_held in (_held_together, _held_from_the_start, _held_among_others):
+        by_chance = Counter[int]()
+        for run, other in pairs:
+            by_chance.update(_holding_all(count_held, run.trace, other.values(number)))
+        held = [count_held(run.trace, run.values(number)) for run in runs]
+        is_anchored = count_held is _held_from_the_start
+        for place in set().union(*held):
+            if is_anchored or by_chance[place] <= MAX_SHARE_BY_CHANCE * len(pairs):
+                counts = [own.get(place, 0) for own in held]
+                fit = counts.count(0), -sum(counts), by_chance[place]
+                options.append((fit, _rank(runs[0].trace, (place, "")), place, counts))
+    if not options:
+        return Match([[] for _ in runs], is_evidence=False)
+    (_, _, n_by_chance), _, place, counts = min(options)
+    is_complete = counts == [len(run.values(number)) for run in runs]
+    is_evidence = is_complete and len(pairs) >= len(runs) and not n_by_chance
+    return Match([[(place, "")] * count for count in counts], is_evidence)
+
+
+def _together(values: list[np.ndarray]) -> np.ndarray:
+    return np.concatenate([[], *values], axis=None)
+
+
+def _differ(first: list[np.ndarray], second: list[np.ndarray]) -> bool:
+    return as_bag(_together(first)) != as_bag(_together(second))
+
+
+def _holding_all(count_held: Callable, trace: Trace, values: list[np.ndarray]) -> set[int]:
+    return {place for place, count in count_held(trace, values).items() if count == len(values)}
+
+
+def _held_from_the_start(trace: Trace, values: list[np.ndarray]) -> dict[int, int]:
+    """Count the turns that each place holds, if it starts with the first. The rest may be mixed."""
+    held = trace.exact_holders(values[0]) if values else set()
+    held = {place for place in held if as_bag(trace.by_place[place][0]) == as_bag(values[0])}
+    counts: dict[int, int] = {}
+    for count, value in enumerate(values, 1):
+        held &= trace.exact_holders(value)
+        counts |= dict.fromkeys(held, count)
+    return counts
+
+
+def _held_among_others(trace: Trace, values: list[np.ndarray]) -> dict[int, int]:
+    held = set(trace.by_place).intersection(*map(trace.exact_holders, values))
+    return dict.fromkeys(held, len(values))
+
+
+def _held_together(trace: Trace, values: list[np.ndarray]) -> dict[int, int]:
+    return dict.fromkeys(trace.exact_holders(_together(values)), len(values))
