@@ -345,6 +345,6 @@ def test_a_result_matches_its_own_recording_and_no_longer_one(result):
 def test_the_manuals_walk_runs(run_examples, tmp_path):
     assert "1 of " in run_examples("assignments.md", tmp_path)
     rows = list(csv.DictReader((tmp_path / "grades.csv").read_text().splitlines()))
-    assert [(row["score"], row["max_score"]) for row in rows] == [("4", "6"), ("1", "6")]
+    assert [(row["score"], row["max_score"]) for row in rows] == [("4", "6"), ("1.75", "6")]
     told = (tmp_path / "feedback" / "rick.txt").read_text()
     assert FARTHEST in told and "returns an index" in told

@@ -147,7 +147,7 @@ def test_a_download_becomes_a_gradebook_feedback_and_a_report(cli, corpus, kit, 
     assert [[*row[:3], *row[-3:-1]] for row in rows] == [
         ["doejane", "5", "15", "11", ""],
         ["poepat", "0", "15", "13", ""],
-        ["roerick", "4", "15", "12", "yes"],
+        ["roerick", "4.17", "15", "12", "yes"],
         ["zoezed", "0", "15", "14", ""],
         ["'=1+#panic()", "0", "15", "", ""],
     ]
@@ -160,7 +160,7 @@ def test_a_download_becomes_a_gradebook_feedback_and_a_report(cli, corpus, kit, 
     )
     assert all(reason in row[-1] for reason, row in zip(reasons, rows, strict=True))
     assert "needs 2 alpha" in Path("feedback/roerick_12.txt").read_text()
-    assert len(list(Path("feedback").iterdir())) == 5
+    assert len(list(Path("feedback").iterdir())) == 10
     assert len(PdfReader("class.pdf").pages) == 1
     for words in ("4 submissions, 1 late", "needs 2 alpha", "doejane (11), roerick (12)"):
         assert words in pdf_text("class.pdf")
@@ -169,9 +169,16 @@ def test_a_download_becomes_a_gradebook_feedback_and_a_report(cli, corpus, kit, 
 
 
 def test_only_a_failure_has_the_same_cause():
-    marks = [Mark("a", "a.py", 1, s, Verdict(Status.FAILED, f"Share {s}.")) for s in (1, 1, 0, 0)]
+    statuses = Status.FAILED, Status.PASSED
+    marks = [Mark("a", "a.py", 1, s, Verdict(statuses[s], f"Share {s}.")) for s in (1, 1, 0, 0)]
     text = report(Result(Submission(""), marks, []))
-    assert [text.count(words) for words in ("Share 1.", "Share 0.", "same cause")] == [2, 1, 1]
+    counted = ("Share 1.", "Share 0.", "These 2 checks fail for one cause.")
+    assert [text.count(words) for words in counted] == [2, 1, 1]
+
+
+def test_failures_of_which_nothing_is_known_share_no_cause():
+    marks = [Mark(name, "a.py", 1, 0, Verdict(Status.FAILED)) for name in "ab"]
+    assert "one cause" not in report(Result(Submission(""), marks, []))
 
 
 def test_an_interrupted_run_keeps_what_it_finished(term, write, monkeypatch):
@@ -207,7 +214,7 @@ def test_only_copies_are_alike(corpus, kit, wanted):
 
 def test_no_two_students_share_a_feedback_file():
     names = feedback_names([Submission(name) for name in ("a/b", "A b", "../..", "?")])
-    assert names == ["a_b.txt", "A_b (2).txt", "student.txt", "student (2).txt"]
+    assert names == ["a_b", "A_b (2)", "student", "student (2)"]
 
 
 @pytest.mark.parametrize(

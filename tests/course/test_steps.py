@@ -201,6 +201,7 @@ SHIPPED = {
     "half": ("loops/boostedDT.py", BETA, "beta = 0.5 * math.log(1 / eps - 1) + math.log(K - 1)"),
     "free": ("loops/naive_bayes.py", "math.log", "math.log2"),
     "free-and-wrong": ("loops/naive_bayes.py", "else 1 - p[w]", "else 2 - p[w]"),
+    "reversed": ("plain/boostedDT.py", "(say * wrong)", "(-say * wrong)"),
     "depth": ("plain/boostedDT.py", "max_depth=self.depth", "max_depth=1"),
     "unsmoothed": ("plain/naiveBayes.py", "else 0", "else None"),
     "absent": ("plain/naiveBayes.py", "class OnlineNaiveBayes", "class Online"),
@@ -286,18 +287,23 @@ def test_missing_and_unwritten_work_takes_one_line(told, graded_class):
     assert (graded_class / "feedback" / "empty.txt").read_text().count("boostedDT") == 1
 
 
+def test_a_wrong_update_is_shown_and_not_the_variables_right_start(told):
+    assert "Your nearest to the last of these: `w` on line 25," in told("reversed")
+
+
 def test_what_numpy_has_dropped_is_named_and_costs_nothing_if_it_worked_at_home(told):
     assert told("product").count("dropped np.product. Write np.prod instead.") == 1
     assert failed(told("in1d")) == [] and "Write np.isin" in told("in1d")
 
 
-@pytest.mark.parametrize("fixture", ["kit-2", "kit-3-shipped.zip"])
-def test_a_released_key_gives_no_points_for_steps(fixture, graded, plain):
+@pytest.mark.parametrize(("fixture", "released_score"), [("kit-2", 29), ("kit-3-shipped.zip", 28)])
+def test_a_released_key_gives_no_points_for_steps(fixture, released_score, graded, plain):
     key = project_file(f"tests/fixtures/{fixture}")
     if key.is_file():
         ZipFile(key).extractall("key")
         key = "key"
-    assert graded(plain("naiveBayes", *DENOMINATOR, alone=True), "--key", key)[0] % 1 == 0
+    work = plain("naiveBayes", *DENOMINATOR, alone=True)
+    assert graded(work, "--key", key)[0] == released_score
 
 
 def compared(solution, held):

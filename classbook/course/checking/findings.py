@@ -130,7 +130,9 @@ def _example_sign(example: WorkedExample) -> tuple:
 
 def _signs(verdict: Verdict) -> set[tuple]:
     """Return what two failures may have in common, if they have one cause."""
-    signs: set[tuple] = {("output", verdict.output), *(("cause", c) for c in verdict.causes)}
+    signs: set[tuple] = {("cause", cause) for cause in verdict.causes}
+    if verdict.output:  # A mark that was read from a gradebook's cell has none.
+        signs.add(("output", verdict.output))
     if verdict.line:
         signs.add(("crash", verdict.file, verdict.line))
     if verdict.example and (verdict.example.wrong_step or verdict.example.crash):

@@ -57,6 +57,10 @@ class Miss:
         fresh = [row for row in fitting if as_bag(row) not in self.bags]  # The others were right.
         return np.array(fresh or fitting[:1]).reshape(-1, size)
 
+    def is_stale(self, place: int) -> bool:
+        """Say whether a place holds only the step's earlier values, which were right."""
+        return all(as_bag(row) in self.bags for row in self.candidates(place))
+
     def distances(self, own: np.ndarray, forms: list[str]) -> np.ndarray:
         """Return forms x candidates. The numbers are sorted, as they may come in any order."""
         if not own.size:
@@ -120,6 +124,11 @@ def nearest(
     least = min(costs.values(), default=np.inf)
     if known and known in costs:
         best = known
+        if shown.is_stale(known[0]):  # It may only start a variable that another line updates.
+            places = shown.trace.places
+            namesakes = [key for key in costs if places[key[0]].text == places[known[0]].text]
+            updates = [key for key in namesakes if not shown.is_stale(key[0])]
+            best = min(updates, key=full_cost, default=known)
     elif least <= (MAX_COST_IN_A_CRASH if has_crashed else MAX_COST):
         close = [key for key in costs if costs[key] <= least + COST_OF_COMING_LAST]
         best = min(close, key=full_cost)
