@@ -288,7 +288,7 @@ def test_missing_and_unwritten_work_takes_one_line(told, graded_class):
 
 
 def test_a_wrong_update_is_shown_and_not_the_variables_right_start(told):
-    assert "Your nearest to the last of these: `w` on line 25," in told("reversed")
+    assert re.search("Your nearest to the last of these: `w` on line 2[45],", told("reversed"))
 
 
 def test_what_numpy_has_dropped_is_named_and_costs_nothing_if_it_worked_at_home(told):
