@@ -73,8 +73,10 @@ def test_the_manual_shows_every_flag(command, printed):
 
 def test_every_flag_that_the_manual_shows_is_taken(printed):
     usage = printed("--help") + "".join(printed(command, "--help") for command in COMMANDS)
-    # The examples of Dask, of gunicorn and of the benchmarks have flags of their own.
-    ours = re.sub(r"(?m)^\$ dask .*|`(gunicorn |python benchmarks/).*?`", "", MANUAL)
+    # The examples of Dask, of gunicorn, of the benchmarks and of the kit have flags of their own.
+    ours = re.sub(
+        r"(?m)^\$ dask .*|`(gunicorn |python benchmarks/|python check.py).*?`", "", MANUAL
+    )
     assert set(re.findall(r"--[a-z][\w-]*", ours)) <= set(re.findall(r"--[\w-]+", usage))
 
 
