@@ -116,9 +116,12 @@ STEPS_BY_LINE = {
 BLIND_STYLES = "roundabout/", "unusual/"
 IN_TITLES = {"folds": "models", "word": "chosen word"}
 
-STEP, CRASH, CAUSE = "the right step", "a crash on the changed line", "only a cause, to be read"
+STEP = "the right step"
+CRASH = "a crash on the changed line"
+CAUSE = "only a cause, to be read"
 AFTER = "rightly after the last step"
-NOTHING, MISPLACED = "no step or cause", "ANOTHER STEP"
+NOTHING = "no step or cause"
+MISPLACED = "ANOTHER STEP"
 
 
 @dataclass

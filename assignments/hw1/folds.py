@@ -140,7 +140,7 @@ def _watch(module: ModuleType, answers: np.ndarray, *arguments: Any) -> tuple[li
 
     result = module.cross_validate(trainer, predictor, *arguments)
     score = result[0] if isinstance(result, tuple | list) and len(result) == 2 else result
-    return [tuple(vars(fold).values()) for fold in folds], score
+    return [(fold.trained, fold.labels, fold.params, fold.calls) for fold in folds], score
 
 
 @remembered
@@ -196,7 +196,7 @@ def _script(form: Form, numbers: np.ndarray, labels: np.ndarray, folds: int, pai
 
 @observation
 def _run_script(module: ModuleType, script: str) -> None:
-    names = {"cross_validate": module.cross_validate, "print": id}
+    names = {"cross_validate": module.cross_validate, "print": lambda _: None}
     exec(script.replace("from crossval import cross_validate", ""), names)
 
 

@@ -82,9 +82,17 @@ class Check:
                     current.module = module
                 return self.run(module)
 
-        names = "seconds", "only_without_key", "split_from", "examples"
-        options = {name: vars(self)[name] for name in names}
-        checking.check(self.module, self.title, self.points, once=True, **options)(test)
+        declare = checking.check(
+            self.module,
+            self.title,
+            self.points,
+            once=True,
+            seconds=self.seconds,
+            only_without_key=self.only_without_key,
+            split_from=self.split_from,
+            examples=self.examples,
+        )
+        declare(test)
 
     def passes(self, module: ModuleType) -> bool:
         return fault(_tested, self, module) is None

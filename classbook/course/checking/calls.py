@@ -52,6 +52,7 @@ def watch_for_absent(module: ModuleType, names: Collection[str]) -> None:
         kind = Absent if name in names else AttributeError
         raise kind(f"{module.__name__}.py has no {name}")
 
+    # Python calls a module's `__getattr__` for each name that it lacks. The student's own stays.
     vars(module).setdefault("__getattr__", absent)
 
 

@@ -67,7 +67,8 @@ def advice_on_dropped(error: BaseException) -> str:
 def lend_lately_dropped(source: bytes) -> list[str]:
     """Give NumPy back what worked for the student at home, and return a remark on each use."""
     for name, function in LATELY_DROPPED.items():
-        vars(np).setdefault(name, function)
+        if name not in vars(np):  # `hasattr` would go through NumPy's hook for dropped names.
+            setattr(np, name, function)
     used = [name for name in LATELY_DROPPED if re.search(rb"\b%s\(" % name.encode(), source)]
     return [
         f"The newest NumPy has dropped np.{name}, or is about to. Write {IN_NUMPY[name]} instead."

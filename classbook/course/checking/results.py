@@ -1,7 +1,7 @@
 """Comparing what checks return with what was recorded of the solution and of each known mistake.
 
 A module's recordings are a list of `[causes, {check: place in "results"}]`, the solution's first.
-"uses" lists the modules that it imports. `recording.py` says what else the recordings hold.
+"uses" lists the modules that it imports. `recording/results.py` says what else the recordings hold.
 """
 
 from collections.abc import KeysView, ValuesView

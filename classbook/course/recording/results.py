@@ -32,13 +32,12 @@ def record(source: Source, seed: int) -> dict:
         return tried([trial(source, edits, checks, order, inside) for edits in versions], hash_seed)
 
     mistakes = [(edit,) for edit in source.mistakes]
-    solution, *singles = run([(), *mistakes], 0)
+    solution, *singles = run([(), *mistakes], hash_seed=0)
     # A mistake that never ends would hide any other, and each such pair costs the whole limit.
     ending = [e for e, own in zip(source.mistakes, singles, strict=True) if _ends(own)]
     pairs = [(a, b) for a, b in combinations(ending, 2) if _are_apart(a, b)]
-    again, *doubles = run(
-        [(), *pairs], 1
-    )  # These are new processes, whose sets have another order.
+    # These are new processes, whose sets have another order.
+    again, *doubles = run([(), *pairs], hash_seed=1)
     outcomes = zip([(), *mistakes, *pairs], [solution, *singles, *doubles], strict=True)
     recordings = _packed(source, checks, list(outcomes)) | {"inside": inside}
     fault = "is not repeatable: a second run differs. Take all that is random from `rng`."

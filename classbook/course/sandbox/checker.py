@@ -68,7 +68,7 @@ class Checker:
         """Have it check a module, whose process is at the other end of the link."""
         self.n_modules += 1
         names = [[check.name for check in each] for each in (task.checks, task.budget.checks)]
-        request = vars(replace(task.request, rules=[]))
+        request = vars(replace(task.request, rules=[]))  # The checker is confined already.
         with suppress(OSError):  # If it has died, the wait for its first verdict finds out why.
             self.connection.send([request, names, task.budget.spent])
             send_handle(self.connection, link.fileno(), self.fork.pid)
@@ -111,7 +111,8 @@ def _run_checks(task: Task, student: Connection, supervisor: Connection) -> None
     def send(verdict: Verdict, seconds: float = 0.0) -> None:
         task.budget.spend(seconds)
         told = replace(verdict, output=_as_text(verdict.output), error=_as_text(verdict.error))
-        supervisor.send_bytes(json.dumps([vars(told), seconds, link.has_updated]).encode())
+        message = [vars(told), seconds, link.has_updated]
+        supervisor.send_bytes(json.dumps(message).encode())
 
     link = Link(student, is_checker=True, operators=task.assignment.operators)
     imported, remark = link.ask("load")

@@ -49,6 +49,7 @@ class Reference:
 
 @cache
 def special_methods(kind: type) -> list[str]:
+    """Return the special names of a class, but for those that only `object` gives it."""
     names = [name for name in dir(kind) if name.startswith("__") and name.endswith("__")]
     return [name for name in names if any(name in vars(base) for base in kind.__mro__[:-1])]
 
@@ -82,6 +83,7 @@ def exception_class(ancestors: tuple[tuple[str, str], ...]) -> type[Relayed]:
     """
     bases: list[Any] = []
     for place, (module, name) in enumerate(ancestors):
+        # The other process chose this name, so it must not set off an import, even a lazy one.
         known = vars(sys.modules[module]).get(name) if module in sys.modules else None
         is_error = isinstance(known, type) and issubclass(known, Exception | SystemExit)
         if known is OutOfTime or (is_error and not module.startswith("checking")):
