@@ -17,6 +17,7 @@ from classbook.classify.model import Model, read_for
 from classbook.classify.options import TrainOptions
 from classbook.classify.train import train_on_table
 from classbook.classify.validation.overlap import Overlap, find_overlap
+from classbook.classify.validation.oversampled_test import made_test_rows
 from classbook.classify.watching import Watch, warn_of
 from classbook.decisions import decide
 from classbook.errors import InputError
@@ -32,6 +33,7 @@ from classbook.search.estimates import HeldOut
 
 MOST_VALUES, RANGES = 12, 5  # a --by column of more numbers or dates than this is cut into ranges
 MOST_SEGMENTS = 1000
+ROW_ORDER = "the order of the rows"  # This names a time that no column holds.
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Answers:
     overlap: Overlap | None = None  # of a test file with the training rows
     # For each unit that the model has a fallback for: its features, and the test rows it knows.
     known_units: Sequence[tuple[list[str], NDArray]] = ()
+    is_made: NDArray | None = None  # the test rows that oversampling made
 
     def part(self, rows: NDArray) -> "Answers":
         """Return the answers for some of the rows."""
@@ -77,7 +80,10 @@ class Answers:
         p = np.zeros((len(self.guesses), next(extra)))
         p[:, places] = self.held.probabilities
         held = replace(other.held, probabilities=p)
-        return replace(other, held=held, guesses=places[self.guesses], overlap=self.overlap)
+        guesses = places[self.guesses]
+        return replace(
+            other, held=held, guesses=guesses, overlap=self.overlap, is_made=self.is_made
+        )
 
     def segments(self, column: str) -> NDArray:
         """Return each row's segment: its value, or for a measurement the range that it lies in."""
@@ -126,8 +132,10 @@ class Trial:
         assert trained.scored
         examples = trained.examples
         held = trained.scored.held
-        times = [unit.features[0] for unit in trained.units if unit.kind is FindingKind.TIME]
-        time = times[0] if times else self.options.time
+        time = self.options.time
+        for unit in trained.units:
+            if unit.kind is FindingKind.TIME:
+                time = unit.features[0] if unit.features else ROW_ORDER
         method = {"rows": len(examples.rows), "folds": held.folds, "time": time}
         by = None if self.by is None else examples.beside["--by"][held.positions]
         cells = examples.kept.iloc[held.positions]
@@ -159,4 +167,10 @@ class Trial:
         columns = columns_of(examples.rows)
         units = [unit for fallback in model.fallbacks for unit in fallback.units]
         known = [(list(unit.kinds), unit.knows(columns)) for unit in units]
-        return Answers(model, classes, examples.kept, by, held, guesses, method, overlap, known)
+        answers = Answers(model, classes, examples.kept, by, held, guesses, method, overlap, known)
+        if self.options.independent or not (model.true_shares and overlap):
+            return answers
+        is_made = made_test_rows(
+            examples.rows, examples.labels, model.schema, model.true_shares, overlap.is_unseen
+        )
+        return replace(answers, is_made=is_made)

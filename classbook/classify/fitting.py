@@ -205,13 +205,15 @@ class Fitter:
     def _assemble(self, fits: list[Fit]) -> Model:
         validation = self.validation
         rows = validation.examples.rows
-        main = fits[0]
-        model = Model(validation.schema, main.predictor)
+        if not all(unit.features for unit in fits[-1].units):
+            fits = fits[-1:]  # With no column of time, any new row is taken to be a later one.
+        model = Model(validation.schema, fits[0].predictor)
         model.remember(rows, number_pairs(validation.plan.copies_of(len(rows)), validation.y))
         for before, fit in pairwise(fits):
             known = [self._known_values(unit) for unit in fit.units[len(before.units) :]]
             model.fallbacks.append(Fallback(known, fit.predictor))
         model.recurring = validation.recurring
+        model.true_shares = validation.true_shares
         model.metric = self.objective.metric
         model.findings = list(validation.findings)
         model.leaderboard = fits[-1].leaderboard

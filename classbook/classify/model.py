@@ -44,6 +44,7 @@ BLOCK = 25_000  # rows scored at a time, which bounds the memory of their encodi
 TYPICAL_ROWS = 500
 # These attributes hold only JSON values, and a model file has them under the same names.
 PLAIN_RESULTS = (
+    "true_shares",
     "metric",
     "thresholds",
     "positive",
@@ -70,6 +71,7 @@ class Model:
         self.predictor = predictor
         self.fallbacks: list[Fallback] = []  # for subjects and times that training never saw
         self.recurring: RecurringRows | None = None
+        self.true_shares: list[list] = []  # each oversampled class, with its share of the real rows
         self.typical = Profile()
         self.seen: SeenRows | None = SeenRows()  # An older model has none.
         self.metric = DEFAULT_PLAN.metric

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from classbook.classify.findings import ANY_ROW, Finding, FindingKind
 from classbook.classify.metrics.intervals import Scored
@@ -99,12 +100,15 @@ def on_units(units: Sequence[Unit], estimates: list[dict], metric: str) -> list[
     figures = "; ".join(f"{_figure(each, metric)} for {each['case']}" for each in estimates)
     findings = []
     for unit in units:
-        names = some(unit.features, MAX_NAMED)
+        names = some(unit.features, MAX_NAMED) if unit.features else "the file"
         alike = f"are close in {names}" if unit.kind is FindingKind.TIME else f"share {names}"
+        remedy = "Rows of the first sort are answered by a fit of their own."
+        if not unit.features:
+            remedy = "The model is fitted for rows of the first sort."
         message = (
             f"Rows that {alike} tend to share their label, which flatters plain folds. The "
-            f"{_name(metric)} is {figures}. Rows of the first sort are answered by a fit of "
-            "their own. For plain folds and one fit, pass --independent."
+            f"{_name(metric)} is {figures}. {remedy} For plain folds and one fit, pass "
+            "--independent."
         )
         findings.append(Finding(unit.kind, unit.features, message))
     return findings
@@ -138,6 +142,14 @@ def on_overlap(
     return Finding(FindingKind.OVERLAP, [], message)
 
 
+def on_made_test_rows(is_made: NDArray, source: str) -> Finding:
+    message = (
+        f"{source} was oversampled too: {is_made.sum():,} of its {len(is_made):,} rows were made "
+        "from others, and are not scored. To score every row, pass --independent."
+    )
+    return Finding(FindingKind.OVERSAMPLING, [], message)
+
+
 def on_untested_classes(names: list) -> Finding:
     message = (
         f"Every test row of {some(names)} repeats a training row, so the figures say nothing of "
@@ -156,6 +168,8 @@ def on_known_units(features: list[str], count: int, n_scored: int) -> Finding:
 
 
 def _described(unit: Unit, is_new: bool) -> str:
+    if not unit.features:
+        return "a row after the file's last" if is_new else "a row between the file's own"
     names = some(unit.features, MAX_NAMED)
     if unit.kind is FindingKind.TIME:
         return f"a later {names}" if is_new else f"a {names} in training's span"

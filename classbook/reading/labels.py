@@ -37,7 +37,7 @@ def default_label(table: Table) -> str:
     if table.last is None:
         raise InputError(f"The rows of {table.source} do not all end with the same key. {advice}")
     if len(table.names) >= SORTED_KEYS and table.names == sorted(table.names):
-        warn(
+        raise InputError(
             f"{table.source} has its keys sorted, so {table.last!r} may be last by chance. {advice}"
         )
     return table.last

@@ -697,3 +697,48 @@ def test_the_stem_of_an_id_is_a_subject_only_if_it_tells_something(rng):
     files = [f"{kind}_{number:03}.jpg" for kind in "abcdef" for number in range(60)]
     table = table.assign(name=files, label=[file[0] for file in files])
     assert classbook.fit(table, "label", "bayes").schema.left_out == {"name": "ID"}
+
+
+def test_flags_and_unrounded_numbers_do_not_hide_the_decimals_of_made_rows(rng):
+    table = strokes(rng).join(pd.DataFrame(rng.normal(size=(1000, 3))).add_prefix("ratio"))
+    noisy = with_noise(rng, table, 0.3)
+    flags = noisy.filter(like="flag").round().clip(0, 1)
+    shuffled = noisy.assign(**flags).sample(frac=1, random_state=0)
+    results = classbook.evaluate(shuffled, "label", "bayes")
+    assert results["scored"] == 1000 and results["auc"] < 0.65
+
+
+def test_a_series_with_no_date_is_scored_forwards(rng):
+    table = walks(rng).drop(columns="day")
+    model = classbook.fit(table, model="boost")
+    assert model.estimates[0]["accuracy"] < NEAR_HALF < model.estimates[1]["accuracy"]
+    assert model.estimates[0]["case"] == "a row after the file's last"
+    assert classbook.evaluate(table, model="boost")["time"] == "the order of the rows"
+
+
+@pytest.mark.parametrize("keys", [["x0"], ["label", "x0"], ["region", "x0"], ["region", "label"]])
+def test_the_order_of_a_sorted_file_is_no_time(keys, rng):
+    table = noise(rng, 600).assign(region=rng.choice(list("abcdefghij"), 600))
+    table["label"] = np.sin(6 * table.x0) + rng.normal(0, 0.3, 600) > 0
+    assert "time" not in found(classbook.evaluate(table.sort_values(keys), model="boost"))
+
+
+@pytest.mark.parametrize(
+    "oversample", [lambda rng, t: smote(rng, t, 840), lambda rng, t: with_noise(rng, t, 0.2)]
+)
+def test_made_rows_in_a_test_file_are_not_scored(oversample, rng):
+    real = strokes(rng)
+    table = oversample(rng, real).reset_index(drop=True)
+    table = table.sample(frac=1, random_state=0)
+    classbook.fit(table[400:], "label", "boost", output="m.model")
+    results = classbook.evaluate("m.model", test=table[:400])
+    assert abs(results["scored"] - sum(table.index[:400] < len(real))) <= 3
+    assert "oversampled too" in results["findings"][-1]["message"]
+    assert classbook.evaluate("m.model", test=table[:400], independent=True)["scored"] == 400
+    assert classbook.evaluate("m.model", test=strokes(rng))["scored"] == 1000
+
+
+def test_a_test_file_whose_made_rows_cannot_be_told_is_refused(rng):
+    table = interpolated(rng, rare(rng)).round(3).sample(frac=1, random_state=0)
+    with pytest.raises(classbook.InputError, match="split it before you oversample"):
+        classbook.evaluate(table[40:], model="bayes", test=table[:40])

@@ -55,7 +55,8 @@ def test_the_label_of_json_does_not_follow_the_order_of_keys(write, train):
         == "label"
     )
     in_order = json_lines({"age": 3, "churn": 1} | row for row in rows)
-    assert "'spam' may be last by chance" in train(write("t.jsonl", in_order)).said
+    with pytest.raises(InputError, match="'spam' may be last by chance"):
+        train(write("t.jsonl", in_order))
 
 
 @pytest.mark.parametrize("partition", ["town", "label"])

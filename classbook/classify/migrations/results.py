@@ -15,7 +15,8 @@ def upgrade_results(typical: dict[str, Any], state: dict[str, Any]) -> dict[str,
             for column, terms in profile[name].items()
         }
     facts: dict[str, Any] = {"typical": profile, "seen": None, "fallbacks": [], "findings": []}
-    facts |= {"estimates": [], "leaderboard": [], "recurring": None, "holds_rows": True}
+    facts |= {"estimates": [], "leaderboard": [], "holds_rows": True}
+    facts |= {"recurring": None, "true_shares": []}
     if len(keys := typical.get("keys", ())):
         facts["seen"] = {
             "keys": {"row": keys},

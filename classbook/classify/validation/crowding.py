@@ -11,6 +11,8 @@ from classbook.classify.validation.segments import some_rows
 
 ROUND_SHARES = np.r_[np.arange(2, 11) / 10, 0.25, 0.75]  # of the largest class, as people ask for
 NEARLY = 0.05  # ADASYN misses the size of the largest class by up to this share.
+# A random split parts two equal classes of n rows in all by about sqrt(n) / 2. Thrice that passes.
+SPLIT_ERRORS = 1.5
 MIN_ROWS = 200  # The crowding of fewer varies too much by chance.
 MAX_ROWS = 20_000
 PROBE_ROWS = 200
@@ -25,8 +27,12 @@ def filled_up_classes(y: NDArray) -> list[int]:
     *_, second, first = sorted([0, *sizes.tolist()])
     others = np.where(sizes == first, second, first)
     is_round = np.abs(sizes[:, None] - ROUND_SHARES * others[:, None]) < 1
-    is_as_large = np.abs(sizes - others) <= NEARLY * others
-    return np.flatnonzero(is_as_large | is_round.any(axis=1)).tolist()
+    return np.flatnonzero(_are_as_large(sizes, others) | is_round.any(axis=1)).tolist()
+
+
+def _are_as_large(sizes: NDArray, others: NDArray) -> NDArray:
+    leeway = np.maximum(NEARLY * others, SPLIT_ERRORS * np.sqrt(sizes + others))
+    return np.abs(sizes - others) <= leeway
 
 
 def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collection[int]) -> list:
@@ -39,7 +45,7 @@ def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
     if not suspects or not (cells := varied_cells(columns)):
         return []
     points = StandardDistances.of(cells)
-    largest = np.flatnonzero(sizes >= (1 - NEARLY) * sizes.max()).tolist()
+    largest = np.flatnonzero(_are_as_large(sizes, sizes.max())).tolist()
     n_rows = min(sizes[suspects + largest].min(), MAX_ROWS)
     crowding = {
         k: _unexplained_crowding(points, some_rows(np.flatnonzero(y == k), n_rows))

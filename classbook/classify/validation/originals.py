@@ -13,12 +13,18 @@ from numpy.typing import NDArray
 
 from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.distances import Distances, distances_by_all
-from classbook.classify.validation.segments import has_more_decimals, some_rows, usual_decimals
+from classbook.classify.validation.segments import (
+    MAX_DECIMALS,
+    has_more_decimals,
+    some_rows,
+    usual_decimals,
+)
 
 MIN_ORIGINALS = 5
 MIN_SHARE = 0.15  # of a class. Fewer rows at the end of a file are a run that chance could give.
 MAX_CLASSES = 100  # With more, classes are too small for anyone to have oversampled them.
 MAX_TESTED_ROWS = 300
+MIN_PRECISE_CELLS = 2  # One column may be measured more finely in one class.
 # A made row must be nearer than an original in this share of the pairs, and by so many standard
 # errors (Mann and Whitney's test).
 MIN_NEARER_SHARE = 0.65
@@ -55,17 +61,20 @@ def _leaves_originals(is_made: NDArray) -> bool:
 
 
 def _unusually_precise(columns: list[CodedColumn], y: NDArray) -> NDArray:
-    """Mark the rows in which most numbers have more decimals than another class's ever do."""
-    numbers = [c for c in columns if c.kind == "number" and not c.is_dated and len(c.values) > 1]
-    counts = np.zeros(len(y), int)
-    if len(numbers) < 2:
-        return counts > 0
+    """Mark the rows in which most numbers have more decimals than another class's ever do.
+
+    Flags have no say, as programs copy them. Nor has a number whose decimals never end.
+    """
+    numbers = [c for c in columns if c.kind == "number" and not c.is_dated and len(c.values) > 2]
     samples = [some_rows(np.flatnonzero(y == k), MAX_TESTED_ROWS) for k in range(y.max() + 1)]
     samples = [sample for sample in samples if len(sample) >= MIN_ORIGINALS] or samples
+    counts = np.zeros(len(y), int)
+    n_rounded = 0
     for column in numbers:
         decimals = usual_decimals([column.values[column.codes[sample]] for sample in samples])
         counts += has_more_decimals(column.values, decimals)[column.codes]
-    return counts > len(numbers) / 2
+        n_rounded += decimals <= MAX_DECIMALS
+    return (counts > n_rounded / 2) & (counts >= MIN_PRECISE_CELLS)
 
 
 def _lie_nearer(distances: Distances, is_made: NDArray, min_coverage: float) -> bool:

@@ -44,6 +44,7 @@ from classbook.classify.validation.units import (
     could_name_subjects,
     likely_subjects,
     likely_times,
+    order_as_time,
     subjects_of,
 )
 from classbook.errors import InputError
@@ -84,6 +85,7 @@ class Validation:
     stricter: list[StricterFolds] = field(default_factory=list)  # each stricter than the last
     strong_columns: list[str] = field(default_factory=list)
     recurring: RecurringRows | None = None  # of the rows that were left out
+    true_shares: list[list] = field(default_factory=list)  # as `Model` keeps them
 
 
 def validate(schema: Schema, examples: Examples, independent: bool) -> Validation:
@@ -111,7 +113,15 @@ def validate(schema: Schema, examples: Examples, independent: bool) -> Validatio
     strong = strong_columns(table.schema, table.columns, labels, spared)
     examples = replace(table.examples, rows=table.schema.select(table.examples.rows))
     return Validation(
-        table.schema, examples, table.y, plan, table.findings, stricter, strong, table.recurring
+        table.schema,
+        examples,
+        table.y,
+        plan,
+        table.findings,
+        stricter,
+        strong,
+        table.recurring,
+        table.true_shares,
     )
 
 
@@ -127,6 +137,7 @@ class _Table:
         self.copies = np.arange(len(self.y))
         self.places = np.arange(len(self.y))  # of the rows in the whole table
         self.recurring: RecurringRows | None = None
+        self.true_shares: list[list] = []
         self.has_near_copies = False
         self.text_units: list[Unit] = []
         self.findings: list[Finding] = []
@@ -192,6 +203,10 @@ class _Table:
                 plan = stricter_plan(plan, unit)
                 units = [*found[-1].units, unit] if found else [unit]
                 found.append(StricterFolds(units, self._kinds_without(units, plan), plan))
+        if not found and plan.times is None:
+            for unit in order_as_time(self.columns, self.y):
+                if scores_lower(self.columns, self.y, plan, unit):
+                    return [StricterFolds([unit], self.schema.kinds, stricter_plan(plan, unit))]
         # Each costs a fit. The first serves the usual new case, and the last one new in every way.
         return found[:1] + found[1:][-1:]
 
@@ -278,6 +293,7 @@ class _Table:
         is_left_out = ~np.isin(np.arange(n_rows), self.places)
         kinds = self.schema.undated or self.schema.kinds
         self.recurring = RecurringRows.learn(whole.rows, kinds, whole.labels, is_left_out)
+        self.true_shares = [[self.classes[k], float(np.mean(self.y == k))] for k in classes]
         message = (
             f"The data was oversampled: {some(self.classes[k] for k in classes)} has many rows "
             f"that repeat others, or were made from them. Those {is_left_out.sum():,} of "

@@ -20,6 +20,8 @@ TIME_WORD = "t|ts|dt|time|timestamp|epoch|date|day|week|month|quarter|year|perio
 TIME_NAME = re.compile(rf"(?i)(.*[\W_])?({TIME_WORD})([\W_]?(num|number|no|index|idx|id))?")
 NUMBERED = re.compile(r"[^\W\d]+[-_ ]?\d+")  # as in S07
 MIN_PERIODS = 6  # The folds by time have this many.
+MIN_RUNS_PER_CLASS = 5  # With fewer, the file is a few parts that are each sorted by label.
+MIN_AUTOCORRELATION = 0.8  # Prices and sensors' readings have more, and so has any random walk.
 # A column has subjects if it has about as many values as each has rows, or else this many. Fewer
 # are plain categories, unless the column is called an ID or its values are numbered.
 ENOUGH_SUBJECTS = 25
@@ -43,7 +45,7 @@ class Unit:
     """What a new case may be new in."""
 
     kind: FindingKind  # SUBJECT or TIME
-    features: list[str]
+    features: list[str]  # none for a time that only the order of the rows shows
     codes: NDArray  # for each row its subject from 0, or its time's place in order
     is_name: bool = False  # whether the feature only names the subject, and tells nothing else
 
@@ -93,6 +95,34 @@ def likely_times(schema: Schema, columns: list[CodedColumn]) -> list[Unit]:
             # A row with no time is taken to be among the earliest, which are never scored.
             units.append(Unit(FindingKind.TIME, [column.name], column.codes * column.is_filled))
     return units[:MAX_CANDIDATES]
+
+
+def order_as_time(columns: list[CodedColumn], y: NDArray) -> list[Unit]:
+    """Return the rows' own order, if they are a series: some number moves a little at a step.
+
+    A file that is sorted by its label, or by a column, has an order that is no time.
+    """
+    n_runs = 1 + np.count_nonzero(np.diff(y))
+    if n_runs < MIN_RUNS_PER_CLASS * (y.max() + 1) or any(map(_is_sorted, columns)):
+        return []
+    numbers = [column for column in columns if column.kind == "number" and len(column.values) > 1]
+    if any(_autocorrelation(column, y) >= MIN_AUTOCORRELATION for column in numbers):
+        return [Unit(FindingKind.TIME, [], np.arange(len(y)))]
+    return []
+
+
+def _is_sorted(column: CodedColumn) -> bool:
+    """Categories are coded as they first appear, so equal ones that stand together count too."""
+    steps = np.diff(column.codes[column.is_filled])
+    is_varied = column.kind != "text" and steps.any()
+    return bool(is_varied and (np.all(steps >= 0) or np.all(steps <= 0)))
+
+
+def _autocorrelation(column: CodedColumn, y: NDArray) -> float:
+    """Return how far each row's rank goes with the next row's, beyond what classes explain."""
+    class_means = np.bincount(y, column.ranks) / np.bincount(y).clip(min=1)
+    residuals = column.ranks - class_means[y]
+    return float(residuals[:-1] @ residuals[1:] / (residuals @ residuals or 1))
 
 
 def subjects_of(column: CodedColumn) -> NDArray:
