@@ -48,15 +48,13 @@ def trainer(data, labels, params):
 def predictor(data, model):
     return np.full(data.shape[1], 1 + int(model) % 2)"""
 COUNTING = """\
-misses = {misses}
-wrong = []
+answers = [int(place >= n_wrong) for n_wrong in {misses} for place in range(7)]
 def trainer(data, labels, params):
-    wrong[:] = [0] * (misses.pop(0) if misses else 0)
     return data.shape[1] + params["alpha"]
 def predictor(data, model):
     if data.shape[1] == 14:  # the training examples
         return np.ones(14)
-    return np.array([wrong.pop() if wrong else 1 for _ in range(data.shape[1])])"""
+    return np.array([answers.pop(0) if answers else 1 for _ in range(data.shape[1])])"""
 
 
 @dataclass(frozen=True, eq=False)

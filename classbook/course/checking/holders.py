@@ -49,12 +49,19 @@ class Match:
         return next(filter(None, reversed(self.holders[run])), None)
 
 
-def match(step: Step, number: int, runs: Sequence[Run]) -> Match:
-    if all(is_whole(value).all() for run in runs for value in run.values(number)):
+def whole_steps(solution: list[Events]) -> set[int]:
+    """Return the steps that have only whole numbers, in all of a solution's runs."""
+    events = [event for run in solution for event in run]
+    return {step for step, _ in events} - {s for s, value in events if not is_whole(value).all()}
+
+
+def match(step: Step, number: int, runs: Sequence[Run], forms: Sequence[str] | None) -> Match:
+    """Look for a step in any of these forms. With none, it is a step of whole numbers."""
+    if forms is None:
         return _whole_match(number, runs)
     found = []
     for run in runs:
-        each_turn = (_real_holders(step, number, value, run) for value in run.values(number))
+        each_turn = (_real_holders(step, number, v, run, forms) for v in run.values(number))
         held = list(takewhile(lambda holders: holders != set(), each_turn))
         found.append([] if held and _holds_anything(number, run, runs) else held)
     votes = Counter(holder for own in found for holders in own for holder in holders or ())
@@ -72,20 +79,20 @@ def _rank(trace: Trace, holder: Holder) -> tuple:
     return not place.is_variable, bool(holder[1]), place.line, holder
 
 
-def _in_any_form(step: Step, value: np.ndarray, trace: Trace) -> set[Holder]:
-    holders = {(place, form) for form in FORMS for place in trace.holders(telling(value, form))}
-    if step.proportional:
-        shares = telling(value / value.sum(), "")
-        holders |= {(place, IN_PROPORTION) for place in trace.in_proportion.holders(shares)}
-    return holders
+def _holders_in(form: str, value: np.ndarray, trace: Trace) -> set[int]:
+    if form == IN_PROPORTION:
+        return trace.in_proportion.holders(telling(value / value.sum(), ""))
+    return trace.holders(telling(value, form))
 
 
-def _real_holders(step: Step, number: int, value: np.ndarray, run: Run) -> set[Holder] | None:
+def _real_holders(
+    step: Step, number: int, value: np.ndarray, run: Run, forms: Sequence[str]
+) -> set[Holder] | None:
     trace = run.trace
     n_telling = len(np.unique(telling(value, "")))
     if not n_telling:
         return None if trace.exact_holders(value) else set()
-    holders = _in_any_form(step, value, trace)
+    holders = {(place, form) for form in forms for place in _holders_in(form, value, trace)}
     if n_telling < MIN_TELLING_NUMBERS:
         size = len(_together(run.values(number)))
         holders = {each for each in holders if trace.largest_size(each[0]) <= 2 * size}
@@ -95,7 +102,7 @@ def _real_holders(step: Step, number: int, value: np.ndarray, run: Run) -> set[H
         return holders
     # A loop may have been cut short. A part that is another step's too shows nothing of this one.
     others = _together([each for other, each in run.events if other != number])
-    for form in FORMS:
+    for form in filter(FORMS.get, forms):
         places = trace.part_holders(telling(value, form))
         if places:
             places -= trace.part_holders(telling(others, form))
@@ -106,21 +113,30 @@ def _real_holders(step: Step, number: int, value: np.ndarray, run: Run) -> set[H
 def _holds_anything(number: int, run: Run, runs: Sequence[Run]) -> bool:
     """Say whether a run holds the other runs' values too, as code would that lists all numbers."""
     own = run.values(number)
-    others = [each.values(number) for each in runs if _differ(each.values(number), own)]
-    wanted = [values[-1] for values in others if values and len(telling(values[-1], ""))]
+    lasts = [values[-1] for each in runs if (values := each.values(number))]
+    others = [value for value in lasts if all(_differ([value], [each]) for each in own)]
+    wanted = [value for value in others if len(telling(value, ""))]
     return len(wanted) > 2 and any(
         all(run.trace.holders(telling(value, form)) for value in wanted) for form in FORMS
     )
 
 
 def _is_spoilt(step: Step, trace: Trace, holders: set[Holder]) -> bool:
-    """Say whether a value is only a part of what the code assigns under the step's own name."""
+    """Say whether a value is only a part of what the code assigns under the step's own name.
+
+    Or it is only worked out from that, as `1 - epsilon` is right where `epsilon` is the accuracy.
+    """
     held = [trace.places[place] for place, _ in holders]
     if not held or any(place.is_variable for place in held):
         return False
     places = [trace.places[place] for place in trace.by_place]
     named = [place for place in places if place.is_variable and is_named_as(step, place)]
-    return {(p.file, p.line) for p in held} <= {(p.file, p.line) for p in named}
+    lines = {(place.file, place.line) for place in named}
+    names = {place.text for place in named}
+    return all(
+        (place.file, place.line) in lines or place.text.removeprefix("1 - ") in names
+        for place in held
+    )
 
 
 def _whole_match(number: int, runs: Sequence[Run]) -> Match:

@@ -87,6 +87,7 @@ class Miss:
 
 def nearest(
     step: Step,
+    forms: list[str],
     misses: Sequence[Miss],
     taken: Collection[int],
     known: tuple[int, str] | None,
@@ -97,9 +98,8 @@ def nearest(
     A place that is `known` to have held the step's last turn is the step, however far off it is.
     """
     shown = misses[0]
-    forms = [""] if is_whole(shown.values[-1]).all() else list(FORMS)
-    if step.proportional:
-        forms.append(IN_PROPORTION)
+    if "" in forms and is_whole(shown.values[-1]).all():
+        forms = [""]
     is_varied = len({miss.bags[-1] for miss in misses}) > 1
     costs = {}
     for place in shown.trace.by_place.keys() - set(taken):

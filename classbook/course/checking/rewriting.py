@@ -62,6 +62,17 @@ def _containers(target: ast.expr) -> Iterator[ast.expr]:
         yield target
 
 
+def _carried_tables(loop: ast.stmt) -> list[str]:
+    """Return the arrays that a loop changes part by part, and also hands whole to a call."""
+    nodes = list(ast.walk(loop))
+    targets = [target for node in nodes if isinstance(node, ast.stmt) for target in _targets(node)]
+    tables = [each for target in targets for each in _containers(target)]
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    arguments = [each for call in calls for each in (*call.args, *(k.value for k in call.keywords))]
+    names = set(map(ast.unparse, filter(_can_be_read_again, tables)))
+    return sorted(names.intersection(map(ast.unparse, arguments)))
+
+
 def _blocks(statement: ast.AST) -> Iterator[list[ast.stmt]]:
     for owner in (statement, *getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
         for name in ("body", "orelse", "finalbody"):
@@ -104,9 +115,13 @@ class _Noter(ast.NodeTransformer):
             if not is_in_loop:
                 noted += wholes
             is_loop = isinstance(statement, LOOPS)
+            carried = _carried_tables(statement) if is_loop else []
             inner = [e for b in _blocks(statement) for e in self.rewrite(b, is_in_loop or is_loop)]
-            if is_loop:  # Of a variable that is set on several lines, the last one is named.
-                noted += {ast.unparse(each): each for each in inner}.values()
+            if isinstance(statement, LOOPS):
+                # Of a variable that is set on several lines, the last one is named.
+                lasts = {ast.unparse(each): each for each in inner}
+                noted += lasts.values()
+                statement.body += [self._note(lasts[name]) for name in carried]
             changed += [*targets, *wholes, *inner]
             notes = list(map(self._note, filter(_can_be_read_again, noted)))
             statements += [self._with_computations_noted(statement), *notes]

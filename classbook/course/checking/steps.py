@@ -1,13 +1,13 @@
 """Finding the first of the solution's steps that a student's run does not pass through."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from .holders import Events, Run, match
+from .holders import Events, Run, match, whole_steps
 from .nearest import Miss, nearest
-from .traces import Trace
+from .traces import FORMS, IN_PROPORTION, LOGARITHMS, Trace
 from .tracing import Step
 from .worked import Found, State, StepRow
 
@@ -17,20 +17,51 @@ class Gap(NamedTuple):
 
     time: int  # its place among the run's events
     step: int
+    is_first_turn: bool = False
 
 
 NO_GAP = Gap(10**9, 10**9)
 
 
-class Comparison:
-    """A student's runs beside those of one right solution."""
+def _earliest(gaps: Sequence[Gap]) -> Gap:
+    """The steps begin in the order that is stated, even if the solution fills a later one first."""
+    first = min(gaps, default=NO_GAP)
+    if first.is_first_turn:
+        return min((gap for gap in gaps if gap.is_first_turn), key=lambda gap: (gap.step, gap.time))
+    return first
 
-    def __init__(self, steps: Sequence[Step], runs: list[Run]) -> None:
+
+class Comparison:
+    """A student's runs beside those of one right solution. The `whole` steps hold no fractions."""
+
+    def __init__(self, steps: Sequence[Step], runs: list[Run], whole: Collection[int]) -> None:
         self.steps = steps
         self.runs = runs
         numbers = sorted({number for run in runs for number, _ in run.events})
-        self.matches = {number: match(steps[number], number, runs) for number in numbers}
+        self.forms = {number: self._forms(number) for number in numbers if number not in whole}
+        self.matches = {n: match(steps[n], n, runs, self.forms.get(n)) for n in numbers}
         self.gaps = list(map(self._first_gap, range(len(runs))))
+        for number in filter(self._lacks_scaling, self.forms):
+            self.forms[number].remove(IN_PROPORTION)
+            self.matches[number] = match(steps[number], number, runs, self.forms[number])
+            self.gaps = list(map(self._first_gap, range(len(runs))))
+
+    def _forms(self, number: int) -> list[str]:
+        """Return the forms in which the code may hold a step that has fractions."""
+        if number in whole_steps([run.events for run in self.runs]):
+            # This variant has counts in place of shares. Any code holds those counts, and only
+            # their logarithms show that it uses them so.
+            return list(LOGARITHMS)
+        return [*FORMS, IN_PROPORTION] if self.steps[number].proportional else list(FORMS)
+
+    def _lacks_scaling(self, number: int) -> bool:
+        """Say whether a step is right only in its ratios, and the very next value is wrong."""
+        run = self.runs[self.shown_run]
+        times = [time for time, (step, _) in enumerate(run.events) if step == number]
+        holders = zip(times, self.matches[number].holders[self.shown_run], strict=False)
+        unscaled = [time for time, holder in holders if holder and holder[1] == IN_PROPORTION]
+        is_next = bool(unscaled) and self.gaps[self.shown_run].time == unscaled[0] + 1
+        return is_next and not run.has_crashed
 
     def _first_gap(self, run: int) -> Gap:
         """Return the run's first value that is neither held, nor excused by a later step."""
@@ -48,17 +79,16 @@ class Comparison:
                 if holder
             ]
             missed = times[number][len(own.holders[run]) :]
-            gaps += [Gap(time, number) for time in missed if time > max(excuses, default=-1)]
-        first = min(gaps, default=NO_GAP)
-        # The steps begin in the order that is stated, even if the solution fills a later one first.
-        first_turns = [gap for gap in gaps if gap.time == times[gap.step][0]]
-        return min(first_turns, key=lambda gap: gap.step) if first in first_turns else first
+            unexcused = [time for time in missed if time > max(excuses, default=-1)]
+            gaps += [Gap(time, number, time == times[number][0]) for time in unexcused]
+        return _earliest(gaps)
 
     @property
     def shown_run(self) -> int:
-        """The run that goes wrong soonest."""
-        runs = range(len(self.runs))
-        return min(runs, key=lambda run: (self.gaps[run], not self.runs[run].has_crashed))
+        """The run that goes wrong soonest, and of those one that crashes."""
+        first = _earliest(self.gaps)
+        runs = [run for run, gap in enumerate(self.gaps) if gap == first]
+        return min(runs, key=lambda run: not self.runs[run].has_crashed)
 
     @property
     def progress(self) -> int:
@@ -104,12 +134,21 @@ class Comparison:
         earlier = [own.last_holder(shown) for step, own in self.matches.items() if step < number]
         taken = {holder[0] for holder in earlier if holder}
         known = self.matches[number].last_holder(shown)
-        return nearest(self.steps[number], misses, taken, known, runs[0].has_crashed)
+        return nearest(
+            self.steps[number],
+            self.forms.get(number, [""]),
+            misses,
+            taken,
+            known,
+            runs[0].has_crashed,
+        )
 
 
 def best_comparison(
     steps: Sequence[Step], solutions: list[list[Events]], traces: list[Trace], crashed: list[bool]
 ) -> Comparison:
     """Where the task leaves a step free there are several solutions, and the closest counts."""
-    comparisons = [Comparison(steps, list(map(Run, each, traces, crashed))) for each in solutions]
+    whole = whole_steps(solutions[0])
+    runs = [list(map(Run, solution, traces, crashed)) for solution in solutions]
+    comparisons = [Comparison(steps, own, whole) for own in runs]
     return max(comparisons, key=lambda comparison: comparison.progress)

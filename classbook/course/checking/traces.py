@@ -14,11 +14,14 @@ TOLERANCE = 1e-4  # It leaves room for 32-bit floats, and for a tiny guard again
 ROUNDING = 1e-9
 
 # The forms in which code may hold a step's numbers. Which base a logarithm has is always free.
-FORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "": lambda x: x,
+LOGARITHMS = {
     "as logarithms": np.log,
     "as logarithms to base 2": np.log2,
     "as logarithms to base 10": np.log10,
+}
+FORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "": lambda x: x,
+    **LOGARITHMS,
     "in base 2": lambda x: x / np.log(2),
     "in base 10": lambda x: x / np.log(10),
     "in base e": lambda x: x * np.log(2),
@@ -41,6 +44,8 @@ def telling(numbers: np.ndarray, form: str) -> np.ndarray:
     is_trivial = ~np.isfinite(formed) | (np.abs(formed) < 1e-300) | (np.abs(numbers) < ROUNDING)
     is_trivial |= np.abs(np.abs(formed) - 1) < TOLERANCE
     is_trivial |= np.abs(np.abs(numbers) - 1) < TOLERANCE
+    if form:
+        is_trivial |= is_whole(formed)
     return formed[~is_trivial]
 
 
