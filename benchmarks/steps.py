@@ -2,7 +2,7 @@
 
 mutants        of the solutions on which the steps were developed
 labelled       the model-written modules on which they were developed, each with one mistake
-blind-mutants  of solutions in two other styles, which were written to be roundabout and unusual
+blind-mutants  of six other solutions, which were written to be unusual or for sparse data
 blind          further modules, which a model wrote from the handouts alone
 """
 
@@ -113,7 +113,33 @@ STEPS_BY_LINE = {
         "predictions": [19, 24, 28, 29, 30, 34, 35, 36, 37, 38, 39],
     },
 }
-BLIND_STYLES = "roundabout/", "unusual/"
+BLIND_STEPS_BY_LINE = {
+    "unusual/boostedDT.py": {
+        "epsilon": [10, 12, 13, 14, 15, 18, 20, 25, 28],
+        "beta": [9, 15, 18, 25, 28],
+        "weights": [10, 12, 20],
+        "votes": [25, 28, 31, 32, 34, 35],
+    },
+    "unusual/naiveBayes.py": {
+        "priors": [16, 17, 25],
+        "probabilities": [7, 8, 16, 17, 23, 24, 25],
+        "scores": [28, 29, 30],
+        "posteriors": [30, 31],
+    },
+    "unusual/crossval.py": {
+        "folds": [9, 10, 11, 12, 15, 17],
+        "accuracies": [20],
+        "mean": [14, 20, 22],
+    },
+    "sparse/naive_bayes.py": {"priors": [6, 9], "probabilities": [6, 7, 8], "scores": [9, 13]},
+    "sparse/decision_tree.py": {
+        "gains": [7, 9, 10, 13, 17, 19, 20, 21, 22],
+        "word": [19, 20, 22],
+        "leaves": [13, 16, 17, 19, 20, 21, 22],
+        "predictions": [13, 17, 19, 20, 21, 22, 26, 27, 28, 29, 30, 31],
+    },
+    "sparse/crossval.py": {"folds": [7, 8], "accuracies": [10]},
+}
 IN_TITLES = {"folds": "models", "word": "chosen word"}
 
 STEP = "the right step"
@@ -133,7 +159,7 @@ class Faulty:
     steps: list[str]  # that it may first make wrong
 
 
-def mutants_of(file: str) -> list[Faulty]:
+def mutants_of(file: str, steps_by_line: dict[str, list[int]]) -> list[Faulty]:
     from grading_mutants import mutants
 
     right = (CORPUS / file).read_text()
@@ -142,7 +168,7 @@ def mutants_of(file: str) -> list[Faulty]:
     for source in random.Random(SEED).sample(sources, min(MUTANTS_A_FILE, len(sources))):
         pairs = zip(right.splitlines(), source.splitlines(), strict=False)
         line = next(number for number, (old, new) in enumerate(pairs, 1) if old != new)
-        steps = [step for step, lines in STEPS_BY_LINE[file].items() if line in lines]
+        steps = [step for step, lines in steps_by_line.items() if line in lines]
         faulty.append(Faulty(file, file.split("/")[1].removesuffix(".py"), source, line, steps))
     return faulty
 
@@ -201,8 +227,8 @@ def main() -> None:
     )
     for part in parser.parse_args().parts:
         if part.endswith("mutants"):
-            files = [f for f in STEPS_BY_LINE if f.startswith(BLIND_STYLES) == (part != "mutants")]
-            measure(part, [mutant for file in files for mutant in mutants_of(file)])
+            files = STEPS_BY_LINE if part == "mutants" else BLIND_STEPS_BY_LINE
+            measure(part, [mutant for each in files.items() for mutant in mutants_of(*each)])
         else:
             measure(part, written(part))
 

@@ -177,7 +177,10 @@ def best_of(options: Iterable[T], cases: Sequence[Case], judge: Callable[[Any, T
             continue
         if not any(isinstance(each, Crash) for each in failures):
             hopeless = len(failures) // 2 + 1
-        tried.append((option, len(failures), sum(isinstance(each, Crash) for each in failures)))
+        crashes = [each for each in failures if isinstance(each, Crash)]
+        # Where every option crashes, a missing attribute shows one that the code is not meant for.
+        n_unmeant = sum(isinstance(each.error, AttributeError) for each in crashes)
+        tried.append((option, len(failures), (len(crashes), n_unmeant)))
     fewest = min(failures for _, failures, _ in tried)
     close = [each for each in tried if each[1] < 2 * fewest]
     return min(close, key=lambda each: each[2])[0]

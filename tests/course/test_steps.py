@@ -208,6 +208,12 @@ SHIPPED = {
     "empty": ("loops/crossval.py", "total / folds", f"0\n{EMPTY_LOOP}"),
     "product": ("plain/naive_bayes.py", "np.log10(prior) +", "np.log10(np.product([prior])) +"),
     "in1d": ("plain/crossval.py", "np.setdiff1d(everything, test)", "~np.in1d(everything, test)"),
+    "counts": ("roundabout/naiveBayes.py", "bottom + len(x)", "bottom + 2"),
+    "in-parts": ("roundabout/boostedDT.py", "p != k", "p > k"),
+    "base-10": ("loops/boostedDT.py", BETA, BETA.replace("log(", "log10(")),
+    "trained-first": ("roundabout/crossval.py", "/ seen", "/ folds"),
+    "errors": ("unusual/crossval.py", "lost / folds", "lost"),
+    "sparse": ("sparse/naive_bayes.py", "no.sum(0)", "no.sum(1)"),
     "underflow": ("plain/naiveBayes.py", " - z.max(axis=1, keepdims=True)", ""),
 }
 
@@ -267,6 +273,21 @@ def test_what_the_handout_leaves_free_is_never_the_wrong_step(told):
     assert failed(told("free")) == [] and "step" not in told("free")
     text = told("free-and-wrong")
     assert "[right] The priors" in text and "wrong step: the log scores" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "conclusion"),
+    [
+        ("counts", "wrong step: the feature probabilities"),
+        ("in-parts", "wrong step: each label's votes"),
+        ("base-10", "wrong step: the beta"),
+        ("trained-first", "wrong step: the mean accuracy"),
+        ("errors", "wrong step: the mean accuracy"),
+        ("sparse", "right up to the words' probabilities"),
+    ],
+)
+def test_a_step_that_is_passed_in_another_way_is_not_blamed(name, conclusion, told):
+    assert conclusion in told(name)
 
 
 def test_a_product_that_rounds_to_0_matches_nothing(told):

@@ -5,9 +5,11 @@ from collections.abc import Collection, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
+
 from .holders import Events, Run, match, whole_steps
 from .nearest import Miss, nearest
-from .traces import FORMS, IN_PROPORTION, LOGARITHMS, Trace
+from .traces import FORMS, IN_PROPORTION, LOGARITHMS, SCALED_FORMS, Trace, telling
 from .tracing import Step
 from .worked import Found, State, StepRow
 
@@ -42,7 +44,7 @@ class Comparison:
         self.matches = {n: match(steps[n], n, runs, self.forms.get(n)) for n in numbers}
         self.gaps = list(map(self._first_gap, range(len(runs))))
         for number in filter(self._lacks_scaling, self.forms):
-            self.forms[number].remove(IN_PROPORTION)
+            self.forms[number] = [form for form in self.forms[number] if form not in SCALED_FORMS]
             self.matches[number] = match(steps[number], number, runs, self.forms[number])
             self.gaps = list(map(self._first_gap, range(len(runs))))
 
@@ -55,13 +57,21 @@ class Comparison:
         return [*FORMS, IN_PROPORTION] if self.steps[number].proportional else list(FORMS)
 
     def _lacks_scaling(self, number: int) -> bool:
-        """Say whether a step is right only in its ratios, and the very next value is wrong."""
+        """Say whether a step is right only up to a factor, for which the next one does not allow.
+
+        A logarithm in another base shows that by being undone with exp.
+        """
         run = self.runs[self.shown_run]
-        times = [time for time, (step, _) in enumerate(run.events) if step == number]
-        holders = zip(times, self.matches[number].holders[self.shown_run], strict=False)
-        unscaled = [time for time, holder in holders if holder and holder[1] == IN_PROPORTION]
-        is_next = bool(unscaled) and self.gaps[self.shown_run].time == unscaled[0] + 1
-        return is_next and not run.has_crashed
+        turns = [(time, value) for time, (step, value) in enumerate(run.events) if step == number]
+        holders = self.matches[number].holders[self.shown_run]
+        for (time, value), holder in zip(turns, holders, strict=False):
+            if holder and holder[1] in SCALED_FORMS:
+                if run.has_crashed or self.gaps[self.shown_run].time != time + 1:
+                    return False
+                if holder[1] == IN_PROPORTION:
+                    return True
+                return bool(run.trace.holders(np.exp(telling(value, holder[1]))))
+        return False
 
     def _first_gap(self, run: int) -> Gap:
         """Return the run's first value that is neither held, nor excused by a later step."""

@@ -28,6 +28,8 @@ FORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "without the logarithm": np.exp,
 }
 IN_PROPORTION = "in proportion"
+# These differ from the step by a factor, which the code must allow for in its next step.
+SCALED_FORMS = ("in base 2", "in base 10", "in base e", IN_PROPORTION)
 
 
 def is_whole(numbers: np.ndarray) -> np.ndarray:
@@ -44,8 +46,8 @@ def telling(numbers: np.ndarray, form: str) -> np.ndarray:
     is_trivial = ~np.isfinite(formed) | (np.abs(formed) < 1e-300) | (np.abs(numbers) < ROUNDING)
     is_trivial |= np.abs(np.abs(formed) - 1) < TOLERANCE
     is_trivial |= np.abs(np.abs(numbers) - 1) < TOLERANCE
-    if form:
-        is_trivial |= is_whole(formed)
+    if form in LOGARITHMS:  # The counts 2 and 4 have the logarithms 1 and 2, which any code holds.
+        is_trivial |= is_whole(numbers) & is_whole(formed)
     return formed[~is_trivial]
 
 

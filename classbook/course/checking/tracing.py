@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 from functools import cache
 from inspect import isfunction
+from numbers import Real
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -43,7 +44,7 @@ class Step:
 
 
 def _flattened(value: Any) -> Iterator[float]:
-    if isinstance(value, bool | int | float):
+    if isinstance(value, Real):
         yield float(value)
     elif isinstance(value, dict):
         for item in value.values():
@@ -68,7 +69,7 @@ def _as_array(value: Any) -> np.ndarray | None:
 
 def numbers_in(value: Any) -> tuple[tuple[int, ...], list[float]]:
     """Return a value's shape, and its numbers in order. A ragged value is one long row."""
-    if isinstance(value, bool | int | float):
+    if isinstance(value, Real):
         return (), [float(value)]
     if (array := _as_array(value)) is not None:
         return array.shape, array.ravel().tolist()

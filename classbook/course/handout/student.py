@@ -16,8 +16,8 @@ COURSE = Path(__file__).parents[1]
 TEMPLATES = COURSE / "handout" / "templates"
 STEPS = """
 A worked example then shows each step's right values, and the first step at which yours differ.
-A failed check earns up to {:g}% of its points, for the steps before that one.
 """
+STEP_POINTS = "A failed check earns up to {:g}% of its points, for the steps before that one.\n"
 
 
 def _text(assignment: Assignment, name: str) -> str:
@@ -52,12 +52,15 @@ def student_files(assignments: Sequence[Assignment]) -> dict[str, str | bytes]:
 def rubric_files(course: Course) -> dict[str, str]:
     """Return the files that state the points and the limits."""
     published, points = course.published, course.rubric.points
+    steps = STEPS
+    if course.step_percent:
+        steps += STEP_POINTS.format(course.step_percent)
     readme = Template((TEMPLATES / "student" / "README.md.in").read_text("utf-8")).substitute(
         assignments="\n".join(_section(each, points) for each in published),
         first=published[0].name,
         example=f"{next(iter(published[0].modules)):<17}# those of one file",
         seconds=f"{course.rubric.limits['cpu_seconds']:g}",
-        steps=STEPS.format(course.step_percent) if any(each.steps for each in published) else "",
+        steps=steps if any(each.steps for each in published) else "",
     )
     public = {
         k: v for each in published if each.files for k, v in course.marker(each).public.items()
