@@ -51,7 +51,12 @@ def add_commands(commands: Any) -> None:
     what = "to this file, which may be .xlsx. One student changes only their row of a gradebook."
     add("-o", "--output", type=Path, metavar="FILE", help=what)
     add("--json", action="store_true", help="Gradescope's results.json, for one submission")
-    add("--blank-marks", type=Path, metavar="FILE", help="a sheet for markers to fill in")
+    add(
+        "--blank-marks",
+        type=Path,
+        metavar="FILE",
+        help="a sheet for markers, and beside it what they read",
+    )
     add("--feedback", type=Path, metavar="DIR", help="a feedback file for each student")
     add("--report", type=Path, metavar="FILE.pdf", help="a report on the class, with any matches")
     add("--upload", type=Path, metavar="DIR", help="the files that Canvas or Moodle takes back")
@@ -78,7 +83,7 @@ def _handout(args: Namespace) -> None:
         if args.challenge or args.challenge_test or args.assignment:
             raise InputError("--update changes only what the rubric sets. Use a new folder.")
         update_handout(args.folder, args.roster, options)
-        print("The kit follows its rubric again. Its checks and skeletons are as they were.")
+        print("The kit follows its rubric again. Its skeletons are as they were.")
     else:
         challenge = args.challenge, args.label, options
         write_handout(args.folder, *challenge, args.assignment, args.challenge_test, args.roster)

@@ -65,7 +65,7 @@ def grade(inputs: Inputs, outputs: Outputs, processes: int | None = None) -> Non
     key = load_key(inputs.key) if inputs.key else None
     key_folder = key_file(inputs.key).parent if inputs.key else None
     course = open_course(key, key_folder, inputs.assignment)
-    expected = ExpectedFiles(course.assignments, bool(course.sheets))
+    expected = ExpectedFiles(course.assignments, bool(course.sheets), bool(outputs.to_mark))
     roster = read_roster(inputs.roster, inputs.reading) if inputs.roster else None
     with ExitStack() as stack:
         store = None

@@ -306,7 +306,7 @@ def _submission(row: sqlite3.Row) -> Submission:
 
 
 def _cells(verdict: Verdict) -> dict[str, Any]:
-    told = ("output", "error", "file", "line", "script", "example")
+    told = ("output", "error", "file", "line", "script", "example", "share")
     return {"status": verdict.status, "verdict": {name: vars(verdict)[name] for name in told}}
 
 

@@ -13,6 +13,7 @@ from classbook.course.assignment.problems import draw_sheets
 from classbook.course.assignment.source import Source
 from classbook.course.checking.declaring import Check
 from classbook.course.checking.findings import STEP_PERCENT, Mark, findings, share_earned
+from classbook.course.checking.notebooks import cell_at, file_name, line_name
 from classbook.course.checking.running import Order
 from classbook.course.examining import examine
 from classbook.course.recording.results import record
@@ -79,8 +80,9 @@ def _try_mutants(source: Source) -> None:
             kind, words = _pointing(source, edit, verdicts)
             tally[kind] += 1
             first = edit.lines(source.modules[edit.file])[0]
-            changed = source.edited(edit)[edit.file].decode().split("\n")[first - 1].strip()
-            say(f"  {edit.file}, line {first}: {changed}\n{'':20}{words}")
+            lines = source.edited(edit)[edit.file].decode().split("\n")
+            where = f"{file_name(lines, edit.file)}, {line_name(lines, first)}"
+            say(f"  {where}: {lines[first - 1].strip()}\n{'':20}{words}")
         counts = [f"{kind} for {tally[kind]}" for kind in (AT_THE_CHANGE, ELSEWHERE, NOWHERE)]
         say(f"{source.name}: of {len(caught)} caught mutants, the feedback {', '.join(counts)}.")
     holes = [edit for edit, own in zip(edits, outcomes, strict=True) if not _lost(own)]
@@ -88,7 +90,10 @@ def _try_mutants(source: Source) -> None:
     for edit in holes:
         before = source.modules[edit.file].splitlines()
         after = source.edited(edit)[edit.file].decode().splitlines()
-        say("\n".join(unified_diff(before, after, edit.file, edit.file, n=1, lineterm="")))
+        name = file_name(before, edit.file)
+        if cell := cell_at(before, edit.lines(source.modules[edit.file])[0])[0]:
+            name += f", {cell}"
+        say("\n".join(unified_diff(before, after, name, name, n=1, lineterm="")))
 
 
 def _earned(verdicts: Verdicts) -> dict[Check, float]:
@@ -114,28 +119,29 @@ def _idle_steps(source: Source) -> list[str]:
 
 def _pointing(source: Source, edit: Edit, verdicts: Verdicts) -> tuple[str, str]:
     """Return how the first line that a student would be shown lies to the edit, and the words."""
-    marks = [Mark(c.name, f"{c.module}.py", c.points, 0, v) for c, v in verdicts.items()]
+    marks = [Mark(c.name, c.file, c.points, 0, v) for c, v in verdicts.items()]
     places = (each.pointed_at for of_file in findings(marks) for each in of_file)
     place = next(filter(None, places), None)
     if place is None:
         return NOWHERE, NOWHERE
     changed = _changed_lines(source, edit)
+    files = {name: text.decode().split("\n") for name, text in source.edited(edit).items()}
+    lines = files.get(place.file, [])
+    line = line_name(lines, place.line)
     if place.file == edit.file and place.line in changed:
-        return AT_THE_CHANGE, f"{AT_THE_CHANGE}, {place.line}"
-    return (
-        ELSEWHERE,
-        f"points at line {place.line} of {place.file}, but line {changed[0]} was changed",
-    )
+        return AT_THE_CHANGE, f"{AT_THE_CHANGE}, {line.removeprefix('line ')}"
+    first = line_name(files[edit.file], min(changed))
+    return ELSEWHERE, f"points at {line} of {file_name(lines, place.file)}, but {first} was changed"
 
 
-def _changed_lines(source: Source, edit: Edit) -> range:
+def _changed_lines(source: Source, edit: Edit) -> set[int]:
     """A statement that runs over several lines counts as one."""
-    lines = edit.lines(source.modules[edit.file])
+    lines = set(edit.lines(source.modules[edit.file]))
     for node in ast.walk(ast.parse(source.edited(edit)[edit.file])):
         if isinstance(node, ast.stmt) and not hasattr(node, "body"):
             own = range(node.lineno, (node.end_lineno or node.lineno) + 1)
-            if set(own) & set(lines):
-                lines = range(min(lines[0], own[0]), max(lines[-1], own[-1]) + 1)
+            if lines.intersection(own):
+                lines.update(own)
     return lines
 
 

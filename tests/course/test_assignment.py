@@ -20,7 +20,8 @@ from scipy import sparse
 from classbook.course.assignment.source import sources
 from classbook.course.checking.declaring import DECLARED, Check
 from classbook.course.checking.failures import NO_RETURN, causes_in
-from classbook.course.checking.results import judged, plain
+from classbook.course.checking.results import judged
+from classbook.course.checking.values import plain
 from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.handout import write_handout
 from classbook.resources import PACKAGE, project_file
@@ -189,7 +190,12 @@ CALL = "return knn.distances(rng.normal(size=(3, 2)), rng.normal(size=(2, 2)))"
     ("name", "old", "new", "message"),
     [
         ("checks.py", "(before == X)", "(before != X)", r"checks.py, line 21: .*fails on the solu"),
-        ("checks.py", CALL, "import random; return random.random()", "line 4: .*not repeatable"),
+        (
+            "checks.py",
+            CALL,
+            "import random; return random.Random().random()",
+            "line 4: .*not repeatable",
+        ),
         ("checks.py", CALL, "return list(set('abcdefghij'))", "line 4: .*not repeatable"),
         ("checks.py", CALL, "return knn", r"(?s)checks.py, line 4: .*module cannot be recorded"),
         ("checks.py", CALL, "return [0] * 10**5", "(?s)line 4: .*over 10,000 values"),

@@ -73,7 +73,7 @@ def _unusually_precise(columns: list[CodedColumn], y: NDArray) -> NDArray:
     for column in numbers:
         decimals = usual_decimals([column.values[column.codes[sample]] for sample in samples])
         counts += has_more_decimals(column.values, decimals)[column.codes]
-        n_rounded += decimals <= MAX_DECIMALS
+        n_rounded += bool(decimals <= MAX_DECIMALS)
     return (counts > n_rounded / 2) & (counts >= MIN_PRECISE_CELLS)
 
 

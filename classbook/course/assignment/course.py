@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from classbook.course.assignment.key import Key
-from classbook.course.assignment.rubric import EITHER, Rubric
+from classbook.course.assignment.rubric import EITHER, HIDDEN, Rubric
 from classbook.course.checking.declaring import Check
 from classbook.course.checking.published import Assignment
 from classbook.errors import InputError
@@ -49,6 +49,12 @@ class Course:
     def checks(self, assignment: Assignment) -> list[Check]:
         """Return the checks to run. With a key, other files take the place of the stand-ins."""
         return [check for check in assignment.checks if not (self.key and check.only_without_key)]
+
+    def hidden(self, assignment: Assignment) -> list[Check]:
+        """Return the checks and pictures of which the students' kit holds no code or result."""
+        checks = [c for c in assignment.checks if self.rubric.when_visible(c.name) == HIDDEN]
+        declared = [*assignment.checks, *assignment.pictures]
+        return [check for check in declared if check.hidden or check in checks]
 
     def columns(self, assignments: Sequence[Assignment]) -> list[str]:
         """Return the names of the automatic marks for these assignments."""

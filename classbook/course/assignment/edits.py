@@ -1,25 +1,88 @@
 """Changes to a solution: its known mistakes, its right variants, and its mutants."""
 
 import ast
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, combinations, product
+from typing import Any
+
+from classbook.course.checking.declaring import module_file
+from classbook.course.checking.notebooks import file_name
+
+
+@dataclass(frozen=True, order=True)
+class Replacement:
+    """`new` in the place of a text's characters from `start` to `end`."""
+
+    start: int
+    end: int
+    new: str
+
+    def overlaps(self, other: "Replacement") -> bool:
+        return self.start < other.end and other.start < self.end
 
 
 @dataclass
 class Edit:
-    """`new` in the place of a solution's characters from `start` to `end`."""
+    """One or more replacements in a solution."""
 
     file: str
-    start: int
-    end: int
-    new: str
+    replacements: list[Replacement]
     advice: str = ""  # for a student who makes this mistake
     where: str = ""  # it is stated
 
-    def lines(self, text: str) -> range:
+    def lines(self, text: str) -> list[int]:
         """Return the numbers of the lines that this leaves changed in the solution's text."""
-        first = text.count("\n", 0, self.start) + 1
-        return range(first, first + self.new.rstrip("\n").count("\n") + 1)
+        numbers: list[int] = []
+        for each in sorted(self.replacements):
+            earlier = [other for other in self.replacements if other < each]
+            first = replaced(text[: each.start], earlier).count("\n") + 1
+            numbers += range(first, first + each.new.rstrip("\n").count("\n") + 1)
+        return numbers
+
+    def overlaps(self, other: "Edit") -> bool:
+        pairs = product(self.replacements, other.replacements)
+        return self.file == other.file and any(a.overlaps(b) for a, b in pairs)
+
+
+def replaced(text: str, replacements: Iterable[Replacement]) -> str:
+    for each in sorted(replacements, reverse=True):
+        text = text[: each.start] + each.new + text[each.end :]
+    return text
+
+
+def read_edit(kind: str, table: dict, solutions: Mapping[str, str]) -> Edit:
+    """Return the edit of a `[[mistake]]` or a `[[variant]]`, or raise ValueError."""
+    fields = ["module", "old", "new", "advice"] if kind == "mistake" else ["module", "old", "new"]
+    olds, news = (_as_list(table.get(name)) for name in ("old", "new"))
+    texts = [table.get("module"), table.get("advice", ""), *olds, *news]
+    if set(table) != set(fields) or not all(isinstance(each, str) for each in texts):
+        number = "four" if kind == "mistake" else "three"
+        raise ValueError(f"a {kind} has {number} texts: {', '.join(fields)}")
+    if not olds or len(olds) != len(news):
+        raise ValueError("for several edits, `old` and `new` are lists of the same length")
+    file = module_file(table["module"])
+    if file not in solutions:
+        raise ValueError(f"`modules` lists no {file}")
+    text = solutions[file]
+    name = file_name(text.split("\n"), file)
+    replacements = []
+    for old, new in zip(olds, news, strict=True):
+        if (count := text.count(old)) != 1:
+            fault = f"in {name} {count} times: quote more of it" if count else f"not in {name}"
+            raise ValueError(f"the `old` text, {old!r}, is {fault}")
+        replacements.append(Replacement(text.index(old), text.index(old) + len(old), new))
+    if any(a.overlaps(b) for a, b in combinations(replacements, 2)):
+        raise ValueError("two of the `old` texts overlap")
+    try:
+        compile(replaced(text, replacements), file, "exec")
+    except SyntaxError as error:
+        raise ValueError(f"with this edit, {name} is not Python: {error}") from None
+    return Edit(file, replacements, " ".join(table.get("advice", "").split()))
+
+
+def _as_list(value: Any) -> list:
+    return value if isinstance(value, list) else [value]
 
 
 def replacing(file: str, text: str, node: ast.expr | ast.stmt, new: str) -> Edit:
@@ -32,4 +95,4 @@ def replacing(file: str, text: str, node: ast.expr | ast.stmt, new: str) -> Edit
         return starts[row - 1] + len(lines[row - 1].encode()[:column].decode())
 
     start = offset(node.lineno, node.col_offset)
-    return Edit(file, start, offset(node.end_lineno, node.end_col_offset), new)
+    return Edit(file, [Replacement(start, offset(node.end_lineno, node.end_col_offset), new)])

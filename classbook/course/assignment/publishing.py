@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
-from classbook.course.checking.modules import helpers
+from classbook.course.checking.modules import IMPORT_LINE, helpers
 from classbook.errors import InputError
 from classbook.text import as_utf8
 
@@ -13,6 +14,7 @@ DATA = re.compile(r"data/.*|[^/]*\.(csv|tsv|dat|data|txt|json|npy|npz|parquet|ar
 # Signs in a file's name or first line that it is the instructor's own.
 TELLING_NAME = re.compile(r"solution|answer|label|grade|roster|marks", re.IGNORECASE)
 TELLING_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE)
+TELLING_CODE = re.compile(r"solution|answer", re.IGNORECASE)
 TASK = b"# TASK:"
 MOST_BYTES = 100 * 2**20
 
@@ -20,10 +22,20 @@ MOST_BYTES = 100 * 2**20
 class Folder:
     """The files beside an assignment's solutions. The first folder's hide the others'."""
 
-    def __init__(self, folders: Sequence[Path], solutions: dict[str, bytes]) -> None:
+    def __init__(
+        self, folders: Sequence[Path], solutions: dict[str, bytes], masters: Sequence[str]
+    ) -> None:
+        """The `solutions` were read from the paths `masters`."""
         found = {p.relative_to(top).as_posix(): p for top in folders[::-1] for p in _files(top)}
-        self.paths = {name: path for name, path in found.items() if name not in solutions}
+        self.paths = {
+            name: path for name, path in found.items() if name not in (*solutions, *masters)
+        }
         self.code = {name: p.read_bytes() for name, p in self.paths.items() if p.suffix == ".py"}
+        # A package is handed out whole, but for what looks like answers and is never imported.
+        imports = b" ".join(IMPORT_LINE.findall(b"\n".join((self.code | solutions).values())))
+        for name in [name for name in self.code if "/" in name and TELLING_CODE.search(name)]:
+            if Path(name).stem.encode() not in re.findall(rb"\w+", imports):
+                del self.code[name]
         self.solution = self.with_imports(solutions)
         own = {name: self.paths[name].read_bytes() for name in IN_THE_KEY if name in self.paths}
         self.checks = self.with_imports(own)
@@ -36,10 +48,14 @@ class Folder:
     def with_imports(self, files: dict[str, bytes]) -> dict[str, bytes]:
         return files | {name: self.code[name] for name in helpers(files, self.code | files)}
 
-    def data(self) -> tuple[dict[str, bytes], list[str]]:
-        """Return the data files to hand out, and the names of those that look private."""
+    def data(self, notebooks: str) -> tuple[dict[str, bytes], list[str]]:
+        """Return the data files to hand out, and the names of those that look private.
+
+        The students' `notebooks` may name a file in their prose, as the README may.
+        """
         texts = self.solution | self.checks
-        readme, code = texts.pop("README.md", b""), b" ".join(texts.values())
+        readme = texts.pop("README.md", b"") + unquote(notebooks).encode()
+        code = b" ".join(texts.values())
         given, withheld = dict[str, bytes](), []
         for name in sorted(self.paths.keys() - self.code.keys() - {*IN_THE_KEY, "assignment.toml"}):
             top = re.escape(name.partition("/")[0]).encode()

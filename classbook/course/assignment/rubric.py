@@ -24,7 +24,8 @@ else:
 FORMAT = 2
 NAME = "rubric.toml"
 BOTH, EITHER = "both", "either"
-WHEN = ("visible", "after_due_date", "after_published", "hidden")  # Gradescope's words
+HIDDEN = "hidden"
+WHEN = ("visible", "after_due_date", "after_published", HIDDEN)  # Gradescope's words
 # Gradescope's default container has 768 MB, of which the grader itself takes about 300.
 LIMITS: dict[str, float] = {"cpu_seconds": SECONDS, "clock_seconds": 120, "memory_mb": 450}
 SHOWN = {"checks": WHEN[0], "accuracy": WHEN[2], "problems": WHEN[2], "leaderboard": False}
@@ -47,6 +48,7 @@ memory_mb = {memory_mb:g}  # beyond what the libraries take
 
 # When students see a result: visible, after_due_date, after_published or hidden.
 # A line such as {example} = "hidden" sets one check.
+# Of a hidden check, the students' folder holds only the title and the points.
 [visibility]
 checks = {checks}
 problems = {problems}  # any written problems. Their feedback gives the answers.
@@ -103,7 +105,8 @@ def load_rubric(folder: Path | None, assignments: Sequence[Assignment], problems
     for each in assignments:
         points |= {column: each.files[file]["points"] for column, file in each.file_columns.items()}
     points |= {p.name: p.points for each in assignments if problems for p in each.problems}
-    rubric = Rubric(EITHER, dict(LIMITS), dict(SHOWN), points)
+    visibility = SHOWN | {check.name: HIDDEN for check in checks if check.hidden}
+    rubric = Rubric(EITHER, dict(LIMITS), visibility, points)
     if folder is None or not (file := folder / NAME).exists():
         return rubric
     try:

@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Collection, Iterator
 
+from classbook.course.checking.statements import statements_of
 from classbook.errors import InputError
 
 # Anything that a person may have meant as a marker. It is an error unless it is exactly one.
@@ -26,12 +27,14 @@ def cut_skeleton(
     "distance" or "Model.score". "-Model.__init__" leaves a constructor out. An import stays if
     it is used or listed, or is NumPy.
     """
-    source = _tidy_markers(source, name)
+    source = tidy_markers(source, name)
+    if not any(task for _, task in REGION.findall(source)):
+        raise InputError(f"{name} has no `# TASK: ...`, so it would be published whole.")
     try:
         ast.parse(source)
     except SyntaxError as error:
         raise InputError(f"{name}, line {error.lineno}: {error.msg}.") from None
-    text = REGION.sub(_gap, source)
+    text = with_gaps(source)
     try:
         if keep is not None:
             tasks = {task for _, task in REGION.findall(source) if task}
@@ -40,6 +43,7 @@ def cut_skeleton(
     except SyntaxError as error:
         raise InputError(f"{name} is not valid Python once it is cut: {error.msg}.") from None
     bound = {each for node in ast.walk(skeleton) for each in _defined_by(node)}
+    bound.update(*task_names(source).values())
     if lost := _names_in(skeleton) & top_names(source) - bound:
         raise InputError(f"{name}'s skeleton uses {min(lost)}, which is hidden or not kept.")
     text = re.sub(r"\n{4,}", "\n\n\n", text)
@@ -50,9 +54,37 @@ def top_names(source: str) -> set[str]:
     return {name for node in ast.parse(source).body for name in _defined_by(node)}
 
 
-def _tidy_markers(source: str, name: str) -> str:
+def with_gaps(source: str) -> str:
+    return REGION.sub(_gap, source)
+
+
+def task_names(source: str, checks: str = "") -> dict[str, list[str]]:
+    """Return the names that the TASKs are to define, by their cell. A plain module has one cell.
+
+    A TASK outside any function sets variables. Those count that its text names, or that the
+    skeleton or the `checks` use. The rest are the solution's own.
+    """
+    source = tidy_markers(source, "The solution")
+    statements = statements_of(source)
+    used = {name for each in statements_of(with_gaps(source)) for name in each.reads}
+    used.update(re.findall(r"\.(\w+)", checks))
+    names: dict[str, list[str]] = {}
+    for region in filter(lambda region: region[2], REGION.finditer(source)):
+        first, last = (source.count("\n", 0, end) for end in region.span())
+        for each in statements:
+            if each.node.lineno <= last and first < (each.node.end_lineno or 0):
+                own = set() if each.is_import else each.binds
+                if not (each.is_definition and each.node.lineno <= first):
+                    own = own & {*used, *re.findall(r"\w+", region[2])}
+                known = names.setdefault(each.cell, [])
+                known += sorted(own - set(known))
+    return names
+
+
+def tidy_markers(source: str, name: str) -> str:
     """Return the source with no space after a marker, having checked that the markers pair up."""
-    lines, opened, tasks = source.splitlines(), None, 0
+    lines = source.splitlines()
+    opened = None
     for number, line in enumerate(lines, 1):
         if not LIKE_A_MARKER.search(line):
             continue
@@ -65,12 +97,9 @@ def _tidy_markers(source: str, name: str) -> str:
         if not closes and opened is not None:
             raise InputError(f"{where}: the marker on line {opened[0]} has no `# END` yet.")
         opened = None if closes else (number, marker["indent"])
-        tasks += marker["task"] is not None
         lines[number - 1] = line.rstrip()
     if opened is not None:
         raise InputError(f"{name}, line {opened[0]}: this marker has no `# END`.")
-    if not tasks:
-        raise InputError(f"{name} has no `# TASK: ...`, so it would be published whole.")
     return "\n".join([*lines, ""])
 
 

@@ -6,17 +6,20 @@ import tomllib
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
-from inspect import getsource, unwrap
-from pathlib import Path
+from dataclasses import asdict, replace
+from importlib.util import find_spec
+from pathlib import Path, PurePosixPath
+from pkgutil import resolve_name
+from posixpath import normpath
 
-from classbook.course.assignment.edits import Edit
+from classbook.course.assignment.edits import Edit, read_edit, replaced
 from classbook.course.assignment.key import unpack
 from classbook.course.assignment.publishing import Folder
 from classbook.course.assignment.requirements import require_installed
 from classbook.course.assignment.rubric import BOTH, one_of
-from classbook.course.assignment.skeleton import cut_skeleton, top_names
+from classbook.course.assignment.skeleton import cut_skeleton, task_names, top_names
 from classbook.course.assignment.steps import read_step
+from classbook.course.checking.declaring import module_file, module_name
 from classbook.course.checking.modules import helpers
 from classbook.course.checking.published import SETTINGS
 from classbook.course.checking.tracing import Step
@@ -27,7 +30,7 @@ from classbook.text import decode
 NAME = "assignment.toml"
 KINDS: dict[str, type] = {"title": str, "keep": dict, "files": dict}
 TABLES = "mistake", "variant", "step"  # Each of these is written as [[name]].
-KINDS |= dict.fromkeys(["modules", "helpers", "scripts", "skip", *TABLES], list)
+KINDS |= dict.fromkeys(["modules", "helpers", "scripts", "skip", "forbid", *TABLES], list)
 KINDS["words"] = list  # Folders written for release 0.1.0 may have it. It has no effect.
 KIT_NAMES = ("check", "checks", "checking", "hand_in", "test_checks", "problems", "marking", "kit")
 
@@ -56,31 +59,96 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text: save it as that.") from None
 
 
+def _require_real(name: str) -> None:
+    """A misspelt name would forbid nothing. A library that is not installed cannot be used."""
+    if not all(part.isidentifier() for part in name.split(".")):
+        raise ValueError(f"{name!r} is not a name such as sklearn.neighbors")
+    if find_spec(name.partition(".")[0]):
+        try:
+            resolve_name(name)
+        except (ImportError, AttributeError):
+            raise ValueError(f"{name.partition('.')[0]} has no {name}") from None
+
+
 class Source:
+    """An assignment's folder. Each module is known by its file in the kit, a notebook's as .py."""
+
     def __init__(self, folder: Path) -> None:
-        self.folder, self.toml = folder, read_text(folder / NAME)
+        self.folder = folder
+        self.toml = read_text(folder / NAME)
         self.name = re.sub(r"[^\w-]+", "_", folder.resolve().name).strip("_")  # easy to type
         settings = self._settings()
         self.folders = [relative_file(folder.resolve(), n) for n in (".", *settings["helpers"])]
-        paths = {Path(name).name: relative_file(folder, name) for name in settings["modules"]}
-        self.modules = {file: read_text(path) for file, path in paths.items()}
-        self.skeletons = {
-            file: cut_skeleton(text, str(paths[file]), settings["keep"].get(paths[file].stem))
-            for file, text in self.modules.items()
-        }
+        self._checks = "".join(map(read_text, folder.glob("checks.py")))
+        self.modules: dict[str, str] = {}
+        self.skeletons: dict[str, str] = {}
+        self._notebooks: dict[str, str] = {}
+        self._parts: dict[str, dict[str, list[str]]] = {}
+        for file, name in self._files(settings["modules"]).items():
+            self._read_module(file, relative_file(folder, name), settings["keep"])
         self.mistakes = [self._edit("mistake", *each) for each in enumerate(settings["mistake"])]
         self.variants = [self._edit("variant", *each) for each in enumerate(settings["variant"])]
         steps = [asdict(self._step(*each)) for each in enumerate(settings["step"])]
-        beside = Folder(self.folders, _encoded(self.modules))
-        self.solution, (data, self.withheld) = beside.solution, beside.data()
+        beside = Folder(self.folders, _encoded(self.modules), settings["modules"])
+        self.solution = beside.solution
+        data, self.withheld = beside.data(" ".join(self._notebooks.values()))
         given = beside.with_imports(_encoded(self.skeletons)) | data
         given = {name: content for name, content in given.items() if name not in self.modules}
-        stated = {name: settings[name] for name in ("title", "scripts", "files", "skip")}
+        stated = {name: settings[name] for name in ("title", "scripts", "files", "skip", "forbid")}
         stated |= {"name": self.name, "skeletons": self.skeletons, "given": list(given)}
-        stated |= {"steps": steps}
+        stated |= {"steps": steps, "notebooks": self._notebooks, "parts": self._parts}
         self.assignment = unpack(beside.checks | given | {SETTINGS: json.dumps(stated).encode()})
         require_installed([self.assignment])
         self._require_checks()
+
+    def _files(self, modules: list[str]) -> dict[str, str]:
+        """Return each module's path by its file in the kit.
+
+        A folder is kept, unless it lies outside or the checks name its module without it.
+        """
+        files: dict[str, str] = {}
+        for name in modules:
+            path = PurePosixPath(normpath(name))
+            is_bare = re.search(
+                rf"\(\s*(module\s*=\s*)?[\"']{path.stem}(\.\w+)?[\"']\s*,", self._checks
+            )
+            is_importable = all(part.isidentifier() for part in path.with_suffix("").parts)
+            is_in_package = (
+                path.parent.name and (self.folder / path.parent / "__init__.py").exists()
+            )
+            if is_bare and is_importable and is_in_package:
+                raise InputError(
+                    f"{self.folder / 'checks.py'}: {name} is part of a package, so its name is "
+                    f'"{module_name(str(path))}".'
+                )
+            is_flat = is_bare or not is_importable or path.suffix == ".ipynb"
+            file = module_file(path.name if is_flat else str(path))
+            if files.setdefault(file, name) != name:
+                raise InputError(f"{self._where('^modules')}: two modules would be {file}.")
+            if module_name(file).partition(".")[0] in KIT_NAMES:
+                raise InputError(
+                    f"{self._where('^modules')}: a kit cannot import a solution named {file}."
+                )
+        return files
+
+    def _read_module(self, file: str, path: Path, keep: dict[str, list[str]]) -> None:
+        kept = keep.get(module_name(file), keep.get(path.stem))
+        if path.suffix == ".py":
+            self.modules[file] = read_text(path)
+            self.skeletons[file] = cut_skeleton(self.modules[file], str(path), kept)
+            self._parts[file] = task_names(self.modules[file], self._checks)
+            return
+        if kept is not None:
+            raise InputError(
+                f"{self._where('keep')}: in a notebook, use `# HIDE` in place of this."
+            )
+        from classbook.course.assignment.master import read_master  # It imports nbformat.
+
+        master = read_master(path, module_name(file), self._checks)
+        self.modules[file] = master.solution
+        self.skeletons[file] = master.skeleton
+        self._notebooks[file] = master.notebook
+        self._parts[file] = master.parts
 
     def _require_checks(self) -> None:
         with self.faults_named():
@@ -88,12 +156,10 @@ class Source:
         if not checks:
             raise InputError(f"{self.folder / 'checks.py'} is missing, or has no `@check`.")
         for check in (*checks, *self.assignment.pictures):
-            if (file := f"{check.module}.py") not in self.modules:
-                raise self.fault(f"{check.where}: {NAME} lists no module {file}.")
-            code = unwrap(check.test).__code__
-            module = re.escape("".join(code.co_varnames[:1]))
-            used = set(re.findall(rf"\b{module}\.(\w+)", getsource(code)))
-            if lost := used & top_names(self.modules[file]) - top_names(self.skeletons[file]):
+            if check.file not in self.modules:
+                raise self.fault(f"{check.where}: {NAME} lists no module {check.file}.")
+            kept = top_names(self.skeletons[check.file]) | self.assignment.modules[check.file].names
+            if lost := check.names_used & top_names(self.modules[check.file]) - kept:
                 raise self.fault(f"{check.where}: this uses {min(lost)}, which the skeleton lacks.")
 
     def _where(self, pattern: str, after: int = 0) -> str:
@@ -121,14 +187,18 @@ class Source:
             if not paths:
                 raise ValueError('list the solutions, as in modules = ["solution.py"]')
             for path in paths:
-                if path.suffix != ".py" or not path.is_file():
-                    raise ValueError(f"{path} is no Python file")
-                if path.stem in KIT_NAMES or not path.stem.isidentifier():
+                if path.suffix not in (".py", ".ipynb") or not path.is_file():
+                    raise ValueError(f"{path} is no Python file or notebook")
+                if not path.stem.isidentifier():
                     raise ValueError(f"a kit cannot import a solution named {path.name}")
             for name, kept in settings["keep"].items():
-                one_of(name, [path.stem for path in paths], "module")
+                if name not in map(module_name, settings["modules"]):
+                    one_of(name, [path.stem for path in paths], "module")
                 if not isinstance(kept, list):
                     raise ValueError(f"{name} must be a list of names")
+            name = "forbid"
+            for forbidden in settings[name]:
+                _require_real(forbidden)
         except ValueError as error:
             raise InputError(f"{self._where(rf'^[ []*{re.escape(name)}')}: {error}.") from None
         return settings
@@ -146,35 +216,23 @@ class Source:
 
     def _edit(self, kind: str, number: int, table: dict) -> Edit:
         where = self.where_is(kind, number, "old")
-        fields = ["module", "old", "new"] + (["advice"] if kind == "mistake" else [])
-        if set(table) != set(fields) or not all(isinstance(v, str) for v in table.values()):
-            number_of = "four" if kind == "mistake" else "three"
-            raise InputError(f"{where}: a {kind} has {number_of} texts: {', '.join(fields)}.")
-        module, old, new, advice = (table.get(name, "") for name in (*fields[:3], "advice"))
-        if (text := self.modules.get(file := f"{module.removesuffix('.py')}.py")) is None:
-            raise InputError(f"{where}: `modules` lists no {file}.")
-        if (count := text.count(old)) != 1:
-            fault = f"in {file} {count} times: quote more of it" if count else f"not in {file}"
-            raise InputError(f"{where}: the `old` text, {old!r}, is {fault}.")
-        start = text.index(old)
-        edit = Edit(file, start, start + len(old), new, " ".join(advice.split()), where)
         try:
-            compile(text.replace(old, new), file, "exec")
-        except SyntaxError as error:
-            raise InputError(f"{where}: with this edit, {file} is not Python: {error}.") from None
-        return edit
+            return replace(read_edit(kind, table, self.modules), where=where)
+        except ValueError as error:
+            raise InputError(f"{where}: {error}.") from None
 
     def edited(self, *edits: Edit) -> dict[str, bytes]:
         """Return the solution's files, with these edits made."""
-        texts = dict(self.modules)
-        for edit in sorted(edits, key=lambda edit: -edit.start):
-            text = texts[edit.file]
-            texts[edit.file] = text[: edit.start] + edit.new + text[edit.end :]
+        texts = {}
+        for file, text in self.modules.items():
+            own = [each for edit in edits if edit.file == file for each in edit.replacements]
+            texts[file] = replaced(text, own)
         return self.solution | _encoded(texts)
 
     def runs(self, module: str, edit: Edit) -> bool:
         """Say whether a module is the edited one, or imports it."""
-        return edit.file in (f"{module}.py", *helpers([f"{module}.py"], self.solution))
+        file = module_file(module)
+        return edit.file in (file, *helpers([file], self.solution))
 
     def fault(self, message: str) -> InputError:
         return InputError(message.replace(str(self.assignment.folder), str(self.folder)))
@@ -193,6 +251,6 @@ class Source:
             own = [f for f in frames if f.filename.startswith(str(self.assignment.folder))]
             where = f"{own[-1].filename}, line {own[-1].lineno}" if own else self.folder
             told = f"{type(error).__name__}: {error}"
-            if isinstance(error, ImportError) and f"{error.name}.py" in self.modules:
+            if isinstance(error, ImportError) and module_file(error.name or "") in self.modules:
                 told = "the key holds no solution to import. A check is given its module."
             raise self.fault(f"{where}: {told}") from None

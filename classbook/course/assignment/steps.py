@@ -6,6 +6,8 @@ from dataclasses import MISSING, fields, replace
 
 from classbook.course.assignment.edits import Edit, replacing
 from classbook.course.assignment.rubric import one_of
+from classbook.course.checking.declaring import module_file, module_name
+from classbook.course.checking.notebooks import file_name
 from classbook.course.checking.rewriting import assignments_to
 from classbook.course.checking.tracing import Step
 
@@ -22,22 +24,24 @@ def read_step(table: dict, solutions: Mapping[str, str]) -> Step:
             raise ValueError(
                 f"{name} must be {'a text' if kinds[name] is str else 'true or false'}"
             )
-    module = table["module"].removesuffix(".py")
-    if f"{module}.py" not in solutions:
-        raise ValueError(f"`modules` lists no {module}.py")
+    module = module_name(table["module"])
+    file = module_file(module)
+    if file not in solutions:
+        raise ValueError(f"`modules` lists no {file}")
     try:
         variable = ast.unparse(ast.parse(table["variable"], mode="eval"))
     except SyntaxError:
         raise ValueError(f"{table['variable']!r} is no variable") from None
-    if not assignments_to(ast.parse(solutions[f"{module}.py"]), table["function"], variable):
-        raise ValueError(f"{module}.py has no function {table['function']} that sets {variable}")
+    if not assignments_to(ast.parse(solutions[file]), table["function"], variable):
+        name = file_name(solutions[file].split("\n"), file)
+        raise ValueError(f"{name} has no function {table['function']} that sets {variable}")
     return replace(Step(**table), module=module, variable=variable)
 
 
 def powers(solutions: Mapping[str, str], steps: Sequence[Step]) -> Iterator[Edit]:
     """Yield edits that square a step, and that take its root, as one may do with a distance."""
     for step in steps:
-        file = f"{step.module}.py"
+        file = module_file(step.module)
         last = assignments_to(ast.parse(solutions[file]), step.function, step.variable)[-1]
         if isinstance(last, ast.Assign) and ast.unparse(last.targets[0]) == step.variable:
             for power in (2, 0.5):

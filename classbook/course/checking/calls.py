@@ -3,6 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import wraps
 from inspect import isclass, isfunction
 from types import ModuleType
@@ -10,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from .declaring import inside
+from .declaring import inside, module_file
 from .failures import Absent, show
 from .scripts import Script
+from .values import plain, words
 
 MAX_SHOWN_VALUES = 60  # Of a larger argument, only the shape is told.
 MAX_SHOWN_CALLS = 5
@@ -50,7 +52,7 @@ def watch_for_absent(module: ModuleType, names: Collection[str]) -> None:
 
     def absent(name: str) -> Any:
         kind = Absent if name in names else AttributeError
-        raise kind(f"{module.__name__}.py has no {name}")
+        raise kind(f"{module_file(module.__name__)} has no {name}")
 
     # Python calls a module's `__getattr__` for each name that it lacks. The student's own stays.
     vars(module).setdefault("__getattr__", absent)
@@ -98,5 +100,9 @@ def _shaped(name: str, value: Any) -> str:
 def _whole(name: str, value: Any) -> str:
     if isinstance(value, np.ndarray) and value.size <= MAX_SHOWN_VALUES:
         return f"{name}={show(value)}"
+    kind = type(value).__name__
+    if kind in ("Series", "DataFrame", "Tensor") and np.prod(value.shape) <= MAX_SHOWN_VALUES:
+        with suppress(TypeError):
+            return f"{name}={show(words(plain(value)))}"
     small = isinstance(value, str | list | tuple | dict) and len(value) <= MAX_SHOWN_VALUES
     return f"{name}={show(repr(value))}" if small else _shaped(name, value)

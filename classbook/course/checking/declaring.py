@@ -1,12 +1,13 @@
 """The decorators of an assignment's checks.py and problems.py, and importing those files."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
 from importlib import import_module
-from inspect import unwrap
+from inspect import getsource, unwrap
 from math import inf
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +19,16 @@ RUNS = 20  # so that two different mistakes seldom agree on every input
 DECLARED: list[Any] = []  # by the files that are being imported
 INSIDE: list[Callable] = []  # The two processes of a check know these functions by their places.
 Function = TypeVar("Function", bound=Callable)
+
+
+def module_name(path: str) -> str:
+    """Return "pkg.model" for "pkg/model.py", for "pkg/model.ipynb" and for itself."""
+    return re.sub(r"\.(py|ipynb)$", "", path).replace("/", ".")
+
+
+def module_file(name: str) -> str:
+    """Return "pkg/model.py" for "pkg.model". A notebook is graded as a script of that name too."""
+    return f"{module_name(name).replace('.', '/')}.py"
 
 
 @dataclass
@@ -41,6 +52,9 @@ class Check:
     split_from: str = ""  # the title of the check that it is part of, in a rubric of format 1
     examples: Sequence[Callable] = ()  # small runs, whose steps are followed in place of its own
     choices: dict[str, list[str]] = field(default_factory=dict)  # offered for a problem's answers
+    hidden: bool = False  # The students' kit has only its title and its points.
+    # Such a key was recorded with no global seeds, and with tables as bare arrays.
+    is_of_format_3: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         if type(self.points) not in (int, float) or not 0 <= self.points < inf:
@@ -52,6 +66,17 @@ class Check:
     @property
     def name(self) -> str:
         return f"{self.module}: {self.title}"
+
+    @property
+    def file(self) -> str:
+        return module_file(self.module)
+
+    @property
+    def names_used(self) -> set[str]:
+        """The module's names that the check's own function spells out, as in `module.predict`."""
+        code = getattr(unwrap(self.test), "__code__", None)
+        module = re.escape("".join(code.co_varnames[:1])) if code else ""
+        return set(re.findall(rf"\b{module}\.(\w+)", getsource(code))) if code else set()
 
     @property
     def where(self) -> str:
@@ -97,7 +122,7 @@ def check(module: str, title: str, points: float = 1, **options: Any) -> Callabl
     """Declare `test(module, rng)`. It must return what it does on the solution, and not raise."""
 
     def declare(test: Callable) -> Callable:
-        Check(module.removesuffix(".py"), title, points, test, **options)
+        Check(module_name(module), title, points, test, **options)
         return test
 
     return declare
@@ -107,7 +132,7 @@ def picture(module: str, title: str, **options: Any) -> Callable:
     """Declare `draw(module, rng, axes)`. If it yields captions, each ends a frame of a slider."""
 
     def declare(draw: Callable) -> Callable:
-        Picture(module.removesuffix(".py"), title, 0, draw, **options)
+        Picture(module_name(module), title, 0, draw, **options)
         return draw
 
     return declare

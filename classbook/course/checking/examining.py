@@ -6,7 +6,7 @@ import numpy as np
 
 from .declaring import RUNS, Check
 from .drawing import Drawing
-from .failures import NOT_WRITTEN
+from .failures import FORBIDDEN, NOT_WRITTEN
 from .holders import Events
 from .published import Assignment
 from .results import judged, wrong_runs
@@ -34,7 +34,7 @@ def recorded_runs(check: Check) -> list[int]:
 
 
 def _has_run_wrong(verdict: Verdict) -> bool:
-    return verdict.status is Status.FAILED and NOT_WRITTEN not in verdict.causes
+    return verdict.status is Status.FAILED and {NOT_WRITTEN, FORBIDDEN}.isdisjoint(verdict.causes)
 
 
 def evident_traces(verdicts: Iterable[tuple[Check, Verdict]]) -> dict[Check, list[int]]:

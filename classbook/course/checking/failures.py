@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 
 from .dropped import advice_on_dropped
+from .notebooks import file_name, line_name
 
 CAUSE = "Likely mistake: "
 NOT_WRITTEN = "this part is not written yet."
 NO_RETURN = "nothing is returned: this part is not written yet, or lacks its `return`."
+FORBIDDEN = "a library does the work, which this assignment forbids. Write that part yourself."
 PYTHON_2 = "this is Python 2, and the checks run Python 3."
 SIGNS_OF_PYTHON_2 = re.compile(
     r"name '(xrange|unicode|basestring|raw_input|unichr)' is not defined"
@@ -71,6 +73,10 @@ class Forbidden(Exception):
     """The code has a library do the work that is the task. The message says which."""
 
 
+class ForbiddenCall(Exception):
+    """The code calls something that the assignment's `forbid` names."""
+
+
 class Absent(AttributeError, NotImplementedError):
     """The module lacks a function or a class that the skeleton has."""
 
@@ -105,12 +111,17 @@ def show(value: Any) -> str:
     return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + " ..."
 
 
-def _folder(module: ModuleType | None) -> Path:
-    return Path(file).parent if (file := getattr(module, "__file__", None)) else Path.cwd()
+def folder_of(module: ModuleType | None) -> Path:
+    """Return the student's folder, which for a module of a package lies above that."""
+    file = getattr(module, "__file__", None)
+    return Path(file).parents[module.__name__.count(".")] if module and file else Path.cwd()
 
 
 def is_students_file(path: Path, module: ModuleType | None) -> bool:
-    folder = _folder(module)
+    return is_under(path, folder_of(module))
+
+
+def is_under(path: Path, folder: Path) -> bool:
     return folder in path.parents and NOT_THE_STUDENTS.isdisjoint(path.relative_to(folder).parts)
 
 
@@ -118,16 +129,18 @@ def origin(error: BaseException, module: ModuleType | None = None) -> Origin:
     """Place an exception at the last line of the student's own that it came through."""
     if isinstance(error, Relayed) and error.origin:
         return error.origin
-    message = " ".join(str(error).replace(str(_folder(module)), ".").split())
+    message = " ".join(str(error).replace(str(folder_of(module)), ".").split())
     summary = f"{type(error).__name__}: {message[:250]}".removesuffix(": ")
     cause = _evident_cause(error)
     call = getattr(error, "ended_call", "")
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         path = Path(frame.f_code.co_filename)
         if is_students_file(path, module):
-            file = path.relative_to(_folder(module)).as_posix()
+            file = path.relative_to(folder_of(module)).as_posix()
+            lines = linecache.getlines(str(path))
+            where = f"{file_name(lines, path.name)}, {line_name(lines, line)}"
             code = linecache.getline(str(path), line).strip()
-            return Origin(f"{summary} ({path.name}, line {line})", cause, file, line, code, call)
+            return Origin(f"{summary} ({where})", cause, file, line, code, call)
     return Origin(summary, cause, "", 0, "", call)
 
 
@@ -150,6 +163,8 @@ def _evident_cause(error: BaseException) -> str:
         return "" if is_scipys else NOT_WRITTEN
     if isinstance(error, Forbidden):
         return str(error)
+    if isinstance(error, ForbiddenCall):
+        return FORBIDDEN
     if isinstance(error, SystemExit):
         return "the code calls sys.exit. Return a value instead."
     if isinstance(error, PermissionError):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from textwrap import indent
 
+from .declaring import module_name
 from .failures import NOT_WRITTEN
 from .verdicts import Status, Verdict
 from .worked import Found, WorkedExample
@@ -42,7 +43,8 @@ class Mark:
 
 
 def share_earned(verdict: Verdict, step_percent: float) -> float:
-    return 1.0 if verdict.passed else step_percent / 100 * verdict.reached
+    """Return what a check earns: all, or else the more of what its keys and its steps earn."""
+    return 1.0 if verdict.passed else max(verdict.share, step_percent / 100 * verdict.reached)
 
 
 @dataclass
@@ -73,7 +75,7 @@ class Finding:
     def undone_line(self, is_whole_file: bool) -> str:
         if self.verdict.status is Status.MISSING:
             return self.verdict.output
-        line = f"{self.marks[0].file.removesuffix('.py')}: not written yet"
+        line = f"{module_name(self.marks[0].file)}: not written yet"
         if is_whole_file and self.verdict.line:  # It is the skeleton, whose tasks are plain to see.
             return line
         message = self.verdict.error.partition(": ")[2]

@@ -4,6 +4,7 @@ The solution's run is a list of events, each a step's number with one of its val
 loop has a value for each turn. Several runs are compared, which tells a match from a coincidence.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -134,7 +135,7 @@ def _is_spoilt(step: Step, trace: Trace, holders: set[Holder]) -> bool:
     lines = {(place.file, place.line) for place in named}
     names = {place.text for place in named}
     return all(
-        (place.file, place.line) in lines or place.text.removeprefix("1 - ") in names
+        (place.file, place.line) in lines or re.sub("^(1 - |-)", "", place.text) in names
         for place in held
     )
 

@@ -2,43 +2,72 @@
 
 import ast
 import re
-import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import PurePosixPath
 
+from .notebooks import UNPARSABLE, is_notebook, parse
+from .statements import Statement, bound_by, statements_of
+
+ASSIGNED = re.compile(rb"(?m)^(\w+)[\w, ]*=")
 IMPORT_LINE = re.compile(rb"^[ \t]*(?:from|import)[ \t][^#\r\n]*", re.MULTILINE)
 STRING = re.compile(rb"""(["'])([^\r\n]*?)\1""")
 # What stands between the fixed pieces of a path: a separator, a wildcard or a placeholder.
 PATH_GAP = re.compile(r"[/\\*]|\{.*?\}|%\w")
 SHORTEST_PIECE = 3  # A shorter start or end of a name would fit many files by chance.
 MAX_FILE_BYTES = 5 * 2**20  # The grader reads no larger file of a student's.
+MAX_DOCUMENT_BYTES = 50 * 2**20  # A notebook or a write-up may be larger, as it holds figures.
 
 
 class Module:
     """What a skeleton says of the file that a student makes of it."""
 
-    def __init__(self, skeleton: str, may_be_script: bool) -> None:
-        self.skeleton = skeleton
+    def __init__(
+        self, file: str, skeleton: str, may_be_script: bool, parts: Mapping[str, Sequence[str]]
+    ) -> None:
+        """`parts` has the names that the tasks are to define, by their cell in a notebook."""
+        self.file = file  # as it is handed out
+        self.skeleton = skeleton  # For a notebook, this is its script.
         self.may_be_script = may_be_script
+        self.parts = parts
         code = ast.parse(skeleton)
         self.methods = {function.name for function in _functions(code)}
-        self.tasks = {function.name for function in _functions(code) if _gives_up(function)}
-        self.names = {getattr(top, "name", "") for top in code.body if _gives_up(top)} - {""}
+        self.tasks = {function.name for function in _functions(code) if gives_up(function)}
+        self.names = {getattr(top, "name", "") for top in code.body if gives_up(top)} - {""}
+        # A task outside any function sets these.
+        self.variables = {name for names in parts.values() for name in names} - self.names
+        self.names |= self.variables
+
+    @property
+    def is_notebook(self) -> bool:
+        return self.file.endswith(".ipynb")
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return statements_of(self.skeleton)
 
     def is_defined_in(self, content: bytes) -> bool:
         defined = re.findall(rb"(?m)^(?:class|def)\s+(\w+)", content)
+        if is_notebook(content):
+            defined += [n for n in ASSIGNED.findall(content) if n.decode() in self.variables]
         return any(name.decode() in self.names for name in defined)
 
     def is_skeleton(self, content: bytes) -> bool:
-        """Say whether every function that is left to the student is still a gap."""
+        """Say whether every function and variable that is left to the student is still a gap."""
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                code = ast.parse(content)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            code = parse(content)
+            if self.variables and self._sets_a_variable(code):
+                return False
+        except UNPARSABLE:
             return False
         tasks = [function for function in _functions(code) if function.name in self.tasks]
-        return bool(tasks) and all(map(_is_gap, tasks)) and not self.is_script(code)
+        has_gaps = bool(tasks) or (bool(self.variables) and not self.tasks)
+        return has_gaps and all(map(_is_gap, tasks)) and not self.is_script(code)
+
+    def _sets_a_variable(self, code: ast.Module) -> bool:
+        given = {each.text for each in self.statements}
+        statements = [Statement(node, "") for node in code.body]
+        return bool(self.variables & bound_by(s for s in statements if s.text not in given))
 
     def is_script(self, code: ast.Module) -> bool:
         """Say whether the file does without its class. The skeleton's may be left in it."""
@@ -66,7 +95,8 @@ def _statements(code: ast.AST) -> Iterator[ast.AST]:
             yield from _statements(child)
 
 
-def _gives_up(code: ast.AST) -> bool:
+def gives_up(code: ast.AST) -> bool:
+    """Say whether this is a task's gap, or holds one."""
     raises = (node for node in _statements(code) if isinstance(node, ast.Raise))
     return any("NotImplementedError" in ast.dump(node) for node in raises)
 
@@ -107,7 +137,7 @@ def _is_hollow(function: ast.FunctionDef) -> bool:
 
 
 def _is_gap(function: ast.FunctionDef) -> bool:
-    return _is_blank(function) or _gives_up(function)
+    return _is_blank(function) or gives_up(function)
 
 
 def _is_unwritten_class(statement: ast.stmt) -> bool:
@@ -122,6 +152,7 @@ def helpers(wanted: Iterable[str], sources: Mapping[str, bytes]) -> list[str]:
     for path in needed:  # which grows on the way
         lines = b" ".join(IMPORT_LINE.findall(sources[path])).decode(errors="replace")
         words = set(re.findall(r"\w+", lines))
+        words.add(path.partition("/")[0])  # A module of a package brings the rest of that.
         tops = {other: other.split("/")[0].removesuffix(".py") for other in sources}
         needed += [other for other, top in tops.items() if top in words and other not in needed]
     return needed[own:]

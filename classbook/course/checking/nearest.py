@@ -135,7 +135,7 @@ def nearest(
     else:
         return None
     where = shown.trace.places[best[0]]
-    found = Found(where.file, where.line, where.text, best[1])
+    found = Found(where.file, where.line, where.text, best[1], line_name=where.line_name)
     shape = shown.trace.by_place[best[0]][-1].shape
     return _compared(found, row_of(*best), shape, shown.values[-1])
 

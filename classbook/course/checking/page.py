@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from html import escape
 from pathlib import Path
@@ -13,6 +13,7 @@ from .declaring import Check
 from .drawing import Drawing
 from .failures import CAUSE
 from .findings import PASTE, Finding, Mark, findings
+from .notebooks import cell_at, is_notebook
 from .published import Assignment
 from .worked import Found, StepRow, WorkedExample, capitalised, number_text
 
@@ -49,6 +50,26 @@ def tag(name: str, *children: object, **attributes: object) -> Html:
     return Html(f"<{name}{start}>{inner}</{name}>")
 
 
+def document(title: str, body: Sequence[Html]) -> str:
+    """Return a whole page, in which a browser fetches nothing and runs only the sliders."""
+    script_hash = b64encode(sha256(SLIDERS.encode()).digest()).decode()
+    policy = (
+        "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
+        f"script-src 'sha256-{script_hash}'"
+    )
+    head = [
+        '<meta charset="utf-8">',
+        '<meta name="generator" content="classbook">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
+        tag("title", title),
+        tag("style", Html(STYLE.read_text("utf-8"))),
+    ]
+    parts = ["<!doctype html>", '<html lang="en">', *head, tag("main", *body)]
+    text = "\n".join([*parts, tag("script", Html(SLIDERS)), "</html>", ""])
+    return text.encode(errors="replace").decode()
+
+
 @dataclass
 class PicturePair:
     """One picture, of the student's module and of the solution."""
@@ -61,7 +82,7 @@ class PicturePair:
     @classmethod
     def of(cls, assignment: Assignment, picture: Check, own: Drawing) -> "PicturePair":
         solution = Drawing(**assignment.recordings["pictures"][picture.name])
-        return cls(f"{picture.module}.py", picture.title, own, solution)
+        return cls(picture.file, picture.title, own, solution)
 
 
 @dataclass
@@ -74,21 +95,9 @@ class Page:
     pictures: Sequence[PicturePair]
     notes: Sequence[str] = ()
     further: Sequence[tuple[str, str]] = ()  # other points, each with its words
+    headings: Mapping[str, str] = field(default_factory=dict)  # for files that are notebooks
 
     def html(self) -> str:
-        script_hash = b64encode(sha256(SLIDERS.encode()).digest()).decode()
-        policy = (
-            "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
-            f"script-src 'sha256-{script_hash}'"
-        )
-        head = [
-            '<meta charset="utf-8">',
-            '<meta name="generator" content="classbook">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
-            tag("title", self.title),
-            tag("style", Html(STYLE.read_text("utf-8"))),
-        ]
         total = tag("p", f"Total: {self.score:g}/{self.points:g}", kind="total")
         body = [tag("header", tag("h1", self.title), total)]
         body += [tag("p", note, kind="note") for note in self.notes]
@@ -96,15 +105,15 @@ class Page:
         if self.further:
             rows = [_points_row("", *each) for each in self.further]
             body.append(tag("section", tag("h2", "Other points"), *rows))
-        parts = ["<!doctype html>", '<html lang="en">', *head, tag("main", *body)]
-        text = "\n".join([*parts, tag("script", Html(SLIDERS)), "</html>", ""])
-        return text.encode(errors="replace").decode()
+        return document(self.title, body)
 
     def _section(self, of_file: list[Finding]) -> Html:
         file = of_file[0].marks[0].file
         score = round(sum(finding.score for finding in of_file), 2)
         points = sum(finding.points for finding in of_file)
-        heading = tag("h2", tag("span", file), tag("span", f"{score:g}/{points:g}"))
+        heading = tag(
+            "h2", tag("span", self.headings.get(file, file)), tag("span", f"{score:g}/{points:g}")
+        )
         told = [self._finding(each, is_whole_file=len(of_file) == 1) for each in of_file]
         pictures = [_figure(each) for each in self.pictures if each.file == file]
         return tag("section", heading, *told, *pictures)
@@ -203,9 +212,14 @@ def _listings(sources: Mapping[str, bytes], marked: dict[tuple[str, int], str]) 
         near = {n for line in own for n in range(line - LINES_AROUND, line + LINES_AROUND + 1)}
         rows: list[Html] = []
         for number in sorted(near & set(range(1, len(lines) + 1))):
-            if rows and number - 1 not in near:
+            cell, line = cell_at(lines, number)
+            if not line or (number == 1 and is_notebook(sources[file])):
+                continue  # These lines only name the notebook and its cells.
+            if cell and (line == 1 or number - 1 not in near):
+                rows.append(tag("span", f"{cell.capitalize()}\n", kind="cell"))
+            elif rows and number - 1 not in near:
                 rows.append(tag("span", "   ...\n"))
-            text = f"{number:>4}  {lines[number - 1][:MAX_LINE_LENGTH]}\n"
+            text = f"{line:>4}  {lines[number - 1][:MAX_LINE_LENGTH]}\n"
             kind = marked.get((file, number))
             rows.append(tag("mark", text, kind=kind) if kind else tag("span", text))
         listings.append(tag("pre", tag("code", *rows), kind="source", label=file))

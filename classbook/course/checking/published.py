@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 
-from .declaring import Check, Picture, import_apart
+from .declaring import SECONDS, Check, Picture, import_apart, module_file
 from .modules import Module
 from .tracing import Step
 
@@ -27,18 +27,44 @@ class Assignment:
         self.given: list[str] = self.settings["given"]  # the files that lie beside a student's
         self.skip: list[str] = self.settings["skip"]  # starts of names that are never handed in
         self.files: dict[str, dict] = self.settings["files"]  # handed in, and marked by the key
-        self.modules = {
-            file: Module(skeleton, file in self.settings["scripts"])
-            for file, skeleton in self.settings["skeletons"].items()
-        }
+        self.forbidden: list[str] = self.settings.get("forbid", [])
+        self.notebooks: dict[str, str] = self.settings.get("notebooks", {})  # their skeletons
+        self.modules = {file: self._module(file) for file in self.settings["skeletons"]}
         self.steps = [Step(**fields) for fields in self.settings.get("steps", [])]
         # A key of format 3 has no steps, and its checks were written to run beside the code.
         self.runs_inside = "steps" not in self.settings
+
+    def _module(self, file: str) -> Module:
+        return Module(
+            file.removesuffix(".py") + ".ipynb" if file in self.notebooks else file,
+            self.settings["skeletons"][file],
+            may_be_script=file in self.settings["scripts"],
+            parts=self.settings.get("parts", {}).get(file, {}),
+        )
 
     @cached_property
     def recordings(self) -> dict:
         """What the solution gave. With no key they are made only now, as that takes seconds."""
         return self.record()
+
+    @property
+    def file_names(self) -> dict[str, str]:
+        """What students call each module's file, which differs for a notebook."""
+        return {file: module.file for file, module in self.modules.items()}
+
+    def import_seconds(self, name: str) -> float:
+        """A notebook does its work as it is loaded, so it gets the time of its longest check."""
+        if not self.modules[module_file(name)].is_notebook:
+            return SECONDS
+        return max([SECONDS, *(check.seconds for check in self.checks if check.module == name)])
+
+    def is_for(self, check: Check, part: str | None) -> bool:
+        """Say whether the last task that a check needs is the one that defines `part`, if given."""
+        if part is None:
+            return True
+        tasks = self.modules[check.file].parts.values()
+        needed = [names for names in tasks if check.names_used.intersection(names)]
+        return bool(needed) and part in needed[-1]
 
     @property
     def operators(self) -> set[str]:
@@ -48,7 +74,11 @@ class Assignment:
 
     @cached_property
     def _imported(self) -> tuple[dict[str, ModuleType], list[Check]]:
-        return import_apart([self.folder], "checks", *["marking"] * bool(self.files))
+        names = ["checks", "marking"] if self.files else ["checks"]
+        modules, declared = import_apart([self.folder], *names)
+        for check in declared:
+            check.is_of_format_3 = self.runs_inside
+        return modules, declared
 
     @property
     def code(self) -> dict[str, ModuleType]:

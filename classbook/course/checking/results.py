@@ -4,81 +4,42 @@ A module's recordings are a list of `[causes, {check: place in "results"}]`, the
 "uses" lists the modules that it imports. `recording/results.py` says what else the recordings hold.
 """
 
-from collections.abc import KeysView, ValuesView
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from math import isclose, isfinite
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from .declaring import Check
-from .failures import NO_RETURN, feedback, naming
+from .failures import FORBIDDEN, NO_RETURN, feedback, naming, show
+from .values import MALFORMED, Comparer, by_key, is_dict, words
 from .verdicts import Status, Verdict
-
-MOST_VALUES = 10_000  # in the result of one run
-ROUNDING = 1e-12  # numbers this close are equal, however small they are
-
-
-def plain(result: Any) -> Any:
-    """Return a result as JSON holds it. An array, a list and a tuple of the same are the same."""
-    values = iter(range(MOST_VALUES, -1, -1))
-
-    def part(value: Any) -> Any:
-        value = value.toarray() if hasattr(value, "toarray") else value
-        value = np.asarray(value).tolist() if hasattr(value, "__array__") else value
-        if isinstance(value, list | tuple | range | KeysView | ValuesView):
-            return list(map(part, value))
-        if isinstance(value, dict):  # {1: x} and {1.0: x} are equal, so they must sort alike
-            pairs = [[part(key), part(item)] for key, item in value.items()]
-            return {"items": sorted(pairs, key=lambda pair: repr(pair[0]).replace(".0", ""))}
-        if not next(values):
-            raise ValueError(f"a result of over {MOST_VALUES:,} values cannot be recorded")
-        if value is None or isinstance(value, str | int | Real):
-            return float(value) if isinstance(value, Real) and not isinstance(value, int) else value
-        raise TypeError(
-            f"a {type(value).__name__} cannot be recorded: a result holds numbers, arrays, "
-            "strings, and lists, tuples or dicts of them"
-        )
-
-    return part(result)
 
 
 def _misses(check: Check, results: list, expected: list) -> list[bool]:
-    """Mark the wrong runs. A number near 0 gets the tolerance of the largest, or of 1 if less."""
-    slack = max(ROUNDING, check.tolerance * min(1, _largest(expected)))
-
-    def same(a: Any, b: Any) -> bool:
-        if isinstance(a, dict) and isinstance(b, dict):
-            return same([*a, *a.values()], [*b, *b.values()])
-        if isinstance(a, list) and isinstance(b, list):
-            return len(a) == len(b) and all(map(same, a, b))
-        if {type(a), type(b)} in ({float}, {float, int}, {float, bool}):
-            with suppress(OverflowError):
-                return isclose(a, b, rel_tol=check.tolerance, abs_tol=slack) or (a != a and b != b)
-        return a == b
-
-    complete = len(results) == len(expected)  # not so if a mistake ran out of time
-    return [not (complete and same(result, expected[run])) for run, result in enumerate(results)]
+    """Mark the wrong runs."""
+    if len(results) != len(expected):  # A mistake that ran out of time has no results.
+        return [True] * len(results)
+    comparer = Comparer(check.tolerance, expected)
+    return [not comparer.are_same(*pair) for pair in zip(results, expected, strict=True)]
 
 
-def _largest(value: Any) -> float:
-    if isinstance(value, list | dict):
-        return max(map(_largest, value.values() if isinstance(value, dict) else value), default=0)
-    finite = isinstance(value, int) or (isinstance(value, float) and isfinite(value))
-    return abs(value) if finite else 0
-
-
-def _words(value: Any) -> str:
-    with suppress(KeyError, TypeError, ValueError, RecursionError):  # a student may send anything
-        if isinstance(value, dict):
-            return f"{{{', '.join(f'{_words(k)}: {_words(v)}' for k, v in value['items'])}}}"
-        if isinstance(value, list):
-            return f"[{', '.join(map(_words, value))}]"
-        return f"{value:.6g}" if isinstance(value, float) else repr(value)
-    return "..."
+def _right_keys(check: Check, verdict: Verdict, expected: list) -> dict[str, bool]:
+    """Say, for each key of a check that returns a dict, whether it is right in every run."""
+    if check.is_of_format_3 or FORBIDDEN in verdict.causes or not all(map(is_dict, expected)):
+        return {}
+    comparer = Comparer(check.tolerance, expected)
+    are_right: dict[str, bool] = {}
+    with suppress(*MALFORMED):
+        for result, wanted in zip(verdict.results, map(by_key, expected), strict=True):
+            own = by_key(result) if is_dict(result) else {}
+            for key in (*wanted, *own):
+                is_shared = key in own and key in wanted
+                is_right = is_shared and comparer.are_same(own[key][1], wanted[key][1])
+                are_right[key[0]] = are_right.get(key[0], True) and is_right
+        return are_right
+    return {}
 
 
 def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verdict]:
@@ -113,7 +74,11 @@ def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verd
             is_blind = is_property(expected)  # To a property, every fault looks the same.
             causes = [] if is_blind else _causes([f for f in fitting if needed <= f[1]])
             run = wrong_runs(check, verdicts[check], recordings)[0]
-            output = _explained(verdicts[check], run, expected, causes)
+            output = _explained(check, verdicts[check], run, expected, causes)
+            keys = _right_keys(check, verdicts[check], expected)
+            if right_keys := [key for key, is_right in keys.items() if is_right]:
+                final[check].share = len(right_keys) / len(keys)
+                output += f"\nRight:    {show(', '.join(right_keys))}, of {len(keys)} keys"
             script = verdicts[check].scripts[run]
             final[check] = replace(final[check], status=Status.FAILED, output=output, script=script)
             if not is_blind and not final[check].causes:
@@ -156,13 +121,18 @@ def _causes(fitting: list[tuple[list[str], set[Check]]]) -> list[str]:
     return [cause for cause in shared if [cause] in candidates] or shared
 
 
-def _explained(verdict: Verdict, run: int, expected: list, causes: list[str]) -> str:
-    if not verdict.passed:  # it raised, and has its own words
+def _explained(check: Check, verdict: Verdict, run: int, expected: list, causes: list[str]) -> str:
+    if not verdict.passed:  # It raised, and has its own words.
         if verdict.causes:
             return verdict.output
         return naming("\n".join(causes)) + verdict.output
     actual = verdict.results[run]
+    wanted = expected[min(run, len(expected) - 1)]
     likely = NO_RETURN if actual is None and not causes else "\n".join(causes)
-    return feedback(
-        likely, verdict.inputs[run], _words(expected[min(run, len(expected) - 1)]), _words(actual)
-    )
+    text = feedback(likely, verdict.inputs[run], words(wanted), words(actual))
+    with suppress(*MALFORMED):
+        found = list(Comparer(check.tolerance, expected).differences(actual, wanted))
+        if found and found[0].place:
+            more = f", and so on in {len(found) - 1} more" if found[1:] else ""
+            text += f"\nDiffers:  {show(found[0])}{more}"
+    return text

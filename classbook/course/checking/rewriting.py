@@ -18,6 +18,7 @@ class Place:
     line: int
     text: str
     is_variable: bool
+    line_name: str = ""  # as in "line 12", or in a notebook "cell 3, line 2"
 
 
 def _statement(code: str, beside: ast.AST) -> ast.stmt:

@@ -14,13 +14,18 @@ from typing import Any
 from numpy.random import default_rng
 
 from .calls import end_run, watch, watch_for_absent
-from .declaring import RUNS, Check, Picture, Remark, RemoteModule
+from .cells import Notebook, Setting
+from .declaring import RUNS, SECONDS, Check, Picture, Remark, RemoteModule, module_file
 from .drawing import draw
 from .dropped import advice_on_dropped, lend_lately_dropped
-from .failures import PYTHON_2, Crash, Mistake, crash, naming, origin
+from .failures import FORBIDDEN, PYTHON_2, Crash, Mistake, crash, naming, origin
+from .forbidding import start_guard
+from .modules import Module
+from .notebooks import PASSED_OVER, file_name, is_notebook, line_name, parse
 from .published import Assignment
-from .results import plain
+from .seeding import seed_here, seed_import, seed_inside
 from .tracing import start_tracing, stop_tracing
+from .values import plain
 from .verdicts import Status, Verdict
 
 PUBLIC_SEED = 0  # of the students' copy, and of all pictures
@@ -39,18 +44,58 @@ class Order:
     digests: dict[str, str] = field(default_factory=dict)  # of the solution's pictures
 
 
-def load(assignment: Assignment, name: str, folder: Path) -> tuple[ModuleType, list[str]]:
-    """Return a module, and any remarks on it. A script is only read, as it may run for hours."""
-    path = folder / f"{name}.py"
-    expected = assignment.modules[path.name]
-    code = ast.parse(path.read_bytes(), str(path))
-    remarks = [] if assignment.runs_inside else lend_lately_dropped(path.read_bytes())
-    module = ModuleType(name) if expected.is_script(code) else import_module(name)
+def load(
+    assignment: Assignment,
+    name: str,
+    folder: Path,
+    script: bytes | None = None,
+    seconds: float = SECONDS,
+    is_wary: bool = False,
+) -> tuple[ModuleType, list[str]]:
+    """Return a module, and any remarks on it. A script is only read, as it may run for hours.
+
+    A notebook's `script` stands in for the module's file, and gets so many seconds to run.
+    """
+    path = folder / module_file(name)
+    source = script or path.read_bytes()
+    expected = assignment.modules[module_file(name)]
+    code = parse(source, str(path))
+    guard = start_guard(assignment, folder)
+    remarks = _on_magics(source, expected)
+    if not assignment.runs_inside:
+        remarks += lend_lately_dropped(source)
+        seed_import(source)
+    if expected.is_script(code):
+        module = ModuleType(name)
+    elif is_notebook(source):
+        declared = [*assignment.checks, *assignment.pictures]
+        wanted = expected.names.union(*(c.names_used for c in declared if c.module == name))
+        data = [file for file in assignment.given if not file.endswith(".py")]
+        setting = Setting(wanted, data, seconds, is_wary)
+        notebook = Notebook(name, path, source.decode(), expected, setting)
+        remarks += notebook.run()
+        module = notebook.module
+    else:
+        module = import_module(name)
     module.__file__ = str(path)
+    if guard:
+        guard.cover(module, expected)
     watch(module, expected.blank_lines(code), not all(check.once for check in assignment.checks))
     if not expected.may_be_script:
         watch_for_absent(module, expected.names)
     return module, remarks
+
+
+def _on_magics(source: bytes, expected: Module) -> list[str]:
+    """Return a remark on the magics that were passed over, but for the skeleton's own."""
+    lines = source.decode(errors="replace").split("\n")
+    given = expected.skeleton.split("\n")
+    own = [n for n, line in enumerate(lines, 1) if PASSED_OVER in line and line not in given]
+    if not own:
+        return []
+    more = f", and {len(own) - 1} more" if own[1:] else ""
+    where = f"{file_name(lines, expected.file)}, {line_name(lines, own[0])}"
+    return [f"A magic or shell command was passed over ({where}){more}."]
 
 
 def import_problem(name: str, error: BaseException) -> str:
@@ -59,9 +104,11 @@ def import_problem(name: str, error: BaseException) -> str:
         return naming(PYTHON_2 if _is_python_2(error) else "") + where
     place = origin(error)
     cause = naming(PYTHON_2 if place.cause == PYTHON_2 else advice_on_dropped(error))
+    if place.cause == FORBIDDEN:
+        cause = naming(FORBIDDEN)
     if isinstance(error, ImportError):
-        return f"{cause}{name}.py imports something that is not there. {place.summary}"
-    return f"{cause}{name}.py fails as soon as it is imported. {place.summary}. {GUARD}"
+        return f"{cause}{module_file(name)} imports something that is not there. {place.summary}"
+    return f"{cause}{module_file(name)} fails as soon as it is imported. {place.summary}. {GUARD}"
 
 
 def _is_python_2(error: SyntaxError) -> bool:
@@ -109,14 +156,21 @@ class Run:
         return crash(self.error, module, self.given, expected)
 
 
-def _run(function: Callable, module: Any, seed: int, number: int, is_example: bool = False) -> Run:
-    """The input that a Mistake or an example gives may have a `script` of its own."""
+def _run(check: Check, function: Callable, module: Any, seed: int, number: int) -> Run:
+    """Call a check's test, or what stands in for it.
+
+    The input that a Mistake or an example gives may have a `script` of its own.
+    """
     result = None
     error = None
     try:
+        if not check.is_of_format_3:
+            global_seed = int(default_rng([seed, number, 1]).integers(2**32))
+            seed_here(global_seed)
+            seed_inside(module, global_seed)
         result = function(module, default_rng([seed, number]))
-        if not (is_example or isinstance(result, Remark)):
-            result = plain(result)
+        if function is check.test and not isinstance(result, Remark):
+            result = plain(result, with_labels=not check.is_of_format_3)
     except (Exception, SystemExit) as caught:
         error = caught
     if isinstance(module, RemoteModule):
@@ -133,13 +187,15 @@ def _attempted(check: Check, module: ModuleType, seed: int) -> Verdict:
     """Return each run's result. The verdict says only whether any run raised."""
     verdict = Verdict(Status.PASSED)
     for number in range(1 if check.once else RUNS):
-        run = _run(check.test, module, seed, number)
+        run = _run(check, check.test, module, seed, number)
         if isinstance(run.result, Remark):
             status = Status.PASSED if run.result.graded else Status.NOT_GRADED
             return Verdict(status, str(run.result.text))
         if run.error:
             run.result = {"raises": f"{type(run.error).__name__}: {run.error}"[:200]}
-        if run.error and verdict.passed:
+        # One forbidden call costs the whole check, whatever else has gone wrong before it.
+        is_forbidden = run.error and origin(run.error, module).cause == FORBIDDEN
+        if run.error and (verdict.passed or (is_forbidden and FORBIDDEN not in verdict.causes)):
             mistake = run.mistake(module)
             verdict.status = Status.FAILED
             verdict.output = str(mistake)
@@ -161,13 +217,13 @@ def _traced(check: Check, module: ModuleType, order: Order) -> Verdict:
     verdict = Verdict(Status.PASSED)
     # What an example does only once, such as finding the code's conventions, is kept out of it.
     for example in check.examples[:1]:
-        if isinstance(_run(example, module, order.seed, 0, is_example=True).result, Remark):
+        if isinstance(_run(check, example, module, order.seed, 0).result, Remark):
             return verdict
     for number in order.traced[check.name]:
         function = functions[number % len(functions)]
         start_tracing(module, order.steps)
         try:
-            run = _run(function, module, order.seed, number, bool(check.examples))
+            run = _run(check, function, module, order.seed, number)
         finally:
             trace = stop_tracing(module, order.steps)
         place = getattr(run.mistake(module), "origin", None) if run.error else None
@@ -183,7 +239,7 @@ def _drawn(picture: Check, module: ModuleType, solutions_digest: str) -> Verdict
     def paint(axes: Any) -> Any:
         return picture.test(module, default_rng(PUBLIC_SEED), axes)
 
-    run = _run(lambda *_: draw(paint, solutions_digest), module, PUBLIC_SEED, 0, True)
+    run = _run(picture, lambda *_: draw(paint, solutions_digest), module, PUBLIC_SEED, 0)
     if run.error:
         mistake = run.mistake(module)
         return Verdict(Status.FAILED, naming(mistake.likely), str(mistake.actual))

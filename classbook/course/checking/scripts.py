@@ -4,12 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import chain, count
 from math import isfinite
+from textwrap import indent
 from typing import Any
 
 import numpy as np
 
 MAX_CALLS = 12
 MAX_CHARACTERS = 4000
+IS_NOTEBOOK = "__notebook__"  # This is set among a notebook's globals.
+LIBRARIES = {"pd.": "import pandas as pd", "torch.": "import torch"}
 DIGITS = 8  # These are enough to give the same results, and few enough to read.
 
 
@@ -28,6 +31,13 @@ def literal(value: Any) -> str:
         is_usual = value.dtype in (float, int, bool) or value.dtype.kind == "U"
         dtype = "" if is_usual else f", {value.dtype.name!r}"
         return f"{maker}({literal(value.tolist())}{dtype})"
+    kind = type(value).__name__
+    if kind in ("Series", "DataFrame") and value.size <= MAX_CHARACTERS / 3:
+        cells = value.tolist() if kind == "Series" else value.to_dict("list")
+        return f"pd.{kind}({literal(cells)}, index={literal(value.index.tolist())})"
+    if kind == "Tensor" and value.numel() <= MAX_CHARACTERS / 3:
+        options = f"dtype={value.dtype}, requires_grad={value.requires_grad}"
+        return f"torch.tensor({literal(value.tolist())}, {options})"
     if type(value) is dict and len(value) <= MAX_CHARACTERS:
         items = (f"{literal(key)}: {literal(item)}" for key, item in value.items())
         return f"{{{', '.join(items)}}}"
@@ -46,6 +56,7 @@ class Script:
     values: dict[str, Any] = field(default_factory=dict)  # by the names that the lines give them
     n_calls: int = 0
     is_given_up: bool = False
+    is_for_notebook: bool = False
     awaits_result: bool = False  # The last line is a call whose result has no name yet.
 
     def add_call(self, function: Callable, args: tuple, kwargs: dict) -> None:
@@ -59,7 +70,9 @@ class Script:
             self.is_given_up = True
 
     def _add_call(self, function: Callable, args: tuple, kwargs: dict) -> None:
-        self.modules[function.__module__] = None
+        self.is_for_notebook = IS_NOTEBOOK in function.__globals__
+        if not self.is_for_notebook:
+            self.modules[function.__module__] = None
         names = [
             *function.__code__.co_varnames[: function.__code__.co_argcount],
             *["x"] * len(args),
@@ -71,7 +84,7 @@ class Script:
         call = f"({', '.join(arguments)})"
         self.awaits_result = function.__name__ != "__init__"
         if not is_method:
-            self.lines.append(f"{function.__module__}.{function.__name__}{call}")
+            self.lines.append(f"{self._full_name(function)}{call}")
         elif function.__name__ == "__init__":
             self._construct(args[0], call)
         else:
@@ -89,14 +102,22 @@ class Script:
         if self.is_given_up or not self.lines:
             return ""
         imports = ["import numpy as np", *(f"import {name}" for name in self.modules)]
+        imports += [line for start, line in LIBRARIES.items() if f"= {start}" in str(self.lines)]
         results = [name for name in self.values if name.startswith("result")]
         prints = [f"print({', '.join(results)})"] if results else []
         text = "\n".join([*imports, *self.lines, *prints])
+        if self.is_for_notebook:  # In a function, the lines leave the notebook's variables alone.
+            text = f"def repeat():\n{indent(text, '    ')}\nrepeat()"
         return text if len(text) <= MAX_CHARACTERS else ""
+
+    def _full_name(self, defined: Any) -> str:
+        if self.is_for_notebook:
+            return defined.__name__
+        return f"{defined.__module__}.{defined.__name__}"
 
     def _construct(self, model: Any, call: str) -> str:
         name = self._named("model", model)
-        self.lines.append(f"{name} = {type(model).__module__}.{type(model).__name__}{call}")
+        self.lines.append(f"{name} = {self._full_name(type(model))}{call}")
         return name
 
     def _argument(self, name: str, value: Any) -> str:

@@ -133,7 +133,7 @@ class Comparison:
         if holder is None:
             return None
         place = self.runs[run].trace.places[holder[0]]
-        return Found(place.file, place.line, place.text, holder[1])
+        return Found(place.file, place.line, place.text, holder[1], line_name=place.line_name)
 
     def _nearest(self, number: int, turn: int, shown: int) -> Found | None:
         """Every run that misses this step helps to choose the place."""

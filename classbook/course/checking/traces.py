@@ -66,7 +66,10 @@ class Trace:
     def from_json(cls, text: str) -> "Trace":
         """Read what `stop_tracing` wrote. The student's code could have written it instead."""
         fields = json.loads(text)
-        places = [Place(str(f), int(n), str(t)[:99], bool(v)) for f, n, t, v in fields["places"]]
+        places = [
+            Place(str(file), int(line), str(text)[:99], bool(is_variable), str(name)[:99])
+            for file, line, text, is_variable, name in fields["places"]
+        ]
         values = [
             (int(place), np.array(numbers, float).reshape(shape))
             for place, shape, numbers in fields["values"]

@@ -7,9 +7,10 @@ import ast
 import builtins
 import gc
 import json
+import linecache
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import cache
 from inspect import isfunction
 from numbers import Real
@@ -19,8 +20,9 @@ from typing import Any
 
 import numpy as np
 
-from .declaring import inside
-from .failures import is_students_file
+from .declaring import inside, module_file
+from .failures import folder_of, is_students_file
+from .notebooks import line_name, parse
 from .rewriting import HOOK, Place, note_everything, note_variables
 
 # A worked example is small. These limits keep the run of a large check from being slow to follow.
@@ -149,20 +151,24 @@ class Rewritten:
 @cache
 def _rewritten(module: ModuleType, steps: tuple[Step, ...]) -> Rewritten:
     """With steps, only their variables are followed, and a step's number is its place."""
-    folder = Path(module.__file__ or "").parent
+    folder = folder_of(module)
     functions = defaultdict(list)
     for each in filter(isfunction, gc.get_objects()):
         if each.__code__.co_filename.startswith(str(folder)) and each.__module__ not in KIT:
             functions[Path(each.__code__.co_filename)].append(each)
     rewritten = Rewritten([], [])
     for path in sorted(path for path in functions if is_students_file(path, module)):
-        tree = ast.parse(path.read_bytes())
+        lines = linecache.getlines(str(path))
+        tree = parse("".join(lines))
         file = path.relative_to(folder).as_posix()
         for number, step in enumerate(steps):
-            if f"{step.module}.py" == file:
+            if module_file(step.module) == file:
                 note_variables(tree, step.function, step.variable, number)
         if not steps:
+            start = len(rewritten.places)
             note_everything(tree, file, rewritten.places)
+            own = rewritten.places[start:]
+            rewritten.places[start:] = [replace(p, line_name=line_name(lines, p.line)) for p in own]
         copies = dict(_codes(compile(ast.fix_missing_locations(tree), str(path), "exec")))
         for function in functions[path]:
             if copy := copies.get(_signature(function.__code__)):

@@ -29,6 +29,7 @@ class Verdict:
     line: int = 0
     script: str = ""  # lines that repeat the failure
     example: WorkedExample | None = None
+    share: float = 0.0  # of a failed check's keys that are right, if it returns a dict
     # Until `judged` has compared them, each run has a result, its input in words, and a script.
     results: list = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)

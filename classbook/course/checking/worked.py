@@ -30,10 +30,13 @@ class Found:
     values: Any = None  # nested lists, if they are not the right ones
     differing: list[int] = field(default_factory=list)  # places in the right value, row by row
     order: str = ""  # how the values were arranged to compare them, as in "transposed"
+    line_name: str = ""  # as in "cell 3, line 2"
 
     @property
     def whereabouts(self) -> str:
-        return ", ".join(filter(None, [f" on line {self.line}", self.form, self.order]))
+        line = self.line_name or f"line {self.line}"
+        start = f" on {line}" if line.startswith("line") else f" in {line}"
+        return ", ".join(filter(None, [start, self.form, self.order]))
 
     @property
     def where(self) -> str:

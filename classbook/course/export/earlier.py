@@ -11,6 +11,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from classbook.course.assignment.course import Course
+from classbook.course.checking.declaring import module_file
 from classbook.course.checking.findings import Mark
 from classbook.course.checking.published import ANSWERS
 from classbook.course.checking.verdicts import Status, Verdict
@@ -164,7 +165,8 @@ class EarlierGradebook:
     def _mark_from_cell(self, person: Person, name: str) -> Mark:
         rubric = self.course.rubric
         part = name.partition(":")[0]
-        file = ANSWERS if part == "problem" else part if "." in part else f"{part}.py"
+        is_module = any(module_file(part) in each.modules for each in self.course.assignments)
+        file = module_file(part) if is_module else ANSWERS if part == "problem" else part
         if not self.cell(person, name):
             return Mark(name, file, 0, 1, Verdict(Status.NOT_GRADED), rubric.when_visible(name))
         points = rubric.points[name]

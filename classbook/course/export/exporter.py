@@ -15,6 +15,7 @@ from classbook.course.export.gradebook import blank_sheet, gradebook
 from classbook.course.export.outputs import Outputs, is_gradebook, spare_markers_sheet, spare_work
 from classbook.course.export.results_json import results_json
 from classbook.course.export.tables import as_csv, as_file, is_workbook
+from classbook.course.export.to_mark import files_to_mark
 from classbook.course.marking.result import Result
 from classbook.course.marking.similarity import Comparer
 from classbook.course.store import path_beside
@@ -114,6 +115,10 @@ class Exporter:
         if outputs.blank_marks:
             sheet = blank_sheet(self.students, self.course.rubric)
             write_whole(outputs.blank_marks, as_file(outputs.blank_marks, *sheet))
+        if outputs.to_mark and any(each.documents for each in self.students):
+            for name, content in files_to_mark(self.students, self.assignments):
+                write_whole(outputs.to_mark / name, content)
+            log.info("What markers read is in %s.", outputs.to_mark)
         if outputs.feedback:
             self._write_feedback(outputs.feedback, results)
         if outputs.upload and self.upload:

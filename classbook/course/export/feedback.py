@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from textwrap import indent
 
+from classbook.course.assignment.rubric import HIDDEN
 from classbook.course.checking.drawing import Drawing
 from classbook.course.checking.findings import Mark, report_lines
 from classbook.course.checking.page import Page, PicturePair
@@ -25,7 +26,7 @@ def _parts(result: Result, for_student: bool) -> tuple[list[str], list[Mark], li
 
     What a note says is not said again beside a check.
     """
-    hidden = [mark for mark in result.marks if for_student and mark.visibility == "hidden"]
+    hidden = [mark for mark in result.marks if for_student and mark.visibility == HIDDEN]
     shown = [mark for mark in result.marks if mark not in hidden]
     missing = {mark.verdict.output for mark in shown if mark.verdict.status is Status.MISSING}
     notes = [note.text for note in result.notes if not (for_student and note.private)]
@@ -70,11 +71,12 @@ def page(result: Result, sources: Mapping[str, bytes], assignments: Sequence[Ass
         PicturePair.of(assignment, picture, result.drawings.get(picture.name, absent))
         for assignment in assignments
         for picture in assignment.pictures
+        if not picture.hidden
     ]
     title = ", and ".join(assignment.settings["title"] for assignment in assignments)
-    return Page(
-        title, result.score, result.max_score, shown, sources, pictures, notes, further
-    ).html()
+    headings = {file: name for each in assignments for file, name in each.file_names.items()}
+    totals = result.score, result.max_score
+    return Page(title, *totals, shown, sources, pictures, notes, further, headings).html()
 
 
 def _sums(marks: list[Mark]) -> tuple[float, float]:

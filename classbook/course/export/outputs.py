@@ -47,13 +47,20 @@ class Outputs:
             raise InputError(f"--json cannot go in a workbook, such as {self.output}.")
         if self.json and self.earlier_gradebook():
             raise InputError(f"{self.output} is a gradebook, and --json would replace it.")
-        for folder in (self.feedback, self.upload):
+        for folder in (self.feedback, self.upload, self.to_mark):
             if folder and folder.exists() and not folder.is_dir():
                 raise InputError(f"{folder} is a file: name a folder to write in.")
 
     @property
+    def to_mark(self) -> Path | None:
+        """The folder of write-ups, which lies beside the markers' blank sheet."""
+        sheet = self.blank_marks
+        return sheet.with_name(f"{sheet.stem}-write-ups") if sheet and sheet.name else None
+
+    @property
     def paths(self) -> list[Path]:
         paths = [self.output, self.blank_marks, self.feedback, self.report, self.upload]
+        paths.append(self.to_mark)
         if self.output and self.output.name:
             paths.append(path_beside(self.output))
         return [path for path in paths if path]
@@ -69,6 +76,8 @@ class Outputs:
         paths = list(filter(_is_earlier_output, paths))
         if gradebook := self.earlier_gradebook():
             paths.append(path_beside(gradebook))
+        if self.to_mark and self.to_mark.is_dir():
+            paths += self.to_mark.iterdir()
         if self.upload and (self.upload / CHANGES).exists():
             paths += [self.upload / name for name in FILES]
         return paths

@@ -2,7 +2,7 @@
 
 import json
 
-from classbook.course.assignment.rubric import Rubric
+from classbook.course.assignment.rubric import HIDDEN, Rubric
 from classbook.course.checking.findings import findings
 from classbook.course.marking.result import Result
 
@@ -23,7 +23,9 @@ def results_json(result: Result, rubric: Rubric) -> str:
         output = mark.form_problem or "Its form is right."
         form = _test(f"{mark.file}: form", 0, 0, not mark.form_problem, output)
         tests.append(form | {"visibility": "visible"})
-    fields: dict = {"score": result.score, "output": "\n".join(note.text for note in result.notes)}
+    unseen = {mark.verdict.output for mark in result.marks if mark.visibility == HIDDEN}
+    notes = [note.text for note in result.notes if not (note.private and note.text in unseen)]
+    fields: dict = {"score": result.score, "output": "\n".join(notes)}
     # Gradescope reads all text as HTML, unless it is told otherwise.
     fields |= dict.fromkeys(["output_format", "test_output_format", "test_name_format"], "text")
     fields["tests"] = tests

@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -10,10 +11,12 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from classbook.course.assignment import key as key_file
 from classbook.course.assignment import rubric as rubric_file
 from classbook.course.assignment.course import Course
+from classbook.course.assignment.hiding import RECORDINGS, PublicCopy, public_copy
 from classbook.course.assignment.key import Key, load_key, new_seed
 from classbook.course.assignment.problems import draw_sheets
 from classbook.course.assignment.source import Source, read_text, sources
 from classbook.course.checking.declaring import import_apart
+from classbook.course.checking.published import Assignment
 from classbook.course.checking.running import PUBLIC_SEED
 from classbook.course.handout.problems import roster_ids, sheet_files
 from classbook.course.handout.student import (
@@ -26,9 +29,12 @@ from classbook.course.handout.student import (
 from classbook.course.recording.opening import open_course
 from classbook.course.recording.results import record
 from classbook.errors import InputError
-from classbook.files import write_files
+from classbook.files import write_files, write_whole
 from classbook.progress import say
 from classbook.reading.options import Reading
+
+# With these, a check that the rubric has hidden can be shown again.
+PUBLIC_RECORDINGS = "students-recordings.json"
 
 log = logging.getLogger(__name__)
 
@@ -52,22 +58,28 @@ def write_handout(
         raise InputError(f"{chosen[0].name} has no challenge. Leave out --challenge.")
     key = Key(new_seed(), {}, [source.assignment for source in chosen])
     ids, student = roster_ids(roster, options) if roster else [], student_files(key.assignments)
+    recordings = {}
     for source in chosen:
         source.assignment.recordings = record(source, key.seed)
-        student[f"checks/{source.name}/recordings.json"] = json.dumps(record(source, PUBLIC_SEED))
+        recordings[source.name] = record(source, PUBLIC_SEED)
         with source.faults_named():
             _add_sheets(key, draw_sheets(source.assignment, key.seed, ids) if ids else {})
         if (source.folder / "kit.py").exists():
             finish = import_apart(source.folders, "kit")[0]["kit"].finish
             key.secrets |= finish(student, table, label, options, test_table)
-        _say_what_is_published(source, student)
     course = open_course(key, None)
+    for source in chosen:
+        copy = _public_copy(course, source.assignment, recordings)
+        student = {name: text for name, text in student.items() if name not in copy.withheld}
+        student |= {f"checks/{source.name}/{name}": text for name, text in copy.files.items()}
+        _say_what_is_published(source, copy)
     if assignment:
         course.rubric.assignment = chosen[0].name if len(chosen) == 1 else rubric_file.BOTH
     files = {f"student/{name}": content for name, content in student.items()}
     files |= {
         f"key/{key_file.NAME}": key.to_json(),
         f"key/{rubric_file.NAME}": course.rubric.to_toml(),
+        f"key/{PUBLIC_RECORDINGS}": json.dumps(recordings),
     }
     files |= _sheets(course, key, ids) | _from_rubric(course, key, course.rubric.to_toml())
     folder.mkdir(parents=True, exist_ok=True)
@@ -77,10 +89,14 @@ def write_handout(
             part.rename(folder / part.name)
 
 
-def _say_what_is_published(source: Source, student: dict) -> None:
-    home = f"checks/{source.name}/"
-    seen = [name.removeprefix(home) for name in student if name.startswith(home)]
-    if others := [n for n in seen if n != "checks.py" and (source.folder / n).exists()]:
+def _public_copy(course: Course, assignment: Assignment, recordings: dict) -> PublicCopy:
+    return public_copy(assignment, course.hidden(assignment), recordings[assignment.name])
+
+
+def _say_what_is_published(source: Source, copy: PublicCopy) -> None:
+    if copy.withheld:
+        say(f"Not handed out, as only hidden checks read them: {', '.join(copy.withheld)}.")
+    if others := [n for n in copy.files if n != "checks.py" and (source.folder / n).exists()]:
         say(f"Besides {source.name}'s checks.py, students can read {', '.join(others)}.")
     if source.withheld:
         log.warning("Not handed out, as they look private: %s.", ", ".join(source.withheld))
@@ -100,6 +116,27 @@ def update_handout(
     text = read_text(folder / "key" / rubric_file.NAME)
     files = _sheets(course, key, new) | _from_rubric(course, key, text)
     write_files(folder, files | {f"key/{key_file.NAME}": key.to_json()} if new else files)
+    _update_checks(folder, course)
+
+
+def _update_checks(folder: Path, course: Course) -> None:
+    """Give the students' folder the checks that the rubric now shows, and no others."""
+    student = folder / "student"
+    stored = folder / "key" / PUBLIC_RECORDINGS
+    if not stored.exists():  # A kit of release 0.1.0 has them all in the students' folder.
+        paths = student.glob(f"checks/*/{RECORDINGS}")
+        write_whole(stored, json.dumps({p.parent.name: json.loads(p.read_bytes()) for p in paths}))
+    recordings = json.loads(stored.read_bytes())
+    for assignment in (each for each in course.assignments if each.name in recordings):
+        copy = _public_copy(course, assignment, recordings)
+        home = student / "checks" / assignment.name
+        shutil.rmtree(home, ignore_errors=True)
+        write_files(home, copy.files)
+        for name in assignment.given:
+            if name in copy.withheld:
+                (student / name).unlink(missing_ok=True)
+            elif not (student / name).exists():
+                write_whole(student / name, assignment.read(name))
 
 
 def _add_sheets(key: Key, drawn: dict[str, dict]) -> None:

@@ -6,16 +6,20 @@ from pathlib import Path
 from string import Template
 
 from classbook.course.assignment.course import Course
-from classbook.course.assignment.key import packed
 from classbook.course.assignment.problems import answer_forms
-from classbook.course.checking.modules import helpers
-from classbook.course.checking.published import SETTINGS, Assignment
+from classbook.course.checking.published import Assignment
 from classbook.text import decode
 
 COURSE = Path(__file__).parents[1]
 TEMPLATES = COURSE / "handout" / "templates"
 STEPS = """
 A worked example then shows each step's right values, and the first step at which yours differ.
+"""
+NOTEBOOKS = """
+Open the notebook with `jupyter notebook`, in this folder. The `check_part` line below each task
+checks the cells that you have run so far. On Colab, open the notebook and upload this folder as a
+zip. Then run `!unzip` on it, and `%cd` into it. Before you hand in, run all the cells and save the
+notebook in this folder, so that it holds your figures.
 """
 STEP_POINTS = "A failed check earns up to {:g}% of its points, for the steps before that one.\n"
 
@@ -30,35 +34,34 @@ def requirements(assignments: Sequence[Assignment]) -> str:
 
 
 def student_files(assignments: Sequence[Assignment]) -> dict[str, str | bytes]:
-    """Return the files that do not depend on the points. Nothing of problems.py is among them."""
+    """Return the files that do not depend on the rubric. Nothing of problems.py is among them."""
     texts = {path.stem: path.read_text("utf-8") for path in TEMPLATES.glob("student/*.in")}
     texts["requirements.txt"] += requirements(assignments)
+    if any(each.notebooks for each in assignments):
+        texts["requirements.txt"] += "ipython\nnbformat\nnotebook\n"
     files: dict[str, str | bytes] = dict(texts)
     engine = [*COURSE.glob("checking/*.py"), *COURSE.glob("checking/*.css")]
     files |= {f"checking/{path.name}": path.read_bytes() for path in engine}
     files["checking/text.py"] = (COURSE.parent / "text.py").read_bytes()
     for each in assignments:
-        held = packed(each)
-        code = {name: text for name, text in held.items() if name.endswith(".py")}
-        code.pop("problems.py", None)
-        roots = [name for name in ("checks.py", "marking.py") if name in code]
-        for name in (SETTINGS, *roots, *helpers(roots, code), *each.given):
-            files[f"checks/{each.name}/{name}"] = held[name]
-        files |= {name: held[name] for name in each.given}
-        files |= {file: module.skeleton for file, module in each.modules.items()}
+        files |= {name: each.read(name) for name in each.given}
+        for file, module in each.modules.items():
+            files[module.file] = each.notebooks.get(file, module.skeleton)
     return files
 
 
 def rubric_files(course: Course) -> dict[str, str]:
     """Return the files that state the points and the limits."""
     published, points = course.published, course.rubric.points
+    hidden = [c.name for each in published for c in course.hidden(each) if c.name in points]
     steps = STEPS
     if course.step_percent:
         steps += STEP_POINTS.format(course.step_percent)
     readme = Template((TEMPLATES / "student" / "README.md.in").read_text("utf-8")).substitute(
-        assignments="\n".join(_section(each, points) for each in published),
+        assignments="\n".join(_section(each, points, hidden) for each in published),
         first=published[0].name,
-        example=f"{next(iter(published[0].modules)):<17}# those of one file",
+        example=f"{next(iter(published[0].modules.values())).file:<16} # those of one file",
+        notebooks=NOTEBOOKS if any(each.notebooks for each in published) else "",
         seconds=f"{course.rubric.limits['cpu_seconds']:g}",
         steps=steps if any(each.steps for each in published) else "",
     )
@@ -68,19 +71,24 @@ def rubric_files(course: Course) -> dict[str, str]:
     stated: dict = {"assignments": [each.name for each in published], "points": points}
     posed = [each for each in published if any(p.name in points for p in each.problems)]
     written = {each.name: answer_forms(each) for each in posed}
+    stated |= {"hidden": hidden, "cpu_seconds": course.rubric.limits["cpu_seconds"]}
     stated |= {"with_problems": written, "step_percent": course.step_percent}
     stated |= {"public": public, **public}  # a check.py of an earlier kit reads them at the top
     return {"README.md": readme, "checks/course.json": json.dumps(stated, indent=1) + "\n"}
 
 
-def _section(assignment: Assignment, points: dict[str, float]) -> str:
+def _section(assignment: Assignment, points: dict[str, float], hidden: list[str]) -> str:
     checks = [check for check in assignment.checks if check.name in points]
     total = sum(points[check.name] for check in checks)
     lines = [f"## {assignment.settings['title']} ({total:g} points)", ""]
     lines += [_text(assignment, "README.md"), "| file | check | points |", "|---|---|--:|"]
     for check in checks:
         title = check.title.replace("|", r"\|") + " (*)" * check.only_without_key
-        lines.append(f"| `{check.module}.py` | {title} | {points[check.name]:g} |")
+        if check.name in hidden:
+            title += " (hidden: only the grader has it)"
+        lines.append(
+            f"| `{assignment.modules[check.file].file}` | {title} | {points[check.name]:g} |"
+        )
     if files := [f"`{n}` ({points[c]:g} points)" for c, n in assignment.file_columns.items()]:
         lines += ["", f"(*) A stand-in. The instructor's key marks {' and '.join(files)} instead."]
     if written := sum(points.get(problem.name, 0) for problem in assignment.problems):

@@ -5,6 +5,7 @@ from typing import Any
 
 from classbook.course.assignment.answers import is_blank, mark_problem, read_answers, whose_sheet
 from classbook.course.assignment.course import Course
+from classbook.course.assignment.rubric import HIDDEN
 from classbook.course.checking.findings import Mark, share_earned
 from classbook.course.checking.published import ANSWERS, Assignment
 from classbook.course.checking.verdicts import Status, Verdict
@@ -12,6 +13,8 @@ from classbook.course.examining import job_for
 from classbook.course.marking.result import Note, Result
 from classbook.course.sandbox.jobs import Job, Outcome
 from classbook.course.submissions.submission import Submission, missing_file
+
+NO_WRITE_UP = "No write-up was handed in, as a document or a notebook."
 
 Part = tuple[list[Mark], list[Note]]  # what one part of an assignment adds to a result
 
@@ -33,7 +36,7 @@ class Grader:
         checks = [check for each in self.assignments for check in course.checks(each)]
         if with_pictures:
             checks += [picture for each in self.assignments for picture in each.pictures]
-        checks = [check for check in checks if f"{check.module}.py" in work.files]
+        checks = [check for check in checks if check.file in work.files]
         return job_for(course.assignments, work.files, checks, self.rubric.limits, course.seed)
 
     def results(self, team: Sequence[Submission], outcome: Outcome) -> list[Result]:
@@ -50,6 +53,8 @@ class Grader:
                 notes.append(Note(f"Handed in by {' and '.join(each.name for each in team)}."))
             if files:
                 notes += [note for _, own in parts for note in own]
+            if files and self.rubric.manual and not (member.documents or member.only):
+                notes.append(Note(NO_WRITE_UP))
             if member.only:
                 marks = [mark for mark in marks if mark.file in member.only]
                 notes = [note for note in notes if note.file in ("", *member.only)]
@@ -61,8 +66,8 @@ class Grader:
         checks = self.course.checks(assignment)
         marks: dict[str, Mark] = {}
         for check in checks:
-            file = f"{check.module}.py"
-            missing = Verdict(Status.MISSING, missing_file(file, files))
+            file = check.file
+            missing = Verdict(Status.MISSING, missing_file(assignment.modules[file].file, files))
             verdict = outcome.verdicts.get(check.name, missing)
             name = check.name
             if name not in self.rubric.points:  # A rubric of format 1 has it as part of another.
@@ -76,11 +81,11 @@ class Grader:
         notes = []
         for file, module in assignment.modules.items():
             if file not in files:
-                notes.append(Note(missing_file(file, files), file))
+                notes.append(Note(missing_file(module.file, files), file))
             elif module.is_skeleton(files[file]):
-                notes.append(Note(f"{file} is the skeleton.", file))
+                notes.append(Note(f"{module.file} is the skeleton.", file))
         remarks = [mark for mark in marks.values() if mark.verdict.passed and mark.verdict.output]
-        notes += [Note(mark.verdict.output, mark.file) for mark in remarks]
+        notes += [Note(m.verdict.output, m.file, m.visibility == HIDDEN) for m in remarks]
         return list(marks.values()), notes
 
     def _files(self, assignment: Assignment, files: dict[str, bytes]) -> Part:

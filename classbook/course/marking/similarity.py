@@ -12,6 +12,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from classbook.course.checking.declaring import module_file
+from classbook.course.checking.notebooks import cell_at, notebook_script
 from classbook.course.checking.published import ANSWERS
 from classbook.course.marking.fingerprints import fingerprints
 from classbook.course.submissions.expected import ExpectedFiles
@@ -55,15 +57,18 @@ class Match:
     def note(self) -> str:
         return f"{self.own.name} matches {self.source.name} ({self.share:.0%})."
 
-    def side_by_side(self) -> list[tuple[int, str, int, str]]:
-        """Return the student's matching lines, each with its number, beside the source's."""
+    def side_by_side(self) -> list[tuple[str, str, str, str]]:
+        """Return the student's matching lines, each with its number, beside the source's.
+
+        A notebook's lines are numbered as 3:2, for cell 3, line 2.
+        """
         left, right = (fingerprints(each.content) for each in (self.own, self.source))
         votes = defaultdict(list)
         for shared in self.own.prints & self.source.prints:
             votes[left[shared]].append(right[shared])
         pairs = [(i, max(sorted(own), key=own.count)) for i, own in sorted(votes.items())]
         ours, theirs = (_lines(each.content) for each in (self.own, self.source))
-        return [(i, ours[i - 1], j, theirs[j - 1]) for i, j in pairs]
+        return [(*_numbered(ours, i), *_numbered(theirs, j)) for i, j in pairs]
 
 
 @dataclass
@@ -78,6 +83,11 @@ def _lines(content: bytes) -> list[str]:
     return [line.decode(errors="replace").replace("    ", " ") for line in content.splitlines()]
 
 
+def _numbered(lines: list[str], number: int) -> tuple[str, str]:
+    cell, line = cell_at(lines, number)
+    return f"{cell.removeprefix('cell ')}:{line}" if cell else str(line), lines[number - 1]
+
+
 class Comparer:
     def __init__(self, expected: ExpectedFiles, folders: Sequence[Path] = ()) -> None:
         self.expected = expected
@@ -85,13 +95,18 @@ class Comparer:
 
     def _code(self, file: str, content: bytes, name: str = "", entry: Path | None = None) -> Code:
         given = fingerprints(self.expected.modules[file].skeleton.encode())
-        return Code(name or file, content, fingerprints(content).keys() - given.keys(), entry)
+        name = name or self.expected.handed_out_as(file)
+        return Code(name, content, fingerprints(content).keys() - given.keys(), entry)
 
     def _shipped(self) -> Iterator[tuple[str, Code]]:
         for settings in sorted(project_file("assignments").glob("*/assignment.toml")):
             for module in tomllib.loads(settings.read_text("utf-8"))["modules"]:
-                if (path := relative_file(settings.parent, module)).name in self.expected.modules:
-                    yield path.name, self._code(path.name, path.read_bytes(), SHIPPED)
+                path = relative_file(settings.parent, module)
+                if (file := module_file(path.name)) in self.expected.modules:
+                    content = path.read_bytes()
+                    if path.suffix == ".ipynb":
+                        content = notebook_script(path.name, content)
+                    yield file, self._code(file, content, SHIPPED)
         with ZipFile(project_file(EARLIER_SOLUTIONS)) as archive:
             for member in archive.namelist():
                 version, file = member.split("/")

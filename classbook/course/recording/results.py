@@ -10,7 +10,7 @@ from itertools import combinations
 
 from classbook.course.assignment.edits import Edit
 from classbook.course.assignment.source import Source
-from classbook.course.checking.declaring import Check
+from classbook.course.checking.declaring import Check, module_file, module_name
 from classbook.course.checking.modules import helpers
 from classbook.course.checking.results import is_property, judged
 from classbook.course.checking.running import Order
@@ -35,7 +35,7 @@ def record(source: Source, seed: int) -> dict:
     solution, *singles = run([(), *mistakes], hash_seed=0)
     # A mistake that never ends would hide any other, and each such pair costs the whole limit.
     ending = [e for e, own in zip(source.mistakes, singles, strict=True) if _ends(own)]
-    pairs = [(a, b) for a, b in combinations(ending, 2) if _are_apart(a, b)]
+    pairs = [(a, b) for a, b in combinations(ending, 2) if not a.overlaps(b)]
     # These are new processes, whose sets have another order.
     again, *doubles = run([(), *pairs], hash_seed=1)
     outcomes = zip([(), *mistakes, *pairs], [solution, *singles, *doubles], strict=True)
@@ -74,13 +74,9 @@ def _packed(
             if own:
                 found = {name: places.setdefault(own[name], len(places)) for name in own}
                 recorded.append([causes, found])
-    uses = {m: [file[:-3] for file in helpers([f"{m}.py"], source.solution)] for m in modules}
+    uses = {m: list(map(module_name, helpers([module_file(m)], source.solution))) for m in modules}
     return {"modules": modules, "uses": uses, "results": list(map(json.loads, places))}
 
 
 def _ends(verdicts: Verdicts) -> bool:
     return all(verdict.results or verdict.passed for verdict in verdicts.values())
-
-
-def _are_apart(first: Edit, second: Edit) -> bool:
-    return first.file != second.file or first.end <= second.start or second.end <= first.start

@@ -17,7 +17,7 @@ from .limits import Budget, cpu_limit, timed_out
 from .link import Link
 from .request import Request
 from .values import Bundle
-from checking.declaring import Check, RemoteModule
+from checking.declaring import Check, RemoteModule, module_file
 from checking.examining import evident_traces
 from checking.failures import OutOfTime
 from checking.published import Assignment
@@ -31,8 +31,9 @@ RUN_FIELDS = "results", "inputs", "scripts"
 class StudentsModule(RemoteModule):
     """What a check gets in place of the module."""
 
-    def __init__(self, link: Link, module: Any, path: str) -> None:
-        self.__dict__.update(_link_=link, _module_=module, __file__=path)
+    def __init__(self, link: Link, module: Any, name: str, folder: str) -> None:
+        path = os.path.join(folder, module_file(name))
+        self.__dict__.update(_link_=link, _module_=module, __name__=name, __file__=path)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._module_, name)
@@ -119,7 +120,7 @@ def _run_checks(task: Task, student: Connection, supervisor: Connection) -> None
     if imported is None:
         return send(Verdict(Status.BROKEN, str(remark)))
     send(Verdict(Status.PASSED, str(remark)))
-    module = StudentsModule(link, imported, os.path.join(task.request.folder, f"{task.module}.py"))
+    module = StudentsModule(link, imported, task.module, task.request.folder)
 
     def run(check: Check, order: Order) -> Verdict:
         seconds = task.budget.cpu_seconds(check)

@@ -18,7 +18,7 @@ from typing import Any
 
 from .limits import Budget
 from .request import Request
-from checking.declaring import Check
+from checking.declaring import SECONDS, Check
 from checking.published import Assignment
 from checking.running import Order
 
@@ -48,7 +48,15 @@ class Task:
 
     @property
     def assignment(self) -> Assignment:
-        return next(each for each in self.assignments if f"{self.module}.py" in each.modules)
+        return next(each for each in self.assignments if self.checks[0].file in each.modules)
+
+    @property
+    def import_seconds(self) -> float:
+        return (
+            self.budget.limits["cpu_seconds"]
+            * self.assignment.import_seconds(self.module)
+            / SECONDS
+        )
 
 
 class Fork:

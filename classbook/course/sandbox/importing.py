@@ -10,8 +10,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from checking.declaring import module_file
 from checking.dropped import advice_on_dropped
 from checking.failures import PYTHON_2, OutOfTime, origin
+from checking.forbidding import guarded_file
 from checking.running import GUARD
 
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
@@ -27,12 +29,15 @@ class SubmissionOnly:
     skipped: list[str] = field(default_factory=list)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        spec = None if path else PathFinder.find_spec(name, [self.folder])
+        is_the_courses = any(file.startswith(f"{name.partition('.')[0]}/") for file in self.files)
+        spec = None
+        if is_the_courses or not path:
+            spec = PathFinder.find_spec(name, path or [self.folder])
         if spec and isinstance(spec.loader, SourceFileLoader):
             spec.loader = Forgiving(spec, self)
             return spec
-        if f"{name}.py" in self.files or name == "classbook":
-            raise ModuleNotFoundError(f"{name}.py is not in the submission", name=name)
+        if module_file(name) in self.files or name == "classbook":
+            raise ModuleNotFoundError(f"{module_file(name)} is not in the submission", name=name)
         return None
 
 
@@ -44,9 +49,8 @@ class Forgiving(SourceFileLoader):
         self.finder = finder
 
     def exec_module(self, module: ModuleType) -> None:
-        source = Path(self.path).read_bytes()
         in_time = True
-        tree = ast.parse(source, self.path)
+        tree = guarded_file(self.path)
         flags = compile(tree, self.path, "exec").co_flags & __future__.annotations.compiler_flag
         body = tree.body
         end = max((each.lineno for each in body if isinstance(each, DEFINITIONS[2:])), default=0)
@@ -72,5 +76,5 @@ class Forgiving(SourceFileLoader):
             hint = " This is Python 2."
         elif advice := advice_on_dropped(error):
             hint = f" {advice}"
-        where = f"Line {statement.lineno} of {self.name}.py"
+        where = f"Line {statement.lineno} of {Path(self.path).relative_to(self.finder.folder)}"
         self.finder.skipped.append(f"{where} fails on import, and was skipped: {why}.{hint}")

@@ -35,7 +35,7 @@ class Job:
     @property
     def checked(self) -> list[Assignment]:
         """The assignments that the checks are of. The others only lend their given files."""
-        files = {f"{check.module}.py" for check in self.checks}
+        files = {check.file for check in self.checks}
         return [each for each in self.assignments if not files.isdisjoint(each.modules)]
 
 

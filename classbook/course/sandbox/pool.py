@@ -174,7 +174,10 @@ def _with_given_files(job: Job) -> dict[str, bytes]:
     """A student may edit the code that was given, but the checks read the course's own data."""
     given = {name: each.read(name) for each in job.assignments for name in each.given}
     data = {name: content for name, content in given.items() if not name.endswith(".py")}
-    return given | job.files | data
+    # The modules of a package import each other, so one that is missing must not break the rest.
+    modules = [item for each in job.assignments for item in each.modules.items()]
+    skeletons = {file: module.skeleton.encode() for file, module in modules if "/" in file}
+    return given | skeletons | job.files | data
 
 
 def _lay_out(folder: Path, files: dict[str, bytes]) -> list[str]:

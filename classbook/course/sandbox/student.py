@@ -43,7 +43,7 @@ class Student:
         self.task = task
         self.link = Link(connection, is_checker=False)
         self.start = time.process_time()
-        self.seconds = task.budget.limits["cpu_seconds"]
+        self.seconds = task.import_seconds
         self.link.operations |= {
             "load": self.load,
             "allow": self.allow,
@@ -74,12 +74,15 @@ class Student:
     def load(self) -> tuple[Any, str]:
         """Return the module and any remark on its import, or None and why it cannot be imported."""
         task = self.task
+        folder = Path(task.request.folder)
         files = [file for each in task.assignments for file in each.modules]
         finder = SubmissionOnly(task.request.folder, files, task.skip_scripts)
         sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)
         try:
             with patch("time.sleep", lambda _: None):
-                module, remarks = load(task.assignment, task.module, Path(task.request.folder))
+                module, remarks = load(
+                    task.assignment, task.module, folder, None, self.seconds, task.skip_scripts
+                )
         except BaseException as error:
             return None, import_problem(task.module, error)
         self.link.module = module

@@ -93,7 +93,7 @@ def supervise(task: Task, checkers: Checkers) -> Report:
 
 
 def _collect(task: Task, supervisor: "Supervisor") -> Report:
-    report = Report(supervisor.verdict(task.checks[0], task.budget.limits["cpu_seconds"]))
+    report = Report(supervisor.verdict(task.checks[0], task.import_seconds))
     if not report.imported.passed:
         report.is_whole = report.imported.status is Status.BROKEN
         return report

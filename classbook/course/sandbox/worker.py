@@ -31,7 +31,7 @@ from sandbox.request import Request
 from sandbox.shortcuts import answer_at_once_for_arrays
 from sandbox.supervising import Checkers, Report, supervise
 
-SLOW_IMPORTS = ("matplotlib.pyplot", "pandas", "sklearn")
+SLOW_IMPORTS = ("matplotlib.pyplot", "pandas", "sklearn", "seaborn", "torch")
 CHECKERS = Checkers()
 PREPARED: set[tuple] = set()  # each check, with the seed and the assignments that it was asked with
 
@@ -93,7 +93,7 @@ def prepare(request: Request) -> None:
         for assignment in map(opened, request.assignments):
             if assignment.is_prepared:
                 assignment.code["checks"].before_grading(request.checks, default_rng([seed, 0]))
-    paths = [path for path in Path(request.folder).glob("*.py") if path.is_file()]
+    paths = [path for path in Path(request.folder).rglob("*.py") if path.is_file()]
     code = b"".join(path.read_bytes() for path in paths)
     # Matplotlib needs a folder to write in, and under bubblewrap there is no other.
     with patch("tempfile.tempdir", request.folder):

@@ -87,7 +87,7 @@ def read_download(
             _take_alone(students[0], pieces, expected)
         found += [(path, each) for each in students]
         entries += [file.entry for file in listing.values()]
-    students = _with_distinct_names(found)
+    students = _with_logins(_with_distinct_names(found), expected)
     return Download(students, _ignored(entries, students, expected), is_class or len(students) > 1)
 
 
@@ -191,6 +191,9 @@ class Sorter:
     def _owners(self, listing: Listing) -> dict[str, Listing]:
         """Return the files of each folder and each owner's prefix. Work with neither is LOOSE."""
         owners = self._folders(listing)
+        for package in self.expected.packages & owners.keys():
+            own = {package / path: file for path, file in owners.pop(package).items()}
+            owners.setdefault(LOOSE, {}).update(own)
         loose = {path: file for path, file in listing.items() if len(path.parts) == 1}
         held = {path: self._held({path: file}) for path, file in loose.items()}
         copies = Counter(name for names in held.values() for name in names)
@@ -214,7 +217,7 @@ class Sorter:
         only if the roster has it, or if there is another such file.
         """
         stem = COPY_NUMBER.sub("", file).partition(".py")[0]
-        names = sorted((letters(name.rpartition(".")[0]) for name in self.expected.names), key=len)
+        names = sorted((letters(PurePosixPath(name).stem) for name in self.expected.names), key=len)
         known = "|".join(r"[\W_]*".join(name) for name in reversed(names))
         before, *after = re.split(known, stem, maxsplit=1, flags=re.IGNORECASE)
         prefix = before.strip(" _-.") if after else ""
@@ -288,6 +291,29 @@ def _take_alone(work: Submission, pieces: list[Path], expected: ExpectedFiles) -
     add_helpers(work, {path: beside[path] for path in imported})
     named = named_files(work.files.values(), (path.name for path in paths))
     add_data(work, list_entries([path for path in paths if path.name in named], expected))
+
+
+def _with_logins(students: list[Submission], expected: ExpectedFiles) -> list[Submission]:
+    """Classroom tools clone each repository as ASSIGNMENT-LOGIN, under a name of the instructor's.
+
+    That is what most of the folders start with, or else it ends in the assignment's own name.
+    """
+
+    def logins(name: str) -> dict[str, str]:
+        name = ARCHIVE.sub("", name.rpartition("/")[2])
+        return {name[: dash.end()]: name[dash.end() :] for dash in re.finditer("-", name)}
+
+    counts = Counter(start for each in students for start in logins(each.name))
+
+    def is_the_assignment(start: str) -> bool:
+        ends = (start[dash.end() :].lower() for dash in re.finditer("^|-", start))
+        is_shared = counts[start] > max(1, len(students) / 2)
+        return is_shared or any(map(expected.packed_as.fullmatch, ends))
+
+    for work in (each for each in students if not each.site):
+        own = logins(work.name)
+        work.aliases = [*work.aliases, *(own[start] for start in own if is_the_assignment(start))]
+    return students
 
 
 def _with_distinct_names(found: list[tuple[Path, Submission]]) -> list[Submission]:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from classbook.course.assignment.answers import is_blank
+from classbook.course.checking.notebooks import is_notebook
 from classbook.course.checking.published import ANSWERS, Assignment
 
 # To a name that is taken, browsers add (1). Canvas adds -1, or a UUID.
@@ -13,7 +15,7 @@ COPY_NUMBER = re.compile(
     r"(?:-(\d{1,2})| ?\((\d+)\)|-[\da-f]{8}(?:-[\da-f]{4}){4}[\da-f]{8})+(?=\.)"
 )
 OUTDATED = re.compile(r"(?<![a-z])(old|backup|bak|draft|skeleton|starter|orig\w*)(?![a-z])", re.I)
-CODE = re.compile(r"\.py(\.txt)?$", re.IGNORECASE)
+CODE = re.compile(r"\.(py|ipynb)(\.txt)?$", re.IGNORECASE)
 NOT_THE_STUDENTS = r"\.|__(?!init__)|(site-packages|venv|node_modules)$"
 
 
@@ -24,15 +26,24 @@ def letters(text: str) -> str:
 class ExpectedFiles:
     """The modules and other files to look for, which include `answers` if there are problems."""
 
-    def __init__(self, assignments: Sequence[Assignment], answers: bool = False) -> None:
+    def __init__(
+        self, assignments: Sequence[Assignment], answers: bool = False, write_ups: bool = False
+    ) -> None:
         self.modules = {file: m for each in assignments for file, m in each.modules.items()}
+        self.packages = {file.partition("/")[0] for file in self.modules if "/" in file}
         # For each other file, what the letters of its name must hold.
         self.others = {name: f["like"] for each in assignments for name, f in each.files.items()}
         self.others |= {ANSWERS: "answers.*toml"} if answers else {}
         self.names = [*self.modules, *self.others]
+        self.wants_write_ups = write_ups  # They are large, and are read only if markers need them.
+        self.given = {PurePosixPath(name).name for each in assignments for name in each.given}
         self.packed_as = re.compile("|".join(f"^{a.name}-" for a in assignments))  # and a NetID
         skipped = [re.escape(start) for each in assignments for start in each.skip]
         self.skipped = re.compile("|".join([NOT_THE_STUDENTS, *skipped]))
+
+    def handed_out_as(self, name: str) -> str:
+        """Return the name that students know a file by, which differs for a notebook."""
+        return self.modules[name].file if name in self.modules else name
 
     def may_be_marked(self, name: str) -> bool:
         """Say whether a file of this name is code, or is like one of the other files."""
@@ -47,14 +58,20 @@ class ExpectedFiles:
             )
         if not CODE.search(path.name):
             return False
-        stem, module = name.removesuffix(".py"), self.modules[name]
+        stem = PurePosixPath(name).stem
+        module = self.modules[name]
         marked = {file for file, each in self.modules.items() if each.is_defined_in(content)}
-        if _is_named(name, path):  # names that differ only in capitals or "_" are easily mixed up
-            return name in marked or not any(letters(other) == letters(name) for other in marked)
-        if (
-            path.name.lower().startswith("test")
-            or COPY_NUMBER.sub("", path.name) in self.modules.keys() & marked
+        if any(
+            _shared_parts(other, path) > max(1, _shared_parts(name, path)) for other in self.modules
         ):
+            return False  # It lies where another module of a package does.
+        if _shared_parts(name, path):  # Names that differ in capitals or "_" are easily mixed up.
+            namesakes = [
+                other for other in marked if letters(PurePosixPath(other).stem) == letters(stem)
+            ]
+            return name in marked or not namesakes
+        is_another = any(COPY_NUMBER.sub("", path.name) == PurePosixPath(f).name for f in marked)
+        if path.name.lower().startswith("test") or is_another:
             return False
         if module.may_be_script and letters(stem) in letters(path.name):
             return True  # a script defines nothing to know it by
@@ -74,14 +91,19 @@ class ExpectedFiles:
         number = int(copy[1] or copy[2] or 1) if copy else 0
         return (
             not content.strip() or self.is_skeleton(name, content),
+            is_notebook(content) != self.handed_out_as(name).endswith(".ipynb"),
             datetime.max - attempt,
             bool(OUTDATED.search(str(path))),
-            not _is_named(name, path),
+            -_shared_parts(name, path),
             len(path.parts),
             -number,
             path,
         )
 
 
-def _is_named(name: str, path: PurePosixPath) -> bool:
-    return COPY_NUMBER.sub("", path.name).lower().removesuffix(".txt") == name.lower()
+def _shared_parts(name: str, path: PurePosixPath) -> int:
+    """Count how much of a path is the handout's: its file's name, and then the folders above."""
+    file = COPY_NUMBER.sub("", path.name).lower().removesuffix(".txt")
+    own = [*path.parts[:-1], re.sub(r"\.ipynb$", ".py", file)]
+    pairs = zip(reversed(name.lower().split("/")), reversed(own), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1].lower(), pairs)))

@@ -14,8 +14,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import BadZipFile, ZipFile, ZipInfo, is_zipfile
 
-from classbook.course.checking.modules import MAX_FILE_BYTES
-from classbook.course.submissions.expected import ExpectedFiles
+from classbook.course.checking.modules import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES
+from classbook.course.checking.notebooks import notebook_script, without_magics
+from classbook.course.submissions.expected import CODE, ExpectedFiles
 from classbook.errors import InputError
 from classbook.files import UTF8_FLAG, printable, zipped_name
 from classbook.text import as_utf8
@@ -25,7 +26,9 @@ MAX_NESTING = 3  # the download, a student's archive in it, and one inside that
 FOLDER = "(folder)"  # an entry that keeps a folder or archive in view, even if it is empty
 ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz)|rar|7z|zipx)$", re.IGNORECASE)
 # These are for people to read. Any other file may be one that the student's code opens.
-DOCUMENT = re.compile(r"\.(pdf|docx?|pptx?|odt|pages|html|ipynb|pyc|mp4|mov)$", re.IGNORECASE)
+DOCUMENT = re.compile(r"\.(pdf|docx?|pptx?|odt|pages|html|pyc|mp4|mov)$", re.IGNORECASE)
+WRITE_UP = re.compile(r"\.(pdf|docx?|odt|pages)$", re.IGNORECASE)
+NOTEBOOK = re.compile(r"\.ipynb(\.txt)?$", re.IGNORECASE)
 METADATA = "submission_metadata.yml"  # Gradescope's list of an export's students
 DAMAGE = (
     *(BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
@@ -38,7 +41,8 @@ class File:
     """One entry of a download."""
 
     entry: Path  # where it is: the path that was named, and the way on from there
-    content: bytes | None = None  # of a file that may be marked
+    content: bytes | None = None  # of a file that may be marked. A notebook has its script here.
+    document: bytes | None = None  # of a notebook or a write-up. It is empty if nobody needs it.
     data: bytes | None = None  # of one that the code may open
     data_if_named: bytes | None = None  # of a hidden file or an archive, which seldom is data
     is_large_data: bool = False  # which is not read
@@ -107,9 +111,23 @@ def _entries(member: Member, entry: Path, nesting: int, expected: ExpectedFiles)
         inner = _read(_in_archive(io.BytesIO(packed)), entry, max(nesting + 1, 2), expected)
         itself = File(entry, data_if_named=packed if is_small else None)
         return {path / name: file for name, file in inner.items()} | {path / FOLDER: itself}
+    if NOTEBOOK.search(path.name):
+        _at_most(MAX_DOCUMENT_BYTES, size)
+        notebook = as_utf8(read())
+        script = notebook_script(path.name, notebook)
+        _at_most(MAX_FILE_BYTES, len(script))
+        return {path: File(entry, script, document=notebook if expected.wants_write_ups else b"")}
     if expected.may_be_marked(path.name) or path.name == METADATA:
         _at_most(MAX_ARCHIVE_BYTES if path.name == METADATA else MAX_FILE_BYTES, size)
-        return {path: File(entry, as_utf8(read()))}
+        content = as_utf8(read())
+        return {path: File(entry, without_magics(content) if CODE.search(path.name) else content)}
+    if WRITE_UP.search(path.name):
+        if size > MAX_DOCUMENT_BYTES:
+            note = (
+                f"{path.name} has over {MAX_DOCUMENT_BYTES >> 20} MB, so open it in the download."
+            )
+            return {path: File(entry, note=note)}
+        return {path: File(entry, document=read() if expected.wants_write_ups else b"")}
     if DOCUMENT.search(path.name):
         return {path: File(entry)}
     return {path: File(entry, data=read()) if is_small else File(entry, is_large_data=True)}

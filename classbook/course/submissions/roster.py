@@ -16,6 +16,7 @@ from classbook.reading.options import Reading
 IDS = (
     *("student_id", "student id", "canvas_user_id", "id", "identifier", "sid", "orgdefinedid"),
     *("id number", "username", "sis user id", "user_id", "sis login id", "login_id", "netid"),
+    *("login", "github_username", "github username", "github"),
     *("email", "email address"),
 )
 NAMES = ("student", "full name", "name", "student name", "submission")
@@ -84,7 +85,8 @@ def _site_of(sheet: Sheet) -> str:
     is_gradebook = "ID" in sheet.names and {"Student", "LastName"} & set(sheet.names)
     if is_gradebook or sheet.columns("canvas_user_id"):
         return CANVAS
-    return MOODLE if sheet.columns("identifier") else ""
+    # GitHub Classroom's roster has a column "identifier" too.
+    return MOODLE if sheet.columns("identifier") and not sheet.columns("github_username") else ""
 
 
 def _person(sheet: Sheet, row: int, site: str, date_order: str | None) -> Person | None:

@@ -1,7 +1,7 @@
 """One student's work: which of their files stands for each file that the handout names."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from classbook.course.checking.modules import MAX_FILE_BYTES, helpers, is_quoted, named_files
 from classbook.course.submissions.expected import COPY_NUMBER, ExpectedFiles
-from classbook.course.submissions.listing import ARCHIVE, FOLDER, Listing, list_files
+from classbook.course.submissions.listing import ARCHIVE, FOLDER, WRITE_UP, Listing, list_files
 from classbook.errors import InputError
 
 CANVAS = "Canvas"
@@ -59,6 +59,7 @@ class Submission:
     digests: dict[str, str] = field(default_factory=dict)  # by marked file, for later runs
     replaced: list[str] = field(default_factory=list)  # digests of files that a regrade replaced
     doubts: list[str] = field(default_factory=list)  # why this may not be the work that counts
+    documents: dict[str, bytes] = field(default_factory=dict)  # for markers to read, by their names
 
     @property
     def has_work(self) -> bool:
@@ -97,19 +98,20 @@ def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Sub
     submission.paths = [file.entry for file in listing.values()]
     submission.has_unread_files = any(file.is_unread for file in listing.values())
     contents = {path: file.content for path, file in listing.items() if file.content is not None}
-    chosen = []
+    chosen = {}
     for name in expected.names:
         found = [path for path in contents if expected.stands_for(name, path, contents[path])]
         if len(found) > 1:
             found.sort(key=lambda p: expected.rank(name, p, contents[p], listing[p].attempt))
         if found:
-            chosen.append(found[0])
+            chosen[name] = found[0]
             submission.files[name] = contents[found[0]]
             submission.digests[name] = hashlib.sha256(contents[found[0]]).hexdigest()
             others = {p: contents[p] for p in found if contents[p] != contents[found[0]]}
             submission.notes += _choice_note(name, found[0], others, expected)
-    archives = {part for path in chosen for part in path.parts if ARCHIVE.search(part)}
+    archives = {part for path in chosen.values() for part in path.parts if ARCHIVE.search(part)}
     submission.notes += [f"Opened {archive}." for archive in sorted(archives)]
+    submission.documents = _documents(chosen.values(), listing, expected)
     beside = _beside(chosen, listing, expected)
     add_helpers(submission, beside)
     add_data(submission, beside)
@@ -123,25 +125,38 @@ def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Sub
 def _choice_note(
     name: str, path: PurePosixPath, others: dict[PurePosixPath, bytes], expected: ExpectedFiles
 ) -> list[str]:
+    known_as = expected.handed_out_as(name)
     passed_over = ", ".join(
         f"{other} (the skeleton)" if expected.is_skeleton(name, content) else str(other)
         for other, content in others.items()
     )
     if passed_over:
-        return [f"Graded {path} as {name}, and not {passed_over}."]
-    return [f"Graded {path} as {name}."] if path.name != name else []
+        return [f"Graded {path} as {known_as}, and not {passed_over}."]
+    return [f"Graded {path} as {known_as}."] if path.name != PurePosixPath(known_as).name else []
 
 
-def _beside(chosen: list[PurePosixPath], listing: Listing, expected: ExpectedFiles) -> Listing:
+def _documents(
+    chosen: Collection[PurePosixPath], listing: Listing, expected: ExpectedFiles
+) -> dict[str, bytes]:
+    """Return the notebooks that are graded, and the write-ups of the last attempt that has any."""
+    write_ups = [p for p in listing if WRITE_UP.search(p.name) and p.name not in expected.given]
+    last = max((listing[path].attempt for path in write_ups), default=None)
+    paths = [*chosen, *(path for path in write_ups if listing[path].attempt == last)]
+    return {str(p): content for p in paths if (content := listing[p].document) is not None}
+
+
+def _beside(chosen: dict[str, PurePosixPath], listing: Listing, expected: ExpectedFiles) -> Listing:
     """Return the other files, as they lie from the chosen files' folders or from a folder above."""
 
     def rank(path: PurePosixPath) -> tuple:
         file = listing[path]
         return expected.rank("", path, file.content or file.data or b"", file.attempt)
 
-    others = sorted((path for path in listing if path not in chosen), key=rank)
+    others = sorted((path for path in listing if path not in chosen.values()), key=rank)
     beside: Listing = {}
-    for home in dict.fromkeys(folder for path in chosen for folder in path.parents):
+    # The folders of a package are part of its modules' names.
+    homes = [path.parents[name.count("/") :] or path.parents for name, path in chosen.items()]
+    for home in dict.fromkeys(folder for own in homes for folder in own):
         for path in (path for path in others if home in path.parents):
             for name in _names_for(path.relative_to(home)):
                 beside.setdefault(name, listing[path])

@@ -1,0 +1,160 @@
+"""The students' copy of an assignment's checks, which holds nothing of the hidden ones."""
+
+import json
+import logging
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from inspect import unwrap
+from pathlib import Path
+
+from classbook.course.assignment.key import packed
+from classbook.course.checking.declaring import Check
+from classbook.course.checking.examining import steps_key
+from classbook.course.checking.modules import helpers, is_quoted
+from classbook.course.checking.published import SETTINGS, Assignment
+from classbook.course.checking.statements import Statement, statements_of
+from classbook.text import decode
+
+RECORDINGS = "recordings.json"
+ROOTS = ("checks.py", "marking.py")  # These import the rest of the checks' code.
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class PublicCopy:
+    """The files for `checks/NAME/` of the kit, and the course's own files that are kept back."""
+
+    files: dict[str, bytes]
+    withheld: list[str]
+
+
+def public_copy(assignment: Assignment, hidden: Sequence[Check], recordings: dict) -> PublicCopy:
+    """`recordings` are those of all the checks, on the students' seed."""
+    held = packed(assignment)
+    cut, shared = _without_checks(assignment, hidden, _checks_code(held))
+    code = _checks_code(cut)
+    for check in shared:
+        log.warning(
+            'The code of "%s" is in the kit, as a check that is shown uses it.', check.title
+        )
+    withheld = withheld_files(assignment, hidden)
+    given = [name for name in assignment.given if name not in withheld]
+    files = code | {name: held[name] for name in given}
+    files[SETTINGS] = json.dumps(assignment.settings | {"given": given}).encode()
+    declared = [*assignment.checks, *assignment.pictures]
+    shown = [check for check in declared if check not in hidden]
+    files[RECORDINGS] = json.dumps(_recordings_of(shown, recordings)).encode()
+    return PublicCopy(files, withheld)
+
+
+def _checks_code(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    code = {name: text for name, text in files.items() if name.endswith(".py")}
+    code.pop("problems.py", None)
+    roots = [name for name in ROOTS if name in code]
+    return {name: code[name] for name in (*roots, *helpers(roots, code))}
+
+
+def _without_checks(
+    assignment: Assignment, hidden: Sequence[Check], code: Mapping[str, bytes]
+) -> tuple[dict[str, bytes], list[Check]]:
+    """Take out each hidden check's function, and whatever in its file only that one uses.
+
+    Return the code that is left, and the hidden checks that a shown one cannot do without.
+    """
+    declared = [*assignment.checks, *assignment.pictures]
+    result = dict(code)
+    shared = []
+    for name, content in code.items():
+        lines_of = {c: _line_in(c, assignment.folder / name) for c in declared}
+        if not any(lines_of[check] for check in hidden):
+            continue
+        text = re.sub(r"\r\n?", "\n", decode(content))
+        statements = statements_of(text)
+        holders = {c: _holder(statements, line) for c, line in lines_of.items() if line}
+        shown = {each for check, each in holders.items() if check not in hidden}
+        # Other files of the checks may take names from this one.
+        importers = [f for f in code if f != name and name in helpers([f], code)]
+        others = [decode(code[file]) for file in importers]
+        gone = _only_for(set(holders.values()) - shown, shown, statements, others)
+        shared += [check for check in hidden if check in holders and holders[check] not in gone]
+        result[name] = _without(text, statements, gone).encode()
+    return result, shared
+
+
+def _line_in(check: Check, path: Path) -> int:
+    """Return the line on which a check's function starts, or 0 if that is in another file."""
+    code = unwrap(check.test).__code__
+    return code.co_firstlineno if Path(code.co_filename) == path else 0
+
+
+def _holder(statements: Sequence[Statement], line: int) -> Statement:
+    return next(each for each in statements if line <= (each.node.end_lineno or 0))
+
+
+def _only_for(
+    hidden: set[Statement],
+    shown: set[Statement],
+    statements: Sequence[Statement],
+    others: list[str],
+) -> set[Statement]:
+    """Return the hidden statements and those that they use, less all that the rest use."""
+
+    def with_what_they_use(start: set[Statement]) -> set[Statement]:
+        names = {name for each in start for name in each.reads}
+        more = {each for each in statements if names & (each.binds | each.changes)}
+        return start if more <= start else with_what_they_use(start | more)
+
+    theirs = with_what_they_use(hidden) - shown
+    imported = set(re.findall(r"\w+", " ".join(others)))
+    exported = {each for each in theirs - hidden if each.binds & imported and not each.is_import}
+    return theirs - with_what_they_use((set(statements) - theirs) | exported)
+
+
+def _without(text: str, statements: Sequence[Statement], gone: Collection[Statement]) -> str:
+    """A statement takes with it the comments and decorators between it and the one before."""
+    lines = text.split("\n")
+    kept = []
+    start = 0
+    for statement in statements:
+        end = statement.node.end_lineno or 0
+        if statement not in gone:
+            kept += lines[start:end]
+        start = end
+    return "\n".join(kept).lstrip("\n") + "\n"
+
+
+def withheld_files(assignment: Assignment, hidden: Sequence[Check]) -> list[str]:
+    """Return the data files that hidden checks name, and that nothing in the kit does."""
+    if not hidden:
+        return []
+    held = packed(assignment)
+    before = _checks_code(held)
+    after = _checks_code(_without_checks(assignment, hidden, before)[0])
+    given_code = [held[name] for name in assignment.given if name.endswith(".py")]
+    texts = [*assignment.settings["skeletons"].values(), *assignment.notebooks.values()]
+    public = b" ".join([*after.values(), *given_code, assignment.read("README.md")])
+    public += " ".join(texts).encode()
+    names = {name: Path(name).name for name in assignment.given}
+    quoted = [name for name in names if is_quoted(names[name], before.values())]
+    return [name for name in quoted if names[name].encode() not in public]
+
+
+def _recordings_of(shown: Sequence[Check], recordings: dict) -> dict:
+    """Return the recordings of these checks and pictures alone."""
+    names = {check.name for check in shown}
+    places: dict[int, int] = {}  # They are numbered anew, so that no other result stays.
+    modules = {}
+    for module, versions in recordings["modules"].items():
+        modules[module] = [
+            [causes, {n: places.setdefault(p, len(places)) for n, p in own.items() if n in names}]
+            for causes, own in versions
+        ]
+    kept = recordings | {"modules": modules, "results": [recordings["results"][p] for p in places]}
+    if "steps" in recordings:
+        keys = set(map(steps_key, shown))
+        kept["steps"] = {key: each for key, each in recordings["steps"].items() if key in keys}
+        kept["pictures"] = {n: each for n, each in recordings["pictures"].items() if n in names}
+        kept["inside"] = [name for name in recordings["inside"] if name in names]
+    return kept

@@ -1,0 +1,207 @@
+"""Running a notebook's script as a module. A statement that fails or never ends is passed over."""
+
+import __future__
+
+import ast
+import linecache
+import signal
+import sys
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from types import FrameType, ModuleType
+from unittest.mock import patch
+
+from .arranging import arranged
+from .failures import NOT_WRITTEN, Absent, OutOfTime, origin
+from .forbidding import guarded
+from .modules import Module
+from .notebooks import line_name
+from .scripts import IS_NOTEBOOK
+from .statements import Statement, bound_by, needed_for, statements_of
+
+# These are shares of the time for an import. What the checks do not need, such as a plot or an
+# experiment, gets little, so that it cannot starve what they do.
+USABLE_SHARE = 0.9
+SPARE_SHARE = 0.25
+SPARE_SHARE_EACH = 0.1
+NEEDED_SHARE_EACH = 0.8  # of what is left
+LEAST_SECONDS = 0.02
+MAX_NOTES = 4
+GIVEN = "<the skeleton>"  # This is the file of a statement that was deleted, and is put back.
+
+
+@dataclass
+class Setting:
+    """What a notebook is run for, and with how much time."""
+
+    wanted: Collection[str]  # the names that the checks use
+    data_files: Collection[str]
+    seconds: float
+    is_wary: bool = False  # An earlier try never ended, so only what is needed is begun.
+
+
+class Notebook:
+    """One run of a script's statements, in the namespace of a new module."""
+
+    def __init__(self, name: str, path: Path, script: str, expected: Module, setting: Setting):
+        self.module = ModuleType(name)
+        self.module.__file__ = str(path)
+        self.lines = script.split("\n")
+        self.expected = expected
+        self.setting = setting
+        self.pending = arranged(statements_of(script), expected)
+        self.given = [each for each in expected.statements if each.binds]
+        self.needed = needed_for(setting.wanted, [*self.given, *self.pending])
+        self.failures: dict[str, BaseException] = {}  # by the names that they left unset
+        self.notes: dict[str, str] = {}  # by cell
+        self.deadline = time.process_time() + USABLE_SHARE * setting.seconds
+        self.spare_seconds = SPARE_SHARE * setting.seconds
+        is_lazy = "from __future__ import annotations" in self.lines
+        self.flags = __future__.annotations.compiler_flag if is_lazy else 0
+        # Tracebacks and the tracer read the script from here, as it need not be on disk.
+        lines = [f"{line}\n" for line in self.lines]
+        linecache.cache[str(path)] = len(script), None, lines, str(path)
+
+    def run(self) -> list[str]:
+        """Run the statements, and return notes on those that were passed over."""
+        names = vars(self.module)
+        names |= {"display": print, "get_ipython": lambda: None, IS_NOTEBOOK: True}
+        names["__getattr__"] = self._lacking
+        sys.modules[self.module.__name__] = self.module
+        with patch("time.sleep", lambda _: None), patch("builtins.input", _no_input):
+            while self.pending:
+                statement = self.pending.pop(0)
+                self._run(statement, statement in self.needed)
+            for name in sorted(bound_by(self.given)):
+                if name not in names and name not in self.failures:
+                    self._supply(name, "", name in self.setting.wanted)
+        notes = list(self.notes.values())
+        if len(notes) > MAX_NOTES:
+            notes[MAX_NOTES:] = [f"So was a line in {len(notes) - MAX_NOTES} more."]
+        return notes
+
+    def _lacking(self, name: str) -> object:
+        """A check that asks for a variable is given the error that kept it from being set."""
+        if name in self.failures:
+            raise self.failures[name]
+        kind = Absent if name in self.expected.names else AttributeError
+        raise kind(f"the notebook has no {name}")
+
+    def _run(self, statement: Statement, is_needed: bool) -> None:
+        """A name that is not set yet is fetched from a later cell, or from the skeleton."""
+        while error := self._attempt(statement, is_needed):
+            name = (error.name or "") if isinstance(error, NameError) else ""
+            if name in self.failures:
+                return self._fail(statement, self.failures[name], is_new=False)
+            if not (name and self._supply(name, statement.cell, is_needed)):
+                if name in self.expected.names:
+                    error = Absent(f"the notebook has no {name}")
+                return self._fail(statement, error, is_new=True)
+        for name in statement.binds:
+            self.failures.pop(name, None)
+
+    def _supply(self, name: str, cell: str, is_needed: bool) -> bool:
+        """Run what first sets a name, with the rest of its cell. Say whether there was any."""
+        for source in (self.pending, self.given):
+            for setter in source:
+                if name in setter.binds and (setter.is_definition or name not in setter.reads):
+                    is_alone = source is self.given or setter.cell == cell or setter.is_import
+                    own = [setter] if is_alone else [e for e in source if e.cell == setter.cell]
+                    for statement in own:
+                        if statement in source:
+                            source.remove(statement)
+                            self._run(statement, is_needed)
+                    return True
+        return False
+
+    def _attempt(self, statement: Statement, is_needed: bool) -> BaseException | None:
+        seconds = self._allowance(statement, is_needed)
+        if not seconds:
+            return OutOfTime()
+        is_given = statement in self.expected.statements
+        node = guarded(_with_local_data(statement.node, self.setting.data_files), self.expected)
+        start = time.process_time()
+        try:
+            path = GIVEN if is_given else str(self.module.__file__)
+            code = compile(ast.Module([node], []), path, "exec", self.flags, dont_inherit=True)
+            with _cpu_limit(seconds):
+                exec(code, vars(self.module))
+        except (Exception, SystemExit, OutOfTime) as error:
+            return error
+        finally:
+            if not (is_needed or statement.is_import):
+                self.spare_seconds -= time.process_time() - start
+        return None
+
+    def _allowance(self, statement: Statement, is_needed: bool) -> float:
+        """Return the CPU time that a statement may take, which is 0 if it is not to be begun."""
+        left = self.deadline - time.process_time()
+        if statement.is_import or statement.is_definition:
+            return self.setting.seconds
+        if self.setting.is_wary:
+            has_loop = any(isinstance(node, ast.While) for node in ast.walk(statement.node))
+            if has_loop or not is_needed:
+                return 0
+        if is_needed:
+            return max(NEEDED_SHARE_EACH * left, LEAST_SECONDS)
+        seconds = min(self.spare_seconds, SPARE_SHARE_EACH * self.setting.seconds)
+        return max(seconds, LEAST_SECONDS) if left > 0 else 0
+
+    def _fail(self, statement: Statement, error: BaseException, is_new: bool) -> None:
+        is_given = statement in self.expected.statements
+        where = statement.cell if is_given else line_name(self.lines, statement.node.lineno)
+        if isinstance(error, OutOfTime):
+            error = TimeoutError(f"{where} takes too long")
+            why = "it takes too long"
+        else:
+            place = origin(error, self.module)
+            why = place.summary
+            is_new &= place.cause != NOT_WRITTEN
+        self.failures |= dict.fromkeys(statement.binds - vars(self.module).keys(), error)
+        if is_new and not is_given:
+            self.notes.setdefault(statement.cell, f"{where.capitalize()} was passed over: {why}.")
+
+
+def _no_input(*_: object) -> str:
+    raise EOFError("nobody is there to type an answer")
+
+
+def _with_local_data(node: ast.stmt, data_files: Collection[str]) -> ast.stmt:
+    """Lead a path on the student's own machine, or on their Drive, to the course's copy."""
+    by_name = {PurePosixPath(path).name: path for path in data_files}
+    for each in ast.walk(node):
+        if isinstance(each, ast.Constant) and isinstance(each.value, str):
+            folder, _, name = each.value.replace("\\", "/").rpartition("/")
+            if folder and name in by_name and each.value not in data_files:
+                each.value = by_name[name]
+    return node
+
+
+@contextmanager
+def _cpu_limit(seconds: float) -> Iterator[None]:
+    """Raise OutOfTime in the block, where the system has such a timer. An outer one is kept."""
+    if not hasattr(signal, "setitimer"):
+        yield
+        return
+
+    def interrupt(_: int, frame: FrameType | None) -> None:
+        while frame and frame.f_code.co_filename != __file__:
+            if "importlib" in frame.f_code.co_filename:
+                return  # A library that is cut short in its import would stay broken.
+            frame = frame.f_back
+        raise OutOfTime
+
+    start = time.process_time()
+    handler = signal.signal(signal.SIGPROF, interrupt)
+    outer, interval = signal.setitimer(signal.ITIMER_PROF, seconds, LEAST_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, handler)
+        if outer:
+            left = max(outer - (time.process_time() - start), LEAST_SECONDS)
+            signal.setitimer(signal.ITIMER_PROF, left, interval)

@@ -1,0 +1,149 @@
+"""Keeping a student's code from the libraries that would do the work for it.
+
+Each call in that code is rewritten to show its function to a guard first. So another name for the
+function is no way round, and the libraries and the checks stay free to call it themselves.
+"""
+
+import ast
+import builtins
+import sys
+from collections.abc import Collection, Iterator
+from copy import deepcopy
+from functools import reduce
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from .failures import ForbiddenCall, is_under
+from .modules import Module
+from .notebooks import parse
+from .published import Assignment
+
+HOOK = "__guard__"  # the built-in name under which the rewritten code finds the guard
+
+
+class Guard:
+    """Knows the modules, classes and functions that an assignment forbids, by their full names."""
+
+    def __init__(self, assignment: Assignment, folder: Path) -> None:
+        self.assignment = assignment
+        self.folder = folder
+        self._prefixes = tuple(f"{name}." for name in assignment.forbidden)
+        self._offered: dict[int, str] = {}  # what those names stand for, by identity
+        self._n_modules = 0
+
+    def called(self, function: Any) -> Any:
+        if name := self._name_of(function):
+            raise ForbiddenCall(f"this calls {name}")
+        return function
+
+    def passed(self, value: Any) -> Any:
+        """A function that is handed to another, as to `map`, is as good as called."""
+        return self.called(value) if callable(value) and not isinstance(value, type) else value
+
+    def cover(self, module: ModuleType, expected: Module) -> None:
+        """Replace each task that is only another name for a forbidden thing, or inherits it."""
+        for task in expected.names & vars(module).keys():
+            value = vars(module)[task]
+            methods = [getattr(value, name, None) for name in expected.tasks - {"__init__"}]
+            for each in (value, *methods) if isinstance(value, type) else (value,):
+                if callable(each) and self._name_of(each):
+                    setattr(module, task, lambda *_, each=each, **__: self.called(each))
+
+    def _name_of(self, function: Any) -> str:
+        """Return the forbidden name that a function falls under, if there is one."""
+        if self._n_modules != len(sys.modules):  # What is not imported yet cannot be called.
+            self._n_modules = len(sys.modules)
+            self._offered = dict(_offered(self.assignment.forbidden))
+        owner = type(getattr(function, "__self__", None))
+        if name := self._offered.get(id(function)) or self._offered.get(id(owner)):
+            return name
+        home = f"{getattr(function, '__module__', '')}."
+        if not home.startswith(self._prefixes):
+            return ""
+        return next(prefix for prefix in self._prefixes if home.startswith(prefix)).rstrip(".")
+
+    def is_students(self, path: Path) -> bool:
+        """A file that is as the course gave it may use what it likes."""
+        if not is_under(path, self.folder):
+            return False
+        name = path.relative_to(self.folder).as_posix()
+        return name not in self.assignment.given or path.read_bytes() != self.assignment.read(name)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        """Have Python import the student's files through the guard."""
+        spec = PathFinder.find_spec(name, path or [str(self.folder)])
+        if not (spec and isinstance(spec.loader, SourceFileLoader)):
+            return None
+        spec.loader = _GuardedLoader(name, str(spec.origin))
+        return spec if self.is_students(Path(str(spec.origin))) else None
+
+
+def _offered(forbidden: Collection[str]) -> Iterator[tuple[int, str]]:
+    """Yield each forbidden object's identity and name. A compiled one may not say its module."""
+    for name in forbidden:
+        top, *parts = name.split(".")
+        named = reduce(
+            lambda a, part: getattr(a, "__dict__", {}).get(part), parts, sys.modules.get(top)
+        )
+        if callable(named):
+            yield id(named), name
+        for home, module in list(sys.modules.items()):
+            if f"{home}.".startswith(f"{name}.") and "._" not in home:
+                for public in vars(module).get("__all__", ()):
+                    if callable(value := vars(module).get(public)):
+                        yield id(value), f"{home}.{public}"
+
+
+def start_guard(assignment: Assignment, folder: Path) -> Guard | None:
+    """Guard all that is imported from the folder from now on, if the assignment forbids any."""
+    sys.meta_path[:] = [each for each in sys.meta_path if not isinstance(each, Guard)]
+    guard = Guard(assignment, folder) if assignment.forbidden else None
+    setattr(builtins, HOOK, guard)
+    if guard:
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), guard)
+    return guard
+
+
+def guarded(statement: ast.stmt, expected: Module | None) -> ast.stmt:
+    """Return a statement with its calls guarded, unless it is the skeleton's own."""
+    if not getattr(builtins, HOOK, None):
+        return statement
+    if expected and ast.unparse(statement) in (each.text for each in expected.statements):
+        return statement
+    return ast.fix_missing_locations(_Guarding().visit(deepcopy(statement)))
+
+
+def guarded_file(path: str) -> ast.Module:
+    """Return the syntax tree of a file in the student's folder, guarded if it is theirs."""
+    tree = parse(Path(path).read_bytes(), path)
+    guard = getattr(builtins, HOOK, None)
+    if guard and guard.is_students(Path(path)):
+        expected = guard.assignment.modules.get(Path(path).relative_to(guard.folder).as_posix())
+        tree.body = [guarded(statement, expected) for statement in tree.body]
+    return tree
+
+
+class _GuardedLoader(SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(guarded_file(self.path), self.path, "exec", dont_inherit=True)
+
+
+class _Guarding(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.Call:
+        self.generic_visit(node)
+        node.func = _shown("called", node.func)
+        node.args = list(map(_shown_if_named, node.args))
+        for keyword in node.keywords:
+            keyword.value = _shown_if_named(keyword.value)
+        return node
+
+
+def _shown(method: str, node: ast.expr) -> ast.expr:
+    hook = ast.Attribute(ast.Name(HOOK, ast.Load()), method, ast.Load())
+    return ast.copy_location(ast.Call(hook, [node], []), node)
+
+
+def _shown_if_named(node: ast.expr) -> ast.expr:
+    return _shown("passed", node) if isinstance(node, ast.Name | ast.Attribute) else node

@@ -1,0 +1,97 @@
+"""The statements at the top of a script, each with the names that it binds and reads."""
+
+import ast
+import symtable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from .notebooks import cell_at, parse
+
+DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
+IMPORTS = ast.Import, ast.ImportFrom
+
+
+@dataclass(eq=False)
+class Statement:
+    """A statement outside any function or class."""
+
+    node: ast.stmt
+    cell: str  # of a notebook, as in "cell 3"
+
+    @cached_property
+    def text(self) -> str:
+        """The code, without its comments and layout."""
+        return ast.unparse(self.node)
+
+    @cached_property
+    def _table(self) -> symtable.SymbolTable:
+        return symtable.symtable(self.text, "statement", "exec")
+
+    @cached_property
+    def binds(self) -> set[str]:
+        symbols = self._table.get_symbols()
+        return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
+
+    @cached_property
+    def reads(self) -> set[str]:
+        """The global names that it uses, and that any function in it does."""
+        names = {each.get_name() for each in self._table.get_symbols() if each.is_referenced()}
+        updates = (node for node in ast.walk(self.node) if isinstance(node, ast.AugAssign))
+        names |= self.binds & {ast.unparse(node.target) for node in updates}
+        return names | set(_globals_within(self._table))
+
+    @cached_property
+    def changes(self) -> set[str]:
+        """The names whose values it may change in place, as `w[0] = 1` and `model.fit(X)` do."""
+        parts = []
+        for node in () if self.is_definition else ast.walk(self.node):
+            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+                parts.append(node.value.func)
+            elif isinstance(node, ast.Attribute | ast.Subscript) and type(node.ctx) is ast.Store:
+                parts.append(node)
+        owners = [part.value for part in parts if isinstance(part, ast.Attribute | ast.Subscript)]
+        return {node.id for owner in owners for node in ast.walk(owner) if type(node) is ast.Name}
+
+    @property
+    def is_definition(self) -> bool:
+        return isinstance(self.node, DEFINITIONS)
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.node, IMPORTS)
+
+
+def _globals_within(table: symtable.SymbolTable) -> Iterator[str]:
+    for inner in table.get_children():
+        yield from (each.get_name() for each in inner.get_symbols() if each.is_global())
+        yield from _globals_within(inner)
+
+
+def statements_of(script: str) -> list[Statement]:
+    lines = script.split("\n")
+    return [Statement(node, cell_at(lines, node.lineno)[0]) for node in parse(script).body]
+
+
+def bound_by(statements: Iterable[Statement]) -> set[str]:
+    return {name for each in statements for name in each.binds}
+
+
+def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> set[Statement]:
+    """Return the statements on which the last values of these names rest (a backward slice)."""
+    definitions = [each for each in statements if each.is_definition]
+    libraries = bound_by(each for each in statements if each.is_import)
+
+    def with_what_they_call(names: set[str]) -> set[str]:
+        more = {name for each in definitions if each.binds & names for name in each.reads}
+        return names if more <= names else with_what_they_call(names | more)
+
+    live = with_what_they_call(set(names))
+    needed = set()
+    for statement in reversed(statements):
+        if live & (statement.binds | (statement.changes - libraries)):
+            needed.add(statement)
+            if isinstance(statement.node, ast.Assign):
+                live -= statement.binds
+            live |= with_what_they_call(statement.reads)
+    return needed

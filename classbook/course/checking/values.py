@@ -1,0 +1,206 @@
+"""A check's result as JSON holds it, how two results differ, and how one is put into words.
+
+A dict is `{"items": [[key, value], ...]}`. A pandas Series is `{"labels": ..., "values": ...}`,
+and a DataFrame has "columns" too.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator, KeysView, ValuesView
+from contextlib import suppress
+from dataclasses import dataclass
+from math import isclose, isfinite, nan
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+MAX_VALUES = 10_000  # in the result of one run
+ROUNDING = 1e-12  # Numbers this close are equal, however small they are.
+MALFORMED = KeyError, TypeError, ValueError, RecursionError  # A student may send anything.
+
+
+def plain(result: Any, with_labels: bool = True) -> Any:
+    """Return a result as JSON holds it. An array, a tensor and a list of the same are the same."""
+    room = iter(range(MAX_VALUES, -1, -1))
+    pandas = sys.modules.get("pandas") if with_labels else None
+
+    def part(value: Any) -> Any:
+        if pandas and isinstance(value, pandas.Series | pandas.DataFrame):
+            return _table(value, part(_cells(value.to_numpy(object), pandas)), pandas)
+        value = _as_lists(value)
+        if isinstance(value, list | tuple | range | KeysView | ValuesView):
+            return list(map(part, value))
+        if isinstance(value, dict):  # {1: x} and {1.0: x} are equal, so they must sort alike.
+            pairs = [[part(key), part(item)] for key, item in value.items()]
+            return {"items": sorted(pairs, key=lambda pair: repr(pair[0]).replace(".0", ""))}
+        if not next(room):
+            raise ValueError(f"a result of over {MAX_VALUES:,} values cannot be recorded")
+        if value is None or isinstance(value, str | int | Real):
+            return float(value) if isinstance(value, Real) and not isinstance(value, int) else value
+        raise TypeError(
+            f"a {type(value).__name__} cannot be recorded: a result holds numbers, arrays, tables, "
+            "strings, and lists, tuples or dicts of them"
+        )
+
+    return part(result)
+
+
+def is_tensor(value: Any) -> bool:
+    return hasattr(value, "detach") and hasattr(value, "tolist")
+
+
+def _as_lists(value: Any) -> Any:
+    if is_tensor(value):  # NumPy refuses one that has a gradient.
+        return value.tolist()
+    value = value.toarray() if hasattr(value, "toarray") else value
+    return np.asarray(value).tolist() if hasattr(value, "__array__") else value
+
+
+def _cells(value: Any, pandas: Any) -> Any:
+    """Return cells or labels with each blank as NaN, and each date or interval as text."""
+    if isinstance(value, np.ndarray | pandas.Index | list | tuple):
+        return [_cells(each, pandas) for each in value]
+    if isinstance(value, np.generic) and value.dtype.kind in "biufU":
+        return value.item()
+    if isinstance(value, str | Real):
+        return value
+    return nan if pandas.isna(value) is True else str(value)
+
+
+def _table(table: Any, values: list, pandas: Any) -> dict:
+    columns = {"columns": _cells(table.columns, pandas)} if table.ndim == 2 else {}
+    return {"labels": _cells(table.index, pandas), **columns, "values": values}
+
+
+@dataclass
+class Difference:
+    """One place at which a result is not the expected one."""
+
+    place: str  # as it would be indexed, such as "['b'][2]"
+    expected: str
+    actual: str
+
+    def __str__(self) -> str:
+        return f"at {self.place}, {self.expected} is expected, and yours has {self.actual}"
+
+
+class Comparer:
+    """Compares results with the solution's, over all the runs of one check."""
+
+    def __init__(self, tolerance: float, expected: list) -> None:
+        self.tolerance = tolerance
+        # A number near 0 gets the tolerance of the largest, or of 1 if that is less.
+        self.slack = max(ROUNDING, tolerance * min(1, _largest(expected)))
+
+    def are_same(self, actual: Any, expected: Any) -> bool:
+        with suppress(*MALFORMED):
+            return next(self.differences(actual, expected), None) is None
+        return False
+
+    def differences(self, actual: Any, expected: Any, place: str = "") -> Iterator[Difference]:
+        actual, expected = _comparable(actual, expected)
+        if _is_keyed(actual) and _is_keyed(expected):
+            yield from self._by_key(by_key(actual), by_key(expected), place)
+        elif isinstance(actual, list) and isinstance(expected, list):
+            if len(actual) != len(expected):
+                yield Difference(place, f"a length of {len(expected)}", str(len(actual)))
+                return
+            for index, pair in enumerate(zip(actual, expected, strict=True)):
+                yield from self.differences(*pair, f"{place}[{index}]")
+        elif not self._are_equal(actual, expected):
+            yield Difference(place, words(expected), words(actual))
+
+    def _by_key(self, actual: dict, expected: dict, place: str) -> Iterator[Difference]:
+        """Keys that are measured, such as thresholds, may differ by rounding."""
+        lacking = [key for key in expected if key not in actual]
+        further = [key for key in actual if key not in expected]
+        for key in lacking:
+            alike = (own for own in further if self.are_same(actual[own][0], expected[key][0]))
+            if own := next(alike, None):
+                further.remove(own)
+                actual[key] = actual[own]
+        for key, (label, value) in expected.items():
+            where = f"{place}[{words(label)}]"
+            if key in actual:
+                yield from self.differences(actual[key][1], value, where)
+            else:
+                yield Difference(where, words(value), "nothing")
+        for label, value in map(actual.__getitem__, further):
+            yield Difference(f"{place}[{words(label)}]", "nothing", words(value))
+
+    def _are_equal(self, a: Any, b: Any) -> bool:
+        if {type(a), type(b)} in ({float}, {float, int}, {float, bool}):
+            with suppress(OverflowError):
+                is_close = isclose(a, b, rel_tol=self.tolerance, abs_tol=self.slack)
+                return is_close or (a != a and b != b)
+        return bool(a == b)
+
+
+def is_dict(value: Any) -> bool:
+    return isinstance(value, dict) and "items" in value
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, dict) and "labels" in value
+
+
+def _is_keyed(value: Any) -> bool:
+    return is_dict(value) or _is_table(value)
+
+
+def _comparable(actual: Any, expected: Any) -> tuple[Any, Any]:
+    """A table serves where an array is expected, and the reverse if its labels only count."""
+    if _is_table(actual) and isinstance(expected, list):
+        return actual["values"], expected
+    if _is_table(expected) and isinstance(actual, list):
+        axes = expected["labels"], expected.get("columns", [])
+        if all(labels == list(range(len(labels))) for labels in axes):
+            return actual, expected["values"]
+    return actual, expected
+
+
+def _pairs(value: dict) -> list:
+    if is_dict(value):
+        return value["items"]
+    rows = value["values"]
+    if "columns" in value:
+        rows = [{"labels": value["columns"], "values": row} for row in rows]
+    return list(zip(value["labels"], rows, strict=True))
+
+
+def by_key(value: dict) -> dict[tuple[str, int], tuple[Any, Any]]:
+    """Return each label with its value. Labels that repeat are told apart by their turn."""
+    turns = Counter[str]()
+    keyed = {}
+    for label, item in _pairs(value):
+        key = repr(_whole_if_so(label))
+        turns[key] += 1
+        keyed[key, turns[key]] = label, item
+    return keyed
+
+
+def _whole_if_so(label: Any) -> Any:
+    if isinstance(label, list):
+        return list(map(_whole_if_so, label))
+    is_whole = isinstance(label, bool) or (isinstance(label, float) and label.is_integer())
+    return int(label) if is_whole else label
+
+
+def _largest(value: Any) -> float:
+    if _is_table(value):
+        return _largest(value["values"])
+    if isinstance(value, list | dict):
+        return max(map(_largest, value.values() if isinstance(value, dict) else value), default=0)
+    is_finite = isinstance(value, int) or (isinstance(value, float) and isfinite(value))
+    return abs(value) if is_finite else 0
+
+
+def words(value: Any) -> str:
+    with suppress(*MALFORMED):
+        if isinstance(value, dict):
+            return f"{{{', '.join(f'{words(k)}: {words(v)}' for k, v in _pairs(value))}}}"
+        if isinstance(value, list):
+            return f"[{', '.join(map(words, value))}]"
+        return f"{value:.6g}" if isinstance(value, float) else repr(value)
+    return "..."
