@@ -61,7 +61,8 @@ def bare_knn(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bare") / "knn"
     shutil.copytree(project_file("assignments/knn"), folder)
     settings = (folder / "assignment.toml").read_text()
-    (folder / "assignment.toml").write_text(re.sub(r"(?s)\[\[step\]\].*?\n\n", "", settings))
+    bare = re.sub(r"(?s)\[\[step\]\].*?\n\n|forbid.*?\n", "", settings)
+    (folder / "assignment.toml").write_text(bare)
     checks = (folder / "checks.py").read_text().partition("\n\n@picture")[0]
     (folder / "checks.py").write_text(checks[checks.index("from") :].replace(", picture", ""))
     return folder

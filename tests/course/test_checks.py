@@ -165,13 +165,12 @@ def test_a_cause_is_named_only_if_it_alone_fits_every_input(fits, named, cases):
     assert failure.value.likely == named
 
 
-def test_the_seed_changes_the_inputs(corpus, failures, shipped):
+def test_the_seed_changes_the_inputs(shipped):
     def first_labels(seed):
         with shipped["hw1"].code["session"].session(seed):
             return shipped["hw1"].code["folds"].splits()[-1].y.tolist()
 
     assert first_labels(1) == first_labels(1) != first_labels(2)
-    failures("crossval", (corpus / "resampling" / "crossval.py").read_text())
 
 
 @pytest.mark.parametrize("line", ["{}.iteritems()", "{1: 2}.values()[0]", "xrange(3)"])

@@ -1,0 +1,319 @@
+"""A notebook, from the instructor's master to the marks."""
+
+import csv
+import re
+import shutil
+import subprocess
+import sys
+from base64 import b64encode
+from copy import deepcopy
+from pathlib import Path
+from zipfile import ZipFile
+
+import nbformat
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+from classbook.course.checking.notebooks import line_name, script_of
+from classbook.course.handout import write_handout
+from classbook.resources import project_file
+
+FOLDER = project_file("assignments/logistic")
+MASTER = nbformat.read(FOLDER / "logistic.ipynb", 4)
+SOLVED = [cell.source for cell in MASTER.cells if cell.cell_type == "code"]
+IMPORTS, STANDARDISE, GRADIENT, DESCEND, FEATURES, FIT, PLOT = SOLVED
+PICTURE = b64encode(b"\x89PNG of a figure").decode()
+MARKUP = "<script>alert(1)</script>"
+
+
+def notebook(*cells):
+    own = [new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
+    return nbformat.writes(new_notebook(cells=own))
+
+
+def with_edit(old, new):
+    assert sum(old in cell for cell in SOLVED) == 1
+    return [cell.replace(old, new) for cell in SOLVED]
+
+
+@pytest.fixture(scope="module")
+def kit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("logistic")
+    write_handout(folder, assignment="logistic")
+    with (folder / "key" / "rubric.toml").open("a") as rubric:
+        rubric.write('[manual]\n"answer" = 3\n')
+    return folder
+
+
+def works(skeleton):
+    """Return each student's cells. Those whose names start with "right" have all the work."""
+    stubs = [cell for cell in skeleton if "NotImplementedError" in cell]
+    order = np.random.default_rng(0).permutation(len(SOLVED))
+    mount = "from google.colab import drive\ndrive.mount('/content/drive')"
+    wrong_gradient = GRADIENT.replace("(p - y)", "(y - p)")
+    library = (
+        "from sklearn.preprocessing import scale as s\n"
+        "def standardise(t):\n    return pd.DataFrame(s(t), t.index, t.columns)"
+    )
+    return {
+        "right": SOLVED,
+        "right-reversed": SOLVED[::-1],
+        "right-shuffled": [SOLVED[place] for place in order],
+        "right-stubs-after": [*SOLVED, *stubs],
+        "right-skeleton-before": [*skeleton, *SOLVED],
+        "right-deleted": [STANDARDISE, GRADIENT, DESCEND, FIT],
+        "right-one-cell": ["\n".join(SOLVED)],
+        "right-mended-below": [IMPORTS, STANDARDISE, wrong_gradient, *SOLVED[3:], GRADIENT],
+        "right-magics": ["%matplotlib inline\n!pip install x", *(f"%%time\n{c}" for c in SOLVED)],
+        "right-colab": [mount, *with_edit('"exams.csv"', '"/content/drive/MyDrive/exams.csv"')],
+        "right-failing": [*SOLVED[:3], "print(nothing)\ninput()", "def broken(:", *SOLVED[3:]],
+        "right-endless": [IMPORTS, "\nwhile True:\n    pass", *SOLVED[1:]],
+        "right-compared": [*SOLVED, "import sklearn.linear_model as m\nm.LogisticRegression()"],
+        "skeleton": skeleton,
+        "wrong-step": with_edit("np.exp(-z)", "np.exp(z)"),
+        "wrong-bias": with_edit("np.sum(p - y) / len(y)", "np.sum(p - y)"),
+        "wrong-labels": with_edit("index=features.columns", "index=features.columns[::-1]"),
+        "crashing": with_edit("X @ w + b", "X * w[:, None] + b"),
+        "library": [IMPORTS, library, *SOLVED[2:]],
+    }
+
+
+@pytest.fixture(scope="module")
+def graded_class(kit, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("class")
+    skeleton = nbformat.read(kit / "student" / "logistic.ipynb", 4)
+    for name, cells in works([c.source for c in skeleton.cells if c.cell_type == "code"]).items():
+        (folder / "class" / name).mkdir(parents=True)
+        (folder / "class" / name / "logistic.ipynb").write_text(notebook(*cells))
+    figure = new_code_cell(PLOT, outputs=[new_output("display_data", {"image/png": PICTURE})])
+    figure.outputs.append(new_output("display_data", {"text/html": MARKUP, "text/plain": MARKUP}))
+    prose = new_markdown_cell(f"Study, as $w_1 > w_2$. {MARKUP} ![](http://example.com/a.png)")
+    others = {
+        "right-renamed/Copy of lab 2.ipynb": notebook(*SOLVED[:-1], figure, prose),
+        "right-renamed/essay.pdf": "%PDF",
+        "right-as-a-script/logistic.py": "%matplotlib inline\n" + "\n".join(SOLVED),
+        "cut-short/logistic.ipynb": notebook(*SOLVED)[:500],
+    }
+    for name, text in others.items():
+        (folder / "class" / name).parent.mkdir(exist_ok=True)
+        (folder / "class" / name).write_text(text)
+    outputs = ["-o", "grades.csv", "--feedback", "feedback", "--blank-marks", "marks.csv"]
+    command = [sys.executable, "-m", "classbook", "grade", "class", "--key", kit, *outputs]
+    subprocess.run([*command, "--report", "class.pdf"], cwd=folder, check=True, capture_output=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def rows(graded_class):
+    with (graded_class / "grades.csv").open() as file:
+        return {row["submission"]: row for row in csv.DictReader(file)}
+
+
+def told(graded_class, name):
+    return (graded_class / "feedback" / f"{name}.txt").read_text()
+
+
+def test_right_work_earns_full_marks_however_its_cells_lie(rows):
+    scores = {name: row["score"] for name, row in rows.items() if name.startswith("right")}
+    assert len(scores) == 15 and scores == dict.fromkeys(scores, "12")
+
+
+@pytest.mark.parametrize(
+    ("name", "note"),
+    [
+        ("right-magics", "magic or shell command was passed over (logistic.ipynb, cell 1, line 1)"),
+        ("right-colab", "Cell 1, line 1 was passed over: ModuleNotFoundError"),
+        ("right-failing", "Cell 4, line 1 was passed over: NameError"),
+        ("right-failing", "Cell 5, line 1 was passed over: SyntaxError"),
+        ("right-endless", "Cell 2, line 2 was passed over: it takes too long."),
+        ("right-renamed", "Graded Copy of lab 2.ipynb as logistic.ipynb."),
+        ("right-as-a-script", "No write-up was handed in"),
+        ("right-one-cell", "logistic.ipynb matches the shipped solution"),
+        ("skeleton", "logistic.ipynb is the skeleton."),
+        ("cut-short", "logistic.ipynb could not be opened: it is cut short"),
+    ],
+)
+def test_what_was_passed_over_gets_a_note(name, note, rows):
+    assert note in rows[name]["notes"]
+
+
+def test_sound_work_and_the_skeleton_get_no_note_on_their_cells(rows):
+    quiet = ["right", "right-reversed", "right-deleted", "right-stubs-after", "skeleton"]
+    assert [name for name in quiet if "passed over" in rows[name]["notes"]] == []
+    assert rows["skeleton"]["score"] == "0"
+
+
+def test_a_line_is_given_as_its_cell_and_line(graded_class, pdf_text):
+    text = told(graded_class, "wrong-step")
+    assert "wrong step: the probabilities" in text and "`p` in cell 3, line 5" in text
+    assert "(logistic.ipynb, cell 3, line 4)" in told(graded_class, "crashing")
+    page = (graded_class / "feedback" / "wrong-step.html").read_text()
+    assert "logistic.ipynb" in page and re.search(r'"wrong">   5  +p = 1 / ', page)
+    assert "3:5" in pdf_text(graded_class / "class.pdf")
+
+
+def test_a_variable_shows_the_error_that_kept_it_from_being_set(graded_class):
+    text = told(graded_class, "crashing")
+    assert "fits the exams" in text and "not written" not in text
+
+
+def test_a_dict_earns_its_points_key_by_key(rows):
+    assert rows["wrong-bias"]["logistic: works out the gradient"] == "2"
+    assert rows["wrong-labels"]["logistic: fits the exams"] == "1"
+
+
+def test_a_forbidden_call_costs_the_checks_that_rest_on_it(rows):
+    points = {
+        name: rows["library"][f"logistic: {name}"]
+        for name in ("fits the exams", "standardises each column", "works out the gradient")
+    }
+    assert list(points.values()) == ["0", "0", "4"]
+
+
+def test_markers_get_each_notebook_as_a_page_beside_any_write_up(graded_class):
+    folder = graded_class / "marks-write-ups"
+    page = (folder / "right-renamed.html").read_text()
+    assert f"data:image/png;base64,{PICTURE}" in page and 'alt="w_1 &gt; w_2"' in page
+    assert MARKUP not in page and page.count("&lt;script&gt;alert") == 2
+    assert 'src="http' not in page
+    assert (folder / "right-renamed.pdf").read_text() == "%PDF"
+    assert "right-renamed" in (graded_class / "marks.csv").read_text()
+
+
+def test_the_skeleton_keeps_the_prose_and_nothing_of_an_answer(cli):
+    master = deepcopy(MASTER)
+    master.metadata["widgets"] = {"state": "SECRET"}
+    master.cells[5].metadata["note"] = "SECRET"
+    master.cells[5].outputs = [new_output("stream", text="SECRET")]
+    pictures = {"given.png": {"image/png": PICTURE}, "answer.png": {"image/png": "SECRET"}}
+    prose = (
+        "## Task 5\n![](attachment:given.png) ![](figures/a.png)\n"
+        "# TASK: Draw it.\nSECRET ![](attachment:answer.png) ![](figures/b.png)\n# END"
+    )
+    master.cells += [new_markdown_cell(prose, attachments=pictures)]
+    master.cells += [new_code_cell("# HIDE\nprint('SECRET')\n# END")]
+    shutil.copytree(FOLDER, "lab")
+    Path("lab/figures").mkdir()
+    Path("lab/figures/a.png").write_text("given")
+    Path("lab/figures/b.png").write_text("SECRET")
+    Path("lab/assignment.toml").write_text('modules = ["logistic.ipynb"]')
+    nbformat.write(master, "lab/logistic.ipynb")
+    cli("handout", "kit", "--assignment", "lab")
+    everything = "".join(p.read_text() for p in Path("kit/student").rglob("*") if p.is_file())
+    secrets = ["SECRET", "Study matters", "X.T @ (p - y)", "fitted, bias", "(12, 5)"]
+    assert [each for each in secrets if each in everything] == []
+    skeleton = nbformat.read("kit/student/logistic.ipynb", 4)
+    nbformat.validate(skeleton)
+    [cell] = [cell for cell in skeleton.cells if cell.source.startswith("## Task 5")]
+    assert list(cell.attachments) == ["given.png"] and "**Your answer.** *Draw it.*" in cell.source
+    assert Path("kit/student/figures/a.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        (new_code_cell("x = 1\n# TASK: Go on."), "cell 14, line 2: this marker has no `# END`"),
+        (new_markdown_cell("<!-- TASK: Why? -->\nBecause."), "cell 14, line 1: this marker has no"),
+        (new_code_cell("### BEGIN SOLUTION\nx = 1"), "cell 14: put this solution between"),
+        (new_code_cell("x = 1\ny = (2"), "cell 14, line 2: '(' was never closed"),
+    ],
+)
+def test_a_fault_in_the_master_has_its_cell(cell, message, cli):
+    shutil.copytree(FOLDER, "lab")
+    nbformat.write(new_notebook(cells=[*MASTER.cells, cell]), "lab/logistic.ipynb")
+    assert message in cli("verify", "lab", status=1).err
+
+
+def test_a_student_checks_each_part_in_a_real_kernel(kit, tmp_path):
+    """As on Colab, the notebook's file is not there. Nor can classbook be imported."""
+    folder = Path(shutil.copytree(kit / "student", tmp_path / "student"))
+    work = nbformat.read(folder / "logistic.ipynb", 4)
+    (folder / "logistic.ipynb").unlink()
+    (folder / "classbook.py").write_text("raise ImportError")
+    answers = {"def standardise": STANDARDISE, "def gradient": GRADIENT.replace("(-z)", "(z)")}
+    for cell in work.cells:
+        cell.source = answers.get(cell.source.partition("(")[0], cell.source)
+    NotebookClient(work, allow_errors=True, resources={"metadata": {"path": folder}}).execute()
+    shown = [cell.outputs[0].data for cell in work.cells if "check_part" in cell.source]
+    texts = [each["text/plain"] for each in shown]
+    assert texts[0].endswith("Total: 2/2") and "gradient" not in texts[0]
+    assert "wrong step: the probabilities" in texts[1] and "`p` in cell [4], line 5" in texts[1]
+    assert "not written yet" in texts[2] and "data:image/svg+xml" in shown[2]["text/html"]
+    assert re.search(r"Total: 2\.\d+/11$", texts[-1])
+
+
+def test_the_kits_scripts_take_a_notebook(kit, tmp_path):
+    folder = Path(shutil.copytree(kit / "student", tmp_path / "student"))
+    (folder / "logistic.ipynb").write_text(notebook("!pip install x", *SOLVED[::-1]))
+
+    def run(*arguments):
+        return subprocess.check_output([sys.executable, *arguments], cwd=folder, text=True)
+
+    report = run("check.py", "logistic.ipynb")
+    assert report.endswith("Total: 11/11\n") and re.search(r"any number of columns +hidden", report)
+    assert "holds no output" in run("hand_in.py", "logistic", "jd")
+    assert ZipFile(folder / "logistic-jd.zip").namelist() == ["logistic.ipynb"]
+
+
+def test_a_notebook_stands_in_for_a_module(corpus, graded, write, plain):
+    right = (corpus / "plain" / "naiveBayes.py").read_text()
+    earlier = right.replace("self.extra * len(counts)", "1")
+    write(
+        "al/naiveBayes.ipynb",
+        notebook("%matplotlib inline\n!pip install x", earlier, "1 / 0", right),
+    )
+    write("bo/naiveBayes.py", f"%matplotlib inline\n{right}")
+    assert [graded(name, "--assignment", "hw3")[0] for name in ("al", "bo")] == [35, 35]
+
+
+def test_verify_and_its_mutants_name_cells(cli):
+    shutil.copytree(FOLDER, "lab")
+    nbformat.write(new_notebook(cells=MASTER.cells[:4]), "lab/logistic.ipynb")
+    Path("lab/assignment.toml").write_text('modules = ["logistic.ipynb"]')
+    Path("lab/checks.py").write_text(
+        "import pandas as pd\nfrom checking import check\n@check('logistic', 'centres')\n"
+        "def centres(m, rng): return m.standardise(pd.DataFrame(rng.random((3, 2)))) > 0"
+    )
+    report = cli("verify", "lab", "--mutants").out
+    assert "+++ logistic.ipynb, cell 4" in report and "table.std(ddof=1)" in report
+
+
+def test_the_manuals_walk_runs(run_examples, tmp_path):
+    assert "the solution earns 12/12" in run_examples("notebooks.md", tmp_path)
+    [row] = csv.DictReader((tmp_path / "grades.csv").read_text().splitlines())
+    assert (row["score"], row["max_score"]) == ("2", "15") and row["notes"].count(
+        "passed over"
+    ) == 2
+    assert "Study matters more" in (tmp_path / "marks-write-ups" / "jane.html").read_text()
+
+
+PIECES = [
+    "x = 1",
+    "!ls",
+    "%time y = 2",
+    "%%bash",
+    "def f(:",
+    "  z = 3",
+    "",
+    "'''",
+    "x?",
+    "\0",
+    "#: cell 9 :#",
+    "return",
+    "a = (",
+    "\\",
+]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=4).map("\n".join), max_size=3))
+def test_any_cells_make_python_in_which_a_later_line_keeps_its_place(cells):
+    numbered = [(str(number), cell) for number, cell in enumerate([*cells, "\n!ls\nlast = 1"], 1)]
+    script = script_of("a.ipynb", numbered)
+    compile(script, "a.py", "exec")
+    lines = script.split("\n")
+    assert line_name(lines, lines.index("last = 1") + 1) == f"cell {len(numbered)}, line 3"

@@ -1,0 +1,219 @@
+"""An assignment that is a package, and what an instructor keeps back or forbids."""
+
+import csv
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from classbook.course.handout import write_handout
+from classbook.files import write_files
+from classbook.resources import project_file
+
+LINEAR = """\
+import numpy as np
+from ..base import Layer
+from nn.tools import bias
+
+class Linear(Layer):
+    def forward(self, x, w):
+        # TASK: Apply the weights.
+        scores = x @ w
+        return scores + bias()
+        # END
+"""
+SIGMOID = """\
+import numpy as np
+from .layers.linear import Linear
+
+def sigmoid(z):
+    # TASK: Squash z.
+    return 1 / (1 + np.exp(-z))
+    # END
+"""
+CHECKS = """\
+import numpy as np
+from scipy.special import expit
+from checking import check
+
+OFFSET = 0.123456
+
+def rows(rng):
+    return rng.normal(size=(2, 3))
+
+def secret_rows():
+    return np.loadtxt("held_out.csv") + OFFSET
+
+@check("nn.layers.linear", "goes forward", points=4)
+def forward(linear, rng):
+    return linear.Linear().forward(rows(rng), rng.normal(size=3))
+
+@check("nn.functions", "squashes", points=2)
+def squashes(functions, rng):
+    z = rows(rng)
+    return functions.sigmoid(z) - expit(z) + z
+
+# The secret is a large input.
+@check("nn.functions", "takes large numbers", points=1, hidden=True)
+def large(functions, rng):
+    return functions.sigmoid(secret_rows()) + 777000
+"""
+FILES = {
+    "assignment.toml": (
+        'modules = ["nn/layers/linear.py", "nn/functions.py"]\n'
+        'forbid = ["scipy.special", "numpy.einsum", "sklearn"]\n'
+        '[[step]]\nmodule = "nn.layers.linear"\nfunction = "Linear.forward"\n'
+        'variable = "scores"\ntitle = "the scores"'
+    ),
+    "nn/__init__.py": "from .functions import sigmoid\n",
+    "nn/layers/__init__.py": "",
+    "nn/layers/linear.py": LINEAR,
+    "nn/functions.py": SIGMOID,
+    "nn/base.py": "class Layer: pass\n",
+    "nn/tools.py": "from scipy.special import expit\ndef bias(): return expit(0)\n",
+    "nn/old_solution.py": "SECRET = 1\n",
+    "held_out.csv": "31.4159\n",
+    "checks.py": CHECKS,
+}
+SQUASH = "return 1 / (1 + np.exp(-z))"
+
+
+@pytest.fixture(scope="module")
+def kit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("package")
+    write_files(folder / "layers", FILES)
+    write_handout(folder / "kit", assignment=str(folder / "layers"))
+    return folder / "kit"
+
+
+def everything_in(folder):
+    paths = [path for path in Path(folder).rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    return " ".join(f"{path.name} {path.read_text()}" for path in paths)
+
+
+def run(folder, *arguments):
+    return subprocess.check_output([sys.executable, *arguments], cwd=folder, text=True)
+
+
+def squashing(code):
+    return {"nn/layers/linear.py": LINEAR, "nn/functions.py": SIGMOID.replace(SQUASH, code)}
+
+
+CLASS = {
+    "whole": ({name: text for name, text in FILES.items() if name.startswith("nn/")}, 7),
+    "flat": ({"linear.py": LINEAR, "functions.py": SIGMOID}, 7),
+    "one-file": ({"nn/functions.py": SIGMOID}, 3),
+    "a-step": ({"src/nn/layers/linear.py": LINEAR.replace("+ bias", "- bias")}, 2),
+    "calls": (squashing("from scipy import special as s; return s.expit(z)"), 4),
+    "maps": (squashing("import scipy.special; return np.vectorize(scipy.special.expit)(z)"), 4),
+    "renames": (squashing("pass\nfrom scipy.special import expit as sigmoid"), 4),
+    "helper": (
+        squashing("from mine import f; return f(z)")
+        | {"mine.py": "from scipy.special import expit\nf = lambda z: expit(z)"},
+        4,
+    ),
+    "only-imports": (squashing(f"import scipy.special\n    {SQUASH}"), 7),
+    "einsum": ({"linear.py": LINEAR.replace("x @ w", "np.einsum('ij,j', x, w)")}, 0),
+}
+
+
+def test_a_class_of_cloned_repositories_is_graded(kit, cli):
+    for login, (files, _) in CLASS.items():
+        write_files(Path("class", f"lab-2-{login}"), files)
+    rows = [f"{number},{login}" for number, login in enumerate(CLASS, 1)]
+    Path("roster.csv").write_text("\n".join(["identifier,github_username", *rows]))
+    ran = cli("grade", "class", "--key", kit, "--roster", "roster.csv", "--feedback", "feedback")
+    scores = {row["student_id"]: row["score"] for row in csv.DictReader(ran.out.splitlines())}
+    assert scores == {str(n): str(score) for n, (_, score) in enumerate(CLASS.values(), 1)}
+    feedback = everything_in("feedback")
+    assert "which this assignment forbids" in feedback and "calls scipy.special.expit" in feedback
+    assert "`scores` on line 8" in feedback and "7770" not in feedback
+
+
+def test_the_kit_keeps_the_folders_and_marks_as_the_grader_does(kit, graded):
+    shutil.copytree(kit / "student", "al")
+    assert run("al", "check.py").endswith("Total: 0/6\n")
+    write_files(Path("al"), CLASS["calls"][0])
+    assert "forbids" in run("al", "check.py", "nn/functions.py")
+    assert run("al", "check.py").endswith("Total: 4/6\n") and graded("al", "--key", kit)[0] == 4
+    run("al", "hand_in.py", "layers", "al")
+    assert "nn/layers/linear.py" in ZipFile("al/layers-al.zip").namelist()
+    assert graded("al/layers-al.zip", "--key", kit)[0] == 4
+
+
+def test_a_hidden_check_leaves_only_its_title_and_points(kit, cli):
+    text = everything_in(kit / "student")
+    secrets = [
+        "SECRET",
+        "secret_rows",
+        "The secret is",
+        "0.123456",
+        "77700",
+        "held_out.csv",
+        "31.41",
+    ]
+    assert [each for each in secrets if each in text] == []
+    assert "| takes large numbers (hidden: only the grader has it) | 1 |" in text
+    write_files(Path("al"), CLASS["flat"][0])
+    tests = json.loads(cli("grade", "al", "--key", kit, "--json").out)["tests"]
+    assert [test["visibility"] for test in tests] == ["visible", "visible", "hidden"]
+
+
+def test_the_rubric_hides_a_check_and_shows_it_again(kit, cli):
+    shutil.copytree(kit, "kit")
+    write_files(Path("kit/student"), CLASS["whole"][0] | {"nn/old_solution.py": ""})
+    rubric = Path("kit/key/rubric.toml")
+    before = rubric.read_text()
+    recordings = Path("kit/student/checks/layers/recordings.json")
+    for visibility, total in (("hidden", "2/2"), ("visible", "6/6")):
+        line = f'[visibility]\n"nn.layers.linear: goes forward" = "{visibility}"'
+        rubric.write_text(before.replace("[visibility]", line))
+        cli("handout", "kit", "--update")
+        is_shown = visibility == "visible"
+        assert ("def forward(linear" in everything_in("kit/student")) == is_shown
+        assert len(json.loads(recordings.read_text())["results"]) == 1 + is_shown
+        assert run("kit/student", "check.py").endswith(f"Total: {total}\n")
+
+
+def test_a_shipped_assignment_can_be_hidden_whole(cli):
+    cli("handout", "kit", "--assignment", "hw1")
+    rubric = Path("kit/key/rubric.toml")
+    rubric.write_text(rubric.read_text().replace('checks = "visible"', 'checks = "hidden"'))
+    cli("handout", "kit", "--update")
+    assert "@check(" not in everything_in("kit/student/checks")
+    assert run("kit/student", "check.py").endswith("Total: 0/0\n")
+
+
+def test_the_example_forbids_the_librarys_own(graded, write):
+    right = project_file("assignments/knn/knn.py").read_text()
+    lazy = (
+        "def predict(X, y, queries, k): return KNeighborsClassifier(k).fit(X, y).predict(queries)"
+    )
+    write("al/knn.py", f"from sklearn.neighbors import KNeighborsClassifier\n{right}\n{lazy}")
+    assert graded("al", "--assignment", "knn")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("assignment.toml", "scipy.special", "scipy.specail", "line 2: scipy has no scipy.specail"),
+        ("checks.py", '"nn.layers.linear"', '"linear"', 'its name is "nn.layers.linear"'),
+        ("nn/functions.py", SQUASH, "import scipy; return scipy.special.expit(z)", "forbids"),
+    ],
+)
+def test_a_fault_in_the_folder_is_named(file, old, new, message, cli):
+    write_files(Path("layers"), FILES | {file: FILES[file].replace(old, new)})
+    assert message in cli("verify", "layers", status=1).err
+
+
+def test_a_plain_folder_whose_checks_use_the_bare_name_stays_flat(knn, cli):
+    folder, edit = knn
+    (folder / "solutions").mkdir()
+    (folder / "knn.py").rename(folder / "solutions" / "knn.py")
+    edit("assignment.toml", '"knn.py"', '"solutions/knn.py"')
+    cli("handout", "kit", "--assignment", folder)
+    assert Path("kit/student/knn.py").exists() and not Path("kit/student/solutions").exists()
