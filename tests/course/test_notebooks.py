@@ -73,8 +73,13 @@ def works(skeleton):
         "right-failing": [*SOLVED[:3], "print(nothing)\ninput()", "def broken(:", *SOLVED[3:]],
         "right-endless": [IMPORTS, "\nwhile True:\n    pass", *SOLVED[1:]],
         "right-compared": [*SOLVED, "import sklearn.linear_model as m\nm.LogisticRegression()"],
+        "right-shadowed": [*SOLVED, "gradient = 0.5", "from numpy import array as descend"],
+        "right-uploaded": with_edit(
+            'exams = pd.read_csv("exams.csv")',
+            "import io\nexams = pd.read_csv(io.BytesIO(files.upload()['exams.csv']))",
+        ),
         "skeleton": skeleton,
-        "wrong-step": with_edit("np.exp(-z)", "np.exp(z)"),
+        "wrong-step": ["raise OSError", *with_edit("np.exp(-z)", "np.exp(z)")[1:]],
         "wrong-bias": with_edit("np.sum(p - y) / len(y)", "np.sum(p - y)"),
         "wrong-labels": with_edit("index=features.columns", "index=features.columns[::-1]"),
         "crashing": with_edit("X @ w + b", "X * w[:, None] + b"),
@@ -119,7 +124,7 @@ def told(graded_class, name):
 
 def test_right_work_earns_full_marks_however_its_cells_lie(rows):
     scores = {name: row["score"] for name, row in rows.items() if name.startswith("right")}
-    assert len(scores) == 15 and scores == dict.fromkeys(scores, "12")
+    assert len(scores) == 17 and scores == dict.fromkeys(scores, "12")
 
 
 @pytest.mark.parametrize(
@@ -268,6 +273,41 @@ def test_a_notebook_stands_in_for_a_module(corpus, graded, write, plain):
     )
     write("bo/naiveBayes.py", f"%matplotlib inline\n{right}")
     assert [graded(name, "--assignment", "hw3")[0] for name in ("al", "bo")] == [35, 35]
+
+
+SPLIT = [
+    "import numpy as np\nnp.random.seed(1)\nrows = np.arange(9.0)",
+    "rows *= 1000",
+    "np.random.shuffle(rows)\nsums = []",
+    "for k in (2, 5):\n    # TASK: Sum k rows.\n    sums.append(rows[:k].sum())\n    # END",
+    "# HIDE\nnp.savetxt(f'sums-{k}.csv', sums)\n# END",
+]
+
+
+def test_given_cells_that_change_data_run_as_they_did_for_the_master(cli, write):
+    write("lab/lab.ipynb", notebook(*SPLIT))
+    write("lab/sums-5.csv", "7000")
+    write("lab/assignment.toml", 'modules = ["lab.ipynb"]')
+    write(
+        "lab/checks.py",
+        "from checking import check\n@check('lab', 'a')\ndef a(m, _): return m.sums",
+    )
+    cli("handout", "kit", "--assignment", "lab")
+    assert not list(Path("kit/student").rglob("*.csv"))
+    assert 'check_part(\\"sums\\")' in Path("kit/student/lab.ipynb").read_text()
+    start, scale, shuffle, task, _ = SPLIT
+    variants = {
+        "deleted": [start, shuffle, task],
+        "copied": [start, scale, scale, shuffle, task],
+        "moved": [start, shuffle, task, scale],
+        "rewritten": [start, "rows = rows * 1000", shuffle, task],
+        "looks": [start, scale, "print(np.random.rand())\nnp.random.choice(rows)", shuffle, task],
+        "saves": [start, scale, shuffle, f"{task}\n    np.save('/content/drive/MyDrive/a.npy', k)"],
+    }
+    for name, cells in variants.items():
+        write(f"class/{name}/lab.ipynb", notebook(*cells))
+    rows = csv.DictReader(cli("grade", "class", "--key", "kit").out.splitlines())
+    assert {row["submission"]: row["score"] for row in rows} == dict.fromkeys(variants, "1")
 
 
 def test_verify_and_its_mutants_name_cells(cli):

@@ -60,14 +60,16 @@ def squashes(functions, rng):
 # The secret is a large input.
 @check("nn.functions", "takes large numbers", points=1, hidden=True)
 def large(functions, rng):
-    return functions.sigmoid(secret_rows()) + 777000
+    return functions.sigmoid(secret_rows() * 10) * 777000
 """
 FILES = {
     "assignment.toml": (
         'modules = ["nn/layers/linear.py", "nn/functions.py"]\n'
-        'forbid = ["scipy.special", "numpy.einsum", "sklearn"]\n'
+        'forbid = ["scipy.special", "numpy.einsum", "numpy.dot"]\n'
         '[[step]]\nmodule = "nn.layers.linear"\nfunction = "Linear.forward"\n'
-        'variable = "scores"\ntitle = "the scores"'
+        'variable = "scores"\ntitle = "the scores"\n'
+        '[[mistake]]\nmodule = "nn.functions"\nold = "-z"\nnew = "-z.clip(max=9)"\n'
+        'advice = "SECRET: large numbers are cut."'
     ),
     "nn/__init__.py": "from .functions import sigmoid\n",
     "nn/layers/__init__.py": "",
@@ -76,7 +78,7 @@ FILES = {
     "nn/base.py": "class Layer: pass\n",
     "nn/tools.py": "from scipy.special import expit\ndef bias(): return expit(0)\n",
     "nn/old_solution.py": "SECRET = 1\n",
-    "held_out.csv": "31.4159\n",
+    "held_out.csv": "3.14159\n",
     "checks.py": CHECKS,
 }
 SQUASH = "return 1 / (1 + np.exp(-z))"
@@ -106,6 +108,11 @@ def squashing(code):
 CLASS = {
     "whole": ({name: text for name, text in FILES.items() if name.startswith("nn/")}, 7),
     "flat": ({"linear.py": LINEAR, "functions.py": SIGMOID}, 7),
+    "flat-helper": (
+        {"linear.py": LINEAR.replace("nn.tools", ".mine"), "mine.py": "def bias(): return 0.5"},
+        4,
+    ),
+    "method": ({"linear.py": LINEAR.replace("x @ w", "x.dot(w)")}, 0),
     "one-file": ({"nn/functions.py": SIGMOID}, 3),
     "a-step": ({"src/nn/layers/linear.py": LINEAR.replace("+ bias", "- bias")}, 2),
     "calls": (squashing("from scipy import special as s; return s.expit(z)"), 4),
@@ -145,6 +152,13 @@ def test_the_kit_keeps_the_folders_and_marks_as_the_grader_does(kit, graded):
     assert graded("al/layers-al.zip", "--key", kit)[0] == 4
 
 
+def test_files_of_a_package_can_be_named_one_by_one(kit, graded):
+    write_files(Path("al"), CLASS["whole"][0] | {"nn/layers/mine.py": "def bias(): return 0.5"})
+    Path("al/nn/layers/linear.py").write_text(LINEAR.replace("nn.tools", ".mine"))
+    assert graded("al/nn/layers/linear.py", "--key", kit)[0] == 4
+    assert graded("al/nn/layers/linear.py", "al/nn/functions.py", "--key", kit)[0] == 7
+
+
 def test_a_hidden_check_leaves_only_its_title_and_points(kit, cli):
     text = everything_in(kit / "student")
     secrets = [
@@ -154,7 +168,7 @@ def test_a_hidden_check_leaves_only_its_title_and_points(kit, cli):
         "0.123456",
         "77700",
         "held_out.csv",
-        "31.41",
+        "3.1415",
     ]
     assert [each for each in secrets if each in text] == []
     assert "| takes large numbers (hidden: only the grader has it) | 1 |" in text
@@ -202,7 +216,7 @@ def test_the_example_forbids_the_librarys_own(graded, write):
     [
         ("assignment.toml", "scipy.special", "scipy.specail", "line 2: scipy has no scipy.specail"),
         ("checks.py", '"nn.layers.linear"', '"linear"', 'its name is "nn.layers.linear"'),
-        ("nn/functions.py", SQUASH, "import scipy; return scipy.special.expit(z)", "forbids"),
+        ("nn/functions.py", SQUASH, "import scipy; return 1 - scipy.special.expit(-z)", "forbids"),
     ],
 )
 def test_a_fault_in_the_folder_is_named(file, old, new, message, cli):

@@ -42,10 +42,15 @@ def public_copy(assignment: Assignment, hidden: Sequence[Check], recordings: dic
     withheld = withheld_files(assignment, hidden)
     given = [name for name in assignment.given if name not in withheld]
     files = code | {name: held[name] for name in given}
-    files[SETTINGS] = json.dumps(assignment.settings | {"given": given}).encode()
     declared = [*assignment.checks, *assignment.pictures]
     shown = [check for check in declared if check not in hidden]
-    files[RECORDINGS] = json.dumps(_recordings_of(shown, recordings)).encode()
+    settings = assignment.settings | {"given": given}
+    if hidden:
+        recordings = _recordings_of(shown, recordings)
+    if hidden and assignment.steps:
+        settings["steps"] = _steps_in(recordings, settings["steps"])
+    files[SETTINGS] = json.dumps(settings).encode()
+    files[RECORDINGS] = json.dumps(recordings).encode()
     return PublicCopy(files, withheld)
 
 
@@ -141,15 +146,27 @@ def withheld_files(assignment: Assignment, hidden: Sequence[Check]) -> list[str]
     return [name for name in quoted if names[name].encode() not in public]
 
 
+def _steps_in(recordings: dict, steps: list[dict]) -> list[dict]:
+    """Leave blank each step that these recordings lack, as the others are known by their places."""
+    runs = [run for versions in recordings["steps"].values() for each in versions for run in each]
+    used = {step for run in runs for step, *_ in run}
+    blank = dict.fromkeys(["module", "function", "variable", "title", "hint"], "")
+    return [step if number in used else step | blank for number, step in enumerate(steps)]
+
+
 def _recordings_of(shown: Sequence[Check], recordings: dict) -> dict:
     """Return the recordings of these checks and pictures alone."""
     names = {check.name for check in shown}
     places: dict[int, int] = {}  # They are numbered anew, so that no other result stays.
     modules = {}
     for module, versions in recordings["modules"].items():
+        versions = [(causes, {n: own[n] for n in own if n in names}) for causes, own in versions]
+        # The advice on a mistake that only a hidden check shows would give that check away.
+        shown_causes = {c[0] for c, own in versions if len(c) == 1 and own != versions[0][1]}
         modules[module] = [
-            [causes, {n: places.setdefault(p, len(places)) for n, p in own.items() if n in names}]
+            [causes, {name: places.setdefault(place, len(places)) for name, place in own.items()}]
             for causes, own in versions
+            if shown_causes.issuperset(causes)
         ]
     kept = recordings | {"modules": modules, "results": [recordings["results"][p] for p in places]}
     if "steps" in recordings:

@@ -61,7 +61,7 @@ def read_master(path: Path, module: str, checks: str) -> Master:
         if names := tasks.get(f"cell {number}"):
             parts[f"cell {len(cells)}"] = names
             if not has_own_checks:
-                cells.append(_checking_cell(names[-1]))
+                cells.append(_checking_cell(names[0]))
     if not has_own_checks:
         cells += [v4.new_markdown_cell("This checks all your work."), _checking_cell(module)]
     for number, cell in enumerate(cells, 1):

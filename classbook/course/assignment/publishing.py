@@ -1,8 +1,10 @@
 """Choosing which files of an assignment's folder leave it. In doubt a file stays, and is named."""
 
+import ast
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from classbook.course.checking.modules import IMPORT_LINE, helpers
@@ -15,6 +17,7 @@ DATA = re.compile(r"data/.*|[^/]*\.(csv|tsv|dat|data|txt|json|npy|npz|parquet|ar
 TELLING_NAME = re.compile(r"solution|answer|label|grade|roster|marks", re.IGNORECASE)
 TELLING_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE)
 TELLING_CODE = re.compile(r"solution|answer", re.IGNORECASE)
+WRITING = re.compile(r".*\.(\w*save\w*|to_\w+|imwrite|dump)\(.*|open\(.*'[wx]b?'.*")
 TASK = b"# TASK:"
 MOST_BYTES = 100 * 2**20
 
@@ -56,7 +59,9 @@ class Folder:
         texts = self.solution | self.checks
         readme = texts.pop("README.md", b"") + unquote(notebooks).encode()
         code = b" ".join(texts.values())
-        given, withheld = dict[str, bytes](), []
+        written = [pattern for text in self.solution.values() for pattern in _files_written(text)]
+        given: dict[str, bytes] = {}
+        withheld = []
         for name in sorted(self.paths.keys() - self.code.keys() - {*IN_THE_KEY, "assignment.toml"}):
             top = re.escape(name.partition("/")[0]).encode()
             needed = re.search(
@@ -71,11 +76,26 @@ class Folder:
             content = self.paths[name].read_bytes()
             header = as_utf8(content).partition(b"\n")[0]
             telling = TELLING_NAME.search(name) or TELLING_HEADER.search(header)
-            if TASK in content or (telling and not needed):
+            is_output = any(fnmatch(name, pattern) for pattern in written)
+            if TASK in content or is_output or (telling and not needed):
                 withheld.append(name)
             else:
                 given[name] = content
         return given, withheld
+
+
+def _files_written(code: bytes) -> Iterator[str]:
+    """Yield a pattern for each file that a solution saves. Such a file holds its answers."""
+    for call in ast.walk(ast.parse(code)):
+        if isinstance(call, ast.Call) and WRITING.fullmatch(ast.unparse(call)):
+            for argument in [*call.args, *(keyword.value for keyword in call.keywords)]:
+                pieces = argument.values if isinstance(argument, ast.JoinedStr) else [argument]
+                texts = [
+                    str(each.value) if isinstance(each, ast.Constant) else "*" for each in pieces
+                ]
+                pattern = "".join(texts).removeprefix("./")
+                if PurePosixPath(pattern).stem.strip("*"):  # One with no fixed part fits any file.
+                    yield pattern
 
 
 def _files(folder: Path) -> Iterator[Path]:

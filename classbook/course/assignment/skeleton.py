@@ -7,9 +7,10 @@ lines from `# HIDE` to `# END` go. A solution can do without HIDE, and list inst
 import ast
 import json
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from classbook.course.checking.statements import statements_of
+from classbook.course.checking.statements import bound_by, statements_of
 from classbook.errors import InputError
 
 # Anything that a person may have meant as a marker. It is an error unless it is exactly one.
@@ -61,24 +62,23 @@ def with_gaps(source: str) -> str:
 def task_names(source: str, checks: str = "") -> dict[str, list[str]]:
     """Return the names that the TASKs are to define, by their cell. A plain module has one cell.
 
-    A TASK outside any function sets variables. Those count that its text names, or that the
-    skeleton or the `checks` use. The rest are the solution's own.
+    A TASK outside any function sets variables. Those count that the `checks` use, which come
+    first, or that the skeleton does. The rest are the solution's own.
     """
     source = tidy_markers(source, "The solution")
     statements = statements_of(source)
-    used = {name for each in statements_of(with_gaps(source)) for name in each.reads}
-    used.update(re.findall(r"\.(\w+)", checks))
-    names: dict[str, list[str]] = {}
+    checked = set(re.findall(r"\.(\w+)", checks))
+    used = checked.union(*(each.reads for each in statements_of(with_gaps(source))))
+    used -= bound_by(each for each in statements if each.is_import)
+    names: dict[str, set[str]] = defaultdict(set)
     for region in filter(lambda region: region[2], REGION.finditer(source)):
         first, last = (source.count("\n", 0, end) for end in region.span())
         for each in statements:
-            if each.node.lineno <= last and first < (each.node.end_lineno or 0):
-                own = set() if each.is_import else each.binds
-                if not (each.is_definition and each.node.lineno <= first):
-                    own = own & {*used, *re.findall(r"\w+", region[2])}
-                known = names.setdefault(each.cell, [])
-                known += sorted(own - set(known))
-    return names
+            if each.is_definition and each.node.lineno <= first < (each.node.end_lineno or 0):
+                names[each.cell] |= each.binds
+            elif each.node.lineno <= last and first < (each.node.end_lineno or 0):
+                names[each.cell] |= (each.binds | each.changes) & used
+    return {cell: sorted(own, key=lambda n: (n not in checked, n)) for cell, own in names.items()}
 
 
 def tidy_markers(source: str, name: str) -> str:

@@ -5,7 +5,9 @@ Cells are known by what they hold and define. One that was copied or moved then 
 
 import ast
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 
 from .modules import Module, gives_up
 from .statements import Statement, bound_by
@@ -32,38 +34,77 @@ def _texts(cell: Cell) -> list[str]:
     return [each.text for each in cell]
 
 
+@dataclass
+class Placed:
+    """A cell, with the place among the skeleton's of the one that it is or was made from."""
+
+    cell: Cell
+    place: int | None
+
+
 def _like_the_skeleton(cells: list[Cell], module: Module) -> list[Cell]:
-    """Drop the spare copies of the skeleton's cells, and put back in order any that were moved."""
     given = _cells(module.statements)
-    places = [_place_of(cell, given, module) for cell in cells]
-    is_untouched = [_texts(cell) in map(_texts, given) for cell in cells]
-    worked = {place for place, same in zip(places, is_untouched, strict=True) if not same}
-    kept: list[tuple[int | None, Cell]] = []
-    for place, cell, same in zip(places, cells, is_untouched, strict=True):
-        n_earlier = sum(_texts(other) == _texts(cell) for _, other in kept)
-        is_repeat = n_earlier >= list(map(_texts, given)).count(_texts(cell))
-        is_answered = place in worked and any(gives_up(each.node) for each in cell)
-        if not (same and (is_repeat or is_answered)):
-            kept.append((place, cell))
-    firsts = list(dict.fromkeys(place for place, _ in kept if place is not None))
-    if firsts == sorted(firsts):
-        return [cell for _, cell in kept]
-    # A cell of the student's own goes with the one above it.
-    ranks = [-1]
-    for place, _ in kept:
-        ranks.append(ranks[-1] if place is None else place)
-    order = sorted(range(len(kept)), key=ranks[1:].__getitem__)
-    return [kept[position][1] for position in order]
+    placed = [Placed(cell, _place_of(cell, given, module)) for cell in cells]
+    placed = _in_order(_without_spare_copies(placed, given))
+    return [each.cell for each in _with_deleted_steps(placed, given)]
 
 
 def _place_of(cell: Cell, given: list[Cell], module: Module) -> int | None:
-    """Return the place of the skeleton's cell that this one is, or whose task it does."""
+    """A cell is known by the task that it does, or by holding half of a given cell's statements."""
     if _texts(cell) in map(_texts, given):
         return list(map(_texts, given)).index(_texts(cell))
     for place, other in enumerate(given):
-        if bound_by(cell).intersection(module.parts.get(other[0].cell, ())):
+        set_elsewhere = bound_by(each for own in given if own is not other for each in own)
+        if bound_by(cell) & (set(module.parts.get(other[0].cell, ())) - set_elsewhere):
+            return place
+    for place, other in enumerate(given):
+        if 2 * len({*_texts(cell)} & {*_texts(other)}) >= max(len(other), len(cell)):
             return place
     return None
+
+
+def _without_spare_copies(placed: list[Placed], given: list[Cell]) -> list[Placed]:
+    """Drop a skeleton's cell that is there twice, or whose task another cell does."""
+    texts = list(map(_texts, given))
+    answered = {each.place for each in placed if _texts(each.cell) not in texts}
+    kept: list[Placed] = []
+    for each in placed:
+        own = _texts(each.cell)
+        is_repeat = sum(_texts(other.cell) == own for other in kept) >= texts.count(own)
+        is_answered = each.place in answered and any(gives_up(s.node) for s in each.cell)
+        if own not in texts or not (is_repeat or is_answered):
+            kept.append(each)
+    return kept
+
+
+def _in_order(placed: list[Placed]) -> list[Placed]:
+    """If the skeleton's cells were moved, sort them. Any other goes with the one above it."""
+    firsts = list(dict.fromkeys(each.place for each in placed if each.place is not None))
+    if firsts == sorted(firsts):
+        return placed
+    ranks = [-1]
+    for each in placed:
+        ranks.append(ranks[-1] if each.place is None else each.place)
+    return [each for _, each in sorted(zip(ranks[1:], placed, strict=True), key=itemgetter(0))]
+
+
+def _with_deleted_steps(placed: list[Placed], given: list[Cell]) -> list[Placed]:
+    """Put back each given cell that changes data in place. No missing name would show its loss."""
+    texts = {text for each in placed for text in _texts(each.cell)}
+    libraries = bound_by(each for cell in given for each in cell if each.is_import)
+    placed = list(placed)
+    for place, cell in enumerate(given):
+        changed = {name for s in cell for name in s.changes | (s.binds & s.reads)} - libraries
+        changed -= bound_by(s for s in cell if not s.binds & s.reads)
+        if not changed or texts & {*_texts(cell)} or any(gives_up(s.node) for s in cell):
+            continue
+        before = [n for n, e in enumerate(placed, 1) if e.place is not None and e.place < place]
+        start = max(before, default=0)
+        # A cell of the student's own that changes the same data may be this one, rewritten.
+        own = [s for each in placed[start:] if each.place in (None, place) for s in each.cell]
+        if before and not any(changed & (s.binds | s.changes) for s in own):
+            placed.insert(start, Placed(cell, place))
+    return placed
 
 
 def _without_replaced(statements: list[Statement], module: Module) -> list[Statement]:
@@ -72,13 +113,12 @@ def _without_replaced(statements: list[Statement], module: Module) -> list[State
     One that builds on an earlier one, as `class Model(Model)` does, replaces nothing.
     """
     given = [each for each in module.statements if each.is_definition]
-    texts = {each.text for each in given}
     replaced: set[Statement] = set()
     for name in bound_by(given):
         own = [each for each in statements if each.is_definition and name in each.binds]
         is_defined_once = sum(name in each.binds for each in given) == 1
         if is_defined_once and not any(_builds_on(each.node, name) for each in own):
-            work = [e for e in own if e.text not in texts and not _is_blank(e.node, module)]
+            work = [e for e in own if e.text not in module.texts and not _is_blank(e.node, module)]
             replaced |= set(own) - set((work or own)[-1:])
     return [each for each in statements if each not in replaced]
 

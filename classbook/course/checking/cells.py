@@ -4,23 +4,28 @@ import __future__
 
 import ast
 import linecache
+import random
 import signal
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from types import FrameType, ModuleType
+from pathlib import Path
+from types import CodeType, FrameType, ModuleType
 from unittest.mock import patch
+
+import numpy as np
 
 from .arranging import arranged
 from .failures import NOT_WRITTEN, Absent, OutOfTime, origin
 from .forbidding import guarded
-from .modules import Module
+from .localising import Localiser
+from .modules import Module, gives_up
 from .notebooks import line_name
 from .scripts import IS_NOTEBOOK
-from .statements import Statement, bound_by, needed_for, statements_of
+from .statements import Statement, bound_by, needed_for, plotting_names, statements_of
 
 # These are shares of the time for an import. What the checks do not need, such as a plot or an
 # experiment, gets little, so that it cannot starve what they do.
@@ -53,10 +58,14 @@ class Notebook:
         self.expected = expected
         self.setting = setting
         self.pending = arranged(statements_of(script), expected)
-        self.given = [each for each in expected.statements if each.binds]
+        self.given = [e for e in expected.statements if e.binds and e not in self.pending]
         self.needed = needed_for(setting.wanted, [*self.given, *self.pending])
         self.failures: dict[str, BaseException] = {}  # by the names that they left unset
-        self.notes: dict[str, str] = {}  # by cell
+        self.notes: dict[str, tuple[bool, str]] = {}  # by cell, each with whether it was needed
+        self.setters: dict[str, list[Statement]] = defaultdict(list)  # that have run, by name
+        self.definitions: dict[str, object] = {}  # the tasks' functions and classes
+        self.plotting = plotting_names([*self.given, *self.pending])
+        self.localiser = Localiser(setting.data_files)
         self.deadline = time.process_time() + USABLE_SHARE * setting.seconds
         self.spare_seconds = SPARE_SHARE * setting.seconds
         is_lazy = "from __future__ import annotations" in self.lines
@@ -78,10 +87,23 @@ class Notebook:
             for name in sorted(bound_by(self.given)):
                 if name not in names and name not in self.failures:
                     self._supply(name, "", name in self.setting.wanted)
-        notes = list(self.notes.values())
+        for name, value in self.definitions.items():
+            # A task's name may be used again, as in `score = score(X)` or for a library's class.
+            if not callable(names.get(name)) or self.setters[name][-1].is_import:
+                names[name] = value
+        notes = [note for _, note in sorted(self.notes.values(), key=lambda each: not each[0])]
         if len(notes) > MAX_NOTES:
             notes[MAX_NOTES:] = [f"So was a line in {len(notes) - MAX_NOTES} more."]
-        return notes
+        return notes + list(self._on_variables())
+
+    def _on_variables(self) -> Iterator[str]:
+        """Say which cell counts, for a task's variable that several of the student's set."""
+        for name in sorted(self.expected.variables & {*self.setting.wanted}):
+            cells = [
+                each.cell for each in self.setters[name] if each.text not in self.expected.texts
+            ]
+            if len(set(cells)) > 1:
+                yield f"`{name}` is set in several cells, and {cells[-1]} counts."
 
     def _lacking(self, name: str) -> object:
         """A check that asks for a variable is given the error that kept it from being set."""
@@ -92,6 +114,8 @@ class Notebook:
 
     def _run(self, statement: Statement, is_needed: bool) -> None:
         """A name that is not set yet is fetched from a later cell, or from the skeleton."""
+        if not (is_needed or statement.is_definition) and statement.reads & self.plotting:
+            return self._fail(statement, Absent("no plot is drawn"), is_new=False)  # It is slow.
         while error := self._attempt(statement, is_needed):
             name = (error.name or "") if isinstance(error, NameError) else ""
             if name in self.failures:
@@ -102,6 +126,13 @@ class Notebook:
                 return self._fail(statement, error, is_new=True)
         for name in statement.binds:
             self.failures.pop(name, None)
+            self.setters[name].append(statement)
+            if (
+                statement.is_definition
+                and name in self.expected.names
+                and not gives_up(statement.node)
+            ):
+                self.definitions[name] = vars(self.module)[name]
 
     def _supply(self, name: str, cell: str, is_needed: bool) -> bool:
         """Run what first sets a name, with the rest of its cell. Say whether there was any."""
@@ -121,20 +152,32 @@ class Notebook:
         seconds = self._allowance(statement, is_needed)
         if not seconds:
             return OutOfTime()
-        is_given = statement in self.expected.statements
-        node = guarded(_with_local_data(statement.node, self.setting.data_files), self.expected)
+        draws = random.getstate(), np.random.get_state()
         start = time.process_time()
+        value = None
         try:
-            path = GIVEN if is_given else str(self.module.__file__)
-            code = compile(ast.Module([node], []), path, "exec", self.flags, dont_inherit=True)
+            code = self._compiled(statement)
             with _cpu_limit(seconds):
-                exec(code, vars(self.module))
+                value = eval(code, vars(self.module))
         except (Exception, SystemExit, OutOfTime) as error:
             return error
         finally:
             if not (is_needed or statement.is_import):
                 self.spare_seconds -= time.process_time() - start
+            # A student's look at some random rows must not change what a given cell then draws.
+            is_a_look = value is not None or not (is_needed or "seed" in statement.text)
+            if is_a_look and statement.text not in self.expected.texts:
+                random.setstate(draws[0])
+                np.random.set_state(draws[1])
         return None
+
+    def _compiled(self, statement: Statement) -> CodeType:
+        """A bare expression gives its value, which a notebook would show."""
+        node = guarded(self.localiser.visit(statement.node), self.expected)
+        path = GIVEN if statement in self.expected.statements else str(self.module.__file__)
+        if isinstance(node, ast.Expr):
+            return compile(ast.Expression(node.value), path, "eval", dont_inherit=True)
+        return compile(ast.Module([node], []), path, "exec", self.flags, dont_inherit=True)
 
     def _allowance(self, statement: Statement, is_needed: bool) -> float:
         """Return the CPU time that a statement may take, which is 0 if it is not to be begun."""
@@ -162,22 +205,12 @@ class Notebook:
             is_new &= place.cause != NOT_WRITTEN
         self.failures |= dict.fromkeys(statement.binds - vars(self.module).keys(), error)
         if is_new and not is_given:
-            self.notes.setdefault(statement.cell, f"{where.capitalize()} was passed over: {why}.")
+            note = f"{where.capitalize()} was passed over: {why}."
+            self.notes.setdefault(statement.cell, (statement in self.needed, note))
 
 
 def _no_input(*_: object) -> str:
     raise EOFError("nobody is there to type an answer")
-
-
-def _with_local_data(node: ast.stmt, data_files: Collection[str]) -> ast.stmt:
-    """Lead a path on the student's own machine, or on their Drive, to the course's copy."""
-    by_name = {PurePosixPath(path).name: path for path in data_files}
-    for each in ast.walk(node):
-        if isinstance(each, ast.Constant) and isinstance(each.value, str):
-            folder, _, name = each.value.replace("\\", "/").rpartition("/")
-            if folder and name in by_name and each.value not in data_files:
-                each.value = by_name[name]
-    return node
 
 
 @contextmanager

@@ -56,7 +56,7 @@ def examined(
     for check, traced in (trace(wanted) if wanted else {}).items():
         key = steps_key(check)
         events = [[_events(runs[run]) for run in wanted[check]] for runs in solutions[key]]
-        examples[key] = _worked(assignment, events, traced)
+        examples[key] = _worked(assignment, events, traced, check.file)
     for check in failed:
         final[check].example = examples.get(steps_key(check))
     return final
@@ -80,7 +80,7 @@ def _crash(origin: dict | None) -> Found | None:
 
 
 def _worked(
-    assignment: Assignment, solutions: list[list[Events]], traced: Verdict
+    assignment: Assignment, solutions: list[list[Events]], traced: Verdict, file: str
 ) -> WorkedExample | None:
     if len(traced.results) != len(solutions[0]) or not all(solutions[0]):
         return None
@@ -94,6 +94,8 @@ def _worked(
     with np.errstate(all="ignore"):
         comparison = best_comparison(assignment.steps, solutions, traces, list(map(bool, crashes)))
         rows = comparison.rows()
+    for found in (row.found for row in rows if row.found and row.found.file != file):
+        found.line_name += f" of {found.file}"
     run = comparison.shown_run
     example = WorkedExample(traced.inputs[run], rows, traced.scripts[run], crashes[run])
     if example.wrong_step and any(trace.is_cut for trace in traces):

@@ -76,6 +76,8 @@ class Finding:
         if self.verdict.status is Status.MISSING:
             return self.verdict.output
         line = f"{module_name(self.marks[0].file)}: not written yet"
+        if self.verdict.file not in ("", self.marks[0].file):
+            return f"{line}, in {self.verdict.file}, which this needs"
         if is_whole_file and self.verdict.line:  # It is the skeleton, whose tasks are plain to see.
             return line
         message = self.verdict.error.partition(": ")[2]

@@ -32,6 +32,8 @@ class Guard:
         self._prefixes = tuple(f"{name}." for name in assignment.forbidden)
         self._offered: dict[int, str] = {}  # what those names stand for, by identity
         self._n_modules = 0
+        parts = {name: name.split(".") for name in assignment.forbidden}
+        self._methods: dict[tuple, str] = {(own[0], own[-1]): name for name, own in parts.items()}
 
     def called(self, function: Any) -> Any:
         if name := self._name_of(function):
@@ -58,6 +60,10 @@ class Guard:
             self._offered = dict(_offered(self.assignment.forbidden))
         owner = type(getattr(function, "__self__", None))
         if name := self._offered.get(id(function)) or self._offered.get(id(owner)):
+            return name
+        # A library's method is its function of that name, as `a.argsort()` is `np.argsort(a)`.
+        method = owner.__module__.partition(".")[0], getattr(function, "__name__", None)
+        if name := self._methods.get(method):
             return name
         home = f"{getattr(function, '__module__', '')}."
         if not home.startswith(self._prefixes):
@@ -110,7 +116,7 @@ def guarded(statement: ast.stmt, expected: Module | None) -> ast.stmt:
     """Return a statement with its calls guarded, unless it is the skeleton's own."""
     if not getattr(builtins, HOOK, None):
         return statement
-    if expected and ast.unparse(statement) in (each.text for each in expected.statements):
+    if expected and ast.unparse(statement) in expected.texts:
         return statement
     return ast.fix_missing_locations(_Guarding().visit(deepcopy(statement)))
 

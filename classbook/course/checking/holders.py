@@ -9,9 +9,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import permutations, takewhile
+from math import inf
 
 import numpy as np
 
+from .declaring import module_file
 from .nearest import is_named_as
 from .traces import FORMS, IN_PROPORTION, Trace, as_bag, is_whole, telling
 from .tracing import Step
@@ -59,7 +61,7 @@ def whole_steps(solution: list[Events]) -> set[int]:
 def match(step: Step, number: int, runs: Sequence[Run], forms: Sequence[str] | None) -> Match:
     """Look for a step in any of these forms. With none, it is a step of whole numbers."""
     if forms is None:
-        return _whole_match(number, runs)
+        return _whole_match(step, number, runs)
     found = []
     for run in runs:
         each_turn = (_real_holders(step, number, v, run, forms) for v in run.values(number))
@@ -69,15 +71,17 @@ def match(step: Step, number: int, runs: Sequence[Run], forms: Sequence[str] | N
 
     def best(holders: set[Holder] | None) -> Holder | None:
         trace = runs[0].trace
-        return min(holders or (), key=lambda h: (-votes[h], _rank(trace, h)), default=None)
+        return min(holders or (), key=lambda h: (-votes[h], _rank(step, trace, h)), default=None)
 
     return Match([list(map(best, own)) for own in found], is_evidence=True)
 
 
-def _rank(trace: Trace, holder: Holder) -> tuple:
-    """Of places that match alike, a student knows a plain variable best."""
+def _rank(step: Step, trace: Trace, holder: Holder) -> tuple:
+    """Of places that match alike, a student knows best a plain variable that holds little else."""
     place = trace.places[holder[0]]
-    return not place.is_variable, bool(holder[1]), place.line, holder
+    is_elsewhere = place.file != module_file(step.module)
+    size = trace.largest_size(holder[0]) if holder[0] in trace.by_place else inf
+    return not place.is_variable, bool(holder[1]), is_elsewhere, size, place.line, holder
 
 
 def _holders_in(form: str, value: np.ndarray, trace: Trace) -> set[int]:
@@ -140,7 +144,7 @@ def _is_spoilt(step: Step, trace: Trace, holders: set[Holder]) -> bool:
     )
 
 
-def _whole_match(number: int, runs: Sequence[Run]) -> Match:
+def _whole_match(step: Step, number: int, runs: Sequence[Run]) -> Match:
     """Whole numbers lie all over any code, as a loop's index holds every word's number.
 
     So one place must hold them in every run, and must not also hold the values of the other runs.
@@ -159,7 +163,7 @@ def _whole_match(number: int, runs: Sequence[Run]) -> Match:
             if is_anchored or by_chance[place] <= MAX_SHARE_BY_CHANCE * len(pairs):
                 counts = [own.get(place, 0) for own in held]
                 fit = counts.count(0), -sum(counts), by_chance[place]
-                options.append((fit, _rank(runs[0].trace, (place, "")), place, counts))
+                options.append((fit, _rank(step, runs[0].trace, (place, "")), place, counts))
     if not options:
         return Match([[] for _ in runs], is_evidence=False)
     (_, _, n_by_chance), _, place, counts = min(options)

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from .notebooks import UNPARSABLE, is_notebook, parse
-from .statements import Statement, bound_by, statements_of
+from .statements import Statement, statements_of
 
 ASSIGNED = re.compile(rb"(?m)^(\w+)[\w, ]*=")
 IMPORT_LINE = re.compile(rb"^[ \t]*(?:from|import)[ \t][^#\r\n]*", re.MULTILINE)
@@ -46,6 +46,11 @@ class Module:
     def statements(self) -> list[Statement]:
         return statements_of(self.skeleton)
 
+    @cached_property
+    def texts(self) -> set[str]:
+        """The skeleton's statements, as they are known again in a student's file."""
+        return {each.text for each in self.statements}
+
     def is_defined_in(self, content: bytes) -> bool:
         defined = re.findall(rb"(?m)^(?:class|def)\s+(\w+)", content)
         if is_notebook(content):
@@ -65,9 +70,10 @@ class Module:
         return has_gaps and all(map(_is_gap, tasks)) and not self.is_script(code)
 
     def _sets_a_variable(self, code: ast.Module) -> bool:
-        given = {each.text for each in self.statements}
         statements = [Statement(node, "") for node in code.body]
-        return bool(self.variables & bound_by(s for s in statements if s.text not in given))
+        return any(
+            self.variables & (s.binds | s.changes) for s in statements if s.text not in self.texts
+        )
 
     def is_script(self, code: ast.Module) -> bool:
         """Say whether the file does without its class. The skeleton's may be left in it."""

@@ -191,4 +191,6 @@ def _compared(found: Found, own: np.ndarray, shape: tuple, value: np.ndarray) ->
     found.order = min(arrangements, key=misfit)
     found.values = arrangements[found.order].tolist()
     found.differing = differing(found.order)
+    if found.form.startswith("in base") and len(found.differing) == own.size:
+        found.form = ""  # Nothing shows that another base was meant.
     return found

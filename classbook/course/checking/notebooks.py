@@ -17,6 +17,7 @@ PASSED_OVER = "pass  # magic: "
 WRAPPING_MAGIC = re.compile(r"\A(\s*)(?=%%(time\b|capture\b|prun\b|writefile .*\.py\b))")
 TIMING_MAGIC = re.compile(r"(?m)^([ \t]*(?:[\w, ]+= *)?)%time +")
 LIKE_A_MAGIC = re.compile(rb"(?m)^[ \t]*(\w+ *= *)?[%!]+[a-z]")
+EXPORTED_MAGIC = re.compile(rb"(?m)^get_ipython\(\)\.(?=(run_line_magic|system)\(.*\)\s*$)")
 FUTURE = re.compile(r"(?m)^from __future__ import [\w, ]+$")
 UNPARSABLE = SyntaxError, ValueError, RecursionError, MemoryError
 
@@ -60,6 +61,7 @@ def notebook_script(name: str, content: bytes) -> bytes:
 
 def without_magics(content: bytes) -> bytes:
     """Return a Python file that has kept some lines of a notebook, with those passed over."""
+    content = EXPORTED_MAGIC.sub(PASSED_OVER.encode(), content)
     if not LIKE_A_MAGIC.search(content):
         return content
     text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

@@ -1,6 +1,7 @@
 """The statements at the top of a script, each with the names that it binds and reads."""
 
 import ast
+import re
 import symtable
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from functools import cached_property
 from .notebooks import cell_at, parse
 
 DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
+PLOTTING = re.compile(r"\b(matplotlib|seaborn|plotly)\b")
 IMPORTS = ast.Import, ast.ImportFrom
 
 
@@ -53,6 +55,23 @@ class Statement:
         owners = [part.value for part in parts if isinstance(part, ast.Attribute | ast.Subscript)]
         return {node.id for owner in owners for node in ast.walk(owner) if type(node) is ast.Name}
 
+    @cached_property
+    def hands_over(self) -> set[str]:
+        """The names that it gives to a call, or whose methods it calls."""
+        if self.is_definition or self.text.startswith(("print(", "display(")):
+            return set()
+        calls = [node for node in ast.walk(self.node) if isinstance(node, ast.Call)]
+        parts = [each for call in calls for each in (*call.args, *(k.value for k in call.keywords))]
+        parts += [call.func.value for call in calls if isinstance(call.func, ast.Attribute)]
+        return {part.id for part in parts if isinstance(part, ast.Name)}
+
+    @property
+    def makes_an_object(self) -> bool:
+        """Whether it keeps the result of calling a class, which is known by its capital."""
+        calls = (node for node in ast.walk(self.node) if isinstance(node, ast.Call))
+        names = (ast.unparse(call.func).rpartition(".")[2] for call in calls)
+        return isinstance(self.node, ast.Assign) and any(name[:1].isupper() for name in names)
+
     @property
     def is_definition(self) -> bool:
         return isinstance(self.node, DEFINITIONS)
@@ -77,10 +96,16 @@ def bound_by(statements: Iterable[Statement]) -> set[str]:
     return {name for each in statements for name in each.binds}
 
 
+def plotting_names(statements: Iterable[Statement]) -> set[str]:
+    return bound_by(each for each in statements if each.is_import and PLOTTING.search(each.text))
+
+
 def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> set[Statement]:
     """Return the statements on which the last values of these names rest (a backward slice)."""
     definitions = [each for each in statements if each.is_definition]
     libraries = bound_by(each for each in statements if each.is_import)
+    plotting = plotting_names(statements)
+    objects = bound_by(each for each in statements if each.makes_an_object)
 
     def with_what_they_call(names: set[str]) -> set[str]:
         more = {name for each in definitions if each.binds & names for name in each.reads}
@@ -89,7 +114,10 @@ def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> set[Sta
     live = with_what_they_call(set(names))
     needed = set()
     for statement in reversed(statements):
-        if live & (statement.binds | (statement.changes - libraries)):
+        # A call whose result is not kept is there to change something, as `shuffle(rows)` is.
+        is_bare_call = isinstance(statement.node, ast.Expr) and not statement.reads & plotting
+        changed = statement.hands_over if is_bare_call else statement.hands_over & objects
+        if live & (statement.binds | ((statement.changes | changed) - libraries)):
             needed.add(statement)
             if isinstance(statement.node, ast.Assign):
                 live -= statement.binds

@@ -169,11 +169,18 @@ def _rewritten(module: ModuleType, steps: tuple[Step, ...]) -> Rewritten:
             note_everything(tree, file, rewritten.places)
             own = rewritten.places[start:]
             rewritten.places[start:] = [replace(p, line_name=line_name(lines, p.line)) for p in own]
-        copies = dict(_codes(compile(ast.fix_missing_locations(tree), str(path), "exec")))
+        copies = dict(_compiled(ast.fix_missing_locations(tree), path))
         for function in functions[path]:
             if copy := copies.get(_signature(function.__code__)):
                 rewritten.codes.append((function, function.__code__, copy))
     return rewritten
+
+
+def _compiled(tree: ast.Module, path: Path) -> Iterator[tuple[tuple, CodeType]]:
+    """Compile a statement at a time, or Python would drop all that follows a `raise` as dead."""
+    futures = [each for each in tree.body if getattr(each, "module", "") == "__future__"]
+    for statement in (each for each in tree.body if each not in futures):
+        yield from _codes(compile(ast.Module([*futures, statement], []), str(path), "exec"))
 
 
 def _signature(code: CodeType) -> tuple:

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from classbook.course.checking.declaring import module_name
 from classbook.course.checking.failures import NOT_WRITTEN
 from classbook.course.checking.findings import Mark
 from classbook.course.checking.verdicts import Status
@@ -71,9 +72,10 @@ def _alike(students: Sequence[Submission], comparer: Comparer) -> list[list[str]
     rows = []
     for place, group in enumerate(comparer.alike(students)):
         names = _names(group.students)
+        files = list(map(comparer.expected.handed_out_as, group.files))
         if place >= MAX_GROUPS or len(names) > MAX_LINE_LENGTH:
-            log.info("Alike, with no room in the report: %s: %s", names, ", ".join(group.files))
-        rows.append([_shortened(names), _files(group.files)])
+            log.info("Alike, with no room in the report: %s: %s", names, ", ".join(files))
+        rows.append([_shortened(names), _files(files)])
     return rows
 
 
@@ -110,7 +112,7 @@ def _failures(results: Sequence[Result]) -> Counter[str]:
 def _causes(result: Result) -> list[tuple[str, str]]:
     """Return each named mistake once, with its file."""
     pairs = [(mark.file, cause) for mark in result.marks for cause in mark.verdict.causes]
-    return [(f.removesuffix(".py"), c) for f, c in dict.fromkeys(pairs) if c != NOT_WRITTEN]
+    return [(module_name(f), c) for f, c in dict.fromkeys(pairs) if c != NOT_WRITTEN]
 
 
 def _shortened(text: str) -> str:
@@ -118,7 +120,7 @@ def _shortened(text: str) -> str:
 
 
 def _files(names: list[str]) -> str:
-    modules = sum(name.endswith(".py") for name in names)
+    modules = sum(name.endswith((".py", ".ipynb")) for name in names)
     if len(names) < 3:
         return ", ".join(names)
     return (

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from classbook.course.assignment.rubric import SHEET, Rubric
+from classbook.course.checking.declaring import module_name
 from classbook.course.checking.findings import Mark
 from classbook.course.checking.published import ANSWERS
 from classbook.course.checking.verdicts import Status
@@ -28,7 +29,7 @@ def as_row(result: Result) -> dict[str, Cell]:
     row |= {mark.name: mark.score if mark.verdict.graded else None for mark in result.marks}
     row["student_id"] = work.student_id
     row["late"] = "yes" if result.late else ""
-    row["notes"] = " ".join(_notes(result))
+    row["notes"] = " ".join(note if note.endswith(".") else f"{note}." for note in _notes(result))
     return row | _markers_cells(result)
 
 
@@ -47,7 +48,8 @@ def _blanket_failures(marks: list[Mark]) -> list[str]:
         own = [mark for mark in marks if mark.file == file]
         first = own[0].verdict
         if first.output and first.status is not Status.MISSING and not any(m.share for m in own):
-            notes.append(f"{file.removesuffix('.py')} earns nothing: {first.summary}")
+            known_as = module_name(file)
+            notes.append(f"{known_as} earns nothing: {first.summary}")
     return notes
 
 

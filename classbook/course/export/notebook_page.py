@@ -22,7 +22,10 @@ from classbook.course.checking.page import Html, document, tag
 IMAGES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
 MAX_OUTPUT_CHARACTERS = 3000
 MAX_FORMULA_CHARACTERS = 500
-FORMULA = re.compile(r"\$\$(.+?)\$\$|\$(?=\S)([^$\n]+)(?<=\S)\$", re.DOTALL)
+FORMULA = re.compile(
+    r"\$\$(.+?)\$\$|\$(?=\S)([^$\n]+)(?<=\S)\$|(\\begin\{.+?\\end\{\w+\*?\})", re.DOTALL
+)
+HTML_IMAGE = re.compile(r"""<img [^>]*?src=["']([^"'<>]+)["'][^>]*>""")
 FORMULA_DPI = 320  # The page shows it at a third of that, so that it is sharp.
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
@@ -41,7 +44,7 @@ def notebook_page(
             continue
         parts = [tag("p", f"Cell {number}", kind="number")]
         if cell.cell_type == "markdown":
-            parts.append(_prose(cell, files))
+            parts.append(_prose(cell.source, cell.get("attachments"), files))
         else:
             outputs = cell.get("outputs")
             parts.append(tag("pre", cell.source))
@@ -50,7 +53,7 @@ def notebook_page(
     return document(title, body)
 
 
-def _prose(cell: Any, files: Mapping[str, bytes]) -> Html:
+def _prose(text: str, attached: Any, files: Mapping[str, bytes]) -> Html:
     markdown = (
         MarkdownIt("commonmark", {"html": False}).enable("table").disable(["link", "autolink"])
     )
@@ -58,7 +61,6 @@ def _prose(cell: Any, files: Mapping[str, bytes]) -> Html:
 
     def image(_: Any, tokens: list, place: int, *__: Any) -> str:
         address = unquote(tokens[place].attrGet("src"))
-        attached = cell.get("attachments")
         bundle = (
             attached.get(address.removeprefix("attachment:"))
             if isinstance(attached, dict)
@@ -72,7 +74,7 @@ def _prose(cell: Any, files: Mapping[str, bytes]) -> Html:
 
     markdown.add_render_rule("image", image)
     markdown.add_render_rule("formula", lambda _, tokens, n, *__: _formula(tokens[n].content))
-    return Html(markdown.render(cell.source))
+    return Html(markdown.render(HTML_IMAGE.sub(r"![](<\1>)", text)))
 
 
 def _read_formula(state: Any, is_silent: bool) -> bool:
@@ -80,7 +82,7 @@ def _read_formula(state: Any, is_silent: bool) -> bool:
     found = FORMULA.match(state.src, state.pos, state.posMax)
     if found:
         if not is_silent:
-            state.push("formula", "", 0).content = " ".join((found[1] or found[2]).split())
+            state.push("formula", "", 0).content = " ".join(found[found.lastindex or 0].split())
         state.pos = found.end()
     return bool(found)
 
@@ -104,6 +106,9 @@ def _output(output: Any) -> Html:
     data = fields.get("data")
     if picture := _image(data):
         return picture
+    for kind in ("text/markdown", "text/latex"):
+        if isinstance(data, dict) and kind in data:
+            return _prose(re.sub(r"\\displaystyle ", "", str(data[kind])), None, {})
     text = data.get("text/plain", "") if isinstance(data, dict) else fields.get("text", "")
     if "ename" in fields:
         text = f"{fields['ename']}: {fields.get('evalue')}"

@@ -35,6 +35,7 @@ from classbook.reading.options import Reading
 
 # With these, a check that the rubric has hidden can be shown again.
 PUBLIC_RECORDINGS = "students-recordings.json"
+NO_PROBLEMS = "--roster is for written problems, and there is no problems.py with any."
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +59,8 @@ def write_handout(
         raise InputError(f"{chosen[0].name} has no challenge. Leave out --challenge.")
     key = Key(new_seed(), {}, [source.assignment for source in chosen])
     ids, student = roster_ids(roster, options) if roster else [], student_files(key.assignments)
+    if ids and not any(each.read("problems.py") for each in key.assignments):
+        raise InputError(NO_PROBLEMS)
     recordings = {}
     for source in chosen:
         source.assignment.recordings = record(source, key.seed)
@@ -146,7 +149,7 @@ def _add_sheets(key: Key, drawn: dict[str, dict]) -> None:
 def _sheets(course: Course, key: Key, ids: list[str]) -> dict[str, str | bytes]:
     title = "\n".join(each.settings["title"] for each in course.published if each.problems)
     if ids and not title:
-        raise InputError("--roster is for written problems, and there is no problems.py with any.")
+        raise InputError(NO_PROBLEMS)
     return sheet_files({id: key.sheets[id] for id in ids}, title, course.rubric.points)
 
 

@@ -41,6 +41,16 @@ class SubmissionOnly:
         return None
 
 
+def _stand_in(statement: ast.ImportFrom, error: BaseException, module: ModuleType) -> None:
+    """Have a use of what another module of the package could not give say why it could not."""
+
+    def fail(*_: Any, **__: Any) -> None:
+        raise ImportError(f"`{ast.unparse(statement)}` failed: {origin(error).summary}")
+
+    for name in statement.names:
+        vars(module).setdefault(name.asname or name.name, fail)
+
+
 class Forgiving(SourceFileLoader):
     """Runs a module a statement at a time, and skips one that fails."""
 
@@ -65,6 +75,8 @@ class Forgiving(SourceFileLoader):
                 except (Exception, SystemExit, OutOfTime) as error:
                     in_time = in_time and not isinstance(error, OutOfTime)
                     self.skip(statement, error)
+                    if isinstance(statement, ast.ImportFrom) and module.__package__:
+                        _stand_in(statement, error, module)
             elif self.finder.skip_scripts:
                 self.skip(statement, OutOfTime())
 

@@ -84,7 +84,7 @@ def read_download(
                 listing = _without(outputs, path, list_files(path, expected))
             students = [sorter.as_one(_own_name(path), listing)]
         if pieces and len(students) == 1 == len(gathered):
-            _take_alone(students[0], pieces, expected)
+            _take_alone(students[0], path, pieces, expected)
         found += [(path, each) for each in students]
         entries += [file.entry for file in listing.values()]
     students = _with_logins(_with_distinct_names(found), expected)
@@ -267,7 +267,7 @@ def _gathered(paths: Sequence[Path], expected: ExpectedFiles) -> dict[Path, list
     for path in dict.fromkeys(paths):
         said = read_name(path.name)
         if (said and (said.site != CANVAS or len(paths) > 1)) or _is_one_file(path, expected):
-            gathered.setdefault(path.parent, []).append(path)
+            gathered.setdefault(expected.home_of(path), []).append(path)
         else:
             gathered[path] = []
     return {path: [] if path in paths else pieces for path, pieces in gathered.items()}
@@ -277,18 +277,18 @@ def _is_one_file(path: Path, expected: ExpectedFiles) -> bool:
     return path.is_file() and expected.may_be_marked(path.name) and not ARCHIVE.search(path.name)
 
 
-def _take_alone(work: Submission, pieces: list[Path], expected: ExpectedFiles) -> None:
+def _take_alone(work: Submission, home: Path, pieces: list[Path], expected: ExpectedFiles) -> None:
     """Files that are named one by one are graded alone, with what they use from beside them."""
     if not all(_is_one_file(path, expected) for path in pieces):
         return
     work.only = [name for name in expected.names if name in work.files]
-    paths = [path for path in sorted(pieces[0].parent.iterdir()) if not path.is_symlink()]
-    code = b" ".join(work.files.values())
+    paths = [path for path in sorted(home.iterdir()) if not path.is_symlink()]
+    code = b" ".join([*work.files.values(), *map(os.fsencode, expected.packages)])
     packages = [path for path in paths if path.is_dir() and os.fsencode(path.name) in code]
     beside = list_entries(packages + [path for path in paths if path.suffix == ".py"], expected)
     sources = {str(p): f.content for p, f in beside.items() if f.content and p.suffix == ".py"}
     imported = [PurePosixPath(name) for name in helpers(work.files, sources | work.files)]
-    add_helpers(work, {path: beside[path] for path in imported})
+    add_helpers(work, {path: beside[path] for path in imported}, expected)
     named = named_files(work.files.values(), (path.name for path in paths))
     add_data(work, list_entries([path for path in paths if path.name in named], expected))
 

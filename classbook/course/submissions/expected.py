@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import takewhile
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from classbook.course.assignment.answers import is_blank
 from classbook.course.checking.notebooks import is_notebook
@@ -36,7 +36,7 @@ class ExpectedFiles:
         self.others |= {ANSWERS: "answers.*toml"} if answers else {}
         self.names = [*self.modules, *self.others]
         self.wants_write_ups = write_ups  # They are large, and are read only if markers need them.
-        self.given = {PurePosixPath(name).name for each in assignments for name in each.given}
+        self.given = {name: each for each in assignments for name in each.given}
         self.packed_as = re.compile("|".join(f"^{a.name}-" for a in assignments))  # and a NetID
         skipped = [re.escape(start) for each in assignments for start in each.skip]
         self.skipped = re.compile("|".join([NOT_THE_STUDENTS, *skipped]))
@@ -44,6 +44,16 @@ class ExpectedFiles:
     def handed_out_as(self, name: str) -> str:
         """Return the name that students know a file by, which differs for a notebook."""
         return self.modules[name].file if name in self.modules else name
+
+    def is_as_given(self, name: str, content: bytes) -> bool:
+        return name in self.given and content == self.given[name].read(name)
+
+    def home_of(self, path: Path) -> Path:
+        """Return the folder of the student whose file this is. A package lies inside that."""
+        whole = PurePosixPath(path.resolve())
+        depths = [n.count("/") for n in self.modules if _shared_parts(n, whole) > n.count("/")]
+        depth = max(depths, default=0)
+        return path.parents[depth] if depth < len(path.parents) else path.resolve().parents[depth]
 
     def may_be_marked(self, name: str) -> bool:
         """Say whether a file of this name is code, or is like one of the other files."""

@@ -113,7 +113,7 @@ def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Sub
     submission.notes += [f"Opened {archive}." for archive in sorted(archives)]
     submission.documents = _documents(chosen.values(), listing, expected)
     beside = _beside(chosen, listing, expected)
-    add_helpers(submission, beside)
+    add_helpers(submission, beside, expected)
     add_data(submission, beside)
     if not chosen:
         shown = [p for p in listing if not any(map(expected.skipped.match, p.parts))]
@@ -139,7 +139,8 @@ def _documents(
     chosen: Collection[PurePosixPath], listing: Listing, expected: ExpectedFiles
 ) -> dict[str, bytes]:
     """Return the notebooks that are graded, and the write-ups of the last attempt that has any."""
-    write_ups = [p for p in listing if WRITE_UP.search(p.name) and p.name not in expected.given]
+    given = {PurePosixPath(name).name for name in expected.given}
+    write_ups = [path for path in listing if WRITE_UP.search(path.name) and path.name not in given]
     last = max((listing[path].attempt for path in write_ups), default=None)
     paths = [*chosen, *(path for path in write_ups if listing[path].attempt == last)]
     return {str(p): content for p in paths if (content := listing[p].document) is not None}
@@ -160,7 +161,19 @@ def _beside(chosen: dict[str, PurePosixPath], listing: Listing, expected: Expect
         for path in (path for path in others if home in path.parents):
             for name in _names_for(path.relative_to(home)):
                 beside.setdefault(name, listing[path])
+    for module, path in chosen.items():
+        folder = PurePosixPath(module).parent
+        if folder.name not in ("", path.parent.name):
+            beside = _put_in_package(beside, folder, expected) | beside
     return {path: file for path, file in beside.items() if str(path) not in expected.names}
+
+
+def _put_in_package(beside: Listing, folder: PurePosixPath, expected: ExpectedFiles) -> Listing:
+    """A site may drop all folders. A helper then goes where the course's file of that name lies,
+    or else beside the module."""
+    given = {PurePosixPath(name).name: PurePosixPath(name) for name in expected.given}
+    flat = [path for path in beside if len(path.parts) == 1 and path.suffix == ".py"]
+    return {given.get(p.name, folder / p): beside[p] for p in flat if p.name != "__init__.py"}
 
 
 def _names_for(path: PurePosixPath) -> Iterator[PurePosixPath]:
@@ -170,7 +183,7 @@ def _names_for(path: PurePosixPath) -> Iterator[PurePosixPath]:
         yield path
 
 
-def add_helpers(submission: Submission, beside: Listing) -> None:
+def add_helpers(submission: Submission, beside: Listing, expected: ExpectedFiles) -> None:
     """Add the student's other modules. Of too many, add those that the work imports."""
     modules = {
         str(path): file.content
@@ -182,8 +195,8 @@ def add_helpers(submission: Submission, beside: Listing) -> None:
         submission.notes.append(f"Of {len(modules)} other modules, only those imported were kept.")
         modules = {path: modules[path] for path in imported[:MAX_HELPERS]}
     submission.files |= modules
-    if imported:
-        submission.notes.append(f"Used the helper modules {', '.join(imported)}.")
+    if own := [name for name in imported if not expected.is_as_given(name, modules.get(name, b""))]:
+        submission.notes.append(f"Used the helper modules {', '.join(own)}.")
 
 
 def add_data(submission: Submission, beside: Listing) -> None:
