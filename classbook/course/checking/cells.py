@@ -23,7 +23,7 @@ from .failures import NOT_WRITTEN, Absent, OutOfTime, origin
 from .forbidding import guarded
 from .localising import Localiser
 from .modules import Module, gives_up
-from .notebooks import line_name
+from .notebooks import file_name, line_name
 from .scripts import IS_NOTEBOOK
 from .statements import Statement, bound_by, needed_for, plotting_names, statements_of
 
@@ -201,7 +201,7 @@ class Notebook:
             why = "it takes too long"
         else:
             place = origin(error, self.module)
-            why = place.summary
+            why = place.summary.removesuffix(f" ({file_name(self.lines, '')}, {where})")
             is_new &= place.cause != NOT_WRITTEN
         self.failures |= dict.fromkeys(statement.binds - vars(self.module).keys(), error)
         if is_new and not is_given:

@@ -18,6 +18,7 @@ WRAPPING_MAGIC = re.compile(r"\A(\s*)(?=%%(time\b|capture\b|prun\b|writefile .*\
 TIMING_MAGIC = re.compile(r"(?m)^([ \t]*(?:[\w, ]+= *)?)%time +")
 LIKE_A_MAGIC = re.compile(rb"(?m)^[ \t]*(\w+ *= *)?[%!]+[a-z]")
 EXPORTED_MAGIC = re.compile(rb"(?m)^get_ipython\(\)\.(?=(run_line_magic|system)\(.*\)\s*$)")
+EXPORTED_CELL = re.compile(r"(?m)^# (?:In\[.*\]:|%%.*)\r?\n")
 FUTURE = re.compile(r"(?m)^from __future__ import [\w, ]+$")
 UNPARSABLE = SyntaxError, ValueError, RecursionError, MemoryError
 
@@ -57,6 +58,12 @@ def script_of(name: str, cells: Iterable[tuple[str, str]]) -> str:
 
 def notebook_script(name: str, content: bytes) -> bytes:
     return script_of(name, code_cells(read_notebook(content))).encode(errors="replace")
+
+
+def exported_script(name: str, content: bytes) -> bytes:
+    """Return the script of a notebook that was saved as a .py file. Jupyter marks its cells."""
+    cells = EXPORTED_CELL.split(content.decode("utf-8-sig", errors="replace"))
+    return script_of(name, [(str(number), text) for number, text in enumerate(cells, 1)]).encode()
 
 
 def without_magics(content: bytes) -> bytes:

@@ -91,12 +91,12 @@ def _read_formula(state: Any, is_silent: bool) -> bool:
 def _formula(latex: str) -> Html:
     """Matplotlib sets most of LaTeX's formulas. Any other is shown as it was typed."""
     try:
-        if len(latex) <= MAX_FORMULA_CHARACTERS:
+        if len(latex) <= MAX_FORMULA_CHARACTERS and "\\hspace" not in latex:  # That has no limit.
             math_to_image(f"${latex}$", picture := io.BytesIO(), dpi=FORMULA_DPI, format="png")
             return tag(
                 "img", src=_address("image/png", picture.getvalue()), alt=latex, kind="formula"
             )
-    except (ValueError, RecursionError):
+    except Exception:  # Its parser fails in many ways on what it does not know.
         pass
     return tag("code", latex)
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from classbook.course.assignment.answers import is_blank
-from classbook.course.checking.notebooks import is_notebook
+from classbook.course.checking.notebooks import exported_script, is_notebook
 from classbook.course.checking.published import ANSWERS, Assignment
 
 # To a name that is taken, browsers add (1). Canvas adds -1, or a UUID.
@@ -44,6 +44,11 @@ class ExpectedFiles:
     def handed_out_as(self, name: str) -> str:
         """Return the name that students know a file by, which differs for a notebook."""
         return self.modules[name].file if name in self.modules else name
+
+    def as_graded(self, name: str, path: PurePosixPath, content: bytes) -> bytes:
+        """A .py file that is handed in for a notebook is run as that notebook would be."""
+        is_exported = self.handed_out_as(name).endswith(".ipynb") and not is_notebook(content)
+        return exported_script(path.name, content) if is_exported else content
 
     def is_as_given(self, name: str, content: bytes) -> bool:
         return name in self.given and content == self.given[name].read(name)

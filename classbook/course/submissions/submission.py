@@ -105,7 +105,7 @@ def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Sub
             found.sort(key=lambda p: expected.rank(name, p, contents[p], listing[p].attempt))
         if found:
             chosen[name] = found[0]
-            submission.files[name] = contents[found[0]]
+            submission.files[name] = expected.as_graded(name, found[0], contents[found[0]])
             submission.digests[name] = hashlib.sha256(contents[found[0]]).hexdigest()
             others = {p: contents[p] for p in found if contents[p] != contents[found[0]]}
             submission.notes += _choice_note(name, found[0], others, expected)
@@ -138,9 +138,14 @@ def _choice_note(
 def _documents(
     chosen: Collection[PurePosixPath], listing: Listing, expected: ExpectedFiles
 ) -> dict[str, bytes]:
-    """Return the notebooks that are graded, and the write-ups of the last attempt that has any."""
+    """Return the notebooks that are graded, and the write-ups of the last attempt that has any.
+
+    Where no notebook is graded, any may be a write-up.
+    """
     given = {PurePosixPath(name).name for name in expected.given}
-    write_ups = [path for path in listing if WRITE_UP.search(path.name) and path.name not in given]
+    write_ups = [p for p in listing if listing[p].document is not None and p.name not in given]
+    if any(listing[path].document is not None for path in chosen):
+        write_ups = [path for path in write_ups if WRITE_UP.search(path.name)]
     last = max((listing[path].attempt for path in write_ups), default=None)
     paths = [*chosen, *(path for path in write_ups if listing[path].attempt == last)]
     return {str(p): content for p in paths if (content := listing[p].document) is not None}
