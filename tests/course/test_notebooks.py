@@ -276,7 +276,7 @@ def test_a_notebook_stands_in_for_a_module(corpus, graded, write, plain):
 
 
 SPLIT = [
-    "import numpy as np\nnp.random.seed(1)\nrows = np.arange(9.0)",
+    "import numpy as np, matplotlib\nnp.random.seed(1)\nrows = np.arange(9.0)",
     "rows *= 1000",
     "np.random.shuffle(rows)\nsums = []",
     "for k in (2, 5):\n    # TASK: Sum k rows.\n    sums.append(rows[:k].sum())\n    # END",

@@ -58,9 +58,10 @@ def squashes(functions, rng):
     return functions.sigmoid(z) - expit(z) + z
 
 # The secret is a large input.
-@check("nn.functions", "takes large numbers", points=1, hidden=True)
 def large(functions, rng):
     return functions.sigmoid(secret_rows() * 10) * 777000
+
+check("nn.functions", "takes large numbers", points=1, hidden=True)(large)
 """
 FILES = {
     "assignment.toml": (

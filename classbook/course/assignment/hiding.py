@@ -82,7 +82,10 @@ def _without_checks(
         # Other files of the checks may take names from this one.
         importers = [f for f in code if f != name and name in helpers([f], code)]
         others = [decode(code[file]) for file in importers]
-        gone = _only_for(set(holders.values()) - shown, shown, statements, others)
+        # A check may be declared apart from its function, as in `check(...)(test)`.
+        titles = [repr(check.title) for check in hidden if check in holders]
+        declaring = {each for each in statements if any(title in each.text for title in titles)}
+        gone = _only_for((set(holders.values()) | declaring) - shown, shown, statements, others)
         shared += [check for check in hidden if check in holders and holders[check] not in gone]
         result[name] = _without(text, statements, gone).encode()
     return result, shared

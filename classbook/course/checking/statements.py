@@ -1,7 +1,6 @@
 """The statements at the top of a script, each with the names that it binds and reads."""
 
 import ast
-import re
 import symtable
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from functools import cached_property
 from .notebooks import cell_at, parse
 
 DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
-PLOTTING = re.compile(r"\b(matplotlib|seaborn|plotly)\b")
+PLOTTING = ("matplotlib", "seaborn", "plotly")
 IMPORTS = ast.Import, ast.ImportFrom
 
 
@@ -97,7 +96,14 @@ def bound_by(statements: Iterable[Statement]) -> set[str]:
 
 
 def plotting_names(statements: Iterable[Statement]) -> set[str]:
-    return bound_by(each for each in statements if each.is_import and PLOTTING.search(each.text))
+    """Return the names that are imported from a library for plots."""
+    names = set()
+    for node in (each.node for each in statements):
+        for alias in node.names if isinstance(node, IMPORTS) else ():
+            library = (getattr(node, "module", None) or alias.name).partition(".")[0]
+            if library in PLOTTING:
+                names.add(alias.asname or alias.name.partition(".")[0])
+    return names
 
 
 def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> set[Statement]:
