@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from classbook.classify.findings import FindingKind
 from classbook.classify.validation.agreement import Labels
 from classbook.classify.validation.coded import CodedColumn, most_varied, number_pairs
+from classbook.classify.validation.copies import number_rows
 from classbook.reading.kinds.base import MOST
 from classbook.reading.kinds.identifiers import ID_NAME, MEASURE_NAME
 from classbook.reading.kinds.times import BIRTH_NAME
@@ -106,7 +107,12 @@ def order_as_time(columns: list[CodedColumn], y: NDArray) -> list[Unit]:
     if n_runs < MIN_RUNS_PER_CLASS * (y.max() + 1) or any(map(_is_sorted, columns)):
         return []
     numbers = [column for column in columns if column.kind == "number" and len(column.values) > 1]
-    if any(_autocorrelation(column, y) >= MIN_AUTOCORRELATION for column in numbers):
+    if not numbers:
+        return []
+    # A row that repeats the one before it, as those of a table of counts do, is no step in time.
+    is_step = np.diff(number_rows(columns), prepend=-1) != 0
+    correlations = (_autocorrelation(column.ranks[is_step], y[is_step]) for column in numbers)
+    if max(correlations) >= MIN_AUTOCORRELATION:
         return [Unit(FindingKind.TIME, [], np.arange(len(y)))]
     return []
 
@@ -118,10 +124,10 @@ def _is_sorted(column: CodedColumn) -> bool:
     return bool(is_varied and (np.all(steps >= 0) or np.all(steps <= 0)))
 
 
-def _autocorrelation(column: CodedColumn, y: NDArray) -> float:
+def _autocorrelation(ranks: NDArray, y: NDArray) -> float:
     """Return how far each row's rank goes with the next row's, beyond what classes explain."""
-    class_means = np.bincount(y, column.ranks) / np.bincount(y).clip(min=1)
-    residuals = column.ranks - class_means[y]
+    class_means = np.bincount(y, ranks) / np.bincount(y).clip(min=1)
+    residuals = ranks - class_means[y]
     return float(residuals[:-1] @ residuals[1:] / (residuals @ residuals or 1))
 
 
