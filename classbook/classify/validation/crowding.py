@@ -11,7 +11,8 @@ from classbook.classify.validation.segments import some_rows
 
 ROUND_SHARES = np.r_[np.arange(2, 11) / 10, 0.25, 0.75]  # of the largest class, as people ask for
 NEARLY = 0.05  # ADASYN misses the size of the largest class by up to this share.
-# A random split parts two equal classes of n rows in all by about sqrt(n) / 2. Thrice that passes.
+# A random split leaves two equal classes, of n rows together, about sqrt(n) / 2 apart in size.
+# Classes within three times that, which is this many times sqrt(n), count as equal.
 SPLIT_ERRORS = 1.5
 MIN_ROWS = 200  # The crowding of fewer varies too much by chance.
 MAX_ROWS = 20_000

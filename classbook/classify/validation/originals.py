@@ -63,7 +63,8 @@ def _leaves_originals(is_made: NDArray) -> bool:
 def _unusually_precise(columns: list[CodedColumn], y: NDArray) -> NDArray:
     """Mark the rows in which most numbers have more decimals than another class's ever do.
 
-    Flags have no say, as programs copy them. Nor has a number whose decimals never end.
+    A column of two values is left out, as oversampling copies it and does not interpolate it.
+    So is a column that no class has rounded.
     """
     numbers = [c for c in columns if c.kind == "number" and not c.is_dated and len(c.values) > 2]
     samples = [some_rows(np.flatnonzero(y == k), MAX_TESTED_ROWS) for k in range(y.max() + 1)]

@@ -54,6 +54,7 @@ class Notebook:
     def __init__(self, name: str, path: Path, script: str, expected: Module, setting: Setting):
         self.module = ModuleType(name)
         self.module.__file__ = str(path)
+        self.namespace = vars(self.module)  # The statements run with this as their globals.
         self.lines = script.split("\n")
         self.expected = expected
         self.setting = setting
@@ -76,7 +77,7 @@ class Notebook:
 
     def run(self) -> list[str]:
         """Run the statements, and return notes on those that were passed over."""
-        names = vars(self.module)
+        names = self.namespace
         names |= {"display": print, "get_ipython": lambda: None, IS_NOTEBOOK: True}
         names["__getattr__"] = self._lacking
         sys.modules[self.module.__name__] = self.module
@@ -132,7 +133,7 @@ class Notebook:
                 and name in self.expected.names
                 and not gives_up(statement.node)
             ):
-                self.definitions[name] = vars(self.module)[name]
+                self.definitions[name] = self.namespace[name]
 
     def _supply(self, name: str, cell: str, is_needed: bool) -> bool:
         """Run what first sets a name, with the rest of its cell. Say whether there was any."""
@@ -158,7 +159,7 @@ class Notebook:
         try:
             code = self._compiled(statement)
             with _cpu_limit(seconds):
-                value = eval(code, vars(self.module))
+                value = eval(code, self.namespace)
         except (Exception, SystemExit, OutOfTime) as error:
             return error
         finally:
@@ -203,7 +204,8 @@ class Notebook:
             place = origin(error, self.module)
             why = place.summary.removesuffix(f" ({file_name(self.lines, '')}, {where})")
             is_new &= place.cause != NOT_WRITTEN
-        self.failures |= dict.fromkeys(statement.binds - vars(self.module).keys(), error)
+        unset = statement.binds - self.namespace.keys()
+        self.failures |= dict.fromkeys(unset, error)
         if is_new and not is_given:
             note = f"{where.capitalize()} was passed over: {why}."
             self.notes.setdefault(statement.cell, (statement in self.needed, note))

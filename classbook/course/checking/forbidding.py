@@ -97,8 +97,9 @@ def _offered(forbidden: Collection[str]) -> Iterator[tuple[int, str]]:
             yield id(named), name
         for home, module in list(sys.modules.items()):
             if f"{home}.".startswith(f"{name}.") and "._" not in home:
-                for public in vars(module).get("__all__", ()):
-                    if callable(value := vars(module).get(public)):
+                loaded = vars(module)  # `getattr` would set off a library's lazy imports.
+                for public in loaded.get("__all__", ()):
+                    if callable(value := loaded.get(public)):
                         yield id(value), f"{home}.{public}"
 
 
