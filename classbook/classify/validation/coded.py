@@ -77,6 +77,12 @@ def number_pairs(first: NDArray, second: NDArray) -> NDArray:
     return pd.factorize(first.astype(np.int64) * (second.max() + 1) + second)[0]
 
 
+def number_rows(columns: list[CodedColumn]) -> NDArray:
+    """Number the different rows, by a hash."""
+    mixers = np.random.default_rng(0).integers(2**62, size=len(columns))
+    return pd.factorize(sum(c.codes * mixer for c, mixer in zip(columns, mixers, strict=True)))[0]
+
+
 def first_rows(codes: NDArray) -> NDArray:
     """Return the first row that has each code, in the order of the rows."""
     return np.flatnonzero(~pd.Series(codes).duplicated().to_numpy())

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from classbook.classify.validation.coded import CodedColumn, first_rows, number_pairs
+from classbook.classify.validation.coded import CodedColumn, first_rows, number_pairs, number_rows
 from classbook.classify.validation.distances import Distances
 from classbook.reading.kinds.base import MANY_NUMBERS
 from classbook.search.folds import group_copies, log_chance
@@ -51,12 +50,6 @@ def in_narrow_classes(columns: list[CodedColumn], y: NDArray) -> NDArray:
         chances = log_chance(as_matrix([column.take(members) for column in columns]))
         is_narrow[k] = np.median(chances) >= -np.log(len(members))
     return is_narrow[y]
-
-
-def number_rows(columns: list[CodedColumn]) -> NDArray:
-    """Number the different rows, by a hash."""
-    mixers = np.random.default_rng(0).integers(2**62, size=len(columns))
-    return pd.factorize(sum(c.codes * mixer for c, mixer in zip(columns, mixers, strict=True)))[0]
 
 
 def as_matrix(columns: list[CodedColumn]) -> NDArray:

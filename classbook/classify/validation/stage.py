@@ -16,13 +16,13 @@ from classbook.classify.validation.coded import (
     first_rows,
     most_varied,
     number_pairs,
+    number_rows,
 )
 from classbook.classify.validation.copies import (
     NearCopySearch,
     as_matrix,
     exact_copies,
     in_narrow_classes,
-    number_rows,
 )
 from classbook.classify.validation.crowding import crowded_classes, filled_up_classes
 from classbook.classify.validation.dates import without_leaking_dates

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from classbook.classify.findings import FindingKind
 from classbook.classify.validation.agreement import Labels
-from classbook.classify.validation.coded import CodedColumn, most_varied, number_pairs
-from classbook.classify.validation.copies import number_rows
+from classbook.classify.validation.coded import CodedColumn, most_varied, number_pairs, number_rows
 from classbook.reading.kinds.base import MOST
 from classbook.reading.kinds.identifiers import ID_NAME, MEASURE_NAME
 from classbook.reading.kinds.times import BIRTH_NAME
