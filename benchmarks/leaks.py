@@ -13,6 +13,7 @@ import pandas as pd
 from suite import MIXED, SUITE, data_file, load
 
 import classbook
+from classbook.classify.validation.segments import count_decimals
 
 Pair = tuple[pd.DataFrame, pd.DataFrame]  # the rows to train on, and fresh ones
 Generator = np.random.Generator
@@ -71,6 +72,15 @@ def smote(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
     return pd.concat([train, more]), fresh
 
 
+def rounded_smote(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
+    """Round the made rows as the real ones are, and keep a random three quarters of the file."""
+    columns = measurements(train)
+    decimals = count_decimals(train[columns].to_numpy(float)).max(axis=0)
+    rows, _ = smote(train, fresh, rng)
+    rows = rows.round(dict(zip(columns, decimals.tolist(), strict=True)))
+    return rows.sample(frac=0.75, random_state=rng), fresh
+
+
 def noisy_copies(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
     """Repeat the rare rows with noise in every measurement, as ROSE does, and shuffle the file."""
     columns = measurements(train)
@@ -121,6 +131,7 @@ PLANTS: dict[str, Callable[[pd.DataFrame, pd.DataFrame, Generator], Pair]] = {
     "near copies": near_copies,
     "rare rows repeated": repeated,
     "SMOTE": smote,
+    "SMOTE, rounded and split": rounded_smote,
     "noisy copies": noisy_copies,
     "subjects with an ID": subjects,
     "subjects with none": unnamed_subjects,
@@ -147,7 +158,10 @@ def planted(args: argparse.Namespace) -> None:
             for leak, plant in PLANTS.items():
                 rng = np.random.default_rng(seed)
                 train, fresh = plant(*drawn(table(name), rng), rng)
-                results[leak, name, seed] = trial(train, fresh, args.model)
+                try:
+                    results[leak, name, seed] = trial(train, fresh, args.model)
+                except classbook.InputError as error:
+                    print(f"Refused: {leak} in {name}, seed {seed}. {str(error)[:60]}")
     frame = pd.DataFrame(results).T
     means = frame.groupby(level=0, sort=False).mean()
     means.loc["all"] = frame.mean()

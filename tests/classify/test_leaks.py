@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.signal import lfilter
 from scipy.spatial import KDTree
 from scipy.special import expit
 from sklearn.datasets import load_iris
@@ -742,3 +743,25 @@ def test_a_test_file_whose_made_rows_cannot_be_told_is_refused(rng):
     table = interpolated(rng, rare(rng)).round(3).sample(frac=1, random_state=0)
     with pytest.raises(classbook.InputError, match="split it before you oversample"):
         classbook.evaluate(table[40:], model="bayes", test=table[:40])
+
+
+def test_made_rows_that_show_no_line_are_thinned_out(rng):
+    """Rounding hides some of the lines, and the split takes away the ends of others."""
+    real = pd.DataFrame(rng.integers(200, size=(1000, 8))).add_prefix("x")
+    table = smote(rng, real.assign(label=["no"] * 950 + ["yes"] * 50), 400)
+    table = table.sample(frac=0.75, random_state=0)
+    results = classbook.evaluate(table, model="bayes")
+    assert abs(results["scored"] - sum(table.index < len(real))) <= 30
+
+
+def test_real_rows_of_another_class_outlast_the_undoing_of_oversampling(rng):
+    table = as_measured(smote(rng, strokes(rng), 880)).sample(frac=0.75, random_state=0)
+    assert classbook.evaluate(table, model="bayes")["scored"] >= sum(table.label == "no")
+
+
+def test_many_columns_that_each_move_roughly_are_a_series(rng):
+    steps = noise(rng, 400, 40).to_numpy()
+    table = pd.DataFrame(lfilter([1], [1, -0.65], steps, axis=0)).add_prefix("x")
+    table["label"] = np.repeat(coins(rng, 50), 8)
+    model = classbook.fit(table, model="best")
+    assert model.estimates[0]["accuracy"] < NEAR_HALF < model.estimates[1]["accuracy"]

@@ -14,11 +14,15 @@ NEARLY = 0.05  # ADASYN misses the size of the largest class by up to this share
 # A random split leaves two equal classes, of n rows together, about sqrt(n) / 2 apart in size.
 # Classes within three times that, which is this many times sqrt(n), count as equal.
 SPLIT_ERRORS = 1.5
-MIN_ROWS = 200  # The crowding of fewer varies too much by chance.
+MIN_ROWS = 100  # The crowding of fewer varies too much by chance.
 MAX_ROWS = 20_000
 PROBE_ROWS = 200
 # Real classes seldom differ this much in crowding. Oversampled ones differ by 2 to 30 times.
 MIN_RATIO = 2.5
+MIN_RATIO_OF_ANY_SIZE = 4  # A class whose size is no sign of oversampling needs more evidence.
+MIN_RATIO_IF_KNOWN = 1.4  # One in which made rows were found needs less, as more are likely.
+MIN_THINNED_ROWS = 20  # Fewer rows have too few neighbours to show clumps.
+THINNING_STEP = 0.9  # Each try keeps this share of the rows of the last.
 LEAST_CROWDING = 0.01
 
 
@@ -37,12 +41,12 @@ def _are_as_large(sizes: NDArray, others: NDArray) -> NDArray:
 
 
 def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collection[int]) -> list:
-    """Return those of the `filled_up` classes whose rows lie in far tighter clumps than another's.
+    """Return the classes whose rows lie in far tighter clumps than another's.
 
     One such class among many is only unlike the others, as oversampling would have filled them all.
     """
     sizes = np.bincount(y)
-    suspects = [k for k in filled_up if sizes[k] >= MIN_ROWS]
+    suspects = np.flatnonzero(sizes >= MIN_ROWS).tolist()
     if not suspects or not (cells := varied_cells(columns)):
         return []
     points = StandardDistances.of(cells)
@@ -54,8 +58,59 @@ def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
     }
     usual = min(largest, key=crowding.__getitem__)
     suspects = [k for k in suspects if k != usual]
-    crowded = [k for k in suspects if crowding[k] > MIN_RATIO * max(1, crowding[usual])]
+    ratios = {k: crowding[k] / max(1, crowding[usual]) for k in suspects}
+    crowded = [
+        k for k in suspects if ratios[k] > (MIN_RATIO if k in filled_up else MIN_RATIO_OF_ANY_SIZE)
+    ]
     return crowded if 2 * len(crowded) > len(suspects) else []
+
+
+def crowding_rows(columns: list[CodedColumn], y: NDArray, oversampled: Collection[int]) -> NDArray:
+    """Return the rows that must go for the `oversampled` classes to be spread as real ones are.
+
+    A made row that was rounded, or whose originals are in another file, shows no line. But it
+    still lies close to the others that were made from the same originals.
+    """
+    found = [np.arange(0)]
+    real_sizes = np.bincount(y[~np.isin(y, list(oversampled))])
+    if not real_sizes.size or not (cells := varied_cells(columns)):
+        return found[0]
+    points = StandardDistances.of(cells)
+    usual = np.flatnonzero(y == real_sizes.argmax())
+    for k in oversampled:
+        rows = np.flatnonzero(y == k)
+        if _crowding_ratio(points, rows, usual) > MIN_RATIO_IF_KNOWN:
+            rows = _farthest_first(points, rows)
+            count = len(rows)
+            while _crowding_ratio(points, rows[:count], usual) > 1:
+                count = int(count * THINNING_STEP)
+            found.append(rows[count:])
+    return np.concatenate(found)
+
+
+def _crowding_ratio(points: StandardDistances, rows: NDArray, usual: NDArray) -> float:
+    """Return the crowding of some rows, as a multiple of that of as many `usual` ones."""
+    if min(len(rows), len(usual)) < MIN_THINNED_ROWS:
+        return 1.0
+    own = _unexplained_crowding(points, some_rows(rows, MAX_ROWS))
+    natural = _unexplained_crowding(points, some_rows(usual, min(len(rows), MAX_ROWS)))
+    return own / max(1, natural)
+
+
+def _farthest_first(points: StandardDistances, rows: NDArray) -> NDArray:
+    """Order the rows so that each is the farthest from all before it (Gonzalez, 1985).
+
+    Every clump then has one row before any has two. Originals come early, as they are outermost.
+    """
+    own = StandardDistances(points.numbers[rows], points.categories[rows])
+    everyone = np.arange(len(rows))
+    gaps = np.full(len(rows), np.inf)
+    order = np.empty(len(rows), int)
+    for place in everyone:
+        order[place] = gaps.argmax()
+        gaps = np.minimum(gaps, own.between(order[place, None], everyone)[0])
+        gaps[order[place]] = -1
+    return rows[order]
 
 
 def _unexplained_crowding(table: StandardDistances, rows: NDArray) -> float:

@@ -24,7 +24,7 @@ from classbook.classify.validation.copies import (
     exact_copies,
     in_narrow_classes,
 )
-from classbook.classify.validation.crowding import crowded_classes, filled_up_classes
+from classbook.classify.validation.crowding import crowded_classes, crowding_rows, filled_up_classes
 from classbook.classify.validation.dates import without_leaking_dates
 from classbook.classify.validation.distances import (
     CellDistances,
@@ -174,20 +174,21 @@ class _Table:
         filled_up = filled_up_classes(self.y)
         self.copies = exact_copies(self.columns, self.y)
         made = made_rows(whole.rows, self.columns, self.y, filled_up)
-        inflated = set(self.y[made].tolist())
+        restored = set(self.y[made].tolist())
         self._keep_rows(np.delete(np.arange(n_rows), made))
         interpolated = interpolated_rows(self.columns, self.y, first_rows(self.copies))
-        inflated.update(self.y[interpolated].tolist())
+        inflated = set(self.y[interpolated].tolist())
         self._keep_rows(np.flatnonzero(~np.isin(self.copies, self.copies[interpolated])))
         self._join_near_copies()
         if repeated := oversampled_classes(self.examples.rows, self.columns, self.y, self.copies):
-            self._keep_rows(first_rows(number_pairs(self.copies, self.y)))
-            # In those classes, even the repeats that chance could explain are far likelier copies.
-            firsts = first_rows(number_pairs(number_rows(self.columns), self.y))
-            self._keep_rows(np.union1d(firsts, np.flatnonzero(~np.isin(self.y, repeated))))
+            self._leave_out_copies(repeated)
+        # Whole originals and exact copies are found for certain. The other searches can miss rows.
+        in_doubt = inflated.union(repeated if self.has_near_copies else []) - restored
+        crowding = crowding_rows(self.columns, self.y, in_doubt)
+        self._keep_rows(np.delete(np.arange(len(self.y)), crowding))
         self._refuse_crowded_classes(filled_up)
         if len(self.y) < n_rows:
-            self._note_oversampling(sorted({*inflated, *repeated}), whole)
+            self._note_oversampling(sorted({*restored, *inflated, *repeated}), whole)
         self._note_copies()
         if self.copies.max() + 1 < n_rows:
             self._leave_out_ids()
@@ -246,6 +247,15 @@ class _Table:
                 self.text_units.append(Unit(FindingKind.SUBJECT, [column.name], near))
         self.has_near_copies = bool(self.copies.max() < exact.max())
 
+    def _leave_out_copies(self, oversampled: list[int]) -> None:
+        """Keep one row of each case. In the other classes, rows that are only near stay."""
+        is_real = ~np.isin(self.y, oversampled)
+        cases = number_pairs(self.copies, is_real * number_rows(self.columns))
+        self._keep_rows(first_rows(number_pairs(cases, self.y)))
+        # In an oversampled class, even the repeats that chance could explain are likelier copies.
+        firsts = first_rows(number_pairs(number_rows(self.columns), self.y))
+        self._keep_rows(np.union1d(firsts, np.flatnonzero(~np.isin(self.y, oversampled))))
+
     def _are_named_subjects(self, cases: NDArray) -> bool:
         """Say whether a column names these cases. They are then tested as its subjects."""
         n_cases = cases.max() + 1
@@ -282,8 +292,8 @@ class _Table:
         if crowded := crowded_classes(self.columns, self.y, filled_up):
             raise InputError(
                 f"The data seems to have been oversampled and then shuffled: the rows of "
-                f"{some(self.classes[k] for k in crowded)} make up a round share of it, and lie in "
-                "tight clumps. The real ones cannot be told from the others, so any score would be "
+                f"{some(self.classes[k] for k in crowded)} lie in far tighter clumps than the "
+                "rest. The real ones cannot be told from the others, so any score would be "
                 "too good. Pass the table as it was before, with --metric balanced to favour a "
                 "rare class. If every row is real, pass --independent."
             )

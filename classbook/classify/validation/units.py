@@ -21,7 +21,9 @@ TIME_NAME = re.compile(rf"(?i)(.*[\W_])?({TIME_WORD})([\W_]?(num|number|no|index
 NUMBERED = re.compile(r"[^\W\d]+[-_ ]?\d+")  # as in S07
 MIN_PERIODS = 6  # The folds by time have this many.
 MIN_RUNS_PER_CLASS = 5  # With fewer, the file is a few parts that are each sorted by label.
-MIN_AUTOCORRELATION = 0.8  # Prices and sensors' readings have more, and so has any random walk.
+# In a series, a row tells at least so many nats about the next. One column gives this much at an
+# autocorrelation of 0.8, which prices and sensors' readings pass, and so do ten columns at 0.3.
+MIN_INFORMATION = 0.5
 # A column has subjects if it has about as many values as each has rows, or else this many. Fewer
 # are plain categories, unless the column is called an ID or its values are numbered.
 ENOUGH_SUBJECTS = 25
@@ -98,7 +100,7 @@ def likely_times(schema: Schema, columns: list[CodedColumn]) -> list[Unit]:
 
 
 def order_as_time(columns: list[CodedColumn], y: NDArray) -> list[Unit]:
-    """Return the rows' own order, if they are a series: some number moves a little at a step.
+    """Return the rows' own order, if they are a series: each row tells much about the next.
 
     A file that is sorted by its label, or by a column, has an order that is no time.
     """
@@ -110,8 +112,11 @@ def order_as_time(columns: list[CodedColumn], y: NDArray) -> list[Unit]:
         return []
     # A row that repeats the one before it, as those of a table of counts do, is no step in time.
     is_step = np.diff(number_rows(columns), prepend=-1) != 0
-    correlations = (_autocorrelation(column.ranks[is_step], y[is_step]) for column in numbers)
-    if max(correlations) >= MIN_AUTOCORRELATION:
+    correlations = np.array([_autocorrelation(c.ranks[is_step], y[is_step]) for c in numbers])
+    is_beyond_chance = correlations > MIN_Z / np.sqrt(is_step.sum())
+    # Two normal numbers with a correlation of r share -ln(1 - r²) / 2 nats.
+    information = -np.log1p(-(correlations[is_beyond_chance] ** 2)).sum() / 2
+    if information >= MIN_INFORMATION:
         return [Unit(FindingKind.TIME, [], np.arange(len(y)))]
     return []
 
