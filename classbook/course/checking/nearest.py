@@ -147,12 +147,14 @@ def _distance(own: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def is_named_as(step: Step, variable: Place) -> bool:
+    """Say whether a word of a variable's name starts one of the step's, as `eps` does epsilon."""
+
     def stems(text: str) -> set[str]:
         words = re.findall(r"[a-z]+", text.lower().replace("self.", ""))
         return {word[:SIGNIFICANT_LETTERS] for word in words} - COMMON_WORDS
 
-    name = variable.text.partition("[")[0]
-    return not stems(name).isdisjoint(stems(f"{step.variable} {step.title}"))
+    own = stems(variable.text.partition("[")[0])
+    return any(stem.startswith(tuple(own)) for stem in stems(f"{step.variable} {step.title}"))
 
 
 def _cost(step: Step, place: Place, form: str) -> float:
