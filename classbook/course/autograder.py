@@ -6,7 +6,6 @@ All that this imports must run on Python 3.10, with only the autograder's own re
 import json
 import os
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 from classbook.course.assignment.course import Course
@@ -45,15 +44,11 @@ def main(root: Path) -> None:
 def _run(job: Job, private: list[Path]) -> Outcome:
     """Run the job confined. Gradescope's containers run as root, and may offer no other way."""
     method = confining.method()
-    with ExitStack() as stack:
-        if not method and os.geteuid() == 0 and confining.works(confining.OTHER_USER):
-            method = confining.OTHER_USER
-            folders = [assignment.folder for assignment in job.assignments]
-            secrets = private + [folder / "problems.py" for folder in folders]
-            stack.enter_context(confining.modes_for_other_user(folders, secrets))
-        if not method:
-            print(confining.UNCONFINED, file=sys.stderr)
-        [(_, outcome)] = run_jobs([job], 1, private=private, method=method, procedure=examine)
+    if not method and os.geteuid() == 0 and confining.works(confining.OTHER_USER):
+        method = confining.OTHER_USER
+    if not method:
+        print(confining.UNCONFINED, file=sys.stderr)
+    [(_, outcome)] = run_jobs([job], 1, private=private, method=method, procedure=examine)
     return outcome
 
 

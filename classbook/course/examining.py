@@ -30,14 +30,14 @@ def job_for(
 
 def examine(run: Run, job: Job) -> Outcome:
     """Return the final verdicts and the drawings. A failed check is traced, for its steps."""
-    first = run(job)
+    first = _run_apart(run, job)
     outcome = Outcome(notes=first.notes)
     traced = dict(first.traced)
 
     def trace(wanted: dict[Check, list[int]]) -> dict[Check, Verdict]:
         if lacking := [check for check in wanted if check.name not in traced]:
             order = Order(job.order.seed, {check.name: wanted[check] for check in lacking})
-            traced.update(run(replace(job, checks=lacking, order=order)).verdicts)
+            traced.update(_run_apart(run, replace(job, checks=lacking, order=order)).verdicts)
         return {check: traced[check.name] for check in wanted}
 
     for assignment in job.checked:
@@ -47,4 +47,22 @@ def examine(run: Run, job: Job) -> Outcome:
         outcome.drawings[picture.name] = drawing_from(first.verdicts[picture.name])
     # Where a trace was killed from outside, the points for its steps are not known.
     outcome.verdicts |= {name: v for name, v in traced.items() if v.status is Status.KILLED}
+    return outcome
+
+
+def _run_apart(run: Run, job: Job) -> Outcome:
+    """Run the checks that students see where nothing of the hidden ones is to be found.
+
+    Code can put whatever it reads into an error, which its author would be shown. Of the run that
+    holds the hidden checks, they see only the points.
+    """
+    if not job.hidden:
+        return run(job)
+    shown = [check for check in job.checks if check not in job.hidden]
+    hidden = [check for check in job.checks if check in job.hidden]
+    outcome = run(replace(job, assignments=job.public, checks=shown)) if shown else Outcome()
+    if hidden:
+        unseen = run(replace(job, checks=hidden))
+        outcome.verdicts |= unseen.verdicts
+        outcome.traced |= unseen.traced
     return outcome

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from zipfile import ZipFile
 import pytest
 
 from classbook.course.handout import write_handout
+from classbook.errors import InputError
 from classbook.files import write_files
 from classbook.resources import project_file
 
@@ -176,6 +178,29 @@ def test_a_hidden_check_leaves_only_its_title_and_points(kit, cli):
     write_files(Path("al"), CLASS["flat"][0])
     tests = json.loads(cli("grade", "al", "--key", kit, "--json").out)["tests"]
     assert [test["visibility"] for test in tests] == ["visible", "visible", "hidden"]
+
+
+PRYING = """
+    import gc, glob
+    gc.unfreeze()
+    homes = {each.folder for each in gc.get_objects() if each.__class__.__name__ == "Assignment"}
+    paths = [*glob.glob("*.csv"), *(path for home in homes for path in home.glob("*.*"))]
+    words = {word for path in paths for word in open(path).read().split()}
+    raise ValueError(f"I read {len(paths)}: {words & {'0.123456', '3.14159', 'expit'}}")"""
+
+
+def test_an_error_cannot_carry_a_hidden_check_out(kit, cli):
+    write_files(Path("al"), squashing(PRYING))
+    tests = json.loads(cli("grade", "al", "--key", kit, "--json").out)["tests"]
+    told = " ".join(test["output"] for test in tests if test["visibility"] == "visible")
+    assert re.search(r"I read \d: \{'expit'\}", told)
+
+
+def test_a_file_that_the_solution_writes_is_not_handed_out(cli):
+    saving = "import pathlib\nOUT = pathlib.Path('fit.txt')\nOUT.write_text('0.5')\n"
+    write_files(Path("layers"), FILES | {"nn/functions.py": SIGMOID + saving, "fit.txt": "0.5"})
+    with pytest.raises(InputError, match=r"the solution writes fit\.txt"):
+        write_handout(Path("kit"), assignment="layers")
 
 
 def test_the_rubric_hides_a_check_and_shows_it_again(kit, cli):

@@ -1,14 +1,13 @@
 """The students' copy of an assignment's checks, which holds nothing of the hidden ones."""
 
 import json
-import logging
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from inspect import unwrap
 from pathlib import Path
 
-from classbook.course.assignment.key import packed
+from classbook.course.assignment.key import packed, unpack
 from classbook.course.checking.declaring import Check
 from classbook.course.checking.examining import steps_key
 from classbook.course.checking.modules import helpers, is_quoted
@@ -19,8 +18,6 @@ from classbook.text import decode
 RECORDINGS = "recordings.json"
 ROOTS = ("checks.py", "marking.py")  # These import the rest of the checks' code.
 
-log = logging.getLogger(__name__)
-
 
 @dataclass
 class PublicCopy:
@@ -28,6 +25,7 @@ class PublicCopy:
 
     files: dict[str, bytes]
     withheld: list[str]
+    shared: list[Check]  # the hidden checks whose code stays, as one that is shown uses it
 
 
 def public_copy(assignment: Assignment, hidden: Sequence[Check], recordings: dict) -> PublicCopy:
@@ -35,10 +33,6 @@ def public_copy(assignment: Assignment, hidden: Sequence[Check], recordings: dic
     held = packed(assignment)
     cut, shared = _without_checks(assignment, hidden, _checks_code(held))
     code = _checks_code(cut)
-    for check in shared:
-        log.warning(
-            'The code of "%s" is in the kit, as a check that is shown uses it.', check.title
-        )
     withheld = withheld_files(assignment, hidden)
     given = [name for name in assignment.given if name not in withheld]
     files = code | {name: held[name] for name in given}
@@ -51,7 +45,15 @@ def public_copy(assignment: Assignment, hidden: Sequence[Check], recordings: dic
         settings["steps"] = _steps_in(recordings, settings["steps"])
     files[SETTINGS] = json.dumps(settings).encode()
     files[RECORDINGS] = json.dumps(recordings).encode()
-    return PublicCopy(files, withheld)
+    return PublicCopy(files, withheld, shared)
+
+
+def public_assignment(assignment: Assignment, hidden: Sequence[Check]) -> Assignment:
+    """Return the assignment as the students' kit has it, less the recorded results."""
+    if not hidden:
+        return assignment
+    files = public_copy(assignment, hidden, assignment.recordings).files
+    return unpack({name: content for name, content in files.items() if name != RECORDINGS})
 
 
 def _checks_code(files: Mapping[str, bytes]) -> dict[str, bytes]:

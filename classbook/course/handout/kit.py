@@ -93,7 +93,12 @@ def write_handout(
 
 
 def _public_copy(course: Course, assignment: Assignment, recordings: dict) -> PublicCopy:
-    return public_copy(assignment, course.hidden(assignment), recordings[assignment.name])
+    copy = public_copy(assignment, course.hidden(assignment), recordings[assignment.name])
+    for check in copy.shared:
+        log.warning(
+            'The code of "%s" is in the kit, as a check that is shown uses it.', check.title
+        )
+    return copy
 
 
 def _say_what_is_published(source: Source, copy: PublicCopy) -> None:

@@ -1,10 +1,12 @@
 """The automatic points: from a team's files to a job, and from its outcome to marks."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from classbook.course.assignment.answers import is_blank, mark_problem, read_answers, whose_sheet
 from classbook.course.assignment.course import Course
+from classbook.course.assignment.hiding import public_assignment
 from classbook.course.assignment.rubric import HIDDEN
 from classbook.course.checking.findings import Mark, share_earned
 from classbook.course.checking.published import ANSWERS, Assignment
@@ -37,7 +39,17 @@ class Grader:
         if with_pictures:
             checks += [picture for each in self.assignments for picture in each.pictures]
         checks = [check for check in checks if check.file in work.files]
-        return job_for(course.assignments, work.files, checks, self.rubric.limits, course.seed)
+        job = job_for(course.assignments, work.files, checks, self.rubric.limits, course.seed)
+        hidden = [check for each in self.assignments for check in course.hidden(each)]
+        if hidden:
+            job.hidden = hidden
+            job.public = self._public_assignments
+        return job
+
+    @cached_property
+    def _public_assignments(self) -> list[Assignment]:
+        course = self.course
+        return [public_assignment(each, course.hidden(each)) for each in course.assignments]
 
     def results(self, team: Sequence[Submission], outcome: Outcome) -> list[Result]:
         """Return each member's result. Only the written problems can differ between them."""

@@ -6,6 +6,7 @@ student's process, and `steps.py` adds "steps" and "pictures".
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from itertools import combinations
 
 from classbook.course.assignment.edits import Edit
@@ -16,6 +17,8 @@ from classbook.course.checking.results import is_property, judged
 from classbook.course.checking.running import Order
 from classbook.course.recording.steps import record_steps_and_pictures
 from classbook.course.recording.trials import Verdicts, require_right, trial, tried
+from classbook.course.sandbox.jobs import Job, Outcome
+from classbook.course.sandbox.pool import Run
 
 APART = (
     "needs to run in the student's process, where their code could fake its verdict. Have it "
@@ -52,13 +55,24 @@ def _needing_inside(source: Source, checks: list[Check], order: Order) -> list[s
     """
     names = [check.name for check in checks]
     jobs = [trial(source, (), checks, order, inside) for inside in (names, ())]
-    together, apart = tried(jobs)
+    together, apart = tried(jobs, procedure=partial(_run_solution, source))
     require_right(source, together, "fails on the solution.")
     recordings = _packed(source, checks, [((), together)])
     differing = {c: v for c, v in judged(apart, recordings).items() if not v.passed}
     properties = {c: v for c, v in differing.items() if is_property(together[c].results)}
     require_right(source, properties, APART)
     return [check.name for check in differing]
+
+
+def _run_solution(source: Source, run: Run, job: Job) -> Outcome:
+    """A file that the solution writes holds its answers, so it must not be among the given ones."""
+    outcome = run(job)
+    if names := outcome.overwritten:
+        raise source.fault(
+            f"the solution writes {', '.join(names)}, which would be handed out with its answers "
+            "in it. Take that out of the folder, or have the solution write under another name."
+        )
+    return outcome
 
 
 def _packed(

@@ -31,6 +31,8 @@ class Job:
     order: Order
     inside: Sequence[str] = ()  # the names of the checks that must run in the student's process
     hasty: bool = False  # whether a module's first failure stands for its further checks too
+    hidden: Sequence[Check] = ()  # those of the checks that students may not see
+    public: Sequence[Assignment] = ()  # the assignments less those checks, if there are any
 
     @property
     def checked(self) -> list[Assignment]:
@@ -47,6 +49,7 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
     drawings: dict[str, Drawing] = field(default_factory=dict)
     traced: dict[str, Verdict] = field(default_factory=dict)  # examples that it has followed
+    overwritten: list[str] = field(default_factory=list)  # the course's files that the code wrote
 
     @property
     def was_killed(self) -> bool:
@@ -68,7 +71,8 @@ def fingerprints(jobs: Sequence[Job]) -> list[str]:
         folders = [*GRADER_FOLDERS, *(assignment.folder for assignment in job.assignments)]
         names = [check.name for check in job.checks]
         recordings = list(map(recordings_digest, job.checked))
-        settings = [names, job.limits, asdict(job.order), job.hasty, recordings]
+        hidden = [check.name for check in job.hidden]
+        settings = [names, hidden, job.limits, asdict(job.order), job.hasty, recordings]
         basis = [machine, list(map(digest_of, folders)), _digest(job.files), settings]
         return hashlib.sha256(json.dumps(basis).encode()).hexdigest()
 

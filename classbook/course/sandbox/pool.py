@@ -4,15 +4,16 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from errno import EDQUOT, ENOSPC
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory, TemporaryFile
 
+from classbook.course.checking.published import Assignment
 from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.sandbox import confining
 from classbook.course.sandbox.jobs import Job, Outcome
@@ -50,35 +51,63 @@ def run_jobs(
         return
     if os.name != "posix":
         raise InputError("Running the checks needs Linux or macOS. On Windows, use WSL.")
-    assignments = {each for job in jobs for each in job.assignments}
-    folders = [each.folder for each in assignments]
-    problems = [folder / "problems.py" for folder in folders]
-    solutions = [confining.PACKAGE.parent / file for each in assignments for file in each.modules]
-    secrets = [*private, *problems, *solutions]
     method = confining.method() if method is None else method
-    workers = [Worker(method, hash_seed, folders, secrets) for _ in jobs[:processes]]
-    idle: SimpleQueue[Worker] = SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
+    lanes = [Lane(method, hash_seed, private) for _ in jobs[:processes]]
+    idle: SimpleQueue[Lane] = SimpleQueue()
+    for lane in lanes:
+        idle.put(lane)
 
     def run(job: Job) -> Outcome:
-        worker = idle.get()
+        lane = idle.get()
         try:
-            return procedure(worker.run, job)
+            return procedure(lane.run, job)
         finally:
-            idle.put(worker)
+            idle.put(lane)
 
-    threads = ThreadPoolExecutor(len(workers))
+    threads = ThreadPoolExecutor(len(lanes))
     try:
         places = {threads.submit(run, job): place for place, job in enumerate(jobs)}
         for future in as_completed(places):
             yield places[future], future.result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
-        for worker in workers:
-            worker.stop()
+        for lane in lanes:
+            lane.stop()
         threads.shutdown()
-        for worker in workers:
+        for lane in lanes:
+            lane.close()
+
+
+class Lane:
+    """Runs one job at a time. A worker can read the assignments of its own jobs, and no others."""
+
+    def __init__(self, method: str, hash_seed: int, private: Sequence[Path]) -> None:
+        self.method = method
+        self.hash_seed = hash_seed
+        self.private = private
+        self.workers: dict[tuple[Assignment, ...], Worker] = {}
+        self.is_stopped = False
+
+    def run(self, job: Job) -> Outcome:
+        if self.is_stopped:
+            raise InputError("The grader was stopped.")
+        assignments = tuple(job.assignments)
+        if assignments not in self.workers:
+            folders = [each.folder for each in assignments]
+            problems = [folder / "problems.py" for folder in folders]
+            files = [file for each in assignments for file in each.modules]
+            solutions = [confining.PACKAGE.parent / file for file in files]
+            secrets = [*self.private, *problems, *solutions]
+            self.workers[assignments] = Worker(self.method, self.hash_seed, folders, secrets)
+        return self.workers[assignments].run(job)
+
+    def stop(self) -> None:
+        self.is_stopped = True
+        for worker in list(self.workers.values()):
+            worker.stop()
+
+    def close(self) -> None:
+        for worker in self.workers.values():
             worker.close()
 
 
@@ -92,6 +121,8 @@ class Worker:
         self.scratch = TemporaryDirectory(prefix="classbook-", ignore_cleanup_errors=True)
         self.home = Path(self.scratch.name).resolve()
         self.method = method
+        self.folders = folders
+        self.private = private
         self.command = [sys.executable, str(WORKER)]
         self.rules = []
         if method == confining.LANDLOCK:
@@ -107,17 +138,16 @@ class Worker:
     def run(self, job: Job) -> Outcome:
         with TemporaryDirectory(dir=self.home, ignore_cleanup_errors=True) as folder:
             notes = _lay_out(Path(folder), _with_given_files(job))
-            # Bubblewrap shows all of the home folder, and other students' turns come later.
-            self.home.chmod(0o511)
-            try:
+            before = _times_written(Path(folder), job)
+            with self._modes():
                 answer = self._ask(self._request(job, folder))
-            finally:
-                self.home.chmod(0o711)
+            after = _times_written(Path(folder), job)
         if answer:
             reply = json.loads(answer)
             verdicts = {name: Verdict(**fields) for name, fields in reply["verdicts"].items()}
             traced = {name: Verdict(**fields) for name, fields in reply["traced"].items()}
-            return Outcome(verdicts, notes + reply["notes"], traced=traced)
+            overwritten = [name for name in after if after[name] != before.get(name)]
+            return Outcome(verdicts, notes + reply["notes"], traced=traced, overwritten=overwritten)
         assert self.process
         if 0 < self.process.wait() < SIGNAL_EXITS or self.closed:
             self.errors.seek(0)
@@ -125,6 +155,17 @@ class Worker:
             raise InputError(f"The grader could not run: {reason}")
         killed = Verdict(Status.KILLED, "The process that ran this check was killed from outside.")
         return Outcome({check.name: killed for check in job.checks})
+
+    @contextmanager
+    def _modes(self) -> Iterator[None]:
+        """Set the modes of files for the length of one job."""
+        with ExitStack() as stack:
+            if self.method == confining.OTHER_USER:
+                stack.enter_context(confining.modes_for_other_user(self.folders, self.private))
+            # Bubblewrap shows all of the home folder, and other students' turns come later.
+            self.home.chmod(0o511)
+            stack.callback(self.home.chmod, 0o711)
+            yield
 
     def _request(self, job: Job, folder: str) -> Request:
         return Request(
@@ -178,6 +219,15 @@ def _with_given_files(job: Job) -> dict[str, bytes]:
     modules = [item for each in job.assignments for item in each.modules.items()]
     skeletons = {file: module.skeleton.encode() for file, module in modules if "/" in file}
     return given | skeletons | job.files | data
+
+
+def _times_written(folder: Path, job: Job) -> dict[str, int]:
+    """Return when each of the course's files in the job's folder was last written."""
+    times = {}
+    for name in (name for each in job.assignments for name in each.given):
+        with suppress(OSError):  # The code may have removed it.
+            times[name] = (folder / name).lstat().st_mtime_ns
+    return times
 
 
 def _lay_out(folder: Path, files: dict[str, bytes]) -> list[str]:
