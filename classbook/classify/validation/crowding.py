@@ -14,13 +14,12 @@ NEARLY = 0.05  # ADASYN misses the size of the largest class by up to this share
 # A random split leaves two equal classes, of n rows together, about sqrt(n) / 2 apart in size.
 # Classes within three times that, which is this many times sqrt(n), count as equal.
 SPLIT_ERRORS = 1.5
-MIN_ROWS = 100  # The crowding of fewer varies too much by chance.
+MIN_ROWS = 200  # The crowding of fewer varies too much by chance.
 MAX_ROWS = 20_000
 PROBE_ROWS = 200
 # Real classes seldom differ this much in crowding. Oversampled ones differ by 2 to 30 times.
 MIN_RATIO = 2.5
-MIN_RATIO_OF_ANY_SIZE = 4  # A class whose size is no sign of oversampling needs more evidence.
-MIN_RATIO_IF_KNOWN = 1.4  # One in which made rows were found needs less, as more are likely.
+MIN_RATIO_IF_KNOWN = 1.4  # A class in which made rows were found needs less evidence.
 MIN_THINNED_ROWS = 20  # Fewer rows have too few neighbours to show clumps.
 THINNING_STEP = 0.9  # Each try keeps this share of the rows of the last.
 LEAST_CROWDING = 0.01
@@ -41,12 +40,12 @@ def _are_as_large(sizes: NDArray, others: NDArray) -> NDArray:
 
 
 def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collection[int]) -> list:
-    """Return the classes whose rows lie in far tighter clumps than another's.
+    """Return those of the `filled_up` classes whose rows lie in far tighter clumps than another's.
 
     One such class among many is only unlike the others, as oversampling would have filled them all.
     """
     sizes = np.bincount(y)
-    suspects = np.flatnonzero(sizes >= MIN_ROWS).tolist()
+    suspects = [k for k in filled_up if sizes[k] >= MIN_ROWS]
     if not suspects or not (cells := varied_cells(columns)):
         return []
     points = StandardDistances.of(cells)
@@ -58,10 +57,7 @@ def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
     }
     usual = min(largest, key=crowding.__getitem__)
     suspects = [k for k in suspects if k != usual]
-    ratios = {k: crowding[k] / max(1, crowding[usual]) for k in suspects}
-    crowded = [
-        k for k in suspects if ratios[k] > (MIN_RATIO if k in filled_up else MIN_RATIO_OF_ANY_SIZE)
-    ]
+    crowded = [k for k in suspects if crowding[k] > MIN_RATIO * max(1, crowding[usual])]
     return crowded if 2 * len(crowded) > len(suspects) else []
 
 

@@ -143,7 +143,8 @@ class _Table:
         self.findings: list[Finding] = []
 
     def leave_out_leaking_columns(self) -> None:
-        rows, times = self.examples.rows, self.examples.times
+        rows = self.examples.rows
+        times = self.examples.times
         self._narrow(*without_leaking_dates(self.schema, rows, self.y, times, self.insisted))
         if not self.schema.kinds:
             raise InputError(
@@ -292,8 +293,8 @@ class _Table:
         if crowded := crowded_classes(self.columns, self.y, filled_up):
             raise InputError(
                 f"The data seems to have been oversampled and then shuffled: the rows of "
-                f"{some(self.classes[k] for k in crowded)} lie in far tighter clumps than the "
-                "rest. The real ones cannot be told from the others, so any score would be "
+                f"{some(self.classes[k] for k in crowded)} make up a round share of it, and lie in "
+                "tight clumps. The real ones cannot be told from the others, so any score would be "
                 "too good. Pass the table as it was before, with --metric balanced to favour a "
                 "rare class. If every row is real, pass --independent."
             )
