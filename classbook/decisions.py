@@ -18,7 +18,8 @@ def decide(probabilities: Any, loss: Any) -> np.ndarray:
     >>> decide([[0.8, 0.2], [0.6, 0.4]], [[0, 10], [10, 0], [3, 3]])
     array([0, 2])
     """
-    p, loss = np.asarray(probabilities, dtype=float), np.asarray(loss, dtype=float)
+    p = np.asarray(probabilities, dtype=float)
+    loss = np.asarray(loss, dtype=float)
     if p.ndim not in (1, 2) or loss.ndim != 2 or loss.shape[1] != p.shape[-1] or not loss.size:
         raise InputError(
             "Expected n x K probabilities and a loss matrix of actions x K true classes, "

@@ -14,7 +14,8 @@ def project_file(name: str) -> Path:
 
 def relative_file(folder: Path, name: str) -> Path:
     """Return a path from a folder. One from a shipped folder leads where it does in a checkout."""
-    path, shipped = Path(os.path.normpath(folder / name)), PACKAGE / "shipped"
+    path = Path(os.path.normpath(folder / name))
+    shipped = PACKAGE / "shipped"
     return project_file(str(path.relative_to(shipped))) if shipped in path.parents else path
 
 

@@ -123,8 +123,10 @@ class Posts(Documents):
 
     def evidence(self, wrong: dict[str, str], alpha: float) -> np.ndarray:
         """Return the scores without the prior, after bending the model by each mistake."""
-        model, asked = copy(self.model(alpha)), self.asked
-        sizes, how = model.class_count_[:, None], wrong.get("denominator", "")
+        model = copy(self.model(alpha))
+        asked = self.asked
+        sizes = model.class_count_[:, None]
+        how = wrong.get("denominator", "")
         alphas = {"0": 0, "1": 1, "K": self.K, "d": asked.shape[1]}.get(how, 2)
         total = (sizes.sum() if how == "n" else sizes) + alphas * alpha
         log_p = model.feature_log_prob_ + np.log((sizes + 2 * alpha) / total)
@@ -206,7 +208,8 @@ def small_classes(rng: np.random.Generator) -> list[Posts]:
         y = _uneven(rng, between(rng, 2, 4), between(rng, 8, 19))
         return _posts(rng, y, 5, rng.choice([0.5, 1.0, 2.0]).item(), rng.random() < 0.5)
 
-    y, d = _uneven(rng, 6, 120), 80  # like real posts: most words are rare
+    y = _uneven(rng, 6, 120)
+    d = 80  # like real posts: most words are rare
     rates = rng.beta(0.3, 3, (6, d))
     X, queries = ((rng.random((len(k), d)) < rates[k]).astype(int) for k in (y, y[:40]))
     real = Posts(X, y, queries & (rng.random(queries.shape) < 0.5), "naive_bayes", {"alpha": 1.0})
@@ -292,7 +295,8 @@ def _require(module: ModuleType, step: str) -> None:
     causes = agreed(MISTAKES, found)
     own = {each: cause for each, cause in causes.items() if each in ("all", step)}
     if any({"all", step} & wrong.keys() for wrong in found) or not found:
-        judge, acts = partial(_judge, module, form=form_of(module)), partial(_acts, module)
+        judge = partial(_judge, module, form=form_of(module))
+        acts = partial(_acts, module)
         probes = [_underflows] if step == "logs" and not causes else []
         with diagnosed(module, *probes):
             require_explained(CASES[step](), judge, own, (found or [{}])[0], acts)

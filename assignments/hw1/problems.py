@@ -7,7 +7,8 @@ from checking import problem
 
 @problem("The prosecutor's fallacy", points=3)
 def blood_type(rng: Generator) -> tuple[str, dict, str]:
-    others, per_mille = 100 * rng.integers(3, 200).item(), rng.integers(4, 40).item()
+    others = 100 * rng.integers(3, 200).item()
+    per_mille = rng.integers(4, 40).item()
     matches = others * per_mille / 1000
     question = (
         f"Blood left by the culprit is of a type that {per_mille / 10:g}% of people have, and the "

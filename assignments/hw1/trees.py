@@ -58,7 +58,8 @@ class TreeCase(Documents):
         allowed = winners(tree.fit(self.X, self.y).predict_proba(self.queries), 1e-9)
         visits = (tree.decision_path(rows).toarray().T > 0 for rows in (self.X, self.queries))
         for word, trained, asked in zip(tree.tree_.feature, *visits, strict=True):
-            X, y = self.X[trained], self.y[trained]
+            X = self.X[trained]
+            y = self.y[trained]
             if word < 0:
                 if np.ptp(y) and not np.ptp(X, axis=0).any():
                     return None  # no word divides this leaf
@@ -157,10 +158,13 @@ def pure_leaves(rng: np.random.Generator) -> list[TreeCase]:
     """The depth limit is never reached, and every leaf is large and of one class."""
 
     def draw() -> TreeCase:
-        d, K, kinds = between(rng, 3, 5), between(rng, 2, 4), between(rng, 4, 7)
+        d = between(rng, 3, 5)
+        K = between(rng, 2, 4)
+        kinds = between(rng, 4, 7)
         every = every_document(d)
         rows = np.repeat(np.arange(kinds), rng.integers(1, 5, kinds))
-        X, y = rng.permutation(every)[rows], classes(rng, kinds, K)[rows]
+        X = rng.permutation(every)[rows]
+        y = classes(rng, kinds, K)[rows]
         return _case(TreeCase, X, y, every, d + 2, document_copies=K)
 
     return _fair(draw, 14)
@@ -169,8 +173,11 @@ def pure_leaves(rng: np.random.Generator) -> list[TreeCase]:
 @seeded
 def noisy(rng: np.random.Generator) -> list[TreeCase]:
     def draw() -> TreeCase:
-        n, d, K = between(rng, 20, 119), between(rng, 5, 15), between(rng, 3, 6)
-        y, rates = rng.permutation(classes(rng, n, K)), rng.beta(0.8, 1.5, (K, d))
+        n = between(rng, 20, 119)
+        d = between(rng, 5, 15)
+        K = between(rng, 3, 6)
+        y = rng.permutation(classes(rng, n, K))
+        rates = rng.beta(0.8, 1.5, (K, d))
         X = (rng.random((n, d)) < rates[y]).astype(int)
         return _case(TreeCase, X, y, rng.integers(0, 2, (30, d)), between(rng, 1, 3))
 
@@ -183,7 +190,8 @@ def noisy(rng: np.random.Generator) -> list[TreeCase]:
 @seeded
 def slight(rng: np.random.Generator) -> list[TwoLeaves]:
     """A gain of 0.027 nats, or 0.039 bits, and its twin with a large one."""
-    cases, X = [], np.repeat([[0, 0], [1, 1]], 13, axis=0)
+    cases = []
+    X = np.repeat([[0, 0], [1, 1]], 13, axis=0)
     for agreeing in (8, 11):
         y = X[:, 0] ^ (np.arange(26) % 13 >= agreeing)
         order = np.r_[0, 12, 25, 13, rng.permutation(np.r_[1:12, 14:25])]  # each side starts 0, 1
@@ -219,7 +227,8 @@ def conflicting(rng: np.random.Generator) -> list[Documents]:
     """Two kinds of document, each with mixed labels and a commonest label of its own."""
     cases = []
     for K in (2, 2, 3, 3, 4, 4):
-        kinds, labels = rng.permutation(every_document(3))[:2], rng.permutation(K)
+        kinds = rng.permutation(every_document(3))[:2]
+        labels = rng.permutation(K)
         kind = np.repeat([0, 1], K + 2)
         y = np.r_[labels, labels[[0, 0]], labels, labels[[1, 1]]]
         order = rng.permutation(len(y))
@@ -255,7 +264,8 @@ def _has_index_leaves(module: ModuleType) -> bool:
         return results(case) == results(replace(case, y=(case.y + 1) % case.K))
 
     def neither_label_nor_constant(depth: int) -> bool:
-        X, y = np.repeat([[0, 0], [1, 1]], 3, axis=0), np.array([1, 2, 2, 0, 3, 3])
+        X = np.repeat([[0, 0], [1, 1]], 3, axis=0)
+        y = np.array([1, 2, 2, 0, 3, 3])
         own = set(results(_case(Documents, X, y, X[2:4], depth, document_copies=3)))
         return not own <= {2, 3} and own != set(results(one_split()[0]))
 

@@ -49,7 +49,8 @@ CHECKS: list[Check] = []
 check = collector(CHECKS, "boostedDT")
 
 TELLING_VOTES = 3  # cases. With fewer wrong, some other vote might fit by chance.
-NO_QUERIES, FEW_QUERIES = np.empty((0, 1)), 4
+NO_QUERIES = np.empty((0, 1))
+FEW_QUERIES = 4
 SAMME = rule({})
 NO_EXAMPLE = Remark("")
 
@@ -257,7 +258,8 @@ def _boosts_its_own_trees(module: ModuleType) -> bool:
 @remembered
 def _predicts_like_samme(module: ModuleType) -> bool:
     def agrees(case: Boost, criterion: str) -> bool:
-        run, tree = _run(module, case), DecisionTreeClassifier(criterion=criterion)
+        run = _run(module, case)
+        tree = DecisionTreeClassifier(criterion=criterion)
         peer = AdaBoostClassifier(tree.set_params(max_depth=case.depth), n_estimators=case.rounds)
         peer.set_params(random_state=0).fit(case.X, run.labels)
         return matches(run.predicted(), peer.predict(case.X))
@@ -291,7 +293,8 @@ def rounds(module: ModuleType) -> None:
         return _watched(module, case).reused or len(_watched(module, case).rounds) == 1
 
     def stops_at_half(case: Boost) -> bool:
-        run, wrong = _watched(module, case), (_explanations(module) or [{}])[0]
+        run = _watched(module, case)
+        wrong = (_explanations(module) or [{}])[0]
         *earlier, last = (error_of(wrong, each) for each in replayed(run, SAMME))
         ended = len(run.rounds) == case.rounds or last > 0.5 - 1e-9 or may_stop(run)
         return ended and not run.reused and max(earlier[1:], default=0) < 0.5 + 1e-9
@@ -421,7 +424,8 @@ def update(module: ModuleType) -> None:
     if not never_weighs(module):  # which has cost its points already
         weighted.run(module)
         found = _explanations(module)
-        causes, wrong = agreed(MISTAKES, found), (found or [{}])[0]
+        causes = agreed(MISTAKES, found)
+        wrong = (found or [{}])[0]
         require_explained(_weight_cases(module), judge, causes, wrong, partial(_acts, module))
 
 
@@ -436,7 +440,8 @@ def _judge_vote(module: ModuleType, beta: Rule, case: Boost, on_sample: bool = F
     trees = run.rounds if on_sample else replayed(run, _growth(module))
     if trees[-1].error > 0.5 - 1e-9 and len(trees) - 1 not in run.voters:
         return  # it gave up at an error of 1/2, which the check of the rounds charges for
-    actual, names = run.predicted(), case.labels(lowest_label(module))
+    actual = run.predicted()
+    names = case.labels(lowest_label(module))
     if all(each.ordinary for each in trees) and not run.reused:
         given = run.given + f". The trees' errors are {show(np.array([r.error for r in trees]))}"
         expect_labels(given, actual, _allowed(trees, list(map(beta, trees))), names)
@@ -458,7 +463,8 @@ def _votes_as_it_updates(module: ModuleType, case: Boost) -> bool:
     longer = _watched(module, replace(case, rounds=case.rounds + 1)).rounds
     growths = [(after.weights / this.weights, this.wrong) for this, after in pairwise(longer)]
     betas = [np.log(growth[wrong].mean() / growth[~wrong].mean()) for growth, wrong in growths]
-    betas, names = betas[: len(run.rounds)], case.labels(lowest_label(module))
+    betas = betas[: len(run.rounds)]
+    names = case.labels(lowest_label(module))
     unreadable = len(betas) < len(run.rounds) or not np.isfinite(betas).all()
     return unreadable or picks(run.predicted(), _allowed(run.rounds, betas), names)
 
@@ -469,7 +475,8 @@ def _silent_trees(module: ModuleType) -> Mistake | None:
         if fault(_watched, module, case):
             continue
         run = _watched(module, case)
-        trees, count = replayed(run, _growth(module)), len(run.voters)
+        trees = replayed(run, _growth(module))
+        count = len(run.voters)
         sound = all(each.error > 0 for each in trees) and not (run.reused or run.failure)
         silent = [each for each in trees[count:-1] if each.ordinary]  # the last may be dropped
         if sound and silent and count and run.voters == set(range(count)):
@@ -515,8 +522,10 @@ def combines(module: ModuleType) -> None:
 
 def _judge_labels(module: ModuleType, case: Boost, names: Any = None) -> None:
     """Whatever the labels are, the model must do about as well as on the usual ones."""
-    run, usual = _run(module, case), _run(module, replace(case, names=()))
-    truth, actual = run.labels if names is None else names[case.y], run.predicted()
+    run = _run(module, case)
+    usual = _run(module, replace(case, names=()))
+    truth = run.labels if names is None else names[case.y]
+    actual = run.predicted()
     known = np.isin(actual, truth).all() and len(set(actual)) > 1
     if not known or np.mean(actual == truth) < _accuracy(usual) - 0.2:
         raise Mistake("", run.given, "about these labels again", actual)
@@ -534,7 +543,8 @@ def _mixes_up_labels(module: ModuleType) -> Mistake | None:
 
 def _judge_K(module: ModuleType, case: Boost) -> None:
     """The update must go as it does on the usual labels."""
-    run, found = _run(module, case), _explanations(module)
+    run = _run(module, case)
+    found = _explanations(module)
     readable = found and run.rounds and not run.resamples
     if readable and not any(_acts(module, wrong, case) for wrong in found):
         follows(run, _growth(module))

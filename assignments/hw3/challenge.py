@@ -21,7 +21,8 @@ from classbook.reading.schema import Schema
 
 from marking import PREDICTIONS, Marker
 
-MOST_TRAINING_ROWS, MOST_TEST_ROWS = 2000, 6000  # the sizes of the course's own challenge
+MOST_TRAINING_ROWS = 2000
+MOST_TEST_ROWS = 6000  # the sizes of the course's own challenge
 
 
 def challenge_from_table(
@@ -32,7 +33,8 @@ def challenge_from_table(
     One table is shuffled and split by class. With a second, both stay as they are.
     """
     schema, [examples] = read_training(path, label, options)
-    X, labels = _numbers(examples.rows, schema, path), examples.labels
+    X = _numbers(examples.rows, schema, path)
+    labels = examples.labels
     names = sorted(set(labels), key=lambda name: (len(name) * name.isdigit(), name))
     y = np.array([names.index(name) + 1 for name in labels])
     counts = np.bincount(y)[1:]

@@ -37,12 +37,15 @@ from session import remembered, seeded
 from watching import READY_MADE, enforcing_depth, lending_weights
 
 CHECKS: list[Check] = []
-check_boosted, check_best = collector(CHECKS, "boostedDT"), collector(CHECKS, "bestClassifier")
+check_boosted = collector(CHECKS, "boostedDT")
+check_best = collector(CHECKS, "bestClassifier")
 
 TRAINING_SECONDS = 4 * SECONDS  # for a check that trains a whole classifier
 CALL = rb"(?m)^[^#\n]*\w\("  # some code, and not only comments
 DEPTH = 4  # of the booster's trees
-BEST_DIGITS, BEST_ROWS, BEST_GOAL = [1, 2, 3, 4], 120, 0.85
+BEST_DIGITS = [1, 2, 3, 4]
+BEST_ROWS = 120
+BEST_GOAL = 0.85
 
 
 @cache
@@ -82,9 +85,11 @@ def _trial(
     module: ModuleType, learn: Callable, digits: list, rows: int, view: str
 ) -> tuple[str, np.ndarray, np.ndarray]:
     """Return the input in words, and the predicted and the true labels of unseen digits."""
-    X, y = _digits()[0][view], _digits()[1]
+    X = _digits()[0][view]
+    y = _digits()[1]
     order = shuffled()[np.isin(y[shuffled()], digits)]
-    train, test = order[:rows], order[rows : rows + 200]
+    train = order[:rows]
+    test = order[rows : rows + 200]
     given = f"{rows} of scikit-learn's digits {digits}, as {view}, and 200 others to predict"
     with trying(module, given, "a label for each row"):
         seen = learn(module, X[train], y[train], X[test])

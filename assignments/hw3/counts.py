@@ -15,8 +15,10 @@ from probing import Given, construct, fault, flat, forbidding, observation, retu
 from session import remembered, seeded
 
 TOLERANCE = 1e-3  # in a probability: room for 32-bit floats, and for log(p + tiny)
-NO_SMOOTHING, TINY = 1e-100, 1e-5  # alphas. A solution may put anything up to TINY in place of 0.
-PREDICT, PROBS = "predict", "predictProbs"
+NO_SMOOTHING = 1e-100
+TINY = 1e-5  # alphas. A solution may put anything up to TINY in place of 0.
+PREDICT = "predict"
+PROBS = "predictProbs"
 ASKED_BEFORE = 1, 3  # these calls to fit, counted from 0
 
 
@@ -70,7 +72,8 @@ class Counts(Case):
         return np.array(self.names[: self.K]) if self.names else np.arange(self.K) + lowest
 
     def calls(self, lowest: int) -> list[tuple[np.ndarray, Any]]:
-        X, y = self.X, self.labels(lowest)[self.y]
+        X = self.X
+        y = self.labels(lowest)[self.y]
         first = len(y) if self.first is None else self.first
         calls = [(X, np.roll(y, 1))] * self.refit + [(X[:first], y[:first])] * (first > 0)
         later = range(first, len(y), self.step)
@@ -128,14 +131,16 @@ def fit_and_ask(
 
 @remembered
 def _answer(module: ModuleType, question: Question) -> np.ndarray:
-    case, calls = question.case, question.case.calls(question.lowest)
+    case = question.case
+    calls = question.case.calls(question.lowest)
     with trying(module, question, "an answer for each row"):
         seen = fit_and_ask(module, case.kind, calls, case.queries, question.method, **case.settings)
     return np.asarray(returned(seen, f"{case.kind}.{question.method}"))
 
 
 def _compare(module: ModuleType, question: Question, expected: np.ndarray) -> None:
-    case, actual = question.case, _answer(module, question)
+    case = question.case
+    actual = _answer(module, question)
     if question.method == PREDICT:
         allowed = winners(expected, 2 * TOLERANCE)
         return expect_labels(question, actual, allowed, case.labels(question.lowest))
@@ -183,7 +188,8 @@ def best_method(module: ModuleType) -> str:
 
 
 def _counts(rng: np.random.Generator, n: int, d: int, K: int, **more: Any) -> Counts:
-    y, rates = classes(rng, n, K), rng.gamma(1.2, 1.5, (K, d))
+    y = classes(rng, n, K)
+    rates = rng.gamma(1.2, 1.5, (K, d))
     X = rng.poisson(rates[y])
     X[np.arange(K), rng.integers(d, size=K)] += 1  # no class is without counts
     return Counts(X, y, rng.multinomial(rng.integers(1, 6, 20), np.ones(d) / d), **more)
@@ -205,7 +211,8 @@ def clear(rng: np.random.Generator) -> list[Counts]:
     """Each class has a feature of its own, so even a rough model is sure of these queries."""
     cases = []
     for K in (2, 3, 4):
-        y, own = np.tile(np.arange(K), 2), rng.permutation(np.eye(K + 1, dtype=int))
+        y = np.tile(np.arange(K), 2)
+        own = rng.permutation(np.eye(K + 1, dtype=int))
         X = 3000 * own[y] + rng.integers(1, 3, (len(y), K + 1))
         cases.append(Counts(X, y, 4 * own[rng.permutation(classes(rng, K + 3, K))]))
     return cases
@@ -235,7 +242,8 @@ def halves(rng: np.random.Generator) -> list[Counts]:
 def without_smoothing(rng: np.random.Generator) -> list[Counts]:
     cases = _family(rng, smoothing=False)
     for case in cases[1::2]:
-        case.X[case.y == 0, 0], case.X[0, 1] = 0, 2
+        case.X[case.y == 0, 0] = 0
+        case.X[0, 1] = 2
         case.X[1] += 1
         case.queries[:2] = np.eye(2, case.X.shape[1])
     return [*cases, *(replace(case, X=case.X + 1) for case in cases[:4])]

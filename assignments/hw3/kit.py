@@ -26,7 +26,8 @@ def finish(
     if table:
         challenge, names = challenge_from_table(table, label, options, test_table)
     else:
-        challenge, names = stand_in_challenge(), list(range(1, 10))
+        challenge = stand_in_challenge()
+        names = list(range(1, 10))
     say(f"The challenge comes from {table or STAND_IN}.")
     rows = zip(challenge.X.tolist(), challenge.y.tolist(), strict=True)
     files[f"data/{TRAIN_FILE}"] = _lines([[*row, label] for row, label in rows])

@@ -75,7 +75,8 @@ class Marker:
             guesses = read_predictions(name, content, len(self.labels))
         except Mistake as mistake:
             return 0, None, str(mistake)
-        accuracy, share = float(np.mean(guesses == self.labels)), self._share(name, guesses)
+        accuracy = float(np.mean(guesses == self.labels))
+        share = self._share(name, guesses)
         if many_lines := fault(check_one_line, name, content):
             return share / 2, accuracy, str(many_lines)
         if share == 1:
@@ -89,7 +90,8 @@ class Marker:
         return share, accuracy, feedback(likely, name, goal, f"{accuracy:.1%}")
 
     def _share(self, name: str, guesses: np.ndarray) -> float:
-        truth, goal = np.array(self.labels), self.full_marks[name]
+        truth = np.array(self.labels)
+        goal = self.full_marks[name]
         accuracy = np.mean(guesses == truth)
         if goal > self.baseline:
             return float(np.clip((accuracy - self.baseline) / (goal - self.baseline), 0, 1))

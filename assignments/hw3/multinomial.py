@@ -43,9 +43,11 @@ check = collector(CHECKS, "naiveBayes")
 
 def _judge_with_twin(module: ModuleType, method: str, twin: Callable, case: Counts) -> None:
     def same(case: Counts) -> bool:
-        actual, other = asked(module, method, case), asked(module, method, twin(case))
+        actual = asked(module, method, case)
+        other = asked(module, method, twin(case))
         if case.late and method == PROBS and actual.ndim == other.ndim == 2:
-            actual, other = np.sort(actual), np.sort(other)
+            actual = np.sort(actual)
+            other = np.sort(other)
         return alike(actual, other)
 
     mistake = fault(judge_case, module, method, case)
@@ -158,7 +160,8 @@ def digits_split(_: np.random.Generator) -> tuple[Counts, np.ndarray]:
     examples=[examples.labels],
 )
 def digits(module: ModuleType) -> None:
-    (case, truth), given = digits_split(), "the digits, split as in test_naiveBayes.py"
+    (case, truth) = digits_split()
+    given = "the digits, split as in test_naiveBayes.py"
     with trying(module, given, "89.1%"):
         actual = fit_and_ask(module, case.kind, case.calls(0), case.queries, PREDICT)
         accuracy = np.mean(np.asarray(actual) == truth)

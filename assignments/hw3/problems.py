@@ -85,8 +85,10 @@ def double_counting(rng: Generator) -> tuple[str, dict, str]:
 @problem("Reject option", points=10, choices={"action_a": ACTIONS, "action_b": ACTIONS})
 def reject_option(rng: Generator) -> tuple[str, dict, str]:
     while True:  # until rejecting pays somewhere, and neither case lies on a threshold
-        (alarm, miss), reject = rng.integers(6, 31, 2).tolist(), rng.integers(2, 8).item()
-        low, high = reject / miss, 1 - reject / alarm
+        (alarm, miss) = rng.integers(6, 31, 2).tolist()
+        reject = rng.integers(2, 8).item()
+        low = reject / miss
+        high = 1 - reject / alarm
         cases = (rng.choice(range(1, 20), 2, replace=False) / 20).tolist()
         if high - low > 0.15 and all(abs(p - end) > 0.01 for p in cases for end in (low, high)):
             break

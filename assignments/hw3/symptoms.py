@@ -90,13 +90,17 @@ def _shares(values: np.ndarray) -> np.ndarray:
 
 
 def _posteriors(case: Counts, wrong: Wrong) -> np.ndarray:
-    counts, sizes = case.model.feature_count_, case.model.class_count_
-    (K, d), totals, rows = counts.shape, counts.sum(axis=1, keepdims=True), sizes[:, None]
+    counts = case.model.feature_count_
+    sizes = case.model.class_count_
+    (K, d) = counts.shape
+    totals = counts.sum(axis=1, keepdims=True)
+    rows = sizes[:, None]
     alphas = {"0": (0, 0), "rows": (rows, d), "cells": (rows, rows * d)}
     alpha, extra = alphas.get(wrong.get("alpha", ""), (1, d))
     extra = {"K": K, "1": 1, "2": 2, "0": 0}.get(wrong.get("extra", ""), extra)
     totals = {"rows": rows, "all": totals.sum()}.get(wrong.get("total", ""), totals)
-    p, how = (counts + alpha) / (totals + extra), wrong.get("prior", "")
+    p = (counts + alpha) / (totals + extra)
+    how = wrong.get("prior", "")
     prior = _shares({"smoothed": sizes + 1, "counts": counts.sum(axis=1)}.get(how, sizes)[None])
     x = (np.sign(case.queries) if "query" in wrong else case.queries)[:, None]
     if "sum" in wrong:
@@ -119,7 +123,8 @@ def _posteriors(case: Counts, wrong: Wrong) -> np.ndarray:
 
 
 def _acts(module: ModuleType, method: str, wrong: Wrong, case: Counts) -> bool:
-    actual, expected = asked(module, method, case), _posteriors(case, wrong)
+    actual = asked(module, method, case)
+    expected = _posteriors(case, wrong)
     if method == PREDICT:
         allowed = winners(-np.log(expected) if "pick" in wrong else expected, 2 * TOLERANCE)
         return picks(actual, allowed, case.labels(lowest_label(module)))
@@ -176,7 +181,8 @@ def _same(module: ModuleType, method: str, first: Counts, second: Counts) -> boo
     crashes = [fault(asked, module, method, case) for case in (first, second)]
     if any(crashes):
         return all(crashes) and signature(crashes[0]) == signature(crashes[1])  # type: ignore[arg-type]
-    a, b = asked(module, method, first), asked(module, method, second)
+    a = asked(module, method, first)
+    b = asked(module, method, second)
     return a.shape == b.shape and np.allclose(a, b, rtol=1e-6, equal_nan=True)
 
 
@@ -229,10 +235,12 @@ def overflows(module: ModuleType) -> Mistake | None:
 
 def ignores_the_switch(module: ModuleType) -> Mistake | None:
     cases = [replace(case, X=case.X + 1) for case in ordinary()[:7]]
-    method, formula = _working(module, cases[0]), wrong_formula(module)
+    method = _working(module, cases[0])
+    formula = wrong_formula(module)
     off = [replace(case, smoothing=False) for case in cases]
     if any(fault(asked, module, method, case) for case in cases):
-        cases, off = halves(), [replace(halves()[0], smoothing=False)]
+        cases = halves()
+        off = [replace(halves()[0], smoothing=False)]
         asked(module, method := PROBS, cases[0])
     unsmoothed = formula and NO_SMOOTHING in formula.likely
     if unsmoothed or not all(map(partial(_same, module, method), cases, off)):
@@ -246,7 +254,8 @@ def ignores_the_switch(module: ModuleType) -> Mistake | None:
 
 
 def fails_at_zero(module: ModuleType) -> Mistake | None:
-    X, queries = np.array([[0, 4, 3], [2, 1, 6]]), np.array([[0, 2, 1]])
+    X = np.array([[0, 4, 3], [2, 1, 6]])
+    queries = np.array([[0, 2, 1]])
     case = Counts(X, np.arange(2), queries, smoothing=False)
     if _working(module, replace(case, X=X + 1)) != PROBS or categorical(module):
         return None
@@ -305,7 +314,8 @@ def mixes_up_labels(module: ModuleType) -> Mistake | None:
 def loses_batches(module: ModuleType) -> Mistake | None:
     [case] = halves()
     whole = replace(case, first=None)
-    method, again = _working(module, whole), case.X + (np.arange(24) < 3)[:, None]
+    method = _working(module, whole)
+    again = case.X + (np.arange(24) < 3)[:, None]
     earlier, later = (whole.keeping("rows", half) for half in np.split(np.arange(24), 2))
     twins = {
         "fit forgets the earlier calls. Add to the counts instead.": later,
@@ -322,7 +332,8 @@ def loses_batches(module: ModuleType) -> Mistake | None:
 def mishandles_one_row(module: ModuleType) -> Mistake | None:
     """A 1-D row must do what the same row does as a batch of one."""
     whole = replace(halves()[0], first=None).keeping("rows", np.arange(14))
-    method, alone = _working(module, whole), replace(whole, first=12, step=1, alone=True)
+    method = _working(module, whole)
+    alone = replace(whole, first=12, step=1, alone=True)
     for case in (alone, replace(alone, first=0)):
         as_batches = replace(case, alone=False)
         if any(_same(module, method, case, twin) for twin in (as_batches, whole)):

@@ -151,7 +151,8 @@ class Fit:
 @contextmanager
 def lending_weights() -> Iterator[None]:
     """Give each tree the weights that it should get, so that the other steps can be judged."""
-    real_fit, rounds = DecisionTreeClassifier.fit, list[Round]()
+    real_fit = DecisionTreeClassifier.fit
+    rounds = list[Round]()
 
     def fit(tree: Any, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Any:
         weights = np.ones(len(y))
@@ -321,7 +322,8 @@ def replayed(run: Run, growth: Callable[[Round], float], on_sample: bool = False
     That may follow from the tree's error `on_sample`, and not from its error on the weights."""
     if not run.resamples:
         return run.rounds
-    rounds, weights = [], np.ones(len(run.labels))
+    rounds = []
+    weights = np.ones(len(run.labels))
     for each in run.rounds:
         rounds.append(replace(each, weights=weights / weights.sum(), total=1.0))
         judged = each if on_sample else rounds[-1]

@@ -10,19 +10,22 @@ def euclidean(knn, rng):
 
 @check("knn", "asks the k nearest rows", points=3)
 def nearest(knn, rng):
-    X, y = rng.normal(size=(9, 2)), rng.integers(0, 2, 9)
+    X = rng.normal(size=(9, 2))
+    y = rng.integers(0, 2, 9)
     return knn.predict(X, y, rng.normal(size=(4, 2)), k=3)
 
 
 @check("knn", "takes any labels and any k", points=2)
 def any_labels(knn, rng):
-    X, y = rng.normal(size=(9, 3)), rng.choice([2, 5, 7], 9)
+    X = rng.normal(size=(9, 3))
+    y = rng.choice([2, 5, 7], 9)
     return knn.predict(X, y, rng.normal(size=(4, 3)), k=int(rng.integers(1, 7)))
 
 
 @check("knn", "leaves the data as it was", points=1)
 def untouched(knn, rng):
-    X, y = rng.normal(size=(5, 2)), rng.integers(0, 2, 5)
+    X = rng.normal(size=(5, 2))
+    y = rng.integers(0, 2, 5)
     before = X.copy()
     knn.predict(X, y, rng.normal(size=(2, 2)), k=1)
     assert (before == X).all(), "predict changes the caller's X."

@@ -148,7 +148,8 @@ def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
     """Drop ever smaller runs of queries, rows and columns, for as long as the case still fails."""
     tries = SHRINKING_TRIES
     for axis in case.AXES:
-        run, start = case.length(axis) // 2, 0
+        run = case.length(axis) // 2
+        start = 0
         while run and tries:
             kept = np.delete(np.arange(case.length(axis)), slice(start, start + run))
             tries -= 1
@@ -157,7 +158,8 @@ def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
             else:
                 start += run
             if start >= case.length(axis):
-                run, start = run // 2, 0
+                run = run // 2
+                start = 0
     return case
 
 

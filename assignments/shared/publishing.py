@@ -11,7 +11,8 @@ def read(name: str) -> str:
 
 def add_writeup(files: dict, name: str) -> None:
     """Add the template, and the statements of this assignment's problems alone."""
-    statements, block = read("writeup/problems.typ"), r"(?ms)^#let {} = \(.*?^\)\n+"
+    statements = read("writeup/problems.typ")
+    block = r"(?ms)^#let {} = \(.*?^\)\n+"
     common = files.get("writeup/problems.typ") or re.sub(block.format(r"hw\d"), "", statements)
     files["writeup/problems.typ"] = f"{common}\n{re.findall(block.format(name), statements)[0]}"
     files["writeup/style.typ"] = read("writeup/style.typ")

@@ -77,7 +77,8 @@ def remembered(observe: Callable[..., T]) -> Callable[..., T]:
     @wraps(observe)
     def recall(*arguments: Any) -> T:
         current = CURRENT.get()
-        seen, key = current.seen if current else {}, (observe, *arguments)
+        seen = current.seen if current else {}
+        key = (observe, *arguments)
         if key not in seen:
             try:
                 seen[key] = observe(*arguments)

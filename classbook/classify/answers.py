@@ -31,7 +31,8 @@ from classbook.reading.tables import Source, describe_source
 from classbook.reading.times import choose_order, read_date
 from classbook.search.estimates import HeldOut
 
-MOST_VALUES, RANGES = 12, 5  # a --by column of more numbers or dates than this is cut into ranges
+MOST_VALUES = 12
+RANGES = 5  # a --by column of more numbers or dates than this is cut into ranges
 MOST_SEGMENTS = 1000
 ROW_ORDER = "the order of the rows"  # This names a time that no column holds.
 
@@ -75,7 +76,8 @@ class Answers:
         """Return these answers, which are for the other's rows, in its numbering of classes."""
         if len(self.guesses) != len(other.guesses):
             raise InputError("The two models read different rows from the test file.")
-        extra, matched = count(len(other.classes)), match_classes(self.classes, other.classes)
+        extra = count(len(other.classes))
+        matched = match_classes(self.classes, other.classes)
         places = np.array([next(extra) if k is None else k for k in matched])
         p = np.zeros((len(self.guesses), next(extra)))
         p[:, places] = self.held.probabilities
@@ -87,9 +89,11 @@ class Answers:
 
     def segments(self, column: str) -> NDArray:
         """Return each row's segment: its value, or for a measurement the range that it lies in."""
-        texts, schema = pd.Series(self.by), self.model.schema
+        texts = pd.Series(self.by)
+        schema = self.model.schema
         codes, values = pd.factorize(texts)
-        decimal, order = schema.reading.get("decimal") or ".", choose_order(values)
+        decimal = schema.reading.get("decimal") or "."
+        order = choose_order(values)
         amounts = [(read_number(v, decimal), read_date(v, order)[0]) for v in values]
         numbers = pd.Series(np.fmin.reduce(np.array(amounts), axis=1)[codes])
         is_measure = numbers.notna().equals(texts != "") and schema.kinds.get(column) != "category"
@@ -103,7 +107,8 @@ class Answers:
 
     def mistakes(self) -> pd.DataFrame:
         """Return the wrong rows, surest first: a wrong label in the data is likeliest there."""
-        classes, y = np.array(self.classes, dtype=object), self.held.y
+        classes = np.array(self.classes, dtype=object)
+        y = self.held.y
         confidence = self.held.probabilities[np.arange(len(y)), self.guesses]
         verdicts = {
             "row": self.cells.index,

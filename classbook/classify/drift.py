@@ -38,7 +38,8 @@ class Expected:
     """What a profile says of new rows, laid out so that one row is checked in microseconds."""
 
     def __init__(self, schema: Schema, profile: Profile) -> None:
-        self.schema, self.profile = schema, profile
+        self.schema = schema
+        self.profile = profile
         self.alarms = FALSE_ALARMS / FAMILIES / len(schema.kinds)
         # Time passes: new dates may be later, and one night's batch has one weekday.
         dates = [name for name, kind in schema.inputs.items() if isinstance(kind, Date)]
@@ -81,8 +82,11 @@ class Drift:
     """Counts the sorts of cell in new rows, batch by batch."""
 
     def __init__(self, expected: Expected) -> None:
-        self.expected, self.profile, self.schema = expected, expected.profile, expected.schema
-        self.rows, self.rate = 0, 0.0
+        self.expected = expected
+        self.profile = expected.profile
+        self.schema = expected.schema
+        self.rows = 0
+        self.rate = 0.0
         self.blanks = dict.fromkeys(self.schema.kinds, 0)
         self.below = np.zeros(expected.cuts.shape)
         self.sample = np.zeros((len(expected.numbers), 0))  # numbers x rows
@@ -94,7 +98,8 @@ class Drift:
         self.rate = self.rate or min(1, WATCHED_ROWS / max(1, count))
         if self.rate < 1:
             drawn = np.flatnonzero(np.random.default_rng(self.rows).random(count) < self.rate)
-            rows, count = {name: column[drawn] for name, column in rows.items()}, len(drawn)
+            rows = {name: column[drawn] for name, column in rows.items()}
+            count = len(drawn)
         self.rows += count
         for name, kind in self.schema.kinds.items():
             if kind != "number":
@@ -106,7 +111,8 @@ class Drift:
             elif name in self.expected.calendar or name not in self.profile.ends:
                 self.blanks[name] += int(np.isnan(rows[name]).sum())
         if names := self.expected.numbers:
-            X, ends = np.array([rows[name] for name in names]), self.expected.ends
+            X = np.array([rows[name] for name in names])
+            ends = self.expected.ends
             self.sample = np.hstack([self.sample, X]) if self.sample.size else X
             if self.sample.shape[1] > SAMPLE_ROWS:
                 self.sample = self.sample[:, ::2]
@@ -135,21 +141,25 @@ class Drift:
         """With a tail no heavier than Cauchy's, a number k times as far out as any of n is as rare
         as the farthest of k n."""
         for name, values in self.outside.items():
-            (low, high), x = self.profile.ends[name], np.array(values)
+            (low, high) = self.profile.ends[name]
+            x = np.array(values)
             x = x[(x < low) | (x > high + LIFETIME)] if name in self.expected.rising else x
             with np.errstate(all="ignore"):
                 times = 1 + np.maximum(low - x, x - high) / (high - low or max(1, abs(high)))
                 if low >= 1:  # numbers in a larger unit stay near the range, but fall far under it
                     times = np.maximum(times, np.where(x > 0, low / x, 0))
-            reaches, show = times[times >= FAR].clip(max=1e6), partial(self.schema.show, name)
+            reaches = times[times >= FAR].clip(max=1e6)
+            show = partial(self.schema.show, name)
             for k in (reaches.min(), np.median(reaches)) if len(reaches) else ():
-                far, known = x[times >= k].tolist(), k * self.expected.known(name)
+                far = x[times >= k].tolist()
+                known = k * self.expected.known(name)
                 sort = f"has numbers far outside {show(low)} to {show(high)}"
                 examples = list(map(show, far[:20]))
                 yield Excess(name, sort, len(far), self._filled(name), 0, known, 2, examples)
 
     def _numbers(self) -> Iterator[Excess]:
-        expected, rivals = self.expected, self.expected.usual.shape[1]
+        expected = self.expected
+        rivals = self.expected.usual.shape[1]
         if not self.outside and expected.rarest**self.rows > expected.alarms / rivals:
             return  # too few rows to show anything
         filled = np.array([self._filled(name) for name in expected.numbers]).reshape(-1, 1)
@@ -159,10 +169,13 @@ class Drift:
         places = np.argwhere(suspects)
         sides, points = divmod(places[:, 1], rivals // len(SIDES))
         for i in np.lexsort((sides % 3 == 0, -changes[suspects])):  # "0 or less" before "below 1"
-            (j, place), side, point = places[i], sides[i], points[i]
+            (j, place) = places[i]
+            side = sides[i]
+            point = points[i]
             name = expected.numbers[j]
             sort = SIDES[side].format(self.schema.show(name, float(expected.cuts[j, point])))
-            known, usual = min(expected.known(name), SAMPLE_ROWS), expected.usual[j, place]
+            known = min(expected.known(name), SAMPLE_ROWS)
+            usual = expected.usual[j, place]
             whole = counts[j, place] == filled[j, 0]  # so that any cell is an example
             first = self.sample[j, :3].tolist()
             shown = [self.schema.show(name, x) for x in first if whole and x == x]
@@ -171,19 +184,23 @@ class Drift:
     def _words(self) -> Iterator[Excess]:
         profile = self.profile
         for name, cells in self.cells.items():
-            known, filled = self.expected.known(name), self._filled(name)
+            known = self.expected.known(name)
+            filled = self._filled(name)
             if not cells or not known or name in self.expected.calendar:
                 continue
             if name in profile.counts:
                 # New categories come as often as training had ones seen once (Good and Turing).
-                sort, had = "has values that training never saw", self.expected.singles[name]
+                sort = "has values that training never saw"
+                had = self.expected.singles[name]
                 terms = profile.counts[name]
                 rivals = len(terms.rows)
                 counts = {cell: count for cell in cells if (count := terms[cell])}
                 odd = [cell for cell in cells if cell not in counts]
             else:
-                sort, had = "has mostly words that training never saw", profile.strange[name]
-                counts, rivals = {cells.most_common(1)[0][0]: profile.repeated[name]}, known
+                sort = "has mostly words that training never saw"
+                had = profile.strange[name]
+                counts = {cells.most_common(1)[0][0]: profile.repeated[name]}
+                rivals = known
                 texts = zip(cells, readable_words(cells), strict=True)
                 odd = [cell for cell, words in texts if is_strange(words, profile.words[name])]
             if count := sum(cells[cell] for cell in odd):

@@ -70,7 +70,8 @@ def evaluate(
     results["scored"] = len(answers.guesses)
     if loss is not None:
         actions, costs = read_loss(loss, answers.model.classes, reading)
-        answers, old = answers.by_loss(costs), old and old.by_loss(costs)
+        answers = answers.by_loss(costs)
+        old = old and old.by_loss(costs)
         results |= summary.costs(answers.held, actions, costs) | {"thresholds": None}
     scored = answers.scored(chosen)
     results |= summary.summarise(scored, answers.classes, chosen)
@@ -149,7 +150,8 @@ def _on_overlap(answers: Answers, unseen: NDArray, positive: int | None, facts: 
         estimates.insert(0, summary.estimate(whole.part(unseen), "an unseen row of the test file"))
     findings = []
     if overlap and overlap.count:
-        source, metric = facts["test"], facts["metric"]
+        source = facts["test"]
+        metric = facts["metric"]
         findings.append(verdicts.on_overlap(overlap, source, len(unseen), estimates, metric))
     if answers.is_made is not None and answers.is_made.any():
         findings.append(verdicts.on_made_test_rows(answers.is_made, facts["test"]))

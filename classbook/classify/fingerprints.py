@@ -43,8 +43,14 @@ def row_keys(rows: Columns, kinds: dict[str, str], ignored: str = IGNORED) -> ND
     cells = [
         hashers[each](rows[n]) for each in hashers for n, kind in kinds.items() if kind == each
     ]
-    places = hash_array(np.arange(len(cells))) | np.uint64(1)  # Columns must not commute.
-    return hash_array(np.column_stack(cells) @ places)
+    return combined_keys(cells)
+
+
+def combined_keys(columns: list[NDArray]) -> NDArray:
+    """Return one hash for each row of these columns of hashes."""
+    keys = np.column_stack(columns)
+    places = hash_array(np.arange(keys.shape[1])) | np.uint64(1)  # Columns must not commute.
+    return hash_array(keys @ places)
 
 
 def passage_keys(texts: Any) -> Iterator[tuple[str, NDArray]]:

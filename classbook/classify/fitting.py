@@ -31,6 +31,7 @@ from classbook.reading.messages import warn
 from classbook.reading.options import MAX_CATEGORIES
 from classbook.search.estimates import HeldOut
 from classbook.search.folds import sample_order
+from classbook.search.leaderboard import LeaderboardRow
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
 SELF_SCORING = ("best", "boost")  # Their own folds give held-out probabilities for nothing.
@@ -55,7 +56,7 @@ class Fit:
 
     predictor: Predictor
     held_out: HeldOut | None
-    leaderboard: list[dict]
+    leaderboard: list[LeaderboardRow]
     self_training: dict | None = None
     units: tuple[Unit, ...] = ()  # that its folds hold out
 

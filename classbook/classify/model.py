@@ -38,6 +38,7 @@ from classbook.reading.records import SOURCE, as_records, read_records
 from classbook.reading.schema import Schema
 from classbook.reading.spellings import use_known_spellings
 from classbook.reading.tables import Source, describe_source
+from classbook.search.leaderboard import LeaderboardRow
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
 BLOCK = 25_000  # rows scored at a time, which bounds the memory of their encoding
@@ -81,7 +82,7 @@ class Model:
         self.unlabelled: dict | None = None  # what came of self-training
         self.findings: list[Finding] = []
         self.estimates: list[dict] = []  # on held-out rows, with the one that leads first
-        self.leaderboard: list[dict] = []
+        self.leaderboard: list[LeaderboardRow] = []
         self.holds_rows = False  # A model of format 4 or earlier keeps no promise of privacy.
         self._expected: Expected | None = None  # follows from the profile, once it is needed
 

@@ -49,7 +49,9 @@ class Policy:
     """Actions are numbered: the classes, then a loss matrix's further rows, then reject."""
 
     def __init__(self, model: Model, rule: Rule, options: Reading) -> None:
-        self.rule, self.K, self.thresholds = rule, len(model.classes), model.thresholds
+        self.rule = rule
+        self.K = len(model.classes)
+        self.thresholds = model.thresholds
         is_named = rule.has_budget or rule.positive is not None
         self.positive = positive_number(model, rule.positive) if is_named else None
         if rule.has_budget and (self.positive is None or self.K == 1):
@@ -67,7 +69,8 @@ class Policy:
         each class, missing a class costs in proportion to 1/t, and 1 in the mean."""
         costs = np.ones((self.K, self.K))
         if (t := self.rule.threshold) is not None:
-            costs[self.positive], costs[:, self.positive] = 2 * t, 2 * (1 - t)
+            costs[self.positive] = 2 * t
+            costs[:, self.positive] = 2 * (1 - t)
         elif self.thresholds:
             costs *= (misses := 1 / np.array(self.thresholds)) / misses.mean()
         return costs * (1 - np.eye(self.K))
@@ -75,7 +78,8 @@ class Policy:
     def choose(self, p: NDArray, eligible: NDArray) -> NDArray:
         """A row that is not `eligible`, such as a line of totals, takes no place of a budget."""
         if self.rule.has_budget:
-            own, others = p[:, self.positive], p.copy()
+            own = p[:, self.positive]
+            others = p.copy()
             others[:, self.positive] = -1
             actions = others.argmax(axis=1)
             if self.rule.top is None:

@@ -49,7 +49,8 @@ def predict(
     if strict and anyway:
         raise InputError("Pass one of --strict and --anyway.")
     keep = [keep] if isinstance(keep, str | int) else list(keep)
-    options, rule = Reading.of(reading, predict), Rule(top, threshold, loss, reject_cost, positive)
+    options = Reading.of(reading, predict)
+    rule = Rule(top, threshold, loss, reject_cost, positive)
     check_outputs([output], chain([model, loss], files_read(data, options)))
     check_ending(output)
     if output is not None and ending(output) == ".dat" and (probabilities or keep or why):
@@ -59,7 +60,8 @@ def predict(
     reasons = Reasons(model) if why else None
 
     watch = Watch(model, describe_source(data))
-    parts, ranked = [], []
+    parts = []
+    ranked = []
     for batch in with_progress(read_for(watch, data, options, keep=keep), "Predicting"):
         p = model.score_rows(batch.rows)
         eligible = ~batch.rows.index.isin(list(batch.strays))

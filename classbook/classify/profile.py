@@ -22,8 +22,10 @@ from classbook.reading.options import MAX_CATEGORIES
 from classbook.reading.spellings import count_values
 from classbook.search.text.words import readable_words
 
-QUANTILES, WORDS = 100, 5000  # kept of a number, and of a text
-SAMPLE_ROWS, SAMPLE_CHARACTERS = 5000, 1_000_000  # looked at; enough for that many of each
+QUANTILES = 100
+WORDS = 5000  # kept of a number, and of a text
+SAMPLE_ROWS = 5000
+SAMPLE_CHARACTERS = 1_000_000  # looked at; enough for that many of each
 TERM_FIELDS = ("counts", "words")
 MOST_WORDS_DRAWN = 40  # in a made-up text
 

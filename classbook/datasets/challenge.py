@@ -9,7 +9,8 @@ import numpy as np
 
 from classbook.datasets.folder import all_or_none, data_folder, reading
 
-TRAIN_FILE, TEST_FILE = "challengeTrainLabeled.dat", "challengeTestUnlabeled.dat"
+TRAIN_FILE = "challengeTrainLabeled.dat"
+TEST_FILE = "challengeTestUnlabeled.dat"
 
 
 @dataclass

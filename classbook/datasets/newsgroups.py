@@ -201,7 +201,8 @@ def _save_arrays(path: Path, corpus: Corpus) -> None:
 def _load_arrays(path: Path) -> Corpus:
     with np.load(path, allow_pickle=False) as saved:
         words, groups = (saved[key].tobytes().decode().split("\n") for key in ("words", "groups"))
-        y, y_test = saved["train_labels"], saved["test_labels"]
+        y = saved["train_labels"]
+        y_test = saved["test_labels"]
         train, test = (
             sparse.csc_matrix(
                 tuple(saved[f"{half}_{part}"] for part in ("data", "indices", "indptr")),

@@ -11,10 +11,11 @@ from classbook.fast.threads import claimed, thread_counts
 from classbook.fast.tree import FlatTree, add_vote
 from classbook.fast.tuned import FULL_VIEW_DEPTH, TunedBoostedDT
 
-NEGLIGIBLE = 0.001  # of the mean weight: lighter rows sit out a round, though they are still scored
-SOFTENED = 0.75  # cuts chosen on the weights to this power chase outliers less
-TINY_DEPTH = 2  # a tree this shallow has no cut to spare, so it sees the weights as they are
-STALL_MARGIN = 0.005  # an error within this share of 1/K is taken to be 1/K
+# A row with under this share of the mean weight sits out a round, though it is still scored.
+MIN_RELATIVE_WEIGHT = 0.001
+WEIGHT_POWER = 0.75  # Cuts that are chosen on the weights to this power chase outliers less.
+TINY_DEPTH = 2  # A tree this shallow has no cut to spare, so it sees the weights as they are.
+STALL_MARGIN = 0.005  # An error within this share of 1/K is taken to be 1/K.
 
 
 class FastBoostedDT(TunedBoostedDT):
@@ -24,7 +25,7 @@ class FastBoostedDT(TunedBoostedDT):
     they help, and gives the same model on any number of them.
     """
 
-    _threads = 1  # for the round in hand
+    _threads = 1  # This is for the round in hand.
 
     def make_encoder(self, X: np.ndarray) -> Binner:
         return Binner.learn(X)
@@ -33,25 +34,30 @@ class FastBoostedDT(TunedBoostedDT):
         self, table: np.ndarray, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator
     ) -> tuple[FlatTree, np.ndarray]:
         d, n = table.shape
-        limit, K, threads = int(self.maxTreeDepth), len(self.classes_), self._threads
-        tries = max(1, round(d * min(1, FULL_VIEW_DEPTH / limit) ** 0.5))
+        max_depth = int(self.maxTreeDepth)
+        K = len(self.classes_)
+        threads = self._threads
+        tries = max(1, round(d * min(1, FULL_VIEW_DEPTH / max_depth) ** 0.5))
         seed = int(rng.integers(1, LEHMER_MODULUS))
         if not self.estimators_:
             self.has_conflicts_ = _has_conflicts(table, y)
         # Equal rows with different labels draw all the weight and never give it back. If the
         # others then sat out, the remaining trees would know nothing else.
-        lightest = 0.0 if self.has_conflicts_ else NEGLIGIBLE / n
-        for power in (SOFTENED, 0.0) if limit > TINY_DEPTH else (1.0,):
+        lightest = 0.0 if self.has_conflicts_ else MIN_RELATIVE_WEIGHT / n
+        for power in (WEIGHT_POWER, 0.0) if max_depth > TINY_DEPTH else (1.0,):
             with claimed(threads) as count:
-                grown = grow(table, y, K, weights, lightest, power, limit, tries, seed, count)
-            tree = FlatTree(grown[0], grown[1], self.encoder_)
+                nodes, depth = grow(
+                    table, y, K, weights, lightest, power, max_depth, tries, seed, count
+                )
+            tree = FlatTree(nodes, depth, self.encoder_)
             predicted = tree.vote(table, threads)
             if not self._stalls(weights, predicted != y):
-                break  # or else grow it again, with cuts that ignore the weights
+                break  # Otherwise it is grown again, with cuts that ignore the weights.
         return tree, predicted
 
     def add_votes(self, votes: np.ndarray, table: np.ndarray, rounds: slice) -> None:
-        trees, betas = self.estimators_[rounds], self.estimator_weights_[rounds]
+        trees = self.estimators_[rounds]
+        betas = self.estimator_weights_[rounds]
         for tree, beta, threads in zip(trees, betas, self._thread_counts(), strict=False):
             add_vote(votes, tree.vote(table, threads), beta)
 
@@ -79,7 +85,7 @@ def _has_conflicts(table: np.ndarray, y: np.ndarray) -> bool:
     """Say whether two rows have the same bins and different labels."""
     fingerprints = np.zeros(len(y), np.uint64)
     for column in table:
-        fingerprints *= np.uint64(0x9E3779B97F4A7C15)  # any large odd number
+        fingerprints *= np.uint64(0x9E3779B97F4A7C15)  # Any large odd number would do.
         fingerprints += column
     order = fingerprints.argsort()
     return bool(((np.diff(fingerprints[order]) == 0) & (np.diff(y[order]) != 0)).any())

@@ -16,7 +16,7 @@ def kernel(cache: bool = True, **options: Any) -> Callable[[Callable], Callable]
     def decorate(function: Callable) -> Callable:
         try:
             return njit(cache=cache, nogil=True, **options)(function)
-        except RuntimeError:  # no folder is writable, so each process compiles for itself
+        except RuntimeError:  # No folder is writable, so each process compiles for itself.
             return njit(nogil=True, **options)(function)
 
     return decorate

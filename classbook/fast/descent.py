@@ -4,16 +4,21 @@ import numpy as np
 
 from classbook.fast.compiling import kernel
 
-ABREAST = 64  # rows that descend together: their steps are independent, so the CPU overlaps them
+# So many rows descend together. Their steps are independent, so the CPU overlaps them.
+BLOCK_ROWS = 64
 
 
 @kernel()
 def add_leaves(sides: np.ndarray, nodes: tuple, leaves: tuple, scores: np.ndarray) -> None:
-    (roots, places, threshold, following), (weights, child, values) = nodes, leaves
-    for tree, root in enumerate(roots):  # a tree at a time, so that it stays in the cache
-        at = np.empty(ABREAST, np.uint64)
-        for start in range(0, len(sides), ABREAST):
-            block, moved = sides[start : start + ABREAST], True
+    """Add to the n x K `scores` the weighted values of the leaves that each row reaches."""
+    roots, places, threshold, following = nodes
+    weights, child, values = leaves
+    # One tree is done at a time, so that it stays in the cache.
+    for tree, root in enumerate(roots):
+        at = np.empty(BLOCK_ROWS, np.uint64)
+        for start in range(0, len(sides), BLOCK_ROWS):
+            block = sides[start : start + BLOCK_ROWS]
+            moved = True
             at[:] = root
             while moved:
                 moved = False

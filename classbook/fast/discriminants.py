@@ -2,13 +2,15 @@
 
 import numpy as np
 
-FARTHEST = 1e6  # standard deviations; the squares of more could overflow a tree's 32 bits
-RIDGE_POWERS = (-2.5, 1)  # of ten: from trusting S almost wholly, to all but ignoring it
-ROWS_PER_COLUMN = 10  # with fewer, S is so noisy that its ridge is at least 1
-LEAST_RIDGE, DOUBT_RIDGE = 0.001, 0.1  # on a class's own covariance, so that it can be inverted
+MAX_Z_SCORE = 1e6  # The squares of larger ones could overflow a tree's 32 bits.
+# These powers of ten run from trusting the covariance S almost wholly, to all but ignoring it.
+RIDGE_POWERS = (-2.5, 1)
+ROWS_PER_COLUMN = 10  # With fewer, S is so noisy that its ridge is at least 1.
+MIN_RIDGE = 0.001  # This is added to a class's own covariance, so that it can be inverted.
+DOUBT_RIDGE = 0.1  # So is this, times the square of the columns per row.
 
 
-class Encoder:
+class RankEncoder:
     """Turns rows into a pair: their ranks, for cuts on one column, and their z-scores.
 
     scikit-learn's trees round to 32 bits and ignore gaps under 1e-7. Ranks keep the order
@@ -25,10 +27,10 @@ class Encoder:
     def __call__(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         ranks = np.empty(X.shape, dtype=np.float32, order="F")
         for j, values in enumerate(self.values):
-            order = np.argsort(X[:, j])  # in order, each search starts where the last one ended
+            order = np.argsort(X[:, j])  # In order, each search starts where the last one ended.
             ranks[order, j] = np.interp(X[order, j], values, np.arange(len(values)))
         ranks[np.isnan(X)] = np.nan
-        return ranks, np.nan_to_num((X - self.mean) / self.scale).clip(-FARTHEST, FARTHEST)
+        return ranks, np.nan_to_num((X - self.mean) / self.scale).clip(-MAX_Z_SCORE, MAX_Z_SCORE)
 
 
 class Discriminants:
@@ -39,9 +41,10 @@ class Discriminants:
     ones are the Mahalanobis distances to the two rows' classes, and their difference.
     """
 
-    LINEAR = 20  # pairs of rows: enough that a few of them suit any one node
-    QUADRATIC = 2  # of those pairs; each costs as much as all the linear features
-    COLUMNS = 40  # drawn at random from a wider table, which bounds the cost of S
+    LINEAR = 20  # Of so many pairs of rows, a few will suit any one node.
+    # Only so many of them get quadratic features, as each costs as much as all the linear ones.
+    QUADRATIC = 2
+    COLUMNS = 40  # So many are drawn at random from a wider table, which bounds the cost of S.
 
     def __init__(
         self, Z: np.ndarray, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator
@@ -84,6 +87,7 @@ def _rivals(
 
 def _class_covariance(within: np.ndarray, weights: np.ndarray, S: np.ndarray) -> np.ndarray:
     """The fewer its effective rows per column, the more a class leans on S and on a ridge."""
-    doubt = len(S) * ((weights / weights.sum()) ** 2).sum()  # columns per effective row
+    # This is the number of columns per effective row.
+    doubt = len(S) * ((weights / weights.sum()) ** 2).sum()
     blend = min(1, doubt) * S + max(0, 1 - doubt) * within.T @ within / weights.sum()
-    return blend + (LEAST_RIDGE + DOUBT_RIDGE * doubt**2) * np.eye(len(S))
+    return blend + (MIN_RIDGE + DOUBT_RIDGE * doubt**2) * np.eye(len(S))

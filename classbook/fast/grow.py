@@ -12,8 +12,10 @@ from classbook.fast.compiling import kernel
 from classbook.fast.split import best_cut, new_scratch
 from classbook.fast.tree import CHILD, CUT, FEATURE, LABEL, SHIFT
 
-START, STOP, CLASSES = range(3)  # the columns of `spans`
-LEHMER_FACTOR, LEHMER_MODULUS = 48271, 2**31 - 1  # the "minimal standard" random generator
+START, STOP, CLASSES = range(3)  # These are the columns of `spans`.
+# These make the "minimal standard" random generator (Park and Miller, 1993).
+LEHMER_FACTOR = 48271
+LEHMER_MODULUS = 2**31 - 1
 
 
 @kernel()
@@ -29,27 +31,44 @@ def grow(
     seed: int,
     threads: int,
 ) -> tuple[np.ndarray, int]:
-    """Return the nodes and depth of a tree that tries `tries` random columns at each node."""
+    """Return the nodes and depth of a tree that tries `tries` random columns at each node.
+
+    `bins` is d x n, and y holds n classes from 0 to K - 1. The cuts are chosen by the rows that
+    weigh more than `lightest`, with their weights raised to `power`.
+    """
     rows, weights = _heavy_rows(all_weights, lightest, power)
-    d, most = len(bins), min(2 * len(rows), 2 ** (min(max_depth, 40) + 1))
-    nodes, spans = np.empty((most, 5), np.uint32), np.empty((most, 3), np.int64)
-    classes, totals = np.empty(len(rows), np.uint32), np.empty(len(rows))
+    d = len(bins)
+    most = min(2 * len(rows), 2 ** (min(max_depth, 40) + 1))
+    nodes = np.empty((most, 5), np.uint32)
+    spans = np.empty((most, 3), np.int64)
+    classes = np.empty(len(rows), np.uint32)
+    totals = np.empty(len(rows))
     node_data = rows, classes, weights, totals
-    spare_rows, spare_weights = np.empty_like(rows), np.empty_like(weights)
-    columns, numbers, scratch = np.arange(d), np.full(K, -1), new_scratch(K)
-    spans[0, START], spans[0, STOP] = 0, len(rows)
-    first, size, depth = 0, 1, 0
+    spare_rows = np.empty_like(rows)
+    spare_weights = np.empty_like(weights)
+    columns = np.arange(d)
+    numbers = np.full(K, -1)
+    scratch = new_scratch(K)
+    spans[0, START] = 0
+    spans[0, STOP] = len(rows)
+    first = 0
+    size = 1
+    depth = 0
     while True:
-        level, count = np.empty(size - first, np.int64), 0
+        level = np.empty(size - first, np.int64)
+        count = 0
         for node in range(first, size):
             _tally(spans[node], y, node_data, numbers)
-            nodes[node, FEATURE], nodes[node, SHIFT], nodes[node, CUT] = 0, 0, 255
-            nodes[node, CHILD], nodes[node, LABEL] = node, 0
+            nodes[node, FEATURE] = 0
+            nodes[node, SHIFT] = 0
+            nodes[node, CUT] = 255
+            nodes[node, CHILD] = node
+            nodes[node, LABEL] = 0
             level[count] = node
             count += depth < max_depth and spans[node, CLASSES] > 1
         chosen = np.empty((count, tries), np.int64)
         for i in range(count):
-            for slot in range(tries):  # the first steps of a shuffle, by Lehmer's generator
+            for slot in range(tries):  # These are the first steps of a shuffle.
                 seed = seed * LEHMER_FACTOR % LEHMER_MODULUS
                 other = slot + seed % (d - slot)
                 columns[slot], columns[other] = columns[other], columns[slot]
@@ -58,29 +77,38 @@ def grow(
         searches = bins, spans, level, chosen, found
         if threads > 1:
             _search_together(searches, node_data, K, threads)
-        else:  # Numba's threads stay out of it, so several trees can be grown at once
+        else:  # Numba's threads stay out of it, so that several trees can be grown at once.
             _search_share(searches, node_data, scratch, np.int64(0), threads)
 
         first = size
         for i in range(count):
-            node, slot = level[i], int(found[i, :, 0].argmax())
-            feature, score = chosen[i, slot], found[i, slot, 0]
-            shift, cut = int(found[i, slot, 1]), int(found[i, slot, 2])
-            for _ in range(d - 1 if score == 0 and tries < d else 0):  # then any column will do
+            node = level[i]
+            slot = int(found[i, :, 0].argmax())
+            feature = chosen[i, slot]
+            score = found[i, slot, 0]
+            shift = int(found[i, slot, 1])
+            cut = int(found[i, slot, 2])
+            # If no chosen column divides the node, any other will do.
+            for _ in range(d - 1 if score == 0 and tries < d else 0):
                 feature = (feature + 1) % d
                 score, shift, cut = _search(bins[feature], spans[node], node_data, scratch)
                 if score > 0:
                     break
             if score > 0:
-                start, stop = spans[node, START], spans[node, STOP]
+                start = spans[node, START]
+                stop = spans[node, STOP]
                 own = rows[start:stop], weights[start:stop]
                 middle = start + _partition(
                     bins[feature], shift, cut, own, spare_rows, spare_weights
                 )
-                nodes[node, FEATURE], nodes[node, SHIFT] = feature, shift
-                nodes[node, CUT], nodes[node, CHILD] = cut, size
-                spans[size, START], spans[size, STOP] = start, middle
-                spans[size + 1, START], spans[size + 1, STOP] = middle, stop
+                nodes[node, FEATURE] = feature
+                nodes[node, SHIFT] = shift
+                nodes[node, CUT] = cut
+                nodes[node, CHILD] = size
+                spans[size, START] = start
+                spans[size, STOP] = middle
+                spans[size + 1, START] = middle
+                spans[size + 1, STOP] = stop
                 size += 2
         if size == first:
             _label_leaves(nodes[:size], spans, rows, y, K, all_weights)
@@ -91,13 +119,16 @@ def grow(
 @kernel()
 def _heavy_rows(all_weights: np.ndarray, lightest: float, power: float) -> tuple:
     """Return the rows that choose the cuts, and their weights raised to `power`."""
-    rows, weights = np.empty(len(all_weights), np.uint32), np.empty(len(all_weights))
+    rows = np.empty(len(all_weights), np.uint32)
+    weights = np.empty(len(all_weights))
     count = 0
     for row, weight in enumerate(all_weights):
-        rows[count], weights[count] = row, weight
+        rows[count] = row
+        weights[count] = weight
         count += weight > lightest
-    rows, weights = rows[:count], weights[:count]
-    if power == 0.75:  # the usual case, for which two roots are quicker
+    rows = rows[:count]
+    weights = weights[:count]
+    if power == 0.75:  # This is the usual case, for which two roots are quicker.
         weights = np.sqrt(weights * np.sqrt(weights))
     elif power != 1:
         weights = weights**power
@@ -109,12 +140,14 @@ def _heavy_rows(all_weights: np.ndarray, lightest: float, power: float) -> tuple
 def _tally(span: np.ndarray, y: np.ndarray, node_data: tuple, numbers: np.ndarray) -> None:
     """Renumber a node's classes and total them. Deep nodes hold few, so their histograms narrow."""
     rows, classes, weights, totals = node_data
-    start, count = span[START], 0
+    start = span[START]
+    count = 0
     numbers[:] = -1
     for i in range(start, span[STOP]):
         label = y[rows[i]]
         if numbers[label] < 0:
-            numbers[label], totals[start + count] = count, 0.0
+            numbers[label] = count
+            totals[start + count] = 0.0
             count += 1
         classes[i] = numbers[label]
         totals[start + numbers[label]] += weights[i]
@@ -144,10 +177,11 @@ def _label_leaves(
 # processes compile at once, Numba would later load it without starting its threads, and crash.
 @kernel(parallel=True, cache=False)
 def _search_together(searches: tuple, node_data: tuple, K: int, threads: int) -> None:
-    bins, spans, level, chosen, found = searches  # a parallel loop cannot take in a whole tuple
+    bins, spans, level, chosen, found = searches  # A parallel loop cannot take in a whole tuple.
     rows, classes, weights, totals = node_data
     for thread in prange(threads):
-        own, data = (bins, spans, level, chosen, found), (rows, classes, weights, totals)
+        own = (bins, spans, level, chosen, found)
+        data = (rows, classes, weights, totals)
         _search_share(own, data, new_scratch(K), np.int64(thread), threads)
 
 
@@ -168,7 +202,8 @@ def _search(
     column: np.ndarray, span: np.ndarray, node_data: tuple, scratch: tuple
 ) -> tuple[float, int, int]:
     rows, classes, weights, totals = node_data
-    own, own_totals = slice(span[START], span[STOP]), totals[span[START] :][: span[CLASSES]]
+    own = slice(span[START], span[STOP])
+    own_totals = totals[span[START] :][: span[CLASSES]]
     return best_cut(column, rows[own], classes[own], weights[own], own_totals, scratch)
 
 
@@ -186,12 +221,16 @@ def _partition(
     left = right = 0
     for i in range(len(rows)):
         # Writing to both sides, and advancing one, avoids a branch that is a coin toss.
-        row, weight = rows[i], weights[i]
-        rows[left], weights[left] = row, weight
-        spare_rows[right], spare_weights[right] = row, weight
+        row = rows[i]
+        weight = weights[i]
+        rows[left] = row
+        weights[left] = weight
+        spare_rows[right] = row
+        spare_weights[right] = weight
         goes_right = (int(column[row]) + shift) & 255 > cut
         left += not goes_right
         right += goes_right
     for i in range(right):
-        rows[left + i], weights[left + i] = spare_rows[i], spare_weights[i]
+        rows[left + i] = spare_rows[i]
+        weights[left + i] = spare_weights[i]
     return left

@@ -11,13 +11,14 @@ from classbook.fast.binning import MISSING
 from classbook.fast.compiling import kernel
 from classbook.fast.tree import CHILD, CUT, FEATURE, LABEL, SHIFT
 
-COLUMN_SHARE = 0.5  # that a node chooses its cut from
-LEAST_CURVATURE = 0.5  # on each side of a cut: two rows that are wholly in doubt
-LEAST_GAIN = 0.5  # for each gradient, in the units of chi squared
-EMPTY = 1e-9  # the most curvature that rounding leaves in a bin with no rows
-TOTAL = 0  # the slot that every row adds to
-BATCH = 32  # rows
-ONE = np.uint64(1)  # unsigned indices need no test for counting from the end
+COLUMN_SHARE = 0.5  # A node chooses its cut from this share of the columns, so that trees differ.
+# Each side of a cut needs this much, which two rows that are wholly in doubt have.
+MIN_CURVATURE = 0.5
+MIN_GAIN = 0.5  # A cut must gain this much chi squared for each gradient, or it is chance.
+MAX_EMPTY_CURVATURE = 1e-9  # Rounding can leave this much in a bin with no rows.
+TOTAL = 0  # Every row adds to this slot.
+PREFETCH_ROWS = 32  # So many rows are fetched into the cache at once.
+ONE = np.uint64(1)  # Unsigned indices need no test for counting from the end.
 
 
 class Slots(NamedTuple):
@@ -33,8 +34,10 @@ class Slots(NamedTuple):
 
     @classmethod
     def of(cls, bins: np.ndarray, n: int) -> "Slots":
+        """Return the slots of the first n of the d x rows `bins`."""
         sizes = 2 + np.max(bins, axis=1, where=bins != MISSING, initial=0).astype(np.int64)
-        firsts, places = 1 + np.r_[0, sizes.cumsum()], n + np.count_nonzero(bins)
+        firsts = 1 + np.r_[0, sizes.cumsum()]
+        places = n + np.count_nonzero(bins)
         slots = cls(firsts, np.zeros(n + 1, np.uint64), np.full(places, TOTAL, np.uint32))
         _fill_slots(bins, slots)
         return slots
@@ -56,28 +59,39 @@ def grow_on_slopes(
     wait form a stack, and each has the histogram at its place in that.
     """
     deepest = len(histograms) - 1
-    nodes, spare = np.empty((2 ** (deepest + 1), 5), np.uint32), np.empty_like(rows)
-    waiting, size = [(0, 0, len(rows), 0)], 1
+    nodes = np.empty((2 ** (deepest + 1), 5), np.uint32)
+    spare = np.empty_like(rows)
+    waiting = [(0, 0, len(rows), 0)]
+    size = 1
     _count(histograms[0], slots, rows, slopes)
     while waiting:
         node, start, stop, depth = waiting.pop()
-        own, column, shift, cut = histograms[len(waiting)], -1, 0, 255
+        own = histograms[len(waiting)]
+        column = -1
+        shift = 0
+        cut = 255
         if depth < deepest:
             column, shift, cut = _best_cut(own, slots.firsts, penalty, rng)
-        nodes[node, FEATURE], nodes[node, SHIFT], nodes[node, CUT] = max(column, 0), shift, cut
-        nodes[node, CHILD], nodes[node, LABEL] = node if column < 0 else size, node
+        nodes[node, FEATURE] = max(column, 0)
+        nodes[node, SHIFT] = shift
+        nodes[node, CUT] = cut
+        nodes[node, CHILD] = node if column < 0 else size
+        nodes[node, LABEL] = node
         if column < 0:
             continue
-        middle, goes_on = start, depth + 1 < deepest
+        middle = start
+        goes_on = depth + 1 < deepest
         if goes_on:
             middle += _partition(bins[column], shift, cut, rows[start:stop], spare)
-        larger, smaller = (size, start, middle, depth + 1), (size + 1, middle, stop, depth + 1)
+        larger = (size, start, middle, depth + 1)
+        smaller = (size + 1, middle, stop, depth + 1)
         if middle - start < stop - middle:
             larger, smaller = smaller, larger
-        if goes_on:  # only the smaller side is counted: the larger has what is left
+        if goes_on:  # Only the smaller side is counted. The larger has what is left.
             other = histograms[len(waiting) + 1]
             _count(other, slots, rows[smaller[1] : smaller[2]], slopes)
-            rest, part = own.reshape(-1), other.reshape(-1)
+            rest = own.reshape(-1)
+            part = other.reshape(-1)
             for at in range(len(rest)):
                 rest[at] -= part[at]
         waiting.append(larger)
@@ -91,7 +105,7 @@ def _fill_slots(bins: np.ndarray, slots: Slots) -> None:
     firsts, starts, places = slots
     count = 0
     for i in range(len(starts) - 1):
-        count += 1  # for TOTAL
+        count += 1  # A row's first place is TOTAL.
         for j in range(len(bins)):
             if bins[j, i]:
                 places[count] = min(firsts[j] + bins[j, i], firsts[j + 1] - 1)
@@ -102,18 +116,21 @@ def _fill_slots(bins: np.ndarray, slots: Slots) -> None:
 @kernel()
 def _count(histogram: np.ndarray, slots: Slots, rows: np.ndarray, slopes: np.ndarray) -> None:
     _, starts, places = slots
-    sums, width = histogram.reshape(-1), np.uint64(slopes.shape[1])
+    sums = histogram.reshape(-1)
+    width = np.uint64(slopes.shape[1])
     sums[:] = 0
     for number, i in enumerate(rows):
-        if number % BATCH == 0:
+        if number % PREFETCH_ROWS == 0:
             # This adds nothing. A deep node's rows lie far apart in memory, and so short a loop
             # fetches many of them into the cache at once, which halves the time.
-            for later in rows[number : number + BATCH]:
+            for later in rows[number : number + PREFETCH_ROWS]:
                 ends = places[starts[later]] + places[starts[later + ONE] - ONE]
                 sums[TOTAL] += 0 * (ends + slopes[later, 0])
         own = range(starts[i], starts[i + ONE])
-        for c in range(ONE, width, ONE + ONE):  # two slopes at a time, which stay in registers
-            first, second = slopes[i, c - ONE], slopes[i, c]
+        # Two slopes are added at a time, as they stay in registers.
+        for c in range(ONE, width, ONE + ONE):
+            first = slopes[i, c - ONE]
+            second = slopes[i, c]
             for at in own:
                 place = places[at] * width + c
                 sums[place - ONE] += first
@@ -128,25 +145,31 @@ def _count(histogram: np.ndarray, slots: Slots, rows: np.ndarray, slopes: np.nda
 def _best_cut(
     histogram: np.ndarray, firsts: np.ndarray, penalty: float, rng: np.random.Generator
 ) -> tuple[int, int, int]:
-    """Return the column, shift and cut with the most |gradient|^2 / (curvature + penalty), summed
-    over its two sides. The column is -1 if no cut gains enough."""
-    total, C = histogram[TOTAL], histogram.shape[1] - 1
-    choice, right = (-1, 0, 255), np.empty(C + 1)
-    if total[C] < 2 * LEAST_CURVATURE:
+    """Return the column, shift and cut that gain most. The column is -1 if none gains enough.
+
+    A cut scores |gradient|^2 / (curvature + penalty), summed over its two sides.
+    """
+    total = histogram[TOTAL]
+    C = histogram.shape[1] - 1
+    choice = (-1, 0, 255)
+    right = np.empty(C + 1)
+    if total[C] < 2 * MIN_CURVATURE:
         return choice
-    best, d = LEAST_GAIN * C, len(firsts) - 1
+    best = MIN_GAIN * C
+    d = len(firsts) - 1
     for c in range(C):
         best += total[c] ** 2 / (total[C] + penalty)
-    certain = int(rng.random() * d)  # so that one column at least is tried
+    certain = int(rng.random() * d)  # One column at least is tried.
     for j in range(d):
         if rng.random() > COLUMN_SHARE and j != certain:
             continue
-        first, missing = firsts[j], firsts[j + 1] - 1
-        has_missing = histogram[missing, C] > EMPTY
-        for shift in range(1 + has_missing):  # missing values go right, and then left
+        first = firsts[j]
+        missing = firsts[j + 1] - 1
+        has_missing = histogram[missing, C] > MAX_EMPTY_CURVATURE
+        for shift in range(1 + has_missing):  # Missing values are sent right, and then left.
             right[:] = 0
             for b in range(missing - shift, first, -1):
-                if histogram[b, C] <= EMPTY:
+                if histogram[b, C] <= MAX_EMPTY_CURVATURE:
                     continue
                 left_squares = right_squares = 0.0
                 for c in range(C):
@@ -156,11 +179,12 @@ def _best_cut(
                 right[C] += histogram[b, C]
                 left = total[C] - right[C]
                 score = left_squares / (left + penalty) + right_squares / (right[C] + penalty)
-                if score > best and min(left, right[C]) >= LEAST_CURVATURE:
+                if score > best and min(left, right[C]) >= MIN_CURVATURE:
                     # A node that saw no missing value sends them to its heavier side.
                     side = shift if has_missing else int(left > right[C])
                     cut = MISSING - 1 if b == missing else b - first - 1 + side
-                    best, choice = score, (j, side, cut)
+                    best = score
+                    choice = (j, side, cut)
     return choice
 
 
@@ -169,7 +193,8 @@ def _partition(bins: np.ndarray, shift: int, cut: int, rows: np.ndarray, spare: 
     """Move the left-going rows to the front, keeping their order. Return their number."""
     left = right = np.uint64(0)
     for row in rows:
-        rows[left], spare[right] = row, row
+        rows[left] = row
+        spare[right] = row
         goes_right = np.uint64((int(bins[row]) + shift) & 255 > cut)
         left += ONE - goes_right
         right += goes_right

@@ -12,9 +12,10 @@ from classbook.fast.compiling import kernel
 from classbook.fast.histograms import Slots, grow_on_slopes
 from classbook.fast.tree import find_labels
 
-ROW_SHARE = 0.6  # that choose a tree's cuts. All the rows set its values.
-PENALTY = 0.07  # L2, on a leaf's values, times the root of the rows
-TINY = 1e-12  # keeps a logarithm, or a quotient, finite
+ROW_SHARE = 0.6  # This share of the rows chooses a tree's cuts. All the rows set its values.
+# The L2 penalty on a leaf's values is this times the root of the number of rows.
+LEAF_PENALTY = 0.07
+TINY = 1e-12  # This keeps a logarithm, or a quotient, finite.
 
 
 def newton_rounds(
@@ -24,9 +25,13 @@ def newton_rounds(
 
     Yield each tree's nodes, their K values, and the log loss of the rows after the first n.
     """
-    rng, K, penalty = np.random.default_rng(seed), len(prior), PENALTY * n**0.5
+    rng = np.random.default_rng(seed)
+    K = len(prior)
+    penalty = LEAF_PENALTY * n**0.5
     scores = np.tile(prior[1:] - prior[0] if K == 2 else prior, (len(y), 1))
-    p, C, slots = np.empty_like(scores), scores.shape[1], Slots.of(bins, n)
+    p = np.empty_like(scores)
+    C = scores.shape[1]
+    slots = Slots.of(bins, n)
     histograms = np.empty((depth + 1, slots.firsts[-1], C + 1))
     _fill_probabilities(scores, y, n, p)
     while True:
@@ -40,13 +45,15 @@ def newton_rounds(
 @kernel(error_model="numpy")
 def _fill_probabilities(scores: np.ndarray, y: np.ndarray, n: int, p: np.ndarray) -> float:
     """Set p to the scores' softmax, and return the log loss of the rows after the first n."""
-    C, loss = scores.shape[1], 0.0
+    C = scores.shape[1]
+    loss = 0.0
     for i in range(len(y)):
         if C == 1:
             p[i, 0] = 1 / (1 + np.exp(-scores[i, 0]))
             right = p[i, 0] if y[i] else 1 - p[i, 0]
         else:
-            top, total = scores[i].max(), 0.0
+            top = scores[i].max()
+            total = 0.0
             for c in range(C):
                 p[i, c] = np.exp(scores[i, c] - top)
                 total += p[i, c]
@@ -66,7 +73,8 @@ def _slopes(p: np.ndarray, y: np.ndarray, rows: np.ndarray) -> np.ndarray:
     needs only h_i. Dividing each gradient by the root of its share then leaves the gains right.
     """
     C = p.shape[1]
-    slopes, shares = np.empty((len(p), C + 1), np.float32), np.full(C, TINY)
+    slopes = np.empty((len(p), C + 1), np.float32)
+    shares = np.full(C, TINY)
     for i in rows:
         total = 0.0
         for c in range(C):
@@ -93,8 +101,9 @@ def _step(
 ) -> None:
     """Give each leaf rate * sum(y - p) / (sum(p (1 - p)) + penalty), and add that to the scores."""
     C = p.shape[1]
-    first = int(C == 1)  # the first class with a score
-    gradient, curvature = np.zeros((len(values), C)), np.zeros((len(values), C))
+    first = int(C == 1)  # This is the first class that has a score.
+    gradient = np.zeros((len(values), C))
+    curvature = np.zeros((len(values), C))
     for i in range(n):
         for c in range(C):
             gradient[leaves[i], c] += (y[i] == first + c) - p[i, c]

@@ -7,30 +7,32 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.tree import DecisionTreeClassifier
 
-from classbook.fast.discriminants import Discriminants, Encoder
+from classbook.fast.discriminants import Discriminants, RankEncoder
 from classbook.fast.thread_pools import THREAD_POOLS
 from classbook.fast.tuned import FULL_VIEW_DEPTH, TunedBoostedDT
 
 if TYPE_CHECKING:
     from classbook.fast.tree import FlatTree
 
-Table: TypeAlias = Any  # a pair, the rows' ranks and z-scores, where the textbook has one array
+# The rows' ranks and z-scores stand where the textbook has one array.
+RanksAndScores: TypeAlias = Any
 
-RANDOM_CUTS = 0.6  # the share of the features in which a node draws one cut each
-WEAK = 0.3  # from this error, a tree gains more from good cuts than from unlike ones
-SORTED_ROWS = 10_000  # above this, sorting at every node costs more than all the rest
+RANDOM_CUT_SHARE = 0.6  # A node draws one cut in each of this share of the features.
+MIN_WEAK_ERROR = 0.3  # From this error up, a tree gains more from good cuts than from unlike ones.
+MAX_SORTED_ROWS = 10_000  # With more rows, sorting at every node costs more than all the rest.
 
 
 class ObliqueBoostedDT(TunedBoostedDT):
     """AdaBoost-SAMME whose trees are each offered a few discriminants beside the columns."""
 
-    def make_encoder(self, X: np.ndarray) -> Callable[[np.ndarray], Table]:
-        return Encoder(X)
+    def make_encoder(self, X: np.ndarray) -> Callable[[np.ndarray], RanksAndScores]:
+        return RankEncoder(X)
 
     def grow_tree(
-        self, table: Table, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator
+        self, table: RanksAndScores, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator
     ) -> tuple["ObliqueTree | BinnedTree", np.ndarray]:
-        depth, seed = int(self.maxTreeDepth), int(rng.integers(2**31))
+        depth = int(self.maxTreeDepth)
+        seed = int(rng.integers(2**31))
         tree = ObliqueTree(max_depth=depth, random_state=seed)
         tree.encoder_ = self.encoder_
         # Threads slow these small products down, and could change how their sums round.
@@ -40,21 +42,23 @@ class ObliqueBoostedDT(TunedBoostedDT):
         # Strong trees would all fit the rows alike, and gain more from differing: they choose
         # among a few random cuts. Where that leaves a tree weak, it is regrown with the best cuts.
         if depth > 1:
-            one_row = 1 / (len(y) + 1)  # just under the mean weight: no leaf is lighter
+            # No leaf may be lighter than this, which is just under the mean weight.
+            one_row = 1 / (len(y) + 1)
             tree.set_params(
-                splitter="random", max_features=RANDOM_CUTS, min_weight_fraction_leaf=one_row
+                splitter="random", max_features=RANDOM_CUT_SHARE, min_weight_fraction_leaf=one_row
             )
             predicted = tree.fit(wide, y, weights).vote(wide)
-            if (weights * (predicted != y)).sum() < WEAK:
+            if (weights * (predicted != y)).sum() < MIN_WEAK_ERROR:
                 return tree, predicted
         share = min(1.0, FULL_VIEW_DEPTH / depth)
-        if len(y) > SORTED_ROWS:
+        if len(y) > MAX_SORTED_ROWS:
             return BinnedTree.grow(tree, wide, y, weights, share)
         tree.set_params(splitter="best", max_features=share, min_weight_fraction_leaf=0.0)
         return tree, tree.fit(wide, y, weights).vote(wide)
 
-    def add_votes(self, votes: np.ndarray, table: Table, rounds: slice) -> None:
-        trees, betas = self.estimators_[rounds], self.estimator_weights_[rounds]
+    def add_votes(self, votes: np.ndarray, table: RanksAndScores, rounds: slice) -> None:
+        trees = self.estimators_[rounds]
+        betas = self.estimator_weights_[rounds]
         for tree, beta in zip(trees, betas, strict=True):
             votes[np.arange(len(votes)), tree.vote(tree.widen(table))] += beta
 
@@ -62,14 +66,16 @@ class ObliqueBoostedDT(TunedBoostedDT):
 class _Widening:
     """What lets a tree cut on its discriminants as well as on the table's own columns."""
 
-    encoder_: Encoder
+    encoder_: RankEncoder
     discriminants_: Discriminants
 
-    def widen(self, table: Table) -> np.ndarray:
+    def widen(self, table: RanksAndScores) -> np.ndarray:
+        """Return the n rows' ranks, with their discriminants as further columns."""
         ranks, z_scores = table
         return np.vstack([ranks.T, self.discriminants_(z_scores)], dtype=np.float32).T
 
     def vote(self, wide: np.ndarray) -> np.ndarray:
+        """Return the tree's choice for each widened row."""
         raise NotImplementedError
 
     def predict(self, X: ArrayLike, check_input: bool = True) -> np.ndarray:
@@ -100,11 +106,14 @@ class BinnedTree(_Widening):
         from classbook.fast.tree import FlatTree
 
         binner = Binner.learn(wide)
-        bins, tries = binner(wide), max(1, int(share * wide.shape[1]))
-        K, seed = int(y.max()) + 1, 1 + like.random_state % (LEHMER_MODULUS - 1)
+        bins = binner(wide)
+        tries = max(1, int(share * wide.shape[1]))
+        K = int(y.max()) + 1
+        seed = 1 + like.random_state % (LEHMER_MODULUS - 1)
         nodes, depth = grow(bins, y, K, weights, 0.0, 1.0, like.max_depth, tries, seed, 1)
         tree = cls()
-        tree.encoder_, tree.discriminants_ = like.encoder_, like.discriminants_
+        tree.encoder_ = like.encoder_
+        tree.discriminants_ = like.discriminants_
         tree.flat = FlatTree(nodes, depth, binner)
         return tree, tree.flat.vote(bins)
 

@@ -34,9 +34,10 @@ def capped(counts: np.ndarray, parts: int) -> np.ndarray:
 
 def edges_after(values: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Return the midpoint from each of these values to the next. An edge belongs to its left."""
-    low, high = values[places], values[places + 1]
+    low = values[places]
+    high = values[places + 1]
     middle = low / 2 + high / 2
-    return np.where(middle < high, middle, low)  # neighbouring floats have nothing between them
+    return np.where(middle < high, middle, low)  # Neighbouring floats have nothing between them.
 
 
 def distinct(column: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

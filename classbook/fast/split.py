@@ -5,7 +5,9 @@ import numpy as np
 from classbook.fast.binning import MISSING
 from classbook.fast.compiling import kernel
 
-GLANCE, STRAYS = 32, 3  # skipping zeros pays where nine rows in ten hold one
+# Skipping the zeros of a column pays where nine rows in ten hold one. The first rows tell.
+PROBE_ROWS = 32
+MAX_NONZERO_PROBES = 3
 
 
 @kernel()
@@ -30,19 +32,18 @@ def best_cut(
     for the class weights L_k and R_k on the two sides.
     """
     histogram, filled, order, left = scratch
-    K = np.uint32(len(totals))  # unsigned indices need no test for counting from the end
+    K = np.uint32(len(totals))  # Unsigned indices need no test for counting from the end.
     _fill_histogram(column, rows, classes, weights, totals, scratch)
-    has_missing, count = filled[MISSING], 0
-    for word, eight_flags in enumerate(filled.view(np.uint64)):  # a small node fills few bins
-        if eight_flags:
-            for b in range(8 * word, 8 * word + 8):
-                order[count] = b
-                count += filled[b]
-                filled[b] = False
+    has_missing = filled[MISSING]
+    count = _list_filled_bins(filled, order)
 
-    total, best, best_shift, best_cut = totals.sum(), 0.0, 0, 0
+    total = totals.sum()
+    best = 0.0
+    best_shift = 0
+    best_cut = 0
     for shift in range(1 + has_missing):
-        left[:K], left_weight = 0.0, 0.0
+        left[:K] = 0.0
+        left_weight = 0.0
         for place in range(count - 1):
             value = order[place - shift] if place >= shift else np.uint32(MISSING)
             left_squares = right_squares = 0.0
@@ -55,16 +56,34 @@ def best_cut(
             right_weight = total - left_weight
             score = left_squares / left_weight + right_squares / right_weight
             if score > best:
-                low, high = (int(value) + shift) & 255, int(order[place + 1 - shift]) + shift
+                low = (int(value) + shift) & 255
+                high = int(order[place + 1 - shift]) + shift
                 # A node that saw no missing value sends them to its heavier side.
                 extra = int(not has_missing and left_weight > right_weight)
-                best, best_shift, best_cut = score, shift + extra, (low + high - 1) // 2 + extra
-                if has_missing and place == (0 if shift else count - 2):  # missing against known
+                best = score
+                best_shift = shift + extra
+                best_cut = (low + high - 1) // 2 + extra
+                # This cut parts the missing values from all the known ones.
+                if has_missing and place == (0 if shift else count - 2):
                     best_cut = 0 if shift else MISSING - 1
     for place in range(count):
         for k in range(K):
             histogram[order[place] * K + np.uint32(k)] = 0.0
     return best, best_shift, best_cut
+
+
+@kernel(inline="always")
+def _list_filled_bins(filled: np.ndarray, order: np.ndarray) -> int:
+    """Write the flagged bins into `order`, clear their flags, and return their number."""
+    count = 0
+    # A small node fills few bins, so the flags are read eight at a time.
+    for word, eight_flags in enumerate(filled.view(np.uint64)):
+        if eight_flags:
+            for b in range(8 * word, 8 * word + 8):
+                order[count] = b
+                count += filled[b]
+                filled[b] = False
+    return count
 
 
 @kernel(inline="always")
@@ -79,7 +98,8 @@ def _fill_histogram(
     """Total the weights by bin and class, and flag the bins that hold any."""
     histogram, filled, _, _ = scratch
     K = np.uint32(len(totals))
-    if _mostly_zero(column, rows):  # as a rare category is: bin 0 gets what the others leave
+    # A rare category is. Bin 0 then gets what the other bins leave of the totals.
+    if _mostly_zero(column, rows):
         histogram[:K] = totals
         for i in range(len(rows)):
             value = column[rows[i]]
@@ -89,22 +109,24 @@ def _fill_histogram(
                 filled[value] = True
         filled[0] = True
         return
-    large = len(rows) > 256 * len(totals)  # then the bins are quicker to check than the rows
+    # With so many rows, the bins are quicker to check than the rows.
+    is_large = len(rows) > 256 * len(totals)
     for i in range(len(rows)):
         value = column[rows[i]]
         histogram[value * K + classes[i]] += weights[i]
-        if not large:
+        if not is_large:
             filled[value] = True
-    for b in range(256 * large):
-        filled[b] = histogram[b * K : (b + 1) * K].any()
+    if is_large:
+        for b in range(256):
+            filled[b] = histogram[b * K : (b + 1) * K].any()
 
 
 @kernel(inline="always")
 def _mostly_zero(column: np.ndarray, rows: np.ndarray) -> bool:
     """Guess from the first rows. The guess changes the speed, and never the result."""
-    if len(rows) < GLANCE:
+    if len(rows) < PROBE_ROWS:
         return False
-    others = 0
-    for row in rows[:GLANCE]:
-        others += column[row] > 0
-    return others <= STRAYS
+    n_nonzero = 0
+    for row in rows[:PROBE_ROWS]:
+        n_nonzero += column[row] > 0
+    return n_nonzero <= MAX_NONZERO_PROBES

@@ -15,16 +15,20 @@ from classbook.fast.compiling import kernel
 from classbook.fast.threads import claimed
 
 FEATURE, SHIFT, CUT, CHILD, LABEL = range(5)
-BLOCK = 256
+# So many rows descend together. Their steps are independent, so the CPU overlaps them.
+BLOCK_ROWS = 256
 
 
 @dataclass
 class FlatTree:
+    """A tree of `depth` levels. `nodes` has a row for each node, in the five columns above."""
+
     nodes: np.ndarray
     depth: int
     binner: Binner
 
     def vote(self, bins: np.ndarray, threads: int = 1) -> np.ndarray:
+        """Return the leaf's label for each of the d x n binned rows."""
         return find_labels(self.nodes, self.depth, bins, threads)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
@@ -58,13 +62,14 @@ def _descend_together(
 def _descend_share(
     nodes: np.ndarray, depth: int, bins: np.ndarray, labels: np.ndarray, thread: int, threads: int
 ) -> None:
-    for start in range(thread * BLOCK, len(labels), threads * BLOCK):
-        # A block of rows descends together: their steps are independent, so the CPU overlaps them.
-        at = labels[start : start + BLOCK]
-        block = bins[:, start : start + BLOCK]
+    for start in range(thread * BLOCK_ROWS, len(labels), threads * BLOCK_ROWS):
+        at = labels[start : start + BLOCK_ROWS]
+        block = bins[:, start : start + BLOCK_ROWS]
         # Every row starts at the root, so that step reads one column in order, and vectorises.
-        column = bins[nodes[0, FEATURE]][start : start + BLOCK]
-        shift, cut, child = nodes[0, SHIFT], nodes[0, CUT], nodes[0, CHILD]
+        column = bins[nodes[0, FEATURE]][start : start + BLOCK_ROWS]
+        shift = nodes[0, SHIFT]
+        cut = nodes[0, CUT]
+        child = nodes[0, CHILD]
         for i in range(len(at)):
             at[i] = child + (((column[i] + shift) & 255) > cut)
         for _ in range(depth - 1):
@@ -78,5 +83,6 @@ def _descend_share(
 
 @kernel()
 def add_vote(votes: np.ndarray, labels: np.ndarray, beta: float) -> None:
+    """Add beta to each row's vote for its label. `votes` is n x K."""
     for i in range(len(labels)):
         votes[i, labels[i]] += beta

@@ -13,16 +13,18 @@ from sklearn.utils.class_weight import compute_class_weight
 from boostedDT import BoostedDT
 from crossval import assign_folds
 
-Examples = tuple[np.ndarray, np.ndarray, np.ndarray]  # rows, labels, weights
+Examples = tuple[np.ndarray, np.ndarray, np.ndarray]  # These are rows, labels and weights.
 
-FULL_VIEW_DEPTH = 3  # deeper trees gain more from differing than from seeing every column
-WATCH_ONE_IN = 10  # rows that are held out to tell when to stop
+FULL_VIEW_DEPTH = 3  # Deeper trees gain more from differing than from seeing every column.
+VALIDATION_FOLDS = 10  # One of so many folds is held out, to tell when to stop.
 
 # The rule of thumb for the log odds of a typical winning lead; see `_inverse_temperature`.
-LEAD_ROWS = 500  # enough to tell the leads' mean and spread
-ODDS_PER_BETA, ODDS_PER_STEADINESS = 4, 1.75
-LEAST_LOG_ODDS, MOST_LOG_ODDS = 2, 4
-TINY = 1e-9  # keeps tied votes from dividing by 0
+LEAD_ROWS = 500  # So many rows are enough to tell the leads' mean and spread.
+ODDS_PER_BETA = 4
+ODDS_PER_STEADINESS = 1.75
+MIN_LOG_ODDS = 2
+MAX_LOG_ODDS = 4
+TINY = 1e-9  # This keeps tied votes from dividing by 0.
 
 
 class TunedBoostedDT(BoostedDT):
@@ -38,8 +40,9 @@ class TunedBoostedDT(BoostedDT):
 
     encoder_: Any
     estimators_: list[Any]
-    _watched: Examples | None = None  # the held-out rows, during a fit
-    _least_weight = np.finfo(float).eps  # bounds a tree's vote, and lets an easy row return soon
+    _validation: Examples | None = None  # These are the held-out rows, during a fit.
+    # This floor bounds a tree's vote, and lets an easy row return soon.
+    _least_weight = np.finfo(float).eps
 
     def __init__(
         self,
@@ -64,7 +67,7 @@ class TunedBoostedDT(BoostedDT):
         try:
             return super().fit(X, y, sample_weight)
         finally:
-            self._watched = None  # a fitted model holds no rows
+            self._validation = None  # A fitted model holds no rows.
 
     def _check_examples(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
@@ -74,9 +77,11 @@ class TunedBoostedDT(BoostedDT):
             X, y, weights = self._weigh_classes(X, y, weights)
         if self.n_iter_no_change is not None:
             _, classes, sizes = np.unique(y, return_inverse=True, return_counts=True)
-            held = (assign_folds(classes, WATCH_ONE_IN) == 0) & (sizes[classes] > 1)
-            self._watched = (X[held], y[held], weights[held]) if held.any() else None
-            X, y, weights = X[~held], y[~held], weights[~held]
+            held = (assign_folds(classes, VALIDATION_FOLDS) == 0) & (sizes[classes] > 1)
+            self._validation = (X[held], y[held], weights[held]) if held.any() else None
+            X = X[~held]
+            y = y[~held]
+            weights = weights[~held]
         return X, y, weights
 
     def _weigh_classes(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Examples:
@@ -94,20 +99,21 @@ class TunedBoostedDT(BoostedDT):
     def _rounds(self) -> Iterator[int]:
         self.validation_errors_: list[float] = []
         errors = self._held_out_errors()
-        self.stop_reason_ = "no tree beats chance"  # stands if the loop breaks off
+        self.stop_reason_ = "no tree beats chance"  # This stands if the loop breaks off.
         for number in range(self.numBoostingIters):
             yield number
-            if self._watched is not None:
+            if self._validation is not None:
                 self.validation_errors_.append(next(errors))
             if reason := self._reason_to_stop():
                 self.stop_reason_ = reason
                 break
-        if self._watched is not None:
+        if self._validation is not None:
             self._keep_trees(self._best_round())
 
     def _reason_to_stop(self) -> str | None:
-        done, patience = len(self.estimators_), self.n_iter_no_change
-        if self._watched is not None and done - self._best_round() == patience:
+        done = len(self.estimators_)
+        patience = self.n_iter_no_change
+        if self._validation is not None and done - self._best_round() == patience:
             return f"the held-out error did not fall in the {patience} rounds after the best"
         if done == self.numBoostingIters:
             return f"all {done} rounds were run"
@@ -117,9 +123,10 @@ class TunedBoostedDT(BoostedDT):
 
     def _held_out_errors(self) -> Iterator[float]:
         """Yield the weighted error on the held-out rows, once after each new tree."""
-        assert self._watched is not None
-        X, y, weights = self._watched
-        table, votes = self.encoder_(X), np.zeros((len(y), len(self.classes_)))
+        assert self._validation is not None
+        X, y, weights = self._validation
+        table = self.encoder_(X)
+        votes = np.zeros((len(y), len(self.classes_)))
         while True:
             self.add_votes(votes, table, slice(-1, None))
             yield float(np.average(self.classes_[votes.argmax(axis=1)] != y, weights=weights))
@@ -146,8 +153,9 @@ class TunedBoostedDT(BoostedDT):
         lead: they stay low if the trees are weak, or if the leads vary widely.
         """
         second, first = np.sort(votes, axis=1)[:, -2:].T
-        lead, betas = first - second + TINY, self.estimator_weights_
+        lead = first - second + TINY
+        betas = self.estimator_weights_
         strength = ODDS_PER_BETA * np.average(betas, weights=betas)
-        steadiness = max(LEAST_LOG_ODDS, ODDS_PER_STEADINESS * lead.mean() / (lead.std() + TINY**2))
-        ceiling = MOST_LOG_ODDS + np.log(len(self.classes_))
+        steadiness = max(MIN_LOG_ODDS, ODDS_PER_STEADINESS * lead.mean() / (lead.std() + TINY**2))
+        ceiling = MAX_LOG_ODDS + np.log(len(self.classes_))
         return float(min(strength, steadiness, ceiling) / lead.mean())

@@ -74,7 +74,7 @@ def gain_from_counts(
         return table.take(counts.sum(axis=0)) - table.take(counts).sum(axis=0)
 
     after = disorder(word_counts) + disorder(class_counts[:, None] - word_counts)
-    gain = (disorder(class_counts) - after) / n  # equation (5)
+    gain = (disorder(class_counts) - after) / n  # This is the handout's equation (5).
     return np.where(gain > ROUNDING, gain, 0.0)
 
 
@@ -83,7 +83,8 @@ def _grow(
 ) -> tuple[list, list, list]:
     """Run Algorithm 1 over n x d documents. Return each node's word, child and counts."""
     n, d = documents.shape
-    table, by_word = _n_log_n(n), documents.tocsc()
+    table = _n_log_n(n)
+    by_word = documents.tocsc()
     word = [LEAF]
     child = [LEAF]
     counts = [np.bincount(y, minlength=K)]
@@ -95,13 +96,15 @@ def _grow(
         if levels < 1 or seen.sum() == 1:
             continue
         if not seen.all():
-            classes, word_counts = classes[seen], word_counts[seen]
+            classes = classes[seen]
+            word_counts = word_counts[seen]
         # A word in too many of these documents, or in too few, splits nothing here or below.
         holders = word_counts.sum(axis=0)
         useful = np.flatnonzero((holders >= min_leaf) & (holders <= len(rows) - min_leaf))
         if len(useful) == 0:
             continue
-        words, word_counts = words[useful], word_counts.take(useful, axis=1)
+        words = words[useful]
+        word_counts = word_counts.take(useful, axis=1)
         gain = gain_from_counts(word_counts, counts[node][classes], table)
         # A best gain of 0 still splits: in XOR only the second test pays.
         best = words[np.argmax(gain >= gain.max() - ROUNDING)]
@@ -109,7 +112,8 @@ def _grow(
         present = np.zeros(n, dtype=bool)
         present[by_word.indices[by_word.indptr[best] : by_word.indptr[best + 1]]] = True
         sides = [rows[~present[rows]], rows[present[rows]]]
-        word[node], child[node] = best, len(word)
+        word[node] = best
+        child[node] = len(word)
         word += [LEAF, LEAF]
         child += [LEAF, LEAF]
         counts += [np.bincount(y[side], minlength=K) for side in sides]
@@ -146,9 +150,12 @@ def _count_words(
     documents: sparse.csr_array, y: NDArray, K: int, rows: NDArray | None = None
 ) -> NDArray:
     """Return the K x d counts of the documents, or of those in `rows`, that hold each word."""
-    d, words, lengths = documents.shape[1], documents.indices, np.diff(documents.indptr)
-    if rows is not None:  # for a few rows, this is several times quicker than documents[rows]
-        starts, lengths = documents.indptr[rows], lengths[rows]
+    d = documents.shape[1]
+    words = documents.indices
+    lengths = np.diff(documents.indptr)
+    if rows is not None:  # For a few rows, this is several times quicker than documents[rows].
+        starts = documents.indptr[rows]
+        lengths = lengths[rows]
         offsets = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
         words = words.take(offsets + np.arange(len(offsets)))
     return np.bincount(np.repeat(y * d, lengths) + words, minlength=K * d).reshape(K, d)

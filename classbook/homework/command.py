@@ -102,7 +102,8 @@ def _challenge(data: "Challenge", scripts: Popen, out: Path) -> None:
     results, predictions = run_challenge(data)
     results["scripts"] = read_scripts(scripts)
     for name, labels in predictions.items():
-        model, path = results[name], out / f"predictions-{name}.dat"
+        model = results[name]
+        path = out / f"predictions-{name}.dat"
         write_whole(path, predictions_line(labels))
         low, high = model["expected_interval"]
         truth = f", true {model['test_accuracy']:.1%}" if data.stand_in else ""

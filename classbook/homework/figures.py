@@ -41,7 +41,8 @@ def _expected_loss(loss: list[list[int]]) -> Figure:
     chosen = decide(probabilities, loss)
     actions = ("predict 0", BLUE), ("predict 1", ORANGE), ("reject", GREEN)
     for action, (name, colour) in enumerate(actions):
-        expected, best = probabilities @ loss[action], chosen == action
+        expected = probabilities @ loss[action]
+        best = chosen == action
         axes.plot(p, expected, color=colour, linewidth=0.8, linestyle="--")
         axes.plot(p[best], expected[best], color=colour, linewidth=2.8, label=name)
     axes.axvspan(p[chosen == 2].min(), p[chosen == 2].max(), color=GREEN, alpha=0.15, linewidth=0)

@@ -18,7 +18,8 @@ WRITEUPS = {"hw3": ("challenge", hw3_figures), "hw1": ("newsgroups", hw1_figures
 def write_up(folder: Path, netid: str) -> tuple[list[Path], list[str]]:
     """Write up the experiments in results.json. Return the files, and the experiments not run."""
     results = read_results(folder)
-    written, not_run = [], []
+    written = []
+    not_run = []
     for homework, (experiment, draw) in WRITEUPS.items():
         if experiment not in results:
             not_run.append(experiment)

@@ -84,7 +84,8 @@ class Batches:
         self.weight = self.beside.get(WEIGHT)
         if self.weight is not None and self.weight == label:
             raise InputError(f"Column {label!r} is the label. Choose another with --label.")
-        self.table, self.label = table, label
+        self.table = table
+        self.label = label
         keep = [keep] if isinstance(keep, str) else keep
         named = table.names if tuple(keep) == ALL else keep
         self.keep = list(dict.fromkeys(find_column(name, table, "--keep") for name in named))
@@ -101,13 +102,16 @@ class Batches:
         seen: set[str] = set()
         has_blank_na = False
         named: dict[str, list] = defaultdict(list)
-        unlabelled, count, weightless = [], 0, 0
+        unlabelled = []
+        count = 0
+        weightless = 0
         for chunk, found in mark_strays(self.table, whole=self.label is not None):
             for what, rows in found.items():
                 named[what] += rows
             strays = pd.Index([row for rows in found.values() for row in rows]).unique()
             if self.label is not None:
-                chunk, strays = chunk.drop(strays), strays[:0]
+                chunk = chunk.drop(strays)
+                strays = strays[:0]
                 codes, labels = pd.factorize(as_text(chunk[self.label]))
                 seen.update(labels[:MAX_CLASSES])
                 blanks = missing if keeps_na or are_codes_like_na(seen) else [*missing, R_BLANK]
@@ -120,7 +124,8 @@ class Batches:
                 chunk = chunk[~blank] if blank.any() else chunk
             if len(chunk) and self.weight is not None:
                 weights = self._read(chunk, WEIGHT)
-                chunk, weightless = chunk[weights > 0], weightless + np.sum(weights == 0)
+                chunk = chunk[weights > 0]
+                weightless = weightless + np.sum(weights == 0)
             count += len(chunk)
             if len(chunk):
                 yield chunk, strays
@@ -130,7 +135,8 @@ class Batches:
         self._name_unlabelled(unlabelled, count, has_blank_na)
 
     def examples(self, chunk: pd.DataFrame, rows: pd.DataFrame, labels: np.ndarray) -> Examples:
-        table, first = self.table, self.count
+        table = self.table
+        first = self.count
         self.count += len(chunk)
         self.classes.update(labels.tolist())
         check_class_count(len(self.classes))
@@ -146,7 +152,8 @@ class Batches:
 
     def summarise(self, schema: Schema, used: Collection[str], notes: Sequence[str] = ()) -> None:
         """Say in one line what was read. `used` has the table's names for the schema's inputs."""
-        table, kinds = self.table, Counter(kind.name for kind in schema.inputs.values())
+        table = self.table
+        kinds = Counter(kind.name for kind in schema.inputs.values())
         parts = [f"Read {counted(self.count, 'row')} from {table.source}"]
         if not table.header:
             parts[0] += " (a document each)" if table.documents else " (no header)"
@@ -167,7 +174,8 @@ class Batches:
         if self.table.index is not None:
             fate = "keeps its place, but its prediction means nothing"
         if self.label is not None:
-            fate, self.empty = "is left out", len(named.pop(EMPTY, []))
+            fate = "is left out"
+            self.empty = len(named.pop(EMPTY, []))
         for what, rows in named.items():
             if rows:
                 warn(f"{self.table.source}, {rows_named(rows)}: this looks like {what}. It {fate}.")

@@ -110,20 +110,30 @@ def spell(value: object) -> str:
 
 
 def _grids(blocks: Iterator[pa.Array], width: int) -> Iterator[Grid]:
-    held, done, rows, size = [], 0, 0, 0
+    held = []
+    done = 0
+    rows = 0
+    size = 0
     for block in blocks:
         held.append(block)
-        rows, size = rows + len(block), size + block.get_total_buffer_size()
+        rows = rows + len(block)
+        size = size + block.get_total_buffer_size()
         if rows >= CHUNK_ROWS or size >= CHUNK_BYTES + COLUMN_BYTES * min(width, 150):
             yield _grid(pa.concat_arrays(held), first=done + 1)
-            held, done, rows, size = [], done + rows, 0, 0
+            held = []
+            done = done + rows
+            rows = 0
+            size = 0
     if held:
         yield _grid(pa.concat_arrays(held), first=done + 1)
 
 
 def _grid(records: pa.Array, first: int) -> Grid:
-    cells, ends = pc.utf8_trim(records.values, SPACES), records.offsets.to_numpy()
-    sizes, starts, lengths = pc.binary_length(cells).to_numpy(), ends[:-1], np.diff(ends)
+    cells = pc.utf8_trim(records.values, SPACES)
+    ends = records.offsets.to_numpy()
+    sizes = pc.binary_length(cells).to_numpy()
+    starts = ends[:-1]
+    lengths = np.diff(ends)
     used = lengths
     if not (lengths.all() and sizes[ends[1:] - 1].all()):  # some row ends with an empty cell
         filled = np.r_[-1, np.flatnonzero(sizes)]

@@ -68,7 +68,8 @@ class Column:
     @cached_property
     def counts(self) -> Counter[str]:
         """How many rows hold each cell that is not blank."""
-        (codes, cells), counts = self.coded, Counter[str]()
+        (codes, cells) = self.coded
+        counts = Counter[str]()
         for cell, count in zip(cells, np.bincount(codes).tolist(), strict=True):
             if not is_blank(cell) and cell not in self.options.missing:
                 counts[cell] += count
@@ -114,7 +115,8 @@ def open_columns(
     options: Reading,
     chosen: Mapping[str, str] | None = None,
 ) -> dict[str, Column]:
-    options, chosen = replace(options, decimal=table.decimal), chosen or {}
+    options = replace(options, decimal=table.decimal)
+    chosen = chosen or {}
     parsed = _bare_numbers(chunk, table, options) if is_wide(*chunk.shape) else {}
     alone = len(table.names) == 2
     return {
@@ -129,7 +131,8 @@ def _bare_numbers(chunk: pd.DataFrame, table: Table, options: Reading) -> Column
     numbers = chunk.select_dtypes("number", exclude="timedelta")
     values = numbers.to_numpy(float, na_value=np.nan).T
     found = dict(compress(zip(numbers, values, strict=True), ~np.isinf(values).any(axis=1)))
-    texts, missing = chunk.select_dtypes("str") if table.typed else chunk, options.missing
+    texts = chunk.select_dtypes("str") if table.typed else chunk
+    missing = options.missing
     digits = rf"^-?(0|[1-9]\d*)([{table.decimal}]\d*)?([eE][+-]?\d\d?)?$"
     step = 1 + SLAB // len(chunk)
     for slab in (texts.iloc[:, j : j + step] for j in range(0, texts.shape[1], step)):

@@ -50,7 +50,8 @@ def _documents(
     options: Reading,
     filed: bool,
 ) -> Table:
-    found, files = len(files), chosen_files(files, options, filed)
+    found = len(files)
+    files = chosen_files(files, options, filed)
     skipped = {"loose file": found - len(files)}
     if not files:
         wanted = ": expected a folder of text files for each class, or --lines" * filed
@@ -72,7 +73,8 @@ def _documents(
             size += len(text) + 200
             if size > CHUNK_CHARACTERS or name == files[-1]:
                 yield pd.DataFrame(rows.values(), list(rows), ["text", "folder"])
-                rows, size = {}, 0
+                rows = {}
+                size = 0
 
     return Table(source, ["text", "folder"], chunks(), skipped=skipped, documents=True)
 

@@ -102,12 +102,14 @@ def read_new(
 
     Without a `label` every row comes back. True stands for the schema's label column.
     """
-    labelled, options = label is not None and label is not False, schema.settle(options)
+    labelled = label is not None and label is not False
+    options = schema.settle(options)
     usual = isinstance(label, bool) or (isinstance(label, str) and label == schema.label)
     table = open_source(source, options, schema.hints(classes), filed=labelled)
     table, name = with_label(table, None if usual else label)
     places = match_columns(table, schema, labelled, name)
-    label_place, used = places.get(schema.label), [places[name] for name in schema.inputs]
+    label_place = places.get(schema.label)
+    used = [places[name] for name in schema.inputs]
     batches = Batches(table, label_place if labelled else None, keep, options, beside or {})
     respelt: dict[str, tuple] = {}
 
@@ -164,7 +166,8 @@ def _open_training(
 
 
 def _gather(chunks: Iterable[pd.DataFrame], table: Table) -> pd.DataFrame:
-    kept, cells = [], 0
+    kept = []
+    cells = 0
     for chunk in chunks:
         kept.append(chunk)
         if (cells := cells + chunk.size) > MAX_CELLS:

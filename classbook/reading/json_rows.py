@@ -65,7 +65,9 @@ def _records(
 ) -> Iterator[tuple[int, dict]]:
     """Yield each object with its line number, or with its place in the one document."""
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    source, head, number = stream.source, list(islice(filled, 2)), 1
+    source = stream.source
+    head = list(islice(filled, 2))
+    number = 1
     by_line = len(head) == 2 or (len(head) == 1 and stream.suffix in (".jsonl", ".ndjson"))
     try:
         if by_line and re.fullmatch(r"\s*\{.*\}\s*", head[0][1]):

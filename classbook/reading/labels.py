@@ -91,7 +91,9 @@ def check_labels(
 ) -> None:
     """Refuse labels that are measurements, IDs or texts, unless the user has `chosen` them."""
     texts = as_text(pd.Series(pd.unique(labels)))
-    K, n, fault = len(texts), len(labels), ""
+    K = len(texts)
+    n = len(labels)
+    fault = ""
     fractions = texts.str.contains("[.,][0-9]*[1-9]").any()
     most_numbers = min(10, max(2, n / 2)) if fractions else max(20, min(100, n / 4))
     if most_numbers < K and texts.map(is_number).mean() > 0.9:

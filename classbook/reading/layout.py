@@ -38,7 +38,8 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
         titles = _usual_titles(source, numbers, sample, hints) or _count_titles(
             numbers, sample, hints
         )
-    top, sample = numbers[titles], sample[titles:]
+    top = numbers[titles]
+    sample = sample[titles:]
     if options.header is not False and _has_row_names(sample):
         sample[0] = ["", *sample[0]]
     # Trailing delimiters leave empty columns, which do not count.
@@ -116,7 +117,8 @@ def _rows(
         bare = (grid.used == 0) & (grid.lengths < min(2, width))
         kept = grid.rows <= (np.inf if following else grid.rows[~bare].max(initial=0))
         if width > 1:
-            gaps, kept = gaps + grid.rows[kept & bare].tolist(), kept & ~bare
+            gaps = gaps + grid.rows[kept & bare].tolist()
+            kept = kept & ~bare
         if kept.any():
             yield grid[kept].frame(names)
     if gaps:
@@ -125,7 +127,8 @@ def _rows(
 
 def _is_named(row: Row, known: Collection[str]) -> bool:
     """Say whether a row holds a known name. Names that are numbers must all be there, in order."""
-    cells, names = [" ".join(c.split()).casefold() for c in row], [n.casefold() for n in known]
+    cells = [" ".join(c.split()).casefold() for c in row]
+    names = [n.casefold() for n in known]
     shared = set(cells) & set(names)
     if len(cells) >= max(2, len(names) - 1) and cells == [n for n in names if n in shared]:
         return True
@@ -145,8 +148,10 @@ def _usual_titles(source: str, numbers: list[int], sample: list[Row], hints: Hin
 
 def _count_titles(numbers: list[int], sample: list[Row], hints: Hints) -> int:
     """Count the leading rows that hold words, and are clearly narrower than the table."""
-    filled, gaps = [len(row) - row.count("") for row in sample], np.diff(numbers) > 1
-    usual, count = np.percentile(filled, 75, method="higher"), 0
+    filled = [len(row) - row.count("") for row in sample]
+    gaps = np.diff(numbers) > 1
+    usual = np.percentile(filled, 75, method="higher")
+    count = 0
     while count < len(sample) - 1 and filled[count] < usual:
         row = sample[count]
         narrow = filled[count] == 1 or 2 * filled[count] < usual
@@ -204,7 +209,8 @@ def _votes(rows: list[Row]) -> tuple[int, int, int]:
         # Above bare numbers, 5K is a name.
         numeric = first in numbers and (not LETTER(first) or any(map(LETTER, below or [first])))
         if sum(cell in numbers for cell in below) > len(below) / 2 or (not below and numeric):
-            as_data, as_name = as_data + numeric, as_name + (not numeric)
+            as_data = as_data + numeric
+            as_name = as_name + (not numeric)
         elif first in below:
             as_data += 1
         elif len(set(below)) <= len(below) / 4:

@@ -47,7 +47,8 @@ def match_columns(
 
 
 def _by_name(names: list[str], schema: Schema) -> dict[str, str]:
-    present, trained = set(names), set(schema.names)
+    present = set(names)
+    trained = set(schema.names)
     others = [name for name in names if name not in trained]
     wanted = *schema.inputs, schema.label
     found = {name: name if name in present else _lookup(name, others) for name in wanted}

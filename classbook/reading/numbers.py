@@ -115,10 +115,13 @@ def choose_decimal(
 ) -> str:
     """Return the decimal mark that the cells, each with its row, point to; or else the `known`
     one. `1,234` alone points to neither."""
-    usual, lead, doubtful = "," if delimiter == ";" else ".", 0, []
+    usual = "," if delimiter == ";" else "."
+    lead = 0
+    doubtful = []
     for row, cell in cells:
         if "." in cell or "," in cell:
-            dot, comma = is_number(cell, "."), is_number(cell, ",")
+            dot = is_number(cell, ".")
+            comma = is_number(cell, ",")
             doubtful += [(row, cell)] * (dot and comma and usual not in cell)
             if abs(lead := lead + dot - comma) >= CLEAR_LEAD:
                 break

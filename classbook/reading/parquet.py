@@ -70,10 +70,12 @@ def _frames(
     batches: Iterable, names: list[str], options: Reading, hints: Hints
 ) -> Iterator[pd.DataFrame]:
     """Yield chunks that are numbered by row. Small parts are joined, to show a whole chunk."""
-    held, done = [], 0
+    held = []
+    done = 0
     for batch in chain(batches, [None]):
         held += [] if batch is None else [batch]
         if held and (batch is None or sum(map(len, held)) >= CHUNK_ROWS):
             frame = unnested(from_arrow(pa.Table.from_batches(held))[names], options, hints)
             yield frame.set_axis(range(done + 1, done + 1 + len(frame)))
-            held, done = [], done + len(frame)
+            held = []
+            done = done + len(frame)

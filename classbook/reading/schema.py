@@ -73,7 +73,9 @@ class Schema:
         def kept(by_feature: dict) -> dict:
             return {name: value for name, value in by_feature.items() if name not in features}
 
-        kinds, parts, gaps = kept(self.kinds), kept(self.parts), kept(self.gaps)
+        kinds = kept(self.kinds)
+        parts = kept(self.parts)
+        gaps = kept(self.gaps)
         used = {name for feature in kinds for name in self.sources(feature)}
         left_out = self.left_out | {name: why for name in self.inputs if name not in used}
         return replace(self, kinds=kinds, parts=parts, gaps=gaps, left_out=left_out)
@@ -120,7 +122,11 @@ def learn_schema(
     left_out = {n: c.chosen for n, c in columns.items() if c.chosen and c.chosen not in BY_NAME}
     learnt = _learn_kinds([c for n, c in columns.items() if n not in left_out], complete)
 
-    kinds, forms, parts, gaps, taken = {}, {}, {}, {}, set(table.names)
+    kinds = {}
+    forms = {}
+    parts = {}
+    gaps = {}
+    taken = set(table.names)
     for name, kind in learnt.items():
         if not kind.parts():
             left_out[name] = kind.name
@@ -136,13 +142,15 @@ def learn_schema(
     for j, name in enumerate(dates):
         for other in dates[:j][-GAPS_PER_DATE:]:
             feature = _unused(f"{name} (days after {other})", taken)
-            kinds[feature], gaps[feature] = "number", [name, other]
+            kinds[feature] = "number"
+            gaps[feature] = [name, other]
     check_size(table.source, 0, len(kinds))
     return Schema(kinds, label, table.names, table.header, left_out, reading, forms, parts, gaps)
 
 
 def _learn_kinds(columns: list[Column], complete: bool) -> dict[str, Kind]:
-    peers, found = defaultdict(list), {}
+    peers = defaultdict(list)
+    found = {}
     for column in columns:
         kind = BY_NAME[column.chosen] if column.chosen else recognise(column)
         if kind is Empty and not complete:  # it may fill up later

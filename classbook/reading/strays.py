@@ -26,7 +26,8 @@ QUALTRICS = '{"ImportId":'  # starts every cell in the last row of that service'
 SURVEY_MONKEY = ("Response", "Open-Ended Response")  # stand under that one's questions
 LEADING = 8  # columns that are looked at; the signs of such a row show early
 MOSTLY = 0.7  # of a column's cells show what is usual in it
-MOST_SUBHEADINGS, UNLIKELY = 3, 1e-3
+MOST_SUBHEADINGS = 3
+UNLIKELY = 1e-3
 FEWEST_SUMMED = 5  # with fewer rows, the last is their sum by chance too often
 
 
@@ -37,7 +38,8 @@ def mark_strays(table: Table, whole: bool) -> Iterator[tuple[pd.DataFrame, dict[
     """
     for number, (chunk, following) in enumerate(pairwise(chain(table.chunks, [None]))):
         assert chunk is not None
-        first, last = number == 0, following is None
+        first = number == 0
+        last = following is None
         found = {"the header again": _headers(table, chunk)}
         if not table.documents and len(table.names) > 1:
             found[EMPTY] = empty_rows(chunk).tolist()
@@ -84,7 +86,8 @@ def _headers(table: Table, chunk: pd.DataFrame) -> list:
     texts = [pa.array(column.array) for column in _word_columns(chunk, 2)]
     suspects = [np.array(pc.is_in(cells, pa.array(spellings, cells.type))) for cells in texts]
     likely = chunk.index[np.any(suspects, axis=0)] if suspects else chunk.index[:0]
-    names, rows = [name.casefold() for name in table.names], []
+    names = [name.casefold() for name in table.names]
+    rows = []
     for name in table.names[:LEADING] if len(likely) else ():  # a column may hold its own name
         cells = as_text(chunk.loc[likely, name]).str.casefold().str.split().str.join(" ")
         likely = likely[cells.isin([*names, ""])]
@@ -146,7 +149,8 @@ def _called_totals(chunk: pd.DataFrame, last: bool) -> list:
 def _is_bare(chunk: pd.DataFrame, row: int) -> bool:
     """Say whether a row has numbers and one word, and leaves blank what other rows fill."""
     cells = _texts(chunk.loc[row])
-    blank, numbers = [j for j, c in enumerate(cells) if is_blank(c)], sum(map(is_number, cells))
+    blank = [j for j, c in enumerate(cells) if is_blank(c)]
+    numbers = sum(map(is_number, cells))
     if not numbers or len(cells) - numbers - len(blank) > 1:
         return False
     others = chunk[:SAMPLE_ROWS].drop(row, errors="ignore")
@@ -155,7 +159,8 @@ def _is_bare(chunk: pd.DataFrame, row: int) -> bool:
 
 def _sums_the_rest(chunk: pd.DataFrame, decimal: str) -> bool:
     """Say whether most of the last row's numbers are the sums of their columns."""
-    foot, sums = _numbers(chunk.iloc[-1, :LEADING], decimal), 0
+    foot = _numbers(chunk.iloc[-1, :LEADING], decimal)
+    sums = 0
     for j in np.flatnonzero(np.abs(foot) > 0):
         above = np.nan_to_num(_numbers(chunk.iloc[:-1, j], decimal))
         enough = np.count_nonzero(above) >= FEWEST_SUMMED and foot[j] not in above

@@ -73,13 +73,15 @@ def path_name(path: str | Path) -> str:
 
 def open_stream(path: Path, stack: ExitStack) -> Stream:
     """Return the file's content, which stays open as long as the stack."""
-    source, name = path_name(path), PurePosixPath(path.name.lower())
+    source = path_name(path)
+    name = PurePosixPath(path.name.lower())
     file: IO[bytes] = sys.stdin.buffer
     if str(path) != STANDARD_INPUT:
         file = stack.enter_context(path.open("rb"))
         check_size(source, path.stat().st_size)
     if str(path) == STANDARD_INPUT or not path.is_file():
-        pipe, file = file, stack.enter_context(TemporaryFile())  # noqa: SIM115
+        pipe = file
+        file = stack.enter_context(TemporaryFile())  # noqa: SIM115
         _read_through(source, pipe, file)  # telling the format takes a second reading
     for magic, unpack in _PACKINGS.items():
         if re.match(magic, _head(file)):

@@ -11,7 +11,8 @@ import isodate
 import numpy as np
 import pandas as pd
 
-HOUR, DAY = 3600, 86_400
+HOUR = 3600
+DAY = 86_400
 YEAR = 365.25 * DAY
 POSIX_YEAR = 1969  # the first that two digits stand for, unless training shows otherwise
 MAX_LENGTH = 80  # of a date
@@ -135,7 +136,8 @@ def _midnight(cell: str, order: str | None, since: int) -> float:
         return nan
     numbers = re.findall(r"\d+", re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", found[1]))
     if name := re.search(f"(?i){_MONTH}", found[1]):
-        month, (day, year) = str(1 + MONTHS.index(name[0][:3].title())), numbers
+        month = str(1 + MONTHS.index(name[0][:3].title()))
+        (day, year) = numbers
     elif len(numbers[0]) == 4:
         year, month, day = [*numbers, "1"][:3]
     elif order:

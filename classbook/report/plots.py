@@ -12,7 +12,12 @@ from matplotlib.ticker import PercentFormatter
 from classbook.files import printable
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREEN, PINK, SKY, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#777"
+BLUE = "#0072B2"
+ORANGE = "#D55E00"
+GREEN = "#009E73"
+PINK = "#CC79A7"
+SKY = "#56B4E9"
+GREY = "#777"
 
 
 def new_figure(width: float = 6.2, height: float = 3.0) -> tuple[Figure, Axes]:
@@ -64,7 +69,8 @@ def leaderboard_figure(
 
 def confusion_figure(confusion: Any, classes: Sequence[Any]) -> Figure:
     """Draw counts with true classes as rows, shaded by each count's share of its row."""
-    counts, K = np.asarray(confusion), len(classes)
+    counts = np.asarray(confusion)
+    K = len(classes)
     longest = max(len(shorten(name)) for name in classes)
     side = min(5.2, 1.6 + 0.18 * K)
     figure, axes = new_figure(side + 0.06 * longest, side)
@@ -79,7 +85,8 @@ def confusion_figure(confusion: Any, classes: Sequence[Any]) -> Figure:
             colour = "white" if shares[i, j] > 0.4 else "black"
             axes.text(j, i, count, ha="center", va="center", color=colour, size=0.8 * size)
     if K <= 60:
-        rows, columns = list(classes), list(classes)
+        rows = list(classes)
+        columns = list(classes)
         # Columns get numbers if their names, at about size / 85 inches a letter, would collide.
         if longest * K * size > 85 * side and longest > 2:
             columns = list(range(1, K + 1))

@@ -12,16 +12,21 @@ from classbook.privacy.numbers import blurred
 from classbook.search.arrays.export import logits
 from classbook.search.arrays.steps import Blanks, Chain, Clip, Fill, Scale, Select, SideBySide, Step
 
-BENDS = 5  # in each column's curve, at its quantiles
-TAIL = 0.005  # of the values at each end, past which the curve is flat: outliers cannot pull it
-TALLEST = 3  # the most that a column's whole range may count for, in 0/1 columns
-MOST_CELLS = 20_000_000  # 160 MB of features; further rows would teach so small a model little
-LEAST_EFFECT = 0.01  # of the mean: a column that seemed idle keeps a chance in the second fit
-TOLERANCE = 3e-4  # of the solver; a closer fit changes no prediction
+BENDS = 5  # Each column's curve bends at so many of its quantiles.
+# The curve is flat over this share of the values at each end, so that outliers cannot pull it.
+TAIL_SHARE = 0.005
+MAX_HEIGHT = 3  # A column's whole range may count for as much as so many 0/1 columns.
+# That is 160 MB of features. Further rows would teach so small a model little.
+MAX_CELLS = 20_000_000
+# With this share of the mean effect, a column that seemed idle keeps a chance in the second fit.
+MIN_EFFECT = 0.01
+TOLERANCE = 3e-4  # A closer fit by the solver changes no prediction.
 
 
 class AdditiveModel(ClassifierMixin, BaseEstimator):
-    """Each column becomes ramps that rise from 0 to 1: one over its range, one between each two
+    """A logistic regression on a broken line of each column.
+
+    Each column becomes ramps that rise from 0 to 1: one over its range, and one between each two
     bends. The penalty on their heights keeps the curve near a straight line, and `C` relaxes it.
 
     The model is fitted twice, the second time with less penalty on the columns that mattered.
@@ -31,9 +36,10 @@ class AdditiveModel(ClassifierMixin, BaseEstimator):
         self.C = C
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        stride = 1 + X.size * (BENDS + 2) // MOST_CELLS
+        stride = 1 + X.size * (BENDS + 2) // MAX_CELLS
         rows = np.union1d(np.arange(0, len(y), stride), np.unique(y, return_index=True)[1])
-        X, y = X[rows], y[rows]
+        X = X[rows]
+        y = y[rows]
         self.features_, source = _features(X)
         Z = self.features_(X)
         centre = Z.mean(axis=0)
@@ -42,9 +48,10 @@ class AdditiveModel(ClassifierMixin, BaseEstimator):
         squares = (linear.fit(Z, y).coef_ ** 2).sum(axis=0)
         effect = np.bincount(source, squares)[source] / np.bincount(source)[source]
         # Scaling a feature by the root of its coefficient turns the ridge into a group lasso.
-        stretch = (effect / (effect.mean() or 1) + LEAST_EFFECT) ** 0.25
+        stretch = (effect / (effect.mean() or 1) + MIN_EFFECT) ** 0.25
         linear.fit(Z * stretch, y)
-        self.classes_, self.coef_ = linear.classes_, linear.coef_ * stretch
+        self.classes_ = linear.classes_
+        self.coef_ = linear.coef_ * stretch
         self.intercept_ = linear.intercept_ - self.coef_ @ centre
         return self
 
@@ -52,6 +59,7 @@ class AdditiveModel(ClassifierMixin, BaseEstimator):
         return Chain(self.as_steps())(X)
 
     def as_steps(self) -> list[Step]:
+        """Return the fitted model as plain arrays."""
         return [self.features_, *logits(self.coef_.T, self.intercept_)]
 
 
@@ -69,16 +77,19 @@ def _features(X: np.ndarray) -> tuple[Step, np.ndarray]:
 
 def _ramps(column: np.ndarray) -> list[tuple[float, float, float]]:
     """Return where each of a column's ramps starts and ends, and its height."""
-    ordered, tail = np.sort(column), int(TAIL * len(column))
-    low, high = ordered[tail], ordered[-1 - tail]
-    if low == high:  # a rare value is all that the column has to tell, if it has even that
-        low, high = ordered[0], ordered[-1]
+    ordered = np.sort(column)
+    tail = int(TAIL_SHARE * len(column))
+    low = ordered[tail]
+    high = ordered[-1 - tail]
+    if low == high:  # A rare value is all that the column has to tell, if it has even that.
+        low = ordered[0]
+        high = ordered[-1]
     inside = ordered.clip(low, high)
     has_two_values = not ((low < inside) & (inside < high)).any()
     low, high = blurred([low, high], np.unique(ordered))
     if has_two_values:
         return [(low, high, 1.0) if low < high else (0.0, 1.0, 0.0)]
     # Two standard deviations count as much as a 0/1 column does (Gelman, 2008).
-    whole = low, high, min(TALLEST, (high - low) / (2 * inside.std()))
+    whole = low, high, min(MAX_HEIGHT, (high - low) / (2 * inside.std()))
     knots = np.unique([low, *round_edges(inside, BENDS), high])
     return [whole, *((start, end, 1.0) for start, end in pairwise(knots))]

@@ -17,7 +17,7 @@ import boostedDT
 from bestClassifier import Matrix, Pool, class_scores
 from classbook.search.arrays.export import weighted_sum
 from classbook.search.arrays.trees import constant_tree
-from classbook.search.candidates import booster_pool, entered, sparse_pool, table_pool
+from classbook.search.candidates import as_candidates, booster_pool, sparse_pool, table_pool
 from classbook.search.engine import search
 from classbook.search.fits import Inputs
 from classbook.search.folds import group_copies
@@ -51,13 +51,14 @@ class BestClassifier(bestClassifier.BestClassifier):
         return self.blend_([class_scores(model, rows, K) for model, _, _ in self.members_])
 
     def builtin_candidates(self, X: Matrix) -> Pool:
-        (n, d), K = X.shape, len(self.classes_)
+        n, d = X.shape
+        K = len(self.classes_)
         return sparse_pool(X, K) if sparse.issparse(X) else table_pool(n, d, K)
 
     def search(self, pool: Pool, X: Matrix, y: np.ndarray, seed: int) -> None:
         # A linear SVM's solver has one random generator, and a user's model may not be thread-safe.
         threads = not (sparse.issparse(X) or self.candidates)
-        candidates = entered(pool, Inputs(X), seed)
+        candidates = as_candidates(pool, Inputs(X), seed)
         plan = _within(self._plan, self.time_limit)
         found = search(candidates, y, group_copies(X, y), plan, seed, self.n_jobs, threads)
         inverse_temperatures = (found.mix.weights / found.shares).tolist()
@@ -90,7 +91,7 @@ class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
         self.classes_, classes = np.unique(labels, return_inverse=True)
         seed = int(np.random.default_rng(self.random_state).integers(2**31))
         inputs = Inputs(table)
-        boosters = entered(booster_pool(len(self.classes_)), inputs, seed)
+        boosters = as_candidates(booster_pool(len(self.classes_)), inputs, seed)
         copies = group_copies(table, classes)
         found = search(boosters, classes, copies, _within(plan, self.time_limit), seed, self.n_jobs)
 

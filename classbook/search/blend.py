@@ -9,20 +9,25 @@ import numpy as np
 from classbook.search.arrays.export import predicting_cost
 from classbook.search.fits import Candidate
 from classbook.search.folds import Folds, ranks_in_class
-from classbook.search.mixing import LEAST_SPREAD, Mix, fit_mix
+from classbook.search.mixing import MIN_SPREAD, Mix, fit_mix
 
-MIX_CELLS, CLASS_ROWS = 250_000, 10_000  # rows x classes, and rows of a class, that settle a mix
-SMOOTHED_ROWS = 50  # among which a pseudo-count of one mistake is shared
-OWN_PENALTY = 0.01  # L2, on an inverse temperature: enough to settle it where rows are few
-MIX_PENALTY = 30.0  # L2, on how far a member's part of the mix strays from its head start
-HEAD_START = 10  # a member whose loss is a tenth higher starts with 1/e of the part
-LEAST_UNIT = 0.3  # of spread in its log odds, so that a member which is poor alone can still help
-DOUBT = 2.0  # n cases cannot show that the members deserve under DOUBT / sqrt(n) of a plain guess
-LEAST_SHARE = 0.03  # a member with less of the say is not worth training and storing
+MAX_MIX_CELLS = 250_000  # So many rows times classes settle a mix, so a sample of more is taken.
+MAX_CLASS_ROWS = 10_000  # So do so many rows of each class.
+SMOOTHED_ROWS = 50  # A pseudo-count of one mistake is shared among so many rows.
+OWN_PENALTY = 0.01  # This L2 penalty settles one member's inverse temperature where rows are few.
+MIX_PENALTY = 30.0  # This L2 penalty holds a member's part of the mix near its head start.
+HEAD_START = 10  # A member whose loss is a tenth higher starts with 1/e of the part.
+# A weight is measured in units that spread the log odds at least this much, so that a member which
+# is poor alone can still help.
+MIN_UNIT = 0.3
+DOUBT = 2.0  # n cases cannot show that the members deserve under DOUBT / sqrt(n) of a plain guess.
+MIN_SHARE = 0.03  # A member with less of the weight is not worth training and storing.
 # A member must lower the loss by 1% for each so many multiplications that it spends on a row,
 # which is about a tenth of a millisecond. Under the second figure, nobody would notice it.
-COST_OF_A_PERCENT, FREE_COST = 500_000, 30_000
-PARTS = 3  # of a lone fold, so that the mix can be chosen on some rows and scored on others
+COST_OF_A_PERCENT = 500_000
+FREE_COST = 30_000
+# A lone fold is cut into these, so that the mix is chosen on some rows and scored on others.
+LONE_FOLD_PARTS = 3
 
 
 @dataclass
@@ -32,7 +37,7 @@ class Blender:
     scores: dict[Candidate, np.ndarray]
     y: np.ndarray
     fold: np.ndarray
-    evidence: np.ndarray  # how much each row counts for
+    evidence: np.ndarray  # Each row counts for this much.
     log_prior: np.ndarray
     alone: dict[Candidate, Mix] = field(default_factory=dict, init=False)
 
@@ -40,14 +45,20 @@ class Blender:
     def of(
         cls, scores: dict[Candidate, np.ndarray], folds: Folds, y: np.ndarray, copies: np.ndarray
     ) -> Self:
-        """A class that a fold never learned tells nothing, and copies say no more than one row.
-        But they do count towards their class's share."""
+        """Return a blender of the folds' test rows.
+
+        A class that a fold never learned tells nothing, and copies say no more than one row. But
+        they do count towards their class's share.
+        """
         rows = np.concatenate([test for _, test in folds])
         fold = np.repeat(np.arange(len(folds)), [len(test) for _, test in folds])
-        fair = np.concatenate([np.isin(y[test], y[train]) for train, test in folds])
-        evidence = fair / np.bincount(copies[rows])[copies[rows]]
-        each = np.bincount(y[rows], evidence) / np.bincount(y[rows], fair).clip(min=1)
-        evidence *= evidence.sum() / max(1, fair.sum()) / np.where(each, each, 1)[y[rows]]
+        is_learnable = np.concatenate([np.isin(y[test], y[train]) for train, test in folds])
+        evidence = is_learnable / np.bincount(copies[rows])[copies[rows]]
+        class_means = np.bincount(y[rows], evidence) / np.bincount(y[rows], is_learnable).clip(
+            min=1
+        )
+        class_means[class_means == 0] = 1
+        evidence *= evidence.sum() / max(1, is_learnable.sum()) / class_means[y[rows]]
         return cls(scores, y[rows], fold, evidence, np.log(np.bincount(y) / len(y)))
 
     def __post_init__(self) -> None:
@@ -62,21 +73,22 @@ class Blender:
 
     def choose(self) -> tuple[list[Candidate], Mix]:
         """Return the members that are worth their cost, and their mix."""
-        members, mix = self.members, self.fit(self.members)
-        if self._is_blind():  # which leaves the class shares
+        members = self.members
+        mix = self.fit(self.members)
+        if self._is_blind():  # That leaves only the class shares.
             return list(self.scores)[:1], Mix(np.zeros(1), self.log_prior)
         # A few examples can look useless by chance, and the model should still recall them.
         plain = np.array([m.usual_weight or 1 / self.spread[m] / len(members) for m in members])
-        lacking = min(1, DOUBT / np.sqrt(1 + self.evidence.sum())) - np.mean(mix.weights / plain)
-        if lacking > 0:
-            return members, Mix(mix.weights + lacking * plain, mix.bias)
-        members = self._worth_their_cost(self._with_a_say(members, mix))
-        members = self._with_a_say(members, self.fit(members))
+        shortfall = min(1, DOUBT / np.sqrt(1 + self.evidence.sum())) - np.mean(mix.weights / plain)
+        if shortfall > 0:
+            return members, Mix(mix.weights + shortfall * plain, mix.bias)
+        members = self._worth_their_cost(self._without_light_ones(members, mix))
+        members = self._without_light_ones(members, self.fit(members))
         return members, self.fit(members)
 
     def held_out(self, cases: np.ndarray) -> np.ndarray:
         """Return each row's probabilities from a mix that was fitted without its fold."""
-        part = self.fold if self.fold.any() else cases % PARTS
+        part = self.fold if self.fold.any() else cases % LONE_FOLD_PARTS
         probabilities = np.empty((len(self.y), len(self.log_prior)))
         for inside in (part == number for number in np.unique(part)):
             mix = replace(self, evidence=self.evidence * ~inside).fit(self.members)
@@ -84,51 +96,59 @@ class Blender:
         return probabilities
 
     def fit(self, members: Sequence[Candidate]) -> Mix:
-        """Return their mix. It starts from a mean of the members, each calibrated alone, in which
-        the better ones count for more; or from a member's usual weight, where that is known."""
+        """Return the mix of these members.
+
+        It starts from their mean, with each calibrated alone and the better ones counting for more;
+        or from a member's usual weight, where that is known.
+        """
         guess = np.array([each.usual_weight or 0.0 for each in members])
-        penalty, unknown = 1 / np.where(guess, guess, 1) ** 2, np.flatnonzero(guess == 0).tolist()
+        penalty = 1 / np.where(guess, guess, 1) ** 2
+        unknown = np.flatnonzero(guess == 0).tolist()
         bias = np.zeros_like(self.log_prior) if members else self.log_prior
-        losses = np.array([self.loss([members[m]]) for m in unknown]) + LEAST_SPREAD
+        losses = np.array([self.loss([members[m]]) for m in unknown]) + MIN_SPREAD
         parts = np.exp(-HEAD_START * losses / losses.min(initial=np.inf))
         for m, part in zip(unknown, parts / parts.sum(), strict=True):
             own = self.calibrate(members[m])
-            unit = max(own.weights[0], LEAST_UNIT / self.spread[members[m]])
-            guess[m], penalty[m] = part * own.weights[0], MIX_PENALTY / unit**2
+            unit = max(own.weights[0], MIN_UNIT / self.spread[members[m]])
+            guess[m] = part * own.weights[0]
+            penalty[m] = MIX_PENALTY / unit**2
             bias += part * own.bias
         return self._solve(members, Mix(guess, bias), penalty)
 
     def loss(self, members: Sequence[Candidate]) -> float:
+        """Return the log loss of these members' mix, summed over the rows."""
         mix = self.calibrate(members[0]) if len(members) == 1 else self.fit(members)
         losses = mix.losses(self._stack(members, self.rows), self.y[self.rows])
         return float(self.counts @ losses)
 
     def shares(self, members: Sequence[Candidate], mix: Mix) -> np.ndarray:
         """Return each member's part in the spread of the mix's scores."""
-        says = mix.weights * [self.spread[each] for each in members]
-        return says / (says.sum() or 1)
+        spreads = mix.weights * [self.spread[each] for each in members]
+        return spreads / (spreads.sum() or 1)
 
-    def _with_a_say(self, members: list[Candidate], mix: Mix) -> list[Candidate]:
-        while (shares := self.shares(members, mix)).min() < min(LEAST_SHARE, shares.max()):
+    def _without_light_ones(self, members: list[Candidate], mix: Mix) -> list[Candidate]:
+        while (shares := self.shares(members, mix)).min() < min(MIN_SHARE, shares.max()):
             # Only half of them go at a time: models that are alike may share a large weight.
-            light = max(np.sum(shares == 0), (np.sum(shares < LEAST_SHARE) + 1) // 2)
+            light = max(np.sum(shares == 0), (np.sum(shares < MIN_SHARE) + 1) // 2)
             members = [members[m] for m in np.sort(np.argsort(shares, kind="stable")[light:])]
             mix = self.fit(members)
         return members
 
     def _worth_their_cost(self, members: list[Candidate]) -> list[Candidate]:
         K = len(self.log_prior)
-        costs = {  # text's members, whose weights are known, add up to one matrix
+        # The members for text, whose weights are known, add up to one matrix, and so cost nothing
+        # more.
+        costs = {
             each: sum(predicting_cost(fit.model, K) for fit in each.fits)
             for each in members
             if not each.usual_weight
         }
-        for dear in sorted(costs, key=costs.__getitem__, reverse=True):
-            others = [each for each in members if each is not dear]
-            price = 1 + costs[dear] / COST_OF_A_PERCENT / 100
+        for costly in sorted(costs, key=costs.__getitem__, reverse=True):
+            others = [each for each in members if each is not costly]
+            price = 1 + costs[costly] / COST_OF_A_PERCENT / 100
             if (
                 others
-                and costs[dear] > FREE_COST
+                and costs[costly] > FREE_COST
                 and self.loss(others) < price * self.loss(members)
             ):
                 members = others
@@ -139,9 +159,10 @@ class Blender:
         folds = [self.rows[self.fold[self.rows] == f] for f in np.unique(self.fold[self.rows])]
         alike = (np.ptp(self.scores[m][rows], axis=0).max() for m in self.members for rows in folds)
         mixed = any(np.ptp(self.y[rows]) for rows in folds)
-        return not self.members or (mixed and all(spread <= LEAST_SPREAD for spread in alike))
+        return not self.members or (mixed and all(spread <= MIN_SPREAD for spread in alike))
 
     def calibrate(self, member: Candidate) -> Mix:
+        """Return the mix that has this member alone."""
         if member not in self.alone:
             spread = self.spread[member]
             guess = Mix(np.array([1 / spread]), 0 * self.log_prior)
@@ -162,14 +183,17 @@ class Blender:
 
 def _spread(scores: np.ndarray) -> float:
     spread = float((scores - scores.mean(axis=1, keepdims=True)).std())
-    return spread if spread > LEAST_SPREAD else 1.0
+    return spread if spread > MIN_SPREAD else 1.0
 
 
 def _sample(y: np.ndarray, evidence: np.ndarray, K: int) -> tuple[np.ndarray, np.ndarray]:
     """Return evenly spaced rows of each class, and weights that keep the classes' shares."""
     rows = np.flatnonzero(evidence)
-    strides = 1 + np.bincount(y[rows], minlength=K) // np.clip(MIX_CELLS // K**2, 2, CLASS_ROWS)
+    strides = 1 + np.bincount(y[rows], minlength=K) // np.clip(
+        MAX_MIX_CELLS // K**2, 2, MAX_CLASS_ROWS
+    )
     rows = rows[ranks_in_class(y[rows]) % strides[y[rows]] == 0]
-    whole, kept = np.bincount(y, evidence, K), np.bincount(y[rows], evidence[rows], K)
+    whole = np.bincount(y, evidence, K)
+    kept = np.bincount(y[rows], evidence[rows], K)
     stands_for = whole[y[rows]] / kept[y[rows]]
     return rows, evidence[rows] * stands_for / stands_for.min(initial=np.inf)

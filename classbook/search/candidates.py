@@ -23,28 +23,33 @@ from classbook.search.views import Rescale
 
 MAJORITY = "majority class"
 QUADRATIC = "quadratic discriminant"
-STEADY = (MAJORITY, "logistic regression", "additive model", "gradient boosting")
+# These are cheap and do well on noise, so they stay to the end of the race.
+ALWAYS_KEPT = (MAJORITY, "logistic regression", "additive model", "gradient boosting")
 
 # Shallow trees add up the effects of a few columns, and deep ones outline whole neighbourhoods.
-GRADIENT_RATES = {3: 0.15, 10: 0.1}  # by depth
-VOTING_ROUNDS = {4: 128, 8: 128, 16: 64}  # by depth
-GRADIENT_CLASSES = 100  # with more, a value for each in every leaf costs too much
+GRADIENT_RATES = {3: 0.15, 10: 0.1}  # Each depth has its learning rate.
+VOTING_ROUNDS = {4: 128, 8: 128, 16: 64}  # Each depth has its number of rounds.
+MAX_GRADIENT_CLASSES = 100  # With more, a value for each in every leaf costs too much.
 
-FEW_ROWS = 100  # under this, held-out rows cannot tell many candidates apart
-FEW_COLUMNS = 4  # and under this, weighing the columns is not worth its forest
-KERNEL_ROWS = 5000  # above this, candidates that are quadratic in the rows step aside
-COVARIANCE_COLUMNS = 500  # and above this, those that are cubic in the columns
-CURVED_COLUMNS = 2000  # and above this, the one that fits a curve to each
-SVM_CLASSES = 50  # and above this the SVMs, which fit a machine to each pair of classes
-LANDMARKS = 1000  # rows that stand for all the others in an approximate kernel
-LARGE_CORPUS = 500_000  # counts, past which only the models made for text are worth their time
+MIN_ROWS_FOR_ALL = 100  # With fewer, held-out rows cannot tell many candidates apart.
+MIN_WEIGHTED_COLUMNS = 4  # Weighing fewer columns is not worth its forest.
+MAX_KERNEL_ROWS = 5000  # With more, candidates that are quadratic in the rows step aside.
+MAX_COVARIANCE_COLUMNS = 500  # With more, so do those that are cubic in the columns.
+MAX_ADDITIVE_COLUMNS = 2000  # With more, so does the one that fits a curve to each.
+MAX_SVM_CLASSES = 50  # With more, so do the SVMs, which fit a machine to each pair of classes.
+LANDMARKS = 1000  # So many rows stand for all the others in an approximate kernel.
+# With more, only the models that are made for text are worth their time.
+LARGE_CORPUS_COUNTS = 500_000
 
 TREES = 100
-TREE_SHARE, TREE_COLUMNS = 1 / 3, 60  # of the columns that a node tries, and the most, for speed
-TREE_LEAVES, TREE_CELLS = 20_000, 400_000  # the most leaves, and leaves x classes, for memory
+TREE_COLUMN_SHARE = 1 / 3  # A node tries this share of the columns.
+MAX_TREE_COLUMNS = 60  # Trying more at a node would be slow.
+MAX_TREE_LEAVES = 20_000  # This bounds the memory, and so does the next.
+MAX_TREE_CELLS = 400_000  # A tree's leaves times the classes may be so many.
 
-# (view of the inputs, kernel, gamma, the SVM's C or None for kernel ridge). Gamma is in units of
-# the mean distance between rows: 0.3 is nearly linear, 1.5 is smooth, and 5 follows neighbours.
+# Each has a view of the inputs, a kernel, gamma, and the SVM's C or else None for kernel ridge.
+# Gamma is in units of the mean distance between rows: 0.3 is nearly linear, 1.5 is smooth, and 5
+# follows neighbours.
 KERNEL_SETTINGS = [
     *[(view, "RBF", gamma, None) for view in ("standard", "raw", "whitened") for gamma in (1.5, 5)],
     *[(view, "RBF", 1.5, 10) for view in ("raw", "standard", "whitened", "weighted")],
@@ -59,15 +64,18 @@ KERNEL_SETTINGS = [
 ]
 
 
-def entered(pool: Pool, inputs: Inputs, seed: int = 0) -> list[Candidate]:
+def as_candidates(pool: Pool, inputs: Inputs, seed: int = 0) -> list[Candidate]:
     """Return the models as candidates that read these inputs."""
     candidates = []
     for name, model in pool.items():
-        steady, booster = name.startswith(STEADY), isinstance(model, StepLearner)
-        if booster:
+        always_kept = name.startswith(ALWAYS_KEPT)
+        is_booster = isinstance(model, StepLearner)
+        if is_booster:
             warm_up()
-        weight = 0.0 if name == MAJORITY else None  # a mix has the class shares already
-        candidates.append(Candidate(name, seeded(model, seed), inputs, steady, booster, weight))
+        weight = 0.0 if name == MAJORITY else None  # A mix has the class shares already.
+        candidates.append(
+            Candidate(name, seeded(model, seed), inputs, always_kept, is_booster, weight)
+        )
     return candidates
 
 
@@ -76,7 +84,7 @@ def booster_pool(K: int) -> Pool:
     pool = {
         f"gradient boosting, depth {depth}": partial(gradient_trees, depth=depth, rate=rate)
         for depth, rate in GRADIENT_RATES.items()
-        if K <= GRADIENT_CLASSES
+        if K <= MAX_GRADIENT_CLASSES
     }
     for depth, rounds in VOTING_ROUNDS.items():
         pool[f"SAMME, depth {depth}"] = partial(voting_trees, depth=depth, rounds=rounds)
@@ -85,40 +93,41 @@ def booster_pool(K: int) -> Pool:
 
 def table_pool(n: int, d: int, K: int) -> Pool:
     """Return the candidates for n x d dense data."""
-    scaled = Rescale("standard", spread=d)  # every column has variance 1
+    scaled = Rescale("standard", spread=d)  # Every column then has a variance of 1.
     pool = {
         "logistic regression": make_pipeline(scaled, LogisticRegression(max_iter=200)),
-        **({"additive model": AdditiveModel()} if d <= CURVED_COLUMNS else {}),
+        **({"additive model": AdditiveModel()} if d <= MAX_ADDITIVE_COLUMNS else {}),
         **_kernel_machines(n, d, K),
-        "extra trees": forest(n, K, share=min(TREE_SHARE, TREE_COLUMNS / d)),
+        "extra trees": forest(n, K, share=min(TREE_COLUMN_SHARE, MAX_TREE_COLUMNS / d)),
     }
-    if n < FEW_ROWS:
+    if n < MIN_ROWS_FOR_ALL:
         return pool
-    if d <= COVARIANCE_COLUMNS:
+    if d <= MAX_COVARIANCE_COLUMNS:
         # A little shrinkage keeps a class's covariance invertible.
         gaussians = QuadraticDiscriminantAnalysis(solver="eigen", shrinkage=0.01)
         pool[QUADRATIC] = make_pipeline(scaled, gaussians)
     # Few rows give few steps, which must be long, and need a strong penalty.
     network = MLPClassifier(100, alpha=0.05, learning_rate_init=0.01, max_iter=60)
-    if n > KERNEL_ROWS:
+    if n > MAX_KERNEL_ROWS:
         network.set_params(alpha=0.01, learning_rate_init=0.003, max_iter=40)
     return pool | {"neural network": make_pipeline(scaled, network)} | booster_pool(K)
 
 
 def sparse_pool(X: sparse.csr_matrix, K: int) -> Pool:
     """Return the candidates for sparse data, such as word counts."""
-    n, pool = X.shape[0], {}
+    n = X.shape[0]
+    pool = {}
     if not (X.data < 0).any():
         tfidf = (FunctionTransformer(np.log1p, accept_sparse=True), TfidfTransformer())
         # TF-IDF rows have length 1, so add-one smoothing would drown them.
         pool["multinomial naive Bayes, TF-IDF"] = make_pipeline(*tfidf, MultinomialNB(alpha=0.02))
         pool["complement naive Bayes, TF-IDF"] = make_pipeline(*tfidf, ComplementNB(alpha=0.3))
-        for C in (0.3, 2):  # for noisy labels, and for clean ones
+        for C in (0.3, 2):  # The first is for noisy labels, and the second for clean ones.
             pool[f"linear SVM (C {C}), TF-IDF"] = make_pipeline(*tfidf, LinearSVC(C=C, tol=0.01))
-    if X.nnz <= LARGE_CORPUS or not pool:
+    if X.nnz <= LARGE_CORPUS_COUNTS or not pool:
         pool["logistic regression"] = make_pipeline(MaxAbsScaler(), LogisticRegression(C=3))
         pool["extra trees"] = forest(n, K, share="sqrt")
-        if n <= KERNEL_ROWS and K <= SVM_CLASSES:
+        if n <= MAX_KERNEL_ROWS and K <= MAX_SVM_CLASSES:
             machine = KernelMachine("RBF", 1, 10)
             pool[machine.describe()] = make_pipeline(MaxAbsScaler(), machine)
     return pool
@@ -126,17 +135,18 @@ def sparse_pool(X: sparse.csr_matrix, K: int) -> Pool:
 
 def forest(n: int, K: int, share: float | str) -> ExtraTreesClassifier:
     """Return a forest for n rows of K classes, whose nodes each try a share of the columns."""
-    trees = TREES if n >= FEW_ROWS else 10 + n // 4
-    leaf = 1 + max(n // TREE_LEAVES, n * K // TREE_CELLS)
+    trees = TREES if n >= MIN_ROWS_FOR_ALL else 10 + n // 4
+    leaf = 1 + max(n // MAX_TREE_LEAVES, n * K // MAX_TREE_CELLS)
     return ExtraTreesClassifier(trees, max_features=share, min_samples_leaf=leaf)
 
 
 def _kernel_machines(n: int, d: int, K: int) -> Pool:
-    machines, unsuited = {}, {"whitened": d > COVARIANCE_COLUMNS, "weighted": d < FEW_COLUMNS}
+    machines = {}
+    unsuited = {"whitened": d > MAX_COVARIANCE_COLUMNS, "weighted": d < MIN_WEIGHTED_COLUMNS}
     for view, kernel, gamma, C in KERNEL_SETTINGS:
-        if unsuited.get(view) or (C and K > SVM_CLASSES):
+        if unsuited.get(view) or (C and K > MAX_SVM_CLASSES):
             continue
-        if FEW_ROWS <= n <= KERNEL_ROWS or (kernel, gamma, C) == ("RBF", 1.5, None):
-            machine = KernelMachine(kernel, gamma, C, LANDMARKS if n > KERNEL_ROWS else None)
+        if MIN_ROWS_FOR_ALL <= n <= MAX_KERNEL_ROWS or (kernel, gamma, C) == ("RBF", 1.5, None):
+            machine = KernelMachine(kernel, gamma, C, LANDMARKS if n > MAX_KERNEL_ROWS else None)
             machines[f"{machine.describe()}, {view} inputs"] = make_pipeline(Rescale(view), machine)
     return machines

@@ -13,10 +13,10 @@ from classbook.search.arrays.steps import Chain, Interpolate, Kernel, Linear, St
 from classbook.search.arrays.trees import LEAF, Trees
 from classbook.search.landmarks import MAX_LANDMARKS, on_landmarks
 
-MAX_ROWS = 12_000  # on which a kernel machine is fitted again
+MAX_ROWS = 12_000  # A kernel machine is fitted again on at most so many.
 ROWS_PER_LANDMARK = 5
-TIME_SHARE = 0.1  # of a time limit is kept for this
-OPERATIONS_PER_SECOND = 3e9  # of which m landmarks take m^3, on a slow machine
+TIME_SHARE = 0.1  # This share of a time limit is kept for the work here.
+OPERATIONS_PER_SECOND = 3e9  # A slow machine does so many, and m landmarks take m^3.
 MIN_LANDMARKS = 100
 
 
@@ -27,6 +27,7 @@ def affordable_landmarks(time_limit: float | None) -> int:
 
 
 def has_kernel(member: Step) -> bool:
+    """Say whether a member of the blend is a kernel machine."""
     return isinstance(member, Chain) and any(isinstance(step, Kernel) for step in member.steps)
 
 

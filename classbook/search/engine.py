@@ -3,6 +3,7 @@
 Every kind of model is a list of candidates, for tables and text alike. See docs/search.md.
 """
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,31 +21,37 @@ from classbook.search.arrays.steps import Step
 from classbook.search.estimates import HeldOut
 from classbook.search.fits import Candidate, Inputs
 from classbook.search.folds import Folds, join_groups, plan_folds, sample_order
+from classbook.search.leaderboard import LeaderboardRow
 from classbook.search.mixing import Mix
 from classbook.search.plan import Plan
 from classbook.search.race import Race
 
-FEW_ROWS = 100  # are learned sooner than a worker starts
-CELLS_PER_SECOND, FEWEST_TESTS = 1600, 200  # of a time limit: a fold's test rows x classes
+MIN_PARALLEL_ROWS = 100  # Fewer rows are learned sooner than a worker starts.
+# For each second of a time limit, a fold's test rows times its classes may be so many.
+CELLS_PER_SECOND = 1600
+MIN_TEST_ROWS = 200  # However short the time, a fold may test so many rows.
 
 
 @dataclass
-class Found:
-    """The members' scores, mixed, are the log probabilities."""
+class SearchResult:
+    """What a search has found. The members' scores, mixed, are the log probabilities."""
 
     members: list[Candidate]
     mix: Mix
-    shares: list[float]  # of the say in that mix, which sum to 1
+    shares: list[float]  # These are the members' parts in that mix, and sum to 1.
     held_out: HeldOut
-    leaderboard: list[dict]
-    alone: dict[str, HeldOut]  # each candidate's probabilities, if the metric needs them
+    leaderboard: list[LeaderboardRow]
+    # This has each candidate's own probabilities, if the metric needs them.
+    alone: dict[str, HeldOut]
 
     def models(self) -> list[BaseEstimator]:
+        """Return each member's final model."""
         return [_final_model(member) for member in self.members]
 
     def steps(self, *inputs: Inputs | None) -> list[tuple[Step, float]]:
         """Return as arrays, with their weights, the members that read any of these inputs."""
-        K, pairs = len(self.mix.bias), zip(self.members, self.mix.weights.tolist(), strict=True)
+        K = len(self.mix.bias)
+        pairs = zip(self.members, self.mix.weights.tolist(), strict=True)
         return [(export(_final_model(m), K), w) for m, w in pairs if w and m.inputs in inputs]
 
 
@@ -56,10 +63,10 @@ def search(
     seed: int = 0,
     n_jobs: int | None = -1,
     threads: bool = True,
-) -> Found:
+) -> SearchResult:
     """Return the best blend for the classes y, from 0. `copies` is as `group_copies` gives it."""
     with racing(candidates, y, copies, plan, seed, n_jobs, threads) as race:
-        while True:  # a member whose final fit fails leaves the race, and the rest blend anew
+        while True:  # A member whose final fit fails leaves the race, and the rest blend anew.
             blender = race.blender()
             members, mix = blender.choose()
             race.finish(members, sample_order(y, seed))
@@ -67,10 +74,11 @@ def search(
                 break
         held_out = race.held_out(blender.held_out(race.cases[race.rows()]), race.done)
     shares = blender.shares(members, mix).tolist() if mix.weights.any() else [1.0]
-    board = [_row(race, each, dict(zip(members, shares, strict=True))) for each in candidates]
+    share_of = dict(zip(members, shares, strict=True))
+    board = [_leaderboard_row(race, each, share_of) for each in candidates]
     board.sort(key=lambda row: (-row["folds"], -(row["accuracy"] or 0)))
     alone = {c.name: race.alone(c) for c in candidates if c.scores and plan.metric != "accuracy"}
-    return Found(members, mix, shares, held_out, board, alone)
+    return SearchResult(members, mix, shares, held_out, board, alone)
 
 
 @contextmanager
@@ -86,8 +94,9 @@ def racing(
     """Yield the race once it is run. Its workers stay at hand until the block ends."""
     deadline = time.time() + (plan.time_limit or np.inf)
     folds = _affordable_folds(y, copies, plan, seed)
-    workers = 1 if len(y) < FEW_ROWS and plan.time_limit is None else n_jobs
-    prefer = "threads" if threads or plan.time_limit else "processes"  # those are slow to start
+    workers = 1 if len(y) < MIN_PARALLEL_ROWS and plan.time_limit is None else n_jobs
+    # Processes are slow to start.
+    prefer = "threads" if threads or plan.time_limit else "processes"
     parallel = Parallel(workers, prefer=prefer, batch_size=1, return_as="generator")
     with one_thread(), progress(None, "Learning") as bar:
         cases = join_groups(copies, plan.groups)
@@ -102,12 +111,13 @@ def _affordable_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, seed: int) 
     rows = sample_order(y, rng)  # In this order, the head of any part is a fair sample of it.
     parts = plan_folds(y[rows], copies[rows], plan.of_rows(rows), rng)
     affordable = (plan.time_limit or np.inf) * CELLS_PER_SECOND / (y.max() + 1)
-    tests = int(np.clip(affordable, FEWEST_TESTS, len(y) + FEWEST_TESTS))
+    tests = int(np.clip(affordable, MIN_TEST_ROWS, len(y) + MIN_TEST_ROWS))
     return [(rows[train], rows[_spaced(test, tests)]) for train, test in parts]
 
 
 def _spaced(rows: np.ndarray, most: int) -> np.ndarray:
-    return rows[:: -(-len(rows) // most)]
+    """Return at most so many of the rows, evenly spaced."""
+    return rows[:: math.ceil(len(rows) / most)]
 
 
 def _final_model(member: Candidate) -> BaseEstimator:
@@ -118,15 +128,25 @@ def _final_model(member: Candidate) -> BaseEstimator:
     return mean
 
 
-def _row(race: Race, candidate: Candidate, shares: dict[Candidate, float]) -> dict:
-    folds, note, estimate = len(candidate.scores), candidate.note, (None, None)
-    if folds:
-        estimate = race.held_out(np.vstack(candidate.scores), folds).estimate()  # type: ignore[assignment]
+def _leaderboard_row(
+    race: Race, candidate: Candidate, shares: dict[Candidate, float]
+) -> LeaderboardRow:
+    n_folds = len(candidate.scores)
+    accuracy = None
+    interval = None
+    if n_folds:
+        accuracy, interval = race.held_out(np.vstack(candidate.scores), n_folds).estimate()
+    note = candidate.note
     if candidate in shares:
-        rows, n = candidate.fits[-1].rows, len(race.y)
-        if rows < (min(race.trained_on) if candidate.averaged else n):
-            note = f"trained on {rows:,} of {n:,} rows, for the time limit"
-    facts = candidate.name, *estimate, shares.get(candidate, 0.0), folds, note
-    return dict(
-        zip(("name", "accuracy", "interval", "weight", "folds", "note"), facts, strict=True)
+        n_trained = candidate.fits[-1].rows
+        n_rows = len(race.y)
+        if n_trained < (min(race.trained_on) if candidate.averaged else n_rows):
+            note = f"trained on {n_trained:,} of {n_rows:,} rows, for the time limit"
+    return LeaderboardRow(
+        name=candidate.name,
+        accuracy=accuracy,
+        interval=interval,
+        weight=shares.get(candidate, 0.0),
+        folds=n_folds,
+        note=note,
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-Z = 1.959963984540054  # standard normal values lie within this of 0, 95% of the time
+Z = 1.959963984540054  # A standard normal value lies within this of 0, 95% of the time.
 
 Estimate = tuple[float, tuple[float, float]]
 
@@ -16,28 +16,33 @@ class HeldOut:
     """Probabilities for some rows, each from a model that did not learn from that row."""
 
     positions: np.ndarray
-    y: np.ndarray  # their true classes
+    y: np.ndarray  # These are their true classes.
     probabilities: np.ndarray
-    cases: np.ndarray  # copies of a row, and the rows of one subject, have one number
-    folds: int = 0  # none, if the rows are a test file's
-    trained_on: float = np.inf  # rows, in the mean over the folds
+    cases: np.ndarray  # Copies of a row, and the rows of one subject, have one number.
+    folds: int = 0  # There are none if the rows are a test file's.
+    trained_on: float = np.inf  # This is the mean number of rows that a fold learned from.
     weights: np.ndarray | None = None
 
     @cached_property
     def w(self) -> np.ndarray:
+        """Each row's weight, which is 1 by default."""
         return np.ones(len(self.y)) if self.weights is None else self.weights
 
     @cached_property
     def case_numbers(self) -> np.ndarray:
+        """The cases, numbered from 0."""
         return np.unique(self.cases, return_inverse=True)[1]
 
     @property
     def overlap_factor(self) -> float:
-        """Folds share their training rows, which multiplies a variance by 1 + tested / trained
-        (Nadeau and Bengio, 2003)."""
+        """Folds share their training rows, which multiplies a variance by this.
+
+        It is 1 + tested / trained (Nadeau and Bengio, 2003).
+        """
         return 1 + len(self.y) / self.trained_on
 
     def part(self, rows: np.ndarray) -> "HeldOut":
+        """Return the same for some of the rows."""
         names = ("positions", "y", "probabilities", "cases", "weights")
         by_row = {name: getattr(self, name) for name in names}
         return replace(self, **{name: v[rows] for name, v in by_row.items() if v is not None})
@@ -49,12 +54,15 @@ class HeldOut:
         their weights may be uneven.
         """
         right = self.y == (self.probabilities.argmax(axis=1) if guesses is None else guesses)
-        accuracy, n = float(np.average(right, weights=self.w)), effective_size(self.w)
+        accuracy = float(np.average(right, weights=self.w))
+        n = effective_size(self.w)
         surplus = np.bincount(self.case_numbers, self.w * (right - accuracy))
         variance = float(surplus @ surplus) / self.w.sum() ** 2
-        worth = accuracy * (1 - accuracy) / variance if variance else 0.0
-        independent = min(n, max(round(worth), len(surplus) * n / len(right))) / self.overlap_factor
-        return accuracy, wilson_interval(accuracy, math.ceil(independent))
+        # So many independent rows would give that variance. Each case counts as one at least.
+        n_equivalent = round(accuracy * (1 - accuracy) / variance) if variance else 0
+        n_cases = len(surplus) * n / len(right)
+        n_independent = min(n, max(n_equivalent, n_cases)) / self.overlap_factor
+        return accuracy, wilson_interval(accuracy, math.ceil(n_independent))
 
 
 def effective_size(weights: np.ndarray) -> float:
@@ -65,6 +73,8 @@ def effective_size(weights: np.ndarray) -> float:
 def wilson_interval(accuracy: float, n: float) -> tuple[float, float]:
     """Return the 95% Wilson score interval of an accuracy measured on n rows."""
     z2 = Z**2 / n
-    middle, half = accuracy + z2 / 2, np.sqrt(z2 * accuracy * (1 - accuracy) + z2**2 / 4)
-    low, high = (middle - half) / (1 + z2), (middle + half) / (1 + z2)
+    middle = accuracy + z2 / 2
+    half = np.sqrt(z2 * accuracy * (1 - accuracy) + z2**2 / 4)
+    low = (middle - half) / (1 + z2)
+    high = (middle + half) / (1 + z2)
     return float(np.clip(low, 0, accuracy)), float(np.clip(high, accuracy, 1))

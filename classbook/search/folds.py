@@ -19,13 +19,16 @@ Folds = list[tuple[np.ndarray, np.ndarray]]
 Seed = int | np.random.Generator
 
 FOLDS = 5
-LARGE = 20_000  # rows, past which a few tenths can stand for them all
-ENOUGH = 3000  # held-out rows outside the commonest class, to stop, blend and estimate by
-ENOUGH_GROUPS = 300  # that those rows must come from
-STOCK_ROWS = 10  # that are equal; fewer may be copies of which one was mislabelled
-LEADING_ROWS = 3  # of each class, which every sample holds
-MOST_GROWTH = 4  # from one sample to the next; a longer leap is too hard to predict
-LEAST_GROWTH = 1.2  # a smaller gain in rows is not worth another fit
+LARGE_TABLE_ROWS = 20_000  # With more rows, testing a few n_tenths of them is enough.
+# So many held-out rows outside the commonest class are enough to stop, blend and estimate by.
+ENOUGH_TEST_ROWS = 3000
+ENOUGH_GROUPS = 300  # Those rows must come from so many groups.
+# So many equal rows with different labels are a stock case. Fewer may be copies of which one was
+# mislabelled.
+STOCK_ROWS = 10
+LEADING_ROWS = 3  # Every sample holds so many rows of each class.
+MAX_GROWTH = 4  # The time of a longer leap from one sample to the next is too hard to predict.
+MIN_GROWTH = 1.2  # A smaller gain in rows is not worth another fit.
 
 
 def plan_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, rng: Seed = 0) -> Folds:
@@ -36,14 +39,15 @@ def plan_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, rng: Seed = 0) -> 
     """
     if plan.groups is not None and len(np.unique(plan.groups)) == 1:
         raise InputError("Every row is in the same group, so no group can be held out.")
-    tenths = math.ceil(2 * FOLDS * ENOUGH / max(1, len(y) - np.bincount(y).max()))
-    count, tested = (2 * FOLDS, max(2, tenths))
-    if len(y) <= LARGE or tenths > FOLDS:
-        count = tested = FOLDS
+    n_tenths = math.ceil(2 * FOLDS * ENOUGH_TEST_ROWS / max(1, len(y) - np.bincount(y).max()))
+    count = 2 * FOLDS
+    n_tested = max(2, n_tenths)
+    if len(y) <= LARGE_TABLE_ROWS or n_tenths > FOLDS:
+        count = n_tested = FOLDS
     if plan.times is not None:
-        folds = _time_folds(plan.times, count)  # in which a copy of an earlier row is no new case
+        folds = _time_folds(plan.times, count)  # A copy of an earlier row is no new case.
         fresh = [(past, rows[~np.isin(copies[rows], copies[past])]) for past, rows in folds]
-        folds = ([fold for fold in fresh if len(fold[1])] or folds)[:tested]
+        folds = ([fold for fold in fresh if len(fold[1])] or folds)[:n_tested]
         groupings = (
             plan.further_groups if plan.groups is None else (plan.groups, *plan.further_groups)
         )
@@ -52,8 +56,8 @@ def plan_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, rng: Seed = 0) -> 
     folds = reduce(_with_new_groups, plan.further_groups, folds)
     # A few subjects tell little of the others, however many rows they have.
     if plan.groups is not None:
-        tested = max(tested, math.ceil(count * ENOUGH_GROUPS / len(np.unique(plan.groups))))
-    return folds[:tested]
+        n_tested = max(n_tested, math.ceil(count * ENOUGH_GROUPS / len(np.unique(plan.groups))))
+    return folds[:n_tested]
 
 
 def _with_new_groups(folds: Folds, groups: np.ndarray) -> Folds:
@@ -83,7 +87,7 @@ def plan_of_part(plan: Plan, part: np.ndarray) -> Plan:
 def make_folds(y: np.ndarray, groups: np.ndarray, count: int, rng: Seed) -> Folds:
     """Return up to `count` stratified (train, test) index pairs that never divide a group."""
     labels = y[np.unique(groups, return_index=True)[1]]
-    if len(labels) == 1:  # a single row: there is nothing to hold out
+    if len(labels) == 1:  # A single row leaves nothing to hold out.
         return [(np.arange(len(y)), np.arange(len(y)))]
     fold = assign_folds(labels, count, rng)[groups]
     return [(np.flatnonzero(fold != f), np.flatnonzero(fold == f)) for f in np.unique(fold)]
@@ -93,7 +97,7 @@ def _time_folds(times: np.ndarray, count: int) -> Folds:
     levels = np.arange(1, count + 1) / (count + 1)
     ends = np.unique(np.quantile(times, levels, method="lower"))
     period = np.searchsorted(ends[ends < times.max()], times)
-    if period.max() == 0:  # nearly every row has the last time
+    if period.max() == 0:  # Nearly every row has the last time.
         period = 1 * (times == times.max())
     periods = np.unique(period)[:0:-1]
     if not len(periods):
@@ -108,20 +112,35 @@ def sample_order(y: np.ndarray, rng: Seed = 0) -> np.ndarray:
     return order[np.argsort(np.minimum(rank, LEADING_ROWS), kind="stable")]
 
 
-def more_rows(rows: int, total: int, seconds: float, deadline: float, power: float = 2) -> int:
-    """Return the size of the next sample, or 0 if there is no time for one that is worth a fit.
+def growing_samples(
+    first: int, total: int, deadline: float, power: float = 2, seconds: float | None = None
+) -> Iterator[int]:
+    """Yield larger and larger numbers of rows, while the caller's next fit should end in time.
 
-    The last took so many seconds, and time is taken to grow with that power of the rows: by
-    default as a kernel's would.
+    A fit cannot be interrupted, so each is timed, and the time is taken to grow with that power of
+    the rows: by default as a kernel's does. If the `first` has been fitted already, and took so
+    many `seconds`, it is not yielded.
     """
-    affordable = (max(0, deadline - time.time()) / max(seconds, 1e-6)) ** (1 / power)
-    more = min(total, int(rows * min(MOST_GROWTH, affordable)))
-    return more if more > rows and more >= min(total, LEAST_GROWTH * rows) else 0
+    rows = first
+    while True:
+        if seconds is None:
+            if MIN_GROWTH * rows > total:
+                rows = total
+            start = time.time()
+            yield rows
+            seconds = time.time() - start
+        affordable_growth = (max(0, deadline - time.time()) / max(seconds, 1e-6)) ** (1 / power)
+        more = min(total, int(rows * min(MAX_GROWTH, affordable_growth)))
+        if more <= rows or more < min(total, MIN_GROWTH * rows):
+            return
+        rows = more
+        seconds = None
 
 
 def ranks_in_class(y: np.ndarray) -> np.ndarray:
     """Number each class's rows from 0."""
-    order, ranks = np.argsort(y, kind="stable"), np.empty(len(y), int)
+    order = np.argsort(y, kind="stable")
+    ranks = np.empty(len(y), int)
     ranks[order] = np.arange(len(y)) - np.searchsorted(y[order], y[order])
     return ranks
 
@@ -138,11 +157,13 @@ def group_copies(X: np.ndarray | sparse.sparray | sparse.spmatrix, y: np.ndarray
     if kinds.max() == n - 1:
         return kinds
     pairs = np.unique(y.astype(np.int64) * n + kinds)
-    variety, labels = np.bincount(pairs // n), np.bincount(pairs % n)  # by class, and by row
-    apart = (variety[y] == 1) | ((np.bincount(kinds) >= STOCK_ROWS) & (labels > 1))[kinds]
+    kinds_of_class = np.bincount(pairs // n)
+    labels_of_kind = np.bincount(pairs % n)
+    is_stock = (np.bincount(kinds) >= STOCK_ROWS) & (labels_of_kind > 1)
+    is_no_copy = (kinds_of_class[y] == 1) | is_stock[kinds]
     if isinstance(X, np.ndarray):
-        apart |= log_chance(X) >= -np.log(n)
-    return _number(np.where(apart, n + np.arange(n), kinds).tolist())
+        is_no_copy |= log_chance(X) >= -np.log(n)
+    return _number(np.where(is_no_copy, n + np.arange(n), kinds).tolist())
 
 
 def _number(keys: Iterable[Hashable]) -> np.ndarray:

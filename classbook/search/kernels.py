@@ -11,10 +11,11 @@ from sklearn.utils import gen_batches
 from classbook.search.arrays.export import kernel_steps
 from classbook.search.arrays.steps import Chain, Kernel, LeastMargins, Matrix, Step, distances
 
-# Added to the kernel's diagonal. The two kernels with a cusp need less to stay well conditioned.
+# Each is added to a kernel's diagonal. The two with a cusp need less to stay well conditioned.
 RIDGES = {"RBF": 0.05, "exponential": 0.01, "Laplacian": 0.01}
-BATCH = 1000  # rows whose kernel is held at a time
-JITTER = 1e-9  # of the mean diagonal: keeps a system solvable when two landmarks are equal
+BATCH_ROWS = 1000  # The kernel of so many rows is held at a time.
+# This share of the mean diagonal keeps a system solvable when two landmarks are equal.
+JITTER = 1e-9
 
 
 class KernelMachine(ClassifierMixin, BaseEstimator):
@@ -42,20 +43,22 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         self.landmarks = landmarks
 
     def describe(self) -> str:
+        """Return its name on the leaderboard."""
         if self.C is not None:
             return f"{self.kernel} SVM (gamma {self.gamma}, C {self.C})"
         kind = "approximate " if self.landmarks else ""
         return f"{kind}{self.kernel} kernel ridge (gamma {self.gamma})"
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
-        self.rows_, self.classes_ = X, np.unique(y)
+        self.rows_ = X
+        self.classes_ = np.unique(y)
         if self.C is None and len(y) > (self.landmarks or len(y)):
             self.rows_ = X[np.random.default_rng(0).permutation(len(y))[: self.landmarks]]
             self.coef_ = self._fit_landmarks(X, y)
         elif self.C is None:
             gram = self._gram()
             gram[np.diag_indices(len(y))] += RIDGES[self.kernel]
-            self.coef_ = solve_symmetric(gram, self._targets(y))  # (K + lambda I)^-1 Y
+            self.coef_ = solve_symmetric(gram, self._targets(y))  # This is (K + lambda I)^-1 Y.
         else:
             self.svm_ = SVC(C=self.C, kernel="precomputed", random_state=0)
             self.svm_.fit(self._gram(), y)
@@ -63,14 +66,15 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Matrix) -> np.ndarray:
         chain = Chain(self.as_steps())
-        return np.concatenate([chain(X[batch]) for batch in gen_batches(X.shape[0], BATCH)])
+        return np.concatenate([chain(X[batch]) for batch in gen_batches(X.shape[0], BATCH_ROWS)])
 
     def as_steps(self) -> list[Step]:
+        """Return the fitted machine as plain arrays."""
         return kernel_steps(self, LeastMargins)
 
     def _gram(self) -> np.ndarray:
         """Choose the kernel's rate, and return the kernel of each stored row with each."""
-        rows = self.rows_.astype(np.float32)  # ample for fitting, and twice as fast
+        rows = self.rows_.astype(np.float32)  # 32 bits are ample for fitting, and twice as fast.
         gram = distances(rows, rows, self.kernel).astype(np.float32, copy=False)
         self.rate_ = self.gamma / float(gram.mean() or 1)
         return np.exp(np.multiply(gram, -self.rate_, out=gram), out=gram)
@@ -90,7 +94,7 @@ def normal_equations(
     """Return K'K + ridge G, and K'Y. K is rows x landmarks, and G is the landmarks' Gram matrix."""
     left = ridge * kernel(kernel.rows).astype(float, copy=False)
     right = np.zeros((len(left), targets.shape[1]))
-    for batch in gen_batches(len(targets), BATCH):
+    for batch in gen_batches(len(targets), BATCH_ROWS):
         K = kernel(X[batch])
         left += K.T @ K
         right += K.T @ targets[batch]
@@ -99,5 +103,6 @@ def normal_equations(
 
 
 def solve_symmetric(symmetric: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Solve a positive definite system by Cholesky's method. The matrix is overwritten."""
     factor = linalg.cho_factor(symmetric.T, overwrite_a=True, check_finite=False)
     return linalg.cho_solve(factor, right, check_finite=False)

@@ -9,16 +9,16 @@ from scipy import sparse
 from sklearn.utils import gen_batches
 
 from classbook.search.arrays.steps import Kernel, Linear, dense, distances
-from classbook.search.kernels import BATCH, normal_equations, solve_symmetric
+from classbook.search.kernels import BATCH_ROWS, normal_equations, solve_symmetric
 
-MIXED_ROWS = 6  # neighbours that make a landmark
+MIXED_ROWS = 6  # So many neighbours make a landmark.
 # A landmark lies further inside its class than a row does, which costs a small table some accuracy.
 # So each of its rows gives several, within these bounds on the time to predict.
 MAX_PER_ROW = 4
 ENOUGH_LANDMARKS = 1000
 ENOUGH_CELLS = 50_000
 MAX_LANDMARKS = 4000  # Fitting takes time as their cube.
-RIDGE = 0.1  # on the machine's distance from the old one, anywhere
+RIDGE = 0.1  # This penalises the machine's distance from the old one, anywhere.
 
 
 def on_landmarks(
@@ -36,7 +36,7 @@ def on_landmarks(
 
     def old_scores(points: NDArray) -> NDArray:
         parts = [
-            kernel(points[batch]) @ linear.weights for batch in gen_batches(len(points), BATCH)
+            kernel(points[batch]) @ linear.weights for batch in gen_batches(len(points), BATCH_ROWS)
         ]
         return np.vstack(parts)
 
@@ -67,7 +67,7 @@ def _mixes(
     n_mixed = min(MIXED_ROWS, len(X))
     mixes = np.empty(anchors.shape)
     classes = np.empty(len(anchors), int)
-    for batch in gen_batches(len(anchors), BATCH):
+    for batch in gen_batches(len(anchors), BATCH_ROWS):
         squares = distances(anchors[batch], X, "RBF")
         classes[batch] = y[squares.argmin(axis=1)]
         squares += (classes[batch, None] != y) * (1 + squares.max())

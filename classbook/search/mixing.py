@@ -14,19 +14,24 @@ from scipy.special import log_softmax, softmax
 
 # A class's bias leaves the guess only when several rows agree that it should. The more classes
 # there are, the fewer rows each has, and the more of them will seem to by chance.
-BIAS_PENALTY, BIAS_PENALTY_PER_CLASS = 2.0, 1 / 3
-PSEUDO_COUNT = 2.0  # per value, shared out by the priors: add-one, for two even classes
-MOST_STEPS, MOST_HALVINGS = 100, 30
-SETTLED = 1e-6  # nats that a further step would gain, over all rows
+BIAS_PENALTY = 2.0
+BIAS_PENALTY_PER_CLASS = 1 / 3
+# Each value gets this, shared out by the priors. For two even classes that is add-one smoothing.
+PSEUDO_COUNT = 2.0
+MAX_STEPS = 100
+MAX_HALVINGS = 30
+MIN_GAIN = 1e-6  # The fit ends when a further step would gain fewer nats than this, over all rows.
 # Scores closer than this are equal but for floating-point error. A weight large enough to
 # magnify such a spread would leave Newton's method a singular system.
-LEAST_SPREAD = 1e-6
+MIN_SPREAD = 1e-6
 
 
 @dataclass
 class Mix:
-    weights: np.ndarray  # M
-    bias: np.ndarray  # K
+    """A weight for each of M members, and a bias for each of K classes."""
+
+    weights: np.ndarray
+    bias: np.ndarray
 
     def __call__(self, scores: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
         return softmax(self.logits(np.asarray(scores)), axis=1)
@@ -66,22 +71,24 @@ def fit_mix(
         losses = Mix(point[K:], point[:K]).losses(scores, y)
         return counts @ losses + penalties @ (point - centre) ** 2 / 2
 
-    point, value = centre, cost(centre)
-    for _ in range(MOST_STEPS):
+    point = centre
+    value = cost(centre)
+    for _ in range(MAX_STEPS):
         mix = Mix(point[K:], point[:K])
         slope, curvature = _derivatives(mix, scores, y, counts)
         slope += penalties * (point - centre)
         curvature += np.diag(penalties)
         step = _newton_step(slope, curvature, mix)
-        if -slope @ step < SETTLED:
+        if -slope @ step < MIN_GAIN:
             break
-        for _ in range(MOST_HALVINGS):
+        for _ in range(MAX_HALVINGS):
             if (lower := cost(point + step)) < value:
                 break
             step /= 2
         else:
-            break  # what is left to gain is lost in rounding
-        point, value = point + step, lower
+            break  # What is left to gain is lost in rounding.
+        point = point + step
+        value = lower
     return Mix(point[K:], point[:K])
 
 

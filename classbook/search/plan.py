@@ -7,22 +7,24 @@ if TYPE_CHECKING:
     import numpy as np
 
 METRICS = ("accuracy", "balanced", "f1", "auc", "log_loss")
-CLASS_BLIND = ("balanced", "f1", "auc")  # metrics in which a rare class counts as much as any
-LEAST_SECONDS = 0.01  # what a fit is given, if the work before it took all the time
+CLASS_BLIND = ("balanced", "f1", "auc")  # In these, a rare class counts as much as any other.
+MIN_FIT_SECONDS = 0.01  # A fit is given this, if the work before it took all the time.
 
 
 @dataclass(frozen=True)
 class Plan:
-    groups: "np.ndarray | None" = None  # a number per row; rows of one subject share a fold
-    times: "np.ndarray | None" = None  # a number per row; a fold trains on earlier rows only
+    """How a search makes its folds, and what it aims at. Each array has a number for each row."""
+
+    groups: "np.ndarray | None" = None  # Rows of one subject share a fold.
+    times: "np.ndarray | None" = None  # A fold trains on earlier rows only.
     metric: str = "accuracy"
-    time_limit: float | None = None  # seconds, the final fit included
-    seed: int = 0  # of the folds
-    positive: int | None = None  # the class whose F1 counts, if not the rarer of two
+    time_limit: float | None = None  # This is in seconds, and includes the final fit.
+    seed: int = 0  # This shuffles the folds.
+    positive: int | None = None  # This class's F1 counts. By default it is the rarer of two.
     weights: "np.ndarray | None" = None  # A predictor turns them into repeats of the rows.
-    copies: "np.ndarray | None" = None  # a number per row from 0; copies of a row have one
-    origins: "np.ndarray | None" = None  # the row that each repeats, where weights made repeats
-    has_hidden_copies: bool = False  # whether counting equal rows would miss some of those
+    copies: "np.ndarray | None" = None  # These count from 0, and copies of a row share one.
+    origins: "np.ndarray | None" = None  # Where weights made repeats, each names its first row.
+    has_hidden_copies: bool = False  # Counting equal rows would miss some of the copies.
     further_groups: "tuple[np.ndarray, ...]" = ()  # A test row must be new in each of these too.
 
     def copies_of(self, n_rows: int) -> "np.ndarray":

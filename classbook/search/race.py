@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
@@ -10,26 +11,52 @@ from tqdm import tqdm
 
 from classbook.search.blend import Blender
 from classbook.search.estimates import HeldOut
-from classbook.search.fits import Candidate, Fit, Task
+from classbook.search.fits import Candidate, CandidateFit, FitTask
 from classbook.search.folds import Folds
 from classbook.search.plan import CLASS_BLIND, Plan
 
-# A screening: the rows that it trains on, and the fewest and most contenders that pass it.
-OF_A_CROWD = 800, (3, 10)  # where a kernel costs a tenth as much
-OF_A_LARGE_TABLE = 4000, (0, 2)  # which is one with four times those rows
-SCREENING_TESTS = 3000  # rows
-CUTS = {300: (0, 9), 900: (0, 6)}  # after so many held-out rows, the fewest and most that stay
-WORTHWHILE = 0.02  # of the steady candidates' loss: a smaller gain is within a fold's luck
-FEW_ROWS, ENOUGH_SHARE = 50, 0.6  # below either, the folds' own models have seen too little
 
-# Under a time limit, the share of the time left that each stage may take. Further folds are
-# scored only while they leave the last share, of the whole limit, to the blend and the final fit.
-SCREENING_TIME, FOLD_TIME, FINAL_TIME, RESERVE = 0.2, 0.4, 0.9, 0.35
-NEEDED = 2  # candidates that run even when time is out: the majority class, and one that learns
+class Places(NamedTuple):
+    """The fewest and the most contenders that pass a cut."""
+
+    fewest: int
+    most: int
+
+
+class Screening(NamedTuple):
+    """A first cut, after fits on a sample of so many rows."""
+
+    rows: int
+    places: Places
+
+
+# A crowd of contenders is thinned on few rows, where a kernel costs a tenth as much.
+CROWD_SCREENING = Screening(800, Places(3, 10))
+# A table is large if it has four times these rows. Few contenders are then worth their time.
+LARGE_TABLE_SCREENING = Screening(4000, Places(0, 2))
+SCREENING_TEST_ROWS = 3000
+CUTS = {300: Places(0, 9), 900: Places(0, 6)}  # Each comes after so many held-out rows.
+MIN_GAIN = 0.02  # If contenders lower the loss by a smaller share, that is within a fold's luck.
+# The folds' own models serve as the final ones, unless the table or their share of it is smaller.
+MIN_AVERAGED_ROWS = 50
+MIN_AVERAGED_SHARE = 0.6
+
+# Under a time limit, each stage may take this share of the time that is left.
+SCREENING_TIME = 0.2
+FOLD_TIME = 0.4
+FINAL_TIME = 0.9
+RESERVE = 0.35  # Further folds must leave this share of the whole limit for the final fit.
+N_NEEDED = 2  # The majority class, and one candidate that learns, run even when time is out.
 
 
 @dataclass
 class Race:
+    """The candidates on their way through the folds. One that drops out gets a `note`.
+
+    `y`, `copies` and `cases` have a number for each row. `run` scores the candidates, and `finish`
+    gives the chosen ones their final models.
+    """
+
     candidates: list[Candidate]
     y: np.ndarray
     copies: np.ndarray
@@ -39,27 +66,33 @@ class Race:
     deadline: float
     parallel: Parallel
     bar: tqdm
-    trained_on: list[int] = field(default_factory=list)  # rows, for each fold that is done
+    # Each fold that is done learned from so many rows.
+    trained_on: list[int] = field(default_factory=list)
 
     @property
     def alive(self) -> list[Candidate]:
+        """The candidates that are still in the race."""
         return [each for each in self.candidates if not each.note]
 
     @property
     def done(self) -> int:
+        """The number of folds that have been scored."""
         return len(self.trained_on)
 
     def run(self) -> None:
-        if self._contenders() > OF_A_CROWD[1][1] and len(self.folds[0][0]) > OF_A_CROWD[0]:
-            self._screen(*OF_A_CROWD)
-        if self._contenders() and len(self.folds[0][0]) > 4 * OF_A_LARGE_TABLE[0]:
-            self._screen(*OF_A_LARGE_TABLE)
-        cuts = {rows: CUTS[rows] for rows in CUTS if rows <= len(self.rows(len(self.folds) - 1))}
+        """Screen the contenders if they or the rows are many, and then score fold after fold."""
+        n_train = len(self.folds[0][0])
+        if self._contenders() > CROWD_SCREENING.places.most and n_train > CROWD_SCREENING.rows:
+            self._screen(CROWD_SCREENING)
+        if self._contenders() and n_train > 4 * LARGE_TABLE_SCREENING.rows:
+            self._screen(LARGE_TABLE_SCREENING)
+        n_before_last_fold = len(self.rows(len(self.folds) - 1))
+        cuts = {rows: places for rows, places in CUTS.items() if rows <= n_before_last_fold}
         while self.done < len(self.folds) and (not self.done or self._has_time_for_a_fold()):
             # With nothing left to decide between them, the folds run together.
-            undecided = (cuts and self._contenders()) or self.deadline < np.inf
-            count = 1 if undecided else len(self.folds) - self.done
-            self._score_folds(range(self.done, self.done + count))
+            is_undecided = (cuts and self._contenders()) or self.deadline < np.inf
+            n_folds = 1 if is_undecided else len(self.folds) - self.done
+            self._score_folds(range(self.done, self.done + n_folds))
             due = [cuts.pop(rows) for rows in list(cuts) if rows <= len(self.rows())]
             if due and self._contenders():
                 note = f"dropped after {self.done} of {len(self.folds)} folds"
@@ -71,83 +104,101 @@ class Race:
         return np.concatenate([np.arange(0), *tests])
 
     def blender(self) -> Blender:
+        """Return a blender of the remaining candidates, on the folds that are done."""
         scores = {each: np.vstack(each.scores) for each in self.alive}
         return Blender.of(scores, self.folds[: self.done], self.y, self.copies)
 
     def alone(self, candidate: Candidate) -> HeldOut:
         """Return a candidate's own probabilities, on the folds that it finished."""
-        folds, scores = len(candidate.scores), np.vstack(candidate.scores)
+        folds = len(candidate.scores)
+        scores = np.vstack(candidate.scores)
         blender = Blender.of({candidate: scores}, self.folds[:folds], self.y, self.copies)
         return self.held_out(blender.calibrate(candidate)([scores]), folds)
 
     def held_out(self, probabilities: np.ndarray, folds: int) -> HeldOut:
         """Return the probabilities of the first folds' test rows, in the order of the table."""
         order = np.argsort(self.rows(folds))
-        rows, trained_on = self.rows(folds)[order], float(np.mean(self.trained_on[:folds]))
+        rows = self.rows(folds)[order]
+        trained_on = float(np.mean(self.trained_on[:folds]))
         return HeldOut(
             rows, self.y[rows], probabilities[order], self.cases[rows], folds, trained_on
         )
 
     def finish(self, members: list[Candidate], order: np.ndarray) -> None:
         """Leave in each member's fits its final models, or else a note of why there are none."""
-        n, timed = len(self.y), self.plan.times is not None
-        enough = np.inf if n < FEW_ROWS or timed else ENOUGH_SHARE * n
+        n = len(self.y)
+        is_timed = self.plan.times is not None
+        enough = np.inf if n < MIN_AVERAGED_ROWS or is_timed else MIN_AVERAGED_SHARE * n
         short = [m for m in members if not m.averaged or min(f.rows for f in m.fits) < enough]
-        task = Task(self.y, order, order[:0], self._end(FINAL_TIME))
+        task = FitTask(self.y, order, order[:0], self._end(FINAL_TIME))
         for member, [fit] in self._attempt(short, [task]):
             if fit.rows > member.fits[-1].rows or not member.averaged:
                 member.fits = [fit]
 
-    def _screen(self, rows: int, places: tuple[int, int]) -> None:
+    def _screen(self, screening: Screening) -> None:
+        rows, places = screening
         train, test = self.folds[0]
         if len(test) >= min(CUTS):
-            fold = train[:rows], test[:SCREENING_TESTS]
+            fold = train[:rows], test[:SCREENING_TEST_ROWS]
             scores = {}
             for each, fits in self._attempt(self.alive, [self._task(fold, 0, SCREENING_TIME)]):
-                each.fits, scores[each] = [replace(fits[0], model=None)], fits[0].scores
+                each.fits = [replace(fits[0], model=None)]
+                scores[each] = fits[0].scores
             blender = Blender.of(scores, [fold], self.y, self.copies)
             self._cut(blender, places, f"dropped after screening on {rows:,} rows")
 
     def _score_folds(self, numbers: range) -> None:
         tasks = [self._task(self.folds[number], number, FOLD_TIME) for number in numbers]
         for each, fits in self._attempt(self.alive, tasks):
-            each.fits = (each.fits if self.done else []) + fits if each.averaged else fits[-1:]
+            if not each.averaged:
+                each.fits = fits[-1:]
+            elif self.done:
+                each.fits += fits
+            else:  # These replace the fit of any screening.
+                each.fits = fits
             each.scores += [fit.scores for fit in fits]
         self.trained_on += [len(task.train) for task in tasks]
 
-    def _cut(self, blender: Blender, places: tuple[int, int], note: str) -> None:
-        """Keep the contenders that improve on the steady candidates, in a blend or alone."""
+    def _cut(self, blender: Blender, places: Places, note: str) -> None:
+        """Keep the contenders that improve on those that are always kept, in a blend or alone."""
         if self.plan.metric in CLASS_BLIND:
             blender = blender.balanced()
-        everyone, steady = blender.members, [each for each in blender.members if each.steady]
-        mix, mark = blender.fit(everyone), blender.loss(steady)
+        everyone = blender.members
+        always_kept = [each for each in blender.members if each.always_kept]
+        mix = blender.fit(everyone)
+        loss_to_beat = blender.loss(always_kept)
         shares = dict(zip(everyone, blender.shares(everyone, mix), strict=True))
-        alone = {each: blender.loss([each]) for each in everyone if not each.steady}
-        useful = [each for each in alone if shares[each] > 0 or alone[each] < mark]
-        worthwhile = blender.loss(everyone) < (1 - WORTHWHILE) * mark
-        # With nothing steady to fall back on, even a doubtful contender is worth keeping.
-        kept = np.clip(worthwhile * len(useful), *places) if steady else places[1]
-        for each in sorted(alone, key=lambda each: (-shares[each], alone[each]))[kept:]:
-            each.note, each.fits = note, []
+        alone = {each: blender.loss([each]) for each in everyone if not each.always_kept}
+        useful = [each for each in alone if shares[each] > 0 or alone[each] < loss_to_beat]
+        is_worthwhile = blender.loss(everyone) < (1 - MIN_GAIN) * loss_to_beat
+        if not always_kept:  # With nothing to fall back on, even a doubtful contender may stay.
+            n_kept = places.most
+        elif is_worthwhile:
+            n_kept = int(np.clip(len(useful), places.fewest, places.most))
+        else:
+            n_kept = places.fewest
+        for each in sorted(alone, key=lambda each: (-shares[each], alone[each]))[n_kept:]:
+            each.note = note
+            each.fits = []
 
-    def _task(self, fold: tuple[np.ndarray, np.ndarray], number: int, share: float) -> Task:
-        return Task(self.y, *fold, self._end(share), number, strict=len(self.candidates) == 1)
+    def _task(self, fold: tuple[np.ndarray, np.ndarray], number: int, share: float) -> FitTask:
+        return FitTask(self.y, *fold, self._end(share), number, strict=len(self.candidates) == 1)
 
     def _attempt(
-        self, candidates: list[Candidate], tasks: Sequence[Task]
-    ) -> list[tuple[Candidate, list[Fit]]]:
+        self, candidates: list[Candidate], tasks: Sequence[FitTask]
+    ) -> list[tuple[Candidate, list[CandidateFit]]]:
         """Run the candidates' tasks in parallel. Return those that finish, and note failures."""
-        if self.deadline == np.inf:  # starting with the slow ones keeps every core busy to the end
+        if self.deadline == np.inf:  # Starting with the slow ones keeps every core busy to the end.
             candidates = candidates[::-1]
         # Each may take its share of the time that those before it leave.
         shares = np.minimum(1, self._workers() / np.arange(len(candidates), 0, -1))
         jobs = [
-            delayed(task.run)(each.model, each.inputs, self._last(each), shares[i], i < NEEDED)
+            delayed(task.run)(each.model, each.inputs, self._last(each), shares[i], i < N_NEEDED)
             for i, each in enumerate(candidates)
             for task in tasks
         ]
         self.bar.total = self.bar.n + len(candidates) * (len(self.folds) - self.done + 1)
-        fits: dict[Candidate, list[Fit]] = {each: [] for each in candidates}
+        fits: dict[Candidate, list[CandidateFit]] = {each: [] for each in candidates}
         for number, fit in enumerate(self.parallel(jobs)):
             each = candidates[number // len(tasks)]
             fits[each].append(fit)
@@ -157,13 +208,13 @@ class Race:
             raise RuntimeError(f"Every candidate {candidates[0].note}")
         return [(each, fits[each]) for each in self.alive if each in fits]
 
-    def _last(self, candidate: Candidate) -> Fit:
+    def _last(self, candidate: Candidate) -> CandidateFit:
         """Return its last fit, without a model that a worker would have no use for."""
-        last = candidate.fits[-1] if candidate.fits else Fit()
-        return last if candidate.averaged or self.deadline < np.inf else Fit()
+        last = candidate.fits[-1] if candidate.fits else CandidateFit()
+        return last if candidate.averaged or self.deadline < np.inf else CandidateFit()
 
     def _contenders(self) -> int:
-        return sum(not each.steady for each in self.alive)
+        return sum(not each.always_kept for each in self.alive)
 
     def _workers(self) -> int:
         return effective_n_jobs(self.parallel.n_jobs)

@@ -8,26 +8,37 @@ import numpy as np
 import pandas as pd
 
 from classbook.search.arrays.steps import Gaps, Lookup, Matches, Select, SideBySide, Step, Sum
-from classbook.search.fits import Inputs, Terms
+from classbook.search.fits import FitContext, Inputs
 from classbook.search.mixing import log_lift
 
-BLANK = 1  # the code after 0, which is an unknown category's, and before the known ones'
-COMMON = 0.01  # the share of the rows that a category needs for a column of its own
-MOST_CELLS, FEWEST_MATCHES = 30_000_000, 64  # of those columns: rows x them, and at least so many
-EFFECT_CLASSES = 16  # the commonest, on which a category's effect is measured
-EFFECT_ROWS = 8  # at which a category's own rows count as much as the mean of all rows
-PASSES = 3  # in which each column's effects are fitted to what the others leave
-PARTS = 5  # of the training rows, each of which gets its effects from the others
-NEAR, MOST_GAPS = 0.3, 8  # two columns are near if their gap varies under this share as much
-GAP_ROWS, GAP_COLUMNS, GAP_VALUES = 2000, 200, 20  # looked at; and the fewest in a measurement
+BLANK = 1  # Code 0 is an unknown category's, and the known ones come after this.
+MIN_COMMON_SHARE = 0.01  # A category needs this share of the rows for a column of its own.
+# The rows times those columns may be so many, which bounds the memory.
+MAX_DUMMY_CELLS = 30_000_000
+MIN_DUMMY_COLUMNS = 64  # However many rows there are, there is room for so many columns.
+EFFECT_CLASSES = 16  # A category's effect is measured on so many of the commonest classes.
+EFFECT_ROWS = 8  # With so many, a category's own rows count as much as the mean of all rows.
+BACKFITTING_PASSES = 3  # In each, every column's effects are fitted to what the others leave.
+EFFECT_FOLDS = 5  # Each fold of the training rows gets its effects from the others.
+# Two columns are near if their gap varies under this share as much as they do.
+MAX_GAP_SPREAD = 0.3
+MAX_GAPS = 8  # Only so many of the nearest pairs get a column.
+GAP_SAMPLE_ROWS = 2000  # Near pairs are sought in a sample of so many rows and columns.
+GAP_SAMPLE_COLUMNS = 200
+MIN_GAP_VALUES = 20  # A column with fewer values is no measurement.
 
 
-class Table(Inputs):
-    """X has `sizes[j]` codes in column j, or numbers where that is 0. `cases` share a fold."""
+class TableInputs(Inputs):
+    """A table as its candidates see it. Rows of one of the `cases` share a fold.
+
+    X is n x d. Its column j has `sizes[j]` codes, or numbers where that is 0.
+    """
 
     def __init__(self, X: np.ndarray, sizes: list[int], y: np.ndarray, cases: np.ndarray) -> None:
-        self.X, self.y, self.sizes = X, y, sizes
-        self.part = np.random.default_rng(0).permutation(cases.max() + 1)[cases] % PARTS
+        self.X = X
+        self.y = y
+        self.sizes = sizes
+        self.part = np.random.default_rng(0).permutation(cases.max() + 1)[cases] % EFFECT_FOLDS
         numbers = np.flatnonzero(np.equal(sizes, 0))
         matches, self.rare = self._common_categories()
         self.numbers = Select(numbers)  # These are the first of the candidates' columns.
@@ -46,20 +57,23 @@ class Table(Inputs):
 
     def split(self, train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A training row's effects leave out its own label, which a new row's could not hold."""
-        step, width = self.step(train), len(self.rare) * len(self.classes)
-        X, part = step(self.X[train]), self.part[train]
+        step = self.step(train)
+        width = len(self.rare) * len(self.classes)
+        X = step(self.X[train])
+        part = self.part[train]
         for number in np.unique(part) if self.rare else ():
             effects = zip(self.rare, self._effects(train[part != number]), strict=True)
             own = train[part == number]
             X[part == number, -width:] = np.hstack([e[self._codes(j, own)] for j, e in effects])
         return X, step(self.X[test])
 
-    def naive_bayes(self, X: np.ndarray, y: np.ndarray, terms: Terms) -> Step:
+    def naive_bayes(self, X: np.ndarray, y: np.ndarray, context: FitContext) -> Step:
         """Return the sum over the rare columns of ln P(class | category) / P(class)."""
-        prior, lookups = np.bincount(y, minlength=terms.K).clip(min=1) / len(y), []
+        prior = np.bincount(y, minlength=context.K).clip(min=1) / len(y)
+        lookups = []
         for j in self.rare:
-            cells = X[:, j].astype(int) * terms.K + y
-            counts = np.bincount(cells, minlength=self.sizes[j] * terms.K).reshape(-1, terms.K)
+            cells = X[:, j].astype(int) * context.K + y
+            counts = np.bincount(cells, minlength=self.sizes[j] * context.K).reshape(-1, context.K)
             lookups.append(Lookup(j, log_lift(counts, counts.sum(axis=1)[:, None], prior)))
         return Sum(list(lookups))
 
@@ -68,13 +82,17 @@ class Table(Inputs):
 
     def _common_categories(self) -> tuple[Matches, list[int]]:
         """Return their step, and the columns that leave two or more categories without one."""
-        n, columns = len(self.y), np.flatnonzero(self.sizes)
+        n = len(self.y)
+        columns = np.flatnonzero(self.sizes)
         counts = [np.bincount(self.X[:, j].astype(int), minlength=self.sizes[j]) for j in columns]
-        owner, count = columns.repeat(list(map(len, counts))), np.concatenate([[], *counts])
+        owner = columns.repeat(list(map(len, counts)))
+        count = np.concatenate([[], *counts])
         code = np.arange(len(owner)) - np.searchsorted(owner, owner)
         count[code <= BLANK] = 0
-        commonest = np.argsort(-count, kind="stable")[: max(FEWEST_MATCHES, MOST_CELLS // n)]
-        common = np.sort(commonest[count[commonest] >= COMMON * n])
+        commonest = np.argsort(-count, kind="stable")[
+            : max(MIN_DUMMY_COLUMNS, MAX_DUMMY_CELLS // n)
+        ]
+        common = np.sort(commonest[count[commonest] >= MIN_COMMON_SHARE * n])
         left = np.bincount(np.delete(owner, common), np.delete(count, common) > 0)
         return Matches(owner[common], code[common]), np.flatnonzero(left > 1).tolist()
 
@@ -88,7 +106,7 @@ class Table(Inputs):
         left -= left.sum(axis=1, keepdims=True) / max(1, len(rows))
         codes = [self._codes(j, rows) for j in self.rare]
         effects = [np.zeros((len(left), self.sizes[j])) for j in self.rare]
-        for _ in range(PASSES if len(codes) > 1 else 1):
+        for _ in range(BACKFITTING_PASSES if len(codes) > 1 else 1):
             for code, effect in zip(codes, effects, strict=True):
                 counts = np.bincount(code, minlength=effect.shape[1])
                 for rest, own in zip(left, effect, strict=True):
@@ -104,16 +122,18 @@ def _near_pairs(X: np.ndarray, numbers: np.ndarray) -> Gaps:
 
     A tree cuts one column at a time, and would need a staircase of cuts to see such a gap.
     """
-    numbers = numbers[:GAP_COLUMNS]
-    sample = pd.DataFrame(X[:: 1 + len(X) // GAP_ROWS, numbers], columns=numbers)
-    sample = sample.loc[:, sample.nunique() >= GAP_VALUES]
+    numbers = numbers[:GAP_SAMPLE_COLUMNS]
+    sample = pd.DataFrame(X[:: 1 + len(X) // GAP_SAMPLE_ROWS, numbers], columns=numbers)
+    sample = sample.loc[:, sample.nunique() >= MIN_GAP_VALUES]
     if sample.shape[1] < 2:
         return Gaps(numbers[:0], numbers[:0])
-    with np.errstate(all="ignore"):  # a NaN is simply not near
+    with np.errstate(all="ignore"):  # A NaN is simply not near.
         covariance = sample.clip(*sample.quantile([0.01, 0.99]).to_numpy(), axis=1).cov().to_numpy()
         a, b = np.triu_indices(len(covariance), 1)
-        first, second = covariance[a, a], covariance[b, b]
+        first = covariance[a, a]
+        second = covariance[b, b]
         ratio = (first + second - 2 * covariance[a, b]) / np.minimum(first, second)
-    near = np.flatnonzero((ratio > 1e-12) & (ratio < NEAR**2))  # below that, rounding error
-    near = near[np.argsort(ratio[near], kind="stable")[:MOST_GAPS]]
+    # A smaller ratio is rounding error.
+    near = np.flatnonzero((ratio > 1e-12) & (ratio < MAX_GAP_SPREAD**2))
+    near = near[np.argsort(ratio[near], kind="stable")[:MAX_GAPS]]
     return Gaps(sample.columns.to_numpy()[a[near]], sample.columns.to_numpy()[b[near]])

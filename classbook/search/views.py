@@ -9,9 +9,10 @@ from sklearn.ensemble import ExtraTreesClassifier
 from classbook.search.arrays.export import view_steps
 from classbook.search.arrays.steps import Chain
 
-QUANTILES = 200  # kept of each column, to rank new values by
-JUDGES, JUDGED_ROWS = 20, 5000  # trees, and rows, that are enough to tell which columns matter
-LEAST_VARIANCE = 0.02  # added before whitening, so that an empty direction is not blown up
+QUANTILES = 200  # So many are kept of each column, to rank new values by.
+IMPORTANCE_TREES = 20  # So many trees, on so many rows, are enough to tell which columns matter.
+IMPORTANCE_ROWS = 5000
+MIN_VARIANCE = 0.02  # This is added before whitening, so that an empty direction is not blown up.
 
 
 class Rescale(TransformerMixin, BaseEstimator):
@@ -24,12 +25,13 @@ class Rescale(TransformerMixin, BaseEstimator):
 
     def __init__(self, view: str = "standard", spread: float = 0.5) -> None:
         self.view = view
-        self.spread = spread  # at 0.5, two rows are at a mean squared distance of 1
+        self.spread = spread  # At 0.5, two rows are at a mean squared distance of 1.
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.mean_ = np.nan_to_num(np.nanmean(X, axis=0))
         self.quantiles_ = self.rotation_ = None
-        self.center_, self.scale_ = np.zeros(X.shape[1]), np.ones(X.shape[1])
+        self.center_ = np.zeros(X.shape[1])
+        self.scale_ = np.ones(X.shape[1])
         if self.view in ("ranked", "weighted"):
             filled = self.transform(X)
             self.quantiles_ = np.sort(filled, axis=0)[:: 1 + len(X) // QUANTILES].T.copy()
@@ -38,14 +40,16 @@ class Rescale(TransformerMixin, BaseEstimator):
         if self.view != "raw":
             self.scale_ = 1 / np.where(np.ptp(Z, axis=0) > 0, Z.std(axis=0), np.inf)
         if self.view == "weighted":
-            some = slice(None, None, 1 + len(y) // JUDGED_ROWS)
-            forest = ExtraTreesClassifier(JUDGES, random_state=0).fit(Z[some], y[some])
+            sample = slice(None, None, 1 + len(y) // IMPORTANCE_ROWS)
+            forest = ExtraTreesClassifier(IMPORTANCE_TREES, random_state=0).fit(
+                Z[sample], y[sample]
+            )
             self.scale_ *= np.sqrt(forest.feature_importances_)
         Z = (Z - self.center_) * self.scale_
         if self.view == "whitened":
             within = np.vstack([Z[y == k] - Z[y == k].mean(axis=0) for k in np.unique(y)])
             variances, axes = np.linalg.eigh(within.T @ within / len(Z))
-            self.rotation_ = axes / np.sqrt(variances + LEAST_VARIANCE)
+            self.rotation_ = axes / np.sqrt(variances + MIN_VARIANCE)
             Z = Z @ self.rotation_
         self.scale_ *= np.sqrt(self.spread / (Z.var(axis=0).sum() or 1))
         return self

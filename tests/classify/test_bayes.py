@@ -45,8 +45,8 @@ def mixed_rows(n, seed=0):
 
 
 def counted(form, cells, y):
-    tally = tallies.new_tally(Column("x", form))
-    coded = tally.encode(cells, learn=True)
+    [tally] = tallies.new_tallies([Column(cells.name, form)])
+    coded = tally.encode(cells.to_frame(), learn=True)
     tally.add(coded, y, y.max() + 1)
     return tally, coded
 
@@ -72,7 +72,7 @@ def test_many_close_numbers_stay_apart_in_a_bounded_tally():
     rows, y = pd.DataFrame({"latitude": latitude}), 1 * (latitude > 47.60615)
     learner = fitted(rows, y)
     assert np.mean(learner.probabilities(rows).argmax(axis=1) == y) > 0.98
-    assert len(learner.tallies[0].counts) <= 1 + tallies.RANGES
+    assert learner.tallies[0].ranges.counts.shape[1] <= 1 + tallies.RANGES
 
 
 @pytest.mark.parametrize("n", [4, 40, 2000])
@@ -99,7 +99,7 @@ def test_probabilities_are_near_the_truth_on_related_columns_and_for_a_rare_clas
 @pytest.mark.parametrize("most_weights", [10, 300])
 @pytest.mark.parametrize(("shift", "loss"), [(0, 0.75), (2, 0.25)])
 def test_a_few_useful_columns_or_none_among_noise(shift, loss, most_weights, monkeypatch):
-    monkeypatch.setattr(calibrated_bayes, "MOST_WEIGHTS", most_weights)
+    monkeypatch.setattr(calibrated_bayes, "MAX_WEIGHTS", most_weights)
     y = np.arange(400) % 2
     cells = np.random.default_rng(0).normal(np.outer(y, shift * (np.arange(60) < 3)))
     rows = pd.DataFrame(cells).add_prefix("x")
@@ -124,8 +124,8 @@ def test_rows_that_only_repeat_get_their_true_shares():
 
 def test_a_category_gives_the_evidence_of_scikit_learn_for_even_classes():
     y, codes = np.arange(60) % 2, np.random.default_rng(0).integers(4, size=(60, 1))
-    cells = pd.Series(np.array(["", "a", "b", "c"])[codes[:, 0]])
-    [evidence] = counted("category", cells, y)[0].weigh(cells)
+    cells = pd.Series(np.array(["", "a", "b", "c"])[codes[:, 0]], name="x")
+    [evidence] = counted("category", cells, y)[0].weigh(cells.to_frame())
     assert_allclose(softmax(evidence, axis=1), CategoricalNB().fit(codes, y).predict_proba(codes))
 
 
@@ -135,7 +135,7 @@ def test_words_give_the_evidence_of_scikit_learns_two_models():
     X = normalize(np.log1p(counts.toarray()))
     own = MultinomialNB(alpha=tallies.WORD_ALPHA, fit_prior=False)
     others = ComplementNB(alpha=tallies.COMPLEMENT_ALPHA)
-    for view, peer in zip(tally.weigh(rows.note), (own, others), strict=True):
+    for view, peer in zip(tally.weigh(rows), (own, others), strict=True):
         assert_allclose(softmax(view, axis=1), peer.fit(X, y).predict_proba(X), atol=1e-5)
 
 
@@ -143,7 +143,7 @@ def test_words_give_the_evidence_of_scikit_learns_two_models():
 def test_rows_taken_out_are_as_if_never_counted(name):
     rows, y = mixed_rows(30)
     tally, coded = counted(KINDS[name], rows[name], y)
-    expected = counted(KINDS[name], rows[name][18:], y[18:])[0].weigh(rows[name][:18])
+    expected = counted(KINDS[name], rows[name][18:], y[18:])[0].weigh(rows[:18])
     assert_allclose(tally.scorer(coded[:18], y[:18])(coded[:18]), expected, atol=1e-12)
 
 
@@ -160,7 +160,7 @@ def test_a_stream_in_any_order_and_any_batches_equals_one_fit(seed, monkeypatch)
     for start, stop in pairwise([0, *sorted(rng.choice(range(1, 300), 3, replace=False)), 300]):
         stream.count(rows.iloc[order[start:stop]], y[order[start:stop]])
     stream.settle()
-    assert_array_equal(stream.tallies[0].counts, batch.tallies[0].counts)
+    assert_array_equal(stream.tallies[0].ranges.counts, batch.tallies[0].ranges.counts)
     assert_allclose(stream.probabilities(rows), batch.probabilities(rows), atol=1e-9)
 
 
@@ -252,3 +252,29 @@ def test_an_update_refines_the_ranges_and_reaches_beyond_them(kind):
     model = classbook.fit(table(60, 10), model=kind).update(table(3000, 20))
     fresh = table(2000, 20)
     assert np.mean(model.predict(fresh) == fresh.label) > 0.85
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_columns_that_share_a_tally_give_the_evidence_that_each_would_alone(seed):
+    rng = np.random.default_rng(seed)
+    n = 3000
+    rows = pd.DataFrame(
+        {
+            "fine": rng.normal(size=n),
+            "flag": rng.integers(2, size=n),
+            "blank": np.nan,
+            "mostly 0": rng.exponential(size=n) * (rng.random(n) < 0.1),
+            "some blanks": np.where(rng.random(n) < 0.5, np.nan, rng.integers(40, size=n)),
+            "shifting": rng.normal(np.arange(n) / 300),
+        }
+    )
+    y = rng.integers(3, size=n)
+
+    def evidence(names):
+        [tally] = tallies.new_tallies([Column(name, "number") for name in names])
+        for part in np.split(np.arange(n), [100, 2000]):
+            tally.add(tally.encode(rows.iloc[part]), y[part], 3)
+            tally.pool()
+        return tally.weigh(rows)
+
+    assert_allclose(evidence(rows), np.vstack([evidence([name]) for name in rows]), atol=1e-9)

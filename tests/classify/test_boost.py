@@ -13,7 +13,7 @@ import classbook
 from classbook.classify.learners.blended import Boost
 from classbook.classify.learners.encoding import Column
 from classbook.search.plan import Plan
-from classbook.search.table import EFFECT_ROWS, Table
+from classbook.search.table import EFFECT_ROWS, TableInputs
 
 
 def held_out(rows, kinds, y, **plan):
@@ -49,10 +49,10 @@ def test_a_rare_category_tells_among_more_classes_than_it_has_effects_on():
 
 
 def test_effects_are_ridge_regression_and_leave_out_a_rows_own_label(monkeypatch):
-    monkeypatch.setattr("classbook.search.table.PASSES", 100)
+    monkeypatch.setattr("classbook.search.table.BACKFITTING_PASSES", 100)
     rng = np.random.default_rng(0)
     X, y, rows = 2.0 + rng.integers(150, size=(900, 2)), rng.integers(2, size=900), np.arange(900)
-    table = Table(X, [152, 152], y, rows)
+    table = TableInputs(X, [152, 152], y, rows)
     wanted, one_hot = 1.0 * (y == table.classes[0]), OneHotEncoder().fit_transform(X)
     peer = Ridge(EFFECT_ROWS, fit_intercept=False, tol=1e-9).fit(one_hot, wanted - wanted.mean())
     assert_allclose(table.step(rows)(X)[:, -2:].sum(axis=1), peer.predict(one_hot), atol=1e-4)

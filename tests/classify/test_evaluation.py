@@ -183,8 +183,8 @@ def test_the_report_names_a_texts_telling_words(tmp_path):
 
 @pytest.mark.parametrize("name", ["bernoulli", "tree"])
 def test_selecting_noise_words_earns_nothing(name, monkeypatch):
-    monkeypatch.setattr(bayes.Bernoulli, "FEATURES", 20)
-    monkeypatch.setattr(tree, "FEATURES", 20)
+    monkeypatch.setattr(bayes.Bernoulli, "MAX_FEATURES", 20)
+    monkeypatch.setattr(tree, "MAX_FEATURES", 20)
     scores = []
     for rng in map(np.random.default_rng, range(4)):
         texts = [" ".join(f"w{j}" for j in rng.integers(1000, size=300)) for _ in range(40)]

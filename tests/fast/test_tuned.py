@@ -75,7 +75,7 @@ def test_binned_oblique_trees_cut_at_a_slant_as_sorted_ones_do(monkeypatch):
     rows = np.random.default_rng(0).normal(size=(3000, 4))
     y = rows.sum(axis=1) > 0
     exact = ObliqueBoostedDT(20, 1).fit(rows[:1500], y[:1500])
-    monkeypatch.setattr(oblique, "SORTED_ROWS", 1000)
+    monkeypatch.setattr(oblique, "MAX_SORTED_ROWS", 1000)
     binned = ObliqueBoostedDT(20, 1).fit(rows[:1500], y[:1500])
     assert isinstance(binned.estimators_[0], oblique.BinnedTree)
     assert binned.score(rows[1500:], y[1500:]) > exact.score(rows[1500:], y[1500:]) - 0.02

@@ -19,7 +19,7 @@ from classbook.fast.thread_pools import one_thread
 from classbook.search import candidates
 from classbook.search.arrays.export import export, tree_of, weighted_sum
 from classbook.search.arrays.steps import AllClasses, Chain, Select, distances, pack, unpack
-from classbook.search.fits import StepLearner, Terms
+from classbook.search.fits import FitContext, StepLearner
 from classbook.search.kernels import KernelMachine
 
 rng = np.random.default_rng(0)
@@ -43,8 +43,8 @@ CASES += [pytest.param(model, COUNTS, id=f"sparse {name}") for name, model in SP
 def test_every_candidate_scores_alike_from_its_arrays(model, X, classes):
     y = np.array(classes)[RANK * len(classes) // len(RANK)]
     with one_thread():
-        terms = [Terms(5, (X[100:], y[100:]))] if isinstance(model, StepLearner) else []
-        fitted = seeded(clone(model), 0).fit(X[:100], y[:100], *terms)
+        context = [FitContext(5, (X[100:], y[100:]))] if isinstance(model, StepLearner) else []
+        fitted = seeded(clone(model), 0).fit(X[:100], y[:100], *context)
     stored = unpack(pack(export(fitted, 5, RETIRED)))
     assert_allclose(stored(X), class_scores(fitted, X, 5), atol=1e-5)
 

@@ -19,7 +19,7 @@ from classbook.search import mixing
 from classbook.search.arrays.steps import Kernel
 from classbook.search.blend import Blender
 from classbook.search.estimates import HeldOut, wilson_interval
-from classbook.search.fits import Candidate, Fit
+from classbook.search.fits import Candidate, CandidateFit
 from classbook.search.folds import group_copies, join_groups, plan_folds
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import Plan
@@ -79,7 +79,7 @@ def test_a_member_that_is_slow_to_predict_must_gain_more(effect, kept):
     both = blender([sides(a), sides(b)], 1 * (rng.random(4000) < expit(2 * a + effect * b)))
     assert len(both.choose()[0]) == 2
     kernel = SimpleNamespace(step_=Kernel("RBF", 1.0, np.zeros((5000, 400))))
-    both.members[1].fits = [Fit(model=kernel)]
+    both.members[1].fits = [CandidateFit(model=kernel)]
     assert len(both.choose()[0]) == kept
 
 

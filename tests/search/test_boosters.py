@@ -11,7 +11,7 @@ from sklearn.utils import estimator_checks
 
 from classbook import CalibratedBoostedDT, FastBoostedDT
 from classbook.search import boosters
-from classbook.search.fits import Terms
+from classbook.search.fits import FitContext
 from classbook.search.plan import Plan
 
 WINE = load_wine(return_X_y=True)
@@ -30,7 +30,7 @@ def test_voting_trees_are_the_fast_boosters(limit):
     votes = np.tensordot(
         peer.estimator_weights_, [np.eye(3)[t.predict(X)] for t in peer.estimators_], 1
     )
-    ours = boosters.voting_trees(X[::2], y[::2], Terms(3), limit, 20)
+    ours = boosters.voting_trees(X[::2], y[::2], FitContext(3), limit, 20)
     assert_allclose(ours(X), votes / sum(peer.estimator_weights_))
 
 
@@ -38,20 +38,20 @@ def test_voting_trees_are_the_fast_boosters(limit):
 def test_gradient_trees_are_level_with_scikit_learns(K):
     X, y = make_classification(5000, 8, n_informative=6, n_classes=K, random_state=0)
     X[np.random.default_rng(0).random(X.shape) < 0.1] = np.nan
-    terms = Terms(K, held_out=(X[2500:3000], y[2500:3000]))
-    ours = boosters.gradient_trees(X[:2500], y[:2500], terms, depth=6, rate=0.1)
+    context = FitContext(K, held_out=(X[2500:3000], y[2500:3000]))
+    ours = boosters.gradient_trees(X[:2500], y[:2500], context, depth=6, rate=0.1)
     peer = HistGradientBoostingClassifier(early_stopping=True, random_state=0).fit(
         X[:3000], y[:3000]
     )
     loss = log_loss(y[3000:], softmax(ours(X[3000:]), axis=1))
     assert loss < 1.05 * log_loss(y[3000:], peer.predict_proba(X[3000:]))
-    assert len(ours.roots) < boosters.MOST_ROUNDS
+    assert len(ours.roots) < boosters.MAX_ROUNDS
 
 
 def test_a_final_fit_boosts_as_long_as_the_earlier_one_and_time_ends_any():
-    earlier = boosters.gradient_trees(*WINE, Terms(3, (WINE[0], WINE[1][::-1])), 2, 0.1)
-    again = boosters.gradient_trees(*WINE, Terms(3, earlier=earlier), 2, 0.1)
-    late = boosters.gradient_trees(*WINE, Terms(3, deadline=0), 2, 0.1)
+    earlier = boosters.gradient_trees(*WINE, FitContext(3, (WINE[0], WINE[1][::-1])), 2, 0.1)
+    again = boosters.gradient_trees(*WINE, FitContext(3, earlier=earlier), 2, 0.1)
+    late = boosters.gradient_trees(*WINE, FitContext(3, deadline=0), 2, 0.1)
     assert (len(earlier.roots), len(again.roots), len(late.roots)) == (11, 11, 1)
 
 

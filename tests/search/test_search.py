@@ -90,8 +90,8 @@ def test_held_out_rows_keep_their_own_probabilities():
 
 
 def test_a_large_table_scores_two_tenths_and_trains_on_every_row(monkeypatch):
-    monkeypatch.setattr(folds, "LARGE", 100)
-    monkeypatch.setattr(folds, "ENOUGH", 10)
+    monkeypatch.setattr(folds, "LARGE_TABLE_ROWS", 100)
+    monkeypatch.setattr(folds, "ENOUGH_TEST_ROWS", 10)
     search = own(bayes=GaussianNB()).fit(*make_classification(150, random_state=0))
     assert (search.leaderboard_[0]["folds"], len(search.held_out_[0])) == (2, 30)
     assert search.members_[-1][0].class_count_.sum() == 150

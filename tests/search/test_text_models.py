@@ -45,7 +45,7 @@ def test_the_words_view_is_tf_idf_of_words_and_pairs(texts):
         words = text.split()
         return words + [f"{a} {b}" for a, b in zip(["^", *words], [*words, "$"], strict=True)]
 
-    with patch.object(features, "LARGE_TEXT", 0):
+    with patch.object(features, "LARGE_TEXT_CHARACTERS", 0):
         _, [counts] = Features.learn(pd.DataFrame({"t": texts}), {"t": "text"}, 2)
     ours = counts.weigh(counts.idf(), 1.0)
     expected = TfidfVectorizer(analyzer=terms, sublinear_tf=True).fit_transform(texts)

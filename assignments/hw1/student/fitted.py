@@ -47,7 +47,8 @@ def decision_tree_train(data, labels, params):
         data = sparse.csc_matrix(data).sorted_indices()
         posts = np.split(data.indices, data.indptr[1:-1])
         kept = sorted({words.tobytes(): i for i, words in enumerate(posts)}.values())
-        data, labels = data[:, kept], labels[kept]
+        data = data[:, kept]
+        labels = labels[kept]
     return decision_tree.decision_tree_train(TREE(data), labels, params)
 
 

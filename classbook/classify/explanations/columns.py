@@ -13,7 +13,8 @@ from classbook.progress import progress
 if TYPE_CHECKING:
     from classbook.classify.model import Model
 
-PROBE_ROWS, PROBE_CELLS = (100, 1000), 500_000  # the fewest and most rows; fewer if they are wide
+PROBE_ROWS = (100, 1000)
+PROBE_CELLS = 500_000  # the fewest and most rows; fewer if they are wide
 MOST_PROBES = 100  # each costs a prediction of those rows
 
 
@@ -22,9 +23,11 @@ def column_weights(model: "Model", among: Collection[str] | None = None) -> dict
 
     Of many columns, bundles are shuffled, and only the strongest quarter are looked into.
     """
-    kinds, rng = model.schema.kinds, np.random.default_rng(0)
+    kinds = model.schema.kinds
+    rng = np.random.default_rng(0)
     rows = model.typical.draw(kinds, int(np.clip(PROBE_CELLS // len(kinds), *PROBE_ROWS)), rng)
-    donors, intact = rows.iloc[rng.permutation(len(rows))], model.score_rows(rows)
+    donors = rows.iloc[rng.permutation(len(rows))]
+    intact = model.score_rows(rows)
     features: dict[str, list[str]] = {}  # a date's parts and gaps are shuffled with it
     for feature in kinds:
         for column in model.schema.sources(feature):

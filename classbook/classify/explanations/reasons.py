@@ -29,7 +29,8 @@ class Reasons:
     """Called with typed rows and a class number for each, gives the columns of their reasons."""
 
     def __init__(self, model: Model) -> None:
-        self.model, rng = model, np.random.default_rng(0)
+        self.model = model
+        rng = np.random.default_rng(0)
         self.names = _worth_trying(model)
         typical = model.typical.draw(model.schema.kinds, WALKS, rng)
         self.ends = typical.assign(**dict.fromkeys(model.typical.words, ""))  # no text is typical
@@ -58,7 +59,8 @@ class Reasons:
         credits = np.zeros((len(rows), len(self.names)))
         start = self._score(rows, classes)
         for walk, order in enumerate(progress(self.orders, "Finding reasons")):
-            current, p = rows.copy(deep=False), start.copy()
+            current = rows.copy(deep=False)
+            p = start.copy()
             for j in order:
                 name = self.names[j]
                 end = self.ends[name].iloc[walk]
@@ -78,7 +80,8 @@ class Reasons:
         return self.model.score_rows(rows.iloc[firsts])[places, classes]
 
     def _of_values(self, cells: pd.Series, credits: NDArray) -> Iterator[list[Reason]]:
-        name, (codes, values) = str(cells.name), pd.factorize(cells.mask(cells == ""))
+        name = str(cells.name)
+        (codes, values) = pd.factorize(cells.mask(cells == ""))
         facts = [f"{name} = {self.model.schema.show(name, value)}" for value in values.tolist()]
         facts.append(f"{name} is blank")  # a blank's code is -1
         for code, credit in zip(codes, credits.tolist(), strict=True):

@@ -58,7 +58,8 @@ def _range(name: str, passed: list, failed: list, blanks: bool, show: Callable) 
     """A test asks whether a number is above an edge, which a blank never is; or if it is blank."""
     if None in passed:
         return f"{name} is blank"
-    low, high = max(passed, default=None), min(set(failed) - {None}, default=None)
+    low = max(passed, default=None)
+    high = min(set(failed) - {None}, default=None)
     if high is None:
         return f"{name} is not blank" if low is None else f"{name} > {show(low)}"
     if low is not None:

@@ -12,6 +12,7 @@ import pandas as pd
 from classbook.errors import InputError
 from classbook.reading.frames import Columns
 from classbook.search.estimates import HeldOut
+from classbook.search.leaderboard import LeaderboardRow
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class FitResult:
     """What a fit measured on the way. Only a search measures anything."""
 
     held_out: HeldOut | None = None
-    leaderboard: list[dict] = field(default_factory=list)
+    leaderboard: list[LeaderboardRow] = field(default_factory=list)
 
 
 class Learner(ABC):

@@ -32,33 +32,30 @@ class Bernoulli(OnlineLearner):
             Column(name, "ranges" if kind == "number" else kind, tokeniser="tokens")
             for name, kind in kinds.items()
         ]
-        self.ranges = {c.name: RangeCounts() for c in self.columns if c.form == "ranges"}
+        self.ranges = RangeCounts(len(self._numbers))
         # For each of the other columns, these are its terms x K counts.
-        self.counts = {c.name: np.zeros((0, 0)) for c in self.columns if c.form != "ranges"}
+        self.counts = {c.name: np.zeros((0, 0)) for c in self._terms}
         self.class_counts = np.zeros(0)
-        self._model: Any = None  # follows from the counts, once it is needed
+        self._model: Any = None  # This follows from the counts, once it is needed.
 
     def count(self, rows: pd.DataFrame, y: NDArray) -> None:
         n_classes = self._count_classes(y)
-        for column in self.columns:
-            cells = rows[column.name]
-            if column.name in self.ranges:
-                self.ranges[column.name].add(cells.to_numpy(float), y, n_classes)
-                continue
-            X = column.encode(cells, learn=True)
+        numbers = rows[[column.name for column in self._numbers]].to_numpy(float)
+        self.ranges.add(numbers.T, y, n_classes)
+        for column in self._terms:
+            X = column.encode(rows[column.name], learn=True)
             counts = padded(self.counts[column.name], X.shape[1], n_classes)
-            classes = y.repeat(np.diff(X.indptr))  # of each entry of X
+            classes = y.repeat(np.diff(X.indptr))  # Each entry of X has its class.
             np.add.at(counts, (X.indices, classes), self._amounts(X.data))
             self.counts[column.name] = counts
 
     def settle(self) -> None:
         n_ranges = int(np.clip(np.sqrt(self.class_counts.mean()), 2, MAX_RANGES))
-        for column in self.columns:
-            if ranges := self.ranges.get(column.name):
-                ranges.pool(n_ranges)
-                column.edges = ranges.edges.tolist()
-            else:
-                self.counts[column.name] = self.counts[column.name][column.sort()]
+        self.ranges.pool(n_ranges)
+        for column, (edges, _) in zip(self._numbers, self.ranges.each_column(), strict=True):
+            column.edges = edges
+        for column in self._terms:
+            self.counts[column.name] = self.counts[column.name][column.sort()]
         self._model = None
 
     def probabilities(self, rows: pd.DataFrame) -> NDArray:
@@ -78,20 +75,28 @@ class Bernoulli(OnlineLearner):
     def restore(self, state: dict[str, Any]) -> None:
         self.columns = Encoding.restore(state["columns"]).columns
         self.class_counts = state["class_counts"]
-        sizes = [len(c.edges) + 1 if c.name in self.ranges else len(c.keys) for c in self.columns]
+        sizes = [len(c.edges) + 1 if c.form == "ranges" else len(c.keys) for c in self.columns]
         if state["counts"].shape != (sum(sizes), len(self.class_counts)):
             raise ValueError("the counts do not match the vocabulary")
         parts = np.split(state["counts"], np.cumsum(sizes)[:-1])
-        for column, counts in zip(self.columns, parts, strict=True):
-            if column.name in self.ranges:
-                with_blanks = np.vstack([self.class_counts - counts.sum(axis=0), counts])
-                self.ranges[column.name] = RangeCounts(np.array(column.edges), with_blanks)
-            else:
-                self.counts[column.name] = counts
+        stored = {column.name: part for column, part in zip(self.columns, parts, strict=True)}
+        self.counts = {column.name: stored[column.name] for column in self._terms}
+        filled = [stored[column.name] for column in self._numbers]
+        with_blanks = [np.vstack([self.class_counts - each.sum(axis=0), each]) for each in filled]
+        self.ranges = RangeCounts.of([column.edges for column in self._numbers], with_blanks)
+
+    @property
+    def _numbers(self) -> list[Column]:
+        return [column for column in self.columns if column.form == "ranges"]
+
+    @property
+    def _terms(self) -> list[Column]:
+        return [column for column in self.columns if column.form != "ranges"]
 
     def _all_counts(self) -> NDArray:
         """Return features x K. A blank is no feature."""
-        counts = self.counts | {name: ranges.counts[1:] for name, ranges in self.ranges.items()}
+        pairs = zip(self._numbers, self.ranges.each_column(), strict=True)
+        counts = self.counts | {column.name: levels[1:] for column, (_, levels) in pairs}
         return np.vstack([counts[column.name] for column in self.columns])
 
     def _amounts(self, counts: NDArray) -> NDArray:

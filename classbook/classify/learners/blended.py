@@ -75,7 +75,8 @@ class Search(Learner):
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.encoding, self.table = Encoding.restore(state["columns"]), unpack(state["table"])
+        self.encoding = Encoding.restore(state["columns"])
+        self.table = unpack(state["table"])
         self.bias = state["bias"]
         self.text = self.encoder = None
         if not isinstance(self.table, Step | None) or not np.isfinite(self.bias).all():
@@ -87,7 +88,8 @@ class Search(Learner):
         from classbook.classify.learners.encoder import Encoder
         from classbook.search.text.features import TextModel
 
-        self.text, self.encoder = unpack(model), Encoder(**encoder) if encoder else None
+        self.text = unpack(model)
+        self.encoder = Encoder(**encoder) if encoder else None
         if not isinstance(self.text, TextModel):
             raise ValueError("it holds no text model")
 

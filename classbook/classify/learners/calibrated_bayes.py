@@ -18,26 +18,32 @@ from threadpoolctl import threadpool_limits
 from classbook.classify.learners import FitResult, OnlineLearner
 from classbook.classify.learners.encoding import Column, Encoding
 from classbook.classify.learners.sample import Sample
-from classbook.classify.learners.tallies import Coded, new_tally, restore_tallies, tallies_state
+from classbook.classify.learners.tallies import Coded, new_tallies, restore_tallies, tallies_state
 from classbook.search.folds import STOCK_ROWS, log_chance, plan_folds
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
 # These bound the sample's rows, its cells, and its cells x classes, all of which are in memory.
-SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_SCORES = 5000, 1_000_000, 10_000_000
-COMMON_PENALTY = 1.0  # L2: holds the factor on all the evidence near 1, when rows are few
-OWN_PENALTY = 10.0  # and each column's weight near its share of that factor
-MOST_WEIGHTS = 300  # that the sample can settle one by one
-ROUNDING = 1e-9  # evidence that varies less than this is constant
+SAMPLE_ROWS = 5000
+SAMPLE_CELLS = 1_000_000
+SAMPLE_SCORES = 10_000_000
+BATCH_SCORES = 100_000  # So many rows x classes are scored at a time, by a block of columns.
+# This L2 penalty holds the factor on all the evidence near 1, when rows are few.
+COMMON_PENALTY = 1.0
+OWN_PENALTY = 10.0  # This one holds each column's weight near its share of that factor.
+MAX_WEIGHTS = 300  # The sample can settle only so many one by one.
+ROUNDING = 1e-9  # Evidence that varies less than this is constant.
 
 
 class CalibratedBayes(OnlineLearner):
+    """A tally for each column, and a mix that weighs their evidence."""
+
     def __init__(self, kinds: dict[str, str]) -> None:
-        self.tallies = [new_tally(Column(*item, tokeniser="terms")) for item in kinds.items()]
+        self.tallies = new_tallies([Column(*item, tokeniser="terms") for item in kinds.items()])
         self.class_counts = np.zeros(0)
         self.mix: Mix | None = None  # Until there is one, a sample is kept to fit it on.
         self.sample = Sample.empty()
-        self.sampled: list[Coded] = []  # its cells, by column
+        self.sampled: list[Coded] = []  # These are its cells, by tally.
 
     def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> FitResult:
         self.count(rows, y)
@@ -52,7 +58,7 @@ class CalibratedBayes(OnlineLearner):
     def count(self, rows: pd.DataFrame, y: np.ndarray) -> None:
         before = self.class_counts
         n_classes = self._count_classes(y)
-        coded = [tally.encode(rows[tally.column.name], learn=True) for tally in self.tallies]
+        coded = [tally.encode(rows, learn=True) for tally in self.tallies]
         for tally, cells in zip(self.tallies, coded, strict=True):
             tally.add(cells, y, n_classes)
         if self.mix is None:
@@ -76,15 +82,18 @@ class CalibratedBayes(OnlineLearner):
     def probabilities(self, rows: pd.DataFrame) -> np.ndarray:
         assert self.mix
         logits = np.tile(self.mix.bias, (len(rows), 1))
-        views = (view for tally in self.tallies for view in tally.weigh(rows[tally.column.name]))
-        for weight, view in zip(self.mix.weights, views, strict=True):
-            logits += weight * view
+        batch_rows = 1 + BATCH_SCORES // len(self.class_counts)
+        for start in range(0, len(rows), batch_rows):
+            batch = rows.iloc[start : start + batch_rows]
+            views = (view for tally in self.tallies for view in tally.weigh(batch))
+            for weight, view in zip(self.mix.weights, views, strict=True):
+                logits[start : start + batch_rows] += weight * view
         return softmax(logits, axis=1)
 
     def state(self) -> dict[str, Any]:
         assert self.mix
         return {
-            "columns": [tally.column.state() for tally in self.tallies],
+            "columns": [column.state() for column in self._columns],
             "tallies": tallies_state(self.tallies, len(self.class_counts)),
             "class_counts": self.class_counts,
             "mix": asdict(self.mix),
@@ -96,12 +105,16 @@ class CalibratedBayes(OnlineLearner):
         self.mix = Mix(**state["mix"])
         self.tallies = restore_tallies(columns, state["tallies"], len(self.class_counts))
 
+    @property
+    def _columns(self) -> list[Column]:
+        return [column for tally in self.tallies for column in tally.columns]
+
     def _pool(self) -> None:
         for tally in self.tallies:
             tally.pool()
 
     def _add_to_sample(self, rows: pd.DataFrame, y: np.ndarray, coded: list[Coded]) -> None:
-        names = [tally.column.name for tally in self.tallies]
+        names = [column.name for column in self._columns]
         per_class = max(1, self._sample_size() // len(self.class_counts))
         places = self.sample.add(rows[names], y, per_class)
         if self.sampled:
@@ -121,9 +134,10 @@ class CalibratedBayes(OnlineLearner):
     def _times_to_take_out(self) -> np.ndarray:
         """A row's few copies go with it. Those that are many, that have other labels too, or that a
         few discrete columns would give by chance are a common case, which new rows will bring."""
-        copies, keys = self.sample.copies.astype(int), pd.Index(self.sample.keys)
+        copies = self.sample.copies.astype(int)
+        keys = pd.Index(self.sample.keys)
         common = (copies >= STOCK_ROWS) | keys.duplicated(keep=False)
-        if copies.max() > 1 and all(coded.ndim == 1 for coded in self.sampled):
+        if copies.max() > 1 and all(isinstance(coded, np.ndarray) for coded in self.sampled):
             common |= log_chance(np.column_stack(self.sampled)) >= -np.log(self.class_counts.sum())
         return np.where(common, 1, copies)
 
@@ -131,11 +145,12 @@ class CalibratedBayes(OnlineLearner):
         """Weigh it on rows whose subject's counts are taken out, or the counts of their future."""
         folds = plan_folds(y, plan.copies_of(len(y)), plan, plan.seed)
         rng = np.random.default_rng(plan.seed)
-        parts, most = [], 1 + self._sample_size() // len(folds)
+        parts = []
+        most = 1 + self._sample_size() // len(folds)
         for train, test in folds:
             known = rng.permutation(test[np.isin(y[test], y[train])])
             parts.append((np.delete(np.arange(len(y)), train), known[:most]))
-        coded = [tally.encode(rows[tally.column.name]) for tally in self.tallies]
+        coded = [tally.encode(rows) for tally in self.tallies]
         return self._fit_weights(coded, y, np.ones(len(y)), parts)
 
     def _fit_weights(
@@ -150,23 +165,28 @@ class CalibratedBayes(OnlineLearner):
             )
 
         rows = np.concatenate([scored for _, scored in parts])
-        y_scored, counts, prior = y[rows], counts[rows], self.class_counts / self.class_counts.sum()
+        y_scored = y[rows]
+        counts = counts[rows]
+        prior = self.class_counts / self.class_counts.sum()
         if not len(rows):
-            return Mix(np.ones(sum(tally.VIEWS for tally in self.tallies)), np.log(prior))
-        with threadpool_limits(1, "blas"):  # its threads spin, which a busy machine punishes
-            seen, unseen = evidence(rows[:0], rows), np.hstack([evidence(*part) for part in parts])
-            if len(seen) <= MOST_WEIGHTS:
+            return Mix(np.ones(sum(tally.n_views for tally in self.tallies)), np.log(prior))
+        with threadpool_limits(1, "blas"):  # Its threads spin, which a busy machine punishes.
+            seen = evidence(rows[:0], rows)
+            unseen = np.hstack([evidence(*part) for part in parts])
+            if len(seen) <= MAX_WEIGHTS:
                 return _weigh(seen, unseen, y_scored, counts, prior)
             # Too many to weigh one by one: all but those of proven use are pooled as one column.
             proven = _proven(unseen, y_scored, counts, prior)
             pooling = np.vstack([np.arange(len(seen)) == proven[:, None], 1 / _redundancy(seen)])
             pooling[-1, proven] = 0
-            seen, unseen = np.tensordot(pooling, seen, 1), np.tensordot(pooling, unseen, 1)
+            seen = np.tensordot(pooling, seen, 1)
+            unseen = np.tensordot(pooling, unseen, 1)
             mix = _weigh(seen, unseen, y_scored, counts, prior)
         return Mix(mix.weights @ pooling, mix.bias)
 
     def _sample_size(self) -> int:
-        d, K = len(self.tallies), len(self.class_counts)
+        d = len(self._columns)
+        K = len(self.class_counts)
         return min(SAMPLE_ROWS, SAMPLE_CELLS // d, SAMPLE_SCORES // (d * K))
 
 
@@ -177,7 +197,8 @@ def _weigh(
 
     The evidence is that of the same rows, with their counts left in and taken out.
     """
-    redundancy, plain = _redundancy(seen), Mix(np.ones(1), np.log(prior))
+    redundancy = _redundancy(seen)
+    plain = Mix(np.ones(1), np.log(prior))
     total = np.tensordot(1 / redundancy, unseen, 1)[None]
     common = fit_mix(total, y, plain, np.array([COMMON_PENALTY]), counts)
     shared = Mix(common.weights / redundancy, common.bias)
@@ -196,7 +217,7 @@ def _proven(unseen: np.ndarray, y: np.ndarray, counts: np.ndarray, prior: np.nda
     """
     gains = (unseen[:, np.arange(len(y)), y] - unseen @ prior) * counts
     z = gains.sum(axis=1) / (np.linalg.norm(gains, axis=1) + ROUNDING)
-    best = np.argsort(-z, kind="stable")[:MOST_WEIGHTS]
+    best = np.argsort(-z, kind="stable")[:MAX_WEIGHTS]
     return best[z[best] > np.sqrt(2 * np.log(len(z)))]
 
 

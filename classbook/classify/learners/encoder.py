@@ -75,7 +75,8 @@ class Encoder:
             )
         checksum = _checksum(folder, self.whole)
         if self.checksum is None:
-            self.revision, self.checksum = folder.name if on_hub else None, checksum
+            self.revision = folder.name if on_hub else None
+            self.checksum = checksum
         elif checksum != self.checksum:
             raise InputError(
                 f"The files of {source} are not this model's encoder. {self._remedy()}"
@@ -96,7 +97,8 @@ class Encoder:
             fresh = dict(zip(new, network.encode(new), strict=True))
         if keep or len(self._known) < REMEMBERED:
             self._known |= fresh
-        found, blank = ChainMap(fresh, self._known), np.zeros(self.width, np.float32)
+        found = ChainMap(fresh, self._known)
+        blank = np.zeros(self.width, np.float32)
         return np.array([found.get(text, blank) for text in texts]).reshape(-1, self.width)
 
     def _snapshot(self, source: str, download: bool) -> Path:

@@ -20,7 +20,8 @@ from classbook.progress import progress
 # the other texts in the file.
 WEIGHTS = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx", "model_quantized.onnx")
 TOKENISER = "tokenizer.json"
-SENTENCES, LIMITS = "sentence_bert_config.json", "tokenizer_config.json"
+SENTENCES = "sentence_bert_config.json"
+LIMITS = "tokenizer_config.json"
 SETTINGS = (f"{POOLING}/config.json", SENTENCES, LIMITS)
 USUAL_WINDOW = 256  # tokens, for a model that states none; all-MiniLM-L6-v2's card gives this
 BATCH_TOKENS = 1024  # larger batches leave the processor's cache, and are no faster
@@ -51,9 +52,11 @@ class Network:
             longest = min(settings(folder / LIMITS).get("model_max_length", math.inf), USUAL_WINDOW)
             self.window = int(settings(folder / SENTENCES).get("max_seq_length") or longest)
             # The marks that go around every text, such as [CLS] and [SEP], show around one letter.
-            [marked], [bare] = self._ids(["a"], marks=True), self._ids(["a"])
+            [marked] = self._ids(["a"], marks=True)
+            [bare] = self._ids(["a"])
             start = marked.index(bare[0])
-            self.before, self.after = marked[:start], marked[start + len(bare) :]
+            self.before = marked[:start]
+            self.after = marked[start + len(bare) :]
             [self.prompt] = self._ids([self.recipe.prompt.rstrip()])
             self.width = self._run(np.array(self._windows([*self.prompt, *bare])[:1])).shape[1]
         except Exception as error:  # neither library has a base class for its errors
@@ -83,7 +86,8 @@ class Network:
 
     def _windows(self, ids: list[int]) -> list[list[int]]:
         """Cut a text into the fewest equal parts that fit the network, each marked and prompted."""
-        before, ids = [*self.before, *ids[: len(self.prompt)]], ids[len(self.prompt) :]
+        before = [*self.before, *ids[: len(self.prompt)]]
+        ids = ids[len(self.prompt) :]
         room = max(1, self.window - len(before) - len(self.after))
         parts = np.array_split(ids, math.ceil(len(ids) / room)) if len(ids) > room else [ids]
         return [[*before, *part, *self.after] for part in parts if len(part)]

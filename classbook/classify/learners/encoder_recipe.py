@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-MODULES, PROMPTS, POOLING = "modules.json", "config_sentence_transformers.json", "1_Pooling"
+MODULES = "modules.json"
+PROMPTS = "config_sentence_transformers.json"
+POOLING = "1_Pooling"
 RECIPE_FILES = (MODULES, PROMPTS, "[0-9]_*/config.json", "[1-9]_*/model.safetensors")
 
 Layer = Callable[[np.ndarray], np.ndarray]
@@ -70,10 +72,12 @@ def read_recipe(folder: Path, pooled: bool) -> Recipe:
     prompt = prompts.get(about.get("default_prompt_name") or "classification", "")
     recipe = Recipe(["mean"], prompt, unused=[] if prompt else list(prompts))
     for module in [] if pooled else listed:
-        kind, path = module["type"].rpartition(".")[2], folder / module["path"]
+        kind = module["type"].rpartition(".")[2]
+        path = folder / module["path"]
         if kind == "Pooling":
             config = settings(path / "config.json")
-            recipe.modes, recipe.pools_prompt = _modes(config), config.get("include_prompt", True)
+            recipe.modes = _modes(config)
+            recipe.pools_prompt = config.get("include_prompt", True)
         elif kind in ("Dense", "Normalize"):
             recipe.layers.append(_dense(path) if kind == "Dense" else unit)
         elif kind != "Transformer":
@@ -111,7 +115,8 @@ def _modes(config: dict[str, Any]) -> list[str]:
 def _dense(folder: Path) -> Layer:
     from safetensors.numpy import load_file
 
-    config, file = settings(folder / "config.json"), folder / "model.safetensors"
+    config = settings(folder / "config.json")
+    file = folder / "model.safetensors"
     activation = config.get("activation_function", "Tanh").rpartition(".")[2]
     on_tokens = config.get("module_input_name", "sentence_embedding") != "sentence_embedding"
     if (
@@ -125,5 +130,6 @@ def _dense(folder: Path) -> Layer:
             f"activations {', '.join(_ACTIVATIONS)}"
         )
     arrays = load_file(file)
-    weight, bias = arrays["linear.weight"].astype(np.float32), arrays.get("linear.bias", 0)
+    weight = arrays["linear.weight"].astype(np.float32)
+    bias = arrays.get("linear.bias", 0)
     return lambda vectors: _ACTIVATIONS[activation](vectors @ weight.T + bias)

@@ -66,7 +66,9 @@ class Column:
         x = cells.to_numpy(float)
         if self.form == "value":
             return _one_each(np.where(x == 0, -1, 0), 1, x)
-        place, known, levels = np.searchsorted(self.edges, x), ~np.isnan(x), len(self.edges) + 1
+        place = np.searchsorted(self.edges, x)
+        known = ~np.isnan(x)
+        levels = len(self.edges) + 1
         if self.form == "rank":
             return _one_each(np.where(known, 0, -1), 1, (place + 1) / levels)
         if self.form == "ranges":
@@ -76,7 +78,8 @@ class Column:
 
     def places(self, cells: pd.Series, learn: bool = False) -> np.ndarray:
         """Return each category's position in `keys`, or else BLANK or UNKNOWN."""
-        codes, found = slice(None), cells
+        codes = slice(None)
+        found = cells
         if len(cells) > FEW_CELLS:
             codes, found = pd.factorize(cells, use_na_sentinel=False)
         categories = found.tolist()
@@ -163,7 +166,8 @@ class Encoding:
 
         A category's code is 0 if it is unknown and 1 if it is blank. `learn` adds new ones.
         """
-        parts, by_name = [], columns_of(rows)
+        parts = []
+        by_name = columns_of(rows)
         for column in self.columns:
             cells = by_name[column.name]
             if column.form == "text":
@@ -200,6 +204,7 @@ def _one_each(places: np.ndarray, width: int, values: np.ndarray | None = None) 
     """Return rows that each hold 1, or their value, at their place. Below 0 they hold nothing."""
     held = places >= 0
     data = np.ones(held.sum(), np.int32) if values is None else values[held]
-    shape, ends = (len(places), width), np.r_[0, held.cumsum()]
+    shape = (len(places), width)
+    ends = np.r_[0, held.cumsum()]
     indices = _sparse().get_index_dtype(maxval=max(shape))  # scikit-learn wants 32 bits
     return _sparse().csr_array((data, places[held].astype(indices), ends.astype(indices)), shape)

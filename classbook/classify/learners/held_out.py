@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from classbook.classify.learners.predictor import Predictor
 from classbook.search.engine import racing
 from classbook.search.estimates import HeldOut
-from classbook.search.fits import Candidate, Inputs, StepLearner, Terms
+from classbook.search.fits import Candidate, FitContext, Inputs, StepLearner
 from classbook.search.folds import plan_of_part
 from classbook.search.plan import Plan
 
@@ -24,7 +24,7 @@ def hold_out(
     """Fit a kind of model afresh in each fold, as the only candidate of a race."""
     untimed = replace(plan, time_limit=None)  # The race keeps the time.
     learner = StepLearner(partial(_learn, name, kinds, rows, untimed))
-    alone = Candidate(name, learner, Inputs(np.arange(len(y))), steady=True)
+    alone = Candidate(name, learner, Inputs(np.arange(len(y))), always_kept=True)
     is_small = rows.memory_usage(deep=True).sum() < SMALL_BYTES
     with racing([alone], y, plan.copies_of(len(y)), plan, plan.seed, threads=is_small) as race:
         held = race.held_out(np.vstack(alone.scores), race.done)
@@ -32,14 +32,20 @@ def hold_out(
 
 
 def _learn(
-    name: str, kinds: dict, rows: pd.DataFrame, plan: Plan, train: NDArray, y: NDArray, terms: Terms
+    name: str,
+    kinds: dict,
+    rows: pd.DataFrame,
+    plan: Plan,
+    train: NDArray,
+    y: NDArray,
+    context: FitContext,
 ) -> Callable[[NDArray], NDArray]:
     """Learn everything from the rows at some positions, the choice of words too."""
     predictor = Predictor.new(name, kinds)
     predictor.fit(rows.iloc[train], y, plan_of_part(plan, train))
 
     def probabilities(test: NDArray) -> NDArray:
-        p = np.zeros((len(test), terms.K))
+        p = np.zeros((len(test), context.K))
         p[:, predictor.labels] = predictor.probabilities(rows.iloc[test])
         return p
 

@@ -1,129 +1,238 @@
-"""A column of numbers as counts by range and class, which is all that naive Bayes keeps of it."""
+"""Columns of numbers as counts by range and class, which is all that naive Bayes keeps of them.
+
+A wide table has many short columns, so several are worked on at once. Each array has a line for
+each of the d columns, and a short line is padded: with infinity for numbers, and 0 for counts.
+"""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classbook.fast.quantiles import capped, quantile_places
 from classbook.privacy import min_group_size
 from classbook.privacy.numbers import round_between
 
-MAX_VALUES = 1024  # that are counted apart, until they are pooled
+MAX_VALUES = 1024  # So many of a column's values are counted apart, until they are pooled.
+BATCH_ROWS = 8192  # So many are counted at a time, which bounds the memory.
 
 
 class RangeCounts:
-    """Row 0 of the counts is the blank's, and the others are the ranges' between the edges.
+    """`edges` is d x edges, and `counts` is d x levels x K.
 
-    Good ranges depend on all the rows. So these are first counted by value, and `pool` then adds
-    them to the ranges. Only the ranges are ever stored.
+    Level 0 is the blank, and the others are the ranges between the edges. Good ranges depend on
+    all the rows. So these are first counted by value, and `pool` then adds them to the ranges.
+    Only the ranges are ever stored.
     """
 
-    def __init__(self, edges: NDArray | None = None, counts: NDArray | None = None) -> None:
-        self.edges = np.zeros(0) if edges is None else edges
-        self.counts = np.zeros((2, 0)) if counts is None else counts
-        self._waiting = _ValueCounts()
+    def __init__(self, n_columns: int) -> None:
+        self.edges = np.zeros((n_columns, 0))
+        self.counts = np.zeros((n_columns, 2, 0))
+        self._waiting = _ValueCounts(n_columns)
 
-    def levels(self, x: NDArray) -> NDArray:
-        """Return each number's row of the counts."""
-        return np.where(np.isnan(x), 0, 1 + np.searchsorted(self.edges, x))
+    @classmethod
+    def of(cls, edges: Sequence[Sequence[float]], counts: Sequence[NDArray]) -> "RangeCounts":
+        """Return the object for which `each_column` gives these."""
+        ranges = cls(len(edges))
+        n_edges = max(map(len, edges), default=0)
+        n_classes = max((each.shape[1] for each in counts), default=0)
+        ranges.edges = np.full((len(edges), n_edges), np.inf)
+        ranges.counts = np.zeros((len(edges), n_edges + 2, n_classes))
+        for j, (own_edges, own_counts) in enumerate(zip(edges, counts, strict=True)):
+            ranges.edges[j, : len(own_edges)] = own_edges
+            ranges.counts[j, : len(own_edges) + 2] = own_counts
+        return ranges
 
-    def add(self, x: NDArray, y: NDArray, n_classes: int) -> None:
-        is_blank = np.isnan(x)
-        self.counts = padded(self.counts, len(self.counts), n_classes)
-        self.counts[0] += np.bincount(y[is_blank], minlength=n_classes)
-        self._waiting.add(x[~is_blank], y[~is_blank], n_classes)
+    @property
+    def n_edges(self) -> NDArray:
+        """Each column's number of edges."""
+        return np.sum(self.edges < np.inf, axis=1)
+
+    def each_column(self) -> list[tuple[list[float], NDArray]]:
+        """Return each column's edges and its levels x K counts, with no padding."""
+        lines = zip(self.edges, self.counts, self.n_edges, strict=True)
+        return [(edges[:n].tolist(), counts[: n + 2]) for edges, counts, n in lines]
+
+    def levels(self, X: NDArray) -> NDArray:
+        """Return the level of each of d x n numbers."""
+        return np.where(np.isnan(X), 0, 1 + _search_each(self.edges, X))
+
+    def add(self, X: NDArray, y: NDArray, n_classes: int) -> None:
+        """Count d x n numbers, whose rows are of the n classes y."""
+        self.counts = _with_classes(self.counts, n_classes)
+        columns, rows = np.isnan(X).nonzero()
+        np.add.at(self.counts, (columns, 0, y[rows]), 1)
+        for start in range(0, len(y), BATCH_ROWS):
+            batch = slice(start, start + BATCH_ROWS)
+            self._waiting.add(X[:, batch], y[batch], n_classes)
 
     def pool(self, n_ranges: int) -> None:
         """Add the waiting rows. A range that gains several of so many even shares is split."""
         waiting = self._waiting
-        self._waiting = _ValueCounts()
-        if not len(waiting.values):
+        self._waiting = _ValueCounts(len(self.edges))
+        if not waiting.values.size:
             return
-        edges = np.union1d(self.edges, self._new_edges(waiting, n_ranges))
-        added = np.zeros((len(edges) + 1, self.counts.shape[1]))
-        np.add.at(added, np.searchsorted(edges, waiting.values), waiting.counts)
+        edges = _distinct(np.hstack([self.edges, self._new_edges(waiting, n_ranges)]))
+        added = _summed(waiting.counts, _search_each(edges, waiting.values), edges.shape[1] + 1)
         # Where in a range its earlier rows lay is not known, so they are spread like the new.
-        parents = np.searchsorted(self.edges, np.r_[edges, np.inf])
-        sizes = added.sum(axis=1).clip(min=1)
-        shares = sizes / np.bincount(parents, sizes)[parents]
-        self.counts = np.vstack(
-            [self.counts[0], added + shares[:, None] * self.counts[1 + parents]]
-        )
+        lower_ends = np.pad(edges, [(0, 0), (1, 0)], constant_values=-np.inf)
+        upper_ends = np.pad(edges, [(0, 0), (0, 1)], constant_values=np.inf)
+        parents = _search_each(self.edges, upper_ends)
+        sizes = added.sum(axis=2).clip(min=1) * (lower_ends < np.inf)
+        shares = sizes / _group_totals(sizes, parents)
+        earlier = np.take_along_axis(self.counts, 1 + parents[..., None], axis=1)
+        self.counts = np.hstack([self.counts[:, :1], added + shares[..., None] * earlier])
         self.edges = edges
 
     def _new_edges(self, waiting: "_ValueCounts", n_ranges: int) -> NDArray:
-        sizes = waiting.counts.sum(axis=1)
-        n_filled = self.counts[1:].sum() + sizes.sum()
-        least = min_group_size(n_filled + self.counts[0].sum())
-        levels = self.levels(waiting.values)
+        """Return the round numbers that split each range among its waiting values."""
+        sizes = waiting.counts.sum(axis=2)
+        n_filled = self.counts[:, 1:].sum(axis=(1, 2)) + sizes.sum(axis=1)
+        min_size = min_group_size(round(n_filled[0] + self.counts[0, 0].sum()))
+        ranges = _search_each(self.edges, waiting.values)
+        n_parts = n_ranges * _group_totals(sizes, ranges) // n_filled.clip(min=1)[:, None]
+        is_end = _quantile_ends(sizes, ranges, n_parts)
         lowest, highest = waiting.bounds()
-        gaps = lowest[1:] / 2 - highest[:-1] / 2
-        ends: list[int] = []
-        for level in np.flatnonzero(np.bincount(levels, sizes) * n_ranges >= 2 * n_filled):
-            own = np.flatnonzero(levels == level)
-            n_parts = int(n_ranges * sizes[own].sum() // n_filled)
-            places = quantile_places(capped(sizes[own], n_parts), n_parts - 1)
-            # The widest gaps come first, so that no range joins two clusters.
-            places = places[np.argsort(-gaps[own[places]], kind="stable")]
-            ends += own[_far_enough_apart(places, sizes[own], least)].tolist()
-        return round_between(highest[ends], lowest[1:][ends])
+        lowest_next = np.pad(lowest[:, 1:], [(0, 0), (0, 1)], constant_values=np.inf)
+        # The widest gaps come first, so that no range joins two clusters.
+        gaps = np.zeros(sizes.shape)
+        gaps[is_end] = lowest_next[is_end] / 2 - highest[is_end] / 2
+        order = np.lexsort((-gaps, ~is_end))
+        totals = sizes.cumsum(axis=1)
+        range_totals = _summed(sizes[..., None], ranges, self.edges.shape[1] + 1).cumsum(axis=1)
+        is_kept = np.zeros(sizes.shape, bool)
+        for j, n_ends in enumerate(is_end.sum(axis=1).tolist()):
+            ends = order[j, :n_ends]
+            taken = [0, *range_totals[j, :, 0].tolist()]
+            is_kept[j, ends] = _far_enough_apart(totals[j, ends].tolist(), taken, min_size)
+        edges = np.full(sizes.shape, np.inf)
+        edges[is_kept] = round_between(highest[is_kept], lowest_next[is_kept])
+        return edges
 
 
-def _far_enough_apart(ends: NDArray, sizes: NDArray, least: int) -> list[int]:
-    """Take the ranges' last values in turn, but none that would leave a range too few rows."""
-    totals = sizes.cumsum().tolist()
-    taken = [0, totals[-1]]  # the rows below each edge
-    kept = []
-    for end in ends.tolist():
-        place = bisect_left(taken, totals[end])
-        if taken[place - 1] + least <= totals[end] <= taken[place] - least:
-            taken.insert(place, totals[end])
-            kept.append(end)
-    return kept
+def _quantile_ends(sizes: NDArray, ranges: NDArray, n_parts: NDArray) -> NDArray:
+    """Mark the values after which a range would be cut into its `n_parts` even parts.
+
+    A range with no more values than parts is cut after each. Its last value is never marked.
+    """
+    is_filled = sizes > 0
+    has_next = np.zeros(sizes.shape, bool)
+    has_next[:, :-1] = is_filled[:, 1:] & (ranges[:, 1:] == ranges[:, :-1])
+    # A value that fills many parts, such as 0, uses up only one.
+    capped = np.minimum(sizes, (_group_totals(sizes, ranges) // n_parts.clip(min=1)).clip(min=1))
+    up_to = capped.cumsum(axis=1)
+    is_first = np.diff(ranges, axis=1, prepend=-1) != 0
+    up_to -= np.maximum.accumulate((up_to - capped) * is_first, axis=1)
+    total = _group_totals(capped, ranges).clip(min=1)
+    parts_done = np.minimum(up_to * n_parts // total, n_parts - 1)
+    is_quantile = parts_done > (up_to - capped) * n_parts // total
+    # A quantile that falls on the last value moves to the one before it.
+    is_quantile[:, :-1] |= is_quantile[:, 1:] & ~has_next[:, 1:]
+    has_room = _group_totals(is_filled, ranges) <= n_parts
+    return has_next & (n_parts >= 2) & (is_quantile | has_room)
+
+
+def _far_enough_apart(cuts: list[float], taken: list[float], min_size: int) -> list[bool]:
+    """Take the cuts in turn, but none that would leave a range too few rows.
+
+    Each cut, and each that is `taken` already, is given as the number of rows below it.
+    """
+    are_kept = []
+    for cut in cuts:
+        place = bisect_left(taken, cut)
+        are_kept.append(taken[place - 1] + min_size <= cut <= taken[place] - min_size)
+        if are_kept[-1]:
+            taken.insert(place, cut)
+    return are_kept
 
 
 class _ValueCounts:
-    """Counts by value and class. If the values are too many, all lose as few last bits as will do.
+    """Counts by value and class. If a column's values are too many, all lose some last bits.
 
-    That number depends only on the set of values, and so not on how they arrived.
+    They lose as few as will do, which depends only on the set of values, and not on how they came.
     """
 
-    def __init__(self) -> None:
-        self.values = np.zeros(0)
-        self.counts = np.zeros((0, 0))
-        self.lost_bits = 0
+    def __init__(self, n_columns: int) -> None:
+        self.values = np.zeros((n_columns, 0))
+        self.counts = np.zeros((n_columns, 0, 0))
+        self.lost_bits = np.zeros((n_columns, 1), int)
 
-    def add(self, x: NDArray, y: NDArray, n_classes: int) -> None:
-        values = np.union1d(self.values, without_last_bits(x, self.lost_bits))
-
-        def are_few_enough(bits: int) -> bool:
-            cut = without_last_bits(values, bits)
-            return bool(np.count_nonzero(cut[1:] != cut[:-1]) < MAX_VALUES)
-
-        self.lost_bits = bisect_left(range(64), True, self.lost_bits, key=are_few_enough)
-        earlier = self.values
-        self.values = np.unique(without_last_bits(values, self.lost_bits))
-        counts = np.zeros((len(self.values), n_classes))
-        np.add.at(counts, self._places(earlier), padded(self.counts, len(earlier), n_classes))
-        np.add.at(counts, (self._places(x), y), 1)
-        self.counts = counts
+    def add(self, X: NDArray, y: NDArray, n_classes: int) -> None:
+        is_blank = np.isnan(X)
+        X = np.where(is_blank, np.inf, X)
+        values = _distinct(np.hstack([self.values, self._shortened(X)]))
+        while (has_too_many := np.sum(values < np.inf, axis=1) > MAX_VALUES).any():
+            self.lost_bits[has_too_many] = _bits_to_lose(values[has_too_many])
+            values = _distinct(self._shortened(values))
+        places = _search_each(values, self._shortened(self.values))
+        # The last place takes the padding and the blanks, and is then dropped.
+        counts = _summed(_with_classes(self.counts, n_classes), places, values.shape[1] + 1)
+        places = np.where(is_blank, values.shape[1], _search_each(values, self._shortened(X)))
+        cells = (np.arange(len(X))[:, None] * counts.shape[1] + places) * n_classes + y
+        counts += np.bincount(cells.ravel(), minlength=counts.size).reshape(counts.shape)
+        self.values = values
+        self.counts = counts[:, :-1]
 
     def bounds(self) -> tuple[NDArray, NDArray]:
         """Return the least and the greatest number that each value stands for."""
         farthest = (self.values.view(np.int64) | ((1 << self.lost_bits) - 1)).view(float)
-        return np.minimum(self.values, farthest), np.maximum(self.values, farthest)
+        return np.fmin(self.values, farthest), np.fmax(self.values, farthest)
 
-    def _places(self, x: NDArray) -> NDArray:
-        return np.searchsorted(self.values, without_last_bits(x, self.lost_bits))
+    def _shortened(self, X: NDArray) -> NDArray:
+        return np.where(np.inf > X, without_last_bits(X, self.lost_bits), np.inf)
 
 
-def without_last_bits(x: NDArray, bits: int) -> NDArray:
+def _bits_to_lose(values: NDArray) -> NDArray:
+    """Return the fewest last bits without which each line has at most MAX_VALUES values."""
+    # Two neighbours become one value once the highest bit in which they differ is lost.
+    bits = values.view(np.uint64)
+    differences = np.where(values[:, 1:] < np.inf, bits[:, 1:] ^ bits[:, :-1], 0)
+    largest_lost = np.partition(differences, -MAX_VALUES, axis=1)[:, -MAX_VALUES]
+    return np.array([[int(each).bit_length()] for each in largest_lost])
+
+
+def without_last_bits(x: NDArray, bits: int | NDArray) -> NDArray:
     """Return the numbers with so many last bits set to 0, which keeps their order."""
-    return (x.view(np.int64) & (-1 << bits)).view(float) + 0.0  # + 0.0 turns -0.0 into 0.0
+    return (x.view(np.int64) & (-1 << bits)).view(float) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
+
+
+def _distinct(X: NDArray) -> NDArray:
+    """Return each line's distinct numbers, in order."""
+    X = np.sort(X, axis=1)
+    X[:, 1:][X[:, 1:] == X[:, :-1]] = np.inf
+    X.sort(axis=1)
+    return X[:, : np.sum(np.inf > X, axis=1).max(initial=0)].copy()
+
+
+def _search_each(ordered: NDArray, X: NDArray) -> NDArray:
+    """Return where each line of X would go in the same line of `ordered`."""
+    places = np.empty(X.shape, np.intp)
+    for j in range(len(X)):
+        places[j] = ordered[j].searchsorted(X[j])
+    return places
+
+
+def _summed(counts: NDArray, groups: NDArray, n_groups: int) -> NDArray:
+    """Return the d x n_groups x K sums of d x m x K counts, given each one's group."""
+    d, _, n_classes = counts.shape
+    firsts = (np.arange(d)[:, None] * n_groups + groups) * n_classes
+    cells = firsts[..., None] + np.arange(n_classes)
+    sums = np.bincount(cells.ravel(), counts.ravel(), d * n_groups * n_classes)
+    return sums.astype(float, copy=False).reshape(d, n_groups, n_classes)
+
+
+def _group_totals(amounts: NDArray, groups: NDArray) -> NDArray:
+    """Return for each of d x m amounts the total of its group, in its own line."""
+    totals = _summed(amounts[..., None], groups, groups.max() + 1)
+    return np.take_along_axis(totals[..., 0], groups, axis=1)
+
+
+def _with_classes(counts: NDArray, n_classes: int) -> NDArray:
+    return np.pad(counts, [(0, 0), (0, 0), (0, n_classes - counts.shape[2])])
 
 
 def padded(counts: NDArray, n_rows: int, n_classes: int) -> NDArray:
+    """Return values x classes counts, with zeros for any new ones."""
     wider = np.zeros((n_rows, n_classes))
     wider[: counts.shape[0], : counts.shape[1]] = counts
     return wider

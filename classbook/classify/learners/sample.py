@@ -5,12 +5,13 @@ Copies of a row are kept once, with their number.
 """
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from pandas.util import hash_array
 
-from classbook.classify.fingerprints import canonical
+from classbook.classify.fingerprints import canonical, combined_keys
 from classbook.search.folds import FOLDS, ranks_in_class
 
 
@@ -31,14 +32,17 @@ class Sample:
 
         `per_class` may fall from call to call, but never rise.
         """
-        keys, classes = np.r_[self.keys, _keys(rows)], np.r_[self.y, y]
+        keys = np.r_[self.keys, _keys(rows)]
+        classes = np.r_[self.y, y]
         order = np.lexsort((keys, classes))
         differs = (np.diff(keys[order]) != 0) | (np.diff(classes[order]) != 0)
         first = np.flatnonzero(np.r_[True, differs])
         copies = np.add.reduceat(np.r_[self.copies, np.ones(len(y))][order], first)
         kept = ranks_in_class(classes[order[first]]) < per_class
         places = order[first[kept]]
-        self.keys, self.y, self.copies = keys[places], classes[places], copies[kept]
+        self.keys = keys[places]
+        self.y = classes[places]
+        self.copies = copies[kept]
         return places
 
     def folds(self) -> list[np.ndarray]:
@@ -53,9 +57,10 @@ class Sample:
 
 
 def _keys(rows: pd.DataFrame) -> np.ndarray:
-    cells = {name: _hashable(rows[name]) for name in sorted(rows.columns, key=str)}
-    return pd.util.hash_pandas_object(pd.DataFrame(cells), index=False).to_numpy()
-
-
-def _hashable(cells: pd.Series) -> Any:
-    return canonical(cells.to_numpy()) if cells.dtype.kind == "f" else cells.array
+    """Hash each row, whatever the order of its columns. The numbers are all hashed at once."""
+    rows = rows[sorted(rows.columns, key=str)]
+    numbers = canonical(rows.select_dtypes(float).to_numpy(float))
+    others = [
+        hash_array(cells.to_numpy()) for _, cells in rows.select_dtypes(exclude=float).items()
+    ]
+    return combined_keys([hash_array(numbers.ravel()).reshape(numbers.shape), *others])

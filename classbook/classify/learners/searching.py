@@ -4,6 +4,7 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -20,18 +21,20 @@ from classbook.search import concealing
 from classbook.search.arrays.export import weighted_sum
 from classbook.search.arrays.steps import Chain, Step
 from classbook.search.arrays.trees import Trees
-from classbook.search.candidates import MAJORITY, QUADRATIC, booster_pool, entered, table_pool
-from classbook.search.engine import Found, search
+from classbook.search.candidates import MAJORITY, QUADRATIC, as_candidates, booster_pool, table_pool
+from classbook.search.engine import SearchResult, search
 from classbook.search.fits import Candidate, Inputs, StepLearner
-from classbook.search.folds import join_groups, more_rows, plan_of_part, sample_order
-from classbook.search.plan import LEAST_SECONDS, Plan
-from classbook.search.table import Table
-from classbook.search.text.candidates import Text
+from classbook.search.folds import growing_samples, join_groups, plan_of_part, sample_order
+from classbook.search.leaderboard import LeaderboardRow
+from classbook.search.plan import MIN_FIT_SECONDS, Plan
+from classbook.search.table import TableInputs
+from classbook.search.text.candidates import TextInputs
 from classbook.search.text.features import TextModel
 from classbook.search.text.words import units
 
 # A text's commonest words join the table, if they are in a large enough share of the rows.
-WORDS_FOR_TREES, WORDS_BESIDE_TEXT = (300, 0.01), (30, 0.02)
+WORDS_FOR_TREES = (300, 0.01)
+WORDS_BESIDE_TEXT = (30, 0.02)
 MOST_CLASSES = 12  # beside a text, words would make the table slow with more, and crosses serve
 WORD_ROWS = 1000  # enough to find words that common
 CUTTING_SHARE = 0.3  # of a time limit may go to cutting the texts, and to encoding them
@@ -84,12 +87,12 @@ def search_rows(
         codes = Inputs(encoding.codes(rows, learn=True))
         firsts = plan.unrepeated(len(y))
         _blur_sparse_columns(codes.X, encoding.sizes(), firsts)
-        table = Table(codes.X, encoding.sizes(), y, join_groups(copies, plan.groups))
+        table = TableInputs(codes.X, encoding.sizes(), y, join_groups(copies, plan.groups))
         candidates += _table_candidates(table, codes, only_trees, firsts)
     most_landmarks = concealing.affordable_landmarks(plan.time_limit)
     if plan.time_limit:
         left = (1 - concealing.TIME_SHARE) * plan.time_limit - (time.time() - started)
-        plan = replace(plan, time_limit=max(LEAST_SECONDS, left))
+        plan = replace(plan, time_limit=max(MIN_FIT_SECONDS, left))
 
     found = search(candidates, y, copies, plan, plan.seed)
     parts: Members = found.steps(codes) if table else []
@@ -109,7 +112,7 @@ def _blur_sparse_columns(X: np.ndarray, sizes: list[int], firsts: np.ndarray) ->
         X[:, j] = blurred(X[:, j], X[firsts, j])
 
 
-def _concealed(members: Members, table: Table, most_landmarks: int) -> Members:
+def _concealed(members: Members, table: TableInputs, most_landmarks: int) -> Members:
     """Return the table's members as a model file may hold them."""
     concealed = []
     for step, weight in members:
@@ -124,7 +127,7 @@ def _concealed(members: Members, table: Table, most_landmarks: int) -> Members:
 
 
 def _table_candidates(
-    table: Table, codes: Inputs, only_trees: bool, firsts: np.ndarray
+    table: TableInputs, codes: Inputs, only_trees: bool, firsts: np.ndarray
 ) -> list[Candidate]:
     n_classes = int(table.y.max()) + 1
     pool = {MAJORITY: DummyClassifier()}
@@ -134,27 +137,30 @@ def _table_candidates(
         pool |= table_pool(len(table.y), table.width, n_classes)
     if np.bincount(table.y[firsts]).min() < MIN_HOLDERS:
         pool.pop(QUADRATIC, None)  # The mean and the covariance of a few rows give those rows.
-    candidates = entered(pool, table)
+    candidates = as_candidates(pool, table)
     if table.rare:
         bayes = StepLearner(table.naive_bayes)
-        candidates.append(Candidate("naive Bayes, rare categories", bayes, codes, steady=True))
+        candidates.append(Candidate("naive Bayes, rare categories", bayes, codes, always_kept=True))
     return candidates
 
 
-def _ranked(found: Found, plan: Plan, y: np.ndarray) -> list[dict]:
+def _ranked(found: SearchResult, plan: Plan, y: np.ndarray) -> list[LeaderboardRow]:
     """Return the leaderboard with the plan's metric in it, and in that metric's order."""
     for row in found.leaderboard:
-        row["interval"] = row["interval"] and list(row["interval"])  # as a model file holds it
+        row["interval"] = row["interval"] and list(row["interval"])  # A model file holds a list.
     if not found.alone:
         return found.leaderboard
-    key, sign = KEYS[plan.metric], 1 if plan.metric == "log_loss" else -1
+    key = KEYS[plan.metric]
+    sign = 1 if plan.metric == "log_loss" else -1
     objective = ThresholdObjective(plan.metric, positive_class(y, plan.positive))
+    scores = {}
     for row in found.leaderboard:
         held = found.alone.get(row["name"])
         own = held and objective.scored_by(held, objective.thresholds(held))
-        row[key], interval = own.estimate(plan.metric) if own else (None, None)
-        row[f"{key}_interval"] = interval and list(interval)
-    return sorted(found.leaderboard, key=lambda row: (-row["folds"], sign * (row[key] or 0)))
+        score, interval = own.estimate(plan.metric) if own else (None, None)
+        cast(dict, row).update({key: score, f"{key}_interval": interval and list(interval)})
+        scores[row["name"]] = score or 0
+    return sorted(found.leaderboard, key=lambda row: (-row["folds"], sign * scores[row["name"]]))
 
 
 def _encoding(kinds: dict[str, str], only_trees: bool, rows: pd.DataFrame, K: int) -> Encoding:
@@ -180,18 +186,20 @@ def _cut_in_time(
     rows: pd.DataFrame,
     y: np.ndarray,
     seconds: float | None,
-) -> tuple[Text, np.ndarray]:
+) -> tuple[TextInputs, np.ndarray]:
     """Return the text of all the rows or, under a time limit, of the last of growing samples."""
-    n, K, order = len(y), int(y.max()) + 1, sample_order(y)
-    deadline, size = time.time() + CUTTING_SHARE * (seconds or np.inf), n
+    n = len(y)
+    K = int(y.max()) + 1
+    order = sample_order(y)
+    deadline = time.time() + CUTTING_SHARE * (seconds or np.inf)
+    first = n
     if seconds:
         length = sum(rows[name].str.len().mean() for name in kinds if kinds[name] == "text")
-        size = min(n, max(2 * K, int(FIRST_SAMPLE / (1 + length))))
-    while size:
-        start, used = time.time(), np.sort(order[:size])
+        first = max(2 * K, int(FIRST_SAMPLE / (1 + length)))
+    for size in growing_samples(first, n, deadline, power=1):
+        used = np.sort(order[:size])
         sample = rows.iloc[used]
-        text = Text(sample, kinds, vectors(sample), K)
-        size = more_rows(size, n, time.time() - start, deadline, power=1)
+        text = TextInputs(sample, kinds, vectors(sample), K)
     if len(used) < n:
         warnings.warn(f"The time limit left time for {len(used):,} of {n:,} rows.", stacklevel=2)
     return text, used

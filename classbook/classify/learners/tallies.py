@@ -1,4 +1,4 @@
-"""One column's counts by class, and the evidence that naive Bayes draws from them.
+"""Columns' counts by class, and the evidence that naive Bayes draws from them.
 
 Counts add up in any order, so a stream equals one batch. They also subtract, which gives the
 evidence that a row would have met had it been held out. Evidence is a log likelihood per
@@ -10,6 +10,7 @@ A model file holds the counts, so a change to this arithmetic changes what store
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cache
+from itertools import groupby
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,23 +21,31 @@ from classbook.classify.learners.encoding import Column
 from classbook.classify.learners.ranges import RangeCounts, padded
 from classbook.search.mixing import log_lift
 
-Coded: TypeAlias = np.ndarray | sparse.csr_array  # cells, in the form that their tally counts
-Scorer = Callable[[Coded], np.ndarray]  # gives views x n x K evidence
+Coded: TypeAlias = np.ndarray | sparse.csr_array  # These are cells, as their tally counts them.
+Scorer = Callable[[Coded], np.ndarray]  # It gives views x n x K evidence.
 
-RANGES = 64  # that a column of numbers is pooled into
-DECAYS = np.array([0, 0.3, 0.55, 0.75, 0.87, 0.94])  # each about doubles the reach of the last
-TIE_DIGITS = 6  # so that the order of a sum cannot choose between equally good decays
-WORD_ALPHA, COMPLEMENT_ALPHA = 0.01, 0.3  # smoothing, for documents of length 1
-GRAIN = 2.0**-20  # as multiples of this, amounts add and subtract without rounding
+RANGES = 64  # A column of numbers is pooled into about so many.
+MAX_BLOCK_COLUMNS = 64  # So many columns of numbers share a tally. More would save little time.
+DECAYS = np.array([0, 0.3, 0.55, 0.75, 0.87, 0.94])  # Each about doubles the reach of the last.
+TIE_DIGITS = 6  # With so few, the order of a sum cannot choose between equally good decays.
+# These smooth the counts of words, in documents of length 1.
+WORD_ALPHA = 0.01
+COMPLEMENT_ALPHA = 0.3
+GRAIN = 2.0**-20  # As multiples of this, amounts add and subtract without rounding.
 
 
 class Tally(ABC):
-    VIEWS = 1  # sets of evidence that the column gives
+    """The counts of one column, or of several neighbouring columns of numbers."""
 
-    def __init__(self, column: Column) -> None:
-        self.column = column
-        self.counts: Any = np.zeros((1, 0))  # values x K
+    VIEWS_PER_COLUMN = 1  # A view is one set of evidence, with a weight of its own.
+
+    def __init__(self, columns: list[Column]) -> None:
+        self.columns = columns
         self._scorer: Scorer | None = None
+
+    @property
+    def n_views(self) -> int:
+        return self.VIEWS_PER_COLUMN * len(self.columns)
 
     def add(self, coded: Coded, y: np.ndarray, K: int) -> None:
         """Count these rows. K may have grown since the last call."""
@@ -51,41 +60,45 @@ class Tally(ABC):
         """Put the terms in order. Any cells that were coded before are then out of date."""
         return
 
-    def weigh(self, cells: pd.Series) -> np.ndarray:
-        """Return the views x n x K evidence of new cells."""
-        coded = self.encode(cells)
+    def weigh(self, rows: pd.DataFrame) -> np.ndarray:
+        """Return the views x n x K evidence of new rows."""
+        coded = self.encode(rows)
         self._scorer = self._scorer or self.scorer(coded[:0], np.arange(0))
         return self._scorer(coded)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_scorer": None}  # a closure can be neither pickled nor copied
+        return vars(self) | {"_scorer": None}  # A closure can be neither pickled nor copied.
 
     @abstractmethod
-    def encode(self, cells: pd.Series, learn: bool = False) -> Coded: ...
+    def encode(self, rows: pd.DataFrame, learn: bool = False) -> Coded:
+        """Return its own cells of the rows. With `learn`, new terms become known."""
 
     @abstractmethod
     def scorer(self, without: Coded, y: np.ndarray) -> Scorer:
         """Return the function that weighs cells, as if these counted rows had never come."""
 
     def join(self, earlier: Coded, later: Coded) -> Coded:
+        """Return the cells of two batches of rows as one."""
         return np.r_[earlier, later]
 
     @abstractmethod
     def _count(self, coded: Coded, y: np.ndarray, K: int) -> None: ...
 
-    @abstractmethod
-    def size(self) -> int:
-        """Return the number of rows that the counts should have."""
-
 
 class Categories(Tally):
-    """Row 0 of the counts is the blank, which is a category like any other. Unknown is -1."""
+    """One column's values x K counts. Row 0 is the blank, which is a category like any other."""
 
-    def encode(self, cells: pd.Series, learn: bool = False) -> np.ndarray:
-        return 1 + self.column.places(cells, learn)
+    def __init__(self, column: Column) -> None:
+        super().__init__([column])
+        self.column = column
+        self.counts = np.zeros((1, 0))
+
+    def encode(self, rows: pd.DataFrame, learn: bool = False) -> np.ndarray:
+        """An unknown category is -1."""
+        return 1 + self.column.places(rows[self.column.name], learn)
 
     def _count(self, coded: Coded, y: np.ndarray, K: int) -> None:
-        self.counts = padded(self.counts, self.size(), K)
+        self.counts = padded(self.counts, 1 + len(self.column.keys), K)
         np.add.at(self.counts, (coded, y), 1)
 
     def sort(self) -> None:
@@ -94,40 +107,42 @@ class Categories(Tally):
     def scorer(self, without: Coded, y: np.ndarray) -> Scorer:
         counts = self.counts.copy()
         np.subtract.at(counts, (without, y), 1)
-        table = _evidence_table(counts, _prior(counts))
+        known = _evidence(counts, _prior(counts))
+        table = np.vstack([known, np.zeros(counts.shape[1])])  # An unknown one gets the last row.
         return lambda coded: table.take(coded, axis=0)[None]
-
-    def size(self) -> int:
-        return 1 + len(self.column.keys)
 
 
 class Numbers(Tally):
-    """Each range of a number borrows counts from its neighbours."""
+    """The counts of d columns by range. Each range borrows counts from its neighbours."""
 
-    def __init__(self, column: Column) -> None:
-        super().__init__(column)
-        self.ranges = RangeCounts()
+    def __init__(self, columns: list[Column]) -> None:
+        super().__init__(columns)
+        self.ranges = RangeCounts(len(columns))
 
-    def encode(self, cells: pd.Series, learn: bool = False) -> np.ndarray:
-        return cells.to_numpy(float)
+    def encode(self, rows: pd.DataFrame, learn: bool = False) -> np.ndarray:
+        return rows[[column.name for column in self.columns]].to_numpy(float)
 
     def _count(self, coded: Coded, y: np.ndarray, K: int) -> None:
-        self.ranges.add(coded, y, K)
+        self.ranges.add(coded.T, y, K)
 
     def pool(self) -> None:
         self.ranges.pool(RANGES)
-        self.counts = self.ranges.counts
 
     def scorer(self, without: Coded, y: np.ndarray) -> Scorer:
-        counts = self.counts.copy()
-        np.subtract.at(counts, (self.ranges.levels(without), y), 1)
-        prior = _prior(counts)
-        counts[1:] = _smoothed(counts[1:].clip(min=0), prior)
-        table = _evidence_table(counts, prior)
-        return lambda coded: table.take(self.ranges.levels(coded), axis=0)[None]
+        counts = self.ranges.counts.copy()
+        d, n_levels, K = counts.shape
+        first_levels = n_levels * np.arange(d)[:, None]
 
-    def size(self) -> int:
-        return 2 + len(self.ranges.edges)
+        def places(coded: Coded) -> np.ndarray:
+            return first_levels + self.ranges.levels(coded.T)
+
+        counts -= np.bincount((places(without) * K + y).ravel(), None, counts.size).reshape(
+            d, -1, K
+        )
+        prior = _prior(counts)
+        counts[:, 1:] = _smoothed(counts[:, 1:].clip(min=0), prior, 1 + self.ranges.n_edges)
+        table = _evidence(counts, prior).reshape(-1, K)
+        return lambda coded: table.take(places(coded), axis=0)
 
 
 class Words(Tally):
@@ -137,17 +152,18 @@ class Words(Tally):
     how well a class's own words fit the document, and how badly all the other classes' words do.
     """
 
-    VIEWS = 2
+    VIEWS_PER_COLUMN = 2
 
     def __init__(self, column: Column) -> None:
-        super().__init__(column)
+        super().__init__([column])
+        self.column = column
         self.counts = sparse.csr_array((0, 0))
 
-    def encode(self, cells: pd.Series, learn: bool = False) -> sparse.csr_array:
-        return self.column.encode(cells, learn)
+    def encode(self, rows: pd.DataFrame, learn: bool = False) -> sparse.csr_array:
+        return self.column.encode(rows[self.column.name], learn)
 
     def _count(self, coded: Coded, y: np.ndarray, K: int) -> None:
-        self.counts.resize((self.size(), K))
+        self.counts.resize((len(self.column.keys), K))
         self.counts = self.counts + _by_class(coded, y, K)
 
     def sort(self) -> None:
@@ -155,9 +171,12 @@ class Words(Tally):
 
     def scorer(self, without: Coded, y: np.ndarray) -> Scorer:
         counts = self.counts - _by_class(without, y, self.counts.shape[1])
-        of_word, of_class = counts.sum(axis=1), counts.sum(axis=0)
+        of_word = counts.sum(axis=1)
+        of_class = counts.sum(axis=0)
         known = np.flatnonzero(of_word)
-        counts, of_word, V = counts[known], of_word[known], max(1, len(known))
+        counts = counts[known]
+        of_word = of_word[known]
+        V = max(1, len(known))
         # Each logarithm is split into a part that is 0 where the count is, and so stays sparse,
         # a part for the class, and a part for the word, which no class gains by.
         #   own:     ln (N_wc + a) / (N_c + a V)
@@ -180,75 +199,117 @@ class Words(Tally):
         widened.resize((earlier.shape[0], later.shape[1]))
         return sparse.vstack([widened, later], format="csr")
 
-    def size(self) -> int:
-        return len(self.column.keys)
 
-
-def new_tally(column: Column) -> Tally:
-    if column.form == "text":
-        return Words(column)
-    return Categories(column) if column.form == "category" else Numbers(column)
+def new_tallies(columns: list[Column]) -> list[Tally]:
+    """Return empty tallies for the columns, whose views come in the columns' order."""
+    tallies: list[Tally] = []
+    for form, run in groupby(columns, lambda column: column.form):
+        own = list(run)
+        if form == "text":
+            tallies += map(Words, own)
+        elif form == "category":
+            tallies += map(Categories, own)
+        else:
+            starts = range(0, len(own), MAX_BLOCK_COLUMNS)
+            tallies += [Numbers(own[start : start + MAX_BLOCK_COLUMNS]) for start in starts]
+    return tallies
 
 
 def tallies_state(tallies: list[Tally], K: int) -> dict[str, Any]:
     """Return the counts in few arrays: with one to a column, a wide table's model opens slowly."""
-    numbers = [tally for tally in tallies if isinstance(tally, Numbers)]
-    levels = [tally.counts for tally in tallies if not isinstance(tally, Words)]
-    return {
-        "counts": np.vstack([np.zeros((0, K)), *levels]),
-        "word_counts": [tally.counts for tally in tallies if isinstance(tally, Words)],
-        "edges": [tally.ranges.edges.tolist() for tally in numbers],
-    }
+    counts = [np.zeros((0, K))]
+    word_counts = []
+    edges = []
+    for tally in tallies:
+        if isinstance(tally, Words):
+            word_counts.append(tally.counts)
+        elif isinstance(tally, Categories):
+            counts.append(tally.counts)
+        elif isinstance(tally, Numbers):
+            for own_edges, own_counts in tally.ranges.each_column():
+                edges.append(own_edges)
+                counts.append(own_counts)
+    return {"counts": np.vstack(counts), "word_counts": word_counts, "edges": edges}
 
 
 def restore_tallies(columns: list[Column], state: dict[str, Any], K: int) -> list[Tally]:
-    tallies = list(map(new_tally, columns))
+    """Return the tallies that `tallies_state` was given."""
     counts = state["counts"]
-    words = iter(state["word_counts"])
+    word_counts = iter(state["word_counts"])
     edges = iter(state["edges"])
+
+    def checked(own: Any, n_values: int, column: Column) -> Any:
+        if own.shape != (n_values, K):
+            raise ValueError(f"the counts of {column.name!r} do not match its values")
+        return own
+
+    def next_counts(n_values: int, column: Column) -> np.ndarray:
+        nonlocal counts
+        own = counts[:n_values]
+        counts = counts[n_values:]
+        return checked(own, n_values, column)
+
+    tallies = new_tallies(columns)
     for tally in tallies:
-        if isinstance(tally, Numbers):
-            tally.ranges.edges = np.array(next(edges), float)
         if isinstance(tally, Words):
-            tally.counts = next(words)
-        else:
-            tally.counts, counts = np.split(counts, [tally.size()])
-        if isinstance(tally, Numbers):
-            tally.ranges.counts = tally.counts
-        if tally.counts.shape != (tally.size(), K):
-            raise ValueError(f"the counts of {tally.column.name!r} do not match its values")
+            tally.counts = checked(next(word_counts), len(tally.column.keys), tally.column)
+        elif isinstance(tally, Categories):
+            tally.counts = next_counts(1 + len(tally.column.keys), tally.column)
+        elif isinstance(tally, Numbers):
+            own_edges = [next(edges) for _ in tally.columns]
+            n_levels = [2 + len(each) for each in own_edges]
+            tally.ranges = RangeCounts.of(
+                own_edges, list(map(next_counts, n_levels, tally.columns))
+            )
     return tallies
 
 
 def _prior(counts: np.ndarray) -> np.ndarray:
-    of_class = counts.sum(axis=0).clip(min=1)
-    return of_class / of_class.sum()
+    """Return the classes' shares, as ... x 1 x K, of ... x values x K counts."""
+    of_class = counts.sum(axis=-2, keepdims=True).clip(min=1)
+    return of_class / of_class.sum(axis=-1, keepdims=True)
 
 
-def _evidence_table(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Return each value's evidence, and a last row of 0 for an unknown one."""
-    table = log_lift(counts, counts.sum(axis=1, keepdims=True), prior)
-    return np.vstack([table, np.zeros(len(prior))])
+def _evidence(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    return log_lift(counts, counts.sum(axis=-1, keepdims=True), prior)
 
 
-def _smoothed(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Add to each range its neighbours' counts, times decay^distance.
+def _smoothed(counts: np.ndarray, prior: np.ndarray, n_ranges: np.ndarray) -> np.ndarray:
+    """Add to each range its neighbours' counts, times decay^distance. Counts are d x ranges x K.
 
-    The decay is the one that best foretells each row from all the others, less what luck could
-    give it. A sharp threshold thus stays sharp, while a noisy trend is averaged over many ranges.
+    A column's decay is the one that best foretells each row from all the others, less what luck
+    could give it. A sharp threshold thus stays sharp, while a noisy trend is averaged widely.
     """
-    reach, luck = _reaches(len(counts))
-    choices, (place, k) = reach @ counts, counts.nonzero()
-    lifts = log_lift(choices[:, place, k] - 1, choices.sum(axis=2)[:, place] - 1, prior[k])
-    return choices[np.argmax((lifts @ counts[place, k] - luck).round(TIE_DIGITS))]
+    d, n_levels, K = counts.shape
+    reaches = _reaches(n_levels)
+    by_level = counts.transpose(1, 0, 2).reshape(n_levels, d * K)
+    totals = counts.sum(axis=2).T.copy()
+    # Only the cells that hold rows have any to foretell.
+    cells = np.flatnonzero(by_level)
+    columns = cells // K % d
+    own_prior = prior.take(cells % (d * K))
+    gains = []
+    for reach in reaches:
+        own = (reach @ by_level).take(cells)
+        total = (reach @ totals).take(cells // K)
+        lifts = log_lift(own - 1, total - 1, own_prior)
+        gains.append(np.bincount(columns, lifts * by_level.take(cells), d))
+    luck = np.array([_luck(n) for n in n_ranges.tolist()])
+    best = np.argmax((np.transpose(gains) - luck).round(TIE_DIGITS), axis=1)
+    return reaches[best] @ counts
 
 
 @cache
-def _reaches(ranges: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return decay^distance for each decay and two ranges, and its root degrees of freedom."""
-    steps = np.arange(ranges)
-    reach = (DECAYS[:, None] ** steps)[:, np.abs(steps[:, None] - steps)]
-    return reach, np.sqrt((1 / reach.sum(axis=2)).sum(axis=1))
+def _reaches(n_ranges: int) -> np.ndarray:
+    """Return decay^distance, for each decay and each two ranges."""
+    steps = np.arange(n_ranges)
+    return (DECAYS[:, None] ** steps)[:, np.abs(steps[:, None] - steps)]
+
+
+@cache
+def _luck(n_ranges: int) -> np.ndarray:
+    """Return the root of the degrees of freedom that each decay leaves."""
+    return np.sqrt((1 / _reaches(n_ranges).sum(axis=2)).sum(axis=1))
 
 
 def _amounts(counts: sparse.csr_array) -> sparse.csr_array:

@@ -20,13 +20,16 @@ from classbook.fast.word_tree import (
 from classbook.privacy import MIN_HOLDERS, min_group_size
 from classbook.privacy.terms import key_of
 from classbook.search.estimates import HeldOut
-from classbook.search.folds import more_rows, plan_folds, plan_of_part, sample_order
+from classbook.search.folds import growing_samples, plan_folds, plan_of_part, sample_order
 from classbook.search.plan import DEFAULT_PLAN, Plan
 from decision_tree import calculate_information_gain
 
-DEPTHS, FEATURES = (2, 3, 4, 6, 10, 16, 32, 64), 5000
-FEW_ROWS, MANY_ROWS = 30, 5000  # too few to compare depths; enough for two folds to settle it
-PILOT_ROWS, POWER = 300, 1.2  # the cost of a row rises a little with the rows
+DEPTHS = (2, 3, 4, 6, 10, 16, 32, 64)
+MAX_FEATURES = 5000  # Only so many of the most informative are offered to the tree.
+MIN_ROWS_TO_CHOOSE_DEPTH = 30  # Fewer cannot tell one depth from another.
+ENOUGH_ROWS_FOR_TWO_FOLDS = 5000  # With so many, two folds settle the depth.
+PILOT_ROWS = 300  # Under a time limit, the first tree is grown on so many.
+COST_POWER = 1.2  # The time grows as the rows to this power.
 ARRAYS = ("word", "child", "counts")
 
 
@@ -41,19 +44,20 @@ class Test(NamedTuple):
 
 
 class Tree(Learner):
+    """`--model tree`: hw1's tree, with a depth that is chosen by cross-validation."""
+
     def __init__(self, kinds: dict[str, str]) -> None:
         self.kinds = kinds
 
     def fit(self, rows: pd.DataFrame, y: NDArray, plan: Plan = DEFAULT_PLAN) -> FitResult:
         """Under a time limit, grow on ever larger samples, each as large as the last one allows."""
-        deadline, order = time() + (plan.time_limit or np.inf), sample_order(y)
-        size = min(len(y), PILOT_ROWS + y.max()) if plan.time_limit else len(y)
-        while size:
-            started, sample = time(), np.sort(order[:size])
-            self._grow(
-                rows.iloc[sample], y[sample], plan if size == len(y) else plan_of_part(plan, sample)
-            )
-            size = more_rows(size, len(y), time() - started, deadline, POWER)
+        deadline = time() + (plan.time_limit or np.inf)
+        order = sample_order(y)
+        first = PILOT_ROWS + y.max() if plan.time_limit else len(y)
+        for size in growing_samples(first, len(y), deadline, COST_POWER):
+            sample = np.sort(order[:size])
+            own_plan = plan if size == len(y) else plan_of_part(plan, sample)
+            self._grow(rows.iloc[sample], y[sample], own_plan)
         return FitResult()
 
     def _grow(self, rows: pd.DataFrame, y: NDArray, plan: Plan) -> None:
@@ -63,9 +67,11 @@ class Tree(Learner):
         features = order[_best_features(X[:, order], y)]
         candidates = X[:, features]
         depth = DEPTHS[-1]
-        if len(y) >= FEW_ROWS and y.any():
+        if len(y) >= MIN_ROWS_TO_CHOOSE_DEPTH and y.any():
             folds = plan_folds(y, plan.copies_of(len(y)), plan, plan.seed)
-            depth = _choose_depth(candidates, y, folds if len(y) < MANY_ROWS else folds[:2], plan)
+            depth = _choose_depth(
+                candidates, y, folds if len(y) < ENOUGH_ROWS_FOR_TWO_FOLDS else folds[:2], plan
+            )
         tree = _grown(candidates, y, depth)
         # A row's repeats, as its weight makes them, are no further rows for it to hide among.
         firsts = plan.unrepeated(len(y))
@@ -122,7 +128,8 @@ class Tree(Learner):
         word, child, counts = (self.tree[name] for name in ARRAYS)
         paths: dict[int, list[tuple[Test, bool]]] = {0: []}
         for node in np.flatnonzero(word >= 0):
-            path, test = paths.pop(int(node)), tests[self.kept[word[node]]]
+            path = paths.pop(int(node))
+            test = tests[self.kept[word[node]]]
             for answer in (False, True):
                 paths[int(child[node]) + answer] = [*path, (test, answer)]
         return dict(sorted(paths.items(), key=lambda item: -counts[item[0]].sum())[:most])
@@ -137,7 +144,8 @@ class Tree(Learner):
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.encoding, self.kept = Encoding.restore(state["columns"]), state["kept"]
+        self.encoding = Encoding.restore(state["columns"])
+        self.kept = state["kept"]
         self.spellings = state["spellings"]
         self.tree = {name: state[name] for name in ARRAYS}
         inner = np.flatnonzero(state["word"] >= 0)
@@ -151,17 +159,19 @@ def _grown(X: Any, y: NDArray, depth: int) -> dict:
 
 def _best_features(X: Any, y: NDArray) -> NDArray:
     """Return, in their own order, the columns whose presence tells most."""
-    if X.shape[1] <= FEATURES:
+    if X.shape[1] <= MAX_FEATURES:
         return np.arange(X.shape[1])
     gain = calculate_information_gain(X.T, y)
-    return np.sort(np.argsort(-gain, kind="stable")[:FEATURES])
+    return np.sort(np.argsort(-gain, kind="stable")[:MAX_FEATURES])
 
 
 def _choose_depth(X: Any, y: NDArray, folds: list, plan: Plan) -> int:
     """Return the least depth that does best on the held-out rows."""
     scores = [_score_depths(X, y, train, test) for train, test in folds]
     rows = np.concatenate([test for _, test in folds])
-    metric, positive, merits = plan.metric, positive_class(y, plan.positive), []
+    metric = plan.metric
+    positive = positive_class(y, plan.positive)
+    merits = []
     for p in np.concatenate(scores, axis=1):
         thresholds = ThresholdObjective(metric, positive).thresholds(
             HeldOut(rows, y[rows], p, rows)

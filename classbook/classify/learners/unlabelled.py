@@ -19,7 +19,7 @@ from classbook.classify.metrics.thresholds import ThresholdObjective
 from classbook.progress import progress
 from classbook.search.estimates import HeldOut, Z
 from classbook.search.folds import join_groups, plan_folds, plan_of_part
-from classbook.search.plan import LEAST_SECONDS, Plan
+from classbook.search.plan import MIN_FIT_SECONDS, Plan
 
 MAX_ROWS = 10_000  # Of more unlabelled rows, a sample is taken.
 TRUSTED_SHARE = 0.7  # of each class's guesses is learned from, the surest first
@@ -119,7 +119,7 @@ class _Trainer:
     def fit(self, rows: pd.DataFrame, y: NDArray, plan: Plan) -> Predictor:
         if self.deadline:
             share = (self.deadline - time.time()) / self.n_fits
-            plan = replace(plan, time_limit=max(LEAST_SECONDS, share))
+            plan = replace(plan, time_limit=max(MIN_FIT_SECONDS, share))
         self.n_fits -= 1
         predictor = Predictor.new(self.like.name, self.like.kinds, self.like.learner.encoder)
         predictor.fit(rows, y, plan)

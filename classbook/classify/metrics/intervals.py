@@ -32,7 +32,8 @@ class Scored:
         """Return half of a 95% interval. A variance that rests on a few cases is itself unsure, so
         the factor is Student's, with Satterthwaite's degrees of freedom."""
         squares = np.bincount(self.held.case_numbers, influence) ** 2
-        G, variance = max(2, len(squares)), squares.sum()
+        G = max(2, len(squares))
+        variance = squares.sum()
         freedom = min(G - 1, 2 * variance**2 / (G * squares.var())) if squares.var() else G - 1
         variance *= G / (G - 1) * self.held.overlap_factor
         return float(stdtrit(freedom, 0.975) * np.sqrt(variance))
@@ -54,7 +55,8 @@ class Scored:
 
     def _one_case(self) -> float:
         """Return about what one more case of the rarest class could move a mean over classes."""
-        held, present = self.held, np.unique(self.held.y)
+        held = self.held
+        present = np.unique(self.held.y)
         if self.positive is not None and self.positive not in present:
             return 1 / 2
         totals = (np.bincount(held.case_numbers, held.w * (held.y == k)) for k in present)
@@ -62,10 +64,12 @@ class Scored:
 
     def minus(self, other: "Scored", metric: str) -> tuple[float | None, Interval | None]:
         """Return the difference from another model's answers for the same rows."""
-        (ours, own), (theirs, others) = self.measure(metric), other.measure(metric)
+        (ours, own) = self.measure(metric)
+        (theirs, others) = other.measure(metric)
         if np.isnan(difference := ours - theirs):
             return None, None
-        margin, most = self.margin(own - others), np.inf if metric == "log_loss" else 1.0
+        margin = self.margin(own - others)
+        most = np.inf if metric == "log_loss" else 1.0
         return difference, (max(difference - margin, -most), min(difference + margin, most))
 
     def beats_the_class_shares(self) -> bool | None:

@@ -53,7 +53,8 @@ def measure(
     positive: int | None = None,
 ) -> Measured:
     """F1 is the `positive` class's if one is given, and otherwise the mean of the classes'."""
-    w, right = np.ones(len(y)) if w is None else w, guesses == y
+    w = np.ones(len(y)) if w is None else w
+    right = guesses == y
     if metric == "accuracy":
         return weighted_mean(right, w)
     if metric == "log_loss":
@@ -62,13 +63,15 @@ def measure(
         return _auc(y, p, w)
     found, chosen, rows = class_totals(y, guesses, w, p.shape[1])
     if metric == "balanced":
-        recall, K = found / rows.clip(TINY), np.count_nonzero(rows)
+        recall = found / rows.clip(TINY)
+        K = np.count_nonzero(rows)
         return float(recall.sum() / K), w * (right - recall[y]) / rows[y] / K
     both = chosen + rows
     counted = (both > 0) & (positive is None or np.arange(len(both)) == positive)
     if not counted.any():
         return np.nan, 0 * w
-    f1, rate = 2 * found / both.clip(TINY), counted / both.clip(TINY) / counted.sum()
+    f1 = 2 * found / both.clip(TINY)
+    rate = counted / both.clip(TINY) / counted.sum()
     return float(f1[counted].mean()), w * ((2 * right - f1[y]) * rate[y] - (f1 * rate)[guesses])
 
 
@@ -88,13 +91,17 @@ def _auc(y: NDArray, p: NDArray, w: NDArray) -> Measured:
     That is the mean, over either side's rows, of the share of the other side that a row is rightly
     ranked against (DeLong et al., 1988).
     """
-    present, areas, influence = np.unique(y), [], np.zeros(len(y))
+    present = np.unique(y)
+    areas = []
+    influence = np.zeros(len(y))
     if len(present) < 2:
         return np.nan, influence
     for k in present[1:] if p.shape[1] == 2 else present:
-        level, own = np.unique(p[:, k], return_inverse=True)[1], y == k
+        level = np.unique(p[:, k], return_inverse=True)[1]
+        own = y == k
         ours, theirs = (np.bincount(level, w * side) / (w @ side) for side in (own, ~own))
-        below, above = theirs.cumsum() - theirs / 2, 1 - ours.cumsum() + ours / 2
+        below = theirs.cumsum() - theirs / 2
+        above = 1 - ours.cumsum() + ours / 2
         areas.append(area := min(1.0, float(ours @ below)))
         influence += w * np.where(
             own, (below[level] - area) / (w @ own), (above[level] - area) / (w @ ~own)

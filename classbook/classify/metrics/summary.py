@@ -16,7 +16,8 @@ BINS = 10  # of calibration
 REJECTED_SHARES = np.linspace(0, 0.95, 39)
 TOP_SHARES = np.r_[0.001, 0.002, 0.005, np.arange(1, 101) / 100]  # finer where a rare class is
 RECALLS = np.arange(1, 51) / 50
-FEWEST_CASES, FEWEST_OF_A_CLASS = 30, 10  # in a segment that can be judged
+FEWEST_CASES = 30
+FEWEST_OF_A_CLASS = 10  # in a segment that can be judged
 
 
 def scores(scored: Scored) -> dict:
@@ -42,10 +43,15 @@ def estimate(scored: Scored, case: str) -> dict:
 
 
 def summarise(scored: Scored, classes: list, positive: int | None) -> dict:
-    held, guesses, K = scored.held, scored.guesses, len(classes)
-    y, p, w = held.y, held.probabilities, held.w
+    held = scored.held
+    guesses = scored.guesses
+    K = len(classes)
+    y = held.y
+    p = held.probabilities
+    w = held.w
     confusion = _counts(np.bincount(y * K + guesses, w, K * K).reshape(K, K))
-    confidence, right = p[np.arange(len(y)), guesses], guesses == y
+    confidence = p[np.arange(len(y)), guesses]
+    right = guesses == y
     results = scores(scored)
     results |= {
         "interval": results["intervals"]["accuracy"],
@@ -89,8 +95,10 @@ def costs(held: HeldOut, names: list, loss: NDArray) -> dict:
 
 
 def cost_difference(new: HeldOut, old: HeldOut, loss: NDArray) -> dict:
-    (actions, ours, own), (_, theirs, others) = _cost(new, loss), _cost(old, loss)
-    value, margin = ours - theirs, Scored(new, actions).margin(own - others)
+    (actions, ours, own) = _cost(new, loss)
+    (_, theirs, others) = _cost(old, loss)
+    value = ours - theirs
+    margin = Scored(new, actions).margin(own - others)
     return {"value": value, "interval": (value - margin, value + margin)}
 
 
@@ -101,14 +109,16 @@ def difference(new: Scored, old: Scored) -> dict:
 
 def segments(scored: Scored, names: NDArray, metric: str) -> list[dict]:
     """Return each segment's scores, the worst first."""
-    found, places = [], pd.Series(names).groupby(names, sort=True).indices
+    found = []
+    places = pd.Series(names).groupby(names, sort=True).indices
     for name, rows in places.items():
         part = scored.part(rows)
         small = part.held.case_numbers.max() + 1 < FEWEST_CASES
         if metric in CLASS_BLIND and scored.positive is not None:
             small |= np.bincount(part.held.y, minlength=2)[:2].min() < FEWEST_OF_A_CLASS
         found.append({"value": name, "rows": len(rows), "too_small": bool(small)} | scores(part))
-    key, sign = KEYS[metric], -1 if metric == "log_loss" else 1
+    key = KEYS[metric]
+    sign = -1 if metric == "log_loss" else 1
     return sorted(found, key=lambda each: np.inf if each[key] is None else sign * each[key])
 
 

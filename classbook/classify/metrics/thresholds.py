@@ -16,7 +16,8 @@ POWERS = np.linspace(0, 1.25, 11)  # of the priors: 0 ignores them, and 1 undoes
 CLOSE = 0.005  # scores nearer than this differ by the luck of a row or two
 # Of all the cuts on a label that is noise, some look precise. So a cut must pass so many rows,
 # and beat the class's share by so many standard errors.
-FEWEST_ROWS, BEYOND_LUCK = 5, 3
+FEWEST_ROWS = 5
+BEYOND_LUCK = 3
 SLACK = 0.5  # standard errors, by which the lowest cut that meets a precision tends to be lucky
 
 
@@ -73,7 +74,8 @@ class ThresholdObjective:
         """Return the thresholds that do best, or None if none are needed or none will do."""
         if not (self.has_target or self.metric in DECIDED) or len(np.unique(held.y)) < 2:
             return None
-        y, p = held.y, held.probabilities
+        y = held.y
+        p = held.probabilities
         if (k := positive_class(y, self.positive) if p.shape[1] == 2 else None) is None:
             candidates = _powers_of_priors(held)
             guesses = (choose_classes(p, each) for each in candidates)
@@ -106,7 +108,8 @@ class ThresholdObjective:
         if not self.has_target:
             return None
         curve = Curve.of(held, self.positive or 0)
-        places, best = self._meeting(curve), np.where(curve.credible, curve.precision, 0)
+        places = self._meeting(curve)
+        best = np.where(curve.credible, curve.precision, 0)
         place = places[0] if len(places) else best.argmax() if best.any() else -1
         name = "precision" if self.recall is None else "recall"
         gives = {"precision": float(curve.precision[place]), "recall": float(curve.recall[place])}
@@ -123,7 +126,8 @@ class ThresholdObjective:
 
     def guesses(self, held: HeldOut) -> NDArray:
         """Return each row's class, by thresholds that were chosen without that row."""
-        guesses, dealt = held.probabilities.argmax(axis=1), ranks_in_class(held.y) % FOLDS
+        guesses = held.probabilities.argmax(axis=1)
+        dealt = ranks_in_class(held.y) % FOLDS
         if (whole := self.thresholds(held)) is not None:
             for part in (dealt == fold for fold in range(FOLDS)):
                 # With fewer rows a target may be out of reach, which the model's own is not.

@@ -12,15 +12,15 @@ from classbook.classify.migrations.bayes import Multinomial
 from classbook.classify.migrations.steps import StoredSearch, Votes
 from classbook.search.arrays.steps import dense, softmax, unpack
 
-FLOOR = 1e-6  # under the probabilities of the columns beside a text
+FLOOR = 1e-6  # This is added to the probabilities of the columns beside a text.
 
 
 def retired_learner(name: str, kinds: dict[str, str], state: dict[str, Any]) -> Learner:
     if name == "bayes":
         return Multinomial(kinds)
     if name == "boost":
-        return Boost(kinds)
-    return Text(kinds) if "text_model" in state else Search(kinds)
+        return RetiredBoost(kinds)
+    return RetiredText(kinds) if "text_model" in state else RetiredSearch(kinds)
 
 
 class Retired(blended.Search):
@@ -36,10 +36,13 @@ class Retired(blended.Search):
         self.stored = state
 
 
-class Search(Retired):
+class RetiredSearch(Retired):
+    """A blend of a table's candidates."""
+
     def restore(self, state: dict[str, Any]) -> None:
         super().restore(state)
-        self.encoding, self.search = Encoding.restore(state["columns"]), unpack(state["search"])
+        self.encoding = Encoding.restore(state["columns"])
+        self.search = unpack(state["search"])
         if not isinstance(self.search, StoredSearch):
             raise ValueError("it holds no search")
 
@@ -48,32 +51,34 @@ class Search(Retired):
         return self.search(dense(X) if self.stored["dense"] else X)
 
 
-class Boost(Retired):
+class RetiredBoost(Retired):
     """One forest, and naive Bayes on the columns with rare categories or words."""
 
     def restore(self, state: dict[str, Any]) -> None:
         super().restore(state)
-        self.encoding, self.votes = Encoding.restore(state["columns"]), Votes(state["forest"])
+        self.encoding = Encoding.restore(state["columns"])
+        self.votes = Votes(state["forest"])
         tallied = [column for column in self.encoding.columns if column.name in state["tallied"]]
         self.tallies = restore_tallies(tallied, state["tallies"], len(state["forest"]["bias"]))
 
     def probabilities(self, rows: Rows) -> np.ndarray:
         rows = pd.DataFrame(rows)
         scores = self.votes(self.encoding(rows)[:, self.stored["kept"]].toarray())
-        views = [view for tally in self.tallies for view in tally.weigh(rows[tally.column.name])]
+        views = [view for tally in self.tallies for view in tally.weigh(rows)]
         for weight, view in zip(self.stored["ally_weights"], views, strict=True):
             scores += weight * view
         return softmax(scores)
 
 
-class Text(Retired):
+class RetiredText(Retired):
     """A text model, and a whole search on the other columns and some words."""
 
     def restore(self, state: dict[str, Any]) -> None:
         super().restore(state)
         self.restore_text(state["text_model"], state["encoder"])
         if state["table"]:
-            self.words, self.beside = Encoding.restore(state["table"]["words"]), Search({})
+            self.words = Encoding.restore(state["table"]["words"])
+            self.beside = RetiredSearch({})
             self.beside.restore(state["table"]["search"])
 
     def probabilities(self, rows: Rows) -> np.ndarray:

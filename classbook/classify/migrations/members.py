@@ -70,7 +70,9 @@ def _oblique_booster(booster: Any) -> list[Step]:
     """Its trees read the columns' ranks, and discriminants of the columns' z-scores."""
     if not booster.estimators_:
         return [Constant(booster.class_prior_), steps.Log(FLOOR)]
-    encoder, d, K = booster.encoder_, booster.n_features_in_, len(booster.classes_)
+    encoder = booster.encoder_
+    d = booster.n_features_in_
+    K = len(booster.classes_)
     ranks = steps.Interpolate.through(encoder.values, [np.arange(len(v)) for v in encoder.values])
     z_scores = [
         steps.Fill(encoder.mean),

@@ -18,7 +18,8 @@ def recall_profile(kind: str, terms: Sequence) -> dict[str, Any]:
     if kind == "category":
         profile["values"] = dict.fromkeys(terms, 2)  # not 1, which would foretell new values
     elif kind == "number" and len(terms):
-        profile["low"], profile["high"] = min(map(float, terms)), max(map(float, terms))
+        profile["low"] = min(map(float, terms))
+        profile["high"] = max(map(float, terms))
     return profile
 
 
@@ -26,10 +27,13 @@ def recall_typical(
     kinds: dict[str, str], state: dict[str, Any], members: list[steps.Step]
 ) -> dict[str, Any]:
     """Return the words and numbers seen, all as if equally common. `members` are a search's."""
-    words, values, place = {}, {}, 0
+    words = {}
+    values = {}
+    place = 0
     seen = [pair for member in members for pair in _values_seen(member)]
     for column in state["columns"]:
-        name, terms = column["name"], column["terms"]
+        name = column["name"]
+        terms = column["terms"]
         if kinds[name] == "text":
             words[name] = dict.fromkeys(terms, 1.0)
         elif kinds[name] == "number":

@@ -34,7 +34,8 @@ def _form(name: str, schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _profile(kinds: dict[str, str], profiles: dict, typical: dict[str, Any]) -> dict[str, Any]:
-    rows, words = typical["rows"], typical["words"]
+    rows = typical["rows"]
+    words = typical["words"]
     held = {name: profiles.get(name, {}) for name in kinds}
     counts = {name: held[name].get("values", {}) for name in kinds if kinds[name] == "category"}
     blanks = {

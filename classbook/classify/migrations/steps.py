@@ -100,7 +100,8 @@ class Leaves(Step):
     precision: str  # to which values are rounded first, as they were in training
 
     def __post_init__(self) -> None:
-        size, inner = len(self.column), np.flatnonzero(self.column != LEAF)
+        size = len(self.column)
+        inner = np.flatnonzero(self.column != LEAF)
         if {len(self.threshold), len(self.blank_left), len(self.children)} != {size}:
             raise ValueError("a tree's arrays differ in length")
         check_indices(self.roots, size, "a tree's root")
@@ -112,7 +113,8 @@ class Leaves(Step):
     def __call__(self, X: np.ndarray) -> sparse.csr_array:
         with np.errstate(over="ignore"):  # infinity goes the same way as a huge value
             X = X.astype(self.precision)
-        n, trees = len(X), len(self.roots)
+        n = len(X)
+        trees = len(self.roots)
         at = np.tile(self.roots, n)
         moving = np.flatnonzero(self.column[at] != LEAF)
         while len(moving):
@@ -132,7 +134,8 @@ class Votes(Step):
     arrays: dict[str, np.ndarray]
 
     def __post_init__(self) -> None:
-        arrays, classes = self.arrays, np.eye(len(self.arrays["bias"]))
+        arrays = self.arrays
+        classes = np.eye(len(self.arrays["bias"]))
         nodes = np.split(arrays["nodes"], np.cumsum(arrays["sizes"], dtype=int))[:-1]
         self.trees = binned_trees(nodes, arrays["edges"], arrays["weights"], classes)
 

@@ -30,13 +30,16 @@ from classbook.report.plots import (
     new_figure,
 )
 
-MOST_COLUMNS, MOST_RULES = 15, 15  # that a page has room for
-RARE, ROOT_TICKS = 0.05, (0.001, 0.01, 0.05, 0.15, 0.4, 1)
+MOST_COLUMNS = 15
+MOST_RULES = 15  # that a page has room for
+RARE = 0.05
+ROOT_TICKS = (0.001, 0.01, 0.05, 0.15, 0.4, 1)
 
 
 def describe_reliance(model: Model) -> dict:
     """Return the part of `explain` that a report shows, with classes as numbers."""
-    found, shown = explain(model), {}
+    found = explain(model)
+    shown = {}
     if len(found["columns"]) > 1 or "words" not in found:
         strongest = found["columns"][:MOST_COLUMNS]
         shown["columns"] = [{"name": c["name"], "fall": c["weight"]} for c in strongest]
@@ -100,7 +103,8 @@ def _precision(results: dict) -> Figure:
 
 
 def _gain(results: dict) -> Figure:
-    points, whole = results["ranking"], "weight" if results["weight"] else "rows"
+    points = results["ranking"]
+    whole = "weight" if results["weight"] else "rows"
     figure, axes = _shares_figure(f"share of {whole} contacted", "share of the class found")
     axes.plot([0, 1], [0, 1], ":", color=GREY)
     axes.plot([0, *(p["share"] for p in points)], [0, *(p["recall"] for p in points)])

@@ -28,7 +28,9 @@ NOT_WRITTEN = (
     ".arff",
     ".pdf",
 )
-SHEET_ROWS, CELL_CHARACTERS, EXACT_DIGITS = 2**20 - 1, 2**15 - 1, 15  # Excel's limits
+SHEET_ROWS = 2**20 - 1
+CELL_CHARACTERS = 2**15 - 1
+EXACT_DIGITS = 15  # Excel's limits
 SHEET_COLUMNS = 2**14
 
 

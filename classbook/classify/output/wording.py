@@ -9,10 +9,13 @@ from classbook.classify.findings import ANY_ROW, FindingKind
 from classbook.classify.metrics.measures import KEYS, NAMES, format_score
 from classbook.files import printable
 
-MOST_COLUMNS, MOST_CLASSES, MOST_CANDIDATES = 20, 12, 8  # named on a terminal; --json has them all
+MOST_COLUMNS = 20
+MOST_CLASSES = 12
+MOST_CANDIDATES = 8  # named on a terminal; --json has them all
 MOST_SEGMENTS = 20
 LINE_WIDTH = 100
-FEWEST_COMPARED, UNKNOWN = 10, "cannot tell"  # rows
+FEWEST_COMPARED = 10
+UNKNOWN = "cannot tell"  # rows
 TOP_SHARE = 0.1  # of a ranked list, as lift is usually quoted
 NO_BETTER = "This model is no better than the class shares, as far as these rows can show."
 HOLDS_ROWS = (
@@ -54,7 +57,8 @@ def describe_results(results: dict) -> str:
 def describe_lead(results: dict) -> str:
     """Give the chosen metric, with its interval."""
     key = KEYS[results["metric"]]
-    name, interval = _metric_name(key, results), results["intervals"][key]
+    name = _metric_name(key, results)
+    interval = results["intervals"][key]
     within = f" (95% interval {_range(key, interval)})" if interval else ""
     figure = f"{format_score(key, results[key])}{within}"
     if (
@@ -136,7 +140,8 @@ def describe_choices(results: dict) -> list[str]:
 
 def _describe_difference(results: dict) -> str:
     key = "cost" if "cost" in results else KEYS[results["metric"]]
-    found, verdict = results["difference"][key], _verdict(key, results)
+    found = results["difference"][key]
+    verdict = _verdict(key, results)
     name = key if key == "cost" else _metric_name(key, results)
     if verdict == UNKNOWN:
         return f"Against {results['against']}, there are too few rows or classes to compare {name}."
@@ -166,7 +171,8 @@ def metric_rows(results: dict) -> tuple[list[str], list[list[str]]]:
 
 def segment_rows(results: dict) -> tuple[str, list[str], list[list[str]]]:
     """Return a title, headers and rows. Of too many segments, those too small give way."""
-    key, segments = KEYS[results["metric"]], results.get("segments", [])
+    key = KEYS[results["metric"]]
+    segments = results.get("segments", [])
     shown = sorted(segments, key=lambda each: each["too_small"])[:MOST_SEGMENTS]
     others = [each for each in ("accuracy", "f1", "auc") if each != key][:2]
     rows = [
@@ -274,7 +280,8 @@ def describe_method(results: dict) -> str:
 
 def describe_decision(facts: dict) -> str:
     """Say how a model picks its class, unless that is simply the most probable one."""
-    target, thresholds = facts.get("target"), facts.get("thresholds")
+    target = facts.get("target")
+    thresholds = facts.get("thresholds")
     if not thresholds:
         return describe_target(target) if target and not target["reached"] else ""
     aim = f"the best {NAMES[KEYS[facts.get('trained_for', facts['metric'])]]}"

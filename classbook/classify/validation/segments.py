@@ -78,7 +78,8 @@ class Points:
         arrows = self.points[neighbours] - self.points[rows, None]
         products = arrows @ arrows.transpose(0, 2, 1)
         squares = np.einsum("nkk->nk", products)
-        a, b = squares[:, :, None], squares[:, None]
+        a = squares[:, :, None]
+        b = squares[:, None]
         # A triangle's height is twice its area over its base. These are the heights squared.
         heights = (a * b - products**2) / (a + b - 2 * products).clip(min=1)
         heights[products >= 0] = np.inf

@@ -44,7 +44,8 @@ def is_blank(content: bytes) -> bool:
 
 def whose_sheet(answers: dict, known_as: Sequence[str], sheets: dict) -> tuple[str | None, str]:
     """Return the ID to mark by, and any note. The download's word beats the file's."""
-    claimed, own = answers.get(("", "student_id")), [name for name in known_as if name in sheets]
+    claimed = answers.get(("", "student_id"))
+    own = [name for name in known_as if name in sheets]
     if own and claimed not in own:
         note = f"{ANSWERS} is that of {claimed}, and was marked against the problems of {own[0]}."
         return own[0], note if claimed else ""
@@ -56,7 +57,8 @@ def whose_sheet(answers: dict, known_as: Sequence[str], sheets: dict) -> tuple[s
 def mark_problem(problem: dict, answers: dict) -> tuple[float, str]:
     """Return the share of a problem's answers that are right, and the feedback."""
     loosely = {(title.casefold(), name.casefold()): text for (title, name), text in answers.items()}
-    lines, right = [], 0
+    lines = []
+    right = 0
     for name, expected in problem["answers"].items():
         key = bare(problem["title"]), bare(name)
         given = answers.get(key) or loosely.get((key[0].casefold(), key[1].casefold()), "")

@@ -27,7 +27,8 @@ def mutants(source: Source) -> Iterator[Edit]:
 
 
 def _students_part(text: str, skeleton: str) -> list[ast.expr | ast.stmt]:
-    code, given = ast.parse(text), {getattr(n, "name", "") for n in ast.walk(ast.parse(skeleton))}
+    code = ast.parse(text)
+    given = {getattr(n, "name", "") for n in ast.walk(ast.parse(skeleton))}
     rows = [[text.count("\n", 0, end) for end in m.span()] for m in REGION.finditer(text) if m[2]]
     hidden = [n for n in ast.walk(code) if isinstance(n, ast.FunctionDef) and n.name not in given]
     nodes = [n for n in _steps(code) if any(first < n.lineno <= last for first, last in rows)]

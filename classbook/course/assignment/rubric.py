@@ -23,7 +23,8 @@ else:
 
 FORMAT = 2
 NAME = "rubric.toml"
-BOTH, EITHER = "both", "either"
+BOTH = "both"
+EITHER = "either"
 HIDDEN = "hidden"
 WHEN = ("visible", "after_due_date", "after_published", HIDDEN)  # Gradescope's words
 # Gradescope's default container has 768 MB, of which the grader itself takes about 300.

@@ -88,7 +88,8 @@ def tidy_markers(source: str, name: str) -> str:
     for number, line in enumerate(lines, 1):
         if not LIKE_A_MARKER.search(line):
             continue
-        marker, where = MARKER.fullmatch(line), f"{name}, line {number}"
+        marker = MARKER.fullmatch(line)
+        where = f"{name}, line {number}"
         if marker is None:
             raise InputError(f"{where}: write `# TASK: ...`, `# HIDE` or `# END`, alone on a line.")
         closes = marker["word"] == "END"
@@ -112,7 +113,8 @@ def _gap(region: re.Match) -> str:
 
 
 def _keep_only(source: str, tasks: set[str], keep: Collection[str], name: str) -> str:
-    tree, lines = ast.parse(source), source.splitlines(keepends=True)
+    tree = ast.parse(source)
+    lines = source.splitlines(keepends=True)
     defined: set[str] = set()
 
     def kept_lines(parent: ast.Module | ast.ClassDef, prefix: str) -> Iterator[range]:
@@ -164,7 +166,8 @@ def _first_line(node: ast.stmt, lines: list[str]) -> int:
 
 
 def drop_unused_imports(source: str, keep: Collection[str]) -> str:
-    tree, lines = ast.parse(source), source.splitlines(keepends=True)
+    tree = ast.parse(source)
+    lines = source.splitlines(keepends=True)
     used = _names_in(tree) | {"np", *keep}
     for node in reversed(tree.body):
         if isinstance(node, ast.Import | ast.ImportFrom):

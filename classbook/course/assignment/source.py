@@ -37,7 +37,8 @@ KIT_NAMES = ("check", "checks", "checking", "hand_in", "test_checks", "problems"
 
 def sources(name: str) -> list["Source"]:
     """Open a folder by its path, a shipped one by its name, or all that "both" stands for."""
-    shipped, path = project_file("assignments"), Path(name.removesuffix(NAME))
+    shipped = project_file("assignments")
+    path = Path(name.removesuffix(NAME))
     names = sorted(file.parent.name for file in shipped.glob(f"*/{NAME}"))
     if (path / NAME).is_file():
         return [Source(path)]
@@ -183,7 +184,8 @@ class Source:
                 ):
                     form = f"written [[{name}]]" if item is dict else f"a {KINDS[name].__name__}"
                     raise ValueError(f"{name} must be {form}")
-            name, paths = "modules", [relative_file(self.folder, m) for m in settings["modules"]]
+            name = "modules"
+            paths = [relative_file(self.folder, m) for m in settings["modules"]]
             if not paths:
                 raise ValueError('list the solutions, as in modules = ["solution.py"]')
             for path in paths:

@@ -158,7 +158,8 @@ def import_apart(folders: Sequence[Path], *names: str) -> tuple[dict[str, Module
         return {n: sys.modules.pop(n) for n in list(sys.modules) if n.partition(".")[0] in own}
 
     sys.modules.setdefault("checking", sys.modules[__package__])
-    others, home = taken_out(), os.getcwd()
+    others = taken_out()
+    home = os.getcwd()
     DECLARED.clear()
     os.chdir(folders[0])  # where the data files are
     try:

@@ -49,7 +49,10 @@ class Mistake(AssertionError):
 
     def __init__(self, likely: str, given: Any, expected: Any, actual: Any) -> None:
         super().__init__(likely, given, expected, actual)
-        self.likely, self.given, self.expected, self.actual = likely, given, expected, actual
+        self.likely = likely
+        self.given = given
+        self.expected = expected
+        self.actual = actual
         self.footnote = ""
 
     def __str__(self) -> str:

@@ -11,7 +11,8 @@ from .declaring import SECONDS, Check, Picture, import_apart, module_file
 from .modules import Module
 from .tracing import Step
 
-SETTINGS, ANSWERS = "assignment.json", "answers.toml"
+SETTINGS = "assignment.json"
+ANSWERS = "answers.toml"
 OPERATOR = re.compile(
     r"__(eq|ne|lt|le|gt|ge|contains|neg|pos|abs|invert|reversed"
     r"|[ri]?(add|sub|mul|matmul|truediv|floordiv|mod|pow|and|or|xor|lshift|rshift))__"

@@ -64,7 +64,8 @@ def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verd
         ran = [check for check in own if verdicts[check].results]
         passed = {check for check in ran if fits(check, right[check.name])}
         for check in (check for check in ran if check not in passed):
-            results, expected = verdicts[check].results, recordings["results"][right[check.name]]
+            results = verdicts[check].results
+            expected = recordings["results"][right[check.name]]
             # A cause must not break what the code gets right. Nor is it named past an earlier
             # failure of unknown cause, which may be the true one. And a result that is the same
             # in every run says so little that all the other checks must agree.
@@ -115,7 +116,8 @@ def _causes(fitting: list[tuple[list[str], set[Check]]]) -> list[str]:
     """Take the variants that fit the most checks with the fewest mistakes. Return what all of
     those share, less a mistake that plays no part in this check."""
     ranks = [(-len(checks), len(causes)) for causes, checks in fitting]
-    top, candidates = min(ranks, default=None), [causes for causes, _ in fitting]
+    top = min(ranks, default=None)
+    candidates = [causes for causes, _ in fitting]
     best = [causes for causes, rank in zip(candidates, ranks, strict=True) if rank == top] or [[]]
     shared = [cause for cause in best[0] if all(cause in causes for causes in best)]
     return [cause for cause in shared if [cause] in candidates] or shared

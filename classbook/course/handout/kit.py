@@ -54,11 +54,13 @@ def write_handout(
         raise InputError(f"{folder} already holds something: name a new or empty folder.")
     if test_table and not table:
         raise InputError("--challenge-test needs --challenge, with the training rows.")
-    chosen, options = sources(str(assignment or rubric_file.BOTH)), options or Reading()
+    chosen = sources(str(assignment or rubric_file.BOTH))
+    options = options or Reading()
     if table and not any(source.assignment.files for source in chosen):
         raise InputError(f"{chosen[0].name} has no challenge. Leave out --challenge.")
     key = Key(new_seed(), {}, [source.assignment for source in chosen])
-    ids, student = roster_ids(roster, options) if roster else [], student_files(key.assignments)
+    ids = roster_ids(roster, options) if roster else []
+    student = student_files(key.assignments)
     if ids and not any(each.read("problems.py") for each in key.assignments):
         raise InputError(NO_PROBLEMS)
     recordings = {}

@@ -52,7 +52,8 @@ def student_files(assignments: Sequence[Assignment]) -> dict[str, str | bytes]:
 
 def rubric_files(course: Course) -> dict[str, str]:
     """Return the files that state the points and the limits."""
-    published, points = course.published, course.rubric.points
+    published = course.published
+    points = course.rubric.points
     hidden = [c.name for each in published for c in course.hidden(each) if c.name in points]
     steps = STEPS
     if course.step_percent:

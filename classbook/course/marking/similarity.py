@@ -114,7 +114,8 @@ class Comparer:
                     yield file, self._code(file, archive.read(member), f"{SHIPPED} of {version}")
 
     def _within(self, folder: Path) -> list[tuple[str, Code]]:
-        found, top = [], folder.resolve()
+        found = []
+        top = folder.resolve()
         for path, file in list_entries([top], self.expected).items():
             for name in self.expected.modules:
                 if file.content and self.expected.stands_for(name, path, file.content):
@@ -125,7 +126,8 @@ class Comparer:
 
     def matches(self, work: Submission) -> list[Match]:
         """Return each file's closest match among the shipped solutions, and in each folder."""
-        found, itself = [], {entry.resolve() for entry in work.paths if self.sources[1:]}
+        found = []
+        itself = {entry.resolve() for entry in work.paths if self.sources[1:]}
         for file in (name for name in self.expected.modules if name in (work.only or work.files)):
             own = self._code(file, work.files[file])
             for sources in self.sources:

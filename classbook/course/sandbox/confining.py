@@ -40,7 +40,10 @@ KERNELS_OWN = "/dev/urandom /dev/zero /proc/self /proc/cpuinfo /proc/meminfo"
 CREATE_RULESET = 444
 ADD_RULE = 445
 RESTRICT_SELF = 446
-EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 2, 4, 8
+EXECUTE = 1
+WRITE_FILE = 2
+READ_FILE = 4
+READ_DIR = 8
 KINDS_OF_ACCESS = {1: 13, 2: 14}  # later versions have TRUNCATE too, which is the fifteenth
 # From linux/prctl.h and linux/capability.h.
 SET_DUMPABLE = 4

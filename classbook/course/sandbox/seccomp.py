@@ -9,7 +9,11 @@ import struct
 
 # From linux/audit.h. Each call below has a list of numbers for each of these machines, in turn.
 MACHINES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
-LOAD, AND, IF_EQUAL, IF_AT_LEAST, RETURN = 0x20, 0x54, 0x15, 0x35, 0x06  # BPF's operations
+LOAD = 0x20
+AND = 0x54
+IF_EQUAL = 0x15
+IF_AT_LEAST = 0x35
+RETURN = 0x06  # BPF's operations
 ALLOW = 0x7FFF0000
 ERROR = 0x50000
 ALL_BITS = 2**32 - 1

@@ -193,7 +193,8 @@ def _open_zip(stream: IO[bytes]) -> ZipFile:
             return ZipFile(stream)
         except UnicodeDecodeError as error:
             stream.seek(0)
-            before, name = stream.read(), re.escape(error.object)
+            before = stream.read()
+            name = re.escape(error.object)
             after = bytearray(before)
             for header in (rb"PK\x03\x04.{3}(?=.{23}%s)", rb"PK\x01\x02.{5}(?=.{37}%s)"):
                 for found in re.finditer(header % name, before, re.DOTALL):

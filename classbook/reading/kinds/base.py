@@ -60,7 +60,10 @@ class Kind:
 
     def parse(self, column: Column) -> Any:
         """Return an array of every row's value, and name the cells that are not of this kind."""
-        (codes, cells), values, strays, doubts = column.coded, [], [], set()
+        (codes, cells) = column.coded
+        values = []
+        strays = []
+        doubts = set()
         for cell in cells:
             try:
                 values.append(self.read(cell, column.options))
@@ -115,7 +118,8 @@ class Kind:
 
 
 class Empty(Kind):
-    name, gives = "empty", ""
+    name = "empty"
+    gives = ""
 
     @classmethod
     def fits(cls, column: Column) -> bool:

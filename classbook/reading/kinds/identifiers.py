@@ -33,7 +33,8 @@ MIN_STEMS = 6  # Fewer are too few subjects to hold any out.
 class Serial(Kind):
     """Whole numbers that hardly repeat, and are called an ID or count the rows."""
 
-    name, gives = "ID", ""
+    name = "ID"
+    gives = ""
     advice = "it looks like an ID. To keep it, pass --column '{}=text', =category or =number"
 
     @classmethod
@@ -47,7 +48,8 @@ class Serial(Kind):
         if (n := len(values)) < 3 or not np.isfinite(values).all() or (values % 1).any():
             return False
         gapless = (distinct := len(pd.unique(values))) >= MOST * (np.ptp(values) + 1)
-        from_the_start, leading = values.min() in (0, 1), column.name == column.chunk.columns[0]
+        from_the_start = values.min() in (0, 1)
+        leading = column.name == column.chunk.columns[0]
         counts_rows = gapless and ((from_the_start and n >= 8) or (leading and n >= 30))
         named = ID_NAME.fullmatch(column.name) or (
             counts_rows and not MEASURE_NAME.fullmatch(column.name)
@@ -60,7 +62,8 @@ class Code(Serial):
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        n, distinct = column.counts.total(), len(column.counts)
+        n = column.counts.total()
+        distinct = len(column.counts)
         if column.alone or distinct < max(3, MOST * n) or TEXT_NAME.fullmatch(column.name):
             return False
         if ID_NAME.fullmatch(column.name):

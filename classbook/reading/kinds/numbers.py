@@ -22,7 +22,8 @@ UNIT = re.compile(r"[-+]?#\s*([^\s.,%$€£¥₹]{1,9})")
 
 @dataclass(frozen=True)
 class Number(Kind):
-    name, wanted = "number", "a finite number"
+    name = "number"
+    wanted = "a finite number"
 
     unit: str = ""  # what follows the numbers, such as kg
     currency: str = ""
@@ -80,7 +81,8 @@ class Number(Kind):
     def parse(self, column: Column) -> np.ndarray:
         if column.plain is None:
             return super().parse(column)
-        values, blanks = column.plain, self._blanks(column.options)
+        values = column.plain
+        blanks = self._blanks(column.options)
         return np.where(np.isin(values, blanks), np.nan, values) if blanks else values
 
     def remedy(self, stray: str, column: Column) -> str:
@@ -117,7 +119,8 @@ def _holds_numbers(column: Column, scaled: bool) -> bool:
         return not is_number(cell) or bool(not scaled and SCALED.fullmatch(cell))
 
     words = [count for cell, count in column.sample.items() if is_word(cell)]
-    n, strays = column.sample.total(), sum(words)
+    n = column.sample.total()
+    strays = sum(words)
     if strays <= max(1, n // 20):
         return 2 * strays < n
     few_words = len(words) <= 3 or n - strays >= MOST * n

@@ -36,7 +36,8 @@ BIRTH_NAME = re.compile(
 
 
 class UnclearDates(Kind):
-    name, gives = "unclear dates", ""
+    name = "unclear dates"
+    gives = ""
     advice = "its dates may have the day or the month first. Pass --date-order dmy or mdy"
 
 
@@ -44,7 +45,9 @@ class UnclearDates(Kind):
 class Date(Kind):
     """An instant, in seconds since 1970, and its place in the year, week and day."""
 
-    name, wanted, forgiving = "date", "a date, such as 2024-03-01", True
+    name = "date"
+    wanted = "a date, such as 2024-03-01"
+    forgiving = True
 
     order: str | None = None  # of day and month
     zone: str = ""  # whose clock gives the parts, if training's cells named any
@@ -138,7 +141,9 @@ class ClockDate(Date):
 
 @dataclass(frozen=True)
 class Duration(Kind):
-    name, wanted, forgiving = "duration", "a duration, such as 0:45:00", True
+    name = "duration"
+    wanted = "a duration, such as 0:45:00"
+    forgiving = True
 
     stopwatch: bool = False  # 45:10 is minutes and seconds, the only sense it has beside 1:02:10
 

@@ -53,7 +53,9 @@ class Text(Category):
             return True
         # The longer the cells, the less they must vary to be text. A path's parts are its words.
         words += column.mean(lambda cell: len(re.findall("(?<=[^ /])/+[A-Za-z]", cell[:GLANCE])))
-        sample, n, distinct = column.sample, column.counts.total(), len(column.counts)
+        sample = column.sample
+        n = column.counts.total()
+        distinct = len(column.counts)
         enough = {6: min(10, n / 2), 3: min(50, n / 2), 1.5: max(10, n / 2)}
         if any(words >= least and distinct > fewest for least, fewest in enough.items()):
             return True

@@ -15,11 +15,11 @@ from classbook.search.arrays import steps
 from classbook.search.arrays.steps import Chain, Linear, Softmax, Step
 from classbook.search.arrays.trees import LEAF, Trees, join_trees, linked_tree
 
-Estimator: TypeAlias = Any  # fitted, and of any class
+Estimator: TypeAlias = Any  # It is fitted, and of any class.
 Exporters: TypeAlias = dict[str, Callable[[Estimator], list[Step]]]
 
-FLOOR = 1e-3  # as in `class_scores`; each file records the one that it was made with
-SIGNS = np.array([[-1.0, 1.0]])  # with two classes, a model gives only the second one's margin
+FLOOR = 1e-3  # This is as in `class_scores`. Each file records the one that it was made with.
+SIGNS = np.array([[-1.0, 1.0]])  # With two classes, a model gives only the second one's margin.
 
 
 def export(model: Estimator, K: int, others: Exporters | None = None) -> Step:
@@ -56,6 +56,7 @@ def weighted_sum(parts: list[tuple[Step, float]]) -> Step:
 
 
 def log_softmax() -> list[Step]:
+    """Return the steps from scores to log probabilities."""
     return [Softmax(), steps.Log(FLOOR)]
 
 
@@ -66,12 +67,17 @@ def margins(weights: np.ndarray, bias: np.ndarray | float, spread: float = 1.0) 
 
 
 def logits(weights: np.ndarray, bias: np.ndarray) -> list[Step]:
-    return margins(weights, bias, 0.5) + log_softmax()  # softmax(-m/2, m/2) is the logistic of m
+    """Return the steps of a logistic regression, whose weights are d x K or d x 1."""
+    # The softmax of (-m/2, m/2) is the logistic of m.
+    return margins(weights, bias, 0.5) + log_softmax()
 
 
 def tree_of(model: Estimator, values: np.ndarray) -> Trees:
-    """scikit-learn rounds a value to 32 bits before it compares. That is the same as comparing
-    with the point at which rounding first passes the threshold."""
+    """Return one of scikit-learn's trees, with these `values` at its nodes.
+
+    scikit-learn rounds a value to 32 bits before it compares. That is the same as comparing with
+    the point at which rounding first passes the threshold.
+    """
     tree = model.tree_
     with np.errstate(over="ignore"):
         low = tree.threshold.astype(np.float32)
@@ -83,6 +89,7 @@ def tree_of(model: Estimator, values: np.ndarray) -> Trees:
 
 
 def view_steps(view: Estimator) -> list[Step]:
+    """Return the steps of a fitted `Rescale`."""
     chain: list[Step] = [steps.Fill(view.mean_)]
     if view.quantiles_ is not None:
         counted = [np.unique(column, return_counts=True) for column in view.quantiles_]
@@ -101,7 +108,7 @@ def _network(model: Estimator) -> list[Step]:
 def _gaussians(model: Estimator) -> list[Step]:
     pairs = zip(model.rotations_, model.scalings_, strict=True)
     whiteners = np.array([axes / np.sqrt(variances) for axes, variances in pairs])
-    # log p(x, class) = log prior - (log determinant + squared distance) / 2, but for a constant
+    # But for a constant, log p(x, class) = log prior - (log determinant + distance²) / 2.
     bias = np.log(model.priors_) - np.log(model.scalings_).sum(axis=1) / 2
     halves = steps.Scale(np.full(len(bias), -0.5), centre=2 * bias)
     return [steps.Mahalanobis(model.means_, whiteners), halves, *log_softmax()]
@@ -116,9 +123,11 @@ def _forest(model: Estimator) -> list[Step]:
 
 
 def kernel_steps(model: Estimator, by_class: Callable[[int], Step]) -> list[Step]:
+    """Return the steps of a `KernelMachine`. `by_class(K)` turns pairs' margins into scores."""
     if model.C is None:
         return [steps.Kernel(model.kernel, model.rate_, model.rows_), Linear(model.coef_)]
-    svm, K = model.svm_, len(model.classes_)
+    svm = model.svm_
+    K = len(model.classes_)
     kernel = steps.Kernel(model.kernel, model.rate_, model.rows_[svm.support_])
     if K == 2:
         return [kernel, *margins(svm.dual_coef_.T, svm.intercept_)]

@@ -15,11 +15,15 @@ if TYPE_CHECKING:
 
 Matrix: TypeAlias = "np.ndarray | sparse.csr_matrix | sparse.csr_array"
 
-EXP_COST, MANHATTAN_COST = 30, 4  # in multiplications, which matrix products do quickest
+# Costs are counted in multiplications, which matrix products do quickest.
+EXP_COST = 30
+MANHATTAN_COST = 4
 
 
 @dataclass(eq=False)
 class Step:
+    """A function of a matrix with a row per example, whose fields are all that a file stores."""
+
     by_name: ClassVar[dict[str, type["Step"]]] = {}
 
     def __init_subclass__(cls) -> None:
@@ -44,6 +48,7 @@ def pack(value: Any) -> Any:
 
 
 def unpack(value: Any) -> Any:
+    """Return the step that `pack` was given."""
     # A dict by column names may have a "step" too, but never with a name as its value.
     if isinstance(value, dict) and isinstance(value.get("step"), str):
         if value["step"] not in Step.by_name:
@@ -54,15 +59,18 @@ def unpack(value: Any) -> Any:
 
 
 def check_indices(indices: np.ndarray, size: float, what: str) -> None:
+    """Raise a ValueError unless these are whole numbers from 0 up to, but not, `size`."""
     if indices.dtype.kind not in "iu" or not ((indices >= 0) & (indices < size)).all():
         raise ValueError(f"{what} is out of range")
 
 
 def dense(X: Any) -> np.ndarray:
+    """Return an array, or a sparse matrix, as an array."""
     return X if isinstance(X, np.ndarray) else X.toarray()
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
+    """Return the probabilities of n x K scores. SciPy's own is slow to import."""
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
 
@@ -72,6 +80,8 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 @dataclass(eq=False)
 class Chain(Step):
+    """The steps, one after another."""
+
     steps: list[Step]
 
     def __call__(self, X: Matrix) -> Matrix:
@@ -82,6 +92,8 @@ class Chain(Step):
 
 @dataclass(eq=False)
 class SideBySide(Step):
+    """The columns that each of the steps gives, joined."""
+
     steps: list[Step]
 
     def __call__(self, X: Matrix) -> np.ndarray:
@@ -90,6 +102,8 @@ class SideBySide(Step):
 
 @dataclass(eq=False)
 class Sum(Step):
+    """The sum of what the steps give."""
+
     steps: list[Step]
 
     def __call__(self, X: Matrix) -> np.ndarray:
@@ -114,11 +128,14 @@ class Select(Step):
 
 @dataclass(eq=False)
 class Gaps(Step):
+    """Half the difference between each `first` column and its `second`."""
+
     first: np.ndarray
     second: np.ndarray
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return X[:, self.first] / 2 - X[:, self.second] / 2  # halved, so that it cannot overflow
+        # They are halved, so that the gap cannot overflow.
+        return X[:, self.first] / 2 - X[:, self.second] / 2
 
 
 @dataclass(eq=False)
@@ -148,6 +165,8 @@ class Lookup(Step):
 
 @dataclass(eq=False)
 class Fill(Step):
+    """The table with each column's value in place of its blanks."""
+
     values: np.ndarray
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
@@ -156,6 +175,8 @@ class Fill(Step):
 
 @dataclass(eq=False)
 class Blanks(Step):
+    """Whether each cell is blank."""
+
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return np.isnan(X)
 
@@ -175,6 +196,8 @@ class Scale(Step):
 
 @dataclass(eq=False)
 class Clip(Step):
+    """The numbers, held between two bounds."""
+
     low: float
     high: float | None
 
@@ -192,6 +215,7 @@ class Interpolate(Step):
 
     @classmethod
     def through(cls, knots: list[np.ndarray], levels: list[np.ndarray]) -> "Interpolate":
+        """Return the step for each column's knots, and the line's levels at them."""
         return cls(np.concatenate(knots), np.concatenate(levels), np.array(list(map(len, knots))))
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
@@ -205,7 +229,9 @@ class Interpolate(Step):
 
 @dataclass(eq=False)
 class Linear(Step):
-    weights: Matrix  # inputs x outputs
+    """X @ weights + bias, where the weights are inputs x outputs."""
+
+    weights: Matrix
     bias: np.ndarray | float = 0.0
 
     def __call__(self, X: Matrix) -> np.ndarray:
@@ -245,7 +271,7 @@ def distances(A: Matrix, B: Matrix, kernel: str) -> np.ndarray:
     if kernel == "Laplacian":
         from scipy.spatial.distance import cdist, pdist, squareform
 
-        if A is B:  # half the work
+        if A is B:  # This is half the work.
             return squareform(pdist(dense(A), "cityblock"))
         return cdist(dense(A), dense(B), "cityblock")
     squares = dense((-2 * A) @ B.T)
@@ -271,7 +297,8 @@ def pair_leads(margins: np.ndarray, K: int) -> np.ndarray:
         raise ValueError("the pairs do not match the classes")
     first, second = np.triu_indices(K, 1)
     leads = np.full((len(margins), K, K), np.nan)
-    leads[:, first, second], leads[:, second, first] = margins, -margins
+    leads[:, first, second] = margins
+    leads[:, second, first] = -margins
     return leads
 
 
@@ -280,12 +307,16 @@ def pair_leads(margins: np.ndarray, K: int) -> np.ndarray:
 
 @dataclass(eq=False)
 class Softmax(Step):
+    """The probabilities of n x K scores."""
+
     def __call__(self, scores: np.ndarray) -> np.ndarray:
         return softmax(scores)
 
 
 @dataclass(eq=False)
 class Log(Step):
+    """The logarithms of probabilities, with a floor added so that they are finite."""
+
     floor: float
 
     def __call__(self, probabilities: np.ndarray) -> np.ndarray:
@@ -309,6 +340,7 @@ class AllClasses(Step):
 
 
 def squared_lengths(X: Any) -> np.ndarray:
+    """Return the squared length of each row of an array or a sparse matrix."""
     if not isinstance(X, np.ndarray):
         return np.ravel(X.multiply(X).sum(axis=1))
     return np.einsum("nd,nd->n", X, X)

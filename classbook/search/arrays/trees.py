@@ -7,12 +7,13 @@ import numpy as np
 
 from classbook.search.arrays.steps import Step, check_indices
 
-LEAF = -1  # in place of a column
-LARGEST = np.finfo(float).max  # the threshold that parts the blanks from all the numbers
-FEW_CELLS = 300_000  # rows x trees x classes that NumPy scores sooner than Numba is imported
-BLOCK = 1024  # rows that the compiled descent takes at a time, as they fit in the cache
-LEVELS = 4  # that the rows descend, between looks at which of them have arrived
-NODE_COST = 6  # of one step down a tree, in multiplications
+LEAF = -1  # This stands in place of a column.
+LARGEST = np.finfo(float).max  # This threshold parts the blanks from all the numbers.
+# NumPy scores so many rows x trees x classes sooner than Numba is imported.
+MAX_NUMPY_CELLS = 300_000
+BLOCK_ROWS = 1024  # The compiled descent takes so many at a time, as they fit in the cache.
+LEVELS_AT_ONCE = 4  # Rows descend so far between looks at which of them have arrived.
+NODE_COST = 6  # One step down a tree costs as much as so many multiplications.
 
 
 @dataclass(eq=False)
@@ -33,7 +34,8 @@ class Trees(Step):
 
     def __post_init__(self) -> None:
         """Check every index, as the compiled descent does not."""
-        size, leaf = len(self.column), self.column == LEAF
+        size = len(self.column)
+        leaf = self.column == LEAF
         shapes = {self.threshold.shape, self.blank_left.shape, self.child.shape, leaf.shape}
         if shapes != {(size,)} or self.weights.shape != self.roots.shape or self.values.ndim != 2:
             raise ValueError("a tree's arrays differ in length")
@@ -46,7 +48,7 @@ class Trees(Step):
         if not (np.isfinite(self.weights).all() and np.isfinite(self.values).all()):
             raise ValueError("a tree's value is not a number")
         self._widest = int(self.column.max(initial=LEAF))
-        self._nodes = (  # in which a leaf leads to itself
+        self._nodes = (  # In these, a leaf leads to itself.
             self.roots.astype(np.intp),
             np.where(leaf, 0, 2 * self.column.astype(np.intp) + self.blank_left.astype(bool)),
             np.where(leaf, np.inf, self.threshold.astype(float).clip(max=LARGEST)),
@@ -54,7 +56,7 @@ class Trees(Step):
         )
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        if len(X) * len(self.roots) * self.values.shape[1] > FEW_CELLS:
+        if len(X) * len(self.roots) * self.values.shape[1] > MAX_NUMPY_CELLS:
             return self.scores(X)
         return self.weights @ self.values.take(self.child.take(self._leaves(X)), axis=0)
 
@@ -63,8 +65,9 @@ class Trees(Step):
         from classbook.fast.descent import add_leaves
 
         scores = np.zeros((len(X), self.values.shape[1]))
-        for start in range(0, len(X), BLOCK):
-            rows, leaves = slice(start, start + BLOCK), (self.weights, self.child, self.values)
+        for start in range(0, len(X), BLOCK_ROWS):
+            rows = slice(start, start + BLOCK_ROWS)
+            leaves = (self.weights, self.child, self.values)
             add_leaves(self._sides(X[rows]), self._nodes, leaves, scores[rows])
         return scores
 
@@ -73,6 +76,7 @@ class Trees(Step):
         return float(np.sum(NODE_COST * depth + self.values.shape[1]))
 
     def times(self, factor: float) -> "Trees":
+        """Return the same trees with their weights multiplied."""
         return replace(self, weights=factor * self.weights)
 
     def _sides(self, X: np.ndarray) -> np.ndarray:
@@ -85,21 +89,28 @@ class Trees(Step):
         used = X[:, : self._widest + 1] if self._widest != LEAF else np.zeros((len(X), 1))
         known = np.minimum(np.maximum(used, -LARGEST, dtype=float), LARGEST)
         sides = np.empty((len(X), 2 * known.shape[1]))
-        sides[:, ::2], sides[:, 1::2] = np.fmin(known, np.inf), np.fmax(known, -np.inf)
+        sides[:, ::2] = np.fmin(known, np.inf)
+        sides[:, 1::2] = np.fmax(known, -np.inf)
         return sides
 
     def _leaves(self, X: np.ndarray) -> np.ndarray:
         """Return each row's leaf in each tree."""
-        (roots, places, threshold, following), sides = self._nodes, self._sides(X)
-        leaves, cells = np.tile(roots, len(sides)), sides.ravel()
-        moving, at = np.arange(len(leaves)), leaves
+        roots, places, threshold, following = self._nodes
+        sides = self._sides(X)
+        leaves = np.tile(roots, len(sides))
+        cells = sides.ravel()
+        moving = np.arange(len(leaves))
+        at = leaves
         starts = np.arange(0, sides.size, sides.shape[1]).repeat(len(roots))
         while len(at):
-            for _ in range(LEVELS):
+            for _ in range(LEVELS_AT_ONCE):
                 place = places.take(at) + starts if len(X) > 1 else places.take(at)
                 at = following.take(at) + (cells.take(place) > threshold.take(at))
-            leaves[moving], [inner] = at, (following.take(at) != at).nonzero()
-            moving, at, starts = moving[inner], at[inner], starts[inner]
+            leaves[moving] = at
+            [inner] = (following.take(at) != at).nonzero()
+            moving = moving[inner]
+            at = at[inner]
+            starts = starts[inner]
         return leaves.reshape(len(sides), len(roots))
 
 
@@ -109,7 +120,8 @@ def join_trees(parts: Sequence[Trees]) -> Trees:
     def joined(name: str) -> np.ndarray:
         return np.concatenate([getattr(part, name) for part in parts])
 
-    sizes, column = [len(part.column) for part in parts], joined("column")
+    sizes = [len(part.column) for part in parts]
+    column = joined("column")
     first_nodes = np.cumsum([0, *sizes[:-1]])
     first_values = np.cumsum([0, *(len(part.values) for part in parts[:-1])])
     offsets = np.where(column == LEAF, first_values.repeat(sizes), first_nodes.repeat(sizes))
@@ -120,6 +132,7 @@ def join_trees(parts: Sequence[Trees]) -> Trees:
 
 
 def constant_tree(scores: np.ndarray) -> Trees:
+    """Return a tree of one leaf, which gives every row these K scores."""
     zero = np.zeros(1, int)
     return linked_tree((zero + LEAF, 0.0 * zero, zero), zero, zero, scores[None])
 
@@ -130,7 +143,8 @@ def binned_trees(
     """Return trees of `fast.tree`'s form, whose labels are rows of `values`, for raw columns."""
     sizes = np.array([len(tree) for tree in nodes], dtype=int)
     feature, shift, cut, child, label = np.vstack([np.empty((0, 5), int), *nodes]).T
-    roots, leaf = sizes.cumsum() - sizes, cut == 255
+    roots = sizes.cumsum() - sizes
+    leaf = cut == 255
     # Bin b ends at edges[b], and a cut below the first bin parts the blanks from the rest.
     ends = np.pad(edges, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
     return Trees(
@@ -147,9 +161,11 @@ def binned_trees(
 def linked_tree(tests: tuple, left: np.ndarray, right: np.ndarray, values: np.ndarray) -> Trees:
     """Return a tree from each node's column, threshold, side for blanks, children and values."""
     inner = np.flatnonzero(tests[0] != LEAF)
-    order = np.r_[0, np.c_[left[inner], right[inner]].ravel()].astype(int)  # siblings side by side
+    # Siblings stand side by side.
+    order = np.r_[0, np.c_[left[inner], right[inner]].ravel()].astype(int)
     column, threshold, blank_left = (part[order] for part in tests)
-    leaf, child = column == LEAF, 1 + 2 * np.searchsorted(inner, order).astype(np.int32)
+    leaf = column == LEAF
+    child = 1 + 2 * np.searchsorted(inner, order).astype(np.int32)
     distinct, child[leaf] = np.unique(values[order[leaf]], axis=0, return_inverse=True)
     tests = column.astype(np.int32), threshold, blank_left.astype(bool)
     return Trees(np.zeros(1, int), np.ones(1), *tests, child, distinct.astype(np.float32))

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from classbook.fast.quantiles import round_edges
 from classbook.search.arrays.steps import Step
-from classbook.search.text.grams import Bag, Found, Texts, bag, code, extend
+from classbook.search.text.grams import Bag, Occurrences, Texts, bag, code, extend
 
 # Each view's length in a row's vector. Words and spellings count alike; an opening is a hint.
 LENGTHS = {
@@ -20,19 +20,21 @@ LENGTHS = {
     "crosses": 1.0,
     "levels": 0.7,
 }
-LARGE_TEXT = 8_000_000  # characters, past which words alone do about as well, ten times sooner
-MOST_WEIGHTS = 8_000_000  # of a view, as features x classes, which bounds memory and the file
-FEATURES = (20_000, 400_000)  # but however many classes there are, a view may have this many
-CROSSED = 6  # columns, those of fewest values. More would dilute each other.
-CUTS = 3  # a number's level is its quartile
-INTERCEPT = 0.3  # the constant feature: about a word's size, so that it is learned as fast
+LARGE_TEXT_CHARACTERS = 8_000_000  # With more, words alone do about as well, ten times sooner.
+# A view's features times the classes may be so many. This bounds the memory and the file.
+MAX_WEIGHTS = 8_000_000
+# However many classes there are, the limit on its features stays within these.
+FEATURE_RANGE = (20_000, 400_000)
+MAX_CROSSED_COLUMNS = 6  # Those with the fewest values are crossed. More would dilute each other.
+LEVEL_CUTS = 3  # A number's level is its quartile.
+INTERCEPT = 0.3  # The constant feature is about a word's size, so that it is learned as fast.
 
 
-class Counts(NamedTuple):
+class ViewCounts(NamedTuple):
     """A view of some rows, as 1 + log(count)."""
 
-    known: sparse.csr_array  # rows x the view's keys
-    unknown: np.ndarray  # per row, the sum of squares over all other keys
+    known: sparse.csr_array  # This is rows x the view's keys.
+    unknown: np.ndarray  # This is each row's sum of squares over all other keys.
 
     def idf(self) -> np.ndarray:
         """Return each key's rarity in these rows, as a share of an unseen key's."""
@@ -69,14 +71,14 @@ class View(Step):
     def is_text_alone(self) -> bool:
         return self.way not in ("crosses", "levels")
 
-    def __call__(self, found: Bag) -> Counts:
+    def __call__(self, found: Bag) -> ViewCounts:
         amounts = with_values(found.counts, 1 + np.log(found.counts.data))
         places = np.searchsorted(self.keys, found.keys)
         is_known = np.searchsorted(self.keys, found.keys, side="right") > places
         known = amounts[:, np.flatnonzero(is_known)]
         columns = places[is_known].astype(known.indices.dtype)[known.indices]
         shape = amounts.shape[0], len(self.keys)
-        return Counts(
+        return ViewCounts(
             sparse.csr_array((known.data, columns, known.indptr), shape),
             with_values(amounts, amounts.data**2) @ (~is_known).astype(np.float32),
         )
@@ -86,26 +88,31 @@ class View(Step):
 class Features(Step):
     """Which things are counted. Choosing them takes no labels, so it leaks none into a fold."""
 
-    views: list[View]  # those of text alone come first
-    edges: dict[str, list[float] | None]  # for each ordinary column; None for a category
+    views: list[View]  # Those of text alone come first.
+    edges: dict[str, list[float] | None]  # Each ordinary column has these. A category has None.
 
     @classmethod
     def learn(
         cls, rows: pd.DataFrame, kinds: dict[str, str], classes: int
-    ) -> tuple[Self, list[Counts]]:
+    ) -> tuple[Self, list[ViewCounts]]:
+        """Return the features of these rows, and each view's counts of them."""
         texts = [name for name in kinds if kinds[name] == "text"]
         others = sorted((n for n in kinds if n not in texts), key=lambda n: rows[n].nunique())
         edges = {
-            name: round_edges(rows[name].to_numpy(), CUTS) if kinds[name] == "number" else None
+            name: round_edges(rows[name].to_numpy(), LEVEL_CUTS)
+            if kinds[name] == "number"
+            else None
             for name in others
         }
-        large = sum(rows[name].str.len().sum() for name in texts) > LARGE_TEXT
-        ways = ["words"] if large else ["phrases", "spellings", "openings"]
+        is_large = sum(rows[name].str.len().sum() for name in texts) > LARGE_TEXT_CHARACTERS
+        ways = ["words"] if is_large else ["phrases", "spellings", "openings"]
         wanted = [(way, name) for name in texts for way in ways]
         if others:
             wanted += [*(("crosses", name) for name in texts), ("levels", "")]
-        features, most = cls([], edges), int(np.clip(MOST_WEIGHTS / classes, *FEATURES))
-        cutter, counts = _Cutter(rows, edges), []
+        features = cls([], edges)
+        most = int(np.clip(MAX_WEIGHTS / classes, *FEATURE_RANGE))
+        cutter = _Cutter(rows, edges)
+        counts = []
         for way, name in wanted:
             found = cutter.cut(way, name)
             view = View(way, name, _commonest(found, most), LENGTHS[way] / len(texts) ** 0.5)
@@ -113,7 +120,7 @@ class Features(Step):
             counts.append(view(found))
         return features, counts
 
-    def __call__(self, rows: pd.DataFrame) -> list[Counts]:
+    def __call__(self, rows: pd.DataFrame) -> list[ViewCounts]:
         cutter = _Cutter(rows, self.edges)
         return [view(cutter.cut(view.way, view.column)) for view in self.views]
 
@@ -123,7 +130,7 @@ class Features(Step):
         return 1 + sum(len(view.keys) for view in self.views if view.is_text_alone)
 
     def matrix(
-        self, counts: list[Counts], idfs: list[np.ndarray], vectors: np.ndarray
+        self, counts: list[ViewCounts], idfs: list[np.ndarray], vectors: np.ndarray
     ) -> sparse.csr_array:
         """Return side by side a constant, the text alone, its sentence vectors, and the rest."""
         parts = zip(self.views, counts, idfs, strict=True)
@@ -139,11 +146,13 @@ class TextModel(Step):
 
     features: Features
     idfs: list[np.ndarray]
-    weights: np.ndarray  # features x K, in whole multiples of `unit`, which makes the file small
+    # These are features x K whole multiples of `unit`, which keeps the file small.
+    weights: np.ndarray
     unit: float
     bias: np.ndarray
     kernel: Step | None
-    table_weight: float = 0.0  # in format 2, of the scores of a search on the other columns
+    # In format 2, this weighed the scores of a search on the other columns.
+    table_weight: float = 0.0
 
     def __post_init__(self) -> None:
         if [len(idf) for idf in self.idfs] != [len(view.keys) for view in self.features.views]:
@@ -172,11 +181,15 @@ class _Cutter:
     def cut(self, way: str, column: str) -> Bag:
         if way == "levels":
             everyone = np.arange(len(self.rows))
-            return bag([Found(everyone, level) for level in self.levels], len(self.rows))
+            return bag([Occurrences(everyone, level) for level in self.levels], len(self.rows))
         if column not in self.texts:
             self.texts[column] = Texts(self.rows[column].tolist())
         texts = self.texts[column]
-        return texts.crosses(self.levels[:CROSSED]) if way == "crosses" else getattr(texts, way)()
+        return (
+            texts.crosses(self.levels[:MAX_CROSSED_COLUMNS])
+            if way == "crosses"
+            else getattr(texts, way)()
+        )
 
 
 def with_values(X: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:

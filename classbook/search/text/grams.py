@@ -18,16 +18,18 @@ from scipy import sparse
 
 from classbook.search.text.words import fold, units
 
-MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, with no pattern: 2^64 over the golden ratio
-MARK = 0  # the code before and after each sequence, so that a gram can tell a start or an end
-OPENING = 4  # words, in which a message tends to say what sort of message it is
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio is odd, and has no pattern.
+# This code stands before and after each sequence, so that a gram can tell a start or an end.
+MARK = 0
+OPENING_WORDS = 4  # In so many words, a message tends to say what sort of message it is.
 SPELLING_LENGTHS = (2, 3, 4, 5)
 
-_CHUNK = regex.compile(r"\w+|\S")  # a run without spaces stays whole, and grams slide along it
-_ACCENT, _DIGIT = regex.compile(r"[\u0300-\u036f]"), regex.compile(r"\d")
+_CHUNK = regex.compile(r"\w+|\S")  # A run without spaces stays whole, and grams slide along it.
+_ACCENT = regex.compile(r"[\u0300-\u036f]")
+_DIGIT = regex.compile(r"\d")
 
 
-class Found(NamedTuple):
+class Occurrences(NamedTuple):
     """Each occurrence of a key, and the row that it is in."""
 
     rows: np.ndarray
@@ -35,7 +37,9 @@ class Found(NamedTuple):
 
 
 class Bag(NamedTuple):
-    counts: sparse.csr_array  # rows x distinct keys
+    """How often each row holds each key. `counts` is rows x keys."""
+
+    counts: sparse.csr_array
     keys: np.ndarray
 
 
@@ -55,16 +59,17 @@ class Texts:
         return bag([self._words, *pairs], len(self.texts))
 
     def openings(self) -> Bag:
+        """The first few words."""
         rows, keys = self._words
-        early = np.arange(len(rows)) - np.searchsorted(rows, rows) < OPENING
-        return bag([Found(rows[early], keys[early])], len(self.texts))
+        early = np.arange(len(rows)) - np.searchsorted(rows, rows) < OPENING_WORDS
+        return bag([Occurrences(rows[early], keys[early])], len(self.texts))
 
     def spellings(self) -> Bag:
         """Runs of characters within words, which survive typos, endings and missing accents."""
         chunks = [_CHUNK.findall(fold(text)) for text in self.texts]
         rows = np.repeat(np.arange(len(chunks)), list(map(len, chunks)))
         flat = np.array([chunk for row in chunks for chunk in row], object)
-        in_texts = bag([Found(rows, flat)], len(chunks))
+        in_texts = bag([Occurrences(rows, flat)], len(chunks))
         # Each distinct word is cut once, and a product hands its grams to the texts that have it.
         letters = _mark(map(ord, _plain(chunk)) for chunk in in_texts.keys)
         runs = [_grams(letters, *range(1, length)) for length in SPELLING_LENGTHS]
@@ -74,20 +79,21 @@ class Texts:
     def crosses(self, levels: list[np.ndarray]) -> Bag:
         """Each word together with each of its row's levels: "late" from a gold customer."""
         rows, keys = self._words
-        pairs = [Found(rows, extend(level[rows], keys)) for level in levels]
+        pairs = [Occurrences(rows, extend(level[rows], keys)) for level in levels]
         return bag(pairs, len(self.texts))
 
     @cached_property
-    def _marked(self) -> Found:
+    def _marked(self) -> Occurrences:
         return _mark(map(code, units(text, signs=True)) for text in self.texts)
 
     @cached_property
-    def _words(self) -> Found:
+    def _words(self) -> Occurrences:
         rows, keys = self._marked
-        return Found(rows[keys != MARK], keys[keys != MARK])
+        return Occurrences(rows[keys != MARK], keys[keys != MARK])
 
 
 def code(word: str) -> int:
+    """Return a word's 32-bit hash."""
     return crc32(word.encode(errors="replace"))
 
 
@@ -96,7 +102,8 @@ def extend(keys: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return keys * MULTIPLIER + codes
 
 
-def bag(parts: list[Found], size: int) -> Bag:
+def bag(parts: list[Occurrences], size: int) -> Bag:
+    """Count the occurrences in `size` rows."""
     rows, keys = map(np.concatenate, zip(*parts, strict=True))
     columns, distinct = pd.factorize(keys)
     places = rows.astype(np.int32), columns.astype(np.int32)
@@ -104,25 +111,26 @@ def bag(parts: list[Found], size: int) -> Bag:
     return Bag(counts, distinct)
 
 
-def _mark(sequences: Iterable[Iterable[int]]) -> Found:
+def _mark(sequences: Iterable[Iterable[int]]) -> Occurrences:
     """Join the sequences end to end, each between two marks."""
-    codes, ends = array("Q"), [0]
+    codes = array("Q")
+    ends = [0]
     for sequence in sequences:
         codes.extend([MARK, *sequence, MARK])
         ends.append(len(codes))
     rows = np.repeat(np.arange(len(ends) - 1, dtype=np.int32), np.diff(ends))
-    return Found(rows, np.array(codes, np.uint64))
+    return Occurrences(rows, np.array(codes, np.uint64))
 
 
-def _grams(sequences: Found, *offsets: int) -> Found:
+def _grams(sequences: Occurrences, *offsets: int) -> Occurrences:
     """Return a key for each code together with those at the offsets after it, within one row."""
     rows, codes = sequences
     reach = offsets[-1]
     starts = np.flatnonzero(rows[:-reach] == rows[reach:])
-    keys = np.full(len(starts), reach, np.uint64)  # a skipping pair differs from a plain one
+    keys = np.full(len(starts), reach, np.uint64)  # A skipping pair must differ from a plain one.
     for offset in (0, *offsets):
         keys = extend(keys, codes[starts + offset])
-    return Found(rows[starts], keys)
+    return Occurrences(rows[starts], keys)
 
 
 def _plain(word: str) -> str:

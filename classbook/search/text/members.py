@@ -11,10 +11,11 @@ from classbook.fast.compiling import kernel
 from classbook.search.arrays.steps import Chain, Kernel, Linear
 from classbook.search.text.features import with_values
 
-SWEEPS = 4  # over the rows. Texts are nearly orthogonal, so more change hardly any answer.
-SMOOTHING = 0.005  # for naive Bayes on TF-IDF, where a word's one appearance is about 0.1
-KERNEL_ROWS = 12_000  # kernel ridge takes memory as their square, so past this it takes a sample
-RIDGE, RATE = 0.05, 1.0  # need no search, because sentence vectors always have length 1
+SWEEPS = 4  # Texts are nearly orthogonal, so more sweeps over the rows change hardly any answer.
+SMOOTHING = 0.005  # This is for naive Bayes on TF-IDF, where a word's one appearance is about 0.1.
+MAX_KERNEL_ROWS = 12_000  # Kernel ridge takes memory as their square, so it takes a sample of more.
+RIDGE = 0.05  # This and the next need no search, because sentence vectors always have length 1.
+RATE = 1.0
 
 
 def linear_svm(
@@ -28,11 +29,14 @@ def linear_svm(
     if scales is None:
         scales = np.ones((X.shape[1], K), np.float32)
     squared_lengths = with_values(X, X.data**2) @ scales
-    weights, duals = np.zeros_like(scales), np.zeros_like(squared_lengths)
-    starts, columns = X.indptr.astype(np.uint64), X.indices.astype(np.uint32)  # unsigned is faster
+    weights = np.zeros_like(scales)
+    duals = np.zeros_like(squared_lengths)
+    starts = X.indptr.astype(np.uint64)
+    columns = X.indices.astype(np.uint32)  # Unsigned indices are faster.
     rng = np.random.default_rng(0)
     for _ in range(SWEEPS):
-        order, before = rng.permutation(len(y)), duals.copy()
+        order = rng.permutation(len(y))
+        before = duals.copy()
         _sweep(starts, columns, X.data, y, order, scales, squared_lengths, C, weights, duals)
     # Where labels are noisy, the weights follow the last few rows. Their mean over the last sweep
     # does not, and in that mean each row's step counts for as long as it stood.
@@ -71,7 +75,7 @@ def naive_bayes(X: sparse.csr_array, y: np.ndarray, K: int) -> Linear:
 
 def kernel_ridge(vectors: np.ndarray, y: np.ndarray, K: int) -> Chain:
     """Fit least squares to each class's indicator, with an RBF kernel on sentence vectors."""
-    sample = np.random.default_rng(0).permutation(len(y))[:KERNEL_ROWS]
+    sample = np.random.default_rng(0).permutation(len(y))[:MAX_KERNEL_ROWS]
     rows = vectors[sample]
     similarity = Kernel("RBF", RATE, rows)
     gram = similarity(rows)
@@ -100,20 +104,22 @@ def _sweep(
     duals: np.ndarray,
 ) -> None:
     """Move each row's K dual variables to their optimum, and the weights with them."""
-    K, ridge = weights.shape[1], 1 / (2 * C)
+    K = weights.shape[1]
+    ridge = 1 / (2 * C)
     scores = np.empty(K, np.float32)
     for i in order:
         row = range(starts[i], starts[i + 1])
         scores[:] = 0
         for at in row:
-            value, j = values[at], columns[at]
+            value = values[at]
+            j = columns[at]
             for k in range(K):
                 scores[k] += value * weights[j, k]
         for k in range(K):
             sign = 1.0 if y[i] == k else -1.0
             slope = sign * scores[k] - 1 + ridge * duals[i, k]
             step = max(-slope / (squared_lengths[i, k] + ridge), -duals[i, k])
-            if step:  # few classes are near enough to a row to move
+            if step:  # Few classes are near enough to a row to move.
                 duals[i, k] += step
                 move = np.float32(sign * step)
                 for at in row:

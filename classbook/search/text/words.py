@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import regex
 
-START = "^"  # stands before a text's first word
+START = "^"  # This stands before a text's first word.
 
 # Thai, Lao, Khmer, Burmese and their like, Chinese and Japanese put no spaces between words.
 _UNSPACED = r"[[\p{Line_Break=SA}\p{Han}\p{Hiragana}\p{Katakana}ー]&&[\p{L}\p{N}\p{M}]]"
@@ -22,7 +22,7 @@ _EMOJI = r"(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X"
 
 _UNIT = regex.compile(f"{_CHARACTER}|{_SPACED_WORD}|{_EMOJI}", regex.V1)
 _UNIT_OR_SIGN = regex.compile(rf"{_UNIT.pattern}|[\p{{P}}\p{{S}}]", regex.V1)
-_ASCII_UNIT_OR_SIGN = re.compile(r"[a-z0-9]+|[!-~]")  # twice as quick as `regex`
+_ASCII_UNIT_OR_SIGN = re.compile(r"[a-z0-9]+|[!-~]")  # This is twice as quick as `regex`.
 _UNSPACED_RUN = regex.compile(f"({_UNSPACED}+)", regex.V1)
 # Soft hyphens, Arabic's stretching stroke, emoji styles and skin tones, and the dot left by İ.
 _DECORATION = regex.compile(r"[\xad\u0640\ufe0e\ufe0f\p{Emoji_Modifier}]|(?<=i)\u0307")
@@ -34,7 +34,7 @@ _FORMAT_1_WORD = regex.compile(
 
 def words(text: str) -> list[str]:
     """Return format 1's words: runs of letters and digits, and single Chinese characters."""
-    if text.isascii():  # the same result, several times sooner
+    if text.isascii():  # This gives the same result, several times sooner.
         return text.lower().translate(_ASCII_GAPS).split()
     return _FORMAT_1_WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
@@ -82,6 +82,6 @@ def _dictionary_words(text: str) -> list[str]:
 
     found: list[str] = []
     plain = _DECORATION.sub("", unicodedata.normalize("NFC", text).lower())
-    for place, part in enumerate(_UNSPACED_RUN.split(plain)):  # the runs are at the odd places
+    for place, part in enumerate(_UNSPACED_RUN.split(plain)):  # The runs are at the odd places.
         found += WordBreaker(part, "und") if place % 2 else _UNIT.findall(part)
     return found
