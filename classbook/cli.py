@@ -19,6 +19,7 @@ log = logging.getLogger("classbook")
 
 
 def build_parser() -> argparse.ArgumentParser:
+    """Return the parser, with every product's commands."""
     parser = argparse.ArgumentParser(
         prog="classbook",
         description="Run two machine-learning assignments, classify your own data, or teach.",
@@ -34,7 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     args = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # labels may be in any script, whatever the locale
+        # Labels may be in any script, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8")
     handler = MessageHandler()
     log.addHandler(handler)
     log.setLevel(logging.INFO)
@@ -42,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: log.warning("warning: %s", message)
             return args.run(args) or 0
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except InputError as error:

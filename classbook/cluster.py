@@ -10,6 +10,7 @@ CONNECT_SECONDS = 5
 
 
 def add_scheduler(parser: Any) -> None:
+    """Add the --scheduler flag to a command."""
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run the searches on this Dask scheduler's workers"
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from classbook.errors import InputError
 
-ROUNDING = 1e-12  # losses that differ by no more than this share are equal
+ROUNDING = 1e-12  # Losses that differ by no more than this share are equal.
 
 
 def decide(probabilities: Any, loss: Any) -> np.ndarray:

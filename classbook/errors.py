@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Iterable
 from functools import wraps
 from typing import Any, TypeVar
 
-ELSEWHERE = {"random_state": "seed", "pos_label": "positive", "scoring": "metric"}  # scikit-learn's
+# These are scikit-learn's names for some of our keywords.
+ELSEWHERE = {"random_state": "seed", "pos_label": "positive", "scoring": "metric"}
 F = TypeVar("F", bound=Callable)
 
 
@@ -17,6 +18,7 @@ class UnknownKeyword(InputError, TypeError):
 
 
 def require_known(keywords: Iterable[str], known: Collection[str]) -> None:
+    """Refuse a keyword that is not known, and suggest the nearest one that is."""
     for name in (name for name in keywords if name not in known):
         from difflib import get_close_matches
 

@@ -16,7 +16,7 @@ from zipfile import ZipInfo
 from classbook.errors import InputError
 
 STANDARD_INPUT = "-"
-UTF8_FLAG = 0x800  # of a zip's entry
+UTF8_FLAG = 0x800  # With this flag, a zip's entry has its name in UTF-8.
 
 
 @contextmanager
@@ -24,15 +24,15 @@ def replacing(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path, which takes the place and mode of `path` if the block succeeds."""
     path = Path(path)
     check_outputs([path], [])
-    if path.exists() and not path.is_file():  # a pipe or a device can only be written to
+    if path.exists() and not path.is_file():  # A pipe or a device can only be written to.
         yield path
         return
-    path = path.resolve()  # write through a link, not over it
+    path = path.resolve()  # A link is written through, and not replaced.
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid4().hex}{path.suffix}")
     try:
         if path.exists():
-            scratch.touch(0o600)  # what replaces a private file is private while it is written too
+            scratch.touch(0o600)  # What replaces a private file is private while it is written too.
         yield scratch
         if path.exists():
             shutil.copymode(path, scratch)
@@ -59,7 +59,7 @@ def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[object]
     A folder among the inputs stands for the files that it holds. What is no path is passed over.
     """
     paths = [Path(each) for each in outputs if each is not None]
-    if not any(map(Path.exists, paths)):  # nothing can be lost, and listing a folder takes time
+    if not any(map(Path.exists, paths)):  # Nothing can be lost, and listing a folder takes time.
         inputs = ()
     read = {_identity(each) for each in inputs if isinstance(each, str | os.PathLike)} - {None}
     written = set()
@@ -67,7 +67,7 @@ def check_outputs(outputs: Iterable[str | Path | None], inputs: Iterable[object]
         file = path.resolve()
         if path.is_dir():
             raise InputError(f"{path} is a folder: name a file to write.")
-        if path.exists() and not path.is_file():  # a pipe or a device holds nothing to lose
+        if path.exists() and not path.is_file():  # A pipe or a device holds nothing to lose.
             continue
         if path.exists() and read & set(map(_identity, (file, *file.parents))):
             raise InputError(f"{path} is also an input: name another file to write.")
@@ -109,7 +109,7 @@ def csv_text(write: Callable[..., object]) -> str:
     A writer quotes a line break only if its terminator holds that character, so it is given both.
     """
     write(file := io.StringIO(), lineterminator="\r\n")
-    parts = file.getvalue().split('"')  # every other one lies outside the quotation marks
+    parts = file.getvalue().split('"')  # Every other part lies outside the quotation marks.
     parts[::2] = [part.replace("\r\n", "\n") for part in parts[::2]]
     return '"'.join(parts)
 
@@ -130,6 +130,7 @@ def zipped_name(part: ZipInfo) -> str:
 
 def as_cell(value: object) -> str:
     """Return a value for a CSV file, with an apostrophe before what a spreadsheet would run."""
-    harmless = r"[+-][0-9.,]*([0-9][eE][+-]?[0-9]+|%)?$"  # a sign alone, or on a number
+    # A sign alone, or on a number, is no formula.
+    harmless = r"[+-][0-9.,]*([0-9][eE][+-]?[0-9]+|%)?$"
     formula = rf"(?!{harmless})[=+\-@\t\r]"
     return f"'{value}" if isinstance(value, str) and re.match(formula, value) else str(value)

@@ -7,7 +7,7 @@ from typing import Any
 
 from classbook.files import printable
 
-QUIET_SECONDS = 1  # work that ends sooner shows no bar
+QUIET_SECONDS = 1  # Work that ends sooner shows no bar.
 
 
 def say(text: str) -> None:

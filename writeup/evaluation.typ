@@ -90,5 +90,5 @@ Always guessing the commonest class gives an accuracy of #percent(r.baseline). #
 
 #if "leaderboard" in r [
   = The search
-  #figure(image("leaderboard.svg", width: 95%), caption: [The leading candidates in the search.])
+  #figure(image("leaderboard.svg", width: 95%), caption: [The leading candidates in the search, on held-out rows of the training data.])
 ]

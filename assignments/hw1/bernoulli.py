@@ -39,14 +39,15 @@ from documents import (
     worked,
 )
 from forms import FORMS, Form
-from probing import Check, Given, blamed, collector, diagnosed, fault, forbid
+from probing import Given, Property, blamed, collector, diagnosed, fault, forbid
 from session import remembered, resumed, seeded
 
-CHECKS: list[Check] = []
+CHECKS: list[Property] = []
 
-NEAR_TIE = 1e-3  # between log probabilities: room for 32-bit floats, and for log(p + tiny)
+# Log probabilities this close are tied, which leaves room for 32-bit floats and for log(p + tiny).
+NEAR_TIE = 1e-3
 TINY = 1e-300
-CLEAR_LEAD = 0.2  # more than any way of smoothing moves a score, when the counts are large
+CLEAR_LEAD = 0.2  # When the counts are large, no way of smoothing moves a score this far.
 
 # The prior may be added to a sum of probabilities, may multiply it, or may be added as its log.
 SUMS = ("sum", "product with sum", "log and sum")
@@ -76,6 +77,8 @@ def _fitted(data: Values, labels: Values, alpha: float) -> BernoulliNB:
 
 @dataclass(frozen=True, eq=False)
 class Posts(Documents):
+    """Documents for naive Bayes. A class within `margin` of the best log score is right too."""
+
     margin: float = NEAR_TIE
 
     @property
@@ -105,7 +108,7 @@ class Posts(Documents):
     def _work_out(self, wrong: dict[str, str]) -> np.ndarray:
         alpha = float(wrong.get("alpha", self.params["alpha"]))
         evidence = self.evidence(wrong, alpha)
-        if not np.isfinite(evidence).all():  # what comes of log(0) depends on the code
+        if not np.isfinite(evidence).all():  # What comes of log(0) depends on the code.
             return np.ones(evidence.shape, dtype=bool)
         allowed = np.zeros(evidence.shape, dtype=bool)
         for extra in (0, 1, alpha):
@@ -116,9 +119,10 @@ class Posts(Documents):
             sign = -1 if wrong.get("all") == "least" else 1
             allowed |= winners(sign * scores, self.margin * self.word_copies)
         if "logs" in wrong:
-            allowed[~np.exp(evidence).any(axis=1)] = np.arange(self.K) == 0  # a tie of zeros
+            # All the products are 0, and the first class wins the tie.
+            allowed[~np.exp(evidence).any(axis=1)] = np.arange(self.K) == 0
         if wrong.get("all") in SUMS and wrong.get("absence") == "ignored":
-            allowed[~self.asked.any(axis=1)] = True  # an empty sum is up to the code
+            allowed[~self.asked.any(axis=1)] = True  # An empty sum is up to the code.
         return allowed
 
     def evidence(self, wrong: dict[str, str], alpha: float) -> np.ndarray:
@@ -130,7 +134,7 @@ class Posts(Documents):
         alphas = {"0": 0, "1": 1, "K": self.K, "d": asked.shape[1]}.get(how, 2)
         total = (sizes.sum() if how == "n" else sizes) + alphas * alpha
         log_p = model.feature_log_prob_ + np.log((sizes + 2 * alpha) / total)
-        model.feature_log_prob_ = log_p.round(12)  # so that a p of 1 is exactly that
+        model.feature_log_prob_ = log_p.round(12)  # Rounding makes a p of 1 exactly that.
         if wrong.get("all") in SUMS:
             p = np.exp(log_p.T)
             sums = asked @ p + (wrong.get("absence") != "ignored") * (1 - asked) @ (1 - p)
@@ -175,6 +179,8 @@ def _large_counts(case: Posts) -> Posts:
 
 @seeded
 def even_classes(rng: np.random.Generator) -> list[Posts]:
+    """Return cases with equal classes, which show whether absent words count."""
+
     def draw() -> Posts:
         return _large_counts(_posts(rng, _even(between(rng, 2, 4), 8), between(rng, 3, 5), 1, True))
 
@@ -183,6 +189,8 @@ def even_classes(rng: np.random.Generator) -> list[Posts]:
 
 @seeded
 def uneven_classes(rng: np.random.Generator) -> list[Posts]:
+    """Return cases with unequal classes, which show whether the prior counts."""
+
     def draw() -> Posts:
         y = _uneven(rng, between(rng, 2, 4), 24)
         return _large_counts(_posts(rng, y, between(rng, 2, 5), 1, True))
@@ -192,6 +200,8 @@ def uneven_classes(rng: np.random.Generator) -> list[Posts]:
 
 @seeded
 def many_alphas(rng: np.random.Generator) -> list[Posts]:
+    """Return cases whose predictions change if `alpha` is taken to be 1."""
+
     def draw(alpha: float, mixed: bool) -> Posts:
         return _posts(rng, _even(between(rng, 2, 4), between(rng, 4, 8)), 5, alpha, mixed)
 
@@ -204,12 +214,14 @@ def many_alphas(rng: np.random.Generator) -> list[Posts]:
 
 @seeded
 def small_classes(rng: np.random.Generator) -> list[Posts]:
+    """Return cases with few posts to a class, where smoothing matters."""
+
     def draw() -> Posts:
         y = _uneven(rng, between(rng, 2, 4), between(rng, 8, 19))
         return _posts(rng, y, 5, rng.choice([0.5, 1.0, 2.0]).item(), rng.random() < 0.5)
 
     y = _uneven(rng, 6, 120)
-    d = 80  # like real posts: most words are rare
+    d = 80  # As in real posts, most words are rare.
     rates = rng.beta(0.3, 3, (6, d))
     X, queries = ((rng.random((len(k), d)) < rates[k]).astype(int) for k in (y, y[:40]))
     real = Posts(X, y, queries & (rng.random(queries.shape) < 0.5), "naive_bayes", {"alpha": 1.0})
@@ -218,6 +230,8 @@ def small_classes(rng: np.random.Generator) -> list[Posts]:
 
 @seeded
 def long_posts(rng: np.random.Generator) -> list[Posts]:
+    """Return posts so long that a product of their probabilities underflows."""
+
     def draw() -> Posts:
         case = _posts(rng, _even(2, 6), 4, 1e-6, True)
         return replace(
@@ -246,6 +260,7 @@ def _judge(module: ModuleType, case: Posts, form: Form) -> None:
 
 @remembered
 def form_of(module: ModuleType, forms: Sequence[Form] = FORMS) -> Form:
+    """Return the form of matrix, such as dense or sparse, that the module works best with."""
     small = [case for case in _everything() if case.size <= SMALL]
     return best_of(forms, small[::2], partial(_judge, module))
 
@@ -313,6 +328,7 @@ def _example(module: ModuleType, rng: np.random.Generator, word_copies: int = 1)
 
 
 def short_post(module: ModuleType, rng: np.random.Generator) -> Given:
+    """Run the worked example."""
     return _example(module, rng)
 
 

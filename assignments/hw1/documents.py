@@ -24,10 +24,10 @@ SMALL = 400  # cells. Cases up to this size choose the form, as a wrong form can
 class Documents(Case):
     """Rows of present and absent words. The student's code gets them as columns."""
 
-    learner: str  # the start of its functions' names
+    learner: str  # Its functions' names start with this.
     params: dict
-    word_copies: int = 1  # makes the documents long
-    document_copies: int = 1  # makes the counts large
+    word_copies: int = 1  # Copies of each word make the documents long.
+    document_copies: int = 1  # Copies of each document make the counts large.
 
     @property
     def size(self) -> int:
@@ -76,6 +76,7 @@ class Documents(Case):
 def train_and_predict(
     module: ModuleType, learner: str, data: Any, labels: np.ndarray, queries: Any, params: dict
 ) -> np.ndarray | None:
+    """Return what the student's learner predicts, with scikit-learn's own learners forbidden."""
     with forbidding(BernoulliNB, MultinomialNB, DecisionTreeClassifier):
         train = getattr(module, f"{learner}_train")
         predict = getattr(module, f"{learner}_predict")
@@ -93,6 +94,7 @@ def arguments(case: Documents, form: Form) -> tuple:
 
 @remembered
 def predictions(module: ModuleType, case: Documents, form: Form) -> np.ndarray:
+    """Return the module's labels for a case's queries. A crash raises a Mistake."""
     with trying(module, case, "a label for each document"):
         seen = _observe(module, *arguments(case, form))
     return np.asarray(returned(seen, case))
@@ -117,8 +119,10 @@ def _training(module: ModuleType, data: Any, labels: Any, learner: str, params: 
 
 
 def changes_data(module: ModuleType, case: Documents, form: Form) -> Mistake | None:
+    """Return the Mistake of a trainer that changes its caller's data, if this one does."""
     return _training(case, module, form(case.data.T), case.labels, case.learner, case.params)
 
 
 def every_document(words: int) -> np.ndarray:
+    """Return all the 2^words documents that so many words can make."""
     return np.array(list(product((0, 1), repeat=words)))

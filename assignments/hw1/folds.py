@@ -16,8 +16,8 @@ from checking import NOT_WRITTEN, Mistake, literal, show
 from documents import with_script
 from forms import FORMS, Form
 from probing import (
-    Check,
     Given,
+    Property,
     collector,
     expect,
     fault,
@@ -29,10 +29,10 @@ from probing import (
 )
 from session import remembered, resumed, seeded
 
-CHECKS: list[Check] = []
+CHECKS: list[Property] = []
 
 PARAMS = {"alpha": 0.5}
-BITS = 2 ** np.arange(8)  # an example's words spell its number
+BITS = 2 ** np.arange(8)  # An example's words spell its number.
 
 # Pairs of a trainer and a predictor, for scripts. The data has one row, with a number an example.
 PRINTING = """\
@@ -58,7 +58,7 @@ def predictor(data, model):
 
 
 @dataclass(frozen=True, eq=False)
-class Split(Case):
+class FoldCase(Case):
     """The examples 1..n. The predictor answers with `queries`, which is wrong for some."""
 
     folds: int
@@ -90,6 +90,8 @@ class Split(Case):
 
 @dataclass
 class Fold:
+    """What one call of the trainer was given, and what its model was then asked."""
+
     trained: list[int]
     labels: list
     params: Any
@@ -102,14 +104,15 @@ class Fold:
         return [example for call in apart or self.calls for example in call]
 
 
-def _split(y: np.ndarray, missed: np.ndarray, folds: int) -> Split:
-    return Split((np.arange(1, len(y) + 1)[:, None] & BITS) > 0, y, y ^ missed, folds)
+def _split(y: np.ndarray, missed: np.ndarray, folds: int) -> FoldCase:
+    return FoldCase((np.arange(1, len(y) + 1)[:, None] & BITS) > 0, y, y ^ missed, folds)
 
 
 @seeded
-def splits(rng: np.random.Generator) -> list[Split]:
+def splits(rng: np.random.Generator) -> list[FoldCase]:
+    """Return cases of many sizes, with folds that divide them evenly and folds that do not."""
     sizes = [(4, 2), (5, 2), (6, 3), (7, 3), (8, 3), (12, 4), (100, 10), (107, 10)]
-    sizes += [(9, 4), (11, 5), (81, 10)]  # with folds of ceil(n / k), the last is empty
+    sizes += [(9, 4), (11, 5), (81, 10)]  # With folds of ceil(n / k), the last of these is empty.
     sizes += [(int(rng.integers(k * k, 60)), k) for k in rng.integers(2, 8, 6).tolist()]
     return [
         _split(rng.permutation(n) % 2, rng.permutation(n) < max(1, 0.3 * n), folds)
@@ -142,13 +145,13 @@ def _watch(module: ModuleType, answers: np.ndarray, *arguments: Any) -> tuple[li
 
 
 @remembered
-def _run(module: ModuleType, case: Split, form: Form) -> tuple[list[Fold], float]:
+def _run(module: ModuleType, case: FoldCase, form: Form) -> tuple[list[Fold], float]:
     with trying(module, case, "the mean accuracy"):
         arguments = form(case.X.T), case.y.copy(), case.folds, dict(PARAMS)
         seen, score = _watch(module, case.queries, *arguments)
     returned(score, case)
     folds = [Fold(*fields) for fields in seen]
-    scored = [fold for fold in folds if fold.tested]  # a last model of everything is allowed
+    scored = [fold for fold in folds if fold.tested]  # A last model of all the examples is allowed.
     if not scored:
         is_unwritten = not folds and matches(score, 0)
         expected = f"{case.folds} models trained and tested"
@@ -158,19 +161,20 @@ def _run(module: ModuleType, case: Split, form: Form) -> tuple[list[Fold], float
 
 @remembered
 def form_of(module: ModuleType, forms: Sequence[Form] = FORMS) -> Form:
+    """Return the form of matrix, such as dense or sparse, that the module works best with."""
     return best_of(forms, splits()[:6], partial(_run, module))
 
 
-def _folds(module: ModuleType, case: Split) -> list[Fold]:
+def _folds(module: ModuleType, case: FoldCase) -> list[Fold]:
     return _run(module, case, form_of(module))[0]
 
 
-def _times_tested(module: ModuleType, case: Split) -> list[int]:
+def _times_tested(module: ModuleType, case: FoldCase) -> list[int]:
     times = Counter(example for fold in _folds(module, case) for example in fold.tested)
     return [times[example] for example in range(1, case.n + 1)]
 
 
-def _covers(module: ModuleType, case: Split) -> None:
+def _covers(module: ModuleType, case: FoldCase) -> None:
     folds = _folds(module, case)
     if len(folds) != case.folds or set(_times_tested(module, case)) != {1}:
         expected = f"{case.folds} folds, which hold out each example once"
@@ -243,13 +247,13 @@ check = collector(
 
 @check("never trains on the held-out fold", 1)
 def held_out(module: ModuleType) -> None:
-    def judge(case: Split) -> None:
+    def judge(case: FoldCase) -> None:
         for fold in _folds(module, case):
             if set(fold.trained) & set(fold.tested):
                 actual = f"trained on {fold.trained}, tested on {fold.tested}"
                 raise Mistake("", case, "no example in both", actual)
 
-    def on_everything(case: Split) -> bool:
+    def on_everything(case: FoldCase) -> bool:
         return all(len(set(fold.trained)) == case.n for fold in _folds(module, case))
 
     cause = "the held-out fold is trained on: every model gets all the examples."
@@ -258,27 +262,27 @@ def held_out(module: ModuleType) -> None:
 
 @check("holds out every example once", 1)
 def coverage(module: ModuleType) -> None:
-    def drops_the_remainder(case: Split) -> bool:
+    def drops_the_remainder(case: FoldCase) -> bool:
         left = case.n % case.folds
         return sorted(_times_tested(module, case)) == [0] * left + [1] * (case.n - left)
 
-    def pads(case: Split) -> bool:
+    def pads(case: FoldCase) -> bool:
         padding = ceil(case.n / case.folds) * case.folds - case.n
         return _times_tested(module, case) == [1] * (case.n - 1) + [1 + padding]
 
-    def swaps(case: Split) -> bool:
+    def swaps(case: FoldCase) -> bool:
         trained = sorted(example for fold in _folds(module, case) for example in fold.trained)
         once = trained == list(range(1, case.n + 1))
         return once and set(_times_tested(module, case)) == {case.folds - 1}
 
-    def repeats(case: Split) -> bool:
+    def repeats(case: FoldCase) -> bool:
         tested = [sorted(fold.tested) for fold in _folds(module, case)]
         return tested == tested[:1] * case.folds
 
-    def runs_dry(case: Split) -> bool:
+    def runs_dry(case: FoldCase) -> bool:
         too_large = (ceil(case.n / case.folds), case.n // case.folds + 1)
         empty = [size * (case.folds - 1) >= case.n for size in too_large]
-        if fault(_folds, module, case):  # as by dividing by the empty fold's size
+        if fault(_folds, module, case):  # It may crash by dividing by the empty fold's size.
             return any(empty)
         few = len(_folds(module, case)) < case.folds
         return set(_times_tested(module, case)) == {1} and few <= any(empty)
@@ -297,7 +301,7 @@ def coverage(module: ModuleType) -> None:
 
 @check("trains on all the other folds", 1)
 def the_rest(module: ModuleType) -> None:
-    def judge(case: Split) -> None:
+    def judge(case: FoldCase) -> None:
         for fold in _folds(module, case):
             rest = sorted(set(range(1, case.n + 1)) - set(fold.tested))
             trained = sorted(example for example in fold.trained if example not in fold.tested)
@@ -306,7 +310,7 @@ def the_rest(module: ModuleType) -> None:
     _require(module, judge)
 
 
-def _labelled(module: ModuleType, case: Split) -> None:
+def _labelled(module: ModuleType, case: FoldCase) -> None:
     for fold in _folds(module, case):
         right = case.y[np.array(fold.trained, dtype=int) - 1]
         cause = "the trainer's labels are not those of its examples. Take both by the same indexes."
@@ -315,7 +319,7 @@ def _labelled(module: ModuleType, case: Split) -> None:
 
 @check("keeps labels and params with the data", 1)
 def aligned(module: ModuleType) -> None:
-    def judge(case: Split) -> None:
+    def judge(case: FoldCase) -> None:
         _labelled(module, case)
         for fold in _folds(module, case):
             if fold.params != PARAMS:
@@ -328,14 +332,14 @@ def aligned(module: ModuleType) -> None:
 
 @check("returns the mean accuracy", 1, aligned)
 def mean(module: ModuleType) -> None:
-    def returns(summary: Callable, case: Split) -> bool:
+    def returns(summary: Callable, case: FoldCase) -> bool:
         folds, score = _run(module, case, form_of(module))
         return matches(score, summary([case.accuracy(fold.tested) for fold in folds]))
 
-    def judge(case: Split) -> None:
+    def judge(case: FoldCase) -> None:
         folds, score = _run(module, case, form_of(module))
         pooled = case.accuracy([example for fold in folds for example in fold.tested])
-        if not matches(score, pooled):  # folds may be weighted by their sizes
+        if not matches(score, pooled):  # Folds may be weighted by their sizes.
             right = np.mean([case.accuracy(fold.tested) for fold in folds])
             expect(f"{case}, held out as {show([fold.tested for fold in folds])}", score, right)
 

@@ -9,6 +9,8 @@ from scipy import sparse
 
 @dataclass(frozen=True)
 class Form:
+    """One way to hold a matrix: its container, and the type of its numbers."""
+
     container: Any
     dtype: type
 

@@ -19,6 +19,7 @@ def decision_tree_train(train_data: Data, train_labels: ArrayLike, params: dict)
 
 
 def finish(files: dict, *_: object) -> dict:
+    """Add hw1's write-up, notebooks and data reader to the students' files."""
     add_writeup(files, "hw1")
     files["decision_tree.py"] += GIVEN_TRAINER
     files |= {name: for_any_solution(name) for name in NOTEBOOKS}

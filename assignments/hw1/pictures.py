@@ -18,9 +18,11 @@ TOPICS = ("sport", "space", "sales", "cars", "faith", "health")
 POST = ("launch", "the", "team", "rocket", "season", "orbit", "wins")
 # How often each of those words is in a post about sport, and in one about space.
 RATES = [[0.1, 0.8, 0.6, 0.1, 0.7, 0.2, 0.5], [0.6, 0.8, 0.4, 0.7, 0.3, 0.6, 0.3]]
-FOLD_COLOURS = {"neither": 7, "trained on": 0, "held out": 1, "both": 3}  # in Matplotlib's tab10
+# These are places in Matplotlib's palette tab10.
+FOLD_COLOURS = {"neither": 7, "trained on": 0, "held out": 1, "both": 3}
 
-Tree = int | tuple[int, "Tree", "Tree"]  # a label, or a word and the trees without it and with it
+# A tree is a label, or a word with the trees for its absence and its presence.
+Tree = int | tuple[int, "Tree", "Tree"]
 
 
 def _size(tree: Tree) -> int:

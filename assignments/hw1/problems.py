@@ -7,6 +7,7 @@ from checking import problem
 
 @problem("The prosecutor's fallacy", points=3)
 def blood_type(rng: Generator) -> tuple[str, dict, str]:
+    """Return a question on Bayes' rule, its answers, and its worked solution."""
     others = 100 * rng.integers(3, 200).item()
     per_mille = rng.integers(4, 40).item()
     matches = others * per_mille / 1000

@@ -26,13 +26,23 @@ from documents import (
     worked,
 )
 from forms import FORMS, Form
-from probing import Check, Given, blamed, collector, diagnosed, fault, forbid, matches, observation
+from probing import (
+    Given,
+    Property,
+    blamed,
+    collector,
+    diagnosed,
+    fault,
+    forbid,
+    matches,
+    observation,
+)
 from session import drawn_once, remembered, resumed, seeded
 
-CHECKS: list[Check] = []
+CHECKS: list[Property] = []
 
-NEAR_TIE = 1e-4  # between gains, in nats
-SLIGHT_GAIN = 0.02  # below this, a solution may think a split not worth making
+NEAR_TIE = 1e-4  # Gains that are within so many nats are tied.
+SLIGHT_GAIN = 0.02  # Below this, a solution may think a split not worth making.
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +72,7 @@ class TreeCase(Documents):
             y = self.y[trained]
             if word < 0:
                 if np.ptp(y) and not np.ptp(X, axis=0).any():
-                    return None  # no word divides this leaf
+                    return None  # No word divides this leaf.
                 continue
             gains = gains_of(X, y, criterion)
             tied = gains > gains.max() - NEAR_TIE
@@ -87,7 +97,8 @@ def gains_of(X: np.ndarray, y: np.ndarray, criterion: str) -> np.ndarray:
         p = shares / np.where(size, size, 1)
         return (size * (entr(p) if criterion == "entropy" else p * (1 - p))).sum(axis=-1)
 
-    joint = np.stack([X.T, 1 - X.T]) @ np.eye(y.max() + 1)[y] / len(y)  # side, word, class
+    # This is sides x words x classes.
+    joint = np.stack([X.T, 1 - X.T]) @ np.eye(y.max() + 1)[y] / len(y)
     return impurity(joint.sum(axis=0)) - impurity(joint).sum(axis=0)
 
 
@@ -145,6 +156,7 @@ def _fair(draw: Callable[[], TreeCase], how_many: int) -> list[TreeCase]:
 
 @seeded
 def one_split(rng: np.random.Generator) -> list[TreeCase]:
+    """Return cases in which one word gives the label."""
     cases = []
     for n in (4, 5, 7, 10, 16, 30):
         y = rng.permutation(np.r_[0, 1, classes(rng, n - 2, 2)])
@@ -172,6 +184,8 @@ def pure_leaves(rng: np.random.Generator) -> list[TreeCase]:
 
 @seeded
 def noisy(rng: np.random.Generator) -> list[TreeCase]:
+    """Return random cases, in which each class has its own rate for each word."""
+
     def draw() -> TreeCase:
         n = between(rng, 20, 119)
         d = between(rng, 5, 15)
@@ -194,26 +208,30 @@ def slight(rng: np.random.Generator) -> list[TwoLeaves]:
     X = np.repeat([[0, 0], [1, 1]], 13, axis=0)
     for agreeing in (8, 11):
         y = X[:, 0] ^ (np.arange(26) % 13 >= agreeing)
-        order = np.r_[0, 12, 25, 13, rng.permutation(np.r_[1:12, 14:25])]  # each side starts 0, 1
+        # Each side starts with the labels 0 and 1.
+        order = np.r_[0, 12, 25, 13, rng.permutation(np.r_[1:12, 14:25])]
         cases.append(_case(TwoLeaves, X[order], y[order], X[[0, -1]], 1))
     return cases
 
 
 @seeded
 def stairs(rng: np.random.Generator) -> list[Stairs]:
+    """Return cases in which each further level of the tree gets more documents right."""
     shapes = [(np.eye(5, dtype=int), depth, False) for depth in (0, 1, 2, 3, 6)]
     shapes += [(1 - np.eye(5, dtype=int), depth, False) for depth in (1, 2, 3)]
     shapes += [(every_document(3), depth, True) for depth in (1, 2, 3)]
     shapes += [(np.eye(15, dtype=int), 12, False)]
     cases = []
     for X, depth, doubling in shapes:
-        X, y = rng.permutation(X, axis=1), rng.permutation(len(X))
+        X = rng.permutation(X, axis=1)
+        y = rng.permutation(len(X))
         cases.append(_case(Stairs, X, y, X, depth, document_copies=len(X), doubling=doubling))
     return cases
 
 
 @seeded
 def distinct(rng: np.random.Generator) -> list[Distinct]:
+    """Return cases in which every document has a word of its own."""
     cases = []
     for n in range(5, 29, 2):
         y = rng.permutation(classes(rng, n, min(n - 2, between(rng, 3, 7))))
@@ -242,6 +260,7 @@ def _judge(module: ModuleType, case: TreeCase, form: Form) -> None:
 
 @remembered
 def form_of(module: ModuleType, forms: Sequence[Form] = FORMS) -> Form:
+    """Return the form of matrix, such as dense or sparse, that the module works best with."""
     small = [case for case in (*one_split()[:2], *pure_leaves(), *noisy()) if case.size <= SMALL]
     return best_of(forms, small[:10], partial(_judge, module))
 
@@ -325,10 +344,12 @@ def _example(module: ModuleType, rng: np.random.Generator, depth: int) -> Given:
 
 
 def stump(module: ModuleType, rng: np.random.Generator) -> Given:
+    """Run the worked example of one level."""
     return _example(module, rng, depth=1)
 
 
 def two_levels(module: ModuleType, rng: np.random.Generator) -> Given:
+    """Run the worked example of two levels."""
     return _example(module, rng, depth=2)
 
 
@@ -348,7 +369,7 @@ def _stops_at_a_threshold(module: ModuleType) -> Mistake | None:
         return len(set(_predicted(module, case))) > 1
 
     weak, strong = slight()
-    if not always(splits, [strong]):  # as where the tree stops a level early
+    if not always(splits, [strong]):  # The tree may stop a level early.
         weak, strong = (replace(case, params={"max_depth": 2}) for case in slight())
     if not always(splits, [strong]) or not always(lambda case: not splits(case), [weak]):
         return None
@@ -401,7 +422,7 @@ def depth_limit(module: ModuleType) -> None:
         "the depth limit is ignored.": never_deeper,
     }
     cases = stairs()
-    if _has_index_leaves(module):  # no leaf is then pure, so the depth limit must end each branch
+    if _has_index_leaves(module):  # No leaf is then pure, so the depth limit must end each branch.
         cases = [c.mixed for c in cases if c.K < 9 and c.leaves(c.params["max_depth"]) < c.K]
     require(cases, judge, causes)
 

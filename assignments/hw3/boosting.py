@@ -29,8 +29,8 @@ from examples import three_stumps
 from probing import (
     AS_INDEXES,
     POSITIONS,
-    Check,
     Given,
+    Property,
     blamed,
     collector,
     construct,
@@ -43,9 +43,9 @@ from probing import (
 )
 from samme import MISTAKES, TOLERANCE, Rule, error_of, follows, grows_by, rule, unchanged, updates
 from session import remembered, resumed, seeded
-from watching import Boost, Round, Run, boost, replayed
+from watching import BoostCase, BoostRun, Round, boost, replayed
 
-CHECKS: list[Check] = []
+CHECKS: list[Property] = []
 check = collector(CHECKS, "boostedDT")
 
 TELLING_VOTES = 3  # cases. With fewer wrong, some other vote might fit by chance.
@@ -66,7 +66,7 @@ WRONG_VOTES: dict[str, Rule] = {
 }
 
 
-def _bands(rng: np.random.Generator, n: int, K: int, noise: float, **more: Any) -> Boost:
+def _bands(rng: np.random.Generator, n: int, K: int, noise: float, **more: Any) -> BoostCase:
     """Return x = 1..n, where each class holds a band of x but for a share of stray labels."""
     while True:
         y = rng.permutation(K)[np.arange(n) * K // n]
@@ -74,44 +74,47 @@ def _bands(rng: np.random.Generator, n: int, K: int, noise: float, **more: Any) 
         y[strays] = (y[strays] + rng.integers(1, K, len(strays))) % K
         no_perfect_tree = np.count_nonzero(np.diff(y)) >= 2 ** more["depth"]
         if len(set(y)) == K and (no_perfect_tree or not noise):
-            return Boost(np.arange(1, n + 1)[:, None], y, NO_QUERIES, **more)
+            return BoostCase(np.arange(1, n + 1)[:, None], y, NO_QUERIES, **more)
 
 
-def _clouds(rng: np.random.Generator, n: int, K: int, **more: Any) -> Boost:
+def _clouds(rng: np.random.Generator, n: int, K: int, **more: Any) -> BoostCase:
     """Return overlapping classes in three columns, each of which holds 1..n in some order."""
     y = np.r_[0, 1, 0, 1, 0, rng.permutation(classes(rng, n - 5, K))]
     points = rng.normal(size=(K, 3))[y] + rng.normal(size=(n, 3))
-    points[:5] = np.arange(5)[:, None] / 9  # labels that alternate along a line: no tree is perfect
-    return Boost(points.argsort(axis=0).argsort(axis=0) + 1, y, NO_QUERIES, **more)
+    # Labels alternate along this line, so no tree is perfect.
+    points[:5] = np.arange(5)[:, None] / 9
+    return BoostCase(points.argsort(axis=0).argsort(axis=0) + 1, y, NO_QUERIES, **more)
 
 
-def _briefly(case: Boost) -> Boost:
+def _briefly(case: BoostCase) -> BoostCase:
     """Predict only a few rows: code that asks each tree about one row at a time is slow."""
     return replace(case, queries=case.X[:: len(case.X) // FEW_QUERIES], shrinks=False)
 
 
 @seeded
-def ordinary(rng: np.random.Generator) -> list[Boost]:
+def ordinary(rng: np.random.Generator) -> list[BoostCase]:
+    """Return small cases with a few classes, rounds and levels."""
     small = [_bands(rng, n, 2 + n % 2, 0.2, rounds=3, depth=1) for n in (8, 9, 11, 15)]
     shapes = [(24 + 2 * i, 2 + i % 4, 2 + i % 6, 1 + i % 3 // 2) for i in range(18)]
     return small + [_clouds(rng, n, K, rounds=T, depth=depth) for n, K, T, depth in shapes]
 
 
 @seeded
-def large(rng: np.random.Generator) -> list[Boost]:
+def large(rng: np.random.Generator) -> list[BoostCase]:
     """Rows enough for a resampler's draws to show its weights."""
     shapes = (3, 1), (3, 2), (5, 2)
     return [_briefly(_bands(rng, 2000, K, 0.2, rounds=4, depth=d)) for K, d in shapes]
 
 
 @seeded
-def sampled(rng: np.random.Generator) -> list[Boost]:
+def sampled(rng: np.random.Generator) -> list[BoostCase]:
     """A resampler's trees are often useless on few rows, which leaves its vote little to show."""
     return [_clouds(rng, 150, 3 + i % 3, rounds=4 + i % 2 * 2, depth=2) for i in range(6)]
 
 
 @seeded
-def long_runs(rng: np.random.Generator) -> list[Boost]:
+def long_runs(rng: np.random.Generator) -> list[BoostCase]:
+    """Return cases of the default settings, of many classes, and of a single round."""
     by_default = _briefly(
         _bands(rng, 50, 2, 0.4, rounds=100, depth=3, defaults=True, own_depth=True)
     )
@@ -120,13 +123,13 @@ def long_runs(rng: np.random.Generator) -> list[Boost]:
 
 
 @seeded
-def many_voters(rng: np.random.Generator) -> list[Boost]:
+def many_voters(rng: np.random.Generator) -> list[BoostCase]:
     """Trees so weak that the late ones still change the vote."""
     return [_clouds(rng, 40, 5, rounds=40, depth=1, shrinks=False)]
 
 
 @seeded
-def separable(rng: np.random.Generator) -> list[Boost]:
+def separable(rng: np.random.Generator) -> list[BoostCase]:
     """Cases that a tree can get all right, as happens on the test script's iris."""
     cases = [_bands(rng, 40, K, 0, rounds=T, depth=K) for K, T in ((2, 3), (3, 100))]
     gaps = [1000 * (np.arange(40) * case.K // 40)[:, None] for case in cases]
@@ -134,25 +137,27 @@ def separable(rng: np.random.Generator) -> list[Boost]:
 
 
 @seeded
-def deep(rng: np.random.Generator) -> list[Boost]:
+def deep(rng: np.random.Generator) -> list[BoostCase]:
+    """Return cases in which the booster must keep to its depth limit by itself."""
     cases = [_bands(rng, 40 * d, 3, 0.5, rounds=3, depth=d, own_depth=True) for d in (1, 2, 3, 5)]
     return [*map(_briefly, cases), long_runs()[0]]
 
 
 @seeded
-def stripes(rng: np.random.Generator) -> list[Boost]:
+def stripes(rng: np.random.Generator) -> list[BoostCase]:
     """Two classes, so that a wrong K costs nothing more here. The queries are new points."""
     cases = []
     for widths in rng.integers(22, 30, (3, 3)):
         y = np.repeat([0, 1, 0], widths)
         middles = np.cumsum(widths) - widths // 2
         queries = rng.permutation((middles[:, None] + [-3.5, 0.5, 3.5]).ravel())[:, None]
-        cases.append(Boost(np.arange(1, len(y) + 1)[:, None], y, queries, 50, 1))
+        cases.append(BoostCase(np.arange(1, len(y) + 1)[:, None], y, queries, 50, 1))
     return cases
 
 
 @seeded
-def renamed(rng: np.random.Generator) -> list[Boost]:
+def renamed(rng: np.random.Generator) -> list[BoostCase]:
+    """Return cases whose labels start at 0, start at 1, or have gaps."""
     gaps = [np.sort(rng.choice(np.arange(1, 20), K, replace=False)) for K in (3, 4)]
     return [
         _bands(
@@ -162,7 +167,7 @@ def renamed(rng: np.random.Generator) -> list[Boost]:
     ]
 
 
-def _accuracy(run: Run) -> float:
+def _accuracy(run: BoostRun) -> float:
     return float(np.mean(run.predicted() == run.labels))
 
 
@@ -170,7 +175,7 @@ def _accuracy(run: Run) -> float:
 def lowest_label(module: ModuleType) -> int:
     """The challenge counts its classes from 1, and iris from 0."""
 
-    def judge(case: Boost, lowest: int) -> None:
+    def judge(case: BoostCase, lowest: int) -> None:
         run = boost(module, case, lowest, False)
         if set(run.predicted().tolist()) != set(run.labels.tolist()):
             raise Mistake("", run.given, run.labels, run.predictions)
@@ -178,7 +183,7 @@ def lowest_label(module: ModuleType) -> int:
     return best_of((0, 1), [replace(case, names=()) for case in renamed()[:2]], judge)
 
 
-def _as_it_is(module: ModuleType, case: Boost) -> Run:
+def _as_it_is(module: ModuleType, case: BoostCase) -> BoostRun:
     return boost(module, case, lowest_label(module), False)
 
 
@@ -186,7 +191,7 @@ def _as_it_is(module: ModuleType, case: Boost) -> Run:
 def never_weighs(module: ModuleType) -> bool:
     """Say whether every tree gets all the rows, with equal weights."""
 
-    def equal(case: Boost) -> bool:
+    def equal(case: BoostCase) -> bool:
         run = _as_it_is(module, case)
         return bool(run.rounds) and not run.resamples and grows_by(run, unchanged)
 
@@ -194,17 +199,17 @@ def never_weighs(module: ModuleType) -> bool:
     return always(equal, cases) and any(updates(_as_it_is(module, c), unchanged) for c in cases)
 
 
-def _run(module: ModuleType, case: Boost) -> Run:
+def _run(module: ModuleType, case: BoostCase) -> BoostRun:
     return boost(module, case, lowest_label(module), never_weighs(module))
 
 
-def run_of(module: ModuleType, case: Boost) -> Run:
+def run_of(module: ModuleType, case: BoostCase) -> BoostRun:
     """Return a run for an example or a picture, which have no session of their own."""
     with resumed():
         return _run(module, case)
 
 
-def _example(module: ModuleType, rng: np.random.Generator) -> Run | None:
+def _example(module: ModuleType, rng: np.random.Generator) -> BoostRun | None:
     """The trees of code that draws its rows are a matter of chance, so it has no right values."""
     with resumed():
         if always(lambda case: _run(module, case).resamples, ordinary()[-1:]):
@@ -213,6 +218,7 @@ def _example(module: ModuleType, rng: np.random.Generator) -> Run | None:
 
 
 def training(module: ModuleType, rng: np.random.Generator) -> Given | Remark:
+    """Run the worked example of training."""
     run = _example(module, rng)
     return run.given if run else NO_EXAMPLE
 
@@ -225,7 +231,7 @@ def voting(module: ModuleType, rng: np.random.Generator) -> Given | Remark:
     return run.given if run else NO_EXAMPLE
 
 
-def _watched(module: ModuleType, case: Boost) -> Run:
+def _watched(module: ModuleType, case: BoostCase) -> BoostRun:
     run = _run(module, case)
     if not run.rounds:
         expected = "a DecisionTreeClassifier trained on these rows and labels"
@@ -257,7 +263,7 @@ def _boosts_its_own_trees(module: ModuleType) -> bool:
 
 @remembered
 def _predicts_like_samme(module: ModuleType) -> bool:
-    def agrees(case: Boost, criterion: str) -> bool:
+    def agrees(case: BoostCase, criterion: str) -> bool:
         run = _run(module, case)
         tree = DecisionTreeClassifier(criterion=criterion)
         peer = AdaBoostClassifier(tree.set_params(max_depth=case.depth), n_estimators=case.rounds)
@@ -269,18 +275,18 @@ def _predicts_like_samme(module: ModuleType) -> bool:
     return any(share > 0.75 for share in shares)
 
 
-def _is_sound_with_arguments(judge: Callable[[Boost], None], case: Boost) -> bool:
+def _is_sound_with_arguments(judge: Callable[[BoostCase], None], case: BoostCase) -> bool:
     return not fault(judge, replace(case, defaults=False) if case.defaults else case)
 
 
 @check("trains a new tree in every round", 1, examples=[training])
 @_on_trees
 def rounds(module: ModuleType) -> None:
-    def may_stop(run: Run) -> bool:
+    def may_stop(run: BoostRun) -> bool:
         trees = replayed(run, SAMME)
         return not all(each.ordinary for each in (trees if run.resamples else trees[-1:]))
 
-    def judge(case: Boost) -> None:
+    def judge(case: BoostCase) -> None:
         run = _watched(module, case)
         if run.reused:
             raise Mistake("", run.given, "a tree from each round", "only the last tree")
@@ -289,10 +295,10 @@ def rounds(module: ModuleType) -> None:
         ):
             raise Mistake("", run.given, f"{case.rounds} trees", len(run.rounds))
 
-    def reuses(case: Boost) -> bool:
+    def reuses(case: BoostCase) -> bool:
         return _watched(module, case).reused or len(_watched(module, case).rounds) == 1
 
-    def stops_at_half(case: Boost) -> bool:
+    def stops_at_half(case: BoostCase) -> bool:
         run = _watched(module, case)
         wrong = (_explanations(module) or [{}])[0]
         *earlier, last = (error_of(wrong, each) for each in replayed(run, SAMME))
@@ -326,11 +332,11 @@ def _changed_data(module: ModuleType) -> Mistake | None:
 @check("survives a tree with no error", 1, split_from=rounds.title, examples=[training])
 @_on_trees
 def perfect_tree(module: ModuleType) -> None:
-    def heeds_one_tree(case: Boost) -> bool:
+    def heeds_one_tree(case: BoostCase) -> bool:
         run = _watched(module, case)
         return matches(run.predicted(), np.unique(run.labels)[run.rounds[0].guesses])
 
-    def judge(case: Boost) -> None:
+    def judge(case: BoostCase) -> None:
         run = _run(module, case)
         lost = not isinstance(run.failure, Mistake) and len(set(run.predictions.tolist())) == 1
         lost = lost and always(heeds_one_tree, [replace(ordinary()[0], rounds=1)])
@@ -338,7 +344,7 @@ def perfect_tree(module: ModuleType) -> None:
         if ran and (run.failure or lost or vote.passes(module)) and not run.rounds[0].wrong.any():
             expect(run.given, run.predicted(), run.labels[np.isin(case.X, case.queries)[:, 0]])
 
-    _watched(module, ordinary()[0])  # a booster that fails on any input is told that instead
+    _watched(module, ordinary()[0])  # A booster that fails on any input is told that instead.
     # A wrong update may break down over many rounds, and has its own check.
     for case in separable() if update.passes(module) else separable()[:1]:
         if mistake := fault(judge, case):
@@ -349,16 +355,16 @@ def perfect_tree(module: ModuleType) -> None:
 @check("keeps to the depth limit", 2, examples=[training])
 @_on_trees
 def depth(module: ModuleType) -> None:
-    def trees(case: Boost) -> list[Round]:
+    def trees(case: BoostCase) -> list[Round]:
         return _watched(module, case).rounds
 
-    def judge(case: Boost) -> None:
+    def judge(case: BoostCase) -> None:
         deepest = max(tree.depth for tree in trees(case))
         if deepest != case.depth and any(tree.max_depth != case.depth for tree in trees(case)):
             limits = f"depth {deepest}, with max_depth={trees(case)[-1].max_depth}"
             raise Mistake("", _run(module, case).given, f"trees of depth {case.depth}", limits)
 
-    def ignored(case: Boost) -> bool:
+    def ignored(case: BoostCase) -> bool:
         return {tree.max_depth for tree in trees(case)} == {trees(deep()[0])[0].max_depth}
 
     causes = {"the depth limit is ignored. Pass maxTreeDepth to each tree as max_depth.": ignored}
@@ -370,11 +376,11 @@ def _resamples(module: ModuleType) -> bool:
     return any(_watched(module, case).resamples for case in ordinary()[-3:])
 
 
-def _weight_cases(module: ModuleType) -> list[Boost]:
+def _weight_cases(module: ModuleType) -> list[BoostCase]:
     return large() if _resamples(module) else ordinary()
 
 
-def _acts(module: ModuleType, wrong: Wrong, case: Boost) -> bool:
+def _acts(module: ModuleType, wrong: Wrong, case: BoostCase) -> bool:
     return always(lambda case: grows_by(_watched(module, case), rule(wrong)), [case])
 
 
@@ -383,7 +389,7 @@ def _explanations(module: ModuleType) -> list[Wrong]:
     """Return the known mistakes that explain how the weights change: [{}] if they are right."""
     cases = _weight_cases(module)
     found = explain(MISTAKES, lambda wrong: all(_acts(module, wrong, case) for case in cases))
-    if _resamples(module):  # draws show the weights roughly, on one column, so much fits by chance
+    if _resamples(module):  # Draws show the weights only roughly, so much would fit by chance.
         return [wrong for wrong in found if len(wrong) < 3 and wrong.get("K") != "columns"]
     return found
 
@@ -418,10 +424,10 @@ def weighted(module: ModuleType) -> None:
 @check("updates the weights by SAMME's rule", 4, weighted, examples=[training])
 @_on_trees
 def update(module: ModuleType) -> None:
-    def judge(case: Boost) -> None:
+    def judge(case: BoostCase) -> None:
         follows(_watched(module, case), SAMME)
 
-    if not never_weighs(module):  # which has cost its points already
+    if not never_weighs(module):  # That has cost its points already.
         weighted.run(module)
         found = _explanations(module)
         causes = agreed(MISTAKES, found)
@@ -434,12 +440,12 @@ def _allowed(trees: list[Round], betas: Any) -> np.ndarray:
     return winners(np.tensordot(betas, ballots, 1), TOLERANCE / 2 * np.abs(betas).max())
 
 
-def _judge_vote(module: ModuleType, beta: Rule, case: Boost, on_sample: bool = False) -> None:
+def _judge_vote(module: ModuleType, beta: Rule, case: BoostCase, on_sample: bool = False) -> None:
     """A resampler may take a tree's error from its weights, or from the sample that they gave."""
     run = _watched(module, case)
     trees = run.rounds if on_sample else replayed(run, _growth(module))
     if trees[-1].error > 0.5 - 1e-9 and len(trees) - 1 not in run.voters:
-        return  # it gave up at an error of 1/2, which the check of the rounds charges for
+        return  # It gave up at an error of 1/2, which the check of the rounds charges for.
     actual = run.predicted()
     names = case.labels(lowest_label(module))
     if all(each.ordinary for each in trees) and not run.reused:
@@ -447,11 +453,11 @@ def _judge_vote(module: ModuleType, beta: Rule, case: Boost, on_sample: bool = F
         expect_labels(given, actual, _allowed(trees, list(map(beta, trees))), names)
 
 
-def _votes_by(module: ModuleType, beta: Rule, case: Boost, on_sample: bool = False) -> bool:
+def _votes_by(module: ModuleType, beta: Rule, case: BoostCase, on_sample: bool = False) -> bool:
     return fault(_judge_vote, module, beta, case, on_sample) is None
 
 
-def _votes_as_it_updates(module: ModuleType, case: Boost) -> bool:
+def _votes_as_it_updates(module: ModuleType, case: BoostCase) -> bool:
     """Read each tree's beta off the change in the weights, with one more round for the last."""
 
     def known(this: Round) -> float:
@@ -478,7 +484,8 @@ def _silent_trees(module: ModuleType) -> Mistake | None:
         trees = replayed(run, _growth(module))
         count = len(run.voters)
         sound = all(each.error > 0 for each in trees) and not (run.reused or run.failure)
-        silent = [each for each in trees[count:-1] if each.ordinary]  # the last may be dropped
+        # The last tree may be dropped.
+        silent = [each for each in trees[count:-1] if each.ordinary]
         if sound and silent and count and run.voters == set(range(count)):
             cause = "only the first trees vote. Every round's tree must."
             return Mistake(
@@ -496,7 +503,8 @@ def vote(module: ModuleType) -> None:
 
 
 def _require_the_vote(module: ModuleType) -> None:
-    long = many_voters() if update.passes(module) else []  # a wrong update may break down there
+    # A wrong update may break down in a long run.
+    long = many_voters() if update.passes(module) else []
     cases = ordinary() + (sampled() if _resamples(module) else long)
     if _resamples(module) and always(partial(_votes_by, module, _beta, on_sample=True), cases):
         return
@@ -511,7 +519,7 @@ def _require_the_vote(module: ModuleType) -> None:
 
 @check("fits what no single stump can", 3, rounds, weighted, update, vote, examples=[voting])
 def combines(module: ModuleType) -> None:
-    def judge(case: Boost) -> None:
+    def judge(case: BoostCase) -> None:
         run = _run(module, case)
         expect(run.given, run.predicted(), run.labels[case.queries[:, 0].astype(int)])
 
@@ -520,7 +528,7 @@ def combines(module: ModuleType) -> None:
         judge(stripes()[0])
 
 
-def _judge_labels(module: ModuleType, case: Boost, names: Any = None) -> None:
+def _judge_labels(module: ModuleType, case: BoostCase, names: Any = None) -> None:
     """Whatever the labels are, the model must do about as well as on the usual ones."""
     run = _run(module, case)
     usual = _run(module, replace(case, names=()))
@@ -532,7 +540,7 @@ def _judge_labels(module: ModuleType, case: Boost, names: Any = None) -> None:
 
 
 def _mixes_up_labels(module: ModuleType) -> Mistake | None:
-    def positions(case: Boost) -> bool:
+    def positions(case: BoostCase) -> bool:
         return not fault(_judge_labels, module, case, np.arange(case.K))
 
     if any(fault(_judge_labels, module, replace(case, names=())) for case in renamed()):
@@ -541,7 +549,7 @@ def _mixes_up_labels(module: ModuleType) -> Mistake | None:
     return failure and blamed(failure, POSITIONS if always(positions, renamed()) else AS_INDEXES)
 
 
-def _judge_K(module: ModuleType, case: Boost) -> None:
+def _judge_K(module: ModuleType, case: BoostCase) -> None:
     """The update must go as it does on the usual labels."""
     run = _run(module, case)
     found = _explanations(module)

@@ -21,8 +21,9 @@ from classbook.reading.schema import Schema
 
 from marking import PREDICTIONS, Marker
 
+# These are the sizes of the course's own challenge.
 MOST_TRAINING_ROWS = 2000
-MOST_TEST_ROWS = 6000  # the sizes of the course's own challenge
+MOST_TEST_ROWS = 6000
 
 
 def challenge_from_table(

@@ -23,7 +23,7 @@ from plain_inputs import skipping_needless_validation
 from probing import (
     POSITIONS,
     SECONDS,
-    Check,
+    Property,
     collector,
     construct,
     fault,
@@ -36,13 +36,14 @@ from probing import (
 from session import remembered, seeded
 from watching import READY_MADE, enforcing_depth, lending_weights
 
-CHECKS: list[Check] = []
+CHECKS: list[Property] = []
 check_boosted = collector(CHECKS, "boostedDT")
 check_best = collector(CHECKS, "bestClassifier")
 
-TRAINING_SECONDS = 4 * SECONDS  # for a check that trains a whole classifier
-CALL = rb"(?m)^[^#\n]*\w\("  # some code, and not only comments
-DEPTH = 4  # of the booster's trees
+TRAINING_SECONDS = 4 * SECONDS  # A check that trains a whole classifier gets this long.
+# This matches a call, which shows that a file holds more than comments.
+CALL = rb"(?m)^[^#\n]*\w\("
+DEPTH = 4  # The booster's trees are this deep.
 BEST_DIGITS = [1, 2, 3, 4]
 BEST_ROWS = 120
 BEST_GOAL = 0.85
@@ -58,6 +59,7 @@ def _digits() -> tuple[dict[str, np.ndarray], np.ndarray]:
 
 @seeded
 def shuffled(rng: np.random.Generator) -> np.ndarray:
+    """Return the digits' rows in a random order."""
     return rng.permutation(len(_digits()[1]))
 
 
@@ -162,9 +164,9 @@ def _require_a_script(module: ModuleType, mistake: Mistake) -> None:
 
 @check_best("fits and predicts", 2, seconds=TRAINING_SECONDS)
 def best_runs(module: ModuleType) -> Remark | None:
-    if mistake := _best_fault(module, 0.5):  # twice what guessing gets
+    if mistake := _best_fault(module, 0.5):  # That is twice what guessing gets.
         _require_a_script(module, mistake)
-        why = f"could not be run ({mistake.actual})" * hasattr(module, "BestClassifier")
+        why = f"could not be run ({mistake.actual})" if hasattr(module, "BestClassifier") else ""
         return Remark(
             f"bestClassifier.py {why or 'is a script'}: its predictions file stands for it."
         )
@@ -175,7 +177,7 @@ def best_runs(module: ModuleType) -> Remark | None:
 def best_accuracy(module: ModuleType) -> Remark | None:
     if mistake := _best_fault(module, BEST_GOAL):
         if not isinstance(mistake, Crash) and mistake.likely and not best_runs.passes(module):
-            return None  # accurate but for its labels, which the other check has charged for
+            return None  # It is accurate but for its labels, which the other check has charged for.
         _require_a_script(module, mistake)
         text = (
             "The accuracy of bestClassifier.py is not graded: its predictions file needs the key."

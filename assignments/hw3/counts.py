@@ -14,12 +14,14 @@ from checking import Mistake, literal, show
 from probing import Given, construct, fault, flat, forbidding, observation, returned, trying
 from session import remembered, seeded
 
-TOLERANCE = 1e-3  # in a probability: room for 32-bit floats, and for log(p + tiny)
+# A probability may be off by this, which leaves room for 32-bit floats and for log(p + tiny).
+TOLERANCE = 1e-3
+# These are alphas. A solution may put anything up to TINY in place of 0.
 NO_SMOOTHING = 1e-100
-TINY = 1e-5  # alphas. A solution may put anything up to TINY in place of 0.
+TINY = 1e-5
 PREDICT = "predict"
 PROBS = "predictProbs"
-ASKED_BEFORE = 1, 3  # these calls to fit, counted from 0
+ASKED_BEFORE = 1, 3  # The model is also asked before these calls to fit, counted from 0.
 
 
 @cache
@@ -33,15 +35,17 @@ def _posteriors(model: MultinomialNB, queries: Values) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Counts(Case):
+class CountsCase(Case):
+    """Counts for naive Bayes, and the way in which they are fed to it."""
+
     smoothing: bool = True
-    names: tuple[int, ...] = ()  # the classes' labels, if they are not the usual ones
+    names: tuple[int, ...] = ()  # These are the classes' labels, if they are not the usual ones.
     kind: str = "NaiveBayes"
-    first: int | None = None  # the rows of the first call to fit. None is all of them.
-    step: int = 1  # the rows of each later call
-    alone: bool = False  # later rows come 1-D, with a scalar label
-    late: bool = False  # a label may first appear in any call
-    refit: bool = False  # the model was fitted to something else before
+    first: int | None = None  # The first call to fit gets so many rows. None is all of them.
+    step: int = 1  # Each later call gets so many.
+    alone: bool = False  # Later rows come 1-D, with a scalar label.
+    late: bool = False  # A label may first appear in any call.
+    refit: bool = False  # The model was fitted to something else before.
 
     @property
     def fair(self) -> bool:
@@ -85,9 +89,9 @@ class Counts(Case):
 class Question:
     """A case as the student's code meets it."""
 
-    case: Counts
+    case: CountsCase
     method: str
-    lowest: int  # label
+    lowest: int  # The labels start at this.
 
     def __str__(self) -> str:
         case = self.case
@@ -158,23 +162,28 @@ def _compare(module: ModuleType, question: Question, expected: np.ndarray) -> No
 def lowest_label(module: ModuleType) -> int:
     """The handout's formulas count classes from 1, and its digits from 0."""
 
-    def judge(case: Counts, lowest: int) -> None:
+    def judge(case: CountsCase, lowest: int) -> None:
         _compare(module, Question(case, PREDICT, lowest), case.right)
 
     return best_of((0, 1), obvious(), judge)
 
 
-def asked(module: ModuleType, method: str, case: Counts) -> np.ndarray:
+def asked(module: ModuleType, method: str, case: CountsCase) -> np.ndarray:
+    """Return what a method of the student's model gives for a case's queries."""
     return _answer(module, Question(case, method, lowest_label(module)))
 
 
-def judge_case(module: ModuleType, method: str, case: Counts, bend: Callable | None = None) -> None:
+def judge_case(
+    module: ModuleType, method: str, case: CountsCase, bend: Callable | None = None
+) -> None:
+    """Raise a Mistake unless a method gives the right answer, or what `bend` makes of the case."""
     _compare(
         module, Question(case, method, lowest_label(module)), bend(case) if bend else case.right
     )
 
 
-def right_on(module: ModuleType, method: str, cases: Sequence[Counts]) -> bool:
+def right_on(module: ModuleType, method: str, cases: Sequence[CountsCase]) -> bool:
+    """Say whether a method is right on all these cases."""
     return not any(fault(judge_case, module, method, case) for case in cases)
 
 
@@ -187,59 +196,62 @@ def best_method(module: ModuleType) -> str:
     return PROBS if sound or not right_on(module, PREDICT, clear()) else PREDICT
 
 
-def _counts(rng: np.random.Generator, n: int, d: int, K: int, **more: Any) -> Counts:
+def _counts(rng: np.random.Generator, n: int, d: int, K: int, **more: Any) -> CountsCase:
     y = classes(rng, n, K)
     rates = rng.gamma(1.2, 1.5, (K, d))
     X = rng.poisson(rates[y])
-    X[np.arange(K), rng.integers(d, size=K)] += 1  # no class is without counts
-    return Counts(X, y, rng.multinomial(rng.integers(1, 6, 20), np.ones(d) / d), **more)
+    X[np.arange(K), rng.integers(d, size=K)] += 1  # No class is without counts.
+    return CountsCase(X, y, rng.multinomial(rng.integers(1, 6, 20), np.ones(d) / d), **more)
 
 
-def _family(rng: np.random.Generator, **more: Any) -> list[Counts]:
+def _family(rng: np.random.Generator, **more: Any) -> list[CountsCase]:
     shapes = [(3, 3, 2), (4, 2, 3), (5, 3, 2), (7, 4, 3), (9, 3, 4), (14, 5, 3), (40, 12, 5)]
     return [_counts(rng, *shape, **more) for shape in shapes]
 
 
 @seeded
-def ordinary(rng: np.random.Generator) -> list[Counts]:
+def ordinary(rng: np.random.Generator) -> list[CountsCase]:
+    """Return cases of several sizes, one of which has a single query."""
     cases = [*_family(rng), *_family(rng), _counts(rng, 150, 40, 10)]
     return [*cases, replace(cases[3], queries=cases[3].queries[:1])]
 
 
 @seeded
-def clear(rng: np.random.Generator) -> list[Counts]:
+def clear(rng: np.random.Generator) -> list[CountsCase]:
     """Each class has a feature of its own, so even a rough model is sure of these queries."""
     cases = []
     for K in (2, 3, 4):
         y = np.tile(np.arange(K), 2)
         own = rng.permutation(np.eye(K + 1, dtype=int))
         X = 3000 * own[y] + rng.integers(1, 3, (len(y), K + 1))
-        cases.append(Counts(X, y, 4 * own[rng.permutation(classes(rng, K + 3, K))]))
+        cases.append(CountsCase(X, y, 4 * own[rng.permutation(classes(rng, K + 3, K))]))
     return cases
 
 
 @seeded
-def obvious(rng: np.random.Generator) -> list[Counts]:
+def obvious(rng: np.random.Generator) -> list[CountsCase]:
     """Each class repeats one row, and that row is asked about. Any kind of model is right."""
     cases = []
     for K in (2, 3, 4):
-        y = np.r_[np.arange(K), np.repeat(np.arange(K), np.arange(K) + 1)]  # uneven, so none tie
+        # The classes are uneven, so that none tie.
+        y = np.r_[np.arange(K), np.repeat(np.arange(K), np.arange(K) + 1)]
         rows = 1 + (9 + np.arange(K + 1))[:, None] * rng.permutation(np.eye(K + 1, dtype=int))
-        cases.append(Counts(rows[y], y, rows[rng.permutation(K)]))
+        cases.append(CountsCase(rows[y], y, rows[rng.permutation(K)]))
     return cases
 
 
 @seeded
-def halves(rng: np.random.Generator) -> list[Counts]:
+def halves(rng: np.random.Generator) -> list[CountsCase]:
     """Two batches that each hold every label, and every value in every column of each class."""
     every = np.repeat([[1, 2, 3], [2, 3, 1], [3, 1, 2]], 3, axis=0)
     X = np.r_[every, [[3, 1, 1], [1, 3, 2], [1, 2, 2]], every, [[3, 3, 2], [1, 1, 3], [2, 1, 1]]]
     queries = np.r_[[[3, 1, 1], [1, 3, 1], [1, 2, 3]], rng.integers(1, 4, (2, 3))]
-    return [Counts(X, np.arange(24) % 3, queries, kind="OnlineNaiveBayes", first=12, step=12)]
+    return [CountsCase(X, np.arange(24) % 3, queries, kind="OnlineNaiveBayes", first=12, step=12)]
 
 
 @seeded
-def without_smoothing(rng: np.random.Generator) -> list[Counts]:
+def without_smoothing(rng: np.random.Generator) -> list[CountsCase]:
+    """Return cases with smoothing off, some of which have a count of 0."""
     cases = _family(rng, smoothing=False)
     for case in cases[1::2]:
         case.X[case.y == 0, 0] = 0
@@ -250,7 +262,9 @@ def without_smoothing(rng: np.random.Generator) -> list[Counts]:
 
 
 @seeded
-def fractional(rng: np.random.Generator) -> list[Counts]:
+def fractional(rng: np.random.Generator) -> list[CountsCase]:
+    """Return cases whose counts are not whole numbers."""
+
     def blurred(counts: np.ndarray) -> np.ndarray:
         return (counts * rng.uniform(0.1, 1, counts.shape)).round(2)
 
@@ -258,24 +272,29 @@ def fractional(rng: np.random.Generator) -> list[Counts]:
 
 
 @seeded
-def renamed(rng: np.random.Generator) -> list[Counts]:
+def renamed(rng: np.random.Generator) -> list[CountsCase]:
+    """Return cases whose labels start at 0, start at 1, have gaps, or come out of order."""
+
     def names(number: int, K: int) -> np.ndarray:
         return np.arange(K) + number if number < 2 else rng.choice(30, K, replace=False)
 
     kinds = [(case, names(number, case.K)) for number in range(3) for case in obvious()]
-    kinds.append((obvious()[-1], np.roll(np.arange(obvious()[-1].K), 1)))  # first seen out of order
+    # These labels are first seen out of order.
+    kinds.append((obvious()[-1], np.roll(np.arange(obvious()[-1].K), 1)))
     return [replace(case, names=tuple(labels.tolist())) for case, labels in kinds]
 
 
 @seeded
-def in_batches(rng: np.random.Generator) -> list[Counts]:
+def in_batches(rng: np.random.Generator) -> list[CountsCase]:
+    """Return cases for the online model, which gets its rows in several calls."""
     cases = [*_family(rng, kind="OnlineNaiveBayes"), *_family(rng, kind="OnlineNaiveBayes")]
     cases[-3:] = [replace(case, X=case.X + 1, smoothing=False) for case in cases[-3:]]
     return [replace(case, first=case.K, step=int(rng.integers(2, 6))) for case in cases]
 
 
 @seeded
-def late_labels(rng: np.random.Generator) -> list[Counts]:
+def late_labels(rng: np.random.Generator) -> list[CountsCase]:
+    """Return cases in which a class first appears in a later call."""
     cases = []
     for case in _family(rng, kind="OnlineNaiveBayes", late=True, first=2, step=2):
         order = np.argsort(rng.permutation(case.K)[case.y], kind="stable")
@@ -285,7 +304,9 @@ def late_labels(rng: np.random.Generator) -> list[Counts]:
 
 
 @seeded
-def long_queries(rng: np.random.Generator) -> list[Counts]:
+def long_queries(rng: np.random.Generator) -> list[CountsCase]:
+    """Return queries so long that a product of their probabilities underflows."""
+
     def stretched(queries: np.ndarray) -> np.ndarray:
         return (queries + 1) * rng.integers(500, 9000, (len(queries), 1))
 

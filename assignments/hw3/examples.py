@@ -9,16 +9,16 @@ from types import ModuleType
 import numpy as np
 from numpy.random import Generator
 
-from counts import PREDICT, PROBS, Counts, Question, asked, lowest_label
+from counts import PREDICT, PROBS, CountsCase, Question, asked, lowest_label
 from session import drawn_once, resumed
-from watching import Boost
+from watching import BoostCase
 
 ONLINE = "OnlineNaiveBayes"
-MIN_LEAD = 0.02  # of a leaf's heaviest class over the next, as a share of all the weight
+MIN_LEAD = 0.02  # A leaf's heaviest class must lead the next by this share of all the weight.
 
 
 @drawn_once
-def three_stumps(rng: Generator) -> Boost:
+def three_stumps(rng: Generator) -> BoostCase:
     """Return rows with only two values of x, so that every kind of tree makes the same cut.
 
     Two trees agree on one side, so that the votes there add up. No error reaches 1/2.
@@ -38,32 +38,34 @@ def three_stumps(rng: Generator) -> Boost:
             weights = weights * np.where(wrong, 2 * (1 - error) / error, 1)
             weights /= weights.sum()
         if len(leaves) == 3 and len(set(y)) == 3 and np.any(leaves[0] == leaves[1]):
-            return Boost(x[:, None] + 1, y, np.array([[1], [2]]), rounds=3, depth=1)
+            return BoostCase(x[:, None] + 1, y, np.array([[1], [2]]), rounds=3, depth=1)
 
 
 @drawn_once
-def _table(rng: Generator) -> Counts:
+def _table(rng: Generator) -> CountsCase:
     """The classes' totals all differ, each feature is in a query, and no posterior is near 0."""
     while True:
         y = np.r_[np.arange(3), np.repeat(rng.permutation(3)[:2], [1, 3])]
         queries = np.array([[0, 1, 1, 2], [3, 0, 0, 1]])[:, rng.permutation(4)]
-        case = Counts(rng.integers(0, 5, (7, 4)), y, queries)
+        case = CountsCase(rng.integers(0, 5, (7, 4)), y, queries)
         counts = np.array([case.X[y == label].sum(axis=0) for label in range(3)])
         if counts.all() and len(set(counts.sum(axis=1))) == 3 and case.right.min() > 0.01:
             return case
 
 
-def _put(module: ModuleType, case: Counts, method: str = PROBS) -> Question:
+def _put(module: ModuleType, case: CountsCase, method: str = PROBS) -> Question:
     with resumed():
         asked(module, method, replace(case))  # The run of the same object would be remembered.
         return Question(case, method, lowest_label(module))
 
 
 def posteriors(module: ModuleType, rng: Generator) -> Question:
+    """Run the worked example of `predictProbs`."""
     return _put(module, _table(rng))
 
 
 def labels(module: ModuleType, rng: Generator) -> Question:
+    """Run the worked example of `predict`."""
     return _put(module, _table(rng), PREDICT)
 
 
@@ -72,16 +74,17 @@ def unsmoothed(module: ModuleType, rng: Generator) -> Question:
     case = _table(rng)
     X = case.X.copy()
     X[case.y == 0, case.queries[0].argmin()] = 0
-    return _put(module, Counts(X, case.y, case.queries, smoothing=False))
+    return _put(module, CountsCase(X, case.y, case.queries, smoothing=False))
 
 
 def fractions(module: ModuleType, rng: Generator) -> Question:
+    """Run the worked example with counts that are not whole."""
     case = _table(rng)
     return _put(module, replace(case, X=case.X + 0.5, queries=case.queries / 2))
 
 
 @drawn_once
-def _long_table(rng: Generator) -> Counts:
+def _long_table(rng: Generator) -> CountsCase:
     """The scores are too low to exponentiate, yet the best two are close."""
     case = _table(rng)
     queries = rng.integers(0, 900, (3000, 4))
@@ -92,14 +95,17 @@ def _long_table(rng: Generator) -> Counts:
 
 
 def long_document(module: ModuleType, rng: Generator) -> Question:
+    """Run the worked example with a query that would underflow."""
     return _put(module, _long_table(rng))
 
 
 def two_batches(module: ModuleType, rng: Generator) -> Question:
+    """Run the worked example of the online model, in two calls."""
     return _put(module, replace(_table(rng), kind=ONLINE, first=4, step=3))
 
 
 def single_rows(module: ModuleType, rng: Generator) -> Question:
+    """Run the worked example of the online model, with later rows one at a time."""
     return _put(module, replace(_table(rng), kind=ONLINE, first=5, step=1, alone=True))
 
 

@@ -9,10 +9,10 @@ from checking import Mistake, feedback
 from probing import fault
 
 PREDICTIONS = ("predictions-BoostedDT.dat", "predictions-BestClassifier.dat")
-ABOVE_GUESSING = 0.05  # in the mean of the classes' recalls
+ABOVE_GUESSING = 0.05  # The mean of the classes' recalls must beat guessing by this much.
 FORM = "1, 2, 1, 9, ... on one line"
-NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]*)?([eE][+-]?0?[0-8])?")  # np.savetxt writes 1.0e+01
-WRAPPING = re.compile(r"\A\[+|\]+\Z|np\.\w+\(([^()]*)\)")  # a list prints as [np.int64(1), ...]
+NUMBER = re.compile(r"[0-9]{1,9}(\.[0-9]*)?([eE][+-]?0?[0-8])?")  # np.savetxt writes 1.0e+01.
+WRAPPING = re.compile(r"\A\[+|\]+\Z|np\.\w+\(([^()]*)\)")  # A list prints as [np.int64(1), ...].
 
 
 def read_predictions(name: str, content: bytes, count: int | None = None) -> np.ndarray:
@@ -30,6 +30,7 @@ def read_predictions(name: str, content: bytes, count: int | None = None) -> np.
 
 
 def check_one_line(name: str, content: bytes) -> None:
+    """Raise a Mistake if the predictions take more than one line."""
     if (lines := len(content.strip().splitlines())) > 1:
         likely = "the predictions are on many lines. That costs half of their points."
         raise Mistake(likely, name, FORM, f"{lines} lines")
@@ -53,15 +54,17 @@ class Marker:
     """The challenge's secrets, which are fields of key.json."""
 
     source: str = ""
-    class_names: dict[str, str] = field(default_factory=dict)  # a label -> the source table's
-    baseline: float = 0  # the accuracy that earns nothing
-    full_marks: dict[str, float] = field(default_factory=dict)  # the accuracy that earns all
-    labels: list[int] = field(default_factory=list)  # of the test rows, in order
+    # Each label has its name in the source table.
+    class_names: dict[str, str] = field(default_factory=dict)
+    baseline: float = 0  # This accuracy earns nothing.
+    # Each file has the accuracy that earns all its points.
+    full_marks: dict[str, float] = field(default_factory=dict)
+    labels: list[int] = field(default_factory=list)  # These are the test rows' labels, in order.
 
     def __post_init__(self) -> None:
         if not self.labels:
             raise ValueError("it has no challenge")
-        for name in self.full_marks or PREDICTIONS:  # a damaged field shows here
+        for name in self.full_marks or PREDICTIONS:  # A damaged field shows here.
             self.mark(name, b"1," * len(self.labels))
 
     @property

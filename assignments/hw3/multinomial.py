@@ -19,7 +19,7 @@ from checking import Mistake
 from counts import (
     PREDICT,
     PROBS,
-    Counts,
+    CountsCase,
     asked,
     best_method,
     clear,
@@ -34,15 +34,15 @@ from counts import (
     right_on,
     without_smoothing,
 )
-from probing import SECONDS, Check, collector, diagnosed, fault, forbid, trying
+from probing import SECONDS, Property, collector, diagnosed, fault, forbid, trying
 from session import seeded
 
-CHECKS: list[Check] = []
+CHECKS: list[Property] = []
 check = collector(CHECKS, "naiveBayes")
 
 
-def _judge_with_twin(module: ModuleType, method: str, twin: Callable, case: Counts) -> None:
-    def same(case: Counts) -> bool:
+def _judge_with_twin(module: ModuleType, method: str, twin: Callable, case: CountsCase) -> None:
+    def same(case: CountsCase) -> bool:
         actual = asked(module, method, case)
         other = asked(module, method, twin(case))
         if case.late and method == PROBS and actual.ndim == other.ndim == 2:
@@ -58,13 +58,13 @@ def _judge_with_twin(module: ModuleType, method: str, twin: Callable, case: Coun
 def _causes(module: ModuleType, method: str, bends: dict[str, Callable]) -> Causes:
     """Turn each mistake's posteriors into a test of whether the code gives them."""
 
-    def acts(bend: Callable, case: Counts) -> bool:
+    def acts(bend: Callable, case: CountsCase) -> bool:
         return fault(judge_case, module, method, case, bend) is None
 
     return {cause: partial(acts, bend) for cause, bend in bends.items()}
 
 
-def _follows_its_posteriors(module: ModuleType, case: Counts) -> bool:
+def _follows_its_posteriors(module: ModuleType, case: CountsCase) -> bool:
     own = asked(module, PROBS, case)
     finite = own.shape == case.right.shape and np.isfinite(own).all()
     return finite and not fault(judge_case, module, PREDICT, case, lambda _: own)
@@ -107,11 +107,11 @@ def _require_variant(module: ModuleType, cases: list, twin: Callable, causes: Ca
 
 @check("can switch smoothing off", 3, examples=[examples.unsmoothed])
 def unsmoothed(module: ModuleType) -> None:
-    def outweighed(case: Counts) -> Counts:
+    def outweighed(case: CountsCase) -> CountsCase:
         return replace(case, X=case.X * 10**12, smoothing=True)
 
     cases = without_smoothing()
-    if not right_on(module, best_method(module), ordinary()):  # no twin has the free rows' answers
+    if not right_on(module, best_method(module), ordinary()):  # No twin has the free rows' answers.
         cases = [replace(c, queries=c.queries[np.isfinite(c.right[:, 0])]) for c in cases]
     with diagnosed(module, symptoms.ignores_the_switch, symptoms.fails_at_zero):
         _require_variant(module, [case for case in cases if len(case.queries)], outweighed, {})
@@ -135,7 +135,7 @@ def labels(module: ModuleType) -> None:
 
 @check("takes real-valued amounts", 1, examples=[examples.fractions])
 def real_valued(module: ModuleType) -> None:
-    def pooled(case: Counts) -> Counts:
+    def pooled(case: CountsCase) -> CountsCase:
         X = np.zeros(case.X.shape)
         X[np.unique(case.y, return_index=True)[1]] = case.model.feature_count_
         return replace(case, X=X)
@@ -145,10 +145,11 @@ def real_valued(module: ModuleType) -> None:
 
 
 @seeded
-def digits_split(_: np.random.Generator) -> tuple[Counts, np.ndarray]:
+def digits_split(_: np.random.Generator) -> tuple[CountsCase, np.ndarray]:
+    """Return half of the digits as a case, with the other half's true labels."""
     X, y = load_digits(return_X_y=True)
     train, test = np.split(np.random.RandomState(13).permutation(len(y)), [len(y) // 2])
-    return Counts(X[train], y[train], X[test]), y[test]
+    return CountsCase(X[train], y[train], X[test]), y[test]
 
 
 @check(
@@ -169,16 +170,18 @@ def digits(module: ModuleType) -> None:
         raise Mistake("", given, "89.1%", f"{accuracy:.1%}")
 
 
-def _in_one_batch(case: Counts) -> Counts:
-    return Counts(case.X, case.y, case.queries, case.smoothing)
+def _in_one_batch(case: CountsCase) -> CountsCase:
+    return CountsCase(case.X, case.y, case.queries, case.smoothing)
 
 
-def _batches(module: ModuleType) -> list[Counts]:
+def _batches(module: ModuleType) -> list[CountsCase]:
     """A fault that comes only with smoothing off has cost its points in the batch model's check."""
     return [case for case in in_batches() if case.smoothing or unsmoothed.passes(module)]
 
 
-def _require_online(module: ModuleType, cases: list[Counts], causes: Causes | None = None) -> None:
+def _require_online(
+    module: ModuleType, cases: list[CountsCase], causes: Causes | None = None
+) -> None:
     require(cases, partial(_judge_with_twin, module, best_method(module), _in_one_batch), causes)
 
 
@@ -192,7 +195,7 @@ def online(module: ModuleType) -> None:
         forbid(None if symptoms.changes_data(module) else changes_data(module))
 
 
-def _row_by_row(cases: list[Counts]) -> list[Counts]:
+def _row_by_row(cases: list[CountsCase]) -> list[CountsCase]:
     return [replace(case, first=0, step=1, alone=True, late=True) for case in cases]
 
 
@@ -200,7 +203,7 @@ def _row_by_row(cases: list[Counts]) -> list[Counts]:
 def single_rows(module: ModuleType) -> None:
     """A first batch with every label keeps new labels out of this, if batches work at all."""
     cases = [replace(case, step=1, alone=True) for case in _batches(module)]
-    if not online.passes(module):  # which may be for the smoothing's switch alone
+    if not online.passes(module):  # That may be for the smoothing's switch alone.
         cases = _row_by_row([case for case in cases if case.smoothing])
     with diagnosed(module, symptoms.mishandles_one_row):
         _require_online(module, cases)

@@ -11,12 +11,12 @@ from sklearn.datasets import load_digits
 
 from boosting import run_of
 from checking import picture
-from counts import PROBS, Counts, asked
+from counts import PROBS, CountsCase, asked
 from session import resumed
-from watching import Boost
+from watching import BoostCase
 
 ROUNDS = 5
-CELLS = 16  # along each side of the plane
+CELLS = 16  # The plane has so many along each side.
 COLOURS = {"cmap": "tab10", "vmin": -0.5, "vmax": 9.5}
 DIGITS_SHOWN = 120
 
@@ -32,7 +32,7 @@ def boundary(module: ModuleType, rng: Generator, axes: Any) -> Iterator[str]:
     rows = axes.scatter(X[:, 0], X[:, 1], c=y, edgecolors="black", **COLOURS)
     axes.set(xticks=[], yticks=[], aspect="auto")
     for n_rounds in range(1, ROUNDS + 1):
-        run = run_of(module, Boost(X, y, grid, n_rounds, depth=1))
+        run = run_of(module, BoostCase(X, y, grid, n_rounds, depth=1))
         plane.set_data((run.predicted() - run.labels.min()).reshape(CELLS, CELLS).astype(float))
         weights = run.rounds[-1].weights if run.rounds else np.full(len(y), 1 / len(y))
         rows.set_sizes(1000 * np.nan_to_num(weights).clip(0, 1))
@@ -40,11 +40,11 @@ def boundary(module: ModuleType, rng: Generator, axes: Any) -> Iterator[str]:
 
 
 @cache
-def _digits() -> Counts:
+def _digits() -> CountsCase:
     """Return some digits and a flat grey class. The queries are no ink, and each pixel alone."""
     X, y = load_digits(return_X_y=True)
     X = np.r_[X[:DIGITS_SHOWN], np.full((1, 64), 5)]
-    return Counts(X, np.r_[y[:DIGITS_SHOWN], 10], np.r_[np.zeros((1, 64)), np.eye(64)])
+    return CountsCase(X, np.r_[y[:DIGITS_SHOWN], 10], np.r_[np.zeros((1, 64)), np.eye(64)])
 
 
 _digits()  # A grader then reads the digits once for the whole class.

@@ -16,8 +16,8 @@ from sklearn.tree import DecisionTreeClassifier
 from session import replaced
 
 LARGEST = np.finfo(np.float32).max  # A tree works on 32-bit floats.
-VALID_SETTINGS: set[str] = set()  # of trees that have been trained
-TAGS: dict[tuple, Any] = {}  # by the settings that a tree's tags depend on
+VALID_SETTINGS: set[str] = set()  # Trees have been trained with these already.
+TAGS: dict[tuple, Any] = {}  # These go by the settings that a tree's tags depend on.
 
 
 def _is_table(X: Any) -> bool:

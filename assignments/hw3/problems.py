@@ -18,6 +18,7 @@ def _costs(*rows: tuple[int, int]) -> str:
 
 @problem("Decision threshold", points=5)
 def threshold(rng: Generator) -> tuple[str, dict, str]:
+    """Return a question on the threshold of least loss, its answers, and its worked solution."""
     alarm, miss = rng.choice(range(2, 40), 2, replace=False).tolist()
     question = (
         f"A model gives p = P(y = 1 | x), and decisions cost as follows.\n\n"
@@ -50,7 +51,8 @@ def _error(prior: float, chances: list[tuple[float, float]], votes: list[int]) -
 
 @problem("Double counting the evidence", points=12)
 def double_counting(rng: Generator) -> tuple[str, dict, str]:
-    while True:  # until there is no tie, and the copy does harm
+    """Return a question on a feature that naive Bayes counts twice, with answers and solution."""
+    while True:  # Numbers are drawn until there is no tie, and the copy does harm.
         prior = rng.integers(8, 13).item() / 20
         first, second = (
             (rng.integers(9, 19).item() / 20, rng.integers(2, 8).item() / 20) for _ in "12"
@@ -84,8 +86,10 @@ def double_counting(rng: Generator) -> tuple[str, dict, str]:
 
 @problem("Reject option", points=10, choices={"action_a": ACTIONS, "action_b": ACTIONS})
 def reject_option(rng: Generator) -> tuple[str, dict, str]:
-    while True:  # until rejecting pays somewhere, and neither case lies on a threshold
-        (alarm, miss) = rng.integers(6, 31, 2).tolist()
+    """Return a question on when to reject, its answers, and its worked solution."""
+    # Numbers are drawn until rejecting pays somewhere, and neither case lies on a threshold.
+    while True:
+        alarm, miss = rng.integers(6, 31, 2).tolist()
         reject = rng.integers(2, 8).item()
         low = reject / miss
         high = 1 - reject / alarm

@@ -8,11 +8,13 @@ import numpy as np
 from cases import Wrong
 from checking import Mistake, show
 from probing import expect, fault
-from watching import NEAR_CHANCE, Round, Run, replayed
+from watching import NEAR_CHANCE, BoostRun, Round, replayed
 
-TOLERANCE = 0.02  # in a weight, as a share of it: room for a small guard added to the error
-STANDARD_ERRORS = 5.5  # a fair draw strays this far once in 25 million times
-Rule = Callable[[Round], float]  # the factor by which a tree's wrong rows gain on its right rows
+# A weight may be off by this share, which leaves room for a small guard added to the error.
+TOLERANCE = 0.02
+STANDARD_ERRORS = 5.5  # A fair draw strays this far once in 25 million times.
+# It gives the factor by which a tree's wrong rows gain on its right rows.
+Rule = Callable[[Round], float]
 
 CLASSES = "K must be the number of different labels."
 MISTAKES = {
@@ -35,6 +37,7 @@ MISTAKES = {
 
 
 def error_of(wrong: Wrong, this: Round) -> float:
+    """Return a round's error, as code with these mistakes would work it out."""
     errors = {"rows": this.wrong.mean(), "total": this.error * this.total}
     return errors.get(wrong.get("error", ""), this.error)
 
@@ -53,21 +56,23 @@ def rule(wrong: Wrong) -> Rule:
 
 
 def unchanged(_: Round) -> float:
+    """The rule of a booster that never changes its weights."""
     return 1.0
 
 
-def grows_by(run: Run, growth: Rule) -> bool:
+def grows_by(run: BoostRun, growth: Rule) -> bool:
+    """Say whether a run's weights follow this rule."""
     return fault(follows, run, growth) is None
 
 
-def updates(run: Run, growth: Rule, on_sample: bool = False) -> list[tuple[Round, Round]]:
+def updates(run: BoostRun, growth: Rule, on_sample: bool = False) -> list[tuple[Round, Round]]:
     """Pair each round with the next, up to the first whose sequel the handout leaves open."""
     return list(
         takewhile(lambda pair: pair[0].ordinary, pairwise(replayed(run, growth, on_sample)))
     )
 
 
-def follows(run: Run, growth: Rule) -> None:
+def follows(run: BoostRun, growth: Rule) -> None:
     """Raise unless the weights start equal, and change by this rule."""
     if run.resamples:
         if fault(_draws_follow, run, growth, True):
@@ -86,7 +91,7 @@ def follows(run: Run, growth: Rule) -> None:
             raise Mistake("", given, expected, following.weights)
 
 
-def _draws_follow(run: Run, growth: Rule, on_sample: bool) -> None:
+def _draws_follow(run: BoostRun, growth: Rule, on_sample: bool) -> None:
     for t, (_, following) in enumerate(updates(run, growth, on_sample), 1):
         drawn = run.rounds[t]
         for s, earlier in enumerate(run.rounds[:t]):

@@ -29,7 +29,7 @@ from counts import (
     PREDICT,
     PROBS,
     TOLERANCE,
-    Counts,
+    CountsCase,
     Question,
     asked,
     clear,
@@ -89,7 +89,7 @@ def _shares(values: np.ndarray) -> np.ndarray:
     return values / values.sum(axis=1, keepdims=True)
 
 
-def _posteriors(case: Counts, wrong: Wrong) -> np.ndarray:
+def _posteriors(case: CountsCase, wrong: Wrong) -> np.ndarray:
     counts = case.model.feature_count_
     sizes = case.model.class_count_
     (K, d) = counts.shape
@@ -122,7 +122,7 @@ def _posteriors(case: Counts, wrong: Wrong) -> np.ndarray:
     return softmax(z, axis=0 if wrong.get("output") == "columns" else 1)
 
 
-def _acts(module: ModuleType, method: str, wrong: Wrong, case: Counts) -> bool:
+def _acts(module: ModuleType, method: str, wrong: Wrong, case: CountsCase) -> bool:
     actual = asked(module, method, case)
     expected = _posteriors(case, wrong)
     if method == PREDICT:
@@ -136,7 +136,7 @@ def _acts(module: ModuleType, method: str, wrong: Wrong, case: Counts) -> bool:
         actual = softmax(actual, axis=1)
     elif output in ("unnormalised", "share", "rest"):
         actual = _shares(actual)
-    free = np.isnan(expected)  # what comes of log(0) depends on the code
+    free = np.isnan(expected)  # What comes of log(0) depends on the code.
     return not free.all() and bool((free | (np.abs(actual - expected) < TOLERANCE)).all())
 
 
@@ -150,11 +150,12 @@ def _explanations(module: ModuleType, method: str) -> list[Wrong]:
     return explain(known, partial(_fits, module, method, ordinary()))
 
 
-def _fits(module: ModuleType, method: str, cases: Sequence[Counts], wrong: Wrong) -> bool:
+def _fits(module: ModuleType, method: str, cases: Sequence[CountsCase], wrong: Wrong) -> bool:
     return all(_acts(module, method, wrong, case) for case in cases)
 
 
 def wrong_formula(module: ModuleType, method: str = PROBS) -> Mistake | None:
+    """Return the known mistakes in the formulas that explain the module's answers, if any do."""
     found = _explanations(module, method)
     if not (causes := agreed(MISTAKES, found)):
         return None
@@ -163,7 +164,9 @@ def wrong_formula(module: ModuleType, method: str = PROBS) -> Mistake | None:
     return fault(require_explained, ordinary(), judge, causes, found[0], acts)
 
 
-def _shown(module: ModuleType, method: str, case: Counts, cause: str, twin: Counts) -> Mistake:
+def _shown(
+    module: ModuleType, method: str, case: CountsCase, cause: str, twin: CountsCase
+) -> Mistake:
     """Return a failure whose expected result is the code's own, on a twin of the case."""
     question = Question(case, method, lowest_label(module))
     crash = fault(asked, module, method, case)
@@ -171,12 +174,12 @@ def _shown(module: ModuleType, method: str, case: Counts, cause: str, twin: Coun
     return blamed(crash or Mistake("", question, expected, asked(module, method, case)), cause)
 
 
-def _working(module: ModuleType, case: Counts) -> str:
+def _working(module: ModuleType, case: CountsCase) -> str:
     runs = always(lambda case: np.isfinite(asked(module, PROBS, case)).all(), [case])
     return PROBS if runs else PREDICT
 
 
-def _same(module: ModuleType, method: str, first: Counts, second: Counts) -> bool:
+def _same(module: ModuleType, method: str, first: CountsCase, second: CountsCase) -> bool:
     """Say whether the code gives the same results on both, or crashes in the same way."""
     crashes = [fault(asked, module, method, case) for case in (first, second)]
     if any(crashes):
@@ -190,7 +193,7 @@ def categorical(module: ModuleType) -> Mistake | None:
     """As one count grows, a multinomial model changes its mind once at most. A table can zigzag."""
     values = np.array([0, 1, 2, 3, 0, 1, 2, 3, 0, 2, 0, 2, 1, 3, 1, 3])
     y = np.repeat([0, 1, 0, 1], 4)
-    case = Counts(np.c_[values, np.ones(16, int)], y, np.c_[np.arange(4), np.ones(4, int)])
+    case = CountsCase(np.c_[values, np.ones(16, int)], y, np.c_[np.arange(4), np.ones(4, int)])
     method = _working(module, case)
     own = asked(module, method, case)
     choices = own.argmax(axis=-1) if method == PROBS else own
@@ -213,13 +216,16 @@ def _training(module: ModuleType, X: np.ndarray, y: np.ndarray, kind: str) -> No
 
 
 def changes_data(module: ModuleType, kind: str = "NaiveBayes") -> Mistake | None:
+    """Return the Mistake of a `fit` that changes its caller's data, if this one does."""
     case = replace(obvious()[0], kind=kind)
     lowest = lowest_label(module)
     return _training(Question(case, PREDICT, lowest), module, 1.0 * case.X, case.y + lowest, kind)
 
 
 def overflows(module: ModuleType) -> Mistake | None:
-    def lost(case: Counts) -> bool:
+    """Return the Mistake of code whose probabilities are lost on a long query, if they are."""
+
+    def lost(case: CountsCase) -> bool:
         if crash := fault(asked, module, PROBS, case):
             return isinstance(getattr(crash, "error", None), ArithmeticError)
         own = asked(module, PROBS, case)
@@ -234,6 +240,7 @@ def overflows(module: ModuleType) -> Mistake | None:
 
 
 def ignores_the_switch(module: ModuleType) -> Mistake | None:
+    """Return the Mistake of code that disobeys `useLaplaceSmoothing`, if this does."""
     cases = [replace(case, X=case.X + 1) for case in ordinary()[:7]]
     method = _working(module, cases[0])
     formula = wrong_formula(module)
@@ -254,9 +261,10 @@ def ignores_the_switch(module: ModuleType) -> Mistake | None:
 
 
 def fails_at_zero(module: ModuleType) -> Mistake | None:
+    """Return the Mistake of code that fails on a count of 0 with smoothing off, if this does."""
     X = np.array([[0, 4, 3], [2, 1, 6]])
     queries = np.array([[0, 2, 1]])
-    case = Counts(X, np.arange(2), queries, smoothing=False)
+    case = CountsCase(X, np.arange(2), queries, smoothing=False)
     if _working(module, replace(case, X=X + 1)) != PROBS or categorical(module):
         return None
     cause = "a count of 0 gives NaN or an error. A feature that the query lacks must add nothing."
@@ -264,7 +272,7 @@ def fails_at_zero(module: ModuleType) -> Mistake | None:
     return blamed(failure, cause) if failure and _working(module, case) != PROBS else None
 
 
-def judge_labels(module: ModuleType, case: Counts, names: np.ndarray | None = None) -> None:
+def judge_labels(module: ModuleType, case: CountsCase, names: np.ndarray | None = None) -> None:
     """Whichever class the code picks under the usual labels, it must return that class's label."""
     usual = replace(case, names=())
     chosen = asked(module, PREDICT, usual)[:, None] == usual.labels(lowest_label(module))
@@ -277,7 +285,7 @@ def judge_labels(module: ModuleType, case: Counts, names: np.ndarray | None = No
 def wrong_columns(module: ModuleType) -> Mistake | None:
     """Return a failure if there are K columns for the usual labels, but not for all."""
 
-    def width(case: Counts) -> tuple:
+    def width(case: CountsCase) -> tuple:
         return () if fault(asked, module, PROBS, case) else asked(module, PROBS, case).shape[1:]
 
     cases = [case for case in renamed() if width(replace(case, names=())) == (case.K,)]
@@ -296,7 +304,9 @@ def wrong_columns(module: ModuleType) -> Mistake | None:
 
 
 def mixes_up_labels(module: ModuleType) -> Mistake | None:
-    def positions(case: Counts) -> bool:
+    """Return the Mistake of code that takes labels for positions, if this does."""
+
+    def positions(case: CountsCase) -> bool:
         return not fault(judge_labels, module, case, case.labels(0).argsort().argsort())
 
     usual = [replace(case, names=()) for case in renamed()]
@@ -312,6 +322,7 @@ def mixes_up_labels(module: ModuleType) -> Mistake | None:
 
 
 def loses_batches(module: ModuleType) -> Mistake | None:
+    """Return the Mistake of an online model that loses some of its rows, if this does."""
     [case] = halves()
     whole = replace(case, first=None)
     method = _working(module, whole)
@@ -322,7 +333,7 @@ def loses_batches(module: ModuleType) -> Mistake | None:
         "later calls to fit are ignored.": earlier,
         "fit smooths again at every call. Keep the raw counts.": replace(whole, X=again),
     }
-    asked(module, method, case)  # a crash says nothing of these
+    asked(module, method, case)  # A crash says nothing of these.
     fitting = [cause for cause, twin in twins.items() if _same(module, method, case, twin)]
     if len(fitting) != 1 or _same(module, method, case, whole):
         return None
@@ -345,6 +356,7 @@ def mishandles_one_row(module: ModuleType) -> Mistake | None:
 
 
 def drops_new_labels(module: ModuleType) -> Mistake | None:
+    """Return the Mistake of an online model that ignores a late class, if this does."""
     [case] = halves()
     whole = replace(case, first=None)
     rows = np.r_[np.flatnonzero(case.y[:12] < 2), np.flatnonzero(case.y[:12] == 2), 12:24]
@@ -352,7 +364,7 @@ def drops_new_labels(module: ModuleType) -> Mistake | None:
     method = _working(module, whole)
     if not _same(module, method, case, whole) or _same(module, method, late, whole):
         return None
-    if not fault(asked, module, method, late):  # the result must be as if those rows never came
+    if not fault(asked, module, method, late):  # The result must be as if those rows never came.
         without = late.keeping("rows", np.flatnonzero(late.y < 2))
         if not _same(module, method, late, without):
             return None

@@ -25,8 +25,9 @@ READY_MADE = (
     ensemble.RandomForestClassifier,
     ensemble.ExtraTreesClassifier,
 )
-NEAR_CHANCE = 0.01  # a booster may give up on a tree that is no further than this from guessing
-SENT = "weights", "guesses", "total", "draws", "depth", "max_depth"  # of a Round's fields
+NEAR_CHANCE = 0.01  # A booster may give up on a tree that is no further than this from guessing.
+# These fields of a Round come from the student's process.
+SENT = "weights", "guesses", "total", "draws", "depth", "max_depth"
 
 
 def _as_bytes(table: np.ndarray) -> list[bytes]:
@@ -35,15 +36,16 @@ def _as_bytes(table: np.ndarray) -> list[bytes]:
 
 
 @dataclass(frozen=True, eq=False)
-class Boost(Case):
+class BoostCase(Case):
     """Rows that all differ, so that a tree's rows can be traced. No queries means the rows."""
 
     rounds: int
     depth: int
-    names: tuple[int, ...] = ()  # the classes' labels, if they are not the usual ones
-    defaults: bool = False  # the constructor gets no arguments
-    own_depth: bool = False  # otherwise the depth is enforced, so that a wrong one costs once
-    shrinks: bool = True  # not where that is slow, or where only many rows show a fault
+    names: tuple[int, ...] = ()  # These are the classes' labels, if they are not the usual ones.
+    defaults: bool = False  # The constructor gets no arguments.
+    own_depth: bool = False  # Otherwise the depth is enforced, so that a wrong one costs once.
+    # A case is not shrunk where that is slow, or where only many rows show a fault.
+    shrinks: bool = True
     AXES = ("rows",)
 
     @property
@@ -89,11 +91,11 @@ class Round:
     targets: np.ndarray
     weights: np.ndarray  # scaled to sum to 1. A row that is drawn twice counts twice.
     guesses: np.ndarray
-    total: float = 1.0  # of the weights, before that scaling
-    draws: int = 0  # the size of the sample, if the tree got a sample in place of weights
+    total: float = 1.0  # The weights summed to this, before that scaling.
+    draws: int = 0  # This is the sample's size, if the tree got one in place of weights.
     depth: int = 0
     max_depth: int | None = None
-    sizes: dict[str, int] = field(default_factory=dict)  # the numbers that K is mistaken for
+    sizes: dict[str, int] = field(default_factory=dict)  # K may be mistaken for these numbers.
 
     @property
     def wrong(self) -> np.ndarray:
@@ -119,14 +121,16 @@ class Round:
 
 
 @dataclass
-class Run:
+class BoostRun:
+    """What a student's booster did on one case, round by round."""
+
     given: Given
     labels: np.ndarray
-    rounds: list[Round]  # empty if the trees could not be watched
+    rounds: list[Round]  # There are none if the trees could not be watched.
     predictions: np.ndarray
-    failure: Mistake | None = None  # of predict, which leaves the rounds worth judging
-    voters: set[int] = field(default_factory=set)  # the rounds whose trees predict consulted
-    reused: bool = False  # one tree object was fitted again and again, and never copied
+    failure: Mistake | None = None  # A failure of `predict` leaves the rounds worth judging.
+    voters: set[int] = field(default_factory=set)  # `predict` consulted the trees of these rounds.
+    reused: bool = False  # One tree object was fitted again and again, and never copied.
 
     @property
     def resamples(self) -> bool:
@@ -140,7 +144,9 @@ class Run:
 
 
 @dataclass
-class Fit:
+class TreeFit:
+    """One call of a tree's `fit`: what it was given, and a copy of what it learned."""
+
     tree: DecisionTreeClassifier
     snapshot: DecisionTreeClassifier
     X: np.ndarray
@@ -181,14 +187,14 @@ def enforcing_depth(depth: int | None) -> Iterator[None]:
 
 
 @contextmanager
-def _noting_fits(fits: list[Fit]) -> Iterator[None]:
+def _noting_fits(fits: list[TreeFit]) -> Iterator[None]:
     real_fit = DecisionTreeClassifier.fit
 
     def fit(tree: Any, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> Any:
         real_fit(tree, X, y, sample_weight, **options)
-        tree.watched_round_ = len(fits)  # a copy of the tree keeps it
+        tree.watched_round_ = len(fits)  # A copy of the tree keeps this.
         weights = np.ones(len(y)) * (1 if sample_weight is None else flat(sample_weight))
-        fits.append(Fit(tree, copy(tree), np.array(X, np.float32), flat(y).copy(), weights))
+        fits.append(TreeFit(tree, copy(tree), np.array(X, np.float32), flat(y).copy(), weights))
         return tree
 
     with replaced(DecisionTreeClassifier, "fit", fit):
@@ -211,7 +217,7 @@ def _noting_voters(voters: set[int]) -> Iterator[None]:
         yield
 
 
-def _trace(fit: Fit, X: np.ndarray, y: np.ndarray) -> Round | None:
+def _trace(fit: TreeFit, X: np.ndarray, y: np.ndarray) -> Round | None:
     """Match a tree's rows with the case's, by their values or, if those changed, by their order."""
     table = X.astype(np.float32)
     n = len(y)
@@ -255,7 +261,7 @@ def _train(
 
     The rounds come field by field, as arrays are quick to send. An untraced one has a total of 0.
     """
-    fits: list[Fit] = []
+    fits: list[TreeFit] = []
     with (
         skipping_needless_validation(),
         forbidding(*READY_MADE),
@@ -283,13 +289,13 @@ def _predict(_: ModuleType, model: Any, rows: np.ndarray) -> tuple[np.ndarray | 
 
 
 @remembered
-def boost(module: ModuleType, case: Boost, lowest: int, lend: bool = False) -> Run:
+def boost(module: ModuleType, case: BoostCase, lowest: int, lend: bool = False) -> BoostRun:
     """Train and predict, with labels from `lowest`, and record every tree."""
     given = case.describe(lowest)
     y = case.labels(lowest)[case.y]
     settings = {"numBoostingIters": case.rounds, "maxTreeDepth": case.depth}
     depth = None if case.own_depth else case.depth
-    run = Run(given, y, [], np.empty(0))
+    run = BoostRun(given, y, [], np.empty(0))
     with trying(module, given, "a trained model"):
         model, n_trees, fields, is_one_tree = _train(
             module, case.X, y, {} if case.defaults else settings, depth, lend
@@ -308,7 +314,8 @@ def boost(module: ModuleType, case: Boost, lowest: int, lend: bool = False) -> R
     traced = [each if each.total else None for each in rounds]
     sampled = any(each and each.draws for each in traced[-1:])
     if n_trees > case.rounds >= len(run.voters) > 0 and not sampled and not run.reused:
-        traced = [each for t, each in enumerate(traced) if t in run.voters]  # the rest were drafts
+        # The other trees were drafts.
+        traced = [each for t, each in enumerate(traced) if t in run.voters]
     run.rounds = list(filter(None, traced)) if all(traced) else []
     n, d = case.X.shape
     for each in run.rounds:
@@ -316,7 +323,9 @@ def boost(module: ModuleType, case: Boost, lowest: int, lend: bool = False) -> R
     return run
 
 
-def replayed(run: Run, growth: Callable[[Round], float], on_sample: bool = False) -> list[Round]:
+def replayed(
+    run: BoostRun, growth: Callable[[Round], float], on_sample: bool = False
+) -> list[Round]:
     """Return the rounds with their weights. A resampler's never show, so they are worked out
     for the case that each tree's wrong rows gain on its right rows by the factor `growth`.
     That may follow from the tree's error `on_sample`, and not from its error on the weights."""

@@ -3,6 +3,7 @@ from checking import problem
 
 @problem("Votes", points=2, choices={"colour": ["red", "blue"]})
 def votes(rng):
+    """Return a question on the neighbours' votes, its answers, and its worked solution."""
     k = int(rng.choice([7, 9, 11, 13]))
     red = int(rng.integers(1, k))
     question = (

@@ -11,14 +11,16 @@ import numpy as np
 from checking import NOT_WRITTEN, Crash, Mistake, OutOfTime
 from probing import blamed, fault, matches
 
-SHRINKING_TRIES = 80  # the search starts from the smallest failure, so it seldom needs more
+SHRINKING_TRIES = 80  # The search starts from the smallest failure, so it seldom needs more.
 MOST_MISTAKES = 3  # in one explanation. More would fit by chance.
 T = TypeVar("T")
-Wrong = dict[str, str]  # a step -> the way in which it is wrong
-Mistakes = Mapping[tuple[str, str], str]  # a step and a way to get it wrong -> what to say
-Acts = Callable[[Wrong, Any], bool]  # does the code act, on a case, as if it had these mistakes?
-Judge = Callable[[Any], object]  # raises Mistake if the code is wrong on a case
-Causes = Mapping[str, Callable[[Any], bool]]  # a mistake -> does the code act like it on a case?
+Wrong = dict[str, str]  # Each step has the way in which it is wrong.
+Mistakes = Mapping[tuple[str, str], str]  # Each step, with a way to get it wrong, has what to say.
+# It says whether the code acts, on a case, as if it had these mistakes.
+Acts = Callable[[Wrong, Any], bool]
+Judge = Callable[[Any], object]  # It raises a Mistake if the code is wrong on a case.
+# Each mistake has a test of whether the code acts like it on a case.
+Causes = Mapping[str, Callable[[Any], bool]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,7 @@ class Case:
     X: np.ndarray
     y: np.ndarray
     queries: np.ndarray
-    AXES: ClassVar[tuple[str, ...]] = ("queries", "rows", "columns")  # along which it may shrink
+    AXES: ClassVar[tuple[str, ...]] = ("queries", "rows", "columns")  # It may shrink along these.
 
     @property
     def K(self) -> int:
@@ -94,7 +96,7 @@ def require(
         tests = [*fitting.values(), *[shows] * always(shows, [case])]
         return all(always(holds, [smaller]) for holds in tests)
 
-    with suppress(OutOfTime):  # the failure stands, even with no time to study it
+    with suppress(OutOfTime):  # The failure stands, even with no time to study it.
         fitting |= {name: acts for name, acts in (causes or {}).items() if always(acts, cases)}
         mistake = fault(judge, shrink(case, fails_alike)) or mistake
     raise blamed(mistake, *fitting if len(fitting) == 1 and not mistake.likely else ())
@@ -138,6 +140,7 @@ def require_explained(
 
 
 def always(holds: Callable[[T], object], cases: Iterable[T]) -> bool:
+    """Say whether something holds on every case. A Mistake counts as no."""
     try:
         return all(map(holds, cases))
     except Mistake:
@@ -169,7 +172,7 @@ def best_of(options: Iterable[T], cases: Sequence[Case], judge: Callable[[Any, T
     A later option must be clearly better: on wrong code, one may get a few more right by luck.
     """
     tried = []
-    hopeless = len(cases) + 1  # failures, at which a later option is tried no further
+    hopeless = len(cases) + 1  # At so many failures, a later option is tried no further.
     for option in options:
         found = filter(None, (fault(judge, case, option) for case in cases))
         failures = list(islice(found, hopeless))
@@ -222,4 +225,5 @@ def classes(rng: np.random.Generator, n: int, K: int) -> np.ndarray:
 
 
 def between(rng: np.random.Generator, lowest: int, highest: int) -> int:
+    """Return a random whole number from `lowest` to `highest`, both included."""
     return int(rng.integers(lowest, highest + 1))

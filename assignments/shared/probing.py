@@ -45,14 +45,19 @@ class Given(str):
 
 
 @dataclass(eq=False)
-class Check:
+class Property:
+    """A test that may rest on others, and whose outcome they can ask for.
+
+    `declare` makes it one of the assignment's checks.
+    """
+
     module: str
     title: str
     points: int
     test: Callable
-    rests_on: Sequence["Check"] = ()  # if one of these fails too, it is the one to mend first
+    rests_on: Sequence["Property"] = ()  # If one of these fails too, it is the one to mend first.
     seconds: int = SECONDS
-    only_without_key: bool = False  # with a key, the predictions files earn these points
+    only_without_key: bool = False  # With a key, the predictions files earn these points.
     split_from: str = ""
     examples: Sequence[Callable] = ()
     as_given: Callable[[ModuleType, Any], Any] = lambda _, given: given  # It adds a script.
@@ -99,7 +104,7 @@ class Check:
 
 
 @remembered
-def _tested(check: Check, module: ModuleType) -> Remark | None:
+def _tested(check: Property, module: ModuleType) -> Remark | None:
     return check.test(module)
 
 
@@ -112,12 +117,12 @@ def fault(attempt: Callable, *arguments: Any) -> Mistake | None:
     return None
 
 
-def collector(checks: list[Check], module: str, **common: Any) -> Callable:
+def collector(checks: list[Property], module: str, **common: Any) -> Callable:
     """Return a decorator that turns a function into a Check of `module`, and lists it."""
 
-    def check(title: str, points: int, *rests_on: Check, **options: Any) -> Callable:
-        def add(test: Callable) -> Check:
-            checks.append(Check(module, title, points, test, rests_on, **common, **options))
+    def check(title: str, points: int, *rests_on: Property, **options: Any) -> Callable:
+        def add(test: Callable) -> Property:
+            checks.append(Property(module, title, points, test, rests_on, **common, **options))
             return checks[-1]
 
         return add
@@ -125,7 +130,7 @@ def collector(checks: list[Check], module: str, **common: Any) -> Callable:
     return check
 
 
-def prepare(checks: Sequence[Check], names: list[str], rng: np.random.Generator) -> None:
+def prepare(checks: Sequence[Property], names: list[str], rng: np.random.Generator) -> None:
     """Make the inputs of the checks with these names, and the right answers to them."""
     parts = [unwrap(check.test).__globals__ for check in checks if check.name in names]
     with resumed(rng):
@@ -155,7 +160,7 @@ def diagnosed(
     except Mistake as mistake:
         found = [mistake] * bool(mistake.likely)
         for probe in probes * (mistake.likely != NOT_WRITTEN):
-            with suppress(Exception, OutOfTime):  # the failure stands, even if it is not studied
+            with suppress(Exception, OutOfTime):  # The failure stands, even if it is not studied.
                 if other := probe(module):
                     found += [other] * all(other.likely not in f.likely for f in found)
         found = [each for each in found if each.likely] or [mistake]
@@ -185,6 +190,7 @@ def trying(module: ModuleType, given: Any, expected: Any) -> Iterator[None]:
 
 
 def returned(result: Any, given: Any) -> Any:
+    """Return a result, or raise the Mistake of a missing `return`."""
     if result is None:
         raise Mistake(NO_RETURN, given, "a result", None)
     return result
@@ -218,6 +224,7 @@ def leaving_data(train: Callable[..., None]) -> Callable[..., Mistake | None]:
 
 
 def forbid(mistake: Mistake | None) -> None:
+    """Raise the Mistake, if there is one."""
     if mistake:
         raise mistake
 
@@ -246,6 +253,7 @@ def construct(kind: Callable, **settings: Any) -> Any:
 
 
 def matches(actual: Any, expected: Any) -> bool:
+    """Say whether a value has the expected shape, and numbers within 1e-4 of the expected ones."""
     try:
         values = np.asarray(actual, dtype=float)
     except (TypeError, ValueError):
@@ -260,4 +268,5 @@ def expect(given: Any, actual: Any, expected: Any, likely: str = "") -> None:
 
 
 def flat(predictions: Any) -> np.ndarray:
+    """Return predictions of any shape as a flat array."""
     return np.asarray(predictions).ravel()

@@ -6,6 +6,7 @@ from classbook.resources import project_file
 
 
 def read(name: str) -> str:
+    """Return the text of one of the project's files."""
     return project_file(name).read_text("utf-8")
 
 
@@ -17,7 +18,8 @@ def add_writeup(files: dict, name: str) -> None:
     files["writeup/problems.typ"] = f"{common}\n{re.findall(block.format(name), statements)[0]}"
     files["writeup/style.typ"] = read("writeup/style.typ")
     files[f"writeup/{name}.typ"] = read(f"assignments/{name}/student/writeup/{name}.typ")
-    files["requirements.txt"] += "typst\n" * ("typst" not in files["requirements.txt"])
+    if "typst" not in files["requirements.txt"]:
+        files["requirements.txt"] += "typst\n"
 
 
 def for_any_solution(name: str) -> str:

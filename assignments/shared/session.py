@@ -14,16 +14,19 @@ import numpy as np
 from numpy.random import default_rng
 from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
-FAMILIES: list[Callable] = []  # every maker of inputs, so that a grader can run them in advance
-SPARE_GENERATORS: list = []  # for `repeatable`, as making one is slow
+# This lists every maker of inputs, so that a grader can run them in advance.
+FAMILIES: list[Callable] = []
+SPARE_GENERATORS: list = []  # `repeatable` keeps these, as making one is slow.
 T = TypeVar("T")
 
 
 @dataclass
 class Session:
+    """The seed of the inputs, and what has been worked out of the latest module."""
+
     seed: int
     seen: dict = field(default_factory=dict)
-    module: object = None  # the latest that was checked
+    module: object = None  # This is the latest that was checked.
 
 
 CURRENT: ContextVar[Session | None] = ContextVar("session", default=None)

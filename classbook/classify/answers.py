@@ -31,25 +31,27 @@ from classbook.reading.tables import Source, describe_source
 from classbook.reading.times import choose_order, read_date
 from classbook.search.estimates import HeldOut
 
-MOST_VALUES = 12
-RANGES = 5  # a --by column of more numbers or dates than this is cut into ranges
+MAX_SEGMENT_VALUES = 12  # A --by column with more numbers or dates than this is cut into ranges.
+SEGMENT_RANGES = 5
 MOST_SEGMENTS = 1000
 ROW_ORDER = "the order of the rows"  # This names a time that no column holds.
 
 
 @dataclass(frozen=True)
 class Answers:
+    """A model's probabilities and guesses for rows that it did not learn from."""
+
     model: Model
-    classes: list  # the model's, then any that only the test rows have
-    cells: pd.DataFrame  # the columns that were kept of those rows, by row number
-    by: NDArray | None  # their cells in the --by column
+    classes: list  # These are the model's, and then any that only the test rows have.
+    cells: pd.DataFrame  # These columns were kept of those rows, by row number.
+    by: NDArray | None  # These are their cells in the --by column.
     held: HeldOut
     guesses: NDArray
     method: dict
-    overlap: Overlap | None = None  # of a test file with the training rows
+    overlap: Overlap | None = None  # This is a test file's overlap with the training rows.
     # For each unit that the model has a fallback for: its features, and the test rows it knows.
     known_units: Sequence[tuple[list[str], NDArray]] = ()
-    is_made: NDArray | None = None  # the test rows that oversampling made
+    is_made: NDArray | None = None  # This marks the test rows that oversampling made.
 
     def part(self, rows: NDArray) -> "Answers":
         """Return the answers for some of the rows."""
@@ -97,8 +99,8 @@ class Answers:
         amounts = [(read_number(v, decimal), read_date(v, order)[0]) for v in values]
         numbers = pd.Series(np.fmin.reduce(np.array(amounts), axis=1)[codes])
         is_measure = numbers.notna().equals(texts != "") and schema.kinds.get(column) != "category"
-        if len(values) > MOST_VALUES and is_measure:
-            parts = pd.qcut(numbers, RANGES, labels=False, duplicates="drop")
+        if len(values) > MAX_SEGMENT_VALUES and is_measure:
+            parts = pd.qcut(numbers, SEGMENT_RANGES, labels=False, duplicates="drop")
             ranges = texts[numbers.dropna().sort_values().index].groupby(parts)
             texts = parts.map(ranges.first() + " to " + ranges.last()).fillna("")
         elif len(values) > MOST_SEGMENTS:
@@ -120,7 +122,8 @@ class Answers:
         table = table.join(self.cells.reset_index(drop=True))
         wrong = np.flatnonzero(self.guesses != y)
         wrong = wrong[np.argsort(-confidence[wrong], kind="stable")]
-        return table.iloc[wrong[~self.cells.index[wrong].duplicated()]]  # a counted row, once
+        # A row that was counted several times is listed once.
+        return table.iloc[wrong[~self.cells.index[wrong].duplicated()]]
 
 
 @dataclass(frozen=True)
@@ -130,7 +133,7 @@ class Trial:
     options: TrainOptions
     reading: Reading
     by: str | None = None
-    keep: Sequence = ()  # the columns whose cells are wanted
+    keep: Sequence = ()  # The cells of these columns are wanted.
 
     def held_out(self, data: Source, label: Label | None) -> Answers:
         trained = train_on_table(data, label, self.options, self.reading, self.keep, self.by, True)
@@ -142,15 +145,19 @@ class Trial:
             if unit.kind is FindingKind.TIME:
                 time = unit.features[0] if unit.features else ROW_ORDER
         method = {"rows": len(examples.rows), "folds": held.folds, "time": time}
-        by = None if self.by is None else examples.beside["--by"][held.positions]
+        by = None if self.by is None else examples.extra_columns["--by"][held.positions]
         cells = examples.kept.iloc[held.positions]
         model = trained.model
         return Answers(model, model.classes, cells, by, held, trained.scored.guesses, method)
 
     def tested(self, model: Model, test: Source, label: Label) -> Answers:
-        beside = {WEIGHT: self.options.weight, "--group": self.options.group, "--by": self.by}
+        extra_columns = {
+            WEIGHT: self.options.weight,
+            "--group": self.options.group,
+            "--by": self.by,
+        }
         watch = Watch(model, describe_source(test))
-        examples = read_all(read_for(watch, test, self.reading, label, self.keep, beside))
+        examples = read_all(read_for(watch, test, self.reading, label, self.keep, extra_columns))
         warn_of(watch.findings())
         if new := sorted(set(examples.labels.tolist()) - set(model.classes)):
             warnings.warn(
@@ -162,13 +169,13 @@ class Trial:
         p = model.score_rows(examples.rows)
         y = pd.Index(classes).get_indexer(examples.labels)
         rows = np.arange(len(p))
-        subjects = examples.beside.get("--group")
+        subjects = examples.extra_columns.get("--group")
         cases = rows if subjects is None else number_subjects(subjects)
         held = HeldOut(rows, y, np.pad(p, [(0, 0), (0, len(new))]), cases, weights=examples.weights)
         method = {"rows": len(p), "test": describe_source(test)}
         guesses = choose_classes(p, model.thresholds)
         overlap = find_overlap(model.seen, examples.rows, model.schema) if model.seen else None
-        by = examples.beside.get("--by")
+        by = examples.extra_columns.get("--by")
         columns = columns_of(examples.rows)
         units = [unit for fallback in model.fallbacks for unit in fallback.units]
         known = [(list(unit.kinds), unit.knows(columns)) for unit in units]

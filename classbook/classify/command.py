@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 
 
 def add_commands(commands: Any) -> None:
+    """Add `evaluate`, `fit`, `predict` and `explain` to the command line."""
+
     def command(name: str, summary: str, run: Callable[[Namespace], None]) -> ArgumentParser:
         parser = commands.add_parser(name, help=summary, description=summary)
         parser.set_defaults(run=run)

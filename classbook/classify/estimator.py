@@ -45,7 +45,7 @@ class Classifier(ClassifierMixin, BaseEstimator, TrainOptions):
         labels = column_or_1d(y, warn=True)
         check_consistent_length(table, labels, sample_weight)
         known = labels[~pd.isna(labels) & (labels.astype(str) != "")]
-        if known.dtype == object:  # as whole numbers are, beside a None
+        if known.dtype == object:  # Whole numbers are objects, when a None stands among them.
             known = pd.Series(known).infer_objects().to_numpy()
         check_classification_targets(known)
         self.classes_ = np.unique(known)

@@ -26,7 +26,7 @@ from classbook.reading.examples import ALL, Label
 from classbook.reading.options import Reading
 from classbook.reading.tables import Source, describe_source, files_read
 
-MIN_KNOWN_SHARE = 0.1  # of the test rows. Fewer with a known subject hardly move a figure.
+MIN_KNOWN_SHARE = 0.1  # With a smaller share of the test rows, known subjects hardly move a figure.
 
 
 def evaluate(
@@ -49,13 +49,7 @@ def evaluate(
     """
     options, others = take_options(model, keywords)
     reading = Reading.of(others, evaluate, OPTION_NAMES)
-    sources = data, test[0] if isinstance(test, tuple) else test
-    read = (path for each in sources for path in files_read(each, reading, filed=True))
-    check_outputs([report, errors], chain([against, loss], read))
-    check_ending(errors)
-    for path in (test, loss):
-        if isinstance(path, str | Path) and str(path) != STANDARD_INPUT:
-            Path(path).stat()  # a mistyped name should not cost the training
+    _check_files(data, test, [against, loss], report, errors, reading)
     trial = Trial(options, reading, by, keep=() if errors is None else ALL)
     with on_cluster(scheduler):
         answers, old = _answers(data, label, test, against, trial)
@@ -91,6 +85,19 @@ def evaluate(
         results["relies_on"] = describe_reliance(answers.model)
         write_whole(report, evaluation_pdf(results))
     return results
+
+
+def _check_files(
+    data: Any, test: Any, other_inputs: list, report: Any, errors: Any, reading: Reading
+) -> None:
+    """Refuse a mistyped name, or an output that would replace an input, before any training."""
+    sources = data, test[0] if isinstance(test, tuple) else test
+    read = (path for each in sources for path in files_read(each, reading, by_class=True))
+    check_outputs([report, errors], chain(other_inputs, read))
+    check_ending(errors)
+    for path in (test, *other_inputs):
+        if isinstance(path, str | Path) and str(path) != STANDARD_INPUT:
+            Path(path).stat()
 
 
 def _is_model(data: object) -> bool:

@@ -1,5 +1,7 @@
-"""The one test for drift: do new rows have more of some sort of cell than training had, by more
-than chance and by enough to matter? Chance is judged by Fisher's exact test."""
+"""The one test for drift: do new rows have more of some sort of cell than training had?
+
+The excess must be more than chance, by Fisher's exact test, and enough to matter.
+"""
 
 import math
 from collections.abc import Sequence
@@ -7,49 +9,53 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-LEAST_CHANGE = 0.3  # Cohen's h: from 0 to 2%, from 10 to 21%, or from 50 to 65%
+MIN_CHANGE = 0.3  # A Cohen's h of 0.3 is a change from 0 to 2%, from 10 to 21%, or from 50 to 65%.
 
 
-class Excess(NamedTuple):
+class DriftFinding(NamedTuple):
     """`found` of a feature's new `cells` are of a sort, as the share `usual` of `known` were."""
 
     feature: str
-    sort: str  # in words
+    sort: str  # This is in words, as in "is blank".
     found: float
     cells: float
     usual: float
     known: float
-    rivals: float = 1  # the sorts in its family
+    rivals: float = 1  # Its family has so many sorts.
     examples: Sequence[str] = ()
 
     @property
     def size(self) -> float:
-        return change(self.found / self.cells, self.usual)
+        return cohens_h(self.found / self.cells, self.usual)
 
     def is_real(self, alarms: float) -> bool:
         """`alarms` is the false-alarm rate that its whole family may have."""
         level = alarms / self.rivals
         # The p-value is never under usual ** found, which spares most sorts the arithmetic.
-        if not self.known or self.usual**self.found > level or self.size < LEAST_CHANGE:
+        if not self.known or self.usual**self.found > level or self.size < MIN_CHANGE:
             return False
         return fisher_tail(self.found, self.cells, self.usual, self.known) < level
 
     def __str__(self) -> str:
         examples = ", ".join(list(dict.fromkeys(self.examples))[:3])
-        return (
+        text = (
             f"column {self.feature!r} {self.sort} in {self.found / self.cells:.0%} of its cells, "
-            f"against {self.usual:.0%} in training" + f", such as {examples}" * bool(examples)
+            f"against {self.usual:.0%} in training"
         )
+        return f"{text}, such as {examples}" if examples else text
 
 
-def change(share: Any, usual: Any) -> Any:
+def cohens_h(share: Any, usual: Any) -> Any:
+    """Return the size of a change from the usual share of cells to a new one."""
     return 2 * (np.arcsin(np.sqrt(share)) - np.arcsin(np.sqrt(usual)))
 
 
 def fisher_tail(count: float, cells: float, usual: float, known: float) -> float:
-    """Return a close upper bound on the one-sided p-value. SciPy's takes a second to import.
+    """Return a close upper bound on the one-sided p-value.
 
-    The hypergeometric terms fall ever faster, so they sum to less than a geometric series.
+    The hypergeometric terms fall ever faster, so they sum to less than a geometric series. SciPy's
+    own test will not do: it takes only whole counts, and importing it takes about a second, which a
+    service's first odd row would have to wait for.
     """
 
     def log_choose(n: float, k: float) -> float:

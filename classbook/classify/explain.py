@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from classbook.classify.explanations.columns import column_weights
+from classbook.classify.column_weights import column_weights
 from classbook.classify.explanations.words import words_of_classes
 from classbook.classify.learners import encoder_facts
 from classbook.classify.model import Model, open_model

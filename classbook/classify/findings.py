@@ -8,6 +8,8 @@ ANY_ROW = "a new row"  # This is the case that an estimate is for, if no finding
 
 
 class FindingKind(StrEnum):
+    """What a finding is about. These values stand in the JSON and in model files."""
+
     COPIES = "copies"
     OVERSAMPLING = "oversampling"
     SUBJECT = "subject"

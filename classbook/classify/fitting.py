@@ -39,7 +39,8 @@ SELF_SCORING = ("best", "boost")  # Their own folds give held-out probabilities 
 # and for the first of the dozen models that self-training makes.
 FINAL_SHARE = 0.3
 TEACHER_SHARE = 0.1
-MIN_LEARNING_SHARE = 0.1  # of a time limit is left for learning, however long the reading took
+# This share of a time limit is left for learning, however long the reading took.
+MIN_LEARNING_SHARE = 0.1
 # Five more fits are worth looking for a hidden class if it is the rarer of two by this much, or if
 # the model finds so little of it among some of its own training rows.
 MAX_RARE_SHARE = 0.35
@@ -58,7 +59,7 @@ class Fit:
     held_out: HeldOut | None
     leaderboard: list[LeaderboardRow]
     self_training: dict | None = None
-    units: tuple[Unit, ...] = ()  # that its folds hold out
+    units: tuple[Unit, ...] = ()  # Its folds hold these out.
 
 
 @dataclass
@@ -66,7 +67,7 @@ class Trained:
     """A model, with the held-out answers behind the estimate that leads."""
 
     model: Model
-    examples: Examples  # that it learned from
+    examples: Examples  # It learned from these.
     scored: Scored | None
     units: tuple[Unit, ...]
 

@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classbook.classify.drift import Drift
-from classbook.classify.excess import Excess
+from classbook.classify.excess import DriftFinding
 from classbook.classify.validation.units import TIME_NAME
 from classbook.reading.kinds import Duration, Number
-from classbook.reading.kinds.base import MANY_NUMBERS, MOST
+from classbook.reading.kinds.base import DECIDING_SHARE, MANY_NUMBERS
 from classbook.reading.kinds.identifiers import ID_NAME
 
 MIN_ROWS = 20  # Fewer may be one odd customer's.
-FALSE_REFUSALS = 1e-3  # the chance of any, in rows that are drawn as training's were
+# This is the chance of any refusal, in rows that are drawn as training's were.
+FALSE_REFUSAL_RATE = 1e-3
 MAX_USUAL_SHARE = 0.5  # A blank or a value that training had more often can fill a batch.
 # In other units, this share of the sizes lie beyond training's, and so many times its median.
 MIN_BEYOND_SHARE = 0.25
@@ -31,7 +32,7 @@ MIN_SPREAD = 0.5
 MIN_CODE_SHARE = 0.1
 USUAL_CODES = (0, -1, -9, -99, 99, -999, 999, -9999, 9999, -99_999, 99_999, 999_999)
 MIN_CODE_DISTANCE = 5
-MIN_USUAL_CODE_DISTANCE = 0.25  # unless it is negative where no number was
+MIN_USUAL_CODE_DISTANCE = 0.25  # A code may be nearer if it is negative where no number was.
 MAX_INNER_CODE = -999
 MIN_CELLS = 3
 MIN_MEASURED_VALUES = 4
@@ -41,22 +42,22 @@ CODE_NAME = re.compile(
 )
 
 
-def gross_changes(drift: Drift) -> dict[str, Excess]:
+def gross_changes(drift: Drift) -> dict[str, DriftFinding]:
     """Return the first that is found in each feature."""
-    level = FALSE_REFUSALS / len(drift.schema.kinds)
-    found: dict[str, Excess] = {}
+    level = FALSE_REFUSAL_RATE / len(drift.schema.kinds)
+    found: dict[str, DriftFinding] = {}
     for excess in _candidates(drift):
         if excess.found >= MIN_CELLS and excess.is_real(level):
             found.setdefault(excess.feature, excess)
     return found
 
 
-def _candidates(drift: Drift) -> Iterator[Excess]:
+def _candidates(drift: Drift) -> Iterator[DriftFinding]:
     profile = drift.profile
     for name, count in drift.blanks.items():
         usual = profile.blanks[name] / profile.rows
         if count == drift.rows and usual < MAX_USUAL_SHARE:
-            yield Excess(name, "is blank", count, count, usual, profile.rows)
+            yield DriftFinding(name, "is blank", count, count, usual, profile.rows)
     constant = _turned_constant(drift)
     for name, cells in zip(drift.expected.numbers, drift.sample, strict=True):
         if not isinstance(drift.schema.inputs.get(name), Number | Duration):
@@ -98,7 +99,7 @@ class _Numbers:
     cells: NDArray
     quantiles: NDArray
 
-    def in_other_units(self) -> Iterator[Excess]:
+    def in_other_units(self) -> Iterator[DriftFinding]:
         """Zero is zero in any unit, so the sizes of the other numbers are compared."""
         sizes = np.abs(self.cells[self.cells != 0])
         usual = np.abs(self.quantiles[self.quantiles != 0])
@@ -108,7 +109,7 @@ class _Numbers:
         smaller = sizes[sizes < low]
         # Where the range takes in 0, no size is new. But nearly all may have become tiny.
         is_tiny = sizes < np.median(usual) / TINY_FACTOR
-        if is_tiny.sum() > MOST * len(sizes):
+        if is_tiny.sum() > DECIDING_SHARE * len(sizes):
             smaller = sizes[is_tiny]
         for beyond, word in ((sizes[sizes > max(-low, high)], "larger"), (smaller, "smaller")):
             if len(beyond) < max(1, MIN_BEYOND_SHARE * len(sizes)) or not np.ptp(beyond):
@@ -121,7 +122,7 @@ class _Numbers:
                 sort = f"seems to be in other units: it is about {factor:,.0f} times {word}"
                 yield self._excess(sort, len(beyond), share)
 
-    def codes(self) -> Iterator[Excess]:
+    def codes(self) -> Iterator[DriftFinding]:
         """A code for "unknown" stands alone outside the range. Real values have neighbours."""
         low, high = self.drift.profile.ends[self.name]
         for outside in (self.cells[self.cells < low], self.cells[self.cells > high]):
@@ -134,7 +135,7 @@ class _Numbers:
             # Among a few levels, such as 1 to 5, a 0 is one more.
             is_level = value == 0 and len(np.unique(self.quantiles)) <= MANY_NUMBERS
             count = int(np.sum(outside == value))
-            if is_code and not is_level and count >= MOST * len(outside):
+            if is_code and not is_level and count >= DECIDING_SHARE * len(outside):
                 yield self._excess(f"is {self._show(value)}, which looks like a code,", count, 0)
         # A range of both signs may well take in such a code.
         for value in (code for code in USUAL_CODES if low <= code <= MAX_INNER_CODE):
@@ -142,7 +143,7 @@ class _Numbers:
             if count >= MIN_CODE_SHARE * len(self.cells) and value not in self.quantiles:
                 yield self._excess(f"is {value}, which looks like a code,", count, 0)
 
-    def with_one_value(self, is_one_segment: bool) -> Iterator[Excess]:
+    def with_one_value(self, is_one_segment: bool) -> Iterator[DriftFinding]:
         values = np.unique(self.cells)
         if len(values) > 1:
             return
@@ -153,9 +154,9 @@ class _Numbers:
         if usual < MAX_USUAL_SHARE and (value == 0 or not could_be_chosen):
             yield self._excess(f"is {self._show(value)}", len(self.cells), usual)
 
-    def _excess(self, sort: str, count: int, usual: float) -> Excess:
+    def _excess(self, sort: str, count: int, usual: float) -> DriftFinding:
         known = self.drift.expected.known(self.name)
-        return Excess(self.name, sort, count, len(self.cells), usual, known)
+        return DriftFinding(self.name, sort, count, len(self.cells), usual, known)
 
     def _show(self, value: float) -> str:
         return self.drift.schema.show(self.name, value)

@@ -8,7 +8,7 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from classbook.errors import InputError
 from classbook.reading.cells import as_text
-from classbook.reading.messages import some
+from classbook.reading.messages import format_list
 from classbook.reading.spellings import respell
 
 TRUTHS = {"true": True, "false": False, "1": True, "0": False}
@@ -45,9 +45,12 @@ def match_classes(names: Sequence, classes: list) -> list[int | None]:
 
 
 def find_positive(name: object, classes: list) -> int:
+    """Return the place among the classes of the one that --positive names."""
     [place] = match_classes([name], classes)
     if place is None:
-        raise InputError(f"--positive must be one of the classes, {some(classes)}, not {name!r}.")
+        raise InputError(
+            f"--positive must be one of the classes, {format_list(classes)}, not {name!r}."
+        )
     return place
 
 

@@ -12,8 +12,8 @@ from classbook.errors import InputError
 from classbook.reading.cells import as_text
 from classbook.reading.columns import open_columns
 from classbook.reading.kinds import Number
+from classbook.reading.non_data_rows import empty_rows
 from classbook.reading.options import Hints, Reading
-from classbook.reading.strays import empty_rows
 from classbook.reading.tables import open_source
 
 

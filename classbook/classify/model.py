@@ -29,10 +29,10 @@ from classbook.classify.watching import Watch, warn_of
 from classbook.errors import InputError
 from classbook.progress import progress
 from classbook.reading.arff import WEIGHT_COLUMN
-from classbook.reading.batches import WEIGHT, Beside
+from classbook.reading.batches import WEIGHT, ExtraColumns
 from classbook.reading.examples import Examples, Label, read_all, read_new
 from classbook.reading.frames import columns_of
-from classbook.reading.messages import some, warn
+from classbook.reading.messages import format_list, warn
 from classbook.reading.options import Reading
 from classbook.reading.records import SOURCE, as_records, read_records
 from classbook.reading.schema import Schema
@@ -41,8 +41,8 @@ from classbook.reading.tables import Source, describe_source
 from classbook.search.leaderboard import LeaderboardRow
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
-BLOCK = 25_000  # rows scored at a time, which bounds the memory of their encoding
-TYPICAL_ROWS = 500
+BLOCK_ROWS = 25_000  # So many are scored at a time, which bounds the memory of their encoding.
+TYPICAL_ROWS = 500  # So many made-up rows are enough to guess an older model's rarer class.
 # These attributes hold only JSON values, and a model file has them under the same names.
 PLAIN_RESULTS = (
     "true_shares",
@@ -58,37 +58,47 @@ PLAIN_RESULTS = (
 
 
 class _Scores(NamedTuple):
+    """One batch's n x K probabilities, with the index of its rows."""
+
     probabilities: NDArray
     rows: pd.Index | None
-    label_dtype: Any  # of any labels that came with the rows
+    label_dtype: Any  # This is the type of any labels that came with the rows.
 
 
 class Model:
-    """What `fit` and `load` return. Methods take any data that `fit` takes, and the fields of
-    `classbook.reading.options.Reading` as keywords. To predict, a file's name must be a `Path`."""
+    """What `fit` and `load` return.
+
+    Methods take any data that `fit` takes, and the fields of `classbook.reading.options.Reading` as
+    keywords. To predict, a file's name must be a `Path`.
+    """
 
     def __init__(self, schema: Schema, predictor: Predictor) -> None:
         self.schema = schema
         self.predictor = predictor
-        self.fallbacks: list[Fallback] = []  # for subjects and times that training never saw
+        # These answer for subjects and times that training never saw.
+        self.fallbacks: list[Fallback] = []
         self.recurring: RecurringRows | None = None
-        self.true_shares: list[list] = []  # each oversampled class, with its share of the real rows
+        # Each oversampled class is paired with its share of the real rows.
+        self.true_shares: list[tuple[Any, float]] = []
         self.typical = Profile()
         self.seen: SeenRows | None = SeenRows()  # An older model has none.
         self.metric = DEFAULT_PLAN.metric
-        self.thresholds: list[float] | None = None  # by class, as `choose_classes` takes them
-        self.positive: Any = None  # the class that matters: as named, or else the rarer of two
-        self.target: dict | None = None  # a precision or a recall, and what came of it
-        self.unlabelled: dict | None = None  # what came of self-training
+        # There is one for each class, as `choose_classes` takes them.
+        self.thresholds: list[float] | None = None
+        self.positive: Any = None  # This class matters. It was named, or else is the rarer of two.
+        # This is a precision or a recall that was asked for, and what came of it.
+        self.target: dict | None = None
+        self.unlabelled: dict | None = None  # This is what came of self-training.
         self.findings: list[Finding] = []
-        self.estimates: list[dict] = []  # on held-out rows, with the one that leads first
+        # These are from held-out rows, with the one that leads first.
+        self.estimates: list[dict] = []
         self.leaderboard: list[LeaderboardRow] = []
         self.holds_rows = False  # A model of format 4 or earlier keeps no promise of privacy.
-        self._expected: Expected | None = None  # follows from the profile, once it is needed
+        self._expected: Expected | None = None  # This follows from the profile, once it is needed.
 
     @property
     def name(self) -> str:
-        """The kind of model, as --model names it."""
+        """The learner's name, as --model takes it."""
         return self.predictor.name
 
     @property
@@ -168,6 +178,7 @@ class Model:
         return updated, watch.findings()
 
     def save(self, path: str | Path) -> None:
+        """Write the model to a file, which `load` opens."""
         facts = self.predictor.facts() | {
             "model": self.name,
             "schema": asdict(self.schema),
@@ -211,8 +222,10 @@ class Model:
         """Return the probabilities of rows that are already typed."""
         if not isinstance(rows, pd.DataFrame):
             return self._score_block(rows)
-        starts = progress(range(0, len(rows), BLOCK), "Scoring")
-        return np.vstack([self._score_block(rows.iloc[start : start + BLOCK]) for start in starts])
+        starts = progress(range(0, len(rows), BLOCK_ROWS), "Scoring")
+        return np.vstack(
+            [self._score_block(rows.iloc[start : start + BLOCK_ROWS]) for start in starts]
+        )
 
     def _score_block(self, rows: Rows) -> NDArray:
         p = self._score_by_predictors(rows)
@@ -263,7 +276,7 @@ class Model:
         """A string may come from anyone, so it is never taken for a file's name."""
         if not self.schema.hints().documents:
             raise InputError(
-                f"A string is one text, but the model needs {some(self.schema.inputs)}. "
+                f"A string is one text, but the model needs {format_list(self.schema.inputs)}. "
                 "To read a file, pass its name as a pathlib.Path."
             )
         return [text]
@@ -276,7 +289,7 @@ def load(path: str | Path) -> Model:
         _check(model)
     except (InputError, FileNotFoundError, PermissionError, IsADirectoryError):
         raise
-    except Exception as error:  # a foreign file can fail in any of its layers
+    except Exception as error:  # A foreign file can fail in any of its layers.
         reason = str(error).partition("\n")[0][:200]
         raise InputError(f"{path} is damaged, or is not a classbook model ({reason}).") from None
     return model
@@ -311,13 +324,13 @@ def read_for(
     options: Reading,
     label: Label | bool | None = None,
     keep: Sequence = (),
-    beside: Beside | None = None,
+    extra_columns: ExtraColumns | None = None,
 ) -> Iterator[Examples]:
     """Yield new data in batches for the watch's model, and show each to the watch."""
     model = watch.model
     known = list(model.predictor.labels), model.typical.counts
-    for batch in read_new(data, model.schema, options, label, keep, *known, beside):
-        rows = batch.rows.drop(batch.strays) if len(batch.strays) else batch.rows
+    for batch in read_new(data, model.schema, options, label, keep, *known, extra_columns):
+        rows = batch.rows.drop(batch.non_data_rows) if len(batch.non_data_rows) else batch.rows
         watch.add(columns_of(rows), batch.doubts)
         yield batch
 
@@ -331,7 +344,7 @@ def with_progress(batches: Iterable[Examples], doing: str) -> Iterator[Examples]
             bar.update(len(batch.rows))
 
 
-@lru_cache(typed=True)  # making it takes a fifth of one row's time
+@lru_cache(typed=True)  # Making it takes a fifth of one row's time.
 def _header(*classes: object) -> pd.Index:
     return pd.Index(classes)
 

@@ -20,7 +20,8 @@ from classbook.files import replacing
 
 FORMAT = 5
 MANIFEST = "classbook-model.json"
-LIBRARIES = ("classbook", "numpy", "scipy", "scikit-learn")  # recorded, and never needed to load
+# Their versions are recorded, and never needed to load.
+LIBRARIES = ("classbook", "numpy", "scipy", "scikit-learn")
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +79,7 @@ def model_lock(path: str | Path) -> Iterator[None]:
     """Keep out other blocks for this model, so that none replaces a change that it never read."""
     from filelock import FileLock, Timeout
 
-    Path(path).stat()  # a missing file is an error, and needs no lock
+    Path(path).stat()  # A missing file is an error, and needs no lock.
     file = Path(path).resolve()
     lock = FileLock(file.with_name(f".{file.name}.lock"))
     try:
@@ -90,17 +91,19 @@ def model_lock(path: str | Path) -> Iterator[None]:
         try:
             yield
         finally:
-            with suppress(OSError):  # one who waited on it sees that it has gone, and makes another
+            # A process that waited on it sees that it has gone, and makes another.
+            with suppress(OSError):
                 os.unlink(lock.lock_file)
 
 
 def read_array(archive: ZipFile, name: str) -> np.ndarray:
+    """Return one of the file's arrays. Pickled objects are refused."""
     return np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
 
 
 def sparse_rows(data: np.ndarray, indices: np.ndarray, starts: np.ndarray, shape: list[int]) -> Any:
     """Return a stored CSR matrix, checked, since SciPy's products trust their indices."""
-    from scipy import sparse  # which most models do without
+    from scipy import sparse  # Most models do without it.
 
     matrix = sparse.csr_array((data, indices, starts), shape=tuple(shape))
     matrix.check_format(full_check=True)
@@ -120,6 +123,6 @@ def _follow(entry: dict[str, Any], archive: ZipFile) -> object:
 def _versions() -> dict[str, str]:
     versions = {"python": platform.python_version()}
     for library in LIBRARIES:
-        with suppress(metadata.PackageNotFoundError):  # a checkout need not be installed
+        with suppress(metadata.PackageNotFoundError):  # A checkout need not be installed.
             versions[library] = metadata.version(library)
     return versions

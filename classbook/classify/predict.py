@@ -46,15 +46,11 @@ def predict(
     any reasons. Each keyword is the `classbook predict` flag of that name. `attrs["findings"]`
     lists the ways in which the rows are unlike training's.
     """
-    if strict and anyway:
-        raise InputError("Pass one of --strict and --anyway.")
     keep = [keep] if isinstance(keep, str | int) else list(keep)
     options = Reading.of(reading, predict)
     rule = Rule(top, threshold, loss, reject_cost, positive)
     check_outputs([output], chain([model, loss], files_read(data, options)))
-    check_ending(output)
-    if output is not None and ending(output) == ".dat" and (probabilities or keep or why):
-        raise InputError("A .dat line holds labels only: write further columns to a .csv file.")
+    _check_flags(output, bool(probabilities or keep or why), strict, anyway)
     model = open_model(model, encoder)
     policy = Policy(model, rule, options)
     reasons = Reasons(model) if why else None
@@ -64,7 +60,7 @@ def predict(
     ranked = []
     for batch in with_progress(read_for(watch, data, options, keep=keep), "Predicting"):
         p = model.score_rows(batch.rows)
-        eligible = ~batch.rows.index.isin(list(batch.strays))
+        eligible = ~batch.rows.index.isin(list(batch.non_data_rows))
         is_blank = batch.rows.index.isin(list(batch.unanswered))
         actions = policy.choose(p, eligible)
         prediction = {as_: _blanked(policy.name(actions, batch.label_dtype), is_blank)}
@@ -73,24 +69,37 @@ def predict(
         if probabilities:
             columns |= {f"p({label})": p[:, k] for k, label in enumerate(model.classes)}
         if reasons:
-            # An action that is no class, such as reject, gets the likeliest one's reasons.
-            own = np.where(actions < p.shape[1], actions, p.argmax(axis=1))
-            own = own if policy.positive is None else np.full(len(p), policy.positive)
-            columns |= reasons(batch.rows, own)
+            columns |= reasons(batch.rows, _classes_to_explain(p, actions, policy))
         columns = {name: pd.Series(cells).mask(is_blank).array for name, cells in columns.items()}
         parts.append(_lay_out(batch, prediction, paths | columns))
         if top is not None:
             ranked.append((p, eligible, is_blank))
     findings = watch.findings()
     _act_on(findings, strict, anyway)
-    table = pd.concat(parts, ignore_index=_is_folder(batch))  # its paths have a column
-    if len(ranked) > 1:  # a budget is shared by all the batches
+    # A folder's paths have a column of their own.
+    table = pd.concat(parts, ignore_index=_is_folder(batch))
+    if len(ranked) > 1:  # A budget is shared by all the batches.
         p, eligible, is_blank = map(np.concatenate, zip(*ranked, strict=True))
         table[as_] = _blanked(policy.name(policy.choose(p, eligible), batch.label_dtype), is_blank)
     table.attrs["findings"] = [finding.to_json() for finding in findings]
     if output is not None:
         write_table(output, table)
     return table
+
+
+def _check_flags(output: str | Path | None, adds_columns: bool, strict: bool, anyway: bool) -> None:
+    if strict and anyway:
+        raise InputError("Pass one of --strict and --anyway.")
+    check_ending(output)
+    if output is not None and ending(output) == ".dat" and adds_columns:
+        raise InputError("A .dat line holds labels only: write further columns to a .csv file.")
+
+
+def _classes_to_explain(p: np.ndarray, actions: np.ndarray, policy: Policy) -> np.ndarray:
+    """An action that is no class, such as reject, gets the likeliest class's reasons."""
+    if policy.positive is not None:
+        return np.full(len(p), policy.positive)
+    return np.where(actions < p.shape[1], actions, p.argmax(axis=1))
 
 
 def _act_on(findings: list[Finding], strict: bool, anyway: bool) -> None:

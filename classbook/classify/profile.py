@@ -22,12 +22,12 @@ from classbook.reading.options import MAX_CATEGORIES
 from classbook.reading.spellings import count_values
 from classbook.search.text.words import readable_words
 
-QUANTILES = 100
-WORDS = 5000  # kept of a number, and of a text
-SAMPLE_ROWS = 5000
-SAMPLE_CHARACTERS = 1_000_000  # looked at; enough for that many of each
+QUANTILES = 100  # So many are kept of a number.
+WORDS = 5000  # So many are kept of a text.
+SAMPLE_ROWS = 5000  # A sample of so many rows, and so many characters, is enough to find those.
+SAMPLE_CHARACTERS = 1_000_000
 TERM_FIELDS = ("counts", "words")
-MOST_WORDS_DRAWN = 40  # in a made-up text
+MAX_WORDS_DRAWN = 40  # A made-up text has at most so many.
 
 
 @dataclass
@@ -36,13 +36,18 @@ class Profile:
 
     rows: int = 0
     blanks: dict[str, int] = field(default_factory=dict)
-    values: dict[str, list] = field(default_factory=dict)  # evenly spaced quantiles; blank is None
-    ends: dict[str, list[float]] = field(default_factory=dict)  # that take in every number
-    counts: dict[str, TermCounts] = field(default_factory=dict)  # of each category
-    words: dict[str, TermCounts] = field(default_factory=dict)  # of the texts that hold each
-    strange: dict[str, float] = field(default_factory=dict)  # texts of mostly unknown words
-    repeated: dict[str, int] = field(default_factory=dict)  # rows that hold the commonest text
-    counted: bool = True  # if not, it shows which values occurred, and not how often
+    # Each number has evenly spaced quantiles, in which a blank is None.
+    values: dict[str, list] = field(default_factory=dict)
+    # These two take in all of its values.
+    ends: dict[str, list[float]] = field(default_factory=dict)
+    # These count each column's categories.
+    counts: dict[str, TermCounts] = field(default_factory=dict)
+    # These count the texts that hold each word.
+    words: dict[str, TermCounts] = field(default_factory=dict)
+    # So many texts had mostly unknown words.
+    strange: dict[str, float] = field(default_factory=dict)
+    repeated: dict[str, int] = field(default_factory=dict)  # So many rows hold the commonest text.
+    counted: bool = True  # If not, it shows which values occurred, and not how often.
 
     def add(self, rows: pd.DataFrame, kinds: dict[str, str]) -> None:
         """Take in a batch of typed rows, which counts by its share of all the rows so far."""
@@ -134,10 +139,11 @@ class Profile:
         counts = np.array(list(common.values()))
         if not words:
             return [""] * count
-        length = int(np.clip(np.ceil(counts.sum() / self.rows), 1, MOST_WORDS_DRAWN))
+        length = int(np.clip(np.ceil(counts.sum() / self.rows), 1, MAX_WORDS_DRAWN))
         drawn = rng.choice(len(words), (QUANTILES, length), p=counts / counts.sum())
         texts = [" ".join(words[j] for j in text) for text in drawn]
-        return list(islice(cycle(texts), count))  # an encoder pays for each different text
+        # The texts repeat, as an encoder pays for each different one.
+        return list(islice(cycle(texts), count))
 
 
 def is_strange(words: list[str], known: Collection[str]) -> bool:

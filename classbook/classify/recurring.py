@@ -22,10 +22,10 @@ MIN_VARIANTS = 3  # So many different texts with one passage show a template, an
 class RecurringRows:
     """Each key was held by several rows, all of one class."""
 
-    kinds: dict[str, str]  # the features that make a key
-    keys: NDArray  # in order
-    labels: list  # for each key
-    counts: NDArray  # of the rows that held it
+    kinds: dict[str, str]  # These features make a key.
+    keys: NDArray  # These are in order.
+    labels: list  # Each key has its label.
+    counts: NDArray  # So many rows held it.
 
     @classmethod
     def learn(

@@ -11,7 +11,7 @@ from classbook.reading.frames import columns_of
 from classbook.reading.schema import Schema
 
 MAX_KEYS = 20_000  # of each sort. The lowest are kept, which are a fair sample.
-MAX_TEXTS = 2  # columns whose passages are kept
+MAX_TEXTS = 2  # Passages are kept of so many columns of text.
 UNDATED = "row"
 DATED = "row with dates"
 
@@ -22,7 +22,7 @@ class SeenRows:
 
     keys: dict[str, NDArray] = field(default_factory=dict)
     counts: dict[str, NDArray] = field(default_factory=dict)
-    ignored: str = IGNORED  # in a text
+    ignored: str = IGNORED  # What matches this in a text is ignored.
 
     def add(self, rows: pd.DataFrame, schema: Schema, cases: NDArray | None = None) -> None:
         """Take in training rows. Those of one case count once for each key."""

@@ -47,7 +47,7 @@ def fit(
     """
     options, others = take_options(model, keywords)
     reading = Reading.of(others, fit, OPTION_NAMES)
-    check_outputs([output], files_read(data, reading, filed=True))
+    check_outputs([output], files_read(data, reading, by_class=True))
     if update:
         return _update(output, data, label, options, reading)
     with on_cluster(scheduler):
@@ -104,9 +104,17 @@ def _read(
     by: str | None = None,
     stream: bool = False,
 ) -> tuple[Schema, Iterator[Examples]]:
-    beside = {WEIGHT: options.weight, "--by": by}
+    extra_columns = {WEIGHT: options.weight, "--by": by}
     return read_training(
-        data, label, reading, options.group, options.time, keep, stream, beside, options.unlabelled
+        data,
+        label,
+        reading,
+        options.group,
+        options.time,
+        keep,
+        stream,
+        extra_columns,
+        options.unlabelled,
     )
 
 

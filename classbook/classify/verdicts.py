@@ -11,18 +11,18 @@ from classbook.classify.metrics.measures import KEYS, NAMES, format_score
 from classbook.classify.metrics.thresholds import ThresholdObjective
 from classbook.classify.validation.overlap import Overlap
 from classbook.classify.validation.units import Unit
-from classbook.reading.messages import some
+from classbook.reading.messages import format_list
 from classbook.search.estimates import HeldOut
 
 # Stricter folds must raise the Brier score by this share of the baseline's.
 MIN_LOSS = 0.02
 MIN_LOSS_IN_TIME = 0.04
-MAX_LOSS_WITH_STRONG = 2 / 3  # of the Brier score without those columns
+MAX_LOSS_WITH_STRONG = 2 / 3  # Columns are strong if they bring the Brier score down to this share.
 LATEST_SHARE = 1 / 3
 MIN_SHARED_ROWS = 20
 MAX_HIDDEN_RECALL = 0.2
 MIN_MISSED_ROWS = 3  # Fewer say nothing of whether their class can be predicted.
-MAX_NAMED = 4  # columns of a unit
+MAX_NAMED = 4  # A message names so many of a unit's columns.
 
 
 def is_clearly_worse(strict: HeldOut, usual: HeldOut, unit: Unit) -> bool:
@@ -65,8 +65,9 @@ def hidden_class(held: HeldOut, objective: ThresholdObjective, classes: list) ->
         return None
     message = (
         f"Predicting the likeliest class would find {recall:.0%} of the rows of "
-        f"{some([classes[objective.positive]])}, though the model can rank them. So it predicts "
-        "by the threshold with the best F1. For the likeliest class, pass --metric accuracy."
+        f"{format_list([classes[objective.positive]])}, though the model can rank them. So it "
+        "predicts by the threshold with the best F1. For the likeliest class, pass --metric "
+        "accuracy."
     )
     return Finding(FindingKind.RARE_CLASS, [], message)
 
@@ -79,8 +80,8 @@ def never_predicted(answers: Scored, classes: list) -> list[Finding]:
     if n_classes <= 2 or not len(missed):
         return []
     message = (
-        f"No held-out row is predicted as {some(classes[k] for k in missed)}. The model is left "
-        "so. To favour the rarer classes, pass --metric balanced."
+        f"No held-out row is predicted as {format_list(classes[k] for k in missed)}. The model is "
+        "left so. To favour the rarer classes, pass --metric balanced."
     )
     return [Finding(FindingKind.NEVER_PREDICTED, [], message)]
 
@@ -92,7 +93,8 @@ def case_of(held_out: Sequence[Unit], units: Sequence[Unit]) -> str:
 
 
 def case_without(columns: list[str]) -> str:
-    return f"a row without {some(columns)}"
+    """Return the name of the case in which these columns are not known."""
+    return f"a row without {format_list(columns)}"
 
 
 def on_units(units: Sequence[Unit], estimates: list[dict], metric: str) -> list[Finding]:
@@ -100,7 +102,7 @@ def on_units(units: Sequence[Unit], estimates: list[dict], metric: str) -> list[
     figures = "; ".join(f"{_figure(each, metric)} for {each['case']}" for each in estimates)
     findings = []
     for unit in units:
-        names = some(unit.features, MAX_NAMED) if unit.features else "the file"
+        names = format_list(unit.features, MAX_NAMED) if unit.features else "the file"
         alike = f"are close in {names}" if unit.kind is FindingKind.TIME else f"share {names}"
         remedy = "Rows of the first sort are answered by a fit of their own."
         if not unit.features:
@@ -115,9 +117,10 @@ def on_units(units: Sequence[Unit], estimates: list[dict], metric: str) -> list[
 
 
 def on_strong_columns(columns: list[str], lead: dict, without: dict, metric: str) -> Finding:
+    """Return the finding that gives the figure with and without some columns."""
     flags = " ".join(f"--column '{name}=ignore'" for name in columns)
     message = (
-        f"The label follows almost wholly from {some(columns)}, which the model keeps. The "
+        f"The label follows almost wholly from {format_list(columns)}, which the model keeps. The "
         f"{_name(metric)} is {_figure(lead, metric)} with that, and {_figure(without, metric)} "
         f"without. If it is not known when you predict, pass {flags}."
     )
@@ -143,6 +146,7 @@ def on_overlap(
 
 
 def on_made_test_rows(is_made: NDArray, source: str) -> Finding:
+    """Return the finding that a test file was oversampled."""
     message = (
         f"{source} was oversampled too: {is_made.sum():,} of its {len(is_made):,} rows were made "
         "from others, and are not scored. To score every row, pass --independent."
@@ -151,18 +155,21 @@ def on_made_test_rows(is_made: NDArray, source: str) -> Finding:
 
 
 def on_untested_classes(names: list) -> Finding:
+    """Return the finding that some classes have no unseen test row."""
     message = (
-        f"Every test row of {some(names)} repeats a training row, so the figures say nothing of "
-        "that class. If the data was oversampled, split it first and oversample afterwards."
+        f"Every test row of {format_list(names)} repeats a training row, so the figures say "
+        "nothing of that class. If the data was oversampled, split it first and oversample "
+        "afterwards."
     )
     return Finding(FindingKind.OVERLAP, [], message)
 
 
 def on_known_units(features: list[str], count: int, n_scored: int) -> Finding:
+    """Return the finding that training saw the subjects or times of some test rows."""
     message = (
-        f"Training saw the {some(features, MAX_NAMED)} of {count:,} of the {n_scored:,} test rows "
-        "that are scored, so their figures do not hold for a new one. To test that, split the "
-        "file by it."
+        f"Training saw the {format_list(features, MAX_NAMED)} of {count:,} of the {n_scored:,} "
+        "test rows that are scored, so their figures do not hold for a new one. To test that, "
+        "split the file by it."
     )
     return Finding(FindingKind.OVERLAP, features, message)
 
@@ -170,7 +177,7 @@ def on_known_units(features: list[str], count: int, n_scored: int) -> Finding:
 def _described(unit: Unit, is_new: bool) -> str:
     if not unit.features:
         return "a row after the file's last" if is_new else "a row between the file's own"
-    names = some(unit.features, MAX_NAMED)
+    names = format_list(unit.features, MAX_NAMED)
     if unit.kind is FindingKind.TIME:
         return f"a later {names}" if is_new else f"a {names} in training's span"
     if len(unit.features) > 1:

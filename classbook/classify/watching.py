@@ -3,21 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from classbook.classify import gross
+from classbook.classify.column_weights import column_weights
 from classbook.classify.drift import Drift
-from classbook.classify.explanations.columns import column_weights
 from classbook.classify.findings import CHANGE_KINDS, Finding, FindingKind
+from classbook.classify.fitted import FittedModel
 from classbook.errors import InputError
 from classbook.reading.frames import Columns
-from classbook.reading.messages import MOST_LISTED, ColumnDoubt, some
-
-if TYPE_CHECKING:
-    from classbook.classify.model import Model
+from classbook.reading.messages import MAX_LISTED, ColumnDoubt, format_list
 
 PROBE_ROWS = 200
 # A change matters if it moves this much of a typical row's probability, and this share of what the
@@ -29,11 +26,11 @@ MIN_RELATIVE_EFFECT = 0.1
 class Watch:
     """Takes in the batches of one source, and then has its `findings`."""
 
-    def __init__(self, model: "Model", source: str) -> None:
+    def __init__(self, model: FittedModel, source: str) -> None:
         self.model = model
         self.source = source
         self.drift = Drift(model.expected)
-        self.doubts: dict[ColumnDoubt, None] = {}  # in order, each once
+        self.doubts: dict[ColumnDoubt, None] = {}  # These are in order, and each is here once.
         self.n_rows = 0
 
     def add(self, rows: Columns, doubts: Iterable[ColumnDoubt]) -> None:
@@ -81,7 +78,7 @@ class Watch:
             changed = rows.assign(**{name: self._new_cells(name) for name in features})
             return _distance(model.score_rows(changed), intact) >= least
 
-        listed = groups[:MOST_LISTED]
+        listed = groups[:MAX_LISTED]
         if alone := list(filter(matters, listed)):
             return alone
         return listed if len(groups) > 1 and matters(chain(*groups)) else []
@@ -107,10 +104,11 @@ class Watch:
         ranked = sorted(found, key=lambda names: -max(weights.get(n, 0) for n in names))
         findings = [
             Finding(FindingKind.DRIFT, list(names), f"{self.source}: {found[names]}.")
-            for names in ranked[:MOST_LISTED]
+            for names in ranked[:MAX_LISTED]
         ]
-        if others := [names[0] for names in ranked[MOST_LISTED:]]:
-            message = f"{self.source}: the columns {some(others)} are unlike the training data too."
+        if others := [names[0] for names in ranked[MAX_LISTED:]]:
+            listed = format_list(others)
+            message = f"{self.source}: the columns {listed} are unlike the training data too."
             findings.append(Finding(FindingKind.DRIFT, others, message))
         return findings
 
@@ -121,6 +119,7 @@ class Watch:
 
 
 def warn_of(findings: Iterable[Finding]) -> None:
+    """Raise each finding as a warning."""
     for finding in findings:
         finding.warn()
 

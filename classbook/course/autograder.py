@@ -25,6 +25,7 @@ from classbook.files import write_whole
 
 
 def main(root: Path) -> None:
+    """Grade the submission under Gradescope's root folder, and write its results.json."""
     source = root / "source"
     key = load_key(source)
     require_installed(key.assignments)

@@ -10,6 +10,7 @@ from classbook.reading.flags import add_reading, reading_options
 
 
 def add_commands(commands: Any) -> None:
+    """Add `verify`, `handout` and `grade` to the command line."""
     which = "an assignment's folder, a shipped assignment's name, or both"
     summary = "show that an assignment's solution, skeleton and known mistakes get fair marks"
     verify = commands.add_parser("verify", help=summary, description=summary)
@@ -96,12 +97,12 @@ def _handout(args: Namespace) -> None:
 
 def _grade(args: Namespace) -> None:
     from classbook.course.export.outputs import Outputs
-    from classbook.course.grade import Inputs, grade
+    from classbook.course.grade import GradingInputs, grade
     from classbook.reading.options import Reading
 
     if args.jobs is not None and args.jobs < 1:
         raise InputError(f"--jobs must be 1 or more, not {args.jobs}.")
-    inputs = Inputs(
+    inputs = GradingInputs(
         submissions=args.submissions,
         key=args.key,
         assignment=args.assignment,

@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from classbook.course.marking.automatic import Grader
 from classbook.course.marking.final import finish
 from classbook.course.marking.markers import read_marks
 from classbook.course.marking.result import Entries, Note, Result
-from classbook.course.marking.similarity import Comparer
+from classbook.course.marking.similarity import CodeComparer
 from classbook.course.recording.opening import open_course
 from classbook.course.sandbox import confining
 from classbook.course.sandbox.jobs import Job, Outcome, fingerprints
@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Inputs:
+class GradingInputs:
     """What the command is to read, under the names of its flags."""
 
     submissions: list[Path]
@@ -60,7 +60,7 @@ class Inputs:
         return [path for path in paths if path]
 
 
-def grade(inputs: Inputs, outputs: Outputs, processes: int | None = None) -> None:
+def grade(inputs: GradingInputs, outputs: Outputs, processes: int | None = None) -> None:
     """Grade a download. Every input is read and every output is checked before any code runs."""
     key = load_key(inputs.key) if inputs.key else None
     key_folder = key_file(inputs.key).parent if inputs.key else None
@@ -76,9 +76,7 @@ def grade(inputs: Inputs, outputs: Outputs, processes: int | None = None) -> Non
             sheet = open_sheet(path, inputs.reading)
             earlier = EarlierGradebook(sheet, store.results(), course, expected)
 
-        known = earlier.directory if earlier else Directory([])
-        if roster:
-            known = Directory(roster.people)
+        known = _known_people(roster, earlier)
         download = read_download(
             inputs.submissions, expected, known.knows, outputs.written_before()
         )
@@ -98,12 +96,10 @@ def grade(inputs: Inputs, outputs: Outputs, processes: int | None = None) -> Non
         exporter.check(inputs.paths, expected)
         entries = _entries(inputs, course, students, known, carried)
         grader = Grader(course, assignments)
-        comparer = Comparer(expected, inputs.compare)
+        comparer = CodeComparer(expected, inputs.compare)
 
         if store is None:
-            path = exporter.gradebook_path
-            opening = store_beside(path) if path else store_in_cache(inputs.submissions)
-            store = stack.enter_context(opening)
+            store = stack.enter_context(_new_store(exporter.gradebook_path, inputs))
         jobs = {team_id: grader.job(team[0]) for team_id, team in teams(students).items()}
         private = [*inputs.paths, *outputs.paths, cache_folder()]
         with closing(_outcomes(jobs, store, processes or cpu_count(), private)) as outcomes:
@@ -114,7 +110,17 @@ def grade(inputs: Inputs, outputs: Outputs, processes: int | None = None) -> Non
         exporter.write(store.save(results, whole_class=not regraded), comparer)
 
 
-def _report_on(download: Download, inputs: Inputs) -> None:
+def _known_people(roster: Roster | None, earlier: EarlierGradebook | None) -> Directory:
+    if roster:
+        return Directory(roster.people)
+    return earlier.directory if earlier else Directory([])
+
+
+def _new_store(gradebook: Path | None, inputs: GradingInputs) -> AbstractContextManager[Store]:
+    return store_beside(gradebook) if gradebook else store_in_cache(inputs.submissions)
+
+
+def _report_on(download: Download, inputs: GradingInputs) -> None:
     for path, reason in download.ignored.items():
         log.info("Ignored %s: %s.", path, reason)
     if not (inputs.key or inputs.assignment or any(each.files for each in download.students)):
@@ -139,7 +145,7 @@ def _students(
 
 
 def _entries(
-    inputs: Inputs,
+    inputs: GradingInputs,
     course: Course,
     students: Sequence[Submission],
     known: Directory,
@@ -190,7 +196,7 @@ def _automatic_results(
     students: Sequence[Submission],
     outcomes: Iterable[tuple[str, Outcome]],
     grader: Grader,
-    comparer: Comparer,
+    comparer: CodeComparer,
 ) -> list[Result]:
     """Return each student's automatic marks, with a note on any code that matches a solution."""
     members = teams(students)

@@ -22,7 +22,7 @@ from classbook.course.checking.drawing import Drawing
 from classbook.course.checking.findings import Mark
 from classbook.course.checking.verdicts import Verdict
 from classbook.course.checking.worked import WorkedExample
-from classbook.course.marking.result import Entries, Extra, Kind, Note, Result
+from classbook.course.marking.result import Entries, Extra, ExtraKind, Note, Result
 from classbook.course.sandbox.jobs import Outcome
 from classbook.course.submissions.submission import Submission, Timing
 from classbook.errors import InputError
@@ -31,7 +31,7 @@ from classbook.files import printable
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"clbk")  # It tells a store from anyone else's database.
 UNUSED_CACHE_DAYS = 30  # Students' marks should not lie forgotten in a cache for longer.
-WAIT_SECONDS = 60  # for another run that has the same store open
+WAIT_SECONDS = 60  # A run waits this long for another that has the same store open.
 
 # A list or a dict is held as JSON, and a time in ISO 8601.
 SCHEMA = f"""
@@ -70,10 +70,12 @@ COMMIT;
 
 
 def path_beside(gradebook: Path) -> Path:
+    """Return the path of a gradebook's store."""
     return gradebook.with_name(f"{gradebook.name}.sqlite")
 
 
 def cache_folder() -> Path:
+    """Return where the stores of runs with no gradebook are kept."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "classbook", "grading")
 
 
@@ -326,7 +328,7 @@ def _mark(row: sqlite3.Row) -> Mark:
 
 
 def _extra(row: sqlite3.Row) -> Extra:
-    return Extra(Kind(row["kind"]), row["name"], row["score"], row["points"], row["output"])
+    return Extra(ExtraKind(row["kind"]), row["name"], row["score"], row["points"], row["output"])
 
 
 def _entries(row: sqlite3.Row) -> Entries:

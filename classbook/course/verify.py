@@ -43,16 +43,7 @@ def verify(source: Source, with_mutants: bool) -> bool:
     say(f"{source.name}: the skeleton earns {sum(free.values()):g}/{total:g}.")
     for name in source.assignment.recordings["inside"]:
         say(f'{source.name}: "{name}" runs in the student\'s process. Only its results are safe.')
-    for edit, verdicts in zip(source.variants, edited, strict=False):
-        if _lost(verdicts):
-            faults.append(f"{edit.where}: this variant loses points, so it is a mistake.")
-    for edit, verdicts in zip(source.mistakes, edited[len(source.variants) :], strict=True):
-        fault = _fault(edit, verdicts)
-        say(f"  loses {_lost(verdicts):<4g} {'FAULT' if fault else 'named'}  {edit.advice}")
-        if source.assignment.steps and _lost(verdicts):
-            say(f"{'':20}{_pointing(source, edit, verdicts)[1]}")
-        if fault:
-            faults.append(f"{edit.where}: {fault}")
+    faults += _judge_edits(source, edited)
     with source.faults_named():
         if draw_sheets(source.assignment, KEYLESS_SEED, SAMPLE_IDS)["0"]:
             say(f"{source.name}: the written problems can be drawn for {len(SAMPLE_IDS)} students.")
@@ -158,3 +149,19 @@ def _fault(edit: Edit, verdicts: Verdicts) -> str:
         "this mistake loses points, but is not named. Another mistake has the same results, or "
         "only a property catches it: then give the property's `assert` the advice as its message."
     )
+
+
+def _judge_edits(source: Source, edited: list[Verdicts]) -> list[str]:
+    """Print what each mistake loses, and return the faults. The variants' verdicts come first."""
+    faults = []
+    for edit, verdicts in zip(source.variants, edited, strict=False):
+        if _lost(verdicts):
+            faults.append(f"{edit.where}: this variant loses points, so it is a mistake.")
+    for edit, verdicts in zip(source.mistakes, edited[len(source.variants) :], strict=True):
+        fault = _fault(edit, verdicts)
+        say(f"  loses {_lost(verdicts):<4g} {'FAULT' if fault else 'named'}  {edit.advice}")
+        if source.assignment.steps and _lost(verdicts):
+            say(f"{'':20}{_pointing(source, edit, verdicts)[1]}")
+        if fault:
+            faults.append(f"{edit.where}: {fault}")
+    return faults

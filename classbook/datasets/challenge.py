@@ -15,10 +15,12 @@ TEST_FILE = "challengeTestUnlabeled.dat"
 
 @dataclass
 class Challenge:
+    """n x d labelled rows, and the rows to predict."""
+
     X: np.ndarray
     y: np.ndarray
     X_test: np.ndarray
-    y_test: np.ndarray | None = None  # known only for the stand-in
+    y_test: np.ndarray | None = None  # These are known only for the stand-in.
     stand_in: bool = False
 
 

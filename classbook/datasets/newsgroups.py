@@ -1,18 +1,16 @@
 """hw1's corpus, 20 Newsgroups: its three forms on disk, their cache, and a stand-in."""
 
-import hashlib
 import io
 import logging
 import os
 import tarfile
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from zipfile import BadZipFile
 
 import numpy as np
+from joblib import Memory
 from scipy import sparse
 
 from classbook.datasets.folder import all_or_none, data_folder, reading
@@ -23,10 +21,10 @@ ARCHIVE = "20news-bydate.tar.gz"
 FOLDERS = ("20news-bydate-train", "20news-bydate-test")
 TRIPLETS = ("train.data", "train.label", "test.data", "test.label")
 ENCODING = "latin-1"
-CACHE_FORMAT = 1
+CACHE_FORMAT = 2  # Raise this when a reader changes, so that the cache is made anew.
 
 log = logging.getLogger(__name__)
-Posts = dict[tuple[str, str], str]  # (group, file name) -> text
+Posts = dict[tuple[str, str], str]  # Each text goes by its group and its file's name.
 
 
 @dataclass
@@ -81,7 +79,7 @@ def _read_archive(path: Path) -> Corpus:
                 if file and not parts[2].startswith("."):
                     halves[parts[0]][parts[1], parts[2]] = file.read().decode(ENCODING)
         while archive.fileobj and archive.fileobj.read(1 << 20):
-            pass  # gzip verifies its checksum only at the very end
+            pass  # gzip verifies its checksum only at the very end.
         return _count_words(*halves.values())
 
 
@@ -175,39 +173,16 @@ def _cached(paths: list[Path], read: Callable[..., Corpus]) -> Corpus:
     roots = [str(path.resolve()) for path in paths if path.exists()]
     files = roots + [f"{d}/{n}" for root in roots for d, _, names in os.walk(root) for n in names]
     stamps = [(file, (s := os.stat(file)).st_size, s.st_mtime_ns) for file in sorted(files)]
-    key = hashlib.sha256(repr((CACHE_FORMAT, stamps)).encode()).hexdigest()[:20]
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    cache = home / "classbook" / f"newsgroups-{key}.npz"
-    with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):  # then read the source
-        return _load_arrays(cache)
+    try:
+        memory = Memory(home / "classbook", verbose=0)
+    except OSError:  # A read-only home only costs time.
+        memory = Memory(None)
+    # joblib warns of a damaged cache, and then reads the files again.
+    return memory.cache(_read, ignore=["read"])(read, paths, stamps, CACHE_FORMAT)
+
+
+def _read(read: Callable[..., Corpus], paths: list[Path], *_version: object) -> Corpus:
+    """The further arguments only tell one entry of the cache from another."""
     log.info("Reading %s", paths[0])
-    corpus = read(*paths)
-    with suppress(OSError), replacing(cache) as scratch:  # a read-only home only costs time
-        _save_arrays(scratch, corpus)
-    return corpus
-
-
-def _save_arrays(path: Path, corpus: Corpus) -> None:
-    arrays = {}
-    for half in ("train", "test"):
-        arrays[f"{half}_labels"] = getattr(corpus, f"{half}_labels")
-        for part in ("data", "indices", "indptr"):
-            arrays[f"{half}_{part}"] = getattr(getattr(corpus, half), part)
-    for names in ("words", "groups"):
-        arrays[names] = np.frombuffer("\n".join(getattr(corpus, names)).encode(), np.uint8)
-    np.savez(path, **arrays)
-
-
-def _load_arrays(path: Path) -> Corpus:
-    with np.load(path, allow_pickle=False) as saved:
-        words, groups = (saved[key].tobytes().decode().split("\n") for key in ("words", "groups"))
-        y = saved["train_labels"]
-        y_test = saved["test_labels"]
-        train, test = (
-            sparse.csc_matrix(
-                tuple(saved[f"{half}_{part}"] for part in ("data", "indices", "indptr")),
-                (len(words), len(labels)),
-            )
-            for half, labels in (("train", y), ("test", y_test))
-        )
-    return Corpus(train, test, y, y_test, words, groups)
+    return read(*paths)

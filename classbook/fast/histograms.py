@@ -28,8 +28,9 @@ class Slots(NamedTuple):
     category or a word costs time only in the rows that have it.
     """
 
-    firsts: np.ndarray  # d + 1: where each column's bins begin. Its last is for missing values.
-    starts: np.ndarray  # n + 1: where each row's places begin
+    # Each column's bins begin at one of these d + 1. Its last bin is for missing values.
+    firsts: np.ndarray
+    starts: np.ndarray  # Each of the n rows' places begin at one of these n + 1.
     places: np.ndarray
 
     @classmethod

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def add_commands(commands: Any) -> None:
+    """Add `run` and its three steps to the command line."""
     for name, steps, summary in (
         ("run", {"challenge", "newsgroups", "writeup"}, "do both assignments: the next three"),
         ("challenge", {"challenge"}, "hw3: tune two classifiers and write their predictions"),
@@ -85,7 +86,8 @@ def _load_data(args: Namespace) -> tuple["Challenge | None", "Corpus | None"]:
     from classbook.datasets.challenge import load_challenge
     from classbook.datasets.newsgroups import load_newsgroups, stand_in_corpus
 
-    challenge = corpus = None
+    challenge = None
+    corpus = None
     if "challenge" in args.steps:
         challenge = load_challenge(args.data)
     if "newsgroups" in args.steps:

@@ -17,6 +17,7 @@ from classbook.report.plots import (
 
 
 def hw3_figures(challenge: dict) -> dict[str, Figure]:
+    """Return hw3's figures by name, from the challenge's results."""
     boosted = challenge["BoostedDT"]
     return {
         "reject": _expected_loss([[0, 10], [5, 0], [3, 3]]),
@@ -27,6 +28,7 @@ def hw3_figures(challenge: dict) -> dict[str, Figure]:
 
 
 def hw1_figures(newsgroups: dict) -> dict[str, Figure]:
+    """Return hw1's figures by name, from the results on the newsgroups."""
     return {
         "alpha": _validation_curve(newsgroups["bernoulli"], r"naive Bayes: $\alpha$"),
         "depth": _validation_curve(newsgroups["tree"], "decision tree: depth limit", base=2),

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Split:
+class WordSplit:
     """Training and test documents (d x n), reduced to the `words` that the training ones chose."""
 
     words: np.ndarray
@@ -38,10 +38,10 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Learner:
+class TunableClassifier:
     """A classifier with one setting to tune. `train_each` returns a model for each value given."""
 
-    train_each: Callable[[Split, Sequence[float]], list[dict]]
+    train_each: Callable[[WordSplit, Sequence[float]], list[dict]]
     predict: Callable[[sparse.csc_matrix, dict], np.ndarray]
     default: float
     grid: tuple[float, ...]
@@ -50,11 +50,11 @@ class Learner:
         return float(np.mean(self.predict(data, model) == labels))
 
 
-def _train_bernoulli(split: Split, alphas: Sequence[float]) -> list[dict]:
+def _train_bernoulli(split: WordSplit, alphas: Sequence[float]) -> list[dict]:
     return [naive_bayes_train(split.train, split.train_labels, {"alpha": a}) for a in alphas]
 
 
-def _train_trees(split: Split, depths: Sequence[float]) -> list[dict]:
+def _train_trees(split: WordSplit, depths: Sequence[float]) -> list[dict]:
     """A greedy tree's top is the same at any depth, so only the deepest tree is grown."""
     deepest = decision_tree_train(split.train, split.train_labels, {"max_depth": max(depths)})
     return [cut_to_depth(deepest, depth) for depth in depths]
@@ -68,8 +68,8 @@ def _predict_by_tree(data: sparse.csc_matrix, tree: dict) -> np.ndarray:
 ALPHAS = (1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.1, 1, 10)
 DEPTHS = (2, 4, 8, 16, 32, 64, 128)
 LEARNERS = {
-    "bernoulli": Learner(_train_bernoulli, naive_bayes_predict, default=1, grid=ALPHAS),
-    "tree": Learner(_train_trees, _predict_by_tree, default=16, grid=DEPTHS),
+    "bernoulli": TunableClassifier(_train_bernoulli, naive_bayes_predict, default=1, grid=ALPHAS),
+    "tree": TunableClassifier(_train_trees, _predict_by_tree, default=16, grid=DEPTHS),
 }
 
 
@@ -113,14 +113,14 @@ def select_words(
     train_labels: np.ndarray,
     test: sparse.csc_matrix,
     test_labels: np.ndarray,
-) -> Split:
+) -> WordSplit:
     """Keep the words of highest gain in the training documents, the best first."""
     gain = calculate_information_gain(train, train_labels)
     words = np.argsort(-gain, kind="stable")[:WORDS]
     # Taking the rows by way of CSR leaves each column sorted. Else every fit would sort a copy.
     train = train.tocsr()[words].tocsc()
     test = test.tocsr()[words].tocsc()
-    return Split(words, train, train_labels, test, test_labels)
+    return WordSplit(words, train, train_labels, test, test_labels)
 
 
 def cross_validate_grids(
@@ -138,7 +138,10 @@ def cross_validate_grids(
 
 
 def _score_fold(
-    learners: dict[str, Learner], data: sparse.csc_matrix, labels: np.ndarray, held_out: np.ndarray
+    learners: dict[str, TunableClassifier],
+    data: sparse.csc_matrix,
+    labels: np.ndarray,
+    held_out: np.ndarray,
 ) -> dict[str, list[float]]:
     """Return each learner's accuracy on the held-out documents, at each value of its grid."""
     split = select_words(data[:, ~held_out], labels[~held_out], data[:, held_out], labels[held_out])
@@ -149,7 +152,9 @@ def _score_fold(
     return scores
 
 
-def _study(learner: Learner, cv_accuracy: list[float], split: Split, n_groups: int) -> dict:
+def _study(
+    learner: TunableClassifier, cv_accuracy: list[float], split: WordSplit, n_groups: int
+) -> dict:
     """Test the learner with its default setting, and with the one that cross-validation chose."""
     values = {"default": learner.default, "chosen": learner.grid[np.argmax(cv_accuracy)]}
     models = dict(zip(values, learner.train_each(split, list(values.values())), strict=True))
@@ -166,7 +171,7 @@ def _study(learner: Learner, cv_accuracy: list[float], split: Split, n_groups: i
     return study
 
 
-def _first_levels(corpus: Corpus, split: Split) -> dict:
+def _first_levels(corpus: Corpus, split: WordSplit) -> dict:
     """Return the top of the tree as nested dicts, with its words and groups by name."""
     [tree] = _train_trees(split, [LEVELS_SHOWN])
 

@@ -8,7 +8,7 @@ from classbook.files import write_whole
 
 FORMAT = 1
 NAME = "results.json"
-NO_NETID = "writeup"  # stands in the files' names, but is no author
+NO_NETID = "writeup"  # This stands in the files' names, but is no author.
 
 
 def read_results(folder: Path) -> dict:
@@ -18,12 +18,12 @@ def read_results(folder: Path) -> dict:
         return {"format": FORMAT}
     try:
         results = json.loads(path.read_bytes())
-        newer = results["format"] > FORMAT
+        is_newer = results["format"] > FORMAT
     except (ValueError, KeyError, TypeError):
         raise InputError(
             f"{path} is damaged or not classbook's: move it, or change --out."
         ) from None
-    if newer:
+    if is_newer:
         raise InputError(f"{path} has format {results['format']}, which needs a newer classbook.")
     return results
 

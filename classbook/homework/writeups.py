@@ -41,6 +41,7 @@ def write_up(folder: Path, netid: str) -> tuple[list[Path], list[str]]:
 
 
 def _zip_hw3(pdf: Path) -> Path:
+    """Pack the files that hw3 asks for, and return the zip's path."""
     predictions = [pdf.with_name(f"predictions-{m}.dat") for m in ("BestClassifier", "BoostedDT")]
     modules = map(module_file, ("boostedDT", "bestClassifier", "naiveBayes"))
     path = pdf.with_suffix(".zip")

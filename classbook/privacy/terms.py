@@ -30,7 +30,8 @@ class TermCounts:
 
     rows: dict[int, float] = field(default_factory=dict)  # by key. A sample stands for more rows.
     spellings: dict[int, str] = field(default_factory=dict)
-    holders: dict[int, int] = field(default_factory=dict)  # the rows seen, of the other keys
+    # For each of the other keys, so many rows were seen.
+    holders: dict[int, int] = field(default_factory=dict)
 
     def __contains__(self, term: object) -> bool:
         return isinstance(term, str) and key_of(term) in self.rows

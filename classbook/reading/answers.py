@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-MAX_ANSWERS = 50
+MAX_ANSWERS = 50  # No question offers more.
 MIN_PAIRS = 6  # Fewer different ones, with no longer list, are taken for decimals.
 LISTED = re.compile(r"(?:0|[1-9]\d?)(?: ?[,;] ?(?:0|[1-9]\d?))*")
 
@@ -26,7 +26,11 @@ def are_answer_lists(cells: Iterable[str]) -> bool:
         return False
     if any(len(each) > 2 for each in lists):
         return True
-    # Decimals would include 2,2 or 3,2, or else have a few fractions, as half marks do.
+    return _are_pairs_of_answers(lists)
+
+
+def _are_pairs_of_answers(lists: list[list[str]]) -> bool:
+    """Decimals would include 2,2 or 3,2, or else have only a few fractions, as half marks do."""
     pairs = {tuple(each) for each in lists if len(each) == 2}
     if any(int(first) > int(second) for first, second in pairs):  # Forms list answers in order.
         return False

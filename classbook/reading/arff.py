@@ -19,12 +19,13 @@ _ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\w*)\s*(.
 _WEIGHTED = re.compile(r"(.*[^\s,])[\s,]+\{\s*([^\s{},]+)\s*\}")
 WEIGHT_COLUMN = "ARFF row weight"
 _TYPES = {"integer": "numeric", "date": "string"}
-# Java's SimpleDateFormat, in strptime's terms.
+# These are the fields of Java's SimpleDateFormat, in strptime's terms.
 _FIELDS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "EEEE": "%A", "EEE": "%a"}
 _FIELDS |= {letter: f"%{code}" for letter, code in zip("MdHhmsSaZX", "mdHIMSfpzz", strict=True)}
 
 
 def open_arff(stream: Stream, options: Reading, hints: Hints) -> Table:
+    """Return an ARFF file's table. Any rows' weights become its first column."""
     patterns: dict[str, str] = {}
     weights: list[str] = []
     try:

@@ -4,6 +4,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -15,40 +16,50 @@ from classbook.reading.columns import open_columns
 from classbook.reading.frames import Table
 from classbook.reading.labels import R_BLANK, are_codes_like_na, check_class_count
 from classbook.reading.matching import find_column
-from classbook.reading.messages import MOST_LISTED, ColumnDoubt, counted, rows_named, some, warn
+from classbook.reading.messages import (
+    MAX_LISTED,
+    ColumnDoubt,
+    counted,
+    format_list,
+    rows_named,
+    warn,
+)
+from classbook.reading.non_data_rows import EMPTY, mark_non_data_rows
 from classbook.reading.numbers import read_number
 from classbook.reading.options import MAX_CLASSES, Reading
 from classbook.reading.ordering import read_cells, read_weights
 from classbook.reading.schema import Schema
-from classbook.reading.strays import EMPTY, mark_strays
 
-Name: TypeAlias = str | int  # a column's name, or its position from 1
-Beside: TypeAlias = Mapping[str, Name | None]  # a flag, and the column that it names
-WEIGHT = "--weight"  # the one that holds numbers. The others are read as text.
-ALL = ("every column",)  # for `keep`
+Name: TypeAlias = str | int  # This is a column's name, or its position from 1.
+ExtraColumns: TypeAlias = Mapping[str, Name | None]  # Each flag has the column that it names.
+WEIGHT = "--weight"  # This one holds numbers. The others are read as text.
+ALL = ("every column",)  # `keep` may be this.
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class Examples:
-    rows: pd.DataFrame  # typed, and indexed by row number or by each document's path
-    labels: np.ndarray  # empty unless they were asked for
-    index: pd.Index  # the caller's own, or else each document's path, or positions from 0
-    kept: pd.DataFrame  # columns as the input spells them
+    """Some typed rows, with all that was read beside them. Each array has an entry for each row."""
+
+    rows: pd.DataFrame  # They are typed, and indexed by row number or by each document's path.
+    labels: np.ndarray  # There are none unless they were asked for.
+    index: pd.Index  # It is the caller's own, or else each document's path, or positions from 0.
+    kept: pd.DataFrame  # These columns are as the input spells them.
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
-    beside: dict[str, np.ndarray] = field(default_factory=dict)  # the columns that flags name
-    unlabelled: pd.DataFrame | None = None  # typed rows that lack a label, if they were asked for
-    label_dtype: object = None  # of a DataFrame's label column
-    insisted: Collection[str] = ()  # the columns whose kind the user has named
-    strays: Collection = ()  # rows that are not data, and keep their places as blank ones
-    unanswered: Collection = ()  # those of them that get no prediction, which in a file is all
-    doubts: Sequence[ColumnDoubt] = ()  # of new data
+    # These are the columns that flags name.
+    extra_columns: dict[str, np.ndarray] = field(default_factory=dict)
+    unlabelled: pd.DataFrame | None = None  # These typed rows lack a label, and were asked for.
+    label_dtype: object = None  # This is the type of a DataFrame's label column.
+    insisted: Collection[str] = ()  # The user has named the kind of these columns.
+    non_data_rows: Collection = ()  # These keep their places as blank rows.
+    unanswered: Collection = ()  # These of them get no prediction, which in a file is all.
+    doubts: Sequence[ColumnDoubt] = ()  # Only new data has any.
 
     @property
     def weights(self) -> np.ndarray | None:
-        return self.beside.get(WEIGHT)
+        return self.extra_columns.get(WEIGHT)
 
     def class_numbers(self) -> tuple[list, np.ndarray]:
         """Return the sorted labels, and each row's place among them."""
@@ -56,15 +67,21 @@ class Examples:
         return classes.tolist(), y
 
     def take(self, places: np.ndarray) -> "Examples":
+        """Return the examples at these positions."""
         names = "rows", "labels", "index", "kept", "groups", "times"
         arrays = {name: getattr(self, name) for name in names}
         taken = {name: v.take(places, axis=0) for name, v in arrays.items() if v is not None}
-        return replace(self, **taken, beside={flag: v[places] for flag, v in self.beside.items()})
+        return replace(
+            self, **taken, extra_columns={flag: v[places] for flag, v in self.extra_columns.items()}
+        )
 
 
 class Batches:
-    """One reading of a table. Given the `label` column, rows that lack a label are left out.
-    So are those that weigh 0 by --weight."""
+    """One reading of a table.
+
+    Given the `label` column, rows that lack a label are left out. So are those that weigh 0 by
+    --weight.
+    """
 
     def __init__(
         self,
@@ -72,16 +89,18 @@ class Batches:
         label: str | None,
         keep: Sequence[Name],
         options: Reading,
-        beside: Beside,
+        extra_columns: ExtraColumns,
         unlabelled: bool = False,
     ) -> None:
         """With `unlabelled`, the rows that lack a label are `set_aside`, with no warning."""
         self.options = options
         self.set_aside: list[pd.DataFrame] | None = [] if unlabelled else None
-        self.beside = {f: find_column(n, table, f) for f, n in beside.items() if n is not None}
+        self.extra_columns = {
+            f: find_column(n, table, f) for f, n in extra_columns.items() if n is not None
+        }
         if table.weight and label is not None:
-            self.beside.setdefault(WEIGHT, table.weight)
-        self.weight = self.beside.get(WEIGHT)
+            self.extra_columns.setdefault(WEIGHT, table.weight)
+        self.weight = self.extra_columns.get(WEIGHT)
         if self.weight is not None and self.weight == label:
             raise InputError(f"Column {label!r} is the label. Choose another with --label.")
         self.table = table
@@ -89,13 +108,14 @@ class Batches:
         keep = [keep] if isinstance(keep, str) else keep
         named = table.names if tuple(keep) == ALL else keep
         self.keep = list(dict.fromkeys(find_column(name, table, "--keep") for name in named))
-        self.count = self.empty = 0
+        self.count = 0
+        self.empty = 0
         self.classes: Counter = Counter()
 
     def chunks(
         self, missing: Collection[str], keeps_na: bool
     ) -> Iterator[tuple[pd.DataFrame, pd.Index]]:
-        """Yield each chunk with the strays that are still in it, and name all such rows at last.
+        """Yield each chunk with its rows that are not data, and name all such rows at last.
 
         R's NA is a blank label, unless the other labels are codes like it or the caller `keeps_na`.
         """
@@ -104,37 +124,36 @@ class Batches:
         named: dict[str, list] = defaultdict(list)
         unlabelled = []
         count = 0
-        weightless = 0
-        for chunk, found in mark_strays(self.table, whole=self.label is not None):
+        has_zero_weights = False
+        for chunk, found in mark_non_data_rows(self.table, has_all_columns=self.label is not None):
             for what, rows in found.items():
                 named[what] += rows
-            strays = pd.Index([row for rows in found.values() for row in rows]).unique()
+            non_data_rows = pd.Index(list(chain(*found.values()))).unique()
             if self.label is not None:
-                chunk = chunk.drop(strays)
-                strays = strays[:0]
+                chunk = chunk.drop(non_data_rows)
+                non_data_rows = non_data_rows[:0]
                 codes, labels = pd.factorize(as_text(chunk[self.label]))
                 seen.update(labels[:MAX_CLASSES])
-                blanks = missing if keeps_na or are_codes_like_na(seen) else [*missing, R_BLANK]
-                absent = [_is_missing(text, blanks) for text in labels.tolist()]
-                blank = np.array(absent, bool)[codes]
-                has_blank_na |= R_BLANK in labels and blanks is not missing
-                unlabelled += chunk.index[blank].tolist()
-                if self.set_aside is not None:
-                    self.set_aside.append(chunk[blank])
-                chunk = chunk[~blank] if blank.any() else chunk
+                is_na_blank = not (keeps_na or are_codes_like_na(seen))
+                has_blank_na |= is_na_blank and R_BLANK in labels
+                blanks = [*missing, R_BLANK] if is_na_blank else missing
+                is_blank = np.array([_is_missing(text, blanks) for text in labels.tolist()], bool)
+                unlabelled += chunk.index[is_blank[codes]].tolist()
+                chunk = self._without_unlabelled(chunk, is_blank[codes])
             if len(chunk) and self.weight is not None:
                 weights = self._read(chunk, WEIGHT)
                 chunk = chunk[weights > 0]
-                weightless = weightless + np.sum(weights == 0)
+                has_zero_weights |= not weights.all()
             count += len(chunk)
             if len(chunk):
-                yield chunk, strays
-        if weightless and not count:
+                yield chunk, non_data_rows
+        if has_zero_weights and not count:
             raise InputError(f"{self.table.source}: every weight ({self.weight!r}) is zero.")
-        self._name_strays(named)
+        self._name_non_data_rows(named)
         self._name_unlabelled(unlabelled, count, has_blank_na)
 
     def examples(self, chunk: pd.DataFrame, rows: pd.DataFrame, labels: np.ndarray) -> Examples:
+        """Return a chunk's typed rows and labels as the next batch, and count them."""
         table = self.table
         first = self.count
         self.count += len(chunk)
@@ -143,11 +162,18 @@ class Batches:
         index = chunk.index if isinstance(chunk.index[0], str) else pd.RangeIndex(first, self.count)
         if table.index is not None:
             index = table.index if len(chunk) == len(table.index) else table.index[chunk.index - 1]
-        beside = {flag: self._read(chunk, flag) for flag in self.beside}
-        return Examples(rows, labels, index, chunk[self.keep], beside=beside)
+        extra_columns = {flag: self._read(chunk, flag) for flag in self.extra_columns}
+        return Examples(rows, labels, index, chunk[self.keep], extra_columns=extra_columns)
+
+    def _without_unlabelled(self, chunk: pd.DataFrame, is_blank: np.ndarray) -> pd.DataFrame:
+        if self.set_aside is not None:
+            self.set_aside.append(chunk[is_blank])
+        return chunk[~is_blank] if is_blank.any() else chunk
 
     def _read(self, chunk: pd.DataFrame, flag: str) -> np.ndarray:
-        [column] = open_columns(chunk, [self.beside[flag]], self.table, self.options).values()
+        [column] = open_columns(
+            chunk, [self.extra_columns[flag]], self.table, self.options
+        ).values()
         return read_weights(column) if flag == WEIGHT else read_cells(column)
 
     def summarise(self, schema: Schema, used: Collection[str], notes: Sequence[str] = ()) -> None:
@@ -159,17 +185,19 @@ class Batches:
             parts[0] += " (a document each)" if table.documents else " (no header)"
         parts.append("columns: " + ", ".join(f"{n} {kind}" for kind, n in kinds.items()))
         if self.classes:
-            names = some(str(label) for label in sorted(self.classes))
+            names = format_list(str(label) for label in sorted(self.classes))
             parts.append(f"label {schema.label!r}; {len(self.classes)} classes: {names}")
         used = {*used, *(self.keep if self.label is None else [self.label])}
         unused = [] if table.documents else [name for name in table.names if name not in used]
         skipped = table.skipped | {"empty row": self.empty}
         out = [counted(n, what) for what, n in skipped.items() if n]
-        out += [f"{n!r} ({schema.left_out.get(n, 'not needed')})" for n in unused[:MOST_LISTED]]
-        parts += [*notes[:MOST_LISTED], *[f"left out: {', '.join(out)}"] * bool(out)]
+        out += [f"{n!r} ({schema.left_out.get(n, 'not needed')})" for n in unused[:MAX_LISTED]]
+        parts += notes[:MAX_LISTED]
+        if out:
+            parts.append(f"left out: {', '.join(out)}")
         log.info("%s.", "; ".join(parts))
 
-    def _name_strays(self, named: dict[str, list]) -> None:
+    def _name_non_data_rows(self, named: dict[str, list]) -> None:
         fate = "keeps its place, with a blank prediction"
         if self.table.index is not None:
             fate = "keeps its place, but its prediction means nothing"
@@ -188,7 +216,7 @@ class Batches:
                 "Choose another with --label."
             )
         if not count:
-            hint = " If its one row is data, pass --no-header." * bool(self.table.delimiter)
+            hint = " If its one row is data, pass --no-header." if self.table.delimiter else ""
             raise InputError(f"{source} has no rows.{hint}")
         if unlabelled and self.set_aside is None:
             hint = ""

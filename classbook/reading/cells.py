@@ -1,6 +1,7 @@
 """The second stage: a delimited file or a workbook, as chunks of text cells."""
 
 import csv
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -26,10 +27,11 @@ from classbook.reading.streams import Stream, read_lines
 
 CHUNK_ROWS = 50_000
 CHUNK_BYTES = 2**22
-COLUMN_BYTES = 2**19  # more for each column, since each costs time per chunk
-BLOCK_CELLS = 30_000  # about this many are Python's strings at a time, which are large
-GRID_CELLS = 4_000_000  # but a wide chunk of so many is kept as those, in one block
-SAMPLE_ROWS = 200  # that show how a file is laid out
+COLUMN_BYTES = 2**19  # A chunk gets so many more for each column, since each costs time per chunk.
+BLOCK_CELLS = 30_000  # About so many are Python's strings at a time, as those are large.
+# But a wide chunk of up to so many is kept as such strings, in one block.
+MAX_WIDE_CELLS = 4_000_000
+SAMPLE_ROWS = 200  # So many show how a file is laid out.
 SPACES = " \t\r\n\xa0\ufeff\u200b"
 
 
@@ -38,10 +40,10 @@ class Grid:
     """Rows of any length, whose cells lie end to end in one array."""
 
     cells: pa.Array
-    rows: np.ndarray  # their numbers, as a spreadsheet shows them
+    rows: np.ndarray  # These are their numbers, as a spreadsheet shows them.
     starts: np.ndarray
     lengths: np.ndarray
-    used: np.ndarray  # each row's cells up to the last that holds anything
+    used: np.ndarray  # This counts each row's cells up to the last that holds anything.
 
     def __getitem__(self, chosen: Any) -> "Grid":
         parts = self.rows, self.starts, self.lengths, self.used
@@ -54,12 +56,14 @@ class Grid:
     def frame(self, names: Sequence) -> pd.DataFrame:
         """Return the first columns, with a blank for each cell that a row lacks."""
         places = np.arange(len(names))[:, None]
-        wide = is_wide(len(self.rows), len(names)) and len(self.rows) * len(names) <= GRID_CELLS
+        is_one_block = (
+            is_wide(len(self.rows), len(names)) and len(self.rows) * len(names) <= MAX_WIDE_CELLS
+        )
         columns = [
             self.cells.take(pa.array((self.starts + j).ravel(), mask=(self.lengths <= j).ravel()))
-            for j in ([places] if wide else places)
+            for j in ([places] if is_one_block else places)
         ]
-        if wide:
+        if is_one_block:
             grid = columns[0].fill_null("").to_numpy(zero_copy_only=False).reshape(len(names), -1)
             return pd.DataFrame(grid.T, self.rows, names, dtype=object)
         arrays = (pd.array(column.fill_null(""), "str") for column in columns)
@@ -68,14 +72,18 @@ class Grid:
 
 @dataclass
 class Cells:
+    """A file's cells in chunks, before its titles and header are known."""
+
     grids: Iterator[Grid]
-    delimiter: str = ""  # none in a workbook
+    delimiter: str = ""  # A workbook has none.
     sheet: str | None = None
-    documents: bool = False  # each row is a whole line, and none is a header
-    fractions: pd.DataFrame | None = None  # the numbers that a workbook has typed, by row and place
+    documents: bool = False  # Each row is a whole line, and none is a header.
+    # These are the numbers that a workbook has typed, by row and place.
+    fractions: pd.DataFrame | None = None
 
 
 def split_cells(stream: Stream, options: Reading, hints: Hints) -> Cells:
+    """Return the cells of a delimited file or a workbook."""
     if stream.format == "workbook":
         return _read_sheet(stream, options, hints)
     csv.field_size_limit(MAX_DOCUMENT_BYTES)
@@ -104,9 +112,15 @@ def as_text(column: pd.Series) -> pd.Series:
 
 
 def spell(value: object) -> str:
+    """Return one value as a CSV file would spell it."""
+    if value is None or value is pd.NA or value is pd.NaT:
+        return ""
     if isinstance(value, float):
-        value = None if value != value else int(value) if value.is_integer() else value
-    return "" if value is None or value is pd.NA or value is pd.NaT else str(value).strip(SPACES)
+        if math.isnan(value):
+            return ""
+        if value.is_integer():
+            value = int(value)
+    return str(value).strip(SPACES)
 
 
 def _grids(blocks: Iterator[pa.Array], width: int) -> Iterator[Grid]:
@@ -116,12 +130,12 @@ def _grids(blocks: Iterator[pa.Array], width: int) -> Iterator[Grid]:
     size = 0
     for block in blocks:
         held.append(block)
-        rows = rows + len(block)
-        size = size + block.get_total_buffer_size()
+        rows += len(block)
+        size += block.get_total_buffer_size()
         if rows >= CHUNK_ROWS or size >= CHUNK_BYTES + COLUMN_BYTES * min(width, 150):
             yield _grid(pa.concat_arrays(held), first=done + 1)
             held = []
-            done = done + rows
+            done += rows
             rows = 0
             size = 0
     if held:
@@ -135,7 +149,7 @@ def _grid(records: pa.Array, first: int) -> Grid:
     starts = ends[:-1]
     lengths = np.diff(ends)
     used = lengths
-    if not (lengths.all() and sizes[ends[1:] - 1].all()):  # some row ends with an empty cell
+    if not (lengths.all() and sizes[ends[1:] - 1].all()):  # Some row ends with an empty cell.
         filled = np.r_[-1, np.flatnonzero(sizes)]
         used = (1 + filled[np.searchsorted(filled, ends[1:]) - 1] - starts).clip(min=0)
     return Grid(cells, first + np.arange(len(records)), starts, lengths, used)
@@ -161,7 +175,8 @@ def _read_sheet(stream: Stream, options: Reading, hints: Hints) -> Cells:
         merged = workbook.book.get_sheet_by_name(name).merged_cell_ranges or []
     check_size(stream.source, 0, sheets[name].shape[1])
     grid = sheets[name].to_numpy(object, copy=True)
-    for (top, left), (bottom, _) in merged:  # only downwards: a merged title must stay narrow
+    # A merged cell is copied only downwards, as a merged title must stay narrow.
+    for (top, left), (bottom, _) in merged:
         grid[top : bottom + 1, left : left + 1] = grid[top : top + 1, left : left + 1]
     records = pa.array([list(map(spell, row)) for row in grid.tolist()], RECORDS)
     is_fraction = np.vectorize(isinstance, otypes=[bool])(grid, float)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from classbook.errors import InputError
-from classbook.reading.messages import some, warn
+from classbook.reading.messages import format_list, warn
 from classbook.reading.numbers import is_number
 from classbook.reading.spellings import TRUTHS
 
@@ -33,8 +33,9 @@ class ClassNames:
 
     column: str
     is_exact: bool  # The user has said that every spelling is a class of its own.
-    spellings: dict[str, str] = field(default_factory=dict)  # by key
-    joined: dict[str, str] = field(default_factory=dict)  # each other spelling's class
+    # Each class's key has its usual spelling.
+    spellings: dict[str, str] = field(default_factory=dict)
+    joined: dict[str, str] = field(default_factory=dict)  # Each other spelling has its class.
 
     @classmethod
     def of_model(cls, column: str, classes: Sequence, is_exact: bool) -> Self:
@@ -43,6 +44,7 @@ class ClassNames:
         return cls(column, is_exact or len(spellings) < len(classes), spellings)
 
     def spell(self, labels: np.ndarray) -> np.ndarray:
+        """Return the labels, each in its class's usual spelling."""
         if self.is_exact or labels.dtype != object:
             return labels
         codes, texts = pd.factorize(labels)
@@ -54,10 +56,12 @@ class ClassNames:
         return np.array([self.joined.get(text, text) for text in texts], object)[codes]
 
     def say_which_were_joined(self) -> None:
+        """Warn of every spelling that was changed."""
         if self.joined:
             warn(
-                f"The labels {some(self.joined)} are read as {some(self.joined.values())}. To keep "
-                f"them apart, pass --column '{self.column}=category'."
+                f"The labels {format_list(self.joined)} are read as "
+                f"{format_list(self.joined.values())}. To keep them apart, pass --column "
+                f"'{self.column}=category'."
             )
 
     def _require_one_class(self, usual: str, other: str) -> None:
@@ -67,6 +71,6 @@ class ClassNames:
         differs_in_case = re.findall(r"\w", usual) != re.findall(r"\w", other)
         if is_code and differs_in_case and key not in SHORT_WORDS:
             raise InputError(
-                f"The labels {some([usual, other])} may be one class or two. If they are one, "
-                f"spell them alike. If they are two, pass --column '{self.column}=category'."
+                f"The labels {format_list([usual, other])} may be one class or two. If they are "
+                f"one, spell them alike. If they are two, pass --column '{self.column}=category'."
             )

@@ -24,20 +24,23 @@ from classbook.reading.messages import ColumnDoubt
 from classbook.reading.numbers import USUAL_BLANKS, is_blank, plain_values
 from classbook.reading.options import Reading, is_wide
 
-SAMPLE_CELLS = 1000
-SLAB = 500_000  # cells of a wide chunk that are parsed together
+SAMPLE_CELLS = 1000  # About so many are enough to tell what a column holds.
+SLAB_CELLS = 500_000  # So many cells of a wide chunk are parsed together.
 
 
 @dataclass
 class Column:
+    """One column of a chunk, before it is parsed."""
+
     name: str
     chunk: pd.DataFrame
     source: str
     options: Reading
-    chosen: str | None = None  # the kind that the user or the source has settled
-    alone: bool = False  # there is nothing else to learn from
-    parsed: np.ndarray | None = None  # bare numbers, if they were parsed along with others
-    doubts: list[ColumnDoubt] = field(default_factory=list)  # that parsing it has raised
+    chosen: str | None = None  # The user or the source has settled on this kind.
+    alone: bool = False  # There is nothing else to learn from.
+    # These are its bare numbers, if they were parsed along with others.
+    parsed: np.ndarray | None = None
+    doubts: list[ColumnDoubt] = field(default_factory=list)  # Parsing it has raised these.
 
     @property
     def decimal(self) -> str:
@@ -45,6 +48,7 @@ class Column:
 
     @cached_property
     def raw(self) -> pd.Series:
+        """The cells as the source gave them."""
         return self.chunk[self.name]
 
     @cached_property
@@ -68,7 +72,7 @@ class Column:
     @cached_property
     def counts(self) -> Counter[str]:
         """How many rows hold each cell that is not blank."""
-        (codes, cells) = self.coded
+        codes, cells = self.coded
         counts = Counter[str]()
         for cell, count in zip(cells, np.bincount(codes).tolist(), strict=True):
             if not is_blank(cell) and cell not in self.options.missing:
@@ -89,6 +93,7 @@ class Column:
         return total / max(1, self.sample.total())
 
     def row_of(self, cell: str) -> object:
+        """Return the first row that holds a cell."""
         codes, cells = self.coded
         return self.chunk.index[np.argmax(codes == cells.index(cell))]
 
@@ -105,6 +110,7 @@ class Column:
 
 
 def doubts_of(columns: Iterable[Column]) -> list[ColumnDoubt]:
+    """Return the doubts that parsing these columns has raised."""
     return [doubt for column in columns for doubt in column.doubts]
 
 
@@ -115,6 +121,7 @@ def open_columns(
     options: Reading,
     chosen: Mapping[str, str] | None = None,
 ) -> dict[str, Column]:
+    """Return some of a chunk's columns by name. `chosen` has the kinds that are settled already."""
     options = replace(options, decimal=table.decimal)
     chosen = chosen or {}
     parsed = _bare_numbers(chunk, table, options) if is_wide(*chunk.shape) else {}
@@ -126,17 +133,19 @@ def open_columns(
 
 
 def _bare_numbers(chunk: pd.DataFrame, table: Table, options: Reading) -> Columns:
-    """Return the columns that hold nothing else, parsed many at a time. A leading zero may be a
-    code's, so its column is left for a closer look."""
+    """Return the columns that hold nothing else, parsed many at a time.
+
+    A leading zero may be a code's, so its column is left for a closer look.
+    """
     numbers = chunk.select_dtypes("number", exclude="timedelta")
     values = numbers.to_numpy(float, na_value=np.nan).T
     found = dict(compress(zip(numbers, values, strict=True), ~np.isinf(values).any(axis=1)))
     texts = chunk.select_dtypes("str") if table.typed else chunk
     missing = options.missing
     digits = rf"^-?(0|[1-9]\d*)([{table.decimal}]\d*)?([eE][+-]?\d\d?)?$"
-    step = 1 + SLAB // len(chunk)
+    step = 1 + SLAB_CELLS // len(chunk)
     for slab in (texts.iloc[:, j : j + step] for j in range(0, texts.shape[1], step)):
-        with suppress(ValueError, TypeError):  # a slab may hold cells that are not text
+        with suppress(ValueError, TypeError):  # A slab may hold cells that are not text.
             cells = pa.array(slab.to_numpy(object).T.ravel(), pa.large_string(), from_pandas=True)
             blank = pc.is_in(cells, pa.array([*USUAL_BLANKS, *missing, None], cells.type))
             bare = pc.or_kleene(blank, pc.match_substring_regex(cells, digits))

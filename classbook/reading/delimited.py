@@ -22,9 +22,9 @@ from classbook.reading.streams import Stream
 if TYPE_CHECKING:
     from _csv import Reader
 
-ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
+ONE_COLUMN = "\x1f"  # No text holds this delimiter.
 RECORDS = pa.list_(pa.large_string())
-PLAIN_TEXT = ("", ".txt", ".text")  # endings that do not promise a table
+PLAIN_TEXT = ("", ".txt", ".text")  # These endings do not promise a table.
 
 
 def _parse(lines: Iterable[str], delimiter: str, options: Reading) -> "Reader":
@@ -35,17 +35,20 @@ def _parse(lines: Iterable[str], delimiter: str, options: Reading) -> "Reader":
 
 
 def parse_sample(lines: list[str], delimiter: str, options: Reading) -> list[list[str]]:
+    """Return the cells of the lines that hold anything, and that can be parsed."""
     records: list[list[str]] = []
     parser = _parse(lines, delimiter, options)
     for _ in lines:
-        with suppress(csv.Error):  # the full read reports it
+        with suppress(csv.Error):  # The full reading will report it.
             records.append(next(parser, []))
     return [record for record in records if "".join(record).strip()]
 
 
 def choose_delimiter(lines: list[str], suffix: str, options: Reading, hints: Hints) -> str:
-    """Return the delimiter that gives the most rows one width. A comma may be a decimal mark,
-    so it loses ties."""
+    """Return the delimiter that gives the most rows one width.
+
+    A comma may be a decimal mark, so it loses ties. A space is the last resort.
+    """
 
     def agreeing_rows(delimiter: str) -> int:
         records = parse_sample(lines, delimiter, options) if delimiter in text else []
@@ -54,12 +57,13 @@ def choose_delimiter(lines: list[str], suffix: str, options: Reading, hints: Hin
 
     text = "".join(lines)
     if hints.documents and lines and lines[0].strip(' \r\n"') in hints.names:
-        return ONE_COLUMN  # the column's name, over texts that may all hold commas
-    spaced = suffix in (".dat", ".data", *PLAIN_TEXT) or hints.delimiter == " "
-    for choices in ((hints.delimiter or "").strip(" ,") + "\t;|,", " " * spaced):
-        if agreeing_rows(best := max(choices, key=agreeing_rows, default=ONE_COLUMN)):
-            return best
-    return ONE_COLUMN
+        return ONE_COLUMN  # That is the column's name, over texts that may all hold commas.
+    choices = (hints.delimiter or "").strip(" ,") + "\t;|,"
+    best = max(choices, key=agreeing_rows)
+    if agreeing_rows(best):
+        return best
+    may_be_spaced = suffix in (".dat", ".data", *PLAIN_TEXT) or hints.delimiter == " "
+    return " " if may_be_spaced and agreeing_rows(" ") else ONE_COLUMN
 
 
 def holds_documents(
@@ -86,7 +90,8 @@ def split_lines(
 ) -> Iterator[pa.Array]:
     """Yield lists of cells, `step` rows at a time."""
     done = 0
-    broken: dict[int, bool] = {}  # row of several lines -> whether each line looks like a row
+    # For each row of several lines, this says whether every line looks like a row.
+    broken: dict[int, bool] = {}
     while batch := list(islice(lines, step)):
         if delimiter not in (" ", ONE_COLUMN) and '"' not in "".join(batch):
             # There is nothing to parse, and splitting is four times as fast.
@@ -129,5 +134,5 @@ def _check_quotes(stream: Stream, broken: dict[int, bool], delimiter: str) -> No
     )
     if delimiter == "\t":
         raise InputError(message)
-    if len(rows) == len(broken):  # in prose, commas fall that way now and then by chance
+    if len(rows) == len(broken):  # In prose, commas fall that way now and then by chance.
         warn(message)

@@ -15,10 +15,10 @@ from classbook.reading.options import MAX_DOCUMENT_BYTES, Reading
 from classbook.reading.streams import Stream, is_clutter, members
 from classbook.text import decode
 
-CHUNK_CHARACTERS = 2_000_000
+CHUNK_CHARACTERS = 2_000_000  # A chunk ends once it has so many, which bounds the memory.
 
 
-def open_folder(folder: Path, files: list[str], options: Reading, filed: bool) -> Table:
+def open_folder(folder: Path, files: list[str], options: Reading, by_class: bool) -> Table:
     """Return the documents in order of path, which is the index, each with its top folder."""
 
     def open_file(name: str) -> IO[bytes]:
@@ -26,21 +26,26 @@ def open_folder(folder: Path, files: list[str], options: Reading, filed: bool) -
             raise InputError(f"{folder / name} is not a text file.")
         return (folder / name).open("rb")
 
-    return _documents(str(folder), files, open_file, options, filed)
+    return _documents(str(folder), files, open_file, options, by_class)
 
 
-def open_zipped_folder(stream: Stream, options: Reading, filed: bool) -> Table:
+def open_zipped_folder(stream: Stream, options: Reading, by_class: bool) -> Table:
+    """Return the documents of a zip, as `open_folder` would of the folder."""
     archive = ZipFile(stream.file)
     parts = {zipped_name(archive.getinfo(name)): name for name in members(archive)}
     names = sorted(parts)
-    top = names[0].partition("/")[0] + "/"  # zipping a folder puts its own name above the classes
-    top *= all(name.startswith(top) for name in names)
+    top = names[0].partition("/")[0] + "/"  # Zipping a folder puts its own name above the classes.
+    if not all(name.startswith(top) for name in names):
+        top = ""
     files = [name.removeprefix(top) for name in names]
-    return _documents(stream.source, files, lambda f: archive.open(parts[top + f]), options, filed)
+    return _documents(
+        stream.source, files, lambda f: archive.open(parts[top + f]), options, by_class
+    )
 
 
-def chosen_files(files: list[str], options: Reading, filed: bool) -> list[str]:
-    return [name for name in files if "/" in name or options.lines or not filed]
+def chosen_files(files: list[str], options: Reading, by_class: bool) -> list[str]:
+    """Return the files to read. If they are filed `by_class`, those outside a subfolder are not."""
+    return [name for name in files if "/" in name or options.lines or not by_class]
 
 
 def _documents(
@@ -48,13 +53,13 @@ def _documents(
     files: list[str],
     open_file: Callable[[str], IO[bytes]],
     options: Reading,
-    filed: bool,
+    by_class: bool,
 ) -> Table:
     found = len(files)
-    files = chosen_files(files, options, filed)
+    files = chosen_files(files, options, by_class)
     skipped = {"loose file": found - len(files)}
     if not files:
-        wanted = ": expected a folder of text files for each class, or --lines" * filed
+        wanted = ": expected a folder of text files for each class, or --lines" if by_class else ""
         raise InputError(f"{source} has no documents{wanted}.")
 
     def chunks() -> Iterator[pd.DataFrame]:
@@ -80,20 +85,22 @@ def _documents(
 
 
 def list_files(folder: Path, above: tuple[Path, ...] = ()) -> list[str]:
+    """Return the paths of a folder's files, at any depth, less the clutter."""
     files = []
     for path in sorted(folder.iterdir()):
         if is_clutter(path.name):
             continue
         if not path.is_dir():
             files.append(path.name)
-        elif path.resolve() not in (chain := (*above, folder.resolve())):  # links can form loops
+        elif path.resolve() not in (chain := (*above, folder.resolve())):  # Links can form loops.
             files += [f"{path.name}/{name}" for name in list_files(path, chain)]
     return files
 
 
 def _read(name: str, file: IO[bytes], options: Reading) -> str:
     content = b""
-    while block := file.read(len(content) + 2**16):  # asking for the limit at once allocates it
+    # Asking for the whole limit at once would allocate it.
+    while block := file.read(len(content) + 2**16):
         content += block
         if len(content) > MAX_DOCUMENT_BYTES:
             raise InputError(f"{name} is over {MAX_DOCUMENT_BYTES >> 20} MB, the limit.")

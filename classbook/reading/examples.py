@@ -15,7 +15,7 @@ import pandas as pd
 
 from classbook.errors import InputError
 from classbook.reading.batches import ALL as ALL
-from classbook.reading.batches import Batches, Beside, Name
+from classbook.reading.batches import Batches, ExtraColumns, Name
 from classbook.reading.batches import Examples as Examples
 from classbook.reading.cells import spell
 from classbook.reading.class_names import ClassNames
@@ -40,7 +40,7 @@ from classbook.reading.schema import Schema, learn_schema
 from classbook.reading.spellings import count_values, use_known_spellings, warn_of_lookalikes
 from classbook.reading.tables import Source, open_source
 
-Label: TypeAlias = Name | Collection  # a column, or the labels themselves
+Label: TypeAlias = Name | Collection  # A label is a column, or the labels themselves.
 
 
 def read_training(
@@ -51,18 +51,19 @@ def read_training(
     time: Name | None = None,
     keep: Sequence[Name] = (),
     stream: bool = False,
-    beside: Beside | None = None,
+    extra_columns: ExtraColumns | None = None,
     unlabelled: bool = False,
 ) -> tuple[Schema, Iterator[Examples]]:
     """Return the schema that labelled data shows, and the data: one batch, or many if `stream`."""
     table, label, group, time = _open_training(source, options, label, group, time)
-    batches = Batches(table, label, keep, options, beside or {}, unlabelled)
+    batches = Batches(table, label, keep, options, extra_columns or {}, unlabelled)
     chosen = {find_column(name, table, "--column"): kind for name, kind in options.columns.items()}
     chunks = (chunk for chunk, _ in batches.chunks(options.missing, keeps_na=label in chosen))
     first = next(chunks) if stream and group is None and time is None else _gather(chunks, table)
     following = next(chunks, None)
 
-    chosen |= {} if batches.weight is None else {batches.weight: "weight"}
+    if batches.weight is not None:
+        chosen[batches.weight] = "weight"
     class_names = ClassNames(label, is_exact=label in chosen)
     labels = class_names.spell(read_labels(first[label], table.typed))
     check_labels(labels, label, label in chosen or table.documents, others=first)
@@ -77,12 +78,7 @@ def read_training(
         )
     examples = batches.examples(first, _training_rows(schema, columns), labels)
     examples = replace(examples, groups=groups, times=times, insisted=list(chosen))
-    if batches.set_aside and len(blank := pd.concat(batches.set_aside)):
-        others = schema.rows(open_columns(blank, schema.inputs, table, options))
-        if batches.weight is not None:
-            weights = [read_number(spell(cell), table.decimal) for cell in blank[batches.weight]]
-            others = others[np.not_equal(weights, 0)]
-        examples.unlabelled = others if len(others) else None
+    examples.unlabelled = _unlabelled_rows(batches, schema)
     rest = chain([] if following is None else [following], chunks)
     return schema, _training_batches(examples, rest, batches, schema, class_names)
 
@@ -95,30 +91,29 @@ def read_new(
     keep: Sequence[Name] = (),
     classes: Sequence = (),
     categories: Mapping[str, Collection[str]] | None = None,
-    beside: Beside | None = None,
+    extra_columns: ExtraColumns | None = None,
 ) -> Iterator[Examples]:
-    """Yield further data in batches, read as the schema's own was, and in the spelling of any
-    known `classes` and `categories`.
+    """Yield further data in batches, read as the schema's own was.
 
-    Without a `label` every row comes back. True stands for the schema's label column.
+    Cells take the spelling of any known `classes` and `categories`. Without a `label` every row
+    comes back. True stands for the schema's label column.
     """
     labelled = label is not None and label is not False
     options = schema.settle(options)
-    usual = isinstance(label, bool) or (isinstance(label, str) and label == schema.label)
-    table = open_source(source, options, schema.hints(classes), filed=labelled)
-    table, name = with_label(table, None if usual else label)
+    is_usual_label = isinstance(label, bool) or (isinstance(label, str) and label == schema.label)
+    table = open_source(source, options, schema.hints(classes), by_class=labelled)
+    table, name = with_label(table, None if is_usual_label else label)
     places = match_columns(table, schema, labelled, name)
     label_place = places.get(schema.label)
     used = [places[name] for name in schema.inputs]
-    batches = Batches(table, label_place if labelled else None, keep, options, beside or {})
+    batches = Batches(table, label_place if labelled else None, keep, options, extra_columns or {})
     respelt: dict[str, tuple] = {}
 
     spelt = set(map(spell, classes))
     class_names = ClassNames.of_model(schema.label, classes, label_place in options.columns)
-    for chunk, strays in batches.chunks(
-        set(options.missing) - spelt, R_BLANK in spelt or label_place in options.columns
-    ):
-        data = chunk.drop(strays).reindex(chunk.index) if len(strays) else chunk
+    keeps_na = R_BLANK in spelt or label_place in options.columns
+    for chunk, non_data_rows in batches.chunks(set(options.missing) - spelt, keeps_na):
+        data = chunk.drop(non_data_rows).reindex(chunk.index) if len(non_data_rows) else chunk
         columns = open_columns(data, used, table, options)
         rows = schema.rows({name: columns[places[name]] for name in schema.inputs})
         respelt |= use_known_spellings(rows, categories or {})
@@ -126,9 +121,9 @@ def read_new(
         examples = batches.examples(chunk, rows, like_classes(class_names.spell(labels), classes))
         if table.typed and label_place:
             examples.label_dtype = chunk[label_place].dropna().infer_objects().dtype
-        unanswered = strays if table.index is None else ()
+        unanswered = non_data_rows if table.index is None else ()
         doubts = doubts_of(columns.values())
-        yield replace(examples, strays=strays, unanswered=unanswered, doubts=doubts)
+        yield replace(examples, non_data_rows=non_data_rows, unanswered=unanswered, doubts=doubts)
     notes = [
         f"in {name!r}, {found!r} is read as {meant!r}" for name, (found, meant) in respelt.items()
     ]
@@ -147,7 +142,10 @@ def read_all(batches: Iterable[Examples]) -> Examples:
         labels=np.concatenate([part.labels for part in parts]),
         index=first.index.append([part.index for part in rest]),
         kept=pd.concat(part.kept for part in parts),
-        beside={flag: np.hstack([part.beside[flag] for part in parts]) for flag in first.beside},
+        extra_columns={
+            flag: np.hstack([part.extra_columns[flag] for part in parts])
+            for flag in first.extra_columns
+        },
     )
 
 
@@ -156,7 +154,7 @@ def _open_training(
 ) -> tuple[Table, str, str | None, str | None]:
     """Return the table, and its own names for the three columns."""
     names = [n for n in (label, group, time) if isinstance(n, str) and not n.isdecimal()]
-    table, label = with_label(open_source(source, options, Hints(names), filed=True), label)
+    table, label = with_label(open_source(source, options, Hints(names), by_class=True), label)
     label = label or default_label(table)
     group = None if group is None else find_column(group, table, "--group")
     time = None if time is None else find_column(time, table, "--time")
@@ -170,7 +168,8 @@ def _gather(chunks: Iterable[pd.DataFrame], table: Table) -> pd.DataFrame:
     cells = 0
     for chunk in chunks:
         kept.append(chunk)
-        if (cells := cells + chunk.size) > MAX_CELLS:
+        cells += chunk.size
+        if cells > MAX_CELLS:
             raise InputError(
                 f"{table.source} has over {MAX_CELLS:,} cells; only naive Bayes fits more."
             )
@@ -188,7 +187,8 @@ def _training_columns(
 ) -> dict[str, Column]:
     """Return the columns beside the label, with the kind that the source or a flag settles."""
     chosen = ({table.names[0]: "text"} if table.documents else {}) | chosen
-    chosen |= {} if group is None else {group: "group"}
+    if group is not None:
+        chosen[group] = "group"
     names = [name for name in table.names if name != label]
     columns = open_columns(chunk, names, table, options, chosen)
     if time is not None and time not in chosen:
@@ -201,6 +201,18 @@ def _training_rows(schema: Schema, columns: dict[str, Column]) -> pd.DataFrame:
     for doubt in doubts_of(columns.values()):
         warn(doubt.message)
     return rows
+
+
+def _unlabelled_rows(batches: Batches, schema: Schema) -> pd.DataFrame | None:
+    """Return the typed rows that were set aside for their blank labels, if there are any."""
+    if not batches.set_aside or not len(cells := pd.concat(batches.set_aside)):
+        return None
+    table = batches.table
+    rows = schema.rows(open_columns(cells, schema.inputs, table, batches.options))
+    if batches.weight is not None:
+        weights = [read_number(spell(cell), table.decimal) for cell in cells[batches.weight]]
+        rows = rows[np.not_equal(weights, 0)]
+    return rows if len(rows) else None
 
 
 def _training_batches(

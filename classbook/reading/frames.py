@@ -11,7 +11,8 @@ import pyarrow as pa
 from classbook.errors import InputError
 from classbook.reading.options import Hints, Reading, check_size
 
-Columns: TypeAlias = dict[str, Any]  # typed, as NumPy's arrays or pandas' arrays of strings
+# These are typed, as NumPy's arrays or pandas' arrays of strings.
+Columns: TypeAlias = dict[str, Any]
 
 
 @dataclass
@@ -23,15 +24,15 @@ class Table:
     chunks: Iterator[pd.DataFrame]
     header: bool = True
     decimal: str = "."
-    skipped: dict[str, int] = field(default_factory=dict)  # such as {"title row": 2}
+    skipped: dict[str, int] = field(default_factory=dict)  # This is as in {"title row": 2}.
     delimiter: str = ""
     sheet: str | None = None
-    documents: bool = False  # the first column holds whole texts, and any second their folders
-    typed: bool = False  # the columns have types of their own, where a text file has only cells
-    index: pd.Index | None = None  # the caller's own, if the table came from Python
-    keyed: bool = False  # its rows are JSON objects, whose keys need not be in any order
-    last: str | None = None  # the key that those all end with, if they do
-    weight: str | None = None  # the column of weights, if the format itself has them
+    documents: bool = False  # The first column holds whole texts, and any second their folders.
+    typed: bool = False  # The columns have types of their own, where a text file has only cells.
+    index: pd.Index | None = None  # This is the caller's own, if the table came from Python.
+    keyed: bool = False  # Its rows are JSON objects, whose keys need not be in any order.
+    last: str | None = None  # Those objects all end with this key, if they agree.
+    weight: str | None = None  # This column holds weights, if the format itself has them.
 
 
 def frame_table(frame: pd.DataFrame, options: Reading, source: str = "DataFrame") -> Table:
@@ -60,7 +61,10 @@ def from_arrow(table: pa.Table) -> pd.DataFrame:
 
 
 def flatten(record: dict, prefix: str = "") -> dict:
-    """Unlike `pandas.json_normalize`, keep the keys in order."""
+    """Return nested fields under names such as `user.age`.
+
+    Unlike `pandas.json_normalize`, this keeps the keys in order.
+    """
     flat: dict = {}
     for key, value in record.items():
         name = f"{prefix}{key}"
@@ -70,11 +74,14 @@ def flatten(record: dict, prefix: str = "") -> dict:
 
 def unnested(frame: pd.DataFrame, options: Reading, hints: Hints) -> pd.DataFrame:
     """Give each field of a column of structs a column, unless a flag or a model takes it whole."""
-    for place in reversed([j for j, t in enumerate(frame.dtypes) if t.kind == "O" and t != "str"]):
+    objects = [j for j, dtype in enumerate(frame.dtypes) if dtype.kind == "O" and dtype != "str"]
+    for place in reversed(objects):
         column = frame.iloc[:, place]
-        needed = any(name.startswith(f"{column.name}.") for name in hints.inputs)
-        split = needed if hints.inputs else str(column.name) not in (*hints.names, *options.columns)
-        if split and set(map(type, column.dropna())) == {dict}:
+        if hints.inputs:
+            may_split = any(name.startswith(f"{column.name}.") for name in hints.inputs)
+        else:
+            may_split = str(column.name) not in (*hints.names, *options.columns)
+        if may_split and set(map(type, column.dropna())) == {dict}:
             records = (flatten(c, f"{column.name}.") if type(c) is dict else {} for c in column)
             fields = pd.DataFrame(records, frame.index)
             frame = pd.concat([frame.iloc[:, :place], fields, frame.iloc[:, place + 1 :]], axis=1)
@@ -91,6 +98,7 @@ def columns_of(rows: pd.DataFrame | Columns) -> Columns:
 
 
 def column_names(source: str, cells: list[str]) -> list[str]:
+    """Return a header's cells as names. A blank one is called by its position."""
     check_size(source, 0, len(cells))
     names = [" ".join(cell.split()) or f"column {j}" for j, cell in enumerate(cells, 1)]
     repeated = pd.Index(names).duplicated()

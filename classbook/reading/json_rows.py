@@ -16,20 +16,23 @@ from classbook.reading.frames import Table, flatten, table_of_frames
 from classbook.reading.options import Hints, Reading, check_size
 from classbook.reading.streams import Stream, read_lines
 
-JSON_ROWS = 20_000  # in a chunk; each is a Python dictionary until then
+# A chunk has so many. Each is a Python dictionary until then, which is large.
+CHUNK_RECORDS = 20_000
 # Rows that would make so many cells, and fill under this share of them, are no table.
 MAX_SPARSE_CELLS = 10_000_000
 MIN_FILLED_SHARE = 0.01
 
 
 def open_json(stream: Stream, options: Reading, hints: Hints) -> Table:
-    """Nested objects give columns such as `user.age`."""
+    """Return a JSON file's table. Nested objects give columns such as `user.age`."""
     # Numbers stay as they are spelt, like the cells of any other text file. If the texts beside
     # them have decimal commas, they must stay typed.
     is_typed = options.decimal == ","
     decode = json.JSONDecoder(parse_int=str, parse_float=float if is_typed else str).decode
     records = _records(stream, read_lines(stream, options), decode, hints)
-    chunks = iter(lambda: {row: flatten(record) for row, record in islice(records, JSON_ROWS)}, {})
+    chunks = iter(
+        lambda: {row: flatten(record) for row, record in islice(records, CHUNK_RECORDS)}, {}
+    )
     first = next(chunks, {})
     keys = list(dict.fromkeys(chain.from_iterable(first.values())))
     _check_shape(stream.source, first.values(), len(keys))
@@ -91,32 +94,47 @@ def _as_row(source: str, number: int, row: object) -> dict:
 
 
 def _rows_in(document: Any, hints: Hints) -> list:
-    if not isinstance(document, dict):
-        return document if isinstance(document, list) else [document]
+    """Return the rows of a whole document, which may be just one record."""
     match document:
+        case list():
+            return document
         case {"columns": list(names), "data": list(rows)} if all(type(r) is list for r in rows):
             return [dict(zip(map(str, names), row, strict=False)) for row in rows]
         case {"data": [dict(), *_] as rows}:
             return rows
+        case dict():
+            return _rows_of_object(document, hints)
+    return [document]
+
+
+def _rows_of_object(document: dict, hints: Hints) -> list:
     flat = flatten(document)
-    listed = [
-        part for part in flat.values() if type(part) is list and part and type(part[0]) is dict
-    ]
-    if len(listed) == 1 and not hints.inputs.keys() & flat.keys():  # as a web service wraps them
-        return listed[0]
-    parts = list(document.values())
+    lists = [part for part in flat.values() if _is_list_of_objects(part)]
+    if len(lists) == 1 and not hints.inputs.keys() & flat.keys():  # A web service wraps rows so.
+        return lists[0]
+    has_nested_input = hints.inputs.keys() & (flat.keys() - document.keys())
     vectors = [flat.get(name) for name, kind in hints.inputs.items() if kind == "vector"]
-    if hints.inputs.keys() & (flat.keys() - document.keys()) or any(map(_is_flat_list, vectors)):
-        return [document]  # one record, with a nested field or a vector that the model needs
+    if has_nested_input or any(map(_is_flat_list, vectors)):
+        return [document]
+    return _rows_of_grid(document)
+
+
+def _rows_of_grid(document: dict) -> list:
+    """Return the rows of an object that holds columns, or rows. Any other is one record."""
+    parts = list(document.values())
     if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
     if not all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts):
         return [document]
-    # A grid, by column or by row. Its rows are numbered, or else they outnumber its columns.
+    # The rows are the ones that are numbered, or else they outnumber the columns.
     outer, inner = ((all(map(str.isdigit, keys)), len(keys)) for keys in (document, parts[0]))
     if outer > inner:
         return parts
     return [{name: part[row] for name, part in document.items()} for row in parts[0]]
+
+
+def _is_list_of_objects(part: object) -> bool:
+    return type(part) is list and bool(part) and type(part[0]) is dict
 
 
 def _is_flat_list(part: object) -> bool:

@@ -14,7 +14,7 @@ from classbook.errors import InputError
 from classbook.reading.cells import as_text, spell
 from classbook.reading.frames import Table
 from classbook.reading.matching import find_column
-from classbook.reading.messages import some, warn
+from classbook.reading.messages import format_list, warn
 from classbook.reading.numbers import is_blank, is_number, read_number
 from classbook.reading.options import MAX_CLASSES
 from classbook.reading.spellings import TRUTHS, respell, warn_of_lookalikes
@@ -22,8 +22,10 @@ from classbook.reading.tables import as_frame
 
 LABEL_NAMES = ("label", "target")
 R_BLANK = "NA"
-SORTED_KEYS = 4  # so many are seldom in alphabetical order by chance
-GLANCE = 200, 50  # the rows and columns in which a likelier label is sought
+MIN_SORTED_KEYS = 4  # So many are seldom in alphabetical order by chance.
+# A likelier label is sought in so many rows and columns.
+PROBE_ROWS = 200
+PROBE_COLUMNS = 50
 
 
 def default_label(table: Table) -> str:
@@ -33,10 +35,10 @@ def default_label(table: Table) -> str:
     named = [name for usual in LABEL_NAMES for name in table.names if name.casefold() == usual]
     if named:
         return named[0]
-    advice = f"Name the label with --label: the keys are {some(table.names)}."
+    advice = f"Name the label with --label: the keys are {format_list(table.names)}."
     if table.last is None:
         raise InputError(f"The rows of {table.source} do not all end with the same key. {advice}")
-    if len(table.names) >= SORTED_KEYS and table.names == sorted(table.names):
+    if len(table.names) >= MIN_SORTED_KEYS and table.names == sorted(table.names):
         raise InputError(
             f"{table.source} has its keys sorted, so {table.last!r} may be last by chance. {advice}"
         )
@@ -54,8 +56,8 @@ def with_label(table: Table, label: Any) -> tuple[Table, str | None]:
         raise InputError(
             f"{table.source} has {len(table.index):,} rows, and its labels the shape {given.shape}."
         )
-    indexed = isinstance(label, pd.Series | pd.DataFrame)
-    if indexed and not given.index.equals(table.index) and set(given.index) == set(table.index):
+    has_index = isinstance(label, pd.Series | pd.DataFrame)
+    if has_index and not given.index.equals(table.index) and set(given.index) == set(table.index):
         raise InputError(
             "The labels have the rows' index in another order. Pass y.loc[X.index] to match them "
             "by index, or y.to_numpy() to match them by position."
@@ -66,14 +68,14 @@ def with_label(table: Table, label: Any) -> tuple[Table, str | None]:
     while name in table.names and not all(chunk[name].equals(column) for chunk in chunks):
         name += "'"
     chunks = [chunk.assign(**{name: column}) for chunk in chunks]
-    names = [*table.names, *[name] * (name not in table.names)]
+    names = table.names if name in table.names else [*table.names, name]
     return replace(table, names=names, chunks=iter(chunks)), name
 
 
 def read_labels(column: pd.Series, typed: bool) -> np.ndarray:
     """Return the labels as text, or as they are if they are `typed` numbers."""
-    plain = typed and column.dtype != "str" and not any(map(is_list_like, column.head(1)))
-    if plain and (labels := np.array(column.tolist())).dtype.kind in "biuf":
+    may_be_numbers = typed and column.dtype != "str" and not any(map(is_list_like, column.head(1)))
+    if may_be_numbers and (labels := np.array(column.tolist())).dtype.kind in "biuf":
         return labels
     codes, texts = pd.factorize(as_text(column))
     return texts.str.normalize("NFC").to_numpy(object)[codes]
@@ -94,8 +96,8 @@ def check_labels(
     K = len(texts)
     n = len(labels)
     fault = ""
-    fractions = texts.str.contains("[.,][0-9]*[1-9]").any()
-    most_numbers = min(10, max(2, n / 2)) if fractions else max(20, min(100, n / 4))
+    has_fractions = texts.str.contains("[.,][0-9]*[1-9]").any()
+    most_numbers = min(10, max(2, n / 2)) if has_fractions else max(20, min(100, n / 4))
     if most_numbers < K and texts.map(is_number).mean() > 0.9:
         fault = (
             f"looks continuous, with {K:,} different numbers in {n:,} rows, and classbook "
@@ -114,20 +116,22 @@ def check_labels(
 
 
 def check_class_count(K: int) -> None:
+    """Refuse more classes than the limit."""
     if K > MAX_CLASSES:
         raise InputError(f"There are {K:,} or more classes; the limit is {MAX_CLASSES:,}.")
 
 
 def warn_of_odd_classes(counts: Counter) -> None:
+    """Name the classes that look alike, look like blanks, or have only one row."""
     warn_of_lookalikes((label for label in counts if isinstance(label, str)), "classes")
     words = [text for text in map(spell, counts) if not is_number(text)]
     if 0 < len(words) < len(counts) and all(map(is_blank, words)):
         warn(
-            f"The labels are numbers but for {some(words)}, which counts as a class. If it stands "
-            f"for a blank, pass --missing {some(words[:1])}."
+            f"The labels are numbers but for {format_list(words)}, which counts as a class. If it "
+            f"stands for a blank, pass --missing {format_list(words[:1])}."
         )
     if single := [label for label, count in counts.items() if count == 1]:
-        warn(f"A class of one row cannot be both learnt and tested: {some(sorted(single))}.")
+        warn(f"A class of one row cannot be both learnt and tested: {format_list(sorted(single))}.")
 
 
 def like_classes(labels: np.ndarray, classes: Sequence) -> np.ndarray:
@@ -138,7 +142,10 @@ def like_classes(labels: np.ndarray, classes: Sequence) -> np.ndarray:
     codes, texts = pd.factorize(as_text(pd.Series(labels)))
     meant = respell(texts, known)
     if meant:
-        warn(f"The labels {some(meant)} are read as {some(known[c] for c in meant.values())}.")
+        warn(
+            f"The labels {format_list(meant)} are read as "
+            f"{format_list(known[c] for c in meant.values())}."
+        )
     values = [known.get(meant.get(text, text), text) for text in texts]
     if isinstance(classes[0], str):
         return np.array(values, object)[codes]
@@ -152,8 +159,7 @@ def like_classes(labels: np.ndarray, classes: Sequence) -> np.ndarray:
 
 def _likely_label(chunk: pd.DataFrame) -> str | None:
     """Return the column with the fewest values, of those that could be classes."""
-    rows, columns = GLANCE
-    sample = chunk.iloc[:: 1 + len(chunk) // rows, :columns]
+    sample = chunk.iloc[:: 1 + len(chunk) // PROBE_ROWS, :PROBE_COLUMNS]
     counts = {str(name): as_text(column).nunique() for name, column in sample.items()}
     classes = [name for name, count in counts.items() if 1 < count <= len(sample) / 2]
     return min(

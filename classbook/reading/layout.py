@@ -17,14 +17,16 @@ from classbook.reading.messages import rows_named, warn
 from classbook.reading.numbers import choose_decimal, is_blank, is_number
 from classbook.reading.options import Hints, Reading
 
-DECIMAL_CELLS = 10_000  # that are searched for the decimal mark
-VOTING_COLUMNS = 300
-LETTER = re.compile("(?i)[a-df-z]").search  # e is an exponent's
+DECIMAL_CELLS = 10_000  # So many are searched for the decimal mark.
+VOTING_COLUMNS = 300  # The last so many are enough to tell a header from data.
+MAX_TITLE_LINES = 5  # A blank line within so many sets the rows above it apart.
+LETTER = re.compile("(?i)[a-df-z]").search  # An e may be an exponent's.
 
 Row = list[str]
 
 
 def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Table:
+    """Return the table that lies below any titles, with its names and its decimal mark."""
     skip = options.skip_rows or 0
     grids = (grid[grid.rows > skip] for grid in cells.grids if grid.rows[-1] > skip)
     if cells.documents:
@@ -32,31 +34,36 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
     first = next(grids, None)
     if first is None or not first.used.any():
         raise InputError(f"{source} is empty.")
-    numbers, sample = map(list, zip(*first[first.used > 0][:SAMPLE_ROWS], strict=True))
-    titles = 0
-    if options.skip_rows is None:
-        titles = _usual_titles(source, numbers, sample, hints) or _count_titles(
-            numbers, sample, hints
-        )
-    top = numbers[titles]
-    sample = sample[titles:]
-    if options.header is not False and _has_row_names(sample):
-        sample[0] = ["", *sample[0]]
-    # Trailing delimiters leave empty columns, which do not count.
-    width = min(len(sample[0]), first.used[first.rows >= top].max())
-    sample = [(row + [""] * width)[:width] for row in sample]
+    n_titles, top, sample = _below_the_titles(source, first, options, hints)
     header = _has_header(source, top, sample, hints) if options.header is None else options.header
-    names = column_names(source, sample[0] if header else [""] * width)
-    if header or titles or not cells.delimiter:
+    names = column_names(source, sample[0] if header else [""] * len(sample[0]))
+    if header or n_titles or not cells.delimiter:
         first = first[first.rows >= top + header]
 
-    known = hints.decimal if cells.delimiter in (hints.delimiter, ONE_COLUMN) else None
-    decimal = options.decimal or _decimal_mark(source, cells, first, sample[header:], known)
+    decimal = options.decimal or _decimal_mark(source, cells, first, sample[header:], hints)
     rows = _rows(source, chain([first], grids), names, hints.short_rows)
     if cells.fractions is not None and decimal != ".":
         rows = (_with_typed_numbers(chunk, cells.fractions) for chunk in rows)
-    skipped = {"title row": titles}
+    skipped = {"title row": n_titles}
     return Table(source, names, rows, header, decimal, skipped, cells.delimiter, cells.sheet)
+
+
+def _below_the_titles(
+    source: str, grid: Grid, options: Reading, hints: Hints
+) -> tuple[int, int, list[Row]]:
+    """Return the number of titles, the number of the row after them, and some rows from there."""
+    numbers, sample = map(list, zip(*grid[grid.used > 0][:SAMPLE_ROWS], strict=True))
+    n_titles = 0
+    if options.skip_rows is None:
+        n_titles = _usual_titles(source, numbers, sample, hints)
+        n_titles = n_titles or _count_titles(numbers, sample, hints)
+    top = numbers[n_titles]
+    sample = sample[n_titles:]
+    if options.header is not False and _has_row_names(sample):
+        sample[0] = ["", *sample[0]]
+    # Trailing delimiters leave empty columns, which do not count.
+    width = min(len(sample[0]), grid.used[grid.rows >= top].max())
+    return n_titles, top, [(row + [""] * width)[:width] for row in sample]
 
 
 def _has_row_names(sample: list[Row]) -> bool:
@@ -68,10 +75,9 @@ def _has_row_names(sample: list[Row]) -> bool:
     return is_one_short and is_full and are_names and not any(map(is_number, top))
 
 
-def _decimal_mark(
-    source: str, cells: Cells, grid: Grid, sample: list[Row], known: str | None
-) -> str:
+def _decimal_mark(source: str, cells: Cells, grid: Grid, sample: list[Row], hints: Hints) -> str:
     """Typed numbers and lists of answers do not show the mark."""
+    known = hints.decimal if cells.delimiter in (hints.delimiter, ONE_COLUMN) else None
     filled = (filterfalse(is_blank, column) for column in zip(*sample, strict=True))
     listed = {place for place, column in enumerate(filled) if are_answer_lists(column)}
     is_typed = None if cells.fractions is None else cells.fractions.notna().to_numpy()
@@ -99,8 +105,10 @@ def _with_typed_numbers(chunk: pd.DataFrame, fractions: pd.DataFrame) -> pd.Data
 def _rows(
     source: str, grids: Iterable[Grid], names: list[str], short_rows: bool
 ) -> Iterator[pd.DataFrame]:
-    """Yield the table's rows. A row of empty cells is one; a line with nothing on it is one only
-    in a table of one column, and never at the file's end."""
+    """Yield the table's rows. A row of empty cells is one.
+
+    A line with nothing on it is one only in a table of one column, and never at the file's end.
+    """
     width = len(names)
     gaps: list[int] = []
     for grid, following in pairwise(chain(grids, [None])):
@@ -117,8 +125,8 @@ def _rows(
         bare = (grid.used == 0) & (grid.lengths < min(2, width))
         kept = grid.rows <= (np.inf if following else grid.rows[~bare].max(initial=0))
         if width > 1:
-            gaps = gaps + grid.rows[kept & bare].tolist()
-            kept = kept & ~bare
+            gaps += grid.rows[kept & bare].tolist()
+            kept &= ~bare
         if kept.any():
             yield grid[kept].frame(names)
     if gaps:
@@ -148,31 +156,36 @@ def _usual_titles(source: str, numbers: list[int], sample: list[Row], hints: Hin
 
 def _count_titles(numbers: list[int], sample: list[Row], hints: Hints) -> int:
     """Count the leading rows that hold words, and are clearly narrower than the table."""
-    filled = [len(row) - row.count("") for row in sample]
-    gaps = np.diff(numbers) > 1
-    usual = np.percentile(filled, 75, method="higher")
+    n_filled = [len(row) - row.count("") for row in sample]
+    has_gap_below = np.diff(numbers) > 1
+    usual = int(np.percentile(n_filled, 75, method="higher"))
     count = 0
-    while count < len(sample) - 1 and filled[count] < usual:
-        row = sample[count]
-        narrow = filled[count] == 1 or 2 * filled[count] < usual
-        apart = gaps[count:][:5].any() or (row[0].startswith("#") and len(row) < usual)
-        wordless = all(is_number(cell) or is_blank(cell) for cell in row)
-        if not (narrow or apart) or wordless or _is_named(row, hints.names):
+    while count < len(sample) - 1:
+        is_set_apart = bool(has_gap_below[count:][:MAX_TITLE_LINES].any())
+        if not _is_title(sample[count], usual, is_set_apart, hints):
             break
         count += 1
+    is_padded = len(sample[0]) == len(sample[count]) and not has_gap_below[:count].any()
     # Titles stand above a header. Above a row of data, a thin row is data too.
-    padded = count and len(sample[0]) == len(sample[count]) and not gaps[:count].any()
-    data = padded and (hints.headerless or (filled[0] > 1 and any(map(is_number, sample[count]))))
-    return 0 if data else count
+    is_above_data = hints.headerless or (n_filled[0] > 1 and any(map(is_number, sample[count])))
+    return 0 if is_padded and is_above_data else count
+
+
+def _is_title(row: Row, usual_width: int, is_set_apart: bool, hints: Hints) -> bool:
+    n_filled = len(row) - row.count("")
+    if n_filled >= usual_width or _is_named(row, hints.names):
+        return False
+    is_narrow = n_filled == 1 or 2 * n_filled < usual_width
+    is_comment = row[0].startswith("#") and len(row) < usual_width
+    has_words = not all(is_number(cell) or is_blank(cell) for cell in row)
+    return has_words and (is_narrow or is_set_apart or is_comment)
 
 
 def _has_header(source: str, number: int, sample: list[Row], hints: Hints) -> bool:
     top, *below = sample
     if _is_named(top, hints.names) or (not hints.headerless and _has_default_names(top, below)):
         return True
-    others = [row for row in below if row != top]  # two joined files have their header twice
-    if len(below) > len(others) >= 4 * (len(sample) - len(others)):
-        below = below if any(any(map(str.__eq__, row, top)) for row in others) else others
+    below = _without_repeats_of(top, below)
     as_name, as_data, as_new_category = _votes([row[-VOTING_COLUMNS:] for row in (top, *below)])
     if as_name > as_data or (as_name and as_new_category):
         return True
@@ -186,6 +199,14 @@ def _has_header(source: str, number: int, sample: list[Row], hints: Hints) -> bo
     )
 
 
+def _without_repeats_of(top: Row, below: list[Row]) -> list[Row]:
+    """Files that were joined have their header again, now and then, and its words nowhere else."""
+    others = [row for row in below if row != top]
+    is_seldom_repeated = len(others) >= 4 * (1 + len(below) - len(others))
+    has_its_words = any(any(map(str.__eq__, row, top)) for row in others)
+    return others if is_seldom_repeated and not has_its_words else below
+
+
 def _has_default_names(top: Row, below: list[Row]) -> bool:
     """Say whether the first row is pandas' 0, 1, 2..., beside a named label."""
     counting = [cell for cell in top if cell.isdigit()]
@@ -196,12 +217,17 @@ def _has_default_names(top: Row, below: list[Row]) -> bool:
 
 
 def _votes(rows: list[Row]) -> tuple[int, int, int]:
-    """Count the columns whose first cell is a word above numbers, is like the cells below it, and
-    is a word that a column of few values does not repeat."""
+    """Return three counts of columns, by what their first cell is.
+
+    It is a word above numbers; or it is like the cells below it; or it is a word that a column of
+    few values does not repeat.
+    """
     numbers = set(filter(is_number, set(chain(*rows))))
     # A later row without numbers may be the header again.
     later = [row for row in rows[1:] if not numbers or not numbers.isdisjoint(row)]
-    as_name = as_data = as_new_category = 0
+    as_name = 0
+    as_data = 0
+    as_new_category = 0
     for j, first in enumerate(rows[0]):
         if is_blank(first):
             continue
@@ -209,8 +235,8 @@ def _votes(rows: list[Row]) -> tuple[int, int, int]:
         # Above bare numbers, 5K is a name.
         numeric = first in numbers and (not LETTER(first) or any(map(LETTER, below or [first])))
         if sum(cell in numbers for cell in below) > len(below) / 2 or (not below and numeric):
-            as_data = as_data + numeric
-            as_name = as_name + (not numeric)
+            as_data += numeric
+            as_name += not numeric
         elif first in below:
             as_data += 1
         elif len(set(below)) <= len(below) / 4:

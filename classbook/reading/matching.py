@@ -2,7 +2,7 @@
 
 from classbook.errors import InputError
 from classbook.reading.frames import Table
-from classbook.reading.messages import counted, some, warn
+from classbook.reading.messages import counted, format_list, plural, warn
 from classbook.reading.schema import Schema
 from classbook.reading.spellings import plain
 
@@ -21,13 +21,19 @@ def find_column(name: object, table: Table, flag: str) -> str:
 def match_columns(
     table: Table, schema: Schema, labelled: bool, label: str | None
 ) -> dict[str, str]:
-    """Return the table's name for each of the schema's inputs, and for its label where the table
-    has one. `label` is the table's name for it, if the user gave one."""
+    """Return the table's name for each of the schema's inputs, and for its label if it has one.
+
+    `label` is the table's name for that, if the user gave one.
+    """
     names = [name for name in table.names if name != label]
-    needed = [*schema.inputs, *[schema.label] * (labelled and not label)]
+    needed = list(schema.inputs)
+    if labelled and not label:
+        needed.append(schema.label)
     if table.documents:
         if len(schema.inputs) > 1 or set(schema.kinds.values()) == {"number"}:
-            raise InputError(f"{table.source} holds texts, but the model needs {some(needed)}.")
+            raise InputError(
+                f"{table.source} holds texts, but the model needs {format_list(needed)}."
+            )
         places = dict(zip([*schema.inputs, schema.label], names, strict=False))
     elif table.header and (schema.header or set(names) >= set(needed)):
         places = _by_name(names, schema)
@@ -36,14 +42,17 @@ def match_columns(
     if label:
         places[schema.label] = label
     if lacking := [name for name in needed if name not in places]:
-        flag = "--lines" if schema.hints().documents and not labelled else "--no-header"
-        raise InputError(
-            f"{table.source} lacks the column{'s' * (len(lacking) > 1)} {some(lacking)}. "
-            + _listing(table)
-            + f" If it has no header, pass {flag}."
-            * (len(lacking) == len(needed) and not table.keyed)
-        )
+        columns = f"{plural('column', len(lacking))} {format_list(lacking)}"
+        hint = _hint_on_header(table, schema, labelled) if lacking == needed else ""
+        raise InputError(f"{table.source} lacks the {columns}. {_listing(table)}{hint}")
     return places
+
+
+def _hint_on_header(table: Table, schema: Schema, labelled: bool) -> str:
+    if table.keyed:
+        return ""
+    flag = "--lines" if schema.hints().documents and not labelled else "--no-header"
+    return f" If it has no header, pass {flag}."
 
 
 def _by_name(names: list[str], schema: Schema) -> dict[str, str]:
@@ -53,7 +62,8 @@ def _by_name(names: list[str], schema: Schema) -> dict[str, str]:
     wanted = *schema.inputs, schema.label
     found = {name: name if name in present else _lookup(name, others) for name in wanted}
     if schema.names == ["text", "folder"] and len(names) > 1 and names[-1] != found["text"]:
-        found["folder"] = found["folder"] or names[-1]  # a folder's model, given a table
+        # A model that learned from a folder has been given a table.
+        found["folder"] = found["folder"] or names[-1]
     return {name: place for name, place in found.items() if place}
 
 
@@ -63,12 +73,14 @@ def _by_position(table: Table, names: list[str], schema: Schema, needed: list[st
     for order in (unlabelled, schema.names, needed):
         if len(order) == len(names) and set(order) >= set(needed):
             if (schema.header or table.header) and len(names) > 1:
-                whole = " If each line is one text, pass --lines." * schema.hints().documents
-                warn(f"Without names on both sides, columns match by position.{whole}")
+                message = "Without names on both sides, columns match by position."
+                if schema.hints().documents:
+                    message += " If each line is one text, pass --lines."
+                warn(message)
             return dict(zip(order, names, strict=True))
     raise InputError(
         f"{table.source} has {counted(len(names), 'column')}, and the model needs {len(needed)}: "
-        f"{some(needed)}."
+        f"{format_list(needed)}."
     )
 
 
@@ -81,4 +93,4 @@ def _lookup(name: str, names: list[str]) -> str | None:
 
 
 def _listing(table: Table) -> str:
-    return f"Its columns are {some(table.names)}."
+    return f"Its columns are {format_list(table.names)}."

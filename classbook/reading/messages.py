@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-MOST_LISTED = 12
+MAX_LISTED = 12  # A longer list would bury the rest of its message.
 
 
 @dataclass(frozen=True)
@@ -17,19 +17,29 @@ class ColumnDoubt:
 
 
 def warn(message: str) -> None:
+    """Warn the user, in the name of the code that called the caller."""
     warnings.warn(message, stacklevel=3)
 
 
-def some(values: Iterable[object], most: int = MOST_LISTED) -> str:
+def format_list(values: Iterable[object], most: int = MAX_LISTED) -> str:
     """Return the first few values, with texts quoted and cut short."""
     values = list(values)
     shown = [repr(value[:40]) if isinstance(value, str) else str(value) for value in values[:most]]
-    return ", ".join(shown) + f" and {len(values) - most:,} more" * (len(values) > most)
+    if len(values) > most:
+        return f"{', '.join(shown)} and {len(values) - most:,} more"
+    return ", ".join(shown)
+
+
+def plural(noun: str, count: int) -> str:
+    """Return a noun in the form that suits a count, as "row" or "rows"."""
+    return noun if count == 1 else f"{noun}s"
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    """Return a count with its noun, as in "1,200 rows"."""
+    return f"{count:,} {plural(noun, count)}"
 
 
 def rows_named(rows: list) -> str:
-    return f"row{'s' * (len(rows) > 1)} {some(rows)}"
+    """Return the first few rows' numbers, as in "rows 3, 7"."""
+    return f"{plural('row', len(rows))} {format_list(rows)}"

@@ -7,16 +7,17 @@ from typing import Any
 
 from classbook.errors import InputError, require_known
 
-KINDS = ("number", "category", "text", "ignore", "date", "duration", "vector")  # to choose from
+# `--column` offers these.
+KINDS = ("number", "category", "text", "ignore", "date", "duration", "vector")
 DATE_ORDERS = ("dmy", "mdy")
 
-MAX_BYTES = 4 * 2**30  # of one table; a packed file counts as its unpacked size
+MAX_BYTES = 4 * 2**30  # A packed table counts as its unpacked size.
 MAX_DOCUMENT_BYTES = 64 * 2**20
 MAX_COLUMNS = 20_000
-MAX_CELLS = 200_000_000  # held in memory at once; naive Bayes streams past this
+MAX_CELLS = 200_000_000  # So many are held in memory at once. Naive Bayes streams a larger file.
 MAX_CLASSES = 1_000
-MAX_CATEGORIES = 50_000  # in one column
-WIDE = 200  # columns
+MAX_CATEGORIES = 50_000  # This is for one column.
+MIN_WIDE_COLUMNS = 200  # With fewer, work that is done column by column is quick anyway.
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,10 @@ class Reading:
     skip_rows: int | None = None
     quotes: bool | None = None
     sheet: str | None = None
-    missing: Sequence[str] = ()  # further spellings of a blank
-    columns: Mapping[str, str] = field(default_factory=dict)  # name -> one of KINDS
-    date_order: str | None = None  # one of DATE_ORDERS
-    lines: bool | None = None  # whether each line is a document
+    missing: Sequence[str] = ()  # These are further spellings of a blank.
+    columns: Mapping[str, str] = field(default_factory=dict)  # This gives a column one of KINDS.
+    date_order: str | None = None  # This is one of DATE_ORDERS.
+    lines: bool | None = None  # Each line is a document.
 
     def __post_init__(self) -> None:
         words = [self.missing] if isinstance(self.missing, str | int | float) else self.missing
@@ -73,6 +74,7 @@ class Reading:
         return self.encoding or "utf-8"
 
     def wrong_encoding(self, path: object) -> InputError:
+        """Return the error for a file that cannot be decoded."""
         return InputError(
             f"{path} is not {self.encoding or 'utf-8'} text. Name its encoding with --encoding, "
             "such as utf-8, cp1252 or latin-1."
@@ -83,15 +85,16 @@ class Reading:
 class Hints:
     """What is expected of a file. A hint settles only what the file itself leaves open."""
 
-    names: Collection[str] = ()  # a row that holds them is the header
+    names: Collection[str] = ()  # A row that holds these is the header.
     headerless: bool = False
     delimiter: str | None = None
     decimal: str | None = None
     sheet: str | None = None
     skip_rows: int = 0
-    short_rows: bool = False  # whether a row may leave off the blank cells at its end
-    inputs: Mapping[str, str] = field(default_factory=dict)  # the kind of each column it needs
-    values: Collection[str] = ()  # cells that show a further column, and so a table
+    short_rows: bool = False  # A row may leave off the blank cells at its end.
+    # These are the kinds of the columns that a model needs.
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    values: Collection[str] = ()  # These cells would show a further column, and so a table.
 
     @property
     def documents(self) -> bool:
@@ -104,10 +107,11 @@ NO_HINTS = Hints()
 
 def is_wide(rows: int, columns: int) -> bool:
     """Say whether pandas would spend longer on each column's wrapping than on its cells."""
-    return columns > max(rows, WIDE)
+    return columns > max(rows, MIN_WIDE_COLUMNS)
 
 
 def check_size(path: object, size: int, columns: int = 0) -> None:
+    """Refuse a table of more bytes or more columns than the limits allow."""
     if size > MAX_BYTES:
         raise InputError(f"{path} holds too much; the limit is {MAX_BYTES >> 30} GB, unpacked.")
     if columns > MAX_COLUMNS:

@@ -8,7 +8,7 @@ import pandas as pd
 from classbook.errors import InputError
 from classbook.reading.columns import Column
 from classbook.reading.kinds import Date, Duration, Kind, Number, recognise
-from classbook.reading.messages import rows_named, some
+from classbook.reading.messages import format_list, rows_named
 
 
 def read_cells(column: Column) -> np.ndarray:
@@ -27,17 +27,18 @@ def number_subjects(cells: np.ndarray) -> np.ndarray:
 
 
 def kind_of_times(column: Column) -> type[Kind]:
-    kind = recognise(replace(column, alone=True))  # a count of the rows serves too
+    """Return the kind of the --time column, which must be one that has an order."""
+    kind = recognise(replace(column, alone=True))  # A count of the rows serves too.
     if kind not in (Number, Date, Duration):
         raise InputError(
             f"--time needs dates or numbers, and column {column.name!r} holds "
-            f"{some(column.coded[1], 3)}."
+            f"{format_list(column.coded[1], 3)}."
         )
     return kind
 
 
 def read_times(column: Column, kind: Kind | None) -> np.ndarray:
-    """The `kind` is the schema's, if that has one for the column."""
+    """Return each row's time. The `kind` is the schema's, if that has one for the column."""
     if not isinstance(kind, Number | Date | Duration):
         kind = kind_of_times(column).learn(column)
     times = kind.parse(column)
@@ -48,6 +49,7 @@ def read_times(column: Column, kind: Kind | None) -> np.ndarray:
 
 
 def read_weights(column: Column) -> np.ndarray:
+    """Return each row's weight. None may be blank or negative."""
     weights = Number.learn(column).parse(column)
     for fault, rows in (("blank", np.isnan(weights)), ("negative", weights < 0)):
         if rows.any():

@@ -16,6 +16,7 @@ from classbook.reading.streams import Stream
 
 
 def open_parquet(stream: Stream, options: Reading, hints: Hints) -> Table:
+    """Return one Parquet file's table."""
     from pyarrow import parquet
 
     file = parquet.ParquetFile(stream.file)
@@ -28,15 +29,16 @@ def open_parquet(stream: Stream, options: Reading, hints: Hints) -> Table:
 def parquet_parts(folder: Path, files: Iterable[str]) -> list[str]:
     """Return the paths of a folder's files if they are all Parquet, but for marks like _SUCCESS."""
     parts = [name for name in files if not name.startswith("_") and "/_" not in name]
-    whole = all(name.lower().endswith((".parquet", ".pq")) for name in parts)
-    return [str(folder / name) for name in parts if whole]
+    if not all(name.lower().endswith((".parquet", ".pq")) for name in parts):
+        return []
+    return [str(folder / name) for name in parts]
 
 
 def open_parquet_folder(folder: Path, parts: list[str], options: Reading, hints: Hints) -> Table:
-    """A subfolder such as `year=2024` gives a column."""
+    """Return the table of all the parts. A subfolder such as `year=2024` gives a column."""
     from pyarrow import dataset
 
-    if (folder / "_delta_log").exists():  # whose parts include those that it has since removed
+    if (folder / "_delta_log").exists():  # Its parts would include those that it has since removed.
         raise InputError(f"{folder} is a Delta Lake table: export it as Parquet or CSV.")
     open_parts = partial(dataset.dataset, parts, partition_base_dir=str(folder))
     found = open_parts(partitioning="hive")
@@ -73,9 +75,10 @@ def _frames(
     held = []
     done = 0
     for batch in chain(batches, [None]):
-        held += [] if batch is None else [batch]
+        if batch is not None:
+            held.append(batch)
         if held and (batch is None or sum(map(len, held)) >= CHUNK_ROWS):
             frame = unnested(from_arrow(pa.Table.from_batches(held))[names], options, hints)
             yield frame.set_axis(range(done + 1, done + 1 + len(frame)))
             held = []
-            done = done + len(frame)
+            done += len(frame)

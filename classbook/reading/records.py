@@ -15,21 +15,23 @@ from classbook.reading.messages import ColumnDoubt
 from classbook.reading.options import Reading
 from classbook.reading.schema import Schema
 
-FEW_RECORDS = 64
+MAX_RECORDS = 64  # More are read sooner as a table.
 NUMBERS = {int, float, np.int64, np.float64}
-BARE = NUMBERS | {type(None)}  # None is a blank
+BARE = NUMBERS | {type(None)}  # None is a blank.
 CELLS = BARE | {str, bool}
-SOURCE = "list"  # what messages call them
+SOURCE = "list"  # Messages call the records this.
 
 
 def as_records(data: Any, schema: Schema) -> Sequence[dict] | None:
     """Return the data as a few dicts that each hold every input as a plain value, if it is that."""
     records = [data] if type(data) is dict else data
-    if type(records) is not list or not 0 < len(records) <= FEW_RECORDS:
+    if type(records) is not list or not 0 < len(records) <= MAX_RECORDS:
         return None
     inputs = schema.inputs.keys()
-    named = all(type(record) is dict and inputs <= record.keys() for record in records)
-    return records if named and {type(r[n]) for r in records for n in inputs} <= CELLS else None
+    if not all(type(record) is dict and inputs <= record.keys() for record in records):
+        return None
+    types = {type(record[name]) for record in records for name in inputs}
+    return records if types <= CELLS else None
 
 
 def read_records(

@@ -16,22 +16,24 @@ from classbook.reading.messages import warn
 from classbook.reading.options import Hints, Reading, check_size, is_wide
 from classbook.reading.times import DAY
 
-GAPS_PER_DATE = 5  # each is measured from at most so many of the dates before it
+GAPS_PER_DATE = 5  # Each date is measured from at most so many of the dates before it.
 
 
 @dataclass
 class Schema:
     """How a model reads its data. Every field holds JSON values only, and none ever changes."""
 
-    kinds: dict[str, str]  # the features: "number", "category" or "text"
-    label: str  # the column that is set aside
-    names: list[str]  # every column of the training file, in its order
+    kinds: dict[str, str]  # Each feature is a "number", a "category" or a "text".
+    label: str  # This column is set aside.
+    names: list[str]  # These are all the columns of the training file, in its order.
     header: bool
-    left_out: dict[str, str]  # name -> why
-    reading: dict[str, Any] = field(default_factory=dict)  # how the file was read
-    forms: dict[str, dict] = field(default_factory=dict)  # name -> its kind, if `kinds` says less
-    parts: dict[str, list[str]] = field(default_factory=dict)  # feature -> a column, and its part
-    gaps: dict[str, list[str]] = field(default_factory=dict)  # feature -> a date, less another
+    left_out: dict[str, str]  # Each column that gives no feature has its reason.
+    reading: dict[str, Any] = field(default_factory=dict)  # The training file was read so.
+    # A column has its kind here, if `kinds` says less.
+    forms: dict[str, dict] = field(default_factory=dict)
+    # A feature may be one part of a column.
+    parts: dict[str, list[str]] = field(default_factory=dict)
+    gaps: dict[str, list[str]] = field(default_factory=dict)  # Or it may be one date less another.
 
     @cached_property
     def inputs(self) -> dict[str, Kind]:
@@ -125,7 +127,6 @@ def learn_schema(
     kinds = {}
     forms = {}
     parts = {}
-    gaps = {}
     taken = set(table.names)
     for name, kind in learnt.items():
         if not kind.parts():
@@ -135,17 +136,23 @@ def learn_schema(
         if kind.advice:
             warn(f"Column {name!r} is left out, as {kind.advice.format(name)}.")
         for part, gives in kind.parts().items():
-            kinds[feature := _unused(f"{name} ({part})", taken) if part else name] = gives
+            feature = _unused(f"{name} ({part})", taken) if part else name
+            kinds[feature] = gives
             if part:
                 parts[feature] = [name, part]
-    dates = [name for name, kind in learnt.items() if isinstance(kind, Date)]
-    for j, name in enumerate(dates):
-        for other in dates[:j][-GAPS_PER_DATE:]:
-            feature = _unused(f"{name} (days after {other})", taken)
-            kinds[feature] = "number"
-            gaps[feature] = [name, other]
+    gaps = _gaps([name for name, kind in learnt.items() if isinstance(kind, Date)], taken)
+    kinds |= dict.fromkeys(gaps, "number")
     check_size(table.source, 0, len(kinds))
     return Schema(kinds, label, table.names, table.header, left_out, reading, forms, parts, gaps)
+
+
+def _gaps(dates: list[str], taken: Collection[str]) -> dict[str, list[str]]:
+    """Return a feature for the days from each date to each later column of dates."""
+    gaps = {}
+    for j, name in enumerate(dates):
+        for other in dates[:j][-GAPS_PER_DATE:]:
+            gaps[_unused(f"{name} (days after {other})", taken)] = [name, other]
+    return gaps
 
 
 def _learn_kinds(columns: list[Column], complete: bool) -> dict[str, Kind]:
@@ -153,7 +160,7 @@ def _learn_kinds(columns: list[Column], complete: bool) -> dict[str, Kind]:
     found = {}
     for column in columns:
         kind = BY_NAME[column.chosen] if column.chosen else recognise(column)
-        if kind is Empty and not complete:  # it may fill up later
+        if kind is Empty and not complete:  # It may fill up later.
             kind = BY_NAME["category"]
         found[column.name] = kind
         peers[kind].append(column)

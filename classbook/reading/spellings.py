@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from classbook.reading.messages import some, warn
+from classbook.reading.messages import format_list, warn
 
 TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1"), "1")
 TRUTHS |= dict.fromkeys(("false", "f", "no", "n", "0"), "0")
@@ -20,24 +20,30 @@ TRUTHS |= dict.fromkeys(("false", "f", "no", "n", "0"), "0")
 
 def plain(value: str) -> str:
     """Return what is left without case, Latin accents, gaps, a last full stop or idle zeros.
-    Signs stay, since A+ is not A-."""
+
+    Signs stay, since A+ is not A-.
+    """
     value = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", value)).casefold()
     value = re.sub(r"[\s_]+|(?<=[^\W\d])-(?=\w)", "", value).replace("\u2019", "'").rstrip(".")
     return re.sub(r"^(-?)0*(\d+)([.,]0{1,2})?$", r"\1\2", value)
 
 
 def by_spelling(values: Iterable[str]) -> dict[str, list[str]]:
+    """Return the values, grouped under their `plain` spelling."""
     alike = defaultdict(list)
     for value in values:
         alike[plain(value)].append(value)
     return alike
 
 
-_spellings = lru_cache(64)(by_spelling)  # a service meets unknown values again and again
+_spellings = lru_cache(64)(by_spelling)  # A service meets unknown values again and again.
 
 
 def warn_of_lookalikes(values: Iterable[str], what: str) -> None:
-    groups = [some(group) for group in by_spelling(sorted(values)).values() if len(group) > 1]
+    """Name the classes or categories that differ only in their spelling."""
+    groups = [
+        format_list(group) for group in by_spelling(sorted(values)).values() if len(group) > 1
+    ]
     if groups:
         warn(f"These look alike, but count as separate {what}: {'; '.join(groups[:5])}.")
 
@@ -77,7 +83,8 @@ def use_known_spellings(rows: Any, known: Mapping[str, Collection[str]]) -> dict
 
 
 def count_values(cells: Any) -> dict[str, int]:
-    if isinstance(cells, np.ndarray):  # of a few records
+    """Return how many of the cells hold each value."""
+    if isinstance(cells, np.ndarray):  # These are the cells of a few records.
         few = cells.tolist()
         return {cell: few.count(cell) for cell in few}
     values, sizes = pc.value_counts(pa.array(cells)).flatten()

@@ -21,19 +21,19 @@ from python_calamine import CalamineError
 
 from classbook.errors import InputError
 from classbook.files import STANDARD_INPUT
-from classbook.reading.messages import some
+from classbook.reading.messages import format_list
 from classbook.reading.options import MAX_DOCUMENT_BYTES, Reading, check_size
 from classbook.text import encoding_of
 
-BLOCK = 2**20  # bytes or characters read at a time
+BLOCK_SIZE = 2**20  # So many bytes or characters are read at a time.
 CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
 
 _PACKINGS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9]1AY": bz2.open,  # the digit is the level
+    rb"BZh[1-9]1AY": bz2.open,  # The digit is the level of compression.
     rb"\xfd7zXZ": lzma.open,
 }
-# Each format's endings, and a pattern for its first bytes.
+# Each format has its endings, and a pattern for its first bytes.
 _FORMATS = {
     "workbook": (".xlsx .xlsm .xls .ods", rb"\xd0\xcf\x11\xe0"),
     "Parquet": (".parquet .pq", rb"PAR1\x15"),
@@ -61,13 +61,16 @@ _UNREAD_FORMATS = {
 
 @dataclass
 class Stream:
-    source: str  # what messages call it
+    """A file's unpacked bytes, which can be read more than once."""
+
+    source: str  # Messages call it this.
     file: IO[bytes]
-    suffix: str  # of the innermost name
-    format: str  # a key of _FORMATS, "text", or "folder" for a zip of folders
+    suffix: str  # This is the innermost name's ending.
+    format: str  # This is a key of _FORMATS, or "text", or "folder" for a zip of folders.
 
 
 def path_name(path: str | Path) -> str:
+    """Return what messages call a path."""
     return "standard input" if str(path) == STANDARD_INPUT else str(path)
 
 
@@ -82,11 +85,12 @@ def open_stream(path: Path, stack: ExitStack) -> Stream:
     if str(path) == STANDARD_INPUT or not path.is_file():
         pipe = file
         file = stack.enter_context(TemporaryFile())  # noqa: SIM115
-        _read_through(source, pipe, file)  # telling the format takes a second reading
+        # Telling the format takes a second reading, which a pipe does not allow.
+        _read_through(source, pipe, file)
     for magic, unpack in _PACKINGS.items():
         if re.match(magic, _head(file)):
             file = stack.enter_context(unpack(file))
-            _read_through(source, file)  # no header can be trusted to tell the unpacked size
+            _read_through(source, file)  # No header can be trusted to tell the unpacked size.
             name = PurePosixPath(re.sub(r"\.(gz|bz2|xz)$", "", name.name))
     format = _format(source, name.suffix, _head(file))
     if format != "text" or not _head(file).startswith(b"PK\3\4"):
@@ -95,11 +99,13 @@ def open_stream(path: Path, stack: ExitStack) -> Stream:
 
 
 def members(archive: ZipFile) -> list[str]:
+    """Return the names of a zip's files in order, less the clutter."""
     names = (part.filename for part in archive.infolist() if not part.is_dir())
     return sorted(name for name in names if not any(map(is_clutter, name.split("/"))))
 
 
 def is_clutter(name: str) -> bool:
+    """Say whether a file's name is a hidden one, or one that an operating system leaves behind."""
     return name.startswith(".") or name in CLUTTER
 
 
@@ -109,7 +115,7 @@ def read_lines(stream: Stream, options: Reading) -> Iterator[str]:
     def blocks() -> Iterator[io.StringIO]:
         encoding = encoding_of(_head(stream.file), options.codec)
         with io.TextIOWrapper(stream.file, encoding, newline="") as text:
-            while block := text.read(BLOCK):
+            while block := text.read(BLOCK_SIZE):
                 rest = text.readline(MAX_DOCUMENT_BYTES if "\0" not in block else 0)
                 _check_text(stream.source, block, rest)
                 yield io.StringIO(block + rest, newline="")
@@ -146,7 +152,7 @@ def _head(file: IO[bytes]) -> bytes:
 def _read_through(source: str, file: IO[bytes], copy: IO[bytes] | None = None) -> None:
     """Refuse a file as soon as it passes the limit, which is far sooner than parsing would."""
     size = 0
-    while block := file.read(BLOCK):
+    while block := file.read(BLOCK_SIZE):
         check_size(source, size := size + len(block))
         if copy:
             copy.write(block)
@@ -187,5 +193,7 @@ def _open_zip(source: str, file: IO[bytes], stack: ExitStack) -> Stream:
         return Stream(source, member, suffixes[0], _format(source, suffixes[0], _head(member)))
     tables = {".csv", ".tsv", *" ".join(endings for endings, _ in _FORMATS.values()).split()}
     if not names or tables & set(suffixes):
-        raise InputError(f"{source} holds {some(names) or 'nothing'}: unpack the table to read.")
+        raise InputError(
+            f"{source} holds {format_list(names) or 'nothing'}: unpack the table to read."
+        )
     return Stream(source, file, "", "folder")

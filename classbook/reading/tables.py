@@ -23,37 +23,38 @@ from classbook.reading.options import MAX_CELLS, NO_HINTS, Hints, Reading
 from classbook.reading.parquet import open_parquet, open_parquet_folder, parquet_parts
 from classbook.reading.streams import Stream, faults_named, open_stream, path_name
 
-# A path, or "-"; a pandas or Polars frame or series; an array; a list of rows, records or texts.
+# A source is a path or "-", a pandas or Polars frame or series, an array, or a list of rows,
+# records or texts.
 Source: TypeAlias = str | PathLike | pd.DataFrame | pd.Series | np.ndarray | Collection
 
 _READERS = {"Parquet": open_parquet, "JSON": open_json, "ARFF": open_arff}
 
 
 def open_source(
-    source: Source, options: Reading, hints: Hints = NO_HINTS, filed: bool = False
+    source: Source, options: Reading, hints: Hints = NO_HINTS, by_class: bool = False
 ) -> Table:
-    """Open a table. If documents are `filed`, only those in subfolders are read."""
+    """Open a table. If documents are filed `by_class`, only those in subfolders are read."""
     if not isinstance(source, str | PathLike):
         return _open_object(source, options, hints)
     path = Path(source)
     with ExitStack() as stack:
         stack.enter_context(faults_named(path_name(path), options))
         if not path.is_dir():
-            table = _open_stream(open_stream(path, stack), options, hints, filed)
+            table = _open_stream(open_stream(path, stack), options, hints, by_class)
         elif parts := parquet_parts(path, files := list_files(path)):
             table = open_parquet_folder(path, parts, options, hints)
         else:
-            table = open_folder(path, files, options, filed)
+            table = open_folder(path, files, options, by_class)
         return replace(table, chunks=_within(stack.pop_all(), table.chunks))
 
 
-def files_read(source: object, options: Reading, filed: bool = False) -> Iterator[object]:
+def files_read(source: object, options: Reading, by_class: bool = False) -> Iterator[object]:
     """Yield the files of a folder that `open_source` reads. Any other source is all of itself."""
     if not isinstance(source, str | PathLike) or not (folder := Path(source)).is_dir():
         yield source
         return
     files = list_files(folder)
-    documents = [folder / name for name in chosen_files(files, options, filed)]
+    documents = [folder / name for name in chosen_files(files, options, by_class)]
     yield from parquet_parts(folder, files) or documents
 
 
@@ -64,9 +65,9 @@ def describe_source(source: Source) -> str:
     return "array" if isinstance(source, np.ndarray) else type(source).__name__
 
 
-def _open_stream(stream: Stream, options: Reading, hints: Hints, filed: bool) -> Table:
+def _open_stream(stream: Stream, options: Reading, hints: Hints, by_class: bool) -> Table:
     if stream.format == "folder":
-        return open_zipped_folder(stream, options, filed)
+        return open_zipped_folder(stream, options, by_class)
     if stream.format in _READERS and not options.lines:
         return _READERS[stream.format](stream, options, hints)
     return find_table(stream.source, split_cells(stream, options, hints), options, hints)
@@ -79,30 +80,34 @@ def _within(stack: ExitStack, chunks: Iterator[pd.DataFrame]) -> Iterator[pd.Dat
 
 def _open_object(data: Any, options: Reading, hints: Hints) -> Table:
     if isinstance(data, pd.Series) and data.index.isin(list(hints.names)).sum() > 1:
-        data = data.to_frame().T  # one row of a DataFrame
+        data = data.to_frame().T  # It is one row of a DataFrame.
     frame = unnested(as_frame(data), options, hints)
-    named = hasattr(data, "columns") or not isinstance(frame.columns, pd.RangeIndex)
-    single = frame.shape[1] == 1 and not hasattr(data, "columns") and not isinstance(data, Mapping)
-    documents = single and infer_dtype(frame.iloc[:, 0].dropna()) == "string"
-    if documents and not named:
+    has_names = hasattr(data, "columns") or not isinstance(frame.columns, pd.RangeIndex)
+    is_one_column = (
+        frame.shape[1] == 1 and not hasattr(data, "columns") and not isinstance(data, Mapping)
+    )
+    documents = is_one_column and infer_dtype(frame.iloc[:, 0].dropna()) == "string"
+    if documents and not has_names:
         frame = frame.set_axis(["text"], axis=1)
     table = frame_table(frame, options, describe_source(data))
-    return replace(table, header=named, documents=documents, index=frame.index)
+    return replace(table, header=has_names, documents=documents, index=frame.index)
 
 
 def as_frame(data: Any) -> pd.DataFrame:
+    """Return any table in Python as a DataFrame."""
     if isinstance(data, pd.DataFrame | pd.Series):
         return pd.DataFrame(data)
-    if hasattr(data, "to_frame"):  # a Polars series
+    if hasattr(data, "to_frame"):  # It is a Polars series.
         data = data.to_frame()
-    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):  # Polars or Arrow
+    # It is Polars' or Arrow's.
+    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
         return from_arrow(pa.table(data))
     if hasattr(data, "toarray"):
         if np.prod(data.shape) > MAX_CELLS:
             raise InputError(f"A sparse matrix of over {MAX_CELLS:,} cells is not read as a table.")
         data = data.toarray()
     if isinstance(data, Mapping) and not any(map(is_list_like, data.values())):
-        data = [data]  # one record
+        data = [data]  # It is one record.
     try:
         if is_list_like(data):
             return pd.DataFrame(data)

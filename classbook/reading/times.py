@@ -14,14 +14,16 @@ import pandas as pd
 HOUR = 3600
 DAY = 86_400
 YEAR = 365.25 * DAY
-POSIX_YEAR = 1969  # the first that two digits stand for, unless training shows otherwise
-MAX_LENGTH = 80  # of a date
-RULED = 200 * YEAR  # either side of 1970; zones have no rules for a stand-in such as 9999-12-31
+POSIX_YEAR = 1969  # Two digits stand for a year from this one on, unless training shows otherwise.
+MAX_LENGTH = 80  # No date is longer.
+# Zones have rules for this long on either side of 1970, and none for a stand-in such as 9999-12-31.
+MAX_ZONED_SECONDS = 200 * YEAR
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 _MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
 _YEAR = r"(?:\d\d){1,2}"
-_TWO_WAYS = re.compile(r"(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d{2})")  # day or month comes first
+# Either the day or the month comes first.
+_TWO_WAYS = re.compile(r"(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d{2})")
 _DAYS = (
     r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{4}-\d{2}|(?:19|20)\d{6}",
     r"\d{1,2}[-/.]\d{1,2}[-/.]\d{4}|\d{1,2}[-/]\d{1,2}[-/]\d{2}|\d{2}\.\d{2}\.\d{2}",
@@ -39,11 +41,11 @@ _UNIT = r"(?:days?|d|hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s|ms)"
 _SPELT = rf"(?ai)-?(?:[\d.]+ ?{_UNIT},? ?)+(?:\+?\d+:\d\d:[\d.]+)?"
 _ISO_DURATION = re.compile(r"-?P(?=T?\d)[\d.,YMWDTHS]+[YMWDHS]")
 
-# In hours ahead of UTC. IST is left out, since India, Ireland and Israel each have their own.
+# These are hours ahead of UTC. IST is left out, as India, Ireland and Israel each have their own.
 _NAMED = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
 _NAMED |= {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 _NAMED |= {"SGT": 8, "HKT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
-# One zone for each widely kept rule of summer time.
+# There is one zone for each widely kept rule of summer time.
 _SEASONAL = (
     *("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles"),
     *("America/Anchorage", "America/Halifax", "America/St_Johns", "America/Santiago"),
@@ -53,9 +55,11 @@ _SEASONAL = (
 
 
 def read_date(cell: str, order: str | None, since: int = POSIX_YEAR) -> tuple[float, float]:
-    """Return seconds since 1970 by the cell's own clock, and how far that is ahead of UTC; NaN for
-    what the cell does not say. Without an `order`, one such as 01/02/2024 is no date. A year of two
-    digits is one of the hundred `since` that year."""
+    """Return seconds since 1970 by the cell's own clock, and how far that is ahead of UTC.
+
+    What the cell does not say is NaN. Without an `order`, a cell such as 01/02/2024 is no date. A
+    year of two digits is one of the hundred `since` that year.
+    """
     if len(cell) > MAX_LENGTH:
         return nan, nan
     if not (found := _TIME.search(cell := _COMPACT.sub(r"\1:\2:\3", cell))):
@@ -79,19 +83,25 @@ def choose_order(cells: Iterable[str]) -> str | None:
 def choose_zone(clocks: np.ndarray, offsets: np.ndarray) -> str:
     """Return the zone that gives most of the times their offsets: a name, or a fixed offset."""
     distinct, counts = np.unique(offsets, return_counts=True)
-    zones = [f"{distinct[counts.argmax()]:+.0f}", *_SEASONAL * (len(distinct) > 1)]
+    zones = [f"{distinct[counts.argmax()]:+.0f}"]
+    if len(distinct) > 1:
+        zones += _SEASONAL
     return max(zones, key=lambda zone: (offsets_in(zone, clocks - offsets) == offsets).sum())
 
 
 def offsets_in(zone: str, instants: np.ndarray) -> np.ndarray:
-    utc = pd.to_datetime(instants.clip(-RULED, RULED) // 1, unit="s", utc=True)
+    """Return the seconds that a zone is ahead of UTC, at each instant."""
+    utc = pd.to_datetime(
+        instants.clip(-MAX_ZONED_SECONDS, MAX_ZONED_SECONDS) // 1, unit="s", utc=True
+    )
     local = utc.tz_convert(_clock_of(zone)).tz_localize(None)
     return (local - utc.tz_localize(None)).total_seconds().to_numpy()
 
 
 def offset_by_clock(zone: str, clock: float) -> float:
+    """Return the seconds that a zone is ahead of UTC, when its own clock shows this time."""
     epoch = datetime(1970, 1, 1, tzinfo=_clock_of(zone))
-    local = epoch + timedelta(seconds=max(-RULED, min(clock, RULED)))
+    local = epoch + timedelta(seconds=max(-MAX_ZONED_SECONDS, min(clock, MAX_ZONED_SECONDS)))
     return (local.utcoffset() or timedelta()).total_seconds()
 
 
@@ -126,7 +136,9 @@ def _iso_seconds(cell: str) -> float:
 
 
 def _seconds(hours: str, minutes: str, seconds: str, half: str) -> float:
-    hour = float(hours or 0) % 12 + 12 * (half.lower() == "pm") if half else float(hours or 0)
+    hour = float(hours or 0)
+    if half:
+        hour = hour % 12 + (12 if half.lower() == "pm" else 0)
     return hour * HOUR + int(minutes or 0) * 60 + float(seconds.replace(",", ".") or 0)
 
 
@@ -137,7 +149,7 @@ def _midnight(cell: str, order: str | None, since: int) -> float:
     numbers = re.findall(r"\d+", re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", found[1]))
     if name := re.search(f"(?i){_MONTH}", found[1]):
         month = str(1 + MONTHS.index(name[0][:3].title()))
-        (day, year) = numbers
+        day, year = numbers
     elif len(numbers[0]) == 4:
         year, month, day = [*numbers, "1"][:3]
     elif order:

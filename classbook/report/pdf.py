@@ -19,7 +19,7 @@ from matplotlib.ft2font import FT2Font
 from classbook.files import printable
 from classbook.resources import project_file
 
-FONTS = Path(get_data_path(), "fonts", "ttf")  # Matplotlib's own, which the figures' text needs
+FONTS = Path(get_data_path(), "fonts", "ttf")  # The figures' text needs Matplotlib's own fonts.
 
 
 def compile_pdf(source: str, values: Any, figures: Mapping[str, Figure]) -> bytes:

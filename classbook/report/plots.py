@@ -21,6 +21,7 @@ GREY = "#777"
 
 
 def new_figure(width: float = 6.2, height: float = 3.0) -> tuple[Figure, Axes]:
+    """Return a figure of this size in inches, with one set of axes in the house style."""
     figure = Figure(figsize=(width, height), layout="constrained")
     axes = figure.subplots()
     axes.set_prop_cycle(color=[BLUE, ORANGE, GREEN, PINK, SKY, GREY])
@@ -30,10 +31,12 @@ def new_figure(width: float = 6.2, height: float = 3.0) -> tuple[Figure, Axes]:
 
 
 def as_percent(axis: Any) -> None:
+    """Label an axis of shares with percentages."""
     axis.set_major_formatter(PercentFormatter(1))
 
 
 def shorten(name: object, longest: int = 28) -> str:
+    """Return a name as printable text, cut short with an ellipsis if need be."""
     text = printable(str(name))
     return text if len(text) <= longest else text[: longest - 1] + "…"
 

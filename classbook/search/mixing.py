@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
-from scipy.optimize import nnls
+from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 # A class's bias leaves the guess only when several rows agree that it should. The more classes
@@ -18,11 +17,10 @@ BIAS_PENALTY = 2.0
 BIAS_PENALTY_PER_CLASS = 1 / 3
 # Each value gets this, shared out by the priors. For two even classes that is add-one smoothing.
 PSEUDO_COUNT = 2.0
-MAX_STEPS = 100
-MAX_HALVINGS = 30
-MIN_GAIN = 1e-6  # The fit ends when a further step would gain fewer nats than this, over all rows.
+# With these, the solver ends within about 1e-5 of the best probabilities.
+SOLVER_OPTIONS = {"ftol": 1e-13, "gtol": 1e-5, "maxcor": 30}
 # Scores closer than this are equal but for floating-point error. A weight large enough to
-# magnify such a spread would leave Newton's method a singular system.
+# magnify such a spread would only fit that error.
 MIN_SPREAD = 1e-6
 
 
@@ -57,69 +55,45 @@ def fit_mix(
     penalty: np.ndarray,
     row_weights: np.ndarray | None = None,
 ) -> Mix:
-    """Minimise the log loss plus an L2 penalty, by Newton's method.
+    """Minimise the log loss of M x n x K scores, plus an L2 penalty.
 
     The penalty is the sum of penalty_m (weight_m - guess_m)^2 / 2. The minimum is unique, so the
     order of the rows and of the classes does not matter. With no rows, it is the guess.
     """
-    _, n, K = scores.shape
+    M, n, K = scores.shape
     counts = np.ones(n) if row_weights is None else row_weights
+    by_member = scores.reshape(M, n * K)
+    true_cells = np.arange(n) * K + y
+    # The solver's parameters are the K biases, and then the M weights.
     centre = np.r_[guess.bias, guess.weights]
     penalties = np.r_[np.full(K, max(BIAS_PENALTY, BIAS_PENALTY_PER_CLASS * K)), penalty]
+    # It needs far fewer steps if the cost curves about equally along each of them.
+    units = 1 / np.sqrt(_curvatures(guess, scores, counts) + penalties)
 
-    def cost(point: np.ndarray) -> float:
-        losses = Mix(point[K:], point[:K]).losses(scores, y)
-        return counts @ losses + penalties @ (point - centre) ** 2 / 2
+    def cost_and_gradient(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        point = scaled * units
+        log_p = log_softmax((point[K:] @ by_member).reshape(n, K) + point[:K], axis=1)
+        cost = -counts @ log_p.take(true_cells) + penalties @ (point - centre) ** 2 / 2
+        errors = counts[:, None] * np.exp(log_p)
+        errors.flat[true_cells] -= counts
+        gradient = np.r_[errors.sum(axis=0), by_member @ errors.ravel()]
+        return cost, (gradient + penalties * (point - centre)) * units
 
-    point = centre
-    value = cost(centre)
-    for _ in range(MAX_STEPS):
-        mix = Mix(point[K:], point[:K])
-        slope, curvature = _derivatives(mix, scores, y, counts)
-        slope += penalties * (point - centre)
-        curvature += np.diag(penalties)
-        step = _newton_step(slope, curvature, mix)
-        if -slope @ step < MIN_GAIN:
-            break
-        for _ in range(MAX_HALVINGS):
-            if (lower := cost(point + step)) < value:
-                break
-            step /= 2
-        else:
-            break  # What is left to gain is lost in rounding.
-        point = point + step
-        value = lower
+    bounds = [(None, None)] * K + [(0, None)] * M
+    solved = minimize(
+        cost_and_gradient,
+        centre / units,
+        method="L-BFGS-B",
+        jac=True,
+        bounds=bounds,
+        options=SOLVER_OPTIONS,
+    )
+    point = solved.x * units
     return Mix(point[K:], point[:K])
 
 
-def _derivatives(
-    mix: Mix, scores: np.ndarray, y: np.ndarray, counts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the log loss's gradient and Hessian, in the biases and then the weights."""
-    M, n, K = scores.shape
+def _curvatures(mix: Mix, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Return the log loss's second derivative in each bias, and then in each weight."""
     p = np.exp(log_softmax(mix.logits(scores), axis=1))
-    mass = counts[:, None] * p
     centred = scores - np.einsum("mnk,nk->mn", scores, p)[..., None]
-    slope = np.r_[
-        mass.sum(axis=0) - np.bincount(y, counts, K), -centred[:, np.arange(n), y] @ counts
-    ]
-    weighted = centred * mass
-    by_weights = weighted.reshape(M, n * K) @ centred.reshape(M, n * K).T
-    across = np.einsum("mnk->mk", weighted)
-    by_biases = np.diag(mass.sum(axis=0)) - mass.T @ p
-    return slope, np.block([[by_biases, across.T], [across, by_weights]])
-
-
-def _newton_step(slope: np.ndarray, curvature: np.ndarray, mix: Mix) -> np.ndarray:
-    """Return the step to the lowest point of the quadratic that leaves no weight below 0.
-
-    With curvature = R'R that is a least-squares problem in R. The biases go first, as R is
-    triangular: they can then zero their own rows whatever the weights are.
-    """
-    K = len(mix.bias)
-    root = cholesky(curvature)
-    target = solve_triangular(root, -slope, trans="T")
-    change = -mix.weights
-    if len(change):
-        change += nnls(root[K:, K:], target[K:] + root[K:, K:] @ mix.weights)[0]
-    return np.r_[solve_triangular(root[:K, :K], target[:K] - root[:K, K:] @ change), change]
+    return np.r_[counts @ (p * (1 - p)), np.einsum("mnk,nk->m", centred**2, counts[:, None] * p)]

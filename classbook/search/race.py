@@ -16,7 +16,7 @@ from classbook.search.folds import Folds
 from classbook.search.plan import CLASS_BLIND, Plan
 
 
-class Places(NamedTuple):
+class Survivors(NamedTuple):
     """The fewest and the most contenders that pass a cut."""
 
     fewest: int
@@ -27,15 +27,15 @@ class Screening(NamedTuple):
     """A first cut, after fits on a sample of so many rows."""
 
     rows: int
-    places: Places
+    places: Survivors
 
 
 # A crowd of contenders is thinned on few rows, where a kernel costs a tenth as much.
-CROWD_SCREENING = Screening(800, Places(3, 10))
+CROWD_SCREENING = Screening(800, Survivors(3, 10))
 # A table is large if it has four times these rows. Few contenders are then worth their time.
-LARGE_TABLE_SCREENING = Screening(4000, Places(0, 2))
+LARGE_TABLE_SCREENING = Screening(4000, Survivors(0, 2))
 SCREENING_TEST_ROWS = 3000
-CUTS = {300: Places(0, 9), 900: Places(0, 6)}  # Each comes after so many held-out rows.
+CUTS = {300: Survivors(0, 9), 900: Survivors(0, 6)}  # Each comes after so many held-out rows.
 MIN_GAIN = 0.02  # If contenders lower the loss by a smaller share, that is within a fold's luck.
 # The folds' own models serve as the final ones, unless the table or their share of it is smaller.
 MIN_AVERAGED_ROWS = 50
@@ -159,7 +159,7 @@ class Race:
             each.scores += [fit.scores for fit in fits]
         self.trained_on += [len(task.train) for task in tasks]
 
-    def _cut(self, blender: Blender, places: Places, note: str) -> None:
+    def _cut(self, blender: Blender, places: Survivors, note: str) -> None:
         """Keep the contenders that improve on those that are always kept, in a blend or alone."""
         if self.plan.metric in CLASS_BLIND:
             blender = blender.balanced()

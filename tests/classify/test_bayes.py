@@ -19,7 +19,7 @@ import classbook
 from classbook.classify.learners import bernoulli as bayes
 from classbook.classify.learners import calibrated_bayes, ranges, tallies
 from classbook.classify.learners.calibrated_bayes import CalibratedBayes
-from classbook.classify.learners.encoding import Column
+from classbook.classify.learners.encoding import ColumnEncoder
 from classbook.classify.migrations import spelt
 from classbook.classify.migrations.bayes import Multinomial
 from classbook.privacy.terms import key_of
@@ -45,7 +45,7 @@ def mixed_rows(n, seed=0):
 
 
 def counted(form, cells, y):
-    [tally] = tallies.new_tallies([Column(cells.name, form)])
+    [tally] = tallies.new_tallies([ColumnEncoder(cells.name, form)])
     coded = tally.encode(cells.to_frame(), learn=True)
     tally.add(coded, y, y.max() + 1)
     return tally, coded
@@ -271,7 +271,7 @@ def test_columns_that_share_a_tally_give_the_evidence_that_each_would_alone(seed
     y = rng.integers(3, size=n)
 
     def evidence(names):
-        [tally] = tallies.new_tallies([Column(name, "number") for name in names])
+        [tally] = tallies.new_tallies([ColumnEncoder(name, "number") for name in names])
         for part in np.split(np.arange(n), [100, 2000]):
             tally.add(tally.encode(rows.iloc[part]), y[part], 3)
             tally.pool()

@@ -11,7 +11,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 import classbook
 from classbook.classify.learners.blended import Boost
-from classbook.classify.learners.encoding import Column
+from classbook.classify.learners.encoding import ColumnEncoder
 from classbook.search.plan import Plan
 from classbook.search.table import EFFECT_ROWS, TableInputs
 
@@ -100,13 +100,13 @@ def test_a_subject_does_not_vouch_for_itself():
     ],
 )
 def test_each_form_of_a_number(form, expected):
-    X = Column("x", form, edges=[1, 2]).encode(pd.Series([0, 2, np.nan, 5]))
+    X = ColumnEncoder("x", form, edges=[1, 2]).encode(pd.Series([0, 2, np.nan, 5]))
     assert isinstance(X, sparse.csr_array)
     assert_allclose(X.toarray(), expected)
 
 
 def test_a_blank_or_unknown_category_sets_no_feature():
-    column = Column("x", "category")
+    column = ColumnEncoder("x", "category")
     column.encode(pd.Series(["b", "", "a", "b"]), learn=True)
     X = column.encode(pd.Series(["a", "", "c", "b"]))
     assert sorted(X.toarray()[[0, 3]].tolist()) == [[0, 1], [1, 0]]

@@ -100,12 +100,12 @@ def test_a_stored_cut_meets_its_target_on_new_rows(flag, score, customers, cli):
     customers(12_000).to_csv("t.csv", index=False)
     printed = cli("fit", "t.csv", "-o", "m", "--model", "bayes", f"--{flag}", 0.8).out
     model, new = classbook.load("m"), customers(20_000, seed=1)
-    assert f"For a {flag} of 80%, yes is predicted above" in printed
+    assert f"For a {flag} of 80%, 'yes' is predicted above" in printed
     assert (
         f"{model.target['precision']:.1%} with a recall of {model.target['recall']:.1%}" in printed
     )
     other = cli("evaluate", "m", "--test", "t.csv", "--positive", "no").out
-    assert f"For a {flag} of 80%, yes is predicted above" in other
+    assert f"For a {flag} of 80%, 'yes' is predicted above" in other
     assert score(new.left, model.predict(new), pos_label="yes") == pytest.approx(0.8, abs=0.07)
 
 

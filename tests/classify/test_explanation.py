@@ -72,7 +72,7 @@ def test_a_blank_can_be_the_reason():
 def test_the_causes_are_found_among_many_columns(monkeypatch):
     monkeypatch.setattr(columns, "MOST_PROBES", 12)
     monkeypatch.setattr(columns, "PROBE_ROWS", (100, 100))
-    monkeypatch.setattr(reasons, "MOST_COLUMNS", 3)
+    monkeypatch.setattr(reasons, "MAX_COLUMNS", 3)
     X = np.random.default_rng(0).random((300, 40)).round(2)
     table = pd.DataFrame(X).add_prefix("x")
     model = classbook.fit(table, (X[:, 5] > 0.3) & (X[:, 33] > 0.3), "tree")

@@ -5,7 +5,9 @@ def test_the_guide_leads_from_a_table_to_a_ranked_and_explained_list(
     tmp_path, pdf_text, run_examples
 ):
     printed = run_examples("own-data.md", tmp_path)
-    assert "For a precision of 60%, yes is predicted above" in printed and "Against old" in printed
+    assert (
+        "For a precision of 60%, 'yes' is predicted above" in printed and "Against old" in printed
+    )
     assert "Evaluation of customers.csv" in pdf_text(tmp_path / "report.pdf")
 
     calls = pd.read_excel(tmp_path / "calls.xlsx", engine="calamine", dtype={"customer_id": str})

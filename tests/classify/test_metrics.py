@@ -9,7 +9,7 @@ from sklearn import metrics
 
 import classbook
 from classbook.classify.metrics.measures import choose_classes, measure
-from classbook.classify.metrics.thresholds import CLOSE, ThresholdObjective
+from classbook.classify.metrics.thresholds import MIN_SCORE_GAP, ThresholdObjective
 from classbook.search.estimates import HeldOut
 
 
@@ -25,7 +25,7 @@ def test_no_other_threshold_does_much_better(seed, metric):
     guesses = choose_classes(p, choose_thresholds(metric, y, p))
     peer = metrics.f1_score if metric == "f1" else metrics.balanced_accuracy_score
     best = max(peer(y, 1 * (risk >= cut)) for cut in risk)
-    assert peer(y, guesses) >= best - CLOSE - 1e-9
+    assert peer(y, guesses) >= best - MIN_SCORE_GAP - 1e-9
 
 
 def test_a_threshold_lies_midway_between_classes_that_are_apart():
@@ -59,7 +59,7 @@ def test_a_stored_threshold_finds_the_rare_class(name, customers, cli):
     new = customers(2000, seed=1)
     printed = cli("fit", "t.csv", "-o", "m", "--model", name, "--metric", "balanced").out
     model = classbook.load("m")
-    assert f"yes is predicted above a probability of {model.thresholds[1]:.3g}" in printed
+    assert f"'yes' is predicted above a probability of {model.thresholds[1]:.3g}" in printed
     answers = classbook.predict("m", new, probabilities=True)
     assert (answers.prediction == model.predict(new)).all()
     assert ((answers.prediction == "yes") == (answers["p(yes)"] > model.thresholds[1])).all()

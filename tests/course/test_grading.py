@@ -15,7 +15,7 @@ from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.export.feedback import feedback_names, report
 from classbook.course.marking.automatic import Grader
 from classbook.course.marking.result import Result
-from classbook.course.marking.similarity import Comparer
+from classbook.course.marking.similarity import CodeComparer
 from classbook.course.recording.opening import open_course
 from classbook.course.sandbox.pool import Worker, run_jobs
 from classbook.course.submissions.submission import Submission
@@ -205,7 +205,7 @@ def test_only_copies_are_alike(corpus, kit, wanted):
     given = {path.name: path.read_bytes() for path in (kit / "student").glob("*.py")}
     students += [Submission(name, given) for name in ("idle", "also idle")]
     students += [Submission(text, {PREDICTIONS[0]: text.encode()}) for text in ("1,2", "1.0, 2")]
-    groups = Comparer(wanted).alike(students)
+    groups = CodeComparer(wanted).alike(students)
     assert [([each.name for each in group.students], group.files) for group in groups] == [
         (["masks", "resampling"], ["boostedDT.py"]),
         (["1,2", "1.0, 2"], [PREDICTIONS[0]]),

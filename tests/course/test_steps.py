@@ -19,7 +19,7 @@ from classbook.course.checking.findings import PASTE
 from classbook.course.checking.rewriting import Place
 from classbook.course.checking.steps import best_comparison
 from classbook.course.checking.traces import Trace
-from classbook.course.checking.tracing import Step
+from classbook.course.checking.tracing import SolutionStep
 from classbook.course.checking.worked import State, WorkedExample
 from classbook.course.handout import write_handout
 from classbook.resources import project_file
@@ -330,7 +330,7 @@ def test_a_released_key_gives_no_points_for_steps(fixture, released_score, grade
 def compared(solution, held):
     """Return the rows for one step's values, in a run whose only place held these values."""
     trace = Trace([Place("a.py", 1, "x", True)], [(0, np.asarray(each)) for each in held])
-    step = Step("a", "f", "x", "the numbers")
+    step = SolutionStep("a", "f", "x", "the numbers")
     with np.errstate(all="ignore"):
         return best_comparison([step], [[[(0, solution)]]], [trace], [False]).rows()
 
@@ -361,5 +361,7 @@ def test_code_that_lists_every_number_reaches_no_step():
     held = [(0, np.array(number / 20)) for number in range(1, 20)]
     traces = [Trace([Place("a.py", 1, "x", True)], held)] * 4
     with np.errstate(all="ignore"):
-        comparison = best_comparison([Step("a", "f", "x", "it")], [solution], traces, [False] * 4)
+        comparison = best_comparison(
+            [SolutionStep("a", "f", "x", "it")], [solution], traces, [False] * 4
+        )
         assert comparison.rows()[0].state is State.WRONG

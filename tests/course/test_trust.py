@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 from pypdf import PdfReader
 
-from classbook.course.marking.similarity import Comparer
+from classbook.course.marking.similarity import CodeComparer
 from classbook.course.submissions.submission import Submission
 from classbook.resources import module_file, project_file
 
@@ -32,7 +32,7 @@ def test_each_shipped_solution_is_known_in_disguise_and_among_other_code(wanted,
     padding = (corpus / "plain" / "decision_tree.py").read_text()
     for file in wanted.modules:
         copy = disguised(module_file(file.removesuffix(".py")).read_text()) + padding
-        [match] = Comparer(wanted).matches(Submission("", {file: copy.encode()}))
+        [match] = CodeComparer(wanted).matches(Submission("", {file: copy.encode()}))
         assert match.note.startswith(f"{file} matches the shipped solution") and match.share > 0.95
 
 
@@ -40,14 +40,14 @@ def test_an_earlier_releases_solution_is_known_too(wanted):
     with ZipFile(project_file("assignments/earlier-solutions.zip")) as archive:
         for file in wanted.modules:
             copy = disguised(archive.read(f"0.1.0/{file}").decode())
-            [match] = Comparer(wanted).matches(Submission("", {file: copy.encode()}))
+            [match] = CodeComparer(wanted).matches(Submission("", {file: copy.encode()}))
             assert "the shipped solution of 0.1.0" in match.note and match.share > 0.95
 
 
 def test_no_independent_solution_or_skeleton_matches(wanted, corpus):
     works = [{re.sub(r"_\d+", "", p.name): p.read_bytes()} for p in corpus.glob("*/*.py")]
     works += [{file: module.skeleton.encode()} for file, module in wanted.modules.items()]
-    comparer = Comparer(wanted)
+    comparer = CodeComparer(wanted)
     assert [
         match.note for files in works for match in comparer.matches(Submission("", files))
     ] == []

@@ -64,7 +64,7 @@ def test_a_changed_post_or_a_damaged_cache_is_read_afresh(tmp_path, monkeypatch)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     folders(tmp_path)
     load_newsgroups(tmp_path)
-    next(tmp_path.glob("cache/classbook/*.npz")).write_bytes(b"PK")
+    next(tmp_path.glob("cache/classbook/**/output.pkl")).write_bytes(b"PK")
     assert_is_the_corpus(load_newsgroups(tmp_path))
     (tmp_path / "20news-bydate-train/cars/1").write_text("brake")
     assert "brake" in load_newsgroups(tmp_path).words

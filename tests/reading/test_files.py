@@ -150,9 +150,9 @@ def test_input_past_a_limit_is_refused(write, monkeypatch, read):
 def test_a_packed_file_past_the_limit_is_refused_before_it_is_parsed(
     pack, write, monkeypatch, read
 ):
-    monkeypatch.setattr("classbook.reading.options.MAX_BYTES", 3 * streams.BLOCK)
+    monkeypatch.setattr("classbook.reading.options.MAX_BYTES", 3 * streams.BLOCK_SIZE)
     # The parser would stop at the first byte, which is not UTF-8.
-    Path(write("t.csv", "")).write_bytes(pack(b"\xff,label\n" + b"1,a\n" * streams.BLOCK))
+    Path(write("t.csv", "")).write_bytes(pack(b"\xff,label\n" + b"1,a\n" * streams.BLOCK_SIZE))
     with pytest.raises(InputError, match="the limit is"):
         read("t.csv")
 
@@ -306,7 +306,7 @@ def test_any_cells_come_back_with_or_without_quotes(tmp_path_factory, rows):
 def test_a_late_long_row_or_a_huge_cell_gets_its_true_cause(write, monkeypatch, read):
     with pytest.raises(InputError, match="row 302: it has more cells"):
         read(write("t.csv", "x,label\n" + "1,a\n" * 300 + "1,a,,b\n"))
-    monkeypatch.setattr(streams, "BLOCK", 100)
+    monkeypatch.setattr(streams, "BLOCK_SIZE", 100)
     monkeypatch.setattr(streams, "MAX_DOCUMENT_BYTES", 2**20)
     with pytest.raises(InputError, match="a cell or line over 1 MB"):
         read(write("t.csv", "text,label\n" + "x" * 2**21 + ",a\n"))

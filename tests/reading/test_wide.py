@@ -1,5 +1,7 @@
 """A wide table is parsed many columns at a time, and must come out as it would one by one."""
 
+import cProfile
+import pstats
 import warnings
 
 import numpy as np
@@ -54,17 +56,21 @@ def test_it_is_read_as_a_narrow_one_is(tmp_path_factory, columns, form, delimite
     reading = Reading(missing=["-999"], columns={"c0": "category"})
     rows, facts = read(source, reading)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(options, "WIDE", 1)
+        patch.setattr(options, "MIN_WIDE_COLUMNS", 1)
         wide_rows, wide_facts = read(source, reading)
     assert wide_facts == facts
     assert_frame_equal(wide_rows, rows)
 
 
-def test_a_column_that_holds_its_own_name_is_not_checked_row_by_row(monkeypatch):
-    from classbook.reading import strays
+def test_a_column_that_holds_its_own_name_is_not_checked_row_by_row():
+    n = 1500
 
-    calls, as_text = [], strays.as_text
-    monkeypatch.setattr(strays, "as_text", lambda cells: calls.append(1) or as_text(cells))
-    table = pd.DataFrame({"MDC": "MDC", "x": np.arange(500) % 7, "label": np.arange(500) % 2})
-    assert len(read_all(read_training(table, None, Reading())[1]).rows) == 500
-    assert len(calls) < 20
+    def function_calls(cell):
+        table = pd.DataFrame({"MDC": cell, "x": np.arange(n) % 7, "label": np.arange(n) % 2})
+        with cProfile.Profile() as profile:
+            examples = read_all(read_training(table, None, Reading())[1])
+        assert len(examples.rows) == n
+        return pstats.Stats(profile).total_calls
+
+    # Taking a row out of a DataFrame costs over a hundred calls.
+    assert function_calls("MDC") - function_calls("other") < 50 * n

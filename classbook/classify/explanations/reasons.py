@@ -12,17 +12,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classbook.classify.explanations.columns import column_weights
+from classbook.classify.column_weights import column_weights
 from classbook.classify.explanations.words import words_of_rows
 from classbook.classify.model import Model
 from classbook.progress import progress
 
 REASONS = 3
-WALKS = 6  # each costs a prediction per column; half of them take the others' order backwards
-MOST_COLUMNS = 30  # of more, the weightiest are tried
-LEAST_CREDIT = 0.005  # less would be shown as +0.00
+WALKS = 6  # Each costs a prediction per column. Half of them take the others' order backwards.
+MAX_COLUMNS = 30  # Of more, only the weightiest are tried.
+MIN_CREDIT = 0.005  # Less would be shown as +0.00.
 
-Reason = tuple[float, str]  # its credit, and its words
+Reason = tuple[float, str]  # A reason has its credit, and its words.
 
 
 class Reasons:
@@ -33,7 +33,7 @@ class Reasons:
         rng = np.random.default_rng(0)
         self.names = _worth_trying(model)
         typical = model.typical.draw(model.schema.kinds, WALKS, rng)
-        self.ends = typical.assign(**dict.fromkeys(model.typical.words, ""))  # no text is typical
+        self.ends = typical.assign(**dict.fromkeys(model.typical.words, ""))  # No text is typical.
         orders = [rng.permutation(len(self.names)) for _ in range(WALKS // 2)]
         self.orders = orders + [order[::-1] for order in orders]
 
@@ -48,14 +48,14 @@ class Reasons:
         table = np.full((len(rows), REASONS), "", dtype=object)
         for i, offers in enumerate(zip(*by_column, strict=True)):
             first, *rest = sorted((r for offer in offers for r in offer), key=lambda r: -r[0])
-            texts = [first[1], *(text for credit, text in rest if credit >= LEAST_CREDIT)][:REASONS]
+            texts = [first[1], *(text for credit, text in rest if credit >= MIN_CREDIT)][:REASONS]
             table[i, : len(texts)] = texts
         return {f"reason_{place}": texts for place, texts in enumerate(table.T, 1)}
 
     def credits(self, rows: pd.DataFrame, classes: NDArray) -> NDArray:
         """Return n x columns: the probability of its class that each cell gives its row."""
         if len(self.names) == 1 and self.model.typical.words:
-            return np.ones((len(rows), 1))  # a text on its own has no rival for the credit
+            return np.ones((len(rows), 1))  # A text on its own has no rival for the credit.
         credits = np.zeros((len(rows), len(self.names)))
         start = self._score(rows, classes)
         for walk, order in enumerate(progress(self.orders, "Finding reasons")):
@@ -83,7 +83,7 @@ class Reasons:
         name = str(cells.name)
         (codes, values) = pd.factorize(cells.mask(cells == ""))
         facts = [f"{name} = {self.model.schema.show(name, value)}" for value in values.tolist()]
-        facts.append(f"{name} is blank")  # a blank's code is -1
+        facts.append(f"{name} is blank")  # A blank's code is -1.
         for code, credit in zip(codes, credits.tolist(), strict=True):
             yield [(credit, f"{facts[code]} ({credit:+z.2f})")]
 
@@ -100,8 +100,8 @@ class Reasons:
 
 def _worth_trying(model: Model) -> list[str]:
     names = list(model.schema.kinds)
-    if len(names) <= MOST_COLUMNS:
+    if len(names) <= MAX_COLUMNS:
         return names
     places = {column: place for place, column in enumerate(column_weights(model))}
     ranked = sorted(names, key=lambda name: places.get(model.schema.sources(name)[0], len(places)))
-    return [name for name in names if name in ranked[:MOST_COLUMNS]]
+    return [name for name in names if name in ranked[:MAX_COLUMNS]]

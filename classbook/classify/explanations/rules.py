@@ -10,7 +10,7 @@ from classbook.classify.metrics.measures import choose_classes
 from classbook.classify.model import Model
 
 MOST_RULES = 30
-RARE = "(a rare value)"  # which the model file does not spell out
+RARE = "(a rare value)"  # The model file does not spell such a value out.
 
 
 def describe_rules(model: Model) -> list[dict]:

@@ -14,9 +14,10 @@ from classbook.classify.model import Model
 from classbook.search.text.words import readable_words
 
 WORDS_PER_CLASS = 8
-WORDS_TRIED = 5  # of each text are taken out of it in turn, which costs a prediction each
-FAINT = 0.25  # a word that pulls less than this share of the strongest is not worth naming
-SURE = 1e-6  # probabilities nearer than this to 0 or 1 are cut off, to keep log odds finite
+WORDS_TRIED = 5  # So many words of each text are taken out in turn, which costs a prediction each.
+# A word that pulls less than this share of the strongest is not worth naming.
+MIN_RELATIVE_PULL = 0.25
+MIN_PROBABILITY = 1e-6  # Probabilities stay this far from 0 and 1, to keep their log odds finite.
 
 
 def words_of_classes(model: Model) -> list[list[str]]:
@@ -55,7 +56,7 @@ def words_of_rows(
 
 
 def _strong(pulls: dict[str, float]) -> dict[str, float]:
-    least = FAINT * max([SURE, *pulls.values()])
+    least = MIN_RELATIVE_PULL * max([MIN_PROBABILITY, *pulls.values()])
     return {word: pull for word, pull in pulls.items() if pull > least}
 
 
@@ -69,7 +70,7 @@ def _pulls_alone(model: Model, column: str, words: list[str]) -> NDArray:
 
 
 def _log_odds(model: Model, rows: pd.DataFrame) -> NDArray:
-    p = model.score_rows(rows.reset_index(drop=True)).clip(SURE, 1 - SURE)
+    p = model.score_rows(rows.reset_index(drop=True)).clip(MIN_PROBABILITY, 1 - MIN_PROBABILITY)
     return np.log(p / (1 - p))
 
 

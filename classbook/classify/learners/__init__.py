@@ -1,4 +1,4 @@
-"""The five kinds of model that `classbook fit` trains: each a learner behind an encoding."""
+"""The five models that `classbook fit` trains: each a learner behind an encoding."""
 
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass, field
@@ -25,9 +25,9 @@ _HOMES = {
     "bernoulli": ("bernoulli", "Bernoulli"),
     "tree": ("tree", "Tree"),
 }
-SHORT_TEXT = 500  # characters: a message or a review, not an article
+MAX_SHORT_TEXT_LENGTH = 500  # So many characters make a message or a review, and not an article.
 
-Rows: TypeAlias = pd.DataFrame | Columns  # a few are quicker as bare columns
+Rows: TypeAlias = pd.DataFrame | Columns  # A few rows are quicker as bare columns.
 
 
 @dataclass
@@ -39,9 +39,12 @@ class FitResult:
 
 
 class Learner(ABC):
-    """Rows are typed as `kinds` says. Classes are numbered from 0, and every one has a row."""
+    """What one --model does with typed rows: fit, score, and store itself.
 
-    takes_columns = False  # whether it scores bare columns, and not just a DataFrame
+    The rows are typed as `kinds` says. Classes are numbered from 0, and every one has a row.
+    """
+
+    takes_columns = False  # It scores bare columns too, and not just a DataFrame.
     encoder: "Encoder | None" = None
 
     @abstractmethod
@@ -88,6 +91,7 @@ class OnlineLearner(Learner):
 
 
 def new_learner(name: str, kinds: dict[str, str], encoder: "Encoder | None" = None) -> Learner:
+    """Return the learner that --model names. Its module is imported only now, as some are slow."""
     module, learner = _HOMES[name]
     make = getattr(import_module(f"{__name__}.{module}"), learner)
     return make(kinds, encoder) if name == "best" else make(kinds)
@@ -131,7 +135,7 @@ def encoder_facts(learner: Learner) -> dict[str, Any] | None:
 def encoder_hint(name: str, kinds: dict[str, str], rows: pd.DataFrame) -> str | None:
     """Return a line on --encoder for a user whose text is short, which is where it helps most."""
     lengths = [rows[column].str.len().median() for column in kinds if kinds[column] == "text"]
-    if name != "best" or not lengths or max(lengths) > SHORT_TEXT:
+    if name != "best" or not lengths or max(lengths) > MAX_SHORT_TEXT_LENGTH:
         return None
     return (
         "Short text is often classed better with a pretrained encoder. For English, "

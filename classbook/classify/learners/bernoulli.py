@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from classbook.classify.learners import OnlineLearner
-from classbook.classify.learners.encoding import Column, Encoding
+from classbook.classify.learners.encoding import ColumnEncoder, Encoding
 from classbook.classify.learners.ranges import RangeCounts, padded
 from classbook.fast.word_tree import gain_from_counts
 from classbook.search.arrays.steps import softmax
@@ -29,7 +29,7 @@ class Bernoulli(OnlineLearner):
 
     def __init__(self, kinds: dict[str, str]) -> None:
         self.columns = [
-            Column(name, "ranges" if kind == "number" else kind, tokeniser="tokens")
+            ColumnEncoder(name, "ranges" if kind == "number" else kind, tokeniser="tokens")
             for name, kind in kinds.items()
         ]
         self.ranges = RangeCounts(len(self._numbers))
@@ -86,11 +86,11 @@ class Bernoulli(OnlineLearner):
         self.ranges = RangeCounts.of([column.edges for column in self._numbers], with_blanks)
 
     @property
-    def _numbers(self) -> list[Column]:
+    def _numbers(self) -> list[ColumnEncoder]:
         return [column for column in self.columns if column.form == "ranges"]
 
     @property
-    def _terms(self) -> list[Column]:
+    def _terms(self) -> list[ColumnEncoder]:
         return [column for column in self.columns if column.form != "ranges"]
 
     def _all_counts(self) -> NDArray:

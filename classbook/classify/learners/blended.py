@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from classbook.classify.learners.encoder import Encoder
     from classbook.search.text.features import TextModel
 
-BLOCK = 2048  # rows scored at a time, which bounds the size of a kernel matrix
+BLOCK_ROWS = 2048  # So many are scored at a time, which bounds the size of a kernel matrix.
 
 
 class Search(Learner):
@@ -28,7 +28,7 @@ class Search(Learner):
     only_trees = False
     takes_columns = True
     encoding: Encoding
-    table: Step | None  # of the encoding's codes
+    table: Step | None  # This scores the encoding's codes.
     text: "TextModel | None"
     bias: np.ndarray
 
@@ -51,7 +51,9 @@ class Search(Learner):
         scores = self.bias[None]
         if self.table:
             X = self.encoding.codes(rows)
-            blocks = [self.table(X[start : start + BLOCK]) for start in range(0, len(X), BLOCK)]
+            blocks = [
+                self.table(X[start : start + BLOCK_ROWS]) for start in range(0, len(X), BLOCK_ROWS)
+            ]
             scores = scores + np.vstack(blocks)
         if self.text:
             rows = pd.DataFrame(rows)
@@ -95,4 +97,6 @@ class Search(Learner):
 
 
 class Boost(Search):
+    """`--model boost`: the same search, with only the boosted trees for a table."""
+
     only_trees = True

@@ -16,7 +16,7 @@ from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
 from classbook.classify.learners import FitResult, OnlineLearner
-from classbook.classify.learners.encoding import Column, Encoding
+from classbook.classify.learners.encoding import ColumnEncoder, Encoding
 from classbook.classify.learners.sample import Sample
 from classbook.classify.learners.tallies import Coded, new_tallies, restore_tallies, tallies_state
 from classbook.search.folds import STOCK_ROWS, log_chance, plan_folds
@@ -39,7 +39,9 @@ class CalibratedBayes(OnlineLearner):
     """A tally for each column, and a mix that weighs their evidence."""
 
     def __init__(self, kinds: dict[str, str]) -> None:
-        self.tallies = new_tallies([Column(*item, tokeniser="terms") for item in kinds.items()])
+        self.tallies = new_tallies(
+            [ColumnEncoder(*item, tokeniser="terms") for item in kinds.items()]
+        )
         self.class_counts = np.zeros(0)
         self.mix: Mix | None = None  # Until there is one, a sample is kept to fit it on.
         self.sample = Sample.empty()
@@ -106,7 +108,7 @@ class CalibratedBayes(OnlineLearner):
         self.tallies = restore_tallies(columns, state["tallies"], len(self.class_counts))
 
     @property
-    def _columns(self) -> list[Column]:
+    def _columns(self) -> list[ColumnEncoder]:
         return [column for tally in self.tallies for column in tally.columns]
 
     def _pool(self) -> None:

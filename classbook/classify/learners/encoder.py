@@ -23,10 +23,11 @@ from classbook.classify.learners.encoder_network import (
 )
 from classbook.classify.learners.encoder_recipe import PROMPTS, RECIPE_FILES
 from classbook.errors import InputError
-from classbook.reading.messages import some, warn
+from classbook.reading.messages import format_list, warn
 
 LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub")
-REMEMBERED = 100_000  # vectors, at 1.5 KB each: a long prediction must not fill the memory
+# Each takes 1.5 KB, and a long prediction must not fill the memory.
+MAX_REMEMBERED_VECTORS = 100_000
 
 
 @dataclass
@@ -37,8 +38,9 @@ class Encoder:
     revision: str | None = None
     checksum: str | None = None
     width: int = 0
-    whole: bool = False  # it follows all of the folder's recipe, which an older model does not
-    exact: bool = False  # as sentence-transformers in case and in CLS pooling, from format 5 on
+    whole: bool = False  # It follows all of the folder's recipe, which an older model does not.
+    # From format 5 on, it treats case and CLS pooling as sentence-transformers does.
+    exact: bool = False
 
     def __post_init__(self) -> None:
         self._network: Network | None = None
@@ -51,12 +53,12 @@ class Encoder:
         encoder = cls(str(on_disk.resolve()) if on_disk.is_dir() else name, whole=True, exact=True)
         if unused := encoder.open(encoder.name, download=True).recipe.unused:
             warn(
-                f"The encoder {name} has the prompts {some(unused)}, and none is used: "
+                f"The encoder {name} has the prompts {format_list(unused)}, and none is used: "
                 f"{PROMPTS} names no default_prompt_name."
             )
         return encoder
 
-    def __reduce__(self) -> tuple:  # an open network can be neither copied nor pickled
+    def __reduce__(self) -> tuple:  # An open network can be neither copied nor pickled.
         return Encoder, astuple(self)
 
     def open(self, source: str, download: bool) -> Network:
@@ -95,7 +97,7 @@ class Encoder:
         if new:
             network = self._network or self.open(self.name, download=False)
             fresh = dict(zip(new, network.encode(new), strict=True))
-        if keep or len(self._known) < REMEMBERED:
+        if keep or len(self._known) < MAX_REMEMBERED_VECTORS:
             self._known |= fresh
         found = ChainMap(fresh, self._known)
         blank = np.zeros(self.width, np.float32)

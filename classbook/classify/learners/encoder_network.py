@@ -23,22 +23,27 @@ TOKENISER = "tokenizer.json"
 SENTENCES = "sentence_bert_config.json"
 LIMITS = "tokenizer_config.json"
 SETTINGS = (f"{POOLING}/config.json", SENTENCES, LIMITS)
-USUAL_WINDOW = 256  # tokens, for a model that states none; all-MiniLM-L6-v2's card gives this
-BATCH_TOKENS = 1024  # larger batches leave the processor's cache, and are no faster
+# A model that states no window gets so many tokens, as all-MiniLM-L6-v2's card does.
+USUAL_WINDOW = 256
+BATCH_TOKENS = 1024  # Larger batches leave the processor's cache, and are no faster.
 
 
 def weights_in(folder: Path) -> Path | None:
+    """Return the ONNX file in an encoder's folder, if it has one."""
     return next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
 
 
 class Network:
+    """An encoder's tokeniser and ONNX network, which turn texts into vectors."""
+
     def __init__(self, folder: Path, whole: bool, exact: bool) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # share the cores
+        # Threads that spin would keep the cores from other work.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             self.session = onnxruntime.InferenceSession(
                 str(weights_in(folder)), options, providers=["CPUExecutionProvider"]
@@ -59,7 +64,7 @@ class Network:
             self.after = marked[start + len(bare) :]
             [self.prompt] = self._ids([self.recipe.prompt.rstrip()])
             self.width = self._run(np.array(self._windows([*self.prompt, *bare])[:1])).shape[1]
-        except Exception as error:  # neither library has a base class for its errors
+        except Exception as error:  # Neither library has a base class for its errors.
             reason = str(error).partition("\n")[0]
             raise InputError(f"{folder} cannot be run as a sentence encoder: {reason}") from None
 
@@ -99,7 +104,7 @@ class Network:
             "token_type_ids": np.zeros_like(ids),
         }
         feed = {wanted.name: offered[wanted.name] for wanted in self.session.get_inputs()}
-        if "sentence_embedding" in self.outputs:  # the network pools for itself
+        if "sentence_embedding" in self.outputs:  # The network pools for itself.
             return self.session.run(["sentence_embedding"], feed)[0]
         states = self.session.run(self.outputs[:1], feed)[0]
         return self.recipe.finish(states, len(self.before) + len(self.prompt))

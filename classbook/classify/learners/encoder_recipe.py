@@ -36,14 +36,16 @@ _ACTIVATIONS: dict[str, Layer] = {
 
 @dataclass
 class Recipe:
+    """How an encoder's folder says to prompt a text, pool its tokens and finish the vector."""
+
     modes: list[str]
     prompt: str = ""
     pools_prompt: bool = True
-    cls_is_first: bool = (
-        False  # CLS pooling takes the very first token, even if a prompt is skipped
-    )
+    # CLS pooling takes the very first token, even if a prompt is skipped.
+    cls_is_first: bool = False
     layers: list[Layer] = field(default_factory=list)
-    unused: list[str] = field(default_factory=list)  # prompts' names, if none is for classifying
+    # These are the prompts' names, if none of them is for classifying.
+    unused: list[str] = field(default_factory=list)
 
     def finish(self, states: np.ndarray, prompt_tokens: int) -> np.ndarray:
         """Return a vector per text, from the states of its tokens."""
@@ -93,10 +95,12 @@ def switches_only(folder: Path) -> Recipe:
 
 
 def settings(path: Path) -> Any:
+    """Return a JSON file's content, which is empty if there is no such file."""
     return json.loads(path.read_bytes()) if path.is_file() else {}
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
+    """Return the n x d vectors, each scaled to length 1."""
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
 
 

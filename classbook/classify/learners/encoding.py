@@ -23,14 +23,15 @@ if TYPE_CHECKING:
 
     from classbook.classify.learners import Rows
 
-BLANK = -1  # in place of a category's position
+BLANK = -1  # This and the next stand in place of a category's position.
 UNKNOWN = -2
-FEW_CELLS = 100  # are looked up one by one, sooner than their distinct values are found
-PAIRED_LENGTH = 500  # characters; in longer texts pairs add little, and swell the vocabulary
+MAX_CELLS_ONE_BY_ONE = 100  # So few are looked up sooner than their distinct values are found.
+# In texts of more characters, pairs of words add little, and swell the vocabulary.
+MAX_PAIRED_LENGTH = 500
 
 
 def _terms_if_short(text: str) -> list[str]:
-    return terms(text) if len(text) <= PAIRED_LENGTH else tokens(text)
+    return terms(text) if len(text) <= MAX_PAIRED_LENGTH else tokens(text)
 
 
 # A stored model names its tokeniser. Format 1 names none, and means "words".
@@ -38,10 +39,12 @@ TOKENISERS = {"words": words, "tokens": tokens, "terms": _terms_if_short}
 
 
 @dataclass(eq=False)
-class Column:
-    """One column's features. `form` is "category" or "text", with a feature for each term's key;
-    or a number as its "value", its "rank" among `edges`, the one of the "ranges" between them
-    that it falls in, or the "steps" that it lies above.
+class ColumnEncoder:
+    """Makes one column's features.
+
+    If `form` is "category" or "text", there is a feature for each term's key. A number is its
+    "value", its "rank" among `edges`, the one of the "ranges" between them that it falls in, or the
+    "steps" that it lies above.
 
     A blank, and a term that training never saw, set no feature.
     """
@@ -61,7 +64,7 @@ class Column:
         if self.form == "text":
             return self._count(map(TOKENISERS[self.tokeniser], cells.tolist()), learn)
         if self.form == "category":
-            places = self.places(cells, learn)  # first, as it may add terms
+            places = self.places(cells, learn)  # This comes first, as it may add terms.
             return _one_each(places, len(self.keys))
         x = cells.to_numpy(float)
         if self.form == "value":
@@ -80,7 +83,7 @@ class Column:
         """Return each category's position in `keys`, or else BLANK or UNKNOWN."""
         codes = slice(None)
         found = cells
-        if len(cells) > FEW_CELLS:
+        if len(cells) > MAX_CELLS_ONE_BY_ONE:
             codes, found = pd.factorize(cells, use_na_sentinel=False)
         categories = found.tolist()
         if learn:
@@ -139,7 +142,7 @@ class Column:
 class Encoding:
     """The columns' features side by side, with the words last."""
 
-    def __init__(self, columns: list[Column]) -> None:
+    def __init__(self, columns: list[ColumnEncoder]) -> None:
         self.columns = columns
 
     @classmethod
@@ -150,9 +153,9 @@ class Encoding:
         columns = []
         for name in sorted(kinds, key=lambda name: kinds[name] == "text"):
             if kinds[name] != "number":
-                columns.append(Column(name, kinds[name], tokeniser="tokens"))
+                columns.append(ColumnEncoder(name, kinds[name], tokeniser="tokens"))
             else:
-                columns.append(Column(name, "steps", edges=round_edges(rows[name], cuts)))
+                columns.append(ColumnEncoder(name, "steps", edges=round_edges(rows[name], cuts)))
         X = side_by_side([column.encode(rows[column.name], learn=True) for column in columns])
         if X.shape[1] == 0:
             raise InputError("There is nothing to learn from: the rows hold no values or words.")
@@ -189,14 +192,15 @@ class Encoding:
 
     @classmethod
     def restore(cls, state: list[dict[str, Any]]) -> "Encoding":
-        return cls([Column(**column) for column in state])
+        return cls([ColumnEncoder(**column) for column in state])
 
 
 def _sparse() -> Any:
-    return import_module("scipy.sparse")  # slow to import, and a table's codes do without it
+    return import_module("scipy.sparse")  # It is slow to import, and a table's codes do without it.
 
 
 def side_by_side(blocks: list["csr_array"]) -> "csr_array":
+    """Return the columns of all the blocks as one sparse matrix."""
     return _sparse().hstack(blocks, format="csr", dtype=float)
 
 
@@ -206,5 +210,5 @@ def _one_each(places: np.ndarray, width: int, values: np.ndarray | None = None) 
     data = np.ones(held.sum(), np.int32) if values is None else values[held]
     shape = (len(places), width)
     ends = np.r_[0, held.cumsum()]
-    indices = _sparse().get_index_dtype(maxval=max(shape))  # scikit-learn wants 32 bits
+    indices = _sparse().get_index_dtype(maxval=max(shape))  # scikit-learn wants 32 bits.
     return _sparse().csr_array((data, places[held].astype(indices), ends.astype(indices)), shape)

@@ -17,7 +17,8 @@ from classbook.search.plan import DEFAULT_PLAN, Plan
 if TYPE_CHECKING:
     from classbook.classify.learners.encoder import Encoder
 
-MAX_REPEATS_IN_AN_UPDATE = 100  # in the mean, where the units are already fixed
+# This bounds the mean repeats of a row, once the units of weight are fixed.
+MAX_REPEATS_IN_AN_UPDATE = 100
 MIN_HEAVY_REPEATS = 10  # So many equal rows would be taken for a common case, and not for copies.
 
 
@@ -25,12 +26,12 @@ MIN_HEAVY_REPEATS = 10  # So many equal rows would be taken for a common case, a
 class Predictor:
     """Gives probabilities in the order of the sorted labels."""
 
-    name: str  # of the kind of model
+    name: str  # This is as --model takes it.
     kinds: dict[str, str]
     learner: Learner
-    labels: list = field(default_factory=list)  # by the learner's class numbers
-    units: list[float] | None = None  # of weight, by the same numbers
-    power: float = 1.0  # that tempers a self-trained learner's probabilities
+    labels: list = field(default_factory=list)  # These go by the learner's class numbers.
+    units: list[float] | None = None  # Each class has a unit of weight.
+    power: float = 1.0  # This tempers a self-trained learner's probabilities.
 
     @classmethod
     def new(cls, name: str, kinds: dict[str, str], encoder: "Encoder | None" = None) -> "Predictor":

@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.dummy import DummyClassifier
 
 from classbook.classify.learners import FitResult
-from classbook.classify.learners.encoding import Column, Encoding
+from classbook.classify.learners.encoding import ColumnEncoder, Encoding
 from classbook.classify.metrics.measures import KEYS, positive_class
 from classbook.classify.metrics.thresholds import ThresholdObjective
 from classbook.errors import InputError
@@ -35,22 +35,23 @@ from classbook.search.text.words import units
 # A text's commonest words join the table, if they are in a large enough share of the rows.
 WORDS_FOR_TREES = (300, 0.01)
 WORDS_BESIDE_TEXT = (30, 0.02)
-MOST_CLASSES = 12  # beside a text, words would make the table slow with more, and crosses serve
-WORD_ROWS = 1000  # enough to find words that common
-CUTTING_SHARE = 0.3  # of a time limit may go to cutting the texts, and to encoding them
-FIRST_SAMPLE = 20_000  # characters, on which that is first timed
+# With more, words would make the table beside a text slow, and the crosses serve.
+MAX_CLASSES_FOR_WORDS = 12
+WORD_ROWS = 1000  # So many are enough to find words that are so common.
+CUTTING_SHARE = 0.3  # This share of a time limit may go to cutting the texts, and to encoding them.
+PILOT_CHARACTERS = 20_000  # That is first timed on so many.
 
 
-Members = list[tuple[Step, float]]  # each with its weight in the blend
-Vectors = Callable[[pd.DataFrame], np.ndarray]  # gives the rows' sentence vectors
+Members = list[tuple[Step, float]]  # Each member has its weight in the blend.
+Vectors = Callable[[pd.DataFrame], np.ndarray]  # It gives the rows' sentence vectors.
 
 
 @dataclass
-class Blend:
+class BlendedMembers:
     """The log probabilities are the bias, plus the table's scores, plus the text's."""
 
     encoding: Encoding
-    table: Step | None  # of the encoding's codes
+    table: Step | None  # This scores the encoding's codes.
     text: TextModel | None
     bias: np.ndarray
 
@@ -62,7 +63,7 @@ def search_rows(
     rows: pd.DataFrame,
     y: np.ndarray,
     plan: Plan,
-) -> tuple[Blend, FitResult]:
+) -> tuple[BlendedMembers, FitResult]:
     """Race the candidates, and return their blend with what the race measured."""
     started = time.time()
     texts = [name for name in kinds if kinds[name] == "text"]
@@ -95,12 +96,9 @@ def search_rows(
         plan = replace(plan, time_limit=max(MIN_FIT_SECONDS, left))
 
     found = search(candidates, y, copies, plan, plan.seed)
-    parts: Members = found.steps(codes) if table else []
-    if table and (members := _concealed(found.steps(table), table, most_landmarks)):
-        parts.append((Chain([table.step(np.arange(len(y))), weighted_sum(members)]), 1.0))
-    table_step = weighted_sum(parts) if parts else None
+    table_step = _table_step(found, codes, table, most_landmarks) if table else None
     text_model = text.model(found, y, most_landmarks) if text else None
-    blend = Blend(encoding, table_step, text_model, found.mix.bias)
+    blend = BlendedMembers(encoding, table_step, text_model, found.mix.bias)
     held_out = replace(found.held_out, positions=used[found.held_out.positions])
     return blend, FitResult(held_out, _ranked(found, plan, y))
 
@@ -110,6 +108,17 @@ def _blur_sparse_columns(X: np.ndarray, sizes: list[int], firsts: np.ndarray) ->
     n_holders = np.sum(((X != 0) & ~np.isnan(X))[firsts], axis=0)
     for j in np.flatnonzero(np.equal(sizes, 0) & (n_holders < MIN_HOLDERS)):
         X[:, j] = blurred(X[:, j], X[firsts, j])
+
+
+def _table_step(
+    found: SearchResult, codes: Inputs, table: TableInputs, most_landmarks: int
+) -> Step | None:
+    """Return the sum of the members that read the table, as a function of its codes."""
+    parts: Members = found.steps(codes)
+    if members := _concealed(found.steps(table), table, most_landmarks):
+        columns = table.step(np.arange(len(table.y)))
+        parts.append((Chain([columns, weighted_sum(members)]), 1.0))
+    return weighted_sum(parts) if parts else None
 
 
 def _concealed(members: Members, table: TableInputs, most_landmarks: int) -> Members:
@@ -166,11 +175,11 @@ def _ranked(found: SearchResult, plan: Plan, y: np.ndarray) -> list[LeaderboardR
 def _encoding(kinds: dict[str, str], only_trees: bool, rows: pd.DataFrame, K: int) -> Encoding:
     """The labels have no say in the choice of words, so the held-out rows stay unseen."""
     most, least = WORDS_FOR_TREES if only_trees else WORDS_BESIDE_TEXT
-    if not only_trees and K > MOST_CLASSES:
+    if not only_trees and K > MAX_CLASSES_FOR_WORDS:
         most = 0
     columns = []
     for name, kind in kinds.items():
-        column = Column(name, "value" if kind == "number" else kind, tokeniser="terms")
+        column = ColumnEncoder(name, "value" if kind == "number" else kind, tokeniser="terms")
         if kind == "text":
             sample = rows[name].sample(min(len(rows), WORD_ROWS), random_state=0)
             shares = (column.encode(sample, learn=True) > 0).mean(axis=0)
@@ -195,7 +204,7 @@ def _cut_in_time(
     first = n
     if seconds:
         length = sum(rows[name].str.len().mean() for name in kinds if kinds[name] == "text")
-        first = max(2 * K, int(FIRST_SAMPLE / (1 + length)))
+        first = max(2 * K, int(PILOT_CHARACTERS / (1 + length)))
     for size in growing_samples(first, n, deadline, power=1):
         used = np.sort(order[:size])
         sample = rows.iloc[used]

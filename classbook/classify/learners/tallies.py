@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from classbook.classify.learners.encoding import Column
+from classbook.classify.learners.encoding import ColumnEncoder
 from classbook.classify.learners.ranges import RangeCounts, padded
 from classbook.search.mixing import log_lift
 
@@ -39,7 +39,7 @@ class Tally(ABC):
 
     VIEWS_PER_COLUMN = 1  # A view is one set of evidence, with a weight of its own.
 
-    def __init__(self, columns: list[Column]) -> None:
+    def __init__(self, columns: list[ColumnEncoder]) -> None:
         self.columns = columns
         self._scorer: Scorer | None = None
 
@@ -88,7 +88,7 @@ class Tally(ABC):
 class Categories(Tally):
     """One column's values x K counts. Row 0 is the blank, which is a category like any other."""
 
-    def __init__(self, column: Column) -> None:
+    def __init__(self, column: ColumnEncoder) -> None:
         super().__init__([column])
         self.column = column
         self.counts = np.zeros((1, 0))
@@ -115,7 +115,7 @@ class Categories(Tally):
 class Numbers(Tally):
     """The counts of d columns by range. Each range borrows counts from its neighbours."""
 
-    def __init__(self, columns: list[Column]) -> None:
+    def __init__(self, columns: list[ColumnEncoder]) -> None:
         super().__init__(columns)
         self.ranges = RangeCounts(len(columns))
 
@@ -154,7 +154,7 @@ class Words(Tally):
 
     VIEWS_PER_COLUMN = 2
 
-    def __init__(self, column: Column) -> None:
+    def __init__(self, column: ColumnEncoder) -> None:
         super().__init__([column])
         self.column = column
         self.counts = sparse.csr_array((0, 0))
@@ -200,7 +200,7 @@ class Words(Tally):
         return sparse.vstack([widened, later], format="csr")
 
 
-def new_tallies(columns: list[Column]) -> list[Tally]:
+def new_tallies(columns: list[ColumnEncoder]) -> list[Tally]:
     """Return empty tallies for the columns, whose views come in the columns' order."""
     tallies: list[Tally] = []
     for form, run in groupby(columns, lambda column: column.form):
@@ -232,18 +232,18 @@ def tallies_state(tallies: list[Tally], K: int) -> dict[str, Any]:
     return {"counts": np.vstack(counts), "word_counts": word_counts, "edges": edges}
 
 
-def restore_tallies(columns: list[Column], state: dict[str, Any], K: int) -> list[Tally]:
+def restore_tallies(columns: list[ColumnEncoder], state: dict[str, Any], K: int) -> list[Tally]:
     """Return the tallies that `tallies_state` was given."""
     counts = state["counts"]
     word_counts = iter(state["word_counts"])
     edges = iter(state["edges"])
 
-    def checked(own: Any, n_values: int, column: Column) -> Any:
+    def checked(own: Any, n_values: int, column: ColumnEncoder) -> Any:
         if own.shape != (n_values, K):
             raise ValueError(f"the counts of {column.name!r} do not match its values")
         return own
 
-    def next_counts(n_values: int, column: Column) -> np.ndarray:
+    def next_counts(n_values: int, column: ColumnEncoder) -> np.ndarray:
         nonlocal counts
         own = counts[:n_values]
         counts = counts[n_values:]

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from classbook.classify.learners import FitResult, Learner
-from classbook.classify.learners.encoding import Column, Encoding
+from classbook.classify.learners.encoding import ColumnEncoder, Encoding
 from classbook.classify.metrics.measures import choose_classes, measure, positive_class
 from classbook.classify.metrics.thresholds import ThresholdObjective
 from classbook.fast.word_tree import (
@@ -61,7 +61,8 @@ class Tree(Learner):
         return FitResult()
 
     def _grow(self, rows: pd.DataFrame, y: NDArray, plan: Plan) -> None:
-        cuts = int(np.clip(30_000_000 / rows.size, 3, 64))  # each cut is a feature, in memory
+        # Each cut is a feature, which takes memory.
+        cuts = int(np.clip(30_000_000 / rows.size, 3, 64))
         self.encoding, X = Encoding.learn(rows, self.kinds, cuts)
         order = self._as_first_held(X)
         features = order[_best_features(X[:, order], y)]
@@ -104,7 +105,7 @@ class Tree(Learner):
                 found.update(term for term in terms if key_of(term) == key)
         return sorted(found)
 
-    def _tests(self) -> list[tuple[Column, Any]]:
+    def _tests(self) -> list[tuple[ColumnEncoder, Any]]:
         """Return each feature's column, with its term's key, its edge, or None for a blank."""
         return [
             (column, value)

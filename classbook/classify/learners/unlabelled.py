@@ -22,8 +22,8 @@ from classbook.search.folds import join_groups, plan_folds, plan_of_part
 from classbook.search.plan import MIN_FIT_SECONDS, Plan
 
 MAX_ROWS = 10_000  # Of more unlabelled rows, a sample is taken.
-TRUSTED_SHARE = 0.7  # of each class's guesses is learned from, the surest first
-POWER_BOUNDS = 0.05, 1.5  # of the power that tempers the probabilities
+TRUSTED_SHARE = 0.7  # This share of each class's guesses is learned from, the surest first.
+POWER_BOUNDS = 0.05, 1.5  # The power that tempers the probabilities lies between these.
 
 
 @dataclass
@@ -32,7 +32,7 @@ class SelfTrained:
 
     predictor: Predictor
     held_out: HeldOut
-    outcome: dict  # as `evaluate` and `explain` give it
+    outcome: dict  # This is as `evaluate` and `explain` give it.
 
 
 def self_train(

@@ -14,8 +14,8 @@ from classbook.search.estimates import HeldOut
 
 # Whole weights up to this need no unit, so that a weight of 2 is exactly the row twice.
 MAX_WEIGHT_AS_REPEATS = 5
-LIGHT_SHARE = 0.1  # of a class's rows may weigh under its unit
-MAX_GROWTH = 2.5  # of a class's rows
+LIGHT_SHARE = 0.1  # This share of a class's rows may weigh under its unit.
+MAX_GROWTH = 2.5  # Repeats may multiply a class's rows by this much.
 
 
 def class_units(weights: NDArray, y: NDArray) -> NDArray:

@@ -19,7 +19,7 @@ class Scored:
 
     held: HeldOut
     guesses: NDArray
-    positive: int | None = None  # whose F1 counts, if not the mean of all
+    positive: int | None = None  # This class's F1 counts. By default the mean of all does.
 
     def part(self, rows: NDArray) -> "Scored":
         return replace(self, held=self.held.part(rows), guesses=self.guesses[rows])
@@ -45,7 +45,7 @@ class Scored:
         if np.isnan(value):
             return None, None
         margin = self.margin(influence)
-        if metric == "log_loss":  # which a few rows can make much larger, and never below 0
+        if metric == "log_loss":  # A few rows can make it much larger, and it is never below 0.
             factor = float(np.exp(min(margin / value, 10))) if value > 0 else 1.0
             return value, (value / factor, value * factor)
         # A share. Even rows that are all right leave room for the next to go wrong.

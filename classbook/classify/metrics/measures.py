@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-KEYS = {  # in the results
+KEYS = {  # Each metric has this key in the results.
     "accuracy": "accuracy",
     "balanced": "balanced_accuracy",
     "f1": "f1",
@@ -18,9 +18,10 @@ KEYS = {  # in the results
     "log_loss": "log_loss",
 }
 NAMES = {key: key.replace("_", " ") for key in KEYS.values()} | {"f1": "F1", "auc": "AUC"}
-TINY = float(np.finfo(float).eps)  # stands for a probability of 0 in a logarithm or a divisor
+TINY = float(np.finfo(float).eps)  # This stands for a probability of 0 in a logarithm or a divisor.
 
-Measured = tuple[float, NDArray]  # the value, which is NaN if the rows cannot show it; influences
+# This is a value, which is NaN if the rows cannot show it, and each row's influence on it.
+Measured = tuple[float, NDArray]
 
 
 def format_score(key: str, value: float | None, sign: str = "") -> str:
@@ -76,6 +77,7 @@ def measure(
 
 
 def weighted_mean(values: NDArray, w: NDArray) -> Measured:
+    """Return the mean of n values under the weights w, and each row's influence on it."""
     mean = float(np.average(values, weights=w))
     return mean, w * (values - mean) / w.sum()
 

@@ -12,12 +12,13 @@ from classbook.search.estimates import HeldOut
 from classbook.search.plan import CLASS_BLIND
 
 MOST_CONFUSED = 5
-BINS = 10  # of calibration
+CALIBRATION_BINS = 10
 REJECTED_SHARES = np.linspace(0, 0.95, 39)
-TOP_SHARES = np.r_[0.001, 0.002, 0.005, np.arange(1, 101) / 100]  # finer where a rare class is
+# The steps are finer where a rare class is.
+TOP_SHARES = np.r_[0.001, 0.002, 0.005, np.arange(1, 101) / 100]
 RECALLS = np.arange(1, 51) / 50
-FEWEST_CASES = 30
-FEWEST_OF_A_CLASS = 10  # in a segment that can be judged
+MIN_SEGMENT_CASES = 30  # A segment with fewer cases, or fewer of a class, is too small to judge.
+MIN_CASES_OF_A_CLASS = 10
 
 
 def scores(scored: Scored) -> dict:
@@ -43,6 +44,7 @@ def estimate(scored: Scored, case: str) -> dict:
 
 
 def summarise(scored: Scored, classes: list, positive: int | None) -> dict:
+    """Return every metric of the scored rows, with its interval, as the results hold them."""
     held = scored.held
     guesses = scored.guesses
     K = len(classes)
@@ -95,14 +97,16 @@ def costs(held: HeldOut, names: list, loss: NDArray) -> dict:
 
 
 def cost_difference(new: HeldOut, old: HeldOut, loss: NDArray) -> dict:
-    (actions, ours, own) = _cost(new, loss)
-    (_, theirs, others) = _cost(old, loss)
+    """Return how much more a row costs under the new model than the old, with its interval."""
+    actions, ours, own = _cost(new, loss)
+    _, theirs, others = _cost(old, loss)
     value = ours - theirs
     margin = Scored(new, actions).margin(own - others)
     return {"value": value, "interval": (value - margin, value + margin)}
 
 
 def difference(new: Scored, old: Scored) -> dict:
+    """Return the new model's metrics less the old one's, each with its interval."""
     pairs = {key: new.minus(old, metric) for metric, key in KEYS.items()}
     return {key: {"value": value, "interval": ends} for key, (value, ends) in pairs.items()}
 
@@ -113,9 +117,9 @@ def segments(scored: Scored, names: NDArray, metric: str) -> list[dict]:
     places = pd.Series(names).groupby(names, sort=True).indices
     for name, rows in places.items():
         part = scored.part(rows)
-        small = part.held.case_numbers.max() + 1 < FEWEST_CASES
+        small = part.held.case_numbers.max() + 1 < MIN_SEGMENT_CASES
         if metric in CLASS_BLIND and scored.positive is not None:
-            small |= np.bincount(part.held.y, minlength=2)[:2].min() < FEWEST_OF_A_CLASS
+            small |= np.bincount(part.held.y, minlength=2)[:2].min() < MIN_CASES_OF_A_CLASS
         found.append({"value": name, "rows": len(rows), "too_small": bool(small)} | scores(part))
     key = KEYS[metric]
     sign = -1 if metric == "log_loss" else 1
@@ -156,7 +160,9 @@ def _most_confused(confusion: NDArray, classes: list) -> list[dict]:
 
 def _calibration(claimed: NDArray, true: NDArray, w: NDArray, *keys: str) -> list[dict]:
     """Return bins of equal count. Rows of the same probability stay in one."""
-    edges = np.quantile(claimed, np.arange(1, BINS) / BINS, method="inverted_cdf")
+    edges = np.quantile(
+        claimed, np.arange(1, CALIBRATION_BINS) / CALIBRATION_BINS, method="inverted_cdf"
+    )
     bins = np.searchsorted(edges, claimed)
     return [
         {

@@ -12,22 +12,23 @@ from classbook.search.estimates import HeldOut
 from classbook.search.folds import FOLDS, ranks_in_class
 
 TRIED_CUTS = 100
-POWERS = np.linspace(0, 1.25, 11)  # of the priors: 0 ignores them, and 1 undoes them
-CLOSE = 0.005  # scores nearer than this differ by the luck of a row or two
+# These powers of the priors are tried: 0 ignores them, and 1 undoes them.
+POWERS = np.linspace(0, 1.25, 11)
+MIN_SCORE_GAP = 0.005  # Scores that are nearer than this differ by the luck of a row or two.
 # Of all the cuts on a label that is noise, some look precise. So a cut must pass so many rows,
 # and beat the class's share by so many standard errors.
 FEWEST_ROWS = 5
 BEYOND_LUCK = 3
-SLACK = 0.5  # standard errors, by which the lowest cut that meets a precision tends to be lucky
+SLACK = 0.5  # The lowest cut that meets a precision tends to be lucky by so many standard errors.
 
 
 @dataclass(frozen=True)
 class Curve:
     """What each cut on one class's probability gives, from the highest cut down."""
 
-    levels: NDArray  # the distinct probabilities
-    rows: NDArray  # that have at least as much, as so many of equal weight
-    share: NDArray  # of the weight that they hold
+    levels: NDArray  # These are the distinct probabilities.
+    rows: NDArray  # So many rows of equal weight have at least that probability.
+    share: NDArray  # They hold this share of the weight.
     precision: NDArray
     recall: NDArray
 
@@ -89,7 +90,7 @@ class ThresholdObjective:
         if self.has_target:
             return candidates[0].tolist() if len(candidates) else None
         # The middle of a plateau holds up on new rows better than its highest bump.
-        good = np.flatnonzero(scores >= scores.max() - CLOSE)
+        good = np.flatnonzero(scores >= scores.max() - MIN_SCORE_GAP)
         return candidates[good[len(good) // 2]].tolist()
 
     def _meeting(self, curve: Curve) -> NDArray:

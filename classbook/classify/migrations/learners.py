@@ -16,6 +16,7 @@ FLOOR = 1e-6  # This is added to the probabilities of the columns beside a text.
 
 
 def retired_learner(name: str, kinds: dict[str, str], state: dict[str, Any]) -> Learner:
+    """Return a learner that still has the arithmetic of an older file's model."""
     if name == "bayes":
         return Multinomial(kinds)
     if name == "boost":

@@ -27,10 +27,11 @@ from classbook.search.arrays.export import (
 from classbook.search.arrays.steps import Chain, Linear, Select, SideBySide, Step
 from classbook.search.arrays.trees import LEAF, join_trees, linked_tree
 
-Z_LIMIT = 1e6  # at which the booster clipped its z-scores
+Z_LIMIT = 1e6  # The booster clipped its z-scores here.
 
 
 def migrate_search(content: bytes) -> StoredSearch:
+    """Return the search that a file of format 1 stored as scikit-learn's objects."""
     search = read_records(content)
     if type(search).__name__ != "BestClassifier":
         raise ValueError("it holds no BestClassifier")

@@ -16,7 +16,7 @@ def recall_profile(kind: str, terms: Sequence) -> dict[str, Any]:
     """Return the profile that a vocabulary gives."""
     profile: dict[str, Any] = {"rows": 0, "blank": 0}
     if kind == "category":
-        profile["values"] = dict.fromkeys(terms, 2)  # not 1, which would foretell new values
+        profile["values"] = dict.fromkeys(terms, 2)  # A count of 1 would foretell new values.
     elif kind == "number" and len(terms):
         profile["low"] = min(map(float, terms))
         profile["high"] = max(map(float, terms))
@@ -37,9 +37,9 @@ def recall_typical(
         if kinds[name] == "text":
             words[name] = dict.fromkeys(terms, 1.0)
         elif kinds[name] == "number":
-            if terms:  # naive Bayes counted each number
+            if terms:  # Naive Bayes counted each number.
                 known = [np.array(terms, dtype=float)]
-            elif "edges" in state:  # the booster binned the numbers itself
+            elif "edges" in state:  # The booster binned the numbers itself.
                 known = [state["edges"][place]]
             else:
                 known = [column["edges"], *(each for j, each in seen if j == place)]
@@ -72,7 +72,7 @@ def _values_seen(step: steps.Step) -> Iterator[tuple[int, NDArray]]:
             yield from _unscaled(steps.dense(kernel.rows), scale)
         case Chain([Fill(), Scale() as scale, Linear(turn), Kernel() as kernel, *_]):
             yield from _unscaled(kernel.rows @ np.linalg.pinv(turn), scale)
-        case Chain([Fill(), Scale() as scale, *_]):  # to z-scores
+        case Chain([Fill(), Scale() as scale, *_]):  # This step made z-scores.
             yield from _unscaled(np.array([[-1.0], [0.0], [1.0]]), scale)
         case Chain([first, *_]):
             yield from _values_seen(first)
@@ -82,5 +82,5 @@ def _values_seen(step: steps.Step) -> Iterator[tuple[int, NDArray]]:
 
 
 def _unscaled(rows: NDArray, scale: Scale) -> Iterator[tuple[int, NDArray]]:
-    with np.errstate(divide="ignore", invalid="ignore"):  # a constant column has a factor of 0
+    with np.errstate(divide="ignore", invalid="ignore"):  # A constant column has a factor of 0.
         return enumerate((rows / scale.factors + scale.centre).T)

@@ -20,9 +20,11 @@ def read_records(content: bytes) -> Any:
 
 
 class _Reader:
+    """Reads the stored objects as plain records, and runs none of their code."""
+
     def __init__(self, archive: ZipFile) -> None:
         self.archive = archive
-        self.array = cache(lambda name: read_array(archive, name))  # objects share their arrays
+        self.array = cache(lambda name: read_array(archive, name))  # Objects share their arrays.
 
     def read(self, node: dict[str, Any]) -> Any:
         content: Any = node.get("content")
@@ -34,7 +36,7 @@ class _Reader:
             case "DictNode":
                 return {key: self.read(item) for key, item in content.items()}
             case "NdArrayNode" if "file" in node:
-                return self.array(node["file"])[()]  # a scalar, if it has no dimensions
+                return self.array(node["file"])[()]  # With no dimensions, this gives a scalar.
             case "SparseMatrixNode":
                 parts = self.array(node["file"])
                 shape = parts["shape"].tolist()
@@ -43,7 +45,7 @@ class _Reader:
                 return SimpleNamespace(__name__=node["__class__"])
             case "ObjectNode" | "TreeNode" if content and content["__loader__"] == "DictNode":
                 return _record(node["__class__"], self.read(content))
-        return None  # random generators, losses and the like play no part in predicting
+        return None  # Random generators, losses and the like play no part in predicting.
 
 
 def _record(name: str, stored: dict[str, Any]) -> SimpleNamespace:

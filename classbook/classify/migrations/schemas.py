@@ -5,10 +5,12 @@ The model goes on reading its columns as it did, and gains none of today's featu
 
 from typing import Any
 
-STRANGE = 0.5  # the share of texts with mostly unknown words was not stored, and is seldom higher
+# The share of texts with mostly unknown words was not stored, and is seldom higher.
+STRANGE_SHARE = 0.5
 
 
 def upgrade_schema(schema: dict[str, Any], typical: dict[str, Any]) -> dict[str, Any]:
+    """Return an older file's schema and profile in today's form."""
     kept = {key: value for key, value in schema.items() if key not in ("units", "classes")}
     profiles = kept.pop("profiles")
     forms = {name: _form(name, schema) for name in (*schema["kinds"], *schema.get("forms", ()))}
@@ -49,7 +51,9 @@ def _profile(kinds: dict[str, str], profiles: dict, typical: dict[str, Any]) -> 
         "ends": {name: [each["low"], each["high"]] for name, each in held.items() if "low" in each},
         "counts": counts,
         "words": words,
-        "strange": {name: rows * max(STRANGE, held[name].get("wordless", 0)) for name in words},
+        "strange": {
+            name: rows * max(STRANGE_SHARE, held[name].get("wordless", 0)) for name in words
+        },
         "repeated": dict.fromkeys(words, rows),
         "counted": all(each.get("rows") == rows for each in held.values()),
     }

@@ -10,8 +10,8 @@ from scipy.special import softmax
 from classbook.search.arrays.steps import Matrix, Step, check_indices, pair_leads, squared_lengths
 from classbook.search.arrays.trees import LEAF, binned_trees
 
-BLOCK = 512  # rows scored at a time, which bounds the size of a kernel matrix
-TINY = 1e-12  # keeps a logarithm finite
+BLOCK_ROWS = 512  # So many are scored at a time, which bounds the size of a kernel matrix.
+TINY = 1e-12  # This keeps a logarithm finite.
 
 
 @dataclass(eq=False)
@@ -22,9 +22,10 @@ class Blend(Step):
     softmax(power * log(mixture) + bias).
     """
 
-    sharpness: np.ndarray  # m inverse temperatures s, under the name that the files hold
-    offsets: np.ndarray  # m x K
-    weights: np.ndarray  # m
+    # These are the m inverse temperatures s, under the name that the files hold.
+    sharpness: np.ndarray
+    offsets: np.ndarray  # These are m x K.
+    weights: np.ndarray  # Each member has one.
     power: float = 1.0
     bias: np.ndarray | float = 0.0
 
@@ -45,18 +46,22 @@ class StoredSearch(Step):
     expected_interval_: tuple[float, float]
 
     def __call__(self, X: Matrix) -> np.ndarray:
-        blocks = (X[start : start + BLOCK] for start in range(0, X.shape[0], BLOCK))
+        blocks = (X[start : start + BLOCK_ROWS] for start in range(0, X.shape[0], BLOCK_ROWS))
         return np.vstack([self.blend([member(rows) for member in self.members]) for rows in blocks])
 
 
 @dataclass(eq=False)
 class LogCounts(Step):
+    """ln(1 + count) for each count."""
+
     def __call__(self, X: Matrix) -> Matrix:
         return np.log1p(X)
 
 
 @dataclass(eq=False)
 class UnitRows(Step):
+    """Each row, scaled to length 1."""
+
     def __call__(self, X: Matrix) -> Matrix:
         lengths = np.sqrt(squared_lengths(X))
         factors = 1 / np.where(lengths > 0, lengths, 1)[:, None]
@@ -65,6 +70,8 @@ class UnitRows(Step):
 
 @dataclass(eq=False)
 class Constant(Step):
+    """The same scores for every row."""
+
     values: np.ndarray
 
     def __call__(self, X: Matrix) -> np.ndarray:
@@ -83,7 +90,7 @@ class PairVotes(Step):
     def __call__(self, margins: np.ndarray) -> np.ndarray:
         leads = pair_leads(margins, self.classes)
         ahead = np.arange(self.classes)[:, None] < np.arange(self.classes)
-        wins = ((leads > 0) | (ahead & (leads == 0))).sum(axis=2)  # a draw goes to the first class
+        wins = ((leads > 0) | (ahead & (leads == 0))).sum(axis=2)  # A draw goes to the first class.
         total = np.nansum(leads, axis=2)
         return wins + total / (3 * (np.abs(total) + 1))
 
@@ -96,8 +103,8 @@ class Leaves(Step):
     column: np.ndarray
     threshold: np.ndarray
     blank_left: np.ndarray
-    children: np.ndarray  # nodes x 2, left then right
-    precision: str  # to which values are rounded first, as they were in training
+    children: np.ndarray  # Each node has its left child, and then its right.
+    precision: str  # Values are first rounded to this type, as they were in training.
 
     def __post_init__(self) -> None:
         size = len(self.column)
@@ -111,7 +118,7 @@ class Leaves(Step):
             raise ValueError("a tree has a loop")
 
     def __call__(self, X: np.ndarray) -> sparse.csr_array:
-        with np.errstate(over="ignore"):  # infinity goes the same way as a huge value
+        with np.errstate(over="ignore"):  # Infinity goes the same way as a huge value.
             X = X.astype(self.precision)
         n = len(X)
         trees = len(self.roots)

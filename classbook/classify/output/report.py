@@ -30,9 +30,9 @@ from classbook.report.plots import (
     new_figure,
 )
 
-MOST_COLUMNS = 15
-MOST_RULES = 15  # that a page has room for
-RARE = 0.05
+MAX_COLUMNS = 15  # A page has room for so many of each.
+MAX_RULES = 15
+MAX_RARE_PROBABILITY = 0.05
 ROOT_TICKS = (0.001, 0.01, 0.05, 0.15, 0.4, 1)
 
 
@@ -41,9 +41,9 @@ def describe_reliance(model: Model) -> dict:
     found = explain(model)
     shown = {}
     if len(found["columns"]) > 1 or "words" not in found:
-        strongest = found["columns"][:MOST_COLUMNS]
+        strongest = found["columns"][:MAX_COLUMNS]
         shown["columns"] = [{"name": c["name"], "fall": c["weight"]} for c in strongest]
-    for key, most in (("words", None), ("rules", MOST_RULES)):
+    for key, most in (("words", None), ("rules", MAX_RULES)):
         if key in found:
             shown[key] = [e | {"class": model.classes.index(e["class"])} for e in found[key][:most]]
     return shown
@@ -119,7 +119,7 @@ def _calibration(results: dict) -> Figure:
     else:
         figure, axes = _shares_figure("probability of the predicted class", "accuracy", 3.0)
         claimed, true = ([b[k] for b in results["calibration"]] for k in ("confidence", "accuracy"))
-    if claimed[len(claimed) // 2] < RARE:
+    if claimed[len(claimed) // 2] < MAX_RARE_PROBABILITY:
         end = min(1, 1.2 * max(*claimed, *true, 0.01))
         for scale, axis in ((axes.set_xscale, axes.xaxis), (axes.set_yscale, axes.yaxis)):
             scale(
@@ -147,6 +147,6 @@ def _columns(columns: list[dict]) -> Figure:
     figure, axes = new_figure(6.2, 0.8 + 0.2 * len(columns))
     axes.barh(range(len(columns)), [100 * column["fall"] for column in columns])
     name_ticks(axes.yaxis, [column["name"] for column in columns], longest=40)
-    axes.set(xlabel="probability that changes class (points)")
+    axes.set(xlabel="how far shuffling the column moves a probability (points)")
     axes.invert_yaxis()
     return figure

@@ -28,9 +28,10 @@ NOT_WRITTEN = (
     ".arff",
     ".pdf",
 )
+# These are Excel's limits.
 SHEET_ROWS = 2**20 - 1
 CELL_CHARACTERS = 2**15 - 1
-EXACT_DIGITS = 15  # Excel's limits
+EXACT_DIGITS = 15
 SHEET_COLUMNS = 2**14
 
 
@@ -41,6 +42,7 @@ def check_ending(path: str | Path | None) -> None:
 
 
 def write_table(path: str | Path, table: pd.DataFrame) -> None:
+    """Write a table in the format that the path's ending names."""
     content = WRITERS.get(ending(path), as_csv)(table)
     content = content.encode() if isinstance(content, str) else content
     write_whole(path, gzip.compress(content, mtime=0) if _is_packed(path) else content)
@@ -56,7 +58,7 @@ def as_csv(predictions: pd.DataFrame, delimiter: str = ",") -> str:
     cells = predictions.rename(columns=as_cell)
     for name, column in cells.items():
         if not is_numeric_dtype(column):
-            codes, texts = pd.factorize(column.astype("str"))  # a blank's code is -1
+            codes, texts = pd.factorize(column.astype("str"))  # A blank's code is -1.
             safe = pd.Series([*map(as_cell, texts), ""], dtype=object)
             cells[name] = safe.take(codes).set_axis(cells.index)
     return csv_text(partial(cells.to_csv, sep=delimiter, index=False))

@@ -9,15 +9,17 @@ from classbook.classify.findings import ANY_ROW, FindingKind
 from classbook.classify.metrics.measures import KEYS, NAMES, format_score
 from classbook.files import printable
 
-MOST_COLUMNS = 20
-MOST_CLASSES = 12
-MOST_CANDIDATES = 8  # named on a terminal; --json has them all
-MOST_SEGMENTS = 20
+# A terminal gets only so many of each. `--json` has them all.
+MAX_COLUMNS = 20
+MAX_CLASSES = 12
+MAX_CANDIDATES = 8
+MAX_SEGMENTS = 20
 LINE_WIDTH = 100
-FEWEST_COMPARED = 10
-UNKNOWN = "cannot tell"  # rows
-TOP_SHARE = 0.1  # of a ranked list, as lift is usually quoted
+MIN_COMPARED_ROWS = 10  # Fewer cannot show which of two models is better.
+UNKNOWN = "cannot tell"
+TOP_SHARE = 0.1  # Lift is usually quoted for this share of a ranked list.
 NO_BETTER = "This model is no better than the class shares, as far as these rows can show."
+COLUMNS_TITLE = "Columns by importance: how far shuffling each one moves a typical probability"
 HOLDS_ROWS = (
     "This older model holds training rows, or their values. It should be fitted again before it is "
     "shared."
@@ -27,7 +29,7 @@ HOLDS_ROWS = (
 def describe_results(results: dict) -> str:
     """Return what `classbook evaluate` prints."""
     headline = [
-        NO_BETTER * (results["beats_class_shares"] is False),
+        NO_BETTER if results["beats_class_shares"] is False else "",
         f"{describe_lead(results)}: {results['model']}, {describe_method(results)}",
         f"Baseline {results['baseline']:.1%}: always the majority class",
         *describe_choices(results),
@@ -42,7 +44,10 @@ def describe_results(results: dict) -> str:
         for pair in results["most_confused"]
     ]
     amount = ">weight" if results["weight"] else ">rows"
-    leaders = results.get("leaderboard", [])[:MOST_CANDIDATES]
+    leaders = results.get("leaderboard", [])[:MAX_CANDIDATES]
+    leaderboard_title = "Leaderboard of the search"
+    if results["test"]:
+        leaderboard_title += ", scored on the training data and not on the test file"
     return _paragraphs(
         "\n".join(filter(None, headline)),
         _describe_findings(results["findings"]),
@@ -50,7 +55,7 @@ def describe_results(results: dict) -> str:
         _table("", ("class", ">precision", ">recall", amount), classes),
         _table(*segment_rows(results)),
         _table("Most confused", (amount, "mistake"), confused),
-        _candidates("Leaderboard of the search", leaders, results["trained_for"]),
+        _candidates(leaderboard_title, leaders, results["trained_for"]),
     )
 
 
@@ -61,10 +66,10 @@ def describe_lead(results: dict) -> str:
     interval = results["intervals"][key]
     within = f" (95% interval {_range(key, interval)})" if interval else ""
     figure = f"{format_score(key, results[key])}{within}"
-    if (
-        any(finding["kind"] == FindingKind.RARE_CLASS for finding in results["findings"])
-        and key == "f1"
-    ):
+    is_rare = any(finding["kind"] == FindingKind.RARE_CLASS for finding in results["findings"])
+    if key == "f1" and "f1_of" in results:
+        name += ":"
+    if is_rare and key == "f1":
         own = results["per_class"][results["classes"].index(results["positive"])]
         found = f"Precision {_percent(own['precision'])}, recall {_percent(own['recall'])}"
         return f"{found}; {name} {figure}"
@@ -75,7 +80,7 @@ def describe_fit(facts: dict, path: object, is_update: bool) -> str:
     """Return what `classbook fit` prints. After an update, the estimates are out of date."""
     estimate = facts["estimates"][0] if facts["estimates"] and not is_update else {}
     lines = [NO_BETTER] if estimate.get("beats_class_shares") is False else []
-    lines.append(f"Saved a {facts['model']} model of {len(facts['classes'])} classes to {path}")
+    lines.append(f"Saved to {path}. Model: {facts['model']}, with {len(facts['classes'])} classes")
     if estimate:
         lines += _describe_expected(facts)
     return _paragraphs(
@@ -127,7 +132,7 @@ def describe_choices(results: dict) -> list[str]:
     """Return a sentence for each of the further questions that were asked."""
     lines = [describe_decision(results), describe_unlabelled(results["unlabelled"])]
     if "cost" in results:
-        taken = ", ".join(f"{a['action']} {a['rows']:,}" for a in results["actions"][:MOST_CLASSES])
+        taken = ", ".join(f"{a['action']} {a['rows']:,}" for a in results["actions"][:MAX_CLASSES])
         lines.append(
             f"The cost per row is {format_score('cost', results['cost'])} (95% interval "
             f"{_range('cost', results['cost_interval'])}), against {results['constant_cost']:.4g} "
@@ -166,14 +171,16 @@ def metric_rows(results: dict) -> tuple[list[str], list[list[str]]]:
                 _range(key, found["interval"], "+"),
             ]
             rows[-1].append(_verdict(key, results))
-    return headers + [">difference", "its interval", "verdict"] * ("difference" in results), rows
+    if "difference" in results:
+        headers += [">difference", "its interval", "verdict"]
+    return headers, rows
 
 
 def segment_rows(results: dict) -> tuple[str, list[str], list[list[str]]]:
     """Return a title, headers and rows. Of too many segments, those too small give way."""
     key = KEYS[results["metric"]]
     segments = results.get("segments", [])
-    shown = sorted(segments, key=lambda each: each["too_small"])[:MOST_SEGMENTS]
+    shown = sorted(segments, key=lambda each: each["too_small"])[:MAX_SEGMENTS]
     others = [each for each in ("accuracy", "f1", "auc") if each != key][:2]
     rows = [
         [
@@ -183,19 +190,20 @@ def segment_rows(results: dict) -> tuple[str, list[str], list[list[str]]]:
             _range(key, each["intervals"][key]),
         ]
         + [format_score(other, each[other]) for other in others]
-        + ["too small to judge" * each["too_small"]]
+        + ["too small to judge" if each["too_small"] else ""]
         for each in segments
         if each in shown
     ]
     title = f"By {results.get('by')}, the worst first"
-    title += f" ({len(shown)} of {len(segments)})" * (len(shown) < len(segments))
+    if len(shown) < len(segments):
+        title += f" ({len(shown)} of {len(segments)})"
     headers = ["segment", ">rows", f">{NAMES[key]}", "95% interval"]
     return title, [*headers, *(f">{NAMES[other]}" for other in others), "note"], rows
 
 
 def _verdict(key: str, results: dict) -> str:
     interval = results["difference"][key]["interval"]
-    if interval is None or results["scored"] < FEWEST_COMPARED:
+    if interval is None or results["scored"] < MIN_COMPARED_ROWS:
         return UNKNOWN
     if interval[0] <= 0 <= interval[1]:
         return "not clearly different"
@@ -203,7 +211,9 @@ def _verdict(key: str, results: dict) -> str:
 
 
 def _metric_name(key: str, results: dict) -> str:
-    return f"F1 of {results['f1_of']}" if key == "f1" and "f1_of" in results else NAMES[key]
+    if key != "f1" or "f1_of" not in results:
+        return NAMES[key]
+    return f"F1 for class '{results['f1_of']}'"
 
 
 def _range(key: str, interval: Sequence[float] | None, sign: str = "") -> str:
@@ -212,10 +222,13 @@ def _range(key: str, interval: Sequence[float] | None, sign: str = "") -> str:
 
 def describe_explanation(found: dict) -> str:
     """Return what `classbook explain` prints."""
-    classes = ", ".join(map(str, found["classes"][:MOST_CLASSES]))
-    if len(found["classes"]) > MOST_CLASSES:
-        classes += f" and {len(found['classes']) - MOST_CLASSES} more"
-    summary = [f"A {found['model']} model that predicts {found['label']}: {classes}"]
+    classes = ", ".join(map(str, found["classes"][:MAX_CLASSES]))
+    if len(found["classes"]) > MAX_CLASSES:
+        classes += f" and {len(found['classes']) - MAX_CLASSES} more"
+    model = found["model"]
+    if len(members := found.get("members", [])) > 1:
+        model += f" (a blend of {len(members)})"
+    summary = [f"Model: {model}", f"It predicts {found['label']}: {classes}"]
     case = _for_case(found["estimates"])
     if found["estimates"]:
         summary += _describe_expected(found)
@@ -225,8 +238,9 @@ def describe_explanation(found: dict) -> str:
         summary.append(f"Sentence encoder: {found['encoder']['name']}")
     if found["left_out"]:
         summary.append("Left out: " + ", ".join(f"{n} ({y})" for n, y in found["left_out"].items()))
-    columns = [(f"{c['weight']:.3f}", c["name"]) for c in found["columns"][:MOST_COLUMNS]]
-    columns = columns if len(columns) > 1 else []  # one column has nothing to be compared with
+    columns = [(f"{c['weight']:.3f}", c["name"]) for c in found["columns"][:MAX_COLUMNS]]
+    if len(columns) == 1:  # One column has nothing to be compared with.
+        columns = []
     words = [
         (entry["class"], ", ".join(entry["words"]))
         for entry in found.get("words", [])
@@ -239,10 +253,8 @@ def describe_explanation(found: dict) -> str:
     return _paragraphs(
         "\n".join([*summary, *describe_choices(found)]),
         _describe_findings(found["findings"]),
-        _candidates(f"The blend{case}", found.get("members", []), found["metric"]),
-        _table(
-            "The probability that moves when a column is shuffled", (">weight", "column"), columns
-        ),
+        _candidates(f"The blend{case}", members, found["metric"]),
+        _table(COLUMNS_TITLE, (">weight", "column"), columns),
         _table("The words that pull hardest toward each class", ("class", "words"), words),
         _table(
             f"The rules that cover the most training rows{case}",
@@ -253,6 +265,7 @@ def describe_explanation(found: dict) -> str:
 
 
 def describe_estimate(accuracy: float, interval: Sequence[float]) -> str:
+    """Give an accuracy with its interval."""
     return f"{accuracy:.1%} (95% interval {interval[0]:.1%} to {interval[1]:.1%})"
 
 
@@ -290,13 +303,15 @@ def describe_decision(facts: dict) -> str:
     aim = f"a {target['name']} of {target['wanted'] * 100:g}%" if target else aim
     own = facts.get("decided_for", facts.get("positive"))
     k = int(thresholds[1] <= thresholds[0]) if own is None else facts["classes"].index(own)
-    rule = f"{facts['classes'][k]} is predicted above a probability of {thresholds[k]:.3g}"
+    rule = f"'{facts['classes'][k]}' is predicted above a probability of {thresholds[k]:.3g}"
     return f"For {aim}, {rule}." + (f" {describe_target(target)}" if target else "")
 
 
 def describe_target(target: dict) -> str:
+    """Say what came of --precision or --recall."""
     gives = f"a precision of {target['precision']:.1%} with a recall of {target['recall']:.1%}"
-    gives += ", by weight" * target["weighted"]
+    if target["weighted"]:
+        gives += ", by weight"
     if target["reached"]:
         return f"On the held-out rows, that cut gave {gives}."
     return (
@@ -306,6 +321,7 @@ def describe_target(target: dict) -> str:
 
 
 def describe_unlabelled(facts: dict | None) -> str:
+    """Say what came of --unlabelled, if it was asked for."""
     if not facts:
         return ""
     key = KEYS[facts["metric"]]
@@ -327,7 +343,7 @@ def _describe_top(results: dict) -> str:
     whole = "the weight" if results["weight"] else "rows"
     top = min(results["ranking"], key=lambda point: abs(point["share"] - TOP_SHARE))
     return (
-        f"The {top['share']:.0%} of {whole} likeliest to be {results['positive']} hold "
+        f"The {top['share']:.0%} of {whole} likeliest to be '{results['positive']}' hold "
         f"{top['recall']:.0%} of that class: a lift of {top['lift']:.1f}"
     )
 
@@ -352,7 +368,8 @@ def _table(title: str, headers: Sequence[str], rows: Iterable[Sequence]) -> str:
         return ""
     names = [header.removeprefix(">") for header in headers]
     sides = ["right" if header.startswith(">") else "left" for header in headers]
-    table = tabulate(cells, names, colalign=sides, disable_numparse=True)  # "01" is not 1
+    # A cell such as "01" is not the number 1.
+    table = tabulate(cells, names, colalign=sides, disable_numparse=True)
     return f"{title}\n{table}" if title else table
 
 

@@ -13,14 +13,11 @@ from classbook.search.folds import Folds
 
 MAX_COLUMNS = 30
 MAX_CLASSES = 30  # The rarer ones are left out.
-MAX_CATEGORIES = 12  # of a column, each with a feature of its own
+MAX_CATEGORIES = 12  # So many of a column's categories get a feature of their own.
 KNOTS = np.array([0, 0.25, 0.5, 0.75])  # A number is a broken line of its rank.
 PENALTY = 30.0  # A feature's weight is halved if only so many rows bear it out.
-SHRINKAGES = (
-    0.25,
-    2,
-    16,
-)  # the rows at which a unit's own effect is halved, of which each is tried
+# A unit's own effect is halved if it has so many rows. Each of these is tried.
+SHRINKAGES = (0.25, 2, 16)
 
 
 class CheapModel:

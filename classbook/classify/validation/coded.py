@@ -18,8 +18,8 @@ class CodedColumn:
     """One feature. Its n codes are places in `values`, which for numbers are in order."""
 
     name: str
-    kind: str  # "number", "category" or "text"
-    is_dated: bool  # whether it comes from a date
+    kind: str  # It is a "number", a "category" or a "text".
+    is_dated: bool  # It comes from a date.
     codes: NDArray
     values: NDArray  # For a text, these are hashes that ignore case, spaces and punctuation.
 

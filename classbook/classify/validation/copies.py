@@ -14,7 +14,8 @@ from classbook.reading.kinds.base import MANY_NUMBERS
 from classbook.search.folds import group_copies, log_chance
 
 MAX_OWN_SHARE = 0.8  # A column with fewer values to a distinct row has values that rows share.
-MAX_DISTANCE_RATIO = 0.5  # of the farthest near copy to the nearest row that is none
+# The farthest near copy may be at this share of the distance to the nearest row that is none.
+MAX_DISTANCE_RATIO = 0.5
 PROBE_ROWS = 300  # These show whether near copies matter, before all the rows are searched.
 MAX_PROBE_PAIRS = 10_000_000
 MIN_PROBE_ROWS = 100
@@ -72,9 +73,9 @@ def as_matrix(columns: list[CodedColumn]) -> NDArray:
 class Neighbours:
     """For each of m rows, its k nearest others in order, of which the first few are near copies."""
 
-    rows: NDArray  # m
-    nearest: NDArray  # m x k
-    n_copies: NDArray  # m
+    rows: NDArray
+    nearest: NDArray  # This is m x k.
+    n_copies: NDArray
 
     def links(self) -> NDArray:
         """Return 2 x pairs: each row, with each of its near copies."""
@@ -88,8 +89,9 @@ class NearCopySearch:
 
     distances: Distances
     y: NDArray
-    copies: NDArray  # the cases so far, each of which its first row stands for
-    max_copies: NDArray  # of each row. More are a common case, which new rows will bring too.
+    copies: NDArray  # These are the cases so far. Its first row stands for each.
+    # Each row may have so many. More are a common case, which new rows will bring too.
+    max_copies: NDArray
     is_loose: bool = False
 
     def cases(self) -> NDArray:

@@ -8,7 +8,7 @@ from classbook.reading.batches import WEIGHT, Examples
 from classbook.reading.schema import Schema
 
 MAX_COUNTED_ROWS = 500_000
-MIN_DISTINCT_SHARE = 0.9  # of the repeats must be cases of their own
+MIN_DISTINCT_SHARE = 0.9  # This share of the repeats must be cases of their own.
 
 
 def as_counted_rows(schema: Schema, examples: Examples) -> Examples:
@@ -21,7 +21,7 @@ def as_counted_rows(schema: Schema, examples: Examples) -> Examples:
     if weights is None or (weights % 1).any() or not n_rows < weights.sum() <= MAX_COUNTED_ROWS:
         return examples
     counted = examples.take(np.arange(n_rows).repeat(weights.astype(int)))
-    del counted.beside[WEIGHT]
+    del counted.extra_columns[WEIGHT]
     _, y = counted.class_numbers()
     n_cases = exact_copies(code_columns(counted.rows, schema), y).max() + 1
     return counted if n_cases - n_rows >= MIN_DISTINCT_SHARE * (len(y) - n_rows) else examples

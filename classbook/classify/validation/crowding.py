@@ -9,7 +9,8 @@ from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.distances import StandardDistances, varied_cells
 from classbook.classify.validation.segments import some_rows
 
-ROUND_SHARES = np.r_[np.arange(2, 11) / 10, 0.25, 0.75]  # of the largest class, as people ask for
+# People ask for a class to be filled up to such a share of the largest.
+ROUND_SHARES = np.r_[np.arange(2, 11) / 10, 0.25, 0.75]
 NEARLY = 0.05  # ADASYN misses the size of the largest class by up to this share.
 # A random split leaves two equal classes, of n rows together, about sqrt(n) / 2 apart in size.
 # Classes within three times that, which is this many times sqrt(n), count as equal.

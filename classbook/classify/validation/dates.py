@@ -7,7 +7,7 @@ import pandas as pd
 
 from classbook.classify.findings import Finding, FindingKind
 from classbook.reading.kinds import Date
-from classbook.reading.messages import some
+from classbook.reading.messages import format_list
 from classbook.reading.schema import Schema
 from classbook.reading.times import DAY, YEAR
 
@@ -48,12 +48,21 @@ def without_leaking_dates(
                 f"labels. To keep it, pass --column '{name}=date'."
             )
             findings.append(Finding(FindingKind.ROW_ORDER, [name], message))
+    schema, on_counters = _without_counters(schema, correlations, len(rows), insisted)
+    return schema, findings + on_counters
+
+
+def _without_counters(
+    schema: Schema, correlations: dict[str, float], n_rows: int, insisted: Collection[str]
+) -> tuple[Schema, list[Finding]]:
+    """Leave out the numbers that only follow the time, as an invoice's does."""
+    findings = []
     counters = [n for n in schema.undated if correlations.get(n, 0) > MIN_COUNTER_CORRELATION]
     counters = [name for name in counters if name not in insisted]
-    if 0 < len(counters) < len(schema.kinds) and len(rows) >= MIN_ROWS:
+    if 0 < len(counters) < len(schema.kinds) and n_rows >= MIN_ROWS:
         schema = schema.without(counters, "time")
         message = (
-            f"Left out, as they only follow the time: {some(counters)}. To keep one, pass "
+            f"Left out, as they only follow the time: {format_list(counters)}. To keep one, pass "
             f"--column '{counters[0]}=number'."
         )
         findings.append(Finding(FindingKind.ROW_ORDER, counters, message))

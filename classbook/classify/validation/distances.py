@@ -18,13 +18,15 @@ CELL_STEPS = 250  # A cell's cost is a whole number up to this, so that 16 bits 
 MAX_COLUMNS = 24  # Rows that are near copies in all the columns are so in these too.
 SORTING_RANGES = 4
 SORTING_PLANES = 16
-TAIL = 0.005  # of a column's numbers, at each end
+TAIL_SHARE = 0.005  # This share of a column's numbers at each end is pulled in.
 MEAN_SQUARE_GAP = np.float32(2)  # of two z-scores. Two different categories are as far apart.
 LEAST_SQUARE = 1e-4  # Below this is rounding error, which must not look like a gap between rows.
 TEXT_END_LENGTH = 600  # So many characters at each end stand for a long text.
 
 
 class Distances(Protocol):
+    """A way to measure how far apart a table's rows are."""
+
     def between(self, rows: NDArray, others: NDArray) -> NDArray:
         """Return a rows x others matrix."""
 
@@ -108,7 +110,8 @@ class TextDistances:
         # So a word's inverse document frequency is its share of the squared length.
         weights = np.log1p(len(texts) / np.bincount(codes))[codes]
         weights /= np.bincount(rows, weights)[rows]
-        self.n_words = np.bincount(rows, minlength=len(texts))  # that differ, in each text
+        # Each text has so many different words.
+        self.n_words = np.bincount(rows, minlength=len(texts))
         shape = len(texts), codes.max(initial=0) + 1
         self.vectors = sparse.csr_array((np.sqrt(weights, dtype=np.float32), (rows, codes)), shape)
 
@@ -144,7 +147,9 @@ def _z_scores(column: CodedColumn) -> NDArray:
     if not filled.any():
         return np.zeros(len(filled))
     numbers = column.values[column.codes]
-    numbers = numbers.clip(*np.quantile(numbers[filled], [TAIL, 1 - TAIL], method="nearest"))
+    numbers = numbers.clip(
+        *np.quantile(numbers[filled], [TAIL_SHARE, 1 - TAIL_SHARE], method="nearest")
+    )
     numbers = numbers / (np.abs(numbers[filled]).max() or 1)  # Then no square can overflow.
     return np.nan_to_num((numbers - numbers[filled].mean()) / (numbers[filled].std() or 1))
 

@@ -14,7 +14,7 @@ from classbook.search.plan import Plan
 
 MIN_ROWS = 30
 MAX_ROWS = 3000  # Of a larger table, whole units are drawn.
-MIN_ROWS_PER_UNIT = 20  # that are drawn of one that has them
+MIN_ROWS_PER_UNIT = 20  # So many rows are drawn of a unit that has them.
 # The Brier score must rise by this share of the baseline's, which is about a point or two of
 # accuracy, and by so many standard errors.
 MIN_LOSS = 0.04
@@ -79,9 +79,9 @@ class _Comparison:
 
     model: CheapModel
     usual_folds: Folds
-    usual_groups: NDArray | None  # which those folds hold out already
+    usual_groups: NDArray | None  # Those folds hold these out already.
     units: list[NDArray]
-    ranges: list[NDArray]  # whose effects it can learn on stricter folds too
+    ranges: list[NDArray]  # It can learn the effects of these on stricter folds too.
 
     def is_lower(self, strict_folds: Folds, cases: NDArray, least: float, z: float = MIN_Z) -> bool:
         """Say whether these folds raise the Brier score clearly, and by `least` of the baseline."""

@@ -17,8 +17,9 @@ MAX_COLUMNS = 24  # Rows that lie on a line in all the columns do so in these to
 MIN_CLASS_ROWS = 12
 MAX_CLASSES = 100  # With more, classes are too small for anyone to have interpolated in them.
 MIN_ORIGINALS = 4
-MIN_SHARE = 0.15  # of a class. Fewer are natural, as ratios with a common divisor can be.
-PROBE_ROWS = 24  # of a class, which show whether the rest are worth a search
+# With a smaller share of a class, such rows are natural, as ratios with a common divisor can be.
+MIN_SHARE = 0.15
+PROBE_ROWS = 24  # So many rows of a class show whether the rest are worth a search.
 MAX_TESTED_ROWS = 300
 MARGIN = 0.02  # A row that is nearer than this to a segment's end is a near copy of that.
 # The originals must explain this share of the other rows. That must exceed the share of each other
@@ -27,10 +28,10 @@ MIN_EXPLAINED = 0.6
 MIN_EXCESS = 0.3
 MIN_Z = 4
 PARALLEL_COSINE = 0.9999
-MAX_PARALLEL_SHARE = 0.15  # of the pairs of their lines
-GROWTH = 1.5  # from one guess at the number of originals to the next
+MAX_PARALLEL_SHARE = 0.15  # At most this share of the pairs of their lines may be parallel.
+GROWTH = 1.5  # Each guess at the number of originals is this many times the last.
 MIN_PROBE_HITS = 3
-MAX_CHANCE = 0.05  # that a row which is peeled off lies on its line by luck
+MAX_CHANCE = 0.05  # A row that is peeled off may lie on its line by luck with this chance.
 MAX_CHANCE_IF_KNOWN = 10  # The chance counts every pair of neighbours, so it can pass 1.
 MAX_PASSES = 8
 

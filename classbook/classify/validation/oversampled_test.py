@@ -3,6 +3,8 @@
 Its made rows lie beside their originals, most of which training saw. So they must not be scored.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -12,7 +14,7 @@ from classbook.classify.validation.coded import code_columns
 from classbook.classify.validation.interpolation import interpolated_rows
 from classbook.classify.validation.originals import made_rows
 from classbook.errors import InputError
-from classbook.reading.messages import some
+from classbook.reading.messages import format_list
 from classbook.reading.schema import Schema
 
 # A class is inflated if it has more rows than chance would give it at this multiple of its share.
@@ -21,7 +23,11 @@ MAX_CHANCE = 0.001
 
 
 def made_test_rows(
-    rows: pd.DataFrame, labels: NDArray, schema: Schema, true_shares: list[list], is_unseen: NDArray
+    rows: pd.DataFrame,
+    labels: NDArray,
+    schema: Schema,
+    true_shares: list[tuple[Any, float]],
+    is_unseen: NDArray,
 ) -> NDArray:
     """Mark the unseen rows that were made from others. Refuse the file if those cannot be found."""
     is_made = np.zeros(len(labels), bool)
@@ -35,19 +41,20 @@ def made_test_rows(
     if inflated := _inflated_classes(labels[is_unseen & ~is_made], true_shares):
         raise InputError(
             f"The training data was oversampled, and the test file too has far more rows of "
-            f"{some(inflated)} than real data would. If it was split off afterwards, its rows were "
-            "made from training's, and any score would be too good. Evaluate the whole table with "
-            "no --test, or split it before you oversample. If every test row is real, fit a "
-            "model, and evaluate that with --test and --independent."
+            f"{format_list(inflated)} than real data would. If it was split off afterwards, its "
+            "rows were made from training's, and any score would be too good. Evaluate the whole "
+            "table with no --test, or split it before you oversample. If every test row is real, "
+            "fit a model, and evaluate that with --test and --independent."
         )
     return is_made & is_unseen
 
 
-def _inflated_classes(labels: NDArray, true_shares: list[list]) -> list:
+def _inflated_classes(labels: NDArray, true_shares: list[tuple[Any, float]]) -> list:
     inflated = []
     for label, share in true_shares:
         count = np.count_nonzero(labels == label)
-        chance = bdtrc(count - 1, len(labels), min(MIN_GROWTH * share, 1))  # of as many, or more
+        # This is the chance of as many rows, or more.
+        chance = bdtrc(count - 1, len(labels), min(MIN_GROWTH * share, 1))
         if chance < MAX_CHANCE:
             inflated.append(label)
     return inflated

@@ -11,8 +11,9 @@ from classbook.classify.validation.copies import in_narrow_classes
 MIN_REPEATED_SHARE = 0.25
 MIN_REPEATED_CASES = 3
 MIN_EXTRA_ROWS = 10
-MIN_GROWTH = 1.3  # of the class, against that of the class with the most cases
-MIN_Z = 3  # by which its rows to a case must exceed that class's
+# The class must have grown this many times as much as the one with the most cases.
+MIN_GROWTH = 1.3
+MIN_Z = 3  # Its rows to a case must exceed that class's by so many standard errors.
 # Texts that repeat are stock phrases, unless there are this many and they have so many words.
 MIN_REPEATED_TEXTS = 10
 MIN_WORDS = 5

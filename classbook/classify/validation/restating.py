@@ -11,10 +11,10 @@ from scipy.special import entr
 from classbook.classify.findings import Finding, FindingKind
 from classbook.classify.validation.coded import CodedColumn
 from classbook.reading.kinds.identifiers import SUBJECT
-from classbook.reading.messages import some
+from classbook.reading.messages import format_list
 from classbook.reading.schema import Schema
 
-MAX_CHANCE = 1e-4  # that any column of a table fits its labels so well by luck
+MAX_CHANCE = 1e-4  # This is the chance that any column of a table fits its labels so well by luck.
 MAX_EXCEPTIONS = 0.02  # A real export has a few rows that were typed wrongly.
 # In a table as small as a worked example, such a column is more often the cause to be learnt. It
 # stays there, as a strong column.
@@ -22,7 +22,7 @@ MIN_RECODING_ROWS = 80
 MIN_FILLED = 0.75  # of a class's rows. A reason for cancelling is not always written down.
 MIN_FILLED_VALUES = 3
 MIN_STAND_IN_SHARE = 0.1
-DUMMY_NAME = re.compile(r"(.+?)[\W_]+[^\W_].*")  # as in species_fox
+DUMMY_NAME = re.compile(r"(.+?)[\W_]+[^\W_].*")  # This is as in species_fox.
 # These begin the names of unrelated flags, such as is_male and is_pregnant.
 FLAG_PREFIX = re.compile(f"is|has|had|was|did|flag|{SUBJECT}")
 # A dummy holds one of these pairs, in lower case. The second is its 1.
@@ -60,7 +60,7 @@ def _finding(schema: Schema, names: list[str], why: str) -> Finding:
     }[why]
     subject = "it is" if len(names) == 1 else "each is"
     message = (
-        f"Left out {some(names)}, as {subject} {reason}. If that is known when you predict, "
+        f"Left out {format_list(names)}, as {subject} {reason}. If that is known when you predict, "
         f"pass --column '{names[0]}={schema.inputs[names[0]].name}'."
     )
     return Finding(FindingKind.RESTATED_LABEL, names, message)
@@ -132,12 +132,17 @@ def _sibling_dummies(
         named = [name for name in dummies if _prefix(name) in (label.casefold(), prefix, "is")]
         indicators = [name for name in named if _indicates_a_class(tables[name])]
         return [name for name in indicators if _evidence(tables[name]) > least_evidence]
-    # Of two classes, the label is a dummy too. No row of its class has a sibling's 1.
-    if prefix and FLAG_PREFIX.fullmatch(prefix):
-        prefix = None
+    is_flag = bool(prefix and FLAG_PREFIX.fullmatch(prefix))
+    return _siblings_of_a_dummy(None if is_flag else prefix, dummies, y, least_evidence)
+
+
+def _siblings_of_a_dummy(
+    prefix: str | None, dummies: dict[str, NDArray], y: NDArray, least_evidence: float
+) -> list[str]:
+    """Of two classes, the label is a dummy too. No row of its class has a sibling's 1."""
     families = []
     for own_class in range(y.max() + 1):
-        exclusive = [name for name in dummies if tables[name][1, own_class] == 0]
+        exclusive = [name for name in dummies if not dummies[name][y == own_class].any()]
         named = [name for name in exclusive if prefix and _prefix(name) == prefix]
         ones = sum((dummies[name] for name in named or exclusive), np.zeros(len(y), int))
         # With no names to go by, they must also have exactly one 1 in every other row.

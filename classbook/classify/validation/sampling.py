@@ -7,7 +7,8 @@ from classbook.reading.batches import Examples
 from classbook.reading.examples import read_all
 
 MAX_ROWS = 50_000
-MAX_BYTES = 2_000_000  # or else as many as the first batch has, which had to be held anyway
+# If the first batch has more, the sample may too, as that had to be held anyway.
+MAX_BYTES = 2_000_000
 RUN_ROWS = 50  # Rows are drawn in runs, as a subject's or a day's tend to stand together.
 ROWS_OF_EVERY_CLASS = 3
 

@@ -15,7 +15,8 @@ MAX_DECIMALS = 6
 FLOAT32_ERROR = 2e-7  # Many programs interpolate in 32 bits.
 # A number's step is its last decimal. A row may miss the line by this many, as it has been rounded.
 MAX_MISS = 1.5
-MIN_STEPS = 5  # in a column's standard deviation, for it to show a line at all
+# A column's standard deviation must have so many steps, for it to show a line at all.
+MIN_STEPS = 5
 SAMPLE_ROWS = 1000
 
 
@@ -23,9 +24,10 @@ SAMPLE_ROWS = 1000
 class Places:
     """Where some rows lie on the segments that pass closest to them."""
 
-    lines: NDArray  # from start to end, in standard deviations
-    t: NDArray  # NaN if that segment misses the row
-    chance: NDArray  # at most, that some pair of its neighbours passes as close by luck
+    lines: NDArray  # These run from start to end, in standard deviations.
+    t: NDArray  # This is NaN if that segment misses the row.
+    # This bounds the chance that some pair of its neighbours passes as close by luck.
+    chance: NDArray
 
 
 class Points:
@@ -100,6 +102,7 @@ def usual_decimals(samples: list[NDArray]) -> NDArray:
 
 
 def has_more_decimals(X: NDArray, decimals: NDArray) -> NDArray:
+    """Mark the numbers that have more decimals than their column's usual ones."""
     with np.errstate(all="ignore"):
         scales = 10.0**decimals
         return (np.abs(np.rint(X * scales) / scales - X) > 0) & (decimals <= MAX_DECIMALS)

@@ -4,6 +4,7 @@ It decides once, for tables and text, what counts as a new case. See docs/leaks-
 """
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,19 +50,20 @@ from classbook.classify.validation.units import (
 )
 from classbook.errors import InputError
 from classbook.reading.batches import Examples
-from classbook.reading.kinds.base import MOST
+from classbook.reading.kinds.base import DECIDING_SHARE
 from classbook.reading.kinds.identifiers import ID_NAME, Code, StemmedCode
-from classbook.reading.messages import some, warn
+from classbook.reading.messages import format_list, warn
 from classbook.reading.schema import Schema
 from classbook.search.folds import STOCK_ROWS, log_chance
 from classbook.search.plan import Plan
 
-MAX_COPIES = 63  # of one row, which is more than anyone oversamples by
+MAX_COPIES = 63  # Nobody oversamples by more copies of one row.
 MAX_STOCK_WORDS = 9  # A longer text is a stock phrase only if a few such make up the data.
-MIN_COPIED_SHARE = 0.1  # of the rows. Fewer share a fold too, but are no finding.
+# Copies that are a smaller share of the rows share a fold too, but are no finding.
+MIN_COPIED_SHARE = 0.1
 MIN_NAMED_SHARE = 2 / 3  # Near copies are a subject's rows if it has this many names to a case.
 MIN_STEMS_PER_CLASS = 3
-MAX_TEXTS = 3  # columns that are searched for near copies
+MAX_TEXTS = 3  # So many columns of text are searched for near copies.
 
 
 @dataclass
@@ -79,13 +81,14 @@ class Validation:
 
     schema: Schema
     examples: Examples
-    y: NDArray  # each row's place among the sorted labels
-    plan: Plan  # the cases, and the user's own groups or times
+    y: NDArray  # This is each row's place among the sorted labels.
+    plan: Plan  # It has the cases, and the user's own groups or times.
     findings: list[Finding]
-    stricter: list[StricterFolds] = field(default_factory=list)  # each stricter than the last
+    stricter: list[StricterFolds] = field(default_factory=list)  # Each is stricter than the last.
     strong_columns: list[str] = field(default_factory=list)
-    recurring: RecurringRows | None = None  # of the rows that were left out
-    true_shares: list[list] = field(default_factory=list)  # as `Model` keeps them
+    recurring: RecurringRows | None = None  # These are rows that were left out.
+    # These are as `Model` keeps them.
+    true_shares: list[tuple[Any, float]] = field(default_factory=list)
 
 
 def validate(schema: Schema, examples: Examples, independent: bool) -> Validation:
@@ -135,9 +138,9 @@ class _Table:
         self.classes, self.y = examples.class_numbers()
         self.columns = code_columns(examples.rows, schema)
         self.copies = np.arange(len(self.y))
-        self.places = np.arange(len(self.y))  # of the rows in the whole table
+        self.places = np.arange(len(self.y))  # These are the rows' places in the whole table.
         self.recurring: RecurringRows | None = None
-        self.true_shares: list[list] = []
+        self.true_shares: list[tuple[Any, float]] = []
         self.has_near_copies = False
         self.text_units: list[Unit] = []
         self.findings: list[Finding] = []
@@ -149,7 +152,7 @@ class _Table:
         if not self.schema.kinds:
             raise InputError(
                 f"There is no column to learn from besides the label {self.schema.label!r}, as "
-                f"{some(self.schema.left_out)} cannot tell new rows apart."
+                f"{format_list(self.schema.left_out)} cannot tell new rows apart."
             )
         self._narrow(*without_restating_columns(self.schema, self.columns, self.y, self.insisted))
 
@@ -262,7 +265,7 @@ class _Table:
         n_cases = cases.max() + 1
         return any(
             len(column.values) >= MIN_NAMED_SHARE * n_cases
-            and MOST * (number_pairs(cases, column.codes).max() + 1) <= n_cases
+            and DECIDING_SHARE * (number_pairs(cases, column.codes).max() + 1) <= n_cases
             for column in filter(could_name_subjects, self.columns)
         )
 
@@ -270,7 +273,9 @@ class _Table:
         """Say whether a likely subject holds these cases whole. Its own test then covers them."""
         subjects = likely_subjects(self.columns, Labels(self.y, np.arange(len(self.y))))
         n_cases = cases.max() + 1
-        return any(MOST * (number_pairs(cases, s.codes).max() + 1) <= n_cases for s in subjects)
+        return any(
+            DECIDING_SHARE * (number_pairs(cases, s.codes).max() + 1) <= n_cases for s in subjects
+        )
 
     def _leave_out_ids(self) -> None:
         """An ID that was copied along with its row shows only among the distinct cases."""
@@ -279,11 +284,13 @@ class _Table:
             c for c in self.columns if ID_NAME.fullmatch(c.name) and c.name not in self.insisted
         ]
         distinct = [column.take(firsts) for column in named]
-        ids = [c.name for c in distinct if c.is_whole and len(c.values) >= MOST * len(firsts)]
+        ids = [
+            c.name for c in distinct if c.is_whole and len(c.values) >= DECIDING_SHARE * len(firsts)
+        ]
         if 0 < len(ids) < len(self.columns):
             message = (
-                f"Left out {some(ids)}, as it is an ID that only copies share. To keep it, pass "
-                f"--column '{ids[0]}={self.schema.kinds[ids[0]]}'."
+                f"Left out {format_list(ids)}, as it is an ID that only copies share. To keep it, "
+                f"pass --column '{ids[0]}={self.schema.kinds[ids[0]]}'."
             )
             finding = Finding(FindingKind.ROW_ORDER, ids, message)
             self._narrow(self.schema.without(ids, "ID"), [finding])
@@ -293,10 +300,10 @@ class _Table:
         if crowded := crowded_classes(self.columns, self.y, filled_up):
             raise InputError(
                 f"The data seems to have been oversampled and then shuffled: the rows of "
-                f"{some(self.classes[k] for k in crowded)} make up a round share of it, and lie in "
-                "tight clumps. The real ones cannot be told from the others, so any score would be "
-                "too good. Pass the table as it was before, with --metric balanced to favour a "
-                "rare class. If every row is real, pass --independent."
+                f"{format_list(self.classes[k] for k in crowded)} make up a round share of it, and "
+                "lie in tight clumps. The real ones cannot be told from the others, so any score "
+                "would be too good. Pass the table as it was before, with --metric balanced to "
+                "favour a rare class. If every row is real, pass --independent."
             )
 
     def _note_oversampling(self, classes: list[int], whole: Examples) -> None:
@@ -304,10 +311,10 @@ class _Table:
         is_left_out = ~np.isin(np.arange(n_rows), self.places)
         kinds = self.schema.undated or self.schema.kinds
         self.recurring = RecurringRows.learn(whole.rows, kinds, whole.labels, is_left_out)
-        self.true_shares = [[self.classes[k], float(np.mean(self.y == k))] for k in classes]
+        self.true_shares = [(self.classes[k], float(np.mean(self.y == k))) for k in classes]
         message = (
-            f"The data was oversampled: {some(self.classes[k] for k in classes)} has many rows "
-            f"that repeat others, or were made from them. Those {is_left_out.sum():,} of "
+            f"The data was oversampled: {format_list(self.classes[k] for k in classes)} has many "
+            f"rows that repeat others, or were made from them. Those {is_left_out.sum():,} of "
             f"{n_rows:,} rows were left out of the fit and its scores. "
         )
         if self.recurring:

@@ -4,13 +4,13 @@ from collections.abc import Collection
 
 import numpy as np
 
-from classbook.classify.validation.agreement import Labels
+from classbook.classify.validation.agreement import Agreement, Labels
 from classbook.classify.validation.cheap_model import CheapModel
 from classbook.classify.validation.coded import CodedColumn
 from classbook.reading.schema import Schema
 from classbook.search.folds import FOLDS, make_folds
 
-MIN_KAPPA = 0.75  # of the labels of rows that are neighbours in the column
+MIN_KAPPA = 0.75  # The labels of rows that are neighbours in the column must agree this well.
 PERFECT_KAPPA = 0.97  # Such columns go together, as each would stand in for the others.
 MIN_Z = 5
 MAX_ROWS = 2000
@@ -30,15 +30,8 @@ def strong_columns(
     for column in columns:
         if column.kind == "text" or column.name not in schema.inputs or column.name in spared:
             continue
-        first, second = labels.neighbours(column.codes)
-        found = labels.agreement(first, second)
-        # A category's codes are in the file's order, so only rows of one value count.
-        is_same = column.codes[first] == column.codes[second]
-        if column.kind == "category" and is_same.mean() > 0.5:
-            found = labels.agreement(first[is_same], second[is_same])
-        elif column.kind == "category":
-            continue
-        if found.kappa >= MIN_KAPPA and found.z >= MIN_Z:
+        found = _agreement_along(column, labels)
+        if found and found.kappa >= MIN_KAPPA and found.z >= MIN_Z:
             kappas[column.name] = found.kappa
     highest = max(kappas.values(), default=0)
     names = [name for name, kappa in kappas.items() if kappa >= min(highest, PERFECT_KAPPA)]
@@ -50,3 +43,13 @@ def strong_columns(
     losses = model.held_out_losses(make_folds(labels.y[rows], np.arange(len(rows)), FOLDS, 0))
     skill = 1 - losses.mean() / model.baseline
     return names if highest - skill >= MIN_LEAD else []
+
+
+def _agreement_along(column: CodedColumn, labels: Labels) -> Agreement | None:
+    """Return how well the labels of neighbours in a column agree, if it has neighbours."""
+    first, second = labels.neighbours(column.codes)
+    if column.kind != "category":
+        return labels.agreement(first, second)
+    # A category's codes are in the file's order, so only rows of one value count.
+    is_same = column.codes[first] == column.codes[second]
+    return labels.agreement(first[is_same], second[is_same]) if is_same.mean() > 0.5 else None

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from classbook.classify.findings import FindingKind
 from classbook.classify.validation.agreement import Labels
 from classbook.classify.validation.coded import CodedColumn, most_varied, number_pairs, number_rows
-from classbook.reading.kinds.base import MOST
+from classbook.reading.kinds.base import DECIDING_SHARE
 from classbook.reading.kinds.identifiers import ID_NAME, MEASURE_NAME
 from classbook.reading.kinds.times import BIRTH_NAME
 from classbook.reading.schema import Schema
@@ -18,7 +18,7 @@ from classbook.search.estimates import effective_size
 
 TIME_WORD = "t|ts|dt|time|timestamp|epoch|date|day|week|month|quarter|year|period|step"
 TIME_NAME = re.compile(rf"(?i)(.*[\W_])?({TIME_WORD})([\W_]?(num|number|no|index|idx|id))?")
-NUMBERED = re.compile(r"[^\W\d]+[-_ ]?\d+")  # as in S07
+NUMBERED = re.compile(r"[^\W\d]+[-_ ]?\d+")  # This is as in S07.
 MIN_PERIODS = 6  # The folds by time have this many.
 MIN_RUNS_PER_CLASS = 5  # With fewer, the file is a few parts that are each sorted by label.
 # In a series, a row tells at least so many nats about the next. One column gives this much at an
@@ -29,27 +29,28 @@ MIN_INFORMATION = 0.5
 ENOUGH_SUBJECTS = 25
 MIN_NAMED_SUBJECTS = 6
 MAX_SUBJECT_SHARE = 0.2  # A value that fills a whole fold is a common one, such as 0.
-MIN_PAIRED_SHARE = 0.05  # of the rows must follow another of their subject's
+MIN_PAIRED_SHARE = 0.05  # This share of the rows must follow another of their subject's.
 # Rows of one value must share their label by this much more than rows of neighbouring values do.
 MIN_SPIKE = 0.1
 MIN_KAPPA = 0.02  # Any subject's rows must share it by this much more than chance.
 MIN_Z = 3
-MAX_CANDIDATES = 3  # of each sort, as each costs some fits of the cheap model
-MAX_COLUMNS = 30  # among which those that repeat together are sought
+MAX_CANDIDATES = 3  # So many of each sort are tried, as each costs some fits of the cheap model.
+MAX_COLUMNS = 30  # Columns that repeat together are sought among so many.
 MIN_ANCHOR_VALUES = 10  # One of them must be a measurement, and not a code.
 MIN_TOGETHER_Z = 5  # This is high, as every pair of those columns is tried.
 MIN_TOGETHER_RATIO = 2
-MIN_CONSTANT_SHARE = 0.95  # of a subject's pairs of rows, for a further column to be its own
+# A further column is a subject's own if it is equal in this share of its pairs of rows.
+MIN_CONSTANT_SHARE = 0.95
 
 
 @dataclass
 class Unit:
     """What a new case may be new in."""
 
-    kind: FindingKind  # SUBJECT or TIME
-    features: list[str]  # none for a time that only the order of the rows shows
-    codes: NDArray  # for each row its subject from 0, or its time's place in order
-    is_name: bool = False  # whether the feature only names the subject, and tells nothing else
+    kind: FindingKind  # It is SUBJECT or TIME.
+    features: list[str]  # A time that only the order of the rows shows has none.
+    codes: NDArray  # Each row has its subject's number from 0, or its time's place in order.
+    is_name: bool = False  # The feature only names the subject, and tells nothing else.
 
     @property
     def n_values(self) -> int:
@@ -92,8 +93,12 @@ def likely_times(schema: Schema, columns: list[CodedColumn]) -> list[Unit]:
         is_time = column.is_dated
         if column.kind == "number" and TIME_NAME.fullmatch(column.name):
             steps = np.diff(column.codes)
-            is_time |= bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > MOST)
-        if is_time and len(column.values) >= MIN_PERIODS and column.is_filled.mean() > MOST:
+            is_time |= bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > DECIDING_SHARE)
+        if (
+            is_time
+            and len(column.values) >= MIN_PERIODS
+            and column.is_filled.mean() > DECIDING_SHARE
+        ):
             # A row with no time is taken to be among the earliest, which are never scored.
             units.append(Unit(FindingKind.TIME, [column.name], column.codes * column.is_filled))
     return units[:MAX_CANDIDATES]
@@ -192,7 +197,9 @@ def _is_full_scale(column: CodedColumn) -> bool:
     """Say whether this is a measure, such as an hour, of which no new row can have a new value."""
     if column.kind != "number" or not column.is_whole or not MEASURE_NAME.fullmatch(column.name):
         return False
-    return bool(len(column.values) >= MOST * (np.nanmax(column.values) - np.nanmin(column.values)))
+    return bool(
+        len(column.values) >= DECIDING_SHARE * (np.nanmax(column.values) - np.nanmin(column.values))
+    )
 
 
 def _repeating_together(columns: list[CodedColumn], labels: Labels) -> Iterator[Unit]:

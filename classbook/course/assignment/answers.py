@@ -14,6 +14,8 @@ YES_OR_NO = {True: ("true", "yes"), False: ("false", "no")}
 
 
 def blank_answers(student_id: str, sheet: dict[str, dict]) -> str:
+    """Return the answers.toml that a student fills in."""
+
     def quoted(name: str) -> str:
         return name if BARE_KEY.fullmatch(name) else json.dumps(name, ensure_ascii=False)
 
@@ -39,6 +41,7 @@ def read_answers(content: bytes) -> dict[tuple[str, str], str]:
 
 
 def is_blank(content: bytes) -> bool:
+    """Say whether an answers.toml holds no answer."""
     return read_answers(content).keys() <= {("", "student_id")}
 
 

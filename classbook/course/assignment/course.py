@@ -10,15 +10,17 @@ from classbook.course.checking.declaring import Check
 from classbook.course.checking.published import Assignment
 from classbook.errors import InputError
 
-KEYLESS_SEED = 1  # not the seed of the students' copy
+KEYLESS_SEED = 1  # It must not be the seed of the students' copy.
 
 
 @dataclass
 class Course:
+    """Some assignments with their rubric, and the key if there is one."""
+
     assignments: list[Assignment]
     rubric: Rubric
     key: Key | None = None
-    named: Sequence[str] = ()  # the assignments to grade, whatever is handed in
+    named: Sequence[str] = ()  # These assignments are graded, whatever is handed in.
 
     @property
     def sheets(self) -> dict[str, dict]:

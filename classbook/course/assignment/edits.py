@@ -28,8 +28,8 @@ class Edit:
 
     file: str
     replacements: list[Replacement]
-    advice: str = ""  # for a student who makes this mistake
-    where: str = ""  # it is stated
+    advice: str = ""  # A student who makes this mistake is told this.
+    where: str = ""  # It is stated at this place in assignment.toml.
 
     def lines(self, text: str) -> list[int]:
         """Return the numbers of the lines that this leaves changed in the solution's text."""
@@ -46,6 +46,7 @@ class Edit:
 
 
 def replaced(text: str, replacements: Iterable[Replacement]) -> str:
+    """Return the text with these replacements made, which must not overlap."""
     for each in sorted(replacements, reverse=True):
         text = text[: each.start] + each.new + text[each.end :]
     return text
@@ -66,12 +67,7 @@ def read_edit(kind: str, table: dict, solutions: Mapping[str, str]) -> Edit:
         raise ValueError(f"`modules` lists no {file}")
     text = solutions[file]
     name = file_name(text.split("\n"), file)
-    replacements = []
-    for old, new in zip(olds, news, strict=True):
-        if (count := text.count(old)) != 1:
-            fault = f"in {name} {count} times: quote more of it" if count else f"not in {name}"
-            raise ValueError(f"the `old` text, {old!r}, is {fault}")
-        replacements.append(Replacement(text.index(old), text.index(old) + len(old), new))
+    replacements = [_replacement(text, name, *pair) for pair in zip(olds, news, strict=True)]
     if any(a.overlaps(b) for a, b in combinations(replacements, 2)):
         raise ValueError("two of the `old` texts overlap")
     try:
@@ -96,3 +92,12 @@ def replacing(file: str, text: str, node: ast.expr | ast.stmt, new: str) -> Edit
 
     start = offset(node.lineno, node.col_offset)
     return Edit(file, [Replacement(start, offset(node.end_lineno, node.end_col_offset), new)])
+
+
+def _replacement(text: str, name: str, old: str, new: str) -> Replacement:
+    count = text.count(old)
+    if count != 1:
+        fault = f"in {name} {count} times: quote more of it" if count else f"not in {name}"
+        raise ValueError(f"the `old` text, {old!r}, is {fault}")
+    start = text.index(old)
+    return Replacement(start, start + len(old), new)

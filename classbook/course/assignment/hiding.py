@@ -25,7 +25,7 @@ class PublicCopy:
 
     files: dict[str, bytes]
     withheld: list[str]
-    shared: list[Check]  # the hidden checks whose code stays, as one that is shown uses it
+    shared: list[Check]  # These hidden checks' code stays, as one that is shown uses it.
 
 
 def public_copy(assignment: Assignment, hidden: Sequence[Check], recordings: dict) -> PublicCopy:

@@ -17,15 +17,18 @@ from classbook.files import write_files
 
 FORMAT = 4
 NAME = "key.json"
-AS_TEXT = "utf-8", "surrogateescape"  # which gives any bytes back
+AS_TEXT = "utf-8", "surrogateescape"  # This gives any bytes back.
 
 
 @dataclass
 class Key:
-    seed: int  # of the checks' inputs and the written problems
-    secrets: dict = field(default_factory=dict)  # what an assignment's marking.py is given
-    assignments: list[Assignment] = field(default_factory=list)  # formats 1 and 2 hold none
-    sheets: dict[str, dict] = field(default_factory=dict)  # each student's written problems
+    """All that grading needs and students must not have. It is stored as key.json."""
+
+    seed: int  # It draws the checks' inputs and the written problems.
+    secrets: dict = field(default_factory=dict)  # An assignment's marking.py is given these.
+    assignments: list[Assignment] = field(default_factory=list)  # Formats 1 and 2 hold none.
+    # Each student has their written problems.
+    sheets: dict[str, dict] = field(default_factory=dict)
     step_points: bool = True  # Keys of formats 1 to 3 were made before steps earned points.
 
     def to_json(self) -> str:
@@ -43,7 +46,8 @@ class Key:
 
 
 def new_seed() -> int:
-    return 2 + randbelow(2**48)  # 0 is the students' seed, and 1 that of grading with no key
+    """Return a secret seed for a new key."""
+    return 2 + randbelow(2**48)  # 0 is the students' seed, and 1 is that of grading with no key.
 
 
 def seed_from(labels: list[int]) -> int:
@@ -62,6 +66,7 @@ def unpack(files: dict[str, bytes], recordings: dict | None = None) -> Assignmen
 
 
 def packed(assignment: Assignment) -> dict[str, bytes]:
+    """Return an assignment's files, as `unpack` takes them."""
     paths = (path for path in sorted(assignment.folder.rglob("*")) if path.is_file())
     return {path.relative_to(assignment.folder).as_posix(): path.read_bytes() for path in paths}
 
@@ -75,6 +80,7 @@ def key_file(path: Path) -> Path:
 
 
 def load_key(path: Path) -> Key:
+    """Open a key of any released format, given its file or a folder that holds it."""
     file = key_file(path)
     try:
         fields = json.loads(file.read_bytes())

@@ -34,8 +34,8 @@ class Master:
 
     solution: str
     skeleton: str
-    notebook: str  # the skeleton's JSON
-    parts: dict[str, list[str]]  # the names that each of the skeleton's cells is to define
+    notebook: str  # This is the skeleton's JSON.
+    parts: dict[str, list[str]]  # Each of the skeleton's cells is to define these names.
 
 
 def read_master(path: Path, module: str, checks: str) -> Master:

@@ -21,7 +21,7 @@ def mutants(source: Source) -> Iterator[Edit]:
     """Yield edits of each TASK, and of the functions that it calls and the skeleton lacks."""
     for file, text in source.modules.items():
         if source.assignment.modules[file].may_be_script:
-            continue  # any method will do there, so a change to ours is no mistake
+            continue  # Any method will do there, so a change to ours is no mistake.
         for node in _students_part(text, source.skeletons[file]):
             yield from (replacing(file, text, node, new) for new in _changes(node))
 
@@ -32,7 +32,7 @@ def _students_part(text: str, skeleton: str) -> list[ast.expr | ast.stmt]:
     rows = [[text.count("\n", 0, end) for end in m.span()] for m in REGION.finditer(text) if m[2]]
     hidden = [n for n in ast.walk(code) if isinstance(n, ast.FunctionDef) and n.name not in given]
     nodes = [n for n in _steps(code) if any(first < n.lineno <= last for first, last in rows)]
-    for node in nodes:  # which grows on the way
+    for node in nodes:  # The list grows as it is read.
         for function in hidden:
             if function.name == getattr(node, "attr", getattr(node, "id", "")):
                 nodes += [step for step in _steps(function) if step not in nodes]

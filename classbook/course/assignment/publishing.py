@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from classbook.course.checking.modules import IMPORT_LINE, helpers
+from classbook.course.checking.statements import arguments_of
 from classbook.errors import InputError
 from classbook.text import as_utf8
 
@@ -88,7 +89,7 @@ def _files_written(code: bytes) -> Iterator[str]:
     """Yield a pattern for each file that a solution saves. Such a file holds its answers."""
     for call in ast.walk(ast.parse(code)):
         if isinstance(call, ast.Call) and WRITING.fullmatch(ast.unparse(call)):
-            for argument in [*call.args, *(keyword.value for keyword in call.keywords)]:
+            for argument in arguments_of(call):
                 pieces = argument.values if isinstance(argument, ast.JoinedStr) else [argument]
                 texts = [
                     str(each.value) if isinstance(each, ast.Constant) else "*" for each in pieces

@@ -26,7 +26,7 @@ NAME = "rubric.toml"
 BOTH = "both"
 EITHER = "either"
 HIDDEN = "hidden"
-WHEN = ("visible", "after_due_date", "after_published", HIDDEN)  # Gradescope's words
+WHEN = ("visible", "after_due_date", "after_published", HIDDEN)  # These are Gradescope's words.
 # Gradescope's default container has 768 MB, of which the grader itself takes about 300.
 LIMITS: dict[str, float] = {"cpu_seconds": SECONDS, "clock_seconds": 120, "memory_mb": 450}
 SHOWN = {"checks": WHEN[0], "accuracy": WHEN[2], "problems": WHEN[2], "leaderboard": False}
@@ -74,13 +74,15 @@ leaderboard = {leaderboard}  # it shows those accuracies at once
 
 @dataclass
 class Rubric:
+    """What each check is worth, when students see it, and the limits. It is stored as TOML."""
+
     assignment: str
     limits: dict[str, float]
     visibility: dict[str, Any]
-    points: dict[str, float]  # a check that has no line counts as part of another
+    points: dict[str, float]  # A check that has no line counts as part of another.
     manual: dict[str, float] = field(default_factory=dict)
     late: LatePolicy | None = None
-    individual_marks: bool = False  # whether the site marks teammates one by one
+    individual_marks: bool = False  # The site marks teammates one by one.
     step_percent: float = STEP_PERCENT
 
     def when_visible(self, column: str, kind: str = "checks") -> str:
@@ -101,45 +103,69 @@ class Rubric:
 
 def load_rubric(folder: Path | None, assignments: Sequence[Assignment], problems: bool) -> Rubric:
     """Read the folder's rubric. What it leaves out, or all if there is none, is as by default."""
-    checks = [check for each in assignments for check in each.checks]
-    points = {check.name: check.points for check in checks}
-    for each in assignments:
-        points |= {column: each.files[file]["points"] for column, file in each.file_columns.items()}
-    points |= {p.name: p.points for each in assignments if problems for p in each.problems}
-    visibility = SHOWN | {check.name: HIDDEN for check in checks if check.hidden}
-    rubric = Rubric(EITHER, dict(LIMITS), visibility, points)
+    rubric = _default_rubric(assignments, problems)
     if folder is None or not (file := folder / NAME).exists():
         return rubric
     try:
-        fields = tomllib.loads(decode(file.read_bytes()))
-        if (version := fields.pop("format", 1)) not in range(1, FORMAT + 1):
+        sections = tomllib.loads(decode(file.read_bytes()))
+        version = sections.pop("format", 1)
+        if version not in range(1, FORMAT + 1):
             raise ValueError("it has another format: install a newer classbook")
-        rubric.assignment = fields.pop("assignment", EITHER)
-        one_of(rubric.assignment, [*(a.name for a in assignments), BOTH, EITHER], "assignment")
-        rubric.individual_marks = fields.pop("individual_marks", False)
-        _check_switch("individual_marks", rubric.individual_marks)
-        rubric.step_percent = fields.pop("step_percent", STEP_PERCENT)
-        if type(rubric.step_percent) not in (int, float) or not 0 <= rubric.step_percent <= 100:
-            raise ValueError(f"step_percent must be from 0 to 100, not {rubric.step_percent!r}")
-        for section, settings in fields.items():
-            one_of(section, ["limits", "visibility", "points", "manual", "late"], "section")
-            if not isinstance(settings, dict):
-                raise ValueError(f"{section} must be a section: [{section}]")
-            for name, value in settings.items():
-                _check_setting(rubric, section, name, value)
-        if late := fields.pop("late", None):
+        _take_top_settings(rubric, sections, assignments)
+        _check_sections(rubric, sections)
+        if late := sections.pop("late", None):
             rubric.late = read_policy(late)
     except ValueError as error:
         raise InputError(f"Cannot use {file}: {str(error).rstrip('.')}.") from None
-    for check in checks:
-        if version == 1 and check.split_from and check.name not in fields.get("points", ()):
-            points[f"{check.module}: {check.split_from}"] += points.pop(check.name)
-    for section, settings in fields.items():
+    if version == 1:
+        _rejoin_split_checks(rubric, assignments, sections.get("points", {}))
+    for section, settings in sections.items():
         getattr(rubric, section).update(settings)
     return rubric
 
 
-def _check_setting(rubric: Rubric, section: str, name: str, value: Any) -> None:
+def _default_rubric(assignments: Sequence[Assignment], problems: bool) -> Rubric:
+    checks = [check for each in assignments for check in each.checks]
+    points = {check.name: check.points for check in checks}
+    for each in assignments:
+        points |= {column: each.files[file]["points"] for column, file in each.file_columns.items()}
+    if problems:
+        points |= {
+            problem.name: problem.points for each in assignments for problem in each.problems
+        }
+    visibility = SHOWN | {check.name: HIDDEN for check in checks if check.hidden}
+    return Rubric(EITHER, dict(LIMITS), visibility, points)
+
+
+def _take_top_settings(rubric: Rubric, fields: dict, assignments: Sequence[Assignment]) -> None:
+    """Move the settings that stand above any section from the file's fields to the rubric."""
+    rubric.assignment = fields.pop("assignment", EITHER)
+    one_of(rubric.assignment, [*(a.name for a in assignments), BOTH, EITHER], "assignment")
+    rubric.individual_marks = fields.pop("individual_marks", False)
+    _check_switch("individual_marks", rubric.individual_marks)
+    rubric.step_percent = fields.pop("step_percent", STEP_PERCENT)
+    if type(rubric.step_percent) not in (int, float) or not 0 <= rubric.step_percent <= 100:
+        raise ValueError(f"step_percent must be from 0 to 100, not {rubric.step_percent!r}")
+
+
+def _check_sections(rubric: Rubric, sections: dict) -> None:
+    for section, settings in sections.items():
+        one_of(section, ["limits", "visibility", "points", "manual", "late"], "section")
+        if not isinstance(settings, dict):
+            raise ValueError(f"{section} must be a section: [{section}]")
+        for name, value in settings.items():
+            _check_name(rubric, section, name)
+            _check_value(section, name, value)
+
+
+def _rejoin_split_checks(rubric: Rubric, assignments: Sequence[Assignment], stated: dict) -> None:
+    """A check that a rubric of format 1 lacks counts as part of the one that it came from."""
+    for check in (check for each in assignments for check in each.checks):
+        if check.split_from and check.name not in stated:
+            rubric.points[f"{check.module}: {check.split_from}"] += rubric.points.pop(check.name)
+
+
+def _check_name(rubric: Rubric, section: str, name: str) -> None:
     if name in ("individual_marks", "step_percent"):
         raise ValueError(f"move {name} to the top of the file: here it is part of [{section}]")
     known = {
@@ -152,6 +178,9 @@ def _check_setting(rubric: Rubric, section: str, name: str, value: Any) -> None:
     one_of(name, known[section], f"name in [{section}]")
     if section == "manual" and (name.lower() in TAKEN or name in rubric.points or not name.strip()):
         raise ValueError(f"the gradebook has another use for {name!r}: rename it in [manual]")
+
+
+def _check_value(section: str, name: str, value: Any) -> None:
     if name in ("deadline", "timezone") and section == "late":
         return
     if name == "leaderboard" and section == "visibility":
@@ -172,6 +201,7 @@ def _check_switch(name: str, value: Any) -> None:
 
 
 def one_of(value: Any, known: list[str], what: str) -> None:
+    """Raise a ValueError that suggests a known value, unless this is one."""
     if value not in known:
         hints = known if len(known) < 5 else get_close_matches(str(value), known, 1, 0)
         raise ValueError(f"{value!r} is no {what}. Try {' or '.join(map(repr, hints))}")

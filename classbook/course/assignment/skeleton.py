@@ -52,10 +52,12 @@ def cut_skeleton(
 
 
 def top_names(source: str) -> set[str]:
+    """Return the names that a module defines at its top level."""
     return {name for node in ast.parse(source).body for name in _defined_by(node)}
 
 
 def with_gaps(source: str) -> str:
+    """Return a solution with a gap in place of each marked region."""
     return REGION.sub(_gap, source)
 
 
@@ -108,8 +110,19 @@ def _gap(region: re.Match) -> str:
     indent, task = region.groups()
     if task is None:
         return ""
-    message = json.dumps(task, ensure_ascii=False)  # also a Python string, whatever it quotes
+    # That is a Python string too, whatever it quotes.
+    message = json.dumps(task, ensure_ascii=False)
     return f"{indent}raise NotImplementedError(\n{indent}    {message}\n{indent})\n"
+
+
+def _is_always_kept(
+    node: ast.stmt, parent: ast.Module | ast.ClassDef, prefix: str, keep: Collection[str]
+) -> bool:
+    """Imports and docstrings stay. So does a constructor, unless `keep` has it with a minus."""
+    if set(_defined_by(node)) == {"__init__"}:
+        return f"-{prefix}__init__" not in keep
+    is_docstring = node is parent.body[0] and ast.get_docstring(parent) is not None
+    return is_docstring or isinstance(node, ast.Import | ast.ImportFrom)
 
 
 def _keep_only(source: str, tasks: set[str], keep: Collection[str], name: str) -> str:
@@ -121,16 +134,17 @@ def _keep_only(source: str, tasks: set[str], keep: Collection[str], name: str) -
         for node in parent.body:
             names = {prefix + each for each in _defined_by(node)}
             defined.update(names)
-            constructor = names == {f"{prefix}__init__"} and f"-{prefix}__init__" not in keep
-            docstring = node is parent.body[0] and ast.get_docstring(parent) is not None
-            imports = isinstance(node, ast.Import | ast.ImportFrom)
             start = _first_line(node, lines)
             if isinstance(node, ast.ClassDef) and names.isdisjoint(keep):
                 inner = f"{prefix}{node.name}."
                 if _holds(node, tasks) or any(each.startswith(inner) for each in keep):
                     yield range(start, max(node.lineno, _first_line(node.body[0], lines)))
                     yield from kept_lines(node, inner)
-            elif imports or docstring or constructor or names & {*keep} or _holds(node, tasks):
+            elif (
+                _is_always_kept(node, parent, prefix, keep)
+                or names & {*keep}
+                or _holds(node, tasks)
+            ):
                 yield range(start, node.end_lineno or 0)
 
     kept = set().union(*kept_lines(tree, ""))
@@ -166,13 +180,16 @@ def _first_line(node: ast.stmt, lines: list[str]) -> int:
 
 
 def drop_unused_imports(source: str, keep: Collection[str]) -> str:
+    """Return a module without its unused imports, which would hint at the answer."""
     tree = ast.parse(source)
     lines = source.splitlines(keepends=True)
     used = _names_in(tree) | {"np", *keep}
     for node in reversed(tree.body):
         if isinstance(node, ast.Import | ast.ImportFrom):
             node.names = [name for name in node.names if (name.asname or name.name) in used]
-            lines[node.lineno - 1 : node.end_lineno] = [ast.unparse(node) + "\n"] * bool(node.names)
+            lines[node.lineno - 1 : node.end_lineno] = (
+                [ast.unparse(node) + "\n"] if node.names else []
+            )
     return "".join(lines)
 
 

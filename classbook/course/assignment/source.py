@@ -22,7 +22,7 @@ from classbook.course.assignment.steps import read_step
 from classbook.course.checking.declaring import module_file, module_name
 from classbook.course.checking.modules import helpers
 from classbook.course.checking.published import SETTINGS
-from classbook.course.checking.tracing import Step
+from classbook.course.checking.tracing import SolutionStep
 from classbook.errors import InputError
 from classbook.resources import project_file, relative_file
 from classbook.text import decode
@@ -71,13 +71,33 @@ def _require_real(name: str) -> None:
             raise ValueError(f"{name.partition('.')[0]} has no {name}") from None
 
 
+def _require_form(name: str, value: object) -> None:
+    one_of(name, list(KINDS), "setting")
+    item_type = dict if name in TABLES else str
+    items = value if isinstance(value, list) else []
+    if type(value) is not KINDS[name] or not all(isinstance(each, item_type) for each in items):
+        form = f"written [[{name}]]" if item_type is dict else f"a {KINDS[name].__name__}"
+        raise ValueError(f"{name} must be {form}")
+
+
+def _require_solutions(paths: list[Path]) -> None:
+    if not paths:
+        raise ValueError('list the solutions, as in modules = ["solution.py"]')
+    for path in paths:
+        if path.suffix not in (".py", ".ipynb") or not path.is_file():
+            raise ValueError(f"{path} is no Python file or notebook")
+        if not path.stem.isidentifier():
+            raise ValueError(f"a kit cannot import a solution named {path.name}")
+
+
 class Source:
     """An assignment's folder. Each module is known by its file in the kit, a notebook's as .py."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.toml = read_text(folder / NAME)
-        self.name = re.sub(r"[^\w-]+", "_", folder.resolve().name).strip("_")  # easy to type
+        # The name should be easy to type.
+        self.name = re.sub(r"[^\w-]+", "_", folder.resolve().name).strip("_")
         settings = self._settings()
         self.folders = [relative_file(folder.resolve(), n) for n in (".", *settings["helpers"])]
         self._checks = "".join(map(read_text, folder.glob("checks.py")))
@@ -175,42 +195,37 @@ class Source:
             raise InputError(f"{self.folder / NAME}: {error}.") from None
         settings: dict = {name: kind() for name, kind in KINDS.items()}
         settings |= {"title": self.name} | given
-        try:
-            for name, value in given.items():
-                one_of(name, list(KINDS), "setting")
-                item = dict if name in TABLES else str
-                if type(value) is not KINDS[name] or (
-                    isinstance(value, list) and not all(isinstance(each, item) for each in value)
-                ):
-                    form = f"written [[{name}]]" if item is dict else f"a {KINDS[name].__name__}"
-                    raise ValueError(f"{name} must be {form}")
-            name = "modules"
-            paths = [relative_file(self.folder, m) for m in settings["modules"]]
-            if not paths:
-                raise ValueError('list the solutions, as in modules = ["solution.py"]')
-            for path in paths:
-                if path.suffix not in (".py", ".ipynb") or not path.is_file():
-                    raise ValueError(f"{path} is no Python file or notebook")
-                if not path.stem.isidentifier():
-                    raise ValueError(f"a kit cannot import a solution named {path.name}")
-            for name, kept in settings["keep"].items():
+        for name, value in given.items():
+            with self._faults_in(name):
+                _require_form(name, value)
+        with self._faults_in("modules"):
+            paths = [relative_file(self.folder, each) for each in settings["modules"]]
+            _require_solutions(paths)
+        for name, kept in settings["keep"].items():
+            with self._faults_in(name):
                 if name not in map(module_name, settings["modules"]):
                     one_of(name, [path.stem for path in paths], "module")
                 if not isinstance(kept, list):
                     raise ValueError(f"{name} must be a list of names")
-            name = "forbid"
-            for forbidden in settings[name]:
+        with self._faults_in("forbid"):
+            for forbidden in settings["forbid"]:
                 _require_real(forbidden)
-        except ValueError as error:
-            raise InputError(f"{self._where(rf'^[ []*{re.escape(name)}')}: {error}.") from None
         return settings
+
+    @contextmanager
+    def _faults_in(self, setting: str) -> Iterator[None]:
+        """Turn a ValueError into a message that has the setting's line."""
+        try:
+            yield
+        except ValueError as error:
+            raise InputError(f"{self._where(rf'^[ []*{re.escape(setting)}')}: {error}.") from None
 
     def where_is(self, table: str, number: int, field: str) -> str:
         """Return the file and the line of a field, in the table of this name and number."""
         heads = [found.end() for found in re.finditer(rf"(?m)^ *\[\[ *{table}", self.toml)]
         return self._where(f"^ *{field}", heads[number] if heads else 0)
 
-    def _step(self, number: int, table: dict) -> Step:
+    def _step(self, number: int, table: dict) -> SolutionStep:
         try:
             return read_step(table, self.modules)
         except ValueError as error:

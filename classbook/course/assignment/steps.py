@@ -9,15 +9,15 @@ from classbook.course.assignment.rubric import one_of
 from classbook.course.checking.declaring import module_file, module_name
 from classbook.course.checking.notebooks import file_name
 from classbook.course.checking.rewriting import assignments_to
-from classbook.course.checking.tracing import Step
+from classbook.course.checking.tracing import SolutionStep
 
 
-def read_step(table: dict, solutions: Mapping[str, str]) -> Step:
+def read_step(table: dict, solutions: Mapping[str, str]) -> SolutionStep:
     """Return a step, or raise ValueError unless its solution sets such a variable."""
-    for each in fields(Step):
+    for each in fields(SolutionStep):
         if each.default is MISSING and each.name not in table:
             raise ValueError(f"a step needs a {each.name}")
-    kinds = {each.name: each.type for each in fields(Step)}
+    kinds = {each.name: each.type for each in fields(SolutionStep)}
     for name, value in table.items():
         one_of(name, list(kinds), "field of a step")
         if type(value) is not kinds[name]:
@@ -35,10 +35,10 @@ def read_step(table: dict, solutions: Mapping[str, str]) -> Step:
     if not assignments_to(ast.parse(solutions[file]), table["function"], variable):
         name = file_name(solutions[file].split("\n"), file)
         raise ValueError(f"{name} has no function {table['function']} that sets {variable}")
-    return replace(Step(**table), module=module, variable=variable)
+    return replace(SolutionStep(**table), module=module, variable=variable)
 
 
-def powers(solutions: Mapping[str, str], steps: Sequence[Step]) -> Iterator[Edit]:
+def powers(solutions: Mapping[str, str], steps: Sequence[SolutionStep]) -> Iterator[Edit]:
     """Yield edits that square a step, and that take its root, as one may do with a distance."""
     for step in steps:
         file = module_file(step.module)

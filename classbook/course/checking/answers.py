@@ -12,14 +12,16 @@ TITLE = re.compile(r"\s*\[(.+?)\]\s*(#.*)?")
 ANSWER = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^=#]+?)\s*=([^#]*)(#.*)?')
 NUMBER = re.compile(r"([-+]?[\d.]+(?:e[-+]?\d+)?)(?:/([\d.]+))?(%?)")
 
-Form = str | list[str]  # "number", "text", or the choices that are offered
+Form = str | list[str]  # It is "number", "text", or the choices that are offered.
 
 
 def bare(text: str) -> str:
+    """Return a typed answer without quotation marks, odd spaces or odd forms of characters."""
     return " ".join(unicodedata.normalize("NFKC", QUOTES.sub("", text)).split())
 
 
 def as_choice(text: str) -> str:
+    """Return an answer in the form in which choices are compared."""
     return bare(text).casefold().rstrip(".")
 
 

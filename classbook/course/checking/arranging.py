@@ -88,14 +88,19 @@ def _in_order(placed: list[Placed]) -> list[Placed]:
     return [each for _, each in sorted(zip(ranks[1:], placed, strict=True), key=itemgetter(0))]
 
 
+def _changed_in_place(cell: Cell) -> set[str]:
+    """Return the names whose earlier values a cell changes, as `X -= mean` or `X = X / 2` does."""
+    changed = {name for each in cell for name in each.changes | (each.binds & each.reads)}
+    return changed - bound_by(each for each in cell if not each.binds & each.reads)
+
+
 def _with_deleted_steps(placed: list[Placed], given: list[Cell]) -> list[Placed]:
     """Put back each given cell that changes data in place. No missing name would show its loss."""
     texts = {text for each in placed for text in _texts(each.cell)}
     libraries = bound_by(each for cell in given for each in cell if each.is_import)
     placed = list(placed)
     for place, cell in enumerate(given):
-        changed = {name for s in cell for name in s.changes | (s.binds & s.reads)} - libraries
-        changed -= bound_by(s for s in cell if not s.binds & s.reads)
+        changed = _changed_in_place(cell) - libraries
         if not changed or texts & {*_texts(cell)} or any(gives_up(s.node) for s in cell):
             continue
         before = [n for n, e in enumerate(placed, 1) if e.place is not None and e.place < place]

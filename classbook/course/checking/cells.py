@@ -32,7 +32,7 @@ from .statements import Statement, bound_by, needed_for, plotting_names, stateme
 USABLE_SHARE = 0.9
 SPARE_SHARE = 0.25
 SPARE_SHARE_EACH = 0.1
-NEEDED_SHARE_EACH = 0.8  # of what is left
+NEEDED_SHARE_EACH = 0.8  # Each needed statement may take this share of what is left.
 LEAST_SECONDS = 0.02
 MAX_NOTES = 4
 GIVEN = "<the skeleton>"  # This is the file of a statement that was deleted, and is put back.
@@ -42,7 +42,7 @@ GIVEN = "<the skeleton>"  # This is the file of a statement that was deleted, an
 class Setting:
     """What a notebook is run for, and with how much time."""
 
-    wanted: Collection[str]  # the names that the checks use
+    wanted: Collection[str]  # The checks use these names.
     data_files: Collection[str]
     seconds: float
     is_wary: bool = False  # An earlier try never ended, so only what is needed is begun.
@@ -61,10 +61,12 @@ class Notebook:
         self.pending = arranged(statements_of(script), expected)
         self.given = [e for e in expected.statements if e.binds and e not in self.pending]
         self.needed = needed_for(setting.wanted, [*self.given, *self.pending])
-        self.failures: dict[str, BaseException] = {}  # by the names that they left unset
-        self.notes: dict[str, tuple[bool, str]] = {}  # by cell, each with whether it was needed
-        self.setters: dict[str, list[Statement]] = defaultdict(list)  # that have run, by name
-        self.definitions: dict[str, object] = {}  # the tasks' functions and classes
+        self.failures: dict[str, BaseException] = {}  # These go by the names that they left unset.
+        # Each cell has its note, with whether the cell was needed.
+        self.notes: dict[str, tuple[bool, str]] = {}
+        # Each name has the statements that have set it.
+        self.setters: dict[str, list[Statement]] = defaultdict(list)
+        self.definitions: dict[str, object] = {}  # These are the tasks' functions and classes.
         self.plotting = plotting_names([*self.given, *self.pending])
         self.localiser = Localiser(setting.data_files)
         self.deadline = time.process_time() + USABLE_SHARE * setting.seconds

@@ -14,9 +14,9 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 from unittest.mock import patch
 
-SECONDS = 10  # of CPU time for a check, with all its runs
-RUNS = 20  # so that two different mistakes seldom agree on every input
-DECLARED: list[Any] = []  # by the files that are being imported
+SECONDS = 10  # A check gets this much CPU time, for all its runs.
+RUNS = 20  # With so many, two different mistakes seldom agree on every input.
+DECLARED: list[Any] = []  # The files that are being imported add to this.
 INSIDE: list[Callable] = []  # The two processes of a check know these functions by their places.
 Function = TypeVar("Function", bound=Callable)
 
@@ -36,22 +36,26 @@ class Remark:
     """What a property returns when it finds no mistake, but has something to say."""
 
     text: str
-    graded: bool = True  # if not, the check's points count neither for nor against
+    graded: bool = True  # If not, the check's points count neither for nor against.
 
 
 @dataclass(eq=False)
 class Check:
+    """One test of a module, with its points. `@check` makes it."""
+
     module: str
     title: str
     points: float
     test: Callable
-    tolerance: float = 1e-5  # in a number, as a share of it
+    tolerance: float = 1e-5  # A number may be off by this share of it.
     seconds: float = SECONDS
-    once: bool = False  # a property that draws many inputs itself. It is never recorded.
-    only_without_key: bool = False  # with a key, the assignment's other files earn these points
-    split_from: str = ""  # the title of the check that it is part of, in a rubric of format 1
-    examples: Sequence[Callable] = ()  # small runs, whose steps are followed in place of its own
-    choices: dict[str, list[str]] = field(default_factory=dict)  # offered for a problem's answers
+    once: bool = False  # It is a property that draws many inputs itself, and is never recorded.
+    only_without_key: bool = False  # With a key, the assignment's other files earn these points.
+    split_from: str = ""  # In a rubric of format 1, it is part of the check with this title.
+    # The steps of these small runs are followed in place of its own.
+    examples: Sequence[Callable] = ()
+    # These are offered for a problem's answers.
+    choices: dict[str, list[str]] = field(default_factory=dict)
     hidden: bool = False  # The students' kit has only its title and its points.
     # Such a key was recorded with no global seeds, and with tables as bare arrays.
     is_of_format_3: bool = field(default=False, init=False)
@@ -161,7 +165,7 @@ def import_apart(folders: Sequence[Path], *names: str) -> tuple[dict[str, Module
     others = taken_out()
     home = os.getcwd()
     DECLARED.clear()
-    os.chdir(folders[0])  # where the data files are
+    os.chdir(folders[0])  # The data files are there.
     try:
         with patch.multiple(sys, path=[*map(str, folders), *sys.path], dont_write_bytecode=True):
             for name in names:

@@ -17,7 +17,8 @@ MAX_FRAMES = 30
 DECIMALS = 4  # Numbers that agree this far look the same.
 # Text stays text, which is small and quick to write. The salt makes the same figure the same bytes.
 STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9, "text.parse_math": False}
-RENDERED: dict[str, list[list[str]]] = {}  # by their digests, since classmates err alike
+# These are kept by their digests, since classmates err alike.
+RENDERED: dict[str, list[list[str]]] = {}
 
 Paint = Callable[[Any], Iterator[str] | None]  # It draws on the axes, and may yield captions.
 
@@ -26,9 +27,9 @@ Paint = Callable[[Any], Iterator[str] | None]  # It draws on the axes, and may y
 class Drawing:
     """A picture of one module. It has no frames if it is the same as the solution's."""
 
-    digest: str = ""  # of what was drawn
-    frames: list[list[str]] = field(default_factory=list)  # each a caption and an SVG document
-    problem: str = ""  # why nothing could be drawn
+    digest: str = ""  # This is a hash of what was drawn.
+    frames: list[list[str]] = field(default_factory=list)  # Each is a caption and an SVG document.
+    problem: str = ""  # This says why nothing could be drawn.
 
 
 class _Sketchpad:

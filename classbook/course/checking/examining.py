@@ -13,7 +13,7 @@ from .results import judged, wrong_runs
 from .steps import best_comparison
 from .traces import Trace
 from .verdicts import Status, Verdict
-from .worked import Found, WorkedExample
+from .worked import StudentValue, WorkedExample
 
 TRACED_RUNS = 4  # One place seldom matches a step by chance in this many.
 
@@ -46,6 +46,7 @@ def evident_traces(verdicts: Iterable[tuple[Check, Verdict]]) -> dict[Check, lis
 def examined(
     assignment: Assignment, verdicts: dict[Check, Verdict], trace: Tracer
 ) -> dict[Check, Verdict]:
+    """Judge the results by the recordings, and give each failure its worked example."""
     recordings = assignment.recordings
     final = judged(verdicts, recordings)
     solutions = recordings.get("steps", {})
@@ -73,10 +74,10 @@ def _events(recorded: list) -> Events:
     return [(step, np.reshape(numbers, shape)) for step, shape, numbers in recorded]
 
 
-def _crash(origin: dict | None) -> Found | None:
+def _crash(origin: dict | None) -> StudentValue | None:
     if origin is None:
         return None
-    return Found(str(origin["file"]), int(origin["line"]), str(origin["summary"]))
+    return StudentValue(str(origin["file"]), int(origin["line"]), str(origin["summary"]))
 
 
 def _worked(

@@ -25,15 +25,18 @@ SIGNS_OF_PYTHON_2 = re.compile(
     r"|'(dict_values|dict_keys|dict_items|range)' object has no attribute '(sort|remove|append)'"
     r"|'(dict_values|dict_keys|dict_items)' object has no attribute 'index'"
 )
-LONGEST_VALUE = 400  # characters
-NOT_THE_STUDENTS = {"checks", "checking", "site-packages"}  # folders
+LONGEST_VALUE = 400  # A value is shown in at most so many characters.
+# Code in these folders is not the student's.
+NOT_THE_STUDENTS = {"checks", "checking", "site-packages"}
 
 
 def causes_in(output: str) -> list[str]:
+    """Return the likely mistakes that `naming` wrote into an output."""
     return re.findall(f"(?m)^{CAUSE}(.*)", output)
 
 
 def naming(likely: str) -> str:
+    """Return a line of feedback for each line of likely mistakes."""
     return "".join(f"{CAUSE}{cause}\n" for cause in likely.splitlines())
 
 
@@ -88,12 +91,12 @@ class Absent(AttributeError, NotImplementedError):
 class Origin:
     """What an exception says of the student's code. A place that is not known is left blank."""
 
-    summary: str  # the exception in a line, with its place
+    summary: str  # This is the exception in a line, with its place.
     cause: str
     file: str
     line: int
-    code: str  # on that line
-    call: str  # into the module, which the exception ended
+    code: str  # This is the code on that line.
+    call: str  # The exception ended this call into the module.
 
 
 class Relayed(BaseException):
@@ -108,6 +111,7 @@ class Relayed(BaseException):
 
 
 def show(value: Any) -> str:
+    """Return a value as short text, with its numbers rounded."""
     if isinstance(value, np.ndarray):
         value = (value.round(4) if value.dtype.kind == "f" else value).tolist()
     text = f"{value:.4g}" if isinstance(value, float) else str(value)
@@ -121,10 +125,12 @@ def folder_of(module: ModuleType | None) -> Path:
 
 
 def is_students_file(path: Path, module: ModuleType | None) -> bool:
+    """Say whether a file is part of the same submission as the module."""
     return is_under(path, folder_of(module))
 
 
 def is_under(path: Path, folder: Path) -> bool:
+    """Say whether a file lies in a student's folder, and is no part of the checks or a library."""
     return folder in path.parents and NOT_THE_STUDENTS.isdisjoint(path.relative_to(folder).parts)
 
 

@@ -8,7 +8,7 @@ from textwrap import indent
 from .declaring import module_name
 from .failures import NOT_WRITTEN
 from .verdicts import Status, Verdict
-from .worked import Found, WorkedExample
+from .worked import StudentValue, WorkedExample
 
 STEP_PERCENT = 50  # of its points is the most that a failed check earns, unless the rubric differs.
 PASTE = "To see it yourself, paste this into Python:"
@@ -19,12 +19,12 @@ class Mark:
     """The automatic points for one check, file of predictions or written problem."""
 
     name: str
-    file: str  # that it is for
-    points: float  # that could be earned
-    share: float  # of them that was
+    file: str  # The mark is for this file.
+    points: float  # So many could be earned.
+    share: float  # This share of them was earned.
     verdict: Verdict
     visibility: str = "visible"
-    accuracy: float | None = None  # of a file of predictions
+    accuracy: float | None = None  # Only a file of predictions has one.
     form_problem: str = ""  # in such a file. This is shown even while its accuracy is not.
 
     @property
@@ -48,7 +48,7 @@ def share_earned(verdict: Verdict, step_percent: float) -> float:
 
 
 @dataclass
-class Finding:
+class Diagnosis:
     """Checks of one file that fail for one cause. The first one tells it. A pass stands alone."""
 
     marks: list[Mark]
@@ -91,12 +91,12 @@ class Finding:
         return self.verdict.script
 
     @property
-    def pointed_at(self) -> Found | None:
+    def pointed_at(self) -> StudentValue | None:
         """The place in the student's code to look at first."""
         if self.example and self.example.pointed_at:
             return self.example.pointed_at
         verdict = self.verdict
-        return Found(verdict.file, verdict.line, verdict.error) if verdict.line else None
+        return StudentValue(verdict.file, verdict.line, verdict.error) if verdict.line else None
 
     @property
     def has_own_input(self) -> bool:
@@ -144,7 +144,7 @@ def _signs(verdict: Verdict) -> set[tuple]:
     return signs
 
 
-def _tells(finding: Finding, verdict: Verdict) -> bool:
+def _tells(finding: Diagnosis, verdict: Verdict) -> bool:
     """Say whether a finding already says all that is known of this failure."""
     if finding.is_undone or _is_undone(verdict):
         return finding.is_undone and _is_undone(verdict)
@@ -161,13 +161,13 @@ def _how_little_is_known(mark: Mark) -> tuple:
     return _is_undone(verdict), -len(verdict.causes), not has_wrong_step
 
 
-def _of_one_file(marks: list[Mark]) -> list[Finding]:
-    found: list[Finding] = []
+def _of_one_file(marks: list[Mark]) -> list[Diagnosis]:
+    found: list[Diagnosis] = []
     for mark in sorted((m for m in marks if not m.verdict.passed), key=_how_little_is_known):
         alike = (f for f in found if f.marks[0].visibility == mark.visibility)
         finding = next((each for each in alike if _tells(each, mark.verdict)), None)
         if finding is None:
-            finding = Finding([])
+            finding = Diagnosis([])
             found.append(finding)
         finding.marks.append(mark)
         finding.signs |= _signs(mark.verdict)
@@ -180,10 +180,10 @@ def _of_one_file(marks: list[Mark]) -> list[Finding]:
         if fresh:
             finding.example = min(fresh, key=lambda each: each.pointed_at is None)
             told.add(_example_sign(finding.example))
-    return found + [Finding([mark]) for mark in marks if mark.verdict.passed]
+    return found + [Diagnosis([mark]) for mark in marks if mark.verdict.passed]
 
 
-def findings(marks: Sequence[Mark]) -> list[list[Finding]]:
+def findings(marks: Sequence[Mark]) -> list[list[Diagnosis]]:
     """Return each file's failures by their causes, and then its passes."""
     return [_of_one_file(list(own)) for _, own in groupby(marks, lambda mark: mark.file)]
 

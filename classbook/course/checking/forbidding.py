@@ -20,7 +20,7 @@ from .modules import Module
 from .notebooks import parse
 from .published import Assignment
 
-HOOK = "__guard__"  # the built-in name under which the rewritten code finds the guard
+HOOK = "__guard__"  # The rewritten code finds the guard under this built-in name.
 
 
 class Guard:
@@ -30,7 +30,7 @@ class Guard:
         self.assignment = assignment
         self.folder = folder
         self._prefixes = tuple(f"{name}." for name in assignment.forbidden)
-        self._offered: dict[int, str] = {}  # what those names stand for, by identity
+        self._offered: dict[int, str] = {}  # This has what those names stand for, by identity.
         self._n_modules = 0
         parts = {name: name.split(".") for name in assignment.forbidden}
         self._methods: dict[tuple, str] = {(own[0], own[-1]): name for name, own in parts.items()}
@@ -133,11 +133,15 @@ def guarded_file(path: str) -> ast.Module:
 
 
 class _GuardedLoader(SourceFileLoader):
+    """Imports a student's file with its calls guarded."""
+
     def get_code(self, fullname: str) -> CodeType:
         return compile(guarded_file(self.path), self.path, "exec", dont_inherit=True)
 
 
 class _Guarding(ast.NodeTransformer):
+    """Rewrites each call, so that the guard sees its function and its named arguments."""
+
     def visit_Call(self, node: ast.Call) -> ast.Call:
         self.generic_visit(node)
         node.func = _shown("called", node.func)

@@ -16,17 +16,17 @@ import numpy as np
 from .declaring import module_file
 from .nearest import is_named_as
 from .traces import FORMS, IN_PROPORTION, Trace, as_bag, is_whole, telling
-from .tracing import Step
+from .tracing import SolutionStep
 
 Events = list[tuple[int, np.ndarray]]
-Holder = tuple[int, str]  # a place, and the form in which it holds a step
+Holder = tuple[int, str]  # It is a place, and the form in which that holds a step.
 # Fewer numbers than this may be in a far larger array by the way, as an error is among the weights.
 MIN_TELLING_NUMBERS = 2
-MAX_SHARE_BY_CHANCE = 1 / 3  # of the other runs, whose whole numbers a place may hold too
+MAX_SHARE_BY_CHANCE = 1 / 3  # A place may hold this share of the other runs' whole numbers too.
 
 
 @dataclass
-class Run:
+class TracedRun:
     """One input, as the solution and the student's code went through it."""
 
     events: Events
@@ -38,7 +38,7 @@ class Run:
 
 
 @dataclass
-class Match:
+class StepMatch:
     """Where the student's code holds one step.
 
     For each run, `holders` has an entry for each turn before the first miss. None stands for a
@@ -58,7 +58,9 @@ def whole_steps(solution: list[Events]) -> set[int]:
     return {step for step, _ in events} - {s for s, value in events if not is_whole(value).all()}
 
 
-def match(step: Step, number: int, runs: Sequence[Run], forms: Sequence[str] | None) -> Match:
+def match(
+    step: SolutionStep, number: int, runs: Sequence[TracedRun], forms: Sequence[str] | None
+) -> StepMatch:
     """Look for a step in any of these forms. With none, it is a step of whole numbers."""
     if forms is None:
         return _whole_match(step, number, runs)
@@ -73,10 +75,10 @@ def match(step: Step, number: int, runs: Sequence[Run], forms: Sequence[str] | N
         trace = runs[0].trace
         return min(holders or (), key=lambda h: (-votes[h], _rank(step, trace, h)), default=None)
 
-    return Match([list(map(best, own)) for own in found], is_evidence=True)
+    return StepMatch([list(map(best, own)) for own in found], is_evidence=True)
 
 
-def _rank(step: Step, trace: Trace, holder: Holder) -> tuple:
+def _rank(step: SolutionStep, trace: Trace, holder: Holder) -> tuple:
     """Of places that match alike, a student knows best a plain variable that holds little else."""
     place = trace.places[holder[0]]
     is_elsewhere = place.file != module_file(step.module)
@@ -91,7 +93,7 @@ def _holders_in(form: str, value: np.ndarray, trace: Trace) -> set[int]:
 
 
 def _real_holders(
-    step: Step, number: int, value: np.ndarray, run: Run, forms: Sequence[str]
+    step: SolutionStep, number: int, value: np.ndarray, run: TracedRun, forms: Sequence[str]
 ) -> set[Holder] | None:
     trace = run.trace
     n_telling = len(np.unique(telling(value, "")))
@@ -115,7 +117,7 @@ def _real_holders(
     return holders
 
 
-def _holds_anything(number: int, run: Run, runs: Sequence[Run]) -> bool:
+def _holds_anything(number: int, run: TracedRun, runs: Sequence[TracedRun]) -> bool:
     """Say whether a run holds the other runs' values too, as code would that lists all numbers."""
     own = run.values(number)
     lasts = [values[-1] for each in runs if (values := each.values(number))]
@@ -126,7 +128,7 @@ def _holds_anything(number: int, run: Run, runs: Sequence[Run]) -> bool:
     )
 
 
-def _is_spoilt(step: Step, trace: Trace, holders: set[Holder]) -> bool:
+def _is_spoilt(step: SolutionStep, trace: Trace, holders: set[Holder]) -> bool:
     """Say whether a value is only a part of what the code assigns under the step's own name.
 
     Or it is only worked out from that, as `1 - epsilon` is right where `epsilon` is the accuracy.
@@ -144,7 +146,7 @@ def _is_spoilt(step: Step, trace: Trace, holders: set[Holder]) -> bool:
     )
 
 
-def _whole_match(step: Step, number: int, runs: Sequence[Run]) -> Match:
+def _whole_match(step: SolutionStep, number: int, runs: Sequence[TracedRun]) -> StepMatch:
     """Whole numbers lie all over any code, as a loop's index holds every word's number.
 
     So one place must hold them in every run, and must not also hold the values of the other runs.
@@ -165,11 +167,11 @@ def _whole_match(step: Step, number: int, runs: Sequence[Run]) -> Match:
                 fit = counts.count(0), -sum(counts), by_chance[place]
                 options.append((fit, _rank(step, runs[0].trace, (place, "")), place, counts))
     if not options:
-        return Match([[] for _ in runs], is_evidence=False)
+        return StepMatch([[] for _ in runs], is_evidence=False)
     (_, _, n_by_chance), _, place, counts = min(options)
     is_complete = counts == [len(run.values(number)) for run in runs]
     is_evidence = is_complete and len(pairs) >= len(runs) and not n_by_chance
-    return Match([[(place, "")] * count for count in counts], is_evidence)
+    return StepMatch([[(place, "")] * count for count in counts], is_evidence)
 
 
 def _together(values: list[np.ndarray]) -> np.ndarray:

@@ -52,6 +52,7 @@ def ask_from_kernel(folder: Path, code: str, part: str) -> None:
 
 
 def answer_kernel(report: Report) -> None:
+    """Check the cells that a notebook wrote to a file, and write the report in their place."""
     path = Path(sys.argv[1])
     part, cells = json.loads(path.read_text())
     path.write_text(json.dumps(report(part, lambda name: script_of(name, cells).encode())))

@@ -26,7 +26,7 @@ class Module:
         self, file: str, skeleton: str, may_be_script: bool, parts: Mapping[str, Sequence[str]]
     ) -> None:
         """`parts` has the names that the tasks are to define, by their cell in a notebook."""
-        self.file = file  # as it is handed out
+        self.file = file  # It is handed out under this name.
         self.skeleton = skeleton  # For a notebook, this is its script.
         self.may_be_script = may_be_script
         self.parts = parts
@@ -155,7 +155,7 @@ def helpers(wanted: Iterable[str], sources: Mapping[str, bytes]) -> list[str]:
     """Return the other sources that these import, directly or not. Paths have "/" in them."""
     needed = [path for path in wanted if path in sources]
     own = len(needed)
-    for path in needed:  # which grows on the way
+    for path in needed:  # The list grows as it is read.
         lines = b" ".join(IMPORT_LINE.findall(sources[path])).decode(errors="replace")
         words = set(re.findall(r"\w+", lines))
         words.add(path.partition("/")[0])  # A module of a package brings the rest of that.

@@ -9,8 +9,8 @@ import numpy as np
 
 from .rewriting import Place
 from .traces import FORMS, IN_PROPORTION, ROUNDING, TOLERANCE, Trace, as_bag, is_whole
-from .tracing import Step
-from .worked import Found
+from .tracing import SolutionStep
+from .worked import StudentValue
 
 # Two numbers are |a - b| / (|a| + |b|) apart. That is 1 if one is 0 or their signs differ.
 DISTANCE_OF_NAN = 0.25  # A value that has become NaN or infinite is likely the one at fault.
@@ -19,11 +19,11 @@ COST_OF_A_FORM = 0.06
 COST_OF_AN_EXPRESSION = 0.12
 COST_OF_ANOTHER_NAME = 0.12
 COST_OF_THE_OTHER_SIGN = 0.1
-COST_OF_A_CONSTANT = 0.5  # where the step differs from run to run
+COST_OF_A_CONSTANT = 0.5  # This counts where the step differs from run to run.
 COST_OF_COMING_LAST = 0.05  # A wrong value is copied on, and its first place is the one to mend.
-MAX_COST = 1.05  # of the distance and those together
+MAX_COST = 1.05  # This bounds the distance and those costs together.
 MAX_COST_IN_A_CRASH = 0.4  # Such a run may hold nothing that was meant as the step.
-MAX_CANDIDATES = 6  # of one place's values
+MAX_CANDIDATES = 6  # So many of one place's values are tried.
 SIGNIFICANT_LETTERS = 4  # "prob" in a name is as good as "probabilities".
 COMMON_WORDS = {"the", "of", "to", "a", "s", "each", "log"}  # These tell no step from another.
 TRANSPOSED = "transposed"
@@ -86,13 +86,13 @@ class Miss:
 
 
 def nearest(
-    step: Step,
+    step: SolutionStep,
     forms: list[str],
     misses: Sequence[Miss],
     taken: Collection[int],
     known: tuple[int, str] | None,
     has_crashed: bool,
-) -> Found | None:
+) -> StudentValue | None:
     """Return the place that is nearest over all the runs, with its value in the first of them.
 
     A place that is `known` to have held the step's last turn is the step, however far off it is.
@@ -100,19 +100,7 @@ def nearest(
     shown = misses[0]
     if "" in forms and is_whole(shown.values[-1]).all():
         forms = [""]
-    is_varied = len({miss.bags[-1] for miss in misses}) > 1
-    costs = {}
-    for place in shown.trace.by_place.keys() - set(taken):
-        if shown.candidates(place).size:
-            rows = [miss.candidates(place) for miss in misses]
-            each = [
-                m.distances(own, forms).min(axis=1) for m, own in zip(misses, rows, strict=True)
-            ]
-            distances = np.mean(each, axis=0)
-            if is_varied and len(set(map(as_bag, rows))) == 1:
-                distances += COST_OF_A_CONSTANT
-            for form, distance in zip(forms, distances, strict=True):
-                costs[place, form] = distance + _cost(step, shown.trace.places[place], form)
+    costs = _costs(step, forms, misses, shown.trace.by_place.keys() - set(taken))
 
     def row_of(place: int, form: str) -> np.ndarray:
         rows = shown.candidates(place)
@@ -135,9 +123,29 @@ def nearest(
     else:
         return None
     where = shown.trace.places[best[0]]
-    found = Found(where.file, where.line, where.text, best[1], line_name=where.line_name)
+    found = StudentValue(where.file, where.line, where.text, best[1], line_name=where.line_name)
     shape = shown.trace.by_place[best[0]][-1].shape
     return _compared(found, row_of(*best), shape, shown.values[-1])
+
+
+def _costs(
+    step: SolutionStep, forms: list[str], misses: Sequence[Miss], places: Collection[int]
+) -> dict[tuple[int, str], float]:
+    """Return how unlikely each place is to have been meant as the step, in each form."""
+    shown = misses[0]
+    is_varied = len({miss.bags[-1] for miss in misses}) > 1
+    costs = {}
+    for place in places:
+        if not shown.candidates(place).size:
+            continue
+        rows = [miss.candidates(place) for miss in misses]
+        pairs = zip(misses, rows, strict=True)
+        distances = np.mean([miss.distances(own, forms).min(axis=1) for miss, own in pairs], axis=0)
+        if is_varied and len(set(map(as_bag, rows))) == 1:
+            distances += COST_OF_A_CONSTANT
+        for form, distance in zip(forms, distances, strict=True):
+            costs[place, form] = distance + _cost(step, shown.trace.places[place], form)
+    return costs
 
 
 def _distance(own: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -146,7 +154,7 @@ def _distance(own: np.ndarray, right: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(right), np.nan_to_num(gaps, nan=1), 1).mean(axis=-1)
 
 
-def is_named_as(step: Step, variable: Place) -> bool:
+def is_named_as(step: SolutionStep, variable: Place) -> bool:
     """Say whether a word of a variable's name starts one of the step's, as `eps` does epsilon."""
 
     def stems(text: str) -> set[str]:
@@ -157,7 +165,7 @@ def is_named_as(step: Step, variable: Place) -> bool:
     return any(stem.startswith(tuple(own)) for stem in stems(f"{step.variable} {step.title}"))
 
 
-def _cost(step: Step, place: Place, form: str) -> float:
+def _cost(step: SolutionStep, place: Place, form: str) -> float:
     cost = COST_OF_A_FORM if form else 0.0
     if not place.is_variable:
         return cost + COST_OF_AN_EXPRESSION + COST_OF_ANOTHER_NAME
@@ -168,7 +176,9 @@ def _formed(value: np.ndarray, form: str) -> np.ndarray:
     return value / value.sum() if form == IN_PROPORTION else FORMS[form](value)
 
 
-def _compared(found: Found, own: np.ndarray, shape: tuple, value: np.ndarray) -> Found:
+def _compared(
+    found: StudentValue, own: np.ndarray, shape: tuple, value: np.ndarray
+) -> StudentValue:
     """Arrange the student's numbers as the right ones are, and mark those that differ."""
     right = _formed(value, found.form)
     scale = own.sum() if found.form == IN_PROPORTION else 1

@@ -57,6 +57,7 @@ def script_of(name: str, cells: Iterable[tuple[str, str]]) -> str:
 
 
 def notebook_script(name: str, content: bytes) -> bytes:
+    """Return a notebook's code cells as one script."""
     return script_of(name, code_cells(read_notebook(content))).encode(errors="replace")
 
 
@@ -117,6 +118,7 @@ def _passing_over_magics(text: str) -> str:
 
 
 def is_notebook(source: bytes) -> bool:
+    """Say whether a script was made from a notebook."""
     return source.startswith(HEADER.encode())
 
 

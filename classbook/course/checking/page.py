@@ -12,16 +12,16 @@ import numpy as np
 from .declaring import Check
 from .drawing import Drawing
 from .failures import CAUSE
-from .findings import PASTE, Finding, Mark, findings
+from .findings import PASTE, Diagnosis, Mark, findings
 from .notebooks import cell_at, is_notebook
 from .published import Assignment
-from .worked import Found, StepRow, WorkedExample, capitalised, number_text
+from .worked import StepRow, StudentValue, WorkedExample, capitalised, number_text
 
 STYLE = Path(__file__).with_name("page.css")
-LINES_AROUND = 2  # of the source, on each side of a marked one
+LINES_AROUND = 2  # So many lines are shown on each side of a marked one.
 MAX_LINE_LENGTH = 300
-MAX_ROWS = 12  # of a value that is shown as a table, and as many columns
-NUMBERS_TO_A_LINE = 4  # of a long row, so that it fits a phone
+MAX_ROWS = 12  # A value that is shown as a table gets so many rows, and as many columns.
+NUMBERS_TO_A_LINE = 4  # A long row is broken so, to fit a phone.
 SLIDERS = """
 for (const slider of document.querySelectorAll("input[type=range]")) {
   const show = () => {
@@ -87,15 +87,18 @@ class PicturePair:
 
 @dataclass
 class Page:
+    """All that one student's page of feedback shows."""
+
     title: str
     score: float
     points: float
     marks: Sequence[Mark]
-    sources: Mapping[str, bytes]  # the student's files
+    sources: Mapping[str, bytes]  # These are the student's files.
     pictures: Sequence[PicturePair]
     notes: Sequence[str] = ()
-    further: Sequence[tuple[str, str]] = ()  # other points, each with its words
-    headings: Mapping[str, str] = field(default_factory=dict)  # for files that are notebooks
+    further: Sequence[tuple[str, str]] = ()  # These are other points, each with its words.
+    # Files that are notebooks have these.
+    headings: Mapping[str, str] = field(default_factory=dict)
 
     def html(self) -> str:
         total = tag("p", f"Total: {self.score:g}/{self.points:g}", kind="total")
@@ -107,7 +110,7 @@ class Page:
             body.append(tag("section", tag("h2", "Other points"), *rows))
         return document(self.title, body)
 
-    def _section(self, of_file: list[Finding]) -> Html:
+    def _section(self, of_file: list[Diagnosis]) -> Html:
         file = of_file[0].marks[0].file
         score = round(sum(finding.score for finding in of_file), 2)
         points = sum(finding.points for finding in of_file)
@@ -118,7 +121,7 @@ class Page:
         pictures = [_figure(each) for each in self.pictures if each.file == file]
         return tag("section", heading, *told, *pictures)
 
-    def _finding(self, finding: Finding, is_whole_file: bool) -> Html:
+    def _finding(self, finding: Diagnosis, is_whole_file: bool) -> Html:
         if finding.is_undone:
             amount = f"{finding.score:g}/{finding.points:g}"
             return _points_row("undone", amount, finding.undone_line(is_whole_file))
@@ -176,7 +179,7 @@ def _step(row: StepRow) -> Html:
     return tag("li", *parts, kind=row.state.name.lower())
 
 
-def _where(found: Found) -> list[str]:
+def _where(found: StudentValue) -> list[str]:
     return [tag("code", found.text), found.whereabouts]
 
 
@@ -205,25 +208,32 @@ def _marked_lines(example: WorkedExample) -> dict[tuple[str, int], str]:
 
 
 def _listings(sources: Mapping[str, bytes], marked: dict[tuple[str, int], str]) -> list[Html]:
+    """Return a listing for each file that has marked lines."""
     listings = []
     for file in dict.fromkeys(file for file, _ in marked if file in sources):
-        lines = [line.decode(errors="replace") for line in sources[file].splitlines()]
-        own = [line for name, line in marked if name == file]
-        near = {n for line in own for n in range(line - LINES_AROUND, line + LINES_AROUND + 1)}
-        rows: list[Html] = []
-        for number in sorted(near & set(range(1, len(lines) + 1))):
-            cell, line = cell_at(lines, number)
-            if not line or (number == 1 and is_notebook(sources[file])):
-                continue  # These lines only name the notebook and its cells.
-            if cell and (line == 1 or number - 1 not in near):
-                rows.append(tag("span", f"{cell.capitalize()}\n", kind="cell"))
-            elif rows and number - 1 not in near:
-                rows.append(tag("span", "   ...\n"))
-            text = f"{line:>4}  {lines[number - 1][:MAX_LINE_LENGTH]}\n"
-            kind = marked.get((file, number))
-            rows.append(tag("mark", text, kind=kind) if kind else tag("span", text))
+        own = {line: kind for (name, line), kind in marked.items() if name == file}
+        rows = _source_rows(sources[file], own)
         listings.append(tag("pre", tag("code", *rows), kind="source", label=file))
     return listings
+
+
+def _source_rows(source: bytes, marked: dict[int, str]) -> list[Html]:
+    """Return the marked lines, and those around them."""
+    lines = [line.decode(errors="replace") for line in source.splitlines()]
+    near = {n for line in marked for n in range(line - LINES_AROUND, line + LINES_AROUND + 1)}
+    rows: list[Html] = []
+    for number in sorted(near & set(range(1, len(lines) + 1))):
+        cell, line = cell_at(lines, number)
+        if not line or (number == 1 and is_notebook(source)):
+            continue  # These lines only name the notebook and its cells.
+        if cell and (line == 1 or number - 1 not in near):
+            rows.append(tag("span", f"{cell.capitalize()}\n", kind="cell"))
+        elif rows and number - 1 not in near:
+            rows.append(tag("span", "   ...\n"))
+        text = f"{line:>4}  {lines[number - 1][:MAX_LINE_LENGTH]}\n"
+        kind = marked.get(number)
+        rows.append(tag("mark", text, kind=kind) if kind else tag("span", text))
+    return rows
 
 
 def _figure(picture: PicturePair) -> Html:

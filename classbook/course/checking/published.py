@@ -9,7 +9,7 @@ from types import ModuleType
 
 from .declaring import SECONDS, Check, Picture, import_apart, module_file
 from .modules import Module
-from .tracing import Step
+from .tracing import SolutionStep
 
 SETTINGS = "assignment.json"
 ANSWERS = "answers.toml"
@@ -20,18 +20,22 @@ OPERATOR = re.compile(
 
 
 class Assignment:
+    """An assignment's checks, skeletons and data, in a folder that holds no solution."""
+
     def __init__(self, folder: Path, recordings: dict | None = None) -> None:
         self.folder = folder
         self.record: Callable[[], dict] = lambda: recordings or {}
         self.settings = json.loads((folder / SETTINGS).read_bytes())
         self.name: str = self.settings["name"]
-        self.given: list[str] = self.settings["given"]  # the files that lie beside a student's
-        self.skip: list[str] = self.settings["skip"]  # starts of names that are never handed in
-        self.files: dict[str, dict] = self.settings["files"]  # handed in, and marked by the key
+        self.given: list[str] = self.settings["given"]  # These files lie beside a student's.
+        self.skip: list[str] = self.settings["skip"]  # Names that start so are never handed in.
+        # These are handed in, and marked by the key.
+        self.files: dict[str, dict] = self.settings["files"]
         self.forbidden: list[str] = self.settings.get("forbid", [])
-        self.notebooks: dict[str, str] = self.settings.get("notebooks", {})  # their skeletons
+        # Each notebook has its skeleton.
+        self.notebooks: dict[str, str] = self.settings.get("notebooks", {})
         self.modules = {file: self._module(file) for file in self.settings["skeletons"]}
-        self.steps = [Step(**fields) for fields in self.settings.get("steps", [])]
+        self.steps = [SolutionStep(**fields) for fields in self.settings.get("steps", [])]
         # A key of format 3 has no steps, and its checks were written to run beside the code.
         self.runs_inside = "steps" not in self.settings
 

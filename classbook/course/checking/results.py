@@ -44,47 +44,90 @@ def _right_keys(check: Check, verdict: Verdict, expected: list) -> dict[str, boo
 
 def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verdict]:
     """Return the final verdicts, given those that say only whether a check ran to its end."""
+    judge = _Judge(verdicts, recordings)
+    modules = {
+        check.module: recordings["uses"][check.module] for check in verdicts if not check.once
+    }
+    # A module comes after those that it uses, whose faults may be the cause of its own.
+    for module in sorted(modules, key=lambda each: len(modules[each])):
+        judge.judge_module(module)
+    return judge.final
 
-    @cache
-    def fits(check: Check, place: int) -> bool:
-        return not any(_misses(check, verdicts[check].results, recordings["results"][place]))
 
-    final = {check: _without_runs(each) for check, each in verdicts.items()}
-    unexplained = set[Check]()
-    modules = {c.module: recordings["uses"][c.module] for c in verdicts if not c.once}
-    for module, uses in sorted(modules.items(), key=lambda each: len(each[1])):
-        (_, right), *variants = recordings["modules"][module]
-        own = [check for check in verdicts if check.module == module and not check.once]
-        for check in own:  # only the results count: the student's process could claim anything
-            if not is_property(recordings["results"][right[check.name]]):
-                if final[check].status is Status.NOT_GRADED:
-                    final[check].status = Status.PASSED
-                if final[check].passed and not verdicts[check].results:
-                    final[check] = Verdict(Status.FAILED, "The check gave no results.")
-        ran = [check for check in own if verdicts[check].results]
-        passed = {check for check in ran if fits(check, right[check.name])}
-        for check in (check for check in ran if check not in passed):
-            results = verdicts[check].results
-            expected = recordings["results"][right[check.name]]
-            # A cause must not break what the code gets right. Nor is it named past an earlier
-            # failure of unknown cause, which may be the true one. And a result that is the same
-            # in every run says so little that all the other checks must agree.
-            needed = {check, *passed, *(c for c in unexplained if c.module in (module, *uses))}
-            needed |= set(ran) if results == results[:1] * len(results) else set()
-            fitting = [(cs, {c for c in ran if fits(c, places[c.name])}) for cs, places in variants]
-            is_blind = is_property(expected)  # To a property, every fault looks the same.
-            causes = [] if is_blind else _causes([f for f in fitting if needed <= f[1]])
-            run = wrong_runs(check, verdicts[check], recordings)[0]
-            output = _explained(check, verdicts[check], run, expected, causes)
-            keys = _right_keys(check, verdicts[check], expected)
-            if right_keys := [key for key, is_right in keys.items() if is_right]:
-                final[check].share = len(right_keys) / len(keys)
-                output += f"\nRight:    {show(', '.join(right_keys))}, of {len(keys)} keys"
-            script = verdicts[check].scripts[run]
-            final[check] = replace(final[check], status=Status.FAILED, output=output, script=script)
-            if not is_blind and not final[check].causes:
-                unexplained.add(check)
-    return final
+class _Judge:
+    """Compares one submission's results with the solution's, and with those of known mistakes."""
+
+    def __init__(self, verdicts: dict[Check, Verdict], recordings: dict) -> None:
+        self.verdicts = verdicts
+        self.recordings = recordings
+        self.final = {check: _without_runs(each) for check, each in verdicts.items()}
+        self.unexplained: set[Check] = set()  # These have failed for no known cause.
+        self.fits = cache(self._fits)
+
+    def judge_module(self, module: str) -> None:
+        own = [check for check in self.verdicts if check.module == module and not check.once]
+        for check in own:
+            if not is_property(self._expected(check)):
+                self._go_by_results_alone(check)
+        ran = [check for check in own if self.verdicts[check].results]
+        passed = {check for check in ran if self.fits(check, self._right_place(check))}
+        for check in ran:
+            if check not in passed:
+                self._fail(check, ran, passed)
+
+    def _right_place(self, check: Check) -> int:
+        _, places = self.recordings["modules"][check.module][0]
+        return places[check.name]
+
+    def _expected(self, check: Check) -> list:
+        return self.recordings["results"][self._right_place(check)]
+
+    def _fits(self, check: Check, place: int) -> bool:
+        recorded = self.recordings["results"][place]
+        return not any(_misses(check, self.verdicts[check].results, recorded))
+
+    def _go_by_results_alone(self, check: Check) -> None:
+        """The student's process could claim any status."""
+        if self.final[check].status is Status.NOT_GRADED:
+            self.final[check].status = Status.PASSED
+        if self.final[check].passed and not self.verdicts[check].results:
+            self.final[check] = Verdict(Status.FAILED, "The check gave no results.")
+
+    def _fail(self, check: Check, ran: list[Check], passed: set[Check]) -> None:
+        verdict = self.verdicts[check]
+        expected = self._expected(check)
+        is_blind = is_property(expected)  # To a property, every fault looks the same.
+        causes = [] if is_blind else self._likely_causes(check, ran, passed)
+        run = wrong_runs(check, verdict, self.recordings)[0]
+        output = _explained(check, verdict, run, expected, causes)
+        keys = _right_keys(check, verdict, expected)
+        if right_keys := [key for key, is_right in keys.items() if is_right]:
+            self.final[check].share = len(right_keys) / len(keys)
+            output += f"\nRight:    {show(', '.join(right_keys))}, of {len(keys)} keys"
+        self.final[check] = replace(
+            self.final[check], status=Status.FAILED, output=output, script=verdict.scripts[run]
+        )
+        if not is_blind and not self.final[check].causes:
+            self.unexplained.add(check)
+
+    def _likely_causes(self, check: Check, ran: list[Check], passed: set[Check]) -> list[str]:
+        """Return the known mistakes that give this check's results.
+
+        A cause must not break what the code gets right. Nor is it named past an earlier failure of
+        unknown cause, which may be the true one.
+        """
+        related = check.module, *self.recordings["uses"][check.module]
+        needed = {check, *passed, *(each for each in self.unexplained if each.module in related)}
+        results = self.verdicts[check].results
+        # A result that is the same in every run says so little that all the others must agree.
+        if results == results[:1] * len(results):
+            needed.update(ran)
+        fitting = []
+        for causes, places in self.recordings["modules"][check.module][1:]:
+            explained = {each for each in ran if self.fits(each, places[each.name])}
+            if needed <= explained:
+                fitting.append((causes, explained))
+        return _causes(fitting)
 
 
 def _without_runs(verdict: Verdict) -> Verdict:
@@ -109,6 +152,7 @@ def _has_raised(result: Any) -> bool:
 
 
 def is_property(recorded: list) -> bool:
+    """Say whether a check only asserts, and returns nothing to compare."""
     return all(result is None for result in recorded)
 
 

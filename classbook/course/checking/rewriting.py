@@ -4,7 +4,9 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-HOOK = "__tracer__"  # the built-in name under which the rewritten code finds the tracer
+from .statements import arguments_of
+
+HOOK = "__tracer__"  # The rewritten code finds the tracer under this built-in name.
 COMPUTATIONS = (ast.Call, ast.BinOp, ast.UnaryOp, ast.Subscript, ast.ListComp, ast.DictComp)
 LOOPS = (ast.For, ast.While)
 MAX_TEXT_LENGTH = 60
@@ -18,7 +20,7 @@ class Place:
     line: int
     text: str
     is_variable: bool
-    line_name: str = ""  # as in "line 12", or in a notebook "cell 3, line 2"
+    line_name: str = ""  # This is as in "line 12", or in a notebook "cell 3, line 2".
 
 
 def _statement(code: str, beside: ast.AST) -> ast.stmt:
@@ -69,7 +71,7 @@ def _carried_tables(loop: ast.stmt) -> list[str]:
     targets = [target for node in nodes if isinstance(node, ast.stmt) for target in _targets(node)]
     tables = [each for target in targets for each in _containers(target)]
     calls = [node for node in nodes if isinstance(node, ast.Call)]
-    arguments = [each for call in calls for each in (*call.args, *(k.value for k in call.keywords))]
+    arguments = [each for call in calls for each in arguments_of(call)]
     names = set(map(ast.unparse, filter(_can_be_read_again, tables)))
     return sorted(names.intersection(map(ast.unparse, arguments)))
 
@@ -100,6 +102,8 @@ def note_everything(tree: ast.Module, file: str, places: list[Place]) -> None:
 
 
 class _Noter(ast.NodeTransformer):
+    """Rewrites a function so that it shows each value that it makes to the tracer."""
+
     def __init__(self, file: str, places: list[Place]) -> None:
         self.file = file
         self.places = places
@@ -200,7 +204,8 @@ def note_variables(tree: ast.Module, function: str, variable: str, place: int) -
     for name, node in _functions(tree):
         if name == function:
             rewrite(node.body)
-            node.body.insert(0, _statement(f"end_call({place})", node.body[0]))  # the one before
+            # This ends the call before.
+            node.body.insert(0, _statement(f"end_call({place})", node.body[0]))
 
 
 def _reads(statement: ast.stmt, variable: str) -> bool:

@@ -28,7 +28,7 @@ from .tracing import start_tracing, stop_tracing
 from .values import plain
 from .verdicts import Status, Verdict
 
-PUBLIC_SEED = 0  # of the students' copy, and of all pictures
+PUBLIC_SEED = 0  # The students' copy uses this, and so do all pictures.
 GUARD = 'Put a script\'s code under `if __name__ == "__main__":`.'
 PYTHON_2_SYNTAX = re.compile(r"Missing parentheses in call|must be parenthesized")
 UNTOLD_INPUT = "the check's own"
@@ -39,9 +39,11 @@ class Order:
     """What is to be done with the checks and pictures of a job. All dicts are by their names."""
 
     seed: int
-    traced: dict[str, list[int]] = field(default_factory=dict)  # runs to follow, and not to judge
+    # These runs are to be followed, and not judged.
+    traced: dict[str, list[int]] = field(default_factory=dict)
     steps: list[dict] = field(default_factory=list)  # If this is a solution, only these are traced.
-    digests: dict[str, str] = field(default_factory=dict)  # of the solution's pictures
+    # These are the digests of the solution's pictures.
+    digests: dict[str, str] = field(default_factory=dict)
 
 
 def load(
@@ -99,6 +101,7 @@ def _on_magics(source: bytes, expected: Module) -> list[str]:
 
 
 def import_problem(name: str, error: BaseException) -> str:
+    """Return why a module could not be imported, with any likely cause."""
     if isinstance(error, SyntaxError):
         where = f"{Path(error.filename or name).name}, line {error.lineno}: {error.msg}"
         return naming(PYTHON_2 if _is_python_2(error) else "") + where
@@ -125,6 +128,7 @@ def _is_python_2(error: SyntaxError) -> bool:
 
 
 def perform(check: Check, module: Any, order: Order) -> Verdict:
+    """Run one check or picture on a module, and return what came of it."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         if isinstance(check, Picture):
@@ -140,8 +144,8 @@ class Run:
 
     result: Any
     error: BaseException | None
-    given: str  # the input, in words
-    script: str  # lines that repeat the run, if it can be written out
+    given: str  # This is the input, in words.
+    script: str  # These lines repeat the run, if it can be written out.
 
     def mistake(self, module: ModuleType) -> Mistake:
         assert self.error

@@ -25,12 +25,9 @@ def literal(value: Any) -> str:
     if value is None or isinstance(value, int | str):
         return repr(value)
     if isinstance(value, np.ndarray) and value.size <= MAX_CHARACTERS / 3:
-        maker = "np.matrix" if isinstance(value, np.matrix) else "np.array"
-        if value.dtype == float and np.all(np.abs(value) < 1e9) and not np.any(value % 1):
-            return f"{maker}({literal(value.astype(int).tolist())}, float)"
-        is_usual = value.dtype in (float, int, bool) or value.dtype.kind == "U"
-        dtype = "" if is_usual else f", {value.dtype.name!r}"
-        return f"{maker}({literal(value.tolist())}{dtype})"
+        return _array_literal(value)
+    if type(value) in (dict, list, tuple) and len(value) <= MAX_CHARACTERS:
+        return _container_literal(value)
     kind = type(value).__name__
     if kind in ("Series", "DataFrame") and value.size <= MAX_CHARACTERS / 3:
         cells = value.tolist() if kind == "Series" else value.to_dict("list")
@@ -38,13 +35,24 @@ def literal(value: Any) -> str:
     if kind == "Tensor" and value.numel() <= MAX_CHARACTERS / 3:
         options = f"dtype={value.dtype}, requires_grad={value.requires_grad}"
         return f"torch.tensor({literal(value.tolist())}, {options})"
-    if type(value) is dict and len(value) <= MAX_CHARACTERS:
-        items = (f"{literal(key)}: {literal(item)}" for key, item in value.items())
-        return f"{{{', '.join(items)}}}"
-    if type(value) in (list, tuple) and len(value) <= MAX_CHARACTERS:
-        items_text = ", ".join(map(literal, value))
-        return f"[{items_text}]" if type(value) is list else f"tuple([{items_text}])"
-    raise ValueError(f"a {type(value).__name__} cannot be written out")
+    raise ValueError(f"a {kind} cannot be written out")
+
+
+def _array_literal(array: np.ndarray) -> str:
+    maker = "np.matrix" if isinstance(array, np.matrix) else "np.array"
+    if array.dtype == float and np.all(np.abs(array) < 1e9) and not np.any(array % 1):
+        return f"{maker}({literal(array.astype(int).tolist())}, float)"
+    is_usual = array.dtype in (float, int, bool) or array.dtype.kind == "U"
+    dtype = "" if is_usual else f", {array.dtype.name!r}"
+    return f"{maker}({literal(array.tolist())}{dtype})"
+
+
+def _container_literal(container: dict | list | tuple) -> str:
+    if isinstance(container, dict):
+        pairs = (f"{literal(key)}: {literal(item)}" for key, item in container.items())
+        return f"{{{', '.join(pairs)}}}"
+    items = ", ".join(map(literal, container))
+    return f"[{items}]" if isinstance(container, list) else f"tuple([{items}])"
 
 
 @dataclass
@@ -53,7 +61,8 @@ class Script:
 
     lines: list[str] = field(default_factory=list)
     modules: dict[str, None] = field(default_factory=dict)
-    values: dict[str, Any] = field(default_factory=dict)  # by the names that the lines give them
+    # These go by the names that the lines give them.
+    values: dict[str, Any] = field(default_factory=dict)
     n_calls: int = 0
     is_given_up: bool = False
     is_for_notebook: bool = False

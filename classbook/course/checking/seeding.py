@@ -15,6 +15,7 @@ IMPORTS_TORCH = re.compile(rb"(?m)^\s*(from|import) torch\b")
 
 
 def seed_here(seed: int) -> None:
+    """Seed this process's global generators: Python's, NumPy's, and PyTorch's if it is in use."""
     random.seed(seed)
     np.random.seed(seed)
     if torch := sys.modules.get("torch"):
@@ -23,6 +24,7 @@ def seed_here(seed: int) -> None:
 
 @inside
 def seed_inside(_: ModuleType, seed: int) -> None:
+    """Do the same in the student's process."""
     seed_here(seed)
 
 

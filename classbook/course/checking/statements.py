@@ -18,7 +18,7 @@ class Statement:
     """A statement outside any function or class."""
 
     node: ast.stmt
-    cell: str  # of a notebook, as in "cell 3"
+    cell: str  # This is as in "cell 3".
 
     @cached_property
     def text(self) -> str:
@@ -60,7 +60,7 @@ class Statement:
         if self.is_definition or self.text.startswith(("print(", "display(")):
             return set()
         calls = [node for node in ast.walk(self.node) if isinstance(node, ast.Call)]
-        parts = [each for call in calls for each in (*call.args, *(k.value for k in call.keywords))]
+        parts = [each for call in calls for each in arguments_of(call)]
         parts += [call.func.value for call in calls if isinstance(call.func, ast.Attribute)]
         return {part.id for part in parts if isinstance(part, ast.Name)}
 
@@ -87,11 +87,13 @@ def _globals_within(table: symtable.SymbolTable) -> Iterator[str]:
 
 
 def statements_of(script: str) -> list[Statement]:
+    """Return a script's top-level statements, each with its cell."""
     lines = script.split("\n")
     return [Statement(node, cell_at(lines, node.lineno)[0]) for node in parse(script).body]
 
 
 def bound_by(statements: Iterable[Statement]) -> set[str]:
+    """Return the names that these statements assign."""
     return {name for each in statements for name in each.binds}
 
 
@@ -129,3 +131,8 @@ def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> set[Sta
                 live -= statement.binds
             live |= with_what_they_call(statement.reads)
     return needed
+
+
+def arguments_of(call: ast.Call) -> list[ast.expr]:
+    """Return a call's arguments, whether they are given by position or by keyword."""
+    return [*call.args, *(keyword.value for keyword in call.keywords)]

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .holders import Events, Run, match, whole_steps
+from .holders import Events, TracedRun, match, whole_steps
 from .nearest import Miss, nearest
 from .traces import FORMS, IN_PROPORTION, LOGARITHMS, SCALED_FORMS, Trace, telling
-from .tracing import Step
-from .worked import Found, State, StepRow
+from .tracing import SolutionStep
+from .worked import State, StepRow, StudentValue
 
 
 class Gap(NamedTuple):
     """A value of the solution's that the student's code lacks."""
 
-    time: int  # its place among the run's events
+    time: int  # This is its place among the run's events.
     step: int
     is_first_turn: bool = False
 
@@ -36,7 +36,9 @@ def _earliest(gaps: Sequence[Gap]) -> Gap:
 class Comparison:
     """A student's runs beside those of one right solution. The `whole` steps hold no fractions."""
 
-    def __init__(self, steps: Sequence[Step], runs: list[Run], whole: Collection[int]) -> None:
+    def __init__(
+        self, steps: Sequence[SolutionStep], runs: list[TracedRun], whole: Collection[int]
+    ) -> None:
         self.steps = steps
         self.runs = runs
         numbers = sorted({number for run in runs for number, _ in run.events})
@@ -128,14 +130,16 @@ class Comparison:
                 rows.append(StepRow(step.title, state, values))
         return rows
 
-    def _holding(self, number: int, run: int) -> Found | None:
+    def _holding(self, number: int, run: int) -> StudentValue | None:
         holder = self.matches[number].last_holder(run)
         if holder is None:
             return None
         place = self.runs[run].trace.places[holder[0]]
-        return Found(place.file, place.line, place.text, holder[1], line_name=place.line_name)
+        return StudentValue(
+            place.file, place.line, place.text, holder[1], line_name=place.line_name
+        )
 
-    def _nearest(self, number: int, turn: int, shown: int) -> Found | None:
+    def _nearest(self, number: int, turn: int, shown: int) -> StudentValue | None:
         """Every run that misses this step helps to choose the place."""
         alike = [run for run, gap in enumerate(self.gaps) if gap.step == number and run != shown]
         runs = [self.runs[run] for run in (shown, *alike)]
@@ -155,10 +159,13 @@ class Comparison:
 
 
 def best_comparison(
-    steps: Sequence[Step], solutions: list[list[Events]], traces: list[Trace], crashed: list[bool]
+    steps: Sequence[SolutionStep],
+    solutions: list[list[Events]],
+    traces: list[Trace],
+    crashed: list[bool],
 ) -> Comparison:
     """Where the task leaves a step free there are several solutions, and the closest counts."""
     whole = whole_steps(solutions[0])
-    runs = [list(map(Run, solution, traces, crashed)) for solution in solutions]
+    runs = [list(map(TracedRun, solution, traces, crashed)) for solution in solutions]
     comparisons = [Comparison(steps, own, whole) for own in runs]
     return max(comparisons, key=lambda comparison: comparison.progress)

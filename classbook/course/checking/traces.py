@@ -58,8 +58,11 @@ def as_bag(numbers: np.ndarray) -> bytes:
 
 @dataclass
 class Trace:
+    """Every array of numbers that one run made, with the place in the code that made it."""
+
     places: list[Place]
-    values: list[tuple[int, np.ndarray]]  # each with its place, in the order of their making
+    # Each has its place, and they are in the order of their making.
+    values: list[tuple[int, np.ndarray]]
     is_cut: bool = False  # The run was too long to follow to its end.
 
     @classmethod

@@ -33,7 +33,7 @@ KIT = ("__main__", "check", "test_checks", "hand_in")  # These lie beside the st
 
 
 @dataclass(frozen=True)
-class Step:
+class SolutionStep:
     """A variable of the solution, whose values every right answer passes through."""
 
     module: str
@@ -89,9 +89,10 @@ class Tracer:
     """Takes the values of one run. The rewritten code calls its methods, and must never fail."""
 
     def __init__(self) -> None:
-        self.values: list[tuple[int, int, tuple, list[float]]] = []  # time, place, shape, numbers
+        # Each is a time, a place, a shape and the numbers.
+        self.values: list[tuple[int, int, tuple, list[float]]] = []
         self._time = 0
-        self._counts: dict[int, int] = defaultdict(int)  # of the numbers at each place
+        self._counts: dict[int, int] = defaultdict(int)  # This counts the numbers at each place.
         self._unused: dict[int, tuple] = {}
         self._is_local: dict[int, bool] = {}
 
@@ -149,7 +150,7 @@ class Rewritten:
 
 
 @cache
-def _rewritten(module: ModuleType, steps: tuple[Step, ...]) -> Rewritten:
+def _rewritten(module: ModuleType, steps: tuple[SolutionStep, ...]) -> Rewritten:
     """With steps, only their variables are followed, and a step's number is its place."""
     folder = folder_of(module)
     functions = defaultdict(list)
@@ -198,15 +199,18 @@ def _codes(code: CodeType) -> Iterator[tuple[tuple, CodeType]]:
 
 @inside
 def start_tracing(module: ModuleType, steps: list[dict]) -> None:
+    """Swap the module's functions for copies that note their values, until `stop_tracing`."""
     setattr(builtins, HOOK, Tracer())
-    for function, _, copy in _rewritten(module, tuple(Step(**each) for each in steps)).codes:
+    for function, _, copy in _rewritten(
+        module, tuple(SolutionStep(**each) for each in steps)
+    ).codes:
         function.__code__ = copy
 
 
 @inside
 def stop_tracing(module: ModuleType, steps: list[dict]) -> str:
     """Return JSON of the places, and of each value's place, shape and numbers, in their order."""
-    rewritten = _rewritten(module, tuple(Step(**each) for each in steps))
+    rewritten = _rewritten(module, tuple(SolutionStep(**each) for each in steps))
     for function, code, _ in rewritten.codes:
         function.__code__ = code
     tracer = getattr(builtins, HOOK)

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-MAX_VALUES = 10_000  # in the result of one run
+MAX_VALUES = 10_000  # The result of one run may hold so many.
 ROUNDING = 1e-12  # Numbers this close are equal, however small they are.
 MALFORMED = KeyError, TypeError, ValueError, RecursionError  # A student may send anything.
 
@@ -47,6 +47,7 @@ def plain(result: Any, with_labels: bool = True) -> Any:
 
 
 def is_tensor(value: Any) -> bool:
+    """Say whether a value is a PyTorch tensor, without importing that library."""
     return hasattr(value, "detach") and hasattr(value, "tolist")
 
 
@@ -77,7 +78,7 @@ def _table(table: Any, values: list, pandas: Any) -> dict:
 class Difference:
     """One place at which a result is not the expected one."""
 
-    place: str  # as it would be indexed, such as "['b'][2]"
+    place: str  # This is as it would be indexed, such as "['b'][2]".
     expected: str
     actual: str
 
@@ -138,6 +139,7 @@ class Comparer:
 
 
 def is_dict(value: Any) -> bool:
+    """Say whether a recorded value stands for a dict."""
     return isinstance(value, dict) and "items" in value
 
 
@@ -197,6 +199,7 @@ def _largest(value: Any) -> float:
 
 
 def words(value: Any) -> str:
+    """Return a recorded value as text for a student."""
     with suppress(*MALFORMED):
         if isinstance(value, dict):
             return f"{{{', '.join(f'{words(k)}: {words(v)}' for k, v in _pairs(value))}}}"

@@ -8,6 +8,8 @@ from .worked import WorkedExample
 
 
 class Status(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 3.10)
+    """How a check ended."""
+
     PASSED = "passed"
     FAILED = "failed"  # The code gave a wrong result, or raised an exception.
     NOT_GRADED = "not graded"  # The check cannot judge this kind of solution.
@@ -24,12 +26,12 @@ class Verdict:
 
     status: Status
     output: str = ""
-    error: str = ""  # the exception in a line, if the student's code raised one
-    file: str = ""  # and the line, at which it did
+    error: str = ""  # This is the exception in a line, if the student's code raised one.
+    file: str = ""  # It did so in this file, at this line.
     line: int = 0
-    script: str = ""  # lines that repeat the failure
+    script: str = ""  # These lines repeat the failure.
     example: WorkedExample | None = None
-    share: float = 0.0  # of a failed check's keys that are right, if it returns a dict
+    share: float = 0.0  # If a failed check returns a dict, this share of its keys is right.
     # Until `judged` has compared them, each run has a result, its input in words, and a script.
     results: list = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)

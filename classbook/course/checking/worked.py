@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 MAX_SHOWN_NUMBERS = 40
-MAX_SHOWN_VALUES = 4  # of a step that takes one in each turn of a loop
+MAX_SHOWN_VALUES = 4  # So many are shown of a step that has one for each turn of a loop.
 MAX_NAMED_ELEMENTS = 6
 
 
 class State(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 3.10)
+    """How a student's run stands at one step."""
+
     RIGHT = "right"
     EXCUSED = "fine"  # No value is plainly this one, but a later step is right.
     WRONG = "wrong"  # It is the first that nothing matches.
@@ -20,17 +22,18 @@ class State(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 3
 
 
 @dataclass
-class Found:
+class StudentValue:
     """A variable or an expression of the student's, and how it compares with a step."""
 
     file: str
     line: int
     text: str
-    form: str = ""  # as in "as logarithms"
-    values: Any = None  # nested lists, if they are not the right ones
-    differing: list[int] = field(default_factory=list)  # places in the right value, row by row
-    order: str = ""  # how the values were arranged to compare them, as in "transposed"
-    line_name: str = ""  # as in "cell 3, line 2"
+    form: str = ""  # This is as in "as logarithms".
+    values: Any = None  # These are nested lists, if they are not the right ones.
+    # These are places in the right value, row by row.
+    differing: list[int] = field(default_factory=list)
+    order: str = ""  # The values were arranged so to compare them, as in "transposed".
+    line_name: str = ""  # This is as in "cell 3, line 2".
 
     @property
     def whereabouts(self) -> str:
@@ -45,10 +48,12 @@ class Found:
 
 @dataclass
 class StepRow:
+    """One step of a worked example: its right values, and what the student's code held."""
+
     title: str
     state: State
-    values: list  # those of the solution, each as nested lists. A wrong step ends at its miss.
-    found: Found | None = None
+    values: list  # These are the solution's, as nested lists. A wrong step ends at its miss.
+    found: StudentValue | None = None
     hint: str = ""
 
     def __post_init__(self) -> None:
@@ -94,15 +99,17 @@ class StepRow:
 
 @dataclass
 class WorkedExample:
-    given: str  # the input, in words
+    """A small input, followed step by step through the solution and the student's code."""
+
+    given: str  # This is the input, in words.
     rows: list[StepRow]
-    script: str = ""  # lines that repeat the run
-    crash: Found | None = None  # its `text` is the exception
+    script: str = ""  # These lines repeat the run.
+    crash: StudentValue | None = None  # Its `text` is the exception.
 
     @classmethod
     def from_json(cls, fields: dict) -> "WorkedExample":
-        def found(place: dict | None) -> Found | None:
-            return Found(**place) if place else None
+        def found(place: dict | None) -> StudentValue | None:
+            return StudentValue(**place) if place else None
 
         rows = [StepRow(**row | {"found": found(row["found"])}) for row in fields["rows"]]
         return cls(fields["given"], rows, fields["script"], found(fields["crash"]))
@@ -116,7 +123,7 @@ class WorkedExample:
         return next((row for row in self.rows if row.state is State.WRONG), None)
 
     @property
-    def pointed_at(self) -> Found | None:
+    def pointed_at(self) -> StudentValue | None:
         """The place in the student's code to look at first."""
         return self.wrong_step.found if self.wrong_step else self.crash
 
@@ -144,6 +151,7 @@ class WorkedExample:
 
 
 def capitalised(text: str) -> str:
+    """Return the text with a capital first letter, and the rest as it was."""
     return text[:1].upper() + text[1:]
 
 

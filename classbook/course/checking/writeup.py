@@ -6,7 +6,8 @@ from pathlib import Path
 
 ANSWERED = re.compile(r"#answer\[\s*[^\]\s]")
 NO_NAME = re.compile(r"subtitle: *\[(Your name[^\]]*)\]")
-NOT_MARKUP = re.compile(r"(?s)```.*?```|`[^`]*`|/\*.*?\*/|(?<![:\\])//[^\n]*")  # code and comments
+# This matches code and comments.
+NOT_MARKUP = re.compile(r"(?s)```.*?```|`[^`]*`|/\*.*?\*/|(?<![:\\])//[^\n]*")
 # Typst takes a backslash as an escape for one letter. So LaTeX may also give nonsense in silence.
 LATEX = re.compile(r"\\\\|\\(?!u\{)([A-Za-z]+)|[_^]\{")
 IN_TYPST = {

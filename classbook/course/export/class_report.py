@@ -13,7 +13,7 @@ from classbook.course.checking.failures import NOT_WRITTEN
 from classbook.course.checking.findings import Mark
 from classbook.course.checking.verdicts import Status
 from classbook.course.marking.result import Result
-from classbook.course.marking.similarity import Comparer
+from classbook.course.marking.similarity import CodeComparer
 from classbook.course.submissions.submission import Submission, teams
 from classbook.report.pdf import compile_pdf
 from classbook.report.plots import new_figure
@@ -22,13 +22,13 @@ from classbook.report.plots import new_figure
 MAX_TABLE_ROWS = 6
 MAX_GROUPS = 14
 MAX_LINE_LENGTH = 110
-MAX_MATCHING_LINES = 40  # of one file, side by side
+MAX_MATCHING_LINES = 40  # So many lines of one file are shown side by side.
 
 log = logging.getLogger(__name__)
 
 
 def class_report(
-    results: Sequence[Result], students: Sequence[Submission], comparer: Comparer
+    results: Sequence[Result], students: Sequence[Submission], comparer: CodeComparer
 ) -> bytes:
     """Return the PDF. The `students` have the files, which the results do not."""
     absent = [result for result in results if not result.submission.has_work]
@@ -68,7 +68,7 @@ def _names(students: Sequence[Submission]) -> str:
     )
 
 
-def _alike(students: Sequence[Submission], comparer: Comparer) -> list[list[str]]:
+def _alike(students: Sequence[Submission], comparer: CodeComparer) -> list[list[str]]:
     rows = []
     for place, group in enumerate(comparer.alike(students)):
         names = _names(group.students)
@@ -79,7 +79,7 @@ def _alike(students: Sequence[Submission], comparer: Comparer) -> list[list[str]
     return rows
 
 
-def _matches(students: Sequence[Submission], comparer: Comparer) -> list[dict]:
+def _matches(students: Sequence[Submission], comparer: CodeComparer) -> list[dict]:
     """Return the files that match a source, the closest first. Teammates' are shown once."""
     shown: list[dict] = []
     for team in teams(students).values():
@@ -131,7 +131,7 @@ def _files(names: list[str]) -> str:
 def _histogram(scores: np.ndarray, most: float) -> Figure:
     figure, axes = new_figure(7, 1.5)
     step = max(1, round(most / 25))
-    edges = np.arange(most + step / 2, -step, -step)[::-1]  # full marks are the middle of a bar
+    edges = np.arange(most + step / 2, -step, -step)[::-1]  # Full marks are the middle of a bar.
     axes.hist(scores, edges.tolist(), rwidth=0.9)
     axes.set(xlabel="mark", ylabel="students")
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))

@@ -17,7 +17,7 @@ from classbook.course.export.results_json import results_json
 from classbook.course.export.tables import as_csv, as_file, is_workbook
 from classbook.course.export.to_mark import files_to_mark
 from classbook.course.marking.result import Result
-from classbook.course.marking.similarity import Comparer
+from classbook.course.marking.similarity import CodeComparer
 from classbook.course.store import path_beside
 from classbook.course.submissions.downloads import Download
 from classbook.course.submissions.expected import ExpectedFiles
@@ -86,17 +86,11 @@ class Exporter:
                 "that has the assignment's files at its top."
             )
         named = [path for path in (outputs.output, outputs.report) if path]
-        others = [path_beside(self.gradebook_path)] if self.gradebook_path else []
-        if outputs.feedback:
-            names = feedback_names(self.students)
-            others += [outputs.feedback / f"{n}.{end}" for n in names for end in ("txt", "html")]
-        if outputs.upload:
-            others += [outputs.upload / name for name in upload.FILES]
         if outputs.blank_marks:
             spare_markers_sheet(
                 outputs.blank_marks, *blank_sheet(self.students, self.course.rubric)
             )
-            others.append(outputs.blank_marks)
+        others = self._further_paths()
         files = [path for path in inputs if not path.is_dir()]
         handed_in = [path for each in self.download.students for path in each.paths]
         check_outputs(named + others, files + handed_in)
@@ -109,7 +103,20 @@ class Exporter:
             if outputs.report and outputs.report.exists():
                 raise InputError(f"{outputs.report} would show one submission. Grade the class.")
 
-    def write(self, results: list[Result], comparer: Comparer) -> None:
+    def _further_paths(self) -> list[Path]:
+        """Return the files that will be written, besides the gradebook and the report."""
+        outputs = self.outputs
+        paths = [path_beside(self.gradebook_path)] if self.gradebook_path else []
+        if outputs.feedback:
+            names = feedback_names(self.students)
+            paths += [outputs.feedback / f"{n}.{end}" for n in names for end in ("txt", "html")]
+        if outputs.upload:
+            paths += [outputs.upload / name for name in upload.FILES]
+        if outputs.blank_marks:
+            paths.append(outputs.blank_marks)
+        return paths
+
+    def write(self, results: list[Result], comparer: CodeComparer) -> None:
         outputs = self.outputs
         self._write_marks(results)
         if outputs.blank_marks:

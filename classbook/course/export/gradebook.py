@@ -9,7 +9,7 @@ from classbook.course.checking.published import ANSWERS
 from classbook.course.checking.verdicts import Status
 from classbook.course.export.tables import Cell, Row
 from classbook.course.marking.markers import WHO
-from classbook.course.marking.result import Kind, Result
+from classbook.course.marking.result import ExtraKind, Result
 from classbook.course.submissions.submission import Submission
 
 FROM_DOWNLOAD = " (download)"  # This follows a time that the site gave, and no marker.
@@ -22,6 +22,7 @@ def gradebook(results: Sequence[Result]) -> tuple[list[str], list[Row]]:
 
 
 def as_row(result: Result) -> dict[str, Cell]:
+    """Return one student's row of the gradebook."""
     work = result.submission
     row: dict[str, Cell] = {"submission": work.name}
     row["score"] = result.score
@@ -36,7 +37,7 @@ def as_row(result: Result) -> dict[str, Cell]:
 def _notes(result: Result) -> list[str]:
     notes = [note.text for note in result.notes if not note.private]
     notes += _blanket_failures(result.marks)
-    notes += [extra.output for extra in result.extras if extra.kind is Kind.PENALTY]
+    notes += [extra.output for extra in result.extras if extra.kind is ExtraKind.PENALTY]
     return notes + [note.text for note in result.notes if note.private]
 
 
@@ -57,7 +58,7 @@ def _markers_cells(result: Result) -> dict[str, Cell]:
     entries = result.entries
     if entries is None:
         return {}
-    items = [extra.name for extra in result.extras if extra.kind is Kind.MANUAL]
+    items = [extra.name for extra in result.extras if extra.kind is ExtraKind.MANUAL]
     cells: dict[str, Cell] = {name: entries.points.get(name) for name in items}
     cells["adjustment"] = entries.adjustment
     cells["submitted"] = None

@@ -84,6 +84,7 @@ class Outputs:
 
 
 def is_gradebook(path: Path) -> bool:
+    """Say whether a file is a gradebook that classbook wrote."""
     if path.is_file() and is_workbook(path):
         with suppress(InputError):
             return "max_score" in open_sheet(path, Reading()).names

@@ -12,7 +12,7 @@ from classbook.course.submissions.sheets import read_number
 from classbook.course.submissions.submission import CANVAS, MOODLE
 from classbook.errors import InputError
 
-POINTS_POSSIBLE = "Points Possible"  # Canvas's row of maximums
+POINTS_POSSIBLE = "Points Possible"  # This names Canvas's row of maximums.
 EXCUSED = ("ex", "excused")
 # Canvas writes "Trees (4711)", and Moodle "Assignment: Trees (Real)".
 SUFFIX = re.compile(r" \((\d+|Real|Percentage|Letter)\)$")
@@ -27,9 +27,9 @@ GENERAL_WORDS = {"assignment", "hw", "lab", "project", "programming", "exercise"
 class SiteColumn:
     """Where the marks go."""
 
-    name: str  # in the roster, if `exists`
+    name: str  # The roster has this name, if the column `exists`.
     exists: bool
-    maximum: str  # as the site writes it, if it does
+    maximum: str  # This is as the site writes it, if it does.
 
 
 def choose_column(
@@ -37,16 +37,7 @@ def choose_column(
 ) -> SiteColumn:
     """Return the column that is `named`, or the only one that plainly is for these assignments."""
     columns = _mark_columns(roster)
-    # In an export that has been edited, marks may stand under any heading.
-    of_students = roster.sheet.columns(*IDS, *NAMES, *NAME_PARTS)
-    candidates = columns or [name for name in roster.sheet.names if name not in of_students]
-    if roster.site == MOODLE and not named:  # A grading worksheet is for one assignment.
-        found = columns
-    elif named:
-        found = _called(named, roster, candidates)
-    else:
-        found = [name for name in candidates if _is_for(roster.sheet.headings[name], assignments)]
-    found = [name for name in found if not name.endswith(NOT_IN_POINTS)]
+    found = _fitting_columns(roster, columns, assignments, named)
     if not found and not columns:
         title = " and ".join(each.name for each in assignments)
         return SiteColumn("Grade" if roster.site == MOODLE else named or title, False, "")
@@ -145,3 +136,19 @@ def _mismatch(roster: Roster, column: SiteColumn, max_score: float) -> str:
     cells = [roster.sheet.cell(row, column.name) for p in roster.people for row in p.rows]
     highest = max((read_number(cell) or 0 for cell in cells), default=0)
     return f"{column.name} holds a mark of {highest:g}" if highest > max_score else ""
+
+
+def _fitting_columns(
+    roster: Roster, columns: list[str], assignments: Sequence[Assignment], named: str | None
+) -> list[str]:
+    """Return the columns of points that could be meant. `columns` are the site's own."""
+    # In an export that has been edited, marks may stand under any heading.
+    of_students = roster.sheet.columns(*IDS, *NAMES, *NAME_PARTS)
+    candidates = columns or [name for name in roster.sheet.names if name not in of_students]
+    if named:
+        found = _called(named, roster, candidates)
+    elif roster.site == MOODLE:  # A grading worksheet is for one assignment.
+        found = columns
+    else:
+        found = [name for name in candidates if _is_for(roster.sheet.headings[name], assignments)]
+    return [name for name in found if not name.endswith(NOT_IN_POINTS)]

@@ -9,8 +9,8 @@ from typing import Any
 from classbook.course.submissions.sheets import Sheet
 from classbook.files import as_cell, csv_text, printable
 
-TAB = "grades"  # the name of a new workbook's only sheet
-MIN_COLUMN_WIDTH = 10  # in characters
+TAB = "grades"  # This names a new workbook's only sheet.
+MIN_COLUMN_WIDTH = 10  # This is in characters.
 MAX_COLUMN_WIDTH = 40
 
 Cell = str | float | None
@@ -22,6 +22,7 @@ class Verbatim(str):
 
 
 def is_workbook(path: Path) -> bool:
+    """Say whether a path names an Excel workbook."""
     return path.suffix.lower() == ".xlsx"
 
 

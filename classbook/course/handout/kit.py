@@ -52,12 +52,8 @@ def write_handout(
     """Fill a new or empty folder. `assignment` is what to publish and to grade."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already holds something: name a new or empty folder.")
-    if test_table and not table:
-        raise InputError("--challenge-test needs --challenge, with the training rows.")
-    chosen = sources(str(assignment or rubric_file.BOTH))
+    chosen = _chosen_sources(assignment, table, test_table)
     options = options or Reading()
-    if table and not any(source.assignment.files for source in chosen):
-        raise InputError(f"{chosen[0].name} has no challenge. Leave out --challenge.")
     key = Key(new_seed(), {}, [source.assignment for source in chosen])
     ids = roster_ids(roster, options) if roster else []
     student = student_files(key.assignments)
@@ -74,10 +70,7 @@ def write_handout(
             key.secrets |= finish(student, table, label, options, test_table)
     course = open_course(key, None)
     for source in chosen:
-        copy = _public_copy(course, source.assignment, recordings)
-        student = {name: text for name, text in student.items() if name not in copy.withheld}
-        student |= {f"checks/{source.name}/{name}": text for name, text in copy.files.items()}
-        _say_what_is_published(source, copy)
+        student = _with_checks(student, source, _public_copy(course, source.assignment, recordings))
     if assignment:
         course.rubric.assignment = chosen[0].name if len(chosen) == 1 else rubric_file.BOTH
     files = {f"student/{name}": content for name, content in student.items()}
@@ -87,8 +80,31 @@ def write_handout(
         f"key/{PUBLIC_RECORDINGS}": json.dumps(recordings),
     }
     files |= _sheets(course, key, ids) | _from_rubric(course, key, course.rubric.to_toml())
+    _write_at_once(folder, files)
+
+
+def _chosen_sources(
+    assignment: str | None, table: Path | None, test_table: Path | None
+) -> list[Source]:
+    """Return the assignments to publish, and refuse a challenge's tables that they cannot use."""
+    if test_table and not table:
+        raise InputError("--challenge-test needs --challenge, with the training rows.")
+    chosen = sources(str(assignment or rubric_file.BOTH))
+    if table and not any(source.assignment.files for source in chosen):
+        raise InputError(f"{chosen[0].name} has no challenge. Leave out --challenge.")
+    return chosen
+
+
+def _with_checks(student: dict, source: Source, copy: PublicCopy) -> dict:
+    """Return the students' files with one assignment's checks, and less what those keep back."""
+    _say_what_is_published(source, copy)
+    files = {name: text for name, text in student.items() if name not in copy.withheld}
+    return files | {f"checks/{source.name}/{name}": text for name, text in copy.files.items()}
+
+
+def _write_at_once(folder: Path, files: dict) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder) as scratch:  # nothing appears until all is written
+    with TemporaryDirectory(dir=folder) as scratch:  # Nothing appears until all is written.
         write_files(Path(scratch), files)
         for part in Path(scratch).iterdir():
             part.rename(folder / part.name)

@@ -15,6 +15,7 @@ FOLDER_NAME = re.compile(r"\w[\w@.+ -]{0,99}")
 
 
 def roster_ids(path: Path, options: Reading) -> list[str]:
+    """Return a roster's IDs, each of which must be able to name a folder."""
     people = read_roster(path, options).people
     for each in people:
         if not FOLDER_NAME.fullmatch(each.id):

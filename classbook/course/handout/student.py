@@ -30,6 +30,7 @@ def _text(assignment: Assignment, name: str) -> str:
 
 
 def requirements(assignments: Sequence[Assignment]) -> str:
+    """Return the assignments' own requirements.txt files, joined."""
     return "".join(_text(each, "requirements.txt") for each in assignments)
 
 
@@ -74,7 +75,7 @@ def rubric_files(course: Course) -> dict[str, str]:
     written = {each.name: answer_forms(each) for each in posed}
     stated |= {"hidden": hidden, "cpu_seconds": course.rubric.limits["cpu_seconds"]}
     stated |= {"with_problems": written, "step_percent": course.step_percent}
-    stated |= {"public": public, **public}  # a check.py of an earlier kit reads them at the top
+    stated |= {"public": public, **public}  # The check.py of an earlier kit reads them at the top.
     return {"README.md": readme, "checks/course.json": json.dumps(stated, indent=1) + "\n"}
 
 
@@ -84,7 +85,9 @@ def _section(assignment: Assignment, points: dict[str, float], hidden: list[str]
     lines = [f"## {assignment.settings['title']} ({total:g} points)", ""]
     lines += [_text(assignment, "README.md"), "| file | check | points |", "|---|---|--:|"]
     for check in checks:
-        title = check.title.replace("|", r"\|") + " (*)" * check.only_without_key
+        title = check.title.replace("|", r"\|")
+        if check.only_without_key:
+            title += " (*)"
         if check.name in hidden:
             title += " (hidden: only the grader has it)"
         lines.append(

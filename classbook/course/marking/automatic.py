@@ -18,7 +18,7 @@ from classbook.course.submissions.submission import Submission, missing_file
 
 NO_WRITE_UP = "No write-up was handed in, as a document or a notebook."
 
-Part = tuple[list[Mark], list[Note]]  # what one part of an assignment adds to a result
+Part = tuple[list[Mark], list[Note]]  # One part of an assignment adds these to a result.
 
 
 class Grader:
@@ -60,19 +60,24 @@ class Grader:
         for member in team:
             parts = [*shared, self._problems(member, team)]
             marks = [mark for own, _ in parts for mark in own]
-            notes = [Note(text) for text in (*member.notes, *member.doubts, *outcome.notes)]
-            if len(team) > 1:
-                notes.append(Note(f"Handed in by {' and '.join(each.name for each in team)}."))
-            if files:
-                notes += [note for _, own in parts for note in own]
-            if files and self.rubric.manual and not (member.documents or member.only):
-                notes.append(Note(NO_WRITE_UP))
+            notes = self._notes(member, team, outcome, parts)
             if member.only:
                 marks = [mark for mark in marks if mark.file in member.only]
                 notes = [note for note in notes if note.file in ("", *member.only)]
-            notes = list(dict.fromkeys(notes))
             results.append(Result(member, marks, notes, drawings=outcome.drawings))
         return results
+
+    def _notes(
+        self, member: Submission, team: Sequence[Submission], outcome: Outcome, parts: list[Part]
+    ) -> list[Note]:
+        notes = [Note(text) for text in (*member.notes, *member.doubts, *outcome.notes)]
+        if len(team) > 1:
+            notes.append(Note(f"Handed in by {' and '.join(each.name for each in team)}."))
+        if team[0].files:
+            notes += [note for _, own in parts for note in own]
+            if self.rubric.manual and not (member.documents or member.only):
+                notes.append(Note(NO_WRITE_UP))
+        return list(dict.fromkeys(notes))
 
     def _code(self, assignment: Assignment, files: dict[str, bytes], outcome: Outcome) -> Part:
         checks = self.course.checks(assignment)

@@ -7,7 +7,7 @@ from math import ceil
 from classbook.course.assignment.late import LatePolicy
 from classbook.course.assignment.rubric import Rubric
 from classbook.course.checking.verdicts import Status
-from classbook.course.marking.result import Entries, Extra, Kind, Note, Result
+from classbook.course.marking.result import Entries, Extra, ExtraKind, Note, Result
 from classbook.course.submissions.submission import MOODLE, Timing
 
 DAY = timedelta(days=1)
@@ -63,7 +63,7 @@ def _with_markers_points(result: Result, entries: Entries, items: dict[str, floa
     for name, most in items.items():
         score = round(entries.points.get(name, 0), 2)
         remark = f"{UNMARKED}." if name in unmarked else ""
-        extras.append(Extra(Kind.MANUAL, name, score, most, remark))
+        extras.append(Extra(ExtraKind.MANUAL, name, score, most, remark))
     result = replace(result, extras=extras)
     if unmarked:
         return _held(result, f"{UNMARKED}: {', '.join(unmarked)}.", private=True)
@@ -86,7 +86,7 @@ def _with_penalty(result: Result, entries: Entries, policy: LatePolicy) -> Resul
     unit = "day" if days == 1 else "days"
     reason = f"{days} {unit} late: {percent:g}% of {result.score:g} points."
     lost = round(result.score * percent / 100, 2)
-    penalty = Extra(Kind.PENALTY, Kind.PENALTY.value, 0 - lost, output=reason)
+    penalty = Extra(ExtraKind.PENALTY, ExtraKind.PENALTY.value, 0 - lost, output=reason)
     return replace(result, extras=[*result.extras, penalty], late=True)
 
 
@@ -121,5 +121,5 @@ def _lateness(timing: Timing, entries: Entries, policy: LatePolicy) -> timedelta
 def _with_adjustment(result: Result, asked: float) -> Result:
     remark = f"It is {asked:g}, but a mark stops at 0." if asked < -result.score else ""
     score = round(max(asked, 0 - result.score), 2)
-    adjustment = Extra(Kind.ADJUSTMENT, Kind.ADJUSTMENT.value, score, output=remark)
+    adjustment = Extra(ExtraKind.ADJUSTMENT, ExtraKind.ADJUSTMENT.value, score, output=remark)
     return replace(result, extras=[*result.extras, adjustment])

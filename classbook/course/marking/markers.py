@@ -24,8 +24,8 @@ MAX_EXTENSION_DAYS = 1000
 class SheetRow:
     """What the sheet says of one student."""
 
-    entries: Entries  # in which a blank has taken a teammate's value
-    items: list[str]  # the [manual] items that have a cell, filled or not
+    entries: Entries  # In these, a blank has taken a teammate's value.
+    items: list[str]  # These [manual] items have a cell, filled or not.
 
 
 def read_marks(

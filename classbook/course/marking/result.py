@@ -9,7 +9,9 @@ from classbook.course.checking.findings import Mark
 from classbook.course.submissions.submission import Submission
 
 
-class Kind(str, Enum):  # noqa: UP042 (StrEnum is not in the autograder's Python 3.10)
+class ExtraKind(str, Enum):  # noqa: UP042 (StrEnum is not in the autograder's Python 3.10)
+    """What a part of a mark is, if no check gave it."""
+
     MANUAL = "manual"
     PENALTY = "late penalty"
     ADJUSTMENT = "adjustment"
@@ -19,10 +21,10 @@ class Kind(str, Enum):  # noqa: UP042 (StrEnum is not in the autograder's Python
 class Extra:
     """What a marker or the late policy adds to the automatic points."""
 
-    kind: Kind
+    kind: ExtraKind
     name: str
     score: float
-    points: float = 0  # that could be earned
+    points: float = 0  # So many could be earned.
     output: str = ""
 
 
@@ -31,15 +33,16 @@ class Note:
     """A choice that the grader made, or something for a person to look at."""
 
     text: str
-    file: str = ""  # that it is about, if it is about one
-    private: bool = False  # whether it is kept from the student
+    file: str = ""  # It is about this file, if it is about one.
+    private: bool = False  # It is kept from the student.
 
 
 @dataclass(frozen=True)
 class Entries:
     """What the markers have filled in for one student. None stands for a blank."""
 
-    points: dict[str, float] = field(default_factory=dict)  # by the rubric's [manual] item
+    # These go by the rubric's [manual] item.
+    points: dict[str, float] = field(default_factory=dict)
     adjustment: float | None = None
     submitted: datetime | None = None
     extension_days: float | None = None
@@ -59,11 +62,12 @@ class Result:
     submission: Submission
     marks: list[Mark]
     notes: list[Note] = field(default_factory=list)
-    entries: Entries | None = None  # None where the whole mark is automatic
+    entries: Entries | None = None  # This is None where the whole mark is automatic.
     extras: list[Extra] = field(default_factory=list)
     late: bool = False
-    holds: list[str] = field(default_factory=list)  # why the mark is not finished, or not certain
-    drawings: dict[str, Drawing] = field(default_factory=dict)  # by the pictures' names
+    # These say why the mark is not finished, or not certain.
+    holds: list[str] = field(default_factory=list)
+    drawings: dict[str, Drawing] = field(default_factory=dict)  # These go by the pictures' names.
 
     @property
     def lines(self) -> list[Mark | Extra]:

@@ -26,27 +26,32 @@ NUMBER = re.compile(rb"(?<![\w.])\d+\.?\d*(?:[eE][+-]?\d+)?")
 SHIPPED = "the shipped solution"
 # Earlier releases' solutions are as public as today's, so a copy of one must be found too.
 EARLIER_SOLUTIONS = "assignments/earlier-solutions.zip"
-NEAR_IDENTICAL = 0.8  # between classmates: the share of each file's fingerprints that both have
-MOSTLY = 0.5  # against a source: the share of the shorter file's
+# Two classmates' files match if each has this share of its fingerprints in common.
+NEAR_IDENTICAL = 0.8
+MOSTLY = 0.5  # A file matches a source if this share of the shorter one's are in common.
 FEWEST = 50  # fingerprints in common. Honest solutions shorter than this are often the same.
 
 
 @dataclass
-class Code:
+class Fingerprinted:
+    """One file's fingerprints, by which it is compared with others."""
+
     name: str
     content: bytes
-    prints: set[int]  # less the skeleton's
+    prints: set[int]  # The skeleton's own are left out.
     entry: Path | None = None
 
-    def in_common(self, other: "Code") -> int:
+    def in_common(self, other: "Fingerprinted") -> int:
         count = len(self.prints & other.prints)
         return count if count >= FEWEST else 0
 
 
 @dataclass
-class Match:
-    own: Code
-    source: Code
+class CodeMatch:
+    """A student's file beside a file that it may have been copied from."""
+
+    own: Fingerprinted
+    source: Fingerprinted
 
     @property
     def share(self) -> float:
@@ -88,17 +93,21 @@ def _numbered(lines: list[str], number: int) -> tuple[str, str]:
     return f"{cell.removeprefix('cell ')}:{line}" if cell else str(line), lines[number - 1]
 
 
-class Comparer:
+class CodeComparer:
+    """Compares students' files with the shipped solutions and with any further sources."""
+
     def __init__(self, expected: ExpectedFiles, folders: Sequence[Path] = ()) -> None:
         self.expected = expected
         self.sources = [list(self._shipped()), *map(self._within, folders)]
 
-    def _code(self, file: str, content: bytes, name: str = "", entry: Path | None = None) -> Code:
+    def _code(
+        self, file: str, content: bytes, name: str = "", entry: Path | None = None
+    ) -> Fingerprinted:
         given = fingerprints(self.expected.modules[file].skeleton.encode())
         name = name or self.expected.handed_out_as(file)
-        return Code(name, content, fingerprints(content).keys() - given.keys(), entry)
+        return Fingerprinted(name, content, fingerprints(content).keys() - given.keys(), entry)
 
-    def _shipped(self) -> Iterator[tuple[str, Code]]:
+    def _shipped(self) -> Iterator[tuple[str, Fingerprinted]]:
         for settings in sorted(project_file("assignments").glob("*/assignment.toml")):
             for module in tomllib.loads(settings.read_text("utf-8"))["modules"]:
                 path = relative_file(settings.parent, module)
@@ -113,7 +122,7 @@ class Comparer:
                 if file in self.expected.modules:
                     yield file, self._code(file, archive.read(member), f"{SHIPPED} of {version}")
 
-    def _within(self, folder: Path) -> list[tuple[str, Code]]:
+    def _within(self, folder: Path) -> list[tuple[str, Fingerprinted]]:
         found = []
         top = folder.resolve()
         for path, file in list_entries([top], self.expected).items():
@@ -124,14 +133,14 @@ class Comparer:
             raise InputError(f"{folder} holds no module of the assignment to compare with.")
         return found
 
-    def matches(self, work: Submission) -> list[Match]:
+    def matches(self, work: Submission) -> list[CodeMatch]:
         """Return each file's closest match among the shipped solutions, and in each folder."""
         found = []
         itself = {entry.resolve() for entry in work.paths if self.sources[1:]}
         for file in (name for name in self.expected.modules if name in (work.only or work.files)):
             own = self._code(file, work.files[file])
             for sources in self.sources:
-                pairs = [Match(own, code) for name, code in sources if name == file]
+                pairs = [CodeMatch(own, code) for name, code in sources if name == file]
                 close = [m for m in pairs if m.share >= MOSTLY and m.source.entry not in itself]
                 found += sorted(close, key=lambda match: -match.share)[:1]
         return found
@@ -154,7 +163,7 @@ class Comparer:
             common = _in_common([self._code(name, content) for content in contents])
             longer = np.maximum.outer(common.diagonal(), common.diagonal())
             linked = (common >= FEWEST) & (common > NEAR_IDENTICAL * longer)
-        else:  # predictions: their numbers, however those are written
+        else:  # Predictions are compared by their numbers, however those are written.
             first: dict[tuple, int] = {}
             for i, content in enumerate(contents):
                 if numbers := tuple(map(float, NUMBER.findall(content))):
@@ -162,7 +171,7 @@ class Comparer:
         return linked
 
 
-def _in_common(codes: Sequence[Code]) -> np.ndarray:
+def _in_common(codes: Sequence[Fingerprinted]) -> np.ndarray:
     """Return, for each pair of files, the number of fingerprints that both have."""
     rows = [row for row, code in enumerate(codes) for _ in code.prints]
     prints = [each for code in codes for each in code.prints]

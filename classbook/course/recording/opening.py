@@ -8,6 +8,7 @@ from classbook.course.assignment.key import Key
 from classbook.course.assignment.requirements import require_installed
 from classbook.course.assignment.rubric import BOTH, load_rubric
 from classbook.course.assignment.source import sources
+from classbook.course.checking.published import Assignment
 from classbook.course.recording.results import record
 
 
@@ -24,11 +25,15 @@ def open_course(key: Key | None, folder: Path | None, named: str | None = None) 
     for source in shipped + asked:
         if is_folder or source.name not in held:
             source.assignment.record = partial(record, source, key.seed if key else KEYLESS_SEED)
-            replaced = [n for n, a in held.items() if a.modules.keys() & source.modules.keys()]
-            held = {name: each for name, each in held.items() if name not in replaced}
-            held[source.name] = source.assignment
+            held = _with_assignment(held, source.assignment)
     assignments = list(held.values())
     require_installed(assignments)
     rubric = load_rubric(folder, assignments, bool(key and key.sheets))
     names = [source.name for source in asked] or ([named] if named else [])
     return Course(assignments, rubric, key, names)
+
+
+def _with_assignment(held: dict[str, Assignment], new: Assignment) -> dict[str, Assignment]:
+    """Add an assignment by its name, in place of any that has one of its modules."""
+    others = {name: each for name, each in held.items() if not each.modules.keys() & new.modules}
+    return others | {new.name: new}

@@ -27,6 +27,7 @@ APART = (
 
 
 def record(source: Source, seed: int) -> dict:
+    """Return the recordings for a seed. Refuse a solution that fails, or is not repeatable."""
     checks = [check for check in source.assignment.checks if not check.once]
     order = Order(seed)
     inside = _needing_inside(source, checks, order)

@@ -22,6 +22,7 @@ ENOUGH_NUMBERS = 200
 
 
 def record_steps_and_pictures(source: Source, seed: int, recordings: dict) -> dict:
+    """Return the solution's values at each step, and its pictures."""
     assignment = source.assignment
     inside = recordings["inside"]
     distinct = {steps_key(check): check for check in assignment.checks if recorded_runs(check)}

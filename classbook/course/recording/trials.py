@@ -33,6 +33,7 @@ def trial(
 def tried(
     jobs: Sequence[Job], hash_seed: int = 0, procedure: Procedure = lambda run, job: run(job)
 ) -> list[Verdicts]:
+    """Run the jobs, and return each one's verdicts by check."""
     places = [place for place, job in enumerate(jobs) if job.checks]
     finished = run_jobs([jobs[p] for p in places], cpu_count(), hash_seed, procedure=procedure)
     outcomes = {
@@ -49,6 +50,7 @@ def tried(
 
 
 def require_right(source: Source, verdicts: Verdicts, fault: str) -> None:
+    """Refuse the assignment if any of these verdicts is a failure. `fault` says what that means."""
     for check, verdict in verdicts.items():
         if not verdict.passed:
             told = verdict.output + ("" if verdict.error in verdict.output else verdict.error)

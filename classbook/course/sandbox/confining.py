@@ -23,7 +23,7 @@ LANDLOCK = "Landlock"
 BUBBLEWRAP = "bubblewrap"
 METHODS = (LANDLOCK, BUBBLEWRAP)
 OTHER_USER = "another user"  # This changes the modes of files, so only the autograder asks for it.
-NOBODY = 65534  # the ID of that user, and of their group
+NOBODY = 65534  # This is the ID of that user, and of their group.
 UNCONFINED = (
     "Students' code will run unconfined, and can read and change your files, the key among them. "
     "Confining it needs Linux on x86-64 or Arm64, with Landlock (5.13 or later) or bubblewrap."
@@ -44,7 +44,7 @@ EXECUTE = 1
 WRITE_FILE = 2
 READ_FILE = 4
 READ_DIR = 8
-KINDS_OF_ACCESS = {1: 13, 2: 14}  # later versions have TRUNCATE too, which is the fifteenth
+KINDS_OF_ACCESS = {1: 13, 2: 14}  # Later versions have TRUNCATE too, which is the fifteenth.
 # From linux/prctl.h and linux/capability.h.
 SET_DUMPABLE = 4
 SET_SECCOMP = 22

@@ -22,7 +22,7 @@ from checking.declaring import SECONDS, Check
 from checking.published import Assignment
 from checking.running import Order
 
-MAX_WRITE_BYTES = 2**26  # of a file that the code writes, and of a verdict
+MAX_WRITE_BYTES = 2**26  # This bounds a file that the code writes, and a verdict.
 # The kernel counts all of a user's threads, so this limit is set above what runs now. It only
 # holds back a fork bomb until the supervisor's next look.
 SPARE_THREADS = 2000

@@ -26,13 +26,13 @@ class Job:
 
     assignments: Sequence[Assignment]
     files: dict[str, bytes]
-    checks: Sequence[Check]  # and pictures
+    checks: Sequence[Check]  # Pictures count among them.
     limits: dict[str, float]
     order: Order
-    inside: Sequence[str] = ()  # the names of the checks that must run in the student's process
-    hasty: bool = False  # whether a module's first failure stands for its further checks too
-    hidden: Sequence[Check] = ()  # those of the checks that students may not see
-    public: Sequence[Assignment] = ()  # the assignments less those checks, if there are any
+    inside: Sequence[str] = ()  # The checks with these names must run in the student's process.
+    hasty: bool = False  # A module's first failure stands for its further checks too.
+    hidden: Sequence[Check] = ()  # Students may not see these of the checks.
+    public: Sequence[Assignment] = ()  # If there are any, these are the assignments without them.
 
     @property
     def checked(self) -> list[Assignment]:
@@ -48,8 +48,9 @@ class Outcome:
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     drawings: dict[str, Drawing] = field(default_factory=dict)
-    traced: dict[str, Verdict] = field(default_factory=dict)  # examples that it has followed
-    overwritten: list[str] = field(default_factory=list)  # the course's files that the code wrote
+    traced: dict[str, Verdict] = field(default_factory=dict)  # It has followed these examples.
+    # The code wrote over these files of the course's.
+    overwritten: list[str] = field(default_factory=list)
 
     @property
     def was_killed(self) -> bool:

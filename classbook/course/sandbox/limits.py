@@ -20,7 +20,7 @@ class Budget:
 
     limits: dict[str, float]
     checks: list[Check]
-    spent: float = 0  # as a number of ordinary checks' limits
+    spent: float = 0  # This is counted in ordinary checks' limits.
 
     def share(self, check: Check) -> float:
         """Return how many times the limits for an ordinary check this one may use."""
@@ -39,6 +39,7 @@ class Budget:
 
 
 def timed_out(seconds: float, kind: str = "of CPU time") -> Verdict:
+    """Return the verdict on a check that used up its time."""
     output = f"Timed out after {seconds:.3g} seconds {kind}: the code is too slow, or never ends."
     return Verdict(Status.TIMED_OUT, output)
 

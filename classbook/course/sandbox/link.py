@@ -27,7 +27,7 @@ from .values import Codec, can_change, update
 from checking.failures import Origin, OutOfTime, origin
 
 MAX_ANSWER_BYTES = 2**27
-MAX_MESSAGE_CHARACTERS = 2000  # of an exception
+MAX_MESSAGE_CHARACTERS = 2000  # This bounds an exception's message.
 # Every message compares the shared values with their last state, so only the latest are kept.
 MAX_SHARED_VALUES = 24
 

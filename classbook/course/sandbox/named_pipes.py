@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-NAME_BYTES = 32  # of a client's pair of pipes
+NAME_BYTES = 32  # A client's pair of pipes has a name of this length.
 
 
 def use_in_place_of_sockets() -> None:
+    """Have `multiprocessing` connect by named pipes, as confined code may open no socket."""
     connection.SocketListener = Listener  # type: ignore[attr-defined]
     connection.SocketClient = connect  # type: ignore[attr-defined]
 
@@ -49,6 +50,7 @@ class Listener:
 
 
 def connect(address: str) -> TwoPipes:
+    """Return a client's connection to the listener at this address."""
     name = uuid4().hex
     up, down = _pipes(address, name)
     os.mkfifo(up)

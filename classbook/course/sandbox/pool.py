@@ -17,7 +17,7 @@ from classbook.course.checking.published import Assignment
 from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.sandbox import confining
 from classbook.course.sandbox.jobs import Job, Outcome
-from classbook.course.sandbox.request import Request
+from classbook.course.sandbox.request import Reply, Request
 from classbook.errors import InputError
 
 WORKER = Path(__file__).with_name("worker.py")
@@ -143,11 +143,11 @@ class Worker:
                 answer = self._ask(self._request(job, folder))
             after = _times_written(Path(folder), job)
         if answer:
-            reply = json.loads(answer)
-            verdicts = {name: Verdict(**fields) for name, fields in reply["verdicts"].items()}
-            traced = {name: Verdict(**fields) for name, fields in reply["traced"].items()}
+            reply = Reply(**json.loads(answer))
+            verdicts = {name: Verdict(**fields) for name, fields in reply.verdicts.items()}
+            traced = {name: Verdict(**fields) for name, fields in reply.traced.items()}
             overwritten = [name for name in after if after[name] != before.get(name)]
-            return Outcome(verdicts, notes + reply["notes"], traced=traced, overwritten=overwritten)
+            return Outcome(verdicts, notes + reply.notes, traced=traced, overwritten=overwritten)
         assert self.process
         if 0 < self.process.wait() < SIGNAL_EXITS or self.closed:
             self.errors.seek(0)

@@ -24,7 +24,7 @@ from typing import Any, NamedTuple
 from . import named_pipes
 
 CORES = 2  # The code is told of this many, so that a pool's size is the same on any machine.
-MESSAGE = struct.Struct("ii?")  # the fields of a SignalMessage
+MESSAGE = struct.Struct("ii?")  # These are the fields of a SignalMessage.
 SEMAPHORE_BYTES = 64  # This is room for a sem_t, which has 32.
 
 

@@ -1,4 +1,4 @@
-"""The line of JSON that tells a worker what to run."""
+"""The lines of JSON that tell a worker what to run, and that bring its verdicts back."""
 
 from dataclasses import dataclass
 
@@ -8,11 +8,20 @@ class Request:
     """A job whose files lie ready in a scratch folder."""
 
     folder: str
-    assignments: list[str]  # their folders
-    checks: list[str]  # their names, and those of any pictures
-    inside: list[str]  # the names of those that must run in the student's process
-    order: dict  # the fields of an Order
+    assignments: list[str]  # These are their folders.
+    checks: list[str]  # These are their names, and those of any pictures.
+    inside: list[str]  # The checks with these names must run in the student's process.
+    order: dict  # These are the fields of an Order.
     limits: dict[str, float]
     hasty: bool
-    method: str  # of confinement, or "" for none
-    rules: list[tuple[str, int]]  # for Landlock: each path, and the kinds of access to it
+    method: str  # The code is confined by this method, or not at all if it is "".
+    rules: list[tuple[str, int]]  # For Landlock, each path has the kinds of access to it.
+
+
+@dataclass
+class Reply:
+    """What a worker sends back. Each verdict is given by its fields, under its check's name."""
+
+    verdicts: dict[str, dict]
+    traced: dict[str, dict]
+    notes: list[str]

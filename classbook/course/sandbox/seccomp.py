@@ -9,11 +9,12 @@ import struct
 
 # From linux/audit.h. Each call below has a list of numbers for each of these machines, in turn.
 MACHINES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
+# These are BPF's operations.
 LOAD = 0x20
 AND = 0x54
 IF_EQUAL = 0x15
 IF_AT_LEAST = 0x35
-RETURN = 0x06  # BPF's operations
+RETURN = 0x06
 ALLOW = 0x7FFF0000
 ERROR = 0x50000
 ALL_BITS = 2**32 - 1

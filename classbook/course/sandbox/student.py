@@ -27,6 +27,7 @@ UNTIMED = ("allow", "spent")  # These operations run none of the student's code.
 
 
 def enter(task: Task, supervisor: socket) -> None:
+    """Move into the submission's folder, and confine this process."""
     folder = task.request.folder
     os.chdir(folder)
     sys.path.insert(0, folder)

@@ -23,7 +23,7 @@ from checking.declaring import Check
 from checking.examining import evident_traces
 from checking.verdicts import Status, Verdict
 
-MAX_MODULES = 300  # for one checker, so that what it keeps cannot grow without end
+MAX_MODULES = 300  # One checker takes so many, so that what it keeps cannot grow without end.
 SECONDS_BETWEEN_LOOKS = 0.05  # Code can fill about 100 MB in this time.
 CRASHED = "Python itself crashed or exited, perhaps for lack of memory."
 KILLED = "The process that ran this check was killed from outside."
@@ -75,12 +75,14 @@ class Report:
     """What one student's process has given."""
 
     imported: Verdict
-    verdicts: list[Verdict] = field(default_factory=list)  # up to the one that ended the process
-    traced: dict[str, Verdict] = field(default_factory=dict)  # by the checks' names
+    # These go up to the one that ended the process.
+    verdicts: list[Verdict] = field(default_factory=list)
+    traced: dict[str, Verdict] = field(default_factory=dict)  # These go by the checks' names.
     is_whole: bool = False  # The checker has sent all that it will.
 
 
 def supervise(task: Task, checkers: Checkers) -> Report:
+    """Run one module's checks in a pair of forks, under the limits, and return the verdicts."""
     checker = checkers.take(task)
     is_sound = False
     try:
@@ -118,7 +120,8 @@ class Supervisor:
         self.checker = checker.fork
         self.listener = checker.connection
         self.is_checker_spoilt = False
-        self.own_signals: set[tuple[int, int]] = set()  # each with its target, as the code asked
+        # The code asked for each of these, with its target.
+        self.own_signals: set[tuple[int, int]] = set()
         self.signals, requests = socket.socketpair()
         to_student, to_checker = Pipe()
         self.student = Fork(

@@ -27,17 +27,19 @@ from checking.verdicts import Status, Verdict
 from sandbox.confining import shield
 from sandbox.forks import Task
 from sandbox.limits import Budget
-from sandbox.request import Request
+from sandbox.request import Reply, Request
 from sandbox.shortcuts import answer_at_once_for_arrays
 from sandbox.supervising import Checkers, Report, supervise
 
 SLOW_IMPORTS = ("matplotlib.pyplot", "pandas", "sklearn", "seaborn", "torch")
 CHECKERS = Checkers()
-PREPARED: set[tuple] = set()  # each check, with the seed and the assignments that it was asked with
+# This has each check, with the seed and the assignments that it was asked with.
+PREPARED: set[tuple] = set()
 
 
 @cache
 def opened(folder: str) -> Assignment:
+    """Return the assignment in a folder, which is read only once."""
     return Assignment(Path(folder))
 
 
@@ -66,7 +68,8 @@ def _asked(request: Request) -> list[Check]:
     return [check for check in declared if check.name in request.checks]
 
 
-def answer(request: Request) -> str:
+def answer(request: Request) -> Reply:
+    """Run a request's checks, a module at a time."""
     verdicts = {}
     traced: dict[str, dict] = {}
     notes = []
@@ -80,7 +83,7 @@ def answer(request: Request) -> str:
         remark = report.imported.output if report.imported.passed else ""
         if remark and remark not in notes:
             notes.append(remark)
-    return json.dumps({"verdicts": verdicts, "traced": traced, "notes": notes})
+    return Reply(verdicts, traced, notes)
 
 
 def prepare(request: Request) -> None:
@@ -108,6 +111,7 @@ def prepare(request: Request) -> None:
 
 
 def main() -> None:
+    """Answer requests until standard input ends."""
     # The grader's own folders and package must not hide a student's modules of the same names.
     del sys.path[:2]
     for name in [name for name in sys.modules if name.partition(".")[0] == "sandbox"]:
@@ -119,7 +123,7 @@ def main() -> None:
             prepare(request)
         if request.method:
             shield()
-        print(answer(request), flush=True)
+        print(json.dumps(vars(answer(request))), flush=True)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from classbook.course.submissions.listing import (
     ARCHIVE,
     FOLDER,
     METADATA,
+    File,
     Listing,
     list_entries,
     list_files,
@@ -41,16 +42,16 @@ from classbook.course.submissions.submission import (
 from classbook.errors import InputError
 from classbook.files import printable
 
-LOOSE = "(loose files)"  # the row for work in a class's folder that has no owner
+LOOSE = "(loose files)"  # This is the row for work in a class's folder that has no owner.
 
 
 @dataclass
 class Download:
     """What the paths on the command line hold."""
 
-    students: list[Submission]  # each under a name of their own
-    ignored: dict[Path, str]  # all that is in no student's row, with the reason
-    is_class: bool  # which a site's download is, even with one student
+    students: list[Submission]  # Each has a name of their own.
+    ignored: dict[Path, str]  # This has all that is in no student's row, with the reason.
+    is_class: bool  # A site's download is a class, even with one student.
 
     @property
     def is_one_submission(self) -> bool:
@@ -109,7 +110,12 @@ class Sorter:
             rest = {path: file for path, file in listing.items() if file.entry not in taken}
             owners = self._owners(rest)
             return named + self._rows({n: own for n, own in owners.items() if self._held(own)})
-        owners = self._owners(listing)
+        return self._students_by_folder(name, self._owners(listing), need_rivals)
+
+    def _students_by_folder(
+        self, name: str, owners: dict[str, Listing], need_rivals: bool
+    ) -> list[Submission]:
+        """Do the same where no site has named the entries."""
         if sum(map(self._is_enrolled, owners)) > 1:
             return self._rows(owners)
         others = {owner: own for owner, own in owners.items() if owner != LOOSE}
@@ -201,13 +207,7 @@ class Sorter:
             has_rival = any(copies[name] > 1 for name in held[path])
             owners.setdefault(self._owner(path.name, has_rival), {})[path] = loose[path]
         for path in (path for path in loose if not held[path]):
-            # A helper, a data file or a write-up goes to the longest name that it starts with.
-            gaps = re.finditer(r"[ _-]+(?=[^.])", path.name)
-            splits = {path.name[: gap.start()]: path.name[gap.end() :] for gap in gaps}
-            if owner := max(splits.keys() & owners.keys(), key=len, default=""):
-                owners[owner].setdefault(PurePosixPath(splits[owner]), loose[path])
-            elif LOOSE in owners and path.suffix == ".py":
-                owners[LOOSE][path] = loose[path]
+            _give_to_owner(path, loose[path], owners)
         return owners
 
     def _owner(self, file: str, has_rival: bool) -> str:
@@ -345,3 +345,13 @@ def _ignored(
         elif top.name != FOLDER:
             ignored[top] = "it is no file of the assignment, and no student's folder"
     return ignored
+
+
+def _give_to_owner(path: PurePosixPath, file: File, owners: dict[str, Listing]) -> None:
+    """A loose helper, data file or write-up goes to the longest name that it starts with."""
+    gaps = re.finditer(r"[ _-]+(?=[^.])", path.name)
+    splits = {path.name[: gap.start()]: path.name[gap.end() :] for gap in gaps}
+    if owner := max(splits.keys() & owners.keys(), key=len, default=""):
+        owners[owner].setdefault(PurePosixPath(splits[owner]), file)
+    elif LOOSE in owners and path.suffix == ".py":
+        owners[LOOSE][path] = file

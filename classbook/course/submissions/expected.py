@@ -20,6 +20,7 @@ NOT_THE_STUDENTS = r"\.|__(?!init__)|(site-packages|venv|node_modules)$"
 
 
 def letters(text: str) -> str:
+    """Return a name's letters and digits, in lower case."""
     return re.sub(r"[\W_]", "", text).lower()
 
 
@@ -37,7 +38,8 @@ class ExpectedFiles:
         self.names = [*self.modules, *self.others]
         self.wants_write_ups = write_ups  # They are large, and are read only if markers need them.
         self.given = {name: each for each in assignments for name in each.given}
-        self.packed_as = re.compile("|".join(f"^{a.name}-" for a in assignments))  # and a NetID
+        # A NetID follows this.
+        self.packed_as = re.compile("|".join(f"^{a.name}-" for a in assignments))
         skipped = [re.escape(start) for each in assignments for start in each.skip]
         self.skipped = re.compile("|".join([NOT_THE_STUDENTS, *skipped]))
 
@@ -68,11 +70,11 @@ class ExpectedFiles:
     def stands_for(self, name: str, path: PurePosixPath, content: bytes) -> bool:
         """Say whether a file could be the one that the handout calls `name`."""
         if name in self.others:
-            return not CODE.search(path.name) and bool(
-                re.search(self.others[name], letters(path.name))
-            )
-        if not CODE.search(path.name):
-            return False
+            is_named_so = re.search(self.others[name], letters(path.name))
+            return bool(is_named_so) and not CODE.search(path.name)
+        return bool(CODE.search(path.name)) and self._could_be_module(name, path, content)
+
+    def _could_be_module(self, name: str, path: PurePosixPath, content: bytes) -> bool:
         stem = PurePosixPath(name).stem
         module = self.modules[name]
         marked = {file for file, each in self.modules.items() if each.is_defined_in(content)}
@@ -89,7 +91,7 @@ class ExpectedFiles:
         if path.name.lower().startswith("test") or is_another:
             return False
         if module.may_be_script and letters(stem) in letters(path.name):
-            return True  # a script defines nothing to know it by
+            return True  # A script defines nothing to know it by.
         uses_it = re.search(rf"(?m)^(from|import) ({stem}|checking)\b".encode(), content)
         return name in marked and not uses_it
 

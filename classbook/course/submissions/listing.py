@@ -21,15 +21,15 @@ from classbook.errors import InputError
 from classbook.files import UTF8_FLAG, printable, zipped_name
 from classbook.text import as_utf8
 
-MAX_ARCHIVE_BYTES = 500 * 2**20  # for all that one student's archive unpacks to
-MAX_NESTING = 3  # the download, a student's archive in it, and one inside that
-FOLDER = "(folder)"  # an entry that keeps a folder or archive in view, even if it is empty
+MAX_ARCHIVE_BYTES = 500 * 2**20  # This bounds all that one student's archive unpacks to.
+MAX_NESTING = 3  # That is the download, a student's archive in it, and one inside that.
+FOLDER = "(folder)"  # This entry keeps a folder or an archive in view, even if it is empty.
 ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz)|rar|7z|zipx)$", re.IGNORECASE)
 # These are for people to read. Any other file may be one that the student's code opens.
 DOCUMENT = re.compile(r"\.(pdf|docx?|pptx?|odt|pages|html|pyc|mp4|mov)$", re.IGNORECASE)
 WRITE_UP = re.compile(r"\.(pdf|docx?|odt|pages)$", re.IGNORECASE)
 NOTEBOOK = re.compile(r"\.ipynb(\.txt)?$", re.IGNORECASE)
-METADATA = "submission_metadata.yml"  # Gradescope's list of an export's students
+METADATA = "submission_metadata.yml"  # This is Gradescope's list of an export's students.
 DAMAGE = (
     *(BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
     *(RuntimeError, EOFError, OSError, ValueError),
@@ -40,15 +40,16 @@ DAMAGE = (
 class File:
     """One entry of a download."""
 
-    entry: Path  # where it is: the path that was named, and the way on from there
+    entry: Path  # This is the path that was named, and the way on from there.
     content: bytes | None = None  # of a file that may be marked. A notebook has its script here.
     document: bytes | None = None  # of a notebook or a write-up. It is empty if nobody needs it.
-    data: bytes | None = None  # of one that the code may open
-    data_if_named: bytes | None = None  # of a hidden file or an archive, which seldom is data
-    is_large_data: bool = False  # which is not read
-    note: str = ""  # such as why it could not be read
+    data: bytes | None = None  # A file that the code may open has this.
+    # A hidden file or an archive, which seldom is data, has this.
+    data_if_named: bytes | None = None
+    is_large_data: bool = False  # Such a file is not read.
+    note: str = ""  # This may say why it could not be read.
     is_unread: bool = False  # It could not be opened, so it may hold any of the work.
-    attempt: datetime = datetime.min  # where a student has made several
+    attempt: datetime = datetime.min  # This tells attempts apart, where a student has made several.
 
 
 Listing = dict[PurePosixPath, File]
@@ -58,7 +59,7 @@ Member = tuple[PurePosixPath, int, Callable[[], bytes] | str]
 
 def list_files(path: Path, expected: ExpectedFiles, links: bool = False) -> Listing:
     """With `links`, those to folders are followed at the top. A student's could lead anywhere."""
-    path.stat()  # a mistyped path is the grader's mistake, and no reason to give a 0
+    path.stat()  # A mistyped path is the grader's mistake, and no reason to give a 0.
     if path.is_dir():
         return _read(_in_folder(path, PurePosixPath(), expected, links), path, 0, expected)
     try:
@@ -111,26 +112,31 @@ def _entries(member: Member, entry: Path, nesting: int, expected: ExpectedFiles)
         inner = _read(_in_archive(io.BytesIO(packed)), entry, max(nesting + 1, 2), expected)
         itself = File(entry, data_if_named=packed if is_small else None)
         return {path / name: file for name, file in inner.items()} | {path / FOLDER: itself}
-    if NOTEBOOK.search(path.name):
+    return {path: _file(path.name, size, read, entry, expected)}
+
+
+def _file(
+    name: str, size: int, read: Callable[[], bytes], entry: Path, expected: ExpectedFiles
+) -> File:
+    """Read as much of a plain file as grading will need."""
+    if NOTEBOOK.search(name):
         _at_most(MAX_DOCUMENT_BYTES, size)
         notebook = as_utf8(read())
-        script = notebook_script(path.name, notebook)
+        script = notebook_script(name, notebook)
         _at_most(MAX_FILE_BYTES, len(script))
-        return {path: File(entry, script, document=notebook if expected.wants_write_ups else b"")}
-    if expected.may_be_marked(path.name) or path.name == METADATA:
-        _at_most(MAX_ARCHIVE_BYTES if path.name == METADATA else MAX_FILE_BYTES, size)
+        return File(entry, script, document=notebook if expected.wants_write_ups else b"")
+    if expected.may_be_marked(name) or name == METADATA:
+        _at_most(MAX_ARCHIVE_BYTES if name == METADATA else MAX_FILE_BYTES, size)
         content = as_utf8(read())
-        return {path: File(entry, without_magics(content) if CODE.search(path.name) else content)}
-    if WRITE_UP.search(path.name):
+        return File(entry, without_magics(content) if CODE.search(name) else content)
+    if WRITE_UP.search(name):
         if size > MAX_DOCUMENT_BYTES:
-            note = (
-                f"{path.name} has over {MAX_DOCUMENT_BYTES >> 20} MB, so open it in the download."
-            )
-            return {path: File(entry, note=note)}
-        return {path: File(entry, document=read() if expected.wants_write_ups else b"")}
-    if DOCUMENT.search(path.name):
-        return {path: File(entry)}
-    return {path: File(entry, data=read()) if is_small else File(entry, is_large_data=True)}
+            note = f"{name} has over {MAX_DOCUMENT_BYTES >> 20} MB, so open it in the download."
+            return File(entry, note=note)
+        return File(entry, document=read() if expected.wants_write_ups else b"")
+    if DOCUMENT.search(name):
+        return File(entry)
+    return File(entry, data=read()) if size <= MAX_FILE_BYTES else File(entry, is_large_data=True)
 
 
 def _at_most(limit: int, size: int) -> None:

@@ -46,7 +46,7 @@ class Candidates:
 
     by_id: list[Person]
     by_name: list[Person]
-    by_group: list[Person]  # the members of a group whose name it has
+    by_group: list[Person]  # These are the members of a group whose name it has.
 
     @property
     def everyone(self) -> list[Person]:
@@ -133,14 +133,7 @@ def enrolled_rows(
     submissions: list[Submission], directory: Directory, everyone: bool
 ) -> list[Submission]:
     """Return the submissions under their owners' IDs. For `everyone`, the absent get a row too."""
-    works: dict[Person, list[Submission]] = {person: [] for person in directory.people}
-    strangers = []
-    for work in submissions:
-        owners = directory.whose(work)
-        for person in owners:
-            works[person].append(work)
-        if not owners:
-            strangers.append(work)
+    works, strangers = _by_owner(submissions, directory)
     split_groups = _share_within_groups(works, directory)
     doubts = _doubts_about_the_absent(strangers, directory)
     sizes = Counter(work.team_id for own in works.values() for work in own)
@@ -265,3 +258,18 @@ def _combined(download: Timing, roster: Timing) -> Timing:
     unread = "" if submitted else download.unread or roster.unread
     late = download.late if roster.late is None else download.late or roster.late
     return replace(roster, late=late, submitted=submitted, unread=unread)
+
+
+def _by_owner(
+    submissions: list[Submission], directory: Directory
+) -> tuple[dict[Person, list[Submission]], list[Submission]]:
+    """Return each person's work, and the work that is nobody's on the roster."""
+    works: dict[Person, list[Submission]] = {person: [] for person in directory.people}
+    strangers = []
+    for work in submissions:
+        owners = directory.whose(work)
+        for person in owners:
+            works[person].append(work)
+        if not owners:
+            strangers.append(work)
+    return works, strangers

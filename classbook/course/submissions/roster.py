@@ -23,9 +23,11 @@ NAMES = ("student", "full name", "name", "student name", "submission")
 NAME_PARTS = ("first name", "last name", "surname")
 # "Groups" is not among these. In Moodle's list of participants, it holds labs and sections.
 TEAM_COLUMNS = ("group_name", "group", "team")
-NO_TEAM = re.compile(f"{DEFAULT_GROUP}|.* so unable to make submissions.?")  # Moodle's words
-TIME_COLUMNS = ("last modified (submission)", "submission time")  # Moodle's and Gradescope's
-NO_STUDENT = ("pointspossible", "studenttest", "teststudent")  # rows of Canvas's
+# These are Moodle's words.
+NO_TEAM = re.compile(f"{DEFAULT_GROUP}|.* so unable to make submissions.?")
+# These are Moodle's and Gradescope's.
+TIME_COLUMNS = ("last modified (submission)", "submission time")
+NO_STUDENT = ("pointspossible", "studenttest", "teststudent")  # Canvas has such rows.
 STUDENT_ROLES = ("student", "learner")
 
 
@@ -36,10 +38,10 @@ class Person:
     name: str
     ids: list[str]
     group: str = ""
-    rows: list[int] = field(default_factory=list)  # in the sheet
-    site: str = ""  # whose downloads have this person's ID
+    rows: list[int] = field(default_factory=list)  # The person has these rows of the sheet.
+    site: str = ""  # This site's downloads have this person's ID.
     timing: Timing = field(default_factory=Timing)
-    has_submitted: bool = False  # if the site says so
+    has_submitted: bool = False  # The site says so.
 
     @property
     def id(self) -> str:
@@ -48,9 +50,11 @@ class Person:
 
 @dataclass
 class Roster:
+    """The people of a class, and the sheet that lists them."""
+
     sheet: Sheet
     people: list[Person]
-    site: str  # whose export it is, if its downloads have the same IDs
+    site: str  # It is the export of this site, whose downloads have the same IDs.
 
 
 def without_decimals(id: str) -> str:
@@ -64,6 +68,7 @@ def read_id(cell: str) -> str:
 
 
 def read_roster(path: Path, options: Reading) -> Roster:
+    """Read a roster: a course site's export, or any table with a column student_id."""
     sheet = Sheet(path, options, [*IDS, *NAMES, *NAME_PARTS])
     if not sheet.columns(*IDS):
         raise InputError(

@@ -45,7 +45,7 @@ class Sheet:
         self.path = path
         self.delimiter = table.delimiter or ","
         self.decimal = table.decimal
-        self.tab = table.sheet  # of a workbook
+        self.tab = table.sheet  # Only a workbook has one.
         self._date_order = options.date_order
         chunks = (chunk.apply(as_text) for chunk in table.chunks)
         shown = _shown_cells(path, self.tab) if self.tab else {}
@@ -59,7 +59,8 @@ class Sheet:
         self.header_row = 0 if table.header else min(rows, default=0)
         header = [" ".join(cell.split()) for cell in rows.pop(self.header_row, table.names)]
         self.names = _distinct(header)
-        self.headings = dict(zip(self.names, header, strict=True))  # as the file has them
+        # These are spelt as the file has them.
+        self.headings = dict(zip(self.names, header, strict=True))
         self.rows = {n: dict(zip(self.names, cells, strict=True)) for n, cells in rows.items()}
         self._by_letters = defaultdict(list)
         for name, heading in self.headings.items():

@@ -53,11 +53,11 @@ class SiteName:
     site: str
     name: str = ""
     id: str = ""
-    anonymous: str = ""  # Canvas's stand-in for the ID
-    key: str = ""  # the part that all of one student's entries share, if name and ID are not it
+    anonymous: str = ""  # This is Canvas's stand-in for the ID.
+    key: str = ""  # All of one student's entries share this part, if name and ID are not it.
     time: str = ""
     late: str = ""
-    file: str = ""  # as the student named it
+    file: str = ""  # This is as the student named it.
 
     @property
     def owner(self) -> str:
@@ -71,7 +71,7 @@ class SiteName:
         return read_time(text)
 
 
-NamedPaths = dict[PurePosixPath, SiteName]  # one student's paths in the download
+NamedPaths = dict[PurePosixPath, SiteName]  # These are one student's paths in the download.
 
 
 def read_name(name: str, first: str = MOODLE) -> SiteName | None:

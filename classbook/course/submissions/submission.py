@@ -27,12 +27,12 @@ MAX_DATA_BYTES = 50 * 2**20
 class Timing:
     """What the course site says of when the work came, and whether it has."""
 
-    late: bool | None = None  # None where the site does not say
+    late: bool | None = None  # This is None where the site does not say.
     submitted: datetime | None = None
-    lateness: timedelta | None = None  # if the site has counted it
-    deadline: datetime | None = None  # if the site has given this student an extension
+    lateness: timedelta | None = None  # The site may have counted this.
+    deadline: datetime | None = None  # The site may have given this student an extension.
     is_draft: bool = False  # It is in the download, though the student has not handed it in.
-    unread: str = ""  # a time that is there, but could not be read
+    unread: str = ""  # This is a time that is there, but could not be read.
 
 
 @dataclass
@@ -40,26 +40,33 @@ class Submission:
     """One row of the gradebook: a student, and what they handed in, if anything."""
 
     name: str
-    files: dict[str, bytes] = field(default_factory=dict)  # by the paths that grading gives them
-    notes: list[str] = field(default_factory=list)  # whatever had to be chosen
+    # These go by the paths that grading gives them.
+    files: dict[str, bytes] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # These tell of whatever had to be chosen.
     student_id: str = ""
-    aliases: list[str] = field(default_factory=list)  # what else may be the student's ID
+    aliases: list[str] = field(default_factory=list)  # These too may be the student's ID.
     # Each piece of work gets an ID of its own, and the rows of its team are copies that share it.
     team_id: str = field(default_factory=lambda: uuid4().hex)
     timing: Timing = Timing()
-    site: str = ""  # that the download is from
-    uploads: list[str] = field(default_factory=list)  # the site's names for the entries
-    paths: list[Path] = field(default_factory=list)  # of all that is this student's, used or not
-    only: list[str] = field(default_factory=list)  # the files to mark, if not all
-    has_unread_files: bool = False  # such as a .rar file
+    site: str = ""  # The download is from this site.
+    uploads: list[str] = field(default_factory=list)  # These are the site's names for the entries.
+    # These lead to all that is this student's, used or not.
+    paths: list[Path] = field(default_factory=list)
+    # If only some files are to be marked, they are these.
+    only: list[str] = field(default_factory=list)
+    has_unread_files: bool = False  # A .rar file would be one.
     is_anonymous: bool = False  # The site hides whose it is.
     is_stranger: bool = False  # It fits nobody on the roster, or several.
     may_be_a_groups: bool = False  # Canvas names it for someone else, and no group is known.
-    had_work: bool = False  # in an earlier run, if there is none now
-    digests: dict[str, str] = field(default_factory=dict)  # by marked file, for later runs
-    replaced: list[str] = field(default_factory=list)  # digests of files that a regrade replaced
-    doubts: list[str] = field(default_factory=list)  # why this may not be the work that counts
-    documents: dict[str, bytes] = field(default_factory=dict)  # for markers to read, by their names
+    had_work: bool = False  # There is no work now, but an earlier run had some.
+    # Each marked file has one, for later runs.
+    digests: dict[str, str] = field(default_factory=dict)
+    # A regrade replaced the files with these digests.
+    replaced: list[str] = field(default_factory=list)
+    # These say why this may not be the work that counts.
+    doubts: list[str] = field(default_factory=list)
+    # These are for markers to read, and go by their names.
+    documents: dict[str, bytes] = field(default_factory=dict)
 
     @property
     def has_work(self) -> bool:
@@ -116,9 +123,7 @@ def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Sub
     add_helpers(submission, beside, expected)
     add_data(submission, beside)
     if not chosen:
-        shown = [p for p in listing if not any(map(expected.skipped.match, p.parts))]
-        seen = ", ".join([path.name for path in shown if path.name != FOLDER][:6])
-        submission.notes.append(f"No file of the assignment is here. Found: {seen or 'nothing'}.")
+        submission.notes.append(_nothing_found(listing, expected))
     return submission
 
 
@@ -233,3 +238,9 @@ def missing_file(name: str, files: dict[str, bytes]) -> str:
     """Return the message for a file that is not there."""
     alike = [other for other in files if other.lower() == name.lower()]
     return f"{name} is missing." + "".join(f" Rename {other}: capitals matter." for other in alike)
+
+
+def _nothing_found(listing: Listing, expected: ExpectedFiles) -> str:
+    shown = [path for path in listing if not any(map(expected.skipped.match, path.parts))]
+    seen = ", ".join([path.name for path in shown if path.name != FOLDER][:6])
+    return f"No file of the assignment is here. Found: {seen or 'nothing'}."

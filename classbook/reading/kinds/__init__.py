@@ -17,6 +17,7 @@ BY_NAME: dict[str, type[Kind]] = {kind.name: kind for kind in (*KINDS, ClockDate
 
 
 def recognise(column: Column) -> type[Kind]:
+    """Return the first of KINDS that fits a column."""
     return next(kind for kind in KINDS if kind.fits(column))
 
 

@@ -9,15 +9,15 @@ import pandas as pd
 
 from classbook.errors import InputError
 from classbook.reading.columns import Column
-from classbook.reading.messages import ColumnDoubt, some, warn
+from classbook.reading.messages import ColumnDoubt, format_list, warn
 from classbook.reading.numbers import is_blank
 from classbook.reading.options import Reading
 
-MOST = 0.9  # of a column's cells decide what it holds
-MANY_NUMBERS = 12  # with more different ones, a column measures something
+DECIDING_SHARE = 0.9  # This share of a column's cells decides what it holds.
+MANY_NUMBERS = 12  # With more different ones than this, a column measures something.
 
 
-class Doubt(ValueError):
+class DoubtfulCell(ValueError):
     """Raised with a cell's value, and with what the user should hear about its column."""
 
     def __init__(self, value: Any, words: str, is_gross: bool = False) -> None:
@@ -28,13 +28,19 @@ class Doubt(ValueError):
 
 @dataclass(frozen=True)
 class Kind:
-    """The fields are what training settles about a column. A model file stores them as JSON."""
+    """A kind of column. It recognises such a column, and parses its cells.
+
+    Its fields are what training settles about one. A model file stores them as JSON.
+    """
 
     name: ClassVar[str]
-    gives: ClassVar[str] = "number"  # or "category" or "text"; or "" if the column is left out
-    wanted: ClassVar[str]  # what a stray cell should have been
-    forgiving: ClassVar[bool] = False  # a few strays, such as "never", are blanks and no faults
-    advice: ClassVar[str] = ""  # why such a column is left out, and how to keep it
+    # It may be "category" or "text" too, or "" if the column is left out.
+    gives: ClassVar[str] = "number"
+    wanted: ClassVar[str]  # A stray cell, which is one of another kind, should have been this.
+    forgives_strays: ClassVar[bool] = (
+        False  # A few strays, such as "never", are blanks and no faults.
+    )
+    advice: ClassVar[str] = ""  # This says why such a column is left out, and how to keep it.
 
     @classmethod
     def fits(cls, column: Column) -> bool:
@@ -60,14 +66,14 @@ class Kind:
 
     def parse(self, column: Column) -> Any:
         """Return an array of every row's value, and name the cells that are not of this kind."""
-        (codes, cells) = column.coded
+        codes, cells = column.coded
         values = []
         strays = []
         doubts = set()
         for cell in cells:
             try:
                 values.append(self.read(cell, column.options))
-            except Doubt as doubt:
+            except DoubtfulCell as doubt:
                 values.append(doubt.value)
                 doubts.add((doubt.words, doubt.is_gross))
             except ValueError:
@@ -89,6 +95,7 @@ class Kind:
         return {"": self.gives} if self.gives else {}
 
     def part(self, values: Any, part: str) -> Any:
+        """Return one of the `parts` of the parsed values."""
         return values
 
     def show(self, value: float) -> str:
@@ -96,6 +103,7 @@ class Kind:
         return f"{value:.10g}"
 
     def state(self) -> dict[str, Any]:
+        """Return the kind's name and its settings, as JSON values."""
         settings = {each.name: getattr(self, each.name) for each in fields(self)}
         return {"kind": self.name} | {name: value for name, value in settings.items() if value}
 
@@ -104,20 +112,24 @@ class Kind:
         first = max(remedies, key=lambda cell: bool(remedies[cell]))
         others = [cell for cell in strays if cell != first]
         fault = (
-            f"{column.source}, row {column.row_of(first)}: {some([first])} is not {self.wanted}, "
-            f"like the rest of column {column.name!r}." + f" Nor is {some(others)}." * bool(others)
+            f"{column.source}, row {column.row_of(first)}: {format_list([first])} is not "
+            f"{self.wanted}, like the rest of column {column.name!r}."
         )
-        few = 2 * sum(column.counts[cell] for cell in strays) <= column.counts.total()
-        if remedies[first] or not (self.forgiving and few):
+        if others:
+            fault += f" Nor is {format_list(others)}."
+        are_few = 2 * sum(column.counts[cell] for cell in strays) <= column.counts.total()
+        if remedies[first] or not (self.forgives_strays and are_few):
             usual = (
-                f"Correct it, or pass --missing {some([first])} if it stands for a blank. To train "
-                f"on the column as categories, pass --column '{column.name}=category'."
+                f"Correct it, or pass --missing {format_list([first])} if it stands for a blank. "
+                f"To train on the column as categories, pass --column '{column.name}=category'."
             )
             raise InputError(f"{fault} {remedies[first] or usual}")
         warn(f"{fault} Such a cell is read as a blank.")
 
 
 class Empty(Kind):
+    """A column in which every cell is blank."""
+
     name = "empty"
     gives = ""
 

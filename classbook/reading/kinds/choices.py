@@ -12,7 +12,7 @@ from classbook.privacy.terms import STAND_IN, TermCounts, key_of, stand_in
 from classbook.reading.answers import answers_in, are_answer_lists
 from classbook.reading.cells import spell
 from classbook.reading.columns import Column
-from classbook.reading.kinds.base import Doubt, Kind
+from classbook.reading.kinds.base import DoubtfulCell, Kind
 from classbook.reading.numbers import is_blank, is_number
 from classbook.reading.options import Reading
 from classbook.reading.spellings import respell
@@ -24,7 +24,7 @@ class Ordinal(Kind):
 
     name = "ordinal"
     wanted = "one of the ordered levels"
-    forgiving = True
+    forgives_strays = True
 
     levels: Sequence[str] = ()
 
@@ -88,7 +88,7 @@ class SeveralAnswers(Kind):
             raise ValueError(cell)
         marks = np.isin(self.answers, given).astype(float)
         if not set(given) <= set(self.answers):
-            raise Doubt(marks, "has answers that training never saw, which are passed over")
+            raise DoubtfulCell(marks, "has answers that training never saw, which are passed over")
         return marks
 
     def parts(self) -> dict[str, str]:

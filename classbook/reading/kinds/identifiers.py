@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from classbook.reading.columns import Column
-from classbook.reading.kinds.base import MOST, Kind
+from classbook.reading.kinds.base import DECIDING_SHARE, Kind
 from classbook.reading.kinds.numbers import near_miss
 from classbook.reading.kinds.words import TEXT_NAME, Category, count_words
 from classbook.reading.numbers import is_number, read_number
@@ -27,6 +27,9 @@ MEASURE = (
     "price|rank|salary|score|size|speed|temp|temperature|value|week|weight|width|year"
 )
 MEASURE_NAME = re.compile(rf"(?i)(.*[\W_])?({MEASURE})s?([\W_].*)?")
+# Fewer numbers could follow each other by chance.
+MIN_ROWS_COUNTED_FROM_THE_START = 8
+MIN_COUNTED_ROWS = 30
 MIN_STEMS = 6  # Fewer are too few subjects to hold any out.
 
 
@@ -45,16 +48,21 @@ class Serial(Kind):
             values = np.array([read_number(c, column.decimal) for c in column.counts.elements()])
         else:
             values = column.plain[~np.isnan(column.plain)]
-        if (n := len(values)) < 3 or not np.isfinite(values).all() or (values % 1).any():
+        if len(values) < 3 or not np.isfinite(values).all() or (values % 1).any():
             return False
-        gapless = (distinct := len(pd.unique(values))) >= MOST * (np.ptp(values) + 1)
-        from_the_start = values.min() in (0, 1)
-        leading = column.name == column.chunk.columns[0]
-        counts_rows = gapless and ((from_the_start and n >= 8) or (leading and n >= 30))
-        named = ID_NAME.fullmatch(column.name) or (
-            counts_rows and not MEASURE_NAME.fullmatch(column.name)
-        )
-        return bool(named and distinct >= MOST * n)
+        if len(pd.unique(values)) < DECIDING_SHARE * len(values):
+            return False
+        return bool(ID_NAME.fullmatch(column.name)) or _counts_the_rows(column, values)
+
+
+def _counts_the_rows(column: Column, values: np.ndarray) -> bool:
+    """Whole numbers with hardly a gap do, if they start at 0 or 1 or are the first column."""
+    has_gaps = len(pd.unique(values)) < DECIDING_SHARE * (np.ptp(values) + 1)
+    if has_gaps or MEASURE_NAME.fullmatch(column.name):
+        return False
+    if values.min() in (0, 1):
+        return len(values) >= MIN_ROWS_COUNTED_FROM_THE_START
+    return column.name == column.chunk.columns[0] and len(values) >= MIN_COUNTED_ROWS
 
 
 class Code(Serial):
@@ -63,18 +71,25 @@ class Code(Serial):
     @classmethod
     def fits(cls, column: Column) -> bool:
         n = column.counts.total()
-        distinct = len(column.counts)
-        if column.alone or distinct < max(3, MOST * n) or TEXT_NAME.fullmatch(column.name):
+        n_distinct = len(column.counts)
+        if (
+            column.alone
+            or n_distinct < max(3, DECIDING_SHARE * n)
+            or TEXT_NAME.fullmatch(column.name)
+        ):
             return False
         if ID_NAME.fullmatch(column.name):
             return column.mean(count_words) < 3
-        if distinct < max(10, 0.95 * n) or column.mean(count_words) > 1.5 or near_miss(column):
+        if n_distinct < max(10, 0.95 * n) or column.mean(count_words) > 1.5 or near_miss(column):
             return False
-        alike = max(Counter(map(_wording, column.sample)).values()) / len(column.sample)
-        if column.mean(re.compile("[/@]").search) > 0.5:  # an address, whose rarer words may matter
-            return alike == 1
+        share_alike = max(Counter(map(_wording, column.sample)).values()) / len(column.sample)
+        # It is an address, whose rarer words may matter.
+        if column.mean(re.compile("[/@]").search) > 0.5:
+            return share_alike == 1
         numbers = [float(["nan", *re.findall("[0-9]+", cell)][-1]) for cell in column.sample]
-        return bool(alike >= MOST or np.mean(np.diff(numbers) > 0) >= MOST)
+        return bool(
+            share_alike >= DECIDING_SHARE or np.mean(np.diff(numbers) > 0) >= DECIDING_SHARE
+        )
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from math import isnan
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from classbook.reading.columns import Column
-from classbook.reading.kinds.base import MOST, Doubt, Kind
+from classbook.reading.kinds.base import DECIDING_SHARE, DoubtfulCell, Kind
 from classbook.reading.kinds.numbers import is_lettered
 from classbook.reading.messages import warn
 from classbook.reading.options import DATE_ORDERS, Reading
@@ -30,12 +31,13 @@ from classbook.reading.times import (
 
 # A stored model holds these names, so they cannot follow the locale. 1970 began on a Thursday.
 WEEKDAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday")
-BIRTH_NAME = re.compile(
-    r"(?i)birth|born|(\b|_)dob(\b|_)"
-)  # Such a date does not move on with time.
+# Such a date does not move on with time.
+BIRTH_NAME = re.compile(r"(?i)birth|born|(\b|_)dob(\b|_)")
 
 
 class UnclearDates(Kind):
+    """Dates such as 01/02/2024, none of which shows whether the day comes first."""
+
     name = "unclear dates"
     gives = ""
     advice = "its dates may have the day or the month first. Pass --date-order dmy or mdy"
@@ -47,20 +49,21 @@ class Date(Kind):
 
     name = "date"
     wanted = "a date, such as 2024-03-01"
-    forgiving = True
+    forgives_strays = True
 
-    order: str | None = None  # of day and month
-    zone: str = ""  # whose clock gives the parts, if training's cells named any
-    timed: bool = False  # they had a time of day
-    since: int = POSIX_YEAR  # the first of the hundred years that two digits stand for
+    order: str | None = None  # This says whether the day or the month comes first.
+    zone: str = ""  # Its clock gives the parts, if training's cells named any zone.
+    timed: bool = False  # Training's cells had a time of day.
+    since: int = POSIX_YEAR  # Two digits stand for one of the hundred years from this.
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        if column.plain is not None:  # numbers such as 20240301, in every cell
+        if column.plain is not None:  # Every cell must be a number such as 20240301.
             return np.fmin.reduce(column.plain) > 19e6 and column.mean(is_date) == 1
         words = [count for cell, count in column.sample.items() if not is_date(cell)]
         share = 1 - sum(words) / column.sample.total()
-        return share >= MOST or (share > 0.5 and len(words) <= 3)  # such as "never"
+        # A few words, such as "never", may stand among them.
+        return share >= DECIDING_SHARE or (share > 0.5 and len(words) <= 3)
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
@@ -83,21 +86,30 @@ class Date(Kind):
         zone = getattr(getattr(column.raw.dtype, "tz", None), "key", "")
         if not zone and (zoned := np.isfinite(offsets)).any():
             zone = choose_zone(clocks[zoned], offsets[zoned])
-            if np.mean(offsets_in(zone, clocks - offsets)[zoned] == offsets[zoned]) < MOST:
+            if (
+                np.mean(offsets_in(zone, clocks - offsets)[zoned] == offsets[zoned])
+                < DECIDING_SHARE
+            ):
                 warn(f"Column {column.name!r} has several time zones: hours go by its commonest.")
         return cls(order, zone, bool((clocks % DAY > 0).any()), since)
 
     def measure(self, cell: str, options: Reading) -> float:
         clock, offset = read_date(cell, options.date_order or self.order, self.since)
-        if clock != clock:
+        if isnan(clock):
             return clock
-        if self.zone and offset != offset:
+        if self.zone and isnan(offset):
             instant = clock - offset_by_clock(self.zone, clock)
-            raise Doubt(instant, "has times with no known zone, which are taken as training's")
-        if not self.zone and offset == offset:
-            raise Doubt(clock, "has time zones, and training's had none, so they are ignored")
+            raise DoubtfulCell(
+                instant, "has times with no known zone, which are taken as training's"
+            )
+        if not self.zone and not isnan(offset):
+            raise DoubtfulCell(
+                clock, "has time zones, and training's had none, so they are ignored"
+            )
         if self.order == "mdy" and not options.date_order and choose_order([cell]) == "dmy":
-            raise Doubt(clock, "has dotted dates, read month first. If not, pass --date-order")
+            raise DoubtfulCell(
+                clock, "has dotted dates, read month first. If not, pass --date-order"
+            )
         return clock - offset if self.zone else clock
 
     def parse(self, column: Column) -> np.ndarray:
@@ -106,7 +118,9 @@ class Date(Kind):
     def remedy(self, stray: str, column: Column) -> str:
         if re.fullmatch(r"\d{5}(\.\d+)?", stray) and column.mean(is_date) < 0.5:
             return "If it is a spreadsheet's serial number, format the column as dates there."
-        return "Say if the day or the month comes first, with --date-order." * is_date(stray)
+        if is_date(stray):
+            return "Say if the day or the month comes first, with --date-order."
+        return ""
 
     def parts(self) -> dict[str, str]:
         parts = {"": "number", "month": "category", "weekday": "category"}
@@ -115,10 +129,10 @@ class Date(Kind):
     def part(self, values: np.ndarray, part: str) -> Any:
         days, seconds = divmod(np.nan_to_num(self._clocks(values)), DAY)
         if part == "hour":
-            return np.where(values == values, seconds // HOUR, np.nan)
+            return np.where(np.isnan(values), np.nan, seconds // HOUR)
         names, unit = (MONTHS, "M8[M]") if part == "month" else (WEEKDAYS, "M8[D]")
         places = days.astype(int).astype("M8[D]").astype(unit).astype(int)
-        places = np.where(values == values, places % len(names), -1)
+        places = np.where(np.isnan(values), -1, places % len(names))
         return pd.array([*names, ""], "str").take(places)
 
     def show(self, value: float) -> str:
@@ -135,23 +149,31 @@ class ClockDate(Date):
     name = "local date"
 
     def measure(self, cell: str, options: Reading) -> float:
-        since = 1976 if re.search("(?i)[a-z]{3}[- /.]+\\d", cell) else POSIX_YEAR  # as in 5-Jan-72
+        # This is as in 5-Jan-72.
+        since = 1976 if re.search("(?i)[a-z]{3}[- /.]+\\d", cell) else POSIX_YEAR
         return read_date(cell, options.date_order or self.order, since)[0]
 
 
 @dataclass(frozen=True)
 class Duration(Kind):
+    """A length of time, in seconds."""
+
     name = "duration"
     wanted = "a duration, such as 0:45:00"
-    forgiving = True
+    forgives_strays = True
 
-    stopwatch: bool = False  # 45:10 is minutes and seconds, the only sense it has beside 1:02:10
+    # 45:10 is minutes and seconds, which is the only sense that it has beside 1:02:10.
+    stopwatch: bool = False
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        if column.plain is not None or column.mean(lambda c: np.isfinite(read_duration(c))) < MOST:
+        if (
+            column.plain is not None
+            or column.mean(lambda c: np.isfinite(read_duration(c))) < DECIDING_SHARE
+        ):
             return False
-        metres = column.mean(re.compile("[-+]?[0-9.,]+ ?[mM]").fullmatch) >= MOST  # or millions
+        # They may be millions too.
+        metres = column.mean(re.compile("[-+]?[0-9.,]+ ?[mM]").fullmatch) >= DECIDING_SHARE
         return not metres and not is_lettered(column)
 
     @classmethod
@@ -162,10 +184,12 @@ class Duration(Kind):
         return read_duration(cell, self.stopwatch)
 
     def show(self, value: float) -> str:
-        return "-" * (value < 0) + str(timedelta(seconds=round(abs(value))))
+        sign = "-" if value < 0 else ""
+        return f"{sign}{timedelta(seconds=round(abs(value)))}"
 
 
 def is_date(cell: str) -> bool:
+    """Say whether a cell is a date, with either the day or the month first."""
     return any(abs(read_date(cell, order)[0]) >= 0 for order in DATE_ORDERS)
 
 

@@ -14,16 +14,18 @@ from pandas.api.types import is_list_like
 from classbook.errors import InputError
 from classbook.reading.cells import spell
 from classbook.reading.columns import Column
-from classbook.reading.kinds.base import MANY_NUMBERS, MOST, Kind
-from classbook.reading.messages import some
+from classbook.reading.kinds.base import DECIDING_SHARE, MANY_NUMBERS, Kind
+from classbook.reading.messages import format_list
 from classbook.reading.numbers import is_blank
 from classbook.reading.options import Reading
 
-GLANCE = 30  # cells, which show whether a column holds vectors
+PROBE_CELLS = 30  # So many show whether a column holds vectors.
 
 
 @dataclass(frozen=True)
 class Vector(Kind):
+    """Lists of `width` numbers. Each place gives a feature."""
+
     name = "vector"
 
     width: int = 0
@@ -33,7 +35,8 @@ class Vector(Kind):
         if column.parsed is not None or column.raw.dtype.kind != "O" or _width(column) < 2:
             return False
         spelt = column.raw.dtype == "str" and len(column.raw) > 2 * MANY_NUMBERS
-        return not spelt or len(column.counts) > MANY_NUMBERS  # a few, as [18, 34], are categories
+        # A few, such as the age group [18, 34], are categories.
+        return not spelt or len(column.counts) > MANY_NUMBERS
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
@@ -44,7 +47,7 @@ class Vector(Kind):
         return cls(width)
 
     def read(self, cell: str, options: Reading) -> Any:
-        raise ValueError(cell)  # a list is never spelt out just to be read again
+        raise ValueError(cell)  # A list is never spelt out just to be read again.
 
     def parse(self, column: Column) -> np.ndarray:
         values = np.full((len(column.raw), self.width), np.nan)
@@ -53,9 +56,9 @@ class Vector(Kind):
                 values[i] = vector
             elif not is_blank(text := spell(cell)) and text not in ("[]", *column.options.missing):
                 raise InputError(
-                    f"{column.source}, row {row}: {some([text])} is not {self.width} numbers, like "
-                    f"the rest of column {column.name!r}. Correct it, or to train on the column "
-                    f"as words, pass --column '{column.name}=text'."
+                    f"{column.source}, row {row}: {format_list([text])} is not {self.width} "
+                    f"numbers, like the rest of column {column.name!r}. Correct it, or to train on "
+                    f"the column as words, pass --column '{column.name}=text'."
                 )
         return values
 
@@ -71,7 +74,8 @@ def _vector(cell: Any) -> np.ndarray:
     if isinstance(cell, str):
         bracketed = cell[:1] + cell[-1:] in ("[]", "{}") or re.fullmatch(r"\(.*, .*\)", cell)
         bare = re.fullmatch(r"(-?\d+\.\d+(e-?\d+)?( +|$)){2,}", cell)
-        inside = re.sub(r"np\.\w+", "", cell) if bracketed or bare else ""  # as in np.float64(0.5)
+        # This is as in np.float64(0.5).
+        inside = re.sub(r"np\.\w+", "", cell) if bracketed or bare else ""
         items = re.findall(r"[^][(){}\s,'\"]+", inside)
         cell = [None if is_blank(item) else item for item in items]
     with suppress(ValueError, TypeError):
@@ -82,7 +86,7 @@ def _vector(cell: Any) -> np.ndarray:
 
 def _width(column: Column) -> int:
     """Return the length that the vectors in some evenly spaced cells share, or 0."""
-    cells = chain(column.raw.iloc[:: 1 + len(column.raw) // GLANCE], column.raw)
+    cells = chain(column.raw.iloc[:: 1 + len(column.raw) // PROBE_CELLS], column.raw)
     filled = (cell for cell in cells if is_list_like(cell) or not is_blank(spell(cell)))
-    lengths = Counter(len(_vector(cell)) for cell in islice(filled, GLANCE))
-    return next((n for n, count in lengths.items() if count >= MOST * lengths.total()), 0)
+    lengths = Counter(len(_vector(cell)) for cell in islice(filled, PROBE_CELLS))
+    return next((n for n, count in lengths.items() if count >= DECIDING_SHARE * lengths.total()), 0)

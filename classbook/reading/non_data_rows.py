@@ -22,40 +22,47 @@ EMPTY = "an empty row"
 TOTAL = re.compile(
     r"(?i)((\S+ ){0,2}(sub-?)?total(s|e|es)?( \S+)?|sum(me)?|gesamt|mean|average|合计|合計):?"
 )
-QUALTRICS = '{"ImportId":'  # starts every cell in the last row of that service's header
-SURVEY_MONKEY = ("Response", "Open-Ended Response")  # stand under that one's questions
-LEADING = 8  # columns that are looked at; the signs of such a row show early
-MOSTLY = 0.7  # of a column's cells show what is usual in it
-MOST_SUBHEADINGS = 3
-UNLIKELY = 1e-3
-FEWEST_SUMMED = 5  # with fewer rows, the last is their sum by chance too often
+QUALTRICS = '{"ImportId":'  # This starts every cell in the last row of that service's header.
+SURVEY_MONKEY = ("Response", "Open-Ended Response")  # These stand under that one's questions.
+LEADING_COLUMNS = 8  # Only so many are looked at, as the signs of such a row show early.
+USUAL_SHARE = 0.7  # This share of a column's cells shows what is usual in it.
+MAX_SUBHEADINGS = 3  # No export that we know has more rows under its header.
+MAX_CHANCE = 1e-3  # A row of data must be less likely than this to hold only new words.
+MIN_SUMMED_ROWS = 5  # With fewer, the last is their sum by chance too often.
 
 
-def mark_strays(table: Table, whole: bool) -> Iterator[tuple[pd.DataFrame, dict[str, list]]]:
+def mark_non_data_rows(
+    table: Table, has_all_columns: bool
+) -> Iterator[tuple[pd.DataFrame, dict[str, list]]]:
     """Yield each chunk with its rows that are not data, by what they look like.
 
-    Unless the table has its `whole` set of columns, a row of rare words may well be data.
+    Unless the table `has_all_columns`, a row of rare words may well be data.
     """
     for number, (chunk, following) in enumerate(pairwise(chain(table.chunks, [None]))):
         assert chunk is not None
-        first = number == 0
-        last = following is None
+        is_first = number == 0
+        is_last = following is None
         found = {"the header again": _headers(table, chunk)}
         if not table.documents and len(table.names) > 1:
             found[EMPTY] = empty_rows(chunk).tolist()
             rest = chunk.drop(found[EMPTY]) if found[EMPTY] else chunk
             if len(rest) > 1:
-                totals = _called_totals(rest, last)
-                summed = first and last and not totals and _sums_the_rest(rest, table.decimal)
-                found["a row of totals"] = [rest.index[-1]] if summed else totals
-            tops = [0] * (first and table.header)
+                totals = _called_totals(rest, is_last)
+                is_summed = (
+                    is_first and is_last and not totals and _sums_the_rest(rest, table.decimal)
+                )
+                found["a row of totals"] = [rest.index[-1]] if is_summed else totals
+            tops = [0] if is_first and table.header else []
             tops += [rest.index.get_loc(row) + 1 for row in found["the header again"]]
-            more = (_subheadings(rest.iloc[top : top + SAMPLE_ROWS], whole) for top in tops)
+            more = (
+                _subheadings(rest.iloc[top : top + SAMPLE_ROWS], has_all_columns) for top in tops
+            )
             found["a row of units, or more of the header"] = list(chain(*more))
         yield chunk, found
 
 
 def empty_rows(chunk: pd.DataFrame) -> pd.Index:
+    """Return the index of the rows in which every cell is blank."""
     places = np.arange(len(chunk))
     for _, column in chunk.items():
         cells = column if len(places) == len(chunk) else column.iloc[places]
@@ -82,16 +89,9 @@ def _word_columns(chunk: pd.DataFrame, count: int) -> Iterator[pd.Series]:
 def _headers(table: Table, chunk: pd.DataFrame) -> list:
     if not table.header or table.documents:
         return []
-    spellings = [case(name) for name in table.names for case in (str, str.lower, str.upper)]
-    texts = [pa.array(column.array) for column in _word_columns(chunk, 2)]
-    suspects = [np.array(pc.is_in(cells, pa.array(spellings, cells.type))) for cells in texts]
-    likely = chunk.index[np.any(suspects, axis=0)] if suspects else chunk.index[:0]
     names = [name.casefold() for name in table.names]
     rows = []
-    for name in table.names[:LEADING] if len(likely) else ():  # a column may hold its own name
-        cells = as_text(chunk.loc[likely, name]).str.casefold().str.split().str.join(" ")
-        likely = likely[cells.isin([*names, ""])]
-    for row in likely:
+    for row in _likely_headers(table, chunk):
         pairs = zip(_texts(chunk.loc[row]), names, strict=True)
         spelt = [" ".join(cell.casefold().split()) or name for cell, name in pairs]
         if spelt == names:
@@ -104,44 +104,69 @@ def _headers(table: Table, chunk: pd.DataFrame) -> list:
     return rows
 
 
-def _subheadings(head: pd.DataFrame, whole: bool) -> list:
+def _likely_headers(table: Table, chunk: pd.DataFrame) -> pd.Index:
+    """Return the rows whose first cells are all names of columns, without looking at each row."""
+    spellings = [case(name) for name in table.names for case in (str, str.lower, str.upper)]
+    texts = [pa.array(column.array) for column in _word_columns(chunk, 2)]
+    suspects = [np.array(pc.is_in(cells, pa.array(spellings, cells.type))) for cells in texts]
+    if not np.any(suspects):
+        return chunk.index[:0]
+    likely = chunk.index[np.any(suspects, axis=0)]
+    names = [name.casefold() for name in table.names]
+    for name in table.names[:LEADING_COLUMNS]:  # One column may hold its own name as data.
+        cells = as_text(chunk.loc[likely, name]).str.casefold().str.split().str.join(" ")
+        likely = likely[cells.isin([*names, ""])]
+    return likely
+
+
+def _subheadings(head: pd.DataFrame, has_all_columns: bool) -> list:
     """Return the first rows if they go on describing the columns, as units or questions do."""
     count = 0
-    for place in range(min(len(head), MOST_SUBHEADINGS)):
+    for place in range(min(len(head), MAX_SUBHEADINGS)):
         top = _texts(head.iloc[place])
-        if sum(cell.startswith(QUALTRICS) for cell in top) > MOSTLY * len(top):
+        if sum(cell.startswith(QUALTRICS) for cell in top) > USUAL_SHARE * len(top):
             return head.index[: place + 1].tolist()
-        count += count == place and _describes(top, head[place + 1 :], whole)
+        if count == place and _describes(top, head[place + 1 :], has_all_columns):
+            count += 1
     return head.index[:count].tolist()
 
 
-def _describes(top: list[str], later: pd.DataFrame, whole: bool) -> bool:
-    """Say whether a row has only words that no later row has, and those above numbers or above
-    several columns of a few answers each."""
+def _describes(top: list[str], later: pd.DataFrame, has_all_columns: bool) -> bool:
+    """Say whether a row has only words that no later row has.
+
+    They must stand above numbers, or above several columns of a few answers each.
+    """
     if any(map(is_number, top)):
         return False
     if marked := [j for j, cell in enumerate(top) if cell in SURVEY_MONKEY]:
         return not any(top[j] in _texts(later.iloc[:, j]) for j in marked)
     worded = [j for j, cell in enumerate(top) if not is_blank(cell)]
-    below = {j: Counter(_texts(later.iloc[:, j])) for j in worded[:LEADING] + worded[-LEADING:]}
+    below = {
+        j: Counter(_texts(later.iloc[:, j]))
+        for j in worded[:LEADING_COLUMNS] + worded[-LEADING_COLUMNS:]
+    }
     if any(top[j] in cells for j, cells in below.items()):
         return False
     # By Good and Turing, a row has a new value as often as values have come only once.
     new = ((1 + [*cells.values()].count(1)) / (1 + len(later)) for cells in below.values())
     numbers = (sum(map(is_number, cells.elements())) for cells in below.values())
-    return (whole and math.prod(new) < UNLIKELY) or any(n > MOSTLY * len(later) for n in numbers)
+    return (has_all_columns and math.prod(new) < MAX_CHANCE) or any(
+        n > USUAL_SHARE * len(later) for n in numbers
+    )
 
 
-def _called_totals(chunk: pd.DataFrame, last: bool) -> list:
-    """Return the rows that say "Total". Where it is an ordinary value, its rows are complete or
-    hold other words."""
+def _called_totals(chunk: pd.DataFrame, is_last: bool) -> list:
+    """Return the rows that say "Total".
+
+    Where that is an ordinary value, its rows are complete, or hold other words.
+    """
     for column in _word_columns(chunk, 3):
-        values = column.array[column.array >= "A"].unique().tolist()  # letters sort after digits
+        values = column.array[column.array >= "A"].unique().tolist()  # Letters sort after digits.
         totals = [value for value in values if len(value) < 60 and TOTAL.fullmatch(value)]
         rows = column.index[column.isin(totals)].tolist() if totals else []
-        at_foot = last and rows == [chunk.index[-1]]
-        named = at_foot and totals[0].lower().rstrip("s:") in ("total", "grand total")
-        if named or (rows and all(_is_bare(chunk, row) for row in rows)):
+        is_at_foot = is_last and rows == [chunk.index[-1]]
+        is_named = is_at_foot and totals[0].lower().rstrip("s:") in ("total", "grand total")
+        if is_named or (rows and all(_is_bare(chunk, row) for row in rows)):
             return rows
     return []
 
@@ -154,17 +179,19 @@ def _is_bare(chunk: pd.DataFrame, row: int) -> bool:
     if not numbers or len(cells) - numbers - len(blank) > 1:
         return False
     others = chunk[:SAMPLE_ROWS].drop(row, errors="ignore")
-    return any(np.mean([*map(is_blank, _texts(others.iloc[:, j]))]) < 1 - MOSTLY for j in blank)
+    return any(
+        np.mean([*map(is_blank, _texts(others.iloc[:, j]))]) < 1 - USUAL_SHARE for j in blank
+    )
 
 
 def _sums_the_rest(chunk: pd.DataFrame, decimal: str) -> bool:
     """Say whether most of the last row's numbers are the sums of their columns."""
-    foot = _numbers(chunk.iloc[-1, :LEADING], decimal)
+    foot = _numbers(chunk.iloc[-1, :LEADING_COLUMNS], decimal)
     sums = 0
     for j in np.flatnonzero(np.abs(foot) > 0):
         above = np.nan_to_num(_numbers(chunk.iloc[:-1, j], decimal))
-        enough = np.count_nonzero(above) >= FEWEST_SUMMED and foot[j] not in above
-        sums += bool(enough and np.isclose(above.sum(), foot[j], rtol=1e-4))
+        has_enough = np.count_nonzero(above) >= MIN_SUMMED_ROWS and foot[j] not in above
+        sums += bool(has_enough and np.isclose(above.sum(), foot[j], rtol=1e-4))
     return sums > 0 and 2 * sums >= np.isfinite(foot).sum()
 
 

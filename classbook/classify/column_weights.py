@@ -4,21 +4,18 @@ Nothing here looks inside a learner, so every kind of model is explained in the 
 """
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from classbook.classify.fitted import FittedModel
 from classbook.progress import progress
 
-if TYPE_CHECKING:
-    from classbook.classify.model import Model
-
-PROBE_ROWS = (100, 1000)
-PROBE_CELLS = 500_000  # the fewest and most rows; fewer if they are wide
-MOST_PROBES = 100  # each costs a prediction of those rows
+PROBE_ROWS = (100, 1000)  # These are the fewest and the most made-up rows that are tried.
+PROBE_CELLS = 500_000  # A wide table gets fewer of them, to stay within so many cells.
+MAX_PROBES = 100  # Each costs a prediction of those rows.
 
 
-def column_weights(model: "Model", among: Collection[str] | None = None) -> dict[str, float]:
+def column_weights(model: FittedModel, among: Collection[str] | None = None) -> dict[str, float]:
     """Return how much probability changes class when a column is shuffled, strongest first.
 
     Of many columns, bundles are shuffled, and only the strongest quarter are looked into.
@@ -28,7 +25,7 @@ def column_weights(model: "Model", among: Collection[str] | None = None) -> dict
     rows = model.typical.draw(kinds, int(np.clip(PROBE_CELLS // len(kinds), *PROBE_ROWS)), rng)
     donors = rows.iloc[rng.permutation(len(rows))]
     intact = model.score_rows(rows)
-    features: dict[str, list[str]] = {}  # a date's parts and gaps are shuffled with it
+    features: dict[str, list[str]] = {}  # A date's parts and gaps are shuffled with it.
     for feature in kinds:
         for column in model.schema.sources(feature):
             features.setdefault(column, []).append(feature)
@@ -40,9 +37,9 @@ def column_weights(model: "Model", among: Collection[str] | None = None) -> dict
         return float(np.abs(model.score_rows(shuffled) - intact).sum(axis=1).mean() / 2)
 
     names = [name for name in features if among is None or name in among]
-    while len(names) > MOST_PROBES:
-        bundles = [names[start::MOST_PROBES] for start in range(MOST_PROBES)]
+    while len(names) > MAX_PROBES:
+        bundles = [names[start::MAX_PROBES] for start in range(MAX_PROBES)]
         strongest = np.argsort([-weigh(bundle) for bundle in progress(bundles, "Weighing")])
-        names = [name for b in strongest[: MOST_PROBES // 4] for name in bundles[b]]
+        names = [name for b in strongest[: MAX_PROBES // 4] for name in bundles[b]]
     weights = {name: weigh([name]) for name in progress(names, "Weighing")}
     return dict(sorted(weights.items(), key=lambda item: -item[1]))

@@ -1,0 +1,26 @@
+"""What the stages that probe a model need of it. They are below `Model`, which calls them."""
+
+from typing import Protocol
+
+from numpy.typing import NDArray
+
+from classbook.classify.drift import Expected
+from classbook.classify.fallbacks import Fallback
+from classbook.classify.learners import Rows
+from classbook.classify.learners.predictor import Predictor
+from classbook.classify.profile import Profile
+from classbook.reading.schema import Schema
+
+
+class FittedModel(Protocol):
+    """The part of `Model` that describes its training rows and scores new ones."""
+
+    schema: Schema
+    typical: Profile
+    predictor: Predictor
+    fallbacks: list[Fallback]
+
+    @property
+    def expected(self) -> Expected: ...
+
+    def score_rows(self, rows: Rows) -> NDArray: ...
