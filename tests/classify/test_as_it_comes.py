@@ -165,8 +165,8 @@ def test_scikit_learns_tools_work_on_a_raw_table(people):
 
 
 @parametrize_with_checks(
-    [classbook.Classifier("bayes"), classbook.Classifier("boost")],
-    expected_failed_checks=lambda estimator: EXCEPTIONS if estimator.model == "boost" else {},
+    [classbook.Classifier(name) for name in ("bayes", "boost", "best")],
+    expected_failed_checks=lambda estimator: {} if estimator.model == "bayes" else EXCEPTIONS,
 )
 def test_the_estimator_checks(estimator, check):
     check(estimator)

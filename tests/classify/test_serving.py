@@ -1,6 +1,7 @@
 """A saved model behind a web request: a few records get a batch's answers, with few imports."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -79,6 +80,8 @@ def outcome(model, data):
 
 
 records = st.fixed_dictionaries({name: st.sampled_from(cells) for name, cells in CELLS.items()})
+# Only a table can have a row that is not data, which the reading tests cover.
+records = records.filter(lambda row: any(pd.notna(cell) and cell != "" for cell in row.values()))
 
 
 @given(st.sampled_from(MODELS), st.lists(records, min_size=1, max_size=2))
@@ -92,7 +95,7 @@ def test_records_get_a_dataframes_answers_warnings_and_errors(kind, rows):
     if isinstance(batch, dict):
         assert_allclose(quick.pop("data"), batch.pop("data"), atol=1e-6)
     assert quick == batch
-    assert warned == expected or any("looks like" in each for each in expected)
+    assert warned == expected
 
 
 def test_a_record_that_lacks_a_column_or_spells_it_otherwise_is_read_as_a_table_is():
@@ -144,3 +147,19 @@ def test_the_manuals_service_answers_several_threads_at_once(customers, tmp_path
         [json.loads(body)["yes"] for _, body in answers], model.predict_proba(table).yes
     )
     assert status == 400 and b"lacks the columns" in complaint
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_that_is_forked_after_a_fit_can_predict():
+    script = """
+import os, numpy as np, classbook
+X = np.random.default_rng(0).normal(size=(600, 4))
+booster = classbook.FastBoostedDT(6, 3).fit(X, X[:, 0] > X[:, 1])
+expected = booster.predict(X)
+if os.fork() == 0:
+    os._exit(0 if (booster.predict(X) == expected).all() else 1)
+print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    threads = os.environ | {"NUMBA_NUM_THREADS": "2", "OMP_NUM_THREADS": "2"}
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True, env=threads)
+    assert printed == "0\n"

@@ -136,7 +136,7 @@ def test_one_row_with_two_labels_does_not_spoil_the_model(booster):
 def test_rows_that_only_repeat_get_their_commonest_label(booster, request):
     if booster is BoostedDT:
         reason = "plain SAMME has no floor under its weights: see docs/learners.md"
-        request.applymarker(pytest.mark.xfail(reason=reason))
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
     rng = np.random.default_rng(0)
     cell = np.repeat(np.arange(16), 12)
     y = np.where(np.arange(len(cell)) % 12 < 2 + cell % 4, (cell + 1) % 9, cell % 9)
