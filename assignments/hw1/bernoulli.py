@@ -35,8 +35,8 @@ from documents import (
     changes_data,
     every_document,
     predictions,
+    run_example,
     with_script,
-    worked,
 )
 from forms import FORMS, Form
 from probing import Given, Property, blamed, collector, diagnosed, fault, forbid
@@ -122,26 +122,30 @@ class Posts(Documents):
             # All the products are 0, and the first class wins the tie.
             allowed[~np.exp(evidence).any(axis=1)] = np.arange(self.K) == 0
         if wrong.get("all") in SUMS and wrong.get("absence") == "ignored":
-            allowed[~self.asked.any(axis=1)] = True  # An empty sum is up to the code.
+            allowed[~self.long_queries.any(axis=1)] = True  # An empty sum is up to the code.
         return allowed
 
     def evidence(self, wrong: dict[str, str], alpha: float) -> np.ndarray:
         """Return the scores without the prior, after bending the model by each mistake."""
         model = copy(self.model(alpha))
-        asked = self.asked
+        long_queries = self.long_queries
         sizes = model.class_count_[:, None]
         how = wrong.get("denominator", "")
-        alphas = {"0": 0, "1": 1, "K": self.K, "d": asked.shape[1]}.get(how, 2)
+        alphas = {"0": 0, "1": 1, "K": self.K, "d": long_queries.shape[1]}.get(how, 2)
         total = (sizes.sum() if how == "n" else sizes) + alphas * alpha
         log_p = model.feature_log_prob_ + np.log((sizes + 2 * alpha) / total)
         model.feature_log_prob_ = log_p.round(12)  # Rounding makes a p of 1 exactly that.
         if wrong.get("all") in SUMS:
             p = np.exp(log_p.T)
-            sums = asked @ p + (wrong.get("absence") != "ignored") * (1 - asked) @ (1 - p)
+            sums = long_queries @ p + (wrong.get("absence") != "ignored") * (1 - long_queries) @ (
+                1 - p
+            )
             return np.log(sums + TINY) if wrong["all"] == "product with sum" else sums
         if "absence" in wrong:
-            return asked @ log_p.T + (wrong["absence"] == "outside") * (1 - asked) @ (1 - log_p.T)
-        return model.predict_joint_log_proba(asked)
+            return long_queries @ log_p.T + (wrong["absence"] == "outside") * (1 - long_queries) @ (
+                1 - log_p.T
+            )
+        return model.predict_joint_log_proba(long_queries)
 
 
 def _posts(rng: np.random.Generator, y: np.ndarray, d: int, alpha: float, mixed: bool) -> Posts:
@@ -324,7 +328,7 @@ def _example(module: ModuleType, rng: np.random.Generator, word_copies: int = 1)
     params = {"alpha": rng.choice([0.2, 0.3, 0.7]).item()}
     case = Documents(rng.integers(0, 2, (7, 4)), y, queries, "naive_bayes", params, word_copies)
     with resumed():
-        return worked(module, case, form_of(module))
+        return run_example(module, case, form_of(module))
 
 
 def short_post(module: ModuleType, rng: np.random.Generator) -> Given:
@@ -333,7 +337,7 @@ def short_post(module: ModuleType, rng: np.random.Generator) -> Given:
 
 
 def long_post(module: ModuleType, rng: np.random.Generator) -> Given:
-    """A product of so many probabilities rounds to 0."""
+    """A product of this many probabilities rounds to 0."""
     return _example(module, rng, word_copies=400)
 
 

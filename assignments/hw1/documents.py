@@ -14,10 +14,20 @@ from sklearn.tree import DecisionTreeClassifier
 from cases import Case
 from checking import Mistake, literal, show
 from forms import Form, to_bits
-from probing import Given, flat, forbidding, leaving_data, observation, returned, trying
+from probing import (
+    Given,
+    crash_as_mistake,
+    fails_if_data_changes,
+    flat,
+    forbidding,
+    observation,
+    returned,
+)
 from session import remembered
 
-SMALL = 400  # cells. Cases up to this size choose the form, as a wrong form can be very slow.
+# A `Form` is a way to hold the data, such as dense or sparse. Only cases of up to this many cells
+# are used to find which form the code wants, as the wrong one can be very slow.
+SMALL = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +52,7 @@ class Documents(Case):
         return np.tile(self.y, self.document_copies)
 
     @property
-    def asked(self) -> np.ndarray:
+    def long_queries(self) -> np.ndarray:
         return np.tile(self.queries, self.word_copies)
 
     def __str__(self) -> str:
@@ -54,10 +64,10 @@ class Documents(Case):
             f"labels {show(self.y)}{repeats}. Predict {queries}"
         )
 
-    def given(self, form: Form) -> Given:
-        return Given(self, partial(self._lines, form))
+    def with_script(self, form: Form) -> Given:
+        return Given(self, partial(self._script, form))
 
-    def _lines(self, form: Form) -> str:
+    def _script(self, form: Form) -> str:
         def tiled(values: np.ndarray, copies: tuple[int, ...]) -> str:
             text = literal(values.tolist())
             return f"np.tile({text}, {copies})" if max(copies) > 1 else text
@@ -89,40 +99,45 @@ _observe = observation(train_and_predict)
 
 def arguments(case: Documents, form: Form) -> tuple:
     """Return what `train_and_predict` takes after the module."""
-    return case.learner, form(case.data.T), case.labels, form(case.asked.T), case.params
+    return case.learner, form(case.data.T), case.labels, form(case.long_queries.T), case.params
 
 
 @remembered
 def predictions(module: ModuleType, case: Documents, form: Form) -> np.ndarray:
     """Return the module's labels for a case's queries. A crash raises a Mistake."""
-    with trying(module, case, "a label for each document"):
+    with crash_as_mistake(module, case, "a label for each document"):
         seen = _observe(module, *arguments(case, form))
     return np.asarray(returned(seen, case))
 
 
-def worked(module: ModuleType, case: Documents, form: Form) -> Given:
-    """Run an example. If it fails, its input has a script too."""
-    given = case.given(form)
-    with trying(module, given, "a label for each document"):
+def run_example(module: ModuleType, case: Documents, form: Form) -> Given:
+    """Run an example. A failure carries a script that repeats it."""
+    given = case.with_script(form)
+    with crash_as_mistake(module, given, "a label for each document"):
         _observe(module, *arguments(case, form))
     return given
 
 
-def with_script(form_of: Callable[[ModuleType], Form], module: ModuleType, given: Any) -> Any:
-    """Return a failure's input. A case comes back in the form that the code takes."""
-    return given.given(form_of(module)) if hasattr(given, "given") else given
+def with_script(
+    form_of: Callable[[ModuleType], Form], module: ModuleType, failed_input: Any
+) -> Any:
+    """Return a failure's input. A case gets a script, in the form that the code takes."""
+    if hasattr(failed_input, "with_script"):
+        return failed_input.with_script(form_of(module))
+    return failed_input
 
 
-@leaving_data
+@fails_if_data_changes
 def _training(module: ModuleType, data: Any, labels: Any, learner: str, params: dict) -> None:
     getattr(module, f"{learner}_train")(data, labels, dict(params))
 
 
 def changes_data(module: ModuleType, case: Documents, form: Form) -> Mistake | None:
     """Return the Mistake of a trainer that changes its caller's data, if this one does."""
+    # The decorator takes the case, to describe the input with.
     return _training(case, module, form(case.data.T), case.labels, case.learner, case.params)
 
 
 def every_document(words: int) -> np.ndarray:
-    """Return all the 2^words documents that so many words can make."""
+    """Return all the 2^words documents that this many words can make."""
     return np.array(list(product((0, 1), repeat=words)))

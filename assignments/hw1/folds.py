@@ -19,13 +19,13 @@ from probing import (
     Given,
     Property,
     collector,
+    crash_as_mistake,
     expect,
     fault,
     flat,
     matches,
     observation,
     returned,
-    trying,
 )
 from session import remembered, resumed, seeded
 
@@ -82,7 +82,7 @@ class FoldCase(Case):
             f"and a predictor that misses {missed}"
         )
 
-    def given(self, form: Form) -> Given:
+    def with_script(self, form: Form) -> Given:
         return Given(
             self, lambda: _script(form, np.arange(1, self.n + 1), self.y, self.folds, PRINTING)
         )
@@ -146,7 +146,7 @@ def _watch(module: ModuleType, answers: np.ndarray, *arguments: Any) -> tuple[li
 
 @remembered
 def _run(module: ModuleType, case: FoldCase, form: Form) -> tuple[list[Fold], float]:
-    with trying(module, case, "the mean accuracy"):
+    with crash_as_mistake(module, case, "the mean accuracy"):
         arguments = form(case.X.T), case.y.copy(), case.folds, dict(PARAMS)
         seen, score = _watch(module, case.queries, *arguments)
     returned(score, case)
@@ -206,7 +206,7 @@ def _example(module: ModuleType, words: str, *setting: Any) -> Given:
     with resumed():
         script = _script(form_of(module), *setting)
     given = Given(words, lambda: script)
-    with trying(module, given, "the mean accuracy"):
+    with crash_as_mistake(module, given, "the mean accuracy"):
         _run_script(module, script)
     return given
 

@@ -21,9 +21,9 @@ from documents import (
     changes_data,
     every_document,
     predictions,
+    run_example,
     train_and_predict,
     with_script,
-    worked,
 )
 from forms import FORMS, Form
 from probing import (
@@ -41,7 +41,7 @@ from session import drawn_once, remembered, resumed, seeded
 
 CHECKS: list[Property] = []
 
-NEAR_TIE = 1e-4  # Gains that are within so many nats are tied.
+NEAR_TIE = 1e-4  # Gains that are within this many nats are tied.
 SLIGHT_GAIN = 0.02  # Below this, a solution may think a split not worth making.
 
 
@@ -340,7 +340,7 @@ def forced_documents(rng: np.random.Generator, depth: int) -> tuple[np.ndarray, 
 def _example(module: ModuleType, rng: np.random.Generator, depth: int) -> Given:
     X, y = forced_documents(rng, depth)
     with resumed():
-        return worked(module, _case(Documents, X, y, X[:7], depth), form_of(module))
+        return run_example(module, _case(Documents, X, y, X[:7], depth), form_of(module))
 
 
 def stump(module: ModuleType, rng: np.random.Generator) -> Given:

@@ -36,9 +36,9 @@ from probing import (
     construct,
     diagnosed,
     expect,
+    fails_if_data_changes,
     fault,
     forbid,
-    leaving_data,
     matches,
 )
 from samme import MISTAKES, TOLERANCE, Rule, error_of, follows, grows_by, rule, unchanged, updates
@@ -318,7 +318,7 @@ def rounds(module: ModuleType) -> None:
         forbid(_changed_data(module))
 
 
-@leaving_data
+@fails_if_data_changes
 def _training(module: ModuleType, X: np.ndarray, y: np.ndarray) -> None:
     construct(module.BoostedDT, numBoostingIters=3, maxTreeDepth=1).fit(X, y)
 

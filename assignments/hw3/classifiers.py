@@ -26,12 +26,12 @@ from probing import (
     Property,
     collector,
     construct,
+    crash_as_mistake,
     fault,
     flat,
     forbidding,
     observation,
     returned,
-    trying,
 )
 from session import remembered, seeded
 from watching import READY_MADE, enforcing_depth, lending_weights
@@ -93,7 +93,7 @@ def _trial(
     train = order[:rows]
     test = order[rows : rows + 200]
     given = f"{rows} of scikit-learn's digits {digits}, as {view}, and 200 others to predict"
-    with trying(module, given, "a label for each row"):
+    with crash_as_mistake(module, given, "a label for each row"):
         seen = learn(module, X[train], y[train], X[test])
     predictions = np.asarray(returned(seen, given))
     if len(predictions) != len(test):

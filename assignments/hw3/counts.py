@@ -11,7 +11,16 @@ from sklearn.naive_bayes import MultinomialNB
 
 from cases import Case, Values, best_of, classes, expect_labels, winners
 from checking import Mistake, literal, show
-from probing import Given, construct, fault, flat, forbidding, observation, returned, trying
+from probing import (
+    Given,
+    construct,
+    crash_as_mistake,
+    fault,
+    flat,
+    forbidding,
+    observation,
+    returned,
+)
 from session import remembered, seeded
 
 # A probability may be off by this, which leaves room for 32-bit floats and for log(p + tiny).
@@ -41,8 +50,8 @@ class CountsCase(Case):
     smoothing: bool = True
     names: tuple[int, ...] = ()  # These are the classes' labels, if they are not the usual ones.
     kind: str = "NaiveBayes"
-    first: int | None = None  # The first call to fit gets so many rows. None is all of them.
-    step: int = 1  # Each later call gets so many.
+    first: int | None = None  # The first call to fit gets this many rows. None is all of them.
+    step: int = 1  # Each later call gets this many.
     alone: bool = False  # Later rows come 1-D, with a scalar label.
     late: bool = False  # A label may first appear in any call.
     refit: bool = False  # The model was fitted to something else before.
@@ -137,7 +146,7 @@ def fit_and_ask(
 def _answer(module: ModuleType, question: Question) -> np.ndarray:
     case = question.case
     calls = question.case.calls(question.lowest)
-    with trying(module, question, "an answer for each row"):
+    with crash_as_mistake(module, question, "an answer for each row"):
         seen = fit_and_ask(module, case.kind, calls, case.queries, question.method, **case.settings)
     return np.asarray(returned(seen, f"{case.kind}.{question.method}"))
 

@@ -34,7 +34,7 @@ from counts import (
     right_on,
     without_smoothing,
 )
-from probing import SECONDS, Property, collector, diagnosed, fault, forbid, trying
+from probing import SECONDS, Property, collector, crash_as_mistake, diagnosed, fault, forbid
 from session import seeded
 
 CHECKS: list[Property] = []
@@ -163,7 +163,7 @@ def digits_split(_: np.random.Generator) -> tuple[CountsCase, np.ndarray]:
 def digits(module: ModuleType) -> None:
     (case, truth) = digits_split()
     given = "the digits, split as in test_naiveBayes.py"
-    with trying(module, given, "89.1%"):
+    with crash_as_mistake(module, given, "89.1%"):
         actual = fit_and_ask(module, case.kind, case.calls(0), case.queries, PREDICT)
         accuracy = np.mean(np.asarray(actual) == truth)
     if abs(accuracy - 0.891) > 0.01:

@@ -16,7 +16,7 @@ from session import resumed
 from watching import BoostCase
 
 ROUNDS = 5
-CELLS = 16  # The plane has so many along each side.
+CELLS = 16  # The plane has this many along each side.
 COLOURS = {"cmap": "tab10", "vmin": -0.5, "vmax": 9.5}
 DIGITS_SHOWN = 120
 

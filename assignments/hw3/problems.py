@@ -33,7 +33,7 @@ def threshold(rng: Generator) -> tuple[str, dict, str]:
 
 
 def _error(prior: float, chances: list[tuple[float, float]], votes: list[int]) -> tuple[float, str]:
-    """Return the error rate and its terms, if the rule counts each attribute so many times."""
+    """Return the error rate and its terms, if the rule counts each attribute this many times."""
     terms = []
     for values in product((True, False), repeat=len(chances)):
         given = [

@@ -41,7 +41,7 @@ from counts import (
     ordinary,
     renamed,
 )
-from probing import AS_INDEXES, POSITIONS, blamed, construct, fault, leaving_data
+from probing import AS_INDEXES, POSITIONS, blamed, construct, fails_if_data_changes, fault
 from session import remembered
 
 NO_SMOOTHING = "there is no smoothing, though it is on by default."
@@ -207,7 +207,7 @@ def categorical(module: ModuleType) -> Mistake | None:
     return failure and blamed(failure, cause)
 
 
-@leaving_data
+@fails_if_data_changes
 def _training(module: ModuleType, X: np.ndarray, y: np.ndarray, kind: str) -> None:
     model = construct(getattr(module, kind))
     model.fit(X, y)

@@ -15,7 +15,16 @@ from sklearn.tree import DecisionTreeClassifier
 from cases import Case
 from checking import Mistake, literal, show
 from plain_inputs import skipping_needless_validation
-from probing import Given, construct, fault, flat, forbidding, observation, returned, trying
+from probing import (
+    Given,
+    construct,
+    crash_as_mistake,
+    fault,
+    flat,
+    forbidding,
+    observation,
+    returned,
+)
 from session import remembered, replaced
 
 READY_MADE = (
@@ -296,13 +305,13 @@ def boost(module: ModuleType, case: BoostCase, lowest: int, lend: bool = False) 
     settings = {"numBoostingIters": case.rounds, "maxTreeDepth": case.depth}
     depth = None if case.own_depth else case.depth
     run = BoostRun(given, y, [], np.empty(0))
-    with trying(module, given, "a trained model"):
+    with crash_as_mistake(module, given, "a trained model"):
         model, n_trees, fields, is_one_tree = _train(
             module, case.X, y, {} if case.defaults else settings, depth, lend
         )
 
     def predict() -> None:
-        with trying(module, given, "a label for each row"):
+        with crash_as_mistake(module, given, "a label for each row"):
             predictions, run.voters = _predict(module, model, case.asked)
         run.predictions = np.asarray(returned(predictions, given))
         if len(run.predictions) != len(case.asked):

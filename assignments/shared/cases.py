@@ -172,7 +172,7 @@ def best_of(options: Iterable[T], cases: Sequence[Case], judge: Callable[[Any, T
     A later option must be clearly better: on wrong code, one may get a few more right by luck.
     """
     tried = []
-    hopeless = len(cases) + 1  # At so many failures, a later option is tried no further.
+    hopeless = len(cases) + 1  # At this many failures, a later option is tried no further.
     for option in options:
         found = filter(None, (fault(judge, case, option) for case in cases))
         failures = list(islice(found, hopeless))

@@ -181,7 +181,7 @@ def observation(function: Function) -> Function:
 
 
 @contextmanager
-def trying(module: ModuleType, given: Any, expected: Any) -> Iterator[None]:
+def crash_as_mistake(module: ModuleType, given: Any, expected: Any) -> Iterator[None]:
     """Turn an exception of a student's code into a Crash."""
     try:
         yield
@@ -200,7 +200,7 @@ def _dense_copies(arrays: Sequence) -> list[np.ndarray]:
     return [np.array(each.toarray() if sparse.issparse(each) else each) for each in arrays]
 
 
-def leaving_data(train: Callable[..., None]) -> Callable[..., Mistake | None]:
+def fails_if_data_changes(train: Callable[..., None]) -> Callable[..., Mistake | None]:
     """Turn `train(module, X, y, ...)` into a test, which also takes the input in words first.
 
     It returns a failure if training changes X or y. A crash is another check's business.

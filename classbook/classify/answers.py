@@ -26,7 +26,7 @@ from classbook.reading.examples import Label, read_all
 from classbook.reading.frames import columns_of
 from classbook.reading.numbers import read_number
 from classbook.reading.options import Reading
-from classbook.reading.ordering import number_subjects
+from classbook.reading.special_columns import number_subjects
 from classbook.reading.tables import Source, describe_source
 from classbook.reading.times import choose_order, read_date
 from classbook.search.estimates import HeldOut

@@ -11,7 +11,7 @@ from classbook.classify.fitted import FittedModel
 from classbook.progress import progress
 
 PROBE_ROWS = (100, 1000)  # These are the fewest and the most made-up rows that are tried.
-PROBE_CELLS = 500_000  # A wide table gets fewer of them, to stay within so many cells.
+PROBE_CELLS = 500_000  # A wide table gets fewer of them, to stay within this many cells.
 MAX_PROBES = 100  # Each costs a prediction of those rows.
 
 

@@ -28,13 +28,13 @@ from classbook.search.text.words import readable_words
 FALSE_ALARM_RATE = 0.05
 # Three families of sorts share a column's part of that: blanks, cells never seen, and the rest.
 FAMILIES = 3
-# So many are drawn from the first batch, and later ones are sampled at the same rate.
+# This many are drawn from the first batch, and later ones are sampled at the same rate.
 WATCHED_ROWS = 1000
 CUTS = np.arange(1, 10) / 10
 SIDES = ("is below {}", "is {} or less", "is {} or more", "is above {}")
-TEXT_END_LENGTH = 500  # So many characters at each end of a text stand for it.
+TEXT_END_LENGTH = 500  # This many characters at each end of a text stand for it.
 LIFETIME = 50 * YEAR  # A date that is later by more than this stands for "never".
-# A number is far out at so many times the width of training's range, from its other end.
+# A number is far out at this many times the width of training's range, from its other end.
 MIN_FAR_WIDTHS = 2
 
 

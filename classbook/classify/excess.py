@@ -21,7 +21,7 @@ class DriftFinding(NamedTuple):
     cells: float
     usual: float
     known: float
-    rivals: float = 1  # Its family has so many sorts.
+    rivals: float = 1  # Its family has this many sorts.
     examples: Sequence[str] = ()
 
     @property

@@ -14,7 +14,7 @@ from classbook.reading.frames import Columns
 IGNORED = r"[\pZ\pP\s]+"  # Texts that differ only in case and in these are the same.
 BLANK = hash_array(np.array([""], object))[0]
 NO_KEY = 0
-PASSAGE_LENGTH = 200  # A text's passages are found in so many characters at each end.
+PASSAGE_LENGTH = 200  # A text's passages are found in this many characters at each end.
 # A passage must be too long for a product's name. Each pattern's words have one space between them.
 PASSAGES = {
     "words": (0, r"^(?P<words>(?:\S+ ){4}.+)"),

@@ -46,7 +46,7 @@ MIN_LEARNING_SHARE = 0.1
 MAX_RARE_SHARE = 0.35
 MAX_OWN_RECALL = 0.4
 OWN_ROWS = 1000
-INDEPENDENT_PERIODS = 30  # Where neighbours in time are alike, an interval counts so many cases.
+INDEPENDENT_PERIODS = 30  # Where neighbours in time are alike, an interval counts this many cases.
 
 log = logging.getLogger(__name__)
 

@@ -21,13 +21,13 @@ MIN_ROWS = 20  # Fewer may be one odd customer's.
 # This is the chance of any refusal, in rows that are drawn as training's were.
 FALSE_REFUSAL_RATE = 1e-3
 MAX_USUAL_SHARE = 0.5  # A blank or a value that training had more often can fill a batch.
-# In other units, this share of the sizes lie beyond training's, and so many times its median.
+# In other units, this share of the sizes lie beyond training's, and this many times its median.
 MIN_BEYOND_SHARE = 0.25
 MIN_FACTOR = 2
 TINY_FACTOR = 10
 # By a smaller factor than TINY_FACTOR, the sizes must also keep this much of their relative spread.
 MIN_SPREAD = 0.5
-# A code for "unknown" fills this share of the cells. It is one of these, or lies so many of
+# A code for "unknown" fills this share of the cells. It is one of these, or lies this many of
 # training's ranges outside that.
 MIN_CODE_SHARE = 0.1
 USUAL_CODES = (0, -1, -9, -99, 99, -999, 999, -9999, 9999, -99_999, 99_999, 999_999)

@@ -1,4 +1,4 @@
-"""Labels as the caller's data types them, and names that no label or column has."""
+"""Casting labels to the caller's type, finding classes by name, and making unused names."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -33,6 +33,7 @@ def as_type(classes: list, dtype: Any) -> list:
         typed = texts
     else:
         return classes
+    # A label that could not be cast, or two that became one, would lower the count.
     return typed.tolist() if typed.nunique() == len(classes) else classes
 
 
@@ -41,7 +42,8 @@ def match_classes(names: Sequence, classes: list) -> list[int | None]:
     known = as_text(pd.Series(classes)).tolist()
     texts = as_text(pd.Series(list(names), dtype=object)).tolist()
     meant = respell(texts, known)
-    return [known.index(t) if (t := meant.get(text, text)) in known else None for text in texts]
+    spellings = [meant.get(text, text) for text in texts]
+    return [known.index(each) if each in known else None for each in spellings]
 
 
 def find_positive(name: object, classes: list) -> int:

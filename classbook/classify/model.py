@@ -41,8 +41,8 @@ from classbook.reading.tables import Source, describe_source
 from classbook.search.leaderboard import LeaderboardRow
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
-BLOCK_ROWS = 25_000  # So many are scored at a time, which bounds the memory of their encoding.
-TYPICAL_ROWS = 500  # So many made-up rows are enough to guess an older model's rarer class.
+BLOCK_ROWS = 25_000  # This many are scored at a time, which bounds the memory of their encoding.
+TYPICAL_ROWS = 500  # This many made-up rows are enough to guess an older model's rarer class.
 # These attributes hold only JSON values, and a model file has them under the same names.
 PLAIN_RESULTS = (
     "true_shares",
@@ -368,6 +368,7 @@ def _restore(path: str | Path) -> Model:
 
 def _check(model: Model) -> None:
     """Classify a blank row, which shows at once whether a model's parts fit together."""
+    _ = model.schema.inputs  # This refuses a kind of column that only a later release knows.
     kinds = model.schema.kinds
     blank = {name: np.array([np.nan if kinds[name] == "number" else ""]) for name in kinds}
     for predictor in (model.predictor, *(fallback.predictor for fallback in model.fallbacks)):

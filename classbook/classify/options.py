@@ -10,7 +10,10 @@ from classbook.search.plan import METRICS
 
 MODELS = ("best", "boost", "bayes", "bernoulli", "tree")
 ONLINE = ("bayes", "bernoulli")  # These learn a batch at a time, and can be updated.
-DECIDED = ("balanced", "f1")  # For these metrics, the likeliest class is not the best choice.
+THRESHOLD_METRICS = (
+    "balanced",
+    "f1",
+)  # For these metrics, the likeliest class is not the best choice.
 
 # These are the headings under which --help lists the flags.
 ROWS = "what is it learned from?"
@@ -78,7 +81,7 @@ def has_target(options: TrainOptions) -> bool:
 
 def needs_scores(options: TrainOptions) -> bool:
     """Say whether the user has asked for something that is settled on held-out rows."""
-    return options.metric in DECIDED or has_target(options) or options.unlabelled
+    return options.metric in THRESHOLD_METRICS or has_target(options) or options.unlabelled
 
 
 def require_no_refit(options: TrainOptions, model: str) -> None:

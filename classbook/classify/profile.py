@@ -22,12 +22,12 @@ from classbook.reading.options import MAX_CATEGORIES
 from classbook.reading.spellings import count_values
 from classbook.search.text.words import readable_words
 
-QUANTILES = 100  # So many are kept of a number.
-WORDS = 5000  # So many are kept of a text.
-SAMPLE_ROWS = 5000  # A sample of so many rows, and so many characters, is enough to find those.
+QUANTILES = 100  # This many are kept of a number.
+WORDS = 5000  # This many are kept of a text.
+SAMPLE_ROWS = 5000  # A sample of this many rows, and this many characters, is enough to find those.
 SAMPLE_CHARACTERS = 1_000_000
 TERM_FIELDS = ("counts", "words")
-MAX_WORDS_DRAWN = 40  # A made-up text has at most so many.
+MAX_WORDS_DRAWN = 40  # A made-up text has at most this many.
 
 
 @dataclass
@@ -44,9 +44,10 @@ class Profile:
     counts: dict[str, TermCounts] = field(default_factory=dict)
     # These count the texts that hold each word.
     words: dict[str, TermCounts] = field(default_factory=dict)
-    # So many texts had mostly unknown words.
+    # This many texts had mostly unknown words.
     strange: dict[str, float] = field(default_factory=dict)
-    repeated: dict[str, int] = field(default_factory=dict)  # So many rows hold the commonest text.
+    # This many rows hold the commonest text.
+    repeated: dict[str, int] = field(default_factory=dict)
     counted: bool = True  # If not, it shows which values occurred, and not how often.
 
     def add(self, rows: pd.DataFrame, kinds: dict[str, str]) -> None:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from classbook.classify.fingerprints import NO_KEY, passage_keys, row_keys
 from classbook.reading.frames import Columns, columns_of
 
-MIN_VARIANTS = 3  # So many different texts with one passage show a template, and not a phrase.
+MIN_VARIANTS = 3  # This many different texts with one passage show a template, and not a phrase.
 
 
 @dataclass
@@ -25,7 +25,7 @@ class RecurringRows:
     kinds: dict[str, str]  # These features make a key.
     keys: NDArray  # These are in order.
     labels: list  # Each key has its label.
-    counts: NDArray  # So many rows held it.
+    counts: NDArray  # This many rows held it.
 
     @classmethod
     def learn(

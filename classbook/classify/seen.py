@@ -11,7 +11,7 @@ from classbook.reading.frames import columns_of
 from classbook.reading.schema import Schema
 
 MAX_KEYS = 20_000  # of each sort. The lowest are kept, which are a fair sample.
-MAX_TEXTS = 2  # Passages are kept of so many columns of text.
+MAX_TEXTS = 2  # Passages are kept of this many columns of text.
 UNDATED = "row"
 DATED = "row with dates"
 

@@ -22,7 +22,7 @@ LATEST_SHARE = 1 / 3
 MIN_SHARED_ROWS = 20
 MAX_HIDDEN_RECALL = 0.2
 MIN_MISSED_ROWS = 3  # Fewer say nothing of whether their class can be predicted.
-MAX_NAMED = 4  # A message names so many of a unit's columns.
+MAX_NAMED = 4  # A message names this many of a unit's columns.
 
 
 def is_clearly_worse(strict: HeldOut, usual: HeldOut, unit: Unit) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from classbook.fast.compiling import kernel
 
-# So many rows descend together. Their steps are independent, so the CPU overlaps them.
+# This many rows descend together. Their steps are independent, so the CPU overlaps them.
 BLOCK_ROWS = 64
 
 

@@ -41,10 +41,10 @@ class Discriminants:
     ones are the Mahalanobis distances to the two rows' classes, and their difference.
     """
 
-    LINEAR = 20  # Of so many pairs of rows, a few will suit any one node.
-    # Only so many of them get quadratic features, as each costs as much as all the linear ones.
+    LINEAR = 20  # Of this many pairs of rows, a few will suit any one node.
+    # Only this many of them get quadratic features, as each costs as much as all the linear ones.
     QUADRATIC = 2
-    COLUMNS = 40  # So many are drawn at random from a wider table, which bounds the cost of S.
+    COLUMNS = 40  # This many are drawn at random from a wider table, which bounds the cost of S.
 
     def __init__(
         self, Z: np.ndarray, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator

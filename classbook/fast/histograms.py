@@ -17,7 +17,7 @@ MIN_CURVATURE = 0.5
 MIN_GAIN = 0.5  # A cut must gain this much chi squared for each gradient, or it is chance.
 MAX_EMPTY_CURVATURE = 1e-9  # Rounding can leave this much in a bin with no rows.
 TOTAL = 0  # Every row adds to this slot.
-PREFETCH_ROWS = 32  # So many rows are fetched into the cache at once.
+PREFETCH_ROWS = 32  # This many rows are fetched into the cache at once.
 ONE = np.uint64(1)  # Unsigned indices need no test for counting from the end.
 
 

@@ -109,7 +109,7 @@ def _fill_histogram(
                 filled[value] = True
         filled[0] = True
         return
-    # With so many rows, the bins are quicker to check than the rows.
+    # With this many rows, the bins are quicker to check than the rows.
     is_large = len(rows) > 256 * len(totals)
     for i in range(len(rows)):
         value = column[rows[i]]

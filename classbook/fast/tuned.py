@@ -16,10 +16,10 @@ from crossval import assign_folds
 Examples = tuple[np.ndarray, np.ndarray, np.ndarray]  # These are rows, labels and weights.
 
 FULL_VIEW_DEPTH = 3  # Deeper trees gain more from differing than from seeing every column.
-VALIDATION_FOLDS = 10  # One of so many folds is held out, to tell when to stop.
+VALIDATION_FOLDS = 10  # One of this many folds is held out, to tell when to stop.
 
 # The rule of thumb for the log odds of a typical winning lead; see `_inverse_temperature`.
-LEAD_ROWS = 500  # So many rows are enough to tell the leads' mean and spread.
+LEAD_ROWS = 500  # This many rows are enough to tell the leads' mean and spread.
 ODDS_PER_BETA = 4
 ODDS_PER_STEADINESS = 1.75
 MIN_LOG_ODDS = 2

@@ -3,7 +3,7 @@
 A file holds no training row, and spells out no word or category that few rows hold.
 """
 
-MIN_HOLDERS = 5  # So many rows must hold a value before a model file may show it.
+MIN_HOLDERS = 5  # This many rows must hold a value before a model file may show it.
 MIN_GROUPS = 10  # A worked example with room for fewer groups than this could teach nothing.
 
 

@@ -30,7 +30,7 @@ class TermCounts:
 
     rows: dict[int, float] = field(default_factory=dict)  # by key. A sample stands for more rows.
     spellings: dict[int, str] = field(default_factory=dict)
-    # For each of the other keys, so many rows were seen.
+    # For each of the other keys, this many rows were seen.
     holders: dict[int, int] = field(default_factory=dict)
 
     def __contains__(self, term: object) -> bool:

@@ -27,8 +27,8 @@ from classbook.reading.messages import (
 from classbook.reading.non_data_rows import EMPTY, mark_non_data_rows
 from classbook.reading.numbers import read_number
 from classbook.reading.options import MAX_CLASSES, Reading
-from classbook.reading.ordering import read_cells, read_weights
 from classbook.reading.schema import Schema
+from classbook.reading.special_columns import read_cells, read_weights
 
 Name: TypeAlias = str | int  # This is a column's name, or its position from 1.
 ExtraColumns: TypeAlias = Mapping[str, Name | None]  # Each flag has the column that it names.

@@ -27,11 +27,12 @@ from classbook.reading.streams import Stream, read_lines
 
 CHUNK_ROWS = 50_000
 CHUNK_BYTES = 2**22
-COLUMN_BYTES = 2**19  # A chunk gets so many more for each column, since each costs time per chunk.
-BLOCK_CELLS = 30_000  # About so many are Python's strings at a time, as those are large.
-# But a wide chunk of up to so many is kept as such strings, in one block.
+# A chunk gets this many more for each column, since each costs time per chunk.
+COLUMN_BYTES = 2**19
+BLOCK_CELLS = 30_000  # About this many are Python's strings at a time, as those are large.
+# But a wide chunk of up to this many is kept as such strings, in one block.
 MAX_WIDE_CELLS = 4_000_000
-SAMPLE_ROWS = 200  # So many show how a file is laid out.
+SAMPLE_ROWS = 200  # This many show how a file is laid out.
 SPACES = " \t\r\n\xa0\ufeff\u200b"
 
 

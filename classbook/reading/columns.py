@@ -24,8 +24,8 @@ from classbook.reading.messages import ColumnDoubt
 from classbook.reading.numbers import USUAL_BLANKS, is_blank, plain_values
 from classbook.reading.options import Reading, is_wide
 
-SAMPLE_CELLS = 1000  # About so many are enough to tell what a column holds.
-SLAB_CELLS = 500_000  # So many cells of a wide chunk are parsed together.
+SAMPLE_CELLS = 1000  # About this many are enough to tell what a column holds.
+SLAB_CELLS = 500_000  # This many cells of a wide chunk are parsed together.
 
 
 @dataclass
@@ -52,7 +52,7 @@ class Column:
         return self.chunk[self.name]
 
     @cached_property
-    def plain(self) -> np.ndarray | None:
+    def plain_numbers(self) -> np.ndarray | None:
         """The values, if every cell is a blank or a finite number with nothing around it."""
         if self.parsed is not None:
             return self.parsed

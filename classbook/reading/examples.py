@@ -35,8 +35,8 @@ from classbook.reading.matching import find_column, match_columns
 from classbook.reading.messages import warn
 from classbook.reading.numbers import read_number
 from classbook.reading.options import MAX_CELLS, Hints, Reading
-from classbook.reading.ordering import kind_of_times, number_subjects, read_cells, read_times
 from classbook.reading.schema import Schema, learn_schema
+from classbook.reading.special_columns import kind_of_times, number_subjects, read_cells, read_times
 from classbook.reading.spellings import count_values, use_known_spellings, warn_of_lookalikes
 from classbook.reading.tables import Source, open_source
 

@@ -24,7 +24,7 @@ class Table:
     chunks: Iterator[pd.DataFrame]
     header: bool = True
     decimal: str = "."
-    skipped: dict[str, int] = field(default_factory=dict)  # This is as in {"title row": 2}.
+    skipped: dict[str, int] = field(default_factory=dict)  # For example, {"title row": 2}.
     delimiter: str = ""
     sheet: str | None = None
     documents: bool = False  # The first column holds whole texts, and any second their folders.

@@ -16,9 +16,9 @@ from classbook.reading.frames import Table, flatten, table_of_frames
 from classbook.reading.options import Hints, Reading, check_size
 from classbook.reading.streams import Stream, read_lines
 
-# A chunk has so many. Each is a Python dictionary until then, which is large.
+# A chunk has this many. Each is a Python dictionary until then, which is large.
 CHUNK_RECORDS = 20_000
-# Rows that would make so many cells, and fill under this share of them, are no table.
+# Rows that would make this many cells, and fill under this share of them, are no table.
 MAX_SPARSE_CELLS = 10_000_000
 MIN_FILLED_SHARE = 0.01
 

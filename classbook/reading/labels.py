@@ -22,8 +22,8 @@ from classbook.reading.tables import as_frame
 
 LABEL_NAMES = ("label", "target")
 R_BLANK = "NA"
-MIN_SORTED_KEYS = 4  # So many are seldom in alphabetical order by chance.
-# A likelier label is sought in so many rows and columns.
+MIN_SORTED_KEYS = 4  # This many are seldom in alphabetical order by chance.
+# A likelier label is sought in this many rows and columns.
 PROBE_ROWS = 200
 PROBE_COLUMNS = 50
 

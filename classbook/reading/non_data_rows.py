@@ -24,7 +24,7 @@ TOTAL = re.compile(
 )
 QUALTRICS = '{"ImportId":'  # This starts every cell in the last row of that service's header.
 SURVEY_MONKEY = ("Response", "Open-Ended Response")  # These stand under that one's questions.
-LEADING_COLUMNS = 8  # Only so many are looked at, as the signs of such a row show early.
+LEADING_COLUMNS = 8  # Only this many are looked at, as the signs of such a row show early.
 USUAL_SHARE = 0.7  # This share of a column's cells shows what is usual in it.
 MAX_SUBHEADINGS = 3  # No export that we know has more rows under its header.
 MAX_CHANCE = 1e-3  # A row of data must be less likely than this to hold only new words.

@@ -23,7 +23,7 @@ BLANKS = {
 }
 USUAL_BLANKS = ("", "?", "NA", "N/A", "NULL", "null", "None")
 MAX_LENGTH = 400  # No number is longer, as the largest float has 309 digits.
-# Once so many more cells point to one decimal mark than to the other, that settles it.
+# Once this many more cells point to one decimal mark than to the other, that settles it.
 CLEAR_LEAD = 50
 
 _CODES = (

@@ -8,13 +8,13 @@ from typing import Any
 from classbook.errors import InputError, require_known
 
 # `--column` offers these.
-KINDS = ("number", "category", "text", "ignore", "date", "duration", "vector")
+COLUMN_CHOICES = ("number", "category", "text", "ignore", "date", "duration", "vector")
 DATE_ORDERS = ("dmy", "mdy")
 
 MAX_BYTES = 4 * 2**30  # A packed table counts as its unpacked size.
 MAX_DOCUMENT_BYTES = 64 * 2**20
 MAX_COLUMNS = 20_000
-MAX_CELLS = 200_000_000  # So many are held in memory at once. Naive Bayes streams a larger file.
+MAX_CELLS = 200_000_000  # This many are held in memory at once. Naive Bayes streams a larger file.
 MAX_CLASSES = 1_000
 MAX_CATEGORIES = 50_000  # This is for one column.
 MIN_WIDE_COLUMNS = 200  # With fewer, work that is done column by column is quick anyway.
@@ -35,7 +35,9 @@ class Reading:
     quotes: bool | None = None
     sheet: str | None = None
     missing: Sequence[str] = ()  # These are further spellings of a blank.
-    columns: Mapping[str, str] = field(default_factory=dict)  # This gives a column one of KINDS.
+    columns: Mapping[str, str] = field(
+        default_factory=dict
+    )  # This gives a column one of COLUMN_CHOICES.
     date_order: str | None = None  # This is one of DATE_ORDERS.
     lines: bool | None = None  # Each line is a document.
 
@@ -55,8 +57,10 @@ class Reading:
         if (self.skip_rows or 0) < 0:
             raise InputError("--skip-rows cannot be negative.")
         for name, kind in self.columns.items():
-            if kind not in KINDS:
-                raise InputError(f"Column {name!r} can be {', '.join(KINDS)}, but not {kind!r}.")
+            if kind not in COLUMN_CHOICES:
+                raise InputError(
+                    f"Column {name!r} can be {', '.join(COLUMN_CHOICES)}, but not {kind!r}."
+                )
 
     @classmethod
     def of(

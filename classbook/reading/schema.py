@@ -16,7 +16,7 @@ from classbook.reading.messages import warn
 from classbook.reading.options import Hints, Reading, check_size, is_wide
 from classbook.reading.times import DAY
 
-GAPS_PER_DATE = 5  # Each date is measured from at most so many of the dates before it.
+GAPS_PER_DATE = 5  # Each date is measured from at most this many of the dates before it.
 
 
 @dataclass

@@ -25,7 +25,7 @@ from classbook.reading.messages import format_list
 from classbook.reading.options import MAX_DOCUMENT_BYTES, Reading, check_size
 from classbook.text import encoding_of
 
-BLOCK_SIZE = 2**20  # So many bytes or characters are read at a time.
+BLOCK_SIZE = 2**20  # This many bytes or characters are read at a time.
 CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
 
 _PACKINGS: dict[bytes, Callable[..., Any]] = {

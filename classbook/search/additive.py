@@ -12,10 +12,10 @@ from classbook.privacy.numbers import blurred
 from classbook.search.arrays.export import logits
 from classbook.search.arrays.steps import Blanks, Chain, Clip, Fill, Scale, Select, SideBySide, Step
 
-BENDS = 5  # Each column's curve bends at so many of its quantiles.
+BENDS = 5  # Each column's curve bends at this many of its quantiles.
 # The curve is flat over this share of the values at each end, so that outliers cannot pull it.
 TAIL_SHARE = 0.005
-MAX_HEIGHT = 3  # A column's whole range may count for as much as so many 0/1 columns.
+MAX_HEIGHT = 3  # A column's whole range may count for as much as this many 0/1 columns.
 # That is 160 MB of features. Further rows would teach so small a model little.
 MAX_CELLS = 20_000_000
 # With this share of the mean effect, a column that seemed idle keeps a chance in the second fit.

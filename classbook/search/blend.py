@@ -11,9 +11,9 @@ from classbook.search.fits import Candidate
 from classbook.search.folds import Folds, ranks_in_class
 from classbook.search.mixing import MIN_SPREAD, Mix, fit_mix
 
-MAX_MIX_CELLS = 250_000  # So many rows times classes settle a mix, so a sample of more is taken.
-MAX_CLASS_ROWS = 10_000  # So do so many rows of each class.
-SMOOTHED_ROWS = 50  # A pseudo-count of one mistake is shared among so many rows.
+MAX_MIX_CELLS = 250_000  # This many rows times classes settle a mix, so a sample of more is taken.
+MAX_CLASS_ROWS = 10_000  # So do this many rows of each class.
+SMOOTHED_ROWS = 50  # A pseudo-count of one mistake is shared among this many rows.
 OWN_PENALTY = 0.01  # This L2 penalty settles one member's inverse temperature where rows are few.
 MIX_PENALTY = 30.0  # This L2 penalty holds a member's part of the mix near its head start.
 HEAD_START = 10  # A member whose loss is a tenth higher starts with 1/e of the part.
@@ -22,7 +22,7 @@ HEAD_START = 10  # A member whose loss is a tenth higher starts with 1/e of the 
 MIN_UNIT = 0.3
 DOUBT = 2.0  # n cases cannot show that the members deserve under DOUBT / sqrt(n) of a plain guess.
 MIN_SHARE = 0.03  # A member with less of the weight is not worth training and storing.
-# A member must lower the loss by 1% for each so many multiplications that it spends on a row,
+# A member must lower the loss by 1% for each this many multiplications that it spends on a row,
 # which is about a tenth of a millisecond. Under the second figure, nobody would notice it.
 COST_OF_A_PERCENT = 500_000
 FREE_COST = 30_000

@@ -19,7 +19,7 @@ MAX_ROUNDS = 600
 MIN_GAIN = 0.001
 LAST_SHARE = 0.2
 LAST_ROUNDS = 10
-# Past so many rows the steps grow with their fourth root, so that the rounds need not.
+# Past this many rows the steps grow with their fourth root, so that the rounds need not.
 RATE_ROWS = 50_000
 MAX_RATE = 0.4
 

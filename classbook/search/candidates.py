@@ -37,7 +37,7 @@ MAX_KERNEL_ROWS = 5000  # With more, candidates that are quadratic in the rows s
 MAX_COVARIANCE_COLUMNS = 500  # With more, so do those that are cubic in the columns.
 MAX_ADDITIVE_COLUMNS = 2000  # With more, so does the one that fits a curve to each.
 MAX_SVM_CLASSES = 50  # With more, so do the SVMs, which fit a machine to each pair of classes.
-LANDMARKS = 1000  # So many rows stand for all the others in an approximate kernel.
+LANDMARKS = 1000  # This many rows stand for all the others in an approximate kernel.
 # With more, only the models that are made for text are worth their time.
 LARGE_CORPUS_COUNTS = 500_000
 
@@ -45,7 +45,7 @@ TREES = 100
 TREE_COLUMN_SHARE = 1 / 3  # A node tries this share of the columns.
 MAX_TREE_COLUMNS = 60  # Trying more at a node would be slow.
 MAX_TREE_LEAVES = 20_000  # This bounds the memory, and so does the next.
-MAX_TREE_CELLS = 400_000  # A tree's leaves times the classes may be so many.
+MAX_TREE_CELLS = 400_000  # A tree's leaves times the classes may be this many.
 
 # Each has a view of the inputs, a kernel, gamma, and the SVM's C or else None for kernel ridge.
 # Gamma is in units of the mean distance between rows: 0.3 is nearly linear, 1.5 is smooth, and 5

@@ -27,9 +27,9 @@ from classbook.search.plan import Plan
 from classbook.search.race import Race
 
 MIN_PARALLEL_ROWS = 100  # Fewer rows are learned sooner than a worker starts.
-# For each second of a time limit, a fold's test rows times its classes may be so many.
+# For each second of a time limit, a fold's test rows times its classes may be this many.
 CELLS_PER_SECOND = 1600
-MIN_TEST_ROWS = 200  # However short the time, a fold may test so many rows.
+MIN_TEST_ROWS = 200  # However short the time, a fold may test this many rows.
 
 
 @dataclass
@@ -116,7 +116,7 @@ def _affordable_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, seed: int) 
 
 
 def _spaced(rows: np.ndarray, most: int) -> np.ndarray:
-    """Return at most so many of the rows, evenly spaced."""
+    """Return at most this many of the rows, evenly spaced."""
     return rows[:: math.ceil(len(rows) / most)]
 
 

@@ -58,7 +58,7 @@ class HeldOut:
         n = effective_size(self.w)
         surplus = np.bincount(self.case_numbers, self.w * (right - accuracy))
         variance = float(surplus @ surplus) / self.w.sum() ** 2
-        # So many independent rows would give that variance. Each case counts as one at least.
+        # This many independent rows would give that variance. Each case counts as one at least.
         n_equivalent = round(accuracy * (1 - accuracy) / variance) if variance else 0
         n_cases = len(surplus) * n / len(right)
         n_independent = min(n, max(n_equivalent, n_cases)) / self.overlap_factor

@@ -14,8 +14,8 @@ from classbook.fast.thread_pools import one_thread
 from classbook.search.arrays.steps import Matrix, Step
 from classbook.search.folds import MIN_GROWTH, growing_samples
 
-PILOT_ROWS = 100  # Under a time limit, a candidate is first timed on so many rows.
-BATCH_ROWS = 10_000  # So many rows are scored at a time, which bounds the memory.
+PILOT_ROWS = 100  # Under a time limit, a candidate is first timed on this many rows.
+BATCH_ROWS = 10_000  # This many rows are scored at a time, which bounds the memory.
 TOO_SLOW = "too slow for the time limit"
 
 
@@ -70,7 +70,7 @@ class Inputs:
 class CandidateFit:
     """One fit of a candidate: its model and scores, or else its failure."""
 
-    rows: int = 0  # It trained on so many.
+    rows: int = 0  # It trained on this many.
     seconds: float = 0.0
     model: BaseEstimator = None
     # These are the test rows' n x K scores.

@@ -20,13 +20,13 @@ Seed = int | np.random.Generator
 
 FOLDS = 5
 LARGE_TABLE_ROWS = 20_000  # With more rows, testing a few n_tenths of them is enough.
-# So many held-out rows outside the commonest class are enough to stop, blend and estimate by.
+# This many held-out rows outside the commonest class are enough to stop, blend and estimate by.
 ENOUGH_TEST_ROWS = 3000
-ENOUGH_GROUPS = 300  # Those rows must come from so many groups.
-# So many equal rows with different labels are a stock case. Fewer may be copies of which one was
+ENOUGH_GROUPS = 300  # Those rows must come from this many groups.
+# This many equal rows with different labels are a stock case. Fewer may be copies of which one was
 # mislabelled.
 STOCK_ROWS = 10
-LEADING_ROWS = 3  # Every sample holds so many rows of each class.
+LEADING_ROWS = 3  # Every sample holds this many rows of each class.
 MAX_GROWTH = 4  # The time of a longer leap from one sample to the next is too hard to predict.
 MIN_GROWTH = 1.2  # A smaller gain in rows is not worth another fit.
 

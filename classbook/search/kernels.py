@@ -11,9 +11,9 @@ from sklearn.utils import gen_batches
 from classbook.search.arrays.export import kernel_steps
 from classbook.search.arrays.steps import Chain, Kernel, LeastMargins, Matrix, Step, distances
 
-# Each is added to a kernel's diagonal. The two with a cusp need less to stay well conditioned.
+# Each is added to a kernel's diagonal. The last two need less to stay well conditioned.
 RIDGES = {"RBF": 0.05, "exponential": 0.01, "Laplacian": 0.01}
-BATCH_ROWS = 1000  # The kernel of so many rows is held at a time.
+BATCH_ROWS = 1000  # The kernel of this many rows is held at a time.
 # This share of the mean diagonal keeps a system solvable when two landmarks are equal.
 JITTER = 1e-9
 
@@ -26,7 +26,7 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
     as one matrix is several times faster than leaving it to the SVM, entry by entry.
     With `landmarks`, ridge regression measures distances to only that many of the rows.
 
-    The SVM scores a class by its narrowest margin over another. A count of the pairs won would
+    The SVM scores a class by its narrowest margin over another. One-against-one votes would
     be the same for sure rows as for doubtful ones, and so would blend poorly.
     """
 
@@ -52,7 +52,7 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
         self.rows_ = X
         self.classes_ = np.unique(y)
-        if self.C is None and len(y) > (self.landmarks or len(y)):
+        if self.C is None and self.landmarks and len(y) > self.landmarks:
             self.rows_ = X[np.random.default_rng(0).permutation(len(y))[: self.landmarks]]
             self.coef_ = self._fit_landmarks(X, y)
         elif self.C is None:
@@ -73,13 +73,14 @@ class KernelMachine(ClassifierMixin, BaseEstimator):
         return kernel_steps(self, LeastMargins)
 
     def _gram(self) -> np.ndarray:
-        """Choose the kernel's rate, and return the kernel of each stored row with each."""
+        """Set `rate_`, and return the Gram matrix of `rows_`."""
         rows = self.rows_.astype(np.float32)  # 32 bits are ample for fitting, and twice as fast.
         gram = distances(rows, rows, self.kernel).astype(np.float32, copy=False)
         self.rate_ = self.gamma / float(gram.mean() or 1)
         return np.exp(np.multiply(gram, -self.rate_, out=gram), out=gram)
 
     def _targets(self, y: np.ndarray) -> np.ndarray:
+        """Return the labels as n x K indicators, less their mean."""
         return (y[:, None] == self.classes_) - np.float32(1 / len(self.classes_))
 
     def _fit_landmarks(self, X: Matrix, y: np.ndarray) -> np.ndarray:

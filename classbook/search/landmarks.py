@@ -11,7 +11,7 @@ from sklearn.utils import gen_batches
 from classbook.search.arrays.steps import Kernel, Linear, dense, distances
 from classbook.search.kernels import BATCH_ROWS, normal_equations, solve_symmetric
 
-MIXED_ROWS = 6  # So many neighbours make a landmark.
+MIXED_ROWS = 6  # This many neighbours make a landmark.
 # A landmark lies further inside its class than a row does, which costs a small table some accuracy.
 # So each of its rows gives several, within these bounds on the time to predict.
 MAX_PER_ROW = 4

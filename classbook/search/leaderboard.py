@@ -14,5 +14,5 @@ class LeaderboardRow(TypedDict):
     accuracy: float | None  # This is out of fold.
     interval: Sequence[float] | None  # This is the accuracy's 95% interval.
     weight: float  # This is its share of the blend.
-    folds: int  # It finished so many.
+    folds: int  # It finished this many.
     note: str  # This says why it left the race, or why it learned from only some rows.

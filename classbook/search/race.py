@@ -24,7 +24,7 @@ class Survivors(NamedTuple):
 
 
 class Screening(NamedTuple):
-    """A first cut, after fits on a sample of so many rows."""
+    """A first cut, after fits on a sample of this many rows."""
 
     rows: int
     places: Survivors
@@ -35,7 +35,7 @@ CROWD_SCREENING = Screening(800, Survivors(3, 10))
 # A table is large if it has four times these rows. Few contenders are then worth their time.
 LARGE_TABLE_SCREENING = Screening(4000, Survivors(0, 2))
 SCREENING_TEST_ROWS = 3000
-CUTS = {300: Survivors(0, 9), 900: Survivors(0, 6)}  # Each comes after so many held-out rows.
+CUTS = {300: Survivors(0, 9), 900: Survivors(0, 6)}  # Each comes after this many held-out rows.
 MIN_GAIN = 0.02  # If contenders lower the loss by a smaller share, that is within a fold's luck.
 # The folds' own models serve as the final ones, unless the table or their share of it is smaller.
 MIN_AVERAGED_ROWS = 50
@@ -66,7 +66,7 @@ class Race:
     deadline: float
     parallel: Parallel
     bar: tqdm
-    # Each fold that is done learned from so many rows.
+    # Each fold that is done learned from this many rows.
     trained_on: list[int] = field(default_factory=list)
 
     @property
@@ -99,7 +99,7 @@ class Race:
                 self._cut(self.blender(), due[-1], note)
 
     def rows(self, folds: int | None = None) -> np.ndarray:
-        """Return the test rows of so many folds, or of those that are done, fold after fold."""
+        """Return the test rows of this many folds, or of those that are done, fold after fold."""
         tests = [test for _, test in self.folds[: self.done if folds is None else folds]]
         return np.concatenate([np.arange(0), *tests])
 

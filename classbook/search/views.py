@@ -9,8 +9,9 @@ from sklearn.ensemble import ExtraTreesClassifier
 from classbook.search.arrays.export import view_steps
 from classbook.search.arrays.steps import Chain
 
-QUANTILES = 200  # So many are kept of each column, to rank new values by.
-IMPORTANCE_TREES = 20  # So many trees, on so many rows, are enough to tell which columns matter.
+QUANTILES = 200  # This many are kept of each column, to rank new values by.
+# This many trees, on this many rows, are enough to tell which columns matter.
+IMPORTANCE_TREES = 20
 IMPORTANCE_ROWS = 5000
 MIN_VARIANCE = 0.02  # This is added before whitening, so that an empty direction is not blown up.
 

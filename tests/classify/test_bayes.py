@@ -20,7 +20,7 @@ from classbook.classify.learners import bernoulli as bayes
 from classbook.classify.learners import calibrated_bayes, ranges, tallies
 from classbook.classify.learners.calibrated_bayes import CalibratedBayes
 from classbook.classify.learners.encoding import ColumnEncoder
-from classbook.classify.migrations import spelt
+from classbook.classify.migrations import format4_state
 from classbook.classify.migrations.bayes import Multinomial
 from classbook.privacy.terms import key_of
 from classbook.resources import project_file
@@ -235,8 +235,8 @@ ties = st.builds(
 
 @given(st.one_of(st.floats(-1e300, 1e300), ties), st.integers(0, 55))
 def test_an_old_models_edge_parts_numbers_as_it_parted_their_roundings(edge, bits):
-    for rounding in (spelt._rounded, lambda x: ranges.without_last_bits(x, bits)):
-        [last] = spelt._before_rounding([edge], rounding)
+    for rounding in (format4_state._rounded, lambda x: ranges.without_last_bits(x, bits)):
+        [last] = format4_state._before_rounding([edge], rounding)
         below, above = rounding(np.array([last, np.nextafter(last, np.inf)]))
         assert below <= edge < above
 

@@ -15,7 +15,7 @@ RARE = "(a rare value)"  # The model file does not spell such a value out.
 
 def describe_rules(model: Model) -> list[dict]:
     """Return the rules that cover the most training rows."""
-    # Where subjects or times were found, the rules that matter are those for new ones.
+    # If the model has a fit for unseen subjects or times, that tree is the one described.
     predictor = model.fallbacks[-1].predictor if model.fallbacks else model.predictor
     tree = predictor.learner
     assert isinstance(tree, Tree)
@@ -55,7 +55,10 @@ def _conditions(model: Model, path: list[tuple[Test, bool]]) -> list[str]:
 
 
 def _range(name: str, passed: list, failed: list, blanks: bool, show: Callable) -> str:
-    """A test asks whether a number is above an edge, which a blank never is; or if it is blank."""
+    """Return one condition on a column of numbers, from the tests that it passed and failed.
+
+    An edge stands for the test `x > edge`, which a blank fails. None stands for `x is blank`.
+    """
     if None in passed:
         return f"{name} is blank"
     low = max(passed, default=None)
@@ -67,6 +70,6 @@ def _range(name: str, passed: list, failed: list, blanks: bool, show: Callable) 
     return f"{name} <= {show(high)}" + (" or blank" if blanks and None not in failed else "")
 
 
-def _quoted(values: list[str | None], word: str) -> str:
+def _quoted(values: list[str | None], conjunction: str) -> str:
     *others, last = [RARE if value is None else f'"{value}"' for value in values]
-    return f"{', '.join(others)} {word} {last}" if others else last
+    return f"{', '.join(others)} {conjunction} {last}" if others else last

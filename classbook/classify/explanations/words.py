@@ -14,7 +14,8 @@ from classbook.classify.model import Model
 from classbook.search.text.words import readable_words
 
 WORDS_PER_CLASS = 8
-WORDS_TRIED = 5  # So many words of each text are taken out in turn, which costs a prediction each.
+# This many words of each text are taken out in turn, which costs a prediction each.
+WORDS_TRIED = 5
 # A word that pulls less than this share of the strongest is not worth naming.
 MIN_RELATIVE_PULL = 0.25
 MIN_PROBABILITY = 1e-6  # Probabilities stay this far from 0 and 1, to keep their log odds finite.

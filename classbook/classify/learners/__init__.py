@@ -25,7 +25,7 @@ _HOMES = {
     "bernoulli": ("bernoulli", "Bernoulli"),
     "tree": ("tree", "Tree"),
 }
-MAX_SHORT_TEXT_LENGTH = 500  # So many characters make a message or a review, and not an article.
+MAX_SHORT_TEXT_LENGTH = 500  # This many characters make a message or a review, and not an article.
 
 Rows: TypeAlias = pd.DataFrame | Columns  # A few rows are quicker as bare columns.
 

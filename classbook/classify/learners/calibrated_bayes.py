@@ -27,11 +27,11 @@ from classbook.search.plan import DEFAULT_PLAN, Plan
 SAMPLE_ROWS = 5000
 SAMPLE_CELLS = 1_000_000
 SAMPLE_SCORES = 10_000_000
-BATCH_SCORES = 100_000  # So many rows x classes are scored at a time, by a block of columns.
+BATCH_SCORES = 100_000  # This many rows x classes are scored at a time, by a block of columns.
 # This L2 penalty holds the factor on all the evidence near 1, when rows are few.
 COMMON_PENALTY = 1.0
 OWN_PENALTY = 10.0  # This one holds each column's weight near its share of that factor.
-MAX_WEIGHTS = 300  # The sample can settle only so many one by one.
+MAX_WEIGHTS = 300  # The sample can settle only this many one by one.
 ROUNDING = 1e-9  # Evidence that varies less than this is constant.
 
 

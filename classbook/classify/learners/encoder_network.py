@@ -23,7 +23,7 @@ TOKENISER = "tokenizer.json"
 SENTENCES = "sentence_bert_config.json"
 LIMITS = "tokenizer_config.json"
 SETTINGS = (f"{POOLING}/config.json", SENTENCES, LIMITS)
-# A model that states no window gets so many tokens, as all-MiniLM-L6-v2's card does.
+# A model that states no window gets this many tokens, as all-MiniLM-L6-v2's card does.
 USUAL_WINDOW = 256
 BATCH_TOKENS = 1024  # Larger batches leave the processor's cache, and are no faster.
 

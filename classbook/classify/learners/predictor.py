@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # This bounds the mean repeats of a row, once the units of weight are fixed.
 MAX_REPEATS_IN_AN_UPDATE = 100
-MIN_HEAVY_REPEATS = 10  # So many equal rows would be taken for a common case, and not for copies.
+MIN_HEAVY_REPEATS = 10  # This many equal rows would be taken for a common case, and not for copies.
 
 
 @dataclass

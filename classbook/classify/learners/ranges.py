@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from classbook.privacy import min_group_size
 from classbook.privacy.numbers import round_between
 
-MAX_VALUES = 1024  # So many of a column's values are counted apart, until they are pooled.
-BATCH_ROWS = 8192  # So many are counted at a time, which bounds the memory.
+MAX_VALUES = 1024  # This many of a column's values are counted apart, until they are pooled.
+BATCH_ROWS = 8192  # This many are counted at a time, which bounds the memory.
 
 
 class RangeCounts:
@@ -67,7 +67,7 @@ class RangeCounts:
             self._waiting.add(X[:, batch], y[batch], n_classes)
 
     def pool(self, n_ranges: int) -> None:
-        """Add the waiting rows. A range that gains several of so many even shares is split."""
+        """Add the waiting rows. A range that gains several of this many even shares is split."""
         waiting = self._waiting
         self._waiting = _ValueCounts(len(self.edges))
         if not waiting.values.size:
@@ -192,7 +192,7 @@ def _bits_to_lose(values: NDArray) -> NDArray:
 
 
 def without_last_bits(x: NDArray, bits: int | NDArray) -> NDArray:
-    """Return the numbers with so many last bits set to 0, which keeps their order."""
+    """Return the numbers with this many last bits set to 0, which keeps their order."""
     return (x.view(np.int64) & (-1 << bits)).view(float) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
 
 

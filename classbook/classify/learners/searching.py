@@ -37,9 +37,9 @@ WORDS_FOR_TREES = (300, 0.01)
 WORDS_BESIDE_TEXT = (30, 0.02)
 # With more, words would make the table beside a text slow, and the crosses serve.
 MAX_CLASSES_FOR_WORDS = 12
-WORD_ROWS = 1000  # So many are enough to find words that are so common.
+WORD_ROWS = 1000  # This many are enough to find words that are so common.
 CUTTING_SHARE = 0.3  # This share of a time limit may go to cutting the texts, and to encoding them.
-PILOT_CHARACTERS = 20_000  # That is first timed on so many.
+PILOT_CHARACTERS = 20_000  # That is first timed on this many.
 
 
 Members = list[tuple[Step, float]]  # Each member has its weight in the blend.

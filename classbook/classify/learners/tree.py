@@ -25,10 +25,10 @@ from classbook.search.plan import DEFAULT_PLAN, Plan
 from decision_tree import calculate_information_gain
 
 DEPTHS = (2, 3, 4, 6, 10, 16, 32, 64)
-MAX_FEATURES = 5000  # Only so many of the most informative are offered to the tree.
+MAX_FEATURES = 5000  # Only this many of the most informative are offered to the tree.
 MIN_ROWS_TO_CHOOSE_DEPTH = 30  # Fewer cannot tell one depth from another.
-ENOUGH_ROWS_FOR_TWO_FOLDS = 5000  # With so many, two folds settle the depth.
-PILOT_ROWS = 300  # Under a time limit, the first tree is grown on so many.
+ENOUGH_ROWS_FOR_TWO_FOLDS = 5000  # With this many, two folds settle the depth.
+PILOT_ROWS = 300  # Under a time limit, the first tree is grown on this many.
 COST_POWER = 1.2  # The time grows as the rows to this power.
 ARRAYS = ("word", "child", "counts")
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from classbook.classify.metrics.intervals import Scored
 from classbook.classify.metrics.measures import TINY, choose_classes, measure, positive_class
-from classbook.classify.options import DECIDED
+from classbook.classify.options import THRESHOLD_METRICS
 from classbook.search.estimates import HeldOut
 from classbook.search.folds import FOLDS, ranks_in_class
 
@@ -15,11 +15,12 @@ TRIED_CUTS = 100
 # These powers of the priors are tried: 0 ignores them, and 1 undoes them.
 POWERS = np.linspace(0, 1.25, 11)
 MIN_SCORE_GAP = 0.005  # Scores that are nearer than this differ by the luck of a row or two.
-# Of all the cuts on a label that is noise, some look precise. So a cut must pass so many rows,
-# and beat the class's share by so many standard errors.
-FEWEST_ROWS = 5
-BEYOND_LUCK = 3
-SLACK = 0.5  # The lowest cut that meets a precision tends to be lucky by so many standard errors.
+# Of all the cuts on a label that is noise, some look precise. So a cut must pass this many rows,
+# and beat the class's share by this many standard errors.
+MIN_ROWS = 5
+MIN_STANDARD_ERRORS = 3
+# The lowest cut that meets a precision tends to be lucky by this many standard errors.
+PRECISION_MARGIN = 0.5
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Curve:
     """What each cut on one class's probability gives, from the highest cut down."""
 
     levels: NDArray  # These are the distinct probabilities.
-    rows: NDArray  # So many rows of equal weight have at least that probability.
+    n_rows: NDArray  # This is Kish's effective number of rows at or above each level.
     share: NDArray  # They hold this share of the weight.
     precision: NDArray
     recall: NDArray
@@ -35,9 +36,15 @@ class Curve:
     @classmethod
     def of(cls, held: HeldOut, k: int) -> "Curve":
         levels, place = np.unique(-held.probabilities[:, k], return_inverse=True)
-        taken, found = (np.bincount(place, w).cumsum() for w in (held.w, held.w * (held.y == k)))
-        rows = taken**2 / np.bincount(place, held.w**2).cumsum()
-        return cls(-levels, rows, taken / taken[-1], found / taken, found / max(found[-1], TINY))
+        predicted = np.bincount(place, held.w).cumsum()
+        true_positives = np.bincount(place, held.w * (held.y == k)).cumsum()
+        return cls(
+            levels=-levels,
+            n_rows=predicted**2 / np.bincount(place, held.w**2).cumsum(),
+            share=predicted / predicted[-1],
+            precision=true_positives / predicted,
+            recall=true_positives / max(true_positives[-1], TINY),
+        )
 
     def cut(self, place: int) -> float:
         """Return a cut midway to the next level down."""
@@ -53,9 +60,10 @@ class Curve:
 
     @property
     def credible(self) -> NDArray:
+        """Mark the cuts whose precision beats the class's share by more than luck."""
         base = self.precision[-1]
-        luck = BEYOND_LUCK * np.sqrt(base * (1 - base) / self.rows)
-        return (self.rows >= FEWEST_ROWS) & (self.precision > base + luck)
+        luck = MIN_STANDARD_ERRORS * np.sqrt(base * (1 - base) / self.n_rows)
+        return (self.n_rows >= MIN_ROWS) & (self.precision > base + luck)
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,8 @@ class ThresholdObjective:
     """What a model's thresholds are chosen for."""
 
     metric: str = "accuracy"
-    positive: int | None = None  # of two classes. By default it is the rarer in the rows at hand.
+    # This is one of two classes. By default it is the rarer in the rows at hand.
+    positive: int | None = None
     precision: float | None = None
     recall: float | None = None
 
@@ -73,17 +82,18 @@ class ThresholdObjective:
 
     def thresholds(self, held: HeldOut) -> list[float] | None:
         """Return the thresholds that do best, or None if none are needed or none will do."""
-        if not (self.has_target or self.metric in DECIDED) or len(np.unique(held.y)) < 2:
+        if not (self.has_target or self.metric in THRESHOLD_METRICS) or len(np.unique(held.y)) < 2:
             return None
         y = held.y
         p = held.probabilities
-        if (k := positive_class(y, self.positive) if p.shape[1] == 2 else None) is None:
+        k = positive_class(y, self.positive) if p.shape[1] == 2 else None
+        if k is None:  # There are more than two classes.
             candidates = _powers_of_priors(held)
             guesses = (choose_classes(p, each) for each in candidates)
             scores = np.array([measure(self.metric, y, p, each, held.w)[0] for each in guesses])
         else:
             curve = Curve.of(held, k)
-            places = self._meeting(curve) if self.has_target else _telling_places(curve)
+            places = self._meeting(curve) if self.has_target else _candidate_cuts(curve)
             cuts = np.array(list(map(curve.cut, places)))
             candidates = np.column_stack([1 - cuts, cuts] if k else [cuts, 1 - cuts])
             scores = curve.scores(self.metric)[places]
@@ -94,24 +104,28 @@ class ThresholdObjective:
         return candidates[good[len(good) // 2]].tolist()
 
     def _meeting(self, curve: Curve) -> NDArray:
-        """Return the place, if any, that meets the target and gives the most of the other."""
+        """Return the cut, if any, that meets a precision with most recall, or the reverse."""
         if self.recall is not None:
             return np.flatnonzero(curve.recall >= self.recall - TINY)[:1]
         is_all = curve.share == 1
-        error = np.sqrt(curve.precision * (1 - curve.precision).clip(min=0) / curve.rows)
-        meets = curve.precision - SLACK * error >= (self.precision or 0) - TINY
+        error = np.sqrt(curve.precision * (1 - curve.precision).clip(min=0) / curve.n_rows)
+        meets = curve.precision - PRECISION_MARGIN * error >= (self.precision or 0) - TINY
         places = np.flatnonzero(meets & (curve.credible | is_all))
         return places[curve.recall[places] == curve.recall[places].max(initial=0)][:1]
 
     def outcome(self, held: HeldOut) -> dict | None:
-        """Return the target, and what its cut gives. If it is out of reach, the best that does not
-        look like luck."""
+        """Return the target and what its cut gives, or else the most precise credible cut."""
         if not self.has_target:
             return None
         curve = Curve.of(held, self.positive or 0)
         places = self._meeting(curve)
         best = np.where(curve.credible, curve.precision, 0)
-        place = places[0] if len(places) else best.argmax() if best.any() else -1
+        if len(places):
+            place = places[0]
+        elif best.any():
+            place = best.argmax()
+        else:
+            place = -1  # The lowest cut makes every row positive.
         name = "precision" if self.recall is None else "recall"
         gives = {"precision": float(curve.precision[place]), "recall": float(curve.recall[place])}
         facts = {"name": name, "weighted": held.weights is not None}
@@ -123,6 +137,7 @@ class ThresholdObjective:
         return Scored(held, self.guesses(held), self.positive)
 
     def scored_by(self, held: HeldOut, thresholds: list[float] | None) -> Scored:
+        """Return the rows with their classes, by these thresholds."""
         return Scored(held, choose_classes(held.probabilities, thresholds), self.positive)
 
     def guesses(self, held: HeldOut) -> NDArray:
@@ -131,16 +146,16 @@ class ThresholdObjective:
         dealt = ranks_in_class(held.y) % FOLDS
         if (whole := self.thresholds(held)) is not None:
             for part in (dealt == fold for fold in range(FOLDS)):
-                # With fewer rows a target may be out of reach, which the model's own is not.
+                # If the target is out of reach without this fold, the cut of all the rows serves.
                 own = self.thresholds(held.part(~part)) or (whole if self.has_target else None)
                 guesses[part] = choose_classes(held.probabilities[part], own)
         return guesses
 
 
-def _telling_places(curve: Curve) -> NDArray:
+def _candidate_cuts(curve: Curve) -> NDArray:
     """The best cut lies just under a row of the class. Return such places, the lowest cut first."""
     recalls = np.linspace(TINY, 1, TRIED_CUTS)
-    return np.unique(np.searchsorted(curve.recall, recalls).clip(max=len(curve.rows) - 1))[::-1]
+    return np.unique(np.searchsorted(curve.recall, recalls).clip(max=len(curve.n_rows) - 1))[::-1]
 
 
 def _powers_of_priors(held: HeldOut) -> NDArray:

@@ -10,11 +10,17 @@ from typing import Any
 from classbook.classify.learners import Learner
 from classbook.classify.model_file import StoredModel
 
-# These facts joined the manifest with format 4. A file without them had no such option.
-LATER_FACTS = {"positive": None, "target": None, "unlabelled": None, "units": None, "power": 1.0}
+# These keys joined the manifest with format 4. A file without them had no such option.
+FORMAT_4_DEFAULTS = {
+    "positive": None,
+    "target": None,
+    "unlabelled": None,
+    "units": None,
+    "power": 1.0,
+}
 
-# Today's state of each of these kinds has this key. A model of format 1 or 2 lacks it, even after
-# it has been saved again in a later format.
+# Each model has a key that only its current state holds. A model of format 1 or 2 lacks it, even
+# after it has been saved again in a later format.
 KEY_OF_TODAYS_STATE = {"best": "bias", "boost": "bias", "bayes": "tallies"}
 
 
@@ -27,14 +33,14 @@ def migrate(stored: StoredModel, path: str | Path) -> tuple[StoredModel, Learner
         from classbook.classify.migrations.format1 import to_format_2
 
         stored = to_format_2(stored, path)
-    facts: dict[str, Any] = LATER_FACTS | stored.facts
+    facts: dict[str, Any] = FORMAT_4_DEFAULTS | stored.facts
     if facts["format"] < 4:
         from classbook.classify.migrations.schemas import upgrade_schema
 
         facts |= upgrade_schema(facts["schema"], facts["typical"])
     if facts["format"] < 5:
+        from classbook.classify.migrations.format4_state import upgrade_state
         from classbook.classify.migrations.results import upgrade_results
-        from classbook.classify.migrations.spelt import upgrade_state
 
         facts |= upgrade_results(facts["typical"], stored.state)
         facts["kinds"] = facts["schema"]["kinds"]

@@ -30,7 +30,7 @@ from classbook.report.plots import (
     new_figure,
 )
 
-MAX_COLUMNS = 15  # A page has room for so many of each.
+MAX_COLUMNS = 15  # A page has room for this many of each.
 MAX_RULES = 15
 MAX_RARE_PROBABILITY = 0.05
 ROOT_TICKS = (0.001, 0.01, 0.05, 0.15, 0.4, 1)

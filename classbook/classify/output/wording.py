@@ -9,7 +9,7 @@ from classbook.classify.findings import ANY_ROW, FindingKind
 from classbook.classify.metrics.measures import KEYS, NAMES, format_score
 from classbook.files import printable
 
-# A terminal gets only so many of each. `--json` has them all.
+# A terminal gets only this many of each. `--json` has them all.
 MAX_COLUMNS = 20
 MAX_CLASSES = 12
 MAX_CANDIDATES = 8

@@ -25,7 +25,7 @@ MAX_ROWS_COMPARED_IN_FULL = 6000
 BLOCK_ROWS = 1000
 BLOCK_ROUNDS = 4
 # Near copies matter if they nearly always share their label, and if knowing them would get more
-# rows right than the next nearest row does: a percent more, and by so many standard errors.
+# rows right than the next nearest row does: a percent more, and by this many standard errors.
 MIN_AGREEMENT = 0.9
 MIN_GAIN = 0.01
 MIN_Z = 2.5
@@ -90,7 +90,7 @@ class NearCopySearch:
     distances: Distances
     y: NDArray
     copies: NDArray  # These are the cases so far. Its first row stands for each.
-    # Each row may have so many. More are a common case, which new rows will bring too.
+    # Each row may have this many. More are a common case, which new rows will bring too.
     max_copies: NDArray
     is_loose: bool = False
 

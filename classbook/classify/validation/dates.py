@@ -13,8 +13,9 @@ from classbook.reading.times import DAY, YEAR
 
 # This is how long each part of a date takes to come round. The date itself is given a year.
 CYCLES = {"": YEAR, "month": YEAR, "weekday": 7 * DAY, "hour": DAY}
-SAFE_CYCLES = 10  # After so many, a part says little about the date, and a date is no file's stamp.
-SEEN_CYCLES = 1  # After so many, the future holds no value of a part that the past did not.
+# After this many, a part says little about the date, and a date is no file's stamp.
+SAFE_CYCLES = 10
+SEEN_CYCLES = 1  # After this many, the future holds no value of a part that the past did not.
 # These are rank correlations with the time: of a date that moves on with it, and of a number that
 # is the time by another name, as an invoice's is.
 MIN_DATE_CORRELATION = 0.5
@@ -78,7 +79,7 @@ def _correlations(rows: pd.DataFrame, times: np.ndarray) -> dict:
 
 
 def _cycles(schema: Schema, date: str, span: float) -> dict[str, float]:
-    """Return how often each of a date's features comes round in so many seconds."""
+    """Return how often each of a date's features comes round in this many seconds."""
     parts = {feature: part for feature, (column, part) in schema.parts.items() if column == date}
     return {feature: span / CYCLES[part] for feature, part in ({date: ""} | parts).items()}
 

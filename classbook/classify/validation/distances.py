@@ -21,7 +21,7 @@ SORTING_PLANES = 16
 TAIL_SHARE = 0.005  # This share of a column's numbers at each end is pulled in.
 MEAN_SQUARE_GAP = np.float32(2)  # of two z-scores. Two different categories are as far apart.
 LEAST_SQUARE = 1e-4  # Below this is rounding error, which must not look like a gap between rows.
-TEXT_END_LENGTH = 600  # So many characters at each end stand for a long text.
+TEXT_END_LENGTH = 600  # This many characters at each end stand for a long text.
 
 
 class Distances(Protocol):
@@ -110,7 +110,7 @@ class TextDistances:
         # So a word's inverse document frequency is its share of the squared length.
         weights = np.log1p(len(texts) / np.bincount(codes))[codes]
         weights /= np.bincount(rows, weights)[rows]
-        # Each text has so many different words.
+        # Each text has this many different words.
         self.n_words = np.bincount(rows, minlength=len(texts))
         shape = len(texts), codes.max(initial=0) + 1
         self.vectors = sparse.csr_array((np.sqrt(weights, dtype=np.float32), (rows, codes)), shape)

@@ -14,9 +14,9 @@ from classbook.search.plan import Plan
 
 MIN_ROWS = 30
 MAX_ROWS = 3000  # Of a larger table, whole units are drawn.
-MIN_ROWS_PER_UNIT = 20  # So many rows are drawn of a unit that has them.
+MIN_ROWS_PER_UNIT = 20  # This many rows are drawn of a unit that has them.
 # The Brier score must rise by this share of the baseline's, which is about a point or two of
-# accuracy, and by so many standard errors.
+# accuracy, and by this many standard errors.
 MIN_LOSS = 0.04
 MIN_LOSS_WITH_NO_NAME = 0.08  # Many sets of columns are tried, and the cheap model is crude.
 MIN_Z = 3
@@ -37,7 +37,7 @@ def stricter_plan(plan: Plan, unit: Unit) -> Plan:
 
 
 def periods(times: NDArray, rows: int) -> NDArray:
-    """Number the periods that hold about so many rows each. Equal times share one."""
+    """Number the periods that hold about this many rows each. Equal times share one."""
     return np.searchsorted(np.sort(times), times) // rows
 
 
@@ -118,7 +118,7 @@ def _ranges(columns: list[CodedColumn], unit: Unit, rows: NDArray) -> list[NDArr
 
 
 def whole_units(codes: NDArray, most: int) -> NDArray:
-    """Return up to so many rows, in order. They are drawn a unit at a time."""
+    """Return up to this many rows, in order. They are drawn a unit at a time."""
     if len(codes) <= most:
         return np.arange(len(codes))
     rng = np.random.default_rng(0)

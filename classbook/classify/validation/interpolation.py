@@ -19,11 +19,11 @@ MAX_CLASSES = 100  # With more, classes are too small for anyone to have interpo
 MIN_ORIGINALS = 4
 # With a smaller share of a class, such rows are natural, as ratios with a common divisor can be.
 MIN_SHARE = 0.15
-PROBE_ROWS = 24  # So many rows of a class show whether the rest are worth a search.
+PROBE_ROWS = 24  # This many rows of a class show whether the rest are worth a search.
 MAX_TESTED_ROWS = 300
 MARGIN = 0.02  # A row that is nearer than this to a segment's end is a near copy of that.
 # The originals must explain this share of the other rows. That must exceed the share of each other
-# that they explain by so much, and by so many standard errors.
+# that they explain by so much, and by this many standard errors.
 MIN_EXPLAINED = 0.6
 MIN_EXCESS = 0.3
 MIN_Z = 4

@@ -25,7 +25,7 @@ MIN_SHARE = 0.15  # of a class. Fewer rows at the end of a file are a run that c
 MAX_CLASSES = 100  # With more, classes are too small for anyone to have oversampled them.
 MAX_TESTED_ROWS = 300
 MIN_PRECISE_CELLS = 2  # One column may be measured more finely in one class.
-# A made row must be nearer than an original in this share of the pairs, and by so many standard
+# A made row must be nearer than an original in this share of the pairs, and by this many standard
 # errors (Mann and Whitney's test).
 MIN_NEARER_SHARE = 0.65
 MIN_Z = 4
@@ -88,7 +88,7 @@ def _lie_nearer(distances: Distances, is_made: NDArray, min_coverage: float) -> 
     gaps = among.min(axis=1)[:, None] - made.min(axis=1)
     nearer_share = np.mean(1 + np.sign(gaps)) / 2
     error = np.sqrt((1 / len(among) + 1 / len(made)) / 12)
-    # This is how many different originals so many even draws would bring.
+    # This is how many different originals this many even draws would bring.
     n_expected = len(originals) * -np.expm1(-len(made) / len(originals))
     is_all_over = len(np.unique(made.argmin(axis=1))) >= min_coverage * n_expected
     return bool(is_all_over and nearer_share >= max(MIN_NEARER_SHARE, 0.5 + MIN_Z * error))

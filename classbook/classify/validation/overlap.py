@@ -19,7 +19,7 @@ MAX_STRAY_SHARE = 0.01  # A test file's own copies must not make all its matches
 # error of n rows is 2 / (5 sqrt(n)). The two are equal where share x sqrt(n) is this.
 MIN_BIAS_TO_NOISE = 2
 MAX_UNCHECKED_SHARE = 0.25  # A file with more seen rows than this is never scored whole.
-MIN_Z = 3  # The matches must exceed what chance gives by so many standard errors.
+MIN_Z = 3  # The matches must exceed what chance gives by this many standard errors.
 
 
 @dataclass

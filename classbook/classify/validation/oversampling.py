@@ -13,8 +13,8 @@ MIN_REPEATED_CASES = 3
 MIN_EXTRA_ROWS = 10
 # The class must have grown this many times as much as the one with the most cases.
 MIN_GROWTH = 1.3
-MIN_Z = 3  # Its rows to a case must exceed that class's by so many standard errors.
-# Texts that repeat are stock phrases, unless there are this many and they have so many words.
+MIN_Z = 3  # Its rows to a case must exceed that class's by this many standard errors.
+# Texts that repeat are stock phrases, unless there are this many and they have this many words.
 MIN_REPEATED_TEXTS = 10
 MIN_WORDS = 5
 

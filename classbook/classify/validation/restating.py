@@ -22,7 +22,7 @@ MIN_RECODING_ROWS = 80
 MIN_FILLED = 0.75  # of a class's rows. A reason for cancelling is not always written down.
 MIN_FILLED_VALUES = 3
 MIN_STAND_IN_SHARE = 0.1
-DUMMY_NAME = re.compile(r"(.+?)[\W_]+[^\W_].*")  # This is as in species_fox.
+DUMMY_NAME = re.compile(r"(.+?)[\W_]+[^\W_].*")  # For example, species_fox.
 # These begin the names of unrelated flags, such as is_male and is_pregnant.
 FLAG_PREFIX = re.compile(f"is|has|had|was|did|flag|{SUBJECT}")
 # A dummy holds one of these pairs, in lower case. The second is its 1.

@@ -15,7 +15,7 @@ MAX_DECIMALS = 6
 FLOAT32_ERROR = 2e-7  # Many programs interpolate in 32 bits.
 # A number's step is its last decimal. A row may miss the line by this many, as it has been rounded.
 MAX_MISS = 1.5
-# A column's standard deviation must have so many steps, for it to show a line at all.
+# A column's standard deviation must have this many steps, for it to show a line at all.
 MIN_STEPS = 5
 SAMPLE_ROWS = 1000
 

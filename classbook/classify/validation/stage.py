@@ -63,7 +63,7 @@ MAX_STOCK_WORDS = 9  # A longer text is a stock phrase only if a few such make u
 MIN_COPIED_SHARE = 0.1
 MIN_NAMED_SHARE = 2 / 3  # Near copies are a subject's rows if it has this many names to a case.
 MIN_STEMS_PER_CLASS = 3
-MAX_TEXTS = 3  # So many columns of text are searched for near copies.
+MAX_TEXTS = 3  # This many columns of text are searched for near copies.
 
 
 @dataclass

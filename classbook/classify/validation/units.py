@@ -18,10 +18,10 @@ from classbook.search.estimates import effective_size
 
 TIME_WORD = "t|ts|dt|time|timestamp|epoch|date|day|week|month|quarter|year|period|step"
 TIME_NAME = re.compile(rf"(?i)(.*[\W_])?({TIME_WORD})([\W_]?(num|number|no|index|idx|id))?")
-NUMBERED = re.compile(r"[^\W\d]+[-_ ]?\d+")  # This is as in S07.
+NUMBERED = re.compile(r"[^\W\d]+[-_ ]?\d+")  # For example, S07.
 MIN_PERIODS = 6  # The folds by time have this many.
 MIN_RUNS_PER_CLASS = 5  # With fewer, the file is a few parts that are each sorted by label.
-# In a series, a row tells at least so many nats about the next. One column gives this much at an
+# In a series, a row tells at least this many nats about the next. One column gives this much at an
 # autocorrelation of 0.8, which prices and sensors' readings pass, and so do ten columns at 0.3.
 MIN_INFORMATION = 0.5
 # A column has subjects if it has about as many values as each has rows, or else this many. Fewer
@@ -34,8 +34,8 @@ MIN_PAIRED_SHARE = 0.05  # This share of the rows must follow another of their s
 MIN_SPIKE = 0.1
 MIN_KAPPA = 0.02  # Any subject's rows must share it by this much more than chance.
 MIN_Z = 3
-MAX_CANDIDATES = 3  # So many of each sort are tried, as each costs some fits of the cheap model.
-MAX_COLUMNS = 30  # Columns that repeat together are sought among so many.
+MAX_CANDIDATES = 3  # This many of each sort are tried, as each costs some fits of the cheap model.
+MAX_COLUMNS = 30  # Columns that repeat together are sought among this many.
 MIN_ANCHOR_VALUES = 10  # One of them must be a measurement, and not a code.
 MIN_TOGETHER_Z = 5  # This is high, as every pair of those columns is tried.
 MIN_TOGETHER_RATIO = 2

@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 from unittest.mock import patch
 
 SECONDS = 10  # A check gets this much CPU time, for all its runs.
-RUNS = 20  # With so many, two different mistakes seldom agree on every input.
+RUNS = 20  # With this many, two different mistakes seldom agree on every input.
 DECLARED: list[Any] = []  # The files that are being imported add to this.
 INSIDE: list[Callable] = []  # The two processes of a check know these functions by their places.
 Function = TypeVar("Function", bound=Callable)

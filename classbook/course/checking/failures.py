@@ -25,7 +25,7 @@ SIGNS_OF_PYTHON_2 = re.compile(
     r"|'(dict_values|dict_keys|dict_items|range)' object has no attribute '(sort|remove|append)'"
     r"|'(dict_values|dict_keys|dict_items)' object has no attribute 'index'"
 )
-LONGEST_VALUE = 400  # A value is shown in at most so many characters.
+LONGEST_VALUE = 400  # A value is shown in at most this many characters.
 # Code in these folders is not the student's.
 NOT_THE_STUDENTS = {"checks", "checking", "site-packages"}
 

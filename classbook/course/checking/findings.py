@@ -20,7 +20,7 @@ class Mark:
 
     name: str
     file: str  # The mark is for this file.
-    points: float  # So many could be earned.
+    points: float  # This many could be earned.
     share: float  # This share of them was earned.
     verdict: Verdict
     visibility: str = "visible"

@@ -18,9 +18,9 @@ from .published import Assignment
 from .worked import StepRow, StudentValue, WorkedExample, capitalised, number_text
 
 STYLE = Path(__file__).with_name("page.css")
-LINES_AROUND = 2  # So many lines are shown on each side of a marked one.
+LINES_AROUND = 2  # This many lines are shown on each side of a marked one.
 MAX_LINE_LENGTH = 300
-MAX_ROWS = 12  # A value that is shown as a table gets so many rows, and as many columns.
+MAX_ROWS = 12  # A value that is shown as a table gets this many rows, and as many columns.
 NUMBERS_TO_A_LINE = 4  # A long row is broken so, to fit a phone.
 SLIDERS = """
 for (const slider of document.querySelectorAll("input[type=range]")) {

@@ -20,7 +20,7 @@ class Place:
     line: int
     text: str
     is_variable: bool
-    line_name: str = ""  # This is as in "line 12", or in a notebook "cell 3, line 2".
+    line_name: str = ""  # For example, "line 12", or in a notebook "cell 3, line 2".
 
 
 def _statement(code: str, beside: ast.AST) -> ast.stmt:

@@ -56,7 +56,7 @@ def load(
 ) -> tuple[ModuleType, list[str]]:
     """Return a module, and any remarks on it. A script is only read, as it may run for hours.
 
-    A notebook's `script` stands in for the module's file, and gets so many seconds to run.
+    A notebook's `script` stands in for the module's file, and gets this many seconds to run.
     """
     path = folder / module_file(name)
     source = script or path.read_bytes()

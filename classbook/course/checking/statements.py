@@ -18,7 +18,7 @@ class Statement:
     """A statement outside any function or class."""
 
     node: ast.stmt
-    cell: str  # This is as in "cell 3".
+    cell: str  # For example, "cell 3".
 
     @cached_property
     def text(self) -> str:
@@ -55,7 +55,7 @@ class Statement:
         return {node.id for owner in owners for node in ast.walk(owner) if type(node) is ast.Name}
 
     @cached_property
-    def hands_over(self) -> set[str]:
+    def passed_to_calls(self) -> set[str]:
         """The names that it gives to a call, or whose methods it calls."""
         if self.is_definition or self.text.startswith(("print(", "display(")):
             return set()
@@ -66,7 +66,7 @@ class Statement:
 
     @property
     def makes_an_object(self) -> bool:
-        """Whether it keeps the result of calling a class, which is known by its capital."""
+        """Whether it keeps what a class returns. A capitalised name is taken for a class."""
         calls = (node for node in ast.walk(self.node) if isinstance(node, ast.Call))
         names = (ast.unparse(call.func).rpartition(".")[2] for call in calls)
         return isinstance(self.node, ast.Assign) and any(name[:1].isupper() for name in names)
@@ -124,8 +124,9 @@ def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> set[Sta
     for statement in reversed(statements):
         # A call whose result is not kept is there to change something, as `shuffle(rows)` is.
         is_bare_call = isinstance(statement.node, ast.Expr) and not statement.reads & plotting
-        changed = statement.hands_over if is_bare_call else statement.hands_over & objects
-        if live & (statement.binds | ((statement.changes | changed) - libraries)):
+        passed = statement.passed_to_calls if is_bare_call else statement.passed_to_calls & objects
+        may_change = (statement.changes | passed) - libraries
+        if live & (statement.binds | may_change):
             needed.add(statement)
             if isinstance(statement.node, ast.Assign):
                 live -= statement.binds

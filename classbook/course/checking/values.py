@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-MAX_VALUES = 10_000  # The result of one run may hold so many.
+MAX_VALUES = 10_000  # The result of one run may hold this many.
 ROUNDING = 1e-12  # Numbers this close are equal, however small they are.
 MALFORMED = KeyError, TypeError, ValueError, RecursionError  # A student may send anything.
 

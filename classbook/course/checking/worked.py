@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 MAX_SHOWN_NUMBERS = 40
-MAX_SHOWN_VALUES = 4  # So many are shown of a step that has one for each turn of a loop.
+MAX_SHOWN_VALUES = 4  # This many are shown of a step that has one for each turn of a loop.
 MAX_NAMED_ELEMENTS = 6
 
 
@@ -28,12 +28,12 @@ class StudentValue:
     file: str
     line: int
     text: str
-    form: str = ""  # This is as in "as logarithms".
+    form: str = ""  # For example, "as logarithms".
     values: Any = None  # These are nested lists, if they are not the right ones.
     # These are places in the right value, row by row.
     differing: list[int] = field(default_factory=list)
     order: str = ""  # The values were arranged so to compare them, as in "transposed".
-    line_name: str = ""  # This is as in "cell 3, line 2".
+    line_name: str = ""  # For example, "cell 3, line 2".
 
     @property
     def whereabouts(self) -> str:

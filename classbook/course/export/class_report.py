@@ -22,7 +22,7 @@ from classbook.report.plots import new_figure
 MAX_TABLE_ROWS = 6
 MAX_GROUPS = 14
 MAX_LINE_LENGTH = 110
-MAX_MATCHING_LINES = 40  # So many lines of one file are shown side by side.
+MAX_MATCHING_LINES = 40  # This many lines of one file are shown side by side.
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 from functools import cache
 
-RUN = 12  # A fingerprint has so many nodes, which is about a line.
+RUN = 12  # A fingerprint has this many nodes, which is about a line.
 UNSEEN = {"ctx", "annotation", "returns", "decorator_list"}
 
 

@@ -24,7 +24,7 @@ class Extra:
     kind: ExtraKind
     name: str
     score: float
-    points: float = 0  # So many could be earned.
+    points: float = 0  # This many could be earned.
     output: str = ""
 
 

@@ -28,8 +28,9 @@ SHIPPED = "the shipped solution"
 EARLIER_SOLUTIONS = "assignments/earlier-solutions.zip"
 # Two classmates' files match if each has this share of its fingerprints in common.
 NEAR_IDENTICAL = 0.8
-MOSTLY = 0.5  # A file matches a source if this share of the shorter one's are in common.
-FEWEST = 50  # fingerprints in common. Honest solutions shorter than this are often the same.
+# A file matches a source that has this share of the shorter file's fingerprints.
+MIN_SOURCE_SHARE = 0.5
+MIN_SHARED_FINGERPRINTS = 50  # Honest solutions that are shorter than this are often the same.
 
 
 @dataclass
@@ -43,7 +44,7 @@ class Fingerprinted:
 
     def in_common(self, other: "Fingerprinted") -> int:
         count = len(self.prints & other.prints)
-        return count if count >= FEWEST else 0
+        return count if count >= MIN_SHARED_FINGERPRINTS else 0
 
 
 @dataclass
@@ -71,7 +72,7 @@ class CodeMatch:
         votes = defaultdict(list)
         for shared in self.own.prints & self.source.prints:
             votes[left[shared]].append(right[shared])
-        pairs = [(i, max(sorted(own), key=own.count)) for i, own in sorted(votes.items())]
+        pairs = [(i, max(sorted(lines), key=lines.count)) for i, lines in sorted(votes.items())]
         ours, theirs = (_lines(each.content) for each in (self.own, self.source))
         return [(*_numbered(ours, i), *_numbered(theirs, j)) for i, j in pairs]
 
@@ -98,9 +99,9 @@ class CodeComparer:
 
     def __init__(self, expected: ExpectedFiles, folders: Sequence[Path] = ()) -> None:
         self.expected = expected
-        self.sources = [list(self._shipped()), *map(self._within, folders)]
+        self.sources = [list(self._shipped()), *map(self._modules_in, folders)]
 
-    def _code(
+    def _fingerprinted(
         self, file: str, content: bytes, name: str = "", entry: Path | None = None
     ) -> Fingerprinted:
         given = fingerprints(self.expected.modules[file].skeleton.encode())
@@ -115,20 +116,25 @@ class CodeComparer:
                     content = path.read_bytes()
                     if path.suffix == ".ipynb":
                         content = notebook_script(path.name, content)
-                    yield file, self._code(file, content, SHIPPED)
+                    yield file, self._fingerprinted(file, content, SHIPPED)
         with ZipFile(project_file(EARLIER_SOLUTIONS)) as archive:
             for member in archive.namelist():
                 version, file = member.split("/")
                 if file in self.expected.modules:
-                    yield file, self._code(file, archive.read(member), f"{SHIPPED} of {version}")
+                    yield (
+                        file,
+                        self._fingerprinted(file, archive.read(member), f"{SHIPPED} of {version}"),
+                    )
 
-    def _within(self, folder: Path) -> list[tuple[str, Fingerprinted]]:
+    def _modules_in(self, folder: Path) -> list[tuple[str, Fingerprinted]]:
         found = []
         top = folder.resolve()
         for path, file in list_entries([top], self.expected).items():
             for name in self.expected.modules:
                 if file.content and self.expected.stands_for(name, path, file.content):
-                    found.append((name, self._code(name, file.content, str(path), file.entry)))
+                    found.append(
+                        (name, self._fingerprinted(name, file.content, str(path), file.entry))
+                    )
         if not found:
             raise InputError(f"{folder} holds no module of the assignment to compare with.")
         return found
@@ -136,12 +142,16 @@ class CodeComparer:
     def matches(self, work: Submission) -> list[CodeMatch]:
         """Return each file's closest match among the shipped solutions, and in each folder."""
         found = []
-        itself = {entry.resolve() for entry in work.paths if self.sources[1:]}
+        has_compare_folders = len(self.sources) > 1
+        itself = {entry.resolve() for entry in work.paths} if has_compare_folders else set()
+        # A regrade may name only some of the files.
         for file in (name for name in self.expected.modules if name in (work.only or work.files)):
-            own = self._code(file, work.files[file])
+            own = self._fingerprinted(file, work.files[file])
             for sources in self.sources:
                 pairs = [CodeMatch(own, code) for name, code in sources if name == file]
-                close = [m for m in pairs if m.share >= MOSTLY and m.source.entry not in itself]
+                close = [
+                    m for m in pairs if m.share >= MIN_SOURCE_SHARE and m.source.entry not in itself
+                ]
                 found += sorted(close, key=lambda match: -match.share)[:1]
         return found
 
@@ -160,9 +170,9 @@ class CodeComparer:
     def _linked(self, name: str, contents: list[bytes]) -> np.ndarray:
         linked = np.zeros((len(contents), len(contents)), dtype=bool)
         if name in self.expected.modules:
-            common = _in_common([self._code(name, content) for content in contents])
+            common = _in_common([self._fingerprinted(name, content) for content in contents])
             longer = np.maximum.outer(common.diagonal(), common.diagonal())
-            linked = (common >= FEWEST) & (common > NEAR_IDENTICAL * longer)
+            linked = (common >= MIN_SHARED_FINGERPRINTS) & (common > NEAR_IDENTICAL * longer)
         else:  # Predictions are compared by their numbers, however those are written.
             first: dict[tuple, int] = {}
             for i, content in enumerate(contents):

@@ -23,7 +23,7 @@ from checking.declaring import Check
 from checking.examining import evident_traces
 from checking.verdicts import Status, Verdict
 
-MAX_MODULES = 300  # One checker takes so many, so that what it keeps cannot grow without end.
+MAX_MODULES = 300  # One checker takes this many, so that what it keeps cannot grow without end.
 SECONDS_BETWEEN_LOOKS = 0.05  # Code can fill about 100 MB in this time.
 CRASHED = "Python itself crashed or exited, perhaps for lack of memory."
 KILLED = "The process that ran this check was killed from outside."

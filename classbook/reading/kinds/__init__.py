@@ -24,4 +24,7 @@ def recognise(column: Column) -> type[Kind]:
 def restore(state: dict[str, Any]) -> Kind:
     """Return the kind that gave this `state()`."""
     settings = dict(state)
-    return BY_NAME[settings.pop("kind")](**settings)
+    name = settings.pop("kind")
+    if name not in BY_NAME:
+        raise ValueError(f"it has an unknown kind of column, {name!r}")
+    return BY_NAME[name](**settings)

@@ -135,4 +135,8 @@ class Empty(Kind):
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        return not column.counts if column.plain is None else bool(np.isnan(column.plain).all())
+        return (
+            not column.counts
+            if column.plain_numbers is None
+            else bool(np.isnan(column.plain_numbers).all())
+        )

@@ -74,7 +74,9 @@ class SeveralAnswers(Kind):
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        is_plain = column.parsed is not None or (column.decimal == "." and column.plain is not None)
+        is_plain = column.parsed is not None or (
+            column.decimal == "." and column.plain_numbers is not None
+        )
         return not is_plain and column.raw.dtype.kind == "O" and are_answer_lists(column.counts)
 
     @classmethod

@@ -42,12 +42,12 @@ class Serial(Kind):
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        if column.alone or (column.plain is None and column.mean(is_number) < 1):
+        if column.alone or (column.plain_numbers is None and column.mean(is_number) < 1):
             return False
-        if column.plain is None:
+        if column.plain_numbers is None:
             values = np.array([read_number(c, column.decimal) for c in column.counts.elements()])
         else:
-            values = column.plain[~np.isnan(column.plain)]
+            values = column.plain_numbers[~np.isnan(column.plain_numbers)]
         if len(values) < 3 or not np.isfinite(values).all() or (values % 1).any():
             return False
         if len(pd.unique(values)) < DECIDING_SHARE * len(values):

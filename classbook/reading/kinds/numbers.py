@@ -43,16 +43,16 @@ class Number(Kind):
             return False
         if is_numeric_dtype(column.raw):
             return True
-        if column.plain is not None:
-            return not _zeros_matter(column, column.plain)
+        if column.plain_numbers is not None:
+            return not _zeros_matter(column, column.plain_numbers)
         scaled = _is_scaled(column)
         is_measurement = len(column.counts) > MANY_NUMBERS and _unit(column, scaled)
         return bool(is_measurement or (_holds_numbers(column, scaled) and not is_lettered(column)))
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
-        if column.plain is not None:
-            ends = np.fmin.reduce(column.plain), np.fmax.reduce(column.plain)
+        if column.plain_numbers is not None:
+            ends = np.fmin.reduce(column.plain_numbers), np.fmax.reduce(column.plain_numbers)
             return cls(truths=bool(ends == (0, 1)))
         spelt = Counter(split_number(cell, column.decimal)[1] for cell in column.counts)
         found = [affixes for each, _ in spelt.most_common() if (affixes := read_affixes(each))]
@@ -83,9 +83,9 @@ class Number(Kind):
         return np.nan if options.missing and value in self._blanks(options) else value
 
     def parse(self, column: Column) -> np.ndarray:
-        if column.plain is None:
+        if column.plain_numbers is None:
             return super().parse(column)
-        values = column.plain
+        values = column.plain_numbers
         blanks = self._blanks(column.options)
         return np.where(np.isin(values, blanks), np.nan, values) if blanks else values
 

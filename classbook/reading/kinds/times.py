@@ -58,8 +58,8 @@ class Date(Kind):
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        if column.plain is not None:  # Every cell must be a number such as 20240301.
-            return np.fmin.reduce(column.plain) > 19e6 and column.mean(is_date) == 1
+        if column.plain_numbers is not None:  # Every cell must be a number such as 20240301.
+            return np.fmin.reduce(column.plain_numbers) > 19e6 and column.mean(is_date) == 1
         words = [count for cell, count in column.sample.items() if not is_date(cell)]
         share = 1 - sum(words) / column.sample.total()
         # A few words, such as "never", may stand among them.
@@ -149,7 +149,7 @@ class ClockDate(Date):
     name = "local date"
 
     def measure(self, cell: str, options: Reading) -> float:
-        # This is as in 5-Jan-72.
+        # For example, 5-Jan-72.
         since = 1976 if re.search("(?i)[a-z]{3}[- /.]+\\d", cell) else POSIX_YEAR
         return read_date(cell, options.date_order or self.order, since)[0]
 
@@ -168,7 +168,7 @@ class Duration(Kind):
     @classmethod
     def fits(cls, column: Column) -> bool:
         if (
-            column.plain is not None
+            column.plain_numbers is not None
             or column.mean(lambda c: np.isfinite(read_duration(c))) < DECIDING_SHARE
         ):
             return False

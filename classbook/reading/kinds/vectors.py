@@ -19,7 +19,7 @@ from classbook.reading.messages import format_list
 from classbook.reading.numbers import is_blank
 from classbook.reading.options import Reading
 
-PROBE_CELLS = 30  # So many show whether a column holds vectors.
+PROBE_CELLS = 30  # This many show whether a column holds vectors.
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def _vector(cell: Any) -> np.ndarray:
     if isinstance(cell, str):
         bracketed = cell[:1] + cell[-1:] in ("[]", "{}") or re.fullmatch(r"\(.*, .*\)", cell)
         bare = re.fullmatch(r"(-?\d+\.\d+(e-?\d+)?( +|$)){2,}", cell)
-        # This is as in np.float64(0.5).
+        # For example, np.float64(0.5).
         inside = re.sub(r"np\.\w+", "", cell) if bracketed or bare else ""
         items = re.findall(r"[^][(){}\s,'\"]+", inside)
         cell = [None if is_blank(item) else item for item in items]

@@ -16,8 +16,11 @@ from classbook.reading.options import Reading
 TEXT_NAME = re.compile(r"(?i)(text|message|body|document|sentence|review|comment|tweet)s?")
 # These are Thai to Burmese, Khmer, Japanese and Chinese.
 UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]"
+NUMBER_LIST = re.compile(r"\[[ '\"]*-?[0-9.]+[^a-df-z]*\]")  # For example, [0.1, 0.2, ...].
+MIN_PHRASE_WORDS = 1.5  # With fewer in the mean, the cells are single words.
+# This matches a few words that hold a year and a time of day, in any form.
 TIMESTAMP = re.compile(r"(?=.{12,50}$)(?=.*\b\d{4}\b)(\S+ ){0,4}\S*\d:\d\d\S*( \S+){0,2}")
-HEAD_CHARACTERS = 300  # So many are enough to show that a cell is long.
+HEAD_CHARACTERS = 300  # This many are enough to show that a cell is long.
 
 
 class Category(Kind):
@@ -31,7 +34,7 @@ class Category(Kind):
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
-        if not column.chosen and (hint := _nearly(column)):
+        if not column.chosen and (hint := _near_miss_reason(column)):
             warn(
                 f"Column {column.name!r} {hint}, so it is read as {cls.name}. "
                 f"If that is right, pass --column '{column.name}={cls.name}'."
@@ -51,44 +54,66 @@ class Text(Category):
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        words = 0 if column.plain is not None else column.mean(count_words)
-        if not words or (words < 1.5 and near_miss(column)):
+        words = 0 if column.plain_numbers is not None else column.mean(count_words)
+        if not words or (words < MIN_PHRASE_WORDS and near_miss(column)):
             return False
         if TEXT_NAME.fullmatch(column.name) or (column.alone and words > 1):
             return True
-        # The longer the cells, the less they must vary to be text. A path's parts are its words.
-        words += column.mean(
-            lambda cell: len(re.findall("(?<=[^ /])/+[A-Za-z]", cell[:HEAD_CHARACTERS]))
-        )
-        sample = column.sample
-        n = column.counts.total()
-        n_distinct = len(column.counts)
-        enough = {6: min(10, n / 2), 3: min(50, n / 2), 1.5: max(10, n / 2)}
-        if any(words >= least and n_distinct > fewest for least, fewest in enough.items()):
+        words += column.mean(_count_path_parts)
+        if _is_long_and_varied(column, words):
             return True
-        # Single words that vary so much are text, unless they are a numbering.
-        if n_distinct > max(9, min(DECIDING_SHARE * n, max(50, n / 2))):
-            stems = {re.sub("[0-9]", "", cell) for cell in sample}
-            return len(stems) > (1 if n_distinct > DECIDING_SHARE * n else len(sample) / 4)
-        # Texts, unlike names, put the same few words together in many ways.
-        pieces = set(re.findall(rf"{UNSPACED}|\w+", " ".join(sample)))
-        return words > 1.5 and len(sample) > max(10, len(pieces))
+        if _hardly_repeats(column):
+            return not _is_a_numbering(column)
+        return words > MIN_PHRASE_WORDS and _recombines_words(column)
 
     def read(self, cell: str, options: Reading) -> str:
         return cell
 
     def parse(self, column: Column) -> Any:
-        # This gives the same, without a copy in Python of every text.
+        # This gives what `Kind.parse` would, without a copy in Python of every text.
         return as_text(column.raw).array
 
 
-def _nearly(column: Column) -> str:
-    """Say what keeps a column from being of a kind that would give more, if it nearly is."""
+def _count_path_parts(cell: str) -> int:
+    """The parts of a path or an address count as its words."""
+    return len(re.findall("(?<=[^ /])/+[A-Za-z]", cell[:HEAD_CHARACTERS]))
+
+
+def _is_long_and_varied(column: Column, mean_words: float) -> bool:
+    """The longer the cells, the fewer different ones it takes to make them text."""
+    half = column.counts.total() / 2
+    # Each pair is a number of words to a cell, and the different cells that it must then pass.
+    pairs = [(6, min(10, half)), (3, min(50, half)), (MIN_PHRASE_WORDS, max(10, half))]
+    return any(mean_words >= words and len(column.counts) > cells for words, cells in pairs)
+
+
+def _hardly_repeats(column: Column) -> bool:
+    """Nearly all the cells of a short column must differ, and half of a long one's."""
+    n_cells = column.counts.total()
+    enough = min(DECIDING_SHARE * n_cells, max(50, n_cells / 2))
+    return len(column.counts) > max(9, enough)
+
+
+def _is_a_numbering(column: Column) -> bool:
+    """Say whether the cells differ mostly in their digits, as shop1 and shop2 do."""
+    n_stems = len({re.sub("[0-9]", "", cell) for cell in column.sample})
+    are_all_different = len(column.counts) > DECIDING_SHARE * column.counts.total()
+    return n_stems <= (1 if are_all_different else len(column.sample) / 4)
+
+
+def _recombines_words(column: Column) -> bool:
+    """Texts, unlike names, put the same few words together in many ways."""
+    vocabulary = set(re.findall(rf"{UNSPACED}|\w+", " ".join(column.sample)))
+    return len(column.sample) > max(10, len(vocabulary))
+
+
+def _near_miss_reason(column: Column) -> str:
+    """Say why a column just missed being read as numbers, vectors or dates, if it did."""
     if stray := near_miss(column):
         example = f"{format_list([stray])} in row {column.row_of(stray)}"
         return f"mixes numbers with words, such as {example}"
     is_varied = len(column.counts) > MANY_NUMBERS
-    if is_varied and column.mean(re.compile(r"\[[ '\"]*-?[0-9.]+[^a-df-z]*\]").fullmatch) > 0.5:
+    if is_varied and column.mean(NUMBER_LIST.fullmatch) > 0.5:
         return "holds lists of numbers, of several lengths or cut short"
     if column.mean(lambda cell: TIMESTAMP.fullmatch(cell) or is_date(cell)) <= 0.5:
         return ""

@@ -9,11 +9,11 @@ from classbook.search.arrays.steps import Step, check_indices
 
 LEAF = -1  # This stands in place of a column.
 LARGEST = np.finfo(float).max  # This threshold parts the blanks from all the numbers.
-# NumPy scores so many rows x trees x classes sooner than Numba is imported.
+# NumPy scores this many rows x trees x classes sooner than Numba is imported.
 MAX_NUMPY_CELLS = 300_000
-BLOCK_ROWS = 1024  # The compiled descent takes so many at a time, as they fit in the cache.
+BLOCK_ROWS = 1024  # The compiled descent takes this many at a time, as they fit in the cache.
 LEVELS_AT_ONCE = 4  # Rows descend so far between looks at which of them have arrived.
-NODE_COST = 6  # One step down a tree costs as much as so many multiplications.
+NODE_COST = 6  # One step down a tree costs as much as this many multiplications.
 
 
 @dataclass(eq=False)

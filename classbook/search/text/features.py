@@ -21,7 +21,7 @@ LENGTHS = {
     "levels": 0.7,
 }
 LARGE_TEXT_CHARACTERS = 8_000_000  # With more, words alone do about as well, ten times sooner.
-# A view's features times the classes may be so many. This bounds the memory and the file.
+# A view's features times the classes may be this many. This bounds the memory and the file.
 MAX_WEIGHTS = 8_000_000
 # However many classes there are, the limit on its features stays within these.
 FEATURE_RANGE = (20_000, 400_000)

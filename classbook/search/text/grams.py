@@ -21,7 +21,7 @@ from classbook.search.text.words import fold, units
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio is odd, and has no pattern.
 # This code stands before and after each sequence, so that a gram can tell a start or an end.
 MARK = 0
-OPENING_WORDS = 4  # In so many words, a message tends to say what sort of message it is.
+OPENING_WORDS = 4  # In this many words, a message tends to say what sort of message it is.
 SPELLING_LENGTHS = (2, 3, 4, 5)
 
 _CHUNK = regex.compile(r"\w+|\S")  # A run without spaces stays whole, and grams slide along it.

@@ -14,6 +14,7 @@ from classbook.reading.messages import format_list, rows_named
 def read_cells(column: Column) -> np.ndarray:
     """Return the cells as text, with "" for any blank."""
     places, cells = column.coded
+    # `counts` has only the cells that are not blank.
     return np.array([cell if cell in column.counts else "" for cell in cells], object)[places]
 
 
@@ -28,7 +29,8 @@ def number_subjects(cells: np.ndarray) -> np.ndarray:
 
 def kind_of_times(column: Column) -> type[Kind]:
     """Return the kind of the --time column, which must be one that has an order."""
-    kind = recognise(replace(column, alone=True))  # A count of the rows serves too.
+    # `alone` keeps the numbers 1, 2, 3, ... from being taken for an ID.
+    kind = recognise(replace(column, alone=True))
     if kind not in (Number, Date, Duration):
         raise InputError(
             f"--time needs dates or numbers, and column {column.name!r} holds "
@@ -49,7 +51,7 @@ def read_times(column: Column, kind: Kind | None) -> np.ndarray:
 
 
 def read_weights(column: Column) -> np.ndarray:
-    """Return each row's weight. None may be blank or negative."""
+    """Return each row's weight. A blank or negative one is an error."""
     weights = Number.learn(column).parse(column)
     for fault, rows in (("blank", np.isnan(weights)), ("negative", weights < 0)):
         if rows.any():

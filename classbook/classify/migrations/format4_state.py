@@ -15,9 +15,9 @@ from classbook.classify.learners.ranges import without_last_bits
 from classbook.fast.quantiles import capped, quantile_edges
 from classbook.privacy.terms import key_of
 
-RANGES = 64  # `bayes` pooled a number into so many.
-MAX_RANGES = 12  # `bernoulli` pooled it into at most so many.
-DIGITS = 5  # `bernoulli` counted a number under so many of its digits.
+RANGES = 64  # `bayes` pooled a number into this many.
+MAX_RANGES = 12  # `bernoulli` pooled it into at most this many.
+DIGITS = 5  # `bernoulli` counted a number under this many of its digits.
 State = dict[str, Any]
 
 
