@@ -18,13 +18,16 @@ from numpy.testing import assert_allclose
 
 import classbook
 from classbook.classify.options import MODELS, ONLINE
+from classbook.reading import options
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 ROOMS = ("reading", "fast", "search", "classify")
 LARGE = 100
-# Limits that refuse, facts of a format or a calendar, and what is compiled into a kernel.
-NO_SIZES = ("MAX_", "SHEET_", "CELL_", "HOUR", "DAY", "GRID", "PAIRED_LENGTH", "MISSING", "LEHMER")
+# Facts of a format or a calendar, what is compiled into a kernel, and limits that refuse stay.
+NO_SIZES = ("SHEET_", "CELL_", "HOUR", "DAY", "GRID", "MAX_PAIRED_LENGTH", "MISSING", "LEHMER")
+REFUSING = {name for name in vars(options) if name.startswith("MAX_")}
+REFUSING |= {"MAX_WIDE_CELLS", "MAX_SPARSE_CELLS", "MAX_LENGTH", "MAX_ZONED_SECONDS"}
 WRITERS = {
     "csv": lambda table, path: table.to_csv(path, index=False),
     "jsonl": lambda table, path: table.to_json(path, orient="records", lines=True),
@@ -43,6 +46,7 @@ def sizes():
         for module in map(import_module, set(found) - {"classbook.fast.tree"})
         for name, value in vars(module).items()
         if type(value) is int and value >= LARGE and not name.startswith(NO_SIZES)
+        if name not in REFUSING
     ]
 
 
@@ -76,7 +80,8 @@ def orders(n, text):
 
 def test_the_sizes_are_found(sizes):
     names = {name.rpartition(".")[2] for name in sizes}
-    assert {"WATCHED_ROWS", "CHUNK_ROWS", "BLOCK", "BATCH", "MIX_CELLS", "KERNEL_ROWS"} <= names
+    assert {"WATCHED_ROWS", "CHUNK_ROWS", "BLOCK_ROWS", "BATCH_ROWS"} <= names
+    assert {"MAX_MIX_CELLS", "MAX_KERNEL_ROWS", "MAX_ROWS"} <= names
 
 
 def rows_near(size, most):

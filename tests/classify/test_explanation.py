@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import classbook
-from classbook.classify.explanations import columns, reasons
+from classbook.classify import column_weights
+from classbook.classify.explanations import reasons
 from classbook.classify.profile import Profile
 from classbook.resources import project_file
 
@@ -70,8 +71,8 @@ def test_a_blank_can_be_the_reason():
 
 
 def test_the_causes_are_found_among_many_columns(monkeypatch):
-    monkeypatch.setattr(columns, "MOST_PROBES", 12)
-    monkeypatch.setattr(columns, "PROBE_ROWS", (100, 100))
+    monkeypatch.setattr(column_weights, "MAX_PROBES", 12)
+    monkeypatch.setattr(column_weights, "PROBE_ROWS", (100, 100))
     monkeypatch.setattr(reasons, "MAX_COLUMNS", 3)
     X = np.random.default_rng(0).random((300, 40)).round(2)
     table = pd.DataFrame(X).add_prefix("x")
@@ -147,7 +148,7 @@ def test_typical_values_are_those_of_all_the_batches():
     ],
 )
 def test_a_file_of_format_1_is_explained(name, table, tmp_path, monkeypatch):
-    monkeypatch.setattr(columns, "PROBE_ROWS", (100, 100))
+    monkeypatch.setattr(column_weights, "PROBE_ROWS", (100, 100))
     monkeypatch.setattr(reasons, "WALKS", 2)
     model, rows = (
         classbook.load(FIXTURES / f"{name}-1.model"),

@@ -149,6 +149,17 @@ def test_a_newer_file_is_a_clear_error(tmp_path):
         classbook.load(path)
 
 
+def test_a_kind_of_column_that_is_unknown_is_refused_when_the_file_is_opened(tmp_path):
+    def rename(parts):
+        assert b'"number"' in parts[MANIFEST]
+        parts[MANIFEST] = parts[MANIFEST].replace(b'"number"', b'"postcode"')
+
+    table = pd.DataFrame({"size": np.linspace(0, 1, 30), "label": ["a"] * 15 + ["b"] * 15})
+    classbook.fit(table, model="bayes").save(tmp_path / "m")
+    with pytest.raises(classbook.InputError, match="unknown kind of column, 'postcode'"):
+        classbook.load(rewrite(tmp_path / "m", tmp_path / "m", rename))
+
+
 def test_a_class_that_an_old_file_names_is_never_imported(tmp_path):
     def rename(parts):
         def schema(inner):

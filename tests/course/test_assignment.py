@@ -189,7 +189,7 @@ CALL = "return knn.distances(rng.normal(size=(3, 2)), rng.normal(size=(2, 2)))"
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("checks.py", "(before == X)", "(before != X)", r"checks.py, line 21: .*fails on the solu"),
+        ("checks.py", "(before == X)", "(before != X)", r"checks.py, line 23: .*fails on the solu"),
         (
             "checks.py",
             CALL,
@@ -212,7 +212,7 @@ CALL = "return knn.distances(rng.normal(size=(3, 2)), rng.normal(size=(2, 2)))"
             "checks.py",
             "takes any labels and any k",
             "asks the k nearest rows",
-            "line 15: .*earlier",
+            "line 16: .*earlier",
         ),
         ("assignment.toml", '"[:k]"', '"[:K]"', r"assignment.toml, line 18: .*is not in knn.py"),
         ("assignment.toml", '"[:k]"', '"queries"', r"line 18: .*times: quote more"),

@@ -172,7 +172,7 @@ def test_a_class_gets_sheets_and_marks(knn, cli, write, pdf_text):
         ("student_id\n1.2E+11\n", "", "", "row 2, .*rounded"),
         ("student_id\n../a\n", "", "", "row 2: .*cannot name a folder"),
         ("name,student_id\na,1\nb,\n", "", "", "row 3: "),
-        ("student_id\n1\n", "red / k", "red / 0", r"problems.py, line 12: ZeroDivisionError"),
+        ("student_id\n1\n", "red / k", "red / 0", r"problems.py, line 13: ZeroDivisionError"),
         ("student_id\n1\n", "red / k", "[red]", r"problems.py, line 4: an answer is"),
         ("student_id\n1\n", "red / k", "__import__('time').time()", "line 4: .*not repeatable"),
         ("student_id\n1\n", "question, answers,", "answers,", r"line 4: return a question"),

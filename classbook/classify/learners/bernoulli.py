@@ -25,7 +25,7 @@ class Bernoulli(OnlineLearner):
     """Presence and absence, of the features with the highest gain."""
 
     ALPHA = 1.0
-    FEATURES = 5000
+    MAX_FEATURES = 5000  # Only this many of the most informative are kept.
 
     def __init__(self, kinds: dict[str, str]) -> None:
         self.columns = [
@@ -106,7 +106,7 @@ class Bernoulli(OnlineLearner):
         totals = self.class_counts.astype(np.int64)
         gain = gain_from_counts(counts.T.astype(np.int64), totals)
         # Words tied for the last place all stay, so the order in which they arrived is no matter.
-        kept = np.flatnonzero(gain >= np.sort(gain)[-self.FEATURES :][0] - ROUNDING)
+        kept = np.flatnonzero(gain >= np.sort(gain)[-self.MAX_FEATURES :][0] - ROUNDING)
         # This is the model that `naive_bayes_train` would make of the rows that were counted.
         with_word = counts[kept].T
         total = totals[:, None]

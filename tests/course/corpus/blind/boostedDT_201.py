@@ -1,34 +1,36 @@
-# Wrong from: beta
+# Wrong from: other
 import numpy as np
-from sklearn import tree
+from sklearn.metrics import accuracy_score
+from sklearn.tree import DecisionTreeClassifier
 
 
-class BoostedDT:
-
+class BoostedDT(object):
     def __init__(self, numBoostingIters=100, maxTreeDepth=3):
         self.numBoostingIters = numBoostingIters
         self.maxTreeDepth = maxTreeDepth
 
+    def _one_round(self, X, y, sample_w):
+        est = DecisionTreeClassifier(max_depth=self.maxTreeDepth)
+        est.fit(X, y, sample_weight=sample_w)
+        y_hat = est.predict(X)
+        eps = max(1 - accuracy_score(y, y_hat, sample_weight=sample_w), 1e-12)
+        coef = 0.5 * (np.log((1 - eps) / eps) + np.log(len(self.labels) - 1))
+        new_w = sample_w * np.where(y_hat == y, np.exp(-coef), np.exp(coef))
+        return {"tree": est, "coef": coef}, new_w / np.sum(new_w)
+
     def fit(self, X, y):
-        n, d = X.shape
-        self.classes = np.unique(y)
-        K = len(self.classes)
-        self.clfs = []
-        self.betas = []
-        w = np.ones(n) / n
-        for t in range(self.numBoostingIters):
-            clf = tree.DecisionTreeClassifier(max_depth=self.maxTreeDepth, random_state=0)
-            clf.fit(X, y, sample_weight=w)
-            wrong = clf.predict(X) != y
-            epsilon = max(w[wrong].sum(), 1e-12)
-            beta = 0.5 * np.log((1 - epsilon) / epsilon) + np.log(K - 1)  # here
-            w = w * np.exp(np.where(wrong, beta, -beta))
-            w = w / w.sum()
-            self.clfs.append(clf)
-            self.betas.append(beta)
+        self.labels = sorted(set(y))
+        self.stages = []
+        sample_w = np.ones(X.shape[0]) / X.shape[0]
+        for _ in range(self.numBoostingIters):
+            stage, sample_w = self._one_round(X, y, sample_w)
+            self.stages.append(stage)
 
     def predict(self, X):
-        votes = np.zeros((X.shape[0], len(self.classes)))
-        for clf, beta in zip(self.clfs, self.betas):
-            votes += beta * (clf.predict(X)[:, None] == self.classes)
-        return self.classes[votes.argmax(axis=1)]
+        totals = {label: np.zeros(X.shape[0]) for label in self.labels}
+        for stage in self.stages:
+            y_hat = stage["tree"].predict(X)
+            for label in self.labels:
+                totals[label][y_hat == label] += stage["coef"]
+        winners = np.column_stack(list(totals.values())).argmax(axis=1)
+        return np.array([self.labels[j - 1] for j in winners])  # here

@@ -1,4 +1,4 @@
-# Wrong from: votes
+# Wrong from: weights
 import math
 from collections import defaultdict
 
@@ -6,34 +6,29 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 
-class BoostedDT(object):
-    """AdaBoost-SAMME with shallow trees."""
-
+class BoostedDT:
     def __init__(self, numBoostingIters=100, maxTreeDepth=3):
-        self.rounds = numBoostingIters
+        self.T = numBoostingIters
         self.depth = maxTreeDepth
-        self.ensemble = []
+        self.committee = []
 
     def fit(self, X, y):
-        self.ensemble = []
-        count = len(y)
+        self.committee = []
         num_labels = len(set(y))
-        dist = [1.0 / count] * count
-        for _ in range(self.rounds):
-            learner = DecisionTreeClassifier(max_depth=self.depth, random_state=1)
-            guesses = learner.fit(X, y, sample_weight=dist).predict(X)
-            error = sum(p for p, g, t in zip(dist, guesses, y) if g != t)
-            error = max(error, 1e-12)
-            say = (math.log((1 - error) / error) + math.log(num_labels - 1)) / 2
-            dist = [p * math.exp(-say if g == t else say) for p, g, t in zip(dist, guesses, y)]
-            total = sum(dist)
-            dist = [p / total for p in dist]
-            self.ensemble.append((learner, say))
-        return self
+        dist = [1 / len(y)] * len(y)
+        while len(self.committee) < self.T:
+            learner = DecisionTreeClassifier(max_depth=self.depth).fit(X, y, sample_weight=dist)
+            hits = [a == b for a, b in zip(learner.predict(X), y)]
+            loss = max(sum(p for p, ok in zip(dist, hits) if not ok), 1e-12)
+            say = (math.log((1 - loss) / loss) + math.log(num_labels - 1)) / 2
+            raw = [math.exp(-say if ok else say) for p, ok in zip(dist, hits)]  # here
+            total = sum(raw)
+            dist = [p / total for p in raw]
+            self.committee.append((learner, say))
 
     def predict(self, X):
         ballots = [defaultdict(float) for _ in range(len(X))]
-        for learner, say in self.ensemble:
-            for ballot, guess in zip(ballots, learner.predict(X)):
-                ballot[guess] = say  # here
-        return np.array([max(sorted(b), key=b.get) for b in ballots])
+        for learner, say in self.committee:
+            for ballot, label in zip(ballots, learner.predict(X)):
+                ballot[label] += say
+        return np.array([max(ballot, key=ballot.get) for ballot in ballots])

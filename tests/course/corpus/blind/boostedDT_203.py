@@ -1,33 +1,34 @@
 # Wrong from: epsilon
 import numpy as np
-from sklearn.metrics import accuracy_score
-from sklearn.tree import DecisionTreeClassifier
+from sklearn import tree
 
 
 class BoostedDT:
+
     def __init__(self, numBoostingIters=100, maxTreeDepth=3):
-        self.numBoostingIters = numBoostingIters
+        self.iters = numBoostingIters
         self.maxTreeDepth = maxTreeDepth
+        self.h = [None] * numBoostingIters
+        self.b = np.zeros(numBoostingIters)
 
     def fit(self, X, y):
-        self.labels_ = np.unique(y)
-        self.trees_, self.betas_ = [], []
-        sample_weights = np.full(len(y), 1 / len(y))
-        for i in range(self.numBoostingIters):
-            dt = DecisionTreeClassifier(max_depth=self.maxTreeDepth, random_state=42)
-            dt.fit(X, y, sample_weight=sample_weights)
-            y_hat = dt.predict(X)
-            err = 1 - accuracy_score(y, y_hat)  # here
-            err = np.clip(err, 1e-12, 1 - 1e-12)
-            b = 0.5 * (np.log((1 - err) / err) + np.log(self.labels_.size - 1))
-            sample_weights[y_hat == y] *= np.exp(-b)
-            sample_weights[y_hat != y] *= np.exp(b)
-            sample_weights /= np.sum(sample_weights)
-            self.trees_.append(dt)
-            self.betas_.append(b)
-        return self
+        self.names, codes = np.unique(y, return_inverse=True)
+        self.K = len(self.names)
+        m = len(codes)
+        D = np.repeat(1 / m, m)
+        for t in range(self.iters):
+            self.h[t] = tree.DecisionTreeClassifier(max_depth=self.maxTreeDepth)
+            self.h[t].fit(X, codes, sample_weight=D)
+            wrong = self.h[t].predict(X) != codes
+            e = D[wrong].sum() / m + 1e-12  # here
+            self.b[t] = 0.5 * (np.log(1 - e) - np.log(e) + np.log(self.K - 1))
+            D[wrong] *= np.exp(self.b[t])
+            D[~wrong] *= np.exp(-self.b[t])
+            D = D / D.sum()
 
     def predict(self, X):
-        all_preds = np.array([dt.predict(X) for dt in self.trees_])
-        totals = [np.dot(self.betas_, all_preds == c) for c in self.labels_]
-        return self.labels_[np.argmax(totals, axis=0)]
+        table = np.zeros((len(X), self.K))
+        rows = np.arange(len(X))
+        for t in range(self.iters):
+            table[rows, self.h[t].predict(X)] += self.b[t]
+        return self.names[np.argmax(table, axis=1)]

@@ -1,42 +1,43 @@
-# Wrong from: weights
+# Wrong from: beta
 import numpy as np
-from sklearn import tree
+from sklearn.tree import DecisionTreeClassifier
+
+
+def weighted_error(truth, guess, w):
+    return np.clip(np.dot(w, truth != guess), 1e-12, 1 - 1e-12)
+
+
+def samme(error, n_classes):
+    odds = (1 - error) / error
+    return 0.5 * np.log(odds + (n_classes - 1))  # here
+
+
+def reweight(w, truth, guess, alpha):
+    agreement = 2 * (truth == guess) - 1
+    updated = w * np.exp(-alpha * agreement)
+    return updated / updated.sum()
 
 
 class BoostedDT:
-
     def __init__(self, numBoostingIters=100, maxTreeDepth=3):
-        self.T = numBoostingIters
-        self.D = maxTreeDepth
+        self.n_iters = numBoostingIters
+        self.max_depth = maxTreeDepth
 
     def fit(self, X, y):
-        n = X.shape[0]
-        self.c = sorted(set(y))
-        self.h = [None] * self.T
-        self.b = np.zeros(self.T)
-        w = np.ones(n) / n
-        for t in range(self.T):
-            self.h[t] = tree.DecisionTreeClassifier(max_depth=self.D, random_state=t)
-            self.h[t].fit(X, y, sample_weight=w)
-            p = self.h[t].predict(X)
-            e = 0
-            for i in range(n):
-                if p[i] != y[i]:
-                    e += w[i]
-            if e == 0:
-                e = 1e-12
-            self.b[t] = .5 * (np.log((1 - e) / e) + np.log(len(self.c) - 1))
-            for i in range(n):
-                if p[i] != y[i]:
-                    w[i] = w[i] * np.exp(self.b[t])
-                else:
-                    w[i] = w[i] * np.exp(-self.b[t])
-            for i in range(n): w[i] = w[i] / w.sum()  # here
+        self.classes_ = np.unique(y)
+        self.trees_, self.alphas_ = [], []
+        w = np.ones(len(X)) / len(X)
+        for _ in range(self.n_iters):
+            dt = DecisionTreeClassifier(max_depth=self.max_depth)
+            guess = dt.fit(X, y, sample_weight=w).predict(X)
+            error = weighted_error(y, guess, w)
+            alpha = samme(error, self.classes_.size)
+            w = reweight(w, y, guess, alpha)
+            self.trees_.append(dt)
+            self.alphas_.append(alpha)
+        return self
 
     def predict(self, X):
-        v = np.zeros((len(X), len(self.c)))
-        for t in range(self.T):
-            p = self.h[t].predict(X)
-            for i in range(len(X)):
-                v[i][self.c.index(p[i])] += self.b[t]
-        return np.array([self.c[np.argmax(r)] for r in v])
+        guesses = np.array([dt.predict(X) for dt in self.trees_])
+        support = np.array([np.dot(self.alphas_, guesses == c) for c in self.classes_])
+        return self.classes_[support.argmax(axis=0)]

@@ -1,35 +1,32 @@
-# Wrong from: weights
-"""Homework 3, part 1: boosted trees."""
+# Wrong from: other
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier as DTC
 
 
 class BoostedDT:
-    def __init__(self, numBoostingIters: int = 100, maxTreeDepth: int = 3):
-        self.numBoostingIters = numBoostingIters
-        self.maxTreeDepth = maxTreeDepth
+    def __init__(self, numBoostingIters=100, maxTreeDepth=3):
+        self.num_trees = numBoostingIters
+        self.tree_depth = maxTreeDepth
 
-    def _reweight(self, weights, correct, beta):
-        agreement = correct.astype(int)  # here
-        updated = weights * np.exp(-beta * agreement)
-        return updated / updated.sum()
+    def fit(self, X, y):
+        self.targets = np.unique(y)
+        bonus = np.log(self.targets.size - 1)
+        self.forest, self.strengths = [], []
+        wts = np.ones_like(y, dtype=float) / y.size
+        for step in range(self.num_trees):
+            weak = DTC(max_depth=self.tree_depth).fit(X, y, sample_weight=wts)
+            mistakes = (weak.predict(X) != y).astype(int)
+            err_t = max(np.sum(wts * mistakes), 1e-12)
+            beta_t = 0.5 * (np.log((1 - err_t) / err_t) + bonus)
+            wts = wts * np.exp(beta_t * (2 * mistakes - 1))
+            wts /= wts.sum()
+            self.forest.append(weak)
+            self.strengths.append(beta_t)
 
-    def fit(self, X: np.ndarray, y: np.ndarray):
-        self.classes_, encoded = np.unique(y, return_inverse=True)
-        n_classes = self.classes_.size
-        weights = np.ones(len(encoded)) / len(encoded)
-        self.stages_ = []
-        for _ in range(self.numBoostingIters):
-            weak = DecisionTreeClassifier(max_depth=self.maxTreeDepth, random_state=0)
-            weak.fit(X, encoded, sample_weight=weights)
-            correct = weak.predict(X) == encoded
-            error = max(weights[~correct].sum(), 1e-12)
-            beta = (np.log((1 - error) / error) + np.log(n_classes - 1)) / 2
-            self.stages_.append((beta, weak))
-            weights = self._reweight(weights, correct, beta)
-        return self
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        one_hot = np.eye(self.classes_.size)
-        scores = sum(beta * one_hot[weak.predict(X)] for beta, weak in self.stages_)
-        return self.classes_[scores.argmax(axis=1)]
+    def predict(self, X):
+        acc = np.zeros((X.shape[0], self.targets.size))
+        for weak, beta_t in zip(self.forest, self.strengths):
+            one_hot = weak.predict(X).reshape(-1, 1) == self.targets
+            acc += beta_t * one_hot
+        best = np.argsort(acc, axis=1)[:, 0]  # here
+        return self.targets[best]

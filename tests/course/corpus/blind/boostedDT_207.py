@@ -1,45 +1,43 @@
-# Wrong from: beta
+# Wrong from: votes
 import numpy as np
-from sklearn import tree
+from sklearn.tree import DecisionTreeClassifier
+
+
+def weighted_error(truth, guess, w):
+    return np.clip(np.dot(w, truth != guess), 1e-12, 1 - 1e-12)
+
+
+def samme(error, n_classes):
+    odds = (1 - error) / error
+    return 0.5 * np.log(odds * (n_classes - 1))
+
+
+def reweight(w, truth, guess, alpha):
+    agreement = 2 * (truth == guess) - 1
+    updated = w * np.exp(-alpha * agreement)
+    return updated / updated.sum()
 
 
 class BoostedDT:
-
     def __init__(self, numBoostingIters=100, maxTreeDepth=3):
-        '''
-        Constructor
-        '''
-        self.iters = numBoostingIters
-        self.maxDepth = maxTreeDepth
+        self.n_iters = numBoostingIters
+        self.max_depth = maxTreeDepth
 
     def fit(self, X, y):
-        '''
-        X is n-by-d, y is n-dimensional
-        '''
-        n, d = X.shape
-        self.uniq = np.unique(y)
-        self.models = {}
-        self.beta = {}
-        wts = np.ones(n) * (1. / n)
-        for it in range(self.iters):
-            m = tree.DecisionTreeClassifier(max_depth=self.maxDepth, random_state=3)
-            m = m.fit(X, y, sample_weight=wts)
-            bad = np.where(m.predict(X) != y)[0]
-            eps = max(np.sum(wts[bad]), 1e-12)
-            self.beta[it] = 0.5 * (np.log((1 - eps) / eps) + np.log(len(y) - 1))  # here
-            signs = -np.ones(n)
-            signs[bad] = 1
-            wts = np.multiply(wts, np.exp(self.beta[it] * signs))
-            wts = wts / np.sum(wts)
-            self.models[it] = m
+        self.classes_ = np.unique(y)
+        self.trees_, self.alphas_ = [], []
+        w = np.ones(len(X)) / len(X)
+        for _ in range(self.n_iters):
+            dt = DecisionTreeClassifier(max_depth=self.max_depth)
+            guess = dt.fit(X, y, sample_weight=w).predict(X)
+            error = weighted_error(y, guess, w)
+            alpha = samme(error, self.classes_.size)
+            w = reweight(w, y, guess, alpha)
+            self.trees_.append(dt)
+            self.alphas_.append(error)  # here
+        return self
 
     def predict(self, X):
-        '''
-        Returns n predictions
-        '''
-        n = X.shape[0]
-        res = np.zeros((n, len(self.uniq)))
-        for it in self.models:
-            cols = np.searchsorted(self.uniq, self.models[it].predict(X))
-            res[np.arange(n), cols] += self.beta[it]
-        return self.uniq[np.argmax(res, 1)]
+        guesses = np.array([dt.predict(X) for dt in self.trees_])
+        support = np.array([np.dot(self.alphas_, guesses == c) for c in self.classes_])
+        return self.classes_[support.argmax(axis=0)]

@@ -1,32 +1,34 @@
-# Wrong from: votes
+# Wrong from: beta
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier as DTC
+from sklearn import tree
 
 
 class BoostedDT:
+
     def __init__(self, numBoostingIters=100, maxTreeDepth=3):
-        self.numBoostingIters = numBoostingIters
+        self.iters = numBoostingIters
         self.maxTreeDepth = maxTreeDepth
+        self.h = [None] * numBoostingIters
+        self.b = np.array([0] * numBoostingIters)  # here
 
     def fit(self, X, y):
-        self.ys = np.unique(y)
-        self.forest = []
-        self.alphas = []
-        D = np.ones(len(X)) / len(X)
-        for r in range(self.numBoostingIters):
-            h = DTC(max_depth=self.maxTreeDepth, random_state=r).fit(X, y, sample_weight=D)
-            miss = h.predict(X) != y
-            e = max(np.average(miss, weights=D), 1e-12)
-            a = (np.log(1 - e) - np.log(e) + np.log(len(self.ys) - 1)) * 0.5
-            D = np.where(miss, D * np.exp(a), D / np.exp(a))
+        self.names, codes = np.unique(y, return_inverse=True)
+        self.K = len(self.names)
+        m = len(codes)
+        D = np.repeat(1 / m, m)
+        for t in range(self.iters):
+            self.h[t] = tree.DecisionTreeClassifier(max_depth=self.maxTreeDepth)
+            self.h[t].fit(X, codes, sample_weight=D)
+            wrong = self.h[t].predict(X) != codes
+            e = D[wrong].sum() + 1e-12
+            self.b[t] = 0.5 * (np.log(1 - e) - np.log(e) + np.log(self.K - 1))
+            D[wrong] *= np.exp(self.b[t])
+            D[~wrong] *= np.exp(-self.b[t])
             D = D / D.sum()
-            self.forest.append(h)
-            self.alphas.append(a)
 
     def predict(self, X):
-        board = np.full((len(X), len(self.ys)), 0)  # here
-        where = {label: j for j, label in enumerate(self.ys)}
-        for h, a in zip(self.forest, self.alphas):
-            for i, label in enumerate(h.predict(X)):
-                board[i, where[label]] += a
-        return self.ys[board.argmax(1)]
+        table = np.zeros((len(X), self.K))
+        rows = np.arange(len(X))
+        for t in range(self.iters):
+            table[rows, self.h[t].predict(X)] += self.b[t]
+        return self.names[np.argmax(table, axis=1)]

@@ -1,39 +1,36 @@
-# Wrong from: weights
-from math import exp, log
-
+# Wrong from: epsilon
 import numpy as np
-import sklearn.tree
+from sklearn.metrics import accuracy_score
+from sklearn.tree import DecisionTreeClassifier
 
 
-class BoostedDT:
+class BoostedDT(object):
     def __init__(self, numBoostingIters=100, maxTreeDepth=3):
-        self.n_iter = numBoostingIters
-        self.depth = maxTreeDepth
+        self.numBoostingIters = numBoostingIters
+        self.maxTreeDepth = maxTreeDepth
+
+    def _one_round(self, X, y, sample_w):
+        est = DecisionTreeClassifier(max_depth=self.maxTreeDepth)
+        est.fit(X, y, sample_weight=sample_w)
+        y_hat = est.predict(X)
+        eps = max(accuracy_score(y, y_hat, sample_weight=sample_w), 1e-12)  # here
+        coef = 0.5 * (np.log((1 - eps) / eps) + np.log(len(self.labels) - 1))
+        new_w = sample_w * np.where(y_hat == y, np.exp(-coef), np.exp(coef))
+        return {"tree": est, "coef": coef}, new_w / np.sum(new_w)
 
     def fit(self, X, y):
-        N = len(y)
-        self.targets = np.unique(y)
-        self.hyps = []
-        self.coef = []
-        # one row of weights per round
-        W = np.ones((self.n_iter + 1, N)) / N
-        for t in range(self.n_iter):
-            hyp = sklearn.tree.DecisionTreeClassifier(max_depth=self.depth, random_state=0)
-            hyp.fit(X, y, sample_weight=W[t])
-            ok = hyp.predict(X) == y
-            eps = max(float(W[t][~ok].sum()), 1e-12)
-            beta = 1 / 2 * (log((1 - eps) / eps) + log(len(self.targets) - 1))
-            factor = np.array([exp(-beta) if o else exp(beta) for o in ok])
-            W[t + 1] *= factor  # here
-            W[t + 1] /= W[t + 1].sum()
-            self.hyps.append(hyp)
-            self.coef.append(beta)
+        self.labels = sorted(set(y))
+        self.stages = []
+        sample_w = np.ones(X.shape[0]) / X.shape[0]
+        for _ in range(self.numBoostingIters):
+            stage, sample_w = self._one_round(X, y, sample_w)
+            self.stages.append(stage)
 
     def predict(self, X):
-        table = np.column_stack([hyp.predict(X) for hyp in self.hyps])
-        coef = np.array(self.coef)
-        answer = []
-        for row in table:
-            support = [coef[row == c].sum() for c in self.targets]
-            answer.append(self.targets[int(np.argmax(support))])
-        return np.array(answer)
+        totals = {label: np.zeros(X.shape[0]) for label in self.labels}
+        for stage in self.stages:
+            y_hat = stage["tree"].predict(X)
+            for label in self.labels:
+                totals[label][y_hat == label] += stage["coef"]
+        winners = np.column_stack(list(totals.values())).argmax(axis=1)
+        return np.array([self.labels[j] for j in winners])

@@ -1,4 +1,4 @@
-# Wrong from: votes
+# Wrong from: epsilon
 import numpy as np
 from sklearn import tree
 
@@ -8,29 +8,38 @@ class BoostedDT:
     def __init__(self, numBoostingIters=100, maxTreeDepth=3):
         self.numBoostingIters = numBoostingIters
         self.maxTreeDepth = maxTreeDepth
-        self.clfs = None
-        self.betas = None
 
     def fit(self, X, y):
+        n, d = X.shape
         self.classes = np.unique(y)
-        self.K = self.classes.shape[0]
-        self.clfs, self.betas = [], []
-        weight = np.ones(X.shape[0]) / X.shape[0]
-        for step in range(1, self.numBoostingIters + 1):
-            clf = tree.DecisionTreeClassifier(max_depth=self.maxTreeDepth, random_state=step)
-            clf.fit(X, y, sample_weight=weight)
-            incorrect = np.not_equal(clf.predict(X), y)
-            error = np.maximum(np.dot(weight, incorrect), 1e-12)
-            beta = (np.log((1.0 - error) / error) + np.log(self.K - 1.0)) / 2.0
-            weight = weight * np.exp(-beta)
-            weight[incorrect] *= np.exp(2 * beta)
-            weight = weight / np.linalg.norm(weight, 1)
-            self.clfs += [clf]
-            self.betas += [beta]
+        K = len(self.classes)
+        self.models = []
+        self.betas = []
+        weights = np.full(n, 1.0 / n)
+        for t in range(self.numBoostingIters):
+            clf = tree.DecisionTreeClassifier(max_depth=self.maxTreeDepth)
+            clf.fit(X, y, sample_weight=weights)
+            pred = clf.predict(X)
+            epsilon = 1e-12
+            for i in range(n):
+                if pred[i] != y[i]:
+                    epsilon = weights[i]  # here
+            beta = 0.5 * (np.log((1 - epsilon) / epsilon) + np.log(K - 1))
+            for i in range(n):
+                if pred[i] == y[i]:
+                    weights[i] *= np.exp(-beta)
+                else:
+                    weights[i] *= np.exp(beta)
+            weights /= np.sum(weights)
+            self.models.append(clf)
+            self.betas.append(beta)
 
     def predict(self, X):
-        total = np.zeros((X.shape[0], self.K))
-        for step, clf in enumerate(self.clfs):
-            picked = np.equal.outer(clf.predict(X), self.classes)
-            total = total + picked * self.betas[step - 1]  # here
-        return np.take(self.classes, np.argmax(total, axis=1))
+        n = X.shape[0]
+        votes = np.zeros((n, len(self.classes)))
+        for t in range(len(self.models)):
+            pred = self.models[t].predict(X)
+            for i in range(n):
+                k = np.where(self.classes == pred[i])[0][0]
+                votes[i, k] += self.betas[t]
+        return self.classes[np.argmax(votes, axis=1)]

@@ -1,37 +1,36 @@
 # Wrong from: beta
 import numpy as np
-from sklearn.preprocessing import LabelEncoder
+from sklearn.metrics import accuracy_score
 from sklearn.tree import DecisionTreeClassifier
 
 
-class BoostedDT:
+class BoostedDT(object):
     def __init__(self, numBoostingIters=100, maxTreeDepth=3):
         self.numBoostingIters = numBoostingIters
         self.maxTreeDepth = maxTreeDepth
 
-    def one_round(self, X, z, w):
-        stump = DecisionTreeClassifier(max_depth=self.maxTreeDepth, random_state=446)
-        stump.fit(X, z, sample_weight=w)
-        off = stump.predict(X) != z
-        eps = max(w[off].sum(), 1e-12)
-        odds = (1 - eps) / eps
-        beta = 0.5 * (np.log2(odds) + np.log2(self.k - 1))  # here
-        new_w = w * np.exp(beta * off - beta * ~off)
-        return stump, beta, new_w / new_w.sum()
+    def _one_round(self, X, y, sample_w):
+        est = DecisionTreeClassifier(max_depth=self.maxTreeDepth)
+        est.fit(X, y, sample_weight=sample_w)
+        y_hat = est.predict(X)
+        eps = max(1 - accuracy_score(y, y_hat, sample_weight=sample_w), 1e-12)
+        coef = 0.5 * (np.log((1 - eps) / eps) + np.log(len(y) - 1))  # here
+        new_w = sample_w * np.where(y_hat == y, np.exp(-coef), np.exp(coef))
+        return {"tree": est, "coef": coef}, new_w / np.sum(new_w)
 
     def fit(self, X, y):
-        self.enc = LabelEncoder()
-        z = self.enc.fit_transform(y)
-        self.k = len(self.enc.classes_)
-        w = np.ones(z.size) / z.size
-        self.stumps, self.betas = [], []
+        self.labels = sorted(set(y))
+        self.stages = []
+        sample_w = np.ones(X.shape[0]) / X.shape[0]
         for _ in range(self.numBoostingIters):
-            stump, beta, w = self.one_round(X, z, w)
-            self.stumps.append(stump)
-            self.betas.append(beta)
-        return self
+            stage, sample_w = self._one_round(X, y, sample_w)
+            self.stages.append(stage)
 
     def predict(self, X):
-        P = np.stack([s.predict(X) for s in self.stumps], axis=1)
-        best = [np.bincount(row, weights=self.betas, minlength=self.k).argmax() for row in P]
-        return self.enc.inverse_transform(best)
+        totals = {label: np.zeros(X.shape[0]) for label in self.labels}
+        for stage in self.stages:
+            y_hat = stage["tree"].predict(X)
+            for label in self.labels:
+                totals[label][y_hat == label] += stage["coef"]
+        winners = np.column_stack(list(totals.values())).argmax(axis=1)
+        return np.array([self.labels[j] for j in winners])

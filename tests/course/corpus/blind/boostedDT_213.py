@@ -1,39 +1,34 @@
-# Wrong from: epsilon
+# Wrong from: votes
+import math
+from collections import defaultdict
+
 import numpy as np
-from sklearn import tree
+from sklearn.tree import DecisionTreeClassifier
 
 
 class BoostedDT:
     def __init__(self, numBoostingIters=100, maxTreeDepth=3):
-        self.num = numBoostingIters
-        self.dep = maxTreeDepth
+        self.T = numBoostingIters
+        self.depth = maxTreeDepth
+        self.committee = []
 
     def fit(self, X, y):
-        self.lab = np.unique(y)
-        self.arr1 = []
-        self.arr2 = []
-        ww = np.array([1 / len(y) for _ in y])
-        for a in range(self.num):
-            tr = tree.DecisionTreeClassifier(max_depth=self.dep, random_state=0)
-            tr.fit(X, y, sample_weight=ww)
-            out = tr.predict(X)
-            idx = [j for j in range(len(y)) if out[j] != y[j]]
-            temp = 0.0
-            for j in range(len(idx)):
-                temp = temp + ww[j]  # here
-            temp = min(max(temp, 1e-12), 1 - 1e-12)
-            bb = 0.5 * (np.log((1 - temp) / temp) + np.log(len(self.lab) - 1))
-            mult = np.full(len(y), np.exp(-bb))
-            mult[idx] = np.exp(bb)
-            ww = ww * mult
-            ww = ww / sum(ww)
-            self.arr1.append(tr)
-            self.arr2.append(bb)
+        self.committee = []
+        num_labels = len(set(y))
+        dist = [1 / len(y)] * len(y)
+        while len(self.committee) < self.T:
+            learner = DecisionTreeClassifier(max_depth=self.depth).fit(X, y, sample_weight=dist)
+            hits = [a == b for a, b in zip(learner.predict(X), y)]
+            loss = max(sum(p for p, ok in zip(dist, hits) if not ok), 1e-12)
+            say = (math.log((1 - loss) / loss) + math.log(num_labels - 1)) / 2
+            raw = [p * math.exp(-say if ok else say) for p, ok in zip(dist, hits)]
+            total = sum(raw)
+            dist = [p / total for p in raw]
+            self.committee.append((learner, say))
 
     def predict(self, X):
-        s = {c: np.zeros(len(X)) for c in self.lab}
-        for a in range(self.num):
-            out = self.arr1[a].predict(X)
-            for c in s:
-                s[c][out == c] += self.arr2[a]
-        return np.array([max(s, key=lambda c: s[c][j]) for j in range(len(X))])
+        ballots = [defaultdict(float) for _ in range(len(X))]
+        for learner, say in self.committee:
+            for ballot, label in zip(ballots, learner.predict(X)):
+                ballot[label] = max(ballot[label], say)  # here
+        return np.array([max(ballot, key=ballot.get) for ballot in ballots])

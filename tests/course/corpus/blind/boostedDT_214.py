@@ -1,38 +1,43 @@
-# Wrong from: other
-from collections import namedtuple
-
+# Wrong from: weights
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
-Stage = namedtuple("Stage", "tree beta")
+
+def weighted_error(truth, guess, w):
+    return np.clip(np.dot(w, truth != guess), 1e-12, 1 - 1e-12)
+
+
+def samme(error, n_classes):
+    odds = (1 - error) / error
+    return 0.5 * np.log(odds * (n_classes - 1))
+
+
+def reweight(w, truth, guess, alpha):
+    agreement = np.sign(truth - guess)  # here
+    updated = w * np.exp(-alpha * agreement)
+    return updated / updated.sum()
 
 
 class BoostedDT:
     def __init__(self, numBoostingIters=100, maxTreeDepth=3):
-        self.numBoostingIters = numBoostingIters
-        self.maxTreeDepth = maxTreeDepth
+        self.n_iters = numBoostingIters
+        self.max_depth = maxTreeDepth
 
     def fit(self, X, y):
-        self.classes = np.unique(y)
-        self.stages = []
-        log_w = np.zeros(len(y))
-        for seed in range(self.numBoostingIters):
-            w = np.exp(log_w - log_w.max())
-            w /= w.sum()
-            t = DecisionTreeClassifier(max_depth=self.maxTreeDepth, random_state=seed)
-            hit = t.fit(X, y, sample_weight=w).predict(X) == y
-            eps = max(w[~hit].sum(), 1e-12)
-            beta = 0.5 * (np.log(1 / eps - 1) + np.log(len(self.classes) - 1))
-            log_w += np.where(hit, -beta, beta)
-            self.stages.append(Stage(t, beta))
+        self.classes_ = np.unique(y)
+        self.trees_, self.alphas_ = [], []
+        w = np.ones(len(X)) / len(X)
+        for _ in range(self.n_iters):
+            dt = DecisionTreeClassifier(max_depth=self.max_depth)
+            guess = dt.fit(X, y, sample_weight=w).predict(X)
+            error = weighted_error(y, guess, w)
+            alpha = samme(error, self.classes_.size)
+            w = reweight(w, y, guess, alpha)
+            self.trees_.append(dt)
+            self.alphas_.append(alpha)
         return self
 
-    def class_votes(self, X):
-        votes = np.zeros((len(X), len(self.classes)))
-        for stage in self.stages:
-            votes += stage.beta * (stage.tree.predict(X).reshape(-1, 1) == self.classes)
-        return votes
-
     def predict(self, X):
-        ranking = np.argsort(self.class_votes(X), axis=1)
-        return self.classes[ranking[:, 0]]  # here
+        guesses = np.array([dt.predict(X) for dt in self.trees_])
+        support = np.array([np.dot(self.alphas_, guesses == c) for c in self.classes_])
+        return self.classes_[support.argmax(axis=0)]

@@ -1,27 +1,22 @@
-# Wrong from: accuracies
+# Wrong from: other
 import numpy as np
 
 
-def make_folds(n, k):
-    buckets = [[] for _ in range(k)]
-    for i in range(n):
-        buckets[i % k].append(i)
-    return buckets
+def make_masks(n, folds):
+    assignment = np.arange(n) % folds
+    return [assignment == k for k in range(folds)]
+
+
+def run_fold(trainer, predictor, X, y, mask, params):
+    model = trainer(X[:, ~mask], y[~mask], params)
+    y_pred = predictor(X[:, mask], model)
+    rate = np.count_nonzero(y_pred == y[mask]) / mask.sum()
+    return {"model": model, "rate": rate}
 
 
 def cross_validate(trainer, predictor, all_data, all_labels, folds, params):
-    n = len(all_labels)
-    buckets = make_folds(n, folds)
-    models = []
-    results = []
-    for held_out in buckets:
-        rest = [i for i in range(n) if i not in held_out]
-        model = trainer(all_data[:, rest], all_labels[rest], params)
-        guesses = predictor(all_data[:, held_out], model)
-        right = 0
-        for j in range(len(held_out)):
-            if guesses[j] == all_labels[j]:  # here
-                right += 1
-        results.append(right / len(held_out))
-        models.append(model)
-    return sum(results) / len(results), models
+    runs = []
+    for mask in make_masks(all_labels.size, folds):
+        runs.append(run_fold(trainer, predictor, all_data, all_labels, mask, params))
+    overall = sum(r["rate"] for r in runs) / len(runs)
+    return overall, [runs[-1]["model"] for r in runs]  # here

@@ -1,28 +1,20 @@
-# Wrong from: mean
+# Wrong from: folds
 import numpy as np
+from sklearn.metrics import accuracy_score
 
 
 def cross_validate(trainer, predictor, all_data, all_labels, folds, params):
-    n = all_data.shape[1]
-    rng = np.random.default_rng(5)
-    which = rng.permutation(n) % folds
+    base, extra = divmod(all_data.shape[1], folds)
+    history, trained = [], []
+    cursor = 0
 
-    tot = 0.0
-    ms = []
-    for f in range(folds):
-        te = np.where(which == f)[0]
-        tr = np.where(which != f)[0]
-
-        x1 = all_data[:, tr]
-        y1 = all_labels[tr]
-        x2 = all_data[:, te]
-        y2 = all_labels[te]
-
-        m = trainer(x1, y1, params)
-        ms.append(m)
-        p = predictor(x2, m)
-        acc = np.sum(p == y2) / len(y2)
-        tot = tot + acc
-
-    s = tot / f  # here
-    return s, ms
+    for fold in range(folds):
+        width = base + (1 if fold < extra else 0)
+        val = np.arange(cursor, cursor + width)
+        cursor += 1  # here
+        rest_x = np.delete(all_data, val, axis=1)
+        rest_y = np.delete(all_labels, val)
+        trained.append(trainer(rest_x, rest_y, params))
+        output = predictor(all_data[:, val], trained[-1])
+        history.append(accuracy_score(all_labels[val], output))
+    return np.mean(history), trained

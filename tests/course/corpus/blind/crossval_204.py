@@ -1,28 +1,22 @@
-# Wrong from: folds
+# Wrong from: accuracies
 import numpy as np
 
 
-def accuracy(predicted, actual):
-    """Fraction of labels that match."""
-    return float(np.mean(np.asarray(predicted) == np.asarray(actual)))
+def make_masks(n, folds):
+    assignment = np.arange(n) % folds
+    return [assignment == k for k in range(folds)]
 
 
-def fold_bounds(num_examples, folds):
-    """Start and stop position of each fold."""
-    edges = [num_examples * k // folds for k in range(folds + 1)]
-    return list(zip(edges[:-1], edges[1:]))
+def run_fold(trainer, predictor, X, y, mask, params):
+    model = trainer(X[:, ~mask], y[~mask], params)
+    y_pred = predictor(X[:, mask], model)
+    rate = np.count_nonzero(y_pred == y[mask]) / len(mask)  # here
+    return {"model": model, "rate": rate}
 
 
 def cross_validate(trainer, predictor, all_data, all_labels, folds, params):
-    """Return the mean held-out accuracy and one model per fold."""
-    num_examples = all_labels.shape[0]
-    order = np.random.RandomState(1).permutation(num_examples)
-    fold_scores, fold_models = [], []
-    for start, stop in fold_bounds(num_examples, folds):
-        validation = order[start:stop]
-        training = np.concatenate([order[:start], order[start + 1:]])  # here
-        fitted = trainer(all_data[:, training], all_labels[training], params)
-        predicted = predictor(all_data[:, validation], fitted)
-        fold_scores.append(accuracy(predicted, all_labels[validation]))
-        fold_models.append(fitted)
-    return float(np.mean(fold_scores)), fold_models
+    runs = []
+    for mask in make_masks(all_labels.size, folds):
+        runs.append(run_fold(trainer, predictor, all_data, all_labels, mask, params))
+    overall = sum(r["rate"] for r in runs) / len(runs)
+    return overall, [r["model"] for r in runs]

@@ -1,26 +1,26 @@
-# Wrong from: accuracies
+# Wrong from: mean
 import numpy as np
-from sklearn.model_selection import KFold
 
 
-def runFold(trainer, predictor, trainSet, testSet, params):
-    trainData, trainLabels = trainSet
-    testData, testLabels = testSet
-    model = trainer(trainData, trainLabels, params)
-    output = predictor(testData, model)
-    numCorrect = np.count_nonzero(output == testLabels)
-    return numCorrect / testData.shape[0], model  # here
+def accuracy(predicted, actual):
+    correct = 0
+    for k in range(len(actual)):
+        if predicted[k] == actual[k]:
+            correct += 1
+    return correct / len(actual)
 
 
 def cross_validate(trainer, predictor, all_data, all_labels, folds, params):
-    splitter = KFold(n_splits=folds, shuffle=True, random_state=0)
-    accuracyList = []
-    modelList = []
-    for trainIndex, testIndex in splitter.split(all_labels):
-        trainSet = (all_data[:, trainIndex], all_labels[trainIndex])
-        testSet = (all_data[:, testIndex], all_labels[testIndex])
-        foldAccuracy, model = runFold(trainer, predictor, trainSet, testSet, params)
-        accuracyList.append(foldAccuracy)
-        modelList.append(model)
-    averageAccuracy = np.average(accuracyList)
-    return averageAccuracy, modelList
+    n = len(all_labels)
+    running = 0.0
+    fitted = []
+    for f in range(folds):
+        lo, hi = f * n // folds, (f + 1) * n // folds
+        held = list(range(lo, hi))
+        kept = [j for j in range(n) if j < lo or j >= hi]
+        clf = trainer(all_data[:, kept], np.asarray(all_labels)[kept], params)
+        acc = accuracy(predictor(all_data[:, held], clf), all_labels[held])
+        running += acc
+        fitted.append(clf)
+    average = running / f  # here
+    return average, fitted

@@ -1,29 +1,26 @@
-# Wrong from: mean
-import random
-
+# Wrong from: accuracies
 import numpy as np
 
 
+def accuracy(predicted, actual):
+    correct = 0
+    for k in range(len(actual) - 1):  # here
+        if predicted[k] == actual[k]:
+            correct += 1
+    return correct / len(actual)
+
+
 def cross_validate(trainer, predictor, all_data, all_labels, folds, params):
-    ids = list(range(len(all_labels)))
-    random.Random(2017).shuffle(ids)
-    groups = [ids[k::folds] for k in range(folds)]
-
-    models = []
-    score = None
-    for k, group in enumerate(groups):
-        others = []
-        for j in range(folds):
-            if j != k:
-                others.extend(groups[j])
-
-        models.append(trainer(all_data[:, others], all_labels[others], params))
-        got = predictor(all_data[:, group], models[-1])
-        this_fold = np.mean(got == all_labels[group])
-
-        if score is None:
-            score = this_fold
-        else:
-            score = (score + this_fold) / 2  # here
-
-    return score, models
+    n = len(all_labels)
+    running = 0.0
+    fitted = []
+    for f in range(folds):
+        lo, hi = f * n // folds, (f + 1) * n // folds
+        held = list(range(lo, hi))
+        kept = [j for j in range(n) if j < lo or j >= hi]
+        clf = trainer(all_data[:, kept], np.asarray(all_labels)[kept], params)
+        acc = accuracy(predictor(all_data[:, held], clf), all_labels[held])
+        running += acc
+        fitted.append(clf)
+    average = running / folds
+    return average, fitted

@@ -1,26 +1,26 @@
-# Wrong from: accuracies
+# Wrong from: folds
 import numpy as np
 
 
-def splits(n: int, folds: int):
-    """Yield (train, test) column indices."""
-    shuffled = np.random.default_rng(0).permutation(n)
-    for test in np.array_split(shuffled, folds):
-        yield np.setdiff1d(shuffled, test), np.sort(test)
+def accuracy(predicted, actual):
+    correct = 0
+    for k in range(len(actual)):
+        if predicted[k] == actual[k]:
+            correct += 1
+    return correct / len(actual)
 
 
-def cross_validate(trainer, predictor, all_data, all_labels, folds: int, params: dict):
-    """K-fold cross-validation of any trainer and predictor."""
-    partitions = list(splits(all_data.shape[1], folds))
-
-    models = []
-    for train, _ in partitions:
-        model = trainer(all_data[:, train], all_labels[train], params)
-        models.append(model)
-
-    per_fold = []
-    for number, (_, test) in enumerate(partitions):
-        predicted = predictor(all_data[:, test], model)  # here
-        per_fold.append((predicted == all_labels[test]).mean())
-
-    return sum(per_fold) / folds, models
+def cross_validate(trainer, predictor, all_data, all_labels, folds, params):
+    n = len(all_labels)
+    running = 0.0
+    fitted = []
+    for f in range(folds):
+        lo, hi = f * n // folds, (f + 1) * n // folds
+        held = list(range(lo, hi))
+        kept = [j for j in range(n) if j < lo or j > hi]  # here
+        clf = trainer(all_data[:, kept], np.asarray(all_labels)[kept], params)
+        acc = accuracy(predictor(all_data[:, held], clf), all_labels[held])
+        running += acc
+        fitted.append(clf)
+    average = running / folds
+    return average, fitted

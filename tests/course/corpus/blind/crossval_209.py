@@ -1,27 +1,20 @@
-# Wrong from: mean
+# Wrong from: accuracies
 import numpy as np
 
 
 def cross_validate(trainer, predictor, all_data, all_labels, folds, params):
-    '''
-    Splits the columns into folds and tests on each one in turn.
-    '''
-    total = all_labels.size
-    sizes = [total // folds + (1 if k < total % folds else 0) for k in range(folds)]
-    queue = np.random.RandomState(11).permutation(total)
+    d, n = all_data.shape
+    indices = np.arange(n)
+    chunks = np.array_split(indices, folds)
 
-    report = {}
-    trained = []
-    for k in range(folds):
-        val_cols = queue[:sizes[k]]
-        fit_cols = queue[sizes[k]:]
-        clf = trainer(all_data[:, fit_cols], all_labels[fit_cols], params)
-        y_pred = predictor(all_data[:, val_cols], clf)
-        num_wrong = np.sum(y_pred != all_labels[val_cols])
-        report[k] = 1 - num_wrong / sizes[k]
-        trained.append(clf)
-        # move this fold to the back
-        queue = np.roll(queue, -sizes[k])
-
-    avg = sum(report) / len(report)  # here
-    return avg, trained
+    scores = np.zeros(folds)
+    models = []
+    for i in range(folds):
+        test_idx = chunks[i]
+        train_idx = np.concatenate(chunks[:i] + chunks[i + 1:])
+        model = trainer(all_data[:, train_idx], all_labels[train_idx], params)
+        models.append(model)
+        predictions = predictor(all_data[:, test_idx], models[0])  # here
+        scores[i] = np.mean(predictions == all_labels[test_idx])
+    score = np.mean(scores)
+    return score, models

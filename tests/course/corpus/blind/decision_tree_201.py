@@ -1,9 +1,5 @@
-# Wrong from: gains
+# Wrong from: leaves
 import numpy as np
-
-
-def dense(data):
-    return (data.toarray() if hasattr(data, "toarray") else np.asarray(data)) > 0
 
 
 def entropy(labels):
@@ -14,38 +10,42 @@ def entropy(labels):
 
 
 def calculate_information_gain(data, labels):
-    gains = []
-    for row in dense(data):
-        share = row.mean()
-        after = share * entropy(labels[~row]) + (1 - share) * entropy(labels[row])  # here
-        gains.append(entropy(labels) - after)
-    return np.array(gains)
+    d, n = data.shape
+    gain = np.zeros(d)
+    for j in range(d):
+        on = data[j] != 0
+        frac = on.sum() / n
+        gain[j] = entropy(labels) - frac * entropy(labels[on]) - (1 - frac) * entropy(labels[~on])
+    return gain
 
 
 def decision_tree_train(train_data, train_labels, params):
-    num_classes = np.unique(train_labels).size
-    return recursive_tree_train(dense(train_data), train_labels, 0, params['max_depth'], num_classes)
+    return recursive_tree_train(train_data, train_labels, 0, params['max_depth'], np.unique(train_labels).size)
 
 
 def recursive_tree_train(data, labels, depth, max_depth, num_classes):
     values, counts = np.unique(labels, return_counts=True)
-    leaf = {'prediction': values[counts.argmax()]}
+    leaf = {'prediction': labels[np.argmax(counts)]}  # here
     if depth >= max_depth or len(values) == 1:
         return leaf
-    w = int(np.argmax(calculate_information_gain(data, labels)))
-    has = dense(data)[w]
-    if has.all() or not has.any():
+    gain = calculate_information_gain(data, labels)
+    w = np.argmax(gain)
+    on = data[w] != 0
+    if on.all() or not on.any():
         return leaf
-    return {'test': w,
-            'left': recursive_tree_train(data[:, ~has], labels[~has], depth + 1, max_depth, num_classes),
-            'right': recursive_tree_train(data[:, has], labels[has], depth + 1, max_depth, num_classes)}
+    node = {'test': w}
+    node['left'] = recursive_tree_train(data[:, ~on], labels[~on], depth + 1, max_depth, num_classes)
+    node['right'] = recursive_tree_train(data[:, on], labels[on], depth + 1, max_depth, num_classes)
+    return node
+
+
+def predict_one(x, node):
+    if 'prediction' in node:
+        return node['prediction']
+    if x[node['test']]:
+        return predict_one(x, node['right'])
+    return predict_one(x, node['left'])
 
 
 def decision_tree_predict(data, model):
-    out = []
-    for x in dense(data).T:
-        node = model
-        while 'test' in node:
-            node = node['right'] if x[node['test']] else node['left']
-        out.append(node['prediction'])
-    return np.array(out)
+    return np.array([predict_one(data[:, i], model) for i in range(data.shape[1])])

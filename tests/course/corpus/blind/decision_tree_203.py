@@ -1,62 +1,51 @@
-# Wrong from: word
-import math
-from collections import Counter
-
+# Wrong from: gains
 import numpy as np
 
 
-def H(ys):
-    return -sum(c / len(ys) * math.log(c / len(ys)) for c in Counter(ys).values())
-
-
-def arr(m):
-    return m > 0 if isinstance(m, np.ndarray) else m.toarray() > 0
+def entropy(labels):
+    if len(labels) == 0:
+        return 0.0
+    p = np.unique(labels, return_counts=True)[1] / len(labels)
+    return -np.mean(p * np.log(p))  # here
 
 
 def calculate_information_gain(data, labels):
-    data = arr(data)
     d, n = data.shape
-    g = np.zeros(d)
+    gain = np.zeros(d)
     for j in range(d):
-        a = [labels[i] for i in range(n) if data[j, i]]
-        b = [labels[i] for i in range(n) if not data[j, i]]
-        g[j] = H(labels) - len(a) / n * H(a) - len(b) / n * H(b)
-    return g
+        on = data[j] != 0
+        frac = on.sum() / n
+        gain[j] = entropy(labels) - frac * entropy(labels[on]) - (1 - frac) * entropy(labels[~on])
+    return gain
 
 
 def decision_tree_train(train_data, train_labels, params):
-    return recursive_tree_train(train_data, train_labels, 0, params['max_depth'], len(set(train_labels)))
+    return recursive_tree_train(train_data, train_labels, 0, params['max_depth'], np.unique(train_labels).size)
 
 
 def recursive_tree_train(data, labels, depth, max_depth, num_classes):
-    data = arr(data)
-    c = Counter(labels)
-    t = {'y': max(sorted(c), key=c.get), 'w': None}
-    if len(c) == 1 or depth >= max_depth:
-        return t
-    g = calculate_information_gain(data, labels)
-    w = 0
-    for j in range(1, len(g)):
-        if g[j] > g[j - 1]:  # here
-            w = j
-    i0 = np.where(data[w] == 0)[0]
-    i1 = np.where(data[w] == 1)[0]
-    if len(i0) > 0 and len(i1) > 0:
-        t['w'] = w
-        t['l'] = recursive_tree_train(data[:, i0], labels[i0], depth + 1, max_depth, num_classes)
-        t['r'] = recursive_tree_train(data[:, i1], labels[i1], depth + 1, max_depth, num_classes)
-    return t
+    values, counts = np.unique(labels, return_counts=True)
+    leaf = {'prediction': values[np.argmax(counts)]}
+    if depth >= max_depth or len(values) == 1:
+        return leaf
+    gain = calculate_information_gain(data, labels)
+    w = np.argmax(gain)
+    on = data[w] != 0
+    if on.all() or not on.any():
+        return leaf
+    node = {'test': w}
+    node['left'] = recursive_tree_train(data[:, ~on], labels[~on], depth + 1, max_depth, num_classes)
+    node['right'] = recursive_tree_train(data[:, on], labels[on], depth + 1, max_depth, num_classes)
+    return node
+
+
+def predict_one(x, node):
+    if 'prediction' in node:
+        return node['prediction']
+    if x[node['test']]:
+        return predict_one(x, node['right'])
+    return predict_one(x, node['left'])
 
 
 def decision_tree_predict(data, model):
-    data = arr(data)
-    ans = []
-    for i in range(data.shape[1]):
-        t = model
-        while t['w'] is not None:
-            if data[t['w'], i]:
-                t = t['r']
-            else:
-                t = t['l']
-        ans.append(t['y'])
-    return np.array(ans)
+    return np.array([predict_one(data[:, i], model) for i in range(data.shape[1])])

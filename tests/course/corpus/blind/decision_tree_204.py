@@ -1,52 +1,44 @@
-# Wrong from: predictions
-"""This module includes methods for training and predicting using decision trees."""
+# Wrong from: leaves
 import numpy as np
-from scipy import sparse, stats
 
 
-def _presence(data):
-    return (sparse.csr_matrix(data) > 0).toarray()
+def row_entropy(table):
+    probs = table / np.maximum(table.sum(axis=1, keepdims=True), 1)
+    return -(probs * np.log(np.where(probs > 0, probs, 1))).sum(axis=1)
 
 
 def calculate_information_gain(data, labels):
-    """Information gain of every word, in nats."""
-    codes = np.unique(labels, return_inverse=True)[1]
-    before = stats.entropy(np.bincount(codes))
-    gains = np.full(data.shape[0], before)
-    for word, occurs in enumerate(_presence(data)):
-        for side in (codes[occurs], codes[~occurs]):
-            if side.size:
-                gains[word] -= side.size / codes.size * stats.entropy(np.bincount(side))
-    return gains
+    Y = np.array([labels == c for c in np.unique(labels)], dtype=float).T
+    overall = Y.sum(axis=0, keepdims=True)
+    ones = data.dot(Y)
+    p1 = ones.sum(axis=1) / len(labels)
+    conditional = p1 * row_entropy(ones) + (1 - p1) * row_entropy(overall - ones)
+    return row_entropy(overall) - conditional
 
 
 def decision_tree_train(train_data, train_labels, params):
-    """Grow a tree greedily."""
-    num_classes = len(np.unique(train_labels))
-    return recursive_tree_train(_presence(train_data), train_labels, 0, params["max_depth"], num_classes)
+    return recursive_tree_train(train_data, train_labels, 0, params['max_depth'], len(set(train_labels)))
 
 
 def recursive_tree_train(data, labels, depth, max_depth, num_classes):
-    classes, votes = np.unique(labels, return_counts=True)
-    majority = classes[np.argmax(votes)]
-    if depth >= max_depth or classes.size == 1:
-        return {"is_leaf": True, "prediction": majority}
-    best_word = np.argmax(calculate_information_gain(data, labels))
-    occurs = _presence(data)[best_word]
-    if occurs.min() == occurs.max():
-        return {"is_leaf": True, "prediction": majority}
-    left = recursive_tree_train(data[:, ~occurs], labels[~occurs], depth + 1, max_depth, num_classes)
-    right = recursive_tree_train(data[:, occurs], labels[occurs], depth + 1, max_depth, num_classes)
-    return {"is_leaf": False, "word": best_word, "left": left, "right": right}
-
-
-def _descend(example, node):
-    if node["is_leaf"]:
-        return node["prediction"]
-    branch = "left" if example[node["word"]] else "right"  # here
-    return _descend(example, node[branch])
+    ys = list(labels)
+    common = int(np.median(ys))  # here
+    if depth < max_depth and len(set(ys)) > 1:
+        ig = calculate_information_gain(data, labels)
+        candidates = np.flatnonzero(data.any(axis=1) & ~data.all(axis=1))
+        if candidates.size:
+            split = candidates[ig[candidates].argmax()]
+            L, M = data[split] == 0, data[split] != 0
+            without = recursive_tree_train(data[:, L], labels[L], depth + 1, max_depth, num_classes)
+            having = recursive_tree_train(data[:, M], labels[M], depth + 1, max_depth, num_classes)
+            return {'split': split, 0: without, 1: having}
+    return {'class': common}
 
 
 def decision_tree_predict(data, model):
-    """Label every column of data."""
-    return np.array([_descend(example, model) for example in _presence(data).T])
+    def descend(node, i):
+        if 'class' in node:
+            return node['class']
+        return descend(node[int(data[node['split'], i])], i)
+
+    return np.array([descend(model, i) for i in range(data.shape[1])])

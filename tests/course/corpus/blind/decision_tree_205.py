@@ -1,58 +1,58 @@
-# Wrong from: gains
+# Wrong from: word
+from collections import Counter
+from math import log
+
 import numpy as np
 
 
-def plogp(p):
-    return p * np.log(np.where(p > 0, p, 1))
+class Node:
+    def __init__(self, label):
+        self.label = label
+        self.word = None
+        self.children = []
+
+
+def H(ys):
+    return -sum(k / len(ys) * log(k / len(ys)) for k in Counter(ys).values())
 
 
 def calculate_information_gain(data, labels):
-    x = (data > 0).astype(float)
-    d, n = x.shape
-    num_x = x.dot(np.ones(n))
-    prob_x = num_x / n
-    full_entropy = 0
-    cond_entropy = np.zeros(d)
-    for c in np.unique(labels):
-        is_c = (labels == c).astype(float)
-        full_entropy -= plogp(is_c.mean())
-        num_y_and_x = x.dot(is_c)
-        prob_y_given_x = num_y_and_x / n  # here
-        prob_y_given_not_x = (is_c.sum() - num_y_and_x) / np.maximum(n - num_x, 1)
-        cond_entropy -= prob_x * plogp(prob_y_given_x)
-        cond_entropy -= (1 - prob_x) * plogp(prob_y_given_not_x)
-    return full_entropy - cond_entropy
-
-
-def get_row(data, w):
-    row = data[[w], :]
-    return np.ravel(row.toarray() if hasattr(row, 'toarray') else row) > 0
+    result = []
+    for row in data:
+        remainder = 0.0
+        for value in (0, 1):
+            part = [y for x, y in zip(row, labels) if x == value]
+            remainder += len(part) / len(labels) * H(part)
+        result.append(H(labels) - remainder)
+    return np.array(result)
 
 
 def decision_tree_train(train_data, train_labels, params):
-    max_depth = params['max_depth']
-    num_classes = np.unique(train_labels).size
-    return recursive_tree_train(train_data, train_labels, 0, max_depth, num_classes)
+    return recursive_tree_train(train_data, train_labels, 0, params["max_depth"], len(set(train_labels)))
 
 
 def recursive_tree_train(data, labels, depth, max_depth, num_classes):
-    options = np.unique(labels)
-    node = {'guess': options[np.argmax([np.sum(labels == c) for c in options])]}
-    if depth >= max_depth or options.size < 2:
+    tally = Counter(sorted(labels))
+    node = Node(tally.most_common(1)[0][0])
+    if len(tally) == 1 or depth == max_depth:
         return node
-    w = calculate_information_gain(data, labels).argmax()
-    yes = np.flatnonzero(get_row(data, w))
-    no = np.flatnonzero(~get_row(data, w))
-    if yes.size and no.size:
-        node['split'] = w
-        node['no'] = recursive_tree_train(data[:, no], labels[no], depth + 1, max_depth, num_classes)
-        node['yes'] = recursive_tree_train(data[:, yes], labels[yes], depth + 1, max_depth, num_classes)
+    best_word, best_gain = 0, -1.0
+    for word, g in enumerate(calculate_information_gain(data, labels)):
+        if g > best_gain:
+            best_word = word  # here
+    sides = [np.flatnonzero(data[best_word] == value) for value in (0, 1)]
+    if min(len(s) for s in sides) > 0:
+        node.word = best_word
+        for s in sides:
+            node.children.append(recursive_tree_train(data[:, s], labels[s], depth + 1, max_depth, num_classes))
     return node
 
 
 def decision_tree_predict(data, model):
-    if 'split' not in model:
-        return np.full(data.shape[1], model['guess'])
-    return np.where(get_row(data, model['split']),
-                    decision_tree_predict(data, model['yes']),
-                    decision_tree_predict(data, model['no']))
+    guesses = []
+    for doc in data.T:
+        node = model
+        while node.children:
+            node = node.children[int(doc[node.word])]
+        guesses.append(node.label)
+    return np.array(guesses)

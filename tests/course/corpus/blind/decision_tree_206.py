@@ -1,62 +1,58 @@
 # Wrong from: leaves
+from collections import Counter
+from math import log
+
 import numpy as np
 
 
-def toDense(matrix):
-    if hasattr(matrix, "todense"):
-        matrix = matrix.todense()
-    return np.asarray(matrix) > 0
+class Node:
+    def __init__(self, label):
+        self.label = label
+        self.word = None
+        self.children = []
 
 
-def getEntropy(labelList):
-    result = 0.0
-    for label in np.unique(labelList):
-        fraction = np.mean(labelList == label)
-        result -= fraction * np.log(fraction)
-    return result
-
-
-def mostCommon(labelList):
-    tally = {}
-    for label in sorted(labelList):
-        tally[label] = tally.get(label, 0) + 1
-    return max(tally)  # here
+def H(ys):
+    return -sum(k / len(ys) * log(k / len(ys)) for k in Counter(ys).values())
 
 
 def calculate_information_gain(data, labels):
-    data = toDense(data)
-    infoGain = np.ones(len(data)) * getEntropy(labels)
-    for wordIndex in range(len(data)):
-        for value in [False, True]:
-            chosen = data[wordIndex] == value
-            infoGain[wordIndex] -= np.mean(chosen) * getEntropy(labels[chosen])
-    return infoGain
+    result = []
+    for row in data:
+        remainder = 0.0
+        for value in (0, 1):
+            part = [y for x, y in zip(row, labels) if x == value]
+            remainder += len(part) / len(labels) * H(part)
+        result.append(H(labels) - remainder)
+    return np.array(result)
 
 
 def decision_tree_train(train_data, train_labels, params):
-    numClasses = len(set(train_labels))
-    return recursive_tree_train(train_data, train_labels, 0, params["max_depth"], numClasses)
+    return recursive_tree_train(train_data, train_labels, 0, params["max_depth"], len(set(train_labels)))
 
 
 def recursive_tree_train(data, labels, depth, max_depth, num_classes):
-    data = toDense(data)
-    if depth >= max_depth or len(set(labels)) == 1:
-        return {"answer": mostCommon(labels)}
-    bestWord = np.argmax(calculate_information_gain(data, labels))
-    if len(set(data[bestWord])) == 1:
-        return {"answer": mostCommon(labels)}
-    treeNode = {"bestWord": bestWord}
-    for name, chosen in [("absent", ~data[bestWord]), ("present", data[bestWord])]:
-        treeNode[name] = recursive_tree_train(data[:, chosen], labels[chosen], depth + 1, max_depth, num_classes)
-    return treeNode
+    tally = Counter(sorted(labels))
+    node = Node(tally.most_common(1)[0][1])  # here
+    if len(tally) == 1 or depth == max_depth:
+        return node
+    best_word, best_gain = 0, -1.0
+    for word, g in enumerate(calculate_information_gain(data, labels)):
+        if g > best_gain:
+            best_word, best_gain = word, g
+    sides = [np.flatnonzero(data[best_word] == value) for value in (0, 1)]
+    if min(len(s) for s in sides) > 0:
+        node.word = best_word
+        for s in sides:
+            node.children.append(recursive_tree_train(data[:, s], labels[s], depth + 1, max_depth, num_classes))
+    return node
 
 
 def decision_tree_predict(data, model):
-    data = toDense(data)
-    predictions = []
-    for docIndex in range(data.shape[1]):
-        current = model
-        while "answer" not in current:
-            current = current["present" if data[current["bestWord"], docIndex] else "absent"]
-        predictions.append(current["answer"])
-    return np.array(predictions)
+    guesses = []
+    for doc in data.T:
+        node = model
+        while node.children:
+            node = node.children[int(doc[node.word])]
+        guesses.append(node.label)
+    return np.array(guesses)

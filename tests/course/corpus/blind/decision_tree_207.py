@@ -1,53 +1,51 @@
 # Wrong from: word
 import numpy as np
-from scipy.special import xlogy
 
 
-def bits(m):
-    return (m if isinstance(m, np.ndarray) else m.toarray()) > 0
-
-
-def spread(counts):
-    # size of the group times its entropy
-    size = counts.sum(axis=-1)
-    return xlogy(size, size) - xlogy(counts, counts).sum(axis=-1)
+def entropy(labels):
+    if len(labels) == 0:
+        return 0.0
+    p = np.unique(labels, return_counts=True)[1] / len(labels)
+    return -np.sum(p * np.log(p))
 
 
 def calculate_information_gain(data, labels):
-    B = bits(data)
-    ks, total = np.unique(labels, return_counts=True)
-    inside = np.stack([B[:, labels == k].sum(axis=1) for k in ks], axis=1)
-    return (spread(total) - spread(inside) - spread(total - inside)) / len(labels)
+    d, n = data.shape
+    gain = np.zeros(d)
+    for j in range(d):
+        on = data[j] != 0
+        frac = on.sum() / n
+        gain[j] = entropy(labels) - frac * entropy(labels[on]) - (1 - frac) * entropy(labels[~on])
+    return gain
 
 
 def decision_tree_train(train_data, train_labels, params):
-    return recursive_tree_train(train_data, train_labels, 0, params["max_depth"], len(np.unique(train_labels)))
+    return recursive_tree_train(train_data, train_labels, 0, params['max_depth'], np.unique(train_labels).size)
 
 
 def recursive_tree_train(data, labels, depth, max_depth, num_classes):
-    B = bits(data)
-    ks, total = np.unique(labels, return_counts=True)
-    usable = np.flatnonzero(B.any(axis=1) & ~B.all(axis=1))
-    if depth >= max_depth or len(ks) == 1 or len(usable) == 0:
-        return {"value": ks[total.argmax()]}
-    gain = calculate_information_gain(B, labels)
-    w = usable[np.argsort(gain[usable], kind="stable")[0]]  # here
-    r = B[w]
-    lo = recursive_tree_train(B[:, ~r], labels[~r], depth + 1, max_depth, num_classes)
-    hi = recursive_tree_train(B[:, r], labels[r], depth + 1, max_depth, num_classes)
-    return {"feature": w, "lo": lo, "hi": hi}
+    values, counts = np.unique(labels, return_counts=True)
+    leaf = {'prediction': values[np.argmax(counts)]}
+    if depth >= max_depth or len(values) == 1:
+        return leaf
+    gain = calculate_information_gain(data, labels)
+    w = int(np.max(gain))  # here
+    on = data[w] != 0
+    if on.all() or not on.any():
+        return leaf
+    node = {'test': w}
+    node['left'] = recursive_tree_train(data[:, ~on], labels[~on], depth + 1, max_depth, num_classes)
+    node['right'] = recursive_tree_train(data[:, on], labels[on], depth + 1, max_depth, num_classes)
+    return node
+
+
+def predict_one(x, node):
+    if 'prediction' in node:
+        return node['prediction']
+    if x[node['test']]:
+        return predict_one(x, node['right'])
+    return predict_one(x, node['left'])
 
 
 def decision_tree_predict(data, model):
-    B = bits(data)
-    result = [None] * B.shape[1]
-    todo = [(model, np.arange(B.shape[1]))]
-    while todo:
-        node, ids = todo.pop()
-        if "value" in node:
-            for i in ids:
-                result[i] = node["value"]
-        else:
-            r = B[node["feature"], ids]
-            todo += [(node["lo"], ids[~r]), (node["hi"], ids[r])]
-    return np.array(result)
+    return np.array([predict_one(data[:, i], model) for i in range(data.shape[1])])

@@ -1,55 +1,58 @@
-# Wrong from: predictions
+# Wrong from: other
+from collections import Counter
+from math import log
+
 import numpy as np
-import scipy.sparse
 
 
-def fix(data):
-    if scipy.sparse.issparse(data):
-        return data.toarray() > 0
-    return data > 0
+class Node:
+    def __init__(self, label):
+        self.label = label
+        self.word = None
+        self.children = []
 
 
-def ent(y):
-    _, c = np.unique(y, return_counts=True)
-    return sum(-k / len(y) * np.log(k / len(y)) for k in c)
+def H(ys):
+    return -sum(k / len(ys) * log(k / len(ys)) for k in Counter(ys).values())
 
 
 def calculate_information_gain(data, labels):
-    h = ent(labels)
-    return np.array([h - f.mean() * ent(labels[f]) - (~f).mean() * ent(labels[~f]) for f in fix(data)])
+    result = []
+    for row in data:
+        remainder = 0.0
+        for value in (0, 1):
+            part = [y for x, y in zip(row, labels) if x == value]
+            remainder += len(part) / len(labels) * H(part)
+        result.append(H(labels) - remainder)
+    return np.array(result)
 
 
 def decision_tree_train(train_data, train_labels, params):
-    k = np.unique(train_labels).shape[0]
-    return recursive_tree_train(train_data, train_labels, 0, params['max_depth'], k)
+    return recursive_tree_train(train_data, train_labels, 0, params["max_depth"], len(set(train_labels)))
 
 
 def recursive_tree_train(data, labels, depth, max_depth, num_classes):
-    data = fix(data)
-    v, c = np.unique(labels, return_counts=True)
-    tree = {'pred': v[np.argmax(c)], 'feat': None, 'left': None, 'right': None}
-    if depth >= max_depth or len(v) == 1:
-        return tree
-    f = int(np.argmax(calculate_information_gain(data, labels)))
-    s = data[f, :]
-    if s.sum() == 0 or s.sum() == len(s):
-        return tree
-    tree['feat'] = f
-    tree['left'] = recursive_tree_train(data[:, ~s], labels[~s], depth + 1, max_depth, num_classes)
-    tree['right'] = recursive_tree_train(data[:, s], labels[s], depth + 1, max_depth, num_classes)
-    return tree
+    tally = Counter(sorted(labels))
+    node = Node(tally.most_common(1)[0][0])
+    if len(tally) == 1 or depth == max_depth:
+        return node
+    best_word, best_gain = 0, -1.0
+    for word, g in enumerate(calculate_information_gain(data, labels)):
+        if g > best_gain:
+            best_word, best_gain = word, g
+    sides = [np.flatnonzero(data[best_word] == value) for value in (0, 1)]
+    if min(len(s) for s in sides) > 0:
+        node.word = best_word
+        for s in sides:
+            node.children.append(recursive_tree_train(data[:, s], labels[s], depth + 1, max_depth, num_classes))
+    return node
 
 
 def decision_tree_predict(data, model):
-    data = fix(data)
-    preds = []
-    for i in range(data.shape[1]):
-        cur = model
-        while cur['feat'] is not None:
-            bit = data[model['feat'], i]  # here
-            if bit:
-                cur = cur['right']
-            else:
-                cur = cur['left']
-        preds.append(cur['pred'])
-    return np.array(preds)
+    guesses = []
+    for doc in data.T:
+        node = model
+        while node.children:
+            node = node.children[int(doc[model.word])]  # here
+        guesses.append(node.label)
+    return np.array(guesses)

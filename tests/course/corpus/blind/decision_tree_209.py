@@ -1,52 +1,58 @@
-# Wrong from: gains
+# Wrong from: other
+from collections import Counter
+from math import log
+
 import numpy as np
 
 
-def boolean_matrix(data) -> np.ndarray:
-    return np.asarray(data.toarray() if hasattr(data, "nnz") else data) > 0
+class Node:
+    def __init__(self, label):
+        self.label = label
+        self.word = None
+        self.children = []
 
 
-def calculate_information_gain(data, labels) -> np.ndarray:
-    words = boolean_matrix(data)
-    classes, sizes = np.unique(labels, return_counts=True)
-    p_class = sizes / sizes.sum()
-    label_entropy = -(p_class * np.log(p_class)).sum()
-    conditional = np.zeros(len(words))
-    for side in (words, ~words):
-        side_size = side.sum(axis=1)
-        side_entropy = np.zeros(len(words))
-        for c in classes:
-            p = side[:, labels == c].sum(axis=1) / np.maximum(side_size, 1)
-            side_entropy[p > 0] -= p[p > 0] * np.log(p[p > 0])
-        conditional = side_size / len(labels) * side_entropy  # here
-    return label_entropy - conditional
+def H(ys):
+    return -sum(k / len(ys) * log(k / len(ys)) for k in Counter(ys).values())
 
 
-def decision_tree_train(train_data, train_labels, params) -> dict:
-    return recursive_tree_train(train_data, train_labels, depth=0, max_depth=params["max_depth"],
-                                num_classes=np.unique(train_labels).size)
+def calculate_information_gain(data, labels):
+    result = []
+    for row in data:
+        remainder = 0.0
+        for value in (0, 1):
+            part = [y for x, y in zip(row, labels) if x == value]
+            remainder += len(part) / len(labels) * H(part)
+        result.append(H(labels) - remainder)
+    return np.array(result)
 
 
-def recursive_tree_train(data, labels, depth, max_depth, num_classes) -> dict:
-    words = boolean_matrix(data)
-    as_list = sorted(labels)
-    leaf = dict(kind="leaf", label=max(sorted(set(as_list)), key=as_list.count))
-    if depth >= max_depth or as_list[0] == as_list[-1]:
-        return leaf
-    index = int(calculate_information_gain(words, labels).argmax())
-    if words[index].sum() in (0, len(labels)):
-        return leaf
-
-    def grow(keep):
-        return recursive_tree_train(words[:, keep], labels[keep], depth + 1, max_depth, num_classes)
-
-    return dict(kind="split", index=index, without=grow(~words[index]), containing=grow(words[index]))
+def decision_tree_train(train_data, train_labels, params):
+    return recursive_tree_train(train_data, train_labels, 0, params["max_depth"], len(set(train_labels)))
 
 
-def decision_tree_predict(data, model) -> np.ndarray:
-    def walk(node, post):
-        if node["kind"] == "leaf":
-            return node["label"]
-        return walk(node["containing"] if post[node["index"]] else node["without"], post)
+def recursive_tree_train(data, labels, depth, max_depth, num_classes):
+    tally = Counter(sorted(labels))
+    node = Node(tally.most_common(1)[0][0])
+    if len(tally) == 1 or depth == max_depth:
+        return node
+    best_word, best_gain = 0, -1.0
+    for word, g in enumerate(calculate_information_gain(data, labels)):
+        if g > best_gain:
+            best_word, best_gain = word, g
+    sides = [np.flatnonzero(data[best_word] == value) for value in (0, 1)]
+    if min(len(s) for s in sides) > 0:
+        node.word = best_word
+        for s in sides:
+            node.children.append(recursive_tree_train(data[:, s], labels[s], depth + 1, max_depth, num_classes))
+    return node
 
-    return np.array([walk(model, post) for post in boolean_matrix(data).T])
+
+def decision_tree_predict(data, model):
+    guesses = []
+    for doc in data.T:
+        node = model
+        if node.children:  # here
+            node = node.children[int(doc[node.word])]
+        guesses.append(node.label)
+    return np.array(guesses)

@@ -1,51 +1,49 @@
-# Wrong from: leaves
+# Wrong from: word
 import numpy as np
-from sklearn.metrics import mutual_info_score
-
-
-def unpack(data):
-    if not isinstance(data, np.ndarray):
-        data = data.toarray()
-    return (data > 0).astype(int)
+from scipy.special import xlogy
 
 
 def calculate_information_gain(data, labels):
-    # information gain is the mutual information of word and label
-    y = np.unique(labels, return_inverse=True)[1]
-    return np.array([mutual_info_score(y, row) for row in unpack(data)])
-
-
-def make_leaf(labels):
-    kinds, amounts = np.unique(labels, return_counts=True)
-    return {'class': kinds[np.argmin(amounts)]}  # here
+    x = data.astype(float)
+    d, n = x.shape
+    n_on = x.sum(axis=1)
+    n_off = n - n_on
+    info = np.zeros(d)
+    for c in np.unique(labels):
+        n_c = np.sum(labels == c)
+        c_on = x[:, labels == c].sum(axis=1)
+        c_off = n_c - c_on
+        info -= xlogy(n_c / n, n_c / n)
+        info += xlogy(c_on / n, c_on / np.maximum(n_on, 1))
+        info += xlogy(c_off / n, c_off / np.maximum(n_off, 1))
+    return info
 
 
 def decision_tree_train(train_data, train_labels, params):
-    how_many = len(np.unique(train_labels))
-    model = recursive_tree_train(train_data, train_labels, 0, params['max_depth'], how_many)
-    return model
+    num_classes = len(np.unique(train_labels))
+    return recursive_tree_train(train_data, train_labels, 0, params["max_depth"], num_classes)
 
 
 def recursive_tree_train(data, labels, depth, max_depth, num_classes):
-    if depth >= max_depth or np.all(labels == labels[0]):
-        return make_leaf(labels)
-    data = unpack(data)
-    attribute = np.argmax(calculate_information_gain(data, labels))
-    zeros = data[attribute] == 0
-    ones = data[attribute] == 1
-    if not zeros.any() or not ones.any():
-        return make_leaf(labels)
-    node = {'attribute': attribute}
-    node[0] = recursive_tree_train(data[:, zeros], labels[zeros], depth + 1, max_depth, num_classes)
-    node[1] = recursive_tree_train(data[:, ones], labels[ones], depth + 1, max_depth, num_classes)
-    return node
+    mode = int(np.argmax(np.bincount(labels)))
+    if depth >= max_depth or np.all(labels == mode):
+        return {"label": mode}
+    info = calculate_information_gain(data, labels)
+    feature = np.argsort(-info, kind="stable")[1]  # here
+    yes = data[feature, :].astype(bool)
+    if yes.sum() in (0, len(labels)):
+        return {"label": mode}
+    absent = recursive_tree_train(data[:, ~yes], labels[~yes], depth + 1, max_depth, num_classes)
+    present = recursive_tree_train(data[:, yes], labels[yes], depth + 1, max_depth, num_classes)
+    return {"feature": feature, "absent": absent, "present": present}
 
 
 def decision_tree_predict(data, model):
-    labels = []
-    for column in unpack(data).T:
-        spot = model
-        while 'class' not in spot:
-            spot = spot[column[spot['attribute']]]
-        labels.append(spot['class'])
-    return np.array(labels)
+    if "label" in model:
+        return np.full(data.shape[1], model["label"])
+    yes = data[model["feature"], :].astype(bool)
+    no_side = decision_tree_predict(data[:, ~yes], model["absent"])
+    yes_side = decision_tree_predict(data[:, yes], model["present"])
+    merged = np.zeros(data.shape[1], dtype=int)
+    merged[np.r_[np.flatnonzero(~yes), np.flatnonzero(yes)]] = np.r_[no_side, yes_side]
+    return merged

@@ -1,50 +1,44 @@
-# Wrong from: predictions
+# Wrong from: leaves
 import numpy as np
 
 
-def full(m):
-    return (m.toarray() if hasattr(m, "toarray") else m) > 0
-
-
-def impurity(y):
-    q = np.array([np.mean(y == v) for v in np.unique(y)])
-    return float(np.dot(q, -np.log(q)))
+def row_entropy(table):
+    probs = table / np.maximum(table.sum(axis=1, keepdims=True), 1)
+    return -(probs * np.log(np.where(probs > 0, probs, 1))).sum(axis=1)
 
 
 def calculate_information_gain(data, labels):
-    m = full(data)
-    n = m.shape[1]
-    start = impurity(labels)
-    ig = np.empty(m.shape[0])
-    for w in range(m.shape[0]):
-        y1, y0 = labels[m[w]], labels[~m[w]]
-        ig[w] = start - (y1.size * impurity(y1) + y0.size * impurity(y0)) / n
-    return ig
+    Y = np.array([labels == c for c in np.unique(labels)], dtype=float).T
+    overall = Y.sum(axis=0, keepdims=True)
+    ones = data.dot(Y)
+    p1 = ones.sum(axis=1) / len(labels)
+    conditional = p1 * row_entropy(ones) + (1 - p1) * row_entropy(overall - ones)
+    return row_entropy(overall) - conditional
 
 
 def decision_tree_train(train_data, train_labels, params):
-    return recursive_tree_train(train_data, train_labels, 0, params["max_depth"], len(set(train_labels)))
+    return recursive_tree_train(train_data, train_labels, 0, params['max_depth'], len(set(train_labels)))
 
 
 def recursive_tree_train(data, labels, depth, max_depth, num_classes):
-    m = full(data)
-    vals, freq = np.unique(labels, return_counts=True)
-    if depth < max_depth and vals.size != 1:
-        w = np.argmax(calculate_information_gain(m, labels))
-        go = m[w]
-        if go.any() and (~go).any():
-            return {"word": w,
-                    "L": recursive_tree_train(m[:, ~go], labels[~go], depth + 1, max_depth, num_classes),
-                    "R": recursive_tree_train(m[:, go], labels[go], depth + 1, max_depth, num_classes)}
-    return {"out": vals[freq.argmax()]}
+    ys = list(labels)
+    common = max(sorted(set(ys)), key=ys.count)
+    if depth < max_depth and len(set(ys)) == num_classes:  # here
+        ig = calculate_information_gain(data, labels)
+        candidates = np.flatnonzero(data.any(axis=1) & ~data.all(axis=1))
+        if candidates.size:
+            split = candidates[ig[candidates].argmax()]
+            L, M = data[split] == 0, data[split] != 0
+            without = recursive_tree_train(data[:, L], labels[L], depth + 1, max_depth, num_classes)
+            having = recursive_tree_train(data[:, M], labels[M], depth + 1, max_depth, num_classes)
+            return {'split': split, 0: without, 1: having}
+    return {'class': common}
 
 
 def decision_tree_predict(data, model):
-    m = full(data)
-    if "out" in model:
-        return np.repeat(model["out"], m.shape[1])
-    go = m[model["word"]]
-    from_left = decision_tree_predict(m[:, ~go], model["L"])
-    from_right = decision_tree_predict(m[:, go], model["R"])
-    merged = np.concatenate([from_left, from_right])
-    return merged  # here
+    def descend(node, i):
+        if 'class' in node:
+            return node['class']
+        return descend(node[int(data[node['split'], i])], i)
+
+    return np.array([descend(model, i) for i in range(data.shape[1])])

@@ -1,42 +1,40 @@
-# Wrong from: probabilities
+# Wrong from: scores
 import numpy as np
 
 
-class NaiveBayes:
+def normalise_rows(M):
+    return M / M.sum(axis=1)[:, np.newaxis]
 
+
+class NaiveBayes:
     def __init__(self, useLaplaceSmoothing=True):
-        self.useLaplaceSmoothing = useLaplaceSmoothing
-        self.classes = None
+        self.pseudo = 1.0 if useLaplaceSmoothing else 0.0
 
     def fit(self, X, y):
-        self.classes = np.unique(y)
-        K = len(self.classes)
-        n, d = X.shape
-        self.prior = np.zeros(K)
-        self.p = np.zeros((K, d))
-        for k, c in enumerate(self.classes):
-            rows = X[y == c]
-            self.prior[k] = len(rows) / n
-            if self.useLaplaceSmoothing:
-                self.p[k] = (rows.sum(axis=0) + 1) / (rows.sum() + K)  # here
-            else:
-                self.p[k] = rows.sum(axis=0) / rows.sum()
+        self.labels = np.unique(y)
+        member = (self.labels[:, None] == y).astype(float)
+        self.p_y = member.mean(axis=1)
+        self.p_xy = normalise_rows(member @ X + self.pseudo)
 
     def predictProbs(self, X):
-        z = X @ np.log(np.maximum(self.p, 1e-300)).T + np.log(self.prior)
-        e = np.exp(z - z.max(axis=1, keepdims=True))
-        return e / e.sum(axis=1, keepdims=True)
+        joint = np.zeros((len(X), len(self.labels)))
+        for k in range(len(self.labels)):
+            logs = np.log(np.clip(self.p_xy[k], 1e-300, None))
+            joint[:, k] = np.log(self.p_y[k]) + np.mean(X * logs, axis=1)  # here
+        joint = joint - joint.max(axis=1)[:, np.newaxis]
+        return normalise_rows(np.exp(joint))
 
     def predict(self, X):
-        return self.classes[self.predictProbs(X).argmax(axis=1)]
+        return self.labels[self.predictProbs(X).argmax(axis=1)]
 
 
 class OnlineNaiveBayes(NaiveBayes):
+    def __init__(self, useLaplaceSmoothing=True):
+        super().__init__(useLaplaceSmoothing)
+        self.rows = []
+        self.answers = []
 
     def fit(self, X, y):
-        X, y = np.atleast_2d(X), np.atleast_1d(y)
-        if self.classes is not None:
-            X = np.vstack([self.oldX, X])
-            y = np.concatenate([self.oldy, y])
-        self.oldX, self.oldy = X, y
-        NaiveBayes.fit(self, X, y)
+        self.rows.extend(np.atleast_2d(X).tolist())
+        self.answers.extend(np.atleast_1d(y).tolist())
+        super().fit(np.array(self.rows), np.array(self.answers))

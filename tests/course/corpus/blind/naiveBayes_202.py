@@ -1,4 +1,4 @@
-# Wrong from: scores
+# Wrong from: probabilities
 import math
 
 import numpy as np
@@ -6,46 +6,52 @@ import numpy as np
 
 class NaiveBayes:
     def __init__(self, useLaplaceSmoothing=True):
-        self.smooth = 1 if useLaplaceSmoothing else 0
-        self.docs = {}
-        self.words = {}
+        self.smooth = useLaplaceSmoothing
+        self.docs, self.words = {}, {}
 
-    def add(self, X, y):
-        for row, label in zip(X, y):
-            self.docs[label] = self.docs.get(label, 0) + 1
-            self.words[label] = self.words.get(label, 0.0) + row
+    def add(self, row, label):
+        if label not in self.docs:
+            self.docs[label] = 0
+            self.words[label] = [0.0] * len(row)
+        self.docs[label] += 1
+        for j in range(1, len(row)):  # here
+            self.words[label][j] += row[j]
 
     def fit(self, X, y):
         self.docs, self.words = {}, {}
-        self.add(X, y)
+        for row, label in zip(X, y):
+            self.add(row, label)
 
-    def score_row(self, row, label):
+    def prior(self, label):
+        return self.docs[label] / sum(self.docs.values())
+
+    def word_probs(self, label):
         counts = self.words[label]
-        bottom = counts.sum() + self.smooth * len(counts)
-        total = math.log(self.docs[label] / sum(self.docs.values()))
-        for j in range(len(row)):
-            if row[j] > 0:
-                p = (counts[j] + self.smooth) / bottom
-                if p == 0:
-                    return -1e300
-                total += math.log(row[j] * p)  # here
-        return total
+        if self.smooth:
+            return [(c + 1) / (sum(counts) + len(counts)) for c in counts]
+        return [c / sum(counts) for c in counts]
+
+    def log_joint(self, row, label):
+        score = math.log(self.prior(label))
+        for amount, p in zip(row, self.word_probs(label)):
+            if amount > 0:
+                score += amount * math.log(p) if p > 0 else -math.inf
+        return score
 
     def predictProbs(self, X):
         result = []
         for row in X:
-            z = [self.score_row(row, label) for label in sorted(self.docs)]
-            top = [math.exp(v - max(z)) for v in z]
-            result.append([v / sum(top) for v in top])
+            z = [self.log_joint(row, label) for label in sorted(self.docs)]
+            shifted = [math.exp(v - max(z)) for v in z]
+            result.append([v / sum(shifted) for v in shifted])
         return np.array(result)
 
     def predict(self, X):
         labels = sorted(self.docs)
-        return np.array([labels[np.argmax(p)] for p in self.predictProbs(X)])
+        return np.array([labels[k] for k in self.predictProbs(X).argmax(axis=1)])
 
 
 class OnlineNaiveBayes(NaiveBayes):
     def fit(self, X, y):
-        if np.ndim(X) == 1:
-            X, y = np.array([X]), np.ravel(y)
-        self.add(X, y)
+        for row, label in zip(np.atleast_2d(X), np.atleast_1d(y)):
+            self.add(row, label)

@@ -1,44 +1,41 @@
-# Wrong from: posteriors
+# Wrong from: scores
 import numpy as np
 
 
 class NaiveBayes:
     def __init__(self, useLaplaceSmoothing=True):
-        self.ls = useLaplaceSmoothing
-        self.c = []
-        self.n = []
-        self.m = []
+        self.useLaplaceSmoothing = useLaplaceSmoothing
+        self.stats = {}
+
+    def absorb(self, X, y):
+        for c in np.unique(y):
+            block = X[y == c]
+            entry = self.stats.setdefault(c, {"size": 0, "occ": np.zeros(X.shape[1])})
+            entry["size"] += block.shape[0]
+            entry["occ"] += block.sum(axis=0)
+        self.cls = np.array(sorted(self.stats))
+        sizes = np.array([self.stats[c]["size"] for c in self.cls])
+        self.pi = sizes / sizes.sum()
+        occ = np.array([self.stats[c]["occ"] for c in self.cls]) + int(self.useLaplaceSmoothing)
+        self.cpt = (occ.T / occ.sum(axis=1)).T
 
     def fit(self, X, y):
-        self.c = list(np.unique(y))
-        self.n = [np.sum(y == k) for k in self.c]
-        self.m = [X[y == k].sum(0) * 1.0 for k in self.c]
-
-    def z(self, X):
-        m = np.array(self.m)
-        if self.ls:
-            m = m + 1
-        p = m / m.sum(1)[:, None]
-        q = np.array(self.n) / sum(self.n)
-        return X.dot(np.log(p + 1e-300).T) + np.log(q)
-
-    def predict(self, X):
-        return np.array(self.c)[self.z(X).argmax(1)]
+        self.stats = {}
+        self.absorb(X, y)
 
     def predictProbs(self, X):
-        a = self.z(X)
-        a = np.exp(a - a.max(1)[:, None])
-        return a / a.sum(0)  # here
+        out = np.empty((X.shape[0], len(self.cls)))
+        for i, x in enumerate(X):
+            present = x > 0
+            z = np.log(self.pi) + np.log(x[present] * self.cpt[:, present]).sum(axis=1)  # here
+            top = np.max(z)
+            out[i] = np.exp(z - top) / np.sum(np.exp(z - top))
+        return out
+
+    def predict(self, X):
+        return self.cls[np.argmax(self.predictProbs(X), axis=1)]
 
 
 class OnlineNaiveBayes(NaiveBayes):
     def fit(self, X, y):
-        for x, k in zip(np.atleast_2d(X), np.atleast_1d(y)):
-            if k not in self.c:
-                i = sum(1 for o in self.c if o < k)
-                self.c.insert(i, k)
-                self.n.insert(i, 0)
-                self.m.insert(i, np.zeros(len(x)))
-            i = self.c.index(k)
-            self.n[i] += 1
-            self.m[i] += x
+        self.absorb(np.atleast_2d(X), np.atleast_1d(y))

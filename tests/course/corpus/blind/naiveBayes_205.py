@@ -1,48 +1,40 @@
-# Wrong from: other
+# Wrong from: probabilities
 import numpy as np
 
 
-class NaiveBayes:
+def normalise_rows(M):
+    return M / M.sum(axis=1)[:, np.newaxis]
 
+
+class NaiveBayes:
     def __init__(self, useLaplaceSmoothing=True):
-        '''
-        Constructor
-        '''
-        self.useLaplaceSmoothing = useLaplaceSmoothing
-        self.seenX = []
-        self.seenY = []
+        self.pseudo = 1.0 if useLaplaceSmoothing else 0.0
 
     def fit(self, X, y):
-        '''
-        Trains the model
-        '''
         self.labels = np.unique(y)
-        Y = (y.reshape(-1, 1) == self.labels).astype(float)
-        counts = np.matmul(Y.T, X)
-        if self.useLaplaceSmoothing:
-            counts += 1
-        self.logPrior = np.log(Y.mean(axis=0))
-        self.logCond = np.log(np.clip(counts / counts.sum(axis=1).reshape(-1, 1), 1e-300, 1))
+        member = (self.labels[:, None] == y).astype(float)
+        self.p_y = member.mean(axis=1)
+        self.p_xy = normalise_rows(member @ (X + self.pseudo))  # here
 
     def predictProbs(self, X):
-        '''
-        Returns an n-by-K array
-        '''
-        logs = np.matmul(X, self.logCond.T) + self.logPrior
-        logs -= np.amax(logs, axis=1).reshape(-1, 1)
-        return np.exp(logs) / np.exp(logs).sum(axis=1).reshape(-1, 1)
+        joint = np.zeros((len(X), len(self.labels)))
+        for k in range(len(self.labels)):
+            logs = np.log(np.clip(self.p_xy[k], 1e-300, None))
+            joint[:, k] = np.log(self.p_y[k]) + np.sum(X * logs, axis=1)
+        joint = joint - joint.max(axis=1)[:, np.newaxis]
+        return normalise_rows(np.exp(joint))
 
     def predict(self, X):
-        '''
-        Returns n predictions
-        '''
-        best = np.argmax(self.predictProbs(X), axis=1)
-        return best  # here
+        return self.labels[self.predictProbs(X).argmax(axis=1)]
 
 
 class OnlineNaiveBayes(NaiveBayes):
+    def __init__(self, useLaplaceSmoothing=True):
+        super().__init__(useLaplaceSmoothing)
+        self.rows = []
+        self.answers = []
 
     def fit(self, X, y):
-        self.seenX.append(np.array(X, ndmin=2))
-        self.seenY.append(np.array(y, ndmin=1))
-        super().fit(np.concatenate(self.seenX), np.concatenate(self.seenY))
+        self.rows.extend(np.atleast_2d(X).tolist())
+        self.answers.extend(np.atleast_1d(y).tolist())
+        super().fit(np.array(self.rows), np.array(self.answers))

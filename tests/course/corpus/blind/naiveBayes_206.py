@@ -1,47 +1,45 @@
-# Wrong from: probabilities
-from collections import Counter
-
+# Wrong from: priors
 import numpy as np
 
 
 class NaiveBayes:
+
     def __init__(self, useLaplaceSmoothing=True):
         self.useLaplaceSmoothing = useLaplaceSmoothing
-        self.labelCounts = Counter()
-        self.featureCounts = {}
 
     def fit(self, X, y):
-        self.labelCounts = Counter(y)
-        self.featureCounts = {c: X[y == c].sum(axis=0) for c in self.labelCounts}
+        self.classes = np.unique(y)
+        self.classCounts = np.array([np.sum(y == c) for c in self.classes])
+        self.featureCounts = np.array([X[y == c].sum(axis=0) for c in self.classes])
+        self.estimate()
 
-    def logLikelihoods(self, label):
-        counts = self.featureCounts[label]
-        if self.useLaplaceSmoothing:
-            return np.log((counts + 1) / (counts.sum() + len(counts)))
-        return np.log(np.maximum(counts / counts.sum(), 1e-300))
+    def estimate(self):
+        K, d = self.featureCounts.shape
+        self.priors = self.classCounts / (self.classCounts.sum() + K)  # here
+        a = 1 if self.useLaplaceSmoothing else 0
+        totals = self.featureCounts.sum(axis=1, keepdims=True)
+        self.condProbs = (self.featureCounts + a) / (totals + a * d)
 
     def predictProbs(self, X):
-        numSeen = sum(self.labelCounts.values())
-        columns = []
-        for label in sorted(self.labelCounts):
-            logPrior = np.log(self.labelCounts[label] / numSeen)
-            columns.append(logPrior + X @ self.logLikelihoods(label))
-        z = np.column_stack(columns)
-        z = np.exp(z - z.max(axis=1)[:, np.newaxis])
-        return z / z.sum(axis=1)[:, np.newaxis]
+        z = X.dot(np.log(np.maximum(self.condProbs, 1e-300)).T) + np.log(self.priors)
+        e = np.exp(z - z.max(axis=1, keepdims=True))
+        return e / e.sum(axis=1, keepdims=True)
 
     def predict(self, X):
-        return np.array(sorted(self.labelCounts))[self.predictProbs(X).argmax(axis=1)]
+        return self.classes[np.argmax(self.predictProbs(X), axis=1)]
 
 
 class OnlineNaiveBayes(NaiveBayes):
+
+    def __init__(self, useLaplaceSmoothing=True):
+        NaiveBayes.__init__(self, useLaplaceSmoothing)
+        self.seen = {}
+
     def fit(self, X, y):
-        X = np.atleast_2d(X)
-        y = np.atleast_1d(y)
-        self.labelCounts.update(y)
-        for label in set(y):
-            fresh = X[y == label].sum(axis=0)
-            if label in self.featureCounts:
-                self.featureCounts[label] = fresh  # here
-            else:
-                self.featureCounts[label] = fresh
+        for row, label in zip(np.atleast_2d(X), np.atleast_1d(y)):
+            count, total = self.seen.get(label, (0, 0.0))
+            self.seen[label] = (count + 1, total + row)
+        self.classes = np.array(sorted(self.seen))
+        self.classCounts = np.array([self.seen[c][0] for c in self.classes])
+        self.featureCounts = np.array([self.seen[c][1] for c in self.classes])
+        self.estimate()

@@ -1,45 +1,46 @@
-# Wrong from: scores
+# Wrong from: other
+from collections import Counter
+
 import numpy as np
+from scipy.special import logsumexp
 
 
-def log_normalise(z):
-    shifted = z - np.max(z, axis=-1, keepdims=True)
-    return shifted - np.log(np.sum(np.exp(shifted), axis=-1, keepdims=True))
-
-
-class NaiveBayes:
+class OnlineNaiveBayes:
     def __init__(self, useLaplaceSmoothing=True):
-        self.pseudo = 1.0 if useLaplaceSmoothing else 0.0
-        self.stats = {}
+        self.laplace = useLaplaceSmoothing
+        self.reset()
+
+    def reset(self):
+        self.freq = Counter()
+        self.sums = {}
+        self.n = 0
 
     def fit(self, X, y):
-        self.stats = {}
-        self.absorb(X, y)
-        return self
-
-    def absorb(self, X, y):
+        X, y = np.atleast_2d(X), np.atleast_1d(y)
+        self.n += len(y)
+        self.freq.update(y)
         for c in np.unique(y):
-            size, sums = self.stats.get(c, (0, 0))
-            self.stats[c] = (size + np.count_nonzero(y == c), sums + X[y == c].sum(axis=0))
-        self.classes = np.array(sorted(self.stats))
-        sizes = np.array([self.stats[c][0] for c in self.classes])
-        sums = np.array([self.stats[c][1] for c in self.classes]) + self.pseudo
-        self.class_prob = sizes / sizes.sum()
-        self.word_prob = sums.T / sums.sum(axis=1)
+            self.sums[c] = self.sums.get(c, 0) + X[y == c].sum(axis=0)
+        self.order = np.array(sorted(self.sums))
+        self.log_prior = np.log([self.freq[c] / self.n for c in self.order])
+        table = np.array([self.sums[c] for c in self.order], dtype=float)
+        if self.laplace:
+            table = table + 1
+        theta = table / table.sum(axis=1, keepdims=True)
+        self.log_theta = np.log(np.maximum(theta, 1e-300))
 
-    def joint(self, X):
-        evidence = X @ np.log(self.word_prob.clip(min=1e-300))
-        return evidence + self.class_prob  # here
-
-    def predict(self, X):
-        return self.classes[self.joint(X).argmax(axis=1)]
+    def _scores(self, X):
+        return X @ self.log_theta.T + self.log_prior
 
     def predictProbs(self, X):
-        return np.exp(log_normalise(self.joint(X)))
+        s = self._scores(X)
+        return np.exp(s - logsumexp(s, axis=1, keepdims=True))
+
+    def predict(self, X):
+        return self.order[np.argmax(np.abs(self._scores(X)), axis=1)]  # here
 
 
-class OnlineNaiveBayes(NaiveBayes):
+class NaiveBayes(OnlineNaiveBayes):
     def fit(self, X, y):
-        y = np.ravel(y)
-        self.absorb(np.reshape(X, (len(y), -1)), y)
-        return self
+        self.reset()
+        super().fit(X, y)

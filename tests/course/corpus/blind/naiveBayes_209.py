@@ -1,39 +1,45 @@
-# Wrong from: probabilities
+# Wrong from: posteriors
 import numpy as np
 
 
-class NaiveBayes(object):
+class NaiveBayes:
+
     def __init__(self, useLaplaceSmoothing=True):
         self.useLaplaceSmoothing = useLaplaceSmoothing
-        self.data = None
-        self.target = None
 
     def fit(self, X, y):
-        self.names, index = np.unique(y, return_inverse=True)
-        occurrences = np.zeros((len(self.names), X.shape[1]))
-        occurrences[index] += X  # here
-        if self.useLaplaceSmoothing:
-            occurrences = occurrences + 1
-        self.cpt = occurrences / occurrences.sum(axis=1)[:, None]
-        self.base_rate = np.bincount(index) / float(len(index))
+        self.classes = np.unique(y)
+        self.classCounts = np.array([np.sum(y == c) for c in self.classes])
+        self.featureCounts = np.array([X[y == c].sum(axis=0) for c in self.classes])
+        self.estimate()
+
+    def estimate(self):
+        K, d = self.featureCounts.shape
+        self.priors = self.classCounts / self.classCounts.sum()
+        a = 1 if self.useLaplaceSmoothing else 0
+        totals = self.featureCounts.sum(axis=1, keepdims=True)
+        self.condProbs = (self.featureCounts + a) / (totals + a * d)
 
     def predictProbs(self, X):
-        log_cpt = np.log(np.where(self.cpt > 0, self.cpt, 1e-300))
-        z = np.einsum("nd,kd->nk", X, log_cpt) + np.log(self.base_rate)
-        unnormalized = np.exp(z - z.max(axis=1)[:, None])
-        return unnormalized / unnormalized.sum(axis=1)[:, None]
+        z = X.dot(np.log(np.maximum(self.condProbs, 1e-300)).T) + np.log(self.priors)
+        e = np.exp(z / z.max(axis=1, keepdims=True))  # here
+        return e / e.sum(axis=1, keepdims=True)
 
     def predict(self, X):
-        posterior = self.predictProbs(X)
-        return self.names[posterior.argmax(axis=1)]
+        return self.classes[np.argmax(self.predictProbs(X), axis=1)]
 
 
 class OnlineNaiveBayes(NaiveBayes):
+
+    def __init__(self, useLaplaceSmoothing=True):
+        NaiveBayes.__init__(self, useLaplaceSmoothing)
+        self.seen = {}
+
     def fit(self, X, y):
-        if self.data is None:
-            self.data = np.atleast_2d(X)
-            self.target = np.atleast_1d(y)
-        else:
-            self.data = np.vstack((self.data, X))
-            self.target = np.append(self.target, y)
-        super(OnlineNaiveBayes, self).fit(self.data, self.target)
+        for row, label in zip(np.atleast_2d(X), np.atleast_1d(y)):
+            count, total = self.seen.get(label, (0, 0.0))
+            self.seen[label] = (count + 1, total + row)
+        self.classes = np.array(sorted(self.seen))
+        self.classCounts = np.array([self.seen[c][0] for c in self.classes])
+        self.featureCounts = np.array([self.seen[c][1] for c in self.classes])
+        self.estimate()

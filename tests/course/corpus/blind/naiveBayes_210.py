@@ -1,51 +1,57 @@
-# Wrong from: posteriors
+# Wrong from: scores
+import math
+
 import numpy as np
-
-
-class ClassRecord:
-    def __init__(self, d):
-        self.examples = 0
-        self.counts = np.zeros(d)
 
 
 class NaiveBayes:
     def __init__(self, useLaplaceSmoothing=True):
-        self.useLaplaceSmoothing = useLaplaceSmoothing
-        self.records = {}
+        self.smooth = useLaplaceSmoothing
+        self.docs, self.words = {}, {}
 
-    def learn_one(self, x, label):
-        record = self.records.setdefault(label, ClassRecord(len(x)))
-        record.examples += 1
-        record.counts += x
+    def add(self, row, label):
+        if label not in self.docs:
+            self.docs[label] = 0
+            self.words[label] = [0.0] * len(row)
+        self.docs[label] += 1
+        for j in range(len(row)):
+            self.words[label][j] += row[j]
 
     def fit(self, X, y):
-        self.records.clear()
-        for i in range(len(y)):
-            self.learn_one(X[i], y[i])
+        self.docs, self.words = {}, {}
+        for row, label in zip(X, y):
+            self.add(row, label)
 
-    def log_scores(self, x):
-        n = sum(r.examples for r in self.records.values())
-        scores = []
-        for label in sorted(self.records):
-            r = self.records[label]
-            top = r.counts + 1 if self.useLaplaceSmoothing else r.counts
-            p = np.maximum(top / top.sum(), 1e-300)
-            scores.append(np.log(r.examples / n) + np.dot(x, np.log(p)))
-        return np.array(scores)
+    def prior(self, label):
+        return self.docs[label] / sum(self.docs.values())
 
-    def predict(self, X):
-        labels = sorted(self.records)
-        return np.array([labels[self.log_scores(x).argmax()] for x in X])
+    def word_probs(self, label):
+        counts = self.words[label]
+        if self.smooth:
+            return [(c + 1) / (sum(counts) + len(counts)) for c in counts]
+        return [c / sum(counts) for c in counts]
+
+    def log_joint(self, row, label):
+        score = math.log(self.prior(label))
+        for amount, p in zip(row, self.word_probs(label)):
+            if amount > 1:  # here
+                score += amount * math.log(p) if p > 0 else -math.inf
+        return score
 
     def predictProbs(self, X):
-        rows = []
-        for x in X:
-            z = self.log_scores(x)
-            rows.append(np.exp(z - z.max()) / np.exp(z).sum())  # here
-        return np.array(rows)
+        result = []
+        for row in X:
+            z = [self.log_joint(row, label) for label in sorted(self.docs)]
+            shifted = [math.exp(v - max(z)) for v in z]
+            result.append([v / sum(shifted) for v in shifted])
+        return np.array(result)
+
+    def predict(self, X):
+        labels = sorted(self.docs)
+        return np.array([labels[k] for k in self.predictProbs(X).argmax(axis=1)])
 
 
 class OnlineNaiveBayes(NaiveBayes):
     def fit(self, X, y):
-        for x, label in zip(np.atleast_2d(X), np.atleast_1d(y)):
-            self.learn_one(x, label)
+        for row, label in zip(np.atleast_2d(X), np.atleast_1d(y)):
+            self.add(row, label)

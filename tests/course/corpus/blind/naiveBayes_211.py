@@ -1,42 +1,40 @@
-# Wrong from: scores
+# Wrong from: posteriors
 import numpy as np
+
+
+def normalise_rows(M):
+    return M / M.sum(axis=1)[:, np.newaxis]
 
 
 class NaiveBayes:
     def __init__(self, useLaplaceSmoothing=True):
-        self.flag = useLaplaceSmoothing
-        self.xs = []
-        self.ys = []
+        self.pseudo = 1.0 if useLaplaceSmoothing else 0.0
 
     def fit(self, X, y):
-        self.u = sorted(set(y))
-        self.pri = []
-        self.lik = []
-        for c in self.u:
-            sub = np.array([X[i] for i in range(len(y)) if y[i] == c])
-            self.pri.append(len(sub) / len(y))
-            tot = np.sum(sub, axis=0)
-            if self.flag == True:
-                self.lik.append((tot + 1) / (np.sum(tot) + len(tot)))
-            else:
-                self.lik.append(tot / np.sum(tot))
+        self.labels = np.unique(y)
+        member = (self.labels[:, None] == y).astype(float)
+        self.p_y = member.mean(axis=1)
+        self.p_xy = normalise_rows(member @ X + self.pseudo)
 
     def predictProbs(self, X):
-        ans = np.zeros((len(X), len(self.u)))
-        for i in range(len(X)):
-            for k in range(len(self.u)):
-                terms = X[i] * np.log(self.lik[k] + 1e-300)
-                ans[i][k] = np.sum(terms + np.log(self.pri[k]))  # here
-            ans[i] = np.exp(ans[i] - np.max(ans[i]))
-            ans[i] = ans[i] / np.sum(ans[i])
-        return ans
+        joint = np.zeros((len(X), len(self.labels)))
+        for k in range(len(self.labels)):
+            logs = np.log(np.clip(self.p_xy[k], 1e-300, None))
+            joint[:, k] = np.log(self.p_y[k]) + np.sum(X * logs, axis=1)
+        joint = joint - joint.max(axis=0)  # here
+        return normalise_rows(np.exp(joint))
 
     def predict(self, X):
-        return np.array([self.u[k] for k in np.argmax(self.predictProbs(X), axis=1)])
+        return self.labels[self.predictProbs(X).argmax(axis=1)]
 
 
 class OnlineNaiveBayes(NaiveBayes):
+    def __init__(self, useLaplaceSmoothing=True):
+        super().__init__(useLaplaceSmoothing)
+        self.rows = []
+        self.answers = []
+
     def fit(self, X, y):
-        self.xs.extend(np.array(X, ndmin=2))
-        self.ys.extend(np.array(y, ndmin=1))
-        NaiveBayes.fit(self, self.xs, self.ys)
+        self.rows.extend(np.atleast_2d(X).tolist())
+        self.answers.extend(np.atleast_1d(y).tolist())
+        super().fit(np.array(self.rows), np.array(self.answers))

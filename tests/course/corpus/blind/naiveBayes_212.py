@@ -1,38 +1,46 @@
-# Wrong from: priors
+# Wrong from: probabilities
+from collections import Counter
+
 import numpy as np
 from scipy.special import logsumexp
 
 
-class NaiveBayes:
-    def __init__(self, useLaplaceSmoothing: bool = True) -> None:
-        self.useLaplaceSmoothing = useLaplaceSmoothing
-        self.history = []
+class OnlineNaiveBayes:
+    def __init__(self, useLaplaceSmoothing=True):
+        self.laplace = useLaplaceSmoothing
+        self.reset()
+
+    def reset(self):
+        self.freq = Counter()
+        self.sums = {}
+        self.n = 0
 
     def fit(self, X, y):
-        self.classes_ = np.unique(y)
-        members = [np.where(y == c) for c in self.classes_]
-        sizes = np.array([len(m) for m in members])  # here
-        self.log_prior_ = np.log(sizes) - np.log(sizes.sum())
-        totals = np.stack([X[m].sum(axis=0) for m in members]).astype(float)
-        if self.useLaplaceSmoothing:
-            totals += 1.0
-        ratios = totals / totals.sum(axis=1, keepdims=True)
-        self.log_theta_ = np.log(np.maximum(ratios, np.finfo(float).tiny))
-        return self
+        X, y = np.atleast_2d(X), np.atleast_1d(y)
+        self.n += len(y)
+        self.freq.update(y)
+        for c in np.unique(y):
+            self.sums[c] = self.sums.get(c, 0) + X[y == c].sum(axis=0)
+        self.order = np.array(sorted(self.sums))
+        self.log_prior = np.log([self.freq[c] / self.n for c in self.order])
+        table = np.array([self.sums[c] for c in self.order], dtype=float)
+        if self.laplace:
+            table = table + 1
+        theta = table / table.sum()  # here
+        self.log_theta = np.log(np.maximum(theta, 1e-300))
 
-    def _log_joint(self, X):
-        return self.log_prior_ + X @ self.log_theta_.T
-
-    def predict(self, X):
-        return self.classes_[self._log_joint(X).argmax(axis=1)]
+    def _scores(self, X):
+        return X @ self.log_theta.T + self.log_prior
 
     def predictProbs(self, X):
-        joint = self._log_joint(X)
-        return np.exp(joint - logsumexp(joint, axis=1, keepdims=True))
+        s = self._scores(X)
+        return np.exp(s - logsumexp(s, axis=1, keepdims=True))
+
+    def predict(self, X):
+        return self.order[np.argmax(self._scores(X), axis=1)]
 
 
-class OnlineNaiveBayes(NaiveBayes):
+class NaiveBayes(OnlineNaiveBayes):
     def fit(self, X, y):
-        self.history.append((np.copy(X), np.copy(y)))
-        features, labels = zip(*self.history)
-        return super().fit(np.vstack(features), np.hstack(labels))
+        self.reset()
+        super().fit(X, y)

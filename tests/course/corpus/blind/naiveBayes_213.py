@@ -1,50 +1,46 @@
-# Wrong from: probabilities
+# Wrong from: priors
+from collections import Counter
+
 import numpy as np
+from scipy.special import logsumexp
 
 
-class NaiveBayes:
-
+class OnlineNaiveBayes:
     def __init__(self, useLaplaceSmoothing=True):
-        self.useLaplaceSmoothing = useLaplaceSmoothing
-        self.howMany = dict()
-        self.sums = dict()
+        self.laplace = useLaplaceSmoothing
+        self.reset()
 
-    def count(self, X, y):
-        n, d = X.shape
-        for i in range(n):
-            if y[i] not in self.sums:
-                self.sums[y[i]] = [0.0] * d
-                self.howMany[y[i]] = 0
-            self.howMany[y[i]] += 1
-            for j in range(d):
-                if X[i, j] != 0:
-                    self.sums[y[i]][j] += 1  # here
+    def reset(self):
+        self.freq = Counter()
+        self.sums = {}
+        self.n = 0
 
     def fit(self, X, y):
-        self.howMany = dict()
-        self.sums = dict()
-        self.count(X, y)
+        X, y = np.atleast_2d(X), np.atleast_1d(y)
+        self.n += len(y)
+        self.freq.update(set(y))  # here
+        for c in np.unique(y):
+            self.sums[c] = self.sums.get(c, 0) + X[y == c].sum(axis=0)
+        self.order = np.array(sorted(self.sums))
+        self.log_prior = np.log([self.freq[c] / self.n for c in self.order])
+        table = np.array([self.sums[c] for c in self.order], dtype=float)
+        if self.laplace:
+            table = table + 1
+        theta = table / table.sum(axis=1, keepdims=True)
+        self.log_theta = np.log(np.maximum(theta, 1e-300))
+
+    def _scores(self, X):
+        return X @ self.log_theta.T + self.log_prior
 
     def predictProbs(self, X):
-        keys = sorted(self.sums.keys())
-        extra = 1 if self.useLaplaceSmoothing else 0
-        Z = np.zeros((len(keys), X.shape[0]))
-        for k, key in enumerate(keys):
-            denominator = sum(self.sums[key]) + extra * X.shape[1]
-            probs = [max((s + extra) / denominator, 1e-300) for s in self.sums[key]]
-            prior = self.howMany[key] / sum(self.howMany.values())
-            Z[k] = np.log(prior) + X.dot(np.log(probs))
-        Z = np.exp(Z - Z.max(axis=0))
-        return (Z / Z.sum(axis=0)).T
+        s = self._scores(X)
+        return np.exp(s - logsumexp(s, axis=1, keepdims=True))
 
     def predict(self, X):
-        keys = np.array(sorted(self.sums.keys()))
-        return keys[self.predictProbs(X).argmax(axis=1)]
+        return self.order[np.argmax(self._scores(X), axis=1)]
 
 
-class OnlineNaiveBayes(NaiveBayes):
-
+class NaiveBayes(OnlineNaiveBayes):
     def fit(self, X, y):
-        if X.ndim == 1:
-            X = X.reshape(1, -1)
-        self.count(X, np.ravel(y))
+        self.reset()
+        super().fit(X, y)

@@ -1,43 +1,57 @@
 # Wrong from: other
+import math
+
 import numpy as np
 
 
 class NaiveBayes:
     def __init__(self, useLaplaceSmoothing=True):
-        self.k = float(useLaplaceSmoothing)
-        self.table = {}
+        self.smooth = useLaplaceSmoothing
+        self.docs, self.words = {}, {}
 
-    def tally(self, X, y):
-        # first entry is the number of rows, the rest are feature totals
-        padded = np.hstack([np.ones((len(X), 1)), X])
-        for label in set(y):
-            self.table[label] = self.table.get(label, 0) + padded[y == label].sum(axis=0)
-        self.order = sorted(self.table)
+    def add(self, row, label):
+        if label not in self.docs:
+            self.docs[label] = 0
+            self.words[label] = [0.0] * len(row)
+        self.docs[label] += 1
+        for j in range(len(row)):
+            self.words[label][j] += row[j]
 
     def fit(self, X, y):
-        self.table = {}
-        self.tally(X, y)
+        self.docs, self.words = {}, {}
+        for row, label in zip(X, y):
+            self.add(row, label)
+
+    def prior(self, label):
+        return self.docs[label] / sum(self.docs.values())
+
+    def word_probs(self, label):
+        counts = self.words[label]
+        if self.smooth:
+            return [(c + 1) / (sum(counts) + len(counts)) for c in counts]
+        return [c / sum(counts) for c in counts]
+
+    def log_joint(self, row, label):
+        score = math.log(self.prior(label))
+        for amount, p in zip(row, self.word_probs(label)):
+            if amount > 0:
+                score += amount * math.log(p) if p > 0 else -math.inf
+        return score
 
     def predictProbs(self, X):
-        M = np.array([self.table[label] for label in self.order])
-        prior = M[:, 0] / M[:, 0].sum()
-        feats = M[:, 1:] + self.k
-        feats /= feats.sum(axis=1, keepdims=True)
-        z = np.log(prior) + np.inner(X, np.log(feats + 1e-300))
-        z = np.exp(z - z.max(axis=1, keepdims=True))
-        return z / z.sum(axis=1, keepdims=True)
+        result = []
+        for row in X:
+            z = [self.log_joint(row, label) for label in sorted(self.docs)]
+            shifted = [math.exp(v - max(z)) for v in z]
+            result.append([v / sum(shifted) for v in shifted])
+        return np.array(result)
 
     def predict(self, X):
-        guesses = []
-        for probs in self.predictProbs(X):
-            best_label, best_p = None, -1
-            for label, p in zip(self.order, probs):
-                if p > best_p:
-                    best_label, best = label, p  # here
-            guesses.append(best_label)
-        return np.array(guesses)
+        labels = list(self.docs)  # here
+        return np.array([labels[k] for k in self.predictProbs(X).argmax(axis=1)])
 
 
 class OnlineNaiveBayes(NaiveBayes):
     def fit(self, X, y):
-        self.tally(np.atleast_2d(X), np.atleast_1d(y))
+        for row, label in zip(np.atleast_2d(X), np.atleast_1d(y)):
+            self.add(row, label)

@@ -1,29 +1,23 @@
 # Wrong from: probabilities
-"""This module includes methods for training and predicting using naive Bayes."""
 import numpy as np
 
 
 def naive_bayes_train(train_data, train_labels, params):
-    """Train naive Bayes parameters from a d x n data matrix."""
-    alpha = params['alpha']
-    labels = np.unique(train_labels)
-    d, n = train_data.shape
-    present = (train_data > 0).astype(float)
-
-    prior = np.zeros(labels.size)
-    cond = np.zeros((labels.size, d))
-    for i, c in enumerate(labels):
-        mask = (train_labels == c).astype(float)
-        prior[i] = mask.sum() / n
-        cond[i] = (present.dot(mask) + alpha) / (n + 2 * alpha)  # here
-
-    return {'labels': labels, 'prior': prior, 'cond': cond}
+    smoothing = params.get('alpha', 1.0)
+    docs = np.asarray(train_data, dtype=float).T
+    topics = sorted(set(train_labels))
+    py, pxy = [], []
+    for t in topics:
+        rows = docs[train_labels == t]
+        py.append(len(rows) / len(docs))
+        pxy.append((rows.mean(0) + smoothing) / (len(rows) + 2 * smoothing))  # here
+    return {'topics': np.array(topics), 'py': np.array(py), 'pxy': np.array(pxy)}
 
 
 def naive_bayes_predict(data, model):
-    """Return the most likely label of each column."""
-    x = (data > 0).astype(float)
-    log_yes = np.log(np.maximum(model['cond'], 1e-300))
-    log_no = np.log(np.maximum(1 - model['cond'], 1e-300))
-    scores = x.T.dot((log_yes - log_no).T) + log_no.sum(axis=1) + np.log(model['prior'])
-    return model['labels'][np.argmax(scores, axis=1)]
+    docs = np.asarray(data, dtype=float).T
+    columns = []
+    for prior, p in zip(model['py'], model['pxy']):
+        bernoulli = p ** docs * (1 - p) ** (1 - docs)
+        columns.append(np.log(prior) + np.log(bernoulli).sum(1))
+    return model['topics'][np.column_stack(columns).argmax(1)]

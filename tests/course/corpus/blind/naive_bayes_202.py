@@ -1,42 +1,30 @@
-# Wrong from: scores
-import math
-
+# Wrong from: probabilities
 import numpy as np
 
 
-def to_lists(matrix):
-    if hasattr(matrix, "toarray"):
-        matrix = matrix.toarray()
-    return (np.asarray(matrix).T > 0).tolist()
-
-
-def safe_log(p):
-    return math.log(p) if p > 0 else -math.inf
+def fit_class(posts, n_total, alpha):
+    n_posts = posts.shape[1]
+    share = n_posts / n_total
+    with_word = np.count_nonzero(posts, axis=1)
+    p_word = (with_word + alpha) / (n_posts + 2 * alpha) * share  # here
+    return {"log_prior": np.log(share), "yes": np.log(p_word), "no": np.log(1 - p_word)}
 
 
 def naive_bayes_train(train_data, train_labels, params):
-    a = params["alpha"]
-    groups = {}
-    for doc, label in zip(to_lists(train_data), train_labels):
-        groups.setdefault(label, []).append(doc)
     model = {}
-    for label, docs in groups.items():
-        word_probs = [(sum(column) + a) / (len(docs) + 2 * a) for column in zip(*docs)]
-        model[label] = {"prior": len(docs) / len(train_labels), "words": word_probs}
+    for group in np.unique(train_labels):
+        posts = train_data[:, train_labels == group]
+        model[group] = fit_class(posts, len(train_labels), params["alpha"])
     return model
 
 
 def naive_bayes_predict(data, model):
     answers = []
-    for doc in to_lists(data):
-        scores = {}
-        for label in sorted(model):
-            s = safe_log(model[label]["prior"])
-            for has_word, p in zip(doc, model[label]["words"]):
-                if has_word:
-                    s += safe_log(p)
-                else:
-                    s += 1 - safe_log(p)  # here
-            scores[label] = s
-        answers.append(max(scores, key=scores.get))
+    for post in data.T:
+        has = post != 0
+        ll = {}
+        for group, m in model.items():
+            ll[group] = m["log_prior"] + m["yes"][has].sum() + m["no"][~has].sum()
+        ranked = sorted(ll.items(), key=lambda pair: pair[1], reverse=True)
+        answers.append(ranked[0][0])
     return np.array(answers)

@@ -1,33 +1,30 @@
 # Wrong from: other
 import numpy as np
-from scipy.sparse import csc_matrix
+
+
+def fit_class(posts, n_total, alpha):
+    n_posts = posts.shape[1]
+    share = n_posts / n_total
+    with_word = np.count_nonzero(posts, axis=1)
+    p_word = (with_word + alpha) / (n_posts + 2 * alpha)
+    return {"log_prior": np.log(share), "yes": np.log(p_word), "no": np.log(1 - p_word)}
 
 
 def naive_bayes_train(train_data, train_labels, params):
-    A = (csc_matrix(train_data) > 0).toarray()
-    al = params['alpha']
-    u, cnt = np.unique(train_labels, return_counts=True)
-    P = np.zeros((len(u), A.shape[0]))
-    for i in range(len(u)):
-        P[i, :] = (np.sum(A[:, train_labels == u[i]], 1) + al) / (cnt[i] + 2 * al)
-    m = {}
-    m['u'] = u
-    m['py'] = cnt / np.sum(cnt)
-    m['P'] = P
-    return m
+    model = {}
+    for group in np.unique(train_labels):
+        posts = train_data[:, train_labels == group]
+        model[group] = fit_class(posts, len(train_labels), params["alpha"])
+    return model
 
 
 def naive_bayes_predict(data, model):
-    A = (csc_matrix(data) > 0).toarray()
-    res = []
-    for j in range(A.shape[1]):
-        best = 0  # here
-        arg = 0
-        for i in range(len(model['u'])):
-            q = np.where(A[:, j], model['P'][i], 1 - model['P'][i])
-            val = np.log(model['py'][i]) + np.sum(np.log(q))
-            if val > best:
-                best = val
-                arg = i
-        res.append(model['u'][arg])
-    return np.array(res)
+    answers = []
+    for post in data.T:
+        has = post != 0
+        ll = {}
+        for group, m in model.items():
+            ll[group] = m["log_prior"] + m["yes"][has].sum() + m["no"][~has].sum()
+        ranked = sorted(ll.items(), key=lambda pair: pair[0], reverse=True)  # here
+        answers.append(ranked[0][0])
+    return np.array(answers)

@@ -1,31 +1,23 @@
-# Wrong from: probabilities
-"""Bernoulli naive Bayes for the newsgroup data."""
+# Wrong from: priors
 import numpy as np
-
-TINY = 1e-300
 
 
 def smoothed(successes, trials, alpha):
-    """Additive smoothing."""
-    return (successes + alpha) / (trials + alpha)  # here
+    return (successes + alpha) / (trials + 2 * alpha)
 
 
 def naive_bayes_train(train_data, train_labels, params):
-    classes, class_index = np.unique(train_labels, return_inverse=True)
-    membership = np.eye(len(classes))[class_index]
-    docs_per_class = membership.sum(axis=0)
-    docs_with_word = (train_data > 0).astype(float) @ membership
-    word_given_class = smoothed(docs_with_word, docs_per_class, params["alpha"])
-    return {
-        "classes": classes,
-        "log_prior": np.log(docs_per_class / docs_per_class.sum()),
-        "log_present": np.log(np.maximum(word_given_class, TINY)),
-        "log_absent": np.log(np.maximum(1 - word_given_class, TINY)),
-    }
+    classes, sizes = np.unique(train_labels, return_counts=True)
+    indicator = np.equal.outer(train_labels, classes).astype(float)
+    hits = train_data @ indicator
+    class_probs = sizes / classes.sum()  # here
+    theta = smoothed(hits, sizes, params["alpha"])
+    return {"classes": classes, "class_probs": class_probs, "theta": theta}
 
 
 def naive_bayes_predict(data, model):
-    documents = (data > 0).astype(float).T
-    empty_document = model["log_prior"] + model["log_absent"].sum(axis=0)
-    log_joint = empty_document + documents @ (model["log_present"] - model["log_absent"])
-    return model["classes"][log_joint.argmax(axis=1)]
+    theta = model["theta"]
+    log_odds = np.log(theta) - np.log1p(-theta)
+    bias = np.log(model["class_probs"]) + np.log1p(-theta).sum(axis=0)
+    activation = log_odds.T @ data + bias[:, None]
+    return model["classes"][activation.argmax(axis=0)]

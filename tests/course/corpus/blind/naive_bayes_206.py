@@ -1,29 +1,41 @@
-# Wrong from: scores
+# Wrong from: other
+from math import log
+
 import numpy as np
 
 
 def naive_bayes_train(train_data, train_labels, params):
-    if not isinstance(train_data, np.ndarray):
-        train_data = train_data.toarray()
-    alpha = params['alpha']
-    model = {'classList': sorted(set(train_labels)), 'logPrior': [], 'logT': [], 'logF': []}
-    for currentClass in model['classList']:
-        columns = np.flatnonzero(train_labels == currentClass)
-        numTrue = (train_data[:, columns] > 0).sum(axis=1)
-        numFalse = len(columns) - numTrue
-        logTotal = np.log(len(columns) + 2 * alpha)
-        model['logPrior'].append(np.log(len(columns)) - np.log(len(train_labels)))
-        model['logT'].append(np.log(numTrue + alpha) - logTotal)
-        model['logF'].append(np.log(numFalse + alpha) - logTotal)
-    return model
+    a = params["alpha"]
+    num_words, num_docs = train_data.shape
+    doc_count, word_count = {}, {}
+    for i in range(num_docs):
+        c = train_labels[i]
+        if c not in doc_count:
+            doc_count[c] = 0
+            word_count[c] = [0] * num_words
+        doc_count[c] += 1
+        for w in range(num_words):
+            if train_data[w, i]:
+                word_count[c][w] += 1
+    priors = {c: doc_count[c] / num_docs for c in doc_count}
+    likelihoods = {}
+    for c in doc_count:
+        likelihoods[c] = [(k + a) / (doc_count[c] + 2 * a) for k in word_count[c]]
+    return {"priors": priors, "likelihoods": likelihoods}
 
 
 def naive_bayes_predict(data, model):
-    if not isinstance(data, np.ndarray):
-        data = data.toarray()
-    allScores = []
-    for k in range(len(model['classList'])):
-        perWord = np.where(data.T > 0, model['logT'][k], model['logF'][k])
-        allScores.append(model['logPrior'][k] * perWord.sum(axis=1))  # here
-    bestIndex = np.argmax(allScores, axis=0)
-    return np.array(model['classList'])[bestIndex]
+    predictions = []
+    for i in range(data.shape[1]):
+        best_class, best_score = None, -float("inf")
+        for c in sorted(model["priors"]):
+            total = log(model["priors"][c])
+            for w, p in enumerate(model["likelihoods"][c]):
+                if data[w, i]:
+                    total += log(p)
+                else:
+                    total += log(1 - p)
+            if total > best_score:
+                best_class = c  # here
+        predictions.append(best_class)
+    return np.array(predictions)

@@ -1,33 +1,41 @@
-# Wrong from: priors
-from collections import Counter
+# Wrong from: probabilities
+from math import log
 
 import numpy as np
-from scipy import sparse
-
-
-def dense_bool(m):
-    return (m.toarray() if sparse.issparse(m) else np.asarray(m)) > 0
 
 
 def naive_bayes_train(train_data, train_labels, params):
-    words = dense_bool(train_data)
-    smoothing = params["alpha"]
-    frequency = Counter(train_labels)
-    topics = sorted(frequency)
-    priors = np.array(list(frequency.values())) / len(train_labels)  # here
-    likelihoods = np.array([
-        (words[:, train_labels == t].sum(axis=1) + smoothing) / (frequency[t] + 2 * smoothing)
-        for t in topics
-    ])
-    return {"topics": topics, "priors": priors, "likelihoods": likelihoods}
-
-
-def classify(post, model):
-    p = model["likelihoods"]
-    score = np.log(model["priors"])
-    score = score + np.log(p[:, post]).sum(axis=1) + np.log1p(-p[:, ~post]).sum(axis=1)
-    return model["topics"][score.argmax()]
+    a = params["alpha"]
+    num_words, num_docs = train_data.shape
+    doc_count, word_count = {}, {}
+    for i in range(num_docs):
+        c = train_labels[i]
+        if c not in doc_count:
+            doc_count[c] = 0
+            word_count[c] = [0] * num_words
+        doc_count[c] += 1
+        for w in range(num_words):
+            if train_data[w, i]:
+                word_count[c][w] = 1  # here
+    priors = {c: doc_count[c] / num_docs for c in doc_count}
+    likelihoods = {}
+    for c in doc_count:
+        likelihoods[c] = [(k + a) / (doc_count[c] + 2 * a) for k in word_count[c]]
+    return {"priors": priors, "likelihoods": likelihoods}
 
 
 def naive_bayes_predict(data, model):
-    return np.array([classify(post, model) for post in dense_bool(data).T])
+    predictions = []
+    for i in range(data.shape[1]):
+        best_class, best_score = None, -float("inf")
+        for c in sorted(model["priors"]):
+            total = log(model["priors"][c])
+            for w, p in enumerate(model["likelihoods"][c]):
+                if data[w, i]:
+                    total += log(p)
+                else:
+                    total += log(1 - p)
+            if total > best_score:
+                best_class, best_score = c, total
+        predictions.append(best_class)
+    return np.array(predictions)

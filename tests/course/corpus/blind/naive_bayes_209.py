@@ -1,29 +1,23 @@
-# Wrong from: scores
+# Wrong from: probabilities
 import numpy as np
-from scipy.sparse import csr_matrix
+
+
+def smoothed(successes, trials, alpha):
+    return (successes + alpha) / (trials + 2 * alpha)
 
 
 def naive_bayes_train(train_data, train_labels, params):
-    """Fit the model and store it as a linear classifier."""
-    docs = csr_matrix(train_data.T > 0, dtype=float)
-    alpha = float(params["alpha"])
-    labels, totals = np.unique(train_labels, return_counts=True)
-
-    counts = np.vstack([
-        np.asarray(docs[np.flatnonzero(train_labels == c)].sum(axis=0)) for c in labels
-    ])
-    p = (counts + alpha) / (totals[:, None] + 2 * alpha)
-    log_p = np.log(p.clip(1e-300))
-    log_q = np.log((1 - p).clip(1e-300))
-    log_prior = np.log(totals / docs.shape[0])
-
-    slope = log_p  # here
-    bias = log_prior + log_q.sum(axis=1)
-    return {"labels": labels, "slope": slope, "bias": bias}
+    classes, sizes = np.unique(train_labels, return_counts=True)
+    indicator = np.equal.outer(train_labels, classes).astype(float)
+    hits = train_data @ indicator
+    class_probs = sizes / sizes.sum()
+    theta = smoothed(hits, hits.sum(axis=1, keepdims=True), params["alpha"])  # here
+    return {"classes": classes, "class_probs": class_probs, "theta": theta}
 
 
 def naive_bayes_predict(data, model):
-    """One label per column of data."""
-    docs = csr_matrix(data.T > 0, dtype=float)
-    activation = docs @ model["slope"].T + model["bias"]
-    return model["labels"][activation.argmax(axis=1)]
+    theta = model["theta"]
+    log_odds = np.log(theta) - np.log1p(-theta)
+    bias = np.log(model["class_probs"]) + np.log1p(-theta).sum(axis=0)
+    activation = log_odds.T @ data + bias[:, None]
+    return model["classes"][activation.argmax(axis=0)]

@@ -1,32 +1,30 @@
-# Wrong from: other
+# Wrong from: scores
 import numpy as np
 
 
-def prep(D):
-    try:
-        D = D.toarray()
-    except AttributeError:
-        pass
-    return np.where(D > 0, 1.0, 0.0)
+def fit_class(posts, n_total, alpha):
+    n_posts = posts.shape[1]
+    share = n_posts / n_total
+    with_word = np.count_nonzero(posts, axis=1)
+    p_word = (with_word + alpha) / (n_posts + 2 * alpha)
+    return {"log_prior": np.log(share), "yes": np.log(p_word), "no": np.log(1 - p_word)}
 
 
 def naive_bayes_train(train_data, train_labels, params):
-    D = prep(train_data)
-    cats = np.unique(train_labels)
-    ind = np.array([train_labels == c for c in cats], dtype=float)
-    nc = ind.sum(axis=1, keepdims=True)
-    mu = (ind @ D.T + params['alpha']) / (nc + 2 * params['alpha'])
-    return {'cats': cats, 'pi': nc / D.shape[1], 'mu': mu}
-
-
-def log_posterior(D, model):
-    mu = model['mu']
-    part1 = np.log(np.fmax(mu, 1e-300)) @ D
-    part2 = np.log(np.fmax(1 - mu, 1e-300)) @ (1 - D)
-    return np.log(model['pi']) + part1 + part2
+    model = {}
+    for group in np.unique(train_labels):
+        posts = train_data[:, train_labels == group]
+        model[group] = fit_class(posts, len(train_labels), params["alpha"])
+    return model
 
 
 def naive_bayes_predict(data, model):
-    L = log_posterior(prep(data), model)
-    top = np.argmax(np.abs(L), axis=0)  # here
-    return model['cats'][top]
+    answers = []
+    for post in data.T:
+        has = post != 0
+        ll = {}
+        for group, m in model.items():
+            ll[group] = m["log_prior"] + m["yes"][has].sum() + m["no"][has].sum()  # here
+        ranked = sorted(ll.items(), key=lambda pair: pair[1], reverse=True)
+        answers.append(ranked[0][0])
+    return np.array(answers)

@@ -1,41 +1,41 @@
-# Wrong from: priors
+# Wrong from: scores
+from math import log
+
 import numpy as np
-from scipy.sparse import issparse
-
-
-def class_priors(labels, classes):
-    priors = {}
-    remaining = np.asarray(labels)
-    for c in classes:
-        priors[c] = np.sum(remaining == c) / len(remaining)  # here
-        remaining = remaining[remaining != c]
-    return priors
-
-
-def word_probabilities(data, labels, classes, alpha):
-    table = {}
-    for c in classes:
-        subset = data[:, labels == c] > 0
-        table[c] = (np.count_nonzero(subset, axis=1) + alpha) / (subset.shape[1] + 2 * alpha)
-    return table
 
 
 def naive_bayes_train(train_data, train_labels, params):
-    if issparse(train_data):
-        train_data = train_data.toarray()
-    classes = np.unique(train_labels)
-    return {"classes": classes,
-            "priors": class_priors(train_labels, classes),
-            "words": word_probabilities(train_data, train_labels, classes, params["alpha"])}
+    a = params["alpha"]
+    num_words, num_docs = train_data.shape
+    doc_count, word_count = {}, {}
+    for i in range(num_docs):
+        c = train_labels[i]
+        if c not in doc_count:
+            doc_count[c] = 0
+            word_count[c] = [0] * num_words
+        doc_count[c] += 1
+        for w in range(num_words):
+            if train_data[w, i]:
+                word_count[c][w] += 1
+    priors = {c: doc_count[c] / num_docs for c in doc_count}
+    likelihoods = {}
+    for c in doc_count:
+        likelihoods[c] = [(k + a) / (doc_count[c] + 2 * a) for k in word_count[c]]
+    return {"priors": priors, "likelihoods": likelihoods}
 
 
 def naive_bayes_predict(data, model):
-    if issparse(data):
-        data = data.toarray()
-    present = data > 0
-    scores = []
-    for c in model["classes"]:
-        p = model["words"][c].reshape(-1, 1)
-        chance = p * present + (1 - p) * ~present
-        scores.append(np.log(chance).sum(axis=0) + np.log(model["priors"][c]))
-    return model["classes"][np.argmax(scores, axis=0)]
+    predictions = []
+    for i in range(data.shape[1]):
+        best_class, best_score = None, -float("inf")
+        for c in sorted(model["priors"]):
+            total = log(model["priors"][c])
+            for w, p in enumerate(model["likelihoods"][c]):
+                if data[w, i]:
+                    total += log(p)
+                else:
+                    total -= log(p)  # here
+            if total > best_score:
+                best_class, best_score = c, total
+        predictions.append(best_class)
+    return np.array(predictions)
