@@ -21,6 +21,7 @@ PASSAGES = {
     "opening": (0, r"^(?P<words>(?:\S+ ){5}\S+)"),
     "ending": (-PASSAGE_LENGTH, r"(?P<words>(?:\S+ ){5}\S+)$"),
 }
+BLOCK_COLUMNS = 16  # This many columns of numbers are hashed in one call, which bounds the memory.
 
 
 def canonical(numbers: NDArray) -> NDArray:
@@ -35,15 +36,16 @@ def text_keys(texts: Any, ignored: str = IGNORED) -> NDArray:
 
 def row_keys(rows: Columns, kinds: dict[str, str], ignored: str = IGNORED) -> NDArray:
     """Return a hash of each row's cells in these features."""
-    hashers = {
-        "number": lambda cells: hash_array(canonical(np.asarray(cells, float))),
-        "category": lambda cells: hash_array(np.asarray(cells, object)),
-        "text": lambda cells: text_keys(cells, ignored),
-    }
-    cells = [
-        hashers[each](rows[n]) for each in hashers for n, kind in kinds.items() if kind == each
-    ]
-    return combined_keys(cells)
+    columns: dict[str, list] = {"number": [], "category": [], "text": []}
+    for name, kind in kinds.items():
+        columns[kind].append(rows[name])
+    keys = []
+    for start in range(0, len(columns["number"]), BLOCK_COLUMNS):
+        numbers = np.array(columns["number"][start : start + BLOCK_COLUMNS], float)
+        keys.append(hash_array(canonical(numbers).ravel()).reshape(numbers.shape).T)
+    keys += [hash_array(np.asarray(cells, object)) for cells in columns["category"]]
+    keys += [text_keys(cells, ignored) for cells in columns["text"]]
+    return combined_keys(keys)
 
 
 def combined_keys(columns: list[NDArray]) -> NDArray:

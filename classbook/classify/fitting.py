@@ -20,6 +20,8 @@ from classbook.classify.metrics.measures import positive_class
 from classbook.classify.metrics.thresholds import ThresholdObjective
 from classbook.classify.model import Model
 from classbook.classify.options import ONLINE, TrainOptions, has_target, needs_scores
+from classbook.classify.profile import Profile
+from classbook.classify.seen import SeenRows
 from classbook.classify.validation.coded import number_pairs
 from classbook.classify.validation.holding_out import periods
 from classbook.classify.validation.stage import StricterFolds, Validation
@@ -82,6 +84,8 @@ class Fitter:
     def train(self, validation: Validation, scored: bool = False) -> Trained:
         """Return the model. Held-out rows are scored if anything needs them, or `scored` asks."""
         self._prepare(validation, scored)
+        # The rows are summarised first, so that the fits know how much time is left for them.
+        typical, seen = self._summarise_rows()
         fits = [self._fit(self._kinds_for_known_units(), validation.plan)]
         for stricter in validation.stricter:
             fit = self._fit_for_new_units(stricter)
@@ -90,7 +94,7 @@ class Fitter:
             if verdicts.is_clearly_worse(fit.held_out, fits[-1].held_out, stricter.units[-1]):
                 fits.append(fit)
                 self.strictest = stricter
-        model = self._assemble(fits)
+        model = self._assemble(fits, typical, seen)
         lead = fits[-1]
         answers = self._decide(model, fits) if lead.held_out else None
         return Trained(model, validation.examples, answers, lead.units)
@@ -204,13 +208,23 @@ class Fitter:
             fit, held_out=replace(fit.held_out, cases=cases), units=tuple(stricter.units)
         )
 
-    def _assemble(self, fits: list[Fit]) -> Model:
+    def _summarise_rows(self) -> tuple[Profile, SeenRows]:
         validation = self.validation
         rows = validation.examples.rows
+        typical = Profile()
+        typical.add(rows, validation.schema.kinds)
+        cases = number_pairs(validation.plan.copies_of(len(rows)), validation.y)
+        seen = SeenRows()
+        seen.add(rows, validation.schema, cases)
+        return typical, seen
+
+    def _assemble(self, fits: list[Fit], typical: Profile, seen: SeenRows) -> Model:
+        validation = self.validation
         if not all(unit.features for unit in fits[-1].units):
             fits = fits[-1:]  # With no column of time, any new row is taken to be a later one.
         model = Model(validation.schema, fits[0].predictor)
-        model.remember(rows, number_pairs(validation.plan.copies_of(len(rows)), validation.y))
+        model.typical = typical
+        model.seen = seen
         for before, fit in pairwise(fits):
             known = [self._known_values(unit) for unit in fit.units[len(before.units) :]]
             model.fallbacks.append(Fallback(known, fit.predictor))

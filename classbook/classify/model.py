@@ -203,14 +203,14 @@ class Model:
                 fallback.learn(batch.rows, batch.labels, plan)
             if self.recurring:
                 self.recurring.forget_contradicted(columns_of(batch.rows), batch.labels)
-            self.remember(batch.rows)
+            self._remember(batch.rows)
         self.predictor.settle()
 
-    def remember(self, rows: pd.DataFrame, cases: NDArray | None = None) -> None:
+    def _remember(self, rows: pd.DataFrame) -> None:
         """Add training rows to the profile, and to the hashes by which they are known again."""
         self.typical.add(rows, self.schema.kinds)
         if self.seen:
-            self.seen.add(rows, self.schema, cases)
+            self.seen.add(rows, self.schema)
         self._expected = None
 
     def take_results(self, other: "Model") -> None:

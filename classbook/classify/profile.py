@@ -5,17 +5,19 @@ A rare number is blurred, and a rare word or category is known only by its key.
 """
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import cycle, islice
+from itertools import cycle, groupby, islice
+from math import isnan
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from classbook.columnwise import take_each
 from classbook.privacy import MIN_HOLDERS
-from classbook.privacy.numbers import blurred
+from classbook.privacy.numbers import blurred_each
 from classbook.privacy.terms import TermCounts
 from classbook.reading.frames import columns_of
 from classbook.reading.options import MAX_CATEGORIES
@@ -26,6 +28,8 @@ QUANTILES = 100  # This many are kept of a number.
 WORDS = 5000  # This many are kept of a text.
 SAMPLE_ROWS = 5000  # A sample of this many rows, and this many characters, is enough to find those.
 SAMPLE_CHARACTERS = 1_000_000
+BLOCK_COLUMNS = 128  # This many columns of numbers are summarised together.
+NO_ENDS = (np.nan, np.nan)
 TERM_FIELDS = ("counts", "words")
 MAX_WORDS_DRAWN = 40  # A made-up text has at most this many.
 
@@ -54,15 +58,19 @@ class Profile:
         """Take in a batch of typed rows, which counts by its share of all the rows so far."""
         share = len(rows) / (self.rows + len(rows))
         sample = np.random.RandomState(0).permutation(len(rows))[: 1 + int(share * SAMPLE_ROWS)]
+        numbers = {}
         for name, column in columns_of(rows).items():
-            filled = column[column == column if kinds[name] == "number" else column != ""]
-            self.blanks[name] = self.blanks.get(name, 0) + len(column) - len(filled)
+            is_blank = np.isnan(column) if kinds[name] == "number" else column == ""
+            self.blanks[name] = self.blanks.get(name, 0) + int(is_blank.sum())
             if kinds[name] == "number":
-                self._add_numbers(name, filled, column[sample], len(rows))
+                numbers[name] = column
             elif kinds[name] == "category":
-                self.counts.setdefault(name, TermCounts()).add(count_values(filled), MAX_CATEGORIES)
+                counts = count_values(column[~is_blank])
+                self.counts.setdefault(name, TermCounts()).add(counts, MAX_CATEGORIES)
             else:
                 self._add_texts(name, pd.Series(column[sample]), len(rows), share)
+        for block in self._blocks(numbers):
+            self._add_numbers({name: numbers[name] for name in block}, sample, len(rows))
         self.rows += len(rows)
 
     def draw(self, kinds: dict[str, str], count: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -96,22 +104,38 @@ class Profile:
             state[name] = {column: TermCounts.restore(each) for column, each in state[name].items()}
         return cls(**state)
 
-    def _add_numbers(self, name: str, filled: NDArray, sample: NDArray, rows: int) -> None:
-        old = np.array(self.values.get(name, ()), float)
-        old_ends = self.ends.get(name, [])
-        values = np.r_[old, sample]
-        old_weight = self.rows / max(1, len(old))
-        weights = np.repeat([old_weight, rows / len(sample)], [len(old), len(sample)])
-        order = values.argsort()
-        quantiles = values[order[_spaced(weights[order], min(QUANTILES, self.rows + rows))]]
-        ends = [*old_ends, filled.min(), filled.max()] if len(filled) else old_ends
+    def _blocks(self, names: Iterable[str]) -> Iterator[list[str]]:
+        """Yield groups of columns that have equally many quantiles, as an old file's may not."""
+        for _, alike in groupby(names, lambda name: len(self.values.get(name, ()))):
+            while block := list(islice(alike, BLOCK_COLUMNS)):
+                yield block
+
+    def _add_numbers(self, columns: dict[str, NDArray], sample: NDArray, n_rows: int) -> None:
+        """Take in d columns of numbers together. Each array here has a line for each column."""
+        old = np.array([self.values.get(name, ()) for name in columns], float)
+        old_ends = np.array([self.ends.get(name, NO_ENDS) for name in columns], float)
+        new = np.array([column[sample] for column in columns.values()], float)
+        new_ends = np.array([_ends(column) for column in columns.values()], float)
+
+        # Each old quantile and each sampled value stands for its share of the rows.
+        n_old = old.shape[1]
+        weights = np.repeat([self.rows / max(1, n_old), n_rows / len(sample)], [n_old, len(sample)])
+        values = np.hstack([old, new])
+        count = min(QUANTILES, self.rows + n_rows)
+        places = np.array([order[_spaced(weights[order], count)] for order in values.argsort()])
+        quantiles = take_each(values, places)
+
         # The earlier numbers were blurred already, so they count as common ones.
-        earlier = np.repeat([*old, *old_ends], MIN_HOLDERS)
-        column = np.r_[earlier, sample, np.setdiff1d(ends, sample)]
-        moved = blurred([*ends, *quantiles], column).tolist()
-        self.values[name] = [value if value == value else None for value in moved[len(ends) :]]
-        if ends:
-            self.ends[name] = [min(moved[: len(ends)]), max(moved[: len(ends)])]
+        earlier = np.hstack([old, old_ends]).repeat(MIN_HOLDERS, axis=1)
+        is_sampled = np.any(new_ends[:, :, None] == new[:, None, :], axis=2)
+        known = np.hstack([earlier, new, np.where(is_sampled, np.nan, new_ends)])
+        moved = blurred_each(np.hstack([old_ends, new_ends, quantiles]), known)
+        ends, quantiles = np.hsplit(moved, [4])
+        lowest, highest = _ends(ends)
+        for j, name in enumerate(columns):
+            self.values[name] = [None if isnan(each) else each for each in quantiles[j].tolist()]
+            if not isnan(lowest[j]):
+                self.ends[name] = [float(lowest[j]), float(highest[j])]
 
     def _add_texts(self, name: str, sample: pd.Series, rows: int, share: float) -> None:
         affordable = np.searchsorted(sample.str.len().cumsum(), share * SAMPLE_CHARACTERS) + 1
@@ -150,6 +174,11 @@ class Profile:
 def is_strange(words: list[str], known: Collection[str]) -> bool:
     """Say whether most of a text's words are unknown."""
     return 2 * sum(word in known for word in words) < len(words)
+
+
+def _ends(numbers: NDArray) -> tuple[NDArray, NDArray]:
+    """Return the lowest and the highest along the last axis, which are NaN if all are blank."""
+    return np.fmin.reduce(numbers, axis=-1), np.fmax.reduce(numbers, axis=-1)
 
 
 def _spaced(weights: NDArray, count: int) -> NDArray:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from classbook.columnwise import search_each, take_each
 from classbook.privacy import MIN_HOLDERS
 
 DIGITS = np.arange(-9, 10)  # These are flags, grades and counts, and tell nobody apart.
@@ -40,24 +41,50 @@ def blurred(points: ArrayLike, column: NDArray, inward: bool = False) -> NDArray
 
     Unless `inward`, points move away from the median, so that two ends still take in every row.
     """
-    points = np.array(points, float)
-    values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
-    is_rare = np.isin(points, values[counts < MIN_HOLDERS]) & ~np.isin(points, DIGITS)
+    return blurred_each(np.array([points], float), np.array([column], float), inward)[0]
+
+
+def blurred_each(points: NDArray, columns: NDArray, inward: bool = False) -> NDArray:
+    """Blur the d x p points of d columns, which are given as d x n with NaN for a blank."""
+    values = np.sort(columns, axis=1)  # The blanks come last.
+    n_filled = np.sum(~np.isnan(values), axis=1, keepdims=True)
+    starts = search_each(values, points)
+    ends = search_each(values, points, after_equals=True)
+    is_rare = (starts < ends) & (ends - starts < MIN_HOLDERS)
+    is_rare &= ~np.isnan(points) & ~np.isin(points, DIGITS)
     if not is_rare.any():
-        return points
-    places = np.searchsorted(values, points[is_rare])
-    is_upper = (counts.cumsum() - counts / 2)[places] > counts.sum() / 2
-    gaps = places + (is_upper != inward)
-    padded = np.r_[_one_step_out(values), values, _one_step_out(values[::-1])]
-    points[is_rare] = round_between(padded[gaps], padded[gaps + 1])
-    return points
+        return points.copy()
+
+    before_first, after_last = _outer_neighbours(values, n_filled)
+    padded = np.hstack([before_first, values, after_last])
+    below = take_each(padded, starts)
+    above = np.where(ends < n_filled, take_each(padded, ends + 1), after_last)
+    moves_up = (starts + ends > n_filled) != inward
+    gap_lows = np.where(moves_up, points, below)
+    gap_highs = np.where(moves_up, above, points)
+    moved = points.copy()
+    moved[is_rare] = round_between(gap_lows[is_rare], gap_highs[is_rare])
+    return moved
 
 
-def _one_step_out(values: NDArray) -> float:
-    """Return where a value before the first would lie, at the spacing of the first few."""
-    first = float(values[0])
-    steps = min(MIN_HOLDERS, len(values)) - 1
-    if not steps:
-        return first / 2
-    out = np.clip(first + first / steps - float(values[steps]) / steps, -LARGEST, LARGEST)
-    return 0.0 if np.sign(out) != np.sign(first) else out  # Positive values stay so.
+def _outer_neighbours(values: NDArray, n_filled: NDArray) -> tuple[NDArray, NDArray]:
+    """Return where one more value would lie before each sorted column, and where one after it."""
+    ranks = np.zeros(values.shape, np.intp)  # Equal values have one rank.
+    ranks[:, 1:] = np.cumsum(values[:, 1:] != values[:, :-1], axis=1)
+    last_ranks = take_each(ranks, (n_filled - 1).clip(min=0))
+    steps = last_ranks.clip(max=MIN_HOLDERS - 1)
+
+    def ranked(rank: NDArray) -> NDArray:
+        return take_each(values, search_each(ranks, rank))
+
+    before_first = _one_step_out(values[:, :1], ranked(steps), steps)
+    after_last = _one_step_out(ranked(last_ranks), ranked(last_ranks - steps), steps)
+    return before_first, after_last
+
+
+def _one_step_out(end: NDArray, inner: NDArray, steps: NDArray) -> NDArray:
+    """Go on beyond an end, at the mean spacing of the steps that lead to it from `inner`."""
+    with np.errstate(all="ignore"):
+        out = np.clip(end + end / steps - inner / steps, -LARGEST, LARGEST)
+    out[np.sign(out) != np.sign(end)] = 0  # Positive values stay so.
+    return np.where(steps > 0, out, end / 2)

@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 import classbook
 from classbook.classify.model_file import MANIFEST, read_model
 from classbook.classify.options import MODELS, ONLINE
-from classbook.privacy.numbers import blurred, round_between
+from classbook.privacy.numbers import blurred, blurred_each, round_between
 from classbook.resources import project_file
 from classbook.search.arrays.export import export
 from classbook.search.arrays.steps import Kernel
@@ -247,3 +247,12 @@ def test_blurred_numbers_keep_their_order_and_span_but_not_their_values(values, 
     moved = blurred(column, column)
     assert (np.diff(moved) >= 0).all() and moved[0] <= column[0] and column[-1] <= moved[-1]
     assert not np.isin(moved[np.abs(column) > 9], column).any()
+
+
+@given(st.lists(st.sampled_from([np.nan, 3, 10.5, 11, 250, -40]), min_size=24, max_size=24))
+def test_columns_are_blurred_together_as_each_is_without_its_blanks(cells):
+    columns = np.reshape(cells, (3, 8)).astype(float)
+    for column, moved in zip(columns, blurred_each(columns, columns), strict=True):
+        is_filled = ~np.isnan(column)
+        assert_array_equal(moved[is_filled], blurred(column[is_filled], column[is_filled]))
+        assert np.isnan(moved[~is_filled]).all()

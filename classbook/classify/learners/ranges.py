@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from classbook.columnwise import search_each
 from classbook.privacy import min_group_size
 from classbook.privacy.numbers import round_between
 
@@ -55,7 +56,7 @@ class RangeCounts:
 
     def levels(self, X: NDArray) -> NDArray:
         """Return the level of each of d x n numbers."""
-        return np.where(np.isnan(X), 0, 1 + _search_each(self.edges, X))
+        return np.where(np.isnan(X), 0, 1 + search_each(self.edges, X))
 
     def add(self, X: NDArray, y: NDArray, n_classes: int) -> None:
         """Count d x n numbers, whose rows are of the n classes y."""
@@ -73,11 +74,11 @@ class RangeCounts:
         if not waiting.values.size:
             return
         edges = _distinct(np.hstack([self.edges, self._new_edges(waiting, n_ranges)]))
-        added = _summed(waiting.counts, _search_each(edges, waiting.values), edges.shape[1] + 1)
+        added = _summed(waiting.counts, search_each(edges, waiting.values), edges.shape[1] + 1)
         # Where in a range its earlier rows lay is not known, so they are spread like the new.
         lower_ends = np.pad(edges, [(0, 0), (1, 0)], constant_values=-np.inf)
         upper_ends = np.pad(edges, [(0, 0), (0, 1)], constant_values=np.inf)
-        parents = _search_each(self.edges, upper_ends)
+        parents = search_each(self.edges, upper_ends)
         sizes = added.sum(axis=2).clip(min=1) * (lower_ends < np.inf)
         shares = sizes / _group_totals(sizes, parents)
         earlier = np.take_along_axis(self.counts, 1 + parents[..., None], axis=1)
@@ -89,7 +90,7 @@ class RangeCounts:
         sizes = waiting.counts.sum(axis=2)
         n_filled = self.counts[:, 1:].sum(axis=(1, 2)) + sizes.sum(axis=1)
         min_size = min_group_size(round(n_filled[0] + self.counts[0, 0].sum()))
-        ranges = _search_each(self.edges, waiting.values)
+        ranges = search_each(self.edges, waiting.values)
         n_parts = n_ranges * _group_totals(sizes, ranges) // n_filled.clip(min=1)[:, None]
         is_end = _quantile_ends(sizes, ranges, n_parts)
         lowest, highest = waiting.bounds()
@@ -164,10 +165,10 @@ class _ValueCounts:
         while (has_too_many := np.sum(values < np.inf, axis=1) > MAX_VALUES).any():
             self.lost_bits[has_too_many] = _bits_to_lose(values[has_too_many])
             values = _distinct(self._shortened(values))
-        places = _search_each(values, self._shortened(self.values))
+        places = search_each(values, self._shortened(self.values))
         # The last place takes the padding and the blanks, and is then dropped.
         counts = _summed(_with_classes(self.counts, n_classes), places, values.shape[1] + 1)
-        places = np.where(is_blank, values.shape[1], _search_each(values, self._shortened(X)))
+        places = np.where(is_blank, values.shape[1], search_each(values, self._shortened(X)))
         cells = (np.arange(len(X))[:, None] * counts.shape[1] + places) * n_classes + y
         counts += np.bincount(cells.ravel(), minlength=counts.size).reshape(counts.shape)
         self.values = values
@@ -202,14 +203,6 @@ def _distinct(X: NDArray) -> NDArray:
     X[:, 1:][X[:, 1:] == X[:, :-1]] = np.inf
     X.sort(axis=1)
     return X[:, : np.sum(np.inf > X, axis=1).max(initial=0)].copy()
-
-
-def _search_each(ordered: NDArray, X: NDArray) -> NDArray:
-    """Return where each line of X would go in the same line of `ordered`."""
-    places = np.empty(X.shape, np.intp)
-    for j in range(len(X)):
-        places[j] = ordered[j].searchsorted(X[j])
-    return places
 
 
 def _summed(counts: NDArray, groups: NDArray, n_groups: int) -> NDArray:

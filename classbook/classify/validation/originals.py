@@ -69,12 +69,16 @@ def _unusually_precise(columns: list[CodedColumn], y: NDArray) -> NDArray:
     numbers = [c for c in columns if c.kind == "number" and not c.is_dated and len(c.values) > 2]
     samples = [some_rows(np.flatnonzero(y == k), MAX_TESTED_ROWS) for k in range(y.max() + 1)]
     samples = [sample for sample in samples if len(sample) >= MIN_ORIGINALS] or samples
+    if not numbers:
+        return np.zeros(len(y), bool)
+    decimals = usual_decimals(
+        np.array([column.values[column.codes[sample]] for column in numbers]).T
+        for sample in samples
+    )
     counts = np.zeros(len(y), int)
-    n_rounded = 0
-    for column in numbers:
-        decimals = usual_decimals([column.values[column.codes[sample]] for sample in samples])
-        counts += has_more_decimals(column.values, decimals)[column.codes]
-        n_rounded += bool(decimals <= MAX_DECIMALS)
+    for column, usual in zip(numbers, decimals, strict=True):
+        counts += has_more_decimals(column.values, usual)[column.codes]
+    n_rounded = np.sum(decimals <= MAX_DECIMALS)
     return (counts > n_rounded / 2) & (counts >= MIN_PRECISE_CELLS)
 
 

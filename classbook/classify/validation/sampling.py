@@ -5,6 +5,7 @@ import pandas as pd
 
 from classbook.reading.batches import Examples
 from classbook.reading.examples import read_all
+from classbook.reading.frames import columns_of
 
 MAX_ROWS = 50_000
 # If the first batch has more, the sample may too, as that had to be held anyway.
@@ -17,7 +18,8 @@ class StreamSample:
     """Each run gets a random turn, and those with the first turns are kept, in the file's order."""
 
     def __init__(self, first: Examples) -> None:
-        bytes_per_row = first.rows.memory_usage(index=False).sum() / len(first.rows)
+        n_bytes = sum(column.nbytes for column in columns_of(first.rows).values())
+        bytes_per_row = n_bytes / len(first.rows)
         self.capacity = min(max(int(MAX_BYTES / bytes_per_row), len(first.rows)), MAX_ROWS)
         self.examples = first.take(np.arange(0))
         self._turns = np.zeros(0)

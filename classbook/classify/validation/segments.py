@@ -1,5 +1,6 @@
 """Which rows lie on the segment between two others: x = start + t (end - start), with 0 < t < 1."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -96,7 +97,7 @@ def count_decimals(X: NDArray) -> NDArray:
     return np.sum(has_more, axis=0)
 
 
-def usual_decimals(samples: list[NDArray]) -> NDArray:
+def usual_decimals(samples: Iterable[NDArray]) -> NDArray:
     """Return each column's decimals in the class that has the fewest, given a sample of each."""
     return np.min([count_decimals(sample).max(axis=0) for sample in samples], axis=0)
 
