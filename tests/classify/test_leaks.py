@@ -17,7 +17,7 @@ from sklearn.datasets import load_iris
 import classbook
 from classbook.classify import seen
 from classbook.classify.options import MODELS
-from classbook.classify.validation import copies, sampling
+from classbook.classify.validation import copies, crowding, sampling
 from classbook.reading import cells
 from classbook.search.folds import plan_folds
 from classbook.search.plan import Plan
@@ -745,8 +745,10 @@ def test_a_test_file_whose_made_rows_cannot_be_told_is_refused(rng):
         classbook.evaluate(table[40:], model="bayes", test=table[:40])
 
 
-def test_made_rows_that_show_no_line_are_thinned_out(rng):
+@pytest.mark.parametrize("part_rows", [crowding.PART_ROWS, 40])
+def test_made_rows_that_show_no_line_are_thinned_out(rng, part_rows, monkeypatch):
     """Rounding hides some of the lines, and the split takes away the ends of others."""
+    monkeypatch.setattr(crowding, "PART_ROWS", part_rows)
     real = pd.DataFrame(rng.integers(200, size=(1000, 8))).add_prefix("x")
     table = smote(rng, real.assign(label=["no"] * 950 + ["yes"] * 50), 400)
     table = table.sample(frac=0.75, random_state=0)

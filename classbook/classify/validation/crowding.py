@@ -22,6 +22,7 @@ PROBE_ROWS = 200
 MIN_RATIO = 2.5
 MIN_RATIO_IF_KNOWN = 1.4  # A class in which made rows were found needs less evidence.
 MIN_THINNED_ROWS = 20  # Fewer rows have too few neighbours to show clumps.
+PART_ROWS = 5000  # Up to this many are ordered together, which takes a fraction of a second.
 THINNING_STEP = 0.9  # Each try keeps this share of the rows of the last.
 LEAST_CROWDING = 0.01
 
@@ -99,15 +100,24 @@ def _farthest_first(points: StandardDistances, rows: NDArray) -> NDArray:
 
     Every clump then has one row before any has two. Originals come early, as they are outermost.
     """
-    own = StandardDistances(points.numbers[rows], points.categories[rows])
-    everyone = np.arange(len(rows))
-    gaps = np.full(len(rows), np.inf)
-    order = np.empty(len(rows), int)
-    for place in everyone:
-        order[place] = gaps.argmax()
-        gaps = np.minimum(gaps, own.between(order[place, None], everyone)[0])
-        gaps[order[place]] = -1
-    return rows[order]
+    # The time grows as the square of the rows, so many are taken in parts of near neighbours.
+    by_place = points.take(rows).order(np.random.default_rng(0))
+    parts = [rows[np.sort(part)] for part in np.array_split(by_place, 1 + len(rows) // PART_ROWS)]
+    gaps = np.concatenate([_gaps_when_chosen(points.take(part)) for part in parts])
+    return np.concatenate(parts)[np.argsort(-gaps, kind="stable")]
+
+
+def _gaps_when_chosen(points: StandardDistances) -> NDArray:
+    """Choose the farthest row again and again. Return how far each was from those before it."""
+    everyone = np.arange(len(points.numbers))
+    gaps = np.full(len(everyone), np.inf)
+    when_chosen = np.empty(len(everyone))
+    for _ in everyone:
+        row = gaps.argmax()
+        when_chosen[row] = gaps[row]
+        gaps = np.minimum(gaps, points.between(everyone[row, None], everyone)[0])
+        gaps[row] = -1
+    return when_chosen
 
 
 def _unexplained_crowding(table: StandardDistances, rows: NDArray) -> float:

@@ -83,6 +83,10 @@ class StandardDistances:
         codes = [column.codes.astype(np.uint16) for column in columns if column.kind != "number"]
         return cls(np.transpose([zeros, *numbers]), np.transpose([zeros, *codes]))
 
+    def take(self, rows: NDArray) -> Self:
+        """Return the same distance among some of the rows."""
+        return type(self)(self.numbers[rows], self.categories[rows])
+
     def between(self, rows: NDArray, others: NDArray) -> NDArray:
         squares = -2 * self.numbers[rows] @ self.numbers[others].T
         squares += self.squares[rows, None]
