@@ -80,11 +80,16 @@ def outcome(model, data):
 
 
 records = st.fixed_dictionaries({name: st.sampled_from(cells) for name, cells in CELLS.items()})
-# Only a table can have a row that is not data, which the reading tests cover.
-records = records.filter(lambda row: any(pd.notna(cell) and cell != "" for cell in row.values()))
 
 
-@given(st.sampled_from(MODELS), st.lists(records, min_size=1, max_size=2))
+def are_all_data(rows):
+    """Only a table can have an empty row or a row of units, and the reading tests cover those."""
+    is_filled = all(any(pd.notna(cell) and cell != "" for cell in row.values()) for row in rows)
+    has_number = any(type(cell) in (int, float) and np.isfinite(cell) for cell in rows[0].values())
+    return is_filled and (has_number or len(rows) == 1)
+
+
+@given(st.sampled_from(MODELS), st.lists(records, min_size=1, max_size=2).filter(are_all_data))
 @settings(max_examples=150)
 def test_records_get_a_dataframes_answers_warnings_and_errors(kind, rows):
     model = trained(kind)

@@ -122,7 +122,7 @@ def test_a_tree_that_runs_out_of_words_is_told_that(corpus, module_of, shipped):
 
 def test_the_shrinker_stays_with_the_bug_that_it_started_from(cases, shipped):
     def judge(case):
-        with shipped["hw3"].code["probing"].trying(np, case, ""):
+        with shipped["hw3"].code["probing"].crash_as_mistake(np, case, ""):
             if len(case.y) < 6:
                 raise KeyError("another bug")
             raise IndexError("the first bug")
