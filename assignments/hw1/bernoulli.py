@@ -137,14 +137,15 @@ class Posts(Documents):
         model.feature_log_prob_ = log_p.round(12)  # Rounding makes a p of 1 exactly that.
         if wrong.get("all") in SUMS:
             p = np.exp(log_p.T)
-            sums = long_queries @ p + (wrong.get("absence") != "ignored") * (1 - long_queries) @ (
-                1 - p
-            )
+            sums = long_queries @ p
+            if wrong.get("absence") != "ignored":
+                sums += (1 - long_queries) @ (1 - p)
             return np.log(sums + TINY) if wrong["all"] == "product with sum" else sums
         if "absence" in wrong:
-            return long_queries @ log_p.T + (wrong["absence"] == "outside") * (1 - long_queries) @ (
-                1 - log_p.T
-            )
+            scores = long_queries @ log_p.T
+            if wrong["absence"] == "outside":
+                scores += (1 - long_queries) @ (1 - log_p.T)
+            return scores
         return model.predict_joint_log_proba(long_queries)
 
 

@@ -161,7 +161,7 @@ def digits_split(_: np.random.Generator) -> tuple[CountsCase, np.ndarray]:
     examples=[examples.labels],
 )
 def digits(module: ModuleType) -> None:
-    (case, truth) = digits_split()
+    case, truth = digits_split()
     given = "the digits, split as in test_naiveBayes.py"
     with crash_as_mistake(module, given, "89.1%"):
         actual = fit_and_ask(module, case.kind, case.calls(0), case.queries, PREDICT)

@@ -92,7 +92,7 @@ def _shares(values: np.ndarray) -> np.ndarray:
 def _posteriors(case: CountsCase, wrong: Wrong) -> np.ndarray:
     counts = case.model.feature_count_
     sizes = case.model.class_count_
-    (K, d) = counts.shape
+    K, d = counts.shape
     totals = counts.sum(axis=1, keepdims=True)
     rows = sizes[:, None]
     alphas = {"0": (0, 0), "rows": (rows, d), "cells": (rows, rows * d)}

@@ -118,7 +118,7 @@ def fault(attempt: Callable, *arguments: Any) -> Mistake | None:
 
 
 def collector(checks: list[Property], module: str, **common: Any) -> Callable:
-    """Return a decorator that turns a function into a Check of `module`, and lists it."""
+    """Return a decorator that turns a function into a Property of `module`, and lists it."""
 
     def check(title: str, points: int, *rests_on: Property, **options: Any) -> Callable:
         def add(test: Callable) -> Property:

@@ -10,10 +10,8 @@ from classbook.search.plan import METRICS
 
 MODELS = ("best", "boost", "bayes", "bernoulli", "tree")
 ONLINE = ("bayes", "bernoulli")  # These learn a batch at a time, and can be updated.
-THRESHOLD_METRICS = (
-    "balanced",
-    "f1",
-)  # For these metrics, the likeliest class is not the best choice.
+# For these metrics, the likeliest class is not the best choice.
+THRESHOLD_METRICS = ("balanced", "f1")
 
 # These are the headings under which --help lists the flags.
 ROWS = "what is it learned from?"

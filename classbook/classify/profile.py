@@ -42,7 +42,7 @@ class Profile:
     blanks: dict[str, int] = field(default_factory=dict)
     # Each number has evenly spaced quantiles, in which a blank is None.
     values: dict[str, list] = field(default_factory=dict)
-    # These two take in all of its values.
+    # Each number also has a low and a high end, between which all its values lie.
     ends: dict[str, list[float]] = field(default_factory=dict)
     # These count each column's categories.
     counts: dict[str, TermCounts] = field(default_factory=dict)
@@ -129,8 +129,9 @@ class Profile:
         earlier = np.hstack([old, old_ends]).repeat(MIN_HOLDERS, axis=1)
         is_sampled = np.any(new_ends[:, :, None] == new[:, None, :], axis=2)
         known = np.hstack([earlier, new, np.where(is_sampled, np.nan, new_ends)])
-        moved = blurred_each(np.hstack([old_ends, new_ends, quantiles]), known)
-        ends, quantiles = np.hsplit(moved, [4])
+        ends = np.hstack([old_ends, new_ends])
+        moved = blurred_each(np.hstack([ends, quantiles]), known)
+        ends, quantiles = np.hsplit(moved, [ends.shape[1]])
         lowest, highest = _ends(ends)
         for j, name in enumerate(columns):
             self.values[name] = [None if isnan(each) else each for each in quantiles[j].tolist()]

@@ -98,7 +98,7 @@ def _fill_histogram(
     """Total the weights by bin and class, and flag the bins that hold any."""
     histogram, filled, _, _ = scratch
     K = np.uint32(len(totals))
-    # A rare category is. Bin 0 then gets what the other bins leave of the totals.
+    # A rare category's column is mostly 0. Bin 0 then gets what the other bins leave of the totals.
     if _mostly_zero(column, rows):
         histogram[:K] = totals
         for i in range(len(rows)):

@@ -54,7 +54,7 @@ class Examples:
     label_dtype: object = None  # This is the type of a DataFrame's label column.
     insisted: Collection[str] = ()  # The user has named the kind of these columns.
     non_data_rows: Collection = ()  # These keep their places as blank rows.
-    unanswered: Collection = ()  # These of them get no prediction, which in a file is all.
+    unanswered: Collection = ()  # In a file, those rows get no prediction either.
     doubts: Sequence[ColumnDoubt] = ()  # Only new data has any.
 
     @property

@@ -34,6 +34,7 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
     first = next(grids, None)
     if first is None or not first.used.any():
         raise InputError(f"{source} is empty.")
+    # `top` is the number of the first row below the titles, where the sample starts.
     n_titles, top, sample = _below_the_titles(source, first, options, hints)
     header = _has_header(source, top, sample, hints) if options.header is None else options.header
     names = column_names(source, sample[0] if header else [""] * len(sample[0]))

@@ -35,9 +35,8 @@ class Reading:
     quotes: bool | None = None
     sheet: str | None = None
     missing: Sequence[str] = ()  # These are further spellings of a blank.
-    columns: Mapping[str, str] = field(
-        default_factory=dict
-    )  # This gives a column one of COLUMN_CHOICES.
+    # This gives a column one of COLUMN_CHOICES.
+    columns: Mapping[str, str] = field(default_factory=dict)
     date_order: str | None = None  # This is one of DATE_ORDERS.
     lines: bool | None = None  # Each line is a document.
 

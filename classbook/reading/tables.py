@@ -99,7 +99,7 @@ def as_frame(data: Any) -> pd.DataFrame:
         return pd.DataFrame(data)
     if hasattr(data, "to_frame"):  # It is a Polars series.
         data = data.to_frame()
-    # It is Polars' or Arrow's.
+    # A table of Polars or of Arrow has both of these.
     if hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
         return from_arrow(pa.table(data))
     if hasattr(data, "toarray"):

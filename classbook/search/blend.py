@@ -54,9 +54,8 @@ class Blender:
         fold = np.repeat(np.arange(len(folds)), [len(test) for _, test in folds])
         is_learnable = np.concatenate([np.isin(y[test], y[train]) for train, test in folds])
         evidence = is_learnable / np.bincount(copies[rows])[copies[rows]]
-        class_means = np.bincount(y[rows], evidence) / np.bincount(y[rows], is_learnable).clip(
-            min=1
-        )
+        n_learnable = np.bincount(y[rows], is_learnable).clip(min=1)
+        class_means = np.bincount(y[rows], evidence) / n_learnable
         class_means[class_means == 0] = 1
         evidence *= evidence.sum() / max(1, is_learnable.sum()) / class_means[y[rows]]
         return cls(scores, y[rows], fold, evidence, np.log(np.bincount(y) / len(y)))
@@ -189,9 +188,8 @@ def _spread(scores: np.ndarray) -> float:
 def _sample(y: np.ndarray, evidence: np.ndarray, K: int) -> tuple[np.ndarray, np.ndarray]:
     """Return evenly spaced rows of each class, and weights that keep the classes' shares."""
     rows = np.flatnonzero(evidence)
-    strides = 1 + np.bincount(y[rows], minlength=K) // np.clip(
-        MAX_MIX_CELLS // K**2, 2, MAX_CLASS_ROWS
-    )
+    rows_per_class = np.clip(MAX_MIX_CELLS // K**2, 2, MAX_CLASS_ROWS)
+    strides = 1 + np.bincount(y[rows], minlength=K) // rows_per_class
     rows = rows[ranks_in_class(y[rows]) % strides[y[rows]] == 0]
     whole = np.bincount(y, evidence, K)
     kept = np.bincount(y[rows], evidence[rows], K)

@@ -19,7 +19,7 @@ Folds = list[tuple[np.ndarray, np.ndarray]]
 Seed = int | np.random.Generator
 
 FOLDS = 5
-LARGE_TABLE_ROWS = 20_000  # With more rows, testing a few n_tenths of them is enough.
+LARGE_TABLE_ROWS = 20_000  # With more rows, testing a few tenths of them is enough.
 # This many held-out rows outside the commonest class are enough to stop, blend and estimate by.
 ENOUGH_TEST_ROWS = 3000
 ENOUGH_GROUPS = 300  # Those rows must come from this many groups.

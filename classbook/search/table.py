@@ -89,9 +89,8 @@ class TableInputs(Inputs):
         count = np.concatenate([[], *counts])
         code = np.arange(len(owner)) - np.searchsorted(owner, owner)
         count[code <= BLANK] = 0
-        commonest = np.argsort(-count, kind="stable")[
-            : max(MIN_DUMMY_COLUMNS, MAX_DUMMY_CELLS // n)
-        ]
+        max_columns = max(MIN_DUMMY_COLUMNS, MAX_DUMMY_CELLS // n)
+        commonest = np.argsort(-count, kind="stable")[:max_columns]
         common = np.sort(commonest[count[commonest] >= MIN_COMMON_SHARE * n])
         left = np.bincount(np.delete(owner, common), np.delete(count, common) > 0)
         return Matches(owner[common], code[common]), np.flatnonzero(left > 1).tolist()

@@ -81,7 +81,7 @@ class Reasons:
 
     def _of_values(self, cells: pd.Series, credits: NDArray) -> Iterator[list[Reason]]:
         name = str(cells.name)
-        (codes, values) = pd.factorize(cells.mask(cells == ""))
+        codes, values = pd.factorize(cells.mask(cells == ""))
         facts = [f"{name} = {self.model.schema.show(name, value)}" for value in values.tolist()]
         facts.append(f"{name} is blank")  # A blank's code is -1.
         for code, credit in zip(codes, credits.tolist(), strict=True):

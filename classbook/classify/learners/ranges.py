@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from classbook.columnwise import search_each
+from classbook.columnwise import search_each, take_each
 from classbook.privacy import min_group_size
 from classbook.privacy.numbers import round_between
 
@@ -121,9 +121,12 @@ def _quantile_ends(sizes: NDArray, ranges: NDArray, n_parts: NDArray) -> NDArray
     has_next[:, :-1] = is_filled[:, 1:] & (ranges[:, 1:] == ranges[:, :-1])
     # A value that fills many parts, such as 0, uses up only one.
     capped = np.minimum(sizes, (_group_totals(sizes, ranges) // n_parts.clip(min=1)).clip(min=1))
-    up_to = capped.cumsum(axis=1)
+    # The rows up to each value are counted from the start of its own range.
+    running = capped.cumsum(axis=1)
     is_first = np.diff(ranges, axis=1, prepend=-1) != 0
-    up_to -= np.maximum.accumulate((up_to - capped) * is_first, axis=1)
+    before_firsts = np.where(is_first, running - capped, 0)
+    in_earlier_ranges = np.maximum.accumulate(before_firsts, axis=1)
+    up_to = running - in_earlier_ranges
     total = _group_totals(capped, ranges).clip(min=1)
     parts_done = np.minimum(up_to * n_parts // total, n_parts - 1)
     is_quantile = parts_done > (up_to - capped) * n_parts // total
@@ -217,7 +220,7 @@ def _summed(counts: NDArray, groups: NDArray, n_groups: int) -> NDArray:
 def _group_totals(amounts: NDArray, groups: NDArray) -> NDArray:
     """Return for each of d x m amounts the total of its group, in its own line."""
     totals = _summed(amounts[..., None], groups, groups.max() + 1)
-    return np.take_along_axis(totals[..., 0], groups, axis=1)
+    return take_each(totals[..., 0], groups)
 
 
 def _with_classes(counts: NDArray, n_classes: int) -> NDArray:

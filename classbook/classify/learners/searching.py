@@ -35,7 +35,8 @@ from classbook.search.text.words import units
 # A text's commonest words join the table, if they are in a large enough share of the rows.
 WORDS_FOR_TREES = (300, 0.01)
 WORDS_BESIDE_TEXT = (30, 0.02)
-# With more, words would make the table beside a text slow, and the crosses serve.
+# With more classes, columns of words would make the table slow. The text model then pairs the
+# words with the other columns instead.
 MAX_CLASSES_FOR_WORDS = 12
 WORD_ROWS = 1000  # This many are enough to find words that are so common.
 CUTTING_SHARE = 0.3  # This share of a time limit may go to cutting the texts, and to encoding them.

@@ -136,9 +136,9 @@ class Numbers(Tally):
         def places(coded: Coded) -> np.ndarray:
             return first_levels + self.ranges.levels(coded.T)
 
-        counts -= np.bincount((places(without) * K + y).ravel(), None, counts.size).reshape(
-            d, -1, K
-        )
+        cells = places(without) * K + y
+        left_out = np.bincount(cells.ravel(), minlength=counts.size)
+        counts -= left_out.reshape(counts.shape)
         prior = _prior(counts)
         counts[:, 1:] = _smoothed(counts[:, 1:].clip(min=0), prior, 1 + self.ranges.n_edges)
         table = _evidence(counts, prior).reshape(-1, K)

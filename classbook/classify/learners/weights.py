@@ -36,7 +36,7 @@ def rescaled(p: NDArray, units: NDArray | list[float] | None, power: float = 1) 
 
 
 def repeated_rows(times: NDArray, y: NDArray, seed: int) -> NDArray:
-    """Return each row's position, this many times.
+    """Return each row's position, as often as `times` says.
 
     Fractions add up along each class in a random order, and a row is given whenever their sum
     passes a whole number.

@@ -64,8 +64,8 @@ class Scored:
 
     def minus(self, other: "Scored", metric: str) -> tuple[float | None, Interval | None]:
         """Return the difference from another model's answers for the same rows."""
-        (ours, own) = self.measure(metric)
-        (theirs, others) = other.measure(metric)
+        ours, own = self.measure(metric)
+        theirs, others = other.measure(metric)
         if np.isnan(difference := ours - theirs):
             return None, None
         margin = self.margin(own - others)

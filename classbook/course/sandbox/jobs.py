@@ -31,8 +31,8 @@ class Job:
     order: Order
     inside: Sequence[str] = ()  # The checks with these names must run in the student's process.
     hasty: bool = False  # A module's first failure stands for its further checks too.
-    hidden: Sequence[Check] = ()  # Students may not see these of the checks.
-    public: Sequence[Assignment] = ()  # If there are any, these are the assignments without them.
+    hidden: Sequence[Check] = ()  # Students may not see these checks.
+    public: Sequence[Assignment] = ()  # These are the assignments without the hidden checks.
 
     @property
     def checked(self) -> list[Assignment]:

@@ -123,7 +123,8 @@ def main() -> None:
             prepare(request)
         if request.method:
             shield()
-        print(json.dumps(vars(answer(request))), flush=True)
+        reply = answer(request)
+        print(json.dumps(vars(reply)), flush=True)
 
 
 if __name__ == "__main__":

@@ -37,9 +37,8 @@ class Kind:
     # It may be "category" or "text" too, or "" if the column is left out.
     gives: ClassVar[str] = "number"
     wanted: ClassVar[str]  # A stray cell, which is one of another kind, should have been this.
-    forgives_strays: ClassVar[bool] = (
-        False  # A few strays, such as "never", are blanks and no faults.
-    )
+    # If it does, a few strays, such as "never", are read as blanks and raise no error.
+    forgives_strays: ClassVar[bool] = False
     advice: ClassVar[str] = ""  # This says why such a column is left out, and how to keep it.
 
     @classmethod

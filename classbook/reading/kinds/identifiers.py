@@ -83,7 +83,7 @@ class Code(Serial):
         if n_distinct < max(10, 0.95 * n) or column.mean(count_words) > 1.5 or near_miss(column):
             return False
         share_alike = max(Counter(map(_wording, column.sample)).values()) / len(column.sample)
-        # It is an address, whose rarer words may matter.
+        # An address's rarer words may matter, so it is an ID only if all are worded alike.
         if column.mean(re.compile("[/@]").search) > 0.5:
             return share_alike == 1
         numbers = [float(["nan", *re.findall("[0-9]+", cell)][-1]) for cell in column.sample]

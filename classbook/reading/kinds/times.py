@@ -149,7 +149,7 @@ class ClockDate(Date):
     name = "local date"
 
     def measure(self, cell: str, options: Reading) -> float:
-        # For example, 5-Jan-72.
+        # Beside a month's name, as in 5-Jan-72, two digits stand for a year from 1976 on.
         since = 1976 if re.search("(?i)[a-z]{3}[- /.]+\\d", cell) else POSIX_YEAR
         return read_date(cell, options.date_order or self.order, since)[0]
 
@@ -172,7 +172,7 @@ class Duration(Kind):
             or column.mean(lambda c: np.isfinite(read_duration(c))) < DECIDING_SHARE
         ):
             return False
-        # They may be millions too.
+        # A bare 5m is likelier to be metres or millions than minutes.
         metres = column.mean(re.compile("[-+]?[0-9.,]+ ?[mM]").fullmatch) >= DECIDING_SHARE
         return not metres and not is_lettered(column)
 

@@ -74,7 +74,7 @@ def _vector(cell: Any) -> np.ndarray:
     if isinstance(cell, str):
         bracketed = cell[:1] + cell[-1:] in ("[]", "{}") or re.fullmatch(r"\(.*, .*\)", cell)
         bare = re.fullmatch(r"(-?\d+\.\d+(e-?\d+)?( +|$)){2,}", cell)
-        # For example, np.float64(0.5).
+        # NumPy prints a list's numbers with their type, as in np.float64(0.5).
         inside = re.sub(r"np\.\w+", "", cell) if bracketed or bare else ""
         items = re.findall(r"[^][(){}\s,'\"]+", inside)
         cell = [None if is_blank(item) else item for item in items]

@@ -18,7 +18,8 @@ from classbook.search.arrays.trees import LEAF, Trees, join_trees, linked_tree
 Estimator: TypeAlias = Any  # It is fitted, and of any class.
 Exporters: TypeAlias = dict[str, Callable[[Estimator], list[Step]]]
 
-FLOOR = 1e-3  # For example, `class_scores`. Each file records the one that it was made with.
+# This is the floor that `class_scores` uses. Each file records the one that it was made with.
+FLOOR = 1e-3
 SIGNS = np.array([[-1.0, 1.0]])  # With two classes, a model gives only the second one's margin.
 
 
