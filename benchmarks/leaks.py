@@ -6,6 +6,7 @@ clean    the findings on the tables as they are, over several splits
 
 import argparse
 import warnings
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -153,6 +154,7 @@ def trial(train: pd.DataFrame, fresh: pd.DataFrame, model: str) -> dict[str, flo
 
 def planted(args: argparse.Namespace) -> None:
     results = {}
+    refusals: Counter[str] = Counter()
     for name in TABLES:
         for seed in range(args.seeds):
             for leak, plant in PLANTS.items():
@@ -161,10 +163,12 @@ def planted(args: argparse.Namespace) -> None:
                 try:
                     results[leak, name, seed] = trial(train, fresh, args.model)
                 except classbook.InputError as error:
+                    refusals.update([leak, "all"])
                     print(f"Refused: {leak} in {name}, seed {seed}. {str(error)[:60]}")
     frame = pd.DataFrame(results).T
     means = frame.groupby(level=0, sort=False).mean()
     means.loc["all"] = frame.mean()
+    means["refused"] = [refusals[leak] for leak in means.index]
     print(f"Estimate minus fresh rows, in points, by {args.model}\n{means.round(1)}")
     print(f"\nOutside the interval\n{frame.error[frame.within == 0].round(1).to_string()}")
 

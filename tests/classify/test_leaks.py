@@ -648,6 +648,45 @@ def test_the_user_is_asked_where_no_row_shows_that_it_was_made(rng):
     assert classbook.evaluate(table, "label", "bayes", independent=True)["scored"] == 1840
 
 
+def test_rounded_lines_show_in_a_class_that_is_no_round_share_of_another(rng):
+    table = pd.DataFrame(rng.integers(30, size=(1000, 16))).add_prefix("x")
+    table = smote(rng, table.assign(label=["no"] * 930 + ["yes"] * 70), 140)
+    with pytest.raises(classbook.InputError, match=r"'yes' lie in far tighter clumps"):
+        classbook.fit(table.sample(frac=0.75, random_state=0), "label", "bayes")
+
+
+def test_values_between_the_bands_of_a_scale_show_interpolation(rng):
+    columns = {
+        "income": rng.choice([2500, 7500, 15000, 35000, 75000, 125000, 200000], 1000),
+        "town": rng.choice([3750, 8750, 25000, 62500, 125000, 250000], 1000),
+        "age": rng.integers(18, 70, 1000),
+        "score": rng.integers(100, size=1000),
+    }
+    table = smote(rng, pd.DataFrame(columns).assign(label=["no"] * 930 + ["yes"] * 70), 350)
+    with pytest.raises(classbook.InputError, match=r"'yes' lie in far tighter clumps"):
+        classbook.fit(table.sample(frac=0.75, random_state=0), "label", "bayes")
+
+
+@pytest.mark.parametrize("most_items", [5, 30])
+@pytest.mark.parametrize("n_prices", [40, 100_000])
+def test_a_class_whose_total_is_price_times_quantity_is_not_oversampled(n_prices, most_items, rng):
+    is_fraud = rng.random(1500) < 0.3
+    price = rng.choice(rng.lognormal(3, 1, n_prices).round(2), 1500)
+    quantity = rng.integers(1, most_items + 1, 1500)
+    total = price * quantity * np.where(is_fraud, rng.uniform(0.3, 3, 1500), 1)
+    columns = {"price": price, "quantity": quantity, "total": total.round(2), "label": is_fraud}
+    assert classbook.evaluate(pd.DataFrame(columns), "label", "bayes")["scored"] == 1500
+
+
+@pytest.mark.parametrize("group", [None, "patient_id"])
+def test_the_visits_of_the_ill_are_no_oversampling_if_their_patients_are_named(group, rng):
+    patient = np.r_[np.arange(800), np.arange(800, 880).repeat(5)]
+    table = noise(rng, 880, 20).loc[patient].reset_index(drop=True) + noise(rng, 1200, 20) / 3
+    table = table.assign(patient_id=patient, label=patient >= 800).sample(frac=1, random_state=0)
+    results = classbook.evaluate(table, "label", "bayes", group=group)
+    assert results["auc"] < 0.65
+
+
 def test_a_class_of_equal_size_that_is_crowded_by_nature_is_no_oversampling(rng):
     wide = noise(rng, 400, 5)
     on_a_line = pd.DataFrame(np.outer(rng.normal(size=400), [1, 2, 3, 4, 5]), columns=wide.columns)

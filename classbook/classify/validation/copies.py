@@ -1,5 +1,6 @@
 """Copies and near copies of a row, which share a fold. Each function numbers the cases from 0."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,12 +9,20 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from classbook.classify.validation.coded import CodedColumn, first_rows, number_pairs, number_rows
-from classbook.classify.validation.distances import Distances
+from classbook.classify.validation.coded import (
+    CodedColumn,
+    first_rows,
+    most_varied,
+    number_pairs,
+    number_rows,
+)
+from classbook.classify.validation.distances import MAX_COLUMNS, Distances
 from classbook.reading.kinds.base import MANY_NUMBERS
 from classbook.search.folds import group_copies, log_chance
 
 MAX_OWN_SHARE = 0.8  # A column with fewer values to a distinct row has values that rows share.
+MIN_GRID_ROWS = 30  # Fewer different rows can fill a small grid by chance.
+MIN_GRID_SHARE = 1 / 3  # Independent rows fill half of a grid before most of them repeat.
 # The farthest near copy may be at this share of the distance to the nearest row that is none.
 MAX_DISTANCE_RATIO = 0.5
 PROBE_ROWS = 300  # These show whether near copies matter, before all the rows are searched.
@@ -48,9 +57,30 @@ def in_narrow_classes(columns: list[CodedColumn], y: NDArray) -> NDArray:
     is_narrow = np.bincount(y, is_repeated) > np.bincount(y) / 2
     for k in np.flatnonzero(is_narrow):
         members = np.flatnonzero(y == k)
-        chances = log_chance(as_matrix([column.take(members) for column in columns]))
-        is_narrow[k] = np.median(chances) >= -np.log(len(members))
+        own = [column.take(members) for column in columns]
+        is_likely = np.median(log_chance(as_matrix(own))) >= -np.log(len(members))
+        is_narrow[k] = is_likely or _fill_a_grid(own)
     return is_narrow[y]
+
+
+def _fill_a_grid(columns: list[CodedColumn]) -> bool:
+    """Say whether the rows take most combinations of the values of a few columns, and no others.
+
+    The further columns then follow from those, as a total does from a list price and a quantity.
+    Copies of rows that were measured are scattered far more thinly over such a grid.
+    """
+    firsts = first_rows(number_rows(columns))
+    if len(firsts) < MIN_GRID_ROWS or len(columns) > MAX_COLUMNS:
+        return False
+    free = [column.take(firsts) for column in columns]
+    for column in most_varied(free, len(free)):
+        others = [other for other in free if other is not column]
+        if others and number_rows(others).max() + 1 == len(firsts):
+            free = others
+    n_combinations = math.prod(len(column.values) for column in free)
+    # A column that tells the rows apart alone is a measurement, and no side of a grid.
+    is_grid = all(len(column.values) <= MAX_OWN_SHARE * len(firsts) for column in free)
+    return is_grid and len(firsts) >= MIN_GRID_SHARE * n_combinations
 
 
 def as_matrix(columns: list[CodedColumn]) -> NDArray:

@@ -5,9 +5,11 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from classbook.classify.validation.coded import CodedColumn
+from classbook.classify.validation.coded import CodedColumn, first_rows, number_pairs
 from classbook.classify.validation.distances import StandardDistances, varied_cells
 from classbook.classify.validation.segments import some_rows
+from classbook.classify.validation.straightness import straight_classes
+from classbook.reading.kinds.base import MANY_NUMBERS
 
 # People ask for a class to be filled up to such a share of the largest.
 ROUND_SHARES = np.r_[np.arange(2, 11) / 10, 0.25, 0.75]
@@ -15,12 +17,18 @@ NEARLY = 0.05  # ADASYN misses the size of the largest class by up to this share
 # A random split leaves two equal classes, of n rows together, about sqrt(n) / 2 apart in size.
 # Classes within three times that, which is this many times sqrt(n), count as equal.
 SPLIT_ERRORS = 1.5
-MIN_ROWS = 200  # The crowding of fewer varies too much by chance.
+MIN_ROWS = 200  # The crowding of fewer varies too much by chance to be the only sign.
 MAX_ROWS = 20_000
+MAX_CLASSES = 100  # With more, classes are too small for anyone to have oversampled them.
 PROBE_ROWS = 200
-# Real classes seldom differ this much in crowding. Oversampled ones differ by 2 to 30 times.
-MIN_RATIO = 2.5
-MIN_RATIO_IF_KNOWN = 1.4  # A class in which made rows were found needs less evidence.
+# A class must be this many times as crowded as another. Real classes seldom differ by more than
+# two times, and oversampled ones differ by 2 to 30. Each further sign lowers the bar.
+MIN_RATIO = 3
+MIN_RATIO_IF_FILLED_UP = 2.5
+MIN_RATIO_IF_INTERPOLATED = 1.5  # Its rows lie along lines, or between the steps of a scale.
+MIN_RATIO_IF_KNOWN = 1.4  # Some of its made rows have been found.
+MIN_STEPS = 3  # With fewer values, a column is a flag and no scale.
+MIN_VALUES_PER_STEP = 4  # A real class may use twice as much of a scale as another, but no more.
 MIN_THINNED_ROWS = 20  # Fewer rows have too few neighbours to show clumps.
 PART_ROWS = 5000  # Up to this many are ordered together, which takes a fraction of a second.
 THINNING_STEP = 0.9  # Each try keeps this share of the rows of the last.
@@ -42,25 +50,44 @@ def _are_as_large(sizes: NDArray, others: NDArray) -> NDArray:
 
 
 def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collection[int]) -> list:
-    """Return those of the `filled_up` classes whose rows lie in far tighter clumps than another's.
-
-    One such class among many is only unlike the others, as oversampling would have filled them all.
-    """
+    """Return the classes whose rows lie in tighter clumps than real rows would."""
     sizes = np.bincount(y)
-    suspects = [k for k in filled_up if sizes[k] >= MIN_ROWS]
-    if not suspects or not (cells := varied_cells(columns)):
+    classes = np.flatnonzero(sizes >= MIN_THINNED_ROWS).tolist()
+    if not 2 <= len(classes) <= MAX_CLASSES or not (cells := varied_cells(columns)):
         return []
     points = StandardDistances.of(cells)
-    largest = np.flatnonzero(_are_as_large(sizes, sizes.max())).tolist()
-    n_rows = min(sizes[suspects + largest].min(), MAX_ROWS)
     crowding = {
-        k: _unexplained_crowding(points, some_rows(np.flatnonzero(y == k), n_rows))
-        for k in {*suspects, *largest}
+        k: _unexplained_crowding(points, some_rows(np.flatnonzero(y == k), MAX_ROWS))
+        for k in classes
     }
-    usual = min(largest, key=crowding.__getitem__)
-    suspects = [k for k in suspects if k != usual]
-    crowded = [k for k in suspects if crowding[k] > MIN_RATIO * max(1, crowding[usual])]
-    return crowded if 2 * len(crowded) > len(suspects) else []
+    usual = min(classes, key=crowding.__getitem__)
+    ratios = {k: crowding[k] / max(1, crowding[usual]) for k in classes if k != usual}
+    large = [k for k in ratios if sizes[k] >= MIN_ROWS]
+    found = {k for k in large if ratios[k] > MIN_RATIO}
+    suspects = [k for k in large if k in filled_up]
+    crowded = [k for k in suspects if ratios[k] > MIN_RATIO_IF_FILLED_UP]
+    # One such class among many is only unlike the others: oversampling would have filled them all.
+    if 2 * len(crowded) > len(suspects):
+        found.update(crowded)
+    if doubtful := {k for k in ratios if ratios[k] > MIN_RATIO_IF_INTERPOLATED} - found:
+        interpolated = [*straight_classes(columns, y), *_classes_off_the_scale(cells, y)]
+        found.update(doubtful.intersection(interpolated))
+    return sorted(found)
+
+
+def _classes_off_the_scale(columns: list[CodedColumn], y: NDArray) -> list[int]:
+    """Return the classes with many values where a large one keeps to a few, such as bands."""
+    found = []
+    *_, second, largest = np.argsort(np.bincount(y))
+    for column in columns:
+        n_values = np.bincount(y[first_rows(number_pairs(column.codes, y))])
+        for usual in (largest, second):
+            counts = np.unique(column.codes[y == usual], return_counts=True)[1]
+            # A value that was seen only once shows that there are more (Good, 1953).
+            is_scale = MIN_STEPS <= len(counts) <= MANY_NUMBERS and counts.min() > 1
+            if is_scale and column.kind == "number":
+                found += np.flatnonzero(n_values >= MIN_VALUES_PER_STEP * len(counts)).tolist()
+    return found
 
 
 def crowding_rows(columns: list[CodedColumn], y: NDArray, oversampled: Collection[int]) -> NDArray:

@@ -4,6 +4,7 @@ It decides once, for tables and text, what counts as a new case. See docs/leaks-
 """
 
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,7 @@ MAX_STOCK_WORDS = 9  # A longer text is a stock phrase only if a few such make u
 MIN_COPIED_SHARE = 0.1
 MIN_NAMED_SHARE = 2 / 3  # Near copies are a subject's rows if it has this many names to a case.
 MIN_STEMS_PER_CLASS = 3
+MAX_ROWS_PER_NAME = 10  # A column whose values have more rows names no clump of them.
 MAX_TEXTS = 3  # This many columns of text are searched for near copies.
 
 
@@ -297,14 +299,25 @@ class _Table:
 
     def _refuse_crowded_classes(self, filled_up: list[int]) -> None:
         """No row of such a class shows that it was made, so only the user can settle the matter."""
-        if crowded := crowded_classes(self.columns, self.y, filled_up):
+        rows = self._one_row_of_each_subject()
+        columns = [column.take(rows) for column in self.columns]
+        if crowded := crowded_classes(columns, self.y[rows], filled_up):
             raise InputError(
                 f"The data seems to have been oversampled and then shuffled: the rows of "
-                f"{format_list(self.classes[k] for k in crowded)} make up a round share of it, and "
-                "lie in tight clumps. The real ones cannot be told from the others, so any score "
+                f"{format_list(self.classes[k] for k in crowded)} lie in far tighter clumps than "
+                "another class's. The real ones cannot be told from the others, so any score "
                 "would be too good. Pass the table as it was before, with --metric balanced to "
-                "favour a rare class. If every row is real, pass --independent."
+                "favour a rare class. If each clump is one subject's, name their column with "
+                "--group. If every row is a case of its own, pass --independent."
             )
+
+    def _one_row_of_each_subject(self) -> NDArray:
+        """Equal rows, and those of one named subject, can form a clump by nature."""
+        names = [subjects_of(column) for column in filter(could_name_subjects, self.columns)]
+        subjects = [codes for codes in names if len(codes) <= MAX_ROWS_PER_NAME * (codes.max() + 1)]
+        if self.examples.groups is not None:
+            subjects.append(self.examples.groups)
+        return reduce(np.intersect1d, map(first_rows, [number_rows(self.columns), *subjects]))
 
     def _note_oversampling(self, classes: list[int], whole: Examples) -> None:
         n_rows = len(whole.rows)
