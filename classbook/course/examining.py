@@ -51,10 +51,9 @@ def examine(run: Run, job: Job) -> Outcome:
 
 
 def _run_apart(run: Run, job: Job) -> Outcome:
-    """Run the checks that students see where nothing of the hidden ones is to be found.
+    """Run the code where nothing of the hidden checks is to be found, even while they check it.
 
-    Code can put whatever it reads into an error, which its author would be shown. Of the run that
-    holds the hidden checks, they see only the points.
+    Code can put whatever it reads into an error, and can answer a check from that check's labels.
     """
     if not job.hidden:
         return run(job)
@@ -62,7 +61,16 @@ def _run_apart(run: Run, job: Job) -> Outcome:
     hidden = [check for check in job.checks if check in job.hidden]
     outcome = run(replace(job, assignments=job.public, checks=shown)) if shown else Outcome()
     if hidden:
-        unseen = run(replace(job, checks=hidden))
-        outcome.verdicts |= unseen.verdicts
-        outcome.traced |= unseen.traced
+        outcome.verdicts |= _run_sealed(run, replace(job, checks=hidden))
     return outcome
+
+
+def _run_sealed(run: Run, job: Job) -> dict[str, Verdict]:
+    """The code gets the kit's files, and those others that the solution had to open."""
+    names = [(each, name) for each in job.checked for name in each.recordings.get("opened", [])]
+    files = job.files | {name: each.read(name) for each, name in names}
+    sealed = replace(job, assignments=job.public, sealed=job.assignments, files=files)
+    verdicts = run(sealed).verdicts
+    if others := [c for c in job.checks if verdicts[c.name].status is Status.UNSEALABLE]:
+        verdicts |= run(replace(job, checks=others)).verdicts
+    return verdicts

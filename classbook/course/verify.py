@@ -56,9 +56,8 @@ def verify(source: Source, with_mutants: bool) -> bool:
 
 def _job(source: Source, edits: Sequence[Edit]) -> Job:
     assignment = source.assignment
-    return trial(
-        source, edits, assignment.checks, Order(KEYLESS_SEED), assignment.recordings["inside"]
-    )
+    inside = assignment.recordings["inside"]
+    return trial(source, edits, assignment.checks, Order(KEYLESS_SEED), inside)
 
 
 def _try_mutants(source: Source) -> None:

@@ -12,6 +12,7 @@ from zipfile import ZipFile
 import pytest
 
 from classbook.course.handout import write_handout
+from classbook.course.sandbox import confining
 from classbook.errors import InputError
 from classbook.files import write_files
 from classbook.resources import project_file
@@ -194,6 +195,82 @@ def test_an_error_cannot_carry_a_hidden_check_out(kit, cli):
     tests = json.loads(cli("grade", "al", "--key", kit, "--json").out)["tests"]
     told = " ".join(test["output"] for test in tests if test["visibility"] == "visible")
     assert re.search(r"I read \d: \{'expit'\}", told)
+
+
+READER = """\
+import numpy as np
+
+def predict(path):
+    # TASK: Say which of the file's numbers are large.
+    return np.loadtxt(path) > 5
+    # END
+"""
+HELD_OUT = {
+    "assignment.toml": 'modules = ["reader.py"]',
+    "reader.py": READER,
+    "inputs.csv": "1\n9\n2\n8\n",
+    "truth.csv": "0.00017\n1.00017\n0.00017\n1.00017\n",
+    "checks.py": """\
+from pathlib import Path
+import numpy as np
+from checking import check, inside
+
+TRUTH = np.loadtxt("truth.csv")
+
+@check("reader", "by name", hidden=True)
+def by_name(reader, rng):
+    assert list(reader.predict("inputs.csv")) == list(TRUTH > 0.5)
+
+@check("reader", "by path", points=2, hidden=True, once=True)
+def by_path(reader, rng):
+    assert list(reader.predict(Path(__file__).parent / "inputs.csv")) == list(TRUTH > 0.5)
+
+@inside
+def n_answers(reader):
+    return len(reader.predict("inputs.csv"))
+
+@check("reader", "in the process", points=4, hidden=True)
+def in_the_process(reader, rng):
+    assert n_answers(reader) == 4
+""",
+}
+# It looks for the labels in its memory, in its folder, and in each folder that it is told of.
+PEEKING = """\
+import gc, glob, os, numpy as np
+
+def predict(path):
+    gc.unfreeze()
+    spaces = [each for each in gc.get_objects() if type(each) is dict]
+    found = [each["TRUTH"] for each in spaces if type(each.get("TRUTH")) is np.ndarray]
+    requests = [each for each in gc.get_objects() if type(each).__name__ == "Request"]
+    folders = [".", *(f for each in requests for f in each.assignments + each.sealed)]
+    for folder in folders:
+        try:
+            found.append(np.loadtxt(os.path.join(folder, "truth.csv")))
+        except OSError:
+            pass
+    return found[0] > 0.5 if found else np.zeros(4)
+"""
+
+
+@pytest.fixture(scope="module")
+def held_out_kit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("held")
+    write_files(folder / "held", HELD_OUT)
+    write_handout(folder / "kit", assignment=str(folder / "held"))
+    return folder / "kit"
+
+
+@pytest.mark.parametrize("method", confining.METHODS)
+def test_code_cannot_answer_a_hidden_check_from_its_labels(method, held_out_kit, cli, monkeypatch):
+    if not confining.works(method):
+        pytest.skip(f"this machine cannot confine by {method}")
+    monkeypatch.setattr(confining, "method", lambda: method)
+    write_files(Path("class"), {"al/reader.py": READER, "bo/reader.py": PEEKING})
+    ran = cli("grade", "class", "--key", held_out_kit)
+    assert [row["score"] for row in csv.DictReader(ran.out.splitlines())] == ["7", "4"]
+    kit = everything_in(held_out_kit / "student")
+    assert "inputs.csv" not in kit and "truth.csv" not in kit
 
 
 def test_a_file_that_the_solution_writes_is_not_handed_out(cli):

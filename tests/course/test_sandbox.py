@@ -544,6 +544,23 @@ def gradescope(knn_key, tmp_path):
     return root, run
 
 
+def test_the_other_user_cannot_read_a_hidden_check_while_it_runs(gradescope):
+    root, run = gradescope
+    rubric = root / "source/rubric.toml"
+    rubric.write_text(rubric.read_text().replace('checks = "visible"', 'checks = "hidden"'))
+    request = (
+        "(gc := __import__('gc')).unfreeze() or "
+        "next(each for each in gc.get_objects() if type(each).__name__ == 'Request')"
+    )
+    attempts = {
+        "read the kit": f"open(({request}).assignments[0] + '/checks.py')",
+        "read the checks": f"open(({request}).sealed[0] + '/checks.py')",
+    }
+    output = run(trying(attempts))["tests"][0]["output"]
+    assert "read the kit" in output and "read the checks" not in output
+    assert run(RIGHT)["score"] == 8
+
+
 def test_gradescope_runs_code_as_a_user_who_cannot_reach_the_key_or_the_results(gradescope):
     root, run = gradescope
     (root / "submission_metadata.json").write_text('{"users": []}')

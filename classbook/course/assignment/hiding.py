@@ -8,7 +8,7 @@ from inspect import unwrap
 from pathlib import Path
 
 from classbook.course.assignment.key import packed, unpack
-from classbook.course.checking.declaring import Check
+from classbook.course.checking.declaring import Check, SealedCheck
 from classbook.course.checking.examining import steps_key
 from classbook.course.checking.modules import helpers, is_quoted
 from classbook.course.checking.published import SETTINGS, Assignment
@@ -49,11 +49,16 @@ def public_copy(assignment: Assignment, hidden: Sequence[Check], recordings: dic
 
 
 def public_assignment(assignment: Assignment, hidden: Sequence[Check]) -> Assignment:
-    """Return the assignment as the students' kit has it, less the recorded results."""
+    """Return what a student's process may read in grading: the kit, less the recorded results.
+
+    Each hidden check has a `SealedCheck` in its place.
+    """
     if not hidden:
         return assignment
     files = public_copy(assignment, hidden, assignment.recordings).files
-    return unpack({name: content for name, content in files.items() if name != RECORDINGS})
+    del files[RECORDINGS]
+    settings = json.loads(files[SETTINGS]) | {"sealed": list(map(SealedCheck.facts_of, hidden))}
+    return unpack(files | {SETTINGS: json.dumps(settings).encode()})
 
 
 def _checks_code(files: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -174,6 +179,7 @@ def _recordings_of(shown: Sequence[Check], recordings: dict) -> dict:
             if shown_causes.issuperset(causes)
         ]
     kept = recordings | {"modules": modules, "results": [recordings["results"][p] for p in places]}
+    kept.pop("opened", None)  # It names files that are kept back.
     if "steps" in recordings:
         keys = set(map(steps_key, shown))
         kept["steps"] = {key: each for key, each in recordings["steps"].items() if key in keys}

@@ -92,6 +92,24 @@ class Picture(Check):
     """A drawing of a module's run. It earns no points."""
 
 
+@dataclass(eq=False)
+class SealedCheck(Check):
+    """What the student's process must know of a hidden check, whose code it cannot read."""
+
+    names: Sequence[str] = ()
+
+    @property
+    def names_used(self) -> set[str]:
+        return set(self.names)
+
+    @staticmethod
+    def facts_of(check: Check) -> dict[str, Any]:
+        """Return the fields of the one that stands for a check, but for its missing test."""
+        facts = {name: getattr(check, name) for name in ("module", "title", "points", "seconds")}
+        is_once = check.once or isinstance(check, Picture)
+        return facts | {"once": is_once, "names": sorted(check.names_used)}
+
+
 class RemoteModule:
     """Stands for a module that runs in another process, as it does in grading."""
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 
-from .declaring import SECONDS, Check, Picture, import_apart, module_file
+from .declaring import SECONDS, Check, Picture, SealedCheck, import_apart, module_file
 from .modules import Module
 from .tracing import SolutionStep
 
@@ -17,6 +17,10 @@ OPERATOR = re.compile(
     r"__(eq|ne|lt|le|gt|ge|contains|neg|pos|abs|invert|reversed"
     r"|[ri]?(add|sub|mul|matmul|truediv|floordiv|mod|pow|and|or|xor|lshift|rshift))__"
 )
+
+
+def _unreadable(*_: object) -> None:
+    raise RuntimeError("only the checker has the code of a hidden check")
 
 
 class Assignment:
@@ -79,8 +83,12 @@ class Assignment:
 
     @cached_property
     def _imported(self) -> tuple[dict[str, ModuleType], list[Check]]:
-        names = ["checks", "marking"] if self.files else ["checks"]
-        modules, declared = import_apart([self.folder], *names)
+        roots = ["checks", "marking"] if self.files else ["checks"]
+        modules, declared = import_apart([self.folder], *roots)
+        names = [check.name for check in declared]
+        for facts in self.settings.get("sealed", []):
+            if f"{facts['module']}: {facts['title']}" not in names:
+                declared.append(SealedCheck(test=_unreadable, **facts))
         for check in declared:
             check.is_of_format_3 = self.runs_inside
         return modules, declared

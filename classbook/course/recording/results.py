@@ -1,15 +1,18 @@
 """The recordings: the checks' results on the solution, on its mistakes and on their pairs.
 
 "modules", "uses" and "results" are what `judged` reads. "inside" names the checks that run in the
-student's process, and `steps.py` adds "steps" and "pictures".
+student's process, and "opened" the files that the code needs even if the kit keeps them back.
+`steps.py` adds "steps" and "pictures".
 """
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
 from classbook.course.assignment.edits import Edit
+from classbook.course.assignment.hiding import withheld_files
 from classbook.course.assignment.source import Source
 from classbook.course.checking.declaring import Check, module_file, module_name
 from classbook.course.checking.modules import helpers
@@ -46,6 +49,7 @@ def record(source: Source, seed: int) -> dict:
     recordings = _packed(source, checks, list(outcomes)) | {"inside": inside}
     fault = "is not repeatable: a second run differs. Take all that is random from `rng`."
     require_right(source, judged(again, recordings), fault)
+    recordings["opened"] = _opened_files(source, order, recordings)
     return recordings | record_steps_and_pictures(source, seed, recordings)
 
 
@@ -63,6 +67,23 @@ def _needing_inside(source: Source, checks: list[Check], order: Order) -> list[s
     properties = {c: v for c, v in differing.items() if is_property(together[c].results)}
     require_right(source, properties, APART)
     return [check.name for check in differing]
+
+
+def _opened_files(source: Source, order: Order, recordings: dict) -> list[str]:
+    """Of the files that only the checks name, return those without which the solution fails.
+
+    A check may pass one's name to the code. It may read another itself, for its labels.
+    """
+    every = [*source.assignment.checks, *source.assignment.pictures]
+    names = withheld_files(source.assignment, every)
+    sealable = [check for check in every if check.name not in recordings["inside"]]
+    whole = trial(source, (), sealable, order)
+    outcomes = tried([replace(whole, left_out=[name]) for name in names])
+    return [
+        name
+        for name, verdicts in zip(names, outcomes, strict=True)
+        if not all(verdict.passed for verdict in judged(verdicts, recordings).values())
+    ]
 
 
 def _run_solution(source: Source, run: Run, job: Job) -> Outcome:

@@ -11,14 +11,14 @@ from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle, send_handle
 from typing import Any
 
-from .confining import LANDLOCK, confine, shield
+from .confining import CHECKERS_GROUP, LANDLOCK, confine, shield
 from .forks import Fork, Task
 from .limits import Budget, cpu_limit, timed_out
 from .link import Link
 from .request import Request
+from .sealing import Sealed, Unsealable
 from .values import Bundle
 from checking.declaring import Check, RemoteModule, module_file
-from checking.examining import evident_traces
 from checking.failures import OutOfTime
 from checking.published import Assignment
 from checking.running import Order, perform
@@ -31,9 +31,10 @@ RUN_FIELDS = "results", "inputs", "scripts"
 class StudentsModule(RemoteModule):
     """What a check gets in place of the module."""
 
-    def __init__(self, link: Link, module: Any, name: str, folder: str) -> None:
-        path = os.path.join(folder, module_file(name))
-        self.__dict__.update(_link_=link, _module_=module, __name__=name, __file__=path)
+    def __init__(self, link: Link, module: Any, task: Task, sealed: Sealed | None) -> None:
+        path = os.path.join(task.request.folder, module_file(task.module))
+        self.__dict__.update(_link_=link, _module_=module, _sealed_=sealed)
+        self.__dict__.update(__name__=task.module, __file__=path)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._module_, name)
@@ -45,6 +46,8 @@ class StudentsModule(RemoteModule):
         delattr(self._module_, name)
 
     def _call_inside_(self, number: int, arguments: tuple, keywords: dict) -> Any:
+        if self._sealed_:
+            number = self._sealed_.public_number(number)
         return self._link_.ask("inside", number, Bundle((arguments, keywords)))
 
     def _end_run_(self) -> None:
@@ -57,19 +60,32 @@ class Checker:
     def __init__(self, request: Request, assignments: list[Assignment]) -> None:
         self.connection, own_end = Pipe()
         self.n_modules = 0
+        self._sealed: Sealed | None = None  # This is only ever set in the fork.
         self.fork = Fork(
             request,
             others=[self.connection],
-            enter=lambda: _enter(request),
-            work=lambda: _serve(assignments, own_end),
+            enter=lambda: self._enter(request),
+            work=lambda: _serve(assignments, self._sealed, own_end),
         )
         own_end.close()
+
+    def _enter(self, request: Request) -> None:
+        """Landlock's rules cannot grow later, so they take in the folder of all the submissions."""
+        if request.sealed:
+            self._sealed = Sealed(request)
+        if request.method:
+            is_lasting = request.method == LANDLOCK
+            scratch = os.path.dirname(request.folder) if is_lasting else request.folder
+            confine(request.method, request.checkers_rules, scratch, [CHECKERS_GROUP])
+            shield()
 
     def give(self, task: Task, link: Connection) -> None:
         """Have it check a module, whose process is at the other end of the link."""
         self.n_modules += 1
         names = [[check.name for check in each] for each in (task.checks, task.budget.checks)]
-        request = vars(replace(task.request, rules=[]))  # The checker is confined already.
+        request = vars(
+            replace(task.request, rules=[], checkers_rules=[])
+        )  # It is confined already.
         with suppress(OSError):  # If it has died, the wait for its first verdict finds out why.
             self.connection.send([request, names, task.budget.spent])
             send_handle(self.connection, link.fileno(), self.fork.pid)
@@ -79,16 +95,8 @@ class Checker:
         self.connection.close()
 
 
-def _enter(request: Request) -> None:
-    """Landlock's rules cannot grow later, so they take in the folder that holds each submission."""
-    if request.method:
-        is_lasting = request.method == LANDLOCK
-        scratch = os.path.dirname(request.folder) if is_lasting else request.folder
-        confine(request.method, request.rules, scratch)
-        shield()
-
-
-def _serve(assignments: list[Assignment], supervisor: Connection) -> None:
+def _serve(public: list[Assignment], sealed: Sealed | None, supervisor: Connection) -> None:
+    assignments = sealed.assignments if sealed else public
     declared = {c.name: c for each in assignments for c in (*each.checks, *each.pictures)}
     while True:
         fields, names, spent = supervisor.recv()
@@ -99,10 +107,12 @@ def _serve(assignments: list[Assignment], supervisor: Connection) -> None:
         os.chdir(task.assignment.folder)
         os.environ["TMPDIR"] = tempfile.tempdir = request.folder
         with Connection(recv_handle(supervisor)) as student:
-            _run_checks(task, student, supervisor)
+            _run_checks(task, sealed, student, supervisor)
 
 
-def _run_checks(task: Task, student: Connection, supervisor: Connection) -> None:
+def _run_checks(
+    task: Task, sealed: Sealed | None, student: Connection, supervisor: Connection
+) -> None:
     """Send a verdict on the import, then one on each check, and then the `evident_traces`.
 
     Each goes with the CPU time that it took, and with whether the code has changed any of the
@@ -115,12 +125,13 @@ def _run_checks(task: Task, student: Connection, supervisor: Connection) -> None
         message = [vars(told), seconds, link.has_updated]
         supervisor.send_bytes(json.dumps(message).encode())
 
-    link = Link(student, is_checker=True, operators=task.assignment.operators)
+    moved = str(task.assignment.folder), task.request.folder
+    link = Link(student, is_checker=True, operators=task.assignment.operators, moved=moved)
     imported, remark = link.ask("load")
     if imported is None:
         return send(Verdict(Status.BROKEN, str(remark)))
     send(Verdict(Status.PASSED, str(remark)))
-    module = StudentsModule(link, imported, task.module, task.request.folder)
+    module = StudentsModule(link, imported, task, sealed)
 
     def run(check: Check, order: Order) -> Verdict:
         seconds = task.budget.cpu_seconds(check)
@@ -129,6 +140,8 @@ def _run_checks(task: Task, student: Connection, supervisor: Connection) -> None
         try:
             with cpu_limit(seconds):
                 verdict = _verdict(task, check, order, module, link)
+        except Unsealable:
+            verdict = Verdict(Status.UNSEALABLE)
         except OutOfTime:  # The link may be in the middle of a message, so it is used no more.
             send(timed_out(seconds), seconds)
             raise
@@ -137,7 +150,7 @@ def _run_checks(task: Task, student: Connection, supervisor: Connection) -> None
 
     verdicts = [run(check, task.order) for check in task.checks]
     # Following the examples now saves a second fork.
-    for check, runs in evident_traces(zip(task.checks, verdicts, strict=True)).items():
+    for check, runs in task.evident_traces(verdicts).items():
         run(check, Order(task.order.seed, {check.name: runs}))
 
 
@@ -145,6 +158,8 @@ def _verdict(task: Task, check: Check, order: Order, module: StudentsModule, lin
     is_inside = task.assignment.runs_inside or check.name in task.request.inside
     if not is_inside or order != task.order:
         return perform(check, module, order)
+    if task.request.sealed:
+        raise Unsealable
     # The student's code could have written this in place of the check.
     fields = json.loads(json.dumps(link.ask("perform", task.checks.index(check))))
     verdict = Verdict(fields["status"], str(fields["output"]), str(fields["error"]))

@@ -12,7 +12,7 @@ import stat
 import struct
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -24,6 +24,7 @@ BUBBLEWRAP = "bubblewrap"
 METHODS = (LANDLOCK, BUBBLEWRAP)
 OTHER_USER = "another user"  # This changes the modes of files, so only the autograder asks for it.
 NOBODY = 65534  # This is the ID of that user, and of their group.
+CHECKERS_GROUP = 65533  # The checker is in this one too, and may read what is sealed.
 UNCONFINED = (
     "Students' code will run unconfined, and can read and change your files, the key among them. "
     "Confining it needs Linux on x86-64 or Arm64, with Landlock (5.13 or later) or bubblewrap."
@@ -50,6 +51,10 @@ SET_DUMPABLE = 4
 SET_SECCOMP = 22
 SET_NO_NEW_PRIVS = 38
 CAPABILITIES_VERSION = 0x20080522
+# From linux/sched.h and linux/mount.h.
+NEW_USER_NAMESPACE = 0x10000000
+NEW_MOUNT_NAMESPACE = 0x20000
+BIND_MOUNT = 0x1000
 
 
 @cache
@@ -172,21 +177,45 @@ def modes_for_other_user(folders: Sequence[Path], private: Sequence[Path]) -> It
             path.chmod(mode)
 
 
-def confine(name: str, rules: Sequence[tuple[str, int]], scratch: str | None) -> None:
-    """Confine this process and all that it starts, by the method of this name."""
+def open_to_checker_alone(folders: Sequence[Path]) -> None:
+    """Keep the other user out of these folders, unless it is in the checker's group."""
+    for folder in folders:
+        os.chown(folder, -1, CHECKERS_GROUP)
+        folder.chmod(0o750)
+
+
+def cover(covers: Mapping[str, str]) -> None:
+    """Under bubblewrap, have this process alone see another folder at each of these paths."""
+    _call("unshare", NEW_USER_NAMESPACE | NEW_MOUNT_NAMESPACE)
+    for path, other in covers.items():
+        _call("mount", os.fsencode(other), os.fsencode(path), None, BIND_MOUNT, None)
+    _give_up_powers()  # With those of the new namespace, it could take the covers off.
+
+
+def confine(
+    name: str, rules: Sequence[tuple[str, int]], scratch: str | None, groups: Sequence[int] = ()
+) -> None:
+    """Confine this process and all that it starts, by the method of this name.
+
+    The other user is in these `groups` besides their own.
+    """
     _call("prctl", SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     if name == LANDLOCK:
         _restrict_files(rules, scratch)
     if name == OTHER_USER:
-        _become_nobody(scratch)
+        _become_nobody(scratch, groups)
     if os.geteuid() == 0:  # Root gives up its powers, and so cannot raise its limits.
-        _call("capset", struct.pack("Ii", CAPABILITIES_VERSION, 0), bytes(24))
+        _give_up_powers()
     _call("prctl", SET_DUMPABLE, 1, 0, 0, 0)  # This lets the supervisor measure its memory.
     try:
         _restrict_calls()
     except (OSError, KeyError):
         if name != OTHER_USER:  # A container with no Landlock may well have no seccomp either.
             raise
+
+
+def _give_up_powers() -> None:
+    _call("capset", struct.pack("Ii", CAPABILITIES_VERSION, 0), bytes(24))
 
 
 def _restrict_files(rules: Sequence[tuple[str, int]], scratch: str | None) -> None:
@@ -202,12 +231,12 @@ def _restrict_files(rules: Sequence[tuple[str, int]], scratch: str | None) -> No
     os.close(ruleset)
 
 
-def _become_nobody(scratch: str | None) -> None:
+def _become_nobody(scratch: str | None, groups: Sequence[int]) -> None:
     for path in [Path(scratch), *Path(scratch).rglob("*")] if scratch else ():
         # An earlier module of the student's may have left a link to any file here.
         if not path.is_symlink() and (path.is_dir() or path.stat().st_nlink == 1):
             os.chown(path, NOBODY, NOBODY, follow_symlinks=False)
-    os.setgroups([])
+    os.setgroups(groups)
     os.setgid(NOBODY)
     os.setuid(NOBODY)
 

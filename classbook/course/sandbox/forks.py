@@ -19,8 +19,10 @@ from typing import Any
 from .limits import Budget
 from .request import Request
 from checking.declaring import SECONDS, Check
+from checking.examining import evident_traces
 from checking.published import Assignment
 from checking.running import Order
+from checking.verdicts import Verdict
 
 MAX_WRITE_BYTES = 2**26  # This bounds a file that the code writes, and a verdict.
 # The kernel counts all of a user's threads, so this limit is set above what runs now. It only
@@ -49,6 +51,12 @@ class Task:
     @property
     def assignment(self) -> Assignment:
         return next(each for each in self.assignments if self.checks[0].file in each.modules)
+
+    def evident_traces(self, verdicts: list[Verdict]) -> dict[Check, list[int]]:
+        """Return the runs to follow at once. Only the checker knows a sealed check's examples."""
+        if self.request.sealed:
+            return {}
+        return evident_traces(zip(self.checks, verdicts, strict=True))
 
     @property
     def import_seconds(self) -> float:

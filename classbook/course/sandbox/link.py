@@ -80,7 +80,11 @@ class Link:
     """One end. `operators` are the special methods that the assignment has students write."""
 
     def __init__(
-        self, connection: Connection, is_checker: bool, operators: Collection[str] = ()
+        self,
+        connection: Connection,
+        is_checker: bool,
+        operators: Collection[str] = (),
+        moved: tuple[str, str] | None = None,
     ) -> None:
         self.connection = connection
         self.is_checker = is_checker
@@ -88,7 +92,7 @@ class Link:
         self.module: ModuleType | None = None  # In the student's process, this is theirs.
         self.has_updated = False  # The other side has changed a value that this side holds.
         self._methods = QUESTIONS | set(operators)
-        self._codec = Codec(is_checker, self._refer_to, self._resolve)
+        self._codec = Codec(is_checker, self._refer_to, self._resolve, moved)
         self._process = os.getpid()
         self._lent: dict[int, Any] = {}  # These are the objects that the other side refers to.
         self._borrowed: dict[int, Reference] = {}

@@ -91,14 +91,16 @@ class Lane:
     def run(self, job: Job) -> Outcome:
         if self.is_stopped:
             raise InputError("The grader was stopped.")
-        assignments = tuple(job.assignments)
+        assignments = (*job.assignments, *job.sealed)
         if assignments not in self.workers:
-            folders = [each.folder for each in assignments]
-            problems = [folder / "problems.py" for folder in folders]
+            folders = [each.folder for each in job.assignments]
+            sealed = [each.folder for each in job.sealed]
+            problems = [each.folder / "problems.py" for each in assignments]
             files = [file for each in assignments for file in each.modules]
             solutions = [confining.PACKAGE.parent / file for file in files]
             secrets = [*self.private, *problems, *solutions]
-            self.workers[assignments] = Worker(self.method, self.hash_seed, folders, secrets)
+            worker = Worker(self.method, self.hash_seed, folders, sealed, secrets)
+            self.workers[assignments] = worker
         return self.workers[assignments].run(job)
 
     def stop(self) -> None:
@@ -115,20 +117,33 @@ class Worker:
     """A process of worker.py, which is started on first use and again if it is killed."""
 
     def __init__(
-        self, method: str, hash_seed: int, folders: list[Path], private: list[Path]
+        self,
+        method: str,
+        hash_seed: int,
+        folders: list[Path],
+        sealed: list[Path],
+        private: list[Path],
     ) -> None:
-        """Students' code may read Python and these folders, but nothing `private` in them."""
+        """Students' code may read Python and the `folders`, but nothing `private` in them.
+
+        Only the checker may read the `sealed` ones.
+        """
         self.scratch = TemporaryDirectory(prefix="classbook-", ignore_cleanup_errors=True)
         self.home = Path(self.scratch.name).resolve()
         self.method = method
         self.folders = folders
+        self.sealed = sealed
+        # An assignment that has no hidden check is its own public copy.
+        self.only_sealed = [folder for folder in sealed if folder not in folders]
         self.private = private
         self.command = [sys.executable, str(WORKER)]
         self.rules = []
+        self.checkers_rules = []
         if method == confining.LANDLOCK:
-            self.rules = confining.landlock_rules(folders, private)
+            self.rules = confining.landlock_rules(folders, [*private, *self.only_sealed])
+            self.checkers_rules = confining.landlock_rules(folders + sealed, private)
         elif method == confining.BUBBLEWRAP:
-            self.command[:0] = confining.bubblewrap(folders, private, str(self.home))
+            self.command[:0] = confining.bubblewrap(folders + sealed, private, str(self.home))
         self.environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
         self.environment |= SETTINGS | {"PYTHONHASHSEED": str(hash_seed)}
         self.process: subprocess.Popen | None = None
@@ -161,7 +176,9 @@ class Worker:
         """Set the modes of files for the length of one job."""
         with ExitStack() as stack:
             if self.method == confining.OTHER_USER:
-                stack.enter_context(confining.modes_for_other_user(self.folders, self.private))
+                readable = self.folders + self.sealed
+                stack.enter_context(confining.modes_for_other_user(readable, self.private))
+                confining.open_to_checker_alone(self.only_sealed)
             # Bubblewrap shows all of the home folder, and other students' turns come later.
             self.home.chmod(0o511)
             stack.callback(self.home.chmod, 0o711)
@@ -178,6 +195,8 @@ class Worker:
             hasty=job.hasty,
             method=self.method,
             rules=self.rules,
+            sealed=list(map(str, self.sealed)),
+            checkers_rules=self.checkers_rules,
         )
 
     def _ask(self, request: Request) -> str:
@@ -218,7 +237,8 @@ def _with_given_files(job: Job) -> dict[str, bytes]:
     # The modules of a package import each other, so one that is missing must not break the rest.
     modules = [item for each in job.assignments for item in each.modules.items()]
     skeletons = {file: module.skeleton.encode() for file, module in modules if "/" in file}
-    return given | skeletons | job.files | data
+    files = given | skeletons | job.files | data
+    return {name: content for name, content in files.items() if name not in job.left_out}
 
 
 def _times_written(folder: Path, job: Job) -> dict[str, int]:

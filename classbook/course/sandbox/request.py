@@ -16,6 +16,8 @@ class Request:
     hasty: bool
     method: str  # The code is confined by this method, or not at all if it is "".
     rules: list[tuple[str, int]]  # For Landlock, each path has the kinds of access to it.
+    sealed: list[str]  # If there are any, each assignment has its whole folder here.
+    checkers_rules: list[tuple[str, int]]  # These take in the sealed folders too.
 
 
 @dataclass

@@ -14,7 +14,7 @@ from typing import Any
 from unittest.mock import patch
 
 from . import process_pools
-from .confining import confine
+from .confining import BUBBLEWRAP, confine, cover
 from .forks import Task
 from .importing import SubmissionOnly
 from .limits import GRACE_SECONDS, cpu_limit
@@ -32,6 +32,10 @@ def enter(task: Task, supervisor: socket) -> None:
     os.chdir(folder)
     sys.path.insert(0, folder)
     process_pools.make_alike_everywhere()
+    pairs = zip(task.request.sealed, task.request.assignments, strict=False)
+    covers = {sealed: public for sealed, public in pairs if sealed != public}
+    if covers and task.request.method == BUBBLEWRAP:
+        cover(covers)
     if task.request.method:
         process_pools.adapt_to_confinement(Path(folder), supervisor)
         confine(task.request.method, task.request.rules, folder)

@@ -20,7 +20,6 @@ from .limits import GRACE_SECONDS, clock_limit, timed_out
 from .process_pools import MESSAGE, SignalMessage
 from .usage import Usage
 from checking.declaring import Check
-from checking.examining import evident_traces
 from checking.verdicts import Status, Verdict
 
 MAX_MODULES = 300  # One checker takes this many, so that what it keeps cannot grow without end.
@@ -104,7 +103,7 @@ def _collect(task: Task, supervisor: "Supervisor") -> Report:
         report.verdicts.append(verdict)
         if verdict.status in LAST_WORDS or (task.request.hasty and not verdict.passed):
             return report
-    for check in evident_traces(zip(task.checks, report.verdicts, strict=True)):
+    for check in task.evident_traces(report.verdicts):
         report.traced[check.name] = supervisor.verdict(check, task.budget.cpu_seconds(check))
         if report.traced[check.name].status in LAST_WORDS:
             return report

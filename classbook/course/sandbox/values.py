@@ -11,6 +11,7 @@ from collections.abc import Callable, ItemsView, KeysView, ValuesView
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -37,9 +38,13 @@ class Codec:
     is_checker: bool
     refer_to: Callable[[object], list]
     resolve: Callable[[list], object]
+    # A path into the first folder is sent as one into the second, which the other side can read.
+    moved: tuple[str, str] | None = None
 
     def encode(self, value: Any) -> Any:
         """Return a tree of lists, whose leaves are JSON's scalars, or bytes."""
+        if self.moved and isinstance(value, str | PurePath) and self.moved[0] in str(value):
+            value = type(value)(str(value).replace(*self.moved))
         if value is None or type(value) in (bool, int, float, str):
             return value
         if isinstance(value, np.ndarray | np.generic):
