@@ -101,7 +101,7 @@ def long_document(module: ModuleType, rng: Generator) -> Question:
 
 def two_batches(module: ModuleType, rng: Generator) -> Question:
     """Run the worked example of the online model, in two calls."""
-    return _put(module, replace(_table(rng), kind=ONLINE, first=4, step=3))
+    return _put(module, replace(_table(rng), kind=ONLINE, first=5, step=2))
 
 
 def single_rows(module: ModuleType, rng: Generator) -> Question:

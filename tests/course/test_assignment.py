@@ -17,7 +17,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from classbook.course.assignment.source import sources
 from classbook.course.checking.declaring import DECLARED, Check
 from classbook.course.checking.failures import NO_RETURN, causes_in
 from classbook.course.checking.results import judged
@@ -138,12 +137,6 @@ def test_the_autograder_needs_only_its_zip(knn_kit, write, tmp_path):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     subprocess.run(["bash", "source/run_autograder"], env={"PATH": path}, check=True)
     assert json.loads(Path("results/results.json").read_text())["score"] == 3
-
-
-def test_the_released_setting_words_is_still_accepted(knn):
-    folder, edit = knn
-    edit("assignment.toml", "modules =", 'words = ["nearest"]\nmodules =')
-    assert [source.name for source in sources(str(folder))] == ["nearest"]
 
 
 def test_the_engine_names_no_assignment():

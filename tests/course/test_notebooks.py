@@ -19,6 +19,7 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from classbook.course.checking.notebooks import line_name, script_of
+from classbook.course.checking.statements import needed_for, statements_of
 from classbook.course.handout import write_handout
 from classbook.resources import project_file
 
@@ -302,12 +303,20 @@ def test_given_cells_that_change_data_run_as_they_did_for_the_master(cli, write)
         "moved": [start, shuffle, task, scale],
         "rewritten": [start, "rows = rows * 1000", shuffle, task],
         "looks": [start, scale, "print(np.random.rand())\nnp.random.choice(rows)", shuffle, task],
+        "seeds": [start, "def again(): np.random.seed(1)", "again()", scale, shuffle, task],
+        "sows": [start, scale, "seeds = np.random.choice(rows)", shuffle, task],
         "saves": [start, scale, shuffle, f"{task}\n    np.save('/content/drive/MyDrive/a.npy', k)"],
     }
     for name, cells in variants.items():
         write(f"class/{name}/lab.ipynb", notebook(*cells))
     rows = csv.DictReader(cli("grade", "class", "--key", "kit").out.splitlines())
     assert {row["submission"]: row["score"] for row in rows} == dict.fromkeys(variants, "1")
+
+
+def test_training_a_model_from_a_function_of_the_notebooks_is_needed():
+    script = "def build(): return nn.Linear(2, 1)\nmodel = build()\nlosses = train(model)\nn = 1"
+    statements = statements_of(script)
+    assert needed_for(["model"], statements) == set(statements[:3])
 
 
 def test_verify_and_its_mutants_name_cells(cli):

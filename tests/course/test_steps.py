@@ -214,6 +214,7 @@ SHIPPED = {
     "trained-first": ("roundabout/crossval.py", "/ seen", "/ folds"),
     "errors": ("unusual/crossval.py", "lost / folds", "lost"),
     "sparse": ("sparse/naive_bayes.py", "no.sum(0)", "no.sum(1)"),
+    "a-level-short": ("plain/decision_tree.py", "depth >= max_depth", "depth >= max_depth - 1"),
     "underflow": ("plain/naiveBayes.py", " - z.max(axis=1, keepdims=True)", ""),
 }
 
@@ -283,6 +284,7 @@ def test_what_the_handout_leaves_free_is_never_the_wrong_step(told):
         ("base-10", "wrong step: the beta"),
         ("trained-first", "wrong step: the mean accuracy"),
         ("errors", "wrong step: the mean accuracy"),
+        ("a-level-short", "stops working out the gains too soon"),
         ("sparse", "right up to the words' probabilities"),
     ],
 )
@@ -354,6 +356,39 @@ ANY_VALUE = arrays(float, array_shapes(min_dims=0, max_side=3))
 @given(ANY_VALUE, st.lists(ANY_VALUE, max_size=3))
 def test_any_numbers_give_a_worked_example(solution, held):
     assert "The numbers: " in WorkedExample("", compared(solution, held)).text()
+
+
+def rows_of(solution, held):
+    """Compare four equal runs. Each event is a step, or a place, with a value."""
+    places = [Place("a.py", line, f"v{line}", True) for line in range(2)]
+    steps = [SolutionStep("a", "f", name, name) for name in "xy"]
+    solution, held = ([(n, np.array(value)) for n, value in each] for each in (solution, held))
+    with np.errstate(all="ignore"):
+        return best_comparison(
+            steps, [[solution] * 4], [Trace(places, held)] * 4, [False] * 4
+        ).rows()
+
+
+TWO_TURNS = [(0, [0.31, 0.47]), (1, [0.13, 0.29]), (0, [0.53, 0.71]), (1, [0.83, 0.59])]
+
+
+@pytest.mark.parametrize(
+    ("held", "states"),
+    [
+        (TWO_TURNS[:2], [State.TOO_FEW, State.RIGHT]),
+        (TWO_TURNS[:2] * 2, [State.WRONG, State.LATER]),
+        ([(0, [-0.31, -0.47]), (1, [0.14, 0.29])], [State.WRONG, State.LATER]),
+        ([(0, -np.log([0.31, 0.47])), (1, [0.14, 0.29])], [State.RIGHT, State.WRONG]),
+    ],
+    ids=["a turn short", "never updated", "a wrong sign", "a surprisal"],
+)
+def test_a_short_loop_and_a_surprisal_are_told_from_wrong_values(held, states):
+    assert [row.state for row in rows_of(TWO_TURNS, held)] == states
+
+
+def test_log_scores_may_be_held_as_costs():
+    rows = rows_of([(0, [-3.1, -4.7]), (1, [0.83, 0.17])], [(0, [3.1, 4.7]), (1, [0.8, 0.2])])
+    assert [row.state for row in rows] == [State.RIGHT, State.WRONG]
 
 
 def test_code_that_lists_every_number_reaches_no_step():

@@ -31,7 +31,6 @@ NAME = "assignment.toml"
 KINDS: dict[str, type] = {"title": str, "keep": dict, "files": dict}
 TABLES = "mistake", "variant", "step"  # Each of these is written as [[name]].
 KINDS |= dict.fromkeys(["modules", "helpers", "scripts", "skip", "forbid", *TABLES], list)
-KINDS["words"] = list  # Folders written for release 0.1.0 may have it. It has no effect.
 KIT_NAMES = ("check", "checks", "checking", "hand_in", "test_checks", "problems", "marking", "kit")
 
 

@@ -9,9 +9,10 @@ import signal
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from unittest.mock import patch
@@ -67,6 +68,7 @@ class Notebook:
         # Each name has the statements that have set it.
         self.setters: dict[str, list[Statement]] = defaultdict(list)
         self.definitions: dict[str, object] = {}  # These are the tasks' functions and classes.
+        self.n_seedings = 0  # This counts the calls that seed a global generator.
         self.plotting = plotting_names([*self.given, *self.pending])
         self.localiser = Localiser(setting.data_files)
         self.deadline = time.process_time() + USABLE_SHARE * setting.seconds
@@ -83,7 +85,12 @@ class Notebook:
         names |= {"display": print, "get_ipython": lambda: None, IS_NOTEBOOK: True}
         names["__getattr__"] = self._lacking
         sys.modules[self.module.__name__] = self.module
-        with patch("time.sleep", lambda _: None), patch("builtins.input", _no_input):
+        with (
+            patch("time.sleep", lambda _: None),
+            patch("builtins.input", _no_input),
+            patch("random.seed", self._counted(random.seed)),
+            patch("numpy.random.seed", self._counted(np.random.seed)),
+        ):
             while self.pending:
                 statement = self.pending.pop(0)
                 self._run(statement, statement in self.needed)
@@ -98,6 +105,14 @@ class Notebook:
         if len(notes) > MAX_NOTES:
             notes[MAX_NOTES:] = [f"So was a line in {len(notes) - MAX_NOTES} more."]
         return notes + list(self._on_variables())
+
+    def _counted(self, seed: Callable) -> Callable:
+        @wraps(seed)
+        def counted(*arguments: object, **keywords: object) -> None:
+            self.n_seedings += 1
+            seed(*arguments, **keywords)
+
+        return counted
 
     def _on_variables(self) -> Iterator[str]:
         """Say which cell counts, for a task's variable that several of the student's set."""
@@ -156,6 +171,7 @@ class Notebook:
         if not seconds:
             return OutOfTime()
         draws = random.getstate(), np.random.get_state()
+        n_seedings = self.n_seedings
         start = time.process_time()
         value = None
         try:
@@ -168,7 +184,7 @@ class Notebook:
             if not (is_needed or statement.is_import):
                 self.spare_seconds -= time.process_time() - start
             # A student's look at some random rows must not change what a given cell then draws.
-            is_a_look = value is not None or not (is_needed or "seed" in statement.text)
+            is_a_look = self.n_seedings == n_seedings and (value is not None or not is_needed)
             if is_a_look and statement.text not in self.expected.texts:
                 random.setstate(draws[0])
                 np.random.set_state(draws[1])

@@ -51,6 +51,10 @@ class StepMatch:
     def last_holder(self, run: int) -> Holder | None:
         return next(filter(None, reversed(self.holders[run])), None)
 
+    def any_holder(self, run: int) -> Holder | None:
+        """Return this run's last holder, or else another's."""
+        return next(filter(None, map(self.last_holder, [run, *range(len(self.holders))])), None)
+
 
 def whole_steps(solution: list[Events]) -> set[int]:
     """Return the steps that have only whole numbers, in all of a solution's runs."""
@@ -76,6 +80,15 @@ def match(
         return min(holders or (), key=lambda h: (-votes[h], _rank(step, trace, h)), default=None)
 
     return StepMatch([list(map(best, own)) for own in found], is_evidence=True)
+
+
+def holds_nothing_else(run: TracedRun, number: int, holder: Holder) -> bool:
+    """Say whether a place holds no fractions but those of some of a step's turns, once each."""
+    place, form = holder
+    held = [value for value in run.values(number) if place in _holders_in(form, value, run.trace)]
+    numbers = run.trace.sequences.get(place, np.empty(0))
+    n_fractions = int(np.count_nonzero(~is_whole(numbers)))
+    return n_fractions <= sum(value.size for value in held)
 
 
 def _rank(step: SolutionStep, trace: Trace, holder: Holder) -> tuple:

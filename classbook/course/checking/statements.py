@@ -64,12 +64,11 @@ class Statement:
         parts += [call.func.value for call in calls if isinstance(call.func, ast.Attribute)]
         return {part.id for part in parts if isinstance(part, ast.Name)}
 
-    @property
-    def makes_an_object(self) -> bool:
-        """Whether it keeps what a class returns. A capitalised name is taken for a class."""
+    @cached_property
+    def callees(self) -> set[str]:
+        """The last name of each thing that it calls, as `Linear` is of `nn.Linear(2, 1)`."""
         calls = (node for node in ast.walk(self.node) if isinstance(node, ast.Call))
-        names = (ast.unparse(call.func).rpartition(".")[2] for call in calls)
-        return isinstance(self.node, ast.Assign) and any(name[:1].isupper() for name in names)
+        return {ast.unparse(call.func).rpartition(".")[2] for call in calls}
 
     @property
     def is_definition(self) -> bool:
@@ -113,7 +112,7 @@ def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> set[Sta
     definitions = [each for each in statements if each.is_definition]
     libraries = bound_by(each for each in statements if each.is_import)
     plotting = plotting_names(statements)
-    objects = bound_by(each for each in statements if each.makes_an_object)
+    objects = _objects(statements)
 
     def with_what_they_call(names: set[str]) -> set[str]:
         more = {name for each in definitions if each.binds & names for name in each.reads}
@@ -132,6 +131,20 @@ def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> set[Sta
                 live -= statement.binds
             live |= with_what_they_call(statement.reads)
     return needed
+
+
+def _objects(statements: Sequence[Statement]) -> set[str]:
+    """Return the names that keep what a class returns, directly or through the script's functions.
+
+    Nothing has been imported yet, so a library's classes are known by their capitals (PEP 8).
+    """
+    makers = {name for each in statements for name in each.callees if name[:1].isupper()}
+    makers |= bound_by(each for each in statements if isinstance(each.node, ast.ClassDef))
+    functions = [each for each in statements if each.is_definition]
+    while more := bound_by(each for each in functions if each.callees & makers) - makers:
+        makers |= more
+    assignments = [each for each in statements if isinstance(each.node, ast.Assign)]
+    return bound_by(each for each in assignments if each.callees & makers)
 
 
 def arguments_of(call: ast.Call) -> list[ast.expr]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .holders import Events, TracedRun, match, whole_steps
+from .holders import Events, Holder, TracedRun, holds_nothing_else, match, whole_steps
 from .nearest import Miss, nearest
-from .traces import FORMS, IN_PROPORTION, LOGARITHMS, SCALED_FORMS, Trace, telling
+from .traces import FORMS, IN_PROPORTION, LOGARITHMS, NEGATED, SCALED_FORMS, Trace, telling
 from .tracing import SolutionStep
 from .worked import State, StepRow, StudentValue
 
@@ -23,6 +23,7 @@ class Gap(NamedTuple):
 
 
 NO_GAP = Gap(10**9, 10**9)
+MIN_RUNS_HELD = 2  # Code that holds a step in this many runs works with it, and not by chance.
 
 
 def _earliest(gaps: Sequence[Gap]) -> Gap:
@@ -56,7 +57,11 @@ class Comparison:
             # This variant has counts in place of shares. Any code holds those counts, and only
             # their logarithms show that it uses them so.
             return list(LOGARITHMS)
-        return [*FORMS, IN_PROPORTION] if self.steps[number].proportional else list(FORMS)
+        forms = [*FORMS, IN_PROPORTION] if self.steps[number].proportional else list(FORMS)
+        # Log probabilities may be negated, as costs. In any other step, that is a wrong sign.
+        if any((value > 0).any() for run in self.runs for value in run.values(number)):
+            forms.remove(NEGATED)
+        return forms
 
     def _lacks_scaling(self, number: int) -> bool:
         """Say whether a step is right only up to a factor, for which the next one does not allow.
@@ -87,6 +92,7 @@ class Comparison:
                 time
                 for other, later in self.matches.items()
                 if levels[other] > levels[number] and later.is_evidence
+                if self._can_excuse(other, number, run)
                 for time, holder in zip(times[other], later.holders[run], strict=False)
                 if holder
             ]
@@ -94,6 +100,26 @@ class Comparison:
             unexcused = [time for time in missed if time > max(excuses, default=-1)]
             gaps += [Gap(time, number, time == times[number][0]) for time in unexcused]
         return _earliest(gaps)
+
+    def _can_excuse(self, later: int, step: int, run: int) -> bool:
+        """An excuse is for code that works without a step, and not for code that has it wrong."""
+        own = self.matches[step]
+        if step not in self.forms:
+            return True
+        if own.holders[run]:
+            # Whole numbers often come out right from a step whose later turns are wrong.
+            return later in self.forms or not own.last_holder(run)
+        return sum(bool(own.last_holder(other)) for other in range(len(self.runs))) < MIN_RUNS_HELD
+
+    def _stops_early(self, run: int) -> bool:
+        """Say whether the code has no wrong value at the gap, but only too few turns of a loop."""
+        traced = self.runs[run]
+        step = self.gaps[run].step
+        is_in_a_loop = any(len(each.values(step)) > 1 for each in self.runs)
+        holders = {n: each for n in self.forms if (each := self.matches[n].any_holder(run))}
+        if traced.has_crashed or not is_in_a_loop or step not in holders:
+            return False
+        return all(holds_nothing_else(traced, *each) for each in holders.items())
 
     @property
     def shown_run(self) -> int:
@@ -112,15 +138,20 @@ class Comparison:
         shown = self.shown_run
         run = self.runs[shown]
         gap = self.gaps[shown]
+        stops_early = self._stops_early(shown)
         rows = []
         for number in filter(run.values, self.matches):
             step = self.steps[number]
             values = [value.tolist() for value in run.values(number)]
             turn = [each for each, _ in run.events[: gap.time]].count(number)
-            if number < gap.step:  # Its later turns rest on the wrong step, so they are left out.
-                found = self._holding(number, shown)
-                state = State.RIGHT if found else State.EXCUSED
-                rows.append(StepRow(step.title, state, values[: max(turn, 1)], found))
+            held = self._value_at(self.matches[number].last_holder(shown), shown)
+            if stops_early and number == gap.step:
+                found = self._value_at(self.matches[number].any_holder(shown), shown)
+                rows.append(StepRow(step.title, State.TOO_FEW, values, found))
+            elif number < gap.step or (stops_early and turn and held):
+                # Its later turns rest on the wrong step, so they are left out.
+                state = State.RIGHT if held else State.EXCUSED
+                rows.append(StepRow(step.title, state, values[: max(turn, 1)], held))
             elif number == gap.step:
                 found = self._nearest(number, turn, shown)
                 state = State.STOPPED if run.has_crashed else State.WRONG
@@ -130,8 +161,7 @@ class Comparison:
                 rows.append(StepRow(step.title, state, values))
         return rows
 
-    def _holding(self, number: int, run: int) -> StudentValue | None:
-        holder = self.matches[number].last_holder(run)
+    def _value_at(self, holder: Holder | None, run: int) -> StudentValue | None:
         if holder is None:
             return None
         place = self.runs[run].trace.places[holder[0]]

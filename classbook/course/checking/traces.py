@@ -19,6 +19,8 @@ LOGARITHMS = {
     "as logarithms to base 2": np.log2,
     "as logarithms to base 10": np.log10,
 }
+NEGATED = "negated"
+SURPRISALS = "as negated logarithms"
 FORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "": lambda x: x,
     **LOGARITHMS,
@@ -26,10 +28,12 @@ FORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "in base 10": lambda x: x / np.log(10),
     "in base e": lambda x: x * np.log(2),
     "without the logarithm": np.exp,
+    NEGATED: np.negative,
+    SURPRISALS: lambda x: -np.log(x),
 }
 IN_PROPORTION = "in proportion"
 # These differ from the step by a factor, which the code must allow for in its next step.
-SCALED_FORMS = ("in base 2", "in base 10", "in base e", IN_PROPORTION)
+SCALED_FORMS = ("in base 2", "in base 10", "in base e", NEGATED, IN_PROPORTION)
 
 
 def is_whole(numbers: np.ndarray) -> np.ndarray:
@@ -46,7 +50,10 @@ def telling(numbers: np.ndarray, form: str) -> np.ndarray:
     is_trivial = ~np.isfinite(formed) | (np.abs(formed) < 1e-300) | (np.abs(numbers) < ROUNDING)
     is_trivial |= np.abs(np.abs(formed) - 1) < TOLERANCE
     is_trivial |= np.abs(np.abs(numbers) - 1) < TOLERANCE
-    if form in LOGARITHMS:  # The counts 2 and 4 have the logarithms 1 and 2, which any code holds.
+    if form in (
+        *LOGARITHMS,
+        SURPRISALS,
+    ):  # The counts 2 and 4 have the logarithms 1 and 2, which any code holds.
         is_trivial |= is_whole(numbers) & is_whole(formed)
     return formed[~is_trivial]
 

@@ -17,6 +17,7 @@ class State(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 3
     RIGHT = "right"
     EXCUSED = "fine"  # No value is plainly this one, but a later step is right.
     WRONG = "wrong"  # It is the first that nothing matches.
+    TOO_FEW = "too few"  # Its values are right, but a loop or a recursion ends before the last.
     STOPPED = "not reached"  # The code crashed before it had these values.
     LATER = "later"  # It comes after the first wrong step, so it says nothing more.
 
@@ -77,6 +78,8 @@ class StepRow:
         found = self.found
         if self.state is State.RIGHT and found:
             return f"Yours: {found.where}."
+        if self.state is State.TOO_FEW and found:
+            return f"Yours: {found.where}, is not worked out for all of these. See what stops it."
         if self.state is State.EXCUSED:
             return "No value of yours is plainly this one, and none need be."
         if found is None:
@@ -116,11 +119,12 @@ class WorkedExample:
 
     @property
     def reached(self) -> float:
-        return sum(row.state in (State.RIGHT, State.EXCUSED) for row in self.rows) / len(self.rows)
+        right = State.RIGHT, State.EXCUSED, State.TOO_FEW
+        return sum(row.state in right for row in self.rows) / len(self.rows)
 
     @property
     def wrong_step(self) -> StepRow | None:
-        return next((row for row in self.rows if row.state is State.WRONG), None)
+        return next((row for row in self.rows if row.state in (State.WRONG, State.TOO_FEW)), None)
 
     @property
     def pointed_at(self) -> StudentValue | None:
@@ -129,8 +133,10 @@ class WorkedExample:
 
     @property
     def conclusion(self) -> str:
-        if self.wrong_step:
-            return f"The first wrong step: {self.wrong_step.title}."
+        if step := self.wrong_step:
+            if step.state is State.TOO_FEW:
+                return f"A loop or a recursion stops working out {step.title} too soon."
+            return f"The first wrong step: {step.title}."
         right = [row for row in self.rows if row.state is State.RIGHT]
         if not self.crash:
             return (

@@ -75,7 +75,8 @@ def rubric_files(course: Course) -> dict[str, str]:
     written = {each.name: answer_forms(each) for each in posed}
     stated |= {"hidden": hidden, "cpu_seconds": course.rubric.limits["cpu_seconds"]}
     stated |= {"with_problems": written, "step_percent": course.step_percent}
-    stated |= {"public": public, **public}  # The check.py of an earlier kit reads them at the top.
+    # `--update` also writes this into the first release's kits, whose scripts read them at the top.
+    stated |= {"public": public, **public}
     return {"README.md": readme, "checks/course.json": json.dumps(stated, indent=1) + "\n"}
 
 

@@ -1,0 +1,89 @@
+# Wrong from: predictions
+# Right: nxt = 'right' if mat[cur['w'], i] else 'left'
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from scipy.special import entr
+
+Data: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
+
+# Gains that are closer than this differ only by floating-point error, so they count as equal.
+ROUNDING = 1e-12
+
+
+def recursive_tree_train(data, labels, depth, max_depth, num_classes):
+    mat = words_present(data).toarray().astype(int)
+    labs = np.array(labels)
+    lst = labs.tolist()
+    top = max(sorted(set(lst)), key=lst.count)
+
+    if lst.count(top) == len(lst) or depth >= max_depth:
+        return {'type': 'leaf', 'val': top}
+
+    g = calculate_information_gain(mat, labs)
+    w = 0
+    for k in range(1, len(g)):
+        if g[k] > g[w]:
+            w = k
+
+    D_L = np.where(mat[w] == 0)[0]
+    D_R = np.where(mat[w] == 1)[0]
+    # print(depth, w, len(D_L), len(D_R))
+    if len(D_L) == 0 or len(D_R) == 0:
+        return {'type': 'leaf', 'val': top}
+
+    return {'type': 'split',
+            'w': w,
+            'left': recursive_tree_train(mat[:, D_L], labs[D_L], depth + 1, max_depth, num_classes),
+            'right': recursive_tree_train(mat[:, D_R], labs[D_R], depth + 1, max_depth, num_classes)}
+
+
+def decision_tree_predict(data, model):
+    mat = words_present(data).toarray()
+    n = mat.shape[1]
+    preds = [None] * n
+    for i in range(n):
+        cur = model
+        while cur['type'] != 'leaf':
+            nxt = 'left' if mat[cur['w'], i] else 'right'  # here
+            cur = cur[nxt]
+        preds[i] = cur['val']
+    return np.array(preds)
+
+
+def calculate_information_gain(data: Data, labels: ArrayLike) -> NDArray:
+    present = words_present(data, labels)
+    labels = np.ravel(labels)
+    in_class = sparse.csc_array(labels[:, None] == np.unique(labels), dtype=int)  # n x K
+    class_counts = in_class.sum(axis=0)
+    with_word = (present @ in_class).toarray()  # d x K
+
+    # Equation (5): G(Y, X_j) = H(Y) - sum over x_j of Pr(X_j = x_j) H(Y | X_j = x_j).
+    gain = _entropy(class_counts)
+    for counts in (class_counts - with_word, with_word):  # These have x_j = 0, and then x_j = 1.
+        probability = counts.sum(axis=1) / max(len(labels), 1)
+        gain = gain - probability * _entropy(counts)
+    return np.where(gain > ROUNDING, gain, 0.0)
+
+
+def _entropy(counts: NDArray) -> NDArray:
+    total = np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+    return entr(counts / total).sum(axis=-1)  # entr(p) is -p ln p, and 0 where p is 0.
+
+
+def words_present(data: Data, labels: ArrayLike | None = None) -> sparse.csc_array:
+    matrix = data if isinstance(data, sparse.sparray | sparse.spmatrix) else np.asarray(data)
+    if matrix.ndim != 2:
+        raise ValueError(f"Expected d x n data (a column per example), not {matrix.shape}.")
+    if labels is not None and np.size(labels) != matrix.shape[1]:
+        raise ValueError(f"Expected d x n data, not {matrix.shape} for {np.size(labels)} labels.")
+    if labels is not None and np.any(np.ravel(labels) != np.ravel(labels)):
+        raise ValueError("A label is missing: it is nan.")
+    return sparse.csc_array(matrix > 0)
+
+
+def decision_tree_train(train_data: Data, train_labels: ArrayLike, params: dict) -> dict:
+    num_classes = len(np.unique(train_labels))
+    return recursive_tree_train(train_data, train_labels, 0, params["max_depth"], num_classes)

@@ -1,0 +1,81 @@
+# Wrong from: stopping
+# Right: done = depth >= max_depth or len(present_classes) == 1
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from scipy.special import entr
+
+Data: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
+
+# Gains that are closer than this differ only by floating-point error, so they count as equal.
+ROUNDING = 1e-12
+
+
+def recursive_tree_train(data, labels, depth, max_depth, num_classes):
+    rows = words_present(data).toarray().T  # easier with one example per row
+    target = np.ravel(labels)
+    present_classes = np.unique(target)
+    sizes = [(target == c).sum() for c in present_classes]
+    guess = present_classes[sizes.index(max(sizes))]
+
+    done = depth >= max_depth - 1 or len(present_classes) == 1  # here
+    if not done:
+        word = np.argmax(calculate_information_gain(rows.T, target))
+        goes_right = rows[:, word]
+        if 0 < goes_right.sum() < len(target):
+            branches = []
+            for side in [~goes_right, goes_right]:
+                branches.append(
+                    recursive_tree_train(rows[side].T, target[side], depth + 1, max_depth, num_classes)
+                )
+            return {"question": word, "branches": tuple(branches)}
+    return {"guess": guess}
+
+
+def decision_tree_predict(data, model):
+    def descend(row, node):
+        if node.get("branches") is None:
+            return node["guess"]
+        left, right = node["branches"]
+        return descend(row, right if row[node["question"]] else left)
+
+    rows = words_present(data).toarray().T
+    return np.array(list(map(lambda row: descend(row, model), rows)))
+
+
+def calculate_information_gain(data: Data, labels: ArrayLike) -> NDArray:
+    present = words_present(data, labels)
+    labels = np.ravel(labels)
+    in_class = sparse.csc_array(labels[:, None] == np.unique(labels), dtype=int)  # n x K
+    class_counts = in_class.sum(axis=0)
+    with_word = (present @ in_class).toarray()  # d x K
+
+    # Equation (5): G(Y, X_j) = H(Y) - sum over x_j of Pr(X_j = x_j) H(Y | X_j = x_j).
+    gain = _entropy(class_counts)
+    for counts in (class_counts - with_word, with_word):  # These have x_j = 0, and then x_j = 1.
+        probability = counts.sum(axis=1) / max(len(labels), 1)
+        gain = gain - probability * _entropy(counts)
+    return np.where(gain > ROUNDING, gain, 0.0)
+
+
+def _entropy(counts: NDArray) -> NDArray:
+    total = np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+    return entr(counts / total).sum(axis=-1)  # entr(p) is -p ln p, and 0 where p is 0.
+
+
+def words_present(data: Data, labels: ArrayLike | None = None) -> sparse.csc_array:
+    matrix = data if isinstance(data, sparse.sparray | sparse.spmatrix) else np.asarray(data)
+    if matrix.ndim != 2:
+        raise ValueError(f"Expected d x n data (a column per example), not {matrix.shape}.")
+    if labels is not None and np.size(labels) != matrix.shape[1]:
+        raise ValueError(f"Expected d x n data, not {matrix.shape} for {np.size(labels)} labels.")
+    if labels is not None and np.any(np.ravel(labels) != np.ravel(labels)):
+        raise ValueError("A label is missing: it is nan.")
+    return sparse.csc_array(matrix > 0)
+
+
+def decision_tree_train(train_data: Data, train_labels: ArrayLike, params: dict) -> dict:
+    num_classes = len(np.unique(train_labels))
+    return recursive_tree_train(train_data, train_labels, 0, params["max_depth"], num_classes)

@@ -1,0 +1,101 @@
+# Wrong from: stopping
+# Right: nextDepth = depth + 1
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from scipy.special import entr
+
+Data: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
+
+# Gains that are closer than this differ only by floating-point error, so they count as equal.
+ROUNDING = 1e-12
+
+
+class TreeNode:
+    def __init__(self, label):
+        self.label = label
+        self.feature = None
+        self.absentChild = None
+        self.presentChild = None
+
+    def isLeaf(self):
+        return self.feature is None
+
+    def classify(self, vector):
+        if (self.isLeaf()):
+            return self.label
+        if (vector[self.feature]):
+            return self.presentChild.classify(vector)
+        return self.absentChild.classify(vector)
+
+
+def recursive_tree_train(data, labels, depth, max_depth, num_classes):
+    labelArray = np.asarray(labels)
+    distinct, inverse = np.unique(labelArray, return_inverse=True)
+    root = TreeNode(distinct[np.bincount(inverse).argmax()])
+    if (distinct.size == 1 or depth >= max_depth):
+        return {"root": root}
+
+    matrix = words_present(data, labelArray).toarray()
+    feature = int(np.argmax(calculate_information_gain(matrix, labelArray)))
+    mask = matrix[feature, :]
+    numPresent = int(np.sum(mask))
+    if (numPresent == 0 or numPresent == mask.size):
+        return {"root": root}
+
+    nextDepth = ++depth  # here
+    absentTree = recursive_tree_train(matrix[:, ~mask], labelArray[~mask], nextDepth, max_depth, num_classes)
+    presentTree = recursive_tree_train(matrix[:, mask], labelArray[mask], nextDepth, max_depth, num_classes)
+    root.feature = feature
+    root.absentChild = absentTree["root"]
+    root.presentChild = presentTree["root"]
+    return {"root": root}
+
+
+def decision_tree_predict(data, model):
+    matrix = words_present(data).toarray()
+    root = model["root"]
+    outputList = []
+    i = 0
+    while (i < matrix.shape[1]):
+        outputList.append(root.classify(matrix[:, i]))
+        i += 1
+    return np.asarray(outputList)
+
+
+def calculate_information_gain(data: Data, labels: ArrayLike) -> NDArray:
+    present = words_present(data, labels)
+    labels = np.ravel(labels)
+    in_class = sparse.csc_array(labels[:, None] == np.unique(labels), dtype=int)  # n x K
+    class_counts = in_class.sum(axis=0)
+    with_word = (present @ in_class).toarray()  # d x K
+
+    # Equation (5): G(Y, X_j) = H(Y) - sum over x_j of Pr(X_j = x_j) H(Y | X_j = x_j).
+    gain = _entropy(class_counts)
+    for counts in (class_counts - with_word, with_word):  # These have x_j = 0, and then x_j = 1.
+        probability = counts.sum(axis=1) / max(len(labels), 1)
+        gain = gain - probability * _entropy(counts)
+    return np.where(gain > ROUNDING, gain, 0.0)
+
+
+def _entropy(counts: NDArray) -> NDArray:
+    total = np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+    return entr(counts / total).sum(axis=-1)  # entr(p) is -p ln p, and 0 where p is 0.
+
+
+def words_present(data: Data, labels: ArrayLike | None = None) -> sparse.csc_array:
+    matrix = data if isinstance(data, sparse.sparray | sparse.spmatrix) else np.asarray(data)
+    if matrix.ndim != 2:
+        raise ValueError(f"Expected d x n data (a column per example), not {matrix.shape}.")
+    if labels is not None and np.size(labels) != matrix.shape[1]:
+        raise ValueError(f"Expected d x n data, not {matrix.shape} for {np.size(labels)} labels.")
+    if labels is not None and np.any(np.ravel(labels) != np.ravel(labels)):
+        raise ValueError("A label is missing: it is nan.")
+    return sparse.csc_array(matrix > 0)
+
+
+def decision_tree_train(train_data: Data, train_labels: ArrayLike, params: dict) -> dict:
+    num_classes = len(np.unique(train_labels))
+    return recursive_tree_train(train_data, train_labels, 0, params["max_depth"], num_classes)
