@@ -22,8 +22,8 @@ from classbook.reading.schema import Schema
 from marking import PREDICTIONS, Marker
 
 # These are the sizes of the course's own challenge.
-MOST_TRAINING_ROWS = 2000
-MOST_TEST_ROWS = 6000
+MAX_TRAINING_ROWS = 2000
+MAX_TEST_ROWS = 6000
 
 
 def challenge_from_table(
@@ -46,8 +46,8 @@ def challenge_from_table(
         )
     if test_path:
         return Challenge(X, y, *_test_rows(test_path, schema, options, names)), names
-    train_size = min(len(y) // 2, MOST_TRAINING_ROWS)
-    sizes = {"train_size": train_size, "test_size": min(len(y) - train_size, MOST_TEST_ROWS)}
+    train_size = min(len(y) // 2, MAX_TRAINING_ROWS)
+    sizes = {"train_size": train_size, "test_size": min(len(y) - train_size, MAX_TEST_ROWS)}
     X, X_test, y, y_test = train_test_split(X, y, **sizes, stratify=y, random_state=0)
     return Challenge(X, y, X_test, y_test), names
 

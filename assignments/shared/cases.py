@@ -12,7 +12,7 @@ from checking import NOT_WRITTEN, Crash, Mistake, OutOfTime
 from probing import blamed, fault, matches
 
 SHRINKING_TRIES = 80  # The search starts from the smallest failure, so it seldom needs more.
-MOST_MISTAKES = 3  # in one explanation. More would fit by chance.
+MAX_MISTAKES = 3  # An explanation with more mistakes would fit by chance.
 T = TypeVar("T")
 Wrong = dict[str, str]  # Each step has the way in which it is wrong.
 Mistakes = Mapping[tuple[str, str], str]  # Each step, with a way to get it wrong, has what to say.
@@ -113,7 +113,7 @@ def signature(mistake: Mistake) -> tuple:
 
 def explain(mistakes: Mistakes, fits: Callable[[Wrong], bool]) -> list[Wrong]:
     """Return the smallest sets of mistakes that fit. Each mistake is a way to get a step wrong."""
-    for count in range(MOST_MISTAKES + 1):
+    for count in range(MAX_MISTAKES + 1):
         guesses = (dict(keys) for keys in combinations(mistakes, count))
         if fitting := [wrong for wrong in guesses if len(wrong) == count and fits(wrong)]:
             return fitting

@@ -15,6 +15,7 @@ from classbook.classify.metrics.intervals import Scored
 from classbook.classify.metrics.measures import choose_classes
 from classbook.classify.model import Model, read_for
 from classbook.classify.options import TrainOptions
+from classbook.classify.results import Results
 from classbook.classify.train import train_on_table
 from classbook.classify.validation.overlap import Overlap, find_overlap
 from classbook.classify.validation.oversampled_test import made_test_rows
@@ -33,7 +34,7 @@ from classbook.search.estimates import HeldOut
 
 MAX_SEGMENT_VALUES = 12  # A --by column with more numbers or dates than this is cut into ranges.
 SEGMENT_RANGES = 5
-MOST_SEGMENTS = 1000
+MAX_SEGMENTS = 1000
 ROW_ORDER = "the order of the rows"  # This names a time that no column holds.
 
 
@@ -47,7 +48,7 @@ class Answers:
     by: NDArray | None  # These are their cells in the --by column.
     held: HeldOut
     guesses: NDArray
-    method: dict
+    method: Results  # These keys of the results say which rows were scored.
     overlap: Overlap | None = None  # This is a test file's overlap with the training rows.
     # For each unit that the model has a fallback for: its features, and the test rows it knows.
     known_units: Sequence[tuple[list[str], NDArray]] = ()
@@ -103,8 +104,8 @@ class Answers:
             parts = pd.qcut(numbers, SEGMENT_RANGES, labels=False, duplicates="drop")
             ranges = texts[numbers.dropna().sort_values().index].groupby(parts)
             texts = parts.map(ranges.first() + " to " + ranges.last()).fillna("")
-        elif len(values) > MOST_SEGMENTS:
-            raise InputError(f"--by has {len(values):,} values; the limit is {MOST_SEGMENTS:,}.")
+        elif len(values) > MAX_SEGMENTS:
+            raise InputError(f"--by has {len(values):,} values; the limit is {MAX_SEGMENTS:,}.")
         return texts.replace("", "(blank)").to_numpy(object)
 
     def mistakes(self) -> pd.DataFrame:
@@ -144,7 +145,7 @@ class Trial:
         for unit in trained.units:
             if unit.kind is FindingKind.TIME:
                 time = unit.features[0] if unit.features else ROW_ORDER
-        method = {"rows": len(examples.rows), "folds": held.folds, "time": time}
+        method: Results = {"rows": len(examples.rows), "folds": held.folds, "time": time}
         by = None if self.by is None else examples.extra_columns["--by"][held.positions]
         cells = examples.kept.iloc[held.positions]
         model = trained.model
@@ -172,7 +173,7 @@ class Trial:
         subjects = examples.extra_columns.get("--group")
         cases = rows if subjects is None else number_subjects(subjects)
         held = HeldOut(rows, y, np.pad(p, [(0, 0), (0, len(new))]), cases, weights=examples.weights)
-        method = {"rows": len(p), "test": describe_source(test)}
+        method: Results = {"rows": len(p), "test": describe_source(test)}
         guesses = choose_classes(p, model.thresholds)
         overlap = find_overlap(model.seen, examples.rows, model.schema) if model.seen else None
         by = examples.extra_columns.get("--by")

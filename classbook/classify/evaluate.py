@@ -18,6 +18,7 @@ from classbook.classify.model import Model, open_model, positive_number
 from classbook.classify.model_file import MANIFEST
 from classbook.classify.options import OPTION_NAMES, TrainOptions, require_no_refit, take_options
 from classbook.classify.output.tables import check_ending, write_table
+from classbook.classify.results import Results
 from classbook.classify.train import train
 from classbook.cluster import on_cluster
 from classbook.errors import InputError
@@ -42,7 +43,7 @@ def evaluate(
     errors: str | Path | None = None,
     scheduler: str | None = None,
     **keywords: Any,
-) -> dict:
+) -> Results:
     """Return the results as plain values. Each keyword is the flag of that name.
 
     `data` is what to train on or, with `test`, may be a model or its file. `test` may be (X, y).
@@ -66,7 +67,8 @@ def evaluate(
         actions, costs = read_loss(loss, answers.model.classes, reading)
         answers = answers.by_loss(costs)
         old = old and old.by_loss(costs)
-        results |= summary.costs(answers.held, actions, costs) | {"thresholds": None}
+        results |= summary.costs(answers.held, actions, costs)
+        results["thresholds"] = None
     scored = answers.scored(chosen)
     results |= summary.summarise(scored, answers.classes, chosen)
     if old is not None:
@@ -148,20 +150,20 @@ def _unseen_rows(answers: Answers, old: Answers | None, independent: bool) -> ND
     return np.flatnonzero(is_unseen) if is_unseen.any() else np.arange(len(is_unseen))
 
 
-def _on_overlap(answers: Answers, unseen: NDArray, positive: int | None, facts: dict) -> dict:
+def _on_overlap(answers: Answers, unseen: NDArray, positive: int | None, facts: Results) -> Results:
     """Return a test file's estimates, and its findings if it is not wholly new."""
     overlap = answers.overlap
     whole = answers.scored(positive)
     estimates = [summary.estimate(whole, "any row of the test file")]
     if len(unseen) < len(whole.guesses):
         estimates.insert(0, summary.estimate(whole.part(unseen), "an unseen row of the test file"))
+    source = str(facts["test"])
     findings = []
     if overlap and overlap.count:
-        source = facts["test"]
         metric = facts["metric"]
         findings.append(verdicts.on_overlap(overlap, source, len(unseen), estimates, metric))
     if answers.is_made is not None and answers.is_made.any():
-        findings.append(verdicts.on_made_test_rows(answers.is_made, facts["test"]))
+        findings.append(verdicts.on_made_test_rows(answers.is_made, source))
     if len(untested := np.setdiff1d(whole.held.y, whole.held.y[unseen])):
         findings.append(verdicts.on_untested_classes([answers.classes[k] for k in untested]))
     for features, is_known in answers.known_units:
@@ -170,12 +172,16 @@ def _on_overlap(answers: Answers, unseen: NDArray, positive: int | None, facts: 
     for finding in findings:
         finding.warn()
     listed = facts["findings"] + [finding.to_json() for finding in findings]
-    return {"overlap": overlap and overlap.count, "estimates": estimates, "findings": listed}
+    return {
+        "overlap": overlap.count if overlap else None,
+        "estimates": estimates,
+        "findings": listed,
+    }
 
 
-def _facts(answers: Answers, data: Any, options: TrainOptions) -> dict:
+def _facts(answers: Answers, data: Any, options: TrainOptions) -> Results:
     model = answers.model
-    facts = {
+    facts: Results = {
         "data": "a model" if isinstance(data, Model) else describe_source(data),
         "model": model.name,
         "label": model.schema.label,
@@ -189,10 +195,14 @@ def _facts(answers: Answers, data: Any, options: TrainOptions) -> dict:
         "unlabelled": model.unlabelled,
         "findings": [finding.to_json() for finding in model.findings],
         "estimates": model.estimates,
-        **dict.fromkeys(("test", "overlap", "folds", "time")) | answers.method,
+        "test": None,
+        "overlap": None,
+        "folds": None,
+        "time": None,
         "group": options.group,
         "weight": options.weight,
     }
+    facts |= answers.method
     if model.name == "best":
         facts["leaderboard"] = model.leaderboard
     return facts

@@ -6,11 +6,12 @@ from classbook.classify.column_weights import column_weights
 from classbook.classify.explanations.words import words_of_classes
 from classbook.classify.learners import encoder_facts
 from classbook.classify.model import Model, open_model
+from classbook.classify.results import Explanation
 from classbook.errors import suggesting
 
 
 @suggesting
-def explain(model: Model | str | Path, encoder: str | None = None) -> dict:
+def explain(model: Model | str | Path, encoder: str | None = None) -> Explanation:
     """Return plain values: `columns`, strongest first, and any `words`, `rules` and `members`."""
     model = open_model(model, encoder)
     found = model_facts(model)
@@ -28,9 +29,9 @@ def explain(model: Model | str | Path, encoder: str | None = None) -> dict:
     return found
 
 
-def model_facts(model: Model) -> dict:
+def model_facts(model: Model) -> Explanation:
     """Return the part of an explanation that the model holds ready."""
-    facts = {
+    facts: Explanation = {
         "model": model.name,
         "label": model.schema.label,
         "classes": model.classes,
@@ -46,6 +47,7 @@ def model_facts(model: Model) -> dict:
         "holds_rows": model.holds_rows,
     }
     if model.estimates:
-        facts["expected_accuracy"] = model.estimates[0]["accuracy"]
-        facts["expected_interval"] = tuple(model.estimates[0]["intervals"]["accuracy"])
+        lead = model.estimates[0]
+        facts["expected_accuracy"] = lead["accuracy"]
+        facts["expected_interval"] = tuple(lead["intervals"]["accuracy"] or ())
     return facts

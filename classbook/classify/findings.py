@@ -4,6 +4,8 @@ import warnings
 from dataclasses import dataclass
 from enum import StrEnum
 
+from classbook.classify.results import FindingRecord
+
 ANY_ROW = "a new row"  # This is the case that an estimate is for, if no finding names another.
 
 
@@ -53,10 +55,10 @@ class Finding:
     message: str
 
     @classmethod
-    def from_json(cls, stored: dict) -> "Finding":
+    def from_json(cls, stored: FindingRecord) -> "Finding":
         return cls(FindingKind(stored["kind"]), stored["columns"], stored["message"])
 
-    def to_json(self) -> dict:
+    def to_json(self) -> FindingRecord:
         return {"kind": self.kind.value, "columns": list(self.columns), "message": self.message}
 
     def warn(self) -> None:

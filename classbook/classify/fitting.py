@@ -21,8 +21,9 @@ from classbook.classify.metrics.thresholds import ThresholdObjective
 from classbook.classify.model import Model
 from classbook.classify.options import ONLINE, TrainOptions, has_target, needs_scores
 from classbook.classify.profile import Profile
+from classbook.classify.results import SelfTraining
 from classbook.classify.seen import SeenRows
-from classbook.classify.validation.coded import number_pairs
+from classbook.classify.validation.coded import factorize_pairs
 from classbook.classify.validation.holding_out import periods
 from classbook.classify.validation.stage import StricterFolds, Validation
 from classbook.classify.validation.units import Unit
@@ -60,7 +61,7 @@ class Fit:
     predictor: Predictor
     held_out: HeldOut | None
     leaderboard: list[LeaderboardRow]
-    self_training: dict | None = None
+    self_training: SelfTraining | None = None
     units: tuple[Unit, ...] = ()  # Its folds hold these out.
 
 
@@ -132,7 +133,7 @@ class Fitter:
         if self.options.model not in ONLINE or not self.validation.stricter:
             return kinds
         units = self.validation.stricter[-1].units
-        named = [unit for unit in units if unit.is_name and unit.n_values <= MAX_CATEGORIES]
+        named = [unit for unit in units if unit.is_identifier and unit.n_values <= MAX_CATEGORIES]
         return kinds | {unit.features[0]: "category" for unit in named}
 
     @property
@@ -213,7 +214,7 @@ class Fitter:
         rows = validation.examples.rows
         typical = Profile()
         typical.add(rows, validation.schema.kinds)
-        cases = number_pairs(validation.plan.copies_of(len(rows)), validation.y)
+        cases = factorize_pairs(validation.plan.copies_of(len(rows)), validation.y)
         seen = SeenRows()
         seen.add(rows, validation.schema, cases)
         return typical, seen

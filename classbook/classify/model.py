@@ -24,6 +24,7 @@ from classbook.classify.model_file import StoredModel, read_model, write_model
 from classbook.classify.options import ONLINE
 from classbook.classify.profile import Profile
 from classbook.classify.recurring import RecurringRows
+from classbook.classify.results import CaseEstimate, SelfTraining, Target
 from classbook.classify.seen import SeenRows
 from classbook.classify.watching import Watch, warn_of
 from classbook.errors import InputError
@@ -87,11 +88,11 @@ class Model:
         self.thresholds: list[float] | None = None
         self.positive: Any = None  # This class matters. It was named, or else is the rarer of two.
         # This is a precision or a recall that was asked for, and what came of it.
-        self.target: dict | None = None
-        self.unlabelled: dict | None = None  # This is what came of self-training.
+        self.target: Target | None = None
+        self.unlabelled: SelfTraining | None = None
         self.findings: list[Finding] = []
         # These are from held-out rows, with the one that leads first.
-        self.estimates: list[dict] = []
+        self.estimates: list[CaseEstimate] = []
         self.leaderboard: list[LeaderboardRow] = []
         self.holds_rows = False  # A model of format 4 or earlier keeps no promise of privacy.
         self._expected: Expected | None = None  # This follows from the profile, once it is needed.

@@ -9,6 +9,7 @@ from classbook.classify.findings import ANY_ROW, Finding, FindingKind
 from classbook.classify.metrics.intervals import Scored
 from classbook.classify.metrics.measures import KEYS, NAMES, format_score
 from classbook.classify.metrics.thresholds import ThresholdObjective
+from classbook.classify.results import CaseEstimate
 from classbook.classify.validation.overlap import Overlap
 from classbook.classify.validation.units import Unit
 from classbook.reading.messages import format_list
@@ -97,7 +98,7 @@ def case_without(columns: list[str]) -> str:
     return f"a row without {format_list(columns)}"
 
 
-def on_units(units: Sequence[Unit], estimates: list[dict], metric: str) -> list[Finding]:
+def on_units(units: Sequence[Unit], estimates: list[CaseEstimate], metric: str) -> list[Finding]:
     """Return a finding for each unit. The estimates are in order, the strictest first."""
     figures = "; ".join(f"{_figure(each, metric)} for {each['case']}" for each in estimates)
     findings = []
@@ -116,7 +117,9 @@ def on_units(units: Sequence[Unit], estimates: list[dict], metric: str) -> list[
     return findings
 
 
-def on_strong_columns(columns: list[str], lead: dict, without: dict, metric: str) -> Finding:
+def on_strong_columns(
+    columns: list[str], lead: CaseEstimate, without: CaseEstimate, metric: str
+) -> Finding:
     """Return the finding that gives the figure with and without some columns."""
     flags = " ".join(f"--column '{name}=ignore'" for name in columns)
     message = (
@@ -128,7 +131,7 @@ def on_strong_columns(columns: list[str], lead: dict, without: dict, metric: str
 
 
 def on_overlap(
-    overlap: Overlap, source: str, n_scored: int, estimates: list[dict], metric: str
+    overlap: Overlap, source: str, n_scored: int, estimates: list[CaseEstimate], metric: str
 ) -> Finding:
     """The estimates are those of the unseen rows, if they are scored apart, and of all the rows."""
     count = f"About {overlap.count:,}" if overlap.is_estimate else f"{overlap.count:,}"
@@ -189,5 +192,5 @@ def _name(metric: str) -> str:
     return NAMES[KEYS[metric]]
 
 
-def _figure(estimate: dict, metric: str) -> str:
+def _figure(estimate: CaseEstimate, metric: str) -> str:
     return format_score(KEYS[metric], estimate[KEYS[metric]])

@@ -1,4 +1,4 @@
-"""The textbook's multinomial naive Bayes, at a cost that follows the values given.
+"""The textbook's multinomial naive Bayes, in time proportional to the input's non-zeros.
 
 scikit-learn's input checks, and a pass over the whole K x d model, each take far longer than
 learning one row. These twins avoid both, and give the same counts and probabilities.
@@ -21,7 +21,8 @@ class NaiveBayes(naiveBayes.NaiveBayes):
         features: NDArray | slice = slice(None)
         amounts = X
         if not isinstance(X, np.ndarray) and X.nnz < X.shape[1]:
-            # A short query needs only its own features, so each of its entries becomes a column.
+            # A short query needs only its own features. So it gets a column for each of its
+            # non-zeros, to match the columns `X.indices` of the probabilities.
             features = X.indices
             amounts = sparse.csr_array((X.data, np.arange(X.nnz), X.indptr), (X.shape[0], X.nnz))
         p = self._probabilities_of(features)
@@ -56,6 +57,7 @@ class NaiveBayes(naiveBayes.NaiveBayes):
             and not hasattr(self, "feature_names_in_")
             and values.dtype.kind in "biuf"
             and values.size > 0
+            # On a short array, argmin and argmax are quicker than min and max.
             and 0 <= values.item(values.argmin()) <= values.item(values.argmax()) < np.inf
         )
 
@@ -65,30 +67,30 @@ class OnlineNaiveBayes(NaiveBayes, naiveBayes.OnlineNaiveBayes):
 
     def _add_examples(self, X: Matrix, y: NDArray) -> None:
         try:
-            rows = [self._row_of_label[label] for label in y.tolist()]
+            class_rows = [self._row_of_label[label] for label in y.tolist()]
         except KeyError:  # The textbook's way checks a new label, and makes room for it.
             super()._add_examples(X, y)
             return
         if isinstance(X, np.ndarray):
-            self._add_dense(X, rows)
+            self._add_dense(X, class_rows)
         else:
-            self._add_sparse(X, rows)
+            self._add_sparse(X, class_rows)
 
-    def _add_dense(self, X: NDArray, rows: list[int]) -> None:
-        """Add each example to its row of the counts."""
-        for row in set(rows):
-            examples = X[np.equal(rows, row)] if len(X) > 1 else X
+    def _add_dense(self, X: NDArray, class_rows: list[int]) -> None:
+        """Add each example to the counts of its class, whose row there is given."""
+        for row in set(class_rows):
+            examples = X[np.equal(class_rows, row)] if len(X) > 1 else X
             amounts = np.add.reduce(examples)
             self.class_count_[row] += len(examples)
             self.feature_count_[row] += amounts
             self.total_count_[row] += np.add.reduce(amounts)
 
-    def _add_sparse(self, X: sparse.csr_array, rows: list[int]) -> None:
-        """Add each example's non-zeros to its row of the counts."""
+    def _add_sparse(self, X: sparse.csr_array, class_rows: list[int]) -> None:
+        """Add each example's non-zeros to the counts of its class."""
         K, d = self.feature_count_.shape
-        row_of_entry = np.repeat(rows, X.indptr[1:] - X.indptr[:-1])
+        row_of_entry = np.repeat(class_rows, X.indptr[1:] - X.indptr[:-1])
         amounts = X.data.astype(np.float64, copy=False)
-        self.class_count_ += np.bincount(rows, minlength=K)
+        self.class_count_ += np.bincount(class_rows, minlength=K)
         np.add.at(self.feature_count_.reshape(-1), row_of_entry * d + X.indices, amounts)
         self.total_count_ += np.bincount(row_of_entry, amounts, minlength=K)
 

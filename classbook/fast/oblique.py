@@ -14,11 +14,12 @@ from classbook.fast.tuned import FULL_VIEW_DEPTH, TunedBoostedDT
 if TYPE_CHECKING:
     from classbook.fast.tree import FlatTree
 
-# The rows' ranks and z-scores stand where the textbook has one array.
+# This is a pair of n x d arrays, the ranks and the z-scores. It stands in for the textbook's X.
 RanksAndScores: TypeAlias = Any
 
 RANDOM_CUT_SHARE = 0.6  # A node draws one cut in each of this share of the features.
-MIN_WEAK_ERROR = 0.3  # From this error up, a tree gains more from good cuts than from unlike ones.
+# A tree with this weighted error or more is weak: it needs accuracy more than diversity.
+MIN_WEAK_ERROR = 0.3
 MAX_SORTED_ROWS = 10_000  # With more rows, sorting at every node costs more than all the rest.
 
 
@@ -35,12 +36,13 @@ class ObliqueBoostedDT(TunedBoostedDT):
         seed = int(rng.integers(2**31))
         tree = ObliqueTree(max_depth=depth, random_state=seed)
         tree.encoder_ = self.encoder_
+        _, z_scores = table
         # Threads slow these small products down, and could change how their sums round.
         with THREAD_POOLS.limit(limits=1, user_api="blas"):
-            tree.discriminants_ = Discriminants(table[1], y, weights, rng)
+            tree.discriminants_ = Discriminants(z_scores, y, weights, rng)
             wide = tree.widen(table)
-        # Strong trees would all fit the rows alike, and gain more from differing: they choose
-        # among a few random cuts. Where that leaves a tree weak, it is regrown with the best cuts.
+        # Strong trees would all fit the rows alike, so random cuts make them more diverse.
+        # Where that leaves a tree weak, it is grown again with the best cuts.
         if depth > 1:
             # No leaf may be lighter than this, which is just under the mean weight.
             one_row = 1 / (len(y) + 1)
@@ -50,10 +52,10 @@ class ObliqueBoostedDT(TunedBoostedDT):
             predicted = tree.fit(wide, y, weights).vote(wide)
             if (weights * (predicted != y)).sum() < MIN_WEAK_ERROR:
                 return tree, predicted
-        share = min(1.0, FULL_VIEW_DEPTH / depth)
+        feature_share = min(1.0, FULL_VIEW_DEPTH / depth)
         if len(y) > MAX_SORTED_ROWS:
-            return BinnedTree.grow(tree, wide, y, weights, share)
-        tree.set_params(splitter="best", max_features=share, min_weight_fraction_leaf=0.0)
+            return BinnedTree.grow(tree, wide, y, weights, feature_share)
+        tree.set_params(splitter="best", max_features=feature_share, min_weight_fraction_leaf=0.0)
         return tree, tree.fit(wide, y, weights).vote(wide)
 
     def add_votes(self, votes: np.ndarray, table: RanksAndScores, rounds: slice) -> None:
@@ -97,9 +99,14 @@ class BinnedTree(_Widening):
 
     @classmethod
     def grow(
-        cls, like: ObliqueTree, wide: np.ndarray, y: np.ndarray, weights: np.ndarray, share: float
+        cls,
+        template: ObliqueTree,
+        wide: np.ndarray,
+        y: np.ndarray,
+        weights: np.ndarray,
+        feature_share: float,
     ) -> tuple["BinnedTree", np.ndarray]:
-        """Return a tree with the features, depth and seed of `like`, and its predictions."""
+        """Return a tree with the features, depth and seed of `template`, and its predictions."""
         # Only a large table is worth the wait for the compiler.
         from classbook.fast.binning import Binner
         from classbook.fast.grow import LEHMER_MODULUS, grow
@@ -107,13 +114,24 @@ class BinnedTree(_Widening):
 
         binner = Binner.learn(wide)
         bins = binner(wide)
-        tries = max(1, int(share * wide.shape[1]))
+        tries = max(1, int(feature_share * wide.shape[1]))
         K = int(y.max()) + 1
-        seed = 1 + like.random_state % (LEHMER_MODULUS - 1)
-        nodes, depth = grow(bins, y, K, weights, 0.0, 1.0, like.max_depth, tries, seed, 1)
+        seed = 1 + template.random_state % (LEHMER_MODULUS - 1)
+        nodes, depth = grow(
+            bins,
+            y,
+            K,
+            weights,
+            lightest=0.0,
+            power=1.0,
+            max_depth=template.max_depth,
+            tries=tries,
+            seed=seed,
+            threads=1,
+        )
         tree = cls()
-        tree.encoder_ = like.encoder_
-        tree.discriminants_ = like.discriminants_
+        tree.encoder_ = template.encoder_
+        tree.discriminants_ = template.discriminants_
         tree.flat = FlatTree(nodes, depth, binner)
         return tree, tree.flat.vote(bins)
 

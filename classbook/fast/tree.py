@@ -29,7 +29,7 @@ class FlatTree:
 
     def vote(self, bins: np.ndarray, threads: int = 1) -> np.ndarray:
         """Return the leaf's label for each of the d x n binned rows."""
-        return find_labels(self.nodes, self.depth, bins, threads)
+        return find_leaves(self.nodes, self.depth, bins, threads)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Return the tree's choice for each raw row, as a position in the booster's `classes_`."""
@@ -39,7 +39,7 @@ class FlatTree:
         return self.vote(self.binner(X))
 
 
-def find_labels(nodes: np.ndarray, depth: int, bins: np.ndarray, threads: int = 1) -> np.ndarray:
+def find_leaves(nodes: np.ndarray, depth: int, bins: np.ndarray, threads: int = 1) -> np.ndarray:
     """Return the label of the leaf that each row reaches."""
     labels = np.empty(bins.shape[1], dtype=np.uint32)
     with claimed(threads) as count:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import fields
 from typing import Any
 
-from classbook.reading.options import DATE_ORDERS, Reading
+from classbook.reading.options import COLUMN_CHOICES, DATE_ORDERS, Reading
 
 
 def add_reading(parser: ArgumentParser, training: bool) -> None:
@@ -22,7 +22,7 @@ def add_reading(parser: ArgumentParser, training: bool) -> None:
     add("--missing", action="append", default=[], metavar="WORD", help="a word that means blank")
     parser.set_defaults(column=[])
     if training:
-        kinds = "read a column as number, category, text, date, duration or vector, or ignore it"
+        kinds = f"what a column holds, or to ignore it: {', '.join(COLUMN_CHOICES)}"
         add("--column", action="append", default=[], metavar="NAME=KIND", help=kinds)
 
 

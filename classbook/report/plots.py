@@ -1,6 +1,6 @@
 """Figures that both the write-ups and the evaluation report draw."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,10 @@ def name_ticks(axis: Any, names: Sequence[Any], longest: int = 28, **style: Any)
 
 
 def leaderboard_figure(
-    leaderboard: list[dict], most: int = 14, key: str = "accuracy", name: str = "accuracy"
+    leaderboard: Sequence[Mapping[str, Any]],
+    most: int = 14,
+    key: str = "accuracy",
+    name: str = "accuracy",
 ) -> Figure:
     """Draw the leading candidates' out-of-fold scores, with their 95% intervals."""
     ends = "interval" if key == "accuracy" else f"{key}_interval"

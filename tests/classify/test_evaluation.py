@@ -9,7 +9,7 @@ from sklearn.metrics import precision_score, recall_score
 
 import classbook
 from classbook.classify.learners import bernoulli as bayes
-from classbook.classify.learners import blended, tree
+from classbook.classify.learners import tree
 from classbook.classify.output.wording import describe_estimate
 from classbook.datasets.newsgroups import ARCHIVE, FOLDERS
 from classbook.search.estimates import wilson_interval
@@ -131,17 +131,18 @@ def test_fit_evaluate_and_the_leaderboard_give_one_interval(name, flags, custome
         assert row["interval"] == pytest.approx(wilson_interval(row["accuracy"], 40))
 
 
-def test_best_is_searched_once_with_the_whole_plan(people, monkeypatch, tmp_path):
-    plans, fit = [], blended.Search.fit
-    monkeypatch.setattr(blended.Search, "fit", lambda *given: plans.append(given[3]) or fit(*given))
-    table = people.assign(home=np.arange(60) // 3)
+def test_best_is_searched_with_the_groups_and_the_metric(people, tmp_path):
+    homes = np.arange(60) // 3
     asked = {"group": "home", "metric": "f1", "time_limit": 500, "report": tmp_path / "r.pdf"}
-    results = classbook.evaluate(table, "label", **asked)
-    [plan] = plans
-    assert (plan.metric, len(set(plan.groups))) == ("f1", 20)
-    assert 400 < plan.time_limit < 500
-    assert results["f1"] > 0.9
-    assert results["leaderboard"] and results["relies_on"]["columns"][0]["name"] == "height"
+    results = classbook.evaluate(people.assign(home=homes), "label", **asked)
+    assert results["f1"] > 0.9 and results["relies_on"]["columns"][0]["name"] == "height"
+    assert all("f1" in row for row in results["leaderboard"])
+    # Here the label is a coin flip for each home, which its size would give away to plain folds.
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame({"size": rng.random(20)[homes] + rng.normal(0, 0.001, 60), "home": homes})
+    noise["label"] = (rng.permutation(20) % 2)[homes]
+    leaderboard = classbook.evaluate(noise, "label", group="home")["leaderboard"]
+    assert max(row["accuracy"] for row in leaderboard) < 0.85
 
 
 def test_with_a_time_column_the_future_is_not_learned(monkeypatch):

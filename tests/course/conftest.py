@@ -4,13 +4,16 @@ import json
 import re
 import runpy
 import shutil
+from copy import deepcopy
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from classbook.course.assignment.key import packed
 from classbook.course.assignment.source import sources
 from classbook.course.handout.kit import write_handout
+from classbook.course.recording.results import record
 from classbook.course.submissions.expected import ExpectedFiles
 from classbook.resources import project_file
 
@@ -43,6 +46,23 @@ def pytest_generate_tests(metafunc):
         classmates = runpy.run_path(str(CORPUS / "classmates.py"))["CLASSMATES"]
         sample = [each for each in classmates if each.tested]
         metafunc.parametrize("classmate", sample, ids=lambda each: each.path.stem)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _each_solution_is_recorded_once():
+    """Many tests hand out or grade the same assignment, and recording it takes seconds."""
+    known = {}
+
+    def remembered(source, seed):
+        basis = packed(source.assignment), source.solution, source.mistakes, source.variants, seed
+        if (key := repr(basis)) not in known:
+            known[key] = record(source, seed)
+        return deepcopy(known[key])
+
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("handout.kit", "recording.opening", "verify"):
+            patch.setattr(f"classbook.course.{module}.record", remembered)
+        yield
 
 
 @pytest.fixture(scope="session")

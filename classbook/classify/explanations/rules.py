@@ -8,19 +8,20 @@ import numpy as np
 from classbook.classify.learners.tree import Test, Tree
 from classbook.classify.metrics.measures import choose_classes
 from classbook.classify.model import Model
+from classbook.classify.results import Rule
 
-MOST_RULES = 30
+MAX_RULES = 30
 RARE = "(a rare value)"  # The model file does not spell such a value out.
 
 
-def describe_rules(model: Model) -> list[dict]:
+def describe_rules(model: Model) -> list[Rule]:
     """Return the rules that cover the most training rows."""
     # If the model has a fit for unseen subjects or times, that tree is the one described.
     predictor = model.fallbacks[-1].predictor if model.fallbacks else model.predictor
     tree = predictor.learner
     assert isinstance(tree, Tree)
-    rules = []
-    for leaf, path in tree.paths(MOST_RULES).items():
+    rules: list[Rule] = []
+    for leaf, path in tree.paths(MAX_RULES).items():
         counts = tree.tree["counts"][leaf]
         p = predictor.from_learner(tree.leaf_probabilities(np.array([leaf])))
         k = choose_classes(p, model.thresholds)[0]

@@ -19,12 +19,14 @@ SMALL_BYTES = 5_000_000  # Less data than this is learned sooner than a worker p
 
 
 def hold_out(
-    name: str, kinds: dict[str, str], rows: pd.DataFrame, y: NDArray, plan: Plan
+    model_name: str, column_kinds: dict[str, str], rows: pd.DataFrame, y: NDArray, plan: Plan
 ) -> HeldOut:
-    """Fit a kind of model afresh in each fold, as the only candidate of a race."""
-    untimed = replace(plan, time_limit=None)  # The race keeps the time.
-    learner = StepLearner(partial(_learn, name, kinds, rows, untimed))
-    alone = Candidate(name, learner, Inputs(np.arange(len(y))), always_kept=True)
+    """Fit a model afresh in each fold, as the only candidate of a race."""
+    untimed = replace(plan, time_limit=None)  # The race enforces the limit on all its fits.
+    learner = StepLearner(partial(_learn, model_name, column_kinds, rows, untimed))
+    # The race is given only the rows' positions, so that each fold encodes its own rows afresh.
+    positions = Inputs(np.arange(len(y)))
+    alone = Candidate(model_name, learner, positions, always_kept=True)
     is_small = rows.memory_usage(deep=True).sum() < SMALL_BYTES
     with racing([alone], y, plan.copies_of(len(y)), plan, plan.seed, threads=is_small) as race:
         held = race.held_out(np.vstack(alone.scores), race.done)
@@ -32,16 +34,16 @@ def hold_out(
 
 
 def _learn(
-    name: str,
-    kinds: dict,
+    model_name: str,
+    column_kinds: dict[str, str],
     rows: pd.DataFrame,
     plan: Plan,
     train: NDArray,
     y: NDArray,
     context: FitContext,
 ) -> Callable[[NDArray], NDArray]:
-    """Learn everything from the rows at some positions, the choice of words too."""
-    predictor = Predictor.new(name, kinds)
+    """Learn everything from the rows at some positions, including the vocabulary."""
+    predictor = Predictor.new(model_name, column_kinds)
     predictor.fit(rows.iloc[train], y, plan_of_part(plan, train))
 
     def probabilities(test: NDArray) -> NDArray:

@@ -16,6 +16,7 @@ from classbook.classify.learners.predictor import Predictor
 from classbook.classify.learners.weights import rescaled
 from classbook.classify.metrics.intervals import Scored
 from classbook.classify.metrics.thresholds import ThresholdObjective
+from classbook.classify.results import SelfTraining
 from classbook.progress import progress
 from classbook.search.estimates import HeldOut, Z
 from classbook.search.folds import join_groups, plan_folds, plan_of_part
@@ -32,7 +33,7 @@ class SelfTrained:
 
     predictor: Predictor
     held_out: HeldOut
-    outcome: dict  # This is as `evaluate` and `explain` give it.
+    outcome: SelfTraining  # This is as `evaluate` and `explain` give it.
 
 
 def self_train(
@@ -72,7 +73,7 @@ def self_train(
     before = objective.scored(held.part(np.argsort(tests)))
     after = objective.scored(tempered(power).part(np.argsort(tests)))
     metric = objective.metric
-    outcome = {
+    outcome: SelfTraining = {
         "rows": len(others),
         "kept": _helps(before, after, metric),
         "metric": metric,

@@ -10,14 +10,17 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-KEYS = {  # Each metric has this key in the results.
+from classbook.classify.results import MetricKey
+
+KEYS: dict[str, MetricKey] = {  # Each metric has this key in the results.
     "accuracy": "accuracy",
     "balanced": "balanced_accuracy",
     "f1": "f1",
     "auc": "auc",
     "log_loss": "log_loss",
 }
-NAMES = {key: key.replace("_", " ") for key in KEYS.values()} | {"f1": "F1", "auc": "AUC"}
+NAMES = {key: key.replace("_", " ") for key in KEYS.values()}
+NAMES |= {"f1": "F1", "auc": "AUC"}
 TINY = float(np.finfo(float).eps)  # This stands for a probability of 0 in a logarithm or a divisor.
 
 # This is a value, which is NaN if the rows cannot show it, and each row's influence on it.

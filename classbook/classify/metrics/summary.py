@@ -1,5 +1,7 @@
 """What predictions of known classes show, as plain values for JSON, a terminal or a PDF."""
 
+from typing import cast
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -7,11 +9,21 @@ from numpy.typing import NDArray
 from classbook.classify.metrics.intervals import Scored
 from classbook.classify.metrics.measures import KEYS, class_totals, weighted_mean
 from classbook.classify.metrics.thresholds import Curve
+from classbook.classify.results import (
+    CaseEstimate,
+    ClassScores,
+    ConfusedPair,
+    Difference,
+    RankingPoint,
+    Results,
+    Scores,
+    Segment,
+)
 from classbook.decisions import decide
 from classbook.search.estimates import HeldOut
 from classbook.search.plan import CLASS_BLIND
 
-MOST_CONFUSED = 5
+MAX_CONFUSED_PAIRS = 5
 CALIBRATION_BINS = 10
 REJECTED_SHARES = np.linspace(0, 0.95, 39)
 # The steps are finer where a rare class is.
@@ -21,18 +33,19 @@ MIN_SEGMENT_CASES = 30  # A segment with fewer cases, or fewer of a class, is to
 MIN_CASES_OF_A_CLASS = 10
 
 
-def scores(scored: Scored) -> dict:
+def scores(scored: Scored) -> Scores:
     """Return each metric, and under "intervals" each one's."""
     found = {key: scored.estimate(metric) for metric, key in KEYS.items()}
     intervals = {key: interval for key, (_, interval) in found.items()}
-    return {key: value for key, (value, _) in found.items()} | {"intervals": intervals}
+    values = {key: value for key, (value, _) in found.items()}
+    return cast(Scores, {**values, "intervals": intervals})
 
 
-def estimate(scored: Scored, case: str) -> dict:
+def estimate(scored: Scored, case: str) -> CaseEstimate:
     """Return what a model keeps of its held-out rows. The `case` says what they stand for."""
     held = scored.held
     shares = np.bincount(held.y, held.w, held.probabilities.shape[1]) / held.w.sum()
-    found = {"case": case, **scores(scored), "baseline": float(shares.max())}
+    found: CaseEstimate = {"case": case, **scores(scored), "baseline": float(shares.max())}
     found["intervals"] = {key: ends and list(ends) for key, ends in found["intervals"].items()}
     found["beats_class_shares"] = scored.beats_the_class_shares()
     if (k := scored.positive) is not None:
@@ -43,7 +56,7 @@ def estimate(scored: Scored, case: str) -> dict:
     return found
 
 
-def summarise(scored: Scored, classes: list, positive: int | None) -> dict:
+def summarise(scored: Scored, classes: list, positive: int | None) -> Results:
     """Return every metric of the scored rows, with its interval, as the results hold them."""
     held = scored.held
     guesses = scored.guesses
@@ -54,9 +67,10 @@ def summarise(scored: Scored, classes: list, positive: int | None) -> dict:
     confusion = _counts(np.bincount(y * K + guesses, w, K * K).reshape(K, K))
     confidence = p[np.arange(len(y)), guesses]
     right = guesses == y
-    results = scores(scored)
-    results |= {
-        "interval": results["intervals"]["accuracy"],
+    metrics = scores(scored)
+    results: Results = {
+        **metrics,
+        "interval": metrics["intervals"]["accuracy"],
         "baseline": float(np.bincount(y, w).max() / w.sum()),
         "beats_class_shares": scored.beats_the_class_shares(),
         "classes": classes,
@@ -81,7 +95,7 @@ def _cost(held: HeldOut, loss: NDArray) -> tuple[NDArray, float, NDArray]:
     return actions, *weighted_mean(loss[actions, held.y], held.w)
 
 
-def costs(held: HeldOut, names: list, loss: NDArray) -> dict:
+def costs(held: HeldOut, names: list, loss: NDArray) -> Results:
     """Return the cost per row, how often each action is taken, and the best single action."""
     actions, cost, influence = _cost(held, loss)
     margin = Scored(held, actions).margin(influence)
@@ -96,7 +110,7 @@ def costs(held: HeldOut, names: list, loss: NDArray) -> dict:
     }
 
 
-def cost_difference(new: HeldOut, old: HeldOut, loss: NDArray) -> dict:
+def cost_difference(new: HeldOut, old: HeldOut, loss: NDArray) -> Difference:
     """Return how much more a row costs under the new model than the old, with its interval."""
     actions, ours, own = _cost(new, loss)
     _, theirs, others = _cost(old, loss)
@@ -105,25 +119,30 @@ def cost_difference(new: HeldOut, old: HeldOut, loss: NDArray) -> dict:
     return {"value": value, "interval": (value - margin, value + margin)}
 
 
-def difference(new: Scored, old: Scored) -> dict:
+def difference(new: Scored, old: Scored) -> dict[str, Difference]:
     """Return the new model's metrics less the old one's, each with its interval."""
     pairs = {key: new.minus(old, metric) for metric, key in KEYS.items()}
     return {key: {"value": value, "interval": ends} for key, (value, ends) in pairs.items()}
 
 
-def segments(scored: Scored, names: NDArray, metric: str) -> list[dict]:
+def segments(scored: Scored, names: NDArray, metric: str) -> list[Segment]:
     """Return each segment's scores, the worst first."""
-    found = []
+    found: list[Segment] = []
     places = pd.Series(names).groupby(names, sort=True).indices
     for name, rows in places.items():
         part = scored.part(rows)
         small = part.held.case_numbers.max() + 1 < MIN_SEGMENT_CASES
         if metric in CLASS_BLIND and scored.positive is not None:
             small |= np.bincount(part.held.y, minlength=2)[:2].min() < MIN_CASES_OF_A_CLASS
-        found.append({"value": name, "rows": len(rows), "too_small": bool(small)} | scores(part))
+        found.append({"value": name, "rows": len(rows), "too_small": bool(small), **scores(part)})
     key = KEYS[metric]
     sign = -1 if metric == "log_loss" else 1
-    return sorted(found, key=lambda each: np.inf if each[key] is None else sign * each[key])
+
+    def goodness(segment: Segment) -> float:
+        value = segment[key]
+        return np.inf if value is None else sign * value
+
+    return sorted(found, key=goodness)
 
 
 def _counts(weights: NDArray) -> NDArray:
@@ -134,7 +153,7 @@ def _share(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
 
 
-def _per_class(scored: Scored, classes: list) -> list[dict]:
+def _per_class(scored: Scored, classes: list) -> list[ClassScores]:
     found, chosen, rows = class_totals(scored.held.y, scored.guesses, scored.held.w, len(classes))
     return [
         {
@@ -148,9 +167,9 @@ def _per_class(scored: Scored, classes: list) -> list[dict]:
     ]
 
 
-def _most_confused(confusion: NDArray, classes: list) -> list[dict]:
+def _most_confused(confusion: NDArray, classes: list) -> list[ConfusedPair]:
     mistakes = confusion - np.diag(confusion.diagonal())
-    worst = np.argsort(-mistakes, axis=None, kind="stable")[:MOST_CONFUSED]
+    worst = np.argsort(-mistakes, axis=None, kind="stable")[:MAX_CONFUSED_PAIRS]
     return [
         {"true": classes[i], "predicted": classes[j], "rows": mistakes[i, j].item()}
         for i, j in zip(*np.unravel_index(worst, mistakes.shape), strict=True)
@@ -158,7 +177,7 @@ def _most_confused(confusion: NDArray, classes: list) -> list[dict]:
     ]
 
 
-def _calibration(claimed: NDArray, true: NDArray, w: NDArray, *keys: str) -> list[dict]:
+def _calibration(claimed: NDArray, true: NDArray, w: NDArray, *keys: str) -> list[dict[str, float]]:
     """Return bins of equal count. Rows of the same probability stay in one."""
     edges = np.quantile(
         claimed, np.arange(1, CALIBRATION_BINS) / CALIBRATION_BINS, method="inverted_cdf"
@@ -174,7 +193,7 @@ def _calibration(claimed: NDArray, true: NDArray, w: NDArray, *keys: str) -> lis
     ]
 
 
-def _rejection(confidence: NDArray, right: NDArray, w: NDArray) -> list[dict]:
+def _rejection(confidence: NDArray, right: NDArray, w: NDArray) -> list[dict[str, float]]:
     """Rows of equal confidence are rejected together."""
     levels = np.unique(np.quantile(confidence, REJECTED_SHARES, method="lower"))
     return [
@@ -183,7 +202,7 @@ def _rejection(confidence: NDArray, right: NDArray, w: NDArray) -> list[dict]:
     ]
 
 
-def _ranking(held: HeldOut, positive: int) -> list[dict]:
+def _ranking(held: HeldOut, positive: int) -> list[RankingPoint]:
     """Return what is gained by acting on a top share of the rows, for growing shares."""
     curve = Curve.of(held, positive)
     places = np.r_[np.searchsorted(curve.share, TOP_SHARES), np.searchsorted(curve.recall, RECALLS)]

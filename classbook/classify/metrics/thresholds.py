@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from classbook.classify.metrics.intervals import Scored
 from classbook.classify.metrics.measures import TINY, choose_classes, measure, positive_class
 from classbook.classify.options import THRESHOLD_METRICS
+from classbook.classify.results import Target
 from classbook.search.estimates import HeldOut
 from classbook.search.folds import FOLDS, ranks_in_class
 
@@ -113,7 +114,7 @@ class ThresholdObjective:
         places = np.flatnonzero(meets & (curve.credible | is_all))
         return places[curve.recall[places] == curve.recall[places].max(initial=0)][:1]
 
-    def outcome(self, held: HeldOut) -> dict | None:
+    def outcome(self, held: HeldOut) -> Target | None:
         """Return the target and what its cut gives, or else the most precise credible cut."""
         if not self.has_target:
             return None
@@ -126,11 +127,14 @@ class ThresholdObjective:
             place = best.argmax()
         else:
             place = -1  # The lowest cut makes every row positive.
-        name = "precision" if self.recall is None else "recall"
-        gives = {"precision": float(curve.precision[place]), "recall": float(curve.recall[place])}
-        facts = {"name": name, "weighted": held.weights is not None}
-        wanted = self.precision if self.recall is None else self.recall
-        return facts | {"wanted": wanted, "reached": bool(len(places))} | gives
+        return {
+            "name": "precision" if self.recall is None else "recall",
+            "weighted": held.weights is not None,
+            "wanted": self.recall or self.precision or 0,
+            "reached": bool(len(places)),
+            "precision": float(curve.precision[place]),
+            "recall": float(curve.recall[place]),
+        }
 
     def scored(self, held: HeldOut) -> Scored:
         """Return the rows with their classes, by thresholds that were chosen without each."""

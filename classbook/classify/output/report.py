@@ -18,6 +18,7 @@ from classbook.classify.output.wording import (
     metric_rows,
     segment_rows,
 )
+from classbook.classify.results import Results
 from classbook.report.pdf import compile_pdf
 from classbook.report.plots import (
     BLUE,
@@ -36,20 +37,23 @@ MAX_RARE_PROBABILITY = 0.05
 ROOT_TICKS = (0.001, 0.01, 0.05, 0.15, 0.4, 1)
 
 
-def describe_reliance(model: Model) -> dict:
+def describe_reliance(model: Model) -> dict[str, list[dict]]:
     """Return the part of `explain` that a report shows, with classes as numbers."""
     found = explain(model)
-    shown = {}
+    shown: dict[str, list[dict]] = {}
     if len(found["columns"]) > 1 or "words" not in found:
         strongest = found["columns"][:MAX_COLUMNS]
         shown["columns"] = [{"name": c["name"], "fall": c["weight"]} for c in strongest]
-    for key, most in (("words", None), ("rules", MAX_RULES)):
-        if key in found:
-            shown[key] = [e | {"class": model.classes.index(e["class"])} for e in found[key][:most]]
+    number_of = model.classes.index
+    if "words" in found:
+        shown["words"] = [{**each, "class": number_of(each["class"])} for each in found["words"]]
+    if "rules" in found:
+        rules = found["rules"][:MAX_RULES]
+        shown["rules"] = [{**each, "class": number_of(each["class"])} for each in rules]
     return shown
 
 
-def evaluation_pdf(results: dict) -> bytes:
+def evaluation_pdf(results: Results) -> bytes:
     """Return the report on what `evaluate` found."""
     figures = {
         "confusion": confusion_figure(results["confusion"], results["classes"]),
@@ -66,7 +70,8 @@ def evaluation_pdf(results: dict) -> bytes:
     with warnings.catch_warnings():
         # Typst sets the figures' text, with the system's fonts for what matplotlib's lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        values = results | {
+        values = {
+            **results,
             "names": [str(label) for label in results["classes"]],
             "confused": [
                 [str(p["true"]), str(p["predicted"]), round(p["rows"])]
@@ -91,18 +96,18 @@ def _shares_figure(xlabel: str, ylabel: str, height: float = 2.7) -> tuple[Figur
     return figure, axes
 
 
-def _precision(results: dict) -> Figure:
+def _precision(results: Results) -> Figure:
     figure, axes = _shares_figure("recall", "precision")
     points = results["ranking"]
     chosen = results["per_class"][results["classes"].index(results["positive"])]
     axes.axhline(points[-1]["precision"], linestyle=":", color=GREY)
     axes.plot([p["recall"] for p in points], [p["precision"] for p in points], linewidth=1.2)
-    if chosen["precision"] is not None:
+    if chosen["precision"] is not None and chosen["recall"] is not None:
         axes.plot(chosen["recall"], chosen["precision"], "o", color=ORANGE)
     return figure
 
 
-def _gain(results: dict) -> Figure:
+def _gain(results: Results) -> Figure:
     points = results["ranking"]
     whole = "weight" if results["weight"] else "rows"
     figure, axes = _shares_figure(f"share of {whole} contacted", "share of the class found")
@@ -111,7 +116,7 @@ def _gain(results: dict) -> Figure:
     return figure
 
 
-def _calibration(results: dict) -> Figure:
+def _calibration(results: Results) -> Figure:
     """A rare class's probabilities crowd near 0, so its axes take square roots."""
     if bins := results.get("positive_calibration"):
         figure, axes = _shares_figure("probability of the class", "observed share", 3.0)

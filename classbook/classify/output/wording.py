@@ -7,13 +7,26 @@ from tabulate import tabulate
 
 from classbook.classify.findings import ANY_ROW, FindingKind
 from classbook.classify.metrics.measures import KEYS, NAMES, format_score
+from classbook.classify.results import (
+    CaseEstimate,
+    Explanation,
+    FindingRecord,
+    Interval,
+    MetricKey,
+    ModelFacts,
+    Results,
+    SelfTraining,
+    Target,
+)
 from classbook.files import printable
+from classbook.search.leaderboard import LeaderboardRow
 
 # A terminal gets only this many of each. `--json` has them all.
 MAX_COLUMNS = 20
 MAX_CLASSES = 12
 MAX_CANDIDATES = 8
 MAX_SEGMENTS = 20
+SEGMENT_METRICS: list[MetricKey] = ["accuracy", "f1", "auc"]  # Two stand beside the chosen one.
 LINE_WIDTH = 100
 MIN_COMPARED_ROWS = 10  # Fewer cannot show which of two models is better.
 UNKNOWN = "cannot tell"
@@ -26,7 +39,7 @@ HOLDS_ROWS = (
 )
 
 
-def describe_results(results: dict) -> str:
+def describe_results(results: Results) -> str:
     """Return what `classbook evaluate` prints."""
     headline = [
         NO_BETTER if results["beats_class_shares"] is False else "",
@@ -59,7 +72,7 @@ def describe_results(results: dict) -> str:
     )
 
 
-def describe_lead(results: dict) -> str:
+def describe_lead(results: Results) -> str:
     """Give the chosen metric, with its interval."""
     key = KEYS[results["metric"]]
     name = _metric_name(key, results)
@@ -76,19 +89,18 @@ def describe_lead(results: dict) -> str:
     return f"{name[0].upper()}{name[1:]} {figure}"
 
 
-def describe_fit(facts: dict, path: object, is_update: bool) -> str:
+def describe_fit(facts: Explanation, path: object, is_update: bool) -> str:
     """Return what `classbook fit` prints. After an update, the estimates are out of date."""
-    estimate = facts["estimates"][0] if facts["estimates"] and not is_update else {}
+    estimate: CaseEstimate = facts["estimates"][0] if facts["estimates"] and not is_update else {}
     lines = [NO_BETTER] if estimate.get("beats_class_shares") is False else []
     lines.append(f"Saved to {path}. Model: {facts['model']}, with {len(facts['classes'])} classes")
     if estimate:
         lines += _describe_expected(facts)
-    return _paragraphs(
-        "\n".join(lines + describe_choices(facts)), _describe_findings(facts["findings"])
-    )
+    lines += _describe_training(facts, facts["metric"], facts["positive"])
+    return _paragraphs("\n".join(lines), _describe_findings(facts["findings"]))
 
 
-def _describe_expected(facts: dict) -> list[str]:
+def _describe_expected(facts: Explanation) -> list[str]:
     """Give the estimate that leads, and its baseline. An older model has only an accuracy."""
     estimate = facts["estimates"][0]
     accuracy = describe_estimate(estimate["accuracy"], estimate["intervals"]["accuracy"])
@@ -108,13 +120,13 @@ def _describe_expected(facts: dict) -> list[str]:
     return lines
 
 
-def _for_case(estimates: list[dict]) -> str:
+def _for_case(estimates: list[CaseEstimate]) -> str:
     """Say which case the leading estimate is for, if there are several."""
     is_plain = not estimates or estimates[0]["case"] == ANY_ROW
     return "" if is_plain else f", for {estimates[0]['case']}"
 
 
-def _describe_findings(findings: list[dict]) -> str:
+def _describe_findings(findings: list[FindingRecord]) -> str:
     items = [
         fill(
             printable(each["message"]),
@@ -128,9 +140,9 @@ def _describe_findings(findings: list[dict]) -> str:
     return "\n".join(["Findings", *items]) if items else ""
 
 
-def describe_choices(results: dict) -> list[str]:
+def describe_choices(results: Results) -> list[str]:
     """Return a sentence for each of the further questions that were asked."""
-    lines = [describe_decision(results), describe_unlabelled(results["unlabelled"])]
+    lines = _describe_training(results, results["trained_for"], results["decided_for"])
     if "cost" in results:
         taken = ", ".join(f"{a['action']} {a['rows']:,}" for a in results["actions"][:MAX_CLASSES])
         lines.append(
@@ -140,14 +152,21 @@ def describe_choices(results: dict) -> list[str]:
         )
     if "difference" in results:
         lines.append(_describe_difference(results))
+    return lines
+
+
+def _describe_training(facts: ModelFacts, metric: str, positive: object) -> list[str]:
+    """Tell of any thresholds, which were chosen for this metric and class, and of self-training."""
+    lines = [describe_decision(facts, metric, positive), describe_unlabelled(facts["unlabelled"])]
     return list(filter(None, lines))
 
 
-def _describe_difference(results: dict) -> str:
-    key = "cost" if "cost" in results else KEYS[results["metric"]]
+def _describe_difference(results: Results) -> str:
+    metric = KEYS[results["metric"]]
+    key = "cost" if "cost" in results else metric
     found = results["difference"][key]
     verdict = _verdict(key, results)
-    name = key if key == "cost" else _metric_name(key, results)
+    name = key if key == "cost" else _metric_name(metric, results)
     if verdict == UNKNOWN:
         return f"Against {results['against']}, there are too few rows or classes to compare {name}."
     return (
@@ -158,7 +177,7 @@ def _describe_difference(results: dict) -> str:
     )
 
 
-def metric_rows(results: dict) -> tuple[list[str], list[list[str]]]:
+def metric_rows(results: Results) -> tuple[list[str], list[list[str]]]:
     """Return the headers and the rows of the metrics' table, the chosen metric first."""
     headers = ["metric", ">value", "95% interval"]
     rows = []
@@ -176,12 +195,12 @@ def metric_rows(results: dict) -> tuple[list[str], list[list[str]]]:
     return headers, rows
 
 
-def segment_rows(results: dict) -> tuple[str, list[str], list[list[str]]]:
+def segment_rows(results: Results) -> tuple[str, list[str], list[list[str]]]:
     """Return a title, headers and rows. Of too many segments, those too small give way."""
     key = KEYS[results["metric"]]
     segments = results.get("segments", [])
     shown = sorted(segments, key=lambda each: each["too_small"])[:MAX_SEGMENTS]
-    others = [each for each in ("accuracy", "f1", "auc") if each != key][:2]
+    others = [each for each in SEGMENT_METRICS if each != key][:2]
     rows = [
         [
             each["value"],
@@ -201,7 +220,7 @@ def segment_rows(results: dict) -> tuple[str, list[str], list[list[str]]]:
     return title, [*headers, *(f">{NAMES[other]}" for other in others), "note"], rows
 
 
-def _verdict(key: str, results: dict) -> str:
+def _verdict(key: str, results: Results) -> str:
     interval = results["difference"][key]["interval"]
     if interval is None or results["scored"] < MIN_COMPARED_ROWS:
         return UNKNOWN
@@ -210,17 +229,17 @@ def _verdict(key: str, results: dict) -> str:
     return "better" if (interval[0] > 0) != (key in ("log_loss", "cost")) else "worse"
 
 
-def _metric_name(key: str, results: dict) -> str:
+def _metric_name(key: MetricKey, results: Results) -> str:
     if key != "f1" or "f1_of" not in results:
         return NAMES[key]
     return f"F1 for class '{results['f1_of']}'"
 
 
-def _range(key: str, interval: Sequence[float] | None, sign: str = "") -> str:
+def _range(key: str, interval: Interval, sign: str = "") -> str:
     return " to ".join(format_score(key, end, sign) for end in interval or ()) or "-"
 
 
-def describe_explanation(found: dict) -> str:
+def describe_explanation(found: Explanation) -> str:
     """Return what `classbook explain` prints."""
     classes = ", ".join(map(str, found["classes"][:MAX_CLASSES]))
     if len(found["classes"]) > MAX_CLASSES:
@@ -250,8 +269,9 @@ def describe_explanation(found: dict) -> str:
         (r["rows"], _percent(r["share"]), r["class"], " and ".join(r["tests"]) or "always")
         for r in found.get("rules", [])
     ]
+    summary += _describe_training(found, found["metric"], found["positive"])
     return _paragraphs(
-        "\n".join([*summary, *describe_choices(found)]),
+        "\n".join(summary),
         _describe_findings(found["findings"]),
         _candidates(f"The blend{case}", members, found["metric"]),
         _table(COLUMNS_TITLE, (">weight", "column"), columns),
@@ -264,12 +284,12 @@ def describe_explanation(found: dict) -> str:
     )
 
 
-def describe_estimate(accuracy: float, interval: Sequence[float]) -> str:
+def describe_estimate(accuracy: float, interval: Interval) -> str:
     """Give an accuracy with its interval."""
-    return f"{accuracy:.1%} (95% interval {interval[0]:.1%} to {interval[1]:.1%})"
+    return f"{accuracy:.1%} (95% interval {_range('accuracy', interval)})"
 
 
-def describe_method(results: dict) -> str:
+def describe_method(results: Results) -> str:
     """Say which rows were scored."""
     weighted = f", weighted by {results['weight']}" if results["weight"] else ""
     if results["test"]:
@@ -291,23 +311,26 @@ def describe_method(results: dict) -> str:
     return method + weighted
 
 
-def describe_decision(facts: dict) -> str:
+def describe_decision(facts: ModelFacts, metric: str, positive: object) -> str:
     """Say how a model picks its class, unless that is simply the most probable one."""
-    target = facts.get("target")
-    thresholds = facts.get("thresholds")
+    target = facts["target"]
+    thresholds = facts["thresholds"]
     if not thresholds:
         return describe_target(target) if target and not target["reached"] else ""
-    aim = f"the best {NAMES[KEYS[facts.get('trained_for', facts['metric'])]]}"
+    aim = f"the best {NAMES[KEYS[metric]]}"
     if len(thresholds) > 2:
         return f"For {aim}, each class has its own threshold."
     aim = f"a {target['name']} of {target['wanted'] * 100:g}%" if target else aim
-    own = facts.get("decided_for", facts.get("positive"))
-    k = int(thresholds[1] <= thresholds[0]) if own is None else facts["classes"].index(own)
+    k = (
+        int(thresholds[1] <= thresholds[0])
+        if positive is None
+        else facts["classes"].index(positive)
+    )
     rule = f"'{facts['classes'][k]}' is predicted above a probability of {thresholds[k]:.3g}"
     return f"For {aim}, {rule}." + (f" {describe_target(target)}" if target else "")
 
 
-def describe_target(target: dict) -> str:
+def describe_target(target: Target) -> str:
     """Say what came of --precision or --recall."""
     gives = f"a precision of {target['precision']:.1%} with a recall of {target['recall']:.1%}"
     if target["weighted"]:
@@ -320,7 +343,7 @@ def describe_target(target: dict) -> str:
     )
 
 
-def describe_unlabelled(facts: dict | None) -> str:
+def describe_unlabelled(facts: SelfTraining | None) -> str:
     """Say what came of --unlabelled, if it was asked for."""
     if not facts:
         return ""
@@ -337,7 +360,7 @@ def describe_unlabelled(facts: dict | None) -> str:
     )
 
 
-def _describe_top(results: dict) -> str:
+def _describe_top(results: Results) -> str:
     if "ranking" not in results:
         return ""
     whole = "the weight" if results["weight"] else "rows"
@@ -348,7 +371,7 @@ def _describe_top(results: dict) -> str:
     )
 
 
-def _candidates(title: str, leaderboard: list[dict], metric: str) -> str:
+def _candidates(title: str, leaderboard: list[LeaderboardRow], metric: str) -> str:
     key = leaderboard_key(leaderboard, metric)
     rows = [
         (format_score(key, row[key]), f"{row['weight']:.2f}", _noted(row["name"], row["note"]))
@@ -357,7 +380,7 @@ def _candidates(title: str, leaderboard: list[dict], metric: str) -> str:
     return _table(title, (f">{NAMES[key]}", ">weight", "candidate"), rows)
 
 
-def leaderboard_key(leaderboard: list[dict], metric: str) -> str:
+def leaderboard_key(leaderboard: list[LeaderboardRow], metric: str) -> MetricKey:
     """An older model's leaderboard has only the accuracy."""
     return KEYS[metric] if all(KEYS[metric] in row for row in leaderboard) else "accuracy"
 

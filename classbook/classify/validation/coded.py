@@ -72,12 +72,12 @@ def most_varied(columns: list[CodedColumn], count: int) -> list[CodedColumn]:
     return sorted(columns, key=lambda column: column.counts @ column.counts)[:count]
 
 
-def number_pairs(first: NDArray, second: NDArray) -> NDArray:
+def factorize_pairs(first: NDArray, second: NDArray) -> NDArray:
     """Return a code from 0 for each different pair of codes."""
     return pd.factorize(first.astype(np.int64) * (second.max() + 1) + second)[0]
 
 
-def number_rows(columns: list[CodedColumn]) -> NDArray:
+def factorize_rows(columns: list[CodedColumn]) -> NDArray:
     """Number the different rows, by a hash."""
     mixers = np.random.default_rng(0).integers(2**62, size=len(columns))
     return pd.factorize(sum(c.codes * mixer for c, mixer in zip(columns, mixers, strict=True)))[0]

@@ -11,10 +11,10 @@ from scipy.sparse.csgraph import connected_components
 
 from classbook.classify.validation.coded import (
     CodedColumn,
+    factorize_pairs,
+    factorize_rows,
     first_rows,
     most_varied,
-    number_pairs,
-    number_rows,
 )
 from classbook.classify.validation.distances import MAX_COLUMNS, Distances
 from classbook.reading.kinds.base import MANY_NUMBERS
@@ -47,12 +47,12 @@ MIN_LOOSE_GAIN = 0.15
 def exact_copies(columns: list[CodedColumn], y: NDArray) -> NDArray:
     """Rows that are equal are one case, unless chance or a stock phrase explains them."""
     copies = group_copies(as_matrix(columns), y)
-    return number_pairs(copies, in_narrow_classes(columns, y) * np.arange(1, len(y) + 1))
+    return factorize_pairs(copies, in_narrow_classes(columns, y) * np.arange(1, len(y) + 1))
 
 
 def in_narrow_classes(columns: list[CodedColumn], y: NDArray) -> NDArray:
     """Mark the rows of each class that has so few values that most of its rows repeat by chance."""
-    kinds = number_rows(columns)
+    kinds = factorize_rows(columns)
     is_repeated = np.bincount(kinds)[kinds] > 1
     is_narrow = np.bincount(y, is_repeated) > np.bincount(y) / 2
     for k in np.flatnonzero(is_narrow):
@@ -69,13 +69,13 @@ def _fill_a_grid(columns: list[CodedColumn]) -> bool:
     The further columns then follow from those, as a total does from a list price and a quantity.
     Copies of rows that were measured are scattered far more thinly over such a grid.
     """
-    firsts = first_rows(number_rows(columns))
+    firsts = first_rows(factorize_rows(columns))
     if len(firsts) < MIN_GRID_ROWS or len(columns) > MAX_COLUMNS:
         return False
     free = [column.take(firsts) for column in columns]
     for column in most_varied(free, len(free)):
         others = [other for other in free if other is not column]
-        if others and number_rows(others).max() + 1 == len(firsts):
+        if others and factorize_rows(others).max() + 1 == len(firsts):
             free = others
     n_combinations = math.prod(len(column.values) for column in free)
     # A column that tells the rows apart alone is a measurement, and no side of a grid.
@@ -89,7 +89,7 @@ def as_matrix(columns: list[CodedColumn]) -> NDArray:
     Numbers that rows share while they differ in other ways, as list prices do, count as whole.
     """
     codes = np.column_stack([column.codes for column in columns])
-    n_distinct = number_rows(columns).max() + 1
+    n_distinct = factorize_rows(columns).max() + 1
     # A lone column has no other ways to differ in.
     most_values = n_distinct if len(columns) == 1 else max(MANY_NUMBERS, MAX_OWN_SHARE * n_distinct)
     is_discrete = [
@@ -139,7 +139,7 @@ class NearCopySearch:
         most = np.zeros(n_cases, int)
         np.maximum.at(most, joined[self.copies], self.max_copies)
         is_chain = np.bincount(joined)[joined] > most[joined] + 1
-        return number_pairs(joined, is_chain * np.arange(n_cases))[self.copies]
+        return factorize_pairs(joined, is_chain * np.arange(n_cases))[self.copies]
 
     def _blocks(self, rows: NDArray, rng: np.random.Generator) -> list[NDArray]:
         if len(rows) <= MAX_ROWS_COMPARED_IN_FULL:

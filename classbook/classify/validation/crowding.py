@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from classbook.classify.validation.coded import CodedColumn, first_rows, number_pairs
+from classbook.classify.validation.coded import CodedColumn, factorize_pairs, first_rows
 from classbook.classify.validation.distances import StandardDistances, varied_cells
 from classbook.classify.validation.segments import some_rows
 from classbook.classify.validation.straightness import straight_classes
@@ -32,7 +32,7 @@ MIN_VALUES_PER_STEP = 4  # A real class may use twice as much of a scale as anot
 MIN_THINNED_ROWS = 20  # Fewer rows have too few neighbours to show clumps.
 PART_ROWS = 5000  # Up to this many are ordered together, which takes a fraction of a second.
 THINNING_STEP = 0.9  # Each try keeps this share of the rows of the last.
-LEAST_CROWDING = 0.01
+MIN_CROWDING = 0.01
 
 
 def filled_up_classes(y: NDArray) -> list[int]:
@@ -80,7 +80,7 @@ def _classes_off_the_scale(columns: list[CodedColumn], y: NDArray) -> list[int]:
     found = []
     *_, second, largest = np.argsort(np.bincount(y))
     for column in columns:
-        n_values = np.bincount(y[first_rows(number_pairs(column.codes, y))])
+        n_values = np.bincount(y[first_rows(factorize_pairs(column.codes, y))])
         for usual in (largest, second):
             counts = np.unique(column.codes[y == usual], return_counts=True)[1]
             # A value that was seen only once shows that there are more (Good, 1953).
@@ -162,7 +162,7 @@ def _unexplained_crowding(table: StandardDistances, rows: NDArray) -> float:
         _crowding(StandardDistances(twin, rng.permuted(categories, axis=0)))
         for twin in (normal, rng.permuted(numbers, axis=0))
     )
-    return _crowding(StandardDistances(numbers, categories)) / max(natural, LEAST_CROWDING)
+    return _crowding(StandardDistances(numbers, categories)) / max(natural, MIN_CROWDING)
 
 
 def _crowding(distances: StandardDistances) -> float:

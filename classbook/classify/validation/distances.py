@@ -20,7 +20,7 @@ SORTING_RANGES = 4
 SORTING_PLANES = 16
 TAIL_SHARE = 0.005  # This share of a column's numbers at each end is pulled in.
 MEAN_SQUARE_GAP = np.float32(2)  # of two z-scores. Two different categories are as far apart.
-LEAST_SQUARE = 1e-4  # Below this is rounding error, which must not look like a gap between rows.
+MIN_SQUARE = 1e-4  # Below this is rounding error, which must not look like a gap between rows.
 TEXT_END_LENGTH = 600  # This many characters at each end stand for a long text.
 
 
@@ -95,7 +95,7 @@ class StandardDistances:
         for codes in self.categories.T:
             mismatches += (codes[rows, None] != codes[others]).view(np.uint8)
         squares += mismatches * MEAN_SQUARE_GAP
-        return np.sqrt(squares.clip(min=LEAST_SQUARE, out=squares), out=squares)
+        return np.sqrt(squares.clip(min=MIN_SQUARE, out=squares), out=squares)
 
     def order(self, rng: np.random.Generator) -> NDArray:
         """Sort by the side that each row is on of some random planes."""

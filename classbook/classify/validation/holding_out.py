@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from classbook.classify.findings import FindingKind
 from classbook.classify.validation.cheap_model import CheapModel
-from classbook.classify.validation.coded import CodedColumn, most_varied, number_pairs
+from classbook.classify.validation.coded import CodedColumn, factorize_pairs, most_varied
 from classbook.classify.validation.units import ENOUGH_SUBJECTS, Unit
 from classbook.search.folds import Folds, plan_folds, plan_of_part
 from classbook.search.plan import Plan
@@ -49,7 +49,7 @@ def scores_lower(columns: list[CodedColumn], y: NDArray, plan: Plan, unit: Unit)
     if len(rows) < MIN_ROWS or codes.max() == 0:
         return False
     plan = plan_of_part(plan, rows)
-    without_name = [c for c in columns if not (unit.is_name and c.name in unit.features)]
+    without_name = [c for c in columns if not (unit.is_identifier and c.name in unit.features)]
     model = CheapModel(without_name, y, rows)
 
     def folds(plan: Plan) -> Folds:
@@ -59,8 +59,8 @@ def scores_lower(columns: list[CodedColumn], y: NDArray, plan: Plan, unit: Unit)
     if not is_time:
         ranges = _ranges(columns, unit, rows)
         comparison = _Comparison(model, folds(plan), plan.groups, [codes], ranges)
-        least = MIN_LOSS if unit.is_name else MIN_LOSS_WITH_NO_NAME
-        are_few = unit.is_name and unit.n_values < ENOUGH_SUBJECTS
+        least = MIN_LOSS if unit.is_identifier else MIN_LOSS_WITH_NO_NAME
+        are_few = unit.is_identifier and unit.n_values < ENOUGH_SUBJECTS
         return comparison.is_lower(strict_folds, codes, least, MIN_Z_OF_FEW if are_few else MIN_Z)
     scales = [periods(codes, count) for count in PERIOD_ROWS]
     comparison = _Comparison(model, folds(plan), plan.groups, scales, [])
@@ -110,11 +110,11 @@ def _ranges(columns: list[CodedColumn], unit: Unit, rows: NDArray) -> list[NDArr
     effect of a measurement would look like a subject's.
     """
     own = [c for c in columns if c.name in unit.features and c.kind == "number"]
-    if unit.is_name or not own:
+    if unit.is_identifier or not own:
         return []
     cells = [(column.ranks[rows, None] * RANGES).astype(int) for column in most_varied(own, 2)]
     singles = [codes for each in cells for codes in each.T]
-    return singles + list(map(number_pairs, cells[0].T, cells[-1].T))
+    return singles + list(map(factorize_pairs, cells[0].T, cells[-1].T))
 
 
 def whole_units(codes: NDArray, most: int) -> NDArray:

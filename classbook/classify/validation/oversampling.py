@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classbook.classify.validation.coded import CodedColumn, first_rows, number_pairs
+from classbook.classify.validation.coded import CodedColumn, factorize_pairs, first_rows
 from classbook.classify.validation.copies import in_narrow_classes
 
 # Oversampling repeats much of a class. A common case is a few rows that are repeated often.
@@ -23,7 +23,7 @@ def oversampled_classes(
     rows: pd.DataFrame, columns: list[CodedColumn], y: NDArray, copies: NDArray
 ) -> list[int]:
     """Return the classes in which the copies are concentrated."""
-    cases = number_pairs(copies, y)
+    cases = factorize_pairs(copies, y)
     firsts = first_rows(cases)
     sizes = np.bincount(cases)[cases[firsts]]
     n_cases = np.bincount(y[firsts])

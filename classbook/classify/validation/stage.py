@@ -15,10 +15,10 @@ from classbook.classify.recurring import RecurringRows
 from classbook.classify.validation.agreement import Labels
 from classbook.classify.validation.coded import (
     code_columns,
+    factorize_pairs,
+    factorize_rows,
     first_rows,
     most_varied,
-    number_pairs,
-    number_rows,
 )
 from classbook.classify.validation.copies import (
     NearCopySearch,
@@ -223,7 +223,7 @@ class _Table:
         if any(unit.kind is FindingKind.TIME for unit in units):
             rows = self.examples.rows
             schema, _ = without_leaking_dates(schema, rows, self.y, plan.times, self.insisted)
-        names = [name for unit in units if unit.is_name for name in unit.features]
+        names = [name for unit in units if unit.is_identifier for name in unit.features]
         return schema.without(names, "").kinds or self.schema.kinds
 
     def _join_near_copies(self) -> None:
@@ -256,10 +256,10 @@ class _Table:
     def _leave_out_copies(self, oversampled: list[int]) -> None:
         """Keep one row of each case. In the other classes, rows that are only near stay."""
         is_real = ~np.isin(self.y, oversampled)
-        cases = number_pairs(self.copies, is_real * number_rows(self.columns))
-        self._keep_rows(first_rows(number_pairs(cases, self.y)))
+        cases = factorize_pairs(self.copies, is_real * factorize_rows(self.columns))
+        self._keep_rows(first_rows(factorize_pairs(cases, self.y)))
         # In an oversampled class, even the repeats that chance could explain are likelier copies.
-        firsts = first_rows(number_pairs(number_rows(self.columns), self.y))
+        firsts = first_rows(factorize_pairs(factorize_rows(self.columns), self.y))
         self._keep_rows(np.union1d(firsts, np.flatnonzero(~np.isin(self.y, oversampled))))
 
     def _are_named_subjects(self, cases: NDArray) -> bool:
@@ -267,7 +267,7 @@ class _Table:
         n_cases = cases.max() + 1
         return any(
             len(column.values) >= MIN_NAMED_SHARE * n_cases
-            and DECIDING_SHARE * (number_pairs(cases, column.codes).max() + 1) <= n_cases
+            and DECIDING_SHARE * (factorize_pairs(cases, column.codes).max() + 1) <= n_cases
             for column in filter(could_name_subjects, self.columns)
         )
 
@@ -276,7 +276,8 @@ class _Table:
         subjects = likely_subjects(self.columns, Labels(self.y, np.arange(len(self.y))))
         n_cases = cases.max() + 1
         return any(
-            DECIDING_SHARE * (number_pairs(cases, s.codes).max() + 1) <= n_cases for s in subjects
+            DECIDING_SHARE * (factorize_pairs(cases, s.codes).max() + 1) <= n_cases
+            for s in subjects
         )
 
     def _leave_out_ids(self) -> None:
@@ -317,7 +318,7 @@ class _Table:
         subjects = [codes for codes in names if len(codes) <= MAX_ROWS_PER_NAME * (codes.max() + 1)]
         if self.examples.groups is not None:
             subjects.append(self.examples.groups)
-        return reduce(np.intersect1d, map(first_rows, [number_rows(self.columns), *subjects]))
+        return reduce(np.intersect1d, map(first_rows, [factorize_rows(self.columns), *subjects]))
 
     def _note_oversampling(self, classes: list[int], whole: Examples) -> None:
         n_rows = len(whole.rows)

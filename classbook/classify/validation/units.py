@@ -1,4 +1,8 @@
-"""The likely units of a table: subjects that have several rows each, and periods of time."""
+"""Finding the groups of rows that may make plain folds leak: subjects, and periods of time.
+
+If a patient's visits share their label and fall in different folds, a model is scored on a patient
+whom it has seen. This file only proposes such units, and holding_out.py tests them.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +13,12 @@ from numpy.typing import NDArray
 
 from classbook.classify.findings import FindingKind
 from classbook.classify.validation.agreement import Labels
-from classbook.classify.validation.coded import CodedColumn, most_varied, number_pairs, number_rows
+from classbook.classify.validation.coded import (
+    CodedColumn,
+    factorize_pairs,
+    factorize_rows,
+    most_varied,
+)
 from classbook.reading.kinds.base import DECIDING_SHARE
 from classbook.reading.kinds.identifiers import ID_NAME, MEASURE_NAME
 from classbook.reading.kinds.times import BIRTH_NAME
@@ -24,33 +33,35 @@ MIN_RUNS_PER_CLASS = 5  # With fewer, the file is a few parts that are each sort
 # In a series, a row tells at least this many nats about the next. One column gives this much at an
 # autocorrelation of 0.8, which prices and sensors' readings pass, and so do ten columns at 0.3.
 MIN_INFORMATION = 0.5
-# A column has subjects if it has about as many values as each has rows, or else this many. Fewer
-# are plain categories, unless the column is called an ID or its values are numbered.
+# A column of n rows may hold subjects if it has sqrt(n) / 2 values, kept within these two bounds.
+# Fewer values are plain categories, unless the column is called an ID or its values are numbered.
 ENOUGH_SUBJECTS = 25
 MIN_NAMED_SUBJECTS = 6
-MAX_SUBJECT_SHARE = 0.2  # A value that fills a whole fold is a common one, such as 0.
-MIN_PAIRED_SHARE = 0.05  # This share of the rows must follow another of their subject's.
+MAX_SUBJECT_SHARE = 0.2  # A value with more of the rows is a default, such as 0, and no subject.
+MIN_PAIRED_SHARE = 0.05  # At least this share of the rows must repeat an earlier value.
 # Rows of one value must share their label by this much more than rows of neighbouring values do.
 MIN_SPIKE = 0.1
 MIN_KAPPA = 0.02  # Any subject's rows must share it by this much more than chance.
-MIN_Z = 3
-MAX_CANDIDATES = 3  # This many of each sort are tried, as each costs some fits of the cheap model.
+MIN_Z = 3  # Each such excess must be at least three standard errors.
+MAX_CANDIDATES = 3  # Few units of each sort are proposed, as testing one takes several fits.
 MAX_COLUMNS = 30  # Columns that repeat together are sought among this many.
-MIN_ANCHOR_VALUES = 10  # One of them must be a measurement, and not a code.
-MIN_TOGETHER_Z = 5  # This is high, as every pair of those columns is tried.
+MIN_ANCHOR_VALUES = 10  # The search starts from an anchor: a measurement with this many values.
+# Rows that are equal in the anchor must be equal in a second column more often than other rows are:
+# by five standard errors, as every pair of columns is tried, and twice as often.
+MIN_TOGETHER_Z = 5
 MIN_TOGETHER_RATIO = 2
-# A further column is a subject's own if it is equal in this share of its pairs of rows.
+# A further column belongs to the subject if it is equal in this share of those pairs of rows.
 MIN_CONSTANT_SHARE = 0.95
 
 
 @dataclass
 class Unit:
-    """What a new case may be new in."""
+    """A grouping of the rows, by subject or by time, that folds may have to hold out whole."""
 
     kind: FindingKind  # It is SUBJECT or TIME.
     features: list[str]  # A time that only the order of the rows shows has none.
     codes: NDArray  # Each row has its subject's number from 0, or its time's place in order.
-    is_name: bool = False  # The feature only names the subject, and tells nothing else.
+    is_identifier: bool = False  # The feature only identifies the subject, as an ID does.
 
     @property
     def n_values(self) -> int:
@@ -58,7 +69,7 @@ class Unit:
 
 
 def could_name_subjects(column: CodedColumn) -> bool:
-    """A measurement is never a name, however its values repeat."""
+    """Say whether a column could identify subjects. A measurement never does."""
     is_called_id = column.is_whole and ID_NAME.fullmatch(column.name)
     is_numbered = column.kind == "category" and all(map(NUMBERED.fullmatch, column.values))
     if is_called_id or is_numbered:
@@ -67,21 +78,21 @@ def could_name_subjects(column: CodedColumn) -> bool:
 
 
 def likely_subjects(columns: list[CodedColumn], labels: Labels) -> list[Unit]:
-    """Return the names, single columns and sets of columns whose rows tend to share their label."""
+    """Return the columns, and the sets of columns, whose rows tend to share their label."""
     columns = [column for column in columns if not column.is_dated]
-    names = []
+    identifiers = []
     others = []
     for column in columns:
         if could_name_subjects(column):
-            names.append(Unit(FindingKind.SUBJECT, [column.name], subjects_of(column), True))
-        elif _is_full_scale(column):
+            identifiers.append(Unit(FindingKind.SUBJECT, [column.name], subjects_of(column), True))
+        elif _fills_its_range(column):
             continue
-        elif _has_many_values(column.codes) and _has_spikes(column, labels):
+        elif _has_many_values(column.codes) and _label_follows_exact_values(column, labels):
             others.append(Unit(FindingKind.SUBJECT, [column.name], subjects_of(column)))
     others = [*_repeating_together(columns, labels), *others]
     # The finest come first. Once those are held out, a coarser one may have nothing left to tell.
-    finest_names = sorted(_most_alike(names, labels), key=lambda unit: -unit.n_values)
-    return finest_names + _most_alike(others, labels)
+    finest = sorted(_most_alike(identifiers, labels), key=lambda unit: -unit.n_values)
+    return finest + _most_alike(others, labels)
 
 
 def likely_times(schema: Schema, columns: list[CodedColumn]) -> list[Unit]:
@@ -116,7 +127,7 @@ def order_as_time(columns: list[CodedColumn], y: NDArray) -> list[Unit]:
     if not numbers:
         return []
     # A row that repeats the one before it, as those of a table of counts do, is no step in time.
-    is_step = np.diff(number_rows(columns), prepend=-1) != 0
+    is_step = np.diff(factorize_rows(columns), prepend=-1) != 0
     correlations = np.array([_autocorrelation(c.ranks[is_step], y[is_step]) for c in numbers])
     is_beyond_chance = correlations > MIN_Z / np.sqrt(is_step.sum())
     # Two normal numbers with a correlation of r share -ln(1 - r²) / 2 nats.
@@ -142,18 +153,22 @@ def _autocorrelation(ranks: NDArray, y: NDArray) -> float:
 
 def subjects_of(column: CodedColumn) -> NDArray:
     """Return each row's subject. A row with a blank or a common value is one of its own."""
-    return _apart(column.codes, ~column.is_filled)
+    return _with_singletons(column.codes, ~column.is_filled)
 
 
-def _apart(codes: NDArray, is_alone: NDArray) -> NDArray:
+def _with_singletons(codes: NDArray, is_alone: NDArray) -> NDArray:
+    """Renumber the groups, so that each row that is alone or has a common value forms its own."""
     is_common = np.bincount(codes)[codes] > MAX_SUBJECT_SHARE * len(codes)
-    return number_pairs(codes, (is_alone | is_common) * np.arange(1, len(codes) + 1))
+    return factorize_pairs(codes, (is_alone | is_common) * np.arange(1, len(codes) + 1))
 
 
 def _has_many_values(codes: NDArray) -> bool:
-    """Values that are rare beside a few common ones count for little (Kish's effective number)."""
+    """Say whether there are enough values for subjects, and some of them repeat.
+
+    Values that are rare beside a few common ones count for little (Kish's effective number).
+    """
     counts = np.bincount(codes)
-    least = max(MIN_NAMED_SUBJECTS, min(np.sqrt(len(codes)) / 2, ENOUGH_SUBJECTS))
+    least = np.clip(np.sqrt(len(codes)) / 2, MIN_NAMED_SUBJECTS, ENOUGH_SUBJECTS)
     is_usual = counts <= MAX_SUBJECT_SHARE * len(codes)
     has_repeats = len(counts) <= (1 - MIN_PAIRED_SHARE) * len(codes)
     return bool(has_repeats and is_usual.any() and effective_size(counts[is_usual]) >= least)
@@ -171,29 +186,31 @@ def _most_alike(units: list[Unit], labels: Labels) -> list[Unit]:
     return [unit for _, unit in sorted(found, key=lambda each: -each[0])[:MAX_CANDIDATES]]
 
 
-def _pairs(column: CodedColumn, labels: Labels) -> tuple[NDArray, NDArray, NDArray]:
+def _pairs_with_controls(column: CodedColumn, labels: Labels) -> tuple[NDArray, NDArray, NDArray]:
     """Return some rows, another row of the same value for each, and one of the next value up.
 
-    What follows a measurement smoothly is as alike in the third as in the second.
+    The third array is a control. An effect that follows the measurement smoothly makes rows of
+    neighbouring values as alike as rows of the same value, and a subject's does not.
     """
     first, second = labels.neighbours(column.codes)
     codes = column.codes[first]
     is_usual = column.counts[codes] <= MAX_SUBJECT_SHARE * len(column.codes)
     places = np.flatnonzero((codes == column.codes[second]) & is_usual & column.is_filled[first])
     counts = np.bincount(codes)
+    # The rows are sorted by value, so skipping as many as this value has lands on a higher one.
     following = (places + counts[codes[places]]) % len(first)
     return first[places], second[places], first[following]
 
 
-def _has_spikes(column: CodedColumn, labels: Labels) -> bool:
+def _label_follows_exact_values(column: CodedColumn, labels: Labels) -> bool:
     """Say whether rows of one value agree more than those of nearly the same value do."""
-    rows, same, following = _pairs(column, labels)
+    rows, same, following = _pairs_with_controls(column, labels)
     nearby = labels.agreement(rows, following).kappa
     excess = labels.agreement(rows, same).kappa - nearby
     return excess >= max(MIN_SPIKE, nearby) and excess * np.sqrt(len(rows) / 2) >= MIN_Z
 
 
-def _is_full_scale(column: CodedColumn) -> bool:
+def _fills_its_range(column: CodedColumn) -> bool:
     """Say whether this is a measure, such as an hour, of which no new row can have a new value."""
     if column.kind != "number" or not column.is_whole or not MEASURE_NAME.fullmatch(column.name):
         return False
@@ -213,7 +230,7 @@ def _repeating_together(columns: list[CodedColumn], labels: Labels) -> Iterator[
     for anchor in np.flatnonzero(is_number).tolist():
         if anchor in taken or len(columns[anchor].values) < MIN_ANCHOR_VALUES:
             continue
-        rows, same, following = _pairs(columns[anchor], labels)
+        rows, same, following = _pairs_with_controls(columns[anchor], labels)
         is_equal = codes[rows] == codes[same]
         hits = is_equal.sum(axis=0)
         by_chance = np.sum(codes[rows] == codes[following], axis=0)
@@ -222,13 +239,18 @@ def _repeating_together(columns: list[CodedColumn], labels: Labels) -> Iterator[
         z[anchor] = 0
         if z.max() < MIN_TOGETHER_Z:
             continue
-        # A partner leaves pairs that are mostly one subject's. What those share is its own too.
+        # Pairs that also match in the best second column are probably one subject's. Every column
+        # that is constant within those pairs belongs to the subject too.
         is_constant = is_equal[is_equal[:, z.argmax()]].mean(axis=0) >= MIN_CONSTANT_SHARE
         members = np.flatnonzero(is_constant).tolist()
         taken.update(members)
         subjects = codes[:, anchor]
         for member in members:
-            subjects = number_pairs(subjects, codes[:, member])
+            subjects = factorize_pairs(subjects, codes[:, member])
         features = [columns[member].name for member in members]
         if _has_many_values(subjects):
-            yield Unit(FindingKind.SUBJECT, features, _apart(subjects, ~columns[anchor].is_filled))
+            yield Unit(
+                FindingKind.SUBJECT,
+                features,
+                _with_singletons(subjects, ~columns[anchor].is_filled),
+            )

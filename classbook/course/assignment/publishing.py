@@ -20,7 +20,7 @@ TELLING_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE
 TELLING_CODE = re.compile(r"solution|answer", re.IGNORECASE)
 WRITING = re.compile(r".*\.(\w*save\w*|to_\w+|imwrite|dump)\(.*|open\(.*'[wx]b?'.*")
 TASK = b"# TASK:"
-MOST_BYTES = 100 * 2**20
+MAX_DATA_BYTES = 100 * 2**20
 
 
 class Folder:
@@ -70,9 +70,9 @@ class Folder:
             )
             if not (needed or DATA.fullmatch(name) or name.encode() in readme):
                 continue
-            if self.paths[name].stat().st_size + sum(map(len, given.values())) > MOST_BYTES:
+            if self.paths[name].stat().st_size + sum(map(len, given.values())) > MAX_DATA_BYTES:
                 raise InputError(
-                    f"With {self.paths[name]}, the data is over {MOST_BYTES >> 20} MB."
+                    f"With {self.paths[name]}, the data is over {MAX_DATA_BYTES >> 20} MB."
                 )
             content = self.paths[name].read_bytes()
             header = as_utf8(content).partition(b"\n")[0]

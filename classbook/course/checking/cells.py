@@ -34,7 +34,7 @@ USABLE_SHARE = 0.9
 SPARE_SHARE = 0.25
 SPARE_SHARE_EACH = 0.1
 NEEDED_SHARE_EACH = 0.8  # Each needed statement may take this share of what is left.
-LEAST_SECONDS = 0.02
+MIN_SECONDS = 0.02
 MAX_NOTES = 4
 GIVEN = "<the skeleton>"  # This is the file of a statement that was deleted, and is put back.
 
@@ -208,9 +208,9 @@ class Notebook:
             if has_loop or not is_needed:
                 return 0
         if is_needed:
-            return max(NEEDED_SHARE_EACH * left, LEAST_SECONDS)
+            return max(NEEDED_SHARE_EACH * left, MIN_SECONDS)
         seconds = min(self.spare_seconds, SPARE_SHARE_EACH * self.setting.seconds)
-        return max(seconds, LEAST_SECONDS) if left > 0 else 0
+        return max(seconds, MIN_SECONDS) if left > 0 else 0
 
     def _fail(self, statement: Statement, error: BaseException, is_new: bool) -> None:
         is_given = statement in self.expected.statements
@@ -249,12 +249,12 @@ def _cpu_limit(seconds: float) -> Iterator[None]:
 
     start = time.process_time()
     handler = signal.signal(signal.SIGPROF, interrupt)
-    outer, interval = signal.setitimer(signal.ITIMER_PROF, seconds, LEAST_SECONDS)
+    outer, interval = signal.setitimer(signal.ITIMER_PROF, seconds, MIN_SECONDS)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, handler)
         if outer:
-            left = max(outer - (time.process_time() - start), LEAST_SECONDS)
+            left = max(outer - (time.process_time() - start), MIN_SECONDS)
             signal.setitimer(signal.ITIMER_PROF, left, interval)

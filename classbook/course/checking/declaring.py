@@ -11,7 +11,7 @@ from inspect import getsource, unwrap
 from math import inf
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 from unittest.mock import patch
 
 SECONDS = 10  # A check gets this much CPU time, for all its runs.
@@ -168,7 +168,14 @@ def problem(
     return check("problem", title, points, choices=offered)
 
 
-def import_apart(folders: Sequence[Path], *names: str) -> tuple[dict[str, ModuleType], list[Check]]:
+class Imported(NamedTuple):
+    """Some of an assignment's modules by name, and the checks that they declare."""
+
+    modules: dict[str, ModuleType]
+    declared: list[Check]
+
+
+def import_apart(folders: Sequence[Path], *names: str) -> Imported:
     """Return the modules that these imports load from the folders, and what those declare.
 
     None stays in `sys.modules`: another assignment, or a student, may use the same names.
@@ -192,4 +199,4 @@ def import_apart(folders: Sequence[Path], *names: str) -> tuple[dict[str, Module
         modules = taken_out()
         sys.modules.update(others)
         os.chdir(home)
-    return modules, list(DECLARED)
+    return Imported(modules, list(DECLARED))

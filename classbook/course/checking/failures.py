@@ -25,26 +25,25 @@ SIGNS_OF_PYTHON_2 = re.compile(
     r"|'(dict_values|dict_keys|dict_items|range)' object has no attribute '(sort|remove|append)'"
     r"|'(dict_values|dict_keys|dict_items)' object has no attribute 'index'"
 )
-LONGEST_VALUE = 400  # A value is shown in at most this many characters.
+MAX_VALUE_CHARACTERS = 400  # A value is shown in at most this many characters.
 # Code in these folders is not the student's.
 NOT_THE_STUDENTS = {"checks", "checking", "site-packages"}
 
 
 def causes_in(output: str) -> list[str]:
-    """Return the likely mistakes that `naming` wrote into an output."""
+    """Return the likely mistakes that `format_causes` wrote into an output."""
     return re.findall(f"(?m)^{CAUSE}(.*)", output)
 
 
-def naming(likely: str) -> str:
+def format_causes(likely: str) -> str:
     """Return a line of feedback for each line of likely mistakes."""
     return "".join(f"{CAUSE}{cause}\n" for cause in likely.splitlines())
 
 
 def feedback(likely: str, given: Any, expected: Any, actual: Any) -> str:
     """Lay out a failure. `likely` has a line for each cause that is known."""
-    return (
-        f"{naming(likely)}Input:    {given}\nExpected: {show(expected)}\nActual:   {show(actual)}"
-    )
+    lines = f"Input:    {given}", f"Expected: {show(expected)}", f"Actual:   {show(actual)}"
+    return format_causes(likely) + "\n".join(lines)
 
 
 class Mistake(AssertionError):
@@ -60,7 +59,7 @@ class Mistake(AssertionError):
 
     def __str__(self) -> str:
         if self.likely == NOT_WRITTEN:
-            return f"{naming(self.likely)}{self.actual}"
+            return f"{format_causes(self.likely)}{self.actual}"
         return feedback(self.likely, self.given, self.expected, self.actual) + self.footnote
 
 
@@ -72,7 +71,7 @@ class Crash(Mistake):
 
 
 class OutOfTime(BaseException):
-    """Raised by the grader's timer. It is no `Exception`, so that students' code lets it pass."""
+    """Raised by the grader's timer. A student's `except Exception` cannot swallow it."""
 
 
 class Forbidden(Exception):
@@ -100,7 +99,7 @@ class Origin:
 
 
 class Relayed(BaseException):
-    """An exception of the other process. Only one of the student's has an origin there."""
+    """An exception of the other process. It has an `origin` if the student's code raised it."""
 
     def __init__(self, message: str, origin: Origin | None) -> None:
         BaseException.__init__(self, message)
@@ -115,7 +114,7 @@ def show(value: Any) -> str:
     if isinstance(value, np.ndarray):
         value = (value.round(4) if value.dtype.kind == "f" else value).tolist()
     text = f"{value:.4g}" if isinstance(value, float) else str(value)
-    return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + " ..."
+    return text if len(text) <= MAX_VALUE_CHARACTERS else text[:MAX_VALUE_CHARACTERS] + " ..."
 
 
 def folder_of(module: ModuleType | None) -> Path:
@@ -141,7 +140,7 @@ def origin(error: BaseException, module: ModuleType | None = None) -> Origin:
     message = " ".join(str(error).replace(str(folder_of(module)), ".").split())
     summary = f"{type(error).__name__}: {message[:250]}".removesuffix(": ")
     cause = _evident_cause(error)
-    call = getattr(error, "ended_call", "")
+    call = getattr(error, "ended_call", "")  # calls.py sets this.
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         path = Path(frame.f_code.co_filename)
         if is_students_file(path, module):

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 
-from .declaring import SECONDS, Check, Picture, SealedCheck, import_apart, module_file
+from .declaring import SECONDS, Check, Imported, Picture, SealedCheck, import_apart, module_file
 from .modules import Module
 from .tracing import SolutionStep
 
@@ -28,20 +28,21 @@ class Assignment:
 
     def __init__(self, folder: Path, recordings: dict | None = None) -> None:
         self.folder = folder
+        # Where there is no key, `open_course` replaces this by a run of the solution.
         self.record: Callable[[], dict] = lambda: recordings or {}
         self.settings = json.loads((folder / SETTINGS).read_bytes())
         self.name: str = self.settings["name"]
         self.given: list[str] = self.settings["given"]  # These files lie beside a student's.
-        self.skip: list[str] = self.settings["skip"]  # Names that start so are never handed in.
-        # These are handed in, and marked by the key.
+        self.skip: list[str] = self.settings["skip"]  # Files with these prefixes are ignored.
+        # Each file that is handed in besides the code has its title and points, under its name.
         self.files: dict[str, dict] = self.settings["files"]
         self.forbidden: list[str] = self.settings.get("forbid", [])
-        # Each notebook has its skeleton.
+        # Each module that is a notebook has the text of its skeleton, under its file's name.
         self.notebooks: dict[str, str] = self.settings.get("notebooks", {})
         self.modules = {file: self._module(file) for file in self.settings["skeletons"]}
         self.steps = [SolutionStep(**fields) for fields in self.settings.get("steps", [])]
         # A key of format 3 has no steps, and its checks were written to run beside the code.
-        self.runs_inside = "steps" not in self.settings
+        self.runs_in_students_process = "steps" not in self.settings
 
     def _module(self, file: str) -> Module:
         return Module(
@@ -53,7 +54,7 @@ class Assignment:
 
     @cached_property
     def recordings(self) -> dict:
-        """What the solution gave. With no key they are made only now, as that takes seconds."""
+        """The solution's results. They are fetched only now, as making them takes seconds."""
         return self.record()
 
     @property
@@ -68,7 +69,10 @@ class Assignment:
         return max([SECONDS, *(check.seconds for check in self.checks if check.module == name)])
 
     def is_for(self, check: Check, part: str | None) -> bool:
-        """Say whether the last task that a check needs is the one that defines `part`, if given."""
+        """Say whether a check belongs to the notebook's task that defines the name `part`.
+
+        A check belongs to the last task whose names it uses. With no `part`, every check counts.
+        """
         if part is None:
             return True
         tasks = self.modules[check.file].parts.values()
@@ -82,7 +86,7 @@ class Assignment:
         return {name for name in methods if OPERATOR.fullmatch(name)}
 
     @cached_property
-    def _imported(self) -> tuple[dict[str, ModuleType], list[Check]]:
+    def _imported(self) -> Imported:
         roots = ["checks", "marking"] if self.files else ["checks"]
         modules, declared = import_apart([self.folder], *roots)
         names = [check.name for check in declared]
@@ -90,30 +94,31 @@ class Assignment:
             if f"{facts['module']}: {facts['title']}" not in names:
                 declared.append(SealedCheck(test=_unreadable, **facts))
         for check in declared:
-            check.is_of_format_3 = self.runs_inside
-        return modules, declared
+            check.is_of_format_3 = self.runs_in_students_process
+        return Imported(modules, declared)
 
     @property
     def code(self) -> dict[str, ModuleType]:
-        return self._imported[0]
+        """The imported modules of the checks, by name."""
+        return self._imported.modules
 
     @property
     def checks(self) -> list[Check]:
-        return [each for each in self._imported[1] if not isinstance(each, Picture)]
+        return [each for each in self._imported.declared if not isinstance(each, Picture)]
 
     @property
-    def is_prepared(self) -> bool:
+    def has_before_grading(self) -> bool:
         """Whether its checks make their inputs once for a whole class."""
         return hasattr(self.code["checks"], "before_grading")
 
     @property
     def pictures(self) -> list[Check]:
-        return [each for each in self._imported[1] if isinstance(each, Picture)]
+        return [each for each in self._imported.declared if isinstance(each, Picture)]
 
     @cached_property
     def problems(self) -> list[Check]:
         present = (self.folder / "problems.py").exists()
-        declared = import_apart([self.folder], "problems")[1] if present else []
+        declared = import_apart([self.folder], "problems").declared if present else []
         return [each for each in declared if each.module == "problem"]
 
     def read(self, name: str) -> bytes:
@@ -123,6 +128,7 @@ class Assignment:
 
     @property
     def file_columns(self) -> dict[str, str]:
+        """Each of the `files`, under its heading in the gradebook."""
         return {f"{name}: {entry['title']}": name for name, entry in self.files.items()}
 
     def is_worked_on(self, files: dict[str, bytes]) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .declaring import Check
-from .failures import FORBIDDEN, NO_RETURN, feedback, naming, show
+from .failures import FORBIDDEN, NO_RETURN, feedback, format_causes, show
 from .values import MALFORMED, Comparer, by_key, is_dict, words
 from .verdicts import Status, Verdict
 
@@ -171,7 +171,7 @@ def _explained(check: Check, verdict: Verdict, run: int, expected: list, causes:
     if not verdict.passed:  # It raised, and has its own words.
         if verdict.causes:
             return verdict.output
-        return naming("\n".join(causes)) + verdict.output
+        return format_causes("\n".join(causes)) + verdict.output
     actual = verdict.results[run]
     wanted = expected[min(run, len(expected) - 1)]
     likely = NO_RETURN if actual is None and not causes else "\n".join(causes)

@@ -18,7 +18,7 @@ from .cells import Notebook, Setting
 from .declaring import RUNS, SECONDS, Check, Picture, Remark, RemoteModule, module_file
 from .drawing import draw
 from .dropped import advice_on_dropped, lend_lately_dropped
-from .failures import FORBIDDEN, PYTHON_2, Crash, Mistake, crash, naming, origin
+from .failures import FORBIDDEN, PYTHON_2, Crash, Mistake, crash, format_causes, origin
 from .forbidding import start_guard
 from .modules import Module
 from .notebooks import PASSED_OVER, file_name, is_notebook, line_name, parse
@@ -64,7 +64,7 @@ def load(
     code = parse(source, str(path))
     guard = start_guard(assignment, folder)
     remarks = _on_magics(source, expected)
-    if not assignment.runs_inside:
+    if not assignment.runs_in_students_process:
         remarks += lend_lately_dropped(source)
         seed_import(source)
     if expected.is_script(code):
@@ -104,11 +104,11 @@ def import_problem(name: str, error: BaseException) -> str:
     """Return why a module could not be imported, with any likely cause."""
     if isinstance(error, SyntaxError):
         where = f"{Path(error.filename or name).name}, line {error.lineno}: {error.msg}"
-        return naming(PYTHON_2 if _is_python_2(error) else "") + where
+        return format_causes(PYTHON_2 if _is_python_2(error) else "") + where
     place = origin(error)
-    cause = naming(PYTHON_2 if place.cause == PYTHON_2 else advice_on_dropped(error))
+    cause = format_causes(PYTHON_2 if place.cause == PYTHON_2 else advice_on_dropped(error))
     if place.cause == FORBIDDEN:
-        cause = naming(FORBIDDEN)
+        cause = format_causes(FORBIDDEN)
     if isinstance(error, ImportError):
         return f"{cause}{module_file(name)} imports something that is not there. {place.summary}"
     return f"{cause}{module_file(name)} fails as soon as it is imported. {place.summary}. {GUARD}"
@@ -246,7 +246,7 @@ def _drawn(picture: Check, module: ModuleType, solutions_digest: str) -> Verdict
     run = _run(picture, lambda *_: draw(paint, solutions_digest), module, PUBLIC_SEED, 0)
     if run.error:
         mistake = run.mistake(module)
-        return Verdict(Status.FAILED, naming(mistake.likely), str(mistake.actual))
+        return Verdict(Status.FAILED, format_causes(mistake.likely), str(mistake.actual))
     verdict = Verdict(Status.PASSED)
     verdict.add_run(asdict(run.result), "", "")
     return verdict

@@ -31,8 +31,8 @@ def with_what_was_known(
         students = _in_earlier_teams(book, students, rows)
     for place, row in enumerate(rows):
         # An earlier run that knew the whole class, and had no doubt, has settled the groups.
-        if students[place].may_be_a_groups and row and all(rows) and book.was_certain(row):
-            students[place] = replace(students[place], may_be_a_groups=False)
+        if students[place].may_be_group_work and row and all(rows) and book.was_certain(row):
+            students[place] = replace(students[place], may_be_group_work=False)
     return students
 
 

@@ -66,7 +66,7 @@ def _as_row(book: EarlierGradebook, work: Submission, person: Person | None) -> 
         )
     work = replace(work, name=person.name, student_id=person.id or work.student_id)
     if book.was_certain(person):
-        work = replace(work, may_be_a_groups=False)
+        work = replace(work, may_be_group_work=False)
     before = book.stored_work(person)
     if before:
         digests = before.digests | work.digests if work.only else work.digests

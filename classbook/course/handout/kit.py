@@ -66,7 +66,7 @@ def write_handout(
         with source.faults_named():
             _add_sheets(key, draw_sheets(source.assignment, key.seed, ids) if ids else {})
         if (source.folder / "kit.py").exists():
-            finish = import_apart(source.folders, "kit")[0]["kit"].finish
+            finish = import_apart(source.folders, "kit").modules["kit"].finish
             key.secrets |= finish(student, table, label, options, test_table)
     course = open_course(key, None)
     for source in chosen:

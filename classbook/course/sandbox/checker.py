@@ -155,7 +155,7 @@ def _run_checks(
 
 
 def _verdict(task: Task, check: Check, order: Order, module: StudentsModule, link: Link) -> Verdict:
-    is_inside = task.assignment.runs_inside or check.name in task.request.inside
+    is_inside = task.assignment.runs_in_students_process or check.name in task.request.inside
     if not is_inside or order != task.order:
         return perform(check, module, order)
     if task.request.sealed:

@@ -26,7 +26,7 @@ class Sealed:
         self.public_folders = dict(zip(request.sealed, request.assignments, strict=True))
         self.assignments = [Assignment(Path(folder)) for folder in request.sealed]
         for assignment in self.assignments:
-            if assignment.is_prepared:
+            if assignment.has_before_grading:
                 rng = default_rng([request.order["seed"], 0])
                 assignment.code["checks"].before_grading(request.checks, rng)
 

@@ -51,14 +51,14 @@ class Checkers:
         self._kept: Checker | None = None
 
     def take(self, task: Task) -> Checker:
-        if not task.assignment.is_prepared:
+        if not task.assignment.has_before_grading:
             self.close()
         checker = self._kept or Checker(task.request, task.assignments)
         self._kept = None
         return checker
 
     def give_back(self, checker: Checker, task: Task, is_sound: bool) -> None:
-        if is_sound and task.assignment.is_prepared and checker.n_modules < MAX_MODULES:
+        if is_sound and task.assignment.has_before_grading and checker.n_modules < MAX_MODULES:
             self._kept = checker
         else:
             checker.close()

@@ -94,7 +94,7 @@ def prepare(request: Request) -> None:
         CHECKERS.close()  # The next one inherits what is made now.
         PREPARED.update(asked)
         for assignment in map(opened, request.assignments):
-            if assignment.is_prepared:
+            if assignment.has_before_grading:
                 assignment.code["checks"].before_grading(request.checks, default_rng([seed, 0]))
     paths = [path for path in Path(request.folder).rglob("*.py") if path.is_file()]
     code = b"".join(path.read_bytes() for path in paths)

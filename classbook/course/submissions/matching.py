@@ -1,4 +1,4 @@
-"""Whose each submission is."""
+"""Matching submissions to the people on a roster."""
 
 import re
 import unicodedata
@@ -31,11 +31,11 @@ def plain_id(id: str) -> str:
 
 
 def _plain_name(name: str) -> str:
-    return letters(unicodedata.normalize("NFKD", name))  # NFKD parts accents from their letters.
+    return letters(unicodedata.normalize("NFKD", name))  # NFKD splits accents from letters.
 
 
-def _in_any_order(name: str) -> set[str]:
-    """Canvas writes Jane Doe as doejane."""
+def _rotations(name: str) -> set[str]:
+    """Return the name with each of its words first in turn. Canvas writes Jane Doe as doejane."""
     words = name.split()
     return {_plain_name("".join(words[n:] + words[:n])) for n in range(len(words))}
 
@@ -58,20 +58,20 @@ class Directory:
 
     def __init__(self, people: Sequence[Person]) -> None:
         self.people = people
-        self._by_id: dict[str, list[Person]] = defaultdict(list)
+        self._by_primary_id: dict[str, list[Person]] = defaultdict(list)
         self._by_any_id: dict[str, list[Person]] = defaultdict(list)
         self._by_name: dict[str, list[Person]] = defaultdict(list)
-        self._by_any_order: dict[str, list[Person]] = defaultdict(list)
+        self._by_rotation: dict[str, list[Person]] = defaultdict(list)
         self.groups: dict[str, list[Person]] = defaultdict(list)
         self._by_group_name: dict[str, list[Person]] = defaultdict(list)
         for person in people:
-            self._by_id[plain_id(person.id)].append(person)
+            self._by_primary_id[plain_id(person.id)].append(person)
             logins = [id.partition("@")[0] for id in person.ids]
             for id in set(map(plain_id, person.ids + logins)):
                 self._by_any_id[id].append(person)
             self._by_name[_plain_name(person.name)].append(person)
-            for name in _in_any_order(person.name):
-                self._by_any_order[name].append(person)
+            for name in _rotations(person.name):
+                self._by_rotation[name].append(person)
             if person.group:
                 self.groups[person.group].append(person)
                 self._by_group_name[_plain_name(person.group)].append(person)
@@ -82,18 +82,18 @@ class Directory:
     def candidates(self, work: Submission) -> Candidates:
         ids = [plain_id(id) for id in (work.student_id, work.name, *work.aliases)]
         by_id = _first(
-            _look_up(index, [id]) for id in ids for index in (self._by_id, self._by_any_id)
+            _look_up(index, [id]) for id in ids for index in (self._by_primary_id, self._by_any_id)
         )
         names = [_plain_name(name) for name in (work.name, *work.aliases)]
-        any_order = _look_up(self._by_any_order, names)
+        by_rotation = _look_up(self._by_rotation, names)
         # Before 4.1, Moodle put a member's name after the group's.
         ends = [_plain_name(work.name[dash.end() :]) for dash in re.finditer("-", work.name)]
         by_name = _first(
             [
-                [person for person in by_id if person in any_order],
+                [person for person in by_id if person in by_rotation],
                 _look_up(self._by_name, names) if work.site != CANVAS else [],
-                any_order,
-                _look_up(self._by_any_order, ends) if work.site == MOODLE else [],
+                by_rotation,
+                _look_up(self._by_rotation, ends) if work.site == MOODLE else [],
             ]
         )
         return Candidates(by_id, by_name, _look_up(self._by_group_name, names))
@@ -110,10 +110,11 @@ class Directory:
         elif fitting.by_group and (work.site or not by_id):
             return fitting.by_group
         elif work.site:
-            # In the site's own roster, someone of this name would have had this number.
+            # If the roster is from this site, the same name with another ID is someone else.
             by_name = [person for person in by_name if person.site != work.site]
             if work.site in (MOODLE, BRIGHTSPACE):
-                # The number may be a group's, or of another series than the roster's.
+                # The number may be a group's, or of another series than the roster's. So it is
+                # trusted alone only if the roster has no name to compare, and no groups.
                 by_id = [person for person in by_id if not (person.name or self.groups)]
             found = by_id + by_name
         else:
@@ -130,9 +131,9 @@ def _first(choices: Iterable[list[Person]]) -> list[Person]:
 
 
 def enrolled_rows(
-    submissions: list[Submission], directory: Directory, everyone: bool
+    submissions: list[Submission], directory: Directory, with_absent: bool
 ) -> list[Submission]:
-    """Return the submissions under their owners' IDs. For `everyone`, the absent get a row too."""
+    """Return the submissions under their owners' IDs. The absent may get rows too."""
     works, strangers = _by_owner(submissions, directory)
     split_groups = _share_within_groups(works, directory)
     doubts = _doubts_about_the_absent(strangers, directory)
@@ -144,9 +145,9 @@ def enrolled_rows(
             if sizes[work.team_id] > 1:  # A team's work has only one name in the download.
                 row.name = person.name or person.id
             rows.append(row)
-        if everyone and not own:
+        if with_absent and not own:
             rows.append(_absent(person, doubts.get(person, ""), split_groups))
-    rows = [row for team in teams(rows).values() for row in team]
+    rows = [row for team in teams(rows).values() for row in team]  # Teammates come together.
     ids = {person.id for person in directory.people}
     for work in strangers:
         student_id = "" if work.student_id in ids else work.student_id
@@ -192,13 +193,17 @@ def _absent(person: Person, doubt: str, split_groups: set[str]) -> Submission:
 
 
 def _as_row(
-    work: Submission, person: Person, directory: Directory, copies: int, split_groups: set[str]
+    work: Submission,
+    person: Person,
+    directory: Directory,
+    n_submissions: int,
+    split_groups: set[str],
 ) -> Submission:
     notes = list(work.notes)
     doubts = list(work.doubts)
     fitting = directory.candidates(work)
-    if copies > 1:
-        doubts.append(f"This is one of {copies} submissions by the same student.")
+    if n_submissions > 1:
+        doubts.append(f"This is one of {n_submissions} submissions by the same student.")
     if person.group in split_groups:
         notes.append(f"Others in {person.group} handed in work of their own.")
     if work.student_id and person in fitting.by_name and person not in fitting.by_id:
@@ -209,7 +214,7 @@ def _as_row(
     is_unexplained = has_other_name and not (directory.groups or _is_spelling(work, person))
     return replace(
         work,
-        may_be_a_groups=bool(is_unexplained),
+        may_be_group_work=bool(is_unexplained),
         student_id=person.id or work.student_id,
         aliases=_aliases(person),
         timing=_combined(work.timing, person.timing),
@@ -223,7 +228,7 @@ def _is_spelling(work: Submission, person: Person) -> bool:
     name = _plain_name(work.name)
     if name in map(_plain_name, person.ids):
         return True
-    forms = _in_any_order(person.name)
+    forms = _rotations(person.name)
     return any(SequenceMatcher(None, name, form).ratio() >= SAME_NAME_SHARE for form in forms)
 
 
@@ -234,7 +239,7 @@ def with_doubts_on_groups(rows: list[Submission], is_whole_class: bool) -> list[
     to the others. Its gradebook does not say who they are, so anyone with no work may be one.
     """
     alone = [team[0] for team in teams(rows).values() if len(team) == 1]
-    names = [work.name for work in alone if work.may_be_a_groups]
+    names = [work.name for work in alone if work.may_be_group_work]
     if not names or (is_whole_class and all(row.has_work for row in rows)):
         return rows
 
@@ -256,6 +261,7 @@ def _aliases(person: Person) -> list[str]:
 def _combined(download: Timing, roster: Timing) -> Timing:
     submitted = download.submitted or roster.submitted
     unread = "" if submitted else download.unread or roster.unread
+    # Work is late if either says so. Where the roster says nothing, the download's word stands.
     late = download.late if roster.late is None else download.late or roster.late
     return replace(roster, late=late, submitted=submitted, unread=unread)
 

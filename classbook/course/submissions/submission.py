@@ -31,7 +31,7 @@ class Timing:
     submitted: datetime | None = None
     lateness: timedelta | None = None  # The site may have counted this.
     deadline: datetime | None = None  # The site may have given this student an extension.
-    is_draft: bool = False  # It is in the download, though the student has not handed it in.
+    is_draft: bool = False  # The work is in the download, though the student has not handed it in.
     unread: str = ""  # This is a time that is there, but could not be read.
 
 
@@ -40,32 +40,34 @@ class Submission:
     """One row of the gradebook: a student, and what they handed in, if anything."""
 
     name: str
-    # These go by the paths that grading gives them.
+    # Each file's content is under its path in the folder where it is graded.
     files: dict[str, bytes] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)  # These tell of whatever had to be chosen.
+    notes: list[str] = field(default_factory=list)  # They say which files were chosen.
     student_id: str = ""
-    aliases: list[str] = field(default_factory=list)  # These too may be the student's ID.
+    aliases: list[str] = field(default_factory=list)  # An alias may be the student's ID too.
     # Each piece of work gets an ID of its own, and the rows of its team are copies that share it.
     team_id: str = field(default_factory=lambda: uuid4().hex)
     timing: Timing = Timing()
     site: str = ""  # The download is from this site.
     uploads: list[str] = field(default_factory=list)  # These are the site's names for the entries.
-    # These lead to all that is this student's, used or not.
+    # These are the paths of all the student's files in the download, graded or not.
     paths: list[Path] = field(default_factory=list)
-    # If only some files are to be marked, they are these.
+    # A regrade marks only these files. If the list is empty, all are marked.
     only: list[str] = field(default_factory=list)
-    has_unread_files: bool = False  # A .rar file would be one.
-    is_anonymous: bool = False  # The site hides whose it is.
-    is_stranger: bool = False  # It fits nobody on the roster, or several.
-    may_be_a_groups: bool = False  # Canvas names it for someone else, and no group is known.
+    has_unread_files: bool = False  # A file, such as a .rar archive, could not be opened.
+    is_anonymous: bool = False  # The site hides whose work this is.
+    is_stranger: bool = False  # The work matches nobody on the roster, or several people.
+    may_be_group_work: bool = (
+        False  # Canvas names the work for someone else, and no group is known.
+    )
     had_work: bool = False  # There is no work now, but an earlier run had some.
-    # Each marked file has one, for later runs.
+    # Each marked file has its SHA-256 under its name, so that a later run can tell if it changed.
     digests: dict[str, str] = field(default_factory=dict)
-    # A regrade replaced the files with these digests.
+    # These are the digests of the earlier files that a regrade has superseded.
     replaced: list[str] = field(default_factory=list)
-    # These say why this may not be the work that counts.
+    # Each doubt says why this may not be the work that counts.
     doubts: list[str] = field(default_factory=list)
-    # These are for markers to read, and go by their names.
+    # The write-ups and notebooks that markers read are here, under their paths.
     documents: dict[str, bytes] = field(default_factory=dict)
 
     @property
@@ -119,9 +121,9 @@ def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Sub
     archives = {part for path in chosen.values() for part in path.parts if ARCHIVE.search(part)}
     submission.notes += [f"Opened {archive}." for archive in sorted(archives)]
     submission.documents = _documents(chosen.values(), listing, expected)
-    beside = _beside(chosen, listing, expected)
-    add_helpers(submission, beside, expected)
-    add_data(submission, beside)
+    supporting = _supporting_files(chosen, listing, expected)
+    add_helpers(submission, supporting, expected)
+    add_data(submission, supporting)
     if not chosen:
         submission.notes.append(_nothing_found(listing, expected))
     return submission
@@ -156,48 +158,51 @@ def _documents(
     return {str(p): content for p in paths if (content := listing[p].document) is not None}
 
 
-def _beside(chosen: dict[str, PurePosixPath], listing: Listing, expected: ExpectedFiles) -> Listing:
-    """Return the other files, as they lie from the chosen files' folders or from a folder above."""
+def _supporting_files(
+    chosen: dict[str, PurePosixPath], listing: Listing, expected: ExpectedFiles
+) -> Listing:
+    """Return the other files, by their paths from each chosen file's folder and those above it."""
 
     def rank(path: PurePosixPath) -> tuple:
         file = listing[path]
         return expected.rank("", path, file.content or file.data or b"", file.attempt)
 
     others = sorted((path for path in listing if path not in chosen.values()), key=rank)
-    beside: Listing = {}
-    # The folders of a package are part of its modules' names.
+    supporting: Listing = {}
+    # For pkg/model.py, the paths start at the folder that holds pkg.
     homes = [path.parents[name.count("/") :] or path.parents for name, path in chosen.items()]
     for home in dict.fromkeys(folder for own in homes for folder in own):
         for path in (path for path in others if home in path.parents):
             for name in _names_for(path.relative_to(home)):
-                beside.setdefault(name, listing[path])
+                supporting.setdefault(name, listing[path])
     for module, path in chosen.items():
         folder = PurePosixPath(module).parent
         if folder.name not in ("", path.parent.name):
-            beside = _put_in_package(beside, folder, expected) | beside
-    return {path: file for path, file in beside.items() if str(path) not in expected.names}
+            supporting = _put_in_package(supporting, folder, expected) | supporting
+    return {path: file for path, file in supporting.items() if str(path) not in expected.names}
 
 
-def _put_in_package(beside: Listing, folder: PurePosixPath, expected: ExpectedFiles) -> Listing:
+def _put_in_package(supporting: Listing, folder: PurePosixPath, expected: ExpectedFiles) -> Listing:
     """A site may drop all folders. A helper then goes where the course's file of that name lies,
     or else beside the module."""
     given = {PurePosixPath(name).name: PurePosixPath(name) for name in expected.given}
-    flat = [path for path in beside if len(path.parts) == 1 and path.suffix == ".py"]
-    return {given.get(p.name, folder / p): beside[p] for p in flat if p.name != "__init__.py"}
+    flat = [path for path in supporting if len(path.parts) == 1 and path.suffix == ".py"]
+    return {given.get(p.name, folder / p): supporting[p] for p in flat if p.name != "__init__.py"}
 
 
 def _names_for(path: PurePosixPath) -> Iterator[PurePosixPath]:
-    """The code knows nothing of a number that a site has added. But fold-1.csv may be just that."""
+    """Take off the number that a site adds to a copy. A data file keeps its own name as well, since
+    the 1 of fold-1.csv may be meant."""
     yield PurePosixPath(COPY_NUMBER.sub("", str(path)))
     if path.suffix != ".py":
         yield path
 
 
-def add_helpers(submission: Submission, beside: Listing, expected: ExpectedFiles) -> None:
-    """Add the student's other modules. Of too many, add those that the work imports."""
+def add_helpers(submission: Submission, supporting: Listing, expected: ExpectedFiles) -> None:
+    """Add the student's other modules. If there are too many, add only those that are imported."""
     modules = {
         str(path): file.content
-        for path, file in beside.items()
+        for path, file in supporting.items()
         if path.suffix == ".py" and file.content is not None
     }
     imported = helpers(submission.files, submission.files | modules)
@@ -209,13 +214,14 @@ def add_helpers(submission: Submission, beside: Listing, expected: ExpectedFiles
         submission.notes.append(f"Used the helper modules {', '.join(own)}.")
 
 
-def add_data(submission: Submission, beside: Listing) -> None:
+def add_data(submission: Submission, supporting: Listing) -> None:
     """Add the student's data files. If not all fit, those that the code names come first."""
     code = [content for name, content in submission.files.items() if name.endswith(".py")]
-    data = {str(path): file.data for path, file in beside.items() if file.data is not None}
-    large = [str(path) for path, file in beside.items() if file.is_large_data]
-    for path, file in beside.items():
+    data = {str(path): file.data for path, file in supporting.items() if file.data is not None}
+    large = [str(path) for path, file in supporting.items() if file.is_large_data]
+    for path, file in supporting.items():
         name = str(path.parent if path.name == FOLDER else path)
+        # A hidden file or an archive counts as data only if the code quotes its name.
         if file.data_if_named is not None and is_quoted(PurePosixPath(name).name, code):
             # An archive takes the place of the folder that it was opened as.
             data = {other: data[other] for other in data if not other.startswith(f"{name}/")}

@@ -10,7 +10,7 @@ import pandas as pd
 
 from classbook.reading.columns import Column
 from classbook.reading.kinds.base import DECIDING_SHARE, Kind
-from classbook.reading.kinds.numbers import near_miss
+from classbook.reading.kinds.numbers import first_non_number
 from classbook.reading.kinds.words import TEXT_NAME, Category, count_words
 from classbook.reading.numbers import is_number, read_number
 
@@ -80,7 +80,11 @@ class Code(Serial):
             return False
         if ID_NAME.fullmatch(column.name):
             return column.mean(count_words) < 3
-        if n_distinct < max(10, 0.95 * n) or column.mean(count_words) > 1.5 or near_miss(column):
+        if (
+            n_distinct < max(10, 0.95 * n)
+            or column.mean(count_words) > 1.5
+            or first_non_number(column)
+        ):
             return False
         share_alike = max(Counter(map(_wording, column.sample)).values()) / len(column.sample)
         # An address's rarer words may matter, so it is an ID only if all are worded alike.

@@ -132,7 +132,7 @@ def _holds_numbers(column: Column, scaled: bool) -> bool:
     return has_few_words and len(column.sample) - len(words) > MANY_NUMBERS
 
 
-def near_miss(column: Column) -> str:
+def first_non_number(column: Column) -> str:
     """Return a cell that keeps a column from being numbers, if it nearly is."""
 
     def is_amount(cell: str) -> bool:

@@ -8,19 +8,19 @@ from typing import Any
 from classbook.reading.cells import as_text
 from classbook.reading.columns import Column
 from classbook.reading.kinds.base import DECIDING_SHARE, MANY_NUMBERS, Kind
-from classbook.reading.kinds.numbers import near_miss
+from classbook.reading.kinds.numbers import first_non_number
 from classbook.reading.kinds.times import is_date
 from classbook.reading.messages import format_list, warn
 from classbook.reading.options import Reading
 
 TEXT_NAME = re.compile(r"(?i)(text|message|body|document|sentence|review|comment|tweet)s?")
-# These are Thai to Burmese, Khmer, Japanese and Chinese.
+# These scripts have no spaces between words: Thai, Lao, Tibetan, Burmese, Khmer, Japanese, Chinese.
 UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]"
 NUMBER_LIST = re.compile(r"\[[ '\"]*-?[0-9.]+[^a-df-z]*\]")  # For example, [0.1, 0.2, ...].
-MIN_PHRASE_WORDS = 1.5  # With fewer in the mean, the cells are single words.
+MIN_PHRASE_WORDS = 1.5  # With fewer words to a cell on average, the cells are single words.
 # This matches a few words that hold a year and a time of day, in any form.
 TIMESTAMP = re.compile(r"(?=.{12,50}$)(?=.*\b\d{4}\b)(\S+ ){0,4}\S*\d:\d\d\S*( \S+){0,2}")
-HEAD_CHARACTERS = 300  # This many are enough to show that a cell is long.
+HEAD_CHARACTERS = 300  # A cell's first characters are enough to show that it is long.
 
 
 class Category(Kind):
@@ -55,7 +55,7 @@ class Text(Category):
     @classmethod
     def fits(cls, column: Column) -> bool:
         words = 0 if column.plain_numbers is not None else column.mean(count_words)
-        if not words or (words < MIN_PHRASE_WORDS and near_miss(column)):
+        if not words or (words < MIN_PHRASE_WORDS and first_non_number(column)):
             return False
         if TEXT_NAME.fullmatch(column.name) or (column.alone and words > 1):
             return True
@@ -82,7 +82,7 @@ def _count_path_parts(cell: str) -> int:
 def _is_long_and_varied(column: Column, mean_words: float) -> bool:
     """The longer the cells, the fewer different ones it takes to make them text."""
     half = column.counts.total() / 2
-    # Each pair is a number of words to a cell, and the different cells that it must then pass.
+    # Each pair is a least mean number of words, and a number of distinct cells to exceed.
     pairs = [(6, min(10, half)), (3, min(50, half)), (MIN_PHRASE_WORDS, max(10, half))]
     return any(mean_words >= words and len(column.counts) > cells for words, cells in pairs)
 
@@ -98,6 +98,7 @@ def _is_a_numbering(column: Column) -> bool:
     """Say whether the cells differ mostly in their digits, as shop1 and shop2 do."""
     n_stems = len({re.sub("[0-9]", "", cell) for cell in column.sample})
     are_all_different = len(column.counts) > DECIDING_SHARE * column.counts.total()
+    # Cells that are all different must share one stem. Otherwise a stem needs four cells or so.
     return n_stems <= (1 if are_all_different else len(column.sample) / 4)
 
 
@@ -109,7 +110,7 @@ def _recombines_words(column: Column) -> bool:
 
 def _near_miss_reason(column: Column) -> str:
     """Say why a column just missed being read as numbers, vectors or dates, if it did."""
-    if stray := near_miss(column):
+    if stray := first_non_number(column):
         example = f"{format_list([stray])} in row {column.row_of(stray)}"
         return f"mixes numbers with words, such as {example}"
     is_varied = len(column.counts) > MANY_NUMBERS
@@ -123,7 +124,7 @@ def _near_miss_reason(column: Column) -> str:
 
 
 def count_words(cell: str) -> float:
-    """Return the words at a cell's start. In a script without spaces, three characters make one."""
+    """Count the words at a cell's start. In a script without spaces, three characters make one."""
     return (
         len(cell[:HEAD_CHARACTERS].split()) + len(re.findall(UNSPACED, cell[:HEAD_CHARACTERS])) / 3
     )
