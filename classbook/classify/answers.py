@@ -43,9 +43,9 @@ class Answers:
     """A model's probabilities and guesses for rows that it did not learn from."""
 
     model: Model
-    classes: list  # These are the model's, and then any that only the test rows have.
+    classes: list  # The model's classes come first, and then any that only the test rows have.
     cells: pd.DataFrame  # These columns were kept of those rows, by row number.
-    by: NDArray | None  # These are their cells in the --by column.
+    by: NDArray | None  # Each row has its cell of the --by column.
     held: HeldOut
     guesses: NDArray
     method: Results  # These keys of the results say which rows were scored.

@@ -28,7 +28,7 @@ from classbook.search.text.words import readable_words
 FALSE_ALARM_RATE = 0.05
 # Three families of sorts share a column's part of that: blanks, cells never seen, and the rest.
 FAMILIES = 3
-# This many are drawn from the first batch, and later ones are sampled at the same rate.
+# The first batch is sampled down to this many rows, and later ones at the same rate.
 WATCHED_ROWS = 1000
 CUTS = np.arange(1, 10) / 10
 SIDES = ("is below {}", "is {} or less", "is {} or more", "is above {}")
@@ -98,7 +98,7 @@ class Drift:
         self.below = np.zeros(expected.cuts.shape)
         self.sample = np.zeros((len(expected.numbers), 0))  # This is numbers x rows.
         self.outside: dict[str, list[float]] = defaultdict(list)
-        # These count the categories and the texts.
+        # Each column of categories or text has its counts.
         self.cells: dict[str, Counter[str]] = defaultdict(Counter)
 
     def add(self, rows: Columns) -> None:

@@ -16,7 +16,7 @@ class DriftFinding(NamedTuple):
     """`found` of a feature's new `cells` are of a sort, as the share `usual` of `known` were."""
 
     feature: str
-    sort: str  # This is in words, as in "is blank".
+    sort: str  # The sort of cell is given in words, as in "is blank".
     found: float
     cells: float
     usual: float

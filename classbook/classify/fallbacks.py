@@ -23,7 +23,7 @@ from classbook.search.plan import DEFAULT_PLAN, Plan
 class KnownValues:
     """What training saw of one unit: its subjects' hashes in order, or its first and last time."""
 
-    kinds: dict[str, str]  # These are the unit's features.
+    kinds: dict[str, str]  # Each feature of the unit has its kind.
     is_time: bool
     values: NDArray = field(default_factory=lambda: np.zeros(0, np.uint64))
 

@@ -22,7 +22,7 @@ class FindingKind(StrEnum):
     RARE_CLASS = "rare_class"
     NEVER_PREDICTED = "never_predicted"
     OVERLAP = "overlap"
-    # These are found in new rows.
+    # The following kinds are found in new rows, and not in training.
     DRIFT = "drift"
     GROSS_CHANGE = "gross_change"
     ALL_BLANK = "all_blank"

@@ -42,7 +42,7 @@ from classbook.reading.tables import Source, describe_source
 from classbook.search.leaderboard import LeaderboardRow
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
-BLOCK_ROWS = 25_000  # This many are scored at a time, which bounds the memory of their encoding.
+BLOCK_ROWS = 25_000  # Rows are scored in blocks, which bounds the memory of their encoding.
 TYPICAL_ROWS = 500  # This many made-up rows are enough to guess an older model's rarer class.
 # These attributes hold only JSON values, and a model file has them under the same names.
 PLAIN_RESULTS = (
@@ -91,7 +91,7 @@ class Model:
         self.target: Target | None = None
         self.unlabelled: SelfTraining | None = None
         self.findings: list[Finding] = []
-        # These are from held-out rows, with the one that leads first.
+        # The estimates are from held-out rows, and the one that leads comes first.
         self.estimates: list[CaseEstimate] = []
         self.leaderboard: list[LeaderboardRow] = []
         self.holds_rows = False  # A model of format 4 or earlier keeps no promise of privacy.

@@ -24,14 +24,14 @@ from classbook.reading.options import MAX_CATEGORIES
 from classbook.reading.spellings import count_values
 from classbook.search.text.words import readable_words
 
-QUANTILES = 100  # This many are kept of a number.
-WORDS = 5000  # This many are kept of a text.
+QUANTILES = 100  # A column of numbers is summarised by this many quantiles.
+WORDS = 5000  # A column of text is summarised by its commonest words.
 SAMPLE_ROWS = 5000  # A sample of this many rows, and this many characters, is enough to find those.
 SAMPLE_CHARACTERS = 1_000_000
 BLOCK_COLUMNS = 128  # This many columns of numbers are summarised together.
 NO_ENDS = (np.nan, np.nan)
 TERM_FIELDS = ("counts", "words")
-MAX_WORDS_DRAWN = 40  # A made-up text has at most this many.
+MAX_WORDS_DRAWN = 40  # A made-up text has at most this many words.
 
 
 @dataclass

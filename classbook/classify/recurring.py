@@ -23,7 +23,7 @@ class RecurringRows:
     """Each key was held by several rows, all of one class."""
 
     kinds: dict[str, str]  # These features make a key.
-    keys: NDArray  # These are in order.
+    keys: NDArray  # The keys are sorted.
     labels: list  # Each key has its label.
     counts: NDArray  # This many rows held it.
 

@@ -94,7 +94,7 @@ class ColumnWeight(TypedDict):
     weight: float
 
 
-# These have a key that Python reserves, so they cannot be written as classes.
+# The next four have a key that Python reserves, so they cannot be written as classes.
 SelfTraining = TypedDict(
     "SelfTraining",
     {"rows": int, "kept": bool, "metric": str, "without": float | None, "with": float | None},
@@ -145,7 +145,7 @@ class Explanation(ModelFacts, total=False):
 class Results(ModelFacts, Scores, total=False):
     """What `evaluate` returns. Keys that belong to a flag are there only if it was given."""
 
-    # These say what was scored, and how.
+    # The first keys say what was scored, and how.
     data: str
     columns: dict[str, str]  # Each column has its kind.
     trained_for: str  # The model was trained for this metric, which `metric` may override.
@@ -159,8 +159,8 @@ class Results(ModelFacts, Scores, total=False):
     group: str | None
     weight: str | None
     leaderboard: list[LeaderboardRow]
-    # These are what the scored rows show.
-    interval: Interval  # This is the accuracy's.
+    # The next keys are what the scored rows show.
+    interval: Interval  # The accuracy's interval is repeated here.
     baseline: float
     beats_class_shares: bool | None
     f1_of: Any
@@ -171,13 +171,13 @@ class Results(ModelFacts, Scores, total=False):
     positive_calibration: list[dict[str, float]]
     rejection: list[dict[str, float]]
     ranking: list[RankingPoint]
-    # These come with --loss.
+    # The next keys come with --loss.
     cost: float
     cost_interval: Interval
     actions: list[dict[str, Any]]
     constant_cost: float
     constant_action: Any
-    # These come with --against, --by and --report.
+    # The last keys come with --against, --by and --report.
     against: str
     difference: dict[str, Difference]
     by: str

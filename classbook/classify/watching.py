@@ -30,7 +30,7 @@ class Watch:
         self.model = model
         self.source = source
         self.drift = Drift(model.expected)
-        self.doubts: dict[ColumnDoubt, None] = {}  # These are in order, and each is here once.
+        self.doubts: dict[ColumnDoubt, None] = {}  # The dict serves as an ordered set.
         self.n_rows = 0
 
     def add(self, rows: Columns, doubts: Iterable[ColumnDoubt]) -> None:

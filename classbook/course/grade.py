@@ -62,9 +62,7 @@ class GradingInputs:
 
 def grade(inputs: GradingInputs, outputs: Outputs, processes: int | None = None) -> None:
     """Grade a download. Every input is read and every output is checked before any code runs."""
-    key = load_key(inputs.key) if inputs.key else None
-    key_folder = key_file(inputs.key).parent if inputs.key else None
-    course = open_course(key, key_folder, inputs.assignment)
+    course = _course(inputs)
     expected = ExpectedFiles(course.assignments, bool(course.sheets), bool(outputs.to_mark))
     roster = read_roster(inputs.roster, inputs.reading) if inputs.roster else None
     with ExitStack() as stack:
@@ -108,6 +106,12 @@ def grade(inputs: GradingInputs, outputs: Outputs, processes: int | None = None)
             results = [regrade.completed(regraded, result) for result in results]
         results = [finish(*each, course.rubric) for each in zip(results, entries, strict=True)]
         exporter.write(store.save(results, whole_class=not regraded), comparer)
+
+
+def _course(inputs: GradingInputs) -> Course:
+    if inputs.key is None:
+        return open_course(None, None, inputs.assignment)
+    return open_course(load_key(inputs.key), key_file(inputs.key).parent, inputs.assignment)
 
 
 def _known_people(roster: Roster | None, earlier: EarlierGradebook | None) -> Directory:

@@ -8,6 +8,7 @@ from difflib import unified_diff
 
 from classbook.course.assignment.course import KEYLESS_SEED
 from classbook.course.assignment.edits import Edit
+from classbook.course.assignment.hiding import public_assignment
 from classbook.course.assignment.mutants import mutants
 from classbook.course.assignment.problems import draw_sheets
 from classbook.course.assignment.source import Source
@@ -32,7 +33,7 @@ def verify(source: Source, with_mutants: bool) -> bool:
     source.assignment.recordings = record(source, KEYLESS_SEED)
     total = sum(check.points for check in source.assignment.checks)
     skeletons = {file: text.encode() for file, text in source.skeletons.items()}
-    jobs = [_job(source, ()), replace(_job(source, ()), files=skeletons)]
+    jobs = [_as_in_grading(_job(source, ())), replace(_job(source, ()), files=skeletons)]
     jobs += [_job(source, [edit]) for edit in (*source.variants, *source.mistakes)]
     solution, skeleton, *edited = tried(jobs, procedure=examine)
     require_right(source, solution, "fails on the solution.")
@@ -58,6 +59,13 @@ def _job(source: Source, edits: Sequence[Edit]) -> Job:
     assignment = source.assignment
     inside = assignment.recordings["inside"]
     return trial(source, edits, assignment.checks, Order(KEYLESS_SEED), inside)
+
+
+def _as_in_grading(job: Job) -> Job:
+    """Have the hidden checks run as they will on a student's code, which cannot read them."""
+    [assignment] = job.assignments
+    hidden = [each for each in (*assignment.checks, *assignment.pictures) if each.hidden]
+    return replace(job, hidden=hidden, public=[public_assignment(assignment, hidden)])
 
 
 def _try_mutants(source: Source) -> None:

@@ -20,7 +20,7 @@ class Challenge:
     X: np.ndarray
     y: np.ndarray
     X_test: np.ndarray
-    y_test: np.ndarray | None = None  # These are known only for the stand-in.
+    y_test: np.ndarray | None = None  # The test labels are known only for the stand-in.
     stand_in: bool = False
 
 

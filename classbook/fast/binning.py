@@ -8,7 +8,7 @@ from classbook.fast.quantiles import capped, distinct, edges_after, quantile_pla
 MISSING = 255  # This is the bin of NaN. Numbers take the bins 0 to 254.
 MAX_SAMPLE_ROWS = 20_000  # This many rows are enough to place 254 quantiles.
 ROWS_PER_BIN = 32  # Finer quantiles than this would be noise.
-MIN_BINS = 64  # Even a small table gets this many, or a cut could miss its best place.
+MIN_BINS = 64  # Even a small table gets this many bins, or a cut could miss its best place.
 BLOCK_CELLS = 2**20  # This many cells are binned at a time, so that X is never copied whole.
 
 

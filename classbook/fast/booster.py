@@ -25,7 +25,7 @@ class FastBoostedDT(TunedBoostedDT):
     they help, and gives the same model on any number of them.
     """
 
-    _threads = 1  # This is for the round in hand.
+    _threads = 1  # The current round uses this many threads.
 
     def make_encoder(self, X: np.ndarray) -> Binner:
         return Binner.learn(X)

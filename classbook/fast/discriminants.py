@@ -5,7 +5,7 @@ import numpy as np
 MAX_Z_SCORE = 1e6  # The squares of larger ones could overflow a tree's 32 bits.
 # These powers of ten run from trusting the covariance S almost wholly, to all but ignoring it.
 RIDGE_POWERS = (-2.5, 1)
-ROWS_PER_COLUMN = 10  # With fewer, S is so noisy that its ridge is at least 1.
+ROWS_PER_COLUMN = 10  # With fewer rows to a column, S is so noisy that its ridge is at least 1.
 MIN_RIDGE = 0.001  # This is added to a class's own covariance, so that it can be inverted.
 DOUBT_RIDGE = 0.1  # So is this, times the square of the columns per row.
 
@@ -44,7 +44,7 @@ class Discriminants:
     LINEAR = 20  # Of this many pairs of rows, a few will suit any one node.
     # Only this many of them get quadratic features, as each costs as much as all the linear ones.
     QUADRATIC = 2
-    COLUMNS = 40  # This many are drawn at random from a wider table, which bounds the cost of S.
+    COLUMNS = 40  # A wider table is sampled down to this many columns, which bounds the cost of S.
 
     def __init__(
         self, Z: np.ndarray, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator

@@ -6,7 +6,7 @@ import numpy as np
 
 from classbook.search.estimates import wilson_interval
 
-RESAMPLES = 300  # This many are enough to place the 2.5th percentile.
+RESAMPLES = 300  # This many resamples are enough to place the 2.5th percentile.
 
 
 def bootstrap_accuracy(

@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike, NDArray
 from classbook.columnwise import search_each, take_each
 from classbook.privacy import MIN_HOLDERS
 
-DIGITS = np.arange(-9, 10)  # These are flags, grades and counts, and tell nobody apart.
+# Such small whole numbers are flags, grades and counts, and tell nobody apart.
+DIGITS = np.arange(-9, 10)
 LARGEST = np.finfo(float).max
 
 

@@ -53,7 +53,7 @@ class Examples:
     unlabelled: pd.DataFrame | None = None  # These typed rows lack a label, and were asked for.
     label_dtype: object = None  # This is the type of a DataFrame's label column.
     insisted: Collection[str] = ()  # The user has named the kind of these columns.
-    non_data_rows: Collection = ()  # These keep their places as blank rows.
+    non_data_rows: Collection = ()  # Rows that are not data keep their places, as blank rows.
     unanswered: Collection = ()  # In a file, those rows get no prediction either.
     doubts: Sequence[ColumnDoubt] = ()  # Only new data has any.
 

@@ -32,7 +32,7 @@ COLUMN_BYTES = 2**19
 BLOCK_CELLS = 30_000  # About this many are Python's strings at a time, as those are large.
 # But a wide chunk of up to this many is kept as such strings, in one block.
 MAX_WIDE_CELLS = 4_000_000
-SAMPLE_ROWS = 200  # This many show how a file is laid out.
+SAMPLE_ROWS = 200  # The first rows are enough to show how a file is laid out.
 SPACES = " \t\r\n\xa0\ufeff\u200b"
 
 
@@ -41,7 +41,7 @@ class Grid:
     """Rows of any length, whose cells lie end to end in one array."""
 
     cells: pa.Array
-    rows: np.ndarray  # These are their numbers, as a spreadsheet shows them.
+    rows: np.ndarray  # Each row has its number, as a spreadsheet shows it.
     starts: np.ndarray
     lengths: np.ndarray
     used: np.ndarray  # This counts each row's cells up to the last that holds anything.

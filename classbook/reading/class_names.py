@@ -13,7 +13,8 @@ from classbook.reading.messages import format_list, warn
 from classbook.reading.numbers import is_number
 from classbook.reading.spellings import TRUTHS
 
-SHORT_WORDS = {*TRUTHS, "ok", "on", "off", "up"}  # These are no codes, in any case.
+# These short labels are words and not codes, however they are capitalised.
+SHORT_WORDS = {*TRUTHS, "ok", "on", "off", "up"}
 
 
 def class_key(label: str) -> str:

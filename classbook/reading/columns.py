@@ -38,7 +38,7 @@ class Column:
     options: Reading
     chosen: str | None = None  # The user or the source has settled on this kind.
     alone: bool = False  # There is nothing else to learn from.
-    # These are its bare numbers, if they were parsed along with others.
+    # A column of bare numbers may have been parsed already, along with others.
     parsed: np.ndarray | None = None
     doubts: list[ColumnDoubt] = field(default_factory=list)  # Parsing it has raised these.
 

@@ -15,7 +15,7 @@ from classbook.reading.options import MAX_DOCUMENT_BYTES, Reading
 from classbook.reading.streams import Stream, is_clutter, members
 from classbook.text import decode
 
-CHUNK_CHARACTERS = 2_000_000  # A chunk ends once it has this many, which bounds the memory.
+CHUNK_CHARACTERS = 2_000_000  # A chunk ends at this many characters, which bounds the memory.
 
 
 def open_folder(folder: Path, files: list[str], options: Reading, by_class: bool) -> Table:

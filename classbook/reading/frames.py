@@ -11,7 +11,7 @@ import pyarrow as pa
 from classbook.errors import InputError
 from classbook.reading.options import Hints, Reading, check_size
 
-# These are typed, as NumPy's arrays or pandas' arrays of strings.
+# Each column is a NumPy array of numbers, or a pandas array of strings.
 Columns: TypeAlias = dict[str, Any]
 
 

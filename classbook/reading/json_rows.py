@@ -16,7 +16,7 @@ from classbook.reading.frames import Table, flatten, table_of_frames
 from classbook.reading.options import Hints, Reading, check_size
 from classbook.reading.streams import Stream, read_lines
 
-# A chunk has this many. Each is a Python dictionary until then, which is large.
+# Records are read in chunks, as each is a large Python dictionary until its chunk is complete.
 CHUNK_RECORDS = 20_000
 # Rows that would make this many cells, and fill under this share of them, are no table.
 MAX_SPARSE_CELLS = 10_000_000

@@ -22,7 +22,7 @@ from classbook.reading.tables import as_frame
 
 LABEL_NAMES = ("label", "target")
 R_BLANK = "NA"
-MIN_SORTED_KEYS = 4  # This many are seldom in alphabetical order by chance.
+MIN_SORTED_KEYS = 4  # This many keys are seldom in alphabetical order by chance.
 # A likelier label is sought in this many rows and columns.
 PROBE_ROWS = 200
 PROBE_COLUMNS = 50

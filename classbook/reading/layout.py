@@ -17,7 +17,7 @@ from classbook.reading.messages import rows_named, warn
 from classbook.reading.numbers import choose_decimal, is_blank, is_number
 from classbook.reading.options import Hints, Reading
 
-DECIMAL_CELLS = 10_000  # This many are searched for the decimal mark.
+DECIMAL_CELLS = 10_000  # The decimal mark is sought in a sample of this many cells.
 VOTING_COLUMNS = 300  # The last this many are enough to tell a header from data.
 MAX_TITLE_LINES = 5  # A blank line within this many sets the rows above it apart.
 LETTER = re.compile("(?i)[a-df-z]").search  # An e may be an exponent's.

@@ -23,12 +23,12 @@ TOTAL = re.compile(
     r"(?i)((\S+ ){0,2}(sub-?)?total(s|e|es)?( \S+)?|sum(me)?|gesamt|mean|average|合计|合計):?"
 )
 QUALTRICS = '{"ImportId":'  # This starts every cell in the last row of that service's header.
-SURVEY_MONKEY = ("Response", "Open-Ended Response")  # These stand under that one's questions.
+SURVEY_MONKEY = ("Response", "Open-Ended Response")  # SurveyMonkey puts these under its questions.
 LEADING_COLUMNS = 8  # Only this many are looked at, as the signs of such a row show early.
 USUAL_SHARE = 0.7  # This share of a column's cells shows what is usual in it.
 MAX_SUBHEADINGS = 3  # No export that we know has more rows under its header.
 MAX_CHANCE = 1e-3  # A row of data must be less likely than this to hold only new words.
-MIN_SUMMED_ROWS = 5  # With fewer, the last is their sum by chance too often.
+MIN_SUMMED_ROWS = 5  # With fewer rows, the last is too often their sum by chance.
 
 
 def mark_non_data_rows(

@@ -14,10 +14,11 @@ DATE_ORDERS = ("dmy", "mdy")
 MAX_BYTES = 4 * 2**30  # A packed table counts as its unpacked size.
 MAX_DOCUMENT_BYTES = 64 * 2**20
 MAX_COLUMNS = 20_000
-MAX_CELLS = 200_000_000  # This many are held in memory at once. Naive Bayes streams a larger file.
+# No more cells are held in memory at once. Naive Bayes streams a larger file.
+MAX_CELLS = 200_000_000
 MAX_CLASSES = 1_000
-MAX_CATEGORIES = 50_000  # This is for one column.
-MIN_WIDE_COLUMNS = 200  # With fewer, work that is done column by column is quick anyway.
+MAX_CATEGORIES = 50_000  # The limit is for each column.
+MIN_WIDE_COLUMNS = 200  # With fewer columns, working on them one by one is quick anyway.
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Reading:
     quotes: bool | None = None
     sheet: str | None = None
     missing: Sequence[str] = ()  # These are further spellings of a blank.
-    # This gives a column one of COLUMN_CHOICES.
+    # A column's name may be mapped to one of COLUMN_CHOICES.
     columns: Mapping[str, str] = field(default_factory=dict)
     date_order: str | None = None  # This is one of DATE_ORDERS.
     lines: bool | None = None  # Each line is a document.

@@ -23,29 +23,29 @@ from classbook.search.views import Rescale
 
 MAJORITY = "majority class"
 QUADRATIC = "quadratic discriminant"
-# These are cheap and do well on noise, so they stay to the end of the race.
+# These candidates are cheap and do well on noise, so they stay to the end of the race.
 ALWAYS_KEPT = (MAJORITY, "logistic regression", "additive model", "gradient boosting")
 
 # Shallow trees add up the effects of a few columns, and deep ones outline whole neighbourhoods.
 GRADIENT_RATES = {3: 0.15, 10: 0.1}  # Each depth has its learning rate.
 VOTING_ROUNDS = {4: 128, 8: 128, 16: 64}  # Each depth has its number of rounds.
-MAX_GRADIENT_CLASSES = 100  # With more, a value for each in every leaf costs too much.
+MAX_GRADIENT_CLASSES = 100  # With more classes, a value for each in every leaf costs too much.
 
-MIN_ROWS_FOR_ALL = 100  # With fewer, held-out rows cannot tell many candidates apart.
+MIN_ROWS_FOR_ALL = 100  # With fewer rows, the held-out ones cannot tell many candidates apart.
 MIN_WEIGHTED_COLUMNS = 4  # Weighing fewer columns is not worth its forest.
-MAX_KERNEL_ROWS = 5000  # With more, candidates that are quadratic in the rows step aside.
-MAX_COVARIANCE_COLUMNS = 500  # With more, so do those that are cubic in the columns.
-MAX_ADDITIVE_COLUMNS = 2000  # With more, so does the one that fits a curve to each.
-MAX_SVM_CLASSES = 50  # With more, so do the SVMs, which fit a machine to each pair of classes.
+MAX_KERNEL_ROWS = 5000  # Above this, candidates whose time is quadratic in the rows sit out.
+MAX_COVARIANCE_COLUMNS = 500  # Above this, candidates whose time is cubic in the columns sit out.
+MAX_ADDITIVE_COLUMNS = 2000  # Above this, the candidate that fits a curve to each column sits out.
+MAX_SVM_CLASSES = 50  # Above this, the SVMs sit out, as they fit a machine to each pair of classes.
 LANDMARKS = 1000  # This many rows stand for all the others in an approximate kernel.
-# With more, only the models that are made for text are worth their time.
+# With more counts of words, only the models that are made for text are worth their time.
 LARGE_CORPUS_COUNTS = 500_000
 
 TREES = 100
 TREE_COLUMN_SHARE = 1 / 3  # A node tries this share of the columns.
 MAX_TREE_COLUMNS = 60  # Trying more at a node would be slow.
-MAX_TREE_LEAVES = 20_000  # This bounds the memory, and so does the next.
-MAX_TREE_CELLS = 400_000  # A tree's leaves times the classes may be this many.
+MAX_TREE_LEAVES = 20_000  # The limit on leaves bounds the memory.
+MAX_TREE_CELLS = 400_000  # So does the limit on a tree's leaves times the classes.
 
 # Each has a view of the inputs, a kernel, gamma, and the SVM's C or else None for kernel ridge.
 # Gamma is in units of the mean distance between rows: 0.3 is nearly linear, 1.5 is smooth, and 5

@@ -13,7 +13,7 @@ from classbook.search.arrays.steps import Chain, Interpolate, Kernel, Linear, St
 from classbook.search.arrays.trees import LEAF, Trees
 from classbook.search.landmarks import MAX_LANDMARKS, on_landmarks
 
-MAX_ROWS = 12_000  # A kernel machine is fitted again on at most this many.
+MAX_ROWS = 12_000  # A kernel machine is fitted again on at most this many rows.
 ROWS_PER_LANDMARK = 5
 TIME_SHARE = 0.1  # This share of a time limit is kept for the work here.
 OPERATIONS_PER_SECOND = 3e9  # A slow machine does this many, and m landmarks take m^3.

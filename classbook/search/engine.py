@@ -27,7 +27,7 @@ from classbook.search.plan import Plan
 from classbook.search.race import Race
 
 MIN_PARALLEL_ROWS = 100  # Fewer rows are learned sooner than a worker starts.
-# For each second of a time limit, a fold's test rows times its classes may be this many.
+# For each second of a time limit, a fold's test rows times its classes may grow by this much.
 CELLS_PER_SECOND = 1600
 MIN_TEST_ROWS = 200  # However short the time, a fold may test this many rows.
 
@@ -41,7 +41,7 @@ class SearchResult:
     shares: list[float]  # These are the members' parts in that mix, and sum to 1.
     held_out: HeldOut
     leaderboard: list[LeaderboardRow]
-    # This has each candidate's own probabilities, if the metric needs them.
+    # Each candidate's own probabilities are kept if the metric needs them.
     alone: dict[str, HeldOut]
 
     def models(self) -> list[BaseEstimator]:

@@ -16,7 +16,7 @@ class HeldOut:
     """Probabilities for some rows, each from a model that did not learn from that row."""
 
     positions: np.ndarray
-    y: np.ndarray  # These are their true classes.
+    y: np.ndarray  # Each row has its true class.
     probabilities: np.ndarray
     cases: np.ndarray  # Copies of a row, and the rows of one subject, have one number.
     folds: int = 0  # There are none if the rows are a test file's.

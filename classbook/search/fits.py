@@ -25,7 +25,7 @@ class FitContext:
 
     K: int
     held_out: tuple[Matrix, np.ndarray] | None = None  # These rows only tell when to stop.
-    earlier: Step | None = None  # This is what it learned from fewer rows.
+    earlier: Step | None = None  # The same candidate may have been fitted before, on fewer rows.
     deadline: float = np.inf
     seed: int = 0
 
@@ -70,7 +70,7 @@ class Inputs:
 class CandidateFit:
     """One fit of a candidate: its model and scores, or else its failure."""
 
-    rows: int = 0  # It trained on this many.
+    rows: int = 0  # The fit learned from this many rows.
     seconds: float = 0.0
     model: BaseEstimator = None
     # These are the test rows' n x K scores.
@@ -87,13 +87,13 @@ class Candidate:
     inputs: Inputs
     always_kept: bool = False  # It is cheap and does well on noise, so the others must beat it.
     averaged: bool = False  # Its folds' trees together serve better than one more fit would.
-    # This is its weight in a mix, if that is known before any row is seen.
+    # A candidate's weight in a mix may be known before any row is seen.
     usual_weight: float | None = None
-    # These are out of fold, with an array for each fold.
+    # Each fold adds an array of out-of-fold scores.
     scores: list[np.ndarray] = field(default_factory=list)
-    # This holds the last fit, or each fold's if they are averaged.
+    # Only the last fit is kept, or each fold's if they are averaged.
     fits: list[CandidateFit] = field(default_factory=list)
-    note: str = ""  # This says why it left the race.
+    note: str = ""  # The note says why the candidate left the race.
 
 
 @dataclass

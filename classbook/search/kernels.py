@@ -11,7 +11,8 @@ from sklearn.utils import gen_batches
 from classbook.search.arrays.export import kernel_steps
 from classbook.search.arrays.steps import Chain, Kernel, LeastMargins, Matrix, Step, distances
 
-# Each is added to a kernel's diagonal. The last two need less to stay well conditioned.
+# Each ridge is added to a kernel's diagonal. The last two kernels need less to stay well
+# conditioned.
 RIDGES = {"RBF": 0.05, "exponential": 0.01, "Laplacian": 0.01}
 BATCH_ROWS = 1000  # The kernel of this many rows is held at a time.
 # This share of the mean diagonal keeps a system solvable when two landmarks are equal.

@@ -22,7 +22,8 @@ class Plan:
     seed: int = 0  # This shuffles the folds.
     positive: int | None = None  # This class's F1 counts. By default it is the rarer of two.
     weights: "np.ndarray | None" = None  # A predictor turns them into repeats of the rows.
-    copies: "np.ndarray | None" = None  # These count from 0, and copies of a row share one.
+    # Each row has its case's number from 0, which its copies share.
+    copies: "np.ndarray | None" = None
     origins: "np.ndarray | None" = None  # Where weights made repeats, each names its first row.
     has_hidden_copies: bool = False  # Counting equal rows would miss some of the copies.
     further_groups: "tuple[np.ndarray, ...]" = ()  # A test row must be new in each of these too.

@@ -35,7 +35,8 @@ CROWD_SCREENING = Screening(800, Survivors(3, 10))
 # A table is large if it has four times these rows. Few contenders are then worth their time.
 LARGE_TABLE_SCREENING = Screening(4000, Survivors(0, 2))
 SCREENING_TEST_ROWS = 3000
-CUTS = {300: Survivors(0, 9), 900: Survivors(0, 6)}  # Each comes after this many held-out rows.
+# Each cut of the field comes after this many held-out rows.
+CUTS = {300: Survivors(0, 9), 900: Survivors(0, 6)}
 MIN_GAIN = 0.02  # If contenders lower the loss by a smaller share, that is within a fold's luck.
 # The folds' own models serve as the final ones, unless the table or their share of it is smaller.
 MIN_AVERAGED_ROWS = 50

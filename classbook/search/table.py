@@ -13,11 +13,12 @@ from classbook.search.mixing import log_lift
 
 BLANK = 1  # Code 0 is an unknown category's, and the known ones come after this.
 MIN_COMMON_SHARE = 0.01  # A category needs this share of the rows for a column of its own.
-# The rows times those columns may be this many, which bounds the memory.
+# The rows times those columns are limited, which bounds the memory.
 MAX_DUMMY_CELLS = 30_000_000
 MIN_DUMMY_COLUMNS = 64  # However many rows there are, there is room for this many columns.
 EFFECT_CLASSES = 16  # A category's effect is measured on this many of the commonest classes.
-EFFECT_ROWS = 8  # With this many, a category's own rows count as much as the mean of all rows.
+# With this many rows, a category's own mean counts as much as the mean of all rows.
+EFFECT_ROWS = 8
 BACKFITTING_PASSES = 3  # In each, every column's effects are fitted to what the others leave.
 EFFECT_FOLDS = 5  # Each fold of the training rows gets its effects from the others.
 # Two columns are near if their gap varies under this share as much as they do.

@@ -9,7 +9,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from classbook.search.arrays.export import view_steps
 from classbook.search.arrays.steps import Chain
 
-QUANTILES = 200  # This many are kept of each column, to rank new values by.
+QUANTILES = 200  # Each column keeps this many quantiles, to rank new values by.
 # This many trees, on this many rows, are enough to tell which columns matter.
 IMPORTANCE_TREES = 20
 IMPORTANCE_ROWS = 5000

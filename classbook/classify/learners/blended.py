@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from classbook.classify.learners.encoder import Encoder
     from classbook.search.text.features import TextModel
 
-BLOCK_ROWS = 2048  # This many are scored at a time, which bounds the size of a kernel matrix.
+BLOCK_ROWS = 2048  # Rows are scored in blocks, which bounds the size of a kernel matrix.
 
 
 class Search(Learner):

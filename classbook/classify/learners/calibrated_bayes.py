@@ -23,7 +23,7 @@ from classbook.search.folds import STOCK_ROWS, log_chance, plan_folds
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
-# These bound the sample's rows, its cells, and its cells x classes, all of which are in memory.
+# The sample is held in memory, so its rows, its cells and its cells x classes are all bounded.
 SAMPLE_ROWS = 5000
 SAMPLE_CELLS = 1_000_000
 SAMPLE_SCORES = 10_000_000
@@ -45,7 +45,7 @@ class CalibratedBayes(OnlineLearner):
         self.class_counts = np.zeros(0)
         self.mix: Mix | None = None  # Until there is one, a sample is kept to fit it on.
         self.sample = Sample.empty()
-        self.sampled: list[Coded] = []  # These are its cells, by tally.
+        self.sampled: list[Coded] = []  # The sample's cells are kept for each tally.
 
     def fit(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan = DEFAULT_PLAN) -> FitResult:
         self.count(rows, y)

@@ -17,7 +17,7 @@ from classbook.search.plan import DEFAULT_PLAN, Plan
 if TYPE_CHECKING:
     from classbook.classify.learners.encoder import Encoder
 
-# This bounds the mean repeats of a row, once the units of weight are fixed.
+# An update may repeat a row at most this often on average, as the unit of weight is fixed by then.
 MAX_REPEATS_IN_AN_UPDATE = 100
 MIN_HEAVY_REPEATS = 10  # This many equal rows would be taken for a common case, and not for copies.
 
@@ -26,10 +26,10 @@ MIN_HEAVY_REPEATS = 10  # This many equal rows would be taken for a common case,
 class Predictor:
     """Gives probabilities in the order of the sorted labels."""
 
-    name: str  # This is as --model takes it.
+    name: str  # The name is spelt as for --model.
     kinds: dict[str, str]
     learner: Learner
-    labels: list = field(default_factory=list)  # These go by the learner's class numbers.
+    labels: list = field(default_factory=list)  # The learner's class k has the label at place k.
     units: list[float] | None = None  # Each class has a unit of weight.
     power: float = 1.0  # This tempers a self-trained learner's probabilities.
 

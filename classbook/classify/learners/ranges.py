@@ -15,7 +15,7 @@ from classbook.privacy import min_group_size
 from classbook.privacy.numbers import round_between
 
 MAX_VALUES = 1024  # This many of a column's values are counted apart, until they are pooled.
-BATCH_ROWS = 8192  # This many are counted at a time, which bounds the memory.
+BATCH_ROWS = 8192  # Rows are counted in batches, which bounds the memory.
 
 
 class RangeCounts:

@@ -38,9 +38,9 @@ WORDS_BESIDE_TEXT = (30, 0.02)
 # With more classes, columns of words would make the table slow. The text model then pairs the
 # words with the other columns instead.
 MAX_CLASSES_FOR_WORDS = 12
-WORD_ROWS = 1000  # This many are enough to find words that are so common.
+WORD_ROWS = 1000  # A sample of rows is enough to find words that are so common.
 CUTTING_SHARE = 0.3  # This share of a time limit may go to cutting the texts, and to encoding them.
-PILOT_CHARACTERS = 20_000  # That is first timed on this many.
+PILOT_CHARACTERS = 20_000  # The cutting of text is first timed on a sample of this many characters.
 
 
 Members = list[tuple[Step, float]]  # Each member has its weight in the blend.

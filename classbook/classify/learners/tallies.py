@@ -24,7 +24,7 @@ from classbook.search.mixing import log_lift
 Coded: TypeAlias = np.ndarray | sparse.csr_array  # These are cells, as their tally counts them.
 Scorer = Callable[[Coded], np.ndarray]  # It gives views x n x K evidence.
 
-RANGES = 64  # A column of numbers is pooled into about this many.
+RANGES = 64  # A column of numbers is pooled into about this many ranges.
 MAX_BLOCK_COLUMNS = 64  # This many columns of numbers share a tally. More would save little time.
 DECAYS = np.array([0, 0.3, 0.55, 0.75, 0.87, 0.94])  # Each about doubles the reach of the last.
 TIE_DIGITS = 6  # With so few, the order of a sum cannot choose between equally good decays.

@@ -27,8 +27,8 @@ from decision_tree import calculate_information_gain
 DEPTHS = (2, 3, 4, 6, 10, 16, 32, 64)
 MAX_FEATURES = 5000  # Only this many of the most informative are offered to the tree.
 MIN_ROWS_TO_CHOOSE_DEPTH = 30  # Fewer cannot tell one depth from another.
-ENOUGH_ROWS_FOR_TWO_FOLDS = 5000  # With this many, two folds settle the depth.
-PILOT_ROWS = 300  # Under a time limit, the first tree is grown on this many.
+ENOUGH_ROWS_FOR_TWO_FOLDS = 5000  # With this many rows, two folds are enough to settle the depth.
+PILOT_ROWS = 300  # Under a time limit, the first tree is grown on a sample of this many rows.
 COST_POWER = 1.2  # The time grows as the rows to this power.
 ARRAYS = ("word", "child", "counts")
 

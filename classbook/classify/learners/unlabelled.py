@@ -33,7 +33,7 @@ class SelfTrained:
 
     predictor: Predictor
     held_out: HeldOut
-    outcome: SelfTraining  # This is as `evaluate` and `explain` give it.
+    outcome: SelfTraining  # `evaluate` and `explain` pass this record on.
 
 
 def self_train(

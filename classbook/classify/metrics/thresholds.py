@@ -72,7 +72,7 @@ class ThresholdObjective:
     """What a model's thresholds are chosen for."""
 
     metric: str = "accuracy"
-    # This is one of two classes. By default it is the rarer in the rows at hand.
+    # The positive class is 0 or 1. By default it is the rarer in the rows at hand.
     positive: int | None = None
     precision: float | None = None
     recall: float | None = None

@@ -16,7 +16,7 @@ from classbook.fast.quantiles import capped, quantile_edges
 from classbook.privacy.terms import key_of
 
 RANGES = 64  # `bayes` pooled a number into this many.
-MAX_RANGES = 12  # `bernoulli` pooled it into at most this many.
+MAX_RANGES = 12  # `bernoulli` pooled a number into at most this many ranges.
 DIGITS = 5  # `bernoulli` counted a number under this many of its digits.
 State = dict[str, Any]
 

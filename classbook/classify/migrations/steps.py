@@ -10,7 +10,7 @@ from scipy.special import softmax
 from classbook.search.arrays.steps import Matrix, Step, check_indices, pair_leads, squared_lengths
 from classbook.search.arrays.trees import LEAF, binned_trees
 
-BLOCK_ROWS = 512  # This many are scored at a time, which bounds the size of a kernel matrix.
+BLOCK_ROWS = 512  # Rows are scored in blocks, which bounds the size of a kernel matrix.
 TINY = 1e-12  # This keeps a logarithm finite.
 
 

@@ -119,8 +119,9 @@ class NearCopySearch:
 
     distances: Distances
     y: NDArray
-    copies: NDArray  # These are the cases so far. Its first row stands for each.
-    # Each row may have this many. More are a common case, which new rows will bring too.
+    copies: NDArray  # Each row has its case so far, and a case's first row stands for it.
+    # Each row has a limit on its near copies. More are a common case, which new rows will bring
+    # too.
     max_copies: NDArray
     is_loose: bool = False
 

@@ -19,7 +19,7 @@ NEARLY = 0.05  # ADASYN misses the size of the largest class by up to this share
 SPLIT_ERRORS = 1.5
 MIN_ROWS = 200  # The crowding of fewer varies too much by chance to be the only sign.
 MAX_ROWS = 20_000
-MAX_CLASSES = 100  # With more, classes are too small for anyone to have oversampled them.
+MAX_CLASSES = 100  # With more classes, each is too small for anyone to have oversampled it.
 PROBE_ROWS = 200
 # A class must be this many times as crowded as another. Real classes seldom differ by more than
 # two times, and oversampled ones differ by 2 to 30. Each further sign lowers the bar.

@@ -21,7 +21,7 @@ SEEN_CYCLES = 1  # After this many, the future holds no value of a part that the
 MIN_DATE_CORRELATION = 0.5
 MIN_COUNTER_CORRELATION = 0.99
 MIN_ROWS = 20  # In fewer, a number can follow the time by chance.
-MAX_ROWS = 10_000  # These are enough to measure a correlation.
+MAX_ROWS = 10_000  # A sample of rows is enough to measure a correlation.
 
 
 def without_leaking_dates(

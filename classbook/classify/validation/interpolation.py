@@ -15,7 +15,7 @@ from classbook.reading.kinds.base import MANY_NUMBERS
 
 MAX_COLUMNS = 24  # Rows that lie on a line in all the columns do so in these too.
 MIN_CLASS_ROWS = 12
-MAX_CLASSES = 100  # With more, classes are too small for anyone to have interpolated in them.
+MAX_CLASSES = 100  # With more classes, each is too small for anyone to have interpolated in it.
 MIN_ORIGINALS = 4
 # With a smaller share of a class, such rows are natural, as ratios with a common divisor can be.
 MIN_SHARE = 0.15

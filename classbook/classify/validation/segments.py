@@ -25,8 +25,8 @@ SAMPLE_ROWS = 1000
 class Places:
     """Where some rows lie on the segments that pass closest to them."""
 
-    lines: NDArray  # These run from start to end, in standard deviations.
-    t: NDArray  # This is NaN if that segment misses the row.
+    lines: NDArray  # Each line runs from a segment's start to its end, in standard deviations.
+    t: NDArray  # A row's place along its segment is NaN if the segment misses it.
     # This bounds the chance that some pair of its neighbours passes as close by luck.
     chance: NDArray
 

@@ -88,8 +88,9 @@ class Validation:
     findings: list[Finding]
     stricter: list[StricterFolds] = field(default_factory=list)  # Each is stricter than the last.
     strong_columns: list[str] = field(default_factory=list)
-    recurring: RecurringRows | None = None  # These are rows that were left out.
-    # These are as `Model` keeps them.
+    # Rows that were left out as oversampling are remembered, in case they recur.
+    recurring: RecurringRows | None = None
+    # Each oversampled class has its label and its share of the real rows.
     true_shares: list[tuple[Any, float]] = field(default_factory=list)
 
 

@@ -12,7 +12,8 @@ from scipy.spatial.distance import cdist
 from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.distances import StandardDistances, varied_cells
 
-NEIGHBOURS = 24  # These come from several lines, even in a class that was made twenty times larger.
+# A row's neighbours then come from several lines, even in a class made twenty times larger.
+NEIGHBOURS = 24
 PAIRS = np.triu_indices(NEIGHBOURS, 1)  # Each pair of them forms a triangle with the row.
 MAX_CONSTANT_SHARE = 1 / 3
 PROBE_ROWS = 300

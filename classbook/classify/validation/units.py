@@ -28,8 +28,9 @@ from classbook.search.estimates import effective_size
 TIME_WORD = "t|ts|dt|time|timestamp|epoch|date|day|week|month|quarter|year|period|step"
 TIME_NAME = re.compile(rf"(?i)(.*[\W_])?({TIME_WORD})([\W_]?(num|number|no|index|idx|id))?")
 NUMBERED = re.compile(r"[^\W\d]+[-_ ]?\d+")  # For example, S07.
-MIN_PERIODS = 6  # The folds by time have this many.
-MIN_RUNS_PER_CLASS = 5  # With fewer, the file is a few parts that are each sorted by label.
+MIN_PERIODS = 6  # The folds by time need this many periods.
+# With fewer runs of a label, the file is a few parts that are each sorted by label.
+MIN_RUNS_PER_CLASS = 5
 # In a series, a row tells at least this many nats about the next. One column gives this much at an
 # autocorrelation of 0.8, which prices and sensors' readings pass, and so do ten columns at 0.3.
 MIN_INFORMATION = 0.5

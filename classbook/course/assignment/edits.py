@@ -29,7 +29,7 @@ class Edit:
     file: str
     replacements: list[Replacement]
     advice: str = ""  # A student who makes this mistake is told this.
-    where: str = ""  # It is stated at this place in assignment.toml.
+    where: str = ""  # The edit is stated at this place in assignment.toml.
 
     def lines(self, text: str) -> list[int]:
         """Return the numbers of the lines that this leaves changed in the solution's text."""

@@ -17,7 +17,8 @@ from classbook.files import write_files
 
 FORMAT = 4
 NAME = "key.json"
-AS_TEXT = "utf-8", "surrogateescape"  # This gives any bytes back.
+# Decoding and encoding with these settings gives any bytes back.
+AS_TEXT = "utf-8", "surrogateescape"
 
 
 @dataclass

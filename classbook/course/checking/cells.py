@@ -62,7 +62,8 @@ class Notebook:
         self.pending = arranged(statements_of(script), expected)
         self.given = [e for e in expected.statements if e.binds and e not in self.pending]
         self.needed = needed_for(setting.wanted, [*self.given, *self.pending])
-        self.failures: dict[str, BaseException] = {}  # These go by the names that they left unset.
+        # Each name that was left unset has the error that caused that.
+        self.failures: dict[str, BaseException] = {}
         # Each cell has its note, with whether the cell was needed.
         self.notes: dict[str, tuple[bool, str]] = {}
         # Each name has the statements that have set it.

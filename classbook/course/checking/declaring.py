@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from unittest.mock import patch
 
 SECONDS = 10  # A check gets this much CPU time, for all its runs.
-RUNS = 20  # With this many, two different mistakes seldom agree on every input.
+RUNS = 20  # With this many runs, two different mistakes seldom agree on every input.
 DECLARED: list[Any] = []  # The files that are being imported add to this.
 INSIDE: list[Callable] = []  # The two processes of a check know these functions by their places.
 Function = TypeVar("Function", bound=Callable)
@@ -54,7 +54,7 @@ class Check:
     split_from: str = ""  # In a rubric of format 1, it is part of the check with this title.
     # The steps of these small runs are followed in place of its own.
     examples: Sequence[Callable] = ()
-    # These are offered for a problem's answers.
+    # Each answer of a written problem may have a list of choices.
     choices: dict[str, list[str]] = field(default_factory=dict)
     hidden: bool = False  # The students' kit has only its title and its points.
     # Such a key was recorded with no global seeds, and with tables as bare arrays.

@@ -17,7 +17,7 @@ MAX_FRAMES = 30
 DECIMALS = 4  # Numbers that agree this far look the same.
 # Text stays text, which is small and quick to write. The salt makes the same figure the same bytes.
 STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9, "text.parse_math": False}
-# These are kept by their digests, since classmates err alike.
+# Drawings are kept under their digests, since classmates err alike.
 RENDERED: dict[str, list[list[str]]] = {}
 
 Paint = Callable[[Any], Iterator[str] | None]  # It draws on the axes, and may yield captions.

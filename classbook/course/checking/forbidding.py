@@ -30,7 +30,7 @@ class Guard:
         self.assignment = assignment
         self.folder = folder
         self._prefixes = tuple(f"{name}." for name in assignment.forbidden)
-        self._offered: dict[int, str] = {}  # This has what those names stand for, by identity.
+        self._offered: dict[int, str] = {}  # Each forbidden object has its name, under its `id`.
         self._n_modules = 0
         parts = {name: name.split(".") for name in assignment.forbidden}
         self._methods: dict[tuple, str] = {(own[0], own[-1]): name for name, own in parts.items()}

@@ -21,7 +21,8 @@ FRAME = (
     "this.style.height = page.offsetHeight + 20 + 'px').observe(page)\"></iframe>"
 )
 
-Script = Callable[[str], bytes]  # It is given the notebook's name.
+# The function is given the notebook's name, and returns its script.
+Script = Callable[[str], bytes]
 Report = Callable[[str, Script], tuple[str, str]]  # It returns text, and a page if there is one.
 
 

@@ -19,9 +19,10 @@ COST_OF_A_FORM = 0.06
 COST_OF_AN_EXPRESSION = 0.12
 COST_OF_ANOTHER_NAME = 0.12
 COST_OF_THE_OTHER_SIGN = 0.1
-COST_OF_A_CONSTANT = 0.5  # This counts where the step differs from run to run.
+# A place pays this if it never varies, though the step differs from run to run.
+COST_OF_A_CONSTANT = 0.5
 COST_OF_COMING_LAST = 0.05  # A wrong value is copied on, and its first place is the one to mend.
-MAX_COST = 1.05  # This bounds the distance and those costs together.
+MAX_COST = 1.05  # A place whose distance and costs add up to more was not meant as the step.
 MAX_COST_IN_A_CRASH = 0.4  # Such a run may hold nothing that was meant as the step.
 MAX_CANDIDATES = 6  # This many of one place's values are tried.
 SIGNIFICANT_LETTERS = 4  # "prob" in a name is as good as "probabilities".

@@ -61,7 +61,7 @@ class _Judge:
         self.verdicts = verdicts
         self.recordings = recordings
         self.final = {check: _without_runs(each) for check, each in verdicts.items()}
-        self.unexplained: set[Check] = set()  # These have failed for no known cause.
+        self.unexplained: set[Check] = set()  # These checks have failed for no known cause.
         self.fits = cache(self._fits)
 
     def judge_module(self, module: str) -> None:

@@ -61,7 +61,7 @@ class Script:
 
     lines: list[str] = field(default_factory=list)
     modules: dict[str, None] = field(default_factory=dict)
-    # These go by the names that the lines give them.
+    # Each value is under the name that the script's lines give it.
     values: dict[str, Any] = field(default_factory=dict)
     n_calls: int = 0
     is_given_up: bool = False

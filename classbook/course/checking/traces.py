@@ -68,7 +68,7 @@ class Trace:
     """Every array of numbers that one run made, with the place in the code that made it."""
 
     places: list[Place]
-    # Each has its place, and they are in the order of their making.
+    # Each array comes with its place, in the order in which they were made.
     values: list[tuple[int, np.ndarray]]
     is_cut: bool = False  # The run was too long to follow to its end.
 

@@ -29,7 +29,8 @@ from .rewriting import HOOK, Place, note_everything, note_variables
 MAX_NUMBERS_IN_A_VALUE = 2000
 MAX_NUMBERS_IN_A_PLACE = 4000
 MAX_NOTES = 200_000
-KIT = ("__main__", "check", "test_checks", "hand_in")  # These lie beside the student's files.
+# These modules of the kit lie beside the student's files.
+KIT = ("__main__", "check", "test_checks", "hand_in")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 MAX_SHOWN_NUMBERS = 40
-MAX_SHOWN_VALUES = 4  # This many are shown of a step that has one for each turn of a loop.
+# A step in a loop has a value for each turn, and only the first few are shown.
+MAX_SHOWN_VALUES = 4
 MAX_NAMED_ELEMENTS = 6
 
 
@@ -16,7 +17,7 @@ class State(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 3
 
     RIGHT = "right"
     EXCUSED = "fine"  # No value is plainly this one, but a later step is right.
-    WRONG = "wrong"  # It is the first that nothing matches.
+    WRONG = "wrong"  # This is the first step that no value of the student's matches.
     TOO_FEW = "too few"  # Its values are right, but a loop or a recursion ends before the last.
     STOPPED = "not reached"  # The code crashed before it had these values.
     LATER = "later"  # It comes after the first wrong step, so it says nothing more.
@@ -30,8 +31,8 @@ class StudentValue:
     line: int
     text: str
     form: str = ""  # For example, "as logarithms".
-    values: Any = None  # These are nested lists, if they are not the right ones.
-    # These are places in the right value, row by row.
+    values: Any = None  # If the student's values are wrong, they are here as nested lists.
+    # The wrong elements are given by their positions in the flattened right value.
     differing: list[int] = field(default_factory=list)
     order: str = ""  # The values were arranged so to compare them, as in "transposed".
     line_name: str = ""  # For example, "cell 3, line 2".
@@ -53,7 +54,9 @@ class StepRow:
 
     title: str
     state: State
-    values: list  # These are the solution's, as nested lists. A wrong step ends at its miss.
+    # The solution's values are nested lists. For a wrong step, they end at the first that was
+    # missed.
+    values: list
     found: StudentValue | None = None
     hint: str = ""
 

@@ -102,32 +102,38 @@ def merged_entries(kept: Entries, new: Entries, items_on_sheet: Collection[str])
 def losses(book: EarlierGradebook, results: Sequence[Result]) -> list[str]:
     """Describe what a gradebook of these results would lose of the earlier one."""
     new = {book.owner(result.submission): result for result in results}
-    columns = as_row(results[0])
-    markers_columns = [*book.course.rubric.manual, "adjustment"]
-
-    def loses_work(row: Person) -> bool:
-        if not (book.has_work(row) and read_number(book.cell(row, "score"))):
-            return False
-        work = new[row].submission if row in new else Submission("")
-        before = book.stored_work(row) or work
-        return not work.has_work or (work.has_replaced_files and not before.has_replaced_files)
-
-    def loses_entries(row: Person) -> bool:
-        cells = as_row(new[row]) if row in new else {}
-        filled = [name for name in markers_columns if read_number(book.cell(row, name))]
-        return any(cells.get(name) is None for name in filled)
-
-    def loses_changes(row: Person) -> bool:
-        if book.stored_work(row):
-            return bool(book.edited_columns(row))
-        # With no store, a change by hand cannot be told from any other.
-        return row in new and not is_shown_by(book.cell(row, "score"), new[row].score)
-
-    others = [name for name in book.sheet.names if name not in columns]
-    kinds = {
-        "marks for {}, for work that is not here": [p.name for p in book.people if loses_work(p)],
-        "markers' points for {}": [p.name for p in book.people if loses_entries(p)],
-        "other cells for {}": [p.name for p in book.people if loses_changes(p)],
-        "the columns {}": [name for name in others if any(book.cell(p, name) for p in book.people)],
+    tests = {
+        "marks for {}, for work that is not here": _loses_work,
+        "markers' points for {}": _loses_entries,
+        "other cells for {}": _loses_changes,
     }
-    return [words.format("; ".join(names)) for words, names in kinds.items() if names]
+    lost = {
+        words: [row.name for row in book.people if loses(book, row, new.get(row))]
+        for words, loses in tests.items()
+    }
+    columns = as_row(results[0])
+    others = [name for name in book.sheet.names if name not in columns]
+    lost["the columns {}"] = [n for n in others if any(book.cell(row, n) for row in book.people)]
+    return [words.format("; ".join(names)) for words, names in lost.items() if names]
+
+
+def _loses_work(book: EarlierGradebook, row: Person, result: Result | None) -> bool:
+    if not (book.has_work(row) and read_number(book.cell(row, "score"))):
+        return False
+    work = result.submission if result else Submission("")
+    before = book.stored_work(row) or work
+    return not work.has_work or (work.has_replaced_files and not before.has_replaced_files)
+
+
+def _loses_entries(book: EarlierGradebook, row: Person, result: Result | None) -> bool:
+    cells = as_row(result) if result else {}
+    markers_columns = [*book.course.rubric.manual, "adjustment"]
+    filled = [name for name in markers_columns if read_number(book.cell(row, name))]
+    return any(cells.get(name) is None for name in filled)
+
+
+def _loses_changes(book: EarlierGradebook, row: Person, result: Result | None) -> bool:
+    if book.stored_work(row):
+        return bool(book.edited_columns(row))
+    # With no store, a change by hand cannot be told from any other.
+    return result is not None and not is_shown_by(book.cell(row, "score"), result.score)

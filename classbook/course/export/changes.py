@@ -22,7 +22,7 @@ class Change:
     on_site: str
     reasons: list[str]
     result: Result | None = None
-    person: Person | None = None  # This is None for work that is nobody's on the roster.
+    person: Person | None = None  # Work that matches nobody on the roster has no person.
 
     @property
     def uploaded(self) -> float | None:

@@ -18,7 +18,7 @@ from classbook.course.submissions.submission import Submission, teams
 from classbook.report.pdf import compile_pdf
 from classbook.report.plots import new_figure
 
-# These are what fits on the page.
+# The next limits are what fits on the page.
 MAX_TABLE_ROWS = 6
 MAX_GROUPS = 14
 MAX_LINE_LENGTH = 110

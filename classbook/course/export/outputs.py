@@ -21,7 +21,7 @@ from classbook.reading.options import Reading
 from classbook.text import decode
 
 LIST_OF_STUDENTS = re.compile(r"(?i)student|submission\W\w|identifier|first ?name|canvas_user_id")
-# These are the marks of a results.json, of one student's report and of a class report.
+# This pattern recognises a results.json, one student's report and a class report.
 EARLIER_OUTPUT = re.compile(
     rb'\A\{\n "score"|\nTotal: [\d.]+/[\d.]+\n\Z|\A%PDF(?s:.*)>Class report<'
     rb'|\A<!doctype html>(?s:.{0,99})<meta name="generator" content="classbook">'

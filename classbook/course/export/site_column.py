@@ -29,7 +29,7 @@ class SiteColumn:
 
     name: str  # The roster has this name, if the column `exists`.
     exists: bool
-    maximum: str  # This is as the site writes it, if it does.
+    maximum: str  # The maximum is spelt as the site writes it, and is "" if the site gives none.
 
 
 def choose_column(

@@ -10,7 +10,7 @@ from classbook.course.submissions.sheets import Sheet
 from classbook.files import as_cell, csv_text, printable
 
 TAB = "grades"  # This names a new workbook's only sheet.
-MIN_COLUMN_WIDTH = 10  # This is in characters.
+MIN_COLUMN_WIDTH = 10  # A width is counted in characters.
 MAX_COLUMN_WIDTH = 40
 
 Cell = str | float | None

@@ -74,13 +74,18 @@ def write_handout(
     if assignment:
         course.rubric.assignment = chosen[0].name if len(chosen) == 1 else rubric_file.BOTH
     files = {f"student/{name}": content for name, content in student.items()}
-    files |= {
+    _write_at_once(folder, files | _key_files(course, key, recordings) | _sheets(course, key, ids))
+
+
+def _key_files(course: Course, key: Key, public_recordings: dict) -> dict[str, str | bytes]:
+    """Return the instructor's folder, and the files that follow from its rubric."""
+    rubric = course.rubric.to_toml()
+    files: dict[str, str | bytes] = {
         f"key/{key_file.NAME}": key.to_json(),
-        f"key/{rubric_file.NAME}": course.rubric.to_toml(),
-        f"key/{PUBLIC_RECORDINGS}": json.dumps(recordings),
+        f"key/{rubric_file.NAME}": rubric,
+        f"key/{PUBLIC_RECORDINGS}": json.dumps(public_recordings),
     }
-    files |= _sheets(course, key, ids) | _from_rubric(course, key, course.rubric.to_toml())
-    _write_at_once(folder, files)
+    return files | _from_rubric(course, key, rubric)
 
 
 def _chosen_sources(

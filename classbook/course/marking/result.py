@@ -33,7 +33,7 @@ class Note:
     """A choice that the grader made, or something for a person to look at."""
 
     text: str
-    file: str = ""  # It is about this file, if it is about one.
+    file: str = ""  # A note may be about one file.
     private: bool = False  # It is kept from the student.
 
 
@@ -41,7 +41,7 @@ class Note:
 class Entries:
     """What the markers have filled in for one student. None stands for a blank."""
 
-    # These go by the rubric's [manual] item.
+    # Each [manual] item of the rubric has its points.
     points: dict[str, float] = field(default_factory=dict)
     adjustment: float | None = None
     submitted: datetime | None = None
@@ -65,9 +65,10 @@ class Result:
     entries: Entries | None = None  # This is None where the whole mark is automatic.
     extras: list[Extra] = field(default_factory=list)
     late: bool = False
-    # These say why the mark is not finished, or not certain.
+    # Each hold says why the mark is not finished, or not certain.
     holds: list[str] = field(default_factory=list)
-    drawings: dict[str, Drawing] = field(default_factory=dict)  # These go by the pictures' names.
+    # Each drawing is under its picture's name.
+    drawings: dict[str, Drawing] = field(default_factory=dict)
 
     @property
     def lines(self) -> list[Mark | Extra]:

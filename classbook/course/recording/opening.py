@@ -17,20 +17,26 @@ def open_course(key: Key | None, folder: Path | None, named: str | None = None) 
 
     An assignment that is named by its folder, or that the key lacks, is recorded once it is needed.
     """
+    assignments, names = _assignments(key, named)
+    require_installed(assignments)
+    rubric = load_rubric(folder, assignments, bool(key and key.sheets))
+    return Course(assignments, rubric, key, names)
+
+
+def _assignments(key: Key | None, named: str | None) -> tuple[list[Assignment], list[str]]:
+    """Return the key's assignments with any others that are needed, and the names asked for."""
     held = {each.name: each for each in key.assignments} if key else {}
+    seed = key.seed if key else KEYLESS_SEED
     is_folder = named is not None and Path(named, "assignment.toml").exists()
     asked = sources(named) if named and (is_folder or named not in held) else []
     # Keys of formats 1 and 2 hold no checks, and were made for the shipped pair.
     shipped = sources(BOTH) if not held and (key or not named) else []
     for source in shipped + asked:
         if is_folder or source.name not in held:
-            source.assignment.record = partial(record, source, key.seed if key else KEYLESS_SEED)
+            source.assignment.record = partial(record, source, seed)
             held = _with_assignment(held, source.assignment)
-    assignments = list(held.values())
-    require_installed(assignments)
-    rubric = load_rubric(folder, assignments, bool(key and key.sheets))
-    names = [source.name for source in asked] or ([named] if named else [])
-    return Course(assignments, rubric, key, names)
+    names = [source.name for source in asked] or list(filter(None, [named]))
+    return list(held.values()), names
 
 
 def _with_assignment(held: dict[str, Assignment], new: Assignment) -> dict[str, Assignment]:

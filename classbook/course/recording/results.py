@@ -43,7 +43,7 @@ def record(source: Source, seed: int) -> dict:
     # A mistake that never ends would hide any other, and each such pair costs the whole limit.
     ending = [e for e, own in zip(source.mistakes, singles, strict=True) if _ends(own)]
     pairs = [(a, b) for a, b in combinations(ending, 2) if not a.overlaps(b)]
-    # These are new processes, whose sets have another order.
+    # The second run is in new processes, in which sets of texts have another order.
     again, *doubles = run([(), *pairs], hash_seed=1)
     outcomes = zip([(), *mistakes, *pairs], [solution, *singles, *doubles], strict=True)
     recordings = _packed(source, checks, list(outcomes)) | {"inside": inside}

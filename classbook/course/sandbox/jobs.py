@@ -51,7 +51,8 @@ class Outcome:
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     drawings: dict[str, Drawing] = field(default_factory=dict)
-    traced: dict[str, Verdict] = field(default_factory=dict)  # It has followed these examples.
+    # The worked examples that were traced are under their checks' names.
+    traced: dict[str, Verdict] = field(default_factory=dict)
     # The code wrote over these files of the course's.
     overwritten: list[str] = field(default_factory=list)
 

@@ -20,7 +20,7 @@ class Budget:
 
     limits: dict[str, float]
     checks: list[Check]
-    spent: float = 0  # This is counted in ordinary checks' limits.
+    spent: float = 0  # Time is counted in multiples of an ordinary check's limit.
 
     def share(self, check: Check) -> float:
         """Return how many times the limits for an ordinary check this one may use."""

@@ -31,7 +31,7 @@ SETTINGS = {
 }
 
 Run = Callable[[Job], Outcome]
-Procedure = Callable[[Run, Job], Outcome]  # It may have further jobs run, to finish this one.
+Procedure = Callable[[Run, Job], Outcome]  # A procedure may run further jobs to finish its own.
 
 
 def run_jobs(

@@ -8,8 +8,8 @@ class Request:
     """A job whose files lie ready in a scratch folder."""
 
     folder: str
-    assignments: list[str]  # These are their folders.
-    checks: list[str]  # These are their names, and those of any pictures.
+    assignments: list[str]  # Each assignment is given by its folder.
+    checks: list[str]  # Checks and pictures are given by their names.
     inside: list[str]  # The checks with these names must run in the student's process.
     order: dict  # These are the fields of an Order.
     limits: dict[str, float]

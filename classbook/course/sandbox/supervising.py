@@ -22,7 +22,8 @@ from .usage import Usage
 from checking.declaring import Check
 from checking.verdicts import Status, Verdict
 
-MAX_MODULES = 300  # One checker takes this many, so that what it keeps cannot grow without end.
+# A checker is replaced after this many modules, so that its memory cannot grow without end.
+MAX_MODULES = 300
 SECONDS_BETWEEN_LOOKS = 0.05  # Code can fill about 100 MB in this time.
 CRASHED = "Python itself crashed or exited, perhaps for lack of memory."
 KILLED = "The process that ran this check was killed from outside."
@@ -74,9 +75,10 @@ class Report:
     """What one student's process has given."""
 
     imported: Verdict
-    # These go up to the one that ended the process.
+    # The list ends at any verdict that ended the process.
     verdicts: list[Verdict] = field(default_factory=list)
-    traced: dict[str, Verdict] = field(default_factory=dict)  # These go by the checks' names.
+    # Each traced example is under its check's name.
+    traced: dict[str, Verdict] = field(default_factory=dict)
     is_whole: bool = False  # The checker has sent all that it will.
 
 

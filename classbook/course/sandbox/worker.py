@@ -33,7 +33,7 @@ from sandbox.supervising import Checkers, Report, supervise
 
 SLOW_IMPORTS = ("matplotlib.pyplot", "pandas", "sklearn", "seaborn", "torch")
 CHECKERS = Checkers()
-# This has each check, with the seed and the assignments that it was asked with.
+# Each check that has been prepared is here, with its seed and its assignments.
 PREPARED: set[tuple] = set()
 
 

@@ -49,8 +49,8 @@ LOOSE = "(loose files)"  # This is the row for work in a class's folder that has
 class Download:
     """What the paths on the command line hold."""
 
-    students: list[Submission]  # Each has a name of their own.
-    ignored: dict[Path, str]  # This has all that is in no student's row, with the reason.
+    students: list[Submission]  # No two students have the same name.
+    ignored: dict[Path, str]  # Each path that belongs to no student has the reason why.
     is_class: bool  # A site's download is a class, even with one student.
 
     @property

@@ -25,7 +25,7 @@ MAX_ARCHIVE_BYTES = 500 * 2**20  # This bounds all that one student's archive un
 MAX_NESTING = 3  # That is the download, a student's archive in it, and one inside that.
 FOLDER = "(folder)"  # This entry keeps a folder or an archive in view, even if it is empty.
 ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz)|rar|7z|zipx)$", re.IGNORECASE)
-# These are for people to read. Any other file may be one that the student's code opens.
+# Files with these endings are for people to read. Any other may be one that the code opens.
 DOCUMENT = re.compile(r"\.(pdf|docx?|pptx?|odt|pages|html|pyc|mp4|mov)$", re.IGNORECASE)
 WRITE_UP = re.compile(r"\.(pdf|docx?|odt|pages)$", re.IGNORECASE)
 NOTEBOOK = re.compile(r"\.ipynb(\.txt)?$", re.IGNORECASE)
@@ -40,14 +40,14 @@ DAMAGE = (
 class File:
     """One entry of a download."""
 
-    entry: Path  # This is the path that was named, and the way on from there.
+    entry: Path  # This is the file's path on disk, continued into any archive.
     content: bytes | None = None  # of a file that may be marked. A notebook has its script here.
     document: bytes | None = None  # of a notebook or a write-up. It is empty if nobody needs it.
     data: bytes | None = None  # A file that the code may open has this.
     # A hidden file or an archive, which seldom is data, has this.
     data_if_named: bytes | None = None
     is_large_data: bool = False  # Such a file is not read.
-    note: str = ""  # This may say why it could not be read.
+    note: str = ""  # The note may say why the file could not be read.
     is_unread: bool = False  # It could not be opened, so it may hold any of the work.
     attempt: datetime = datetime.min  # This tells attempts apart, where a student has made several.
 

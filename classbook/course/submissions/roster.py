@@ -25,7 +25,7 @@ NAME_PARTS = ("first name", "last name", "surname")
 TEAM_COLUMNS = ("group_name", "group", "team")
 # These are Moodle's words.
 NO_TEAM = re.compile(f"{DEFAULT_GROUP}|.* so unable to make submissions.?")
-# These are Moodle's and Gradescope's.
+# Moodle and Gradescope head their times of submission so.
 TIME_COLUMNS = ("last modified (submission)", "submission time")
 NO_STUDENT = ("pointspossible", "studenttest", "teststudent")  # Canvas has such rows.
 STUDENT_ROLES = ("student", "learner")
@@ -54,7 +54,7 @@ class Roster:
 
     sheet: Sheet
     people: list[Person]
-    site: str  # It is the export of this site, whose downloads have the same IDs.
+    site: str  # The roster is an export of this site, whose downloads have the same IDs.
 
 
 def without_decimals(id: str) -> str:

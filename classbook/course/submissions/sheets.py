@@ -59,7 +59,7 @@ class Sheet:
         self.header_row = 0 if table.header else min(rows, default=0)
         header = [" ".join(cell.split()) for cell in rows.pop(self.header_row, table.names)]
         self.names = _distinct(header)
-        # These are spelt as the file has them.
+        # Each heading is spelt as the file has it.
         self.headings = dict(zip(self.names, header, strict=True))
         self.rows = {n: dict(zip(self.names, cells, strict=True)) for n, cells in rows.items()}
         self._by_letters = defaultdict(list)

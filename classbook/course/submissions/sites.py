@@ -57,7 +57,7 @@ class SiteName:
     key: str = ""  # All of one student's entries share this part, if name and ID are not it.
     time: str = ""
     late: str = ""
-    file: str = ""  # This is as the student named it.
+    file: str = ""  # The file's name is the one that the student gave it.
 
     @property
     def owner(self) -> str:

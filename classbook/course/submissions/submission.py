@@ -42,7 +42,7 @@ class Submission:
     name: str
     # Each file's content is under its path in the folder where it is graded.
     files: dict[str, bytes] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)  # They say which files were chosen.
+    notes: list[str] = field(default_factory=list)  # The notes say which files were chosen.
     student_id: str = ""
     aliases: list[str] = field(default_factory=list)  # An alias may be the student's ID too.
     # Each piece of work gets an ID of its own, and the rows of its team are copies that share it.

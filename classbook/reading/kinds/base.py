@@ -34,7 +34,7 @@ class Kind:
     """
 
     name: ClassVar[str]
-    # It may be "category" or "text" too, or "" if the column is left out.
+    # This is the type of the kind's feature: "number", "category", "text", or "" for none.
     gives: ClassVar[str] = "number"
     wanted: ClassVar[str]  # A stray cell, which is one of another kind, should have been this.
     # If it does, a few strays, such as "never", are read as blanks and raise no error.

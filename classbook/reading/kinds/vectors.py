@@ -19,7 +19,7 @@ from classbook.reading.messages import format_list
 from classbook.reading.numbers import is_blank
 from classbook.reading.options import Reading
 
-PROBE_CELLS = 30  # This many show whether a column holds vectors.
+PROBE_CELLS = 30  # A few cells are enough to show whether a column holds vectors.
 
 
 @dataclass(frozen=True)

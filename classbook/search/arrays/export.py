@@ -15,7 +15,7 @@ from classbook.search.arrays import steps
 from classbook.search.arrays.steps import Chain, Linear, Softmax, Step
 from classbook.search.arrays.trees import LEAF, Trees, join_trees, linked_tree
 
-Estimator: TypeAlias = Any  # It is fitted, and of any class.
+Estimator: TypeAlias = Any  # This stands for a fitted estimator of any class.
 Exporters: TypeAlias = dict[str, Callable[[Estimator], list[Step]]]
 
 # This is the floor that `class_scores` uses. Each file records the one that it was made with.

@@ -15,7 +15,8 @@ from classbook.search.folds import sample_order
 from classbook.search.text.features import Features, TextModel
 from classbook.search.text.members import kernel_ridge, linear_svm, naive_bayes, naive_bayes_svm
 
-MAX_WEIGHT_UNITS = 500  # Weights are stored as whole numbers of a unit, up to this many.
+# Weights are stored as whole multiples of a unit, and the largest is this many units.
+MAX_WEIGHT_UNITS = 500
 
 
 class TextInputs:

@@ -20,8 +20,8 @@ LENGTHS = {
     "crosses": 1.0,
     "levels": 0.7,
 }
-LARGE_TEXT_CHARACTERS = 8_000_000  # With more, words alone do about as well, ten times sooner.
-# A view's features times the classes may be this many. This bounds the memory and the file.
+LARGE_TEXT_CHARACTERS = 8_000_000  # With more text, words alone do about as well, ten times sooner.
+# A view's features times the classes are limited, which bounds the memory and the file.
 MAX_WEIGHTS = 8_000_000
 # However many classes there are, the limit on its features stays within these.
 FEATURE_RANGE = (20_000, 400_000)
