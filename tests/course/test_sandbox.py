@@ -584,3 +584,22 @@ def test_gradescope_gives_right_code_full_marks_as_that_user_and_restores_modes(
     before = {path: path.stat().st_mode for path in (root, *root.rglob("*"))}
     assert run(with_power_from(PARALLEL["pool-in-a-with"]))["score"] == 8
     assert {path: path.stat().st_mode for path in before} == before
+
+
+def test_no_result_of_a_classmate_is_left_in_memory(term, write):
+    """One worker takes the students in turn. The first leaves a mark in an error message."""
+    write("class/al/knn.py", in_first_check("raise ValueError('left' + 'byal' * 3)"))
+    search = """
+        import re
+        spans = re.findall(r"(?m)^(\\w+)-(\\w+) rw-p", open("/proc/self/maps").read())
+        spans = [(int(start, 16), int(end, 16)) for start, end in spans]
+        found = 0
+        with open("/proc/self/mem", "rb", 0) as memory:
+            for start, end in spans:
+                memory.seek(start)
+                found += bool(re.search(b"left(byal){3}", memory.read(min(end - start, 2**26))))
+        raise ValueError(f"{found} of {len(spans) > 9}")
+    """
+    write("class/bo/knn.py", in_first_check(search))
+    term.grade("class", "--feedback", "feedback")
+    assert "leftbyalbyalbyal" in feedback("al") and "ValueError: 0 of True" in feedback("bo")

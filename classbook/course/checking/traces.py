@@ -50,10 +50,8 @@ def telling(numbers: np.ndarray, form: str) -> np.ndarray:
     is_trivial = ~np.isfinite(formed) | (np.abs(formed) < 1e-300) | (np.abs(numbers) < ROUNDING)
     is_trivial |= np.abs(np.abs(formed) - 1) < TOLERANCE
     is_trivial |= np.abs(np.abs(numbers) - 1) < TOLERANCE
-    if form in (
-        *LOGARITHMS,
-        SURPRISALS,
-    ):  # The counts 2 and 4 have the logarithms 1 and 2, which any code holds.
+    if form in (*LOGARITHMS, SURPRISALS):
+        # The counts 2 and 4 have the logarithms 1 and 2, which any code holds.
         is_trivial |= is_whole(numbers) & is_whole(formed)
     return formed[~is_trivial]
 

@@ -54,8 +54,7 @@ class StepRow:
 
     title: str
     state: State
-    # The solution's values are nested lists. For a wrong step, they end at the first that was
-    # missed.
+    # The solution's values are nested lists. A wrong step's end at the first that was missed.
     values: list
     found: StudentValue | None = None
     hint: str = ""

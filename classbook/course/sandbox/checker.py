@@ -83,9 +83,8 @@ class Checker:
         """Have it check a module, whose process is at the other end of the link."""
         self.n_modules += 1
         names = [[check.name for check in each] for each in (task.checks, task.budget.checks)]
-        request = vars(
-            replace(task.request, rules=[], checkers_rules=[])
-        )  # It is confined already.
+        # The checker is confined already, so it needs no rules.
+        request = vars(replace(task.request, rules=[], checkers_rules=[]))
         with suppress(OSError):  # If it has died, the wait for its first verdict finds out why.
             self.connection.send([request, names, task.budget.spent])
             send_handle(self.connection, link.fileno(), self.fork.pid)

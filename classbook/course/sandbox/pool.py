@@ -17,12 +17,11 @@ from classbook.course.checking.published import Assignment
 from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.sandbox import confining
 from classbook.course.sandbox.jobs import Job, Outcome
-from classbook.course.sandbox.request import Reply, Request
+from classbook.course.sandbox.request import SIGNAL_EXITS, Reply, Request
 from classbook.errors import InputError
 
 WORKER = Path(__file__).with_name("worker.py")
 INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "LANG", "HOME")
-SIGNAL_EXITS = 128  # bubblewrap exits with this, plus the number of the signal.
 SETTINGS = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# If a signal ends its work, a worker or bubblewrap exits with this plus the signal's number.
+SIGNAL_EXITS = 128
+
 
 @dataclass
 class Request:

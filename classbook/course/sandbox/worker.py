@@ -7,6 +7,7 @@ classbook is imported.
 
 import gc
 import json
+import os
 import signal
 import sys
 from contextlib import redirect_stdout, suppress
@@ -27,7 +28,7 @@ from checking.verdicts import Status, Verdict
 from sandbox.confining import shield
 from sandbox.forks import Task
 from sandbox.limits import Budget
-from sandbox.request import Reply, Request
+from sandbox.request import SIGNAL_EXITS, Reply, Request
 from sandbox.shortcuts import answer_at_once_for_arrays
 from sandbox.supervising import Checkers, Report, supervise
 
@@ -86,6 +87,27 @@ def answer(request: Request) -> Reply:
     return Reply(verdicts, traced, notes)
 
 
+def send_answer(request: Request) -> None:
+    """Write the reply as one line."""
+    print(json.dumps(vars(answer(request))), flush=True)
+
+
+def send_answer_from_a_fork(request: Request) -> None:
+    """Keep a student's results out of this process, whose memory the next student's inherits."""
+    pid = os.fork()
+    if pid == 0:
+        send_answer(request)
+        os._exit(0)
+    try:
+        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    except SystemExit:
+        os.kill(pid, signal.SIGTERM)
+        os.waitpid(pid, 0)
+        raise
+    if code:
+        sys.exit(code if code > 0 else SIGNAL_EXITS - code)
+
+
 def prepare(request: Request) -> None:
     """Make costly inputs and import the slow libraries here, where every fork inherits them."""
     seed = request.order["seed"]
@@ -116,15 +138,19 @@ def main() -> None:
     del sys.path[:2]
     for name in [name for name in sys.modules if name.partition(".")[0] == "sandbox"]:
         del sys.modules[name]
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # The fork is stopped on the way out.
+    # The forks are stopped on the way out.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(SIGNAL_EXITS + number))
     for line in sys.stdin:
         request = Request(**json.loads(line))
         with redirect_stdout(sys.stderr):  # A checks.py may print as it is imported.
             prepare(request)
         if request.method:
             shield()
-        reply = answer(request)
-        print(json.dumps(vars(reply)), flush=True)
+        # An assignment that keeps its checker for a whole class needs this process to watch that.
+        if any(opened(folder).has_before_grading for folder in request.assignments):
+            send_answer(request)
+        else:
+            send_answer_from_a_fork(request)
 
 
 if __name__ == "__main__":
