@@ -678,6 +678,13 @@ def test_a_class_whose_total_is_price_times_quantity_is_not_oversampled(n_prices
     assert classbook.evaluate(pd.DataFrame(columns), "label", "bayes")["scored"] == 1500
 
 
+def test_repeats_of_a_few_patients_visits_fill_no_grid(rng):
+    table = patients(rng, 100).assign(visit=np.tile(np.arange(5), 100))
+    table["label"] = table.patient_id < 1010
+    oversampled = pd.concat([table, *[table[table.label]] * 8]).sample(frac=1, random_state=0)
+    assert classbook.evaluate(oversampled, "label", "bayes")["scored"] == 500
+
+
 @pytest.mark.parametrize("group", [None, "patient_id"])
 def test_the_visits_of_the_ill_are_no_oversampling_if_their_patients_are_named(group, rng):
     patient = np.r_[np.arange(800), np.arange(800, 880).repeat(5)]

@@ -285,6 +285,10 @@ SPLIT = [
 ]
 
 
+RESEED = "def prepare(): np.random.seed(1)\nprepare()"
+TRIAL = "def trial():\n    np.random.seed(7)\n    return np.random.rand()\nluck = trial()"
+
+
 def test_given_cells_that_change_data_run_as_they_did_for_the_master(cli, write):
     write("lab/lab.ipynb", notebook(*SPLIT))
     write("lab/sums-5.csv", "7000")
@@ -303,7 +307,8 @@ def test_given_cells_that_change_data_run_as_they_did_for_the_master(cli, write)
         "moved": [start, shuffle, task, scale],
         "rewritten": [start, "rows = rows * 1000", shuffle, task],
         "looks": [start, scale, "print(np.random.rand())\nnp.random.choice(rows)", shuffle, task],
-        "seeds": [start, "def again(): np.random.seed(1)", "again()", scale, shuffle, task],
+        "seeds": [start.replace("np.random.seed(1)", RESEED), scale, shuffle, task],
+        "tries": [start, scale, TRIAL, shuffle, task],
         "sows": [start, scale, "seeds = np.random.choice(rows)", shuffle, task],
         "saves": [start, scale, shuffle, f"{task}\n    np.save('/content/drive/MyDrive/a.npy', k)"],
     }

@@ -59,12 +59,12 @@ def in_narrow_classes(columns: list[CodedColumn], y: NDArray) -> NDArray:
         members = np.flatnonzero(y == k)
         own = [column.take(members) for column in columns]
         is_likely = np.median(log_chance(as_matrix(own))) >= -np.log(len(members))
-        is_narrow[k] = is_likely or _fill_a_grid(own)
+        is_narrow[k] = is_likely or _fill_a_grid(own, columns)
     return is_narrow[y]
 
 
-def _fill_a_grid(columns: list[CodedColumn]) -> bool:
-    """Say whether the rows take most combinations of the values of a few columns, and no others.
+def _fill_a_grid(columns: list[CodedColumn], table: list[CodedColumn]) -> bool:
+    """Say whether a class's rows take most combinations of the table's values in a few columns.
 
     The further columns then follow from those, as a total does from a list price and a quantity.
     Copies of rows that were measured are scattered far more thinly over such a grid.
@@ -77,7 +77,8 @@ def _fill_a_grid(columns: list[CodedColumn]) -> bool:
         others = [other for other in free if other is not column]
         if others and factorize_rows(others).max() + 1 == len(firsts):
             free = others
-    n_combinations = math.prod(len(column.values) for column in free)
+    sides = {column.name for column in free}
+    n_combinations = math.prod(len(column.values) for column in table if column.name in sides)
     # A column that tells the rows apart alone is a measurement, and no side of a grid.
     is_grid = all(len(column.values) <= MAX_OWN_SHARE * len(firsts) for column in free)
     return is_grid and len(firsts) >= MIN_GRID_SHARE * n_combinations

@@ -15,7 +15,7 @@ from classbook.classify.validation.distances import StandardDistances, varied_ce
 # A row's neighbours then come from several lines, even in a class made twenty times larger.
 NEIGHBOURS = 24
 PAIRS = np.triu_indices(NEIGHBOURS, 1)  # Each pair of them forms a triangle with the row.
-MAX_CONSTANT_SHARE = 1 / 3
+MAX_CONSTANT_SHARE = 1 / 3  # A triangle does not count if this share of the columns are constant.
 PROBE_ROWS = 300
 MIN_BEND = 0.003  # A smaller angle, in radians, is no further evidence: it is rounding error.
 # A class must be this many times as straight as the least straight one, less so many standard
@@ -54,7 +54,7 @@ def _straightness(points: NDArray) -> NDArray:
 
 
 def _run_across_columns(neighbourhoods: NDArray) -> NDArray:
-    """Mark the triangles in which most columns vary. Orders of one quantity are on a line too."""
+    """Mark the triangles that count. Orders of equal quantity lie on a line by nature."""
     is_equal = (neighbourhoods[:, 1:] == neighbourhoods[:, :1]).astype(np.float32)
     n_constant = (is_equal @ is_equal.transpose(0, 2, 1))[:, *PAIRS]
     return n_constant < MAX_CONSTANT_SHARE * neighbourhoods.shape[2]

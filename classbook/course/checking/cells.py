@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import linecache
+import pickle
 import random
 import signal
 import sys
@@ -69,7 +70,7 @@ class Notebook:
         # Each name has the statements that have set it.
         self.setters: dict[str, list[Statement]] = defaultdict(list)
         self.definitions: dict[str, object] = {}  # These are the tasks' functions and classes.
-        self.n_seedings = 0  # This counts the calls that seed a global generator.
+        self.seeded_state = b""  # The generators were in this state after the last seeding.
         self.plotting = plotting_names([*self.given, *self.pending])
         self.localiser = Localiser(setting.data_files)
         self.deadline = time.process_time() + USABLE_SHARE * setting.seconds
@@ -89,8 +90,8 @@ class Notebook:
         with (
             patch("time.sleep", lambda _: None),
             patch("builtins.input", _no_input),
-            patch("random.seed", self._counted(random.seed)),
-            patch("numpy.random.seed", self._counted(np.random.seed)),
+            patch("random.seed", self._noting(random.seed)),
+            patch("numpy.random.seed", self._noting(np.random.seed)),
         ):
             while self.pending:
                 statement = self.pending.pop(0)
@@ -107,13 +108,15 @@ class Notebook:
             notes[MAX_NOTES:] = [f"So was a line in {len(notes) - MAX_NOTES} more."]
         return notes + list(self._on_variables())
 
-    def _counted(self, seed: Callable) -> Callable:
-        @wraps(seed)
-        def counted(*arguments: object, **keywords: object) -> None:
-            self.n_seedings += 1
-            seed(*arguments, **keywords)
+    def _noting(self, seed: Callable) -> Callable:
+        """Return a function that seeds a global generator, and notes the state that this leaves."""
 
-        return counted
+        @wraps(seed)
+        def noting(*arguments: object, **keywords: object) -> None:
+            seed(*arguments, **keywords)
+            self.seeded_state = _state_of_generators()
+
+        return noting
 
     def _on_variables(self) -> Iterator[str]:
         """Say which cell counts, for a task's variable that several of the student's set."""
@@ -172,7 +175,6 @@ class Notebook:
         if not seconds:
             return OutOfTime()
         draws = random.getstate(), np.random.get_state()
-        n_seedings = self.n_seedings
         start = time.process_time()
         value = None
         try:
@@ -185,7 +187,8 @@ class Notebook:
             if not (is_needed or statement.is_import):
                 self.spare_seconds -= time.process_time() - start
             # A student's look at some random rows must not change what a given cell then draws.
-            is_a_look = self.n_seedings == n_seedings and (value is not None or not is_needed)
+            only_seeds = self.seeded_state == _state_of_generators()
+            is_a_look = not only_seeds and (value is not None or not is_needed)
             if is_a_look and statement.text not in self.expected.texts:
                 random.setstate(draws[0])
                 np.random.set_state(draws[1])
@@ -228,6 +231,10 @@ class Notebook:
         if is_new and not is_given:
             note = f"{where.capitalize()} was passed over: {why}."
             self.notes.setdefault(statement.cell, (statement in self.needed, note))
+
+
+def _state_of_generators() -> bytes:
+    return pickle.dumps((random.getstate(), np.random.get_state()))
 
 
 def _no_input(*_: object) -> str:
