@@ -10,7 +10,7 @@ from classbook.classify.fingerprints import IGNORED, NO_KEY, passage_keys, row_k
 from classbook.reading.frames import columns_of
 from classbook.reading.schema import Schema
 
-MAX_KEYS = 20_000  # of each sort. The lowest are kept, which are a fair sample.
+MAX_KEYS = 20_000  # Of each sort of key, only the lowest are kept, which are a fair sample.
 MAX_TEXTS = 2  # Passages are kept of this many columns of text.
 UNDATED = "row"
 DATED = "row with dates"

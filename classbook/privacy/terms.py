@@ -28,7 +28,8 @@ def stand_in(key: int) -> str:
 class TermCounts:
     """How many rows hold each term. Any term can be looked up, but only common ones are listed."""
 
-    rows: dict[int, float] = field(default_factory=dict)  # by key. A sample stands for more rows.
+    # Each key has its number of rows. A sample stands for more rows than it has.
+    rows: dict[int, float] = field(default_factory=dict)
     spellings: dict[int, str] = field(default_factory=dict)
     # For each of the other keys, this many rows were seen.
     holders: dict[int, int] = field(default_factory=dict)

@@ -121,8 +121,7 @@ class NearCopySearch:
     distances: Distances
     y: NDArray
     copies: NDArray  # Each row has its case so far, and a case's first row stands for it.
-    # Each row has a limit on its near copies. More are a common case, which new rows will bring
-    # too.
+    # Each row has a limit on its near copies. More are a common case, which new rows bring too.
     max_copies: NDArray
     is_loose: bool = False
 

@@ -19,7 +19,8 @@ MAX_COLUMNS = 24  # Rows that are near copies in all the columns are so in these
 SORTING_RANGES = 4
 SORTING_PLANES = 16
 TAIL_SHARE = 0.005  # This share of a column's numbers at each end is pulled in.
-MEAN_SQUARE_GAP = np.float32(2)  # of two z-scores. Two different categories are as far apart.
+# This is the mean squared gap of two z-scores. Two different categories count as that far apart.
+MEAN_SQUARE_GAP = np.float32(2)
 MIN_SQUARE = 1e-4  # Below this is rounding error, which must not look like a gap between rows.
 TEXT_END_LENGTH = 600  # This many characters at each end stand for a long text.
 

@@ -21,7 +21,7 @@ from classbook.classify.validation.segments import (
 )
 
 MIN_ORIGINALS = 5
-MIN_SHARE = 0.15  # of a class. Fewer rows at the end of a file are a run that chance could give.
+MIN_SHARE = 0.15  # A smaller share of a class at the end of a file is a run that chance could give.
 MAX_CLASSES = 100  # With more classes, each is too small for anyone to have oversampled it.
 MAX_TESTED_ROWS = 300
 MIN_PRECISE_CELLS = 2  # One column may be measured more finely in one class.

@@ -19,7 +19,9 @@ MAX_EXCEPTIONS = 0.02  # A real export has a few rows that were typed wrongly.
 # In a table as small as a worked example, such a column is more often the cause to be learnt. It
 # stays there, as a strong column.
 MIN_RECODING_ROWS = 80
-MIN_FILLED = 0.75  # of a class's rows. A reason for cancelling is not always written down.
+# A field need be filled for only this share of a class, as a reason for cancelling is not always
+# written down.
+MIN_FILLED = 0.75
 MIN_FILLED_VALUES = 3
 MIN_STAND_IN_SHARE = 0.1
 DUMMY_NAME = re.compile(r"(.+?)[\W_]+[^\W_].*")  # For example, species_fox.

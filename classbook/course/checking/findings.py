@@ -10,7 +10,8 @@ from .failures import NOT_WRITTEN
 from .verdicts import Status, Verdict
 from .worked import StudentValue, WorkedExample
 
-STEP_PERCENT = 50  # of its points is the most that a failed check earns, unless the rubric differs.
+# A failed check earns at most this percentage of its points, unless the rubric differs.
+STEP_PERCENT = 50
 PASTE = "To see it yourself, paste this into Python:"
 
 
@@ -25,7 +26,8 @@ class Mark:
     verdict: Verdict
     visibility: str = "visible"
     accuracy: float | None = None  # Only a file of predictions has one.
-    form_problem: str = ""  # in such a file. This is shown even while its accuracy is not.
+    # A fault in the form of such a file is shown even while its accuracy is not.
+    form_problem: str = ""
 
     @property
     def score(self) -> float:

@@ -41,8 +41,10 @@ class File:
     """One entry of a download."""
 
     entry: Path  # This is the file's path on disk, continued into any archive.
-    content: bytes | None = None  # of a file that may be marked. A notebook has its script here.
-    document: bytes | None = None  # of a notebook or a write-up. It is empty if nobody needs it.
+    # A file that may be marked has its content here, and a notebook its script.
+    content: bytes | None = None
+    # A notebook or a write-up has its bytes here, which are empty if nobody needs them.
+    document: bytes | None = None
     data: bytes | None = None  # A file that the code may open has this.
     # A hidden file or an archive, which seldom is data, has this.
     data_if_named: bytes | None = None

@@ -57,9 +57,8 @@ class Submission:
     has_unread_files: bool = False  # A file, such as a .rar archive, could not be opened.
     is_anonymous: bool = False  # The site hides whose work this is.
     is_stranger: bool = False  # The work matches nobody on the roster, or several people.
-    may_be_group_work: bool = (
-        False  # Canvas names the work for someone else, and no group is known.
-    )
+    # Canvas names the work for someone else, and no group is known.
+    may_be_group_work: bool = False
     had_work: bool = False  # There is no work now, but an earlier run had some.
     # Each marked file has its SHA-256 under its name, so that a later run can tell if it changed.
     digests: dict[str, str] = field(default_factory=dict)
