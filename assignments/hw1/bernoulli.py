@@ -65,6 +65,7 @@ MISTAKES = {
     ("denominator", "d"): "the denominator has d alpha, for the words, where it needs 2 alpha.",
     ("denominator", "n"): "the denominator counts all the documents, not those of the class.",
     ("logs", "product"): "probabilities are multiplied, and underflow to 0. Add their logs.",
+    # "all" stands in place of a step, for a mistake that fails the cases of every step.
     **{("all", how): "probabilities are added, not multiplied. Add their logs." for how in SUMS},
     ("all", "least"): "the least likely class is picked.",
 }
@@ -114,8 +115,8 @@ class Posts(Documents):
         for extra in (0, 1, alpha):
             prior = (np.bincount(self.labels) + extra) / (len(self.labels) + self.K * extra)
             raw = wrong.get("prior") == "raw" or wrong.get("all") == "sum"
-            prior = (prior if raw else np.log(prior)) * (wrong.get("prior") != "ignored")
-            scores = evidence + prior
+            prior = prior if raw else np.log(prior)
+            scores = evidence if wrong.get("prior") == "ignored" else evidence + prior
             sign = -1 if wrong.get("all") == "least" else 1
             allowed |= winners(sign * scores, self.margin * self.word_copies)
         if "logs" in wrong:
@@ -287,6 +288,7 @@ def _explanations(module: ModuleType) -> list[Wrong]:
     failing = _failing(module, "all")
 
     def fits(wrong: Wrong) -> bool:
+        # A mistake explains nothing unless the cases of its own step fail.
         shown = all(_failing(module, step) for step in wrong)
         if not shown or not always(partial(_acts, module, wrong), failing + _everything()):
             return False
@@ -314,6 +316,7 @@ def _require(module: ModuleType, step: str) -> None:
     found = _explanations(module) if _failing(module, step) else []
     causes = agreed(MISTAKES, found)
     own = {each: cause for each, cause in causes.items() if each in ("all", step)}
+    # If mistakes in other steps explain every failure, this check passes: each costs once.
     if any({"all", step} & wrong.keys() for wrong in found) or not found:
         judge = partial(_judge, module, form=form_of(module))
         acts = partial(_acts, module)

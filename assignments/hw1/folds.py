@@ -62,7 +62,7 @@ class FoldCase(Case):
     """The examples 1..n. The predictor answers with `queries`, which is wrong for some."""
 
     folds: int
-    AXES = ()
+    AXES = ()  # A failing case is not shrunk.
 
     @property
     def n(self) -> int:
@@ -284,8 +284,8 @@ def coverage(module: ModuleType) -> None:
         empty = [size * (case.folds - 1) >= case.n for size in too_large]
         if fault(_folds, module, case):  # It may crash by dividing by the empty fold's size.
             return any(empty)
-        few = len(_folds(module, case)) < case.folds
-        return set(_times_tested(module, case)) == {1} and few <= any(empty)
+        are_folds_missing = len(_folds(module, case)) < case.folds and not any(empty)
+        return set(_times_tested(module, case)) == {1} and not are_folds_missing
 
     causes = {
         "every fold tests the same rows.": repeats,

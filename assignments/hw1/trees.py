@@ -76,6 +76,8 @@ class TreeCase(Documents):
                 continue
             gains = gains_of(X, y, criterion)
             tied = gains > gains.max() - NEAR_TIE
+            # A tie is harmless if each tied word equals the chosen one, or its opposite, in every
+            # document of the node.
             pattern = X[:, tied] == X[:, [word]]
             if gains.max() < SLIGHT_GAIN or (pattern != pattern[0]).any():
                 return None
@@ -114,7 +116,10 @@ class Stairs(Documents):
 
     @cached_property
     def mixed(self) -> "Stairs":
-        """The same steps, with every label in every leaf and in order. An index is then a label."""
+        """The same steps, with every label in every leaf, in order.
+
+        Code whose leaves return a position among their labels is then right too.
+        """
         y = np.c_[np.tile(np.arange(self.K), (self.K, 1)), np.tile(self.y[:, None], 2 * self.K)]
         return replace(self, X=self.X.repeat(3 * self.K, axis=0), y=y.ravel(), document_copies=1)
 
@@ -286,8 +291,10 @@ def _has_index_leaves(module: ModuleType) -> bool:
         X = np.repeat([[0, 0], [1, 1]], 3, axis=0)
         y = np.array([1, 2, 2, 0, 3, 3])
         own = set(results(_case(Documents, X, y, X[2:4], depth, document_copies=3)))
+        # The two leaves have the majorities 2 and 3.
         return not own <= {2, 3} and own != set(results(one_split()[0]))
 
+    # The code's depth limit may be off by one either way.
     mixed = any(always(neither_label_nor_constant, [depth]) for depth in (1, 0, 2))
     return mixed and always(deaf, one_split() + pure_leaves()[:4])
 
@@ -409,7 +416,9 @@ def depth_limit(module: ModuleType) -> None:
     def judge(case: Stairs) -> None:
         if not grows(0, case):
             leaves = case.leaves(case.params["max_depth"])
-            expected = f"{leaves} different label{'s' * (leaves > 1)}, one for each leaf"
+            expected = (
+                "one label" if leaves == 1 else f"{leaves} different labels, one for each leaf"
+            )
             raise Mistake("", case, expected, _predicted(module, case))
 
     def never_deeper(case: Stairs) -> bool:

@@ -176,7 +176,7 @@ def lowest_label(module: ModuleType) -> int:
     """The challenge counts its classes from 1, and iris from 0."""
 
     def judge(case: BoostCase, lowest: int) -> None:
-        run = boost(module, case, lowest, False)
+        run = boost(module, case, lowest, lend=False)
         if set(run.predicted().tolist()) != set(run.labels.tolist()):
             raise Mistake("", run.given, run.labels, run.predictions)
 
@@ -184,7 +184,8 @@ def lowest_label(module: ModuleType) -> int:
 
 
 def _as_it_is(module: ModuleType, case: BoostCase) -> BoostRun:
-    return boost(module, case, lowest_label(module), False)
+    """Run the booster with no help."""
+    return boost(module, case, lowest_label(module), lend=False)
 
 
 @remembered
@@ -200,7 +201,11 @@ def never_weighs(module: ModuleType) -> bool:
 
 
 def _run(module: ModuleType, case: BoostCase) -> BoostRun:
-    return boost(module, case, lowest_label(module), never_weighs(module))
+    """Run the booster. If it never weighs its rows, lend its trees the right weights.
+
+    That mistake then costs one check, and the rest of the code can still be judged.
+    """
+    return boost(module, case, lowest_label(module), lend=never_weighs(module))
 
 
 def run_of(module: ModuleType, case: BoostCase) -> BoostRun:
@@ -338,9 +343,11 @@ def perfect_tree(module: ModuleType) -> None:
 
     def judge(case: BoostCase) -> None:
         run = _run(module, case)
+        # An infinite beta may have turned every prediction into one class.
         lost = not isinstance(run.failure, Mistake) and len(set(run.predictions.tolist())) == 1
         lost = lost and always(heeds_one_tree, [replace(ordinary()[0], rounds=1)])
         ran = not _run(module, ordinary()[0]).failure
+        # Code whose vote is wrong anyway has been charged for that already.
         if ran and (run.failure or lost or vote.passes(module)) and not run.rounds[0].wrong.any():
             expect(run.given, run.predicted(), run.labels[np.isin(case.X, case.queries)[:, 0]])
 
@@ -521,6 +528,8 @@ def _require_the_vote(module: ModuleType) -> None:
 def combines(module: ModuleType) -> None:
     def judge(case: BoostCase) -> None:
         run = _run(module, case)
+        # The rows lie one apart, and no query is near a stripe's edge. So a query's value is the
+        # position of a row of its stripe.
         expect(run.given, run.predicted(), run.labels[case.queries[:, 0].astype(int)])
 
     # Random trees and samples can be unlucky, so one case is enough.

@@ -13,6 +13,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from classbook.classify.validation.coded import code_columns
+from classbook.classify.validation.restating import without_restating_columns
 from classbook.datasets.challenge import Challenge
 from classbook.errors import InputError
 from classbook.reading.examples import read_all, read_new, read_training
@@ -36,13 +38,21 @@ def challenge_from_table(
     schema, [examples] = read_training(path, label, options)
     X = _numbers(examples.rows, schema, path)
     labels = examples.labels
-    names = sorted(set(labels), key=lambda name: (len(name) * name.isdigit(), name))
+    # Numbers are put in order of size, so that "2" comes before "10".
+    names = sorted(set(labels), key=lambda name: (len(name) if name.isdigit() else 0, name))
     y = np.array([names.index(name) + 1 for name in labels])
     counts = np.bincount(y)[1:]
     if len(y) < 20 or len(names) < 2 or counts.min() < 2:
         raise InputError(
             f"A challenge needs 20 rows, two classes, and two rows of each. {path} has {len(y)} "
             f"rows and {len(names)} classes, with {counts.min()} of {names[counts.argmin()]!r}."
+        )
+    columns = code_columns(examples.rows, schema)
+    if findings := without_restating_columns(schema, columns, y - 1, examples.insisted)[1]:
+        name = findings[0].columns[0]
+        raise InputError(
+            f"Column {name!r} of {path} restates the label, and would give students the answers. "
+            f"Pass --column '{name}=ignore', or =number to keep it."
         )
     if test_path:
         return Challenge(X, y, *_test_rows(test_path, schema, options, names)), names
@@ -89,6 +99,7 @@ def make_marker(challenge: Challenge, source: str, names: list) -> Marker:
             for model in models
         ]
         accuracy = float(np.median(scores))
+        # The variance has a floor, so that a near-perfect score still gets a margin.
         luck = 2 * np.sqrt(max(accuracy * (1 - accuracy), 0.03) / len(truth))
         return round(accuracy - max(0.01, float(luck)), 4)
 

@@ -145,6 +145,7 @@ def _best_fault(module: ModuleType, goal: float) -> Mistake | None:
         if mistake is None or isinstance(mistake, TooSlow):
             return mistake
         failures.append(mistake)
+    # A wrong answer is preferred, as only a crash can be excused.
     return min(failures, key=lambda mistake: isinstance(mistake, Crash))
 
 

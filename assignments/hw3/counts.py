@@ -88,7 +88,9 @@ class CountsCase(Case):
         X = self.X
         y = self.labels(lowest)[self.y]
         first = len(y) if self.first is None else self.first
-        calls = [(X, np.roll(y, 1))] * self.refit + [(X[:first], y[:first])] * (first > 0)
+        calls = [(X, np.roll(y, 1))] if self.refit else []
+        if first > 0:
+            calls.append((X[:first], y[:first]))
         later = range(first, len(y), self.step)
         rows: list = list(later) if self.alone else [slice(i, i + self.step) for i in later]
         return calls + [(X[each], y[each]) for each in rows]
@@ -133,6 +135,7 @@ def fit_and_ask(
     with forbidding(MultinomialNB):
         model = construct(getattr(module, kind), **how)
         for number, (X, y) in enumerate(calls):
+            # With no settings, smoothing is on, so even a model of one row can answer.
             if number in ASKED_BEFORE and not how:
                 getattr(model, method)(np.array(queries, dtype=float))
             model.fit(np.array(X, dtype=float), np.array(y)[()])
@@ -160,6 +163,7 @@ def _compare(module: ModuleType, question: Question, expected: np.ndarray) -> No
     if actual.shape == expected.shape:
         expected = np.where(np.isnan(expected), np.nan_to_num(actual), expected)
         free = np.isnan(case.right)[:, :, None]
+        # Entry [i, j] says that expected column i matches actual column j.
         close = (free | (np.abs(expected[:, :, None] - actual[:, None, :]) < TOLERANCE)).all(axis=0)
         # Where labels come late, the handout leaves the order of the columns open.
         if (close.any(axis=0) & close.any(axis=1) if case.late else close.diagonal()).all():
@@ -201,6 +205,7 @@ def best_method(module: ModuleType) -> str:
     """Return the method that shows the model best: predictProbs, unless it is itself at fault."""
     if right_on(module, PROBS, ordinary()):
         return PROBS
+    # If `predict` fails too, the fault is in the model, and `predictProbs` shows it best.
     sound = right_on(module, PROBS, clear()) and not right_on(module, PREDICT, ordinary())
     return PROBS if sound or not right_on(module, PREDICT, clear()) else PREDICT
 

@@ -108,6 +108,7 @@ def _require_variant(module: ModuleType, cases: list, twin: Callable, causes: Ca
 @check("can switch smoothing off", 3, examples=[examples.unsmoothed])
 def unsmoothed(module: ModuleType) -> None:
     def outweighed(case: CountsCase) -> CountsCase:
+        """Beside such large counts, the 1 that smoothing adds is nothing."""
         return replace(case, X=case.X * 10**12, smoothing=True)
 
     cases = without_smoothing()

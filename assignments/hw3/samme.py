@@ -46,6 +46,7 @@ def rule(wrong: Wrong) -> Rule:
     """Return the rule of a booster with these mistakes."""
 
     def growth(this: Round) -> float:
+        # Each mistake puts another number in the place of K - 1.
         others = {name: size - 1 for name, size in this.sizes.items()}
         others |= {"none": 1, "whole": this.K, "unhalved": (this.K - 1) ** 2}
         others |= {"label + 1": this.sizes["label"]}
@@ -75,8 +76,9 @@ def updates(run: BoostRun, growth: Rule, on_sample: bool = False) -> list[tuple[
 def follows(run: BoostRun, growth: Rule) -> None:
     """Raise unless the weights start equal, and change by this rule."""
     if run.resamples:
+        # The error may be measured on the sample or on all the rows.
         if fault(_draws_follow, run, growth, True):
-            _draws_follow(run, growth, False)
+            _draws_follow(run, growth, on_sample=False)
         return
     n = len(run.labels)
     expect(run.given + ". The weights of tree 1?", run.rounds[0].weights, np.full(n, 1 / n))

@@ -48,14 +48,17 @@ NO_SMOOTHING = "there is no smoothing, though it is on by default."
 AS_PROBABILITIES = (
     "log scores are normalised as if they were probabilities. Exponentiate them first."
 )
-# What is added up, how the prior joins it, and how the result is normalised.
+# A student may add up one of these terms, of a count x and its probability p, in place of x ln p.
 TERMS: dict[str, Callable] = {
     "weighted": lambda x, p: x * p,
     "powers": lambda x, p: p**x,
     "present": lambda x, p: (x > 0) * p,
     "present-powers": lambda x, p: (x > 0) * p**x,
 }
+# Each such sum has a name of three words: its term, how the prior joins it, and how it is
+# normalised.
 SUMS = list(map(" ".join, product(TERMS, ("plus", "times", "log"), ("share", "softmax"))))
+# A student may divide by their sum the log scores z, or z - max, or z - min, or 1 - share.
 SHARES = ("share", "share of gaps", "share of leads", "rest")
 MISTAKES = {
     ("extra", "K"): "the smoothing adds K, the number of classes, where it needs +d.",
@@ -246,9 +249,10 @@ def ignores_the_switch(module: ModuleType) -> Mistake | None:
     formula = wrong_formula(module)
     off = [replace(case, smoothing=False) for case in cases]
     if any(fault(asked, module, method, case) for case in cases):
-        cases = halves()
+        cases = halves()  # The batch class crashes, so the online one is tried.
         off = [replace(halves()[0], smoothing=False)]
-        asked(module, method := PROBS, cases[0])
+        method = PROBS
+        asked(module, method, cases[0])  # If that crashes too, this raises and ends the probe.
     unsmoothed = formula and NO_SMOOTHING in formula.likely
     if unsmoothed or not all(map(partial(_same, module, method), cases, off)):
         return None
@@ -273,7 +277,10 @@ def fails_at_zero(module: ModuleType) -> Mistake | None:
 
 
 def judge_labels(module: ModuleType, case: CountsCase, names: np.ndarray | None = None) -> None:
-    """Whichever class the code picks under the usual labels, it must return that class's label."""
+    """Whichever class the code picks under the usual labels, it must return that class's label.
+
+    With `names`, this instead tests a guess at a mistake: it raises unless the code returns those.
+    """
     usual = replace(case, names=())
     chosen = asked(module, PREDICT, usual)[:, None] == usual.labels(lowest_label(module))
     if not picks(asked(module, PREDICT, case), chosen, case.labels(0) if names is None else names):

@@ -174,8 +174,9 @@ def lending_weights() -> Iterator[None]:
         if rounds and len((last := rounds[-1]).weights) == len(y):
             weights = last.weights * (last.growth if 0 < last.error < 1 else 1) ** last.wrong
         real_fit(tree, X, y, weights := weights / weights.sum(), **options)
-        classes = (np.searchsorted(tree.classes_, each) for each in (flat(y), tree.predict(X)))
-        rounds.append(Round(next(classes), weights, next(classes)))
+        targets = np.searchsorted(tree.classes_, flat(y))
+        guesses = np.searchsorted(tree.classes_, tree.predict(X))
+        rounds.append(Round(targets, weights, guesses))
         return tree
 
     with replaced(DecisionTreeClassifier, "fit", fit):
@@ -323,7 +324,7 @@ def boost(module: ModuleType, case: BoostCase, lowest: int, lend: bool = False) 
     traced = [each if each.total else None for each in rounds]
     sampled = any(each and each.draws for each in traced[-1:])
     if n_trees > case.rounds >= len(run.voters) > 0 and not sampled and not run.reused:
-        # The other trees were drafts.
+        # The code fitted more trees than it kept. Only those that `predict` asked are rounds.
         traced = [each for t, each in enumerate(traced) if t in run.voters]
     run.rounds = list(filter(None, traced)) if all(traced) else []
     n, d = case.X.shape

@@ -93,13 +93,16 @@ def require(
         other = fault(judge, smaller)
         if other is None or signature(other) != signature(failures[case]):
             return False
-        tests = [*fitting.values(), *[shows] * always(shows, [case])]
+        tests = list(fitting.values())
+        if always(shows, [case]):
+            tests.append(shows)
         return all(always(holds, [smaller]) for holds in tests)
 
     with suppress(OutOfTime):  # The failure stands, even with no time to study it.
         fitting |= {name: acts for name, acts in (causes or {}).items() if always(acts, cases)}
         mistake = fault(judge, shrink(case, fails_alike)) or mistake
-    raise blamed(mistake, *fitting if len(fitting) == 1 and not mistake.likely else ())
+    has_one_new_cause = len(fitting) == 1 and not mistake.likely
+    raise blamed(mistake, *(fitting if has_one_new_cause else ()))
 
 
 def signature(mistake: Mistake) -> tuple:
@@ -187,8 +190,9 @@ def best_of(options: Iterable[T], cases: Sequence[Case], judge: Callable[[Any, T
         n_unmeant = sum(isinstance(each.error, AttributeError) for each in crashes)
         tried.append((option, len(failures), (len(crashes), n_unmeant)))
     fewest = min(failures for _, failures, _ in tried)
-    close = [each for each in tried if each[1] < 2 * fewest]
-    return min(close, key=lambda each: each[2])[0]
+    # Of the options with under twice the fewest failures, the one with the fewest crashes wins.
+    close = [(counts, option) for option, n_failures, counts in tried if n_failures < 2 * fewest]
+    return min(close, key=lambda each: each[0])[1]
 
 
 def winners(scores: np.ndarray, margin: float) -> np.ndarray:

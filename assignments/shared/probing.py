@@ -16,7 +16,7 @@ import checking
 from checking import NO_RETURN, NOT_WRITTEN, Forbidden, Mistake, OutOfTime, Remark, crash, inside
 from session import FAMILIES, remembered, repeatable, replaced, resumed, session
 
-SECONDS = 10  # of CPU time for a check. A plain solution needs under a fiftieth of that.
+SECONDS = 10  # A check may take this much CPU time. A plain solution needs under a fiftieth of it.
 AS_INDEXES = "the labels are used as indexes, as if they always ran 0, 1, 2, ... or 1, 2, 3, ..."
 POSITIONS = "predict returns class indexes, 0..K-1, not labels."
 CHANGES_DATA = "training changes the caller's data in place. Work on a copy."
@@ -132,12 +132,13 @@ def collector(checks: list[Property], module: str, **common: Any) -> Callable:
 
 def prepare(checks: Sequence[Property], names: list[str], rng: np.random.Generator) -> None:
     """Make the inputs of the checks with these names, and the right answers to them."""
+    # A check may use any family of inputs that its own file has by name.
     parts = [unwrap(check.test).__globals__ for check in checks if check.name in names]
     with resumed(rng):
         for inputs in FAMILIES:
             used = any(part.get(inputs.__name__) is inputs for part in parts)
             for case in inputs() if used else ():
-                getattr(case, "right", None)
+                getattr(case, "right", None)  # This fills its cache.
 
 
 def blamed(mistake: Mistake, *causes: str) -> Mistake:
@@ -158,11 +159,14 @@ def diagnosed(
     try:
         yield
     except Mistake as mistake:
-        found = [mistake] * bool(mistake.likely)
-        for probe in probes * (mistake.likely != NOT_WRITTEN):
+        if mistake.likely == NOT_WRITTEN:
+            raise
+        found = [mistake] if mistake.likely else []
+        for probe in probes:
             with suppress(Exception, OutOfTime):  # The failure stands, even if it is not studied.
-                if other := probe(module):
-                    found += [other] * all(other.likely not in f.likely for f in found)
+                other = probe(module)
+                if other and all(other.likely not in earlier.likely for earlier in found):
+                    found.append(other)
         found = [each for each in found if each.likely] or [mistake]
         first = copy(found[0])
         first.footnote += "".join(f"\n{other}" for other in found[1:])

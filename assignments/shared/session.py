@@ -26,11 +26,11 @@ class Session:
 
     seed: int
     seen: dict = field(default_factory=dict)
-    module: object = None  # This is the latest that was checked.
+    module: object = None  # When another student's is checked, `seen` is emptied.
 
 
 CURRENT: ContextVar[Session | None] = ContextVar("session", default=None)
-LATEST = [Session(0)]
+LATEST = [Session(0)]  # Its one item is the latest session, which outlasts each check.
 
 
 @contextmanager
@@ -49,9 +49,10 @@ def session(seed: int | Session | None = None) -> Iterator[Session]:
 
 
 def resumed(rng: np.random.Generator | None = None) -> AbstractContextManager[Session]:
-    """Every check gets the same generator, and so they all share a session.
+    """Go on with the latest session, or start a new one if `rng` gives another seed.
 
-    An example or a picture gives none. It joins the checks' session, to learn the code's habits.
+    All the checks get equal generators, and so share a session. An example or a picture gives no
+    generator. It joins the checks' session, to learn the code's habits.
     """
     if rng is not None and (seed := int(rng.integers(2**48))) != LATEST[0].seed:
         LATEST[0] = Session(seed)
@@ -75,16 +76,16 @@ def seeded(make: Callable[[np.random.Generator], T]) -> Callable[[], T]:
 
 
 def remembered(observe: Callable[..., T]) -> Callable[..., T]:
-    """Run a function once a session for each set of arguments, whether it returns or fails."""
+    """Run a function once a session for each set of arguments. A failed assertion is kept too."""
 
     @wraps(observe)
-    def recall(*arguments: Any) -> T:
+    def recall(*arguments: Any, **keywords: Any) -> T:
         current = CURRENT.get()
         seen = current.seen if current else {}
-        key = (observe, *arguments)
+        key = (observe, *arguments, *keywords.items())
         if key not in seen:
             try:
-                seen[key] = observe(*arguments)
+                seen[key] = observe(*arguments, **keywords)
             except AssertionError as failure:
                 seen[key] = failure
         if isinstance(seen[key], AssertionError):
@@ -116,17 +117,14 @@ def replaced(owner: object, name: str, value: object) -> Iterator[None]:
 @contextmanager
 def repeatable() -> Iterator[None]:
     """Seed the random numbers that the block draws, so that a mark does not depend on luck."""
-
-    def new_generator(seed: Any = None) -> np.random.Generator:
-        return default_rng(np.random.randint(2**31 - 1) if seed is None else seed)
-
     state = random.getstate()
     generator = get_bit_generator()  # Copying its state would take ten times as long.
-    set_bit_generator(SPARE_GENERATORS.pop() if SPARE_GENERATORS else np.random.MT19937())
+    set_bit_generator(SPARE_GENERATORS.pop() if SPARE_GENERATORS else np.random.MT19937(0))
     random.seed(0)
     np.random.seed(0)
     try:
-        with replaced(np.random, "default_rng", new_generator):
+        # Any of NumPy's generators that is given no seed calls this function for one.
+        with replaced(np.random.bit_generator, "randbits", lambda _: np.random.randint(2**31 - 1)):
             yield
     finally:
         random.setstate(state)

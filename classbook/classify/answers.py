@@ -98,12 +98,15 @@ class Answers:
         decimal = schema.reading.get("decimal") or "."
         order = choose_order(values)
         amounts = [(read_number(v, decimal), read_date(v, order)[0]) for v in values]
+        # A value is a number or a date, and is NaN as the other. `fmin` passes over the NaN.
         numbers = pd.Series(np.fmin.reduce(np.array(amounts), axis=1)[codes])
         is_measure = numbers.notna().equals(texts != "") and schema.kinds.get(column) != "category"
         if len(values) > MAX_SEGMENT_VALUES and is_measure:
-            parts = pd.qcut(numbers, SEGMENT_RANGES, labels=False, duplicates="drop")
+            parts = _range_numbers(numbers.dropna()).reindex(numbers.index)
             ranges = texts[numbers.dropna().sort_values().index].groupby(parts)
-            texts = parts.map(ranges.first() + " to " + ranges.last()).fillna("")
+            spans = ranges.first() + " to " + ranges.last()
+            names = spans.where(ranges.first() != ranges.last(), ranges.first())
+            texts = parts.map(names).fillna("")
         elif len(values) > MAX_SEGMENTS:
             raise InputError(f"--by has {len(values):,} values; the limit is {MAX_SEGMENTS:,}.")
         return texts.replace("", "(blank)").to_numpy(object)
@@ -187,3 +190,13 @@ class Trial:
             examples.rows, examples.labels, model.schema, model.true_shares, overlap.is_unseen
         )
         return replace(answers, is_made=is_made)
+
+
+def _range_numbers(numbers: pd.Series) -> pd.Series:
+    """Cut numbers into even ranges. A value that would fill one, as 0 may, has its own."""
+    shares = numbers.value_counts(normalize=True)
+    piles = np.sort(shares.index[shares >= 1 / SEGMENT_RANGES])
+    others = numbers[~numbers.isin(piles)]
+    levels = np.linspace(0, 1, SEGMENT_RANGES - len(piles) + 1)[1:-1]
+    edges = np.sort(np.r_[others.quantile(levels), np.nextafter(piles, -np.inf), piles])
+    return pd.Series(edges.searchsorted(numbers), numbers.index)

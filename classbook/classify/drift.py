@@ -78,7 +78,9 @@ class Expected:
         below = (grid[:, None] < cuts[..., None]).sum(axis=2) / sizes.clip(min=1)
         inside = (self.ends[:, :1] < cuts) & (cuts <= self.ends[:, 1:])
         # The shares are known only to within one quantile.
-        slack = inside * (self.profile.rows > QUANTILES) / sizes.clip(min=1)
+        slack = inside / sizes.clip(min=1) if self.profile.rows > QUANTILES else 0
+        # The columns of `usual` are four blocks, in the order of SIDES, with a share for each
+        # point.
         usual = np.c_[below + slack, 1 - below + slack].clip(max=1)
         usual[[name in self.rising for name in self.numbers], cuts.shape[1] :] = 1
         usual[(sizes[:, 0] == 0) | (not self.profile.counted)] = 1
@@ -168,10 +170,21 @@ class Drift:
             show = partial(self.schema.show, name)
             for k in (reaches.min(), np.median(reaches)) if len(reaches) else ():
                 far = x[times >= k].tolist()
+                # A number k ranges out is k times less likely than one just outside, as if training
+                # had been that much larger. Two values of k are tried.
                 known = k * self.expected.known(name)
                 sort = f"has numbers far outside {show(low)} to {show(high)}"
                 examples = list(map(show, far[:20]))
-                yield DriftFinding(name, sort, len(far), self._filled(name), 0, known, 2, examples)
+                yield DriftFinding(
+                    name,
+                    sort,
+                    len(far),
+                    self._filled(name),
+                    usual=0,
+                    known=known,
+                    rivals=2,
+                    examples=examples,
+                )
 
     def _numbers(self) -> Iterator[DriftFinding]:
         expected = self.expected
@@ -181,11 +194,13 @@ class Drift:
         filled = np.array([self._filled(name) for name in expected.numbers]).reshape(-1, 1)
         counts = np.hstack([self.below, filled - self.below])
         changes = cohens_h(counts / filled.clip(min=1), expected.usual)
+        # A p-value is never under usual ** count, which rules most sorts out cheaply.
         suspects = (changes >= MIN_CHANGE) & (expected.usual**counts <= expected.alarms / rivals)
         places = np.argwhere(suspects)
         sides, points = divmod(places[:, 1], rivals // len(SIDES))
         # Of equal changes, "0 or less" reads better than "below 1".
-        for i in np.lexsort((sides % 3 == 0, -changes[suspects])):
+        is_strict = np.isin(sides, (0, 3))
+        for i in np.lexsort((is_strict, -changes[suspects])):
             j, place = places[i]
             side = sides[i]
             point = points[i]

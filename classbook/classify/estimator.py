@@ -59,7 +59,7 @@ class Classifier(ClassifierMixin, BaseEstimator, TrainOptions):
         settings["columns"] = dict(settings["columns"] or {})
         texts = list(map(str, self.classes_))
         if R_BLANK in texts or len(set(map(class_key, texts))) < len(texts):
-            # scikit-learn has a class for each spelling.
+            # scikit-learn has a class for each spelling, where we would merge "Yes" with "yes".
             name = unused_name(name or "label", table)
             settings["columns"][name] = "category"
         column = pd.Series(labels, table.index, name=name)
@@ -80,7 +80,7 @@ class Classifier(ClassifierMixin, BaseEstimator, TrainOptions):
         return labels[choose_classes(p, self.model_.thresholds)]
 
     def _places(self) -> NDArray:
-        """Mark which of `classes_` each of the model's is. One whose rows weigh 0 is none."""
+        """Return `classes_` x the model's classes. The model lacks a class whose rows weigh 0."""
         own = like_classes(self.classes_, self.model_.classes)
         same = own[:, None] == np.array(self.model_.classes, dtype=object)
         return same & (same.cumsum(axis=0) == 1)

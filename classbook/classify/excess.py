@@ -13,15 +13,15 @@ MIN_CHANGE = 0.3  # A Cohen's h of 0.3 is a change from 0 to 2%, from 10 to 21%,
 
 
 class DriftFinding(NamedTuple):
-    """`found` of a feature's new `cells` are of a sort, as the share `usual` of `known` were."""
+    """A sort of cell that is commoner in a feature's new rows than it was in training."""
 
     feature: str
     sort: str  # The sort of cell is given in words, as in "is blank".
-    found: float
-    cells: float
-    usual: float
-    known: float
-    rivals: float = 1  # Its family has this many sorts.
+    found: float  # This many new cells are of the sort.
+    cells: float  # There are this many new cells.
+    usual: float  # This share of training's cells were of the sort.
+    known: float  # Training had this many cells.
+    rivals: float = 1  # This many sorts are tested together, such as all of a column's categories.
     examples: Sequence[str] = ()
 
     @property
@@ -29,8 +29,8 @@ class DriftFinding(NamedTuple):
         return cohens_h(self.found / self.cells, self.usual)
 
     def is_real(self, alarms: float) -> bool:
-        """`alarms` is the false-alarm rate that its whole family may have."""
-        level = alarms / self.rivals
+        """`alarms` is the false-alarm rate for all the sorts that are tested together."""
+        level = alarms / self.rivals  # This is Bonferroni's correction.
         # The p-value is never under usual ** found, which spares most sorts the arithmetic.
         if not self.known or self.usual**self.found > level or self.size < MIN_CHANGE:
             return False

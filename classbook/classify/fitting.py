@@ -91,7 +91,7 @@ class Fitter:
         for stricter in validation.stricter:
             fit = self._fit_for_new_units(stricter)
             assert fit.held_out and fits[-1].held_out
-            # The cheap model may have missed what this one finds in the other columns.
+            # Validation's cheap model suspected a leak. This one must be worse too, to confirm it.
             if verdicts.is_clearly_worse(fit.held_out, fits[-1].held_out, stricter.units[-1]):
                 fits.append(fit)
                 self.strictest = stricter
@@ -124,6 +124,7 @@ class Fitter:
             log.info("%s", hint)
         has_second_figure = bool(validation.stricter or validation.strong_columns)
         self.is_scored = scored or has_second_figure or needs_scores(options) or self._is_rare()
+        # This counts down the fits that are still to come, which share the time that is left.
         self.n_fits = 1 + len(validation.stricter) + bool(validation.strong_columns)
         self.strictest = StricterFolds([], kinds, validation.plan)
 

@@ -32,13 +32,14 @@ MIN_SPREAD = 0.5
 MIN_CODE_SHARE = 0.1
 USUAL_CODES = (0, -1, -9, -99, 99, -999, 999, -9999, 9999, -99_999, 99_999, 999_999)
 MIN_CODE_DISTANCE = 5
-MIN_USUAL_CODE_DISTANCE = 0.25  # A code may be nearer if it is negative where no number was.
-MAX_INNER_CODE = -999
+# One of the usual codes need lie only this far out, or be negative where no number was.
+MIN_USUAL_CODE_DISTANCE = 0.25
+MAX_INNER_CODE = -999  # A usual code as low as this counts even inside training's range.
 MIN_CELLS = 3
 MIN_MEASURED_VALUES = 4
 # These numbers name a place or a group, so one batch may well have just one of them.
 CODE_NAME = re.compile(
-    r"(?i)(.*[\W_])?(area|branch|class|code|district|group|region|site|state|store|type|zone)"
+    r"(?i)(.*[\W_])?(branch|class|code|district|group|region|site|state|store|type|zone)"
 )
 
 
@@ -111,7 +112,8 @@ class _Numbers:
         is_tiny = sizes < np.median(usual) / TINY_FACTOR
         if is_tiny.sum() > DECIDING_SHARE * len(sizes):
             smaller = sizes[is_tiny]
-        for beyond, word in ((sizes[sizes > max(-low, high)], "larger"), (smaller, "smaller")):
+        largest_size = max(-low, high)
+        for beyond, word in ((sizes[sizes > largest_size], "larger"), (smaller, "smaller")):
             if len(beyond) < max(1, MIN_BEYOND_SHARE * len(sizes)) or not np.ptp(beyond):
                 continue
             factor = max(np.median(beyond) / np.median(usual), np.median(usual) / np.median(beyond))
@@ -131,7 +133,9 @@ class _Numbers:
             value = float(np.median(outside))
             distance = max(low - value, value - high) / (high - low or 1)
             is_apart = distance > MIN_USUAL_CODE_DISTANCE or value < 0 <= low
-            is_code = distance > MIN_CODE_DISTANCE or (value in USUAL_CODES and is_apart)
+            # A time moves on, and may do so in a leap, as from 202312 to 202401.
+            is_far = distance > MIN_CODE_DISTANCE and not TIME_NAME.fullmatch(self.name)
+            is_code = is_far or (value in USUAL_CODES and is_apart)
             # Among a few levels, such as 1 to 5, a 0 is one more.
             is_level = value == 0 and len(np.unique(self.quantiles)) <= MANY_NUMBERS
             count = int(np.sum(outside == value))

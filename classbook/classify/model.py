@@ -158,12 +158,12 @@ class Model:
             raise InputError(
                 f"Only bayes and bernoulli models can be updated; this is {self.name}."
             )
-        own = (name for name, why in self.schema.left_out.items() if why == "weight")
-        own = (name for name in own if name != WEIGHT_COLUMN)  # An ARFF file brings its own.
-        weight = next(own, None) if weight is None else weight
+        if weight is None:  # The first fit's column is used. An ARFF file brings its own.
+            used = (name for name, why in self.schema.left_out.items() if why == "weight")
+            weight = next((name for name in used if name != WEIGHT_COLUMN), None)
         updated = deepcopy(self)
         watch = Watch(self, describe_source(data))
-        label = True if label is None else label
+        label = True if label is None else label  # True asks for the model's own label column.
         batches = read_for(watch, data, options, label, (), {WEIGHT: weight})
         batches = with_progress(batches, "Learning")
         updated.learn(batches if weight is None else [read_all(batches)])
@@ -313,6 +313,7 @@ def positive_number(model: Model, named: object = None) -> int | None:
     if (sizes := getattr(model.predictor.learner, "class_counts", None)) is not None:
         return int(sizes[model.predictor.labels.index(model.classes[1])] <= sizes.sum() / 2)
     rows = model.typical.draw(model.schema.kinds, TYPICAL_ROWS, np.random.default_rng(0))
+    # The rarer class has the lower threshold, as it has the lower share.
     shares = model.thresholds or model.score_rows(rows).mean(axis=0)
     guess = int(shares[1] <= shares[0])
     warn(f"This older model names no --positive class, so {model.classes[guess]!r} is taken.")

@@ -58,7 +58,8 @@ class Policy:
             raise InputError(
                 f"The model has {self.K} classes: name the one to find with --positive."
             )
-        self.actions, self.costs = model.classes, self._implied_costs()
+        self.actions = model.classes
+        self.costs = self._implied_costs()
         if rule.loss is not None:
             self.actions, self.costs = read_loss(rule.loss, model.classes, options)
         if rule.reject_cost is not None:

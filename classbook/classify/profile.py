@@ -52,7 +52,7 @@ class Profile:
     strange: dict[str, float] = field(default_factory=dict)
     # This many rows hold the commonest text.
     repeated: dict[str, int] = field(default_factory=dict)
-    counted: bool = True  # If not, it shows which values occurred, and not how often.
+    counted: bool = True  # A file of format 1 shows only which values occurred, and not how often.
 
     def add(self, rows: pd.DataFrame, kinds: dict[str, str]) -> None:
         """Take in a batch of typed rows, which counts by its share of all the rows so far."""
@@ -125,7 +125,9 @@ class Profile:
         places = np.array([order[_spaced(weights[order], count)] for order in values.argsort()])
         quantiles = take_each(values, places)
 
-        # The earlier numbers were blurred already, so they count as common ones.
+        # Blurring moves each number that is rare among the `known` ones. The earlier numbers were
+        # blurred already, so they are repeated until they are common. A new end is added to the
+        # known ones only if the sample lacks it, so that it is there and counts once.
         earlier = np.hstack([old, old_ends]).repeat(MIN_HOLDERS, axis=1)
         is_sampled = np.any(new_ends[:, :, None] == new[:, None, :], axis=2)
         known = np.hstack([earlier, new, np.where(is_sampled, np.nan, new_ends)])
@@ -142,22 +144,23 @@ class Profile:
         affordable = np.searchsorted(sample.str.len().cumsum(), share * SAMPLE_CHARACTERS) + 1
         copies = Counter(sample.iloc[:affordable].tolist())
         texts = dict(zip(copies, readable_words(copies), strict=True))
-        stands_for = rows / copies.total()
+        row_weight = rows / copies.total()
         held = Counter(word for text in copies.elements() for word in texts[text])
         words = self.words.setdefault(name, TermCounts())
-        words.add(held, max(WORDS, len(words.rows)), stands_for)
+        words.add(held, max(WORDS, len(words.rows)), row_weight)
 
-        # A text would have known the words that are kept without the counts of its own copies.
+        # Drift needs to know how often a new text is mostly unknown words. So each text is left out
+        # in turn: a word is known if, without that text's copies, it would still have been kept.
         counts = {word: words[word] for word in held}
-        least = 1 if all(counts.values()) else min(words.rows.values())
+        lowest_kept = 1 if all(counts.values()) else min(words.rows.values())
         strange = 0
         for text, count in copies.items():
-            enough = least + round(count * stands_for)
+            enough = lowest_kept + round(count * row_weight)
             known = {word for word in texts[text] if counts[word] >= enough}
             strange += count * is_strange(texts[text], known)
-        self.strange[name] = self.strange.get(name, 0) + strange * stands_for
+        self.strange[name] = self.strange.get(name, 0) + strange * row_weight
         commonest = max((count for text, count in copies.items() if text), default=0)
-        self.repeated[name] = self.repeated.get(name, 0) + round(commonest * stands_for)
+        self.repeated[name] = self.repeated.get(name, 0) + round(commonest * row_weight)
 
     def _draw_texts(self, name: str, count: int, rng: np.random.Generator) -> list[str]:
         common = self.words[name].common()

@@ -31,7 +31,7 @@ class RecurringRows:
     def learn(
         cls, rows: pd.DataFrame, kinds: dict[str, str], labels: NDArray, is_left_out: NDArray
     ) -> Self | None:
-        """Return the keys that the rows which were left out share with others, if there are any."""
+        """Return the keys that several of the rows share, if one of those `is_left_out`."""
         whole, *passages = _keys(columns_of(rows), kinds)
         table = pd.DataFrame({"whole": whole, "label": labels, "is_left_out": is_left_out})
         found = [_shared(table, whole, 1), *(_shared(table, k, MIN_VARIANTS) for k in passages)]
@@ -42,7 +42,7 @@ class RecurringRows:
 
     def adjust(self, p: NDArray, rows: Columns, classes: list) -> NDArray:
         """Count a key's rows for their class, with the model's own answer as one row more."""
-        places = self._places(rows)
+        places = self._places(rows).max(axis=0)  # Where a row has several keys, any one will do.
         known = np.flatnonzero(places >= 0)
         counts = np.zeros(p.shape)
         own_classes = [classes.index(self.labels[place]) for place in places[known]]
@@ -51,15 +51,16 @@ class RecurringRows:
 
     def forget_contradicted(self, rows: Columns, labels: NDArray) -> None:
         """Stop answering for the keys that further training rows hold with another label."""
-        for place, label in zip(self._places(rows).tolist(), labels.tolist(), strict=True):
-            if place >= 0 and label != self.labels[place]:
-                self.counts[place] = 0
+        for places in self._places(rows):
+            for place, label in zip(places.tolist(), labels.tolist(), strict=True):
+                if place >= 0 and label != self.labels[place]:
+                    self.counts[place] = 0
 
     def _places(self, rows: Columns) -> NDArray:
-        """Return the place of a key of each row, or -1 if it has none of them."""
+        """Return, for each sort of key and each row, its place among ours, or else -1."""
         keys = np.array(list(_keys(rows, self.kinds)))
         places = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
-        return np.where(self.keys[places] == keys, places, -1).max(axis=0)
+        return np.where(self.keys[places] == keys, places, -1)
 
 
 def _keys(rows: Columns, kinds: dict[str, str]) -> Iterator[NDArray]:

@@ -39,21 +39,24 @@ def _train(
     read_again: Callable[[], Iterator[Examples]],
     options: TrainOptions,
 ) -> Model:
+    """Fit two models: one on all the rows, and one on a sample, for its estimates and fallbacks."""
     fitter = Fitter(options)
     head = _head(batches)
     sample = StreamSample(head[0])
     is_short = sum(len(batch.rows) for batch in head) <= sample.capacity
-    if is_short or head[0].weights is not None:  # A file's own weights need all the rows at once.
+    if is_short or head[0].weights is not None:  # ARFF's weights need all the rows at once.
         examples = as_counted_rows(schema, read_all(chain(head, batches)))
         return fitter.train(validate(schema, examples, options.independent)).model
-    model = _counted(schema, options, chain(head, batches), sample)
+    model = _counted(schema, schema.kinds, options, chain(head, batches), sample)
     validation = validate(schema, sample.examples, options.independent)
     if any(finding.kind is FindingKind.OVERSAMPLING for finding in validation.findings):
         # A sample misses the originals of most such rows, so only the whole table shows them all.
         return fitter.train(validate(schema, read_all(read_again()), options.independent)).model
-    if validation.schema.kinds != schema.kinds:
-        model = _counted(validation.schema, options, read_again())
-    model.take_results(fitter.train(validation).model)
+    sampled = fitter.train(validation).model
+    # The estimates hold only for a model that takes the same features in the same way.
+    if (sampled.schema.kinds, sampled.predictor.kinds) != (schema.kinds, schema.kinds):
+        model = _counted(sampled.schema, sampled.predictor.kinds, options, read_again())
+    model.take_results(sampled)
     if model.fallbacks:
         _teach_fallbacks(model, read_again(), sample)
     return model
@@ -70,17 +73,20 @@ def _head(batches: Iterator[Examples]) -> list[Examples]:
 
 def _counted(
     schema: Schema,
+    kinds: dict[str, str],
     options: TrainOptions,
     batches: Iterator[Examples],
     sample: StreamSample | None = None,
 ) -> Model:
+    """Return a model of all the batches. Any `sample` is drawn from them on the way."""
+
     def selected(batch: Examples) -> Examples:
         batch = replace(batch, rows=schema.select(batch.rows))
         if sample:
             sample.add(batch)
         return batch
 
-    model = Model(schema, Predictor.new(options.model, schema.kinds))
+    model = Model(schema, Predictor.new(options.model, kinds))
     model.learn(map(selected, with_progress(batches, "Learning")))
     return model
 

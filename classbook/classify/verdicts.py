@@ -88,7 +88,7 @@ def never_predicted(answers: Scored, classes: list) -> list[Finding]:
 
 
 def case_of(held_out: Sequence[Unit], units: Sequence[Unit]) -> str:
-    """Name the case that is new in the first few units, and known in the rest."""
+    """Say what an estimate is for, as in "a new 'patient_id'". The first units are `held_out`."""
     parts = [_described(unit, is_new=place < len(held_out)) for place, unit in enumerate(units)]
     return " and ".join(parts) or ANY_ROW
 

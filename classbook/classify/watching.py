@@ -63,9 +63,9 @@ class Watch:
         ]
 
     def _that_matter(self, groups: list[list[str]]) -> list[list[str]]:
-        """Return those of the first few groups of features that would change typical rows' answers.
+        """Return the first few groups of features that would change typical rows' answers.
 
-        Changes that are each too small may add up, so all the groups are also tried together.
+        Changes that are each too small may add up, and those groups are then all returned.
         """
         if not groups:
             return []
@@ -78,10 +78,14 @@ class Watch:
             changed = rows.assign(**{name: self._new_cells(name) for name in features})
             return _distance(model.score_rows(changed), intact) >= least
 
-        listed = groups[:MAX_LISTED]
-        if alone := list(filter(matters, listed)):
-            return alone
-        return listed if len(groups) > 1 and matters(chain(*groups)) else []
+        def culprits(some: list) -> list:
+            """Halve the groups until each half has no effect, or one group is left."""
+            if not matters(chain(*some)):
+                return []
+            half = len(some) // 2
+            return (culprits(some[:half]) + culprits(some[half:]) if half else []) or some
+
+        return culprits(groups)[:MAX_LISTED]
 
     def _new_cells(self, feature: str) -> object:
         """Return cells like the new rows'. Only a number changes in other ways than going blank."""
@@ -98,7 +102,7 @@ class Watch:
             columns = tuple(self.model.schema.sources(excess.feature))
             if self._is_used(excess.feature) and named.isdisjoint(columns):
                 found.setdefault(columns, excess)
-        weights = self.drift.expected.weights
+        weights = self.drift.expected.weights  # These are kept for the model's later batches.
         if len(found) > 1 and (new := {name for names in found for name in names} - set(weights)):
             weights |= dict.fromkeys(new, 0.0) | column_weights(self.model, new)
         ranked = sorted(found, key=lambda names: -max(weights.get(n, 0) for n in names))
@@ -113,7 +117,7 @@ class Watch:
         return findings
 
     def _is_used(self, feature: str) -> bool:
-        """A model expects new subjects, if it has a fallback that does without their names."""
+        """Say whether every predictor uses a feature. If one does not, new values are normal."""
         kinds = [self.model.schema.kinds, *(each.predictor.kinds for each in self.model.fallbacks)]
         return all(feature in each for each in kinds)
 

@@ -164,7 +164,7 @@ def _entries(
     if inputs.marks:
         rows = read_marks(inputs.marks, inputs.reading, students, known, rubric)
         return [
-            carrying.merged_entries(kept, row.entries, row.items)
+            carrying.merged_entries(kept, row.entries, row.columns)
             for kept, row in zip(entries, rows, strict=True)
         ]
     if earlier and (count := sum(each != Entries() for each in entries)):

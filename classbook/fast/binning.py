@@ -6,6 +6,7 @@ from classbook.fast.compiling import kernel
 from classbook.fast.quantiles import capped, distinct, edges_after, quantile_places
 
 MISSING = 255  # This is the bin of NaN. Numbers take the bins 0 to 254.
+MAX_BINS = MISSING  # The known values have all the bins below that one.
 MAX_SAMPLE_ROWS = 20_000  # This many rows are enough to place 254 quantiles.
 ROWS_PER_BIN = 32  # Finer quantiles than this would be noise.
 MIN_BINS = 64  # Even a small table gets this many bins, or a cut could miss its best place.
@@ -24,22 +25,22 @@ class Binner:
         rows = None
         if len(X) > MAX_SAMPLE_ROWS:
             rows = np.random.default_rng(0).integers(len(X), size=MAX_SAMPLE_ROWS)
-        edges = np.full((X.shape[1], MISSING), np.inf)
-        if len(X) <= MISSING:  # Every value gets a bin, so all the columns can be done at once.
+        edges = np.full((X.shape[1], MAX_BINS), np.inf)
+        if len(X) <= MAX_BINS:  # Every value gets a bin, so all the columns can be done at once.
             values = np.sort(X.astype(float), axis=0)
             places = np.arange(len(X) - 1)
             between = np.where(values[:-1] < values[1:], edges_after(values, places), np.inf)
             edges[:, places] = np.sort(between, axis=0).T
             return cls(edges)
-        parts = int(np.clip(len(X) // ROWS_PER_BIN, MIN_BINS, MISSING))
+        parts = int(np.clip(len(X) // ROWS_PER_BIN, MIN_BINS, MAX_BINS))
         for j, column in enumerate(X.T):
             values, counts = distinct(column if rows is None else column[rows])
-            if rows is not None and len(values) <= MISSING:
+            if rows is not None and len(values) <= MAX_BINS:
                 values, counts = distinct(column)  # A sample would miss the rare values.
             places = np.arange(len(values) - 1)
-            if len(values) > MISSING:
+            if len(values) > MAX_BINS:
                 ends = quantile_places(capped(counts, parts), parts - 2)
-                # The last value ends a bin too.
+                # One more cut comes before the largest value.
                 places = _widest_gaps(values, np.union1d(ends, places[-1]))
             edges[j, : len(places)] = edges_after(values, places)
         return cls(edges)

@@ -33,7 +33,7 @@ class FastBoostedDT(TunedBoostedDT):
     def grow_tree(
         self, table: np.ndarray, y: np.ndarray, weights: np.ndarray, rng: np.random.Generator
     ) -> tuple[FlatTree, np.ndarray]:
-        d, n = table.shape
+        d, n = table.shape  # The binner gives a line for each column.
         max_depth = int(self.maxTreeDepth)
         K = len(self.classes_)
         threads = self._threads
@@ -44,7 +44,9 @@ class FastBoostedDT(TunedBoostedDT):
         # Equal rows with different labels draw all the weight and never give it back. If the
         # others then sat out, the remaining trees would know nothing else.
         lightest = 0.0 if self.has_conflicts_ else MIN_RELATIVE_WEIGHT / n
-        for power in (WEIGHT_POWER, 0.0) if max_depth > TINY_DEPTH else (1.0,):
+        # If a deep tree stalls the boosting, it is grown once more, with cuts that ignore weights.
+        powers = (WEIGHT_POWER, 0.0) if max_depth > TINY_DEPTH else (1.0,)
+        for power in powers:
             with claimed(threads) as count:
                 nodes, depth = grow(
                     table, y, K, weights, lightest, power, max_depth, tries, seed, count
@@ -52,7 +54,7 @@ class FastBoostedDT(TunedBoostedDT):
             tree = FlatTree(nodes, depth, self.encoder_)
             predicted = tree.vote(table, threads)
             if not self._stalls(weights, predicted != y):
-                break  # Otherwise it is grown again, with cuts that ignore the weights.
+                break
         return tree, predicted
 
     def add_votes(self, votes: np.ndarray, table: np.ndarray, rounds: slice) -> None:

@@ -28,9 +28,10 @@ class Slots(NamedTuple):
     category or a word costs time only in the rows that have it.
     """
 
-    # Each column's bins begin at one of these d + 1. Its last bin is for missing values.
+    # Column j has the histogram's rows from firsts[j] up to firsts[j + 1]. The last is for blanks.
     firsts: np.ndarray
-    starts: np.ndarray  # Each of the n rows' places begin at one of these n + 1.
+    # Row i adds to the histogram's rows that are listed in places[starts[i] : starts[i + 1]].
+    starts: np.ndarray
     places: np.ndarray
 
     @classmethod

@@ -12,8 +12,12 @@ MAX_NONZERO_PROBES = 3
 
 @kernel()
 def new_scratch(K: int) -> tuple:
-    """Return one thread's working arrays. `best_cut` leaves them zeroed for the next call."""
-    return np.zeros(256 * K), np.zeros(256, dtype=np.bool_), np.zeros(256, np.uint32), np.zeros(K)
+    """Return one thread's working arrays. `best_cut` leaves them ready for the next call."""
+    histogram = np.zeros(256 * K)  # It holds the weight of each class in each bin.
+    filled = np.zeros(256, dtype=np.bool_)  # It flags the bins that hold any.
+    order = np.zeros(256, np.uint32)  # It lists those bins, the lowest first.
+    left = np.zeros(K)  # It holds the weight of each class on the left of a cut.
+    return histogram, filled, order, left
 
 
 @kernel(error_model="numpy")
@@ -26,6 +30,9 @@ def best_cut(
     scratch: tuple,
 ) -> tuple[float, int, int]:
     """Return (score, shift, cut), with a score of 0 if the column cannot divide the node.
+
+    A row goes right if (bin + shift) mod 256 > cut. Missing values are in the last bin, 255. So
+    they go right if the shift is 0, and wrap round to the left if it is 1.
 
     `classes` numbers the node's own classes from 0, and `totals` holds their weights.
     Minimising the weighted Gini index is maximising sum_k L_k^2 / L + sum_k R_k^2 / R,
@@ -41,6 +48,7 @@ def best_cut(
     best = 0.0
     best_shift = 0
     best_cut = 0
+    # Each sweep moves the bins to the left, one by one. The second starts with the missing values.
     for shift in range(1 + has_missing):
         left[:K] = 0.0
         left_weight = 0.0
@@ -56,9 +64,11 @@ def best_cut(
             right_weight = total - left_weight
             score = left_squares / left_weight + right_squares / right_weight
             if score > best:
+                # The cut lies midway between the last bin on the left and the first on the right.
                 low = (int(value) + shift) & 255
                 high = int(order[place + 1 - shift]) + shift
-                # A node that saw no missing value sends them to its heavier side.
+                # A node that saw no missing value sends them to its heavier side. Adding 1 to both
+                # the shift and the cut moves them to the left, and moves no other bin.
                 extra = int(not has_missing and left_weight > right_weight)
                 best = score
                 best_shift = shift + extra
@@ -123,7 +133,10 @@ def _fill_histogram(
 
 @kernel(inline="always")
 def _mostly_zero(column: np.ndarray, rows: np.ndarray) -> bool:
-    """Guess from the first rows. The guess changes the speed, and never the result."""
+    """Guess from the first rows. The guess changes the speed, and never the result.
+
+    That holds because `grow.py` rounds the weights so that their sums and differences are exact.
+    """
     if len(rows) < PROBE_ROWS:
         return False
     n_nonzero = 0

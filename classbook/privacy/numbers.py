@@ -60,7 +60,8 @@ def blurred_each(points: NDArray, columns: NDArray, inward: bool = False) -> NDA
     padded = np.hstack([before_first, values, after_last])
     below = take_each(padded, starts)
     above = np.where(ends < n_filled, take_each(padded, ends + 1), after_last)
-    moves_up = (starts + ends > n_filled) != inward
+    is_above_median = (starts + ends) / 2 > n_filled / 2
+    moves_up = is_above_median != inward
     gap_lows = np.where(moves_up, points, below)
     gap_highs = np.where(moves_up, above, points)
     moved = points.copy()
@@ -78,14 +79,19 @@ def _outer_neighbours(values: NDArray, n_filled: NDArray) -> tuple[NDArray, NDAr
     def ranked(rank: NDArray) -> NDArray:
         return take_each(values, search_each(ranks, rank))
 
-    before_first = _one_step_out(values[:, :1], ranked(steps), steps)
+    first = values[:, :1]
+    before_first = _one_step_out(first, ranked(steps), steps)
     after_last = _one_step_out(ranked(last_ranks), ranked(last_ranks - steps), steps)
-    return before_first, after_last
+    # A column of one value has no spacing, so its neighbours lie at half of its size from it.
+    with np.errstate(over="ignore"):
+        before_first = np.where(steps > 0, before_first, first - np.abs(first) / 2)
+        after_last = np.where(steps > 0, after_last, first + np.abs(first) / 2)
+    return before_first.clip(min=-LARGEST), after_last.clip(max=LARGEST)
 
 
 def _one_step_out(end: NDArray, inner: NDArray, steps: NDArray) -> NDArray:
     """Go on beyond an end, at the mean spacing of the steps that lead to it from `inner`."""
     with np.errstate(all="ignore"):
         out = np.clip(end + end / steps - inner / steps, -LARGEST, LARGEST)
-    out[np.sign(out) != np.sign(end)] = 0  # Positive values stay so.
-    return np.where(steps > 0, out, end / 2)
+    out[np.sign(out) != np.sign(end)] = 0  # The step never crosses 0.
+    return out

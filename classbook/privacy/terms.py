@@ -28,10 +28,11 @@ def stand_in(key: int) -> str:
 class TermCounts:
     """How many rows hold each term. Any term can be looked up, but only common ones are listed."""
 
-    # Each key has its number of rows. A sample stands for more rows than it has.
+    # Each key has its number of rows, which is scaled up if only a sample was counted.
     rows: dict[int, float] = field(default_factory=dict)
+    # A key gets its spelling once MIN_HOLDERS of the counted rows have held the term.
     spellings: dict[int, str] = field(default_factory=dict)
-    # For each of the other keys, this many rows were seen.
+    # Until then, this says how many of them have.
     holders: dict[int, int] = field(default_factory=dict)
 
     def __contains__(self, term: object) -> bool:
@@ -54,11 +55,14 @@ class TermCounts:
         """Return every count, under a stand-in where the term is not spelt out."""
         return {self.spellings.get(key) or stand_in(key): n for key, n in self.rows.items()}
 
-    def add(self, holders: Mapping[str, int], most: int, stands_for: float = 1) -> None:
-        """Count further rows, and keep the `most` common terms."""
-        for term, count in holders.items():
+    def add(self, counts: Mapping[str, int], most: int, row_weight: float = 1) -> None:
+        """Add each term's count among further rows, and keep only the `most` commonest terms.
+
+        If those rows are a sample, each stands for `row_weight` rows.
+        """
+        for term, count in counts.items():
             key = key_of(term)
-            self.rows[key] = self.rows.get(key, 0) + round(count * stands_for)
+            self.rows[key] = self.rows.get(key, 0) + round(count * row_weight)
             count += self.holders.pop(key, 0)
             if count >= MIN_HOLDERS or key in self.spellings:
                 self.spellings[key] = term

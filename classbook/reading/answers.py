@@ -13,6 +13,12 @@ def answers_in(cell: str) -> list[str]:
     return re.findall(r"\d+", cell) if LISTED.fullmatch(cell) else []
 
 
+def could_be_answer_lists(cells: Iterable[str]) -> bool:
+    """Say whether each cell could list answers in rising order, though 1,2 may be a decimal too."""
+    lists = ([int(answer) for answer in answers_in(cell)] for cell in cells)
+    return all(each and each == sorted(set(each)) for each in lists)
+
+
 def are_answer_lists(cells: Iterable[str]) -> bool:
     """Say whether these cells, none of which is blank, are such lists and no decimals."""
     lists = []

@@ -18,7 +18,8 @@ _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\w*)\s*(.*?)\s*")
 _WEIGHTED = re.compile(r"(.*[^\s,])[\s,]+\{\s*([^\s{},]+)\s*\}")
 WEIGHT_COLUMN = "ARFF row weight"
-_TYPES = {"integer": "numeric", "date": "string"}
+# Whatever follows one of these types, such as a range or a pattern, is dropped.
+_TYPES = {"integer": "numeric", "real": "numeric", "numeric": "numeric", "date": "string"}
 # These are the fields of Java's SimpleDateFormat, in strptime's terms.
 _FIELDS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "EEEE": "%A", "EEE": "%a"}
 _FIELDS |= {letter: f"%{code}" for letter, code in zip("MdHhmsSaZX", "mdHIMSfpzz", strict=True)}

@@ -37,7 +37,7 @@ class Column:
     source: str
     options: Reading
     chosen: str | None = None  # The user or the source has settled on this kind.
-    alone: bool = False  # There is nothing else to learn from.
+    is_only_input: bool = False  # Without this column, there would be nothing to learn from.
     # A column of bare numbers may have been parsed already, along with others.
     parsed: np.ndarray | None = None
     doubts: list[ColumnDoubt] = field(default_factory=list)  # Parsing it has raised these.
@@ -125,9 +125,11 @@ def open_columns(
     options = replace(options, decimal=table.decimal)
     chosen = chosen or {}
     parsed = _bare_numbers(chunk, table, options) if is_wide(*chunk.shape) else {}
-    alone = len(table.names) == 2
+    is_only = len(table.names) == 2
     return {
-        name: Column(name, chunk, table.source, options, chosen.get(name), alone, parsed.get(name))
+        name: Column(
+            name, chunk, table.source, options, chosen.get(name), is_only, parsed.get(name)
+        )
         for name in names
     }
 

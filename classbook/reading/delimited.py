@@ -81,7 +81,7 @@ def holds_documents(
     if delimiter == " ":
         return len(named) < len(records[0])
     columns = zip(*records, strict=False) if delimiter != ONE_COLUMN else []
-    known = any({cell.strip() for cell in column} <= set(hints.values) for column in columns)
+    known = any({cell.strip() for cell in column} <= set(hints.labels) for column in columns)
     return not (named or known or delimiter == "\t")
 
 

@@ -29,6 +29,5 @@ def add_reading(parser: ArgumentParser, training: bool) -> None:
 def reading_options(args: Namespace) -> dict[str, Any]:
     """Return the parsed flags as the keywords of `Reading`."""
     return {option.name: getattr(args, option.name, None) for option in fields(Reading)} | {
-        "delimiter": "\t" if args.delimiter in ("tab", r"\t") else args.delimiter,
         "columns": dict(setting.rpartition("=")[::2] for setting in args.column),
     }

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from classbook.errors import InputError
 from classbook.reading.cells import as_text
@@ -112,23 +113,30 @@ def _rows_of_object(document: dict, hints: Hints) -> list:
     lists = [part for part in flat.values() if _is_list_of_objects(part)]
     if len(lists) == 1 and not hints.inputs.keys() & flat.keys():  # A web service wraps rows so.
         return lists[0]
+    return [document] if is_one_record(document, hints) else _rows_of_grid(document, hints)
+
+
+def is_one_record(document: dict, hints: Hints) -> bool:
+    """Say whether a model's inputs show that an object is one row, and no table of columns."""
+    flat = flatten(document)
     has_nested_input = hints.inputs.keys() & (flat.keys() - document.keys())
     vectors = [flat.get(name) for name, kind in hints.inputs.items() if kind == "vector"]
-    if has_nested_input or any(map(_is_flat_list, vectors)):
-        return [document]
-    return _rows_of_grid(document)
+    return bool(has_nested_input) or any(map(_is_flat_list, vectors))
 
 
-def _rows_of_grid(document: dict) -> list:
+def _rows_of_grid(document: dict, hints: Hints) -> list:
     """Return the rows of an object that holds columns, or rows. Any other is one record."""
     parts = list(document.values())
     if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
     if not all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts):
         return [document]
-    # The rows are the ones that are numbered, or else they outnumber the columns.
-    outer, inner = ((all(map(str.isdigit, keys)), len(keys)) for keys in (document, parts[0]))
-    if outer > inner:
+
+    def signs_of_rows(keys: dict) -> tuple[bool, bool, int]:
+        """Rows are not named as a model's inputs. Failing that they are numbered, or the more."""
+        return hints.inputs.keys().isdisjoint(keys), all(map(str.isdigit, keys)), len(keys)
+
+    if signs_of_rows(document) > signs_of_rows(parts[0]):
         return parts
     return [{name: part[row] for name, part in document.items()} for row in parts[0]]
 
@@ -137,5 +145,5 @@ def _is_list_of_objects(part: object) -> bool:
     return type(part) is list and bool(part) and type(part[0]) is dict
 
 
-def _is_flat_list(part: object) -> bool:
-    return isinstance(part, list) and not any(isinstance(item, list) for item in part)
+def _is_flat_list(part: Any) -> bool:
+    return is_list_like(part) and not any(map(is_list_like, part))

@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain, filterfalse, islice, pairwise
 
 import numpy as np
 import pandas as pd
 
 from classbook.errors import InputError
-from classbook.reading.answers import are_answer_lists
+from classbook.reading.answers import are_answer_lists, could_be_answer_lists
 from classbook.reading.cells import SAMPLE_ROWS, Cells, Grid
 from classbook.reading.delimited import ONE_COLUMN
 from classbook.reading.frames import Table, column_names
@@ -53,17 +54,19 @@ def _below_the_titles(
     source: str, grid: Grid, options: Reading, hints: Hints
 ) -> tuple[int, int, list[Row]]:
     """Return the number of titles, the number of the row after them, and some rows from there."""
-    numbers, sample = map(list, zip(*grid[grid.used > 0][:SAMPLE_ROWS], strict=True))
+    row_numbers, sample = map(list, zip(*grid[grid.used > 0][:SAMPLE_ROWS], strict=True))
     n_titles = 0
     if options.skip_rows is None:
-        n_titles = _usual_titles(source, numbers, sample, hints)
-        n_titles = n_titles or _count_titles(numbers, sample, hints)
-    top = numbers[n_titles]
+        n_titles = _usual_titles(source, row_numbers, sample, hints)
+        n_titles = n_titles or _count_titles(row_numbers, sample, hints)
+    top = row_numbers[n_titles]
     sample = sample[n_titles:]
     if options.header is not False and _has_row_names(sample):
         sample[0] = ["", *sample[0]]
     # Trailing delimiters leave empty columns, which do not count.
     width = min(len(sample[0]), grid.used[grid.rows >= top].max())
+    if hints.headerless:  # The last of the model's own columns may be blank in every row.
+        width = max(width, min(len(sample[0]), len(hints.inputs)))
     return n_titles, top, [(row + [""] * width)[:width] for row in sample]
 
 
@@ -79,7 +82,7 @@ def _has_row_names(sample: list[Row]) -> bool:
 def _decimal_mark(source: str, cells: Cells, grid: Grid, sample: list[Row], hints: Hints) -> str:
     """Typed numbers and lists of answers do not show the mark."""
     known = hints.decimal if cells.delimiter in (hints.delimiter, ONE_COLUMN) else None
-    filled = (filterfalse(is_blank, column) for column in zip(*sample, strict=True))
+    filled = [list(filterfalse(is_blank, column)) for column in zip(*sample, strict=True)]
     listed = {place for place, column in enumerate(filled) if are_answer_lists(column)}
     is_typed = None if cells.fractions is None else cells.fractions.notna().to_numpy()
     placed = ((row, place, cell) for row, each in grid for place, cell in enumerate(each))
@@ -93,6 +96,12 @@ def _decimal_mark(source: str, cells: Cells, grid: Grid, sample: list[Row], hint
         # A workbook's texts were typed or pasted, so each column must settle its own doubts.
         for own in by_column.values():
             choose_decimal(own, cells.delimiter, source, known)
+    # Cells such as 1,2 may be lists too, so they must not decide what another column's 2,455 means.
+    unsure = {place for place, column in enumerate(filled) if could_be_answer_lists(column)}
+    if cells.delimiter != ";" and any("," in cell for j in unsure for _, cell in by_column[j]):
+        others = sorted(each for j, own in by_column.items() if j not in unsure for each in own)
+        if any(is_number(cell) and ("." in cell or "," in cell) for _, cell in others):
+            texts = others
     return choose_decimal(texts, cells.delimiter, source, known)
 
 
@@ -144,21 +153,23 @@ def _is_named(row: Row, known: Collection[str]) -> bool:
     return not all(map(is_number, shared))
 
 
-def _usual_titles(source: str, numbers: list[int], sample: list[Row], hints: Hints) -> int:
+def _usual_titles(source: str, row_numbers: list[int], sample: list[Row], hints: Hints) -> int:
     """Count the rows that --skip-rows took off the training file, if this file has them too."""
-    count = sum(number <= hints.skip_rows for number in numbers)
+    count = sum(number <= hints.skip_rows for number in row_numbers)
     if not 0 < count < len(sample):
         return 0
     if hints.headerless:
-        skipped = rows_named(numbers[:count])
+        skipped = rows_named(row_numbers[:count])
         warn(f"{source}, {skipped}: skipped, as in training. To read all, pass --skip-rows 0.")
     return count if hints.headerless or _is_named(sample[count], hints.names) else 0
 
 
-def _count_titles(numbers: list[int], sample: list[Row], hints: Hints) -> int:
+def _count_titles(row_numbers: list[int], sample: list[Row], hints: Hints) -> int:
     """Count the leading rows that hold words, and are clearly narrower than the table."""
     n_filled = [len(row) - row.count("") for row in sample]
-    has_gap_below = np.diff(numbers) > 1
+    steps = np.diff(row_numbers)
+    spacing = min(steps[1:], default=1)  # In a double-spaced file, one blank line is no gap.
+    has_gap_below = steps > spacing
     usual = int(np.percentile(n_filled, 75, method="higher"))
     count = 0
     while count < len(sample) - 1:
@@ -187,12 +198,14 @@ def _has_header(source: str, number: int, sample: list[Row], hints: Hints) -> bo
     if _is_named(top, hints.names) or (not hints.headerless and _has_default_names(top, below)):
         return True
     below = _without_repeats_of(top, below)
-    as_name, as_data, as_new_category = _votes([row[-VOTING_COLUMNS:] for row in (top, *below)])
-    if as_name > as_data or (as_name and as_new_category):
+    votes = _votes([row[-VOTING_COLUMNS:] for row in (top, *below)])
+    # A word above numbers is a name, unless more columns say data and none has a new category.
+    if votes.as_name > votes.as_data or (votes.as_name and votes.as_new_category):
         return True
-    if not as_name and (hints.headerless or as_data > 2 * as_new_category):
+    # A rare category may well come first, so such words alone cannot outvote many cells of data.
+    if not votes.as_name and (hints.headerless or votes.as_data > 2 * votes.as_new_category):
         return False
-    if not as_data:
+    if not votes.as_data:  # Nothing speaks against a header, and most files have one.
         return True
     raise InputError(
         f"{source}, row {number}: this row may hold column names or data. "
@@ -217,18 +230,20 @@ def _has_default_names(top: Row, below: list[Row]) -> bool:
     return bool(others) and not any(row[j] == top[j] for row in below for j in others)
 
 
-def _votes(rows: list[Row]) -> tuple[int, int, int]:
-    """Return three counts of columns, by what their first cell is.
+@dataclass
+class _Votes:
+    """The number of columns in which the first cell is of each sort."""
 
-    It is a word above numbers; or it is like the cells below it; or it is a word that a column of
-    few values does not repeat.
-    """
+    as_name: int = 0  # It is a word above numbers.
+    as_data: int = 0  # It is like the cells below it.
+    as_new_category: int = 0  # It is a word that a column of few values never repeats.
+
+
+def _votes(rows: list[Row]) -> _Votes:
     numbers = set(filter(is_number, set(chain(*rows))))
     # A later row without numbers may be the header again.
     later = [row for row in rows[1:] if not numbers or not numbers.isdisjoint(row)]
-    as_name = 0
-    as_data = 0
-    as_new_category = 0
+    votes = _Votes()
     for j, first in enumerate(rows[0]):
         if is_blank(first):
             continue
@@ -236,10 +251,12 @@ def _votes(rows: list[Row]) -> tuple[int, int, int]:
         # Above bare numbers, 5K is a name.
         numeric = first in numbers and (not LETTER(first) or any(map(LETTER, below or [first])))
         if sum(cell in numbers for cell in below) > len(below) / 2 or (not below and numeric):
-            as_data += numeric
-            as_name += not numeric
+            votes.as_data += numeric
+            votes.as_name += not numeric
         elif first in below:
-            as_data += 1
+            # A tick box is exported as its column's name or a blank, which shows nothing.
+            is_tick_box = set(below) == {first} and len(below) < len(later)
+            votes.as_data += not is_tick_box
         elif len(set(below)) <= len(below) / 4:
-            as_new_category += 1
-    return as_name, as_data, as_new_category
+            votes.as_new_category += 1
+    return votes

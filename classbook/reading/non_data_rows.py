@@ -36,7 +36,8 @@ def mark_non_data_rows(
 ) -> Iterator[tuple[pd.DataFrame, dict[str, list]]]:
     """Yield each chunk with its rows that are not data, by what they look like.
 
-    Unless the table `has_all_columns`, a row of rare words may well be data.
+    With `has_all_columns`, the label is there too, and a row of new words has none that is known.
+    Without it, such a row may well be data.
     """
     for number, (chunk, following) in enumerate(pairwise(chain(table.chunks, [None]))):
         assert chunk is not None
@@ -87,21 +88,25 @@ def _word_columns(chunk: pd.DataFrame, count: int) -> Iterator[pd.Series]:
 
 
 def _headers(table: Table, chunk: pd.DataFrame) -> list:
-    if not table.header or table.documents:
+    # Under pandas' default names, 0, 1, 2 is a row like any other.
+    if not table.header or table.documents or all(map(str.isdigit, table.names)):
         return []
     names = [name.casefold() for name in table.names]
     rows = []
+    blank_patterns = set()
     for row in _likely_headers(table, chunk):
         pairs = zip(_texts(chunk.loc[row]), names, strict=True)
         spelt = [" ".join(cell.casefold().split()) or name for cell, name in pairs]
         if spelt == names:
             rows.append(row)
+            blank_patterns.add(tuple(map(bool, _texts(chunk.loc[row]))))
         elif sorted(spelt) == sorted(names):
             raise InputError(
                 f"{table.source}, row {row}: the header comes again, with the columns in another "
                 "order. Put the columns of both parts in one order."
             )
-    return rows
+    # A header is the same each time. Tick boxes hold their columns' names too, but vary by row.
+    return rows if len(blank_patterns) == 1 else []
 
 
 def _likely_headers(table: Table, chunk: pd.DataFrame) -> pd.Index:
@@ -158,7 +163,8 @@ def _describes(top: list[str], later: pd.DataFrame, has_all_columns: bool) -> bo
 def _called_totals(chunk: pd.DataFrame, is_last: bool) -> list:
     """Return the rows that say "Total".
 
-    Where that is an ordinary value, its rows are complete, or hold other words.
+    That may be an ordinary value too. So such a row must hold no other word, and must either be
+    the last or leave blank what other rows fill.
     """
     for column in _word_columns(chunk, 3):
         values = column.array[column.array >= "A"].unique().tolist()  # Letters sort after digits.
@@ -166,17 +172,21 @@ def _called_totals(chunk: pd.DataFrame, is_last: bool) -> list:
         rows = column.index[column.isin(totals)].tolist() if totals else []
         is_at_foot = is_last and rows == [chunk.index[-1]]
         is_named = is_at_foot and totals[0].lower().rstrip("s:") in ("total", "grand total")
+        is_named = is_named and _count_words(_texts(chunk.loc[rows[0]])) == 1
         if is_named or (rows and all(_is_bare(chunk, row) for row in rows)):
             return rows
     return []
+
+
+def _count_words(cells: list[str]) -> int:
+    return sum(not (is_number(cell) or is_blank(cell)) for cell in cells)
 
 
 def _is_bare(chunk: pd.DataFrame, row: int) -> bool:
     """Say whether a row has numbers and one word, and leaves blank what other rows fill."""
     cells = _texts(chunk.loc[row])
     blank = [j for j, c in enumerate(cells) if is_blank(c)]
-    numbers = sum(map(is_number, cells))
-    if not numbers or len(cells) - numbers - len(blank) > 1:
+    if not any(map(is_number, cells)) or _count_words(cells) > 1:
         return False
     others = chunk[:SAMPLE_ROWS].drop(row, errors="ignore")
     return any(

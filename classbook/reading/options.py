@@ -23,7 +23,7 @@ MIN_WIDE_COLUMNS = 200  # With fewer columns, working on them one by one is quic
 
 @dataclass(frozen=True)
 class Reading:
-    """Each field settles one thing that a file may leave open, and is a flag of the same name.
+    """What a user says about a file. Each field is a flag, and `columns` is that of --column.
 
     None leaves the matter to the file, or to how a model's training file was read.
     """
@@ -44,6 +44,8 @@ class Reading:
     def __post_init__(self) -> None:
         words = [self.missing] if isinstance(self.missing, str | int | float) else self.missing
         object.__setattr__(self, "missing", [str(word) for word in words or ()])
+        if self.delimiter in ("tab", r"\t"):
+            object.__setattr__(self, "delimiter", "\t")
         try:
             "".encode(self.codec)
         except LookupError:
@@ -64,12 +66,16 @@ class Reading:
 
     @classmethod
     def of(
-        cls, keywords: Mapping[str, Any], taker: Callable, others: Sequence[str] = ()
+        cls, keywords: Mapping[str, Any], function: Callable, other_names: Sequence[str] = ()
     ) -> "Reading":
-        """Return the options among the further keywords of a function, which takes `others` too."""
+        """Return the options that a function was given as `**keywords`. Refuse any unknown one.
+
+        The error suggests a name from among ours, the function's own and the `other_names`.
+        """
         if not keywords.keys() <= cls.__annotations__.keys():
-            own = set(signature(taker).parameters) - {"self", "reading", "keywords"}
-            require_known(keywords, [*own, *others, *cls.__annotations__])
+            parameters = signature(function).parameters.values()
+            own = [each.name for each in parameters if each.kind is not each.VAR_KEYWORD]
+            require_known(keywords, [*own, *other_names, *cls.__annotations__])
         return cls(**keywords)
 
     @property
@@ -98,7 +104,9 @@ class Hints:
     short_rows: bool = False  # A row may leave off the blank cells at its end.
     # These are the kinds of the columns that a model needs.
     inputs: Mapping[str, str] = field(default_factory=dict)
-    values: Collection[str] = ()  # These cells would show a further column, and so a table.
+    # These are the model's class labels. A text file with a whole column of them is a table, and
+    # not a document on each line.
+    labels: Collection[str] = ()
 
     @property
     def documents(self) -> bool:

@@ -29,11 +29,12 @@ class Schema:
     header: bool
     left_out: dict[str, str]  # Each column that gives no feature has its reason.
     reading: dict[str, Any] = field(default_factory=dict)  # The training file was read so.
-    # A column has its kind here, if `kinds` says less.
+    # A column that is more than a plain number, category or text has its `Kind.state()` here.
     forms: dict[str, dict] = field(default_factory=dict)
-    # A feature may be one part of a column.
+    # A feature that is one part of a column has [that column, the part], as in ["day", "month"].
     parts: dict[str, list[str]] = field(default_factory=dict)
-    gaps: dict[str, list[str]] = field(default_factory=dict)  # Or it may be one date less another.
+    # A feature that is one date less another has [the first column, the second].
+    gaps: dict[str, list[str]] = field(default_factory=dict)
 
     @cached_property
     def inputs(self) -> dict[str, Kind]:
@@ -100,8 +101,8 @@ class Schema:
             options, **usual, missing=[*options.missing, *self.reading.get("missing", ())]
         )
 
-    def hints(self, values: Collection = ()) -> Hints:
-        """Return what a new file is expected to be like. `values` show the column set aside."""
+    def hints(self, labels: Collection = ()) -> Hints:
+        """Return what a new file is expected to be like, if a model has these class labels."""
         return Hints(
             names=self.names if self.header else (),
             headerless=not self.header,
@@ -110,7 +111,7 @@ class Schema:
             sheet=self.reading.get("sheet"),
             skip_rows=self.reading.get("skip_rows") or 0,
             inputs={name: kind.name for name, kind in self.inputs.items()},
-            values=list(map(spell, values)),
+            labels=list(map(spell, labels)),
         )
 
 

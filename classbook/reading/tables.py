@@ -17,7 +17,7 @@ from classbook.reading.arff import open_arff
 from classbook.reading.cells import split_cells
 from classbook.reading.documents import chosen_files, list_files, open_folder, open_zipped_folder
 from classbook.reading.frames import Table, frame_table, from_arrow, unnested
-from classbook.reading.json_rows import open_json
+from classbook.reading.json_rows import is_one_record, open_json
 from classbook.reading.layout import find_table
 from classbook.reading.options import MAX_CELLS, NO_HINTS, Hints, Reading
 from classbook.reading.parquet import open_parquet, open_parquet_folder, parquet_parts
@@ -80,7 +80,9 @@ def _within(stack: ExitStack, chunks: Iterator[pd.DataFrame]) -> Iterator[pd.Dat
 
 def _open_object(data: Any, options: Reading, hints: Hints) -> Table:
     if isinstance(data, pd.Series) and data.index.isin(list(hints.names)).sum() > 1:
-        data = data.to_frame().T  # It is one row of a DataFrame.
+        data = data.to_frame().T  # Its index has the model's column names, so it is one row.
+    if isinstance(data, dict) and is_one_record(data, hints):
+        data = [data]
     frame = unnested(as_frame(data), options, hints)
     has_names = hasattr(data, "columns") or not isinstance(frame.columns, pd.RangeIndex)
     is_one_column = (

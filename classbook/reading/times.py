@@ -22,8 +22,9 @@ MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", 
 
 _MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
 _YEAR = r"(?:\d\d){1,2}"
-# Either the day or the month comes first.
-_TWO_WAYS = re.compile(r"(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d{2})")
+# Either the day or the month comes first, perhaps after a weekday.
+_TWO_WAYS = re.compile(r"(?:[A-Za-z]{3,9},? )?(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d{2})")
+# The lines match, for example, 2024-03-01 or 20240301; 1.3.2024; and 1 Mar 2024 or March 1, 2024.
 _DAYS = (
     r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{4}-\d{2}|(?:19|20)\d{6}",
     r"\d{1,2}[-/.]\d{1,2}[-/.]\d{4}|\d{1,2}[-/]\d{1,2}[-/]\d{2}|\d{2}\.\d{2}\.\d{2}",
@@ -34,7 +35,8 @@ _DAY = re.compile(
 )
 _CLOCK = r"(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s?([ap]m)?"
 _ZONE = r"(?: ?(Z|UTC|[A-Z]{2,3}T))?(?: ?([+-])(\d\d?):?(\d{0,2}))?(?: \([a-z ]+\))?"
-# The time follows the day or, as in `Dec 19 10:40:59 2023`, stands inside it.
+# The time follows the day or, as in `Dec 19 10:40:59 2023`, stands inside it. A web server's log
+# parts the two by a colon, as in 01/Mar/2024:15:00.
 _TIME = re.compile(rf"(?i)(?:T|:(?<=\d{{4}}:)|,?(?: at)? +){_CLOCK}{_ZONE}(?=$| \d{{4}}$)")
 _COMPACT = re.compile(r"(?<=^\d{8}T)(\d\d)(\d\d)(\d\d)")
 _UNIT = r"(?:days?|d|hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s|ms)"
@@ -64,12 +66,14 @@ def read_date(cell: str, order: str | None, since: int = POSIX_YEAR) -> tuple[fl
         return nan, nan
     if not (found := _TIME.search(cell := _COMPACT.sub(r"\1:\2:\3", cell))):
         return _midnight(cell, order, since), nan
-    hours, minutes, seconds, half, zone, sign, more, its_minutes = found.groups("")
+    hours, minutes, seconds, am_or_pm, zone, sign, more_hours, more_minutes = found.groups("")
     day = _midnight(cell[: found.start()] + cell[found.end() :], order, since)
     ahead = _NAMED.get(zone.upper(), nan)
     if sign:
-        ahead = float(sign + more) + float(sign + (its_minutes or "0")) / 60
-    return day + _seconds(hours, minutes, seconds, half), ahead * HOUR if abs(ahead) < 24 else nan
+        ahead = float(sign + more_hours) + float(sign + (more_minutes or "0")) / 60
+    return day + _seconds(hours, minutes, seconds, am_or_pm), ahead * HOUR if abs(
+        ahead
+    ) < 24 else nan
 
 
 def choose_order(cells: Iterable[str]) -> str | None:
@@ -135,10 +139,10 @@ def _iso_seconds(cell: str) -> float:
     return float(duration.years + duration.months / 12) * YEAR + duration.tdelta.total_seconds()
 
 
-def _seconds(hours: str, minutes: str, seconds: str, half: str) -> float:
+def _seconds(hours: str, minutes: str, seconds: str, am_or_pm: str) -> float:
     hour = float(hours or 0)
-    if half:
-        hour = hour % 12 + (12 if half.lower() == "pm" else 0)
+    if am_or_pm:
+        hour = hour % 12 + (12 if am_or_pm.lower() == "pm" else 0)
     return hour * HOUR + int(minutes or 0) * 60 + float(seconds.replace(",", ".") or 0)
 
 

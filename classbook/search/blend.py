@@ -20,7 +20,8 @@ HEAD_START = 10  # A member whose loss is a tenth higher starts with 1/e of the 
 # A weight is measured in units that spread the log odds at least this much, so that a member which
 # is poor alone can still help.
 MIN_UNIT = 0.3
-DOUBT = 2.0  # n cases cannot show that the members deserve under DOUBT / sqrt(n) of a plain guess.
+# With n cases, the members' weights are on average at least DOUBT / sqrt(n) of their default ones.
+DOUBT = 2.0
 MIN_SHARE = 0.03  # A member with less of the weight is not worth training and storing.
 # A member must lower the loss by 1% for each this many multiplications that it spends on a row,
 # which is about a tenth of a millisecond. Under the second figure, nobody would notice it.
@@ -47,13 +48,15 @@ class Blender:
     ) -> Self:
         """Return a blender of the folds' test rows.
 
-        A class that a fold never learned tells nothing, and copies say no more than one row. But
-        they do count towards their class's share.
+        Each row's `evidence` is 0 if its fold never learned its class, and otherwise 1 divided by
+        the number of its copies.
         """
         rows = np.concatenate([test for _, test in folds])
         fold = np.repeat(np.arange(len(folds)), [len(test) for _, test in folds])
         is_learnable = np.concatenate([np.isin(y[test], y[train]) for train, test in folds])
         evidence = is_learnable / np.bincount(copies[rows])[copies[rows]]
+        # Copies do count towards their class's share. So each class is scaled back to its share of
+        # the rows, with the total of the evidence unchanged.
         n_learnable = np.bincount(y[rows], is_learnable).clip(min=1)
         class_means = np.bincount(y[rows], evidence) / n_learnable
         class_means[class_means == 0] = 1
@@ -61,6 +64,7 @@ class Blender:
         return cls(scores, y[rows], fold, evidence, np.log(np.bincount(y) / len(y)))
 
     def __post_init__(self) -> None:
+        # Only the majority class has a usual weight of 0. It stands in if no member sees anything.
         self.members = [each for each in self.scores if each.usual_weight != 0]
         self.spread = {each: _spread(scores) for each, scores in self.scores.items()}
         self.rows, self.counts = _sample(self.y, self.evidence, len(self.log_prior))
@@ -77,10 +81,11 @@ class Blender:
         if self._is_blind():  # That leaves only the class shares.
             return list(self.scores)[:1], Mix(np.zeros(1), self.log_prior)
         # A few examples can look useless by chance, and the model should still recall them.
-        plain = np.array([m.usual_weight or 1 / self.spread[m] / len(members) for m in members])
-        shortfall = min(1, DOUBT / np.sqrt(1 + self.evidence.sum())) - np.mean(mix.weights / plain)
-        if shortfall > 0:
-            return members, Mix(mix.weights + shortfall * plain, mix.bias)
+        default = np.array([m.usual_weight or 1 / self.spread[m] / len(members) for m in members])
+        floor = min(1, DOUBT / np.sqrt(1 + self.evidence.sum()))
+        shortfall = floor - np.mean(mix.weights / default)
+        if shortfall > 0:  # So few rows cannot show which members to drop either.
+            return members, Mix(mix.weights + shortfall * default, mix.bias)
         members = self._worth_their_cost(self._without_light_ones(members, mix))
         members = self._without_light_ones(members, self.fit(members))
         return members, self.fit(members)

@@ -23,8 +23,8 @@ LARGE_TABLE_ROWS = 20_000  # With more rows, testing a few tenths of them is eno
 # This many held-out rows outside the commonest class are enough to stop, blend and estimate by.
 ENOUGH_TEST_ROWS = 3000
 ENOUGH_GROUPS = 300  # Those rows must come from this many groups.
-# This many equal rows with different labels are a stock case. Fewer may be copies of which one was
-# mislabelled.
+# This many equal rows with different labels are just a common input. Fewer may be copies, of which
+# one was mislabelled.
 STOCK_ROWS = 10
 LEADING_ROWS = 3  # Every sample holds this many rows of each class.
 MAX_GROWTH = 4  # The time of a longer leap from one sample to the next is too hard to predict.
@@ -39,6 +39,8 @@ def plan_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, rng: Seed = 0) -> 
     """
     if plan.groups is not None and len(np.unique(plan.groups)) == 1:
         raise InputError("Every row is in the same group, so no group can be held out.")
+    # A large table is cut into tenths, and only enough of them are tested. If that would take over
+    # half of them, it gets the usual five folds.
     n_tenths = math.ceil(2 * FOLDS * ENOUGH_TEST_ROWS / max(1, len(y) - np.bincount(y).max()))
     count = 2 * FOLDS
     n_tested = max(2, n_tenths)

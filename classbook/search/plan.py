@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 METRICS = ("accuracy", "balanced", "f1", "auc", "log_loss")
-CLASS_BLIND = ("balanced", "f1", "auc")  # In these, a rare class counts as much as any other.
+BALANCED_METRICS = ("balanced", "f1", "auc")  # In these, a rare class counts as much as any.
 MIN_FIT_SECONDS = 0.01  # A fit is given this, if the work before it took all the time.
 
 
@@ -25,8 +25,10 @@ class Plan:
     # Each row has its case's number from 0, which its copies share.
     copies: "np.ndarray | None" = None
     origins: "np.ndarray | None" = None  # Where weights made repeats, each names its first row.
-    has_hidden_copies: bool = False  # Counting equal rows would miss some of the copies.
-    further_groups: "tuple[np.ndarray, ...]" = ()  # A test row must be new in each of these too.
+    # Some copies are only near, or come of heavy weights. Naive Bayes then calibrates on the folds.
+    has_hidden_copies: bool = False
+    # The folds divide by `groups`. A test row must be new by each of these other groupings too.
+    further_groups: "tuple[np.ndarray, ...]" = ()
 
     def copies_of(self, n_rows: int) -> "np.ndarray":
         """Return the rows' copies. If none are known, each row is a case of its own."""

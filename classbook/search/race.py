@@ -13,7 +13,7 @@ from classbook.search.blend import Blender
 from classbook.search.estimates import HeldOut
 from classbook.search.fits import Candidate, CandidateFit, FitTask
 from classbook.search.folds import Folds
-from classbook.search.plan import CLASS_BLIND, Plan
+from classbook.search.plan import BALANCED_METRICS, Plan
 
 
 class Survivors(NamedTuple):
@@ -162,7 +162,7 @@ class Race:
 
     def _cut(self, blender: Blender, places: Survivors, note: str) -> None:
         """Keep the contenders that improve on those that are always kept, in a blend or alone."""
-        if self.plan.metric in CLASS_BLIND:
+        if self.plan.metric in BALANCED_METRICS:
             blender = blender.balanced()
         everyone = blender.members
         always_kept = [each for each in blender.members if each.always_kept]
@@ -194,7 +194,9 @@ class Race:
         # Each may take its share of the time that those before it leave.
         shares = np.minimum(1, self._workers() / np.arange(len(candidates), 0, -1))
         jobs = [
-            delayed(task.run)(each.model, each.inputs, self._last(each), shares[i], i < N_NEEDED)
+            delayed(task.run)(
+                each.model, each.inputs, self._earlier(each, task), shares[i], i < N_NEEDED
+            )
             for i, each in enumerate(candidates)
             for task in tasks
         ]
@@ -209,12 +211,17 @@ class Race:
             raise RuntimeError(f"Every candidate {candidates[0].note}")
         return [(each, fits[each]) for each in self.alive if each in fits]
 
-    def _last(self, candidate: Candidate) -> CandidateFit:
-        """Return its last fit, without a model that a worker would have no use for."""
-        last = candidate.fits[-1] if candidate.fits else CandidateFit()
-        return last if candidate.averaged or self.deadline < np.inf else CandidateFit()
+    def _earlier(self, candidate: Candidate, task: FitTask) -> CandidateFit:
+        """Return the fit that a new one goes by, without a model that a worker would not use."""
+        if not candidate.fits or not (candidate.averaged or self.deadline < np.inf):
+            return CandidateFit()
+        # Folds by time grow smaller, so the final fit goes by the largest and not by the last.
+        if self.plan.times is not None and not len(task.test):
+            return max(candidate.fits, key=lambda fit: fit.rows)
+        return candidate.fits[-1]
 
     def _contenders(self) -> int:
+        """Count the candidates that are still in the race, and could be dropped from it."""
         return sum(not each.always_kept for each in self.alive)
 
     def _workers(self) -> int:

@@ -52,8 +52,9 @@ class TableInputs(Inputs):
     def step(self, rows: np.ndarray) -> Step:
         """Return the step from X to the candidates' columns, as these rows' labels make it."""
         counts = [np.bincount(self._codes(j, rows), minlength=self.sizes[j]) for j in self.rare]
-        sizes = [np.log1p(each * len(self.y) / len(rows))[:, None] for each in counts]
-        tables = zip(2 * self.rare, sizes + self._effects(rows), strict=True)
+        log_counts = [np.log1p(each * len(self.y) / len(rows))[:, None] for each in counts]
+        # Each rare column is looked up twice: for its log count, and for its effects.
+        tables = zip([*self.rare, *self.rare], log_counts + self._effects(rows), strict=True)
         return SideBySide(self.plain + [Lookup(j, table.astype(np.float32)) for j, table in tables])
 
     def split(self, train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -93,8 +94,8 @@ class TableInputs(Inputs):
         max_columns = max(MIN_DUMMY_COLUMNS, MAX_DUMMY_CELLS // n)
         commonest = np.argsort(-count, kind="stable")[:max_columns]
         common = np.sort(commonest[count[commonest] >= MIN_COMMON_SHARE * n])
-        left = np.bincount(np.delete(owner, common), np.delete(count, common) > 0)
-        return Matches(owner[common], code[common]), np.flatnonzero(left > 1).tolist()
+        n_left_over = np.bincount(np.delete(owner, common), np.delete(count, common) > 0)
+        return Matches(owner[common], code[common]), np.flatnonzero(n_left_over > 1).tolist()
 
     def _effects(self, rows: np.ndarray) -> list[np.ndarray]:
         """Return for each rare column how much its categories add to the classes' shares.
@@ -102,14 +103,14 @@ class TableInputs(Inputs):
         This is ridge regression by backfitting, so a lecturer is not credited with the marks of
         students who are kind to everyone.
         """
-        left = 1.0 * (self.y[rows] == self.classes[:, None])
-        left -= left.sum(axis=1, keepdims=True) / max(1, len(rows))
+        residuals = 1.0 * (self.y[rows] == self.classes[:, None])
+        residuals -= residuals.sum(axis=1, keepdims=True) / max(1, len(rows))
         codes = [self._codes(j, rows) for j in self.rare]
-        effects = [np.zeros((len(left), self.sizes[j])) for j in self.rare]
+        effects = [np.zeros((len(residuals), self.sizes[j])) for j in self.rare]
         for _ in range(BACKFITTING_PASSES if len(codes) > 1 else 1):
             for code, effect in zip(codes, effects, strict=True):
                 counts = np.bincount(code, minlength=effect.shape[1])
-                for rest, own in zip(left, effect, strict=True):
+                for rest, own in zip(residuals, effect, strict=True):
                     sums = np.bincount(code, rest, len(own)) + counts * own
                     change = sums / (counts + EFFECT_ROWS) - own
                     own += change

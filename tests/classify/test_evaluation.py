@@ -212,3 +212,12 @@ def test_the_science_newsgroups_as_folders(real, cli):
     cli("predict", "m", FOLDERS[1], "-o", "p.csv", "--encoding", "latin-1")
     table = pd.read_csv("p.csv")
     assert np.mean(table.prediction == table.file.str.split("/").str[0]) >= 0.9
+
+
+def test_a_column_that_is_mostly_zero_still_has_ranges():
+    rng = np.random.default_rng(0)
+    gain = np.where(rng.random(1000) < 0.85, 0, rng.integers(100, 9000, 1000))
+    table = pd.DataFrame({"gain": gain, "x": rng.normal(size=1000)})
+    segments = classbook.evaluate(table.assign(y=table.x > 0), model="bayes", by="gain")["segments"]
+    sizes = {segment["value"]: segment["rows"] for segment in segments}
+    assert len(sizes) == 5 and sizes["0"] == np.sum(gain == 0)

@@ -813,3 +813,70 @@ def test_many_columns_that_each_move_roughly_are_a_series(rng):
     table["label"] = np.repeat(coins(rng, 50), 8)
     model = classbook.fit(table, model="best")
     assert model.estimates[0]["accuracy"] < NEAR_HALF < model.estimates[1]["accuracy"]
+
+
+def test_a_model_that_left_out_a_copied_id_can_predict():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(200, 3)).round(3), columns=list("abc"))
+    table.insert(0, "customer_id", 1000 + rng.permutation(9000)[:200])
+    table["label"] = np.where(table.a + rng.normal(size=200) > 1.3, "yes", "no")
+    rare = table[table.label == "yes"]
+    padded = pd.concat([table, rare.sample(200 - 2 * len(rare), replace=True, random_state=0)])
+    with pytest.warns(UserWarning):
+        model = classbook.fit(padded.sample(frac=1, random_state=0), model="bayes")
+    assert "customer_id" not in model.schema.kinds
+    assert np.mean(model.predict(rare) == "yes") > 0.9
+
+
+@pytest.mark.parametrize("odd", ["", "guest"])
+def test_one_odd_cell_does_not_hide_a_few_numbered_subjects(odd):
+    rng = np.random.default_rng(0)
+    who = np.arange(12).repeat(80)
+    table = pd.DataFrame({"wearer": [f"S{k:02}" for k in who], "x": rng.normal(size=960)})
+    table["label"] = np.where(who % 2, "a", "b")
+    table.loc[5, "wearer"] = odd
+    with pytest.warns(UserWarning):
+        assert classbook.evaluate(table, model="bayes")["accuracy"] < NEAR_HALF
+
+
+def test_a_column_that_is_often_blank_in_a_very_rare_class_stays():
+    rng = np.random.default_rng(0)
+    is_fraud = rng.random(8000) < 0.014
+    score = rng.normal(650 - 120 * is_fraud, 50).round()
+    score[rng.random(8000) < np.where(is_fraud, 0.3, 0.05)] = np.nan
+    table = pd.DataFrame({"score": score, "x": rng.normal(size=8000), "fraud": is_fraud})
+    assert "score" in classbook.fit(table, model="bayes", metric="auc").schema.kinds
+
+
+def test_one_more_decimal_in_a_balanced_study_is_no_oversampling():
+    rng = np.random.default_rng(0)
+    y = np.repeat([0, 1], 200)
+    X = rng.normal(10, 2, (400, 4)) + y[:, None] / 2
+    is_finer = (y == 1) & (rng.random(400) < 0.4)
+    table = pd.DataFrame(np.where(is_finer[:, None], X.round(2), X.round(1))).assign(ill=y)
+    assert classbook.evaluate(table.sample(frac=1, random_state=0), model="bayes")["scored"] == 400
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_streamed_model_knows_a_numbered_subject_as_its_sample_does(monkeypatch):
+    monkeypatch.setattr(sampling, "MAX_ROWS", 2000)
+    rng = np.random.default_rng(0)
+    stores = rng.integers(0, 300, 3000)
+    labels = rng.choice(["a", "b"], 300)[stores]
+    table = pd.DataFrame({"store_id": stores, "x": rng.normal(size=3000), "label": labels})
+    table.to_csv("sales.csv", index=False)
+    model = classbook.fit("sales.csv", model="bayes")
+    assert np.mean(model.predict(table.assign(x=rng.normal(size=3000))) == labels) > 0.95
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_one_subject_shows_no_difference_between_two_models(cli):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"site": "A", "x": rng.normal(size=600), "z": rng.normal(size=600)})
+    table["label"] = np.where(table.x + rng.normal(size=600) > 0, "a", "b")
+    classbook.fit(table[:200].drop(columns="site"), model="bayes", output="old.model")
+    classbook.fit(table[200:400].drop(columns="site"), model="bayes", output="new.model")
+    table[400:].to_csv("test.csv", index=False)
+    command = "evaluate new.model --test test.csv --group site --against old.model --metric auc"
+    assert "more than noise" not in cli(*command.split(), "--by", "site", "--report", "r.pdf").out
+    assert json.loads(cli(*command.split(), "--json").out)["difference"]["auc"]["interval"] is None

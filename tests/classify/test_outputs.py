@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -130,3 +131,10 @@ def test_predictions_are_exact_unless_they_go_to_a_terminal(escapes, cli, monkey
     assert cli("predict", "m", "t.csv").out.splitlines()[1] == RED
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     assert cli("predict", "m", "t.csv").out.splitlines()[1] == r"\x1b[31mred"
+
+
+def test_json_keeps_a_small_number_exactly(cli, people):
+    classbook.fit(people, model="bayes", output="people.model")
+    people.assign(dose=3.2e-12).to_parquet("new.parquet")
+    cli("predict", "people.model", "new.parquet", "--keep", "dose", "-o", "out.jsonl")
+    assert json.loads(Path("out.jsonl").read_text().splitlines()[0])["dose"] == 3.2e-12

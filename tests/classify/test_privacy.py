@@ -256,3 +256,10 @@ def test_columns_are_blurred_together_as_each_is_without_its_blanks(cells):
         is_filled = ~np.isnan(column)
         assert_array_equal(moved[is_filled], blurred(column[is_filled], column[is_filled]))
         assert np.isnan(moved[~is_filled]).all()
+
+
+@pytest.mark.parametrize("value", [-5234.17, 5234.17])
+@pytest.mark.parametrize("inward", [False, True])
+def test_a_columns_only_value_is_blurred_to_a_round_number(value, inward):
+    [moved] = blurred([value], np.array([value, np.nan]), inward)
+    assert moved % 100 == 0 and abs(moved - value) < abs(value) / 2

@@ -196,3 +196,23 @@ def test_texts_that_differ_only_in_an_emoji_are_told_apart(kind):
     texts = [f"{thing} {emoji}" for thing in things for emoji in "😍😡"]
     reader = classbook.fit(texts, ["good", "bad"] * 4, kind)
     assert reader.predict([*texts, "a hotel 😍", "a hotel 😡"]).tolist() == ["good", "bad"] * 5
+
+
+def test_a_floor_area_in_other_units_is_refused_and_a_new_years_month_is_not():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"area": rng.uniform(30, 200, 600).round(1)})
+    table["month"] = rng.integers(202301, 202313, 600)
+    is_dear = (table.area > 115) ^ (table.month > 202306)
+    model = classbook.fit(table, is_dear, model="tree", independent=True)
+    with pytest.raises(classbook.InputError, match="other units"):
+        classbook.predict(model, table.assign(area=table.area * 10.76))
+    with pytest.warns(UserWarning):
+        assert len(classbook.predict(model, table.assign(month=202401))) == 600
+
+
+def test_the_refusal_names_the_column_that_matters_among_many_that_changed():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 15))).add_prefix("c")
+    model = classbook.fit(table, table.c13 > 0, model="tree")
+    with pytest.raises(classbook.InputError) as refusal:
+        classbook.predict(model, table.assign(**{f"c{j}": np.nan for j in range(14)}))
+    assert "'c13'" in str(refusal.value) and "'c0'" not in str(refusal.value)

@@ -13,7 +13,8 @@ from hypothesis.extra import numpy as arrays
 from scipy import sparse
 
 from classbook.course.handout import write_handout
-from classbook.course.sandbox.values import Codec, update
+from classbook.course.sandbox.updating import update
+from classbook.course.sandbox.values import Codec
 from classbook.resources import project_file
 
 SOLUTION = """
@@ -277,5 +278,30 @@ def test_the_checker_takes_no_pickle_and_no_address(tree):
 def test_a_change_is_made_in_place_at_every_depth():
     inner = np.zeros(2)
     old = {"table": [inner], "gone": 1}
-    update(old, {"table": [np.ones(2), 3]})
+    update(old, {"table": [np.ones(2), 3]}, repr)
     assert list(old) == ["table"] and old["table"][0] is inner and inner.tolist() == [1, 1]
+
+
+def test_a_list_that_is_shuffled_keeps_its_own_objects():
+    X = np.arange(6.0).reshape(3, 2)
+    a, b, c = rows = list(X)
+    update(rows, [c.copy(), a.copy(), b.copy()], repr)
+    assert list(map(id, rows)) == [id(c), id(a), id(b)]
+    assert X.ravel().tolist() == [0, 1, 2, 3, 4, 5]
+
+
+def test_a_students_own_kinds_of_container_come_back_to_them(knn, graded, write):
+    folder, edit = knn
+    plain = "def train(words): return 2, {w: 1 for w in words}, (1, 2)\n"
+    plain += "def ask(counts, node, word): return counts.get(word, 0) + node[0]\n"
+    plain += "def known(counts): return set(counts)\n"
+    own = "import collections as c\nNode = c.namedtuple('Node', 'cut left')\n"
+    own += "def train(words): return 2, c.Counter(words), Node(1, 2)\n"
+    own += "def ask(counts, node, word): return counts[word] + node.cut\n"
+    own += "def known(counts): return counts.keys()\n"
+    write("al/knn.py", (folder / "knn.py").read_text() + own)
+    edit("knn.py", "", plain)
+    check = "@check('knn', 'counts')\ndef counts(knn, rng):\n"
+    check += "    _, counts, node = knn.train(['a'])\n    assert knn.known(counts) == {'a'}\n"
+    edit("checks.py", "", check + "    return knn.ask(counts, node, 'z'), counts\n")
+    assert graded("al", "--assignment", folder) == (9, {})

@@ -17,6 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from classbook.course.assignment.source import Source
 from classbook.course.checking.declaring import DECLARED, Check
 from classbook.course.checking.failures import NO_RETURN, causes_in
 from classbook.course.checking.results import judged
@@ -174,6 +175,48 @@ def test_data_and_given_code_are_handed_out_and_nothing_private(knn, cli, graded
     assert graded("jane", "--key", "kit") == graded("jane", "--assignment", folder) == (9, {})
     shutil.copy(folder / "knn.py", "kit/student")
     assert without_classbook("kit/student", "check.py").stdout.endswith("Total: 9/9\n")
+
+
+PRIVATE = [
+    "data/answers.csv",
+    "data/class.csv",
+    "data/solution.py",
+    "data/solutions/train.csv",
+    "labels/1.txt",
+]
+
+
+@pytest.mark.parametrize(
+    ("code", "also_given"),
+    [
+        ("load('data/train.csv')", []),
+        ("load(Path('data') / 'train.csv')", []),
+        ("glob('./data/')", []),
+        ("bunch['data'], bunch['notes'], {'notes': 1}", []),
+        ("table.drop(columns='labels')", []),
+        ("listdir('notes')", ["notes/week1.md"]),
+        ("load(Path('data') / 'answers.csv')", ["data/answers.csv"]),
+        ("load(f'{HERE}/data/class.csv')", ["data/class.csv"]),
+        ("load(f'labels/{number}.txt')", ["labels/1.txt"]),
+    ],
+)
+def test_a_private_file_is_handed_out_only_if_the_code_names_it(knn, write, code, also_given):
+    folder, edit = knn
+    for name in ("data/train.csv", "notes/week1.md", *PRIVATE):
+        write(folder / name, "student_id,mark\n" if name == "data/class.csv" else "1\n")
+    edit("checks.py", "", f"def unused(): return {code}\n")
+    assert set(Source(folder).assignment.given) == {"data/train.csv", *also_given}
+
+
+def test_a_solution_that_needs_a_withheld_file_says_how_to_hand_it_out(knn, cli, write):
+    folder, edit = knn
+    write(folder / "data/train_labels.csv", "1\n")
+    edit("knn.py", "", "def labels(part): return open(f'data/{part}_labels.csv').read()\n")
+    edit("checks.py", "", "@check('knn', 'reads')\ndef f(knn, rng): return knn.labels('train')\n")
+    told = cli("verify", folder, status=1).err
+    assert "without data/train_labels.csv, which look private" in told
+    edit("checks.py", "", "NEEDED = 'data/train_labels.csv'\n")
+    assert "data/train_labels.csv" in Source(folder).assignment.given
 
 
 CALL = "return knn.distances(rng.normal(size=(3, 2)), rng.normal(size=(2, 2)))"

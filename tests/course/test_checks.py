@@ -184,7 +184,9 @@ def test_python_2_that_runs_is_named(line, corpus, failures):
     ("source", "is_old"),
     [
         ("print 'done'\n", True),
-        ("if 1:\n        a = 1\n\tb = 2\n", True),
+        ("if 1:\n        a = 1\n\tb = 2\nprint b\n", True),
+        ("if 1:\n        a = 1\n\tb = 2\n", False),
+        ("print('sum', sum(x for x in y, 2))\n", False),
         ("try: pass\nexcept OSError, error: pass\n", True),
         ("if 1:\n        a = 1\n    b = 2\n", False),
         ("f(x for x in y, 2)\n", False),

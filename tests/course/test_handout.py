@@ -170,6 +170,13 @@ def test_the_write_up_template_has_problems_and_no_answers(name, answer, kit, pd
     assert answer not in text
 
 
+def test_a_column_that_restates_the_label_is_not_handed_out(cli):
+    table = load_wine(as_frame=True).frame
+    table.assign(cultivar=table.target.map(dict(enumerate("abc")))).to_csv("wine.csv", index=False)
+    told = cli("handout", "kit", "--challenge", "wine.csv", status=1).err
+    assert "'target' of wine.csv restates the label" in told
+
+
 def test_a_table_becomes_a_challenge_whose_labels_are_only_in_the_key(cli):
     wine = load_wine(as_frame=True).frame
     wine.assign(target=wine.target.map(dict(enumerate("abc")))).to_csv("wine.csv", index=False)

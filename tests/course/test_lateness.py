@@ -181,7 +181,7 @@ def test_a_time_that_cannot_be_read_is_held_back_until_its_order_is_given(term, 
     write(
         "roster.csv",
         "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission)\n"
-        "Participant 11,Jane Doe,Submitted for grading,,8.00,05/03/2030 08:00\n",
+        "Participant 11,Jane Doe,Submitted - 8 hours late,,8.00,05/03/2030 08:00\n",
     )
 
     def change(*more):

@@ -2,6 +2,8 @@
 
 import json
 import re
+import tarfile
+import zipfile
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -17,7 +19,9 @@ from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.export.feedback import report
 from classbook.course.marking.final import finish
 from classbook.course.marking.result import Entries, Result
-from classbook.course.submissions.submission import Submission
+from classbook.course.submissions.roster import read_roster
+from classbook.course.submissions.submission import Submission, Timing
+from classbook.reading.options import Reading
 
 POLICY = """
 [manual]
@@ -253,3 +257,98 @@ def test_a_file_that_is_regraded_unchanged_leaves_the_class_final(cli, plain):
     cli("grade", "class", *command)
     cli("grade", folder / "crossval.py", *command)
     assert "Not final" not in cli("grade", "class", *command).err
+
+
+@pytest.mark.parametrize(
+    ("sheet", "days"),
+    [
+        ("student_id,write-up,extension_days\n11,70,\n", "2"),
+        ("student_id,write-up\n11,70\n12,60\n", "2"),
+        ("student_id,write-up,extension_days\n11,70,\n12,60,\n", ""),
+    ],
+)
+def test_an_extension_stays_until_its_cell_is_cleared(sheet, days, canvas, write):
+    write("first.csv", "student_id,extension_days\n12,2\n")
+    canvas.grade("download", "--marks", "first.csv", "-o", "grades.csv")
+    ran = canvas.grade("download", "--marks", write("second.csv", sheet), "-o", "grades.csv")
+    assert ran.rows["roerick"]["extension_days"] == days
+    assert Path("grades.csv.1.bak").exists() == (not days)
+
+
+def test_a_markers_notes_in_a_write_up_are_not_lost(canvas, write):
+    write("download/doejane_11_502_report.pdf", "%PDF as handed in")
+    canvas.grade("download", "--blank-marks", "marks.csv")
+    [copy] = Path("marks-write-ups").iterdir()
+    copy.write_text("%PDF with notes")
+    assert "It is kept as" in canvas.grade("download", "--blank-marks", "marks.csv").err
+    assert Path(f"{copy}.1.bak").read_text() == "%PDF with notes"
+
+
+def test_a_tar_file_that_ends_in_a_zip_is_read_as_a_tar_file(term, write):
+    with zipfile.ZipFile("report.docx", "w") as document:
+        document.writestr("word/document.xml", "")
+    with tarfile.open(write("class/ann.tar", ""), "w") as archive:
+        archive.add(write("knn.py", term.right))
+        archive.add("report.docx")
+    write("class/bo/knn.py", term.wrong)
+    assert term.grade("class").scores == {"ann.tar": 8, "bo": 6}
+
+
+def test_a_title_above_the_gradebook_loses_no_row(canvas, write):
+    canvas.grade("download", "-o", "grades.csv")
+    write("grades.csv", "Marks, spring 2030\n" + Path("grades.csv").read_text())
+    write("again/doejane_11_502_knn.py", canvas.wrong)
+    canvas.grade("again", "-o", "grades.csv")
+    text = Path("grades.csv").read_text()
+    assert "\nroerick,6," in text and "\ndoejane,6," in text
+
+
+def test_a_namesake_in_another_section_inherits_nothing(term, write):
+    for name in ("mon/alex", "mon/bo", "tue/cy", "tue/di"):
+        write(f"class/{name}/knn.py", term.right)
+    marks = write("marks.csv", "submission,adjustment,comment\nmon/alex,5,Get well.\n")
+    term.grade("class", "--marks", marks, "-o", "grades.csv")
+    write("class/tue/alex/knn.py", term.wrong)
+    scores = term.grade("class", "-o", "grades.csv").scores
+    assert (scores["mon/alex"], scores["tue/alex"]) == (13, 6)
+
+
+def test_a_column_that_a_person_added_blocks_no_regrade(term, write):
+    write("download/doejane_11_500_knn.py", term.right)
+    write("download/roerick_12_501_knn.py", term.right)
+    term.grade("download", "-o", "grades.csv")
+    header, *rows = Path("grades.csv").read_text().splitlines()
+    write("grades.csv", "\n".join([f"{header},room", *(f"{row},12" for row in rows), ""]))
+    write("again/doejane_11_502_knn.py", term.wrong)
+    marks = write("marks.csv", "student_id,adjustment\n11,1\n")
+    term.grade("again", "-o", "grades.csv", "--marks", marks)
+    assert term.grade("again", "-o", "grades.csv").scores == {"doejane": 7, "roerick": 8}
+
+
+def test_full_marks_in_thirds_add_up():
+    passed = [Mark("a", "a.py", 10 / 3, 1, Verdict(Status.PASSED))] * 3
+    assert Result(Submission("jane"), passed).score == 10
+
+
+@pytest.mark.parametrize(("hours", "says_late"), [(0.5, False), (-0.5, True)])
+def test_work_is_held_if_the_sites_time_and_its_word_disagree(hours, says_late):
+    timing = Timing(late=says_late, submitted=DEADLINE + timedelta(hours=hours))
+    rubric = Rubric("", {}, {}, {}, {}, LatePolicy(DEADLINE, 10, 30))
+    result = finish(Result(Submission("jane", timing=timing), []), Entries(), rubric)
+    assert "Is its zone another?" in result.holds[0]
+
+
+def test_a_registrars_roster_gives_whole_names_and_says_nothing_of_lateness(write):
+    roster = write("roster.csv", "student_id,Name,Surname,Status\n1,Jane,Doe,Enrolled\n")
+    [person] = read_roster(Path(roster), Reading()).people
+    assert (person.name, person.timing.late) == ("Jane Doe", None)
+
+
+def test_each_file_of_a_class_is_taken_for_what_it_is(term, write):
+    reads = "\nassert open('weights.csv').read() == 'own'\n"
+    write("class/bo/knn.py", term.right + reads)
+    write("class/bo/weights.csv", "own")
+    write("class/bo/weights-2.csv", "other")
+    write("class/testa_knn.py", term.right)
+    ran = term.grade("class")
+    assert ran.scores == {"bo": 8, "testa": 8} and "skipped" not in ran.rows["bo"]["notes"]

@@ -75,6 +75,26 @@ def works(skeleton):
         "right-endless": [IMPORTS, "\nwhile True:\n    pass", *SOLVED[1:]],
         "right-compared": [*SOLVED, "import sklearn.linear_model as m\nm.LogisticRegression()"],
         "right-shadowed": [*SOLVED, "gradient = 0.5", "from numpy import array as descend"],
+        "right-starred": [*SOLVED, "from numpy import *"],
+        "right-gap-left-below": [
+            *with_edit(GRADIENT, wrong_gradient),
+            f"{GRADIENT}\n    raise NotImplementedError",
+        ],
+        "right-tried-early": [
+            *SOLVED[:3],
+            "w = np.zeros(2)\nbias = 0.0",
+            *SOLVED[3:5],
+            "w, b = descend(features.to_numpy(), passed, 0.5, 200)",
+            "weights = pd.Series(w, features.columns)\nbias = b",
+        ],
+        "right-helper-below": [
+            *SOLVED[:5],
+            "w, bias = np.zeros(2), 0.0\nfor _ in range(200):\n"
+            "    dw, db = gradient(features.to_numpy(), passed, w, bias)\n"
+            "    w, bias = w - 0.5 * dw, bias - 0.5 * db\n    report(w)\n"
+            "weights = pd.Series(w, features.columns)",
+            "def report(w): pass",
+        ],
         "right-uploaded": with_edit(
             'exams = pd.read_csv("exams.csv")',
             "import io\nexams = pd.read_csv(io.BytesIO(files.upload()['exams.csv']))",
@@ -102,6 +122,9 @@ def graded_class(kit, tmp_path_factory):
         "right-renamed/Copy of lab 2.ipynb": notebook(*SOLVED[:-1], figure, prose),
         "right-renamed/essay.pdf": "%PDF",
         "right-as-a-script/logistic.py": "%matplotlib inline\n" + "\n".join(SOLVED),
+        "right-exported/logistic.py": "".join(
+            f"# In[1]:\nget_ipython().run_cell_magic('time', '', {cell!r})\n" for cell in SOLVED
+        ),
         "cut-short/logistic.ipynb": notebook(*SOLVED)[:500],
     }
     for name, text in others.items():
@@ -125,7 +148,7 @@ def told(graded_class, name):
 
 def test_right_work_earns_full_marks_however_its_cells_lie(rows):
     scores = {name: row["score"] for name, row in rows.items() if name.startswith("right")}
-    assert len(scores) == 17 and scores == dict.fromkeys(scores, "12")
+    assert len(scores) == 22 and scores == dict.fromkeys(scores, "12")
 
 
 @pytest.mark.parametrize(
@@ -224,6 +247,9 @@ def test_the_skeleton_keeps_the_prose_and_nothing_of_an_answer(cli):
     [
         (new_code_cell("x = 1\n# TASK: Go on."), "cell 14, line 2: this marker has no `# END`"),
         (new_markdown_cell("<!-- TASK: Why? -->\nBecause."), "cell 14, line 1: this marker has no"),
+        (new_markdown_cell("<!-- HIDE --> secret <!-- END -->"), "cell 14, line 1: write `<!--"),
+        (new_markdown_cell("<!-- Task: Why? -->\nSo.\n<!-- End -->"), "cell 14, line 1: write"),
+        (new_markdown_cell("## TASK: Why?\nBecause.\n## END"), "cell 14, line 3: write"),
         (new_code_cell("### BEGIN SOLUTION\nx = 1"), "cell 14: put this solution between"),
         (new_code_cell("x = 1\ny = (2"), "cell 14, line 2: '(' was never closed"),
     ],
@@ -322,6 +348,21 @@ def test_training_a_model_from_a_function_of_the_notebooks_is_needed():
     script = "def build(): return nn.Linear(2, 1)\nmodel = build()\nlosses = train(model)\nn = 1"
     statements = statements_of(script)
     assert needed_for(["model"], statements) == set(statements[:3])
+
+
+@pytest.mark.parametrize(
+    ("function", "call", "is_needed"),
+    [
+        ("def step(v): v -= 1", "plt.plot([step(w) for _ in range(3)])", True),
+        ("def step(v): v[0] = 1\ndef fit(v): return step(v)", "history = fit(w)", True),
+        ("def step():\n global w\n w = w - 1", "for _ in range(3): step(); plt.show()", True),
+        ("def step(): w[0] = 1", "step()", True),
+        ("def loss(v):\n total = 0\n total += v\n return total", "plt.plot(loss(w))", False),
+    ],
+)
+def test_a_call_that_trains_in_place_is_needed(function, call, is_needed):
+    statements = statements_of(f"import matplotlib.pyplot as plt\n{function}\nw = [0]\n{call}")
+    assert (statements[-1] in needed_for(["w"], statements)) == is_needed
 
 
 def test_verify_and_its_mutants_name_cells(cli):

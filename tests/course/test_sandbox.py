@@ -586,9 +586,13 @@ def test_gradescope_gives_right_code_full_marks_as_that_user_and_restores_modes(
     assert {path: path.stat().st_mode for path in before} == before
 
 
-def test_no_result_of_a_classmate_is_left_in_memory(term, write):
-    """One worker takes the students in turn. The first leaves a mark in an error message."""
-    write("class/al/knn.py", in_first_check("raise ValueError('left' + 'byal' * 3)"))
+@pytest.mark.parametrize("extra", ["", "def before_grading(names, rng): pass\n"])
+def test_nothing_of_a_classmate_is_left_in_memory(knn, cli, write, extra):
+    """One worker takes the students in turn. The first has a mark in its code and in its error."""
+    folder, edit = knn
+    edit("checks.py", "", extra)
+    marked = in_first_check("raise ValueError('left' + 'byal' * 3)")
+    write("class/al/knn.py", marked + "# leftbyalbyalbyal\n" * 500)
     search = """
         import re
         spans = re.findall(r"(?m)^(\\w+)-(\\w+) rw-p", open("/proc/self/maps").read())
@@ -601,5 +605,5 @@ def test_no_result_of_a_classmate_is_left_in_memory(term, write):
         raise ValueError(f"{found} of {len(spans) > 9}")
     """
     write("class/bo/knn.py", in_first_check(search))
-    term.grade("class", "--feedback", "feedback")
+    cli("grade", "class", "--assignment", folder, "--jobs", 1, "--feedback", "feedback")
     assert "leftbyalbyalbyal" in feedback("al") and "ValueError: 0 of True" in feedback("bo")

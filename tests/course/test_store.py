@@ -227,11 +227,11 @@ def test_an_unwritable_output_is_found_before_any_code_runs(flag, path, runs, te
     assert [each for each in sorted(Path().rglob("*")) if "cache" not in each.parts] == before
 
 
-def test_a_second_markers_sheet_loses_no_entries_in_silence(runs, term, write):
+def test_a_second_markers_sheet_loses_no_entries(runs, term, write):
     for id in (11, 12):
         write(f"{id}.csv", f"student_id,adjustment\n{id},1\n")
         ran = term.grade("download", "--marks", f"{id}.csv", "-o", "grades.csv")
-    assert "markers' points for doejane" in ran.err and Path("grades.csv.1.bak").exists()
+    assert [row["adjustment"] for row in ran.rows.values()] == ["1", "1"]
     both = "--marks", "11.csv", "--marks", "12.csv"
     assert "takes one file" in term.grade("download", *both, status=1).err
 

@@ -466,7 +466,8 @@ def test_a_second_markers_sheet_adds_to_the_first(term, write):
     assert scores("submission,write-up,adjustment\nal,9,-1\n") == {"al": 16, "bo": 8}
     assert scores("submission,write-up\nbo,7\n") == {"al": 16, "bo": 15}
     assert scores("submission,talk\nal,4\nbo,3\n") == {"al": 20, "bo": 18}
-    assert scores("submission,write-up,talk\nal,9,4\nbo,,3\n") == {"al": 21, "bo": 11}
+    assert scores("submission,write-up,talk\nal,9,4\nbo,,3\n") == {"al": 20, "bo": 11}
+    assert scores("submission,write-up,talk,adjustment\nal,9,4,\n") == {"al": 21, "bo": 11}
 
 
 def test_the_skeleton_beside_a_classs_folders_is_nobodys_work(term, write, knn_key):
@@ -491,7 +492,8 @@ def test_times_and_drafts_from_the_worksheet_hold_for_unchanged_work(term, write
     for name in ("Jane Doe_1", "Rick Roe_2", "Pat Poe_3"):
         write(f"download/{name}_assignsubmission_file/knn.py", term.right)
     assert upload(MOODLE_GRADEBOOK).sent == {}
-    worksheet = WORKSHEET + participant(1, "Jane Doe").replace("-,-", "2030-03-05 08:00,-")
+    late = participant(1, "Jane Doe", "Submitted for grading - 8 hours late")
+    worksheet = WORKSHEET + late.replace("-,-", "2030-03-05 08:00,-")
     worksheet += participant(2, "Rick Roe", "Draft (not submitted)") + participant(3, "Pat Poe")
     upload(worksheet, "-o", "grades.csv")
     regrade = term.grade("download/Jane Doe_1_assignsubmission_file", "-o", "grades.csv")

@@ -325,3 +325,39 @@ def test_columns_that_arrow_holds(train):
     frame = pa.table(frame[["none", "who", "v", "label"]]).to_pandas(types_mapper=pd.ArrowDtype)
     assert list(train(frame).rows) == ["who.age", "v (1)", "v (2)", "v (3)", "v (4)"]
     assert "who" in train(frame, columns={"who": "ignore"}).schema.left_out
+
+
+@pytest.mark.parametrize("form", ["{:.5g}", "{:.6e}"])
+def test_a_vector_with_no_brackets_may_hold_zeros_and_exponents(form, train):
+    vectors = np.c_[VECTORS, np.where(np.arange(N) % 9, 0.25, 0), np.full(N, 4e-5)]
+    vectors[7] = 0
+    data = train(table("v", [" ".join(map(form.format, v)) for v in vectors]))
+    assert_allclose(data.rows.iloc[:, :6], vectors, rtol=1e-4)
+
+
+def test_nobody_is_born_in_the_future(train):
+    born = pd.date_range("1935", "1965", periods=N).normalize()
+    assert train(table("dob", born.strftime("%m/%d/%y"))).rows.dob.max() == born[-1].timestamp()
+
+
+@pytest.mark.parametrize(
+    ("cells", "first"),
+    [
+        (["2:30 PM", "9:10:15 AM", "4:00:20 PM"], 14.5 * 3600),
+        (["14:30", "09:10:15", "16:00:20"], 14.5 * 3600),
+        (["45:10", "1:02:10", "50:00:00"], 45 * 60 + 10),
+        (["3:45", "1:02:10", "4:10"], 3 * 60 + 45),
+    ],
+)
+def test_two_fields_beside_three_are_minutes_unless_they_are_times_of_day(cells, first, train):
+    assert train(table("at", np.resize(cells, N))).rows["at"].iloc[0] == first
+
+
+def test_plain_numbers_show_whether_a_letter_is_a_scale(train):
+    salaries = [f"{40 + i % 38}K" for i in range(N - 4)] + ["55000", "61000", "48000", "70000"]
+    assert train(table("pay", salaries)).rows.pay.between(40_000, 77_000).all()
+
+
+def test_a_bound_with_an_exponent_lies_beside_its_limit(train):
+    p = train(table("p", ["<2e-16", "<1E-05", *(f"{x:.4f}" for x in CENTS[2:] / 1e3)])).rows.p
+    assert p.tolist()[:2] == pytest.approx([1.5e-16, 0.5e-5], rel=1e-6, abs=0)

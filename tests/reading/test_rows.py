@@ -226,3 +226,65 @@ def test_a_label_in_the_first_column_is_suggested(write, train):
     with pytest.raises(InputError, match="--label 'column 1'"):
         train("t.tsv")
     assert len(train("t.tsv", "column 1").rows) == 1200
+
+
+COINS = np.random.default_rng(0).choice(["yes", "no"], 80)
+
+
+def as_csv(**columns):
+    return pd.DataFrame(columns).assign(label=COINS).to_csv(index=False)
+
+
+def test_lists_of_answers_do_not_turn_thousands_into_decimals(write, train, new):
+    rents = [f"{700 + 23 * i:,}" for i in range(80)]
+    with pytest.raises(InputError, match="--decimal"):
+        train(write("a.csv", as_csv(picks=np.resize(["1,2", "1", "2,3"], 80), rent=rents)))
+    picks = np.resize(["1,2", "1,2,3", "2", "2,4"], 80)
+    data = train(write("a.csv", as_csv(x=np.arange(80) % 7 / 8, picks=picks, rent=rents)))
+    rows = new(write("b.csv", 'x,picks,rent\n1,"1,2","1,200"\n0,"2,4",950\n'), data).rows
+    assert rows.rent.tolist() == [1200, 950]
+
+
+def test_a_double_spaced_file_keeps_its_header_and_first_row(write, train):
+    table = pd.DataFrame({"age": [None, *np.arange(79) % 40], "town": "York", "label": COINS})
+    data = train(write("a.csv", table.to_csv(lineterminator="\n\n")))
+    assert len(data.rows) == 80 and "age" in data.rows
+
+
+def test_tick_boxes_that_hold_their_columns_names_are_data(write, train, new):
+    ticks = {name: np.where(np.arange(80) % k, name, "") for k, name in enumerate("ABC", 2)}
+    data = train(write("a.csv", as_csv(**ticks)))
+    assert list(data.rows) == ["A", "B", "C"] and len(data.rows) == 80
+    assert not new(write("b.csv", "A,B,C\nA,,C\n,B,\nA,B,C\n"), data).said.count("header again")
+
+
+def test_a_total_beside_other_words_is_a_value(write, train, new):
+    loss = np.resize(["Total", "Partial"], 80)
+    data = train(write("a.csv", as_csv(loss=loss, town=np.resize(["Ely", "York", "Rye"], 80))))
+    rows = "loss,town\nPartial,York\nPartial,Ely\nTotal,York\n"
+    assert "totals" not in new(write("b.csv", rows), data).said
+
+
+def test_rows_of_small_numbers_are_no_header_of_default_names(write, train, new):
+    table = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (80, 3)))
+    data = train(write("a.csv", table.assign(label=COINS).to_csv(index=False)))
+    assert new(write("b.csv", table.to_csv(index=False)), data).rows.notna().all(axis=None)
+
+
+def test_a_models_inputs_settle_the_shape_of_new_data(write, train, new):
+    table = pd.DataFrame(np.random.default_rng(0).random((80, 5)).round(2), columns=list("vwxyz"))
+    table.index = [f"c{i}" for i in range(80)]
+    data = train(table.assign(label=COINS))
+    assert new(write("b.json", table[:3].to_json()), data).rows.shape == (3, 5)
+    bare = train(write("a.csv", table.assign(label=COINS).to_csv(header=False, index=False)))
+    assert new(write("b.csv", "0.1,0.2,0.3,0.4,\n"), bare).rows.isna().sum().sum() == 1
+    nested = train([{"user": {"age": i % 9}, "v": [i, 0.5], "label": COINS[i]} for i in range(80)])
+    assert new({"user": {"age": 3}, "v": [2, 0.5]}, nested).rows.to_numpy().tolist() == [
+        [3, 2, 0.5]
+    ]
+
+
+def test_a_weekday_before_a_date_does_not_hide_its_order(train):
+    days = pd.date_range("2024-01-01", periods=80)
+    rows = train(pd.DataFrame({"day": days.strftime("%a %d/%m/%Y"), "label": COINS})).rows
+    assert rows.day.tolist() == [day.timestamp() for day in days]

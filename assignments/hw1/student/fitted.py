@@ -16,6 +16,7 @@ from check import ASSIGNMENTS
 bernoulli, folds, trees, forms = map(
     ASSIGNMENTS["hw1"].code.get, ("bernoulli", "folds", "trees", "forms")
 )
+# The first form that works is taken, so those that need the least memory come first.
 SMALLEST_FIRST = tuple(
     sorted(forms.FORMS, key=lambda f: (f.container is not sparse.csc_matrix, f.dtype is not bool))
 )
@@ -24,6 +25,7 @@ WORDS_AT_ONCE = 2000  # A dense copy of every word would take 8 GB.
 BAYES = bernoulli.form_of(naive_bayes, SMALLEST_FIRST)
 TREE = trees.form_of(decision_tree, SMALLEST_FIRST)
 FOLDS = folds.form_of(crossval, SMALLEST_FIRST)
+# That check passes with a remark if the tree crashes on equal posts with different labels.
 FAILS_ON_TWINS = trees.inseparable.passes(decision_tree) and trees.inseparable.run(decision_tree)
 
 

@@ -83,16 +83,17 @@ class Search(Learner):
         self.text = self.encoder = None
         if not isinstance(self.table, Step | None) or not np.isfinite(self.bias).all():
             raise ValueError("it holds no blend")
-        if state["text"]:
+        if state["text"] or state["encoder"]:
             self.restore_text(state["text"], state["encoder"])
 
-    def restore_text(self, model: dict[str, Any], encoder: dict[str, Any] | None) -> None:
+    def restore_text(self, model: dict[str, Any] | None, encoder: dict[str, Any] | None) -> None:
+        """The encoder is kept even if no text member has weight, as a fallback may use it."""
         from classbook.classify.learners.encoder import Encoder
         from classbook.search.text.features import TextModel
 
         self.text = unpack(model)
         self.encoder = Encoder(**encoder) if encoder else None
-        if not isinstance(self.text, TextModel):
+        if not isinstance(self.text, TextModel | None):
             raise ValueError("it holds no text model")
 
 

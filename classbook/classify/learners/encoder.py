@@ -38,8 +38,10 @@ class Encoder:
     revision: str | None = None
     checksum: str | None = None
     width: int = 0
-    whole: bool = False  # It follows all of the folder's recipe, which an older model does not.
-    # From format 5 on, it treats case and CLS pooling as sentence-transformers does.
+    # Both of these are true in any new model, and false only to give an older file its own vectors.
+    # The first follows all of the folder's recipe. The second treats case and CLS pooling as
+    # sentence-transformers does.
+    whole: bool = False
     exact: bool = False
 
     def __post_init__(self) -> None:
@@ -112,8 +114,9 @@ class Encoder:
         fetch = partial(snapshot_download, source, revision=revision, local_files_only=not download)
         try:
             with nullcontext() if sys.stderr.isatty() else disable_progress_bars():
+                recipe = RECIPE_FILES if self.whole else ()
                 for weights in WEIGHTS:
-                    wanted = [f"{weights}*", TOKENISER, *SETTINGS, *RECIPE_FILES * self.whole]
+                    wanted = [f"{weights}*", TOKENISER, *SETTINGS, *recipe]
                     folder = Path(fetch(allow_patterns=wanted))
                     if weights_in(folder):
                         break
@@ -144,7 +147,8 @@ def _checksum(folder: Path, whole: bool) -> str:
     assert weights
     # A network of over 2 GB keeps its numbers in a second file, whose name starts the same.
     paths = [*sorted(weights.parent.glob(f"{weights.name}*")), folder / TOKENISER]
-    paths += sorted(path for pattern in RECIPE_FILES * whole for path in folder.glob(pattern))
+    if whole:
+        paths += sorted(path for pattern in RECIPE_FILES for path in folder.glob(pattern))
     digest = hashlib.sha256()
     for path in filter(Path.is_file, paths + [folder / name for name in SETTINGS]):
         with path.open("rb") as file:

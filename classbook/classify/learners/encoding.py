@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from importlib import import_module
-from itertools import count
+from itertools import count, groupby, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 BLANK = -1  # This and the next stand in place of a category's position.
 UNKNOWN = -2
 MAX_CELLS_ONE_BY_ONE = 100  # So few are looked up sooner than their distinct values are found.
+MAX_BLOCK_CELLS = 100_000  # This many numbers are turned into steps at once, in a dense array.
 # In texts of more characters, pairs of words add little, and swell the vocabulary.
 MAX_PAIRED_LENGTH = 500
 
@@ -69,15 +70,20 @@ class ColumnEncoder:
         x = cells.to_numpy(float)
         if self.form == "value":
             return _one_each(np.where(x == 0, -1, 0), 1, x)
+        if self.form == "steps":
+            return _sparse().csr_array(self.steps(x))
         place = np.searchsorted(self.edges, x)
         known = ~np.isnan(x)
         levels = len(self.edges) + 1
         if self.form == "rank":
             return _one_each(np.where(known, 0, -1), 1, (place + 1) / levels)
-        if self.form == "ranges":
-            return _one_each(np.where(known, place, -1), levels)
-        above = known[:, None] & (place[:, None] > np.arange(levels - 1))
-        return _sparse().csr_array(np.c_[above, ~known])
+        return _one_each(np.where(known, place, -1), levels)
+
+    def steps(self, x: np.ndarray) -> np.ndarray:
+        """Return n x (edges + 1): marks for each edge that a number is above, and for a blank."""
+        marks = x[:, None] > [*self.edges, np.inf]
+        marks[:, -1] = np.isnan(x)
+        return marks
 
     def places(self, cells: pd.Series, learn: bool = False) -> np.ndarray:
         """Return each category's position in `keys`, or else BLANK or UNKNOWN."""
@@ -156,13 +162,26 @@ class Encoding:
                 columns.append(ColumnEncoder(name, kinds[name], tokeniser="tokens"))
             else:
                 columns.append(ColumnEncoder(name, "steps", edges=round_edges(rows[name], cuts)))
-        X = side_by_side([column.encode(rows[column.name], learn=True) for column in columns])
+        encoding = cls(columns)
+        X = encoding(rows, learn=True)
         if X.shape[1] == 0:
             raise InputError("There is nothing to learn from: the rows hold no values or words.")
-        return cls(columns), X
+        return encoding, X
 
-    def __call__(self, rows: pd.DataFrame) -> "csr_array":
-        return side_by_side([column.encode(rows[column.name]) for column in self.columns])
+    def __call__(self, rows: pd.DataFrame, learn: bool = False) -> "csr_array":
+        """Return the n x features matrix. With `learn`, new terms become features."""
+        blocks = []
+        block_columns = max(1, MAX_BLOCK_CELLS // max(1, len(rows)))
+        for form, run in groupby(self.columns, lambda column: column.form):
+            if form != "steps":
+                blocks += [column.encode(rows[column.name], learn) for column in run]
+                continue
+            # A sparse matrix is costly to make, so the short columns of a wide table share one.
+            while own := list(islice(run, block_columns)):
+                numbers = rows[[column.name for column in own]].to_numpy(float).T
+                steps = [column.steps(x) for column, x in zip(own, numbers, strict=True)]
+                blocks.append(_sparse().csr_array(np.hstack(steps)))
+        return side_by_side(blocks)
 
     def codes(self, rows: "Rows", learn: bool = False) -> np.ndarray:
         """Return a dense table of numbers, of codes for categories, and of 1 for a word present.

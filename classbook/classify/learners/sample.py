@@ -28,7 +28,7 @@ class Sample:
         return cls(np.zeros(0, np.uint64), np.zeros(0, int), np.zeros(0))
 
     def add(self, rows: pd.DataFrame, y: np.ndarray, per_class: int) -> np.ndarray:
-        """Return the new sample's positions among the old sample followed by these rows.
+        """Put these rows after the old sample, and return the positions of those that stay in it.
 
         `per_class` may fall from call to call, but never rise.
         """
@@ -46,7 +46,7 @@ class Sample:
         return places
 
     def folds(self) -> list[np.ndarray]:
-        """Return the positions in each fold. The keys have shuffled the rows, and joined copies."""
+        """Return the positions in each fold. The hashes shuffle the rows, and copies are one."""
         fold = ranks_in_class(self.y) % FOLDS
         return [np.flatnonzero(fold == number) for number in np.unique(fold)]
 

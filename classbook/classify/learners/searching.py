@@ -86,6 +86,8 @@ def search_rows(
     table = None
     if only_trees or not is_only_text:
         encoding = _encoding(kinds, only_trees, rows, int(y.max()) + 1)
+        # Some candidates read the codes as they are, and the others read `table`, which is made
+        # from them.
         codes = Inputs(encoding.codes(rows, learn=True))
         firsts = plan.unrepeated(len(y))
         _blur_sparse_columns(codes.X, encoding.sizes(), firsts)
@@ -107,7 +109,8 @@ def search_rows(
 def _blur_sparse_columns(X: np.ndarray, sizes: list[int], firsts: np.ndarray) -> None:
     """Where few rows have a number at all, even a column's mean would give theirs away."""
     n_holders = np.sum(((X != 0) & ~np.isnan(X))[firsts], axis=0)
-    for j in np.flatnonzero(np.equal(sizes, 0) & (n_holders < MIN_HOLDERS)):
+    is_number = np.equal(sizes, 0)
+    for j in np.flatnonzero(is_number & (n_holders < MIN_HOLDERS)):
         X[:, j] = blurred(X[:, j], X[firsts, j])
 
 
@@ -158,7 +161,7 @@ def _ranked(found: SearchResult, plan: Plan, y: np.ndarray) -> list[LeaderboardR
     """Return the leaderboard with the plan's metric in it, and in that metric's order."""
     for row in found.leaderboard:
         row["interval"] = row["interval"] and list(row["interval"])  # A model file holds a list.
-    if not found.alone:
+    if not found.alone:  # Each candidate's own answers are kept only for another metric.
         return found.leaderboard
     key = KEYS[plan.metric]
     sign = 1 if plan.metric == "log_loss" else -1

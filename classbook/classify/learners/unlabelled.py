@@ -50,6 +50,7 @@ def self_train(
     folds = plan_folds(y, copies, plan, plan.seed)
     trainer = _Trainer(teacher, others, plan, n_fits=2 * len(folds) + 1)
     tried = [trainer.try_fold(rows, y, plan, *fold) for fold in progress(folds, "Self-training")]
+    # Each is (teacher, pupil) x rows x K. The units are those of the classes' weights.
     p, units = np.concatenate(tried, axis=2)
     tests = np.concatenate([test for _, test in folds])
     held = HeldOut(
@@ -91,6 +92,7 @@ def _helps(before: Scored, after: Scored, metric: str) -> bool:
     gain, interval = after.minus(before, metric)
     if gain is None or interval is None or not after.beats_the_class_shares():
         return False
+    # This is one standard error, less the widening for folds that share their training rows.
     error = (interval[1] - gain) / Z / np.sqrt(after.held.overlap_factor)
     return bool((-gain if metric == "log_loss" else gain) > error)
 

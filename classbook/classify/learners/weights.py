@@ -53,7 +53,8 @@ def repeated_rows(times: NDArray, y: NDArray, seed: int) -> NDArray:
 def once_each(held: HeldOut, origins: NDArray, times: NDArray, units: NDArray) -> HeldOut:
     """Return the held-out repeats as the rows that they repeat, with weights.
 
-    A row that weighs under its unit was given only by that chance, so it stands for others.
+    `times` is each row's weight divided by its unit. A row with under 1 was drawn only with that
+    chance, so it stands for the others that were not.
     """
     positions, firsts = np.unique(origins[held.positions], return_index=True)
     held = held.part(firsts)

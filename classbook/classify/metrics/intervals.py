@@ -44,21 +44,24 @@ class Scored:
         value, influence = self.measure(metric)
         if np.isnan(value):
             return None, None
+        if self._has_one_case():
+            return value, None
         margin = self.margin(influence)
         if metric == "log_loss":  # A few rows can make it much larger, and it is never below 0.
             factor = float(np.exp(min(margin / value, 10))) if value > 0 else 1.0
             return value, (value / factor, value * factor)
-        # A share. Even rows that are all right leave room for the next to go wrong.
+        # The other metrics are shares. Even rows that are all right leave room for a wrong one.
         one_case = self._one_case()
         variance = max((margin / Z) ** 2, one_case**2 * self.held.overlap_factor)
-        return value, wilson_interval(value, max(value * (1 - value), one_case) / variance)
+        effective_rows = max(value * (1 - value), one_case) / variance
+        return value, wilson_interval(value, effective_rows)
 
     def _one_case(self) -> float:
         """Return about what one more case of the rarest class could move a mean over classes."""
         held = self.held
         present = np.unique(self.held.y)
         if self.positive is not None and self.positive not in present:
-            return 1 / 2
+            return 1 / 2  # With no row of the class that matters, hardly anything is known.
         totals = (np.bincount(held.case_numbers, held.w * (held.y == k)) for k in present)
         return 1 / (1 + min(map(effective_size, totals))) / len(present)
 
@@ -68,6 +71,8 @@ class Scored:
         theirs, others = other.measure(metric)
         if np.isnan(difference := ours - theirs):
             return None, None
+        if self._has_one_case():
+            return difference, None
         margin = self.margin(own - others)
         most = np.inf if metric == "log_loss" else 1.0
         return difference, (max(difference - margin, -most), min(difference + margin, most))
@@ -75,4 +80,10 @@ class Scored:
     def beats_the_class_shares(self) -> bool | None:
         """Say whether it ranks rows better than chance does. The rows may not be able to show."""
         area, influence = self.measure("auc")
-        return None if np.isnan(area) else bool(area - self.margin(influence) > 0.5)
+        if np.isnan(area) or self._has_one_case():
+            return None
+        return bool(area - self.margin(influence) > 0.5)
+
+    def _has_one_case(self) -> bool:
+        """One subject's rows show nothing of how a score varies from subject to subject."""
+        return len(np.unique(self.held.case_numbers)) < 2

@@ -42,7 +42,10 @@ def choose_classes(p: NDArray, thresholds: Sequence[float] | NDArray | None = No
 
 
 def positive_class(y: NDArray, named: int | None) -> int | None:
-    """Of two classes, return the one named or else the rarer. A tie goes to 1, True or "yes"."""
+    """Of two classes, return the one named or else the rarer. A tie goes to 1, True or "yes".
+
+    With more classes, return None.
+    """
     if y.max() != 1:
         return None
     return int(y.mean() <= 0.5) if named is None else named
@@ -70,6 +73,8 @@ def measure(
         recall = found / rows.clip(TINY)
         K = np.count_nonzero(rows)
         return float(recall.sum() / K), w * (right - recall[y]) / rows[y] / K
+    # F1 is 2 found / (chosen + rows). A row's influence is its derivative by the row's weight,
+    # which counts once in its true class and once in the predicted one.
     both = chosen + rows
     counted = (both > 0) & (positive is None or np.arange(len(both)) == positive)
     if not counted.any():

@@ -21,7 +21,7 @@ from classbook.classify.results import (
 )
 from classbook.decisions import decide
 from classbook.search.estimates import HeldOut
-from classbook.search.plan import CLASS_BLIND
+from classbook.search.plan import BALANCED_METRICS
 
 MAX_CONFUSED_PAIRS = 5
 CALIBRATION_BINS = 10
@@ -132,7 +132,7 @@ def segments(scored: Scored, names: NDArray, metric: str) -> list[Segment]:
     for name, rows in places.items():
         part = scored.part(rows)
         small = part.held.case_numbers.max() + 1 < MIN_SEGMENT_CASES
-        if metric in CLASS_BLIND and scored.positive is not None:
+        if metric in BALANCED_METRICS and scored.positive is not None:
             small |= np.bincount(part.held.y, minlength=2)[:2].min() < MIN_CASES_OF_A_CLASS
         found.append({"value": name, "rows": len(rows), "too_small": bool(small), **scores(part)})
     key = KEYS[metric]

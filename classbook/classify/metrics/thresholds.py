@@ -53,7 +53,7 @@ class Curve:
 
     def scores(self, metric: str) -> NDArray:
         """Return each cut's F1 or balanced accuracy, where there are two classes."""
-        base = self.precision[-1]
+        base = self.precision[-1]  # The lowest cut passes every row, so this is the class's share.
         if metric == "f1":
             return 2 * self.share * self.precision / (self.share + base)
         false_alarms = self.share * (1 - self.precision) / max(1 - base, TINY)
@@ -62,7 +62,7 @@ class Curve:
     @property
     def credible(self) -> NDArray:
         """Mark the cuts whose precision beats the class's share by more than luck."""
-        base = self.precision[-1]
+        base = self.precision[-1]  # The lowest cut passes every row, so this is the class's share.
         luck = MIN_STANDARD_ERRORS * np.sqrt(base * (1 - base) / self.n_rows)
         return (self.n_rows >= MIN_ROWS) & (self.precision > base + luck)
 

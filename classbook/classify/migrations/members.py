@@ -54,6 +54,8 @@ def _nystroem(features: Any) -> list[Step]:
 def _gradient_booster(booster: Any) -> list[Step]:
     """Each round holds a tree per class, or a single tree if there are two classes."""
     baseline = booster._baseline_prediction.ravel()
+    # Each row spreads one tree's value over the classes' scores. With two classes, the softmax of
+    # (-m / 2, m / 2) is the logistic function of the margin m.
     shares = np.eye(len(baseline)) if len(baseline) > 1 else SIGNS / 2
     trees = []
     for predictors in booster._predictors:
@@ -89,12 +91,17 @@ def _oblique_booster(booster: Any) -> list[Step]:
     return [SideBySide([ranks, Chain(z_scores)]), steps.Sum(voters), *log_softmax()]
 
 
-def _discriminants(own: Any, first_z_score: int) -> Chain:
-    distances = steps.Mahalanobis(own.centres, own.whiteners.transpose(0, 2, 1))
-    to_a, to_b = np.hsplit(np.eye(len(own.centres)), 2)
+def _discriminants(stored: Any, first_z_score: int) -> Chain:
+    """Return the step that gives one tree's extra features, from the z-scores.
+
+    Each discriminant compares two classes, a and b. `centres` has all the a's, and then the b's.
+    The features are each pair's linear direction, both distances, and their difference.
+    """
+    distances = steps.Mahalanobis(stored.centres, stored.whiteners.transpose(0, 2, 1))
+    to_a, to_b = np.hsplit(np.eye(len(stored.centres)), 2)
     quadratic = Chain([distances, Linear(np.c_[to_a, to_b, to_a - to_b])])
-    features = SideBySide([Linear(own.directions.T), quadratic])
-    return Chain([Select(first_z_score + own.columns), features])
+    features = SideBySide([Linear(stored.directions.T), quadratic])
+    return Chain([Select(first_z_score + stored.columns), features])
 
 
 def _linear_machine(model: Any) -> list[Step]:
@@ -105,9 +112,9 @@ def _naive_bayes(model: Any, bias: np.ndarray | float) -> list[Step]:
     return [Linear(model.feature_log_prob_.T, bias), *log_softmax()]
 
 
-# What format 1 held and no model file does today.
+# Format 1 held these classes, and no model file does today.
 RETIRED: Exporters = {
-    "BoostedDT": _oblique_booster,
+    "BoostedDT": _oblique_booster,  # In format 1, the oblique booster had this name.
     "ComplementNB": lambda model: _naive_bayes(model, 0.0),
     "DenseSelection": lambda model: [Select(model.kept_)],
     "DummyClassifier": lambda model: [Constant(model.class_prior_), steps.Log(FLOOR)],

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import re
 from collections.abc import Callable
 from datetime import timedelta
@@ -105,7 +106,14 @@ def _as_parquet(table: pd.DataFrame) -> bytes:
 
 
 def _as_json(table: pd.DataFrame, lines: bool) -> str:
-    return table.to_json(orient="records", lines=lines, force_ascii=False, date_format="iso")
+    records = json.loads(table.to_json(orient="records", date_format="iso"))
+    # pandas rounds to ten decimal places, which would turn a small probability into 0.
+    for name, cells in table.select_dtypes("float").items():
+        for record, number in zip(records, cells.tolist(), strict=True):
+            if record[str(name)] is not None:
+                record[str(name)] = number
+    spell = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
+    return "".join(f"{spell(record)}\n" for record in records) if lines else spell(records)
 
 
 def _is_packed(path: str | Path) -> bool:

@@ -77,6 +77,11 @@ def factorize_pairs(first: NDArray, second: NDArray) -> NDArray:
     return pd.factorize(first.astype(np.int64) * (second.max() + 1) + second)[0]
 
 
+def set_apart(codes: NDArray, is_alone: NDArray) -> NDArray:
+    """Return codes from 0, in which each marked item has one of its own."""
+    return factorize_pairs(codes, np.where(is_alone, np.arange(1, len(codes) + 1), 0))
+
+
 def factorize_rows(columns: list[CodedColumn]) -> NDArray:
     """Number the different rows, by a hash."""
     mixers = np.random.default_rng(0).integers(2**62, size=len(columns))

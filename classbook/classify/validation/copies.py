@@ -11,25 +11,26 @@ from scipy.sparse.csgraph import connected_components
 
 from classbook.classify.validation.coded import (
     CodedColumn,
-    factorize_pairs,
     factorize_rows,
     first_rows,
     most_varied,
+    set_apart,
 )
 from classbook.classify.validation.distances import MAX_COLUMNS, Distances
 from classbook.reading.kinds.base import MANY_NUMBERS
 from classbook.search.folds import group_copies, log_chance
 
-MAX_OWN_SHARE = 0.8  # A column with fewer values to a distinct row has values that rows share.
+# If a column's distinct values are under this share of the distinct rows, rows share its values.
+MAX_OWN_SHARE = 0.8
 MIN_GRID_ROWS = 30  # Fewer different rows can fill a small grid by chance.
 MIN_GRID_SHARE = 1 / 3  # Independent rows fill half of a grid before most of them repeat.
-# The farthest near copy may be at this share of the distance to the nearest row that is none.
+# A row's farthest near copy may lie at this share of the distance to the next row after it.
 MAX_DISTANCE_RATIO = 0.5
 PROBE_ROWS = 300  # These show whether near copies matter, before all the rows are searched.
 MAX_PROBE_PAIRS = 10_000_000
 MIN_PROBE_ROWS = 100
 PAIRS_AT_ONCE = 200_000  # Their distances stay in the processor's cache.
-# Of more rows than the first, each is compared with a block of its likely neighbours, a few times.
+# In a larger table, each row is compared only with a block of its likely neighbours, a few times.
 MAX_ROWS_COMPARED_IN_FULL = 6000
 BLOCK_ROWS = 1000
 BLOCK_ROUNDS = 4
@@ -47,7 +48,7 @@ MIN_LOOSE_GAIN = 0.15
 def exact_copies(columns: list[CodedColumn], y: NDArray) -> NDArray:
     """Rows that are equal are one case, unless chance or a stock phrase explains them."""
     copies = group_copies(as_matrix(columns), y)
-    return factorize_pairs(copies, in_narrow_classes(columns, y) * np.arange(1, len(y) + 1))
+    return set_apart(copies, in_narrow_classes(columns, y))
 
 
 def in_narrow_classes(columns: list[CodedColumn], y: NDArray) -> NDArray:
@@ -72,6 +73,7 @@ def _fill_a_grid(columns: list[CodedColumn], table: list[CodedColumn]) -> bool:
     firsts = first_rows(factorize_rows(columns))
     if len(firsts) < MIN_GRID_ROWS or len(columns) > MAX_COLUMNS:
         return False
+    # Each column is dropped if the rest still tell all the distinct rows apart.
     free = [column.take(firsts) for column in columns]
     for column in most_varied(free, len(free)):
         others = [other for other in free if other is not column]
@@ -85,9 +87,10 @@ def _fill_a_grid(columns: list[CodedColumn], table: list[CodedColumn]) -> bool:
 
 
 def as_matrix(columns: list[CodedColumn]) -> NDArray:
-    """Return the rows as `log_chance` takes them, in which a fraction never repeats by chance.
+    """Return the rows' codes for `log_chance`, with 0.5 added to those of each measurement.
 
-    Numbers that rows share while they differ in other ways, as list prices do, count as whole.
+    That function takes a fraction for a value that never repeats by chance. Numbers that rows share
+    while they differ in other ways, as list prices do, are no measurement.
     """
     codes = np.column_stack([column.codes for column in columns])
     n_distinct = factorize_rows(columns).max() + 1
@@ -140,7 +143,7 @@ class NearCopySearch:
         most = np.zeros(n_cases, int)
         np.maximum.at(most, joined[self.copies], self.max_copies)
         is_chain = np.bincount(joined)[joined] > most[joined] + 1
-        return factorize_pairs(joined, is_chain * np.arange(n_cases))[self.copies]
+        return set_apart(joined, is_chain)[self.copies]
 
     def _blocks(self, rows: NDArray, rng: np.random.Generator) -> list[NDArray]:
         if len(rows) <= MAX_ROWS_COMPARED_IN_FULL:

@@ -1,4 +1,9 @@
-"""The traces that oversampling leaves in a class's size and shape, where no row shows it."""
+"""The traces that oversampling leaves in a class's size and shape, where no row shows it.
+
+Rows are *crowded* if their nearest neighbours are far nearer than their further ones, as in clumps
+around a few originals. `_crowding` measures that. `_unexplained_crowding` divides it by what such
+columns would give by nature, and each class's figure is then compared with another class's.
+"""
 
 from collections.abc import Collection
 
@@ -60,8 +65,8 @@ def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
         k: _unexplained_crowding(points, some_rows(np.flatnonzero(y == k), MAX_ROWS))
         for k in classes
     }
-    usual = min(classes, key=crowding.__getitem__)
-    ratios = {k: crowding[k] / max(1, crowding[usual]) for k in classes if k != usual}
+    loosest = min(classes, key=crowding.__getitem__)
+    ratios = {k: crowding[k] / max(1, crowding[loosest]) for k in classes if k != loosest}
     large = [k for k in ratios if sizes[k] >= MIN_ROWS]
     found = {k for k in large if ratios[k] > MIN_RATIO}
     suspects = [k for k in large if k in filled_up]
@@ -76,13 +81,16 @@ def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
 
 
 def _classes_off_the_scale(columns: list[CodedColumn], y: NDArray) -> list[int]:
-    """Return the classes with many values where a large one keeps to a few, such as bands."""
+    """Return the classes with many values in a column where a large class has only a few.
+
+    SMOTE makes values between the steps of a scale, such as 2.37 among ratings from 1 to 5.
+    """
     found = []
     *_, second, largest = np.argsort(np.bincount(y))
     for column in columns:
         n_values = np.bincount(y[first_rows(factorize_pairs(column.codes, y))])
-        for usual in (largest, second):
-            counts = np.unique(column.codes[y == usual], return_counts=True)[1]
+        for large_class in (largest, second):
+            counts = np.unique(column.codes[y == large_class], return_counts=True)[1]
             # A value that was seen only once shows that there are more (Good, 1953).
             is_scale = MIN_STEPS <= len(counts) <= MANY_NUMBERS and counts.min() > 1
             if is_scale and column.kind == "number":
@@ -101,24 +109,24 @@ def crowding_rows(columns: list[CodedColumn], y: NDArray, oversampled: Collectio
     if not real_sizes.size or not (cells := varied_cells(columns)):
         return found[0]
     points = StandardDistances.of(cells)
-    usual = np.flatnonzero(y == real_sizes.argmax())
+    real_rows = np.flatnonzero(y == real_sizes.argmax())
     for k in oversampled:
         rows = np.flatnonzero(y == k)
-        if _crowding_ratio(points, rows, usual) > MIN_RATIO_IF_KNOWN:
+        if _crowding_ratio(points, rows, real_rows) > MIN_RATIO_IF_KNOWN:
             rows = _farthest_first(points, rows)
             count = len(rows)
-            while _crowding_ratio(points, rows[:count], usual) > 1:
+            while _crowding_ratio(points, rows[:count], real_rows) > 1:
                 count = int(count * THINNING_STEP)
             found.append(rows[count:])
     return np.concatenate(found)
 
 
-def _crowding_ratio(points: StandardDistances, rows: NDArray, usual: NDArray) -> float:
-    """Return the crowding of some rows, as a multiple of that of as many `usual` ones."""
-    if min(len(rows), len(usual)) < MIN_THINNED_ROWS:
+def _crowding_ratio(points: StandardDistances, rows: NDArray, real_rows: NDArray) -> float:
+    """Return the crowding of some rows, as a multiple of that of as many `real_rows`."""
+    if min(len(rows), len(real_rows)) < MIN_THINNED_ROWS:
         return 1.0
     own = _unexplained_crowding(points, some_rows(rows, MAX_ROWS))
-    natural = _unexplained_crowding(points, some_rows(usual, min(len(rows), MAX_ROWS)))
+    natural = _unexplained_crowding(points, some_rows(real_rows, min(len(rows), MAX_ROWS)))
     return own / max(1, natural)
 
 

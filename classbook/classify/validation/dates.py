@@ -31,7 +31,10 @@ def without_leaking_dates(
     times: np.ndarray | None,
     insisted: Collection[str],
 ) -> tuple[Schema, list[Finding]]:
-    """Return the schema less such features. `times` are those of folds that train on the past."""
+    """Return the schema less such features. `times` are those of folds that train on the past.
+
+    The user has `insisted` on some columns, by naming them with --column.
+    """
     correlations = {} if times is None else _correlations(rows, times)
     findings = []
     for name in [name for name, kind in schema.inputs.items() if isinstance(kind, Date)]:
@@ -40,7 +43,7 @@ def without_leaking_dates(
         if correlations.get(name, 0) > MIN_DATE_CORRELATION:
             unseen = [feature for feature, count in cycles.items() if count < SEEN_CYCLES]
             schema = schema.without([name, *unseen], "time")
-        elif name not in insisted and not cycles[name] > 0:
+        elif name not in insisted and not cycles[name] > 0:  # It is NaN if all are blank.
             schema = schema.without(list(cycles), "one date")
         elif name not in insisted and cycles[name] < SAFE_CYCLES and _is_stamp(dates, y):
             schema = schema.without([f for f in cycles if cycles[f] < SAFE_CYCLES], "dates")

@@ -18,13 +18,16 @@ MIN_ROWS_PER_UNIT = 20  # This many rows are drawn of a unit that has them.
 # The Brier score must rise by this share of the baseline's, which is about a point or two of
 # accuracy, and by this many standard errors.
 MIN_LOSS = 0.04
-MIN_LOSS_WITH_NO_NAME = 0.08  # Many sets of columns are tried, and the cheap model is crude.
+# A subject with no ID needs more, as many sets of columns are tried, and the cheap model is crude.
+MIN_LOSS_WITH_NO_ID = 0.08
 MIN_Z = 3
 MIN_Z_OF_FEW = 1  # A few subjects cannot show more, so the real model is asked.
-RANGES = np.array([8, 32])
+RANGES = np.array([8, 32])  # A measurement is cut into this many coarse and fine ranges.
 PERIOD_ROWS = (4, 16, 64)  # Rows may be alike within a few days, or within months.
-LATEST_FOLDS = 2  # An earlier one would fail on a label that changes once, as "born by 1975" does.
-STRETCHES = 20
+# Folds by time come latest first, and only the latest are compared. If the label changes once, an
+# early fold has never seen the later class, and would show a leak where there is none.
+LATEST_FOLDS = 2
+STRETCHES = 20  # The whole span of time is also held out in this many pieces.
 
 
 def stricter_plan(plan: Plan, unit: Unit) -> Plan:
@@ -49,8 +52,8 @@ def scores_lower(columns: list[CodedColumn], y: NDArray, plan: Plan, unit: Unit)
     if len(rows) < MIN_ROWS or codes.max() == 0:
         return False
     plan = plan_of_part(plan, rows)
-    without_name = [c for c in columns if not (unit.is_identifier and c.name in unit.features)]
-    model = CheapModel(without_name, y, rows)
+    without_id = [c for c in columns if not (unit.is_identifier and c.name in unit.features)]
+    model = CheapModel(without_id, y, rows)
 
     def folds(plan: Plan) -> Folds:
         return plan_folds(y[rows], plan.copies_of(len(rows)), plan)
@@ -59,7 +62,7 @@ def scores_lower(columns: list[CodedColumn], y: NDArray, plan: Plan, unit: Unit)
     if not is_time:
         ranges = _ranges(columns, unit, rows)
         comparison = _Comparison(model, folds(plan), plan.groups, [codes], ranges)
-        least = MIN_LOSS if unit.is_identifier else MIN_LOSS_WITH_NO_NAME
+        least = MIN_LOSS if unit.is_identifier else MIN_LOSS_WITH_NO_ID
         are_few = unit.is_identifier and unit.n_values < ENOUGH_SUBJECTS
         return comparison.is_lower(strict_folds, codes, least, MIN_Z_OF_FEW if are_few else MIN_Z)
     scales = [periods(codes, count) for count in PERIOD_ROWS]
@@ -88,6 +91,8 @@ class _Comparison:
         rng = np.random.default_rng(0)
         size = round(np.mean([len(train) for train, _ in strict_folds]))
         usual_folds = [(rng.permutation(train)[:size], test) for train, test in self.usual_folds]
+        # The cheap model has variants, and gives variants x rows of losses. The best variant on the
+        # strict folds is compared with the best on the usual ones.
         strict = min(self.model.held_out_losses(strict_folds, self.ranges), key=np.nansum)
         rises = strict - self.model.held_out_losses(usual_folds, self.units)
         is_scored = ~np.isnan(rises[0])

@@ -1,4 +1,8 @@
-"""Rows that were made on the line between two others of their class, as SMOTE makes them."""
+"""Rows that were made on the line between two others of their class, as SMOTE makes them.
+
+A class's *originals* are the rows that it had before. They *explain* a row that lies between two of
+them. To *peel* a class is to take out such rows again and again, until only originals are left.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,8 +35,10 @@ PARALLEL_COSINE = 0.9999
 MAX_PARALLEL_SHARE = 0.15  # At most this share of the pairs of their lines may be parallel.
 GROWTH = 1.5  # Each guess at the number of originals is this many times the last.
 MIN_PROBE_HITS = 3
-MAX_CHANCE = 0.05  # A row that is peeled off may lie on its line by luck with this chance.
-MAX_CHANCE_IF_KNOWN = 10  # The chance counts every pair of neighbours, so it can pass 1.
+# A row's "chance" is the number of lines that it would be expected to lie on by luck. It is peeled
+# off only below the first limit, or below the second once its class is known to be oversampled.
+MAX_CHANCE = 0.05
+MAX_CHANCE_IF_KNOWN = 10
 MAX_PASSES = 8
 
 
@@ -40,6 +46,7 @@ def interpolated_rows(columns: list[CodedColumn], y: NDArray, rows: NDArray) -> 
     """Return those of the `rows` that were interpolated, if some classes have them and some not."""
     numbers = [column for column in columns if column.kind == "number" and not column.is_dated]
     numbers = most_varied(numbers, MAX_COLUMNS)
+    # Only a column of many values can show a line. The others help to choose a row's neighbours.
     is_measurement = np.array([len(column.values) > MANY_NUMBERS for column in numbers])
     if is_measurement.sum() < 2 or not 0 < y.max() < MAX_CLASSES:
         return rows[:0]
@@ -76,7 +83,7 @@ def _interpolated_in_class(X: NDArray, is_measurement: NDArray, decimals: NDArra
 
 
 def _leading_rows(points: Points, order: NDArray) -> NDArray:
-    """Return the rows up to the place from which most lie between two of those."""
+    """Return the first rows of the order, if they explain most of the rest. If not, return all."""
     most = int((1 - MIN_SHARE) * len(order))
     probes = order[most:][-PROBE_ROWS:]
 
@@ -92,7 +99,9 @@ def _leading_rows(points: Points, order: NDArray) -> NDArray:
     around = order[: int(count * GROWTH**2)]
     tested = np.arange(0, len(around), 1 + len(around) // MAX_TESTED_ROWS)
     is_explained = _are_explained(points, around[tested], order[: int(count * GROWTH)])
-    return order[: tested[np.cumsum(is_explained.mean() - is_explained).argmax()] + 1]
+    # The change point is where the running shortfall of explained rows is greatest (CUSUM).
+    last_original = tested[np.cumsum(is_explained.mean() - is_explained).argmax()]
+    return order[: last_original + 1]
 
 
 def _unexplained_rows(points: Points, rows: NDArray) -> NDArray:
@@ -113,6 +122,7 @@ def _peeled(points: Points, rows: NDArray, max_chance: float) -> NDArray:
 
 
 def _lie_between(points: Points, rows: NDArray, ends: NDArray, max_chance: float) -> NDArray:
+    """Mark the rows that lie on a line between two of the `ends`, and hardly by luck."""
     places = points.places(rows, ends)
     return ~np.isnan(places.t) & (places.chance < max_chance)
 
@@ -138,4 +148,6 @@ def _lie_all_ways(points: Points, others: NDArray, originals: NDArray) -> bool:
 
 
 def _are_explained(points: Points, rows: NDArray, ends: NDArray) -> NDArray:
-    return np.abs(points.places(rows, ends).t - 0.5) < 0.5 - MARGIN
+    """Mark the rows that lie well inside a line between two of the `ends`, by luck or not."""
+    t = points.places(rows, ends).t  # It is NaN for a row that lies on no line.
+    return (t > MARGIN) & (t < 1 - MARGIN)

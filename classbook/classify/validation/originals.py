@@ -36,13 +36,17 @@ MIN_COVERAGE = 0.5
 def made_rows(
     rows: pd.DataFrame, columns: list[CodedColumn], y: NDArray, filled_up: Collection[int]
 ) -> NDArray:
-    """Return the positions of such rows. The classes that were `filled_up` need less evidence."""
+    """Return the positions of such rows.
+
+    Less evidence is needed in a class whose size looks `filled_up` to that of the largest.
+    """
     found = [np.arange(0)]
     if not 0 < y.max() < MAX_CLASSES:
         return found[0]
     is_precise = _unusually_precise(columns, y)
     for k in range(y.max() + 1):
         members = np.flatnonzero(y == k)
+        # These members lie in the class's last unbroken run of rows.
         is_in_last_run = members - np.arange(len(members)) == members[-1] + 1 - len(members)
         for is_made in filter(_leaves_originals, (is_in_last_run, is_precise[members])):
             distances = distances_by_all(rows.iloc[members], [c.take(members) for c in columns])
@@ -51,8 +55,11 @@ def made_rows(
                 break
         else:
             # Noise may be too large to leave a row near its original, but it shows in the decimals.
+            # One decimal more is no such sign, as a second laboratory may measure more finely.
             if k in filled_up and _leaves_originals(is_precise[members]):
-                found.append(members[is_precise[members]])
+                is_made = _unusually_precise(columns, y, spare_decimals=1)[members]
+                if _leaves_originals(is_made):
+                    found.append(members[is_made])
     return np.concatenate(found)
 
 
@@ -60,7 +67,7 @@ def _leaves_originals(is_made: NDArray) -> bool:
     return bool(np.sum(~is_made) >= MIN_ORIGINALS and is_made.mean() >= MIN_SHARE)
 
 
-def _unusually_precise(columns: list[CodedColumn], y: NDArray) -> NDArray:
+def _unusually_precise(columns: list[CodedColumn], y: NDArray, spare_decimals: int = 0) -> NDArray:
     """Mark the rows in which most numbers have more decimals than another class's ever do.
 
     A column of two values is left out, as oversampling copies it and does not interpolate it.
@@ -77,7 +84,7 @@ def _unusually_precise(columns: list[CodedColumn], y: NDArray) -> NDArray:
     )
     counts = np.zeros(len(y), int)
     for column, usual in zip(numbers, decimals, strict=True):
-        counts += has_more_decimals(column.values, usual)[column.codes]
+        counts += has_more_decimals(column.values, usual + spare_decimals)[column.codes]
     n_rounded = np.sum(decimals <= MAX_DECIMALS)
     return (counts > n_rounded / 2) & (counts >= MIN_PRECISE_CELLS)
 

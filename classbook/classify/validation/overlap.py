@@ -32,7 +32,11 @@ class Overlap:
 
 
 def find_overlap(seen: SeenRows, rows: pd.DataFrame, schema: Schema) -> Overlap:
-    """Of a large model's keys, the sort that finds the most says which rows can be checked."""
+    """Look for the rows by each sort of hash: of a whole row, of half its columns, or of a passage.
+
+    A large model keeps only its lowest hashes, so only rows with low ones can be checked. The sort
+    that finds the most says which rows those are.
+    """
     is_seen = np.zeros(len(rows), bool)
     is_checked = np.ones(len(rows), bool)
     highest_share = 0.0

@@ -93,6 +93,7 @@ def _is_recoding(column: CodedColumn, y: NDArray, least_evidence: float) -> bool
     own_values = table.argmax(axis=0)
     matches = table[own_values, np.arange(n_classes)]
     is_pure = matches >= (1 - MAX_EXCEPTIONS) * np.maximum(table.sum(0), table.sum(1)[own_values])
+    # Luck has K! ways to pair the values with the classes.
     return is_pure.all() and _evidence(table) > least_evidence + math.lgamma(n_classes + 1)
 
 
@@ -120,7 +121,10 @@ def _marks_one_class(is_filled: NDArray, y: NDArray, least_evidence: float) -> b
     own = filled.argmax()
     is_own = filled[own] >= (1 - MAX_EXCEPTIONS) * filled.sum()
     is_usual = filled[own] >= MIN_FILLED * table[:, own].sum()
-    return is_own and is_usual and _evidence(table) > least_evidence
+    # A class of 99% of the rows has nearly all the filled ones in any column.
+    n_others = len(y) - table[:, own].sum()
+    is_blank_elsewhere = filled.sum() - filled[own] <= max(1, MAX_EXCEPTIONS * n_others)
+    return is_own and is_usual and is_blank_elsewhere and _evidence(table) > least_evidence
 
 
 def _sibling_dummies(
@@ -131,6 +135,7 @@ def _sibling_dummies(
     tables = {name: _cross_table(marks.astype(int), y) for name, marks in dummies.items()}
     prefix = _prefix(label)
     if y.max() > 1:  # The label is the variable itself, and a dummy of it is named for it.
+        # That may be is_fox too, as each is then tested against the classes.
         named = [name for name in dummies if _prefix(name) in (label.casefold(), prefix, "is")]
         indicators = [name for name in named if _indicates_a_class(tables[name])]
         return [name for name in indicators if _evidence(tables[name]) > least_evidence]

@@ -62,8 +62,9 @@ MAX_COPIES = 63  # Nobody oversamples by more copies of one row.
 MAX_STOCK_WORDS = 9  # A longer text is a stock phrase only if a few such make up the data.
 # Copies that are a smaller share of the rows share a fold too, but are no finding.
 MIN_COPIED_SHARE = 0.1
-MIN_NAMED_SHARE = 2 / 3  # Near copies are a subject's rows if it has this many names to a case.
-MIN_STEMS_PER_CLASS = 3
+# A column names the cases only if its number of values is at least this share of theirs.
+MIN_NAMED_SHARE = 2 / 3
+MIN_STEMS_PER_CLASS = 3  # With fewer, the stems of an ID are likelier the classes' names.
 MAX_ROWS_PER_NAME = 10  # A column whose values have more rows names no clump of them.
 MAX_TEXTS = 3  # This many columns of text are searched for near copies.
 
@@ -105,13 +106,13 @@ def validate(schema: Schema, examples: Examples, independent: bool) -> Validatio
         groups=table.examples.groups,
         times=table.examples.times,
         weights=table.examples.weights,
-        copies=table.copies,
+        copies=table.cases,
         has_hidden_copies=table.has_near_copies,
     )
     stricter = [] if independent else table.stricter_folds(plan)
     # Any column that tells subjects apart would look strong, unless each counts once.
     subjects = (stricter[-1].plan if stricter else plan).groups
-    labels = Labels(table.y, first_rows(table.copies if subjects is None else subjects))
+    labels = Labels(table.y, first_rows(table.cases if subjects is None else subjects))
     spared = [
         *examples.insisted,
         *(name for each in stricter for u in each.units for name in u.features),
@@ -140,7 +141,7 @@ class _Table:
         self.insisted = examples.insisted
         self.classes, self.y = examples.class_numbers()
         self.columns = code_columns(examples.rows, schema)
-        self.copies = np.arange(len(self.y))
+        self.cases = np.arange(len(self.y))  # Each row has the number of its case, from 0.
         self.places = np.arange(len(self.y))  # These are the rows' places in the whole table.
         self.recurring: RecurringRows | None = None
         self.true_shares: list[tuple[Any, float]] = []
@@ -166,7 +167,6 @@ class _Table:
         plan = Plan(groups=self.examples.groups, times=self.examples.times)
         for column in [c for c in self.columns if self.schema.sources(c.name)[0] in names]:
             unit = Unit(FindingKind.SUBJECT, [column.name], subjects_of(column), True)
-            # With about one stem to a class, they are the classes' names.
             could_be_subjects = unit.n_values >= MIN_STEMS_PER_CLASS * len(self.classes)
             is_tested = could_be_subjects and not independent
             if not (is_tested and scores_lower(self.columns, self.y, plan, unit)):
@@ -178,27 +178,39 @@ class _Table:
         """Join copies and near copies, and undo any oversampling."""
         whole = self.examples
         n_rows = len(self.y)
-        filled_up = filled_up_classes(self.y)
-        self.copies = exact_copies(self.columns, self.y)
-        made = made_rows(whole.rows, self.columns, self.y, filled_up)
-        restored = set(self.y[made].tolist())
-        self._keep_rows(np.delete(np.arange(n_rows), made))
-        interpolated = interpolated_rows(self.columns, self.y, first_rows(self.copies))
-        inflated = set(self.y[interpolated].tolist())
-        self._keep_rows(np.flatnonzero(~np.isin(self.copies, self.copies[interpolated])))
-        self._join_near_copies()
-        if repeated := oversampled_classes(self.examples.rows, self.columns, self.y, self.copies):
-            self._leave_out_copies(repeated)
-        # Whole originals and exact copies are found for certain. The other searches can miss rows.
-        in_doubt = inflated.union(repeated if self.has_near_copies else []) - restored
-        crowding = crowding_rows(self.columns, self.y, in_doubt)
-        self._keep_rows(np.delete(np.arange(len(self.y)), crowding))
-        self._refuse_crowded_classes(filled_up)
-        if len(self.y) < n_rows:
-            self._note_oversampling(sorted({*restored, *inflated, *repeated}), whole)
-        self._note_copies()
-        if self.copies.max() + 1 < n_rows:
+        balanced_classes = filled_up_classes(self.y)  # Their sizes look as if set by hand.
+        self.cases = exact_copies(self.columns, self.y)
+        oversampled = self._undo_oversampling(balanced_classes)
+        self._refuse_crowded_classes(balanced_classes)
+        if self.cases.max() + 1 < n_rows:
             self._leave_out_ids()
+        # The columns are settled now, so the model can know a recurring row by them.
+        if len(self.y) < n_rows:
+            self._note_oversampling(oversampled, whole)
+        self._note_copies()
+
+    def _undo_oversampling(self, balanced_classes: list[int]) -> list[int]:
+        """Leave out the rows that each search finds to be made up, and return their classes."""
+        added_rows = made_rows(self.examples.rows, self.columns, self.y, balanced_classes)
+        classes_with_added = set(self.y[added_rows].tolist())
+        self._drop_rows(added_rows)
+
+        rows_on_lines = interpolated_rows(self.columns, self.y, first_rows(self.cases))
+        classes_with_lines = set(self.y[rows_on_lines].tolist())
+        self._drop_rows(np.flatnonzero(np.isin(self.cases, self.cases[rows_on_lines])))
+
+        self._join_near_copies()
+        repeated_classes = oversampled_classes(self.examples.rows, self.columns, self.y, self.cases)
+        if repeated_classes:
+            self._leave_out_copies(repeated_classes)
+
+        # Added rows and exact copies are found for certain. The other searches can miss some rows,
+        # so their classes are thinned until they are no more clumped than the rest.
+        unsure_classes = set(classes_with_lines)
+        if self.has_near_copies:
+            unsure_classes.update(repeated_classes)
+        self._drop_rows(crowding_rows(self.columns, self.y, unsure_classes - classes_with_added))
+        return sorted({*classes_with_added, *classes_with_lines, *repeated_classes})
 
     def stricter_folds(self, plan: Plan) -> list[StricterFolds]:
         """Test each likely unit, with those that were found before it held out already."""
@@ -229,35 +241,41 @@ class _Table:
 
     def _join_near_copies(self) -> None:
         """Search by the cells, dates aside, and then by each text."""
-        exact = self.copies
+        exact = self.cases
         texts = [column for column in self.columns if column.kind == "text"]
         if cells := varied_cells(self.columns):
             is_distinctive = log_chance(as_matrix(cells)) < -np.log(len(self.y))
             is_distinctive &= ~in_narrow_classes(cells, self.y)
-            max_copies = MAX_COPIES * is_distinctive  # A row that chance would repeat has none.
+            # A row that chance would repeat has no near copies.
+            max_copies = np.where(is_distinctive, MAX_COPIES, 0)
             near = NearCopySearch(CellDistances(cells), self.y, exact, max_copies).cases()
-            if near.max() < exact.max() and not self._are_named_subjects(near):
-                self.copies = near
+            if _joins_some(near, exact) and not self._are_named_subjects(near):
+                self.cases = near
             noisy = StandardDistances.of(cells)
-            near = NearCopySearch(noisy, self.y, self.copies, max_copies, is_loose=True).cases()
-            if near.max() < self.copies.max() and not self._lie_within_subjects(near):
-                self.copies = near
+            near = NearCopySearch(noisy, self.y, self.cases, max_copies, is_loose=True).cases()
+            if _joins_some(near, self.cases) and not self._lie_within_subjects(near):
+                self.cases = near
         for column in most_varied(texts, MAX_TEXTS):
             words = TextDistances(self.examples.rows[column.name].tolist())
-            most = np.clip(exact.max() // ENOUGH_SUBJECTS, STOCK_ROWS - 2, MAX_COPIES)
-            max_copies = np.where(words.n_words > MAX_STOCK_WORDS, most, STOCK_ROWS - 2)
-            near = NearCopySearch(words, self.y, self.copies, max_copies * column.is_filled).cases()
+            # A short text and its copies must be fewer than the rows of a stock phrase. A long one
+            # may have more, if enough cases would be left to make folds of.
+            most_if_short = STOCK_ROWS - 2
+            most_if_long = np.clip(exact.max() // ENOUGH_SUBJECTS, most_if_short, MAX_COPIES)
+            max_copies = np.where(words.n_words > MAX_STOCK_WORDS, most_if_long, most_if_short)
+            max_copies[~column.is_filled] = 0
+            near = NearCopySearch(words, self.y, self.cases, max_copies).cases()
             if not cells and len(texts) == 1:
-                self.copies = near
-            elif near.max() < self.copies.max():
+                self.cases = near
+            elif _joins_some(near, self.cases):
                 # The rows are no copies, but may be one subject's.
                 self.text_units.append(Unit(FindingKind.SUBJECT, [column.name], near))
-        self.has_near_copies = bool(self.copies.max() < exact.max())
+        self.has_near_copies = _joins_some(self.cases, exact)
 
     def _leave_out_copies(self, oversampled: list[int]) -> None:
         """Keep one row of each case. In the other classes, rows that are only near stay."""
-        is_real = ~np.isin(self.y, oversampled)
-        cases = factorize_pairs(self.copies, is_real * factorize_rows(self.columns))
+        # Only in an oversampled class do the different rows of one case count as the same.
+        variants = np.where(np.isin(self.y, oversampled), 0, factorize_rows(self.columns))
+        cases = factorize_pairs(self.cases, variants)
         self._keep_rows(first_rows(factorize_pairs(cases, self.y)))
         # In an oversampled class, even the repeats that chance could explain are likelier copies.
         firsts = first_rows(factorize_pairs(factorize_rows(self.columns), self.y))
@@ -267,23 +285,18 @@ class _Table:
         """Say whether a column names these cases. They are then tested as its subjects."""
         n_cases = cases.max() + 1
         return any(
-            len(column.values) >= MIN_NAMED_SHARE * n_cases
-            and DECIDING_SHARE * (factorize_pairs(cases, column.codes).max() + 1) <= n_cases
+            len(column.values) >= MIN_NAMED_SHARE * n_cases and _keeps_whole(column.codes, cases)
             for column in filter(could_name_subjects, self.columns)
         )
 
     def _lie_within_subjects(self, cases: NDArray) -> bool:
         """Say whether a likely subject holds these cases whole. Its own test then covers them."""
         subjects = likely_subjects(self.columns, Labels(self.y, np.arange(len(self.y))))
-        n_cases = cases.max() + 1
-        return any(
-            DECIDING_SHARE * (factorize_pairs(cases, s.codes).max() + 1) <= n_cases
-            for s in subjects
-        )
+        return any(_keeps_whole(subject.codes, cases) for subject in subjects)
 
     def _leave_out_ids(self) -> None:
         """An ID that was copied along with its row shows only among the distinct cases."""
-        firsts = first_rows(self.copies)
+        firsts = first_rows(self.cases)
         named = [
             c for c in self.columns if ID_NAME.fullmatch(c.name) and c.name not in self.insisted
         ]
@@ -299,11 +312,11 @@ class _Table:
             finding = Finding(FindingKind.ROW_ORDER, ids, message)
             self._narrow(self.schema.without(ids, "ID"), [finding])
 
-    def _refuse_crowded_classes(self, filled_up: list[int]) -> None:
+    def _refuse_crowded_classes(self, balanced_classes: list[int]) -> None:
         """No row of such a class shows that it was made, so only the user can settle the matter."""
         rows = self._one_row_of_each_subject()
         columns = [column.take(rows) for column in self.columns]
-        if crowded := crowded_classes(columns, self.y[rows], filled_up):
+        if crowded := crowded_classes(columns, self.y[rows], balanced_classes):
             raise InputError(
                 f"The data seems to have been oversampled and then shuffled: the rows of "
                 f"{format_list(self.classes[k] for k in crowded)} lie in far tighter clumps than "
@@ -338,7 +351,7 @@ class _Table:
         self.findings.append(Finding(FindingKind.OVERSAMPLING, [], message))
 
     def _note_copies(self) -> None:
-        n_copies = len(self.y) - self.copies.max() - 1
+        n_copies = len(self.y) - self.cases.max() - 1
         if n_copies >= MIN_COPIED_SHARE * len(self.y):
             what = "copies or near copies" if self.has_near_copies else "copies"
             message = (
@@ -352,6 +365,9 @@ class _Table:
         self.columns = [column for column in self.columns if column.name in schema.kinds]
         self.findings += findings
 
+    def _drop_rows(self, rows: NDArray) -> None:
+        self._keep_rows(np.delete(np.arange(len(self.y)), rows))
+
     def _keep_rows(self, rows: NDArray) -> None:
         if len(rows) == len(self.y):
             return
@@ -359,8 +375,19 @@ class _Table:
         self.columns = [column.take(rows) for column in self.columns]
         self.y = self.y[rows]
         self.places = self.places[rows]
-        self.copies = _renumbered(self.copies[rows])
+        self.cases = _renumbered(self.cases[rows])
         self.text_units = [replace(u, codes=_renumbered(u.codes[rows])) for u in self.text_units]
+
+
+def _joins_some(cases: NDArray, earlier_cases: NDArray) -> bool:
+    """Say whether there are fewer cases than before."""
+    return bool(cases.max() < earlier_cases.max())
+
+
+def _keeps_whole(groups: NDArray, cases: NDArray) -> bool:
+    """Say whether these groups divide hardly any of the cases."""
+    n_pieces = factorize_pairs(cases, groups).max() + 1
+    return bool(DECIDING_SHARE * n_pieces <= cases.max() + 1)
 
 
 def _renumbered(codes: NDArray) -> NDArray:

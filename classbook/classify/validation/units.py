@@ -18,6 +18,7 @@ from classbook.classify.validation.coded import (
     factorize_pairs,
     factorize_rows,
     most_varied,
+    set_apart,
 )
 from classbook.reading.kinds.base import DECIDING_SHARE
 from classbook.reading.kinds.identifiers import ID_NAME, MEASURE_NAME
@@ -72,10 +73,14 @@ class Unit:
 def could_name_subjects(column: CodedColumn) -> bool:
     """Say whether a column could identify subjects. A measurement never does."""
     is_called_id = column.is_whole and ID_NAME.fullmatch(column.name)
-    is_numbered = column.kind == "category" and all(map(NUMBERED.fullmatch, column.values))
-    if is_called_id or is_numbered:
+    if is_called_id:
         return len(column.values) >= MIN_NAMED_SUBJECTS
-    return column.kind == "category" and not column.is_dated and _has_many_values(column.codes)
+    if column.kind != "category" or column.is_dated:
+        return False
+    # A blank, or a word such as "guest", may stand among the numbered values.
+    n_numbered = sum(bool(NUMBERED.fullmatch(value)) for value in column.values)
+    is_numbered = n_numbered >= max(MIN_NAMED_SUBJECTS, len(column.values) / 2)
+    return is_numbered or _has_many_values(column.codes)
 
 
 def likely_subjects(columns: list[CodedColumn], labels: Labels) -> list[Unit]:
@@ -112,7 +117,8 @@ def likely_times(schema: Schema, columns: list[CodedColumn]) -> list[Unit]:
             and column.is_filled.mean() > DECIDING_SHARE
         ):
             # A row with no time is taken to be among the earliest, which are never scored.
-            units.append(Unit(FindingKind.TIME, [column.name], column.codes * column.is_filled))
+            places = np.where(column.is_filled, column.codes, 0)
+            units.append(Unit(FindingKind.TIME, [column.name], places))
     return units[:MAX_CANDIDATES]
 
 
@@ -160,7 +166,7 @@ def subjects_of(column: CodedColumn) -> NDArray:
 def _with_singletons(codes: NDArray, is_alone: NDArray) -> NDArray:
     """Renumber the groups, so that each row that is alone or has a common value forms its own."""
     is_common = np.bincount(codes)[codes] > MAX_SUBJECT_SHARE * len(codes)
-    return factorize_pairs(codes, (is_alone | is_common) * np.arange(1, len(codes) + 1))
+    return set_apart(codes, is_alone | is_common)
 
 
 def _has_many_values(codes: NDArray) -> bool:

@@ -6,11 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from inspect import unwrap
 from pathlib import Path
+from urllib.parse import unquote
 
 from classbook.course.assignment.key import packed, unpack
 from classbook.course.checking.declaring import Check, SealedCheck
 from classbook.course.checking.examining import steps_key
-from classbook.course.checking.modules import helpers, is_quoted
+from classbook.course.checking.modules import files_with_pieces, helpers, path_pieces, strings_in
 from classbook.course.checking.published import SETTINGS, Assignment
 from classbook.course.checking.statements import Statement, statements_of
 from classbook.text import decode
@@ -121,10 +122,11 @@ def _only_for(
         more = {each for each in statements if names & (each.binds | each.changes)}
         return start if more <= start else with_what_they_use(start | more)
 
-    theirs = with_what_they_use(hidden) - shown
-    imported = set(re.findall(r"\w+", " ".join(others)))
-    exported = {each for each in theirs - hidden if each.binds & imported and not each.is_import}
-    return theirs - with_what_they_use((set(statements) - theirs) | exported)
+    used = with_what_they_use(hidden) - shown
+    # What another file of the checks mentions may be imported there, and so must stay.
+    mentioned = set(re.findall(r"\w+", " ".join(others)))
+    exported = {each for each in used - hidden if each.binds & mentioned and not each.is_import}
+    return used - with_what_they_use((set(statements) - used) | exported)
 
 
 def _without(text: str, statements: Sequence[Statement], gone: Collection[Statement]) -> str:
@@ -141,19 +143,34 @@ def _without(text: str, statements: Sequence[Statement], gone: Collection[Statem
 
 
 def withheld_files(assignment: Assignment, hidden: Sequence[Check]) -> list[str]:
-    """Return the data files that hidden checks name, and that nothing in the kit does."""
+    """Return the data files that hidden checks may read, and that nothing in the kit names."""
     if not hidden:
         return []
     held = packed(assignment)
     before = _checks_code(held)
     after = _checks_code(_without_checks(assignment, hidden, before)[0])
-    given_code = [held[name] for name in assignment.given if name.endswith(".py")]
-    texts = [*assignment.settings["skeletons"].values(), *assignment.notebooks.values()]
-    public = b" ".join([*after.values(), *given_code, assignment.read("README.md")])
-    public += " ".join(texts).encode()
-    names = {name: Path(name).name for name in assignment.given}
-    quoted = [name for name in names if is_quoted(names[name], before.values())]
-    return [name for name in quoted if names[name].encode() not in public]
+    public_code = [*after.values(), *(held[n] for n in assignment.given if n.endswith(".py"))]
+    public_code += [text.encode() for text in assignment.settings["skeletons"].values()]
+    public_strings = strings_in(public_code)
+    secret_strings = strings_in(before.values()) - public_strings
+    # A check may build a name from pieces. An ending such as ".csv" tells no file from another.
+    pieces = path_pieces(secret_strings) - path_pieces(public_strings)
+    pieces = {piece for piece in pieces if not piece.startswith(".")}
+    data = [name for name in assignment.given if not name.endswith(".py")]
+    read = {*files_with_pieces(pieces, data), *secret_strings}
+
+    prose = [assignment.read("README.md"), *map(str.encode, assignment.notebooks.values())]
+    public = unquote(b" ".join([*public_code, *prose]).decode(errors="replace"))
+    return [name for name in data if name in read and not _is_named_in(public, name, data)]
+
+
+def _is_named_in(text: str, path: str, every_path: Sequence[str]) -> bool:
+    """Say whether a text has a file's whole path, or its bare name if no other file has that."""
+    name = Path(path).name
+    has_namesake = any(Path(other).name == name for other in every_path if other != path)
+    if has_namesake:  # The path must not be the end of a longer one.
+        return bool(re.search(rf"(?<![\w-])(?<![\w-]/){re.escape(path)}(?![\w-])", text))
+    return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
 
 
 def _steps_in(recordings: dict, steps: list[dict]) -> list[dict]:
@@ -165,7 +182,10 @@ def _steps_in(recordings: dict, steps: list[dict]) -> list[dict]:
 
 
 def _recordings_of(shown: Sequence[Check], recordings: dict) -> dict:
-    """Return the recordings of these checks and pictures alone."""
+    """Return the recordings of these checks and pictures alone.
+
+    `recording/results.py` gives their shape.
+    """
     names = {check.name for check in shown}
     places: dict[int, int] = {}  # They are numbered anew, so that no other result stays.
     modules = {}

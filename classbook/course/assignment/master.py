@@ -21,8 +21,10 @@ from classbook.errors import InputError
 YOUR_ANSWER = "**Your answer.**"  # This starts the gap for a written answer.
 # In prose, a marker may be a comment too, which Jupyter does not show as a heading.
 PROSE_MARKER = re.compile(
-    r"\s*(?:<!--|#)\s*(?:(?P<word>HIDE|END)|TASK:(?P<task>.*?))\s*(?:-->)?\s*"
+    r"\s*(?:<!--|#)\s*(?:(?P<word>HIDE|END)|TASK:(?P<task>(?:(?!-->).)*?))\s*(?:-->)?\s*"
 )
+# What only looks like a marker is an error. "## Task: ..." is an ordinary heading.
+LIKE_A_PROSE_MARKER = re.compile(r"<!--+\s*(?i:task\s*:|(hide|end)\W*-->)|#\s*(HIDE|END)\W*$")
 # Other tools' marks of a solution would be published as ordinary text.
 OTHER_MARKER = re.compile(r"(?im)^\W*(begin|end) (solution|hidden tests)\b|# *solution *$")
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -109,6 +111,11 @@ def _prose_with_gaps(text: str, where: str) -> str:
     for number, line in enumerate(text.split("\n"), 1):
         marker = PROSE_MARKER.fullmatch(line)
         if marker is None:
+            if LIKE_A_PROSE_MARKER.search(line):
+                raise InputError(
+                    f"{where}, line {number}: write `<!-- TASK: ... -->`, `<!-- HIDE -->` or "
+                    "`<!-- END -->`, alone on a line."
+                )
             if not opened:
                 kept.append(line)
         elif (marker["word"] == "END") != bool(opened):

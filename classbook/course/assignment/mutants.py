@@ -1,11 +1,11 @@
-"""Small changes to a solution: an operator, a number or a name for another, or a step left out."""
+"""Small changes to a solution: another operator, number or name, or a statement left out."""
 
 import ast
 from collections.abc import Iterator
 from copy import copy
 
 from classbook.course.assignment.edits import Edit, replacing
-from classbook.course.assignment.skeleton import REGION
+from classbook.course.assignment.skeleton import REGION, tidy_markers
 from classbook.course.assignment.source import Source
 
 OPERATORS = (
@@ -29,23 +29,25 @@ def mutants(source: Source) -> Iterator[Edit]:
 def _students_part(text: str, skeleton: str) -> list[ast.expr | ast.stmt]:
     code = ast.parse(text)
     given = {getattr(n, "name", "") for n in ast.walk(ast.parse(skeleton))}
-    rows = [[text.count("\n", 0, end) for end in m.span()] for m in REGION.finditer(text) if m[2]]
+    tidy = tidy_markers(text, "The solution")
+    tasks = [region for region in REGION.finditer(tidy) if region["task"]]
+    rows = [[tidy.count("\n", 0, end) for end in task.span()] for task in tasks]
     hidden = [n for n in ast.walk(code) if isinstance(n, ast.FunctionDef) and n.name not in given]
-    nodes = [n for n in _steps(code) if any(first < n.lineno <= last for first, last in rows)]
+    nodes = [n for n in _nodes_in(code) if any(first < n.lineno <= last for first, last in rows)]
     for node in nodes:  # The list grows as it is read.
         for function in hidden:
             if function.name == getattr(node, "attr", getattr(node, "id", "")):
-                nodes += [step for step in _steps(function) if step not in nodes]
+                nodes += [inner for inner in _nodes_in(function) if inner not in nodes]
     return sorted(nodes, key=lambda node: (node.lineno, node.col_offset))
 
 
-def _steps(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:
+def _nodes_in(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:
     """Yield what is within a node, but for error messages and type annotations."""
     types = getattr(node, "annotation", None), getattr(node, "returns", None)
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.Raise | ast.Assert | ast.JoinedStr) and child not in types:
             yield from [child] if isinstance(child, ast.expr | ast.stmt) else []
-            yield from _steps(child)
+            yield from _nodes_in(child)
 
 
 def _changes(node: ast.expr | ast.stmt) -> Iterator[str]:

@@ -1,8 +1,12 @@
-"""Choosing which files of an assignment's folder leave it. In doubt a file stays, and is named."""
+"""Choosing which files of an assignment's folder go to students, and which into the key.
+
+A file that may be the instructor's own is withheld, and `handout` lists it in a warning.
+"""
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
@@ -13,76 +17,122 @@ from classbook.errors import InputError
 from classbook.text import as_utf8
 
 IN_THE_KEY = ("checks.py", "marking.py", "problems.py", "README.md", "requirements.txt")
+# Such a file is data, even if no code names it.
 DATA = re.compile(r"data/.*|[^/]*\.(csv|tsv|dat|data|txt|json|npy|npz|parquet|arff|gz)")
-# Signs in a file's name or first line that it is the instructor's own.
-TELLING_NAME = re.compile(r"solution|answer|label|grade|roster|marks", re.IGNORECASE)
-TELLING_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE)
-TELLING_CODE = re.compile(r"solution|answer", re.IGNORECASE)
+# These are signs, in a file's path or its first line, that it is the instructor's own.
+PRIVATE_NAME = re.compile(r"solution|answer|label|grade|roster|marks", re.IGNORECASE)
+PRIVATE_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE)
+PRIVATE_MODULE = re.compile(r"solution|answer", re.IGNORECASE)
+# This matches the text of a call that saves a file.
 WRITING = re.compile(r".*\.(\w*save\w*|to_\w+|imwrite|dump)\(.*|open\(.*'[wx]b?'.*")
 TASK = b"# TASK:"
-MAX_DATA_BYTES = 100 * 2**20
+MAX_DATA_BYTES = 100 * 2**20  # The data is copied for every run of every student's code.
 
 
 class Folder:
-    """The files beside an assignment's solutions. The first folder's hide the others'."""
+    """The files beside an assignment's solutions, each under its path from the folder.
+
+    `solution_files` are the solutions with all that they import, and never leave the instructor.
+    `key_files` are those of IN_THE_KEY with all that they import.
+    """
 
     def __init__(
-        self, folders: Sequence[Path], solutions: dict[str, bytes], masters: Sequence[str]
+        self, folders: Sequence[Path], solutions: dict[str, bytes], sources: Sequence[str]
     ) -> None:
-        """The `solutions` were read from the paths `masters`."""
+        """`solutions` holds each module under its name in the kit, and `sources` are their files.
+
+        The two differ for a notebook, for one. Of equal paths in the `folders`, the first counts.
+        """
         found = {p.relative_to(top).as_posix(): p for top in folders[::-1] for p in _files(top)}
-        self.paths = {
-            name: path for name, path in found.items() if name not in (*solutions, *masters)
-        }
-        self.code = {name: p.read_bytes() for name, p in self.paths.items() if p.suffix == ".py"}
-        # A package is handed out whole, but for what looks like answers and is never imported.
-        imports = b" ".join(IMPORT_LINE.findall(b"\n".join((self.code | solutions).values())))
-        for name in [name for name in self.code if "/" in name and TELLING_CODE.search(name)]:
-            if Path(name).stem.encode() not in re.findall(rb"\w+", imports):
-                del self.code[name]
-        self.solution = self.with_imports(solutions)
+        self.paths = {name: p for name, p in found.items() if name not in (*solutions, *sources)}
+        self.importable = _importable(self.paths, solutions)
+        self.solution_files = self.with_imports(solutions)
         own = {name: self.paths[name].read_bytes() for name in IN_THE_KEY if name in self.paths}
-        self.checks = self.with_imports(own)
-        for name in (self.solution | self.checks).keys() - solutions.keys() - own.keys():
-            if TASK in self.code[name]:
+        self.key_files = self.with_imports(own)
+        for name in (self.solution_files | self.key_files).keys() - solutions.keys() - own.keys():
+            if TASK in self.importable[name]:
                 raise InputError(
                     f"{self.paths[name]} is imported and has a TASK: add it to `modules`."
                 )
 
     def with_imports(self, files: dict[str, bytes]) -> dict[str, bytes]:
-        return files | {name: self.code[name] for name in helpers(files, self.code | files)}
+        """Return these files, and those of the folder that they import."""
+        imported = helpers(files, self.importable | files)
+        return files | {name: self.importable[name] for name in imported}
 
-    def data(self, notebooks: str) -> tuple[dict[str, bytes], list[str]]:
-        """Return the data files to hand out, and the names of those that look private.
+    def data(self, notebook_text: str) -> tuple[dict[str, bytes], list[str]]:
+        """Return the data files to hand out, and the names of those that are withheld.
 
-        The students' `notebooks` may name a file in their prose, as the README may.
+        The text of the students' notebooks may name a file, as the README may.
         """
-        texts = self.solution | self.checks
-        readme = texts.pop("README.md", b"") + unquote(notebooks).encode()
-        code = b" ".join(texts.values())
-        written = [pattern for text in self.solution.values() for pattern in _files_written(text)]
+        code = self.solution_files | self.key_files
+        prose = code.pop("README.md", b"") + unquote(notebook_text).encode()
+        strings = _path_strings(code.values())
+        outputs = [each for text in self.solution_files.values() for each in _files_written(text)]
+        others = self.paths.keys() - self.importable.keys() - {*IN_THE_KEY, "assignment.toml"}
         given: dict[str, bytes] = {}
         withheld = []
-        for name in sorted(self.paths.keys() - self.code.keys() - {*IN_THE_KEY, "assignment.toml"}):
-            top = re.escape(name.partition("/")[0]).encode()
-            needed = re.search(
-                rb"['\"](\./)?%s/?['\"]|['\"/]%s['\"]" % (top, re.escape(name).encode()), code
-            )
-            if not (needed or DATA.fullmatch(name) or name.encode() in readme):
+        for name in sorted(others):
+            if not (DATA.fullmatch(name) or name.encode() in prose or _may_use(strings, name)):
                 continue
             if self.paths[name].stat().st_size + sum(map(len, given.values())) > MAX_DATA_BYTES:
                 raise InputError(
                     f"With {self.paths[name]}, the data is over {MAX_DATA_BYTES >> 20} MB."
                 )
             content = self.paths[name].read_bytes()
-            header = as_utf8(content).partition(b"\n")[0]
-            telling = TELLING_NAME.search(name) or TELLING_HEADER.search(header)
-            is_output = any(fnmatch(name, pattern) for pattern in written)
-            if TASK in content or is_output or (telling and not needed):
+            is_output = any(fnmatch(name, pattern) for pattern in outputs)
+            if TASK in content or is_output or _looks_private(name, content, strings):
                 withheld.append(name)
             else:
                 given[name] = content
         return given, withheld
+
+
+def _importable(paths: dict[str, Path], solutions: dict[str, bytes]) -> dict[str, bytes]:
+    """Return the Python files, less those in a package that look like answers and are not imported.
+
+    Otherwise they would be handed out, as a package goes whole.
+    """
+    code = {name: path.read_bytes() for name, path in paths.items() if path.suffix == ".py"}
+    import_lines = IMPORT_LINE.findall(b"\n".join((code | solutions).values()))
+    imported = set(re.findall(rb"\w+", b" ".join(import_lines)))
+    suspects = [name for name in code if "/" in name and PRIVATE_MODULE.search(name)]
+    unused = [name for name in suspects if Path(name).stem.encode() not in imported]
+    return {name: text for name, text in code.items() if name not in unused}
+
+
+def _path_strings(sources: Iterable[bytes]) -> set[str]:
+    """Return the strings in some code that could be paths. A key, as in x["data"], is none."""
+    nodes: list[ast.AST] = []
+    for source in sources:
+        with suppress(SyntaxError, ValueError):  # That is reported when the file is imported.
+            nodes += ast.walk(ast.parse(source))
+    keys: set[ast.AST | None] = {node.slice for node in nodes if isinstance(node, ast.Subscript)}
+    keys.update(key for node in nodes if isinstance(node, ast.Dict) for key in node.keys)
+    values = [node.value for node in nodes if isinstance(node, ast.Constant) and node not in keys]
+    return {value.removeprefix("./") for value in values if isinstance(value, str)}
+
+
+def _may_use(strings: set[str], name: str) -> bool:
+    """Say whether code with these strings names this file, or the top folder that it lies in."""
+    top = name.partition("/")[0]
+    return any(text in (name, top, f"{top}/") or text.endswith(f"/{name}") for text in strings)
+
+
+def _looks_private(name: str, content: bytes, strings: set[str]) -> bool:
+    """Say whether a file has a sign of being private, in a part that the code does not name.
+
+    So code that opens "data/labels.csv" gets that file, and code that lists "data" does not. A
+    folder is named only with its slash, since a bare "labels" is as likely to be a column.
+    """
+    *folders, file = name.split("/")
+    named_folders = {folder for text in strings for folder in text.split("/")[:-1]}
+    if any(PRIVATE_NAME.search(folder) for folder in set(folders) - named_folders):
+        return True
+    if file in {text.rpartition("/")[2] for text in strings}:
+        return False
+    header = as_utf8(content).partition(b"\n")[0]
+    return bool(PRIVATE_NAME.search(file) or PRIVATE_HEADER.search(header))
 
 
 def _files_written(code: bytes) -> Iterator[str]:

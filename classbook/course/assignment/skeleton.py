@@ -16,7 +16,7 @@ from classbook.errors import InputError
 # Anything that a person may have meant as a marker. It is an error unless it is exactly one.
 LIKE_A_MARKER = re.compile(r"#+\s*(TASK|HIDE|END)\b|#+\s*(?i:task\s*:|(task|hide|end)\W*$)")
 MARKER = re.compile(r"(?P<indent>[ \t]*)# (?:(?P<word>HIDE|END)|TASK: +(?P<task>\S.*?))\s*")
-REGION = re.compile(r"^([ \t]*)# (?:HIDE|TASK: ([^\n]+))\n.*?^\1# END\n", re.MULTILINE | re.DOTALL)
+REGION = re.compile(r"(?ms)^([ \t]*)# (?:HIDE|TASK: (?P<task>[^\n]+))\n.*?^\1# END\n")
 
 
 def cut_skeleton(
@@ -47,6 +47,7 @@ def cut_skeleton(
     bound.update(*task_names(source).values())
     if lost := _names_in(skeleton) & top_names(source) - bound:
         raise InputError(f"{name}'s skeleton uses {min(lost)}, which is hidden or not kept.")
+    # Cutting leaves blank lines. Two may stay, but only one before a method or an import.
     text = re.sub(r"\n{4,}", "\n\n\n", text)
     return re.sub(r"\n{3}(?= |from |import )", "\n\n", text).rstrip() + "\n"
 
@@ -73,7 +74,7 @@ def task_names(source: str, checks: str = "") -> dict[str, list[str]]:
     used = checked.union(*(each.reads for each in statements_of(with_gaps(source))))
     used -= bound_by(each for each in statements if each.is_import)
     names: dict[str, set[str]] = defaultdict(set)
-    for region in filter(lambda region: region[2], REGION.finditer(source)):
+    for region in filter(lambda region: region["task"], REGION.finditer(source)):
         first, last = (source.count("\n", 0, end) for end in region.span())
         for each in statements:
             if each.is_definition and each.node.lineno <= first < (each.node.end_lineno or 0):
@@ -155,6 +156,7 @@ def _keep_only(source: str, tasks: set[str], keep: Collection[str], name: str) -
 
 
 def _holds(node: ast.AST, tasks: set[str]) -> bool:
+    """Say whether cut code holds a task, which is known by the message of its gap."""
     return any(isinstance(part, ast.Constant) and part.value in tasks for part in ast.walk(node))
 
 
@@ -163,12 +165,19 @@ def _defined_by(node: ast.AST) -> set[str]:
         case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.arg(arg=name):
             return {name}
         case ast.Import(names=names) | ast.ImportFrom(names=names):
-            return {each.asname or each.name for each in names}
+            return set(map(_imported_name, names))
         case ast.Assign(targets=targets):
             return set().union(*map(_names_in, targets))
         case ast.AnnAssign(target=target) | ast.For(target=target):
             return _names_in(target)
+        case ast.comprehension(target=target):
+            return _names_in(target)
     return set()
+
+
+def _imported_name(alias: ast.alias) -> str:
+    """Return the name that an import binds, which for `import scipy.special` is scipy."""
+    return alias.asname or alias.name.partition(".")[0]
 
 
 def _first_line(node: ast.stmt, lines: list[str]) -> int:
@@ -186,7 +195,7 @@ def drop_unused_imports(source: str, keep: Collection[str]) -> str:
     used = _names_in(tree) | {"np", *keep}
     for node in reversed(tree.body):
         if isinstance(node, ast.Import | ast.ImportFrom):
-            node.names = [name for name in node.names if (name.asname or name.name) in used]
+            node.names = [name for name in node.names if {name.name, _imported_name(name)} & used]
             lines[node.lineno - 1 : node.end_lineno] = (
                 [ast.unparse(node) + "\n"] if node.names else []
             )

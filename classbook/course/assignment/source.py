@@ -110,14 +110,14 @@ class Source:
         self.variants = [self._edit("variant", *each) for each in enumerate(settings["variant"])]
         steps = [asdict(self._step(*each)) for each in enumerate(settings["step"])]
         beside = Folder(self.folders, _encoded(self.modules), settings["modules"])
-        self.solution = beside.solution
+        self.solution = beside.solution_files
         data, self.withheld = beside.data(" ".join(self._notebooks.values()))
         given = beside.with_imports(_encoded(self.skeletons)) | data
         given = {name: content for name, content in given.items() if name not in self.modules}
         stated = {name: settings[name] for name in ("title", "scripts", "files", "skip", "forbid")}
         stated |= {"name": self.name, "skeletons": self.skeletons, "given": list(given)}
         stated |= {"steps": steps, "notebooks": self._notebooks, "parts": self._parts}
-        self.assignment = unpack(beside.checks | given | {SETTINGS: json.dumps(stated).encode()})
+        self.assignment = unpack(beside.key_files | given | {SETTINGS: json.dumps(stated).encode()})
         require_installed([self.assignment])
         self._require_checks()
 

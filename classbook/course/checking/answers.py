@@ -5,19 +5,31 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
-QUOTES = re.compile(r"[\"'\\\u201c\u201d\u2018\u2019]")
+DOUBLE_QUOTES = re.compile(r"[\"\\\u201c\u201d]")
+SINGLE_QUOTES = re.compile(r"[\u2018\u2019\u2032]")
+# Unicode's plain forms would join a digit to these, and so turn 1½ into 11/2, and 2⁵ into 25.
+BEFORE_FRACTION = re.compile(r"(?<=\d)(?=[\xbc-\xbe\u2150-\u215e])")
+BEFORE_POWER = re.compile(r"(?<=\d)(?=[\xb2\xb3\xb9\u2070-\u207b])")
 SIGNS = str.maketrans("\u2212\u2013\u2044,", "--/.", " _")
 # Not TOML's own grammar, which has no place for a bare 1/4, 25% or word.
 TITLE = re.compile(r"\s*\[(.+?)\]\s*(#.*)?")
-ANSWER = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^=#]+?)\s*=([^#]*)(#.*)?')
+ANSWER = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^=#]+?)\s*=(\s*"[^"]*"\s*|[^#]*)(#.*)?')
 NUMBER = re.compile(r"([-+]?[\d.]+(?:e[-+]?\d+)?)(?:/([\d.]+))?(%?)")
 
 Form = str | list[str]  # It is "number", "text", or the choices that are offered.
 
 
 def bare(text: str) -> str:
-    """Return a typed answer without quotation marks, odd spaces or odd forms of characters."""
-    return " ".join(unicodedata.normalize("NFKC", QUOTES.sub("", text)).split())
+    """Return a typed answer without quotation marks, odd spaces or odd forms of characters.
+
+    A prime stays, as it tells f'(x) from f(x). An apostrophe inside a word goes.
+    """
+    text = SINGLE_QUOTES.sub("'", DOUBLE_QUOTES.sub("", text)).strip()
+    if text.startswith("'"):
+        text = text[1:].removesuffix("'")
+    text = re.sub(r"(?<=\w)'(?=\w)", "", text)
+    text = BEFORE_POWER.sub("^", BEFORE_FRACTION.sub(" ", text))
+    return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
 def as_choice(text: str) -> str:
@@ -40,7 +52,7 @@ def as_number(given: str) -> Decimal | None:
 
     What 1,250 or 1 1/4 means is in doubt, so they are no numbers.
     """
-    last = re.split(r"[=~\u2248]", as_choice(given))[-1]
+    last = re.split(r"[=~\u2248]", as_choice(given))[-1].replace("'", "")
     last = re.sub(r" ?[*x\xd7] ?10\^", "e", last)
     found = NUMBER.fullmatch(last.translate(SIGNS))
     if not found or re.search(r"(?<!\d)[1-9]\d{0,2},\d{3}(?!\d)|\d \d", last):

@@ -46,7 +46,7 @@ def _like_the_skeleton(cells: list[Cell], module: Module) -> list[Cell]:
     given = _cells(module.statements)
     placed = [Placed(cell, _place_of(cell, given, module)) for cell in cells]
     placed = _in_order(_without_spare_copies(placed, given))
-    return [each.cell for each in _with_deleted_steps(placed, given)]
+    return [each.cell for each in _with_deleted_cells(placed, given)]
 
 
 def _place_of(cell: Cell, given: list[Cell], module: Module) -> int | None:
@@ -70,6 +70,7 @@ def _without_spare_copies(placed: list[Placed], given: list[Cell]) -> list[Place
     kept: list[Placed] = []
     for each in placed:
         own = _texts(each.cell)
+        # The skeleton itself may hold a cell twice.
         is_repeat = sum(_texts(other.cell) == own for other in kept) >= texts.count(own)
         is_answered = each.place in answered and any(gives_up(s.node) for s in each.cell)
         if own not in texts or not (is_repeat or is_answered):
@@ -79,8 +80,11 @@ def _without_spare_copies(placed: list[Placed], given: list[Cell]) -> list[Place
 
 def _in_order(placed: list[Placed]) -> list[Placed]:
     """If the skeleton's cells were moved, sort them. Any other goes with the one above it."""
-    firsts = list(dict.fromkeys(each.place for each in placed if each.place is not None))
-    if firsts == sorted(firsts):
+    places = [each.place for each in placed if each.place is not None]
+    firsts = list(dict.fromkeys(places))
+    # An early experiment may set a later task's variable, so the last cells can show the order too.
+    lasts = list(dict.fromkeys(reversed(places)))[::-1]
+    if sorted(firsts) in (firsts, lasts):
         return placed
     ranks = [-1]
     for each in placed:
@@ -94,7 +98,7 @@ def _changed_in_place(cell: Cell) -> set[str]:
     return changed - bound_by(each for each in cell if not each.binds & each.reads)
 
 
-def _with_deleted_steps(placed: list[Placed], given: list[Cell]) -> list[Placed]:
+def _with_deleted_cells(placed: list[Placed], given: list[Cell]) -> list[Placed]:
     """Put back each given cell that changes data in place. No missing name would show its loss."""
     texts = {text for each in placed for text in _texts(each.cell)}
     libraries = bound_by(each for cell in given for each in cell if each.is_import)

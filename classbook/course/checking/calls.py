@@ -38,7 +38,10 @@ def end_run(_: ModuleType) -> tuple[str, str]:
 
 
 def watch(module: ModuleType, blank_lines: Collection[int], in_full: bool) -> None:
-    """Wrap the functions and methods. Those that start on `blank_lines` count as not written."""
+    """Wrap the functions and methods. Those that start on `blank_lines` count as not written.
+
+    With `in_full`, each call's arguments are kept too, so that a failure can show its input.
+    """
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 2000))  # A wrapper doubles each frame.
     for owner in (module, *filter(isclass, list(vars(module).values()))):
         for name, member in list(vars(owner).items()):

@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import builtins
 import linecache
 import pickle
 import random
@@ -61,7 +62,9 @@ class Notebook:
         self.expected = expected
         self.setting = setting
         self.pending = arranged(statements_of(script), expected)
+        # The skeleton's own statements supply any name that the student's leave unset.
         self.given = [e for e in expected.statements if e.binds and e not in self.pending]
+        self.mentioned: set[str] = set()  # The statements so far have read these names.
         self.needed = needed_for(setting.wanted, [*self.given, *self.pending])
         # Each name that was left unset has the error that caused that.
         self.failures: dict[str, BaseException] = {}
@@ -100,12 +103,14 @@ class Notebook:
                 if name not in names and name not in self.failures:
                     self._supply(name, "", name in self.setting.wanted)
         for name, value in self.definitions.items():
-            # A task's name may be used again, as in `score = score(X)` or for a library's class.
-            if not callable(names.get(name)) or self.setters[name][-1].is_import:
+            # A task's name may be used again, as in `score = score(X)`, or by an import. One with a
+            # star shows no name, so it leaves the definition as the last known setter.
+            last = self.setters[name][-1]
+            if not callable(names.get(name)) or last.is_import or last.is_definition:
                 names[name] = value
         notes = [note for _, note in sorted(self.notes.values(), key=lambda each: not each[0])]
         if len(notes) > MAX_NOTES:
-            notes[MAX_NOTES:] = [f"So was a line in {len(notes) - MAX_NOTES} more."]
+            notes[MAX_NOTES:] = [f"So was a line in {len(notes) - MAX_NOTES} more cells."]
         return notes + list(self._on_variables())
 
     def _noting(self, seed: Callable) -> Callable:
@@ -138,6 +143,9 @@ class Notebook:
         """A name that is not set yet is fetched from a later cell, or from the skeleton."""
         if not (is_needed or statement.is_definition) and statement.reads & self.plotting:
             return self._fail(statement, Absent("no plot is drawn"), is_new=False)  # It is slow.
+        self.mentioned |= statement.reads
+        if not statement.is_definition:
+            self._define_later_functions()
         while error := self._attempt(statement, is_needed):
             name = (error.name or "") if isinstance(error, NameError) else ""
             if name in self.failures:
@@ -155,6 +163,19 @@ class Notebook:
                 and not gives_up(statement.node)
             ):
                 self.definitions[name] = self.namespace[name]
+
+    def _define_later_functions(self) -> None:
+        """Define now each function that is mentioned, and that only a later cell has.
+
+        Otherwise a loop could fail halfway through a turn, and repeat that half when it is retried.
+        """
+        while missing := self.mentioned - self.namespace.keys() - vars(builtins).keys():
+            functions = (each for each in self.pending if isinstance(each.node, ast.FunctionDef))
+            function = next((each for each in functions if each.binds & missing), None)
+            if function is None:
+                return
+            self.pending.remove(function)
+            self._run(function, function in self.needed)
 
     def _supply(self, name: str, cell: str, is_needed: bool) -> bool:
         """Run what first sets a name, with the rest of its cell. Say whether there was any."""
@@ -186,7 +207,8 @@ class Notebook:
         finally:
             if not (is_needed or statement.is_import):
                 self.spare_seconds -= time.process_time() - start
-            # A student's look at some random rows must not change what a given cell then draws.
+            # A student's look at some random rows must not change what a given cell then draws. So
+            # the draws are undone if the statement shows a value or is not needed, unless it seeds.
             only_seeds = self.seeded_state == _state_of_generators()
             is_a_look = not only_seeds and (value is not None or not is_needed)
             if is_a_look and statement.text not in self.expected.texts:

@@ -17,7 +17,8 @@ from unittest.mock import patch
 SECONDS = 10  # A check gets this much CPU time, for all its runs.
 RUNS = 20  # With this many runs, two different mistakes seldom agree on every input.
 DECLARED: list[Any] = []  # The files that are being imported add to this.
-INSIDE: list[Callable] = []  # The two processes of a check know these functions by their places.
+# The checker and the student's process import the checks alike, so an index names one of these.
+INSIDE: list[Callable] = []
 Function = TypeVar("Function", bound=Callable)
 
 
@@ -57,7 +58,7 @@ class Check:
     # Each answer of a written problem may have a list of choices.
     choices: dict[str, list[str]] = field(default_factory=dict)
     hidden: bool = False  # The students' kit has only its title and its points.
-    # Such a key was recorded with no global seeds, and with tables as bare arrays.
+    # A grading key of format 3 was recorded with no global seeds, and with tables as bare arrays.
     is_of_format_3: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
@@ -104,7 +105,7 @@ class SealedCheck(Check):
 
     @staticmethod
     def facts_of(check: Check) -> dict[str, Any]:
-        """Return the fields of the one that stands for a check, but for its missing test."""
+        """Return the arguments that make a SealedCheck of a check: all but its `test`."""
         facts = {name: getattr(check, name) for name in ("module", "title", "points", "seconds")}
         is_once = check.once or isinstance(check, Picture)
         return facts | {"once": is_once, "names": sorted(check.names_used)}

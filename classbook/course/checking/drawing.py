@@ -14,7 +14,8 @@ import numpy as np
 
 INCHES = 4, 3
 MAX_FRAMES = 30
-DECIMALS = 4  # Numbers that agree this far look the same.
+DIGITS = 4  # Numbers that agree to this many significant digits look the same, on any scale.
+ZERO_DECIMALS = 13  # Anything smaller is a 0 with an error of rounding.
 # Text stays text, which is small and quick to write. The salt makes the same figure the same bytes.
 STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9, "text.parse_math": False}
 # Drawings are kept under their digests, since classmates err alike.
@@ -52,8 +53,10 @@ def _words(value: Any) -> str:
     """Describe a value. An object of any other kind is taken to equal none."""
     if isinstance(value, np.ndarray | np.generic | float):
         array = np.asarray(value)
-        rounded = array.round(DECIMALS) + 0.0 if array.dtype.kind in "iuf" else array
-        return str(rounded.tolist())
+        if array.dtype.kind in "iuf":
+            mantissas, exponents = np.frexp(array.astype(float).round(ZERO_DECIMALS))
+            array = np.ldexp(mantissas.round(DIGITS), exponents) + 0.0
+        return str(array.tolist())
     if isinstance(value, dict):
         return _words(list(value.items()))
     if isinstance(value, list | tuple):

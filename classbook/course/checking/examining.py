@@ -28,7 +28,7 @@ def steps_key(check: Check) -> str:
 
 def recorded_runs(check: Check) -> list[int]:
     """Return the runs in which the solution's steps are recorded."""
-    if check.examples:  # They take turns, and the runs are shared out among them.
+    if check.examples:  # They take turns, so each further example adds two runs.
         return list(range(TRACED_RUNS + 2 * (len(check.examples) - 1)))
     return [] if check.once else list(range(RUNS))
 
@@ -38,7 +38,7 @@ def _has_run_wrong(verdict: Verdict) -> bool:
 
 
 def evident_traces(verdicts: Iterable[tuple[Check, Verdict]]) -> dict[Check, list[int]]:
-    """Return the runs that `examined` will want, as far as no recordings are needed to tell."""
+    """Return the runs of failed properties, which the sandbox can trace without a second job."""
     failed = [check for check, verdict in verdicts if check.examples and _has_run_wrong(verdict)]
     return {check: recorded_runs(check) for check in {steps_key(c): c for c in failed}.values()}
 

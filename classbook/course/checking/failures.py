@@ -163,12 +163,15 @@ def crash(error: BaseException, module: ModuleType, given: Any, expected: Any) -
     return failure
 
 
+def _comes_from_a_library(error: BaseException) -> bool:
+    files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return bool(files) and not {"site-packages", "dist-packages"}.isdisjoint(Path(files[-1]).parts)
+
+
 def _evident_cause(error: BaseException) -> str:
     """Return the cause of an exception, where the exception leaves no doubt of it."""
-    if isinstance(error, NotImplementedError):  # SciPy raises it about sparse matrices.
-        frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-        is_scipys = frames and "scipy" in frames[-1].f_globals.get("__name__", "")
-        return "" if is_scipys else NOT_WRITTEN
+    if isinstance(error, NotImplementedError):
+        return "" if _comes_from_a_library(error) else NOT_WRITTEN
     if isinstance(error, Forbidden):
         return str(error)
     if isinstance(error, ForbiddenCall):

@@ -31,7 +31,8 @@ class Mark:
 
     @property
     def score(self) -> float:
-        return round(self.points * self.share, 2)
+        """Full marks are not rounded, or three checks of 10/3 points would add up to 9.99."""
+        return self.points if self.share == 1 else round(self.points * self.share, 2)
 
     @property
     def title(self) -> str:
@@ -45,7 +46,7 @@ class Mark:
 
 
 def share_earned(verdict: Verdict, step_percent: float) -> float:
-    """Return what a check earns: all, or else the more of what its keys and its steps earn."""
+    """Return what a check earns: all, or else the more of its right dict entries and its steps."""
     return 1.0 if verdict.passed else max(verdict.share, step_percent / 100 * verdict.reached)
 
 
@@ -55,6 +56,7 @@ class Diagnosis:
 
     marks: list[Mark]
     example: WorkedExample | None = None
+    # Each sign is a "cause", "output", "crash" or step that one of the failures showed.
     signs: set[tuple] = field(default_factory=set)
 
     @property

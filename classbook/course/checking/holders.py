@@ -2,6 +2,9 @@
 
 The solution's run is a list of events, each a step's number with one of its values. A step in a
 loop has a value for each turn. Several runs are compared, which tells a match from a coincidence.
+
+A *place* is a variable or an expression of the student's, by its index in `Trace.places`. A *form*
+is a key of `FORMS`, such as "as logarithms", and "" stands for the numbers as they are.
 """
 
 import re
@@ -20,7 +23,7 @@ from .tracing import SolutionStep
 
 Events = list[tuple[int, np.ndarray]]
 Holder = tuple[int, str]  # It is a place, and the form in which that holds a step.
-# Fewer numbers than this may be in a far larger array by the way, as an error is among the weights.
+# A far larger array may hold fewer numbers by coincidence, as the weights may hold the error.
 MIN_TELLING_NUMBERS = 2
 MAX_SHARE_BY_CHANCE = 1 / 3  # A place may hold this share of the other runs' whole numbers too.
 
@@ -70,7 +73,8 @@ def match(
         return _whole_match(step, number, runs)
     found = []
     for run in runs:
-        each_turn = (_real_holders(step, number, v, run, forms) for v in run.values(number))
+        each_turn = (_holders_of(step, number, v, run, forms) for v in run.values(number))
+        # The first turn that nothing holds ends the search. None is no such miss.
         held = list(takewhile(lambda holders: holders != set(), each_turn))
         found.append([] if held and _holds_anything(number, run, runs) else held)
     votes = Counter(holder for own in found for holders in own for holder in holders or ())
@@ -105,9 +109,13 @@ def _holders_in(form: str, value: np.ndarray, trace: Trace) -> set[int]:
     return trace.holders(telling(value, form))
 
 
-def _real_holders(
+def _holders_of(
     step: SolutionStep, number: int, value: np.ndarray, run: TracedRun, forms: Sequence[str]
 ) -> set[Holder] | None:
+    """Return all that hold one value of a step that has fractions.
+
+    If the value has only 0s and 1s, and the run has those too, return None: any place might do.
+    """
     trace = run.trace
     n_telling = len(np.unique(telling(value, "")))
     if not n_telling:
@@ -122,7 +130,7 @@ def _real_holders(
         return holders
     # A loop may have been cut short. A part that is another step's too shows nothing of this one.
     others = _together([each for other, each in run.events if other != number])
-    for form in filter(FORMS.get, forms):
+    for form in (form for form in forms if form != IN_PROPORTION):
         places = trace.part_holders(telling(value, form))
         if places:
             places -= trace.part_holders(telling(others, form))
@@ -168,6 +176,7 @@ def _whole_match(step: SolutionStep, number: int, runs: Sequence[TracedRun]) -> 
         (a, b) for a, b in permutations(runs, 2) if _differ(a.values(number), b.values(number))
     ]
     options = []
+    # A place may hold a loop's turns in three ways. Each function counts the turns that it holds.
     for count_held in (_held_together, _held_from_the_start, _held_among_others):
         by_chance = Counter[int]()
         for run, other in pairs:
@@ -177,6 +186,8 @@ def _whole_match(step: SolutionStep, number: int, runs: Sequence[TracedRun]) -> 
         for place in set().union(*held):
             if is_anchored or by_chance[place] <= MAX_SHARE_BY_CHANCE * len(pairs):
                 counts = [own.get(place, 0) for own in held]
+                # The best place misses the fewest runs, then holds the most turns, and then matches
+                # the fewest of the other runs.
                 fit = counts.count(0), -sum(counts), by_chance[place]
                 options.append((fit, _rank(step, runs[0].trace, (place, "")), place, counts))
     if not options:
@@ -211,9 +222,11 @@ def _held_from_the_start(trace: Trace, values: list[np.ndarray]) -> dict[int, in
 
 
 def _held_among_others(trace: Trace, values: list[np.ndarray]) -> dict[int, int]:
+    """Count the turns for each place that holds every one of them, among any other values."""
     held = set(trace.by_place).intersection(*map(trace.exact_holders, values))
     return dict.fromkeys(held, len(values))
 
 
 def _held_together(trace: Trace, values: list[np.ndarray]) -> dict[int, int]:
+    """Count the turns for each place that holds just their numbers, as a list of results does."""
     return dict.fromkeys(trace.exact_holders(_together(values)), len(values))

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from .notebooks import UNPARSABLE, is_notebook, parse
@@ -15,6 +16,7 @@ STRING = re.compile(rb"""(["'])([^\r\n]*?)\1""")
 # What stands between the fixed pieces of a path: a separator, a wildcard or a placeholder.
 PATH_GAP = re.compile(r"[/\\*]|\{.*?\}|%\w")
 SHORTEST_PIECE = 3  # A shorter start or end of a name would fit many files by chance.
+BLOCK_PARTS = ast.stmt, ast.ExceptHandler, ast.match_case
 MAX_FILE_BYTES = 5 * 2**20  # The grader reads no larger file of a student's.
 MAX_DOCUMENT_BYTES = 50 * 2**20  # A notebook or a write-up may be larger, as it holds figures.
 
@@ -31,8 +33,10 @@ class Module:
         self.may_be_script = may_be_script
         self.parts = parts
         code = ast.parse(skeleton)
+        # Of all the functions and methods, the tasks are those that have a gap.
         self.methods = {function.name for function in _functions(code)}
         self.tasks = {function.name for function in _functions(code) if gives_up(function)}
+        # The student supplies these top-level names.
         self.names = {getattr(top, "name", "") for top in code.body if gives_up(top)} - {""}
         # A task outside any function sets these.
         self.variables = {name for names in parts.values() for name in names} - self.names
@@ -76,12 +80,17 @@ class Module:
         )
 
     def is_script(self, code: ast.Module) -> bool:
-        """Say whether the file does without its class. The skeleton's may be left in it."""
+        """Say whether the file is a whole program, in place of the class that was asked for.
+
+        The skeleton's class may be left in it unwritten, if the rest trains a model.
+        """
+        if not self.may_be_script:
+            return False
         written = [statement for statement in code.body if not _is_unwritten_class(statement)]
-        nodes = [node for statement in written * self.may_be_script for node in ast.walk(statement)]
+        nodes = [node for statement in written for node in ast.walk(statement)]
         names = {getattr(node, field, None) for node in nodes for field in ("name", "asname", "id")}
         trains = any(isinstance(node, ast.Attribute) and node.attr == "fit" for node in nodes)
-        return self.may_be_script and not self.names & names and (trains or written == code.body)
+        return not self.names & names and (trains or written == code.body)
 
     def blank_lines(self, code: ast.Module) -> set[int]:
         """Return where each task starts that is left blank. A constructor may be."""
@@ -102,9 +111,21 @@ def _statements(code: ast.AST) -> Iterator[ast.AST]:
 
 
 def gives_up(code: ast.AST) -> bool:
-    """Say whether this is a task's gap, or holds one."""
-    raises = (node for node in _statements(code) if isinstance(node, ast.Raise))
-    return any("NotImplementedError" in ast.dump(node) for node in raises)
+    """Say whether this is a task's gap, or holds one. A gap that is left after a return is none."""
+    if isinstance(code, ast.Raise):
+        return "NotImplementedError" in ast.dump(code)
+    fields = (value for _, value in ast.iter_fields(code) if isinstance(value, list))
+    blocks = [[node for node in each if isinstance(node, BLOCK_PARTS)] for each in fields]
+    reachable = (takewhile(lambda node: not _ends_its_block(node), block) for block in blocks)
+    return any(gives_up(node) for block in reachable for node in block)
+
+
+def _ends_its_block(node: ast.AST) -> bool:
+    """Say whether a statement returns on every path, with no gap before that."""
+    if isinstance(node, ast.If):
+        branches = node.body, node.orelse
+        return not gives_up(node) and all(any(map(_ends_its_block, each)) for each in branches)
+    return isinstance(node, ast.Return)
 
 
 def _is_blank(function: ast.FunctionDef) -> bool:
@@ -165,12 +186,22 @@ def helpers(wanted: Iterable[str], sources: Mapping[str, bytes]) -> list[str]:
 
 
 def named_files(sources: Iterable[bytes], paths: Iterable[str]) -> list[str]:
-    """Return the paths that a string in these sources may stand for.
+    """Return the paths that a string in these sources may stand for."""
+    return files_with_pieces(path_pieces(strings_in(sources)), paths)
 
-    Code often builds a name, as in f"params_{k}.json", so a piece at either end of it is enough.
-    """
-    strings = [text for source in sources for _, text in STRING.findall(source)]
-    pieces = {piece for text in strings for piece in PATH_GAP.split(text.decode(errors="replace"))}
+
+def strings_in(sources: Iterable[bytes]) -> set[str]:
+    """Return the texts that stand between quotation marks."""
+    return {text.decode(errors="replace") for each in sources for _, text in STRING.findall(each)}
+
+
+def path_pieces(strings: Iterable[str]) -> set[str]:
+    """Return the fixed pieces of these strings, as f"out/params_{k}.json" has three."""
+    return {piece for text in strings for piece in PATH_GAP.split(text)}
+
+
+def files_with_pieces(pieces: set[str], paths: Iterable[str]) -> list[str]:
+    """Return the paths that have one of these as a part, or at either end of their name."""
     ends = tuple(piece for piece in pieces if len(piece) >= SHORTEST_PIECE)
 
     def is_named(path: PurePosixPath) -> bool:

@@ -18,6 +18,7 @@ WRAPPING_MAGIC = re.compile(r"\A(\s*)(?=%%(time\b|capture\b|prun\b|writefile .*\
 TIMING_MAGIC = re.compile(r"(?m)^([ \t]*(?:[\w, ]+= *)?)%time +")
 LIKE_A_MAGIC = re.compile(rb"(?m)^[ \t]*(\w+ *= *)?[%!]+[a-z]")
 EXPORTED_MAGIC = re.compile(rb"(?m)^get_ipython\(\)\.(?=(run_line_magic|system)\(.*\)\s*$)")
+EXPORTED_CELL_MAGIC = re.compile(rb"(?m)^get_ipython\(\)\.run_cell_magic(\(.*\))[ \t]*\r?$")
 EXPORTED_CELL = re.compile(r"(?m)^# (?:In\[.*\]:|%%.*)\r?\n")
 FUTURE = re.compile(r"(?m)^from __future__ import [\w, ]+$")
 UNPARSABLE = SyntaxError, ValueError, RecursionError, MemoryError
@@ -69,6 +70,7 @@ def exported_script(name: str, content: bytes) -> bytes:
 
 def without_magics(content: bytes) -> bytes:
     """Return a Python file that has kept some lines of a notebook, with those passed over."""
+    content = EXPORTED_CELL_MAGIC.sub(_cell_under_magic, content)
     content = EXPORTED_MAGIC.sub(PASSED_OVER.encode(), content)
     if not LIKE_A_MAGIC.search(content):
         return content
@@ -77,6 +79,15 @@ def without_magics(content: bytes) -> bytes:
         return content
     python = _passing_over_magics(text)
     return content if _syntax_error(python) else python.encode()
+
+
+def _cell_under_magic(call: re.Match) -> bytes:
+    """Jupyter exports such a cell as one call, with the cell's code in a string."""
+    try:
+        magic, options, code = ast.literal_eval(call[1].decode())
+    except (*UNPARSABLE, TypeError):
+        return call[0]
+    return _as_python(f"%%{magic} {options}\n{code}").encode(errors="replace")
 
 
 def _as_python(cell: str) -> str:

@@ -87,7 +87,7 @@ class _Judge:
         return not any(_misses(check, self.verdicts[check].results, recorded))
 
     def _go_by_results_alone(self, check: Check) -> None:
-        """The student's process could claim any status."""
+        """Fail a check that has no results, whatever status the student's process claims for it."""
         if self.final[check].status is Status.NOT_GRADED:
             self.final[check].status = Status.PASSED
         if self.final[check].passed and not self.verdicts[check].results:

@@ -109,7 +109,11 @@ class _Noter(ast.NodeTransformer):
         self.places = places
 
     def rewrite(self, block: list[ast.stmt], is_in_loop: bool) -> list[ast.expr]:
-        """Return what the block changes. A loop's sums and tables are noted again at its end."""
+        """Add the notes to a block, and return what it changes.
+
+        Inside a loop, an element is noted as it is set. Its container is noted once the loop ends,
+        and after each turn too if the loop passes it to a call.
+        """
         changed = []
         statements = []
         for statement in block:
@@ -125,7 +129,7 @@ class _Noter(ast.NodeTransformer):
             if isinstance(statement, LOOPS):
                 # Of a variable that is set on several lines, the last one is named.
                 lasts = {ast.unparse(each): each for each in inner}
-                noted += lasts.values()
+                noted += [each for each in lasts.values() if not _is_indexed_by(each, statement)]
                 statement.body += [self._note(lasts[name]) for name in carried]
             changed += [*targets, *wholes, *inner]
             notes = list(map(self._note, filter(_can_be_read_again, noted)))
@@ -165,6 +169,17 @@ class _Noter(ast.NodeTransformer):
         return ast.copy_location(ast.Call(hook, [place, self.generic_visit(node)], []), node)  # type: ignore[list-item]
 
 
+def _is_indexed_by(target: ast.expr, loop: ast.stmt) -> bool:
+    """Say whether an element's index changes in a loop, so that it means nothing afterwards.
+
+    Reading such an element again could even add a key to a defaultdict.
+    """
+    names = (node for node in ast.walk(loop) if isinstance(node, ast.Name))
+    changing = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    indices = [node.slice for node in ast.walk(target) if isinstance(node, ast.Subscript)]
+    return any(getattr(node, "id", "") in changing for each in indices for node in ast.walk(each))
+
+
 def assignments_to(tree: ast.AST, function: str, variable: str) -> list[ast.stmt]:
     """Return the statements of a function that set or change a variable."""
     bodies = [node for name, node in _functions(tree) if name == function]
@@ -194,7 +209,8 @@ def note_variables(tree: ast.Module, function: str, variable: str, place: int) -
             statements.append(statement)
             for inner in _blocks(statement):
                 rewrite(inner)
-            setting = _statement(f"set({place}, {variable}, {variable.isidentifier()})", statement)
+            is_local = variable.isidentifier()
+            setting = _statement(f"set({place}, {variable}, {is_local})", statement)
             if is_changed and isinstance(statement, ast.For):
                 statement.body.insert(0, setting)
             elif is_changed:
@@ -204,7 +220,7 @@ def note_variables(tree: ast.Module, function: str, variable: str, place: int) -
     for name, node in _functions(tree):
         if name == function:
             rewrite(node.body)
-            # This ends the call before.
+            # A new call begins here, so the values of the last one are complete.
             node.body.insert(0, _statement(f"end_call({place})", node.body[0]))
 
 

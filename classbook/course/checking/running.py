@@ -30,7 +30,7 @@ from .verdicts import Status, Verdict
 
 PUBLIC_SEED = 0  # The students' copy uses this, and so do all pictures.
 GUARD = 'Put a script\'s code under `if __name__ == "__main__":`.'
-PYTHON_2_SYNTAX = re.compile(r"Missing parentheses in call|must be parenthesized")
+PYTHON_2_SYNTAX = re.compile(r"Missing parentheses in call|exception types must be parenthesized")
 UNTOLD_INPUT = "the check's own"
 
 
@@ -54,9 +54,10 @@ def load(
     seconds: float = SECONDS,
     is_wary: bool = False,
 ) -> tuple[ModuleType, list[str]]:
-    """Return a module, and any remarks on it. A script is only read, as it may run for hours.
+    """Return a module, and any remarks on it. One that is a whole program is read, and not run.
 
-    A notebook's `script` stands in for the module's file, and gets this many seconds to run.
+    A notebook's `script` stands in for the module's file, and gets this many seconds to run. With
+    `is_wary`, an earlier try never ended, so only the cells that the checks need are begun.
     """
     path = folder / module_file(name)
     source = script or path.read_bytes()
@@ -82,7 +83,8 @@ def load(
     module.__file__ = str(path)
     if guard:
         guard.cover(module, expected)
-    watch(module, expected.blank_lines(code), not all(check.once for check in assignment.checks))
+    has_recorded_checks = not all(check.once for check in assignment.checks)
+    watch(module, expected.blank_lines(code), in_full=has_recorded_checks)
     if not expected.may_be_script:
         watch_for_absent(module, expected.names)
     return module, remarks
@@ -115,8 +117,8 @@ def import_problem(name: str, error: BaseException) -> str:
 
 
 def _is_python_2(error: SyntaxError) -> bool:
-    """Python 2 had `print x` and `except A, b`, and took a tab to mean up to eight spaces."""
-    if PYTHON_2_SYNTAX.search(error.msg) and re.search(r"print|exec|except", error.text or ""):
+    """Python 2 had `print x` and `except A, b`. Mixed tabs and spaces can hide the first."""
+    if PYTHON_2_SYNTAX.search(error.msg):
         return True
     if not isinstance(error, IndentationError) or not Path(error.filename or "").is_file():
         return False
@@ -124,7 +126,7 @@ def _is_python_2(error: SyntaxError) -> bool:
         ast.parse(Path(error.filename or "").read_bytes().expandtabs(8))
     except SyntaxError as other:
         return bool(PYTHON_2_SYNTAX.search(other.msg))
-    return True
+    return False
 
 
 def perform(check: Check, module: Any, order: Order) -> Verdict:

@@ -70,7 +70,8 @@ class Script:
 
     def add_call(self, function: Callable, args: tuple, kwargs: dict) -> None:
         self.n_calls += 1
-        self.is_given_up |= self.n_calls > MAX_CALLS
+        # A decorator's wrapper does not know the name by which it is called.
+        self.is_given_up |= self.n_calls > MAX_CALLS or "<locals>" in function.__qualname__
         if self.is_given_up:
             return
         try:
@@ -86,7 +87,7 @@ class Script:
             *function.__code__.co_varnames[: function.__code__.co_argcount],
             *["x"] * len(args),
         ]
-        is_method = "." in function.__qualname__
+        is_method = "." in function.__qualname__ and bool(args)
         given = list(zip(names, args, strict=False))[1 if is_method else 0 :]
         arguments = [self._argument(name, value) for name, value in given]
         arguments += [f"{name}={self._argument(name, value)}" for name, value in kwargs.items()]

@@ -64,6 +64,32 @@ class Statement:
         parts += [call.func.value for call in calls if isinstance(call.func, ast.Attribute)]
         return {part.id for part in parts if isinstance(part, ast.Name)}
 
+    def passed_to(self, functions: set[str]) -> set[str]:
+        """Return the names that it gives to any of these functions."""
+        calls = (node for node in ast.walk(self.node) if isinstance(node, ast.Call))
+        own_calls = [call for call in calls if ast.unparse(call.func) in functions]
+        arguments = [each for call in own_calls for each in arguments_of(call)]
+        return {each.id for each in arguments if isinstance(each, ast.Name)}
+
+    @cached_property
+    def changes_when_called(self) -> set[str]:
+        """The names whose values a function's body may change, be they its own or global ones."""
+        names: set[str] = set()
+        for node in ast.walk(self.node) if self.is_definition else ():
+            if isinstance(node, ast.Global):
+                names.update(node.names)
+            elif isinstance(node, ast.AugAssign):
+                names.add(_owner(node.target))
+            elif isinstance(node, ast.Attribute | ast.Subscript) and type(node.ctx) is ast.Store:
+                names.add(_owner(node))
+        return names
+
+    @cached_property
+    def changes_its_arguments(self) -> bool:
+        """Whether it defines a function that works on an argument in place, as `w -= step` does."""
+        parameters = {node.arg for node in ast.walk(self.node) if isinstance(node, ast.arg)}
+        return not self.changes_when_called.isdisjoint(parameters - {"self"})
+
     @cached_property
     def callees(self) -> set[str]:
         """The last name of each thing that it calls, as `Linear` is of `nn.Linear(2, 1)`."""
@@ -77,6 +103,13 @@ class Statement:
     @property
     def is_import(self) -> bool:
         return isinstance(self.node, IMPORTS)
+
+
+def _owner(target: ast.expr) -> str:
+    """Return the name at the start of a target, as `w` is of `w[0].bias`."""
+    while isinstance(target, ast.Attribute | ast.Subscript):
+        target = target.value
+    return target.id if isinstance(target, ast.Name) else ""
 
 
 def _globals_within(table: symtable.SymbolTable) -> Iterator[str]:
@@ -118,13 +151,22 @@ def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> set[Sta
         more = {name for each in definitions if each.binds & names for name in each.reads}
         return names if more <= names else with_what_they_call(names | more)
 
+    def changed_by_functions(statement: Statement) -> set[str]:
+        """Return the names that a statement may change through the script's own functions."""
+        reached = set() if statement.is_definition else with_what_they_call(statement.callees)
+        functions = [each for each in definitions if each.binds & reached]
+        changed = {name for each in functions for name in each.changes_when_called & each.reads}
+        if any(each.changes_its_arguments for each in functions):
+            changed |= statement.passed_to(reached & bound_by(definitions))
+        return changed
+
     live = with_what_they_call(set(names))
     needed = set()
     for statement in reversed(statements):
         # A call whose result is not kept is there to change something, as `shuffle(rows)` is.
         is_bare_call = isinstance(statement.node, ast.Expr) and not statement.reads & plotting
         passed = statement.passed_to_calls if is_bare_call else statement.passed_to_calls & objects
-        may_change = (statement.changes | passed) - libraries
+        may_change = (statement.changes | passed | changed_by_functions(statement)) - libraries
         if live & (statement.binds | may_change):
             needed.add(statement)
             if isinstance(statement.node, ast.Assign):

@@ -64,9 +64,10 @@ class Comparison:
         return forms
 
     def _lacks_scaling(self, number: int) -> bool:
-        """Say whether a step is right only up to a factor, for which the next one does not allow.
+        """Say whether a step is to blame, though the code holds it in a scaled form.
 
-        A logarithm in another base shows that by being undone with exp.
+        That is so if the very next value is missed, as the code then never undid the factor. For a
+        logarithm in another base, the code must also have taken exp of it, as if it were natural.
         """
         run = self.runs[self.shown_run]
         turns = [(time, value) for time, (step, value) in enumerate(run.events) if step == number]
@@ -85,6 +86,7 @@ class Comparison:
         times = defaultdict(list)
         for time, (number, _) in enumerate(self.runs[run].events):
             times[number].append(time)
+        # Parallel steps share a level, and only a step of a higher level can excuse another.
         levels = list(accumulate(not step.parallel for step in self.steps))
         gaps = []
         for number, own in self.matches.items():
@@ -104,12 +106,17 @@ class Comparison:
     def _can_excuse(self, later: int, step: int, run: int) -> bool:
         """An excuse is for code that works without a step, and not for code that has it wrong."""
         own = self.matches[step]
-        if step not in self.forms:
+        if not self._has_fractions(step):
             return True
         if own.holders[run]:
-            # Whole numbers often come out right from a step whose later turns are wrong.
-            return later in self.forms or not own.last_holder(run)
+            # The code has the step's first turns. If those were only 0s and 1s, that shows nothing.
+            # Otherwise its later turns are wrong, and whole numbers often come out right from such.
+            return self._has_fractions(later) or not own.last_holder(run)
+        # The code does without the step, unless it holds it in several of the other runs.
         return sum(bool(own.last_holder(other)) for other in range(len(self.runs))) < MIN_RUNS_HELD
+
+    def _has_fractions(self, step: int) -> bool:
+        return step in self.forms
 
     def _stops_early(self, run: int) -> bool:
         """Say whether the code has no wrong value at the gap, but only too few turns of a loop."""

@@ -24,6 +24,7 @@ SURPRISALS = "as negated logarithms"
 FORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "": lambda x: x,
     **LOGARITHMS,
+    # These four are for a step that is itself a logarithm, to another base than the student's.
     "in base 2": lambda x: x / np.log(2),
     "in base 10": lambda x: x / np.log(10),
     "in base e": lambda x: x * np.log(2),
@@ -42,9 +43,10 @@ def is_whole(numbers: np.ndarray) -> np.ndarray:
 
 
 def telling(numbers: np.ndarray, form: str) -> np.ndarray:
-    """Return a value's numbers in a form, less those that rounding has made 0 or 1.
+    """Return a value's numbers in a form, less those whose presence would prove nothing.
 
-    So a product that has underflowed is not taken for a probability of 1e-300, nor for its log.
+    Any code holds 0, 1, -1 and infinity, and whatever rounds to them. For example, a product that
+    has underflowed to 0 must not be taken for a probability of 1e-300.
     """
     formed = FORMS[form](numbers)
     is_trivial = ~np.isfinite(formed) | (np.abs(formed) < 1e-300) | (np.abs(numbers) < ROUNDING)
@@ -101,7 +103,10 @@ class Trace:
 
     @cached_property
     def in_proportion(self) -> "Trace":
-        """The variables' arrays, each divided by its sum. A factor in a product is not meant."""
+        """The variables' arrays, each divided by its sum.
+
+        Parts of expressions are left out, as the `w` in `w * c` would always be in proportion.
+        """
         arrays = [(place, value) for place, value in self.values if value.size > 1]
         shares = [(p, value / value.sum()) for p, value in arrays if self.places[p].is_variable]
         return Trace(self.places, shares)
@@ -131,7 +136,10 @@ class Trace:
         )
 
     def part_holders(self, wanted: np.ndarray) -> set[int]:
-        """Return the places that held some of these numbers, and no others."""
+        """Return the places that held only a part of these numbers, as a loop does that crashed.
+
+        Whole numbers, such as an array's first zeros, are ignored.
+        """
         found = set()
         for place, sequence in self.sequences.items():
             numbers = sequence[~is_whole(sequence)]

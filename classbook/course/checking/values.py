@@ -192,8 +192,10 @@ def _whole_if_so(label: Any) -> Any:
 def _largest(value: Any) -> float:
     if _is_table(value):
         return _largest(value["values"])
-    if isinstance(value, list | dict):
-        return max(map(_largest, value.values() if isinstance(value, dict) else value), default=0)
+    if is_dict(value):  # Its keys must be equal, so their size is no part of the slack.
+        return _largest([item for _, item in value["items"]])
+    if isinstance(value, list):
+        return max(map(_largest, value), default=0)
     is_finite = isinstance(value, int) or (isinstance(value, float) and isfinite(value))
     return abs(value) if is_finite else 0
 

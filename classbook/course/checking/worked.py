@@ -72,7 +72,9 @@ class StepRow:
         if self.is_missed and len(self.values) > MAX_SHOWN_VALUES:
             return f"..., then {numbers_text(self.values[-1])}"
         texts = list(map(numbers_text, self.values[:MAX_SHOWN_VALUES]))
-        return ", then ".join(texts + ["..."] * (len(self.values) > MAX_SHOWN_VALUES))
+        if len(self.values) > MAX_SHOWN_VALUES:
+            texts.append("...")
+        return ", then ".join(texts)
 
     @property
     def comparison(self) -> str:

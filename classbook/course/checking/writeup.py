@@ -1,13 +1,14 @@
 """Making the PDF of a student's Typst write-up, and saying what stands in the way."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 ANSWERED = re.compile(r"#answer\[\s*[^\]\s]")
 NO_NAME = re.compile(r"subtitle: *\[(Your name[^\]]*)\]")
-# This matches code and comments.
-NOT_MARKUP = re.compile(r"(?s)```.*?```|`[^`]*`|/\*.*?\*/|(?<![:\\])//[^\n]*")
+# This matches code, comments, and a string that is given to a function.
+NOT_MARKUP = re.compile(r'(?s)```.*?```|`[^`]*`|/\*.*?\*/|(?<![:\\])//[^\n]*|#\w+\("[^"\n]*"')
 # Typst takes a backslash as an escape for one letter. So LaTeX may also give nonsense in silence.
 LATEX = re.compile(r"\\\\|\\(?!u\{)([A-Za-z]+)|[_^]\{")
 IN_TYPST = {
@@ -61,7 +62,7 @@ def write_pdf(source: Path, pdf: Path) -> list[str]:
         return []
     name = f"{source.parent.name}/{source.name}"
     faults = [f"{name}, {fault}" for fault in _latex_in(text)][:MAX_FAULTS]
-    if not pdf.exists() or pdf.stat().st_mtime < source.stat().st_mtime:
+    if not pdf.exists() or pdf.stat().st_mtime < _last_change(source, text):
         try:
             import typst
 
@@ -73,6 +74,12 @@ def write_pdf(source: Path, pdf: Path) -> list[str]:
     if placeholder := NO_NAME.search(text):
         faults.append(f'{name} still says "{placeholder[1]}". Put yours there.')
     return faults
+
+
+def _last_change(source: Path, text: str) -> float:
+    """Return when the write-up was last changed, or any file that it names, such as a figure."""
+    paths = [source, *(source.parent / name for name in re.findall(r'"([^"\n]+)"', text))]
+    return max(path.stat().st_mtime for path in paths if os.path.isfile(path))
 
 
 def _compiler_fault(name: str, error: Exception) -> str:

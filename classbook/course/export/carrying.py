@@ -7,7 +7,9 @@ team, and Moodle's gradebook no times. So a run keeps what the store knows and i
 import logging
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
+from classbook.course.assignment.rubric import SHEET
 from classbook.course.export.earlier import EarlierGradebook, is_shown_by
 from classbook.course.export.gradebook import as_row
 from classbook.course.marking.result import Entries, Result
@@ -25,13 +27,15 @@ def with_what_was_known(
     book: EarlierGradebook, students: list[Submission], roster: Roster | None
 ) -> list[Submission]:
     """Return the class with its earlier teams and times, and with doubts on lost or old work."""
+    book.reserve_rows(students)
     rows = list(map(book.owner, students))
     students = [_with_history(book, *each) for each in zip(students, rows, strict=True)]
     if roster and not any(person.group for person in roster.people):
         students = _in_earlier_teams(book, students, rows)
+    knew_whole_class = all(rows)
     for place, row in enumerate(rows):
         # An earlier run that knew the whole class, and had no doubt, has settled the groups.
-        if students[place].may_be_group_work and row and all(rows) and book.was_certain(row):
+        if students[place].may_be_group_work and row and knew_whole_class and book.was_certain(row):
             students[place] = replace(students[place], may_be_group_work=False)
     return students
 
@@ -89,14 +93,15 @@ def kept_entries(book: EarlierGradebook, students: Sequence[Submission]) -> list
     return kept
 
 
-def merged_entries(kept: Entries, new: Entries, items_on_sheet: Collection[str]) -> Entries:
-    """Return a student's entries from a sheet, which has cells for these of their [manual] items.
+def merged_entries(kept: Entries, new: Entries, columns: Collection[str]) -> Entries:
+    """Return a student's entries, given a sheet that has cells for them in these columns.
 
-    A sheet with no cell for an item that is marked already is a second marker's, and adds to the
-    first. Any other sheet is the whole truth, so that taking an entry out of it takes effect.
+    An entry that has no cell stays. A blank cell clears one, unless the sheet lacks an item that is
+    marked already: it is then a second marker's, and only adds to the first.
     """
-    others = {item: points for item, points in kept.points.items() if item not in items_on_sheet}
-    return new.filled_from(replace(kept, points=others)) if others else new
+    other_points = {item: points for item, points in kept.points.items() if item not in columns}
+    cleared: dict[str, Any] = {name: None for name in SHEET if name in columns and not other_points}
+    return new.filled_from(replace(kept, points=other_points, **cleared))
 
 
 def losses(book: EarlierGradebook, results: Sequence[Result]) -> list[str]:
@@ -127,7 +132,7 @@ def _loses_work(book: EarlierGradebook, row: Person, result: Result | None) -> b
 
 def _loses_entries(book: EarlierGradebook, row: Person, result: Result | None) -> bool:
     cells = as_row(result) if result else {}
-    markers_columns = [*book.course.rubric.manual, "adjustment"]
+    markers_columns = [*book.course.rubric.manual, "adjustment", "extension_days"]
     filled = [name for name in markers_columns if read_number(book.cell(row, name))]
     return any(cells.get(name) is None for name in filled)
 

@@ -66,6 +66,11 @@ class EarlierGradebook:
             elif team_note := TEAM_NOTE.search(sheet.cell(row, "notes")):
                 self._team_ids[person] = team_note[0]
         self.directory = Directory(self.people)
+        self._taken_names: set[str] = set()
+
+    def reserve_rows(self, students: Sequence[Submission]) -> None:
+        """Keep each row that has one of these students' exact names from going to a namesake."""
+        self._taken_names = {student.name for student in students}
 
     @property
     def columns(self) -> list[str]:
@@ -87,15 +92,19 @@ class EarlierGradebook:
     def owner(self, work: Submission) -> Person | None:
         """Return a submission's row: by its name or ID, by what the site calls it, or else by a
         folder that it lies in."""
-        has_id = work.student_id not in ("", work.name)
+        has_id = work.student_id not in ("", work.name)  # A folder's name may stand in for an ID.
 
         def possible(people: Sequence[Person]) -> list[Person]:
             own_ids = ("", plain_id(work.student_id))
             return [person for person in people if not has_id or plain_id(person.id) in own_ids]
 
-        found = possible(self._by_name.get(work.name, [])) or possible(self.directory.whose(work))
+        found = possible(self._by_name.get(work.name, []))
+        if not found:
+            alike = possible(self.directory.whose(work))
+            found = [row for row in alike if has_id or row.name not in self._taken_names]
         if not found and work.uploads:
-            # On the roster's word, a new member of a team is not one of its earlier members.
+            # A team's upload has one name, which fits the row of each earlier member. A student who
+            # was matched to the roster, and so has its IDs as aliases, takes no other's row by it.
             is_from_roster = work.student_id in work.aliases and has_id
             rows = self._by_site_name.get(_site_name(work), [])
             found = [row for row in rows if row.name == work.name or not is_from_roster][:1]
@@ -124,6 +133,13 @@ class EarlierGradebook:
         """Say whether a run before the last had work of this student's, which the last lacked."""
         work = self.stored_work(person)
         return work is not None and work.had_work
+
+    def is_added_by_hand(self, column: str) -> bool:
+        """Say whether a column has cells of which the store knows nothing."""
+        return any(
+            self.cell(person, column) and column not in as_row(result)
+            for person, result in self._stored.items()
+        )
 
     def was_certain(self, person: Person) -> bool:
         """Say whether the last run had work of this student's, and no doubt on whose it was."""

@@ -12,7 +12,12 @@ from classbook.course.export import carrying, regrade, upload
 from classbook.course.export.earlier import EarlierGradebook
 from classbook.course.export.feedback import feedback_names, page, report
 from classbook.course.export.gradebook import blank_sheet, gradebook
-from classbook.course.export.outputs import Outputs, is_gradebook, spare_markers_sheet, spare_work
+from classbook.course.export.outputs import (
+    Outputs,
+    is_gradebook,
+    refuse_to_replace_marks,
+    refuse_to_replace_work,
+)
 from classbook.course.export.results_json import results_json
 from classbook.course.export.tables import as_csv, as_file, is_workbook
 from classbook.course.export.to_mark import files_to_mark
@@ -50,9 +55,9 @@ class Exporter:
         self.students = students
         self.earlier = earlier
         self.regraded = earlier if download.is_one_submission else None
-        is_asked_for = roster or earlier or (outputs.output and is_workbook(outputs.output))
-        # The main output is otherwise one student's report, or their JSON.
-        self.makes_gradebook = bool(download.is_class or is_asked_for) and not outputs.json
+        wants_rows = roster or earlier or (outputs.output and is_workbook(outputs.output))
+        # With no gradebook, the main output is one student's report, or their JSON.
+        self.makes_gradebook = bool(download.is_class or wants_rows) and not outputs.json
         self.upload = self._plan_upload(roster, outputs.upload) if outputs.upload else None
 
     def _plan_upload(self, roster: Roster | None, folder: Path) -> upload.Upload:
@@ -87,7 +92,7 @@ class Exporter:
             )
         named = [path for path in (outputs.output, outputs.report) if path]
         if outputs.blank_marks:
-            spare_markers_sheet(
+            refuse_to_replace_marks(
                 outputs.blank_marks, *blank_sheet(self.students, self.course.rubric)
             )
         others = self._further_paths()
@@ -95,7 +100,7 @@ class Exporter:
         handed_in = [path for each in self.download.students for path in each.paths]
         check_outputs(named + others, files + handed_in)
         for path in named:
-            spare_work(path, expected)
+            refuse_to_replace_work(path, expected)
         require_writable(named + others)
         if self.regraded:
             columns = self.course.columns(self.assignments)
@@ -123,9 +128,7 @@ class Exporter:
             sheet = blank_sheet(self.students, self.course.rubric)
             write_whole(outputs.blank_marks, as_file(outputs.blank_marks, *sheet))
         if outputs.to_mark and any(each.documents for each in self.students):
-            for name, content in files_to_mark(self.students, self.assignments):
-                write_whole(outputs.to_mark / name, content)
-            log.info("What markers read is in %s.", outputs.to_mark)
+            self._write_to_mark(outputs.to_mark)
         if outputs.feedback:
             self._write_feedback(outputs.feedback, results)
         if outputs.upload and self.upload:
@@ -162,6 +165,16 @@ class Exporter:
         else:
             emit(str(content))
 
+    def _write_to_mark(self, folder: Path) -> None:
+        """A marker may have written notes into a file, so one that differs is backed up first."""
+        for name, content in files_to_mark(self.students, self.assignments):
+            path = folder / name
+            new = content.encode() if isinstance(content, str) else content
+            if path.is_file() and path.read_bytes() != new:
+                _back_up(path, ["other contents"])
+            write_whole(path, new)
+        log.info("What markers read is in %s.", folder)
+
     def _write_feedback(self, folder: Path, results: list[Result]) -> None:
         """Nobody is told that they handed in nothing, unless that is certain."""
         files = {}
@@ -174,8 +187,8 @@ class Exporter:
         write_files(folder, files)
 
 
-def _back_up(gradebook: Path, losses: list[str]) -> None:
-    copies = (gradebook.with_name(f"{gradebook.name}.{number}.bak") for number in count(1))
+def _back_up(file: Path, losses: list[str]) -> None:
+    copies = (file.with_name(f"{file.name}.{number}.bak") for number in count(1))
     backup = next(path for path in copies if not path.exists())
-    shutil.copy(gradebook, backup)
-    log.warning("%s had %s. It is kept as %s.", gradebook, ", and ".join(losses), backup)
+    shutil.copy(file, backup)
+    log.warning("%s had %s. It is kept as %s.", file, ", and ".join(losses), backup)

@@ -66,12 +66,13 @@ def page(result: Result, sources: Mapping[str, bytes], assignments: Sequence[Ass
     for extra in result.extras:
         words = f"{extra.name}: {extra.output}" if extra.output else extra.name
         further.append((_amount(extra.score, extra.points or None), words))
+    only = result.submission.only  # A regrade of some files draws no picture of the others.
     absent = Drawing(problem="Not handed in.")
     pictures = [
         PicturePair.of(assignment, picture, result.drawings.get(picture.name, absent))
         for assignment in assignments
         for picture in assignment.pictures
-        if not picture.hidden
+        if not picture.hidden and (not only or picture.file in only)
     ]
     title = ", and ".join(assignment.settings["title"] for assignment in assignments)
     headings = {file: name for each in assignments for file, name in each.file_names.items()}

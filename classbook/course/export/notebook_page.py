@@ -9,6 +9,7 @@ from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from functools import cache
 from mimetypes import guess_type
+from posixpath import normpath
 from typing import Any
 from urllib.parse import unquote
 
@@ -26,6 +27,7 @@ FORMULA = re.compile(
     r"\$\$(.+?)\$\$|\$(?=\S)([^$\n]+)(?<=\S)\$|(\\begin\{.+?\\end\{\w+\*?\})", re.DOTALL
 )
 HTML_IMAGE = re.compile(r"""<img [^>]*?src=["']([^"'<>]+)["'][^>]*>""")
+CHECKING_CELL = re.compile(rf"from check import {CHECK_PART}; {CHECK_PART}\([^()]*\)\s*")
 FORMULA_DPI = 320  # The page shows it at a third of that, so that it is sharp.
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
@@ -40,7 +42,7 @@ def notebook_page(
     if not any(cell.get("outputs") for cell in cells):
         body.append(tag("p", "This notebook was saved with no outputs.", kind="note"))
     for number, cell in enumerate(cells, 1):
-        if not cell.source.strip() or cell.source.startswith(f"from check import {CHECK_PART}"):
+        if not cell.source.strip() or CHECKING_CELL.fullmatch(cell.source):
             continue
         parts = [tag("p", f"Cell {number}", kind="number")]
         if cell.cell_type == "markdown":
@@ -66,8 +68,8 @@ def _prose(text: str, attached: Any, files: Mapping[str, bytes]) -> Html:
             if isinstance(attached, dict)
             else None
         )
-        if address in files:
-            bundle = {guess_type(address)[0]: files[address]}
+        if (file := normpath(address)) in files:
+            bundle = {guess_type(file)[0]: files[file]}
         elif inline := re.fullmatch(r"data:([\w/+]+);base64,(.*)", address):
             bundle = {inline[1]: inline[2]}
         return _image(bundle) or tag("code", f"(a picture that was not handed in: {address[:99]})")

@@ -20,6 +20,8 @@ from classbook.errors import InputError
 from classbook.reading.options import Reading
 from classbook.text import decode
 
+MAX_HEADER_LINE = 10
+# This matches the header of a roster, of a site's export, or of the markers' sheet.
 LIST_OF_STUDENTS = re.compile(r"(?i)student|submission\W\w|identifier|first ?name|canvas_user_id")
 # This pattern recognises a results.json, one student's report and a class report.
 EARLIER_OUTPUT = re.compile(
@@ -88,30 +90,32 @@ def is_gradebook(path: Path) -> bool:
     if path.is_file() and is_workbook(path):
         with suppress(InputError):
             return "max_score" in open_sheet(path, Reading()).names
-    return "max_score" in _first_line(path)
+    first, *others = _top_lines(path)
+    return "max_score" in first or any("max_score" in e and "submission" in e for e in others)
 
 
-def _first_line(path: Path) -> str:
+def _top_lines(path: Path) -> list[str]:
+    """Return the lines among which a table's header is, as someone may have typed a title above."""
     if not path.is_file():
-        return ""
+        return [""]
     with path.open("rb") as file:
-        return decode(file.read(2**16), errors="replace").partition("\n")[0]
+        return decode(file.read(2**16), errors="replace").split("\n")[:MAX_HEADER_LINE]
 
 
 def _is_earlier_output(path: Path) -> bool:
     return is_gradebook(path) or (path.is_file() and bool(EARLIER_OUTPUT.search(path.read_bytes())))
 
 
-def spare_work(path: Path, expected: ExpectedFiles) -> None:
+def refuse_to_replace_work(path: Path, expected: ExpectedFiles) -> None:
     """A file that this run does not read can still be a key, a submission or a list of students."""
     if path.is_file() and not _is_earlier_output(path):
         is_named = expected.may_be_marked(path.name) or path.name in (key.NAME, rubric.NAME)
         is_packed = ARCHIVE.search(path.name) or is_zipfile(path)
-        if is_named or is_packed or LIST_OF_STUDENTS.search(_first_line(path)):
+        if is_named or is_packed or any(map(LIST_OF_STUDENTS.search, _top_lines(path))):
             raise InputError(f"{path} may be a key, work, a roster or marks: name another file.")
 
 
-def spare_markers_sheet(path: Path, names: Sequence[str], rows: Sequence[Row]) -> None:
+def refuse_to_replace_marks(path: Path, names: Sequence[str], rows: Sequence[Row]) -> None:
     """A blank sheet may replace only one that is the same."""
     if not path.is_file():
         return

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from classbook.course.assignment.rubric import SHEET
 from classbook.course.checking.findings import Mark
 from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.export.earlier import EarlierGradebook, is_shown_by
@@ -17,7 +16,10 @@ from classbook.errors import InputError
 
 
 def without_loners(people: Sequence[Person], book: EarlierGradebook) -> list[Person]:
-    """Return the roster, with those who handed in work of their own taken out of their groups."""
+    """Return the roster, with no group for those who handed in work of their own.
+
+    Otherwise the one submission that is graded again would replace their work too.
+    """
 
     def worked_alone(person: Person) -> bool:
         row = book.owner(Submission(person.name, student_id=person.id))
@@ -59,7 +61,7 @@ def _as_row(book: EarlierGradebook, work: Submission, person: Person | None) -> 
     """Return the work with its row's name and history."""
     if person is None:
         return work
-    if sum(other.id == person.id != "" for other in book.people) > 1:
+    if person.id and sum(other.id == person.id for other in book.people) > 1:
         raise InputError(
             f"{book.sheet.path} has several rows for {person.id}. Take the submission that does "
             "not count out of the download, and grade the class."
@@ -100,8 +102,9 @@ def require_same_columns(book: EarlierGradebook, columns: Sequence[str]) -> None
     """Refuse a gradebook whose automatic marks or [manual] items are not these `columns`."""
     names = book.sheet.names
     scored = set(book.columns)
-    if SHEET[0] in names:  # The [manual] items stand before it.
-        scored |= set(names[names.index("notes") + 1 : names.index(SHEET[0])])
+    if "adjustment" in names:  # The [manual] items stand between the notes and this column.
+        between = names[names.index("notes") + 1 : names.index("adjustment")]
+        scored.update(name for name in between if not book.is_added_by_hand(name))
     if other := (scored - set(columns)) | (set(columns) - set(names)):
         raise InputError(
             f"{book.sheet.path} was made with another key or rubric, as {min(other)!r} shows. "

@@ -20,7 +20,11 @@ from classbook.course.submissions.sites import read_name
 from classbook.course.submissions.submission import CANVAS, MOODLE, Submission
 from classbook.errors import InputError
 
-MARKS, FEEDBACK, CHANGES, STEPS = FILES = "grades.csv", "feedback.zip", "changes.csv", "README.txt"
+MARKS = "grades.csv"
+FEEDBACK = "feedback.zip"
+CHANGES = "changes.csv"
+STEPS = "README.txt"
+FILES = MARKS, FEEDBACK, CHANGES, STEPS
 # Canvas wants these columns after the name, in this order. Its export of groups has other names.
 CANVAS_COLUMNS = {
     "ID": "canvas_user_id",

@@ -75,14 +75,17 @@ def rubric_files(course: Course) -> dict[str, str]:
     written = {each.name: answer_forms(each) for each in posed}
     stated |= {"hidden": hidden, "cpu_seconds": course.rubric.limits["cpu_seconds"]}
     stated |= {"with_problems": written, "step_percent": course.step_percent}
-    # `--update` also writes this into the first release's kits, whose scripts read them at the top.
+    # `--update` also writes this file into the first release's kits. Their scripts look for the
+    # marker's public facts among its top-level keys.
     stated |= {"public": public, **public}
     return {"README.md": readme, "checks/course.json": json.dumps(stated, indent=1) + "\n"}
 
 
 def _section(assignment: Assignment, points: dict[str, float], hidden: list[str]) -> str:
     checks = [check for check in assignment.checks if check.name in points]
-    total = sum(points[check.name] for check in checks)
+    # With a key, the files earn the points of the checks that stand in for them.
+    counted = [check.name for check in checks if not check.only_without_key]
+    total = sum(points[name] for name in (*counted, *assignment.file_columns))
     lines = [f"## {assignment.settings['title']} ({total:g} points)", ""]
     lines += [_text(assignment, "README.md"), "| file | check | points |", "|---|---|--:|"]
     for check in checks:
@@ -95,7 +98,11 @@ def _section(assignment: Assignment, points: dict[str, float], hidden: list[str]
             f"| `{assignment.modules[check.file].file}` | {title} | {points[check.name]:g} |"
         )
     if files := [f"`{n}` ({points[c]:g} points)" for c, n in assignment.file_columns.items()]:
-        lines += ["", f"(*) A stand-in. The instructor's key marks {' and '.join(files)} instead."]
+        listed = " and ".join(files)
+        if len(counted) < len(checks):
+            lines += ["", f"(*) A stand-in. The instructor's key marks {listed} instead."]
+        else:
+            lines += ["", f"The instructor's key marks {listed} too."]
     if written := sum(points.get(problem.name, 0) for problem in assignment.problems):
         lines += [
             f"\nYour own written problems come separately, and carry {written:g} more points."

@@ -76,9 +76,11 @@ def _with_penalty(result: Result, entries: Entries, policy: LatePolicy) -> Resul
     if lateness is None:
         return _without_a_time(result)
     days = ceil(lateness / DAY - (entries.extension_days or 0))
+    is_settled = entries.submitted or entries.extension_days is not None
+    # A time with no zone is trusted only if the site's own word on lateness agrees with it.
+    is_in_doubt = timing.submitted and not (timing.submitted.tzinfo or is_settled)
     if days <= 0:
-        is_settled = entries.submitted or entries.extension_days is not None
-        if timing.late and timing.submitted and not (timing.submitted.tzinfo or is_settled):
+        if timing.late and is_in_doubt:
             reason = "The site says late, but its time is before the deadline. Is its zone another?"
             return _held(result, reason, private=True)
         return replace(result, late=False)
@@ -86,8 +88,17 @@ def _with_penalty(result: Result, entries: Entries, policy: LatePolicy) -> Resul
     unit = "day" if days == 1 else "days"
     reason = f"{days} {unit} late: {percent:g}% of {result.score:g} points."
     lost = round(result.score * percent / 100, 2)
+    # Subtracting from 0 never gives -0.0, as negating would.
     penalty = Extra(ExtraKind.PENALTY, ExtraKind.PENALTY.value, 0 - lost, output=reason)
-    return replace(result, extras=[*result.extras, penalty], late=True)
+    result = replace(result, extras=[*result.extras, penalty], late=True)
+    # Under an extension, Moodle's status gives the new deadline in place of that word.
+    if is_in_doubt and timing.late is False and not timing.deadline:
+        reason = (
+            "The site says on time, but its time is after the deadline. Is its zone another? "
+            "Give the time as `submitted`."
+        )
+        return _held(result, reason, private=True)
+    return result
 
 
 def _without_a_time(result: Result) -> Result:
@@ -112,7 +123,9 @@ def _lateness(timing: Timing, entries: Entries, policy: LatePolicy) -> timedelta
     if entries.submitted:
         return policy.lateness(entries.submitted, deadline)
     if timing.lateness is not None and timing.submitted:
-        return policy.lateness(timing.submitted, timing.submitted - timing.lateness)
+        # The days are counted again by the wall clock, in case summer time changed meanwhile.
+        sites_deadline = timing.submitted - timing.lateness
+        return policy.lateness(timing.submitted, sites_deadline)
     if timing.lateness is not None:
         return timing.lateness
     return policy.lateness(timing.submitted, deadline) if timing.submitted else None

@@ -25,32 +25,34 @@ class SheetRow:
     """What the sheet says of one student."""
 
     entries: Entries  # In these, a blank has taken a teammate's value.
-    items: list[str]  # These [manual] items have a cell, filled or not.
+    # The sheet has a cell in each of these columns, in a row of the student's or a teammate's.
+    columns: list[str]
 
 
 def read_marks(
-    path: Path, options: Reading, students: Sequence[Submission], others: Directory, rubric: Rubric
+    path: Path, options: Reading, students: Sequence[Submission], known: Directory, rubric: Rubric
 ) -> list[SheetRow]:
     """Return what the sheet says of each student.
 
-    A row may also be about one of the `others` in the class, who are not graded now.
+    A row may be about anyone who is `known` to be in the class, even if they are not graded now.
     """
     sheet = Sheet(path, options, WHO)
     _require_known_columns(sheet, [*rubric.manual, *SHEET])
     graded = [Person(each.name, [each.student_id, *each.aliases]) for each in students]
-    among_them = {p for each in students if not each.is_stranger for p in others.whose(each)}
-    rows = _rows_of(sheet, graded + [p for p in others.people if p not in among_them])
+    matched = {p for each in students if not each.is_stranger for p in known.whose(each)}
+    not_graded = [person for person in known.people if person not in matched]
+    rows = _rows_of(sheet, graded + not_graded)
     entries = {person: read_entries(sheet, row, rubric) for person, row in rows.items()}
     by_team = defaultdict(list)
     for student, person in zip(students, graded, strict=True):
         if person in entries:
             by_team[student.team_id].append(entries[person])
-    items = [item for item in rubric.manual if sheet.columns(item)]
+    columns = [name for name in (*rubric.manual, *SHEET) if sheet.columns(name)]
     found = []
     for student, person in zip(students, graded, strict=True):
         team = by_team[student.team_id]
         own = _with_teammates(entries.get(person, Entries()), team)
-        found.append(SheetRow(own, items if team else []))
+        found.append(SheetRow(own, columns if team else []))
     return found
 
 
@@ -72,7 +74,7 @@ def _require_known_columns(sheet: Sheet, known: list[str]) -> None:
     allowed |= set(sheet.columns(*FOR_THE_EYE))
     for row, cells in sheet.rows.items():
         for name in (name for name in sheet.names if cells[name] and name not in allowed):
-            try:
+            try:  # This raises, with the nearest of the known names.
                 one_of(name, known, "[manual] item of the rubric, or other column of marks")
             except ValueError as error:
                 raise sheet.fault(row, name, str(error)) from None
@@ -100,7 +102,10 @@ def _rows_of(sheet: Sheet, people: list[Person]) -> dict[Person, int]:
 
 
 def read_entries(sheet: Sheet, row: int, rubric: Rubric, with_time: bool = True) -> Entries:
-    """Return what a row of the markers' sheet, or of a gradebook, holds in the markers' columns."""
+    """Return what a row of the markers' sheet, or of a gradebook, holds in the markers' columns.
+
+    A gradebook's `submitted` may be the site's time and no marker's, so `with_time` can skip it.
+    """
 
     def number(column: str, least: float = -inf, most: float = inf) -> float | None:
         return sheet.number(row, column, least, most) if sheet.cell(row, column) else None

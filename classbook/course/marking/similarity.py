@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,7 @@ from classbook.course.submissions.submission import Submission, teams
 from classbook.errors import InputError
 from classbook.resources import project_file, relative_file
 
-NUMBER = re.compile(rb"(?<![\w.])\d+\.?\d*(?:[eE][+-]?\d+)?")
+NUMBER_OR_WORD = re.compile(rb"(-?\d+\.?\d*(?:[eE][+-]?\d+)?)|(\w+)")
 SHIPPED = "the shipped solution"
 # Earlier releases' solutions are as public as today's, so a copy of one must be found too.
 EARLIER_SOLUTIONS = "assignments/earlier-solutions.zip"
@@ -173,12 +173,19 @@ class CodeComparer:
             common = _in_common([self._fingerprinted(name, content) for content in contents])
             longer = np.maximum.outer(common.diagonal(), common.diagonal())
             linked = (common >= MIN_SHARED_FINGERPRINTS) & (common > NEAR_IDENTICAL * longer)
-        else:  # Predictions are compared by their numbers, however those are written.
+        else:
             first: dict[tuple, int] = {}
             for i, content in enumerate(contents):
-                if numbers := tuple(map(float, NUMBER.findall(content))):
-                    linked[i, first.setdefault(numbers, i)] = True
+                if values := _values_in(content):
+                    linked[i, first.setdefault(values, i)] = True
         return linked
+
+
+def _values_in(content: bytes) -> tuple[float | bytes, ...]:
+    """Return a file's predictions, in any layout. A word that comes only once is a heading."""
+    found = NUMBER_OR_WORD.findall(content)
+    counts = Counter(word for _, word in found)
+    return tuple(word or float(number) for number, word in found if number or counts[word] > 1)
 
 
 def _in_common(codes: Sequence[Fingerprinted]) -> np.ndarray:

@@ -1,11 +1,19 @@
 """The recordings: the checks' results on the solution, on its mistakes and on their pairs.
 
-"modules", "uses" and "results" are what `judged` reads. "inside" names the checks that run in the
-student's process, and "opened" the files that the code needs even if the kit keeps them back.
+They are a dict, with these keys:
+- "results" has each different list of what a check returned over its runs.
+- "modules" has, for each module, a version for the solution, then one for each mistake and each
+  pair. A version is [its pieces of advice, {check's name: place in "results"}].
+- "uses" has, for each module, the others that it imports.
+- "inside" names the checks that run in the student's process, and not apart from it in the checker.
+- "opened" names the files that the code needs, even if the kit keeps them back.
+
 `steps.py` adds "steps" and "pictures".
 """
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -59,14 +67,24 @@ def _needing_inside(source: Source, checks: list[Check], order: Order) -> list[s
     Such a check may patch a library, or compute with a tensor. Its results are still judged apart.
     """
     names = [check.name for check in checks]
-    jobs = [trial(source, (), checks, order, inside) for inside in (names, ())]
+    jobs = [trial(source, (), checks, order, inside=names), trial(source, (), checks, order)]
     together, apart = tried(jobs, procedure=partial(_run_solution, source))
-    require_right(source, together, "fails on the solution.")
+    require_right(source, together, "fails on the solution." + _on_withheld_files(source))
     recordings = _packed(source, checks, [((), together)])
     differing = {c: v for c, v in judged(apart, recordings).items() if not v.passed}
     properties = {c: v for c, v in differing.items() if is_property(together[c].results)}
     require_right(source, properties, APART)
     return [check.name for check in differing]
+
+
+def _on_withheld_files(source: Source) -> str:
+    """The solution may have failed for want of a file that looked private."""
+    if not source.withheld:
+        return ""
+    return (
+        f" It ran without {', '.join(source.withheld)}, which look private. To hand out such a "
+        "file, write its path as a string in checks.py."
+    )
 
 
 def _opened_files(source: Source, order: Order, recordings: dict) -> list[str]:
@@ -75,15 +93,18 @@ def _opened_files(source: Source, order: Order, recordings: dict) -> list[str]:
     A check may pass one's name to the code. It may read another itself, for its labels.
     """
     every = [*source.assignment.checks, *source.assignment.pictures]
-    names = withheld_files(source.assignment, every)
+    # Files that differ only in a number, such as a folder of images, are tried as one.
+    families = defaultdict(list)
+    for name in withheld_files(source.assignment, every):
+        families[re.sub("[0-9]+", "0", name)].append(name)
     sealable = [check for check in every if check.name not in recordings["inside"]]
     whole = trial(source, (), sealable, order)
-    outcomes = tried([replace(whole, left_out=[name]) for name in names])
-    return [
-        name
-        for name, verdicts in zip(names, outcomes, strict=True)
-        if not all(verdict.passed for verdict in judged(verdicts, recordings).values())
-    ]
+    outcomes = tried([replace(whole, left_out=names) for names in families.values()])
+    opened = []
+    for names, verdicts in zip(families.values(), outcomes, strict=True):
+        if not all(verdict.passed for verdict in judged(verdicts, recordings).values()):
+            opened += names
+    return opened
 
 
 def _run_solution(source: Source, run: Run, job: Job) -> Outcome:
@@ -115,4 +136,5 @@ def _packed(
 
 
 def _ends(verdicts: Verdicts) -> bool:
+    """Say whether every check passed or gave results. One that timed out has done neither."""
     return all(verdict.results or verdict.passed for verdict in verdicts.values())

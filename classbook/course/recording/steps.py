@@ -11,6 +11,7 @@ from dataclasses import asdict
 from classbook.course.assignment.edits import Edit
 from classbook.course.assignment.source import Source
 from classbook.course.assignment.steps import powers
+from classbook.course.checking.declaring import Check
 from classbook.course.checking.examining import recorded_runs, steps_key
 from classbook.course.checking.results import judged
 from classbook.course.checking.running import Order
@@ -27,17 +28,7 @@ def record_steps_and_pictures(source: Source, seed: int, recordings: dict) -> di
     inside = recordings["inside"]
     distinct = {steps_key(check): check for check in assignment.checks if recorded_runs(check)}
     checks = list(distinct.values()) if assignment.steps else []
-    recorded = [check for check in checks if not check.examples]
-
-    # A step's square, or its root, may serve as well. It does in a check whose results stay right.
-    variants = [(edit, checks) for edit in source.variants]
-    variants += [(edit, recorded) for edit in powers(source.modules, assignment.steps)]
-    jobs = [trial(source, [edit], recorded, Order(seed), inside) for edit, _ in variants]
-    versions: list[tuple[list[Edit], list]] = [([], checks)]
-    for (edit, candidates), verdicts in zip(variants, tried(jobs), strict=True):
-        wrong = [c for c, verdict in judged(verdicts, recordings).items() if not verdict.passed]
-        versions.append(([edit], [check for check in candidates if check not in wrong]))
-
+    versions = [([], checks), *_other_right_versions(source, checks, seed, recordings)]
     runs = {check.name: recorded_runs(check) for check in checks}
     order = Order(seed, runs, [asdict(step) for step in assignment.steps])
     jobs = [trial(source, edits, own, order, inside) for edits, own in versions]
@@ -45,6 +36,26 @@ def record_steps_and_pictures(source: Source, seed: int, recordings: dict) -> di
     require_right(source, drawn, "cannot be drawn for the solution.")
     pictures = {picture.name: verdict.results[0] for picture, verdict in drawn.items()}
     return {"steps": _steps(source, traced), "pictures": pictures}
+
+
+def _other_right_versions(
+    source: Source, checks: list[Check], seed: int, recordings: dict
+) -> list[tuple[list[Edit], list[Check]]]:
+    """Return each edit that leaves the solution right, with the checks in which it does.
+
+    These are the instructor's variants, and the square and the root of each step. Only a check that
+    is its own example has results to test an edit by. A variant is trusted in the others.
+    """
+    testable = [check for check in checks if not check.examples]
+    proposals = [(edit, checks) for edit in source.variants]
+    proposals += [(edit, testable) for edit in powers(source.modules, source.assignment.steps)]
+    order = Order(seed)
+    jobs = [trial(source, [edit], testable, order, recordings["inside"]) for edit, _ in proposals]
+    versions = []
+    for (edit, proposed_for), verdicts in zip(proposals, tried(jobs), strict=True):
+        wrong = [c for c, verdict in judged(verdicts, recordings).items() if not verdict.passed]
+        versions.append(([edit], [check for check in proposed_for if check not in wrong]))
+    return versions
 
 
 def _steps(source: Source, traced: list[Verdicts]) -> dict[str, list]:

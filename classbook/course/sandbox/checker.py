@@ -59,7 +59,6 @@ class Checker:
 
     def __init__(self, request: Request, assignments: list[Assignment]) -> None:
         self.connection, own_end = Pipe()
-        self.n_modules = 0
         self._sealed: Sealed | None = None  # This is only ever set in the fork.
         self.fork = Fork(
             request,
@@ -81,7 +80,6 @@ class Checker:
 
     def give(self, task: Task, link: Connection) -> None:
         """Have it check a module, whose process is at the other end of the link."""
-        self.n_modules += 1
         names = [[check.name for check in each] for each in (task.checks, task.budget.checks)]
         # The checker is confined already, so it needs no rules.
         request = vars(replace(task.request, rules=[], checkers_rules=[]))

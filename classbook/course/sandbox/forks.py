@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
 
@@ -68,9 +69,10 @@ class Task:
 
 
 class Fork:
-    """A child of the supervisor, which leads a group of all that it starts.
+    """A child process, which leads a group of all that it starts.
 
-    It closes the supervisor's `others`, calls `enter` to confine itself, and then calls `work`.
+    It closes the parent's `others`, calls `enter` to confine itself, and then calls `work`.
+    A later fork of the parent may watch it too, if the parent passes its end on with `note_end`.
     """
 
     def __init__(
@@ -98,6 +100,13 @@ class Fork:
                 os._exit(0)
         os.close(lifeline)
         os.close(tell)
+        self._parent = os.getpid()
+        self._end_reader, self._end_writer = Pipe(duplex=False)
+
+    @property
+    def channels(self) -> list[Any]:
+        """What the parent holds of this child. No student's process may keep these open."""
+        return [self.lifeline, self._end_reader, self._end_writer]
 
     @cached_property
     def has_entered(self) -> bool:
@@ -107,8 +116,24 @@ class Fork:
     def wait(self) -> int:
         """Wait for the child's end, and return its exit code."""
         if self.exit_code is None:
-            self.exit_code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+            is_parent = os.getpid() == self._parent
+            self.exit_code = self._code_from_kernel() if is_parent else self._code_from_parent()
         return self.exit_code
+
+    def note_end(self, exit_code: int) -> None:
+        """Record that the parent has seen the child end, and tell the fork that watches it."""
+        self.exit_code = exit_code
+        self._end_writer.send(exit_code)
+
+    def _code_from_kernel(self) -> int:
+        return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+
+    def _code_from_parent(self) -> int:
+        self._end_writer.close()  # The pipe then closes if the parent is killed.
+        try:
+            return self._end_reader.recv()
+        except EOFError:
+            return -signal.SIGKILL
 
     def kill(self) -> None:
         with suppress(OSError):
@@ -120,7 +145,8 @@ class Fork:
     def close(self) -> None:
         self.kill()
         self.wait()
-        self.lifeline.close()
+        for channel in self.channels:
+            channel.close()
         os.close(self._ready)
 
 

@@ -25,13 +25,13 @@ class SubmissionOnly:
 
     folder: str
     files: list[str]
-    skip_scripts: bool
+    skip_scripts: bool  # An earlier import hung or crashed, so scripts are not even begun.
     skipped: list[str] = field(default_factory=list)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        is_the_courses = any(file.startswith(f"{name.partition('.')[0]}/") for file in self.files)
+        is_in_a_package = any(file.startswith(f"{name.partition('.')[0]}/") for file in self.files)
         spec = None
-        if is_the_courses or not path:
+        if is_in_a_package or not path:
             spec = PathFinder.find_spec(name, path or [self.folder])
         if spec and isinstance(spec.loader, SourceFileLoader):
             spec.loader = Forgiving(spec, self)
@@ -63,7 +63,8 @@ class Forgiving(SourceFileLoader):
         tree = guarded_file(self.path)
         flags = compile(tree, self.path, "exec").co_flags & __future__.annotations.compiler_flag
         body = tree.body
-        end = max((each.lineno for each in body if isinstance(each, DEFINITIONS[2:])), default=0)
+        work = [each for each in body if isinstance(each, ast.FunctionDef | ast.ClassDef)]
+        end = work[-1].lineno if work else 0
         for statement in body:
             is_script = statement.lineno > end or isinstance(statement, ast.While)
             is_script &= any(isinstance(n, ast.Call | ast.While) for n in ast.walk(statement))

@@ -23,7 +23,8 @@ from .references import (
     reference_class,
     special_methods,
 )
-from .values import Codec, can_change, update
+from .updating import update
+from .values import Codec, can_change
 from checking.failures import Origin, OutOfTime, origin
 
 MAX_ANSWER_BYTES = 2**27
@@ -66,6 +67,7 @@ def _question(target: Any, method: str, *arguments: Any) -> Any:
     return _special(target, method, *arguments)
 
 
+# The other side may do these operations on the checker's objects, and those on the student's.
 OF_THE_CHECKER: dict[str, Callable] = {"get": _public_attribute, "special": _question}
 OF_THE_STUDENT: dict[str, Callable] = {
     "get": getattr,
@@ -101,6 +103,7 @@ class Link:
 
     def ask(self, operation: str, *arguments: Any) -> Any:
         """Have the other side do an operation, and return its result or raise its exception."""
+        # Only the values of an operation on the student's objects are watched for changes.
         is_shared = operation in OF_THE_STUDENT
         self._send(operation, arguments, is_shared)
         while True:
@@ -179,7 +182,7 @@ class Link:
             for key, tree in changes:
                 self.has_updated = True
                 shared = self._shared[key]
-                update(shared.value, self._codec.decode(tree))
+                update(shared.value, self._codec.decode(tree), self._encode)
                 shared.tree = self._encode(shared.value)
             values = [self._value(*entry) for entry in entries]
             self._shared = {key: self._shared[key] for key in kept}
@@ -212,6 +215,7 @@ class Link:
         return ["mine", id(value), kind.__name__, special_methods(kind)]
 
     def _resolve(self, tree: list) -> Any:
+        """The words "yours" and "mine" are the sender's, so here they mean the reverse."""
         match tree:
             case ["yours", number]:
                 return self._lent[number]

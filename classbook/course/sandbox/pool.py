@@ -28,6 +28,8 @@ SETTINGS = {
     "JOBLIB_MULTIPROCESSING": "0",
     "MPLBACKEND": "agg",
 }
+# A worker imports each of these once, as soon as some code mentions it.
+SLOW_IMPORTS = ("matplotlib.pyplot", "pandas", "sklearn", "seaborn", "torch")
 
 Run = Callable[[Job], Outcome]
 Procedure = Callable[[Run, Job], Outcome]  # A procedure may run further jobs to finish its own.
@@ -151,10 +153,11 @@ class Worker:
 
     def run(self, job: Job) -> Outcome:
         with TemporaryDirectory(dir=self.home, ignore_cleanup_errors=True) as folder:
-            notes = _lay_out(Path(folder), _with_given_files(job))
+            files = _with_given_files(job)
+            notes = _lay_out(Path(folder), files)
             before = _times_written(Path(folder), job)
             with self._modes():
-                answer = self._ask(self._request(job, folder))
+                answer = self._ask(self._request(job, folder, _slow_imports(files)))
             after = _times_written(Path(folder), job)
         if answer:
             reply = Reply(**json.loads(answer))
@@ -183,13 +186,14 @@ class Worker:
             stack.callback(self.home.chmod, 0o711)
             yield
 
-    def _request(self, job: Job, folder: str) -> Request:
+    def _request(self, job: Job, folder: str, libraries: list[str]) -> Request:
         return Request(
             folder,
             assignments=[str(each.folder) for each in job.assignments],
             checks=[check.name for check in job.checks],
             inside=list(job.inside),
             order=asdict(job.order),
+            libraries=libraries,
             limits=job.limits,
             hasty=job.hasty,
             method=self.method,
@@ -238,6 +242,11 @@ def _with_given_files(job: Job) -> dict[str, bytes]:
     skeletons = {file: module.skeleton.encode() for file, module in modules if "/" in file}
     files = given | skeletons | job.files | data
     return {name: content for name, content in files.items() if name not in job.left_out}
+
+
+def _slow_imports(files: dict[str, bytes]) -> list[str]:
+    code = b"".join(content for name, content in files.items() if name.endswith(".py"))
+    return [library for library in SLOW_IMPORTS if library.partition(".")[0].encode() in code]
 
 
 def _times_written(folder: Path, job: Job) -> dict[str, int]:

@@ -15,6 +15,7 @@ class Request:
     checks: list[str]  # Checks and pictures are given by their names.
     inside: list[str]  # The checks with these names must run in the student's process.
     order: dict  # These are the fields of an Order.
+    libraries: list[str]  # The code mentions these, which are slow to import.
     limits: dict[str, float]
     hasty: bool
     method: str  # The code is confined by this method, or not at all if it is "".

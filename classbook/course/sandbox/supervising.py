@@ -18,12 +18,14 @@ from .checker import Checker
 from .forks import MAX_WRITE_BYTES, Fork, Task
 from .limits import GRACE_SECONDS, clock_limit, timed_out
 from .process_pools import MESSAGE, SignalMessage
+from .request import Request
 from .usage import Usage
 from checking.declaring import Check
+from checking.published import Assignment
 from checking.verdicts import Status, Verdict
 
-# A checker is replaced after this many modules, so that its memory cannot grow without end.
-MAX_MODULES = 300
+# A shared checker is replaced after this many jobs, so that its memory cannot grow without end.
+MAX_SHARED_JOBS = 50
 SECONDS_BETWEEN_LOOKS = 0.05  # Code can fill about 100 MB in this time.
 CRASHED = "Python itself crashed or exited, perhaps for lack of memory."
 KILLED = "The process that ran this check was killed from outside."
@@ -49,25 +51,40 @@ class Checkers:
     """
 
     def __init__(self) -> None:
-        self._kept: Checker | None = None
+        self.kept: Checker | None = None
+        self._n_jobs = 0
+
+    def share(self, request: Request, assignments: list[Assignment]) -> Checker | None:
+        """Return a checker that will outlast this job's supervisor, if any may be kept."""
+        self._n_jobs += 1
+        has_ended = self.kept is not None and self.kept.fork.exit_code is not None
+        if has_ended or self._n_jobs % MAX_SHARED_JOBS == 0:
+            self.close()
+        if not self.kept and any(each.has_before_grading for each in assignments):
+            self.kept = Checker(request, assignments)
+            if not self.kept.fork.has_entered:  # The supervisor tries again, and says why.
+                self.close()
+        return self.kept
 
     def take(self, task: Task) -> Checker:
+        """Return a checker for one module."""
         if not task.assignment.has_before_grading:
             self.close()
-        checker = self._kept or Checker(task.request, task.assignments)
-        self._kept = None
+        checker = self.kept or Checker(task.request, task.assignments)
+        self.kept = None
         return checker
 
     def give_back(self, checker: Checker, task: Task, is_sound: bool) -> None:
-        if is_sound and task.assignment.has_before_grading and checker.n_modules < MAX_MODULES:
-            self._kept = checker
+        """Keep a checker for the next module, or else end it."""
+        if is_sound and task.assignment.has_before_grading:
+            self.kept = checker
         else:
             checker.close()
 
     def close(self) -> None:
-        if self._kept:
-            self._kept.close()
-        self._kept = None
+        if self.kept:
+            self.kept.close()
+        self.kept = None
 
 
 @dataclass
@@ -127,7 +144,7 @@ class Supervisor:
         to_student, to_checker = Pipe()
         self.student = Fork(
             task.request,
-            others=[self.signals, to_student, self.listener, self.checker.lifeline],
+            others=[self.signals, to_student, self.listener, *self.checker.channels],
             enter=lambda: student.enter(task, requests),
             work=lambda: student.Student(task, to_checker).serve(),
         )

@@ -9,6 +9,7 @@ import sys
 from base64 import b64decode
 from collections.abc import Callable, ItemsView, KeysView, ValuesView
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import PurePath
@@ -26,6 +27,18 @@ class Bundle:
     """Values for the student's process, which go quickest in one pickle. They arrive bare."""
 
     values: object
+
+
+class DictCopy(dict):
+    """The checker's copy of a student's Counter or the like. It goes back to them as one."""
+
+    original: Any
+
+
+class TupleCopy(tuple):
+    """The checker's copy of a student's named tuple."""
+
+    original: Any
 
 
 @dataclass
@@ -65,11 +78,31 @@ class Codec:
 
     def _container(self, value: Any) -> list:
         if isinstance(value, dict):
-            return ["dict", [*map(self.encode, value)], [*map(self.encode, value.values())]]
-        kind = next(
-            (name for name, type_ in CONTAINERS.items() if isinstance(value, type_)), "list"
-        )
-        return [kind, [*map(self.encode, value)]]
+            tree = ["dict", [*map(self.encode, value)], [*map(self.encode, value.values())]]
+        elif isinstance(value, KeysView):
+            tree = ["keys", [*map(self.encode, value)]]
+        else:
+            kinds = (name for name, kind in CONTAINERS.items() if isinstance(value, kind))
+            tree = [next(kinds, "list"), [*map(self.encode, value)]]
+        if isinstance(value, DictCopy | TupleCopy):
+            return ["like", self.refer_to(value.original), tree]
+        is_special_dict = isinstance(value, dict) and type(value) is not dict
+        if not self.is_checker and (is_special_dict or hasattr(value, "_fields")):
+            return ["like", self.refer_to(value), tree]
+        return tree
+
+    def _like(self, original: Any, contents: dict | tuple) -> Any:
+        """Return the contents in a container of the original's kind, or in the checker's copy."""
+        if self.is_checker:
+            copied = DictCopy(contents) if isinstance(contents, dict) else TupleCopy(contents)
+            copied.original = original
+            return copied
+        if isinstance(contents, tuple):
+            return original._make(contents)
+        rebuilt = copy(original)
+        rebuilt.clear()
+        rebuilt.update(contents)
+        return rebuilt
 
     def _scalar(self, value: Any) -> list | None:
         """A subclass of a number or a text goes as its plain value, so it cannot equal all."""
@@ -121,13 +154,17 @@ class Codec:
             case [kind, items] if kind in CONTAINERS:
                 return CONTAINERS[kind](map(self.decode, items))
             case ["array" | "matrix" | "scalar" as kind, dtype, shape, cells, is_writeable]:
-                array = self._cells(dtype, cells).reshape(shape)
-                array.flags.writeable = bool(is_writeable)
-                if kind == "scalar":
-                    return array[()]
-                return np.asmatrix(array) if kind == "matrix" else array
+                return _array(kind, self._cells(dtype, cells).reshape(shape), is_writeable)
             case ["dict", keys, values]:
                 return dict(zip(map(self.decode, keys), map(self.decode, values), strict=True))
+            case ["keys", keys]:
+                return dict.fromkeys(map(self.decode, keys)).keys()
+            case ["like", original, contents]:
+                return self._like(self.resolve(original), self.decode(contents))
+        return self._decode_scalar(tree)
+
+    def _decode_scalar(self, tree: list) -> Any:
+        match tree:
             case [kind] if kind in CONSTANTS:
                 return CONSTANTS[kind]
             case ["range" | "slice" as kind, *ends]:
@@ -138,6 +175,10 @@ class Codec:
                 return complex(real, imaginary)
             case ["plain", value]:
                 return value
+        return self._decode_object(tree)
+
+    def _decode_object(self, tree: list) -> Any:
+        match tree:
             case ["pickle", text] if not self.is_checker:
                 return pickle.loads(b64decode(text))
             case ["generator", state]:
@@ -158,10 +199,17 @@ class Codec:
 
 def _is_plain_container(value: Any) -> bool:
     """A class of the student's own may derive from a container, and its methods must stay."""
-    if isinstance(value, tuple | KeysView | ValuesView | ItemsView):
+    if isinstance(value, tuple | DictCopy | KeysView | ValuesView | ItemsView):
         return True
     is_container = isinstance(value, list | dict | set | frozenset)
     return is_container and type(value).__module__ in ("builtins", "collections")
+
+
+def _array(kind: str, array: np.ndarray, is_writeable: bool) -> Any:
+    array.flags.writeable = bool(is_writeable)
+    if kind == "scalar":
+        return array[()]
+    return np.asmatrix(array) if kind == "matrix" else array
 
 
 def _axis(index: Any) -> tuple[np.ndarray, list]:
@@ -209,27 +257,3 @@ def can_change(value: Any) -> bool:
     if isinstance(value, np.ndarray | np.random.Generator) or _is_plain_container(value):
         return True
     return type(value).__module__.startswith(("scipy.sparse", "pandas"))
-
-
-def update(old: Any, new: Any) -> Any:
-    """Give `old` the contents of `new`, in place where that can be done. Return what holds them."""
-    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
-        if old.shape != new.shape or old.dtype != new.dtype or not old.flags.writeable:
-            return new
-        old[...] = new
-    elif isinstance(old, dict) and isinstance(new, dict):
-        items = {key: update(old.get(key), value) for key, value in new.items()}
-        old.clear()
-        old.update(items)
-    elif type(old) is not type(new) or not can_change(old) or isinstance(old, frozenset):
-        return new
-    elif isinstance(old, list | tuple):
-        items = [*map(update, old, new), *new[len(old) :]]  # type: ignore[assignment]
-        if isinstance(old, tuple):
-            return tuple(items)
-        old[:] = items
-    elif isinstance(old, np.random.Generator):
-        old.bit_generator.state = new.bit_generator.state
-    else:  # A set, a table and a sparse matrix can each be made anew from another.
-        old.__init__(new)
-    return old

@@ -1,8 +1,9 @@
 """Runs checks on submissions: a JSON request on each line in, its verdicts on a line out.
 
-This process loads the libraries and makes the inputs once, and never runs a student's code.
-Each module is checked by two confined forks of it, under limits. It is a script, so that nothing of
-classbook is imported.
+This process loads the libraries and makes the inputs once. Every student's process inherits its
+memory, so it never reads a submission or a verdict. For each request it forks a supervisor, which
+has each module checked by two confined forks. It is a script, so that nothing of classbook is
+imported.
 """
 
 import gc
@@ -25,6 +26,7 @@ from checking.declaring import Check, Picture
 from checking.drawing import warm_up
 from checking.published import Assignment
 from checking.verdicts import Status, Verdict
+from sandbox.checker import Checker
 from sandbox.confining import shield
 from sandbox.forks import Task
 from sandbox.limits import Budget
@@ -32,7 +34,6 @@ from sandbox.request import SIGNAL_EXITS, Reply, Request
 from sandbox.shortcuts import answer_at_once_for_arrays
 from sandbox.supervising import Checkers, Report, supervise
 
-SLOW_IMPORTS = ("matplotlib.pyplot", "pandas", "sklearn", "seaborn", "torch")
 CHECKERS = Checkers()
 # Each check that has been prepared is here, with its seed and its assignments.
 PREPARED: set[tuple] = set()
@@ -87,25 +88,34 @@ def answer(request: Request) -> Reply:
     return Reply(verdicts, traced, notes)
 
 
-def send_answer(request: Request) -> None:
-    """Write the reply as one line."""
-    print(json.dumps(vars(answer(request))), flush=True)
-
-
-def send_answer_from_a_fork(request: Request) -> None:
-    """Keep a student's results out of this process, whose memory the next student's inherits."""
-    pid = os.fork()
-    if pid == 0:
-        send_answer(request)
+def answer_from_a_fork(request: Request) -> None:
+    """Have a supervisor write the reply as one line. If it fails, exit as it did."""
+    shared = CHECKERS.share(request, list(map(opened, request.assignments)))
+    supervisor = os.fork()
+    if supervisor == 0:
+        print(json.dumps(vars(answer(request))), flush=True)
+        if CHECKERS.kept is not shared:
+            CHECKERS.close()
         os._exit(0)
     try:
-        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        code = _wait_for(supervisor, shared)
     except SystemExit:
-        os.kill(pid, signal.SIGTERM)
-        os.waitpid(pid, 0)
+        os.kill(supervisor, signal.SIGTERM)
+        _wait_for(supervisor, shared)
         raise
     if code:
         sys.exit(code if code > 0 else SIGNAL_EXITS - code)
+
+
+def _wait_for(supervisor: int, shared: Checker | None) -> int:
+    """Return the supervisor's exit code. Meanwhile, tell it if the shared checker ends."""
+    while True:
+        pid, status = os.wait()
+        code = os.waitstatus_to_exitcode(status)
+        if pid == supervisor:
+            return code
+        if shared and pid == shared.fork.pid:
+            shared.fork.note_end(code)
 
 
 def prepare(request: Request) -> None:
@@ -118,14 +128,11 @@ def prepare(request: Request) -> None:
         for assignment in map(opened, request.assignments):
             if assignment.has_before_grading:
                 assignment.code["checks"].before_grading(request.checks, default_rng([seed, 0]))
-    paths = [path for path in Path(request.folder).rglob("*.py") if path.is_file()]
-    code = b"".join(path.read_bytes() for path in paths)
     # Matplotlib needs a folder to write in, and under bubblewrap there is no other.
     with patch("tempfile.tempdir", request.folder):
-        for library in SLOW_IMPORTS:
-            if library.partition(".")[0].encode() in code:
-                with suppress(ImportError):
-                    import_module(library)
+        for library in request.libraries:
+            with suppress(ImportError):
+                import_module(library)
         if any(isinstance(check, Picture) for check in _asked(request)):
             warm_up()
     answer_at_once_for_arrays()
@@ -146,11 +153,7 @@ def main() -> None:
             prepare(request)
         if request.method:
             shield()
-        # An assignment that keeps its checker for a whole class needs this process to watch that.
-        if any(opened(folder).has_before_grading for folder in request.assignments):
-            send_answer(request)
-        else:
-            send_answer_from_a_fork(request)
+        answer_from_a_fork(request)
 
 
 if __name__ == "__main__":

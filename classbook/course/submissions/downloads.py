@@ -70,9 +70,12 @@ def read_download(
     entries: list[Path] = []
     is_class = False
     gathered = _gathered(paths, expected)
+    # A path has pieces if its files were named one by one. With none, it is read as a whole.
     for path, pieces in gathered.items():
         try:
-            listing = list_entries(pieces, expected) if pieces else list_files(path, expected, True)
+            listing = (
+                list_entries(pieces, expected) if pieces else list_files(path, expected, links=True)
+            )
         except InputError as error:
             found.append((path, Submission(path.name, notes=[str(error)], paths=[path])))
             continue
@@ -115,14 +118,17 @@ class Sorter:
     def _students_by_folder(
         self, name: str, owners: dict[str, Listing], need_rivals: bool
     ) -> list[Submission]:
-        """Do the same where no site has named the entries."""
-        if sum(map(self._is_enrolled, owners)) > 1:
+        """Do the same where no site has named the entries.
+
+        Each owner is a subfolder or a prefix, and LOOSE holds the assignment's files at the top.
+        """
+        if sum(map(self._is_enrolled, owners)) > 1:  # The roster shows that they are students.
             return self._rows(owners)
         others = {owner: own for owner, own in owners.items() if owner != LOOSE}
         is_handout = not self._held(owners.get(LOOSE, {}), skeletons=False)
         if is_handout and self._are_rivals(others.values()):
             owners = others  # An instructor keeps the skeleton beside the class's folders.
-        if LOOSE in owners or self._is_enrolled(name):
+        if LOOSE in owners or self._is_enrolled(name):  # The whole folder is one student's.
             return []
         if len(owners) == 1:  # This may be a folder around the whole class, as a zip often has.
             [(owner, own)] = owners.items()
@@ -142,7 +148,7 @@ class Sorter:
         return work
 
     def _students_under(self, owner: str, own: Listing) -> list[Submission]:
-        """Look into a folder. Files that were gathered by their prefix are no folder."""
+        """Look into a folder. Files that share a prefix are none: they would split without end."""
         if owner in self._owners(own) and owner not in self._folders(own):
             return []
         return self.students_in(owner, own, need_rivals=True)

@@ -38,7 +38,7 @@ class ExpectedFiles:
         self.names = [*self.modules, *self.others]
         self.wants_write_ups = write_ups  # They are large, and are read only if markers need them.
         self.given = {name: each for each in assignments for name in each.given}
-        # A NetID follows this.
+        # hand_in.py names its zip by the assignment, a hyphen and the NetID.
         self.packed_as = re.compile("|".join(f"^{a.name}-" for a in assignments))
         skipped = [re.escape(start) for each in assignments for start in each.skip]
         self.skipped = re.compile("|".join([NOT_THE_STUDENTS, *skipped]))
@@ -51,6 +51,10 @@ class ExpectedFiles:
         """A .py file that is handed in for a notebook is run as that notebook would be."""
         is_exported = self.handed_out_as(name).endswith(".ipynb") and not is_notebook(content)
         return exported_script(path.name, content) if is_exported else content
+
+    def given_as(self, file_name: str) -> list[str]:
+        """Return the paths of the given files that have this name."""
+        return [path for path in self.given if PurePosixPath(path).name == file_name]
 
     def is_as_given(self, name: str, content: bytes) -> bool:
         return name in self.given and content == self.given[name].read(name)
@@ -77,23 +81,24 @@ class ExpectedFiles:
     def _could_be_module(self, name: str, path: PurePosixPath, content: bytes) -> bool:
         stem = PurePosixPath(name).stem
         module = self.modules[name]
-        marked = {file for file, each in self.modules.items() if each.is_defined_in(content)}
+        defined = {file for file, each in self.modules.items() if each.is_defined_in(content)}
         if any(
             _shared_parts(other, path) > max(1, _shared_parts(name, path)) for other in self.modules
         ):
             return False  # It lies where another module of a package does.
-        if _shared_parts(name, path):  # Names that differ in capitals or "_" are easily mixed up.
+        if _shared_parts(name, path):
+            # Two modules whose names differ only in capitals or "_" are easily mixed up.
             namesakes = [
-                other for other in marked if letters(PurePosixPath(other).stem) == letters(stem)
+                other for other in defined if letters(PurePosixPath(other).stem) == letters(stem)
             ]
-            return name in marked or not namesakes
-        is_another = any(COPY_NUMBER.sub("", path.name) == PurePosixPath(f).name for f in marked)
-        if path.name.lower().startswith("test") or is_another:
+            return name in defined or not namesakes
+        is_another = any(COPY_NUMBER.sub("", path.name) == PurePosixPath(f).name for f in defined)
+        if re.match(rf"(?i)test(s|er|ing|{stem})?(?![a-z])", path.name) or is_another:
             return False
         if module.may_be_script and letters(stem) in letters(path.name):
             return True  # A script defines nothing to know it by.
         uses_it = re.search(rf"(?m)^(from|import) ({stem}|checking)\b".encode(), content)
-        return name in marked and not uses_it
+        return name in defined and not uses_it
 
     def is_skeleton(self, name: str, content: bytes) -> bool:
         if name == ANSWERS:
@@ -108,8 +113,8 @@ class ExpectedFiles:
         number = int(copy[1] or copy[2] or 1) if copy else 0
         return (
             not content.strip() or self.is_skeleton(name, content),
-            is_notebook(content) != self.handed_out_as(name).endswith(".ipynb"),
             datetime.max - attempt,
+            is_notebook(content) != self.handed_out_as(name).endswith(".ipynb"),
             bool(OUTDATED.search(str(path))),
             -_shared_parts(name, path),
             len(path.parts),

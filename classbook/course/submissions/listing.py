@@ -46,7 +46,7 @@ class File:
     # A notebook or a write-up has its bytes here, which are empty if nobody needs them.
     document: bytes | None = None
     data: bytes | None = None  # A file that the code may open has this.
-    # A hidden file or an archive, which seldom is data, has this.
+    # A hidden file or an archive has this. It counts as data only if the student's code names it.
     data_if_named: bytes | None = None
     is_large_data: bool = False  # Such a file is not read.
     note: str = ""  # The note may say why the file could not be read.
@@ -60,7 +60,11 @@ Member = tuple[PurePosixPath, int, Callable[[], bytes] | str]
 
 
 def list_files(path: Path, expected: ExpectedFiles, links: bool = False) -> Listing:
-    """With `links`, those to folders are followed at the top. A student's could lead anywhere."""
+    """Return the files of a folder or an archive, with those of any archives inside.
+
+    With `links`, a link at the top to a folder or an archive is followed. No other link is, as a
+    student's could lead anywhere.
+    """
     path.stat()  # A mistyped path is the grader's mistake, and no reason to give a 0.
     if path.is_dir():
         return _read(_in_folder(path, PurePosixPath(), expected, links), path, 0, expected)
@@ -83,6 +87,7 @@ def list_entries(paths: Iterable[Path], expected: ExpectedFiles) -> Listing:
 
 
 def _read(members: Iterable[Member], top: Path, nesting: int, expected: ExpectedFiles) -> Listing:
+    """`nesting` is 0 in a folder, 1 in the download's own archive, and more in a student's."""
     listing: Listing = {}
     unpacked = 0
     for path, size, read in members:
@@ -135,7 +140,9 @@ def _file(
         if size > MAX_DOCUMENT_BYTES:
             note = f"{name} has over {MAX_DOCUMENT_BYTES >> 20} MB, so open it in the download."
             return File(entry, note=note)
-        return File(entry, document=read() if expected.wants_write_ups else b"")
+        # Only its content shows whether a template was filled in.
+        is_needed = expected.wants_write_ups or expected.given_as(name)
+        return File(entry, document=read() if is_needed else b"")
     if DOCUMENT.search(name):
         return File(entry)
     return File(entry, data=read()) if size <= MAX_FILE_BYTES else File(entry, is_large_data=True)
@@ -174,15 +181,24 @@ def _member(path: Path, name: PurePosixPath, expected: ExpectedFiles) -> Iterato
 
 
 def _in_archive(stream: IO[bytes]) -> Iterator[Member]:
-    if is_zipfile(stream):
-        with _open_zip(stream) as zipped:
-            for part in zipped.infolist():
-                read = "" if part.filename.endswith(("/", "\\")) else partial(zipped.read, part)
-                yield _zipped_path(part), part.file_size, read
-        return
+    # A zip is known by its end, so a tar file whose last member is a .docx would pass for one.
+    is_tar = tarfile.is_tarfile(stream)
     stream.seek(0)
-    if not tarfile.is_tarfile(stream):
-        raise BadZipFile("it is cut short, or is neither a zip nor a tar file")
+    if is_tar:
+        return _in_tar(stream)
+    if is_zipfile(stream):
+        return _in_zip(stream)
+    raise BadZipFile("it is cut short, or is neither a zip nor a tar file")
+
+
+def _in_zip(stream: IO[bytes]) -> Iterator[Member]:
+    with _open_zip(stream) as zipped:
+        for part in zipped.infolist():
+            read = "" if part.filename.endswith(("/", "\\")) else partial(zipped.read, part)
+            yield _zipped_path(part), part.file_size, read
+
+
+def _in_tar(stream: IO[bytes]) -> Iterator[Member]:
     with tarfile.open(fileobj=stream) as tar:
         for member in tar:
             path = PurePosixPath(member.name.lstrip("/"))

@@ -54,7 +54,9 @@ class Roster:
 
     sheet: Sheet
     people: list[Person]
-    site: str  # The roster is an export of this site, whose downloads have the same IDs.
+    # The roster is an export of this site, whose downloads have the same IDs. Of Moodle's exports,
+    # only the grading worksheet has them, so its gradebook has "" here.
+    site: str
 
 
 def without_decimals(id: str) -> str:
@@ -97,7 +99,7 @@ def _site_of(sheet: Sheet) -> str:
 def _person(sheet: Sheet, row: int, site: str, date_order: str | None) -> Person | None:
     """Return the student of a row, if it is a student's."""
     ids = [read_id(cell) for cell in sheet.cells(row, *IDS)]
-    name = " ".join(sheet.cells(row, *NAME_PARTS) or sheet.cells(row, *NAMES)[:1])
+    name = _name(sheet, row)
     role = sheet.cell(row, "role").casefold()
     if not (ids or name) or letters(name) in NO_STUDENT or role not in ("", *STUDENT_ROLES):
         return None
@@ -109,12 +111,21 @@ def _person(sheet: Sheet, row: int, site: str, date_order: str | None) -> Person
         group="" if NO_TEAM.fullmatch(group) else group,
         rows=[row],
         site=site,
-        timing=_timing(sheet, row, date_order),
+        timing=_timing(sheet, row, site, date_order),
         has_submitted=status.startswith(("Submitted", "Graded", "Ungraded")),
     )
 
 
-def _timing(sheet: Sheet, row: int, date_order: str | None) -> Timing:
+def _name(sheet: Sheet, row: int) -> str:
+    """Beside a column "Surname", a column "Name" may hold the whole name or only the first."""
+    parts = sheet.cells(row, *NAME_PARTS)
+    name = sheet.cell(row, *NAMES)
+    if len(parts) > 1 or not name:
+        return " ".join(parts)
+    return " ".join([name, *(part for part in parts if part not in name)])
+
+
+def _timing(sheet: Sheet, row: int, site: str, date_order: str | None) -> Timing:
     """Read Moodle's time and status, or Gradescope's time and lateness."""
     timing = timing_from(sheet.cell(row, *TIME_COLUMNS), date_order)
     if counted := re.fullmatch(r"(\d+):(\d\d):(\d\d)", sheet.cell(row, "lateness (h:m:s)")):
@@ -125,7 +136,9 @@ def _timing(sheet: Sheet, row: int, date_order: str | None) -> Timing:
     if extension := re.search(r"Extension granted until: (.*?)(?: -|$)", status):
         deadline = read_time(extension[1], date_order)
         timing = replace(timing, deadline=deadline) if deadline else Timing(unread=extension[0])
-    late = bool(re.search(r" late\b", status)) if status else None
+    # Only in Moodle's status does the lack of that word mean "on time". Another may say "Enrolled".
+    says_late = bool(re.search(r" late\b", status))
+    late = says_late if says_late or (status and site == MOODLE) else None
     return replace(timing, late=late, is_draft=status.startswith(("Draft", "Reopened")))
 
 

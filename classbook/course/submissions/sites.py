@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, timezone
+from itertools import takewhile
 from math import isnan
-from os.path import commonpath
 from pathlib import PurePosixPath
 
 import yaml
@@ -27,14 +27,18 @@ from classbook.errors import InputError
 from classbook.reading.times import choose_order, read_date
 
 PATTERNS = {
+    # Moodle writes "Jane Doe_4711_assignsubmission_file", which may go on as "_model.py".
     MOODLE: r"(?P<name>.+?)(?:_(?P<id>\d+))?_+assignsubmission_[a-z]+_?(?P<file>.*)",
-    # The assignment's title and the user name, then "attempt" in the site's language.
+    # Blackboard writes "HW 1_jdoe_attempt_2030-03-02-21-54-07_model.py". The key is the title
+    # with the user name, and "attempt" is in the site's language.
     BLACKBOARD: r"(?P<key>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)",
-    # The user's number and the assignment's. A group's name comes before its member's.
+    # Brightspace writes "123-77 - Jane Doe - Mar 2, 2030 954 PM - model.py". The numbers are the
+    # user's and the assignment's. A group's name comes before its member's.
     BRIGHTSPACE: r"(?P<key>(?P<id>\d+)-\d+) - (?P<name>.+?) ?- "
     r"(?P<time>[^-]*?\d{4},? \d\d?[:_]?\d\d(?:\s?[AP]M)?)(?: ?- (?P<file>.+))?",
-    # The name is absent under anonymous grading. The number after the ID is the upload's.
-    # Lower case tells a name with a hyphen or a loose accent from a student's own file name.
+    # Canvas writes "doejane_LATE_12_501_model.py": the name, the user's ID and the upload's number.
+    # Under anonymous grading, "anon_x7Kq2" replaces the name and the ID. A name may hold hyphens or
+    # accents only if it has no capitals, or a student's own "Lab-1_2_3_model.py" would match.
     CANVAS: r"(?:(?P<name>\w+?|[^\sA-Z.]+?)_)??(?P<late>(?i:late)_)?"
     r"(?:(?P<id>(?<=_)\d+)|anon_(?P<anonymous>[^\W_]+))"
     r"_(?:[1-9]\d*_(?P<file>.+)|(?:text|link)\.html)",
@@ -114,7 +118,12 @@ def own_files(entries: NamedPaths, listing: Listing) -> Listing:
     files: Listing = {}
     for path, said in sorted(entries.items(), key=lambda entry: attempts[entry[1]]):
         top, *below = path.parts
-        inner = PurePosixPath(said.file or ("" if below else top), *below)
+        if said.file:  # The site has put its words before the student's name for the file.
+            inner = PurePosixPath(said.file, *below)
+        elif below:  # The site has made a folder for the student.
+            inner = PurePosixPath(*below)
+        else:  # The site has written this file itself, such as a text that was typed in.
+            inner = PurePosixPath(top)
         files[inner] = replace(listing[path], attempt=attempts[said])
     return files
 
@@ -138,7 +147,7 @@ def named_students(
                 number = _user_name(said.key, title_words, is_enrolled)
             work = choose_files(said.name or number, own_files(part, listing), expected)
             work.paths = [listing[path].entry for path in part]
-            work = _with_sites_word(work, number, part)
+            work = _with_id_and_timing(work, number, part)
             if len(parts) > 1:
                 work.name = f"{work.name} ({said.time})"
                 work.doubts.append(f"The dates of {len(parts)} attempts do not say which is last.")
@@ -156,7 +165,7 @@ def _by_unread_time(entries: NamedPaths) -> list[NamedPaths]:
     return list(attempts.values())
 
 
-def _with_sites_word(work: Submission, number: str, entries: NamedPaths) -> Submission:
+def _with_id_and_timing(work: Submission, number: str, entries: NamedPaths) -> Submission:
     """Return the work with the ID and the time that the names of its entries give."""
     names = set(entries.values())
     said = next(iter(entries.values()))
@@ -183,12 +192,20 @@ def _with_sites_word(work: Submission, number: str, entries: NamedPaths) -> Subm
 
 
 def _shared_words(keys: list[str]) -> int:
-    """Blackboard's title and user name may both hold "_". The title is what everyone shares."""
-    starts = ["/".join(key.split("_")[:-1]) for key in keys]
-    return commonpath(starts).count("/") + 1 if starts else 0
+    """Return how many words all of Blackboard's keys start with, short of each one's last word.
+
+    A key is a title and a user name, joined by "_". Both may hold "_" too.
+    """
+    starts = [key.split("_")[:-1] for key in keys]
+    by_place = zip(*starts, strict=False)
+    return max(1, len(list(takewhile(lambda words: len(set(words)) == 1, by_place))))
 
 
 def _user_name(key: str, title_words: int, is_enrolled: Callable[[str], bool]) -> str:
+    """Return the longest ending of a key that is on the roster, or else all after the title.
+
+    In a small class, the words that all keys share may take in the start of the user names.
+    """
     words = key.split("_")
     endings = ["_".join(words[start:]) for start in range(1, title_words + 1)]
     return next(filter(is_enrolled, endings), endings[-1])

@@ -1,7 +1,7 @@
 """One student's work: which of their files stands for each file that the handout names."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
@@ -148,13 +148,22 @@ def _documents(
 
     Where no notebook is graded, any may be a write-up.
     """
-    given = {PurePosixPath(name).name for name in expected.given}
-    write_ups = [p for p in listing if listing[p].document is not None and p.name not in given]
-    if any(listing[path].document is not None for path in chosen):
+    documents = {path: file.document for path, file in listing.items() if file.document is not None}
+    write_ups = [path for path in documents if not _is_handout(path, documents[path], expected)]
+    is_notebook_graded = any(path in documents for path in chosen)
+    if is_notebook_graded:
         write_ups = [path for path in write_ups if WRITE_UP.search(path.name)]
     last = max((listing[path].attempt for path in write_ups), default=None)
     paths = [*chosen, *(path for path in write_ups if listing[path].attempt == last)]
-    return {str(p): content for p in paths if (content := listing[p].document) is not None}
+    return {str(path): documents[path] for path in paths if path in documents}
+
+
+def _is_handout(path: PurePosixPath, content: bytes, expected: ExpectedFiles) -> bool:
+    """A given template that was filled in is a write-up. A given notebook changes by being run."""
+    names = expected.given_as(path.name)
+    if not WRITE_UP.search(path.name):
+        return bool(names)
+    return any(expected.is_as_given(name, content) for name in names)
 
 
 def _supporting_files(
@@ -168,12 +177,17 @@ def _supporting_files(
 
     others = sorted((path for path in listing if path not in chosen.values()), key=rank)
     supporting: Listing = {}
-    # For pkg/model.py, the paths start at the folder that holds pkg.
+    # For pkg/model.py, the paths start at the folder that holds pkg, unless a site has dropped pkg.
     homes = [path.parents[name.count("/") :] or path.parents for name, path in chosen.items()]
     for home in dict.fromkeys(folder for own in homes for folder in own):
-        for path in (path for path in others if home in path.parents):
-            for name in _names_for(path.relative_to(home)):
-                supporting.setdefault(name, listing[path])
+        below = {path.relative_to(home): listing[path] for path in others if home in path.parents}
+        # A data file keeps its own name, since the 2 of weights-2.csv may be meant.
+        for path, file in below.items():
+            if path.suffix != ".py":
+                supporting.setdefault(path, file)
+        # Any file may also be a copy, to whose name a site has added a number.
+        for path, file in below.items():
+            supporting.setdefault(PurePosixPath(COPY_NUMBER.sub("", str(path))), file)
     for module, path in chosen.items():
         folder = PurePosixPath(module).parent
         if folder.name not in ("", path.parent.name):
@@ -187,14 +201,6 @@ def _put_in_package(supporting: Listing, folder: PurePosixPath, expected: Expect
     given = {PurePosixPath(name).name: PurePosixPath(name) for name in expected.given}
     flat = [path for path in supporting if len(path.parts) == 1 and path.suffix == ".py"]
     return {given.get(p.name, folder / p): supporting[p] for p in flat if p.name != "__init__.py"}
-
-
-def _names_for(path: PurePosixPath) -> Iterator[PurePosixPath]:
-    """Take off the number that a site adds to a copy. A data file keeps its own name as well, since
-    the 1 of fold-1.csv may be meant."""
-    yield PurePosixPath(COPY_NUMBER.sub("", str(path)))
-    if path.suffix != ".py":
-        yield path
 
 
 def add_helpers(submission: Submission, supporting: Listing, expected: ExpectedFiles) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from classbook.reading.columns import Column
 from classbook.reading.kinds.base import DECIDING_SHARE, Kind
-from classbook.reading.kinds.numbers import first_non_number
+from classbook.reading.kinds.numbers import stray_among_numbers
 from classbook.reading.kinds.words import TEXT_NAME, Category, count_words
 from classbook.reading.numbers import is_number, read_number
 
@@ -42,7 +42,7 @@ class Serial(Kind):
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        if column.alone or (column.plain_numbers is None and column.mean(is_number) < 1):
+        if column.is_only_input or (column.plain_numbers is None and column.mean(is_number) < 1):
             return False
         if column.plain_numbers is None:
             values = np.array([read_number(c, column.decimal) for c in column.counts.elements()])
@@ -70,30 +70,24 @@ class Code(Serial):
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        n = column.counts.total()
+        n_cells = column.counts.total()
         n_distinct = len(column.counts)
-        if (
-            column.alone
-            or n_distinct < max(3, DECIDING_SHARE * n)
-            or TEXT_NAME.fullmatch(column.name)
-        ):
+        if column.is_only_input or TEXT_NAME.fullmatch(column.name):
+            return False
+        if n_distinct < max(3, DECIDING_SHARE * n_cells):
             return False
         if ID_NAME.fullmatch(column.name):
             return column.mean(count_words) < 3
-        if (
-            n_distinct < max(10, 0.95 * n)
-            or column.mean(count_words) > 1.5
-            or first_non_number(column)
-        ):
+        # With no name to go by, the cells must be single words that all but never repeat.
+        if n_distinct < max(10, 0.95 * n_cells) or column.mean(count_words) > 1.5:
+            return False
+        if stray_among_numbers(column):
             return False
         share_alike = max(Counter(map(_wording, column.sample)).values()) / len(column.sample)
-        # An address's rarer words may matter, so it is an ID only if all are worded alike.
+        # The words of a URL, a path or an email address may matter, unless all cells share them.
         if column.mean(re.compile("[/@]").search) > 0.5:
             return share_alike == 1
-        numbers = [float(["nan", *re.findall("[0-9]+", cell)][-1]) for cell in column.sample]
-        return bool(
-            share_alike >= DECIDING_SHARE or np.mean(np.diff(numbers) > 0) >= DECIDING_SHARE
-        )
+        return share_alike >= DECIDING_SHARE or _last_numbers_rise(list(column.sample))
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
@@ -102,7 +96,10 @@ class Code(Serial):
 
 
 class StemmedCode(Category):
-    """Codes such as S07_3, which number the rows of each subject. Only the subject is a feature."""
+    """Codes such as S07_3, which number the rows of each subject. Only the stem, S07, is kept.
+
+    Validation leaves that out too, unless the rows of one stem tend to share their label.
+    """
 
     name = "ID with a stem"
 
@@ -111,6 +108,13 @@ class StemmedCode(Category):
 
     def part(self, values: Any, part: str) -> Any:
         return pd.array(list(map(_stem, values.tolist())), "str")
+
+
+def _last_numbers_rise(cells: list[str]) -> bool:
+    """Say whether the last number in each cell rises down the file, as in AX-7, BQ-8, CM-12."""
+    numbers = [re.findall("[0-9]+", cell) for cell in cells]
+    last_numbers = [float(own[-1]) if own else np.nan for own in numbers]
+    return bool(np.mean(np.diff(last_numbers) > 0) >= DECIDING_SHARE)
 
 
 def _stem(code: str) -> str:

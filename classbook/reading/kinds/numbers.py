@@ -16,6 +16,7 @@ from classbook.reading.spellings import TRUTHS, plain
 
 SCALED = re.compile(r"[-+]?[\d.,]+ ?([kKMB]|[mb]n)")
 BOUND = re.compile(r"([<>]=?|[≤≥]) ?([^<>≤≥]+)")
+EXPONENT = re.compile(r"\d[eE]([-+]?\d{1,2})\b")
 MIN_EXACT_VALUES = 3  # With fewer beside them, bounds such as <5 are the names of categories.
 UNIT = re.compile(r"[-+]?#\s*([^\s.,%$€£¥₹]{1,9})")
 
@@ -32,8 +33,9 @@ class Number(Kind):
     several_currencies: bool = False  # Training had several, so another is no surprise.
     negative_credits: bool = False  # CR stands beside bare amounts, as on a card's statement.
     scaled: bool = False  # A bare 12k or 12B is thousands or billions, and not a flat's number.
-    truths: bool = False  # They were all 0 or 1, so "no" and "yes" can stand for them.
-    missing_as_spelt: bool = False  # `--missing -999` covers that text alone, and not the number.
+    truths: bool = False  # They ran from 0 to 1, so "no" and "yes" can stand for those.
+    # In a model of format 3 or earlier, `--missing -999` covers that text, and not -999.0.
+    missing_as_spelt: bool = False
 
     @classmethod
     def fits(cls, column: Column) -> bool:
@@ -106,7 +108,8 @@ class Number(Kind):
         digits, _ = split_number(limit.removesuffix(self.unit), mark)
         scale = abs(value / digits) if digits else 1  # A % or a k gives such a scale.
         decimals = "".join(re.findall(rf"[{mark}](\d+)", limit))
-        last_digit = scale / 10 ** len(decimals)
+        exponent = EXPONENT.search(limit)
+        last_digit = scale * 10.0 ** (int(exponent[1] if exponent else 0) - len(decimals))
         return value + (0.5 if sign == ">" else -0.5) * last_digit
 
     def _blanks(self, options: Reading) -> list[float]:
@@ -132,10 +135,11 @@ def _holds_numbers(column: Column, scaled: bool) -> bool:
     return has_few_words and len(column.sample) - len(words) > MANY_NUMBERS
 
 
-def first_non_number(column: Column) -> str:
+def stray_among_numbers(column: Column) -> str:
     """Return a cell that keeps a column from being numbers, if it nearly is."""
 
     def is_amount(cell: str) -> bool:
+        # A reading that fails has "" for its affixes, so any other is preferred.
         digits, affixes = max((split_number(cell, mark) for mark in ".,"), key=lambda each: each[1])
         is_code = re.search("[A-Za-z].*#|^#[A-Z]$", affixes) and digits % 1 == 0
         return 0 < len(affixes.split()) <= 2 and not is_code  # More words would make a phrase.
@@ -152,10 +156,21 @@ def is_lettered(column: Column) -> bool:
 
 
 def _is_scaled(column: Column) -> bool:
-    """Say whether several cells end in a scale, unless all are such codes as 1B, 2B and 12B."""
+    """Say whether several cells end in a scale, as 40k and 1.2M do."""
     cells = list(filter(SCALED.fullmatch, column.counts))
+    if len(cells) < 3:
+        return False
     forms = {re.sub("^[0-9]+", "", cell) for cell in cells}
-    return len(cells) >= 3 and forms not in ({"K"}, {"M"}, {"B"})
+    if forms not in ({"K"}, {"M"}, {"B"}):
+        return True
+    # These may be codes or units, such as 12B. Any plain numbers beside them show which: they lie
+    # nearer either to 40 or to 40,000.
+    plain_cells = (cell for cell in column.counts if not SCALED.fullmatch(cell))
+    sizes = np.abs([read_number(cell, column.decimal) for cell in plain_cells])
+    sizes = sizes[sizes > 0]
+    bare = np.median([float(cell[:-1]) for cell in cells])
+    scaled = np.median([read_number(cell, column.decimal) for cell in cells])
+    return bool(len(sizes) and np.median(sizes) > np.sqrt(bare * scaled))
 
 
 def _unit(column: Column, scaled: bool) -> str:

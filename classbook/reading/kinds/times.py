@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date, timedelta
 from math import isnan
 from typing import Any
 
@@ -51,8 +51,9 @@ class Date(Kind):
     wanted = "a date, such as 2024-03-01"
     forgives_strays = True
 
-    order: str | None = None  # This says whether the day or the month comes first.
-    zone: str = ""  # Its clock gives the parts, if training's cells named any zone.
+    order: str | None = None  # This is "dmy" or "mdy", or None if no cell needed either.
+    # If training's cells named any zone, the parts go by this one, as "Europe/Berlin" or "+7200".
+    zone: str = ""
     timed: bool = False  # Training's cells had a time of day.
     since: int = POSIX_YEAR  # Two digits stand for one of the hundred years from this.
 
@@ -72,17 +73,10 @@ class Date(Kind):
         if not (order or column.chosen) and any(map(_needs_order, column.sample)):
             return UnclearDates()
 
-        def read(cells: Collection[str], since: int) -> np.ndarray:
-            dates = np.array([read_date(cell, order, since) for cell in cells]).reshape(-1, 2)
-            return dates[np.isfinite(dates[:, 0])].T
-
-        # Birth years from 50 to 05 lie closest together as 1950 to 2005.
-        runs = [read(column.sample, since)[0] for since in range(POSIX_YEAR, 1910, -10)]
-        if not len(dates := min(runs, key=lambda run: np.ptp(run) if len(run) else 0)):
+        since = _first_year(column, order)
+        clocks, offsets = _read_dates(column.counts, order, since)
+        if not len(clocks):
             return cls(order)
-        since = round(1970 + (dates.min() + dates.max()) / 2 / YEAR) - 50
-        since = since if np.ptp(dates) < 99 * YEAR else POSIX_YEAR
-        clocks, offsets = read(column.counts, since)
         zone = getattr(getattr(column.raw.dtype, "tz", None), "key", "")
         if not zone and (zoned := np.isfinite(offsets)).any():
             zone = choose_zone(clocks[zoned], offsets[zoned])
@@ -106,6 +100,7 @@ class Date(Kind):
             raise DoubtfulCell(
                 clock, "has time zones, and training's had none, so they are ignored"
             )
+        # Where dots part a date, as in 1.3.2024, the day usually comes first.
         if self.order == "mdy" and not options.date_order and choose_order([cell]) == "dmy":
             raise DoubtfulCell(
                 clock, "has dotted dates, read month first. If not, pass --date-order"
@@ -178,7 +173,10 @@ class Duration(Kind):
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
-        return cls(stopwatch={cell.count(":") for cell in column.counts} >= {1, 2})
+        clocks = [cell for cell in column.counts if np.isfinite(read_duration(cell))]
+        short = [cell for cell in clocks if cell.count(":") == 1]
+        long = [cell for cell in clocks if cell.count(":") == 2]
+        return cls(stopwatch=bool(short and long) and not _are_times_of_day(short, long))
 
     def measure(self, cell: str, options: Reading) -> float:
         return read_duration(cell, self.stopwatch)
@@ -188,9 +186,40 @@ class Duration(Kind):
         return f"{sign}{timedelta(seconds=round(abs(value)))}"
 
 
+def _read_dates(cells: Collection[str], order: str | None, since: int) -> np.ndarray:
+    """Return 2 x n: the clock and the offset of each cell that is a date."""
+    dates = np.array([read_date(cell, order, since) for cell in cells]).reshape(-1, 2)
+    return dates[np.isfinite(dates[:, 0])].T
+
+
+def _first_year(column: Column, order: str | None) -> int:
+    """Return the first of the hundred years that two digits are to stand for.
+
+    The years are centred on the most compact reading: 50 to 05 lie closest as 1950 to 2005.
+    """
+    latest = POSIX_YEAR
+    if BIRTH_NAME.search(column.name):  # Nobody is born in the future.
+        latest = min(latest, date.today().year - 99)
+    readings = [_read_dates(column.sample, order, first)[0] for first in range(latest, 1910, -10)]
+    dates = min(readings, key=lambda each: np.ptp(each) if len(each) else 0)
+    if not len(dates) or np.ptp(dates) >= 99 * YEAR:
+        return POSIX_YEAR
+    middle_year = 1970 + (dates.min() + dates.max()) / 2 / YEAR
+    return round(middle_year) - 50
+
+
+def _are_times_of_day(short: list[str], long: list[str]) -> bool:
+    """Say whether cells such as 14:30 lie among those such as 14:30:15, when read as hours."""
+    if any(cell.lower().endswith("m") for cell in (*short, *long)):  # This is AM or PM.
+        return True
+    as_hours = np.array(list(map(read_duration, short)))
+    others = np.array(list(map(read_duration, long)))
+    return bool(as_hours.max() < DAY and others.min() <= np.median(as_hours) <= others.max())
+
+
 def is_date(cell: str) -> bool:
     """Say whether a cell is a date, with either the day or the month first."""
-    return any(abs(read_date(cell, order)[0]) >= 0 for order in DATE_ORDERS)
+    return any(not isnan(read_date(cell, order)[0]) for order in DATE_ORDERS)
 
 
 def _needs_order(cell: str) -> bool:

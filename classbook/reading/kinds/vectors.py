@@ -20,6 +20,7 @@ from classbook.reading.numbers import is_blank
 from classbook.reading.options import Reading
 
 PROBE_CELLS = 30  # A few cells are enough to show whether a column holds vectors.
+SPACED_NUMBERS = re.compile(r"(?i)([-+]?\d+(\.\d+)?(e[-+]?\d+)?( +|$)){2,}")  # As in 0.5 4e-05 0.
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,14 @@ class Vector(Kind):
         return values[:, int(part) - 1]
 
 
-def _vector(cell: Any) -> np.ndarray:
-    """Return the cell's numbers, which are none unless it holds nothing else."""
+def _vector(cell: Any, min_decimals: int = 0) -> np.ndarray:
+    """Return the cell's numbers, which are none unless it holds nothing else.
+
+    If it has no brackets, at least `min_decimals` of them must have a decimal point.
+    """
     if isinstance(cell, str):
         bracketed = cell[:1] + cell[-1:] in ("[]", "{}") or re.fullmatch(r"\(.*, .*\)", cell)
-        bare = re.fullmatch(r"(-?\d+\.\d+(e-?\d+)?( +|$)){2,}", cell)
+        bare = SPACED_NUMBERS.fullmatch(cell) and cell.count(".") >= min_decimals
         # NumPy prints a list's numbers with their type, as in np.float64(0.5).
         inside = re.sub(r"np\.\w+", "", cell) if bracketed or bare else ""
         items = re.findall(r"[^][(){}\s,'\"]+", inside)
@@ -88,5 +92,6 @@ def _width(column: Column) -> int:
     """Return the length that the vectors in some evenly spaced cells share, or 0."""
     cells = chain(column.raw.iloc[:: 1 + len(column.raw) // PROBE_CELLS], column.raw)
     filled = (cell for cell in cells if is_list_like(cell) or not is_blank(spell(cell)))
-    lengths = Counter(len(_vector(cell)) for cell in islice(filled, PROBE_CELLS))
+    # Whole numbers with spaces between them are likelier a telephone number, or a code.
+    lengths = Counter(len(_vector(cell, min_decimals=2)) for cell in islice(filled, PROBE_CELLS))
     return next((n for n, count in lengths.items() if count >= DECIDING_SHARE * lengths.total()), 0)

@@ -8,7 +8,7 @@ from typing import Any
 from classbook.reading.cells import as_text
 from classbook.reading.columns import Column
 from classbook.reading.kinds.base import DECIDING_SHARE, MANY_NUMBERS, Kind
-from classbook.reading.kinds.numbers import first_non_number
+from classbook.reading.kinds.numbers import stray_among_numbers
 from classbook.reading.kinds.times import is_date
 from classbook.reading.messages import format_list, warn
 from classbook.reading.options import Reading
@@ -55,9 +55,9 @@ class Text(Category):
     @classmethod
     def fits(cls, column: Column) -> bool:
         words = 0 if column.plain_numbers is not None else column.mean(count_words)
-        if not words or (words < MIN_PHRASE_WORDS and first_non_number(column)):
+        if not words or (words < MIN_PHRASE_WORDS and stray_among_numbers(column)):
             return False
-        if TEXT_NAME.fullmatch(column.name) or (column.alone and words > 1):
+        if TEXT_NAME.fullmatch(column.name) or (column.is_only_input and words > 1):
             return True
         words += column.mean(_count_path_parts)
         if _is_long_and_varied(column, words):
@@ -110,7 +110,7 @@ def _recombines_words(column: Column) -> bool:
 
 def _near_miss_reason(column: Column) -> str:
     """Say why a column just missed being read as numbers, vectors or dates, if it did."""
-    if stray := first_non_number(column):
+    if stray := stray_among_numbers(column):
         example = f"{format_list([stray])} in row {column.row_of(stray)}"
         return f"mixes numbers with words, such as {example}"
     is_varied = len(column.counts) > MANY_NUMBERS

@@ -50,6 +50,7 @@ class Trees(Step):
         self._widest = int(self.column.max(initial=LEAF))
         self._nodes = (  # In these, a leaf leads to itself.
             self.roots.astype(np.intp),
+            # `_sides` has each column twice: with its blanks on the right, and on the left.
             np.where(leaf, 0, 2 * self.column.astype(np.intp) + self.blank_left.astype(bool)),
             np.where(leaf, np.inf, self.threshold.astype(float).clip(max=LARGEST)),
             np.where(leaf, np.arange(size), self.child),
@@ -144,6 +145,7 @@ def binned_trees(
     sizes = np.array([len(tree) for tree in nodes], dtype=int)
     feature, shift, cut, child, label = np.vstack([np.empty((0, 5), int), *nodes]).T
     roots = sizes.cumsum() - sizes
+    # The nodes are those of `fast/tree.py`, in which a shift of 1 sends the blanks to the left.
     leaf = cut == 255
     # Bin b ends at edges[b], and a cut below the first bin parts the blanks from the rest.
     ends = np.pad(edges, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
@@ -165,6 +167,7 @@ def linked_tree(tests: tuple, left: np.ndarray, right: np.ndarray, values: np.nd
     order = np.r_[0, np.c_[left[inner], right[inner]].ravel()].astype(int)
     column, threshold, blank_left = (part[order] for part in tests)
     leaf = column == LEAF
+    # The children of the i-th inner node come at 2i + 1 and 2i + 2.
     child = 1 + 2 * np.searchsorted(inner, order).astype(np.int32)
     distinct, child[leaf] = np.unique(values[order[leaf]], axis=0, return_inverse=True)
     tests = column.astype(np.int32), threshold, blank_left.astype(bool)

@@ -1,0 +1,108 @@
+"""What an instructor may write in a folder, and what a student may write in return."""
+
+import json
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from classbook.course.assignment.answers import mark_problem, read_answers
+from classbook.course.assignment.hiding import withheld_files
+from classbook.course.assignment.mutants import mutants
+from classbook.course.assignment.skeleton import cut_skeleton
+from classbook.course.assignment.source import Source
+from classbook.course.checking.answers import as_number
+from classbook.course.checking.failures import NOT_WRITTEN, origin
+from classbook.course.checking.writeup import write_pdf
+
+TASK = "def f():\n    # TASK: Do it.\n    return 1\n    # END\n"
+DATA = [
+    "labels.csv",
+    "train_labels.csv",
+    "data/train/y.csv",
+    "data/test/y.csv",
+    "data/secret_1.csv",
+]
+
+
+@pytest.mark.parametrize(
+    ("shown", "hidden", "withheld"),
+    [
+        ("'train_labels.csv'", "'labels.csv'", ["labels.csv"]),
+        ("'data/train/y.csv', 'test'", "'data/test/y.csv'", ["data/test/y.csv"]),
+        ("'data/train/y.csv'", "Path('data', 'test', 'y.csv')", ["data/test/y.csv"]),
+        ("'data/train/y.csv'", "f'data/secret_{k}.csv'", ["data/secret_1.csv"]),
+        ("'./labels.csv'", "'labels.csv'", []),
+    ],
+)
+def test_data_that_only_a_hidden_check_reads_is_kept_back(shown, hidden, withheld, knn, write):
+    folder, edit = knn
+    for name in DATA:
+        write(folder / name, "1\n")
+    edit("checks.py", "", f"@check('knn', 'a')\ndef a(knn, rng): return {shown}\n")
+    edit("checks.py", "", f"@check('knn', 'b', hidden=True)\ndef b(knn, rng): return {hidden}\n")
+    assignment = Source(folder).assignment
+    assert withheld_files(assignment, assignment.checks[-1:]) == withheld
+
+
+def test_a_space_after_a_marker_hides_no_mutant(knn):
+    folder, _ = knn
+    before = len(list(mutants(Source(folder))))
+    text = (folder / "knn.py").read_text()
+    (folder / "knn.py").write_text(text.replace("# END", "# END ").rstrip("\n"))
+    assert len(list(mutants(Source(folder)))) == before > 0
+
+
+def test_a_kept_function_keeps_its_dotted_import():
+    source = f"import scipy.special\n\ndef g(x):\n    return scipy.special.expit(x)\n\n{TASK}"
+    assert "import scipy.special" in cut_skeleton(source, keep=["g"])
+
+
+def test_a_comprehensions_variable_is_no_hidden_name():
+    source = "# TASK: Loop.\nfor i in range(3):\n    pass\n# END\nx = [i for i in (1, 2)]\n"
+    assert "x = [i for" in cut_skeleton(source)
+
+
+def test_a_prime_and_a_hash_are_part_of_an_answer():
+    answers = {"f(2)": 4, "f'(2)": 7, "best": "tree #2", "why": "it doesn't"}
+    typed = {"f(2)": "4", "f'(2)": "7", "best": "tree #2", "why": "It doesnt"}
+    lines = [f'{json.dumps(name)} = "{text}"  # a remark' for name, text in typed.items()]
+    given = read_answers("\n".join(["[Slopes]", *lines]).encode())
+    assert mark_problem({"title": "Slopes", "answers": answers, "solution": ""}, given)[0] == 1
+
+
+@pytest.mark.parametrize(("typed", "value"), [("1½", None), ("2⁵", None), ("2 x 10⁻³", 0.002)])
+def test_a_raised_digit_is_not_joined_to_the_one_before(typed, value):
+    number = as_number(typed)
+    assert (number and float(number)) == value
+
+
+def test_a_librarys_own_gap_is_not_the_students():
+    with pytest.raises(NotImplementedError) as raised:
+        pd.Series([True]) / pd.Series([True])
+    assert origin(raised.value).cause != NOT_WRITTEN
+
+
+def test_a_write_up_is_made_again_when_its_figure_changes(write):
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><circle r="{}"/></svg>'
+    write("figure.svg", svg.format(2))
+    text = '#let answer(body) = body\n#answer[#image("figure.svg") #raw("a\\nb")]'
+    source = Path(write("work.typ", text))
+    assert write_pdf(source, Path("work.pdf")) == []
+    first = Path("work.pdf").read_bytes()
+    write("figure.svg", svg.format(4))
+    os.utime("figure.svg", (2**31, 2**31))
+    write_pdf(source, Path("work.pdf"))
+    assert Path("work.pdf").read_bytes() != first
+
+
+def test_neither_large_keys_nor_a_decorator_change_a_verdict(knn, graded, write):
+    folder, edit = knn
+    right = "def errors(n): return {n: 2e-7}\n"
+    timed = "def timed(f):\n    def wrapper(*a, **k): return f(*a, **k)\n    return wrapper\n"
+    write("al/knn.py", f"{(folder / 'knn.py').read_text()}{timed}@timed\n{right}")
+    write("bo/knn.py", (folder / "knn.py").read_text() + right.replace("2e-7", "0.0"))
+    edit("knn.py", "", right)
+    edit("checks.py", "", "@check('knn', 'small')\ndef e(knn, rng): return knn.errors(n=100)\n")
+    assert [graded(name, "--assignment", folder)[0] for name in ("al", "bo")] == [9, 8]
