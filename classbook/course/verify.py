@@ -20,6 +20,7 @@ from classbook.course.examining import examine
 from classbook.course.recording.results import record
 from classbook.course.recording.trials import Verdicts, require_right, trial, tried
 from classbook.course.sandbox.jobs import Job
+from classbook.course.sandbox.pool import keeping_workers
 from classbook.progress import say
 
 SAMPLE_IDS = [str(number) for number in range(200)]
@@ -28,6 +29,7 @@ ELSEWHERE = "points at another line"
 NOWHERE = "points at no line"
 
 
+@keeping_workers()
 def verify(source: Source, with_mutants: bool) -> bool:
     """Print what the solution, the skeleton and each mistake earn. Return whether all is well."""
     source.assignment.recordings = record(source, KEYLESS_SEED)

@@ -28,6 +28,7 @@ from classbook.course.handout.student import (
 )
 from classbook.course.recording.opening import open_course
 from classbook.course.recording.results import record
+from classbook.course.sandbox.pool import keeping_workers
 from classbook.errors import InputError
 from classbook.files import write_files, write_whole
 from classbook.progress import say
@@ -40,6 +41,7 @@ NO_PROBLEMS = "--roster is for written problems, and there is no problems.py wit
 log = logging.getLogger(__name__)
 
 
+@keeping_workers()
 def write_handout(
     folder: Path,
     table: Path | None = None,

@@ -29,7 +29,7 @@ from classbook.course.checking.running import Order
 from classbook.course.recording.steps import record_steps_and_pictures
 from classbook.course.recording.trials import Verdicts, require_right, trial, tried
 from classbook.course.sandbox.jobs import Job, Outcome
-from classbook.course.sandbox.pool import Run
+from classbook.course.sandbox.pool import Run, keeping_workers
 
 APART = (
     "needs to run in the student's process, where their code could fake its verdict. Have it "
@@ -37,6 +37,7 @@ APART = (
 )
 
 
+@keeping_workers()
 def record(source: Source, seed: int) -> dict:
     """Return the recordings for a seed. Refuse a solution that fails, or is not repeatable."""
     checks = [check for check in source.assignment.checks if not check.once]

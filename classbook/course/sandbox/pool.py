@@ -7,8 +7,10 @@ import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import asdict
 from errno import EDQUOT, ENOSPC
+from itertools import chain
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -30,6 +32,8 @@ SETTINGS = {
 }
 # A worker imports each of these once, as soon as some code mentions it.
 SLOW_IMPORTS = ("matplotlib.pyplot", "pandas", "sklearn", "seaborn", "torch")
+# Within `keeping_workers`, this holds the idle lanes under their settings.
+_KEPT: ContextVar[dict[tuple, list["Lane"]] | None] = ContextVar("lanes", default=None)
 
 Run = Callable[[Job], Outcome]
 Procedure = Callable[[Run, Job], Outcome]  # A procedure may run further jobs to finish its own.
@@ -53,7 +57,10 @@ def run_jobs(
     if os.name != "posix":
         raise InputError("Running the checks needs Linux or macOS. On Windows, use WSL.")
     method = confining.method() if method is None else method
-    lanes = [Lane(method, hash_seed, private) for _ in jobs[:processes]]
+    kept = _KEPT.get()
+    settings = method, hash_seed, *private
+    lanes = kept.pop(settings, []) if kept else []
+    lanes += [Lane(method, hash_seed, private) for _ in jobs[len(lanes) : processes]]
     idle: SimpleQueue[Lane] = SimpleQueue()
     for lane in lanes:
         idle.put(lane)
@@ -65,17 +72,36 @@ def run_jobs(
         finally:
             idle.put(lane)
 
-    threads = ThreadPoolExecutor(len(lanes))
+    threads = ThreadPoolExecutor(min(len(lanes), processes))
     try:
         places = {threads.submit(run, job): place for place, job in enumerate(jobs)}
         for future in as_completed(places):
             yield places[future], future.result()
+        if kept is not None:
+            kept[settings] = lanes
+            lanes = []
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         for lane in lanes:
             lane.stop()
         threads.shutdown()
         for lane in lanes:
+            lane.close()
+
+
+@contextmanager
+def keeping_workers() -> Iterator[None]:
+    """In this block, `run_jobs` leaves its workers for the next call, as they are slow to start."""
+    if _KEPT.get() is not None:
+        yield
+        return
+    kept: dict[tuple, list[Lane]] = {}
+    token = _KEPT.set(kept)
+    try:
+        yield
+    finally:
+        _KEPT.reset(token)
+        for lane in chain(*kept.values()):
             lane.close()
 
 
