@@ -14,5 +14,6 @@ def load_all_data() -> tuple:
             "20 Newsgroups is not in ./data or $CLASSBOOK_DATA. Put 20news-bydate.tar.gz from "
             "http://qwone.com/~jason/20Newsgroups/ there, or run `classbook newsgroups --download`."
         )
-    train, test = corpus.train > 0, corpus.test > 0
+    train = corpus.train > 0
+    test = corpus.test > 0
     return *train.shape, test.shape[1], train, test, corpus.train_labels, corpus.test_labels

@@ -6,7 +6,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from boostedDT import BoostedDT
 
-COURSE_SEED, OTHER_SEEDS = 13, range(100, 130)
+COURSE_SEED = 13
+OTHER_SEEDS = range(100, 130)
 
 
 def accuracies(seed):

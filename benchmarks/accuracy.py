@@ -93,13 +93,18 @@ def flaml(args: argparse.Namespace) -> None:
 
 
 def _search(title: str, new_search: type, args: argparse.Namespace) -> None:
-    rows, errors, covered = [], [], []
+    rows = []
+    errors = []
+    covered = []
     for table in SUITE:
         for seed in args.seeds:
-            data, search, key = split(table, seed), new_search(), {"table": table, "seed": seed}
+            data = split(table, seed)
+            search = new_search()
+            key = {"table": table, "seed": seed}
             result = measure(search, data)
             rows.append(key | {"model": "BestClassifier"} | result)
-            tested, expected = result["accuracy"] / 100, search.expected_accuracy_
+            tested = result["accuracy"] / 100
+            expected = search.expected_accuracy_
             errors.append(100 * (expected - tested))
             # The test accuracy is an estimate too: its margin joins ours in quadrature.
             noise = 1.96 * np.sqrt(expected * (1 - expected) / len(data[3]))

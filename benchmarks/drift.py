@@ -18,7 +18,9 @@ import classbook
 from classbook.reading.messages import counted
 
 SIZES = (1, 5, 50, 500)  # of the new data, in rows
-SPLITS, DRAWS = 10, 5  # of each table into training rows and the rest; and of new rows from those
+# of each table into training rows and the rest; and of new rows from those
+SPLITS = 10
+DRAWS = 5
 REFUSED_SIZES = (20, 50, 500)
 REFUSAL_DRAWS = 15
 WEIGHTIEST = 3  # columns of numbers, which are changed in turn

@@ -44,7 +44,10 @@ FAULTY = ("students", "labelled", "blind")  # The other folders hold right solut
 RIGHT = [path for path in sorted(CORPUS.glob("*/*.py")) if path.parent.name not in FAULTY]
 CLASSMATES = runpy.run_path(str(CORPUS / "classmates.py"))["CLASSMATES"]
 MISTAKES = runpy.run_path(str(CORPUS / "mistakes.py"))["MISTAKES"]
-SEED, RIGHT_SEEDS, MUTANTS_A_FILE, STUDENTS = 2026, 3, 25, 200
+SEED = 2026
+RIGHT_SEEDS = 3
+MUTANTS_A_FILE = 25
+STUDENTS = 200
 
 
 @cache
@@ -106,7 +109,8 @@ def students() -> None:
     results = graded([(each.module, each.path.read_text()) for each in CLASSMATES])
     for each, failures in zip(CLASSMATES, results, strict=True):
         causes = diagnoses(failures)
-        named, wrongly = each.named(causes), each.wrongly_named(causes)
+        named = each.named(causes)
+        wrongly = each.wrongly_named(causes)
         tally.update(mistakes=len(each.kinds), named=len(named), wrongly=len(wrongly))
         tally.update(lose_points=bool(failures))
         if (missed := [kind for kind in each.kinds if kind not in named]) or wrongly:
@@ -125,7 +129,8 @@ def mutants(most: int = MUTANTS_A_FILE) -> None:
     from grading_mutants import EXPERIMENTS, behaviour
     from grading_mutants import mutants as every_mutant
 
-    tally, seen = Counter[str](), cache(behaviour)
+    tally = Counter[str]()
+    seen = cache(behaviour)
     for name in EXPERIMENTS:
         plain = (CORPUS / "plain" / f"{name}.py").read_text()
         sources = sorted(set(every_mutant(plain)))

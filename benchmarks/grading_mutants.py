@@ -40,7 +40,9 @@ def fitted(model: Any, X: np.ndarray, y: np.ndarray, step: int = 1000) -> Any:
 
 
 def multinomial(module: ModuleType, rng: np.random.Generator) -> Iterator[Callable]:
-    X, y, queries = rng.random((30, 6)) * 3, 2 * (np.arange(30) % 7 % 4), rng.poisson(1, (50, 6))
+    X = rng.random((30, 6)) * 3
+    y = 2 * (np.arange(30) % 7 % 4)
+    queries = rng.poisson(1, (50, 6))
     X[y == 0, 0] = 0
     for arguments in ((), (False,)):
         for kind, step in ((module.NaiveBayes, 30), (module.OnlineNaiveBayes, 3)):
@@ -52,21 +54,25 @@ def multinomial(module: ModuleType, rng: np.random.Generator) -> Iterator[Callab
 def bernoulli(module: ModuleType, rng: np.random.Generator) -> Iterator[Callable]:
     for alpha, d in ((0.1, 12), (1, 12), (5, 12), (1, 3000)):
         y = np.r_[np.arange(4), rng.choice(4, 26, p=[0.1, 0.2, 0.3, 0.4])]
-        X, queries = (rng.random((d, 4))[:, y] > rng.random((d, 30))), rng.random((d, 200)) > 0.5
-        train, predict = module.naive_bayes_train, module.naive_bayes_predict
+        X = rng.random((d, 4))[:, y] > rng.random((d, 30))
+        queries = rng.random((d, 200)) > 0.5
+        train = module.naive_bayes_train
+        predict = module.naive_bayes_predict
         yield lambda: predict(1.0 * queries, train(1.0 * X, y, {"alpha": alpha}))
 
 
 def tree(module: ModuleType, rng: np.random.Generator) -> Iterator[Callable]:
     """Large nodes have no ties. Where nodes are small, the training labels fix the answer."""
-    train, predict = module.decision_tree_train, module.decision_tree_predict
+    train = module.decision_tree_train
+    predict = module.decision_tree_predict
     y = rng.choice(5, 4000, p=rng.dirichlet(np.full(5, 9)))
     X = 1.0 * (rng.random((10, 5))[:, y] > rng.random((10, 4000)))
     for depth in (0, 1, 2, 4):
         yield lambda: predict(X, train(X, y, {"max_depth": depth}))
     few = np.r_[X[:, :40], np.eye(40)]
     yield lambda: predict(few, train(few, y[:40], {"max_depth": 50}))
-    twins, labels = np.array([[1.0, 1, 1, 0, 0, 0]] * 2), np.array([1, 1, 0, 2, 2, 1])
+    twins = np.array([[1.0, 1, 1, 0, 0, 0]] * 2)
+    labels = np.array([1, 1, 0, 2, 2, 1])
     yield lambda: predict(twins, train(twins, labels, {"max_depth": 3}))
 
 

@@ -26,10 +26,13 @@ TRUE_ROWS = 300_000
 def answers(setting: str, subjects: int, rng: np.random.Generator) -> list[Scored]:
     """Return a model's answers, and a noisier one's. A subject has one class, and its own luck."""
     shares, _, rows, spread = SETTINGS[setting]
-    K, cases = len(shares), np.arange(subjects).repeat(rows)
-    y, n = rng.choice(K, subjects, p=shares)[cases], len(cases)
+    K = len(shares)
+    cases = np.arange(subjects).repeat(rows)
+    y = rng.choice(K, subjects, p=shares)[cases]
+    n = len(cases)
     noise = (rng.normal(size=(subjects, K))[cases] + rng.normal(size=(n, K))) / np.sqrt(2)
-    scores, weights = 1.5 * np.eye(K)[y] + noise, np.exp(spread * rng.normal(size=n))
+    scores = 1.5 * np.eye(K)[y] + noise
+    weights = np.exp(spread * rng.normal(size=n))
     found = []
     for own in (scores, scores + rng.normal(0, 0.5, (n, K))):
         p = softmax(1.5 * own + np.log(shares), axis=1)
@@ -39,7 +42,8 @@ def answers(setting: str, subjects: int, rng: np.random.Generator) -> list[Score
 
 
 def coverage(setting: str, runs: int) -> dict[str, float]:
-    rng, hits = np.random.default_rng(0), Counter[str]()
+    rng = np.random.default_rng(0)
+    hits = Counter[str]()
     whole, other = answers(setting, TRUE_ROWS // SETTINGS[setting][2], rng)
     truths = {metric: (whole.measure(metric)[0], other.measure(metric)[0]) for metric in KEYS}
     for _ in range(runs):

@@ -36,10 +36,13 @@ def stopped_lightgbm(table: pd.DataFrame) -> Scorer:
     """Its learning rate is 0.05, and 50 rounds without gain on the last tenth end it."""
     from lightgbm import LGBMClassifier, early_stopping
 
-    X, stop = table.drop(columns="label"), len(table) - len(table) // 10
+    X = table.drop(columns="label")
+    stop = len(table) - len(table) // 10
     types = dict.fromkeys(X.select_dtypes(exclude="number"), "category")
-    X, model = X.astype(types), LGBMClassifier(n_estimators=5000, learning_rate=0.05, verbose=-1)
-    watched, stopping = [(X[stop:], table.label[stop:])], [early_stopping(50, verbose=False)]
+    X = X.astype(types)
+    model = LGBMClassifier(n_estimators=5000, learning_rate=0.05, verbose=-1)
+    watched = [(X[stop:], table.label[stop:])]
+    stopping = [early_stopping(50, verbose=False)]
     model.fit(X[:stop], table.label[:stop], eval_set=watched, callbacks=stopping)
     return lambda rows: model.predict_proba(rows.drop(columns="label").astype(types))
 
@@ -60,7 +63,8 @@ def fitting(args: argparse.Namespace, folder: Path) -> None:
         for name in args.models:
             start = time.perf_counter()
             scorer = MODELS[name](train)
-            fitted, p = time.perf_counter(), scorer(test)
+            fitted = time.perf_counter()
+            p = scorer(test)
             results[name, table] = row = {"log loss": log_loss(test.label, p)}
             row["seconds"] = fitted - start
             row["seconds for 10,000 rows"] = (time.perf_counter() - fitted) * 10_000 / len(test)

@@ -89,11 +89,14 @@ RATIOS = [
 
 
 def measure(name: str, train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:
-    start, processor_start = time.perf_counter(), time.process_time()
+    start = time.perf_counter()
+    processor_start = time.process_time()
     scorer = MODELS[name](train)
     scorer(test[:1])  # bayes calibrates when it is first used
-    seconds, processor = time.perf_counter() - start, time.process_time() - processor_start
-    p, classes = np.asarray(scorer(test)), np.unique(train.label)
+    seconds = time.perf_counter() - start
+    processor = time.process_time() - processor_start
+    p = np.asarray(scorer(test))
+    classes = np.unique(train.label)
     truth = test.label.to_numpy()[:, None] == classes
     present = truth.any(axis=0)
     return {
@@ -167,7 +170,8 @@ def growth(args: argparse.Namespace) -> None:
     for rows in (2000, 20_000, 200_000):
         X, y, X_test, y_test = synthetic(rows)
         model = classbook.ObliqueBoostedDT(10, 10)
-        seconds, accuracy = _seconds(partial(model.fit, X, y)), model.score(X_test, y_test)
+        seconds = _seconds(partial(model.fit, X, y))
+        accuracy = model.score(X_test, y_test)
         print(f"ObliqueBoostedDT, 10 x depth 10, {rows:,} rows: {seconds:.2f} s, {accuracy:.1%}")
 
 

@@ -16,7 +16,8 @@ import classbook
 from classbook.cli import main as command
 
 SHAPES = {"tall": (200_000, 12), "wide": (15_000, 300)}
-TARGET, REPEATS = 8, 9
+TARGET = 8
+REPEATS = 9
 
 
 def make_table(rows: int, columns: int) -> pd.DataFrame:

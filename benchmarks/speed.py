@@ -134,7 +134,8 @@ def suite() -> None:
 
 def words() -> None:
     news = corpus()
-    data, y = news.train > 0, news.train_labels
+    data = news.train > 0
+    y = news.train_labels
     ours = run(lambda: calculate_information_gain(data, y))
     sample = data[::300].T.tocsc()
     peer = run(lambda: mutual_info_classif(sample, y, discrete_features=True))
@@ -142,7 +143,8 @@ def words() -> None:
     report("calculate_information_gain (peer scaled from 1 word in 300)", ours, peer)
 
     kept = np.argsort(-ours.result)[:5000]
-    train, test = data[kept], news.test[kept] > 0
+    train = data[kept]
+    test = news.test[kept] > 0
     rows = train.T.tocsc().astype(np.float32)
     tree = DecisionTreeClassifier(criterion="entropy", max_depth=16, random_state=0)
     peer = run(lambda: tree.fit(rows, y))
@@ -157,8 +159,11 @@ def words() -> None:
 
 
 def bayes() -> None:
-    news, (digits, labels) = corpus(), load_digits(return_X_y=True)
-    X, y, X_test = news.train.T.tocsr(), news.train_labels, news.test.T.tocsr()
+    news = corpus()
+    (digits, labels) = load_digits(return_X_y=True)
+    X = news.train.T.tocsr()
+    y = news.train_labels
+    X_test = news.test.T.tocsr()
     _row_at_a_time("digits", digits[:900], labels[:900], digits[900:], labels[900:])
     _row_at_a_time("20 Newsgroups", X[::20], y[::20], X_test, news.test_labels)
     _learn_then_predict(digits, labels)
@@ -174,7 +179,8 @@ def bayes() -> None:
 
 
 def _row_at_a_time(name: str, X: Any, y: np.ndarray, X_test: Any, y_test: np.ndarray) -> None:
-    stream, classes = [(X[i : i + 1], y[i : i + 1]) for i in range(len(y))], np.unique(y)
+    stream = [(X[i : i + 1], y[i : i + 1]) for i in range(len(y))]
+    classes = np.unique(y)
 
     def learn(new_model: type) -> Any:
         model = new_model()
@@ -206,7 +212,8 @@ def _learn_then_predict(X: np.ndarray, y: np.ndarray) -> None:
             guesses.append(model.predict_one(following))
         return guesses
 
-    ours, peer = run(tuned), run(river)
+    ours = run(tuned)
+    peer = run(river)
     scores = [np.mean(side.result == y[1:]) for side in (ours, peer)]
     report("learn a row, then predict a row, digits", ours, peer, scores)
 
@@ -224,7 +231,8 @@ def growth() -> None:
                 f"{name}, {rows:,} x 20 ({X.nbytes / 1e6:.0f} MB): "
                 f"{cost.seconds:.3g} s, {cost.megabytes:.0f} MB more"
             )
-    data, labels = np.random.default_rng(0).random((100, 50_000)), np.arange(50_000) % 3
+    data = np.random.default_rng(0).random((100, 50_000))
+    labels = np.arange(50_000) % 3
     idle = (lambda *_: None), (lambda held_out, _: np.zeros(held_out.shape[1]))
     cost = run(lambda: cross_validate(*idle, data, labels, 10, {}))
     print(f"cross_validate's own time, 10 folds of 100 x 50,000: {cost.seconds:.2f} s")
@@ -234,7 +242,8 @@ def cold() -> None:
     script = "import classbook; classbook.FastBoostedDT().fit([[0], [1]], [0, 1]).predict([[0]])"
     with TemporaryDirectory() as cache:
         for state in ("compiling", "from the cache"):
-            start, environment = time.perf_counter(), os.environ | {"NUMBA_CACHE_DIR": cache}
+            start = time.perf_counter()
+            environment = os.environ | {"NUMBA_CACHE_DIR": cache}
             subprocess.run([sys.executable, "-c", script], env=environment, check=True)
             print(f"A new process's first fit, {state}: {time.perf_counter() - start:.1f} s")
 

@@ -76,7 +76,8 @@ def pipeline(
     encoder: Encoder | None, train: pd.DataFrame, texts: pd.Series, features: Callable = grams
 ) -> np.ndarray:
     counter = features()
-    X, X_test = counter.fit_transform(train["text"]), counter.transform(texts)
+    X = counter.fit_transform(train["text"])
+    X_test = counter.transform(texts)
     if encoder:
         X = sparse.hstack([X, encoder.vectors(train["text"].tolist())], "csr")
         X_test = sparse.hstack([X_test, encoder.vectors(texts.tolist())], "csr")
@@ -85,7 +86,8 @@ def pipeline(
 
 def compare(methods: dict[str, Method], sets: tuple[str, ...]) -> pd.DataFrame:
     """Print each method's accuracy and seconds, and return the seconds."""
-    table, seconds = pd.DataFrame(), pd.DataFrame()
+    table = pd.DataFrame()
+    seconds = pd.DataFrame()
     for title, method in methods.items():
         for name in sets:
             train, test = load(name)
@@ -113,7 +115,8 @@ def minilm() -> Encoder:
 
 def encode_all(encoder: Encoder, weights: str) -> None:
     for name in SETS:
-        texts, start = pd.concat(load(name))["text"].tolist(), time.perf_counter()
+        texts = pd.concat(load(name))["text"].tolist()
+        start = time.perf_counter()
         encoder.vectors(texts)
         print(f"Encoding {name}, {weights} weights: {time.perf_counter() - start:.1f} s\n")
 
@@ -162,7 +165,8 @@ def quantised() -> None:
     with TemporaryDirectory() as folder:
         for name in ("tokenizer.json", "onnx/model_quantized.onnx"):
             hf_hub_download(ENCODER, name, local_dir=folder)
-        encoder, alone = Encoder.named(folder), Encoder.named(folder)
+        encoder = Encoder.named(folder)
+        alone = Encoder.named(folder)
     encode_all(encoder, "quantised")
     compare({"best, quantised vectors": partial(best_with, encoder)}, SETS)
     texts = load("banking")[1]["text"].tolist()[::30]

@@ -24,10 +24,8 @@ def main(data: Path, model: str = "best") -> None:
         for unlabelled in (False, True):
             start = time.perf_counter()
             fitted = classbook.fit(train, model=model, unlabelled=unlabelled, metric="accuracy")
-            seconds, accuracy = (
-                time.perf_counter() - start,
-                classbook.evaluate(fitted, test=test)["accuracy"],
-            )
+            seconds = time.perf_counter() - start
+            accuracy = classbook.evaluate(fitted, test=test)["accuracy"]
             print(
                 f"{name}, {labels} labels: {accuracy:.1%} in {seconds:.0f} s; {fitted.unlabelled}"
             )

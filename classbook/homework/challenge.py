@@ -10,6 +10,7 @@ from bestClassifier import BestClassifier
 from boostedDT import BoostedDT
 from classbook.datasets.challenge import Challenge
 from classbook.homework.bootstrap import bootstrap_accuracy
+from classbook.homework.results import BoostingResults, ChallengeResults, SearchResults
 from classbook.search.folds import Folds, group_copies, make_folds
 
 # On the challenge, shallower trees are too weak. Deeper ones fit nearly every row, which leaves
@@ -23,7 +24,7 @@ FOLDS = 5
 log = logging.getLogger(__name__)
 
 
-def run_challenge(data: Challenge) -> tuple[dict, dict[str, np.ndarray]]:
+def run_challenge(data: Challenge) -> tuple[ChallengeResults, dict[str, np.ndarray]]:
     """Return the results, and each model's predictions for the test rows."""
     rng = np.random.default_rng(0)
     classes, y = np.unique(data.y, return_inverse=True)
@@ -37,27 +38,27 @@ def run_challenge(data: Challenge) -> tuple[dict, dict[str, np.ndarray]]:
     unfitted = BoostedDT(boosted["rounds"], boosted["depth"]), BestClassifier(n_jobs=1)
     booster, search = Parallel(-1)(delayed(model.fit)(data.X, data.y) for model in unfitted)
 
-    best = {
+    best: SearchResults = {
         "expected_accuracy": search.expected_accuracy_,
         "expected_interval": search.expected_interval_,
         "leaderboard": search.leaderboard_,
     }
-    models = {"BoostedDT": boosted, "BestClassifier": best}
     predictions = {
         "BoostedDT": booster.predict(data.X_test),
         "BestClassifier": search.predict(data.X_test),
     }
     if data.y_test is not None:
-        for name, labels in predictions.items():
-            models[name]["test_accuracy"] = float(np.mean(labels == data.y_test))
-    results = {
+        boosted["test_accuracy"] = float(np.mean(predictions["BoostedDT"] == data.y_test))
+        best["test_accuracy"] = float(np.mean(predictions["BestClassifier"] == data.y_test))
+    results: ChallengeResults = {
         "stand_in": data.stand_in,
         "train_rows": len(y),
         "test_rows": len(data.X_test),
         "features": data.X.shape[1],
         "classes": classes.tolist(),
         "folds": len(folds),
-        **models,
+        "BoostedDT": boosted,
+        "BestClassifier": best,
         "agreement": float(np.mean(np.equal(*predictions.values()))),
     }
     return results, predictions
@@ -65,7 +66,7 @@ def run_challenge(data: Challenge) -> tuple[dict, dict[str, np.ndarray]]:
 
 def _tune_boosting(
     X: np.ndarray, y: np.ndarray, folds: Folds, groups: np.ndarray, rng: np.random.Generator
-) -> dict:
+) -> BoostingResults:
     """Return the best depth and number of rounds, and the accuracy to expect of that choice."""
     guesses = cross_validate_boosting(X, y, folds)
     settings = [(depth, rounds) for depth in DEPTHS for rounds in ROUNDS]

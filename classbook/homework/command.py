@@ -104,7 +104,7 @@ def _challenge(data: "Challenge", scripts: Popen, out: Path) -> None:
     results, predictions = run_challenge(data)
     results["scripts"] = read_scripts(scripts)
     for name, labels in predictions.items():
-        model = results[name]
+        model = results["BoostedDT"] if name == "BoostedDT" else results["BestClassifier"]
         path = out / f"predictions-{name}.dat"
         write_whole(path, predictions_line(labels))
         low, high = model["expected_interval"]
@@ -123,9 +123,9 @@ def _newsgroups(corpus: "Corpus", out: Path) -> None:
     print(f"Newsgroups test accuracy, on {source}", flush=True)
     results = run_newsgroups(corpus)
     save_section(out, "newsgroups", results)
-    for name, key in (("Bernoulli naive Bayes, alpha", "bernoulli"), ("Tree, depth", "tree")):
-        for which in ("default", "chosen"):
-            model = results[key][which]
+    studies = {"Bernoulli naive Bayes, alpha": results["bernoulli"], "Tree, depth": results["tree"]}
+    for name, study in studies.items():
+        for which, model in (("default", study["default"]), ("chosen", study["chosen"])):
             print(f"  {name} {model['value']:g} ({which}): {model['test_accuracy']:.1%}")
     print(f"  Multinomial naive Bayes, all words: {results['multinomial']['test_accuracy']:.1%}")
     print("  Top words:", ", ".join(entry["word"] for entry in results["top_words"][:10]))

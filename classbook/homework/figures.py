@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from classbook.decisions import decide
+from classbook.homework.results import BoostingResults, ChallengeResults, NewsgroupsResults, Study
 from classbook.report.plots import (
     BLUE,
     GREEN,
@@ -16,7 +17,7 @@ from classbook.report.plots import (
 )
 
 
-def hw3_figures(challenge: dict) -> dict[str, Figure]:
+def hw3_figures(challenge: ChallengeResults) -> dict[str, Figure]:
     """Return hw3's figures by name, from the challenge's results."""
     boosted = challenge["BoostedDT"]
     return {
@@ -27,7 +28,7 @@ def hw3_figures(challenge: dict) -> dict[str, Figure]:
     }
 
 
-def hw1_figures(newsgroups: dict) -> dict[str, Figure]:
+def hw1_figures(newsgroups: NewsgroupsResults) -> dict[str, Figure]:
     """Return hw1's figures by name, from the results on the newsgroups."""
     return {
         "alpha": _validation_curve(newsgroups["bernoulli"], r"naive Bayes: $\alpha$"),
@@ -53,7 +54,7 @@ def _expected_loss(loss: list[list[int]]) -> Figure:
     return figure
 
 
-def _error_by_round(boosted: dict) -> Figure:
+def _error_by_round(boosted: BoostingResults) -> Figure:
     figure, axes = new_figure()
     curves = boosted["error_by_depth"]
     for depth, errors in curves.items():
@@ -67,11 +68,11 @@ def _error_by_round(boosted: dict) -> Figure:
     return figure
 
 
-def _validation_curve(study: dict, setting: str, base: int = 10) -> Figure:
+def _validation_curve(study: Study, setting: str, base: int = 10) -> Figure:
     figure, axes = new_figure(3.4, 1.85)
     axes.semilogx(study["grid"], study["cv_accuracy"], "o-", markersize=4, base=base)
-    for name, colour, style in (("default", GREY, ":"), ("chosen", ORANGE, "--")):
-        axes.axvline(study[name]["value"], color=colour, linestyle=style, label=name)
+    axes.axvline(study["default"]["value"], color=GREY, linestyle=":", label="default")
+    axes.axvline(study["chosen"]["value"], color=ORANGE, linestyle="--", label="chosen")
     if base == 2:
         axes.set_xticks(study["grid"], map(str, study["grid"]))
     axes.set(xlabel=setting, ylabel="accuracy")

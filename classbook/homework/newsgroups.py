@@ -11,6 +11,7 @@ from sklearn.metrics import confusion_matrix
 
 from classbook.datasets.newsgroups import Corpus
 from classbook.fast.word_tree import cut_to_depth, decision_tree_train, find_leaves
+from classbook.homework.results import Accuracies, NewsgroupsResults, Study, TreeNode
 from crossval import assign_folds
 from decision_tree import LEAF, calculate_information_gain
 from naive_bayes import naive_bayes_predict, naive_bayes_train
@@ -73,7 +74,7 @@ LEARNERS = {
 }
 
 
-def run_newsgroups(corpus: Corpus) -> dict:
+def run_newsgroups(corpus: Corpus) -> NewsgroupsResults:
     """Return the results. The test set takes no part in any choice."""
     folds = min(FOLDS, len(corpus.train_labels))
     log.info("Cross-validating naive Bayes's alpha and the tree's depth")
@@ -99,7 +100,8 @@ def run_newsgroups(corpus: Corpus) -> dict:
             {"word": corpus.words[j], "gain": float(gain)}
             for j, gain in zip(top_words, top_gains, strict=True)
         ],
-        **studies,
+        "bernoulli": studies["bernoulli"],
+        "tree": studies["tree"],
         "multinomial": {
             "train_accuracy": multinomial.score(corpus.train.T, corpus.train_labels),
             "test_accuracy": multinomial.score(corpus.test.T, corpus.test_labels),
@@ -154,30 +156,36 @@ def _score_fold(
 
 def _study(
     learner: TunableClassifier, cv_accuracy: list[float], split: WordSplit, n_groups: int
-) -> dict:
+) -> Study:
     """Test the learner with its default setting, and with the one that cross-validation chose."""
-    values = {"default": learner.default, "chosen": learner.grid[np.argmax(cv_accuracy)]}
-    models = dict(zip(values, learner.train_each(split, list(values.values())), strict=True))
-    study: dict = {"grid": learner.grid, "cv_accuracy": cv_accuracy}
-    for name, model in models.items():
-        study[name] = {
-            "value": values[name],
+    chosen_value = learner.grid[np.argmax(cv_accuracy)]
+    default_model, chosen_model = learner.train_each(split, [learner.default, chosen_value])
+
+    def accuracies(value: float, model: dict) -> Accuracies:
+        return {
+            "value": value,
             "train_accuracy": learner.accuracy(model, split.train, split.train_labels),
             "test_accuracy": learner.accuracy(model, split.test, split.test_labels),
         }
-    predicted = learner.predict(split.test, models["chosen"])
+
+    predicted = learner.predict(split.test, chosen_model)
     confusion = confusion_matrix(split.test_labels, predicted, labels=range(n_groups))
-    study["confusion"] = confusion.tolist()
-    return study
+    return {
+        "grid": learner.grid,
+        "cv_accuracy": cv_accuracy,
+        "default": accuracies(learner.default, default_model),
+        "chosen": accuracies(chosen_value, chosen_model),
+        "confusion": confusion.tolist(),
+    }
 
 
-def _first_levels(corpus: Corpus, split: WordSplit) -> dict:
+def _first_levels(corpus: Corpus, split: WordSplit) -> TreeNode:
     """Return the top of the tree as nested dicts, with its words and groups by name."""
     [tree] = _train_trees(split, [LEVELS_SHOWN])
 
-    def describe(node: int) -> dict:
+    def describe(node: int) -> TreeNode:
         counts = tree["counts"][node]
-        summary = {
+        summary: TreeNode = {
             "documents": int(counts.sum()),
             "group": corpus.groups[tree["prediction"][node]],
             "share": float(counts.max() / counts.sum()),

@@ -1,5 +1,6 @@
 """What is handed in: both PDFs, and hw3's zip."""
 
+from collections.abc import Callable
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -12,7 +13,10 @@ from classbook.homework.results import NAME, NO_NETID, read_results
 from classbook.report.pdf import compile_pdf
 from classbook.resources import module_file
 
-WRITEUPS = {"hw3": ("challenge", hw3_figures), "hw1": ("newsgroups", hw1_figures)}
+WRITEUPS: dict[str, tuple[str, Callable]] = {
+    "hw3": ("challenge", hw3_figures),
+    "hw1": ("newsgroups", hw1_figures),
+}
 
 
 def write_up(folder: Path, netid: str) -> tuple[list[Path], list[str]]:

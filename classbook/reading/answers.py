@@ -40,6 +40,7 @@ def _are_pairs_of_answers(lists: list[list[str]]) -> bool:
     pairs = {tuple(each) for each in lists if len(each) == 2}
     if any(int(first) > int(second) for first, second in pairs):  # Forms list answers in order.
         return False
+    # In real lists, most second answers also come alone. The fractions of decimals do not.
     alone = {each[0] for each in lists if len(each) == 1}
     seconds = {second for _, second in pairs}
     return len(pairs) >= MIN_PAIRS and len(seconds & alone - {"0"}) > max(2, len(seconds) / 2)

@@ -14,6 +14,7 @@ from pandas.api.types import is_list_like
 from classbook.errors import InputError
 from classbook.reading.cells import as_text
 from classbook.reading.frames import Table, flatten, table_of_frames
+from classbook.reading.numbers import is_blank, is_number
 from classbook.reading.options import Hints, Reading, check_size
 from classbook.reading.streams import Stream, read_lines
 
@@ -119,7 +120,7 @@ def _rows_of_object(document: dict, hints: Hints) -> list:
 def is_one_record(document: dict, hints: Hints) -> bool:
     """Say whether a model's inputs show that an object is one row, and no table of columns."""
     flat = flatten(document)
-    has_nested_input = hints.inputs.keys() & (flat.keys() - document.keys())
+    has_nested_input = hints.inputs.keys() & (flat.keys() - set(map(str, document)))
     vectors = [flat.get(name) for name, kind in hints.inputs.items() if kind == "vector"]
     return bool(has_nested_input) or any(map(_is_flat_list, vectors))
 
@@ -146,4 +147,7 @@ def _is_list_of_objects(part: object) -> bool:
 
 
 def _is_flat_list(part: Any) -> bool:
-    return is_list_like(part) and not any(map(is_list_like, part))
+    """Say whether this is one vector. A column of them holds lists, or their spellings."""
+    if not is_list_like(part) or any(map(is_list_like, part)):
+        return False
+    return all(is_number(item) or is_blank(item) for item in part if isinstance(item, str))

@@ -100,7 +100,7 @@ def _decimal_mark(source: str, cells: Cells, grid: Grid, sample: list[Row], hint
     unsure = {place for place, column in enumerate(filled) if could_be_answer_lists(column)}
     if cells.delimiter != ";" and any("," in cell for j in unsure for _, cell in by_column[j]):
         others = sorted(each for j, own in by_column.items() if j not in unsure for each in own)
-        if any(is_number(cell) and ("." in cell or "," in cell) for _, cell in others):
+        if any(is_number(c, ".") and ("," in c or not is_number(c, ",")) for _, c in others):
             texts = others
     return choose_decimal(texts, cells.delimiter, source, known)
 

@@ -29,7 +29,7 @@ def number_subjects(cells: np.ndarray) -> np.ndarray:
 
 def kind_of_times(column: Column) -> type[Kind]:
     """Return the kind of the --time column, which must be one that has an order."""
-    # `alone` keeps the numbers 1, 2, 3, ... from being taken for an ID.
+    # `is_only_input` keeps the numbers 1, 2, 3, ... from being taken for an ID.
     kind = recognise(replace(column, is_only_input=True))
     if kind not in (Number, Date, Duration):
         raise InputError(

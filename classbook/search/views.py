@@ -29,7 +29,9 @@ class Rescale(TransformerMixin, BaseEstimator):
         self.spread = spread  # At 0.5, two rows are at a mean squared distance of 1.
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self.mean_ = np.nan_to_num(np.nanmean(X, axis=0))
+        # Rounding must not move the mean off a column's only value, or filling would make it vary.
+        means = np.nanmean(X, axis=0).clip(np.fmin.reduce(X), np.fmax.reduce(X))
+        self.mean_ = np.nan_to_num(means)
         self.quantiles_ = self.rotation_ = None
         self.center_ = np.zeros(X.shape[1])
         self.scale_ = np.ones(X.shape[1])

@@ -278,3 +278,14 @@ def test_columns_that_share_a_tally_give_the_evidence_that_each_would_alone(seed
         return tally.weigh(rows)
 
     assert_allclose(evidence(rows), np.vstack([evidence([name]) for name in rows]), atol=1e-9)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_small_first_fit_loses_little_once_it_is_updated():
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 3, 2600)
+    table = pd.DataFrame(rng.normal(size=(2600, 6)) + rng.normal(size=(3, 6))[y] / 2).assign(y=y)
+    updated = classbook.fit(table[:100], model="bayes").update(table[100:600])
+    whole = classbook.fit(table[:600], model="bayes")
+    losses = [classbook.evaluate(model, test=table[600:])["log_loss"] for model in (updated, whole)]
+    assert losses[0] < losses[1] + 0.05

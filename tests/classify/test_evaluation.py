@@ -145,18 +145,19 @@ def test_best_is_searched_with_the_groups_and_the_metric(people, tmp_path):
     assert max(row["accuracy"] for row in leaderboard) < 0.85
 
 
-def test_with_a_time_column_the_future_is_not_learned(monkeypatch):
+def test_with_a_time_column_the_future_is_not_learned():
     """The label flips with each of many spells, which a neighbour on either side gives away."""
     rng = np.random.default_rng(0)
     day = rng.permutation(600)
     table = pd.DataFrame({"day": day, "meter": day + rng.random(600), "label": day // 40 % 2})
     assert classbook.evaluate(table.drop(columns="day"), model="tree")["accuracy"] > 0.7
-    inner, folds = [], tree.plan_folds
-    monkeypatch.setattr(tree, "plan_folds", lambda *a: inner.append(a[2].times) or folds(*a))
     results = classbook.evaluate(table, model="tree", time="day")
     assert results["accuracy"] < 0.65
     assert (results["rows"], results["scored"]) == (600, 500)
-    assert sorted(map(len, inner)) == [100, 200, 300, 400, 500, 600]
+    # The depth is chosen by time too. A deep tree that learns each spell gains nothing there.
+    by_time = classbook.fit(table, model="tree", time="day", columns={"meter": "number"})
+    shuffled = classbook.fit(table.drop(columns="day"), model="tree", independent=True)
+    assert len(classbook.explain(by_time)["rules"]) < len(classbook.explain(shuffled)["rules"])
 
 
 @pytest.mark.parametrize("flag", ["time", "group"])

@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64encode
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from hypothesis.extra import numpy as arrays
 from scipy import sparse
 
 from classbook.course.handout import write_handout
-from classbook.course.sandbox.updating import update
+from classbook.course.sandbox.updating import moves_between, parts_of, update
 from classbook.course.sandbox.values import Codec
 from classbook.resources import project_file
 
@@ -275,19 +276,27 @@ def test_the_checker_takes_no_pickle_and_no_address(tree):
         Codec(True, None, lambda _: int("no value")).decode(tree)
 
 
-def test_a_change_is_made_in_place_at_every_depth():
-    inner = np.zeros(2)
-    old = {"table": [inner], "gone": 1}
-    update(old, {"table": [np.ones(2), 3]}, repr)
-    assert list(old) == ["table"] and old["table"][0] is inner and inner.tolist() == [1, 1]
+@pytest.mark.parametrize(
+    "change",
+    [
+        "v['table'][0] += 1; v['table'].append(3); del v['gone']",
+        "v['table'][0] = v['table'][0] + 1",
+        "v['table'].reverse()",
+        "v['table'] = [v['table'][1]]; v['table'][0] *= 2",
+        "v['table'].insert(0, v.pop('gone')); v['table'][1][0] = 9",
+    ],
+)
+def test_a_change_arrives_as_if_it_had_been_made_on_the_same_objects(change):
+    def made():
+        X = np.arange(4.0).reshape(2, 2)
+        table = list(X)
+        return X, table, {"table": table, "gone": 1}
 
-
-def test_a_list_that_is_shuffled_keeps_its_own_objects():
-    X = np.arange(6.0).reshape(3, 2)
-    a, b, c = rows = list(X)
-    update(rows, [c.copy(), a.copy(), b.copy()], repr)
-    assert list(map(id, rows)) == [id(c), id(a), id(b)]
-    assert X.ravel().tolist() == [0, 1, 2, 3, 4, 5]
+    theirs, ours = made(), made()
+    before = parts_of(theirs[2])
+    exec(change, {"v": theirs[2]})
+    update(parts_of(ours[2]), deepcopy(theirs[2]), moves_between(before, parts_of(theirs[2])))
+    assert repr(ours) == repr(theirs)
 
 
 def test_a_students_own_kinds_of_container_come_back_to_them(knn, graded, write):
@@ -299,9 +308,12 @@ def test_a_students_own_kinds_of_container_come_back_to_them(knn, graded, write)
     own += "def train(words): return 2, c.Counter(words), Node(1, 2)\n"
     own += "def ask(counts, node, word): return counts[word] + node.cut\n"
     own += "def known(counts): return counts.keys()\n"
+    plain += "def step(params): return {'W': params['W'] - 1}\n"
+    own += "def step(params):\n    params['W'] = params['W'] - 1\n    return params\n"
     write("al/knn.py", (folder / "knn.py").read_text() + own)
     edit("knn.py", "", plain)
     check = "@check('knn', 'counts')\ndef counts(knn, rng):\n"
     check += "    _, counts, node = knn.train(['a'])\n    assert knn.known(counts) == {'a'}\n"
+    check += "    W = rng.random(2)\n    assert (knn.step({'W': W})['W'] == W - 1).all()\n"
     edit("checks.py", "", check + "    return knn.ask(counts, node, 'z'), counts\n")
     assert graded("al", "--assignment", folder) == (9, {})

@@ -197,6 +197,8 @@ PRIVATE = [
         ("listdir('notes')", ["notes/week1.md"]),
         ("load(Path('data') / 'answers.csv')", ["data/answers.csv"]),
         ("load(f'{HERE}/data/class.csv')", ["data/class.csv"]),
+        ("load('data/train/answers.csv'), 'data'", []),
+        ("{'notes/week1.md': 1}", ["notes/week1.md"]),
         ("load(f'labels/{number}.txt')", ["labels/1.txt"]),
     ],
 )

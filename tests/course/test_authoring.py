@@ -1,5 +1,6 @@
 """What an instructor may write in a folder, and what a student may write in return."""
 
+import ast
 import json
 import os
 from pathlib import Path
@@ -14,6 +15,8 @@ from classbook.course.assignment.skeleton import cut_skeleton
 from classbook.course.assignment.source import Source
 from classbook.course.checking.answers import as_number
 from classbook.course.checking.failures import NOT_WRITTEN, origin
+from classbook.course.checking.localising import LOCALISE, Localiser
+from classbook.course.checking.modules import gives_up
 from classbook.course.checking.writeup import write_pdf
 
 TASK = "def f():\n    # TASK: Do it.\n    return 1\n    # END\n"
@@ -33,6 +36,7 @@ DATA = [
         ("'data/train/y.csv', 'test'", "'data/test/y.csv'", ["data/test/y.csv"]),
         ("'data/train/y.csv'", "Path('data', 'test', 'y.csv')", ["data/test/y.csv"]),
         ("'data/train/y.csv'", "f'data/secret_{k}.csv'", ["data/secret_1.csv"]),
+        ("f'data/secret_{k}.csv'", "'secret'", []),
         ("'./labels.csv'", "'labels.csv'", []),
     ],
 )
@@ -106,3 +110,20 @@ def test_neither_large_keys_nor_a_decorator_change_a_verdict(knn, graded, write)
     edit("knn.py", "", right)
     edit("checks.py", "", "@check('knn', 'small')\ndef e(knn, rng): return knn.errors(n=100)\n")
     assert [graded(name, "--assignment", folder)[0] for name in ("al", "bo")] == [9, 8]
+
+
+@pytest.mark.parametrize(
+    "path", ["'data/test/x.csv'", "'/home/al' + '/test/x.csv'", "f'{1}/data/test/x.csv'"]
+)
+def test_a_notebooks_path_leads_to_the_file_whose_end_it_shares(path):
+    localiser = Localiser(["data/train/x.csv", "data/test/x.csv"])
+    code = compile(localiser.visit(ast.parse(path, mode="eval")), "cell", "eval")
+    assert eval(code, {LOCALISE: localiser.local_path}) == "data/test/x.csv"
+
+
+def test_a_long_chain_of_returns_is_read_at_once_and_ends_before_a_gap():
+    chain = "".join(f"    elif x == {n}: return {n}\n" for n in range(40))
+    start = f"def f(x):\n    if x < 0: return 0\n{chain}"
+    gap = "    raise NotImplementedError\n"
+    assert gives_up(ast.parse(start + gap))
+    assert not gives_up(ast.parse(f"{start}    else: return 1\n{gap}"))

@@ -75,6 +75,7 @@ def works(skeleton):
         "right-endless": [IMPORTS, "\nwhile True:\n    pass", *SOLVED[1:]],
         "right-compared": [*SOLVED, "import sklearn.linear_model as m\nm.LogisticRegression()"],
         "right-shadowed": [*SOLVED, "gradient = 0.5", "from numpy import array as descend"],
+        "right-joined-path": with_edit('"exams.csv"', "f\"{'/content/drive'}/hw2/exams.csv\""),
         "right-starred": [*SOLVED, "from numpy import *"],
         "right-gap-left-below": [
             *with_edit(GRADIENT, wrong_gradient),
@@ -148,7 +149,7 @@ def told(graded_class, name):
 
 def test_right_work_earns_full_marks_however_its_cells_lie(rows):
     scores = {name: row["score"] for name, row in rows.items() if name.startswith("right")}
-    assert len(scores) == 22 and scores == dict.fromkeys(scores, "12")
+    assert len(scores) == 23 and scores == dict.fromkeys(scores, "12")
 
 
 @pytest.mark.parametrize(

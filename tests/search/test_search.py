@@ -19,6 +19,7 @@ from classbook.search import candidates, engine, fits, folds, race
 from classbook.search.additive import AdditiveModel
 from classbook.search.kernels import KernelMachine
 from classbook.search.plan import Plan
+from classbook.search.views import Rescale
 
 
 def own(**pool):
@@ -185,3 +186,8 @@ def test_with_nothing_to_learn_it_gives_the_class_shares(labels, column):
     X = np.eye(n) if column == "a category per row" else np.full((n, 1), 7)
     search = BestClassifier(n_jobs=1).fit(X, list(labels))
     assert_allclose(search.predict_proba(np.r_[X, 0 * X]), np.tile(shares, (2 * n, 1)), atol=1e-9)
+
+
+def test_a_column_of_one_value_and_blanks_has_no_say():
+    X = np.c_[np.arange(90.0), np.where(np.arange(90) % 4, 9.99, np.nan)]
+    assert Rescale().fit(X, np.arange(90) % 2).transform(np.array([[1, 10.49]]))[0, 1] == 0

@@ -22,15 +22,16 @@ def describe_rules(model: Model) -> list[Rule]:
     assert isinstance(tree, Tree)
     rules: list[Rule] = []
     for leaf, path in tree.paths(MAX_RULES).items():
-        counts = tree.tree["counts"][leaf] * np.array(predictor.units or 1)  # Weights count too.
+        counts = tree.tree["counts"][leaf]
+        weights = counts * np.array(predictor.units or 1)
         p = predictor.from_learner(tree.leaf_probabilities(np.array([leaf])))
         k = choose_classes(p, model.thresholds)[0]
         rules.append(
             {
                 "tests": _conditions(model, path),
                 "class": model.classes[k],
-                "rows": round(counts.sum()),
-                "share": float(counts[k] / counts.sum()),
+                "rows": int(counts.sum()),
+                "share": float(weights[k] / weights.sum()),
             }
         )
     return rules

@@ -134,8 +134,11 @@ class CalibratedBayes(OnlineLearner):
         return self._fit_weights(self.sampled, self.sample.y, counts, parts)
 
     def _times_to_take_out(self) -> np.ndarray:
-        """A row's few copies go with it. Those that are many, that have other labels too, or that a
-        few discrete columns would give by chance are a common case, which new rows will bring."""
+        """Return how many counts to subtract when each sampled row is held out.
+
+        That is all of its copies, unless it is a common input that new rows will bring too. It is
+        one if its copies are many, have other labels too, or come of a few discrete columns.
+        """
         copies = self.sample.copies.astype(int)
         keys = pd.Index(self.sample.keys)
         common = (copies >= STOCK_ROWS) | keys.duplicated(keep=False)
@@ -207,8 +210,8 @@ def _weigh(
     mix = fit_mix(unseen, y, shared, OWN_PENALTY * redundancy, counts)
     if mix.weights.any():
         return mix
-    # A row that is held out is judged by its twin of another class, if the two differ in one word.
-    # So a few such pairs seem to teach nothing. The fewer the rows, the less that verdict counts.
+    # Every weight is 0. A handful of rows can give that by bad luck, as when two differ in one word
+    # and in their class. So each column keeps a small weight, which shrinks as the rows grow.
     return Mix(1 / (redundancy * len(y)), mix.bias)
 
 

@@ -30,7 +30,8 @@ class Predictor:
     kinds: dict[str, str]
     learner: Learner
     labels: list = field(default_factory=list)  # The learner's class k has the label at place k.
-    units: list[float] | None = None  # Each class has a unit of weight.
+    # A row is repeated weight / unit times, and its class's probability is multiplied by the unit.
+    units: list[float] | None = None
     power: float = 1.0  # This tempers a self-trained learner's probabilities.
 
     @classmethod
@@ -86,7 +87,7 @@ class Predictor:
         """Return the learner's own, before the units and the power."""
         if isinstance(rows, pd.DataFrame):
             return self.learner.probabilities(self._own_features(rows))
-        own = {name: rows[name] for name in self.kinds} | self._names_in(rows)
+        own = {name: rows[name] for name in self.kinds} | self._ids_as_text(rows)
         return self.learner.probabilities(own if self.learner.takes_columns else pd.DataFrame(own))
 
     def from_learner(self, p: NDArray) -> NDArray:
@@ -123,9 +124,9 @@ class Predictor:
 
     def _own_features(self, rows: pd.DataFrame) -> pd.DataFrame:
         rows = rows if rows.shape[1] == len(self.kinds) else rows[list(self.kinds)]
-        return rows.assign(**names) if (names := self._names_in(columns_of(rows))) else rows
+        return rows.assign(**names) if (names := self._ids_as_text(columns_of(rows))) else rows
 
-    def _names_in(self, rows: Columns) -> Columns:
+    def _ids_as_text(self, rows: Columns) -> Columns:
         """Return, as text, any whole numbers that this predictor takes for categories."""
         return {
             name: pd.array(["" if x != x else f"{x:z.0f}" for x in rows[name].tolist()], "str")

@@ -68,7 +68,10 @@ class RangeCounts:
             self._waiting.add(X[:, batch], y[batch], n_classes)
 
     def pool(self, n_ranges: int) -> None:
-        """Add the waiting rows. A range that gains several of this many even shares is split."""
+        """Add the waiting rows. A first fit cuts each column into `n_ranges` even ranges.
+
+        An update cuts a range again, into as many parts as its new rows would fill of those.
+        """
         waiting = self._waiting
         self._waiting = _ValueCounts(len(self.edges))
         if not waiting.values.size:
@@ -95,7 +98,8 @@ class RangeCounts:
         is_end = _quantile_ends(sizes, ranges, n_parts)
         lowest, highest = waiting.bounds()
         lowest_next = np.pad(lowest[:, 1:], [(0, 0), (0, 1)], constant_values=np.inf)
-        # The widest gaps come first, so that no range joins two clusters.
+        # For privacy, a cut is dropped if it would leave a range under `min_size` rows. The widest
+        # gaps are taken first, so that no range joins two clusters.
         gaps = np.zeros(sizes.shape)
         gaps[is_end] = lowest_next[is_end] / 2 - highest[is_end] / 2
         order = np.lexsort((-gaps, ~is_end))

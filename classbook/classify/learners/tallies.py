@@ -284,7 +284,7 @@ def _smoothed(counts: np.ndarray, prior: np.ndarray, n_ranges: np.ndarray) -> np
     reaches = _reaches(n_levels)
     by_level = counts.transpose(1, 0, 2).reshape(n_levels, d * K)
     totals = counts.sum(axis=2).T.copy()
-    # Only the cells that hold rows have any to foretell.
+    # Only the entries that hold rows have any to foretell. These are their flat positions.
     cells = np.flatnonzero(by_level)
     columns = cells // K % d
     own_prior = prior.take(cells % (d * K))
@@ -292,7 +292,8 @@ def _smoothed(counts: np.ndarray, prior: np.ndarray, n_ranges: np.ndarray) -> np
     for reach in reaches:
         own = (reach @ by_level).take(cells)
         total = (reach @ totals).take(cells // K)
-        lifts = log_lift(own - 1, total - 1, own_prior)
+        # After an update, a range may hold a fraction of a row.
+        lifts = log_lift((own - 1).clip(min=0), (total - 1).clip(min=0), own_prior)
         gains.append(np.bincount(columns, lifts * by_level.take(cells), d))
     luck = np.array([_luck(n) for n in n_ranges.tolist()])
     best = np.argmax((np.transpose(gains) - luck).round(TIE_DIGITS), axis=1)
@@ -308,7 +309,7 @@ def _reaches(n_ranges: int) -> np.ndarray:
 
 @cache
 def _luck(n_ranges: int) -> np.ndarray:
-    """Return the root of the degrees of freedom that each decay leaves."""
+    """Return what each decay could gain from noise: the root of its degrees of freedom."""
     return np.sqrt((1 / _reaches(n_ranges).sum(axis=2)).sum(axis=1))
 
 

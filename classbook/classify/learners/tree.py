@@ -84,7 +84,7 @@ class Tree(Learner):
         self.spellings = self._common_terms(rows.iloc[firsts], X[firsts][:, self.kept])
 
     def _as_first_held(self, X: Any) -> NDArray:
-        """Return the features with each column's terms as the rows bring them. Ties go by that."""
+        """Order each column's terms by their first row, so that ties in gain do not go by hash."""
         columns = [column for column, _ in self._tests()]
         places = pd.factorize(np.array([column.name for column in columns], object))[0]
         is_term = np.array([column.form != "steps" for column in columns])

@@ -12,9 +12,9 @@ MIN_DISTINCT_SHARE = 0.9  # This share of the repeats must be cases of their own
 
 
 def as_counted_rows(schema: Schema, examples: Examples) -> Examples:
-    """Such a table has whole weights, and rows that would repeat without being taken for copies.
+    """Return a frequency table with each row repeated by its weight, and any other as it is.
 
-    So folds may part them. Any other table comes back as it is.
+    A frequency table has whole weights, and rows that would repeat without being taken for copies.
     """
     weights = examples.weights
     n_rows = len(examples.rows)

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from classbook.course.assignment.key import packed, unpack
 from classbook.course.checking.declaring import Check, SealedCheck
 from classbook.course.checking.examining import steps_key
-from classbook.course.checking.modules import files_with_pieces, helpers, path_pieces, strings_in
+from classbook.course.checking.modules import helpers, letters_named, path_pieces, strings_in
 from classbook.course.checking.published import SETTINGS, Assignment
 from classbook.course.checking.statements import Statement, statements_of
 from classbook.text import decode
@@ -152,12 +152,14 @@ def withheld_files(assignment: Assignment, hidden: Sequence[Check]) -> list[str]
     public_code = [*after.values(), *(held[n] for n in assignment.given if n.endswith(".py"))]
     public_code += [text.encode() for text in assignment.settings["skeletons"].values()]
     public_strings = strings_in(public_code)
-    secret_strings = strings_in(before.values()) - public_strings
+    all_strings = public_strings | strings_in(before.values())
     # A check may build a name from pieces. An ending such as ".csv" tells no file from another.
-    pieces = path_pieces(secret_strings) - path_pieces(public_strings)
-    pieces = {piece for piece in pieces if not piece.startswith(".")}
+    public_pieces = path_pieces(public_strings)
+    all_pieces = public_pieces | {each for each in path_pieces(all_strings) if each[:1] != "."}
     data = [name for name in assignment.given if not name.endswith(".py")]
-    read = {*files_with_pieces(pieces, data), *secret_strings}
+    # The hidden checks may read a file if they spell more of its path than the rest do.
+    read = {n for n in data if letters_named(all_pieces, n) > letters_named(public_pieces, n)}
+    read |= all_strings - public_strings
 
     prose = [assignment.read("README.md"), *map(str.encode, assignment.notebooks.values())]
     public = unquote(b" ".join([*public_code, *prose]).decode(errors="replace"))

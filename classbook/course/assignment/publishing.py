@@ -102,15 +102,16 @@ def _importable(paths: dict[str, Path], solutions: dict[str, bytes]) -> dict[str
 
 
 def _path_strings(sources: Iterable[bytes]) -> set[str]:
-    """Return the strings in some code that could be paths. A key, as in x["data"], is none."""
+    """Return the strings in some code that could be paths. The key in x["data"] is no folder."""
     nodes: list[ast.AST] = []
     for source in sources:
         with suppress(SyntaxError, ValueError):  # That is reported when the file is imported.
             nodes += ast.walk(ast.parse(source))
     keys: set[ast.AST | None] = {node.slice for node in nodes if isinstance(node, ast.Subscript)}
     keys.update(key for node in nodes if isinstance(node, ast.Dict) for key in node.keys)
-    values = [node.value for node in nodes if isinstance(node, ast.Constant) and node not in keys]
-    return {value.removeprefix("./") for value in values if isinstance(value, str)}
+    constants = [node for node in nodes if isinstance(node, ast.Constant)]
+    texts = [(node, node.value) for node in constants if isinstance(node.value, str)]
+    return {text.removeprefix("./") for node, text in texts if node not in keys or "." in text}
 
 
 def _may_use(strings: set[str], name: str) -> bool:
@@ -129,10 +130,23 @@ def _looks_private(name: str, content: bytes, strings: set[str]) -> bool:
     named_folders = {folder for text in strings for folder in text.split("/")[:-1]}
     if any(PRIVATE_NAME.search(folder) for folder in set(folders) - named_folders):
         return True
-    if file in {text.rpartition("/")[2] for text in strings}:
+    if _spell_out(strings, name):
         return False
     header = as_utf8(content).partition(b"\n")[0]
     return bool(PRIVATE_NAME.search(file) or PRIVATE_HEADER.search(header))
+
+
+def _spell_out(strings: set[str], name: str) -> bool:
+    """Say whether one string holds a file's whole path, or its end while others hold the rest."""
+    folder_paths = [text for text in strings if not PurePosixPath(text).suffix]
+    folders = {part for text in folder_paths for part in text.split("/")}
+    for text in strings:
+        end = "/" + text.lstrip("/")
+        if end.endswith(f"/{name}"):
+            return True
+        if name.endswith(end) and folders.issuperset(name.removesuffix(end).split("/")):
+            return True
+    return False
 
 
 def _files_written(code: bytes) -> Iterator[str]:

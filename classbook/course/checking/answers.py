@@ -22,7 +22,7 @@ Form = str | list[str]  # It is "number", "text", or the choices that are offere
 def bare(text: str) -> str:
     """Return a typed answer without quotation marks, odd spaces or odd forms of characters.
 
-    A prime stays, as it tells f'(x) from f(x). An apostrophe inside a word goes.
+    A prime stays, as it tells f'(x) from f(x). One between two letters is an apostrophe, and goes.
     """
     text = SINGLE_QUOTES.sub("'", DOUBLE_QUOTES.sub("", text)).strip()
     if text.startswith("'"):

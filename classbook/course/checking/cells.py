@@ -24,7 +24,7 @@ import numpy as np
 from .arranging import arranged
 from .failures import NOT_WRITTEN, Absent, OutOfTime, origin
 from .forbidding import guarded
-from .localising import Localiser
+from .localising import LOCALISE, Localiser
 from .modules import Module, gives_up
 from .notebooks import file_name, line_name
 from .scripts import IS_NOTEBOOK
@@ -89,6 +89,7 @@ class Notebook:
         names = self.namespace
         names |= {"display": print, "get_ipython": lambda: None, IS_NOTEBOOK: True}
         names["__getattr__"] = self._lacking
+        names[LOCALISE] = self.localiser.local_path
         sys.modules[self.module.__name__] = self.module
         with (
             patch("time.sleep", lambda _: None),
@@ -168,14 +169,17 @@ class Notebook:
         """Define now each function that is mentioned, and that only a later cell has.
 
         Otherwise a loop could fail halfway through a turn, and repeat that half when it is retried.
+        Each stays pending, so it is defined again in its own place.
         """
-        while missing := self.mentioned - self.namespace.keys() - vars(builtins).keys():
-            functions = (each for each in self.pending if isinstance(each.node, ast.FunctionDef))
+        functions = [each for each in self.pending if isinstance(each.node, ast.FunctionDef)]
+        while True:
+            missing = self.mentioned - self.namespace.keys() - vars(builtins).keys()
             function = next((each for each in functions if each.binds & missing), None)
             if function is None:
                 return
-            self.pending.remove(function)
-            self._run(function, function in self.needed)
+            functions.remove(function)
+            self.mentioned |= function.reads
+            self._attempt(function, is_needed=True)
 
     def _supply(self, name: str, cell: str, is_needed: bool) -> bool:
         """Run what first sets a name, with the rest of its cell. Say whether there was any."""

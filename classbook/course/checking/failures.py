@@ -164,8 +164,11 @@ def crash(error: BaseException, module: ModuleType, given: Any, expected: Any) -
 
 
 def _comes_from_a_library(error: BaseException) -> bool:
-    files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
-    return bool(files) and not {"site-packages", "dist-packages"}.isdisjoint(Path(files[-1]).parts)
+    """This package may be installed among the libraries, and is none of them."""
+    files = [Path(frame.f_code.co_filename) for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if not files or files[-1].is_relative_to(Path(__file__).parents[1]):
+        return False
+    return not {"site-packages", "dist-packages"}.isdisjoint(files[-1].parts)
 
 
 def _evident_cause(error: BaseException) -> str:

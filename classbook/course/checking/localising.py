@@ -4,34 +4,57 @@ import ast
 import os
 import re
 from collections.abc import Collection
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 COLAB_FOLDER = re.compile(r"/content(/.*)?")
+LOCALISE = "__localise__"  # A notebook has `local_path` under this name.
 
 
 class Localiser(ast.NodeTransformer):
     """Rewrites what only worked there. `data_files` are the course's, which lie here too."""
 
     def __init__(self, data_files: Collection[str]) -> None:
-        self.by_name = {PurePosixPath(path).name: path for path in data_files}
+        self.data_files = data_files
 
-    def visit_Constant(self, node: ast.Constant) -> ast.Constant:
-        if isinstance(node.value, str) and node.value not in self.by_name.values():
-            node.value = self._local(node.value)
-        return node
-
-    def _local(self, path: str) -> str:
+    def local_path(self, path: object) -> object:
+        """Return the course's file for a path that ends in its name, or "." for a Colab folder."""
+        if not isinstance(path, str) or path in self.data_files:
+            return path
         folder, _, name = path.replace("\\", "/").rpartition("/")
-        if folder and name in self.by_name:
-            return self.by_name[name]
+        if folder and (namesakes := self._files_named(name)):
+            return max(namesakes, key=lambda file: _shared_end(file, f"{folder}/{name}"))
         if not COLAB_FOLDER.fullmatch(path) or os.path.isdir(folder or path):
             return path
-        return f"./{name}" if "." in name or not name else "."
+        is_folder = name and "." not in name
+        return "." if is_folder else f"./{name}"
+
+    def _files_named(self, name: str) -> list[str]:
+        return [file for file in self.data_files if PurePosixPath(file).name == name]
+
+    def visit_Constant(self, node: ast.Constant) -> ast.Constant:
+        node.value = self.local_path(node.value)  # type: ignore[assignment]
+        return node
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
+        return self._joined(node, node.values[-1] if node.values else node)
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        return self._joined(node, node.right if isinstance(node.op, ast.Add) else node)
+
+    def _joined(self, node: ast.expr, last: ast.expr) -> ast.AST:
+        """A path that is joined from pieces is localised as a whole, once it is known."""
+        end = last.value if isinstance(last, ast.Constant) else None
+        if not (isinstance(end, str) and self._files_named(re.split(r"[/\\]", end)[-1])):
+            return self.generic_visit(node)
+        call = ast.Call(ast.Name(LOCALISE, ast.Load()), [node], [])
+        return ast.fix_missing_locations(ast.copy_location(call, node))
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if ast.unparse(node) != "files.upload()":
             return self.generic_visit(node)
-        items = [f"{name!r}: open({path!r}, 'rb').read()" for name, path in self.by_name.items()]
+        by_name = {PurePosixPath(path).name: path for path in self.data_files}
+        items = [f"{name!r}: open({path!r}, 'rb').read()" for name, path in by_name.items()]
         uploaded = ast.parse(f"{{{', '.join(items)}}}", mode="eval").body
         for each in ast.walk(uploaded):
             ast.copy_location(each, node)
@@ -41,3 +64,9 @@ class Localiser(ast.NodeTransformer):
         if node.module == "tqdm.notebook":  # Its bars need a browser.
             node.module = "tqdm"
         return node
+
+
+def _shared_end(first: str, second: str) -> int:
+    """Count the last parts that two paths share."""
+    pairs = zip(reversed(first.split("/")), reversed(second.split("/")), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))

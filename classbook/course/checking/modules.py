@@ -4,8 +4,6 @@ import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import takewhile
-from pathlib import PurePosixPath
 
 from .notebooks import UNPARSABLE, is_notebook, parse
 from .statements import Statement, statements_of
@@ -116,15 +114,20 @@ def gives_up(code: ast.AST) -> bool:
         return "NotImplementedError" in ast.dump(code)
     fields = (value for _, value in ast.iter_fields(code) if isinstance(value, list))
     blocks = [[node for node in each if isinstance(node, BLOCK_PARTS)] for each in fields]
-    reachable = (takewhile(lambda node: not _ends_its_block(node), block) for block in blocks)
-    return any(gives_up(node) for block in reachable for node in block)
+    return any(gives_up(node) for block in blocks for node in _reachable(block))
+
+
+def _reachable(block: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    for node in block:
+        yield node
+        if _ends_its_block(node):
+            return
 
 
 def _ends_its_block(node: ast.AST) -> bool:
-    """Say whether a statement returns on every path, with no gap before that."""
+    """Say whether a statement returns on every path."""
     if isinstance(node, ast.If):
-        branches = node.body, node.orelse
-        return not gives_up(node) and all(any(map(_ends_its_block, each)) for each in branches)
+        return all(any(map(_ends_its_block, each)) for each in (node.body, node.orelse))
     return isinstance(node, ast.Return)
 
 
@@ -187,7 +190,8 @@ def helpers(wanted: Iterable[str], sources: Mapping[str, bytes]) -> list[str]:
 
 def named_files(sources: Iterable[bytes], paths: Iterable[str]) -> list[str]:
     """Return the paths that a string in these sources may stand for."""
-    return files_with_pieces(path_pieces(strings_in(sources)), paths)
+    pieces = path_pieces(strings_in(sources))
+    return [path for path in paths if letters_named(pieces, path)]
 
 
 def strings_in(sources: Iterable[bytes]) -> set[str]:
@@ -200,15 +204,12 @@ def path_pieces(strings: Iterable[str]) -> set[str]:
     return {piece for text in strings for piece in PATH_GAP.split(text)}
 
 
-def files_with_pieces(pieces: set[str], paths: Iterable[str]) -> list[str]:
-    """Return the paths that have one of these as a part, or at either end of their name."""
-    ends = tuple(piece for piece in pieces if len(piece) >= SHORTEST_PIECE)
-
-    def is_named(path: PurePosixPath) -> bool:
-        has_named_part = not pieces.isdisjoint(path.parts)
-        return has_named_part or path.name.startswith(ends) or path.name.endswith(ends)
-
-    return [path for path in paths if is_named(PurePosixPath(path))]
+def letters_named(pieces: set[str], path: str) -> int:
+    """Count the letters of a path that these pieces spell: its folders, and an end of its name."""
+    *folders, name = path.split("/")
+    long_pieces = (piece for piece in pieces if len(piece) >= SHORTEST_PIECE or piece == name)
+    ends = [piece for piece in long_pieces if name.startswith(piece) or name.endswith(piece)]
+    return max(map(len, ends), default=0) + sum(len(each) for each in folders if each in pieces)
 
 
 def is_quoted(name: str, sources: Iterable[bytes]) -> bool:

@@ -52,7 +52,9 @@ def read_marks(
     for student, person in zip(students, graded, strict=True):
         team = by_team[student.team_id]
         own = _with_teammates(entries.get(person, Entries()), team)
-        found.append(SheetRow(own, columns if team else []))
+        # A teammate's row speaks for the team's points, but clears none of this student's own.
+        shared = [name for name in columns if team and name not in SHEET]
+        found.append(SheetRow(own, columns if person in entries else shared))
     return found
 
 

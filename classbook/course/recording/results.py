@@ -31,6 +31,8 @@ from classbook.course.recording.trials import Verdicts, require_right, trial, tr
 from classbook.course.sandbox.jobs import Job, Outcome
 from classbook.course.sandbox.pool import Run, keeping_workers
 
+# More files that differ only in a number, such as a folder of images, are tried as one.
+MAX_FILES_TRIED_APART = 50
 APART = (
     "needs to run in the student's process, where their code could fake its verdict. Have it "
     "return its values, or fetch them by a function marked `@inside`. Apart from the solution:"
@@ -94,15 +96,17 @@ def _opened_files(source: Source, order: Order, recordings: dict) -> list[str]:
     A check may pass one's name to the code. It may read another itself, for its labels.
     """
     every = [*source.assignment.checks, *source.assignment.pictures]
-    # Files that differ only in a number, such as a folder of images, are tried as one.
-    families = defaultdict(list)
+    by_pattern = defaultdict(list)
     for name in withheld_files(source.assignment, every):
-        families[re.sub("[0-9]+", "0", name)].append(name)
+        by_pattern[re.sub("[0-9]+", "0", name)].append(name)
+    families = []
+    for names in by_pattern.values():
+        families += [names] if len(names) > MAX_FILES_TRIED_APART else [[name] for name in names]
     sealable = [check for check in every if check.name not in recordings["inside"]]
     whole = trial(source, (), sealable, order)
-    outcomes = tried([replace(whole, left_out=names) for names in families.values()])
+    outcomes = tried([replace(whole, left_out=names) for names in families])
     opened = []
-    for names, verdicts in zip(families.values(), outcomes, strict=True):
+    for names, verdicts in zip(families, outcomes, strict=True):
         if not all(verdict.passed for verdict in judged(verdicts, recordings).values()):
             opened += names
     return opened

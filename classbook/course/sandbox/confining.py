@@ -41,14 +41,17 @@ KERNELS_OWN = "/dev/urandom /dev/zero /proc/self /proc/cpuinfo /proc/meminfo"
 CREATE_RULESET = 444
 ADD_RULE = 445
 RESTRICT_SELF = 446
+ASK_VERSION = 1
+RULE_PATH_BENEATH = 1
 EXECUTE = 1
 WRITE_FILE = 2
 READ_FILE = 4
 READ_DIR = 8
-KINDS_OF_ACCESS = {1: 13, 2: 14}  # Later versions have TRUNCATE too, which is the fifteenth.
+KINDS_OF_ACCESS = {1: 13, 2: 14}  # Each version has so many. Later ones have a fifteenth, TRUNCATE.
 # From linux/prctl.h and linux/capability.h.
 SET_DUMPABLE = 4
 SET_SECCOMP = 22
+SECCOMP_FILTER = 2
 SET_NO_NEW_PRIVS = 38
 CAPABILITIES_VERSION = 0x20080522
 # From linux/sched.h and linux/mount.h.
@@ -219,13 +222,14 @@ def _give_up_powers() -> None:
 
 
 def _restrict_files(rules: Sequence[tuple[str, int]], scratch: str | None) -> None:
-    version = _call("syscall", CREATE_RULESET, None, 0, 1)
+    version = _call("syscall", CREATE_RULESET, None, 0, ASK_VERSION)
     everything = 2 ** KINDS_OF_ACCESS.get(version, 15) - 1
     ruleset = _call("syscall", CREATE_RULESET, struct.pack("Q", everything), 8, 0)
     for path, access in [*rules, (scratch, everything)] if scratch else rules:
         with suppress(FileNotFoundError):
             place = os.open(path, os.O_PATH)
-            _call("syscall", ADD_RULE, ruleset, 1, struct.pack("=Qi", access, place), 0)
+            rule = struct.pack("=Qi", access, place)
+            _call("syscall", ADD_RULE, ruleset, RULE_PATH_BENEATH, rule, 0)
             os.close(place)
     _call("syscall", RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
@@ -244,7 +248,7 @@ def _become_nobody(scratch: str | None, groups: Sequence[int]) -> None:
 def _restrict_calls() -> None:
     program = ctypes.create_string_buffer(PROGRAMS[platform.machine()])
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(program))
-    _call("prctl", SET_SECCOMP, 2, header, 0, 0)
+    _call("prctl", SET_SECCOMP, SECCOMP_FILTER, header, 0, 0)
 
 
 def shield() -> None:

@@ -72,7 +72,8 @@ class Fork:
     """A child process, which leads a group of all that it starts.
 
     It closes the parent's `others`, calls `enter` to confine itself, and then calls `work`.
-    A later fork of the parent may watch it too, if the parent passes its end on with `note_end`.
+    The worker's shared checker is watched by each job's supervisor, which is only its sibling and
+    cannot wait for it. So the worker passes the checker's end on, with `note_end`.
     """
 
     def __init__(

@@ -23,7 +23,7 @@ from .references import (
     reference_class,
     special_methods,
 )
-from .updating import update
+from .updating import Parts, moves_between, parts_of, update
 from .values import Codec, can_change
 from checking.failures import Origin, OutOfTime, origin
 
@@ -39,10 +39,11 @@ class LinkLost(BaseException):
 
 @dataclass
 class Shared:
-    """A value that both sides hold, with its tree when they last agreed on it."""
+    """A value that both sides hold, with its tree and its parts when they last agreed on it."""
 
     value: Any
     tree: Any
+    parts: Parts
 
 
 def _special(target: Any, method: str, names: list[str], *values: Any) -> Any:
@@ -151,11 +152,18 @@ class Link:
     def _changes(self) -> list:
         changes = []
         for key, shared in self._shared.items():
-            tree = self._encode(shared.value)
-            if tree != shared.tree:
-                shared.tree = tree
-                changes.append([key, tree])
+            if self._encode(shared.value) != shared.tree:
+                self._shared[key] = now = self._share(shared.value)
+                moves = moves_between(shared.parts, now.parts)
+                changes.append([key, now.tree, list(moves.items())])
         return changes
+
+    def _share(self, value: Any) -> Shared:
+        try:
+            parts = parts_of(value)
+        except RecursionError:  # Such a value goes by reference, and is never updated.
+            parts = {}
+        return Shared(value, self._encode(value), parts)
 
     def _entry(self, value: Any, is_shared: bool) -> list:
         """Return a value's key, which is 0 unless it is shared, and its tree if it is new."""
@@ -166,7 +174,7 @@ class Link:
                 self._shared[key] = self._shared.pop(key)  # It is now the latest.
                 return [key]
         self._last_key += 1
-        self._shared[self._last_key] = Shared(value, self._encode(value))
+        self._shared[self._last_key] = self._share(value)
         return [self._last_key, self._shared[self._last_key].tree]
 
     def _encode(self, value: Any) -> Any:
@@ -179,11 +187,14 @@ class Link:
         try:
             message = self.connection.recv_bytes(MAX_ANSWER_BYTES if self.is_checker else None)
             kind, entries, changes, kept = json.loads(message)
-            for key, tree in changes:
+            for key, tree, listed in changes:
                 self.has_updated = True
                 shared = self._shared[key]
-                update(shared.value, self._codec.decode(tree), self._encode)
-                shared.tree = self._encode(shared.value)
+                moves = {
+                    tuple(to): None if source is None else tuple(source) for to, source in listed
+                }
+                update(shared.parts, self._codec.decode(tree), moves)
+                self._shared[key] = self._share(shared.value)
             values = [self._value(*entry) for entry in entries]
             self._shared = {key: self._shared[key] for key in kept}
             return kind, [self._exception(*values)] if kind == "raise" else values
@@ -201,7 +212,7 @@ class Link:
             return self._shared[key].value
         value = self._codec.decode(tree[0])
         if key:
-            self._shared[key] = Shared(value, self._encode(value))
+            self._shared[key] = self._share(value)
             self._last_key = key
         return value
 

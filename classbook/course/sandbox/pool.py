@@ -124,6 +124,7 @@ class Lane:
             sealed = [each.folder for each in job.sealed]
             problems = [each.folder / "problems.py" for each in assignments]
             files = [file for each in assignments for file in each.modules]
+            # The flat modules beside the package are solutions too.
             solutions = [confining.PACKAGE.parent / file for file in files]
             secrets = [*self.private, *problems, *solutions]
             worker = Worker(self.method, self.hash_seed, folders, sealed, secrets)
@@ -207,7 +208,7 @@ class Worker:
                 readable = self.folders + self.sealed
                 stack.enter_context(confining.modes_for_other_user(readable, self.private))
                 confining.open_to_checker_alone(self.only_sealed)
-            # Bubblewrap shows all of the home folder, and other students' turns come later.
+            # Bubblewrap shows all of the home folder. With no write bit, no file can be left in it.
             self.home.chmod(0o511)
             stack.callback(self.home.chmod, 0o711)
             yield

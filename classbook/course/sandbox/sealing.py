@@ -22,7 +22,7 @@ class Sealed:
     """The whole assignments, as the checker alone has them."""
 
     def __init__(self, request: Request) -> None:
-        self.n_public_functions = len(INSIDE)
+        self.n_public_functions = len(INSIDE)  # Importing the sealed checks adds to that list.
         self.public_folders = dict(zip(request.sealed, request.assignments, strict=True))
         self.assignments = [Assignment(Path(folder)) for folder in request.sealed]
         for assignment in self.assignments:

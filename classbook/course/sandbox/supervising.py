@@ -47,7 +47,8 @@ class Stopped(Exception):
 class Checkers:
     """Hands out checkers. A fork is costly, so one is kept if its assignment allows that.
 
-    An assignment with `before_grading` shares its checks' state among a whole class anyway.
+    An assignment with a `before_grading` hook shares its checks' state among a whole class anyway.
+    The worker calls `share`. Each job's supervisor calls `take` and `give_back`, on its own copy.
     """
 
     def __init__(self) -> None:

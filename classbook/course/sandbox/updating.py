@@ -1,61 +1,78 @@
-"""Repeating on one side of the link a change that the other side has made to a value in place."""
+"""Repeating on one side of the link a change that the other side has made to a value in place.
 
-from collections import defaultdict
-from collections.abc import Callable, KeysView, Sequence
+The new contents alone cannot tell `params["W"] -= step`, which changes an array, from
+`params["W"] = params["W"] - step`, which leaves it as it was. So the side that made the change also
+says which of the value's parts are other objects than before.
+"""
+
+from collections.abc import KeysView, Mapping
 from typing import Any
 
 import numpy as np
 
 from .values import can_change
 
-Encode = Callable[[Any], Any]  # Equal values give equal trees.
+Place = tuple[int, ...]  # These positions lead down through containers. The whole value has none.
+Parts = dict[Place, Any]
+# Each part that was not in its place before has its earlier place, or None if it is new.
+Moves = Mapping[Place, Place | None]
+SCALARS = {bool, int, float, str}
 
 
-def update(old: Any, new: Any, encode: Encode) -> Any:
-    """Give `old` the contents of `new`, in place where that can be done. Return what holds them."""
+def parts_of(value: Any, place: Place = ()) -> Parts:
+    """Return the objects in a value that can change, itself among them."""
+    parts = {place: value}
+    for position, item in enumerate(_items(value)):
+        if type(item) not in SCALARS and can_change(item):
+            parts |= parts_of(item, (*place, position))
+    return parts
+
+
+def _items(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value.values()
+    return value if isinstance(value, list | tuple) else ()
+
+
+def moves_between(before: Parts, after: Parts) -> Moves:
+    """Return where each of a value's parts has come from, unless it has stayed in its place."""
+    places = {id(part): place for place, part in before.items()}
+    moved = {place: part for place, part in after.items() if before.get(place) is not part}
+    return {place: places.get(id(part)) for place, part in moved.items()}
+
+
+def update(before: Parts, new: Any, moves: Moves, place: Place = ()) -> Any:
+    """Give the earlier parts of a value the contents of `new`. Return the object for this place."""
+    if type(new) in SCALARS or not can_change(new):
+        return new
+    source = moves.get(place, place)
+    old = None if source is None else before.get(source)
+    items = [update(before, item, moves, (*place, n)) for n, item in enumerate(_items(new))]
+    if isinstance(new, tuple):
+        return tuple(items) if type(new) is tuple else new  # A named tuple keeps its kind.
+    if isinstance(new, list):
+        target: Any = old if isinstance(old, list) else new
+        target[:] = items
+        return target
+    if isinstance(new, dict):
+        entries = dict(zip(new, items, strict=True))
+        target = old if isinstance(old, dict) else new
+        target.clear()
+        target.update(entries)
+        return target
+    return _overwritten(old, new)
+
+
+def _overwritten(old: Any, new: Any) -> Any:
+    """Return `old` with the contents of `new`, or else `new` if that cannot be done in place."""
     if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
         if old.shape != new.shape or old.dtype != new.dtype or not old.flags.writeable:
             return new
         old[...] = new
-    elif isinstance(old, dict) and isinstance(new, dict):
-        entries = {key: update(old.get(key), value, encode) for key, value in new.items()}
-        old.clear()
-        old.update(entries)
-    elif type(old) is not type(new) or not can_change(old) or isinstance(old, frozenset | KeysView):
+    elif type(old) is not type(new) or isinstance(old, frozenset | KeysView):
         return new
-    elif isinstance(old, list):
-        old[:] = _updated_items(old, new, encode)
-    elif isinstance(old, tuple):
-        items = _updated_items(old, new, encode)
-        return tuple(items) if type(new) is tuple else new  # A named tuple keeps its kind.
     elif isinstance(old, np.random.Generator):
         old.bit_generator.state = new.bit_generator.state
     else:  # A set, a table and a sparse matrix can each be made anew from another.
         old.__init__(new)
     return old
-
-
-def _updated_items(old: Sequence, new: Sequence, encode: Encode) -> list:
-    """An item that has only moved, as in a shuffle, is the same object in its new place."""
-    if not any(map(can_change, old)):
-        return list(new)
-    old_texts = [repr(encode(item)) for item in old]
-    new_texts = [repr(encode(item)) for item in new]
-    # Each place of the new items has the place of the old item that it equals.
-    sources = {n: n for n, text in enumerate(new_texts) if old_texts[n : n + 1] == [text]}
-    displaced = defaultdict(list)
-    for place, text in enumerate(old_texts):
-        if place not in sources:
-            displaced[text].append(place)
-    for place, text in enumerate(new_texts):
-        if place not in sources and displaced[text]:
-            sources[place] = displaced[text].pop()
-
-    unused = set(range(len(old))) - set(sources.values())
-    items = []
-    for place, item in enumerate(new):
-        if place in sources:
-            items.append(old[sources[place]])
-        else:
-            items.append(update(old[place], item, encode) if place in unused else item)
-    return items

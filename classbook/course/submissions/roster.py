@@ -122,7 +122,9 @@ def _name(sheet: Sheet, row: int) -> str:
     name = sheet.cell(row, *NAMES)
     if len(parts) > 1 or not name:
         return " ".join(parts)
-    return " ".join([name, *(part for part in parts if part not in name)])
+    return " ".join(
+        [name, *(part for part in parts if f" {part} " not in f" {name} ".replace(",", " "))]
+    )
 
 
 def _timing(sheet: Sheet, row: int, site: str, date_order: str | None) -> Timing:

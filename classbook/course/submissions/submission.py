@@ -181,13 +181,12 @@ def _supporting_files(
     homes = [path.parents[name.count("/") :] or path.parents for name, path in chosen.items()]
     for home in dict.fromkeys(folder for own in homes for folder in own):
         below = {path.relative_to(home): listing[path] for path in others if home in path.parents}
-        # A data file keeps its own name, since the 2 of weights-2.csv may be meant.
-        for path, file in below.items():
-            if path.suffix != ".py":
-                supporting.setdefault(path, file)
-        # Any file may also be a copy, to whose name a site has added a number.
-        for path, file in below.items():
-            supporting.setdefault(PurePosixPath(COPY_NUMBER.sub("", str(path))), file)
+        # A data file keeps its own name, since the 2 of weights-2.csv may be meant. Any file may
+        # also be a copy with a number added, and takes the plain name if its attempt is later.
+        named = [(path, file) for path, file in below.items() if path.suffix != ".py"]
+        named += [(PurePosixPath(COPY_NUMBER.sub("", str(p))), file) for p, file in below.items()]
+        for path, file in sorted(named, key=lambda each: datetime.max - each[1].attempt):
+            supporting.setdefault(path, file)
     for module, path in chosen.items():
         folder = PurePosixPath(module).parent
         if folder.name not in ("", path.parent.name):

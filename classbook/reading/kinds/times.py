@@ -212,6 +212,8 @@ def _are_times_of_day(short: list[str], long: list[str]) -> bool:
     """Say whether cells such as 14:30 lie among those such as 14:30:15, when read as hours."""
     if any(cell.lower().endswith("m") for cell in (*short, *long)):  # This is AM or PM.
         return True
+    if len(short) >= len(long):  # A program drops the seconds only where they are 00.
+        return False
     as_hours = np.array(list(map(read_duration, short)))
     others = np.array(list(map(read_duration, long)))
     return bool(as_hours.max() < DAY and others.min() <= np.median(as_hours) <= others.max())
