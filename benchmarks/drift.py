@@ -18,9 +18,8 @@ import classbook
 from classbook.reading.messages import counted
 
 SIZES = (1, 5, 50, 500)  # of the new data, in rows
-# of each table into training rows and the rest; and of new rows from those
-SPLITS = 10
-DRAWS = 5
+SPLITS = 10  # Each table is split so many times into training rows and the rest.
+DRAWS = 5  # New rows are drawn so many times from each such rest.
 REFUSED_SIZES = (20, 50, 500)
 REFUSAL_DRAWS = 15
 WEIGHTIEST = 3  # columns of numbers, which are changed in turn

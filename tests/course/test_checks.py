@@ -185,7 +185,8 @@ def test_python_2_that_runs_is_named(line, corpus, failures):
     [
         ("print 'done'\n", True),
         ("if 1:\n        a = 1\n\tb = 2\nprint b\n", True),
-        ("if 1:\n        a = 1\n\tb = 2\n", False),
+        ("if 1:\n        a = 1\n\tb = 2\n", True),
+        ("if 1:\n        a = 1\n\tb = f'{a}'\n", False),
         ("print('sum', sum(x for x in y, 2))\n", False),
         ("try: pass\nexcept OSError, error: pass\n", True),
         ("if 1:\n        a = 1\n    b = 2\n", False),

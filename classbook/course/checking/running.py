@@ -117,16 +117,18 @@ def import_problem(name: str, error: BaseException) -> str:
 
 
 def _is_python_2(error: SyntaxError) -> bool:
-    """Python 2 had `print x` and `except A, b`. Mixed tabs and spaces can hide the first."""
+    """Python 2 had `print x` and `except A, b`. It took a tab for up to eight spaces."""
     if PYTHON_2_SYNTAX.search(error.msg):
         return True
     if not isinstance(error, IndentationError) or not Path(error.filename or "").is_file():
         return False
     try:
-        ast.parse(Path(error.filename or "").read_bytes().expandtabs(8))
+        code = ast.parse(Path(error.filename or "").read_bytes().expandtabs(8))
     except SyntaxError as other:
         return bool(PYTHON_2_SYNTAX.search(other.msg))
-    return False
+    # Python 2 had no f-strings and no annotations.
+    nodes = ast.walk(code)
+    return not any(isinstance(n, ast.JoinedStr) or getattr(n, "annotation", None) for n in nodes)
 
 
 def perform(check: Check, module: Any, order: Order) -> Verdict:
