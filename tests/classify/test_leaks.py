@@ -880,3 +880,41 @@ def test_one_subject_shows_no_difference_between_two_models(cli):
     command = "evaluate new.model --test test.csv --group site --against old.model --metric auc"
     assert "more than noise" not in cli(*command.split(), "--by", "site", "--report", "r.pdf").out
     assert json.loads(cli(*command.split(), "--json").out)["difference"]["auc"]["interval"] is None
+
+
+def clinic_with_a_rare_illness(seed):
+    rng = np.random.default_rng(seed)
+    patients = pd.DataFrame({"patient_id": [f"P{n:04}" for n in range(200)]})
+    patients = patients.assign(age=rng.integers(25, 85, 200), town=rng.choice(list("ABCDEF"), 200))
+    patients = patients.assign(height=rng.normal(170, 9, 200).round(), kg=rng.normal(75, 12, 200))
+    patients["ill"] = np.where(rng.random(200) < 0.15, "yes", "no")
+    visits = patients.loc[patients.index.repeat(1 + rng.poisson(3, 200))].reset_index(drop=True)
+    visits["kg"] = (visits.kg + rng.normal(size=len(visits))).round(1)
+    visits.insert(1, "pulse", rng.integers(55, 100, len(visits)))
+    return visits
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("n_copies", [0, 500])
+def test_visits_that_are_near_copies_do_not_hide_their_patient(seed, n_copies):
+    visits = clinic_with_a_rare_illness(seed)
+    repeats = visits[visits.ill == "yes"].sample(n_copies, replace=True, random_state=0)
+    table = pd.concat([visits, repeats]).sample(frac=1, random_state=0)
+    results = classbook.evaluate(table, model="bayes")
+    assert results["intervals"]["auc"][0] < 0.5
+    assert results["scored"] == len(visits.drop_duplicates() if n_copies else visits)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_noisy_copies_that_keep_their_id_are_oversampling():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(900, 4)), columns=list("abcd"))
+    table.insert(0, "customer_id", 1000 + rng.permutation(9000)[:900])
+    table["label"] = np.where(rng.random(900) < 0.1, "yes", "no")
+    made = table[table.label == "yes"].sample(700, replace=True, random_state=0)
+    made[["a", "b"]] += rng.normal(0, 0.05, (700, 2))
+    results = classbook.evaluate(
+        pd.concat([table, made]).sample(frac=1, random_state=0), model="bayes"
+    )
+    assert results["baseline"] > 0.85 and results["intervals"]["auc"][0] < 0.55

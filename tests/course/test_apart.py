@@ -260,6 +260,10 @@ def test_a_value_arrives_as_it_was_sent(value):
     assert repr(copied(value)) == repr(value)
 
 
+def test_a_masked_array_keeps_its_mask():
+    assert copied(np.ma.masked_less([-1.0, 2.0], 0)).tolist() == [None, 2.0]
+
+
 def test_tables_and_sparse_matrices_arrive_whole_and_other_objects_stay():
     frame = pd.DataFrame({"a": [1, 2], "b": ["x", "y"]}, pd.Index([7, 3], name="id"))
     pd.testing.assert_frame_equal(copied(frame), frame)

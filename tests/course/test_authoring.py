@@ -127,3 +127,9 @@ def test_a_long_chain_of_returns_is_read_at_once_and_ends_before_a_gap():
     gap = "    raise NotImplementedError\n"
     assert gives_up(ast.parse(start + gap))
     assert not gives_up(ast.parse(f"{start}    else: return 1\n{gap}"))
+
+
+@pytest.mark.parametrize("end", ["", "/", "/*.csv"])
+def test_a_path_to_a_data_folder_on_colab_leads_to_ours(end):
+    localiser = Localiser(["data/train/x.csv"])
+    assert localiser.local_path(f"/content/drive/hw/data/train{end}") == f"data/train{end}"

@@ -8,6 +8,7 @@ import sys
 from base64 import b64encode
 from copy import deepcopy
 from pathlib import Path
+from textwrap import indent
 from zipfile import ZipFile
 
 import nbformat
@@ -76,6 +77,8 @@ def works(skeleton):
         "right-compared": [*SOLVED, "import sklearn.linear_model as m\nm.LogisticRegression()"],
         "right-shadowed": [*SOLVED, "gradient = 0.5", "from numpy import array as descend"],
         "right-joined-path": with_edit('"exams.csv"', "f\"{'/content/drive'}/hw2/exams.csv\""),
+        "right-main-guard": [*SOLVED[:5], f"if __name__ == '__main__':\n{indent(FIT, '    ')}"],
+        "right-reloaded": [*SOLVED[:5], "passed = np.ones(3)", FEATURES, FIT],
         "right-starred": [*SOLVED, "from numpy import *"],
         "right-gap-left-below": [
             *with_edit(GRADIENT, wrong_gradient),
@@ -149,7 +152,7 @@ def told(graded_class, name):
 
 def test_right_work_earns_full_marks_however_its_cells_lie(rows):
     scores = {name: row["score"] for name, row in rows.items() if name.startswith("right")}
-    assert len(scores) == 23 and scores == dict.fromkeys(scores, "12")
+    assert len(scores) == 25 and scores == dict.fromkeys(scores, "12")
 
 
 @pytest.mark.parametrize(
@@ -413,3 +416,15 @@ def test_any_cells_make_python_in_which_a_later_line_keeps_its_place(cells):
     compile(script, "a.py", "exec")
     lines = script.split("\n")
     assert line_name(lines, lines.index("last = 1") + 1) == f"cell {len(numbered)}, line 3"
+
+
+def test_a_notebook_that_was_saved_as_a_script_is_checked_and_packed(kit, tmp_path):
+    folder = shutil.copytree(kit / "student", tmp_path / "jo")
+    (folder / "logistic.py").write_text("%matplotlib inline\n" + "\n".join(SOLVED))
+
+    def run(*arguments):
+        command = [sys.executable, *arguments]
+        return subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
+
+    assert re.search(r"Total: (\d+)/\1\b", run("check.py"))
+    assert "It holds logistic.py." in run("hand_in.py", "logistic", "jo")

@@ -135,6 +135,12 @@ class NearCopySearch:
         n_probes = np.clip(MAX_PROBE_PAIRS // len(rows), MIN_PROBE_ROWS, PROBE_ROWS)
         if len(rows) < 3 or not self._matter(self._search(rng.permutation(rows)[:n_probes], rows)):
             return self.copies
+        return self.joined(rng)
+
+    def joined(self, rng: np.random.Generator | None = None) -> NDArray:
+        """Return the cases with their near copies joined."""
+        rows = first_rows(self.copies)
+        rng = rng or np.random.default_rng(0)
         links = np.hstack([self._search(block, block).links() for block in self._blocks(rows, rng)])
         n_cases = self.copies.max() + 1
         graph = sparse.coo_array((np.ones(links.shape[1]), self.copies[links]), (n_cases, n_cases))

@@ -9,6 +9,7 @@ from classbook.classify.validation.copies import in_narrow_classes
 
 # Oversampling repeats much of a class. A common case is a few rows that are repeated often.
 MIN_REPEATED_SHARE = 0.25
+MAX_SHARE_ELSEWHERE = 0.1  # A class that was left alone repeats at most this much, beside that.
 MIN_REPEATED_CASES = 3
 MIN_EXTRA_ROWS = 10
 # The class must have grown this many times as much as the one with the most cases.
@@ -22,7 +23,7 @@ MIN_WORDS = 5
 def oversampled_classes(
     rows: pd.DataFrame, columns: list[CodedColumn], y: NDArray, copies: NDArray
 ) -> list[int]:
-    """Return the classes in which the copies are concentrated."""
+    """Return the classes in which the copies are concentrated. `copies` numbers each row's case."""
     cases = factorize_pairs(copies, y)
     firsts = first_rows(cases)
     sizes = np.bincount(cases)[cases[firsts]]
@@ -36,6 +37,15 @@ def oversampled_classes(
             if not _repeats_by_nature(rows, columns, y, repeated):
                 found.append(k)
     return found
+
+
+def are_in_some_classes(cases: NDArray, y: NDArray) -> bool:
+    """Say whether rows often share their case in one class, and hardly ever in another."""
+    is_shared = np.bincount(cases)[cases] > 1
+    sizes = np.bincount(y)
+    shares = (np.bincount(y, is_shared) / sizes.clip(min=1))[sizes >= MIN_EXTRA_ROWS]
+    highest = shares.max(initial=0)
+    return bool(highest >= MIN_REPEATED_SHARE and shares.min() < MAX_SHARE_ELSEWHERE * highest)
 
 
 def _is_inflated(sizes: NDArray, usual: NDArray) -> bool:

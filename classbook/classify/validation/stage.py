@@ -3,6 +3,7 @@
 It decides once, for tables and text, what counts as a new case. See docs/leaks-and-drift.md.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
@@ -19,6 +20,7 @@ from classbook.classify.validation.coded import (
     factorize_rows,
     first_rows,
     most_varied,
+    set_apart,
 )
 from classbook.classify.validation.copies import (
     NearCopySearch,
@@ -37,7 +39,7 @@ from classbook.classify.validation.distances import (
 from classbook.classify.validation.holding_out import scores_lower, stricter_plan
 from classbook.classify.validation.interpolation import interpolated_rows
 from classbook.classify.validation.originals import made_rows
-from classbook.classify.validation.oversampling import oversampled_classes
+from classbook.classify.validation.oversampling import are_in_some_classes, oversampled_classes
 from classbook.classify.validation.restating import without_restating_columns
 from classbook.classify.validation.strong import strong_columns
 from classbook.classify.validation.units import (
@@ -200,15 +202,18 @@ class _Table:
         self._drop_rows(np.flatnonzero(np.isin(self.cases, self.cases[rows_on_lines])))
 
         self._join_near_copies()
-        repeated_classes = oversampled_classes(self.examples.rows, self.columns, self.y, self.cases)
+        repeated_classes = self._classes_with_most_copies()
+        noisy_classes = []
         if repeated_classes:
-            self._leave_out_copies(repeated_classes)
+            self._leave_out_equal_rows(repeated_classes)
+            # Near copies that are no commoner there than in other classes are real, as visits are.
+            noisy_classes = [k for k in self._classes_with_most_copies() if k in repeated_classes]
+        if noisy_classes:
+            self._leave_out_near_copies(noisy_classes)
 
         # Added rows and exact copies are found for certain. The other searches can miss some rows,
         # so their classes are thinned until they are no more clumped than the rest.
-        unsure_classes = set(classes_with_lines)
-        if self.has_near_copies:
-            unsure_classes.update(repeated_classes)
+        unsure_classes = classes_with_lines.union(noisy_classes)
         self._drop_rows(crowding_rows(self.columns, self.y, unsure_classes - classes_with_added))
         return sorted({*classes_with_added, *classes_with_lines, *repeated_classes})
 
@@ -249,12 +254,10 @@ class _Table:
             # A row that chance would repeat has no near copies.
             max_copies = np.where(is_distinctive, MAX_COPIES, 0)
             near = NearCopySearch(CellDistances(cells), self.y, exact, max_copies).cases()
-            if _joins_some(near, exact) and not self._are_named_subjects(near):
-                self.cases = near
+            self._join_unless(self._are_parts_of_subjects, near)
             noisy = StandardDistances.of(cells)
             near = NearCopySearch(noisy, self.y, self.cases, max_copies, is_loose=True).cases()
-            if _joins_some(near, self.cases) and not self._lie_within_subjects(near):
-                self.cases = near
+            self._join_unless(self._lie_within_subjects, near)
         for column in most_varied(texts, MAX_TEXTS):
             words = TextDistances(self.examples.rows[column.name].tolist())
             # A short text and its copies must be fewer than the rows of a stock phrase. A long one
@@ -271,22 +274,56 @@ class _Table:
                 self.text_units.append(Unit(FindingKind.SUBJECT, [column.name], near))
         self.has_near_copies = _joins_some(self.cases, exact)
 
-    def _leave_out_copies(self, oversampled: list[int]) -> None:
-        """Keep one row of each case. In the other classes, rows that are only near stay."""
-        # Only in an oversampled class do the different rows of one case count as the same.
-        variants = np.where(np.isin(self.y, oversampled), 0, factorize_rows(self.columns))
-        cases = factorize_pairs(self.cases, variants)
-        self._keep_rows(first_rows(factorize_pairs(cases, self.y)))
-        # In an oversampled class, even the repeats that chance could explain are likelier copies.
-        firsts = first_rows(factorize_pairs(factorize_rows(self.columns), self.y))
-        self._keep_rows(np.union1d(firsts, np.flatnonzero(~np.isin(self.y, oversampled))))
+    def _classes_with_most_copies(self) -> list[int]:
+        return oversampled_classes(self.examples.rows, self.columns, self.y, self.cases)
 
-    def _are_named_subjects(self, cases: NDArray) -> bool:
-        """Say whether a column names these cases. They are then tested as its subjects."""
+    def _leave_out_equal_rows(self, oversampled: list[int]) -> None:
+        """Keep one of the equal rows of each case."""
+        # In an oversampled class, even the repeats that chance could explain are likelier copies.
+        cases = np.where(np.isin(self.y, oversampled), 0, self.cases)
+        labelled_rows = factorize_pairs(factorize_rows(self.columns), self.y)
+        self._keep_rows(first_rows(factorize_pairs(labelled_rows, cases)))
+
+    def _leave_out_near_copies(self, oversampled: list[int]) -> None:
+        """Keep one row of each case, in these classes alone."""
+        is_oversampled = np.isin(self.y, oversampled)
+        # These classes are known to have noisy copies, so a second search needs no test of that.
+        if cells := varied_cells(self.columns):
+            max_copies = np.where(is_oversampled, MAX_COPIES, 0)
+            search = NearCopySearch(StandardDistances.of(cells), self.y, self.cases, max_copies)
+            self.cases = search.joined()
+        self._keep_rows(first_rows(set_apart(factorize_pairs(self.cases, self.y), ~is_oversampled)))
+
+    def _join_unless(self, belong_to_subjects: Callable[[NDArray], bool], near: NDArray) -> None:
+        """Take the near copies for cases, unless they are better left to their subjects.
+
+        Those of one class alone are always taken, as oversampling copies a row's ID too.
+        """
+        if not _joins_some(near, self.cases):
+            return
+        firsts = first_rows(self.cases)
+        if not are_in_some_classes(near[firsts], self.y[firsts]):
+            groups = self.examples.groups
+            if (groups is not None and _keeps_whole(groups, near)) or belong_to_subjects(near):
+                return
+        self.cases = near
+
+    def _are_parts_of_subjects(self, cases: NDArray) -> bool:
+        """Say whether a column names these cases, or they are pieces of small subjects that leak.
+
+        If only some of each patient's visits were joined, the rest would leak too little to show.
+        """
         n_cases = cases.max() + 1
+        for column in filter(could_name_subjects, self.columns):
+            is_as_fine = len(column.values) >= MIN_NAMED_SHARE * n_cases
+            if is_as_fine and _keeps_whole(column.codes, cases):
+                return True
+        plan = Plan(groups=self.examples.groups, times=self.examples.times, copies=self.cases)
         return any(
-            len(column.values) >= MIN_NAMED_SHARE * n_cases and _keeps_whole(column.codes, cases)
-            for column in filter(could_name_subjects, self.columns)
+            n_cases / MAX_ROWS_PER_NAME <= subject.n_values < MIN_NAMED_SHARE * n_cases
+            and _keeps_whole(subject.codes, cases)
+            and scores_lower(self.columns, self.y, plan, subject)
+            for subject in likely_subjects(self.columns, Labels(self.y, first_rows(self.cases)))
         )
 
     def _lie_within_subjects(self, cases: NDArray) -> bool:

@@ -6,7 +6,7 @@ Cells are known by what they hold and define. One that was copied or moved then 
 import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
 from operator import itemgetter
 
 from .modules import Module, gives_up
@@ -73,9 +73,17 @@ def _without_spare_copies(placed: list[Placed], given: list[Cell]) -> list[Place
         # The skeleton itself may hold a cell twice.
         is_repeat = sum(_texts(other.cell) == own for other in kept) >= texts.count(own)
         is_answered = each.place in answered and any(gives_up(s.node) for s in each.cell)
-        if own not in texts or not (is_repeat or is_answered):
+        if own not in texts or not (is_repeat or is_answered) or _restores_data(each, kept):
             kept.append(each)
     return kept
+
+
+def _restores_data(copy: Placed, earlier: list[Placed]) -> bool:
+    """Say whether a given cell is repeated to load its data again, after a trial replaced it."""
+    since = takewhile(lambda each: _texts(each.cell) != _texts(copy.cell), reversed(earlier))
+    own = [statement for each in since if each.place is None for statement in each.cell]
+    data = bound_by(each for each in copy.cell if isinstance(each.node, ast.Assign))
+    return not _changed_in_place(copy.cell) and any(data & (s.binds | s.changes) for s in own)
 
 
 def _in_order(placed: list[Placed]) -> list[Placed]:

@@ -38,6 +38,7 @@ SPARE_SHARE_EACH = 0.1
 NEEDED_SHARE_EACH = 0.8  # Each needed statement may take this share of what is left.
 MIN_SECONDS = 0.02
 MAX_NOTES = 4
+MAIN_GUARD = "if __name__ == '__main__':"
 GIVEN = "<the skeleton>"  # This is the file of a statement that was deleted, and is put back.
 
 
@@ -223,6 +224,9 @@ class Notebook:
     def _compiled(self, statement: Statement) -> CodeType:
         """A bare expression gives its value, which a notebook would show."""
         node = guarded(self.localiser.visit(statement.node), self.expected)
+        # In Jupyter, a notebook is the main program. Such a block runs if a check needs it.
+        if statement in self.needed and statement.text.startswith(MAIN_GUARD):
+            node.test = ast.copy_location(ast.Constant(True), node)  # type: ignore[attr-defined]
         path = GIVEN if statement in self.expected.statements else str(self.module.__file__)
         if isinstance(node, ast.Expr):
             return compile(ast.Expression(node.value), path, "eval", dont_inherit=True)

@@ -8,6 +8,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 COLAB_FOLDER = re.compile(r"/content(/.*)?")
+ABSOLUTE = re.compile(r"(/|[A-Za-z]:/)\S")
 LOCALISE = "__localise__"  # A notebook has `local_path` under this name.
 
 
@@ -24,10 +25,23 @@ class Localiser(ast.NodeTransformer):
         folder, _, name = path.replace("\\", "/").rpartition("/")
         if folder and (namesakes := self._files_named(name)):
             return max(namesakes, key=lambda file: _shared_end(file, f"{folder}/{name}"))
+        if local := self._data_folder(folder, name):
+            return local
         if not COLAB_FOLDER.fullmatch(path) or os.path.isdir(folder or path):
             return path
         is_folder = name and "." not in name
         return "." if is_folder else f"./{name}"
+
+    def _data_folder(self, folder: str, name: str) -> str:
+        """Return the course's folder for a path from another machine, with any wildcard kept."""
+        is_in_folder = not name or "*" in name
+        path = folder if is_in_folder else f"{folder}/{name}"
+        wildcard = f"/{name}" if is_in_folder else ""
+        if not (folder and ABSOLUTE.match(path)) or os.path.isdir(path):
+            return ""
+        folders = {str(each) for file in self.data_files for each in PurePosixPath(file).parents}
+        endings = [each for each in folders if path.endswith(f"/{each}")]
+        return max(endings, key=len) + wildcard if endings else ""
 
     def _files_named(self, name: str) -> list[str]:
         return [file for file in self.data_files if PurePosixPath(file).name == name]

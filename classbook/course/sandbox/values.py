@@ -69,6 +69,8 @@ class Codec:
         return self._scalar(value) or self._library_object(value) or self.refer_to(value)
 
     def _array(self, value: np.ndarray | np.generic) -> list:
+        if isinstance(value, np.ma.MaskedArray) and value.ndim:
+            return ["masked", self._array(value.data), self._array(np.ma.getmaskarray(value))]
         kind = "array" if isinstance(value, np.ndarray) else "scalar"
         if isinstance(value, np.matrix):
             kind = "matrix"
@@ -181,6 +183,8 @@ class Codec:
         match tree:
             case ["pickle", text] if not self.is_checker:
                 return pickle.loads(b64decode(text))
+            case ["masked", cells, mask]:
+                return np.ma.array(self.decode(cells), mask=self.decode(mask))
             case ["generator", state]:
                 return _generator(self.decode(state))
             case ["sparse", form, "matrix" | "array" as kind, parts] if form in SPARSE_FORMATS:
