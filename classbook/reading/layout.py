@@ -100,9 +100,16 @@ def _decimal_mark(source: str, cells: Cells, grid: Grid, sample: list[Row], hint
     unsure = {place for place, column in enumerate(filled) if could_be_answer_lists(column)}
     if cells.delimiter != ";" and any("," in cell for j in unsure for _, cell in by_column[j]):
         others = sorted(each for j, own in by_column.items() if j not in unsure for each in own)
-        if any(is_number(c, ".") and ("," in c or not is_number(c, ",")) for _, c in others):
+        if any(_speaks_for_a_dot(cell, cells.delimiter) for _, cell in others):
             texts = others
     return choose_decimal(texts, cells.delimiter, source, known)
+
+
+def _speaks_for_a_dot(cell: str, delimiter: str) -> bool:
+    """Say whether a cell is a number such as 0.5 or 2,455. 1.137 is one only between commas."""
+    if not is_number(cell, "."):
+        return False
+    return "," in cell or ("." in cell and (delimiter == "," or not is_number(cell, ",")))
 
 
 def _with_typed_numbers(chunk: pd.DataFrame, fractions: pd.DataFrame) -> pd.DataFrame:

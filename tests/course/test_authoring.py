@@ -37,6 +37,7 @@ DATA = [
         ("'data/train/y.csv'", "Path('data', 'test', 'y.csv')", ["data/test/y.csv"]),
         ("'data/train/y.csv'", "f'data/secret_{k}.csv'", ["data/secret_1.csv"]),
         ("f'data/secret_{k}.csv'", "'secret'", []),
+        ("f'data/train{k}.csv'", "f'data/sec{k}.csv'", ["data/secret_1.csv"]),
         ("'./labels.csv'", "'labels.csv'", []),
     ],
 )
@@ -133,3 +134,14 @@ def test_a_long_chain_of_returns_is_read_at_once_and_ends_before_a_gap():
 def test_a_path_to_a_data_folder_on_colab_leads_to_ours(end):
     localiser = Localiser(["data/train/x.csv"])
     assert localiser.local_path(f"/content/drive/hw/data/train{end}") == f"data/train{end}"
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [('f\'{"."}/data/{"x"}.csv\'', "./data/x.csv"), ("'clean/' + 'x.csv'", "clean/x.csv")],
+)
+def test_a_path_that_works_here_is_left_alone(path, expected, write):
+    write("clean/notes.txt", "")
+    localiser = Localiser(["data/x.csv"])
+    code = compile(localiser.visit(ast.parse(path, mode="eval")), "cell", "eval")
+    assert eval(code, {LOCALISE: localiser.local_path}) == expected

@@ -239,6 +239,10 @@ def test_lists_of_answers_do_not_turn_thousands_into_decimals(write, train, new)
     rents = [f"{700 + 23 * i:,}" for i in range(80)]
     with pytest.raises(InputError, match="--decimal"):
         train(write("a.csv", as_csv(picks=np.resize(["1,2", "1", "2,3"], 80), rent=rents)))
+    doses = [f"{1.137 + i / 100:.3f}" for i in range(80)]
+    few = as_csv(picks=np.resize(["1,2", "1", "2,3"], 80), dose=doses)
+    with pytest.raises(InputError, match="--decimal"):
+        train(write("a.csv", few))
     picks = np.resize(["1,2", "1,2,3", "2", "2,4"], 80)
     data = train(write("a.csv", as_csv(x=np.arange(80) % 7 / 8, picks=picks, rent=rents)))
     rows = new(write("b.csv", 'x,picks,rent\n1,"1,2","1,200"\n0,"2,4",950\n'), data).rows

@@ -73,7 +73,8 @@ def _without_spare_copies(placed: list[Placed], given: list[Cell]) -> list[Place
         # The skeleton itself may hold a cell twice.
         is_repeat = sum(_texts(other.cell) == own for other in kept) >= texts.count(own)
         is_answered = each.place in answered and any(gives_up(s.node) for s in each.cell)
-        if own not in texts or not (is_repeat or is_answered) or _restores_data(each, kept):
+        is_spare = is_answered or (is_repeat and not _restores_data(each, kept))
+        if own not in texts or not is_spare:
             kept.append(each)
     return kept
 
@@ -83,7 +84,7 @@ def _restores_data(copy: Placed, earlier: list[Placed]) -> bool:
     since = takewhile(lambda each: _texts(each.cell) != _texts(copy.cell), reversed(earlier))
     own = [statement for each in since if each.place is None for statement in each.cell]
     data = bound_by(each for each in copy.cell if isinstance(each.node, ast.Assign))
-    return not _changed_in_place(copy.cell) and any(data & (s.binds | s.changes) for s in own)
+    return not _changed_in_place(copy.cell) and not data.isdisjoint(bound_by(own))
 
 
 def _in_order(placed: list[Placed]) -> list[Placed]:

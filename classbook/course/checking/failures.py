@@ -166,7 +166,7 @@ def crash(error: BaseException, module: ModuleType, given: Any, expected: Any) -
 def _comes_from_a_library(error: BaseException) -> bool:
     """This package may be installed among the libraries, and is none of them."""
     files = [Path(frame.f_code.co_filename) for frame, _ in traceback.walk_tb(error.__traceback__)]
-    if not files or files[-1].is_relative_to(Path(__file__).parents[1]):
+    if not files or files[-1].is_relative_to(Path(__file__).parent):
         return False
     return not {"site-packages", "dist-packages"}.isdisjoint(files[-1].parts)
 

@@ -17,13 +17,15 @@ class Localiser(ast.NodeTransformer):
 
     def __init__(self, data_files: Collection[str]) -> None:
         self.data_files = data_files
+        self.data_folders = {str(e) for file in data_files for e in PurePosixPath(file).parents}
+        self.inner_texts: set[ast.Constant] = set()  # Each of these is joined to what comes before.
 
     def local_path(self, path: object) -> object:
         """Return the course's file for a path that ends in its name, or "." for a Colab folder."""
         if not isinstance(path, str) or path in self.data_files:
             return path
         folder, _, name = path.replace("\\", "/").rpartition("/")
-        if folder and (namesakes := self._files_named(name)):
+        if folder and (namesakes := self._files_named(name)) and not self._is_own_folder(folder):
             return max(namesakes, key=lambda file: _shared_end(file, f"{folder}/{name}"))
         if local := self._data_folder(folder, name):
             return local
@@ -39,30 +41,39 @@ class Localiser(ast.NodeTransformer):
         wildcard = f"/{name}" if is_in_folder else ""
         if not (folder and ABSOLUTE.match(path)) or os.path.isdir(path):
             return ""
-        folders = {str(each) for file in self.data_files for each in PurePosixPath(file).parents}
-        endings = [each for each in folders if path.endswith(f"/{each}")]
+        endings = [each for each in self.data_folders if path.endswith(f"/{each}")]
         return max(endings, key=len) + wildcard if endings else ""
+
+    def _is_own_folder(self, folder: str) -> bool:
+        """Say whether the student has made a folder here, as for a cleaned copy of the data."""
+        path = PurePosixPath(folder)
+        is_inside = not path.is_absolute() and ".." not in path.parts
+        return is_inside and str(path) not in self.data_folders and os.path.isdir(folder)
 
     def _files_named(self, name: str) -> list[str]:
         return [file for file in self.data_files if PurePosixPath(file).name == name]
 
     def visit_Constant(self, node: ast.Constant) -> ast.Constant:
-        node.value = self.local_path(node.value)  # type: ignore[assignment]
+        if node not in self.inner_texts:
+            node.value = self.local_path(node.value)  # type: ignore[assignment]
         return node
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
-        return self._joined(node, node.values[-1] if node.values else node)
+        return self._joined(node, node.values)
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        return self._joined(node, node.right if isinstance(node.op, ast.Add) else node)
-
-    def _joined(self, node: ast.expr, last: ast.expr) -> ast.AST:
-        """A path that is joined from pieces is localised as a whole, once it is known."""
-        end = last.value if isinstance(last, ast.Constant) else None
-        if not (isinstance(end, str) and self._files_named(re.split(r"[/\\]", end)[-1])):
+        if not isinstance(node.op, ast.Add):
             return self.generic_visit(node)
-        call = ast.Call(ast.Name(LOCALISE, ast.Load()), [node], [])
-        return ast.fix_missing_locations(ast.copy_location(call, node))
+        return self._joined(node, [node.left, node.right])
+
+    def _joined(self, node: ast.expr, pieces: list[ast.expr]) -> ast.AST:
+        """A path whose last piece names a data file is localised as a whole, once it is known."""
+        end = pieces[-1].value if pieces and isinstance(pieces[-1], ast.Constant) else None
+        if isinstance(end, str) and self._files_named(re.split(r"[/\\]", end)[-1]):
+            call = ast.Call(ast.Name(LOCALISE, ast.Load()), [node], [])
+            return ast.fix_missing_locations(ast.copy_location(call, node))
+        self.inner_texts.update(piece for piece in pieces[1:] if isinstance(piece, ast.Constant))
+        return self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if ast.unparse(node) != "files.upload()":

@@ -205,11 +205,12 @@ def path_pieces(strings: Iterable[str]) -> set[str]:
 
 
 def letters_named(pieces: set[str], path: str) -> int:
-    """Count the letters of a path that these pieces spell: its folders, and an end of its name."""
+    """Count the letters of a path that these pieces spell: its folders, and its name's two ends."""
     *folders, name = path.split("/")
-    long_pieces = (piece for piece in pieces if len(piece) >= SHORTEST_PIECE or piece == name)
-    ends = [piece for piece in long_pieces if name.startswith(piece) or name.endswith(piece)]
-    return max(map(len, ends), default=0) + sum(len(each) for each in folders if each in pieces)
+    usable = [piece for piece in pieces if len(piece) >= SHORTEST_PIECE or piece == name]
+    start = max((len(piece) for piece in usable if name.startswith(piece)), default=0)
+    end = max((len(piece) for piece in usable if name.endswith(piece)), default=0)
+    return start + end + sum(len(folder) for folder in folders if folder in pieces)
 
 
 def is_quoted(name: str, sources: Iterable[bytes]) -> bool:
