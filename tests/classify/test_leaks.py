@@ -918,3 +918,15 @@ def test_noisy_copies_that_keep_their_id_are_oversampling():
         pd.concat([table, made]).sample(frac=1, random_state=0), model="bayes"
     )
     assert results["baseline"] > 0.85 and results["intervals"]["auc"][0] < 0.55
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_near_copies_are_not_left_to_a_subject_that_hardly_shares_its_label():
+    rng = np.random.default_rng(0)
+    shops = rng.integers(0, 200, 600)
+    table = pd.DataFrame(rng.normal(size=(600, 5)).round(3)).assign(shop_id=shops)
+    table["label"] = rng.choice(["a", "b"], 600)
+    nudged = table.copy()
+    nudged[0] += 0.001
+    results = classbook.evaluate(pd.concat([table, nudged]), model="bayes")
+    assert [finding["kind"] for finding in results["findings"]] == ["copies"]

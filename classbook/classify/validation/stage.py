@@ -45,6 +45,7 @@ from classbook.classify.validation.strong import strong_columns
 from classbook.classify.validation.units import (
     ENOUGH_SUBJECTS,
     Unit,
+    agreement_within,
     could_name_subjects,
     likely_subjects,
     likely_times,
@@ -66,6 +67,7 @@ MAX_STOCK_WORDS = 9  # A longer text is a stock phrase only if a few such make u
 MIN_COPIED_SHARE = 0.1
 # A column names the cases only if its number of values is at least this share of theirs.
 MIN_NAMED_SHARE = 2 / 3
+MIN_PIECES_KAPPA = 0.5  # The pieces of one subject share its label at least this far beyond chance.
 MIN_STEMS_PER_CLASS = 3  # With fewer, the stems of an ID are likelier the classes' names.
 MAX_ROWS_PER_NAME = 10  # A column whose values have more rows names no clump of them.
 MAX_TEXTS = 3  # This many columns of text are searched for near copies.
@@ -319,11 +321,14 @@ class _Table:
             if is_as_fine and _keeps_whole(column.codes, cases):
                 return True
         plan = Plan(groups=self.examples.groups, times=self.examples.times, copies=self.cases)
+        # Each case counts once here, or true copies would make any column look like a subject.
+        labels = Labels(self.y, first_rows(cases))
         return any(
             n_cases / MAX_ROWS_PER_NAME <= subject.n_values < MIN_NAMED_SHARE * n_cases
             and _keeps_whole(subject.codes, cases)
+            and agreement_within(subject, labels).kappa >= MIN_PIECES_KAPPA
             and scores_lower(self.columns, self.y, plan, subject)
-            for subject in likely_subjects(self.columns, Labels(self.y, first_rows(self.cases)))
+            for subject in likely_subjects(self.columns, labels)
         )
 
     def _lie_within_subjects(self, cases: NDArray) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classbook.classify.findings import FindingKind
-from classbook.classify.validation.agreement import Labels
+from classbook.classify.validation.agreement import Agreement, Labels
 from classbook.classify.validation.coded import (
     CodedColumn,
     factorize_pairs,
@@ -181,13 +181,18 @@ def _has_many_values(codes: NDArray) -> bool:
     return bool(has_repeats and is_usual.any() and effective_size(counts[is_usual]) >= least)
 
 
+def agreement_within(unit: Unit, labels: Labels) -> Agreement:
+    """Return how far the rows of one subject share their label."""
+    first, second = labels.neighbours(unit.codes)
+    is_same = unit.codes[first] == unit.codes[second]
+    return labels.agreement(first[is_same], second[is_same])
+
+
 def _most_alike(units: list[Unit], labels: Labels) -> list[Unit]:
     """Return the few in which the labels agree most clearly."""
     found = []
     for unit in units:
-        first, second = labels.neighbours(unit.codes)
-        is_same = unit.codes[first] == unit.codes[second]
-        within = labels.agreement(first[is_same], second[is_same])
+        within = agreement_within(unit, labels)
         if within.z >= MIN_Z and within.kappa >= MIN_KAPPA:
             found.append((within.z, unit))
     return [unit for _, unit in sorted(found, key=lambda each: -each[0])[:MAX_CANDIDATES]]
