@@ -923,10 +923,10 @@ def test_noisy_copies_that_keep_their_id_are_oversampling():
 @pytest.mark.filterwarnings("ignore")
 def test_near_copies_are_not_left_to_a_subject_that_hardly_shares_its_label():
     rng = np.random.default_rng(0)
-    shops = rng.integers(0, 200, 600)
-    table = pd.DataFrame(rng.normal(size=(600, 5)).round(3)).assign(shop_id=shops)
-    table["label"] = (shops % 2 == 0) ^ (rng.random(600) < 0.25)
+    shops = rng.integers(0, 700, 1500)
+    table = pd.DataFrame(rng.normal(size=(1500, 8)).round(3)).assign(shop_id=shops)
+    table["label"] = rng.random(1500) < 0.5
     nudged = table.copy()
     nudged[0] += 0.001
     results = classbook.evaluate(pd.concat([table, nudged]), model="bayes")
-    assert "copies" in [finding["kind"] for finding in results["findings"]]
+    assert [finding["kind"] for finding in results["findings"]] == ["copies"]
