@@ -103,6 +103,11 @@ class Fold:
         apart = [call for call in self.calls if sorted(call) != sorted(self.trained)]
         return [example for call in apart or self.calls for example in call]
 
+    @property
+    def mixes_in_training_examples(self) -> bool:
+        """Whether the model was asked about training examples together with held-out ones."""
+        return {example in self.trained for example in self.tested} == {True, False}
+
 
 def _split(y: np.ndarray, missed: np.ndarray, folds: int) -> FoldCase:
     return FoldCase((np.arange(1, len(y) + 1)[:, None] & BITS) > 0, y, y ^ missed, folds)
@@ -121,8 +126,13 @@ def splits(rng: np.random.Generator) -> list[FoldCase]:
 
 
 @observation
-def _watch(module: ModuleType, answers: np.ndarray, *arguments: Any) -> tuple[list[tuple], Any]:
-    """Return the fields of each fold, and the score."""
+def _watch(
+    module: ModuleType, answers: np.ndarray, answers_if_trained: np.ndarray, *arguments: Any
+) -> tuple[list[tuple], Any]:
+    """Return the fields of each fold, and the score.
+
+    A model predicts `answers_if_trained` for its training examples, and `answers` for the others.
+    """
     folds: list[Fold] = []
 
     def read(data: Any) -> list[int]:
@@ -136,21 +146,47 @@ def _watch(module: ModuleType, answers: np.ndarray, *arguments: Any) -> tuple[li
         return {"fold": len(folds) - 1}
 
     def predictor(data: Any, model: dict) -> np.ndarray:
-        folds[model["fold"]].calls.append(read(data))
-        return answers[np.array(read(data), dtype=int) - 1]
+        fold = folds[model["fold"]]
+        examples = read(data)
+        fold.calls.append(examples)
+        places = np.array(examples, dtype=int) - 1
+        is_trained = np.isin(examples, fold.trained)
+        return np.where(is_trained, answers_if_trained[places], answers[places])
 
     result = module.cross_validate(trainer, predictor, *arguments)
     score = result[0] if isinstance(result, tuple | list) and len(result) == 2 else result
     return [(fold.trained, fold.labels, fold.params, fold.calls) for fold in folds], score
 
 
-@remembered
-def _run(module: ModuleType, case: FoldCase, form: Form) -> tuple[list[Fold], float]:
+def _observe(
+    module: ModuleType,
+    case: FoldCase,
+    form: Form,
+    answers: np.ndarray,
+    answers_if_trained: np.ndarray,
+) -> tuple[list[Fold], float]:
     with crash_as_mistake(module, case, "the mean accuracy"):
         arguments = form(case.X.T), case.y.copy(), case.folds, dict(PARAMS)
-        seen, score = _watch(module, case.queries, *arguments)
+        seen, score = _watch(module, answers, answers_if_trained, *arguments)
     returned(score, case)
-    folds = [Fold(*fields) for fields in seen]
+    return [Fold(*fields) for fields in seen], score
+
+
+def _ignores_training_examples(module: ModuleType, case: FoldCase, form: Form) -> bool:
+    """Tell whether the score stays the same when every model gets its training examples wrong."""
+    _, if_right = _observe(module, case, form, case.y, case.y)
+    _, if_wrong = _observe(module, case, form, case.y, 1 - case.y)
+    return matches(if_wrong, if_right)
+
+
+@remembered
+def _run(module: ModuleType, case: FoldCase, form: Form) -> tuple[list[Fold], float]:
+    folds, score = _observe(module, case, form, case.queries, case.queries)
+    # Code may predict every example, and then score the held-out ones alone.
+    mixed = [fold for fold in folds if fold.mixes_in_training_examples]
+    if mixed and _ignores_training_examples(module, case, form):
+        for fold in mixed:
+            fold.tested = [example for example in fold.tested if example not in fold.trained]
     scored = [fold for fold in folds if fold.tested]  # A last model of all the examples is allowed.
     if not scored:
         is_unwritten = not folds and matches(score, 0)

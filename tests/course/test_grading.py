@@ -106,6 +106,23 @@ def test_best_classifier_may_be_any_class_or_a_script(corpus, kit):
     assert "not graded" in results[len(handed_in) - 1].notes[-1].text
 
 
+@pytest.mark.parametrize(
+    ("accuracy", "is_right"),
+    [
+        ("np.mean(predictor(all_data, model)[test] == all_labels[test])", True),
+        ("np.mean((predictor(all_data[:, ::-1], model)[::-1] == all_labels)[test])", True),
+        ("np.mean(predictor(all_data, model) == all_labels)", False),
+        ("np.mean(predictor(all_data, model)[train] == all_labels[train])", False),
+    ],
+)
+def test_predicting_every_example_is_right_if_only_the_held_out_ones_count(
+    accuracy, is_right, graded, plain
+):
+    usual = "np.mean(predictor(all_data[:, test], model) == all_labels[test])"
+    score, _ = graded(plain("crossval", usual, accuracy) / "crossval.py")
+    assert (score == 5) == is_right
+
+
 def test_the_rubric_sets_the_points_and_what_is_seen(cli, plain, kit):
     key, folder = Path(shutil.copytree(kit / "key", "key")), plain("crossval", alone=True)
     (folder / "bestClassifier.py").write_text(SCRIPT)
