@@ -160,7 +160,7 @@ def words() -> None:
 
 def bayes() -> None:
     news = corpus()
-    (digits, labels) = load_digits(return_X_y=True)
+    digits, labels = load_digits(return_X_y=True)
     X = news.train.T.tocsr()
     y = news.train_labels
     X_test = news.test.T.tocsr()

@@ -79,8 +79,7 @@ class Expected:
         inside = (self.ends[:, :1] < cuts) & (cuts <= self.ends[:, 1:])
         # The shares are known only to within one quantile.
         slack = inside / sizes.clip(min=1) if self.profile.rows > QUANTILES else 0
-        # The columns of `usual` are four blocks, in the order of SIDES, with a share for each
-        # point.
+        # `usual` has a block of columns for each of SIDES, with a share for each point.
         usual = np.c_[below + slack, 1 - below + slack].clip(max=1)
         usual[[name in self.rising for name in self.numbers], cuts.shape[1] :] = 1
         usual[(sizes[:, 0] == 0) | (not self.profile.counted)] = 1

@@ -54,7 +54,8 @@ class Examples:
     label_dtype: object = None  # This is the type of a DataFrame's label column.
     insisted: Collection[str] = ()  # The user has named the kind of these columns.
     non_data_rows: Collection = ()  # Rows that are not data keep their places, as blank rows.
-    unanswered: Collection = ()  # In a file they get no prediction. In a DataFrame they do.
+    # Those rows get no prediction if they come from a file. In a DataFrame every row gets one.
+    unanswered: Collection = ()
     doubts: Sequence[ColumnDoubt] = ()  # Only new data has any.
 
     @property

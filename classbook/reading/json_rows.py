@@ -134,7 +134,10 @@ def _rows_of_grid(document: dict, hints: Hints) -> list:
         return [document]
 
     def signs_of_rows(keys: dict) -> tuple[bool, bool, int]:
-        """Rows are not named as a model's inputs. Failing that they are numbered, or the more."""
+        """Return the signs that these keys name rows, and not columns, the strongest first.
+
+        None of them is a model's input; they are all numbers; there are many of them.
+        """
         return hints.inputs.keys().isdisjoint(keys), all(map(str.isdigit, keys)), len(keys)
 
     if signs_of_rows(document) > signs_of_rows(parts[0]):

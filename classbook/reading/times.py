@@ -71,9 +71,9 @@ def read_date(cell: str, order: str | None, since: int = POSIX_YEAR) -> tuple[fl
     ahead = _NAMED.get(zone.upper(), nan)
     if sign:
         ahead = float(sign + more_hours) + float(sign + (more_minutes or "0")) / 60
-    return day + _seconds(hours, minutes, seconds, am_or_pm), ahead * HOUR if abs(
-        ahead
-    ) < 24 else nan
+    clock = day + _seconds(hours, minutes, seconds, am_or_pm)
+    offset = ahead * HOUR if abs(ahead) < 24 else nan
+    return clock, offset
 
 
 def choose_order(cells: Iterable[str]) -> str | None:

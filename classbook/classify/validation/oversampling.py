@@ -9,7 +9,8 @@ from classbook.classify.validation.copies import in_narrow_classes
 
 # Oversampling repeats much of a class. A common case is a few rows that are repeated often.
 MIN_REPEATED_SHARE = 0.25
-MAX_SHARE_ELSEWHERE = 0.1  # A class that was left alone repeats at most this much, beside that.
+# A class that was left alone has at most this fraction of an oversampled one's share of repeats.
+MAX_SHARE_ELSEWHERE = 0.1
 MIN_REPEATED_CASES = 3
 MIN_EXTRA_ROWS = 10
 # The class must have grown this many times as much as the one with the most cases.

@@ -135,7 +135,7 @@ def _sibling_dummies(
     tables = {name: _cross_table(marks.astype(int), y) for name, marks in dummies.items()}
     prefix = _prefix(label)
     if y.max() > 1:  # The label is the variable itself, and a dummy of it is named for it.
-        # That may be is_fox too, as each is then tested against the classes.
+        # A name such as is_fox is tried too, since each is then tested against the classes.
         named = [name for name in dummies if _prefix(name) in (label.casefold(), prefix, "is")]
         indicators = [name for name in named if _indicates_a_class(tables[name])]
         return [name for name in indicators if _evidence(tables[name]) > least_evidence]

@@ -174,7 +174,8 @@ class Notebook:
         """
         functions = [each for each in self.pending if isinstance(each.node, ast.FunctionDef)]
         while True:
-            missing = self.mentioned - self.namespace.keys() - vars(builtins).keys()
+            defined = {*self.namespace, *dir(builtins)}
+            missing = self.mentioned - defined
             function = next((each for each in functions if each.binds & missing), None)
             if function is None:
                 return

@@ -46,7 +46,10 @@ class Mark:
 
 
 def share_earned(verdict: Verdict, step_percent: float) -> float:
-    """Return what a check earns: all, or else the more of its right dict entries and its steps."""
+    """Return the share of its points that a check earns.
+
+    A failed check earns for its right dict entries or for its steps, whichever gives more.
+    """
     return 1.0 if verdict.passed else max(verdict.share, step_percent / 100 * verdict.reached)
 
 

@@ -74,7 +74,7 @@ def match(
     found = []
     for run in runs:
         each_turn = (_holders_of(step, number, v, run, forms) for v in run.values(number))
-        # The first turn that nothing holds ends the search. None is no such miss.
+        # The first turn with no holders ends the search. A turn that gives None does not end it.
         held = list(takewhile(lambda holders: holders != set(), each_turn))
         found.append([] if held and _holds_anything(number, run, runs) else held)
     votes = Counter(holder for own in found for holders in own for holder in holders or ())

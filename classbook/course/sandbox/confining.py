@@ -47,7 +47,8 @@ EXECUTE = 1
 WRITE_FILE = 2
 READ_FILE = 4
 READ_DIR = 8
-KINDS_OF_ACCESS = {1: 13, 2: 14}  # Each version has so many. Later ones have a fifteenth, TRUNCATE.
+# Landlock's version 1 knows 13 kinds of access, and version 2 knows 14. Later ones add TRUNCATE.
+KINDS_OF_ACCESS = {1: 13, 2: 14}
 # From linux/prctl.h and linux/capability.h.
 SET_DUMPABLE = 4
 SET_SECCOMP = 22

@@ -68,8 +68,9 @@ def _question(target: Any, method: str, *arguments: Any) -> Any:
     return _special(target, method, *arguments)
 
 
-# The other side may do these operations on the checker's objects, and those on the student's.
+# The student's process may do only these operations on the checker's objects.
 OF_THE_CHECKER: dict[str, Callable] = {"get": _public_attribute, "special": _question}
+# The checker may do these on the student's objects.
 OF_THE_STUDENT: dict[str, Callable] = {
     "get": getattr,
     "set": setattr,
@@ -153,7 +154,8 @@ class Link:
         changes = []
         for key, shared in self._shared.items():
             if self._encode(shared.value) != shared.tree:
-                self._shared[key] = now = self._share(shared.value)
+                now = self._share(shared.value)
+                self._shared[key] = now
                 moves = moves_between(shared.parts, now.parts)
                 changes.append([key, now.tree, list(moves.items())])
         return changes

@@ -93,7 +93,10 @@ def answer_from_a_fork(request: Request) -> None:
     shared = CHECKERS.share(request, list(map(opened, request.assignments)))
     supervisor = os.fork()
     if supervisor == 0:
-        print(json.dumps(vars(answer(request))), flush=True)
+        reply = answer(request)
+        line = json.dumps(vars(reply))
+        print(line, flush=True)
+        # A checker that this supervisor has started must end with it. The shared one lives on.
         if CHECKERS.kept is not shared:
             CHECKERS.close()
         os._exit(0)

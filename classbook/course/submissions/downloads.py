@@ -148,7 +148,10 @@ class Sorter:
         return work
 
     def _students_under(self, owner: str, own: Listing) -> list[Submission]:
-        """Look into a folder. Files that share a prefix are none: they would split without end."""
+        """Return the students in an owner's folder.
+
+        Files that only share a prefix are not searched, as that prefix would be found again.
+        """
         if owner in self._owners(own) and owner not in self._folders(own):
             return []
         return self.students_in(owner, own, need_rivals=True)

@@ -122,9 +122,9 @@ def _name(sheet: Sheet, row: int) -> str:
     name = sheet.cell(row, *NAMES)
     if len(parts) > 1 or not name:
         return " ".join(parts)
-    return " ".join(
-        [name, *(part for part in parts if f" {part} " not in f" {name} ".replace(",", " "))]
-    )
+    padded_name = f" {name} ".replace(",", " ")
+    further_parts = [part for part in parts if f" {part} " not in padded_name]
+    return " ".join([name, *further_parts])
 
 
 def _timing(sheet: Sheet, row: int, site: str, date_order: str | None) -> Timing:
