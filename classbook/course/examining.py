@@ -71,6 +71,7 @@ def _run_sealed(run: Run, job: Job) -> dict[str, Verdict]:
     files = job.files | {name: each.read(name) for each, name in names}
     sealed = replace(job, assignments=job.public, sealed=job.assignments, files=files)
     verdicts = run(sealed).verdicts
+    # What an `@inside` function uses can be read, so only the checks that call one run beside it.
     if others := [c for c in job.checks if verdicts[c.name].status is Status.UNSEALABLE]:
-        verdicts |= run(replace(job, checks=others)).verdicts
+        verdicts |= run(replace(sealed, assignments=job.with_inside, checks=others)).verdicts
     return verdicts

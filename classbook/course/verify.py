@@ -8,7 +8,7 @@ from difflib import unified_diff
 
 from classbook.course.assignment.course import KEYLESS_SEED
 from classbook.course.assignment.edits import Edit
-from classbook.course.assignment.hiding import public_assignment
+from classbook.course.assignment.hiding import public_assignment, with_inside_functions
 from classbook.course.assignment.mutants import mutants
 from classbook.course.assignment.problems import draw_sheets
 from classbook.course.assignment.source import Source
@@ -67,7 +67,12 @@ def _as_in_grading(job: Job) -> Job:
     """Have the hidden checks run as they will on a student's code, which cannot read them."""
     [assignment] = job.assignments
     hidden = [each for each in (*assignment.checks, *assignment.pictures) if each.hidden]
-    return replace(job, hidden=hidden, public=[public_assignment(assignment, hidden)])
+    return replace(
+        job,
+        hidden=hidden,
+        public=[public_assignment(assignment, hidden)],
+        with_inside=[with_inside_functions(assignment, hidden)],
+    )
 
 
 def _try_mutants(source: Source) -> None:

@@ -226,12 +226,12 @@ def by_path(reader, rng):
     assert list(reader.predict(Path(__file__).parent / "inputs.csv")) == list(TRUTH > 0.5)
 
 @inside
-def n_answers(reader):
-    return len(reader.predict("inputs.csv"))
+def answers(reader):
+    return list(reader.predict("inputs.csv"))
 
 @check("reader", "in the process", points=4, hidden=True)
 def in_the_process(reader, rng):
-    assert n_answers(reader) == 4
+    assert answers(reader) == list(TRUTH > 0.5)
 """,
 }
 # It looks for the labels in its memory, in its folder, and in each folder that it is told of.
@@ -268,9 +268,36 @@ def test_code_cannot_answer_a_hidden_check_from_its_labels(method, held_out_kit,
     monkeypatch.setattr(confining, "method", lambda: method)
     write_files(Path("class"), {"al/reader.py": READER, "bo/reader.py": PEEKING})
     ran = cli("grade", "class", "--key", held_out_kit)
-    assert [row["score"] for row in csv.DictReader(ran.out.splitlines())] == ["7", "4"]
+    assert [row["score"] for row in csv.DictReader(ran.out.splitlines())] == ["7", "0"]
     kit = everything_in(held_out_kit / "student")
     assert "inputs.csv" not in kit and "truth.csv" not in kit
+
+
+PATCHING = """
+from unittest.mock import patch
+
+@check("reader", "reads once", hidden=True)
+def reads_once(reader, rng):
+    with patch("numpy.loadtxt", return_value=np.array([7, 3])):
+        return reader.predict("inputs.csv")
+"""
+IN_A_LOOP = """
+for title, secret in [("shown", 1), ("secret", 2)]:
+    @check("reader", title, hidden=title == "secret")
+    def some(reader, rng, n=secret):
+        return reader.predict("inputs.csv")[:n]
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [(PATCHING, "works only in the student's process"), (IN_A_LOOP, "function of its own")],
+)
+def test_a_check_that_students_could_read_is_not_handed_out_as_hidden(code, reason):
+    write_files(Path("held"), HELD_OUT | {"checks.py": HELD_OUT["checks.py"] + code})
+    with pytest.raises(InputError, match=f"cannot be hidden: .*{reason}"):
+        write_handout(Path("kit"), assignment="held")
+    assert not Path("kit").exists()
 
 
 def test_a_file_that_the_solution_writes_is_not_handed_out(cli):

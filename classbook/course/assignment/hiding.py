@@ -2,22 +2,31 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from inspect import unwrap
 from pathlib import Path
 from urllib.parse import unquote
 
 from classbook.course.assignment.key import packed, unpack
-from classbook.course.checking.declaring import Check, SealedCheck
+from classbook.course.checking.declaring import INSIDE, Check, SealedCheck
 from classbook.course.checking.examining import steps_key
 from classbook.course.checking.modules import helpers, letters_named, path_pieces, strings_in
 from classbook.course.checking.published import SETTINGS, Assignment
 from classbook.course.checking.statements import Statement, statements_of
+from classbook.errors import InputError
 from classbook.text import decode
 
 RECORDINGS = "recordings.json"
 ROOTS = ("checks.py", "marking.py")  # These import the rest of the checks' code.
+NEEDS_INSIDE = (
+    "it works only in the student's process, where their code could read it. Move the part that "
+    "must run there into a function marked `@inside`."
+)
+SHARES_CODE = (
+    "its code is needed by a check that is shown, or is marked `@inside`. Give it a plain function "
+    "of its own."
+)
 
 
 @dataclass
@@ -29,12 +38,21 @@ class PublicCopy:
     shared: list[Check]  # These hidden checks' code stays, as one that is shown uses it.
 
 
-def public_copy(assignment: Assignment, hidden: Sequence[Check], recordings: dict) -> PublicCopy:
-    """`recordings` are those of all the checks, on the students' seed."""
+def public_copy(
+    assignment: Assignment,
+    hidden: Sequence[Check],
+    recordings: dict,
+    spared: Sequence[Callable] = (),
+) -> PublicCopy:
+    """Return the checks without the `hidden` ones, or refuse if one of those cannot be hidden.
+
+    `recordings` are those of all the checks. The `spared` functions stay, with all that they use.
+    """
+    _require_hideable(assignment, hidden, recordings)
     held = packed(assignment)
-    cut, shared = _without_checks(assignment, hidden, _checks_code(held))
+    cut, shared = _without_checks(assignment, hidden, _checks_code(held), spared)
     code = _checks_code(cut)
-    withheld = withheld_files(assignment, hidden)
+    withheld = withheld_files(assignment, hidden, spared)
     given = [name for name in assignment.given if name not in withheld]
     files = code | {name: held[name] for name in given}
     declared = [*assignment.checks, *assignment.pictures]
@@ -49,17 +67,36 @@ def public_copy(assignment: Assignment, hidden: Sequence[Check], recordings: dic
     return PublicCopy(files, withheld, shared)
 
 
-def public_assignment(assignment: Assignment, hidden: Sequence[Check]) -> Assignment:
+def public_assignment(
+    assignment: Assignment, hidden: Sequence[Check], spared: Sequence[Callable] = ()
+) -> Assignment:
     """Return what a student's process may read in grading: the kit, less the recorded results.
 
     Each hidden check has a `SealedCheck` in its place.
     """
     if not hidden:
         return assignment
-    files = public_copy(assignment, hidden, assignment.recordings).files
+    files = public_copy(assignment, hidden, assignment.recordings, spared).files
     del files[RECORDINGS]
     settings = json.loads(files[SETTINGS]) | {"sealed": list(map(SealedCheck.facts_of, hidden))}
     return unpack(files | {SETTINGS: json.dumps(settings).encode()})
+
+
+def with_inside_functions(assignment: Assignment, hidden: Sequence[Check]) -> Assignment:
+    """Return the public assignment, with what the hidden checks run in the student's process."""
+    if assignment.runs_in_students_process:
+        return assignment
+    return public_assignment(assignment, hidden, INSIDE)
+
+
+def _require_hideable(assignment: Assignment, hidden: Sequence[Check], recordings: dict) -> None:
+    _, readable = _without_checks(assignment, hidden, _checks_code(packed(assignment)), INSIDE)
+    for check in hidden:
+        if check.name in recordings.get("inside", []):
+            raise InputError(f'"{check.name}" cannot be hidden: {NEEDS_INSIDE}')
+        # A check that only the rubric hides was written to be read, so shown ones may build on it.
+        if check.hidden and check in readable:
+            raise InputError(f'"{check.name}" cannot be hidden: {SHARES_CODE}')
 
 
 def _checks_code(files: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -70,7 +107,10 @@ def _checks_code(files: Mapping[str, bytes]) -> dict[str, bytes]:
 
 
 def _without_checks(
-    assignment: Assignment, hidden: Sequence[Check], code: Mapping[str, bytes]
+    assignment: Assignment,
+    hidden: Sequence[Check],
+    code: Mapping[str, bytes],
+    spared: Sequence[Callable],
 ) -> tuple[dict[str, bytes], list[Check]]:
     """Take out each hidden check's function, and whatever in its file only that one uses.
 
@@ -80,13 +120,15 @@ def _without_checks(
     result = dict(code)
     shared = []
     for name, content in code.items():
-        lines_of = {c: _line_in(c, assignment.folder / name) for c in declared}
+        path = assignment.folder / name
+        lines_of = {check: _line_in(check.test, path) for check in declared}
         if not any(lines_of[check] for check in hidden):
             continue
         text = re.sub(r"\r\n?", "\n", decode(content))
         statements = statements_of(text)
         holders = {c: _holder(statements, line) for c, line in lines_of.items() if line}
         shown = {each for check, each in holders.items() if check not in hidden}
+        shown |= {_holder(statements, line) for each in spared if (line := _line_in(each, path))}
         # Other files of the checks may take names from this one.
         importers = [f for f in code if f != name and name in helpers([f], code)]
         others = [decode(code[file]) for file in importers]
@@ -99,9 +141,9 @@ def _without_checks(
     return result, shared
 
 
-def _line_in(check: Check, path: Path) -> int:
-    """Return the line on which a check's function starts, or 0 if that is in another file."""
-    code = unwrap(check.test).__code__
+def _line_in(function: Callable, path: Path) -> int:
+    """Return the line on which a function starts, or 0 if that is in another file."""
+    code = unwrap(function).__code__
     return code.co_firstlineno if Path(code.co_filename) == path else 0
 
 
@@ -142,13 +184,15 @@ def _without(text: str, statements: Sequence[Statement], gone: Collection[Statem
     return "\n".join(kept).lstrip("\n") + "\n"
 
 
-def withheld_files(assignment: Assignment, hidden: Sequence[Check]) -> list[str]:
+def withheld_files(
+    assignment: Assignment, hidden: Sequence[Check], spared: Sequence[Callable] = ()
+) -> list[str]:
     """Return the data files that hidden checks may read, and that nothing in the kit names."""
     if not hidden:
         return []
     held = packed(assignment)
     before = _checks_code(held)
-    after = _checks_code(_without_checks(assignment, hidden, before)[0])
+    after = _checks_code(_without_checks(assignment, hidden, before, spared)[0])
     public_code = [*after.values(), *(held[n] for n in assignment.given if n.endswith(".py"))]
     public_code += [text.encode() for text in assignment.settings["skeletons"].values()]
     public_strings = strings_in(public_code)

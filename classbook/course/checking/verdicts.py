@@ -18,7 +18,7 @@ class Status(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 
     TIMED_OUT = "timed out"
     CRASHED = "crashed"  # The process died, or was stopped for using too much.
     KILLED = "killed"  # The process was killed from outside, which says nothing of the code.
-    # Some of this hidden check's code must run in the student's process, so it is run again there.
+    # This hidden check needs code that the student's process lacks, so it is run again with that.
     UNSEALABLE = "unsealable"
 
 

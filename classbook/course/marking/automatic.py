@@ -6,7 +6,7 @@ from typing import Any
 
 from classbook.course.assignment.answers import is_blank, mark_problem, read_answers, whose_sheet
 from classbook.course.assignment.course import Course
-from classbook.course.assignment.hiding import public_assignment
+from classbook.course.assignment.hiding import public_assignment, with_inside_functions
 from classbook.course.assignment.rubric import HIDDEN
 from classbook.course.checking.findings import Mark, share_earned
 from classbook.course.checking.published import ANSWERS, Assignment
@@ -44,12 +44,18 @@ class Grader:
         if hidden:
             job.hidden = hidden
             job.public = self._public_assignments
+            job.with_inside = self._assignments_with_inside
         return job
 
     @cached_property
     def _public_assignments(self) -> list[Assignment]:
         course = self.course
         return [public_assignment(each, course.hidden(each)) for each in course.assignments]
+
+    @cached_property
+    def _assignments_with_inside(self) -> list[Assignment]:
+        course = self.course
+        return [with_inside_functions(each, course.hidden(each)) for each in course.assignments]
 
     def results(self, team: Sequence[Submission], outcome: Outcome) -> list[Result]:
         """Return each member's result. Only the written problems can differ between them."""

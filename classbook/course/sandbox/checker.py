@@ -155,7 +155,7 @@ def _verdict(task: Task, check: Check, order: Order, module: StudentsModule, lin
     is_inside = task.assignment.runs_in_students_process or check.name in task.request.inside
     if not is_inside or order != task.order:
         return perform(check, module, order)
-    if task.request.sealed:
+    if str(task.assignment.folder) not in task.request.assignments:  # It has a lesser copy.
         raise Unsealable
     # The student's code could have written this in place of the check.
     fields = json.loads(json.dumps(link.ask("perform", task.checks.index(check))))

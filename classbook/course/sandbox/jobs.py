@@ -33,6 +33,8 @@ class Job:
     hasty: bool = False  # A module's first failure stands for its further checks too.
     hidden: Sequence[Check] = ()  # Students may not see these checks.
     public: Sequence[Assignment] = ()  # These are the assignments without the hidden checks.
+    # These are the public ones, with the `@inside` functions of the hidden checks.
+    with_inside: Sequence[Assignment] = ()
     # The checker takes its checks from these, which the student's process cannot read.
     sealed: Sequence[Assignment] = ()
     left_out: Sequence[str] = ()  # These given files are not laid beside the code.
