@@ -15,9 +15,8 @@ from classbook.classify.validation.units import Unit
 from classbook.reading.messages import format_list
 from classbook.search.estimates import HeldOut
 
-# Stricter folds must raise the Brier score by this share of the baseline's.
+# Folds by subject must raise the Brier score by this share of the baseline's.
 MIN_LOSS = 0.02
-MIN_LOSS_IN_TIME = 0.04
 MAX_LOSS_WITH_STRONG = 2 / 3  # Columns are strong if they bring the Brier score down to this share.
 LATEST_SHARE = 1 / 3
 MIN_SHARED_ROWS = 20
@@ -33,7 +32,8 @@ def is_clearly_worse(strict: HeldOut, usual: HeldOut, unit: Unit) -> bool:
     if unit.kind is FindingKind.TIME:
         # The early folds train on little, and so score lower whether or not time matters.
         shared = shared[unit.codes[shared] >= np.quantile(unit.codes, 1 - LATEST_SHARE)]
-        least = MIN_LOSS_IN_TIME
+        # The latest rows are few, so a real leak would often fail to clear a margin.
+        least = 0
 
     def brier(held: HeldOut) -> float:
         if len(shared) >= MIN_SHARED_ROWS:
