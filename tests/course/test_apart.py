@@ -2,7 +2,6 @@
 
 import json
 from base64 import b64encode
-from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from hypothesis.extra import numpy as arrays
 from scipy import sparse
 
 from classbook.course.handout import write_handout
-from classbook.course.sandbox.updating import moves_between, parts_of, update
+from classbook.course.sandbox.sharing import MAX_SHARED_VALUES, News, SharedObjects
 from classbook.course.sandbox.values import Codec
 from classbook.resources import project_file
 
@@ -280,27 +279,75 @@ def test_the_checker_takes_no_pickle_and_no_address(tree):
         Codec(True, None, lambda _: int("no value")).decode(tree)
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        "v['table'][0] += 1; v['table'].append(3); del v['gone']",
-        "v['table'][0] = v['table'][0] + 1",
-        "v['table'].reverse()",
-        "v['table'] = [v['table'][1]]; v['table'][0] *= 2",
-        "v['table'].insert(0, v.pop('gone')); v['table'][1][0] = 9",
-    ],
-)
-def test_a_change_arrives_as_if_it_had_been_made_on_the_same_objects(change):
+class Side:
+    """One end of a link, with no process."""
+
+    def __init__(self, is_checker):
+        self.shared = SharedObjects(Codec(is_checker, None, lambda tree: self.shared[tree[1]]))
+
+    def send(self, other, *values):
+        self.shared.note_changes()
+        message = [list(map(self.shared.encode, values)), self.shared.take_news()]
+        text = json.dumps(message, default=lambda content: b64encode(content).decode())
+        trees, news = json.loads(text)
+        return other.shared.receive(News(*news), trees)
+
+
+CHANGES = [
+    "v['table'][0] += 1",
+    "v['table'].append(np.ones(2))",
+    "v.pop('gone', None)",
+    "v['table'][0] = v['table'][0] + 1",
+    "v['table'].reverse()",
+    "v['table'] = [v['table'][-1]]",
+    "v['table'].insert(0, v['twice'][0])",
+    "v['twice'][0][0] = 9",
+    "v['twice'][1] *= 3; v['twice'] = [np.ones(2)] * 2",
+    "v['pair'][0][1] -= 5",
+    "other[0] *= 2",
+    "other.append(v['table'][0])",
+]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.booleans(), st.sampled_from(CHANGES)), max_size=6))
+def test_changes_on_either_side_act_as_if_made_on_the_same_objects(changes):
     def made():
         X = np.arange(4.0).reshape(2, 2)
-        table = list(X)
-        return X, table, {"table": table, "gone": 1}
+        z = np.ones(2)
+        v = {"table": list(X), "gone": 1, "twice": [z, z], "pair": (z, 0)}
+        return {"X": X, "z": z, "v": v, "other": [z]}
 
-    theirs, ours = made(), made()
-    before = parts_of(theirs[2])
-    exec(change, {"v": theirs[2]})
-    update(parts_of(ours[2]), deepcopy(theirs[2]), moves_between(before, parts_of(theirs[2])))
-    assert repr(ours) == repr(theirs)
+    together, ours = made(), made()
+    checker, student = Side(True), Side(False)
+    v, other = checker.send(student, ours["v"], ours["other"])
+    for is_students, change in changes:
+        exec(change, {"np": np} | together)
+        exec(change, {"np": np} | ({"v": v, "other": other} if is_students else ours))
+        if not is_students:
+            checker.send(student)
+        student.send(checker)
+        assert repr(ours) == repr(together)
+
+
+def test_a_part_of_a_result_goes_back_as_the_students_own_object():
+    checker, student = Side(True), Side(False)
+    flat = np.zeros(4)
+    params = {"W": flat[:3], "b": flat[3:]}
+    [(copy, _)] = student.send(checker, (params, "cache"))
+    assert checker.send(student, copy)[0] is params
+    flat += 1
+    student.send(checker)
+    assert copy["W"].tolist() == [1, 1, 1]
+
+
+def test_only_the_latest_values_are_watched():
+    checker, student = Side(True), Side(False)
+    ours = [[np.zeros(1)] for _ in range(MAX_SHARED_VALUES + 1)]
+    for [array] in checker.send(student, *ours):
+        array += 1
+    student.send(checker)
+    assert [array.item() for [array] in ours] == [0] + [1] * MAX_SHARED_VALUES
 
 
 def test_a_students_own_kinds_of_container_come_back_to_them(knn, graded, write):

@@ -293,10 +293,10 @@ for title, secret in [("shown", 1), ("secret", 2)]:
     ("code", "reason"),
     [(PATCHING, "works only in the student's process"), (IN_A_LOOP, "function of its own")],
 )
-def test_a_check_that_students_could_read_is_not_handed_out_as_hidden(code, reason):
+def test_a_check_that_students_could_read_is_not_handed_out_as_hidden(code, reason, cli):
     write_files(Path("held"), HELD_OUT | {"checks.py": HELD_OUT["checks.py"] + code})
-    with pytest.raises(InputError, match=f"cannot be hidden: .*{reason}"):
-        write_handout(Path("kit"), assignment="held")
+    error = cli("handout", "kit", "--assignment", "held", status=1).err
+    assert "cannot be hidden" in error and reason in error
     assert not Path("kit").exists()
 
 

@@ -391,6 +391,14 @@ def test_log_scores_may_be_held_as_costs():
     assert [row.state for row in rows] == [State.RIGHT, State.WRONG]
 
 
+def test_a_scale_that_is_allowed_earns_its_step_though_the_next_does_not_undo_it():
+    solution = [(0, [-3.1, -4.7]), (1, [0.83, 0.17])]
+    base_2 = np.array([-3.1, -4.7]) / np.log(2)
+    example = WorkedExample("", rows_of(solution, [(0, base_2), (1, np.exp(base_2))]))
+    assert example.wrong_step.title == "x" and "differ only by a factor" in example.conclusion
+    assert example.reached == 0.5
+
+
 def test_code_that_lists_every_number_reaches_no_step():
     solution = [[(0, np.array(number))] for number in (0.25, 0.4, 0.6, 0.75)]
     held = [(0, np.array(number / 20)) for number in range(1, 20)]

@@ -46,7 +46,9 @@ class Comparison:
         self.forms = {number: self._forms(number) for number in numbers if number not in whole}
         self.matches = {n: match(steps[n], n, runs, self.forms.get(n)) for n in numbers}
         self.gaps = list(map(self._first_gap, range(len(runs))))
+        self.rescaled = set()  # The code holds these steps, but for a factor that it never undid.
         for number in filter(self._lacks_scaling, self.forms):
+            self.rescaled.add(number)
             self.forms[number] = [form for form in self.forms[number] if form not in SCALED_FORMS]
             self.matches[number] = match(steps[number], number, runs, self.forms[number])
             self.gaps = list(map(self._first_gap, range(len(runs))))
@@ -162,7 +164,9 @@ class Comparison:
             elif number == gap.step:
                 found = self._nearest(number, turn, shown)
                 state = State.STOPPED if run.has_crashed else State.WRONG
-                rows.append(StepRow(step.title, state, values[: turn + 1], found, step.hint))
+                row = StepRow(step.title, state, values[: turn + 1], found, step.hint)
+                row.is_rescaled = number in self.rescaled
+                rows.append(row)
             else:
                 state = State.STOPPED if run.has_crashed else State.LATER
                 rows.append(StepRow(step.title, state, values))

@@ -10,6 +10,7 @@ MAX_SHOWN_NUMBERS = 40
 # A step in a loop has a value for each turn, and only the first few are shown.
 MAX_SHOWN_VALUES = 4
 MAX_NAMED_ELEMENTS = 6
+RESCALED = "Your values differ only by a factor. If you meant that, your next step must undo it."
 
 
 class State(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 3.10)
@@ -58,6 +59,9 @@ class StepRow:
     values: list
     found: StudentValue | None = None
     hint: str = ""
+    # The code has this step on another scale, as it may, but its next step does not allow for that.
+    # Mending either would do, so the step counts as reached.
+    is_rescaled: bool = False
 
     def __post_init__(self) -> None:
         self.state = State(self.state)
@@ -124,7 +128,7 @@ class WorkedExample:
     @property
     def reached(self) -> float:
         right = State.RIGHT, State.EXCUSED, State.TOO_FEW
-        return sum(row.state in right for row in self.rows) / len(self.rows)
+        return sum(row.state in right or row.is_rescaled for row in self.rows) / len(self.rows)
 
     @property
     def wrong_step(self) -> StepRow | None:
@@ -140,7 +144,8 @@ class WorkedExample:
         if step := self.wrong_step:
             if step.state is State.TOO_FEW:
                 return f"A loop or a recursion stops working out {step.title} too soon."
-            return f"The first wrong step: {step.title}."
+            doubt = f" {RESCALED}" if step.is_rescaled else ""
+            return f"The first wrong step: {step.title}.{doubt}"
         right = [row for row in self.rows if row.state is State.RIGHT]
         if not self.crash:
             return (

@@ -51,7 +51,7 @@ class StudentsModule(RemoteModule):
         return self._link_.ask("inside", number, Bundle((arguments, keywords)))
 
     def _end_run_(self) -> None:
-        self._link_.forget_shared()
+        self._link_.shared.forget()
 
 
 class Checker:
@@ -119,7 +119,7 @@ def _run_checks(
     def send(verdict: Verdict, seconds: float = 0.0) -> None:
         task.budget.spend(seconds)
         told = replace(verdict, output=_as_text(verdict.output), error=_as_text(verdict.error))
-        message = [vars(told), seconds, link.has_updated]
+        message = [vars(told), seconds, link.shared.has_updated]
         supervisor.send_bytes(json.dumps(message).encode())
 
     moved = str(task.assignment.folder), task.request.folder

@@ -1,7 +1,6 @@
 """The link between the checker and a student's process, on which each can call into the other.
 
-The two take turns: whoever asks serves the other's questions until the answer comes. An array or a
-container that one side has changed in place is sent again, so it acts as if both held the same one.
+The two take turns: whoever asks serves the other's questions until the answer comes.
 """
 
 import json
@@ -10,7 +9,7 @@ from base64 import b64encode
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import Any
@@ -23,27 +22,16 @@ from .references import (
     reference_class,
     special_methods,
 )
-from .updating import Parts, moves_between, parts_of, update
-from .values import Codec, can_change
+from .sharing import SHARED, News, SharedObjects
+from .values import Codec
 from checking.failures import Origin, OutOfTime, origin
 
 MAX_ANSWER_BYTES = 2**27
 MAX_MESSAGE_CHARACTERS = 2000  # This bounds an exception's message.
-# Every message compares the shared values with their last state, so only the latest are kept.
-MAX_SHARED_VALUES = 24
 
 
 class LinkLost(BaseException):
     """The other process has ended, or has sent what is no message."""
-
-
-@dataclass
-class Shared:
-    """A value that both sides hold, with its tree and its parts when they last agreed on it."""
-
-    value: Any
-    tree: Any
-    parts: Parts
 
 
 def _special(target: Any, method: str, names: list[str], *values: Any) -> Any:
@@ -94,14 +82,12 @@ class Link:
         self.is_checker = is_checker
         self.operations = dict(OF_THE_CHECKER if is_checker else OF_THE_STUDENT)
         self.module: ModuleType | None = None  # In the student's process, this is theirs.
-        self.has_updated = False  # The other side has changed a value that this side holds.
         self._methods = QUESTIONS | set(operators)
         self._codec = Codec(is_checker, self._refer_to, self._resolve, moved)
+        self.shared = SharedObjects(self._codec)
         self._process = os.getpid()
         self._lent: dict[int, Any] = {}  # These are the objects that the other side refers to.
         self._borrowed: dict[int, Reference] = {}
-        self._shared: dict[int, Shared] = {}
-        self._last_key = 0
 
     def ask(self, operation: str, *arguments: Any) -> Any:
         """Have the other side do an operation, and return its result or raise its exception."""
@@ -122,10 +108,6 @@ class Link:
             operation, arguments = self._receive()
             self._answer(operation, arguments, limit(operation))
 
-    def forget_shared(self) -> None:
-        """Stop comparing the values so far. The other side follows, with the next message."""
-        self._shared.clear()
-
     def _answer(self, operation: str, arguments: list, limit: AbstractContextManager) -> None:
         try:
             with limit:
@@ -140,65 +122,25 @@ class Link:
     def _send(self, kind: str, values: Collection, is_shared: bool) -> None:
         if os.getpid() != self._process:  # The code forked, and its child came back here too.
             os._exit(0)
-        changes = self._changes()
-        entries = [self._entry(value, is_shared) for value in values]
-        while len(self._shared) > MAX_SHARED_VALUES:
-            del self._shared[next(iter(self._shared))]
-        message = [kind, entries, changes, list(self._shared)]
+        self.shared.note_changes()
+        trees = [self._encode(value, is_shared) for value in values]
+        message = [kind, trees, self.shared.take_news()]
         try:
             self.connection.send_bytes(json.dumps(message, default=_base64).encode())
         except OSError:
             raise LinkLost from None
 
-    def _changes(self) -> list:
-        changes = []
-        for key, shared in self._shared.items():
-            if self._encode(shared.value) != shared.tree:
-                now = self._share(shared.value)
-                self._shared[key] = now
-                moves = moves_between(shared.parts, now.parts)
-                changes.append([key, now.tree, list(moves.items())])
-        return changes
-
-    def _share(self, value: Any) -> Shared:
+    def _encode(self, value: Any, is_shared: bool) -> Any:
         try:
-            parts = parts_of(value)
-        except RecursionError:  # Such a value goes by reference, and is never updated.
-            parts = {}
-        return Shared(value, self._encode(value), parts)
-
-    def _entry(self, value: Any, is_shared: bool) -> list:
-        """Return a value's key, which is 0 unless it is shared, and its tree if it is new."""
-        if not (is_shared and can_change(value)):
-            return [0, self._encode(value)]
-        for key, shared in self._shared.items():
-            if shared.value is value:
-                self._shared[key] = self._shared.pop(key)  # It is now the latest.
-                return [key]
-        self._last_key += 1
-        self._shared[self._last_key] = self._share(value)
-        return [self._last_key, self._shared[self._last_key].tree]
-
-    def _encode(self, value: Any) -> Any:
-        try:
-            return self._codec.encode(value)
+            return self.shared.encode(value) if is_shared else self._codec.encode(value)
         except RecursionError:  # The value holds itself, as a tree with links to parents does.
             return self._refer_to(value)
 
     def _receive(self) -> tuple[str, list]:
         try:
             message = self.connection.recv_bytes(MAX_ANSWER_BYTES if self.is_checker else None)
-            kind, entries, changes, kept = json.loads(message)
-            for key, tree, listed in changes:
-                self.has_updated = True
-                shared = self._shared[key]
-                moves = {
-                    tuple(to): None if source is None else tuple(source) for to, source in listed
-                }
-                update(shared.parts, self._codec.decode(tree), moves)
-                self._shared[key] = self._share(shared.value)
-            values = [self._value(*entry) for entry in entries]
-            self._shared = {key: self._shared[key] for key in kept}
+            kind, trees, news = json.loads(message)
+            values = self.shared.receive(News(*news), trees)
             return kind, [self._exception(*values)] if kind == "raise" else values
         except Exception as error:
             raise LinkLost from error
@@ -208,15 +150,6 @@ class Link:
         place = Origin(str(summary), str(cause), str(file), int(line), str(code), str(call))
         kind = exception_class(tuple(map(tuple, ancestors)))
         return kind(str(message), place if self.is_checker else None)
-
-    def _value(self, key: int, *tree: Any) -> Any:
-        if not tree:
-            return self._shared[key].value
-        value = self._codec.decode(tree[0])
-        if key:
-            self._shared[key] = self._share(value)
-            self._last_key = key
-        return value
 
     def _refer_to(self, value: Any) -> list:
         if isinstance(value, Reference):
@@ -230,6 +163,8 @@ class Link:
     def _resolve(self, tree: list) -> Any:
         """The words "yours" and "mine" are the sender's, so here they mean the reverse."""
         match tree:
+            case [kind, key] if kind == SHARED:
+                return self.shared[key]
             case ["yours", number]:
                 return self._lent[number]
             case ["exception class", ancestors]:

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+SCALARS = {bool, int, float, str}
 CONTAINERS: dict[str, type] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
 CONSTANTS = {"...": Ellipsis, "not implemented": NotImplemented}
 SPARSE_FORMATS = ("csr", "csc", "coo", "lil", "dok", "dia", "bsr")
@@ -54,16 +55,19 @@ class Codec:
     # A path into the first folder is sent as one into the second, which the other side can read.
     moved: tuple[str, str] | None = None
 
-    def encode(self, value: Any) -> Any:
-        """Return a tree of lists, whose leaves are JSON's scalars, or bytes."""
+    def encode(self, value: Any, encode_item: Callable[[Any], Any] | None = None) -> Any:
+        """Return a tree of lists, whose leaves are JSON's scalars, or bytes.
+
+        If the value is a container, `encode_item` may take over for the items in it.
+        """
         if self.moved and isinstance(value, str | PurePath) and self.moved[0] in str(value):
             value = type(value)(str(value).replace(*self.moved))
-        if value is None or type(value) in (bool, int, float, str):
+        if value is None or type(value) in SCALARS:
             return value
         if isinstance(value, np.ndarray | np.generic):
             return self._array(value)
         if _is_plain_container(value):
-            return self._container(value)
+            return self._container(value, encode_item or self.encode)
         if isinstance(value, Bundle):
             return self._pickled(value.values) or self.encode(value.values)
         return self._scalar(value) or self._library_object(value) or self.refer_to(value)
@@ -78,14 +82,14 @@ class Codec:
         cells = self.encode(array.ravel().tolist()) if array.dtype.hasobject else array.tobytes()
         return [kind, array.dtype.str, array.shape, cells, array.flags.writeable]
 
-    def _container(self, value: Any) -> list:
+    def _container(self, value: Any, encode_item: Callable[[Any], Any]) -> list:
         if isinstance(value, dict):
-            tree = ["dict", [*map(self.encode, value)], [*map(self.encode, value.values())]]
+            tree = ["dict", [*map(self.encode, value)], [*map(encode_item, value.values())]]
         elif isinstance(value, KeysView):
             tree = ["keys", [*map(self.encode, value)]]
         else:
             kinds = (name for name, kind in CONTAINERS.items() if isinstance(value, kind))
-            tree = [next(kinds, "list"), [*map(self.encode, value)]]
+            tree = [next(kinds, "list"), [*map(encode_item, value)]]
         if isinstance(value, DictCopy | TupleCopy):
             return ["like", self.refer_to(value.original), tree]
         is_special_dict = isinstance(value, dict) and type(value) is not dict

@@ -1,0 +1,166 @@
+"""Keeping the two sides' copies of arrays and containers alike, as if they were one object.
+
+Each such object gets a key when it first crosses the link, and a container holds its items' keys.
+So an array that is in two containers is one array on both sides, and one that is passed back is the
+owner's original again. With each message go the contents of all that is new or has changed.
+"""
+
+from collections.abc import Hashable, KeysView, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .values import SCALARS, Codec, can_change
+
+# Every message compares the shared objects with their last state. So only this many arguments and
+# results are kept, with all that they hold.
+MAX_SHARED_VALUES = 24
+SHARED = "shared"  # A tree of this word and a key stands for a shared object.
+
+
+@dataclass
+class Copy:
+    """This side's copy of an object, and what it held when both sides last agreed on it."""
+
+    value: Any
+    identity: Hashable
+    tree: Any = None
+    item_keys: Sequence[int] = ()
+
+
+class News(NamedTuple):
+    """What the other side must learn before it can read a message."""
+
+    contents: list[tuple[int, Any]]  # Each key has its tree. An item comes before its container.
+    latest: list[int]  # These are the keys of the last arguments and results.
+    kept: list[int]  # These are the keys of all that those hold. The rest is no longer watched.
+
+
+class SharedObjects:
+    """One side's table of them."""
+
+    def __init__(self, codec: Codec) -> None:
+        self.has_updated = False  # The other side has changed an object that this side holds.
+        self._codec = codec
+        self._copies: dict[int, Copy] = {}
+        self._keys: dict[Hashable, int] = {}
+        self._latest: list[int] = []
+        self._unsent: list[tuple[int, Any]] = []
+        self._last_key = 0
+
+    def __getitem__(self, key: int) -> Any:
+        return self._copies[key].value
+
+    def note_changes(self) -> None:
+        """Find the objects that this side has changed in place."""
+        for key, before in list(self._copies.items()):
+            # An object that now holds a new cycle cannot be copied, and is left as it was.
+            with suppress(RecursionError):
+                now = self._copy_of(before.value)
+                if now.identity == before.identity and now.tree != before.tree:
+                    self._keep(key, now)
+                    self._unsent.append((key, now.tree))
+
+    def encode(self, value: Any) -> Any:
+        """Return the tree of an argument or a result, and watch it from now on."""
+        if not can_change(value):
+            return self._codec.encode(value)
+        key = self._key_of(value)
+        others = [other for other in self._latest if other != key]
+        self._latest = [*others, key]
+        return [SHARED, key]
+
+    def take_news(self) -> News:
+        """Return what has been noted and encoded since the last message."""
+        latest = self._latest[-MAX_SHARED_VALUES:]
+        news = News(self._unsent, latest, self._held_by(latest))
+        self._unsent = []
+        self._keep_only(news)
+        return news
+
+    def receive(self, news: News, trees: list) -> list:
+        """Make this side's copies as the other's are, and return the message's values."""
+        for key, tree in news.contents:
+            value = self._codec.decode(tree)
+            if key in self._copies:
+                self.has_updated = True
+                _overwrite(self[key], value)
+            else:
+                self._keep(key, Copy(value, _identity(value)))
+        # This side's trees are not the sender's, which has other words for the objects it lends.
+        for key, _ in news.contents:
+            self._keep(key, self._copy_of(self[key]))
+        values = list(map(self._codec.decode, trees))
+        self._keep_only(news)
+        return values
+
+    def forget(self) -> None:
+        """Stop watching the objects so far. The other side follows, with the next message."""
+        self._latest = []
+        self.take_news()
+
+    def _held_by(self, keys: list[int]) -> list[int]:
+        """Return these keys, with those of their items at any depth."""
+        found = set()
+        pending = list(keys)
+        while pending:
+            key = pending.pop()
+            if key in self._copies and key not in found:
+                found.add(key)
+                pending += self._copies[key].item_keys
+        return sorted(found)
+
+    def _keep_only(self, news: News) -> None:
+        self._copies = {key: self._copies[key] for key in news.kept}
+        self._keys = {copy.identity: key for key, copy in self._copies.items()}
+        self._latest = [key for key in news.latest if key in self._copies]
+
+    def _key_of(self, value: Any) -> int:
+        identity = _identity(value)
+        if identity not in self._keys:
+            copy = self._copy_of(value)
+            self._keep(self._last_key + 1, copy)
+            self._unsent.append((self._last_key, copy.tree))
+        return self._keys[identity]
+
+    def _keep(self, key: int, copy: Copy) -> None:
+        self._copies[key] = copy
+        self._keys[copy.identity] = key
+        self._last_key = max(self._last_key, key)
+
+    def _copy_of(self, value: Any) -> Copy:
+        item_keys = []
+
+        def encode_item(item: Any) -> Any:
+            if type(item) in SCALARS or not can_change(item):
+                return self._codec.encode(item)
+            item_keys.append(self._key_of(item))
+            return [SHARED, item_keys[-1]]
+
+        tree = self._codec.encode(value, encode_item)
+        return Copy(value, _identity(value), tree, item_keys)
+
+
+def _identity(value: Any) -> Hashable:
+    """An array that is given another shape counts as a new one, as its copy cannot follow."""
+    if isinstance(value, np.ndarray):
+        return id(value), value.shape, value.dtype.str
+    return id(value)
+
+
+def _overwrite(old: Any, new: Any) -> None:
+    """Give `old` the contents of `new`, where that can be done in place."""
+    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
+        if old.flags.writeable:
+            old[...] = new
+    elif type(old) is not type(new) or isinstance(old, tuple | frozenset | KeysView):
+        return
+    elif isinstance(old, dict):
+        old.clear()
+        old.update(new)
+    elif isinstance(old, np.random.Generator):
+        old.bit_generator.state = new.bit_generator.state
+    else:  # A list, a set, a table and a sparse matrix can each be made anew from another.
+        old.__init__(new)
