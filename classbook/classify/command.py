@@ -132,7 +132,7 @@ def _fit(args: Namespace) -> None:
 
     _spare_a_terminal_repeats(is_json=False)
     model = fit(args.data, **_keywords(args))
-    say(describe_fit(model_facts(model), args.output, args.update))
+    say(describe_fit(model_facts(model), args.output))
 
 
 def _spare_a_terminal_repeats(is_json: bool) -> None:

@@ -162,6 +162,7 @@ class Model:
             used = (name for name, why in self.schema.left_out.items() if why == "weight")
             weight = next((name for name in used if name != WEIGHT_COLUMN), None)
         updated = deepcopy(self)
+        updated.estimates = []  # They were for the model as it was.
         watch = Watch(self, describe_source(data))
         label = True if label is None else label  # True asks for the model's own label column.
         batches = read_for(watch, data, options, label, (), {WEIGHT: weight})

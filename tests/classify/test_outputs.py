@@ -93,6 +93,13 @@ def test_updates_at_once_all_count_and_leave_no_lock(files, people):
     assert set(files()) - set(before) == {Path("alias")}
 
 
+def test_an_update_drops_the_estimate_that_it_outdates(files, cli):
+    cli("fit", "t.csv", "--model", "bayes", "--metric", "f1", "-o", "scored")
+    assert "Expected accuracy" in cli("explain", "scored").out
+    cli("fit", "t.csv", "--update", "-o", "scored")
+    assert "Expected accuracy" not in cli("explain", "scored").out
+
+
 def test_updating_a_missing_model_makes_nothing(files, cli):
     assert "No such file" in cli("fit", "t.csv", "--update", "-o", "gone/m", status=1).err
     assert not Path("gone").exists()

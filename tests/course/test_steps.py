@@ -358,10 +358,10 @@ def test_any_numbers_give_a_worked_example(solution, held):
     assert "The numbers: " in WorkedExample("", compared(solution, held)).text()
 
 
-def rows_of(solution, held):
+def rows_of(solution, held, names="xy"):
     """Compare four equal runs. Each event is a step, or a place, with a value."""
-    places = [Place("a.py", line, f"v{line}", True) for line in range(2)]
-    steps = [SolutionStep("a", "f", name, name) for name in "xy"]
+    places = [Place("a.py", line, f"v{line}", True) for line in range(len(names))]
+    steps = [SolutionStep("a", "f", name, name) for name in names]
     solution, held = ([(n, np.array(value)) for n, value in each] for each in (solution, held))
     with np.errstate(all="ignore"):
         return best_comparison(
@@ -397,6 +397,23 @@ def test_a_scale_that_is_allowed_earns_its_step_though_the_next_does_not_undo_it
     example = WorkedExample("", rows_of(solution, [(0, base_2), (1, np.exp(base_2))]))
     assert example.wrong_step.title == "x" and "differ only by a factor" in example.conclusion
     assert example.reached == 0.5
+
+
+@pytest.mark.parametrize(
+    ("priors", "means", "blamed"),
+    [
+        ([0.7, 0.1, 0.2], [1.5, 2.5, 3.5], "priors"),
+        ([0.7, 0.1, 0.2], [3.5, 1.5, 2.5], "scores"),
+        ([0.1, 0.2, 0.7], [1.5, 2.5, 3.5], "scores"),
+    ],
+    ids=["two orders", "an order of its own", "the solution's order"],
+)
+def test_a_step_in_another_order_than_the_rest_is_blamed_but_earns(priors, means, blamed):
+    names = "priors", "means", "scores"
+    solution = list(enumerate([[0.1, 0.2, 0.7], [1.5, 2.5, 3.5], [0.15, 0.51, 2.45]]))
+    rows = rows_of(solution, list(enumerate([priors, means, [1.05, 0.25, 0.71]])), names)
+    example = WorkedExample("", rows)
+    assert (example.wrong_step.title, example.reached) == (blamed, 2 / 3)
 
 
 def test_code_that_lists_every_number_reaches_no_step():

@@ -89,9 +89,9 @@ def describe_lead(results: Results) -> str:
     return f"{name[0].upper()}{name[1:]} {figure}"
 
 
-def describe_fit(facts: Explanation, path: object, is_update: bool) -> str:
-    """Return what `classbook fit` prints. After an update, the estimates are out of date."""
-    estimate: CaseEstimate = facts["estimates"][0] if facts["estimates"] and not is_update else {}
+def describe_fit(facts: Explanation, path: object) -> str:
+    """Return what `classbook fit` prints."""
+    estimate: CaseEstimate = facts["estimates"][0] if facts["estimates"] else {}
     lines = [NO_BETTER] if estimate.get("beats_class_shares") is False else []
     lines.append(f"Saved to {path}. Model: {facts['model']}, with {len(facts['classes'])} classes")
     if estimate:

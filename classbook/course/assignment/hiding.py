@@ -9,9 +9,10 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from classbook.course.assignment.key import packed, unpack
+from classbook.course.assignment.naming import letters_named, path_pieces, strings_in
 from classbook.course.checking.declaring import INSIDE, Check, SealedCheck
 from classbook.course.checking.examining import steps_key
-from classbook.course.checking.modules import helpers, letters_named, path_pieces, strings_in
+from classbook.course.checking.modules import helpers
 from classbook.course.checking.published import SETTINGS, Assignment
 from classbook.course.checking.statements import Statement, statements_of
 from classbook.errors import InputError

@@ -5,12 +5,12 @@ A file that may be the instructor's own is withheld, and `handout` lists it in a
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
+from classbook.course.assignment.naming import names_file_or_folder, path_strings, spells_out
 from classbook.course.checking.modules import IMPORT_LINE, helpers
 from classbook.course.checking.statements import arguments_of
 from classbook.errors import InputError
@@ -67,13 +67,14 @@ class Folder:
         """
         code = self.solution_files | self.key_files
         prose = code.pop("README.md", b"") + unquote(notebook_text).encode()
-        strings = _path_strings(code.values())
+        strings = path_strings(code.values())
         outputs = [each for text in self.solution_files.values() for each in _files_written(text)]
         others = self.paths.keys() - self.importable.keys() - {*IN_THE_KEY, "assignment.toml"}
         given: dict[str, bytes] = {}
         withheld = []
         for name in sorted(others):
-            if not (DATA.fullmatch(name) or name.encode() in prose or _may_use(strings, name)):
+            is_named = name.encode() in prose or names_file_or_folder(strings, name)
+            if not (is_named or DATA.fullmatch(name)):
                 continue
             if self.paths[name].stat().st_size + sum(map(len, given.values())) > MAX_DATA_BYTES:
                 raise InputError(
@@ -101,25 +102,6 @@ def _importable(paths: dict[str, Path], solutions: dict[str, bytes]) -> dict[str
     return {name: text for name, text in code.items() if name not in unused}
 
 
-def _path_strings(sources: Iterable[bytes]) -> set[str]:
-    """Return the strings in some code that could be paths. The key in x["data"] is no folder."""
-    nodes: list[ast.AST] = []
-    for source in sources:
-        with suppress(SyntaxError, ValueError):  # That is reported when the file is imported.
-            nodes += ast.walk(ast.parse(source))
-    keys: set[ast.AST | None] = {node.slice for node in nodes if isinstance(node, ast.Subscript)}
-    keys.update(key for node in nodes if isinstance(node, ast.Dict) for key in node.keys)
-    constants = [node for node in nodes if isinstance(node, ast.Constant)]
-    texts = [(node, node.value) for node in constants if isinstance(node.value, str)]
-    return {text.removeprefix("./") for node, text in texts if node not in keys or "." in text}
-
-
-def _may_use(strings: set[str], name: str) -> bool:
-    """Say whether code with these strings names this file, or the top folder that it lies in."""
-    top = name.partition("/")[0]
-    return any(text in (name, top, f"{top}/") or text.endswith(f"/{name}") for text in strings)
-
-
 def _looks_private(name: str, content: bytes, strings: set[str]) -> bool:
     """Say whether a file has a sign of being private, in a part that the code does not name.
 
@@ -130,23 +112,10 @@ def _looks_private(name: str, content: bytes, strings: set[str]) -> bool:
     named_folders = {folder for text in strings for folder in text.split("/")[:-1]}
     if any(PRIVATE_NAME.search(folder) for folder in set(folders) - named_folders):
         return True
-    if _spell_out(strings, name):
+    if spells_out(strings, name):
         return False
     header = as_utf8(content).partition(b"\n")[0]
     return bool(PRIVATE_NAME.search(file) or PRIVATE_HEADER.search(header))
-
-
-def _spell_out(strings: set[str], name: str) -> bool:
-    """Say whether one string holds a file's whole path, or its end while others hold the rest."""
-    folder_paths = [text for text in strings if not PurePosixPath(text).suffix]
-    folders = {part for text in folder_paths for part in text.split("/")}
-    for text in strings:
-        end = "/" + text.lstrip("/")
-        if end.endswith(f"/{name}"):
-            return True
-        if name.endswith(end) and folders.issuperset(name.removesuffix(end).split("/")):
-            return True
-    return False
 
 
 def _files_written(code: bytes) -> Iterator[str]:

@@ -18,7 +18,7 @@ import numpy as np
 
 from .declaring import module_file
 from .nearest import is_named_as
-from .traces import FORMS, IN_PROPORTION, Trace, as_bag, is_whole, telling
+from .traces import FORMS, IN_PROPORTION, TOLERANCE, Trace, as_bag, is_whole, telling
 from .tracing import SolutionStep
 
 Events = list[tuple[int, np.ndarray]]
@@ -26,6 +26,7 @@ Holder = tuple[int, str]  # It is a place, and the form in which that holds a st
 # A far larger array may hold fewer numbers by coincidence, as the weights may hold the error.
 MIN_TELLING_NUMBERS = 2
 MAX_SHARE_BY_CHANCE = 1 / 3  # A place may hold this share of the other runs' whole numbers too.
+COMPLEMENT = re.compile(r"^(1(\.0*)? - |-)")  # This starts an expression such as `1 - epsilon`.
 
 
 @dataclass
@@ -86,13 +87,24 @@ def match(
     return StepMatch([list(map(best, own)) for own in found], is_evidence=True)
 
 
-def holds_nothing_else(run: TracedRun, number: int, holder: Holder) -> bool:
-    """Say whether a place holds no fractions but those of some of a step's turns, once each."""
-    place, form = holder
-    held = [value for value in run.values(number) if place in _holders_in(form, value, run.trace)]
-    numbers = run.trace.sequences.get(place, np.empty(0))
-    n_fractions = int(np.count_nonzero(~is_whole(numbers)))
-    return n_fractions <= sum(value.size for value in held)
+def holds_nothing_else(run: TracedRun, number: int, form: str) -> bool:
+    """Say whether some place holds no fractions but those of a step's first turns, once each."""
+    n_held = Counter[int]()
+    for value in run.values(number):
+        n_held.update(dict.fromkeys(_holders_in(form, value, run.trace), value.size))
+    sequences = run.trace.sequences
+    return not n_held or any(np.sum(~is_whole(sequences[p])) <= n for p, n in n_held.items())
+
+
+def holds_in_order(trace: Trace, value: np.ndarray) -> bool:
+    """Say whether some place starts with a value's numbers, row by row or column by column."""
+    for form, formed in FORMS.items():
+        for place in _holders_in(form, value, trace):
+            own = trace.sequences[place][: value.size]
+            orders = [formed(value).ravel(), formed(value).T.ravel()]
+            if own.size == value.size and np.isclose(own, orders, TOLERANCE, 0).all(axis=1).any():
+                return True
+    return False
 
 
 def _rank(step: SolutionStep, trace: Trace, holder: Holder) -> tuple:
@@ -162,7 +174,7 @@ def _is_spoilt(step: SolutionStep, trace: Trace, holders: set[Holder]) -> bool:
     lines = {(place.file, place.line) for place in named}
     names = {place.text for place in named}
     return all(
-        (place.file, place.line) in lines or re.sub("^(1 - |-)", "", place.text) in names
+        (place.file, place.line) in lines or COMPLEMENT.sub("", place.text) in names
         for place in held
     )
 

@@ -10,10 +10,6 @@ from .statements import Statement, statements_of
 
 ASSIGNED = re.compile(rb"(?m)^(\w+)[\w, ]*=")
 IMPORT_LINE = re.compile(rb"^[ \t]*(?:from|import)[ \t][^#\r\n]*", re.MULTILINE)
-STRING = re.compile(rb"""(["'])([^\r\n]*?)\1""")
-# What stands between the fixed pieces of a path: a separator, a wildcard or a placeholder.
-PATH_GAP = re.compile(r"[/\\*]|\{.*?\}|%\w")
-SHORTEST_PIECE = 3  # A shorter start or end of a name would fit many files by chance.
 BLOCK_PARTS = ast.stmt, ast.ExceptHandler, ast.match_case
 MAX_FILE_BYTES = 5 * 2**20  # The grader reads no larger file of a student's.
 MAX_DOCUMENT_BYTES = 50 * 2**20  # A notebook or a write-up may be larger, as it holds figures.
@@ -186,34 +182,3 @@ def helpers(wanted: Iterable[str], sources: Mapping[str, bytes]) -> list[str]:
         tops = {other: other.split("/")[0].removesuffix(".py") for other in sources}
         needed += [other for other, top in tops.items() if top in words and other not in needed]
     return needed[own:]
-
-
-def named_files(sources: Iterable[bytes], paths: Iterable[str]) -> list[str]:
-    """Return the paths that a string in these sources may stand for."""
-    pieces = path_pieces(strings_in(sources))
-    return [path for path in paths if letters_named(pieces, path)]
-
-
-def strings_in(sources: Iterable[bytes]) -> set[str]:
-    """Return the texts that stand between quotation marks."""
-    return {text.decode(errors="replace") for each in sources for _, text in STRING.findall(each)}
-
-
-def path_pieces(strings: Iterable[str]) -> set[str]:
-    """Return the fixed pieces of these strings, as f"out/params_{k}.json" has three."""
-    return {piece for text in strings for piece in PATH_GAP.split(text)}
-
-
-def letters_named(pieces: set[str], path: str) -> int:
-    """Count the letters of a path that these pieces spell: its folders, and its name's two ends."""
-    *folders, name = path.split("/")
-    usable = [piece for piece in pieces if len(piece) >= SHORTEST_PIECE or piece == name]
-    start = max((len(piece) for piece in usable if name.startswith(piece)), default=0)
-    end = max((len(piece) for piece in usable if name.endswith(piece)), default=0)
-    return start + end + sum(len(folder) for folder in folders if folder in pieces)
-
-
-def is_quoted(name: str, sources: Iterable[bytes]) -> bool:
-    """Say whether a string in these sources is this name, or is a path that ends in it."""
-    pattern = rb"""["'/]%s["']""" % re.escape(name.encode(errors="replace"))
-    return any(re.search(pattern, source) for source in sources)

@@ -2,16 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from .holders import Events, Holder, TracedRun, holds_nothing_else, match, whole_steps
+from .holders import (
+    Events,
+    Holder,
+    TracedRun,
+    holds_in_order,
+    holds_nothing_else,
+    match,
+    whole_steps,
+)
 from .nearest import Miss, nearest
 from .traces import FORMS, IN_PROPORTION, LOGARITHMS, NEGATED, SCALED_FORMS, Trace, telling
 from .tracing import SolutionStep
-from .worked import State, StepRow, StudentValue
+from .worked import REORDERED, RESCALED, State, StepRow, StudentValue
 
 
 class Gap(NamedTuple):
@@ -128,7 +137,9 @@ class Comparison:
         holders = {n: each for n in self.forms if (each := self.matches[n].any_holder(run))}
         if traced.has_crashed or not is_in_a_loop or step not in holders:
             return False
-        return all(holds_nothing_else(traced, *each) for each in holders.items())
+        return all(
+            holds_nothing_else(traced, number, form) for number, (_, form) in holders.items()
+        )
 
     @property
     def shown_run(self) -> int:
@@ -148,6 +159,7 @@ class Comparison:
         run = self.runs[shown]
         gap = self.gaps[shown]
         stops_early = self._stops_early(shown)
+        misordered = None if stops_early else self._misordered_step()
         rows = []
         for number in filter(run.values, self.matches):
             step = self.steps[number]
@@ -157,20 +169,49 @@ class Comparison:
             if stops_early and number == gap.step:
                 found = self._value_at(self.matches[number].any_holder(shown), shown)
                 rows.append(StepRow(step.title, State.TOO_FEW, values, found))
+            elif number == misordered:
+                found = self._in_its_own_order(number)
+                rows.append(StepRow(step.title, State.WRONG, values, found, doubt=REORDERED))
             elif number < gap.step or (stops_early and turn and held):
                 # Its later turns rest on the wrong step, so they are left out.
                 state = State.RIGHT if held else State.EXCUSED
                 rows.append(StepRow(step.title, state, values[: max(turn, 1)], held))
-            elif number == gap.step:
+            elif number == gap.step and misordered is None:
                 found = self._nearest(number, turn, shown)
                 state = State.STOPPED if run.has_crashed else State.WRONG
-                row = StepRow(step.title, state, values[: turn + 1], found, step.hint)
-                row.is_rescaled = number in self.rescaled
-                rows.append(row)
+                doubt = RESCALED if number in self.rescaled else ""
+                rows.append(StepRow(step.title, state, values[: turn + 1], found, step.hint, doubt))
             else:
                 state = State.STOPPED if run.has_crashed else State.LATER
                 rows.append(StepRow(step.title, state, values))
         return rows
+
+    def _misordered_step(self) -> int | None:
+        """Return the one step before the gap whose numbers never come in the others' order.
+
+        Code may list the classes in any order, but it must keep to one.
+        """
+        shown = self.shown_run
+        run = self.runs[shown]
+        gap = self.gaps[shown]
+        if gap == NO_GAP or run.has_crashed:
+            return None
+        earlier = [n for n in self.forms if n < gap.step and len(run.values(n)) == 1]
+        held = [n for n in earlier if self.matches[n].last_holder(shown)]
+        unordered = [n for n in held if not holds_in_order(run.trace, run.values(n)[0])]
+        if len(unordered) != 1 or len(held) == 1:
+            return None
+        return unordered[0] if self._in_its_own_order(unordered[0]) else None
+
+    def _in_its_own_order(self, number: int) -> StudentValue | None:
+        """Return the code's array for a step, if it has the solution's shape."""
+        shown = self.shown_run
+        holder = self.matches[number].last_holder(shown)
+        found = self._value_at(holder, shown)
+        assert holder and found
+        own = self.runs[shown].trace.by_place[holder[0]][0]
+        [right] = self.runs[shown].values(number)
+        return replace(found, values=own.tolist()) if own.shape == right.shape else None
 
     def _value_at(self, holder: Holder | None, run: int) -> StudentValue | None:
         if holder is None:

@@ -11,6 +11,7 @@ MAX_SHOWN_NUMBERS = 40
 MAX_SHOWN_VALUES = 4
 MAX_NAMED_ELEMENTS = 6
 RESCALED = "Your values differ only by a factor. If you meant that, your next step must undo it."
+REORDERED = "Your values differ only in their order. If you meant that, keep to it in every step."
 
 
 class State(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 3.10)
@@ -59,9 +60,9 @@ class StepRow:
     values: list
     found: StudentValue | None = None
     hint: str = ""
-    # The code has this step on another scale, as it may, but its next step does not allow for that.
-    # Mending either would do, so the step counts as reached.
-    is_rescaled: bool = False
+    # The code may have this step on its own scale or in its own order, and then forget that. Either
+    # step could be mended, so this one counts as reached, and this text says so.
+    doubt: str = ""
 
     def __post_init__(self) -> None:
         self.state = State(self.state)
@@ -128,7 +129,7 @@ class WorkedExample:
     @property
     def reached(self) -> float:
         right = State.RIGHT, State.EXCUSED, State.TOO_FEW
-        return sum(row.state in right or row.is_rescaled for row in self.rows) / len(self.rows)
+        return sum(row.state in right or bool(row.doubt) for row in self.rows) / len(self.rows)
 
     @property
     def wrong_step(self) -> StepRow | None:
@@ -144,8 +145,7 @@ class WorkedExample:
         if step := self.wrong_step:
             if step.state is State.TOO_FEW:
                 return f"A loop or a recursion stops working out {step.title} too soon."
-            doubt = f" {RESCALED}" if step.is_rescaled else ""
-            return f"The first wrong step: {step.title}.{doubt}"
+            return f"The first wrong step: {step.title}. {step.doubt}".rstrip()
         right = [row for row in self.rows if row.state is State.RIGHT]
         if not self.crash:
             return (

@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from classbook.course.checking.modules import helpers, named_files
+from classbook.course.assignment.naming import named_files, strings_in
+from classbook.course.checking.modules import helpers
 from classbook.course.submissions.expected import COPY_NUMBER, ExpectedFiles, letters
 from classbook.course.submissions.listing import (
     ARCHIVE,
@@ -298,7 +299,7 @@ def _take_alone(work: Submission, home: Path, pieces: list[Path], expected: Expe
     sources = {str(p): f.content for p, f in beside.items() if f.content and p.suffix == ".py"}
     imported = [PurePosixPath(name) for name in helpers(work.files, sources | work.files)]
     add_helpers(work, {path: beside[path] for path in imported}, expected)
-    named = named_files(work.files.values(), (path.name for path in paths))
+    named = named_files(strings_in(work.files.values()), (path.name for path in paths))
     add_data(work, list_entries([path for path in paths if path.name in named], expected))
 
 

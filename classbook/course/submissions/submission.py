@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 from uuid import uuid4
 
-from classbook.course.checking.modules import MAX_FILE_BYTES, helpers, is_quoted, named_files
+from classbook.course.assignment.naming import named_files, names_file_or_folder, strings_in
+from classbook.course.checking.modules import MAX_FILE_BYTES, helpers
 from classbook.course.submissions.expected import COPY_NUMBER, ExpectedFiles
 from classbook.course.submissions.listing import ARCHIVE, FOLDER, WRITE_UP, Listing, list_files
 from classbook.errors import InputError
@@ -220,17 +221,18 @@ def add_helpers(submission: Submission, supporting: Listing, expected: ExpectedF
 
 def add_data(submission: Submission, supporting: Listing) -> None:
     """Add the student's data files. If not all fit, those that the code names come first."""
-    code = [content for name, content in submission.files.items() if name.endswith(".py")]
+    strings = strings_in(code for name, code in submission.files.items() if name.endswith(".py"))
     data = {str(path): file.data for path, file in supporting.items() if file.data is not None}
     large = [str(path) for path, file in supporting.items() if file.is_large_data]
     for path, file in supporting.items():
         name = str(path.parent if path.name == FOLDER else path)
         # A hidden file or an archive counts as data only if the code quotes its name.
-        if file.data_if_named is not None and is_quoted(PurePosixPath(name).name, code):
+        is_named = names_file_or_folder(strings, PurePosixPath(name).name)
+        if is_named and file.data_if_named is not None:
             # An archive takes the place of the folder that it was opened as.
             data = {other: data[other] for other in data if not other.startswith(f"{name}/")}
             data[name] = file.data_if_named
-    named = set(named_files(code, [*data, *large]))
+    named = set(named_files(strings, [*data, *large]))
     in_order = sorted(data, key=lambda name: (name not in named, len(data[name])))
     room = MAX_DATA_BYTES
     for name in in_order[:MAX_DATA_FILES]:

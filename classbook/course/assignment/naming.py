@@ -1,0 +1,75 @@
+"""Which files some code names, as far as its strings show. The code is not run.
+
+Code may build a path from pieces, so there are three tests. From the strictest to the loosest, they
+are `spells_out`, `names_file_or_folder` and `letters_named`.
+"""
+
+import ast
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from classbook.course.checking.notebooks import UNPARSABLE, parse
+
+QUOTED = re.compile(rb"""(["'])([^\r\n]*?)\1""")
+# A separator, a wildcard or a placeholder stands between the fixed pieces of a path.
+PATH_GAP = re.compile(r"[/\\*]|\{.*?\}|%\w")
+SHORTEST_PIECE = 3  # A shorter start or end of a name would fit many files by chance.
+
+
+def strings_in(sources: Iterable[bytes]) -> set[str]:
+    """Return the texts between quotation marks. A student's file need not parse for this."""
+    return {text.decode(errors="replace") for each in sources for _, text in QUOTED.findall(each)}
+
+
+def path_strings(sources: Iterable[bytes]) -> set[str]:
+    """Return the strings that could be paths. A comment has none, and x["data"] names no folder."""
+    nodes: list[ast.AST] = []
+    for source in sources:
+        with suppress(*UNPARSABLE):  # That is reported when the file is imported.
+            nodes += ast.walk(parse(source))
+    keys: set[ast.AST | None] = {node.slice for node in nodes if isinstance(node, ast.Subscript)}
+    keys.update(key for node in nodes if isinstance(node, ast.Dict) for key in node.keys)
+    constants = [node for node in nodes if isinstance(node, ast.Constant)]
+    texts = [(node, node.value) for node in constants if isinstance(node.value, str)]
+    return {text.removeprefix("./") for node, text in texts if node not in keys or "." in text}
+
+
+def spells_out(strings: set[str], path: str) -> bool:
+    """Say whether one string holds a file's whole path, or its end while others hold the rest."""
+    folder_paths = [text for text in strings if not PurePosixPath(text).suffix]
+    folders = {part for text in folder_paths for part in text.split("/")}
+    for text in strings:
+        end = "/" + text.lstrip("/")
+        if end.endswith(f"/{path}"):
+            return True
+        if path.endswith(end) and folders.issuperset(path.removesuffix(end).split("/")):
+            return True
+    return False
+
+
+def names_file_or_folder(strings: set[str], path: str) -> bool:
+    """Say whether a string ends in a file's path, or is the top folder that the file lies in."""
+    top = path.partition("/")[0]
+    return any(text in (path, top, f"{top}/") or text.endswith(f"/{path}") for text in strings)
+
+
+def named_files(strings: set[str], paths: Iterable[str]) -> list[str]:
+    """Return the paths of which these strings spell some part."""
+    pieces = path_pieces(strings)
+    return [path for path in paths if letters_named(pieces, path)]
+
+
+def path_pieces(strings: Iterable[str]) -> set[str]:
+    """Return the fixed pieces of these strings, as f"out/params_{k}.json" has three."""
+    return {piece for text in strings for piece in PATH_GAP.split(text)}
+
+
+def letters_named(pieces: set[str], path: str) -> int:
+    """Count the letters of a path that these pieces spell: its folders, and its name's two ends."""
+    *folders, name = path.split("/")
+    usable = [piece for piece in pieces if len(piece) >= SHORTEST_PIECE or piece == name]
+    start = max((len(piece) for piece in usable if name.startswith(piece)), default=0)
+    end = max((len(piece) for piece in usable if name.endswith(piece)), default=0)
+    return start + end + sum(len(folder) for folder in folders if folder in pieces)
