@@ -36,7 +36,7 @@ from classbook.course.checking.published import Assignment
 from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.examining import examine, job_for
 from classbook.course.recording.results import record
-from classbook.course.recording.trials import tried
+from classbook.course.recording.trials import run_trials
 
 ASSIGNMENTS = [source.assignment for source in open_sources("both")]
 CORPUS = Path(__file__).parents[1] / "tests" / "course" / "corpus"
@@ -66,7 +66,7 @@ def verdicts_on(modules: list[tuple[str, str]], seed: int = SEED) -> list[dict[C
         checks = [c for each in assignments for c in each.checks if c.module == name]
         checks = [c for c in checks if not c.only_without_key or name == "bestClassifier"]
         jobs.append(job_for(assignments, {f"{name}.py": source.encode()}, checks, LIMITS, seed))
-    every = tried(jobs, procedure=examine)
+    every = run_trials(jobs, procedure=examine)
     return [{c: v for c, v in own.items() if v.status is not Status.PASSED} for own in every]
 
 

@@ -1,5 +1,5 @@
-"""hw3's checks. Each is a property: its right answers come from scikit-learn, or hold for any
-right solution. So they ask only for what the handout asks, and no solution is here."""
+"""hw3's checks. Each is a property test: its right answers come from scikit-learn, or hold for
+any right solution. So they ask only for what the handout asks, and no solution is here."""
 
 from functools import partial
 

@@ -50,17 +50,17 @@ class CountsCase(Case):
     smoothing: bool = True
     names: tuple[int, ...] = ()  # These are the classes' labels, if they are not the usual ones.
     kind: str = "NaiveBayes"
-    first: int | None = None  # The first call to fit gets this many rows. None is all of them.
-    step: int = 1  # Each later call gets this many.
-    alone: bool = False  # Later rows come 1-D, with a scalar label.
-    late: bool = False  # A label may first appear in any call.
+    first_rows: int | None = None  # The first call to fit gets this many. None is all of them.
+    batch_rows: int = 1  # Each later call gets this many.
+    as_single_rows: bool = False  # Later rows come 1-D, with a scalar label.
+    has_late_labels: bool = False  # A label may first appear in any call.
     refit: bool = False  # The model was fitted to something else before.
 
     @property
     def fair(self) -> bool:
         """Unless labels come late, they first appear in order, which fixes the columns' order."""
-        appearing = list(dict.fromkeys(self.y[: self.first].tolist()))
-        in_order = self.late or appearing == list(range(self.K))
+        appearing = list(dict.fromkeys(self.y[: self.first_rows].tolist()))
+        in_order = self.has_late_labels or appearing == list(range(self.K))
         return super().fair and in_order and bool(self.model.feature_count_.any(axis=1).all())
 
     @cached_property
@@ -87,12 +87,14 @@ class CountsCase(Case):
     def calls(self, lowest: int) -> list[tuple[np.ndarray, Any]]:
         X = self.X
         y = self.labels(lowest)[self.y]
-        first = len(y) if self.first is None else self.first
+        first = len(y) if self.first_rows is None else self.first_rows
         calls = [(X, np.roll(y, 1))] if self.refit else []
         if first > 0:
             calls.append((X[:first], y[:first]))
-        later = range(first, len(y), self.step)
-        rows: list = list(later) if self.alone else [slice(i, i + self.step) for i in later]
+        later = range(first, len(y), self.batch_rows)
+        rows: list = (
+            list(later) if self.as_single_rows else [slice(i, i + self.batch_rows) for i in later]
+        )
         return calls + [(X[each], y[each]) for each in rows]
 
 
@@ -166,7 +168,8 @@ def _compare(module: ModuleType, question: Question, expected: np.ndarray) -> No
         # Entry [i, j] says that expected column i matches actual column j.
         close = (free | (np.abs(expected[:, :, None] - actual[:, None, :]) < TOLERANCE)).all(axis=0)
         # Where labels come late, the handout leaves the order of the columns open.
-        if (close.any(axis=0) & close.any(axis=1) if case.late else close.diagonal()).all():
+        in_any_order = close.any(axis=0) & close.any(axis=1)
+        if (in_any_order if case.has_late_labels else close.diagonal()).all():
             return None
     raise Mistake("", question, expected, actual)
 
@@ -260,7 +263,11 @@ def halves(rng: np.random.Generator) -> list[CountsCase]:
     every = np.repeat([[1, 2, 3], [2, 3, 1], [3, 1, 2]], 3, axis=0)
     X = np.r_[every, [[3, 1, 1], [1, 3, 2], [1, 2, 2]], every, [[3, 3, 2], [1, 1, 3], [2, 1, 1]]]
     queries = np.r_[[[3, 1, 1], [1, 3, 1], [1, 2, 3]], rng.integers(1, 4, (2, 3))]
-    return [CountsCase(X, np.arange(24) % 3, queries, kind="OnlineNaiveBayes", first=12, step=12)]
+    return [
+        CountsCase(
+            X, np.arange(24) % 3, queries, kind="OnlineNaiveBayes", first_rows=12, batch_rows=12
+        )
+    ]
 
 
 @seeded
@@ -303,14 +310,16 @@ def in_batches(rng: np.random.Generator) -> list[CountsCase]:
     """Return cases for the online model, which gets its rows in several calls."""
     cases = [*_family(rng, kind="OnlineNaiveBayes"), *_family(rng, kind="OnlineNaiveBayes")]
     cases[-3:] = [replace(case, X=case.X + 1, smoothing=False) for case in cases[-3:]]
-    return [replace(case, first=case.K, step=int(rng.integers(2, 6))) for case in cases]
+    return [replace(case, first_rows=case.K, batch_rows=int(rng.integers(2, 6))) for case in cases]
 
 
 @seeded
 def late_labels(rng: np.random.Generator) -> list[CountsCase]:
     """Return cases in which a class first appears in a later call."""
     cases = []
-    for case in _family(rng, kind="OnlineNaiveBayes", late=True, first=2, step=2):
+    for case in _family(
+        rng, kind="OnlineNaiveBayes", has_late_labels=True, first_rows=2, batch_rows=2
+    ):
         order = np.argsort(rng.permutation(case.K)[case.y], kind="stable")
         for rows in (order, order[::-1]):
             cases.append(replace(case, X=case.X[rows], y=case.y[rows]))

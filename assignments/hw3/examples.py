@@ -1,6 +1,7 @@
 """Inputs that are small enough to work through on paper, and leave no choice to the code.
 
-Naive Bayes gets 7 rows, 4 features, 3 classes and 2 queries, so that no size can pass for another.
+Naive Bayes gets 7 rows, 4 features, 3 classes and 2 queries. These sizes all differ, so that a
+swapped axis shows.
 """
 
 from dataclasses import replace
@@ -35,6 +36,7 @@ def three_stumps(rng: Generator) -> BoostCase:
             if np.diff(np.sort(shares))[:, -1].min() < MIN_LEAD or not 0.1 < error < 0.49:
                 break
             leaves.append(shares.argmax(axis=1))
+            # SAMME multiplies a wrong row's weight by (K - 1)(1 - error) / error, and K is 3.
             weights = weights * np.where(wrong, 2 * (1 - error) / error, 1)
             weights /= weights.sum()
         if len(leaves) == 3 and len(set(y)) == 3 and np.any(leaves[0] == leaves[1]):
@@ -53,20 +55,22 @@ def _table(rng: Generator) -> CountsCase:
             return case
 
 
-def _put(module: ModuleType, case: CountsCase, method: str = PROBS) -> Question:
+def _ask(module: ModuleType, case: CountsCase, method: str = PROBS) -> Question:
+    """Have the module answer a case, and return that question in words."""
     with resumed():
-        asked(module, method, replace(case))  # The run of the same object would be remembered.
+        # Answers are cached by the case's identity, so a copy makes the code run again.
+        asked(module, method, replace(case))
         return Question(case, method, lowest_label(module))
 
 
 def posteriors(module: ModuleType, rng: Generator) -> Question:
     """Run the worked example of `predictProbs`."""
-    return _put(module, _table(rng))
+    return _ask(module, _table(rng))
 
 
 def labels(module: ModuleType, rng: Generator) -> Question:
     """Run the worked example of `predict`."""
-    return _put(module, _table(rng), PREDICT)
+    return _ask(module, _table(rng), PREDICT)
 
 
 def unsmoothed(module: ModuleType, rng: Generator) -> Question:
@@ -74,13 +78,13 @@ def unsmoothed(module: ModuleType, rng: Generator) -> Question:
     case = _table(rng)
     X = case.X.copy()
     X[case.y == 0, case.queries[0].argmin()] = 0
-    return _put(module, CountsCase(X, case.y, case.queries, smoothing=False))
+    return _ask(module, CountsCase(X, case.y, case.queries, smoothing=False))
 
 
 def fractions(module: ModuleType, rng: Generator) -> Question:
     """Run the worked example with counts that are not whole."""
     case = _table(rng)
-    return _put(module, replace(case, X=case.X + 0.5, queries=case.queries / 2))
+    return _ask(module, replace(case, X=case.X + 0.5, queries=case.queries / 2))
 
 
 @drawn_once
@@ -96,22 +100,24 @@ def _long_table(rng: Generator) -> CountsCase:
 
 def long_document(module: ModuleType, rng: Generator) -> Question:
     """Run the worked example with a query that would underflow."""
-    return _put(module, _long_table(rng))
+    return _ask(module, _long_table(rng))
 
 
 def two_batches(module: ModuleType, rng: Generator) -> Question:
     """Run the worked example of the online model, in two calls."""
-    return _put(module, replace(_table(rng), kind=ONLINE, first=5, step=2))
+    return _ask(module, replace(_table(rng), kind=ONLINE, first_rows=5, batch_rows=2))
 
 
 def single_rows(module: ModuleType, rng: Generator) -> Question:
     """Run the worked example of the online model, with later rows one at a time."""
-    return _put(module, replace(_table(rng), kind=ONLINE, first=5, step=1, alone=True))
+    return _ask(
+        module, replace(_table(rng), kind=ONLINE, first_rows=5, batch_rows=1, as_single_rows=True)
+    )
 
 
 def late_label(module: ModuleType, rng: Generator) -> Question:
     """The middle label comes only in the second batch."""
-    case = replace(_table(rng), kind=ONLINE, step=7, late=True)
+    case = replace(_table(rng), kind=ONLINE, batch_rows=7, has_late_labels=True)
     order = np.argsort(case.y == 1, kind="stable")
     first = int(np.sum(case.y != 1)) - 1
-    return _put(module, replace(case, X=case.X[order], y=case.y[order], first=first))
+    return _ask(module, replace(case, X=case.X[order], y=case.y[order], first_rows=first))

@@ -45,7 +45,7 @@ def _judge_with_twin(module: ModuleType, method: str, twin: Callable, case: Coun
     def same(case: CountsCase) -> bool:
         actual = asked(module, method, case)
         other = asked(module, method, twin(case))
-        if case.late and method == PROBS and actual.ndim == other.ndim == 2:
+        if case.has_late_labels and method == PROBS and actual.ndim == other.ndim == 2:
             actual = np.sort(actual)
             other = np.sort(other)
         return alike(actual, other)
@@ -197,13 +197,16 @@ def online(module: ModuleType) -> None:
 
 
 def _row_by_row(cases: list[CountsCase]) -> list[CountsCase]:
-    return [replace(case, first=0, step=1, alone=True, late=True) for case in cases]
+    return [
+        replace(case, first_rows=0, batch_rows=1, as_single_rows=True, has_late_labels=True)
+        for case in cases
+    ]
 
 
 @check("online: takes one row at a time", 3, examples=[examples.single_rows])
 def single_rows(module: ModuleType) -> None:
     """A first batch with every label keeps new labels out of this, if batches work at all."""
-    cases = [replace(case, step=1, alone=True) for case in _batches(module)]
+    cases = [replace(case, batch_rows=1, as_single_rows=True) for case in _batches(module)]
     if not online.passes(module):  # That may be for the smoothing's switch alone.
         cases = _row_by_row([case for case in cases if case.smoothing])
     with diagnosed(module, symptoms.mishandles_one_row):

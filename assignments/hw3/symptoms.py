@@ -331,7 +331,7 @@ def mixes_up_labels(module: ModuleType) -> Mistake | None:
 def loses_batches(module: ModuleType) -> Mistake | None:
     """Return the Mistake of an online model that loses some of its rows, if this does."""
     [case] = halves()
-    whole = replace(case, first=None)
+    whole = replace(case, first_rows=None)
     method = _working(module, whole)
     again = case.X + (np.arange(24) < 3)[:, None]
     earlier, later = (whole.keeping("rows", half) for half in np.split(np.arange(24), 2))
@@ -349,11 +349,11 @@ def loses_batches(module: ModuleType) -> Mistake | None:
 
 def mishandles_one_row(module: ModuleType) -> Mistake | None:
     """A 1-D row must do what the same row does as a batch of one."""
-    whole = replace(halves()[0], first=None).keeping("rows", np.arange(14))
+    whole = replace(halves()[0], first_rows=None).keeping("rows", np.arange(14))
     method = _working(module, whole)
-    alone = replace(whole, first=12, step=1, alone=True)
-    for case in (alone, replace(alone, first=0)):
-        as_batches = replace(case, alone=False)
+    alone = replace(whole, first_rows=12, batch_rows=1, as_single_rows=True)
+    for case in (alone, replace(alone, first_rows=0)):
+        as_batches = replace(case, as_single_rows=False)
         if any(_same(module, method, case, twin) for twin in (as_batches, whole)):
             continue
         if fault(asked, module, method, case) or not fault(asked, module, method, as_batches):
@@ -365,9 +365,9 @@ def mishandles_one_row(module: ModuleType) -> Mistake | None:
 def drops_new_labels(module: ModuleType) -> Mistake | None:
     """Return the Mistake of an online model that ignores a late class, if this does."""
     [case] = halves()
-    whole = replace(case, first=None)
+    whole = replace(case, first_rows=None)
     rows = np.r_[np.flatnonzero(case.y[:12] < 2), np.flatnonzero(case.y[:12] == 2), 12:24]
-    late = replace(case, X=case.X[rows], y=case.y[rows], first=8, step=16)
+    late = replace(case, X=case.X[rows], y=case.y[rows], first_rows=8, batch_rows=16)
     method = _working(module, whole)
     if not _same(module, method, case, whole) or _same(module, method, late, whole):
         return None

@@ -76,7 +76,7 @@ def read_model(path: str | Path) -> StoredModel:
 
 @contextmanager
 def model_lock(path: str | Path) -> Iterator[None]:
-    """Keep out other blocks for this model, so that none replaces a change that it never read."""
+    """Lock a model while it is read, changed and written, so that no update is lost."""
     from filelock import FileLock, Timeout
 
     Path(path).stat()  # A missing file is an error, and needs no lock.
@@ -91,7 +91,7 @@ def model_lock(path: str | Path) -> Iterator[None]:
         try:
             yield
         finally:
-            # A process that waited on it sees that it has gone, and makes another.
+            # A process that is waiting sees that the lock file was deleted, and makes a new one.
             with suppress(OSError):
                 os.unlink(lock.lock_file)
 

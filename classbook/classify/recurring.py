@@ -1,6 +1,6 @@
-"""Answering for a row that repeats one which training left out as oversampling.
+"""Predictions for rows whose copies were left out of training, as likely oversampling.
 
-No data can tell a class that was oversampled from one whose rows recur by nature, as spam does.
+The data cannot distinguish an oversampled class from one whose rows recur by nature, as spam does.
 So the model is fitted for new rows, and keeps the hashes of the repeated ones beside it.
 """
 
@@ -20,7 +20,7 @@ MIN_VARIANTS = 3  # This many different texts with one passage show a template, 
 
 @dataclass
 class RecurringRows:
-    """Each key was held by several rows, all of one class."""
+    """Hashes, or keys, of rows and passages. Each was in several rows, all of one class."""
 
     kinds: dict[str, str]  # These features make a key.
     keys: NDArray  # The keys are sorted.
@@ -31,18 +31,22 @@ class RecurringRows:
     def learn(
         cls, rows: pd.DataFrame, kinds: dict[str, str], labels: NDArray, is_left_out: NDArray
     ) -> Self | None:
-        """Return the keys that several of the rows share, if one of those `is_left_out`."""
+        """Return the keys that several rows share, where at least one of them was left out."""
         whole, *passages = _keys(columns_of(rows), kinds)
         table = pd.DataFrame({"whole": whole, "label": labels, "is_left_out": is_left_out})
         found = [_shared(table, whole, 1), *(_shared(table, k, MIN_VARIANTS) for k in passages)]
         shared = pd.concat(found).groupby(level=0).first()
         if shared.empty:
             return None
-        return cls(kinds, shared.index.to_numpy(), shared.label.tolist(), shared.rows.to_numpy())
+        counts = shared.rows.to_numpy(copy=True)  # pandas would give a read-only view.
+        return cls(kinds, shared.index.to_numpy(), shared.label.tolist(), counts)
 
     def adjust(self, p: NDArray, rows: Columns, classes: list) -> NDArray:
-        """Count a key's rows for their class, with the model's own answer as one row more."""
-        places = self._places(rows).max(axis=0)  # Where a row has several keys, any one will do.
+        """Return (p + counts) / (1 + total count), where a row's key counts for its class."""
+        candidates = self._places(rows)
+        # Where a row has several keys, the one that the most training rows held is used.
+        support = np.where(candidates >= 0, self.counts[candidates], -1)
+        places = candidates[support.argmax(axis=0), np.arange(len(p))]
         known = np.flatnonzero(places >= 0)
         counts = np.zeros(p.shape)
         own_classes = [classes.index(self.labels[place]) for place in places[known]]

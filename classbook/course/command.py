@@ -11,7 +11,7 @@ from classbook.reading.flags import add_reading, reading_options
 
 def add_commands(commands: Any) -> None:
     """Add `verify`, `handout` and `grade` to the command line."""
-    which = "an assignment's folder, a shipped assignment's name, or both"
+    which = "an assignment's folder, a shipped assignment's name, or `both` for hw1 and hw3"
     summary = "show that an assignment's solution, skeleton and known mistakes get fair marks"
     verify = commands.add_parser("verify", help=summary, description=summary)
     verify.add_argument("assignment", metavar="ASSIGNMENT", help=which)
@@ -23,13 +23,13 @@ def add_commands(commands: Any) -> None:
     handout = commands.add_parser("handout", help=summary, description=summary)
     add = handout.add_argument
     add("folder", type=Path, metavar="DIR", help="a new or empty folder")
-    add("--assignment", help=f"what to publish: {which} (both)")
+    add("--assignment", help=f"what to publish: {which} (default: both)")
     add("--roster", type=Path, metavar="FILE", help="a table with student_id, for written problems")
     add("--challenge", type=Path, metavar="TABLE", help="a numeric table to make the challenge of")
     add(
         "--challenge-test", type=Path, metavar="TABLE", help="its test rows, if it is already split"
     )
-    add("--label", metavar="COLUMN", help="the table's label column (the last)")
+    add("--label", metavar="COLUMN", help="the table's label column (default: the last)")
     add("--update", action="store_true", help="carry an edited rubric.toml into the kit in DIR")
     add_reading(handout, training=True)
     handout.set_defaults(run=_handout)
@@ -40,16 +40,16 @@ def add_commands(commands: Any) -> None:
     what = "a student's file, folder or archive, a folder of them, or a course site's download"
     add("submissions", type=Path, nargs="+", metavar="SUBMISSION", help=what)
     add("--key", type=Path, metavar="DIR", help="the key and the rubric that `handout` wrote")
-    add("--assignment", help=f"what to grade: {which} (whatever anyone handed in)")
+    add("--assignment", help=f"what to grade: {which} (default: whatever was handed in)")
     what = "the course site's gradebook or groups"
     add("--roster", type=Path, action="append", metavar="FILE", help=what)
     what = "the sheet that markers filled in"
     add("--marks", type=Path, action="append", metavar="FILE", help=what)
     what = "other solutions to compare with, such as last year's"
     add("--compare", type=Path, action="append", default=[], metavar="DIR", help=what)
-    add("--jobs", type=int, metavar="N", help="how many to grade at once (one for each core)")
+    add("--jobs", type=int, metavar="N", help="how many to grade at once (default: one per core)")
     add = grade.add_argument_group("what to write").add_argument
-    what = "to this file, which may be .xlsx. One student changes only their row of a gradebook."
+    what = "the gradebook, which may be .xlsx. Regrading one student updates only that row."
     add("-o", "--output", type=Path, metavar="FILE", help=what)
     add("--json", action="store_true", help="Gradescope's results.json, for one submission")
     add(
@@ -61,7 +61,7 @@ def add_commands(commands: Any) -> None:
     add("--feedback", type=Path, metavar="DIR", help="a feedback file for each student")
     add("--report", type=Path, metavar="FILE.pdf", help="a report on the class, with any matches")
     add("--upload", type=Path, metavar="DIR", help="the files that Canvas or Moodle takes back")
-    what = "the roster's column for this assignment (the one that plainly is)"
+    what = "the roster's column for this assignment (default: the only one that fits)"
     add("--site-column", metavar="NAME", help=what)
     add_reading(grade, training=False)
     grade.set_defaults(run=_grade)
@@ -81,7 +81,7 @@ def _handout(args: Namespace) -> None:
 
     options = Reading(**reading_options(args))
     if args.update:
-        if args.challenge or args.challenge_test or args.assignment:
+        if args.challenge or args.challenge_test or args.label or args.assignment:
             raise InputError("--update changes only what the rubric sets. Use a new folder.")
         update_handout(args.folder, args.roster, options)
         print("The kit follows its rubric again. Its skeletons are as they were.")
@@ -89,7 +89,7 @@ def _handout(args: Namespace) -> None:
         challenge = args.challenge, args.label, options
         write_handout(args.folder, *challenge, args.assignment, args.challenge_test, args.roster)
     if args.roster:
-        print(f"For each alone: {args.folder / 'problems'} (a folder for each student)")
+        print(f"Problem sheets: {args.folder / 'problems'} (give each student only their folder)")
     print(f"For students:   {args.folder / 'student'}")
     print(f"For you alone:  {args.folder / 'key'} (with rubric.toml)")
     print(f"For Gradescope: {args.folder / 'autograder.zip'} (it holds the key)")

@@ -18,7 +18,7 @@ from classbook.course.checking.notebooks import cell_at, file_name, line_name
 from classbook.course.checking.running import Order
 from classbook.course.examining import examine
 from classbook.course.recording.results import record
-from classbook.course.recording.trials import Verdicts, require_right, trial, tried
+from classbook.course.recording.trials import Verdicts, require_right, run_trials, trial
 from classbook.course.sandbox.jobs import Job
 from classbook.course.sandbox.pool import keeping_workers
 from classbook.progress import say
@@ -37,7 +37,7 @@ def verify(source: Source, with_mutants: bool) -> bool:
     skeletons = {file: text.encode() for file, text in source.skeletons.items()}
     jobs = [_as_in_grading(_job(source, ())), replace(_job(source, ()), files=skeletons)]
     jobs += [_job(source, [edit]) for edit in (*source.variants, *source.mistakes)]
-    solution, skeleton, *edited = tried(jobs, procedure=examine)
+    solution, skeleton, *edited = run_trials(jobs, procedure=examine)
     require_right(source, solution, "fails on the solution.")
     free = {check: points for check, points in _earned(skeleton).items() if points}
     faults = [_free_points(check, skeleton[check].passed) for check in free]
@@ -77,7 +77,9 @@ def _as_in_grading(job: Job) -> Job:
 
 def _try_mutants(source: Source) -> None:
     edits = list(mutants(source))
-    outcomes = tried([replace(_job(source, [e]), hasty=True) for e in edits], procedure=examine)
+    outcomes = run_trials(
+        [replace(_job(source, [e]), stops_at_failure=True) for e in edits], procedure=examine
+    )
     caught = [(edit, own) for edit, own in zip(edits, outcomes, strict=True) if _lost(own)]
     if source.assignment.steps:
         tally = Counter[str]()

@@ -11,7 +11,7 @@ BLOCK_ROWS = 64
 @kernel()
 def add_leaves(sides: np.ndarray, nodes: tuple, leaves: tuple, scores: np.ndarray) -> None:
     """Add to the n x K `scores` the weighted values of the leaves that each row reaches."""
-    roots, places, threshold, following = nodes
+    roots, side_column, threshold, left_child = nodes
     weights, child, values = leaves
     # One tree is done at a time, so that it stays in the cache.
     for tree, root in enumerate(roots):
@@ -24,8 +24,8 @@ def add_leaves(sides: np.ndarray, nodes: tuple, leaves: tuple, scores: np.ndarra
                 moved = False
                 for i in range(len(block)):
                     node = at[i]
-                    right = block[i, np.uint64(places[node])] > threshold[node]
-                    at[i] = np.uint64(following[node]) + np.uint64(right)
+                    right = block[i, np.uint64(side_column[node])] > threshold[node]
+                    at[i] = np.uint64(left_child[node]) + np.uint64(right)
                     moved |= at[i] != node
             for i in range(len(block)):
                 leaf = np.uint64(child[at[i]])

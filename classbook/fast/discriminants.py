@@ -7,7 +7,7 @@ MAX_Z_SCORE = 1e6  # The squares of larger ones could overflow a tree's 32 bits.
 RIDGE_POWERS = (-2.5, 1)
 ROWS_PER_COLUMN = 10  # With fewer rows to a column, S is so noisy that its ridge is at least 1.
 MIN_RIDGE = 0.001  # This is added to a class's own covariance, so that it can be inverted.
-DOUBT_RIDGE = 0.1  # So is this, times the square of the columns per row.
+DOUBT_RIDGE = 0.1  # This is added too, times (columns / rows) squared.
 
 
 class RankEncoder:
@@ -34,7 +34,7 @@ class RankEncoder:
 
 
 class Discriminants:
-    """A few features for one tree, each made to part two hard rows of different classes.
+    """A few features for one tree, each made to separate two heavy rows of different classes.
 
     Linear ones are Fisher's discriminant with the two rows in place of two class means:
     (S + ridge I)^-1 (a - b), for the weighted covariance S within the classes. Quadratic
@@ -68,7 +68,7 @@ class Discriminants:
         self.whiteners = np.linalg.inv(np.linalg.cholesky(covariances))
 
     def __call__(self, Z: np.ndarray) -> np.ndarray:
-        """Return the features, with a column for each row of Z."""
+        """Return features x rows of Z."""
         Z = Z.T[self.columns]
         white = self.whiteners @ Z
         white -= self.whiteners @ self.centres[..., None]
@@ -82,6 +82,7 @@ def _rivals(
     """Draw rows by weight, and for each, by weight again, a row of another class."""
     a = rng.choice(len(y), count, p=weights)
     others = (weights * (y != y[a, None])).cumsum(axis=1)
+    # The second row is the first whose cumulative weight passes a uniform draw.
     return a, (others <= rng.random((count, 1)) * others[:, -1:]).argmin(axis=1)
 
 

@@ -10,7 +10,7 @@ from numba import prange
 
 from classbook.fast.compiling import kernel
 from classbook.fast.split import best_cut, new_scratch
-from classbook.fast.tree import CHILD, CUT, FEATURE, LABEL, SHIFT
+from classbook.fast.tree import CHILD, CUT, FEATURE, LABEL, LEAF_CUT, SHIFT
 
 START, STOP, CLASSES = range(3)  # These are the columns of `spans`.
 # These make the "minimal standard" random generator (Park and Miller, 1993).
@@ -61,7 +61,7 @@ def grow(
             _tally(spans[node], y, node_data, numbers)
             nodes[node, FEATURE] = 0
             nodes[node, SHIFT] = 0
-            nodes[node, CUT] = 255
+            nodes[node, CUT] = LEAF_CUT
             nodes[node, CHILD] = node
             nodes[node, LABEL] = 0
             level[count] = node

@@ -15,6 +15,7 @@ from classbook.fast.compiling import kernel
 from classbook.fast.threads import claimed
 
 FEATURE, SHIFT, CUT, CHILD, LABEL = range(5)
+LEAF_CUT = 255
 # This many rows descend together. Their steps are independent, so the CPU overlaps them.
 BLOCK_ROWS = 256
 

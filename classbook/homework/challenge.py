@@ -74,13 +74,13 @@ def _tune_boosting(
     winner = right.sum(axis=1).argmax()
     depth, rounds = settings[winner]
 
-    def right_after_choosing(row_counts: np.ndarray) -> np.ndarray:
+    def hits_of_best_setting(row_counts: np.ndarray) -> np.ndarray:
         return right[np.argmax(right @ row_counts)]
 
-    expected, interval = bootstrap_accuracy(right_after_choosing, groups, rng)
+    expected, interval = bootstrap_accuracy(hits_of_best_setting, groups, rng)
     errors = {str(each): np.mean(guesses[each] != y, axis=1).round(5).tolist() for each in DEPTHS}
     return {
-        "cuts": "best",
+        "cuts": "best",  # With this, the write-up says that each tree takes the best cuts.
         "depth": depth,
         "rounds": rounds,
         "settings_tried": len(settings),

@@ -10,7 +10,7 @@ import numpy as np
 from classbook.fast.binning import Binner
 from classbook.fast.booster import FastBoostedDT
 from classbook.fast.newton import newton_rounds
-from classbook.fast.tree import CUT, LABEL
+from classbook.fast.tree import CUT, LABEL, LEAF_CUT
 from classbook.search.arrays.trees import Trees, binned_trees
 from classbook.search.fits import FitContext
 
@@ -19,7 +19,7 @@ MAX_ROUNDS = 600
 MIN_GAIN = 0.001
 LAST_SHARE = 0.2
 LAST_ROUNDS = 10
-# Past this many rows the steps grow with their fourth root, so that the rounds need not.
+# Past this many rows, the learning rate grows as (rows / RATE_ROWS) ** 0.25, to keep rounds few.
 RATE_ROWS = 50_000
 MAX_RATE = 0.4
 
@@ -27,7 +27,7 @@ MAX_RATE = 0.4
 def gradient_trees(
     X: np.ndarray, y: np.ndarray, context: FitContext, depth: int, rate: float
 ) -> Trees:
-    """Boost while the held-out rows gain or, with none, for as long as the earlier fit did.
+    """Boost until the held-out loss stalls. With no held-out rows, use the earlier fit's rounds.
 
     The last rounds stay, though they gained nothing. Going back to the best round would choose
     by the held-out rows' luck, and the mean of several folds' trees gains from a few more.
@@ -48,7 +48,7 @@ def gradient_trees(
     losses = []
     leaves = 0
     for nodes, steps, loss in newton_rounds(bins, y, n, prior, depth, rate, context.seed):
-        leaf = nodes[:, CUT] == 255
+        leaf = nodes[:, CUT] == LEAF_CUT
         nodes[:, LABEL] = leaves + leaf.cumsum() - 1
         leaves += leaf.sum()
         trees.append(nodes)
@@ -81,7 +81,7 @@ def warm_up() -> None:
     y = np.arange(2)
     context = FitContext(K=2, deadline=0)
     gradient_trees(X, y, context, depth=1, rate=1.0)
-    voting_trees(X, y, context, depth=1, rounds=1).scores(X)
+    voting_trees(X, y, context, depth=1, rounds=1).compiled_scores(X)
 
 
 class _Voters(FastBoostedDT):

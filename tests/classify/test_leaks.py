@@ -17,8 +17,10 @@ from sklearn.datasets import load_iris
 import classbook
 from classbook.classify import seen
 from classbook.classify.options import MODELS
+from classbook.classify.recurring import RecurringRows
 from classbook.classify.validation import copies, crowding, sampling
 from classbook.reading import cells
+from classbook.reading.frames import columns_of
 from classbook.search.folds import plan_folds
 from classbook.search.plan import Plan
 
@@ -717,6 +719,16 @@ def test_a_message_that_recurs_in_one_class_is_known_again(kind, ending, rng):
         again = spam[:1] * 50
         model.update(pd.DataFrame({"text": again, "label": "ham"}))
         assert model.predict(again)[0] == "ham"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_contradicted_template_does_not_hide_a_row_that_recurs_whole(seed):
+    [template] = texts(np.random.default_rng(seed), 1, 20)
+    rows = pd.DataFrame({"text": [f"{template} {end}" for end in "aaaaabcd"]})
+    kept = RecurringRows.learn(rows, {"text": "text"}, np.full(8, "spam"), np.ones(8, bool))
+    kept.forget_contradicted(columns_of(rows[-1:]), np.array(["ham"]))
+    p = kept.adjust(np.array([[0.5, 0.5]]), columns_of(rows[:1]), ["ham", "spam"])
+    assert p[0, 1] == pytest.approx(5.5 / 6)
 
 
 def recordings(rng, spread):

@@ -270,6 +270,7 @@ def test_tables_and_sparse_matrices_arrive_whole_and_other_objects_stay():
     pd.testing.assert_series_equal(copied(sums), sums)
     matrix = copied(sparse.csr_matrix(np.eye(2)))
     assert type(matrix) is sparse.csr_matrix and matrix.toarray().tolist() == [[1, 0], [0, 1]]
+    assert copied(np.zeros(1, [("cut", float), ("left", int)])) == "a reference"
     assert copied([len, np.array([object()])])[0] == "a reference"
 
 

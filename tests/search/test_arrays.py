@@ -96,7 +96,7 @@ def test_a_tree_that_points_astray_is_refused(part, value, message):
     state = pack(tree_of(tree, tree.tree_.value[:, 0]))
     state[part][0] = value
     with pytest.raises(ValueError, match=message):
-        unpack(state).scores(TABLE)
+        unpack(state).compiled_scores(TABLE)
 
 
 def test_other_indices_are_checked_too():

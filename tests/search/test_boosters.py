@@ -108,7 +108,8 @@ def test_with_no_time_at_all_there_is_still_a_model():
 
 def test_the_forest_is_the_model(wine_model):
     assert_allclose(
-        wine_model.predict_proba(WINE[0]), softmax(wine_model.forest_.scores(WINE[0]), axis=1)
+        wine_model.predict_proba(WINE[0]),
+        softmax(wine_model.forest_.compiled_scores(WINE[0]), axis=1),
     )
 
 

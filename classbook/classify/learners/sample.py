@@ -28,7 +28,7 @@ class Sample:
         return cls(np.zeros(0, np.uint64), np.zeros(0, int), np.zeros(0))
 
     def add(self, rows: pd.DataFrame, y: np.ndarray, per_class: int) -> np.ndarray:
-        """Put these rows after the old sample, and return the positions of those that stay in it.
+        """Merge these rows in. Return the kept rows' positions in [old sample, new rows].
 
         `per_class` may fall from call to call, but never rise.
         """
@@ -46,7 +46,7 @@ class Sample:
         return places
 
     def folds(self) -> list[np.ndarray]:
-        """Return the positions in each fold. The hashes shuffle the rows, and copies are one."""
+        """Return the positions in each fold. Copies share an entry, so they never span folds."""
         fold = ranks_in_class(self.y) % FOLDS
         return [np.flatnonzero(fold == number) for number in np.unique(fold)]
 

@@ -64,7 +64,7 @@ def _gradient_booster(booster: Any) -> list[Step]:
             column = np.where(nodes["is_leaf"], LEAF, nodes["feature_idx"].astype(int))
             test = column, nodes["num_threshold"], nodes["missing_go_to_left"]
             values = np.outer(nodes["value"], share)
-            trees.append(linked_tree(test, nodes["left"], nodes["right"], values))
+            trees.append(linked_tree(*test, nodes["left"], nodes["right"], values))
     start = Constant(baseline @ shares)
     return [steps.Sum([start, join_trees(trees)]), *log_softmax()]
 

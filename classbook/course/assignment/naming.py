@@ -24,7 +24,7 @@ def strings_in(sources: Iterable[bytes]) -> set[str]:
 
 
 def path_strings(sources: Iterable[bytes]) -> set[str]:
-    """Return the strings that could be paths. A comment has none, and x["data"] names no folder."""
+    """Return the strings that could be paths. Comments are skipped, and so are keys with no dot."""
     nodes: list[ast.AST] = []
     for source in sources:
         with suppress(*UNPARSABLE):  # That is reported when the file is imported.
@@ -37,7 +37,10 @@ def path_strings(sources: Iterable[bytes]) -> set[str]:
 
 
 def spells_out(strings: set[str], path: str) -> bool:
-    """Say whether one string holds a file's whole path, or its end while others hold the rest."""
+    """Say whether one string holds a file's whole path, or its end while others hold the rest.
+
+    The second is so for `join("data", "a.csv")`.
+    """
     folder_paths = [text for text in strings if not PurePosixPath(text).suffix]
     folders = {part for text in folder_paths for part in text.split("/")}
     for text in strings:
@@ -67,7 +70,7 @@ def path_pieces(strings: Iterable[str]) -> set[str]:
 
 
 def letters_named(pieces: set[str], path: str) -> int:
-    """Count the letters of a path that these pieces spell: its folders, and its name's two ends."""
+    """Score how much of a path these pieces spell: its folders, and each end of its name."""
     *folders, name = path.split("/")
     usable = [piece for piece in pieces if len(piece) >= SHORTEST_PIECE or piece == name]
     start = max((len(piece) for piece in usable if name.startswith(piece)), default=0)

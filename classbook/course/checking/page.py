@@ -1,4 +1,4 @@
-"""One student's marks as a web page, which needs no network and holds their text only as text."""
+"""One student's marks as a web page, which needs no network and escapes all that they wrote."""
 
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
@@ -96,8 +96,8 @@ class Page:
     sources: Mapping[str, bytes]  # These are the student's files.
     pictures: Sequence[PicturePair]
     notes: Sequence[str] = ()
-    further: Sequence[tuple[str, str]] = ()  # These are other points, each with its words.
-    # Files that are notebooks have these.
+    further: Sequence[tuple[str, str]] = ()  # Each is an amount of points, and what it is for.
+    # A notebook's section has this heading, by its file.
     headings: Mapping[str, str] = field(default_factory=dict)
 
     def html(self) -> str:
@@ -167,7 +167,7 @@ def _step(row: StepRow) -> Html:
     parts = [tag("b", capitalised(row.title)), " ", tag("span", row.state.value, kind="status")]
     found = row.found
     if row.is_missed and found:
-        turn = f" (its value number {len(row.values)})" if len(row.values) > 1 else ""
+        turn = f" (in turn {len(row.values)})" if len(row.values) > 1 else ""
         right = tag("div", tag("p", f"Right{turn}"), _table(row.values[-1], found.differing))
         own = tag("div", tag("p", "Yours: ", *_where(found)), _table(found.values, found.differing))
         parts.append(tag("div", right, own, kind="pair"))
@@ -186,15 +186,24 @@ def _where(found: StudentValue) -> list[str]:
 def _table(values: object, differing: list[int]) -> Html:
     """Lay numbers out with a row for each first index. The differing ones are marked."""
     cells = np.asarray(values, float)
+    if not cells.size:
+        return tag("p", "empty")
     width = cells.size // len(cells) if cells.ndim > 1 else NUMBERS_TO_A_LINE
+    # A large table is shown from far enough down and along to include its first difference.
+    first_row, first_column = divmod(min(differing, default=0), width)
     rows = []
-    for start in range(0, cells.size, width)[:MAX_ROWS]:
-        places = range(start, min(start + width, cells.size))[:MAX_ROWS]
+    for start in _window(range(0, cells.size, width), first_row):
+        places = _window(range(start, min(start + width, cells.size)), first_column)
         texts = {place: number_text(cells.flat[place]) for place in places}
         row = [tag("mark", text) if place in differing else text for place, text in texts.items()]
         rows.append(tag("tr", *(tag("td", cell) for cell in row)))
-    more = [tag("p", "and more")] if max(width, cells.size / width) > MAX_ROWS else []
+    more = [tag("p", "(only a part is shown)")] if max(width, cells.size / width) > MAX_ROWS else []
     return tag("div", tag("table", *rows), *more, kind="numbers")
+
+
+def _window(places: range, wanted: int) -> range:
+    """Return the first MAX_ROWS places, or as many that end at the `wanted` one."""
+    return places[max(0, wanted + 1 - MAX_ROWS) :][:MAX_ROWS]
 
 
 def _marked_lines(example: WorkedExample) -> dict[tuple[str, int], str]:

@@ -1,4 +1,9 @@
-"""Rewriting a module's syntax tree, so that its functions hand their values to a tracer."""
+"""Rewriting a module's syntax tree, so that its functions hand their values to a tracer.
+
+`note_everything` is for a student's code, whose steps could be anywhere. It turns `y = f(x) + 1`
+into `y = note(0, f(x)) + 1; note(1, y)`, where each number stands for a `Place`.
+`note_variables` is for the solution, and follows only the variable that a step names.
+"""
 
 import ast
 from collections.abc import Iterator
@@ -24,7 +29,7 @@ class Place:
 
 
 def _statement(code: str, beside: ast.AST) -> ast.stmt:
-    """Return a statement that cannot fail, as the variable in it may not be set yet."""
+    """Return a call of the tracer. It is inside a `try`, as its variable may not be set yet."""
     statement = ast.parse(f"try: {HOOK}.{code}\nexcept Exception: pass").body[0]
     for node in ast.walk(statement):
         ast.copy_location(node, beside)
@@ -65,7 +70,19 @@ def _containers(target: ast.expr) -> Iterator[ast.expr]:
         yield target
 
 
-def _carried_tables(loop: ast.stmt) -> list[str]:
+def _with_containers(targets: list[ast.expr]) -> list[ast.expr]:
+    return [*targets, *(each for target in targets for each in _containers(target))]
+
+
+def _to_note_after(statement: ast.stmt, is_in_loop: bool) -> list[ast.expr]:
+    """Return what a statement sets. In a loop, whole containers wait for the loop's end."""
+    if not is_in_loop:
+        return _with_containers(_targets(statement))
+    # A call of a method changes a whole container, as `append` does.
+    return [] if isinstance(statement, ast.Expr) else _targets(statement)
+
+
+def _arrays_passed_on(loop: ast.stmt) -> list[str]:
     """Return the arrays that a loop changes part by part, and also hands whole to a call."""
     nodes = list(ast.walk(loop))
     targets = [target for node in nodes if isinstance(node, ast.stmt) for target in _targets(node)]
@@ -117,25 +134,28 @@ class _Noter(ast.NodeTransformer):
         changed = []
         statements = []
         for statement in block:
-            targets = _targets(statement)
-            wholes = [each for target in targets for each in _containers(target)]
-            # The owner of a method, such as a list that grows, is noted as a whole.
-            noted = [] if is_in_loop and isinstance(statement, ast.Expr) else list(targets)
-            if not is_in_loop:
-                noted += wholes
-            is_loop = isinstance(statement, LOOPS)
-            carried = _carried_tables(statement) if is_loop else []
-            inner = [e for b in _blocks(statement) for e in self.rewrite(b, is_in_loop or is_loop)]
             if isinstance(statement, LOOPS):
-                # Of a variable that is set on several lines, the last one is named.
-                lasts = {ast.unparse(each): each for each in inner}
-                noted += [each for each in lasts.values() if not _is_indexed_by(each, statement)]
-                statement.body += [self._note(lasts[name]) for name in carried]
-            changed += [*targets, *wholes, *inner]
-            notes = list(map(self._note, filter(_can_be_read_again, noted)))
+                changed_within, to_note = self._rewrite_loop(statement)
+            else:
+                changed_within = self._rewrite_blocks(statement, is_in_loop)
+                to_note = _to_note_after(statement, is_in_loop)
+            changed += [*_with_containers(_targets(statement)), *changed_within]
+            notes = list(map(self._note, filter(_can_be_read_again, to_note)))
             statements += [self._with_computations_noted(statement), *notes]
         block[:] = statements
         return changed
+
+    def _rewrite_blocks(self, statement: ast.stmt, is_in_loop: bool) -> list[ast.expr]:
+        return [each for block in _blocks(statement) for each in self.rewrite(block, is_in_loop)]
+
+    def _rewrite_loop(self, loop: ast.For | ast.While) -> tuple[list[ast.expr], list[ast.expr]]:
+        """Add the notes to a loop. Return what it changes, and what to note once it has ended."""
+        passed_on = _arrays_passed_on(loop)  # This must not see the notes, which are calls too.
+        changed = self._rewrite_blocks(loop, is_in_loop=True)
+        # Of a variable that is set on several lines, the last one is named.
+        by_name = {ast.unparse(each): each for each in changed}
+        loop.body += [self._note(by_name[name]) for name in passed_on]
+        return changed, [each for each in by_name.values() if not _is_indexed_by(each, loop)]
 
     def _note(self, target: ast.expr) -> ast.stmt:
         return _statement(f"note({self._place(target, True)}, {ast.unparse(target)})", target)
@@ -150,7 +170,7 @@ class _Noter(ast.NodeTransformer):
     def _with_computations_noted(self, statement: ast.stmt) -> ast.stmt:
         """Targets stay as they are, and a compound statement's blocks are done already.
 
-        What is assigned is noted as the target holds it, since an array of integers would cut it.
+        What is assigned is noted as the target holds it, since an integer array truncates a float.
         """
         if isinstance(statement, ast.Assign) and all(map(_can_be_read_again, statement.targets)):
             statement.value = self.generic_visit(statement.value)  # type: ignore[assignment]
@@ -190,8 +210,7 @@ def assignments_to(tree: ast.AST, function: str, variable: str) -> list[ast.stmt
 def _changes(statement: ast.stmt, variable: str) -> bool:
     targets = list(_unpacked(statement.target)) if isinstance(statement, ast.For) else []
     targets += _targets(statement)
-    targets += [each for target in targets for each in _containers(target)]
-    return variable in map(ast.unparse, targets)
+    return variable in map(ast.unparse, _with_containers(targets))
 
 
 def note_variables(tree: ast.Module, function: str, variable: str, place: int) -> None:

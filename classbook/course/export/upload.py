@@ -37,7 +37,7 @@ LINE_WIDTH = 90
 
 
 class Upload:
-    """Making one finds the site and the column, so that a doubt shows before any grading."""
+    """The files for one site. It is made before grading, so an unclear roster stops that early."""
 
     def __init__(
         self, roster: Roster, course: Course, assignments: Sequence[Assignment], named: str | None
@@ -49,6 +49,7 @@ class Upload:
             )
         self.roster = roster
         self.rubric = course.rubric
+        # Moodle's gradebook has no sign of its site. Only its worksheet has.
         self.site = roster.site or MOODLE
         self.is_worksheet = roster.site == MOODLE
         self.max_score = course.max_score(assignments)
@@ -111,7 +112,7 @@ class Upload:
         return as_csv([*columns, self.heading], rows)
 
     def _moodle(self, changes: Sequence[Change]) -> str:
-        """A worksheet's rows go back whole. Of a gradebook, only what names the student does."""
+        """A worksheet's rows go back whole. Of a gradebook, only the names and IDs go back."""
         sheet = self.roster.sheet
         names = sheet.columns(*NAME_PARTS, *MOODLE_IDS, "username")
         if self.is_worksheet:
@@ -153,12 +154,12 @@ class Upload:
         """Canvas knows a file by the number of the upload that it answers, and Moodle by that of
         the student or the group."""
         uploads = work.uploads if work.site == self.site else []
-        said = {name: found for name in uploads if (found := read_name(name, self.site))}
+        parsed = {name: found for name in uploads if (found := read_name(name, self.site))}
         if self.site == CANVAS:
-            files = [name for name in said if said[name].file]
+            files = [name for name in parsed if parsed[name].file]
             readable = [n for end in (".py", ".txt", ".zip") for n in files if n.endswith(end)]
             return next(iter(readable + files), "")
-        name, number = next(((each.name, each.id) for each in said.values()), (work.name, ""))
+        name, number = next(((each.name, each.id) for each in parsed.values()), (work.name, ""))
         number = number or (work.student_id if self.is_worksheet else "")
         name = re.sub(r"[_/\\]", " ", name).lstrip(".~")  # Moodle's own names are like this.
         return f"{name}_{number}_assignsubmission_file_feedback.txt" if number else ""

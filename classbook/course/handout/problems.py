@@ -26,13 +26,13 @@ def roster_ids(path: Path, options: Reading) -> list[str]:
 
 
 def sheet_files(sheets: dict[str, dict], title: str, points: dict[str, float]) -> dict:
-    """Return each student's PDF and answers file. Neither is given an answer."""
+    """Return each student's PDF and answers file. Neither file holds the right answers."""
     files: dict[str, str | bytes] = {}
     for student_id, sheet in progress(sheets.items(), "writing the problems"):
         problems = [
-            {"title": each["title"], "points": f"{points[column]:g}", "names": [*each["answers"]]}
+            {"title": each["title"], "points": f"{points[name]:g}", "names": [*each["answers"]]}
             | {"paragraphs": each["question"].strip("\n").split("\n\n")}
-            for column, each in sheet.items()
+            for name, each in sheet.items()
         ]
         values = {"title": title, "student": student_id, "problems": problems}
         files[f"problems/{student_id}/problems.pdf"] = compile_pdf("sheet.typ", values, {})

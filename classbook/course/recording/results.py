@@ -1,11 +1,12 @@
 """The recordings: the checks' results on the solution, on its mistakes and on their pairs.
 
 They are a dict, with these keys:
-- "results" has each different list of what a check returned over its runs.
-- "modules" has, for each module, a version for the solution, then one for each mistake and each
-  pair. A version is [its pieces of advice, {check's name: place in "results"}].
+- "results" has the distinct results, each stored once. A result has one value for each run.
+- "modules" has, for each module, an entry for the solution, then one for each mistake and each
+  pair. An entry has the mistakes' advice and each check's place in "results", as in
+  [["The root is missing."], {"knn: measures distances": 3}].
 - "uses" has, for each module, the others that it imports.
-- "inside" names the checks that run in the student's process, and not apart from it in the checker.
+- "inside" names the checks that must run in the student's process, and not in the checker's.
 - "opened" names the files that the code needs, even if the kit keeps them back.
 
 `steps.py` adds "steps" and "pictures".
@@ -27,15 +28,15 @@ from classbook.course.checking.modules import helpers
 from classbook.course.checking.results import is_property, judged
 from classbook.course.checking.running import Order
 from classbook.course.recording.steps import record_steps_and_pictures
-from classbook.course.recording.trials import Verdicts, require_right, trial, tried
+from classbook.course.recording.trials import Verdicts, require_right, run_trials, trial
 from classbook.course.sandbox.jobs import Job, Outcome
 from classbook.course.sandbox.pool import Run, keeping_workers
 
-# More files that differ only in a number, such as a folder of images, are tried as one.
-MAX_FILES_TRIED_APART = 50
-APART = (
+# If more than this many files differ only in a number, as images may, they are left out together.
+MAX_FILES_ONE_BY_ONE = 50
+NEEDS_ONE_PROCESS = (
     "needs to run in the student's process, where their code could fake its verdict. Have it "
-    "return its values, or fetch them by a function marked `@inside`. Apart from the solution:"
+    "return its values, or fetch them by a function marked `@inside`. From another process:"
 )
 
 
@@ -47,13 +48,15 @@ def record(source: Source, seed: int) -> dict:
     inside = _needing_inside(source, checks, order)
 
     def run(versions: Sequence[tuple[Edit, ...]], hash_seed: int) -> list[Verdicts]:
-        return tried([trial(source, edits, checks, order, inside) for edits in versions], hash_seed)
+        return run_trials(
+            [trial(source, edits, checks, order, inside) for edits in versions], hash_seed
+        )
 
     mistakes = [(edit,) for edit in source.mistakes]
     solution, *singles = run([(), *mistakes], hash_seed=0)
     # A mistake that never ends would hide any other, and each such pair costs the whole limit.
-    ending = [e for e, own in zip(source.mistakes, singles, strict=True) if _ends(own)]
-    pairs = [(a, b) for a, b in combinations(ending, 2) if not a.overlaps(b)]
+    terminating = [e for e, own in zip(source.mistakes, singles, strict=True) if _ends(own)]
+    pairs = [(a, b) for a, b in combinations(terminating, 2) if not a.overlaps(b)]
     # The second run is in new processes, in which sets of texts have another order.
     again, *doubles = run([(), *pairs], hash_seed=1)
     outcomes = zip([(), *mistakes, *pairs], [solution, *singles, *doubles], strict=True)
@@ -65,18 +68,19 @@ def record(source: Source, seed: int) -> dict:
 
 
 def _needing_inside(source: Source, checks: list[Check], order: Order) -> list[str]:
-    """Return the checks whose results on the solution are not the same from another process.
+    """Return the names of the checks that work only in the solution's own process.
 
-    Such a check may patch a library, or compute with a tensor. Its results are still judged apart.
+    Such a check may patch a library, or compute with a tensor. It is found by running each check
+    both ways. Its results can still be judged outside that process, unless it has only assertions.
     """
     names = [check.name for check in checks]
     jobs = [trial(source, (), checks, order, inside=names), trial(source, (), checks, order)]
-    together, apart = tried(jobs, procedure=partial(_run_solution, source))
-    require_right(source, together, "fails on the solution." + _on_withheld_files(source))
-    recordings = _packed(source, checks, [((), together)])
-    differing = {c: v for c, v in judged(apart, recordings).items() if not v.passed}
-    properties = {c: v for c, v in differing.items() if is_property(together[c].results)}
-    require_right(source, properties, APART)
+    in_one, in_two = run_trials(jobs, procedure=partial(_run_solution, source))
+    require_right(source, in_one, "fails on the solution." + _on_withheld_files(source))
+    recordings = _packed(source, checks, [((), in_one)])
+    differing = {c: v for c, v in judged(in_two, recordings).items() if not v.passed}
+    properties = {c: v for c, v in differing.items() if is_property(in_one[c].results)}
+    require_right(source, properties, NEEDS_ONE_PROCESS)
     return [check.name for check in differing]
 
 
@@ -91,9 +95,10 @@ def _on_withheld_files(source: Source) -> str:
 
 
 def _opened_files(source: Source, order: Order, recordings: dict) -> list[str]:
-    """Of the files that only the checks name, return those without which the solution fails.
+    """Return the data files that the solution opens, though only the checks name them.
 
-    A check may pass one's name to the code. It may read another itself, for its labels.
+    A file whose path a check passes to the code must be given to that code. One that only the check
+    reads, such as its labels, must not. To tell them apart, each is left out in turn.
     """
     every = [*source.assignment.checks, *source.assignment.pictures]
     by_pattern = defaultdict(list)
@@ -101,10 +106,10 @@ def _opened_files(source: Source, order: Order, recordings: dict) -> list[str]:
         by_pattern[re.sub("[0-9]+", "0", name)].append(name)
     families = []
     for names in by_pattern.values():
-        families += [names] if len(names) > MAX_FILES_TRIED_APART else [[name] for name in names]
+        families += [names] if len(names) > MAX_FILES_ONE_BY_ONE else [[name] for name in names]
     sealable = [check for check in every if check.name not in recordings["inside"]]
     whole = trial(source, (), sealable, order)
-    outcomes = tried([replace(whole, left_out=names) for names in families])
+    outcomes = run_trials([replace(whole, left_out=names) for names in families])
     opened = []
     for names, verdicts in zip(families, outcomes, strict=True):
         if not all(verdict.passed for verdict in judged(verdicts, recordings).values()):

@@ -16,7 +16,7 @@ from classbook.course.checking.examining import recorded_runs, steps_key
 from classbook.course.checking.results import judged
 from classbook.course.checking.running import Order
 from classbook.course.checking.verdicts import Verdict
-from classbook.course.recording.trials import Verdicts, require_right, trial, tried
+from classbook.course.recording.trials import Verdicts, require_right, run_trials, trial
 
 # Of a step in a long loop, the values are kept only until they hold this many numbers.
 ENOUGH_NUMBERS = 200
@@ -32,7 +32,7 @@ def record_steps_and_pictures(source: Source, seed: int, recordings: dict) -> di
     runs = {check.name: recorded_runs(check) for check in checks}
     order = Order(seed, runs, [asdict(step) for step in assignment.steps])
     jobs = [trial(source, edits, own, order, inside) for edits, own in versions]
-    drawn, *traced = tried([trial(source, (), assignment.pictures, Order(seed)), *jobs])
+    drawn, *traced = run_trials([trial(source, (), assignment.pictures, Order(seed)), *jobs])
     require_right(source, drawn, "cannot be drawn for the solution.")
     pictures = {picture.name: verdict.results[0] for picture, verdict in drawn.items()}
     return {"steps": _steps(source, traced), "pictures": pictures}
@@ -52,7 +52,7 @@ def _other_right_versions(
     order = Order(seed)
     jobs = [trial(source, [edit], testable, order, recordings["inside"]) for edit, _ in proposals]
     versions = []
-    for (edit, proposed_for), verdicts in zip(proposals, tried(jobs), strict=True):
+    for (edit, proposed_for), verdicts in zip(proposals, run_trials(jobs), strict=True):
         wrong = [c for c, verdict in judged(verdicts, recordings).items() if not verdict.passed]
         versions.append(([edit], [check for check in proposed_for if check not in wrong]))
     return versions

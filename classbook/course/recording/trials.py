@@ -30,7 +30,7 @@ def trial(
     return Job([source.assignment], source.edited(*edits), met, LIMITS, order, inside)
 
 
-def tried(
+def run_trials(
     jobs: Sequence[Job], hash_seed: int = 0, procedure: Procedure = lambda run, job: run(job)
 ) -> list[Verdicts]:
     """Run the jobs, and return each one's verdicts by check."""

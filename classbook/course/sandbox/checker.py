@@ -72,10 +72,10 @@ class Checker:
         """Landlock's rules cannot grow later, so they take in the folder of all the submissions."""
         if request.sealed:
             self._sealed = Sealed(request)
-        if request.method:
-            is_lasting = request.method == LANDLOCK
+        if request.confinement:
+            is_lasting = request.confinement == LANDLOCK
             scratch = os.path.dirname(request.folder) if is_lasting else request.folder
-            confine(request.method, request.checkers_rules, scratch, [CHECKERS_GROUP])
+            confine(request.confinement, request.checkers_rules, scratch, [CHECKERS_GROUP])
             shield()
 
     def give(self, task: Task, link: Connection) -> None:

@@ -30,7 +30,7 @@ class Job:
     limits: dict[str, float]
     order: Order
     inside: Sequence[str] = ()  # The checks with these names must run in the student's process.
-    hasty: bool = False  # A module's first failure stands for its further checks too.
+    stops_at_failure: bool = False  # A module's first failure stands for its further checks too.
     hidden: Sequence[Check] = ()  # Students may not see these checks.
     public: Sequence[Assignment] = ()  # These are the assignments without the hidden checks.
     # These are the public ones, with the `@inside` functions of the hidden checks.
@@ -79,7 +79,7 @@ def fingerprints(jobs: Sequence[Job]) -> list[str]:
         names = [check.name for check in job.checks]
         recordings = list(map(recordings_digest, job.checked))
         hidden = [check.name for check in job.hidden]
-        settings = [names, hidden, job.limits, asdict(job.order), job.hasty, recordings]
+        settings = [names, hidden, job.limits, asdict(job.order), job.stops_at_failure, recordings]
         basis = [machine, list(map(digest_of, folders)), _digest(job.files), settings]
         return hashlib.sha256(json.dumps(basis).encode()).hexdigest()
 

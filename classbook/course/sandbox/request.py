@@ -17,8 +17,8 @@ class Request:
     order: dict  # These are the fields of an Order.
     libraries: list[str]  # The code mentions these, which are slow to import.
     limits: dict[str, float]
-    hasty: bool
-    method: str  # The code is confined by this method, or not at all if it is "".
+    stops_at_failure: bool  # A module's first failure stands for its further checks too.
+    confinement: str  # The code is confined by this method, or not at all if it is "".
     rules: list[tuple[str, int]]  # For Landlock, each path has the kinds of access to it.
     sealed: list[str]  # If there are any, each assignment has its whole folder here.
     checkers_rules: list[tuple[str, int]]  # These take in the sealed folders too.

@@ -34,11 +34,11 @@ def enter(task: Task, supervisor: socket) -> None:
     process_pools.make_alike_everywhere()
     pairs = zip(task.request.sealed, task.request.assignments, strict=False)
     covers = {sealed: public for sealed, public in pairs if sealed != public}
-    if covers and task.request.method == BUBBLEWRAP:
+    if covers and task.request.confinement == BUBBLEWRAP:
         cover(covers)
-    if task.request.method:
+    if task.request.confinement:
         process_pools.adapt_to_confinement(Path(folder), supervisor)
-        confine(task.request.method, task.request.rules, folder)
+        confine(task.request.confinement, task.request.rules, folder)
 
 
 class Student:

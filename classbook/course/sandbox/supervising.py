@@ -121,7 +121,7 @@ def _collect(task: Task, supervisor: "Supervisor") -> Report:
     for check in task.checks:
         verdict = supervisor.verdict(check, task.budget.cpu_seconds(check))
         report.verdicts.append(verdict)
-        if verdict.status in LAST_WORDS or (task.request.hasty and not verdict.passed):
+        if verdict.status in LAST_WORDS or (task.request.stops_at_failure and not verdict.passed):
             return report
     for check in task.evident_traces(report.verdicts):
         report.traced[check.name] = supervisor.verdict(check, task.budget.cpu_seconds(check))

@@ -25,13 +25,13 @@ SPARSE_FORMATS = ("csr", "csc", "coo", "lil", "dok", "dia", "bsr")
 
 @dataclass
 class Bundle:
-    """Values for the student's process, which go quickest in one pickle. They arrive bare."""
+    """Values that go quickest in one pickle. The student's process gets them, unwrapped."""
 
     values: object
 
 
 class DictCopy(dict):
-    """The checker's copy of a student's Counter or the like. It goes back to them as one."""
+    """The checker's copy of a student's Counter or the like. Sent back, it is a Counter again."""
 
     original: Any
 
@@ -64,13 +64,13 @@ class Codec:
             value = type(value)(str(value).replace(*self.moved))
         if value is None or type(value) in SCALARS:
             return value
-        if isinstance(value, np.ndarray | np.generic):
+        if isinstance(value, np.ndarray | np.generic) and not value.dtype.names:
             return self._array(value)
         if _is_plain_container(value):
             return self._container(value, encode_item or self.encode)
         if isinstance(value, Bundle):
             return self._pickled(value.values) or self.encode(value.values)
-        return self._scalar(value) or self._library_object(value) or self.refer_to(value)
+        return self._atom(value) or self._library_object(value) or self.refer_to(value)
 
     def _array(self, value: np.ndarray | np.generic) -> list:
         if isinstance(value, np.ma.MaskedArray) and value.ndim:
@@ -110,8 +110,8 @@ class Codec:
         rebuilt.update(contents)
         return rebuilt
 
-    def _scalar(self, value: Any) -> list | None:
-        """A subclass of a number or a text goes as its plain value, so it cannot equal all."""
+    def _atom(self, value: Any) -> list | None:
+        """A subclass of a number or a text is sent plain, as its `__eq__` could pass any check."""
         for name, constant in CONSTANTS.items():
             if value is constant:
                 return [name]
@@ -167,9 +167,9 @@ class Codec:
                 return dict.fromkeys(map(self.decode, keys)).keys()
             case ["like", original, contents]:
                 return self._like(self.resolve(original), self.decode(contents))
-        return self._decode_scalar(tree)
+        return self._decode_atom(tree)
 
-    def _decode_scalar(self, tree: list) -> Any:
+    def _decode_atom(self, tree: list) -> Any:
         match tree:
             case [kind] if kind in CONSTANTS:
                 return CONSTANTS[kind]
@@ -206,7 +206,7 @@ class Codec:
 
 
 def _is_plain_container(value: Any) -> bool:
-    """A class of the student's own may derive from a container, and its methods must stay."""
+    """A student's own subclass of a list, a dict or a set is not copied, as it has methods."""
     if isinstance(value, tuple | DictCopy | KeysView | ValuesView | ItemsView):
         return True
     is_container = isinstance(value, list | dict | set | frozenset)

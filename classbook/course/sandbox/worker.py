@@ -1,9 +1,13 @@
 """Runs checks on submissions: a JSON request on each line in, its verdicts on a line out.
 
-This process loads the libraries and makes the inputs once. Every student's process inherits its
-memory, so it never reads a submission or a verdict. For each request it forks a supervisor, which
-has each module checked by two confined forks. It is a script, so that nothing of classbook is
-imported.
+    worker              loads the libraries and makes the inputs, once for all the requests
+    ├── checker         is kept between requests, if the assignment has `before_grading`
+    └── supervisor      lives for one request, enforces the limits, and writes the reply
+        ├── student     imports one module of the submission, and answers the checker's calls
+        └── checker     runs the checks on a stand-in for that module, if none is kept
+
+Every student's process inherits the worker's memory, so the worker never reads a submission or a
+verdict. It is a script, so that nothing of classbook is imported.
 """
 
 import gc
@@ -48,7 +52,7 @@ def opened(folder: str) -> Assignment:
 def check_module(request: Request, checks: list[Check], skip_scripts: bool = False) -> Report:
     """Return a verdict for each of one module's checks.
 
-    A fork that dies costs only the check that it was in. A new pair takes the rest.
+    A process that dies costs only the check that it was in. New processes run the remaining checks.
     """
     assignments = list(map(opened, request.assignments))
     budget = Budget(request.limits, checks)
@@ -56,9 +60,10 @@ def check_module(request: Request, checks: list[Check], skip_scripts: bool = Fal
     while pending := checks[len(verdicts) :]:
         report = supervise(Task(request, assignments, pending, budget, skip_scripts), CHECKERS)
         if report.imported.status in (Status.TIMED_OUT, Status.CRASHED) and not skip_scripts:
+            # The import may have run the student's own experiments, so it is tried without them.
             return check_module(request, checks, skip_scripts=True)
         verdicts += report.verdicts if report.imported.passed else [report.imported] * len(pending)
-        if request.hasty and not verdicts[-1].passed:
+        if request.stops_at_failure and not verdicts[-1].passed:
             verdicts += verdicts[-1:] * (len(checks) - len(verdicts))
     return replace(report, verdicts=verdicts)
 
@@ -154,7 +159,7 @@ def main() -> None:
         request = Request(**json.loads(line))
         with redirect_stdout(sys.stderr):  # A checks.py may print as it is imported.
             prepare(request)
-        if request.method:
+        if request.confinement:
             shield()
         answer_from_a_fork(request)
 

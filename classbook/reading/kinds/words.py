@@ -42,7 +42,7 @@ class Category(Kind):
         return cls()
 
     def read(self, cell: str, options: Reading) -> str:
-        # Spreadsheets and programming languages each spell these two their own way.
+        # Spreadsheets and programming languages each spell true and false their own way.
         cell = cell.lower() if cell.lower() in ("true", "false") else cell
         return "" if cell in options.missing else unicodedata.normalize("NFC", cell)
 
@@ -81,14 +81,17 @@ def _count_path_parts(cell: str) -> int:
 
 def _is_long_and_varied(column: Column, mean_words: float) -> bool:
     """The longer the cells, the fewer different ones it takes to make them text."""
-    half = column.counts.total() / 2
-    # Each pair is a least mean number of words, and a number of distinct cells to exceed.
-    pairs = [(6, min(10, half)), (3, min(50, half)), (MIN_PHRASE_WORDS, max(10, half))]
-    return any(mean_words >= words and len(column.counts) > cells for words, cells in pairs)
+    n_distinct = len(column.counts)
+    mostly_differ = n_distinct > column.counts.total() / 2
+    if mean_words >= 6:  # These are sentences, such as reviews.
+        return n_distinct > 10 or mostly_differ
+    if mean_words >= 3:  # These may be titles, or a few long answers to choose from.
+        return n_distinct > 50 or mostly_differ
+    return mean_words >= MIN_PHRASE_WORDS and n_distinct > 10 and mostly_differ
 
 
 def _hardly_repeats(column: Column) -> bool:
-    """Nearly all the cells of a short column must differ, and half of a long one's."""
+    """In a column of few rows, nearly all the cells must differ. Of many rows, half must."""
     n_cells = column.counts.total()
     enough = min(DECIDING_SHARE * n_cells, max(50, n_cells / 2))
     return len(column.counts) > max(9, enough)
@@ -96,10 +99,10 @@ def _hardly_repeats(column: Column) -> bool:
 
 def _is_a_numbering(column: Column) -> bool:
     """Say whether the cells differ mostly in their digits, as shop1 and shop2 do."""
-    n_stems = len({re.sub("[0-9]", "", cell) for cell in column.sample})
+    n_patterns = len({re.sub("[0-9]", "", cell) for cell in column.sample})
     are_all_different = len(column.counts) > DECIDING_SHARE * column.counts.total()
-    # Cells that are all different must share one stem. Otherwise a stem needs four cells or so.
-    return n_stems <= (1 if are_all_different else len(column.sample) / 4)
+    # Without their digits, IDs are all alike. Values that repeat must shrink to a quarter as many.
+    return n_patterns <= (1 if are_all_different else len(column.sample) / 4)
 
 
 def _recombines_words(column: Column) -> bool:

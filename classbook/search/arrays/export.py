@@ -85,8 +85,9 @@ def tree_of(model: Estimator, values: np.ndarray) -> Trees:
         low = np.where(low > tree.threshold, np.nextafter(low, np.float32(-np.inf)), low)
         turn = (low.astype(float) + np.nextafter(low, np.float32(np.inf))) / 2
         turn = np.where(turn.astype(np.float32) > low, np.nextafter(turn, -np.inf), turn)
-    tests = np.where(tree.children_left < 0, LEAF, tree.feature), turn, tree.missing_go_to_left
-    return linked_tree(tests, tree.children_left, tree.children_right, values)
+    column = np.where(tree.children_left < 0, LEAF, tree.feature)
+    children = tree.children_left, tree.children_right
+    return linked_tree(column, turn, tree.missing_go_to_left, *children, values)
 
 
 def view_steps(view: Estimator) -> list[Step]:

@@ -2,18 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from classbook.search.arrays.steps import Step, check_indices
 
 LEAF = -1  # This stands in place of a column.
-LARGEST = np.finfo(float).max  # This threshold parts the blanks from all the numbers.
-# NumPy scores this many rows x trees x classes sooner than Numba is imported.
+LARGEST = np.finfo(float).max  # This threshold separates the blanks from all the numbers.
+# Up to this many rows x trees x classes, NumPy takes less time than importing Numba would.
 MAX_NUMPY_CELLS = 300_000
 BLOCK_ROWS = 1024  # The compiled descent takes this many at a time, as they fit in the cache.
 LEVELS_AT_ONCE = 4  # Rows descend so far between looks at which of them have arrived.
 NODE_COST = 6  # One step down a tree costs as much as this many multiplications.
+
+
+class Descent(NamedTuple):
+    """The nodes in the form that rows descend. A leaf leads to itself, so needs no special case."""
+
+    roots: np.ndarray
+    side_column: np.ndarray  # Each node reads this column of what `Trees._sides` returns.
+    threshold: np.ndarray
+    left_child: np.ndarray
 
 
 @dataclass(eq=False)
@@ -48,28 +58,28 @@ class Trees(Step):
         if not (np.isfinite(self.weights).all() and np.isfinite(self.values).all()):
             raise ValueError("a tree's value is not a number")
         self._widest = int(self.column.max(initial=LEAF))
-        self._nodes = (  # In these, a leaf leads to itself.
+        side_column = 2 * self.column.astype(np.intp) + self.blank_left.astype(bool)
+        self._descent = Descent(
             self.roots.astype(np.intp),
-            # `_sides` has each column twice: with its blanks on the right, and on the left.
-            np.where(leaf, 0, 2 * self.column.astype(np.intp) + self.blank_left.astype(bool)),
+            np.where(leaf, 0, side_column),
             np.where(leaf, np.inf, self.threshold.astype(float).clip(max=LARGEST)),
             np.where(leaf, np.arange(size), self.child),
         )
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         if len(X) * len(self.roots) * self.values.shape[1] > MAX_NUMPY_CELLS:
-            return self.scores(X)
+            return self.compiled_scores(X)
         return self.weights @ self.values.take(self.child.take(self._leaves(X)), axis=0)
 
-    def scores(self, X: np.ndarray) -> np.ndarray:
-        """Return the same by the compiled descent."""
+    def compiled_scores(self, X: np.ndarray) -> np.ndarray:
+        """Return the rows x classes scores, by a compiled loop."""
         from classbook.fast.descent import add_leaves
 
         scores = np.zeros((len(X), self.values.shape[1]))
         for start in range(0, len(X), BLOCK_ROWS):
             rows = slice(start, start + BLOCK_ROWS)
             leaves = (self.weights, self.child, self.values)
-            add_leaves(self._sides(X[rows]), self._nodes, leaves, scores[rows])
+            add_leaves(self._sides(X[rows]), tuple(self._descent), leaves, scores[rows])
         return scores
 
     def cost(self) -> float:
@@ -95,23 +105,28 @@ class Trees(Step):
         return sides
 
     def _leaves(self, X: np.ndarray) -> np.ndarray:
-        """Return each row's leaf in each tree."""
-        roots, places, threshold, following = self._nodes
+        """Return rows x trees: each row's leaf in each tree. All those pairs descend together."""
+        roots, side_column, threshold, left_child = self._descent
         sides = self._sides(X)
-        leaves = np.tile(roots, len(sides))
         cells = sides.ravel()
-        moving = np.arange(len(leaves))
-        at = leaves
-        starts = np.arange(0, sides.size, sides.shape[1]).repeat(len(roots))
-        while len(at):
+        leaves = np.tile(roots, len(sides))
+        # Each pair that is still descending has its place in `leaves`, its node, and the place in
+        # `cells` at which its row starts.
+        pairs = np.arange(len(leaves))
+        nodes = leaves
+        row_starts = np.arange(0, sides.size, sides.shape[1]).repeat(len(roots))
+        while len(pairs):
             for _ in range(LEVELS_AT_ONCE):
-                place = places.take(at) + starts if len(X) > 1 else places.take(at)
-                at = following.take(at) + (cells.take(place) > threshold.take(at))
-            leaves[moving] = at
-            [inner] = (following.take(at) != at).nonzero()
-            moving = moving[inner]
-            at = at[inner]
-            starts = starts[inner]
+                cell_places = side_column.take(nodes)
+                if len(X) > 1:  # A single row starts at 0, and is served sooner without the sum.
+                    cell_places += row_starts
+                goes_right = cells.take(cell_places) > threshold.take(nodes)
+                nodes = left_child.take(nodes) + goes_right
+            leaves[pairs] = nodes
+            [descending] = (left_child.take(nodes) != nodes).nonzero()
+            pairs = pairs[descending]
+            nodes = nodes[descending]
+            row_starts = row_starts[descending]
         return leaves.reshape(len(sides), len(roots))
 
 
@@ -134,20 +149,22 @@ def join_trees(parts: Sequence[Trees]) -> Trees:
 
 def constant_tree(scores: np.ndarray) -> Trees:
     """Return a tree of one leaf, which gives every row these K scores."""
-    zero = np.zeros(1, int)
-    return linked_tree((zero + LEAF, 0.0 * zero, zero), zero, zero, scores[None])
+    unused = np.zeros(1, int)
+    return linked_tree(np.array([LEAF]), np.zeros(1), unused, unused, unused, scores[None])
 
 
 def binned_trees(
     nodes: Sequence[np.ndarray], edges: np.ndarray, weights: np.ndarray, values: np.ndarray
 ) -> Trees:
     """Return trees of `fast.tree`'s form, whose labels are rows of `values`, for raw columns."""
+    from classbook.fast.tree import LEAF_CUT  # That module imports Numba.
+
     sizes = np.array([len(tree) for tree in nodes], dtype=int)
     feature, shift, cut, child, label = np.vstack([np.empty((0, 5), int), *nodes]).T
     roots = sizes.cumsum() - sizes
     # The nodes are those of `fast/tree.py`, in which a shift of 1 sends the blanks to the left.
-    leaf = cut == 255
-    # Bin b ends at edges[b], and a cut below the first bin parts the blanks from the rest.
+    leaf = cut == LEAF_CUT
+    # Bin b ends at edges[b], and a cut below the first bin separates the blanks from the rest.
     ends = np.pad(edges, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
     return Trees(
         roots,
@@ -160,15 +177,28 @@ def binned_trees(
     )
 
 
-def linked_tree(tests: tuple, left: np.ndarray, right: np.ndarray, values: np.ndarray) -> Trees:
-    """Return a tree from each node's column, threshold, side for blanks, children and values."""
-    inner = np.flatnonzero(tests[0] != LEAF)
-    # Siblings stand side by side.
+def linked_tree(
+    column: np.ndarray,
+    threshold: np.ndarray,
+    blank_left: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    values: np.ndarray,
+) -> Trees:
+    """Return a tree from arrays with an entry per node, where each node names both its children."""
+    inner = np.flatnonzero(column != LEAF)
+    # The new order is the root, and then the two children of each inner node in turn.
     order = np.r_[0, np.c_[left[inner], right[inner]].ravel()].astype(int)
-    column, threshold, blank_left = (part[order] for part in tests)
-    leaf = column == LEAF
-    # The children of the i-th inner node come at 2i + 1 and 2i + 2.
+    leaf = column[order] == LEAF
+    # So the children of the i-th inner node come at 2i + 1 and 2i + 2.
     child = 1 + 2 * np.searchsorted(inner, order).astype(np.int32)
-    distinct, child[leaf] = np.unique(values[order[leaf]], axis=0, return_inverse=True)
-    tests = column.astype(np.int32), threshold, blank_left.astype(bool)
-    return Trees(np.zeros(1, int), np.ones(1), *tests, child, distinct.astype(np.float32))
+    distinct_values, child[leaf] = np.unique(values[order[leaf]], axis=0, return_inverse=True)
+    return Trees(
+        roots=np.zeros(1, int),
+        weights=np.ones(1),
+        column=column[order].astype(np.int32),
+        threshold=threshold[order],
+        blank_left=blank_left[order].astype(bool),
+        child=child,
+        values=distinct_values.astype(np.float32),
+    )
