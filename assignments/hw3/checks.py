@@ -12,4 +12,5 @@ from probing import prepare
 CHECKS = [*boosting.CHECKS, *classifiers.CHECKS, *multinomial.CHECKS]
 for each in CHECKS:
     each.declare()
+# The grader calls a hook of this name, so that the inputs are made once for the whole class.
 before_grading = partial(prepare, CHECKS)

@@ -64,35 +64,43 @@ def shuffled(rng: np.random.Generator) -> np.ndarray:
 
 
 @observation
-def _boosted(module: ModuleType, X: np.ndarray, y: np.ndarray, rows: np.ndarray, lend: bool) -> Any:
-    """A wrong depth and unused weights each cost a check of their own, so they are mended here."""
+def _boosted(
+    module: ModuleType, X: np.ndarray, y: np.ndarray, queries: np.ndarray, lend: bool
+) -> Any:
+    """Return the booster's predictions for `queries`, with its trees' depth forced to DEPTH.
+
+    With `lend`, the trees get the row weights that the code fails to pass. Other checks charge for
+    a wrong depth and for unused weights, so neither should cost points here too.
+    """
     lent = lending_weights() if lend else nullcontext()
     with skipping_needless_validation(), forbidding(*READY_MADE), enforcing_depth(DEPTH), lent:
         model = construct(module.BoostedDT, numBoostingIters=40, maxTreeDepth=DEPTH)
-        return _predictions(model, X, y, rows)
+        return _predictions(model, X, y, queries)
 
 
 @observation
-def _best(module: ModuleType, X: np.ndarray, y: np.ndarray, rows: np.ndarray) -> Any:
-    return _predictions(module.BestClassifier(), X, y, rows)
+def _best(module: ModuleType, X: np.ndarray, y: np.ndarray, queries: np.ndarray) -> Any:
+    return _predictions(module.BestClassifier(), X, y, queries)
 
 
-def _predictions(model: Any, X: np.ndarray, y: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
+def _predictions(
+    model: Any, X: np.ndarray, y: np.ndarray, queries: np.ndarray
+) -> np.ndarray | None:
     model.fit(X, y)
-    predictions = model.predict(rows)
+    predictions = model.predict(queries)
     return None if predictions is None else flat(predictions)
 
 
 def _trial(
-    module: ModuleType, learn: Callable, digits: list, rows: int, view: str
+    module: ModuleType, learn: Callable, digits: list, n_train: int, view: str
 ) -> tuple[str, np.ndarray, np.ndarray]:
     """Return the input in words, and the predicted and the true labels of unseen digits."""
     X = _digits()[0][view]
     y = _digits()[1]
     order = shuffled()[np.isin(y[shuffled()], digits)]
-    train = order[:rows]
-    test = order[rows : rows + 200]
-    given = f"{rows} of scikit-learn's digits {digits}, as {view}, and 200 others to predict"
+    train = order[:n_train]
+    test = order[n_train : n_train + 200]
+    given = f"{n_train} of scikit-learn's digits {digits}, as {view}, and 200 others to predict"
     with crash_as_mistake(module, given, "a label for each row"):
         seen = learn(module, X[train], y[train], X[test])
     predictions = np.asarray(returned(seen, given))
@@ -103,6 +111,7 @@ def _trial(
 
 def _reaches(goal: float, given: str, predictions: np.ndarray, truth: np.ndarray) -> None:
     if (accuracy := np.mean(predictions == truth)) < goal:
+        # Code that returns class indexes in place of labels from 1 is always one too low.
         shifted = np.mean(predictions == truth - 1) >= goal and truth.min() == 1
         likely = POSITIONS if shifted else ""
         raise Mistake(likely, given, f"an accuracy of {goal:.0%} or more", f"{accuracy:.1%}")
@@ -149,8 +158,12 @@ def _best_fault(module: ModuleType, goal: float) -> Mistake | None:
     return min(failures, key=lambda mistake: isinstance(mistake, Crash))
 
 
-def _require_a_script(module: ModuleType, mistake: Mistake) -> None:
-    """Raise the mistake, unless this is a script, or a class that ran elsewhere but cannot here."""
+def _raise_unless_excused(module: ModuleType, mistake: Mistake) -> None:
+    """Raise the mistake, unless it is a crash that the handout's free interface excuses.
+
+    It is excused if the file has some code and its predictions file lies beside it, or if the file
+    is a script: it has no BestClassifier, but it calls `fit`.
+    """
     if not isinstance(mistake, Crash) or mistake.likely == NOT_WRITTEN:
         raise mistake
     source = Path(module.__file__ or "")
@@ -166,7 +179,7 @@ def _require_a_script(module: ModuleType, mistake: Mistake) -> None:
 @check_best("fits and predicts", 2, seconds=TRAINING_SECONDS)
 def best_runs(module: ModuleType) -> Remark | None:
     if mistake := _best_fault(module, 0.5):  # That is twice what guessing gets.
-        _require_a_script(module, mistake)
+        _raise_unless_excused(module, mistake)
         why = f"could not be run ({mistake.actual})" if hasattr(module, "BestClassifier") else ""
         return Remark(
             f"bestClassifier.py {why or 'is a script'}: its predictions file stands for it."
@@ -179,7 +192,7 @@ def best_accuracy(module: ModuleType) -> Remark | None:
     if mistake := _best_fault(module, BEST_GOAL):
         if not isinstance(mistake, Crash) and mistake.likely and not best_runs.passes(module):
             return None  # It is accurate but for its labels, which the other check has charged for.
-        _require_a_script(module, mistake)
+        _raise_unless_excused(module, mistake)
         text = (
             "The accuracy of bestClassifier.py is not graded: its predictions file needs the key."
         )

@@ -69,7 +69,10 @@ class CountsCase(Case):
 
     @cached_property
     def right(self) -> np.ndarray:
-        """The posteriors. A row of NaN is free: it depends on what stands in for log(0)."""
+        """The right posteriors, with a row of NaN where any answer is accepted.
+
+        With no smoothing, such a row depends on what the code puts in place of log(0).
+        """
         right = _posteriors(self.model, Values(self.queries)).copy()
         if not self.smoothing:
             rough = _posteriors(_fitted(Values(self.X), Values(self.y), TINY), Values(self.queries))
@@ -85,6 +88,7 @@ class CountsCase(Case):
         return np.array(self.names[: self.K]) if self.names else np.arange(self.K) + lowest
 
     def calls(self, lowest: int) -> list[tuple[np.ndarray, Any]]:
+        """Return the X and y of each call to fit. With `refit`, the first has shifted labels."""
         X = self.X
         y = self.labels(lowest)[self.y]
         first = len(y) if self.first_rows is None else self.first_rows
@@ -140,6 +144,7 @@ def fit_and_ask(
             # With no settings, smoothing is on, so even a model of one row can answer.
             if number in ASKED_BEFORE and not how:
                 getattr(model, method)(np.array(queries, dtype=float))
+            # `[()]` makes a single label a scalar, and leaves an array of labels as it is.
             model.fit(np.array(X, dtype=float), np.array(y)[()])
         result = getattr(model, method)(np.array(queries, dtype=float))
     if result is None:
@@ -161,22 +166,28 @@ def _compare(module: ModuleType, question: Question, expected: np.ndarray) -> No
     actual = _answer(module, question)
     if question.method == PREDICT:
         allowed = winners(expected, 2 * TOLERANCE)
-        return expect_labels(question, actual, allowed, case.labels(question.lowest))
-    if actual.shape == expected.shape:
+        expect_labels(question, actual, allowed, case.labels(question.lowest))
+    elif actual.shape != expected.shape:
+        raise Mistake("", question, expected, actual)
+    else:
         expected = np.where(np.isnan(expected), np.nan_to_num(actual), expected)
-        free = np.isnan(case.right)[:, :, None]
-        # Entry [i, j] says that expected column i matches actual column j.
-        close = (free | (np.abs(expected[:, :, None] - actual[:, None, :]) < TOLERANCE)).all(axis=0)
-        # Where labels come late, the handout leaves the order of the columns open.
-        in_any_order = close.any(axis=0) & close.any(axis=1)
-        if (in_any_order if case.has_late_labels else close.diagonal()).all():
-            return None
-    raise Mistake("", question, expected, actual)
+        if not _posteriors_match(case, expected, actual):
+            raise Mistake("", question, expected, actual)
+
+
+def _posteriors_match(case: CountsCase, expected: np.ndarray, actual: np.ndarray) -> bool:
+    is_free = np.isnan(case.right)[:, :, None]
+    is_near = np.abs(expected[:, :, None] - actual[:, None, :]) < TOLERANCE
+    # Entry [i, j] says that expected column i matches actual column j.
+    matches = (is_free | is_near).all(axis=0)
+    if case.has_late_labels:  # The handout then leaves the order of the columns open.
+        return bool(matches.any(axis=0).all() and matches.any(axis=1).all())
+    return bool(matches.diagonal().all())
 
 
 @remembered
 def lowest_label(module: ModuleType) -> int:
-    """The handout's formulas count classes from 1, and its digits from 0."""
+    """Return 0 or 1, whichever first label suits the code. The handout uses both."""
 
     def judge(case: CountsCase, lowest: int) -> None:
         _compare(module, Question(case, PREDICT, lowest), case.right)
@@ -208,9 +219,12 @@ def best_method(module: ModuleType) -> str:
     """Return the method that shows the model best: predictProbs, unless it is itself at fault."""
     if right_on(module, PROBS, ordinary()):
         return PROBS
-    # If `predict` fails too, the fault is in the model, and `predictProbs` shows it best.
-    sound = right_on(module, PROBS, clear()) and not right_on(module, PREDICT, ordinary())
-    return PROBS if sound or not right_on(module, PREDICT, clear()) else PREDICT
+    if not right_on(module, PREDICT, clear()):
+        return PROBS  # `predict` is of no use at all.
+    # If both are only slightly wrong, the fault is in the model, and posteriors show more of it.
+    if right_on(module, PROBS, clear()) and not right_on(module, PREDICT, ordinary()):
+        return PROBS
+    return PREDICT
 
 
 def _counts(rng: np.random.Generator, n: int, d: int, K: int, **more: Any) -> CountsCase:

@@ -52,7 +52,11 @@ _digits()  # A grader then reads the digits once for the whole class.
 
 @picture("naiveBayes", "Each class's feature probabilities, as the posteriors show them")
 def digits(module: ModuleType, _: Generator, axes: Any) -> None:
-    """One unit of ink at pixel j multiplies the odds of class c over grey by p[c, j] / (1/64)."""
+    """Draw each digit's pixel probabilities p, which are worked out from the posteriors alone.
+
+    The grey class, number 10, gives every pixel 1/64. So one unit of ink at pixel j multiplies the
+    odds of class c over grey by p[c, j] / (1/64). Query 0 has no ink, and gives the odds before.
+    """
     with resumed():
         posteriors = asked(module, PROBS, _digits())
     odds = posteriors[:, :10] / posteriors[:, 10:11]

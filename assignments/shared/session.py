@@ -51,8 +51,9 @@ def session(seed: int | Session | None = None) -> Iterator[Session]:
 def resumed(rng: np.random.Generator | None = None) -> AbstractContextManager[Session]:
     """Go on with the latest session, or start a new one if `rng` gives another seed.
 
-    All the checks get equal generators, and so share a session. An example or a picture gives no
-    generator. It joins the checks' session, to learn the code's habits.
+    All the checks get equal generators, and so share a session. An example or a picture passes no
+    `rng`. It joins the checks' session, to reuse what they have found out about the student's code,
+    such as whether its labels start at 0 or 1.
     """
     if rng is not None and (seed := int(rng.integers(2**48))) != LATEST[0].seed:
         LATEST[0] = Session(seed)

@@ -1,4 +1,9 @@
-"""The proof that an assignment's marks are fair, and the search for holes in its checks."""
+"""The proof that an assignment's marks are fair, and the search for holes in its checks.
+
+The checks are run on edits of the solution. A variant is right, and must lose nothing. A mistake
+must lose points, and be named in the feedback. A mutant is a small automatic change: if it loses
+nothing, the checks may have a hole.
+"""
 
 import ast
 from collections import Counter
@@ -118,6 +123,7 @@ def _free_points(check: Check, is_passed: bool) -> str:
 
 def _idle_steps(source: Source) -> list[str]:
     recorded = source.assignment.recordings["steps"].values()
+    # `versions[0]` holds the solution's runs, and each event starts with its step's number.
     used = {step for versions in recorded for events in versions[0] for step, *_ in events}
     fault = "no check gives this variable numbers, or it holds more than 2,000."
     idle = sorted(set(range(len(source.assignment.steps))) - used)
@@ -125,7 +131,7 @@ def _idle_steps(source: Source) -> list[str]:
 
 
 def _pointing(source: Source, edit: Edit, verdicts: Verdicts) -> tuple[str, str]:
-    """Return how the first line that a student would be shown lies to the edit, and the words."""
+    """Return whether the feedback points AT_THE_CHANGE, ELSEWHERE or NOWHERE, and text to print."""
     marks = [Mark(c.name, c.file, c.points, 0, v) for c, v in verdicts.items()]
     places = (each.pointed_at for of_file in findings(marks) for each in of_file)
     place = next(filter(None, places), None)

@@ -74,6 +74,8 @@ def _tune_boosting(
     winner = right.sum(axis=1).argmax()
     depth, rounds = settings[winner]
 
+    # The winner's own accuracy is too hopeful, so the bootstrap chooses again on each resample.
+    # `right` is settings x rows, and `row_counts` says how often the resample drew each row.
     def hits_of_best_setting(row_counts: np.ndarray) -> np.ndarray:
         return right[np.argmax(right @ row_counts)]
 

@@ -111,6 +111,23 @@ def test_a_faulty_keep_list_is_named(keep, message):
         cut_skeleton(UNMARKED, "knn.py", keep)
 
 
+def test_a_skeleton_keeps_the_imports_that_no_name_shows_it_needs():
+    given = "from __future__ import annotations\nfrom math import *\nTAU = 2 * pi\n"
+    source = given + SOLUTION.replace("answer()", "answer() -> Later")
+    names = {}
+    exec(cut_skeleton(source, keep=["TAU"]), names)
+    assert names["TAU"] == 2 * np.pi
+
+
+@pytest.mark.parametrize(
+    "use",
+    ["with open(0) as f: return f", "return (f := 1) + f", "try: 1\n    except OSError as f: f"],
+)
+def test_a_local_name_is_not_taken_for_a_hidden_one(use):
+    source = f"# HIDE\nf = 1\n# END\ndef given():\n    {use}\n{SOLUTION}"
+    assert "f = 1" not in cut_skeleton(source)
+
+
 def test_without_a_keep_list_only_what_is_marked_goes():
     skeleton = cut_skeleton(f"import math\nGIVEN = 1\n# HIDE\nHIDDEN = 2\n# END\n{SOLUTION}")
     assert offered(skeleton) == {"math", "GIVEN", "answer"}

@@ -56,7 +56,7 @@ def test_a_row_reaches_the_leaf_that_scikit_learn_finds(seed, depth, blanks, ste
     X[rng.random(X.shape) < blanks] = np.nan
     tree = DecisionTreeRegressor(max_depth=depth).fit(X[:30], rng.integers(64, size=30))
     stored = tree_of(tree, tree.tree_.value[:, 0])
-    for descent in (stored, stored.scores):
+    for descent in (stored, stored.compiled_scores):
         assert_array_equal(descent(X)[:, 0], tree.predict(X).astype(np.float32))
 
 

@@ -87,7 +87,7 @@ def load_key(path: Path) -> Key:
         fields = json.loads(file.read_bytes())
         if fields.pop("format") <= FORMAT:
             seed = fields.pop("seed", 0) or seed_from(fields["labels"])
-            np.random.default_rng(seed)
+            np.random.default_rng(seed)  # This raises if the seed is damaged.
             assignments = [
                 unpack(
                     {n: t.encode(*AS_TEXT) for n, t in each["files"].items()}, each["recordings"]
@@ -95,6 +95,7 @@ def load_key(path: Path) -> Key:
                 for each in fields.pop("assignments", [])
             ]
             sheets = fields.pop("sheets", {})
+            # The fields that are left after all the pops are the secrets.
             return Key(seed, fields, assignments, sheets, fields.pop("step_points", False))
     except (ValueError, KeyError, TypeError, AttributeError, FileNotFoundError) as error:
         raise InputError(f"{file} is damaged, or is not a grading key ({error}).") from None

@@ -23,8 +23,8 @@ DATA = re.compile(r"data/.*|[^/]*\.(csv|tsv|dat|data|txt|json|npy|npz|parquet|ar
 PRIVATE_NAME = re.compile(r"solution|answer|label|grade|roster|marks", re.IGNORECASE)
 PRIVATE_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE)
 PRIVATE_MODULE = re.compile(r"solution|answer", re.IGNORECASE)
-# This matches the text of a call that saves a file.
-WRITING = re.compile(r".*\.(\w*save\w*|to_\w+|imwrite|dump)\(.*|open\(.*'[wx]b?'.*")
+SAVING_METHOD = re.compile(r"\w*save\w*|to_\w+|imwrite|dump")
+OPENING_TO_WRITE = re.compile(r"open\(.*'[wx]b?'.*")
 TASK = b"# TASK:"
 MAX_DATA_BYTES = 100 * 2**20  # The data is copied for every run of every student's code.
 
@@ -41,7 +41,8 @@ class Folder:
     ) -> None:
         """`solutions` holds each module under its name in the kit, and `sources` are their files.
 
-        The two differ for a notebook, for one. Of equal paths in the `folders`, the first counts.
+        The two may differ: the module model.py may come from the notebook model.ipynb. If several
+        `folders` have the same path, the first one's file counts.
         """
         found = {p.relative_to(top).as_posix(): p for top in folders[::-1] for p in _files(top)}
         self.paths = {name: p for name, p in found.items() if name not in (*solutions, *sources)}
@@ -121,7 +122,7 @@ def _looks_private(name: str, content: bytes, strings: set[str]) -> bool:
 def _files_written(code: bytes) -> Iterator[str]:
     """Yield a pattern for each file that a solution saves. Such a file holds its answers."""
     for call in ast.walk(ast.parse(code)):
-        if isinstance(call, ast.Call) and WRITING.fullmatch(ast.unparse(call)):
+        if isinstance(call, ast.Call) and _writes(call):
             for argument in arguments_of(call):
                 pieces = argument.values if isinstance(argument, ast.JoinedStr) else [argument]
                 texts = [
@@ -130,6 +131,12 @@ def _files_written(code: bytes) -> Iterator[str]:
                 pattern = "".join(texts).removeprefix("./")
                 if PurePosixPath(pattern).stem.strip("*"):  # One with no fixed part fits any file.
                     yield pattern
+
+
+def _writes(call: ast.Call) -> bool:
+    if isinstance(call.func, ast.Attribute) and SAVING_METHOD.fullmatch(call.func.attr):
+        return True
+    return bool(OPENING_TO_WRITE.fullmatch(ast.unparse(call)))
 
 
 def _files(folder: Path) -> Iterator[Path]:

@@ -45,6 +45,7 @@ def cut_skeleton(
         raise InputError(f"{name} is not valid Python once it is cut: {error.msg}.") from None
     bound = {each for node in ast.walk(skeleton) for each in _defined_by(node)}
     bound.update(*task_names(source).values())
+    # A name is lost if the skeleton uses it, and only a part that was cut away defined it.
     if lost := _names_in(skeleton) & top_names(source) - bound:
         raise InputError(f"{name}'s skeleton uses {min(lost)}, which is hidden or not kept.")
     # Cutting leaves blank lines. Two may stay, but only one before a method or an import.
@@ -65,8 +66,9 @@ def with_gaps(source: str) -> str:
 def task_names(source: str, checks: str = "") -> dict[str, list[str]]:
     """Return the names that the TASKs are to define, by their cell. A plain module has one cell.
 
-    A TASK outside any function sets variables. Those count that the `checks` use, which come
-    first, or that the skeleton does. The rest are the solution's own.
+    A TASK inside a function or a class gives that one's name. A TASK outside gives the names that
+    it sets, but only those that the skeleton or the code in `checks` uses: the rest are the
+    solution's own. The names that the checks use come first.
     """
     source = tidy_markers(source, "The solution")
     statements = statements_of(source)
@@ -111,7 +113,7 @@ def _gap(region: re.Match) -> str:
     indent, task = region.groups()
     if task is None:
         return ""
-    # That is a Python string too, whatever it quotes.
+    # A JSON string is a valid Python literal too, whatever quotation marks the task holds.
     message = json.dumps(task, ensure_ascii=False)
     return f"{indent}raise NotImplementedError(\n{indent}    {message}\n{indent})\n"
 
@@ -170,8 +172,8 @@ def _defined_by(node: ast.AST) -> set[str]:
             return set().union(*map(_names_in, targets))
         case ast.AnnAssign(target=target) | ast.For(target=target):
             return _names_in(target)
-        case ast.comprehension(target=target):
-            return _names_in(target)
+        case ast.Name(id=name, ctx=ast.Store()) | ast.ExceptHandler(name=str(name)):
+            return {name}
     return set()
 
 
@@ -192,9 +194,10 @@ def drop_unused_imports(source: str, keep: Collection[str]) -> str:
     """Return a module without its unused imports, which would hint at the answer."""
     tree = ast.parse(source)
     lines = source.splitlines(keepends=True)
-    used = _names_in(tree) | {"np", *keep}
+    used = _names_in(tree) | {"np", "*", *keep}
     for node in reversed(tree.body):
-        if isinstance(node, ast.Import | ast.ImportFrom):
+        is_directive = isinstance(node, ast.ImportFrom) and node.module == "__future__"
+        if isinstance(node, ast.Import | ast.ImportFrom) and not is_directive:
             node.names = [name for name in node.names if {name.name, _imported_name(name)} & used]
             lines[node.lineno - 1 : node.end_lineno] = (
                 [ast.unparse(node) + "\n"] if node.names else []

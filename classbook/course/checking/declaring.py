@@ -42,7 +42,11 @@ class Remark:
 
 @dataclass(eq=False)
 class Check:
-    """One test of a module, with its points. `@check` makes it."""
+    """One test of a module, with its points. `@check` makes it.
+
+    What `test` returns must match what was recorded on the solution. A test with no result to
+    compare is called a property: it passes unless it raises.
+    """
 
     module: str
     title: str
@@ -53,7 +57,7 @@ class Check:
     once: bool = False  # It is a property that draws many inputs itself, and is never recorded.
     only_without_key: bool = False  # With a key, the assignment's other files earn these points.
     split_from: str = ""  # In a rubric of format 1, it is part of the check with this title.
-    # The steps of these small runs are followed in place of its own.
+    # If the check fails, its worked example traces these small runs instead of `test`.
     examples: Sequence[Callable] = ()
     # Each answer of a written problem may have a list of choices.
     choices: dict[str, list[str]] = field(default_factory=dict)
@@ -187,6 +191,7 @@ def import_apart(folders: Sequence[Path], *names: str) -> Imported:
     def taken_out() -> dict[str, ModuleType]:
         return {n: sys.modules.pop(n) for n in list(sys.modules) if n.partition(".")[0] in own}
 
+    # Assignments write `from checking import ...`, as this package is named in the students' kit.
     sys.modules.setdefault("checking", sys.modules[__package__])
     others = taken_out()
     home = os.getcwd()

@@ -54,6 +54,7 @@ class Exporter:
         self.download = download
         self.students = students
         self.earlier = earlier
+        # One submission with an earlier gradebook is a regrade, which updates that file in place.
         self.regraded = earlier if download.is_one_submission else None
         wants_rows = roster or earlier or (outputs.output and is_workbook(outputs.output))
         # With no gradebook, the main output is one student's report, or their JSON.

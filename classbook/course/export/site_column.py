@@ -73,6 +73,7 @@ def _mark_columns(roster: Roster) -> list[str]:
         heading = sheet.headings[name]
         if roster.site == CANVAS and read_number(_maximum(roster, name)) is not None:
             return True
+        # A cell that says "EX" shows a column of marks, unless it is someone's name or ID.
         if any(cells[name].casefold() in EXCUSED for cells in sheet.rows.values()):
             return name not in sheet.columns(*IDS, *NAMES, *NAME_PARTS)
         is_item = SUFFIX.search(heading) or MOODLE_ITEM.match(heading)

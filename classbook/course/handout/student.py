@@ -62,6 +62,7 @@ def rubric_files(course: Course) -> dict[str, str]:
     readme = Template((TEMPLATES / "student" / "README.md.in").read_text("utf-8")).substitute(
         assignments="\n".join(_section(each, points, hidden) for each in published),
         first=published[0].name,
+        # This ends the README's sample command, which runs the checks of the first module alone.
         example=f"{next(iter(published[0].modules.values())).file:<16} # those of one file",
         notebooks=NOTEBOOKS if any(each.notebooks for each in published) else "",
         seconds=f"{course.rubric.limits['cpu_seconds']:g}",

@@ -26,6 +26,7 @@ def record_steps_and_pictures(source: Source, seed: int, recordings: dict) -> di
     """Return the solution's values at each step, and its pictures."""
     assignment = source.assignment
     inside = recordings["inside"]
+    # Checks that have the same examples share one recording, so only one of them is run.
     distinct = {steps_key(check): check for check in assignment.checks if recorded_runs(check)}
     checks = list(distinct.values()) if assignment.steps else []
     versions = [([], checks), *_other_right_versions(source, checks, seed, recordings)]
@@ -43,8 +44,9 @@ def _other_right_versions(
 ) -> list[tuple[list[Edit], list[Check]]]:
     """Return each edit that leaves the solution right, with the checks in which it does.
 
-    These are the instructor's variants, and the square and the root of each step. Only a check that
-    is its own example has results to test an edit by. A variant is trusted in the others.
+    The edits tried are the instructor's variants, and the square and the root of each step: code
+    that ranks by squared distances is right too. An edit is tested on the checks that have no
+    `examples`, as those have recorded results. In the others, only a variant is taken on trust.
     """
     testable = [check for check in checks if not check.examples]
     proposals = [(edit, checks) for edit in source.variants]

@@ -1,4 +1,8 @@
-"""The worker processes that run the checks, as the grader sees them."""
+"""The worker processes that run the checks, as the grader sees them.
+
+`run_jobs` gives each job to an idle `Lane`, and the lanes run side by side. A lane keeps a `Worker`
+for each set of assignments. A worker is one process, which answers a line of JSON with another.
+"""
 
 import json
 import os
@@ -193,6 +197,8 @@ class Worker:
             overwritten = [name for name in after if after[name] != before.get(name)]
             return Outcome(verdicts, notes + reply.notes, traced=traced, overwritten=overwritten)
         assert self.process
+        # The worker died with no answer. If it failed by itself or we stopped it, grading ends.
+        # If a signal killed it, only this job is lost, and the next one starts it again.
         if 0 < self.process.wait() < SIGNAL_EXITS or self.closed:
             self.errors.seek(0)
             reason = self.errors.read().decode(errors="replace").strip()[-300:]

@@ -88,6 +88,8 @@ class Directory:
         by_rotation = _look_up(self._by_rotation, names)
         # Before 4.1, Moodle put a member's name after the group's.
         ends = [_plain_name(work.name[dash.end() :]) for dash in re.finditer("-", work.name)]
+        # The first list that has anyone wins. The ID tells namesakes apart. Failing that, the name
+        # is tried as written (Canvas never writes it so), then rotated, then after a group's.
         by_name = _first(
             [
                 [person for person in by_id if person in by_rotation],
@@ -101,25 +103,31 @@ class Directory:
     def whose(self, work: Submission) -> list[Person]:
         """Return the one person or the group that a submission is from. In doubt, nobody."""
         fitting = self.candidates(work)
-        by_id = fitting.by_id
-        by_name = fitting.by_name
+        agreeing = [person for person in fitting.by_id if person in fitting.by_name]
         if work.is_anonymous:  # Only Moodle's worksheet has the numbers that stand for students.
-            found = [person for person in by_id if person.site == work.site == MOODLE]
-        elif both := [person for person in by_id if person in by_name]:
-            found = both
-        elif fitting.by_group and (work.site or not by_id):
+            return _if_alone([each for each in fitting.by_id if each.site == work.site == MOODLE])
+        if agreeing:
+            return _if_alone(agreeing)
+        if fitting.by_group and (work.site or not fitting.by_id):
             return fitting.by_group
-        elif work.site:
-            # If the roster is from this site, the same name with another ID is someone else.
-            by_name = [person for person in by_name if person.site != work.site]
-            if work.site in (MOODLE, BRIGHTSPACE):
-                # The number may be a group's, or of another series than the roster's. So it is
-                # trusted alone only if the roster has no name to compare, and no groups.
-                by_id = [person for person in by_id if not (person.name or self.groups)]
-            found = by_id + by_name
-        else:
-            found = by_id or by_name
-        return found if len(found) == 1 else []
+        if work.site:
+            return _if_alone(self._by_id_or_name_alone(work.site, fitting))
+        return _if_alone(fitting.by_id or fitting.by_name)
+
+    def _by_id_or_name_alone(self, site: str, fitting: Candidates) -> list[Person]:
+        """Return those whom a site's download may mean, where nobody fits both ID and name."""
+        # If the roster is from this site, the same name with another ID is someone else.
+        by_name = [person for person in fitting.by_name if person.site != site]
+        by_id = fitting.by_id
+        if site in (MOODLE, BRIGHTSPACE):
+            # The number may be a group's, or of another series than the roster's. So it is trusted
+            # alone only if the roster has no name to compare, and no groups.
+            by_id = [person for person in by_id if not (person.name or self.groups)]
+        return by_id + by_name
+
+
+def _if_alone(people: list[Person]) -> list[Person]:
+    return people if len(people) == 1 else []
 
 
 def _look_up(index: dict[str, list[Person]], keys: Iterable[str]) -> list[Person]:

@@ -9,8 +9,9 @@ from uuid import uuid4
 
 from classbook.course.assignment.naming import named_files, names_file_or_folder, strings_in
 from classbook.course.checking.modules import MAX_FILE_BYTES, helpers
-from classbook.course.submissions.expected import COPY_NUMBER, ExpectedFiles
+from classbook.course.submissions.expected import ExpectedFiles
 from classbook.course.submissions.listing import ARCHIVE, FOLDER, WRITE_UP, Listing, list_files
+from classbook.course.submissions.supporting import supporting_files
 from classbook.errors import InputError
 
 CANVAS = "Canvas"
@@ -121,7 +122,7 @@ def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Sub
     archives = {part for path in chosen.values() for part in path.parts if ARCHIVE.search(part)}
     submission.notes += [f"Opened {archive}." for archive in sorted(archives)]
     submission.documents = _documents(chosen.values(), listing, expected)
-    supporting = _supporting_files(chosen, listing, expected)
+    supporting = supporting_files(chosen, listing, expected)
     add_helpers(submission, supporting, expected)
     add_data(submission, supporting)
     if not chosen:
@@ -160,47 +161,15 @@ def _documents(
 
 
 def _is_handout(path: PurePosixPath, content: bytes, expected: ExpectedFiles) -> bool:
-    """A given template that was filled in is a write-up. A given notebook changes by being run."""
+    """Say whether a document is one that the course gave out, and so is no write-up.
+
+    A PDF or the like must be unchanged, since it may be a template that was filled in. For a
+    notebook the name is enough, since merely running it changes it.
+    """
     names = expected.given_as(path.name)
     if not WRITE_UP.search(path.name):
         return bool(names)
     return any(expected.is_as_given(name, content) for name in names)
-
-
-def _supporting_files(
-    chosen: dict[str, PurePosixPath], listing: Listing, expected: ExpectedFiles
-) -> Listing:
-    """Return the other files, by their paths from each chosen file's folder and those above it."""
-
-    def rank(path: PurePosixPath) -> tuple:
-        file = listing[path]
-        return expected.rank("", path, file.content or file.data or b"", file.attempt)
-
-    others = sorted((path for path in listing if path not in chosen.values()), key=rank)
-    supporting: Listing = {}
-    # For pkg/model.py, the paths start at the folder that holds pkg, unless a site has dropped pkg.
-    homes = [path.parents[name.count("/") :] or path.parents for name, path in chosen.items()]
-    for home in dict.fromkeys(folder for own in homes for folder in own):
-        below = {path.relative_to(home): listing[path] for path in others if home in path.parents}
-        # A data file keeps its own name, since the 2 of weights-2.csv may be meant. Any file may
-        # also be a copy with a number added, and takes the plain name if its attempt is later.
-        named = [(path, file) for path, file in below.items() if path.suffix != ".py"]
-        named += [(PurePosixPath(COPY_NUMBER.sub("", str(p))), file) for p, file in below.items()]
-        for path, file in sorted(named, key=lambda each: datetime.max - each[1].attempt):
-            supporting.setdefault(path, file)
-    for module, path in chosen.items():
-        folder = PurePosixPath(module).parent
-        if folder.name not in ("", path.parent.name):
-            supporting = _put_in_package(supporting, folder, expected) | supporting
-    return {path: file for path, file in supporting.items() if str(path) not in expected.names}
-
-
-def _put_in_package(supporting: Listing, folder: PurePosixPath, expected: ExpectedFiles) -> Listing:
-    """A site may drop all folders. A helper then goes where the course's file of that name lies,
-    or else beside the module."""
-    given = {PurePosixPath(name).name: PurePosixPath(name) for name in expected.given}
-    flat = [path for path in supporting if len(path.parts) == 1 and path.suffix == ".py"]
-    return {given.get(p.name, folder / p): supporting[p] for p in flat if p.name != "__init__.py"}
 
 
 def add_helpers(submission: Submission, supporting: Listing, expected: ExpectedFiles) -> None:
