@@ -44,7 +44,7 @@ class Answers:
 
     model: Model
     classes: list  # The model's classes come first, and then any that only the test rows have.
-    cells: pd.DataFrame  # These columns were kept of those rows, by row number.
+    cells: pd.DataFrame  # These are the scored rows' `keep` columns, indexed by row number.
     by: NDArray | None  # Each row has its cell of the --by column.
     held: HeldOut
     guesses: NDArray
@@ -62,13 +62,18 @@ class Answers:
             by=None if self.by is None else self.by[rows],
             held=self.held.part(rows),
             guesses=self.guesses[rows],
+            known_units=[(features, is_known[rows]) for features, is_known in self.known_units],
+            is_made=None if self.is_made is None else self.is_made[rows],
         )
 
     def scored(self, positive: int | None) -> Scored:
         return Scored(self.held, self.guesses, positive if len(self.model.classes) == 2 else None)
 
     def by_loss(self, loss: NDArray) -> "Answers":
-        """Return the answers with the class of least expected loss. Further actions are none."""
+        """Return the answers with the class of least expected loss as each guess.
+
+        Rows of `loss` past the K classes, which are actions such as reject, are ignored.
+        """
         if (K := loss.shape[1]) < self.held.probabilities.shape[1]:
             raise InputError(
                 "The loss has no cost for a class of the test file or the other model."
@@ -187,7 +192,7 @@ class Trial:
         if self.options.independent or not (model.true_shares and overlap):
             return answers
         is_made = made_test_rows(
-            examples.rows, examples.labels, model.schema, model.true_shares, overlap.is_unseen
+            examples.rows, examples.labels, model.schema, model.true_shares, overlap.is_scored
         )
         return replace(answers, is_made=is_made)
 

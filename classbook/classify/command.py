@@ -136,7 +136,7 @@ def _fit(args: Namespace) -> None:
 
 
 def _spare_a_terminal_repeats(is_json: bool) -> None:
-    """The summary has every finding. They are warnings too, in case nobody reads that."""
+    """Silence the leak warnings on a terminal, where the summary shows the same findings."""
     if sys.stdout.isatty() and sys.stderr.isatty() and not is_json:
         warnings.simplefilter("ignore", LeakWarning)
 

@@ -144,7 +144,7 @@ def _unseen_rows(answers: Answers, old: Answers | None, independent: bool) -> ND
     is_unseen = np.ones(len(answers.guesses), bool)
     for each in (answers, old):
         if each and each.overlap and not independent:
-            is_unseen &= each.overlap.is_unseen
+            is_unseen &= each.overlap.is_scored
         if each and each.is_made is not None:
             is_unseen &= ~each.is_made
     return np.flatnonzero(is_unseen) if is_unseen.any() else np.arange(len(is_unseen))

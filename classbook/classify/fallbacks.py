@@ -33,8 +33,10 @@ class KnownValues:
         else:
             times = np.r_[self.values, self._times(rows)]
             ends = [np.nanmin(times), np.nanmax(times)]
-            earlier = self.values.repeat(MIN_HOLDERS)  # These were blurred already.
-            # Any later time must stay outside the span.
+            # The old ends are blurred already. Repeated, they count as common and do not move.
+            earlier = self.values.repeat(MIN_HOLDERS)
+            # For privacy, an end that few rows hold is moved. It moves inwards, so that any time
+            # after training's last still counts as new.
             self.values = blurred(ends, np.r_[earlier, times], inward=True)
 
     def knows(self, rows: Columns) -> NDArray:
@@ -51,7 +53,11 @@ class KnownValues:
 
 @dataclass
 class Fallback:
-    """A predictor for rows that may be new in some units, beside those of the fallbacks before."""
+    """A predictor for rows with a subject or a time, in one of `units`, that training never saw.
+
+    It also copes with new values in the units of the fallbacks before it. So a row that is new
+    to several fallbacks goes to the last of them.
+    """
 
     units: list[KnownValues]
     predictor: Predictor

@@ -38,14 +38,15 @@ from classbook.search.leaderboard import LeaderboardRow
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
 SELF_SCORING = ("best", "boost")  # Their own folds give held-out probabilities for nothing.
-# These are shares of a fit's time: for the final model of a kind that is then fitted in each fold,
-# and for the first of the dozen models that self-training makes.
+# The final model gets this share of a fit's time, if it must then be fitted again in each fold.
 FINAL_SHARE = 0.3
+# In self-training, the first model gets this share, as about a dozen are made.
 TEACHER_SHARE = 0.1
 # This share of a time limit is left for learning, however long the reading took.
 MIN_LEARNING_SHARE = 0.1
-# Five more fits are worth looking for a hidden class if it is the rarer of two by this much, or if
-# the model finds so little of it among some of its own training rows.
+# A class is hidden if it is seldom the likeliest, and finding that out may cost a fit in each fold.
+# That is done if the positive class of two has at most MAX_RARE_SHARE of the rows, or if the model
+# recalls under MAX_OWN_RECALL of some class in OWN_ROWS of its own training rows.
 MAX_RARE_SHARE = 0.35
 MAX_OWN_RECALL = 0.4
 OWN_ROWS = 1000
@@ -67,7 +68,7 @@ class Fit:
 
 @dataclass
 class Trained:
-    """A model, with the held-out answers behind the estimate that leads."""
+    """A model, with the held-out answers of its strictest folds, which give the main estimate."""
 
     model: Model
     examples: Examples  # It learned from these.
@@ -83,7 +84,11 @@ class Fitter:
         self.started = monotonic()
 
     def train(self, validation: Validation, scored: bool = False) -> Trained:
-        """Return the model. Held-out rows are scored if anything needs them, or `scored` asks."""
+        """Return the model. Held-out rows are scored if anything needs them, or `scored` asks.
+
+        The first fit is for subjects and times that training saw. Each further one holds out more
+        of those units, and is kept only if it scores clearly worse. The last one kept is the lead.
+        """
         self._prepare(validation, scored)
         # The rows are summarised first, so that the fits know how much time is left for them.
         typical, seen = self._summarise_rows()
@@ -125,7 +130,7 @@ class Fitter:
         has_second_figure = bool(validation.stricter or validation.strong_columns)
         self.is_scored = scored or has_second_figure or needs_scores(options) or self._is_rare()
         # This counts down the fits that are still to come, which share the time that is left.
-        self.n_fits = 1 + len(validation.stricter) + bool(validation.strong_columns)
+        self.fits_left = 1 + len(validation.stricter) + bool(validation.strong_columns)
         self.strictest = StricterFolds([], kinds, validation.plan)
 
     def _kinds_for_known_units(self) -> dict[str, str]:
@@ -185,7 +190,7 @@ class Fitter:
             from classbook.classify.learners.held_out import hold_out  # It imports scikit-learn.
 
             fit.held_out = hold_out(options.model, kinds, examples.rows, y, self._timed(plan))
-        self.n_fits -= 1
+        self.fits_left -= 1
         return fit
 
     def _timed(self, plan: Plan, share: float = 1.0) -> Plan:
@@ -194,7 +199,7 @@ class Fitter:
         if limit is None:
             return plan
         left = max(limit - (monotonic() - self.started), MIN_LEARNING_SHARE * limit)
-        return replace(plan, time_limit=share * left / self.n_fits)
+        return replace(plan, time_limit=share * left / self.fits_left)
 
     def _fit_for_new_units(self, stricter: StricterFolds) -> Fit:
         fit = self._fit(stricter.kinds, stricter.plan)

@@ -135,7 +135,7 @@ def on_overlap(
 ) -> Finding:
     """The estimates are those of the unseen rows, if they are scored apart, and of all the rows."""
     count = f"About {overlap.count:,}" if overlap.is_estimate else f"{overlap.count:,}"
-    message = f"{count} of the {len(overlap.is_unseen):,} rows in {source} repeat a training row. "
+    message = f"{count} of the {len(overlap.is_scored):,} rows in {source} repeat a training row. "
     if len(estimates) == 1:
         message += "They are scored too, and flatter the figures."
     else:

@@ -12,7 +12,8 @@ from classbook.fast.compiling import kernel
 from classbook.fast.split import best_cut, new_scratch
 from classbook.fast.tree import CHILD, CUT, FEATURE, LABEL, LEAF_CUT, SHIFT
 
-START, STOP, CLASSES = range(3)  # These are the columns of `spans`.
+# These are the columns of `spans`: a node's slice of `rows`, and how many classes it holds.
+START, STOP, CLASSES = range(3)
 # These make the "minimal standard" random generator (Park and Miller, 1993).
 LEHMER_FACTOR = 48271
 LEHMER_MODULUS = 2**31 - 1
@@ -42,11 +43,13 @@ def grow(
     nodes = np.empty((most, 5), np.uint32)
     spans = np.empty((most, 3), np.int64)
     classes = np.empty(len(rows), np.uint32)
+    # A node has no more classes than rows, so its class totals fit at the start of its slice.
     totals = np.empty(len(rows))
     node_data = rows, classes, weights, totals
     spare_rows = np.empty_like(rows)
     spare_weights = np.empty_like(weights)
     columns = np.arange(d)
+    # `_tally` uses this to map each class to its number within one node.
     numbers = np.full(K, -1)
     scratch = new_scratch(K)
     spans[0, START] = 0
@@ -55,6 +58,8 @@ def grow(
     size = 1
     depth = 0
     while True:
+        # Nodes `first` to `size` - 1 are this level. Each starts as a leaf, and the first `count`
+        # places of `level` list those that may be split.
         level = np.empty(size - first, np.int64)
         count = 0
         for node in range(first, size):
@@ -66,6 +71,7 @@ def grow(
             nodes[node, LABEL] = 0
             level[count] = node
             count += depth < max_depth and spans[node, CLASSES] > 1
+        # Draw `tries` columns for each of those nodes, and find the best cut on each.
         chosen = np.empty((count, tries), np.int64)
         for i in range(count):
             for slot in range(tries):  # These are the first steps of a shuffle.
@@ -80,6 +86,7 @@ def grow(
         else:  # Numba's threads stay out of it, so that several trees can be grown at once.
             _search_share(searches, node_data, scratch, np.int64(0), threads)
 
+        # Split each node by its best cut. The children form the next level.
         first = size
         for i in range(count):
             node = level[i]

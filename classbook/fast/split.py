@@ -46,8 +46,8 @@ def best_cut(
 
     total = totals.sum()
     best = 0.0
-    best_shift = 0
-    best_cut = 0
+    chosen_shift = 0
+    chosen_cut = 0
     # Each sweep moves the bins to the left, one by one. The second starts with the missing values.
     for shift in range(1 + has_missing):
         left[:K] = 0.0
@@ -65,21 +65,22 @@ def best_cut(
             score = left_squares / left_weight + right_squares / right_weight
             if score > best:
                 # The cut lies midway between the last bin on the left and the first on the right.
+                # Both are numbered as they are after the shift.
                 low = (int(value) + shift) & 255
                 high = int(order[place + 1 - shift]) + shift
                 # A node that saw no missing value sends them to its heavier side. Adding 1 to both
                 # the shift and the cut moves them to the left, and moves no other bin.
                 extra = int(not has_missing and left_weight > right_weight)
                 best = score
-                best_shift = shift + extra
-                best_cut = (low + high - 1) // 2 + extra
+                chosen_shift = shift + extra
+                chosen_cut = (low + high - 1) // 2 + extra
                 # This cut parts the missing values from all the known ones.
                 if has_missing and place == (0 if shift else count - 2):
-                    best_cut = 0 if shift else MISSING - 1
+                    chosen_cut = 0 if shift else MISSING - 1
     for place in range(count):
         for k in range(K):
             histogram[order[place] * K + np.uint32(k)] = 0.0
-    return best, best_shift, best_cut
+    return best, chosen_shift, chosen_cut
 
 
 @kernel(inline="always")

@@ -37,6 +37,7 @@ def open_arff(stream: Stream, options: Reading, hints: Hints) -> Table:
     for name, kind in content["attributes"]:
         if isinstance(kind, list):
             frame[name] = frame[name].astype("category")
+        # A date's pattern is applied if it has a year, unless a model reads the column otherwise.
         elif "y" in patterns.get(name, "") and hints.inputs.get(name, "date") == "date":
             frame[name] = _in_iso_form(frame[name], patterns[name])
     weight = WEIGHT_COLUMN if set(weights) - {"1"} else None
@@ -67,6 +68,8 @@ def _plain_lines(lines: Iterator[str], patterns: dict[str, str]) -> Iterator[str
                 patterns[name.strip("'\"")] = rest[1:-1] if re.fullmatch(_QUOTED, rest) else rest
             yield f"@attribute {name} {_TYPES.get(kind.lower()) or kind + rest}"
         elif "\t" in line:
+            # Outside quotation marks, a tab parts two values. It becomes a space in a header or a
+            # sparse row, and a comma in a plain row.
             gap = " " if line.lstrip()[:1] in "@{" else ","
             parts = re.split(rf"({_QUOTED})|\s*(,)\s*|\s*(\t)\s*", line.strip())
             yield "".join(gap if part == "\t" else part or "" for part in parts)

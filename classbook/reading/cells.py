@@ -27,10 +27,10 @@ from classbook.reading.streams import Stream, read_lines
 
 CHUNK_ROWS = 50_000
 CHUNK_BYTES = 2**22
-# A chunk gets this many more for each column, since each costs time per chunk.
+# A chunk may hold this many more bytes for each column, as every column costs time in every chunk.
 COLUMN_BYTES = 2**19
-BLOCK_CELLS = 30_000  # About this many are Python's strings at a time, as those are large.
-# But a wide chunk of up to this many is kept as such strings, in one block.
+BLOCK_CELLS = 30_000  # Lines are split about this many cells at a time, as Python strings are big.
+# A wide chunk of up to this many cells becomes one array of Python strings, not one per column.
 MAX_WIDE_CELLS = 4_000_000
 SAMPLE_ROWS = 200  # The first rows are enough to show how a file is laid out.
 SPACES = " \t\r\n\xa0\ufeff\u200b"
@@ -79,7 +79,7 @@ class Cells:
     delimiter: str = ""  # A workbook has none.
     sheet: str | None = None
     documents: bool = False  # Each row is a whole line, and none is a header.
-    # These are the numbers that a workbook has typed, by row and place.
+    # These are the cells that a workbook stores as floats, by row and column. The others are NaN.
     fractions: pd.DataFrame | None = None
 
 
@@ -151,6 +151,8 @@ def _grid(records: pa.Array, first: int) -> Grid:
     lengths = np.diff(ends)
     used = lengths
     if not (lengths.all() and sizes[ends[1:] - 1].all()):  # Some row ends with an empty cell.
+        # Find the last filled cell before each row's end. For an empty row it lies before the
+        # row's start, so the count is clipped to 0.
         filled = np.r_[-1, np.flatnonzero(sizes)]
         used = (1 + filled[np.searchsorted(filled, ends[1:]) - 1] - starts).clip(min=0)
     return Grid(cells, first + np.arange(len(records)), starts, lengths, used)

@@ -65,6 +65,7 @@ def with_label(table: Table, label: Any) -> tuple[Table, str | None]:
     name = given.columns[0] if isinstance(given.columns[0], str) and given.columns[0] else "label"
     column = given.iloc[:, 0].set_axis(range(1, len(given) + 1))
     chunks = list(table.chunks)
+    # A column of this name is reused if it holds these labels. Otherwise the name gets a prime.
     while name in table.names and not all(chunk[name].equals(column) for chunk in chunks):
         name += "'"
     chunks = [chunk.assign(**{name: column}) for chunk in chunks]
@@ -97,6 +98,8 @@ def check_labels(
     n = len(labels)
     fault = ""
     has_fractions = texts.str.contains("[.,][0-9]*[1-9]").any()
+    # With more different numbers than this, the labels look like a measurement. The limit is 2 to
+    # 10 if any has a fraction, and otherwise 20 to 100. It grows with the number of rows.
     most_numbers = min(10, max(2, n / 2)) if has_fractions else max(20, min(100, n / 4))
     if most_numbers < K and texts.map(is_number).mean() > 0.9:
         fault = (

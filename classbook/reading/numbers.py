@@ -26,17 +26,19 @@ MAX_LENGTH = 400  # No number is longer, as the largest float has 309 digits.
 # Once this many more cells point to one decimal mark than to the other, that settles it.
 CLEAR_LEAD = 50
 
-_CODES = (
+_CURRENCY_CODES = (
     "AED|ARS|AUD|BDT|BGN|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|HKD|HUF|IDR|ILS|INR|ISK|JPY|"
     "KES|KRW|MXN|MYR|NGN|NOK|NZD|PEN|PHP|PKR|PLN|RMB|RON|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|VND|ZAR"
 )
-_CURRENCY = rf"(?:US|CA?|AU?|NZ|HK|MX|NT|R|S)?\$|[€£¥₹₩₽₺₪₫₴₦₱฿]|{_CODES}|zł|Kč|(?:kr|Rs)\.?"
-_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+_DOLLARS = r"(?:US|CA?|AU?|NZ|HK|MX|NT|R|S)?\$"
+_CURRENCY = rf"{_DOLLARS}|[€£¥₹₩₽₺₪₫₴₦₱฿]|{_CURRENCY_CODES}|zł|Kč|(?:kr|Rs)\.?"
+_SYMBOLS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 _POWERS = {"": 0, "%": -2, "k": 3, "K": 3, "M": 6, "mn": 6, "B": 9, "bn": 9}
 _MONEY_POWERS = _POWERS | {"m": 6, "b": 9}  # With no currency, these are metres or bits.
-# CR and DR are credit and debit.
-_MARKS = {"": 1, "+": 1, "CR": 1, "-": -1, "+-": -1, "()": -1, "DR": -1}
-_CODE = r".*#|[A-Z]{3}-?\d+$|\d-$"  # #1001, CAD-1001 and the grade 2- only look like amounts.
+# Each way of writing a sign has its factor. CR and DR are credit and debit.
+_SIGN_FACTORS = {"": 1, "+": 1, "CR": 1, "-": -1, "+-": -1, "()": -1, "DR": -1}
+# Codes such as #1001 and CAD-1001, and the grade 2-, only look like amounts.
+_NOT_AN_AMOUNT = r".*#|[A-Z]{3}-?\d+$|\d-$"
 _NO_CENTS = re.compile(r"[.,/]-+(?=\D*$)")  # Amounts such as 450.- and 450/- are not negative.
 _GROUPERS = {mark: ".,'\u2019 \xa0\u202f".replace(mark, "") for mark in ".,"}
 _TO_DIGITS = {mark: str.maketrans(mark, ".", _GROUPERS[mark]) for mark in ".,"}
@@ -44,10 +46,15 @@ _TO_DIGITS = {mark: str.maketrans(mark, ".", _GROUPERS[mark]) for mark in ".,"}
 
 def _number_pattern(decimal: str) -> re.Pattern:
     grouper = f"[{_GROUPERS[decimal]}]"
+    # Indian grouping, as in 1,23,456, goes only with a decimal point. The "0" is a harmless filler.
     lakhs = rf"[1-9]\d?(?:{grouper}\d\d)+{grouper}\d{{3}}" if decimal == "." else "0"
     whole = rf"(?:[1-9]\d{{0,2}}(?:{grouper}\d{{3}})+|{lakhs}|\d+)"
     digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?"
-    return re.compile(rf"(?!{_CODE})(\D*?(?:[a-z]\.)?)({digits})(\D*|\D*[a-z][23])", re.ASCII)
+    # The three groups are the prefix, the digits and the suffix. A prefix may end in a dot, as
+    # "Rs." does, and a suffix in a power, as "m2" does.
+    return re.compile(
+        rf"(?!{_NOT_AN_AMOUNT})(\D*?(?:[a-z]\.)?)({digits})(\D*|\D*[a-z][23])", re.ASCII
+    )
 
 
 _NUMBER = {mark: _number_pattern(mark) for mark in ".,"}
@@ -56,13 +63,15 @@ _NUMBER = {mark: _number_pattern(mark) for mark in ".,"}
 class Affixes(NamedTuple):
     """What stands around a number's digits."""
 
-    mark: str  # This is one of _MARKS.
+    mark: str  # This is one of _SIGN_FACTORS.
     power: int  # The digits are multiplied by ten to this power.
     currency: str
 
     def apply(self, digits: float) -> float:
         """Return the digits' value with this sign and scale."""
-        return _MARKS[self.mark] * digits * 10 ** max(0, self.power) / 10 ** max(0, -self.power)
+        return (
+            _SIGN_FACTORS[self.mark] * digits * 10 ** max(0, self.power) / 10 ** max(0, -self.power)
+        )
 
 
 def split_number(cell: str, decimal: str) -> tuple[float, str]:
@@ -78,12 +87,13 @@ def read_affixes(affixes: str) -> Affixes | None:
     """Return what some affixes do to their digits, or None if they hold more than an amount may."""
     currency = "".join(re.findall(_CURRENCY, affixes)[-1:])
     bare = "".join(re.sub(_CURRENCY, "", affixes).split()).replace("\u2212", "-")
+    # The groups are a sign before the digits, a scale such as k or %, and a sign after them.
     if not (found := re.fullmatch(r"([-+(]*)#(.*?)([-)]?|(?i:[CD]R\.?))", bare)):
         return None
     mark = found[1] + found[3].upper().rstrip(".")
     power = (_MONEY_POWERS if currency else _POWERS).get(found[2])
-    known = mark in _MARKS and power is not None
-    return Affixes(mark, power or 0, _SIGNS.get(currency, currency)) if known else None
+    known = mark in _SIGN_FACTORS and power is not None
+    return Affixes(mark, power or 0, _SYMBOLS.get(currency, currency)) if known else None
 
 
 def read_number(cell: str, decimal: str) -> float:
@@ -103,7 +113,7 @@ def is_blank(cell: str) -> bool:
 
 
 def plain_values(text: pa.Array, decimal: str, missing: Sequence[str] = ()) -> np.ndarray:
-    """Return the values many times sooner than the whole grammar would.
+    """Parse a column of bare numbers with Arrow, which is many times faster than `read_number`.
 
     Raise ValueError if any cell is more than a finite number's bare digits, or a usual blank.
     """
@@ -111,8 +121,9 @@ def plain_values(text: pa.Array, decimal: str, missing: Sequence[str] = ()) -> n
     if pc.any(blank).as_py():
         text = pc.if_else(blank, None, text)
     if decimal == ",":
+        # A dot may set off thousands here. It becomes "?", so that the cast below fails.
         text = pc.replace_substring(pc.replace_substring(text, ".", "?"), ",", ".")
-    text[:20].cast(pa.float64())  # Arrow is slow to fail on a whole column.
+    text[:20].cast(pa.float64())  # A few cells go first, as Arrow is slow to fail on a column.
     values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
     if np.isinf(values).any():
         raise ValueError("a number is infinite")

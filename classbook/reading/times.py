@@ -33,6 +33,8 @@ _DAYS = (
 _DAY = re.compile(
     rf"(?ai)(?:[a-z]{{3,9}}, |(?:mon|tue|wed|thu|fri|sat|sun)\w* )?({'|'.join(_DAYS)})"
 )
+# The groups of _CLOCK are hours, minutes, seconds and AM or PM. It also reads durations, so hours
+# may have six digits. Those of _ZONE are a name, and an offset's sign, hours and minutes.
 _CLOCK = r"(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s?([ap]m)?"
 _ZONE = r"(?: ?(Z|UTC|[A-Z]{2,3}T))?(?: ?([+-])(\d\d?):?(\d{0,2}))?(?: \([a-z ]+\))?"
 # The time follows the day or, as in `Dec 19 10:40:59 2023`, stands inside it. A web server's log

@@ -61,6 +61,8 @@ class BestClassifier(bestClassifier.BestClassifier):
         candidates = as_candidates(pool, Inputs(X), seed)
         plan = _within(self._plan, self.time_limit)
         found = search(candidates, y, group_copies(X, y), plan, seed, self.n_jobs, threads)
+        # The textbook's `members_` are (model, inverse temperature, weight), so each weight of the
+        # mix is split into those two factors. `predict_proba` uses only the models and `blend_`.
         inverse_temperatures = (found.mix.weights / found.shares).tolist()
         self.members_ = list(zip(found.models(), inverse_temperatures, found.shares, strict=True))
         self.blend_ = found.mix

@@ -25,7 +25,8 @@ class Plan:
     # Each row has its case's number from 0, which its copies share.
     copies: "np.ndarray | None" = None
     origins: "np.ndarray | None" = None  # Where weights made repeats, each names its first row.
-    # Some copies are only near, or come of heavy weights. Naive Bayes then calibrates on the folds.
+    # This is true if some copies are near but not equal, or if a heavy weight repeats a row many
+    # times. Naive Bayes then calibrates on the folds.
     has_hidden_copies: bool = False
     # The folds divide by `groups`. A test row must be new by each of these other groupings too.
     further_groups: "tuple[np.ndarray, ...]" = ()

@@ -1,7 +1,8 @@
 """From a table's numbers and category codes to the columns that its candidates see.
 
-A common category gets a 0/1 column. Rare ones would make too many, so their column is replaced by
-what each says of the classes, and by how many rows hold it. Only those effects use the labels.
+A common category gets a 0/1 column. Rare ones would make too many, so a column with several of them
+(a "rare column") is also target-encoded: each category gives its log count, and its "effects",
+which are how much it adds to each class's share. Only the effects use the labels.
 """
 
 import numpy as np
@@ -39,41 +40,51 @@ class TableInputs(Inputs):
         self.X = X
         self.y = y
         self.sizes = sizes
-        self.part = np.random.default_rng(0).permutation(cases.max() + 1)[cases] % EFFECT_FOLDS
+        # This is each row's inner fold, which `split` uses to keep its label out of its effects.
+        self.inner_fold = (
+            np.random.default_rng(0).permutation(cases.max() + 1)[cases] % EFFECT_FOLDS
+        )
         numbers = np.flatnonzero(np.equal(sizes, 0))
-        matches, self.rare = self._common_categories()
+        matches, self.rare_columns = self._common_categories()
         self.numbers = Select(numbers)  # These are the first of the candidates' columns.
         self.plain: list[Step] = [self.numbers, _near_pairs(X, numbers), matches]
         self.width = sum(step(X[:1]).shape[1] for step in self.plain)
         commonest = np.argsort(-np.bincount(y), kind="stable")
-        self.classes = commonest[: 1 if len(commonest) == 2 else EFFECT_CLASSES]
-        self.width += len(self.rare) * (1 + len(self.classes))
+        self.effect_classes = commonest[: 1 if len(commonest) == 2 else EFFECT_CLASSES]
+        self.width += len(self.rare_columns) * (1 + len(self.effect_classes))
 
     def step(self, rows: np.ndarray) -> Step:
         """Return the step from X to the candidates' columns, as these rows' labels make it."""
-        counts = [np.bincount(self._codes(j, rows), minlength=self.sizes[j]) for j in self.rare]
+        counts = [
+            np.bincount(self._codes(j, rows), minlength=self.sizes[j]) for j in self.rare_columns
+        ]
         log_counts = [np.log1p(each * len(self.y) / len(rows))[:, None] for each in counts]
         # Each rare column is looked up twice: for its log count, and for its effects.
-        tables = zip([*self.rare, *self.rare], log_counts + self._effects(rows), strict=True)
+        tables = zip(
+            [*self.rare_columns, *self.rare_columns], log_counts + self._effects(rows), strict=True
+        )
         return SideBySide(self.plain + [Lookup(j, table.astype(np.float32)) for j, table in tables])
 
     def split(self, train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """A training row's effects leave out its own label, which a new row's could not hold."""
+        """Return the candidates' columns for the training rows and for the test rows.
+
+        A training row's effects are fitted on the other inner folds, or its label would leak in.
+        """
         step = self.step(train)
-        width = len(self.rare) * len(self.classes)
         X = step(self.X[train])
-        part = self.part[train]
-        for number in np.unique(part) if self.rare else ():
-            effects = zip(self.rare, self._effects(train[part != number]), strict=True)
-            own = train[part == number]
-            X[part == number, -width:] = np.hstack([e[self._codes(j, own)] for j, e in effects])
+        n_effects = len(self.rare_columns) * len(self.effect_classes)  # These columns come last.
+        folds = self.inner_fold[train]
+        for fold in np.unique(folds) if self.rare_columns else ():
+            tables = zip(self.rare_columns, self._effects(train[folds != fold]), strict=True)
+            effects = [table[self._codes(j, train[folds == fold])] for j, table in tables]
+            X[folds == fold, -n_effects:] = np.hstack(effects)
         return X, step(self.X[test])
 
     def naive_bayes(self, X: np.ndarray, y: np.ndarray, context: FitContext) -> Step:
         """Return the sum over the rare columns of ln P(class | category) / P(class)."""
         prior = np.bincount(y, minlength=context.K).clip(min=1) / len(y)
         lookups = []
-        for j in self.rare:
+        for j in self.rare_columns:
             cells = X[:, j].astype(int) * context.K + y
             counts = np.bincount(cells, minlength=self.sizes[j] * context.K).reshape(-1, context.K)
             lookups.append(Lookup(j, log_lift(counts, counts.sum(axis=1)[:, None], prior)))
@@ -83,10 +94,14 @@ class TableInputs(Inputs):
         return self.X[rows, column].astype(int)
 
     def _common_categories(self) -> tuple[Matches, list[int]]:
-        """Return their step, and the columns that leave two or more categories without one."""
+        """Return the step that makes the common categories' 0/1 columns, and the rare columns.
+
+        A column is rare if two or more of its categories get no 0/1 column.
+        """
         n = len(self.y)
         columns = np.flatnonzero(self.sizes)
         counts = [np.bincount(self.X[:, j].astype(int), minlength=self.sizes[j]) for j in columns]
+        # Every column's categories are laid end to end, each with its column, count and code.
         owner = columns.repeat(list(map(len, counts)))
         count = np.concatenate([[], *counts])
         code = np.arange(len(owner)) - np.searchsorted(owner, owner)
@@ -103,13 +118,14 @@ class TableInputs(Inputs):
         This is ridge regression by backfitting, so a lecturer is not credited with the marks of
         students who are kind to everyone.
         """
-        residuals = 1.0 * (self.y[rows] == self.classes[:, None])
+        residuals = 1.0 * (self.y[rows] == self.effect_classes[:, None])
         residuals -= residuals.sum(axis=1, keepdims=True) / max(1, len(rows))
-        codes = [self._codes(j, rows) for j in self.rare]
-        effects = [np.zeros((len(residuals), self.sizes[j])) for j in self.rare]
+        codes = [self._codes(j, rows) for j in self.rare_columns]
+        effects = [np.zeros((len(residuals), self.sizes[j])) for j in self.rare_columns]
         for _ in range(BACKFITTING_PASSES if len(codes) > 1 else 1):
             for code, effect in zip(codes, effects, strict=True):
                 counts = np.bincount(code, minlength=effect.shape[1])
+                # For each class, `rest` is its residuals and `own` its effects. Both are views.
                 for rest, own in zip(residuals, effect, strict=True):
                     sums = np.bincount(code, rest, len(own)) + counts * own
                     change = sums / (counts + EFFECT_ROWS) - own

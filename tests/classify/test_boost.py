@@ -53,7 +53,7 @@ def test_effects_are_ridge_regression_and_leave_out_a_rows_own_label(monkeypatch
     rng = np.random.default_rng(0)
     X, y, rows = 2.0 + rng.integers(150, size=(900, 2)), rng.integers(2, size=900), np.arange(900)
     table = TableInputs(X, [152, 152], y, rows)
-    wanted, one_hot = 1.0 * (y == table.classes[0]), OneHotEncoder().fit_transform(X)
+    wanted, one_hot = 1.0 * (y == table.effect_classes[0]), OneHotEncoder().fit_transform(X)
     peer = Ridge(EFFECT_ROWS, fit_intercept=False, tol=1e-9).fit(one_hot, wanted - wanted.mean())
     assert_allclose(table.step(rows)(X)[:, -2:].sum(axis=1), peer.predict(one_hot), atol=1e-4)
 

@@ -227,6 +227,14 @@ def test_two_digits_stand_for_the_year_nearest_to_trainings(form, train, new):
     ]
 
 
+def test_two_digits_never_put_a_birth_in_the_future(train, new):
+    born = pd.date_range("1980", "2005", periods=N).normalize()
+    data = train(table("born", born.strftime("%d/%m/%y")))
+    older = pd.date_range("1940-03-25", periods=N)
+    seconds = new(table("born", older.strftime("%d/%m/%y")), data).rows.born
+    assert seconds.tolist() == [day.timestamp() for day in older]
+
+
 def test_zones_are_named_where_training_had_none(train, new):
     data = train(table("at", MOMENTS.tz_localize(None)))
     assert "'at' has time zones" in new(table("at", MOMENTS), data).said

@@ -68,9 +68,11 @@ class RangeCounts:
             self._waiting.add(X[:, batch], y[batch], n_classes)
 
     def pool(self, n_ranges: int) -> None:
-        """Add the waiting rows. A first fit cuts each column into `n_ranges` even ranges.
+        """Move the rows that `add` counted by value into the ranges, cutting new ranges as needed.
 
-        An update cuts a range again, into as many parts as its new rows would fill of those.
+        A first fit cuts each column into up to `n_ranges` ranges of about equal numbers of rows. An
+        update keeps the old edges, and cuts a range into k parts if its new rows are k / n_ranges
+        of all the column's rows so far.
         """
         waiting = self._waiting
         self._waiting = _ValueCounts(len(self.edges))
@@ -81,6 +83,7 @@ class RangeCounts:
         # Where in a range its earlier rows lay is not known, so they are spread like the new.
         lower_ends = np.pad(edges, [(0, 0), (1, 0)], constant_values=-np.inf)
         upper_ends = np.pad(edges, [(0, 0), (0, 1)], constant_values=np.inf)
+        # Each new range lies inside one old range, its parent, and gets a share of its counts.
         parents = search_each(self.edges, upper_ends)
         sizes = added.sum(axis=2).clip(min=1) * (lower_ends < np.inf)
         shares = sizes / _group_totals(sizes, parents)
@@ -90,19 +93,30 @@ class RangeCounts:
 
     def _new_edges(self, waiting: "_ValueCounts", n_ranges: int) -> NDArray:
         """Return the round numbers that split each range among its waiting values."""
-        sizes = waiting.counts.sum(axis=2)
+        sizes = waiting.counts.sum(axis=2)  # Each waiting value has its number of rows.
         n_filled = self.counts[:, 1:].sum(axis=(1, 2)) + sizes.sum(axis=1)
         min_size = min_group_size(round(n_filled[0] + self.counts[0, 0].sum()))
-        ranges = search_each(self.edges, waiting.values)
+        ranges = search_each(self.edges, waiting.values)  # It lies in this one of the old ranges.
         n_parts = n_ranges * _group_totals(sizes, ranges) // n_filled.clip(min=1)[:, None]
         is_end = _quantile_ends(sizes, ranges, n_parts)
         lowest, highest = waiting.bounds()
         lowest_next = np.pad(lowest[:, 1:], [(0, 0), (0, 1)], constant_values=np.inf)
-        # For privacy, a cut is dropped if it would leave a range under `min_size` rows. The widest
-        # gaps are taken first, so that no range joins two clusters.
         gaps = np.zeros(sizes.shape)
         gaps[is_end] = lowest_next[is_end] / 2 - highest[is_end] / 2
+        is_kept = self._private_cuts(sizes, ranges, is_end, gaps, min_size)
+        edges = np.full(sizes.shape, np.inf)
+        edges[is_kept] = round_between(highest[is_kept], lowest_next[is_kept])
+        return edges
+
+    def _private_cuts(
+        self, sizes: NDArray, ranges: NDArray, is_end: NDArray, gaps: NDArray, min_size: int
+    ) -> NDArray:
+        """Mark those of the cuts after `is_end` that leave every range `min_size` rows.
+
+        The cuts at the widest `gaps` are taken first, so that no range joins two clusters.
+        """
         order = np.lexsort((-gaps, ~is_end))
+        # A cut is given as the number of waiting rows below it, and so is each old edge.
         totals = sizes.cumsum(axis=1)
         range_totals = _summed(sizes[..., None], ranges, self.edges.shape[1] + 1).cumsum(axis=1)
         is_kept = np.zeros(sizes.shape, bool)
@@ -110,9 +124,7 @@ class RangeCounts:
             ends = order[j, :n_ends]
             taken = [0, *range_totals[j, :, 0].tolist()]
             is_kept[j, ends] = _far_enough_apart(totals[j, ends].tolist(), taken, min_size)
-        edges = np.full(sizes.shape, np.inf)
-        edges[is_kept] = round_between(highest[is_kept], lowest_next[is_kept])
-        return edges
+        return is_kept
 
 
 def _quantile_ends(sizes: NDArray, ranges: NDArray, n_parts: NDArray) -> NDArray:
@@ -155,9 +167,10 @@ def _far_enough_apart(cuts: list[float], taken: list[float], min_size: int) -> l
 
 
 class _ValueCounts:
-    """Counts by value and class. If a column's values are too many, all lose some last bits.
+    """Counts by value and class. A column with over MAX_VALUES values has them all rounded.
 
-    They lose as few as will do, which depends only on the set of values, and not on how they came.
+    Rounding zeroes a float's last bits, so that near values merge. As few bits are lost as will do,
+    which depends only on the set of values, and not on their order or their batches.
     """
 
     def __init__(self, n_columns: int) -> None:

@@ -151,7 +151,7 @@ def _table_candidates(
     if np.bincount(table.y[firsts]).min() < MIN_HOLDERS:
         pool.pop(QUADRATIC, None)  # The mean and the covariance of a few rows give those rows.
     candidates = as_candidates(pool, table)
-    if table.rare:
+    if table.rare_columns:
         bayes = StepLearner(table.naive_bayes)
         candidates.append(Candidate("naive Bayes, rare categories", bayes, codes, always_kept=True))
     return candidates

@@ -46,7 +46,11 @@ def _parts_by_name(archive: ZipFile) -> dict[str, np.ndarray | bytes]:
 
 
 def _forest(state: dict[str, Any]) -> dict[str, Any]:
-    """`boost` was one run of trees. Its votes, scaled, are log probabilities."""
+    """Return format 2's state for an old `boost` model, which was one boosted forest.
+
+    Its votes times `sharpness` are log probabilities. With no trees, it gives the class prior.
+    It had no tallies or allies, so those are left empty.
+    """
     prior = state["class_prior_"]
     forest = {name: state[name] for name in ("edges", "nodes", "sizes", "depths")}
     forest["weights"] = state["sharpness"] * state["estimator_weights_"]

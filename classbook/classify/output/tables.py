@@ -16,7 +16,7 @@ from classbook.datasets.challenge import predictions_line
 from classbook.errors import InputError
 from classbook.files import as_cell, csv_text, write_whole
 
-# CSV under one of these endings would be misnamed. Under any unknown one, it is what is wanted.
+# These endings name formats that are not written, so they are refused. Any unknown ending gets CSV.
 NOT_WRITTEN = (
     ".xls",
     ".xlsm",

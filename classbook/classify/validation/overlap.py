@@ -12,11 +12,15 @@ from classbook.classify.validation.copies import as_matrix
 from classbook.reading.schema import Schema
 from classbook.search.folds import log_chance
 
-# If more of training's own cases share a key, as orders share a product, it identifies none.
+# A sort of key is ignored if over this share of training's own cases have a key in common with
+# another, as orders share a product. A match would then prove nothing.
 MAX_NATURAL_SHARE = 0.1
-MAX_STRAY_SHARE = 0.01  # A test file's own copies must not make all its matches look like chance.
-# At an error rate of 1 in 5, seen rows add a fifth of their share to the accuracy, and the standard
-# error of n rows is 2 / (5 sqrt(n)). The two are equal where share x sqrt(n) is this.
+# At most this share of the test rows is expected to match by chance. The estimate is capped, as
+# copies within the test file inflate it.
+MAX_STRAY_SHARE = 0.01
+# Scoring seen rows biases the accuracy, and scoring only the n checked rows makes it noisy. At an
+# error rate of 1 in 5, the bias is the seen share / 5, and the standard error is 2 / (5 sqrt(n)).
+# So the bias is the larger once share x sqrt(n) exceeds this.
 MIN_BIAS_TO_NOISE = 2
 MAX_UNCHECKED_SHARE = 0.25  # A file with more seen rows than this is never scored whole.
 MIN_Z = 3  # The matches must exceed what chance gives by this many standard errors.
@@ -28,51 +32,78 @@ class Overlap:
 
     count: int
     is_estimate: bool  # The model keeps only a sample of its keys.
-    is_unseen: NDArray  # These rows are scored.
+    is_scored: NDArray  # These rows are new, or could not be checked and would hardly bias a score.
 
 
 def find_overlap(seen: SeenRows, rows: pd.DataFrame, schema: Schema) -> Overlap:
-    """Look for the rows by each sort of hash: of a whole row, of half its columns, or of a passage.
+    """Return how many test rows repeat a training row, and which rows should be scored.
 
-    A large model keeps only its lowest hashes, so only rows with low ones can be checked. The sort
-    that finds the most says which rows those are.
+    Each row has several sorts of key, or hash: of the whole row, of half its columns, and of its
+    passages. A large model keeps only its lowest keys, so only rows with low ones can be checked.
+    The sort with the highest share of matches decides which rows count as checked.
     """
     is_seen = np.zeros(len(rows), bool)
     is_checked = np.ones(len(rows), bool)
     highest_share = 0.0
     for sort, keys in seen.keys_of(rows, schema).items():
         matches = np.isin(keys, seen.keys.get(sort, keys[:0]))
-        if not matches.any():
+        if not matches.any() or _is_shared_by_nature(seen.counts[sort]):
             continue
-        counts = seen.counts[sort].astype(int)
         in_sample = keys <= seen.highest_key(sort)
-        # New rows match a key about as often as training's cases shared one (Good and Turing).
-        natural = (1 + counts[counts > 1].sum()) / (1 + counts.sum())
-        if counts.max() > 1 and natural > MAX_NATURAL_SHARE:
-            continue
         if sort in (UNDATED, DATED):
-            columns = code_columns(rows, schema)
-            # A date's parts follow from it, so they make a match no less likely.
-            dates = schema.inputs if sort == DATED or not schema.undated else ()
-            columns = [c for c in columns if not c.is_dated or c.name in dates] or columns
-            matches = _beyond_chance(matches, columns, counts.sum())
+            columns = _columns_in_key(rows, schema, sort)
+            matches = _beyond_chance(matches, columns, int(seen.counts[sort].sum()))
         else:
-            error = np.sqrt(natural / in_sample.sum() + natural / counts.sum())
-            matches &= matches[in_sample].mean() > 2 * natural + MIN_Z * error
+            matches &= _are_clearly_too_many(matches[in_sample], seen.counts[sort])
         is_seen |= matches
         if (share := matches[in_sample].mean()) > highest_share:
             highest_share = share
             is_checked = in_sample
+    count = round(len(rows) * is_seen[is_checked].mean())
+    return Overlap(count, not is_checked.all(), _rows_to_score(is_seen, is_checked))
+
+
+def _natural_share(counts: NDArray) -> float:
+    """Return how often a new row would match anyway, given how many cases held each key.
+
+    That is about as often as training's own cases shared a key (the Good-Turing estimate).
+    """
+    return (1 + int(counts[counts > 1].sum())) / (1 + int(counts.sum()))
+
+
+def _is_shared_by_nature(counts: NDArray) -> bool:
+    return bool(counts.max() > 1 and _natural_share(counts) > MAX_NATURAL_SHARE)
+
+
+def _are_clearly_too_many(matches: NDArray, counts: NDArray) -> bool:
+    """A key of part of a row is weak evidence, so it must match over twice as often as natural."""
+    natural = _natural_share(counts)
+    error = np.sqrt(natural / len(matches) + natural / counts.sum())
+    return bool(matches.mean() > 2 * natural + MIN_Z * error)
+
+
+def _columns_in_key(rows: pd.DataFrame, schema: Schema, sort: str) -> list[CodedColumn]:
+    """A date's parts follow from it, so they make a match no less likely, and are left out."""
+    columns = code_columns(rows, schema)
+    dates = schema.inputs if sort == DATED or not schema.undated else ()
+    return [column for column in columns if not column.is_dated or column.name in dates] or columns
+
+
+def _rows_to_score(is_seen: NDArray, is_checked: NDArray) -> NDArray:
+    """Unchecked rows are scored too, if that adds less bias than leaving them out adds noise."""
     share = is_seen[is_checked].mean()
-    is_unseen = is_checked & ~is_seen
-    # The rows that cannot be checked bias a score, but a few that can would give a noisier one.
-    if share * np.sqrt(is_unseen.sum()) < MIN_BIAS_TO_NOISE and share < MAX_UNCHECKED_SHARE:
-        is_unseen = ~is_seen
-    return Overlap(round(len(rows) * share), not is_checked.all(), is_unseen)
+    is_known_new = is_checked & ~is_seen
+    if share * np.sqrt(is_known_new.sum()) < MIN_BIAS_TO_NOISE and share < MAX_UNCHECKED_SHARE:
+        return ~is_seen
+    return is_known_new
 
 
 def _beyond_chance(matches: NDArray, columns: list[CodedColumn], n_trained: int) -> NDArray:
-    """Leave out the rows that a few discrete columns would repeat, and a stray match or two."""
+    """Return the matches that chance does not explain.
+
+    A match is dropped if the row's values are so common that training would hold them anyway. The
+    rest are all dropped, unless they clearly outnumber the matches that chance would give.
+    """
     matches = matches & (log_chance(as_matrix(columns)) < -np.log(n_trained))
     n = len(matches)
     n_pairs = max(1, n * (n - 1))

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from classbook.classify.validation.coded import CodedColumn, factorize_pairs, first_rows
 from classbook.classify.validation.copies import in_narrow_classes
 
-# Oversampling repeats much of a class. A common case is a few rows that are repeated often.
+# Oversampling repeats at least this share of a class's cases. Natural repeats come from only a few.
 MIN_REPEATED_SHARE = 0.25
 # A class that was left alone has at most this fraction of an oversampled one's share of repeats.
 MAX_SHARE_ELSEWHERE = 0.1
@@ -15,7 +15,7 @@ MIN_REPEATED_CASES = 3
 MIN_EXTRA_ROWS = 10
 # The class must have grown this many times as much as the one with the most cases.
 MIN_GROWTH = 1.3
-MIN_Z = 3  # Its rows to a case must exceed that class's by this many standard errors.
+MIN_Z = 3  # Its mean rows per case must exceed that class's by this many standard errors.
 # Texts that repeat are stock phrases, unless there are this many and they have this many words.
 MIN_REPEATED_TEXTS = 10
 MIN_WORDS = 5
@@ -50,7 +50,7 @@ def are_in_some_classes(cases: NDArray, y: NDArray) -> bool:
 
 
 def _is_inflated(sizes: NDArray, usual: NDArray) -> bool:
-    """Compare the sizes of a class's cases with those of the largest class's."""
+    """Say whether a class's cases are clearly larger than those of the class with most cases."""
     n_repeated = np.sum(sizes > 1)
     is_widespread = n_repeated >= max(MIN_REPEATED_CASES, MIN_REPEATED_SHARE * len(sizes))
     error = usual.std() * np.sqrt(1 / len(sizes) + 1 / len(usual))

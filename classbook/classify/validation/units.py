@@ -32,8 +32,8 @@ NUMBERED = re.compile(r"[^\W\d]+[-_ ]?\d+")  # For example, S07.
 MIN_PERIODS = 6  # The folds by time need this many periods.
 # With fewer runs of a label, the file is a few parts that are each sorted by label.
 MIN_RUNS_PER_CLASS = 5
-# In a series, a row tells at least this many nats about the next. One column gives this much at an
-# autocorrelation of 0.8, which prices and sensors' readings pass, and so do ten columns at 0.3.
+# Rows are a series if each shares this much information with the next, in nats. It takes one column
+# with an autocorrelation of 0.8, as prices and sensors' readings have, or about ten at 0.3.
 MIN_INFORMATION = 0.5
 # A column of n rows may hold subjects if it has sqrt(n) / 2 values, kept within these two bounds.
 # Fewer values are plain categories, unless the column is called an ID or its values are numbered.
@@ -219,6 +219,7 @@ def _label_follows_exact_values(column: CodedColumn, labels: Labels) -> bool:
     rows, same, following = _pairs_with_controls(column, labels)
     nearby = labels.agreement(rows, following).kappa
     excess = labels.agreement(rows, same).kappa - nearby
+    # The excess must at least double the nearby kappa. Its standard error is sqrt(2 / pairs).
     return excess >= max(MIN_SPIKE, nearby) and excess * np.sqrt(len(rows) / 2) >= MIN_Z
 
 
@@ -243,6 +244,8 @@ def _repeating_together(columns: list[CodedColumn], labels: Labels) -> Iterator[
         if anchor in taken or len(columns[anchor].values) < MIN_ANCHOR_VALUES:
             continue
         rows, same, following = _pairs_with_controls(columns[anchor], labels)
+        # For each column, count its matches among pairs of rows that are equal in the anchor, and
+        # among the control pairs, which are not.
         is_equal = codes[rows] == codes[same]
         hits = is_equal.sum(axis=0)
         by_chance = np.sum(codes[rows] == codes[following], axis=0)

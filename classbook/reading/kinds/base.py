@@ -18,7 +18,11 @@ MANY_NUMBERS = 12  # With more different ones than this, a column measures somet
 
 
 class DoubtfulCell(ValueError):
-    """Raised with a cell's value, and with what the user should hear about its column."""
+    """Raised for a cell that was read, but perhaps wrongly.
+
+    `Kind.parse` keeps the `value`, and notes the `words` as a doubt about the column. `is_gross`
+    says that the value is plainly wrong, as an amount in another currency is.
+    """
 
     def __init__(self, value: Any, words: str, is_gross: bool = False) -> None:
         self.value = value
@@ -36,8 +40,8 @@ class Kind:
     name: ClassVar[str]
     # This is the type of the kind's feature: "number", "category", "text", or "" for none.
     gives: ClassVar[str] = "number"
-    wanted: ClassVar[str]  # A stray cell, which is one of another kind, should have been this.
-    # If it does, a few strays, such as "never", are read as blanks and raise no error.
+    wanted: ClassVar[str]  # It ends the message that a stray, or unreadable, cell "is not ...".
+    # If this is true, a few strays, such as "never", are read as blanks, with a warning.
     forgives_strays: ClassVar[bool] = False
     advice: ClassVar[str] = ""  # This says why such a column is left out, and how to keep it.
 

@@ -52,7 +52,8 @@ class Date(Kind):
     forgives_strays = True
 
     order: str | None = None  # This is "dmy" or "mdy", or None if no cell needed either.
-    # If training's cells named any zone, the parts go by this one, as "Europe/Berlin" or "+7200".
+    # The month, weekday and hour are those of this zone: a name such as "Europe/Berlin", or seconds
+    # ahead of UTC such as "+7200". It is "" if training's cells named no zone.
     zone: str = ""
     timed: bool = False  # Training's cells had a time of day.
     since: int = POSIX_YEAR  # Two digits stand for one of the hundred years from this.
@@ -125,6 +126,7 @@ class Date(Kind):
         days, seconds = divmod(np.nan_to_num(self._clocks(values)), DAY)
         if part == "hour":
             return np.where(np.isnan(values), np.nan, seconds // HOUR)
+        # NumPy's M8[M] and M8[D] count months and days from 1970, so a remainder picks the name.
         names, unit = (MONTHS, "M8[M]") if part == "month" else (WEEKDAYS, "M8[D]")
         places = days.astype(int).astype("M8[D]").astype(unit).astype(int)
         places = np.where(np.isnan(values), -1, places % len(names))
@@ -195,17 +197,20 @@ def _read_dates(cells: Collection[str], order: str | None, since: int) -> np.nda
 def _first_year(column: Column, order: str | None) -> int:
     """Return the first of the hundred years that two digits are to stand for.
 
-    The years are centred on the most compact reading: 50 to 05 lie closest as 1950 to 2005.
+    Several first years are tried, and the one under which the dates span the least time wins:
+    50 to 05 is read as 1950 to 2005. The hundred years are then centred on those dates.
     """
     latest = POSIX_YEAR
-    if BIRTH_NAME.search(column.name):  # Nobody is born in the future.
+    is_of_birth = BIRTH_NAME.search(column.name)
+    if is_of_birth:  # Nobody is born in the future.
         latest = min(latest, date.today().year - 99)
     readings = [_read_dates(column.sample, order, first)[0] for first in range(latest, 1910, -10)]
     dates = min(readings, key=lambda each: np.ptp(each) if len(each) else 0)
     if not len(dates) or np.ptp(dates) >= 99 * YEAR:
         return POSIX_YEAR
     middle_year = 1970 + (dates.min() + dates.max()) / 2 / YEAR
-    return round(middle_year) - 50
+    centred = round(middle_year) - 50
+    return min(centred, latest) if is_of_birth else centred
 
 
 def _are_times_of_day(short: list[str], long: list[str]) -> bool:

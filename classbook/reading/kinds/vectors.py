@@ -36,7 +36,7 @@ class Vector(Kind):
         if column.parsed is not None or column.raw.dtype.kind != "O" or _width(column) < 2:
             return False
         spelt = column.raw.dtype == "str" and len(column.raw) > 2 * MANY_NUMBERS
-        # A few, such as the age group [18, 34], are categories.
+        # Text with only a few different lists, such as the age group [18, 34], is categories.
         return not spelt or len(column.counts) > MANY_NUMBERS
 
     @classmethod
@@ -48,7 +48,7 @@ class Vector(Kind):
         return cls(width)
 
     def read(self, cell: str, options: Reading) -> Any:
-        raise ValueError(cell)  # A list is never spelt out just to be read again.
+        raise ValueError(cell)  # Only `parse` reads vectors, from the raw cells.
 
     def parse(self, column: Column) -> np.ndarray:
         values = np.full((len(column.raw), self.width), np.nan)
