@@ -34,7 +34,9 @@ CHECKS: list[Property] = []
 PARAMS = {"alpha": 0.5}
 BITS = 2 ** np.arange(8)  # An example's words spell its number.
 
-# Pairs of a trainer and a predictor, for scripts. The data has one row, with a number an example.
+# Each of these is the source of a trainer and a predictor, for a script that a student can paste.
+# PRINTING repeats a failed check, and the others serve the worked examples `one_each` and
+# `equal_folds`. A script's data has one row, which holds one number for each example.
 PRINTING = """\
 def trainer(data, labels, params):
     print("trained on", data.sum(axis=0), "with the labels", labels, "and", params)
@@ -59,7 +61,11 @@ def predictor(data, model):
 
 @dataclass(frozen=True, eq=False)
 class FoldCase(Case):
-    """The examples 1..n. The predictor answers with `queries`, which is wrong for some."""
+    """The examples 1..n, each of whose rows in X spells its number in binary.
+
+    Here `queries` holds no rows, but the label that the predictor gives each example. Some of
+    those differ from `y`, so that the folds' accuracies differ.
+    """
 
     folds: int
     AXES = ()  # A failing case is not shrunk.
@@ -181,6 +187,7 @@ def _ignores_training_examples(module: ModuleType, case: FoldCase, form: Form) -
 
 @remembered
 def _run(module: ModuleType, case: FoldCase, form: Form) -> tuple[list[Fold], float]:
+    """Return the folds that were trained and tested, and the score that the code returned."""
     folds, score = _observe(module, case, form, case.queries, case.queries)
     # Code may predict every example, and then score the held-out ones alone.
     mixed = [fold for fold in folds if fold.mixes_in_training_examples]
@@ -316,6 +323,7 @@ def coverage(module: ModuleType) -> None:
         return tested == tested[:1] * case.folds
 
     def runs_dry(case: FoldCase) -> bool:
+        """Say whether the code acts as if it rounded the folds' size up, and ran out of rows."""
         too_large = (ceil(case.n / case.folds), case.n // case.folds + 1)
         empty = [size * (case.folds - 1) >= case.n for size in too_large]
         if fault(_folds, module, case):  # It may crash by dividing by the empty fold's size.

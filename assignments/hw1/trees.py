@@ -1,4 +1,8 @@
-"""Checks of hw1's decision tree. Ties between words or between labels may go either way."""
+"""Checks of hw1's decision tree. Ties between words or between labels may go either way.
+
+The student's model may have any form, so the tree is judged by its predictions alone. First come
+the kinds of case and their makers, then the helpers that recognise a mistake, and then the checks.
+"""
 
 import traceback
 from collections.abc import Callable, Sequence
@@ -62,11 +66,17 @@ class TreeCase(Documents):
         return self.allowed("gini")
 
     def allowed(self, criterion: str) -> np.ndarray | None:
-        """Mark the labels that each query may get. None means that ties leave it open."""
+        """Return a queries x classes mask of the labels that each query may get.
+
+        Return None if right solutions may grow different trees: at a harmful tie between words,
+        at a slight gain, or at a mixed leaf that no word divides.
+        """
         depth = self.params["max_depth"]
         tree = DecisionTreeClassifier(criterion=criterion, max_depth=depth, random_state=0)
         allowed = winners(tree.fit(self.X, self.y).predict_proba(self.queries), 1e-9)
         visits = (tree.decision_path(rows).toarray().T > 0 for rows in (self.X, self.queries))
+        # Each node has its word (negative at a leaf), and masks of the documents and the queries
+        # that reach it.
         for word, trained, asked in zip(tree.tree_.feature, *visits, strict=True):
             X = self.X[trained]
             y = self.y[trained]
@@ -116,7 +126,7 @@ class Stairs(Documents):
 
     @cached_property
     def mixed(self) -> "Stairs":
-        """The same steps, with every label in every leaf, in order.
+        """The same case, but each document comes with every label, and most often with its own.
 
         Code whose leaves return a position among their labels is then right too.
         """
@@ -208,7 +218,7 @@ def noisy(rng: np.random.Generator) -> list[TreeCase]:
 
 @seeded
 def slight(rng: np.random.Generator) -> list[TwoLeaves]:
-    """A gain of 0.027 nats, or 0.039 bits, and its twin with a large one."""
+    """Return two cases of one split. The first gains only 0.027 nats, and the second much more."""
     cases = []
     X = np.repeat([[0, 0], [1, 1]], 13, axis=0)
     for agreeing in (8, 11):
@@ -279,7 +289,11 @@ def _predicted(module: ModuleType, case: Documents) -> np.ndarray:
 
 @remembered
 def _has_index_leaves(module: ModuleType) -> bool:
-    """Say whether a pure leaf's result ignores its label, and a mixed leaf's is no label either."""
+    """Say whether the leaves return an index or a count, in place of their label.
+
+    Both signs must show: a pure leaf's result ignores its label, and a mixed leaf's result is
+    neither its commonest label nor what the pure leaves give.
+    """
 
     def results(case: Documents) -> list:
         return predictions(module, case, form_of(module)).tolist()
@@ -307,11 +321,15 @@ def _returns_an_index(module: ModuleType) -> Mistake | None:
 
 
 def _splits(module: ModuleType) -> list:
-    """Return cases of one split, which see past leaves that return an index."""
+    """Return cases of one split, on which only the branches can be wrong.
+
+    If leaves return an index, each leaf gets both labels, so that the index equals the label.
+    """
     return slight()[1:] if _has_index_leaves(module) else one_split()
 
 
 def _swapped(module: ModuleType, case: TreeCase) -> bool:
+    """Say whether every query gets the other of the two labels."""
     return matches(_predicted(module, case), case.right.argmin(axis=1))
 
 
@@ -372,6 +390,8 @@ def branches(module: ModuleType) -> None:
 
 
 def _stops_at_a_threshold(module: ModuleType) -> Mistake | None:
+    """Return the Mistake of code that splits on a large gain but not on a slight one, if any."""
+
     def splits(case: TwoLeaves) -> bool:
         return len(set(_predicted(module, case))) > 1
 
@@ -406,6 +426,10 @@ def depth_limit(module: ModuleType) -> None:
     swapped = always(partial(_swapped, module), _splits(module))
 
     def grows(extra: float, case: Stairs) -> bool:
+        """Say whether the tree has the leaves of one that is `extra` levels deeper than asked.
+
+        Each leaf has a label of its own, so the different predictions count the leaves.
+        """
         depth = case.params["max_depth"]
         # Swapped branches lead each document's opposite to that document's leaf.
         asked = replace(case, queries=1 - case.queries) if swapped else case

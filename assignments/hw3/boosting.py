@@ -1,4 +1,10 @@
-"""Checks of BoostedDT. Each step is judged on the trees that the student's code really grew."""
+"""Checks of BoostedDT. Each step is judged on the trees that the student's code really grew.
+
+A resampler is a booster that draws each tree's rows by weight, instead of passing the weights on.
+A `Rule` turns a round into a number: either its growth, the factor by which the wrong rows gain on
+the right ones, or its beta, the weight of its vote. Here beta is the logarithm of the growth.
+One mistake should cost points only once, so a check often asks whether another has charged for it.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -48,11 +54,11 @@ from watching import BoostCase, BoostRun, Round, boost, replayed
 CHECKS: list[Property] = []
 check = collector(CHECKS, "boostedDT")
 
-TELLING_VOTES = 3  # cases. With fewer wrong, some other vote might fit by chance.
+TELLING_VOTES = 3  # A wrong vote is named only if this many cases fail. Fewer may fit by chance.
 NO_QUERIES = np.empty((0, 1))
 FEW_QUERIES = 4
 SAMME = rule({})
-NO_EXAMPLE = Remark("")
+NO_EXAMPLE = Remark("")  # A worked example returns this for a resampler, which has no right values.
 
 
 def _beta(this: Round) -> float:
@@ -237,6 +243,7 @@ def voting(module: ModuleType, rng: np.random.Generator) -> Given | Remark:
 
 
 def _watched(module: ModuleType, case: BoostCase) -> BoostRun:
+    """Run the booster, and raise a Mistake if its trees could not be watched."""
     run = _run(module, case)
     if not run.rounds:
         expected = "a DecisionTreeClassifier trained on these rows and labels"
@@ -260,6 +267,10 @@ def _on_trees(test: Callable[[ModuleType], None]) -> Callable:
 
 
 def _boosts_its_own_trees(module: ModuleType) -> bool:
+    """Say whether the code boosts trees that cannot be watched.
+
+    Its single stump must give at most two labels, and many stumps must fit the stripes.
+    """
     if not always(lambda case: not _run(module, case).rounds, ordinary()[-3:]):
         return False
     stump = _run(module, replace(renamed()[0], names=(), rounds=1, depth=1))
@@ -281,6 +292,7 @@ def _predicts_like_samme(module: ModuleType) -> bool:
 
 
 def _is_sound_with_arguments(judge: Callable[[BoostCase], None], case: BoostCase) -> bool:
+    """Say whether a case passes once its settings are passed in, which blames the defaults."""
     return not fault(judge, replace(case, defaults=False) if case.defaults else case)
 
 
@@ -288,6 +300,7 @@ def _is_sound_with_arguments(judge: Callable[[BoostCase], None], case: BoostCase
 @_on_trees
 def rounds(module: ModuleType) -> None:
     def may_stop(run: BoostRun) -> bool:
+        """Say whether a tree that is perfect, or no better than chance, excuses an early stop."""
         trees = replayed(run, SAMME)
         return not all(each.ordinary for each in (trees if run.resamples else trees[-1:]))
 
@@ -338,6 +351,7 @@ def _changed_data(module: ModuleType) -> Mistake | None:
 @_on_trees
 def perfect_tree(module: ModuleType) -> None:
     def heeds_one_tree(case: BoostCase) -> bool:
+        """Say whether the predictions are those of the first tree."""
         run = _watched(module, case)
         return matches(run.predicted(), np.unique(run.labels)[run.rounds[0].guesses])
 
@@ -388,6 +402,7 @@ def _weight_cases(module: ModuleType) -> list[BoostCase]:
 
 
 def _acts(module: ModuleType, wrong: Wrong, case: BoostCase) -> bool:
+    """Say whether the weights change, on this case, as they would with these mistakes."""
     return always(lambda case: grows_by(_watched(module, case), rule(wrong)), [case])
 
 
@@ -443,12 +458,16 @@ def update(module: ModuleType) -> None:
 
 
 def _allowed(trees: list[Round], betas: Any) -> np.ndarray:
+    """Return a rows x classes mask of the classes that win this weighted vote, or nearly tie."""
     ballots = np.array([np.eye(each.K)[each.guesses] for each in trees])
     return winners(np.tensordot(betas, ballots, 1), TOLERANCE / 2 * np.abs(betas).max())
 
 
 def _judge_vote(module: ModuleType, beta: Rule, case: BoostCase, on_sample: bool = False) -> None:
-    """A resampler may take a tree's error from its weights, or from the sample that they gave."""
+    """Raise unless the predictions are those of a vote in which each tree counts for `beta`.
+
+    A resampler may take a tree's error from its weights or, with `on_sample`, from its sample.
+    """
     run = _watched(module, case)
     trees = run.rounds if on_sample else replayed(run, _growth(module))
     if trees[-1].error > 0.5 - 1e-9 and len(trees) - 1 not in run.voters:
@@ -465,7 +484,11 @@ def _votes_by(module: ModuleType, beta: Rule, case: BoostCase, on_sample: bool =
 
 
 def _votes_as_it_updates(module: ModuleType, case: BoostCase) -> bool:
-    """Read each tree's beta off the change in the weights, with one more round for the last."""
+    """Say whether the vote uses the same betas as the update, be they right or wrong.
+
+    If no known rule fits, each beta is read off the change in the weights. That takes a run with
+    one more round, to show the last tree's.
+    """
 
     def known(this: Round) -> float:
         return np.log(_growth(module)(this))

@@ -42,6 +42,11 @@ check = collector(CHECKS, "naiveBayes")
 
 
 def _judge_with_twin(module: ModuleType, method: str, twin: Callable, case: CountsCase) -> None:
+    """Raise a Mistake if the answer is wrong, unless it equals the code's answer on `twin(case)`.
+
+    That excuse holds only for code that is right on the `clear` cases, so a constant fails.
+    """
+
     def same(case: CountsCase) -> bool:
         actual = asked(module, method, case)
         other = asked(module, method, twin(case))
@@ -65,6 +70,7 @@ def _causes(module: ModuleType, method: str, bends: dict[str, Callable]) -> Caus
 
 
 def _follows_its_posteriors(module: ModuleType, case: CountsCase) -> bool:
+    """Say whether predict picks the likeliest class of the code's own predictProbs."""
     own = asked(module, PROBS, case)
     finite = own.shape == case.right.shape and np.isfinite(own).all()
     return finite and not fault(judge_case, module, PREDICT, case, lambda _: own)
@@ -137,6 +143,7 @@ def labels(module: ModuleType) -> None:
 @check("takes real-valued amounts", 1, examples=[examples.fractions])
 def real_valued(module: ModuleType) -> None:
     def pooled(case: CountsCase) -> CountsCase:
+        """Return a twin in which each class's first row holds all of the class's amounts."""
         X = np.zeros(case.X.shape)
         X[np.unique(case.y, return_index=True)[1]] = case.model.feature_count_
         return replace(case, X=X)

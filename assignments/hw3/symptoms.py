@@ -60,6 +60,8 @@ TERMS: dict[str, Callable] = {
 SUMS = list(map(" ".join, product(TERMS, ("plus", "times", "log"), ("share", "softmax"))))
 # A student may divide by their sum the log scores z, or z - max, or z - min, or 1 - share.
 SHARES = ("share", "share of gaps", "share of leads", "rest")
+# Each key is a part of the formula and a way to get it wrong. The right probability of a feature is
+# (count + alpha) / (total + extra), with an alpha of 1 and an extra of d, the number of features.
 MISTAKES = {
     ("extra", "K"): "the smoothing adds K, the number of classes, where it needs +d.",
     ("extra", "1"): "the smoothing adds 1 to the denominator, where it needs +d.",
@@ -93,6 +95,7 @@ def _shares(values: np.ndarray) -> np.ndarray:
 
 
 def _posteriors(case: CountsCase, wrong: Wrong) -> np.ndarray:
+    """Return the queries x classes posteriors that code with these mistakes would work out."""
     counts = case.model.feature_count_
     sizes = case.model.class_count_
     K, d = counts.shape
@@ -126,6 +129,7 @@ def _posteriors(case: CountsCase, wrong: Wrong) -> np.ndarray:
 
 
 def _acts(module: ModuleType, method: str, wrong: Wrong, case: CountsCase) -> bool:
+    """Say whether a method's result on this case is what these mistakes would give."""
     actual = asked(module, method, case)
     expected = _posteriors(case, wrong)
     if method == PREDICT:
@@ -178,6 +182,7 @@ def _shown(
 
 
 def _working(module: ModuleType, case: CountsCase) -> str:
+    """Return the method to probe with: predictProbs if it gives finite numbers, or else predict."""
     runs = always(lambda case: np.isfinite(asked(module, PROBS, case)).all(), [case])
     return PROBS if runs else PREDICT
 
@@ -333,6 +338,7 @@ def loses_batches(module: ModuleType) -> Mistake | None:
     [case] = halves()
     whole = replace(case, first_rows=None)
     method = _working(module, whole)
+    # The first three rows hold one of each class, so this adds the smoothing's 1 a second time.
     again = case.X + (np.arange(24) < 3)[:, None]
     earlier, later = (whole.keeping("rows", half) for half in np.split(np.arange(24), 2))
     twins = {

@@ -78,7 +78,8 @@ def require(
 ) -> None:
     """Raise the smallest failure. It names a cause if one alone fits the code on every case.
 
-    If any failing case `shows` what is to be told, so does the one that is raised.
+    `shows` says whether a case makes the mistake plain. Such a case is preferred to a smaller one,
+    and is shrunk only as far as it still shows it.
     """
     failures = {case: found for case in cases if (found := fault(judge, case))}
     if not failures:

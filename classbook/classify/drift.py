@@ -54,6 +54,7 @@ class Expected:
         self.cuts, self.usual = self._cuts()
         # This is the share of the rarest sort within the ends.
         self.rarest = self.usual[self.usual > 0].min(initial=1)
+        # Each column of categories has the number of its values that training saw only once.
         self.singles: dict[str, float] = {
             name: list(each.rows.values()).count(1) for name, each in profile.counts.items()
         }
@@ -61,12 +62,15 @@ class Expected:
         self.weights: dict[str, float] = {}
 
     def known(self, name: str) -> int:
+        """Return how many of a column's training cells were not blank."""
         return self.profile.rows - self.profile.blanks[name]
 
     def _cuts(self) -> tuple[NDArray, NDArray]:
-        """Return numbers x cuts, and the share of training that lay below each and then not below.
+        """Return the cuts and the usual shares, each with a row for every column of numbers.
 
-        There is a cut on both sides of each decile and end, so that a pile of equal values shows.
+        A column's points are its two ends and its nine deciles. There is a cut at each point, and
+        another just above it, so that a pile of equal values shows. The shares are those of
+        training's cells below each cut, and then those of the cells that are not below it.
         """
         width = max(map(len, self.profile.values.values()), default=1)
         grid = np.full((len(self.numbers), width), np.nan)
@@ -81,6 +85,7 @@ class Expected:
         slack = inside / sizes.clip(min=1) if self.profile.rows > QUANTILES else 0
         # `usual` has a block of columns for each of SIDES, with a share for each point.
         usual = np.c_[below + slack, 1 - below + slack].clip(max=1)
+        # A usual share of 1 can never be exceeded, so it turns that sort's test off.
         usual[[name in self.rising for name in self.numbers], cuts.shape[1] :] = 1
         usual[(sizes[:, 0] == 0) | (not self.profile.counted)] = 1
         return cuts, usual
@@ -94,6 +99,7 @@ class Drift:
         self.profile = expected.profile
         self.schema = expected.schema
         self.rows = 0
+        # This share of the rows is watched. The first batch sets it.
         self.rate = 0.0
         self.blanks = dict.fromkeys(self.schema.kinds, 0)
         self.below = np.zeros(expected.cuts.shape)
@@ -155,8 +161,12 @@ class Drift:
                 yield DriftFinding(name, "is blank", count, self.rows, usual, rows)
 
     def _far_numbers(self) -> Iterator[DriftFinding]:
-        """With a tail no heavier than Cauchy's, a number k times as far out as any of n is as rare
-        as the farthest of k n."""
+        """Yield the possible findings of numbers that lie far outside training's range.
+
+        A number's `times` is its distance from the range's other end, in widths of the range. With
+        a tail no heavier than Cauchy's, a number k times as far out as any of n training values is
+        as rare as the farthest of k * n.
+        """
         for name, values in self.outside.items():
             low, high = self.profile.ends[name]
             x = np.array(values)
@@ -186,6 +196,7 @@ class Drift:
                 )
 
     def _numbers(self) -> Iterator[DriftFinding]:
+        """Yield the possible findings of too many numbers on one side of a cut, largest first."""
         expected = self.expected
         rivals = self.expected.usual.shape[1]
         if not self.outside and expected.rarest**self.rows > expected.alarms / rivals:

@@ -21,21 +21,23 @@ MIN_ROWS = 20  # Fewer may be one odd customer's.
 # This is the chance of any refusal, in rows that are drawn as training's were.
 FALSE_REFUSAL_RATE = 1e-3
 MAX_USUAL_SHARE = 0.5  # A blank or a value that training had more often can fill a batch.
-# In other units, this share of the sizes lie beyond training's, and this many times its median.
+# A number's size is its absolute value. A column seems to be in other units if this share of its
+# sizes lie beyond training's, and their median is at least MIN_FACTOR times off training's.
 MIN_BEYOND_SHARE = 0.25
 MIN_FACTOR = 2
-TINY_FACTOR = 10
-# By a smaller factor than TINY_FACTOR, the sizes must also keep this much of their relative spread.
+TINY_FACTOR = 10  # A size is tiny if training's median is over this many times as large.
+# If the factor is under TINY_FACTOR, the sizes must also keep this much of their relative spread.
 MIN_SPREAD = 0.5
-# A code for "unknown" fills this share of the cells. It is one of these, or lies this many of
-# training's ranges outside that.
+# A code for "unknown" fills at least this share of the cells. It is one of USUAL_CODES, or lies
+# outside training's range by more than MIN_CODE_DISTANCE times the range's width.
 MIN_CODE_SHARE = 0.1
 USUAL_CODES = (0, -1, -9, -99, 99, -999, 999, -9999, 9999, -99_999, 99_999, 999_999)
 MIN_CODE_DISTANCE = 5
 # One of the usual codes need lie only this far out, or be negative where no number was.
 MIN_USUAL_CODE_DISTANCE = 0.25
 MAX_INNER_CODE = -999  # A usual code as low as this counts even inside training's range.
-MIN_CELLS = 3
+MIN_CELLS = 3  # A change must show in at least this many cells.
+# A column with fewer different values in training is not tested for other units or for one value.
 MIN_MEASURED_VALUES = 4
 # These numbers name a place or a group, so one batch may well have just one of them.
 CODE_NAME = re.compile(
@@ -148,6 +150,10 @@ class _Numbers:
                 yield self._excess(f"is {value}, which looks like a code,", count, 0)
 
     def with_one_value(self, is_one_segment: bool) -> Iterator[DriftFinding]:
+        """Yield a finding if the column is stuck at one value, which was a minority in training.
+
+        `is_one_segment` says that another column has turned constant too, as in one region's batch.
+        """
         values = np.unique(self.cells)
         if len(values) > 1:
             return

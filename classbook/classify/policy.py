@@ -66,7 +66,9 @@ class Policy:
             self.actions = [*self.actions, unused_name("reject", self.actions)]
 
     def _implied_costs(self) -> NDArray:
-        """A threshold t says that a false alarm costs 2t, and a miss 2(1 - t). With a threshold for
+        """Return the K x K costs, by action and true class, that any thresholds imply.
+
+        A threshold t says that a false alarm costs 2t, and a miss 2(1 - t). With a threshold for
         each class, missing a class costs in proportion to 1/t, and 1 in the mean."""
         costs = np.ones((self.K, self.K))
         if (t := self.rule.threshold) is not None:

@@ -1,7 +1,8 @@
 """What the training data was like. It serves `explain` and `--why`, and shows when new rows differ.
 
 Each column is summarised apart from the others, so no training row can be put together again.
-A rare number is blurred, and a rare word or category is known only by its key.
+A value is rare if under MIN_HOLDERS rows hold it. A rare number is blurred, which moves it a
+little, and a rare word or category is known only by its key, which is a hash.
 """
 
 from collections import Counter
@@ -141,6 +142,11 @@ class Profile:
                 self.ends[name] = [float(lowest[j]), float(highest[j])]
 
     def _add_texts(self, name: str, sample: pd.Series, rows: int, share: float) -> None:
+        """Count the words, the strange texts and the commonest text in a sample of one column.
+
+        The sample is from a batch of `rows` rows, which is this `share` of all the rows so far.
+        Each sampled text stands for `row_weight` rows of the batch.
+        """
         affordable = np.searchsorted(sample.str.len().cumsum(), share * SAMPLE_CHARACTERS) + 1
         copies = Counter(sample.iloc[:affordable].tolist())
         texts = dict(zip(copies, readable_words(copies), strict=True))
@@ -152,6 +158,7 @@ class Profile:
         # Drift needs to know how often a new text is mostly unknown words. So each text is left out
         # in turn: a word is known if, without that text's copies, it would still have been kept.
         counts = {word: words[word] for word in held}
+        # If every word was kept, a count of 1 is enough. Otherwise it takes the lowest one kept.
         lowest_kept = 1 if all(counts.values()) else min(words.rows.values())
         strange = 0
         for text, count in copies.items():

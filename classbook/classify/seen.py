@@ -1,4 +1,8 @@
-"""The hashes by which a model knows its training rows again, or near copies of them."""
+"""The hashes by which a model knows its training rows again, or near copies of them.
+
+A key is a hash of a row, or of a part of it. Its sort says of what: the row without its dates, the
+row with them, one half of the columns that are not text, or a passage of a text.
+"""
 
 from dataclasses import dataclass, field
 
@@ -18,7 +22,7 @@ DATED = "row with dates"
 
 @dataclass
 class SeenRows:
-    """The training cases' keys by their sort, in order, and how many cases have each."""
+    """For each sort, the distinct keys in rising order, and how many training cases have each."""
 
     keys: dict[str, NDArray] = field(default_factory=dict)
     counts: dict[str, NDArray] = field(default_factory=dict)
@@ -29,6 +33,7 @@ class SeenRows:
         cases = np.arange(len(rows)) if cases is None else cases
         is_first = not self.keys
         for sort, keys in self.keys_of(rows, schema).items():
+            # An older model lacks some sorts. Keys of its new rows alone would mislead.
             if not (is_first or sort in self.keys):
                 continue
             old = self.keys.setdefault(sort, keys[:0])

@@ -25,7 +25,11 @@ from classbook.reading.schema import Schema
 def train_on_stream(
     read: Callable[[], tuple[Schema, Iterator[Examples]]], is_pipe: bool, options: TrainOptions
 ) -> Model:
-    """What the sample shows may call for another reading, so a pipe's batches are kept on disk."""
+    """Return a model of the batches that `read` gives.
+
+    They may have to be read again, once the sample has been validated. A pipe can be read only
+    once, so its batches are kept on disk.
+    """
     schema, batches = read()
     if not is_pipe:
         return _train(schema, batches, lambda: read()[1], options)

@@ -66,12 +66,16 @@ def _run_apart(run: Run, job: Job) -> Outcome:
 
 
 def _run_sealed(run: Run, job: Job) -> dict[str, Verdict]:
-    """The code gets the kit's files, and those others that the solution had to open."""
+    """Run hidden checks so that only the checker has their code, and return their verdicts.
+
+    The student's code gets the kit's files, and those others that the solution had to open.
+    """
     names = [(each, name) for each in job.checked for name in each.recordings.get("opened", [])]
     files = job.files | {name: each.read(name) for each, name in names}
     sealed = replace(job, assignments=job.public, sealed=job.assignments, files=files)
     verdicts = run(sealed).verdicts
-    # What an `@inside` function uses can be read, so only the checks that call one run beside it.
+    # An `@inside` function runs in the student's process, where its code can be read. So it is put
+    # there only in a second run, of the checks that turned out to need one.
     if others := [c for c in job.checks if verdicts[c.name].status is Status.UNSEALABLE]:
         verdicts |= run(replace(sealed, assignments=job.with_inside, checks=others)).verdicts
     return verdicts

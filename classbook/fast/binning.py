@@ -56,6 +56,7 @@ class Binner:
 
 def _widest_gaps(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     """Move each cut back to the widest gap in its bin, so that no bin joins two clusters."""
+    # A cut is the position of a bin's last value. Halving keeps a gap from overflowing.
     gaps = np.diff(values[: cuts[-1] + 2] / 2)
     starts = np.r_[0, cuts[:-1] + 1]
     widest = np.repeat(np.maximum.reduceat(gaps, starts), cuts + 1 - starts)

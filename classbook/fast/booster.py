@@ -37,6 +37,7 @@ class FastBoostedDT(TunedBoostedDT):
         max_depth = int(self.maxTreeDepth)
         K = len(self.classes_)
         threads = self._threads
+        # A node tries this many random columns: all in a shallow tree, and fewer in a deeper one.
         tries = max(1, round(d * min(1, FULL_VIEW_DEPTH / max_depth) ** 0.5))
         seed = int(rng.integers(1, LEHMER_MODULUS))
         if not self.estimators_:

@@ -10,7 +10,12 @@ BLOCK_ROWS = 64
 
 @kernel()
 def add_leaves(sides: np.ndarray, nodes: tuple, leaves: tuple, scores: np.ndarray) -> None:
-    """Add to the n x K `scores` the weighted values of the leaves that each row reaches."""
+    """Add to the n x K `scores` the weighted values of the leaves that each row reaches.
+
+    `sides` holds each column of X twice: with its blanks above all numbers, and with them below.
+    A row goes to a node's `left_child`, or to the next node if it is above the threshold. A leaf
+    leads to itself, so a block is done when no row moves. A leaf's `child` is its row of `values`.
+    """
     roots, side_column, threshold, left_child = nodes
     weights, child, values = leaves
     # One tree is done at a time, so that it stays in the cache.

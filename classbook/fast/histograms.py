@@ -1,6 +1,8 @@
 """Growing a tree on gradients. A node's histogram holds its rows' slopes, summed by column and bin.
 
-A row's slopes are its gradients, and last its curvature.
+A row's slopes are C + 1 numbers: the loss's gradient for each of the C scores, and last its
+curvature, or second derivative. `newton._slopes` makes them. A histogram has a line of C + 1 sums
+for each slot, and a slot is one bin of one column. `tree.py` explains a node's shift and cut.
 """
 
 from typing import NamedTuple
@@ -12,7 +14,7 @@ from classbook.fast.compiling import kernel
 from classbook.fast.tree import CHILD, CUT, FEATURE, LABEL, SHIFT
 
 COLUMN_SHARE = 0.5  # A node chooses its cut from this share of the columns, so that trees differ.
-# Each side of a cut needs this much, which two rows that are wholly in doubt have.
+# Each side of a cut needs this much curvature. Two rows with p = 0.5 have it, at p (1 - p) each.
 MIN_CURVATURE = 0.5
 MIN_GAIN = 0.5  # A cut must gain this much chi squared for each gradient, or it is chance.
 MAX_EMPTY_CURVATURE = 1e-9  # Rounding can leave this much in a bin with no rows.
@@ -37,6 +39,7 @@ class Slots(NamedTuple):
     @classmethod
     def of(cls, bins: np.ndarray, n: int) -> "Slots":
         """Return the slots of the first n of the d x rows `bins`."""
+        # A column has a slot for each bin from 0 to its highest, and one more for blanks.
         sizes = 2 + np.max(bins, axis=1, where=bins != MISSING, initial=0).astype(np.int64)
         firsts = 1 + np.r_[0, sizes.cumsum()]
         places = n + np.count_nonzero(bins)
@@ -57,8 +60,9 @@ def grow_on_slopes(
 ) -> np.ndarray:
     """Return a FlatTree's nodes, each with its own number as its LABEL.
 
-    The tree grows depth first, to one level less than there are `histograms`. The nodes that
-    wait form a stack, and each has the histogram at its place in that.
+    The tree grows depth first on `rows`, which are reordered, to a depth of len(histograms) - 1.
+    `histograms` is scratch space. The nodes that wait form a stack, and the node at place i uses
+    histograms[i]. Each is held as (node, start, stop, depth), and owns rows[start:stop].
     """
     deepest = len(histograms) - 1
     nodes = np.empty((2 ** (deepest + 1), 5), np.uint32)
@@ -117,6 +121,7 @@ def _fill_slots(bins: np.ndarray, slots: Slots) -> None:
 
 @kernel()
 def _count(histogram: np.ndarray, slots: Slots, rows: np.ndarray, slopes: np.ndarray) -> None:
+    """Fill the histogram afresh, by adding each of these rows' slopes at each of its slots."""
     _, starts, places = slots
     sums = histogram.reshape(-1)
     width = np.uint64(slopes.shape[1])
@@ -149,7 +154,9 @@ def _best_cut(
 ) -> tuple[int, int, int]:
     """Return the column, shift and cut that gain most. The column is -1 if none gains enough.
 
-    A cut scores |gradient|^2 / (curvature + penalty), summed over its two sides.
+    A cut scores |gradient|^2 / (curvature + penalty), summed over its two sides. To be chosen,
+    it must beat the undivided node's score by MIN_GAIN for each gradient. The bins move to the
+    right side one by one, from the highest down, and the left side is the rest of the total.
     """
     total = histogram[TOTAL]
     C = histogram.shape[1] - 1
@@ -184,6 +191,8 @@ def _best_cut(
                 if score > best and min(left, right[C]) >= MIN_CURVATURE:
                     # A node that saw no missing value sends them to its heavier side.
                     side = shift if has_missing else int(left > right[C])
+                    # Bin b - first is the lowest to go right, and the shift raises every bin. If
+                    # b is the blanks' slot, they alone go right.
                     cut = MISSING - 1 if b == missing else b - first - 1 + side
                     best = score
                     choice = (j, side, cut)

@@ -150,7 +150,8 @@ class TunedBoostedDT(BoostedDT):
 
         SAMME's own factor, 2, makes every row certain, and so would one fitted to labels that
         the trees have memorised. This is a rule of thumb for the log odds of a typical winning
-        lead: they stay low if the trees are weak, or if the leads vary widely.
+        lead: they stay low if the trees are weak, or if the leads vary widely. A row's lead is its
+        top vote less its second. The factor gives the mean lead the least of three log odds.
         """
         second, first = np.sort(votes, axis=1)[:, -2:].T
         lead = first - second + TINY

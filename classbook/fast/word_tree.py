@@ -1,6 +1,9 @@
 """hw1's tree, grown sooner by counting only the smaller child of each split.
 
-The tree is the one that `decision_tree.decision_tree_train` grows, node for node.
+The tree is the one that `decision_tree.decision_tree_train` grows, node for node. Here it is a
+dict of arrays with an entry for each node. "word" is the word that a node tests, or LEAF. "child"
+is the node for documents without that word, and the next node is for those with it. "counts" has
+the node's documents in each class.
 """
 
 import numpy as np

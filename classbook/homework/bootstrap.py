@@ -19,6 +19,7 @@ def bootstrap_accuracy(
     This is BBC-CV (Tsamardinos, Greasidou and Borboudakis, 2018). The callback makes the
     choice from out-of-fold predictions, counting each row as often as it was drawn, and
     says which rows the chosen model gets right. Only the rows not drawn are scored.
+    `groups` numbers each row's group from 0, and a group's rows are drawn together.
     """
     size = groups.max() + 1
     accuracies = []

@@ -18,6 +18,8 @@ def round_between(low: NDArray, high: NDArray) -> NDArray:
     """
     middle = low / 2 + high / 2
     with np.errstate(all="ignore"):
+        # The middle is rounded to the largest power of ten that fits in half the gap. That unit
+        # is up / down, and both are whole numbers, since a float cannot hold 0.1 exactly.
         power = np.floor(np.log10(high / 2 - low / 2))
         up = 10 ** power.clip(min=0)
         down = 10 ** (-power).clip(min=0)
@@ -40,7 +42,9 @@ def rounded_cuts(cuts: ArrayLike, column: ArrayLike) -> NDArray:
 def blurred(points: ArrayLike, column: NDArray, inward: bool = False) -> NDArray:
     """Move each point that is a rare value of the column into the gap beside that value.
 
-    Unless `inward`, points move away from the median, so that two ends still take in every row.
+    A value is rare if fewer than MIN_HOLDERS rows hold it, and it is not among DIGITS. Other
+    points stay. Rare ones move away from the median, so that a column's minimum and maximum still
+    take in every row. With `inward`, they move towards it.
     """
     return blurred_each(np.array([points], float), np.array([column], float), inward)[0]
 
@@ -49,6 +53,7 @@ def blurred_each(points: NDArray, columns: NDArray, inward: bool = False) -> NDA
     """Blur the d x p points of d columns, which are given as d x n with NaN for a blank."""
     values = np.sort(columns, axis=1)  # The blanks come last.
     n_filled = np.sum(~np.isnan(values), axis=1, keepdims=True)
+    # In its sorted column, a point's equals lie at starts:ends, so ends - starts rows hold it.
     starts = search_each(values, points)
     ends = search_each(values, points, after_equals=True)
     is_rare = (starts < ends) & (ends - starts < MIN_HOLDERS)
@@ -58,6 +63,7 @@ def blurred_each(points: NDArray, columns: NDArray, inward: bool = False) -> NDA
 
     before_first, after_last = _outer_neighbours(values, n_filled)
     padded = np.hstack([before_first, values, after_last])
+    # These are the nearest different values on each side. The padding moves every place up by 1.
     below = take_each(padded, starts)
     above = np.where(ends < n_filled, take_each(padded, ends + 1), after_last)
     is_above_median = (starts + ends) / 2 > n_filled / 2
@@ -70,7 +76,11 @@ def blurred_each(points: NDArray, columns: NDArray, inward: bool = False) -> NDA
 
 
 def _outer_neighbours(values: NDArray, n_filled: NDArray) -> tuple[NDArray, NDArray]:
-    """Return where one more value would lie before each sorted column, and where one after it."""
+    """Return a made-up value before each sorted column's first, and another after its last.
+
+    They give the two ends a gap to move into. Each lies one step out, at the mean spacing of the
+    MIN_HOLDERS distinct values at that end, or of as many as there are.
+    """
     ranks = np.zeros(values.shape, np.intp)  # Equal values have one rank.
     ranks[:, 1:] = np.cumsum(values[:, 1:] != values[:, :-1], axis=1)
     last_ranks = take_each(ranks, (n_filled - 1).clip(min=0))

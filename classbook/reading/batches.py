@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import TypeAlias
@@ -48,15 +48,15 @@ class Examples:
     kept: pd.DataFrame  # These columns are as the input spells them.
     groups: np.ndarray | None = None
     times: np.ndarray | None = None
-    # These are the columns that flags name.
+    # Each flag that names a column, such as --weight, has that column's values here.
     extra_columns: dict[str, np.ndarray] = field(default_factory=dict)
     unlabelled: pd.DataFrame | None = None  # These typed rows lack a label, and were asked for.
     label_dtype: object = None  # This is the type of a DataFrame's label column.
     insisted: Collection[str] = ()  # The user has named the kind of these columns.
     non_data_rows: Collection = ()  # Rows that are not data keep their places, as blank rows.
-    # Those rows get no prediction if they come from a file. In a DataFrame every row gets one.
+    # These rows get no prediction. They are a file's `non_data_rows`, and none of a DataFrame's.
     unanswered: Collection = ()
-    doubts: Sequence[ColumnDoubt] = ()  # Only new data has any.
+    doubts: Sequence[ColumnDoubt] = ()  # These are warnings about a column's cells in new data.
 
     @property
     def weights(self) -> np.ndarray | None:
@@ -78,7 +78,9 @@ class Examples:
 
 
 class Batches:
-    """One reading of a table.
+    """One pass over a table, with the counts that `summarise` reports at its end.
+
+    The caller takes the cells from `chunks`, types them, and hands them back to `examples`.
 
     Given the `label` column, rows that lack a label are left out. So are those that weigh 0 by
     --weight.
@@ -114,9 +116,12 @@ class Batches:
         self.classes: Counter = Counter()
 
     def chunks(
-        self, missing: Collection[str], keeps_na: bool
+        self, missing: Collection[str], keeps_na: bool, categories: Collection[Container[str]] = ()
     ) -> Iterator[tuple[pd.DataFrame, pd.Index]]:
-        """Yield each chunk with its rows that are not data, and name all such rows at last.
+        """Yield each chunk, and the index of its rows that are not data, such as totals.
+
+        With a label column, the index is empty, as those rows are dropped, along with any whose
+        label is blank or among `missing`. The warnings come after the last chunk.
 
         R's NA is a blank label, unless the other labels are codes like it or the caller `keeps_na`.
         """
@@ -126,7 +131,8 @@ class Batches:
         unlabelled = []
         count = 0
         has_zero_weights = False
-        for chunk, found in mark_non_data_rows(self.table, has_all_columns=self.label is not None):
+        has_label = self.label is not None
+        for chunk, found in mark_non_data_rows(self.table, has_label, categories):
             for what, rows in found.items():
                 named[what] += rows
             non_data_rows = pd.Index(list(chain(*found.values()))).unique()
@@ -161,7 +167,7 @@ class Batches:
         self.classes.update(labels.tolist())
         check_class_count(len(self.classes))
         index = chunk.index if isinstance(chunk.index[0], str) else pd.RangeIndex(first, self.count)
-        if table.index is not None:
+        if table.index is not None:  # The chunk numbers a DataFrame's rows from 1.
             index = table.index if len(chunk) == len(table.index) else table.index[chunk.index - 1]
         extra_columns = {flag: self._read(chunk, flag) for flag in self.extra_columns}
         return Examples(rows, labels, index, chunk[self.keep], extra_columns=extra_columns)

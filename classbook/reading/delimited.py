@@ -69,7 +69,11 @@ def choose_delimiter(lines: list[str], suffix: str, options: Reading, hints: Hin
 def holds_documents(
     records: list[list[str]], delimiter: str, suffix: str, options: Reading, hints: Hints
 ) -> bool:
-    """Say whether each line is a text: a text model's plain file is, unless it shows a table."""
+    """Say whether to read each line as one document, and not as a row of cells.
+
+    Unless a flag decides, that is so for a plain text file that is given to a model of one text.
+    But a header that the model knows, a column of its labels, or tabs show that it is a table.
+    """
     if options.lines is not None:
         return options.lines
     if not hints.documents or suffix not in PLAIN_TEXT or options.delimiter or options.header:

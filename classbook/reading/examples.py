@@ -1,7 +1,7 @@
 """Any source of examples, as typed rows with their labels, and the schema that a model keeps.
 
-Each reader is the list of `reading`'s stages: a table, the rows that are data, their columns, the
-schema, and the typed rows. Only a stream of chunks comes through the last three more than once.
+`read_training` opens a table, keeps the rows that are data, learns the schema from their columns,
+and types the rows by it. `read_new` does the same with a model's schema, one chunk at a time.
 """
 
 from collections import defaultdict
@@ -54,9 +54,15 @@ def read_training(
     extra_columns: ExtraColumns | None = None,
     unlabelled: bool = False,
 ) -> tuple[Schema, Iterator[Examples]]:
-    """Return the schema that labelled data shows, and the data: one batch, or many if `stream`."""
+    """Return the schema that labelled data shows, and the data: one batch, or many if `stream`.
+
+    A stream's schema is learnt from its first chunk. `group` and `time` name the columns of
+    subjects and of times, and with either, the table is read whole. The columns in `keep` also come
+    back untyped. With `unlabelled`, the first batch also holds the rows so far that lack a label.
+    """
     table, label, group, time = _open_training(source, options, label, group, time)
     batches = Batches(table, label, keep, options, extra_columns or {}, unlabelled)
+    # These columns' kinds are settled by --column. If the label is among them, NA is a class.
     chosen = {find_column(name, table, "--column"): kind for name, kind in options.columns.items()}
     chunks = (chunk for chunk, _ in batches.chunks(options.missing, keeps_na=label in chosen))
     first = next(chunks) if stream and group is None and time is None else _gather(chunks, table)
@@ -103,6 +109,7 @@ def read_new(
     is_usual_label = isinstance(label, bool) or (isinstance(label, str) and label == schema.label)
     table = open_source(source, options, schema.hints(classes), by_class=labelled)
     table, name = with_label(table, None if is_usual_label else label)
+    # For each of the schema's columns, this has the name that the new table gives it.
     places = match_columns(table, schema, labelled, name)
     label_place = places.get(schema.label)
     used = [places[name] for name in schema.inputs]
@@ -112,11 +119,14 @@ def read_new(
     spelt = set(map(spell, classes))
     class_names = ClassNames.of_model(schema.label, classes, label_place in options.columns)
     keeps_na = R_BLANK in spelt or label_place in options.columns
-    for chunk, non_data_rows in batches.chunks(set(options.missing) - spelt, keeps_na):
+    categories = categories or {}
+    chunks = batches.chunks(set(options.missing) - spelt, keeps_na, categories.values())
+    for chunk, non_data_rows in chunks:
+        # Rows that are not data are blanked, so that they keep their places but raise no doubts.
         data = chunk.drop(non_data_rows).reindex(chunk.index) if len(non_data_rows) else chunk
         columns = open_columns(data, used, table, options)
         rows = schema.rows({name: columns[places[name]] for name in schema.inputs})
-        respelt |= use_known_spellings(rows, categories or {})
+        respelt |= use_known_spellings(rows, categories)
         labels = read_labels(chunk[label_place], table.typed) if labelled else np.empty(0)
         examples = batches.examples(chunk, rows, like_classes(class_names.spell(labels), classes))
         if table.typed and label_place:
@@ -132,7 +142,7 @@ def read_new(
 
 
 def read_all(batches: Iterable[Examples]) -> Examples:
-    """Return the batches as one."""
+    """Return the batches as one. A field that is not joined below is the first batch's."""
     first, *rest = parts = list(batches)
     if not rest:
         return first

@@ -71,7 +71,7 @@ def _below_the_titles(
 
 
 def _has_row_names(sample: list[Row]) -> bool:
-    """R starts each row with its name, and gives those no heading."""
+    """Say whether the header is one cell short, as when R starts each row with the row's name."""
     top, *below = sample
     is_one_short = all(len(row) == len(top) + 1 for row in below)
     is_full = 2 * sum(bool(row[-1]) for row in below) > len(below)  # It is no trailing delimiter.
@@ -80,7 +80,11 @@ def _has_row_names(sample: list[Row]) -> bool:
 
 
 def _decimal_mark(source: str, cells: Cells, grid: Grid, sample: list[Row], hints: Hints) -> str:
-    """Typed numbers and lists of answers do not show the mark."""
+    """Return the table's decimal mark, "." or ",", as the first cells of its data show it.
+
+    Two sorts of cell have no say: a number that a workbook stores as a number ("typed"), and a
+    cell in a column of answer lists, such as 1,3,4.
+    """
     known = hints.decimal if cells.delimiter in (hints.delimiter, ONE_COLUMN) else None
     filled = [list(filterfalse(is_blank, column)) for column in zip(*sample, strict=True)]
     listed = {place for place, column in enumerate(filled) if are_answer_lists(column)}
@@ -106,13 +110,17 @@ def _decimal_mark(source: str, cells: Cells, grid: Grid, sample: list[Row], hint
 
 
 def _speaks_for_a_dot(cell: str, delimiter: str) -> bool:
-    """Say whether a cell is a number such as 0.5 or 2,455. 1.137 is one only between commas."""
+    """Say whether a cell suggests that the decimal mark is a dot, as 0.5 and 2,455 do.
+
+    The dot in 1.137 may set off thousands, so that cell counts only in a comma-separated file.
+    """
     if not is_number(cell, "."):
         return False
     return "," in cell or ("." in cell and (delimiter == "," or not is_number(cell, ",")))
 
 
 def _with_typed_numbers(chunk: pd.DataFrame, fractions: pd.DataFrame) -> pd.DataFrame:
+    """Put a workbook's own floats back in place of their text, which is spelt with a dot."""
     numbers = fractions.loc[chunk.index].iloc[:, : chunk.shape[1]].set_axis(chunk.columns, axis=1)
     typed = numbers.dropna(axis=1, how="all")
     mixed = {name: chunk[name].astype(object).mask(own.notna(), own) for name, own in typed.items()}
@@ -139,6 +147,8 @@ def _rows(
                 f"{source}, row {grid.rows[wrong][0]}: it has {amount} cells than the table's "
                 f"{width} columns. Mend it, or say how to read it with --delimiter or --skip-rows."
             )
+        # `grid.lengths` counts a row's cells, and `grid.used` counts them up to the last filled
+        # one. A bare row is a line with nothing on it, not even a delimiter.
         bare = (grid.used == 0) & (grid.lengths < min(2, width))
         kept = grid.rows <= (np.inf if following else grid.rows[~bare].max(initial=0))
         if width > 1:
@@ -184,6 +194,7 @@ def _count_titles(row_numbers: list[int], sample: list[Row], hints: Hints) -> in
         if not _is_title(sample[count], usual, is_set_apart, hints):
             break
         count += 1
+    # A padded row has as many cells as the table, though most are empty, and no gap below it.
     is_padded = len(sample[0]) == len(sample[count]) and not has_gap_below[:count].any()
     # Titles stand above a header. Above a row of data, a thin row is data too.
     is_above_data = hints.headerless or (n_filled[0] > 1 and any(map(is_number, sample[count])))
@@ -201,6 +212,11 @@ def _is_title(row: Row, usual_width: int, is_set_apart: bool, hints: Hints) -> b
 
 
 def _has_header(source: str, number: int, sample: list[Row], hints: Hints) -> bool:
+    """Say whether the sample's first row names the columns. Raise an InputError if it is unclear.
+
+    A known name settles it. Otherwise each column votes, by how its first cell compares with those
+    below. `number` is the row's number in the file.
+    """
     top, *below = sample
     if _is_named(top, hints.names) or (not hints.headerless and _has_default_names(top, below)):
         return True
@@ -221,7 +237,10 @@ def _has_header(source: str, number: int, sample: list[Row], hints: Hints) -> bo
 
 
 def _without_repeats_of(top: Row, below: list[Row]) -> list[Row]:
-    """Files that were joined have their header again, now and then, and its words nowhere else."""
+    """Return the rows below, less the copies of the top row if those look like a repeated header.
+
+    They do if they are few and no other row shares a cell with them, as in files that were joined.
+    """
     others = [row for row in below if row != top]
     is_seldom_repeated = len(others) >= 4 * (1 + len(below) - len(others))
     has_its_words = any(any(map(str.__eq__, row, top)) for row in others)

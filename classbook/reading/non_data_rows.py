@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Container, Iterator
 from contextlib import suppress
 from itertools import chain, pairwise
 
@@ -32,12 +32,13 @@ MIN_SUMMED_ROWS = 5  # With fewer rows, the last is too often their sum by chanc
 
 
 def mark_non_data_rows(
-    table: Table, has_all_columns: bool
+    table: Table, has_all_columns: bool, categories: Collection[Container[str]] = ()
 ) -> Iterator[tuple[pd.DataFrame, dict[str, list]]]:
-    """Yield each chunk with its rows that are not data, by what they look like.
+    """Yield each chunk, and a dict from each sort of row that is not data to those rows' numbers.
 
-    With `has_all_columns`, the label is there too, and a row of new words has none that is known.
-    Without it, such a row may well be data.
+    `has_all_columns` says that the table has its label too. Only then is a row under the header
+    taken for more of the header just because its words come nowhere else: even its label is new.
+    A word among a model's known `categories`, such as a rating of "average", marks no totals.
     """
     for number, (chunk, following) in enumerate(pairwise(chain(table.chunks, [None]))):
         assert chunk is not None
@@ -48,11 +49,12 @@ def mark_non_data_rows(
             found[EMPTY] = empty_rows(chunk).tolist()
             rest = chunk.drop(found[EMPTY]) if found[EMPTY] else chunk
             if len(rest) > 1:
-                totals = _called_totals(rest, is_last)
+                totals = _called_totals(rest, is_last, categories)
                 is_summed = (
                     is_first and is_last and not totals and _sums_the_rest(rest, table.decimal)
                 )
                 found["a row of totals"] = [rest.index[-1]] if is_summed else totals
+            # Rows of units may follow the header, and each repeat of it. These are their places.
             tops = [0] if is_first and table.header else []
             tops += [rest.index.get_loc(row) + 1 for row in found["the header again"]]
             more = (
@@ -88,6 +90,7 @@ def _word_columns(chunk: pd.DataFrame, count: int) -> Iterator[pd.Series]:
 
 
 def _headers(table: Table, chunk: pd.DataFrame) -> list:
+    """Return the rows that repeat the header. Refuse a repeat with its names in another order."""
     # Under pandas' default names, 0, 1, 2 is a row like any other.
     if not table.header or table.documents or all(map(str.isdigit, table.names)):
         return []
@@ -152,7 +155,8 @@ def _describes(top: list[str], later: pd.DataFrame, has_all_columns: bool) -> bo
     }
     if any(top[j] in cells for j, cells in below.items()):
         return False
-    # By Good and Turing, a row has a new value as often as values have come only once.
+    # A column's chance of a value never seen before is about the share of its rows whose value came
+    # only once (Good and Turing). The product is the chance that a row of data is new in them all.
     new = ((1 + [*cells.values()].count(1)) / (1 + len(later)) for cells in below.values())
     numbers = (sum(map(is_number, cells.elements())) for cells in below.values())
     return (has_all_columns and math.prod(new) < MAX_CHANCE) or any(
@@ -160,7 +164,9 @@ def _describes(top: list[str], later: pd.DataFrame, has_all_columns: bool) -> bo
     )
 
 
-def _called_totals(chunk: pd.DataFrame, is_last: bool) -> list:
+def _called_totals(
+    chunk: pd.DataFrame, is_last: bool, categories: Collection[Container[str]]
+) -> list:
     """Return the rows that say "Total".
 
     That may be an ordinary value too. So such a row must hold no other word, and must either be
@@ -169,6 +175,7 @@ def _called_totals(chunk: pd.DataFrame, is_last: bool) -> list:
     for column in _word_columns(chunk, 3):
         values = column.array[column.array >= "A"].unique().tolist()  # Letters sort after digits.
         totals = [value for value in values if len(value) < 60 and TOTAL.fullmatch(value)]
+        totals = [value for value in totals if not any(value in known for known in categories)]
         rows = column.index[column.isin(totals)].tolist() if totals else []
         is_at_foot = is_last and rows == [chunk.index[-1]]
         is_named = is_at_foot and totals[0].lower().rstrip("s:") in ("total", "grand total")

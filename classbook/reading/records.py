@@ -53,6 +53,7 @@ def read_records(
 
 
 def _quickly(cells: list, kind: Kind, options: Reading) -> np.ndarray | None:
+    """Return the cells' values, or None if they need the full parsing of a `Column`."""
     with suppress(ValueError, OverflowError):
         if kind.gives != "number":
             return np.array([kind.read(spell(cell), options) for cell in cells], object)

@@ -47,7 +47,9 @@ class AdditiveModel(ClassifierMixin, BaseEstimator):
         linear = LogisticRegression(C=self.C, tol=TOLERANCE)
         squares = (linear.fit(Z, y).coef_ ** 2).sum(axis=0)
         effect = np.bincount(source, squares)[source] / np.bincount(source)[source]
-        # Scaling a feature by the root of its coefficient turns the ridge into a group lasso.
+        # A feature's `effect` is the mean squared coefficient of all the features of its column.
+        # Stretching a feature by s divides its penalty by s^2. So the second fit penalises a column
+        # about in inverse proportion to the size of its coefficients, as a group lasso does.
         stretch = (effect / (effect.mean() or 1) + MIN_EFFECT) ** 0.25
         linear.fit(Z * stretch, y)
         self.classes_ = linear.classes_
@@ -66,7 +68,8 @@ class AdditiveModel(ClassifierMixin, BaseEstimator):
 def _features(X: np.ndarray) -> tuple[Step, np.ndarray]:
     """Return the step that makes the ramps and marks the blanks, and each feature's column."""
     medians = np.nan_to_num(np.nanmedian(X, axis=0))
-    # A row may have been repeated for its weight, so every value is taken to be rare.
+    # `blurred` moves a number off a rare training value, which a model file must not hold. A row
+    # may have been repeated for its weight, so `np.unique` makes every value count as rare.
     fill = Fill(np.hstack(list(map(blurred, medians[:, None], map(np.unique, X.T)))))
     ramps = [(j, *ramp) for j, column in enumerate(fill(X).T) for ramp in _ramps(column)]
     columns, low, high, height = map(np.array, zip(*ramps, strict=True))

@@ -24,7 +24,7 @@ MIN_UNIT = 0.3
 DOUBT = 2.0
 MIN_SHARE = 0.03  # A member with less of the weight is not worth training and storing.
 # A member must lower the loss by 1% for each this many multiplications that it spends on a row,
-# which is about a tenth of a millisecond. Under the second figure, nobody would notice it.
+# which is about a tenth of a millisecond. A member that costs up to FREE_COST is exempt.
 COST_OF_A_PERCENT = 500_000
 FREE_COST = 30_000
 # A lone fold is cut into these, so that the mix is chosen on some rows and scored on others.
@@ -33,7 +33,12 @@ LONE_FOLD_PARTS = 3
 
 @dataclass
 class Blender:
-    """The candidates' scores of some held-out rows, each n x K."""
+    """Fits mixes to the candidates' scores of some held-out rows, each n x K.
+
+    `members` are the candidates that a mix may use, and `spread` has the standard deviation of each
+    one's scores. A mix is fitted to the sample `rows`, whose weights are `counts`. `alone` caches
+    the results of `calibrate`.
+    """
 
     scores: dict[Candidate, np.ndarray]
     y: np.ndarray
@@ -80,7 +85,8 @@ class Blender:
         mix = self.fit(self.members)
         if self._is_blind():  # That leaves only the class shares.
             return list(self.scores)[:1], Mix(np.zeros(1), self.log_prior)
-        # A few examples can look useless by chance, and the model should still recall them.
+        # On few rows, every member can look useless by chance and get a weight near 0. So the
+        # weights are raised until they are, on average, at least `floor` times the default ones.
         default = np.array([m.usual_weight or 1 / self.spread[m] / len(members) for m in members])
         floor = min(1, DOUBT / np.sqrt(1 + self.evidence.sum()))
         shortfall = floor - np.mean(mix.weights / default)
@@ -102,8 +108,9 @@ class Blender:
     def fit(self, members: Sequence[Candidate]) -> Mix:
         """Return the mix of these members.
 
-        It starts from their mean, with each calibrated alone and the better ones counting for more;
-        or from a member's usual weight, where that is known.
+        Each weight starts from a guess, and a penalty holds it near there. The guess is the
+        member's `usual_weight`, if it has one. Otherwise it is the weight that suits the member
+        alone, times its part. The parts sum to 1, and a member with a lower loss gets a larger one.
         """
         guess = np.array([each.usual_weight or 0.0 for each in members])
         penalty = 1 / np.where(guess, guess, 1) ** 2
@@ -131,6 +138,7 @@ class Blender:
         return spreads / (spreads.sum() or 1)
 
     def _without_light_ones(self, members: list[Candidate], mix: Mix) -> list[Candidate]:
+        """Drop the members whose share is under MIN_SHARE, and refit, until none is that light."""
         while (shares := self.shares(members, mix)).min() < min(MIN_SHARE, shares.max()):
             # Only half of them go at a time: models that are alike may share a large weight.
             light = max(np.sum(shares == 0), (np.sum(shares < MIN_SHARE) + 1) // 2)
@@ -139,6 +147,7 @@ class Blender:
         return members
 
     def _worth_their_cost(self, members: list[Candidate]) -> list[Candidate]:
+        """Drop, costliest first, each member that gains too little for its time to predict."""
         K = len(self.log_prior)
         # The members for text, whose weights are known, add up to one matrix, and so cost nothing
         # more.
@@ -174,7 +183,11 @@ class Blender:
         return self.alone[member]
 
     def _solve(self, members: Sequence[Candidate], guess: Mix, penalty: np.ndarray) -> Mix:
-        """Few rows cannot prove certainty, so a pseudo-count of one mistake smooths the labels."""
+        """Return the mix that best fits the sampled rows, with its weights held near the guess.
+
+        Few rows cannot prove certainty. So some are added again with a wrong label, and these
+        together weigh as much as one row.
+        """
         smoothed = self.rows[:: 1 + len(self.rows) // SMOOTHED_ROWS]
         y = np.r_[self.y[self.rows], (self.y[smoothed] + 1) % len(self.log_prior)]
         counts = np.r_[self.counts, np.ones(len(smoothed)) / len(smoothed)]

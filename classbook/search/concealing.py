@@ -49,7 +49,11 @@ def without_rows(member: Step, X: NDArray, y: NDArray, most: int) -> Chain:
 
 
 def with_rounded_cuts(trees: Trees, numbers: NDArray) -> Trees:
-    """Return trees that part the rows as before. `numbers` holds the first of their columns."""
+    """Return trees with round thresholds, which part the training rows as before.
+
+    `numbers` holds the training rows' values in the trees' leading columns. Only cuts on those
+    columns are rounded.
+    """
     threshold = trees.threshold.astype(float)
     by_column = np.argsort(trees.column, kind="stable")
     starts = np.searchsorted(trees.column[by_column], np.arange(LEAF + 1, numbers.shape[1] + 1))

@@ -86,7 +86,7 @@ class Candidate:
     model: BaseEstimator
     inputs: Inputs
     always_kept: bool = False  # It is cheap and does well on noise, so the others must beat it.
-    averaged: bool = False  # Its folds' trees together serve better than one more fit would.
+    averaged: bool = False  # Its final model may be the mean of its folds' models, with no refit.
     # A candidate's weight in a mix may be known before any row is seen.
     usual_weight: float | None = None
     # Each fold adds an array of out-of-fold scores.
@@ -104,7 +104,7 @@ class FitTask:
     train: np.ndarray
     test: np.ndarray
     end: float = np.inf  # Every candidate should be done by this time.
-    fold: int = 0  # After the first fold, it is known how many rows there is time for.
+    fold: int = 0  # This is the fold's number. It is 0 for a screening and for a final fit too.
     strict: bool = False  # A failure is raised, and not just noted.
 
     def run(
@@ -112,8 +112,9 @@ class FitTask:
     ) -> CandidateFit:
         """Return the candidate's fit, within its `share` of the time that is left.
 
-        Under a time limit it starts from as many rows as its `last` one had, and is repeated on
-        more. One that is `needed` gets its first fit even if no time is left.
+        With no time limit, it is one fit on all of `train`. With one, the first fold and the final
+        fit try growing samples while time lasts, starting from the size of the `last` fit. Later
+        folds keep that size. A candidate that is `needed` gets one fit even if no time is left.
         """
         left = self.end - time.time()
         deadline = time.time() + share * left

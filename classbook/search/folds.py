@@ -39,8 +39,8 @@ def plan_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, rng: Seed = 0) -> 
     """
     if plan.groups is not None and len(np.unique(plan.groups)) == 1:
         raise InputError("Every row is in the same group, so no group can be held out.")
-    # A large table is cut into tenths, and only enough of them are tested. If that would take over
-    # half of them, it gets the usual five folds.
+    # A large table is cut into ten folds, of which `n_tenths` hold ENOUGH_TEST_ROWS rows outside
+    # the commonest class. Only those are tested. If they are over five, it gets the usual five.
     n_tenths = math.ceil(2 * FOLDS * ENOUGH_TEST_ROWS / max(1, len(y) - np.bincount(y).max()))
     count = 2 * FOLDS
     n_tested = max(2, n_tenths)
@@ -96,6 +96,10 @@ def make_folds(y: np.ndarray, groups: np.ndarray, count: int, rng: Seed) -> Fold
 
 
 def _time_folds(times: np.ndarray, count: int) -> Folds:
+    """Cut the rows into up to `count` + 1 periods of about equal size, and return their folds.
+
+    Each period but the first is tested after training on all the earlier ones. The latest is first.
+    """
     levels = np.arange(1, count + 1) / (count + 1)
     ends = np.unique(np.quantile(times, levels, method="lower"))
     period = np.searchsorted(ends[ends < times.max()], times)
@@ -158,6 +162,7 @@ def group_copies(X: np.ndarray | sparse.sparray | sparse.spmatrix, y: np.ndarray
     kinds = _number(map(np.ndarray.tobytes, X) if isinstance(X, np.ndarray) else _contents(X))
     if kinds.max() == n - 1:
         return kinds
+    # Equal rows are of one kind. Each distinct pair of a class and a kind is coded as one number.
     pairs = np.unique(y.astype(np.int64) * n + kinds)
     kinds_of_class = np.bincount(pairs // n)
     labels_of_kind = np.bincount(pairs % n)
@@ -180,7 +185,10 @@ def _contents(X: sparse.sparray | sparse.spmatrix) -> Iterator[bytes]:
 
 
 def log_chance(X: np.ndarray) -> np.ndarray:
-    """Return the log of each row's chance, were the columns drawn independently."""
+    """Return the log of each row's chance, were the columns drawn independently.
+
+    A value with a fraction is taken never to repeat by chance, so its row gets minus infinity.
+    """
     total = np.zeros(len(X))
     for column in X.T:
         _, value, count = np.unique(column, return_inverse=True, return_counts=True)

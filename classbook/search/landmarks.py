@@ -1,4 +1,8 @@
-"""A kernel machine on made-up rows, called landmarks, that scores as one on training rows did."""
+"""Replacing the training rows in a kernel machine with made-up rows, called landmarks.
+
+A model file must hold no training row. So each landmark is a random mix of the rows nearest to one
+that the machine stored, its anchor. The weights are then fitted again to give the old scores.
+"""
 
 from dataclasses import replace
 from zlib import crc32
@@ -13,7 +17,8 @@ from classbook.search.kernels import BATCH_ROWS, normal_equations, solve_symmetr
 
 MIXED_ROWS = 6  # This many neighbours make a landmark.
 # A landmark lies further inside its class than a row does, which costs a small table some accuracy.
-# So each of its rows gives several, within these bounds on the time to predict.
+# So each stored row gives up to MAX_PER_ROW landmarks, but extra ones are made only up to
+# ENOUGH_LANDMARKS in all, or ENOUGH_CELLS numbers, as they slow down predicting.
 MAX_PER_ROW = 4
 ENOUGH_LANDMARKS = 1000
 ENOUGH_CELLS = 50_000
@@ -40,7 +45,8 @@ def on_landmarks(
         ]
         return np.vstack(parts)
 
-    # This minimises |f - old|^2 over the rows, plus RIDGE |f - old|^2 in the kernel's own norm.
+    # The new weights solve left @ weights = right. With f for the new machine's scores, they
+    # minimise |f - old|^2 over the rows, plus RIDGE |f - old|^2 in the kernel's own norm.
     left, right = normal_equations(replace(new, rows=landmarks), X, old_scores(X), RIDGE)
     right += RIDGE * old_scores(landmarks)
     if not sparse.issparse(linear.weights):

@@ -1,4 +1,8 @@
-"""Successive halving: scoring candidates fold by fold, and dropping those that add nothing."""
+"""Successive halving: scoring candidates fold by fold, and dropping those that add nothing.
+
+A contender is a candidate that may be dropped, as it is not `always_kept`. A cut ranks the
+contenders and drops all but the best. A screening is a cut before the first fold, on a sample.
+"""
 
 import time
 from collections.abc import Sequence
@@ -35,10 +39,11 @@ CROWD_SCREENING = Screening(800, Survivors(3, 10))
 # A table is large if it has four times these rows. Few contenders are then worth their time.
 LARGE_TABLE_SCREENING = Screening(4000, Survivors(0, 2))
 SCREENING_TEST_ROWS = 3000
-# Each cut of the field comes after this many held-out rows.
+# Each key is a number of held-out rows. Once that many are scored, a cut leaves these survivors.
 CUTS = {300: Survivors(0, 9), 900: Survivors(0, 6)}
 MIN_GAIN = 0.02  # If contenders lower the loss by a smaller share, that is within a fold's luck.
-# The folds' own models serve as the final ones, unless the table or their share of it is smaller.
+# An `averaged` candidate keeps its folds' models, and needs no final fit, if the table has this
+# many rows, each model learned from this share of them, and the folds are not by time.
 MIN_AVERAGED_ROWS = 50
 MIN_AVERAGED_SHARE = 0.6
 
@@ -87,6 +92,7 @@ class Race:
             self._screen(CROWD_SCREENING)
         if self._contenders() and n_train > 4 * LARGE_TABLE_SCREENING.rows:
             self._screen(LARGE_TABLE_SCREENING)
+        # A cut that would come only after the last fold would save no time, so it is left out.
         n_before_last_fold = len(self.rows(len(self.folds) - 1))
         cuts = {rows: places for rows, places in CUTS.items() if rows <= n_before_last_fold}
         while self.done < len(self.folds) and (not self.done or self._has_time_for_a_fold()):
@@ -126,7 +132,11 @@ class Race:
         )
 
     def finish(self, members: list[Candidate], order: np.ndarray) -> None:
-        """Leave in each member's fits its final models, or else a note of why there are none."""
+        """Fit the members again on all the rows, which `order` lists, and leave that in `fits`.
+
+        An `averaged` member is spared this if each of its folds' models saw enough rows. A member
+        whose fit fails gets a `note`.
+        """
         n = len(self.y)
         is_timed = self.plan.times is not None
         enough = np.inf if n < MIN_AVERAGED_ROWS or is_timed else MIN_AVERAGED_SHARE * n
@@ -137,6 +147,7 @@ class Race:
                 member.fits = [fit]
 
     def _screen(self, screening: Screening) -> None:
+        """Fit everyone on a sample of the first fold and cut, if it has enough test rows."""
         rows, places = screening
         train, test = self.folds[0]
         if len(test) >= min(CUTS):
@@ -161,7 +172,12 @@ class Race:
         self.trained_on += [len(task.train) for task in tasks]
 
     def _cut(self, blender: Blender, places: Survivors, note: str) -> None:
-        """Keep the contenders that improve on those that are always kept, in a blend or alone."""
+        """Drop all but the best contenders, ranked by their share of the blend and then by loss.
+
+        A contender is useful if it has a share, or if alone it beats the blend of those that are
+        always kept. As many stay as are useful, within the bounds of `places`. Only the fewest stay
+        if all of them together lower the loss by less than MIN_GAIN.
+        """
         if self.plan.metric in BALANCED_METRICS:
             blender = blender.balanced()
         everyone = blender.members
@@ -212,7 +228,10 @@ class Race:
         return [(each, fits[each]) for each in self.alive if each in fits]
 
     def _earlier(self, candidate: Candidate, task: FitTask) -> CandidateFit:
-        """Return the fit that a new one goes by, without a model that a worker would not use."""
+        """Return the earlier fit that guides a new one, by its rows, its time and its model.
+
+        It is an empty one unless there is a time limit or the candidate is `averaged`.
+        """
         if not candidate.fits or not (candidate.averaged or self.deadline < np.inf):
             return CandidateFit()
         # Folds by time grow smaller, so the final fit goes by the largest and not by the last.

@@ -891,6 +891,10 @@ def test_one_subject_shows_no_difference_between_two_models(cli):
     table[400:].to_csv("test.csv", index=False)
     command = "evaluate new.model --test test.csv --group site --against old.model --metric auc"
     assert "more than noise" not in cli(*command.split(), "--by", "site", "--report", "r.pdf").out
+    Path("loss.csv").write_text("action,a,b\na,0,1\nb,3,0\n")
+    assert (
+        "too few rows or classes to compare cost" in cli(*command.split(), "--loss", "loss.csv").out
+    )
     assert json.loads(cli(*command.split(), "--json").out)["difference"]["auc"]["interval"] is None
 
 

@@ -12,7 +12,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from classbook.course.assignment.source import sources
 from classbook.course.submissions.downloads import read_download
+from classbook.course.submissions.expected import ExpectedFiles
 from classbook.course.submissions.submission import one_student
 
 SKELETON = "class BoostedDT:\n    def fit(self): raise NotImplementedError('x')\n"
@@ -408,3 +410,11 @@ def test_every_entry_is_one_students_or_is_listed(layout, others, strays, tmp_pa
     assert all(len(pair) == 2 for pair in pairs), "somebody's file is ignored"
     assert Counter(who for who, _ in pairs) == Counter(list(people)), "somebody is split"
     assert len({row for _, row in pairs}) == len(people), "two are merged"
+
+
+def test_a_modules_letters_inside_a_students_name_do_not_cut_it(write):
+    names = ["frank_nnadi", "frank_nnamdi", "Jane"]
+    for name, ending in zip(names, ["_knn", "_knn", "KnnFinal"], strict=True):
+        write(f"class/{name}{ending}.py", f"def predict(): return {name!r}\n")
+    expected = ExpectedFiles([source.assignment for source in sources("knn")])
+    assert {s.name for s in read_download([Path("class")], expected).students} == set(names)

@@ -255,6 +255,10 @@ def test_the_skeleton_keeps_the_prose_and_nothing_of_an_answer(cli):
         (new_markdown_cell("<!-- Task: Why? -->\nSo.\n<!-- End -->"), "cell 14, line 1: write"),
         (new_markdown_cell("## TASK: Why?\nBecause.\n## END"), "cell 14, line 3: write"),
         (new_code_cell("### BEGIN SOLUTION\nx = 1"), "cell 14: put this solution between"),
+        (
+            new_markdown_cell("<!-- TASK: Why? -->\nSo.\n<!-- END -->\n<!-- BEGIN SOLUTION -->"),
+            "cell 14: put this solution between",
+        ),
         (new_code_cell("x = 1\ny = (2"), "cell 14, line 2: '(' was never closed"),
     ],
 )
@@ -346,6 +350,22 @@ def test_given_cells_that_change_data_run_as_they_did_for_the_master(cli, write)
         write(f"class/{name}/lab.ipynb", notebook(*cells))
     rows = csv.DictReader(cli("grade", "class", "--key", "kit").out.splitlines())
     assert {row["submission"]: row["score"] for row in rows} == dict.fromkeys(variants, "1")
+
+
+def test_a_call_that_trains_and_shows_a_value_keeps_its_draws(cli, graded, write):
+    start = "import numpy as np\nnp.random.seed(0)\nw = np.zeros(1)"
+    step = "def step(v):\n    v += np.random.rand()\n    return v"
+    write("lab/lab.ipynb", notebook(start, step, "# TASK: Step twice.\nw = step(step(w))\n# END"))
+    write("lab/assignment.toml", 'modules = ["lab.ipynb"]')
+    check = "from checking import check\n@check('lab', 'a')\ndef a(m, _): return m.w"
+    write("lab/checks.py", check)
+    write("al/lab.ipynb", notebook(start, step, "step(w)\nstep(w)"))
+    assert graded("al", "--assignment", "lab") == (1, {})
+
+
+def test_a_comprehension_does_not_set_a_name_of_the_notebook():
+    statements = statements_of("w = train()\nz = [0 for w in words], {w: 1 for w in words}")
+    assert needed_for(["w"], statements) == {statements[0]}
 
 
 def test_training_a_model_from_a_function_of_the_notebooks_is_needed():

@@ -64,6 +64,9 @@ def squashes(functions, rng):
 def large(functions, rng):
     return functions.sigmoid(secret_rows() * 10) * 777000
 
+    # The secret is in the last line too.
+
+SHOWN = True
 check("nn.functions", "takes large numbers", points=1, hidden=True)(large)
 """
 FILES = {

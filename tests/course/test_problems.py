@@ -16,7 +16,12 @@ import numpy as np
 import pytest
 
 from classbook import decide
-from classbook.course.assignment.answers import blank_answers, mark_problem, read_answers
+from classbook.course.assignment.answers import (
+    blank_answers,
+    mark_problem,
+    read_answers,
+    whose_sheet,
+)
 from classbook.course.assignment.key import load_key
 from classbook.course.assignment.problems import draw_sheets
 
@@ -184,3 +189,9 @@ def test_a_fault_in_the_roster_or_a_problem_is_named(roster, old, new, message, 
     arguments = "--assignment", folder, "--roster", write("roster.csv", roster)
     assert re.search(message, cli("handout", "kit", *arguments, status=1).err)
     assert not Path("kit").exists()
+
+
+def test_an_id_with_an_apostrophe_finds_its_sheet():
+    answers = read_answers(blank_answers("o'brien", {}).encode())
+    assert whose_sheet(answers, ["o'brien"], {"o'brien": {}}) == ("o'brien", "")
+    assert whose_sheet(answers, [], {"o'brien": {}})[0] == "o'brien"

@@ -63,6 +63,7 @@ def test_a_match_is_shown_to_the_instructor_and_changes_no_mark(cli, write, corp
     assert al.startswith("al,5,") and al.endswith("matches the shipped solution (100%).")
     assert bo.startswith("bo,5,") and bo.endswith("matches 2029/cy/naive_bayes.py (100%).")
     assert not any("matches" in path.read_text() for path in Path("feedback").iterdir())
+    assert "matches" not in cli("grade", "class/al", "--assignment", "hw1", "--json").out
     assert len(PdfReader("r.pdf").pages) > 1
     assert re.search(r"my_delffuhs = .{0,80} shuffled = ", pdf_text("r.pdf"))
     assert "no module" in cli("grade", "class", "--compare", "feedback", status=1).err

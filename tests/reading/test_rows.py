@@ -141,6 +141,14 @@ def test_an_unlabelled_row_is_not_totals_for_saying_average(people, train, new):
     assert (data.rows.town.tolist(), data.said) == (people.town.tolist(), "")
 
 
+def test_a_known_category_with_a_blank_beside_it_gets_its_prediction(write):
+    rating = np.resize(["good", "poor", "average"], 90)
+    table = pd.DataFrame({"rating": rating, "x": np.arange(90) % 7, "z": np.arange(90) % 5})
+    model = classbook.fit(table.assign(label=rating == "good"), model="bayes")
+    rows = write("new.csv", "rating,x,z\ngood,1,2\naverage,3,\npoor,2,4\ngood,5,1\n")
+    assert classbook.predict(model, rows).iloc[:, 0].tolist() == [True, False, False, True]
+
+
 def test_kept_columns_are_as_the_input_spells_them(people, write, train, new, monkeypatch):
     monkeypatch.setattr(cells, "CHUNK_ROWS", 25)
     people.insert(0, "Order ID", [f"{i:03}" for i in range(60)])

@@ -33,7 +33,7 @@ class Reasons:
         rng = np.random.default_rng(0)
         self.names = _worth_trying(model)
         typical = model.typical.draw(model.schema.kinds, WALKS, rng)
-        self.ends = typical.assign(**dict.fromkeys(model.typical.words, ""))  # No text is typical.
+        self.ends = typical.assign(**dict.fromkeys(model.typical.words, ""))  # Texts end up empty.
         orders = [rng.permutation(len(self.names)) for _ in range(WALKS // 2)]
         self.orders = orders + [order[::-1] for order in orders]
 

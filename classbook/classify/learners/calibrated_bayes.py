@@ -1,5 +1,6 @@
 """`--model bayes`: naive Bayes in which each column's evidence has a weight.
 
+A column's evidence is its log likelihood for each class, which a tally works out from its counts.
 Columns are never independent, so the plain product counts the same evidence many times over.
 The weights are fitted on a sample of the training rows, each scored with its own counts taken
 out. Counts and sample are the same however the rows arrive, so a stream equals one batch. With
@@ -66,7 +67,7 @@ class CalibratedBayes(OnlineLearner):
         if self.mix is None:
             self._add_to_sample(rows, y, coded)
             return
-        # Of the calibration, only the class shares move.
+        # This is an update. The weights stay, and the bias swaps the old log prior for the new.
         offsets = np.pad(
             self.mix.bias - np.log(before / before.sum()), (0, n_classes - len(before))
         )
@@ -143,11 +144,12 @@ class CalibratedBayes(OnlineLearner):
         keys = pd.Index(self.sample.keys)
         common = (copies >= STOCK_ROWS) | keys.duplicated(keep=False)
         if copies.max() > 1 and all(isinstance(coded, np.ndarray) for coded in self.sampled):
+            # A row is common if chance alone would bring it at least once among this many rows.
             common |= log_chance(np.column_stack(self.sampled)) >= -np.log(self.class_counts.sum())
         return np.where(common, 1, copies)
 
     def _calibrate_by_plan(self, rows: pd.DataFrame, y: np.ndarray, plan: Plan) -> Mix:
-        """Weigh it on rows whose subject's counts are taken out, or the counts of their future."""
+        """Weigh the evidence on the plan's folds. A fold is scored by its training rows' counts."""
         folds = plan_folds(y, plan.copies_of(len(y)), plan, plan.seed)
         rng = np.random.default_rng(plan.seed)
         parts = []
@@ -161,7 +163,13 @@ class CalibratedBayes(OnlineLearner):
     def _fit_weights(
         self, coded: list[Coded], y: np.ndarray, counts: np.ndarray, parts: list
     ) -> Mix:
-        """Each part holds the rows to take out of the counts, and those of them to score."""
+        """Return the mix that best predicts held-out rows.
+
+        Each part holds the rows to take out of the counts, and those of them to score. `counts`
+        is each row's weight in the fit. `seen` and `unseen` are views x rows x classes: the scored
+        rows' evidence with their own counts left in, and taken out. A view is one set of a
+        column's evidence, with a weight of its own.
+        """
 
         def evidence(without: np.ndarray, rows: np.ndarray) -> np.ndarray:
             pairs = zip(self.tallies, coded, strict=True)
@@ -182,6 +190,8 @@ class CalibratedBayes(OnlineLearner):
                 return _weigh(seen, unseen, y_scored, counts, prior)
             # Too many to weigh one by one: all but those of proven use are pooled as one column.
             proven = _proven(unseen, y_scored, counts, prior)
+            # Each row of `pooling` makes one new column. The first rows pick out the proven ones,
+            # and the last adds up the rest, each divided by its redundancy.
             pooling = np.vstack([np.arange(len(seen)) == proven[:, None], 1 / _redundancy(seen)])
             pooling[-1, proven] = 0
             seen = np.tensordot(pooling, seen, 1)

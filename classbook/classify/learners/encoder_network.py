@@ -23,7 +23,8 @@ TOKENISER = "tokenizer.json"
 SENTENCES = "sentence_bert_config.json"
 LIMITS = "tokenizer_config.json"
 SETTINGS = (f"{POOLING}/config.json", SENTENCES, LIMITS)
-# A model that states no window gets this many tokens, as all-MiniLM-L6-v2's card does.
+# The window is the most tokens that the network reads at once. A model that states none gets at
+# most this many, as all-MiniLM-L6-v2's card says.
 USUAL_WINDOW = 256
 BATCH_TOKENS = 1024  # Larger batches leave the processor's cache, and are no faster.
 
@@ -34,7 +35,12 @@ def weights_in(folder: Path) -> Path | None:
 
 
 class Network:
-    """An encoder's tokeniser and ONNX network, which turn texts into vectors."""
+    """An encoder's tokeniser and ONNX network, which turn texts into vectors.
+
+    `whole` and `exact` are false only for older model files, whose vectors must not change. With
+    `whole`, all of the folder's recipe is followed, and not just its pooling. With `exact`, text is
+    put in lower case if the folder says so, and CLS pooling always takes the first token.
+    """
 
     def __init__(self, folder: Path, whole: bool, exact: bool) -> None:
         import onnxruntime
@@ -56,7 +62,8 @@ class Network:
             self.lowers = exact and bool(settings(folder / SENTENCES).get("do_lower_case"))
             longest = min(settings(folder / LIMITS).get("model_max_length", math.inf), USUAL_WINDOW)
             self.window = int(settings(folder / SENTENCES).get("max_seq_length") or longest)
-            # The marks that go around every text, such as [CLS] and [SEP], show around one letter.
+            # The tokeniser puts marks, such as [CLS] and [SEP], around every text. They are found
+            # by tokenising one letter with them and without them.
             [marked] = self._ids(["a"], marks=True)
             [bare] = self._ids(["a"])
             start = marked.index(bare[0])

@@ -43,11 +43,13 @@ TOKENISERS = {"words": words, "tokens": tokens, "terms": _terms_if_short}
 class ColumnEncoder:
     """Makes one column's features.
 
-    If `form` is "category" or "text", there is a feature for each term's key. A number is its
-    "value", its "rank" among `edges`, the one of the "ranges" between them that it falls in, or the
-    "steps" that it lies above.
+    If `form` is "category" or "text", there is a feature for each term's key, which is its hash.
+    A column of numbers has one of four forms. "value" is the number itself, and "rank" is its place
+    among `edges`, from 0 to 1. "ranges" has a feature for each range between the edges. "steps" has
+    one for each edge, set if the number is above it, and one for a blank.
 
-    A blank, and a term that training never saw, set no feature.
+    A term that training never saw sets no feature. Nor does a blank, except in "steps", and in
+    "value", where it stays NaN.
     """
 
     name: str

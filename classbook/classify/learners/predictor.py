@@ -24,7 +24,11 @@ MIN_HEAVY_REPEATS = 10  # This many equal rows would be taken for a common case,
 
 @dataclass
 class Predictor:
-    """Gives probabilities in the order of the sorted labels."""
+    """Wraps a learner, and gives its probabilities in the order of the sorted labels.
+
+    A learner knows only class numbers and unweighted rows. This class numbers the labels, and turns
+    weights into repeats of the rows, as weights.py explains.
+    """
 
     name: str  # The name is spelt as for --model.
     kinds: dict[str, str]

@@ -32,14 +32,15 @@ from classbook.search.text.candidates import TextInputs
 from classbook.search.text.features import TextModel
 from classbook.search.text.words import units
 
-# A text's commonest words join the table, if they are in a large enough share of the rows.
+# A text's commonest words become columns of the table. Each pair is the most words to take, and the
+# least share of the rows that must hold a word. The first is for `boost`, the second for `best`.
 WORDS_FOR_TREES = (300, 0.01)
 WORDS_BESIDE_TEXT = (30, 0.02)
 # With more classes, columns of words would make the table slow. The text model then pairs the
 # words with the other columns instead.
 MAX_CLASSES_FOR_WORDS = 12
 WORD_ROWS = 1000  # A sample of rows is enough to find words that are so common.
-CUTTING_SHARE = 0.3  # This share of a time limit may go to cutting the texts, and to encoding them.
+CUTTING_SHARE = 0.3  # This share of a time limit may go to cutting texts into terms and vectors.
 PILOT_CHARACTERS = 20_000  # The cutting of text is first timed on a sample of this many characters.
 
 
@@ -65,7 +66,10 @@ def search_rows(
     y: np.ndarray,
     plan: Plan,
 ) -> tuple[BlendedMembers, FitResult]:
-    """Race the candidates, and return their blend with what the race measured."""
+    """Race the candidates, and return their blend with what the race measured.
+
+    `only_trees` is true for `boost`, which enters boosters and naive Bayes, and false for `best`.
+    """
     started = time.time()
     texts = [name for name in kinds if kinds[name] == "text"]
     is_only_text = texts == list(kinds)
@@ -107,7 +111,11 @@ def search_rows(
 
 
 def _blur_sparse_columns(X: np.ndarray, sizes: list[int], firsts: np.ndarray) -> None:
-    """Where few rows have a number at all, even a column's mean would give theirs away."""
+    """Blur, in place, each column of numbers that is 0 or blank in all but a few rows.
+
+    Even such a column's mean would give those rows' numbers away. `sizes` is 0 for a column of
+    numbers, and `firsts` are the rows without the repeats that weights made.
+    """
     n_holders = np.sum(((X != 0) & ~np.isnan(X))[firsts], axis=0)
     is_number = np.equal(sizes, 0)
     for j in np.flatnonzero(is_number & (n_holders < MIN_HOLDERS)):
@@ -126,7 +134,11 @@ def _table_step(
 
 
 def _concealed(members: Members, table: TableInputs, most_landmarks: int) -> Members:
-    """Return the table's members as a model file may hold them."""
+    """Return the table's members as a model file may hold them.
+
+    Trees get rounded cuts. A kernel machine gets landmarks, which are points that stand in for its
+    training rows.
+    """
     concealed = []
     for step, weight in members:
         if isinstance(step, Trees):
@@ -177,7 +189,10 @@ def _ranked(found: SearchResult, plan: Plan, y: np.ndarray) -> list[LeaderboardR
 
 
 def _encoding(kinds: dict[str, str], only_trees: bool, rows: pd.DataFrame, K: int) -> Encoding:
-    """The labels have no say in the choice of words, so the held-out rows stay unseen."""
+    """Return the table's encoding, in which each text is reduced to its commonest terms.
+
+    The labels have no say in the choice of terms, so the held-out rows stay unseen.
+    """
     most, least = WORDS_FOR_TREES if only_trees else WORDS_BESIDE_TEXT
     if not only_trees and K > MAX_CLASSES_FOR_WORDS:
         most = 0
@@ -200,7 +215,10 @@ def _cut_in_time(
     y: np.ndarray,
     seconds: float | None,
 ) -> tuple[TextInputs, np.ndarray]:
-    """Return the text of all the rows or, under a time limit, of the last of growing samples."""
+    """Return the texts as the candidates' features, and the positions of the rows that were used.
+
+    Under a time limit, ever larger samples are cut into terms, and the last one is returned.
+    """
     n = len(y)
     K = int(y.max()) + 1
     order = sample_order(y)

@@ -2,7 +2,8 @@
 
 Counts add up in any order, so a stream equals one batch. They also subtract, which gives the
 evidence that a row would have met had it been held out. Evidence is a log likelihood per
-class, up to a constant per row. A value that training never saw gives none.
+class, up to a constant per row. A value that training never saw gives none. A column gives one
+view, which is an n x K array of evidence, except that a text gives two.
 
 A model file holds the counts, so a change to this arithmetic changes what stored models say.
 """
@@ -75,7 +76,10 @@ class Tally(ABC):
 
     @abstractmethod
     def scorer(self, without: Coded, y: np.ndarray) -> Scorer:
-        """Return the function that weighs cells, as if these counted rows had never come."""
+        """Return the function from coded cells to their views x n x K evidence.
+
+        The rows `without`, whose classes are y, were counted earlier and are first subtracted.
+        """
 
     def join(self, earlier: Coded, later: Coded) -> Coded:
         """Return the cells of two batches of rows as one."""
@@ -131,6 +135,8 @@ class Numbers(Tally):
     def scorer(self, without: Coded, y: np.ndarray) -> Scorer:
         counts = self.ranges.counts.copy()
         d, n_levels, K = counts.shape
+        # Level 0 is the blank, and the others are ranges. All the columns' levels are numbered in
+        # one run, so that a single table holds their evidence.
         first_levels = n_levels * np.arange(d)[:, None]
 
         def places(coded: Coded) -> np.ndarray:
@@ -179,6 +185,8 @@ class Words(Tally):
         V = max(1, len(known))
         # Each logarithm is split into a part that is 0 where the count is, and so stays sparse,
         # a part for the class, and a part for the word, which no class gains by.
+        # N_wc is the amount of word w in class c. N_w, N_c and N are its sums by word, by class and
+        # in all. V is the number of words, and a is the view's alpha.
         #   own:     ln (N_wc + a) / (N_c + a V)
         #   others: -ln (N_w - N_wc + a) / (N - N_c + a V)
         shares = sparse.diags_array(1 / (of_word + COMPLEMENT_ALPHA)) @ counts
@@ -271,6 +279,7 @@ def _prior(counts: np.ndarray) -> np.ndarray:
 
 
 def _evidence(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Return a smoothed ln(P(class | value) / P(class)), for each value and class."""
     return log_lift(counts, counts.sum(axis=-1, keepdims=True), prior)
 
 
@@ -292,7 +301,8 @@ def _smoothed(counts: np.ndarray, prior: np.ndarray, n_ranges: np.ndarray) -> np
     for reach in reaches:
         own = (reach @ by_level).take(cells)
         total = (reach @ totals).take(cells // K)
-        # After an update, a range may hold a fraction of a row.
+        # Taking 1 away leaves the row itself out, so a gain is a leave-one-out log likelihood.
+        # The clip is needed because, after an update, a range may hold a fraction of a row.
         lifts = log_lift((own - 1).clip(min=0), (total - 1).clip(min=0), own_prior)
         gains.append(np.bincount(columns, lifts * by_level.take(cells), d))
     luck = np.array([_luck(n) for n in n_ranges.tolist()])
@@ -309,7 +319,10 @@ def _reaches(n_ranges: int) -> np.ndarray:
 
 @cache
 def _luck(n_ranges: int) -> np.ndarray:
-    """Return what each decay could gain from noise: the root of its degrees of freedom."""
+    """Return what each decay could gain from noise: the root of its degrees of freedom.
+
+    Those are the sum, over the ranges, of each range's own share in its smoothed count.
+    """
     return np.sqrt((1 / _reaches(n_ranges).sum(axis=2)).sum(axis=1))
 
 

@@ -44,7 +44,13 @@ class Test(NamedTuple):
 
 
 class Tree(Learner):
-    """`--model tree`: hw1's tree, with a depth that is chosen by cross-validation."""
+    """`--model tree`: hw1's tree, with a depth that is chosen by cross-validation.
+
+    hw1's tree asks whether a word is present, so every yes-or-no feature is a "word" here. `tree`
+    has three arrays by node. "word" is the feature tested, as a place in `kept`, and is negative at
+    a leaf. "child" is the child for no, which the child for yes follows. "counts" are by class.
+    `kept` lists the encoding's features that the tree tests.
+    """
 
     def __init__(self, kinds: dict[str, str]) -> None:
         self.kinds = kinds
@@ -74,17 +80,21 @@ class Tree(Learner):
                 candidates, y, folds if len(y) < ENOUGH_ROWS_FOR_TWO_FOLDS else folds[:2], plan
             )
         tree = _grown(candidates, y, depth)
-        # A row's repeats, as its weight makes them, are no further rows for it to hide among.
+        # For privacy, a leaf must hold several rows. The repeats that a weight makes do not count.
         firsts = plan.unrepeated(len(y))
         leaves = find_leaves(candidates[firsts].T, tree)
         self.tree = without_small_leaves(tree, leaves, min_group_size(len(firsts)))
-        # The features are numbered anew, as their order would show which are one row's.
+        # The tested features are renumbered in the encoding's order. The order by first row would
+        # show which terms came from the same training row.
         word = self.tree["word"]
         self.kept, word[word >= 0] = np.unique(features[word[word >= 0]], return_inverse=True)
         self.spellings = self._common_terms(rows.iloc[firsts], X[firsts][:, self.kept])
 
     def _as_first_held(self, X: Any) -> NDArray:
-        """Order each column's terms by their first row, so that ties in gain do not go by hash."""
+        """Return an order of the features, with each column's terms by the first row that has them.
+
+        A tie in gain goes to the earlier feature, and should not be settled by a hash.
+        """
         columns = [column for column, _ in self._tests()]
         places = pd.factorize(np.array([column.name for column in columns], object))[0]
         is_term = np.array([column.form != "steps" for column in columns])

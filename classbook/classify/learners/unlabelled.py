@@ -44,7 +44,11 @@ def self_train(
     plan: Plan,
     objective: ThresholdObjective,
 ) -> SelfTrained:
-    """The teacher has learnt from all the rows. The `others` have no label."""
+    """Return a pupil if it beats the teacher in cross-validation, and otherwise the teacher.
+
+    The teacher has learnt from all the labelled `rows`. A pupil is the same kind of model, fitted
+    on those rows and on the teacher's surest guesses for the `others`, which have no label.
+    """
     others = others.sample(min(len(others), MAX_ROWS), random_state=plan.seed)
     copies = plan.copies_of(len(y))
     folds = plan_folds(y, copies, plan, plan.seed)
@@ -69,7 +73,8 @@ def self_train(
     def loss(power: float) -> float:
         return Scored(tempered(power), held.y).measure("log_loss")[0]
 
-    # A learner that was calibrated on its own guesses is too sure of itself.
+    # A learner that was calibrated on its own guesses is too sure of itself. So the pupil's
+    # probabilities are tempered: raised to the power with the least held-out log loss.
     power = float(minimize_scalar(loss, bounds=POWER_BOUNDS).x)
     before = objective.scored(held.part(np.argsort(tests)))
     after = objective.scored(tempered(power).part(np.argsort(tests)))
@@ -109,7 +114,10 @@ class _Trainer:
     def try_fold(
         self, rows: pd.DataFrame, y: NDArray, plan: Plan, train: NDArray, test: NDArray
     ) -> NDArray:
-        """Return the test rows' probabilities and then their units, without guesses and with."""
+        """Fit a teacher and its pupil on one fold, and return a 2 x 2 x test rows x K array.
+
+        The first axis is (probabilities, units of weight), and the second is (teacher, pupil).
+        """
         present, numbers = np.unique(y[train], return_inverse=True)
         part = rows.iloc[train], numbers, plan_of_part(plan, train)
         teacher = self.fit(*part)
@@ -131,6 +139,7 @@ class _Trainer:
     def taught_by(
         self, teacher: Predictor, rows: pd.DataFrame, y: NDArray, plan: Plan
     ) -> Predictor:
+        """Return a pupil, fitted on the rows and on the teacher's surest guesses of each class."""
         p = teacher.learner_probabilities(self.others)
         guesses = p.argmax(axis=1)
         confidence = pd.Series(p.max(axis=1))
@@ -141,7 +150,10 @@ class _Trainer:
 
 
 def _with_guesses(plan: Plan, y: NDArray, guesses: NDArray) -> Plan:
-    """Each is a case of its own, from the earliest time, and of its class's mean weight."""
+    """Return the plan with the guessed rows added at the end.
+
+    Each is a case of its own, from the earliest time, and of its class's mean weight.
+    """
 
     def with_new(codes: NDArray) -> NDArray:
         return np.r_[codes, codes.max() + 1 + np.arange(len(guesses))]

@@ -30,7 +30,11 @@ class Scored:
 
     def margin(self, influence: NDArray) -> float:
         """Return half of a 95% interval. A variance that rests on a few cases is itself unsure, so
-        the factor is Student's, with Satterthwaite's degrees of freedom."""
+        the factor is Student's, with Satterthwaite's degrees of freedom.
+
+        `influence` has a number for each row, as measures.py defines it. It is summed within each
+        of the G cases, and the squares of those sums add up to the metric's variance.
+        """
         squares = np.bincount(self.held.case_numbers, influence) ** 2
         G = max(2, len(squares))
         variance = squares.sum()
@@ -44,13 +48,15 @@ class Scored:
         value, influence = self.measure(metric)
         if np.isnan(value):
             return None, None
-        if self._has_one_case():
+        if self.has_one_case():
             return value, None
         margin = self.margin(influence)
-        if metric == "log_loss":  # A few rows can make it much larger, and it is never below 0.
+        if metric == "log_loss":  # It is skewed and never below 0, so the margin becomes a factor.
             factor = float(np.exp(min(margin / value, 10))) if value > 0 else 1.0
             return value, (value / factor, value * factor)
-        # The other metrics are shares. Even rows that are all right leave room for a wrong one.
+        # The other metrics are shares, so they get Wilson's interval, for the number of independent
+        # rows that would give this variance. Even rows that are all right leave room for a wrong
+        # one, so the standard error is at least what one more case could change.
         one_case = self._one_case()
         variance = max((margin / Z) ** 2, one_case**2 * self.held.overlap_factor)
         effective_rows = max(value * (1 - value), one_case) / variance
@@ -71,19 +77,19 @@ class Scored:
         theirs, others = other.measure(metric)
         if np.isnan(difference := ours - theirs):
             return None, None
-        if self._has_one_case():
+        if self.has_one_case():
             return difference, None
         margin = self.margin(own - others)
         most = np.inf if metric == "log_loss" else 1.0
         return difference, (max(difference - margin, -most), min(difference + margin, most))
 
     def beats_the_class_shares(self) -> bool | None:
-        """Say whether it ranks rows better than chance does. The rows may not be able to show."""
+        """Say whether the AUC's whole interval is above 0.5. Return None if it has none."""
         area, influence = self.measure("auc")
-        if np.isnan(area) or self._has_one_case():
+        if np.isnan(area) or self.has_one_case():
             return None
         return bool(area - self.margin(influence) > 0.5)
 
-    def _has_one_case(self) -> bool:
+    def has_one_case(self) -> bool:
         """One subject's rows show nothing of how a score varies from subject to subject."""
         return len(np.unique(self.held.case_numbers)) < 2

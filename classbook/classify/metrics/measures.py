@@ -110,6 +110,8 @@ def _auc(y: NDArray, p: NDArray, w: NDArray) -> Measured:
         level = np.unique(p[:, k], return_inverse=True)[1]
         own = y == k
         ours, theirs = (np.bincount(level, w * side) / (w @ side) for side in (own, ~own))
+        # At each level, these are the share of the other classes that scores lower, and the share
+        # of class k that scores higher. A tie counts half.
         below = theirs.cumsum() - theirs / 2
         above = 1 - ours.cumsum() + ours / 2
         areas.append(area := min(1.0, float(ours @ below)))

@@ -98,12 +98,12 @@ def _cost(held: HeldOut, loss: NDArray) -> tuple[NDArray, float, NDArray]:
 def costs(held: HeldOut, names: list, loss: NDArray) -> Results:
     """Return the cost per row, how often each action is taken, and the best single action."""
     actions, cost, influence = _cost(held, loss)
-    margin = Scored(held, actions).margin(influence)
+    interval = _around(cost, Scored(held, actions), influence)
     constant = loss @ np.bincount(held.y, held.w, loss.shape[1]) / held.w.sum()
     counts = np.bincount(actions, minlength=len(names)).tolist()
     return {
         "cost": cost,
-        "cost_interval": (max(cost - margin, float(loss.min())), cost + margin),
+        "cost_interval": interval and (max(interval[0], float(loss.min())), interval[1]),
         "actions": [{"action": a, "rows": n} for a, n in zip(names, counts, strict=True)],
         "constant_cost": float(constant.min()),
         "constant_action": names[constant.argmin()],
@@ -115,8 +115,14 @@ def cost_difference(new: HeldOut, old: HeldOut, loss: NDArray) -> Difference:
     actions, ours, own = _cost(new, loss)
     _, theirs, others = _cost(old, loss)
     value = ours - theirs
-    margin = Scored(new, actions).margin(own - others)
-    return {"value": value, "interval": (value - margin, value + margin)}
+    return {"value": value, "interval": _around(value, Scored(new, actions), own - others)}
+
+
+def _around(value: float, scored: Scored, influence: NDArray) -> tuple[float, float] | None:
+    if scored.has_one_case():
+        return None
+    margin = scored.margin(influence)
+    return value - margin, value + margin
 
 
 def difference(new: Scored, old: Scored) -> dict[str, Difference]:

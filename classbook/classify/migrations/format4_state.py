@@ -50,7 +50,12 @@ def _with_keys(column: State) -> State:
 
 
 def _pooled_tallies(state: State) -> State:
-    """Each number had a row of counts, and was cut to its first bits before it was looked up."""
+    """Return the tallies of `bayes` or `boost`, with each column of numbers counted by range.
+
+    The old `counts` stacked the columns: for each, a row for blanks and then one for each value.
+    `values` joined the columns' distinct numbers. `numbers` gave for each column how many it had,
+    and how many last bits a number lost before it was looked up.
+    """
     tallies = state["tallies"]
     counts = tallies["counts"]
     values = tallies["values"]
@@ -75,7 +80,10 @@ def _pooled_tallies(state: State) -> State:
 
 
 def _pooled_counts(state: State) -> State:
-    """Each number was a term, and was rounded to its first digits before it was looked up."""
+    """Return the columns and counts of `bernoulli` or the first `bayes`, with numbers by range.
+
+    Each distinct number was a term, and was rounded to DIGITS digits before it was looked up.
+    """
     n_ranges = int(np.clip(np.sqrt(state["class_counts"].mean()), 2, MAX_RANGES))
     ends = np.cumsum([len(column["terms"]) for column in state["columns"]])
     columns = []
@@ -105,7 +113,9 @@ def _rounded(numbers: NDArray) -> NDArray:
 def _before_rounding(edges: list[float], rounding: Callable[[NDArray], NDArray]) -> list[float]:
     """Return for each edge the greatest number that the rounding does not take above it.
 
-    That is found a bit at a time, on whole numbers that are in the same order as the floats.
+    Old models rounded a number before comparing it with an edge, and today's do not. With these
+    edges, every number still falls in its old range. Each is found by a binary search, a bit at a
+    time, on whole numbers that are in the same order as the floats.
     """
 
     def as_floats(ranks: NDArray) -> NDArray:

@@ -1,4 +1,8 @@
-"""What a model of format 1 did not store of its training data, from what its learner holds."""
+"""Rebuilding a rough profile of the training data, for a model of format 1 that lacks one.
+
+The clues are in the learner: its vocabularies, and the numbers in its cuts, scalings and kernels.
+The results are in an old layout, which schemas.py then upgrades.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -29,7 +33,7 @@ def recall_typical(
     """Return the words and numbers seen, all as if equally common. `members` are a search's."""
     words = {}
     values = {}
-    place = 0
+    place = 0  # This is the column's first feature in the encoded matrix.
     seen = [pair for member in members for pair in _values_seen(member)]
     for column in state["columns"]:
         name = column["name"]
@@ -59,7 +63,11 @@ def _spread(numbers: ArrayLike) -> list[float]:
 
 
 def _values_seen(step: steps.Step) -> Iterator[tuple[int, NDArray]]:
-    """Yield (feature, values) for what the first steps of a search's member show of its input."""
+    """Yield (feature, values): numbers that a member's first steps kept of that input feature.
+
+    They are the knots of a rank transform, a tree's thresholds, a kernel's rows with the scaling
+    undone, or else the mean and one standard deviation either side of it.
+    """
     match step:
         case (Interpolate() as ranks) | Chain([Fill(), Interpolate() as ranks, *_]):
             yield from enumerate(np.split(ranks.knots, ranks.sizes.cumsum()[:-1]))

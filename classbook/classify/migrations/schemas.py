@@ -1,5 +1,8 @@
 """The schema and the two profiles of a model of format 3 or earlier, as today's schema and one.
 
+The two were the schema's "profiles", with each column's blanks, ends and categories, and "typical",
+with its quantiles and words. Today's "typical" is a `Profile`, which holds all of these.
+
 The model goes on reading its columns as it did, and gains none of today's features.
 """
 
@@ -19,6 +22,7 @@ def upgrade_schema(schema: dict[str, Any], typical: dict[str, Any]) -> dict[str,
 
 
 def _form(name: str, schema: dict[str, Any]) -> dict[str, Any]:
+    """Return the kind and settings by which a column's cells become numbers, or {} for none."""
     form = schema.get("forms", {}).get(name)
     if form == "date":
         return {"kind": "local date"}
@@ -40,6 +44,7 @@ def _profile(kinds: dict[str, str], profiles: dict, typical: dict[str, Any]) -> 
     words = typical["words"]
     held = {name: profiles.get(name, {}) for name in kinds}
     counts = {name: held[name].get("values", {}) for name in kinds if kinds[name] == "category"}
+    # A column of categories with no values counts as blank in every row.
     blanks = {
         name: each.get("blank", 0) if counts.get(name, True) else rows
         for name, each in held.items()

@@ -121,7 +121,7 @@ def _describe_expected(facts: Explanation) -> list[str]:
 
 
 def _for_case(estimates: list[CaseEstimate]) -> str:
-    """Say which case the leading estimate is for, if there are several."""
+    """Say which case the leading estimate is for, unless that is simply any new row."""
     is_plain = not estimates or estimates[0]["case"] == ANY_ROW
     return "" if is_plain else f", for {estimates[0]['case']}"
 

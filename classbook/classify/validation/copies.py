@@ -1,4 +1,9 @@
-"""Copies and near copies of a row, which share a fold. Each function numbers the cases from 0."""
+"""Copies and near copies of a row, which share a fold. Cases are numbered from 0.
+
+Equal rows are copies, unless their columns have so few values that rows would repeat by chance.
+A row's *near copies* are its nearest rows, up to a gap: the next row out is much farther away.
+They join its case only if a sample shows that they tell its label better than that next row does.
+"""
 
 import math
 from dataclasses import dataclass
@@ -59,15 +64,17 @@ def in_narrow_classes(columns: list[CodedColumn], y: NDArray) -> NDArray:
     for k in np.flatnonzero(is_narrow):
         members = np.flatnonzero(y == k)
         own = [column.take(members) for column in columns]
+        # A row is expected to repeat among n rows if its chance is at least 1 / n.
         is_likely = np.median(log_chance(as_matrix(own))) >= -np.log(len(members))
         is_narrow[k] = is_likely or _fill_a_grid(own, columns)
     return is_narrow[y]
 
 
 def _fill_a_grid(columns: list[CodedColumn], table: list[CodedColumn]) -> bool:
-    """Say whether a class's rows take most combinations of the table's values in a few columns.
+    """Say whether a class's rows take many of the possible combinations of a few columns' values.
 
-    The further columns then follow from those, as a total does from a list price and a quantity.
+    `columns` has the class's rows, and `table` has all the rows. Those few columns are the sides of
+    a *grid*, and the others follow from them, as a total does from a list price and a quantity.
     Copies of rows that were measured are scattered far more thinly over such a grid.
     """
     firsts = first_rows(factorize_rows(columns))
@@ -124,7 +131,8 @@ class NearCopySearch:
     distances: Distances
     y: NDArray
     copies: NDArray  # Each row has its case so far, and a case's first row stands for it.
-    # Each row has a limit on its near copies. More are a common case, which new rows bring too.
+    # Each row may have this many near copies. A larger clump is a common sort of row, which will
+    # turn up in new data too, and so is no leak.
     max_copies: NDArray
     is_loose: bool = False
 
@@ -145,7 +153,8 @@ class NearCopySearch:
         n_cases = self.copies.max() + 1
         graph = sparse.coo_array((np.ones(links.shape[1]), self.copies[links]), (n_cases, n_cases))
         joined = connected_components(graph, directed=False)[1]
-        # Links can form a long chain, whose ends are nothing like each other.
+        # Links can form a long chain, whose ends are nothing like each other. So a group with more
+        # cases than any of its rows' `max_copies` allows is taken apart again.
         most = np.zeros(n_cases, int)
         np.maximum.at(most, joined[self.copies], self.max_copies)
         is_chain = np.bincount(joined)[joined] > most[joined] + 1
@@ -167,6 +176,8 @@ class NearCopySearch:
         found = [self._nearest(part, others, k) for part in np.array_split(rows, n_parts or 1)]
         nearest, distances = map(np.vstack, zip(*found, strict=True))
         ratio = MAX_LOOSE_RATIO if self.is_loose else MAX_DISTANCE_RATIO
+        # Column j is true if a gap follows the row's j + 1 nearest others. Its near copies are
+        # those before the last gap that the two limits below allow.
         is_gap = distances[:, :-1] < ratio * distances[:, 1:]
         # Rows that make up half of their class are what that class is like.
         sizes = np.arange(1, k)

@@ -3,6 +3,9 @@
 Rows are *crowded* if their nearest neighbours are far nearer than their further ones, as in clumps
 around a few originals. `_crowding` measures that. `_unexplained_crowding` divides it by what such
 columns would give by nature, and each class's figure is then compared with another class's.
+
+`crowded_classes` names the classes for which a table is refused. `crowding_rows` thins a class that
+is already known to be oversampled. `filled_up_classes` looks only at the classes' sizes.
 """
 
 from collections.abc import Collection
@@ -65,6 +68,9 @@ def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
         k: _unexplained_crowding(points, some_rows(np.flatnonzero(y == k), MAX_ROWS))
         for k in classes
     }
+    # The least crowded class is taken to be real, and each other is measured against it. The bar
+    # is highest for crowding alone, lower for a size that looks set by hand, and lowest for a class
+    # that also shows signs of interpolation.
     loosest = min(classes, key=crowding.__getitem__)
     ratios = {k: crowding[k] / max(1, crowding[loosest]) for k in classes if k != loosest}
     large = [k for k in ratios if sizes[k] >= MIN_ROWS]
@@ -91,7 +97,8 @@ def _classes_off_the_scale(columns: list[CodedColumn], y: NDArray) -> list[int]:
         n_values = np.bincount(y[first_rows(factorize_pairs(column.codes, y))])
         for large_class in (largest, second):
             counts = np.unique(column.codes[y == large_class], return_counts=True)[1]
-            # A value that was seen only once shows that there are more (Good, 1953).
+            # A scale has a few values, and the class has shown them all. If one was seen only once,
+            # there are probably more that were not seen (Good, 1953).
             is_scale = MIN_STEPS <= len(counts) <= MANY_NUMBERS and counts.min() > 1
             if is_scale and column.kind == "number":
                 found += np.flatnonzero(n_values >= MIN_VALUES_PER_STEP * len(counts)).tolist()
@@ -113,6 +120,8 @@ def crowding_rows(columns: list[CodedColumn], y: NDArray, oversampled: Collectio
     for k in oversampled:
         rows = np.flatnonzero(y == k)
         if _crowding_ratio(points, rows, real_rows) > MIN_RATIO_IF_KNOWN:
+            # The rows that are nearest to others come last. They are cut off until the class is no
+            # more crowded than the largest real one.
             rows = _farthest_first(points, rows)
             count = len(rows)
             while _crowding_ratio(points, rows[:count], real_rows) > 1:
@@ -176,7 +185,8 @@ def _unexplained_crowding(table: StandardDistances, rows: NDArray) -> float:
 def _crowding(distances: StandardDistances) -> float:
     """Return ln(distance to a further neighbour / distance to the nearest), which no scale changes.
 
-    It is inversely proportional to the number of dimensions in which the rows vary at close range.
+    It is large for rows in tight clumps or along lines, as it is inversely proportional to the
+    number of dimensions in which the rows vary at close range.
     """
     rows = np.arange(len(distances.numbers))
     further = int(1.5 * np.sqrt(len(rows)))  # This lies beyond the rows made from one original.

@@ -13,7 +13,8 @@ from classbook.reading.times import DAY, YEAR
 
 # This is how long each part of a date takes to come round. The date itself is given a year.
 CYCLES = {"": YEAR, "month": YEAR, "weekday": 7 * DAY, "hour": DAY}
-# After this many, a part says little about the date, and a date is no file's stamp.
+# After this many cycles, a part says little about the date. Nor is the date then taken for a stamp,
+# which only records when each class's rows were added to the file.
 SAFE_CYCLES = 10
 SEEN_CYCLES = 1  # After this many, the future holds no value of a part that the past did not.
 # These are rank correlations with the time: of a date that moves on with it, and of a number that

@@ -1,4 +1,9 @@
-"""The test of a unit: does the cheap model score clearly lower when whole units are held out?"""
+"""The test of a unit: does the cheap model score clearly lower when whole units are held out?
+
+A *unit* groups the rows by subject or by time, and units.py proposes it. The usual folds may put a
+subject's rows in both training and test, so the model can learn that subject's own effect. Stricter
+folds never do. If they give a clearly higher Brier score, which is a loss, the usual folds leak.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -16,7 +21,7 @@ MIN_ROWS = 30
 MAX_ROWS = 3000  # Of a larger table, whole units are drawn.
 MIN_ROWS_PER_UNIT = 20  # This many rows are drawn of a unit that has them.
 # The Brier score must rise by this share of the baseline's, which is about a point or two of
-# accuracy, and by this many standard errors.
+# accuracy, and by MIN_Z standard errors. The baseline always predicts the classes' shares.
 MIN_LOSS = 0.04
 # A subject with no ID needs more, as many sets of columns are tried, and the cheap model is crude.
 MIN_LOSS_WITH_NO_ID = 0.08
@@ -45,7 +50,11 @@ def periods(times: NDArray, rows: int) -> NDArray:
 
 
 def scores_lower(columns: list[CodedColumn], y: NDArray, plan: Plan, unit: Unit) -> bool:
-    """Compare the plan's folds with stricter ones, on the same rows and equal training sets."""
+    """Say whether the cheap model does clearly worse once the folds also hold out this unit.
+
+    Both sets of folds use the same rows, and training sets of about one size. A subject gets one
+    comparison. A time gets up to two: on the latest folds, and then on stretches of the whole span.
+    """
     is_time = unit.kind is FindingKind.TIME
     rows = whole_units(periods(unit.codes, PERIOD_ROWS[1]) if is_time else unit.codes, MAX_ROWS)
     codes = np.unique(unit.codes[rows], return_inverse=True)[1]
@@ -83,13 +92,16 @@ class _Comparison:
     model: CheapModel
     usual_folds: Folds
     usual_groups: NDArray | None  # Those folds hold these out already.
+    # Both hold groupings of the rows, as codes. The model may learn an effect for each group: of
+    # the `units` on the usual folds, and of the `ranges` of measurements on the stricter ones.
     units: list[NDArray]
-    ranges: list[NDArray]  # It can learn the effects of these on stricter folds too.
+    ranges: list[NDArray]
 
     def is_lower(self, strict_folds: Folds, cases: NDArray, least: float, z: float = MIN_Z) -> bool:
         """Say whether these folds raise the Brier score clearly, and by `least` of the baseline."""
         rng = np.random.default_rng(0)
         size = round(np.mean([len(train) for train, _ in strict_folds]))
+        # The usual training sets are cut to the strict ones' size, as more rows alone would help.
         usual_folds = [(rng.permutation(train)[:size], test) for train, test in self.usual_folds]
         # The cheap model has variants, and gives variants x rows of losses. The best variant on the
         # strict folds is compared with the best on the usual ones.
@@ -127,6 +139,8 @@ def whole_units(codes: NDArray, most: int) -> NDArray:
     if len(codes) <= most:
         return np.arange(len(codes))
     rng = np.random.default_rng(0)
+    # The units are shuffled, and so are the rows of each. `places` then counts from 0 within each
+    # unit, so that a large one gives only its first `per_unit` rows.
     turns = rng.permutation(codes.max() + 1)[codes]
     order = np.argsort(turns + rng.random(len(codes)))
     places = np.arange(len(codes)) - np.searchsorted(turns[order], turns[order])

@@ -2,6 +2,9 @@
 
 A class's *originals* are the rows that it had before. They *explain* a row that lies between two of
 them. To *peel* a class is to take out such rows again and again, until only originals are left.
+
+Two searches propose the originals: `_leading_rows` by the rows' order, and `_unexplained_rows` by
+peeling. A proposal stands if it passes both `_were_made_from` and `_lie_all_ways`.
 """
 
 import numpy as np
@@ -95,7 +98,9 @@ def _leading_rows(points: Points, order: NDArray) -> NDArray:
     count = MIN_ORIGINALS
     while count < most and not explains_probes(count):
         count = int(count * GROWTH)
-    # That is roughly the place. The rows around it show where lying between others begins.
+    # About `count` leading rows are enough to explain the last ones. To find where the originals
+    # end, rows up to well past that place are tested: few originals are explained, and most later
+    # rows are.
     around = order[: int(count * GROWTH**2)]
     tested = np.arange(0, len(around), 1 + len(around) // MAX_TESTED_ROWS)
     is_explained = _are_explained(points, around[tested], order[: int(count * GROWTH)])
@@ -112,7 +117,8 @@ def _unexplained_rows(points: Points, rows: NDArray) -> NDArray:
 
 def _peeled(points: Points, rows: NDArray, max_chance: float) -> NDArray:
     """Return what is left of the rows, once those that lie between two others have gone."""
-    # Where interpolated rows crowd out a row's two ends, those show once the others have gone.
+    # A row's two ends are sought among its neighbours, which may all be made rows at first. Each
+    # pass removes some of those, and so brings more ends within reach.
     for _ in range(MAX_PASSES):
         is_gone = _lie_between(points, rows, rows, max_chance)
         rows = rows[~is_gone]
@@ -128,9 +134,10 @@ def _lie_between(points: Points, rows: NDArray, ends: NDArray, max_chance: float
 
 
 def _were_made_from(points: Points, others: NDArray, originals: NDArray) -> bool:
-    """Were all the rows drawn alike, the originals would explain each other as well as the rest.
+    """Say whether the originals explain the `others` far more often than they explain each other.
 
-    That holds however coarse the columns are, and however they depend on each other.
+    If all the rows were real, the two shares would be equal, however coarse the columns are, and
+    however they depend on each other.
     """
     tested = [some_rows(rows, MAX_TESTED_ROWS) for rows in (others, originals)]
     later, own = (_are_explained(points, rows, originals) for rows in tested)
@@ -140,7 +147,10 @@ def _were_made_from(points: Points, others: NDArray, originals: NDArray) -> bool
 
 
 def _lie_all_ways(points: Points, others: NDArray, originals: NDArray) -> bool:
-    """Rows that follow a few fixed rates, as a tax does, lie on as few lines. SMOTE's do not."""
+    """Say whether the lines that the `others` lie on run in many directions, as SMOTE's do.
+
+    Real rows that follow a few fixed rates, as a tax does, lie on as few lines.
+    """
     places = points.places(some_rows(others, MAX_TESTED_ROWS), originals)
     lines = places.lines[~np.isnan(places.t)]
     lines /= np.linalg.norm(lines, axis=1, keepdims=True)

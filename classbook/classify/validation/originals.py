@@ -98,6 +98,7 @@ def _lie_nearer(distances: Distances, is_made: NDArray, min_coverage: float) -> 
     made = distances.between(some_rows(np.flatnonzero(is_made), MAX_TESTED_ROWS), originals)
     gaps = among.min(axis=1)[:, None] - made.min(axis=1)
     nearer_share = np.mean(1 + np.sign(gaps)) / 2
+    # This is the standard error of that share, if the rows were all drawn alike.
     error = np.sqrt((1 / len(among) + 1 / len(made)) / 12)
     # This is how many different originals this many even draws would bring.
     n_expected = len(originals) * -np.expm1(-len(made) / len(originals))

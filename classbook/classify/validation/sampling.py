@@ -15,7 +15,11 @@ ROWS_OF_EVERY_CLASS = 3
 
 
 class StreamSample:
-    """Each run gets a random turn, and those with the first turns are kept, in the file's order."""
+    """A random sample of about `capacity` rows, in the file's order.
+
+    Each run of RUN_ROWS rows draws a random number, its *turn*, and the lowest turns are kept. The
+    first few rows of each class get a turn of -1, so that no class is missed.
+    """
 
     def __init__(self, first: Examples) -> None:
         n_bytes = sum(column.nbytes for column in columns_of(first.rows).values())

@@ -32,7 +32,11 @@ class Places:
 
 
 class Points:
-    """One class's rows, with each column in units of its step."""
+    """One class's rows, with each column in units of its step.
+
+    A column's *step* is the place of its last decimal, such as 0.01. Rounding then moves a number
+    by at most half a unit in any column, so one tolerance serves for all of them.
+    """
 
     def __init__(self, X: NDArray, is_measurement: NDArray) -> None:
         """Every column says which rows are neighbours, but only measurements show lines."""
@@ -70,7 +74,9 @@ class Points:
         t = np.sum((x - start) * line, axis=1) / np.sum(line**2, axis=1).clip(min=1)
         miss = np.abs(start + t[:, None] * line - x).max(axis=1)
         is_on_line = (t > 0) & (t < 1) & (miss <= MAX_MISS) & (pairs != rows).all(axis=0)
-        # The longest side settles t. In each other column, luck must hit a window of 2 MAX_MISS.
+        # Some t always fits the column in which the segment is longest. In each other column, a
+        # random row fits with a chance of 2 MAX_MISS over the segment's length there. The product
+        # of those chances, times the pairs tried, is how many segments would fit by luck.
         windows = 2 * MAX_MISS / np.abs(line).clip(min=2 * MAX_MISS)
         n_pairs = neighbours.shape[1] ** 2 / 2
         chance = n_pairs * windows.prod(axis=1) / windows.min(axis=1)
@@ -83,7 +89,9 @@ class Points:
         squares = np.einsum("nkk->nk", products)
         a = squares[:, :, None]
         b = squares[:, None]
-        # A triangle's height is twice its area over its base. These are the heights squared.
+        # A row and two neighbours form a triangle, whose height is the row's distance from their
+        # line. That is twice the area over the base, and these are the heights squared. Two
+        # neighbours are on opposite sides of the row if their arrows' product is negative.
         heights = (a * b - products**2) / (a + b - 2 * products).clip(min=1)
         heights[products >= 0] = np.inf
         places = np.divmod(heights.reshape(len(rows), -1).argmin(axis=1), neighbours.shape[1])

@@ -1,6 +1,10 @@
 """The validation stage: from labelled rows to the cases, the folds and the findings.
 
 It decides once, for tables and text, what counts as a new case. See docs/leaks-and-drift.md.
+
+`validate` leaves out the columns that leak, joins copies into cases, and drops the rows that
+oversampling made. It then looks for *units*: subjects or periods whose rows are so alike that folds
+must hold them out whole. Last, it names the columns that tell the label almost alone.
 """
 
 from collections.abc import Callable
@@ -165,7 +169,7 @@ class _Table:
         self._narrow(*without_restating_columns(self.schema, self.columns, self.y, self.insisted))
 
     def leave_out_idle_stems(self, independent: bool) -> None:
-        """Keep the stem of an ID, such as S07 of S07_3, only if it shows whose row that is."""
+        """Leave out the stem of an ID, such as S07 of S07_3, unless it is a subject that leaks."""
         inputs = self.schema.inputs
         names = [name for name, kind in inputs.items() if isinstance(kind, StemmedCode)]
         plan = Plan(groups=self.examples.groups, times=self.examples.times)
@@ -220,7 +224,11 @@ class _Table:
         return sorted({*classes_with_added, *classes_with_lines, *repeated_classes})
 
     def stricter_folds(self, plan: Plan) -> list[StricterFolds]:
-        """Test each likely unit, with those that were found before it held out already."""
+        """Return up to two plans: for the first unit that leaks, and for all that leak together.
+
+        Each likely unit is tested with those that were found before it held out already. If none
+        leaks and the plan has no time, the order of the rows is tried as a time.
+        """
         found: list[StricterFolds] = []
         labels = Labels(self.y, np.arange(len(self.y)))
         times = likely_times(self.schema, self.columns) if plan.times is None else []
@@ -234,7 +242,7 @@ class _Table:
             for unit in order_as_time(self.columns, self.y):
                 if scores_lower(self.columns, self.y, plan, unit):
                     return [StricterFolds([unit], self.schema.kinds, stricter_plan(plan, unit))]
-        # Each costs a fit. The first serves the usual new case, and the last one new in every way.
+        # Each plan costs a fit, so only the first and the last are kept.
         return found[:1] + found[1:][-1:]
 
     def _kinds_without(self, units: list[Unit], plan: Plan) -> dict[str, str]:
@@ -247,7 +255,12 @@ class _Table:
         return schema.without(names, "").kinds or self.schema.kinds
 
     def _join_near_copies(self) -> None:
-        """Search by the cells, dates aside, and then by each text."""
+        """Join near copies into `self.cases`, searching by the cells and then by each text.
+
+        The cells, dates aside, are searched twice: for rows that differ in a few cells, and for
+        rows with a little noise in all of them. Alike texts make a case only in a table with one
+        text and no such cells. Elsewhere they go into `text_units`, to be tested as subjects.
+        """
         exact = self.cases
         texts = [column for column in self.columns if column.kind == "text"]
         if cells := varied_cells(self.columns):
@@ -262,8 +275,9 @@ class _Table:
             self._join_unless(self._lie_within_subjects, near)
         for column in most_varied(texts, MAX_TEXTS):
             words = TextDistances(self.examples.rows[column.name].tolist())
-            # A short text and its copies must be fewer than the rows of a stock phrase. A long one
-            # may have more, if enough cases would be left to make folds of.
+            # A stock phrase, such as "Where is my order?", recurs in new data too, and is no copy.
+            # So a short text and its copies must be fewer than STOCK_ROWS. A long one may have
+            # more, if enough cases would be left to make folds of.
             most_if_short = STOCK_ROWS - 2
             most_if_long = np.clip(exact.max() // ENOUGH_SUBJECTS, most_if_short, MAX_COPIES)
             max_copies = np.where(words.n_words > MAX_STOCK_WORDS, most_if_long, most_if_short)
@@ -311,9 +325,11 @@ class _Table:
         self.cases = near
 
     def _are_parts_of_subjects(self, cases: NDArray) -> bool:
-        """Say whether a column names these cases, or they are pieces of small subjects that leak.
+        """Say whether these near copies should be left to the test of subjects, and not joined.
 
-        If only some of each patient's visits were joined, the rest would leak too little to show.
+        That is so if an ID column groups the rows much as these cases do, or if the cases lie
+        within small subjects that leak. If only some of each patient's visits were joined, the
+        rest would leak too little to show.
         """
         n_cases = cases.max() + 1
         for column in filter(could_name_subjects, self.columns):
@@ -355,7 +371,7 @@ class _Table:
             self._narrow(self.schema.without(ids, "ID"), [finding])
 
     def _refuse_crowded_classes(self, balanced_classes: list[int]) -> None:
-        """No row of such a class shows that it was made, so only the user can settle the matter."""
+        """Refuse the table if a class looks oversampled, but its made rows cannot be picked out."""
         rows = self._one_row_of_each_subject()
         columns = [column.take(rows) for column in self.columns]
         if crowded := crowded_classes(columns, self.y[rows], balanced_classes):
@@ -369,7 +385,7 @@ class _Table:
             )
 
     def _one_row_of_each_subject(self) -> NDArray:
-        """Equal rows, and those of one named subject, can form a clump by nature."""
+        """Return rows that are no repeat of an earlier row or subject, as those clump by nature."""
         names = [subjects_of(column) for column in filter(could_name_subjects, self.columns)]
         subjects = [codes for codes in names if len(codes) <= MAX_ROWS_PER_NAME * (codes.max() + 1)]
         if self.examples.groups is not None:

@@ -46,8 +46,13 @@ def is_blank(content: bytes) -> bool:
 
 
 def whose_sheet(answers: dict, known_as: Sequence[str], sheets: dict) -> tuple[str | None, str]:
-    """Return the ID to mark by, and any note. The download's word beats the file's."""
-    claimed = answers.get(("", "student_id"))
+    """Return the ID to mark by, and any note.
+
+    `known_as` holds the student's IDs from the download. They beat the ID that the file claims.
+    """
+    typed = answers.get(("", "student_id"))
+    # What was typed has been made `bare`, which drops the apostrophe of o'brien.
+    claimed = typed if typed in sheets else {bare(id): id for id in sheets}.get(typed or "", typed)
     own = [name for name in known_as if name in sheets]
     if own and claimed not in own:
         note = f"{ANSWERS} is that of {claimed}, and was marked against the problems of {own[0]}."

@@ -1,4 +1,9 @@
-"""The students' copy of an assignment's checks, which holds nothing of the hidden ones."""
+"""The students' copy of an assignment's checks, which holds nothing of the hidden ones.
+
+Three things are taken out: the hidden checks' code, with the statements that only they use; the
+data files that only they name; and their recorded results. In grading, the student's process gets
+such a copy too. A function marked `@inside` runs in that process, so `spared` can keep it there.
+"""
 
 import json
 import re
@@ -101,6 +106,7 @@ def _require_hideable(assignment: Assignment, hidden: Sequence[Check], recording
 
 
 def _checks_code(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Return the ROOTS and the Python files that they import, but never problems.py."""
     code = {name: text for name, text in files.items() if name.endswith(".py")}
     code.pop("problems.py", None)
     roots = [name for name in ROOTS if name in code]
@@ -127,6 +133,7 @@ def _without_checks(
             continue
         text = re.sub(r"\r\n?", "\n", decode(content))
         statements = statements_of(text)
+        # A check's holder is the top-level statement that contains its function.
         holders = {c: _holder(statements, line) for c, line in lines_of.items() if line}
         shown = {each for check, each in holders.items() if check not in hidden}
         shown |= {_holder(statements, line) for each in spared if (line := _line_in(each, path))}
@@ -158,7 +165,10 @@ def _only_for(
     statements: Sequence[Statement],
     others: list[str],
 ) -> set[Statement]:
-    """Return the hidden statements and those that they use, less all that the rest use."""
+    """Return the hidden statements and those that they use, less all that the rest use.
+
+    `others` holds the text of each file that imports this one.
+    """
 
     def with_what_they_use(start: set[Statement]) -> set[Statement]:
         names = {name for each in start for name in each.reads}
@@ -173,16 +183,26 @@ def _only_for(
 
 
 def _without(text: str, statements: Sequence[Statement], gone: Collection[Statement]) -> str:
-    """A statement takes with it the comments and decorators between it and the one before."""
+    """A statement takes with it the comments above it, and the indented ones that close it."""
     lines = text.split("\n")
     kept = []
     start = 0
     for statement in statements:
-        end = statement.node.end_lineno or 0
+        end = _end_with_comments(lines, statement.node.end_lineno or 0)
         if statement not in gone:
             kept += lines[start:end]
         start = end
     return "\n".join(kept).lstrip("\n") + "\n"
+
+
+def _end_with_comments(lines: list[str], end: int) -> int:
+    """Return where a block ends, if the indented comments after its last statement count too."""
+    for number, line in enumerate(lines[end:], end + 1):
+        if line.strip() and not re.match(r"\s+#", line):
+            break
+        if line.strip():
+            end = number
+    return end
 
 
 def withheld_files(
@@ -221,7 +241,10 @@ def _is_named_in(text: str, path: str, every_path: Sequence[str]) -> bool:
 
 
 def _steps_in(recordings: dict, steps: list[dict]) -> list[dict]:
-    """Leave blank each step that these recordings lack, as the others are known by their places."""
+    """Return the steps, with the texts of those that these recordings lack made blank.
+
+    Such a step cannot be removed, as the recordings refer to each step by its place in the list.
+    """
     runs = [run for versions in recordings["steps"].values() for each in versions for run in each]
     used = {step for run in runs for step, *_ in run}
     blank = dict.fromkeys(["module", "function", "variable", "title", "hint"], "")
@@ -231,7 +254,9 @@ def _steps_in(recordings: dict, steps: list[dict]) -> list[dict]:
 def _recordings_of(shown: Sequence[Check], recordings: dict) -> dict:
     """Return the recordings of these checks and pictures alone.
 
-    `recording/results.py` gives their shape.
+    `recording/results.py` gives their shape. A module's `versions` are the solution, which is
+    first, then its mistakes and their pairs. In each, `causes` lists the mistakes' advice, and
+    `own` gives each check's place in "results".
     """
     names = {check.name for check in shown}
     places: dict[int, int] = {}  # They are numbered anew, so that no other result stays.

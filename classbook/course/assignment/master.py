@@ -75,11 +75,24 @@ def read_master(path: Path, module: str, checks: str) -> Master:
 
 def _tidy(cell: Any, where: str) -> None:
     cell.source = re.sub(r"\r\n?", "\n", cell.source)
-    is_marked = cell.get("metadata", {}).get("nbgrader", {}).get("solution")
-    if "TASK:" not in cell.source and (is_marked or OTHER_MARKER.search(cell.source)):
+    is_nbgraders_solution = cell.get("metadata", {}).get("nbgrader", {}).get("solution")
+    is_unmarked_solution = is_nbgraders_solution and "TASK:" not in cell.source
+    if is_unmarked_solution or OTHER_MARKER.search(_without_regions(cell.source)):
         raise InputError(f"{where}: put this solution between `# TASK: ...` and `# END`.")
     if cell.cell_type == "code":
         cell.source = tidy_markers(cell.source, where)
+
+
+def _without_regions(text: str) -> str:
+    """Return the lines of a cell, of code or of prose, that lie outside its marked regions."""
+    kept = []
+    is_inside = False
+    for line in text.split("\n"):
+        if marker := PROSE_MARKER.fullmatch(line):
+            is_inside = marker["word"] != "END"
+        elif not is_inside:
+            kept.append(line)
+    return "\n".join(kept)
 
 
 def _require_python(script: str, path: Path) -> None:

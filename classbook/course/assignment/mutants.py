@@ -8,6 +8,8 @@ from classbook.course.assignment.edits import Edit, replacing
 from classbook.course.assignment.skeleton import REGION, tidy_markers
 from classbook.course.assignment.source import Source
 
+# In each pair old:new, the first is replaced by the second. The operators are classes of `ast`.
+# The pairs of NAMES are swapped in both directions.
 OPERATORS = (
     "Add:Sub Sub:Add Mult:Div Div:Mult FloorDiv:Mult Mod:FloorDiv Pow:Mult And:Or Or:And Eq:NotEq "
     "NotEq:Eq Lt:LtE Lt:Gt LtE:Lt LtE:GtE Gt:GtE Gt:Lt GtE:Gt GtE:LtE In:NotIn BitAnd:BitOr"
@@ -27,10 +29,12 @@ def mutants(source: Source) -> Iterator[Edit]:
 
 
 def _students_part(text: str, skeleton: str) -> list[ast.expr | ast.stmt]:
+    """Return the nodes in the TASKs, and in the functions they use that the skeleton lacks."""
     code = ast.parse(text)
     given = {getattr(n, "name", "") for n in ast.walk(ast.parse(skeleton))}
     tidy = tidy_markers(text, "The solution")
     tasks = [region for region in REGION.finditer(tidy) if region["task"]]
+    # Each TASK gives two line numbers: the one before its marker, and that of its END.
     rows = [[tidy.count("\n", 0, end) for end in task.span()] for task in tasks]
     hidden = [n for n in ast.walk(code) if isinstance(n, ast.FunctionDef) and n.name not in given]
     nodes = [n for n in _nodes_in(code) if any(first < n.lineno <= last for first, last in rows)]
@@ -51,7 +55,10 @@ def _nodes_in(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:
 
 
 def _changes(node: ast.expr | ast.stmt) -> Iterator[str]:
+    """Yield the code of each mutant of this node, to be put in its place."""
+
     def swapped(field: str, old: str) -> Iterator[str]:
+        """Yield the node's code with each replacement for the operator or name in `field`."""
         for new in (new for name, new in SWAPS if name == old):
             value = getattr(ast, new)() if field.startswith("op") else new
             setattr(other := copy(node), field, [value] if field == "ops" else value)
@@ -65,6 +72,7 @@ def _changes(node: ast.expr | ast.stmt) -> Iterator[str]:
             yield from swapped("ops", type(op).__name__)
         case ast.Attribute(attr=name) | ast.Name(id=name):
             yield from swapped("id" if isinstance(node, ast.Name) else "attr", name)
+        # A sign, a `not`, a `~` or a call of `abs` is dropped, and its operand stays.
         case ast.UnaryOp(operand=operand) | ast.Call(
             ast.Name("abs") | ast.Attribute(attr="abs"), [operand]
         ):

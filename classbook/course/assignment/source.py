@@ -90,7 +90,12 @@ def _require_solutions(paths: list[Path]) -> None:
 
 
 class Source:
-    """An assignment's folder. Each module is known by its file in the kit, a notebook's as .py."""
+    """An assignment's folder. Each module is known by its file in the kit, a notebook's as .py.
+
+    `modules` has each solution's text, and `skeletons` has it with the tasks cut out. `solution`
+    has the solutions' files with all that they import. `assignment` is what a key holds: the
+    checks, skeletons and data, and no solution. `withheld` names the data files that are kept back.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -109,6 +114,7 @@ class Source:
         self.mistakes = [self._edit("mistake", *each) for each in enumerate(settings["mistake"])]
         self.variants = [self._edit("variant", *each) for each in enumerate(settings["variant"])]
         steps = [asdict(self._step(*each)) for each in enumerate(settings["step"])]
+        # The rest gathers the key's files. Those that are `given` will lie beside a student's own.
         beside = Folder(self.folders, _encoded(self.modules), settings["modules"])
         self.solution = beside.solution_files
         data, self.withheld = beside.data(" ".join(self._notebooks.values()))
@@ -124,7 +130,9 @@ class Source:
     def _files(self, modules: list[str]) -> dict[str, str]:
         """Return each module's path by its file in the kit.
 
-        A folder is kept, unless it lies outside or the checks name its module without it.
+        "pkg/model.py" keeps that path in the kit. It becomes plain "model.py" if checks.py calls
+        it just "model" (it is then *bare*), or if its path cannot be imported, as "../model.py"
+        cannot. A notebook always loses its folder.
         """
         files: dict[str, str] = {}
         for name in modules:
@@ -171,6 +179,7 @@ class Source:
         self._parts[file] = master.parts
 
     def _require_checks(self) -> None:
+        """Raise unless there are checks, and each uses only modules and names that students get."""
         with self.faults_named():
             checks = self.assignment.checks if (self.folder / "checks.py").is_file() else []
         if not checks:
@@ -183,6 +192,7 @@ class Source:
                 raise self.fault(f"{check.where}: this uses {min(lost)}, which the skeleton lacks.")
 
     def _where(self, pattern: str, after: int = 0) -> str:
+        """Name assignment.toml and the line of a pattern's first match from the offset `after`."""
         found = re.compile(pattern, re.MULTILINE).search(self.toml, after)
         line = self.toml.count("\n", 0, found.end() if found else after) + 1
         return f"{self.folder / NAME}, line {line}"

@@ -1,6 +1,10 @@
 """Which of a notebook's statements are the student's work, and in which order they run.
 
 Cells are known by what they hold and define. One that was copied or moved then costs nothing.
+
+The *given* cells are the skeleton's, and a cell's *place* is the index of the given cell that it
+came from. Cells are placed, spare copies are dropped, moved cells are sorted, and deleted ones are
+put back. Last, of a function that is defined several times, only one definition is kept.
 """
 
 import ast
@@ -50,7 +54,11 @@ def _like_the_skeleton(cells: list[Cell], module: Module) -> list[Cell]:
 
 
 def _place_of(cell: Cell, given: list[Cell], module: Module) -> int | None:
-    """A cell is known by the task that it does, or by holding half of a given cell's statements."""
+    """Return the index of the given cell that this one came from, or None for a student's own.
+
+    Three signs are tried in turn: it has the same statements; it sets a name that only that cell's
+    task sets; the two cells share at least half of the longer one's statements.
+    """
     if _texts(cell) in map(_texts, given):
         return list(map(_texts, given)).index(_texts(cell))
     for place, other in enumerate(given):
@@ -90,6 +98,7 @@ def _restores_data(copy: Placed, earlier: list[Placed]) -> bool:
 def _in_order(placed: list[Placed]) -> list[Placed]:
     """If the skeleton's cells were moved, sort them. Any other goes with the one above it."""
     places = [each.place for each in placed if each.place is not None]
+    # Nothing has moved if the places are in order by their first cells, or by their last.
     firsts = list(dict.fromkeys(places))
     # An early experiment may set a later task's variable, so the last cells can show the order too.
     lasts = list(dict.fromkeys(reversed(places)))[::-1]
@@ -108,7 +117,11 @@ def _changed_in_place(cell: Cell) -> set[str]:
 
 
 def _with_deleted_cells(placed: list[Placed], given: list[Cell]) -> list[Placed]:
-    """Put back each given cell that changes data in place. No missing name would show its loss."""
+    """Put back each given cell that the student deleted, if it changes data in place.
+
+    Other deleted cells are fetched when a name is found unset (`cells.py`). The loss of a cell such
+    as `X -= mean` leaves no name unset, so it must be found here.
+    """
     texts = {text for each in placed for text in _texts(each.cell)}
     libraries = bound_by(each for cell in given for each in cell if each.is_import)
     placed = list(placed)

@@ -1,4 +1,10 @@
-"""Running a notebook's script as a module. A statement that fails or never ends is passed over."""
+"""Running a notebook's script as a module. A statement that fails or never ends is passed over.
+
+The statements run one by one, in the order that `arranging.py` gives. One is *needed* if a name
+that the checks use rests on it. The others share a small *spare* budget of time. When a statement
+meets an unset name, what sets that is fetched from a later cell or from the skeleton (the *given*
+statements), and the statement is tried again.
+"""
 
 import __future__
 
@@ -7,6 +13,7 @@ import builtins
 import linecache
 import pickle
 import random
+import re
 import signal
 import sys
 import time
@@ -75,6 +82,7 @@ class Notebook:
         self.setters: dict[str, list[Statement]] = defaultdict(list)
         self.definitions: dict[str, object] = {}  # These are the tasks' functions and classes.
         self.seeded_state = b""  # The generators were in this state after the last seeding.
+        self.own_functions = set(re.findall(r"\bdef (\w+)", script))  # Methods count too.
         self.plotting = plotting_names([*self.given, *self.pending])
         self.localiser = Localiser(setting.data_files)
         self.deadline = time.process_time() + USABLE_SHARE * setting.seconds
@@ -105,8 +113,9 @@ class Notebook:
                 if name not in names and name not in self.failures:
                     self._supply(name, "", name in self.setting.wanted)
         for name, value in self.definitions.items():
-            # A task's name may be used again, as in `score = score(X)`, or by an import. One with a
-            # star shows no name, so it leaves the definition as the last known setter.
+            # Put back a task's function or class if its name was overwritten, by `score = score(X)`
+            # or by an import. `from x import *` is in no list of setters, so the definition is also
+            # put back when it seems to be the last setter itself.
             last = self.setters[name][-1]
             if not callable(names.get(name)) or last.is_import or last.is_definition:
                 names[name] = value
@@ -142,7 +151,11 @@ class Notebook:
         raise kind(f"the notebook has no {name}")
 
     def _run(self, statement: Statement, is_needed: bool) -> None:
-        """A name that is not set yet is fetched from a later cell, or from the skeleton."""
+        """Run a statement, and record the names that it set, or why it failed.
+
+        A name that is not set yet is fetched from a later cell, or from the skeleton, and the
+        statement is tried again. A plot that no check needs is skipped.
+        """
         if not (is_needed or statement.is_definition) and statement.reads & self.plotting:
             return self._fail(statement, Absent("no plot is drawn"), is_new=False)  # It is slow.
         self.mentioned |= statement.reads
@@ -198,6 +211,7 @@ class Notebook:
         return False
 
     def _attempt(self, statement: Statement, is_needed: bool) -> BaseException | None:
+        """Run a statement once, within its time. Return its error, or None if it succeeded."""
         seconds = self._allowance(statement, is_needed)
         if not seconds:
             return OutOfTime()
@@ -213,14 +227,22 @@ class Notebook:
         finally:
             if not (is_needed or statement.is_import):
                 self.spare_seconds -= time.process_time() - start
-            # A student's look at some random rows must not change what a given cell then draws. So
-            # the draws are undone if the statement shows a value or is not needed, unless it seeds.
-            only_seeds = self.seeded_state == _state_of_generators()
-            is_a_look = not only_seeds and (value is not None or not is_needed)
-            if is_a_look and statement.text not in self.expected.texts:
+            # A student's look at some random rows must not change what a given cell then draws.
+            if self._is_a_look(statement, is_needed, value):
                 random.setstate(draws[0])
                 np.random.set_state(draws[1])
         return None
+
+    def _is_a_look(self, statement: Statement, is_needed: bool, value: object) -> bool:
+        """Say whether a statement that has just run is the student's own, and does no work.
+
+        One that shows a value may do work too, as `model.fit(X)` does if it returns the model.
+        """
+        only_seeds = self.seeded_state == _state_of_generators()
+        if only_seeds or statement.text in self.expected.texts:
+            return False
+        only_shows = value is not None and statement.callees.isdisjoint(self.own_functions)
+        return only_shows or not is_needed
 
     def _compiled(self, statement: Statement) -> CodeType:
         """A bare expression gives its value, which a notebook would show."""
@@ -248,6 +270,10 @@ class Notebook:
         return max(seconds, MIN_SECONDS) if left > 0 else 0
 
     def _fail(self, statement: Statement, error: BaseException, is_new: bool) -> None:
+        """Keep the error under each name that the statement left unset, and note it for the cell.
+
+        Only a failure that `is_new` gets a note. One that follows from an earlier failure does not.
+        """
         is_given = statement in self.expected.statements
         where = statement.cell if is_given else line_name(self.lines, statement.node.lineno)
         if isinstance(error, OutOfTime):

@@ -1,4 +1,8 @@
-"""From what the checks returned to the final verdicts, each failure with its worked example."""
+"""From what the checks returned to the final verdicts, each failure with its worked example.
+
+A *run* is one call of a check, and its number seeds its random input. To *trace* a run is to repeat
+it while the code's values are noted. Those are then compared with the solution's recorded steps.
+"""
 
 from collections.abc import Callable, Iterable
 
@@ -17,7 +21,7 @@ from .worked import StudentValue, WorkedExample
 
 TRACED_RUNS = 4  # One place seldom matches a step by chance in this many.
 
-Tracer = Callable[[dict[Check, list[int]]], dict[Check, Verdict]]  # It follows these runs.
+Tracer = Callable[[dict[Check, list[int]]], dict[Check, Verdict]]  # It traces each check's runs.
 
 
 def steps_key(check: Check) -> str:
@@ -38,7 +42,10 @@ def _has_run_wrong(verdict: Verdict) -> bool:
 
 
 def evident_traces(verdicts: Iterable[tuple[Check, Verdict]]) -> dict[Check, list[int]]:
-    """Return the runs of failed properties, which the sandbox can trace without a second job."""
+    """Return the runs to trace for each check that has `examples` and has raised.
+
+    Such a failure is plain without the recordings, so the sandbox can trace it in the same job.
+    """
     failed = [check for check, verdict in verdicts if check.examples and _has_run_wrong(verdict)]
     return {check: recorded_runs(check) for check in {steps_key(c): c for c in failed}.values()}
 
@@ -64,6 +71,7 @@ def examined(
 
 
 def _runs_to_trace(check: Check, verdict: Verdict, recordings: dict) -> list[int]:
+    """Return the runs to trace: all of a check's examples, or else a few, the wrong ones first."""
     if check.examples:
         return recorded_runs(check)
     wrong = [run for run in wrong_runs(check, verdict, recordings) if run < RUNS]
@@ -83,6 +91,10 @@ def _crash(origin: dict | None) -> StudentValue | None:
 def _worked(
     assignment: Assignment, solutions: list[list[Events]], traced: Verdict, file: str
 ) -> WorkedExample | None:
+    """Return a traced check's worked example, or None if its traces cannot be relied on.
+
+    `solutions` has each right version of the solution, and for each the events of every traced run.
+    """
     if len(traced.results) != len(solutions[0]) or not all(solutions[0]):
         return None
     try:

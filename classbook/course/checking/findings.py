@@ -152,7 +152,11 @@ def _signs(verdict: Verdict) -> set[tuple]:
 
 
 def _tells(finding: Diagnosis, verdict: Verdict) -> bool:
-    """Say whether a finding already says all that is known of this failure."""
+    """Say whether a finding already says all that is known of this failure.
+
+    It must have all the failure's named causes or, if none is named, its crash. A failure with
+    neither need only share one sign with it.
+    """
     if finding.is_undone or _is_undone(verdict):
         return finding.is_undone and _is_undone(verdict)
     facts = {sign for sign in _signs(verdict) if sign[0] in ("cause", "crash")}

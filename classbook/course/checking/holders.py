@@ -5,6 +5,9 @@ loop has a value for each turn. Several runs are compared, which tells a match f
 
 A *place* is a variable or an expression of the student's, by its index in `Trace.places`. A *form*
 is a key of `FORMS`, such as "as logarithms", and "" stands for the numbers as they are.
+
+A place *holds* a value if it had all of its *telling* numbers at some time, in any order. Those are
+the numbers other than 0, 1, -1 and infinity, which any code has. `match` is the way in.
 """
 
 import re
@@ -69,7 +72,11 @@ def whole_steps(solution: list[Events]) -> set[int]:
 def match(
     step: SolutionStep, number: int, runs: Sequence[TracedRun], forms: Sequence[str] | None
 ) -> StepMatch:
-    """Look for a step in any of these forms. With none, it is a step of whole numbers."""
+    """Return the best holder of each turn of a step, in each run, up to its first missed turn.
+
+    The step may be held in any of `forms`. If that is None, it is a step of whole numbers. Of a
+    turn's several holders, the best is the one that holds the most turns over all the runs.
+    """
     if forms is None:
         return _whole_match(step, number, runs)
     found = []
@@ -88,7 +95,10 @@ def match(
 
 
 def holds_nothing_else(run: TracedRun, number: int, form: str) -> bool:
-    """Say whether some place holds no fractions but those of a step's first turns, once each."""
+    """Say whether some place has no more fractions than there are in the step's turns it holds.
+
+    The code then worked out no wrong turn there, but only too few. It is true too if none is held.
+    """
     n_held = Counter[int]()
     for value in run.values(number):
         n_held.update(dict.fromkeys(_holders_in(form, value, run.trace), value.size))
@@ -134,6 +144,7 @@ def _holders_of(
         return None if trace.exact_holders(value) else set()
     holders = {(place, form) for form in forms for place in _holders_in(form, value, trace)}
     if n_telling < MIN_TELLING_NUMBERS:
+        # One number is weak evidence, so the place's arrays may be at most twice the step's size.
         size = len(_together(run.values(number)))
         holders = {each for each in holders if trace.largest_size(each[0]) <= 2 * size}
     if _is_spoilt(step, trace, holders):
@@ -162,9 +173,11 @@ def _holds_anything(number: int, run: TracedRun, runs: Sequence[TracedRun]) -> b
 
 
 def _is_spoilt(step: SolutionStep, trace: Trace, holders: set[Holder]) -> bool:
-    """Say whether a value is only a part of what the code assigns under the step's own name.
+    """Say whether the right value shows only in passing, beside a variable named as the step.
 
-    Or it is only worked out from that, as `1 - epsilon` is right where `epsilon` is the accuracy.
+    Such a match does not count. No variable holds the value, and each expression that does is on a
+    line that sets that variable, as `a / b` is in `epsilon = a / b + 1`, or is the variable's
+    complement or negation, as `1 - epsilon` is where `epsilon` is wrongly the accuracy.
     """
     held = [trace.places[place] for place, _ in holders]
     if not held or any(place.is_variable for place in held):
@@ -184,6 +197,7 @@ def _whole_match(step: SolutionStep, number: int, runs: Sequence[TracedRun]) -> 
 
     So one place must hold them in every run, and must not also hold the values of the other runs.
     """
+    # In each pair, the step's values differ, so a place that has b's in run a does so by chance.
     pairs = [
         (a, b) for a, b in permutations(runs, 2) if _differ(a.values(number), b.values(number))
     ]
@@ -194,6 +208,7 @@ def _whole_match(step: SolutionStep, number: int, runs: Sequence[TracedRun]) -> 
         for run, other in pairs:
             by_chance.update(_holding_all(count_held, run.trace, other.values(number)))
         held = [count_held(run.trace, run.values(number)) for run in runs]
+        # A place that starts with the right first turn is spared the test against chance.
         is_anchored = count_held is _held_from_the_start
         for place in set().union(*held):
             if is_anchored or by_chance[place] <= MAX_SHARE_BY_CHANCE * len(pairs):

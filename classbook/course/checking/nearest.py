@@ -1,4 +1,9 @@
-"""Choosing the student's value that was meant as a step, where none is right."""
+"""Choosing the student's value that was meant as a step, where none is right.
+
+Each place gets a cost in each form (`holders.py` explains both words). That is its distance from
+the right value, averaged over the runs, plus the `COST_OF_` penalties below. The cheapest wins,
+unless it costs too much to have been meant as the step.
+"""
 
 import re
 from collections.abc import Collection, Sequence
@@ -33,7 +38,7 @@ SORTED = "in another order"
 
 @dataclass
 class Miss:
-    """A run, and the step's values up to the one that it does not hold."""
+    """A student's run, and the solution's values of one step. The last is the one that it lacks."""
 
     trace: Trace
     values: list[np.ndarray]
@@ -45,8 +50,10 @@ class Miss:
     def candidates(self, place: int) -> np.ndarray:
         """Return, a row for each, what a place may hold in the stead of the missed value.
 
-        That is its numbers at the same point of its sequence, or else its values of the same size.
-        One may have more zeros than the right one, as gains do for words that divide nothing.
+        One candidate is read from all the place's numbers laid end to end, just after as many as
+        the earlier turns have. The others are its single values that have the right size.
+        A value of another size is tried without its zeros: a student may, for example, list a gain
+        of 0 for a word that the solution skips.
         """
         size = self.values[-1].size
         start = sum(value.size for value in self.values[:-1])
@@ -63,7 +70,10 @@ class Miss:
         return all(as_bag(row) in self.bags for row in self.candidates(place))
 
     def distances(self, own: np.ndarray, forms: list[str]) -> np.ndarray:
-        """Return forms x candidates. The numbers are sorted, as they may come in any order."""
+        """Return how far each row of `own` is from the missed value, with a row for each form.
+
+        The numbers are sorted, as they may come in any order. The opposite sign is tried too.
+        """
         if not own.size:
             return np.ones((len(forms), 1))
         value = self.values[-1].ravel()
@@ -97,6 +107,7 @@ def nearest(
     """Return the place that is nearest over all the runs, with its value in the first of them.
 
     A place that is `known` to have held the step's last turn is the step, however far off it is.
+    Places that are `taken` hold earlier steps, and are left out. Return None if no place is near.
     """
     shown = misses[0]
     if "" in forms and is_whole(shown.values[-1]).all():
@@ -184,6 +195,7 @@ def _compared(
     right = _formed(value, found.form)
     scale = own.sum() if found.form == IN_PROPORTION else 1
     in_order = np.empty(own.size)
+    # The student's smallest number goes where the smallest right one is, and so on upwards.
     in_order[right.argsort(axis=None)] = np.sort(own)
     arrangements = {
         "": own.reshape(right.shape),

@@ -83,6 +83,7 @@ class _Judge:
         return self.recordings["results"][self._right_place(check)]
 
     def _fits(self, check: Check, place: int) -> bool:
+        """Say whether the student's results equal those at this index of the recorded "results"."""
         recorded = self.recordings["results"][place]
         return not any(_misses(check, self.verdicts[check].results, recorded))
 
@@ -94,6 +95,7 @@ class _Judge:
             self.final[check] = Verdict(Status.FAILED, "The check gave no results.")
 
     def _fail(self, check: Check, ran: list[Check], passed: set[Check]) -> None:
+        """Give a check its failed verdict, with likely causes, a wrong run and any part marks."""
         verdict = self.verdicts[check]
         expected = self._expected(check)
         is_blind = is_property(expected)  # To a property, every fault looks the same.
@@ -113,8 +115,9 @@ class _Judge:
     def _likely_causes(self, check: Check, ran: list[Check], passed: set[Check]) -> list[str]:
         """Return the known mistakes that give this check's results.
 
-        A cause must not break what the code gets right. Nor is it named past an earlier failure of
-        unknown cause, which may be the true one.
+        A mistake fits only if its recorded results equal the student's on this check, on every
+        check that `passed`, and on each earlier failure of unknown cause in this module or in one
+        that it uses. Such a failure may be the true cause of this one.
         """
         related = check.module, *self.recordings["uses"][check.module]
         needed = {check, *passed, *(each for each in self.unexplained if each.module in related)}
@@ -157,8 +160,12 @@ def is_property(recorded: list) -> bool:
 
 
 def _causes(fitting: list[tuple[list[str], set[Check]]]) -> list[str]:
-    """Take the variants that fit the most checks with the fewest mistakes. Return what all of
-    those share, less a mistake that plays no part in this check."""
+    """Return the causes to name, given each fitting edit's causes and the checks that it explains.
+
+    An edit is one known mistake or a pair. The best explain the most checks with the fewest
+    mistakes, and only causes that all of those share are named. If some of these causes also fit
+    alone, the rest play no part in this check, and are left out.
+    """
     ranks = [(-len(checks), len(causes)) for causes, checks in fitting]
     top = min(ranks, default=None)
     candidates = [causes for causes, _ in fitting]
@@ -168,6 +175,7 @@ def _causes(fitting: list[tuple[list[str], set[Check]]]) -> list[str]:
 
 
 def _explained(check: Check, verdict: Verdict, run: int, expected: list, causes: list[str]) -> str:
+    """Return the feedback on one wrong run: the causes, the input, and how the results differ."""
     if not verdict.passed:  # It raised, and has its own words.
         if verdict.causes:
             return verdict.output

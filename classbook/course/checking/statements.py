@@ -13,6 +13,21 @@ PLOTTING = ("matplotlib", "seaborn", "plotly")
 IMPORTS = ast.Import, ast.ImportFrom
 
 
+class _AsGenerators(ast.NodeTransformer):
+    """Turns comprehensions into generator expressions, whose variables are their own.
+
+    From Python 3.12, `symtable` lists a comprehension's variable among those of the code around it.
+    """
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node, ast.ListComp | ast.SetComp):
+            return ast.GeneratorExp(node.elt, node.generators)
+        if isinstance(node, ast.DictComp):
+            return ast.GeneratorExp(ast.Tuple([node.key, node.value], ast.Load()), node.generators)
+        return node
+
+
 @dataclass(eq=False)
 class Statement:
     """A statement outside any function or class."""
@@ -27,7 +42,8 @@ class Statement:
 
     @cached_property
     def _table(self) -> symtable.SymbolTable:
-        return symtable.symtable(self.text, "statement", "exec")
+        scoped = _AsGenerators().visit(parse(self.text))
+        return symtable.symtable(ast.unparse(scoped), "statement", "exec")
 
     @cached_property
     def binds(self) -> set[str]:
@@ -160,6 +176,7 @@ def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> set[Sta
             changed |= statement.passed_to(reached & bound_by(definitions))
         return changed
 
+    # Going backwards, `live` has the names whose values are still wanted by what comes later.
     live = with_what_they_call(set(names))
     needed = set()
     for statement in reversed(statements):

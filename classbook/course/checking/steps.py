@@ -1,4 +1,12 @@
-"""Finding the first of the solution's steps that a student's run does not pass through."""
+"""Finding the first of the solution's steps that a student's run does not pass through.
+
+Each step is looked for among the student's values, in every run (`holders.py`, which explains
+events, places and forms). A value that is not found is *excused* if a later step is held, as the
+code may have reached that another way. A run's first value that is neither held nor excused is its
+*gap*. The run with the earliest gap is shown, with the student's nearest value (`nearest.py`).
+
+A step is known by its `number`, which is its index in `steps`, and a run by its index in `runs`.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -36,7 +44,11 @@ MIN_RUNS_HELD = 2  # Code that holds a step in this many runs works with it, and
 
 
 def _earliest(gaps: Sequence[Gap]) -> Gap:
-    """The steps begin in the order that is stated, even if the solution fills a later one first."""
+    """Return the gap that comes first in time, or NO_GAP if there is none.
+
+    If that is a step's first turn, return the lowest-numbered step that misses its first turn. The
+    steps begin in the order that is stated, even if the solution fills a later one first.
+    """
     first = min(gaps, default=NO_GAP)
     if first.is_first_turn:
         return min((gap for gap in gaps if gap.is_first_turn), key=lambda gap: (gap.step, gap.time))
@@ -52,9 +64,12 @@ class Comparison:
         self.steps = steps
         self.runs = runs
         numbers = sorted({number for run in runs for number, _ in run.events})
+        # Only the steps that have fractions are in `forms`.
         self.forms = {number: self._forms(number) for number in numbers if number not in whole}
         self.matches = {n: match(steps[n], n, runs, self.forms.get(n)) for n in numbers}
         self.gaps = list(map(self._first_gap, range(len(runs))))
+        # A step that is blamed for its scale is matched again without the scaled forms, so that it
+        # becomes the gap.
         self.rescaled = set()  # The code holds these steps, but for a factor that it never undid.
         for number in filter(self._lacks_scaling, self.forms):
             self.rescaled.add(number)
@@ -115,13 +130,17 @@ class Comparison:
         return _earliest(gaps)
 
     def _can_excuse(self, later: int, step: int, run: int) -> bool:
-        """An excuse is for code that works without a step, and not for code that has it wrong."""
+        """Say whether holding the `later` step can excuse the missing values of `step` in a run.
+
+        An excuse is for code that works without a step, and not for code that has it wrong.
+        """
         own = self.matches[step]
         if not self._has_fractions(step):
             return True
         if own.holders[run]:
             # The code has the step's first turns. If those were only 0s and 1s, that shows nothing.
-            # Otherwise its later turns are wrong, and whole numbers often come out right from such.
+            # Otherwise its later turns are wrong. A later step of whole numbers, such as predicted
+            # labels, often comes out right all the same, so only one with fractions excuses them.
             return self._has_fractions(later) or not own.last_holder(run)
         # The code does without the step, unless it holds it in several of the other runs.
         return sum(bool(own.last_holder(other)) for other in range(len(self.runs))) < MIN_RUNS_HELD
@@ -155,6 +174,12 @@ class Comparison:
         return sum(len(holders) for each in evidence for holders in each.holders)
 
     def rows(self) -> list[StepRow]:
+        """Return a row of the worked example for each step of the shown run.
+
+        Steps before the gap are right or excused. The gap's own step is wrong, and later ones are
+        not judged. There are two exceptions: a loop that ends too soon has too few values, and an
+        earlier step whose numbers are in another order takes the blame in place of the gap's.
+        """
         shown = self.shown_run
         run = self.runs[shown]
         gap = self.gaps[shown]

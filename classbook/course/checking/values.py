@@ -91,7 +91,8 @@ class Comparer:
 
     def __init__(self, tolerance: float, expected: list) -> None:
         self.tolerance = tolerance
-        # A number near 0 gets the tolerance of the largest, or of 1 if that is less.
+        # `tolerance` is relative, which is too strict near 0. So `slack` is an absolute one: the
+        # tolerance times the largest expected number, or times 1 if that number is larger.
         self.slack = max(ROUNDING, tolerance * min(1, _largest(expected)))
 
     def are_same(self, actual: Any, expected: Any) -> bool:

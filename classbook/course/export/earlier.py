@@ -40,7 +40,11 @@ def open_sheet(path: Path, options: Reading) -> Sheet:
 
 
 class EarlierGradebook:
-    """Each row is a Person, and may have a result in the store."""
+    """Finds a submission's row in an earlier gradebook, and says what that row holds.
+
+    Each row is a Person, and may have a result in the store. The methods that take a `person`
+    ask about that row.
+    """
 
     def __init__(
         self, sheet: Sheet, stored: Sequence[Result], course: Course, expected: ExpectedFiles
@@ -90,11 +94,15 @@ class EarlierGradebook:
         return self.sheet.cell(person.rows[0], column)
 
     def owner(self, work: Submission) -> Person | None:
-        """Return a submission's row: by its name or ID, by what the site calls it, or else by a
-        folder that it lies in."""
+        """Return a submission's row: the one that fits, or None if none or several do.
+
+        Four tests are tried in turn, until one finds any row: the exact name, the looser match by
+        ID or name that a roster gets, the site's name for the upload, and a folder above the files.
+        """
         has_id = work.student_id not in ("", work.name)  # A folder's name may stand in for an ID.
 
         def possible(people: Sequence[Person]) -> list[Person]:
+            """Leave out the rows whose ID contradicts the work's."""
             own_ids = ("", plain_id(work.student_id))
             return [person for person in people if not has_id or plain_id(person.id) in own_ids]
 
@@ -103,8 +111,9 @@ class EarlierGradebook:
             alike = possible(self.directory.whose(work))
             found = [row for row in alike if has_id or row.name not in self._taken_names]
         if not found and work.uploads:
-            # A team's upload has one name, which fits the row of each earlier member. A student who
-            # was matched to the roster, and so has its IDs as aliases, takes no other's row by it.
+            # A team's upload has one name, which fits every member's row, so the first is taken.
+            # But a student who was matched to the roster may take only a row of their own name.
+            # Such a student is known by having their ID among their aliases.
             is_from_roster = work.student_id in work.aliases and has_id
             rows = self._by_site_name.get(_site_name(work), [])
             found = [row for row in rows if row.name == work.name or not is_from_roster][:1]
@@ -174,12 +183,14 @@ class EarlierGradebook:
         return None if is_edited else self._stored.get(person)
 
     def marks(self, person: Person) -> list[Mark]:
+        """Return a row's automatic marks: the stored ones, or else ones rebuilt from its cells."""
         if result := self._unchanged(person):
             return result.marks
         return [self._mark_from_cell(person, name) for name in self.columns]
 
     def _mark_from_cell(self, person: Person, name: str) -> Mark:
         rubric = self.course.rubric
+        # Before its colon, a column's name has a module, the word "problem", or another file.
         part = name.partition(":")[0]
         is_module = any(module_file(part) in each.modules for each in self.course.assignments)
         file = module_file(part) if is_module else ANSWERS if part == "problem" else part

@@ -31,7 +31,11 @@ def without_loners(people: Sequence[Person], book: EarlierGradebook) -> list[Per
 def as_rows_of(
     book: EarlierGradebook, students: list[Submission], enrolled: bool
 ) -> list[Submission]:
-    """Return a submission for each member of its team, under the names that their rows have."""
+    """Return a submission for each member of its team, under the names that their rows have.
+
+    The `students` are the rows of the one piece of work that is graded again. `enrolled` says that
+    a roster has them all, so that one who has no row may safely get a new one.
+    """
     work = students[0]
     owner = book.owner(work)
     if lost := {"submission", "student_id", "late", "notes"} - set(book.sheet.names):
@@ -46,7 +50,11 @@ def as_rows_of(
 
 
 def _require_newcomer(book: EarlierGradebook, work: Submission) -> None:
-    """A second row for the same student would leave the first one stale."""
+    """Refuse work that matched no row, unless it is clearly a new student's.
+
+    It must resemble no row. It must also have an ID, or be a whole submission for a gradebook that
+    has no IDs. A second row for the same student would leave the first one stale.
+    """
     names = [person.name for person in book.directory.candidates(work).everyone]
     is_known_by_folder = not work.only and not any(person.id for person in book.people)
     if names or not (work.student_id or is_known_by_folder):
@@ -71,6 +79,8 @@ def _as_row(book: EarlierGradebook, work: Submission, person: Person | None) -> 
         work = replace(work, may_be_group_work=False)
     before = book.stored_work(person)
     if before:
+        # The digests of superseded files are kept, so that a later run on the whole class can
+        # tell if its download still has the old work.
         digests = before.digests | work.digests if work.only else work.digests
         replaced = {*before.replaced, *before.digests.values()} - {*digests.values()}
         work = replace(work, digests=digests, replaced=sorted(replaced))

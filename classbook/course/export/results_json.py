@@ -2,7 +2,7 @@
 
 import json
 
-from classbook.course.assignment.rubric import HIDDEN, Rubric
+from classbook.course.assignment.rubric import Rubric
 from classbook.course.checking.findings import findings
 from classbook.course.marking.result import Result
 
@@ -10,8 +10,7 @@ from classbook.course.marking.result import Result
 def results_json(result: Result, rubric: Rubric) -> str:
     """Return one student's result as Gradescope's results.json."""
     predictions = [mark for mark in result.marks if mark.accuracy is not None]
-    unseen = {mark.verdict.output for mark in result.marks if mark.visibility == HIDDEN}
-    notes = [note.text for note in result.notes if not (note.private and note.text in unseen)]
+    notes = [note.text for note in result.notes if not note.private]
     fields: dict = {"score": result.score, "output": "\n".join(notes)}
     # Gradescope reads all text as HTML, unless it is told otherwise.
     fields |= dict.fromkeys(["output_format", "test_output_format", "test_name_format"], "text")

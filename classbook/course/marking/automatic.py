@@ -95,6 +95,7 @@ class Grader:
             name = check.name
             if name not in self.rubric.points:  # A rubric of format 1 has it as part of another.
                 name = f"{check.module}: {check.split_from}"
+                # The two checks share one mark, which shows the first of them that fails.
                 if verdict.passed or not marks[name].verdict.passed:
                     continue
             points = self.rubric.points[name] if verdict.graded else 0

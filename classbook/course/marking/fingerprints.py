@@ -44,6 +44,11 @@ def _nodes(tree: ast.AST) -> Iterator[tuple[ast.AST, int]]:
 
 
 def _word(node: ast.AST, own: set[str]) -> object:
+    """Return what stands for a node in a fingerprint, which is usually its type.
+
+    A constant that is no text keeps its value. An attribute keeps its name, unless that is among
+    the `own` names that the code itself defines.
+    """
     if isinstance(node, ast.Attribute) and node.attr not in own:
         return node.attr
     if isinstance(node, ast.Constant) and not isinstance(node.value, str):

@@ -26,6 +26,7 @@ class SheetRow:
 
     entries: Entries  # In these, a blank has taken a teammate's value.
     # The sheet has a cell in each of these columns, in a row of the student's or a teammate's.
+    # A blank in one of them may clear what an earlier gradebook holds there.
     columns: list[str]
 
 
@@ -59,7 +60,10 @@ def read_marks(
 
 
 def _with_teammates(own: Entries, team: list[Entries]) -> Entries:
-    """An adjustment, and the comment beside it, are one student's alone."""
+    """Fill a student's blanks from their teammates' entries.
+
+    An adjustment, and the comment beside it, are one student's alone.
+    """
     for other in team:
         shared = (
             other if other.adjustment is None else replace(other, adjustment=None, comment=None)

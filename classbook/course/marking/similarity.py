@@ -69,6 +69,7 @@ class CodeMatch:
         A notebook's lines are numbered as 3:2, for cell 3, line 2.
         """
         left, right = (fingerprints(each.content) for each in (self.own, self.source))
+        # Each line of the student's is paired with the source's line that shares most with it.
         votes = defaultdict(list)
         for shared in self.own.prints & self.source.prints:
             votes[left[shared]].append(right[shared])
@@ -168,6 +169,7 @@ class CodeComparer:
         return [Likeness([works[i] for i in group], shared[group]) for group in order]
 
     def _linked(self, name: str, contents: list[bytes]) -> np.ndarray:
+        """Return a matrix that links the students whose versions of this file are alike."""
         linked = np.zeros((len(contents), len(contents)), dtype=bool)
         if name in self.expected.modules:
             common = _in_common([self._fingerprinted(name, content) for content in contents])

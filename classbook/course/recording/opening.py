@@ -15,7 +15,8 @@ from classbook.course.recording.results import record
 def open_course(key: Key | None, folder: Path | None, named: str | None = None) -> Course:
     """Return what to grade by. `folder` may hold a rubric, and `named` is from --assignment.
 
-    An assignment that is named by its folder, or that the key lacks, is recorded once it is needed.
+    An assignment that is named by its folder, or that the key lacks, has no recordings yet. Its
+    checks are run on its solution when those are first needed.
     """
     assignments, names = _assignments(key, named)
     require_installed(assignments)
@@ -24,7 +25,11 @@ def open_course(key: Key | None, folder: Path | None, named: str | None = None) 
 
 
 def _assignments(key: Key | None, named: str | None) -> tuple[list[Assignment], list[str]]:
-    """Return the key's assignments with any others that are needed, and the names asked for."""
+    """Return the key's assignments with any others that are needed, and the names asked for.
+
+    A folder that is named replaces the key's copy. Any other name is loaded only if the key lacks
+    it. With neither a key nor a name, the assignments are hw1 and hw3.
+    """
     held = {each.name: each for each in key.assignments} if key else {}
     seed = key.seed if key else KEYLESS_SEED
     is_folder = named is not None and Path(named, "assignment.toml").exists()

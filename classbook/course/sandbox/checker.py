@@ -1,4 +1,9 @@
-"""The checker: it runs the checks on a stand-in for the module, and none of the student's code."""
+"""The checker: it runs the checks on a stand-in for the module, and none of the student's code.
+
+`Checker` is the supervisor's handle on this process. The process itself runs `_serve`, which takes
+one module at a time. It reaches the student's process over a `Link`, and the operations that it
+asks for by name are the methods of `Student`, in `student.py`.
+"""
 
 import json
 import os
@@ -46,6 +51,7 @@ class StudentsModule(RemoteModule):
         delattr(self._module_, name)
 
     def _call_inside_(self, number: int, arguments: tuple, keywords: dict) -> Any:
+        """Have the student's process run the `@inside` function that has this number."""
         if self._sealed_:
             number = self._sealed_.public_number(number)
         return self._link_.ask("inside", number, Bundle((arguments, keywords)))
@@ -69,7 +75,11 @@ class Checker:
         own_end.close()
 
     def _enter(self, request: Request) -> None:
-        """Landlock's rules cannot grow later, so they take in the folder of all the submissions."""
+        """In the fork, load any hidden checks, and then confine the process.
+
+        A checker may outlast this job, and Landlock's rules cannot grow later. So they take in the
+        folder of all the submissions.
+        """
         if request.sealed:
             self._sealed = Sealed(request)
         if request.confinement:
@@ -112,6 +122,8 @@ def _run_checks(
 ) -> None:
     """Send a verdict on the import, then one on each check, and then the `evident_traces`.
 
+    The last are the worked examples of failed properties, which are run again step by step.
+
     Each goes with the CPU time that it took, and with whether the code has changed any of the
     checks' own values, which would spoil them for another student.
     """
@@ -152,12 +164,18 @@ def _run_checks(
 
 
 def _verdict(task: Task, check: Check, order: Order, module: StudentsModule, link: Link) -> Verdict:
+    """Run one check, and return its verdict.
+
+    Most checks run here. One that cannot work on a stand-in runs in the student's process, and its
+    reply is rebuilt field by field. Traced runs, which have an order of their own, stay here.
+    """
     is_inside = task.assignment.runs_in_students_process or check.name in task.request.inside
     if not is_inside or order != task.order:
         return perform(check, module, order)
-    if str(task.assignment.folder) not in task.request.assignments:  # It has a lesser copy.
+    if str(task.assignment.folder) not in task.request.assignments:
+        # The check is sealed, and the student's process has only the public copy, which lacks it.
         raise Unsealable
-    # The student's code could have written this in place of the check.
+    # The student's code could have forged this reply. The trip through JSON leaves only plain data.
     fields = json.loads(json.dumps(link.ask("perform", task.checks.index(check))))
     verdict = Verdict(fields["status"], str(fields["output"]), str(fields["error"]))
     if verdict.status not in (Status.PASSED, Status.FAILED, Status.NOT_GRADED):

@@ -108,7 +108,10 @@ def _readable(folders: Iterable[Path]) -> list[Path]:
 
 
 def _secrets(private: Iterable[Path]) -> list[Path]:
-    """An installed classbook lies among the libraries, and has solutions in it."""
+    """Return the paths to hide, less any that lie inside another.
+
+    An installed classbook is among them, as it lies among the libraries and has solutions in it.
+    """
     paths = [*private, PACKAGE, PACKAGE.parent / "__pycache__"]
     secrets = {path.resolve() for path in paths if path.exists()}
     return sorted(path for path in secrets if secrets.isdisjoint(path.parents))

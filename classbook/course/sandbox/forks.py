@@ -54,7 +54,10 @@ class Task:
         return next(each for each in self.assignments if self.checks[0].file in each.modules)
 
     def evident_traces(self, verdicts: list[Verdict]) -> dict[Check, list[int]]:
-        """Return the runs to follow at once. Only the checker knows a sealed check's examples."""
+        """Return the runs to trace for each failed property, so that no second job is needed.
+
+        A sealed job has none, as the supervisor cannot know the examples of hidden checks.
+        """
         if self.request.sealed:
             return {}
         return evident_traces(zip(self.checks, verdicts, strict=True))
@@ -72,8 +75,13 @@ class Fork:
     """A child process, which leads a group of all that it starts.
 
     It closes the parent's `others`, calls `enter` to confine itself, and then calls `work`.
-    The worker's shared checker is watched by each job's supervisor, which is only its sibling and
-    cannot wait for it. So the worker passes the checker's end on, with `note_end`.
+
+    Three pipes go with it. The kernel kills the child when the parent's end of the `lifeline`
+    closes. On `_ready`, the child says that it is confined. The third carries its exit code.
+
+    That is for a checker that the worker shares among jobs (`worker.py` draws the processes). Each
+    job's supervisor is only its sibling, and cannot wait for it. So the worker waits, and passes
+    the exit code on with `note_end`.
     """
 
     def __init__(
@@ -180,6 +188,7 @@ def _set_limits(memory_mb: float) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(OSError, ValueError):  # macOS has no /proc, and no limit on memory.
         resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_WRITE_BYTES, MAX_WRITE_BYTES))
+        # The code may use `memory_mb` on top of the data that this fork has inherited.
         data_pages = int(Path("/proc/self/statm").read_text().split()[5])
         memory = data_pages * resource.getpagesize() + int(memory_mb * 2**20)
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))

@@ -42,7 +42,7 @@ class SubmissionOnly:
 
 
 def _stand_in(statement: ast.ImportFrom, error: BaseException, module: ModuleType) -> None:
-    """Have a use of what another module of the package could not give say why it could not."""
+    """Bind each name of a failed `from ... import` to a function that raises, with the reason."""
 
     def fail(*_: Any, **__: Any) -> None:
         raise ImportError(f"`{ast.unparse(statement)}` failed: {origin(error).summary}")
@@ -52,7 +52,12 @@ def _stand_in(statement: ast.ImportFrom, error: BaseException, module: ModuleTyp
 
 
 class Forgiving(SourceFileLoader):
-    """Runs a module a statement at a time, and skips one that fails."""
+    """Runs a module a statement at a time, and skips one that fails.
+
+    A script is a top-level `while` loop, or a statement below the last function or class that
+    has a call or a `while` loop in it. Scripts are run too, unless the finder has `skip_scripts`.
+    Once the time is up, only imports and definitions are run.
+    """
 
     def __init__(self, spec: ModuleSpec, finder: SubmissionOnly) -> None:
         super().__init__(spec.name, str(spec.origin))
@@ -61,6 +66,7 @@ class Forgiving(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         in_time = True
         tree = guarded_file(self.path)
+        # Statements are compiled one by one, so each is told of a `__future__` annotations import.
         flags = compile(tree, self.path, "exec").co_flags & __future__.annotations.compiler_flag
         body = tree.body
         work = [each for each in body if isinstance(each, ast.FunctionDef | ast.ClassDef)]

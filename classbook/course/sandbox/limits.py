@@ -25,6 +25,9 @@ class Budget:
     def share(self, check: Check) -> float:
         """Return how many times the limits for an ordinary check this one may use."""
         own = check.seconds / SECONDS
+        # The file's whole budget grows by twice the extra time that each long check declares.
+        # A check gets its own time, or half of what is left if that is less, but always at least
+        # a twentieth of its own time.
         whole = CHECKS_TO_A_FILE + 2 * sum(each.seconds / SECONDS - 1 for each in self.checks)
         return min(own, max((whole - self.spent) / 2, own / 20))
 

@@ -1,6 +1,11 @@
 """The link between the checker and a student's process, on which each can call into the other.
 
 The two take turns: whoever asks serves the other's questions until the answer comes.
+
+A message is the JSON list [kind, trees, news]. Its kind is an operation's name, "return" or
+"raise". A tree is one value as `values.py` encodes it, and the news tells of the arrays and
+containers that are new or have changed (`sharing.py`). An object that cannot be copied is lent: it
+stays where it is, and the other side gets a `Reference` to it.
 """
 
 import json
@@ -44,7 +49,10 @@ def _special(target: Any, method: str, names: list[str], *values: Any) -> Any:
 
 
 def _public_attribute(target: Any, name: str) -> Any:
-    """The attributes of a function or a generator would lead to all of the checker."""
+    """Return an attribute of a checker's object, unless it is private or the object is built in.
+
+    The attributes of a function or a generator would lead to all of the checker.
+    """
     if name.startswith("_") or type(target).__module__ == "builtins":
         raise AttributeError(name)
     return getattr(target, name)
@@ -69,7 +77,10 @@ OF_THE_STUDENT: dict[str, Callable] = {
 
 
 class Link:
-    """One end. `operators` are the special methods that the assignment has students write."""
+    """One end. `operators` are the special methods that the assignment has students write.
+
+    `moved` is a pair of folders. A path into the first is sent as a path into the second.
+    """
 
     def __init__(
         self,
@@ -152,6 +163,10 @@ class Link:
         return kind(str(message), place if self.is_checker else None)
 
     def _refer_to(self, value: Any) -> list:
+        """Return the tree for an object that is not copied.
+
+        "mine" lends an object of this side's, and "yours" hands back one that was borrowed.
+        """
         if isinstance(value, Reference):
             return ["yours", value._number_]
         if isinstance(value, type) and issubclass(value, BaseException):

@@ -7,8 +7,9 @@ from typing import Any
 
 from checking.failures import OutOfTime, Relayed
 
-# These only ask an object for values. A comparison or a sum would show it the expected result, and
-# let it answer that it is right, so those are passed on only if the assignment asks for them.
+# A reference always passes on these special methods, which only ask an object for values.
+# A comparison or a sum would show the student's object the expected result, and let it answer that
+# it is right. So those are passed on only if the assignment lists them among its operators.
 QUESTIONS = frozenset(
     f"__{name}__"
     for name in (
@@ -79,7 +80,9 @@ def lineage(kind: type[BaseException]) -> list[list[str]]:
 def exception_class(ancestors: tuple[tuple[str, str], ...]) -> type[Relayed]:
     """Return a class that an `except` takes for the one with this lineage.
 
-    Those ancestors that this process has loaded are real, but for the checks' own `Mistake`.
+    If this process has loaded that class, the new one inherits from it. Otherwise it inherits from
+    a class that is made in the same way for the next ancestor. Of the classes in `checking`, only
+    OutOfTime is inherited from, so that the student's code cannot raise the checks' `Mistake`.
     """
     bases: list[Any] = []
     for place, (module, name) in enumerate(ancestors):

@@ -1,7 +1,10 @@
 """Hidden checks, which the checker loads once it has parted from the student's process.
 
 The worker forks both, so all that it holds is the student's to read. It has only the public copy
-of each assignment.
+of each assignment. The whole copy, which has the hidden checks too, is called sealed.
+
+A check can have an `@inside` function run in the student's process, and names it by its place in
+the list `INSIDE`. The sealed copy's functions have other places, which `public_number` translates.
 """
 
 from collections.abc import Callable

@@ -57,6 +57,8 @@ def _program(machine: str) -> bytes:
     A step is an operation, how far to jump if true and if false, and a constant. Calls in another
     machine's numbering, such as x32's, are refused.
     """
+    # LOAD reads a record of the call. Its number is at byte 0, the machine at byte 4, and the
+    # arguments from byte 16, with 8 bytes each. An ERROR whose code is 0 reports success.
     column = list(MACHINES).index(machine)
     refuse = (RETURN, 0, 0, ERROR | errno.EPERM)
     ignore = (RETURN, 0, 0, ERROR)

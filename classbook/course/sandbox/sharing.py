@@ -3,6 +3,9 @@
 Each such object gets a key when it first crosses the link, and a container holds its items' keys.
 So an array that is in two containers is one array on both sides, and one that is passed back is the
 owner's original again. With each message go the contents of all that is new or has changed.
+
+A tree is a value as `values.py` encodes it for JSON. To send a message, the link calls
+`note_changes`, then `encode` on each value, and then `take_news`. The other side calls `receive`.
 """
 
 from collections.abc import Hashable, KeysView, Sequence
@@ -113,14 +116,17 @@ class SharedObjects:
         return sorted(found)
 
     def _keep_only(self, news: News) -> None:
+        """Stop watching every object that the news does not list as kept."""
         self._copies = {key: self._copies[key] for key in news.kept}
         self._keys = {copy.identity: key for key, copy in self._copies.items()}
         self._latest = [key for key in news.latest if key in self._copies]
 
     def _key_of(self, value: Any) -> int:
+        """Return an object's key. A new object gets the next one, and goes into the next news."""
         identity = _identity(value)
         if identity not in self._keys:
             copy = self._copy_of(value)
+            # This also advances `_last_key`, so the next line uses the new key.
             self._keep(self._last_key + 1, copy)
             self._unsent.append((self._last_key, copy.tree))
         return self._keys[identity]
@@ -131,6 +137,7 @@ class SharedObjects:
         self._last_key = max(self._last_key, key)
 
     def _copy_of(self, value: Any) -> Copy:
+        """Return a record of what an object holds now. Items that can change appear as keys."""
         item_keys = []
 
         def encode_item(item: Any) -> Any:

@@ -138,8 +138,9 @@ class Supervisor:
         self.budget = task.budget
         self.checker = checker.fork
         self.listener = checker.connection
+        # This is set once the code changes one of the checks' values. The checker is then not kept.
         self.is_checker_spoilt = False
-        # The code asked for each of these, with its target.
+        # Each pair is a process ID and a signal that the student's code asked to have sent to it.
         self.own_signals: set[tuple[int, int]] = set()
         self.signals, requests = socket.socketpair()
         to_student, to_checker = Pipe()
@@ -176,7 +177,11 @@ class Supervisor:
         return Verdict(**fields)
 
     def _wait_within_limits(self, check: Check, cpu_seconds: float) -> None:
-        """Return once there is a message, or none can come."""
+        """Return once the checker has a message or has ended. Raise Stopped if a limit is passed.
+
+        The limit on the clock counts only the time for which the code sleeps or blocks, so that a
+        busy machine costs the student nothing.
+        """
         clock_seconds = self.budget.clock_seconds(check)
         give_up = time.monotonic() + STALLED_LIMITS * (clock_seconds + cpu_seconds)
         waited = 0.0
@@ -213,6 +218,7 @@ class Supervisor:
         """Say whether the code waits of its own accord, and not for a busy or paused machine."""
         states = self.usage.states()
         paused_itself = any(number in PAUSING_SIGNALS for _, number in self.own_signals)
+        # In /proc, the state R means running or ready to run, and T means paused by a signal.
         return "R" not in states and ("T" not in states or paused_itself)
 
     def _answer_on_signal(self) -> None:

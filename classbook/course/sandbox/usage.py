@@ -39,6 +39,7 @@ class Usage:
 
     def cpu_seconds(self) -> float:
         """Return the CPU time of the group's processes, and of those that they have waited for."""
+        # These fields are utime, stime, cutime and cstime; see `man 5 proc`.
         ticks = [int(field) for pid in self._members() for field in _stat(pid)[11:15]]
         return sum(ticks) / CLOCK_TICKS
 

@@ -3,6 +3,10 @@
 The course site's names say who is who. Without those, each folder or archive at the top is a
 student, and so is each owner's prefix, as in jane_model.py. But a folder with the assignment's own
 files at its top is one submission, unless they are only the skeletons.
+
+An owner is a folder, an archive or a prefix that may turn out to be a student. Two owners are
+rivals if both hold the same file of the assignment. A section is an owner that holds students.
+Pieces are the entries of one folder that were named one by one on the command line.
 """
 
 import os
@@ -44,6 +48,7 @@ from classbook.errors import InputError
 from classbook.files import printable
 
 LOOSE = "(loose files)"  # This is the row for work in a class's folder that has no owner.
+WORD = re.compile(r"[^\W\d_][^\W\d_A-Z]*")  # A capital starts a new word, as in janeKnn.
 
 
 @dataclass
@@ -106,8 +111,8 @@ class Sorter:
     def students_in(self, name: str, listing: Listing, need_rivals: bool) -> list[Submission]:
         """Return the students in a folder of this name, or none if it is one submission.
 
-        A folder that may itself be a student's is split only if it has rivals, which are two
-        owners of the same file of the assignment.
+        Pass `need_rivals` for a folder that may itself be a student's. Unless a site or the roster
+        shows its students, it is then split only if two of its owners are rivals.
         """
         if named := self._named_by_site(listing):
             taken = {path for each in named for path in each.paths}
@@ -119,7 +124,7 @@ class Sorter:
     def _students_by_folder(
         self, name: str, owners: dict[str, Listing], need_rivals: bool
     ) -> list[Submission]:
-        """Do the same where no site has named the entries.
+        """Return the students among these owners, or none if they make up one submission.
 
         Each owner is a subfolder or a prefix, and LOOSE holds the assignment's files at the top.
         """
@@ -163,8 +168,9 @@ class Sorter:
     def _rows(self, owners: dict[str, Listing]) -> list[Submission]:
         """Return a row for each owner, or for each student in a folder that is a section.
 
-        A site or the roster can show a section. So can rivals in every folder that holds work,
-        since a few students keep two versions, but not all do.
+        A folder is a section if a site or the roster names a student inside it. It is also one if
+        every folder that holds work splits into students. If only some do, those are taken for
+        students who keep two versions.
         """
         sections = {name: self._students_under(name, own) for name, own in owners.items()}
         are_sections = all(sections[name] for name, own in owners.items() if self._held(own))
@@ -186,10 +192,12 @@ class Sorter:
             return []
         named = {path for entries in owners for path in entries}
         rest = {path: file for path, file in listing.items() if path not in named}
-        # A student's own acc_10_5_fold.png looks like Canvas's.
+        # A student's own acc_10_5_fold.png looks like a name of Canvas's. So the names are not
+        # believed if all the work lies outside the entries that have them.
         if self._held(rest) and not any(self._held(own_files(each, listing)) for each in owners):
             return []
-        # So do ml_2024_10_al and ml_2024_10_bo, which would be one student's.
+        # The folders ml_2024_10_al and ml_2024_10_bo look like one Canvas student's uploads. But an
+        # upload is never a plain folder, and rivals are taken for two students.
         if len(owners) == 1 and {said.site for said in owners[0].values()} == {CANVAS}:
             folders = self._folders(own_files(owners[0], listing))
             if self._are_rivals(folders.values()) or any(not ARCHIVE.search(n) for n in folders):
@@ -223,21 +231,22 @@ class Sorter:
     def _owner(self, file: str, has_rival: bool) -> str:
         """Return jane for jane_model.py.
 
-        One student may well have model_final.py or homework.py. So a name that is no prefix counts
-        only if the roster has it, or if there is another such file.
+        With no prefix, the owner may be the rest of the name, as in model_jane.py or jane.py. But
+        one student may well have model_final.py. So that counts only if the roster has the name,
+        or if another file here stands for the same one (`has_rival`). Otherwise return LOOSE.
         """
         stem = COPY_NUMBER.sub("", file).partition(".py")[0]
         names = sorted((letters(PurePosixPath(name).stem) for name in self.expected.names), key=len)
         known = "|".join(r"[\W_]*".join(name) for name in reversed(names))
-        before, *after = re.split(known, stem, maxsplit=1, flags=re.IGNORECASE)
-        prefix = before.strip(" _-.") if after else ""
-        other = (after[0] if after else before).partition(".")[0].strip(" _-")
+        found = _clearest_match(known, stem)
+        prefix = stem[: found.start()].strip(" _-.") if found else ""
+        other = stem[found.end() if found else 0 :].partition(".")[0].strip(" _-")
         if prefix:
             return prefix
         return other if other and (has_rival or self._is_enrolled(other)) else LOOSE
 
     def _held(self, listing: Listing, skeletons: bool = True) -> set[str]:
-        """Return the assignments' files that a listing holds."""
+        """Return the names of the expected files that a listing holds, under whatever name."""
         return {
             name
             for path, file in listing.items()
@@ -252,6 +261,14 @@ class Sorter:
         real = Counter(name for own in listings for name in self._held(own, skeletons=False))
         copies = real or Counter(name for own in listings for name in self._held(own))
         return max(copies.values(), default=0) > 1
+
+
+def _clearest_match(pattern: str, text: str) -> re.Match | None:
+    """Return the match that most stands as a word, such as the last nn of anna_nn."""
+    edges = {place for word in WORD.finditer(text) for place in word.span()}
+    matches = re.finditer(pattern, text, re.IGNORECASE)
+    at_an_edge = [match for match in matches if edges.intersection(match.span())]
+    return max(at_an_edge, key=lambda match: len(edges.intersection(match.span())), default=None)
 
 
 def _own_name(path: Path) -> str:
@@ -271,8 +288,11 @@ def _without(outputs: Sequence[Path], folder: Path, listing: Listing) -> Listing
 
 
 def _gathered(paths: Sequence[Path], expected: ExpectedFiles) -> dict[Path, list[Path]]:
-    """A shell's * hands over a folder's entries one by one. Return such pieces under their folder,
-    and each other path with none."""
+    """Return each path to read with its pieces, which are [] if it is to be read as a whole.
+
+    A shell's * hands over a folder's entries one by one. So single files of work, and entries that
+    a site has named, are gathered as pieces under their folder.
+    """
     gathered: dict[Path, list[Path]] = {}
     for path in dict.fromkeys(paths):
         said = read_name(path.name)
@@ -288,7 +308,7 @@ def _is_one_file(path: Path, expected: ExpectedFiles) -> bool:
 
 
 def _take_alone(work: Submission, home: Path, pieces: list[Path], expected: ExpectedFiles) -> None:
-    """Files that are named one by one are graded alone, with what they use from beside them."""
+    """Limit `work` to the files that were named, and add the helpers and data that they use."""
     if not all(_is_one_file(path, expected) for path in pieces):
         return
     work.only = [name for name in expected.names if name in work.files]
@@ -304,12 +324,14 @@ def _take_alone(work: Submission, home: Path, pieces: list[Path], expected: Expe
 
 
 def _with_logins(students: list[Submission], expected: ExpectedFiles) -> list[Submission]:
-    """Classroom tools clone each repository as ASSIGNMENT-LOGIN, under a name of the instructor's.
+    """Add LOGIN to the aliases of each folder that a classroom tool cloned as ASSIGNMENT-LOGIN.
 
-    That is what most of the folders start with, or else it ends in the assignment's own name.
+    The instructor chooses ASSIGNMENT, and it may hold hyphens. So it is taken to be any start that
+    most of the folders share, or that ends in the assignment's own name.
     """
 
     def logins(name: str) -> dict[str, str]:
+        """Return the rest of a name after each start, as {"a-": "b-c", "a-b-": "c"} for a-b-c."""
         name = ARCHIVE.sub("", name.rpartition("/")[2])
         return {name[: dash.end()]: name[dash.end() :] for dash in re.finditer("-", name)}
 

@@ -16,6 +16,7 @@ COPY_NUMBER = re.compile(
 )
 OUTDATED = re.compile(r"(?<![a-z])(old|backup|bak|draft|skeleton|starter|orig\w*)(?![a-z])", re.I)
 CODE = re.compile(r"\.(py|ipynb)(\.txt)?$", re.IGNORECASE)
+# This matches the names of hidden files, and of tools' folders such as __pycache__ and venv.
 NOT_THE_STUDENTS = r"\.|__(?!init__)|(site-packages|venv|node_modules)$"
 
 
@@ -37,6 +38,7 @@ class ExpectedFiles:
         self.others |= {ANSWERS: "answers.*toml"} if answers else {}
         self.names = [*self.modules, *self.others]
         self.wants_write_ups = write_ups  # They are large, and are read only if markers need them.
+        # The course's own files, which lie beside a student's, each have their assignment here.
         self.given = {name: each for each in assignments for name in each.given}
         # hand_in.py names its zip by the assignment, a hyphen and the NetID.
         self.packed_as = re.compile("|".join(f"^{a.name}-" for a in assignments))
@@ -62,6 +64,7 @@ class ExpectedFiles:
     def home_of(self, path: Path) -> Path:
         """Return the folder of the student whose file this is. A package lies inside that."""
         whole = PurePosixPath(path.resolve())
+        # If the path ends in pkg/model.py, as a module's name does, the home is one folder higher.
         depths = [n.count("/") for n in self.modules if _shared_parts(n, whole) > n.count("/")]
         depth = max(depths, default=0)
         return path.parents[depth] if depth < len(path.parents) else path.resolve().parents[depth]
@@ -79,6 +82,11 @@ class ExpectedFiles:
         return bool(CODE.search(path.name)) and self._could_be_module(name, path, content)
 
     def _could_be_module(self, name: str, path: PurePosixPath, content: bytes) -> bool:
+        """Say whether a file of code could be the module `name`, by its path or by its content.
+
+        A file with the module's name is it, unless it is plainly another module. Any other file
+        must define what the module does, and must not be a test or import the module.
+        """
         stem = PurePosixPath(name).stem
         module = self.modules[name]
         defined = {file for file, each in self.modules.items() if each.is_defined_in(content)}
@@ -108,7 +116,11 @@ class ExpectedFiles:
     def rank(
         self, name: str, path: PurePosixPath, content: bytes, attempt: datetime = datetime.min
     ) -> tuple:
-        """Real work comes first; then the last attempt, the handout's name and the last upload."""
+        """Return a key that sorts the files which could be `name`, with the one to grade first.
+
+        In order, it prefers real work, the last attempt, the handout's file type, a path with no
+        word such as "old", the handout's name, a shallow path, and the highest copy number.
+        """
         copy = COPY_NUMBER.search(path.name)
         number = int(copy[1] or copy[2] or 1) if copy else 0
         return (
@@ -124,7 +136,10 @@ class ExpectedFiles:
 
 
 def _shared_parts(name: str, path: PurePosixPath) -> int:
-    """Count how much of a path is the handout's: its file's name, and then the folders above."""
+    """Count the parts at the end of a path that match `name`, whatever their capitals.
+
+    For pkg/model.py, hw/pkg/model-1.py gives 2, hw/model.ipynb gives 1, and pkg/main.py gives 0.
+    """
     file = COPY_NUMBER.sub("", path.name).lower().removesuffix(".txt")
     own = [*path.parts[:-1], re.sub(r"\.ipynb$", ".py", file)]
     pairs = zip(reversed(name.lower().split("/")), reversed(own), strict=False)

@@ -55,7 +55,8 @@ class File:
 
 
 Listing = dict[PurePosixPath, File]
-# A path and its size; then its reader or, for a folder, a note.
+# A member is a path, its size, and a function that reads it. A folder or a link has a note in
+# place of that function, which is "" if there is nothing to say.
 Member = tuple[PurePosixPath, int, Callable[[], bytes] | str]
 
 

@@ -1,4 +1,9 @@
-"""Columns of numbers, and those that nearly are."""
+"""Columns of numbers, and those that nearly are.
+
+A cell's affixes are what stands around its digits, with # in their place: `85 kg` has `# kg`.
+A bound is a cell such as <5, a scale is an ending such as k, and a stray is a cell that is no
+number.
+"""
 
 import re
 from collections import Counter
@@ -31,7 +36,7 @@ class Number(Kind):
     unit: str = ""  # This follows the numbers, as kg does.
     currency: str = ""
     several_currencies: bool = False  # Training had several, so another is no surprise.
-    negative_credits: bool = False  # CR stands beside bare amounts, as on a card's statement.
+    negative_credits: bool = False  # CR (credit) means minus, as the other amounts have no sign.
     scaled: bool = False  # A bare 12k or 12B is thousands or billions, and not a flat's number.
     truths: bool = False  # They ran from 0 to 1, so "no" and "yes" can stand for those.
     # In a model of format 3 or earlier, `--missing -999` covers that text, and not -999.0.
@@ -69,6 +74,7 @@ class Number(Kind):
             return self._beyond(bound[1], bound[2], options)
         digits, spelt = split_number(cell.removesuffix(self.unit), options.decimal or ".")
         affixes = read_affixes(spelt)
+        # A scale, as in 12B, counts only beside a currency, or if training had such scales.
         is_unforeseen = affixes and affixes.power > 0 and not (self.scaled or affixes.currency)
         if not affixes or is_unforeseen or (self.unit and re.search("[A-Za-z]", spelt)):
             return float(TRUTHS.get(plain(cell), "nan")) if self.truths else np.nan
@@ -118,7 +124,12 @@ class Number(Kind):
 
 
 def _holds_numbers(column: Column, scaled: bool) -> bool:
-    """Tell measurements with stray words from categories such as 2, 4, "more", and from codes."""
+    """Say whether a column is numbers with some stray words, and not categories like 2, 4, "more".
+
+    It is if at most one cell, or one in 20, is a word, and most are numbers. With more words, it
+    needs many different numbers, and the words must be of at most three sorts or in few cells.
+    """
+    # A bound such as <5 counts as a number only if there are exact numbers beside it.
     has_scale = sum(map(is_number, column.sample)) >= MIN_EXACT_VALUES
 
     def is_word(cell: str) -> bool:
@@ -140,6 +151,7 @@ def stray_among_numbers(column: Column) -> str:
 
     def is_amount(cell: str) -> bool:
         # A reading that fails has "" for its affixes, so any other is preferred.
+        # An amount is a number with a word or sign at most, such as 85 kg, but no code like A12.
         digits, affixes = max((split_number(cell, mark) for mark in ".,"), key=lambda each: each[1])
         is_code = re.search("[A-Za-z].*#|^#[A-Z]$", affixes) and digits % 1 == 0
         return 0 < len(affixes.split()) <= 2 and not is_code  # More words would make a phrase.
@@ -163,8 +175,8 @@ def _is_scaled(column: Column) -> bool:
     forms = {re.sub("^[0-9]+", "", cell) for cell in cells}
     if forms not in ({"K"}, {"M"}, {"B"}):
         return True
-    # These may be codes or units, such as 12B. Any plain numbers beside them show which: they lie
-    # nearer either to 40 or to 40,000.
+    # These may be codes or units, such as 12B. So 40K means 40,000 only if the column's plain
+    # numbers are nearer, by ratio, to 40,000 than to 40.
     plain_cells = (cell for cell in column.counts if not SCALED.fullmatch(cell))
     sizes = np.abs([read_number(cell, column.decimal) for cell in plain_cells])
     sizes = sizes[sizes > 0]

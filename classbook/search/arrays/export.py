@@ -81,6 +81,8 @@ def tree_of(model: Estimator, values: np.ndarray) -> Trees:
     """
     tree = model.tree_
     with np.errstate(over="ignore"):
+        # `low` is the largest 32-bit number that goes left. `turn` is the largest 64-bit number
+        # that rounds to it, which lies about halfway to the next 32-bit one.
         low = tree.threshold.astype(np.float32)
         low = np.where(low > tree.threshold, np.nextafter(low, np.float32(-np.inf)), low)
         turn = (low.astype(float) + np.nextafter(low, np.float32(np.inf))) / 2

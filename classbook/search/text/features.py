@@ -11,7 +11,9 @@ from classbook.fast.quantiles import round_edges
 from classbook.search.arrays.steps import Step
 from classbook.search.text.grams import Bag, Occurrences, Texts, bag, code, extend
 
-# Each view's length in a row's vector. Words and spellings count alike; an opening is a hint.
+# A view is one way of cutting a text into things to count, each known by a hash, its key (see
+# grams.py). "levels" are the other columns' categories or quartiles, and "crosses" pair them with
+# words. Each view's part of a row's vector is scaled to this Euclidean length, which weighs it.
 LENGTHS = {
     "words": 1.0,
     "phrases": 0.68,
@@ -89,7 +91,7 @@ class Features(Step):
     """Which things are counted. Choosing them takes no labels, so it leaks none into a fold."""
 
     views: list[View]  # Those of text alone come first.
-    edges: dict[str, list[float] | None]  # Each ordinary column has these. A category has None.
+    edges: dict[str, list[float] | None]  # A numeric column has its levels' edges; a category None.
 
     @classmethod
     def learn(
