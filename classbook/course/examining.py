@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from classbook.course.assignment.hiding import NEEDS_INSIDE
 from classbook.course.checking.declaring import Check, Picture
 from classbook.course.checking.examining import drawing_from, examined
 from classbook.course.checking.published import Assignment
@@ -10,6 +11,7 @@ from classbook.course.checking.running import Order
 from classbook.course.checking.verdicts import Status, Verdict
 from classbook.course.sandbox.jobs import Job, Outcome
 from classbook.course.sandbox.pool import Run
+from classbook.errors import InputError
 
 
 def job_for(
@@ -78,4 +80,6 @@ def _run_sealed(run: Run, job: Job) -> dict[str, Verdict]:
     # there only in a second run, of the checks that turned out to need one.
     if others := [c for c in job.checks if verdicts[c.name].status is Status.UNSEALABLE]:
         verdicts |= run(replace(sealed, assignments=job.with_inside, checks=others)).verdicts
+    if stuck := [name for name, each in verdicts.items() if each.status is Status.UNSEALABLE]:
+        raise InputError(f'"{stuck[0]}" cannot be hidden: {NEEDS_INSIDE}')
     return verdicts

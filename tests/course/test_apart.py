@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64encode
+from collections import Counter, namedtuple
 from pathlib import Path
 
 import numpy as np
@@ -270,7 +271,8 @@ def test_tables_and_sparse_matrices_arrive_whole_and_other_objects_stay():
     pd.testing.assert_series_equal(copied(sums), sums)
     matrix = copied(sparse.csr_matrix(np.eye(2)))
     assert type(matrix) is sparse.csr_matrix and matrix.toarray().tolist() == [[1, 0], [0, 1]]
-    assert copied(np.zeros(1, [("cut", float), ("left", int)])) == "a reference"
+    nodes = np.ones(2, [("cut", float), ("children", int, 2)])
+    assert repr(copied(nodes)) == repr(nodes)
     assert copied([len, np.array([object()])])[0] == "a reference"
 
 
@@ -284,7 +286,10 @@ class Side:
     """One end of a link, with no process."""
 
     def __init__(self, is_checker):
-        self.shared = SharedObjects(Codec(is_checker, None, lambda tree: self.shared[tree[1]]))
+        def resolve(tree):
+            return self.shared[tree[1]] if tree[0] == "shared" else "a reference"
+
+        self.shared = SharedObjects(Codec(is_checker, lambda _: ["mine"], resolve))
 
     def send(self, other, *values):
         self.shared.note_changes()
@@ -294,6 +299,7 @@ class Side:
         return other.shared.receive(News(*news), trees)
 
 
+Point = namedtuple("Point", "x")
 CHANGES = [
     "v['table'][0] += 1",
     "v['table'].append(np.ones(2))",
@@ -306,6 +312,11 @@ CHANGES = [
     "v['twice'][1] *= 3; v['twice'] = [np.ones(2)] * 2",
     "v['pair'][0][1] -= 5",
     "other[0] *= 2",
+    "v['counts']['a'] += 1",
+    "v['counts'].update('bc')",
+    "v['point'].x[0] += 1",
+    "v['column'].resize((2, 1), refcheck=False)",
+    "v['column'][0] += 1",
     "other.append(v['table'][0])",
 ]
 
@@ -317,6 +328,7 @@ def test_changes_on_either_side_act_as_if_made_on_the_same_objects(changes):
         X = np.arange(4.0).reshape(2, 2)
         z = np.ones(2)
         v = {"table": list(X), "gone": 1, "twice": [z, z], "pair": (z, 0)}
+        v |= {"counts": Counter("ab"), "point": Point(np.ones(1)), "column": np.ones(2)}
         return {"X": X, "z": z, "v": v, "other": [z]}
 
     together, ours = made(), made()
@@ -366,6 +378,7 @@ def test_a_students_own_kinds_of_container_come_back_to_them(knn, graded, write)
     edit("knn.py", "", plain)
     check = "@check('knn', 'counts')\ndef counts(knn, rng):\n"
     check += "    _, counts, node = knn.train(['a'])\n    assert knn.known(counts) == {'a'}\n"
+    check += "    import copy\n    assert knn.known(copy.deepcopy(counts)) == {'a'}\n"
     check += "    W = rng.random(2)\n    assert (knn.step({'W': W})['W'] == W - 1).all()\n"
     edit("checks.py", "", check + "    return knn.ask(counts, node, 'z'), counts\n")
     assert graded("al", "--assignment", folder) == (9, {})

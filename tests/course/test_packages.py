@@ -276,6 +276,51 @@ def test_code_cannot_answer_a_hidden_check_from_its_labels(method, held_out_kit,
     assert "inputs.csv" not in kit and "truth.csv" not in kit
 
 
+IN_A_HELPER = {
+    "tools.py": """\
+import numpy as np
+from checking import inside
+
+TRUTH = np.loadtxt("truth.csv")
+SECRET = 0.123456
+
+def count(answers):
+    return len(answers)
+
+def _answers(reader):
+    return list(reader.predict("inputs.csv"))
+
+answers = inside(_answers)
+""",
+    "more.py": "from checking import inside\n@inside\ndef first(reader): return 'SECRET'\n",
+    "checks.py": """\
+from checking import check
+from more import first
+from tools import SECRET, TRUTH, answers, count
+
+@check("reader", "shown")
+def shown(reader, rng):
+    return count(reader.predict(["3", "7"]))
+
+@check("reader", "secret", points=2, hidden=True)
+def secret(reader, rng):
+    assert first(reader) and answers(reader) == list(TRUTH > SECRET)
+""",
+}
+
+
+def test_what_only_a_hidden_check_takes_from_a_helper_module_is_kept_back(cli):
+    write_files(Path("held"), HELD_OUT | IN_A_HELPER)
+    cli("handout", "kit", "--assignment", "held")
+    kit = everything_in("kit/student/checks")
+    assert [each for each in ("SECRET", "0.123456", "truth.csv", "_answers") if each in kit] == []
+    Path("kit/student/reader.py").write_text(READER)
+    assert run("kit/student", "check.py").endswith("Total: 1/1\n")
+    write_files(Path("class"), {"al/reader.py": READER, "bo/reader.py": PEEKING})
+    ran = cli("grade", "class", "--key", "kit")
+    assert [row["score"] for row in csv.DictReader(ran.out.splitlines())] == ["3", "0"]
+
+
 PATCHING = """
 from unittest.mock import patch
 

@@ -361,7 +361,7 @@ def test_any_numbers_give_a_worked_example(solution, held):
 def rows_of(solution, held, names="xy"):
     """Compare four equal runs. Each event is a step, or a place, with a value."""
     places = [Place("a.py", line, f"v{line}", True) for line in range(len(names))]
-    steps = [SolutionStep("a", "f", name, name) for name in names]
+    steps = [SolutionStep("a", "f", name, name, parallel=name == "means") for name in names]
     solution, held = ([(n, np.array(value)) for n, value in each] for each in (solution, held))
     with np.errstate(all="ignore"):
         return best_comparison(
@@ -414,6 +414,18 @@ def test_a_step_in_another_order_than_the_rest_is_blamed_but_earns(priors, means
     rows = rows_of(solution, list(enumerate([priors, means, [1.05, 0.25, 0.71]])), names)
     example = WorkedExample("", rows)
     assert (example.wrong_step.title, example.reached) == (blamed, 2 / 3)
+
+
+def test_a_first_turn_that_is_wrong_in_one_run_is_no_loop_that_stops_early():
+    inputs = [[0.7, 1.1], [-0.4, 1.3], [0.8, 0.5], [1.4, 1.7]]
+    solution = [[(0, np.array(abs(x) / 3)) for x in run] for run in inputs]
+    places = [Place("a.py", 1, "size", True)]
+    traces = [Trace(places, [(0, np.array(x / 3)) for x in run[:1]]) for run in inputs]
+    with np.errstate(all="ignore"):
+        comparison = best_comparison(
+            [SolutionStep("a", "f", "size", "it")], [solution], traces, [False] * 4
+        )
+        assert comparison.rows()[0].state is State.WRONG
 
 
 def test_code_that_lists_every_number_reaches_no_step():

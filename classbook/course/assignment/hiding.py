@@ -1,30 +1,26 @@
 """The students' copy of an assignment's checks, which holds nothing of the hidden ones.
 
-Three things are taken out: the hidden checks' code, with the statements that only they use; the
-data files that only they name; and their recorded results. In grading, the student's process gets
-such a copy too. A function marked `@inside` runs in that process, so `spared` can keep it there.
+Three things are taken out: the hidden checks' code (`cutting.py`), the data files that only they
+name, and their recorded results. In grading, the student's process gets such a copy too. A function
+marked `@inside` runs in that process, so `spared` can keep it there.
 """
 
 import json
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from inspect import unwrap
 from pathlib import Path
 from urllib.parse import unquote
 
+from classbook.course.assignment.cutting import checks_code, without_checks
 from classbook.course.assignment.key import packed, unpack
-from classbook.course.assignment.naming import letters_named, path_pieces, strings_in
 from classbook.course.checking.declaring import INSIDE, Check, SealedCheck
 from classbook.course.checking.examining import steps_key
-from classbook.course.checking.modules import helpers
+from classbook.course.checking.naming import letters_named, path_pieces, strings_in
 from classbook.course.checking.published import SETTINGS, Assignment
-from classbook.course.checking.statements import Statement, statements_of
 from classbook.errors import InputError
-from classbook.text import decode
 
 RECORDINGS = "recordings.json"
-ROOTS = ("checks.py", "marking.py")  # These import the rest of the checks' code.
 NEEDS_INSIDE = (
     "it works only in the student's process, where their code could read it. Move the part that "
     "must run there into a function marked `@inside`."
@@ -56,8 +52,7 @@ def public_copy(
     """
     _require_hideable(assignment, hidden, recordings)
     held = packed(assignment)
-    cut, shared = _without_checks(assignment, hidden, _checks_code(held), spared)
-    code = _checks_code(cut)
+    code, shared = without_checks(assignment, held, hidden, spared)
     withheld = withheld_files(assignment, hidden, spared)
     given = [name for name in assignment.given if name not in withheld]
     files = code | {name: held[name] for name in given}
@@ -96,113 +91,13 @@ def with_inside_functions(assignment: Assignment, hidden: Sequence[Check]) -> As
 
 
 def _require_hideable(assignment: Assignment, hidden: Sequence[Check], recordings: dict) -> None:
-    _, readable = _without_checks(assignment, hidden, _checks_code(packed(assignment)), INSIDE)
+    readable = without_checks(assignment, packed(assignment), hidden, INSIDE).shared
     for check in hidden:
         if check.name in recordings.get("inside", []):
             raise InputError(f'"{check.name}" cannot be hidden: {NEEDS_INSIDE}')
         # A check that only the rubric hides was written to be read, so shown ones may build on it.
         if check.hidden and check in readable:
             raise InputError(f'"{check.name}" cannot be hidden: {SHARES_CODE}')
-
-
-def _checks_code(files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """Return the ROOTS and the Python files that they import, but never problems.py."""
-    code = {name: text for name, text in files.items() if name.endswith(".py")}
-    code.pop("problems.py", None)
-    roots = [name for name in ROOTS if name in code]
-    return {name: code[name] for name in (*roots, *helpers(roots, code))}
-
-
-def _without_checks(
-    assignment: Assignment,
-    hidden: Sequence[Check],
-    code: Mapping[str, bytes],
-    spared: Sequence[Callable],
-) -> tuple[dict[str, bytes], list[Check]]:
-    """Take out each hidden check's function, and whatever in its file only that one uses.
-
-    Return the code that is left, and the hidden checks that a shown one cannot do without.
-    """
-    declared = [*assignment.checks, *assignment.pictures]
-    result = dict(code)
-    shared = []
-    for name, content in code.items():
-        path = assignment.folder / name
-        lines_of = {check: _line_in(check.test, path) for check in declared}
-        if not any(lines_of[check] for check in hidden):
-            continue
-        text = re.sub(r"\r\n?", "\n", decode(content))
-        statements = statements_of(text)
-        # A check's holder is the top-level statement that contains its function.
-        holders = {c: _holder(statements, line) for c, line in lines_of.items() if line}
-        shown = {each for check, each in holders.items() if check not in hidden}
-        shown |= {_holder(statements, line) for each in spared if (line := _line_in(each, path))}
-        # Other files of the checks may take names from this one.
-        importers = [f for f in code if f != name and name in helpers([f], code)]
-        others = [decode(code[file]) for file in importers]
-        # A check may be declared apart from its function, as in `check(...)(test)`.
-        titles = [repr(check.title) for check in hidden if check in holders]
-        declaring = {each for each in statements if any(title in each.text for title in titles)}
-        gone = _only_for((set(holders.values()) | declaring) - shown, shown, statements, others)
-        shared += [check for check in hidden if check in holders and holders[check] not in gone]
-        result[name] = _without(text, statements, gone).encode()
-    return result, shared
-
-
-def _line_in(function: Callable, path: Path) -> int:
-    """Return the line on which a function starts, or 0 if that is in another file."""
-    code = unwrap(function).__code__
-    return code.co_firstlineno if Path(code.co_filename) == path else 0
-
-
-def _holder(statements: Sequence[Statement], line: int) -> Statement:
-    return next(each for each in statements if line <= (each.node.end_lineno or 0))
-
-
-def _only_for(
-    hidden: set[Statement],
-    shown: set[Statement],
-    statements: Sequence[Statement],
-    others: list[str],
-) -> set[Statement]:
-    """Return the hidden statements and those that they use, less all that the rest use.
-
-    `others` holds the text of each file that imports this one.
-    """
-
-    def with_what_they_use(start: set[Statement]) -> set[Statement]:
-        names = {name for each in start for name in each.reads}
-        more = {each for each in statements if names & (each.binds | each.changes)}
-        return start if more <= start else with_what_they_use(start | more)
-
-    used = with_what_they_use(hidden) - shown
-    # What another file of the checks mentions may be imported there, and so must stay.
-    mentioned = set(re.findall(r"\w+", " ".join(others)))
-    exported = {each for each in used - hidden if each.binds & mentioned and not each.is_import}
-    return used - with_what_they_use((set(statements) - used) | exported)
-
-
-def _without(text: str, statements: Sequence[Statement], gone: Collection[Statement]) -> str:
-    """A statement takes with it the comments above it, and the indented ones that close it."""
-    lines = text.split("\n")
-    kept = []
-    start = 0
-    for statement in statements:
-        end = _end_with_comments(lines, statement.node.end_lineno or 0)
-        if statement not in gone:
-            kept += lines[start:end]
-        start = end
-    return "\n".join(kept).lstrip("\n") + "\n"
-
-
-def _end_with_comments(lines: list[str], end: int) -> int:
-    """Return where a block ends, if the indented comments after its last statement count too."""
-    for number, line in enumerate(lines[end:], end + 1):
-        if line.strip() and not re.match(r"\s+#", line):
-            break
-        if line.strip():
-            end = number
-    return end
 
 
 def withheld_files(
@@ -212,8 +107,8 @@ def withheld_files(
     if not hidden:
         return []
     held = packed(assignment)
-    before = _checks_code(held)
-    after = _checks_code(_without_checks(assignment, hidden, before, spared)[0])
+    before = checks_code(held)
+    after = without_checks(assignment, held, hidden, spared).code
     public_code = [*after.values(), *(held[n] for n in assignment.given if n.endswith(".py"))]
     public_code += [text.encode() for text in assignment.settings["skeletons"].values()]
     public_strings = strings_in(public_code)

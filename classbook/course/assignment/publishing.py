@@ -10,8 +10,8 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from classbook.course.assignment.naming import names_file_or_folder, path_strings, spells_out
 from classbook.course.checking.modules import IMPORT_LINE, helpers
+from classbook.course.checking.naming import names_file_or_folder, path_strings, spells_out
 from classbook.course.checking.statements import arguments_of
 from classbook.errors import InputError
 from classbook.text import as_utf8

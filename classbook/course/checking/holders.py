@@ -16,12 +16,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import permutations, takewhile
 from math import inf
+from operator import le
 
 import numpy as np
 
 from .declaring import module_file
 from .nearest import is_named_as
-from .traces import FORMS, IN_PROPORTION, TOLERANCE, Trace, as_bag, is_whole, telling
+from .traces import FORMS, IN_PROPORTION, ROUNDING, TOLERANCE, Trace, as_bag, is_whole, telling
 from .tracing import SolutionStep
 
 Events = list[tuple[int, np.ndarray]]
@@ -94,16 +95,19 @@ def match(
     return StepMatch([list(map(best, own)) for own in found], is_evidence=True)
 
 
-def holds_nothing_else(run: TracedRun, number: int, form: str) -> bool:
+def holds_nothing_else(run: TracedRun, number: int, holder: Holder) -> bool:
     """Say whether some place has no more fractions than there are in the step's turns it holds.
 
-    The code then worked out no wrong turn there, but only too few. It is true too if none is held.
+    The code then worked out no wrong turn there, but only too few. If this run holds no turn at
+    all, the place is that of the `holder`, which may be known from another run.
     """
-    n_held = Counter[int]()
+    place, form = holder
+    n_held = Counter({place: 0})
     for value in run.values(number):
         n_held.update(dict.fromkeys(_holders_in(form, value, run.trace), value.size))
-    sequences = run.trace.sequences
-    return not n_held or any(np.sum(~is_whole(sequences[p])) <= n for p, n in n_held.items())
+    sequences = [run.trace.sequences.get(each, np.empty(0)) for each in n_held]
+    n_fractions = [np.sum(~is_whole(each)) for each in sequences]
+    return any(map(le, n_fractions, n_held.values()))
 
 
 def holds_in_order(trace: Trace, value: np.ndarray) -> bool:
@@ -112,9 +116,13 @@ def holds_in_order(trace: Trace, value: np.ndarray) -> bool:
         for place in _holders_in(form, value, trace):
             own = trace.sequences[place][: value.size]
             orders = [formed(value).ravel(), formed(value).T.ravel()]
-            if own.size == value.size and np.isclose(own, orders, TOLERANCE, 0).all(axis=1).any():
+            if own.size == value.size and _is_one_of(own, orders):
                 return True
     return False
+
+
+def _is_one_of(own: np.ndarray, orders: list[np.ndarray]) -> bool:
+    return any(np.allclose(own, order, TOLERANCE, ROUNDING) for order in orders)
 
 
 def _rank(step: SolutionStep, trace: Trace, holder: Holder) -> tuple:

@@ -63,6 +63,8 @@ class Comparison:
     ) -> None:
         self.steps = steps
         self.runs = runs
+        # Parallel steps share a level. A step is worked out from those of the level before.
+        self.levels = list(accumulate(not step.parallel for step in steps))
         numbers = sorted({number for run in runs for number, _ in run.events})
         # Only the steps that have fractions are in `forms`.
         self.forms = {number: self._forms(number) for number in numbers if number not in whole}
@@ -112,14 +114,12 @@ class Comparison:
         times = defaultdict(list)
         for time, (number, _) in enumerate(self.runs[run].events):
             times[number].append(time)
-        # Parallel steps share a level, and only a step of a higher level can excuse another.
-        levels = list(accumulate(not step.parallel for step in self.steps))
         gaps = []
         for number, own in self.matches.items():
             excuses = [
                 time
                 for other, later in self.matches.items()
-                if levels[other] > levels[number] and later.is_evidence
+                if self.levels[other] > self.levels[number] and later.is_evidence
                 if self._can_excuse(other, number, run)
                 for time, holder in zip(times[other], later.holders[run], strict=False)
                 if holder
@@ -156,9 +156,7 @@ class Comparison:
         holders = {n: each for n in self.forms if (each := self.matches[n].any_holder(run))}
         if traced.has_crashed or not is_in_a_loop or step not in holders:
             return False
-        return all(
-            holds_nothing_else(traced, number, form) for number, (_, form) in holders.items()
-        )
+        return all(holds_nothing_else(traced, *each) for each in holders.items())
 
     @property
     def shown_run(self) -> int:
@@ -212,7 +210,7 @@ class Comparison:
         return rows
 
     def _misordered_step(self) -> int | None:
-        """Return the one step before the gap whose numbers never come in the others' order.
+        """Of the parallel steps that the gap's step combines, return the only one out of order.
 
         Code may list the classes in any order, but it must keep to one.
         """
@@ -221,8 +219,10 @@ class Comparison:
         gap = self.gaps[shown]
         if gap == NO_GAP or run.has_crashed:
             return None
-        earlier = [n for n in self.forms if n < gap.step and len(run.values(n)) == 1]
-        held = [n for n in earlier if self.matches[n].last_holder(shown)]
+        combined = [n for n in self.forms if self.levels[n] == self.levels[gap.step] - 1]
+        single = [n for n in combined if len(run.values(n)) == 1]
+        comparable = [n for n in single if not self.steps[n].proportional]
+        held = [n for n in comparable if self.matches[n].last_holder(shown)]
         unordered = [n for n in held if not holds_in_order(run.trace, run.values(n)[0])]
         if len(unordered) != 1 or len(held) == 1:
             return None

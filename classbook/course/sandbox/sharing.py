@@ -8,9 +8,10 @@ A tree is a value as `values.py` encodes it for JSON. To send a message, the lin
 `note_changes`, then `encode` on each value, and then `take_news`. The other side calls `receive`.
 """
 
-from collections.abc import Hashable, KeysView, Sequence
+from collections.abc import KeysView, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,9 +29,16 @@ class Copy:
     """This side's copy of an object, and what it held when both sides last agreed on it."""
 
     value: Any
-    identity: Hashable
     tree: Any = None
     item_keys: Sequence[int] = ()
+    contents: list | None = None  # A container held these objects.
+
+    def holds_the_same(self) -> bool:
+        """Say whether this is a container that is unchanged, which is quicker than encoding it."""
+        now = _contents(self.value)
+        if now is None or self.contents is None or len(now) != len(self.contents):
+            return False
+        return all(map(is_, now, self.contents))
 
 
 class News(NamedTuple):
@@ -48,7 +56,7 @@ class SharedObjects:
         self.has_updated = False  # The other side has changed an object that this side holds.
         self._codec = codec
         self._copies: dict[int, Copy] = {}
-        self._keys: dict[Hashable, int] = {}
+        self._keys: dict[int, int] = {}  # Each object's key is under its `id`.
         self._latest: list[int] = []
         self._unsent: list[tuple[int, Any]] = []
         self._last_key = 0
@@ -59,11 +67,13 @@ class SharedObjects:
     def note_changes(self) -> None:
         """Find the objects that this side has changed in place."""
         for key, before in list(self._copies.items()):
+            if before.holds_the_same():
+                continue
             # An object that now holds a new cycle cannot be copied, and is left as it was.
             with suppress(RecursionError):
                 now = self._copy_of(before.value)
-                if now.identity == before.identity and now.tree != before.tree:
-                    self._keep(key, now)
+                self._keep(key, now)
+                if now.tree != before.tree:
                     self._unsent.append((key, now.tree))
 
     def encode(self, value: Any) -> Any:
@@ -91,7 +101,7 @@ class SharedObjects:
                 self.has_updated = True
                 _overwrite(self[key], value)
             else:
-                self._keep(key, Copy(value, _identity(value)))
+                self._keep(key, Copy(value))
         # This side's trees are not the sender's, which has other words for the objects it lends.
         for key, _ in news.contents:
             self._keep(key, self._copy_of(self[key]))
@@ -118,22 +128,21 @@ class SharedObjects:
     def _keep_only(self, news: News) -> None:
         """Stop watching every object that the news does not list as kept."""
         self._copies = {key: self._copies[key] for key in news.kept}
-        self._keys = {copy.identity: key for key, copy in self._copies.items()}
+        self._keys = {id(copy.value): key for key, copy in self._copies.items()}
         self._latest = [key for key in news.latest if key in self._copies]
 
     def _key_of(self, value: Any) -> int:
         """Return an object's key. A new object gets the next one, and goes into the next news."""
-        identity = _identity(value)
-        if identity not in self._keys:
+        if id(value) not in self._keys:
             copy = self._copy_of(value)
             # This also advances `_last_key`, so the next line uses the new key.
             self._keep(self._last_key + 1, copy)
             self._unsent.append((self._last_key, copy.tree))
-        return self._keys[identity]
+        return self._keys[id(value)]
 
     def _keep(self, key: int, copy: Copy) -> None:
         self._copies[key] = copy
-        self._keys[copy.identity] = key
+        self._keys[id(copy.value)] = key
         self._last_key = max(self._last_key, key)
 
     def _copy_of(self, value: Any) -> Copy:
@@ -147,26 +156,28 @@ class SharedObjects:
             return [SHARED, item_keys[-1]]
 
         tree = self._codec.encode(value, encode_item)
-        return Copy(value, _identity(value), tree, item_keys)
+        return Copy(value, tree, item_keys, _contents(value))
 
 
-def _identity(value: Any) -> Hashable:
-    """An array that is given another shape counts as a new one, as its copy cannot follow."""
-    if isinstance(value, np.ndarray):
-        return id(value), value.shape, value.dtype.str
-    return id(value)
+def _contents(value: Any) -> list | None:
+    """Return the objects that a container holds, or None if the value is no container."""
+    if isinstance(value, dict):
+        return [*value, *value.values()]
+    return list(value) if isinstance(value, list | tuple | set | frozenset) else None
 
 
 def _overwrite(old: Any, new: Any) -> None:
     """Give `old` the contents of `new`, where that can be done in place."""
     if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
-        if old.flags.writeable:
-            old[...] = new
-    elif type(old) is not type(new) or isinstance(old, tuple | frozenset | KeysView):
-        return
-    elif isinstance(old, dict):
+        if old.flags.writeable and old.size == new.size:
+            if old.shape != new.shape and old.flags.forc:  # It was reshaped in place.
+                old.resize(new.shape, refcheck=False)
+            old[...] = new.reshape(old.shape)
+    elif isinstance(old, dict) and isinstance(new, dict):
         old.clear()
         old.update(new)
+    elif type(old) is not type(new) or isinstance(old, tuple | frozenset | KeysView):
+        return
     elif isinstance(old, np.random.Generator):
         old.bit_generator.state = new.bit_generator.state
     else:  # A list, a set, a table and a sparse matrix can each be made anew from another.

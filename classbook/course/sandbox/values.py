@@ -7,15 +7,18 @@ is, and the other side gets a reference to it. Decoding runs none of the sender'
 import pickle
 import sys
 from base64 import b64decode
+from collections import namedtuple
 from collections.abc import Callable, ItemsView, KeysView, ValuesView
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
+from functools import cache
 from numbers import Real
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 SCALARS = {bool, int, float, str}
 CONTAINERS: dict[str, type] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
@@ -33,13 +36,23 @@ class Bundle:
 class DictCopy(dict):
     """The checker's copy of a student's Counter or the like. Sent back, it is a Counter again."""
 
-    original: Any
+    original: "Original"
 
 
 class TupleCopy(tuple):
     """The checker's copy of a student's named tuple."""
 
-    original: Any
+    original: "Original"
+
+
+@dataclass
+class Original:
+    """The student's container that a copy was made from. A copy of that copy has the same one."""
+
+    reference: Any
+
+    def __deepcopy__(self, _: dict) -> "Original":
+        return self
 
 
 @dataclass
@@ -64,7 +77,7 @@ class Codec:
             value = type(value)(str(value).replace(*self.moved))
         if value is None or type(value) in SCALARS:
             return value
-        if isinstance(value, np.ndarray | np.generic) and not value.dtype.names:
+        if isinstance(value, np.ndarray | np.generic):
             return self._array(value)
         if _is_plain_container(value):
             return self._container(value, encode_item or self.encode)
@@ -80,7 +93,7 @@ class Codec:
             kind = "matrix"
         array = np.asarray(value)
         cells = self.encode(array.ravel().tolist()) if array.dtype.hasobject else array.tobytes()
-        return [kind, array.dtype.str, array.shape, cells, array.flags.writeable]
+        return [kind, dtype_to_descr(array.dtype), array.shape, cells, array.flags.writeable]
 
     def _container(self, value: Any, encode_item: Callable[[Any], Any]) -> list:
         if isinstance(value, dict):
@@ -91,17 +104,24 @@ class Codec:
             kinds = (name for name, kind in CONTAINERS.items() if isinstance(value, kind))
             tree = [next(kinds, "list"), [*map(encode_item, value)]]
         if isinstance(value, DictCopy | TupleCopy):
-            return ["like", self.refer_to(value.original), tree]
+            return ["like", self.refer_to(value.original.reference), tree]
         is_special_dict = isinstance(value, dict) and type(value) is not dict
-        if not self.is_checker and (is_special_dict or hasattr(value, "_fields")):
+        if not (is_special_dict or hasattr(value, "_fields")):
+            return tree
+        if not self.is_checker:
             return ["like", self.refer_to(value), tree]
-        return tree
+        # The student's process has none of the checks' classes, and so makes its own.
+        if not is_special_dict:
+            return ["named", type(value).__name__, value._fields, tree]
+        empty = copy(value)
+        empty.clear()
+        return ["like", pickled, tree] if (pickled := self._pickled(empty)) else tree
 
     def _like(self, original: Any, contents: dict | tuple) -> Any:
         """Return the contents in a container of the original's kind, or in the checker's copy."""
         if self.is_checker:
             copied = DictCopy(contents) if isinstance(contents, dict) else TupleCopy(contents)
-            copied.original = original
+            copied.original = Original(original)
             return copied
         if isinstance(contents, tuple):
             return original._make(contents)
@@ -166,7 +186,9 @@ class Codec:
             case ["keys", keys]:
                 return dict.fromkeys(map(self.decode, keys)).keys()
             case ["like", original, contents]:
-                return self._like(self.resolve(original), self.decode(contents))
+                return self._like(self.decode(original), self.decode(contents))
+            case ["named", name, fields, items] if not self.is_checker:
+                return _named_tuple(name, tuple(fields))(*self.decode(items))
         return self._decode_atom(tree)
 
     def _decode_atom(self, tree: list) -> Any:
@@ -199,10 +221,15 @@ class Codec:
                 return _frame(*self.decode(parts))
         return self.resolve(tree)
 
-    def _cells(self, dtype: str, cells: Any) -> np.ndarray:
+    def _cells(self, description: Any, cells: Any) -> np.ndarray:
         if isinstance(cells, str):  # NumPy refuses to read objects' addresses from bytes.
-            return np.frombuffer(b64decode(cells), dtype).copy()
+            return np.frombuffer(b64decode(cells), descr_to_dtype(description)).copy()
         return np.fromiter(self.decode(cells), object)
+
+
+@cache
+def _named_tuple(name: str, fields: tuple[str, ...]) -> type:
+    return namedtuple(name, fields, rename=True)
 
 
 def _is_plain_container(value: Any) -> bool:

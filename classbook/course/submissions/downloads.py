@@ -16,8 +16,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from classbook.course.assignment.naming import named_files, strings_in
 from classbook.course.checking.modules import helpers
+from classbook.course.checking.naming import named_files, strings_in
 from classbook.course.submissions.expected import COPY_NUMBER, ExpectedFiles, letters
 from classbook.course.submissions.listing import (
     ARCHIVE,

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 from uuid import uuid4
 
-from classbook.course.assignment.naming import named_files, names_file_or_folder, strings_in
 from classbook.course.checking.modules import MAX_FILE_BYTES, helpers
+from classbook.course.checking.naming import named_files, names_file_or_folder, strings_in
 from classbook.course.submissions.expected import ExpectedFiles
 from classbook.course.submissions.listing import ARCHIVE, FOLDER, WRITE_UP, Listing, list_files
 from classbook.course.submissions.supporting import supporting_files

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from classbook.course.checking.notebooks import UNPARSABLE, parse
+from .notebooks import UNPARSABLE, parse
 
 QUOTED = re.compile(rb"""(["'])([^\r\n]*?)\1""")
 # A separator, a wildcard or a placeholder stands between the fixed pieces of a path.

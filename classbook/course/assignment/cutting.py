@@ -1,0 +1,196 @@
+"""Cutting hidden checks out of an assignment's code, with whatever only they use.
+
+The code is taken as top-level statements. One *uses* another if it reads a name that the other
+sets, in its own file or through an import. A statement goes if a hidden check uses it, directly or
+not, and nothing else that stays does.
+"""
+
+import ast
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from inspect import unwrap
+from pathlib import Path
+from typing import NamedTuple
+
+from classbook.course.checking.declaring import Check, module_file, module_name
+from classbook.course.checking.modules import helpers
+from classbook.course.checking.published import Assignment
+from classbook.course.checking.statements import Statement, bound_by, statements_of
+from classbook.text import decode
+
+ROOTS = ("checks.py", "marking.py")  # These import the rest of the checks' code.
+
+
+class Cut(NamedTuple):
+    """The code that is left, and the hidden checks that the rest of it cannot do without."""
+
+    code: dict[str, bytes]
+    shared: list[Check]
+
+
+def checks_code(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Return the ROOTS and the Python files that they import, but never problems.py."""
+    code = {name: text for name, text in files.items() if name.endswith(".py")}
+    code.pop("problems.py", None)
+    roots = [name for name in ROOTS if name in code]
+    return {name: code[name] for name in (*roots, *helpers(roots, code))}
+
+
+def without_checks(
+    assignment: Assignment,
+    files: Mapping[str, bytes],
+    hidden: Sequence[Check],
+    spared: Sequence[Callable] = (),
+) -> Cut:
+    """Cut the `hidden` checks out of an assignment's files. The `spared` functions stay."""
+    if not hidden:
+        return Cut(checks_code(files), [])
+    program = Program(assignment.folder, checks_code(files))
+    shown = [each for each in (*assignment.checks, *assignment.pictures) if each not in hidden]
+    staying = program.declaring(shown) | program.defining(spared)
+    cut_from = program.declaring(hidden) - staying
+    used = program.with_what_they_use(cut_from) - staying
+    # A file that students are given goes whole, and the imports into a package are not followed.
+    whole = [name for name in program.statements if name in assignment.given or "/" in name]
+    used -= {each for name in whole for each in program.statements[name]} - cut_from
+    gone = used - program.with_what_they_use(program.file_of.keys() - used)
+
+    code = {name: program.text_without(name, gone).encode() for name in program.statements}
+    # A file that only a hidden check imported must still be loaded, for what it declares.
+    for name in sorted({program.file_of[each] for each in staying} - checks_code(code).keys()):
+        code[ROOTS[0]] += f"import {module_name(name)}\n".encode()
+    shared = [check for check in hidden if program.holders([check.test]) - gone]
+    return Cut(checks_code(code), shared)
+
+
+class Program:
+    """The top-level statements of some files that import each other."""
+
+    def __init__(self, folder: Path, code: Mapping[str, bytes]) -> None:
+        self.folder = folder
+        self.texts = {name: re.sub(r"\r\n?", "\n", decode(text)) for name, text in code.items()}
+        self.statements = {name: statements_of(text) for name, text in self.texts.items()}
+        self.file_of = {each: name for name, own in self.statements.items() for each in own}
+        self._modules = {name: dict(self._imported_modules(name)) for name in code}
+
+    def holders(self, functions: Iterable[Callable]) -> set[Statement]:
+        """Return the statements that contain these functions."""
+        files = {self.folder / name: own for name, own in self.statements.items()}
+        found = set()
+        for code in (unwrap(function).__code__ for function in functions):
+            own = files.get(Path(code.co_filename), [])
+            later = [each for each in own if code.co_firstlineno <= (each.node.end_lineno or 0)]
+            found.update(later[:1])
+        return found
+
+    def declaring(self, checks: Sequence[Check]) -> set[Statement]:
+        """Return the checks' functions, and any `check(title)(test)` that declares one apart."""
+        titles = [repr(check.title) for check in checks]
+        calls = [each for each in self.file_of if not each.is_definition]
+        named = {each for each in calls if any(title in each.text for title in titles)}
+        return self.holders(check.test for check in checks) | named
+
+    def defining(self, functions: Sequence[Callable]) -> set[Statement]:
+        """Return these functions, and any `run = inside(function)` that wraps one apart."""
+        holders = self.holders(functions)
+        names = bound_by(holders)
+        assignments = [each for each in self.file_of if isinstance(each.node, ast.Assign)]
+        return holders | {each for each in assignments if each.passed_to_calls & names}
+
+    def with_what_they_use(self, start: Iterable[Statement]) -> set[Statement]:
+        """Return these statements, and all that they use, directly or not."""
+        found = set()
+        followed: set[tuple[str, str]] = set()
+        pending = list(start)
+        while pending:
+            statement = pending.pop()
+            found.add(statement)
+            for file, name in set(self._names_used(statement)) - followed:
+                followed.add((file, name))
+                setters = (e for e in self.statements[file] if name in e.binds or name in e.changes)
+                pending += [each for each in setters if each not in found]
+        return found
+
+    def text_without(self, file: str, gone: Collection[Statement]) -> str:
+        """A statement takes with it the comments above it, and the indented ones that close it."""
+        lines = self.texts[file].split("\n")
+        kept = []
+        start = 0
+        for statement in self.statements[file]:
+            node = statement.node
+            end = _end_with_comments(lines, node.end_lineno or 0)
+            if statement not in gone:
+                mended = self._without_lost_names(node, gone)
+                kept += [*lines[start : node.lineno - 1], mended] if mended else lines[start:end]
+            start = end
+        return "\n".join(kept).lstrip("\n") + "\n"
+
+    def _without_lost_names(self, node: ast.stmt, gone: Collection[Statement]) -> str:
+        """Return an import without the names that have been cut, or "" if it has no such name."""
+        if not (isinstance(node, ast.ImportFrom) and (source := self._file(node.module))):
+            return ""
+        left = [alias for alias in node.names if not self._is_lost(source, alias.name, gone)]
+        if left == node.names:
+            return ""
+        if not left:  # The file is still loaded, as it may declare checks.
+            return f"import {node.module}"
+        return ast.unparse(ast.ImportFrom(node.module, left, 0))
+
+    def _is_lost(self, file: str, name: str, gone: Collection[Statement]) -> bool:
+        for source, original in self._origins(file, name):
+            setters = [each for each in self.statements[source] if original in each.binds]
+            if setters and all(each in gone for each in setters):
+                return True
+        return False
+
+    def _names_used(self, statement: Statement) -> Iterator[tuple[str, str]]:
+        """Yield the file and the name of each global that a statement reads."""
+        file = self.file_of[statement]
+        for name in statement.reads:
+            yield from self._origins(file, name)
+        modules = self._modules[file]
+        nodes = list(ast.walk(statement.node))
+        attributes = {node.value: node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        for node in nodes:
+            if isinstance(node, ast.Name) and (source := modules.get(node.id)):
+                # A module that is passed on whole may be asked for any of its names.
+                every_name = bound_by(self.statements[source])
+                names = {attributes[node]} if node in attributes else every_name
+                yield from (each for name in names for each in self._origins(source, name))
+        # An import at the top of a file is followed only for the names that are read, as above.
+        for node in nodes[1:]:
+            if isinstance(node, ast.ImportFrom) and (source := self._file(node.module)):
+                yield from (e for alias in node.names for e in self._origins(source, alias.name))
+
+    def _origins(self, file: str, name: str) -> list[tuple[str, str]]:
+        """Return a name in its file, and in each file from which that imports it."""
+        found = [(file, name)]
+        for importer, own_name in found:  # The list grows as it is read.
+            for node in (each.node for each in self.statements[importer]):
+                if isinstance(node, ast.ImportFrom) and (source := self._file(node.module)):
+                    originals = [a.name for a in node.names if (a.asname or a.name) == own_name]
+                    originals += [own_name for alias in node.names if alias.name == "*"]
+                    found += [(source, each) for each in originals if (source, each) not in found]
+        return found
+
+    def _imported_modules(self, file: str) -> Iterator[tuple[str, str]]:
+        """Yield each name under which a file has one of the others, with that one."""
+        nodes = (node for each in self.statements[file] for node in ast.walk(each.node))
+        imports = [node for node in nodes if isinstance(node, ast.Import)]
+        for alias in (alias for node in imports for alias in node.names):
+            if source := self._file(alias.name):
+                yield alias.asname or alias.name, source
+
+    def _file(self, module: str | None) -> str:
+        """Return a module's file if it is one of these, and otherwise an empty text."""
+        return module_file(module) if module and module_file(module) in self.texts else ""
+
+
+def _end_with_comments(lines: list[str], end: int) -> int:
+    """Return where a block ends, if the indented comments after its last statement count too."""
+    for number, line in enumerate(lines[end:], end + 1):
+        if line.strip() and not re.match(r"\s+#", line):
+            break
+        if line.strip():
+            end = number
+    return end
