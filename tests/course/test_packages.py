@@ -371,13 +371,14 @@ def test_the_rubric_hides_a_check_and_shows_it_again(kit, cli):
         assert run("kit/student", "check.py").endswith(f"Total: {total}\n")
 
 
-def test_a_shipped_assignment_can_be_hidden_whole(cli):
+def test_a_shipped_assignment_can_be_hidden_whole(cli, graded, plain):
     cli("handout", "kit", "--assignment", "hw1")
     rubric = Path("kit/key/rubric.toml")
     rubric.write_text(rubric.read_text().replace('checks = "visible"', 'checks = "hidden"'))
     cli("handout", "kit", "--update")
     assert "@check(" not in everything_in("kit/student/checks")
     assert run("kit/student", "check.py").endswith("Total: 0/0\n")
+    assert graded(plain(), "--key", "kit") == (15, {})
 
 
 def test_the_example_forbids_the_librarys_own(graded, write):

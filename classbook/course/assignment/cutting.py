@@ -7,12 +7,12 @@ not, and nothing else that stays does.
 
 import ast
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from inspect import unwrap
 from pathlib import Path
 from typing import NamedTuple
 
-from classbook.course.checking.declaring import Check, module_file, module_name
+from classbook.course.checking.declaring import Check, InsideFunction, module_file, module_name
 from classbook.course.checking.modules import helpers
 from classbook.course.checking.published import Assignment
 from classbook.course.checking.statements import Statement, bound_by, statements_of
@@ -40,14 +40,14 @@ def without_checks(
     assignment: Assignment,
     files: Mapping[str, bytes],
     hidden: Sequence[Check],
-    spared: Sequence[Callable] = (),
+    spared: Sequence[InsideFunction] = (),
 ) -> Cut:
     """Cut the `hidden` checks out of an assignment's files. The `spared` functions stay."""
     if not hidden:
         return Cut(checks_code(files), [])
     program = Program(assignment.folder, checks_code(files))
     shown = [each for each in (*assignment.checks, *assignment.pictures) if each not in hidden]
-    staying = program.declaring(shown) | program.defining(spared)
+    staying = program.declaring(shown).union(*(program.at(each.file, each.line) for each in spared))
     cut_from = program.declaring(hidden) - staying
     used = program.with_what_they_use(cut_from) - staying
     # A file that students are given goes whole, and the imports into a package are not followed.
@@ -59,7 +59,7 @@ def without_checks(
     # A file that only a hidden check imported must still be loaded, for what it declares.
     for name in sorted({program.file_of[each] for each in staying} - checks_code(code).keys()):
         code[ROOTS[0]] += f"import {module_name(name)}\n".encode()
-    shared = [check for check in hidden if program.holders([check.test]) - gone]
+    shared = [check for check in hidden if program.holding(check) - gone]
     return Cut(checks_code(code), shared)
 
 
@@ -73,29 +73,23 @@ class Program:
         self.file_of = {each: name for name, own in self.statements.items() for each in own}
         self._modules = {name: dict(self._imported_modules(name)) for name in code}
 
-    def holders(self, functions: Iterable[Callable]) -> set[Statement]:
-        """Return the statements that contain these functions."""
+    def at(self, file: str, line: int) -> set[Statement]:
+        """Return the statement that spans a line, or none if the file is not one of these."""
         files = {self.folder / name: own for name, own in self.statements.items()}
-        found = set()
-        for code in (unwrap(function).__code__ for function in functions):
-            own = files.get(Path(code.co_filename), [])
-            later = [each for each in own if code.co_firstlineno <= (each.node.end_lineno or 0)]
-            found.update(later[:1])
-        return found
+        later = [e for e in files.get(Path(file), []) if line <= (e.node.end_lineno or 0)]
+        return set(later[:1])
+
+    def holding(self, check: Check) -> set[Statement]:
+        """Return the statement that contains a check's function."""
+        code = unwrap(check.test).__code__
+        return self.at(code.co_filename, code.co_firstlineno)
 
     def declaring(self, checks: Sequence[Check]) -> set[Statement]:
         """Return the checks' functions, and any `check(title)(test)` that declares one apart."""
         titles = [repr(check.title) for check in checks]
         calls = [each for each in self.file_of if not each.is_definition]
         named = {each for each in calls if any(title in each.text for title in titles)}
-        return self.holders(check.test for check in checks) | named
-
-    def defining(self, functions: Sequence[Callable]) -> set[Statement]:
-        """Return these functions, and any `run = inside(function)` that wraps one apart."""
-        holders = self.holders(functions)
-        names = bound_by(holders)
-        assignments = [each for each in self.file_of if isinstance(each.node, ast.Assign)]
-        return holders | {each for each in assignments if each.passed_to_calls & names}
+        return named.union(*map(self.holding, checks))
 
     def with_what_they_use(self, start: Iterable[Statement]) -> set[Statement]:
         """Return these statements, and all that they use, directly or not."""

@@ -7,14 +7,14 @@ marked `@inside` runs in that process, so `spared` can keep it there.
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
 from classbook.course.assignment.cutting import checks_code, without_checks
 from classbook.course.assignment.key import packed, unpack
-from classbook.course.checking.declaring import INSIDE, Check, SealedCheck
+from classbook.course.checking.declaring import INSIDE, Check, InsideFunction, SealedCheck
 from classbook.course.checking.examining import steps_key
 from classbook.course.checking.naming import letters_named, path_pieces, strings_in
 from classbook.course.checking.published import SETTINGS, Assignment
@@ -44,7 +44,7 @@ def public_copy(
     assignment: Assignment,
     hidden: Sequence[Check],
     recordings: dict,
-    spared: Sequence[Callable] = (),
+    spared: Sequence[InsideFunction] = (),
 ) -> PublicCopy:
     """Return the checks without the `hidden` ones, or refuse if one of those cannot be hidden.
 
@@ -69,7 +69,7 @@ def public_copy(
 
 
 def public_assignment(
-    assignment: Assignment, hidden: Sequence[Check], spared: Sequence[Callable] = ()
+    assignment: Assignment, hidden: Sequence[Check], spared: Sequence[InsideFunction] = ()
 ) -> Assignment:
     """Return what a student's process may read in grading: the kit, less the recorded results.
 
@@ -101,7 +101,7 @@ def _require_hideable(assignment: Assignment, hidden: Sequence[Check], recording
 
 
 def withheld_files(
-    assignment: Assignment, hidden: Sequence[Check], spared: Sequence[Callable] = ()
+    assignment: Assignment, hidden: Sequence[Check], spared: Sequence[InsideFunction] = ()
 ) -> list[str]:
     """Return the data files that hidden checks may read, and that nothing in the kit names."""
     if not hidden:

@@ -7,9 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
 from importlib import import_module
-from inspect import getsource, unwrap
+from inspect import currentframe, getsource, unwrap
+from linecache import getline
 from math import inf
 from pathlib import Path
+from traceback import walk_stack
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar, cast
 from unittest.mock import patch
@@ -18,7 +20,7 @@ SECONDS = 10  # A check gets this much CPU time, for all its runs.
 RUNS = 20  # With this many runs, two different mistakes seldom agree on every input.
 DECLARED: list[Any] = []  # The files that are being imported add to this.
 # The checker and the student's process import the checks alike, so an index names one of these.
-INSIDE: list[Callable] = []
+INSIDE: list["InsideFunction"] = []
 Function = TypeVar("Function", bound=Callable)
 
 
@@ -127,6 +129,15 @@ class RemoteModule:
         raise NotImplementedError
 
 
+class InsideFunction(NamedTuple):
+    """A function that is marked `inside`, with the line at the top of a module that marked it."""
+
+    function: Callable
+    file: str
+    line: int
+    code: str
+
+
 def inside(function: Function) -> Function:
     """Have `function(module, ...)` run in the student's process, and bring back what it returns.
 
@@ -134,7 +145,13 @@ def inside(function: Function) -> Function:
     the student's code can tamper with it.
     """
     number = len(INSIDE)
-    INSIDE.append(function)
+    # A helper or a decorator of the instructor's own may lie between that line and this call.
+    frames = (
+        frame for frame, _ in walk_stack(currentframe()) if frame.f_code.co_name == "<module>"
+    )
+    top = next(frames)
+    file = top.f_code.co_filename
+    INSIDE.append(InsideFunction(function, file, top.f_lineno, getline(file, top.f_lineno)))
 
     @wraps(function)
     def call(module: Any, *arguments: Any, **keywords: Any) -> Any:

@@ -16,7 +16,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import permutations, takewhile
 from math import inf
-from operator import le
 
 import numpy as np
 
@@ -96,18 +95,19 @@ def match(
 
 
 def holds_nothing_else(run: TracedRun, number: int, holder: Holder) -> bool:
-    """Say whether some place has no more fractions than there are in the step's turns it holds.
+    """Say whether a place has no more fractions than there are in the step's turns that it holds.
 
-    The code then worked out no wrong turn there, but only too few. If this run holds no turn at
-    all, the place is that of the `holder`, which may be known from another run.
+    The code then worked out no wrong turn there, but only too few. The place may be the `holder`'s,
+    or any other that holds the first turn.
     """
-    place, form = holder
-    n_held = Counter({place: 0})
-    for value in run.values(number):
-        n_held.update(dict.fromkeys(_holders_in(form, value, run.trace), value.size))
-    sequences = [run.trace.sequences.get(each, np.empty(0)) for each in n_held]
-    n_fractions = [np.sum(~is_whole(each)) for each in sequences]
-    return any(map(le, n_fractions, n_held.values()))
+    best_place, form = holder
+    values = run.values(number)
+    places_by_turn = [_holders_in(form, value, run.trace) for value in values]
+    for place in {best_place}.union(*places_by_turn[:1]):
+        n_held = sum(v.size for v, own in zip(values, places_by_turn, strict=True) if place in own)
+        if np.sum(~is_whole(run.trace.sequences.get(place, np.empty(0)))) <= n_held:
+            return True
+    return False
 
 
 def holds_in_order(trace: Trace, value: np.ndarray) -> bool:

@@ -7,13 +7,12 @@ A check can have an `@inside` function run in the student's process, and names i
 the list `INSIDE`. The sealed copy's functions have other places, which `public_number` translates.
 """
 
-from collections.abc import Callable
 from pathlib import Path
 
 from numpy.random import default_rng
 
 from .request import Request
-from checking.declaring import INSIDE
+from checking.declaring import INSIDE, InsideFunction
 from checking.published import Assignment
 
 
@@ -35,14 +34,20 @@ class Sealed:
 
     def public_number(self, number: int) -> int:
         """Return the place in the student's `INSIDE` of the function that has this place here."""
-        public = list(map(self._identity, INSIDE[: self.n_public_functions]))
+        if number < self.n_public_functions:  # It is one of classbook's own.
+            return number
         wanted = self._identity(INSIDE[number])
-        if wanted not in public:
+        alike = [place for place, each in enumerate(INSIDE) if self._identity(each) == wanted]
+        public = [place for place in alike if place < self.n_public_functions]
+        sealed = alike[len(public) :]
+        # Several may be alike, as those of one loop are. Then only their order tells them apart.
+        if len(public) != len(sealed):
             raise Unsealable
-        return public.index(wanted)
+        return public[sealed.index(number)]
 
-    def _identity(self, function: Callable) -> tuple[str, str]:
-        file = function.__code__.co_filename
+    def _identity(self, marked: InsideFunction) -> tuple[str, str, str]:
+        """A line's number changes when hidden checks are cut out, but its code does not."""
+        file = marked.file
         for sealed, public in self.public_folders.items():
             file = file.replace(sealed, public)
-        return file, function.__qualname__
+        return file, marked.code, marked.function.__qualname__

@@ -103,7 +103,7 @@ class Student:
 
     def inside(self, number: int, given: tuple[tuple, dict]) -> Any:
         arguments, keywords = given
-        return INSIDE[number](self.link.module, *arguments, **keywords)
+        return INSIDE[number].function(self.link.module, *arguments, **keywords)
 
     def perform(self, number: int) -> dict:
         """Run a whole check here. Only its results can be trusted to be what the code gave."""
