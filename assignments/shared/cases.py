@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations, islice
 from typing import Any, ClassVar, TypeVar
 
@@ -14,8 +15,9 @@ from probing import blamed, fault, matches
 SHRINKING_TRIES = 80  # The search starts from the smallest failure, so it seldom needs more.
 MAX_MISTAKES = 3  # An explanation with more mistakes would fit by chance.
 T = TypeVar("T")
-Wrong = dict[str, str]  # Each step has the way in which it is wrong.
-Mistakes = Mapping[tuple[str, str], str]  # Each step, with a way to get it wrong, has what to say.
+# This maps a step of the algorithm to the way in which it is wrong, as in {"prior": "ignored"}.
+Wrong = dict[str, str]
+Mistakes = Mapping[tuple[str, str], str]  # This maps each such pair to its advice.
 # It says whether the code acts, on a case, as if it had these mistakes.
 Acts = Callable[[Wrong, Any], bool]
 Judge = Callable[[Any], object]  # It raises a Mistake if the code is wrong on a case.
@@ -84,26 +86,34 @@ def require(
     failures = {case: found for case in cases if (found := fault(judge, case))}
     if not failures:
         return
-    case = min(failures, key=lambda case: (not always(shows, [case]), case.size))
+    plain_cases = [case for case in failures if _holds_on(shows, case)]
+    case = min(plain_cases or failures, key=lambda case: case.size)
     mistake = failures[case]
     if mistake.likely == NOT_WRITTEN:
         raise mistake
-    fitting = dict[str, Callable]()
-
-    def fails_alike(smaller: Case) -> bool:
-        other = fault(judge, smaller)
-        if other is None or signature(other) != signature(failures[case]):
-            return False
-        tests = list(fitting.values())
-        if always(shows, [case]):
-            tests.append(shows)
-        return all(always(holds, [smaller]) for holds in tests)
-
+    matching_causes = {}
     with suppress(OutOfTime):  # The failure stands, even with no time to study it.
-        fitting |= {name: acts for name, acts in (causes or {}).items() if always(acts, cases)}
-        mistake = fault(judge, shrink(case, fails_alike)) or mistake
-    has_one_new_cause = len(fitting) == 1 and not mistake.likely
-    raise blamed(mistake, *(fitting if has_one_new_cause else ()))
+        matching_causes = {
+            name: acts for name, acts in (causes or {}).items() if always(acts, cases)
+        }
+        # A smaller case must still show the same causes.
+        tests = [*matching_causes.values(), *([shows] if plain_cases else [])]
+        smallest = shrink(case, partial(_fails_alike, judge, mistake, tests))
+        mistake = fault(judge, smallest) or mistake
+    has_one_new_cause = len(matching_causes) == 1 and not mistake.likely
+    raise blamed(mistake, *(matching_causes if has_one_new_cause else ()))
+
+
+def _fails_alike(judge: Judge, mistake: Mistake, tests: list[Callable], case: Case) -> bool:
+    """Say whether a case fails as another did with this `mistake`, and passes the `tests`."""
+    other = fault(judge, case)
+    if other is None or signature(other) != signature(mistake):
+        return False
+    return all(_holds_on(test, case) for test in tests)
+
+
+def _holds_on(test: Callable, case: Case) -> bool:
+    return always(test, [case])
 
 
 def signature(mistake: Mistake) -> tuple:
@@ -133,7 +143,7 @@ def agreed(mistakes: Mistakes, fitting: Sequence[Wrong]) -> dict[str, str]:
 def require_explained(
     cases: Sequence[Case], judge: Judge, causes: dict[str, str], wrong: Wrong, acts: Acts
 ) -> None:
-    """Raise a failure that names the causes, on a case that none of them can be left out of."""
+    """Raise a failure that names the causes, on a case whose result needs every one of them."""
 
     def shows(case: Case) -> bool:
         fewer = ({step: wrong[step] for step in wrong if step != left} for left in causes)
@@ -173,10 +183,12 @@ def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
 def best_of(options: Iterable[T], cases: Sequence[Case], judge: Callable[[Any, T], object]) -> T:
     """Where the handout leaves a choice open, return the option that suits the code best.
 
-    A later option must be clearly better: on wrong code, one may get a few more right by luck.
+    The first option on which nothing fails wins. If there is none, the code is wrong, and an option
+    may get a few more cases right by luck. So all those with under twice the fewest failures count
+    as equal. Of them, the one with the fewest crashes wins, and then the earliest.
     """
     tried = []
-    hopeless = len(cases) + 1  # At this many failures, a later option is tried no further.
+    hopeless = len(cases) + 1  # To save time, an option is given up at this many failures.
     for option in options:
         found = filter(None, (fault(judge, case, option) for case in cases))
         failures = list(islice(found, hopeless))
@@ -187,11 +199,10 @@ def best_of(options: Iterable[T], cases: Sequence[Case], judge: Callable[[Any, T
         if not any(isinstance(each, Crash) for each in failures):
             hopeless = len(failures) // 2 + 1
         crashes = [each for each in failures if isinstance(each, Crash)]
-        # Where every option crashes, a missing attribute shows one that the code is not meant for.
+        # An AttributeError suggests that the code was written for another option.
         n_unmeant = sum(isinstance(each.error, AttributeError) for each in crashes)
         tried.append((option, len(failures), (len(crashes), n_unmeant)))
     fewest = min(failures for _, failures, _ in tried)
-    # Of the options with under twice the fewest failures, the one with the fewest crashes wins.
     close = [(counts, option) for option, n_failures, counts in tried if n_failures < 2 * fewest]
     return min(close, key=lambda each: each[0])[1]
 
@@ -212,7 +223,7 @@ def picks(predictions: np.ndarray, allowed: np.ndarray, names: Any = None) -> bo
 def expect_labels(
     given: Any, predictions: np.ndarray, allowed: np.ndarray, names: Any = None
 ) -> None:
-    """Raise unless the predictions are allowed. A free row is shown with the code's own choice."""
+    """Raise unless the predictions are allowed. Where the code's is, it is shown as expected."""
     names = np.arange(allowed.shape[1]) if names is None else names
     if not picks(predictions, allowed, names):
         preferred = predictions[:, None] == names if len(predictions) == len(allowed) else 0

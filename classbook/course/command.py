@@ -11,7 +11,7 @@ from classbook.reading.flags import add_reading, reading_options
 
 def add_commands(commands: Any) -> None:
     """Add `verify`, `handout` and `grade` to the command line."""
-    which = "an assignment's folder, a shipped assignment's name, or `both` for hw1 and hw3"
+    which = "an assignment's folder, a shipped assignment's name, or the word both"
     summary = "show that an assignment's solution, skeleton and known mistakes get fair marks"
     verify = commands.add_parser("verify", help=summary, description=summary)
     verify.add_argument("assignment", metavar="ASSIGNMENT", help=which)

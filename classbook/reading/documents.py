@@ -16,6 +16,7 @@ from classbook.reading.streams import Stream, is_clutter, members
 from classbook.text import decode
 
 CHUNK_CHARACTERS = 2_000_000  # A chunk ends at this many characters, which bounds the memory.
+ROW_CHARACTERS = 200  # Even an empty document takes about as much memory as this many would.
 
 
 def open_folder(folder: Path, files: list[str], options: Reading, by_class: bool) -> Table:
@@ -75,7 +76,7 @@ def _documents(
                 rows |= {f"{name}:{number}": (line, folder) for number, line in lines}
             else:
                 rows[name] = text, folder
-            size += len(text) + 200
+            size += len(text) + ROW_CHARACTERS
             if size > CHUNK_CHARACTERS or name == files[-1]:
                 yield pd.DataFrame(rows.values(), list(rows), ["text", "folder"])
                 rows = {}

@@ -73,7 +73,7 @@ def flatten(record: dict, prefix: str = "") -> dict:
 
 
 def unnested(frame: pd.DataFrame, options: Reading, hints: Hints) -> pd.DataFrame:
-    """Give each field of a column of structs a column, unless a flag or a model takes it whole."""
+    """Split a column of dicts into one per field, unless a flag or a model takes it whole."""
     objects = [j for j, dtype in enumerate(frame.dtypes) if dtype.kind == "O" and dtype != "str"]
     for place in reversed(objects):
         column = frame.iloc[:, place]

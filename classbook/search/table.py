@@ -115,8 +115,8 @@ class TableInputs(Inputs):
     def _effects(self, rows: np.ndarray) -> list[np.ndarray]:
         """Return for each rare column how much its categories add to the classes' shares.
 
-        This is ridge regression by backfitting, so a lecturer is not credited with the marks of
-        students who are kind to everyone.
+        The columns are fitted jointly, by ridge regression with backfitting. So in a table of
+        ratings, a lecturer gets no credit for having generous students.
         """
         residuals = 1.0 * (self.y[rows] == self.effect_classes[:, None])
         residuals -= residuals.sum(axis=1, keepdims=True) / max(1, len(rows))

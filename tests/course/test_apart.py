@@ -273,6 +273,7 @@ def test_tables_and_sparse_matrices_arrive_whole_and_other_objects_stay():
     assert type(matrix) is sparse.csr_matrix and matrix.toarray().tolist() == [[1, 0], [0, 1]]
     nodes = np.ones(2, [("cut", float), ("children", int, 2)])
     assert repr(copied(nodes)) == repr(nodes)
+    assert copied(nodes[["children", "cut"]])["cut"].tolist() == [1, 1]
     assert copied([len, np.array([object()])])[0] == "a reference"
 
 
@@ -312,6 +313,7 @@ CHANGES = [
     "v['twice'][1] *= 3; v['twice'] = [np.ones(2)] * 2",
     "v['pair'][0][1] -= 5",
     "other[0] *= 2",
+    "v['gone'] = 1.0",
     "v['counts']['a'] += 1",
     "v['counts'].update('bc')",
     "v['point'].x[0] += 1",
@@ -378,6 +380,9 @@ def test_a_students_own_kinds_of_container_come_back_to_them(knn, graded, write)
     edit("knn.py", "", plain)
     check = "@check('knn', 'counts')\ndef counts(knn, rng):\n"
     check += "    _, counts, node = knn.train(['a'])\n    assert knn.known(counts) == {'a'}\n"
+    check += "    assert type(counts) is dict or (node.left, counts['z']) == (2, 0)\n"
+    check += "    from collections import defaultdict as D\n"
+    check += "    assert knn.ask(D(lambda: 0), node, 'z') == 1\n"
     check += "    import copy\n    assert knn.known(copy.deepcopy(counts)) == {'a'}\n"
     check += "    W = rng.random(2)\n    assert (knn.step({'W': W})['W'] == W - 1).all()\n"
     edit("checks.py", "", check + "    return knn.ask(counts, node, 'z'), counts\n")

@@ -281,11 +281,14 @@ IN_A_HELPER = {
 import numpy as np
 from checking import inside
 
-TRUTH = np.loadtxt("truth.csv")
+with open("truth.csv") as file:
+    TRUTH = np.loadtxt(file)
 SECRET = 0.123456
+with open(__file__) as file:
+    IS_THERE = bool(file.read())
 
 def count(answers):
-    return len(answers)
+    return len(answers) * IS_THERE
 
 def _answers(reader):
     return list(reader.predict("inputs.csv"))
@@ -335,16 +338,29 @@ for title, secret in [("shown", 1), ("secret", 2)]:
     def some(reader, rng, n=secret):
         return reader.predict("inputs.csv")[:n]
 """
+TOUCHED = "assert len(TRUTH) == 4\n"
+ONE_GENERATOR = """
+R = np.random.default_rng(0)
+SECRET = R.normal(size=3)
+SHOWN = R.normal(size=3)
+check("reader", "shown")(lambda reader, rng: reader.predict(map(str, SHOWN)))
+check("reader", "secret", hidden=True)(lambda reader, rng: reader.predict(map(str, SECRET)))
+"""
 
 
 @pytest.mark.parametrize(
     ("code", "reason"),
-    [(PATCHING, "works only in the student's process"), (IN_A_LOOP, "function of its own")],
+    [
+        (PATCHING, "works only in the student's process"),
+        (IN_A_LOOP, "function of its own"),
+        (TOUCHED, "checks.py, line 5: only a hidden check needs this"),
+        (ONE_GENERATOR, "SHOWN in checks.py differs"),
+    ],
 )
 def test_a_check_that_students_could_read_is_not_handed_out_as_hidden(code, reason, cli):
     write_files(Path("held"), HELD_OUT | {"checks.py": HELD_OUT["checks.py"] + code})
     error = cli("handout", "kit", "--assignment", "held", status=1).err
-    assert "cannot be hidden" in error and reason in error
+    assert reason in error
     assert not Path("kit").exists()
 
 

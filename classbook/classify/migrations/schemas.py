@@ -1,4 +1,4 @@
-"""The schema and the two profiles of a model of format 3 or earlier, as today's schema and one.
+"""Upgrading a model of format 3 or earlier: its schema is converted, and its two profiles merged.
 
 The two were the schema's "profiles", with each column's blanks, ends and categories, and "typical",
 with its quantiles and words. Today's "typical" is a `Profile`, which holds all of these.
@@ -34,7 +34,9 @@ def _form(name: str, schema: dict[str, Any]) -> dict[str, Any]:
     return {
         "kind": "number",
         "unit": schema.get("units", {}).get(name, ""),
+        # A column that ran from 0 to 1 takes "no" and "yes" too.
         "truths": (profile.get("low"), profile.get("high")) == (0, 1),
+        # The words of --missing matched only as they were spelt, so -999.0 was not -999.
         "missing_as_spelt": bool(schema.get("reading", {}).get("missing")),
     }
 
@@ -45,10 +47,8 @@ def _profile(kinds: dict[str, str], profiles: dict, typical: dict[str, Any]) -> 
     held = {name: profiles.get(name, {}) for name in kinds}
     counts = {name: held[name].get("values", {}) for name in kinds if kinds[name] == "category"}
     # A column of categories with no values counts as blank in every row.
-    blanks = {
-        name: each.get("blank", 0) if counts.get(name, True) else rows
-        for name, each in held.items()
-    }
+    blanks = {name: each.get("blank", 0) for name, each in held.items()}
+    blanks |= {name: rows for name, values in counts.items() if not values}
     return {
         "rows": rows,
         "blanks": blanks,
@@ -59,6 +59,8 @@ def _profile(kinds: dict[str, str], profiles: dict, typical: dict[str, Any]) -> 
         "strange": {
             name: rows * max(STRANGE_SHARE, held[name].get("wordless", 0)) for name in words
         },
+        # How often the commonest text came was not stored. With every row, it raises no warning.
         "repeated": dict.fromkeys(words, rows),
+        # Format 1 stored which values occurred, and not how often.
         "counted": all(each.get("rows") == rows for each in held.values()),
     }

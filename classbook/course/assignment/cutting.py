@@ -7,7 +7,9 @@ not, and nothing else that stays does.
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from inspect import unwrap
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +17,7 @@ from typing import NamedTuple
 from classbook.course.checking.declaring import Check, InsideFunction, module_file, module_name
 from classbook.course.checking.modules import helpers
 from classbook.course.checking.published import Assignment
-from classbook.course.checking.statements import Statement, bound_by, statements_of
+from classbook.course.checking.statements import DEFINITIONS, Statement, bound_by, statements_of
 from classbook.text import decode
 
 ROOTS = ("checks.py", "marking.py")  # These import the rest of the checks' code.
@@ -26,6 +28,8 @@ class Cut(NamedTuple):
 
     code: dict[str, bytes]
     shared: list[Check]
+    # Each is a line that sets data for the hidden checks alone, but that other code keeps there.
+    exposed: list[str]
 
 
 def checks_code(files: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -44,23 +48,29 @@ def without_checks(
 ) -> Cut:
     """Cut the `hidden` checks out of an assignment's files. The `spared` functions stay."""
     if not hidden:
-        return Cut(checks_code(files), [])
+        return Cut(checks_code(files), [], [])
     program = Program(assignment.folder, checks_code(files))
     shown = [each for each in (*assignment.checks, *assignment.pictures) if each not in hidden]
     staying = program.declaring(shown).union(*(program.at(each.file, each.line) for each in spared))
     cut_from = program.declaring(hidden) - staying
-    used = program.with_what_they_use(cut_from) - staying
-    # A file that students are given goes whole, and the imports into a package are not followed.
+    for_hidden = program.with_what_they_use(cut_from) - staying
+    # A file that students are given goes whole, and so does a package.
     whole = [name for name in program.statements if name in assignment.given or "/" in name]
-    used -= {each for name in whole for each in program.statements[name]} - cut_from
-    gone = used - program.with_what_they_use(program.file_of.keys() - used)
+    fixed = {each for name in whole for each in program.statements[name]} - cut_from
+    removable = for_hidden - fixed
+    gone = removable - program.with_what_they_use(program.file_of.keys() - removable, tied=True)
 
     code = {name: program.text_without(name, gone).encode() for name in program.statements}
     # A file that only a hidden check imported must still be loaded, for what it declares.
     for name in sorted({program.file_of[each] for each in staying} - checks_code(code).keys()):
         code[ROOTS[0]] += f"import {module_name(name)}\n".encode()
     shared = [check for check in hidden if program.holding(check) - gone]
-    return Cut(checks_code(code), shared)
+    needed = program.with_what_they_use(staying | program.hooks())
+    data = [e for e in for_hidden - gone - needed if not (e.is_definition or e.is_import)]
+    kit_files = checks_code(code).keys() - set(assignment.given)
+    places = sorted((program.file_of[each], each.node.lineno) for each in data)
+    exposed = [f"{file}, line {line}" for file, line in places if file in kit_files]
+    return Cut(checks_code(code), shared, exposed)
 
 
 class Program:
@@ -71,7 +81,13 @@ class Program:
         self.texts = {name: re.sub(r"\r\n?", "\n", decode(text)) for name, text in code.items()}
         self.statements = {name: statements_of(text) for name, text in self.texts.items()}
         self.file_of = {each: name for name, own in self.statements.items() for each in own}
+        self._imports = {name: _imports_in(own) for name, own in self.statements.items()}
         self._modules = {name: dict(self._imported_modules(name)) for name in code}
+        self._setters: dict[tuple[str, str], list[Statement]] = defaultdict(list)
+        for statement in self.file_of:
+            for origin in set(self._names_set(statement)):
+                self._setters[origin].append(statement)
+        self._uses = cache(self._find_uses)
 
     def at(self, file: str, line: int) -> set[Statement]:
         """Return the statement that spans a line, or none if the file is not one of these."""
@@ -91,19 +107,52 @@ class Program:
         named = {each for each in calls if any(title in each.text for title in titles)}
         return named.union(*map(self.holding, checks))
 
-    def with_what_they_use(self, start: Iterable[Statement]) -> set[Statement]:
-        """Return these statements, and all that they use, directly or not."""
-        found = set()
-        followed: set[tuple[str, str]] = set()
-        pending = list(start)
+    def hooks(self) -> set[Statement]:
+        """Return the statements that the grader itself uses."""
+        hooks = {each for each in self.file_of if "before_grading" in each.binds}
+        return hooks.union(self.statements.get("marking.py", []))
+
+    def with_what_they_use(self, start: Iterable[Statement], tied: bool = False) -> set[Statement]:
+        """Return these statements, and all that they use. With `tied`, `_ties` are followed too."""
+        found = set(start)
+        pending = list(found)
         while pending:
             statement = pending.pop()
-            found.add(statement)
-            for file, name in set(self._names_used(statement)) - followed:
-                followed.add((file, name))
-                setters = (e for e in self.statements[file] if name in e.binds or name in e.changes)
-                pending += [each for each in setters if each not in found]
+            more = self._uses(statement).union(self._ties(statement) if tied else ()) - found
+            found |= more
+            pending += more
         return found
+
+    def _find_uses(self, statement: Statement) -> set[Statement]:
+        """Return the statements that set what this one reads."""
+        file = self.file_of[statement]
+        used = set()
+        for source, name in set(self._names_used(statement)):
+            setters = self._setters[source, name]
+            is_local = all(self.file_of[each] == file for each in setters) and source == file
+            used.update(_reaching(statement, name, setters) if is_local else setters)
+        return used
+
+    def _ties(self, statement: Statement) -> Iterator[Statement]:
+        """Yield the statements that cannot be cut while this one stays, though it may not use them.
+
+        They are on its line, or it imports their names from within a block such as `try`.
+        """
+        file = self.file_of[statement]
+        yield from (each for each in self.statements[file] if _share_a_line(each, statement))
+        for node in () if statement.is_import else ast.walk(statement.node):
+            if isinstance(node, ast.ImportFrom) and (source := self._file(node.module)):
+                yield from (e for alias in node.names for e in self._setters[source, alias.name])
+
+    def _names_set(self, statement: Statement) -> Iterator[tuple[str, str]]:
+        """Yield the file and the name of each global that a statement sets, or changes in place."""
+        file = self.file_of[statement]
+        yield from ((file, name) for name in statement.binds)
+        for name in statement.changes:
+            if source := self._module_called(file, name):
+                yield from ((source, each) for each in _attributes_of(name, statement))
+            else:
+                yield from self._origins(file, name)
 
     def text_without(self, file: str, gone: Collection[Statement]) -> str:
         """A statement takes with it the comments above it, and the indented ones that close it."""
@@ -142,25 +191,21 @@ class Program:
         file = self.file_of[statement]
         for name in statement.reads:
             yield from self._origins(file, name)
-        modules = self._modules[file]
-        nodes = list(ast.walk(statement.node))
-        attributes = {node.value: node.attr for node in nodes if isinstance(node, ast.Attribute)}
-        for node in nodes:
-            if isinstance(node, ast.Name) and (source := modules.get(node.id)):
+            if source := self._module_called(file, name):
                 # A module that is passed on whole may be asked for any of its names.
-                every_name = bound_by(self.statements[source])
-                names = {attributes[node]} if node in attributes else every_name
-                yield from (each for name in names for each in self._origins(source, name))
-        # An import at the top of a file is followed only for the names that are read, as above.
-        for node in nodes[1:]:
-            if isinstance(node, ast.ImportFrom) and (source := self._file(node.module)):
-                yield from (e for alias in node.names for e in self._origins(source, alias.name))
+                names = _attributes_of(name, statement) or bound_by(self.statements[source])
+                yield from (each for own in names for each in self._origins(source, own))
+
+    def _module_called(self, file: str, name: str) -> str:
+        """Return the file of the module that a name stands for, if it is one of these."""
+        origins = self._origins(file, name)
+        return next(filter(None, (self._modules[source].get(own) for source, own in origins)), "")
 
     def _origins(self, file: str, name: str) -> list[tuple[str, str]]:
         """Return a name in its file, and in each file from which that imports it."""
         found = [(file, name)]
         for importer, own_name in found:  # The list grows as it is read.
-            for node in (each.node for each in self.statements[importer]):
+            for node in self._imports[importer]:
                 if isinstance(node, ast.ImportFrom) and (source := self._file(node.module)):
                     originals = [a.name for a in node.names if (a.asname or a.name) == own_name]
                     originals += [own_name for alias in node.names if alias.name == "*"]
@@ -169,15 +214,49 @@ class Program:
 
     def _imported_modules(self, file: str) -> Iterator[tuple[str, str]]:
         """Yield each name under which a file has one of the others, with that one."""
-        nodes = (node for each in self.statements[file] for node in ast.walk(each.node))
-        imports = [node for node in nodes if isinstance(node, ast.Import)]
-        for alias in (alias for node in imports for alias in node.names):
-            if source := self._file(alias.name):
-                yield alias.asname or alias.name, source
+        for node in self._imports[file]:
+            package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                if source := self._file(package + alias.name):
+                    yield alias.asname or alias.name, source
 
     def _file(self, module: str | None) -> str:
         """Return a module's file if it is one of these, and otherwise an empty text."""
         return module_file(module) if module and module_file(module) in self.texts else ""
+
+
+def _imports_in(statements: list[Statement]) -> list[ast.Import | ast.ImportFrom]:
+    nodes = (node for each in statements for node in ast.walk(each.node))
+    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
+def _attributes_of(name: str, statement: Statement) -> set[str]:
+    """Return each x of `name.x` in a statement."""
+    attributes = (node for node in ast.walk(statement.node) if isinstance(node, ast.Attribute))
+    return {node.attr for node in attributes if getattr(node.value, "id", "") == name}
+
+
+def _share_a_line(first: Statement, second: Statement) -> bool:
+    return (
+        first.node.end_lineno == second.node.lineno or first.node.lineno == second.node.end_lineno
+    )
+
+
+def _reaching(reader: Statement, name: str, setters: list[Statement]) -> list[Statement]:
+    """Return those setters of a name, in the reader's file, whose value the reader may see.
+
+    So two statements that each have a temporary `f` or `i` do not use each other.
+    """
+    nodes = list(ast.walk(reader.node))
+    if any(isinstance(node, (*DEFINITIONS, ast.Lambda)) for node in nodes):
+        return setters  # Such code runs later.
+    targets = [node.target for node in nodes if isinstance(node, ast.For)]
+    targets += [n.optional_vars for n in nodes if isinstance(n, ast.withitem) and n.optional_vars]
+    if any(getattr(node, "id", "") == name for each in targets for node in ast.walk(each)):
+        return []
+    earlier = [each for each in setters if each.node.lineno < reader.node.lineno]
+    anew = [n for n, e in enumerate(earlier) if isinstance(e.node, ast.Assign) and name in e.binds]
+    return earlier[max(anew, default=0) :]
 
 
 def _end_with_comments(lines: list[str], end: int) -> int:

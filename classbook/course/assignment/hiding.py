@@ -8,8 +8,10 @@ marked `@inside` runs in that process, so `spared` can keep it there.
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from urllib.parse import unquote
 
 from classbook.course.assignment.cutting import checks_code, without_checks
@@ -26,8 +28,8 @@ NEEDS_INSIDE = (
     "must run there into a function marked `@inside`."
 )
 SHARES_CODE = (
-    "its code is needed by a check that is shown, or is marked `@inside`. Give it a plain function "
-    "of its own."
+    "its function must stay in the kit, as a shown check or an `@inside` function needs it. Give "
+    "it a function of its own, and have any decorator of yours use `functools.wraps`."
 )
 
 
@@ -52,10 +54,10 @@ def public_copy(
     """
     _require_hideable(assignment, hidden, recordings)
     held = packed(assignment)
-    code, shared = without_checks(assignment, held, hidden, spared)
+    cut = without_checks(assignment, held, hidden, spared)
     withheld = withheld_files(assignment, hidden, spared)
     given = [name for name in assignment.given if name not in withheld]
-    files = code | {name: held[name] for name in given}
+    files = cut.code | {name: held[name] for name in given}
     declared = [*assignment.checks, *assignment.pictures]
     shown = [check for check in declared if check not in hidden]
     settings = assignment.settings | {"given": given}
@@ -65,7 +67,9 @@ def public_copy(
         settings["steps"] = _steps_in(recordings, settings["steps"])
     files[SETTINGS] = json.dumps(settings).encode()
     files[RECORDINGS] = json.dumps(recordings).encode()
-    return PublicCopy(files, withheld, shared)
+    if hidden:
+        _require_same_data(assignment, files)
+    return PublicCopy(files, withheld, cut.shared)
 
 
 def public_assignment(
@@ -91,13 +95,50 @@ def with_inside_functions(assignment: Assignment, hidden: Sequence[Check]) -> As
 
 
 def _require_hideable(assignment: Assignment, hidden: Sequence[Check], recordings: dict) -> None:
-    readable = without_checks(assignment, packed(assignment), hidden, INSIDE).shared
+    """Refuse to hide a check if students could still read it, or the data that it alone uses."""
     for check in hidden:
         if check.name in recordings.get("inside", []):
             raise InputError(f'"{check.name}" cannot be hidden: {NEEDS_INSIDE}')
-        # A check that only the rubric hides was written to be read, so shown ones may build on it.
-        if check.hidden and check in readable:
-            raise InputError(f'"{check.name}" cannot be hidden: {SHARES_CODE}')
+    # A check that only the rubric hides was written to be read, so shown ones may build on it.
+    secret = [check for check in hidden if check.hidden]
+    cut = without_checks(assignment, packed(assignment), secret, INSIDE)
+    if cut.shared:
+        raise InputError(f'"{cut.shared[0].name}" cannot be hidden: {SHARES_CODE}')
+    if cut.exposed:
+        raise InputError(
+            f"{cut.exposed[0]}: only a hidden check needs this, but it cannot be cut out: other "
+            "code touches it, or it lies in a package. Move it into the check's function."
+        )
+
+
+def _require_same_data(assignment: Assignment, files: dict[str, bytes]) -> None:
+    """Refuse a cut that changes what is left, as it does if hidden data shares a generator.
+
+    Reading the code cannot show every such link. So the cut copy is imported, and compared.
+    """
+    advice = "Make the hidden checks' data inside their functions."
+    copy = unpack(files)
+    try:
+        modules = copy.code
+    except Exception as error:
+        raise InputError(f"Without the hidden checks, the rest fail: {error}. {advice}") from None
+    for file, module in modules.items():
+        before = _data_in(assignment.code[file], assignment.folder)
+        after = _data_in(module, copy.folder)
+        if changed := [name for name in before.keys() & after if before[name] != after[name]]:
+            raise InputError(
+                f"Without the hidden checks, {min(changed)} in {file}.py differs. {advice}"
+            )
+
+
+def _data_in(module: ModuleType, folder: Path) -> dict[str, str]:
+    """Return, as JSON, a module's numbers, texts and tables. Its other objects are left out."""
+    found = {}
+    for name, value in vars(module).items():
+        with suppress(AttributeError, TypeError, ValueError, RecursionError):
+            text = json.dumps(value, default=lambda table: table.__array__().tolist())
+            found[name] = text.replace(str(folder), "")  # A path may lead into the copy's folder.
+    return {name: text for name, text in found.items() if not name.startswith("__")}
 
 
 def withheld_files(

@@ -39,7 +39,7 @@ def read_step(table: dict, solutions: Mapping[str, str]) -> SolutionStep:
 
 
 def powers(solutions: Mapping[str, str], steps: Sequence[SolutionStep]) -> Iterator[Edit]:
-    """Yield edits that square a step, and that take its root, as one may do with a distance."""
+    """Yield edits that square a step or take its root. They may be right, as for a distance."""
     for step in steps:
         file = module_file(step.module)
         last = assignments_to(ast.parse(solutions[file]), step.function, step.variable)[-1]

@@ -28,7 +28,7 @@ def _assignments(key: Key | None, named: str | None) -> tuple[list[Assignment], 
     """Return the key's assignments with any others that are needed, and the names asked for.
 
     A folder that is named replaces the key's copy. Any other name is loaded only if the key lacks
-    it. With neither a key nor a name, the assignments are hw1 and hw3.
+    it. With neither a key nor a name, the assignments are the shipped pair.
     """
     held = {each.name: each for each in key.assignments} if key else {}
     seed = key.seed if key else KEYLESS_SEED

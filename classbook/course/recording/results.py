@@ -4,7 +4,7 @@ They are a dict, with these keys:
 - "results" has the distinct results, each stored once. A result has one value for each run.
 - "modules" has, for each module, an entry for the solution, then one for each mistake and each
   pair. An entry has the mistakes' advice and each check's place in "results", as in
-  [["The root is missing."], {"knn: measures distances": 3}].
+  [["The root is missing."], {"model: measures distances": 3}].
 - "uses" has, for each module, the others that it imports.
 - "inside" names the checks that must run in the student's process, and not in the checker's.
 - "opened" names the files that the code needs, even if the kit keeps them back.

@@ -73,7 +73,8 @@ class SharedObjects:
             with suppress(RecursionError):
                 now = self._copy_of(before.value)
                 self._keep(key, now)
-                if now.tree != before.tree:
+                # A container has changed even if its tree is equal, as 1 and 1.0 are.
+                if now.contents is not None or now.tree != before.tree:
                     self._unsent.append((key, now.tree))
 
     def encode(self, value: Any) -> Any:

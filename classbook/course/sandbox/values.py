@@ -7,7 +7,7 @@ is, and the other side gets a reference to it. Decoding runs none of the sender'
 import pickle
 import sys
 from base64 import b64decode
-from collections import namedtuple
+from collections import defaultdict, namedtuple
 from collections.abc import Callable, ItemsView, KeysView, ValuesView
 from contextlib import suppress
 from copy import copy
@@ -33,16 +33,26 @@ class Bundle:
     values: object
 
 
-class DictCopy(dict):
+class ContainerCopy:
+    """The checker's copy of a student's special container, whose original has its methods."""
+
+    original: "Original"
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "original":
+            raise AttributeError(name)
+        return getattr(self.original.reference, name)
+
+
+class DictCopy(ContainerCopy, dict):
     """The checker's copy of a student's Counter or the like. Sent back, it is a Counter again."""
 
-    original: "Original"
+    def __missing__(self, key: Any) -> Any:
+        return self.original.reference[key]
 
 
-class TupleCopy(tuple):
+class TupleCopy(ContainerCopy, tuple):
     """The checker's copy of a student's named tuple."""
-
-    original: "Original"
 
 
 @dataclass
@@ -78,12 +88,20 @@ class Codec:
         if value is None or type(value) in SCALARS:
             return value
         if isinstance(value, np.ndarray | np.generic):
-            return self._array(value)
+            return self._records(value) if value.dtype.names else self._array(value)
         if _is_plain_container(value):
             return self._container(value, encode_item or self.encode)
         if isinstance(value, Bundle):
             return self._pickled(value.values) or self.encode(value.values)
         return self._atom(value) or self._library_object(value) or self.refer_to(value)
+
+    def _records(self, value: Any) -> list:
+        """An array of named fields is packed first, as a view of some fields has gaps."""
+        if pickled := self._pickled(value):
+            return pickled
+        if value.dtype.hasobject:
+            return self.refer_to(value)
+        return self._array(value.astype([(name, value.dtype[name]) for name in value.dtype.names]))
 
     def _array(self, value: np.ndarray | np.generic) -> list:
         if isinstance(value, np.ma.MaskedArray) and value.ndim:
@@ -103,7 +121,7 @@ class Codec:
         else:
             kinds = (name for name, kind in CONTAINERS.items() if isinstance(value, kind))
             tree = [next(kinds, "list"), [*map(encode_item, value)]]
-        if isinstance(value, DictCopy | TupleCopy):
+        if isinstance(value, ContainerCopy):
             return ["like", self.refer_to(value.original.reference), tree]
         is_special_dict = isinstance(value, dict) and type(value) is not dict
         if not (is_special_dict or hasattr(value, "_fields")):
@@ -113,6 +131,8 @@ class Codec:
         # The student's process has none of the checks' classes, and so makes its own.
         if not is_special_dict:
             return ["named", type(value).__name__, value._fields, tree]
+        if isinstance(value, defaultdict):  # Its factory may be a lambda, which goes by reference.
+            return ["like", ["defaultdict", self.encode(value.default_factory)], tree]
         empty = copy(value)
         empty.clear()
         return ["like", pickled, tree] if (pickled := self._pickled(empty)) else tree
@@ -124,7 +144,7 @@ class Codec:
             copied.original = Original(original)
             return copied
         if isinstance(contents, tuple):
-            return original._make(contents)
+            return original._make(contents) if hasattr(original, "_make") else original
         rebuilt = copy(original)
         rebuilt.clear()
         rebuilt.update(contents)
@@ -209,6 +229,8 @@ class Codec:
         match tree:
             case ["pickle", text] if not self.is_checker:
                 return pickle.loads(b64decode(text))
+            case ["defaultdict", factory] if not self.is_checker:
+                return defaultdict(self.decode(factory))
             case ["masked", cells, mask]:
                 return np.ma.array(self.decode(cells), mask=self.decode(mask))
             case ["generator", state]:

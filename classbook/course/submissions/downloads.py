@@ -48,7 +48,7 @@ from classbook.errors import InputError
 from classbook.files import printable
 
 LOOSE = "(loose files)"  # This is the row for work in a class's folder that has no owner.
-WORD = re.compile(r"[^\W\d_][^\W\d_A-Z]*")  # A capital starts a new word, as in janeKnn.
+WORD = re.compile(r"[^\W\d_][^\W\d_A-Z]*")  # A capital starts a new word, as in janeModel.
 
 
 @dataclass
