@@ -283,7 +283,7 @@ from checking import inside
 
 with open("truth.csv") as file:
     TRUTH = np.loadtxt(file)
-SECRET = 0.123456
+SECRET = {"shown": 0.123456}["shown"]
 with open(__file__) as file:
     IS_THERE = bool(file.read())
 

@@ -60,17 +60,29 @@ def without_checks(
     removable = for_hidden - fixed
     gone = removable - program.with_what_they_use(program.file_of.keys() - removable, tied=True)
 
+    code = _code_without(program, gone, staying)
+    shared = [check for check in hidden if program.holding(check) - gone]
+    needed = program.with_what_they_use(staying | program.hooks())
+    left_over = for_hidden - gone - needed
+    exposed = _lines_of_data(program, left_over, code.keys() - set(assignment.given))
+    return Cut(code, shared, exposed)
+
+
+def _code_without(
+    program: "Program", gone: set[Statement], staying: set[Statement]
+) -> dict[str, bytes]:
     code = {name: program.text_without(name, gone).encode() for name in program.statements}
     # A file that only a hidden check imported must still be loaded, for what it declares.
     for name in sorted({program.file_of[each] for each in staying} - checks_code(code).keys()):
         code[ROOTS[0]] += f"import {module_name(name)}\n".encode()
-    shared = [check for check in hidden if program.holding(check) - gone]
-    needed = program.with_what_they_use(staying | program.hooks())
-    data = [e for e in for_hidden - gone - needed if not (e.is_definition or e.is_import)]
-    kit_files = checks_code(code).keys() - set(assignment.given)
+    return checks_code(code)
+
+
+def _lines_of_data(program: "Program", statements: set[Statement], files: set[str]) -> list[str]:
+    """Name those of the statements in these files that are no import and no definition."""
+    data = [each for each in statements if not (each.is_definition or each.is_import)]
     places = sorted((program.file_of[each], each.node.lineno) for each in data)
-    exposed = [f"{file}, line {line}" for file, line in places if file in kit_files]
-    return Cut(checks_code(code), shared, exposed)
+    return [f"{file}, line {line}" for file, line in places if file in files]
 
 
 class Program:
@@ -103,7 +115,8 @@ class Program:
     def declaring(self, checks: Sequence[Check]) -> set[Statement]:
         """Return the checks' functions, and any `check(title)(test)` that declares one apart."""
         titles = [repr(check.title) for check in checks]
-        calls = [each for each in self.file_of if not each.is_definition]
+        calls = [each for each in self.file_of if each.callees & {"check", "picture"}]
+        calls = [each for each in calls if not each.is_definition]
         named = {each for each in calls if any(title in each.text for title in titles)}
         return named.union(*map(self.holding, checks))
 
