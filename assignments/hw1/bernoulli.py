@@ -11,7 +11,6 @@ from functools import partial
 from types import ModuleType
 
 import numpy as np
-from posts import CASES, MISTAKES, Posts, all_cases, long_posts, many_alphas
 
 from cases import (
     Wrong,
@@ -33,6 +32,7 @@ from documents import (
     with_script,
 )
 from forms import FORMS, Form
+from posts import CASES, MISTAKES, Posts, all_cases, long_posts, many_alphas
 from probing import Given, Property, blamed, collector, diagnosed, fault, forbid
 from session import remembered, resumed
 

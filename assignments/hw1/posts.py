@@ -166,9 +166,9 @@ def even_classes(rng: np.random.Generator) -> list[Posts]:
     """Return cases with equal classes, which show whether absent words count."""
 
     def draw() -> Posts:
-        return _large_counts(
-            _posts(rng, _even(between(rng, 2, 4), 8), between(rng, 3, 5), 1, mixed=True)
-        )
+        y = _even(between(rng, 2, 4), 8)
+        posts = _posts(rng, y, between(rng, 3, 5), 1, mixed=True)
+        return _large_counts(posts)
 
     return _telling(draw, *[("absence", "ignored"), ("all", "sum")] * 3)
 

@@ -96,10 +96,10 @@ class CountsCase(Case):
         if first > 0:
             calls.append((X[:first], y[:first]))
         later = range(first, len(y), self.batch_rows)
-        rows: list = (
-            list(later) if self.as_single_rows else [slice(i, i + self.batch_rows) for i in later]
-        )
-        return calls + [(X[each], y[each]) for each in rows]
+        if self.as_single_rows:
+            return calls + [(X[row], y[row]) for row in later]
+        batches = [slice(start, start + self.batch_rows) for start in later]
+        return calls + [(X[batch], y[batch]) for batch in batches]
 
 
 @dataclass(frozen=True)

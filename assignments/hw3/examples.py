@@ -56,7 +56,7 @@ def _table(rng: Generator) -> CountsCase:
 
 
 def _ask(module: ModuleType, case: CountsCase, method: str = PROBS) -> Question:
-    """Have the module answer a case, and return that question in words."""
+    """Have the module answer a case, and return the `Question` that was put to it."""
     with resumed():
         # Answers are cached by the case's identity, so a copy makes the code run again.
         asked(module, method, replace(case))

@@ -97,7 +97,9 @@ def require(
             name: acts for name, acts in (causes or {}).items() if always(acts, cases)
         }
         # A smaller case must still show the same causes.
-        tests = [*matching_causes.values(), *([shows] if plain_cases else [])]
+        tests = list(matching_causes.values())
+        if plain_cases:
+            tests.append(shows)
         smallest = shrink(case, partial(_fails_alike, judge, mistake, tests))
         mistake = fault(judge, smallest) or mistake
     has_one_new_cause = len(matching_causes) == 1 and not mistake.likely
@@ -223,7 +225,10 @@ def picks(predictions: np.ndarray, allowed: np.ndarray, names: Any = None) -> bo
 def expect_labels(
     given: Any, predictions: np.ndarray, allowed: np.ndarray, names: Any = None
 ) -> None:
-    """Raise unless the predictions are allowed. Where the code's is, it is shown as expected."""
+    """Raise unless every prediction is allowed.
+
+    In a tie, several labels are. If the code chose one of those, the feedback expects that one.
+    """
     names = np.arange(allowed.shape[1]) if names is None else names
     if not picks(predictions, allowed, names):
         preferred = predictions[:, None] == names if len(predictions) == len(allowed) else 0

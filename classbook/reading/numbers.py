@@ -69,9 +69,9 @@ class Affixes(NamedTuple):
 
     def apply(self, digits: float) -> float:
         """Return the digits' value with this sign and scale."""
-        return (
-            _SIGN_FACTORS[self.mark] * digits * 10 ** max(0, self.power) / 10 ** max(0, -self.power)
-        )
+        signed = _SIGN_FACTORS[self.mark] * digits
+        # A negative power divides, as a float cannot hold 0.01 exactly.
+        return signed * 10 ** max(0, self.power) / 10 ** max(0, -self.power)
 
 
 def split_number(cell: str, decimal: str) -> tuple[float, str]:

@@ -40,10 +40,9 @@ class TableInputs(Inputs):
         self.X = X
         self.y = y
         self.sizes = sizes
+        shuffled_cases = np.random.default_rng(0).permutation(cases.max() + 1)
         # This is each row's inner fold, which `split` uses to keep its label out of its effects.
-        self.inner_fold = (
-            np.random.default_rng(0).permutation(cases.max() + 1)[cases] % EFFECT_FOLDS
-        )
+        self.inner_fold = shuffled_cases[cases] % EFFECT_FOLDS
         numbers = np.flatnonzero(np.equal(sizes, 0))
         matches, self.rare_columns = self._common_categories()
         self.numbers = Select(numbers)  # These are the first of the candidates' columns.

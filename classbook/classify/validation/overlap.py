@@ -59,7 +59,9 @@ def find_overlap(seen: SeenRows, rows: pd.DataFrame, schema: Schema) -> Overlap:
         if (share := matches[in_sample].mean()) > highest_share:
             highest_share = share
             is_checked = in_sample
-    count = round(len(rows) * is_seen[is_checked].mean())
+    # The checked rows are a random sample, so their share of seen rows stands for the whole file.
+    seen_share = is_seen[is_checked].mean()
+    count = round(len(rows) * seen_share)
     return Overlap(count, not is_checked.all(), _rows_to_score(is_seen, is_checked))
 
 

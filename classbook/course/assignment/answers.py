@@ -52,7 +52,8 @@ def whose_sheet(answers: dict, known_as: Sequence[str], sheets: dict) -> tuple[s
     """
     typed = answers.get(("", "student_id"))
     # What was typed has been made `bare`, which drops the apostrophe of o'brien.
-    claimed = typed if typed in sheets else {bare(id): id for id in sheets}.get(typed or "", typed)
+    ids_by_bare_form = {bare(id): id for id in sheets}
+    claimed = typed if typed in sheets else ids_by_bare_form.get(typed or "", typed)
     own = [name for name in known_as if name in sheets]
     if own and claimed not in own:
         note = f"{ANSWERS} is that of {claimed}, and was marked against the problems of {own[0]}."

@@ -266,10 +266,15 @@ def _reaching(reader: Statement, name: str, setters: list[Statement]) -> list[St
     targets = [node.target for node in nodes if isinstance(node, ast.For)]
     targets += [n.optional_vars for n in nodes if isinstance(n, ast.withitem) and n.optional_vars]
     if any(getattr(node, "id", "") == name for each in targets for node in ast.walk(each)):
-        return []
+        return []  # The reader sets the name itself, in a `for` or a `with`.
     earlier = [each for each in setters if each.node.lineno < reader.node.lineno]
-    anew = [n for n, e in enumerate(earlier) if isinstance(e.node, ast.Assign) and name in e.binds]
-    return earlier[max(anew, default=0) :]
+    # A plain assignment replaces the value, so the setters before the last such one do not reach.
+    assignments = [
+        place
+        for place, setter in enumerate(earlier)
+        if isinstance(setter.node, ast.Assign) and name in setter.binds
+    ]
+    return earlier[max(assignments, default=0) :]
 
 
 def _end_with_comments(lines: list[str], end: int) -> int:

@@ -134,11 +134,13 @@ def _require_same_data(assignment: Assignment, files: dict[str, bytes]) -> None:
 def _data_in(module: ModuleType, folder: Path) -> dict[str, str]:
     """Return, as JSON, a module's numbers, texts and tables. Its other objects are left out."""
     found = {}
-    for name, value in vars(module).items():
+    own_globals = {name: value for name, value in vars(module).items() if not name.startswith("__")}
+    for name, value in own_globals.items():
+        # Whatever is neither JSON nor an array fails in one of these ways, and is passed over.
         with suppress(AttributeError, TypeError, ValueError, RecursionError):
             text = json.dumps(value, default=lambda table: table.__array__().tolist())
             found[name] = text.replace(str(folder), "")  # A path may lead into the copy's folder.
-    return {name: text for name, text in found.items() if not name.startswith("__")}
+    return found
 
 
 def withheld_files(

@@ -122,16 +122,18 @@ def _run_checks(
 ) -> None:
     """Send a verdict on the import, then one on each check, and then the `evident_traces`.
 
-    The last are the worked examples of failed properties, which are run again step by step.
+    Those traces are the worked examples of failed properties, which are run again step by step.
 
-    Each goes with the CPU time that it took, and with whether the code has changed any of the
-    checks' own values, which would spoil them for another student.
+    Every verdict goes with the CPU time that it took, and with whether the code has changed any of
+    the checks' own values, which would spoil them for another student.
     """
 
     def send(verdict: Verdict, seconds: float = 0.0) -> None:
         task.budget.spend(seconds)
         told = replace(verdict, output=_as_text(verdict.output), error=_as_text(verdict.error))
-        message = [vars(told), seconds, link.shared.has_updated]
+        verdict_fields = vars(told)
+        is_checker_spoilt = link.shared.has_updated
+        message = [verdict_fields, seconds, is_checker_spoilt]
         supervisor.send_bytes(json.dumps(message).encode())
 
     moved = str(task.assignment.folder), task.request.folder

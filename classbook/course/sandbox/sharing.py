@@ -136,9 +136,9 @@ class SharedObjects:
         """Return an object's key. A new object gets the next one, and goes into the next news."""
         if id(value) not in self._keys:
             copy = self._copy_of(value)
-            # This also advances `_last_key`, so the next line uses the new key.
-            self._keep(self._last_key + 1, copy)
-            self._unsent.append((self._last_key, copy.tree))
+            key = self._last_key + 1  # Its new items have just taken the keys before this one.
+            self._keep(key, copy)
+            self._unsent.append((key, copy.tree))
         return self._keys[id(value)]
 
     def _keep(self, key: int, copy: Copy) -> None:

@@ -99,8 +99,8 @@ def answer_from_a_fork(request: Request) -> None:
     supervisor = os.fork()
     if supervisor == 0:
         reply = answer(request)
-        line = json.dumps(vars(reply))
-        print(line, flush=True)
+        reply_fields = vars(reply)  # `asdict` would first copy every result in the reply.
+        print(json.dumps(reply_fields), flush=True)
         # A checker that this supervisor has started must end with it. The shared one lives on.
         if CHECKERS.kept is not shared:
             CHECKERS.close()
