@@ -1,0 +1,127 @@
+"""Undoing oversampling: each search for made-up rows in turn, and a refusal if some remain."""
+
+from functools import reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classbook.classify.findings import Finding, FindingKind
+from classbook.classify.recurring import RecurringRows
+from classbook.classify.validation.coded import (
+    factorize_pairs,
+    factorize_rows,
+    first_rows,
+    set_apart,
+)
+from classbook.classify.validation.copies import (
+    NearCopySearch,
+)
+from classbook.classify.validation.crowding import crowded_classes, crowding_rows
+from classbook.classify.validation.distances import (
+    StandardDistances,
+    varied_cells,
+)
+from classbook.classify.validation.interpolation import interpolated_rows
+from classbook.classify.validation.joining import MAX_COPIES, MAX_ROWS_PER_NAME, join_near_copies
+from classbook.classify.validation.originals import made_rows
+from classbook.classify.validation.oversampling import oversampled_classes
+from classbook.classify.validation.remaining import Remaining
+from classbook.classify.validation.units import (
+    could_name_subjects,
+    subjects_of,
+)
+from classbook.errors import InputError
+from classbook.reading.batches import Examples
+from classbook.reading.messages import format_list
+
+
+def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int]:
+    """Leave out the rows that each search finds to be made up, and return their classes."""
+    added_rows = made_rows(table.examples.rows, table.columns, table.y, balanced_classes)
+    classes_with_added = set(table.y[added_rows].tolist())
+    table.drop_rows(added_rows)
+
+    rows_on_lines = interpolated_rows(table.columns, table.y, first_rows(table.cases))
+    classes_with_lines = set(table.y[rows_on_lines].tolist())
+    table.drop_rows(np.flatnonzero(np.isin(table.cases, table.cases[rows_on_lines])))
+
+    join_near_copies(table)
+    repeated_classes = _classes_with_most_copies(table)
+    noisy_classes = []
+    if repeated_classes:
+        _leave_out_equal_rows(table, repeated_classes)
+        # Near copies that are no commoner there than in other classes are real, as visits are.
+        noisy_classes = [k for k in _classes_with_most_copies(table) if k in repeated_classes]
+    if noisy_classes:
+        _leave_out_near_copies(table, noisy_classes)
+
+    # Added rows and exact copies are found for certain. The other searches can miss some rows,
+    # so their classes are thinned until they are no more clumped than the rest.
+    unsure_classes = classes_with_lines.union(noisy_classes)
+    table.drop_rows(crowding_rows(table.columns, table.y, unsure_classes - classes_with_added))
+    return sorted({*classes_with_added, *classes_with_lines, *repeated_classes})
+
+
+def _classes_with_most_copies(table: Remaining) -> list[int]:
+    return oversampled_classes(table.examples.rows, table.columns, table.y, table.cases)
+
+
+def _leave_out_equal_rows(table: Remaining, oversampled: list[int]) -> None:
+    """Keep one of the equal rows of each case."""
+    # In an oversampled class, even the repeats that chance could explain are likelier copies.
+    cases = np.where(np.isin(table.y, oversampled), 0, table.cases)
+    labelled_rows = factorize_pairs(factorize_rows(table.columns), table.y)
+    table.keep_rows(first_rows(factorize_pairs(labelled_rows, cases)))
+
+
+def _leave_out_near_copies(table: Remaining, oversampled: list[int]) -> None:
+    """Keep one row of each case, in these classes alone."""
+    is_oversampled = np.isin(table.y, oversampled)
+    # These classes are known to have noisy copies, so a second search needs no test of that.
+    if cells := varied_cells(table.columns):
+        max_copies = np.where(is_oversampled, MAX_COPIES, 0)
+        search = NearCopySearch(StandardDistances.of(cells), table.y, table.cases, max_copies)
+        table.cases = search.joined()
+    table.keep_rows(first_rows(set_apart(factorize_pairs(table.cases, table.y), ~is_oversampled)))
+
+
+def refuse_crowded_classes(table: Remaining, balanced_classes: list[int]) -> None:
+    """Refuse the table if a class looks oversampled, but its made rows cannot be picked out."""
+    rows = _one_row_of_each_subject(table)
+    columns = [column.take(rows) for column in table.columns]
+    if crowded := crowded_classes(columns, table.y[rows], balanced_classes):
+        raise InputError(
+            f"The data seems to have been oversampled and then shuffled: the rows of "
+            f"{format_list(table.classes[k] for k in crowded)} lie in far tighter clumps than "
+            "another class's. The real ones cannot be told from the others, so any score "
+            "would be too good. Pass the table as it was before, with --metric balanced to "
+            "favour a rare class. If each clump is one subject's, name their column with "
+            "--group. If every row is a case of its own, pass --independent."
+        )
+
+
+def _one_row_of_each_subject(table: Remaining) -> NDArray:
+    """Return rows that are no repeat of an earlier row or subject, as those clump by nature."""
+    names = [subjects_of(column) for column in filter(could_name_subjects, table.columns)]
+    subjects = [codes for codes in names if len(codes) <= MAX_ROWS_PER_NAME * (codes.max() + 1)]
+    if table.examples.groups is not None:
+        subjects.append(table.examples.groups)
+    return reduce(np.intersect1d, map(first_rows, [factorize_rows(table.columns), *subjects]))
+
+
+def note_oversampling(table: Remaining, classes: list[int], whole: Examples) -> None:
+    """Record the finding, the classes' true shares, and the rows of `whole` that were left out."""
+    n_rows = len(whole.rows)
+    is_left_out = ~np.isin(np.arange(n_rows), table.places)
+    kinds = table.schema.undated or table.schema.kinds
+    table.recurring = RecurringRows.learn(whole.rows, kinds, whole.labels, is_left_out)
+    table.true_shares = [(table.classes[k], float(np.mean(table.y == k))) for k in classes]
+    message = (
+        f"The data was oversampled: {format_list(table.classes[k] for k in classes)} has many "
+        f"rows that repeat others, or were made from them. Those {is_left_out.sum():,} of "
+        f"{n_rows:,} rows were left out of the fit and its scores. "
+    )
+    if table.recurring:
+        message += "In case they recur by nature, a new row that repeats one gets its class. "
+    message += "To take every row as it stands, pass --independent."
+    table.findings.append(Finding(FindingKind.OVERSAMPLING, [], message))
