@@ -60,6 +60,11 @@ def repeated(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
     return pd.concat([train, more]), fresh
 
 
+def repeated_and_split(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
+    rows, _ = repeated(train, fresh, rng)
+    return rows.sample(frac=0.75, random_state=rng), fresh
+
+
 def smote(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
     """Interpolate towards one of a row's five nearest, as Chawla and others (2002) do."""
     columns = measurements(train)
@@ -131,6 +136,7 @@ PLANTS: dict[str, Callable[[pd.DataFrame, pd.DataFrame, Generator], Pair]] = {
     "none": lambda train, fresh, rng: (train, fresh),
     "near copies": near_copies,
     "rare rows repeated": repeated,
+    "rare rows repeated and split": repeated_and_split,
     "SMOTE": smote,
     "SMOTE, rounded and split": rounded_smote,
     "noisy copies": noisy_copies,

@@ -190,6 +190,8 @@ class Fitter:
             from classbook.classify.learners.held_out import hold_out  # It imports scikit-learn.
 
             fit.held_out = hold_out(options.model, kinds, examples.rows, y, self._timed(plan))
+        if fit.held_out:
+            fit.held_out = replace(fit.held_out, unsure_classes=self.validation.unsure_classes)
         self.fits_left -= 1
         return fit
 

@@ -7,6 +7,9 @@ from functools import cached_property
 import numpy as np
 
 Z = 1.959963984540054  # A standard normal value lies within this of 0, 95% of the time.
+# Where a class's share of the rows is itself an estimate, the logarithm of its odds is off by about
+# this much. That is the root mean square error on real tables, once oversampling has been undone.
+SHARE_ERROR = 0.3
 
 Estimate = tuple[float, tuple[float, float]]
 
@@ -22,6 +25,7 @@ class HeldOut:
     folds: int = 0  # There are none if the rows are a test file's.
     trained_on: float = np.inf  # This is the mean number of rows that a fold learned from.
     weights: np.ndarray | None = None
+    unsure_classes: tuple[int, ...] = ()  # Their true shares of the rows are only estimated.
 
     @cached_property
     def w(self) -> np.ndarray:
@@ -41,6 +45,15 @@ class HeldOut:
         """
         return 1 + len(self.y) / self.trained_on
 
+    def variance_from_shares(self, influence: np.ndarray) -> float:
+        """Return the variance that the `unsure_classes` add to a metric with these influences.
+
+        If a class's odds grow by the factor exp(d), all its rows gain that much weight, and the
+        metric moves by d times the sum of their influences (the delta method).
+        """
+        slope = influence[np.isin(self.y, self.unsure_classes)].sum()
+        return float(SHARE_ERROR * slope) ** 2
+
     def part(self, rows: np.ndarray) -> "HeldOut":
         """Return the same for some of the rows."""
         names = ("positions", "y", "probabilities", "cases", "weights")
@@ -56,12 +69,16 @@ class HeldOut:
         right = self.y == (self.probabilities.argmax(axis=1) if guesses is None else guesses)
         accuracy = float(np.average(right, weights=self.w))
         n = effective_size(self.w)
-        surplus = np.bincount(self.case_numbers, self.w * (right - accuracy))
-        variance = float(surplus @ surplus) / self.w.sum() ** 2
+        influence = self.w * (right - accuracy) / self.w.sum()
+        surplus = np.bincount(self.case_numbers, influence)
+        variance = float(surplus @ surplus)
         # This many independent rows would give that variance. Each case counts as one at least.
         n_equivalent = round(accuracy * (1 - accuracy) / variance) if variance else 0
         n_cases = len(surplus) * n / len(right)
         n_independent = min(n, max(n_equivalent, n_cases)) / self.overlap_factor
+        if added := self.variance_from_shares(influence):
+            spread = accuracy * (1 - accuracy)
+            n_independent = spread / (spread / n_independent + added)
         return accuracy, wilson_interval(accuracy, math.ceil(n_independent))
 
 

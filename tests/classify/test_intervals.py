@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import classbook
+from classbook.classify.metrics.intervals import Scored
 from classbook.classify.metrics.measures import KEYS, measure
 from classbook.resources import project_file
+from classbook.search.estimates import HeldOut
 
 SIMULATION = runpy.run_path(str(project_file("benchmarks/intervals.py")))
 
@@ -118,3 +120,22 @@ def test_the_summary_the_leaderboard_and_the_report_follow_the_metric(customers,
     assert f"predicting left AUC {results['auc']:.3f} (95% interval" in pdf_text("r.pdf")
     assert "out-of-fold AUC" in pdf_text("r.pdf") and cli(*asked).out.startswith("AUC ")
     assert [each["rows"] for each in results["positive_calibration"]] == [9] * 10
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "f1", "log_loss"])
+def test_an_interval_allows_for_a_share_that_is_only_estimated(metric):
+    """A class has half as many rows again as it should. Weights give its true score."""
+    rng = np.random.default_rng(0)
+    y = (rng.random(20_000) < 0.15).astype(int)
+    chance = 1 / (1 + np.exp(2 - y - rng.normal(size=len(y))))
+    p = np.column_stack([1 - chance, chance])
+    rows = np.arange(len(y))
+    guesses = p.argmax(axis=1)
+    truth = measure(metric, y, p, guesses, np.where(y, 2 / 3, 1), 1)[0]
+
+    def covers(unsure):
+        held = HeldOut(rows, y, p, rows, unsure_classes=unsure)
+        low, high = Scored(held, guesses, 1).estimate(metric)[1]
+        return low <= truth <= high
+
+    assert covers((1,)) and not covers(())

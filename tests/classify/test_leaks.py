@@ -946,3 +946,14 @@ def test_near_copies_are_not_left_to_a_subject_that_hardly_shares_its_label():
     nudged[0] += 0.001
     results = classbook.evaluate(pd.concat([table, nudged]), model="bayes")
     assert [finding["kind"] for finding in results["findings"]] == ["copies"]
+
+
+def test_the_interval_holds_for_one_part_of_an_oversampled_table(rng):
+    """The part keeps a copy of nearly every rare row, but only 60% of the others."""
+    table = pd.DataFrame(rng.normal(size=(6000, 4)).round(3)).add_prefix("x")
+    table["label"] = np.where(rng.random(6000) < 0.1, "yes", "no")
+    copies = table[table.label == "yes"].sample(4800, replace=True, random_state=0)
+    part = pd.concat([table, copies]).sample(frac=0.6, random_state=0)
+    results = classbook.evaluate(part, model="bayes")
+    low, high = results["interval"]
+    assert low < 0.9 < high and results["accuracy"] < 0.87

@@ -40,7 +40,9 @@ class Scored:
         variance = squares.sum()
         freedom = min(G - 1, 2 * variance**2 / (G * squares.var())) if squares.var() else G - 1
         variance *= G / (G - 1) * self.held.overlap_factor
-        return float(stdtrit(freedom, 0.975) * np.sqrt(variance))
+        from_sampling = stdtrit(freedom, 0.975) * np.sqrt(variance)
+        from_shares = Z * np.sqrt(self.held.variance_from_shares(influence))
+        return float(np.hypot(from_sampling, from_shares))
 
     def estimate(self, metric: str) -> tuple[float | None, Interval | None]:
         if metric == "accuracy":

@@ -31,6 +31,7 @@ class Remaining:
         self.places = np.arange(len(self.y))  # These are the rows' places in the whole table.
         self.recurring: RecurringRows | None = None
         self.true_shares: list[tuple[Any, float]] = []
+        self.unsure_classes: tuple[int, ...] = ()
         self.has_near_copies = False
         self.text_units: list[Unit] = []
         self.findings: list[Finding] = []

@@ -77,6 +77,7 @@ class Validation:
     recurring: RecurringRows | None = None
     # Each oversampled class has its label and its share of the real rows.
     true_shares: list[tuple[Any, float]] = field(default_factory=list)
+    unsure_classes: tuple[int, ...] = ()  # Their true shares are only estimated.
 
 
 def validate(schema: Schema, examples: Examples, independent: bool) -> Validation:
@@ -113,6 +114,7 @@ def validate(schema: Schema, examples: Examples, independent: bool) -> Validatio
         strong,
         table.recurring,
         table.true_shares,
+        table.unsure_classes,
     )
 
 

@@ -57,9 +57,14 @@ def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int
 
     # Added rows and exact copies are found for certain. The other searches can miss some rows,
     # so their classes are thinned until they are no more clumped than the rest.
-    unsure_classes = classes_with_lines.union(noisy_classes)
-    table.drop_rows(crowding_rows(table.columns, table.y, unsure_classes - classes_with_added))
-    return sorted({*classes_with_added, *classes_with_lines, *repeated_classes})
+    clumped_classes = classes_with_lines.union(noisy_classes) - classes_with_added
+    table.drop_rows(crowding_rows(table.columns, table.y, clumped_classes))
+
+    # Unless the file shows which rows were added, those that stay only stand for the originals. If
+    # the file is one part of a split, they also stand for originals that went to the other part.
+    oversampled = {*classes_with_added, *classes_with_lines, *repeated_classes}
+    table.unsure_classes = tuple(sorted(oversampled - classes_with_added))
+    return sorted(oversampled)
 
 
 def _classes_with_most_copies(table: Remaining) -> list[int]:
@@ -121,6 +126,8 @@ def note_oversampling(table: Remaining, classes: list[int], whole: Examples) -> 
         f"rows that repeat others, or were made from them. Those {is_left_out.sum():,} of "
         f"{n_rows:,} rows were left out of the fit and its scores. "
     )
+    if table.unsure_classes:
+        message += "The true shares of the classes can only be estimated, so intervals are wider. "
     if table.recurring:
         message += "In case they recur by nature, a new row that repeats one gets its class. "
     message += "To take every row as it stands, pass --independent."
