@@ -127,7 +127,7 @@ def test_an_interval_allows_for_a_share_that_is_only_estimated(metric):
     """A class has half as many rows again as it should. Weights give its true score."""
     rng = np.random.default_rng(0)
     y = (rng.random(20_000) < 0.15).astype(int)
-    chance = 1 / (1 + np.exp(2 - y - rng.normal(size=len(y))))
+    chance = 1 / (1 + np.exp(1 - y - rng.normal(size=len(y))))
     p = np.column_stack([1 - chance, chance])
     rows = np.arange(len(y))
     guesses = p.argmax(axis=1)

@@ -665,8 +665,19 @@ def test_values_between_the_bands_of_a_scale_show_interpolation(rng):
         "score": rng.integers(100, size=1000),
     }
     table = smote(rng, pd.DataFrame(columns).assign(label=["no"] * 930 + ["yes"] * 70), 350)
-    with pytest.raises(classbook.InputError, match=r"'yes' lie in far tighter clumps"):
-        classbook.fit(table.sample(frac=0.75, random_state=0), "label", "bayes")
+    table = table.sample(frac=0.75, random_state=0)
+    results = classbook.evaluate(table, model="boost")
+    assert abs(results["scored"] - sum(table.index < 1000)) <= 30
+    assert results["intervals"]["auc"][0] < 0.5  # The label is noise.
+
+
+def test_a_real_class_that_is_off_the_grid_of_another_stays(rng):
+    """Honest orders have list prices, and frauds have any amount."""
+    amounts = np.r_[rng.choice(np.arange(5, 200, 5), 500), rng.integers(5, 200, 500)]
+    table = pd.DataFrame({"amount": amounts, "age": rng.integers(18, 80, 1000)})
+    table["minutes"] = rng.integers(1440, size=1000)
+    results = classbook.evaluate(table.assign(label=["no"] * 500 + ["yes"] * 500), model="bayes")
+    assert results["scored"] == 1000
 
 
 @pytest.mark.parametrize("most_items", [5, 30])

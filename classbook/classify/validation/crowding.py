@@ -13,11 +13,10 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from classbook.classify.validation.coded import CodedColumn, factorize_pairs, first_rows
+from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.distances import StandardDistances, varied_cells
 from classbook.classify.validation.segments import some_rows
 from classbook.classify.validation.straightness import straight_classes
-from classbook.reading.kinds.base import MANY_NUMBERS
 
 # People ask for a class to be filled up to such a share of the largest.
 ROUND_SHARES = np.r_[np.arange(2, 11) / 10, 0.25, 0.75]
@@ -33,10 +32,7 @@ PROBE_ROWS = 200
 # two times, and oversampled ones differ by 2 to 30. Each further sign lowers the bar.
 MIN_RATIO = 3
 MIN_RATIO_IF_FILLED_UP = 2.5
-MIN_RATIO_IF_INTERPOLATED = 1.5  # Its rows lie along lines, or between the steps of a scale.
-MIN_RATIO_IF_KNOWN = 1.4  # Some of its made rows have been found.
-MIN_STEPS = 3  # With fewer values, a column is a flag and no scale.
-MIN_VALUES_PER_STEP = 4  # A real class may use twice as much of a scale as another, but no more.
+MIN_RATIO_IF_INTERPOLATED = 1.5  # Its rows lie along lines, or off the grid of real values.
 MIN_THINNED_ROWS = 20  # Fewer rows have too few neighbours to show clumps.
 PART_ROWS = 5000  # Up to this many are ordered together, which takes a fraction of a second.
 THINNING_STEP = 0.9  # Each try keeps this share of the rows of the last.
@@ -81,28 +77,8 @@ def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
     if 2 * len(crowded) > len(suspects):
         found.update(crowded)
     if doubtful := {k for k in ratios if ratios[k] > MIN_RATIO_IF_INTERPOLATED} - found:
-        interpolated = [*straight_classes(columns, y), *_classes_off_the_scale(cells, y)]
-        found.update(doubtful.intersection(interpolated))
+        found.update(doubtful.intersection(straight_classes(columns, y)))
     return sorted(found)
-
-
-def _classes_off_the_scale(columns: list[CodedColumn], y: NDArray) -> list[int]:
-    """Return the classes with many values in a column where a large class has only a few.
-
-    SMOTE makes values between the steps of a scale, such as 2.37 among ratings from 1 to 5.
-    """
-    found = []
-    *_, second, largest = np.argsort(np.bincount(y))
-    for column in columns:
-        n_values = np.bincount(y[first_rows(factorize_pairs(column.codes, y))])
-        for large_class in (largest, second):
-            counts = np.unique(column.codes[y == large_class], return_counts=True)[1]
-            # A scale has a few values, and the class has shown them all. If one was seen only once,
-            # there are probably more that were not seen (Good, 1953).
-            is_scale = MIN_STEPS <= len(counts) <= MANY_NUMBERS and counts.min() > 1
-            if is_scale and column.kind == "number":
-                found += np.flatnonzero(n_values >= MIN_VALUES_PER_STEP * len(counts)).tolist()
-    return found
 
 
 def crowding_rows(columns: list[CodedColumn], y: NDArray, oversampled: Collection[int]) -> NDArray:
@@ -119,7 +95,7 @@ def crowding_rows(columns: list[CodedColumn], y: NDArray, oversampled: Collectio
     real_rows = np.flatnonzero(y == real_sizes.argmax())
     for k in oversampled:
         rows = np.flatnonzero(y == k)
-        if _crowding_ratio(points, rows, real_rows) > MIN_RATIO_IF_KNOWN:
+        if _crowding_ratio(points, rows, real_rows) > 1:
             # The rows that are nearest to others come last. They are cut off until the class is no
             # more crowded than the largest real one.
             rows = _farthest_first(points, rows)
@@ -128,6 +104,12 @@ def crowding_rows(columns: list[CodedColumn], y: NDArray, oversampled: Collectio
                 count = int(count * THINNING_STEP)
             found.append(rows[count:])
     return np.concatenate(found)
+
+
+def is_crowded(cells: list[CodedColumn], rows: NDArray, real_rows: NDArray) -> bool:
+    """Say whether some rows are crowded enough to confirm another sign of interpolation."""
+    ratio = _crowding_ratio(StandardDistances.of(cells), rows, real_rows)
+    return ratio > MIN_RATIO_IF_INTERPOLATED
 
 
 def _crowding_ratio(points: StandardDistances, rows: NDArray, real_rows: NDArray) -> float:

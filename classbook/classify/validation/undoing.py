@@ -23,6 +23,7 @@ from classbook.classify.validation.distances import (
 )
 from classbook.classify.validation.interpolation import interpolated_rows
 from classbook.classify.validation.joining import MAX_COPIES, MAX_ROWS_PER_NAME, join_near_copies
+from classbook.classify.validation.off_grid import rows_off_the_grid
 from classbook.classify.validation.originals import made_rows
 from classbook.classify.validation.oversampling import oversampled_classes
 from classbook.classify.validation.remaining import Remaining
@@ -41,8 +42,12 @@ def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int
     classes_with_added = set(table.y[added_rows].tolist())
     table.drop_rows(added_rows)
 
+    off_the_grid = rows_off_the_grid(table.columns, table.y)
+    interpolated_classes = set(table.y[off_the_grid].tolist())
+    table.drop_rows(off_the_grid)
+
     rows_on_lines = interpolated_rows(table.columns, table.y, first_rows(table.cases))
-    classes_with_lines = set(table.y[rows_on_lines].tolist())
+    interpolated_classes.update(table.y[rows_on_lines].tolist())
     table.drop_rows(np.flatnonzero(np.isin(table.cases, table.cases[rows_on_lines])))
 
     join_near_copies(table)
@@ -57,12 +62,12 @@ def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int
 
     # Added rows and exact copies are found for certain. The other searches can miss some rows,
     # so their classes are thinned until they are no more clumped than the rest.
-    clumped_classes = classes_with_lines.union(noisy_classes) - classes_with_added
+    clumped_classes = interpolated_classes.union(noisy_classes) - classes_with_added
     table.drop_rows(crowding_rows(table.columns, table.y, clumped_classes))
 
     # Unless the file shows which rows were added, those that stay only stand for the originals. If
     # the file is one part of a split, they also stand for originals that went to the other part.
-    oversampled = {*classes_with_added, *classes_with_lines, *repeated_classes}
+    oversampled = {*classes_with_added, *interpolated_classes, *repeated_classes}
     table.unsure_classes = tuple(sorted(oversampled - classes_with_added))
     return sorted(oversampled)
 

@@ -1,0 +1,94 @@
+"""Rows whose numbers fall between the values that real rows use.
+
+Many columns have a *grid* of values that recur, such as rates of interest, or round amounts. A row
+that was interpolated falls off the grid, even once it has been rounded to the column's decimals. A
+model learns that trace easily, and no new row has it.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classbook.classify.validation.coded import CodedColumn
+from classbook.classify.validation.crowding import MAX_CLASSES, is_crowded
+from classbook.classify.validation.distances import varied_cells
+
+MIN_ROWS = 50  # A smaller class shows no grid, and is too small to be told from chance.
+MIN_SHARE = 0.15  # Oversampling adds at least this share of a class.
+MIN_VALUES = 3  # Oversampling copies a column of two values, and does not interpolate it.
+NEARBY_VALUES = 5  # This many values on each side show how well a grid is known at some place.
+MAX_COUNT = 20  # A value counts as this many rows at most, or a common 0 would make a grid alone.
+# A column shows the trace if at least this share of a class's rows are off its grid beyond those
+# that chance explains, and if that is this many standard errors.
+MIN_EXCESS = 0.1
+MIN_Z = 4
+
+
+def rows_off_the_grid(columns: list[CodedColumn], y: NDArray) -> NDArray:
+    """Return such rows, of the classes that have many and are also more crowded than a real one."""
+    found = [np.arange(0)]
+    cells = varied_cells(columns)
+    numbers = [c for c in cells if c.kind == "number" and len(c.values) >= MIN_VALUES]
+    classes = [np.flatnonzero(y == k) for k in np.flatnonzero(np.bincount(y) >= MIN_ROWS)]
+    if not numbers or not 2 <= len(classes) <= MAX_CLASSES:
+        return found[0]
+
+    def values_per_row(rows: NDArray) -> float:
+        n_values = sum(np.count_nonzero(np.bincount(c.codes[rows])) for c in numbers)
+        return n_values / len(rows)
+
+    # The class whose values recur the most is taken to be real, and shows the grids.
+    real_rows = min(classes, key=values_per_row)
+    for rows in classes:
+        is_off = _are_off_the_grid(numbers, rows, real_rows)
+        if not MIN_SHARE <= is_off.mean() < 1:
+            continue
+        # Where each subject's values recur, every class is off the grid of every other.
+        is_mutual = _are_off_the_grid(numbers, real_rows, rows).mean() >= MIN_SHARE
+        if not is_mutual and is_crowded(cells, rows, real_rows):
+            found.append(rows[is_off])
+    return np.concatenate(found)
+
+
+def _are_off_the_grid(numbers: list[CodedColumn], rows: NDArray, real_rows: NDArray) -> NDArray:
+    """Mark those of one class's `rows` that are off the grids of the `real_rows`.
+
+    Real rows have new values too. So a row is marked only if the columns in which it has them, and
+    those in which it has none, are likelier in its own class than in a real one (naive Bayes).
+    """
+    log_ratios = np.zeros(len(rows))
+    for column in numbers:
+        counts = np.bincount(column.codes[real_rows], minlength=len(column.values))
+        counts[np.isnan(column.values)] = 0
+        codes = column.codes[rows]
+        is_new = counts[codes] == 0
+        chances = _chances_of_new_values(counts)[codes]
+        n_unexplained = np.sum(is_new - chances)
+        # The chances are estimates from about as many rows, which doubles the variance.
+        error = np.sqrt(2 * np.sum(chances * (1 - chances)))
+        if n_unexplained > max(MIN_Z * error, MIN_EXCESS * len(rows)):
+            # In the class, a row that chance leaves on the grid is off it with this probability.
+            excess = n_unexplained / (1 + np.sum(1 - chances))
+            own_chances = chances + (1 - chances) * excess
+            log_ratios += np.log(np.where(is_new, own_chances / chances, 1 - excess))
+    return log_ratios > 0
+
+
+def _chances_of_new_values(counts: NDArray) -> NDArray:
+    """Return, at each value of a column, the chance that a real row there brings a new one.
+
+    `counts` has each value's number of real rows. The chance is the share of the rows nearby whose
+    value was seen only once (Good, 1953). The side that is known less well counts, so the chance
+    rises to 1 at the ends of the real rows' range.
+    """
+    used = np.flatnonzero(counts)
+    n_rows = np.r_[0, counts[used].clip(max=MAX_COUNT).cumsum()]
+    n_singles = np.r_[0, np.cumsum(counts[used] == 1)]
+
+    def share_of_singles(starts: NDArray, ends: NDArray) -> NDArray:
+        return (1 + n_singles[ends] - n_singles[starts]) / (1 + n_rows[ends] - n_rows[starts])
+
+    ends = np.searchsorted(used, np.arange(len(counts)), "right")
+    below = share_of_singles(np.maximum(ends - NEARBY_VALUES, 0), ends)
+    starts = np.searchsorted(used, np.arange(len(counts)), "left")
+    above = share_of_singles(starts, np.minimum(starts + NEARBY_VALUES, len(used)))
+    return np.maximum(below, above)
