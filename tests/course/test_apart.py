@@ -1,9 +1,11 @@
 """The checks run apart from the student's code, and still see it as if it ran beside them."""
 
 import json
+from array import array
 from base64 import b64encode
-from collections import Counter, namedtuple
+from collections import Counter, UserDict, deque, namedtuple
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -345,6 +347,60 @@ def test_changes_on_either_side_act_as_if_made_on_the_same_objects(changes):
         assert repr(ours) == repr(together)
 
 
+class Tensor:
+    """It has as much of PyTorch's interface as the link uses."""
+
+    def __init__(self, numbers):
+        self.numbers = np.array(numbers)
+
+    def detach(self):
+        return SimpleNamespace(numpy=lambda: self.numbers)
+
+    def __repr__(self):
+        return repr(self.numbers)
+
+
+@pytest.mark.parametrize(
+    ("made", "change"),
+    [
+        (lambda: deque([1, 2, 3], 3), "v.append(v.popleft() * 9)"),
+        (lambda: deque([np.ones(2)]), "v[0][1] = 5"),
+        (lambda: bytearray(b"abc"), "v.reverse()"),
+        (lambda: array("d", [1, 2]), "v.pop()"),
+        (lambda: UserDict(a=1, b=2), "v['c'] = v.pop('a')"),
+        (lambda: SimpleNamespace(rate=0.1, seen=[]), "v.seen.append(v.rate); del v.rate"),
+        (lambda: Tensor([1.0, 2.0]), "v.numbers *= 2"),
+        (lambda: deque([1]), "len(v)"),
+    ],
+)
+def test_a_change_to_an_object_that_went_as_a_pickle_is_seen(made, change):
+    together, ours = made(), made()
+    checker, student = Side(True), Side(False)
+    [theirs] = checker.send(student, {"inside": ours})
+    exec(change, {"v": together})
+    exec(change, {"v": theirs["inside"]})
+    student.send(checker)
+    assert repr(ours) == repr(together)
+
+
+def test_a_class_that_a_check_passes_cannot_be_refilled():
+    checker, student = Side(True), Side(False)
+    checker.send(student, Tensor)
+    with pytest.raises(KeyError):
+        checker.shared.receive(News([], [], [], [(id(Tensor), ["dict", [], []])]), [])
+
+
+def test_code_that_empties_a_checks_queue_loses_its_points(knn, graded, write):
+    folder, edit = knn
+    write("al/knn.py", (folder / "knn.py").read_text() + "def first(q): return q.popleft()\n")
+    edit("knn.py", "", "def first(q): return q[0]\n")
+    check = "@check('knn', 'leaves the queue alone')\ndef peeks(knn, rng):\n"
+    check += "    from collections import deque\n    queue = deque([1, 2])\n"
+    edit("checks.py", "", check + "    assert knn.first(queue) == 1 and len(queue) == 2\n")
+    score, failures = graded("al", "--assignment", folder)
+    assert (score, len(failures)) == (8, 1)
+
+
 def test_a_part_of_a_result_goes_back_as_the_students_own_object():
     checker, student = Side(True), Side(False)
     flat = np.zeros(4)
@@ -359,10 +415,10 @@ def test_a_part_of_a_result_goes_back_as_the_students_own_object():
 def test_only_the_latest_values_are_watched():
     checker, student = Side(True), Side(False)
     ours = [[np.zeros(1)] for _ in range(MAX_SHARED_VALUES + 1)]
-    for [array] in checker.send(student, *ours):
-        array += 1
+    for [numbers] in checker.send(student, *ours):
+        numbers += 1
     student.send(checker)
-    assert [array.item() for [array] in ours] == [0] + [1] * MAX_SHARED_VALUES
+    assert [numbers.item() for [numbers] in ours] == [0] + [1] * MAX_SHARED_VALUES
 
 
 def test_a_students_own_kinds_of_container_come_back_to_them(knn, graded, write):

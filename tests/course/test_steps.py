@@ -437,3 +437,26 @@ def test_code_that_lists_every_number_reaches_no_step():
             [SolutionStep("a", "f", "x", "it")], [solution], traces, [False] * 4
         )
         assert comparison.rows()[0].state is State.WRONG
+
+
+ODDS_THEN_SCORES = [(0, [0.031, 0.047, 0.012]), (1, [5.3, 7.1, 9.4])]
+
+
+def test_a_step_that_is_skipped_before_a_slip_is_not_blamed_and_earns():
+    rows = rows_of(ODDS_THEN_SCORES, [(1, [5.3, 7.1, 9.9])], ["odds", "scores"])
+    example = WorkedExample("", rows)
+    assert [row.state for row in rows] == [State.UNSEEN, State.WRONG]
+    assert (example.reached, rows[1].found.differing) == (0.5, [2])
+    assert "wrong step: scores. If your code needs odds, look there first." in example.conclusion
+
+
+def test_both_steps_are_named_if_nothing_shows_which_is_wrong():
+    example = WorkedExample("", rows_of(ODDS_THEN_SCORES, [(1, [53, 71, 99])], ["odds", "scores"]))
+    assert "wrong step: odds. If your code works without it, look at scores." in example.conclusion
+    assert example.reached == 0
+
+
+def test_a_step_that_is_there_and_wrong_is_blamed_alone():
+    held = [(0, [0.033, 0.047, 0.012]), (1, [5.4, 7.1, 9.4])]
+    example = WorkedExample("", rows_of(ODDS_THEN_SCORES, held, ["odds", "scores"]))
+    assert (example.conclusion, example.reached) == ("The first wrong step: odds.", 0)

@@ -28,7 +28,9 @@ COST_OF_THE_OTHER_SIGN = 0.1
 COST_OF_A_CONSTANT = 0.5
 COST_OF_COMING_LAST = 0.05  # A wrong value is copied on, and its first place is the one to mend.
 MAX_COST = 1.05  # A place whose distance and costs add up to more was not meant as the step.
-MAX_COST_IN_A_CRASH = 0.4  # Such a run may hold nothing that was meant as the step.
+# A run that crashes, or that goes another way, may hold nothing that was meant as the step.
+MAX_COST_IF_OPTIONAL = 0.4
+MAX_COST_AS_EVIDENCE = 0.25  # An unrelated value seldom comes this near to a step in every run.
 MAX_CANDIDATES = 6  # This many of one place's values are tried.
 SIGNIFICANT_LETTERS = 4  # "prob" in a name is as good as "probabilities".
 COMMON_WORDS = {"the", "of", "to", "a", "s", "each", "log"}  # These tell no step from another.
@@ -102,12 +104,13 @@ def nearest(
     misses: Sequence[Miss],
     taken: Collection[int],
     known: tuple[int, str] | None,
-    has_crashed: bool,
+    max_cost: float,
 ) -> StudentValue | None:
     """Return the place that is nearest over all the runs, with its value in the first of them.
 
     A place that is `known` to have held the step's last turn is the step, however far off it is.
-    Places that are `taken` hold earlier steps, and are left out. Return None if no place is near.
+    Places that are `taken` hold earlier steps, and are left out. Return None if each other place
+    costs more than `max_cost`.
     """
     shown = misses[0]
     if "" in forms and is_whole(shown.values[-1]).all():
@@ -129,7 +132,7 @@ def nearest(
             namesakes = [key for key in costs if places[key[0]].text == places[known[0]].text]
             updates = [key for key in namesakes if not shown.is_stale(key[0])]
             best = min(updates, key=full_cost, default=known)
-    elif least <= (MAX_COST_IN_A_CRASH if has_crashed else MAX_COST):
+    elif least <= max_cost:
         close = [key for key in costs if costs[key] <= least + COST_OF_COMING_LAST]
         best = min(close, key=full_cost)
     else:

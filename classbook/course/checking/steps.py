@@ -5,6 +5,9 @@ events, places and forms). A value that is not found is *excused* if a later ste
 code may have reached that another way. A run's first value that is neither held nor excused is its
 *gap*. The run with the earliest gap is shown, with the student's nearest value (`nearest.py`).
 
+If the code has nothing like the gap's step, it may work without that step and slip in the next, so
+both are named. If it also has the next step nearly right, the first is *unseen*, and is no gap.
+
 A step is known by its `number`, which is its index in `steps`, and a run by its index in `runs`.
 """
 
@@ -25,7 +28,7 @@ from .holders import (
     match,
     whole_steps,
 )
-from .nearest import Miss, nearest
+from .nearest import MAX_COST, MAX_COST_AS_EVIDENCE, MAX_COST_IF_OPTIONAL, Miss, nearest
 from .traces import FORMS, IN_PROPORTION, LOGARITHMS, NEGATED, SCALED_FORMS, Trace, telling
 from .tracing import SolutionStep
 from .worked import REORDERED, RESCALED, State, StepRow, StudentValue
@@ -69,7 +72,8 @@ class Comparison:
         # Only the steps that have fractions are in `forms`.
         self.forms = {number: self._forms(number) for number in numbers if number not in whole}
         self.matches = {n: match(steps[n], n, runs, self.forms.get(n)) for n in numbers}
-        self.gaps = list(map(self._first_gap, range(len(runs))))
+        self.unseen: int | None = None
+        self._find_gaps()
         # A step that is blamed for its scale is matched again without the scaled forms, so that it
         # becomes the gap.
         self.rescaled = set()  # The code holds these steps, but for a factor that it never undid.
@@ -77,7 +81,43 @@ class Comparison:
             self.rescaled.add(number)
             self.forms[number] = [form for form in self.forms[number] if form not in SCALED_FORMS]
             self.matches[number] = match(steps[number], number, runs, self.forms[number])
-            self.gaps = list(map(self._first_gap, range(len(runs))))
+            self._find_gaps()
+
+    def _find_gaps(self) -> None:
+        self.gaps = list(map(self._first_gap, range(len(self.runs))))
+
+    def allow_for_an_unseen_step(self) -> None:
+        """Move the gap on to a later step, if that shows that the code works without the gap's."""
+        step = self.gaps[self.shown_run].step
+        if step not in self.matches or not self._may_be_skipped(step):
+            return
+        self.unseen = step
+        self._find_gaps()
+        later = self.gaps[self.shown_run].step
+        if not (step < later < len(self.steps) and self._is_nearly_right(later)):
+            self.unseen = None
+            self._find_gaps()
+
+    def _may_be_skipped(self, step: int) -> bool:
+        """Say whether the code has nothing like the gap's step, in any run."""
+        if self.runs[self.shown_run].has_crashed or step in self.rescaled:
+            return False
+        return not self._n_runs_held(step) and not self._nearest(step, MAX_COST_IF_OPTIONAL)
+
+    def _is_nearly_right(self, step: int) -> bool:
+        """Say whether the code holds the gap's step in most runs, or has a value very near it."""
+        if self.matches[step].is_evidence and 2 * self._n_runs_held(step) > len(self.runs):
+            return True
+        return bool(self._nearest(step, MAX_COST_AS_EVIDENCE))
+
+    def _n_runs_held(self, step: int) -> int:
+        return sum(bool(self.matches[step].last_holder(run)) for run in range(len(self.runs)))
+
+    def _turn_at_gap(self, step: int) -> int:
+        """Return how many values of a step come before the shown run's gap."""
+        shown = self.shown_run
+        earlier = self.runs[shown].events[: self.gaps[shown].time]
+        return sum(number == step for number, _ in earlier)
 
     def _forms(self, number: int) -> list[str]:
         """Return the forms in which the code may hold a step that has fractions."""
@@ -116,6 +156,8 @@ class Comparison:
             times[number].append(time)
         gaps = []
         for number, own in self.matches.items():
+            if number == self.unseen:
+                continue
             excuses = [
                 time
                 for other, later in self.matches.items()
@@ -143,7 +185,7 @@ class Comparison:
             # labels, often comes out right all the same, so only one with fractions excuses them.
             return self._has_fractions(later) or not own.last_holder(run)
         # The code does without the step, unless it holds it in several of the other runs.
-        return sum(bool(own.last_holder(other)) for other in range(len(self.runs))) < MIN_RUNS_HELD
+        return self._n_runs_held(step) < MIN_RUNS_HELD
 
     def _has_fractions(self, step: int) -> bool:
         return step in self.forms
@@ -187,9 +229,11 @@ class Comparison:
         for number in filter(run.values, self.matches):
             step = self.steps[number]
             values = [value.tolist() for value in run.values(number)]
-            turn = [each for each, _ in run.events[: gap.time]].count(number)
+            turn = self._turn_at_gap(number)
             held = self._value_at(self.matches[number].last_holder(shown), shown)
-            if stops_early and number == gap.step:
+            if number == self.unseen:
+                rows.append(StepRow(step.title, State.UNSEEN, values[:1], hint=step.hint))
+            elif stops_early and number == gap.step:
                 found = self._value_at(self.matches[number].any_holder(shown), shown)
                 rows.append(StepRow(step.title, State.TOO_FEW, values, found))
             elif number == misordered:
@@ -200,14 +244,24 @@ class Comparison:
                 state = State.RIGHT if held else State.EXCUSED
                 rows.append(StepRow(step.title, state, values[: max(turn, 1)], held))
             elif number == gap.step and misordered is None:
-                found = self._nearest(number, turn, shown)
-                state = State.STOPPED if run.has_crashed else State.WRONG
-                doubt = RESCALED if number in self.rescaled else ""
-                rows.append(StepRow(step.title, state, values[: turn + 1], found, step.hint, doubt))
+                rows.append(self._missed_row(number, values[: turn + 1]))
             else:
                 state = State.STOPPED if run.has_crashed else State.LATER
                 rows.append(StepRow(step.title, state, values))
         return rows
+
+    def _missed_row(self, number: int, values: list) -> StepRow:
+        """Return the row of the gap's step, with the student's nearest value."""
+        step = self.steps[number]
+        run = self.runs[self.shown_run]
+        state = State.STOPPED if run.has_crashed else State.WRONG
+        found = self._nearest(number, MAX_COST_IF_OPTIONAL if run.has_crashed else MAX_COST)
+        doubt = RESCALED if number in self.rescaled else ""
+        row = StepRow(step.title, state, values, found, step.hint, doubt)
+        later = [n for n in filter(run.values, self.matches) if n > number]
+        if later and self.unseen is None and self._may_be_skipped(number):
+            row.alternative = self.steps[later[0]].title
+        return row
 
     def _misordered_step(self) -> int | None:
         """Of the parallel steps that the gap's step combines, return the only one out of order.
@@ -246,8 +300,10 @@ class Comparison:
             place.file, place.line, place.text, holder[1], line_name=place.line_name
         )
 
-    def _nearest(self, number: int, turn: int, shown: int) -> StudentValue | None:
-        """Every run that misses this step helps to choose the place."""
+    def _nearest(self, number: int, max_cost: float) -> StudentValue | None:
+        """Return the value that is most like the gap's step. Every run that misses it has a say."""
+        shown = self.shown_run
+        turn = self._turn_at_gap(number)
         alike = [run for run, gap in enumerate(self.gaps) if gap.step == number and run != shown]
         runs = [self.runs[run] for run in (shown, *alike)]
         misses = [Miss(run.trace, run.values(number)[: turn + 1]) for run in runs]
@@ -255,14 +311,8 @@ class Comparison:
         earlier = [own.last_holder(shown) for step, own in self.matches.items() if step < number]
         taken = {holder[0] for holder in earlier if holder}
         known = self.matches[number].last_holder(shown)
-        return nearest(
-            self.steps[number],
-            self.forms.get(number, [""]),
-            misses,
-            taken,
-            known,
-            runs[0].has_crashed,
-        )
+        forms = self.forms.get(number, [""])
+        return nearest(self.steps[number], forms, misses, taken, known, max_cost)
 
 
 def best_comparison(
@@ -275,4 +325,6 @@ def best_comparison(
     whole = whole_steps(solutions[0])
     runs = [list(map(TracedRun, solution, traces, crashed)) for solution in solutions]
     comparisons = [Comparison(steps, own, whole) for own in runs]
-    return max(comparisons, key=lambda comparison: comparison.progress)
+    best = max(comparisons, key=lambda comparison: comparison.progress)
+    best.allow_for_an_unseen_step()
+    return best

@@ -19,6 +19,7 @@ class State(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 3
 
     RIGHT = "right"
     EXCUSED = "fine"  # No value is plainly this one, but a later step is right.
+    UNSEEN = "not seen"  # No value is like this one, but the next step is nearly right.
     WRONG = "wrong"  # This is the first step that no value of the student's matches.
     TOO_FEW = "too few"  # Its values are right, but a loop or a recursion ends before the last.
     STOPPED = "not reached"  # The code crashed before it had these values.
@@ -63,6 +64,7 @@ class StepRow:
     # The code may have this step on its own scale or in its own order, and then forget that. Either
     # step could be mended, so this one counts as reached, and this text says so.
     doubt: str = ""
+    alternative: str = ""  # If the code works without this step, the mistake is in that one.
 
     def __post_init__(self) -> None:
         self.state = State(self.state)
@@ -91,6 +93,8 @@ class StepRow:
             return f"Yours: {found.where}, is not worked out for all of these. See what stops it."
         if self.state is State.EXCUSED:
             return "No value of yours is plainly this one, and none need be."
+        if self.state is State.UNSEEN:
+            return "No value of yours is like this one. If you work without it, that is fine."
         if found is None:
             return "None of your values is near this." if self.state is State.WRONG else ""
         which = " the last of these" if len(self.values) > 1 else " it"
@@ -128,7 +132,7 @@ class WorkedExample:
 
     @property
     def reached(self) -> float:
-        right = State.RIGHT, State.EXCUSED, State.TOO_FEW
+        right = State.RIGHT, State.EXCUSED, State.UNSEEN, State.TOO_FEW
         return sum(row.state in right or bool(row.doubt) for row in self.rows) / len(self.rows)
 
     @property
@@ -145,7 +149,13 @@ class WorkedExample:
         if step := self.wrong_step:
             if step.state is State.TOO_FEW:
                 return f"A loop or a recursion stops working out {step.title} too soon."
-            return f"The first wrong step: {step.title}. {step.doubt}".rstrip()
+            sentences = [f"The first wrong step: {step.title}.", step.doubt]
+            if step.alternative:
+                sentences.append(f"If your code works without it, look at {step.alternative}.")
+            for row in self.rows:
+                if row.state is State.UNSEEN:
+                    sentences.append(f"If your code needs {row.title}, look there first.")
+            return " ".join(filter(None, sentences))
         right = [row for row in self.rows if row.state is State.RIGHT]
         if not self.crash:
             return (

@@ -11,7 +11,7 @@ from collections import defaultdict, namedtuple
 from collections.abc import Callable, ItemsView, KeysView, ValuesView
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from numbers import Real
 from pathlib import PurePath
@@ -19,6 +19,8 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
+
+from .pickled import PickledObjects
 
 SCALARS = {bool, int, float, str}
 CONTAINERS: dict[str, type] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
@@ -77,6 +79,7 @@ class Codec:
     resolve: Callable[[list], object]
     # A path into the first folder is sent as one into the second, which the other side can read.
     moved: tuple[str, str] | None = None
+    pickled_objects: PickledObjects = field(default_factory=PickledObjects)
 
     def encode(self, value: Any, encode_item: Callable[[Any], Any] | None = None) -> Any:
         """Return a tree of lists, whose leaves are JSON's scalars, or bytes.
@@ -177,7 +180,8 @@ class Codec:
         if isinstance(value, np.random.Generator):
             return ["generator", self.encode(value.bit_generator.state)]
         if pickled := self._pickled(value):
-            return pickled
+            key = None if can_change(value) else self.pickled_objects.note_sent(value)
+            return pickled if key is None else ["watched", key, pickled]
         sparse = sys.modules.get("scipy.sparse")
         if sparse and sparse.issparse(value):
             cells = value.tocoo()
@@ -229,6 +233,10 @@ class Codec:
         match tree:
             case ["pickle", text] if not self.is_checker:
                 return pickle.loads(b64decode(text))
+            case ["watched", key, pickled] if not self.is_checker:
+                value = self.decode(pickled)
+                self.pickled_objects.note_received(key, value)
+                return value
             case ["defaultdict", factory] if not self.is_checker:
                 return defaultdict(self.decode(factory))
             case ["masked", cells, mask]:
