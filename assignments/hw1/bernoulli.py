@@ -33,10 +33,10 @@ from documents import (
 )
 from forms import FORMS, Form
 from posts import CASES, MISTAKES, Posts, all_cases, long_posts, many_alphas
-from probing import Given, Property, blamed, collector, diagnosed, fault, forbid
+from probing import Checks, Given, blamed, collector, diagnosed, fault, forbid
 from session import remembered, resumed
 
-CHECKS: list[Property] = []
+CHECKS = Checks()
 
 
 def _judge(module: ModuleType, case: Posts, form: Form) -> None:
@@ -129,7 +129,7 @@ def long_post(module: ModuleType, rng: np.random.Generator) -> Given:
     return _example(module, rng, word_copies=400)
 
 
-# `@check` takes a title, the points, and then any checks that a student should mend first.
+# `@check` takes a title, the points, and then the names of any checks to mend first.
 check = collector(CHECKS, "naive_bayes", as_given=partial(with_script, form_of))
 
 
@@ -151,11 +151,11 @@ def smoothing(module: ModuleType) -> None:
         forbid(changed(module))
 
 
-@check("adds 2 alpha to the denominator", 1, absence, prior, smoothing, examples=[short_post])
+@check("adds 2 alpha to the denominator", 1, "absence", "prior", "smoothing", examples=[short_post])
 def denominator(module: ModuleType) -> None:
     _require(module, "denominator")
 
 
-@check("works in log space", 1, absence, examples=[long_post])
+@check("works in log space", 1, "absence", examples=[long_post])
 def log_space(module: ModuleType) -> None:
     _require(module, "logs")

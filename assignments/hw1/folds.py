@@ -16,8 +16,8 @@ from checking import NOT_WRITTEN, Mistake, literal, show
 from documents import with_script
 from forms import FORMS, Form
 from probing import (
+    Checks,
     Given,
-    Property,
     collector,
     crash_as_mistake,
     expect,
@@ -29,7 +29,7 @@ from probing import (
 )
 from session import remembered, resumed, seeded
 
-CHECKS: list[Property] = []
+CHECKS = Checks()
 
 PARAMS = {"alpha": 0.5}
 BITS = 2 ** np.arange(8)  # An example's words spell its number.
@@ -374,7 +374,7 @@ def aligned(module: ModuleType) -> None:
     _require(module, judge)
 
 
-@check("returns the mean accuracy", 1, aligned)
+@check("returns the mean accuracy", 1, "aligned")
 def mean(module: ModuleType) -> None:
     def returns(summary: Callable, case: FoldCase) -> bool:
         folds, score = _run(module, case, form_of(module))

@@ -31,8 +31,8 @@ from documents import (
 )
 from forms import FORMS, Form
 from probing import (
+    Checks,
     Given,
-    Property,
     blamed,
     collector,
     diagnosed,
@@ -43,7 +43,7 @@ from probing import (
 )
 from session import drawn_once, remembered, resumed, seeded
 
-CHECKS: list[Property] = []
+CHECKS = Checks()
 
 NEAR_TIE = 1e-4  # Gains that are within this many nats are tied.
 SLIGHT_GAIN = 0.02  # Below this, a solution may think a split not worth making.
@@ -404,13 +404,13 @@ def _stops_at_a_threshold(module: ModuleType) -> Mistake | None:
     return Mistake(cause, weak, [0, 1], _predicted(module, weak))
 
 
-@check("splits on the word of highest gain", 1, branches)
+@check("splits on the word of highest gain", 1, "branches")
 def best_word(module: ModuleType) -> None:
     def gini(case: TreeCase) -> bool:
         return case.by_gini is None or picks(_predicted(module, case), case.by_gini)
 
     # On noisy labels, a wrong depth or leaf would show here as well as in its own check.
-    sound = depth_limit.passes(module) and majority.passes(module)
+    sound = CHECKS.passes("depth_limit", module) and CHECKS.passes("majority", module)
     cases = pure_leaves() + (noisy() if sound else [])
     causes = (
         {"the splits follow the Gini impurity, not the information gain.": gini} if sound else {}
@@ -421,7 +421,7 @@ def best_word(module: ModuleType) -> None:
         forbid(_stops_at_a_threshold(module) or changed(module))
 
 
-@check("stops at max_depth", 1, branches)
+@check("stops at max_depth", 1, "branches")
 def depth_limit(module: ModuleType) -> None:
     swapped = always(partial(_swapped, module), _splits(module))
 
@@ -460,7 +460,7 @@ def depth_limit(module: ModuleType) -> None:
     require(cases, judge, causes)
 
 
-@check("predicts a leaf's commonest label", 1, branches)
+@check("predicts a leaf's commonest label", 1, "branches")
 def majority(module: ModuleType) -> None:
     """Whatever the splits, the documents that get a label have it more often than any other."""
 
@@ -478,16 +478,18 @@ def majority(module: ModuleType) -> None:
         require(distinct(), judge)
 
 
-@check("ends where no word divides the documents", 1, branches)
+@check("ends where no word divides the documents", 1, "branches")
 def inseparable(module: ModuleType) -> Remark | None:
     def judge(case: Documents) -> None:
         actual = _predicted(module, case)
-        if majority.passes(module):
+        if CHECKS.passes("majority", module):
             theirs = [case.y[(query == case.X).all(axis=1)] for query in case.queries]
             counts = np.array([np.bincount(y, minlength=case.K) for y in theirs])
             expect_labels(case, actual, winners(counts, 0))
 
-    lacks = {case: _lack(module, case) for case in conflicting() if branches.passes(module)}
+    lacks = {
+        case: _lack(module, case) for case in conflicting() if CHECKS.passes("branches", module)
+    }
     require([case for case in conflicting() if not lacks.get(case)], judge)
     if lack := next(filter(None, lacks.values()), ""):
         return Remark(

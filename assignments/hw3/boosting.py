@@ -35,8 +35,8 @@ from examples import three_stumps
 from probing import (
     AS_INDEXES,
     POSITIONS,
+    Checks,
     Given,
-    Property,
     blamed,
     collector,
     construct,
@@ -51,7 +51,7 @@ from samme import MISTAKES, TOLERANCE, Rule, error_of, follows, grows_by, rule, 
 from session import remembered, resumed, seeded
 from watching import BoostCase, BoostRun, Round, boost, replayed
 
-CHECKS: list[Property] = []
+CHECKS = Checks()
 check = collector(CHECKS, "boostedDT")
 
 TELLING_VOTES = 3  # A wrong vote is named only if this many cases fail. Fewer may fit by chance.
@@ -274,7 +274,7 @@ def _boosts_its_own_trees(module: ModuleType) -> bool:
     if not always(lambda case: not _run(module, case).rounds, ordinary()[-3:]):
         return False
     stump = _run(module, replace(renamed()[0], names=(), rounds=1, depth=1))
-    return len(set(stump.predicted().tolist())) <= 2 and combines.passes(module)
+    return len(set(stump.predicted().tolist())) <= 2 and CHECKS.passes("combines", module)
 
 
 @remembered
@@ -347,7 +347,12 @@ def _changed_data(module: ModuleType) -> Mistake | None:
     return _training(case.describe(lowest), module, 1.0 * case.X, case.labels(lowest)[case.y])
 
 
-@check("survives a tree with no error", 1, split_from=rounds.title, examples=[training])
+@check(
+    "survives a tree with no error",
+    1,
+    split_from="trains a new tree in every round",
+    examples=[training],
+)
 @_on_trees
 def perfect_tree(module: ModuleType) -> None:
     def heeds_one_tree(case: BoostCase) -> bool:
@@ -362,12 +367,16 @@ def perfect_tree(module: ModuleType) -> None:
         lost = lost and always(heeds_one_tree, [replace(ordinary()[0], rounds=1)])
         ran = not _run(module, ordinary()[0]).failure
         # Code whose vote is wrong anyway has been charged for that already.
-        if ran and (run.failure or lost or vote.passes(module)) and not run.rounds[0].wrong.any():
+        if (
+            ran
+            and (run.failure or lost or CHECKS.passes("vote", module))
+            and not run.rounds[0].wrong.any()
+        ):
             expect(run.given, run.predicted(), run.labels[np.isin(case.X, case.queries)[:, 0]])
 
     _watched(module, ordinary()[0])  # A booster that fails on any input is told that instead.
     # A wrong update may break down over many rounds, and has its own check.
-    for case in separable() if update.passes(module) else separable()[:1]:
+    for case in separable() if CHECKS.passes("update", module) else separable()[:1]:
         if mistake := fault(judge, case):
             cause = "a tree with an error of 0 is not handled. Keep its vote finite."
             raise blamed(mistake, "" if mistake.likely else cause)
@@ -443,14 +452,14 @@ def weighted(module: ModuleType) -> None:
         )
 
 
-@check("updates the weights by SAMME's rule", 4, weighted, examples=[training])
+@check("updates the weights by SAMME's rule", 4, "weighted", examples=[training])
 @_on_trees
 def update(module: ModuleType) -> None:
     def judge(case: BoostCase) -> None:
         follows(_watched(module, case), SAMME)
 
     if not never_weighs(module):  # That has cost its points already.
-        weighted.run(module)
+        CHECKS.run("weighted", module)
         found = _explanations(module)
         causes = agreed(MISTAKES, found)
         wrong = (found or [{}])[0]
@@ -534,20 +543,22 @@ def vote(module: ModuleType) -> None:
 
 def _require_the_vote(module: ModuleType) -> None:
     # A wrong update may break down in a long run.
-    long = many_voters() if update.passes(module) else []
+    long = many_voters() if CHECKS.passes("update", module) else []
     cases = ordinary() + (sampled() if _resamples(module) else long)
     if _resamples(module) and always(partial(_votes_by, module, _beta, on_sample=True), cases):
         return
     wrong = [case for case in cases if not _votes_by(module, _beta, case)]
     # One wrong beta, used for both the update and the vote, costs only the update's points.
-    charged = wrong and weighted.passes(module) and not update.passes(module)
+    charged = wrong and CHECKS.passes("weighted", module) and not CHECKS.passes("update", module)
     if not (charged and always(partial(_votes_as_it_updates, module), cases)):
         known = WRONG_VOTES if len(wrong) >= TELLING_VOTES else {}
         causes = {cause: partial(_votes_by, module, beta) for cause, beta in known.items()}
         require(cases, partial(_judge_vote, module, _beta), causes)
 
 
-@check("fits what no single stump can", 3, rounds, weighted, update, vote, examples=[voting])
+@check(
+    "fits what no single stump can", 3, "rounds", "weighted", "update", "vote", examples=[voting]
+)
 def combines(module: ModuleType) -> None:
     def judge(case: BoostCase) -> None:
         run = _run(module, case)

@@ -23,7 +23,7 @@ from plain_inputs import skipping_needless_validation
 from probing import (
     POSITIONS,
     SECONDS,
-    Property,
+    Checks,
     collector,
     construct,
     crash_as_mistake,
@@ -36,7 +36,7 @@ from probing import (
 from session import remembered, seeded
 from watching import READY_MADE, enforcing_depth, lending_weights
 
-CHECKS: list[Property] = []
+CHECKS = Checks()
 check_boosted = collector(CHECKS, "boostedDT")
 check_best = collector(CHECKS, "bestClassifier")
 
@@ -120,7 +120,8 @@ def _reaches(goal: float, given: str, predictions: np.ndarray, truth: np.ndarray
 @check_boosted(
     "is accurate on unseen rows",
     9,
-    *boosting.CHECKS,
+    *(each.test.__name__ for each in boosting.CHECKS),
+    siblings=boosting.CHECKS,
     seconds=TRAINING_SECONDS,
     only_without_key=True,
     examples=[boosting.voting],
@@ -190,7 +191,11 @@ def best_runs(module: ModuleType) -> Remark | None:
 @check_best("is accurate on unseen rows", 9, seconds=TRAINING_SECONDS, only_without_key=True)
 def best_accuracy(module: ModuleType) -> Remark | None:
     if mistake := _best_fault(module, BEST_GOAL):
-        if not isinstance(mistake, Crash) and mistake.likely and not best_runs.passes(module):
+        if (
+            not isinstance(mistake, Crash)
+            and mistake.likely
+            and not CHECKS.passes("best_runs", module)
+        ):
             return None  # It is accurate but for its labels, which the other check has charged for.
         _raise_unless_excused(module, mistake)
         text = (

@@ -34,10 +34,10 @@ from counts import (
     right_on,
     without_smoothing,
 )
-from probing import SECONDS, Property, collector, crash_as_mistake, diagnosed, fault, forbid
+from probing import SECONDS, Checks, collector, crash_as_mistake, diagnosed, fault, forbid
 from session import seeded
 
-CHECKS: list[Property] = []
+CHECKS = Checks()
 check = collector(CHECKS, "naiveBayes")
 
 
@@ -124,7 +124,7 @@ def unsmoothed(module: ModuleType) -> None:
         _require_variant(module, [case for case in cases if len(case.queries)], outweighed, {})
 
 
-@check("stays finite on long documents", 4, smoothed, examples=[examples.long_document])
+@check("stays finite on long documents", 4, "smoothed", examples=[examples.long_document])
 def long_documents(module: ModuleType) -> None:
     # A method that is wrong on short documents has already lost its points.
     working = [method for method in (PROBS, PREDICT) if right_on(module, method, clear())]
@@ -133,7 +133,7 @@ def long_documents(module: ModuleType) -> None:
             require(long_queries(), partial(judge_case, module, method))
 
 
-@check("returns the labels that it was given", 3, predicts, examples=[examples.labels])
+@check("returns the labels that it was given", 3, "predicts", examples=[examples.labels])
 def labels(module: ModuleType) -> None:
     with diagnosed(module, symptoms.mixes_up_labels, symptoms.wrong_columns):
         require(renamed(), partial(symptoms.judge_labels, module))
@@ -163,8 +163,8 @@ def digits_split(_: np.random.Generator) -> tuple[CountsCase, np.ndarray]:
 @check(
     "gets about 89% of the digits",
     3,
-    predicts,
-    long_documents,
+    "predicts",
+    "long_documents",
     seconds=2 * SECONDS,
     examples=[examples.labels],
 )
@@ -184,7 +184,7 @@ def _in_one_batch(case: CountsCase) -> CountsCase:
 
 def _batches(module: ModuleType) -> list[CountsCase]:
     """A fault that comes only with smoothing off has cost its points in the batch model's check."""
-    return [case for case in in_batches() if case.smoothing or unsmoothed.passes(module)]
+    return [case for case in in_batches() if case.smoothing or CHECKS.passes("unsmoothed", module)]
 
 
 def _require_online(
@@ -214,17 +214,21 @@ def _row_by_row(cases: list[CountsCase]) -> list[CountsCase]:
 def single_rows(module: ModuleType) -> None:
     """A first batch with every label keeps new labels out of this, if batches work at all."""
     cases = [replace(case, batch_rows=1, as_single_rows=True) for case in _batches(module)]
-    if not online.passes(module):  # That may be for the smoothing's switch alone.
+    if not CHECKS.passes("online", module):  # That may be for the smoothing's switch alone.
         cases = _row_by_row([case for case in cases if case.smoothing])
     with diagnosed(module, symptoms.mishandles_one_row):
         _require_online(module, cases)
 
 
 @check(
-    "online: takes a new label at any time", 3, online, single_rows, examples=[examples.late_label]
+    "online: takes a new label at any time",
+    3,
+    "online",
+    "single_rows",
+    examples=[examples.late_label],
 )
 def new_labels(module: ModuleType) -> None:
-    cases = late_labels() if online.passes(module) else []
-    cases = cases + (_row_by_row(late_labels()) if single_rows.passes(module) else [])
+    cases = late_labels() if CHECKS.passes("online", module) else []
+    cases = cases + (_row_by_row(late_labels()) if CHECKS.passes("single_rows", module) else [])
     with diagnosed(module, symptoms.drops_new_labels):
         _require_online(module, cases or late_labels())

@@ -55,7 +55,8 @@ class Property:
     title: str
     points: int
     test: Callable
-    rests_on: Sequence["Property"] = ()  # If one of these fails too, it is the one to mend first.
+    siblings: "Checks"
+    rests_on: Sequence[str] = ()  # If one of these siblings fails too, it is the one to mend first.
     seconds: int = SECONDS
     only_without_key: bool = False  # With a key, the predictions files earn these points.
     split_from: str = ""
@@ -71,7 +72,8 @@ class Property:
             try:
                 return _tested(self, module)
             except Mistake as mistake:
-                earlier = next((c for c in self.rests_on if not c.passes(module)), None)
+                failed = (name for name in self.rests_on if not self.siblings.passes(name, module))
+                earlier = self.siblings.named(next(failed, ""))
                 mistake = copy(mistake)
                 mistake.given = self.as_given(module, mistake.given)
                 if earlier and not mistake.likely:
@@ -99,8 +101,26 @@ class Property:
         )
         declare(test)
 
-    def passes(self, module: ModuleType) -> bool:
-        return fault(_tested, self, module) is None
+
+class Checks(list[Property]):
+    """The properties of one file, which know each other by their functions' names.
+
+    None refers to another directly, so the rubric can hide any one from the students' kit.
+    """
+
+    def named(self, name: str) -> Property | None:
+        """Return a property, or None if it is hidden."""
+        return next((each for each in self if each.test.__name__ == name), None)
+
+    def passes(self, name: str, module: ModuleType) -> bool:
+        """Say whether a module passes a property. In the kit, it is taken to pass a hidden one."""
+        check = self.named(name)
+        return check is None or fault(_tested, check, module) is None
+
+    def run(self, name: str, module: ModuleType) -> Remark | None:
+        """Run a property, unless it is hidden."""
+        check = self.named(name)
+        return check.run(module) if check else None
 
 
 @remembered
@@ -117,12 +137,13 @@ def fault(attempt: Callable, *arguments: Any) -> Mistake | None:
     return None
 
 
-def collector(checks: list[Property], module: str, **common: Any) -> Callable:
+def collector(checks: Checks, module: str, **common: Any) -> Callable:
     """Return a decorator that turns a function into a Property of `module`, and lists it."""
 
-    def check(title: str, points: int, *rests_on: Property, **options: Any) -> Callable:
+    def check(title: str, points: int, *rests_on: str, **options: Any) -> Callable:
         def add(test: Callable) -> Property:
-            checks.append(Property(module, title, points, test, rests_on, **common, **options))
+            fields = {"siblings": checks, "rests_on": rests_on} | common | options
+            checks.append(Property(module, title, points, test, **fields))
             return checks[-1]
 
         return add

@@ -968,3 +968,12 @@ def test_the_interval_holds_for_one_part_of_an_oversampled_table(rng):
     results = classbook.evaluate(part, model="bayes")
     low, high = results["interval"]
     assert low < 0.9 < high and results["accuracy"] < 0.87
+
+
+def test_near_copies_in_every_class_make_no_grid(rng):
+    """Every value then recurs, so a class that lies in the other's sparse tail seems off it."""
+    X = np.r_[rng.normal(0, 30, (400, 6)), rng.normal(60, 4, (300, 6))].round()
+    table = pd.DataFrame(X).add_prefix("x").assign(label=["no"] * 400 + ["yes"] * 300)
+    table = pd.concat([table, table.assign(x0=table.x0 + 0.001)])
+    results = classbook.evaluate(table, model="bayes")
+    assert "oversampling" not in [finding["kind"] for finding in results["findings"]]

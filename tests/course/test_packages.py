@@ -11,6 +11,8 @@ from zipfile import ZipFile
 
 import pytest
 
+from classbook.course.assignment.hiding import require_hideable
+from classbook.course.assignment.source import sources
 from classbook.course.handout import write_handout
 from classbook.course.sandbox import confining
 from classbook.errors import InputError
@@ -362,6 +364,66 @@ def test_a_check_that_students_could_read_is_not_handed_out_as_hidden(code, reas
     error = cli("handout", "kit", "--assignment", "held", status=1).err
     assert reason in error
     assert not Path("kit").exists()
+
+
+GIVEN_TOOLS = {
+    "assignment.toml": 'modules = ["lab.py"]\n',
+    "lab.py": "import tools\n\ndef f(x):\n    # TASK: Scale it.\n    return tools.SCALE[0] * x\n"
+    "    # END\n",
+    "checks.py": "import tools\nfrom checking import check\n\n"
+    "@check('lab', 'secret', hidden=True)\n"
+    "def secret(lab, rng): return lab.f(tools.SCALE[0]), tools.held_out()\n",
+    "more.csv": "1,2\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("code", "readme", "is_refused"),
+    [
+        ("TRUTH = [1, 0]\ndef held_out(): return TRUTH", "", True),
+        ("def held_out(): return [1, 0, 0, 1, 1, 0]", "", True),
+        ("def held_out(): return open('more.csv').read()", "", True),
+        ("def held_out(): return [1, 0, 0, 1, 1, 0]", "Try `tools.held_out()`.", False),
+        ("TRUTH = [1]\ndef held_out(): return TRUTH\ndef size(): return len(TRUTH)", "", False),
+        ("STEP = 1e-5\ndef held_out(): return 2 * STEP", "", False),
+    ],
+    ids=["a constant", "a list", "a file", "in the README", "of use to students", "a tool"],
+)
+def test_a_hidden_checks_data_is_not_given_away_in_a_file_of_tools(code, readme, is_refused, cli):
+    own = {"tools.py": f"{code}\nSCALE = [2]\n", "README.md": readme}
+    write_files(Path("lab"), GIVEN_TOOLS | own)
+    error = cli("handout", "kit", "--assignment", "lab", status=int(is_refused)).err
+    assert ("tools.py, line 1: only a hidden check needs this data" in error) == is_refused
+    assert "solutions_words" not in everything_in("kit/student")
+
+
+def test_the_rubric_cannot_hide_a_check_that_a_shown_one_calls(knn, cli):
+    folder, edit = knn
+    code = "@check('knn', 'inner')\ndef inner(knn, rng): return 1\n"
+    edit(
+        "checks.py", "", code + "@check('knn', 'outer')\ndef outer(k, rng): return inner(k, rng)\n"
+    )
+    cli("handout", "kit", "--assignment", folder)
+    before = everything_in("kit/student"), Path("kit/autograder.zip").read_bytes()
+    rubric = Path("kit/key/rubric.toml")
+    line = '[visibility]\n"knn: inner" = "hidden"'
+    rubric.write_text(rubric.read_text().replace("[visibility]", line))
+    assert '"knn: inner" cannot be hidden' in cli("handout", "kit", "--update", status=1).err
+    assert (everything_in("kit/student"), Path("kit/autograder.zip").read_bytes()) == before
+
+
+@pytest.mark.parametrize("name", ["hw1", "hw3"])
+def test_any_shipped_check_can_be_hidden_alone(name):
+    [source] = sources(name)
+    for check in source.assignment.checks:
+        require_hideable(source.assignment, [check])
+    # The checks know each other by name, so a slip in one would pass for a hidden check.
+    for module in source.assignment.code.values():
+        if own := getattr(module, "CHECKS", None):
+            text = Path(module.__file__).read_text()
+            names = [*re.findall(r'CHECKS.\w+\("(\w+)"', text)]
+            assert all(own.named(name) for name in names)
+            assert all(each.siblings.named(name) for each in own for name in each.rests_on)
 
 
 def test_a_file_that_the_solution_writes_is_not_handed_out(cli):

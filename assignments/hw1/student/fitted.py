@@ -26,7 +26,8 @@ BAYES = bernoulli.form_of(naive_bayes, SMALLEST_FIRST)
 TREE = trees.form_of(decision_tree, SMALLEST_FIRST)
 FOLDS = folds.form_of(crossval, SMALLEST_FIRST)
 # That check passes with a remark if the tree crashes on equal posts with different labels.
-FAILS_ON_TWINS = trees.inseparable.passes(decision_tree) and trees.inseparable.run(decision_tree)
+PASSES_ON_TWINS = trees.CHECKS.passes("inseparable", decision_tree)
+FAILS_ON_TWINS = PASSES_ON_TWINS and trees.CHECKS.run("inseparable", decision_tree)
 
 
 def naive_bayes_train(data, labels, params):

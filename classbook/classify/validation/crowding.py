@@ -107,9 +107,13 @@ def crowding_rows(columns: list[CodedColumn], y: NDArray, oversampled: Collectio
 
 
 def is_crowded(cells: list[CodedColumn], rows: NDArray, real_rows: NDArray) -> bool:
-    """Say whether some rows are crowded enough to confirm another sign of interpolation."""
-    ratio = _crowding_ratio(StandardDistances.of(cells), rows, real_rows)
-    return ratio > MIN_RATIO_IF_INTERPOLATED
+    """Say whether some rows are crowded enough to confirm another sign of interpolation.
+
+    That cannot be told if the `real_rows` are crowded too, as near copies and visits make them.
+    """
+    points = StandardDistances.of(cells)
+    natural = _unexplained_crowding(points, some_rows(real_rows, MAX_ROWS))
+    return natural <= MIN_RATIO_IF_INTERPOLATED < _crowding_ratio(points, rows, real_rows)
 
 
 def _crowding_ratio(points: StandardDistances, rows: NDArray, real_rows: NDArray) -> float:

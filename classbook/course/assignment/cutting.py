@@ -21,6 +21,9 @@ from classbook.course.checking.statements import DEFINITIONS, Statement, bound_b
 from classbook.text import decode
 
 ROOTS = ("checks.py", "marking.py")  # These import the rest of the checks' code.
+# Under this name, a key's settings list the words that the solution shares with the given code.
+SOLUTIONS_WORDS = "solutions_words"
+MIN_LISTED_VALUES = 6  # A shorter list in a function is likelier a shape or some options than data.
 
 
 class Cut(NamedTuple):
@@ -30,6 +33,7 @@ class Cut(NamedTuple):
     shared: list[Check]
     # Each is a line that sets data for the hidden checks alone, but that other code keeps there.
     exposed: list[str]
+    given_away: list[str]  # Each is a line with such data, in a file that students are given.
 
 
 def checks_code(files: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -48,7 +52,7 @@ def without_checks(
 ) -> Cut:
     """Cut the `hidden` checks out of an assignment's files. The `spared` functions stay."""
     if not hidden:
-        return Cut(checks_code(files), [], [])
+        return Cut(checks_code(files), [], [], [])
     program = Program(assignment.folder, checks_code(files))
     shown = [each for each in (*assignment.checks, *assignment.pictures) if each not in hidden]
     staying = program.declaring(shown).union(*(program.at(each.file, each.line) for each in spared))
@@ -64,8 +68,11 @@ def without_checks(
     shared = [check for check in hidden if program.holding(check) - gone]
     needed = program.with_what_they_use(staying | program.hooks())
     left_over = for_hidden - gone - needed
-    exposed = _lines_of_data(program, left_over, code.keys() - set(assignment.given))
-    return Cut(code, shared, exposed)
+    own_files = code.keys() - set(assignment.given)
+    exposed = [each for each in left_over if program.file_of[each] in own_files]
+    exposed = [each for each in exposed if not (each.is_definition or each.is_import)]
+    given_away = _data_given_away(assignment, program, for_hidden - needed)
+    return Cut(code, shared, program.lines_of(exposed), program.lines_of(given_away))
 
 
 def _code_without(
@@ -78,11 +85,44 @@ def _code_without(
     return checks_code(code)
 
 
-def _lines_of_data(program: "Program", statements: set[Statement], files: set[str]) -> list[str]:
-    """Name those of the statements in these files that are no import and no definition."""
-    data = [each for each in statements if not (each.is_definition or each.is_import)]
-    places = sorted((program.file_of[each], each.node.lineno) for each in data)
-    return [f"{file}, line {line}" for file, line in places if file in files]
+def _data_given_away(
+    assignment: Assignment, program: "Program", for_hidden: set[Statement]
+) -> list[Statement]:
+    """Return those of these statements that hold data in a given file, of no use to students.
+
+    They may use whatever their own files or the solution name, and any other given function.
+    """
+    given = [each for each, file in program.file_of.items() if file in assignment.given]
+    texts = [*assignment.settings["skeletons"].values(), *assignment.notebooks.values()]
+    words = words_in([*map(str.encode, texts), assignment.read("README.md")])
+    words.update(assignment.settings.get(SOLUTIONS_WORDS, ()))
+    named = {each for each in given if each.binds & words}
+    other_functions = {each for each in given if each.is_definition} - for_hidden
+    unused = for_hidden.intersection(given) - program.with_what_they_use(named | other_functions)
+    data_files = {Path(name).name for name in assignment.given if not name.endswith(".py")}
+    return [each for each in unused if _holds_data(each, data_files)]
+
+
+def words_in(texts: Iterable[bytes]) -> set[str]:
+    """Return all that could be a name in these files."""
+    return set(re.findall(r"\w+", b" ".join(texts).decode(errors="replace")))
+
+
+def _holds_data(statement: Statement, data_files: set[str]) -> bool:
+    """Say whether a statement names a data file, lists values, or works some out as it loads.
+
+    A single number is taken for a setting, and a function with none of these for a tool.
+    """
+    nodes = list(ast.walk(statement.node))
+    texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+    if any(Path(text).name in data_files for text in texts):
+        return True
+    if isinstance(statement.node, ast.Assign | ast.AnnAssign):
+        value = statement.node.value
+        return not (isinstance(value, ast.Constant) and isinstance(value.value, int | float))
+    displays = [node for node in nodes if isinstance(node, ast.List | ast.Tuple | ast.Dict)]
+    sizes = [sum(isinstance(n, ast.Constant) for n in ast.walk(each)) for each in displays]
+    return max(sizes, default=0) >= MIN_LISTED_VALUES
 
 
 class Program:
@@ -106,6 +146,11 @@ class Program:
         files = {self.folder / name: own for name, own in self.statements.items()}
         later = [e for e in files.get(Path(file), []) if line <= (e.node.end_lineno or 0)]
         return set(later[:1])
+
+    def lines_of(self, statements: Iterable[Statement]) -> list[str]:
+        """Return where the statements start, in words and in order."""
+        places = sorted((self.file_of[each], each.node.lineno) for each in statements)
+        return [f"{file}, line {line}" for file, line in places]
 
     def holding(self, check: Check) -> set[Statement]:
         """Return the statement that contains a check's function."""

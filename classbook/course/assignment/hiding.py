@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from urllib.parse import unquote
 
-from classbook.course.assignment.cutting import checks_code, without_checks
+from classbook.course.assignment.cutting import SOLUTIONS_WORDS, checks_code, without_checks
 from classbook.course.assignment.key import packed, unpack
 from classbook.course.checking.declaring import INSIDE, Check, InsideFunction, SealedCheck
 from classbook.course.checking.examining import steps_key
@@ -39,7 +39,6 @@ class PublicCopy:
 
     files: dict[str, bytes]
     withheld: list[str]
-    shared: list[Check]  # These hidden checks' code stays, as one that is shown uses it.
 
 
 def public_copy(
@@ -52,7 +51,9 @@ def public_copy(
 
     `recordings` are those of all the checks. The `spared` functions stay, with all that they use.
     """
-    _require_hideable(assignment, hidden, recordings)
+    for check in hidden:
+        if check.name in recordings.get("inside", []):
+            raise InputError(f'"{check.name}" cannot be hidden: {NEEDS_INSIDE}')
     held = packed(assignment)
     cut = without_checks(assignment, held, hidden, spared)
     withheld = withheld_files(assignment, hidden, spared)
@@ -61,6 +62,7 @@ def public_copy(
     declared = [*assignment.checks, *assignment.pictures]
     shown = [check for check in declared if check not in hidden]
     settings = assignment.settings | {"given": given}
+    settings.pop(SOLUTIONS_WORDS, None)
     if hidden:
         recordings = _recordings_of(shown, recordings)
     if hidden and assignment.steps:
@@ -69,7 +71,7 @@ def public_copy(
     files[RECORDINGS] = json.dumps(recordings).encode()
     if hidden:
         _require_same_data(assignment, files)
-    return PublicCopy(files, withheld, cut.shared)
+    return PublicCopy(files, withheld)
 
 
 def public_assignment(
@@ -94,20 +96,20 @@ def with_inside_functions(assignment: Assignment, hidden: Sequence[Check]) -> As
     return public_assignment(assignment, hidden, INSIDE)
 
 
-def _require_hideable(assignment: Assignment, hidden: Sequence[Check], recordings: dict) -> None:
+def require_hideable(assignment: Assignment, hidden: Sequence[Check]) -> None:
     """Refuse to hide a check if students could still read it, or the data that it alone uses."""
-    for check in hidden:
-        if check.name in recordings.get("inside", []):
-            raise InputError(f'"{check.name}" cannot be hidden: {NEEDS_INSIDE}')
-    # A check that only the rubric hides was written to be read, so shown ones may build on it.
-    secret = [check for check in hidden if check.hidden]
-    cut = without_checks(assignment, packed(assignment), secret, INSIDE)
+    cut = without_checks(assignment, packed(assignment), hidden, INSIDE)
     if cut.shared:
         raise InputError(f'"{cut.shared[0].name}" cannot be hidden: {SHARES_CODE}')
     if cut.exposed:
         raise InputError(
             f"{cut.exposed[0]}: only a hidden check needs this, but it cannot be cut out: other "
             "code touches it, or it lies in a package. Move it into the check's function."
+        )
+    if cut.given_away:
+        raise InputError(
+            f"{cut.given_away[0]}: only a hidden check needs this data, but students are given "
+            "this file. Move it into checks.py. If they may have it, name it in README.md."
         )
 
 

@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from classbook.course.assignment import key as key_file
 from classbook.course.assignment import rubric as rubric_file
 from classbook.course.assignment.course import Course
-from classbook.course.assignment.hiding import RECORDINGS, PublicCopy, public_copy
+from classbook.course.assignment.hiding import RECORDINGS, PublicCopy, public_copy, require_hideable
 from classbook.course.assignment.key import Key, load_key, new_seed
 from classbook.course.assignment.problems import draw_sheets
 from classbook.course.assignment.source import Source, read_text, sources
@@ -120,12 +120,11 @@ def _write_at_once(folder: Path, files: dict) -> None:
 
 
 def _public_copy(course: Course, assignment: Assignment, recordings: dict) -> PublicCopy:
-    copy = public_copy(assignment, course.hidden(assignment), recordings[assignment.name])
-    for check in copy.shared:
-        log.warning(
-            'The code of "%s" is in the kit, as a check that is shown uses it.', check.title
-        )
-    return copy
+    hidden = course.hidden(assignment)
+    # A key of format 3 came with a kit that held every check, so none of its code is a secret.
+    if not assignment.runs_in_students_process:
+        require_hideable(assignment, hidden)
+    return public_copy(assignment, hidden, recordings[assignment.name])
 
 
 def _say_what_is_published(source: Source, copy: PublicCopy) -> None:
@@ -150,28 +149,33 @@ def update_handout(
     course = open_course(key, folder / "key")
     text = read_text(folder / "key" / rubric_file.NAME)
     files = _sheets(course, key, new) | _from_rubric(course, key, text)
+    copies = _public_copies(folder, course)  # This may refuse, and so comes before any writing.
     write_files(folder, files | {f"key/{key_file.NAME}": key.to_json()} if new else files)
-    _update_checks(folder, course)
+    for assignment, copy in copies:
+        _replace_checks(folder / "student", assignment, copy)
 
 
-def _update_checks(folder: Path, course: Course) -> None:
-    """Give the students' folder the checks that the rubric now shows, and no others."""
-    student = folder / "student"
+def _public_copies(folder: Path, course: Course) -> list[tuple[Assignment, PublicCopy]]:
+    """Return each assignment of a kit, with the checks that its rubric now shows."""
     stored = folder / "key" / PUBLIC_RECORDINGS
     if not stored.exists():  # A kit of release 0.1.0 has them all in the students' folder.
-        paths = student.glob(f"checks/*/{RECORDINGS}")
+        paths = folder.glob(f"student/checks/*/{RECORDINGS}")
         write_whole(stored, json.dumps({p.parent.name: json.loads(p.read_bytes()) for p in paths}))
     recordings = json.loads(stored.read_bytes())
-    for assignment in (each for each in course.assignments if each.name in recordings):
-        copy = _public_copy(course, assignment, recordings)
-        home = student / "checks" / assignment.name
-        shutil.rmtree(home, ignore_errors=True)
-        write_files(home, copy.files)
-        for name in assignment.given:
-            if name in copy.withheld:
-                (student / name).unlink(missing_ok=True)
-            elif not (student / name).exists():
-                write_whole(student / name, assignment.read(name))
+    published = [each for each in course.assignments if each.name in recordings]
+    return [(each, _public_copy(course, each, recordings)) for each in published]
+
+
+def _replace_checks(student: Path, assignment: Assignment, copy: PublicCopy) -> None:
+    """Give the students' folder this copy of the checks, and only the data that goes with it."""
+    home = student / "checks" / assignment.name
+    shutil.rmtree(home, ignore_errors=True)
+    write_files(home, copy.files)
+    for name in assignment.given:
+        if name in copy.withheld:
+            (student / name).unlink(missing_ok=True)
+        elif not (student / name).exists():
+            write_whole(student / name, assignment.read(name))
 
 
 def _add_sheets(key: Key, drawn: dict[str, dict]) -> None:
