@@ -12,6 +12,7 @@ from checking import picture
 from documents import Documents, every_document, predictions
 from folds import held_out_rows
 from session import resumed
+from tree_cases import forced_documents, gains_of
 
 WORDS = ("goal", "orbit", "price", "engine", "church")
 TOPICS = ("sport", "space", "sales", "cars", "faith", "health")
@@ -67,12 +68,12 @@ def _draw_tree(axes: Any, tree: Tree, left: int, depth: int) -> float:
 
 @picture("decision_tree", "The smallest tree that gives the code's predictions, at a depth of 2")
 def tree(module: ModuleType, rng: Generator, axes: Any) -> None:
-    X, y = trees.forced_documents(rng, 2)
+    X, y = forced_documents(rng, 2)
     every = every_document(len(WORDS))
     case = Documents(X, y, every, "decision_tree", {"max_depth": 2})
     with resumed():
         labels = predictions(module, case, trees.form_of(module)).astype(int)
-    by_gain = np.argsort(-trees.gains_of(X, y, "entropy")).tolist()
+    by_gain = np.argsort(-gains_of(X, y, "entropy")).tolist()
     found = _smallest_tree(every, labels, by_gain)
     _draw_tree(axes, found, 0, 0)
     axes.set_xlim(-0.6, _size(found) - 0.4)

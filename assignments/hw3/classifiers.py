@@ -17,6 +17,7 @@ from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
 
 import boosting
+from boost_runs import lowest_label, never_weighs, voting
 from checking import NOT_WRITTEN, Crash, Mistake, OutOfTime, Remark
 from marking import PREDICTIONS
 from plain_inputs import skipping_needless_validation
@@ -124,11 +125,11 @@ def _reaches(goal: float, given: str, predictions: np.ndarray, truth: np.ndarray
     siblings=boosting.CHECKS,
     seconds=TRAINING_SECONDS,
     only_without_key=True,
-    examples=[boosting.voting],
+    examples=[voting],
 )
 def boosted_accuracy(module: ModuleType) -> None:
-    lowest = boosting.lowest_label(module)
-    learn = partial(_boosted, lend=boosting.never_weighs(module))
+    lowest = lowest_label(module)
+    learn = partial(_boosted, lend=never_weighs(module))
     _reaches(0.75, *_trial(module, learn, list(range(lowest, lowest + 9)), 400, "10 components"))
 
 

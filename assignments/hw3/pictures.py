@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.datasets import load_digits
 
-from boosting import run_of
+from boost_runs import run_of
 from checking import picture
 from counts import PROBS, CountsCase, asked
 from session import resumed

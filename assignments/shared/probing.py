@@ -142,8 +142,8 @@ def collector(checks: Checks, module: str, **common: Any) -> Callable:
 
     def check(title: str, points: int, *rests_on: str, **options: Any) -> Callable:
         def add(test: Callable) -> Property:
-            fields = {"siblings": checks, "rests_on": rests_on} | common | options
-            checks.append(Property(module, title, points, test, **fields))
+            fields: dict[str, Any] = {"siblings": checks, "rests_on": rests_on}
+            checks.append(Property(module, title, points, test, **fields | common | options))
             return checks[-1]
 
         return add

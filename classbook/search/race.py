@@ -15,7 +15,8 @@ from tqdm import tqdm
 
 from classbook.search.blend import Blender
 from classbook.search.estimates import HeldOut
-from classbook.search.fits import Candidate, CandidateFit, FitTask
+from classbook.search.fit_tasks import FitTask
+from classbook.search.fits import Candidate, CandidateFit
 from classbook.search.folds import Folds
 from classbook.search.plan import BALANCED_METRICS, Plan
 

@@ -975,5 +975,5 @@ def test_near_copies_in_every_class_make_no_grid(rng):
     X = np.r_[rng.normal(0, 30, (400, 6)), rng.normal(60, 4, (300, 6))].round()
     table = pd.DataFrame(X).add_prefix("x").assign(label=["no"] * 400 + ["yes"] * 300)
     table = pd.concat([table, table.assign(x0=table.x0 + 0.001)])
-    results = classbook.evaluate(table, model="bayes")
+    results = classbook.evaluate(table.sample(frac=1, random_state=0), model="bayes")
     assert "oversampling" not in [finding["kind"] for finding in results["findings"]]

@@ -1,9 +1,9 @@
 """Running a notebook's script as a module. A statement that fails or never ends is passed over.
 
 The statements run one by one, in the order that `arranging.py` gives. One is *needed* if a name
-that the checks use rests on it. The others share a small *spare* budget of time. When a statement
-meets an unset name, what sets that is fetched from a later cell or from the skeleton (the *given*
-statements), and the statement is tried again.
+that the checks use rests on it. The others share a small *spare* budget of time (`timing.py`). When
+a statement meets an unset name, what sets that is fetched from a later cell or from the skeleton
+(the *given* statements), and the statement is tried again.
 """
 
 import __future__
@@ -14,16 +14,14 @@ import linecache
 import pickle
 import random
 import re
-import signal
 import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from types import CodeType, FrameType, ModuleType
+from types import CodeType, ModuleType
 from unittest.mock import patch
 
 import numpy as np
@@ -36,14 +34,11 @@ from .modules import Module, gives_up
 from .notebooks import file_name, line_name
 from .scripts import IS_NOTEBOOK
 from .statements import Statement, bound_by, needed_for, plotting_names, statements_of
+from .timing import (
+    TimeBudget,
+    cpu_limit,
+)
 
-# These are shares of the time for an import. What the checks do not need, such as a plot or an
-# experiment, gets little, so that it cannot starve what they do.
-USABLE_SHARE = 0.9
-SPARE_SHARE = 0.25
-SPARE_SHARE_EACH = 0.1
-NEEDED_SHARE_EACH = 0.8  # Each needed statement may take this share of what is left.
-MIN_SECONDS = 0.02
 MAX_NOTES = 4
 MAIN_GUARD = "if __name__ == '__main__':"
 GIVEN = "<the skeleton>"  # This is the file of a statement that was deleted, and is put back.
@@ -85,8 +80,7 @@ class Notebook:
         self.own_functions = set(re.findall(r"\bdef (\w+)", script))  # Methods count too.
         self.plotting = plotting_names([*self.given, *self.pending])
         self.localiser = Localiser(setting.data_files)
-        self.deadline = time.process_time() + USABLE_SHARE * setting.seconds
-        self.spare_seconds = SPARE_SHARE * setting.seconds
+        self.budget = TimeBudget(setting.seconds, setting.is_wary)
         is_lazy = "from __future__ import annotations" in self.lines
         self.flags = __future__.annotations.compiler_flag if is_lazy else 0
         # Tracebacks and the tracer read the script from here, as it need not be on disk.
@@ -212,7 +206,7 @@ class Notebook:
 
     def _attempt(self, statement: Statement, is_needed: bool) -> BaseException | None:
         """Run a statement once, within its time. Return its error, or None if it succeeded."""
-        seconds = self._allowance(statement, is_needed)
+        seconds = self.budget.allowance(statement, is_needed)
         if not seconds:
             return OutOfTime()
         draws = random.getstate(), np.random.get_state()
@@ -220,13 +214,12 @@ class Notebook:
         value = None
         try:
             code = self._compiled(statement)
-            with _cpu_limit(seconds):
+            with cpu_limit(seconds, __file__):
                 value = eval(code, self.namespace)
         except (Exception, SystemExit, OutOfTime) as error:
             return error
         finally:
-            if not (is_needed or statement.is_import):
-                self.spare_seconds -= time.process_time() - start
+            self.budget.spend(statement, is_needed, time.process_time() - start)
             # A student's look at some random rows must not change what a given cell then draws.
             if self._is_a_look(statement, is_needed, value):
                 random.setstate(draws[0])
@@ -255,20 +248,6 @@ class Notebook:
             return compile(ast.Expression(node.value), path, "eval", dont_inherit=True)
         return compile(ast.Module([node], []), path, "exec", self.flags, dont_inherit=True)
 
-    def _allowance(self, statement: Statement, is_needed: bool) -> float:
-        """Return the CPU time that a statement may take, which is 0 if it is not to be begun."""
-        left = self.deadline - time.process_time()
-        if statement.is_import or statement.is_definition:
-            return self.setting.seconds
-        if self.setting.is_wary:
-            has_loop = any(isinstance(node, ast.While) for node in ast.walk(statement.node))
-            if has_loop or not is_needed:
-                return 0
-        if is_needed:
-            return max(NEEDED_SHARE_EACH * left, MIN_SECONDS)
-        seconds = min(self.spare_seconds, SPARE_SHARE_EACH * self.setting.seconds)
-        return max(seconds, MIN_SECONDS) if left > 0 else 0
-
     def _fail(self, statement: Statement, error: BaseException, is_new: bool) -> None:
         """Keep the error under each name that the statement left unset, and note it for the cell.
 
@@ -296,30 +275,3 @@ def _state_of_generators() -> bytes:
 
 def _no_input(*_: object) -> str:
     raise EOFError("nobody is there to type an answer")
-
-
-@contextmanager
-def _cpu_limit(seconds: float) -> Iterator[None]:
-    """Raise OutOfTime in the block, where the system has such a timer. An outer one is kept."""
-    if not hasattr(signal, "setitimer"):
-        yield
-        return
-
-    def interrupt(_: int, frame: FrameType | None) -> None:
-        while frame and frame.f_code.co_filename != __file__:
-            if "importlib" in frame.f_code.co_filename:
-                return  # A library that is cut short in its import would stay broken.
-            frame = frame.f_back
-        raise OutOfTime
-
-    start = time.process_time()
-    handler = signal.signal(signal.SIGPROF, interrupt)
-    outer, interval = signal.setitimer(signal.ITIMER_PROF, seconds, MIN_SECONDS)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, handler)
-        if outer:
-            left = max(outer - (time.process_time() - start), MIN_SECONDS)
-            signal.setitimer(signal.ITIMER_PROF, left, interval)
