@@ -15,7 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from classbook import BestClassifier
-from classbook.search import candidates, engine, fits, folds, race
+from classbook.search import candidates, engine, fit_tasks, folds, race
 from classbook.search.additive import AdditiveModel
 from classbook.search.kernels import KernelMachine
 from classbook.search.plan import Plan
@@ -148,7 +148,7 @@ def test_a_member_whose_final_fit_fails_is_replaced():
 @pytest.mark.parametrize("power", [1, 2, 2.5])
 def test_a_time_limit_is_kept_on_a_simulated_clock(limit, power, monkeypatch):
     clock = SimpleNamespace(now=0.0)
-    for module in (engine, race, fits, folds):
+    for module in (engine, race, fit_tasks, folds):
         monkeypatch.setattr(module, "time", SimpleNamespace(time=lambda: clock.now))
 
     class Slow(LogisticRegression):
