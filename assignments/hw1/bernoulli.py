@@ -15,11 +15,11 @@ import numpy as np
 from cases import (
     Wrong,
     agreed,
-    always,
+    are_allowed,
     best_of,
     expect_labels,
     explain,
-    picks,
+    holds_on_all,
     require_explained,
 )
 from checking import Mistake
@@ -33,7 +33,7 @@ from documents import (
 )
 from forms import FORMS, Form
 from posts import CASES, MISTAKES, Posts, all_cases, long_posts, many_alphas
-from probing import Checks, Given, blamed, collector, diagnosed, fault, forbid
+from probing import Checks, Given, collector, diagnosed, mistake_from, raise_if_found, with_causes
 from session import remembered, resumed
 
 CHECKS = Checks()
@@ -53,13 +53,13 @@ def form_of(module: ModuleType, forms: Sequence[Form] = FORMS) -> Form:
 def _acts(module: ModuleType, wrong: dict[str, str], case: Posts) -> bool:
     """Say whether the module predicts on this case as code with these mistakes may."""
     allowed = case.allowed(wrong)
-    return bool(allowed.all()) or picks(predictions(module, case, form_of(module)), allowed)
+    return bool(allowed.all()) or are_allowed(predictions(module, case, form_of(module)), allowed)
 
 
 @remembered
 def _failing(module: ModuleType, part: str) -> list[Posts]:
     cases = all_cases() if part == "all" else CASES[part]()
-    return [case for case in cases if fault(_judge, module, case, form_of(module))]
+    return [case for case in cases if mistake_from(_judge, module, case, form_of(module))]
 
 
 @remembered
@@ -70,7 +70,7 @@ def _explanations(module: ModuleType) -> list[Wrong]:
     def fits(wrong: Wrong) -> bool:
         # A mistake explains nothing unless the cases of its own part fail.
         shown = all(_failing(module, part) for part in wrong)
-        if not shown or not always(partial(_acts, module, wrong), failing + all_cases()):
+        if not shown or not holds_on_all(partial(_acts, module, wrong), failing + all_cases()):
             return False
         # Two mistakes may meet in log(0) so often that they would excuse anything.
         free = sum(bool(case.allowed(wrong).all()) for case in failing)
@@ -88,8 +88,8 @@ def _underflows(module: ModuleType) -> Mistake | None:
     long = long_posts()[0]
     if labels(long) > 1 or labels(replace(long, word_copies=50)) == 1:
         return None
-    failure = fault(_judge, module, long, form_of(module))
-    return failure and blamed(failure, MISTAKES["logs", "product"])
+    failure = mistake_from(_judge, module, long, form_of(module))
+    return failure and with_causes(failure, MISTAKES["logs", "product"])
 
 
 def _require(module: ModuleType, part: str) -> None:
@@ -148,7 +148,7 @@ def smoothing(module: ModuleType) -> None:
     changed = partial(changes_data, case=many_alphas()[0], form=form_of(module))
     with diagnosed(module, changed):
         _require(module, "alpha")
-        forbid(changed(module))
+        raise_if_found(changed(module))
 
 
 @check("adds 2 alpha to the denominator", 1, "absence", "prior", "smoothing", examples=[short_post])

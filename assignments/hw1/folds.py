@@ -21,9 +21,9 @@ from probing import (
     collector,
     crash_as_mistake,
     expect,
-    fault,
     flat,
     matches,
+    mistake_from,
     observation,
     returned,
 )
@@ -226,7 +226,7 @@ def _covers(module: ModuleType, case: FoldCase) -> None:
 
 def _require(module: ModuleType, judge: Callable, causes: Causes | None = None) -> None:
     """Judge the cases whose folds are right, if there are any: wrong folds have their own check."""
-    cases = [case for case in splits() if not fault(_covers, module, case)]
+    cases = [case for case in splits() if not mistake_from(_covers, module, case)]
     require(cases or splits(), judge, causes)
 
 
@@ -326,7 +326,7 @@ def coverage(module: ModuleType) -> None:
         """Say whether the code acts as if it rounded the folds' size up, and ran out of rows."""
         too_large = (ceil(case.n / case.folds), case.n // case.folds + 1)
         empty = [size * (case.folds - 1) >= case.n for size in too_large]
-        if fault(_folds, module, case):  # It may crash by dividing by the empty fold's size.
+        if mistake_from(_folds, module, case):  # It may crash by dividing by the empty fold's size.
             return any(empty)
         are_folds_missing = len(_folds(module, case)) < case.folds and not any(empty)
         return set(_times_tested(module, case)) == {1} and not are_folds_missing

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from publishing import add_writeup, for_any_solution, read
+from publishing import add_writeup, read, script_for_students
 
 NOTEBOOKS = ("notebooks/test_predictors.ipynb", "notebooks/cv_predictors.ipynb")
 READER = ("errors.py", "files.py", "datasets/folder.py", "datasets/newsgroups.py")
@@ -22,7 +22,7 @@ def finish(files: dict, *_: object) -> dict:
     """Add hw1's write-up, notebooks and data reader to the students' files."""
     add_writeup(files, "hw1")
     files["decision_tree.py"] += GIVEN_TRAINER
-    files |= {name: for_any_solution(name) for name in NOTEBOOKS}
+    files |= {name: script_for_students(name) for name in NOTEBOOKS}
     files["requirements.txt"] += "notebook\n"
     files["fitted.py"] = read("assignments/hw1/student/fitted.py")
     files["data/README.txt"] = "hw1's notebooks look for 20news-bydate.tar.gz here.\n"

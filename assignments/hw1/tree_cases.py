@@ -170,7 +170,7 @@ def pure_leaves(rng: np.random.Generator) -> list[TreeCase]:
 
 
 @seeded
-def noisy(rng: np.random.Generator) -> list[TreeCase]:
+def noisy_labels(rng: np.random.Generator) -> list[TreeCase]:
     """Return random cases, in which each class has its own rate for each word."""
 
     def draw() -> TreeCase:
@@ -189,7 +189,7 @@ def noisy(rng: np.random.Generator) -> list[TreeCase]:
 
 
 @seeded
-def slight(rng: np.random.Generator) -> list[TwoLeaves]:
+def slight_gains(rng: np.random.Generator) -> list[TwoLeaves]:
     """Return two cases of one split. The first gains only 0.027 nats, and the second much more."""
     cases = []
     X = np.repeat([[0, 0], [1, 1]], 13, axis=0)
@@ -217,7 +217,7 @@ def stairs(rng: np.random.Generator) -> list[Stairs]:
 
 
 @seeded
-def distinct(rng: np.random.Generator) -> list[Distinct]:
+def distinct_documents(rng: np.random.Generator) -> list[Distinct]:
     """Return cases in which every document has a word of its own."""
     cases = []
     for n in range(5, 29, 2):
@@ -228,7 +228,7 @@ def distinct(rng: np.random.Generator) -> list[Distinct]:
 
 
 @seeded
-def conflicting(rng: np.random.Generator) -> list[Documents]:
+def conflicting_labels(rng: np.random.Generator) -> list[Documents]:
     """Two kinds of document, each with mixed labels and a commonest label of its own."""
     cases = []
     for K in (2, 2, 3, 3, 4, 4):

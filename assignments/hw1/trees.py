@@ -2,6 +2,10 @@
 
 The student's model may have any form, so the tree is judged by its predictions alone. The
 inputs are in `tree_cases.py`.
+
+A check fails by raising a `Mistake`, whose first argument is the likely cause, or "" if none is
+known. `require` judges each of some cases, and raises the Mistake of the smallest that fails.
+Within `diagnosed`, a failure also sets off *probes*, each of which looks for one known mistake.
 """
 
 import traceback
@@ -13,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from cases import Causes, always, best_of, expect_labels, picks, require, winners
+from cases import Causes, are_allowed, best_of, expect_labels, holds_on_all, require, winners
 from checking import Mistake, Remark, show
 from documents import (
     SMALL,
@@ -29,13 +33,13 @@ from forms import FORMS, Form
 from probing import (
     Checks,
     Given,
-    blamed,
     collector,
     diagnosed,
-    fault,
-    forbid,
     matches,
+    mistake_from,
     observation,
+    raise_if_found,
+    with_causes,
 )
 from session import remembered, resumed
 from tree_cases import (
@@ -43,18 +47,19 @@ from tree_cases import (
     Stairs,
     TreeCase,
     TwoLeaves,
-    conflicting,
-    distinct,
+    conflicting_labels,
+    distinct_documents,
     forced_documents,
     make_case,
-    noisy,
+    noisy_labels,
     one_split,
     pure_leaves,
-    slight,
+    slight_gains,
     stairs,
 )
 
 CHECKS = Checks()
+MAX_MIXED_CLASSES = 8  # A case with mixed leaves has 3 K^2 documents, which is slow beyond this.
 
 
 def _judge(module: ModuleType, case: TreeCase, form: Form) -> None:
@@ -64,7 +69,9 @@ def _judge(module: ModuleType, case: TreeCase, form: Form) -> None:
 @remembered
 def form_of(module: ModuleType, forms: Sequence[Form] = FORMS) -> Form:
     """Return the form of matrix, such as dense or sparse, that the module works best with."""
-    small = [case for case in (*one_split()[:2], *pure_leaves(), *noisy()) if case.size <= SMALL]
+    small = [
+        case for case in (*one_split()[:2], *pure_leaves(), *noisy_labels()) if case.size <= SMALL
+    ]
     return best_of(forms, small[:10], partial(_judge, module))
 
 
@@ -86,34 +93,38 @@ def _has_index_leaves(module: ModuleType) -> bool:
     def results(case: Documents) -> list:
         return predictions(module, case, form_of(module)).tolist()
 
-    def deaf(case: TreeCase) -> bool:
+    def ignores_labels(case: TreeCase) -> bool:
         return results(case) == results(replace(case, y=(case.y + 1) % case.K))
 
     def neither_label_nor_constant(depth: int) -> bool:
         X = np.repeat([[0, 0], [1, 1]], 3, axis=0)
         y = np.array([1, 2, 2, 0, 3, 3])
-        own = set(results(make_case(Documents, X, y, X[2:4], depth, document_copies=3)))
+        predicted = set(results(make_case(Documents, X, y, X[2:4], depth, document_copies=3)))
         # The two leaves have the majorities 2 and 3.
-        return not own <= {2, 3} and own != set(results(one_split()[0]))
+        return not predicted <= {2, 3} and predicted != set(results(one_split()[0]))
 
     # The code's depth limit may be off by one either way.
-    mixed = any(always(neither_label_nor_constant, [depth]) for depth in (1, 0, 2))
-    return mixed and always(deaf, one_split() + pure_leaves()[:4])
+    mixed = any(holds_on_all(neither_label_nor_constant, [depth]) for depth in (1, 0, 2))
+    return mixed and holds_on_all(ignores_labels, one_split() + pure_leaves()[:4])
 
 
 def _returns_an_index(module: ModuleType) -> Mistake | None:
     if not _has_index_leaves(module):
         return None
-    failure = fault(require, one_split(), partial(_judge, module, form=form_of(module)))
-    return failure and blamed(failure, "a leaf returns an index or a count, not the label itself.")
+    failure = mistake_from(require, one_split(), partial(_judge, module, form=form_of(module)))
+    return failure and with_causes(
+        failure, "a leaf returns an index or a count, not the label itself."
+    )
 
 
 def _splits(module: ModuleType) -> list:
     """Return cases of one split, on which only the branches can be wrong.
 
-    If leaves return an index, each leaf gets both labels, so that the index equals the label.
+    If leaves return an index, the case has both 0 and 1 in each leaf. An index into a leaf's labels
+    then equals the label.
     """
-    return slight()[1:] if _has_index_leaves(module) else one_split()
+    _, strong = slight_gains()
+    return [strong] if _has_index_leaves(module) else one_split()
 
 
 def _swapped(module: ModuleType, case: TreeCase) -> bool:
@@ -154,10 +165,12 @@ def _stops_at_a_threshold(module: ModuleType) -> Mistake | None:
     def splits(case: TwoLeaves) -> bool:
         return len(set(_predicted(module, case))) > 1
 
-    weak, strong = slight()
-    if not always(splits, [strong]):  # The tree may stop a level early.
-        weak, strong = (replace(case, params={"max_depth": 2}) for case in slight())
-    if not always(splits, [strong]) or not always(lambda case: not splits(case), [weak]):
+    weak, strong = slight_gains()
+    if not holds_on_all(splits, [strong]):  # The tree may stop a level early.
+        weak, strong = (replace(case, params={"max_depth": 2}) for case in slight_gains())
+    if not holds_on_all(splits, [strong]) or not holds_on_all(
+        lambda case: not splits(case), [weak]
+    ):
         return None
     cause = "a split with a small gain is not made. A gain above 0 is worth it, however slight."
     return Mistake(cause, weak, [0, 1], _predicted(module, weak))
@@ -166,23 +179,25 @@ def _stops_at_a_threshold(module: ModuleType) -> Mistake | None:
 @check("splits on the word of highest gain", 1, "branches")
 def best_word(module: ModuleType) -> None:
     def gini(case: TreeCase) -> bool:
-        return case.by_gini is None or picks(_predicted(module, case), case.by_gini)
+        return case.by_gini is None or are_allowed(_predicted(module, case), case.by_gini)
 
     # On noisy labels, a wrong depth or leaf would show here as well as in its own check.
-    sound = CHECKS.passes("depth_limit", module) and CHECKS.passes("majority", module)
-    cases = pure_leaves() + (noisy() if sound else [])
+    is_otherwise_right = CHECKS.passes("depth_limit", module) and CHECKS.passes("majority", module)
+    cases = pure_leaves() + (noisy_labels() if is_otherwise_right else [])
     causes = (
-        {"the splits follow the Gini impurity, not the information gain.": gini} if sound else {}
+        {"the splits follow the Gini impurity, not the information gain.": gini}
+        if is_otherwise_right
+        else {}
     )
     changed = partial(changes_data, case=pure_leaves()[0], form=form_of(module))
     with diagnosed(module, _returns_an_index, _stops_at_a_threshold, changed):
         require(cases, partial(_judge, module, form=form_of(module)), causes)
-        forbid(_stops_at_a_threshold(module) or changed(module))
+        raise_if_found(_stops_at_a_threshold(module) or changed(module))
 
 
 @check("stops at max_depth", 1, "branches")
 def depth_limit(module: ModuleType) -> None:
-    swapped = always(partial(_swapped, module), _splits(module))
+    swapped = holds_on_all(partial(_swapped, module), _splits(module))
 
     def grows(extra: float, case: Stairs) -> bool:
         """Say whether the tree has the leaves of one that is `extra` levels deeper than asked.
@@ -190,7 +205,7 @@ def depth_limit(module: ModuleType) -> None:
         Each leaf has a label of its own, so the different predictions count the leaves.
         """
         depth = case.params["max_depth"]
-        # Swapped branches lead each document's opposite to that document's leaf.
+        # If the branches are swapped, each query is inverted, so that it reaches the right leaf.
         asked = replace(case, queries=1 - case.queries) if swapped else case
         leaves = len(set(_predicted(module, asked)))
         # Code that stops where depth == max_depth - 1 never stops at a limit of 0.
@@ -215,7 +230,8 @@ def depth_limit(module: ModuleType) -> None:
     }
     cases = stairs()
     if _has_index_leaves(module):  # No leaf is then pure, so the depth limit must end each branch.
-        cases = [c.mixed for c in cases if c.K < 9 and c.leaves(c.params["max_depth"]) < c.K]
+        small = [case for case in cases if case.K <= MAX_MIXED_CLASSES]
+        cases = [case.mixed for case in small if case.leaves(case.params["max_depth"]) < case.K]
     require(cases, judge, causes)
 
 
@@ -234,7 +250,7 @@ def majority(module: ModuleType) -> None:
                 raise Mistake("", case, "each leaf's commonest training label", found)
 
     with diagnosed(module, _returns_an_index):
-        require(distinct(), judge)
+        require(distinct_documents(), judge)
 
 
 @check("ends where no word divides the documents", 1, "branches")
@@ -246,13 +262,15 @@ def inseparable(module: ModuleType) -> Remark | None:
             counts = np.array([np.bincount(y, minlength=case.K) for y in theirs])
             expect_labels(case, actual, winners(counts, 0))
 
-    lacks = {
-        case: _lack(module, case) for case in conflicting() if CHECKS.passes("branches", module)
+    reasons = {
+        case: _why_training_fails(module, case)
+        for case in conflicting_labels()
+        if CHECKS.passes("branches", module)
     }
-    require([case for case in conflicting() if not lacks.get(case)], judge)
-    if lack := next(filter(None, lacks.values()), ""):
+    require([case for case in conflicting_labels() if not reasons.get(case)], judge)
+    if reason := next(filter(None, reasons.values()), ""):
         return Remark(
-            f"On identical documents with different labels, {lack}, and the code then fails. "
+            f"On identical documents with different labels, {reason}, and the code then fails. "
             "Algorithm 1 is silent on that, so it costs nothing. Making a leaf there mends it."
         )
     return None
@@ -260,7 +278,7 @@ def inseparable(module: ModuleType) -> Remark | None:
 
 @observation
 def _what_was_empty(module: ModuleType, *given: Any) -> tuple[bool, bool]:
-    """Say whether training raises while it holds an empty set, and whether that is of words."""
+    """Say whether training raises with an empty array in a variable, and with no word in `data`."""
     try:
         train_and_predict(module, *given)
     except RecursionError:
@@ -277,16 +295,16 @@ def _what_was_empty(module: ModuleType, *given: Any) -> tuple[bool, bool]:
     return False, False
 
 
-def _lack(module: ModuleType, case: Documents) -> str:
-    """If training raised an exception while it held an empty set, say of what."""
+def _why_training_fails(module: ModuleType, case: Documents) -> str:
+    """If training crashes on an empty array, say what was empty. Otherwise return ""."""
     form = form_of(module)
-    if not fault(predictions, module, case, form):
+    if not mistake_from(predictions, module, case, form):
         return ""
     is_empty, is_wordless = _what_was_empty(module, *arguments(case, form))
     if not is_empty:
         return ""
-    # A tree that drops each word that it uses has none left, unless it gets more than its depth.
+    # A tree that removes the words that it has used may run out. With this many copies it cannot.
     wordy = replace(case, word_copies=case.params["max_depth"] + 1)
-    if is_wordless or not fault(predictions, module, wordy, form):
+    if is_wordless or not mistake_from(predictions, module, wordy, form):
         return "the tree runs out of words"
     return "one branch is left empty"

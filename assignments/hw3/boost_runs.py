@@ -13,9 +13,9 @@ import numpy as np
 from boost_cases import large, ordinary, renamed
 from cases import (
     Wrong,
-    always,
     best_of,
     explain,
+    holds_on_all,
 )
 from checking import Mistake, Remark
 from examples import three_stumps
@@ -56,7 +56,9 @@ def never_weighs(module: ModuleType) -> bool:
         return bool(run.rounds) and not run.resamples and grows_by(run, unchanged)
 
     cases = ordinary()[-6:]
-    return always(equal, cases) and any(updates(unaided_run(module, c), unchanged) for c in cases)
+    return holds_on_all(equal, cases) and any(
+        updates(unaided_run(module, c), unchanged) for c in cases
+    )
 
 
 def aided_run(module: ModuleType, case: BoostCase) -> BoostRun:
@@ -76,7 +78,7 @@ def run_of(module: ModuleType, case: BoostCase) -> BoostRun:
 def _example(module: ModuleType, rng: np.random.Generator) -> BoostRun | None:
     """The trees of code that draws its rows are a matter of chance, so it has no right values."""
     with resumed():
-        if always(lambda case: aided_run(module, case).resamples, ordinary()[-1:]):
+        if holds_on_all(lambda case: aided_run(module, case).resamples, ordinary()[-1:]):
             return None
     return run_of(module, replace(three_stumps(rng)))  # A copy's run is not yet remembered.
 
@@ -114,7 +116,7 @@ def weight_cases(module: ModuleType) -> list[BoostCase]:
 
 def updates_as(module: ModuleType, wrong: Wrong, case: BoostCase) -> bool:
     """Say whether the weights change, on this case, as they would with these mistakes."""
-    return always(lambda case: grows_by(watched_run(module, case), rule(wrong)), [case])
+    return holds_on_all(lambda case: grows_by(watched_run(module, case), rule(wrong)), [case])
 
 
 @remembered

@@ -14,13 +14,13 @@ import numpy as np
 from boost_cases import long_runs, ordinary
 from boost_runs import explanations, growth_rule, lowest_label, watched_run
 from cases import (
+    are_allowed,
     expect_labels,
-    picks,
     winners,
 )
 from checking import Mistake, show
 from probing import (
-    fault,
+    mistake_from,
 )
 from samme import TOLERANCE, Rule
 from watching import BoostCase, Round, replayed
@@ -60,7 +60,7 @@ def judge_vote(module: ModuleType, beta: Rule, case: BoostCase, on_sample: bool 
 
 
 def votes_by(module: ModuleType, beta: Rule, case: BoostCase, on_sample: bool = False) -> bool:
-    return fault(judge_vote, module, beta, case, on_sample) is None
+    return mistake_from(judge_vote, module, beta, case, on_sample) is None
 
 
 def votes_as_it_updates(module: ModuleType, case: BoostCase) -> bool:
@@ -82,13 +82,13 @@ def votes_as_it_updates(module: ModuleType, case: BoostCase) -> bool:
     betas = betas[: len(run.rounds)]
     names = case.labels(lowest_label(module))
     unreadable = len(betas) < len(run.rounds) or not np.isfinite(betas).all()
-    return unreadable or picks(run.predicted(), _allowed(run.rounds, betas), names)
+    return unreadable or are_allowed(run.predicted(), _allowed(run.rounds, betas), names)
 
 
 def silent_trees(module: ModuleType) -> Mistake | None:
     """Look for trees that are worth a vote, and that predict never asks."""
     for case in (*ordinary()[-6:], long_runs()[0]):
-        if fault(watched_run, module, case):
+        if mistake_from(watched_run, module, case):
             continue
         run = watched_run(module, case)
         trees = replayed(run, growth_rule(module))

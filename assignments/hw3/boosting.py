@@ -49,7 +49,7 @@ from boost_votes import (
 )
 from cases import (
     agreed,
-    always,
+    holds_on_all,
     require,
     require_explained,
 )
@@ -58,15 +58,15 @@ from probing import (
     AS_INDEXES,
     POSITIONS,
     Checks,
-    blamed,
     collector,
     construct,
     diagnosed,
     expect,
     fails_if_data_changes,
-    fault,
-    forbid,
     matches,
+    mistake_from,
+    raise_if_found,
+    with_causes,
 )
 from samme import MISTAKES, error_of, follows, grows_by, unchanged, updates
 from session import remembered
@@ -102,7 +102,7 @@ def _boosts_its_own_trees(module: ModuleType) -> bool:
 
     Its single stump must give at most two labels, and many stumps must fit the stripes.
     """
-    if not always(lambda case: not aided_run(module, case).rounds, ordinary()[-3:]):
+    if not holds_on_all(lambda case: not aided_run(module, case).rounds, ordinary()[-3:]):
         return False
     stump = aided_run(module, replace(renamed()[0], names=(), rounds=1, depth=1))
     return len(set(stump.predicted().tolist())) <= 2 and CHECKS.passes("combines", module)
@@ -124,7 +124,7 @@ def _predicts_like_samme(module: ModuleType) -> bool:
 
 def _is_sound_with_arguments(judge: Callable[[BoostCase], None], case: BoostCase) -> bool:
     """Say whether a case passes once its settings are passed in, which blames the defaults."""
-    return not fault(judge, replace(case, defaults=False) if case.defaults else case)
+    return not mistake_from(judge, replace(case, defaults=False) if case.defaults else case)
 
 
 @check("trains a new tree in every round", 1, examples=[training])
@@ -160,11 +160,11 @@ def rounds(module: ModuleType) -> None:
     causes["the default of numBoostingIters must be 100."] = partial(
         _is_sound_with_arguments, judge
     )
-    if always(lambda case: watched_run(module, case).reused, ordinary()[-1:]):
+    if holds_on_all(lambda case: watched_run(module, case).reused, ordinary()[-1:]):
         causes = {"one tree object is fitted again and again, so earlier trees are lost.": reuses}
     with diagnosed(module, _changed_data):
         require(ordinary() + long_runs(), judge, causes)
-        forbid(_changed_data(module))
+        raise_if_found(_changed_data(module))
 
 
 @fails_if_data_changes
@@ -195,7 +195,7 @@ def perfect_tree(module: ModuleType) -> None:
         run = aided_run(module, case)
         # An infinite beta may have turned every prediction into one class.
         lost = not isinstance(run.failure, Mistake) and len(set(run.predictions.tolist())) == 1
-        lost = lost and always(heeds_one_tree, [replace(ordinary()[0], rounds=1)])
+        lost = lost and holds_on_all(heeds_one_tree, [replace(ordinary()[0], rounds=1)])
         ran = not aided_run(module, ordinary()[0]).failure
         # Code whose vote is wrong anyway has been charged for that already.
         is_chargeable = ran and (run.failure or lost or CHECKS.passes("vote", module))
@@ -205,9 +205,9 @@ def perfect_tree(module: ModuleType) -> None:
     watched_run(module, ordinary()[0])  # A booster that fails on any input is told that instead.
     # A wrong update may break down over many rounds, and has its own check.
     for case in separable() if CHECKS.passes("update", module) else separable()[:1]:
-        if mistake := fault(judge, case):
+        if mistake := mistake_from(judge, case):
             cause = "a tree with an error of 0 is not handled. Keep its vote finite."
-            raise blamed(mistake, "" if mistake.likely else cause)
+            raise with_causes(mistake, "" if mistake.likely else cause)
 
 
 @check("keeps to the depth limit", 2, examples=[training])
@@ -267,21 +267,21 @@ def update(module: ModuleType) -> None:
 def vote(module: ModuleType) -> None:
     with diagnosed(module, silent_trees):
         _require_the_vote(module)
-        forbid(silent_trees(module))
+        raise_if_found(silent_trees(module))
 
 
 def _require_the_vote(module: ModuleType) -> None:
     # A wrong update may break down in a long run.
     long = many_voters() if CHECKS.passes("update", module) else []
     cases = ordinary() + (sampled() if is_resampler(module) else long)
-    if is_resampler(module) and always(
+    if is_resampler(module) and holds_on_all(
         partial(votes_by, module, right_beta, on_sample=True), cases
     ):
         return
     wrong = [case for case in cases if not votes_by(module, right_beta, case)]
     # One wrong beta, used for both the update and the vote, costs only the update's points.
     charged = wrong and CHECKS.passes("weighted", module) and not CHECKS.passes("update", module)
-    if not (charged and always(partial(votes_as_it_updates, module), cases)):
+    if not (charged and holds_on_all(partial(votes_as_it_updates, module), cases)):
         known = WRONG_VOTES if len(wrong) >= TELLING_VOTES else {}
         causes = {cause: partial(votes_by, module, beta) for cause, beta in known.items()}
         require(cases, partial(judge_vote, module, right_beta), causes)
@@ -298,7 +298,7 @@ def combines(module: ModuleType) -> None:
         expect(run.given, run.predicted(), run.labels[case.queries[:, 0].astype(int)])
 
     # Random trees and samples can be unlucky, so one case is enough.
-    if all(fault(judge, case) for case in stripes()):
+    if all(mistake_from(judge, case) for case in stripes()):
         judge(stripes()[0])
 
 
@@ -315,12 +315,14 @@ def _judge_labels(module: ModuleType, case: BoostCase, names: Any = None) -> Non
 
 def _mixes_up_labels(module: ModuleType) -> Mistake | None:
     def positions(case: BoostCase) -> bool:
-        return not fault(_judge_labels, module, case, np.arange(case.K))
+        return not mistake_from(_judge_labels, module, case, np.arange(case.K))
 
-    if any(fault(_judge_labels, module, replace(case, names=())) for case in renamed()):
+    if any(mistake_from(_judge_labels, module, replace(case, names=())) for case in renamed()):
         return None
-    failure = fault(require, renamed(), partial(_judge_labels, module))
-    return failure and blamed(failure, POSITIONS if always(positions, renamed()) else AS_INDEXES)
+    failure = mistake_from(require, renamed(), partial(_judge_labels, module))
+    return failure and with_causes(
+        failure, POSITIONS if holds_on_all(positions, renamed()) else AS_INDEXES
+    )
 
 
 def _judge_K(module: ModuleType, case: BoostCase) -> None:
@@ -333,12 +335,12 @@ def _judge_K(module: ModuleType, case: BoostCase) -> None:
 
 
 def _takes_a_label_for_K(module: ModuleType) -> Mistake | None:
-    cases = [case for case in renamed() if not fault(aided_run, module, case)]
-    failure = fault(require, cases, partial(_judge_K, module))
+    cases = [case for case in renamed() if not mistake_from(aided_run, module, case)]
+    failure = mistake_from(require, cases, partial(_judge_K, module))
     for wrong in explanations(module) if failure else ():
         for how in ("label", "label + 1"):
             if failure and all(updates_as(module, wrong | {"K": how}, case) for case in cases):
-                return blamed(failure, MISTAKES["K", how])
+                return with_causes(failure, MISTAKES["K", how])
     return None
 
 

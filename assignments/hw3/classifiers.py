@@ -28,9 +28,9 @@ from probing import (
     collector,
     construct,
     crash_as_mistake,
-    fault,
     flat,
     forbidding,
+    mistake_from,
     observation,
     returned,
 )
@@ -152,7 +152,7 @@ def _best_fault(module: ModuleType, goal: float) -> Mistake | None:
     """Return why the class falls short on both views of the digits, if it does."""
     failures = []
     for view in _digits()[0]:
-        mistake = fault(lambda view: _reaches(goal, *_best_trial(module, view)), view)
+        mistake = mistake_from(lambda view: _reaches(goal, *_best_trial(module, view)), view)
         if mistake is None or isinstance(mistake, TooSlow):
             return mistake
         failures.append(mistake)

@@ -15,9 +15,9 @@ from probing import (
     Given,
     construct,
     crash_as_mistake,
-    fault,
     flat,
     forbidding,
+    mistake_from,
     observation,
     returned,
 )
@@ -211,7 +211,7 @@ def judge_case(
 
 def right_on(module: ModuleType, method: str, cases: Sequence[CountsCase]) -> bool:
     """Say whether a method is right on all these cases."""
-    return not any(fault(judge_case, module, method, case) for case in cases)
+    return not any(mistake_from(judge_case, module, method, case) for case in cases)
 
 
 @remembered

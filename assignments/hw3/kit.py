@@ -1,6 +1,7 @@
 """What hw3 adds to the students' folder: the challenge, the test scripts and a write-up."""
 
 import ast
+import re
 from dataclasses import asdict
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from classbook.progress import say
 from classbook.reading.options import Reading
 
 from challenge import challenge_from_table, make_marker
-from publishing import add_writeup, for_any_solution
+from publishing import add_writeup, script_for_students
 
 SCRIPTS = ("test_boostedDT.py", "test_naiveBayes.py", "test_onlineNaiveBayes.py")
 STAND_IN = "the stand-in: scikit-learn's digits"
@@ -18,30 +19,33 @@ STAND_IN = "the stand-in: scikit-learn's digits"
 def finish(
     files: dict, table: Path | None, label: str | None, options: Reading, test_table: Path | None
 ) -> dict:
-    """Return the challenge's secrets, for the key."""
+    """Add hw3's own files to the students' `files`. Return the challenge's secrets, for the key."""
     add_writeup(files, "hw3")
-    files |= {name: for_any_solution(name) for name in SCRIPTS}
+    files |= {name: script_for_students(name) for name in SCRIPTS}
     for name in ("boostedDT.py", "bestClassifier.py", "naiveBayes.py"):
-        files[name] = drop_promises(files[name])
+        files[name] = drop_extras(files[name])
     if table:
-        challenge, names = challenge_from_table(table, label, options, test_table)
+        challenge, class_names = challenge_from_table(table, label, options, test_table)
     else:
         challenge = stand_in_challenge()
-        names = list(range(1, 10))
+        class_names = list(range(1, 10))  # The handout counts its nine classes from 1.
     say(f"The challenge comes from {table or STAND_IN}.")
     rows = zip(challenge.X.tolist(), challenge.y.tolist(), strict=True)
-    files[f"data/{TRAIN_FILE}"] = _lines([[*row, label] for row, label in rows])
+    files[f"data/{TRAIN_FILE}"] = _lines([[*x, y] for x, y in rows])
     files[f"data/{TEST_FILE}"] = _lines(challenge.X_test.tolist())
-    return asdict(make_marker(challenge, table.name if table else STAND_IN, names))
+    return asdict(make_marker(challenge, table.name if table else STAND_IN, class_names))
 
 
 def _lines(rows: list[list]) -> str:
     return "".join(",".join(map(repr, row)) + "\n" for row in rows)
 
 
-def drop_promises(skeleton: str) -> str:
-    """Our modules do more than the handout asks. So leave out the optional arguments that nothing
-    uses, and all but the first paragraph of a class's docstring."""
+def drop_extras(skeleton: str) -> str:
+    """Remove what our modules do beyond the handout from a skeleton.
+
+    That is each optional argument that nothing uses, and all but the first paragraph of a class's
+    docstring.
+    """
     for node in ast.walk(ast.parse(skeleton)):
         if isinstance(node, ast.ClassDef) and (docstring := ast.get_docstring(node, clean=False)):
             skeleton = skeleton.replace(docstring, docstring.partition("\n\n")[0])
@@ -49,5 +53,7 @@ def drop_promises(skeleton: str) -> str:
             used = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
             for arg, default in zip(node.args.args[::-1], node.args.defaults[::-1], strict=False):
                 if ast.unparse(default) == "None" and arg.arg not in used:
-                    skeleton = skeleton.replace(f", {ast.unparse(arg)} = None", "")
+                    # Only this function's signature is changed, as another may use such a name.
+                    signature = rf"(def {node.name}\([^)]*), {re.escape(ast.unparse(arg))} = None"
+                    skeleton = re.sub(signature, r"\1", skeleton)
     return skeleton

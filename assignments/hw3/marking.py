@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from checking import Mistake, feedback
-from probing import fault
+from probing import mistake_from
 
 PREDICTIONS = ("predictions-BoostedDT.dat", "predictions-BestClassifier.dat")
 ABOVE_GUESSING = 0.05  # The mean of the classes' recalls must beat guessing by this much.
@@ -80,7 +80,7 @@ class Marker:
             return 0, None, str(mistake)
         accuracy = float(np.mean(guesses == self.labels))
         share = self._share(name, guesses)
-        if many_lines := fault(check_one_line, name, content):
+        if many_lines := mistake_from(check_one_line, name, content):
             return share / 2, accuracy, str(many_lines)
         if share == 1:
             return 1.0, accuracy, f"Accuracy {accuracy:.1%}."

@@ -14,7 +14,7 @@ from sklearn.datasets import load_digits
 
 import examples
 import symptoms
-from cases import Causes, alike, always, require
+from cases import Causes, alike, holds_on_all, require
 from checking import Mistake
 from counts import (
     PREDICT,
@@ -34,7 +34,15 @@ from counts import (
     right_on,
     without_smoothing,
 )
-from probing import SECONDS, Checks, collector, crash_as_mistake, diagnosed, fault, forbid
+from probing import (
+    SECONDS,
+    Checks,
+    collector,
+    crash_as_mistake,
+    diagnosed,
+    mistake_from,
+    raise_if_found,
+)
 from session import seeded
 
 CHECKS = Checks()
@@ -55,8 +63,8 @@ def _judge_with_twin(module: ModuleType, method: str, twin: Callable, case: Coun
             other = np.sort(other)
         return alike(actual, other)
 
-    mistake = fault(judge_case, module, method, case)
-    if mistake and not (right_on(module, method, clear()) and always(same, [case])):
+    mistake = mistake_from(judge_case, module, method, case)
+    if mistake and not (right_on(module, method, clear()) and holds_on_all(same, [case])):
         raise mistake
 
 
@@ -64,7 +72,7 @@ def _causes(module: ModuleType, method: str, bends: dict[str, Callable]) -> Caus
     """Turn each mistake's posteriors into a test of whether the code gives them."""
 
     def acts(bend: Callable, case: CountsCase) -> bool:
-        return fault(judge_case, module, method, case, bend) is None
+        return mistake_from(judge_case, module, method, case, bend) is None
 
     return {cause: partial(acts, bend) for cause, bend in bends.items()}
 
@@ -73,12 +81,12 @@ def _follows_its_posteriors(module: ModuleType, case: CountsCase) -> bool:
     """Say whether predict picks the likeliest class of the code's own predictProbs."""
     own = asked(module, PROBS, case)
     finite = own.shape == case.right.shape and np.isfinite(own).all()
-    return finite and not fault(judge_case, module, PREDICT, case, lambda _: own)
+    return finite and not mistake_from(judge_case, module, PREDICT, case, lambda _: own)
 
 
 def _wrong_formula(module: ModuleType, method: str) -> Mistake | None:
     """Where predict follows predictProbs, either method speaks for both."""
-    if always(partial(_follows_its_posteriors, module), ordinary()):
+    if holds_on_all(partial(_follows_its_posteriors, module), ordinary()):
         return symptoms.wrong_formula(module) or symptoms.wrong_formula(module, PREDICT)
     return symptoms.wrong_formula(module, method)
 
@@ -87,7 +95,7 @@ def _wrong_formula(module: ModuleType, method: str) -> Mistake | None:
 def predicts(module: ModuleType) -> None:
     # If predict is sound, any fault on the ordinary cases is the model's, which has its own check.
     follows = partial(_follows_its_posteriors, module)
-    sound = right_on(module, PREDICT, ordinary()) or always(follows, ordinary())
+    sound = right_on(module, PREDICT, ordinary()) or holds_on_all(follows, ordinary())
     with diagnosed(module, symptoms.categorical, partial(_wrong_formula, method=PREDICT)):
         require(clear() + ([] if sound else ordinary()), partial(judge_case, module, PREDICT))
     refits = [replace(case, refit=True) for case in ordinary()[:4]]
@@ -99,7 +107,7 @@ def smoothed(module: ModuleType) -> None:
     formula = partial(_wrong_formula, method=PROBS)
     with diagnosed(module, symptoms.categorical, formula, symptoms.changes_data):
         require(ordinary(), partial(judge_case, module, PROBS))
-        forbid(symptoms.changes_data(module))
+        raise_if_found(symptoms.changes_data(module))
 
 
 def _require_variant(module: ModuleType, cases: list, twin: Callable, causes: Causes) -> None:
@@ -137,7 +145,7 @@ def long_documents(module: ModuleType) -> None:
 def labels(module: ModuleType) -> None:
     with diagnosed(module, symptoms.mixes_up_labels, symptoms.wrong_columns):
         require(renamed(), partial(symptoms.judge_labels, module))
-        forbid(symptoms.wrong_columns(module))
+        raise_if_found(symptoms.wrong_columns(module))
 
 
 @check("takes real-valued amounts", 1, examples=[examples.fractions])
@@ -200,7 +208,7 @@ def online(module: ModuleType) -> None:
     bends = {cause: lambda case: replace(case, smoothing=True).right}
     with diagnosed(module, symptoms.loses_batches, changes_data):
         _require_online(module, _batches(module), _causes(module, best_method(module), bends))
-        forbid(None if symptoms.changes_data(module) else changes_data(module))
+        raise_if_found(None if symptoms.changes_data(module) else changes_data(module))
 
 
 def _row_by_row(cases: list[CountsCase]) -> list[CountsCase]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from cases import Wrong
 from checking import Mistake, show
-from probing import expect, fault
+from probing import expect, mistake_from
 from watching import NEAR_CHANCE, BoostRun, Round, replayed
 
 # A weight may be off by this share, which leaves room for a small guard added to the error.
@@ -63,7 +63,7 @@ def unchanged(_: Round) -> float:
 
 def grows_by(run: BoostRun, growth: Rule) -> bool:
     """Say whether a run's weights follow this rule."""
-    return fault(follows, run, growth) is None
+    return mistake_from(follows, run, growth) is None
 
 
 def updates(run: BoostRun, growth: Rule, on_sample: bool = False) -> list[tuple[Round, Round]]:
@@ -77,7 +77,7 @@ def follows(run: BoostRun, growth: Rule) -> None:
     """Raise unless the weights start equal, and change by this rule."""
     if run.resamples:
         # The error may be measured on the sample or on all the rows.
-        if fault(_draws_follow, run, growth, True):
+        if mistake_from(_draws_follow, run, growth, True):
             _draws_follow(run, growth, on_sample=False)
         return
     n = len(run.labels)

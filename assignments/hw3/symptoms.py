@@ -16,9 +16,9 @@ from scipy.special import softmax, xlogy
 from cases import (
     Wrong,
     agreed,
-    always,
+    are_allowed,
     explain,
-    picks,
+    holds_on_all,
     require,
     require_explained,
     signature,
@@ -41,7 +41,14 @@ from counts import (
     ordinary,
     renamed,
 )
-from probing import AS_INDEXES, POSITIONS, blamed, construct, fails_if_data_changes, fault
+from probing import (
+    AS_INDEXES,
+    POSITIONS,
+    construct,
+    fails_if_data_changes,
+    mistake_from,
+    with_causes,
+)
 from session import remembered
 
 NO_SMOOTHING = "there is no smoothing, though it is on by default."
@@ -134,7 +141,7 @@ def _acts(module: ModuleType, method: str, wrong: Wrong, case: CountsCase) -> bo
     expected = _posteriors(case, wrong)
     if method == PREDICT:
         allowed = winners(-np.log(expected) if "pick" in wrong else expected, 2 * TOLERANCE)
-        return picks(actual, allowed, case.labels(lowest_label(module)))
+        return are_allowed(actual, allowed, case.labels(lowest_label(module)))
     output = wrong.get("output")
     actual = actual.T if output == "transposed" else actual
     if actual.shape != expected.shape:
@@ -152,7 +159,7 @@ def _explanations(module: ModuleType, method: str) -> list[Wrong]:
     """Return the fewest known mistakes that give all of the code's results."""
     unseen = "output" if method == PREDICT else "pick"
     known = {key: cause for key, cause in MISTAKES.items() if key[0] != unseen}
-    if any(fault(asked, module, method, case) for case in ordinary()):
+    if any(mistake_from(asked, module, method, case) for case in ordinary()):
         return []
     return explain(known, partial(_fits, module, method, ordinary()))
 
@@ -168,7 +175,7 @@ def wrong_formula(module: ModuleType, method: str = PROBS) -> Mistake | None:
         return None
     judge = partial(judge_case, module, method)
     acts = partial(_acts, module, method)
-    return fault(require_explained, ordinary(), judge, causes, found[0], acts)
+    return mistake_from(require_explained, ordinary(), judge, causes, found[0], acts)
 
 
 def _shown(
@@ -176,20 +183,20 @@ def _shown(
 ) -> Mistake:
     """Return a failure whose expected result is the code's own, on a twin of the case."""
     question = Question(case, method, lowest_label(module))
-    crash = fault(asked, module, method, case)
+    crash = mistake_from(asked, module, method, case)
     expected = asked(module, method, twin)
-    return blamed(crash or Mistake("", question, expected, asked(module, method, case)), cause)
+    return with_causes(crash or Mistake("", question, expected, asked(module, method, case)), cause)
 
 
 def _working(module: ModuleType, case: CountsCase) -> str:
     """Return the method to probe with: predictProbs if it gives finite numbers, or else predict."""
-    runs = always(lambda case: np.isfinite(asked(module, PROBS, case)).all(), [case])
+    runs = holds_on_all(lambda case: np.isfinite(asked(module, PROBS, case)).all(), [case])
     return PROBS if runs else PREDICT
 
 
 def _same(module: ModuleType, method: str, first: CountsCase, second: CountsCase) -> bool:
     """Say whether the code gives the same results on both, or crashes in the same way."""
-    crashes = [fault(asked, module, method, case) for case in (first, second)]
+    crashes = [mistake_from(asked, module, method, case) for case in (first, second)]
     if any(crashes):
         return all(crashes) and signature(crashes[0]) == signature(crashes[1])  # type: ignore[arg-type]
     a = asked(module, method, first)
@@ -211,8 +218,8 @@ def categorical(module: ModuleType) -> Mistake | None:
         "each value of a feature has a probability of its own, as a category would. "
         "The handout's model is multinomial: it adds up the counts."
     )
-    failure = fault(judge_case, module, method, case)
-    return failure and blamed(failure, cause)
+    failure = mistake_from(judge_case, module, method, case)
+    return failure and with_causes(failure, cause)
 
 
 @fails_if_data_changes
@@ -234,7 +241,7 @@ def overflows(module: ModuleType) -> Mistake | None:
     """Return the Mistake of code whose probabilities are lost on a long query, if they are."""
 
     def lost(case: CountsCase) -> bool:
-        if crash := fault(asked, module, PROBS, case):
+        if crash := mistake_from(asked, module, PROBS, case):
             return isinstance(getattr(crash, "error", None), ArithmeticError)
         own = asked(module, PROBS, case)
         return not np.isfinite(own).all() or not own.any(axis=-1).all()
@@ -243,8 +250,8 @@ def overflows(module: ModuleType) -> Mistake | None:
         return None
     cause = "the softmax overflows or underflows. Work in logs, and subtract each row's maximum."
     cases = list(filter(lost, long_queries()))
-    failure = fault(require, cases, partial(judge_case, module, PROBS), None, lost)
-    return failure and blamed(failure, cause)
+    failure = mistake_from(require, cases, partial(judge_case, module, PROBS), None, lost)
+    return failure and with_causes(failure, cause)
 
 
 def ignores_the_switch(module: ModuleType) -> Mistake | None:
@@ -253,7 +260,7 @@ def ignores_the_switch(module: ModuleType) -> Mistake | None:
     method = _working(module, cases[0])
     formula = wrong_formula(module)
     off = [replace(case, smoothing=False) for case in cases]
-    if any(fault(asked, module, method, case) for case in cases):
+    if any(mistake_from(asked, module, method, case) for case in cases):
         cases = halves()  # The batch class crashes, so the online one is tried.
         off = [replace(halves()[0], smoothing=False)]
         method = PROBS
@@ -265,8 +272,8 @@ def ignores_the_switch(module: ModuleType) -> Mistake | None:
     own = np.concatenate([asked(module, method, case).ravel() for case in cases])
     if method != PROBS or len(set(own[np.isfinite(own)])) < len(own) / 2:
         return None
-    failure = fault(require, off, partial(judge_case, module, method))
-    return failure and blamed(failure, "useLaplaceSmoothing=False is ignored.")
+    failure = mistake_from(require, off, partial(judge_case, module, method))
+    return failure and with_causes(failure, "useLaplaceSmoothing=False is ignored.")
 
 
 def fails_at_zero(module: ModuleType) -> Mistake | None:
@@ -277,8 +284,8 @@ def fails_at_zero(module: ModuleType) -> Mistake | None:
     if _working(module, replace(case, X=X + 1)) != PROBS or categorical(module):
         return None
     cause = "a count of 0 gives NaN or an error. A feature that the query lacks must add nothing."
-    failure = fault(judge_case, module, PROBS, case)
-    return blamed(failure, cause) if failure and _working(module, case) != PROBS else None
+    failure = mistake_from(judge_case, module, PROBS, case)
+    return with_causes(failure, cause) if failure and _working(module, case) != PROBS else None
 
 
 def judge_labels(module: ModuleType, case: CountsCase, names: np.ndarray | None = None) -> None:
@@ -288,7 +295,9 @@ def judge_labels(module: ModuleType, case: CountsCase, names: np.ndarray | None 
     """
     usual = replace(case, names=())
     chosen = asked(module, PREDICT, usual)[:, None] == usual.labels(lowest_label(module))
-    if not picks(asked(module, PREDICT, case), chosen, case.labels(0) if names is None else names):
+    if not are_allowed(
+        asked(module, PREDICT, case), chosen, case.labels(0) if names is None else names
+    ):
         judge_case(module, PREDICT, case)
         if names is not None:
             raise Mistake("", case, names, "other labels")
@@ -298,7 +307,9 @@ def wrong_columns(module: ModuleType) -> Mistake | None:
     """Return a failure if there are K columns for the usual labels, but not for all."""
 
     def width(case: CountsCase) -> tuple:
-        return () if fault(asked, module, PROBS, case) else asked(module, PROBS, case).shape[1:]
+        return (
+            () if mistake_from(asked, module, PROBS, case) else asked(module, PROBS, case).shape[1:]
+        )
 
     cases = [case for case in renamed() if width(replace(case, names=())) == (case.K,)]
     wrong = [case for case in cases if width(case) not in ((), (case.K,))]
@@ -311,7 +322,7 @@ def wrong_columns(module: ModuleType) -> Mistake | None:
             cause = (
                 f"the largest label{words} is used for K, so labels that never occur get a column."
             )
-            return blamed(failure, cause)
+            return with_causes(failure, cause)
     return failure
 
 
@@ -319,18 +330,18 @@ def mixes_up_labels(module: ModuleType) -> Mistake | None:
     """Return the Mistake of code that takes labels for positions, if this does."""
 
     def positions(case: CountsCase) -> bool:
-        return not fault(judge_labels, module, case, case.labels(0).argsort().argsort())
+        return not mistake_from(judge_labels, module, case, case.labels(0).argsort().argsort())
 
     usual = [replace(case, names=()) for case in renamed()]
-    if any(fault(judge_labels, module, case) for case in usual):
+    if any(mistake_from(judge_labels, module, case) for case in usual):
         return None
-    if always(positions, renamed()):
-        failure = fault(require, renamed(), partial(judge_labels, module))
-        return failure and blamed(failure, POSITIONS)
+    if holds_on_all(positions, renamed()):
+        failure = mistake_from(require, renamed(), partial(judge_labels, module))
+        return failure and with_causes(failure, POSITIONS)
     # Labels that come out of order may be mixed up in another way.
     in_order = [replace(case, names=tuple(sorted(case.names))) for case in renamed()]
-    failure = fault(require, in_order, partial(judge_labels, module))
-    return None if wrong_columns(module) else failure and blamed(failure, AS_INDEXES)
+    failure = mistake_from(require, in_order, partial(judge_labels, module))
+    return None if wrong_columns(module) else failure and with_causes(failure, AS_INDEXES)
 
 
 def loses_batches(module: ModuleType) -> Mistake | None:
@@ -362,7 +373,9 @@ def mishandles_one_row(module: ModuleType) -> Mistake | None:
         as_batches = replace(case, as_single_rows=False)
         if any(_same(module, method, case, twin) for twin in (as_batches, whole)):
             continue
-        if fault(asked, module, method, case) or not fault(asked, module, method, as_batches):
+        if mistake_from(asked, module, method, case) or not mistake_from(
+            asked, module, method, as_batches
+        ):
             cause = "a single 1-D row with a scalar label is not handled. Reshape it to 1 x d."
             return _shown(module, method, case, cause, whole)
     return None
@@ -377,7 +390,9 @@ def drops_new_labels(module: ModuleType) -> Mistake | None:
     method = _working(module, whole)
     if not _same(module, method, case, whole) or _same(module, method, late, whole):
         return None
-    if not fault(asked, module, method, late):  # The result must be as if those rows never came.
+    if not mistake_from(
+        asked, module, method, late
+    ):  # The result must be as if those rows never came.
         without = late.keeping("rows", np.flatnonzero(late.y < 2))
         if not _same(module, method, late, without):
             return None

@@ -19,9 +19,9 @@ from probing import (
     Given,
     construct,
     crash_as_mistake,
-    fault,
     flat,
     forbidding,
+    mistake_from,
     observation,
     returned,
 )
@@ -318,7 +318,7 @@ def boost(module: ModuleType, case: BoostCase, lowest: int, lend: bool = False) 
         if len(run.predictions) != len(case.asked):
             raise Mistake("", given, f"{len(case.asked)} predictions", len(run.predictions))
 
-    run.failure = fault(predict)
+    run.failure = mistake_from(predict)
     run.reused = is_one_tree and run.voters == {n_trees - 1}
     rounds = [Round(case.y, *each) for each in zip(*fields, strict=True)]
     traced = [each if each.total else None for each in rounds]

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from checking import NOT_WRITTEN, Crash, Mistake, OutOfTime
-from probing import blamed, fault, matches
+from probing import matches, mistake_from, with_causes
 
 SHRINKING_TRIES = 80  # The search starts from the smallest failure, so it seldom needs more.
 MAX_MISTAKES = 3  # An explanation with more mistakes would fit by chance.
@@ -83,7 +83,7 @@ def require(
     `shows` says whether a case makes the mistake plain. Such a case is preferred to a smaller one,
     and is shrunk only as far as it still shows it.
     """
-    failures = {case: found for case in cases if (found := fault(judge, case))}
+    failures = {case: found for case in cases if (found := mistake_from(judge, case))}
     if not failures:
         return
     plain_cases = [case for case in failures if _holds_on(shows, case)]
@@ -94,28 +94,28 @@ def require(
     matching_causes = {}
     with suppress(OutOfTime):  # The failure stands, even with no time to study it.
         matching_causes = {
-            name: acts for name, acts in (causes or {}).items() if always(acts, cases)
+            name: acts for name, acts in (causes or {}).items() if holds_on_all(acts, cases)
         }
         # A smaller case must still show the same causes.
         tests = list(matching_causes.values())
         if plain_cases:
             tests.append(shows)
         smallest = shrink(case, partial(_fails_alike, judge, mistake, tests))
-        mistake = fault(judge, smallest) or mistake
+        mistake = mistake_from(judge, smallest) or mistake
     has_one_new_cause = len(matching_causes) == 1 and not mistake.likely
-    raise blamed(mistake, *(matching_causes if has_one_new_cause else ()))
+    raise with_causes(mistake, *(matching_causes if has_one_new_cause else ()))
 
 
 def _fails_alike(judge: Judge, mistake: Mistake, tests: list[Callable], case: Case) -> bool:
     """Say whether a case fails as another did with this `mistake`, and passes the `tests`."""
-    other = fault(judge, case)
+    other = mistake_from(judge, case)
     if other is None or signature(other) != signature(mistake):
         return False
     return all(_holds_on(test, case) for test in tests)
 
 
 def _holds_on(test: Callable, case: Case) -> bool:
-    return always(test, [case])
+    return holds_on_all(test, [case])
 
 
 def signature(mistake: Mistake) -> tuple:
@@ -151,11 +151,11 @@ def require_explained(
         fewer = ({step: wrong[step] for step in wrong if step != left} for left in causes)
         return bool(causes) and acts(wrong, case) and not any(acts(each, case) for each in fewer)
 
-    if mistake := fault(require, cases, judge, None, shows):
-        raise blamed(mistake, *causes.values())
+    if mistake := mistake_from(require, cases, judge, None, shows):
+        raise with_causes(mistake, *causes.values())
 
 
-def always(holds: Callable[[T], object], cases: Iterable[T]) -> bool:
+def holds_on_all(holds: Callable[[T], object], cases: Iterable[T]) -> bool:
     """Say whether something holds on every case. A Mistake counts as no."""
     try:
         return all(map(holds, cases))
@@ -192,7 +192,7 @@ def best_of(options: Iterable[T], cases: Sequence[Case], judge: Callable[[Any, T
     tried = []
     hopeless = len(cases) + 1  # To save time, an option is given up at this many failures.
     for option in options:
-        found = filter(None, (fault(judge, case, option) for case in cases))
+        found = filter(None, (mistake_from(judge, case, option) for case in cases))
         failures = list(islice(found, hopeless))
         if not failures:
             return option
@@ -214,7 +214,7 @@ def winners(scores: np.ndarray, margin: float) -> np.ndarray:
     return ~(scores < scores.max(axis=1, keepdims=True) - margin)
 
 
-def picks(predictions: np.ndarray, allowed: np.ndarray, names: Any = None) -> bool:
+def are_allowed(predictions: np.ndarray, allowed: np.ndarray, names: Any = None) -> bool:
     """Say whether each prediction is the label of a class that its row allows."""
     names = np.arange(allowed.shape[1]) if names is None else names
     if predictions.shape != allowed.shape[:1]:
@@ -230,7 +230,7 @@ def expect_labels(
     In a tie, several labels are. If the code chose one of those, the feedback expects that one.
     """
     names = np.arange(allowed.shape[1]) if names is None else names
-    if not picks(predictions, allowed, names):
+    if not are_allowed(predictions, allowed, names):
         preferred = predictions[:, None] == names if len(predictions) == len(allowed) else 0
         raise Mistake("", given, names[(allowed * (1 + preferred)).argmax(axis=1)], predictions)
 

@@ -115,7 +115,7 @@ class Checks(list[Property]):
     def passes(self, name: str, module: ModuleType) -> bool:
         """Say whether a module passes a property. In the kit, it is taken to pass a hidden one."""
         check = self.named(name)
-        return check is None or fault(_tested, check, module) is None
+        return check is None or mistake_from(_tested, check, module) is None
 
     def run(self, name: str, module: ModuleType) -> Remark | None:
         """Run a property, unless it is hidden."""
@@ -128,7 +128,7 @@ def _tested(check: Property, module: ModuleType) -> Remark | None:
     return check.test(module)
 
 
-def fault(attempt: Callable, *arguments: Any) -> Mistake | None:
+def mistake_from(attempt: Callable, *arguments: Any) -> Mistake | None:
     """Return the Mistake that a call raises, if it raises one."""
     try:
         attempt(*arguments)
@@ -162,7 +162,7 @@ def prepare(checks: Sequence[Property], names: list[str], rng: np.random.Generat
                 getattr(case, "right", None)  # This fills its cache.
 
 
-def blamed(mistake: Mistake, *causes: str) -> Mistake:
+def with_causes(mistake: Mistake, *causes: str) -> Mistake:
     """Return a copy of a failure that names these causes too. A session keeps the original."""
     named = copy(mistake)
     if mistake.likely != NOT_WRITTEN:
@@ -248,7 +248,7 @@ def fails_if_data_changes(train: Callable[..., None]) -> Callable[..., Mistake |
     return changes
 
 
-def forbid(mistake: Mistake | None) -> None:
+def raise_if_found(mistake: Mistake | None) -> None:
     """Raise the Mistake, if there is one."""
     if mistake:
         raise mistake

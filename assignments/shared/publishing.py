@@ -22,7 +22,7 @@ def add_writeup(files: dict, name: str) -> None:
         files["requirements.txt"] += "typst\n"
 
 
-def for_any_solution(name: str) -> str:
+def script_for_students(name: str) -> str:
     """Return a script or a notebook that leaves open what the checks do: the arguments' names, the
     shape of the predictions, and (through fitted.py) dense or sparse data."""
     code = re.sub(r"\b(numBoostingIters|maxTreeDepth|useLaplaceSmoothing)=", "", read(name))

@@ -18,7 +18,7 @@ from classbook.classify.options import TrainOptions
 from classbook.classify.results import Results
 from classbook.classify.train import train_on_table
 from classbook.classify.validation.overlap import Overlap, find_overlap
-from classbook.classify.validation.oversampled_test import made_test_rows
+from classbook.classify.validation.oversampled_holdout import synthetic_test_rows
 from classbook.classify.watching import Watch, warn_of
 from classbook.decisions import decide
 from classbook.errors import InputError
@@ -52,7 +52,7 @@ class Answers:
     overlap: Overlap | None = None  # This is a test file's overlap with the training rows.
     # For each unit that the model has a fallback for: its features, and the test rows it knows.
     known_units: Sequence[tuple[list[str], NDArray]] = ()
-    is_made: NDArray | None = None  # This marks the test rows that oversampling made.
+    is_synthetic: NDArray | None = None  # This marks the test rows that oversampling made.
 
     def part(self, rows: NDArray) -> "Answers":
         """Return the answers for some of the rows."""
@@ -63,7 +63,7 @@ class Answers:
             held=self.held.part(rows),
             guesses=self.guesses[rows],
             known_units=[(features, is_known[rows]) for features, is_known in self.known_units],
-            is_made=None if self.is_made is None else self.is_made[rows],
+            is_synthetic=None if self.is_synthetic is None else self.is_synthetic[rows],
         )
 
     def scored(self, positive: int | None) -> Scored:
@@ -92,7 +92,7 @@ class Answers:
         held = replace(other.held, probabilities=p)
         guesses = places[self.guesses]
         return replace(
-            other, held=held, guesses=guesses, overlap=self.overlap, is_made=self.is_made
+            other, held=held, guesses=guesses, overlap=self.overlap, is_synthetic=self.is_synthetic
         )
 
     def segments(self, column: str) -> NDArray:
@@ -191,10 +191,10 @@ class Trial:
         answers = Answers(model, classes, examples.kept, by, held, guesses, method, overlap, known)
         if self.options.independent or not (model.true_shares and overlap):
             return answers
-        is_made = made_test_rows(
+        is_synthetic = synthetic_test_rows(
             examples.rows, examples.labels, model.schema, model.true_shares, overlap.is_scored
         )
-        return replace(answers, is_made=is_made)
+        return replace(answers, is_synthetic=is_synthetic)
 
 
 def _range_numbers(numbers: pd.Series) -> pd.Series:

@@ -145,8 +145,8 @@ def _unseen_rows(answers: Answers, old: Answers | None, independent: bool) -> ND
     for each in (answers, old):
         if each and each.overlap and not independent:
             is_unseen &= each.overlap.is_scored
-        if each and each.is_made is not None:
-            is_unseen &= ~each.is_made
+        if each and each.is_synthetic is not None:
+            is_unseen &= ~each.is_synthetic
     return np.flatnonzero(is_unseen) if is_unseen.any() else np.arange(len(is_unseen))
 
 
@@ -162,8 +162,8 @@ def _on_overlap(answers: Answers, unseen: NDArray, positive: int | None, facts: 
     if overlap and overlap.count:
         metric = facts["metric"]
         findings.append(verdicts.on_overlap(overlap, source, len(unseen), estimates, metric))
-    if answers.is_made is not None and answers.is_made.any():
-        findings.append(verdicts.on_made_test_rows(answers.is_made, source))
+    if answers.is_synthetic is not None and answers.is_synthetic.any():
+        findings.append(verdicts.on_made_test_rows(answers.is_synthetic, source))
     if len(untested := np.setdiff1d(whole.held.y, whole.held.y[unseen])):
         findings.append(verdicts.on_untested_classes([answers.classes[k] for k in untested]))
     for features, is_known in answers.known_units:

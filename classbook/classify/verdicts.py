@@ -105,9 +105,9 @@ def on_units(units: Sequence[Unit], estimates: list[CaseEstimate], metric: str) 
     for unit in units:
         names = format_list(unit.features, MAX_NAMED) if unit.features else "the file"
         alike = f"are close in {names}" if unit.kind is FindingKind.TIME else f"share {names}"
-        remedy = "Rows of the first sort are answered by a fit of their own."
+        remedy = "Rows of the first case are predicted by a separate fit."
         if not unit.features:
-            remedy = "The model is fitted for rows of the first sort."
+            remedy = "The model is fitted for the first case."
         message = (
             f"Rows that {alike} tend to share their label, which flatters plain folds. The "
             f"{_name(metric)} is {figures}. {remedy} For plain folds and one fit, pass "

@@ -27,8 +27,11 @@ from classbook.reading.streams import Stream, read_lines
 
 CHUNK_ROWS = 50_000
 CHUNK_BYTES = 2**22
-# A chunk may hold this many more bytes for each column, as every column costs time in every chunk.
+# Each column costs a fixed time in each chunk. So a chunk holds this many more bytes for each
+# column, up to a number of columns that bounds the memory.
 COLUMN_BYTES = 2**19
+MAX_COUNTED_COLUMNS = 150
+ROW_OVERHEAD_CELLS = 10  # A row's own list takes about the memory of this many cells.
 BLOCK_CELLS = 30_000  # Lines are split about this many cells at a time, as Python strings are big.
 # A wide chunk of up to this many cells becomes one array of Python strings, not one per column.
 MAX_WIDE_CELLS = 4_000_000
@@ -57,18 +60,17 @@ class Grid:
     def frame(self, names: Sequence) -> pd.DataFrame:
         """Return the first columns, with a blank for each cell that a row lacks."""
         places = np.arange(len(names))[:, None]
-        is_one_block = (
-            is_wide(len(self.rows), len(names)) and len(self.rows) * len(names) <= MAX_WIDE_CELLS
-        )
-        columns = [
-            self.cells.take(pa.array((self.starts + j).ravel(), mask=(self.lengths <= j).ravel()))
-            for j in ([places] if is_one_block else places)
-        ]
-        if is_one_block:
-            grid = columns[0].fill_null("").to_numpy(zero_copy_only=False).reshape(len(names), -1)
-            return pd.DataFrame(grid.T, self.rows, names, dtype=object)
-        arrays = (pd.array(column.fill_null(""), "str") for column in columns)
+        n_rows = len(self.rows)
+        if is_wide(n_rows, len(names)) and n_rows * len(names) <= MAX_WIDE_CELLS:
+            block = self._columns_at(places).to_numpy(zero_copy_only=False)
+            return pd.DataFrame(block.reshape(len(names), -1).T, self.rows, names, dtype=object)
+        arrays = (pd.array(self._columns_at(place), "str") for place in places)
         return pd.DataFrame(dict(zip(names, arrays, strict=True)), self.rows, copy=False)
+
+    def _columns_at(self, places: np.ndarray) -> pa.Array:
+        """Return the cells of the columns at these places, one column after another."""
+        positions = pa.array((self.starts + places).ravel(), mask=(self.lengths <= places).ravel())
+        return self.cells.take(positions).fill_null("")
 
 
 @dataclass
@@ -80,7 +82,7 @@ class Cells:
     sheet: str | None = None
     documents: bool = False  # Each row is a whole line, and none is a header.
     # These are the cells that a workbook stores as floats, by row and column. The others are NaN.
-    fractions: pd.DataFrame | None = None
+    float_cells: pd.DataFrame | None = None
 
 
 def split_cells(stream: Stream, options: Reading, hints: Hints) -> Cells:
@@ -99,7 +101,7 @@ def split_cells(stream: Stream, options: Reading, hints: Hints) -> Cells:
         return Cells(_grids((pa.array(batch, RECORDS) for batch in batches), 1), documents=True)
     width = max(map(len, records), default=1)
     check_size(stream.source, 0, width)
-    step = min(CHUNK_ROWS, 1 + BLOCK_CELLS // (width + 10))
+    step = min(CHUNK_ROWS, 1 + BLOCK_CELLS // (width + ROW_OVERHEAD_CELLS))
     return Cells(_grids(split_lines(stream, lines, delimiter, step, options), width), delimiter)
 
 
@@ -133,7 +135,9 @@ def _grids(blocks: Iterator[pa.Array], width: int) -> Iterator[Grid]:
         held.append(block)
         rows += len(block)
         size += block.get_total_buffer_size()
-        if rows >= CHUNK_ROWS or size >= CHUNK_BYTES + COLUMN_BYTES * min(width, 150):
+        if rows >= CHUNK_ROWS or size >= CHUNK_BYTES + COLUMN_BYTES * min(
+            width, MAX_COUNTED_COLUMNS
+        ):
             yield _grid(pa.concat_arrays(held), first=done + 1)
             held = []
             done += rows
@@ -169,8 +173,9 @@ def _read_sheet(stream: Stream, options: Reading, hints: Hints) -> Cells:
             raise InputError(f"{stream.source} is empty.")
         hidden = [s.name for s in workbook.book.sheets_metadata if s.visible != Visibility.Visible]
         shown = [name for name in filled if name not in hidden] or filled
-        usual = hints.sheet if hints.sheet in filled or len(shown) > 1 else shown[0]
-        name = options.sheet or usual
+        name = options.sheet or hints.sheet
+        if not options.sheet and name not in filled and len(shown) == 1:
+            name = shown[0]
         if name not in filled:
             raise InputError(
                 f"{stream.source} has the sheets {', '.join(shown)}: choose one with --sheet."
@@ -178,12 +183,12 @@ def _read_sheet(stream: Stream, options: Reading, hints: Hints) -> Cells:
         merged = workbook.book.get_sheet_by_name(name).merged_cell_ranges or []
     check_size(stream.source, 0, sheets[name].shape[1])
     grid = sheets[name].to_numpy(object, copy=True)
-    # A merged cell is copied only downwards, as a merged title must stay narrow.
+    # A merged cell is copied only downwards. Copied sideways, a title would look like a header.
     for (top, left), (bottom, _) in merged:
         grid[top : bottom + 1, left : left + 1] = grid[top : top + 1, left : left + 1]
     records = pa.array([list(map(spell, row)) for row in grid.tolist()], RECORDS)
     is_fraction = np.vectorize(isinstance, otypes=[bool])(grid, float)
-    fractions = pd.DataFrame(
+    float_cells = pd.DataFrame(
         np.where(is_fraction, grid, np.nan), range(1, len(grid) + 1), dtype=float
     )
-    return Cells(iter([_grid(records, first=1)]), sheet=name, fractions=fractions)
+    return Cells(iter([_grid(records, first=1)]), sheet=name, float_cells=float_cells)

@@ -22,7 +22,7 @@ def decimal_mark(source: str, cells: Cells, grid: Grid, sample: list[Row], hints
     known = hints.decimal if cells.delimiter in (hints.delimiter, ONE_COLUMN) else None
     filled = [list(filterfalse(is_blank, column)) for column in zip(*sample, strict=True)]
     listed = {place for place, column in enumerate(filled) if are_answer_lists(column)}
-    is_typed = None if cells.fractions is None else cells.fractions.notna().to_numpy()
+    is_typed = None if cells.float_cells is None else cells.float_cells.notna().to_numpy()
     placed = ((row, place, cell) for row, each in grid for place, cell in enumerate(each))
     by_column = defaultdict(list)
     texts = []

@@ -33,8 +33,8 @@ def find_table(source: str, cells: Cells, options: Reading, hints: Hints) -> Tab
 
     decimal = options.decimal or decimal_mark(source, cells, first, sample[header:], hints)
     rows = _rows(source, chain([first], grids), names, hints.short_rows)
-    if cells.fractions is not None and decimal != ".":
-        rows = (_with_typed_numbers(chunk, cells.fractions) for chunk in rows)
+    if cells.float_cells is not None and decimal != ".":
+        rows = (_with_typed_numbers(chunk, cells.float_cells) for chunk in rows)
     skipped = {"title row": n_titles}
     return Table(source, names, rows, header, decimal, skipped, cells.delimiter, cells.sheet)
 
@@ -59,9 +59,9 @@ def _below_the_titles(
     return n_titles, top, [(row + [""] * width)[:width] for row in sample]
 
 
-def _with_typed_numbers(chunk: pd.DataFrame, fractions: pd.DataFrame) -> pd.DataFrame:
+def _with_typed_numbers(chunk: pd.DataFrame, float_cells: pd.DataFrame) -> pd.DataFrame:
     """Put a workbook's own floats back in place of their text, which is spelt with a dot."""
-    numbers = fractions.loc[chunk.index].iloc[:, : chunk.shape[1]].set_axis(chunk.columns, axis=1)
+    numbers = float_cells.loc[chunk.index].iloc[:, : chunk.shape[1]].set_axis(chunk.columns, axis=1)
     typed = numbers.dropna(axis=1, how="all")
     mixed = {name: chunk[name].astype(object).mask(own.notna(), own) for name, own in typed.items()}
     return chunk.assign(**mixed)

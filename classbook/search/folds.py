@@ -19,54 +19,66 @@ Folds = list[tuple[np.ndarray, np.ndarray]]
 Seed = int | np.random.Generator
 
 FOLDS = 5
-LARGE_TABLE_ROWS = 20_000  # With more rows, testing a few tenths of them is enough.
-# This many held-out rows outside the commonest class are enough to stop, blend and estimate by.
+LARGE_TABLE_ROWS = 20_000  # A larger table is cut into ten folds, and only some are tested.
+# This many held-out rows outside the commonest class are enough for early stopping, for
+# blending and for the estimate.
 ENOUGH_TEST_ROWS = 3000
 ENOUGH_GROUPS = 300  # Those rows must come from this many groups.
 # This many equal rows with different labels are just a common input. Fewer may be copies, of which
 # one was mislabelled.
-STOCK_ROWS = 10
+MIN_ROWS_OF_COMMON_INPUT = 10
 LEADING_ROWS = 3  # Every sample holds this many rows of each class.
 MAX_GROWTH = 4  # The time of a longer leap from one sample to the next is too hard to predict.
 MIN_GROWTH = 1.2  # A smaller gain in rows is not worth another fit.
 
 
 def plan_folds(y: np.ndarray, copies: np.ndarray, plan: Plan, rng: Seed = 0) -> Folds:
-    """Return (train, test) index pairs in which the test rows are new cases, as the plan means it.
+    """Return (train, test) index pairs. The fold with the most to learn from comes first.
 
-    `copies` comes from `group_copies`. Of a large table only some rows are tested, and with
-    times the earliest never are. The fold with the most to learn from comes first.
+    No test row is a copy of a training row, by `copies` from `group_copies`. If the plan has groups
+    or times, each test row is also of a new group, or of a later period.
     """
     if plan.groups is not None and len(np.unique(plan.groups)) == 1:
         raise InputError("Every row is in the same group, so no group can be held out.")
-    # A large table is cut into ten folds, of which `n_tenths` hold ENOUGH_TEST_ROWS rows outside
-    # the commonest class. Only those are tested. If they are over five, it gets the usual five.
-    n_tenths = math.ceil(2 * FOLDS * ENOUGH_TEST_ROWS / max(1, len(y) - np.bincount(y).max()))
-    count = 2 * FOLDS
-    n_tested = max(2, n_tenths)
-    if len(y) <= LARGE_TABLE_ROWS or n_tenths > FOLDS:
-        count = n_tested = FOLDS
+    n_folds, n_tested = _numbers_of_folds(y)
     if plan.times is not None:
-        folds = _time_folds(plan.times, count)  # A copy of an earlier row is no new case.
-        fresh = [(past, rows[~np.isin(copies[rows], copies[past])]) for past, rows in folds]
-        folds = ([fold for fold in fresh if len(fold[1])] or folds)[:n_tested]
-        groupings = (
-            plan.further_groups if plan.groups is None else (plan.groups, *plan.further_groups)
-        )
-        return reduce(_with_new_groups, groupings, folds)
-    folds = make_folds(y, join_groups(copies, plan.groups), count, rng)
+        folds = _without_copied_tests(_time_folds(plan.times, n_folds), copies)[:n_tested]
+        groupings = [] if plan.groups is None else [plan.groups]
+        return reduce(_with_new_groups, [*groupings, *plan.further_groups], folds)
+    folds = make_folds(y, join_groups(copies, plan.groups), n_folds, rng)
     folds = reduce(_with_new_groups, plan.further_groups, folds)
     # A few subjects tell little of the others, however many rows they have.
     if plan.groups is not None:
-        n_tested = max(n_tested, math.ceil(count * ENOUGH_GROUPS / len(np.unique(plan.groups))))
+        n_tested = max(n_tested, math.ceil(n_folds * ENOUGH_GROUPS / len(np.unique(plan.groups))))
     return folds[:n_tested]
+
+
+def _numbers_of_folds(y: np.ndarray) -> tuple[int, int]:
+    """Return how many folds to cut the rows into, and how many of those to test.
+
+    A large table gets ten, of which just enough are tested to have ENOUGH_TEST_ROWS. If that would
+    take more than five, it gets ordinary 5-fold cross-validation, as a small table does.
+    """
+    n_folds = 2 * FOLDS
+    n_outside_commonest = max(1, len(y) - np.bincount(y).max())
+    n_needed = math.ceil(n_folds * ENOUGH_TEST_ROWS / n_outside_commonest)
+    if len(y) <= LARGE_TABLE_ROWS or n_needed > FOLDS:
+        return FOLDS, FOLDS
+    return n_folds, max(2, n_needed)
+
+
+def _without_copied_tests(folds: Folds, copies: np.ndarray) -> Folds:
+    """Drop each test row that is a copy of a training row, unless that would leave no test row."""
+    fresh = [(train, test[~np.isin(copies[test], copies[train])]) for train, test in folds]
+    return [(train, test) for train, test in fresh if len(test)] or folds
 
 
 def _with_new_groups(folds: Folds, groups: np.ndarray) -> Folds:
     """Return smaller folds, in which no test row's group has a training row.
 
     Groups may run through all the folds, as patients do through time. So each fold tests a third
-    of them, and trains on the others.
+    of them, and trains on the others. If the table is too small to leave any fold with both
+    training and test rows, the folds are returned as they were.
     """
     thirds = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % 3
     stricter = []
@@ -78,7 +90,7 @@ def _with_new_groups(folds: Folds, groups: np.ndarray) -> Folds:
 
 
 def plan_of_part(plan: Plan, part: np.ndarray) -> Plan:
-    """Return the plan for some of the rows. One period, or one group, cannot hold another out."""
+    """Return the plan for some rows, less its groups or times if those rows have only one."""
     inner = plan.of_rows(part)
     groups, times = (
         v if v is not None and np.ptp(v) else None for v in (inner.groups, inner.times)
@@ -105,7 +117,7 @@ def _time_folds(times: np.ndarray, count: int) -> Folds:
     period = np.searchsorted(ends[ends < times.max()], times)
     if period.max() == 0:  # Nearly every row has the last time.
         period = 1 * (times == times.max())
-    periods = np.unique(period)[:0:-1]
+    periods = np.unique(period)[1:][::-1]
     if not len(periods):
         raise InputError("Every row has the same time, so there is no past to train on.")
     return [(np.flatnonzero(period < p), np.flatnonzero(period == p)) for p in periods]
@@ -123,9 +135,9 @@ def growing_samples(
 ) -> Iterator[int]:
     """Yield larger and larger numbers of rows, while the caller's next fit should end in time.
 
-    A fit cannot be interrupted, so each is timed, and the time is taken to grow with that power of
-    the rows: by default as a kernel's does. If the `first` has been fitted already, and took so
-    many `seconds`, it is not yielded.
+    A fit cannot be interrupted, so each is timed. Time is assumed to grow as rows ** `power`, and
+    2 suits a kernel machine. Pass `seconds` if the `first` rows have been fitted already, in that
+    time. That size is then skipped.
     """
     rows = first
     while True:
@@ -156,21 +168,22 @@ def group_copies(X: np.ndarray | sparse.sparray | sparse.spmatrix, y: np.ndarray
 
     Some rows repeat without being copied, and will again in new data: those that independent
     whole-number columns would produce anyway, and frequent ones whose labels differ, such as
-    "Where is my order?". Nor are a class's only row's repeats copies, or no fold could learn it.
+    "Where is my order?". And if all of a class's rows are equal, they are not grouped: the fold
+    that tested them would have none to learn from.
     """
     n = len(y)
-    kinds = _number(map(np.ndarray.tobytes, X) if isinstance(X, np.ndarray) else _contents(X))
-    if kinds.max() == n - 1:
-        return kinds
-    # Equal rows are of one kind. Each distinct pair of a class and a kind is coded as one number.
-    pairs = np.unique(y.astype(np.int64) * n + kinds)
-    kinds_of_class = np.bincount(pairs // n)
-    labels_of_kind = np.bincount(pairs % n)
-    is_stock = (np.bincount(kinds) >= STOCK_ROWS) & (labels_of_kind > 1)
-    is_no_copy = (kinds_of_class[y] == 1) | is_stock[kinds]
+    row_ids = _number(map(np.ndarray.tobytes, X) if isinstance(X, np.ndarray) else _contents(X))
+    if row_ids.max() == n - 1:
+        return row_ids
+    # Equal rows have one ID. Each distinct pair of a class and an ID is coded as one number.
+    pairs = np.unique(y.astype(np.int64) * n + row_ids)
+    n_distinct_in_class = np.bincount(pairs // n)
+    n_labels_of_row = np.bincount(pairs % n)
+    is_common_input = (np.bincount(row_ids) >= MIN_ROWS_OF_COMMON_INPUT) & (n_labels_of_row > 1)
+    is_no_copy = (n_distinct_in_class[y] == 1) | is_common_input[row_ids]
     if isinstance(X, np.ndarray):
         is_no_copy |= log_chance(X) >= -np.log(n)
-    return _number(np.where(is_no_copy, n + np.arange(n), kinds).tolist())
+    return _number(np.where(is_no_copy, n + np.arange(n), row_ids).tolist())
 
 
 def _number(keys: Iterable[Hashable]) -> np.ndarray:
@@ -199,7 +212,7 @@ def log_chance(X: np.ndarray) -> np.ndarray:
 def join_groups(copies: np.ndarray, subjects: np.ndarray | None) -> np.ndarray:
     """Number the groups that no fold may divide: subjects, joined where they share a row.
 
-    A row that many subjects share is a common case, which new subjects will bring too. Where
+    A row that many subjects share is a common input, which new subjects will bring too. Where
     such rows would chain the subjects into a group too large to hold out, subjects stay apart.
     """
     if subjects is None:

@@ -20,7 +20,7 @@ from classbook.classify.learners import FitResult, OnlineLearner
 from classbook.classify.learners.encoding import ColumnEncoder, Encoding
 from classbook.classify.learners.sample import Sample
 from classbook.classify.learners.tallies import Coded, new_tallies, restore_tallies, tallies_state
-from classbook.search.folds import STOCK_ROWS, log_chance, plan_folds
+from classbook.search.folds import MIN_ROWS_OF_COMMON_INPUT, log_chance, plan_folds
 from classbook.search.mixing import Mix, fit_mix
 from classbook.search.plan import DEFAULT_PLAN, Plan
 
@@ -142,7 +142,7 @@ class CalibratedBayes(OnlineLearner):
         """
         copies = self.sample.copies.astype(int)
         keys = pd.Index(self.sample.keys)
-        common = (copies >= STOCK_ROWS) | keys.duplicated(keep=False)
+        common = (copies >= MIN_ROWS_OF_COMMON_INPUT) | keys.duplicated(keep=False)
         if copies.max() > 1 and all(isinstance(coded, np.ndarray) for coded in self.sampled):
             # A row is common if chance alone would bring it at least once among this many rows.
             common |= log_chance(np.column_stack(self.sampled)) >= -np.log(self.class_counts.sum())

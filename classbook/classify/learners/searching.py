@@ -1,4 +1,4 @@
-"""Which candidates `best` and `boost` enter for some typed rows, and keeping the blend."""
+"""The search of `best` and `boost`: choose candidates, race them, and make a blend to save."""
 
 import time
 import warnings
@@ -36,12 +36,12 @@ from classbook.search.text.words import units
 # least share of the rows that must hold a word. The first is for `boost`, the second for `best`.
 WORDS_FOR_TREES = (300, 0.01)
 WORDS_BESIDE_TEXT = (30, 0.02)
-# With more classes, columns of words would make the table slow. The text model then pairs the
-# words with the other columns instead.
+# With more classes, columns of words would make the table slow. The text model then learns
+# the interactions of words with the other columns instead.
 MAX_CLASSES_FOR_WORDS = 12
 WORD_ROWS = 1000  # A sample of rows is enough to find words that are so common.
-CUTTING_SHARE = 0.3  # This share of a time limit may go to cutting texts into terms and vectors.
-PILOT_CHARACTERS = 20_000  # The cutting of text is first timed on a sample of this many characters.
+TOKENISING_SHARE = 0.3  # This share of a time limit may go to turning texts into features.
+PILOT_CHARACTERS = 20_000  # Tokenising is first timed on a sample of this many characters.
 
 
 Members = list[tuple[Step, float]]  # Each member has its weight in the blend.
@@ -53,7 +53,7 @@ class BlendedMembers:
     """The log probabilities are the bias, plus the table's scores, plus the text's."""
 
     encoding: Encoding
-    table: Step | None  # This scores the encoding's codes.
+    table: Step | None  # This maps the encoded columns to the classes' scores.
     text: TextModel | None
     bias: np.ndarray
 
@@ -79,7 +79,7 @@ def search_rows(
     if is_only_text and not any(units(cell, True) for cell in rows[texts].to_numpy().flat):
         raise InputError("There is nothing to learn from: the rows hold no values or words.")
     if texts:
-        text, used = _cut_in_time(kinds, vectors, rows, y, plan.time_limit)
+        text, used = _tokenise_within_limit(kinds, vectors, rows, y, plan.time_limit)
         if len(used) < len(y):
             rows = rows.iloc[used]
             y = y[used]
@@ -90,13 +90,13 @@ def search_rows(
     table = None
     if only_trees or not is_only_text:
         encoding = _encoding(kinds, only_trees, rows, int(y.max()) + 1)
-        # Some candidates read the codes as they are, and the others read `table`, which is made
-        # from them.
+        # `codes` holds each number as it is, and each category as an index. Some candidates read
+        # those. The others read `table`, which expands them into numeric features.
         codes = Inputs(encoding.codes(rows, learn=True))
-        firsts = plan.unrepeated(len(y))
-        _blur_sparse_columns(codes.X, encoding.sizes(), firsts)
+        unrepeated_rows = plan.unrepeated(len(y))
+        _blur_sparse_columns(codes.X, encoding.sizes(), unrepeated_rows)
         table = TableInputs(codes.X, encoding.sizes(), y, join_groups(copies, plan.groups))
-        candidates += _table_candidates(table, codes, only_trees, firsts)
+        candidates += _table_candidates(table, codes, only_trees, unrepeated_rows)
     most_landmarks = concealing.affordable_landmarks(plan.time_limit)
     if plan.time_limit:
         left = (1 - concealing.TIME_SHARE) * plan.time_limit - (time.time() - started)
@@ -110,16 +110,16 @@ def search_rows(
     return blend, FitResult(held_out, _ranked(found, plan, y))
 
 
-def _blur_sparse_columns(X: np.ndarray, sizes: list[int], firsts: np.ndarray) -> None:
+def _blur_sparse_columns(X: np.ndarray, sizes: list[int], unrepeated_rows: np.ndarray) -> None:
     """Blur, in place, each column of numbers that is 0 or blank in all but a few rows.
 
     Even such a column's mean would give those rows' numbers away. `sizes` is 0 for a column of
-    numbers, and `firsts` are the rows without the repeats that weights made.
+    numbers, and `unrepeated_rows` are the rows without the repeats that weights made.
     """
-    n_holders = np.sum(((X != 0) & ~np.isnan(X))[firsts], axis=0)
+    n_holders = np.sum(((X != 0) & ~np.isnan(X))[unrepeated_rows], axis=0)
     is_number = np.equal(sizes, 0)
     for j in np.flatnonzero(is_number & (n_holders < MIN_HOLDERS)):
-        X[:, j] = blurred(X[:, j], X[firsts, j])
+        X[:, j] = blurred(X[:, j], X[unrepeated_rows, j])
 
 
 def _table_step(
@@ -152,7 +152,7 @@ def _concealed(members: Members, table: TableInputs, most_landmarks: int) -> Mem
 
 
 def _table_candidates(
-    table: TableInputs, codes: Inputs, only_trees: bool, firsts: np.ndarray
+    table: TableInputs, codes: Inputs, only_trees: bool, unrepeated_rows: np.ndarray
 ) -> list[Candidate]:
     n_classes = int(table.y.max()) + 1
     pool = {MAJORITY: DummyClassifier()}
@@ -160,7 +160,7 @@ def _table_candidates(
         pool |= booster_pool(n_classes)
     elif table.width and n_classes > 1:
         pool |= table_pool(len(table.y), table.width, n_classes)
-    if np.bincount(table.y[firsts]).min() < MIN_HOLDERS:
+    if np.bincount(table.y[unrepeated_rows]).min() < MIN_HOLDERS:
         pool.pop(QUADRATIC, None)  # The mean and the covariance of a few rows give those rows.
     candidates = as_candidates(pool, table)
     if table.rare_columns:
@@ -173,19 +173,22 @@ def _ranked(found: SearchResult, plan: Plan, y: np.ndarray) -> list[LeaderboardR
     """Return the leaderboard with the plan's metric in it, and in that metric's order."""
     for row in found.leaderboard:
         row["interval"] = row["interval"] and list(row["interval"])  # A model file holds a list.
-    if not found.alone:  # Each candidate's own answers are kept only for another metric.
+    # `alone` has each candidate's own predictions. It is empty if the metric is accuracy, by which
+    # the leaderboard is ordered already.
+    if not found.alone:
         return found.leaderboard
     key = KEYS[plan.metric]
     sign = 1 if plan.metric == "log_loss" else -1
     objective = ThresholdObjective(plan.metric, positive_class(y, plan.positive))
-    scores = {}
+    losses = {}  # The best candidate has the lowest.
     for row in found.leaderboard:
-        held = found.alone.get(row["name"])
-        own = held and objective.scored_by(held, objective.thresholds(held))
-        score, interval = own.estimate(plan.metric) if own else (None, None)
+        score, interval = None, None
+        if held := found.alone.get(row["name"]):
+            scored = objective.scored_by(held, objective.thresholds(held))
+            score, interval = scored.estimate(plan.metric)
         cast(dict, row).update({key: score, f"{key}_interval": interval and list(interval)})
-        scores[row["name"]] = score or 0
-    return sorted(found.leaderboard, key=lambda row: (-row["folds"], sign * scores[row["name"]]))
+        losses[row["name"]] = np.inf if score is None else sign * score
+    return sorted(found.leaderboard, key=lambda row: (-row["folds"], losses[row["name"]]))
 
 
 def _encoding(kinds: dict[str, str], only_trees: bool, rows: pd.DataFrame, K: int) -> Encoding:
@@ -208,7 +211,7 @@ def _encoding(kinds: dict[str, str], only_trees: bool, rows: pd.DataFrame, K: in
     return Encoding(columns)
 
 
-def _cut_in_time(
+def _tokenise_within_limit(
     kinds: dict[str, str],
     vectors: Vectors,
     rows: pd.DataFrame,
@@ -217,12 +220,12 @@ def _cut_in_time(
 ) -> tuple[TextInputs, np.ndarray]:
     """Return the texts as the candidates' features, and the positions of the rows that were used.
 
-    Under a time limit, ever larger samples are cut into terms, and the last one is returned.
+    Under a time limit, ever larger samples are tokenised, and the last one is returned.
     """
     n = len(y)
     K = int(y.max()) + 1
     order = sample_order(y)
-    deadline = time.time() + CUTTING_SHARE * (seconds or np.inf)
+    deadline = time.time() + TOKENISING_SHARE * (seconds or np.inf)
     first = n
     if seconds:
         length = sum(rows[name].str.len().mean() for name in kinds if kinds[name] == "text")

@@ -1,4 +1,4 @@
-"""What predictions of known classes show, as plain values for JSON, a terminal or a PDF."""
+"""Summaries of predictions against true labels, as plain values for JSON, a terminal or a PDF."""
 
 from typing import cast
 
@@ -26,15 +26,15 @@ from classbook.search.plan import BALANCED_METRICS
 MAX_CONFUSED_PAIRS = 5
 CALIBRATION_BINS = 10
 REJECTED_SHARES = np.linspace(0, 0.95, 39)
-# The steps are finer where a rare class is.
+# The steps are finer below 1%, for rare classes.
 TOP_SHARES = np.r_[0.001, 0.002, 0.005, np.arange(1, 101) / 100]
 RECALLS = np.arange(1, 51) / 50
-MIN_SEGMENT_CASES = 30  # A segment with fewer cases, or fewer of a class, is too small to judge.
-MIN_CASES_OF_A_CLASS = 10
+MIN_SEGMENT_CASES = 30  # A segment with fewer cases is too small to judge.
+MIN_CASES_OF_A_CLASS = 10  # So is one with fewer of either class, if the metric weighs them alike.
 
 
 def scores(scored: Scored) -> Scores:
-    """Return each metric, and under "intervals" each one's."""
+    """Return each metric's value, and its interval under "intervals"."""
     found = {key: scored.estimate(metric) for metric, key in KEYS.items()}
     intervals = {key: interval for key, (_, interval) in found.items()}
     values = {key: value for key, (value, _) in found.items()}
@@ -42,7 +42,7 @@ def scores(scored: Scored) -> Scores:
 
 
 def estimate(scored: Scored, case: str) -> CaseEstimate:
-    """Return what a model keeps of its held-out rows. The `case` says what they stand for."""
+    """Return the estimate that a model stores. `case` says what it is for, as in "a new day"."""
     held = scored.held
     shares = np.bincount(held.y, held.w, held.probabilities.shape[1]) / held.w.sum()
     found: CaseEstimate = {"case": case, **scores(scored), "baseline": float(shares.max())}
@@ -81,6 +81,7 @@ def summarise(scored: Scored, classes: list, positive: int | None) -> Results:
         "calibration": _calibration(confidence, right, w, "confidence", "accuracy"),
         "rejection": _rejection(confidence, right, w),
     }
+    # `scored.positive` is set only with two classes, while the user may name a `positive` of many.
     if scored.positive is not None:
         results["f1_of"] = classes[scored.positive]
     if positive is not None and 0 < np.sum(y == positive) < len(y):
@@ -112,10 +113,11 @@ def costs(held: HeldOut, names: list, loss: NDArray) -> Results:
 
 def cost_difference(new: HeldOut, old: HeldOut, loss: NDArray) -> Difference:
     """Return how much more a row costs under the new model than the old, with its interval."""
-    actions, ours, own = _cost(new, loss)
-    _, theirs, others = _cost(old, loss)
-    value = ours - theirs
-    return {"value": value, "interval": _around(value, Scored(new, actions), own - others)}
+    actions, new_cost, new_influence = _cost(new, loss)
+    _, old_cost, old_influence = _cost(old, loss)
+    value = new_cost - old_cost
+    interval = _around(value, Scored(new, actions), new_influence - old_influence)
+    return {"value": value, "interval": interval}
 
 
 def _around(value: float, scored: Scored, influence: NDArray) -> tuple[float, float] | None:
@@ -160,13 +162,13 @@ def _share(part: float, whole: float) -> float | None:
 
 
 def _per_class(scored: Scored, classes: list) -> list[ClassScores]:
-    found, chosen, rows = class_totals(scored.held.y, scored.guesses, scored.held.w, len(classes))
+    hits, chosen, rows = class_totals(scored.held.y, scored.guesses, scored.held.w, len(classes))
     return [
         {
             "class": label,
-            "precision": _share(found[k], chosen[k]),
-            "recall": _share(found[k], rows[k]),
-            "f1": _share(2 * found[k], chosen[k] + rows[k]),
+            "precision": _share(hits[k], chosen[k]),
+            "recall": _share(hits[k], rows[k]),
+            "f1": _share(2 * hits[k], chosen[k] + rows[k]),
             "rows": count,
         }
         for k, (label, count) in enumerate(zip(classes, _counts(rows).tolist(), strict=True))
@@ -184,7 +186,10 @@ def _most_confused(confusion: NDArray, classes: list) -> list[ConfusedPair]:
 
 
 def _calibration(claimed: NDArray, true: NDArray, w: NDArray, *keys: str) -> list[dict[str, float]]:
-    """Return bins of equal count. Rows of the same probability stay in one."""
+    """Return bins of equal count. Rows of the same probability stay in one.
+
+    The two `keys` name each bin's mean of `claimed` and its mean of `true`.
+    """
     edges = np.quantile(
         claimed, np.arange(1, CALIBRATION_BINS) / CALIBRATION_BINS, method="inverted_cdf"
     )

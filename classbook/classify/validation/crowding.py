@@ -84,7 +84,7 @@ def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
 def crowding_rows(columns: list[CodedColumn], y: NDArray, oversampled: Collection[int]) -> NDArray:
     """Return the rows that must go for the `oversampled` classes to be spread as real ones are.
 
-    A made row that was rounded, or whose originals are in another file, shows no line. But it
+    A synthetic row that was rounded, or whose originals are in another file, shows no line. But it
     still lies close to the others that were made from the same originals.
     """
     found = [np.arange(0)]

@@ -117,8 +117,8 @@ def _unexplained_rows(points: Points, rows: NDArray) -> NDArray:
 
 def _peeled(points: Points, rows: NDArray, max_chance: float) -> NDArray:
     """Return what is left of the rows, once those that lie between two others have gone."""
-    # A row's two ends are sought among its neighbours, which may all be made rows at first. Each
-    # pass removes some of those, and so brings more ends within reach.
+    # A row's two ends are sought among its neighbours, which may all be synthetic rows at first.
+    # Each pass removes some of those, and so brings more ends within reach.
     for _ in range(MAX_PASSES):
         is_gone = _lie_between(points, rows, rows, max_chance)
         rows = rows[~is_gone]

@@ -37,7 +37,7 @@ from classbook.classify.validation.units import (
     likely_subjects,
 )
 from classbook.reading.kinds.base import DECIDING_SHARE
-from classbook.search.folds import STOCK_ROWS, log_chance
+from classbook.search.folds import MIN_ROWS_OF_COMMON_INPUT, log_chance
 from classbook.search.plan import Plan
 
 MAX_COPIES = 63  # Nobody oversamples by more copies of one row.
@@ -73,7 +73,7 @@ def join_near_copies(table: Remaining) -> None:
         # A stock phrase, such as "Where is my order?", recurs in new data too, and is no copy.
         # So a short text and its copies must be fewer than STOCK_ROWS. A long one may have
         # more, if enough cases would be left to make folds of.
-        most_if_short = STOCK_ROWS - 2
+        most_if_short = MIN_ROWS_OF_COMMON_INPUT - 2
         most_if_long = np.clip(exact.max() // ENOUGH_SUBJECTS, most_if_short, MAX_COPIES)
         max_copies = np.where(words.n_words > MAX_STOCK_WORDS, most_if_long, most_if_short)
         max_copies[~column.is_filled] = 0

@@ -25,15 +25,16 @@ MIN_SHARE = 0.15  # A smaller share of a class at the end of a file is a run tha
 MAX_CLASSES = 100  # With more classes, each is too small for anyone to have oversampled it.
 MAX_TESTED_ROWS = 300
 MIN_PRECISE_CELLS = 2  # One column may be measured more finely in one class.
-# A made row must be nearer than an original in this share of the pairs, and by this many standard
-# errors (Mann and Whitney's test).
+# A synthetic row must be nearer than an original in this share of the pairs, and by this many
+# standard errors (Mann and Whitney's test).
 MIN_NEARER_SHARE = 0.65
 MIN_Z = 4
-# Made rows come from all over their class. Real ones that crowd in one corner of it are a subtype.
+# Synthetic rows come from all over their class. Real ones that crowd in one corner of it are a
+# subtype.
 MIN_COVERAGE = 0.5
 
 
-def made_rows(
+def synthetic_rows(
     rows: pd.DataFrame, columns: list[CodedColumn], y: NDArray, filled_up: Collection[int]
 ) -> NDArray:
     """Return the positions of such rows.
@@ -48,23 +49,23 @@ def made_rows(
         members = np.flatnonzero(y == k)
         # These members lie in the class's last unbroken run of rows.
         is_in_last_run = members - np.arange(len(members)) == members[-1] + 1 - len(members)
-        for is_made in filter(_leaves_originals, (is_in_last_run, is_precise[members])):
+        for is_synthetic in filter(_leaves_originals, (is_in_last_run, is_precise[members])):
             distances = distances_by_all(rows.iloc[members], [c.take(members) for c in columns])
-            if _lie_nearer(distances, is_made, 0 if k in filled_up else MIN_COVERAGE):
-                found.append(members[is_made])
+            if _lie_nearer(distances, is_synthetic, 0 if k in filled_up else MIN_COVERAGE):
+                found.append(members[is_synthetic])
                 break
         else:
             # Noise may be too large to leave a row near its original, but it shows in the decimals.
             # One decimal more is no such sign, as a second laboratory may measure more finely.
             if k in filled_up and _leaves_originals(is_precise[members]):
-                is_made = _unusually_precise(columns, y, spare_decimals=1)[members]
-                if _leaves_originals(is_made):
-                    found.append(members[is_made])
+                is_synthetic = _unusually_precise(columns, y, spare_decimals=1)[members]
+                if _leaves_originals(is_synthetic):
+                    found.append(members[is_synthetic])
     return np.concatenate(found)
 
 
-def _leaves_originals(is_made: NDArray) -> bool:
-    return bool(np.sum(~is_made) >= MIN_ORIGINALS and is_made.mean() >= MIN_SHARE)
+def _leaves_originals(is_synthetic: NDArray) -> bool:
+    return bool(np.sum(~is_synthetic) >= MIN_ORIGINALS and is_synthetic.mean() >= MIN_SHARE)
 
 
 def _unusually_precise(columns: list[CodedColumn], y: NDArray, spare_decimals: int = 0) -> NDArray:
@@ -89,13 +90,13 @@ def _unusually_precise(columns: list[CodedColumn], y: NDArray, spare_decimals: i
     return (counts > n_rounded / 2) & (counts >= MIN_PRECISE_CELLS)
 
 
-def _lie_nearer(distances: Distances, is_made: NDArray, min_coverage: float) -> bool:
-    """Compare how far the made rows and the originals are from the nearest other original."""
-    originals = np.flatnonzero(~is_made)
+def _lie_nearer(distances: Distances, is_synthetic: NDArray, min_coverage: float) -> bool:
+    """Compare how far the synthetic rows and the originals are from the nearest other original."""
+    originals = np.flatnonzero(~is_synthetic)
     tested = some_rows(originals, MAX_TESTED_ROWS)
     among = distances.between(tested, originals)
     among[tested[:, None] == originals] = np.inf
-    made = distances.between(some_rows(np.flatnonzero(is_made), MAX_TESTED_ROWS), originals)
+    made = distances.between(some_rows(np.flatnonzero(is_synthetic), MAX_TESTED_ROWS), originals)
     gaps = among.min(axis=1)[:, None] - made.min(axis=1)
     nearer_share = np.mean(1 + np.sign(gaps)) / 2
     # This is the standard error of that share, if the rows were all drawn alike.

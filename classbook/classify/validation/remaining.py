@@ -8,12 +8,8 @@ from numpy.typing import NDArray
 
 from classbook.classify.findings import Finding
 from classbook.classify.recurring import RecurringRows
-from classbook.classify.validation.coded import (
-    code_columns,
-)
-from classbook.classify.validation.units import (
-    Unit,
-)
+from classbook.classify.validation.coded import code_columns
+from classbook.classify.validation.units import Unit
 from classbook.reading.batches import Examples
 from classbook.reading.schema import Schema
 

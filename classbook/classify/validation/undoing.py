@@ -1,4 +1,4 @@
-"""Undoing oversampling: each search for made-up rows in turn, and a refusal if some remain."""
+"""Undoing oversampling: each search for synthetic rows in turn, and a refusal if some remain."""
 
 from functools import reduce
 
@@ -13,24 +13,16 @@ from classbook.classify.validation.coded import (
     first_rows,
     set_apart,
 )
-from classbook.classify.validation.copies import (
-    NearCopySearch,
-)
+from classbook.classify.validation.copies import NearCopySearch
 from classbook.classify.validation.crowding import crowded_classes, crowding_rows
-from classbook.classify.validation.distances import (
-    StandardDistances,
-    varied_cells,
-)
+from classbook.classify.validation.distances import StandardDistances, varied_cells
 from classbook.classify.validation.interpolation import interpolated_rows
 from classbook.classify.validation.joining import MAX_COPIES, MAX_ROWS_PER_NAME, join_near_copies
 from classbook.classify.validation.off_grid import rows_off_the_grid
-from classbook.classify.validation.originals import made_rows
+from classbook.classify.validation.originals import synthetic_rows
 from classbook.classify.validation.oversampling import oversampled_classes
 from classbook.classify.validation.remaining import Remaining
-from classbook.classify.validation.units import (
-    could_name_subjects,
-    subjects_of,
-)
+from classbook.classify.validation.units import could_name_subjects, subjects_of
 from classbook.errors import InputError
 from classbook.reading.batches import Examples
 from classbook.reading.messages import format_list
@@ -38,7 +30,7 @@ from classbook.reading.messages import format_list
 
 def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int]:
     """Leave out the rows that each search finds to be made up, and return their classes."""
-    added_rows = made_rows(table.examples.rows, table.columns, table.y, balanced_classes)
+    added_rows = synthetic_rows(table.examples.rows, table.columns, table.y, balanced_classes)
     classes_with_added = set(table.y[added_rows].tolist())
     table.drop_rows(added_rows)
 
@@ -96,7 +88,7 @@ def _leave_out_near_copies(table: Remaining, oversampled: list[int]) -> None:
 
 
 def refuse_crowded_classes(table: Remaining, balanced_classes: list[int]) -> None:
-    """Refuse the table if a class looks oversampled, but its made rows cannot be picked out."""
+    """Refuse the table if a class looks oversampled, but its synthetic rows are not found."""
     rows = _one_row_of_each_subject(table)
     columns = [column.take(rows) for column in table.columns]
     if crowded := crowded_classes(columns, table.y[rows], balanced_classes):

@@ -32,8 +32,8 @@ LIMITS: dict[str, float] = {"cpu_seconds": SECONDS, "clock_seconds": 120, "memor
 SHOWN = {"checks": WHEN[0], "accuracy": WHEN[2], "problems": WHEN[2], "leaderboard": False}
 LATE = ("deadline", "timezone", "percent_per_day", "max_percent")
 # The columns of the markers' sheet, after the [manual] items.
-SHEET = ("adjustment", "submitted", "extension_days", "comment")
-TAKEN = ("submission", "score", "max_score", "student_id", "late", "notes", *SHEET)
+MARKER_COLUMNS = ("adjustment", "submitted", "extension_days", "comment")
+TAKEN = ("submission", "score", "max_score", "student_id", "late", "notes", *MARKER_COLUMNS)
 TEMPLATE = """\
 # `classbook grade --key` reads this file as it stands. After a change, run
 # `classbook handout DIR --update` to carry it into autograder.zip and the students' folder.

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from classbook.course.assignment.rubric import SHEET
+from classbook.course.assignment.rubric import MARKER_COLUMNS
 from classbook.course.export.earlier import EarlierGradebook, is_shown_by
 from classbook.course.export.gradebook import as_row
 from classbook.course.marking.result import Entries, Result
@@ -100,7 +100,9 @@ def merged_entries(kept: Entries, new: Entries, columns: Collection[str]) -> Ent
     marked already: it is then a second marker's, and only adds to the first.
     """
     other_points = {item: points for item, points in kept.points.items() if item not in columns}
-    cleared: dict[str, Any] = {name: None for name in SHEET if name in columns and not other_points}
+    cleared: dict[str, Any] = {
+        name: None for name in MARKER_COLUMNS if name in columns and not other_points
+    }
     return new.filled_from(replace(kept, points=other_points, **cleared))
 
 

@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 
-from classbook.course.assignment.rubric import SHEET, Rubric
+from classbook.course.assignment.rubric import MARKER_COLUMNS, Rubric
 from classbook.course.checking.declaring import module_name
 from classbook.course.checking.findings import Mark
 from classbook.course.checking.published import ANSWERS
 from classbook.course.checking.verdicts import Status
 from classbook.course.export.tables import Cell, Row
-from classbook.course.marking.markers import WHO
+from classbook.course.marking.markers import ID_COLUMNS
 from classbook.course.marking.result import ExtraKind, Result
 from classbook.course.submissions.submission import Submission
 
-FROM_DOWNLOAD = " (download)"  # This follows a time that the site gave, and no marker.
+FROM_DOWNLOAD = " (download)"  # This is added to a time that came from the site, not a marker.
 
 
 def gradebook(results: Sequence[Result]) -> tuple[list[str], list[Row]]:
     """Return the names of the columns, and the rows."""
     rows: list[Row] = [as_row(result) for result in results]
-    return list(rows[0]), rows
+    return list(dict.fromkeys(name for row in rows for name in row)), rows
 
 
 def as_row(result: Result) -> dict[str, Cell]:
@@ -36,19 +36,23 @@ def as_row(result: Result) -> dict[str, Cell]:
 
 def _notes(result: Result) -> list[str]:
     notes = [note.text for note in result.notes if not note.private]
-    notes += _blanket_failures(result.marks)
+    notes += _notes_on_timeouts_and_zeros(result.marks)
     notes += [extra.output for extra in result.extras if extra.kind is ExtraKind.PENALTY]
     return notes + [note.text for note in result.notes if note.private]
 
 
-def _blanket_failures(marks: list[Mark]) -> list[str]:
+def _notes_on_timeouts_and_zeros(marks: list[Mark]) -> list[str]:
     """Give the reason wherever a check did not end, or a file earned nothing at all."""
     cut_short = [mark for mark in marks if mark.verdict.status in (Status.TIMED_OUT, Status.KILLED)]
     notes = [f"{mark.name}: {mark.verdict.status.value}." for mark in cut_short]
     for file in dict.fromkeys(mark.file for mark in marks if mark.file != ANSWERS):
-        own = [mark for mark in marks if mark.file == file]
-        first = own[0].verdict
-        if first.output and first.status is not Status.MISSING and not any(m.share for m in own):
+        file_marks = [mark for mark in marks if mark.file == file]
+        first = file_marks[0].verdict
+        if (
+            first.output
+            and first.status is not Status.MISSING
+            and not any(m.share for m in file_marks)
+        ):
             known_as = module_name(file)
             notes.append(f"{known_as} earns nothing: {first.summary}")
     return notes
@@ -74,9 +78,9 @@ def _markers_cells(result: Result) -> dict[str, Cell]:
 def blank_sheet(students: Sequence[Submission], rubric: Rubric) -> tuple[list[str], list[Row]]:
     """Return the columns and the rows of a sheet for the markers to fill in."""
     if any(each.student_id for each in students):
-        who = list(WHO)
+        who = list(ID_COLUMNS)
         rows: list[Row] = [{"student_id": s.student_id, "submission": s.name} for s in students]
     else:
         who = ["submission"]
         rows = [{"submission": each.name} for each in students]
-    return [*who, *rubric.manual, *SHEET], rows
+    return [*who, *rubric.manual, *MARKER_COLUMNS], rows

@@ -11,7 +11,7 @@ from classbook.course.assignment import key, rubric
 from classbook.course.export.earlier import open_sheet
 from classbook.course.export.tables import Row, is_workbook, spelt
 from classbook.course.export.upload import CHANGES, FILES
-from classbook.course.marking.markers import WHO
+from classbook.course.marking.markers import ID_COLUMNS
 from classbook.course.store import path_beside
 from classbook.course.submissions.expected import ExpectedFiles
 from classbook.course.submissions.listing import ARCHIVE
@@ -121,7 +121,7 @@ def refuse_to_replace_marks(path: Path, names: Sequence[str], rows: Sequence[Row
         return
     blank = [[spelt(row.get(name)) for name in names] for row in rows]
     with suppress(InputError):
-        sheet = Sheet(path, Reading(), WHO)
+        sheet = Sheet(path, Reading(), ID_COLUMNS)
         if [[sheet.cell(row, name) for name in sheet.names] for row in sheet.rows] == blank:
             return
     raise InputError(f"{path} is there already, and may hold marks: name a new file.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 
-from classbook.course.assignment.rubric import SHEET, Rubric, one_of
+from classbook.course.assignment.rubric import MARKER_COLUMNS, Rubric, one_of
 from classbook.course.marking.result import Entries
 from classbook.course.submissions.matching import Directory
 from classbook.course.submissions.roster import Person
@@ -15,7 +15,7 @@ from classbook.course.submissions.submission import Submission
 from classbook.errors import InputError
 from classbook.reading.options import Reading
 
-WHO = ("student_id", "submission")
+ID_COLUMNS = ("student_id", "submission")
 FOR_THE_EYE = ("name", "email", "group", "marker")  # These columns are allowed, and not read.
 MAX_EXTENSION_DAYS = 1000
 
@@ -37,8 +37,8 @@ def read_marks(
 
     A row may be about anyone who is `known` to be in the class, even if they are not graded now.
     """
-    sheet = Sheet(path, options, WHO)
-    _require_known_columns(sheet, [*rubric.manual, *SHEET])
+    sheet = Sheet(path, options, ID_COLUMNS)
+    _require_known_columns(sheet, [*rubric.manual, *MARKER_COLUMNS])
     graded = [Person(each.name, [each.student_id, *each.aliases]) for each in students]
     matched = {p for each in students if not each.is_stranger for p in known.whose(each)}
     not_graded = [person for person in known.people if person not in matched]
@@ -48,13 +48,13 @@ def read_marks(
     for student, person in zip(students, graded, strict=True):
         if person in entries:
             by_team[student.team_id].append(entries[person])
-    columns = [name for name in (*rubric.manual, *SHEET) if sheet.columns(name)]
+    columns = [name for name in (*rubric.manual, *MARKER_COLUMNS) if sheet.columns(name)]
     found = []
     for student, person in zip(students, graded, strict=True):
         team = by_team[student.team_id]
         own = _with_teammates(entries.get(person, Entries()), team)
         # A teammate's row speaks for the team's points, but clears none of this student's own.
-        shared = [name for name in columns if team and name not in SHEET]
+        shared = [name for name in columns if team and name not in MARKER_COLUMNS]
         found.append(SheetRow(own, columns if person in entries else shared))
     return found
 
@@ -74,9 +74,9 @@ def _with_teammates(own: Entries, team: list[Entries]) -> Entries:
 
 def _require_known_columns(sheet: Sheet, known: list[str]) -> None:
     """A mistyped or repeated heading would lose all the marks below it."""
-    if not sheet.columns(*WHO):
+    if not sheet.columns(*ID_COLUMNS):
         raise InputError(f"{sheet.path} needs a column student_id, or submission.")
-    allowed = {name for each in (*WHO, *known) for name in sheet.columns(each)[:1]}
+    allowed = {name for each in (*ID_COLUMNS, *known) for name in sheet.columns(each)[:1]}
     allowed |= set(sheet.columns(*FOR_THE_EYE))
     for row, cells in sheet.rows.items():
         for name in (name for name in sheet.names if cells[name] and name not in allowed):
@@ -94,9 +94,9 @@ def _rows_of(sheet: Sheet, people: list[Person]) -> dict[Person, int]:
         as_written[person.id, person.name].append(person)
     rows: dict[Person, int] = {}
     for row in sheet.rows:
-        id, name = (sheet.cell(row, column) for column in WHO)
+        id, name = (sheet.cell(row, column) for column in ID_COLUMNS)
         found = as_written[id, name] or directory.whose(Submission(id or name, student_id=id))
-        column = sheet.columns(*WHO)[-1 if name and not id else 0]
+        column = sheet.columns(*ID_COLUMNS)[-1 if name and not id else 0]
         if len(found) != 1:
             fault = "is no one student of the download, the roster or the gradebook"
             raise sheet.fault(row, column, f"{id or name!r} {fault}")

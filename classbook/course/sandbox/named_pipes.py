@@ -1,6 +1,6 @@
 """Connections for `multiprocessing.Manager`, made of named pipes in the scratch folder.
 
-A manager's own are Unix sockets. Code that could open those could reach any service of the machine.
+A manager normally uses Unix sockets, through which code could reach any service of the machine.
 """
 
 import os
@@ -39,6 +39,7 @@ class Listener:
     def __init__(self, address: str, *_: Any) -> None:
         self._address = address
         os.mkfifo(address)
+        # With both directions open, this does not wait for a client, and a read never sees an end.
         self.requests = os.open(address, os.O_RDWR)
 
     def accept(self) -> TwoPipes:
@@ -57,7 +58,8 @@ def connect(address: str) -> TwoPipes:
     os.mkfifo(down)
     with open(os.open(address, os.O_WRONLY | os.O_NONBLOCK), "wb") as requests:
         requests.write(name.encode())
-    writing = os.open(up, os.O_WRONLY)  # Each open waits for the server's, so the order is theirs.
+    # Each open waits until the server opens the other end, so the order is that of `accept`.
+    writing = os.open(up, os.O_WRONLY)
     reading = os.open(down, os.O_RDONLY)
     up.unlink()
     down.unlink()

@@ -18,6 +18,7 @@ SUBJECT = (
     "account|case|client|customer|device|employee|household|member|order|participant|passenger|"
     "patient|person|record|respondent|sample|session|speaker|student|subj|subject|user|visit"
 )
+# This matches names such as "order_id", "Patient No.", "userID", "household" and "#".
 ID_NAME = re.compile(
     rf"(?i:(.*[\W_])?(id|idx|uuid|guid|key|mrn|nr|no\.?)|id[\W_].*|index|#|unnamed\b.*"
     rf"|(row|{SUBJECT})[\W_]?(id|number|num|code|#)?)|.*[a-z]I[dD]"
@@ -27,9 +28,9 @@ MEASURE = (
     "price|rank|salary|score|size|speed|temp|temperature|value|week|weight|width|year"
 )
 MEASURE_NAME = re.compile(rf"(?i)(.*[\W_])?({MEASURE})s?([\W_].*)?")
-# Fewer numbers could follow each other by chance.
-MIN_ROWS_COUNTED_FROM_THE_START = 8
-MIN_COUNTED_ROWS = 30
+# With fewer rows, numbers could be consecutive by chance.
+MIN_ROWS_IF_FROM_0_OR_1 = 8
+MIN_ROWS_IF_FIRST_COLUMN = 30
 MIN_STEMS = 6  # Fewer are too few subjects to hold any out.
 
 
@@ -37,7 +38,7 @@ class Serial(Kind):
     """Whole numbers that hardly repeat, and are called an ID or count the rows."""
 
     name = "ID"
-    gives = ""
+    gives = ""  # It gives no feature, so the column is left out.
     advice = "it looks like an ID. To keep it, pass --column '{}=text', =category or =number"
 
     @classmethod
@@ -56,17 +57,20 @@ class Serial(Kind):
 
 
 def _counts_the_rows(column: Column, values: np.ndarray) -> bool:
-    """Whole numbers with hardly a gap do, if they start at 0 or 1 or are the first column."""
+    """Say whether values are nearly consecutive, and start at 0 or 1 or are the first column."""
     has_gaps = len(pd.unique(values)) < DECIDING_SHARE * (np.ptp(values) + 1)
     if has_gaps or MEASURE_NAME.fullmatch(column.name):
         return False
     if values.min() in (0, 1):
-        return len(values) >= MIN_ROWS_COUNTED_FROM_THE_START
-    return column.name == column.chunk.columns[0] and len(values) >= MIN_COUNTED_ROWS
+        return len(values) >= MIN_ROWS_IF_FROM_0_OR_1
+    return column.name == column.chunk.columns[0] and len(values) >= MIN_ROWS_IF_FIRST_COLUMN
 
 
 class Code(Serial):
-    """Strings that hardly repeat, and are called an ID or differ only in their numbering."""
+    """Strings that hardly repeat, and are called an ID or differ only in their numbering.
+
+    It inherits only the name and the advice, and that the column is left out.
+    """
 
     @classmethod
     def fits(cls, column: Column) -> bool:
@@ -83,7 +87,9 @@ class Code(Serial):
             return False
         if stray_among_numbers(column):
             return False
-        share_alike = max(Counter(map(_wording, column.sample)).values()) / len(column.sample)
+        share_alike = max(Counter(map(_words_without_numbers, column.sample)).values()) / len(
+            column.sample
+        )
         # The words of a URL, a path or an email address may matter, unless all cells share them.
         if column.mean(re.compile("[/@]").search) > 0.5:
             return share_alike == 1
@@ -122,8 +128,8 @@ def _stem(code: str) -> str:
     return re.sub(r"(?<![0-9])[0-9]+[^0-9]*$", "", code)
 
 
-def _wording(cell: str) -> tuple[str, ...]:
-    """Return what a cell says without its digits, hexadecimal ones too, and any short prefix."""
+def _words_without_numbers(cell: str) -> tuple[str, ...]:
+    """Return a cell's words of three letters or more, less its decimal and hexadecimal numbers."""
     return tuple(
         re.findall(r"[^\W_]{3,}", re.sub("[a-f]*+[0-9][0-9a-f]*", " ", cell[:200].lower()))
     )
