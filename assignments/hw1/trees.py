@@ -41,7 +41,7 @@ from probing import (
     raise_if_found,
     with_causes,
 )
-from session import remembered, resumed
+from session import remembered, resumed, session
 from tree_cases import (
     Distinct,
     Stairs,
@@ -274,6 +274,12 @@ def inseparable(module: ModuleType) -> Remark | None:
             "Algorithm 1 is silent on that, so it costs nothing. Making a leaf there mends it."
         )
     return None
+
+
+def fails_on_twins(module: ModuleType) -> bool:
+    """Say whether training crashes where no word divides the documents, which costs nothing."""
+    with session():
+        return any(_why_training_fails(module, case) for case in conflicting_labels())
 
 
 @observation

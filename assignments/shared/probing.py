@@ -117,10 +117,10 @@ class Checks(list[Property]):
         check = self.named(name)
         return check is None or mistake_from(_tested, check, module) is None
 
-    def run(self, name: str, module: ModuleType) -> Remark | None:
-        """Run a property, unless it is hidden."""
-        check = self.named(name)
-        return check.run(module) if check else None
+    def run(self, name: str, module: ModuleType) -> None:
+        """Raise a property's Mistake, unless it is hidden."""
+        if check := self.named(name):
+            check.run(module)
 
 
 @remembered

@@ -61,25 +61,30 @@ def _run_apart(run: Run, job: Job) -> Outcome:
         return run(job)
     shown = [check for check in job.checks if check not in job.hidden]
     hidden = [check for check in job.checks if check in job.hidden]
-    outcome = run(replace(job, assignments=job.public, checks=shown)) if shown else Outcome()
+    outcome = Outcome()
+    if shown and all(check.hidden for check in job.hidden):
+        outcome = run(replace(job, assignments=job.public, checks=shown))
+    elif shown:
+        # A shown check may ask how one that only the rubric hides has fared, so as to charge a
+        # mistake once. Its mark must not change with the rubric, so the checker needs them all.
+        outcome = _run_sealed(run, replace(job, checks=shown))
     if hidden:
-        outcome.verdicts |= _run_sealed(run, replace(job, checks=hidden))
+        # For these alone, the code also gets the withheld files that the solution had to open.
+        opened = [(each, n) for each in job.checked for n in each.recordings.get("opened", [])]
+        files = job.files | {name: each.read(name) for each, name in opened}
+        outcome.verdicts |= _run_sealed(run, replace(job, checks=hidden, files=files)).verdicts
     return outcome
 
 
-def _run_sealed(run: Run, job: Job) -> dict[str, Verdict]:
-    """Run hidden checks so that only the checker has their code, and return their verdicts.
-
-    The student's code gets the kit's files, and those others that the solution had to open.
-    """
-    names = [(each, name) for each in job.checked for name in each.recordings.get("opened", [])]
-    files = job.files | {name: each.read(name) for each, name in names}
-    sealed = replace(job, assignments=job.public, sealed=job.assignments, files=files)
-    verdicts = run(sealed).verdicts
+def _run_sealed(run: Run, job: Job) -> Outcome:
+    """Run checks with only the kit in the student's process, and all their code in the checker."""
+    sealed = replace(job, assignments=job.public, sealed=job.assignments)
+    outcome = run(sealed)
+    verdicts = outcome.verdicts
     # An `@inside` function runs in the student's process, where its code can be read. So it is put
     # there only in a second run, of the checks that turned out to need one.
     if others := [c for c in job.checks if verdicts[c.name].status is Status.UNSEALABLE]:
         verdicts |= run(replace(sealed, assignments=job.with_inside, checks=others)).verdicts
     if stuck := [name for name, each in verdicts.items() if each.status is Status.UNSEALABLE]:
         raise InputError(f'"{stuck[0]}" cannot be hidden: {NEEDS_INSIDE}')
-    return verdicts
+    return outcome

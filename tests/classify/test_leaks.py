@@ -19,6 +19,8 @@ from classbook.classify import seen
 from classbook.classify.options import MODELS
 from classbook.classify.recurring import RecurringRows
 from classbook.classify.validation import copies, crowding, sampling
+from classbook.classify.validation.coded import CodedColumn
+from classbook.classify.validation.off_grid import rows_off_the_grid
 from classbook.reading import cells
 from classbook.reading.frames import columns_of
 from classbook.search.folds import plan_folds
@@ -977,3 +979,16 @@ def test_near_copies_in_every_class_make_no_grid(rng):
     table = pd.concat([table, table.assign(x0=table.x0 + 0.001)])
     results = classbook.evaluate(table.sample(frac=1, random_state=0), model="bayes")
     assert "oversampling" not in [finding["kind"] for finding in results["findings"]]
+
+
+def test_a_class_that_is_often_at_its_limits_has_no_grid(rng):
+    """Noise saturates a sensor at -1, 0 and 1, while real signals lie near a few curves."""
+    noise = np.where(
+        rng.random((120, 8)) < 0.7, rng.integers(-1, 2, (120, 8)), rng.uniform(-1, 1, (120, 8))
+    )
+    signals = np.sin(rng.uniform(0, 3, (200, 1)) * np.arange(1, 9)) + rng.normal(0, 0.02, (200, 8))
+    columns = [
+        CodedColumn(f"x{j}", "number", False, *np.unique(values, return_inverse=True)[::-1])
+        for j, values in enumerate(np.r_[noise, signals].round(4).T)
+    ]
+    assert not len(rows_off_the_grid(columns, np.repeat([0, 1], [120, 200])))

@@ -4,6 +4,7 @@ import json
 from array import array
 from base64 import b64encode
 from collections import Counter, UserDict, deque, namedtuple
+from datetime import date
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,6 +15,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from scipy import sparse
+from sklearn.base import clone
+from sklearn.datasets import load_iris
+from sklearn.ensemble import BaggingClassifier
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from classbook.course.handout import write_handout
 from classbook.course.sandbox.sharing import MAX_SHARED_VALUES, News, SharedObjects
@@ -371,6 +378,8 @@ class Tensor:
         (lambda: SimpleNamespace(rate=0.1, seen=[]), "v.seen.append(v.rate); del v.rate"),
         (lambda: Tensor([1.0, 2.0]), "v.numbers *= 2"),
         (lambda: deque([1]), "len(v)"),
+        (lambda: deque([Path("a"), date(2020, 1, 2), deque([1])]), "v.rotate(); v[0].append(2)"),
+        (lambda: SimpleNamespace(folder=Path("a")), "v.rate = 0.1"),
     ],
 )
 def test_a_change_to_an_object_that_went_as_a_pickle_is_seen(made, change):
@@ -383,11 +392,38 @@ def test_a_change_to_an_object_that_went_as_a_pickle_is_seen(made, change):
     assert repr(ours) == repr(together)
 
 
-def test_a_class_that_a_check_passes_cannot_be_refilled():
+def test_an_array_inside_such_an_object_is_changed_in_place():
     checker, student = Side(True), Side(False)
-    checker.send(student, Tensor)
-    with pytest.raises(KeyError):
-        checker.shared.receive(News([], [], [], [(id(Tensor), ["dict", [], []])]), [])
+    weights = np.array([2.0, 1.0])
+    [theirs] = checker.send(student, SimpleNamespace(weights=weights))
+    theirs.weights.sort()
+    student.send(checker)
+    assert weights.tolist() == [1, 2]
+
+
+def test_a_class_that_such_an_object_holds_cannot_be_changed():
+    checker, student = Side(True), Side(False)
+    checker.send(student, SimpleNamespace(kind=Tensor))
+    forged = student.shared._codec.encode((0, "/'kind'", {}))
+    checker.shared.receive(News([], [], [], [forged]), [])
+    assert hasattr(Tensor, "detach")
+
+
+@pytest.mark.parametrize("last", [KNeighborsClassifier(), BaggingClassifier(random_state=0)])
+def test_an_estimator_that_the_code_has_fitted_can_be_passed_and_fitted_again(last):
+    X, y = load_iris(return_X_y=True)
+    ours = make_pipeline(StandardScaler(), clone(last))
+    checker, student = Side(True), Side(False)
+    for _ in range(2):
+        [theirs] = checker.send(student, ours)
+        predictions = theirs.fit(X, y).predict(X)
+        student.send(checker)
+        assert ours[0].mean_ == pytest.approx(X.mean(axis=0))
+    assert (ours.fit(X, y).predict(X) == predictions).all()
+    [theirs] = checker.send(student, ours)
+    theirs.predict(X)
+    student.send(checker)
+    assert (ours.predict(X) == predictions).all()
 
 
 def test_code_that_empties_a_checks_queue_loses_its_points(knn, graded, write):

@@ -260,3 +260,15 @@ def test_the_manuals_example_runs(run_examples, tmp_path):
         ("13", "0"),
     ]
     assert len(ZipFile(tmp_path / "upload" / "feedback.zip").namelist()) == 2
+
+
+def test_hiding_a_check_changes_no_mark(kit, graded, write):
+    """The vote's check asks the update's whether a wrong beta has been charged for already."""
+    shutil.copytree(kit / "key", "key")
+    right = module_file("boostedDT").read_text()
+    write("al/boostedDT.py", right.replace(" + np.log(K - 1)", ""))
+    rubric = Path("key/rubric.toml")
+    line = """[visibility]\n"boostedDT: updates the weights by SAMME's rule" = "hidden\""""
+    rubric.write_text(rubric.read_text().replace("[visibility]", line))
+    # The update loses its 4 points, less half a point for the one step that is right.
+    assert graded("al/boostedDT.py", "--key", "key")[0] == 16.5

@@ -385,16 +385,20 @@ GIVEN_TOOLS = {
         ("def held_out(): return open('more.csv').read()", "", True),
         ("def held_out(): return [1, 0, 0, 1, 1, 0]", "Try `tools.held_out()`.", False),
         ("TRUTH = [1]\ndef held_out(): return TRUTH\ndef size(): return len(TRUTH)", "", False),
-        ("STEP = 1e-5\ndef held_out(): return 2 * STEP", "", False),
+        ("STEP = -(10**-5)\nSHAPE = 3, 32, 32\ndef held_out(): return STEP, SHAPE", "", False),
+        ("def held_out(x=1): return x * sum([-2, -1, 0, 1, 2, 3])", "", False),
+        ("def held_out(): return open('more.csv').read()", "Train on more.csv.", False),
+        ("expected = [1, 0]\ndef held_out(): return expected", "You are expected to.", True),
+        ("x = [1, 0]\ndef held_out(): return x", "", True),
+        ("def held_out(): return __import__('random').Random(7).random()", "", True),
     ],
-    ids=["a constant", "a list", "a file", "in the README", "of use to students", "a tool"],
 )
 def test_a_hidden_checks_data_is_not_given_away_in_a_file_of_tools(code, readme, is_refused, cli):
     own = {"tools.py": f"{code}\nSCALE = [2]\n", "README.md": readme}
     write_files(Path("lab"), GIVEN_TOOLS | own)
     error = cli("handout", "kit", "--assignment", "lab", status=int(is_refused)).err
     assert ("tools.py, line 1: only a hidden check needs this data" in error) == is_refused
-    assert "solutions_words" not in everything_in("kit/student")
+    assert "solutions_names" not in everything_in("kit/student")
 
 
 def test_the_rubric_cannot_hide_a_check_that_a_shown_one_calls(knn, cli):

@@ -25,9 +25,8 @@ WORDS_AT_ONCE = 2000  # A dense copy of every word would take 8 GB.
 BAYES = bernoulli.form_of(naive_bayes, SMALLEST_FIRST)
 TREE = trees.form_of(decision_tree, SMALLEST_FIRST)
 FOLDS = folds.form_of(crossval, SMALLEST_FIRST)
-# That check passes with a remark if the tree crashes on equal posts with different labels.
-PASSES_ON_TWINS = trees.CHECKS.passes("inseparable", decision_tree)
-FAILS_ON_TWINS = PASSES_ON_TWINS and trees.CHECKS.run("inseparable", decision_tree)
+# Twins are equal posts with different labels.
+FAILS_ON_TWINS = trees.fails_on_twins(decision_tree)
 
 
 def naive_bayes_train(data, labels, params):

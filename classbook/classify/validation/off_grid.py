@@ -12,11 +12,12 @@ from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.crowding import MAX_CLASSES, is_crowded
 from classbook.classify.validation.distances import varied_cells
 
-MIN_ROWS = 50  # A smaller class shows no grid, and is too small to be told from chance.
+MIN_ROWS = 100  # A smaller class shows no grid, and is too small to be told from chance.
 MIN_SHARE = 0.15  # Oversampling adds at least this share of a class.
 MIN_VALUES = 3  # Oversampling copies a column of two values, and does not interpolate it.
 NEARBY_VALUES = 5  # This many values on each side show how well a grid is known at some place.
 MAX_COUNT = 20  # A value counts as this many rows at most, or a common 0 would make a grid alone.
+MAX_CHANCE = 0.5  # If real rows bring a new value more often than this, the column has no grid.
 # A column shows the trace if at least this share of a class's rows are off its grid beyond those
 # that chance explains, and if that is this many standard errors.
 MIN_EXCESS = 0.1
@@ -62,6 +63,8 @@ def _are_off_the_grid(numbers: list[CodedColumn], rows: NDArray, real_rows: NDAr
         codes = column.codes[rows]
         is_new = counts[codes] == 0
         chances = _chances_of_new_values(counts)[codes]
+        if chances.mean() > MAX_CHANCE:
+            continue
         n_unexplained = np.sum(is_new - chances)
         # The chances are estimates from about as many rows, which doubles the variance.
         error = np.sqrt(2 * np.sum(chances * (1 - chances)))

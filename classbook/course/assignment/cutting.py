@@ -21,9 +21,10 @@ from classbook.course.checking.statements import DEFINITIONS, Statement, bound_b
 from classbook.text import decode
 
 ROOTS = ("checks.py", "marking.py")  # These import the rest of the checks' code.
-# Under this name, a key's settings list the words that the solution shares with the given code.
-SOLUTIONS_WORDS = "solutions_words"
-MIN_LISTED_VALUES = 6  # A shorter list in a function is likelier a shape or some options than data.
+# Under this name, a key's settings list the names that the solution may take from the given code.
+SOLUTIONS_NAMES = "solutions_names"
+MAX_SHAPE_LENGTH = 4
+RANDOM_DRAW = re.compile(r"\b(default_rng|RandomState|random|random_state)\b")
 
 
 class Cut(NamedTuple):
@@ -90,39 +91,51 @@ def _data_given_away(
 ) -> list[Statement]:
     """Return those of these statements that hold data in a given file, of no use to students.
 
-    They may use whatever their own files or the solution name, and any other given function.
+    They may use whatever their own code or the solution takes from that file, whatever the prose
+    names as code, and any other given function.
     """
     given = [each for each, file in program.file_of.items() if file in assignment.given]
-    texts = [*assignment.settings["skeletons"].values(), *assignment.notebooks.values()]
-    words = words_in([*map(str.encode, texts), assignment.read("README.md")])
-    words.update(assignment.settings.get(SOLUTIONS_WORDS, ()))
-    named = {each for each in given if each.binds & words}
+    prose = " ".join([decode(assignment.read("README.md")), *assignment.notebooks.values()])
+    names = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`]+`", prose))))
+    names |= names_taken(assignment.settings["skeletons"].values())
+    names.update(assignment.settings.get(SOLUTIONS_NAMES, ()))
+    named = {each for each in given if each.binds & names}
     other_functions = {each for each in given if each.is_definition} - for_hidden
     unused = for_hidden.intersection(given) - program.with_what_they_use(named | other_functions)
     data_files = {Path(name).name for name in assignment.given if not name.endswith(".py")}
-    return [each for each in unused if _holds_data(each, data_files)]
+    unannounced = {name for name in data_files if name not in prose}
+    return [each for each in unused if _holds_data(each, unannounced)]
 
 
-def words_in(texts: Iterable[bytes]) -> set[str]:
-    """Return all that could be a name in these files."""
-    return set(re.findall(r"\w+", b" ".join(texts).decode(errors="replace")))
+def names_taken(modules: Iterable[str]) -> set[str]:
+    """Return the names that some modules may take from others, as attributes or as globals."""
+    names = set()
+    for statement in (each for text in modules for each in statements_of(text)):
+        nodes = list(ast.walk(statement.node))
+        names |= statement.reads
+        names |= {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        names |= {node.name for node in nodes if isinstance(node, ast.alias)}
+    return names
 
 
 def _holds_data(statement: Statement, data_files: set[str]) -> bool:
-    """Say whether a statement names a data file, lists values, or works some out as it loads.
+    """Say whether a statement could give a check's inputs or answers away.
 
-    A single number is taken for a setting, and a function with none of these for a tool.
+    That is so if it names one of the `data_files`, or if it lists values or draws them at random.
+    Other code that has parameters is taken for a tool.
     """
     nodes = list(ast.walk(statement.node))
     texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
     if any(Path(text).name in data_files for text in texts):
         return True
-    if isinstance(statement.node, ast.Assign | ast.AnnAssign):
-        value = statement.node.value
-        return not (isinstance(value, ast.Constant) and isinstance(value.value, int | float))
-    displays = [node for node in nodes if isinstance(node, ast.List | ast.Tuple | ast.Dict)]
-    sizes = [sum(isinstance(n, ast.Constant) for n in ast.walk(each)) for each in displays]
-    return max(sizes, default=0) >= MIN_LISTED_VALUES
+    if any(isinstance(n, ast.arg) and n.arg != "self" for n in nodes):
+        return False
+    is_drawn = bool(RANDOM_DRAW.search(statement.text)) and not statement.is_import
+    # A short tuple is likelier a shape or a range.
+    tuples = [n for n in nodes if isinstance(n, ast.Tuple) and len(n.elts) > MAX_SHAPE_LENGTH]
+    displays = [n for n in nodes if isinstance(n, ast.List | ast.Set | ast.Dict)] + tuples
+    values = [n for each in displays for n in ast.walk(each) if isinstance(n, ast.Constant)]
+    return is_drawn or bool(values)
 
 
 class Program:

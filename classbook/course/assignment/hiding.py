@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from urllib.parse import unquote
 
-from classbook.course.assignment.cutting import SOLUTIONS_WORDS, checks_code, without_checks
+from classbook.course.assignment.cutting import SOLUTIONS_NAMES, checks_code, without_checks
 from classbook.course.assignment.key import packed, unpack
 from classbook.course.checking.declaring import INSIDE, Check, InsideFunction, SealedCheck
 from classbook.course.checking.examining import steps_key
@@ -62,7 +62,7 @@ def public_copy(
     declared = [*assignment.checks, *assignment.pictures]
     shown = [check for check in declared if check not in hidden]
     settings = assignment.settings | {"given": given}
-    settings.pop(SOLUTIONS_WORDS, None)
+    settings.pop(SOLUTIONS_NAMES, None)
     if hidden:
         recordings = _recordings_of(shown, recordings)
     if hidden and assignment.steps:
@@ -109,7 +109,7 @@ def require_hideable(assignment: Assignment, hidden: Sequence[Check]) -> None:
     if cut.given_away:
         raise InputError(
             f"{cut.given_away[0]}: only a hidden check needs this data, but students are given "
-            "this file. Move it into checks.py. If they may have it, name it in README.md."
+            "this file. Move it into checks.py. If they may have it, put its `name` in README.md."
         )
 
 

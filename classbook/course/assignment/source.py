@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from pkgutil import resolve_name
 from posixpath import normpath
 
-from classbook.course.assignment.cutting import SOLUTIONS_WORDS, words_in
+from classbook.course.assignment.cutting import SOLUTIONS_NAMES, names_taken
 from classbook.course.assignment.edits import Edit, read_edit, replaced
 from classbook.course.assignment.key import unpack
 from classbook.course.assignment.publishing import Folder
@@ -124,9 +124,9 @@ class Source:
         stated = {name: settings[name] for name in ("title", "scripts", "files", "skip", "forbid")}
         stated |= {"name": self.name, "skeletons": self.skeletons, "given": list(given)}
         stated |= {"steps": steps, "notebooks": self._notebooks, "parts": self._parts}
-        given_code = [content for name, content in given.items() if name.endswith(".py")]
-        shared_words = words_in(_encoded(self.modules).values()) & words_in(given_code)
-        stated[SOLUTIONS_WORDS] = sorted(shared_words)
+        given_code = b" ".join(content for name, content in given.items() if name.endswith(".py"))
+        taken = names_taken(self.modules.values())
+        stated[SOLUTIONS_NAMES] = sorted(name for name in taken if name.encode() in given_code)
         self.assignment = unpack(beside.key_files | given | {SETTINGS: json.dumps(stated).encode()})
         require_installed([self.assignment])
         self._require_checks()

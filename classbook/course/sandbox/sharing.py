@@ -47,8 +47,7 @@ class News(NamedTuple):
     contents: list[tuple[int, Any]]  # Each key has its tree. An item comes before its container.
     latest: list[int]  # These are the keys of the last arguments and results.
     kept: list[int]  # These are the keys of all that those hold. The rest is no longer watched.
-    # Each object that went as a pickle, and has changed, has its key and the tree of its parts.
-    refills: Sequence[tuple[int, Any]] = ()
+    refills: Sequence[Any] = ()  # Each is the tree of a change to an object that went as a pickle.
 
 
 class SharedObjects:
@@ -91,11 +90,7 @@ class SharedObjects:
     def take_news(self) -> News:
         """Return what has been noted and encoded since the last message."""
         latest = self._latest[-MAX_SHARED_VALUES:]
-        changes = self._codec.pickled_objects.take_changes()
-        refills = []
-        for key, parts in changes:
-            with suppress(RecursionError):
-                refills.append((key, self._codec.encode(parts)))
+        refills = list(map(self._codec.encode, self._codec.pickled_objects.take_changes()))
         news = News(self._unsent, latest, self._held_by(latest), refills)
         self._unsent = []
         self._keep_only(news)
@@ -113,9 +108,9 @@ class SharedObjects:
         # This side's trees are not the sender's, which has other words for the objects it lends.
         for key, _ in news.contents:
             self._keep(key, self._copy_of(self[key]))
-        for key, tree in news.refills:
+        for tree in news.refills:
             self.has_updated = True
-            self._codec.pickled_objects.refill(key, self._codec.decode(tree))
+            self._codec.pickled_objects.refill(*self._codec.decode(tree))
         values = list(map(self._codec.decode, trees))
         self._keep_only(news)
         return values
