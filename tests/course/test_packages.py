@@ -389,6 +389,7 @@ GIVEN_TOOLS = {
         ("def held_out(x=1): return x * sum([-2, -1, 0, 1, 2, 3])", "", False),
         ("def held_out(): return open('more.csv').read()", "Train on more.csv.", False),
         ("expected = [1, 0]\ndef held_out(): return expected", "You are expected to.", True),
+        ("def held_out(): return open('more' + '.csv').read()", "", True),
         ("x = [1, 0]\ndef held_out(): return x", "", True),
         ("def held_out(): return __import__('random').Random(7).random()", "", True),
     ],

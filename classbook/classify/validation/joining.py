@@ -71,8 +71,8 @@ def join_near_copies(table: Remaining) -> None:
     for column in most_varied(texts, MAX_TEXTS):
         words = TextDistances(table.examples.rows[column.name].tolist())
         # A stock phrase, such as "Where is my order?", recurs in new data too, and is no copy.
-        # So a short text and its copies must be fewer than STOCK_ROWS. A long one may have
-        # more, if enough cases would be left to make folds of.
+        # So a short text and its copies must be fewer than MIN_ROWS_OF_COMMON_INPUT. A long one
+        # may have more, if enough cases would be left to make folds of.
         most_if_short = MIN_ROWS_OF_COMMON_INPUT - 2
         most_if_long = np.clip(exact.max() // ENOUGH_SUBJECTS, most_if_short, MAX_COPIES)
         max_copies = np.where(words.n_words > MAX_STOCK_WORDS, most_if_long, most_if_short)

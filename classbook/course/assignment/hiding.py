@@ -14,7 +14,8 @@ from pathlib import Path
 from types import ModuleType
 from urllib.parse import unquote
 
-from classbook.course.assignment.cutting import SOLUTIONS_NAMES, checks_code, without_checks
+from classbook.course.assignment.cutting import checks_code, without_checks
+from classbook.course.assignment.given_data import SOLUTIONS_NAMES
 from classbook.course.assignment.key import packed, unpack
 from classbook.course.checking.declaring import INSIDE, Check, InsideFunction, SealedCheck
 from classbook.course.checking.examining import steps_key
