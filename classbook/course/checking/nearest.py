@@ -30,7 +30,6 @@ COST_OF_COMING_LAST = 0.05  # A wrong value is copied on, and its first place is
 MAX_COST = 1.05  # A place whose distance and costs add up to more was not meant as the step.
 # A run that crashes, or that goes another way, may hold nothing that was meant as the step.
 MAX_COST_IF_OPTIONAL = 0.4
-MAX_COST_AS_EVIDENCE = 0.25  # An unrelated value seldom comes this near to a step in every run.
 MAX_CANDIDATES = 6  # This many of one place's values are tried.
 SIGNIFICANT_LETTERS = 4  # "prob" in a name is as good as "probabilities".
 COMMON_WORDS = {"the", "of", "to", "a", "s", "each", "log"}  # These tell no step from another.

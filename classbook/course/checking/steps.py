@@ -6,7 +6,7 @@ code may have reached that another way. A run's first value that is neither held
 *gap*. The run with the earliest gap is shown, with the student's nearest value (`nearest.py`).
 
 If the code has nothing like the gap's step, it may work without that step and slip in the next, so
-both are named. If it also has the next step nearly right, the first is *unseen*, and is no gap.
+both are named. If it also has the next step partly right, the first is *unseen*, and is no gap.
 
 A step is known by its `number`, which is its index in `steps`, and a run by its index in `runs`.
 """
@@ -20,6 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .holders import (
+    MIN_TELLING_NUMBERS,
     Events,
     Holder,
     TracedRun,
@@ -28,7 +29,7 @@ from .holders import (
     match,
     whole_steps,
 )
-from .nearest import MAX_COST, MAX_COST_AS_EVIDENCE, MAX_COST_IF_OPTIONAL, Miss, nearest
+from .nearest import MAX_COST, MAX_COST_IF_OPTIONAL, Miss, nearest
 from .traces import FORMS, IN_PROPORTION, LOGARITHMS, NEGATED, SCALED_FORMS, Trace, telling
 from .tracing import SolutionStep
 from .worked import REORDERED, RESCALED, State, StepRow, StudentValue
@@ -94,7 +95,7 @@ class Comparison:
         self.unseen = step
         self._find_gaps()
         later = self.gaps[self.shown_run].step
-        if not (step < later < len(self.steps) and self._is_nearly_right(later)):
+        if not (step < later < len(self.steps) and self._is_partly_right(later)):
             self.unseen = None
             self._find_gaps()
 
@@ -104,11 +105,16 @@ class Comparison:
             return False
         return not self._n_runs_held(step) and not self._nearest(step, MAX_COST_IF_OPTIONAL)
 
-    def _is_nearly_right(self, step: int) -> bool:
-        """Say whether the code holds the gap's step in most runs, or has a value very near it."""
+    def _is_partly_right(self, step: int) -> bool:
+        """Say whether the code holds the gap's step in most runs, or has it partly right."""
         if self.matches[step].is_evidence and 2 * self._n_runs_held(step) > len(self.runs):
             return True
-        return bool(self._nearest(step, MAX_COST_AS_EVIDENCE))
+        found = self._nearest(step, MAX_COST_IF_OPTIONAL)
+        if found is None:
+            return False
+        # Log scores are near the right ones even after a slip, so only equal numbers are evidence.
+        agreeing = np.delete(np.ravel(found.values), found.differing)
+        return len(telling(agreeing, "")) >= MIN_TELLING_NUMBERS
 
     def _n_runs_held(self, step: int) -> int:
         return sum(bool(self.matches[step].last_holder(run)) for run in range(len(self.runs)))

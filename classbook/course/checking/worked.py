@@ -19,7 +19,7 @@ class State(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 3
 
     RIGHT = "right"
     EXCUSED = "fine"  # No value is plainly this one, but a later step is right.
-    UNSEEN = "not seen"  # No value is like this one, but the next step is nearly right.
+    UNSEEN = "not seen"  # No value is like this one, but the next step is partly right.
     WRONG = "wrong"  # This is the first step that no value of the student's matches.
     TOO_FEW = "too few"  # Its values are right, but a loop or a recursion ends before the last.
     STOPPED = "not reached"  # The code crashed before it had these values.
