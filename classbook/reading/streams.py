@@ -42,8 +42,8 @@ _FORMATS = {
 }
 _UNREAD_FORMATS = {
     "an Arrow file": (".feather .arrow", rb"ARROW1"),
-    "fastText's format": (".ft", rb"__label__"),
-    "an HDF5 or MATLAB file": (".h5 .hdf5 .mat", rb"\x89HDF|MATLAB \d"),
+    "fastText's format": (".ft", rb"__label__[^\s,;]+\s"),
+    "an HDF5 or MATLAB file": (".h5 .hdf5 .mat", rb"\x89HDF|MATLAB \d\.\d MAT"),
     "an HTML or XML page": (".html .htm .xml", rb"(?i)\s*<(\?xml|!doctype|html|table)"),
     "an image": (".png .jpg .jpeg", rb"\x89PNG|\xff\xd8\xff"),
     "a LIBSVM file": (".libsvm .svm", rb"[+-]?\d+( \d+:[\d.e+-]+){3}"),

@@ -21,6 +21,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
+import classbook
 from classbook import InputError
 from classbook.reading import cells, examples, streams
 from classbook.reading.options import MAX_BYTES, MAX_COLUMNS, NO_HINTS, Reading
@@ -223,6 +224,8 @@ def tar_bytes():
     [
         ("t.sav", b"$FL2", "SPSS"),
         ("t.csv", b"%PDF-1.7", "a PDF"),
+        ("t.data", b"MATLAB 5.0 MAT-file", "MATLAB"),
+        ("t.txt", b"__label__spam Win now\n", "fastText"),
         ("t.xls", b"<html><table>", "HTML"),
         ("t.data", pickle.dumps([1]), "a pickle"),
         ("t.tgz", tar_bytes(), "tar"),
@@ -350,3 +353,10 @@ def test_a_frame_that_holds_its_labels_does_not_learn_from_them(people, train):
 def test_a_whole_number_names_a_frames_column(label, train):
     frame = pd.DataFrame([["a", "x", 1.5], ["b", "y", 2.5]])
     assert train(frame, label).labels.tolist() == frame[label].tolist()
+
+
+@pytest.mark.parametrize("heading", ["MATLAB 1", "__label__"])
+def test_a_first_heading_may_start_as_another_format_does(heading, tmp_path):
+    rows = "".join(f"{n % 7},{'ab'[n % 2]}\n" for n in range(20))
+    (tmp_path / "t.csv").write_text(f"{heading},grade\n{rows}")
+    assert classbook.evaluate(tmp_path / "t.csv", model="bayes", independent=True)["scored"] == 20
