@@ -442,8 +442,9 @@ def test_code_that_lists_every_number_reaches_no_step():
 ODDS_THEN_SCORES = [(0, [0.031, 0.047, 0.012]), (1, [5.3, 7.1, 9.4])]
 
 
-def test_a_step_that_is_skipped_before_a_slip_is_not_blamed_and_earns():
-    rows = rows_of(ODDS_THEN_SCORES, [(1, [5.3, 7.1, 9.9])], ["odds", "scores"])
+@pytest.mark.parametrize("last", [9.9, 0])
+def test_a_step_that_is_skipped_before_a_slip_is_not_blamed_and_earns(last):
+    rows = rows_of(ODDS_THEN_SCORES, [(1, [5.3, 7.1, last])], ["odds", "scores"])
     example = WorkedExample("", rows)
     assert [row.state for row in rows] == [State.UNSEEN, State.WRONG]
     assert (example.reached, rows[1].found.differing) == (0.5, [2])

@@ -36,9 +36,8 @@ def synthetic_test_rows(
         return is_synthetic
     y, classes = pd.factorize(labels)
     columns = code_columns(rows, schema)
-    is_synthetic[
-        synthetic_rows(rows, columns, y, pd.Index(classes).get_indexer(inflated).tolist())
-    ] = True
+    inflated_numbers = pd.Index(classes).get_indexer(inflated).tolist()
+    is_synthetic[synthetic_rows(rows, columns, y, inflated_numbers)] = True
     is_synthetic[interpolated_rows(columns, y, np.flatnonzero(~is_synthetic))] = True
     if inflated := _inflated_classes(labels[is_unseen & ~is_synthetic], true_shares):
         raise InputError(

@@ -109,7 +109,7 @@ class Comparison:
         """Say whether the code holds the gap's step in most runs, or has it partly right."""
         if self.matches[step].is_evidence and 2 * self._n_runs_held(step) > len(self.runs):
             return True
-        found = self._nearest(step, MAX_COST_IF_OPTIONAL)
+        found = self._nearest(step, MAX_COST)
         if found is None:
             return False
         # Log scores are near the right ones even after a slip, so only equal numbers are evidence.
