@@ -220,4 +220,5 @@ def _compared(
     found.differing = differing(found.order)
     if found.form.startswith("in base") and len(found.differing) == own.size:
         found.form = ""  # Nothing shows that another base was meant.
+        return _compared(found, own, shape, value)
     return found
