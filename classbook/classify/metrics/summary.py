@@ -162,7 +162,8 @@ def _share(part: float, whole: float) -> float | None:
 
 
 def _per_class(scored: Scored, classes: list) -> list[ClassScores]:
-    hits, chosen, rows = class_totals(scored.held.y, scored.guesses, scored.held.w, len(classes))
+    held = scored.held
+    hits, chosen, rows = class_totals(held.y, scored.guesses, held.w, len(classes))
     return [
         {
             "class": label,

@@ -110,6 +110,7 @@ def _set_parts(node: Any, sent: dict, nodes: dict[str, Any]) -> None:
             node.pop()
         node.extend(map(parts.get, sent))  # An item that could not be sent still takes its place.
     else:
+        # An object's attributes are set through its `__dict__`, just as a mapping's items are.
         mapping = node if isinstance(node, MutableMapping) else vars(node)
         for name in mapping.keys() - sent.keys():
             del mapping[name]
@@ -148,7 +149,10 @@ def _parts(value: Any) -> dict:
         return dict(enumerate(value))
     if isinstance(value, MutableMapping):
         return dict(value)
-    return vars(value) if _can_change(value) and _numbers(value) is None else {}
+    is_tensor = _numbers(value) is not None  # Its numbers are sent in place of its attributes.
+    if is_tensor or not _can_change(value):
+        return {}
+    return vars(value)
 
 
 def _numbers(value: Any) -> np.ndarray | None:
