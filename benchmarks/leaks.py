@@ -23,6 +23,7 @@ TABLES = (*MIXED, "spam", "satellite", "vehicle")
 TRAINING_ROWS = 1500
 VISITS = 4
 RUN_DAYS = 5
+NARROW_COLUMNS = 6
 LEAKS = ("oversampling", "subject", "time", "restated_label", "strong_column", "row_order")
 
 
@@ -87,6 +88,14 @@ def rounded_smote(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> P
     return rows.sample(frac=0.75, random_state=rng), fresh
 
 
+def narrow_smote(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
+    """Do the same with a few columns, of which one at least is a measurement. Few traces are left."""
+    first = rng.choice(measurements(train))
+    others = rng.permutation(train.columns.drop([first, "label"]))
+    columns = [first, *others[: NARROW_COLUMNS - 1], "label"]
+    return rounded_smote(train[columns], fresh[columns], rng)
+
+
 def noisy_copies(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
     """Repeat the rare rows with noise in every measurement, as ROSE does, and shuffle the file."""
     columns = measurements(train)
@@ -139,6 +148,7 @@ PLANTS: dict[str, Callable[[pd.DataFrame, pd.DataFrame, Generator], Pair]] = {
     "rare rows repeated and split": repeated_and_split,
     "SMOTE": smote,
     "SMOTE, rounded and split": rounded_smote,
+    "the same, in six columns": narrow_smote,
     "noisy copies": noisy_copies,
     "subjects with an ID": subjects,
     "subjects with none": unnamed_subjects,

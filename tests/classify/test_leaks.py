@@ -18,7 +18,7 @@ import classbook
 from classbook.classify import seen
 from classbook.classify.options import MODELS
 from classbook.classify.recurring import RecurringRows
-from classbook.classify.validation import copies, crowding, sampling
+from classbook.classify.validation import copies, sampling, thinning
 from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.off_grid import rows_off_the_grid
 from classbook.reading import cells
@@ -236,8 +236,11 @@ def test_oversampling_counts_neither_in_a_score_nor_in_the_shares(oversample, ki
     assert classbook.evaluate(table, model=kind, independent=True)["scored"] == 300
 
 
-def smote(rng, table, count):
-    """Append rows between each "yes" and one of its five nearest, in the columns' own types."""
+def smote(rng, table, count, copied=None):
+    """Append rows between each "yes" and one of its five nearest, in the columns' own types.
+
+    Each new row takes the further columns in `copied` from the first of its two ends.
+    """
     own = table[table.label == "yes"].drop(columns="label")
     X = own.to_numpy(float)
     nearest = KDTree(X).query(X, 6)[1]
@@ -245,6 +248,9 @@ def smote(rng, table, count):
     second = nearest[first, rng.integers(1, 6, count)]
     between = pd.DataFrame(X[first] + rng.random((count, 1)) * (X[second] - X[first]))
     made = between.set_axis(own.columns, axis=1).astype(own.dtypes)
+    if copied is not None:
+        made = made.join(copied.loc[own.index[first]].reset_index(drop=True))
+        table = table.join(copied)
     return pd.concat([table, made.assign(label="yes")], ignore_index=True)
 
 
@@ -659,7 +665,9 @@ def test_rounded_lines_show_in_a_class_that_is_no_round_share_of_another(rng):
         classbook.fit(table.sample(frac=0.75, random_state=0), "label", "bayes")
 
 
-def test_values_between_the_bands_of_a_scale_show_interpolation(rng):
+@pytest.mark.parametrize("seed", range(3))
+def test_values_between_the_bands_of_a_scale_show_interpolation(seed):
+    rng = np.random.default_rng(seed)
     columns = {
         "income": rng.choice([2500, 7500, 15000, 35000, 75000, 125000, 200000], 1000),
         "town": rng.choice([3750, 8750, 25000, 62500, 125000, 250000], 1000),
@@ -816,10 +824,10 @@ def test_a_test_file_whose_made_rows_cannot_be_told_is_refused(rng):
         classbook.evaluate(table[40:], model="bayes", test=table[:40])
 
 
-@pytest.mark.parametrize("part_rows", [crowding.PART_ROWS, 40])
+@pytest.mark.parametrize("part_rows", [thinning.PART_ROWS, 40])
 def test_made_rows_that_show_no_line_are_thinned_out(rng, part_rows, monkeypatch):
     """Rounding hides some of the lines, and the split takes away the ends of others."""
-    monkeypatch.setattr(crowding, "PART_ROWS", part_rows)
+    monkeypatch.setattr(thinning, "PART_ROWS", part_rows)
     real = pd.DataFrame(rng.integers(200, size=(1000, 8))).add_prefix("x")
     table = smote(rng, real.assign(label=["no"] * 950 + ["yes"] * 50), 400)
     table = table.sample(frac=0.75, random_state=0)
@@ -992,3 +1000,35 @@ def test_a_class_that_is_often_at_its_limits_has_no_grid(rng):
         for j, values in enumerate(np.r_[noise, signals].round(4).T)
     ]
     assert not len(rows_off_the_grid(columns, np.repeat([0, 1], [120, 200])))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_made_rows_that_show_no_line_are_known_by_the_answers_that_they_repeat(seed):
+    """In a survey, a row's neighbours share its bands, so only its age and opinion are mixed."""
+    rng = np.random.default_rng(seed)
+    columns = {
+        "town": rng.choice([3750, 8750, 25000, 125000, 250000], 1200, p=[0.1, 0.1, 0.1, 0.1, 0.6]),
+        "income": rng.choice([2500, 7500, 15000, 35000, 75000], 1200),
+        "age": rng.integers(18, 70, 1200),
+        "opinion": rng.normal(size=1200),
+    }
+    table = pd.DataFrame(columns).assign(label=["no"] * 1100 + ["yes"] * 100)
+    answers = pd.DataFrame(rng.choice(list("abc"), (1200, 3))).add_prefix("answer")
+    table = smote(rng, table, 1000, copied=answers).round(4).sample(frac=0.75, random_state=0)
+    try:
+        [(_, share)] = classbook.fit(table, "label", "bayes").true_shares
+    except classbook.InputError as refusal:  # Too few rows were off the grid to prove any made.
+        assert "seems to have been oversampled" in str(refusal)
+    else:
+        assert 0.6 < share / (100 / 1200) < 1.6  # In the file it is six times too large.
+
+
+def test_a_class_that_lies_in_the_long_tail_of_a_count_is_not_off_its_grid(rng):
+    counts = np.r_[rng.lognormal(2, 1.2, 150).repeat(2), rng.lognormal(3.8, 1.2, 300)].round()
+    along_a_curve = np.sin(rng.uniform(0, 3, (300, 1)) * np.arange(1, 5))
+    others = np.r_[rng.uniform(-1, 1, (300, 4)), along_a_curve + rng.normal(0, 0.05, (300, 4))]
+    columns = [
+        CodedColumn(f"x{j}", "number", False, *np.unique(values, return_inverse=True)[::-1])
+        for j, values in enumerate([counts, *others.T])
+    ]
+    assert not len(rows_off_the_grid(columns, np.repeat([0, 1], 300)))

@@ -4,8 +4,8 @@ Rows are *crowded* if their nearest neighbours are far nearer than their further
 around a few originals. `_crowding` measures that. `_unexplained_crowding` divides it by what such
 columns would give by nature, and each class's figure is then compared with another class's.
 
-`crowded_classes` names the classes for which a table is refused. `crowding_rows` thins a class that
-is already known to be oversampled. `filled_up_classes` looks only at the classes' sizes.
+`crowded_classes` names the classes for which a table is refused. `filled_up_classes` looks only at
+the classes' sizes.
 """
 
 from collections.abc import Collection
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.distances import StandardDistances, varied_cells
+from classbook.classify.validation.repetition import repetition_ratio
 from classbook.classify.validation.segments import some_rows
 from classbook.classify.validation.straightness import straight_classes
 
@@ -28,14 +29,16 @@ MIN_ROWS = 200  # The crowding of fewer varies too much by chance to be the only
 MAX_ROWS = 20_000
 MAX_CLASSES = 100  # With more classes, each is too small for anyone to have oversampled it.
 PROBE_ROWS = 200
+SAMPLES = 4  # The crowding of one sample is off by about a tenth, so this many are averaged.
 # A class must be this many times as crowded as another. Real classes seldom differ by more than
 # two times, and oversampled ones differ by 2 to 30. Each further sign lowers the bar.
 MIN_RATIO = 3
 MIN_RATIO_IF_FILLED_UP = 2.5
-MIN_RATIO_IF_INTERPOLATED = 1.5  # Its rows lie along lines, or off the grid of real values.
-MIN_THINNED_ROWS = 20  # Fewer rows have too few neighbours to show clumps.
-PART_ROWS = 5000  # Up to this many are ordered together, which takes a fraction of a second.
-THINNING_STEP = 0.9  # Each try keeps this share of the rows of the last.
+MIN_RATIO_IF_INTERPOLATED = 1.5  # Its rows lie along lines, or repeat their coarse columns.
+MIN_RATIO_IF_OFF_THE_GRID = 1.25
+MIN_REPETITION_RATIO = 1.5  # Real classes of one table differ by less than this.
+MAX_NATURAL_CROWDING = 1.5  # A class that is more crowded has near copies or visits.
+MIN_CLUMPED_ROWS = 20  # Fewer rows have too few neighbours to show clumps.
 MIN_CROWDING = 0.01
 
 
@@ -56,7 +59,7 @@ def _are_as_large(sizes: NDArray, others: NDArray) -> NDArray:
 def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collection[int]) -> list:
     """Return the classes whose rows lie in tighter clumps than real rows would."""
     sizes = np.bincount(y)
-    classes = np.flatnonzero(sizes >= MIN_THINNED_ROWS).tolist()
+    classes = np.flatnonzero(sizes >= MIN_CLUMPED_ROWS).tolist()
     if not 2 <= len(classes) <= MAX_CLASSES or not (cells := varied_cells(columns)):
         return []
     points = StandardDistances.of(cells)
@@ -78,76 +81,37 @@ def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
         found.update(crowded)
     if doubtful := {k for k in ratios if ratios[k] > MIN_RATIO_IF_INTERPOLATED} - found:
         found.update(doubtful.intersection(straight_classes(columns, y)))
+        real_rows = np.flatnonzero(y == loosest)
+        for k in doubtful:
+            if repetition_ratio(cells, np.flatnonzero(y == k), real_rows) > MIN_REPETITION_RATIO:
+                found.add(k)
     return sorted(found)
 
 
-def crowding_rows(columns: list[CodedColumn], y: NDArray, oversampled: Collection[int]) -> NDArray:
-    """Return the rows that must go for the `oversampled` classes to be spread as real ones are.
-
-    A synthetic row that was rounded, or whose originals are in another file, shows no line. But it
-    still lies close to the others that were made from the same originals.
-    """
-    found = [np.arange(0)]
-    real_sizes = np.bincount(y[~np.isin(y, list(oversampled))])
-    if not real_sizes.size or not (cells := varied_cells(columns)):
-        return found[0]
-    points = StandardDistances.of(cells)
-    real_rows = np.flatnonzero(y == real_sizes.argmax())
-    for k in oversampled:
-        rows = np.flatnonzero(y == k)
-        if _crowding_ratio(points, rows, real_rows) > 1:
-            # The rows that are nearest to others come last. They are cut off until the class is no
-            # more crowded than the largest real one.
-            rows = _farthest_first(points, rows)
-            count = len(rows)
-            while _crowding_ratio(points, rows[:count], real_rows) > 1:
-                count = int(count * THINNING_STEP)
-            found.append(rows[count:])
-    return np.concatenate(found)
-
-
 def is_crowded(cells: list[CodedColumn], rows: NDArray, real_rows: NDArray) -> bool:
-    """Say whether some rows are crowded enough to confirm another sign of interpolation.
+    """Say whether some rows are crowded enough to confirm that their odd values were interpolated.
 
     That cannot be told if the `real_rows` are crowded too, as near copies and visits make them.
     """
     points = StandardDistances.of(cells)
     natural = _unexplained_crowding(points, some_rows(real_rows, MAX_ROWS))
-    return natural <= MIN_RATIO_IF_INTERPOLATED < _crowding_ratio(points, rows, real_rows)
+    if natural > MAX_NATURAL_CROWDING:
+        return False
+    return crowding_ratio(points, rows, real_rows) > MIN_RATIO_IF_OFF_THE_GRID
 
 
-def _crowding_ratio(points: StandardDistances, rows: NDArray, real_rows: NDArray) -> float:
+def crowding_ratio(points: StandardDistances, rows: NDArray, real_rows: NDArray) -> float:
     """Return the crowding of some rows, as a multiple of that of as many `real_rows`."""
-    if min(len(rows), len(real_rows)) < MIN_THINNED_ROWS:
+    if min(len(rows), len(real_rows)) < MIN_CLUMPED_ROWS:
         return 1.0
-    own = _unexplained_crowding(points, some_rows(rows, MAX_ROWS))
-    natural = _unexplained_crowding(points, some_rows(real_rows, min(len(rows), MAX_ROWS)))
-    return own / max(1, natural)
+    rng = np.random.default_rng(0)
+    count = min(len(rows), MAX_ROWS)
 
+    def mean_crowding(among: NDArray) -> float:
+        samples = [rng.permutation(among)[:count] for _ in range(SAMPLES)]
+        return float(np.mean([_unexplained_crowding(points, sample) for sample in samples]))
 
-def _farthest_first(points: StandardDistances, rows: NDArray) -> NDArray:
-    """Order the rows so that each is the farthest from all before it (Gonzalez, 1985).
-
-    Every clump then has one row before any has two. Originals come early, as they are outermost.
-    """
-    # The time grows as the square of the rows, so many are taken in parts of near neighbours.
-    by_place = points.take(rows).order(np.random.default_rng(0))
-    parts = [rows[np.sort(part)] for part in np.array_split(by_place, 1 + len(rows) // PART_ROWS)]
-    gaps = np.concatenate([_gaps_when_chosen(points.take(part)) for part in parts])
-    return np.concatenate(parts)[np.argsort(-gaps, kind="stable")]
-
-
-def _gaps_when_chosen(points: StandardDistances) -> NDArray:
-    """Choose the farthest row again and again. Return how far each was from those before it."""
-    everyone = np.arange(len(points.numbers))
-    gaps = np.full(len(everyone), np.inf)
-    when_chosen = np.empty(len(everyone))
-    for _ in everyone:
-        row = gaps.argmax()
-        when_chosen[row] = gaps[row]
-        gaps = np.minimum(gaps, points.between(everyone[row, None], everyone)[0])
-        gaps[row] = -1
-    return when_chosen
+    return mean_crowding(rows) / max(1, mean_crowding(real_rows))
 
 
 def _unexplained_crowding(table: StandardDistances, rows: NDArray) -> float:

@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.crowding import MAX_CLASSES, is_crowded
 from classbook.classify.validation.distances import varied_cells
+from classbook.classify.validation.straightness import straight_classes
 
 MIN_ROWS = 100  # A smaller class shows no grid, and is too small to be told from chance.
 MIN_SHARE = 0.15  # Oversampling adds at least this share of a class.
 MIN_VALUES = 3  # Oversampling copies a column of two values, and does not interpolate it.
 NEARBY_VALUES = 5  # This many values on each side show how well a grid is known at some place.
 MAX_COUNT = 20  # A value counts as this many rows at most, or a common 0 would make a grid alone.
+MAX_RARE_COUNT = 2  # A value that was seen no more often may be that of a row and its copy.
 MAX_CHANCE = 0.5  # If real rows bring a new value more often than this, the column has no grid.
 # A column shows the trace if at least this share of a class's rows are off its grid beyond those
 # that chance explains, and if that is this many standard errors.
@@ -25,7 +27,7 @@ MIN_Z = 4
 
 
 def rows_off_the_grid(columns: list[CodedColumn], y: NDArray) -> NDArray:
-    """Return such rows, of the classes that have many and are also more crowded than a real one."""
+    """Return such rows, of the classes that have many, and that are also crowded or straight."""
     found = [np.arange(0)]
     cells = varied_cells(columns)
     numbers = [c for c in cells if c.kind == "number" and len(c.values) >= MIN_VALUES]
@@ -44,8 +46,10 @@ def rows_off_the_grid(columns: list[CodedColumn], y: NDArray) -> NDArray:
         if not MIN_SHARE <= is_off.mean() < 1:
             continue
         # Where each subject's values recur, every class is off the grid of every other.
-        is_mutual = _are_off_the_grid(numbers, real_rows, rows).mean() >= MIN_SHARE
-        if not is_mutual and is_crowded(cells, rows, real_rows):
+        if _are_off_the_grid(numbers, real_rows, rows).mean() >= MIN_SHARE:
+            continue
+        # A real class may be off the grid too, so a second sign of interpolation is needed.
+        if is_crowded(cells, rows, real_rows) or y[rows[0]] in straight_classes(columns, y):
             found.append(rows[is_off])
     return np.concatenate(found)
 
@@ -62,12 +66,16 @@ def _are_off_the_grid(numbers: list[CodedColumn], rows: NDArray, real_rows: NDAr
         counts[np.isnan(column.values)] = 0
         codes = column.codes[rows]
         is_new = counts[codes] == 0
-        chances = _chances_of_new_values(counts)[codes]
+        chance_at = _chances_of_new_values(counts)
+        chances = chance_at[codes]
         if chances.mean() > MAX_CHANCE:
             continue
         n_unexplained = np.sum(is_new - chances)
-        # The chances are estimates from about as many rows, which doubles the variance.
-        error = np.sqrt(2 * np.sum(chances * (1 - chances)))
+        # The chances are themselves estimates, from the real rows. Their error grows where a class
+        # has many rows and the real ones are few, as it does in a column's long tail.
+        variance_at = chance_at * (1 - chance_at)
+        variance = variance_at[codes].sum()
+        error = np.sqrt(variance * (1 + variance / max(variance_at @ counts, 1)))
         if n_unexplained > max(MIN_Z * error, MIN_EXCESS * len(rows)):
             # In the class, a row that chance leaves on the grid is off it with this probability.
             excess = n_unexplained / (1 + np.sum(1 - chances))
@@ -80,18 +88,18 @@ def _chances_of_new_values(counts: NDArray) -> NDArray:
     """Return, at each value of a column, the chance that a real row there brings a new one.
 
     `counts` has each value's number of real rows. The chance is the share of the rows nearby whose
-    value was seen only once (Good, 1953). The side that is known less well counts, so the chance
+    value is rare (after Good, 1953). The side that is known less well counts, so the chance
     rises to 1 at the ends of the real rows' range.
     """
     used = np.flatnonzero(counts)
     n_rows = np.r_[0, counts[used].clip(max=MAX_COUNT).cumsum()]
-    n_singles = np.r_[0, np.cumsum(counts[used] == 1)]
+    n_rare = np.r_[0, np.where(counts[used] <= MAX_RARE_COUNT, counts[used], 0).cumsum()]
 
-    def share_of_singles(starts: NDArray, ends: NDArray) -> NDArray:
-        return (1 + n_singles[ends] - n_singles[starts]) / (1 + n_rows[ends] - n_rows[starts])
+    def share_of_rare(starts: NDArray, ends: NDArray) -> NDArray:
+        return (1 + n_rare[ends] - n_rare[starts]) / (1 + n_rows[ends] - n_rows[starts])
 
     ends = np.searchsorted(used, np.arange(len(counts)), "right")
-    below = share_of_singles(np.maximum(ends - NEARBY_VALUES, 0), ends)
+    below = share_of_rare(np.maximum(ends - NEARBY_VALUES, 0), ends)
     starts = np.searchsorted(used, np.arange(len(counts)), "left")
-    above = share_of_singles(starts, np.minimum(starts + NEARBY_VALUES, len(used)))
+    above = share_of_rare(starts, np.minimum(starts + NEARBY_VALUES, len(used)))
     return np.maximum(below, above)

@@ -14,7 +14,7 @@ from classbook.classify.validation.coded import (
     set_apart,
 )
 from classbook.classify.validation.copies import NearCopySearch
-from classbook.classify.validation.crowding import crowded_classes, crowding_rows
+from classbook.classify.validation.crowding import crowded_classes
 from classbook.classify.validation.distances import StandardDistances, varied_cells
 from classbook.classify.validation.interpolation import interpolated_rows
 from classbook.classify.validation.joining import MAX_COPIES, MAX_ROWS_PER_NAME, join_near_copies
@@ -22,6 +22,7 @@ from classbook.classify.validation.off_grid import rows_off_the_grid
 from classbook.classify.validation.originals import synthetic_rows
 from classbook.classify.validation.oversampling import oversampled_classes
 from classbook.classify.validation.remaining import Remaining
+from classbook.classify.validation.thinning import surplus_rows
 from classbook.classify.validation.units import could_name_subjects, subjects_of
 from classbook.errors import InputError
 from classbook.reading.batches import Examples
@@ -34,13 +35,11 @@ def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int
     classes_with_added = set(table.y[added_rows].tolist())
     table.drop_rows(added_rows)
 
-    off_the_grid = rows_off_the_grid(table.columns, table.y)
-    interpolated_classes = set(table.y[off_the_grid].tolist())
-    table.drop_rows(off_the_grid)
-
-    rows_on_lines = interpolated_rows(table.columns, table.y, first_rows(table.cases))
-    interpolated_classes.update(table.y[rows_on_lines].tolist())
-    table.drop_rows(np.flatnonzero(np.isin(table.cases, table.cases[rows_on_lines])))
+    # With fewer made rows among their neighbours, more of the rest show their lines.
+    interpolated_classes: set[int] = set()
+    while (interpolated := _interpolated_in_any_way(table)).size:
+        interpolated_classes.update(table.y[interpolated].tolist())
+        table.drop_rows(interpolated)
 
     join_near_copies(table)
     repeated_classes = _classes_with_most_copies(table)
@@ -55,13 +54,23 @@ def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int
     # Added rows and exact copies are found for certain. The other searches can miss some rows,
     # so their classes are thinned until they are no more clumped than the rest.
     clumped_classes = interpolated_classes.union(noisy_classes) - classes_with_added
-    table.drop_rows(crowding_rows(table.columns, table.y, clumped_classes))
+    table.drop_rows(surplus_rows(table.columns, table.y, clumped_classes))
 
     # Unless the file shows which rows were added, those that stay only stand for the originals. If
     # the file is one part of a split, they also stand for originals that went to the other part.
     oversampled = {*classes_with_added, *interpolated_classes, *repeated_classes}
     table.unsure_classes = tuple(sorted(oversampled - classes_with_added))
     return sorted(oversampled)
+
+
+def _interpolated_in_any_way(table: Remaining) -> NDArray:
+    """Return the rows that lie on a line, their copies, and the rows that are off the grid.
+
+    Both searches see the same rows. Those that one of them finds are often the other's best proof.
+    """
+    on_lines = interpolated_rows(table.columns, table.y, first_rows(table.cases))
+    with_copies = np.flatnonzero(np.isin(table.cases, table.cases[on_lines]))
+    return np.union1d(with_copies, rows_off_the_grid(table.columns, table.y))
 
 
 def _classes_with_most_copies(table: Remaining) -> list[int]:
