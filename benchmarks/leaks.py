@@ -89,7 +89,7 @@ def rounded_smote(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> P
 
 
 def narrow_smote(train: pd.DataFrame, fresh: pd.DataFrame, rng: Generator) -> Pair:
-    """Do the same with a few columns, of which one at least is a measurement. Few traces are left."""
+    """Do the same with a few columns, one of them a measurement. Few traces are left."""
     first = rng.choice(measurements(train))
     others = rng.permutation(train.columns.drop([first, "label"]))
     columns = [first, *others[: NARROW_COLUMNS - 1], "label"]

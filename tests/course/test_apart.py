@@ -4,8 +4,11 @@ import json
 from array import array
 from base64 import b64encode
 from collections import Counter, UserDict, deque, namedtuple
+from dataclasses import dataclass
 from datetime import date
+from io import BytesIO, StringIO
 from pathlib import Path
+from random import Random
 from types import SimpleNamespace
 
 import numpy as np
@@ -390,6 +393,64 @@ def test_a_change_to_an_object_that_went_as_a_pickle_is_seen(made, change):
     exec(change, {"v": theirs["inside"]})
     student.send(checker)
     assert repr(ours) == repr(together)
+
+
+@dataclass(slots=True)
+class Slotted:
+    rate: float
+
+
+@pytest.mark.parametrize("is_inside_an_object", [False, True])
+@pytest.mark.parametrize(
+    ("made", "change", "look"),
+    [
+        (lambda: np.random.RandomState(0), "v.randn(3)", "v.randn(2)"),
+        (lambda: np.random.RandomState(np.random.Philox(0)), "v.rand()", "v.rand()"),
+        (lambda: np.random.default_rng(0), "v.random(3)", "v.random()"),
+        (lambda: Random(0), "v.gauss(0, 1)", "v.gauss(0, 1), v.random()"),
+        (lambda: StringIO("a\nb\n"), "v.readline()", "v.read()"),
+        (lambda: StringIO(newline=""), "print('a\\r', file=v)", "v.getvalue()"),
+        (lambda: StringIO("a"), "v.close()", "v.closed"),
+        (lambda: BytesIO(), "np.save(v, [1, 2])", "v.tell(), v.getvalue()"),
+        (lambda: {1, 2}, "v.add(3)", "sorted(v)"),
+        (lambda: pd.DataFrame({"a": [1, 2]}), "v['b'] = v.pop('a')", "v"),
+        (lambda: sparse.csr_array(np.eye(2)), "v.data *= 2", "v.toarray()"),
+        (lambda: np.ma.array([1, 2]), "v[0] = 5", "v.tolist()"),
+        (lambda: Slotted(0.1), "v.rate /= 2", "v"),
+    ],
+)
+def test_a_change_that_no_item_or_attribute_shows_is_seen(made, change, look, is_inside_an_object):
+    together, ours = made(), made()
+    checker, student = Side(True), Side(False)
+    [theirs] = checker.send(student, SimpleNamespace(v=ours) if is_inside_an_object else ours)
+    exec(change, {"np": np, "v": together})
+    exec(change, {"np": np, "v": theirs.v if is_inside_an_object else theirs})
+    student.send(checker)
+    assert repr(eval(look, {"v": ours})) == repr(eval(look, {"v": together}))
+
+
+@pytest.mark.parametrize("position", [-1, 625, 2**40])
+def test_a_generator_is_not_set_to_read_outside_its_state(position):
+    checker, student = Side(True), Side(False)
+    state = np.random.RandomState(0).get_state(legacy=False)
+    state["state"]["pos"] = position
+    forged = ["stateful", "RandomState", student.shared._codec.encode(state)]
+    forged = json.loads(json.dumps(forged, default=lambda content: b64encode(content).decode()))
+    with pytest.raises(ValueError, match="no state of a generator"):
+        checker.shared.receive(News([], [], []), [forged])
+
+
+def test_code_that_takes_too_much_from_a_checks_iterator_loses_its_points(knn, graded, write):
+    folder, edit = knn
+    greedy = "def first(items): return list(items)[0]\n"
+    write("al/knn.py", (folder / "knn.py").read_text() + greedy)
+    edit("knn.py", "", "def first(items): return next(items)\n")
+    check = "@check('knn', 'takes only one')\ndef takes_one(knn, rng):\n"
+    check += "    items = zip('ab', 'cd')\n"
+    check += "    return knn.first(items), knn.first(items), list(items)\n"
+    edit("checks.py", "", check)
+    score, failures = graded("al", "--assignment", folder)
+    assert (score, len(failures)) == (8, 1)
 
 
 def test_an_array_inside_such_an_object_is_changed_in_place():

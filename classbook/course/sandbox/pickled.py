@@ -6,6 +6,7 @@ known on both sides by its path from the object.
 
 The checker must never unpickle what a student sends. So for each node that has changed, the
 student's process sends its parts as plain values, and the checker puts those into the original.
+A node that `values.py` can copy, such as a set or a table, is sent whole.
 """
 
 import pickle
@@ -13,9 +14,14 @@ from collections import deque
 from collections.abc import MutableMapping, MutableSequence
 from contextlib import suppress
 from copy import copy
+from io import BytesIO
+from types import MemberDescriptorType, WrapperDescriptorType
 from typing import Any
 
 import numpy as np
+
+from .in_place import can_change, overwrite
+from .stateful import is_stateful
 
 MAX_WATCHED = 24  # Every message compares the watched objects again, so only the latest are kept.
 PLAIN_TYPES = (type(None), bool, int, float, complex, str, bytes)
@@ -25,6 +31,20 @@ NEW = "new"
 UNSENDABLE = "unsendable"  # A proxy in its place would spoil the check's object, so it is left out.
 
 Change = tuple[int, str, Any]  # It has an object's key, a node's path, and that node's parts.
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, part: Any) -> Any:
+        is_iterator = isinstance(getattr(type(part), "__next__", None), WrapperDescriptorType)
+        if is_iterator and not is_stateful(part):
+            raise pickle.PicklingError("no part of a built-in iterator shows how far it has got")
+        return NotImplemented
+
+
+def to_pickle(value: Any) -> bytes:
+    """Pickle a value, unless it holds a built-in iterator. It must then be lent."""
+    _Pickler(buffer := BytesIO()).dump(value)
+    return buffer.getvalue()
 
 
 class Received:
@@ -43,7 +63,7 @@ class Received:
         for path, node in self.nodes.items():
             parts = self._sendable_parts(node)
             # Equal values may have different pickles, but then a node is only sent needlessly.
-            if (state := pickle.dumps(parts)) != self.states.get(path):
+            if (state := _state(parts)) != self.states.get(path):
                 self.states[path] = state
                 changes.append((self.key, path, parts))
         return [change for change in changes if change[2] is not None]
@@ -51,8 +71,10 @@ class Received:
     def _sendable_parts(self, node: Any) -> Any:
         if (numbers := _numbers(node)) is not None:
             return numbers
+        if _is_sent_whole(node):
+            return node
         parts = _parts(node)
-        if not _can_change(node) or not all(map(_is_plain, parts)):
+        if not _has_parts_to_set(node) or not all(map(_is_plain, parts)):
             return None
         return {name: self._sendable(part) for name, part in parts.items()}
 
@@ -74,7 +96,7 @@ class PickledObjects:
 
     def note_sent(self, value: Any) -> int | None:
         """Return the object's key, or None if it cannot change, as a class or a date cannot."""
-        if not _can_change(value):
+        if not _has_parts_to_set(value):
             return None
         self._originals.append(_nodes_of(value))
         return len(self._originals) - 1
@@ -94,7 +116,9 @@ class PickledObjects:
         if (numbers := _numbers(node)) is not None:
             if numbers.flags.writeable:
                 numbers[...] = np.resize(parts, numbers.shape)
-        elif _can_change(node):
+        elif _is_sent_whole(node):
+            overwrite(node, parts)
+        elif _has_parts_to_set(node):
             _set_parts(node, parts, nodes)
 
 
@@ -109,12 +133,16 @@ def _set_parts(node: Any, sent: dict, nodes: dict[str, Any]) -> None:
         while node:  # An `array.array` has no `clear`.
             node.pop()
         node.extend(map(parts.get, sent))  # An item that could not be sent still takes its place.
-    else:
-        # An object's attributes are set through its `__dict__`, just as a mapping's items are.
-        mapping = node if isinstance(node, MutableMapping) else vars(node)
-        for name in mapping.keys() - sent.keys():
-            del mapping[name]
-        mapping.update(parts)
+        return
+    slots = _slots(node)
+    for name, slot in slots.items():
+        if name in parts:
+            slot.__set__(node, parts.pop(name))
+    # An object's other attributes are set through its `__dict__`, just as a mapping's items are.
+    mapping = node if isinstance(node, MutableMapping) else getattr(node, "__dict__", {})
+    for name in mapping.keys() - sent.keys():
+        del mapping[name]
+    mapping.update(parts)
 
 
 def _nodes_of(value: Any) -> dict[str, Any]:
@@ -132,15 +160,41 @@ def _nodes_of(value: Any) -> dict[str, Any]:
     return found
 
 
-def _can_change(value: Any) -> bool:
-    """Say whether a value has parts that may be set. A table's or a sparse matrix's may not."""
+def _state(parts: Any) -> bytes:
+    """Return bytes that differ if the parts do."""
+    with suppress(Exception):  # A closed file cannot be pickled, nor a table of lambdas.
+        return pickle.dumps(parts)
+    return b""
+
+
+def _is_sent_whole(value: Any) -> bool:
+    return can_change(value) and not isinstance(value, MutableSequence | MutableMapping | tuple)
+
+
+def _has_parts_to_set(value: Any) -> bool:
+    """Say whether a value has items or attributes that may be set one by one."""
     if isinstance(value, MutableSequence | MutableMapping):
         return True
-    if not hasattr(value, "__dict__") or type(value).__module__.startswith(("pandas", "scipy")):
+    if _is_sent_whole(value):
+        return False
+    if not hasattr(value, "__dict__") and not _slots(value):
         return False
     with suppress(Exception):
         return copy(value) is not value  # A class or a function is its own copy.
     return False
+
+
+def _slots(value: Any) -> dict[str, MemberDescriptorType]:
+    """Return the attributes that a value's class declares in `__slots__`.
+
+    A class with a hash of its own, such as Path, is immutable, and only caches things there.
+    """
+    kind = type(value)
+    if isinstance(value, MutableMapping) or kind.__hash__ not in (None, object.__hash__):
+        return {}
+    bases = [vars(base) for base in kind.__mro__ if "__slots__" in vars(base)]
+    members = {name: member for base in bases for name, member in base.items()}
+    return {name: m for name, m in members.items() if isinstance(m, MemberDescriptorType)}
 
 
 def _parts(value: Any) -> dict:
@@ -150,9 +204,10 @@ def _parts(value: Any) -> dict:
     if isinstance(value, MutableMapping):
         return dict(value)
     is_tensor = _numbers(value) is not None  # Its numbers are sent in place of its attributes.
-    if is_tensor or not _can_change(value):
+    if is_tensor or not _has_parts_to_set(value):
         return {}
-    return vars(value)
+    in_slots = {name: getattr(value, name) for name in _slots(value) if hasattr(value, name)}
+    return in_slots | getattr(value, "__dict__", {})
 
 
 def _numbers(value: Any) -> np.ndarray | None:

@@ -8,15 +8,14 @@ A tree is a value as `values.py` encodes it for JSON. To send a message, the lin
 `note_changes`, then `encode` on each value, and then `take_news`. The other side calls `receive`.
 """
 
-from collections.abc import KeysView, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import is_
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from .values import SCALARS, Codec, can_change
+from .in_place import can_change, overwrite
+from .values import SCALARS, Codec
 
 # Every message compares the shared objects with their last state. So only this many arguments and
 # results are kept, with all that they hold.
@@ -102,7 +101,7 @@ class SharedObjects:
             value = self._codec.decode(tree)
             if key in self._copies:
                 self.has_updated = True
-                _overwrite(self[key], value)
+                overwrite(self[key], value)
             else:
                 self._keep(key, Copy(value))
         # This side's trees are not the sender's, which has other words for the objects it lends.
@@ -170,21 +169,3 @@ def _contents(value: Any) -> list | None:
     if isinstance(value, dict):
         return [*value, *value.values()]
     return list(value) if isinstance(value, list | tuple | set | frozenset) else None
-
-
-def _overwrite(old: Any, new: Any) -> None:
-    """Give `old` the contents of `new`, where that can be done in place."""
-    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray):
-        if old.flags.writeable and old.size == new.size:
-            if old.shape != new.shape and old.flags.forc:  # It was reshaped in place.
-                old.resize(new.shape, refcheck=False)
-            old[...] = new.reshape(old.shape)
-    elif isinstance(old, dict) and isinstance(new, dict):
-        old.clear()
-        old.update(new)
-    elif type(old) is not type(new) or isinstance(old, tuple | frozenset | KeysView):
-        return
-    elif isinstance(old, np.random.Generator):
-        old.bit_generator.state = new.bit_generator.state
-    else:  # A list, a set, a table and a sparse matrix can each be made anew from another.
-        old.__init__(new)

@@ -8,7 +8,7 @@ import pickle
 import sys
 from base64 import b64decode
 from collections import defaultdict, namedtuple
-from collections.abc import Callable, ItemsView, KeysView, ValuesView
+from collections.abc import Callable, KeysView
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
@@ -20,7 +20,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
-from .pickled import PickledObjects
+from .in_place import ContainerCopy, can_change, is_plain_container
+from .pickled import PickledObjects, to_pickle
+from .stateful import is_stateful, state_of, with_state
 
 SCALARS = {bool, int, float, str}
 CONTAINERS: dict[str, type] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
@@ -33,17 +35,6 @@ class Bundle:
     """Values that go quickest in one pickle. The student's process gets them, unwrapped."""
 
     values: object
-
-
-class ContainerCopy:
-    """The checker's copy of a student's special container, whose original has its methods."""
-
-    original: "Original"
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name == "original":
-            raise AttributeError(name)
-        return getattr(self.original.reference, name)
 
 
 class DictCopy(ContainerCopy, dict):
@@ -92,7 +83,7 @@ class Codec:
             return value
         if isinstance(value, np.ndarray | np.generic):
             return self._records(value) if value.dtype.names else self._array(value)
-        if _is_plain_container(value):
+        if is_plain_container(value):
             return self._container(value, encode_item or self.encode)
         if isinstance(value, Bundle):
             return self._pickled(value.values) or self.encode(value.values)
@@ -173,12 +164,12 @@ class Codec:
     def _pickled(self, value: Any) -> list | None:
         if self.is_checker:
             with suppress(Exception):  # A lambda cannot be pickled, nor a class of the checks.
-                return ["pickle", pickle.dumps(value)]
+                return ["pickle", to_pickle(value)]
         return None
 
     def _library_object(self, value: Any) -> list | None:
-        if isinstance(value, np.random.Generator):
-            return ["generator", self.encode(value.bit_generator.state)]
+        if is_stateful(value):
+            return ["stateful", type(value).__name__, self.encode(state_of(value))]
         if pickled := self._pickled(value):
             key = None if can_change(value) else self.pickled_objects.note_sent(value)
             return pickled if key is None else ["watched", key, pickled]
@@ -241,8 +232,8 @@ class Codec:
                 return defaultdict(self.decode(factory))
             case ["masked", cells, mask]:
                 return np.ma.array(self.decode(cells), mask=self.decode(mask))
-            case ["generator", state]:
-                return _generator(self.decode(state))
+            case ["stateful", name, state]:
+                return with_state(name, self.decode(state))
             case ["sparse", form, "matrix" | "array" as kind, parts] if form in SPARSE_FORMATS:
                 return _sparse(form, kind, *self.decode(parts))
             case ["series", parts]:
@@ -260,14 +251,6 @@ class Codec:
 @cache
 def _named_tuple(name: str, fields: tuple[str, ...]) -> type:
     return namedtuple(name, fields, rename=True)
-
-
-def _is_plain_container(value: Any) -> bool:
-    """A student's own subclass of a list, a dict or a set is not copied, as it has methods."""
-    if isinstance(value, tuple | DictCopy | KeysView | ValuesView | ItemsView):
-        return True
-    is_container = isinstance(value, list | dict | set | frozenset)
-    return is_container and type(value).__module__ in ("builtins", "collections")
 
 
 def _array(kind: str, array: np.ndarray, is_writeable: bool) -> Any:
@@ -308,17 +291,3 @@ def _sparse(form: str, kind: str, cells: Any, rows: Any, columns: Any, shape: tu
 
     places = (rows, columns)[-len(shape) :]
     return getattr(sparse, f"coo_{kind}")((cells, places), shape).asformat(form)
-
-
-def _generator(state: dict) -> np.random.Generator:
-    kinds = {kind.__name__: kind for kind in np.random.BitGenerator.__subclasses__()}
-    bits = kinds[state["bit_generator"]](0)
-    bits.state = state
-    return np.random.Generator(bits)
-
-
-def can_change(value: Any) -> bool:
-    """Say whether this is a copied value that code can change in place."""
-    if isinstance(value, np.ndarray | np.random.Generator) or _is_plain_container(value):
-        return True
-    return type(value).__module__.startswith(("scipy.sparse", "pandas"))
