@@ -1032,3 +1032,12 @@ def test_a_class_that_lies_in_the_long_tail_of_a_count_is_not_off_its_grid(rng):
         for j, values in enumerate([counts, *others.T])
     ]
     assert not len(rows_off_the_grid(columns, np.repeat([0, 1], 300)))
+
+
+def test_visits_in_every_class_are_no_oversampling_of_the_smaller(rng):
+    """A sample of the larger class has one visit of each patient, and so repeats far less."""
+    patients = pd.DataFrame(rng.choice(list("abc"), (500, 8))).add_prefix("answer")
+    patients["label"] = ["no"] * 440 + ["yes"] * 60
+    visits = patients.loc[patients.index.repeat(4)].reset_index(drop=True)
+    table = visits.join(noise(rng, 2000, 3)).sample(frac=1, random_state=0)
+    assert classbook.evaluate(table, "label", "bayes")["scored"] == 2000

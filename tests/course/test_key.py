@@ -154,6 +154,18 @@ def test_a_released_kit_takes_an_update(cli):
     assert Path("kit/key/key.json").read_bytes() == before
 
 
+def test_an_update_says_which_hidden_check_stays_in_a_released_kit(cli, write):
+    ZipFile(project_file("tests/fixtures/kit-3-shipped.zip")).extractall("kit/key")
+    for each in load_key(Path("kit/key")).assignments:
+        write(f"kit/student/checks/{each.name}/recordings.json", json.dumps(each.recordings))
+    rubric = Path("kit/key/rubric.toml")
+    name = "boostedDT: updates the weights by SAMME's rule"
+    rubric.write_text(
+        rubric.read_text().replace("[visibility]", f'[visibility]\n"{name}" = "hidden"')
+    )
+    assert f'stays in the kit, as it was before. "{name}"' in cli("handout", "kit", "--update").err
+
+
 def test_a_released_key_and_rubric_still_grade(graded, plain):
     folder, work = project_file("tests/fixtures/kit-2"), plain("crossval", alone=True)
     (work / NAME).write_text(line(load_key(folder).secrets["labels"]))

@@ -384,10 +384,10 @@ GIVEN_TOOLS = {
         ("def held_out(): return [1, 0, 0, 1, 1, 0]", "", True),
         ("def held_out(): return open('more.csv').read()", "", True),
         ("def held_out(): return [1, 0, 0, 1, 1, 0]", "Try `tools.held_out()`.", False),
-        ("TRUTH = [1]\ndef held_out(): return TRUTH\ndef size(): return len(TRUTH)", "", False),
-        ("STEP = -(10**-5)\nSHAPE = 3, 32, 32\ndef held_out(): return STEP, SHAPE", "", False),
-        ("def held_out(x=1): return x * sum([-2, -1, 0, 1, 2, 3])", "", False),
-        ("def held_out(): return open('more.csv').read()", "Train on more.csv.", False),
+        ("def held_out(): return 1\ndef twice(): return 2 * held_out()", "", False),
+        ("BEST_K = 7\ndef held_out(): return BEST_K", "", True),
+        ("def held_out(x=1): return x * sum([-2, -1, 0, 1, 2, 3])", "", True),
+        ("STEP = 1e-5\ndef held_out(x=1): return x * STEP", "Use `held_out`.", False),
         ("expected = [1, 0]\ndef held_out(): return expected", "You are expected to.", True),
         ("def held_out(): return open('more' + '.csv').read()", "", True),
         ("x = [1, 0]\ndef held_out(): return x", "", True),
@@ -398,7 +398,7 @@ def test_a_hidden_checks_data_is_not_given_away_in_a_file_of_tools(code, readme,
     own = {"tools.py": f"{code}\nSCALE = [2]\n", "README.md": readme}
     write_files(Path("lab"), GIVEN_TOOLS | own)
     error = cli("handout", "kit", "--assignment", "lab", status=int(is_refused)).err
-    assert ("tools.py, line 1: only a hidden check needs this data" in error) == is_refused
+    assert ("only a hidden check uses: tools.py, line 1" in error) == is_refused
     assert "solutions_names" not in everything_in("kit/student")
 
 

@@ -81,11 +81,15 @@ def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
         found.update(crowded)
     if doubtful := {k for k in ratios if ratios[k] > MIN_RATIO_IF_INTERPOLATED} - found:
         found.update(doubtful.intersection(straight_classes(columns, y)))
-        real_rows = np.flatnonzero(y == loosest)
-        for k in doubtful:
-            if repetition_ratio(cells, np.flatnonzero(y == k), real_rows) > MIN_REPETITION_RATIO:
-                found.add(k)
+        # A sample of a larger class has few of each subject's rows, so it would repeat too little.
+        as_large = [k for k in doubtful if _are_as_large(sizes[k], sizes[loosest])]
+        found.update(k for k in as_large if _repeats_more(cells, y, k, loosest))
     return sorted(found)
+
+
+def _repeats_more(cells: list[CodedColumn], y: NDArray, own_class: int, real_class: int) -> bool:
+    rows = np.flatnonzero(y == own_class)
+    return repetition_ratio(cells, rows, np.flatnonzero(y == real_class)) > MIN_REPETITION_RATIO
 
 
 def is_crowded(cells: list[CodedColumn], rows: NDArray, real_rows: NDArray) -> bool:

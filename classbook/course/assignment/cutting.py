@@ -7,7 +7,7 @@ it, directly or not, and nothing else that stays does.
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from classbook.course.assignment.given_data import data_given_away
+from classbook.course.assignment.given_away import given_away
 from classbook.course.assignment.program import Program
 from classbook.course.checking.declaring import Check, InsideFunction, module_name
 from classbook.course.checking.modules import helpers
@@ -24,7 +24,7 @@ class Cut(NamedTuple):
     shared: list[Check]
     # Each is a line that sets data for the hidden checks alone, but that other code keeps there.
     exposed: list[str]
-    given_away: list[str]  # Each is a line with such data, in a file that students are given.
+    given_away: list[str]  # Each is a line for them alone, in a file that students are given.
 
 
 def checks_code(files: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -62,8 +62,8 @@ def without_checks(
     own_files = code.keys() - set(assignment.given)
     exposed = [each for each in left_over if program.file_of[each] in own_files]
     exposed = [each for each in exposed if not (each.is_definition or each.is_import)]
-    given_away = data_given_away(assignment, program, for_hidden - needed)
-    return Cut(code, shared, program.lines_of(exposed), program.lines_of(given_away))
+    in_given_files = given_away(assignment, program, for_hidden - needed)
+    return Cut(code, shared, program.lines_of(exposed), program.lines_of(in_given_files))
 
 
 def _code_without(

@@ -15,7 +15,7 @@ from types import ModuleType
 from urllib.parse import unquote
 
 from classbook.course.assignment.cutting import checks_code, without_checks
-from classbook.course.assignment.given_data import SOLUTIONS_NAMES
+from classbook.course.assignment.given_away import SOLUTIONS_NAMES
 from classbook.course.assignment.key import packed, unpack
 from classbook.course.checking.declaring import INSIDE, Check, InsideFunction, SealedCheck
 from classbook.course.checking.examining import steps_key
@@ -109,8 +109,9 @@ def require_hideable(assignment: Assignment, hidden: Sequence[Check]) -> None:
         )
     if cut.given_away:
         raise InputError(
-            f"{cut.given_away[0]}: only a hidden check needs this data, but students are given "
-            "this file. Move it into checks.py. If they may have it, put its `name` in README.md."
+            f"Students are given code that only a hidden check uses: {'; '.join(cut.given_away)}. "
+            "Move what is secret into checks.py. For each function or variable that they may "
+            "have, put its `name` in README.md, in backticks."
         )
 
 

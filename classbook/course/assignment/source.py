@@ -13,7 +13,7 @@ from pkgutil import resolve_name
 from posixpath import normpath
 
 from classbook.course.assignment.edits import Edit, read_edit, replaced
-from classbook.course.assignment.given_data import SOLUTIONS_NAMES, names_taken
+from classbook.course.assignment.given_away import SOLUTIONS_NAMES, names_taken
 from classbook.course.assignment.key import unpack
 from classbook.course.assignment.publishing import Folder
 from classbook.course.assignment.requirements import require_installed

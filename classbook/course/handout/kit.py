@@ -121,9 +121,13 @@ def _write_at_once(folder: Path, files: dict) -> None:
 
 def _public_copy(course: Course, assignment: Assignment, recordings: dict) -> PublicCopy:
     hidden = course.hidden(assignment)
-    # A key of format 3 came with a kit that held every check, so none of its code is a secret.
-    if not assignment.runs_in_students_process:
+    try:
         require_hideable(assignment, hidden)
+    except InputError as reason:
+        if not assignment.runs_in_students_process:
+            raise
+        # A key of format 3 came with a kit that held every check, so none of its code is a secret.
+        log.warning("Some of a hidden check's code stays in the kit, as it was before. %s", reason)
     return public_copy(assignment, hidden, recordings[assignment.name])
 
 
