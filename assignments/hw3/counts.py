@@ -1,4 +1,8 @@
-"""The inputs that multinomial naive Bayes is tried on, and how they are put to the code."""
+"""The inputs that multinomial naive Bayes is tried on, and how they are put to the code.
+
+The families of cases come last, from hard to easy: `ordinary` ones need the exact model, `clear`
+ones only a rough one, and on `obvious` ones any kind of model is right.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -30,7 +34,9 @@ NO_SMOOTHING = 1e-100
 TINY = 1e-5
 PREDICT = "predict"
 PROBS = "predictProbs"
-ASKED_BEFORE = 1, 3  # The model is also asked before these calls to fit, counted from 0.
+# The model is also asked before these calls to fit, counted from 0. That catches a `predict` that
+# changes the counts, or that keeps stale probabilities.
+ASKED_BEFORE = 1, 3
 
 
 @cache
@@ -58,7 +64,11 @@ class CountsCase(Case):
 
     @property
     def fair(self) -> bool:
-        """Unless labels come late, they first appear in order, which fixes the columns' order."""
+        """Say whether the handout fixes the result.
+
+        Every class needs some count. And unless labels come late, they must first appear in order,
+        which fixes the order of the columns.
+        """
         appearing = list(dict.fromkeys(self.y[: self.first_rows].tolist()))
         in_order = self.has_late_labels or appearing == list(range(self.K))
         return super().fair and in_order and bool(self.model.feature_count_.any(axis=1).all())
@@ -114,7 +124,7 @@ class Question:
         case = self.case
         fits = [f"fit({show(X)}, {show(y)})" for X, y in case.calls(self.lowest)]
         fits = fits if len(fits) < 9 else [*fits[:6], f"{len(fits) - 6} more calls"]
-        start = f"{case.kind}({'' if case.smoothing else False})"
+        start = f"{case.kind}({'' if case.smoothing else 'False'})"
         return "; ".join([start, *fits, f"{self.method}({show(case.queries)})"])
 
     @property
@@ -125,7 +135,7 @@ class Question:
         case = self.case
         lines = ["import numpy as np", f"from naiveBayes import {case.kind}"]
         lines.append(f"queries = {literal(1.0 * case.queries)}")
-        lines.append(f"model = {case.kind}({'' if case.smoothing else False})")
+        lines.append(f"model = {case.kind}({'' if case.smoothing else 'False'})")
         for number, (X, y) in enumerate(case.calls(self.lowest)):
             if number in ASKED_BEFORE and case.smoothing:
                 lines.append(f"model.{self.method}(queries)")
@@ -135,14 +145,14 @@ class Question:
 
 @observation
 def fit_and_ask(
-    module: ModuleType, kind: str, calls: list, queries: Any, method: str, **how: Any
+    module: ModuleType, kind: str, calls: list, queries: Any, method: str, **settings: Any
 ) -> Any:
     """Fit call by call. An online model is also asked in between, which must change nothing."""
     with forbidding(MultinomialNB):
-        model = construct(getattr(module, kind), **how)
+        model = construct(getattr(module, kind), **settings)
         for number, (X, y) in enumerate(calls):
-            # With no settings, smoothing is on, so even a model of one row can answer.
-            if number in ASKED_BEFORE and not how:
+            # With smoothing, even a model of one row can answer.
+            if number in ASKED_BEFORE and settings.get("useLaplaceSmoothing", True):
                 getattr(model, method)(np.array(queries, dtype=float))
             # `[()]` makes a single label a scalar, and leaves an array of labels as it is.
             model.fit(np.array(X, dtype=float), np.array(y)[()])
@@ -201,12 +211,11 @@ def asked(module: ModuleType, method: str, case: CountsCase) -> np.ndarray:
 
 
 def judge_case(
-    module: ModuleType, method: str, case: CountsCase, bend: Callable | None = None
+    module: ModuleType, method: str, case: CountsCase, wrong_answer: Callable | None = None
 ) -> None:
-    """Raise a Mistake unless a method gives the right answer, or what `bend` makes of the case."""
-    _compare(
-        module, Question(case, method, lowest_label(module)), bend(case) if bend else case.right
-    )
+    """Raise a Mistake unless a method gives the right answer, or `wrong_answer(case)` if given."""
+    expected = wrong_answer(case) if wrong_answer else case.right
+    _compare(module, Question(case, method, lowest_label(module)), expected)
 
 
 def right_on(module: ModuleType, method: str, cases: Sequence[CountsCase]) -> bool:
@@ -289,10 +298,10 @@ def without_smoothing(rng: np.random.Generator) -> list[CountsCase]:
     """Return cases with smoothing off, some of which have a count of 0."""
     cases = _family(rng, smoothing=False)
     for case in cases[1::2]:
-        case.X[case.y == 0, 0] = 0
-        case.X[0, 1] = 2
-        case.X[1] += 1
-        case.queries[:2] = np.eye(2, case.X.shape[1])
+        case.X[case.y == 0, 0] = 0  # Class 0 never shows feature 0.
+        case.X[0, 1] = 2  # It does show feature 1.
+        case.X[1] += 1  # Class 1 shows every feature, so some class can explain any query.
+        case.queries[:2] = np.eye(2, case.X.shape[1])  # Each of the two features is asked alone.
     return [*cases, *(replace(case, X=case.X + 1) for case in cases[:4])]
 
 

@@ -1,7 +1,8 @@
 """Inputs that are small enough to work through on paper, and leave no choice to the code.
 
 Naive Bayes gets 7 rows, 4 features, 3 classes and 2 queries. These sizes all differ, so that a
-swapped axis shows.
+swapped axis shows. A `@drawn_once` input is made once for each seed. `resumed()` brings back what
+the checks have found out about the module, such as the label that it counts from.
 """
 
 from dataclasses import replace
@@ -33,7 +34,8 @@ def three_stumps(rng: Generator) -> BoostCase:
             shares = np.array([np.bincount(y, weights * (x == side), 3) for side in (0, 1)])
             wrong = shares.argmax(axis=1)[x] != y
             error = weights[wrong].sum()
-            if np.diff(np.sort(shares))[:, -1].min() < MIN_LEAD or not 0.1 < error < 0.49:
+            smallest_lead = np.diff(np.sort(shares))[:, -1].min()
+            if smallest_lead < MIN_LEAD or not 0.1 < error < 0.49:
                 break
             leaves.append(shares.argmax(axis=1))
             # SAMME multiplies a wrong row's weight by (K - 1)(1 - error) / error, and K is 3.
@@ -47,6 +49,7 @@ def three_stumps(rng: Generator) -> BoostCase:
 def _table(rng: Generator) -> CountsCase:
     """The classes' totals all differ, each feature is in a query, and no posterior is near 0."""
     while True:
+        # The classes have 1, 2 and 4 rows, in some order, so their priors differ.
         y = np.r_[np.arange(3), np.repeat(rng.permutation(3)[:2], [1, 3])]
         queries = np.array([[0, 1, 1, 2], [3, 0, 0, 1]])[:, rng.permutation(4)]
         case = CountsCase(rng.integers(0, 5, (7, 4)), y, queries)
@@ -91,6 +94,8 @@ def fractions(module: ModuleType, rng: Generator) -> Question:
 def _long_table(rng: Generator) -> CountsCase:
     """The scores are too low to exponentiate, yet the best two are close."""
     case = _table(rng)
+    # With over 1,200 words, a score is far below the -745 at which exp gives 0. Of many such
+    # queries, the one is taken whose second class has a posterior nearest to 0.3.
     queries = rng.integers(0, 900, (3000, 4))
     queries = queries[queries.sum(axis=1) > 1200]
     runner_up = np.sort(case.model.predict_proba(queries))[:, -2]
@@ -119,5 +124,5 @@ def late_label(module: ModuleType, rng: Generator) -> Question:
     """The middle label comes only in the second batch."""
     case = replace(_table(rng), kind=ONLINE, batch_rows=7, has_late_labels=True)
     order = np.argsort(case.y == 1, kind="stable")
-    first = int(np.sum(case.y != 1)) - 1
+    first = int(np.sum(case.y != 1)) - 1  # The second batch has one row of a known label too.
     return _ask(module, replace(case, X=case.X[order], y=case.y[order], first_rows=first))

@@ -68,13 +68,13 @@ def _judge_with_twin(module: ModuleType, method: str, twin: Callable, case: Coun
         raise mistake
 
 
-def _causes(module: ModuleType, method: str, bends: dict[str, Callable]) -> Causes:
+def _causes(module: ModuleType, method: str, wrong_answers: dict[str, Callable]) -> Causes:
     """Turn each mistake's posteriors into a test of whether the code gives them."""
 
-    def acts(bend: Callable, case: CountsCase) -> bool:
-        return mistake_from(judge_case, module, method, case, bend) is None
+    def acts(wrong_answer: Callable, case: CountsCase) -> bool:
+        return mistake_from(judge_case, module, method, case, wrong_answer) is None
 
-    return {cause: partial(acts, bend) for cause, bend in bends.items()}
+    return {cause: partial(acts, wrong_answer) for cause, wrong_answer in wrong_answers.items()}
 
 
 def _follows_its_posteriors(module: ModuleType, case: CountsCase) -> bool:
@@ -156,8 +156,12 @@ def real_valued(module: ModuleType) -> None:
         X[np.unique(case.y, return_index=True)[1]] = case.model.feature_count_
         return replace(case, X=X)
 
-    bends = {"amounts are cut down to whole numbers.": lambda c: replace(c, X=c.X // 1).right}
-    _require_variant(module, fractional(), pooled, _causes(module, best_method(module), bends))
+    wrong_answers = {
+        "amounts are cut down to whole numbers.": lambda c: replace(c, X=c.X // 1).right
+    }
+    _require_variant(
+        module, fractional(), pooled, _causes(module, best_method(module), wrong_answers)
+    )
 
 
 @seeded
@@ -205,9 +209,11 @@ def _require_online(
 def online(module: ModuleType) -> None:
     changes_data = partial(symptoms.changes_data, kind="OnlineNaiveBayes")
     cause = "OnlineNaiveBayes ignores useLaplaceSmoothing=False."
-    bends = {cause: lambda case: replace(case, smoothing=True).right}
+    wrong_answers = {cause: lambda case: replace(case, smoothing=True).right}
     with diagnosed(module, symptoms.loses_batches, changes_data):
-        _require_online(module, _batches(module), _causes(module, best_method(module), bends))
+        _require_online(
+            module, _batches(module), _causes(module, best_method(module), wrong_answers)
+        )
         raise_if_found(None if symptoms.changes_data(module) else changes_data(module))
 
 

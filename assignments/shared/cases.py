@@ -15,14 +15,16 @@ from probing import matches, mistake_from, with_causes
 SHRINKING_TRIES = 80  # The search starts from the smallest failure, so it seldom needs more.
 MAX_MISTAKES = 3  # An explanation with more mistakes would fit by chance.
 T = TypeVar("T")
-# This maps a step of the algorithm to the way in which it is wrong, as in {"prior": "ignored"}.
-Wrong = dict[str, str]
-Mistakes = Mapping[tuple[str, str], str]  # This maps each such pair to its advice.
-# It says whether the code acts, on a case, as if it had these mistakes.
-Acts = Callable[[Wrong, Any], bool]
+
 Judge = Callable[[Any], object]  # It raises a Mistake if the code is wrong on a case.
-# Each mistake has a test of whether the code acts like it on a case.
+# A failure's cause is found in one of two ways. The simple one is a list of causes, each with a
+# test of whether the code acts like it on a case.
 Causes = Mapping[str, Callable[[Any], bool]]
+# The other is a table of ways to get each step wrong, several of which may be combined. It maps a
+# step and a way, such as ("prior", "ignored"), to the advice for the student.
+AdviceTable = Mapping[tuple[str, str], str]
+Wrong = dict[str, str]  # This is one such combination, as in {"prior": "ignored"}.
+Acts = Callable[[Wrong, Any], bool]  # It says whether the code acts like that on a case.
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +104,7 @@ def require(
             tests.append(shows)
         smallest = shrink(case, partial(_fails_alike, judge, mistake, tests))
         mistake = mistake_from(judge, smallest) or mistake
+    # `likely` is the cause that the judge itself has named, if any.
     has_one_new_cause = len(matching_causes) == 1 and not mistake.likely
     raise with_causes(mistake, *(matching_causes if has_one_new_cause else ()))
 
@@ -127,32 +130,43 @@ def signature(mistake: Mistake) -> tuple:
     return mistake.likely, type(actual), numbers and bool(np.isfinite(actual).all())
 
 
-def explain(mistakes: Mistakes, fits: Callable[[Wrong], bool]) -> list[Wrong]:
-    """Return the smallest sets of mistakes that fit. Each mistake is a way to get a step wrong."""
+def explain(table: AdviceTable, fits: Callable[[Wrong], bool]) -> list[Wrong]:
+    """Return the smallest combinations from the table that fit what the code does."""
     for count in range(MAX_MISTAKES + 1):
-        guesses = (dict(keys) for keys in combinations(mistakes, count))
+        guesses = (dict(pairs) for pairs in combinations(table, count))
+        # Two ways to get one step wrong make a shorter dict, which is skipped.
         if fitting := [wrong for wrong in guesses if len(wrong) == count and fits(wrong)]:
             return fitting
     return []
 
 
-def agreed(mistakes: Mistakes, fitting: Sequence[Wrong]) -> dict[str, str]:
-    """Return, by its step, each cause that every one of these explanations has."""
-    first, *rest = ({key[0]: mistakes[key] for key in wrong.items()} for wrong in fitting or [{}])
-    return {step: cause for step, cause in first.items() if all(n.get(step) == cause for n in rest)}
+def agreed(table: AdviceTable, fitting: Sequence[Wrong]) -> dict[str, str]:
+    """Return, by its step, the advice that every one of these explanations has."""
+    if not fitting:
+        return {}
+    first, *others = ({step: table[step, way] for step, way in wrong.items()} for wrong in fitting)
+    return {
+        step: advice
+        for step, advice in first.items()
+        if all(other.get(step) == advice for other in others)
+    }
 
 
 def require_explained(
-    cases: Sequence[Case], judge: Judge, causes: dict[str, str], wrong: Wrong, acts: Acts
+    cases: Sequence[Case], judge: Judge, advice_by_step: dict[str, str], wrong: Wrong, acts: Acts
 ) -> None:
-    """Raise a failure that names the causes, on a case whose result needs every one of them."""
+    """Raise a failure with this advice, on a case whose result needs every one of its mistakes."""
+
+    def without(omitted: str) -> Wrong:
+        return {step: way for step, way in wrong.items() if step != omitted}
 
     def shows(case: Case) -> bool:
-        fewer = ({step: wrong[step] for step in wrong if step != left} for left in causes)
-        return bool(causes) and acts(wrong, case) and not any(acts(each, case) for each in fewer)
+        if not advice_by_step or not acts(wrong, case):
+            return False
+        return not any(acts(without(step), case) for step in advice_by_step)
 
-    if mistake := mistake_from(require, cases, judge, None, shows):
-        raise with_causes(mistake, *causes.values())
+    if mistake := mistake_from(partial(require, cases, judge, shows=shows)):
+        raise with_causes(mistake, *advice_by_step.values())
 
 
 def holds_on_all(holds: Callable[[T], object], cases: Iterable[T]) -> bool:
@@ -199,11 +213,12 @@ def best_of(options: Iterable[T], cases: Sequence[Case], judge: Callable[[Any, T
         if len(failures) == hopeless:
             continue
         if not any(isinstance(each, Crash) for each in failures):
+            # A later option cannot crash less, so it wins only with half the failures or fewer.
             hopeless = len(failures) // 2 + 1
         crashes = [each for each in failures if isinstance(each, Crash)]
         # An AttributeError suggests that the code was written for another option.
-        n_unmeant = sum(isinstance(each.error, AttributeError) for each in crashes)
-        tried.append((option, len(failures), (len(crashes), n_unmeant)))
+        n_attribute_errors = sum(isinstance(each.error, AttributeError) for each in crashes)
+        tried.append((option, len(failures), (len(crashes), n_attribute_errors)))
     fewest = min(failures for _, failures, _ in tried)
     close = [(counts, option) for option, n_failures, counts in tried if n_failures < 2 * fewest]
     return min(close, key=lambda each: each[0])[1]
@@ -232,7 +247,8 @@ def expect_labels(
     names = np.arange(allowed.shape[1]) if names is None else names
     if not are_allowed(predictions, allowed, names):
         preferred = predictions[:, None] == names if len(predictions) == len(allowed) else 0
-        raise Mistake("", given, names[(allowed * (1 + preferred)).argmax(axis=1)], predictions)
+        ranks = allowed * (1 + preferred)  # This is 0 if forbidden, 1 if allowed, 2 if also chosen.
+        raise Mistake("", given, names[ranks.argmax(axis=1)], predictions)
 
 
 def alike(first: np.ndarray, second: np.ndarray) -> bool:

@@ -15,18 +15,20 @@ IGNORED = r"[\pZ\pP\s]+"  # Texts that differ only in case and in these are the 
 BLANK = hash_array(np.array([""], object))[0]
 NO_KEY = 0
 PASSAGE_LENGTH = 200  # A text's passages are found in this many characters at each end.
-# A passage must be too long for a product's name. Each pattern's words have one space between them.
+# Each passage has where its excerpt starts, and a pattern for words with one space between them.
+# It has five words at least, so that a product's name that texts share is no match.
 PASSAGES = {
     "words": (0, r"^(?P<words>(?:\S+ ){4}.+)"),
     "opening": (0, r"^(?P<words>(?:\S+ ){5}\S+)"),
     "ending": (-PASSAGE_LENGTH, r"(?P<words>(?:\S+ ){5}\S+)$"),
 }
+PAST_ANY_END = 2**31
 BLOCK_COLUMNS = 16  # This many columns of numbers are hashed in one call, which bounds the memory.
 
 
 def canonical(numbers: NDArray) -> NDArray:
     """Return the numbers with one spelling for zero and one for NaN, as their bits are hashed."""
-    return np.where(np.isnan(numbers), np.nan, numbers + 0.0)
+    return np.where(np.isnan(numbers), np.nan, numbers + 0.0)  # The sum turns -0.0 into 0.0.
 
 
 def text_keys(texts: Any, ignored: str = IGNORED) -> NDArray:
@@ -51,16 +53,18 @@ def row_keys(rows: Columns, kinds: dict[str, str], ignored: str = IGNORED) -> ND
 def combined_keys(columns: list[NDArray]) -> NDArray:
     """Return one hash for each row of these columns of hashes."""
     keys = np.column_stack(columns)
-    places = hash_array(np.arange(keys.shape[1])) | np.uint64(1)  # Columns must not commute.
-    return hash_array(keys @ places)
+    # Each column has its own multiplier, so that their order matters. An odd one loses no bits.
+    multipliers = hash_array(np.arange(keys.shape[1])) | np.uint64(1)
+    return hash_array(keys @ multipliers)
 
 
 def passage_keys(texts: Any) -> Iterator[tuple[str, NDArray]]:
     """Yield hashes of passages without their numbers. A small edit leaves one of them as it was."""
     texts = pa.array(texts)
     for name, (start, pattern) in PASSAGES.items():
-        end = pc.utf8_slice_codeunits(texts, start, start + PASSAGE_LENGTH or 2**31)
-        spaced = pc.replace_substring_regex(pc.utf8_lower(end), r"(\b\d+\b|[\pZ\pP\s])+", " ")
+        stop = PASSAGE_LENGTH if start == 0 else PAST_ANY_END
+        excerpt = pc.utf8_slice_codeunits(texts, start, stop)
+        spaced = pc.replace_substring_regex(pc.utf8_lower(excerpt), r"(\b\d+\b|[\pZ\pP\s])+", " ")
         found = pc.struct_field(pc.extract_regex(pc.utf8_trim_whitespace(spaced), pattern), "words")
         keys = _hashed(found.fill_null(""))
         yield name, np.where(keys == BLANK, NO_KEY, keys)

@@ -1,6 +1,7 @@
 """Changes in a column that no new batch would bring by nature, but a broken export would.
 
-Each is a sort of cell, and is put to the same test as any drift, at a far stricter level.
+Each change describes a set of cells, such as those that equal -999. Their share is put to the same
+test as any drift, at a far stricter level.
 """
 
 import re
@@ -13,14 +14,13 @@ from numpy.typing import NDArray
 from classbook.classify.drift import Drift
 from classbook.classify.excess import DriftFinding
 from classbook.classify.validation.units import TIME_NAME
-from classbook.reading.kinds import Duration, Number
 from classbook.reading.kinds.base import DECIDING_SHARE, MANY_NUMBERS
 from classbook.reading.kinds.identifiers import ID_NAME
 
-MIN_ROWS = 20  # Fewer may be one odd customer's.
+MIN_ROWS = 20  # `Watch` looks for these changes in no fewer rows, which may be one odd customer's.
 # This is the chance of any refusal, in rows that are drawn as training's were.
 FALSE_REFUSAL_RATE = 1e-3
-MAX_USUAL_SHARE = 0.5  # A blank or a value that training had more often can fill a batch.
+MAX_TRAINING_SHARE = 0.5  # A blank or a value that training had more often can fill a batch.
 # A number's size is its absolute value. A column seems to be in other units if this share of its
 # sizes lie beyond training's, and their median is at least MIN_FACTOR times off training's.
 MIN_BEYOND_SHARE = 0.25
@@ -28,49 +28,51 @@ MIN_FACTOR = 2
 TINY_FACTOR = 10  # A size is tiny if training's median is over this many times as large.
 # If the factor is under TINY_FACTOR, the sizes must also keep this much of their relative spread.
 MIN_SPREAD = 0.5
-# A code for "unknown" fills at least this share of the cells. It is one of USUAL_CODES, or lies
-# outside training's range by more than MIN_CODE_DISTANCE times the range's width.
-MIN_CODE_SHARE = 0.1
-USUAL_CODES = (0, -1, -9, -99, 99, -999, 999, -9999, 9999, -99_999, 99_999, 999_999)
-MIN_CODE_DISTANCE = 5
-# One of the usual codes need lie only this far out, or be negative where no number was.
-MIN_USUAL_CODE_DISTANCE = 0.25
-MAX_INNER_CODE = -999  # A usual code as low as this counts even inside training's range.
+# A *sentinel* is a number that stands for "unknown". It fills at least this share of the cells.
+MIN_SENTINEL_SHARE = 0.1
+KNOWN_SENTINELS = (0, -1, -9, -99, 99, -999, 999, -9999, 9999, -99_999, 99_999, 999_999)
+# It lies outside training's range by this many times the range's width.
+MIN_SENTINEL_DISTANCE = 5
+# A known one need lie only this far out, or be negative where no number was.
+MIN_KNOWN_SENTINEL_DISTANCE = 0.25
+PLAIN_SENTINEL = -999  # This and the known ones below it count even inside training's range.
 MIN_CELLS = 3  # A change must show in at least this many cells.
 # A column with fewer different values in training is not tested for other units or for one value.
 MIN_MEASURED_VALUES = 4
 # These numbers name a place or a group, so one batch may well have just one of them.
-CODE_NAME = re.compile(
+GROUP_NAME = re.compile(
     r"(?i)(.*[\W_])?(branch|class|code|district|group|region|site|state|store|type|zone)"
 )
+OTHER_UNITS = "seems to be in other units: it is about {:,.0f} times {}"
 
 
 def gross_changes(drift: Drift) -> dict[str, DriftFinding]:
-    """Return the first that is found in each feature."""
+    """Return, for each feature that has any, its first gross change."""
     level = FALSE_REFUSAL_RATE / len(drift.schema.kinds)
     found: dict[str, DriftFinding] = {}
-    for excess in _candidates(drift):
-        if excess.found >= MIN_CELLS and excess.is_real(level):
-            found.setdefault(excess.feature, excess)
+    for change in _suspected_changes(drift):
+        if change.found >= MIN_CELLS and change.is_real(level):
+            found.setdefault(change.feature, change)
     return found
 
 
-def _candidates(drift: Drift) -> Iterator[DriftFinding]:
+def _suspected_changes(drift: Drift) -> Iterator[DriftFinding]:
     profile = drift.profile
     for name, count in drift.blanks.items():
-        usual = profile.blanks[name] / profile.rows
-        if count == drift.rows and usual < MAX_USUAL_SHARE:
-            yield DriftFinding(name, "is blank", count, count, usual, profile.rows)
+        training_share = profile.blanks[name] / profile.rows
+        if count == drift.rows and training_share < MAX_TRAINING_SHARE:
+            yield DriftFinding(name, "is blank", count, count, training_share, profile.rows)
     constant = _turned_constant(drift)
     for name, cells in zip(drift.expected.numbers, drift.sample, strict=True):
-        if not isinstance(drift.schema.inputs.get(name), Number | Duration):
+        kind = drift.schema.inputs.get(name)
+        if kind is None or not kind.is_quantity:
             continue
         quantiles = np.array(profile.values[name], float)
-        column = _Numbers(drift, name, cells[cells == cells], quantiles[quantiles == quantiles])
+        column = _Numbers(drift, name, cells[~np.isnan(cells)], quantiles[~np.isnan(quantiles)])
         if not len(column.cells) or not len(column.quantiles) or ID_NAME.fullmatch(name):
             continue
-        yield from column.codes()
-        if CODE_NAME.fullmatch(name) or len(np.unique(column.quantiles)) < MIN_MEASURED_VALUES:
+        yield from column.sentinels()
+        if GROUP_NAME.fullmatch(name) or len(np.unique(column.quantiles)) < MIN_MEASURED_VALUES:
             continue
         yield from column.in_other_units()
         if not TIME_NAME.fullmatch(name):  # One batch may well have one day.
@@ -84,11 +86,11 @@ def _turned_constant(drift: Drift) -> set[str]:
     for name, counts in drift.cells.items():
         if name in profile.counts and len(counts) == 1:
             [value] = counts
-            if profile.counts[name][value] <= MAX_USUAL_SHARE * profile.rows:
+            if profile.counts[name][value] <= MAX_TRAINING_SHARE * profile.rows:
                 found.add(name)
     for name, cells in zip(drift.expected.numbers, drift.sample, strict=True):
         quantiles = np.array(profile.values[name], float)
-        if np.all(cells == cells[0]) and np.mean(quantiles == cells[0]) <= MAX_USUAL_SHARE:
+        if np.all(cells == cells[0]) and np.mean(quantiles == cells[0]) <= MAX_TRAINING_SHARE:
             found.add(name)
     return found
 
@@ -103,51 +105,59 @@ class _Numbers:
     quantiles: NDArray
 
     def in_other_units(self) -> Iterator[DriftFinding]:
-        """Zero is zero in any unit, so the sizes of the other numbers are compared."""
-        sizes = np.abs(self.cells[self.cells != 0])
-        usual = np.abs(self.quantiles[self.quantiles != 0])
+        """Yield a finding if many sizes are too large, as cents are, or too small."""
         low, high = self.drift.profile.ends[self.name]
         if low >= 0 and np.any(self.cells < 0):  # No unit turns a sign.
             return
+        sizes = _sizes(self.cells)
+        larger = sizes[sizes > max(-low, high)]
+        if factor := self._unit_factor(larger):
+            # No size of training's was as large, so their share there is 0.
+            yield self._finding(OTHER_UNITS.format(factor, "larger"), len(larger), 0)
         smaller = sizes[sizes < low]
         # Where the range takes in 0, no size is new. But nearly all may have become tiny.
-        is_tiny = sizes < np.median(usual) / TINY_FACTOR
+        is_tiny = sizes < np.median(_sizes(self.quantiles)) / TINY_FACTOR
         if is_tiny.sum() > DECIDING_SHARE * len(sizes):
             smaller = sizes[is_tiny]
-        largest_size = max(-low, high)
-        for beyond, word in ((sizes[sizes > largest_size], "larger"), (smaller, "smaller")):
-            if len(beyond) < max(1, MIN_BEYOND_SHARE * len(sizes)) or not np.ptp(beyond):
-                continue
-            factor = max(np.median(beyond) / np.median(usual), np.median(usual) / np.median(beyond))
-            # A count that has moved on, such as the days since a launch, is large but narrow.
-            is_as_wide = _spread(sizes) >= MIN_SPREAD * _spread(usual)
-            if factor >= (MIN_FACTOR if is_as_wide else TINY_FACTOR):
-                share = float(np.mean(usual <= beyond.max())) if word == "smaller" else 0
-                sort = f"seems to be in other units: it is about {factor:,.0f} times {word}"
-                yield self._excess(sort, len(beyond), share)
+        if factor := self._unit_factor(smaller):
+            training_share = float(np.mean(_sizes(self.quantiles) <= smaller.max()))
+            yield self._finding(OTHER_UNITS.format(factor, "smaller"), len(smaller), training_share)
 
-    def codes(self) -> Iterator[DriftFinding]:
-        """A code for "unknown" stands alone outside the range. Real values have neighbours."""
+    def _unit_factor(self, odd_sizes: NDArray) -> float:
+        """Return how many times off training's some sizes are, or 0 if that shows no other unit."""
+        sizes = _sizes(self.cells)
+        training_sizes = _sizes(self.quantiles)
+        is_one_value = len(np.unique(odd_sizes)) < 2
+        if is_one_value or len(odd_sizes) < MIN_BEYOND_SHARE * len(sizes):
+            return 0
+        ratio = float(np.median(odd_sizes) / np.median(training_sizes))
+        factor = max(ratio, 1 / ratio)
+        # A count that has moved on, such as the days since a launch, is large but narrow.
+        is_as_wide = _spread(sizes) >= MIN_SPREAD * _spread(training_sizes)
+        return factor if factor >= (MIN_FACTOR if is_as_wide else TINY_FACTOR) else 0
+
+    def sentinels(self) -> Iterator[DriftFinding]:
+        """Yield a finding for one value alone outside the range. Real values have neighbours."""
         low, high = self.drift.profile.ends[self.name]
         for outside in (self.cells[self.cells < low], self.cells[self.cells > high]):
-            if len(outside) < MIN_CODE_SHARE * len(self.cells):
+            if len(outside) < MIN_SENTINEL_SHARE * len(self.cells):
                 continue
             value = float(np.median(outside))
             distance = max(low - value, value - high) / (high - low or 1)
-            is_apart = distance > MIN_USUAL_CODE_DISTANCE or value < 0 <= low
+            is_apart = distance > MIN_KNOWN_SENTINEL_DISTANCE or value < 0 <= low
             # A time moves on, and may do so in a leap, as from 202312 to 202401.
-            is_far = distance > MIN_CODE_DISTANCE and not TIME_NAME.fullmatch(self.name)
-            is_code = is_far or (value in USUAL_CODES and is_apart)
+            is_far = distance > MIN_SENTINEL_DISTANCE and not TIME_NAME.fullmatch(self.name)
+            is_sentinel = is_far or (value in KNOWN_SENTINELS and is_apart)
             # Among a few levels, such as 1 to 5, a 0 is one more.
             is_level = value == 0 and len(np.unique(self.quantiles)) <= MANY_NUMBERS
             count = int(np.sum(outside == value))
-            if is_code and not is_level and count >= DECIDING_SHARE * len(outside):
-                yield self._excess(f"is {self._show(value)}, which looks like a code,", count, 0)
-        # A range of both signs may well take in such a code.
-        for value in (code for code in USUAL_CODES if low <= code <= MAX_INNER_CODE):
+            if is_sentinel and not is_level and count >= DECIDING_SHARE * len(outside):
+                yield self._finding(f"is {self._show(value)}, which looks like a code,", count, 0)
+        # A range of both signs may well take in a sentinel.
+        for value in (known for known in KNOWN_SENTINELS if low <= known <= PLAIN_SENTINEL):
             count = int(np.sum(self.cells == value))
-            if count >= MIN_CODE_SHARE * len(self.cells) and value not in self.quantiles:
-                yield self._excess(f"is {value}, which looks like a code,", count, 0)
+            if count >= MIN_SENTINEL_SHARE * len(self.cells) and value not in self.quantiles:
+                yield self._finding(f"is {value}, which looks like a code,", count, 0)
 
     def with_one_value(self, is_one_segment: bool) -> Iterator[DriftFinding]:
         """Yield a finding if the column is stuck at one value, which was a minority in training.
@@ -158,18 +168,23 @@ class _Numbers:
         if len(values) > 1:
             return
         [value] = values.tolist()
-        usual = float(np.mean(self.quantiles == value))
+        training_share = float(np.mean(self.quantiles == value))
         # A batch of three-bedroom houses, or of a region with its own tax, is merely different.
         could_be_chosen = is_one_segment or len(np.unique(self.quantiles)) <= MANY_NUMBERS
-        if usual < MAX_USUAL_SHARE and (value == 0 or not could_be_chosen):
-            yield self._excess(f"is {self._show(value)}", len(self.cells), usual)
+        if training_share < MAX_TRAINING_SHARE and (value == 0 or not could_be_chosen):
+            yield self._finding(f"is {self._show(value)}", len(self.cells), training_share)
 
-    def _excess(self, sort: str, count: int, usual: float) -> DriftFinding:
+    def _finding(self, description: str, count: int, training_share: float) -> DriftFinding:
         known = self.drift.expected.known(self.name)
-        return DriftFinding(self.name, sort, count, len(self.cells), usual, known)
+        return DriftFinding(self.name, description, count, len(self.cells), training_share, known)
 
     def _show(self, value: float) -> str:
         return self.drift.schema.show(self.name, value)
+
+
+def _sizes(numbers: NDArray) -> NDArray:
+    """Return the absolute values. Zero is left out, as it is zero in any unit."""
+    return np.abs(numbers[numbers != 0])
 
 
 def _spread(sizes: NDArray) -> float:

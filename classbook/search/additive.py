@@ -15,9 +15,11 @@ from classbook.search.arrays.steps import Blanks, Chain, Clip, Fill, Scale, Sele
 BENDS = 5  # Each column's curve bends at this many of its quantiles.
 # The curve is flat over this share of the values at each end, so that outliers cannot pull it.
 TAIL_SHARE = 0.005
-MAX_HEIGHT = 3  # A column's whole range may count for as much as this many 0/1 columns.
-# That is 160 MB of features. Further rows would teach so small a model little.
-MAX_CELLS = 20_000_000
+# A ramp's height says how much it counts. That over a column's whole range may count for as much as
+# this many 0/1 columns.
+MAX_HEIGHT = 3
+RAMPS_PER_COLUMN = BENDS + 2
+MAX_CELLS = 20_000_000  # That is 160 MB of features. More rows would teach so small a model little.
 # With this share of the mean effect, a column that seemed idle keeps a chance in the second fit.
 MIN_EFFECT = 0.01
 TOLERANCE = 3e-4  # A closer fit by the solver changes no prediction.
@@ -36,7 +38,7 @@ class AdditiveModel(ClassifierMixin, BaseEstimator):
         self.C = C
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        stride = 1 + X.size * (BENDS + 2) // MAX_CELLS
+        stride = 1 + X.size * RAMPS_PER_COLUMN // MAX_CELLS
         rows = np.union1d(np.arange(0, len(y), stride), np.unique(y, return_index=True)[1])
         X = X[rows]
         y = y[rows]
@@ -46,8 +48,8 @@ class AdditiveModel(ClassifierMixin, BaseEstimator):
         Z -= centre
         linear = LogisticRegression(C=self.C, tol=TOLERANCE)
         squares = (linear.fit(Z, y).coef_ ** 2).sum(axis=0)
-        effect = np.bincount(source, squares)[source] / np.bincount(source)[source]
         # A feature's `effect` is the mean squared coefficient of all the features of its column.
+        effect = np.bincount(source, squares)[source] / np.bincount(source)[source]
         # Stretching a feature by s divides its penalty by s^2. So the second fit penalises a column
         # about in inverse proportion to the size of its coefficients, as a group lasso does.
         stretch = (effect / (effect.mean() or 1) + MIN_EFFECT) ** 0.25
@@ -68,9 +70,10 @@ class AdditiveModel(ClassifierMixin, BaseEstimator):
 def _features(X: np.ndarray) -> tuple[Step, np.ndarray]:
     """Return the step that makes the ramps and marks the blanks, and each feature's column."""
     medians = np.nan_to_num(np.nanmedian(X, axis=0))
-    # `blurred` moves a number off a rare training value, which a model file must not hold. A row
-    # may have been repeated for its weight, so `np.unique` makes every value count as rare.
-    fill = Fill(np.hstack(list(map(blurred, medians[:, None], map(np.unique, X.T)))))
+    # `blurred` moves a number off a rare training value, which a model file must not hold. It gets
+    # the distinct values, so that a row that was repeated for its weight does not look common.
+    fills = [blurred([median], np.unique(X[:, j])) for j, median in enumerate(medians)]
+    fill = Fill(np.hstack(fills))
     ramps = [(j, *ramp) for j, column in enumerate(fill(X).T) for ramp in _ramps(column)]
     columns, low, high, height = map(np.array, zip(*ramps, strict=True))
     rise = Chain([fill, Select(columns), Scale(1 / (high - low), low), Clip(0, 1), Scale(height)])
@@ -91,6 +94,7 @@ def _ramps(column: np.ndarray) -> list[tuple[float, float, float]]:
     has_two_values = not ((low < inside) & (inside < high)).any()
     low, high = blurred([low, high], np.unique(ordered))
     if has_two_values:
+        # A constant column gets a ramp of height 0.
         return [(low, high, 1.0) if low < high else (0.0, 1.0, 0.0)]
     # Two standard deviations count as much as a 0/1 column does (Gelman, 2008).
     whole = low, high, min(MAX_HEIGHT, (high - low) / (2 * inside.std()))

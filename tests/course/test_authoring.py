@@ -16,7 +16,7 @@ from classbook.course.assignment.source import Source
 from classbook.course.checking.answers import as_number
 from classbook.course.checking.failures import NOT_WRITTEN, origin
 from classbook.course.checking.localising import LOCALISE, Localiser
-from classbook.course.checking.modules import gives_up
+from classbook.course.checking.modules import raises_not_implemented
 from classbook.course.checking.writeup import write_pdf
 
 TASK = "def f():\n    # TASK: Do it.\n    return 1\n    # END\n"
@@ -126,8 +126,8 @@ def test_a_long_chain_of_returns_is_read_at_once_and_ends_before_a_gap():
     chain = "".join(f"    elif x == {n}: return {n}\n" for n in range(40))
     start = f"def f(x):\n    if x < 0: return 0\n{chain}"
     gap = "    raise NotImplementedError\n"
-    assert gives_up(ast.parse(start + gap))
-    assert not gives_up(ast.parse(f"{start}    else: return 1\n{gap}"))
+    assert raises_not_implemented(ast.parse(start + gap))
+    assert not raises_not_implemented(ast.parse(f"{start}    else: return 1\n{gap}"))
 
 
 @pytest.mark.parametrize("end", ["", "/", "/*.csv"])

@@ -28,24 +28,24 @@ RANK = (TABLE[:, 0] + rng.normal(size=160)).argsort().argsort()
 TABLE[rng.random(TABLE.shape) < 0.1] = np.nan
 COUNTS = sparse.csr_matrix(rng.poisson(0.2, (160, 30)) * (np.arange(160) % 50 > 0)[:, None] * 1.0)
 
-DENSE = candidates.table_pool(*TABLE.shape, 4) | {
-    "majority class": DummyClassifier(),
-}
+DENSE = candidates.table_pool(*TABLE.shape, 4)
 SPARSE = candidates.sparse_pool(COUNTS, 4) | {
     "landmarks": KernelMachine(landmarks=20),
 }
-CASES = [pytest.param(model, TABLE, id=name) for name, model in DENSE.items()]
-CASES += [pytest.param(model, COUNTS, id=f"sparse {name}") for name, model in SPARSE.items()]
+CASES = [pytest.param(model, TABLE, {}, id=name) for name, model in DENSE.items()]
+# Only a model file of format 1 stored these, so its migration has their exporters.
+CASES += [pytest.param(DummyClassifier(), TABLE, RETIRED, id="majority class")]
+CASES += [pytest.param(model, COUNTS, RETIRED, id=f"sparse {n}") for n, model in SPARSE.items()]
 
 
 @pytest.mark.parametrize("classes", [[0, 4], [0, 1, 3, 4]], ids=["two", "four"])
-@pytest.mark.parametrize(("model", "X"), CASES)
-def test_every_candidate_scores_alike_from_its_arrays(model, X, classes):
+@pytest.mark.parametrize(("model", "X", "exporters"), CASES)
+def test_every_candidate_scores_alike_from_its_arrays(model, X, exporters, classes):
     y = np.array(classes)[RANK * len(classes) // len(RANK)]
     with one_thread():
         context = [FitContext(5, (X[100:], y[100:]))] if isinstance(model, StepLearner) else []
         fitted = seeded(clone(model), 0).fit(X[:100], y[:100], *context)
-    stored = unpack(pack(export(fitted, 5, RETIRED)))
+    stored = unpack(pack(export(fitted, 5, exporters)))
     assert_allclose(stored(X), class_scores(fitted, X, 5), atol=1e-5)
 
 

@@ -1,7 +1,7 @@
-"""The five models that `classbook fit` trains: each a learner behind an encoding."""
+"""The interface of the five models that `classbook fit` trains, and where each is found."""
 
 from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -41,10 +41,11 @@ class FitResult:
 class Learner(ABC):
     """What one --model does with typed rows: fit, score, and store itself.
 
-    The rows are typed as `kinds` says. Classes are numbered from 0, and every one has a row.
+    It is made from `kinds`, which says whether each feature is a "number", a "category" or a
+    "text". Classes are numbered from 0, and every one has a row.
     """
 
-    takes_columns = False  # It scores bare columns too, and not just a DataFrame.
+    takes_columns = False  # It also scores `Columns`, and not just a DataFrame.
     encoder: "Encoder | None" = None
 
     @abstractmethod
@@ -129,7 +130,7 @@ def encoder_facts(learner: Learner) -> dict[str, Any] | None:
     """Return the name, revision, checksum and width of the learner's encoder, if it has one."""
     if learner.encoder is None:
         return None
-    return {key: value for key, value in asdict(learner.encoder).items() if key != "whole"}
+    return {key: getattr(learner.encoder, key) for key in ("name", "revision", "checksum", "width")}
 
 
 def encoder_hint(name: str, kinds: dict[str, str], rows: pd.DataFrame) -> str | None:

@@ -26,7 +26,7 @@ from classbook.errors import InputError
 from classbook.reading.messages import format_list, warn
 
 LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub")
-# Each takes 1.5 KB, and a long prediction must not fill the memory.
+# Each takes a few KB, and a long prediction must not fill the memory.
 MAX_REMEMBERED_VECTORS = 100_000
 
 
@@ -39,10 +39,8 @@ class Encoder:
     checksum: str | None = None
     width: int = 0
     # Both of these are true in any new model, and false only to give an older file its own vectors.
-    # The first follows all of the folder's recipe. The second treats case and CLS pooling as
-    # sentence-transformers does.
-    whole: bool = False
-    exact: bool = False
+    whole: bool = False  # All of the folder's recipe is followed, and not just its pooling.
+    exact: bool = False  # Capitals and CLS pooling are treated as sentence-transformers does.
 
     def __post_init__(self) -> None:
         self._network: Network | None = None
@@ -53,7 +51,7 @@ class Encoder:
         """Return the encoder in a folder or, failing that, the hub's newest of that name."""
         on_disk = Path(name).expanduser()
         encoder = cls(str(on_disk.resolve()) if on_disk.is_dir() else name, whole=True, exact=True)
-        if unused := encoder.open(encoder.name, download=True).recipe.unused:
+        if unused := encoder.open(encoder.name, download=True).recipe.unused_prompts:
             warn(
                 f"The encoder {name} has the prompts {format_list(unused)}, and none is used: "
                 f"{PROMPTS} names no default_prompt_name."

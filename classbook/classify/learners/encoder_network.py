@@ -8,9 +8,9 @@ import numpy as np
 
 from classbook.classify.learners.encoder_recipe import (
     POOLING,
+    format_3_recipe,
     read_recipe,
     settings,
-    switches_only,
     unit,
 )
 from classbook.errors import InputError
@@ -57,7 +57,7 @@ class Network:
             self.tokeniser = Tokenizer.from_file(str(folder / TOKENISER)).compile()
             self.outputs = [output.name for output in self.session.get_outputs()]
             pooled = "sentence_embedding" in self.outputs
-            self.recipe = read_recipe(folder, pooled) if whole else switches_only(folder)
+            self.recipe = read_recipe(folder, pooled) if whole else format_3_recipe(folder)
             self.recipe.cls_is_first = exact
             self.lowers = exact and bool(settings(folder / SENTENCES).get("do_lower_case"))
             longest = min(settings(folder / LIMITS).get("model_max_length", math.inf), USUAL_WINDOW)

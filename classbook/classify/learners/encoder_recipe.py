@@ -25,8 +25,9 @@ _POOLINGS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "weightedmean": lambda states, places: np.average(states, axis=1, weights=places),
     "lasttoken": lambda states, places: states[:, -1],
 }
-_SWITCHES = {"cls": "cls_token", "max": "max_tokens", "mean": "mean_tokens"}
-_SWITCHES |= {"weightedmean": "weightedmean_tokens"}
+# An older config turns each pooling on by a key, "pooling_mode_" and its name or this suffix.
+_CONFIG_SUFFIXES = {"cls": "cls_token", "max": "max_tokens", "mean": "mean_tokens"}
+_CONFIG_SUFFIXES |= {"weightedmean": "weightedmean_tokens"}
 _ACTIVATIONS: dict[str, Layer] = {
     "Identity": np.asarray,
     "Tanh": np.tanh,
@@ -41,11 +42,11 @@ class Recipe:
     modes: list[str]
     prompt: str = ""
     pools_prompt: bool = True
-    # CLS pooling takes the very first token, even if a prompt is skipped.
+    # If the `Network` sets this, CLS pooling takes the very first token, even of a skipped prompt.
     cls_is_first: bool = False
     layers: list[Layer] = field(default_factory=list)
     # These are the prompts' names, if none of them is for classifying.
-    unused: list[str] = field(default_factory=list)
+    unused_prompts: list[str] = field(default_factory=list)
 
     def finish(self, states: np.ndarray, prompt_tokens: int) -> np.ndarray:
         """Return a vector per text, from the states of its tokens."""
@@ -62,9 +63,11 @@ class Recipe:
         return vectors
 
 
-def read_recipe(folder: Path, pooled: bool) -> Recipe:
-    """Raise ValueError at a step that cannot be followed. A network that has `pooled` for itself
-    has its later modules inside it."""
+def read_recipe(folder: Path, network_pools: bool) -> Recipe:
+    """Return a folder's recipe. Raise ValueError at a step that cannot be followed.
+
+    If the `network_pools` its own tokens, the later modules are inside it, and are not read.
+    """
     listed = settings(folder / MODULES) or [
         {"type": path.name.partition("_")[2], "path": path.name}
         for path in sorted(folder.glob("[0-9]_*/"))
@@ -72,8 +75,8 @@ def read_recipe(folder: Path, pooled: bool) -> Recipe:
     about = settings(folder / PROMPTS)
     prompts = {name: text for name, text in (about.get("prompts") or {}).items() if text}
     prompt = prompts.get(about.get("default_prompt_name") or "classification", "")
-    recipe = Recipe(["mean"], prompt, unused=[] if prompt else list(prompts))
-    for module in [] if pooled else listed:
+    recipe = Recipe(["mean"], prompt, unused_prompts=[] if prompt else list(prompts))
+    for module in [] if network_pools else listed:
         kind = module["type"].rpartition(".")[2]
         path = folder / module["path"]
         if kind == "Pooling":
@@ -87,7 +90,7 @@ def read_recipe(folder: Path, pooled: bool) -> Recipe:
     return recipe
 
 
-def switches_only(folder: Path) -> Recipe:
+def format_3_recipe(folder: Path) -> Recipe:
     """Return the part of the recipe that models of format 3 and earlier follow."""
     config = settings(folder / POOLING / "config.json")
     modes = [mode for mode in ("mean", "cls", "max", "lasttoken") if _is_on(mode, config)]
@@ -105,7 +108,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def _is_on(mode: str, config: dict[str, Any]) -> bool:
-    return bool(config.get(f"pooling_mode_{_SWITCHES.get(mode, mode)}"))
+    return bool(config.get(f"pooling_mode_{_CONFIG_SUFFIXES.get(mode, mode)}"))
 
 
 def _modes(config: dict[str, Any]) -> list[str]:
@@ -130,8 +133,8 @@ def _dense(folder: Path) -> Layer:
         or config.get("use_residual")
     ):
         raise ValueError(
-            f"its Dense layer {folder.name} needs a model.safetensors, no residual, and one of the "
-            f"activations {', '.join(_ACTIVATIONS)}"
+            f"its Dense layer {folder.name} needs a model.safetensors, the pooled vector as its "
+            f"input, no residual, and one of the activations {', '.join(_ACTIVATIONS)}"
         )
     arrays = load_file(file)
     weight = arrays["linear.weight"].astype(np.float32)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import groupby, takewhile
 from operator import itemgetter
 
-from .modules import Module, gives_up
+from .modules import ExpectedModule, raises_not_implemented
 from .statements import Statement, bound_by
 
 CHECK_PART = "check_part"  # With this function, a student runs checks from inside the notebook.
@@ -21,7 +21,7 @@ CHECK_PART = "check_part"  # With this function, a student runs checks from insi
 Cell = list[Statement]
 
 
-def arranged(statements: Sequence[Statement], module: Module) -> list[Statement]:
+def arranged(statements: Sequence[Statement], module: ExpectedModule) -> list[Statement]:
     """Return the statements to run. A notebook in the skeleton's order stays in its own."""
     cells = _cells(statements)
     if module.is_notebook:
@@ -46,14 +46,18 @@ class Placed:
     place: int | None
 
 
-def _like_the_skeleton(cells: list[Cell], module: Module) -> list[Cell]:
+def _like_the_skeleton(cells: list[Cell], module: ExpectedModule) -> list[Cell]:
     given = _cells(module.statements)
     placed = [Placed(cell, _place_of(cell, given, module)) for cell in cells]
     placed = _in_order(_without_spare_copies(placed, given))
     return [each.cell for each in _with_deleted_cells(placed, given)]
 
 
-def _place_of(cell: Cell, given: list[Cell], module: Module) -> int | None:
+def _has_a_gap(cell: Cell) -> bool:
+    return any(raises_not_implemented(statement.node) for statement in cell)
+
+
+def _place_of(cell: Cell, given: list[Cell], module: ExpectedModule) -> int | None:
     """Return the index of the given cell that this one came from, or None for a student's own.
 
     Three signs are tried in turn: it has the same statements; it sets a name that only that cell's
@@ -80,7 +84,7 @@ def _without_spare_copies(placed: list[Placed], given: list[Cell]) -> list[Place
         own = _texts(each.cell)
         # The skeleton itself may hold a cell twice.
         is_repeat = sum(_texts(other.cell) == own for other in kept) >= texts.count(own)
-        is_answered = each.place in answered and any(gives_up(s.node) for s in each.cell)
+        is_answered = each.place in answered and _has_a_gap(each.cell)
         is_spare = is_answered or (is_repeat and not _restores_data(each, kept))
         if own not in texts or not is_spare:
             kept.append(each)
@@ -127,7 +131,7 @@ def _with_deleted_cells(placed: list[Placed], given: list[Cell]) -> list[Placed]
     placed = list(placed)
     for place, cell in enumerate(given):
         changed = _changed_in_place(cell) - libraries
-        if not changed or texts & {*_texts(cell)} or any(gives_up(s.node) for s in cell):
+        if not changed or texts & {*_texts(cell)} or _has_a_gap(cell):
             continue
         before = [n for n, e in enumerate(placed, 1) if e.place is not None and e.place < place]
         start = max(before, default=0)
@@ -138,7 +142,7 @@ def _with_deleted_cells(placed: list[Placed], given: list[Cell]) -> list[Placed]
     return placed
 
 
-def _without_replaced(statements: list[Statement], module: Module) -> list[Statement]:
+def _without_replaced(statements: list[Statement], module: ExpectedModule) -> list[Statement]:
     """Keep, of each function or class that the skeleton has, the last that is not the skeleton's.
 
     One that builds on an earlier one, as `class Model(Model)` does, replaces nothing.
@@ -154,7 +158,7 @@ def _without_replaced(statements: list[Statement], module: Module) -> list[State
     return [each for each in statements if each not in replaced]
 
 
-def _is_blank(node: ast.stmt, module: Module) -> bool:
+def _is_blank(node: ast.stmt, module: ExpectedModule) -> bool:
     return module.is_skeleton(ast.unparse(node).encode())
 
 

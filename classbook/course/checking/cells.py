@@ -30,7 +30,7 @@ from .arranging import arranged
 from .failures import NOT_WRITTEN, Absent, OutOfTime, origin
 from .forbidding import guarded
 from .localising import LOCALISE, Localiser
-from .modules import Module, gives_up
+from .modules import ExpectedModule, raises_not_implemented
 from .notebooks import file_name, line_name
 from .scripts import IS_NOTEBOOK
 from .statements import Statement, bound_by, needed_for, plotting_names, statements_of
@@ -57,7 +57,9 @@ class Setting:
 class Notebook:
     """One run of a script's statements, in the namespace of a new module."""
 
-    def __init__(self, name: str, path: Path, script: str, expected: Module, setting: Setting):
+    def __init__(
+        self, name: str, path: Path, script: str, expected: ExpectedModule, setting: Setting
+    ):
         self.module = ModuleType(name)
         self.module.__file__ = str(path)
         self.namespace = vars(self.module)  # The statements run with this as their globals.
@@ -169,7 +171,7 @@ class Notebook:
             if (
                 statement.is_definition
                 and name in self.expected.names
-                and not gives_up(statement.node)
+                and not raises_not_implemented(statement.node)
             ):
                 self.definitions[name] = self.namespace[name]
 

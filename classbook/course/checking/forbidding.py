@@ -16,7 +16,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from .failures import ForbiddenCall, is_under
-from .modules import Module
+from .modules import ExpectedModule
 from .notebooks import parse
 from .published import Assignment
 
@@ -44,7 +44,7 @@ class Guard:
         """A function that is handed to another, as to `map`, is as good as called."""
         return self.called(value) if callable(value) and not isinstance(value, type) else value
 
-    def cover(self, module: ModuleType, expected: Module) -> None:
+    def cover(self, module: ModuleType, expected: ExpectedModule) -> None:
         """Replace each task that is only another name for a forbidden thing, or inherits it."""
         for task in expected.names & vars(module).keys():
             value = vars(module)[task]
@@ -113,7 +113,7 @@ def start_guard(assignment: Assignment, folder: Path) -> Guard | None:
     return guard
 
 
-def guarded(statement: ast.stmt, expected: Module | None) -> ast.stmt:
+def guarded(statement: ast.stmt, expected: ExpectedModule | None) -> ast.stmt:
     """Return a statement with its calls guarded, unless it is the skeleton's own."""
     if not getattr(builtins, HOOK, None):
         return statement

@@ -1,4 +1,8 @@
-"""The Python files that students hand in, read without running them."""
+"""The Python files that students hand in, read without running them.
+
+A function is a *gap* if it is unwritten. It then either raises NotImplementedError, or is *blank*:
+it does nothing, or is only the *hollow* frame of a loop.
+"""
 
 import ast
 import re
@@ -15,7 +19,7 @@ MAX_FILE_BYTES = 5 * 2**20  # The grader reads no larger file of a student's.
 MAX_DOCUMENT_BYTES = 50 * 2**20  # A notebook or a write-up may be larger, as it holds figures.
 
 
-class Module:
+class ExpectedModule:
     """What a skeleton says of the file that a student makes of it."""
 
     def __init__(
@@ -29,9 +33,10 @@ class Module:
         code = ast.parse(skeleton)
         # Of all the functions and methods, the tasks are those that have a gap.
         self.methods = {function.name for function in _functions(code)}
-        self.tasks = {function.name for function in _functions(code) if gives_up(function)}
+        self.tasks = {each.name for each in _functions(code) if raises_not_implemented(each)}
         # The student supplies these top-level names.
-        self.names = {getattr(top, "name", "") for top in code.body if gives_up(top)} - {""}
+        with_gaps = filter(raises_not_implemented, code.body)
+        self.names = {getattr(top, "name", "") for top in with_gaps} - {""}
         # A task outside any function sets these.
         self.variables = {name for names in parts.values() for name in names} - self.names
         self.names |= self.variables
@@ -84,10 +89,12 @@ class Module:
         nodes = [node for statement in written for node in ast.walk(statement)]
         names = {getattr(node, field, None) for node in nodes for field in ("name", "asname", "id")}
         trains = any(isinstance(node, ast.Attribute) and node.attr == "fit" for node in nodes)
-        return not self.names & names and (trains or written == code.body)
+        mentions_the_class = bool(self.names & names)
+        has_unwritten_class = written != code.body
+        return not mentions_the_class and (trains or not has_unwritten_class)
 
     def blank_lines(self, code: ast.Module) -> set[int]:
-        """Return where each task starts that is left blank. A constructor may be."""
+        """Return where each task starts that is left blank. A blank `__init__` is no fault."""
         tasks = (each for each in _functions(code) if each.name in self.tasks - {"__init__"})
         return {function.lineno for function in tasks if _is_blank(function)}
 
@@ -104,13 +111,13 @@ def _statements(code: ast.AST) -> Iterator[ast.AST]:
             yield from _statements(child)
 
 
-def gives_up(code: ast.AST) -> bool:
+def raises_not_implemented(code: ast.AST) -> bool:
     """Say whether this is a task's gap, or holds one. A gap that is left after a return is none."""
     if isinstance(code, ast.Raise):
         return "NotImplementedError" in ast.dump(code)
     fields = (value for _, value in ast.iter_fields(code) if isinstance(value, list))
     blocks = [[node for node in each if isinstance(node, BLOCK_PARTS)] for each in fields]
-    return any(gives_up(node) for block in blocks for node in _reachable(block))
+    return any(raises_not_implemented(node) for block in blocks for node in _reachable(block))
 
 
 def _reachable(block: Iterable[ast.AST]) -> Iterator[ast.AST]:
@@ -163,7 +170,7 @@ def _is_hollow(function: ast.FunctionDef) -> bool:
 
 
 def _is_gap(function: ast.FunctionDef) -> bool:
-    return _is_blank(function) or gives_up(function)
+    return _is_blank(function) or raises_not_implemented(function)
 
 
 def _is_unwritten_class(statement: ast.stmt) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from .declaring import SECONDS, Check, Imported, Picture, SealedCheck, import_apart, module_file
-from .modules import Module
+from .modules import ExpectedModule
 from .tracing import SolutionStep
 
 SETTINGS = "assignment.json"
@@ -44,8 +44,8 @@ class Assignment:
         # A key of format 3 has no steps, and its checks were written to run beside the code.
         self.runs_in_students_process = "steps" not in self.settings
 
-    def _module(self, file: str) -> Module:
-        return Module(
+    def _module(self, file: str) -> ExpectedModule:
+        return ExpectedModule(
             file.removesuffix(".py") + ".ipynb" if file in self.notebooks else file,
             self.settings["skeletons"][file],
             may_be_script=file in self.settings["scripts"],

@@ -20,7 +20,7 @@ from .drawing import draw
 from .dropped import advice_on_dropped, lend_lately_dropped
 from .failures import FORBIDDEN, PYTHON_2, Crash, Mistake, crash, format_causes, origin
 from .forbidding import start_guard
-from .modules import Module
+from .modules import ExpectedModule
 from .notebooks import PASSED_OVER, file_name, is_notebook, line_name, parse
 from .published import Assignment
 from .seeding import seed_here, seed_import, seed_inside
@@ -90,7 +90,7 @@ def load(
     return module, remarks
 
 
-def _on_magics(source: bytes, expected: Module) -> list[str]:
+def _on_magics(source: bytes, expected: ExpectedModule) -> list[str]:
     """Return a remark on the magics that were passed over, but for the skeleton's own."""
     lines = source.decode(errors="replace").split("\n")
     given = expected.skeleton.split("\n")

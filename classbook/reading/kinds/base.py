@@ -43,6 +43,8 @@ class Kind:
     wanted: ClassVar[str]  # It ends the message that a stray, or unreadable, cell "is not ...".
     # If this is true, a few strays, such as "never", are read as blanks, with a warning.
     forgives_strays: ClassVar[bool] = False
+    # If this is true, the cells measure an amount, so `predict` tests them for other units too.
+    is_quantity: ClassVar[bool] = False
     advice: ClassVar[str] = ""  # This says why such a column is left out, and how to keep it.
 
     @classmethod

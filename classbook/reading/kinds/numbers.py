@@ -32,6 +32,7 @@ class Number(Kind):
 
     name = "number"
     wanted = "a finite number"
+    is_quantity = True
 
     unit: str = ""  # This follows the numbers, as kg does.
     currency: str = ""

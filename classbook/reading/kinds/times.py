@@ -158,6 +158,7 @@ class Duration(Kind):
     name = "duration"
     wanted = "a duration, such as 0:45:00"
     forgives_strays = True
+    is_quantity = True
 
     # 45:10 is minutes and seconds, which is the only sense that it has beside 1:02:10.
     stopwatch: bool = False
