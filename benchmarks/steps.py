@@ -140,10 +140,10 @@ BLIND_STEPS_BY_LINE = {
     },
     "sparse/crossval.py": {"folds": [7, 8], "accuracies": [10]},
 }
-# A loop that ends too soon is told as such. One that ends too late shows in what it leaves behind.
+# A loop that ends too soon or too late is told as such, or shows in what it leaves behind.
 STEPS_BY_LABEL = {
     "other": ["predictions"],
-    "stopping": [State.TOO_FEW.value, "leaves", "predictions", "folds"],
+    "stopping": [State.TOO_FEW.value, State.TOO_MANY.value, "leaves", "predictions", "folds"],
 }
 IN_TITLES = {"folds": "models", "word": "chosen word"}
 
@@ -196,13 +196,13 @@ def outcome(faulty: Faulty, failures: dict[Check, Verdict]) -> tuple[str, int, s
     lines = [each.pointed_at.line for each in told if each.pointed_at]
     line = [*lines, 0][0]
     rows = [row for each in told if each.example for row in each.example.rows]
-    faults = State.WRONG, State.TOO_FEW, State.STOPPED
+    faults = State.WRONG, State.TOO_FEW, State.TOO_MANY, State.STOPPED
     missed = [f"{row.title} [{row.state.value}]" for row in rows if row.state in faults]
     if missed and any(IN_TITLES.get(word, word) in missed[0] for word in faulty.steps):
         return STEP, line, ""
     if told[0].verdict.line == faulty.line:
         return CRASH, faulty.line, ""
-    if missed and (faulty.steps or any(row.state in faults[:2] for row in rows)):
+    if missed and (faulty.steps or any(row.state in faults[:-1] for row in rows)):
         return MISPLACED, line, f"{missed[0]}; {causes} {told[0].verdict.error}"
     if rows and not missed and faulty.steps == ["predictions"] and not causes:
         return AFTER, line, ""

@@ -461,3 +461,18 @@ def test_a_step_that_is_there_and_wrong_is_blamed_alone():
     held = [(0, [0.033, 0.047, 0.012]), (1, [5.4, 7.1, 9.4])]
     example = WorkedExample("", rows_of(ODDS_THEN_SCORES, held, ["odds", "scores"]))
     assert (example.conclusion, example.reached) == ("The first wrong step: odds.", 0)
+
+
+@pytest.mark.parametrize(
+    ("further", "states"),
+    [
+        ([(0, [0.19, 0.23]), (1, [0.37, 0.41])], [State.TOO_MANY, State.RIGHT, State.LATER]),
+        ([(1, [0.37, 0.41])], [State.RIGHT, State.RIGHT, State.WRONG]),
+        (TWO_TURNS, [State.RIGHT, State.RIGHT, State.WRONG]),
+    ],
+    ids=["a turn too many", "one step used again", "run twice"],
+)
+def test_a_loop_that_goes_on_is_blamed_for_the_wrong_result_after_it(further, states):
+    held = [*TWO_TURNS, *further, (2, [5.9, 7.7])]
+    rows = rows_of([*TWO_TURNS, (2, [5.3, 7.1])], held, "xyz")
+    assert [row.state for row in rows] == states

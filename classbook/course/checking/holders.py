@@ -110,6 +110,15 @@ def holds_nothing_else(run: TracedRun, number: int, holder: Holder) -> bool:
     return False
 
 
+def surplus_by_place(run: TracedRun, number: int, form: str) -> list[bool]:
+    """Say, for each place that holds all of a step's turns, whether it holds further fractions."""
+    values = run.values(number)
+    places = set.intersection(*(_holders_in(form, value, run.trace) for value in values))
+    n_expected = sum(len(np.unique(value)) for value in values)
+    sequences = (run.trace.sequences.get(place, np.empty(0)) for place in places)
+    return [len(np.unique(each[~is_whole(each)])) > n_expected for each in sequences]
+
+
 def holds_in_order(trace: Trace, value: np.ndarray) -> bool:
     """Say whether some place starts with a value's numbers, row by row or column by column."""
     for form, formed in FORMS.items():

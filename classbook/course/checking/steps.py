@@ -27,6 +27,7 @@ from .holders import (
     holds_in_order,
     holds_nothing_else,
     match,
+    surplus_by_place,
     whole_steps,
 )
 from .nearest import MAX_COST, MAX_COST_IF_OPTIONAL, Miss, nearest
@@ -45,6 +46,7 @@ class Gap(NamedTuple):
 
 NO_GAP = Gap(10**9, 10**9)
 MIN_RUNS_HELD = 2  # Code that holds a step in this many runs works with it, and not by chance.
+MIN_OVERRUN_STEPS = 2  # Right code may well work out one step again, for some other purpose.
 
 
 def _earliest(gaps: Sequence[Gap]) -> Gap:
@@ -206,6 +208,28 @@ class Comparison:
             return False
         return all(holds_nothing_else(traced, *each) for each in holders.items())
 
+    def _overrun_step(self) -> int | None:
+        """Return the first step of a loop before the gap, if the code gives that too many turns.
+
+        Every place that holds the loop's steps must then go on to values that the solution lacks.
+        """
+        shown = self.shown_run
+        run = self.runs[shown]
+        gap = self.gaps[shown]
+        if gap == NO_GAP or run.has_crashed:
+            return None
+        overrun = []
+        for number in (n for n in self.forms if len(run.values(n)) > 1):
+            if number >= gap.step:  # The gap lies in the loop, and not after it.
+                return None
+            holder = self.matches[number].last_holder(shown)
+            has_surplus = surplus_by_place(run, number, holder[1]) if holder else []
+            if not all(has_surplus):
+                return None
+            if has_surplus:
+                overrun.append(number)
+        return overrun[0] if len(overrun) >= MIN_OVERRUN_STEPS else None
+
     @property
     def shown_run(self) -> int:
         """The run that goes wrong soonest, and of those one that crashes."""
@@ -223,14 +247,15 @@ class Comparison:
         """Return a row of the worked example for each step of the shown run.
 
         Steps before the gap are right or excused. The gap's own step is wrong, and later ones are
-        not judged. There are two exceptions: a loop that ends too soon has too few values, and an
-        earlier step whose numbers are in another order takes the blame in place of the gap's.
+        not judged. But a loop with too few or too many turns takes the blame in place of the gap's
+        step, and so does an earlier step whose numbers are in another order.
         """
         shown = self.shown_run
         run = self.runs[shown]
         gap = self.gaps[shown]
         stops_early = self._stops_early(shown)
-        misordered = None if stops_early else self._misordered_step()
+        overrun = self._overrun_step()
+        misordered = None if stops_early or overrun is not None else self._misordered_step()
         rows = []
         for number in filter(run.values, self.matches):
             step = self.steps[number]
@@ -242,6 +267,8 @@ class Comparison:
             elif stops_early and number == gap.step:
                 found = self._value_at(self.matches[number].any_holder(shown), shown)
                 rows.append(StepRow(step.title, State.TOO_FEW, values, found))
+            elif number == overrun:
+                rows.append(StepRow(step.title, State.TOO_MANY, values, held))
             elif number == misordered:
                 found = self._in_its_own_order(number)
                 rows.append(StepRow(step.title, State.WRONG, values, found, doubt=REORDERED))
@@ -249,7 +276,7 @@ class Comparison:
                 # Its later turns rest on the wrong step, so they are left out.
                 state = State.RIGHT if held else State.EXCUSED
                 rows.append(StepRow(step.title, state, values[: max(turn, 1)], held))
-            elif number == gap.step and misordered is None:
+            elif number == gap.step and misordered is None and overrun is None:
                 rows.append(self._missed_row(number, values[: turn + 1]))
             else:
                 state = State.STOPPED if run.has_crashed else State.LATER

@@ -22,6 +22,7 @@ class State(str, Enum):  # noqa: UP042 (StrEnum is not in the students' Python 3
     UNSEEN = "not seen"  # No value is like this one, but the next step is partly right.
     WRONG = "wrong"  # This is the first step that no value of the student's matches.
     TOO_FEW = "too few"  # Its values are right, but a loop or a recursion ends before the last.
+    TOO_MANY = "too many"  # Its values are right, but a loop goes on after the last.
     STOPPED = "not reached"  # The code crashed before it had these values.
     LATER = "later"  # It comes after the first wrong step, so it says nothing more.
 
@@ -91,6 +92,8 @@ class StepRow:
             return f"Yours: {found.where}."
         if self.state is State.TOO_FEW and found:
             return f"Yours: {found.where}, is not worked out for all of these. See what stops it."
+        if self.state is State.TOO_MANY and found:
+            return f"Yours: {found.where}, goes on after the last of these. See what ends the loop."
         if self.state is State.EXCUSED:
             return "No value of yours is plainly this one, and none need be."
         if self.state is State.UNSEEN:
@@ -132,12 +135,13 @@ class WorkedExample:
 
     @property
     def reached(self) -> float:
-        right = State.RIGHT, State.EXCUSED, State.UNSEEN, State.TOO_FEW
+        right = State.RIGHT, State.EXCUSED, State.UNSEEN, State.TOO_FEW, State.TOO_MANY
         return sum(row.state in right or bool(row.doubt) for row in self.rows) / len(self.rows)
 
     @property
     def wrong_step(self) -> StepRow | None:
-        return next((row for row in self.rows if row.state in (State.WRONG, State.TOO_FEW)), None)
+        faults = State.WRONG, State.TOO_FEW, State.TOO_MANY
+        return next((row for row in self.rows if row.state in faults), None)
 
     @property
     def pointed_at(self) -> StudentValue | None:
@@ -149,6 +153,8 @@ class WorkedExample:
         if step := self.wrong_step:
             if step.state is State.TOO_FEW:
                 return f"A loop or a recursion stops working out {step.title} too soon."
+            if step.state is State.TOO_MANY:
+                return f"A loop works out {step.title} too many times."
             sentences = [f"The first wrong step: {step.title}.", step.doubt]
             if step.alternative:
                 sentences.append(f"If your code works without it, look at {step.alternative}.")
