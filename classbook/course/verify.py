@@ -13,7 +13,11 @@ from difflib import unified_diff
 
 from classbook.course.assignment.course import KEYLESS_SEED
 from classbook.course.assignment.edits import Edit
-from classbook.course.assignment.hiding import public_assignment, with_inside_functions
+from classbook.course.assignment.hiding import (
+    public_assignment,
+    require_hideable,
+    with_inside_functions,
+)
 from classbook.course.assignment.mutants import mutants
 from classbook.course.assignment.problems import draw_sheets
 from classbook.course.assignment.source import Source
@@ -72,6 +76,7 @@ def _as_in_grading(job: Job) -> Job:
     """Have the hidden checks run as they will on a student's code, which cannot read them."""
     [assignment] = job.assignments
     hidden = [each for each in (*assignment.checks, *assignment.pictures) if each.hidden]
+    require_hideable(assignment, hidden)
     return replace(
         job,
         hidden=hidden,

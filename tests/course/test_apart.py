@@ -1,6 +1,9 @@
 """The checks run apart from the student's code, and still see it as if it ran beside them."""
 
 import json
+import shutil
+import subprocess
+import sys
 from array import array
 from base64 import b64encode
 from collections import Counter, UserDict, deque, namedtuple
@@ -28,6 +31,7 @@ from sklearn.preprocessing import StandardScaler
 from classbook.course.handout import write_handout
 from classbook.course.sandbox.sharing import MAX_SHARED_VALUES, News, SharedObjects
 from classbook.course.sandbox.values import Codec
+from classbook.files import write_files
 from classbook.resources import project_file
 
 SOLUTION = """
@@ -360,14 +364,21 @@ def test_changes_on_either_side_act_as_if_made_on_the_same_objects(changes):
 class Tensor:
     """It has as much of PyTorch's interface as the link uses."""
 
+    is_leaf = True
+
     def __init__(self, numbers):
         self.numbers = np.array(numbers)
+        self.grad = None
+        self.requires_grad = False
+
+    def new_tensor(self, numbers):
+        return Tensor(numbers)
 
     def detach(self):
         return SimpleNamespace(numpy=lambda: self.numbers)
 
     def __repr__(self):
-        return repr(self.numbers)
+        return repr((self.numbers, self.grad, self.requires_grad))
 
 
 @pytest.mark.parametrize(
@@ -380,12 +391,17 @@ class Tensor:
         (lambda: UserDict(a=1, b=2), "v['c'] = v.pop('a')"),
         (lambda: SimpleNamespace(rate=0.1, seen=[]), "v.seen.append(v.rate); del v.rate"),
         (lambda: Tensor([1.0, 2.0]), "v.numbers *= 2"),
+        (lambda: Tensor([1.0, 2.0]), "v.grad = v.new_tensor([3.0, 4.0]); v.requires_grad = True"),
+        (lambda: SimpleNamespace(weight=Tensor([1.0])), "v.weight = v.weight.new_tensor([0.0])"),
         (lambda: deque([1]), "len(v)"),
+        (lambda: SimpleNamespace(t=pd.DataFrame({"a": [1, None]})), "v.t = v.t.dropna()"),
+        (lambda: SimpleNamespace(path=Path("a")), "v.pairs = [(1, v.path), {'b': v.path}]"),
         (lambda: deque([Path("a"), date(2020, 1, 2), deque([1])]), "v.rotate(); v[0].append(2)"),
         (lambda: SimpleNamespace(folder=Path("a")), "v.rate = 0.1"),
     ],
 )
-def test_a_change_to_an_object_that_went_as_a_pickle_is_seen(made, change):
+def test_a_change_to_an_object_that_went_as_a_pickle_is_seen(made, change, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(tensor=Tensor))
     together, ours = made(), made()
     checker, student = Side(True), Side(False)
     [theirs] = checker.send(student, {"inside": ours})
@@ -395,7 +411,7 @@ def test_a_change_to_an_object_that_went_as_a_pickle_is_seen(made, change):
     assert repr(ours) == repr(together)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Slotted:
     rate: float
 
@@ -496,6 +512,112 @@ def test_code_that_empties_a_checks_queue_loses_its_points(knn, graded, write):
     edit("checks.py", "", check + "    assert knn.first(queue) == 1 and len(queue) == 2\n")
     score, failures = graded("al", "--assignment", folder)
     assert (score, len(failures)) == (8, 1)
+
+
+GIVEN_CLASSES = {
+    "assignment.toml": 'modules = ["lab.py"]\n',
+    "util.py": """
+import dataclasses, enum
+
+@dataclasses.dataclass
+class Params:
+    w: float
+    last: object = None
+
+Norm = enum.Enum("Norm", "L1 L2")
+""",
+    "lab.py": """
+from util import Norm, Params
+
+def step(p, g):
+    # TASK: Subtract g from p.w, and keep the old parameters in p.last.
+    p.last = Params(p.w)
+    p.w = p.w - g
+    # END
+
+def origin():
+    # TASK: Return the parameters 0.
+    return Params(0)
+    # END
+
+def size(w, norm):
+    # TASK: Return the norm.
+    return abs(w) if norm.name == "L1" else w**2
+    # END
+
+def count(counter):
+    # TASK: Add 1 to the counter's list of one number.
+    counter.numbers[0] += 1
+    # END
+""",
+    "checks.py": """
+from checking import check
+from util import Norm, Params
+
+class Counter:
+    def __init__(self): self.numbers = [0]
+
+@check("lab", "steps")
+def steps(lab, rng):
+    p = Params(rng.random())
+    lab.step(p, 0.5)
+    assert p.last.w == p.w + 0.5
+
+@check("lab", "starts at 0")
+def origin(lab, rng): return lab.origin() == Params(0)
+
+@check("lab", "measures")
+def size(lab, rng): return [lab.size(rng.normal(), norm) for norm in Norm]
+
+@check("lab", "counts")
+def counts(lab, rng):
+    lab.count(counter := Counter())
+    return counter.numbers
+""",
+}
+OTHER_STYLE = """
+import dataclasses
+from util import Norm, Params
+
+def step(p, g):
+    p.last = dataclasses.replace(p)
+    p.w -= g
+def origin(): return Params(0)
+def size(w, norm): return abs(w) if norm is Norm.L1 else w**2
+def count(counter): counter.numbers = [counter.numbers[0] + 1]
+"""
+
+
+@pytest.fixture(scope="module")
+def kit_of_classes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("classes")
+    write_files(folder / "lab", GIVEN_CLASSES)
+    write_handout(folder / "kit", assignment=str(folder / "lab"))
+    return folder / "kit"
+
+
+@pytest.mark.parametrize(
+    ("work", "score"),
+    [
+        ({"lab.py": OTHER_STYLE}, 4),
+        ({"lab.py": OTHER_STYLE.replace("Params(0)", "Params(7)")}, 3),
+        (
+            {
+                "lab.py": OTHER_STYLE + "from util import origin\n",
+                "util.py": GIVEN_CLASSES["util.py"] + "def origin(): return Params(0.0)\n",
+            },
+            4,
+        ),
+    ],
+    ids=["right", "wrong", "with a helper added to the given file"],
+)
+def test_a_given_class_is_the_same_to_the_checks_and_the_code(work, score, kit_of_classes, graded):
+    write_files(Path("al"), work)
+    assert graded("al", "--key", kit_of_classes / "key")[0] == score
+    shutil.copytree(kit_of_classes / "student", "student")
+    write_files(Path("student"), work)
+    ran = subprocess.run([sys.executable, "student/check.py"], capture_output=True, text=True)
+    assert f"Total: {score}/4" in ran.stdout
 
 
 def test_a_part_of_a_result_goes_back_as_the_students_own_object():

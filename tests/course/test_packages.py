@@ -398,8 +398,23 @@ def test_a_hidden_checks_data_is_not_given_away_in_a_file_of_tools(code, readme,
     own = {"tools.py": f"{code}\nSCALE = [2]\n", "README.md": readme}
     write_files(Path("lab"), GIVEN_TOOLS | own)
     error = cli("handout", "kit", "--assignment", "lab", status=int(is_refused)).err
-    assert ("only a hidden check uses: tools.py, line 1" in error) == is_refused
+    assert (
+        bool(re.search(r"only a hidden check uses: `\w+` \(tools.py, line 1\)", error))
+        == is_refused
+    )
     assert "solutions_names" not in everything_in("kit/student")
+
+
+@pytest.mark.parametrize("reach", ["lab.tools.held_out()", "lab.tools.Data().held_out()"])
+@pytest.mark.parametrize("command", [("handout", "kit", "--assignment"), ("verify",)])
+def test_a_secret_that_is_reached_through_the_module_is_asked_about_too(reach, command, cli):
+    tools = "class Data:\n    def held_out(self): return 7\n" if "Data" in reach else ""
+    tools += "SCALE = [2]\n" + ("" if tools else "def held_out(): return 7\n")
+    checks = "from checking import check\n@check('lab', 'secret', hidden=True)\n"
+    checks += f"def secret(lab, rng): return lab.f({reach})\n"
+    own = {"tools.py": tools, "checks.py": checks, "README.md": "Use `Data`."}
+    write_files(Path("lab"), GIVEN_TOOLS | own)
+    assert "hidden check uses: `held_out` (tools.py, line 2)." in cli(*command, "lab", status=1).err
 
 
 def test_the_rubric_cannot_hide_a_check_that_a_shown_one_calls(knn, cli):

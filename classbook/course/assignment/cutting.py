@@ -24,7 +24,7 @@ class Cut(NamedTuple):
     shared: list[Check]
     # Each is a line that sets data for the hidden checks alone, but that other code keeps there.
     exposed: list[str]
-    given_away: list[str]  # Each is a line for them alone, in a file that students are given.
+    given_away: list[str]  # Each is a definition for them alone, in a file that students are given.
 
 
 def checks_code(files: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -62,8 +62,11 @@ def without_checks(
     own_files = code.keys() - set(assignment.given)
     exposed = [each for each in left_over if program.file_of[each] in own_files]
     exposed = [each for each in exposed if not (each.is_definition or each.is_import)]
-    in_given_files = given_away(assignment, program, for_hidden - needed)
-    return Cut(code, shared, program.lines_of(exposed), program.lines_of(in_given_files))
+    # An import may serve both sorts of check, and so shows nothing of which uses a name.
+    own = {e for e, file in program.file_of.items() if file not in assignment.given}
+    own = {each for each in own if not each.is_import}
+    secrets = given_away(assignment, own & (for_hidden - needed), own & needed)
+    return Cut(code, shared, program.lines_of(exposed), secrets)
 
 
 def _code_without(

@@ -25,6 +25,7 @@ from .sealing import Sealed, Unsealable
 from .values import Bundle
 from checking.declaring import Check, RemoteModule, module_file
 from checking.failures import OutOfTime
+from checking.given_classes import make_picklable
 from checking.published import Assignment
 from checking.running import Order, perform
 from checking.verdicts import Status, Verdict
@@ -112,6 +113,7 @@ def _serve(public: list[Assignment], sealed: Sealed | None, supervisor: Connecti
         task = Task(request, assignments, pending, Budget(request.limits, every, spent), False)
         # The checks read the course's own copy of the data, which the student's code cannot change.
         os.chdir(task.assignment.folder)
+        make_picklable(task.assignment)
         os.environ["TMPDIR"] = tempfile.tempdir = request.folder
         with Connection(recv_handle(supervisor)) as student:
             _run_checks(task, sealed, student, supervisor)

@@ -48,14 +48,25 @@ def _special(target: Any, method: str, names: list[str], *values: Any) -> Any:
     return getattr(type(target), method)(target, *values[:split], **keywords)
 
 
-def _public_attribute(target: Any, name: str) -> Any:
-    """Return an attribute of a checker's object, unless it is private or the object is built in.
+def _require_public(target: Any, name: str) -> None:
+    """Refuse an attribute of a checker's object that is private, or if the object is built in.
 
     The attributes of a function or a generator would lead to all of the checker.
     """
     if name.startswith("_") or type(target).__module__ == "builtins":
         raise AttributeError(name)
+
+
+def _get_public(target: Any, name: str) -> Any:
+    _require_public(target, name)
     return getattr(target, name)
+
+
+def _set_public(target: Any, name: str, value: Any) -> None:
+    _require_public(target, name)
+    if isinstance(target, type):  # That would change every object of the class.
+        raise AttributeError(name)
+    setattr(target, name, value)
 
 
 def _question(target: Any, method: str, *arguments: Any) -> Any:
@@ -65,7 +76,12 @@ def _question(target: Any, method: str, *arguments: Any) -> Any:
 
 
 # The student's process may do only these operations on the checker's objects.
-OF_THE_CHECKER: dict[str, Callable] = {"get": _public_attribute, "special": _question}
+OF_THE_CHECKER: dict[str, Callable] = {
+    "get": _get_public,
+    "set": _set_public,
+    "copy": deepcopy,
+    "special": _question,
+}
 # The checker may do these on the student's objects.
 OF_THE_STUDENT: dict[str, Callable] = {
     "get": getattr,
@@ -120,6 +136,8 @@ class Link:
             self._answer(operation, arguments, limit(operation))
 
     def _answer(self, operation: str, arguments: list, limit: AbstractContextManager) -> None:
+        if self.is_checker and operation == "set":
+            self.shared.has_updated = True
         try:
             with limit:
                 result = self.operations[operation](*arguments)

@@ -6,14 +6,15 @@ known on both sides by its path from the object.
 
 The checker must never unpickle what a student sends. So for each node that has changed, the
 student's process sends its parts as plain values, and the checker puts those into the original.
-A node that `values.py` can copy, such as a set or a table, is sent whole.
+A node that `values.py` can copy, such as an array or a table, is sent whole.
 """
 
 import pickle
 from collections import deque
-from collections.abc import MutableMapping, MutableSequence
+from collections.abc import Callable, MutableMapping, MutableSequence
 from contextlib import suppress
 from copy import copy
+from dataclasses import is_dataclass
 from io import BytesIO
 from types import MemberDescriptorType, WrapperDescriptorType
 from typing import Any
@@ -22,15 +23,23 @@ import numpy as np
 
 from .in_place import can_change, overwrite
 from .stateful import is_stateful
+from .tensors import is_parameter, new_tensor, set_tensor_state, state_of_tensor
 
 MAX_WATCHED = 24  # Every message compares the watched objects again, so only the latest are kept.
 PLAIN_TYPES = (type(None), bool, int, float, complex, str, bytes)
-# A part is sent as one of these words, with the path of a node, with a new value, or with None.
-NODE = "node"
-NEW = "new"
-UNSENDABLE = "unsendable"  # A proxy in its place would spoil the check's object, so it is left out.
+# A part is sent as one of these words, with its content.
+NODE = "node"  # The content is the node's path.
+NEW = "new"  # The content is a value that can be copied.
+NEW_TENSOR = "new tensor"
+CONTAINER = "container"  # The content is a list, a tuple or a dict of parts.
+LENT = "lent"  # The content is the tree of a reference, and the check gets a proxy.
+LEFT_OUT = "left out"
 
 Change = tuple[int, str, Any]  # It has an object's key, a node's path, and that node's parts.
+
+
+class _CannotBeCopied(Exception):
+    """A part holds an object that could only be lent."""
 
 
 class _Pickler(pickle.Pickler):
@@ -50,10 +59,12 @@ def to_pickle(value: Any) -> bytes:
 class Received:
     """The student's copy of an object, with what each node held when the checker last heard."""
 
-    def __init__(self, key: int, value: Any) -> None:
+    def __init__(self, key: int, value: Any, refer_to: Callable[[object], list]) -> None:
         self.key = key
+        self.refer_to = refer_to
         self.nodes = _nodes_of(value)
         self.paths = {id(node): path for path, node in self.nodes.items()}
+        self.first_names = {path: set(_parts(node)) for path, node in self.nodes.items()}
         self.states: dict[str, bytes] = {}
         self.take_changes()
 
@@ -61,36 +72,59 @@ class Received:
         """Return the nodes that have changed since the last call."""
         changes = []
         for path, node in self.nodes.items():
-            parts = self._sendable_parts(node)
+            parts = self._sendable_parts(path, node)
             # Equal values may have different pickles, but then a node is only sent needlessly.
             if (state := _state(parts)) != self.states.get(path):
                 self.states[path] = state
                 changes.append((self.key, path, parts))
         return [change for change in changes if change[2] is not None]
 
-    def _sendable_parts(self, node: Any) -> Any:
-        if (numbers := _numbers(node)) is not None:
-            return numbers
+    def _sendable_parts(self, path: str, node: Any) -> Any:
+        if state := state_of_tensor(node):
+            return state
         if _is_sent_whole(node):
             return node
         parts = _parts(node)
         if not _has_parts_to_set(node) or not all(map(_is_plain, parts)):
             return None
-        return {name: self._sendable(part) for name, part in parts.items()}
+        is_container = isinstance(node, MutableSequence | MutableMapping)
+        sent = {}
+        for name, part in parts.items():
+            # A proxy in a new attribute, as in a fitted tree, would keep the check from passing its
+            # object again as a pickle. Anywhere else it is better than the value that was there.
+            may_lend = is_container or name in self.first_names[path]
+            try:
+                sent[name] = self._sendable(part, may_lend)
+            except (_CannotBeCopied, RecursionError):
+                sent[name] = LEFT_OUT, None
+        return sent
 
-    def _sendable(self, part: Any) -> tuple[str, Any]:
+    def _sendable(self, part: Any, may_lend: bool) -> tuple[str, Any]:
+        """Return a part's word and its content."""
         if id(part) in self.paths:
             return NODE, self.paths[id(part)]
-        with suppress(RecursionError):
-            if _is_plain(part):
-                return NEW, part
-        return UNSENDABLE, None
+        if state := state_of_tensor(part):
+            return NEW_TENSOR, (state, is_parameter(part))
+        if _is_plain(part):
+            return NEW, part
+        if type(part) in (list, tuple):
+            return CONTAINER, type(part)(self._sendable(item, may_lend) for item in part)
+        if type(part) is dict and _is_plain(list(part)):
+            return CONTAINER, {key: self._sendable(item, may_lend) for key, item in part.items()}
+        if not may_lend:
+            raise _CannotBeCopied
+        return LENT, self.refer_to(part)
 
 
 class PickledObjects:
-    """The checker's originals or, on the other side, the student's copies of them."""
+    """The checker's originals or, on the other side, the student's copies of them.
 
-    def __init__(self) -> None:
+    `refer_to` turns an object into the tree of a reference, and `resolve` turns that into a proxy.
+    """
+
+    def __init__(self, refer_to: Callable[[object], list], resolve: Callable[[list], Any]) -> None:
+        self._refer_to = refer_to
+        self._resolve = resolve
         self._originals: list[dict[str, Any]] = []  # Each object's nodes are at its key.
         self._received = deque[Received](maxlen=MAX_WATCHED)
 
@@ -103,44 +137,60 @@ class PickledObjects:
 
     def note_received(self, key: int, value: Any) -> None:
         """Watch the student's copy of the object that has this key."""
-        self._received.append(Received(key, value))
+        self._received.append(Received(key, value, self._refer_to))
 
     def take_changes(self) -> list[Change]:
         """Return all that has changed in the student's copies since the last call."""
         return [change for each in self._received for change in each.take_changes()]
 
-    def refill(self, key: int, path: str, parts: Any) -> None:
+    def refill(self, key: int, path: str, sent: Any) -> None:
         """Give a node of the checker's original the parts that the student's copy has now."""
         nodes = self._originals[key]
         node = nodes.get(path)  # A class may give its copies parts that the original lacks.
-        if (numbers := _numbers(node)) is not None:
-            if numbers.flags.writeable:
-                numbers[...] = np.resize(parts, numbers.shape)
+        if state_of_tensor(node):
+            set_tensor_state(node, sent)
         elif _is_sent_whole(node):
-            overwrite(node, parts)
+            overwrite(node, sent)
         elif _has_parts_to_set(node):
-            _set_parts(node, parts, nodes)
+            usable = {name: part for name, part in sent.items() if _is_usable(part, nodes)}
+            parts = {name: self._rebuilt(part, nodes) for name, part in usable.items()}
+            _set_parts(node, list(sent), parts)
+
+    def _rebuilt(self, sent: tuple[str, Any], nodes: dict[str, Any]) -> Any:
+        """Undo `Received._sendable`."""
+        word, content = sent
+        if word == NODE:
+            return nodes.get(content)
+        if word == NEW_TENSOR:
+            return new_tensor(*content)
+        if word == LENT:
+            return self._resolve(content)
+        if word == CONTAINER and isinstance(content, dict):
+            return {key: self._rebuilt(item, nodes) for key, item in content.items()}
+        if word == CONTAINER:
+            items = [self._rebuilt(item, nodes) for item in content]
+            return tuple(items) if isinstance(content, tuple) else items
+        return content
 
 
-def _set_parts(node: Any, sent: dict, nodes: dict[str, Any]) -> None:
-    parts = {}
-    for name, (word, content) in sent.items():
-        if word == NEW:
-            parts[name] = content
-        elif word == NODE and content in nodes:
-            parts[name] = nodes[content]
+def _is_usable(sent: tuple[str, Any], nodes: dict[str, Any]) -> bool:
+    word, content = sent
+    return content in nodes if word == NODE else word != LEFT_OUT
+
+
+def _set_parts(node: Any, names: list, parts: dict) -> None:
+    """Give a node the parts of these `names`, and no others. Some may be missing from `parts`."""
     if isinstance(node, MutableSequence):
         while node:  # An `array.array` has no `clear`.
             node.pop()
-        node.extend(map(parts.get, sent))  # An item that could not be sent still takes its place.
+        node.extend(map(parts.get, names))  # An item that could not be sent still takes its place.
         return
-    slots = _slots(node)
-    for name, slot in slots.items():
+    for name, slot in _slots(node).items():
         if name in parts:
             slot.__set__(node, parts.pop(name))
     # An object's other attributes are set through its `__dict__`, just as a mapping's items are.
     mapping = node if isinstance(node, MutableMapping) else getattr(node, "__dict__", {})
-    for name in mapping.keys() - sent.keys():
+    for name in mapping.keys() - set(names):
         del mapping[name]
     mapping.update(parts)
 
@@ -187,10 +237,12 @@ def _has_parts_to_set(value: Any) -> bool:
 def _slots(value: Any) -> dict[str, MemberDescriptorType]:
     """Return the attributes that a value's class declares in `__slots__`.
 
-    A class with a hash of its own, such as Path, is immutable, and only caches things there.
+    A class with a hash of its own, such as Path, is immutable, and only caches things there. A
+    dataclass may have a hash all the same.
     """
     kind = type(value)
-    if isinstance(value, MutableMapping) or kind.__hash__ not in (None, object.__hash__):
+    is_immutable = kind.__hash__ not in (None, object.__hash__) and not is_dataclass(kind)
+    if is_immutable or isinstance(value, MutableMapping):
         return {}
     bases = [vars(base) for base in kind.__mro__ if "__slots__" in vars(base)]
     members = {name: member for base in bases for name, member in base.items()}
@@ -203,20 +255,11 @@ def _parts(value: Any) -> dict:
         return dict(enumerate(value))
     if isinstance(value, MutableMapping):
         return dict(value)
-    is_tensor = _numbers(value) is not None  # Its numbers are sent in place of its attributes.
-    if is_tensor or not _has_parts_to_set(value):
+    # A tensor's state is sent in place of its attributes.
+    if state_of_tensor(value) or not _has_parts_to_set(value):
         return {}
     in_slots = {name: getattr(value, name) for name in _slots(value) if hasattr(value, name)}
     return in_slots | getattr(value, "__dict__", {})
-
-
-def _numbers(value: Any) -> np.ndarray | None:
-    """Return an array over an array's or a tensor's own memory. For other values return None."""
-    if type(value) is np.ndarray:
-        return None if value.dtype.hasobject else value
-    with suppress(Exception):  # It is no tensor, or has a type that NumPy lacks.
-        return value.detach().numpy()
-    return None
 
 
 def _is_plain(value: Any) -> bool:
@@ -227,4 +270,4 @@ def _is_plain(value: Any) -> bool:
         return _is_plain(list(value.items()))
     if type(value) is np.ndarray and value.dtype.hasobject:
         return _is_plain(value.tolist())
-    return type(value) in PLAIN_TYPES or isinstance(value, np.ndarray | np.generic)
+    return type(value) in PLAIN_TYPES or isinstance(value, np.generic) or _is_sent_whole(value)

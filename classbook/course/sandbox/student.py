@@ -21,6 +21,7 @@ from .limits import GRACE_SECONDS, cpu_limit
 from .link import Link
 from checking.declaring import INSIDE
 from checking.failures import OutOfTime
+from checking.given_classes import share_given_classes
 from checking.running import import_problem, load, perform
 
 UNTIMED = ("allow", "spent")  # These operations run none of the student's code.
@@ -83,6 +84,8 @@ class Student:
         files = [file for each in task.assignments for file in each.modules]
         finder = SubmissionOnly(task.request.folder, files, task.skip_scripts)
         sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)
+        if self._runs_code_of_the_checks():
+            share_given_classes(task.assignment, folder)
         try:
             with patch("time.sleep", lambda _: None):
                 module, remarks = load(
@@ -92,6 +95,13 @@ class Student:
             return None, import_problem(task.module, error)
         self.link.module = module
         return module, " ".join([*finder.skipped[:1], *remarks])
+
+    def _runs_code_of_the_checks(self) -> bool:
+        """Say whether a whole check, or an `@inside` function of the assignment's, may run here."""
+        task = self.task
+        if any(check.name in task.request.inside for check in task.checks):
+            return True
+        return any(Path(each.file).is_relative_to(task.assignment.folder) for each in INSIDE)
 
     def allow(self, seconds: float) -> None:
         """Begin a check, which may use this much CPU time."""

@@ -11,7 +11,7 @@ from collections import defaultdict, namedtuple
 from collections.abc import Callable, KeysView
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from numbers import Real
 from pathlib import PurePath
@@ -70,7 +70,9 @@ class Codec:
     resolve: Callable[[list], object]
     # A path into the first folder is sent as one into the second, which the other side can read.
     moved: tuple[str, str] | None = None
-    pickled_objects: PickledObjects = field(default_factory=PickledObjects)
+
+    def __post_init__(self) -> None:
+        self.pickled_objects = PickledObjects(self.refer_to, self.resolve)
 
     def encode(self, value: Any, encode_item: Callable[[Any], Any] | None = None) -> Any:
         """Return a tree of lists, whose leaves are JSON's scalars, or bytes.

@@ -1,0 +1,84 @@
+"""Letting the checks and a student's code mean the same thing by a class of a given file.
+
+The checks import their own copy of each given file, as a student may edit theirs. That would make
+two classes of each one, whose objects are never equal. So where both run in one process, the
+student's import gets the checks' copy. Where they run apart, an object crosses as a pickle, which
+knows its class by name.
+"""
+
+import ast
+import sys
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from .declaring import module_file
+from .forbidding import guarded
+from .notebooks import UNPARSABLE, parse
+from .published import Assignment
+
+
+def _modules_with_classes(assignment: Assignment) -> dict[str, ModuleType]:
+    """Return the given modules that the checks have imported, and that define a class."""
+    return {
+        name: module
+        for name, module in assignment.code.items()
+        if module_file(name) in assignment.given
+        if any(isinstance(v, type) and v.__module__ == name for v in vars(module).values())
+    }
+
+
+def make_picklable(assignment: Assignment) -> None:
+    """Let pickle find the checks' given classes, in a process that runs no student's code."""
+    packages = {name.partition(".")[0] for name in _modules_with_classes(assignment)}
+    for name, module in assignment.code.items():
+        if name.partition(".")[0] in packages:
+            sys.modules[name] = module
+
+
+def share_given_classes(assignment: Assignment, folder: Path) -> None:
+    """Have the student's code import the checks' own copy of each such module from now on."""
+    sys.meta_path[:] = [each for each in sys.meta_path if not isinstance(each, _SharingFinder)]
+    if not assignment.runs_in_students_process:  # A key of format 3 was recorded with two copies.
+        sys.meta_path.insert(0, _SharingFinder(assignment, folder))
+
+
+class _SharingFinder:
+    """Finds the checks' copy of a module, unless the student has changed what was given."""
+
+    def __init__(self, assignment: Assignment, folder: Path) -> None:
+        self.assignment = assignment
+        self.folder = folder
+        self.modules = _modules_with_classes(assignment)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        file = self.folder / module_file(name)
+        if name not in self.modules or not file.is_file():
+            return None
+        try:
+            own = parse(file.read_bytes(), str(file)).body
+        except UNPARSABLE:
+            return None  # The usual import reports the fault.
+        given = set(map(ast.dump, parse(self.assignment.read(module_file(name))).body))
+        if not given.issubset(map(ast.dump, own)):
+            return None
+        added = [statement for statement in own if ast.dump(statement) not in given]
+        return ModuleSpec(name, _SharingLoader(self.modules[name], added, file))
+
+
+class _SharingLoader(Loader):
+    """Hands over a module that has run already, and runs what the student has added to it."""
+
+    def __init__(self, module: ModuleType, added: list[ast.stmt], file: Path) -> None:
+        self.module = module
+        self.added = added
+        self.file = file
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        return self.module
+
+    def exec_module(self, module: ModuleType) -> None:
+        tree = ast.Module([guarded(statement, None) for statement in self.added], [])
+        exec(compile(tree, str(self.file), "exec"), vars(module))
