@@ -525,6 +525,10 @@ class Params:
     last: object = None
 
 Norm = enum.Enum("Norm", "L1 L2")
+
+class Stream:
+    def __init__(self): self.items = iter("abc")
+    def get(self): return next(self.items)
 """,
     "lab.py": """
 from util import Norm, Params
@@ -549,10 +553,15 @@ def count(counter):
     # TASK: Add 1 to the counter's list of one number.
     counter.numbers[0] += 1
     # END
+
+def take(stream, p):
+    # TASK: Return the stream's next item.
+    return stream.get()
+    # END
 """,
     "checks.py": """
 from checking import check
-from util import Norm, Params
+from util import Norm, Params, Stream
 
 class Counter:
     def __init__(self): self.numbers = [0]
@@ -573,11 +582,14 @@ def size(lab, rng): return [lab.size(rng.normal(), norm) for norm in Norm]
 def counts(lab, rng):
     lab.count(counter := Counter())
     return counter.numbers
+
+@check("lab", "takes")
+def takes(lab, rng): return lab.take(stream := Stream(), Params(0)), stream.get()
 """,
 }
 OTHER_STYLE = """
 import dataclasses
-from util import Norm, Params
+from util import Norm, Params, Stream
 
 def step(p, g):
     p.last = dataclasses.replace(p)
@@ -585,6 +597,9 @@ def step(p, g):
 def origin(): return Params(0)
 def size(w, norm): return abs(w) if norm is Norm.L1 else w**2
 def count(counter): counter.numbers = [counter.numbers[0] + 1]
+def take(stream, p):
+    p.last = stream
+    return stream.get() if isinstance(stream, Stream) else None
 """
 
 
@@ -599,14 +614,14 @@ def kit_of_classes(tmp_path_factory):
 @pytest.mark.parametrize(
     ("work", "score"),
     [
-        ({"lab.py": OTHER_STYLE}, 4),
-        ({"lab.py": OTHER_STYLE.replace("Params(0)", "Params(7)")}, 3),
+        ({"lab.py": OTHER_STYLE}, 5),
+        ({"lab.py": OTHER_STYLE.replace("Params(0)", "Params(7)")}, 4),
         (
             {
                 "lab.py": OTHER_STYLE + "from util import origin\n",
                 "util.py": GIVEN_CLASSES["util.py"] + "def origin(): return Params(0.0)\n",
             },
-            4,
+            5,
         ),
     ],
     ids=["right", "wrong", "with a helper added to the given file"],
@@ -617,7 +632,7 @@ def test_a_given_class_is_the_same_to_the_checks_and_the_code(work, score, kit_o
     shutil.copytree(kit_of_classes / "student", "student")
     write_files(Path("student"), work)
     ran = subprocess.run([sys.executable, "student/check.py"], capture_output=True, text=True)
-    assert f"Total: {score}/4" in ran.stdout
+    assert f"Total: {score}/5" in ran.stdout
 
 
 def test_a_part_of_a_result_goes_back_as_the_students_own_object():

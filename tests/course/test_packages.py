@@ -405,13 +405,16 @@ def test_a_hidden_checks_data_is_not_given_away_in_a_file_of_tools(code, readme,
     assert "solutions_names" not in everything_in("kit/student")
 
 
-@pytest.mark.parametrize("reach", ["lab.tools.held_out()", "lab.tools.Data().held_out()"])
+@pytest.mark.parametrize(
+    "reach", ["renamed()", "lab.tools.held_out()", "lab.tools.Data().held_out()"]
+)
 @pytest.mark.parametrize("command", [("handout", "kit", "--assignment"), ("verify",)])
-def test_a_secret_that_is_reached_through_the_module_is_asked_about_too(reach, command, cli):
+def test_a_secret_that_is_reached_indirectly_is_asked_about_too(reach, command, cli):
     tools = "class Data:\n    def held_out(self): return 7\n" if "Data" in reach else ""
     tools += "SCALE = [2]\n" + ("" if tools else "def held_out(): return 7\n")
     checks = "from checking import check\n@check('lab', 'secret', hidden=True)\n"
     checks += f"def secret(lab, rng): return lab.f({reach})\n"
+    checks += "from tools import held_out as renamed\n" if "renamed" in reach else ""
     own = {"tools.py": tools, "checks.py": checks, "README.md": "Use `Data`."}
     write_files(Path("lab"), GIVEN_TOOLS | own)
     assert "hidden check uses: `held_out` (tools.py, line 2)." in cli(*command, "lab", status=1).err

@@ -62,9 +62,7 @@ def without_checks(
     own_files = code.keys() - set(assignment.given)
     exposed = [each for each in left_over if program.file_of[each] in own_files]
     exposed = [each for each in exposed if not (each.is_definition or each.is_import)]
-    # An import may serve both sorts of check, and so shows nothing of which uses a name.
-    own = {e for e, file in program.file_of.items() if file not in assignment.given}
-    own = {each for each in own if not each.is_import}
+    own = {each for each, file in program.file_of.items() if file not in assignment.given}
     secrets = given_away(assignment, own & (for_hidden - needed), own & needed)
     return Cut(code, shared, program.lines_of(exposed), secrets)
 

@@ -20,7 +20,7 @@ SOLUTIONS_NAMES = "solutions_names"
 
 
 class Definition(NamedTuple):
-    """A statement of a given file that sets a name, with the names that it uses in turn."""
+    """A statement that sets a name, with the names that it uses in turn."""
 
     name: str
     file: str
@@ -38,11 +38,15 @@ def given_away(
     definition through the student's module or an object, so they are matched by name alone.
     """
     definitions = list(_definitions(assignment))
-    hidden_names = _with_what_they_mention(_mentions(for_hidden), definitions)
-    known = _names_that_students_know(assignment) | _mentions(for_shown)
+    links = [*definitions, *_aliases(for_hidden | for_shown)]
+    # One import may serve both sorts of check, so it shows nothing of which sort uses a name.
+    hidden_names = _mentions(each for each in for_hidden if not each.is_import)
+    hidden_names = _with_what_they_mention(hidden_names, links)
+    known = _mentions(each for each in for_shown if not each.is_import)
+    known |= _names_that_students_know(assignment)
     # Any other given function is there for the students, and so is all that it uses.
     known |= {each.name for each in definitions if each.is_callable} - hidden_names
-    secret = hidden_names - _with_what_they_mention(known, definitions)
+    secret = hidden_names - _with_what_they_mention(known, links)
     return [f"`{d.name}` ({d.file}, line {d.line})" for d in definitions if d.name in secret]
 
 
@@ -76,6 +80,13 @@ def _definitions(assignment: Assignment) -> Iterator[Definition]:
                     yield Definition(min(own.binds), file, method.lineno, _mentions([own]), True)
             for name in sorted(statement.binds):
                 yield Definition(name, file, node.lineno, mentions, statement.is_definition)
+
+
+def _aliases(statements: Iterable[Statement]) -> Iterator[Definition]:
+    """Yield each name that an `import ... as` gives, which mentions the original."""
+    for node in (node for each in statements for node in ast.walk(each.node)):
+        if isinstance(node, ast.alias) and node.asname:
+            yield Definition(node.asname, "", node.lineno, {node.name}, False)
 
 
 def _is_ordinary_method(node: ast.stmt) -> bool:

@@ -10,6 +10,7 @@ stays where it is, and the other side gets a `Reference` to it.
 
 import json
 import os
+import sys
 from base64 import b64encode
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
@@ -29,6 +30,7 @@ from .references import (
 )
 from .sharing import SHARED, News, SharedObjects
 from .values import Codec
+from checking.declaring import module_file
 from checking.failures import Origin, OutOfTime, origin
 
 MAX_ANSWER_BYTES = 2**27
@@ -109,6 +111,7 @@ class Link:
         self.is_checker = is_checker
         self.operations = dict(OF_THE_CHECKER if is_checker else OF_THE_STUDENT)
         self.module: ModuleType | None = None  # In the student's process, this is theirs.
+        self.given_files: Collection[str] = ()  # These too are set only in that process.
         self._methods = QUESTIONS | set(operators)
         self._codec = Codec(is_checker, self._refer_to, self._resolve, moved)
         self.shared = SharedObjects(self._codec)
@@ -191,7 +194,7 @@ class Link:
             return ["exception class", lineage(value)]
         self._lent[id(value)] = value
         kind: Any = type(value)
-        return ["mine", id(value), kind.__name__, special_methods(kind)]
+        return ["mine", id(value), str(kind.__module__), kind.__name__, special_methods(kind)]
 
     def _resolve(self, tree: list) -> Any:
         """The words "yours" and "mine" are the sender's, so here they mean the reverse."""
@@ -202,12 +205,20 @@ class Link:
                 return self._lent[number]
             case ["exception class", ancestors]:
                 return exception_class(tuple(map(tuple, ancestors)))
-            case ["mine", number, name, methods]:
+            case ["mine", number, module, name, methods]:
                 if number not in self._borrowed:
-                    kind = reference_class(name, self._methods.intersection(methods))
+                    own = self._given_class(module, name)
+                    kind = reference_class(name, self._methods.intersection(methods), own)
                     self._borrowed[number] = kind(self.ask, number)
                 return self._borrowed[number]
         raise ValueError("this is no value")
+
+    def _given_class(self, module: str, name: str) -> type | None:
+        """In the student's process, return the class of this name if a given file defines it."""
+        if module_file(module) not in self.given_files or module not in sys.modules:
+            return None
+        found = vars(sys.modules[module]).get(name)
+        return found if isinstance(found, type) else None
 
 
 def _base64(content: bytes) -> str:

@@ -56,8 +56,11 @@ def special_methods(kind: type) -> list[str]:
 
 
 @cache
-def reference_class(name: str, methods: frozenset[str]) -> type[Reference]:
-    """Return a class with these special methods, since Python looks for them on the class."""
+def reference_class(name: str, methods: frozenset[str], own: type | None) -> type[Reference]:
+    """Return a class with these special methods, since Python looks for them on the class.
+
+    If this process has the object's `own` class too, `isinstance` takes the reference for one.
+    """
 
     def passed_on(method: str) -> Callable:
         def call(self: Reference, /, *arguments: Any, **keywords: Any) -> Any:
@@ -67,7 +70,9 @@ def reference_class(name: str, methods: frozenset[str]) -> type[Reference]:
 
         return call
 
-    members = {method: passed_on(method) for method in methods}
+    members: dict[str, Any] = {method: passed_on(method) for method in methods}
+    if own:
+        members["__class__"] = property(lambda _: own)
     return type(name, (Reference,), members | {"__hash__": object.__hash__, "__slots__": ()})
 
 

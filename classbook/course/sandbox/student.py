@@ -94,6 +94,7 @@ class Student:
         except BaseException as error:
             return None, import_problem(task.module, error)
         self.link.module = module
+        self.link.given_files = task.assignment.given
         return module, " ".join([*finder.skipped[:1], *remarks])
 
     def _runs_code_of_the_checks(self) -> bool:

@@ -12,7 +12,9 @@ TensorState = tuple[np.ndarray, np.ndarray | None, bool]
 
 def state_of_tensor(value: Any) -> TensorState | None:
     """Return a tensor's state, over its own memory. For any other value, return None."""
-    with suppress(Exception):  # It is no tensor, or has a type that NumPy lacks.
+    if not hasattr(type(value), "detach"):  # Its class is asked, as a proxy would pass that on.
+        return None
+    with suppress(Exception):  # It is no tensor after all, or has a type that NumPy lacks.
         gradient = value.grad if value.is_leaf else None
         gradient_numbers = None if gradient is None else gradient.detach().numpy()
         return value.detach().numpy(), gradient_numbers, value.requires_grad
