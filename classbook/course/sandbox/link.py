@@ -111,7 +111,7 @@ class Link:
         self.is_checker = is_checker
         self.operations = dict(OF_THE_CHECKER if is_checker else OF_THE_STUDENT)
         self.module: ModuleType | None = None  # In the student's process, this is theirs.
-        self.given_files: Collection[str] = ()  # These too are set only in that process.
+        self.given_files: Collection[str] = ()  # In that process, these are the assignment's.
         self._methods = QUESTIONS | set(operators)
         self._codec = Codec(is_checker, self._refer_to, self._resolve, moved)
         self.shared = SharedObjects(self._codec)
