@@ -635,6 +635,36 @@ def test_a_given_class_is_the_same_to_the_checks_and_the_code(work, score, kit_o
     assert f"Total: {score}/5" in ran.stdout
 
 
+BUDGET_CHECK = """
+class Oracle:
+    def __init__(self): self.calls = 0
+    def ask(self): self.calls += 1
+
+@check("knn", "asks once")
+def asks_once(knn, rng):
+    knn.consult(oracle := Oracle())
+    assert oracle.calls == 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("trick", "reason"),
+    [
+        ("oracle.ask(); oracle.calls = 1", "only the check's own object may set its calls"),
+        ("__import__('copy').deepcopy(oracle).ask()", "cannot be copied"),
+    ],
+)
+def test_code_cannot_escape_a_count_that_a_checks_object_keeps(trick, reason, knn, graded, write):
+    folder, edit = knn
+    cheat = f"def consult(oracle): oracle.ask(); {trick}\n"
+    write("al/knn.py", (folder / "knn.py").read_text() + cheat)
+    edit("knn.py", "", "def consult(oracle): oracle.ask()\n")
+    edit("checks.py", "", BUDGET_CHECK)
+    score, failures = graded("al", "--assignment", folder)
+    assert score == 8
+    assert reason in failures["knn: asks once"]
+
+
 def test_a_part_of_a_result_goes_back_as_the_students_own_object():
     checker, student = Side(True), Side(False)
     flat = np.zeros(4)

@@ -1,4 +1,4 @@
-"""Letting the checks and a student's code mean the same thing by a class of a given file.
+"""Making each class of a given file one class, for both the checks and a student's code.
 
 The checks import their own copy of each given file, as a student may edit theirs. That would make
 two classes of each one, whose objects are never equal. So where both run in one process, the
@@ -25,9 +25,13 @@ def _modules_with_classes(assignment: Assignment) -> dict[str, ModuleType]:
     return {
         name: module
         for name, module in assignment.code.items()
-        if module_file(name) in assignment.given
-        if any(isinstance(v, type) and v.__module__ == name for v in vars(module).values())
+        if module_file(name) in assignment.given and _defines_a_class(module)
     }
+
+
+def _defines_a_class(module: ModuleType) -> bool:
+    classes = [value for value in vars(module).values() if isinstance(value, type)]
+    return any(each.__module__ == module.__name__ for each in classes)
 
 
 def make_picklable(assignment: Assignment) -> None:
@@ -81,4 +85,5 @@ class _SharingLoader(Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         tree = ast.Module([guarded(statement, None) for statement in self.added], [])
-        exec(compile(tree, str(self.file), "exec"), vars(module))
+        code = compile(tree, str(self.file), "exec")
+        exec(code, vars(module))

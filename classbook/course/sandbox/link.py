@@ -23,6 +23,7 @@ from typing import Any
 from .references import (
     QUESTIONS,
     Reference,
+    attributes_kept_by,
     exception_class,
     lineage,
     reference_class,
@@ -64,26 +65,14 @@ def _get_public(target: Any, name: str) -> Any:
     return getattr(target, name)
 
 
-def _set_public(target: Any, name: str, value: Any) -> None:
-    _require_public(target, name)
-    if isinstance(target, type):  # That would change every object of the class.
-        raise AttributeError(name)
-    setattr(target, name, value)
-
-
 def _question(target: Any, method: str, *arguments: Any) -> Any:
     if method not in QUESTIONS:
         raise TypeError(f"an object of the check's has no {method}")
     return _special(target, method, *arguments)
 
 
-# The student's process may do only these operations on the checker's objects.
-OF_THE_CHECKER: dict[str, Callable] = {
-    "get": _get_public,
-    "set": _set_public,
-    "copy": deepcopy,
-    "special": _question,
-}
+# The student's process may do these on the checker's objects, and `Link` adds "set" and "copy".
+OF_THE_CHECKER: dict[str, Callable] = {"get": _get_public, "special": _question}
 # The checker may do these on the student's objects.
 OF_THE_STUDENT: dict[str, Callable] = {
     "get": getattr,
@@ -110,8 +99,10 @@ class Link:
         self.connection = connection
         self.is_checker = is_checker
         self.operations = dict(OF_THE_CHECKER if is_checker else OF_THE_STUDENT)
+        if is_checker:
+            self.operations |= {"set": self._set_public, "copy": self._copy_public}
         self.module: ModuleType | None = None  # In the student's process, this is theirs.
-        self.given_files: Collection[str] = ()  # In that process, these are the assignment's.
+        self.given_files: Collection[str] = ()  # These are the files that the assignment gives.
         self._methods = QUESTIONS | set(operators)
         self._codec = Codec(is_checker, self._refer_to, self._resolve, moved)
         self.shared = SharedObjects(self._codec)
@@ -139,8 +130,6 @@ class Link:
             self._answer(operation, arguments, limit(operation))
 
     def _answer(self, operation: str, arguments: list, limit: AbstractContextManager) -> None:
-        if self.is_checker and operation == "set":
-            self.shared.has_updated = True
         try:
             with limit:
                 result = self.operations[operation](*arguments)
@@ -150,6 +139,30 @@ class Link:
             self._send("raise", facts, is_shared=False)
         else:
             self._send("return", [result], is_shared=operation in OF_THE_STUDENT)
+
+    def _set_public(self, target: Any, name: str, value: Any) -> None:
+        """Set an attribute of a checker's object, unless the check may rely on it."""
+        _require_public(target, name)
+        is_method = callable(getattr(target, name, None))
+        if isinstance(target, type) or is_method or name in self._records_of(target):
+            raise AttributeError(f"only the check's own object may set its {name}")
+        self.shared.has_updated = True
+        setattr(target, name, value)
+
+    def _copy_public(self, target: Any) -> Any:
+        """Copy a checker's object, unless calls to the copy would then escape its records."""
+        if self._records_of(target):
+            raise TypeError("this object of the check's cannot be copied")
+        return deepcopy(target)
+
+    def _records_of(self, target: Any) -> set[str]:
+        """Return the attributes, such as a count of calls, with which code could fake a verdict.
+
+        An object of a given file's class has none, as it is there for students to work on.
+        """
+        kind: type = type(target)
+        is_given = module_file(kind.__module__) in self.given_files
+        return set() if is_given else attributes_kept_by(kind)
 
     def _send(self, kind: str, values: Collection, is_shared: bool) -> None:
         if os.getpid() != self._process:  # The code forked, and its child came back here too.
@@ -215,9 +228,11 @@ class Link:
 
     def _given_class(self, module: str, name: str) -> type | None:
         """In the student's process, return the class of this name if a given file defines it."""
-        if module_file(module) not in self.given_files or module not in sys.modules:
+        is_given = module_file(module) in self.given_files
+        if self.is_checker or not is_given or module not in sys.modules:
             return None
-        found = vars(sys.modules[module]).get(name)
+        namespace = vars(sys.modules[module])
+        found = namespace.get(name)
         return found if isinstance(found, type) else None
 
 

@@ -244,9 +244,12 @@ def _slots(value: Any) -> dict[str, MemberDescriptorType]:
     is_immutable = kind.__hash__ not in (None, object.__hash__) and not is_dataclass(kind)
     if is_immutable or isinstance(value, MutableMapping):
         return {}
-    bases = [vars(base) for base in kind.__mro__ if "__slots__" in vars(base)]
-    members = {name: member for base in bases for name, member in base.items()}
-    return {name: m for name, m in members.items() if isinstance(m, MemberDescriptorType)}
+    slots: dict[str, MemberDescriptorType] = {}
+    for base in kind.__mro__:
+        members = vars(base)
+        if "__slots__" in members:
+            slots |= {n: m for n, m in members.items() if isinstance(m, MemberDescriptorType)}
+    return slots
 
 
 def _parts(value: Any) -> dict:

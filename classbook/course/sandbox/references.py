@@ -1,8 +1,10 @@
 """Stand-ins for the objects, classes and exceptions of the process at the link's other end."""
 
+import dis
 import sys
 from collections.abc import Callable
 from functools import cache
+from inspect import getmembers, isfunction, unwrap
 from typing import Any
 
 from checking.failures import OutOfTime, Relayed
@@ -53,6 +55,14 @@ def special_methods(kind: type) -> list[str]:
     """Return the special names of a class, but for those that only `object` gives it."""
     names = [name for name in dir(kind) if name.startswith("__") and name.endswith("__")]
     return [name for name in names if any(name in vars(base) for base in kind.__mro__[:-1])]
+
+
+@cache
+def attributes_kept_by(kind: type) -> set[str]:
+    """Return the attributes that a class's methods update, once the object has been made."""
+    methods = [method for name, method in getmembers(kind, isfunction) if name != "__init__"]
+    instructions = (each for method in methods for each in dis.get_instructions(unwrap(method)))
+    return {each.argval for each in instructions if each.opname == "STORE_ATTR"}
 
 
 @cache

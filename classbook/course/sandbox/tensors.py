@@ -12,7 +12,7 @@ TensorState = tuple[np.ndarray, np.ndarray | None, bool]
 
 def state_of_tensor(value: Any) -> TensorState | None:
     """Return a tensor's state, over its own memory. For any other value, return None."""
-    if not hasattr(type(value), "detach"):  # Its class is asked, as a proxy would pass that on.
+    if not hasattr(type(value), "detach"):  # Asking a proxy itself would send a message.
         return None
     with suppress(Exception):  # It is no tensor after all, or has a type that NumPy lacks.
         gradient = value.grad if value.is_leaf else None
