@@ -20,6 +20,7 @@ from classbook.classify.options import MODELS
 from classbook.classify.recurring import RecurringRows
 from classbook.classify.validation import copies, sampling, thinning
 from classbook.classify.validation.coded import CodedColumn
+from classbook.classify.validation.interpolation import interpolated_rows
 from classbook.classify.validation.off_grid import rows_off_the_grid
 from classbook.reading import cells
 from classbook.reading.frames import columns_of
@@ -708,13 +709,13 @@ def test_repeats_of_a_few_patients_visits_fill_no_grid(rng):
     assert classbook.evaluate(oversampled, "label", "bayes")["scored"] == 500
 
 
-@pytest.mark.parametrize("group", [None, "patient_id"])
-def test_the_visits_of_the_ill_are_no_oversampling_if_their_patients_are_named(group, rng):
+@pytest.mark.parametrize(("group", "n_scored"), [(None, 880), ("patient_id", 1200)])
+def test_the_visits_of_the_ill_all_count_if_their_patients_are_the_groups(group, n_scored, rng):
     patient = np.r_[np.arange(800), np.arange(800, 880).repeat(5)]
     table = noise(rng, 880, 20).loc[patient].reset_index(drop=True) + noise(rng, 1200, 20) / 3
     table = table.assign(patient_id=patient, label=patient >= 800).sample(frac=1, random_state=0)
     results = classbook.evaluate(table, "label", "bayes", group=group)
-    assert results["auc"] < 0.65
+    assert results["auc"] < 0.65 and results["scored"] == n_scored
 
 
 def test_a_class_of_equal_size_that_is_crowded_by_nature_is_no_oversampling(rng):
@@ -995,10 +996,7 @@ def test_a_class_that_is_often_at_its_limits_has_no_grid(rng):
         rng.random((120, 8)) < 0.7, rng.integers(-1, 2, (120, 8)), rng.uniform(-1, 1, (120, 8))
     )
     signals = np.sin(rng.uniform(0, 3, (200, 1)) * np.arange(1, 9)) + rng.normal(0, 0.02, (200, 8))
-    columns = [
-        CodedColumn(f"x{j}", "number", False, *np.unique(values, return_inverse=True)[::-1])
-        for j, values in enumerate(np.r_[noise, signals].round(4).T)
-    ]
+    columns = coded(np.r_[noise, signals].round(4))
     assert not len(rows_off_the_grid(columns, np.repeat([0, 1], [120, 200])))
 
 
@@ -1027,11 +1025,7 @@ def test_a_class_that_lies_in_the_long_tail_of_a_count_is_not_off_its_grid(rng):
     counts = np.r_[rng.lognormal(2, 1.2, 150).repeat(2), rng.lognormal(3.8, 1.2, 300)].round()
     along_a_curve = np.sin(rng.uniform(0, 3, (300, 1)) * np.arange(1, 5))
     others = np.r_[rng.uniform(-1, 1, (300, 4)), along_a_curve + rng.normal(0, 0.05, (300, 4))]
-    columns = [
-        CodedColumn(f"x{j}", "number", False, *np.unique(values, return_inverse=True)[::-1])
-        for j, values in enumerate([counts, *others.T])
-    ]
-    assert not len(rows_off_the_grid(columns, np.repeat([0, 1], 300)))
+    assert not len(rows_off_the_grid(coded(np.c_[counts, others]), np.repeat([0, 1], 300)))
 
 
 def test_visits_in_every_class_are_no_oversampling_of_the_smaller(rng):
@@ -1041,3 +1035,35 @@ def test_visits_in_every_class_are_no_oversampling_of_the_smaller(rng):
     visits = patients.loc[patients.index.repeat(4)].reset_index(drop=True)
     table = visits.join(noise(rng, 2000, 3)).sample(frac=1, random_state=0)
     assert classbook.evaluate(table, "label", "bayes")["scored"] == 2000
+
+
+def coded(X):
+    return [
+        CodedColumn(f"x{j}", "number", False, *np.unique(values, return_inverse=True)[::-1])
+        for j, values in enumerate(X.T)
+    ]
+
+
+def test_a_few_outermost_rows_do_not_explain_a_class_of_whole_numbers():
+    """In two coarse columns, the lines between a handful of rows pass close to most others."""
+    for seed in range(100, 120):
+        rng = np.random.default_rng(seed)
+        X = np.c_[rng.normal(35, 9, 480), rng.exponential(6, 480)].round()
+        assert not len(interpolated_rows(coded(X), np.arange(480) % 2, np.arange(480)))
+
+
+def test_a_part_of_a_class_that_lies_elsewhere_is_not_off_the_grid(rng):
+    """One machine runs at fixed settings. The other does at times, and else has its own regime."""
+    settings = np.r_[rng.choice(np.arange(0, 200, 10), 360), 1 + 2 * rng.integers(100, size=240)]
+    regime = rng.normal(8, 1, (12, 4)).repeat(20, axis=0) + rng.normal(0, 0.02, (240, 4))
+    X = np.c_[settings, np.r_[rng.normal(size=(360, 4)), regime]]
+    assert not len(rows_off_the_grid(coded(X), np.repeat([0, 1], 300)))
+
+
+def test_a_class_that_is_both_somewhat_crowded_and_often_repeated_stops_the_fit(rng):
+    table = pd.DataFrame({"age": rng.integers(18, 70, 1200), "days": rng.integers(60, size=1200)})
+    table["label"] = ["no"] * 1100 + ["yes"] * 100
+    answers = pd.DataFrame(rng.choice(list("abc"), (1200, 3))).add_prefix("answer")
+    table = smote(rng, table, 1000, copied=answers)
+    with pytest.raises(classbook.InputError, match="seems to have been oversampled"):
+        classbook.fit(table.sample(frac=0.75, random_state=0), "label", "bayes")

@@ -4,8 +4,8 @@ Rows are *crowded* if their nearest neighbours are far nearer than their further
 around a few originals. `_crowding` measures that. `_unexplained_crowding` divides it by what such
 columns would give by nature, and each class's figure is then compared with another class's.
 
-`crowded_classes` names the classes for which a table is refused. `filled_up_classes` looks only at
-the classes' sizes.
+`crowded_classes` names the classes for which a table is refused. It goes by their *clumping*, which
+is their crowding times their repetition. `filled_up_classes` looks only at the classes' sizes.
 """
 
 from collections.abc import Collection
@@ -13,7 +13,8 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from classbook.classify.validation.coded import CodedColumn
+from classbook.classify.validation.coded import CodedColumn, factorize_rows, first_rows
+from classbook.classify.validation.copies import exact_copies
 from classbook.classify.validation.distances import StandardDistances, varied_cells
 from classbook.classify.validation.repetition import repetition_ratio
 from classbook.classify.validation.segments import some_rows
@@ -30,13 +31,12 @@ MAX_ROWS = 20_000
 MAX_CLASSES = 100  # With more classes, each is too small for anyone to have oversampled it.
 PROBE_ROWS = 200
 SAMPLES = 4  # The crowding of one sample is off by about a tenth, so this many are averaged.
-# A class must be this many times as crowded as another. Real classes seldom differ by more than
-# two times, and oversampled ones differ by 2 to 30. Each further sign lowers the bar.
-MIN_RATIO = 3
-MIN_RATIO_IF_FILLED_UP = 2.5
-MIN_RATIO_IF_INTERPOLATED = 1.5  # Its rows lie along lines, or repeat their coarse columns.
-MIN_RATIO_IF_OFF_THE_GRID = 1.25
-MIN_REPETITION_RATIO = 1.5  # Real classes of one table differ by less than this.
+# A class must be this many times as clumped as another. Real classes differ by more than two times
+# in under one table of 500, and oversampled ones differ by up to 30.
+MIN_CLUMPING = 3
+MIN_CLUMPING_IF_FILLED_UP = 2
+# This much crowding is enough if a class is also straight, off the grid or repetitive.
+MIN_RATIO_WITH_A_SECOND_SIGN = 1.25
 MAX_NATURAL_CROWDING = 1.5  # A class that is more crowded has near copies or visits.
 MIN_CLUMPED_ROWS = 20  # Fewer rows have too few neighbours to show clumps.
 MIN_CROWDING = 0.01
@@ -51,7 +51,7 @@ def filled_up_classes(y: NDArray) -> list[int]:
     return np.flatnonzero(_are_as_large(sizes, others) | is_round.any(axis=1)).tolist()
 
 
-def _are_as_large(sizes: NDArray, others: NDArray) -> NDArray:
+def _are_as_large(sizes: NDArray | int, others: NDArray | int) -> NDArray:
     leeway = np.maximum(NEARLY * others, SPLIT_ERRORS * np.sqrt(sizes + others))
     return np.abs(sizes - others) <= leeway
 
@@ -59,37 +59,54 @@ def _are_as_large(sizes: NDArray, others: NDArray) -> NDArray:
 def crowded_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collection[int]) -> list:
     """Return the classes whose rows lie in tighter clumps than real rows would."""
     sizes = np.bincount(y)
-    classes = np.flatnonzero(sizes >= MIN_CLUMPED_ROWS).tolist()
-    if not 2 <= len(classes) <= MAX_CLASSES or not (cells := varied_cells(columns)):
+    ratios, loosest = _crowding_ratios(columns, y)
+    crowded = [k for k, ratio in ratios.items() if ratio > MIN_RATIO_WITH_A_SECOND_SIGN]
+    if not crowded:
         return []
-    points = StandardDistances.of(cells)
-    crowding = {
-        k: _unexplained_crowding(points, some_rows(np.flatnonzero(y == k), MAX_ROWS))
-        for k in classes
-    }
-    # The least crowded class is taken to be real, and each other is measured against it. The bar
-    # is highest for crowding alone, lower for a size that looks set by hand, and lowest for a class
-    # that also shows signs of interpolation.
-    loosest = min(classes, key=crowding.__getitem__)
-    ratios = {k: crowding[k] / max(1, crowding[loosest]) for k in classes if k != loosest}
-    large = [k for k in ratios if sizes[k] >= MIN_ROWS]
-    found = {k for k in large if ratios[k] > MIN_RATIO}
-    suspects = [k for k in large if k in filled_up]
-    crowded = [k for k in suspects if ratios[k] > MIN_RATIO_IF_FILLED_UP]
+    found = set(crowded).intersection(straight_classes(columns, y))
+
+    # Made rows either lie close together or repeat each other, so the two ratios are multiplied.
+    large = [k for k in crowded if sizes[k] >= MIN_ROWS]
+    clumping = {k: ratios[k] * _extra_repetition(columns, y, k, loosest) for k in large}
+    found.update(k for k in large if clumping[k] > MIN_CLUMPING)
+    suspects = [k for k in ratios if sizes[k] >= MIN_ROWS and k in filled_up]
+    clumped = [k for k in suspects if clumping.get(k, 1) > MIN_CLUMPING_IF_FILLED_UP]
     # One such class among many is only unlike the others: oversampling would have filled them all.
-    if 2 * len(crowded) > len(suspects):
-        found.update(crowded)
-    if doubtful := {k for k in ratios if ratios[k] > MIN_RATIO_IF_INTERPOLATED} - found:
-        found.update(doubtful.intersection(straight_classes(columns, y)))
-        # A sample of a larger class has few of each subject's rows, so it would repeat too little.
-        as_large = [k for k in doubtful if _are_as_large(sizes[k], sizes[loosest])]
-        found.update(k for k in as_large if _repeats_more(cells, y, k, loosest))
+    if 2 * len(clumped) > len(suspects):
+        found.update(clumped)
     return sorted(found)
 
 
-def _repeats_more(cells: list[CodedColumn], y: NDArray, own_class: int, real_class: int) -> bool:
-    rows = np.flatnonzero(y == own_class)
-    return repetition_ratio(cells, rows, np.flatnonzero(y == real_class)) > MIN_REPETITION_RATIO
+def _crowding_ratios(columns: list[CodedColumn], y: NDArray) -> tuple[dict[int, float], int]:
+    """Return each class's crowding as a multiple of the loosest class's, and that class.
+
+    Equal rows count once, as they would make a class of few values look crowded.
+    """
+    rows = first_rows(factorize_rows(columns))
+    classes = np.flatnonzero(np.bincount(y[rows]) >= MIN_CLUMPED_ROWS).tolist()
+    if not 2 <= len(classes) <= MAX_CLASSES or not (cells := varied_cells(columns)):
+        return {}, 0
+    points = StandardDistances.of(cells)
+    samples = {k: some_rows(rows[y[rows] == k], MAX_ROWS) for k in classes}
+    crowding = {k: _unexplained_crowding(points, sample) for k, sample in samples.items()}
+    loosest = min(classes, key=crowding.__getitem__)
+    return {k: crowding[k] / max(1, crowding[loosest]) for k in classes if k != loosest}, loosest
+
+
+def _extra_repetition(columns: list[CodedColumn], y: NDArray, k: int, real_class: int) -> float:
+    """Return how many times as much class `k` repeats itself as a real class does, or else 1.
+
+    It may repeat whole rows, or only their coarse columns.
+    """
+    rows = np.flatnonzero(y == k)
+    real_rows = np.flatnonzero(y == real_class)
+    cases = exact_copies(columns, y)
+    own, usual = (len(each) / len(np.unique(cases[each])) for each in (rows, real_rows))
+    ratios = [1.0, own / usual]
+    # A sample of a larger class has few of each subject's rows, so it would repeat too little.
+    if len(rows) > len(real_rows) or _are_as_large(len(rows), len(real_rows)):
+        ratios.append(repetition_ratio(varied_cells(columns), rows, real_rows))
+    return max(ratios)
 
 
 def is_crowded(cells: list[CodedColumn], rows: NDArray, real_rows: NDArray) -> bool:
@@ -101,7 +118,7 @@ def is_crowded(cells: list[CodedColumn], rows: NDArray, real_rows: NDArray) -> b
     natural = _unexplained_crowding(points, some_rows(real_rows, MAX_ROWS))
     if natural > MAX_NATURAL_CROWDING:
         return False
-    return crowding_ratio(points, rows, real_rows) > MIN_RATIO_IF_OFF_THE_GRID
+    return crowding_ratio(points, rows, real_rows) > MIN_RATIO_WITH_A_SECOND_SIGN
 
 
 def crowding_ratio(points: StandardDistances, rows: NDArray, real_rows: NDArray) -> float:

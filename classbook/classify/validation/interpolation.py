@@ -29,7 +29,7 @@ MIN_SHARE = 0.15
 PROBE_ROWS = 24  # This many rows of a class show whether the rest are worth a search.
 MAX_TESTED_ROWS = 300
 MARGIN = 0.02  # A row that is nearer than this to a segment's end is a near copy of that.
-# The originals must explain this share of the other rows. That must exceed the share of each other
+# The originals must explain this share of the other rows. That must exceed the share of real rows
 # that they explain by so much, and by this many standard errors.
 MIN_EXPLAINED = 0.6
 MIN_EXCESS = 0.3
@@ -134,16 +134,26 @@ def _lie_between(points: Points, rows: NDArray, ends: NDArray, max_chance: float
 
 
 def _were_made_from(points: Points, others: NDArray, originals: NDArray) -> bool:
-    """Say whether the originals explain the `others` far more often than they explain each other.
+    """Say whether the originals explain the `others` far more often than they explain real rows.
 
-    If all the rows were real, the two shares would be equal, however coarse the columns are, and
-    however they depend on each other.
+    Two sorts of row stand for real ones. The originals themselves lie on lines if the columns
+    depend on each other. Decoys of the others do if the columns are coarse, or lines lie all over.
     """
-    tested = [some_rows(rows, MAX_TESTED_ROWS) for rows in (others, originals)]
-    later, own = (_are_explained(points, rows, originals) for rows in tested)
-    excess = later.mean() - own.mean()
-    error = np.r_[later, own].std() * np.sqrt(1 / len(later) + 1 / len(own))
-    return bool(later.mean() >= MIN_EXPLAINED and excess >= max(MIN_EXCESS, MIN_Z * error))
+    tested = some_rows(others, MAX_TESTED_ROWS)
+    is_explained = _are_explained(points, tested, originals)
+    if is_explained.mean() < MIN_EXPLAINED:
+        return False
+    with_decoys, decoys = points.with_decoys(tested)
+    controls = (
+        _are_explained(points, some_rows(originals, MAX_TESTED_ROWS), originals),
+        _are_explained(with_decoys, decoys, originals),
+    )
+    return all(_is_far_commoner(is_explained, control) for control in controls)
+
+
+def _is_far_commoner(marks: NDArray, control: NDArray) -> bool:
+    error = np.r_[marks, control].std() * np.sqrt(1 / len(marks) + 1 / len(control))
+    return bool(marks.mean() - control.mean() >= max(MIN_EXCESS, MIN_Z * error))
 
 
 def _lie_all_ways(points: Points, others: NDArray, originals: NDArray) -> bool:

@@ -91,16 +91,15 @@ def _join_unless(
 ) -> None:
     """Take the near copies for cases, unless they are better left to their subjects.
 
-    Those of one class alone are always taken, as oversampling copies a row's ID too.
+    Those of one class alone are taken, as oversampling copies a row's ID too. Only the user can
+    tell them from one class's visits, by naming the groups.
     """
-    if not _joins_some(near, table.cases):
+    groups = table.examples.groups
+    if not _joins_some(near, table.cases) or (groups is not None and _keeps_whole(groups, near)):
         return
     firsts = first_rows(table.cases)
-    if not are_in_some_classes(near[firsts], table.y[firsts]):
-        groups = table.examples.groups
-        if (groups is not None and _keeps_whole(groups, near)) or belong_to_subjects(table, near):
-            return
-    table.cases = near
+    if are_in_some_classes(near[firsts], table.y[firsts]) or not belong_to_subjects(table, near):
+        table.cases = near
 
 
 def _are_parts_of_subjects(table: Remaining, cases: NDArray) -> bool:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.crowding import MAX_CLASSES, is_crowded
-from classbook.classify.validation.distances import varied_cells
+from classbook.classify.validation.distances import StandardDistances, varied_cells
+from classbook.classify.validation.segments import SAMPLE_ROWS, some_rows
 from classbook.classify.validation.straightness import straight_classes
 
 MIN_ROWS = 100  # A smaller class shows no grid, and is too small to be told from chance.
@@ -48,10 +49,25 @@ def rows_off_the_grid(columns: list[CodedColumn], y: NDArray) -> NDArray:
         # Where each subject's values recur, every class is off the grid of every other.
         if _are_off_the_grid(numbers, real_rows, rows).mean() >= MIN_SHARE:
             continue
+        if not _lie_among(StandardDistances.of(cells), rows[is_off], rows[~is_off]):
+            continue
         # A real class may be off the grid too, so a second sign of interpolation is needed.
         if is_crowded(cells, rows, real_rows) or y[rows[0]] in straight_classes(columns, y):
             found.append(rows[is_off])
     return np.concatenate(found)
+
+
+def _lie_among(points: StandardDistances, made: NDArray, originals: NDArray) -> bool:
+    """Say whether some rows lie among those that they would have been made from.
+
+    If they lie elsewhere, they are a part of their class that the other class has nothing like.
+    """
+    originals = some_rows(originals, SAMPLE_ROWS)
+    to_nearest = points.between(some_rows(made, SAMPLE_ROWS), originals).min(axis=1)
+    # An original's neighbourhood reaches as far as this many of the others.
+    n_neighbours = min(int(np.sqrt(len(originals))), len(originals) - 1)
+    reaches = np.sort(points.between(originals, originals), axis=1)[:, n_neighbours]
+    return bool(np.median(to_nearest) <= np.median(reaches))
 
 
 def _are_off_the_grid(numbers: list[CodedColumn], rows: NDArray, real_rows: NDArray) -> NDArray:

@@ -1,7 +1,9 @@
 """Which rows lie on the segment between two others: x = start + t (end - start), with 0 < t < 1."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,6 +61,21 @@ class Points:
     @property
     def can_show_lines(self) -> bool:
         return self.points.shape[1] >= 2
+
+    def with_decoys(self, rows: NDArray) -> tuple[Self, NDArray]:
+        """Return these points with a decoy added for each of some rows, and the decoys' positions.
+
+        A decoy takes each number from another of the row's neighbours. So it lies where real rows
+        do, and is rounded as they are, but is on a line only by luck.
+        """
+        everyone = np.arange(len(self.points))
+        neighbours = _nearest(self.spaces[-1], rows, everyone)
+        rng = np.random.default_rng(0)
+        donors = rng.choice(neighbours, self.points.shape[1], axis=1)
+        extended = copy(self)
+        extended.points = np.vstack([self.points, np.take_along_axis(self.points, donors, axis=0)])
+        extended.spaces = [np.vstack([space, space[rows]]) for space in self.spaces]
+        return extended, len(everyone) + np.arange(len(rows))
 
     def places(self, rows: NDArray, ends: NDArray) -> Places:
         """Look for segments between two of the `ends`, which may include the rows themselves."""
@@ -125,4 +142,4 @@ def some_rows(rows: NDArray, count: int) -> NDArray:
 def _nearest(space: NDArray, rows: NDArray, ends: NDArray) -> NDArray:
     tree = KDTree(space[ends], balanced_tree=False, compact_nodes=False)
     # In many columns an exact search is slow, and nearly the nearest serve as well.
-    return ends[tree.query(space[rows], NEIGHBOURS, eps=1)[1]]
+    return ends[tree.query(space[rows], min(NEIGHBOURS, len(ends)), eps=1)[1]]

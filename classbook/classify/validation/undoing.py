@@ -112,12 +112,12 @@ def refuse_crowded_classes(table: Remaining, balanced_classes: list[int]) -> Non
 
 
 def _one_row_of_each_subject(table: Remaining) -> NDArray:
-    """Return rows that are no repeat of an earlier row or subject, as those clump by nature."""
+    """Return the rows that repeat no earlier subject, as a subject's rows clump by nature."""
     names = [subjects_of(column) for column in filter(could_name_subjects, table.columns)]
     subjects = [codes for codes in names if len(codes) <= MAX_ROWS_PER_NAME * (codes.max() + 1)]
     if table.examples.groups is not None:
         subjects.append(table.examples.groups)
-    return reduce(np.intersect1d, map(first_rows, [factorize_rows(table.columns), *subjects]))
+    return reduce(np.intersect1d, map(first_rows, subjects), np.arange(len(table.y)))
 
 
 def note_oversampling(table: Remaining, classes: list[int], whole: Examples) -> None:
