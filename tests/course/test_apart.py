@@ -29,7 +29,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from classbook.course.handout import write_handout
-from classbook.course.sandbox.sharing import MAX_SHARED_VALUES, News, SharedObjects
+from classbook.course.sandbox.references import Reference
+from classbook.course.sandbox.sharing import N_ALWAYS_WATCHED, News, SharedObjects
 from classbook.course.sandbox.values import Codec
 from classbook.files import write_files
 from classbook.resources import project_file
@@ -293,7 +294,9 @@ def test_tables_and_sparse_matrices_arrive_whole_and_other_objects_stay():
     assert copied([len, np.array([object()])])[0] == "a reference"
 
 
-@pytest.mark.parametrize("tree", [["pickle", "gARLAS4="], ["array", "|O", [1], "AAAAAAAAAAA=", 1]])
+@pytest.mark.parametrize(
+    "tree", [["pickle", "gARLAS4=", None], ["array", "|O", [1], "AAAAAAAAAAA=", 1]]
+)
 def test_the_checker_takes_no_pickle_and_no_address(tree):
     with pytest.raises(ValueError):
         Codec(True, None, lambda _: int("no value")).decode(tree)
@@ -303,10 +306,19 @@ class Side:
     """One end of a link, with no process."""
 
     def __init__(self, is_checker):
-        def resolve(tree):
-            return self.shared[tree[1]] if tree[0] == "shared" else "a reference"
+        lent = {}
 
-        self.shared = SharedObjects(Codec(is_checker, lambda _: ["mine"], resolve))
+        def refer_to(value):
+            lent[id(value)] = value
+            return ["mine", id(value)]
+
+        def resolve(tree):
+            word, number = tree
+            if word == "mine":
+                return Reference(None, number)
+            return self.shared[number] if word == "shared" else lent[number]
+
+        self.shared = SharedObjects(Codec(is_checker, refer_to, resolve))
 
     def send(self, other, *values):
         self.shared.note_changes()
@@ -635,34 +647,64 @@ def test_a_given_class_is_the_same_to_the_checks_and_the_code(work, score, kit_o
     assert f"Total: {score}/5" in ran.stdout
 
 
-BUDGET_CHECK = """
+BUDGET_CHECKS = """
+from types import SimpleNamespace
+
 class Oracle:
     def __init__(self): self.calls = 0
     def ask(self): self.calls += 1
 
-@check("knn", "asks once")
-def asks_once(knn, rng):
+class Logger:
+    def __init__(self): self.log = []
+    def ask(self): self.log.append(1)
+
+def tick(spy): spy.n_asked += 1
+
+@check("knn", "counts")
+def counts(knn, rng):
     knn.consult(oracle := Oracle())
     assert oracle.calls == 1
+
+@check("knn", "logs")
+def logs(knn, rng):
+    knn.consult(logger := Logger())
+    assert len(logger.log) == 1
+
+@check("knn", "counts from outside")
+def spies(knn, rng):
+    spy = SimpleNamespace(n_asked=0, ask=lambda: tick(spy))
+    knn.consult(spy)
+    assert spy.n_asked == 1
 """
+CHEATS = {
+    "resets": "oracle.ask(); oracle.calls = 0; oracle.n_asked = 0; oracle.log = []",
+    "clears": "oracle.ask(); getattr(oracle, 'log', []).clear()",
+    "copies": "__import__('copy').deepcopy(oracle).ask()",
+    "looks": "getattr(oracle, 'log', 0), getattr(oracle, 'calls', 0); oracle.note = 1",
+}
 
 
-@pytest.mark.parametrize(
-    ("trick", "reason"),
-    [
-        ("oracle.ask(); oracle.calls = 1", "only the check's own object may set its calls"),
-        ("__import__('copy').deepcopy(oracle).ask()", "cannot be copied"),
-    ],
-)
-def test_code_cannot_escape_a_count_that_a_checks_object_keeps(trick, reason, knn, graded, write):
+def test_code_cannot_escape_a_count_that_a_check_keeps(knn, cli, write):
     folder, edit = knn
-    cheat = f"def consult(oracle): oracle.ask(); {trick}\n"
-    write("al/knn.py", (folder / "knn.py").read_text() + cheat)
+    for name, trick in CHEATS.items():
+        work = f"def consult(oracle): {trick}; oracle.ask()\n"
+        write(f"class/{name}/knn.py", (folder / "knn.py").read_text() + work)
     edit("knn.py", "", "def consult(oracle): oracle.ask()\n")
-    edit("checks.py", "", BUDGET_CHECK)
-    score, failures = graded("al", "--assignment", folder)
-    assert score == 8
-    assert reason in failures["knn: asks once"]
+    edit("checks.py", "", BUDGET_CHECKS)
+    assert scores(cli, "--assignment", folder) == dict.fromkeys(CHEATS, 8) | {"looks": 11}
+
+
+def test_a_check_sees_any_object_that_the_code_puts_in_a_new_attribute(knn, graded, write):
+    folder, edit = knn
+    own = "class Half:\n    def __call__(self, x): return x / 2\n"
+    own += "def prepare(job): job.scale = Half()\n"
+    own += "def use(job): return job.scale(job.size) if isinstance(job.scale, Half) else 0\n"
+    write("al/knn.py", (folder / "knn.py").read_text() + own)
+    edit("knn.py", "", "def prepare(job): job.scale = 0.5\ndef use(job): return job.scale * 4\n")
+    check = "@check('knn', 'prepares')\ndef prepares(knn, rng):\n"
+    check += "    import types\n    knn.prepare(job := types.SimpleNamespace(size=4))\n"
+    edit("checks.py", "", check + "    assert job.scale and knn.use(job) == 2\n")
+    assert graded("al", "--assignment", folder) == (9, {})
 
 
 def test_a_part_of_a_result_goes_back_as_the_students_own_object():
@@ -676,13 +718,55 @@ def test_a_part_of_a_result_goes_back_as_the_students_own_object():
     assert copy["W"].tolist() == [1, 1, 1]
 
 
-def test_only_the_latest_values_are_watched():
+@pytest.mark.parametrize(
+    ("made", "passed", "kept", "change"),
+    [
+        (lambda: [np.zeros(2)], "v", "v", "v[0] += 1"),
+        (lambda: [np.zeros(2)], "v", "v[0][1:]", "v += 1"),
+        (lambda: np.zeros((2, 2)), "v[0]", "v.T", "v += 1"),
+        (lambda: {"log": []}, "dict(v)", "v['log']", "v.append(1)"),
+        (lambda: sparse.lil_array(np.eye(2)).tocsr(), "v", "v.T", "v.data *= 2"),
+        (lambda: SimpleNamespace(rate=1, folder=Path("a")), "v", "v", "v.rate = 2"),
+        (lambda: SimpleNamespace(weight=Tensor([1.0])), "v", "[v.weight]", "v[0].numbers *= 2"),
+    ],
+)
+def test_a_change_is_seen_however_long_ago_the_value_was_passed(made, passed, kept, change):
+    def shown(value):
+        return repr(value.toarray() if sparse.issparse(value) else value)
+
+    together, ours = made(), made()
     checker, student = Side(True), Side(False)
-    ours = [[np.zeros(1)] for _ in range(MAX_SHARED_VALUES + 1)]
-    for [numbers] in checker.send(student, *ours):
-        numbers += 1
+    theirs = eval(kept, {"v": checker.send(student, eval(passed, {"v": ours}))[0]})
+    for _ in range(2 * N_ALWAYS_WATCHED):
+        checker.send(student, [0], SimpleNamespace())
+        student.send(checker)
+    exec(change, {"v": theirs})
+    exec(change, {"v": eval(kept, {"v": eval(passed, {"v": together})})})
     student.send(checker)
-    assert [numbers.item() for [numbers] in ours] == [0] + [1] * MAX_SHARED_VALUES
+    assert shown(ours) == shown(together) != shown(made())
+
+
+@pytest.mark.parametrize("keeper", ["checker", "student"])
+def test_old_values_that_one_side_has_let_go_of_are_no_longer_watched(keeper):
+    checker, student = Side(True), Side(False)
+    kept = []
+    for _ in range(100):
+        ours = [np.zeros((2, 2)), {"rows": sparse.csr_array(np.eye(2))}]
+        theirs = checker.send(student, ours)
+        kept.append(ours if keeper == "checker" else theirs)
+        student.send(checker)
+    assert len(checker.shared.take_news().kept) == 4 * N_ALWAYS_WATCHED
+
+
+def test_nothing_is_watched_beyond_the_end_of_its_run():
+    checker, student = Side(True), Side(False)
+    ours = [0], SimpleNamespace(rate=0)
+    numbers, settings = checker.send(student, *ours)
+    checker.shared.forget()
+    checker.send(student)
+    numbers[0] = settings.rate = 1
+    student.send(checker)
+    assert ours == ([0], SimpleNamespace(rate=0))
 
 
 def test_a_students_own_kinds_of_container_come_back_to_them(knn, graded, write):

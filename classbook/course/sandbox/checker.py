@@ -141,6 +141,11 @@ def _run_checks(
     moved = str(task.assignment.folder), task.request.folder
     link = Link(student, is_checker=True, operators=task.assignment.operators, moved=moved)
     link.given_files = task.assignment.given
+    link.checks_modules = [
+        module
+        for name, module in task.assignment.code.items()
+        if module_file(name) not in task.assignment.given
+    ]
     imported, remark = link.ask("load")
     if imported is None:
         return send(Verdict(Status.BROKEN, str(remark)))

@@ -20,15 +20,10 @@ from multiprocessing.connection import Connection
 from types import ModuleType
 from typing import Any
 
-from .references import (
-    QUESTIONS,
-    Reference,
-    attributes_kept_by,
-    exception_class,
-    lineage,
-    reference_class,
-    special_methods,
-)
+from .bookkeeping import attributes_kept_by
+from .exceptions import exception_class, lineage
+from .in_place import can_change
+from .references import QUESTIONS, Reference, reference_class, special_methods
 from .sharing import SHARED, News, SharedObjects
 from .values import Codec
 from checking.declaring import module_file
@@ -60,19 +55,12 @@ def _require_public(target: Any, name: str) -> None:
         raise AttributeError(name)
 
 
-def _get_public(target: Any, name: str) -> Any:
-    _require_public(target, name)
-    return getattr(target, name)
-
-
 def _question(target: Any, method: str, *arguments: Any) -> Any:
     if method not in QUESTIONS:
         raise TypeError(f"an object of the check's has no {method}")
     return _special(target, method, *arguments)
 
 
-# The student's process may do these on the checker's objects, and `Link` adds "set" and "copy".
-OF_THE_CHECKER: dict[str, Callable] = {"get": _get_public, "special": _question}
 # The checker may do these on the student's objects.
 OF_THE_STUDENT: dict[str, Callable] = {
     "get": getattr,
@@ -98,11 +86,17 @@ class Link:
     ) -> None:
         self.connection = connection
         self.is_checker = is_checker
-        self.operations = dict(OF_THE_CHECKER if is_checker else OF_THE_STUDENT)
-        if is_checker:
-            self.operations |= {"set": self._set_public, "copy": self._copy_public}
+        self.operations = dict(OF_THE_STUDENT)
+        if is_checker:  # The student's process may do only these on the checker's objects.
+            self.operations = {
+                "get": self._get_public,
+                "set": self._set_public,
+                "copy": self._copy_public,
+                "special": _question,
+            }
         self.module: ModuleType | None = None  # In the student's process, this is theirs.
         self.given_files: Collection[str] = ()  # These are the files that the assignment gives.
+        self.checks_modules: Collection[ModuleType] = ()  # In the checker, these hold the checks.
         self._methods = QUESTIONS | set(operators)
         self._codec = Codec(is_checker, self._refer_to, self._resolve, moved)
         self.shared = SharedObjects(self._codec)
@@ -140,29 +134,37 @@ class Link:
         else:
             self._send("return", [result], is_shared=operation in OF_THE_STUDENT)
 
+    def _get_public(self, target: Any, name: str) -> Any:
+        """Return an attribute of a checker's object. A log of the check's goes as a copy."""
+        _require_public(target, name)
+        value = getattr(target, name)
+        is_log = can_change(value) and name in self._kept_attributes(target)
+        return deepcopy(value) if is_log else value
+
     def _set_public(self, target: Any, name: str, value: Any) -> None:
         """Set an attribute of a checker's object, unless the check may rely on it."""
         _require_public(target, name)
         is_method = callable(getattr(target, name, None))
-        if isinstance(target, type) or is_method or name in self._records_of(target):
+        if isinstance(target, type) or is_method or name in self._kept_attributes(target):
             raise AttributeError(f"only the check's own object may set its {name}")
         self.shared.has_updated = True
         setattr(target, name, value)
 
     def _copy_public(self, target: Any) -> Any:
-        """Copy a checker's object, unless calls to the copy would then escape its records."""
-        if self._records_of(target):
+        """Copy a checker's object, unless calls to the copy would then escape its count."""
+        if self._kept_attributes(target).intersection(dir(target)):
             raise TypeError("this object of the check's cannot be copied")
         return deepcopy(target)
 
-    def _records_of(self, target: Any) -> set[str]:
+    def _kept_attributes(self, target: Any) -> set[str]:
         """Return the attributes, such as a count of calls, with which code could fake a verdict.
 
         An object of a given file's class has none, as it is there for students to work on.
         """
         kind: type = type(target)
-        is_given = module_file(kind.__module__) in self.given_files
-        return set() if is_given else attributes_kept_by(kind)
+        if module_file(kind.__module__) in self.given_files:
+            return set()
+        return set().union(*map(attributes_kept_by, [*kind.__mro__, *self.checks_modules]))
 
     def _send(self, kind: str, values: Collection, is_shared: bool) -> None:
         if os.getpid() != self._process:  # The code forked, and its child came back here too.

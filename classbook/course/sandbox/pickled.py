@@ -11,7 +11,7 @@ A node that `values.py` can copy, such as an array or a table, is sent whole.
 
 import pickle
 from collections import deque
-from collections.abc import Callable, MutableMapping, MutableSequence
+from collections.abc import Callable, Collection, MutableMapping, MutableSequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import is_dataclass
@@ -21,11 +21,12 @@ from typing import Any
 
 import numpy as np
 
-from .in_place import can_change, overwrite
+from .in_place import ContainerCopy, can_change, overwrite
+from .in_use import is_in_use
+from .references import Reference
 from .stateful import is_stateful
 from .tensors import is_parameter, new_tensor, set_tensor_state, state_of_tensor
 
-MAX_WATCHED = 24  # Every message compares the watched objects again, so only the latest are kept.
 PLAIN_TYPES = (type(None), bool, int, float, complex, str, bytes)
 # A part is sent as one of these words, with its content.
 NODE = "node"  # The content is the node's path.
@@ -33,20 +34,21 @@ NEW = "new"  # The content is a value that can be copied.
 NEW_TENSOR = "new tensor"
 CONTAINER = "container"  # The content is a list, a tuple or a dict of parts.
 LENT = "lent"  # The content is the tree of a reference, and the check gets a proxy.
-LEFT_OUT = "left out"
 
 Change = tuple[int, str, Any]  # It has an object's key, a node's path, and that node's parts.
 
 
-class _CannotBeCopied(Exception):
-    """A part holds an object that could only be lent."""
-
-
 class _Pickler(pickle.Pickler):
+    def persistent_id(self, part: Any) -> int | None:
+        """A proxy goes as its number, and so the student's process gets its own object back."""
+        return part._number_ if isinstance(part, Reference) else None
+
     def reducer_override(self, part: Any) -> Any:
         is_iterator = isinstance(getattr(type(part), "__next__", None), WrapperDescriptorType)
         if is_iterator and not is_stateful(part):
             raise pickle.PicklingError("no part of a built-in iterator shows how far it has got")
+        if isinstance(part, ContainerCopy):
+            raise pickle.PicklingError("the student's code must get its own kind of container")
         return NotImplemented
 
 
@@ -56,17 +58,39 @@ def to_pickle(value: Any) -> bytes:
     return buffer.getvalue()
 
 
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, content: bytes, resolve: Callable[[list], Any]) -> None:
+        super().__init__(BytesIO(content))
+        self.resolve = resolve
+        self.returned: set[int] = set()  # Proxies stood for the objects that have these `id`s.
+
+    def persistent_load(self, number: int) -> Any:
+        value = self.resolve(["yours", number])
+        self.returned.add(id(value))
+        return value
+
+
 class Received:
     """The student's copy of an object, with what each node held when the checker last heard."""
 
-    def __init__(self, key: int, value: Any, refer_to: Callable[[object], list]) -> None:
+    def __init__(self, key: int, nodes: dict[str, Any], refer_to: Callable[[object], list]) -> None:
         self.key = key
         self.refer_to = refer_to
-        self.nodes = _nodes_of(value)
+        self.nodes = nodes
         self.paths = {id(node): path for path, node in self.nodes.items()}
-        self.first_names = {path: set(_parts(node)) for path, node in self.nodes.items()}
         self.states: dict[str, bytes] = {}
         self.take_changes()
+
+    @property
+    def can_change(self) -> bool:
+        """Whether any node is left whose changes the checker could take over."""
+        return any(map(_can_be_refilled, self.nodes.values()))
+
+    def drop_unused(self) -> None:
+        """Stop watching the nodes that the student's code has let go of."""
+        for path in list(self.nodes):  # A node comes before its parts, and holds them in use.
+            if not is_in_use(self.nodes[path]):
+                del self.paths[id(self.nodes.pop(path))]
 
     def take_changes(self) -> list[Change]:
         """Return the nodes that have changed since the last call."""
@@ -87,32 +111,21 @@ class Received:
         parts = _parts(node)
         if not _has_parts_to_set(node) or not all(map(_is_plain, parts)):
             return None
-        is_container = isinstance(node, MutableSequence | MutableMapping)
-        sent = {}
-        for name, part in parts.items():
-            # A proxy in a new attribute, as in a fitted tree, would keep the check from passing its
-            # object again as a pickle. Anywhere else it is better than the value that was there.
-            may_lend = is_container or name in self.first_names[path]
-            try:
-                sent[name] = self._sendable(part, may_lend)
-            except (_CannotBeCopied, RecursionError):
-                sent[name] = LEFT_OUT, None
-        return sent
+        return {name: self._sendable(part) for name, part in parts.items()}
 
-    def _sendable(self, part: Any, may_lend: bool) -> tuple[str, Any]:
+    def _sendable(self, part: Any) -> tuple[str, Any]:
         """Return a part's word and its content."""
-        if id(part) in self.paths:
-            return NODE, self.paths[id(part)]
-        if state := state_of_tensor(part):
-            return NEW_TENSOR, (state, is_parameter(part))
-        if _is_plain(part):
-            return NEW, part
-        if type(part) in (list, tuple):
-            return CONTAINER, type(part)(self._sendable(item, may_lend) for item in part)
-        if type(part) is dict and _is_plain(list(part)):
-            return CONTAINER, {key: self._sendable(item, may_lend) for key, item in part.items()}
-        if not may_lend:
-            raise _CannotBeCopied
+        with suppress(RecursionError):  # A container that holds itself is lent.
+            if id(part) in self.paths:
+                return NODE, self.paths[id(part)]
+            if state := state_of_tensor(part):
+                return NEW_TENSOR, (state, is_parameter(part))
+            if _is_plain(part):
+                return NEW, part
+            if type(part) in (list, tuple):
+                return CONTAINER, type(part)(map(self._sendable, part))
+            if type(part) is dict and _is_plain(list(part)):
+                return CONTAINER, {key: self._sendable(item) for key, item in part.items()}
         return LENT, self.refer_to(part)
 
 
@@ -126,7 +139,15 @@ class PickledObjects:
         self._refer_to = refer_to
         self._resolve = resolve
         self._originals: list[dict[str, Any]] = []  # Each object's nodes are at its key.
-        self._received = deque[Received](maxlen=MAX_WATCHED)
+        self._received: list[Received] = []
+        self.first_key = 0  # The objects with lower keys are of earlier runs.
+
+    def forget(self) -> None:
+        """In the checker, end a run. The student's side follows, by `forget_before`."""
+        self.first_key = len(self._originals)
+
+    def forget_before(self, first_key: int) -> None:
+        self._received = [each for each in self._received if each.key >= first_key]
 
     def note_sent(self, value: Any) -> int | None:
         """Return the object's key, or None if it cannot change, as a class or a date cannot."""
@@ -135,13 +156,22 @@ class PickledObjects:
         self._originals.append(_nodes_of(value))
         return len(self._originals) - 1
 
-    def note_received(self, key: int, value: Any) -> None:
-        """Watch the student's copy of the object that has this key."""
-        self._received.append(Received(key, value, self._refer_to))
+    def load(self, content: bytes, key: int | None) -> Any:
+        """Return the student's copy of an object, and watch it if it has a key."""
+        unpickler = _Unpickler(content, self._resolve)
+        value = unpickler.load()
+        if key is not None:
+            nodes = _nodes_of(value, unpickler.returned)
+            self._received.append(Received(key, nodes, self._refer_to))
+        return value
 
     def take_changes(self) -> list[Change]:
         """Return all that has changed in the student's copies since the last call."""
-        return [change for each in self._received for change in each.take_changes()]
+        changes = [change for each in self._received for change in each.take_changes()]
+        for each in self._received:
+            each.drop_unused()
+        self._received = [each for each in self._received if each.can_change]
+        return changes
 
     def refill(self, key: int, path: str, sent: Any) -> None:
         """Give a node of the checker's original the parts that the student's copy has now."""
@@ -175,7 +205,7 @@ class PickledObjects:
 
 def _is_usable(sent: tuple[str, Any], nodes: dict[str, Any]) -> bool:
     word, content = sent
-    return content in nodes if word == NODE else word != LEFT_OUT
+    return word != NODE or content in nodes
 
 
 def _set_parts(node: Any, names: list, parts: dict) -> None:
@@ -195,15 +225,20 @@ def _set_parts(node: Any, names: list, parts: dict) -> None:
     mapping.update(parts)
 
 
-def _nodes_of(value: Any) -> dict[str, Any]:
-    """Return an object and all that it holds, by their paths. Numbers and texts are left out."""
+def _nodes_of(value: Any, lent: Collection[int] = ()) -> dict[str, Any]:
+    """Return an object and all that it holds, by their paths.
+
+    Numbers and texts are left out. So are proxies and, on their owner's side, the objects that they
+    stand for, whose `id`s are `lent`.
+    """
     found = {"": value}
-    seen = {id(value)}
+    seen = {id(value), *lent}
     pending = deque([""])
     while pending:
         path = pending.popleft()
         for name, part in _parts(found[path]).items():
-            if type(part) not in PLAIN_TYPES and id(part) not in seen:
+            is_node = type(part) not in PLAIN_TYPES and not isinstance(part, Reference)
+            if is_node and id(part) not in seen:
                 seen.add(id(part))
                 found[f"{path}/{name!r}"] = part
                 pending.append(f"{path}/{name!r}")
@@ -215,6 +250,10 @@ def _state(parts: Any) -> bytes:
     with suppress(Exception):  # A closed file cannot be pickled, nor a table of lambdas.
         return pickle.dumps(parts)
     return b""
+
+
+def _can_be_refilled(node: Any) -> bool:
+    return bool(state_of_tensor(node)) or _is_sent_whole(node) or _has_parts_to_set(node)
 
 
 def _is_sent_whole(value: Any) -> bool:

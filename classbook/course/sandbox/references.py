@@ -1,13 +1,8 @@
-"""Stand-ins for the objects, classes and exceptions of the process at the link's other end."""
+"""Stand-ins for the objects and classes of the process at the link's other end."""
 
-import dis
-import sys
 from collections.abc import Callable
 from functools import cache
-from inspect import getmembers, isfunction, unwrap
 from typing import Any
-
-from checking.failures import OutOfTime, Relayed
 
 # A reference always passes on these special methods, which only ask an object for values.
 # A comparison or a sum would show the student's object the expected result, and let it answer that
@@ -58,14 +53,6 @@ def special_methods(kind: type) -> list[str]:
 
 
 @cache
-def attributes_kept_by(kind: type) -> set[str]:
-    """Return the attributes that a class's methods update, once the object has been made."""
-    methods = [method for name, method in getmembers(kind, isfunction) if name != "__init__"]
-    instructions = (each for method in methods for each in dis.get_instructions(unwrap(method)))
-    return {each.argval for each in instructions if each.opname == "STORE_ATTR"}
-
-
-@cache
 def reference_class(name: str, methods: frozenset[str], own: type | None) -> type[Reference]:
     """Return a class with these special methods, since Python looks for them on the class.
 
@@ -84,30 +71,3 @@ def reference_class(name: str, methods: frozenset[str], own: type | None) -> typ
     if own:
         members["__class__"] = property(lambda _: own)
     return type(name, (Reference,), members | {"__hash__": object.__hash__, "__slots__": ()})
-
-
-def lineage(kind: type[BaseException]) -> list[list[str]]:
-    """Return the module and the name of an exception's class, and of each class above it."""
-    return [[base.__module__, base.__name__] for base in kind.__mro__]
-
-
-@cache
-def exception_class(ancestors: tuple[tuple[str, str], ...]) -> type[Relayed]:
-    """Return a class that an `except` takes for the one with this lineage.
-
-    If this process has loaded that class, the new one inherits from it. Otherwise it inherits from
-    a class that is made in the same way for the next ancestor. Of the classes in `checking`, only
-    OutOfTime is inherited from, so that the student's code cannot raise the checks' `Mistake`.
-    """
-    bases: list[Any] = []
-    for place, (module, name) in enumerate(ancestors):
-        # The other process chose this name, so it must not set off an import, even a lazy one.
-        known = vars(sys.modules[module]).get(name) if module in sys.modules else None
-        is_error = isinstance(known, type) and issubclass(known, Exception | SystemExit)
-        if known is OutOfTime or (is_error and not module.startswith("checking")):
-            bases = [Relayed, known]
-            break
-        if place:
-            bases = [exception_class(ancestors[place:])]
-            break
-    return type(ancestors[0][1], tuple(bases or [Relayed, Exception]), {})

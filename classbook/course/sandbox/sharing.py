@@ -15,11 +15,12 @@ from operator import is_
 from typing import Any, NamedTuple
 
 from .in_place import can_change, overwrite
+from .in_use import is_in_use
 from .values import SCALARS, Codec
 
-# Every message compares the shared objects with their last state. So only this many arguments and
-# results are kept, with all that they hold.
-MAX_SHARED_VALUES = 24
+# An object is watched while both sides use it. The latest arguments and results are watched in any
+# case, so that a side gets its own object back if the other returns it.
+N_ALWAYS_WATCHED = 24
 SHARED = "shared"  # A tree of this word and a key stands for a shared object.
 
 
@@ -45,8 +46,9 @@ class News(NamedTuple):
 
     contents: list[tuple[int, Any]]  # Each key has its tree. An item comes before its container.
     latest: list[int]  # These are the keys of the last arguments and results.
-    kept: list[int]  # These are the keys of all that those hold. The rest is no longer watched.
+    kept: list[int]  # These are the keys of all that is still watched.
     refills: Sequence[Any] = ()  # Each is the tree of a change to an object that went as a pickle.
+    first_pickle: int = 0  # Of those objects, the ones with lower keys are no longer watched.
 
 
 class SharedObjects:
@@ -88,9 +90,11 @@ class SharedObjects:
 
     def take_news(self) -> News:
         """Return what has been noted and encoded since the last message."""
-        latest = self._latest[-MAX_SHARED_VALUES:]
-        refills = list(map(self._codec.encode, self._codec.pickled_objects.take_changes()))
-        news = News(self._unsent, latest, self._held_by(latest), refills)
+        latest = self._latest[-N_ALWAYS_WATCHED:]
+        pickled = self._codec.pickled_objects
+        refills = list(map(self._codec.encode, pickled.take_changes()))
+        self._drop_unused(self._held_by(latest))
+        news = News(self._unsent, latest, list(self._copies), refills, pickled.first_key)
         self._unsent = []
         self._keep_only(news)
         return news
@@ -107,6 +111,7 @@ class SharedObjects:
         # This side's trees are not the sender's, which has other words for the objects it lends.
         for key, _ in news.contents:
             self._keep(key, self._copy_of(self[key]))
+        self._codec.pickled_objects.forget_before(news.first_pickle)
         for tree in news.refills:
             self.has_updated = True
             self._codec.pickled_objects.refill(*self._codec.decode(tree))
@@ -116,10 +121,17 @@ class SharedObjects:
 
     def forget(self) -> None:
         """Stop watching the objects so far. The other side follows, with the next message."""
-        self._latest = []
-        self.take_news()
+        self._keep_only(News([], [], []))
+        self._codec.pickled_objects.forget()
 
-    def _held_by(self, keys: list[int]) -> list[int]:
+    def _drop_unused(self, spared: set[int]) -> None:
+        """Drop the objects that this side no longer uses, which may leave their items unused."""
+        # A container's key is usually above its items' keys. If not, those go with a later message.
+        for key in sorted(self._copies.keys() - spared, reverse=True):
+            if not is_in_use(self._copies[key].value):
+                del self._copies[key]
+
+    def _held_by(self, keys: list[int]) -> set[int]:
         """Return these keys, with those of their items at any depth."""
         found = set()
         pending = list(keys)
@@ -128,7 +140,7 @@ class SharedObjects:
             if key in self._copies and key not in found:
                 found.add(key)
                 pending += self._copies[key].item_keys
-        return sorted(found)
+        return found
 
     def _keep_only(self, news: News) -> None:
         """Stop watching every object that the news does not list as kept."""

@@ -4,12 +4,10 @@ A number, a text, an array, a table or a container of such is copied. Anything e
 is, and the other side gets a reference to it. Decoding runs none of the sender's code.
 """
 
-import pickle
 import sys
 from base64 import b64decode
 from collections import defaultdict, namedtuple
 from collections.abc import Callable, KeysView
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import cache
@@ -22,6 +20,7 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from .in_place import ContainerCopy, can_change, is_plain_container
 from .pickled import PickledObjects, to_pickle
+from .references import Reference
 from .stateful import is_stateful, state_of, with_state
 
 SCALARS = {bool, int, float, str}
@@ -163,18 +162,21 @@ class Codec:
             return ["plain", int(value) if isinstance(value, int) else float(value)]
         return None
 
-    def _pickled(self, value: Any) -> list | None:
-        if self.is_checker:
-            with suppress(Exception):  # A lambda cannot be pickled, nor a class of the checks.
-                return ["pickle", to_pickle(value)]
-        return None
+    def _pickled(self, value: Any, is_watched: bool = False) -> list | None:
+        """Return the tree of a pickle. Its last item is the object's key, if it is watched."""
+        if not self.is_checker or isinstance(value, Reference):
+            return None
+        try:
+            content = to_pickle(value)
+        except Exception:  # A lambda cannot be pickled, nor a class of the checks.
+            return None
+        return ["pickle", content, self.pickled_objects.note_sent(value) if is_watched else None]
 
     def _library_object(self, value: Any) -> list | None:
         if is_stateful(value):
             return ["stateful", type(value).__name__, self.encode(state_of(value))]
-        if pickled := self._pickled(value):
-            key = None if can_change(value) else self.pickled_objects.note_sent(value)
-            return pickled if key is None else ["watched", key, pickled]
+        if pickled := self._pickled(value, is_watched=not can_change(value)):
+            return pickled
         sparse = sys.modules.get("scipy.sparse")
         if sparse and sparse.issparse(value):
             cells = value.tocoo()
@@ -224,12 +226,8 @@ class Codec:
 
     def _decode_object(self, tree: list) -> Any:
         match tree:
-            case ["pickle", text] if not self.is_checker:
-                return pickle.loads(b64decode(text))
-            case ["watched", key, pickled] if not self.is_checker:
-                value = self.decode(pickled)
-                self.pickled_objects.note_received(key, value)
-                return value
+            case ["pickle", text, key] if not self.is_checker:
+                return self.pickled_objects.load(b64decode(text), key)
             case ["defaultdict", factory] if not self.is_checker:
                 return defaultdict(self.decode(factory))
             case ["masked", cells, mask]:
