@@ -613,6 +613,29 @@ def take(stream, p):
     p.last = stream
     return stream.get() if isinstance(stream, Stream) else None
 """
+REWRITTEN = """
+from dataclasses import dataclass
+from enum import Enum
+
+@dataclass
+class Params:
+    "These are the weights."
+    w: float
+    last: object = None
+    def moved(self, g):
+        super().__setattr__("last", Params(self.w))
+        self.w -= g
+
+class Norm(Enum):
+    L1 = 1
+    L2 = 2
+
+class Stream:
+    def __init__(self): self.items = iter(["a", "b", "c"])
+    def get(self): return next(self.items)
+
+def step(p, g): p.moved(g)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -635,8 +658,9 @@ def kit_of_classes(tmp_path_factory):
             },
             5,
         ),
+        ({"lab.py": OTHER_STYLE + "from util import step\n", "util.py": REWRITTEN}, 5),
     ],
-    ids=["right", "wrong", "with a helper added to the given file"],
+    ids=["right", "wrong", "with a helper added to the given file", "with that file rewritten"],
 )
 def test_a_given_class_is_the_same_to_the_checks_and_the_code(work, score, kit_of_classes, graded):
     write_files(Path("al"), work)

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -384,7 +385,7 @@ GIVEN_TOOLS = {
         ("def held_out(): return [1, 0, 0, 1, 1, 0]", "", True),
         ("def held_out(): return open('more.csv').read()", "", True),
         ("def held_out(): return [1, 0, 0, 1, 1, 0]", "Try `tools.held_out()`.", False),
-        ("def held_out(): return 1\ndef twice(): return 2 * held_out()", "", False),
+        ("def held_out(): return 1\ndef twice(): return 2 * held_out()", "", True),
         ("BEST_K = 7\ndef held_out(): return BEST_K", "", True),
         ("def held_out(x=1): return x * sum([-2, -1, 0, 1, 2, 3])", "", True),
         ("STEP = 1e-5\ndef held_out(x=1): return x * STEP", "Use `held_out`.", False),
@@ -403,6 +404,40 @@ def test_a_hidden_checks_data_is_not_given_away_in_a_file_of_tools(code, readme,
         == is_refused
     )
     assert "solutions_names" not in everything_in("kit/student")
+
+
+SPLITS = "def load(split): return [1] if split == 'train' else [2] if split == 'test' else 0"
+DATASET = "class Data:\n    def __init__(self): self.train, self.test = [1], [2]"
+
+
+@pytest.mark.parametrize(
+    ("tools", "shown", "hidden", "secret"),
+    [
+        ("DATA = {'train': [1], 'test': [2]}", "DATA['train']", "DATA['test']", "test"),
+        ("DATA = dict(train=[1], test=[2])", "DATA['train']", "DATA.get('test')", "test"),
+        (SPLITS, "load('train')", "load(split='test')", "test"),
+        (DATASET, "Data().train", "Data().test", "test"),
+        ("class Best: k, lr = 7, 0.1", "Best.lr", "Best.k", "k"),
+        ("FILES = ['more.csv']", "FILES", "FILES and open('more.csv').read()", "more.csv"),
+        ("mean = 0.37", "np.mean([1]) + tools.np.ones(1).mean()", "mean", "mean"),
+        ("DATA = {'train': [1], 'test': [2]}", "DATA['test']", "DATA['test']", ""),
+        (DATASET, "Data().train", "Data().train and {'test': 1}", ""),
+    ],
+)
+def test_a_secret_that_is_part_of_a_tool_is_asked_about(tools, shown, hidden, secret, write):
+    checks = "import tools\nfrom checking import check\n"
+    checks += f"check('lab', 'shown')(lambda lab, rng: tools.{shown})\n"
+    checks += f"check('lab', 'secret', hidden=True)(lambda lab, rng: tools.{hidden})\n"
+    own = {"tools.py": f"import numpy as np\nSCALE = [2]\n{tools}\n", "checks.py": checks}
+    write_files(Path("lab"), GIVEN_TOOLS | own | {"README.md": "Try `np.mean`."})
+    [source] = sources("lab")
+    _, check = source.assignment.checks
+    asking = pytest.raises(InputError, match=rf"check uses: `{secret}` \(tools.py, line \d\)\.")
+    with asking if secret else nullcontext():
+        require_hideable(source.assignment, [check])
+    write("lab/README.md", f"You may use `{secret}`.")
+    [source] = sources("lab")
+    require_hideable(source.assignment, source.assignment.checks[1:])
 
 
 @pytest.mark.parametrize(

@@ -110,8 +110,8 @@ def require_hideable(assignment: Assignment, hidden: Sequence[Check]) -> None:
     if cut.given_away:
         raise InputError(
             f"Students are given code that only a hidden check uses: {', '.join(cut.given_away)}. "
-            "Move what is secret into checks.py. For each function or variable that they may "
-            "have, put its `name` in README.md, in backticks."
+            "Move what is secret into checks.py. Put the `name` of whatever they may have in "
+            "README.md, in backticks."
         )
 
 

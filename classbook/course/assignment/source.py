@@ -13,8 +13,9 @@ from pkgutil import resolve_name
 from posixpath import normpath
 
 from classbook.course.assignment.edits import Edit, read_edit, replaced
-from classbook.course.assignment.given_away import SOLUTIONS_NAMES, names_taken
+from classbook.course.assignment.given_away import SOLUTIONS_NAMES
 from classbook.course.assignment.key import unpack
+from classbook.course.assignment.mentions import names_in_modules
 from classbook.course.assignment.publishing import Folder
 from classbook.course.assignment.requirements import require_installed
 from classbook.course.assignment.rubric import BOTH, one_of
@@ -125,8 +126,8 @@ class Source:
         stated |= {"name": self.name, "skeletons": self.skeletons, "given": list(given)}
         stated |= {"steps": steps, "notebooks": self._notebooks, "parts": self._parts}
         given_code = b" ".join(content for name, content in given.items() if name.endswith(".py"))
-        taken = names_taken(self.modules.values())
-        stated[SOLUTIONS_NAMES] = sorted(name for name in taken if name.encode() in given_code)
+        taken = names_in_modules(self.modules.values(), given)
+        stated[SOLUTIONS_NAMES] = sorted(n for n in taken if n.lstrip(".").encode() in given_code)
         self.assignment = unpack(beside.key_files | given | {SETTINGS: json.dumps(stated).encode()})
         require_installed([self.assignment])
         self._require_checks()

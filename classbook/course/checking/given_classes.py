@@ -8,10 +8,13 @@ knows its class by name.
 
 import ast
 import sys
+from contextlib import suppress
+from enum import Enum
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
+from inspect import isfunction
 from pathlib import Path
-from types import ModuleType
+from types import GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from .declaring import module_file
@@ -25,13 +28,14 @@ def _modules_with_classes(assignment: Assignment) -> dict[str, ModuleType]:
     return {
         name: module
         for name, module in assignment.code.items()
-        if module_file(name) in assignment.given and _defines_a_class(module)
+        if module_file(name) in assignment.given and _classes_of(module)
     }
 
 
-def _defines_a_class(module: ModuleType) -> bool:
-    classes = [value for value in vars(module).values() if isinstance(value, type)]
-    return any(each.__module__ == module.__name__ for each in classes)
+def _classes_of(module: ModuleType) -> dict[str, type]:
+    """Return the classes that a module defines, by their names."""
+    classes = {name: value for name, value in vars(module).items() if isinstance(value, type)}
+    return {name: each for name, each in classes.items() if each.__module__ == module.__name__}
 
 
 def make_picklable(assignment: Assignment) -> None:
@@ -50,7 +54,7 @@ def share_given_classes(assignment: Assignment, folder: Path) -> None:
 
 
 class _SharingFinder:
-    """Finds the checks' copy of a module, unless the student has changed what was given."""
+    """Finds the checks' copy of a module, and what the student has added to it or changed."""
 
     def __init__(self, assignment: Assignment, folder: Path) -> None:
         self.assignment = assignment
@@ -66,24 +70,47 @@ class _SharingFinder:
         except UNPARSABLE:
             return None  # The usual import reports the fault.
         given = set(map(ast.dump, parse(self.assignment.read(module_file(name))).body))
+        module = self.modules[name]
         if not given.issubset(map(ast.dump, own)):
-            return None
-        added = [statement for statement in own if ast.dump(statement) not in given]
-        return ModuleSpec(name, _SharingLoader(self.modules[name], added, file))
+            # The checks must keep the functions and the values that were given.
+            module = ModuleType(name)
+            vars(module).update(vars(self.modules[name]))
+        new = [statement for statement in own if ast.dump(statement) not in given]
+        return ModuleSpec(name, _SharingLoader(module, new, file))
 
 
 class _SharingLoader(Loader):
-    """Hands over a module that has run already, and runs what the student has added to it."""
+    """Hands over a module that has run already, and runs the student's own statements in it."""
 
-    def __init__(self, module: ModuleType, added: list[ast.stmt], file: Path) -> None:
+    def __init__(self, module: ModuleType, statements: list[ast.stmt], file: Path) -> None:
         self.module = module
-        self.added = added
+        self.statements = statements
         self.file = file
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         return self.module
 
     def exec_module(self, module: ModuleType) -> None:
-        tree = ast.Module([guarded(statement, None) for statement in self.added], [])
-        code = compile(tree, str(self.file), "exec")
-        exec(code, vars(module))
+        given_classes = _classes_of(module)
+        for statement in self.statements:
+            code = compile(ast.Module([guarded(statement, None)], []), str(self.file), "exec")
+            exec(code, vars(module))
+            for name, own in _classes_of(module).items():
+                if given_classes.get(name, own) is not own:
+                    _take_over(own, given_classes[name])
+                    setattr(module, name, given_classes[name])
+
+
+def _take_over(own: type, given: type) -> None:
+    """Give a given class the methods and the values of the student's version of it."""
+    for name, member in vars(own).items():
+        # Slots belong to one class alone, and an enum's members and tables cannot be replaced.
+        is_slot = isinstance(member, MemberDescriptorType | GetSetDescriptorType)
+        if is_slot or (issubclass(own, Enum) and not isfunction(member)):
+            continue
+        setattr(given, name, member)
+        # `super()` finds its class in a cell of the method.
+        for cell in getattr(member, "__closure__", None) or ():
+            with suppress(ValueError):  # The cell is empty.
+                if cell.cell_contents is own:
+                    cell.cell_contents = given
