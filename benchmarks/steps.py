@@ -145,7 +145,9 @@ STEPS_BY_LABEL = {
     "other": ["predictions"],
     "stopping": [State.TOO_FEW.value, State.TOO_MANY.value, "leaves", "predictions", "folds"],
 }
-IN_TITLES = {"folds": "models", "word": "chosen word"}
+# Wrong folds show in the models or, if those are only paired with the wrong examples, in what they
+# predict.
+IN_TITLES = {"folds": "model", "word": "chosen word"}
 
 STEP = "the right step"
 CRASH = "a crash on the changed line"

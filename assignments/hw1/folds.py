@@ -48,7 +48,8 @@ SUMMING = """\
 def trainer(data, labels, params):
     return float(np.ravel(data.sum(axis=0)) @ np.ravel(labels)) + params["alpha"]
 def predictor(data, model):
-    return np.full(data.shape[1], 1 + int(model) % 2)"""
+    examples = np.ravel(data.sum(axis=0))
+    return np.where(examples % 2 == 0, 1, model + examples)"""
 COUNTING = """\
 answers = [int(place >= n_wrong) for n_wrong in {misses} for place in range(7)]
 def trainer(data, labels, params):
@@ -255,13 +256,16 @@ def _example(module: ModuleType, words: str, *setting: Any) -> Given:
 
 
 def one_each(module: ModuleType, rng: np.random.Generator) -> Given:
-    """With as many folds as examples, there is only one way to deal them."""
+    """With as many folds as examples, there is only one way to deal them.
+
+    A prediction rests on both the model and the example, so it shows which of those were paired.
+    """
     numbers = rng.permutation([2, 6, 18, 54, 162]) + rng.integers(0, 2, 5)
     labels = rng.permutation(np.arange(5) < rng.integers(1, 5)) + 1
     words = (
         f"5 folds of the examples {show(numbers)}, with the labels {show(labels)}. A model is 0.5 "
-        "plus the sum of each training example times its label. It predicts 1 if its whole part is "
-        "even, and otherwise 2."
+        "plus the sum of each training example times its label. It predicts 1 for an even example, "
+        "and for an odd one it predicts itself plus that example."
     )
     return _example(module, words, numbers, labels, 5, SUMMING)
 

@@ -94,6 +94,17 @@ def match(
     return StepMatch([list(map(best, own)) for own in found], is_evidence=True)
 
 
+def holds_a_part(run: TracedRun, number: int, forms: Sequence[str]) -> bool:
+    """Say whether some place holds several of the numbers of a step that has fractions."""
+    values = _together(run.values(number))
+    for form in (form for form in forms if form != IN_PROPORTION):
+        wanted = np.unique(telling(values, form))
+        counts = Counter(place for each in wanted[:, None] for place in run.trace.holders(each))
+        if max(counts.values(), default=0) >= MIN_TELLING_NUMBERS:
+            return True
+    return False
+
+
 def holds_nothing_else(run: TracedRun, number: int, holder: Holder) -> bool:
     """Say whether a place has no more fractions than there are in the step's turns that it holds.
 

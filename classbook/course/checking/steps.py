@@ -20,10 +20,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .holders import (
-    MIN_TELLING_NUMBERS,
     Events,
     Holder,
     TracedRun,
+    holds_a_part,
     holds_in_order,
     holds_nothing_else,
     match,
@@ -111,12 +111,9 @@ class Comparison:
         """Say whether the code holds the gap's step in most runs, or has it partly right."""
         if self.matches[step].is_evidence and 2 * self._n_runs_held(step) > len(self.runs):
             return True
-        found = self._nearest(step, MAX_COST)
-        if found is None:
-            return False
         # Log scores are near the right ones even after a slip, so only equal numbers are evidence.
-        agreeing = np.delete(np.ravel(found.values), found.differing)
-        return len(telling(agreeing, "")) >= MIN_TELLING_NUMBERS
+        forms = self.forms.get(step, [])
+        return any(holds_a_part(run, step, forms) for run in self.runs)
 
     def _n_runs_held(self, step: int) -> int:
         return sum(bool(self.matches[step].last_holder(run)) for run in range(len(self.runs)))

@@ -1,4 +1,4 @@
-# Wrong from: accuracies
+# Wrong from: predictions
 import numpy as np
 
 

@@ -1,4 +1,4 @@
-# Wrong from: accuracies
+# Wrong from: predictions
 # Right: fold_acc.append(np.mean(predictor(X[:, te], model) == y[te]))
 import numpy as np
 from scipy import sparse
