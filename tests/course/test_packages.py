@@ -12,7 +12,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from classbook.course.assignment.hiding import require_hideable
+from classbook.course.assignment.hiding import public_copy, require_hideable
+from classbook.course.assignment.key import unpack
 from classbook.course.assignment.source import sources
 from classbook.course.handout import write_handout
 from classbook.course.sandbox import confining
@@ -365,6 +366,63 @@ def test_a_check_that_students_could_read_is_not_handed_out_as_hidden(code, reas
     error = cli("handout", "kit", "--assignment", "held", status=1).err
     assert reason in error
     assert not Path("kit").exists()
+
+
+SHOWN_AND_SECRET = """
+check("reader", "shown")(lambda reader, rng: reader.predict({shown}))
+check("reader", "secret", hidden=True)(lambda reader, rng: reader.predict({hidden}))
+"""
+
+
+@pytest.mark.parametrize(
+    ("imports", "shown", "hidden"),
+    [
+        ("import pkg.data", "pkg.data.SHOWN", "pkg.data.SECRET"),
+        ("import pkg.data as d", "d.SHOWN", "d.SECRET"),
+        ("import pkg", "pkg.SHOWN", "pkg.KEPT"),
+        ("from pkg import SHOWN, KEPT", "SHOWN", "KEPT"),
+        ("from pkg.deep import tools", "tools.data.SHOWN", "tools.secret()"),
+        ("import pkg.data", "pkg.data.SHOWN", "vars(pkg.data)['SECRET']"),
+    ],
+)
+@pytest.mark.usefixtures("write")
+def test_a_secret_in_a_package_is_found_however_it_is_imported(imports, shown, hidden):
+    checks = f"from checking import check\n{imports}"
+    own = {
+        "checks.py": checks + SHOWN_AND_SECRET.format(shown=shown, hidden=hidden),
+        "pkg/__init__.py": "from .data import SHOWN, SECRET as KEPT\n",
+        "pkg/data.py": "SHOWN = ['3']\nSECRET = ['7']\n",
+        "pkg/deep/tools.py": "from .. import data\ndef secret(): return data.SECRET\n",
+    }
+    write_files(Path("held"), HELD_OUT | own)
+    [source] = sources("held")
+    with pytest.raises(InputError, match=r"pkg/data.py, line 2: only a hidden check needs this"):
+        require_hideable(source.assignment, source.assignment.checks[1:])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from tools import SECRET, FIRST; SHOWN = FIRST",
+        "from tools import SECRET, FIRST\nSHOWN = [FIRST]\nfor SHOWN in SHOWN: pass",
+        "from tools import *\nfrom contextlib import nullcontext\nSHOWN = nullcontext(FIRST)\n"
+        "with SHOWN as SHOWN: pass",
+        "import tools\nrow = '0.123456'; SECRET = [row]\nSHOWN = tools.FIRST",
+        "import tools\nrow = ['0.123456']\nfor row in row: SECRET = [row]\nSHOWN = tools.FIRST",
+    ],
+)
+@pytest.mark.usefixtures("write")
+def test_a_cut_takes_all_of_a_secret_and_nothing_else(code):
+    checks = f"from checking import check\n{code}"
+    own = {
+        "checks.py": checks + SHOWN_AND_SECRET.format(shown="SHOWN", hidden="SECRET"),
+        "tools.py": "FIRST = ['3']\n" + ("" if "123456" in code else "SECRET = ['0.123456']\n"),
+    }
+    write_files(Path("held"), HELD_OUT | own)
+    [source] = sources("held")
+    files = public_copy(source.assignment, source.assignment.checks[1:], {"modules": {}}).files
+    assert not any(b"123456" in content for content in files.values())
+    assert unpack(files).code["checks"].SHOWN == ["3"]
 
 
 GIVEN_TOOLS = {

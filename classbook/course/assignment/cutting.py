@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from classbook.course.assignment.given_away import given_away
 from classbook.course.assignment.program import Program
+from classbook.course.assignment.rewriting import text_without
 from classbook.course.checking.declaring import Check, InsideFunction, module_name
 from classbook.course.checking.modules import helpers
 from classbook.course.checking.published import Assignment
@@ -46,31 +47,35 @@ def without_checks(
         return Cut(checks_code(files), [], [], [])
     program = Program(assignment.folder, checks_code(files))
     shown = [each for each in (*assignment.checks, *assignment.pictures) if each not in hidden]
-    staying = program.declaring(shown).union(*(program.at(each.file, each.line) for each in spared))
-    cut_from = program.declaring(hidden) - staying
-    for_hidden = program.with_what_they_use(cut_from) - staying
-    # A file that students are given goes whole, and so does a package.
-    whole = [name for name in program.statements if name in assignment.given or "/" in name]
-    fixed = {each for name in whole for each in program.statements[name]} - cut_from
-    removable = for_hidden - fixed
-    gone = removable - program.with_what_they_use(program.file_of.keys() - removable, tied=True)
+    staying = program.declarations_of(shown)
+    for function in spared:
+        staying |= program.statement_at(function.file, function.line)
+    hidden_declarations = program.declarations_of(hidden) - staying
+    for_hidden = program.with_what_they_use(hidden_declarations) - staying
 
+    # A file that students are given is handed out whole, and so is a package.
+    whole_files = [name for name in program.statements if name in assignment.given or "/" in name]
+    uncut = {each for name in whole_files for each in program.statements[name]}
+    removable = for_hidden - (uncut - hidden_declarations)
+    the_rest = program.file_of.keys() - removable
+    gone = removable - program.with_what_they_use(the_rest, inseparable_too=True)
     code = _code_without(program, gone, staying)
-    shared = [check for check in hidden if program.holding(check) - gone]
-    needed = program.with_what_they_use(staying | program.hooks())
-    left_over = for_hidden - gone - needed
-    own_files = code.keys() - set(assignment.given)
-    exposed = [each for each in left_over if program.file_of[each] in own_files]
-    exposed = [each for each in exposed if not (each.is_definition or each.is_import)]
-    own = {each for each, file in program.file_of.items() if file not in assignment.given}
-    secrets = given_away(assignment, own & (for_hidden - needed), own & needed)
-    return Cut(code, shared, program.lines_of(exposed), secrets)
+
+    # What follows finds whatever the cut leaves for students to read.
+    shared = [check for check in hidden if program.definition_of(check) - gone]
+    needed = program.with_what_they_use(staying | program.graders_entry_points())
+    not_given = {each for each, file in program.file_of.items() if file not in assignment.given}
+    only_for_hidden = not_given & (for_hidden - needed)
+    left_in_kit = [each for each in only_for_hidden - gone if program.file_of[each] in code]
+    exposed = [each for each in left_in_kit if not (each.is_definition or each.is_import)]
+    secrets = given_away(assignment, only_for_hidden, not_given & needed)
+    return Cut(code, shared, program.places_of(exposed), secrets)
 
 
 def _code_without(
     program: Program, gone: set[Statement], staying: set[Statement]
 ) -> dict[str, bytes]:
-    code = {name: program.text_without(name, gone).encode() for name in program.statements}
+    code = {name: text_without(program, name, gone).encode() for name in program.statements}
     # A file that only a hidden check imported must still be loaded, for what it declares.
     for name in sorted({program.file_of[each] for each in staying} - checks_code(code).keys()):
         code[ROOTS[0]] += f"import {module_name(name)}\n".encode()
