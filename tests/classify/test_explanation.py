@@ -9,6 +9,7 @@ import pytest
 import classbook
 from classbook.classify import column_weights
 from classbook.classify.explanations import reasons
+from classbook.classify.explanations.words import words_of_rows
 from classbook.classify.profile import Profile
 from classbook.resources import project_file
 
@@ -99,6 +100,16 @@ def test_words_that_count_only_together_are_both_named():
     model = classbook.fit(texts, ["urgent", "calm", "calm", "calm"] * 10, "tree")
     [answer] = classbook.predict(model, ["Stolen: my CARD"], why=True).to_numpy()
     assert set(answer) == {"urgent", "text has 'card'", "text has 'stolen'", ""}
+
+
+@pytest.mark.parametrize("typed", ["CAFÉ", "cafe\u0301", "ca\xadfé"])
+def test_a_words_pull_is_the_same_however_it_is_typed(typed):
+    texts = ["café open", "café shut", "bank open", "bank shut"] * 5
+    model = classbook.fit(texts, [1, 1, 0, 0] * 5, model="bayes")
+    rows = pd.DataFrame({"text": pd.array(["café open", f"{typed} open"], "str")})
+    plain, other = words_of_rows(model, rows, "text", np.array([1, 1]))
+    assert plain["café"] > 1
+    assert other == pytest.approx(plain)
 
 
 def test_a_reason_in_a_script_without_spaces_is_a_word():

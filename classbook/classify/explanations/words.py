@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from classbook.classify.model import Model
-from classbook.search.text.words import readable_words
+from classbook.search.text.words import in_readable_spelling, readable_words
 
 WORDS_PER_CLASS = 8
 # This many words of each text are taken out in turn, which costs a prediction each.
@@ -27,9 +27,12 @@ def words_of_classes(model: Model) -> list[list[str]]:
     for column, words in model.typical.words.items():
         counts = words.common()
         pulls = _pulls_alone(model, column, list(counts))
-        tables.append(pd.DataFrame(pulls * np.log1p([*counts.values()])[:, None], list(counts)))
+        commonness = np.log1p(list(counts.values()))
+        tables.append(pd.DataFrame(pulls * commonness[:, None], index=list(counts)))
+    # This is words x classes. A word of several text columns counts where it is strongest.
     strengths = pd.concat(tables).groupby(level=0).max()
-    return [list(_strong(s.nlargest(WORDS_PER_CLASS).to_dict())) for _, s in strengths.items()]
+    strongest = [of_class.nlargest(WORDS_PER_CLASS) for _, of_class in strengths.items()]
+    return [list(_strong(each.to_dict())) for each in strongest]
 
 
 def words_of_rows(
@@ -44,19 +47,25 @@ def words_of_rows(
     words = readable_words(texts)
     vocabulary = list(dict.fromkeys(word for own in words for word in own))
     alone = dict(zip(vocabulary, _pulls_alone(model, column, vocabulary), strict=True))
-    pulls = [Counter({w: alone[w][k] for w in own}) for own, k in zip(words, classes, strict=True)]
-    tried = [(i, word) for i, own in enumerate(pulls) for word, _ in own.most_common(WORDS_TRIED)]
+    tried: list[tuple[int, str]] = []  # Each is a row, and one of the words that pull most alone.
+    for row, own_words in enumerate(words):
+        own_pulls = Counter({word: alone[word][classes[row]] for word in own_words})
+        tried += [(row, word) for word, _ in own_pulls.most_common(WORDS_TRIED)]
 
-    cut = rows.iloc[[i for i, _ in tried]].copy()
-    cut[column] = pd.array([_without(texts[i], word) for i, word in tried], "str")
-    whole, after = np.split(_log_odds(model, pd.concat([rows, cut])), [len(rows)])
-    found: list[dict[str, float]] = [{} for _ in texts]
-    for (i, word), rest in zip(tried, after, strict=True):
-        found[i][word] = (pulls[i][word] + whole[i, classes[i]] - rest[classes[i]]) / 2
-    return list(map(_strong, found))
+    shortened = rows.iloc[[row for row, _ in tried]].copy()
+    shortened[column] = pd.array([_without(texts[row], word) for row, word in tried], "str")
+    log_odds = _log_odds(model, pd.concat([rows, shortened]))
+    of_whole, of_shortened = np.split(log_odds, [len(rows)])
+    pulls: list[dict[str, float]] = [{} for _ in texts]
+    for (row, word), without_word in zip(tried, of_shortened, strict=True):
+        own_class = classes[row]
+        in_place = of_whole[row, own_class] - without_word[own_class]
+        pulls[row][word] = (alone[word][own_class] + in_place) / 2
+    return list(map(_strong, pulls))
 
 
 def _strong(pulls: dict[str, float]) -> dict[str, float]:
+    """Return the words that pull the right way, and not much less than the strongest does."""
     least = MIN_RELATIVE_PULL * max([MIN_PROBABILITY, *pulls.values()])
     return {word: pull for word, pull in pulls.items() if pull > least}
 
@@ -64,7 +73,9 @@ def _strong(pulls: dict[str, float]) -> dict[str, float]:
 def _pulls_alone(model: Model, column: str, words: list[str]) -> NDArray:
     """Return words x K: each word's pull as the whole text of a middling row."""
     middling = model.typical.draw(model.schema.kinds, 1, np.random.default_rng(0))
-    rows = middling.assign(**dict.fromkeys(model.typical.words, "")).iloc[[0] * (1 + len(words))]
+    with_no_text = middling.assign(**dict.fromkeys(model.typical.words, ""))
+    # The first row stays empty, for the others to be compared with.
+    rows = with_no_text.iloc[[0] * (1 + len(words))]
     rows[column] = pd.array(["", *words], "str")
     log_odds = _log_odds(model, rows)
     return log_odds[1:] - log_odds[0]
@@ -77,5 +88,6 @@ def _log_odds(model: Model, rows: pd.DataFrame) -> NDArray:
 
 def _without(text: str, word: str) -> str:
     """Take a word out where it stands apart or else, as in Thai or Chinese, wherever it is."""
+    text = in_readable_spelling(text)
     rest, count = re.subn(rf"(?i)(?<![^\W_]){re.escape(word)}(?![^\W_])", "", text)
-    return rest if count else text.replace(word, "")
+    return rest if count else re.sub(f"(?i){re.escape(word)}", "", text)

@@ -75,13 +75,18 @@ def readable_words(texts: Iterable[str]) -> list[list[str]]:
     return [list(dict.fromkeys(_dictionary_words(text))) for text in texts]
 
 
+def in_readable_spelling(text: str) -> str:
+    """Return a text as `readable_words` spells its words, except that it keeps its capitals."""
+    return _DECORATION.sub("", unicodedata.normalize("NFC", text))
+
+
 def _dictionary_words(text: str) -> list[str]:
     if text.isascii():
         return words(text)
     from icu4py.breakers import WordBreaker
 
     found: list[str] = []
-    plain = _DECORATION.sub("", unicodedata.normalize("NFC", text).lower())
+    plain = in_readable_spelling(text.lower())
     for place, part in enumerate(_UNSPACED_RUN.split(plain)):  # The runs are at the odd places.
         found += WordBreaker(part, "und") if place % 2 else _UNIT.findall(part)
     return found
