@@ -26,8 +26,8 @@ def require_known(keywords: Iterable[str], known: Collection[str]) -> None:
         raise UnknownKeyword(f"There is no keyword {name!r}. Did you mean {nearest!r}?")
 
 
-def suggesting(function: F) -> F:
-    """Make a function that takes no further keywords answer one as `require_known` does."""
+def suggests_keywords(function: F) -> F:
+    """Make a function answer a mistyped keyword with the nearest of those that it takes."""
     code = function.__code__
     known = set(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
 

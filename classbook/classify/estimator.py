@@ -17,7 +17,7 @@ from classbook.classify.labels import unused_name
 from classbook.classify.metrics.measures import choose_classes
 from classbook.classify.options import TrainOptions
 from classbook.classify.train import fit
-from classbook.errors import InputError, suggesting
+from classbook.errors import InputError, suggests_keywords
 from classbook.reading.class_names import class_key
 from classbook.reading.labels import R_BLANK, like_classes
 from classbook.reading.tables import as_frame
@@ -114,4 +114,4 @@ class Classifier(ClassifierMixin, BaseEstimator, TrainOptions):
         return tags
 
 
-Classifier.__init__ = suggesting(Classifier.__init__)  # type: ignore[method-assign]
+Classifier.__init__ = suggests_keywords(Classifier.__init__)  # type: ignore[method-assign]

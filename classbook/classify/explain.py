@@ -7,10 +7,10 @@ from classbook.classify.explanations.words import words_of_classes
 from classbook.classify.learners import encoder_facts
 from classbook.classify.model import Model, open_model
 from classbook.classify.results import Explanation
-from classbook.errors import suggesting
+from classbook.errors import suggests_keywords
 
 
-@suggesting
+@suggests_keywords
 def explain(model: Model | str | Path, encoder: str | None = None) -> Explanation:
     """Return plain values: `columns`, strongest first, and any `words`, `rules` and `members`."""
     model = open_model(model, encoder)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from classbook.classify.drift import Drift
 from classbook.classify.excess import DriftFinding
-from classbook.classify.validation.units import TIME_NAME
+from classbook.classify.validation.series import TIME_NAME
 from classbook.reading.kinds.base import DECIDING_SHARE, MANY_NUMBERS
 from classbook.reading.kinds.identifiers import ID_NAME
 

@@ -16,7 +16,7 @@ from classbook.reading.messages import format_list
 from classbook.search.estimates import HeldOut
 
 # Folds by subject must raise the Brier score by this share of the baseline's.
-MIN_LOSS = 0.02
+MIN_LOSS_RISE = 0.02
 MAX_LOSS_WITH_STRONG = 2 / 3  # Columns are strong if they bring the Brier score down to this share.
 LATEST_SHARE = 1 / 3
 MIN_SHARED_ROWS = 20
@@ -28,7 +28,7 @@ MAX_NAMED = 4  # A message names this many of a unit's columns.
 def is_clearly_worse(strict: HeldOut, usual: HeldOut, unit: Unit) -> bool:
     """Compare the Brier scores of the rows that both have, if those are enough."""
     shared = np.intersect1d(strict.positions, usual.positions)
-    least = MIN_LOSS
+    least = MIN_LOSS_RISE
     if unit.kind is FindingKind.TIME:
         # The early folds train on little, and so score lower whether or not time matters.
         shared = shared[unit.codes[shared] >= np.quantile(unit.codes, 1 - LATEST_SHARE)]
@@ -105,9 +105,10 @@ def on_units(units: Sequence[Unit], estimates: list[CaseEstimate], metric: str) 
     for unit in units:
         names = format_list(unit.features, MAX_NAMED) if unit.features else "the file"
         alike = f"are close in {names}" if unit.kind is FindingKind.TIME else f"share {names}"
-        remedy = "Rows of the first case are predicted by a separate fit."
+        strictest = estimates[0]["case"]
+        remedy = f"The model has a separate fit for {strictest}."
         if not unit.features:
-            remedy = "The model is fitted for the first case."
+            remedy = f"The model is fitted for {strictest}."
         message = (
             f"Rows that {alike} tend to share their label, which flatters plain folds. The "
             f"{_name(metric)} is {figures}. {remedy} For plain folds and one fit, pass "

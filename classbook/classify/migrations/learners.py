@@ -65,9 +65,11 @@ class RetiredBoost(Retired):
     def probabilities(self, rows: Rows) -> np.ndarray:
         rows = pd.DataFrame(rows)
         scores = self.votes(self.encoding(rows)[:, self.stored["kept"]].toarray())
-        views = [view for tally in self.tallies for view in tally.weigh(rows)]
-        for weight, view in zip(self.stored["ally_weights"], views, strict=True):
-            scores += weight * view
+        # Each naive Bayes model gives n x K scores, and the file has a weight for each.
+        bayes_scores = [each for tally in self.tallies for each in tally.weigh(rows)]
+        bayes_weights = self.stored["ally_weights"]
+        for weight, each in zip(bayes_weights, bayes_scores, strict=True):
+            scores += weight * each
         return softmax(scores)
 
 
@@ -79,16 +81,18 @@ class RetiredText(Retired):
         self.restore_text(state["text_model"], state["encoder"])
         if state["table"]:
             self.words = Encoding.restore(state["table"]["words"])
-            self.beside = RetiredSearch({})
-            self.beside.restore(state["table"]["search"])
+            self.table_search = RetiredSearch({})
+            self.table_search.restore(state["table"]["search"])
 
     def probabilities(self, rows: Rows) -> np.ndarray:
         assert self.text
         rows = pd.DataFrame(rows)
         scores = self.text.scores(rows, self.vectors(rows))
         if table := self.stored["table"]:
-            names = table["word_columns"]
-            present = pd.DataFrame(self.words(rows).toarray().clip(max=1), rows.index, names)
-            p = self.beside.probabilities(pd.concat([rows[table["columns"]], present], axis=1))
+            # The search reads the other columns, and a column of 0 or 1 for each chosen word.
+            is_present = self.words(rows).toarray().clip(max=1)
+            word_columns = pd.DataFrame(is_present, rows.index, table["word_columns"])
+            inputs = pd.concat([rows[table["columns"]], word_columns], axis=1)
+            p = self.table_search.probabilities(inputs)
             scores += self.text.table_weight * np.log(p + FLOOR)
         return softmax(scores)

@@ -1,4 +1,9 @@
-"""From the records of a format-1 search to steps."""
+"""Turning the models of a search in model format 1 into today's steps.
+
+Format 1 stored scikit-learn's own objects. `records.py` reads each as a plain record that has the
+object's class name and attributes. Each function here takes one such record, and returns the
+array operations (`search/arrays/steps.py`) that predict as that object did.
+"""
 
 from typing import Any
 
@@ -36,10 +41,11 @@ def migrate_search(content: bytes) -> StoredSearch:
     if type(search).__name__ != "BestClassifier":
         raise ValueError("it holds no BestClassifier")
     models, inverse_temperatures, weights = zip(*search.members_, strict=True)
-    K = len(search.classes_)
+    n_classes = len(search.classes_)
+    biases = np.zeros((len(models), n_classes))  # A blend of format 1 had none.
     return StoredSearch(
-        members=[export(model, K, RETIRED) for model in models],
-        blend=Blend(np.array(inverse_temperatures), np.zeros((len(models), K)), np.array(weights)),
+        members=[export(model, n_classes, RETIRED) for model in models],
+        blend=Blend(np.array(inverse_temperatures), biases, np.array(weights)),
         leaderboard_=search.leaderboard_,
         expected_accuracy_=search.expected_accuracy_,
         expected_interval_=search.expected_interval_,
@@ -52,25 +58,25 @@ def _nystroem(features: Any) -> list[Step]:
 
 
 def _gradient_booster(booster: Any) -> list[Step]:
-    """Each round holds a tree per class, or a single tree if there are two classes."""
+    """Return the sum of its trees. A round holds a tree per class, or one tree for two classes."""
     baseline = booster._baseline_prediction.ravel()
     # Each row spreads one tree's value over the classes' scores. With two classes, the softmax of
     # (-m / 2, m / 2) is the logistic function of the margin m.
-    shares = np.eye(len(baseline)) if len(baseline) > 1 else SIGNS / 2
+    to_scores = np.eye(len(baseline)) if len(baseline) > 1 else SIGNS / 2
     trees = []
     for predictors in booster._predictors:
-        for predictor, share in zip(predictors, shares, strict=True):
+        for predictor, own_row in zip(predictors, to_scores, strict=True):
             nodes = predictor.nodes
             column = np.where(nodes["is_leaf"], LEAF, nodes["feature_idx"].astype(int))
             test = column, nodes["num_threshold"], nodes["missing_go_to_left"]
-            values = np.outer(nodes["value"], share)
+            values = np.outer(nodes["value"], own_row)
             trees.append(linked_tree(*test, nodes["left"], nodes["right"], values))
-    start = Constant(baseline @ shares)
+    start = Constant(baseline @ to_scores)
     return [steps.Sum([start, join_trees(trees)]), *log_softmax()]
 
 
 def _oblique_booster(booster: Any) -> list[Step]:
-    """Its trees read the columns' ranks, and discriminants of the columns' z-scores."""
+    """Return the votes of its trees, which read ranks and discriminants of z-scores."""
     if not booster.estimators_:
         return [Constant(booster.class_prior_), steps.Log(FLOOR)]
     encoder = booster.encoder_
@@ -82,12 +88,15 @@ def _oblique_booster(booster: Any) -> list[Step]:
         steps.Scale(1 / encoder.scale, encoder.mean),
         steps.Clip(-Z_LIMIT, Z_LIMIT),
     ]
+    # Every voter gets 2d columns: first the d ranks, and then the d z-scores.
     voters: list[Step] = []
     for tree, beta in zip(booster.estimators_, booster.estimator_weights_, strict=True):
         choices = tree.classes_[tree.tree_.value[:, 0].argmax(axis=1)]
         votes = choices[:, None] == np.arange(K)
-        inputs = SideBySide([Select(np.arange(d)), _discriminants(tree.discriminants_, d)])
-        voters.append(Chain([inputs, tree_of(tree, votes).times(booster.sharpness_ * beta)]))
+        discriminants = _discriminants(tree.discriminants_, first_z_score=d)
+        inputs = SideBySide([Select(np.arange(d)), discriminants])
+        weighted_votes = tree_of(tree, votes).times(booster.sharpness_ * beta)
+        voters.append(Chain([inputs, weighted_votes]))
     return [SideBySide([ranks, Chain(z_scores)]), steps.Sum(voters), *log_softmax()]
 
 
@@ -98,10 +107,17 @@ def _discriminants(stored: Any, first_z_score: int) -> Chain:
     The features are each pair's linear direction, both distances, and their difference.
     """
     distances = steps.Mahalanobis(stored.centres, stored.whiteners.transpose(0, 2, 1))
-    to_a, to_b = np.hsplit(np.eye(len(stored.centres)), 2)
-    quadratic = Chain([distances, Linear(np.c_[to_a, to_b, to_a - to_b])])
+    # Multiplying by the left or the right half of an identity matrix picks the a's or the b's.
+    pick_a, pick_b = np.hsplit(np.eye(len(stored.centres)), 2)
+    quadratic = Chain([distances, Linear(np.c_[pick_a, pick_b, pick_a - pick_b])])
     features = SideBySide([Linear(stored.directions.T), quadratic])
     return Chain([Select(first_z_score + stored.columns), features])
+
+
+def _log_counts(transformer: Any) -> list[Step]:
+    if transformer.func.__name__ != "log1p":
+        raise ValueError("it transforms its counts by an unknown function")
+    return [LogCounts()]
 
 
 def _linear_machine(model: Any) -> list[Step]:
@@ -118,7 +134,7 @@ RETIRED: Exporters = {
     "ComplementNB": lambda model: _naive_bayes(model, 0.0),
     "DenseSelection": lambda model: [Select(model.kept_)],
     "DummyClassifier": lambda model: [Constant(model.class_prior_), steps.Log(FLOOR)],
-    "FunctionTransformer": lambda model: [{"log1p": LogCounts()}[model.func.__name__]],
+    "FunctionTransformer": _log_counts,
     "HistGradientBoostingClassifier": _gradient_booster,
     "KernelMachine": lambda model: kernel_steps(model, PairVotes),
     "LinearSVC": _linear_machine,

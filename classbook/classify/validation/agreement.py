@@ -31,7 +31,7 @@ class Labels:
         # In a file that is sorted by label, neighbours would agree whatever the column says.
         self.rows = np.random.default_rng(0).permutation(rows)[:MAX_ROWS]
 
-    def neighbours(self, codes: NDArray) -> tuple[NDArray, NDArray]:
+    def adjacent_when_sorted(self, codes: NDArray) -> tuple[NDArray, NDArray]:
         """Return pairs of rows that stand side by side once they are sorted by these codes."""
         keys = codes[self.rows].astype(np.min_scalar_type(codes.max()))  # Small ones sort sooner.
         order = self.rows[keys.argsort(kind="stable")]

@@ -1,6 +1,6 @@
 """The test of a unit: does the cheap model score clearly lower when whole units are held out?
 
-A *unit* groups the rows by subject or by time, and units.py proposes it. The usual folds may put a
+A *unit* groups the rows by subject or by time, as in units.py. The usual folds may put a
 subject's rows in both training and test, so the model can learn that subject's own effect. Stricter
 folds never do. If they give a clearly higher Brier score, which is a loss, the usual folds leak.
 """
@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from classbook.classify.findings import FindingKind
 from classbook.classify.validation.cheap_model import CheapModel
 from classbook.classify.validation.coded import CodedColumn, factorize_pairs, most_varied
-from classbook.classify.validation.units import ENOUGH_SUBJECTS, Unit
+from classbook.classify.validation.subjects import ENOUGH_SUBJECTS
+from classbook.classify.validation.units import Unit
 from classbook.search.folds import Folds, plan_folds, plan_of_part
 from classbook.search.plan import Plan
 
@@ -22,9 +23,9 @@ MAX_ROWS = 3000  # Of a larger table, whole units are drawn.
 MIN_ROWS_PER_UNIT = 20  # This many rows are drawn of a unit that has them.
 # The Brier score must rise by this share of the baseline's, which is about a point or two of
 # accuracy, and by MIN_Z standard errors. The baseline always predicts the classes' shares.
-MIN_LOSS = 0.04
+MIN_LOSS_RISE = 0.04
 # A subject with no ID needs more, as many sets of columns are tried, and the cheap model is crude.
-MIN_LOSS_WITH_NO_ID = 0.08
+MIN_LOSS_RISE_WITH_NO_ID = 0.08
 MIN_Z = 3
 MIN_Z_OF_FEW = 1  # A few subjects cannot show more, so the real model is asked.
 RANGES = np.array([8, 32])  # A measurement is cut into this many coarse and fine ranges.
@@ -49,7 +50,7 @@ def periods(times: NDArray, rows: int) -> NDArray:
     return np.searchsorted(np.sort(times), times) // rows
 
 
-def scores_lower(columns: list[CodedColumn], y: NDArray, plan: Plan, unit: Unit) -> bool:
+def does_worse_held_out(columns: list[CodedColumn], y: NDArray, plan: Plan, unit: Unit) -> bool:
     """Say whether the cheap model does clearly worse once the folds also hold out this unit.
 
     Both sets of folds use the same rows, and training sets of about one size. A subject gets one
@@ -70,19 +71,22 @@ def scores_lower(columns: list[CodedColumn], y: NDArray, plan: Plan, unit: Unit)
     strict_folds = folds(stricter_plan(plan, replace(unit, codes=codes)))
     if not is_time:
         ranges = _ranges(columns, unit, rows)
-        comparison = _Comparison(model, folds(plan), plan.groups, [codes], ranges)
-        least = MIN_LOSS if unit.is_identifier else MIN_LOSS_WITH_NO_ID
+        comparison = _Comparison(model, folds(plan), plan.groups, units=[codes], ranges=ranges)
+        min_rise = MIN_LOSS_RISE if unit.is_identifier else MIN_LOSS_RISE_WITH_NO_ID
         are_few = unit.is_identifier and unit.n_values < ENOUGH_SUBJECTS
-        return comparison.is_lower(strict_folds, codes, least, MIN_Z_OF_FEW if are_few else MIN_Z)
-    scales = [periods(codes, count) for count in PERIOD_ROWS]
-    comparison = _Comparison(model, folds(plan), plan.groups, scales, [])
-    if comparison.is_lower(strict_folds[:LATEST_FOLDS], scales[0], MIN_LOSS):
+        min_z = MIN_Z_OF_FEW if are_few else MIN_Z
+        return comparison.loses_more(strict_folds, codes, min_rise, min_z)
+    period_codes = [periods(codes, count) for count in PERIOD_ROWS]
+    comparison = _Comparison(model, folds(plan), plan.groups, units=period_codes, ranges=[])
+    if comparison.loses_more(strict_folds[:LATEST_FOLDS], cases=period_codes[0]):
         return True
     # The latest periods have few rows. Stretches from all over show more surely that neighbours
     # in time are alike, though not that the rule itself drifts.
     stretches = periods(codes, 1 + len(rows) // STRETCHES)
+    if stretches.max() == 0:
+        return False
     in_stretches = stricter_plan(plan, Unit(FindingKind.SUBJECT, unit.features, stretches))
-    return stretches.max() > 0 and comparison.is_lower(folds(in_stretches), stretches, MIN_LOSS)
+    return comparison.loses_more(folds(in_stretches), cases=stretches)
 
 
 @dataclass
@@ -97,8 +101,17 @@ class _Comparison:
     units: list[NDArray]
     ranges: list[NDArray]
 
-    def is_lower(self, strict_folds: Folds, cases: NDArray, least: float, z: float = MIN_Z) -> bool:
-        """Say whether these folds raise the Brier score clearly, and by `least` of the baseline."""
+    def loses_more(
+        self,
+        strict_folds: Folds,
+        cases: NDArray,
+        min_rise: float = MIN_LOSS_RISE,
+        min_z: float = MIN_Z,
+    ) -> bool:
+        """Say whether these folds raise the Brier score by `min_rise` of the baseline's, or more.
+
+        The rise must also be `min_z` standard errors, where the rows of each case count as one.
+        """
         rng = np.random.default_rng(0)
         size = round(np.mean([len(train) for train, _ in strict_folds]))
         # The usual training sets are cut to the strict ones' size, as more rows alone would help.
@@ -117,7 +130,7 @@ class _Comparison:
             for each in (cases, self.usual_groups)
             if each is not None
         )
-        return bool(rise.mean() > least * self.model.baseline and rise.sum() > z * error)
+        return bool(rise.mean() > min_rise * self.model.baseline and rise.sum() > min_z * error)
 
 
 def _ranges(columns: list[CodedColumn], unit: Unit, rows: NDArray) -> list[NDArray]:

@@ -26,16 +26,16 @@ from classbook.classify.validation.distances import (
     TextDistances,
     varied_cells,
 )
-from classbook.classify.validation.holding_out import scores_lower
+from classbook.classify.validation.holding_out import does_worse_held_out
 from classbook.classify.validation.oversampling import are_in_some_classes
 from classbook.classify.validation.remaining import Remaining
-from classbook.classify.validation.units import (
+from classbook.classify.validation.subjects import (
     ENOUGH_SUBJECTS,
-    Unit,
     agreement_within,
     could_name_subjects,
     likely_subjects,
 )
+from classbook.classify.validation.units import Unit
 from classbook.reading.kinds.base import DECIDING_SHARE
 from classbook.search.folds import MIN_ROWS_OF_COMMON_INPUT, log_chance
 from classbook.search.plan import Plan
@@ -121,7 +121,7 @@ def _are_parts_of_subjects(table: Remaining, cases: NDArray) -> bool:
         n_cases / MAX_ROWS_PER_NAME <= subject.n_values < MIN_NAMED_SHARE * n_cases
         and _keeps_whole(subject.codes, cases)
         and agreement_within(subject, labels).kappa >= MIN_PIECES_KAPPA
-        and scores_lower(table.columns, table.y, plan, subject)
+        and does_worse_held_out(table.columns, table.y, plan, subject)
         for subject in likely_subjects(table.columns, labels)
     )
 

@@ -20,22 +20,18 @@ from classbook.classify.validation.coded import first_rows
 from classbook.classify.validation.copies import exact_copies
 from classbook.classify.validation.crowding import filled_up_classes
 from classbook.classify.validation.dates import without_leaking_dates
-from classbook.classify.validation.holding_out import scores_lower, stricter_plan
+from classbook.classify.validation.holding_out import does_worse_held_out, stricter_plan
 from classbook.classify.validation.remaining import Remaining
 from classbook.classify.validation.restating import without_restating_columns
+from classbook.classify.validation.series import likely_times, order_as_time
 from classbook.classify.validation.strong import strong_columns
+from classbook.classify.validation.subjects import likely_subjects, subjects_of
 from classbook.classify.validation.undoing import (
     note_oversampling,
     refuse_crowded_classes,
     undo_oversampling,
 )
-from classbook.classify.validation.units import (
-    Unit,
-    likely_subjects,
-    likely_times,
-    order_as_time,
-    subjects_of,
-)
+from classbook.classify.validation.units import Unit
 from classbook.errors import InputError
 from classbook.reading.batches import Examples
 from classbook.reading.kinds.base import DECIDING_SHARE
@@ -123,7 +119,7 @@ def _leave_out_idle_stems(table: Remaining, independent: bool) -> None:
         unit = Unit(FindingKind.SUBJECT, [column.name], subjects_of(column), True)
         could_be_subjects = unit.n_values >= MIN_STEMS_PER_CLASS * len(table.classes)
         is_tested = could_be_subjects and not independent
-        if not (is_tested and scores_lower(table.columns, table.y, plan, unit)):
+        if not (is_tested and does_worse_held_out(table.columns, table.y, plan, unit)):
             [name] = table.schema.sources(column.name)
             warn(f"Column {name!r} is left out, as {Code.advice.format(name)}.")
             table.narrow(table.schema.without([column.name], Code.name), [])
@@ -194,13 +190,13 @@ def _stricter_folds(table: Remaining, plan: Plan) -> list[StricterFolds]:
     times = likely_times(table.schema, table.columns) if plan.times is None else []
     for unit in [*table.text_units, *likely_subjects(table.columns, labels), *times]:
         is_second_time = unit.kind is FindingKind.TIME and plan.times is not None
-        if not is_second_time and scores_lower(table.columns, table.y, plan, unit):
+        if not is_second_time and does_worse_held_out(table.columns, table.y, plan, unit):
             plan = stricter_plan(plan, unit)
             units = [*found[-1].units, unit] if found else [unit]
             found.append(StricterFolds(units, _kinds_without(table, units, plan), plan))
     if not found and plan.times is None:
         for unit in order_as_time(table.columns, table.y):
-            if scores_lower(table.columns, table.y, plan, unit):
+            if does_worse_held_out(table.columns, table.y, plan, unit):
                 return [StricterFolds([unit], table.schema.kinds, stricter_plan(plan, unit))]
     # Each plan costs a fit, so only the first and the last are kept.
     return found[:1] + found[1:][-1:]

@@ -47,7 +47,7 @@ def strong_columns(
 
 def _agreement_along(column: CodedColumn, labels: Labels) -> Agreement | None:
     """Return how well the labels of neighbours in a column agree, if it has neighbours."""
-    first, second = labels.neighbours(column.codes)
+    first, second = labels.adjacent_when_sorted(column.codes)
     if column.kind != "category":
         return labels.agreement(first, second)
     # A category's codes are in the file's order, so only rows of one value count.

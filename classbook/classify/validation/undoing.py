@@ -22,8 +22,8 @@ from classbook.classify.validation.off_grid import rows_off_the_grid
 from classbook.classify.validation.originals import synthetic_rows
 from classbook.classify.validation.oversampling import oversampled_classes
 from classbook.classify.validation.remaining import Remaining
+from classbook.classify.validation.subjects import could_name_subjects, subjects_of
 from classbook.classify.validation.thinning import surplus_rows
-from classbook.classify.validation.units import could_name_subjects, subjects_of
 from classbook.errors import InputError
 from classbook.reading.batches import Examples
 from classbook.reading.messages import format_list

@@ -19,7 +19,7 @@ from classbook.course.assignment.given_away import SOLUTIONS_NAMES
 from classbook.course.assignment.key import packed, unpack
 from classbook.course.checking.declaring import INSIDE, Check, InsideFunction, SealedCheck
 from classbook.course.checking.examining import steps_key
-from classbook.course.checking.naming import letters_named, path_pieces, strings_in
+from classbook.course.checking.naming import path_pieces, spelt_length, strings_in
 from classbook.course.checking.published import SETTINGS, Assignment
 from classbook.errors import InputError
 
@@ -165,7 +165,7 @@ def withheld_files(
     all_pieces = public_pieces | {each for each in path_pieces(all_strings) if each[:1] != "."}
     data = [name for name in assignment.given if not name.endswith(".py")]
     # The hidden checks may read a file if they spell more of its path than the rest do.
-    read = {n for n in data if letters_named(all_pieces, n) > letters_named(public_pieces, n)}
+    read = {n for n in data if spelt_length(all_pieces, n) > spelt_length(public_pieces, n)}
     read |= all_strings - public_strings
 
     prose = [assignment.read("README.md"), *map(str.encode, assignment.notebooks.values())]

@@ -25,21 +25,30 @@ FORMAT = 2
 NAME = "rubric.toml"
 BOTH = "both"
 EITHER = "either"
+VISIBLE = "visible"
+AFTER_PUBLISHED = "after_published"
 HIDDEN = "hidden"
-WHEN = ("visible", "after_due_date", "after_published", HIDDEN)  # These are Gradescope's words.
+VISIBILITIES = (VISIBLE, "after_due_date", AFTER_PUBLISHED, HIDDEN)  # These are Gradescope's words.
 # Gradescope's default container has 768 MB, of which the grader itself takes about 300.
 LIMITS: dict[str, float] = {"cpu_seconds": SECONDS, "clock_seconds": 120, "memory_mb": 450}
-SHOWN = {"checks": WHEN[0], "accuracy": WHEN[2], "problems": WHEN[2], "leaderboard": False}
-LATE = ("deadline", "timezone", "percent_per_day", "max_percent")
+DEFAULT_VISIBILITY = {
+    "checks": VISIBLE,
+    "accuracy": AFTER_PUBLISHED,
+    "problems": AFTER_PUBLISHED,
+    "leaderboard": False,
+}
+LATE_SETTINGS = ("deadline", "timezone", "percent_per_day", "max_percent")
 # The columns of the markers' sheet, after the [manual] items.
 MARKER_COLUMNS = ("adjustment", "submitted", "extension_days", "comment")
-TAKEN = ("submission", "score", "max_score", "student_id", "late", "notes", *MARKER_COLUMNS)
+GRADERS_COLUMNS = ("submission", "score", "max_score", "student_id", "late", "notes")
 TEMPLATE = """\
 # `classbook grade --key` reads this file as it stands. After a change, run
 # `classbook handout DIR --update` to carry it into autograder.zip and the students' folder.
 format = {format}
-assignment = {assignment}  # one of the key's, both, or either: whichever is handed in
-step_percent = {step_percent:g}  # of its points is the most that a failed check earns by steps
+# Name one of the key's assignments, or "both". "either" grades each one that anyone has worked on.
+assignment = {assignment}
+# A failed check earns up to this percentage of its points, for the steps that it got right.
+step_percent = {step_percent:g}
 # individual_marks = true  # if Canvas is set to grade the members of a group one by one
 
 [limits]
@@ -67,7 +76,8 @@ leaderboard = {leaderboard}  # it shows those accuracies at once
 # percent_per_day = 10
 # max_percent = 50
 
-# With a key, the lines of any predictions files take the place of the README's starred checks.
+# A check that is starred in the students' README is not run with a key. The lines for the
+# predictions files count in its place.
 [points]
 """
 
@@ -89,16 +99,22 @@ class Rubric:
         return self.visibility.get(column, self.visibility[kind])
 
     def to_toml(self) -> str:
-        texts = self.visibility | {
-            "assignment": self.assignment,
-            "example": next(iter(self.points)),
-        }
-        quoted = {
-            text: json.dumps(text, ensure_ascii=False) for text in (*texts.values(), *self.points)
-        }
-        numbers = {"format": FORMAT, "step_percent": self.step_percent, **self.limits}
-        head = TEMPLATE.format(**numbers, **{name: quoted[text] for name, text in texts.items()})
-        return head + "".join(f"{quoted[name]} = {n:g}\n" for name, n in self.points.items())
+        """Return the text of a new rubric.toml, in which [manual] and [late] are only examples."""
+        settings = TEMPLATE.format(
+            format=FORMAT,
+            assignment=_as_toml(self.assignment),
+            step_percent=self.step_percent,
+            example=_as_toml(next(iter(self.points))),
+            **self.limits,
+            **{name: _as_toml(self.visibility[name]) for name in DEFAULT_VISIBILITY},
+        )
+        points = [f"{_as_toml(name)} = {amount:g}\n" for name, amount in self.points.items()]
+        return settings + "".join(points)
+
+
+def _as_toml(value: str | bool) -> str:
+    """TOML writes a text, true and false just as JSON does."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def load_rubric(folder: Path | None, assignments: Sequence[Assignment], problems: bool) -> Rubric:
@@ -133,7 +149,7 @@ def _default_rubric(assignments: Sequence[Assignment], problems: bool) -> Rubric
         points |= {
             problem.name: problem.points for each in assignments for problem in each.problems
         }
-    visibility = SHOWN | {check.name: HIDDEN for check in checks if check.hidden}
+    visibility = DEFAULT_VISIBILITY | {check.name: HIDDEN for check in checks if check.hidden}
     return Rubric(EITHER, dict(LIMITS), visibility, points)
 
 
@@ -170,13 +186,14 @@ def _check_name(rubric: Rubric, section: str, name: str) -> None:
         raise ValueError(f"move {name} to the top of the file: here it is part of [{section}]")
     known = {
         "limits": [*LIMITS],
-        "visibility": [*SHOWN, *rubric.points],
+        "visibility": [*DEFAULT_VISIBILITY, *rubric.points],
         "points": [*rubric.points],
         "manual": [name],
-        "late": [*LATE],
+        "late": [*LATE_SETTINGS],
     }
     one_of(name, known[section], f"name in [{section}]")
-    if section == "manual" and (name.lower() in TAKEN or name in rubric.points or not name.strip()):
+    is_taken = name.lower() in (*GRADERS_COLUMNS, *MARKER_COLUMNS) or name in rubric.points
+    if section == "manual" and (is_taken or not name.strip()):
         raise ValueError(f"the gradebook has another use for {name!r}: rename it in [manual]")
 
 
@@ -186,7 +203,7 @@ def _check_value(section: str, name: str, value: Any) -> None:
     if name == "leaderboard" and section == "visibility":
         _check_switch(name, value)
     elif section == "visibility":
-        one_of(value, list(WHEN), f"visibility for {name!r}")
+        one_of(value, list(VISIBILITIES), f"visibility for {name!r}")
     elif type(value) not in (int, float) or not 0 <= value < inf:
         raise ValueError(f"{name!r} must be a number, 0 or more, not {value!r}")
     elif section == "limits" and value == 0:

@@ -1,7 +1,8 @@
 """Which files some code names, as far as its strings show. The code is not run.
 
 Code may build a path from pieces, so there are three tests. From the strictest to the loosest, they
-are `spells_out`, `names_file_or_folder` and `letters_named`.
+are `spells_out`, `names_file_or_folder` and `named_files`. Each takes the code's strings, which
+`strings_in` finds generously, and `path_strings` more strictly.
 """
 
 import ast
@@ -61,7 +62,7 @@ def names_file_or_folder(strings: set[str], path: str) -> bool:
 def named_files(strings: set[str], paths: Iterable[str]) -> list[str]:
     """Return the paths of which these strings spell some part."""
     pieces = path_pieces(strings)
-    return [path for path in paths if letters_named(pieces, path)]
+    return [path for path in paths if spelt_length(pieces, path)]
 
 
 def path_pieces(strings: Iterable[str]) -> set[str]:
@@ -69,8 +70,11 @@ def path_pieces(strings: Iterable[str]) -> set[str]:
     return {piece for text in strings for piece in PATH_GAP.split(text)}
 
 
-def letters_named(pieces: set[str], path: str) -> int:
-    """Score how much of a path these pieces spell: its folders, and each end of its name."""
+def spelt_length(pieces: set[str], path: str) -> int:
+    """Count the characters of a path that these pieces spell: its folders, and its name's ends.
+
+    The pieces "out" and "params_" spell 10 characters of "out/params_3.json".
+    """
     *folders, name = path.split("/")
     usable = [piece for piece in pieces if len(piece) >= SHORTEST_PIECE or piece == name]
     start = max((len(piece) for piece in usable if name.startswith(piece)), default=0)

@@ -1,0 +1,82 @@
+"""Finding what may order the rows in time: a date, a counter, or their own order in the file."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classbook.classify.findings import FindingKind
+from classbook.classify.validation.coded import CodedColumn, factorize_rows
+from classbook.classify.validation.units import MAX_PROPOSED_UNITS, Unit
+from classbook.reading.kinds.base import DECIDING_SHARE
+from classbook.reading.kinds.times import BIRTH_NAME
+from classbook.reading.schema import Schema
+
+TIME_WORD = "t|ts|dt|time|timestamp|epoch|date|day|week|month|quarter|year|period|step"
+TIME_NAME = re.compile(rf"(?i)(.*[\W_])?({TIME_WORD})([\W_]?(num|number|no|index|idx|id))?")
+MIN_PERIODS = 6  # The folds by time need this many periods.
+# With fewer runs of a label, the file is a few parts that are each sorted by label.
+MIN_RUNS_PER_CLASS = 5
+# Rows are a series if each shares this much information with the next, in nats. It takes one column
+# with an autocorrelation of 0.8, as prices and sensors' readings have, or about ten at 0.3.
+MIN_INFORMATION = 0.5
+MIN_Z = 3  # An autocorrelation counts if it is this many standard errors above 0.
+
+
+def likely_times(schema: Schema, columns: list[CodedColumn]) -> list[Unit]:
+    """Return the dates, and the numbers with the name of a time by which the file is sorted."""
+    units = []
+    for column in columns:
+        if column.name not in schema.inputs or BIRTH_NAME.search(column.name):
+            continue
+        if not (column.is_dated or _counts_time(column)):
+            continue
+        if len(column.values) >= MIN_PERIODS and column.is_filled.mean() > DECIDING_SHARE:
+            # A row with no time is taken to be among the earliest, which are never scored.
+            places = np.where(column.is_filled, column.codes, 0)
+            units.append(Unit(FindingKind.TIME, [column.name], places))
+    return units[:MAX_PROPOSED_UNITS]
+
+
+def _counts_time(column: CodedColumn) -> bool:
+    """Say whether a number is named as a time, and nearly always rises or nearly always falls."""
+    if column.kind != "number" or not TIME_NAME.fullmatch(column.name):
+        return False
+    steps = np.diff(column.codes)
+    return bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > DECIDING_SHARE)
+
+
+def order_as_time(columns: list[CodedColumn], y: NDArray) -> list[Unit]:
+    """Return the rows' own order, if they are a series: each row tells much about the next.
+
+    A file that is sorted by its label, or by a column, has an order that is no time.
+    """
+    n_runs = 1 + np.count_nonzero(np.diff(y))
+    if n_runs < MIN_RUNS_PER_CLASS * (y.max() + 1) or any(map(_is_sorted, columns)):
+        return []
+    numbers = [column for column in columns if column.kind == "number" and len(column.values) > 1]
+    if not numbers:
+        return []
+    # A row that repeats the one before it, as those of a table of counts do, is no step in time.
+    is_step = np.diff(factorize_rows(columns), prepend=-1) != 0
+    correlations = np.array([_autocorrelation(c.ranks[is_step], y[is_step]) for c in numbers])
+    is_beyond_chance = correlations > MIN_Z / np.sqrt(is_step.sum())
+    # Two normal numbers with a correlation of r share -ln(1 - r²) / 2 nats.
+    information = -np.log1p(-(correlations[is_beyond_chance] ** 2)).sum() / 2
+    if information >= MIN_INFORMATION:
+        return [Unit(FindingKind.TIME, [], np.arange(len(y)))]
+    return []
+
+
+def _is_sorted(column: CodedColumn) -> bool:
+    """Categories are coded as they first appear, so equal ones that stand together count too."""
+    steps = np.diff(column.codes[column.is_filled])
+    is_varied = column.kind != "text" and steps.any()
+    return bool(is_varied and (np.all(steps >= 0) or np.all(steps <= 0)))
+
+
+def _autocorrelation(ranks: NDArray, y: NDArray) -> float:
+    """Return how far each row's rank goes with the next row's, beyond what classes explain."""
+    class_means = np.bincount(y, ranks) / np.bincount(y).clip(min=1)
+    residuals = ranks - class_means[y]
+    return float(residuals[:-1] @ residuals[1:] / (residuals @ residuals or 1))
