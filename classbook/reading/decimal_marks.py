@@ -1,6 +1,7 @@
 """Choosing which of a table's cells may decide its decimal mark."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from itertools import filterfalse, islice
 
 from classbook.reading.answers import are_answer_lists, could_be_answer_lists
@@ -20,8 +21,7 @@ def decimal_mark(source: str, cells: Cells, grid: Grid, sample: list[Row], hints
     cell in a column of answer lists, such as 1,3,4.
     """
     known = hints.decimal if cells.delimiter in (hints.delimiter, ONE_COLUMN) else None
-    filled = [list(filterfalse(is_blank, column)) for column in zip(*sample, strict=True)]
-    listed = {place for place, column in enumerate(filled) if are_answer_lists(column)}
+    listed = _columns_where(are_answer_lists, sample)
     is_typed = None if cells.float_cells is None else cells.float_cells.notna().to_numpy()
     placed = ((row, place, cell) for row, each in grid for place, cell in enumerate(each))
     by_column = defaultdict(list)
@@ -35,12 +35,18 @@ def decimal_mark(source: str, cells: Cells, grid: Grid, sample: list[Row], hints
         for own in by_column.values():
             choose_decimal(own, cells.delimiter, source, known)
     # Cells such as 1,2 may be lists too, so they must not decide what another column's 2,455 means.
-    unsure = {place for place, column in enumerate(filled) if could_be_answer_lists(column)}
+    unsure = _columns_where(could_be_answer_lists, sample)
     if cells.delimiter != ";" and any("," in cell for j in unsure for _, cell in by_column[j]):
         others = sorted(each for j, own in by_column.items() if j not in unsure for each in own)
         if any(_speaks_for_a_dot(cell, cells.delimiter) for _, cell in others):
             texts = others
     return choose_decimal(texts, cells.delimiter, source, known)
+
+
+def _columns_where(test: Callable[[Iterable[str]], bool], sample: list[Row]) -> set[int]:
+    """Return the columns whose filled cells pass a test. Most fail at once, so none is copied."""
+    columns = enumerate(zip(*sample, strict=True))
+    return {place for place, column in columns if test(filterfalse(is_blank, column))}
 
 
 def _speaks_for_a_dot(cell: str, delimiter: str) -> bool:

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 from classbook import InputError
-from classbook.reading.numbers import read_number
+from classbook.reading.numbers import is_number, read_number
 
 N = 200
 RNG = np.random.default_rng(0)
@@ -57,6 +57,11 @@ def test_amounts_as_banks_and_shops_write_them(cell):
 )
 def test_what_is_more_than_an_amount_is_no_number(cell):
     assert np.isnan(read_number(cell, "."))
+
+
+@given(st.text("0123456789-.,\u0663\n", max_size=5), st.sampled_from(".,"))
+def test_a_cell_is_a_number_just_if_it_can_be_read(cell, mark):
+    assert is_number(cell, mark) == (not np.isnan(read_number(cell, mark)))
 
 
 @given(

@@ -23,6 +23,8 @@ SCALED = re.compile(r"[-+]?[\d.,]+ ?([kKMB]|[mb]n)")
 BOUND = re.compile(r"([<>]=?|[≤≥]) ?([^<>≤≥]+)")
 EXPONENT = re.compile(r"\d[eE]([-+]?\d{1,2})\b")
 MIN_EXACT_VALUES = 3  # With fewer beside them, bounds such as <5 are the names of categories.
+CELLS_PER_STRAY = 20  # One word in this many cells is a slip in any column of numbers.
+MAX_DIFFERENT_WORDS = 3  # So few words stand for blanks, in however many cells they are.
 UNIT = re.compile(r"[-+]?#\s*([^\s.,%$€£¥₹]{1,9})")
 
 
@@ -45,7 +47,7 @@ class Number(Kind):
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        if column.parsed is not None:
+        if column.parsed is not None:  # A wide table's bare numbers are parsed beforehand.
             return True
         if column.raw.dtype == "category" or is_bool_dtype(column.raw):
             return False
@@ -54,8 +56,9 @@ class Number(Kind):
         if column.plain_numbers is not None:
             return not _zeros_matter(column, column.plain_numbers)
         scaled = _is_scaled(column)
-        is_measurement = len(column.counts) > MANY_NUMBERS and _unit(column, scaled)
-        return bool(is_measurement or (_holds_numbers(column, scaled) and not is_lettered(column)))
+        if len(column.counts) > MANY_NUMBERS and _unit(column, scaled):
+            return True
+        return _holds_numbers(column, scaled) and not is_lettered(column)
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
@@ -65,19 +68,25 @@ class Number(Kind):
         spelt = Counter(split_number(cell, column.decimal)[1] for cell in column.counts)
         found = [affixes for each, _ in spelt.most_common() if (affixes := read_affixes(each))]
         currency = next((affixes.currency for affixes in found if affixes.currency), "")
-        credits = {affixes.mark for affixes in found} == {"", "CR"}
         scaled = _is_scaled(column)
-        several = any(affixes.currency not in ("", currency) for affixes in found)
-        return cls(_unit(column, scaled), currency, several, credits, scaled)
+        return cls(
+            unit=_unit(column, scaled),
+            currency=currency,
+            several_currencies=any(affixes.currency not in ("", currency) for affixes in found),
+            negative_credits={affixes.mark for affixes in found} == {"", "CR"},
+            scaled=scaled,
+        )
 
     def measure(self, cell: str, options: Reading) -> float:
+        """Return the number in one cell, or NaN if it is not written as this column's are."""
         if bound := BOUND.fullmatch(cell):
             return self._beyond(bound[1], bound[2], options)
         digits, spelt = split_number(cell.removesuffix(self.unit), options.decimal or ".")
         affixes = read_affixes(spelt)
         # A scale, as in 12B, counts only beside a currency, or if training had such scales.
-        is_unforeseen = affixes and affixes.power > 0 and not (self.scaled or affixes.currency)
-        if not affixes or is_unforeseen or (self.unit and re.search("[A-Za-z]", spelt)):
+        has_new_scale = affixes and affixes.power > 0 and not (self.scaled or affixes.currency)
+        has_other_unit = self.unit and re.search("[A-Za-z]", spelt)
+        if not affixes or has_new_scale or has_other_unit:
             return float(TRUTHS.get(plain(cell), "nan")) if self.truths else np.nan
         value = affixes.apply(digits)
         if self.negative_credits and affixes.mark == "CR":
@@ -88,10 +97,12 @@ class Number(Kind):
         return value
 
     def read(self, cell: str, options: Reading) -> float:
+        """Read one cell as any kind does, and take -999.0 for a blank if -999 is one."""
         value = super().read(cell, options)
         return np.nan if options.missing and value in self._blanks(options) else value
 
     def parse(self, column: Column) -> np.ndarray:
+        """Read a whole column. One of bare numbers needs no look at its cells one by one."""
         if column.plain_numbers is None:
             return super().parse(column)
         values = column.plain_numbers
@@ -112,11 +123,11 @@ class Number(Kind):
         if sign not in ("<", ">") or not np.isfinite(value):
             return value
         mark = options.decimal or "."
-        digits, _ = split_number(limit.removesuffix(self.unit), mark)
-        scale = abs(value / digits) if digits else 1  # A % or a k gives such a scale.
+        affixes = read_affixes(split_number(limit.removesuffix(self.unit), mark)[1])
+        power = affixes.power if affixes else 0  # A % or a k shifts the digits.
         decimals = "".join(re.findall(rf"[{mark}](\d+)", limit))
         exponent = EXPONENT.search(limit)
-        last_digit = scale * 10.0 ** (int(exponent[1] if exponent else 0) - len(decimals))
+        last_digit = 10.0 ** (power + int(exponent[1] if exponent else 0) - len(decimals))
         return value + (0.5 if sign == ">" else -0.5) * last_digit
 
     def _blanks(self, options: Reading) -> list[float]:
@@ -127,33 +138,35 @@ class Number(Kind):
 def _holds_numbers(column: Column, scaled: bool) -> bool:
     """Say whether a column is numbers with some stray words, and not categories like 2, 4, "more".
 
-    It is if at most one cell, or one in 20, is a word, and most are numbers. With more words, it
-    needs many different numbers, and the words must be of at most three sorts or in few cells.
+    A few stray cells do not stop that. More do, unless the numbers are many and varied, as ages
+    are beside "unknown" and "refused".
     """
     # A bound such as <5 counts as a number only if there are exact numbers beside it.
-    has_scale = sum(map(is_number, column.sample)) >= MIN_EXACT_VALUES
+    has_exact_numbers = sum(map(is_number, column.sample)) >= MIN_EXACT_VALUES
 
     def is_word(cell: str) -> bool:
-        if has_scale and (bound := BOUND.fullmatch(cell)):
+        if has_exact_numbers and (bound := BOUND.fullmatch(cell)):
             cell = bound[2]
         return not is_number(cell) or bool(not scaled and SCALED.fullmatch(cell))
 
     words = [count for cell, count in column.sample.items() if is_word(cell)]
-    n = column.sample.total()
+    n_cells = column.sample.total()
     n_strays = sum(words)
-    if n_strays <= max(1, n // 20):
-        return 2 * n_strays < n
-    has_few_words = len(words) <= 3 or n - n_strays >= DECIDING_SHARE * n
-    return has_few_words and len(column.sample) - len(words) > MANY_NUMBERS
+    if n_strays <= max(1, n_cells // CELLS_PER_STRAY):
+        return 2 * n_strays < n_cells
+    are_nearly_all_numbers = n_cells - n_strays >= DECIDING_SHARE * n_cells
+    are_varied = len(column.sample) - len(words) > MANY_NUMBERS
+    return are_varied and (len(words) <= MAX_DIFFERENT_WORDS or are_nearly_all_numbers)
 
 
 def stray_among_numbers(column: Column) -> str:
     """Return a cell that keeps a column from being numbers, if it nearly is."""
 
     def is_amount(cell: str) -> bool:
-        # A reading that fails has "" for its affixes, so any other is preferred.
-        # An amount is a number with a word or sign at most, such as 85 kg, but no code like A12.
-        digits, affixes = max((split_number(cell, mark) for mark in ".,"), key=lambda each: each[1])
+        """An amount is a number with a word or sign at most, as 85 kg is. A12 is a code."""
+        digits, affixes = split_number(cell, ".")
+        if not affixes:
+            digits, affixes = split_number(cell, ",")
         is_code = re.search("[A-Za-z].*#|^#[A-Z]$", affixes) and digits % 1 == 0
         return 0 < len(affixes.split()) <= 2 and not is_code  # More words would make a phrase.
 
