@@ -21,6 +21,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 
 from classbook.course.checking.notebooks import line_name, script_of
 from classbook.course.checking.statements import needed_for, statements_of
+from classbook.course.export.notebook_page import notebook_page
 from classbook.course.handout import write_handout
 from classbook.resources import project_file
 
@@ -448,3 +449,18 @@ def test_a_notebook_that_was_saved_as_a_script_is_checked_and_packed(kit, tmp_pa
 
     assert re.search(r"Total: (\d+)/\1\b", run("check.py"))
     assert "It holds logistic.py." in run("hand_in.py", "logistic", "jo")
+
+
+@pytest.mark.parametrize(
+    ("prose", "shown"),
+    [
+        ('Write `<img src="a.png">`.', "<code>&lt;img src=&quot;a.png&quot;&gt;</code>"),
+        ('<img width="9" src="a.png">', 'src="data:image/png;base64,UE5H"'),
+        ("See [1].\n\n[1]: https://example.org/paper", "[1]: https://example.org/paper"),
+        ("![](data:image/svg+xml;base64,PHN2Zy8+)", 'src="data:image/svg+xml;base64,PHN2Zy8+"'),
+        ("![](javascript:void)", "<code>(a picture that was not handed in: javascript:void)"),
+    ],
+)
+def test_a_marker_sees_all_of_a_students_prose(prose, shown):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(prose)])
+    assert shown in notebook_page("Jane", nbformat.writes(notebook).encode(), [], {"a.png": b"PNG"})

@@ -157,3 +157,8 @@ def test_several_edits_must_pair_up(key, cli):
     path = Path("lab/assignment.toml")
     path.write_text(path.read_text().replace('["x", "2 * x"]', '"x"'))
     assert "line 5: for several edits" in cli("verify", "lab", status=1).err
+
+
+def test_two_numbers_that_differ_are_never_shown_alike():
+    [difference] = Comparer(1e-9, [[1 / 3]]).differences([0.3333333], [1 / 3])
+    assert (difference.expected, difference.actual) == ("0.3333333333333333", "0.3333333")

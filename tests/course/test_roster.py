@@ -36,6 +36,7 @@ Participant 13,Zoë Poe,zpoe@example.org,No submission,Default group,,8.00,-,
 OTHERS = [
     "First name,Last name,ID number,Email address\nJane,Doe,11,jdoe@example.org\nRick,Roe,12,\n",
     "First Name,Last Name,SID,Email,Role\nJane,Doe,11,jdoe@example.org,Student\nA,B,,c,TA\nRick,Roe,12,,Student\n",
+    "Name,SID,Email,Role\nJane Doe,11,jdoe@example.org,Audit Student\nA B,9,,Reader\nRick Roe,12,,Learner\n",
     "OrgDefinedId,Username,Last Name,First Name,End-of-Line Indicator\n#11,#jdoe,Doe,Jane,#\n#12,#r,Roe,Rick,#\n",
     "Last Name\tFirst Name\tUsername\tStudent ID\nDoe\tJane\tjdoe\t11\nRoe\tRick\trroe\t12\n",
     "Class list\n\nName;Student ID;NetID\nJane Doe;11;jdoe\nRick Roe;12;rroe\n;;\n",

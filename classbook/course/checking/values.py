@@ -9,9 +9,10 @@ from collections import Counter
 from collections.abc import Iterator, KeysView, ValuesView
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from math import isclose, isfinite, nan
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,7 @@ MALFORMED = KeyError, TypeError, ValueError, RecursionError  # A student may sen
 
 def plain(result: Any, with_labels: bool = True) -> Any:
     """Return a result as JSON holds it. An array, a tensor and a list of the same are the same."""
-    room = iter(range(MAX_VALUES, -1, -1))
+    n_values = count(1)
     pandas = sys.modules.get("pandas") if with_labels else None
 
     def part(value: Any) -> Any:
@@ -33,8 +34,8 @@ def plain(result: Any, with_labels: bool = True) -> Any:
             return list(map(part, value))
         if isinstance(value, dict):  # {1: x} and {1.0: x} are equal, so they must sort alike.
             pairs = [[part(key), part(item)] for key, item in value.items()]
-            return {"items": sorted(pairs, key=lambda pair: repr(pair[0]).replace(".0", ""))}
-        if not next(room):
+            return {"items": sorted(pairs, key=lambda pair: repr(_whole_if_so(pair[0])))}
+        if next(n_values) > MAX_VALUES:
             raise ValueError(f"a result of over {MAX_VALUES:,} values cannot be recorded")
         if value is None or isinstance(value, str | int | Real):
             return float(value) if isinstance(value, Real) and not isinstance(value, int) else value
@@ -74,6 +75,16 @@ def _table(table: Any, values: list, pandas: Any) -> dict:
     return {"labels": _cells(table.index, pandas), **columns, "values": values}
 
 
+class Entry(NamedTuple):
+    """An item of a dict or of a Series, or a row of a DataFrame."""
+
+    label: Any
+    value: Any
+
+
+Keyed = dict[tuple[str, int], Entry]  # A key is a label's text, and its turn among equal labels.
+
+
 @dataclass
 class Difference:
     """One place at which a result is not the expected one."""
@@ -92,7 +103,7 @@ class Comparer:
     def __init__(self, tolerance: float, expected: list) -> None:
         self.tolerance = tolerance
         # `tolerance` is relative, which is too strict near 0. So `slack` is an absolute one: the
-        # tolerance times the largest expected number, or times 1 if that number is larger.
+        # tolerance times the largest expected number, with that number capped at 1.
         self.slack = max(ROUNDING, tolerance * min(1, _largest(expected)))
 
     def are_same(self, actual: Any, expected: Any) -> bool:
@@ -111,24 +122,25 @@ class Comparer:
             for index, pair in enumerate(zip(actual, expected, strict=True)):
                 yield from self.differences(*pair, f"{place}[{index}]")
         elif not self._are_equal(actual, expected):
-            yield Difference(place, words(expected), words(actual))
+            yield Difference(place, *_told_apart(expected, actual))
 
-    def _by_key(self, actual: dict, expected: dict, place: str) -> Iterator[Difference]:
+    def _by_key(self, actual: Keyed, expected: Keyed, place: str) -> Iterator[Difference]:
         """Keys that are measured, such as thresholds, may differ by rounding."""
         lacking = [key for key in expected if key not in actual]
         further = [key for key in actual if key not in expected]
         for key in lacking:
-            alike = (own for own in further if self.are_same(actual[own][0], expected[key][0]))
+            label = expected[key].label
+            alike = (own for own in further if self.are_same(actual[own].label, label))
             if own := next(alike, None):
                 further.remove(own)
                 actual[key] = actual[own]
         for key, (label, value) in expected.items():
             where = f"{place}[{words(label)}]"
             if key in actual:
-                yield from self.differences(actual[key][1], value, where)
+                yield from self.differences(actual[key].value, value, where)
             else:
                 yield Difference(where, words(value), "nothing")
-        for label, value in map(actual.__getitem__, further):
+        for label, value in (actual[key] for key in further):
             yield Difference(f"{place}[{words(label)}]", "nothing", words(value))
 
     def _are_equal(self, a: Any, b: Any) -> bool:
@@ -153,7 +165,7 @@ def _is_keyed(value: Any) -> bool:
 
 
 def _comparable(actual: Any, expected: Any) -> tuple[Any, Any]:
-    """A table serves where an array is expected, and the reverse if its labels only count."""
+    """A table serves where an array is expected, and the reverse if its labels are 0, 1, ...."""
     if _is_table(actual) and isinstance(expected, list):
         return actual["values"], expected
     if _is_table(expected) and isinstance(actual, list):
@@ -172,14 +184,14 @@ def _pairs(value: dict) -> list:
     return list(zip(value["labels"], rows, strict=True))
 
 
-def by_key(value: dict) -> dict[tuple[str, int], tuple[Any, Any]]:
+def by_key(value: dict) -> Keyed:
     """Return each label with its value. Labels that repeat are told apart by their turn."""
     turns = Counter[str]()
     keyed = {}
     for label, item in _pairs(value):
         key = repr(_whole_if_so(label))
         turns[key] += 1
-        keyed[key, turns[key]] = label, item
+        keyed[key, turns[key]] = Entry(label, item)
     return keyed
 
 
@@ -199,6 +211,13 @@ def _largest(value: Any) -> float:
         return max(map(_largest, value), default=0)
     is_finite = isinstance(value, int) or (isinstance(value, float) and isfinite(value))
     return abs(value) if is_finite else 0
+
+
+def _told_apart(first: Any, second: Any) -> tuple[str, str]:
+    """Return two unequal values as texts, with all their digits if they would look the same."""
+    if words(first) == words(second):
+        return repr(first), repr(second)
+    return words(first), words(second)
 
 
 def words(value: Any) -> str:

@@ -55,7 +55,7 @@ class Exporter:
         self.students = students
         self.earlier = earlier
         # One submission with an earlier gradebook is a regrade, which updates that file in place.
-        self.regraded = earlier if download.is_one_submission else None
+        self.to_update = earlier if download.is_one_submission else None
         wants_rows = roster or earlier or (outputs.output and is_workbook(outputs.output))
         # With no gradebook, the main output is one student's report, or their JSON.
         self.makes_gradebook = bool(download.is_class or wants_rows) and not outputs.json
@@ -103,14 +103,14 @@ class Exporter:
         for path in named:
             refuse_to_replace_work(path, expected)
         require_writable(named + others)
-        if self.regraded:
+        if self.to_update:
             columns = self.course.columns(self.assignments)
-            regrade.require_same_columns(self.regraded, [*columns, *self.course.rubric.manual])
+            regrade.require_same_columns(self.to_update, [*columns, *self.course.rubric.manual])
             if outputs.report and outputs.report.exists():
                 raise InputError(f"{outputs.report} would show one submission. Grade the class.")
 
     def _further_paths(self) -> list[Path]:
-        """Return the files that will be written, besides the gradebook and the report."""
+        """Return the outputs to test, besides the gradebook, the report and the markers' folder."""
         outputs = self.outputs
         paths = [path_beside(self.gradebook_path)] if self.gradebook_path else []
         if outputs.feedback:
@@ -139,6 +139,7 @@ class Exporter:
             if unnamed := self.upload.without_feedback(changes):
                 log.warning("The download names no file to answer, for %s.", ", ".join(unnamed))
         elif unfinished := sum(bool(result.holds) for result in results):
+            # An upload's summary says this already.
             log.warning("Not final yet: %d of %d. The notes say why.", unfinished, len(results))
         if outputs.report:
             from classbook.course.export.class_report import class_report
@@ -148,10 +149,11 @@ class Exporter:
     def _write_marks(self, results: list[Result]) -> None:
         output = self.outputs.output
         content: str | bytes
-        if self.regraded:
-            content, changes = regrade.updated(self.regraded, results)
-            write_whole(self.regraded.sheet.path, content)
-            return say(changes)
+        if self.to_update:
+            content, changes = regrade.updated(self.to_update, results)
+            write_whole(self.to_update.sheet.path, content)
+            say(changes)
+            return
         if self.outputs.json:
             content = results_json(results[0], self.course.rubric)
         elif not self.makes_gradebook:

@@ -24,7 +24,10 @@ IMAGES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
 MAX_OUTPUT_CHARACTERS = 3000
 MAX_FORMULA_CHARACTERS = 500
 FORMULA = re.compile(
-    r"\$\$(.+?)\$\$|\$(?=\S)([^$\n]+)(?<=\S)\$|(\\begin\{.+?\\end\{\w+\*?\})", re.DOTALL
+    r"""\$\$(.+?)\$\$                    # on a line of its own
+    | \$(?=\S)([^$\n]+)(?<=\S)\$       # within a line, with no space inside either dollar sign
+    | (\\begin\{.+?\\end\{\w+\*?\})    # an environment, such as align""",
+    re.DOTALL | re.VERBOSE,
 )
 HTML_IMAGE = re.compile(r"""<img [^>]*?src=["']([^"'<>]+)["'][^>]*>""")
 CHECKING_CELL = re.compile(rf"from check import {CHECK_PART}; {CHECK_PART}\([^()]*\)\s*")
@@ -36,7 +39,8 @@ def notebook_page(
     title: str, content: bytes, given: Sequence[str], files: Mapping[str, bytes]
 ) -> str:
     """Cells that are not in the `given` skeletons stand out. Prose may show some of the `files`."""
-    texts = {cell.source.strip() for each in given for cell in read_notebook(each.encode()).cells}
+    given_cells = (cell for each in given for cell in read_notebook(each.encode()).cells)
+    given_sources = {cell.source.strip() for cell in given_cells}
     body = [tag("h1", title)]
     cells = read_notebook(content).cells
     if not any(cell.get("outputs") for cell in cells):
@@ -51,15 +55,19 @@ def notebook_page(
             outputs = cell.get("outputs")
             parts.append(tag("pre", cell.source))
             parts += map(_output, outputs if isinstance(outputs, list) else [])
-        body.append(tag("div", *parts, kind="given" if cell.source.strip() in texts else "own"))
+        is_given = cell.source.strip() in given_sources
+        body.append(tag("div", *parts, kind="given" if is_given else "own"))
     return document(title, body)
 
 
 def _prose(text: str, attached: Any, files: Mapping[str, bytes]) -> Html:
-    markdown = (
-        MarkdownIt("commonmark", {"html": False}).enable("table").disable(["link", "autolink"])
-    )
+    """Render Markdown. A link is shown as it was typed, so that its address is not lost."""
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+    markdown.disable(["link", "autolink", "reference"])
+    # Its test of addresses would refuse an inline SVG. `image` never passes an address on.
+    markdown.validateLink = lambda url: True  # type: ignore[method-assign]
     markdown.inline.ruler.before("escape", "formula", _read_formula)
+    markdown.inline.ruler.before("escape", "html_image", _read_html_image)
 
     def image(_: Any, tokens: list, place: int, *__: Any) -> str:
         address = unquote(tokens[place].attrGet("src"))
@@ -76,7 +84,7 @@ def _prose(text: str, attached: Any, files: Mapping[str, bytes]) -> Html:
 
     markdown.add_render_rule("image", image)
     markdown.add_render_rule("formula", lambda _, tokens, n, *__: _formula(tokens[n].content))
-    return Html(markdown.render(HTML_IMAGE.sub(r"![](<\1>)", text)))
+    return Html(markdown.render(text))
 
 
 def _read_formula(state: Any, is_silent: bool) -> bool:
@@ -85,6 +93,16 @@ def _read_formula(state: Any, is_silent: bool) -> bool:
     if found:
         if not is_silent:
             state.push("formula", "", 0).content = " ".join(found[found.lastindex or 0].split())
+        state.pos = found.end()
+    return bool(found)
+
+
+def _read_html_image(state: Any, is_silent: bool) -> bool:
+    """Take an <img> tag as a picture. Any other HTML stays text."""
+    found = HTML_IMAGE.match(state.src, state.pos, state.posMax)
+    if found:
+        if not is_silent:
+            state.push("image", "img", 0).attrSet("src", found[1])
         state.pos = found.end()
     return bool(found)
 
@@ -108,9 +126,9 @@ def _output(output: Any) -> Html:
     data = fields.get("data")
     if picture := _image(data):
         return picture
-    for kind in ("text/markdown", "text/latex"):
-        if isinstance(data, dict) and kind in data:
-            return _prose(re.sub(r"\\displaystyle ", "", str(data[kind])), None, {})
+    for mime_type in ("text/markdown", "text/latex"):
+        if isinstance(data, dict) and mime_type in data:
+            return _prose(re.sub(r"\\displaystyle ", "", str(data[mime_type])), None, {})
     text = data.get("text/plain", "") if isinstance(data, dict) else fields.get("text", "")
     if "ename" in fields:
         text = f"{fields['ename']}: {fields.get('evalue')}"
@@ -123,17 +141,17 @@ def _output(output: Any) -> Html:
 
 def _image(bundle: Any) -> Html | None:
     """Return the first picture among a value's forms. As an `img`, an SVG runs no script."""
-    for kind in IMAGES if isinstance(bundle, dict) else ():
-        if content := bundle.get(kind):
+    for mime_type in IMAGES if isinstance(bundle, dict) else ():
+        if content := bundle.get(mime_type):
             if isinstance(content, str) and content.lstrip().startswith("<"):
                 content = content.encode(errors="replace")
-            return tag("img", src=_address(kind, content), alt="A figure")
+            return tag("img", src=_address(mime_type, content), alt="A figure")
     return None
 
 
-def _address(kind: str, content: bytes | str) -> str:
+def _address(mime_type: str, content: bytes | str) -> str:
     """A notebook holds a picture in Base64 already."""
     text = (
         b64encode(content).decode() if isinstance(content, bytes) else "".join(str(content).split())
     )
-    return f"data:{kind};base64,{text}"
+    return f"data:{mime_type};base64,{text}"

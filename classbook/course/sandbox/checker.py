@@ -54,7 +54,7 @@ class StudentsModule(RemoteModule):
     def _call_inside_(self, number: int, arguments: tuple, keywords: dict) -> Any:
         """Have the student's process run the `@inside` function that has this number."""
         if self._sealed_:
-            number = self._sealed_.public_number(number)
+            number = self._sealed_.public_index(number)
         return self._link_.ask("inside", number, Bundle((arguments, keywords)))
 
     def _end_run_(self) -> None:

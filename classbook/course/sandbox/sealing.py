@@ -3,8 +3,8 @@
 The worker forks both, so all that it holds is the student's to read. It has only the public copy
 of each assignment. The whole copy, which has the hidden checks too, is called sealed.
 
-A check can have an `@inside` function run in the student's process, and names it by its place in
-the list `INSIDE`. The sealed copy's functions have other places, which `public_number` translates.
+A check can have an `@inside` function run in the student's process, and names it by its index in
+the list `INSIDE`. The sealed copy's functions have other indexes, which `public_index` translates.
 """
 
 from pathlib import Path
@@ -17,7 +17,11 @@ from checking.published import Assignment
 
 
 class Unsealable(BaseException):
-    """A check needs code of its own to run in the student's process, which has none of it."""
+    """A check needs code of its own to run in the student's process, which has none of it.
+
+    `examining.py` then runs that check again, with its `@inside` functions. This is no `Exception`,
+    so that a check's own `except` cannot swallow it.
+    """
 
 
 class Sealed:
@@ -29,25 +33,26 @@ class Sealed:
         self.assignments = [Assignment(Path(folder)) for folder in request.sealed]
         for assignment in self.assignments:
             if assignment.has_before_grading:
-                rng = default_rng([request.order["seed"], 0])
+                rng = default_rng([request.order["seed"], 0])  # The worker's copy drew from this.
                 assignment.code["checks"].before_grading(request.checks, rng)
 
-    def public_number(self, number: int) -> int:
-        """Return the place in the student's `INSIDE` of the function that has this place here."""
-        if number < self.n_public_functions:  # It is one of classbook's own.
-            return number
-        wanted = self._identity(INSIDE[number])
-        alike = [place for place, each in enumerate(INSIDE) if self._identity(each) == wanted]
-        public = [place for place in alike if place < self.n_public_functions]
+    def public_index(self, index: int) -> int:
+        """Return the index in the student's `INSIDE` of the function that has this index here."""
+        if index < self.n_public_functions:  # It is one of classbook's own.
+            return index
+        wanted = self._identity(INSIDE[index])
+        alike = [other for other, each in enumerate(INSIDE) if self._identity(each) == wanted]
+        public = [other for other in alike if other < self.n_public_functions]
         sealed = alike[len(public) :]
         # Several may be alike, as those of one loop are. Then only their order tells them apart.
         if len(public) != len(sealed):
             raise Unsealable
-        return public[sealed.index(number)]
+        return public[sealed.index(index)]
 
-    def _identity(self, marked: InsideFunction) -> tuple[str, str, str]:
+    def _identity(self, marked: InsideFunction) -> tuple[Path, str, str]:
         """A line's number changes when hidden checks are cut out, but its code does not."""
-        file = marked.file
+        file = Path(marked.file)
         for sealed, public in self.public_folders.items():
-            file = file.replace(sealed, public)
+            if file.is_relative_to(sealed):
+                file = public / file.relative_to(sealed)
         return file, marked.code, marked.function.__qualname__

@@ -28,7 +28,7 @@ NO_TEAM = re.compile(f"{DEFAULT_GROUP}|.* so unable to make submissions.?")
 # Moodle and Gradescope head their times of submission so.
 TIME_COLUMNS = ("last modified (submission)", "submission time")
 NO_STUDENT = ("pointspossible", "studenttest", "teststudent")  # Canvas has such rows.
-STUDENT_ROLES = ("student", "learner")
+STUDENT_ROLE = re.compile("(?i)student|learner")  # "Audit Student" is one too, and "TA" is not.
 
 
 @dataclass(eq=False)
@@ -82,6 +82,7 @@ def read_roster(path: Path, options: Reading) -> Roster:
     rows_by_id: dict[str | int, list[Person]] = {}
     for row in sheet.rows:
         if person := _person(sheet, row, site, date_order):
+            # A row with no ID goes under its own number, so that it joins no other.
             rows_by_id.setdefault(person.id.casefold() or row, []).append(person)
     if not rows_by_id:
         raise InputError(f"{path} lists no student.")
@@ -100,8 +101,9 @@ def _person(sheet: Sheet, row: int, site: str, date_order: str | None) -> Person
     """Return the student of a row, if it is a student's."""
     ids = [read_id(cell) for cell in sheet.cells(row, *IDS)]
     name = _name(sheet, row)
-    role = sheet.cell(row, "role").casefold()
-    if not (ids or name) or letters(name) in NO_STUDENT or role not in ("", *STUDENT_ROLES):
+    role = sheet.cell(row, "role")
+    is_staff = role and not STUDENT_ROLE.search(role)
+    if not (ids or name) or letters(name) in NO_STUDENT or is_staff:
         return None
     group = sheet.cell(row, *TEAM_COLUMNS)
     status = sheet.cell(row, "status")
@@ -138,25 +140,29 @@ def _timing(sheet: Sheet, row: int, site: str, date_order: str | None) -> Timing
     if extension := re.search(r"Extension granted until: (.*?)(?: -|$)", status):
         deadline = read_time(extension[1], date_order)
         timing = replace(timing, deadline=deadline) if deadline else Timing(unread=extension[0])
-    # Only in Moodle's status does the lack of that word mean "on time". Another may say "Enrolled".
-    says_late = bool(re.search(r" late\b", status))
-    late = says_late if says_late or (status and site == MOODLE) else None
+    late = None
+    if re.search(r" late\b", status):
+        late = True
+    elif status and site == MOODLE:  # Another site's status may only say "Enrolled".
+        late = False
     return replace(timing, late=late, is_draft=status.startswith(("Draft", "Reopened")))
 
 
-def _merged(sheet: Sheet, rows: list[Person]) -> Person:
-    """Return the one student whom these rows are about. The sites write a row for each section."""
-    first = rows[0]
+def _merged(sheet: Sheet, entries: list[Person]) -> Person:
+    """Return the one student of these entries. The sites write a row for each section."""
+    first = entries[0]
 
     def fault(person: Person, message: str) -> InputError:
         column = next(name for name in sheet.columns(*IDS) if sheet.cell(person.rows[0], name))
         return sheet.fault(person.rows[0], column, message)
 
-    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", first.id):
+    if re.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+", first.id):
         raise fault(first, f"{first.id} was rounded by a spreadsheet")
-    for other in rows[1:]:
-        if (other.id, other.name) != (first.id, first.name):
+    for other in entries[1:]:
+        if other.id != first.id:
+            raise fault(other, f"the IDs {first.id!r} and {other.id!r} differ only in capitals")
+        if other.name != first.name:
             raise fault(other, f"the ID {other.id!r} is there twice, for different students")
-    groups = {person.group for person in rows} - {""}
+    groups = {person.group for person in entries} - {""}
     group = groups.pop() if len(groups) == 1 else ""  # Of several, none is surely this one's team.
-    return replace(first, group=group, rows=[row for person in rows for row in person.rows])
+    return replace(first, group=group, rows=[row for person in entries for row in person.rows])
