@@ -68,20 +68,35 @@ def measure(
         return weighted_mean(np.log(1 / p[np.arange(len(y)), y].clip(TINY)), w)
     if metric == "auc":
         return _auc(y, p, w)
-    found, chosen, rows = class_totals(y, guesses, w, p.shape[1])
     if metric == "balanced":
-        recall = found / rows.clip(TINY)
-        K = np.count_nonzero(rows)
-        return float(recall.sum() / K), w * (right - recall[y]) / rows[y] / K
-    # F1 is 2 found / (chosen + rows). A row's influence is its derivative by the row's weight,
-    # which counts once in its true class and once in the predicted one.
-    both = chosen + rows
-    counted = (both > 0) & (positive is None or np.arange(len(both)) == positive)
-    if not counted.any():
+        return _balanced_accuracy(y, guesses, w, p.shape[1])
+    return _f1(y, guesses, w, p.shape[1], positive)
+
+
+def _balanced_accuracy(y: NDArray, guesses: NDArray, w: NDArray, K: int) -> Measured:
+    true_positives, _, support = class_totals(y, guesses, w, K)
+    recall = true_positives / support.clip(TINY)
+    n_present = np.count_nonzero(support)
+    influence = w * ((guesses == y) - recall[y]) / support[y] / n_present
+    return float(recall.sum() / n_present), influence
+
+
+def _f1(y: NDArray, guesses: NDArray, w: NDArray, K: int, positive: int | None) -> Measured:
+    """A class's F1 is 2 TP / T, where T is its predicted weight plus its support.
+
+    A row's influence is the derivative by its weight, (2 dTP - F1 dT) / T. The row adds to T in its
+    true class and in its predicted one, and to TP if those are the same.
+    """
+    true_positives, predicted, support = class_totals(y, guesses, w, K)
+    totals = predicted + support
+    is_counted = (totals > 0) & (positive is None or np.arange(len(totals)) == positive)
+    if not is_counted.any():
         return np.nan, 0 * w
-    f1 = 2 * found / both.clip(TINY)
-    rate = counted / both.clip(TINY) / counted.sum()
-    return float(f1[counted].mean()), w * ((2 * right - f1[y]) * rate[y] - (f1 * rate)[guesses])
+    f1 = 2 * true_positives / totals.clip(TINY)
+    rate = is_counted / totals.clip(TINY) / is_counted.sum()
+    in_true_class = (2 * (guesses == y) - f1[y]) * rate[y]
+    in_predicted_class = -(f1 * rate)[guesses]
+    return float(f1[is_counted].mean()), w * (in_true_class + in_predicted_class)
 
 
 def weighted_mean(values: NDArray, w: NDArray) -> Measured:
@@ -91,7 +106,7 @@ def weighted_mean(values: NDArray, w: NDArray) -> Measured:
 
 
 def class_totals(y: NDArray, guesses: NDArray, w: NDArray, K: int) -> tuple[NDArray, ...]:
-    """Return for each class the weight that is rightly given it, is given it, and is of it."""
+    """Return each class's true positives, predictions and support, all as sums of weights."""
     return np.bincount(y, w * (guesses == y), K), np.bincount(guesses, w, K), np.bincount(y, w, K)
 
 

@@ -68,9 +68,9 @@ def _gradient_booster(booster: Any) -> list[Step]:
         for predictor, own_row in zip(predictors, to_scores, strict=True):
             nodes = predictor.nodes
             column = np.where(nodes["is_leaf"], LEAF, nodes["feature_idx"].astype(int))
-            test = column, nodes["num_threshold"], nodes["missing_go_to_left"]
+            split_rule = column, nodes["num_threshold"], nodes["missing_go_to_left"]
             values = np.outer(nodes["value"], own_row)
-            trees.append(linked_tree(*test, nodes["left"], nodes["right"], values))
+            trees.append(linked_tree(*split_rule, nodes["left"], nodes["right"], values))
     start = Constant(baseline @ to_scores)
     return [steps.Sum([start, join_trees(trees)]), *log_softmax()]
 

@@ -1,10 +1,11 @@
 """Rows that were made on the line between two others of their class, as SMOTE makes them.
 
-A class's *originals* are the rows that it had before. They *explain* a row that lies between two of
-them. To *peel* a class is to take out such rows again and again, until only originals are left.
+A class's *originals* are the rows that it had before. They *explain* a row that lies well inside
+the line between two of them. To *peel* a class is to take out, again and again, the rows that lie
+on such a line and hardly by luck, until only originals are left.
 
-Two searches propose the originals: `_leading_rows` by the rows' order, and `_unexplained_rows` by
-peeling. A proposal stands if it passes both `_were_made_from` and `_lie_all_ways`.
+Two searches propose the originals: `_leading_rows` by the rows' order, and `_left_by_peeling`.
+A proposal stands if it passes both `_were_made_from` and `_lie_all_ways`.
 """
 
 import numpy as np
@@ -38,10 +39,9 @@ PARALLEL_COSINE = 0.9999
 MAX_PARALLEL_SHARE = 0.15  # At most this share of the pairs of their lines may be parallel.
 GROWTH = 1.5  # Each guess at the number of originals is this many times the last.
 MIN_PROBE_HITS = 3
-# A row's "chance" is the number of lines that it would be expected to lie on by luck. It is peeled
-# off only below the first limit, or below the second once its class is known to be oversampled.
-MAX_CHANCE = 0.05
-MAX_CHANCE_IF_KNOWN = 10
+# A row is peeled off only if it would be expected to lie on fewer lines than this by luck alone.
+MAX_LUCKY_LINES = 0.05
+MAX_LUCKY_LINES_IF_OVERSAMPLED = 10  # Less is needed once the class is known to be oversampled.
 MAX_PASSES = 8
 
 
@@ -61,8 +61,9 @@ def interpolated_rows(columns: list[CodedColumn], y: NDArray, rows: NDArray) -> 
     samples = [X[own[:: 1 + len(own) // SAMPLE_ROWS]] for own in large]
     decimals = usual_decimals(samples)
     found = [own[_interpolated_in_class(X[own], is_measurement, decimals)] for own in large]
-    is_everywhere = len(found) == len(members) and all(map(len, found))
-    # If every class has them, the columns depend on each other.
+    # If every class has them, the columns depend on each other. But a class that was too small to
+    # test may be the only one that was not oversampled.
+    is_everywhere = len(large) == len(members) and all(map(len, found))
     return rows[:0] if is_everywhere else np.concatenate(found)
 
 
@@ -74,70 +75,81 @@ def _interpolated_in_class(X: NDArray, is_measurement: NDArray, decimals: NDArra
         return rows[:0]
     # Programs put the new rows last. If the file was shuffled, their decimals may still tell.
     order = np.argsort(has_more_decimals(X, decimals).any(axis=1), kind="stable")
-    for search in (_leading_rows, _unexplained_rows):
+    for search in (_leading_rows, _left_by_peeling):
         originals = search(points, order)
+        if originals is None:
+            continue
         others = np.delete(rows, originals)
         if len(originals) < MIN_ORIGINALS or len(others) < MIN_SHARE * len(rows):
             continue
         if _were_made_from(points, others, originals) and _lie_all_ways(points, others, originals):
             # In a class that is known to have them, fewer signs are enough for the last few.
-            return np.delete(rows, _peeled(points, originals, MAX_CHANCE_IF_KNOWN))
+            return np.delete(rows, _peeled(points, originals, MAX_LUCKY_LINES_IF_OVERSAMPLED))
     return rows[:0]
 
 
-def _leading_rows(points: Points, order: NDArray) -> NDArray:
-    """Return the first rows of the order, if they explain most of the rest. If not, return all."""
-    most = int((1 - MIN_SHARE) * len(order))
-    probes = order[most:][-PROBE_ROWS:]
-
-    def explains_probes(count: int) -> bool:
-        return _are_explained(points, probes, order[:count]).mean() >= MIN_EXPLAINED
-
-    if not explains_probes(most):
-        return order
-    count = MIN_ORIGINALS
-    while count < most and not explains_probes(count):
-        count = int(count * GROWTH)
-    # About `count` leading rows are enough to explain the last ones. To find where the originals
-    # end, rows up to well past that place are tested: few originals are explained, and most later
-    # rows are.
-    around = order[: int(count * GROWTH**2)]
-    tested = np.arange(0, len(around), 1 + len(around) // MAX_TESTED_ROWS)
-    is_explained = _are_explained(points, around[tested], order[: int(count * GROWTH)])
+def _leading_rows(points: Points, order: NDArray) -> NDArray | None:
+    """Return the first rows of the order, if they explain most of the rest."""
+    rough_count = _enough_to_explain_the_last(points, order)
+    if rough_count is None:
+        return None
+    # The originals end near there. Somewhat more rows than that surely take them all in, and rows
+    # up to further on still are tested: few originals are explained, and most later rows are.
+    ends = order[: int(rough_count * GROWTH)]
+    window = order[: int(rough_count * GROWTH**2)]
+    tested = np.arange(0, len(window), 1 + len(window) // MAX_TESTED_ROWS)
+    is_explained = _are_explained(points, window[tested], ends)
     # The change point is where the running shortfall of explained rows is greatest (CUSUM).
     last_original = tested[np.cumsum(is_explained.mean() - is_explained).argmax()]
     return order[: last_original + 1]
 
 
-def _unexplained_rows(points: Points, rows: NDArray) -> NDArray:
+def _enough_to_explain_the_last(points: Points, order: NDArray) -> int | None:
+    """Return roughly how many of the first rows it takes to explain the last few, if any do."""
+    max_originals = int((1 - MIN_SHARE) * len(order))
+    last_rows = order[max_originals:][-PROBE_ROWS:]
+
+    def are_enough(count: int) -> bool:
+        return _are_explained(points, last_rows, order[:count]).mean() >= MIN_EXPLAINED
+
+    if not are_enough(max_originals):
+        return None
+    count = MIN_ORIGINALS
+    while count < max_originals and not are_enough(count):
+        count = int(count * GROWTH)
+    return count
+
+
+def _left_by_peeling(points: Points, rows: NDArray) -> NDArray | None:
     """Return what peeling leaves, if a few probes show that it would take many."""
-    n_hits = _lie_between(points, some_rows(rows, PROBE_ROWS), rows, MAX_CHANCE).sum()
-    return rows if n_hits < MIN_PROBE_HITS else _peeled(points, rows, MAX_CHANCE)
+    n_hits = _can_be_peeled(points, some_rows(rows, PROBE_ROWS), rows, MAX_LUCKY_LINES).sum()
+    return None if n_hits < MIN_PROBE_HITS else _peeled(points, rows, MAX_LUCKY_LINES)
 
 
-def _peeled(points: Points, rows: NDArray, max_chance: float) -> NDArray:
+def _peeled(points: Points, rows: NDArray, max_lucky_lines: float) -> NDArray:
     """Return what is left of the rows, once those that lie between two others have gone."""
     # A row's two ends are sought among its neighbours, which may all be synthetic rows at first.
     # Each pass removes some of those, and so brings more ends within reach.
     for _ in range(MAX_PASSES):
-        is_gone = _lie_between(points, rows, rows, max_chance)
+        is_gone = _can_be_peeled(points, rows, rows, max_lucky_lines)
         rows = rows[~is_gone]
         if not is_gone.any() or len(rows) < MIN_ORIGINALS:
             break
     return rows
 
 
-def _lie_between(points: Points, rows: NDArray, ends: NDArray, max_chance: float) -> NDArray:
+def _can_be_peeled(points: Points, rows: NDArray, ends: NDArray, max_lucky_lines: float) -> NDArray:
     """Mark the rows that lie on a line between two of the `ends`, and hardly by luck."""
     places = points.places(rows, ends)
-    return ~np.isnan(places.t) & (places.chance < max_chance)
+    return ~np.isnan(places.t) & (places.chance < max_lucky_lines)
 
 
 def _were_made_from(points: Points, others: NDArray, originals: NDArray) -> bool:
     """Say whether the originals explain the `others` far more often than they explain real rows.
 
     Two sorts of row stand for real ones. The originals themselves lie on lines if the columns
-    depend on each other. Decoys of the others do if the columns are coarse, or lines lie all over.
+    depend on each other. Decoys, which `Points.with_decoys` makes near the others, lie on lines if
+    the columns are coarse, or if lines lie all over.
     """
     tested = some_rows(others, MAX_TESTED_ROWS)
     is_explained = _are_explained(points, tested, originals)

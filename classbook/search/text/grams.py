@@ -51,17 +51,18 @@ class Texts:
 
     def words(self) -> Bag:
         """Words, signs, and neighbouring pairs of them."""
-        return bag([self._words, _grams(self._marked, 1)], len(self.texts))
+        return bag([self._words, _grams(self._marked, (0, 1))], len(self.texts))
 
     def phrases(self) -> Bag:
         """Those, and pairs that skip a word: "card ... arrived"."""
-        pairs = [_grams(self._marked, 1), _grams(self._marked, 2)]
+        pairs = [_grams(self._marked, (0, 1)), _grams(self._marked, (0, 2))]
         return bag([self._words, *pairs], len(self.texts))
 
     def openings(self) -> Bag:
         """The first few words."""
         rows, keys = self._words
-        early = np.arange(len(rows)) - np.searchsorted(rows, rows) < OPENING_WORDS
+        place_in_row = np.arange(len(rows)) - np.searchsorted(rows, rows)
+        early = place_in_row < OPENING_WORDS
         return bag([Occurrences(rows[early], keys[early])], len(self.texts))
 
     def spellings(self) -> Bag:
@@ -71,9 +72,10 @@ class Texts:
         flat = np.array([chunk for row in chunks for chunk in row], object)
         in_texts = bag([Occurrences(rows, flat)], len(chunks))
         # Each distinct word is cut once, and a product hands its grams to the texts that have it.
-        letters = _mark(map(ord, _plain(chunk)) for chunk in in_texts.keys)
-        runs = [_grams(letters, *range(1, length)) for length in SPELLING_LENGTHS]
-        in_words = bag(runs, len(in_texts.keys))
+        distinct_words = in_texts.keys  # This bag's keys are not hashed.
+        letters = _mark(map(ord, _plain(word)) for word in distinct_words)
+        runs = [_grams(letters, range(length)) for length in SPELLING_LENGTHS]
+        in_words = bag(runs, len(distinct_words))
         return Bag(in_texts.counts @ in_words.counts, in_words.keys)
 
     def crosses(self, levels: list[np.ndarray]) -> Bag:
@@ -122,13 +124,13 @@ def _mark(sequences: Iterable[Iterable[int]]) -> Occurrences:
     return Occurrences(rows, np.array(codes, np.uint64))
 
 
-def _grams(sequences: Occurrences, *offsets: int) -> Occurrences:
-    """Return a key for each code together with those at the offsets after it, within one row."""
+def _grams(sequences: Occurrences, offsets: Sequence[int]) -> Occurrences:
+    """Return a key for the codes at these offsets from each place, as (0, 1) gives the pairs."""
     rows, codes = sequences
     reach = offsets[-1]
     starts = np.flatnonzero(rows[:-reach] == rows[reach:])
     keys = np.full(len(starts), reach, np.uint64)  # A skipping pair must differ from a plain one.
-    for offset in (0, *offsets):
+    for offset in offsets:
         keys = extend(keys, codes[starts + offset])
     return Occurrences(rows[starts], keys)
 
