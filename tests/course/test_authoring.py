@@ -9,14 +9,14 @@ import pandas as pd
 import pytest
 
 from classbook.course.assignment.answers import mark_problem, read_answers
-from classbook.course.assignment.hiding import withheld_files
+from classbook.course.assignment.hidden_data import withheld_files
 from classbook.course.assignment.mutants import mutants
 from classbook.course.assignment.skeleton import cut_skeleton
 from classbook.course.assignment.source import Source
 from classbook.course.checking.answers import as_number
 from classbook.course.checking.failures import NOT_WRITTEN, origin
 from classbook.course.checking.localising import LOCALISE, Localiser
-from classbook.course.checking.modules import raises_not_implemented
+from classbook.course.checking.modules import ExpectedModule, raises_not_implemented
 from classbook.course.checking.writeup import write_pdf
 
 TASK = "def f():\n    # TASK: Do it.\n    return 1\n    # END\n"
@@ -145,3 +145,65 @@ def test_a_path_that_works_here_is_left_alone(path, expected, write):
     localiser = Localiser(["data/x.csv"])
     code = compile(localiser.visit(ast.parse(path, mode="eval")), "cell", "eval")
     assert eval(code, {LOCALISE: localiser.local_path}) == expected
+
+
+@pytest.mark.parametrize(
+    "path", ["os.path.join('/content/hw', 'x.csv')", "Path('/home/al') / 'hw' / 'x.csv'"]
+)
+def test_a_path_that_is_joined_in_a_notebook_leads_to_ours(path):
+    localiser = Localiser(["data/x.csv"])
+    code = compile(localiser.visit(ast.parse(path, mode="eval")), "cell", "eval")
+    assert str(eval(code, {LOCALISE: localiser.local_path, "os": os, "Path": Path})) == "data/x.csv"
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain_bar"),
+    [
+        ("from tqdm import tqdm_notebook", "from tqdm import tqdm as tqdm_notebook"),
+        ("from tqdm.notebook import trange", "from tqdm.std import trange"),
+        ("tqdm.notebook.tqdm(rows)", "tqdm.std.tqdm(rows)"),
+    ],
+)
+def test_a_notebooks_progress_bar_needs_no_browser(typed, plain_bar):
+    assert ast.unparse(Localiser([]).visit(ast.parse(typed))) == plain_bar
+
+
+LAYERS = """\
+class Linear:
+    def step(self, mode):
+        # TASK: Take a step.
+        return 1
+        # END
+class ReLU:
+    def step(self, mode):
+        return max(mode, 0)
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "is_skeleton"),
+    [
+        ("raise NotImplementedError", True),
+        ("if mode == 1: return 1\n        else: raise NotImplementedError(mode)", False),
+        ("for i in range(mode): pass\n        return i", False),
+    ],
+)
+def test_a_task_is_told_from_a_given_namesake_and_from_an_own_raise(body, is_skeleton):
+    module = ExpectedModule("layers.py", cut_skeleton(LAYERS), False, {})
+    assert module.is_skeleton(LAYERS.replace("return 1", body).encode()) == is_skeleton
+
+
+def test_a_wrong_repr_and_pytests_raises_cost_only_their_own_check(knn, graded, write):
+    folder, edit = knn
+    node = (
+        "class Node:\n    def __repr__(self): return 'node'\ndef count(nodes): return len(nodes)\n"
+    )
+    edit("knn.py", "", f"{node}def need(k):\n    if k < 1: raise ValueError\n")
+    checks = "@check('knn', 'counts')\ndef c(knn, rng): return knn.count([knn.Node()])\n"
+    checks += "@check('knn', 'refuses')\ndef r(knn, rng):\n    import pytest\n"
+    edit("checks.py", "", f"{checks}    with pytest.raises(ValueError): knn.need(0)\n")
+    own = (folder / "knn.py").read_text().replace("'node'", "self.name").replace("k < 1", "k < 0")
+    write("al/knn.py", own)
+    score, failures = graded("al", "--assignment", folder)
+    assert score == 9 and list(failures) == ["knn: refuses"]
+    assert "DID NOT RAISE" in failures["knn: refuses"]

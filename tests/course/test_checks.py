@@ -9,6 +9,7 @@ import pytest
 from classbook.course.checking.failures import (
     CAUSE,
     NO_RETURN,
+    NOT_A_LIST,
     NOT_WRITTEN,
     PYTHON_2,
     Mistake,
@@ -173,11 +174,14 @@ def test_the_seed_changes_the_inputs(shipped):
     assert first_labels(1) == first_labels(1) != first_labels(2)
 
 
-@pytest.mark.parametrize("line", ["{}.iteritems()", "{1: 2}.values()[0]", "xrange(3)"])
-def test_python_2_that_runs_is_named(line, corpus, failures):
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("{}.iteritems()", PYTHON_2), ("xrange(3)", PYTHON_2), ("{1: 2}.values()[0]", NOT_A_LIST)],
+)
+def test_python_2_that_runs_is_named(line, cause, corpus, failures):
     source = (corpus / "plain" / "naive_bayes.py").read_text()
     failed = failures("naive_bayes", source.replace(PREDICT, f"    {line}\n{PREDICT}"))
-    assert {text.splitlines()[0] for text in failed.values()} == {CAUSE + PYTHON_2}
+    assert {text.splitlines()[0] for text in failed.values()} == {CAUSE + cause}
 
 
 @pytest.mark.parametrize(
@@ -185,7 +189,7 @@ def test_python_2_that_runs_is_named(line, corpus, failures):
     [
         ("print 'done'\n", True),
         ("if 1:\n        a = 1\n\tb = 2\nprint b\n", True),
-        ("if 1:\n        a = 1\n\tb = 2\n", True),
+        ("if 1:\n        a = 1\n\tb = 2\n", False),
         ("if 1:\n        a = 1\n\tb = f'{a}'\n", False),
         ("print('sum', sum(x for x in y, 2))\n", False),
         ("try: pass\nexcept OSError, error: pass\n", True),
@@ -196,4 +200,6 @@ def test_python_2_that_runs_is_named(line, corpus, failures):
 def test_python_2_syntax_is_named_and_other_syntax_is_not(source, is_old, module_of):
     with pytest.raises(SyntaxError) as error:
         module_of("bestClassifier", source)
-    assert (PYTHON_2 in import_problem("bestClassifier", error.value)) == is_old
+    problem = import_problem("bestClassifier", error.value)
+    assert (PYTHON_2 in problem) == is_old
+    assert ("Use spaces" in problem) == ("\t" in source and not is_old)

@@ -11,7 +11,7 @@ from classbook.course.assignment.given_away import given_away
 from classbook.course.assignment.program import Program
 from classbook.course.assignment.rewriting import text_without
 from classbook.course.checking.declaring import Check, InsideFunction, module_name
-from classbook.course.checking.modules import helpers
+from classbook.course.checking.helper_modules import helpers
 from classbook.course.checking.published import Assignment
 from classbook.course.checking.statements import Statement
 

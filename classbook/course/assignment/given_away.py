@@ -62,7 +62,8 @@ def _names_that_students_know(assignment: Assignment) -> set[str]:
     skeletons = assignment.settings["skeletons"].values()
     names = names_in_modules(skeletons, assignment.given)
     names.update(assignment.settings.get(SOLUTIONS_NAMES, ()))
-    for text in (decode(assignment.read("README.md")), *assignment.notebooks.values(), *skeletons):
+    readme = decode(assignment.read("README.md"), errors="replace")
+    for text in (readme, *assignment.notebooks.values(), *skeletons):
         names |= names_in_backticks(text, assignment.given)
     return names
 

@@ -1,26 +1,24 @@
 """The students' copy of an assignment's checks, which holds nothing of the hidden ones.
 
 Three things are taken out: the hidden checks' code (`cutting.py`), the data files that only they
-name, and their recorded results. In grading, the student's process gets such a copy too. A function
-marked `@inside` runs in that process, so `spared` can keep it there.
+name (`hidden_data.py`), and their recorded results. In grading, the student's process gets such a
+copy too. A function marked `@inside` runs in that process, so `spared` can keep it there.
 """
 
 import json
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from urllib.parse import unquote
 
-from classbook.course.assignment.cutting import checks_code, without_checks
+from classbook.course.assignment.cutting import without_checks
 from classbook.course.assignment.given_away import SOLUTIONS_NAMES
+from classbook.course.assignment.hidden_data import withheld_files
 from classbook.course.assignment.key import packed, unpack
 from classbook.course.checking.declaring import INSIDE, Check, InsideFunction, SealedCheck
 from classbook.course.checking.examining import steps_key
-from classbook.course.checking.naming import path_pieces, spelt_length, strings_in
-from classbook.course.checking.published import SETTINGS, Assignment
+from classbook.course.checking.published import FOR_PROBLEMS, SETTINGS, Assignment
 from classbook.errors import InputError
 
 RECORDINGS = "recordings.json"
@@ -64,6 +62,7 @@ def public_copy(
     shown = [check for check in declared if check not in hidden]
     settings = assignment.settings | {"given": given}
     settings.pop(SOLUTIONS_NAMES, None)
+    settings.pop(FOR_PROBLEMS, None)
     if hidden:
         recordings = _recordings_of(shown, recordings)
     if hidden and assignment.steps:
@@ -147,41 +146,6 @@ def _data_in(module: ModuleType, folder: Path) -> dict[str, str]:
     return found
 
 
-def withheld_files(
-    assignment: Assignment, hidden: Sequence[Check], spared: Sequence[InsideFunction] = ()
-) -> list[str]:
-    """Return the data files that hidden checks may read, and that nothing in the kit names."""
-    if not hidden:
-        return []
-    held = packed(assignment)
-    before = checks_code(held)
-    after = without_checks(assignment, held, hidden, spared).code
-    public_code = [*after.values(), *(held[n] for n in assignment.given if n.endswith(".py"))]
-    public_code += [text.encode() for text in assignment.settings["skeletons"].values()]
-    public_strings = strings_in(public_code)
-    all_strings = public_strings | strings_in(before.values())
-    # A check may build a name from pieces. An ending such as ".csv" tells no file from another.
-    public_pieces = path_pieces(public_strings)
-    all_pieces = public_pieces | {each for each in path_pieces(all_strings) if each[:1] != "."}
-    data = [name for name in assignment.given if not name.endswith(".py")]
-    # The hidden checks may read a file if they spell more of its path than the rest do.
-    read = {n for n in data if spelt_length(all_pieces, n) > spelt_length(public_pieces, n)}
-    read |= all_strings - public_strings
-
-    prose = [assignment.read("README.md"), *map(str.encode, assignment.notebooks.values())]
-    public = unquote(b" ".join([*public_code, *prose]).decode(errors="replace"))
-    return [name for name in data if name in read and not _is_named_in(public, name, data)]
-
-
-def _is_named_in(text: str, path: str, every_path: Sequence[str]) -> bool:
-    """Say whether a text has a file's whole path, or its bare name if no other file has that."""
-    name = Path(path).name
-    has_namesake = any(Path(other).name == name for other in every_path if other != path)
-    if has_namesake:  # The path must not be the end of a longer one.
-        return bool(re.search(rf"(?<![\w-])(?<![\w-]/){re.escape(path)}(?![\w-])", text))
-    return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
-
-
 def _steps_in(recordings: dict, steps: list[dict]) -> list[dict]:
     """Return the steps, with the texts of those that these recordings lack made blank.
 
@@ -206,7 +170,9 @@ def _recordings_of(shown: Sequence[Check], recordings: dict) -> dict:
     for module, versions in recordings["modules"].items():
         versions = [(causes, {n: own[n] for n in own if n in names}) for causes, own in versions]
         # The advice on a mistake that only a hidden check shows would give that check away.
-        shown_causes = {c[0] for c, own in versions if len(c) == 1 and own != versions[0][1]}
+        _, right = versions[0]
+        singles = [(causes[0], own) for causes, own in versions if len(causes) == 1]
+        shown_causes = {cause for cause, own in singles if own != right}
         modules[module] = [
             [causes, {name: places.setdefault(place, len(places)) for name, place in own.items()}]
             for causes, own in versions

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from classbook.course.checking.declaring import module_file
+from classbook.course.checking.helper_modules import absolute_module
 from classbook.course.checking.statements import IMPORTS, Statement, bound_by
 
 
@@ -101,12 +102,6 @@ class Imports:
         """Return the file that holds a module's or a package's own names, or ""."""
         possible = (module_file(module), module_file(f"{module}.__init__"))
         return next((file for file in possible if file in self._statements), "")
-
-
-def absolute_module(file: str, node: ast.ImportFrom) -> str:
-    """Return the module that an import names, as "pkg.data" for `from .data` in pkg/tools.py."""
-    package = file.split("/")[: -node.level] if node.level else []
-    return ".".join(filter(None, [*package, node.module]))
 
 
 def _modules_bound(file: str, node: ast.Import | ast.ImportFrom) -> dict[str, str]:

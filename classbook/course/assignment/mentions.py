@@ -3,6 +3,11 @@
 Code may reach a definition through the student's module or an object, so it is matched by name.
 A module's own function, class or variable has its plain name. A *member* has a dot before its name.
 It is a method, an attribute, a dict's key, or a text that selects a branch or a data file.
+
+    tools.load         load
+    model.load         .load
+    DATA["test"]       DATA and .test
+    "data/test.csv"    .test.csv
 """
 
 import ast
@@ -112,7 +117,7 @@ def members_of(
             yield from ((_as_member(each.arg), each) for each in node.keywords if each.arg)
         elif isinstance(node, ast.Dict):
             yield from _texts(node.keys)
-        elif isinstance(node, ast.Compare):
+        elif isinstance(node, ast.Compare):  # As in `split == "test"`, a text may select data.
             listed = [item for each in node.comparators for item in getattr(each, "elts", [each])]
             yield from _texts([node.left, *listed])
         else:

@@ -40,7 +40,7 @@ def _draw(problem: Check, seed: int, student_id: str) -> dict:
             answers = {str(name): _answer(value, problem) for name, value in answers.items()}
             texts = {"title": problem.title, "question": question, "solution": solution}
             for name, offered in problem.choices.items():
-                if answers.get(name) not in offered:
+                if str(answers.get(name)) not in offered:
                     raise InputError(f"{problem.where}: {name}'s answer is none of its choices.")
             return texts | {"answers": answers, "choices": problem.choices}
     raise InputError(f"{problem.where}: return a question, a dict of answers, and a solution.")

@@ -8,25 +8,42 @@ import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from classbook.course.checking.modules import IMPORT_LINE, helpers
-from classbook.course.checking.naming import names_file_or_folder, path_strings, spells_out
+from classbook.course.checking.declaring import module_name
+from classbook.course.checking.helper_modules import helpers, imported_modules
+from classbook.course.checking.naming import (
+    names_file_or_folder,
+    path_pattern,
+    path_strings,
+    spells_out,
+)
 from classbook.course.checking.statements import arguments_of
 from classbook.errors import InputError
 from classbook.text import as_utf8
 
-IN_THE_KEY = ("checks.py", "marking.py", "problems.py", "README.md", "requirements.txt")
+PROBLEMS = "problems.py"
+IN_THE_KEY = ("checks.py", "marking.py", PROBLEMS, "README.md", "requirements.txt")
 # Such a file is data, even if no code names it.
 DATA = re.compile(r"data/.*|[^/]*\.(csv|tsv|dat|data|txt|json|npy|npz|parquet|arff|gz)")
 # These are signs, in a file's path or its first line, that it is the instructor's own.
 PRIVATE_NAME = re.compile(r"solution|answer|label|grade|roster|marks", re.IGNORECASE)
 PRIVATE_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE)
 PRIVATE_MODULE = re.compile(r"solution|answer", re.IGNORECASE)
-SAVING_METHOD = re.compile(r"\w*save\w*|to_\w+|imwrite|dump")
+SAVING_METHOD = re.compile(r"\w*save\w*|to_\w+|imwrite|dump|write_text|write_bytes")
 OPENING_TO_WRITE = re.compile(r"open\(.*'[wx]b?'.*")
+RUN_MAGIC = re.compile(r"%run +(?:-\w+ +)*(?:\./)?([\w/]+\.py)")
 TASK = b"# TASK:"
 MAX_DATA_BYTES = 100 * 2**20  # The data is copied for every run of every student's code.
+
+
+class DataFiles(NamedTuple):
+    """An assignment's data files, by who gets them."""
+
+    given: dict[str, bytes]
+    for_problems: dict[str, bytes]  # Only the written problems name these, which stay in the key.
+    withheld: list[str]  # These look private, and go nowhere.
 
 
 class Folder:
@@ -61,33 +78,61 @@ class Folder:
         imported = helpers(files, self.importable | files)
         return files | {name: self.importable[name] for name in imported}
 
-    def data(self, notebook_text: str) -> tuple[dict[str, bytes], list[str]]:
-        """Return the data files to hand out, and the names of those that are withheld.
+    def run_by(self, notebook_text: str) -> dict[str, bytes]:
+        """Return the scripts that the students' notebooks `%run`, with all that those import."""
+        scripts = self.importable.keys() & RUN_MAGIC.findall(notebook_text)
+        given = {name: self.importable[name] for name in sorted(scripts)}
+        return self.with_imports({name: code for name, code in given.items() if TASK not in code})
 
-        The text of the students' notebooks may name a file, as the README may.
-        """
+    def problems_code(self) -> dict[str, bytes]:
+        """Return problems.py, and the files that nothing else imports."""
+        others = {name: self.key_files[name] for name in IN_THE_KEY if name in self.key_files}
+        others.pop(PROBLEMS, None)
+        shared = self.solution_files | self.with_imports(others)
+        return {name: code for name, code in self.key_files.items() if name not in shared}
+
+    def data(self, notebook_text: str) -> DataFiles:
+        """Sort the data files. The students' notebooks may name one, as the README may."""
+        problems_code = self.problems_code()
         code = self.solution_files | self.key_files
+        code = {name: text for name, text in code.items() if name not in problems_code}
         prose = code.pop("README.md", b"") + unquote(notebook_text).encode()
-        strings = path_strings(code.values())
+        strings = _paths_in(code)
+        problems_strings = _paths_in(problems_code)
+        checks_strings = path_strings([code.get("checks.py", b"")])
         outputs = [each for text in self.solution_files.values() for each in _files_written(text)]
         others = self.paths.keys() - self.importable.keys() - {*IN_THE_KEY, "assignment.toml"}
-        given: dict[str, bytes] = {}
-        withheld = []
+        files = DataFiles({}, {}, [])
         for name in sorted(others):
             is_named = name.encode() in prose or names_file_or_folder(strings, name)
-            if not (is_named or DATA.fullmatch(name)):
-                continue
-            if self.paths[name].stat().st_size + sum(map(len, given.values())) > MAX_DATA_BYTES:
-                raise InputError(
-                    f"With {self.paths[name]}, the data is over {MAX_DATA_BYTES >> 20} MB."
-                )
-            content = self.paths[name].read_bytes()
-            is_output = any(fnmatch(name, pattern) for pattern in outputs)
-            if TASK in content or is_output or _looks_private(name, content, strings):
-                withheld.append(name)
-            else:
-                given[name] = content
-        return given, withheld
+            if not is_named and names_file_or_folder(problems_strings, name):
+                files.for_problems[name] = self.paths[name].read_bytes()
+            elif is_named or DATA.fullmatch(name):
+                content = self._read_within_limit(name, files.given)
+                # A file that the checks read too is only cached by the solution, as a download is.
+                is_saved = any(fnmatch(name, pattern) for pattern in outputs)
+                is_output = is_saved and not spells_out(checks_strings, name)
+                if TASK in content or is_output or _looks_private(name, content, strings):
+                    files.withheld.append(name)
+                else:
+                    files.given[name] = content
+        return files
+
+    def _read_within_limit(self, name: str, given: dict[str, bytes]) -> bytes:
+        path = self.paths[name]
+        if path.stat().st_size + sum(map(len, given.values())) > MAX_DATA_BYTES:
+            raise InputError(f"With {path}, the data is over {MAX_DATA_BYTES >> 20} MB.")
+        return path.read_bytes()
+
+
+def _paths_in(code: dict[str, bytes]) -> set[str]:
+    """Return the strings that could be paths, as they stand and from each file's folder."""
+    paths = set()
+    for name, source in code.items():
+        own = path_strings([source])
+        folder = name.rpartition("/")[0]
+        paths |= own | {f"{folder}/{text}" for text in own if folder}
+    return paths
 
 
 def _importable(paths: dict[str, Path], solutions: dict[str, bytes]) -> dict[str, bytes]:
@@ -96,10 +141,12 @@ def _importable(paths: dict[str, Path], solutions: dict[str, bytes]) -> dict[str
     Otherwise they would be handed out, as a package goes whole.
     """
     code = {name: path.read_bytes() for name, path in paths.items() if path.suffix == ".py"}
-    import_lines = IMPORT_LINE.findall(b"\n".join((code | solutions).values()))
-    imported = set(re.findall(rb"\w+", b" ".join(import_lines)))
     suspects = [name for name in code if "/" in name and PRIVATE_MODULE.search(name)]
-    unused = [name for name in suspects if Path(name).stem.encode() not in imported]
+    if not suspects:
+        return code
+    imported = {each for item in (code | solutions).items() for each in imported_modules(*item)}
+    as_modules = {name: module_name(name).removesuffix(".__init__") for name in suspects}
+    unused = [name for name in suspects if as_modules[name] not in imported]
     return {name: text for name, text in code.items() if name not in unused}
 
 
@@ -121,16 +168,17 @@ def _looks_private(name: str, content: bytes, strings: set[str]) -> bool:
 
 def _files_written(code: bytes) -> Iterator[str]:
     """Yield a pattern for each file that a solution saves. Such a file holds its answers."""
-    for call in ast.walk(ast.parse(code)):
-        if isinstance(call, ast.Call) and _writes(call):
-            for argument in arguments_of(call):
-                pieces = argument.values if isinstance(argument, ast.JoinedStr) else [argument]
-                texts = [
-                    str(each.value) if isinstance(each, ast.Constant) else "*" for each in pieces
-                ]
-                pattern = "".join(texts).removeprefix("./")
-                if PurePosixPath(pattern).stem.strip("*"):  # One with no fixed part fits any file.
-                    yield pattern
+    nodes = list(ast.walk(ast.parse(code)))
+    assignments = [node for node in nodes if isinstance(node, ast.Assign)]
+    variables = {ast.unparse(each.targets[0]): each.value for each in assignments}
+    for call in (node for node in nodes if isinstance(node, ast.Call) and _writes(node)):
+        # The path is an argument or, as in `path.write_text(...)`, what the method is called on.
+        owners = [call.func.value] if isinstance(call.func, ast.Attribute) else []
+        for argument in (*owners, *arguments_of(call)):
+            pattern = path_pattern(argument, variables).removeprefix("./")
+            if PurePosixPath(pattern).stem.strip("*"):  # One with no fixed part fits any file.
+                yield pattern
+                yield pattern.removeprefix("*/")  # That unknown folder may be this one.
 
 
 def _writes(call: ast.Call) -> bool:

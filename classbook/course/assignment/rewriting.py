@@ -4,8 +4,9 @@ import ast
 import re
 from collections.abc import Collection, Sequence
 
-from classbook.course.assignment.imports import Global, absolute_module
+from classbook.course.assignment.imports import Global
 from classbook.course.assignment.program import Program, share_a_line
+from classbook.course.checking.helper_modules import absolute_module
 from classbook.course.checking.statements import Statement
 
 

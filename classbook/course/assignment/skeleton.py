@@ -44,9 +44,11 @@ def cut_skeleton(
     except SyntaxError as error:
         raise InputError(f"{name} is not valid Python once it is cut: {error.msg}.") from None
     bound = {each for node in ast.walk(skeleton) for each in _defined_by(node)}
-    bound.update(*task_names(source).values())
+    bound.update(_defined_in_tasks(source), *task_names(source).values())
     # A name is lost if the skeleton uses it, and only a part that was cut away defined it.
-    if lost := _names_in(skeleton) & top_names(source) - bound:
+    lost = _names_in(skeleton) & top_names(source) - bound
+    lost |= _attributes_of_self(skeleton) & lost_methods(source, text)
+    if lost:
         raise InputError(f"{name}'s skeleton uses {min(lost)}, which is hidden or not kept.")
     # Cutting leaves blank lines. Two may stay, but only one before a method or an import.
     text = re.sub(r"\n{4,}", "\n\n\n", text)
@@ -56,6 +58,32 @@ def cut_skeleton(
 def top_names(source: str) -> set[str]:
     """Return the names that a module defines at its top level."""
     return {name for node in ast.parse(source).body for name in _defined_by(node)}
+
+
+def lost_methods(source: str, skeleton: str) -> set[str]:
+    """Return the methods that a solution has, and that neither its skeleton nor a TASK supplies."""
+
+    def methods(code: str) -> set[str]:
+        classes = (node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.ClassDef))
+        return {name for each in classes for node in each.body for name in _defined_by(node)}
+
+    return methods(source) - methods(skeleton) - _defined_in_tasks(source)
+
+
+def _defined_in_tasks(source: str) -> set[str]:
+    """Return the names that are set between a TASK and its END, at any depth."""
+    source = tidy_markers(source, "The solution")
+    lines: set[int] = set()
+    for region in filter(lambda region: region["task"], REGION.finditer(source)):
+        first, last = (source.count("\n", 0, end) for end in region.span())
+        lines.update(range(first + 1, last + 1))
+    nodes = (node for node in ast.walk(ast.parse(source)) if getattr(node, "lineno", 0) in lines)
+    return {name for node in nodes for name in _defined_by(node)}
+
+
+def _attributes_of_self(tree: ast.AST) -> set[str]:
+    attributes = (node for node in ast.walk(tree) if isinstance(node, ast.Attribute))
+    return {node.attr for node in attributes if ast.unparse(node.value) == "self"}
 
 
 def with_gaps(source: str) -> str:

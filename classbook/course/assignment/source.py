@@ -10,20 +10,21 @@ from dataclasses import asdict, replace
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from pkgutil import resolve_name
-from posixpath import normpath
+from posixpath import dirname, normpath
 
 from classbook.course.assignment.edits import Edit, read_edit, replaced
 from classbook.course.assignment.given_away import SOLUTIONS_NAMES
 from classbook.course.assignment.key import unpack
 from classbook.course.assignment.mentions import names_in_modules
-from classbook.course.assignment.publishing import Folder
+from classbook.course.assignment.publishing import DataFiles, Folder
 from classbook.course.assignment.requirements import require_installed
 from classbook.course.assignment.rubric import BOTH, one_of
-from classbook.course.assignment.skeleton import cut_skeleton, task_names, top_names
+from classbook.course.assignment.skeleton import cut_skeleton, lost_methods, task_names, top_names
 from classbook.course.assignment.steps import read_step
 from classbook.course.checking.declaring import module_file, module_name
-from classbook.course.checking.modules import helpers
-from classbook.course.checking.published import SETTINGS
+from classbook.course.checking.helper_modules import helpers
+from classbook.course.checking.naming import path_strings
+from classbook.course.checking.published import FOR_PROBLEMS, SETTINGS
 from classbook.course.checking.tracing import SolutionStep
 from classbook.errors import InputError
 from classbook.resources import project_file, relative_file
@@ -111,26 +112,47 @@ class Source:
         self.skeletons: dict[str, str] = {}
         self._notebooks: dict[str, str] = {}
         self._parts: dict[str, dict[str, list[str]]] = {}
-        for file, name in self._files(settings["modules"]).items():
+        self._paths = self._files(settings["modules"])
+        for file, name in self._paths.items():
             self._read_module(file, relative_file(folder, name), settings["keep"])
         self.mistakes = [self._edit("mistake", *each) for each in enumerate(settings["mistake"])]
         self.variants = [self._edit("variant", *each) for each in enumerate(settings["variant"])]
-        steps = [asdict(self._step(*each)) for each in enumerate(settings["step"])]
-        # The rest gathers the key's files. Those that are `given` will lie beside a student's own.
-        beside = Folder(self.folders, _encoded(self.modules), settings["modules"])
-        self.solution = beside.solution_files
-        data, self.withheld = beside.data(" ".join(self._notebooks.values()))
-        given = beside.with_imports(_encoded(self.skeletons)) | data
-        given = {name: content for name, content in given.items() if name not in self.modules}
-        stated = {name: settings[name] for name in ("title", "scripts", "files", "skip", "forbid")}
-        stated |= {"name": self.name, "skeletons": self.skeletons, "given": list(given)}
-        stated |= {"steps": steps, "notebooks": self._notebooks, "parts": self._parts}
-        given_code = b" ".join(content for name, content in given.items() if name.endswith(".py"))
-        taken = names_in_modules(self.modules.values(), given)
-        stated[SOLUTIONS_NAMES] = sorted(n for n in taken if n.lstrip(".").encode() in given_code)
-        self.assignment = unpack(beside.key_files | given | {SETTINGS: json.dumps(stated).encode()})
+        files = Folder(self._with_modules_folders(), _encoded(self.modules), settings["modules"])
+        self.solution = files.solution_files
+        data = files.data(" ".join(self._notebooks.values()))
+        self.withheld = data.withheld
+        self.assignment = unpack(self._key_files(settings, files, data))
         require_installed([self.assignment])
         self._require_checks()
+        self._require_no_way_up()
+
+    def _with_modules_folders(self) -> list[Path]:
+        """Return the folders to look in. A module that loses its folder brings that one's files."""
+        moved = [name for file, name in self._paths.items() if "/" not in file]
+        parents = [(self.folders[0] / name).parent.resolve() for name in moved]
+        inner = [parent for parent in parents if parent.is_relative_to(self.folders[0])]
+        return list(dict.fromkeys([*self.folders, *inner]))
+
+    def _key_files(self, settings: dict, files: Folder, data: DataFiles) -> dict[str, bytes]:
+        """Return all that a key holds. The files that are *given* will lie beside a student's."""
+        scripts = files.run_by(" ".join(self._notebooks.values()))
+        given = files.with_imports(_encoded(self.skeletons)) | scripts | data.given
+        given = {name: content for name, content in given.items() if name not in self.modules}
+        stored = {name: settings[name] for name in ("title", "scripts", "files", "skip", "forbid")}
+        stored |= {
+            "name": self.name,
+            "skeletons": self.skeletons,
+            "given": list(given),
+            "steps": [asdict(self._step(*each)) for each in enumerate(settings["step"])],
+            "notebooks": self._notebooks,
+            "parts": self._parts,
+            FOR_PROBLEMS: [*files.problems_code(), *data.for_problems],
+        }
+        # A name that the given code does not even spell is the solution's own, and stays secret.
+        given_code = b" ".join(content for name, content in given.items() if name.endswith(".py"))
+        taken = names_in_modules(self.modules.values(), given)
+        stored[SOLUTIONS_NAMES] = sorted(n for n in taken if n.lstrip(".").encode() in given_code)
+        return files.key_files | data.for_problems | given | {SETTINGS: json.dumps(stored).encode()}
 
     def _files(self, modules: list[str]) -> dict[str, str]:
         """Return each module's path by its file in the kit.
@@ -142,9 +164,7 @@ class Source:
         files: dict[str, str] = {}
         for name in modules:
             path = PurePosixPath(normpath(name))
-            is_bare = re.search(
-                rf"\(\s*(module\s*=\s*)?[\"']{path.stem}(\.\w+)?[\"']\s*,", self._checks
-            )
+            is_bare = self._is_called(path.stem) and not self._is_called(module_name(str(path)))
             is_importable = all(part.isidentifier() for part in path.with_suffix("").parts)
             is_in_package = (
                 path.parent.name and (self.folder / path.parent / "__init__.py").exists()
@@ -163,6 +183,11 @@ class Source:
                     f"{self._where('^modules')}: a kit cannot import a solution named {file}."
                 )
         return files
+
+    def _is_called(self, name: str) -> bool:
+        """Say whether checks.py names a module so, as the first of a call's arguments."""
+        quoted = rf"[\"']{re.escape(name)}(\.py|\.ipynb)?[\"']"
+        return bool(re.search(rf"\w\(\s*(module\s*=\s*)?{quoted}\s*,", self._checks))
 
     def _read_module(self, file: str, path: Path, keep: dict[str, list[str]]) -> None:
         kept = keep.get(module_name(file), keep.get(path.stem))
@@ -193,8 +218,23 @@ class Source:
             if check.file not in self.modules:
                 raise self.fault(f"{check.where}: {NAME} lists no module {check.file}.")
             kept = top_names(self.skeletons[check.file]) | self.assignment.modules[check.file].names
-            if lost := check.names_used & top_names(self.modules[check.file]) - kept:
+            lost = check.names_used & top_names(self.modules[check.file]) - kept
+            if not check.once:  # A property may ask whether a method is there.
+                dropped = lost_methods(self.modules[check.file], self.skeletons[check.file])
+                lost |= check.attributes_used & dropped
+            if lost:
                 raise self.fault(f"{check.where}: this uses {min(lost)}, which the skeleton lacks.")
+
+    def _require_no_way_up(self) -> None:
+        """A module that loses its folder cannot reach the data by "..", as the solution did."""
+        for file, name in self._paths.items():
+            for text in path_strings([self.skeletons[file].encode()]):
+                target = normpath(f"{dirname(name)}/{text}")
+                if "/" not in file and text.startswith("../") and target in self.assignment.given:
+                    raise InputError(
+                        f"{self.folder / name} is handed out with no folder, so {text} would be "
+                        f"lost. Move it beside {NAME}, and write {target}."
+                    )
 
     def _where(self, pattern: str, after: int = 0) -> str:
         """Name assignment.toml and the line of a pattern's first match from the offset `after`."""
@@ -284,4 +324,6 @@ class Source:
             told = f"{type(error).__name__}: {error}"
             if isinstance(error, ImportError) and module_file(error.name or "") in self.modules:
                 told = "the key holds no solution to import. A check is given its module."
+                if str(where).partition(",")[0].endswith("__init__.py"):
+                    told += " Reach the package's other files through that, or empty this file."
             raise self.fault(f"{where}: {told}") from None

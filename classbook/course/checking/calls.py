@@ -73,11 +73,12 @@ def _noting(function: Callable, blank: bool, in_full: bool) -> Callable:
             return function(*args, **kwargs)
         given = dict(zip(names, args, strict=False)) | kwargs
         given.pop("self", None)
-        if in_full:
-            Calls.latest.append(f"{title}({', '.join(_whole(*each) for each in given.items())})")
-            Calls.script.add_call(function, args, kwargs)
-        Calls.is_under_way = True
+        Calls.is_under_way = True  # Describing an argument may call the student's `__repr__`.
         try:
+            if in_full:
+                arguments = ", ".join(_whole(*each) for each in given.items())
+                Calls.latest.append(f"{title}({arguments})")
+                Calls.script.add_call(function, args, kwargs)
             result = function(*args, **kwargs)
         except Exception as error:
             call = f"{title}({', '.join(_shaped(*each) for each in given.items())})"
@@ -107,5 +108,7 @@ def _whole(name: str, value: Any) -> str:
     if kind in ("Series", "DataFrame", "Tensor") and np.prod(value.shape) <= MAX_SHOWN_VALUES:
         with suppress(TypeError):
             return f"{name}={show(words(plain(value)))}"
-    small = isinstance(value, str | list | tuple | dict) and len(value) <= MAX_SHOWN_VALUES
-    return f"{name}={show(repr(value))}" if small else _shaped(name, value)
+    if isinstance(value, str | list | tuple | dict) and len(value) <= MAX_SHOWN_VALUES:
+        with suppress(Exception):  # An item's `__repr__` may be wrong, or not written yet.
+            return f"{name}={show(repr(value))}"
+    return _shaped(name, value)

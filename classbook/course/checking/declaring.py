@@ -90,6 +90,12 @@ class Check:
         return set(re.findall(rf"\b{module}\.(\w+)", getsource(code))) if code else set()
 
     @property
+    def attributes_used(self) -> set[str]:
+        """The attributes and global names that the check's own function reads, of any object."""
+        code = getattr(unwrap(self.test), "__code__", None)
+        return set(code.co_names) if code else set()
+
+    @property
     def where(self) -> str:
         code = unwrap(self.test).__code__
         return f"{code.co_filename}, line {code.co_firstlineno}"

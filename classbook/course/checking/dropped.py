@@ -69,7 +69,8 @@ def lend_lately_dropped(source: bytes) -> list[str]:
     for name, function in LATELY_DROPPED.items():
         if name not in vars(np):  # `hasattr` would go through NumPy's hook for dropped names.
             setattr(np, name, function)
-    used = [name for name in LATELY_DROPPED if re.search(rb"\b%s\(" % name.encode(), source)]
+    from_numpy = rb"(\b(np|numpy)\.|from numpy import .*\b)%s\b"
+    used = [name for name in LATELY_DROPPED if re.search(from_numpy % name.encode(), source)]
     return [
         f"The newest NumPy has dropped np.{name}, or is about to. Write {IN_NUMPY[name]} instead."
         for name in used

@@ -21,7 +21,13 @@ PYTHON_2 = "this is Python 2, and the checks run Python 3."
 SIGNS_OF_PYTHON_2 = re.compile(
     r"name '(xrange|unicode|basestring|raw_input|unichr)' is not defined"
     r"|has no attribute '(iteritems|iterkeys|itervalues|has_key|maxint)'"
-    r"|'(dict_values|dict_keys|dict_items|map|zip|filter)' object (is not subscr|has no len)"
+)
+NOT_A_LIST = (
+    "in Python 3, keys(), values(), items(), map, zip, filter and range give no list. Put "
+    "list(...) around the call."
+)
+SIGNS_OF_NO_LIST = re.compile(
+    r"'(dict_values|dict_keys|dict_items|map|zip|filter)' object (is not subscr|has no len)"
     r"|'(dict_values|dict_keys|dict_items|range)' object has no attribute '(sort|remove|append)'"
     r"|'(dict_values|dict_keys|dict_items)' object has no attribute 'index'"
 )
@@ -185,4 +191,6 @@ def _evident_cause(error: BaseException) -> str:
         return "access is denied. In grading, code has only its own folder, and no network."
     if isinstance(error, MemoryError):
         return "the code asks for more memory than the limit allows."
+    if SIGNS_OF_NO_LIST.search(str(error)):
+        return NOT_A_LIST
     return PYTHON_2 if SIGNS_OF_PYTHON_2.search(str(error)) else advice_on_dropped(error)

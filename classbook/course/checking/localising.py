@@ -5,10 +5,18 @@ import os
 import re
 from collections.abc import Collection
 from itertools import takewhile
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 COLAB_FOLDER = re.compile(r"/content(/.*)?")
 ABSOLUTE = re.compile(r"(/|[A-Za-z]:/)\S")
+PATH_MAKERS = ("join", "joinpath", "Path")
+# A notebook's progress bars need a browser. Each of these names in tqdm has a twin that does not.
+PLAIN_BARS = {
+    "notebook": "std",
+    "_tqdm_notebook": "std",
+    "tqdm_notebook": "tqdm",
+    "tnrange": "trange",
+}
 LOCALISE = "__localise__"  # A notebook has `local_path` under this name.
 
 
@@ -22,6 +30,8 @@ class Localiser(ast.NodeTransformer):
 
     def local_path(self, path: object) -> object:
         """Return the course's file for a path that ends in its name, or "." for a Colab folder."""
+        if isinstance(path, Path):
+            return Path(str(self.local_path(path.as_posix())))
         if not isinstance(path, str) or path in self.data_files:
             return path
         folder, _, name = path.replace("\\", "/").rpartition("/")
@@ -62,7 +72,7 @@ class Localiser(ast.NodeTransformer):
         return self._joined(node, node.values)
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
-        if not isinstance(node.op, ast.Add):
+        if not isinstance(node.op, ast.Add | ast.Div):
             return self.generic_visit(node)
         return self._joined(node, [node.left, node.right])
 
@@ -76,6 +86,8 @@ class Localiser(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
+        if ast.unparse(node.func).rpartition(".")[2] in PATH_MAKERS:
+            return self._joined(node, node.args)
         if ast.unparse(node) != "files.upload()":
             return self.generic_visit(node)
         by_name = {PurePosixPath(path).name: path for path in self.data_files}
@@ -85,10 +97,28 @@ class Localiser(ast.NodeTransformer):
             ast.copy_location(each, node)
         return uploaded
 
-    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.ImportFrom:
-        if node.module == "tqdm.notebook":  # Its bars need a browser.
-            node.module = "tqdm"
+    def visit_Import(self, node: ast.Import) -> ast.Import:
+        for alias in node.names:
+            alias.name = _with_plain_bars(alias.name)
         return node
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.ImportFrom:
+        if node.module and node.module.partition(".")[0] == "tqdm":
+            node.module = _with_plain_bars(node.module)
+            for alias in (each for each in node.names if each.name in PLAIN_BARS):
+                alias.asname = alias.asname or alias.name
+                alias.name = PLAIN_BARS[alias.name]
+        return node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if node.attr in PLAIN_BARS and ast.unparse(node).startswith("tqdm."):
+            node.attr = PLAIN_BARS[node.attr]
+        return self.generic_visit(node)
+
+
+def _with_plain_bars(module: str) -> str:
+    parts = module.split(".")
+    return ".".join(PLAIN_BARS.get(part, part) for part in parts) if parts[0] == "tqdm" else module
 
 
 def _shared_end(first: str, second: str) -> int:

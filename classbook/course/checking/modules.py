@@ -13,7 +13,6 @@ from .notebooks import UNPARSABLE, is_notebook, parse
 from .statements import Statement, statements_of
 
 ASSIGNED = re.compile(rb"(?m)^(\w+)[\w, ]*=")
-IMPORT_LINE = re.compile(rb"^[ \t]*(?:from|import)[ \t][^#\r\n]*", re.MULTILINE)
 BLOCK_PARTS = ast.stmt, ast.ExceptHandler, ast.match_case
 MAX_FILE_BYTES = 5 * 2**20  # The grader reads no larger file of a student's.
 MAX_DOCUMENT_BYTES = 50 * 2**20  # A notebook or a write-up may be larger, as it holds figures.
@@ -32,8 +31,14 @@ class ExpectedModule:
         self.parts = parts
         code = ast.parse(skeleton)
         # Of all the functions and methods, the tasks are those that have a gap.
-        self.methods = {function.name for function in _functions(code)}
-        self.tasks = {each.name for each in _functions(code) if raises_not_implemented(each)}
+        functions = list(_functions(code))
+        self.methods = {function.name for _, function in functions}
+        # A task is known by its full name, such as "Linear.step", as `ReLU.step` may be given.
+        self._tasks = {name for name, function in functions if raises_not_implemented(function)}
+        self.tasks = {name.rpartition(".")[2] for name in self._tasks}
+        # The skeleton's own gaps take three lines each, unlike a `raise` in the given code.
+        raises = _not_implemented_raises(code)
+        self._gaps = {ast.dump(each) for each in raises if each.end_lineno == each.lineno + 2}
         # The student supplies these top-level names.
         with_gaps = filter(raises_not_implemented, code.body)
         self.names = {getattr(top, "name", "") for top in with_gaps} - {""}
@@ -68,9 +73,9 @@ class ExpectedModule:
                 return False
         except UNPARSABLE:
             return False
-        tasks = [function for function in _functions(code) if function.name in self.tasks]
+        tasks = [function for name, function in _functions(code) if name in self._tasks]
         has_gaps = bool(tasks) or (bool(self.variables) and not self.tasks)
-        return has_gaps and all(map(_is_gap, tasks)) and not self.is_script(code)
+        return has_gaps and all(map(self._is_gap, tasks)) and not self.is_script(code)
 
     def _sets_a_variable(self, code: ast.Module) -> bool:
         statements = [Statement(node, "") for node in code.body]
@@ -85,7 +90,7 @@ class ExpectedModule:
         """
         if not self.may_be_script:
             return False
-        written = [statement for statement in code.body if not _is_unwritten_class(statement)]
+        written = [each for each in code.body if not self._is_unwritten_class(each)]
         nodes = [node for statement in written for node in ast.walk(statement)]
         names = {getattr(node, field, None) for node in nodes for field in ("name", "asname", "id")}
         trains = any(isinstance(node, ast.Attribute) and node.attr == "fit" for node in nodes)
@@ -95,29 +100,45 @@ class ExpectedModule:
 
     def blank_lines(self, code: ast.Module) -> set[int]:
         """Return where each task starts that is left blank. A blank `__init__` is no fault."""
-        tasks = (each for each in _functions(code) if each.name in self.tasks - {"__init__"})
-        return {function.lineno for function in tasks if _is_blank(function)}
+        tasks = [function for name, function in _functions(code) if name in self._tasks]
+        return {each.lineno for each in tasks if each.name != "__init__" and _is_blank(each)}
+
+    def _is_gap(self, function: ast.FunctionDef) -> bool:
+        """A `raise` of the student's own in an `else`, as for an unknown option, is no gap."""
+        raises = _not_implemented_raises(function)
+        has_gap = any(each in function.body or ast.dump(each) in self._gaps for each in raises)
+        return has_gap or _is_blank(function)
+
+    def _is_unwritten_class(self, statement: ast.stmt) -> bool:
+        if not isinstance(statement, ast.ClassDef):
+            return False
+        methods = [function for _, function in _functions(statement)]
+        return bool(methods) and all(map(self._is_gap, methods))
 
 
-def _functions(code: ast.AST) -> list[ast.FunctionDef]:
-    return [node for node in _statements(code) if isinstance(node, ast.FunctionDef)]
-
-
-def _statements(code: ast.AST) -> Iterator[ast.AST]:
-    """Yield the statements at any depth. This passes over the expressions, which are most nodes."""
-    yield code
-    for child in ast.iter_child_nodes(code):
-        if not isinstance(child, ast.expr):
-            yield from _statements(child)
+def _functions(code: ast.AST, prefix: str = "") -> Iterator[tuple[str, ast.FunctionDef]]:
+    """Yield the functions at any depth, each with its full name."""
+    for node in ast.iter_child_nodes(code):
+        if isinstance(node, ast.FunctionDef):
+            yield prefix + node.name, node
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            yield from _functions(node, f"{prefix}{node.name}.")
+        elif not isinstance(node, ast.expr):  # Expressions are most nodes, and hold no function.
+            yield from _functions(node, prefix)
 
 
 def raises_not_implemented(code: ast.AST) -> bool:
     """Say whether this is a task's gap, or holds one. A gap that is left after a return is none."""
-    if isinstance(code, ast.Raise):
-        return "NotImplementedError" in ast.dump(code)
+    return any(_not_implemented_raises(code))
+
+
+def _not_implemented_raises(code: ast.AST) -> Iterator[ast.Raise]:
+    if isinstance(code, ast.Raise) and "NotImplementedError" in ast.dump(code):
+        yield code
     fields = (value for _, value in ast.iter_fields(code) if isinstance(value, list))
-    blocks = [[node for node in each if isinstance(node, BLOCK_PARTS)] for each in fields]
-    return any(raises_not_implemented(node) for block in blocks for node in _reachable(block))
+    for field in fields:
+        for node in _reachable(each for each in field if isinstance(each, BLOCK_PARTS)):
+            yield from _not_implemented_raises(node)
 
 
 def _reachable(block: Iterable[ast.AST]) -> Iterator[ast.AST]:
@@ -160,6 +181,8 @@ def _is_hollow(function: ast.FunctionDef) -> bool:
             case ast.For(body=body, orelse=[]) | ast.While(body=body, orelse=[]):
                 if not all(map(_does_nothing, body)):
                     return False
+                if isinstance(line, ast.For):  # Even an empty loop sets its own variables.
+                    values |= dict.fromkeys(re.findall(r"\w+", ast.unparse(line.target)), line.iter)
             case ast.Return(value=ast.expr() as value):
                 first = value.elts[0] if isinstance(value, ast.Tuple) and value.elts else value
                 result = values.get(ast.unparse(first), first)
@@ -167,25 +190,3 @@ def _is_hollow(function: ast.FunctionDef) -> bool:
             case _ if not _does_nothing(line):
                 return False
     return False
-
-
-def _is_gap(function: ast.FunctionDef) -> bool:
-    return _is_blank(function) or raises_not_implemented(function)
-
-
-def _is_unwritten_class(statement: ast.stmt) -> bool:
-    methods = _functions(statement) if isinstance(statement, ast.ClassDef) else []
-    return bool(methods) and all(map(_is_gap, methods))
-
-
-def helpers(wanted: Iterable[str], sources: Mapping[str, bytes]) -> list[str]:
-    """Return the other sources that these import, directly or not. Paths have "/" in them."""
-    needed = [path for path in wanted if path in sources]
-    own = len(needed)
-    for path in needed:  # The list grows as it is read.
-        lines = b" ".join(IMPORT_LINE.findall(sources[path])).decode(errors="replace")
-        words = set(re.findall(r"\w+", lines))
-        words.add(path.partition("/")[0])  # A module of a package brings the rest of that.
-        tops = {other: other.split("/")[0].removesuffix(".py") for other in sources}
-        needed += [other for other, top in tops.items() if top in words and other not in needed]
-    return needed[own:]

@@ -7,8 +7,9 @@ are `spells_out`, `names_file_or_folder` and `named_files`. Each takes the code'
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import PurePosixPath
 
 from .notebooks import UNPARSABLE, parse
@@ -37,6 +38,28 @@ def path_strings(sources: Iterable[bytes]) -> set[str]:
     return {text.removeprefix("./") for node, text in texts if node not in keys or "." in text}
 
 
+def path_pattern(node: ast.expr, variables: Mapping[str, ast.expr]) -> str:
+    """Return the path that an expression builds, with * for each part that is not fixed."""
+    if isinstance(node, ast.Constant):
+        return str(node.value)
+    if isinstance(node, ast.Name) and node.id in variables:
+        others = {name: value for name, value in variables.items() if name != node.id}
+        return path_pattern(variables[node.id], others)
+    match node:
+        case ast.JoinedStr(values=pieces):
+            separator = ""
+        case ast.FormattedValue(value=value):
+            return path_pattern(value, variables)
+        case ast.BinOp(left=left, op=ast.Add() | ast.Div() as operator, right=right):
+            pieces = [left, right]
+            separator = "/" if isinstance(operator, ast.Div) else ""
+        case ast.Call(args=pieces) if ast.unparse(node.func).endswith(("path.join", "Path")):
+            separator = "/"
+        case _:
+            return "*"
+    return separator.join(path_pattern(piece, variables) for piece in pieces)
+
+
 def spells_out(strings: set[str], path: str) -> bool:
     """Say whether one string holds a file's whole path, or its end while others hold the rest.
 
@@ -54,9 +77,11 @@ def spells_out(strings: set[str], path: str) -> bool:
 
 
 def names_file_or_folder(strings: set[str], path: str) -> bool:
-    """Say whether a string ends in a file's path, or is the top folder that the file lies in."""
+    """Say whether a string ends in a file's path, fits it by a wildcard, or is its top folder."""
     top = path.partition("/")[0]
-    return any(text in (path, top, f"{top}/") or text.endswith(f"/{path}") for text in strings)
+    if any(text in (path, top, f"{top}/") or text.endswith(f"/{path}") for text in strings):
+        return True
+    return any(text.startswith(f"{top}/") and fnmatch(path, text) for text in strings)
 
 
 def named_files(strings: set[str], paths: Iterable[str]) -> list[str]:

@@ -51,20 +51,32 @@ class Miss:
     def candidates(self, place: int) -> np.ndarray:
         """Return, a row for each, what a place may hold in the stead of the missed value.
 
-        One candidate is read from all the place's numbers laid end to end, just after as many as
-        the earlier turns have. The others are its single values that have the right size.
         A value of another size is tried without its zeros: a student may, for example, list a gain
         of 0 for a word that the solution skips.
         """
         size = self.values[-1].size
         start = sum(value.size for value in self.values[:-1])
         own = self.trace.by_place.get(place, [])
-        rows = [self.trace.sequences.get(place, np.empty(0))[start : start + size]]
-        for value in own[:MAX_CANDIDATES] if start else own[-1:]:
+        rows = [self._slice_of_sequence(place, start, size)]
+        # If the step's first value is missed, it is likely a result, which a place holds last.
+        singles = own[:MAX_CANDIDATES] if start else own[-1:]
+        for value in singles:
             rows.append(value.ravel() if value.size == size else value[np.abs(value) > ROUNDING])
         fitting = [row for row in rows if len(row) == size and as_bag(row) != self.bags[-1]]
         fresh = [row for row in fitting if as_bag(row) not in self.bags]  # The others were right.
         return np.array(fresh or fitting[:1]).reshape(-1, size)
+
+    def _slice_of_sequence(self, place: int, start: int, size: int) -> np.ndarray:
+        """Return some of a place's numbers, laid end to end: a loop may give a step piece by piece.
+
+        Pieces must be whole. Joining one value to a part of the next gives what was never held.
+        """
+        ends = np.cumsum([value.size for value in self.trace.by_place.get(place, [])])
+        stop = start + size
+        joins_values = np.any((start < ends) & (ends < stop))
+        if joins_values and stop not in ends:
+            return np.empty(0)
+        return self.trace.sequences.get(place, np.empty(0))[start:stop]
 
     def is_stale(self, place: int) -> bool:
         """Say whether a place holds only the step's earlier values, which were right."""
@@ -83,9 +95,10 @@ class Miss:
         right[(right == 0) & (np.abs(value) > 1)] = np.nan
         right = np.sort(right)[:, None]
         shares = own / own.sum(axis=1, keepdims=True)
-        own = np.array([shares if form == IN_PROPORTION else own for form in forms])
-        negated = _distance(np.sort(-own), right) + COST_OF_THE_OTHER_SIGN
-        return np.minimum(_distance(np.sort(own), right), negated)
+        # This is forms x rows x numbers.
+        by_form = np.array([shares if form == IN_PROPORTION else own for form in forms])
+        negated = _distance(np.sort(-by_form), right) + COST_OF_THE_OTHER_SIGN
+        return np.minimum(_distance(np.sort(by_form), right), negated)
 
     def lateness(self, place: int, row: np.ndarray) -> float:
         """Return when a place first holds a row's last number, as a share of the whole run."""
@@ -101,20 +114,20 @@ def nearest(
     step: SolutionStep,
     forms: list[str],
     misses: Sequence[Miss],
-    taken: Collection[int],
-    known: tuple[int, str] | None,
+    places_of_earlier_steps: Collection[int],
+    last_holder: tuple[int, str] | None,
     max_cost: float,
 ) -> StudentValue | None:
     """Return the place that is nearest over all the runs, with its value in the first of them.
 
-    A place that is `known` to have held the step's last turn is the step, however far off it is.
-    Places that are `taken` hold earlier steps, and are left out. Return None if each other place
-    costs more than `max_cost`.
+    The `last_holder` is the place and form that held the step's previous value. It is the step,
+    however far off it is now. Return None if there is none, and every place that does not hold an
+    earlier step costs more than `max_cost`.
     """
     shown = misses[0]
     if "" in forms and is_whole(shown.values[-1]).all():
         forms = [""]
-    costs = _costs(step, forms, misses, shown.trace.by_place.keys() - set(taken))
+    costs = _costs(step, forms, misses, shown.trace.by_place.keys() - set(places_of_earlier_steps))
 
     def row_of(place: int, form: str) -> np.ndarray:
         rows = shown.candidates(place)
@@ -124,13 +137,14 @@ def nearest(
         return costs[key] + COST_OF_COMING_LAST * shown.lateness(key[0], row_of(*key)), key
 
     least = min(costs.values(), default=np.inf)
-    if known and known in costs:
-        best = known
-        if shown.is_stale(known[0]):  # It may only start a variable that another line updates.
+    if last_holder and last_holder in costs:
+        best = last_holder
+        place, _ = last_holder
+        if shown.is_stale(place):  # It may only start a variable that another line updates.
             places = shown.trace.places
-            namesakes = [key for key in costs if places[key[0]].text == places[known[0]].text]
+            namesakes = [key for key in costs if places[key[0]].text == places[place].text]
             updates = [key for key in namesakes if not shown.is_stale(key[0])]
-            best = min(updates, key=full_cost, default=known)
+            best = min(updates, key=full_cost, default=last_holder)
     elif least <= max_cost:
         close = [key for key in costs if costs[key] <= least + COST_OF_COMING_LAST]
         best = min(close, key=full_cost)

@@ -12,6 +12,7 @@ from .modules import ExpectedModule
 from .tracing import SolutionStep
 
 SETTINGS = "assignment.json"
+FOR_PROBLEMS = "for_problems"
 ANSWERS = "answers.toml"
 OPERATOR = re.compile(
     r"__(eq|ne|lt|le|gt|ge|contains|neg|pos|abs|invert|reversed"
@@ -33,6 +34,8 @@ class Assignment:
         self.settings = json.loads((folder / SETTINGS).read_bytes())
         self.name: str = self.settings["name"]
         self.given: list[str] = self.settings["given"]  # These files lie beside a student's.
+        # These files hold the written problems' answers, so no student's code may read them.
+        self.for_problems: list[str] = self.settings.get(FOR_PROBLEMS, ["problems.py"])
         self.skip: list[str] = self.settings["skip"]  # Files with these prefixes are ignored.
         # Each file that is handed in besides the code has its title and points, under its name.
         self.files: dict[str, dict] = self.settings["files"]

@@ -29,14 +29,16 @@ def _right_keys(check: Check, verdict: Verdict, expected: list) -> dict[str, boo
     """Say, for each key of a check that returns a dict, whether it is right in every run."""
     if check.is_of_format_3 or FORBIDDEN in verdict.causes or not all(map(is_dict, expected)):
         return {}
+    if not all(map(is_dict, verdict.results)):  # A run that raised has no key right.
+        return {}
     comparer = Comparer(check.tolerance, expected)
     are_right: dict[str, bool] = {}
     with suppress(*MALFORMED):
         for result, wanted in zip(verdict.results, map(by_key, expected), strict=True):
-            own = by_key(result) if is_dict(result) else {}
+            own = by_key(result)
             for key in (*wanted, *own):
                 is_shared = key in own and key in wanted
-                is_right = is_shared and comparer.are_same(own[key][1], wanted[key][1])
+                is_right = is_shared and comparer.are_same(own[key].value, wanted[key].value)
                 are_right[key[0]] = are_right.get(key[0], True) and is_right
         return are_right
     return {}

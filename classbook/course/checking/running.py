@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 import traceback
 import warnings
 from collections.abc import Callable
@@ -18,7 +19,7 @@ from .cells import Notebook, Setting
 from .declaring import RUNS, SECONDS, Check, Picture, Remark, RemoteModule, module_file
 from .drawing import draw
 from .dropped import advice_on_dropped, lend_lately_dropped
-from .failures import FORBIDDEN, PYTHON_2, Crash, Mistake, crash, format_causes, origin
+from .failures import FORBIDDEN, NOT_A_LIST, PYTHON_2, Crash, Mistake, crash, format_causes, origin
 from .forbidding import start_guard
 from .modules import ExpectedModule
 from .notebooks import PASSED_OVER, file_name, is_notebook, line_name, parse
@@ -31,6 +32,7 @@ from .verdicts import Status, Verdict
 PUBLIC_SEED = 0  # The students' copy uses this, and so do all pictures.
 GUARD = 'Put a script\'s code under `if __name__ == "__main__":`.'
 PYTHON_2_SYNTAX = re.compile(r"Missing parentheses in call|exception types must be parenthesized")
+MIXED_TABS = "some lines are indented with tabs, and others with spaces. Use spaces for all."
 UNTOLD_INPUT = "the check's own"
 
 
@@ -44,6 +46,8 @@ class Order:
     steps: list[dict] = field(default_factory=list)  # If this is a solution, only these are traced.
     # These are the digests of the solution's pictures.
     digests: dict[str, str] = field(default_factory=dict)
+    # In a solution, a given statement that fails on import is an error, and is not skipped.
+    is_solution: bool = False
 
 
 def load(
@@ -106,29 +110,26 @@ def import_problem(name: str, error: BaseException) -> str:
     """Return why a module could not be imported, with any likely cause."""
     if isinstance(error, SyntaxError):
         where = f"{Path(error.filename or name).name}, line {error.lineno}: {error.msg}"
-        return format_causes(PYTHON_2 if _is_python_2(error) else "") + where
+        return format_causes(_cause_of_bad_syntax(error)) + where
     place = origin(error)
-    cause = format_causes(PYTHON_2 if place.cause == PYTHON_2 else advice_on_dropped(error))
-    if place.cause == FORBIDDEN:
-        cause = format_causes(FORBIDDEN)
+    is_named = place.cause in (PYTHON_2, NOT_A_LIST, FORBIDDEN)
+    cause = format_causes(place.cause if is_named else advice_on_dropped(error))
     if isinstance(error, ImportError):
         return f"{cause}{module_file(name)} imports something that is not there. {place.summary}"
     return f"{cause}{module_file(name)} fails as soon as it is imported. {place.summary}. {GUARD}"
 
 
-def _is_python_2(error: SyntaxError) -> bool:
+def _cause_of_bad_syntax(error: SyntaxError) -> str:
     """Python 2 had `print x` and `except A, b`. It took a tab for up to eight spaces."""
     if PYTHON_2_SYNTAX.search(error.msg):
-        return True
+        return PYTHON_2
     if not isinstance(error, IndentationError) or not Path(error.filename or "").is_file():
-        return False
+        return ""
     try:
-        code = ast.parse(Path(error.filename or "").read_bytes().expandtabs(8))
+        ast.parse(Path(error.filename or "").read_bytes().expandtabs(8))
     except SyntaxError as other:
-        return bool(PYTHON_2_SYNTAX.search(other.msg))
-    # Python 2 had no f-strings and no annotations.
-    nodes = ast.walk(code)
-    return not any(isinstance(n, ast.JoinedStr) or getattr(n, "annotation", None) for n in nodes)
+        return PYTHON_2 if PYTHON_2_SYNTAX.search(other.msg) else ""
+    return MIXED_TABS
 
 
 def perform(check: Check, module: Any, order: Order) -> Verdict:
@@ -179,7 +180,7 @@ def _run(check: Check, function: Callable, module: Any, seed: int, number: int) 
         result = function(module, default_rng([seed, number]))
         if function is check.test and not isinstance(result, Remark):
             result = plain(result, with_labels=not check.is_of_format_3)
-    except (Exception, SystemExit) as caught:
+    except _errors_of_a_run() as caught:
         error = caught
     if isinstance(module, RemoteModule):
         module._end_run_()
@@ -189,6 +190,13 @@ def _run(check: Check, function: Callable, module: Any, seed: int, number: int) 
         given = str(case)
         script = case.script
     return Run(result, error, str(given) or UNTOLD_INPUT, str(script))
+
+
+def _errors_of_a_run() -> tuple[type[BaseException], ...]:
+    """A check may use `pytest.raises`, whose failure is no `Exception`."""
+    errors = (Exception, SystemExit)
+    pytest = sys.modules.get("pytest")
+    return (*errors, pytest.fail.Exception) if pytest else errors
 
 
 def _attempted(check: Check, module: ModuleType, seed: int) -> Verdict:

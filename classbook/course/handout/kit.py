@@ -67,7 +67,7 @@ def write_handout(
         source.assignment.recordings = record(source, key.seed)
         recordings[source.name] = record(source, PUBLIC_SEED)
         with source.faults_named():
-            _add_sheets(key, draw_sheets(source.assignment, key.seed, ids) if ids else {})
+            _add_sheets(key, draw_sheets(source.assignment, key.seed, ids))
         if (source.folder / "kit.py").exists():
             finish = import_apart(source.folders, "kit").modules["kit"].finish
             # That function adds files to `student`, and returns what only the key may hold.

@@ -21,10 +21,10 @@ from functools import partial
 from itertools import combinations
 
 from classbook.course.assignment.edits import Edit
-from classbook.course.assignment.hiding import withheld_files
+from classbook.course.assignment.hidden_data import withheld_files
 from classbook.course.assignment.source import Source
 from classbook.course.checking.declaring import Check, module_file, module_name
-from classbook.course.checking.modules import helpers
+from classbook.course.checking.helper_modules import helpers
 from classbook.course.checking.results import is_property, judged
 from classbook.course.checking.running import Order
 from classbook.course.recording.steps import record_steps_and_pictures
@@ -45,7 +45,7 @@ def record(source: Source, seed: int) -> dict:
     """Return the recordings for a seed. Refuse a solution that fails, or is not repeatable."""
     checks = [check for check in source.assignment.checks if not check.once]
     order = Order(seed)
-    inside = _needing_inside(source, checks, order)
+    inside = _needing_inside(source, checks, replace(order, is_solution=True))
 
     def run(versions: Sequence[tuple[Edit, ...]], hash_seed: int) -> list[Verdicts]:
         return run_trials(

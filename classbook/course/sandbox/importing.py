@@ -4,6 +4,7 @@ below their work. Those want a data file or an answer, and should not cost what 
 import __future__
 
 import ast
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any
 
 from checking.declaring import module_file
 from checking.dropped import advice_on_dropped
-from checking.failures import PYTHON_2, OutOfTime, origin
+from checking.failures import NOT_A_LIST, PYTHON_2, OutOfTime, origin
 from checking.forbidding import guarded_file
 from checking.running import GUARD
 
@@ -26,6 +27,8 @@ class SubmissionOnly:
     folder: str
     files: list[str]
     skip_scripts: bool  # An earlier import hung or crashed, so scripts are not even begun.
+    # In a solution, these are the skeletons' statements, by file. None of them is skipped.
+    must_run: Mapping[str, Collection[str]] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
@@ -62,6 +65,7 @@ class Forgiving(SourceFileLoader):
     def __init__(self, spec: ModuleSpec, finder: SubmissionOnly) -> None:
         super().__init__(spec.name, str(spec.origin))
         self.finder = finder
+        self.file = Path(self.path).relative_to(finder.folder).as_posix()
 
     def exec_module(self, module: ModuleType) -> None:
         in_time = True
@@ -80,6 +84,8 @@ class Forgiving(SourceFileLoader):
                 try:
                     exec(code, vars(module))
                 except (Exception, SystemExit, OutOfTime) as error:
+                    if ast.unparse(statement) in self.finder.must_run.get(self.file, ()):
+                        raise
                     in_time = in_time and not isinstance(error, OutOfTime)
                     self.skip(statement, error)
                     if isinstance(statement, ast.ImportFrom) and module.__package__:
@@ -93,7 +99,9 @@ class Forgiving(SourceFileLoader):
         hint = "" if isinstance(statement, DEFINITIONS) else f" {GUARD}"
         if place.cause == PYTHON_2:
             hint = " This is Python 2."
+        elif place.cause == NOT_A_LIST:
+            hint = f" {NOT_A_LIST[0].upper()}{NOT_A_LIST[1:]}"
         elif advice := advice_on_dropped(error):
             hint = f" {advice}"
-        where = f"Line {statement.lineno} of {Path(self.path).relative_to(self.finder.folder)}"
+        where = f"Line {statement.lineno} of {self.file}"
         self.finder.skipped.append(f"{where} fails on import, and was skipped: {why}.{hint}")

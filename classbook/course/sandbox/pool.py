@@ -126,7 +126,7 @@ class Lane:
         if assignments not in self.workers:
             folders = [each.folder for each in job.assignments]
             sealed = [each.folder for each in job.sealed]
-            problems = [each.folder / "problems.py" for each in assignments]
+            problems = [each.folder / name for each in assignments for name in each.for_problems]
             files = [file for each in assignments for file in each.modules]
             # The flat modules beside the package are solutions too.
             solutions = [confining.PACKAGE.parent / file for file in files]

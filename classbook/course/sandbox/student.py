@@ -83,6 +83,8 @@ class Student:
         folder = Path(task.request.folder)
         files = [file for each in task.assignments for file in each.modules]
         finder = SubmissionOnly(task.request.folder, files, task.skip_scripts)
+        if task.request.order["is_solution"]:
+            finder.must_run = {file: each.texts for file, each in task.assignment.modules.items()}
         sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)
         if self._runs_code_of_the_checks():
             share_given_classes(task.assignment, folder)

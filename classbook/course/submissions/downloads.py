@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from classbook.course.checking.modules import helpers
+from classbook.course.checking.helper_modules import helpers, words_in_imports
 from classbook.course.checking.naming import named_files, strings_in
 from classbook.course.submissions.expected import COPY_NUMBER, ExpectedFiles, letters
 from classbook.course.submissions.listing import (
@@ -317,7 +317,7 @@ def _take_alone(work: Submission, home: Path, pieces: list[Path], expected: Expe
     packages = [path for path in paths if path.is_dir() and os.fsencode(path.name) in code]
     beside = list_entries(packages + [path for path in paths if path.suffix == ".py"], expected)
     sources = {str(p): f.content for p, f in beside.items() if f.content and p.suffix == ".py"}
-    imported = [PurePosixPath(name) for name in helpers(work.files, sources | work.files)]
+    imported = map(PurePosixPath, helpers(work.files, sources | work.files, words_in_imports))
     add_helpers(work, {path: beside[path] for path in imported}, expected)
     named = named_files(strings_in(work.files.values()), (path.name for path in paths))
     add_data(work, list_entries([path for path in paths if path.name in named], expected))

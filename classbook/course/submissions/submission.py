@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 from uuid import uuid4
 
-from classbook.course.checking.modules import MAX_FILE_BYTES, helpers
+from classbook.course.checking.helper_modules import helpers, words_in_imports
+from classbook.course.checking.modules import MAX_FILE_BYTES
 from classbook.course.checking.naming import named_files, names_file_or_folder, strings_in
 from classbook.course.submissions.expected import ExpectedFiles
 from classbook.course.submissions.listing import ARCHIVE, FOLDER, WRITE_UP, Listing, list_files
@@ -179,7 +180,7 @@ def add_helpers(submission: Submission, supporting: Listing, expected: ExpectedF
         for path, file in supporting.items()
         if path.suffix == ".py" and file.content is not None
     }
-    imported = helpers(submission.files, submission.files | modules)
+    imported = helpers(submission.files, submission.files | modules, words_in_imports)
     if len(modules) > MAX_HELPERS:
         submission.notes.append(f"Of {len(modules)} other modules, only those imported were kept.")
         modules = {path: modules[path] for path in imported[:MAX_HELPERS]}

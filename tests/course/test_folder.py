@@ -1,0 +1,184 @@
+"""Which files of an instructor's folder reach the students, and which faults in it are named."""
+
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+
+from classbook.course.assignment.hidden_data import withheld_files
+from classbook.course.assignment.problems import answer_forms
+from classbook.course.assignment.source import Source
+from classbook.errors import InputError
+from classbook.files import write_files
+
+SOLUTION = "def f(x):\n    # TASK: Double x.\n    return 2 * x\n    # END\n"
+CHECKS = (
+    "from checking import check\n@check('work', 'doubles')\ndef a(work, rng): return work.f(1)\n"
+)
+PROBLEM = """\
+from checking import problem
+{start}
+@problem("Sums", points=1, choices={{"n": [1, 2]}})
+def sums(rng): return "What is 1 + 1?", {{"n": 2}}, "It is 2."
+"""
+MODEL = """\
+class Model:
+    def fit(self, x):
+        # TASK: Fit.
+        self.x = x
+        # END
+    def size(self): return len(self.x)
+    def score(self): return 1 / self.size()
+"""
+
+
+@pytest.fixture
+def folder(cli):
+    """Return a function that writes a one-task assignment, with further or other files."""
+
+    def make(files):
+        start = {"assignment.toml": 'modules = ["work.py"]', "work.py": SOLUTION}
+        write_files(Path("lab"), start | {"checks.py": CHECKS} | files)
+        return Path("lab")
+
+    return make
+
+
+def given(path):
+    return sorted(Source(path).assignment.given)
+
+
+@pytest.mark.parametrize(
+    "line", ['"""Work\nfrom reference values.\n"""', "from sklearn.utils import reference"]
+)
+def test_a_word_that_only_looks_like_an_import_publishes_nothing(line, folder):
+    assert given(folder({"work.py": f"{line}\n{SOLUTION}", "reference.py": "SECRET = 1"})) == []
+
+
+def test_an_import_over_several_lines_is_followed(folder):
+    files = {"work.py": f"import os, \\\n    tools\n{SOLUTION}", "tools.py": "import more"}
+    assert given(folder(files | {"more.py": "", "other.py": ""})) == ["more.py", "tools.py"]
+
+
+def test_a_packages_folder_of_solutions_stays_back_though_its_file_has_a_namesake(folder):
+    files = {
+        "assignment.toml": 'modules = ["pkg/work.py"]',
+        "checks.py": CHECKS.replace("'work'", "'pkg.work'"),
+        "pkg/__init__.py": "",
+        "pkg/work.py": f"from pkg import tools\n{SOLUTION}",
+        "pkg/tools.py": "",
+        "pkg/solutions/tools.py": "SECRET = 1",
+    }
+    assert given(folder(files)) == ["pkg/__init__.py", "pkg/tools.py"]
+
+
+@pytest.mark.parametrize(
+    "saving",
+    [
+        "np.save(os.path.join('data', 'fit.npy'), 1)",
+        "np.save(Path(__file__).parent / 'data' / 'fit.npy', 1)",
+        "out = 'data'\n    np.save(f'{out}/fit.npy', 1)",
+        "(Path('data') / 'fit.npy').write_bytes(b'')",
+    ],
+)
+def test_a_file_that_the_solution_saves_stays_back_however_its_path_is_built(saving, folder):
+    solution = f"{SOLUTION}if __name__ == '__main__':\n    {saving}\n"
+    files = {"work.py": solution, "data/fit.npy": "1", "data/rows.csv": "1"}
+    assert given(folder(files)) == ["data/rows.csv"]
+
+
+def test_a_download_that_the_solution_caches_is_handed_out_if_a_check_reads_it(folder):
+    solution = f"{SOLUTION}def fetch(table): table.to_csv('data/rows.csv')\n"
+    files = {"work.py": solution, "checks.py": f"{CHECKS}ROWS = 'data/rows.csv'\n"}
+    assert given(folder(files | {"data/rows.csv": "1"})) == ["data/rows.csv"]
+
+
+def test_files_that_a_wildcard_names_are_handed_out(folder):
+    files = {"work.py": f"{SOLUTION}POSTS = 'posts/*.eml'\n", "posts/a.eml": "", "drafts/b.eml": ""}
+    assert given(folder(files)) == ["posts/a.eml"]
+
+
+def test_a_script_that_a_notebook_runs_is_handed_out(folder):
+    notebook = new_notebook(cells=[new_code_cell("%run -i plots.py"), new_code_cell(SOLUTION)])
+    files = {"assignment.toml": 'modules = ["work.ipynb"]', "work.ipynb": nbformat.writes(notebook)}
+    files |= {"plots.py": "import style", "style.py": "", "work.py": ""}
+    assert given(folder(files)) == ["plots.py", "style.py"]
+
+
+def test_a_module_that_loses_its_folder_brings_its_helpers_and_may_not_look_above(folder):
+    files = {"assignment.toml": 'modules = ["src/work.py"]', "src/tools.py": "", "data/x.csv": "1"}
+    path = folder(files | {"src/work.py": f"import tools\n{SOLUTION}"})
+    (path / "work.py").unlink()
+    assert given(path) == ["data/x.csv", "tools.py"]
+    (path / "src/work.py").write_text(f"ROWS = '../data/x.csv'\n{SOLUTION}")
+    with pytest.raises(InputError, match=r"\.\./data/x\.csv would be lost"):
+        Source(path)
+
+
+@pytest.mark.parametrize(("name", "is_withheld"), [("test_labels.csv", True), ("rows.csv", False)])
+def test_a_readme_does_not_publish_a_hidden_checks_labels(name, is_withheld, folder):
+    hidden = f"@check('work', 'b', hidden=True)\ndef b(work, rng): return open('{name}').read()\n"
+    files = {"checks.py": CHECKS + hidden, name: "1", "README.md": f"We grade with `{name}`."}
+    assignment = Source(folder(files)).assignment
+    assert withheld_files(assignment, assignment.checks[-1:]) == [name] * is_withheld
+
+
+def test_a_stray_string_in_the_skeleton_does_not_publish_hidden_data(folder):
+    checks = f"{CHECKS}def load(split): return open(f'data/{{split}}.csv').read()\n"
+    checks += "@check('work', 'b')\ndef b(work, rng): return load('train')\n"
+    checks += "@check('work', 'c', hidden=True)\ndef c(work, rng): return load('test')\n"
+    files = {"work.py": f"{SOLUTION}MODE = 'test'\n", "data/train.csv": "1", "data/test.csv": "2"}
+    assignment = Source(folder(files | {"checks.py": checks})).assignment
+    assert withheld_files(assignment, assignment.checks[-1:]) == ["data/test.csv"]
+
+
+def test_what_only_the_problems_use_stays_in_the_key(folder, cli, graded, write):
+    start = "import bank\nTABLE = 'data/questions.csv'"
+    files = {"problems.py": PROBLEM.format(start=start), "bank.py": "SECRET = 1"}
+    path = folder(files | {"data/questions.csv": "SECRET"})
+    cli("handout", "kit", "--assignment", path, "--roster", write("roster.csv", "student_id\nal\n"))
+    published = [each for each in Path("kit/student").rglob("*") if each.is_file()]
+    assert not [each for each in published if b"SECRET" in each.read_bytes()]
+    assert not [each for each in published if b"questions.csv" in each.read_bytes()]
+    assert "data/questions.csv" in Path("kit/key/key.json").read_text()
+
+
+def test_a_choice_may_be_a_number(folder):
+    assignment = Source(folder({"problems.py": PROBLEM.format(start="")})).assignment
+    assert answer_forms(assignment) == {"Sums": {"n": ["1", "2"]}}
+
+
+def test_a_fault_in_the_problems_is_named_with_no_roster(folder, cli):
+    path = folder({"problems.py": PROBLEM.format(start="1 / 0")})
+    error = cli("handout", "kit", "--assignment", path, status=1).err
+    assert "problems.py, line 2: ZeroDivisionError" in error
+
+
+@pytest.mark.parametrize(
+    ("kept", "call", "message"),
+    [
+        ('["Model.score"]', "fit([1])", "skeleton uses size"),
+        ("[]", "size()", "this uses size, which the skeleton lacks"),
+    ],
+)
+def test_a_method_that_is_used_and_not_kept_is_named(kept, call, message, folder):
+    files = {
+        "assignment.toml": f'modules = ["work.py"]\n[keep]\nwork = {kept}',
+        "work.py": MODEL,
+        "checks.py": CHECKS.replace("f(1)", f"Model().{call}"),
+    }
+    with pytest.raises(InputError, match=message):
+        Source(folder(files))
+
+
+def test_a_given_statement_that_fails_is_not_handed_out(folder, cli):
+    path = folder({"work.py": f"ROWS = open('gone.bin').read()\n{SOLUTION}"})
+    assert "gone.bin" in cli("handout", "kit", "--assignment", path, status=1).err
+
+
+def test_a_readme_in_an_old_encoding_is_read(folder, cli):
+    hidden = "@check('work', 'b', hidden=True)\ndef b(work, rng): return work.f(2)\n"
+    path = folder({"checks.py": CHECKS + hidden, "README.md": "Caf\xe9 time".encode("cp1252")})
+    cli("handout", "kit", "--assignment", path)
+    assert " time" in Path("kit/student/README.md").read_text("utf-8")
