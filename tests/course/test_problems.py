@@ -173,7 +173,7 @@ def test_a_class_gets_sheets_and_marks(knn, cli, write, pdf_text):
     ("roster", "old", "new", "message"),
     [
         ("name,number\na,1\n", "", "", "needs a column student_id"),
-        ("student_id\nab\nAB\n", "", "", "row 3, .*twice"),
+        ("student_id\nab\nAB\n", "", "", "row 3, .*only in capitals"),
         ("student_id\n1.2E+11\n", "", "", "row 2, .*rounded"),
         ("student_id\n../a\n", "", "", "row 2: .*cannot name a folder"),
         ("name,student_id\na,1\nb,\n", "", "", "row 3: "),

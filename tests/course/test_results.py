@@ -132,6 +132,7 @@ def key(tmp_path_factory):
             "(?s)the even ones are halved.*Right: +'a', 'c', of 4",
         ),
         ({', "d": 4 * x': ""}, 9, r"at \['d'\], .* is expected, and yours has nothing"),
+        ({'"a": x': '"a": x if x[0] < 0.5 else 1 / 0'}, 6, "ZeroDivisionError"),
         ({"torch.rand()": "torch.Tensor([0.5])"}, 9, r"Differs: +at \[2\]\[0\]"),
     ],
 )
