@@ -43,6 +43,8 @@ MIN_MEASURED_VALUES = 4
 GROUP_NAME = re.compile(
     r"(?i)(.*[\W_])?(branch|class|code|district|group|region|site|state|store|type|zone)"
 )
+# One batch may well be of one day, and so of one weekday, or of one hour.
+CYCLE_NAME = re.compile(r"(?i)(.*[\W_])?(weekday|dayofweek|dow|hour|hr|season|shift)([\W_]of.*)?")
 OTHER_UNITS = "seems to be in other units: it is about {:,.0f} times {}"
 
 
@@ -75,7 +77,7 @@ def _suspected_changes(drift: Drift) -> Iterator[DriftFinding]:
         if GROUP_NAME.fullmatch(name) or len(np.unique(column.quantiles)) < MIN_MEASURED_VALUES:
             continue
         yield from column.in_other_units()
-        if not TIME_NAME.fullmatch(name):  # One batch may well have one day.
+        if not TIME_NAME.fullmatch(name) and not CYCLE_NAME.fullmatch(name):
             yield from column.with_one_value(is_one_segment=bool(constant - {name}))
 
 

@@ -22,6 +22,7 @@ from classbook.classify.validation import copies, sampling, thinning
 from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.interpolation import interpolated_rows
 from classbook.classify.validation.off_grid import rows_off_the_grid
+from classbook.classify.validation.subjects import subjects_of
 from classbook.reading import cells
 from classbook.reading.frames import columns_of
 from classbook.search.folds import plan_folds
@@ -1067,3 +1068,53 @@ def test_a_class_that_is_both_somewhat_crowded_and_often_repeated_stops_the_fit(
     table = smote(rng, table, 1000, copied=answers)
     with pytest.raises(classbook.InputError, match="seems to have been oversampled"):
         classbook.fit(table.sample(frac=0.75, random_state=0), "label", "bayes")
+
+
+def test_a_surveys_whole_weights_are_no_counts(rng):
+    table = pd.DataFrame(rng.integers(5, size=(300, 5))).add_prefix("answer")
+    table = table.assign(weight=rng.integers(500, 1500, 300), label=coins(rng, 300))
+    results = classbook.evaluate(table, model="tree", weight="weight")
+    assert results["rows"] == 300 and results["accuracy"] < NEAR_HALF
+
+
+@pytest.mark.parametrize("calendar", [["year"], ["year", "month"], ["year", "month", "day"]])
+def test_a_few_years_and_their_months_do_not_hide_a_series(calendar, rng):
+    days = pd.date_range("2021", periods=900)
+    table = pd.DataFrame(rng.normal(size=(900, 4)).cumsum(axis=0)).add_prefix("price")
+    table = table.assign(**{part: getattr(days, part) for part in calendar})
+    results = classbook.evaluate(table.assign(label=coins(rng, 90).repeat(10)), model="boost")
+    assert results["time"] == "the order of the rows" and results["accuracy"] < NEAR_HALF
+
+
+@pytest.mark.parametrize("order", ["appended", "shuffled"])
+def test_follow_up_visits_count_if_their_patients_are_the_groups(order, rng):
+    first = noise(rng, 300, 5).assign(patient=np.arange(300), label=np.arange(300) % 5 == 0)
+    later = pd.concat([first[first.label]] * 2)
+    later.iloc[:, :5] += rng.normal(0, 0.1, (120, 5)).round(3)
+    table = pd.concat([first, later])
+    table = table.sample(frac=1, random_state=0) if order == "shuffled" else table
+    assert classbook.evaluate(table, "label", "bayes", group="patient")["scored"] == 420
+
+
+@pytest.mark.parametrize("columns", [[0, 2], [2, 3]])
+def test_two_rounded_measurements_repeat_by_chance(columns):
+    iris = load_iris(as_frame=True)
+    results = classbook.evaluate(iris.data.iloc[:, columns], iris.target, "bayes")
+    assert results["scored"] == 150
+
+
+def test_a_flag_with_a_plain_name_is_no_dummy_of_the_label(rng):
+    table = noise(rng, 300).assign(label=rng.choice(["bird", "cat", "fish"], 300))
+    table.insert(0, "feathers", (table.label == "bird").astype(int))
+    assert "restated_label" not in found(classbook.evaluate(table, model="bayes"))
+
+
+@pytest.mark.parametrize(
+    ("common", "others", "is_subject"),
+    [("S01", "S{:02}", True), ("guest", "S{:02}", False), ("S00", "S{:02}", False)],
+)
+def test_a_subject_with_many_rows_is_held_out_whole(common, others, is_subject):
+    names = np.array([common] * 40 + [others.format(2 + n // 6) for n in range(60)], object)
+    codes, values = pd.factorize(names)
+    subjects = subjects_of(CodedColumn("who", "category", False, codes, values))
+    assert len(set(subjects[:40])) == (1 if is_subject else 40)

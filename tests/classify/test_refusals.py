@@ -216,3 +216,12 @@ def test_the_refusal_names_the_column_that_matters_among_many_that_changed():
     with pytest.raises(classbook.InputError) as refusal:
         classbook.predict(model, table.assign(**{f"c{j}": np.nan for j in range(14)}))
     assert "'c13'" in str(refusal.value) and "'c0'" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(("name", "n_values", "value"), [("weekday", 7, 0), ("hour", 24, 9)])
+def test_a_batch_of_one_weekday_or_one_hour_is_predicted(name, n_values, value):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({name: rng.integers(n_values, size=600), "z": rng.normal(size=600)})
+    model = classbook.fit(table, table[name] > n_values / 2, "bayes", independent=True)
+    with pytest.warns(UserWarning):
+        assert len(classbook.predict(model, table.assign(**{name: value}))) == 600

@@ -95,11 +95,21 @@ def _join_unless(
     tell them from one class's visits, by naming the groups.
     """
     groups = table.examples.groups
-    if not _joins_some(near, table.cases) or (groups is not None and _keeps_whole(groups, near)):
+    if not _joins_some(near, table.cases):
         return
+    if groups is not None:
+        if _keeps_whole(groups, near):
+            return
+        near = _across_groups(near, table.cases, groups)
     firsts = first_rows(table.cases)
     if are_in_some_classes(near[firsts], table.y[firsts]) or not belong_to_subjects(table, near):
         table.cases = near
+
+
+def _across_groups(near: NDArray, cases: NDArray, groups: NDArray) -> NDArray:
+    """Return the near copies, less those that lie within one group and so are its visits."""
+    n_groups = np.bincount(near[first_rows(factorize_pairs(near, groups))])
+    return factorize_pairs(near, np.where(n_groups[near] > 1, 0, cases + 1))
 
 
 def _are_parts_of_subjects(table: Remaining, cases: NDArray) -> bool:

@@ -35,11 +35,16 @@ MIN_COVERAGE = 0.5
 
 
 def synthetic_rows(
-    rows: pd.DataFrame, columns: list[CodedColumn], y: NDArray, filled_up: Collection[int]
+    rows: pd.DataFrame,
+    columns: list[CodedColumn],
+    y: NDArray,
+    filled_up: Collection[int],
+    groups: NDArray | None = None,
 ) -> NDArray:
     """Return the positions of such rows.
 
-    Less evidence is needed in a class whose size looks `filled_up` to that of the largest.
+    Less evidence is needed in a class whose size looks `filled_up` to that of the largest. Rows
+    of one of the user's `groups` are alike by nature, so that is no evidence.
     """
     found = [np.arange(0)]
     if not 0 < y.max() < MAX_CLASSES:
@@ -51,7 +56,10 @@ def synthetic_rows(
         is_in_last_run = members - np.arange(len(members)) == members[-1] + 1 - len(members)
         for is_synthetic in filter(_leaves_originals, (is_in_last_run, is_precise[members])):
             distances = distances_by_all(rows.iloc[members], [c.take(members) for c in columns])
-            if _lie_nearer(distances, is_synthetic, 0 if k in filled_up else MIN_COVERAGE):
+            subjects = members if groups is None else groups[members]
+            if _lie_nearer(
+                distances, is_synthetic, subjects, 0 if k in filled_up else MIN_COVERAGE
+            ):
                 found.append(members[is_synthetic])
                 break
         else:
@@ -90,13 +98,19 @@ def _unusually_precise(columns: list[CodedColumn], y: NDArray, spare_decimals: i
     return (counts > n_rounded / 2) & (counts >= MIN_PRECISE_CELLS)
 
 
-def _lie_nearer(distances: Distances, is_synthetic: NDArray, min_coverage: float) -> bool:
-    """Compare how far the synthetic rows and the originals are from the nearest other original."""
+def _lie_nearer(
+    distances: Distances, is_synthetic: NDArray, subjects: NDArray, min_coverage: float
+) -> bool:
+    """Compare how far synthetic rows and originals are from another subject's nearest original."""
     originals = np.flatnonzero(~is_synthetic)
-    tested = some_rows(originals, MAX_TESTED_ROWS)
-    among = distances.between(tested, originals)
-    among[tested[:, None] == originals] = np.inf
-    made = distances.between(some_rows(np.flatnonzero(is_synthetic), MAX_TESTED_ROWS), originals)
+
+    def to_originals(rows: NDArray) -> NDArray:
+        tested = some_rows(rows, MAX_TESTED_ROWS)
+        is_own = subjects[tested, None] == subjects[originals]
+        return np.where(is_own, np.finfo(float).max, distances.between(tested, originals))
+
+    among = to_originals(originals)
+    made = to_originals(np.flatnonzero(is_synthetic))
     gaps = among.min(axis=1)[:, None] - made.min(axis=1)
     nearer_share = np.mean(1 + np.sign(gaps)) / 2
     # This is the standard error of that share, if the rows were all drawn alike.

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from classbook.classify.validation.coded import CodedColumn, factorize_pairs, first_rows
 from classbook.classify.validation.copies import in_narrow_classes
+from classbook.classify.validation.repetition import distinct_when_shuffled
 
 # Oversampling repeats at least this share of a class's cases. Natural repeats come from only a few.
 MIN_REPEATED_SHARE = 0.25
@@ -16,6 +17,7 @@ MIN_EXTRA_ROWS = 10
 # The class must have grown this many times as much as the one with the most cases.
 MIN_GROWTH = 1.3
 MIN_Z = 3  # Its mean rows per case must exceed that class's by this many standard errors.
+MAX_VALUES_PER_CASE = 0.75  # A column with more values than this tells the cases apart alone.
 # Texts that repeat are stock phrases, unless there are this many and they have this many words.
 MIN_REPEATED_TEXTS = 10
 MIN_WORDS = 5
@@ -35,7 +37,8 @@ def oversampled_classes(
         is_own = y[firsts] == k
         if _is_inflated(sizes[is_own], usual):
             repeated = firsts[is_own & (sizes > 1)]
-            if not _repeats_by_nature(rows, columns, y, repeated):
+            by_chance = _repeats_by_chance(columns, np.flatnonzero(y == k), n_cases[k])
+            if not by_chance and not _repeats_by_nature(rows, columns, y, repeated):
                 found.append(k)
     return found
 
@@ -56,6 +59,17 @@ def _is_inflated(sizes: NDArray, usual: NDArray) -> bool:
     error = usual.std() * np.sqrt(1 / len(sizes) + 1 / len(usual))
     least = max(MIN_GROWTH * usual.mean(), usual.mean() + MIN_Z * error)
     return bool(is_widespread and sizes.mean() > least and np.sum(sizes - 1) >= MIN_EXTRA_ROWS)
+
+
+def _repeats_by_chance(columns: list[CodedColumn], members: NDArray, n_cases: int) -> bool:
+    """Say whether a class's rows would repeat about as often if each column were shuffled.
+
+    So they do with a few rounded measurements. But if one column tells the cases apart alone,
+    shuffling cannot show anything.
+    """
+    if any(len(column.take(members).values) > MAX_VALUES_PER_CASE * n_cases for column in columns):
+        return False
+    return distinct_when_shuffled(columns, members) < MIN_GROWTH * n_cases
 
 
 def _repeats_by_nature(

@@ -32,11 +32,15 @@ def _is_coarse(column: CodedColumn) -> bool:
 
 def _repetition(coarse: list[CodedColumn], rows: NDArray) -> float:
     """Return how many times more different rows there are, once each column has been shuffled."""
+    return distinct_when_shuffled(coarse, rows) / _distinct([c.take(rows) for c in coarse])
+
+
+def distinct_when_shuffled(columns: list[CodedColumn], rows: NDArray) -> float:
+    """Return how many different rows chance would make of these rows' cells, on average."""
     rng = np.random.default_rng(0)
+    shuffles = ([c.take(rng.permutation(rows)) for c in columns] for _ in range(SHUFFLES))
+    return float(np.mean([_distinct(shuffled) for shuffled in shuffles]))
 
-    def count_different(columns: list[CodedColumn]) -> int:
-        return int(factorize_rows(columns).max()) + 1
 
-    shuffles = [[c.take(rng.permutation(rows)) for c in coarse] for _ in range(SHUFFLES)]
-    by_chance = np.mean([count_different(columns) for columns in shuffles])
-    return float(by_chance / count_different([column.take(rows) for column in coarse]))
+def _distinct(columns: list[CodedColumn]) -> int:
+    return int(factorize_rows(columns).max()) + 1

@@ -136,7 +136,8 @@ def _sibling_dummies(
     prefix = _prefix(label)
     if y.max() > 1:  # The label is the variable itself, and a dummy of it is named for it.
         # A name such as is_fox is tried too, since each is then tested against the classes.
-        named = [name for name in dummies if _prefix(name) in (label.casefold(), prefix, "is")]
+        prefixes = {label.casefold(), prefix, "is"} - {None}
+        named = [name for name in dummies if _prefix(name) in prefixes]
         indicators = [name for name in named if _indicates_a_class(tables[name])]
         return [name for name in indicators if _evidence(tables[name]) > least_evidence]
     is_flag = bool(prefix and FLAG_PREFIX.fullmatch(prefix))

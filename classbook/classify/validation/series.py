@@ -26,10 +26,11 @@ MIN_Z = 3  # An autocorrelation counts if it is this many standard errors above 
 def likely_times(schema: Schema, columns: list[CodedColumn]) -> list[Unit]:
     """Return the dates, and the numbers with the name of a time by which the file is sorted."""
     units = []
+    cycles = _cycles(columns)
     for column in columns:
         if column.name not in schema.inputs or BIRTH_NAME.search(column.name):
             continue
-        if not (column.is_dated or _counts_time(column)):
+        if not (column.is_dated or _counts_time(column)) or column.name in cycles:
             continue
         if len(column.values) >= MIN_PERIODS and column.is_filled.mean() > DECIDING_SHARE:
             # A row with no time is taken to be among the earliest, which are never scored.
@@ -46,13 +47,34 @@ def _counts_time(column: CodedColumn) -> bool:
     return bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > DECIDING_SHARE)
 
 
+def _cycles(columns: list[CodedColumn]) -> list[str]:
+    """Name the counters that start again when a sorted one moves on, as months do each year."""
+    counters = list(filter(_counts_time, columns))
+    moves = [np.diff(column.codes) != 0 for column in counters if _is_sorted(column)]
+    cycles = []
+    for column in (column for column in counters if not _is_sorted(column)):
+        steps = np.diff(column.codes)
+        restarts = min(steps < 0, steps > 0, key=np.sum)
+        if any(moves_on[restarts].all() for moves_on in moves):
+            cycles.append(column.name)
+            moves.append(steps != 0)  # Days may start again with these months in turn.
+    return cycles
+
+
 def order_as_time(columns: list[CodedColumn], y: NDArray) -> list[Unit]:
     """Return the rows' own order, if they are a series: each row tells much about the next.
 
-    A file that is sorted by its label, or by a column, has an order that is no time.
+    A file that is sorted by its label, or by a column, has an order that is no time. But one that
+    is sorted by year and month plainly has, and a few years alone are no reason to doubt it.
     """
+    order = Unit(FindingKind.TIME, [], np.arange(len(y)))
     n_runs = 1 + np.count_nonzero(np.diff(y))
-    if n_runs < MIN_RUNS_PER_CLASS * (y.max() + 1) or any(map(_is_sorted, columns)):
+    if n_runs < MIN_RUNS_PER_CLASS * (y.max() + 1):
+        return []
+    if _cycles(columns):
+        return [order]
+    columns = [c for c in columns if not (_counts_time(c) and len(c.values) < MIN_PERIODS)]
+    if any(map(_is_sorted, columns)):
         return []
     numbers = [column for column in columns if column.kind == "number" and len(column.values) > 1]
     if not numbers:
@@ -63,9 +85,7 @@ def order_as_time(columns: list[CodedColumn], y: NDArray) -> list[Unit]:
     is_beyond_chance = correlations > MIN_Z / np.sqrt(is_step.sum())
     # Two normal numbers with a correlation of r share -ln(1 - r²) / 2 nats.
     information = -np.log1p(-(correlations[is_beyond_chance] ** 2)).sum() / 2
-    if information >= MIN_INFORMATION:
-        return [Unit(FindingKind.TIME, [], np.arange(len(y)))]
-    return []
+    return [order] if information >= MIN_INFORMATION else []
 
 
 def _is_sorted(column: CodedColumn) -> bool:

@@ -26,6 +26,8 @@ NUMBERED = re.compile(r"[^\W\d]+[-_ ]?\d+")  # For example, S07.
 ENOUGH_SUBJECTS = 25
 MIN_NAMED_SUBJECTS = 6
 MAX_SUBJECT_SHARE = 0.2  # A value with more of the rows is a default, such as 0, and no subject.
+MAX_NUMBERED_SHARE = 0.5  # But an ID that is numbered like the others may have this share.
+NO_NUMBER = re.compile(r"\D*(0+|99+)")  # Such a number stands for "none" or "unknown".
 MIN_PAIRED_SHARE = 0.05  # At least this share of the rows must repeat an earlier value.
 MIN_KAPPA = 0.02  # Among many rows, a smaller kappa can be significant and still leak nothing.
 # For a measurement, the kappa of equal values must exceed that of neighbouring values by this much.
@@ -83,14 +85,24 @@ def likely_subjects(columns: list[CodedColumn], labels: Labels) -> list[Unit]:
 
 
 def subjects_of(column: CodedColumn) -> NDArray:
-    """Return each row's subject. A row with a blank or a common value is one of its own."""
-    return _with_singletons(column.codes, ~column.is_filled)
+    """Return each row's subject. A row with a blank or a default value is one of its own."""
+    is_default = _is_common(column.codes)
+    if is_default.any() and could_name_subjects(column):
+        for code in np.unique(column.codes[is_default]):
+            is_own = column.codes == code
+            if is_own.mean() <= MAX_NUMBERED_SHARE and _is_numbered(column.values[code]):
+                is_default &= ~is_own
+    return set_apart(column.codes, is_default | ~column.is_filled)
 
 
-def _with_singletons(codes: NDArray, is_alone: NDArray) -> NDArray:
-    """Renumber the groups, so that each row that is alone or has a common value forms its own."""
-    is_common = np.bincount(codes)[codes] > MAX_SUBJECT_SHARE * len(codes)
-    return set_apart(codes, is_alone | is_common)
+def _is_common(codes: NDArray) -> NDArray:
+    return np.bincount(codes)[codes] > MAX_SUBJECT_SHARE * len(codes)
+
+
+def _is_numbered(value: str | float) -> bool:
+    """Say whether a value reads as one subject's, as 17 and S07 do, unlike "guest", 0 or 999."""
+    text = value if isinstance(value, str) else f"{value:.0f}"
+    return bool((text.isdigit() or NUMBERED.fullmatch(text)) and not NO_NUMBER.fullmatch(text))
 
 
 def _has_many_values(codes: NDArray) -> bool:
@@ -179,7 +191,7 @@ def _repeating_together(columns: list[CodedColumn], labels: Labels) -> Iterator[
             subjects = factorize_pairs(subjects, codes[:, member])
         if _has_many_values(subjects):
             features = [columns[member].name for member in members]
-            subjects = _with_singletons(subjects, ~columns[anchor].is_filled)
+            subjects = set_apart(subjects, _is_common(subjects) | ~columns[anchor].is_filled)
             yield Unit(FindingKind.SUBJECT, features, subjects)
 
 

@@ -31,7 +31,11 @@ from classbook.reading.messages import format_list
 
 def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int]:
     """Leave out the rows that each search finds to be made up, and return their classes."""
-    added_rows = synthetic_rows(table.examples.rows, table.columns, table.y, balanced_classes)
+    rows = table.examples.rows
+    groups = table.examples.groups
+    # Large groups, such as sites, do not explain why a row is so like one other row.
+    subjects = groups if groups is not None and _are_small(groups) else None
+    added_rows = synthetic_rows(rows, table.columns, table.y, balanced_classes, subjects)
     classes_with_added = set(table.y[added_rows].tolist())
     table.drop_rows(added_rows)
 
@@ -114,10 +118,14 @@ def refuse_crowded_classes(table: Remaining, balanced_classes: list[int]) -> Non
 def _one_row_of_each_subject(table: Remaining) -> NDArray:
     """Return the rows that repeat no earlier subject, as a subject's rows clump by nature."""
     names = [subjects_of(column) for column in filter(could_name_subjects, table.columns)]
-    subjects = [codes for codes in names if len(codes) <= MAX_ROWS_PER_NAME * (codes.max() + 1)]
+    subjects = list(filter(_are_small, names))
     if table.examples.groups is not None:
         subjects.append(table.examples.groups)
     return reduce(np.intersect1d, map(first_rows, subjects), np.arange(len(table.y)))
+
+
+def _are_small(groups: NDArray) -> bool:
+    return len(groups) <= MAX_ROWS_PER_NAME * len(np.unique(groups))
 
 
 def note_oversampling(table: Remaining, classes: list[int], whole: Examples) -> None:
