@@ -13,7 +13,11 @@ def add_reading(parser: ArgumentParser, training: bool) -> None:
     add("--encoding", help="of a file with no byte-order mark, such as cp1252 (utf-8)")
     add("--delimiter", metavar="CHAR", help="between cells: a character, or tab")
     add("--decimal", metavar="MARK", help="the decimal mark: . or ,")
-    add("--date-order", choices=DATE_ORDERS, help="whether 01/02/2024 has the day or month first")
+    add(
+        "--date-order",
+        choices=DATE_ORDERS,
+        help="whether 01/02/03 has the day, month or year first",
+    )
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     add("--skip-rows", type=int, metavar="N", help="rows above the table")
     add("--quotes", action=BooleanOptionalAction, help="whether quotation marks enclose cells")

@@ -73,7 +73,9 @@ def _is_title(row: Row, usual_width: int, is_set_apart: bool, hints: Hints) -> b
     n_filled = len(row) - row.count("")
     if n_filled >= usual_width or _is_named(row, hints.names):
         return False
-    is_narrow = n_filled == 1 or 2 * n_filled < usual_width
+    # pandas leaves the name of the first column blank, so a header of two columns may have one.
+    lacks_first_name = not row[0] and n_filled == len(row) - 1
+    is_narrow = (n_filled == 1 and not lacks_first_name) or 2 * n_filled < usual_width
     is_comment = row[0].startswith("#") and len(row) < usual_width
     has_words = not all(is_number(cell) or is_blank(cell) for cell in row)
     return has_words and (is_narrow or is_set_apart or is_comment)

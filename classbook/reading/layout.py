@@ -1,6 +1,7 @@
 """The third stage: finding the table among a file's cells, by its titles, header and width."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, pairwise
 
 import numpy as np
@@ -47,7 +48,9 @@ def _below_the_titles(
     n_titles = 0
     if options.skip_rows is None:
         n_titles = usual_titles(source, row_numbers, sample, hints)
-        n_titles = n_titles or count_titles(row_numbers, sample, hints)
+        is_headerless = hints.headerless or options.header is False
+        own_hints = replace(hints, headerless=is_headerless)
+        n_titles = n_titles or count_titles(row_numbers, sample, own_hints)
     top = row_numbers[n_titles]
     sample = sample[n_titles:]
     if options.header is not False and has_row_names(sample):

@@ -22,6 +22,9 @@ EMPTY = "an empty row"
 TOTAL = re.compile(
     r"(?i)((\S+ ){0,2}(sub-?)?total(s|e|es)?( \S+)?|sum(me)?|gesamt|mean|average|合计|合計):?"
 )
+# These are grades and ratings too, so they mark totals only among a table's last few rows.
+AVERAGE = re.compile(r"(?i)mean|average")
+FOOT_ROWS = 5
 QUALTRICS = '{"ImportId":'  # This starts every cell in the last row of that service's header.
 SURVEY_MONKEY = ("Response", "Open-Ended Response")  # SurveyMonkey puts these under its questions.
 LEADING_COLUMNS = 8  # Only this many are looked at, as the signs of such a row show early.
@@ -176,6 +179,8 @@ def _called_totals(
         values = column.array[column.array >= "A"].unique().tolist()  # Letters sort after digits.
         totals = [value for value in values if len(value) < 60 and TOTAL.fullmatch(value)]
         totals = [value for value in totals if not any(value in known for known in categories)]
+        above_foot = column.iloc[:-FOOT_ROWS] if is_last else column
+        totals = [v for v in totals if not (AVERAGE.fullmatch(v) and above_foot.eq(v).any())]
         rows = column.index[column.isin(totals)].tolist() if totals else []
         is_at_foot = is_last and rows == [chunk.index[-1]]
         is_named = is_at_foot and totals[0].lower().rstrip("s:") in ("total", "grand total")

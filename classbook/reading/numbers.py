@@ -134,6 +134,11 @@ def plain_values(text: pa.Array, decimal: str, missing: Sequence[str] = ()) -> n
     return values.copy()
 
 
+def usual_decimal(delimiter: str) -> str:
+    """Spreadsheets part cells by semicolons where the comma is the decimal mark."""
+    return "," if delimiter == ";" else "."
+
+
 def choose_decimal(
     cells: Iterable[tuple[int, str]], delimiter: str, source: str, known: str | None = None
 ) -> str:
@@ -141,7 +146,7 @@ def choose_decimal(
 
     Each cell comes with its row. `1,234` alone points to neither mark.
     """
-    usual = "," if delimiter == ";" else "."
+    usual = usual_decimal(delimiter)
     lead = 0
     doubtful = []
     for row, cell in cells:

@@ -9,7 +9,7 @@ from classbook.errors import InputError, require_known
 
 # `--column` offers these.
 COLUMN_CHOICES = ("number", "category", "text", "ignore", "date", "duration", "vector")
-DATE_ORDERS = ("dmy", "mdy")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 MAX_BYTES = 4 * 2**30  # A packed table counts as its unpacked size.
 MAX_DOCUMENT_BYTES = 64 * 2**20
@@ -55,7 +55,7 @@ class Reading:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal takes . or , and not {self.decimal!r}.")
         if self.date_order not in (None, *DATE_ORDERS):
-            raise InputError(f"--date-order takes dmy or mdy, and not {self.date_order!r}.")
+            raise InputError(f"--date-order takes dmy, mdy or ymd, and not {self.date_order!r}.")
         if (self.skip_rows or 0) < 0:
             raise InputError("--skip-rows cannot be negative.")
         for name, kind in self.columns.items():

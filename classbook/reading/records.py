@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from classbook.reading.cells import spell
 from classbook.reading.columns import Column
+from classbook.reading.decimal_marks import mark_after_commas
 from classbook.reading.frames import Columns
 from classbook.reading.kinds import Kind, Number
 from classbook.reading.messages import ColumnDoubt
@@ -39,6 +41,9 @@ def read_records(
 ) -> tuple[Columns, list[ColumnDoubt]]:
     """Return the features, and any doubts. An unusual cell goes the way of a file's column."""
     options = schema.settle(options)
+    if not options.decimal and schema.reading.get("decimal") == ",":
+        given = (record[name] for record in records for name in schema.inputs)
+        options = replace(options, decimal=mark_after_commas(given))
     values = {}
     doubts = []
     for name, kind in schema.inputs.items():

@@ -1,8 +1,10 @@
 """Anything that holds rows, opened as a table: a file, a folder, or an object in Python."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,7 +16,8 @@ from pandas.api.types import infer_dtype, is_list_like
 
 from classbook.errors import InputError
 from classbook.reading.arff import open_arff
-from classbook.reading.cells import split_cells
+from classbook.reading.cells import SAMPLE_ROWS, split_cells
+from classbook.reading.decimal_marks import mark_after_commas
 from classbook.reading.documents import chosen_files, list_files, open_folder, open_zipped_folder
 from classbook.reading.frames import Table, frame_table, from_arrow, unnested
 from classbook.reading.json_rows import is_one_record, open_json
@@ -27,7 +30,7 @@ from classbook.reading.streams import Stream, faults_named, open_stream, path_na
 # records or texts.
 Source: TypeAlias = str | PathLike | pd.DataFrame | pd.Series | np.ndarray | Collection
 
-_READERS = {"Parquet": open_parquet, "JSON": open_json, "ARFF": open_arff}
+_TYPED_READERS = {"Parquet": open_parquet, "JSON": open_json}
 
 
 def open_source(
@@ -35,14 +38,14 @@ def open_source(
 ) -> Table:
     """Open a table. If documents are filed `by_class`, only those in subfolders are read."""
     if not isinstance(source, str | PathLike):
-        return _open_object(source, options, hints)
+        return _open_typed(partial(_open_object, source), options, hints)
     path = Path(source)
     with ExitStack() as stack:
         stack.enter_context(faults_named(path_name(path), options))
         if not path.is_dir():
             table = _open_stream(open_stream(path, stack), options, hints, by_class)
         elif parts := parquet_parts(path, files := list_files(path)):
-            table = open_parquet_folder(path, parts, options, hints)
+            table = _open_typed(partial(open_parquet_folder, path, parts), options, hints)
         else:
             table = open_folder(path, files, options, by_class)
         return replace(table, chunks=_within(stack.pop_all(), table.chunks))
@@ -68,9 +71,23 @@ def describe_source(source: Source) -> str:
 def _open_stream(stream: Stream, options: Reading, hints: Hints, by_class: bool) -> Table:
     if stream.format == "folder":
         return open_zipped_folder(stream, options, by_class)
-    if stream.format in _READERS and not options.lines:
-        return _READERS[stream.format](stream, options, hints)
+    if stream.format == "ARFF" and not options.lines:
+        return open_arff(stream, options, hints)
+    if stream.format in _TYPED_READERS and not options.lines:
+        return _open_typed(partial(_TYPED_READERS[stream.format], stream), options, hints)
     return find_table(stream.source, split_cells(stream, options, hints), options, hints)
+
+
+def _open_typed(
+    open_table: Callable[[Reading, Hints], Table], options: Reading, hints: Hints
+) -> Table:
+    """Open a source that types its numbers. Its texts may keep training's decimal comma."""
+    if options.decimal or hints.decimal != ",":
+        return open_table(options, hints)
+    table = open_table(replace(options, decimal=","), hints)
+    head = list(islice(table.chunks, 1))
+    cells = (cell for chunk in head for cell in chunk[:SAMPLE_ROWS].to_numpy(object).ravel())
+    return replace(table, chunks=chain(head, table.chunks), decimal=mark_after_commas(cells))
 
 
 def _within(stack: ExitStack, chunks: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:

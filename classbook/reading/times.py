@@ -15,6 +15,8 @@ HOUR = 3600
 DAY = 86_400
 YEAR = 365.25 * DAY
 POSIX_YEAR = 1969  # Two digits stand for a year from this one on, unless training shows otherwise.
+SHORTEST_MONTH = 28
+LONGEST_MONTH = 31
 MAX_LENGTH = 80  # No date is longer.
 # Zones have rules for this long on either side of 1970, and none for a stand-in such as 9999-12-31.
 MAX_ZONED_SECONDS = 200 * YEAR
@@ -71,7 +73,10 @@ def read_date(cell: str, order: str | None, since: int = POSIX_YEAR) -> tuple[fl
     hours, minutes, seconds, am_or_pm, zone, sign, more_hours, more_minutes = found.groups("")
     day = _midnight(cell[: found.start()] + cell[found.end() :], order, since)
     ahead = _NAMED.get(zone.upper(), nan)
-    if sign:
+    # In 14:00-15:00, the second time ends a slot, and is no offset.
+    is_bare = not (seconds or zone or found[0].startswith("T"))
+    is_slot = is_bare and sign == "-" and more_minutes and int(more_hours) >= int(hours)
+    if sign and not is_slot:
         ahead = float(sign + more_hours) + float(sign + (more_minutes or "0")) / 60
     clock = day + _seconds(hours, minutes, seconds, am_or_pm)
     offset = ahead * HOUR if abs(ahead) < 24 else nan
@@ -83,7 +88,15 @@ def choose_order(cells: Iterable[str]) -> str | None:
     found = [match.groups() for match in map(_TWO_WAYS.match, cells) if match]
     if any(int(second) > 12 for _, _, second, _ in found):
         return "mdy"
+    if _has_year_first({int(each[0]) for each in found}, {int(each[3]) for each in found}):
+        return "ymd"
     return "dmy" if any(int(first) > 12 or mark == "." for first, mark, _, _ in found) else None
+
+
+def _has_year_first(firsts: set[int], lasts: set[int]) -> bool:
+    """Say whether the last numbers of dates such as 24-03-15 are days: they fill a month."""
+    are_days = bool(lasts) and min(lasts) >= 1 and SHORTEST_MONTH <= max(lasts) <= LONGEST_MONTH
+    return are_days and len(lasts) > 2 * len(firsts) > 0 and min(firsts) > 1
 
 
 def choose_zone(clocks: np.ndarray, offsets: np.ndarray) -> str:
@@ -158,6 +171,8 @@ def _midnight(cell: str, order: str | None, since: int) -> float:
         day, year = numbers
     elif len(numbers[0]) == 4:
         year, month, day = [*numbers, "1"][:3]
+    elif order == "ymd":
+        year, month, day = numbers
     elif order:
         month, day, year = (numbers[j] for j in ((1, 0, 2) if order == "dmy" else (0, 1, 2)))
     else:

@@ -12,6 +12,7 @@ import classbook
 from classbook import InputError
 from classbook.reading.examples import read_all, read_new, read_training
 from classbook.reading.options import Reading
+from classbook.reading.records import read_records
 from classbook.reading.times import read_duration
 
 
@@ -227,3 +228,71 @@ def test_json_with_ever_new_keys_is_refused_before_it_is_laid_out(n_keys, reason
     records = ({f"k{j}": 1, f"k{j + 1}": 1, "label": "a"} for j in range(0, n_keys, 2))
     with pytest.raises(InputError, match=reason):
         read(saved("t.jsonl", "\n".join(map(json.dumps, records))))
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "price", "stray"), [(",", '"1,200"', '"3,4"'), (";", "1.200", "2.14")]
+)
+def test_one_stray_cell_does_not_decide_what_another_column_means(delimiter, price, stray):
+    rows = [["price", "note", "label"], [price, stray, "a"], *[[price, "fine", "b"]] * 9]
+    name = saved("a.csv", "\n".join(map(delimiter.join, rows)))
+    with pytest.raises(InputError, match="--decimal"):
+        read(name)
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"), [("1.200", 1200), ("2,5", 2.5), ("2.5", 2.5), (1.2, 1.2)]
+)
+def test_a_text_in_typed_data_keeps_trainings_decimal_comma(cell, value):
+    schema, _ = read(saved("a.csv", "price;label\n1.300,5;a\n2,5;b\n900;a"))
+    record = {"price": cell}
+    for data in (pd.DataFrame([record]), saved("b.json", json.dumps([record]))):
+        assert read_all(read_new(data, schema, Reading())).rows.price.tolist() == [value]
+    assert read_records([record], schema, Reading())[0]["price"].tolist() == [value]
+
+
+def test_a_thin_first_row_is_data_under_no_header():
+    schema, _ = read(saved("a.csv", "town,plan,size,label\nLyon,a,s,x\nBonn,b,m,y"))
+    name = saved("b.csv", "Lyon,,\nBonn,b,m\nBonn,a,s")
+    assert len(read_all(read_new(name, schema, Reading(header=False))).rows) == 3
+
+
+def test_a_header_of_two_columns_may_lack_its_first_name():
+    schema, examples = read(saved("a.csv", ",label\n0.5,a\n0.7,b\n0.2,a"))
+    assert schema.label == "label" and len(examples.rows) == 3
+
+
+def test_an_hour_on_a_stopwatch_is_longer_than_trainings_minutes():
+    times = ["45:10", "59:30", "38:05"]
+    schema, old = read(pd.DataFrame({"time": times, "label": list("aba")}))
+    new = read_all(read_new(pd.DataFrame({"time": ["1:02:10", "45:10:00"]}), schema, Reading()))
+    assert (new.rows.time / old.rows.time.iloc[0]).tolist() == pytest.approx([3730 / 2710, 1])
+
+
+@pytest.mark.parametrize(
+    ("cells", "options"),
+    [
+        (np.float32([-99.9, 1.5, 2.5]), {"missing": "-99.9"}),
+        (["-99,9", "1,5", "2,5"], {"missing": "-99.9", "decimal": ","}),
+        (pd.to_datetime(["1900-01-01", "2024-01-01", "2024-03-05"]), {"missing": "1900-01-01"}),
+    ],
+)
+def test_a_word_for_a_blank_is_known_however_the_source_keeps_it(cells, options):
+    _, examples = read(pd.DataFrame({"x": cells, "label": list("aba")}), **options)
+    assert examples.rows.x.isna().tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize("spelling", ["%y-%m-%d", "%d-%m-%y", "%Y-%m-%d 09:00-10:00"])
+def test_a_date_with_a_short_year_or_a_slot_keeps_its_day(spelling):
+    days = pd.date_range("2023-11-20", periods=90)
+    schema, examples = read(
+        pd.DataFrame({"day": days.strftime(spelling), "label": list("ab") * 45})
+    )
+    assert pd.to_datetime(examples.rows.day, unit="s").dt.floor("D").tolist() == days.tolist()
+    assert not schema.inputs["day"].zone
+
+
+def test_a_rating_of_average_is_no_row_of_totals():
+    ratings = ["good", "average", *["poor", "good"] * 5]
+    table = pd.DataFrame({"rating": ratings, "age": [30, None, *range(10)], "label": [0, 1] * 6})
+    assert len(read(table)[1].rows) == 12

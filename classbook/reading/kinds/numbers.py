@@ -106,8 +106,10 @@ class Number(Kind):
         if column.plain_numbers is None:
             return super().parse(column)
         values = column.plain_numbers
-        blanks = self._blanks(column.options)
-        return np.where(np.isin(values, blanks), np.nan, values) if blanks else values
+        if not (blanks := self._blanks(column.options)):
+            return values
+        blanks += np.array(blanks, np.float32).tolist()  # A source may store -99.9 less exactly.
+        return np.where(np.isin(values, blanks), np.nan, values)
 
     def remedy(self, stray: str, column: Column) -> str:
         if is_number(stray) and not is_number(stray, column.decimal):
@@ -132,7 +134,9 @@ class Number(Kind):
 
     def _blanks(self, options: Reading) -> list[float]:
         words = () if self.missing_as_spelt else options.missing
-        return [read_number(word, options.decimal or ".") for word in words]
+        mark = options.decimal or "."
+        # A user may well type -99.9 for a file that has -99,9.
+        return [read_number(word, mark if is_number(word, mark) else ".") for word in words]
 
 
 def _holds_numbers(column: Column, scaled: bool) -> bool:

@@ -14,7 +14,7 @@ from classbook.reading.columns import Column
 from classbook.reading.kinds.base import DECIDING_SHARE, DoubtfulCell, Kind
 from classbook.reading.kinds.numbers import is_lettered
 from classbook.reading.messages import warn
-from classbook.reading.options import DATE_ORDERS, Reading
+from classbook.reading.options import Reading
 from classbook.reading.times import (
     DAY,
     HOUR,
@@ -31,6 +31,7 @@ from classbook.reading.times import (
 
 # A stored model holds these names, so they cannot follow the locale. 1970 began on a Thursday.
 WEEKDAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday")
+MAX_STOPWATCH_GAP = 15  # One that is more times as long as all the others is no such outlier.
 # Such a date does not move on with time.
 BIRTH_NAME = re.compile(r"(?i)birth|born|(\b|_)dob(\b|_)")
 
@@ -51,7 +52,7 @@ class Date(Kind):
     wanted = "a date, such as 2024-03-01"
     forgives_strays = True
 
-    order: str | None = None  # This is "dmy" or "mdy", or None if no cell needed either.
+    order: str | None = None  # This is one of DATE_ORDERS, or None if no cell needed one.
     # The month, weekday and hour are those of this zone: a name such as "Europe/Berlin", or seconds
     # ahead of UTC such as "+7200". It is "" if training's cells named no zone.
     zone: str = ""
@@ -108,6 +109,14 @@ class Date(Kind):
             )
         return clock - offset if self.zone else clock
 
+    def read(self, cell: str, options: Reading) -> float:
+        """Read one cell as any kind does, and know a date of `--missing` however it is spelt."""
+        order = options.date_order or self.order
+        blanks = [read_date(word, order, self.since)[0] for word in options.missing]
+        if any(read_date(cell, order, self.since)[0] == blank for blank in blanks):
+            return np.nan
+        return super().read(cell, options)
+
     def parse(self, column: Column) -> np.ndarray:
         return Kind.parse(replace(self, order=self.order or choose_order(column.counts)), column)
 
@@ -162,6 +171,8 @@ class Duration(Kind):
 
     # 45:10 is minutes and seconds, which is the only sense that it has beside 1:02:10.
     stopwatch: bool = False
+    # Training had 45:10 and no 1:02:10. It was read as hours, though it may have been minutes.
+    may_be_minutes: bool = False
 
     @classmethod
     def fits(cls, column: Column) -> bool:
@@ -179,10 +190,16 @@ class Duration(Kind):
         clocks = [cell for cell in column.counts if np.isfinite(read_duration(cell))]
         short = [cell for cell in clocks if cell.count(":") == 1]
         long = [cell for cell in clocks if cell.count(":") == 2]
-        return cls(stopwatch=bool(short and long) and not _are_times_of_day(short, long))
+        if not long:
+            return cls(may_be_minutes=any(read_duration(cell) > DAY for cell in short))
+        return cls(stopwatch=bool(short) and not _are_times_of_day(short, long))
 
     def measure(self, cell: str, options: Reading) -> float:
-        return read_duration(cell, self.stopwatch)
+        seconds = read_duration(cell, self.stopwatch)
+        # A spreadsheet saves 45:10 as 45:10:00. Other seconds show that training had minutes.
+        if self.may_be_minutes and cell.count(":") == 2 and seconds % 60 > 0:
+            raise DoubtfulCell(60 * seconds, "has h:mm:ss, so training's 45:10 is taken for mm:ss")
+        return seconds
 
     def show(self, value: float) -> str:
         sign = "-" if value < 0 else ""
@@ -218,16 +235,19 @@ def _are_times_of_day(short: list[str], long: list[str]) -> bool:
     """Say whether cells such as 14:30 lie among those such as 14:30:15, when read as hours."""
     if any(cell.lower().endswith("m") for cell in (*short, *long)):  # This is AM or PM.
         return True
-    if len(short) >= len(long):  # A program drops the seconds only where they are 00.
-        return False
     as_hours = np.array(list(map(read_duration, short)))
     others = np.array(list(map(read_duration, long)))
-    return bool(as_hours.max() < DAY and others.min() <= np.median(as_hours) <= others.max())
+    if as_hours.max() >= DAY:
+        return False
+    if len(short) < len(long):  # A program drops the seconds only where they are 00.
+        return bool(others.min() <= np.median(as_hours) <= others.max())
+    # On a stopwatch, the cells with hours would lie not far above the longest without.
+    return bool(MAX_STOPWATCH_GAP * as_hours.max() / 60 < others.min() and others.max() < DAY)
 
 
 def is_date(cell: str) -> bool:
     """Say whether a cell is a date, with either the day or the month first."""
-    return any(not isnan(read_date(cell, order)[0]) for order in DATE_ORDERS)
+    return any(not isnan(read_date(cell, order)[0]) for order in ("dmy", "mdy"))
 
 
 def _needs_order(cell: str) -> bool:
