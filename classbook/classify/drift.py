@@ -1,11 +1,10 @@
 """Which columns of new rows are unlike the training data's.
 
-Each sort of cell, such as blank, unknown, or below training's median, is counted and put to the
-test in `excess`. The false-alarm rate is divided among all the sorts in all the columns
-(Bonferroni).
+Each sort of cell, such as blank, unknown, or below training's median, is put to the test in
+`excess.py`. The false-alarm rate is divided among all the sorts in all the columns (Bonferroni).
+Each function below yields the possible findings for some sorts, and `drift_findings` tests them.
 """
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import chain
@@ -14,264 +13,161 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classbook.classify.excess import MIN_CHANGE, DriftFinding, cohens_h
-from classbook.classify.profile import QUANTILES, SAMPLE_ROWS, Profile, is_strange
-from classbook.reading.frames import Columns
-from classbook.reading.kinds import Date
-from classbook.reading.kinds.times import BIRTH_NAME
+from classbook.classify.expected import SIDES
+from classbook.classify.profile import SAMPLE_ROWS, is_strange
+from classbook.classify.watched import WatchedRows
 from classbook.reading.messages import format_list
-from classbook.reading.schema import Schema
-from classbook.reading.spellings import count_values
 from classbook.reading.times import YEAR
 from classbook.search.text.words import readable_words
 
-# This is the chance of any finding, in rows that are drawn as training's were.
-FALSE_ALARM_RATE = 0.05
-# Three families of sorts share a column's part of that: blanks, cells never seen, and the rest.
-FAMILIES = 3
-# The first batch is sampled down to this many rows, and later ones at the same rate.
-WATCHED_ROWS = 1000
-CUTS = np.arange(1, 10) / 10
-SIDES = ("is below {}", "is {} or less", "is {} or more", "is above {}")
-TEXT_END_LENGTH = 500  # This many characters at each end of a text stand for it.
 LIFETIME = 50 * YEAR  # A date that is later by more than this stands for "never".
 # A number is far out at this many times the width of training's range, from its other end.
 MIN_FAR_WIDTHS = 2
+MAX_FAR_WIDTHS = 1e6  # A number that is farther out counts as this far.
+MAX_EXAMPLES = 20  # A message picks a few different values from among this many.
 
 
-class Expected:
-    """What a profile says of new rows, laid out so that one row is checked in microseconds."""
-
-    def __init__(self, schema: Schema, profile: Profile) -> None:
-        self.schema = schema
-        self.profile = profile
-        self.alarms = FALSE_ALARM_RATE / FAMILIES / len(schema.kinds)
-        # Time passes: new dates may be later, and one night's batch has one weekday.
-        dates = [name for name, kind in schema.inputs.items() if isinstance(kind, Date)]
-        self.rising = {name for name in dates if not BIRTH_NAME.search(name)}
-        self.calendar = {f for f, (_, part) in schema.parts.items() if part in ("month", "weekday")}
-        self.numbers = [name for name in profile.ends if name not in self.calendar]
-        self.ends = np.array([profile.ends[name] for name in self.numbers]).reshape(-1, 2)
-        self.cuts, self.usual = self._cuts()
-        # This is the share of the rarest sort within the ends.
-        self.rarest = self.usual[self.usual > 0].min(initial=1)
-        # Each column of categories has the number of its values that training saw only once.
-        self.singles: dict[str, float] = {
-            name: list(each.rows.values()).count(1) for name, each in profile.counts.items()
-        }
-        # The columns' weights are kept here, as they come to be needed.
-        self.weights: dict[str, float] = {}
-
-    def known(self, name: str) -> int:
-        """Return how many of a column's training cells were not blank."""
-        return self.profile.rows - self.profile.blanks[name]
-
-    def _cuts(self) -> tuple[NDArray, NDArray]:
-        """Return the cuts and the usual shares, each with a row for every column of numbers.
-
-        A column's points are its two ends and its nine deciles. There is a cut at each point, and
-        another just above it, so that a pile of equal values shows. The shares are those of
-        training's cells below each cut, and then those of the cells that are not below it.
-        """
-        width = max(map(len, self.profile.values.values()), default=1)
-        grid = np.full((len(self.numbers), width), np.nan)
-        for row, name in zip(grid, self.numbers, strict=True):
-            row[: len(self.profile.values[name])] = np.array(self.profile.values[name], float)
-        sizes = (~np.isnan(grid)).sum(axis=1, keepdims=True)
-        points = np.c_[self.ends, np.take_along_axis(grid, (CUTS * sizes).astype(int), axis=1)]
-        cuts = np.c_[points, np.nextafter(points, np.inf)]
-        below = (grid[:, None] < cuts[..., None]).sum(axis=2) / sizes.clip(min=1)
-        inside = (self.ends[:, :1] < cuts) & (cuts <= self.ends[:, 1:])
-        # The shares are known only to within one quantile.
-        slack = inside / sizes.clip(min=1) if self.profile.rows > QUANTILES else 0
-        # `usual` has a block of columns for each of SIDES, with a share for each point.
-        usual = np.c_[below + slack, 1 - below + slack].clip(max=1)
-        # A usual share of 1 can never be exceeded, so it turns that sort's test off.
-        usual[[name in self.rising for name in self.numbers], cuts.shape[1] :] = 1
-        usual[(sizes[:, 0] == 0) | (not self.profile.counted)] = 1
-        return cuts, usual
+def drift_findings(new: WatchedRows) -> list[DriftFinding]:
+    """Return the largest change in each feature that has one."""
+    found: dict[str, DriftFinding] = {}
+    for excess in chain(_blanks(new), _far_numbers(new), _numbers(new), _words(new)):
+        rival = found.get(excess.feature)
+        if (rival is None or excess.size > rival.size) and excess.is_real(new.expected.alarms):
+            found[excess.feature] = excess
+    return list(found.values())
 
 
-class Drift:
-    """Counts the sorts of cell in new rows, batch by batch."""
+def _blanks(new: WatchedRows) -> Iterator[DriftFinding]:
+    rows = new.profile.rows
+    for name, count in new.blanks.items():
+        if count and (new.profile.counted or count == new.rows):
+            usual = new.profile.blanks[name] / rows
+            yield DriftFinding(name, "is blank", count, new.rows, usual, rows)
 
-    def __init__(self, expected: Expected) -> None:
-        self.expected = expected
-        self.profile = expected.profile
-        self.schema = expected.schema
-        self.rows = 0
-        # This share of the rows is watched. The first batch sets it.
-        self.rate = 0.0
-        self.blanks = dict.fromkeys(self.schema.kinds, 0)
-        self.below = np.zeros(expected.cuts.shape)
-        self.sample = np.zeros((len(expected.numbers), 0))  # This is numbers x rows.
-        self.outside: dict[str, list[float]] = defaultdict(list)
-        # Each column of categories or text has its counts.
-        self.cells: dict[str, Counter[str]] = defaultdict(Counter)
 
-    def add(self, rows: Columns) -> None:
-        count = len(next(iter(rows.values())))
-        self.rate = self.rate or min(1, WATCHED_ROWS / max(1, count))
-        if self.rate < 1:
-            drawn = np.flatnonzero(np.random.default_rng(self.rows).random(count) < self.rate)
-            rows = {name: column[drawn] for name, column in rows.items()}
-            count = len(drawn)
-        self.rows += count
-        for name, kind in self.schema.kinds.items():
-            if kind != "number":
-                self._add_cells(name, rows[name], is_text=kind == "text")
-            elif name in self.expected.calendar or name not in self.profile.ends:
-                self.blanks[name] += int(np.isnan(rows[name]).sum())
-        if names := self.expected.numbers:
-            self._add_numbers(np.array([rows[name] for name in names]))
+def _far_numbers(new: WatchedRows) -> Iterator[DriftFinding]:
+    """Yield the possible findings of numbers that lie far outside training's range.
 
-    def _add_cells(self, name: str, cells: NDArray, is_text: bool) -> None:
-        for cell, copies in count_values(cells).items():
-            if is_text and len(cell) > 2 * TEXT_END_LENGTH:
-                cell = f"{cell[:TEXT_END_LENGTH]} {cell[-TEXT_END_LENGTH:]}"
-            self.cells[name][cell] += copies
-        self.blanks[name] += self.cells[name].pop("", 0)
+    With a tail no heavier than Cauchy's, a number k times as far out as any of n training values is
+    as rare as the farthest of k * n. So it is tested as if training had been k times as large.
+    """
+    for name, outside in new.outside.items():
+        low, high = new.profile.ends[name]
+        values = np.array(outside)
+        if name in new.expected.rising:
+            values = values[(values < low) | (values > high + LIFETIME)]
+        widths = _widths_away(values, low, high)
+        far_widths = widths[widths >= MIN_FAR_WIDTHS].clip(max=MAX_FAR_WIDTHS)
+        if not len(far_widths):
+            continue
+        show = partial(new.schema.show, name)
+        sort = f"has numbers far outside {show(low)} to {show(high)}"
+        # Many numbers may be fairly far out, or half of them very far.
+        tried = (far_widths.min(), np.median(far_widths))
+        for k in tried:
+            far = values[widths >= k].tolist()
+            known = k * new.expected.known(name)
+            shown = list(map(show, far[:MAX_EXAMPLES]))
+            yield DriftFinding(name, sort, len(far), new.filled(name), 0, known, len(tried), shown)
 
-    def _add_numbers(self, X: NDArray) -> None:
-        """X is numbers x rows."""
-        names = self.expected.numbers
-        ends = self.expected.ends
-        self.sample = np.hstack([self.sample, X]) if self.sample.size else X
-        if self.sample.shape[1] > SAMPLE_ROWS:
-            self.sample = self.sample[:, ::2]
-        self.below += (X[:, None] < self.expected.cuts[..., None]).sum(axis=2)
-        is_within = (ends[:, :1] <= X) & (ends[:, 1:] >= X)
-        for j in np.flatnonzero(~is_within.all(axis=1)):
-            self.blanks[names[j]] += int(np.isnan(X[j]).sum())
-            self.outside[names[j]] += X[j, (X[j] < ends[j, 0]) | (X[j] > ends[j, 1])].tolist()
 
-    def findings(self) -> list[DriftFinding]:
-        """Return the largest change in each feature that has one."""
-        found: dict[str, DriftFinding] = {}
-        for excess in chain(self._blanks(), self._far_numbers(), self._numbers(), self._words()):
-            rival = found.get(excess.feature)
-            if (rival is None or excess.size > rival.size) and excess.is_real(self.expected.alarms):
-                found[excess.feature] = excess
-        return list(found.values())
+def _widths_away(values: NDArray, low: float, high: float) -> NDArray:
+    """Return each value's distance from the range's other end, in widths of the range."""
+    width = high - low or max(1, abs(high))
+    with np.errstate(all="ignore"):
+        widths = 1 + np.maximum(low - values, values - high) / width
+        if low >= 1:  # Numbers in a larger unit stay near the range, but fall far under it.
+            return np.maximum(widths, np.where(values > 0, low / values, 0))
+    return widths
 
-    def _blanks(self) -> Iterator[DriftFinding]:
-        rows = self.profile.rows
-        for name, count in self.blanks.items():
-            if count and (self.profile.counted or count == self.rows):
-                usual = self.profile.blanks[name] / rows
-                yield DriftFinding(name, "is blank", count, self.rows, usual, rows)
 
-    def _far_numbers(self) -> Iterator[DriftFinding]:
-        """Yield the possible findings of numbers that lie far outside training's range.
+def _numbers(new: WatchedRows) -> Iterator[DriftFinding]:
+    """Yield the possible findings of too many numbers on one side of a cut, largest first.
 
-        A number's `times` is its distance from the range's other end, in widths of the range. With
-        a tail no heavier than Cauchy's, a number k times as far out as any of n training values is
-        as rare as the farthest of k * n.
-        """
-        for name, values in self.outside.items():
-            low, high = self.profile.ends[name]
-            x = np.array(values)
-            x = x[(x < low) | (x > high + LIFETIME)] if name in self.expected.rising else x
-            with np.errstate(all="ignore"):
-                times = 1 + np.maximum(low - x, x - high) / (high - low or max(1, abs(high)))
-                if low >= 1:  # Numbers in a larger unit stay near the range, but fall far under it.
-                    times = np.maximum(times, np.where(x > 0, low / x, 0))
-            reaches = times[times >= MIN_FAR_WIDTHS].clip(max=1e6)
-            show = partial(self.schema.show, name)
-            for k in (reaches.min(), np.median(reaches)) if len(reaches) else ():
-                far = x[times >= k].tolist()
-                # A number k ranges out is k times less likely than one just outside, as if training
-                # had been that much larger. Two values of k are tried.
-                known = k * self.expected.known(name)
-                sort = f"has numbers far outside {show(low)} to {show(high)}"
-                examples = list(map(show, far[:20]))
-                yield DriftFinding(
-                    name,
-                    sort,
-                    len(far),
-                    self._filled(name),
-                    usual=0,
-                    known=known,
-                    rivals=2,
-                    examples=examples,
-                )
+    The arrays here have a row for each column of numbers, and a column for each sort.
+    """
+    expected = new.expected
+    n_sorts = expected.usual.shape[1]
+    level = expected.alarms / n_sorts
+    if not new.outside and expected.rarest**new.rows > level:
+        return  # There are too few rows to show anything.
+    filled = np.array([new.filled(name) for name in expected.numbers]).reshape(-1, 1)
+    counts = np.hstack([new.below, filled - new.below])
+    changes = cohens_h(counts / filled.clip(min=1), expected.usual)
+    # A p-value is never under usual ** count, which rules most sorts out cheaply.
+    is_suspect = (changes >= MIN_CHANGE) & (expected.usual**counts <= level)
+    suspects = np.argwhere(is_suspect)
+    # Of equal changes, "0 or less" reads better than "below 1".
+    sides = suspects[:, 1] // (n_sorts // len(SIDES))
+    is_strict = np.isin(sides, (0, len(SIDES) - 1))
+    for row, place in suspects[np.lexsort((is_strict, -changes[is_suspect]))]:
+        yield _beyond_a_cut(new, row, place, counts[row, place])
 
-    def _numbers(self) -> Iterator[DriftFinding]:
-        """Yield the possible findings of too many numbers on one side of a cut, largest first."""
-        expected = self.expected
-        rivals = self.expected.usual.shape[1]
-        if not self.outside and expected.rarest**self.rows > expected.alarms / rivals:
-            return  # There are too few rows to show anything.
-        filled = np.array([self._filled(name) for name in expected.numbers]).reshape(-1, 1)
-        counts = np.hstack([self.below, filled - self.below])
-        changes = cohens_h(counts / filled.clip(min=1), expected.usual)
-        # A p-value is never under usual ** count, which rules most sorts out cheaply.
-        suspects = (changes >= MIN_CHANGE) & (expected.usual**counts <= expected.alarms / rivals)
-        places = np.argwhere(suspects)
-        sides, points = divmod(places[:, 1], rivals // len(SIDES))
-        # Of equal changes, "0 or less" reads better than "below 1".
-        is_strict = np.isin(sides, (0, 3))
-        for i in np.lexsort((is_strict, -changes[suspects])):
-            j, place = places[i]
-            side = sides[i]
-            point = points[i]
-            name = expected.numbers[j]
-            sort = SIDES[side].format(self.schema.show(name, float(expected.cuts[j, point])))
-            known = min(expected.known(name), SAMPLE_ROWS)
-            usual = expected.usual[j, place]
-            is_every_cell = counts[j, place] == filled[j, 0]  # Any cell is then an example.
-            first = self.sample[j, :3].tolist()
-            shown = [self.schema.show(name, x) for x in first if is_every_cell and not np.isnan(x)]
-            yield DriftFinding(
-                name, sort, counts[j, place], filled[j, 0], usual, known, rivals, shown
-            )
 
-    def _words(self) -> Iterator[DriftFinding]:
-        for name, cells in self.cells.items():
-            if cells and self.expected.known(name) and name not in self.expected.calendar:
-                yield from (
-                    self._categories(name) if name in self.profile.counts else self._texts(name)
-                )
+def _beyond_a_cut(new: WatchedRows, row: int, place: int, count: float) -> DriftFinding:
+    """Return the finding for the sort at this row and place of `Expected.usual`."""
+    expected = new.expected
+    name = expected.numbers[row]
+    show = partial(new.schema.show, name)
+    n_sorts = expected.usual.shape[1]
+    side, point = divmod(place, n_sorts // len(SIDES))
+    sort = SIDES[side].format(show(float(expected.cuts[row, point])))
+    known = min(expected.known(name), SAMPLE_ROWS)
+    filled = new.filled(name)
+    # If every cell is of this sort, the first few serve as examples.
+    first = new.sample[row, :3].tolist() if count == filled else []
+    shown = [show(value) for value in first if not np.isnan(value)]
+    usual = expected.usual[row, place]
+    return DriftFinding(name, sort, count, filled, usual, known, n_sorts, shown)
 
-    def _categories(self, name: str) -> Iterator[DriftFinding]:
-        terms = self.profile.counts[name]
-        counts = {cell: count for cell in self.cells[name] if (count := terms[cell])}
-        unknown = [cell for cell in self.cells[name] if cell not in counts]
-        # New categories come as often as training had ones seen once (Good and Turing).
-        sort = "has values that training never saw"
-        yield from self._unknown(name, sort, unknown, self.expected.singles[name])
-        yield from self._too_common(name, counts, n_rivals=len(terms.rows))
 
-    def _texts(self, name: str) -> Iterator[DriftFinding]:
-        cells = self.cells[name]
-        texts = zip(cells, readable_words(cells), strict=True)
-        unknown = [cell for cell, words in texts if is_strange(words, self.profile.words[name])]
-        sort = "has mostly words that training never saw"
-        yield from self._unknown(name, sort, unknown, self.profile.strange[name])
-        [(commonest, _)] = cells.most_common(1)
-        counts = {commonest: self.profile.repeated[name]}
-        yield from self._too_common(name, counts, n_rivals=self.expected.known(name))
+def _words(new: WatchedRows) -> Iterator[DriftFinding]:
+    for name, cells in new.cells.items():
+        if cells and new.expected.known(name) and name not in new.expected.calendar:
+            tests = _categories if name in new.profile.counts else _texts
+            yield from tests(new, name)
 
-    def _unknown(
-        self, name: str, sort: str, cells: list[str], n_in_training: float
-    ) -> Iterator[DriftFinding]:
-        if count := sum(self.cells[name][cell] for cell in cells):
-            known = self.expected.known(name)
-            usual = min(1, n_in_training / known)
-            examples = [format_list([cell]) for cell in cells[:3]]
-            yield DriftFinding(name, sort, count, self._filled(name), usual, known, 1, examples)
 
-    def _too_common(
-        self, name: str, training_counts: Mapping[str, float], n_rivals: int
-    ) -> Iterator[DriftFinding]:
-        if not self.profile.counted:
-            return
-        known = self.expected.known(name)
-        for cell, n_in_training in training_counts.items():
-            count = self.cells[name][cell]
-            usual = min(1, n_in_training / known)
-            if usual**count <= self.expected.alarms:
-                sort = f"is {format_list([cell])}"
-                yield DriftFinding(name, sort, count, self._filled(name), usual, known, n_rivals)
+def _categories(new: WatchedRows, name: str) -> Iterator[DriftFinding]:
+    terms = new.profile.counts[name]
+    counts = {cell: count for cell in new.cells[name] if (count := terms[cell])}
+    unknown = [cell for cell in new.cells[name] if cell not in counts]
+    # New categories come as often as training had ones seen once (Good and Turing).
+    sort = "has values that training never saw"
+    yield from _unknown(new, name, sort, unknown, new.expected.singles[name])
+    yield from _too_common(new, name, counts, n_rivals=len(terms.rows))
 
-    def _filled(self, name: str) -> int:
-        return self.rows - self.blanks[name]
+
+def _texts(new: WatchedRows, name: str) -> Iterator[DriftFinding]:
+    cells = new.cells[name]
+    texts = zip(cells, readable_words(cells), strict=True)
+    unknown = [cell for cell, words in texts if is_strange(words, new.profile.words[name])]
+    sort = "has mostly words that training never saw"
+    yield from _unknown(new, name, sort, unknown, new.profile.strange[name])
+    [(commonest, _)] = cells.most_common(1)
+    counts = {commonest: new.profile.repeated[name]}
+    yield from _too_common(new, name, counts, n_rivals=new.expected.known(name))
+
+
+def _unknown(
+    new: WatchedRows, name: str, sort: str, cells: list[str], n_in_training: float
+) -> Iterator[DriftFinding]:
+    if count := sum(new.cells[name][cell] for cell in cells):
+        known = new.expected.known(name)
+        usual = min(1, n_in_training / known)
+        examples = [format_list([cell]) for cell in cells[:3]]
+        yield DriftFinding(name, sort, count, new.filled(name), usual, known, 1, examples)
+
+
+def _too_common(
+    new: WatchedRows, name: str, training_counts: Mapping[str, float], n_rivals: int
+) -> Iterator[DriftFinding]:
+    if not new.profile.counted:
+        return
+    known = new.expected.known(name)
+    for cell, n_in_training in training_counts.items():
+        count = new.cells[name][cell]
+        usual = min(1, n_in_training / known)
+        if usual**count <= new.expected.alarms:
+            sort = f"is {format_list([cell])}"
+            yield DriftFinding(name, sort, count, new.filled(name), usual, known, n_rivals)

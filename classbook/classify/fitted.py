@@ -4,7 +4,7 @@ from typing import Protocol
 
 from numpy.typing import NDArray
 
-from classbook.classify.drift import Expected
+from classbook.classify.expected import Expected
 from classbook.classify.fallbacks import Fallback
 from classbook.classify.learners import Rows
 from classbook.classify.learners.predictor import Predictor

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from classbook.classify.drift import Drift
 from classbook.classify.excess import DriftFinding
 from classbook.classify.validation.series import TIME_NAME
+from classbook.classify.watched import WatchedRows
 from classbook.reading.kinds.base import DECIDING_SHARE, MANY_NUMBERS
 from classbook.reading.kinds.identifiers import ID_NAME
 
@@ -48,29 +48,29 @@ CYCLE_NAME = re.compile(r"(?i)(.*[\W_])?(weekday|dayofweek|dow|hour|hr|season|sh
 OTHER_UNITS = "seems to be in other units: it is about {:,.0f} times {}"
 
 
-def gross_changes(drift: Drift) -> dict[str, DriftFinding]:
+def gross_changes(new: WatchedRows) -> dict[str, DriftFinding]:
     """Return, for each feature that has any, its first gross change."""
-    level = FALSE_REFUSAL_RATE / len(drift.schema.kinds)
+    level = FALSE_REFUSAL_RATE / len(new.schema.kinds)
     found: dict[str, DriftFinding] = {}
-    for change in _suspected_changes(drift):
+    for change in _suspected_changes(new):
         if change.found >= MIN_CELLS and change.is_real(level):
             found.setdefault(change.feature, change)
     return found
 
 
-def _suspected_changes(drift: Drift) -> Iterator[DriftFinding]:
-    profile = drift.profile
-    for name, count in drift.blanks.items():
+def _suspected_changes(new: WatchedRows) -> Iterator[DriftFinding]:
+    profile = new.profile
+    for name, count in new.blanks.items():
         training_share = profile.blanks[name] / profile.rows
-        if count == drift.rows and training_share < MAX_TRAINING_SHARE:
+        if count == new.rows and training_share < MAX_TRAINING_SHARE:
             yield DriftFinding(name, "is blank", count, count, training_share, profile.rows)
-    constant = _turned_constant(drift)
-    for name, cells in zip(drift.expected.numbers, drift.sample, strict=True):
-        kind = drift.schema.inputs.get(name)
+    constant = _turned_constant(new)
+    for name, cells in zip(new.expected.numbers, new.sample, strict=True):
+        kind = new.schema.inputs.get(name)
         if kind is None or not kind.is_quantity:
             continue
         quantiles = np.array(profile.values[name], float)
-        column = _Numbers(drift, name, cells[~np.isnan(cells)], quantiles[~np.isnan(quantiles)])
+        column = _Numbers(new, name, cells[~np.isnan(cells)], quantiles[~np.isnan(quantiles)])
         if not len(column.cells) or not len(column.quantiles) or ID_NAME.fullmatch(name):
             continue
         yield from column.sentinels()
@@ -81,16 +81,16 @@ def _suspected_changes(drift: Drift) -> Iterator[DriftFinding]:
             yield from column.with_one_value(is_one_segment=bool(constant - {name}))
 
 
-def _turned_constant(drift: Drift) -> set[str]:
+def _turned_constant(new: WatchedRows) -> set[str]:
     """Return the features that hold one value now, as those of one region or one day do."""
-    profile = drift.profile
+    profile = new.profile
     found = set()
-    for name, counts in drift.cells.items():
+    for name, counts in new.cells.items():
         if name in profile.counts and len(counts) == 1:
             [value] = counts
             if profile.counts[name][value] <= MAX_TRAINING_SHARE * profile.rows:
                 found.add(name)
-    for name, cells in zip(drift.expected.numbers, drift.sample, strict=True):
+    for name, cells in zip(new.expected.numbers, new.sample, strict=True):
         quantiles = np.array(profile.values[name], float)
         if np.all(cells == cells[0]) and np.mean(quantiles == cells[0]) <= MAX_TRAINING_SHARE:
             found.add(name)
@@ -101,14 +101,14 @@ def _turned_constant(drift: Drift) -> set[str]:
 class _Numbers:
     """A column's new numbers, beside training's. Neither has blanks."""
 
-    drift: Drift
+    new: WatchedRows
     name: str
     cells: NDArray
     quantiles: NDArray
 
     def in_other_units(self) -> Iterator[DriftFinding]:
         """Yield a finding if many sizes are too large, as cents are, or too small."""
-        low, high = self.drift.profile.ends[self.name]
+        low, high = self.new.profile.ends[self.name]
         if low >= 0 and np.any(self.cells < 0):  # No unit turns a sign.
             return
         sizes = _sizes(self.cells)
@@ -140,7 +140,7 @@ class _Numbers:
 
     def sentinels(self) -> Iterator[DriftFinding]:
         """Yield a finding for one value alone outside the range. Real values have neighbours."""
-        low, high = self.drift.profile.ends[self.name]
+        low, high = self.new.profile.ends[self.name]
         for outside in (self.cells[self.cells < low], self.cells[self.cells > high]):
             if len(outside) < MIN_SENTINEL_SHARE * len(self.cells):
                 continue
@@ -177,11 +177,11 @@ class _Numbers:
             yield self._finding(f"is {self._show(value)}", len(self.cells), training_share)
 
     def _finding(self, description: str, count: int, training_share: float) -> DriftFinding:
-        known = self.drift.expected.known(self.name)
+        known = self.new.expected.known(self.name)
         return DriftFinding(self.name, description, count, len(self.cells), training_share, known)
 
     def _show(self, value: float) -> str:
-        return self.drift.schema.show(self.name, value)
+        return self.new.schema.show(self.name, value)
 
 
 def _sizes(numbers: NDArray) -> NDArray:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classbook.classify.drift import Expected
+from classbook.classify.expected import Expected
 from classbook.classify.fallbacks import Fallback, choose_predictors
 from classbook.classify.findings import Finding
 from classbook.classify.labels import as_type, find_positive

@@ -9,9 +9,10 @@ import pandas as pd
 
 from classbook.classify import gross
 from classbook.classify.column_weights import column_weights
-from classbook.classify.drift import Drift
+from classbook.classify.drift import drift_findings
 from classbook.classify.findings import CHANGE_KINDS, Finding, FindingKind
 from classbook.classify.fitted import FittedModel
+from classbook.classify.watched import WatchedRows
 from classbook.errors import InputError
 from classbook.reading.frames import Columns
 from classbook.reading.messages import MAX_LISTED, ColumnDoubt, format_list
@@ -29,13 +30,13 @@ class Watch:
     def __init__(self, model: FittedModel, source: str) -> None:
         self.model = model
         self.source = source
-        self.drift = Drift(model.expected)
+        self.watched = WatchedRows(model.expected)
         self.doubts: dict[ColumnDoubt, None] = {}  # The dict serves as an ordered set.
         self.n_rows = 0
 
     def add(self, rows: Columns, doubts: Iterable[ColumnDoubt]) -> None:
         self.n_rows += len(next(iter(rows.values())))
-        self.drift.add(rows)
+        self.watched.add(rows)
         self.doubts |= dict.fromkeys(doubts)
 
     def findings(self) -> list[Finding]:
@@ -46,12 +47,12 @@ class Watch:
             if doubt.column not in named:
                 found.append(Finding(FindingKind.DRIFT, [doubt.column], doubt.message))
         found += self._drift(named)
-        if all(count == self.drift.rows for count in self.drift.blanks.values()):
+        if all(count == self.watched.rows for count in self.watched.blanks.values()):
             found.append(Finding(FindingKind.ALL_BLANK, [], "Every cell is blank."))
         return found
 
     def _gross_changes(self) -> list[Finding]:
-        changes = gross.gross_changes(self.drift)
+        changes = gross.gross_changes(self.watched)
         messages = {feature: f"{self.source}: {excess}." for feature, excess in changes.items()}
         messages |= {doubt.column: doubt.message for doubt in self.doubts if doubt.is_gross}
         by_columns = defaultdict(list)  # A date's parts change together.
@@ -89,20 +90,20 @@ class Watch:
 
     def _new_cells(self, feature: str) -> object:
         """Return cells like the new rows'. Only a number changes in other ways than going blank."""
-        numbers = self.drift.expected.numbers
+        numbers = self.watched.expected.numbers
         if feature in numbers:
-            return np.resize(self.drift.sample[numbers.index(feature)], PROBE_ROWS)
+            return np.resize(self.watched.sample[numbers.index(feature)], PROBE_ROWS)
         is_number = self.model.schema.kinds[feature] == "number"
         return np.nan if is_number else pd.array([""] * PROBE_ROWS, "str")
 
     def _drift(self, named: set[str]) -> list[Finding]:
         """Name each further column once, starting with the one that the model relies on most."""
         found: dict[tuple, object] = {}
-        for excess in self.drift.findings():
+        for excess in drift_findings(self.watched):
             columns = tuple(self.model.schema.sources(excess.feature))
             if self._is_used(excess.feature) and named.isdisjoint(columns):
                 found.setdefault(columns, excess)
-        weights = self.drift.expected.weights  # These are kept for the model's later batches.
+        weights = self.watched.expected.weights  # These are kept for the model's later batches.
         if len(found) > 1 and (new := {name for names in found for name in names} - set(weights)):
             weights |= dict.fromkeys(new, 0.0) | column_weights(self.model, new)
         ranked = sorted(found, key=lambda names: -max(weights.get(n, 0) for n in names))

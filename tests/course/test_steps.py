@@ -17,6 +17,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from classbook.course.checking.findings import PASTE
 from classbook.course.checking.rewriting import Place
+from classbook.course.checking.step_rows import step_rows
 from classbook.course.checking.steps import best_comparison
 from classbook.course.checking.traces import Trace
 from classbook.course.checking.tracing import SolutionStep
@@ -334,7 +335,7 @@ def compared(solution, held):
     trace = Trace([Place("a.py", 1, "x", True)], [(0, np.asarray(each)) for each in held])
     step = SolutionStep("a", "f", "x", "the numbers")
     with np.errstate(all="ignore"):
-        return best_comparison([step], [[[(0, solution)]]], [trace], [False]).rows()
+        return step_rows(best_comparison([step], [[[(0, solution)]]], [trace], [False]))
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
@@ -364,9 +365,8 @@ def rows_of(solution, held, names="xy"):
     steps = [SolutionStep("a", "f", name, name, parallel=name == "means") for name in names]
     solution, held = ([(n, np.array(value)) for n, value in each] for each in (solution, held))
     with np.errstate(all="ignore"):
-        return best_comparison(
-            steps, [[solution] * 4], [Trace(places, held)] * 4, [False] * 4
-        ).rows()
+        traces = [Trace(places, held)] * 4
+        return step_rows(best_comparison(steps, [[solution] * 4], traces, [False] * 4))
 
 
 TWO_TURNS = [(0, [0.31, 0.47]), (1, [0.13, 0.29]), (0, [0.53, 0.71]), (1, [0.83, 0.59])]
@@ -425,7 +425,7 @@ def test_a_first_turn_that_is_wrong_in_one_run_is_no_loop_that_stops_early():
         comparison = best_comparison(
             [SolutionStep("a", "f", "size", "it")], [solution], traces, [False] * 4
         )
-        assert comparison.rows()[0].state is State.WRONG
+        assert step_rows(comparison)[0].state is State.WRONG
 
 
 def test_code_that_lists_every_number_reaches_no_step():
@@ -436,7 +436,7 @@ def test_code_that_lists_every_number_reaches_no_step():
         comparison = best_comparison(
             [SolutionStep("a", "f", "x", "it")], [solution], traces, [False] * 4
         )
-        assert comparison.rows()[0].state is State.WRONG
+        assert step_rows(comparison)[0].state is State.WRONG
 
 
 ODDS_THEN_SCORES = [(0, [0.031, 0.047, 0.012]), (1, [5.3, 7.1, 9.4])]

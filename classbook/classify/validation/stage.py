@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from classbook.classify.findings import Finding, FindingKind
 from classbook.classify.recurring import RecurringRows
 from classbook.classify.validation.agreement import Labels
+from classbook.classify.validation.class_sizes import filled_up_classes
 from classbook.classify.validation.coded import first_rows
 from classbook.classify.validation.copies import exact_copies
-from classbook.classify.validation.crowding import filled_up_classes
 from classbook.classify.validation.dates import without_leaking_dates
 from classbook.classify.validation.holding_out import does_worse_held_out, stricter_plan
 from classbook.classify.validation.remaining import Remaining

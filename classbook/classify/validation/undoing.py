@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from classbook.classify.findings import Finding, FindingKind
 from classbook.classify.recurring import RecurringRows
+from classbook.classify.validation.clumping import clumped_classes
 from classbook.classify.validation.coded import (
     factorize_pairs,
     factorize_rows,
@@ -14,7 +15,6 @@ from classbook.classify.validation.coded import (
     set_apart,
 )
 from classbook.classify.validation.copies import NearCopySearch
-from classbook.classify.validation.crowding import crowded_classes
 from classbook.classify.validation.distances import StandardDistances, varied_cells
 from classbook.classify.validation.interpolation import interpolated_rows
 from classbook.classify.validation.joining import MAX_COPIES, MAX_ROWS_PER_NAME, join_near_copies
@@ -30,41 +30,58 @@ from classbook.reading.messages import format_list
 
 
 def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int]:
-    """Leave out the rows that each search finds to be made up, and return their classes."""
-    rows = table.examples.rows
-    groups = table.examples.groups
-    # Large groups, such as sites, do not explain why a row is so like one other row.
-    subjects = groups if groups is not None and _are_small(groups) else None
-    added_rows = synthetic_rows(rows, table.columns, table.y, balanced_classes, subjects)
-    classes_with_added = set(table.y[added_rows].tolist())
-    table.drop_rows(added_rows)
+    """Leave out the rows that each search finds to be made up, and return their classes.
 
-    # With fewer made rows among their neighbours, more of the rest show their lines.
-    interpolated_classes: set[int] = set()
-    while (interpolated := _interpolated_in_any_way(table)).size:
-        interpolated_classes.update(table.y[interpolated].tolist())
-        table.drop_rows(interpolated)
-
-    join_near_copies(table)
-    repeated_classes = _classes_with_most_copies(table)
-    noisy_classes = []
-    if repeated_classes:
-        _leave_out_equal_rows(table, repeated_classes)
-        # Near copies that are no commoner there than in other classes are real, as visits are.
-        noisy_classes = [k for k in _classes_with_most_copies(table) if k in repeated_classes]
-    if noisy_classes:
-        _leave_out_near_copies(table, noisy_classes)
+    The surest search goes first, so that each later one sees fewer made rows.
+    """
+    with_added_rows = _leave_out_added_rows(table, balanced_classes)
+    interpolated = _leave_out_interpolated_rows(table)
+    repeated, noisy = _leave_out_copies(table)
 
     # Added rows and exact copies are found for certain. The other searches can miss some rows,
     # so their classes are thinned until they are no more clumped than the rest.
-    clumped_classes = interpolated_classes.union(noisy_classes) - classes_with_added
-    table.drop_rows(surplus_rows(table.columns, table.y, clumped_classes))
+    table.drop_rows(surplus_rows(table.columns, table.y, (interpolated | noisy) - with_added_rows))
 
     # Unless the file shows which rows were added, those that stay only stand for the originals. If
     # the file is one part of a split, they also stand for originals that went to the other part.
-    oversampled = {*classes_with_added, *interpolated_classes, *repeated_classes}
-    table.unsure_classes = tuple(sorted(oversampled - classes_with_added))
+    oversampled = with_added_rows | interpolated | repeated
+    table.unsure_classes = tuple(sorted(oversampled - with_added_rows))
     return sorted(oversampled)
+
+
+def _leave_out_added_rows(table: Remaining, balanced_classes: list[int]) -> set[int]:
+    """Drop the rows that their place or their decimals give away, and return their classes."""
+    groups = table.examples.groups
+    # Large groups, such as sites, do not explain why a row is so like one other row.
+    subjects = groups if groups is not None and _are_small(groups) else None
+    rows = synthetic_rows(table.examples.rows, table.columns, table.y, balanced_classes, subjects)
+    classes = set(table.y[rows].tolist())
+    table.drop_rows(rows)
+    return classes
+
+
+def _leave_out_interpolated_rows(table: Remaining) -> set[int]:
+    """Drop the rows that lie between others, as SMOTE makes them, and return their classes."""
+    classes: set[int] = set()
+    # With fewer made rows among their neighbours, more of the rest show their lines.
+    while (rows := _interpolated_in_any_way(table)).size:
+        classes.update(table.y[rows].tolist())
+        table.drop_rows(rows)
+    return classes
+
+
+def _leave_out_copies(table: Remaining) -> tuple[set[int], set[int]]:
+    """Return the classes that were enlarged by copies, and those of them whose copies had noise."""
+    join_near_copies(table)
+    repeated = _classes_with_most_copies(table)
+    if not repeated:
+        return set(), set()
+    _leave_out_equal_rows(table, repeated)
+    # Near copies that are no commoner there than in other classes are real, as visits are.
+    noisy = [k for k in _classes_with_most_copies(table) if k in repeated]
+    if noisy:
+        _leave_out_near_copies(table, noisy)
+    return set(repeated), set(noisy)
 
 
 def _interpolated_in_any_way(table: Remaining) -> NDArray:
@@ -104,7 +121,7 @@ def refuse_crowded_classes(table: Remaining, balanced_classes: list[int]) -> Non
     """Refuse the table if a class looks oversampled, but its synthetic rows are not found."""
     rows = _one_row_of_each_subject(table)
     columns = [column.take(rows) for column in table.columns]
-    if crowded := crowded_classes(columns, table.y[rows], balanced_classes):
+    if crowded := clumped_classes(columns, table.y[rows], balanced_classes):
         raise InputError(
             f"The data seems to have been oversampled and then shuffled: the rows of "
             f"{format_list(table.classes[k] for k in crowded)} lie in far tighter clumps than "

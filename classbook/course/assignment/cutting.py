@@ -19,10 +19,10 @@ ROOTS = ("checks.py", "marking.py")  # These import the rest of the checks' code
 
 
 class Cut(NamedTuple):
-    """The code that is left, and the hidden checks that the rest of it cannot do without."""
+    """The code that is left, and what it still shows of the hidden checks."""
 
     code: dict[str, bytes]
-    shared: list[Check]
+    shared: list[Check]  # These hidden checks' functions are still in the code.
     # Each is a line that sets data for the hidden checks alone, but that other code keeps there.
     exposed: list[str]
     given_away: list[str]  # Each is a definition for them alone, in a file that students are given.
@@ -52,13 +52,7 @@ def without_checks(
         staying |= program.statement_at(function.file, function.line)
     hidden_declarations = program.declarations_of(hidden) - staying
     for_hidden = program.with_what_they_use(hidden_declarations) - staying
-
-    # A file that students are given is handed out whole, and so is a package.
-    whole_files = [name for name in program.statements if name in assignment.given or "/" in name]
-    uncut = {each for name in whole_files for each in program.statements[name]}
-    removable = for_hidden - (uncut - hidden_declarations)
-    the_rest = program.file_of.keys() - removable
-    gone = removable - program.with_what_they_use(the_rest, inseparable_too=True)
+    gone = _what_goes(assignment, program, for_hidden, hidden_declarations)
     code = _code_without(program, gone, staying)
 
     # What follows finds whatever the cut leaves for students to read.
@@ -70,6 +64,21 @@ def without_checks(
     exposed = [each for each in left_in_kit if not (each.is_definition or each.is_import)]
     secrets = given_away(assignment, only_for_hidden, not_given & needed)
     return Cut(code, shared, program.places_of(exposed), secrets)
+
+
+def _what_goes(
+    assignment: Assignment,
+    program: Program,
+    for_hidden: set[Statement],
+    hidden_declarations: set[Statement],
+) -> set[Statement]:
+    """Of the statements that hidden checks use, return those that the rest can do without."""
+    # A file that students are given is handed out whole, and so is a package.
+    whole_files = [name for name in program.statements if name in assignment.given or "/" in name]
+    uncut = {each for name in whole_files for each in program.statements[name]}
+    removable = for_hidden - (uncut - hidden_declarations)
+    the_rest = program.file_of.keys() - removable
+    return removable - program.with_what_they_use(the_rest, inseparable_too=True)
 
 
 def _code_without(

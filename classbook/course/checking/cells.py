@@ -11,22 +11,19 @@ import __future__
 import ast
 import builtins
 import linecache
-import pickle
-import random
 import re
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import wraps
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import NamedTuple
 from unittest.mock import patch
 
-import numpy as np
-
 from .arranging import arranged
+from .draws import Seedings, current_states, restore
 from .failures import NOT_WRITTEN, Absent, OutOfTime, origin
 from .forbidding import guarded
 from .localising import LOCALISE, Localiser
@@ -34,10 +31,7 @@ from .modules import ExpectedModule, raises_not_implemented
 from .notebooks import file_name, line_name
 from .scripts import IS_NOTEBOOK
 from .statements import Statement, bound_by, needed_for, plotting_names, statements_of
-from .timing import (
-    TimeBudget,
-    cpu_limit,
-)
+from .timing import TimeBudget, cpu_limit
 
 MAX_NOTES = 4
 MAIN_GUARD = "if __name__ == '__main__':"
@@ -52,6 +46,13 @@ class Setting:
     data_files: Collection[str]
     seconds: float
     is_wary: bool = False  # An earlier try never ended, so only what is needed is begun.
+
+
+class _Note(NamedTuple):
+    """Why a statement was passed over."""
+
+    text: str
+    is_needed: bool
 
 
 class Notebook:
@@ -73,12 +74,11 @@ class Notebook:
         self.needed = needed_for(setting.wanted, [*self.given, *self.pending])
         # Each name that was left unset has the error that caused that.
         self.failures: dict[str, BaseException] = {}
-        # Each cell has its note, with whether the cell was needed.
-        self.notes: dict[str, tuple[bool, str]] = {}
+        self.notes: dict[str, _Note] = {}  # A cell has at most one.
         # Each name has the statements that have set it.
         self.setters: dict[str, list[Statement]] = defaultdict(list)
         self.definitions: dict[str, object] = {}  # These are the tasks' functions and classes.
-        self.seeded_state = b""  # The generators were in this state after the last seeding.
+        self.seedings = Seedings()
         self.own_functions = set(re.findall(r"\bdef (\w+)", script))  # Methods count too.
         self.plotting = plotting_names([*self.given, *self.pending])
         self.localiser = Localiser(setting.data_files)
@@ -96,46 +96,40 @@ class Notebook:
         names["__getattr__"] = self._lacking
         names[LOCALISE] = self.localiser.local_path
         sys.modules[self.module.__name__] = self.module
-        with (
-            patch("time.sleep", lambda _: None),
-            patch("builtins.input", _no_input),
-            patch("random.seed", self._noting(random.seed)),
-            patch("numpy.random.seed", self._noting(np.random.seed)),
-        ):
+        no_waiting = patch("time.sleep", lambda _: None)
+        with no_waiting, patch("builtins.input", _no_input), self.seedings.watched():
             while self.pending:
                 statement = self.pending.pop(0)
                 self._run(statement, statement in self.needed)
             for name in sorted(bound_by(self.given)):
                 if name not in names and name not in self.failures:
                     self._supply(name, "", name in self.setting.wanted)
+        self._restore_definitions()
+        return [*self._on_cells(), *self._on_variables()]
+
+    def _restore_definitions(self) -> None:
+        """Put back a task's function or class if its name was overwritten.
+
+        That may be by `score = score(X)`, or by an import. `from x import *` is in no list of
+        setters, so a definition is also put back when it seems to be the last setter itself.
+        """
         for name, value in self.definitions.items():
-            # Put back a task's function or class if its name was overwritten, by `score = score(X)`
-            # or by an import. `from x import *` is in no list of setters, so the definition is also
-            # put back when it seems to be the last setter itself.
             last = self.setters[name][-1]
-            if not callable(names.get(name)) or last.is_import or last.is_definition:
-                names[name] = value
-        notes = [note for _, note in sorted(self.notes.values(), key=lambda each: not each[0])]
+            if not callable(self.namespace.get(name)) or last.is_import or last.is_definition:
+                self.namespace[name] = value
+
+    def _on_cells(self) -> list[str]:
+        """Return the first few notes, those on needed cells first."""
+        notes = [note.text for note in sorted(self.notes.values(), key=lambda n: not n.is_needed)]
         if len(notes) > MAX_NOTES:
             notes[MAX_NOTES:] = [f"So was a line in {len(notes) - MAX_NOTES} more cells."]
-        return notes + list(self._on_variables())
-
-    def _noting(self, seed: Callable) -> Callable:
-        """Return a function that seeds a global generator, and notes the state that this leaves."""
-
-        @wraps(seed)
-        def noting(*arguments: object, **keywords: object) -> None:
-            seed(*arguments, **keywords)
-            self.seeded_state = _state_of_generators()
-
-        return noting
+        return notes
 
     def _on_variables(self) -> Iterator[str]:
         """Say which cell counts, for a task's variable that several of the student's set."""
         for name in sorted(self.expected.variables & {*self.setting.wanted}):
-            cells = [
-                each.cell for each in self.setters[name] if each.text not in self.expected.texts
-            ]
+            own = [each for each in self.setters[name] if each.text not in self.expected.texts]
+            cells = [each.cell for each in own]
             if len(set(cells)) > 1:
                 yield f"`{name}` is set in several cells, and {cells[-1]} counts."
 
@@ -158,21 +152,23 @@ class Notebook:
         if not statement.is_definition:
             self._define_later_functions()
         while error := self._attempt(statement, is_needed):
-            name = (error.name or "") if isinstance(error, NameError) else ""
-            if name in self.failures:
-                return self._fail(statement, self.failures[name], is_new=False)
-            if not (name and self._supply(name, statement.cell, is_needed)):
-                if name in self.expected.names:
-                    error = Absent(f"the notebook has no {name}")
-                return self._fail(statement, error, is_new=True)
+            unset = (error.name or "") if isinstance(error, NameError) else ""
+            if unset in self.failures:
+                return self._fail(statement, self.failures[unset], is_new=False)
+            if unset and self._supply(unset, statement.cell, is_needed):
+                continue
+            if unset in self.expected.names:
+                error = Absent(f"the notebook has no {unset}")
+            return self._fail(statement, error, is_new=True)
+        self._record(statement)
+
+    def _record(self, statement: Statement) -> None:
+        """Note the names that a statement has set, and keep any task that it defines."""
         for name in statement.binds:
             self.failures.pop(name, None)
             self.setters[name].append(statement)
-            if (
-                statement.is_definition
-                and name in self.expected.names
-                and not raises_not_implemented(statement.node)
-            ):
+            defines_a_task = statement.is_definition and name in self.expected.names
+            if defines_a_task and not raises_not_implemented(statement.node):
                 self.definitions[name] = self.namespace[name]
 
     def _define_later_functions(self) -> None:
@@ -195,15 +191,16 @@ class Notebook:
     def _supply(self, name: str, cell: str, is_needed: bool) -> bool:
         """Run what first sets a name, with the rest of its cell. Say whether there was any."""
         for source in (self.pending, self.given):
-            for setter in source:
-                if name in setter.binds and (setter.is_definition or name not in setter.reads):
-                    is_alone = source is self.given or setter.cell == cell or setter.is_import
-                    own = [setter] if is_alone else [e for e in source if e.cell == setter.cell]
-                    for statement in own:
-                        if statement in source:
-                            source.remove(statement)
-                            self._run(statement, is_needed)
-                    return True
+            setter = next((each for each in source if _starts(each, name)), None)
+            if setter is None:
+                continue
+            is_alone = source is self.given or setter.cell == cell or setter.is_import
+            fetched = [setter] if is_alone else [e for e in source if e.cell == setter.cell]
+            for statement in fetched:
+                if statement in source:  # Running an earlier one may have fetched it already.
+                    source.remove(statement)
+                    self._run(statement, is_needed)
+            return True
         return False
 
     def _attempt(self, statement: Statement, is_needed: bool) -> BaseException | None:
@@ -211,7 +208,7 @@ class Notebook:
         seconds = self.budget.allowance(statement, is_needed)
         if not seconds:
             return OutOfTime()
-        draws = random.getstate(), np.random.get_state()
+        states = current_states()
         start = time.process_time()
         value = None
         try:
@@ -224,8 +221,7 @@ class Notebook:
             self.budget.spend(statement, is_needed, time.process_time() - start)
             # A student's look at some random rows must not change what a given cell then draws.
             if self._is_a_look(statement, is_needed, value):
-                random.setstate(draws[0])
-                np.random.set_state(draws[1])
+                restore(states)
         return None
 
     def _is_a_look(self, statement: Statement, is_needed: bool, value: object) -> bool:
@@ -233,8 +229,7 @@ class Notebook:
 
         One that shows a value may do work too, as `model.fit(X)` does if it returns the model.
         """
-        only_seeds = self.seeded_state == _state_of_generators()
-        if only_seeds or statement.text in self.expected.texts:
+        if self.seedings.is_fresh() or statement.text in self.expected.texts:
             return False
         only_shows = value is not None and statement.callees.isdisjoint(self.own_functions)
         return only_shows or not is_needed
@@ -268,11 +263,12 @@ class Notebook:
         self.failures |= dict.fromkeys(unset, error)
         if is_new and not is_given:
             note = f"{where.capitalize()} was passed over: {why}."
-            self.notes.setdefault(statement.cell, (statement in self.needed, note))
+            self.notes.setdefault(statement.cell, _Note(note, statement in self.needed))
 
 
-def _state_of_generators() -> bytes:
-    return pickle.dumps((random.getstate(), np.random.get_state()))
+def _starts(statement: Statement, name: str) -> bool:
+    """Say whether a statement sets a name without needing it, as `x += 1` would."""
+    return name in statement.binds and (statement.is_definition or name not in statement.reads)
 
 
 def _no_input(*_: object) -> str:

@@ -11,10 +11,11 @@ import numpy as np
 from .declaring import RUNS, Check
 from .drawing import Drawing
 from .failures import FORBIDDEN, NOT_WRITTEN
-from .holders import Events
 from .published import Assignment
 from .results import judged, wrong_runs
+from .step_rows import step_rows
 from .steps import best_comparison
+from .traced_runs import Events
 from .traces import Trace
 from .verdicts import Status, Verdict
 from .worked import StudentValue, WorkedExample
@@ -106,7 +107,7 @@ def _worked(
         return None
     with np.errstate(all="ignore"):
         comparison = best_comparison(assignment.steps, solutions, traces, list(map(bool, crashes)))
-        rows = comparison.rows()
+        rows = step_rows(comparison)
     for found in (row.found for row in rows if row.found and row.found.file != file):
         found.line_name += f" of {found.file}"
     run = comparison.shown_run

@@ -1,9 +1,9 @@
 """Finding the first of the solution's steps that a student's run does not pass through.
 
-Each step is looked for among the student's values, in every run (`holders.py`, which explains
-events, places and forms). A value that is not found is *excused* if a later step is held, as the
-code may have reached that another way. A run's first value that is neither held nor excused is its
-*gap*. The run with the earliest gap is shown, with the student's nearest value (`nearest.py`).
+Each step is looked for among the student's values, in every run (`traced_runs.py` explains events,
+places and forms). A value that is not found is *excused* if a later step is held, as the code may
+have reached that another way. A run's first value that is neither held nor excused is its *gap*.
+The run with the earliest gap is shown, and `step_rows.py` lays it out as a worked example.
 
 If the code has nothing like the gap's step, it may work without that step and slip in the next, so
 both are named. If it also has the next step partly right, the first is *unseen*, and is no gap.
@@ -11,29 +11,19 @@ both are named. If it also has the next step partly right, the first is *unseen*
 A step is known by its `number`, which is its index in `steps`, and a run by its index in `runs`.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from .holders import (
-    Events,
-    Holder,
-    TracedRun,
-    holds_a_part,
-    holds_in_order,
-    holds_nothing_else,
-    match,
-    surplus_by_place,
-    whole_steps,
-)
-from .nearest import MAX_COST, MAX_COST_IF_OPTIONAL, Miss, nearest
+from .holders import holds_a_part, match
+from .nearest import MAX_COST_IF_OPTIONAL, Miss, nearest
+from .traced_runs import Events, StepMatch, TracedRun, whole_steps
 from .traces import FORMS, IN_PROPORTION, LOGARITHMS, NEGATED, SCALED_FORMS, Trace, telling
 from .tracing import SolutionStep
-from .worked import REORDERED, RESCALED, State, StepRow, StudentValue
+from .whole_holders import match_whole
+from .worked import StudentValue
 
 
 class Gap(NamedTuple):
@@ -46,7 +36,6 @@ class Gap(NamedTuple):
 
 NO_GAP = Gap(10**9, 10**9)
 MIN_RUNS_HELD = 2  # Code that holds a step in this many runs works with it, and not by chance.
-MIN_OVERRUN_STEPS = 2  # Right code may well work out one step again, for some other purpose.
 
 
 def _earliest(gaps: Sequence[Gap]) -> Gap:
@@ -74,17 +63,25 @@ class Comparison:
         numbers = sorted({number for run in runs for number, _ in run.events})
         # Only the steps that have fractions are in `forms`.
         self.forms = {number: self._forms(number) for number in numbers if number not in whole}
-        self.matches = {n: match(steps[n], n, runs, self.forms.get(n)) for n in numbers}
+        self.matches = {number: self._match(number) for number in numbers}
         self.unseen: int | None = None
+        # The code holds these steps, but for a factor that it never undid.
+        self.rescaled: set[int] = set()
         self._find_gaps()
-        # A step that is blamed for its scale is matched again without the scaled forms, so that it
-        # becomes the gap.
-        self.rescaled = set()  # The code holds these steps, but for a factor that it never undid.
         for number in filter(self._lacks_scaling, self.forms):
-            self.rescaled.add(number)
-            self.forms[number] = [form for form in self.forms[number] if form not in SCALED_FORMS]
-            self.matches[number] = match(steps[number], number, runs, self.forms[number])
-            self._find_gaps()
+            self._blame_scale(number)
+
+    def _match(self, number: int) -> StepMatch:
+        if self._has_fractions(number):
+            return match(self.steps[number], number, self.runs, self.forms[number])
+        return match_whole(self.steps[number], number, self.runs)
+
+    def _blame_scale(self, number: int) -> None:
+        """Match a step again without the scaled forms, so that it becomes the gap."""
+        self.rescaled.add(number)
+        self.forms[number] = [form for form in self.forms[number] if form not in SCALED_FORMS]
+        self.matches[number] = self._match(number)
+        self._find_gaps()
 
     def _find_gaps(self) -> None:
         self.gaps = list(map(self._first_gap, range(len(self.runs))))
@@ -92,7 +89,7 @@ class Comparison:
     def allow_for_an_unseen_step(self) -> None:
         """Move the gap on to a later step, if that shows that the code works without the gap's."""
         step = self.gaps[self.shown_run].step
-        if step not in self.matches or not self._may_be_skipped(step):
+        if step not in self.matches or not self.may_be_skipped(step):
             return
         self.unseen = step
         self._find_gaps()
@@ -101,11 +98,11 @@ class Comparison:
             self.unseen = None
             self._find_gaps()
 
-    def _may_be_skipped(self, step: int) -> bool:
+    def may_be_skipped(self, step: int) -> bool:
         """Say whether the code has nothing like the gap's step, in any run."""
         if self.runs[self.shown_run].has_crashed or step in self.rescaled:
             return False
-        return not self._n_runs_held(step) and not self._nearest(step, MAX_COST_IF_OPTIONAL)
+        return not self._n_runs_held(step) and not self.nearest_value(step, MAX_COST_IF_OPTIONAL)
 
     def _is_partly_right(self, step: int) -> bool:
         """Say whether the code holds the gap's step in most runs, or has it partly right."""
@@ -118,7 +115,7 @@ class Comparison:
     def _n_runs_held(self, step: int) -> int:
         return sum(bool(self.matches[step].last_holder(run)) for run in range(len(self.runs)))
 
-    def _turn_at_gap(self, step: int) -> int:
+    def turn_at_gap(self, step: int) -> int:
         """Return how many values of a step come before the shown run's gap."""
         shown = self.shown_run
         earlier = self.runs[shown].events[: self.gaps[shown].time]
@@ -156,25 +153,23 @@ class Comparison:
 
     def _first_gap(self, run: int) -> Gap:
         """Return the run's first value that is neither held, nor excused by a later step."""
-        times = defaultdict(list)
-        for time, (number, _) in enumerate(self.runs[run].events):
-            times[number].append(time)
         gaps = []
-        for number, own in self.matches.items():
-            if number == self.unseen:
-                continue
-            excuses = [
-                time
-                for other, later in self.matches.items()
-                if self.levels[other] > self.levels[number] and later.is_evidence
-                if self._can_excuse(other, number, run)
-                for time, holder in zip(times[other], later.holders[run], strict=False)
-                if holder
-            ]
-            missed = times[number][len(own.holders[run]) :]
-            unexcused = [time for time in missed if time > max(excuses, default=-1)]
-            gaps += [Gap(time, number, time == times[number][0]) for time in unexcused]
+        for number in (number for number in self.matches if number != self.unseen):
+            times = self.runs[run].times(number)
+            missed = times[len(self.matches[number].holders[run]) :]
+            excused_until = self._last_excuse(number, run)
+            gaps += [Gap(time, number, time == times[0]) for time in missed if time > excused_until]
         return _earliest(gaps)
+
+    def _last_excuse(self, number: int, run: int) -> int:
+        """Return the time of the last held value that rests on a step, or -1 if there is none."""
+        last = -1
+        for later, own in self.matches.items():
+            rests_on_it = self.levels[later] > self.levels[number]
+            if rests_on_it and own.is_evidence and self._can_excuse(later, number, run):
+                turns = zip(self.runs[run].times(later), own.holders[run], strict=False)
+                last = max([last, *(time for time, holder in turns if holder)])
+        return last
 
     def _can_excuse(self, later: int, step: int, run: int) -> bool:
         """Say whether holding the `later` step can excuse the missing values of `step` in a run.
@@ -195,38 +190,6 @@ class Comparison:
     def _has_fractions(self, step: int) -> bool:
         return step in self.forms
 
-    def _stops_early(self, run: int) -> bool:
-        """Say whether the code has no wrong value at the gap, but only too few turns of a loop."""
-        traced = self.runs[run]
-        step = self.gaps[run].step
-        is_in_a_loop = any(len(each.values(step)) > 1 for each in self.runs)
-        holders = {n: each for n in self.forms if (each := self.matches[n].any_holder(run))}
-        if traced.has_crashed or not is_in_a_loop or step not in holders:
-            return False
-        return all(holds_nothing_else(traced, *each) for each in holders.items())
-
-    def _overrun_step(self) -> int | None:
-        """Return the first step of a loop before the gap, if the code gives that too many turns.
-
-        Every place that holds the loop's steps must then go on to values that the solution lacks.
-        """
-        shown = self.shown_run
-        run = self.runs[shown]
-        gap = self.gaps[shown]
-        if gap == NO_GAP or run.has_crashed:
-            return None
-        overrun = []
-        for number in (n for n in self.forms if len(run.values(n)) > 1):
-            if number >= gap.step:  # The gap lies in the loop, and not after it.
-                return None
-            holder = self.matches[number].last_holder(shown)
-            has_surplus = surplus_by_place(run, number, holder[1]) if holder else []
-            if not all(has_surplus):
-                return None
-            if has_surplus:
-                overrun.append(number)
-        return overrun[0] if len(overrun) >= MIN_OVERRUN_STEPS else None
-
     @property
     def shown_run(self) -> int:
         """The run that goes wrong soonest, and of those one that crashes."""
@@ -240,100 +203,10 @@ class Comparison:
         evidence = [each for each in self.matches.values() if each.is_evidence]
         return sum(len(holders) for each in evidence for holders in each.holders)
 
-    def rows(self) -> list[StepRow]:
-        """Return a row of the worked example for each step of the shown run.
-
-        Steps before the gap are right or excused. The gap's own step is wrong, and later ones are
-        not judged. But a loop with too few or too many turns takes the blame in place of the gap's
-        step, and so does an earlier step whose numbers are in another order.
-        """
-        shown = self.shown_run
-        run = self.runs[shown]
-        gap = self.gaps[shown]
-        stops_early = self._stops_early(shown)
-        overrun = self._overrun_step()
-        misordered = None if stops_early or overrun is not None else self._misordered_step()
-        rows = []
-        for number in filter(run.values, self.matches):
-            step = self.steps[number]
-            values = [value.tolist() for value in run.values(number)]
-            turn = self._turn_at_gap(number)
-            held = self._value_at(self.matches[number].last_holder(shown), shown)
-            if number == self.unseen:
-                rows.append(StepRow(step.title, State.UNSEEN, values[:1], hint=step.hint))
-            elif stops_early and number == gap.step:
-                found = self._value_at(self.matches[number].any_holder(shown), shown)
-                rows.append(StepRow(step.title, State.TOO_FEW, values, found))
-            elif number == overrun:
-                rows.append(StepRow(step.title, State.TOO_MANY, values, held))
-            elif number == misordered:
-                found = self._in_its_own_order(number)
-                rows.append(StepRow(step.title, State.WRONG, values, found, doubt=REORDERED))
-            elif number < gap.step or (stops_early and turn and held):
-                # Its later turns rest on the wrong step, so they are left out.
-                state = State.RIGHT if held else State.EXCUSED
-                rows.append(StepRow(step.title, state, values[: max(turn, 1)], held))
-            elif number == gap.step and misordered is None and overrun is None:
-                rows.append(self._missed_row(number, values[: turn + 1]))
-            else:
-                state = State.STOPPED if run.has_crashed else State.LATER
-                rows.append(StepRow(step.title, state, values))
-        return rows
-
-    def _missed_row(self, number: int, values: list) -> StepRow:
-        """Return the row of the gap's step, with the student's nearest value."""
-        step = self.steps[number]
-        run = self.runs[self.shown_run]
-        state = State.STOPPED if run.has_crashed else State.WRONG
-        found = self._nearest(number, MAX_COST_IF_OPTIONAL if run.has_crashed else MAX_COST)
-        doubt = RESCALED if number in self.rescaled else ""
-        row = StepRow(step.title, state, values, found, step.hint, doubt)
-        later = [n for n in filter(run.values, self.matches) if n > number]
-        if later and self.unseen is None and self._may_be_skipped(number):
-            row.alternative = self.steps[later[0]].title
-        return row
-
-    def _misordered_step(self) -> int | None:
-        """Of the parallel steps that the gap's step combines, return the only one out of order.
-
-        Code may list the classes in any order, but it must keep to one.
-        """
-        shown = self.shown_run
-        run = self.runs[shown]
-        gap = self.gaps[shown]
-        if gap == NO_GAP or run.has_crashed:
-            return None
-        combined = [n for n in self.forms if self.levels[n] == self.levels[gap.step] - 1]
-        single = [n for n in combined if len(run.values(n)) == 1]
-        comparable = [n for n in single if not self.steps[n].proportional]
-        held = [n for n in comparable if self.matches[n].last_holder(shown)]
-        unordered = [n for n in held if not holds_in_order(run.trace, run.values(n)[0])]
-        if len(unordered) != 1 or len(held) == 1:
-            return None
-        return unordered[0] if self._in_its_own_order(unordered[0]) else None
-
-    def _in_its_own_order(self, number: int) -> StudentValue | None:
-        """Return the code's array for a step, if it has the solution's shape."""
-        shown = self.shown_run
-        holder = self.matches[number].last_holder(shown)
-        found = self._value_at(holder, shown)
-        assert holder and found
-        own = self.runs[shown].trace.by_place[holder[0]][0]
-        [right] = self.runs[shown].values(number)
-        return replace(found, values=own.tolist()) if own.shape == right.shape else None
-
-    def _value_at(self, holder: Holder | None, run: int) -> StudentValue | None:
-        if holder is None:
-            return None
-        place = self.runs[run].trace.places[holder[0]]
-        return StudentValue(
-            place.file, place.line, place.text, holder[1], line_name=place.line_name
-        )
-
-    def _nearest(self, number: int, max_cost: float) -> StudentValue | None:
+    def nearest_value(self, number: int, max_cost: float) -> StudentValue | None:
         """Return the value that is most like the gap's step. Every run that misses it has a say."""
         shown = self.shown_run
-        turn = self._turn_at_gap(number)
+        turn = self.turn_at_gap(number)
         alike = [run for run, gap in enumerate(self.gaps) if gap.step == number and run != shown]
         runs = [self.runs[run] for run in (shown, *alike)]
         misses = [Miss(run.trace, run.values(number)[: turn + 1]) for run in runs]
