@@ -39,6 +39,7 @@ DATA = [
         ("f'data/secret_{k}.csv'", "'secret'", []),
         ("f'data/train{k}.csv'", "f'data/sec{k}.csv'", ["data/secret_1.csv"]),
         ("'./labels.csv'", "'labels.csv'", []),
+        ("'labels.csv.gz', 'old.labels.csv'", "'labels.csv'", ["labels.csv"]),
     ],
 )
 def test_data_that_only_a_hidden_check_reads_is_kept_back(shown, hidden, withheld, knn, write):
@@ -207,3 +208,32 @@ def test_a_wrong_repr_and_pytests_raises_cost_only_their_own_check(knn, graded, 
     score, failures = graded("al", "--assignment", folder)
     assert score == 9 and list(failures) == ["knn: refuses"]
     assert "DID NOT RAISE" in failures["knn: refuses"]
+
+
+TALLY = """
+def note(box):
+    box.counts["a"] += 1
+    box.recent.move_to_end("a")
+def max(a, b): return np.max([a, b])
+"""
+TALLY_CHECKS = """
+from collections import Counter, OrderedDict
+from types import SimpleNamespace
+@check("knn", "notes")
+def notes(knn, rng):
+    knn.note(box := SimpleNamespace(counts=Counter(a=2, b=5), recent=OrderedDict(a=1, b=2)))
+    assert box.counts == {"a": 3, "b": 5} and list(box.recent) == ["b", "a"]
+@check("knn", "compares")
+def compares(knn, rng): return knn.max(1, 2)
+"""
+
+
+def test_a_passed_counter_and_a_namesake_of_a_forbidden_built_in_cost_nothing(knn, graded, write):
+    folder, edit = knn
+    edit("knn.py", "", TALLY)
+    edit("checks.py", "", TALLY_CHECKS)
+    edit("assignment.toml", "modules =", 'forbid = ["builtins.max"]\nmodules =')
+    own = (folder / "knn.py").read_text()
+    write("al/knn.py", own.replace("np.max([a, b])", "np.max([b, a])"))
+    write("bo/knn.py", own.replace("np.max([a, b])", "__import__('builtins').max(a, b)"))
+    assert [graded(name, "--assignment", folder)[0] for name in ("al", "bo")] == [10, 9]

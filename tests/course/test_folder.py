@@ -1,9 +1,11 @@
 """Which files of an instructor's folder reach the students, and which faults in it are named."""
 
 from pathlib import Path
+from zipfile import ZipFile
 
 import nbformat
 import pytest
+from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 from classbook.course.assignment.hidden_data import withheld_files
@@ -116,21 +118,58 @@ def test_a_module_that_loses_its_folder_brings_its_helpers_and_may_not_look_abov
         Source(path)
 
 
-@pytest.mark.parametrize(("name", "is_withheld"), [("test_labels.csv", True), ("rows.csv", False)])
-def test_a_readme_does_not_publish_a_hidden_checks_labels(name, is_withheld, folder):
-    hidden = f"@check('work', 'b', hidden=True)\ndef b(work, rng): return open('{name}').read()\n"
-    files = {"checks.py": CHECKS + hidden, name: "1", "README.md": f"We grade with `{name}`."}
-    assignment = Source(folder(files)).assignment
-    assert withheld_files(assignment, assignment.checks[-1:]) == [name] * is_withheld
-
-
-def test_a_stray_string_in_the_skeleton_does_not_publish_hidden_data(folder):
+@pytest.mark.parametrize(
+    ("given_code", "is_withheld"),
+    [
+        ("# We grade with data/test.csv.", True),
+        ("MODE = 'test'", True),
+        ("def show(plt): plt.plot(open('data/train.csv'), label='test')", True),
+        ("def load(split): return open(f'data/{split}.csv')\ndef g(m): m.plot(label='test')", True),
+        ("def load(split): return open(f'data/{split}.csv')\ndef g(): return load('test')", False),
+        ("ROWS = 'data/test.csv'", False),
+    ],
+)
+def test_only_code_that_reads_a_hidden_checks_data_publishes_it(given_code, is_withheld, folder):
     checks = f"{CHECKS}def load(split): return open(f'data/{{split}}.csv').read()\n"
     checks += "@check('work', 'b')\ndef b(work, rng): return load('train')\n"
     checks += "@check('work', 'c', hidden=True)\ndef c(work, rng): return load('test')\n"
-    files = {"work.py": f"{SOLUTION}MODE = 'test'\n", "data/train.csv": "1", "data/test.csv": "2"}
-    assignment = Source(folder(files | {"checks.py": checks})).assignment
-    assert withheld_files(assignment, assignment.checks[-1:]) == ["data/test.csv"]
+    files = {"work.py": f"{SOLUTION}{given_code}\n", "data/train.csv": "1", "data/test.csv": "2"}
+    files |= {"checks.py": checks, "README.md": "You do not get `data/test.csv`."}
+    assignment = Source(folder(files)).assignment
+    assert withheld_files(assignment, assignment.checks[-1:]) == ["data/test.csv"] * is_withheld
+
+
+def test_a_picture_may_stand_beside_a_hidden_check_that_reads_a_file(folder, cli):
+    checks = f"{CHECKS}from checking import picture\n"
+    checks += (
+        "@check('work', 'b', hidden=True)\ndef b(work, rng): return work.f(open('y.csv').read())\n"
+    )
+    checks += "@picture('work', 'Doubles')\ndef c(work, rng, axes): axes.plot([0, work.f(1)])\n"
+    cli("handout", "kit", "--assignment", folder({"checks.py": checks, "y.csv": "1"}))
+    assert not Path("kit/student/y.csv").exists()
+
+
+def test_a_zip_gets_no_note_from_code_that_has_an_empty_string(folder, cli):
+    with ZipFile("al.zip", "w") as archive:
+        archive.writestr("work.py", f"{SOLUTION}NAME = ''\n")
+    assert "left out" not in cli("grade", "al.zip", "--assignment", folder({})).out
+
+
+def test_a_step_in_a_file_that_passes_its_checks_is_not_blamed_for_another(folder, graded, write):
+    scale = "def scale(x):\n    # TASK: Scale x.\n    y = x / 3\n    return y\n    # END\n"
+    chain = "import scaling, work\ndef run(x):\n    # TASK: Chain them.\n"
+    chain += "    return scaling.scale(work.f(x))\n    # END\n"
+    settings = 'modules = ["work.py", "scaling.py", "chain.py"]\n'
+    settings += (
+        '[[step]]\nmodule = "scaling"\nfunction = "scale"\nvariable = "y"\ntitle = "a third"'
+    )
+    checks = f"{CHECKS}@check('scaling', 'b')\ndef b(m, rng): return m.scale(rng.random(3))\n"
+    checks += "@check('chain', 'c')\ndef c(m, rng): return m.run(rng.random(3))\n"
+    code = {"scaling.py": scale, "chain.py": chain}
+    path = folder(code | {"assignment.toml": settings, "checks.py": checks})
+    write_files(Path("al"), code | {"work.py": SOLUTION.replace("2 *", "2.5 *")})
+    _, failures = graded("al", "--assignment", path)
+    assert "Mend work.py first" in failures["chain: c"]
 
 
 def test_what_only_the_problems_use_stays_in_the_key(folder, cli, graded, write):
@@ -182,3 +221,15 @@ def test_a_readme_in_an_old_encoding_is_read(folder, cli):
     path = folder({"checks.py": CHECKS + hidden, "README.md": "Caf\xe9 time".encode("cp1252")})
     cli("handout", "kit", "--assignment", path)
     assert " time" in Path("kit/student/README.md").read_text("utf-8")
+
+
+def test_a_task_may_have_its_notebooks_name(folder, cli):
+    tasks = [new_code_cell(SOLUTION.replace("f(", f"{name}(")) for name in ("work", "f")]
+    files = {"assignment.toml": 'modules = ["work.ipynb"]', "work.py": ""}
+    files["work.ipynb"] = nbformat.writes(new_notebook(cells=tasks))
+    files["checks.py"] = f"{CHECKS}@check('work', 'b', points=3)\ndef b(m, rng): return m.work(1)\n"
+    cli("handout", "kit", "--assignment", folder(files))
+    notebook = nbformat.read("kit/student/work.ipynb", 4)
+    NotebookClient(notebook, resources={"metadata": {"path": "kit/student"}}).execute()
+    shown = [cell.outputs[0].data for cell in notebook.cells if "check_part" in cell.source]
+    assert [each["text/plain"][-3:] for each in shown] == ["0/3", "0/1", "0/4"]

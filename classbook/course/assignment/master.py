@@ -65,7 +65,10 @@ def read_master(path: Path, module: str, checks: str) -> Master:
             if not has_own_checks:
                 cells.append(_checking_cell(names[0]))
     if not has_own_checks:
-        cells += [v4.new_markdown_cell("This checks all your work."), _checking_cell(module)]
+        # A task may define the notebook's own name, and the whole then goes by its file's name.
+        is_taken = any(module in names for names in parts.values())
+        whole = path.name if is_taken else module
+        cells += [v4.new_markdown_cell("This checks all your work."), _checking_cell(whole)]
     for number, cell in enumerate(cells, 1):
         cell.id = f"cell-{number}"
     skeleton = v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})

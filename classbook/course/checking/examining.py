@@ -12,13 +12,14 @@ from .declaring import RUNS, Check
 from .drawing import Drawing
 from .failures import FORBIDDEN, NOT_WRITTEN
 from .published import Assignment
+from .recorded import RecordedResults
 from .results import judged, wrong_runs
 from .step_rows import step_rows
 from .steps import best_comparison
 from .traced_runs import Events
 from .traces import Trace
 from .verdicts import Status, Verdict
-from .worked import StudentValue, WorkedExample
+from .worked import FOLLOWS, StudentValue, WorkedExample
 
 TRACED_RUNS = 4  # One place seldom matches a step by chance in this many.
 
@@ -68,14 +69,28 @@ def examined(
         examples[key] = _worked(assignment, events, traced, check.file)
     for check in failed:
         final[check].example = examples.get(steps_key(check))
+        _doubt_passing_code(check, final, RecordedResults(recordings).imports_of(check.module))
     return final
+
+
+def _doubt_passing_code(check: Check, final: dict[Check, Verdict], imported: list[str]) -> None:
+    """A wrong step in a file that passes its own checks may only follow from a file that fails."""
+    example = final[check].example
+    step = example.wrong_step if example else None
+    if not (step and step.found) or step.doubt:
+        return
+    tested = {each.file for each in final if each.module in imported}
+    failing = [each.file for each in final if each.module in imported and not final[each].passed]
+    if failing and step.found.file in tested.difference(failing):
+        step.doubt = FOLLOWS.format(passing=step.found.file, failing=failing[0])
 
 
 def _runs_to_trace(check: Check, verdict: Verdict, recordings: dict) -> list[int]:
     """Return the runs to trace: all of a check's examples, or else a few, the wrong ones first."""
     if check.examples:
         return recorded_runs(check)
-    wrong = [run for run in wrong_runs(check, verdict, recordings) if run < RUNS]
+    expected = RecordedResults(recordings).expected(check)
+    wrong = [run for run in wrong_runs(check, verdict, expected) if run < RUNS]
     return list(dict.fromkeys([*wrong, *range(RUNS)]))[:TRACED_RUNS]
 
 

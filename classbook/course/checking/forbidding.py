@@ -9,7 +9,6 @@ import builtins
 import sys
 from collections.abc import Collection, Iterator
 from copy import deepcopy
-from functools import reduce
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -30,9 +29,10 @@ class Guard:
         self.assignment = assignment
         self.folder = folder
         self._prefixes = tuple(f"{name}." for name in assignment.forbidden)
-        self._offered: dict[int, str] = {}  # Each forbidden object has its name, under its `id`.
+        self._names_by_id: dict[int, str] = {}  # These are the forbidden objects.
         self._n_modules = 0
         parts = {name: name.split(".") for name in assignment.forbidden}
+        # Each forbidden name stands under its library and its last part.
         self._methods: dict[tuple, str] = {(own[0], own[-1]): name for name, own in parts.items()}
 
     def called(self, function: Any) -> Any:
@@ -57,18 +57,25 @@ class Guard:
         """Return the forbidden name that a function falls under, if there is one."""
         if self._n_modules != len(sys.modules):  # What is not imported yet cannot be called.
             self._n_modules = len(sys.modules)
-            self._offered = dict(_offered(self.assignment.forbidden))
-        owner = type(getattr(function, "__self__", None))
-        if name := self._offered.get(id(function)) or self._offered.get(id(owner)):
-            return name
-        # A library's method is its function of that name, as `a.argsort()` is `np.argsort(a)`.
-        method = owner.__module__.partition(".")[0], getattr(function, "__name__", None)
-        if name := self._methods.get(method):
+            self._names_by_id = dict(_forbidden_objects(self.assignment.forbidden))
+        if name := self._names_by_id.get(id(function)) or self._name_as_method(function):
             return name
         home = f"{getattr(function, '__module__', '')}."
         if not home.startswith(self._prefixes):
             return ""
         return next(prefix for prefix in self._prefixes if home.startswith(prefix)).rstrip(".")
+
+    def _name_as_method(self, function: Any) -> str:
+        """A library's method is its function of that name, as `a.argsort()` is `np.argsort(a)`."""
+        bound_to = getattr(function, "__self__", None)
+        if bound_to is None or isinstance(
+            bound_to, ModuleType
+        ):  # A compiled function has a module.
+            return ""
+        owner = type(bound_to)
+        library = owner.__module__.partition(".")[0]
+        method = library, getattr(function, "__name__", None)
+        return self._names_by_id.get(id(owner)) or self._methods.get(method, "")
 
     def is_students(self, path: Path) -> bool:
         """A file that is as the course gave it may use what it likes."""
@@ -86,14 +93,10 @@ class Guard:
         return spec if self.is_students(Path(str(spec.origin))) else None
 
 
-def _offered(forbidden: Collection[str]) -> Iterator[tuple[int, str]]:
+def _forbidden_objects(forbidden: Collection[str]) -> Iterator[tuple[int, str]]:
     """Yield each forbidden object's identity and name. A compiled one may not say its module."""
     for name in forbidden:
-        top, *parts = name.split(".")
-        named = reduce(
-            lambda a, part: getattr(a, "__dict__", {}).get(part), parts, sys.modules.get(top)
-        )
-        if callable(named):
+        if callable(named := _if_loaded(name)):
             yield id(named), name
         for home, module in list(sys.modules.items()):
             if f"{home}.".startswith(f"{name}.") and "._" not in home:
@@ -101,6 +104,15 @@ def _offered(forbidden: Collection[str]) -> Iterator[tuple[int, str]]:
                 for public in loaded.get("__all__", ()):
                     if callable(value := loaded.get(public)):
                         yield id(value), f"{home}.{public}"
+
+
+def _if_loaded(name: str) -> Any:
+    """Return what a dotted name stands for, or None if that would take an import."""
+    top, *parts = name.split(".")
+    found = sys.modules.get(top)
+    for part in parts:
+        found = getattr(found, "__dict__", {}).get(part)
+    return found
 
 
 def start_guard(assignment: Assignment, folder: Path) -> Guard | None:
@@ -144,17 +156,17 @@ class _Guarding(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.Call:
         self.generic_visit(node)
-        node.func = _shown("called", node.func)
-        node.args = list(map(_shown_if_named, node.args))
+        node.func = _through_guard("called", node.func)
+        node.args = list(map(_through_guard_if_named, node.args))
         for keyword in node.keywords:
-            keyword.value = _shown_if_named(keyword.value)
+            keyword.value = _through_guard_if_named(keyword.value)
         return node
 
 
-def _shown(method: str, node: ast.expr) -> ast.expr:
+def _through_guard(method: str, node: ast.expr) -> ast.expr:
     hook = ast.Attribute(ast.Name(HOOK, ast.Load()), method, ast.Load())
     return ast.copy_location(ast.Call(hook, [node], []), node)
 
 
-def _shown_if_named(node: ast.expr) -> ast.expr:
-    return _shown("passed", node) if isinstance(node, ast.Name | ast.Attribute) else node
+def _through_guard_if_named(node: ast.expr) -> ast.expr:
+    return _through_guard("passed", node) if isinstance(node, ast.Name | ast.Attribute) else node

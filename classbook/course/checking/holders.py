@@ -113,11 +113,11 @@ def _holders_of(
     n_telling = len(np.unique(telling(value, "")))
     if not n_telling:
         return None if trace.exact_holders(value) else set()
-    holders = {(place, form) for form in forms for place in _holders_in(form, value, trace)}
+    holders = {Holder(place, form) for form in forms for place in _holders_in(form, value, trace)}
     if n_telling < MIN_TELLING_NUMBERS:
         # One number is weak evidence, so the place's arrays may be at most twice the step's size.
         size = len(together(run.values(number)))
-        holders = {each for each in holders if trace.largest_size(each[0]) <= 2 * size}
+        holders = {each for each in holders if trace.largest_size(each.place) <= 2 * size}
     if _is_spoilt(step, trace, holders):
         return set()
     if holders or not run.has_crashed:
@@ -128,7 +128,7 @@ def _holders_of(
         places = trace.part_holders(telling(value, form))
         if places:
             places -= trace.part_holders(telling(others, form))
-        holders |= {(place, form) for place in places}
+        holders |= {Holder(place, form) for place in places}
     return holders
 
 

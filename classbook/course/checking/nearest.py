@@ -1,8 +1,11 @@
 """Choosing the student's value that was meant as a step, where none is right.
 
-Each place gets a cost in each form (`holders.py` explains both words). That is its distance from
-the right value, averaged over the runs, plus the `COST_OF_` penalties below. The cheapest wins,
-unless it costs too much to have been meant as the step.
+A *place* is a variable or an expression of the student's. A *form* is a way to hold a value, such
+as its logarithm. A *bag* is a value's numbers, whatever their order.
+
+Each place gets a cost in each form. That is its distance from the right value, averaged over the
+runs, plus the `COST_OF_` penalties below. The cheapest wins, unless it costs too much to have been
+meant as the step.
 """
 
 import re
@@ -13,20 +16,21 @@ from functools import cached_property
 import numpy as np
 
 from .rewriting import Place
+from .traced_runs import Holder
 from .traces import FORMS, IN_PROPORTION, ROUNDING, TOLERANCE, Trace, as_bag, is_whole
 from .tracing import SolutionStep
 from .worked import StudentValue
 
 # Two numbers are |a - b| / (|a| + |b|) apart. That is 1 if one is 0 or their signs differ.
 DISTANCE_OF_NAN = 0.25  # A value that has become NaN or infinite is likely the one at fault.
-# Code holds many numbers by the way, so these lead to the variable that a reader would pick.
+# Code holds many incidental numbers, so these lead to the variable that a reader would pick.
 COST_OF_A_FORM = 0.06
 COST_OF_AN_EXPRESSION = 0.12
 COST_OF_ANOTHER_NAME = 0.12
 COST_OF_THE_OTHER_SIGN = 0.1
 # A place pays this if it never varies, though the step differs from run to run.
 COST_OF_A_CONSTANT = 0.5
-COST_OF_COMING_LAST = 0.05  # A wrong value is copied on, and its first place is the one to mend.
+COST_OF_LATENESS = 0.05  # A wrong value is copied on, and its first place is the one to mend.
 MAX_COST = 1.05  # A place whose distance and costs add up to more was not meant as the step.
 # A run that crashes, or that goes another way, may hold nothing that was meant as the step.
 MAX_COST_IF_OPTIONAL = 0.4
@@ -59,12 +63,14 @@ class Miss:
         own = self.trace.by_place.get(place, [])
         rows = [self._slice_of_sequence(place, start, size)]
         # If the step's first value is missed, it is likely a result, which a place holds last.
-        singles = own[:MAX_CANDIDATES] if start else own[-1:]
+        is_first_value = start == 0
+        singles = own[-1:] if is_first_value else own[:MAX_CANDIDATES]
         for value in singles:
             rows.append(value.ravel() if value.size == size else value[np.abs(value) > ROUNDING])
-        fitting = [row for row in rows if len(row) == size and as_bag(row) != self.bags[-1]]
-        fresh = [row for row in fitting if as_bag(row) not in self.bags]  # The others were right.
-        return np.array(fresh or fitting[:1]).reshape(-1, size)
+        others = [row for row in rows if len(row) == size and as_bag(row) != self.bags[-1]]
+        new = [row for row in others if as_bag(row) not in self.bags]
+        # A place with only the step's earlier values may have failed to update, so one is kept.
+        return np.array(new or others[:1]).reshape(-1, size)
 
     def _slice_of_sequence(self, place: int, start: int, size: int) -> np.ndarray:
         """Return some of a place's numbers, laid end to end: a loop may give a step piece by piece.
@@ -100,14 +106,18 @@ class Miss:
         negated = _distance(np.sort(-by_form), right) + COST_OF_THE_OTHER_SIGN
         return np.minimum(_distance(np.sort(by_form), right), negated)
 
-    def lateness(self, place: int, row: np.ndarray) -> float:
-        """Return when a place first holds a row's last number, as a share of the whole run."""
-        times = (
-            time
-            for time, (own, value) in enumerate(self.trace.values)
-            if own == place and np.any(value == row[-1])
-        )
-        return next(times, 0) / len(self.trace.values)
+    def nearest_row(self, holder: Holder) -> np.ndarray:
+        """Return the one of a place's candidates that is most like the missed value."""
+        rows = self.candidates(holder.place)
+        return rows[self.distances(rows, [holder.form]).argmin()]
+
+    def lateness(self, holder: Holder) -> float:
+        """Return when a place first holds that row's last number, as a share of the whole run."""
+        last = self.nearest_row(holder)[-1]
+        for time, (place, value) in enumerate(self.trace.values):
+            if place == holder.place and np.any(value == last):
+                return time / len(self.trace.values)
+        return 0
 
 
 def nearest(
@@ -115,7 +125,7 @@ def nearest(
     forms: list[str],
     misses: Sequence[Miss],
     places_of_earlier_steps: Collection[int],
-    last_holder: tuple[int, str] | None,
+    last_holder: Holder | None,
     max_cost: float,
 ) -> StudentValue | None:
     """Return the place that is nearest over all the runs, with its value in the first of them.
@@ -126,39 +136,34 @@ def nearest(
     """
     shown = misses[0]
     if "" in forms and is_whole(shown.values[-1]).all():
-        forms = [""]
+        forms = [""]  # Whole numbers, such as labels, are held only as they are.
     costs = _costs(step, forms, misses, shown.trace.by_place.keys() - set(places_of_earlier_steps))
-
-    def row_of(place: int, form: str) -> np.ndarray:
-        rows = shown.candidates(place)
-        return rows[shown.distances(rows, [form]).argmin()]
-
-    def full_cost(key: tuple[int, str]) -> tuple:
-        return costs[key] + COST_OF_COMING_LAST * shown.lateness(key[0], row_of(*key)), key
-
     least = min(costs.values(), default=np.inf)
     if last_holder and last_holder in costs:
-        best = last_holder
-        place, _ = last_holder
-        if shown.is_stale(place):  # It may only start a variable that another line updates.
-            places = shown.trace.places
-            namesakes = [key for key in costs if places[key[0]].text == places[place].text]
-            updates = [key for key in namesakes if not shown.is_stale(key[0])]
-            best = min(updates, key=full_cost, default=last_holder)
+        choices = _updates_of(last_holder, costs, shown) or [last_holder]
     elif least <= max_cost:
-        close = [key for key in costs if costs[key] <= least + COST_OF_COMING_LAST]
-        best = min(close, key=full_cost)
+        choices = [each for each in costs if costs[each] <= least + COST_OF_LATENESS]
     else:
         return None
-    where = shown.trace.places[best[0]]
-    found = StudentValue(where.file, where.line, where.text, best[1], line_name=where.line_name)
-    shape = shown.trace.by_place[best[0]][-1].shape
-    return _compared(found, row_of(*best), shape, shown.values[-1])
+    best = min(sorted(choices), key=lambda h: costs[h] + COST_OF_LATENESS * shown.lateness(h))
+    where = shown.trace.places[best.place]
+    found = StudentValue(where.file, where.line, where.text, best.form, line_name=where.line_name)
+    shape = shown.trace.by_place[best.place][-1].shape
+    return _compared(found, shown.nearest_row(best), shape, shown.values[-1])
+
+
+def _updates_of(holder: Holder, others: Collection[Holder], miss: Miss) -> list[Holder]:
+    """If a place only starts a variable, return the other lines that give that new values."""
+    if not miss.is_stale(holder.place):
+        return []
+    places = miss.trace.places
+    namesakes = [each for each in others if places[each.place].text == places[holder.place].text]
+    return [each for each in namesakes if not miss.is_stale(each.place)]
 
 
 def _costs(
     step: SolutionStep, forms: list[str], misses: Sequence[Miss], places: Collection[int]
-) -> dict[tuple[int, str], float]:
+) -> dict[Holder, float]:
     """Return how unlikely each place is to have been meant as the step, in each form."""
     shown = misses[0]
     is_varied = len({miss.bags[-1] for miss in misses}) > 1
@@ -172,7 +177,7 @@ def _costs(
         if is_varied and len(set(map(as_bag, rows))) == 1:
             distances += COST_OF_A_CONSTANT
         for form, distance in zip(forms, distances, strict=True):
-            costs[place, form] = distance + _cost(step, shown.trace.places[place], form)
+            costs[Holder(place, form)] = distance + _penalty(step, shown.trace.places[place], form)
     return costs
 
 
@@ -193,7 +198,7 @@ def is_named_as(step: SolutionStep, variable: Place) -> bool:
     return any(stem.startswith(tuple(own)) for stem in stems(f"{step.variable} {step.title}"))
 
 
-def _cost(step: SolutionStep, place: Place, form: str) -> float:
+def _penalty(step: SolutionStep, place: Place, form: str) -> float:
     cost = COST_OF_A_FORM if form else 0.0
     if not place.is_variable:
         return cost + COST_OF_AN_EXPRESSION + COST_OF_ANOTHER_NAME

@@ -1,8 +1,4 @@
-"""Comparing what checks return with what was recorded of the solution and of each known mistake.
-
-A module's recordings are a list of `[causes, {check: place in "results"}]`, the solution's first.
-"uses" lists the modules that it imports. `recording/results.py` says what else the recordings hold.
-"""
+"""Comparing what checks return with what was recorded of the solution and of each known mistake."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -13,6 +9,7 @@ import numpy as np
 
 from .declaring import Check
 from .failures import FORBIDDEN, NO_RETURN, feedback, format_causes, show
+from .recorded import RecordedResults
 from .values import MALFORMED, Comparer, by_key, is_dict, words
 from .verdicts import Status, Verdict
 
@@ -27,7 +24,9 @@ def _misses(check: Check, results: list, expected: list) -> list[bool]:
 
 def _right_keys(check: Check, verdict: Verdict, expected: list) -> dict[str, bool]:
     """Say, for each key of a check that returns a dict, whether it is right in every run."""
-    if check.is_of_format_3 or FORBIDDEN in verdict.causes or not all(map(is_dict, expected)):
+    if check.is_of_format_3:  # Such a key gave no part marks, and must keep its marks.
+        return {}
+    if FORBIDDEN in verdict.causes or not all(map(is_dict, expected)):
         return {}
     if not all(map(is_dict, verdict.results)):  # A run that raised has no key right.
         return {}
@@ -39,19 +38,20 @@ def _right_keys(check: Check, verdict: Verdict, expected: list) -> dict[str, boo
             for key in (*wanted, *own):
                 is_shared = key in own and key in wanted
                 is_right = is_shared and comparer.are_same(own[key].value, wanted[key].value)
-                are_right[key[0]] = are_right.get(key[0], True) and is_right
+                label, _turn = key
+                are_right[label] = are_right.get(label, True) and is_right
         return are_right
     return {}
 
 
 def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verdict]:
     """Return the final verdicts, given those that say only whether a check ran to its end."""
-    judge = _Judge(verdicts, recordings)
-    modules = {
-        check.module: recordings["uses"][check.module] for check in verdicts if not check.once
-    }
-    # A module comes after those that it uses, whose faults may be the cause of its own.
-    for module in sorted(modules, key=lambda each: len(modules[each])):
+    recorded = RecordedResults(recordings)
+    judge = _Judge(verdicts, recorded)
+    modules = dict.fromkeys(check.module for check in verdicts if not check.once)
+    # A module has more imports than any that it imports, and so comes after those, whose faults
+    # may be the cause of its own.
+    for module in sorted(modules, key=lambda each: len(recorded.imports_of(each))):
         judge.judge_module(module)
     return judge.final
 
@@ -59,9 +59,9 @@ def judged(verdicts: dict[Check, Verdict], recordings: dict) -> dict[Check, Verd
 class _Judge:
     """Compares one submission's results with the solution's, and with those of known mistakes."""
 
-    def __init__(self, verdicts: dict[Check, Verdict], recordings: dict) -> None:
+    def __init__(self, verdicts: dict[Check, Verdict], recorded: RecordedResults) -> None:
         self.verdicts = verdicts
-        self.recordings = recordings
+        self.recorded = recorded
         self.final = {check: _without_runs(each) for check, each in verdicts.items()}
         self.unexplained: set[Check] = set()  # These checks have failed for no known cause.
         self.fits = cache(self._fits)
@@ -69,28 +69,21 @@ class _Judge:
     def judge_module(self, module: str) -> None:
         own = [check for check in self.verdicts if check.module == module and not check.once]
         for check in own:
-            if not is_property(self._expected(check)):
+            if not is_property(self.recorded.expected(check)):
                 self._go_by_results_alone(check)
         ran = [check for check in own if self.verdicts[check].results]
-        passed = {check for check in ran if self.fits(check, self._right_place(check))}
+        right = self.recorded.solution(module).places if ran else {}
+        passed = {check for check in ran if self.fits(check, right[check.name])}
         for check in ran:
             if check not in passed:
                 self._fail(check, ran, passed)
 
-    def _right_place(self, check: Check) -> int:
-        _, places = self.recordings["modules"][check.module][0]
-        return places[check.name]
-
-    def _expected(self, check: Check) -> list:
-        return self.recordings["results"][self._right_place(check)]
-
     def _fits(self, check: Check, place: int) -> bool:
-        """Say whether the student's results equal those at this index of the recorded "results"."""
-        recorded = self.recordings["results"][place]
-        return not any(_misses(check, self.verdicts[check].results, recorded))
+        """Say whether the student's results equal the recorded ones at this place."""
+        return not any(_misses(check, self.verdicts[check].results, self.recorded.at(place)))
 
     def _go_by_results_alone(self, check: Check) -> None:
-        """Fail a check that has no results, whatever status the student's process claims for it."""
+        """Ignore the status that a run claims. With results it passes, until they are compared."""
         if self.final[check].status is Status.NOT_GRADED:
             self.final[check].status = Status.PASSED
         if self.final[check].passed and not self.verdicts[check].results:
@@ -99,10 +92,10 @@ class _Judge:
     def _fail(self, check: Check, ran: list[Check], passed: set[Check]) -> None:
         """Give a check its failed verdict, with likely causes, a wrong run and any part marks."""
         verdict = self.verdicts[check]
-        expected = self._expected(check)
+        expected = self.recorded.expected(check)
         is_blind = is_property(expected)  # To a property, every fault looks the same.
         causes = [] if is_blind else self._likely_causes(check, ran, passed)
-        run = wrong_runs(check, verdict, self.recordings)[0]
+        run = wrong_runs(check, verdict, expected)[0]
         output = _explained(check, verdict, run, expected, causes)
         keys = _right_keys(check, verdict, expected)
         if right_keys := [key for key, is_right in keys.items() if is_right]:
@@ -121,14 +114,14 @@ class _Judge:
         check that `passed`, and on each earlier failure of unknown cause in this module or in one
         that it uses. Such a failure may be the true cause of this one.
         """
-        related = check.module, *self.recordings["uses"][check.module]
+        related = check.module, *self.recorded.imports_of(check.module)
         needed = {check, *passed, *(each for each in self.unexplained if each.module in related)}
         results = self.verdicts[check].results
         # A result that is the same in every run says so little that all the others must agree.
-        if results == results[:1] * len(results):
+        if all(result == results[0] for result in results):
             needed.update(ran)
         fitting = []
-        for causes, places in self.recordings["modules"][check.module][1:]:
+        for causes, places in self.recorded.mistaken(check.module):
             explained = {each for each in ran if self.fits(each, places[each.name])}
             if needed <= explained:
                 fitting.append((causes, explained))
@@ -140,16 +133,14 @@ def _without_runs(verdict: Verdict) -> Verdict:
     return replace(verdict, script=script, results=[], inputs=[], scripts=[])
 
 
-def wrong_runs(check: Check, verdict: Verdict, recordings: dict) -> list[int]:
+def wrong_runs(check: Check, verdict: Verdict, expected: list) -> list[int]:
     """Return the runs whose results are not the solution's, starting with the one to show.
 
     That is the first that raised, or else the one with the shortest input.
     """
-    _, places = recordings["modules"][check.module][0]
-    expected = recordings["results"][places[check.name]]
     runs = np.flatnonzero(_misses(check, verdict.results, expected)).tolist()
-    raised = [run for run in runs if _has_raised(verdict.results[run])]
-    return sorted(runs, key=lambda run: (run not in raised[:1], len(verdict.inputs[run])))
+    first_raised = next((run for run in runs if _has_raised(verdict.results[run])), None)
+    return sorted(runs, key=lambda run: (run != first_raised, len(verdict.inputs[run])))
 
 
 def _has_raised(result: Any) -> bool:
@@ -168,10 +159,12 @@ def _causes(fitting: list[tuple[list[str], set[Check]]]) -> list[str]:
     mistakes, and only causes that all of those share are named. If some of these causes also fit
     alone, the rest play no part in this check, and are left out.
     """
+    if not fitting:
+        return []
     ranks = [(-len(checks), len(causes)) for causes, checks in fitting]
-    top = min(ranks, default=None)
+    top = min(ranks)
     candidates = [causes for causes, _ in fitting]
-    best = [causes for causes, rank in zip(candidates, ranks, strict=True) if rank == top] or [[]]
+    best = [causes for causes, rank in zip(candidates, ranks, strict=True) if rank == top]
     shared = [cause for cause in best[0] if all(cause in causes for causes in best)]
     return [cause for cause in shared if [cause] in candidates] or shared
 

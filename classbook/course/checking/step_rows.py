@@ -95,7 +95,7 @@ class _ShownRun:
             if number >= self.gap.step:  # The gap lies in the loop, and not after it.
                 return None
             holder = self._last_holder(number)
-            has_surplus = surplus_by_place(self.run, number, holder[1]) if holder else []
+            has_surplus = surplus_by_place(self.run, number, holder.form) if holder else []
             if not all(has_surplus):
                 return None
             if has_surplus:
@@ -122,7 +122,7 @@ class _ShownRun:
         holder = self._last_holder(number)
         found = self._value_at(holder)
         assert holder and found
-        own = self.run.trace.by_place[holder[0]][0]
+        own = self.run.trace.by_place[holder.place][0]
         [right] = self.run.values(number)
         return replace(found, values=own.tolist()) if own.shape == right.shape else None
 

@@ -143,12 +143,12 @@ class Comparison:
         turns = [(time, value) for time, (step, value) in enumerate(run.events) if step == number]
         holders = self.matches[number].holders[self.shown_run]
         for (time, value), holder in zip(turns, holders, strict=False):
-            if holder and holder[1] in SCALED_FORMS:
+            if holder and holder.form in SCALED_FORMS:
                 if run.has_crashed or self.gaps[self.shown_run].time != time + 1:
                     return False
-                if holder[1] == IN_PROPORTION:
+                if holder.form == IN_PROPORTION:
                     return True
-                return bool(run.trace.holders(np.exp(telling(value, holder[1]))))
+                return bool(run.trace.holders(np.exp(telling(value, holder.form))))
         return False
 
     def _first_gap(self, run: int) -> Gap:
@@ -212,7 +212,7 @@ class Comparison:
         misses = [Miss(run.trace, run.values(number)[: turn + 1]) for run in runs]
         misses = [miss for miss in misses if len(miss.values) > turn]
         earlier = [own.last_holder(shown) for step, own in self.matches.items() if step < number]
-        taken = {holder[0] for holder in earlier if holder}
+        taken = {holder.place for holder in earlier if holder}
         known = self.matches[number].last_holder(shown)
         forms = self.forms.get(number, [""])
         return nearest(self.steps[number], forms, misses, taken, known, max_cost)

@@ -9,6 +9,7 @@ is a key of `FORMS`, such as "as logarithms", and "" stands for the numbers as t
 
 from dataclasses import dataclass
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,13 @@ from .traces import Trace, as_bag, is_whole
 from .tracing import SolutionStep
 
 Events = list[tuple[int, np.ndarray]]
-Holder = tuple[int, str]  # It is a place, and the form in which that holds a step.
+
+
+class Holder(NamedTuple):
+    """A place, and the form in which that holds a step."""
+
+    place: int
+    form: str = ""
 
 
 @dataclass
@@ -64,10 +71,10 @@ def whole_steps(solution: list[Events]) -> set[int]:
 
 def rank(step: SolutionStep, trace: Trace, holder: Holder) -> tuple:
     """Of places that match alike, a student knows best a plain variable that holds little else."""
-    place = trace.places[holder[0]]
+    place = trace.places[holder.place]
     is_elsewhere = place.file != module_file(step.module)
-    size = trace.largest_size(holder[0]) if holder[0] in trace.by_place else inf
-    return not place.is_variable, bool(holder[1]), is_elsewhere, size, place.line, holder
+    size = trace.largest_size(holder.place) if holder.place in trace.by_place else inf
+    return not place.is_variable, bool(holder.form), is_elsewhere, size, place.line, holder
 
 
 def together(values: list[np.ndarray]) -> np.ndarray:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .traced_runs import StepMatch, TracedRun, differ, rank, together
+from .traced_runs import Holder, StepMatch, TracedRun, differ, rank, together
 from .traces import Trace, as_bag
 from .tracing import SolutionStep
 
@@ -47,12 +47,14 @@ def match_whole(step: SolutionStep, number: int, runs: Sequence[TracedRun]) -> S
             if is_anchored or by_chance[place] <= MAX_SHARE_BY_CHANCE * len(pairs):
                 counts = [own.get(place, 0) for own in held]
                 fit = counts.count(0), n_turns - sum(counts), by_chance[place]
-                options.append(_Option(*fit, rank(step, runs[0].trace, (place, "")), place, counts))
+                options.append(
+                    _Option(*fit, rank(step, runs[0].trace, Holder(place)), place, counts)
+                )
     if not options:
         return StepMatch([[] for _ in runs], is_evidence=False)
     best = min(options)
     is_evidence = not best.n_turns_missed and not best.n_by_chance and len(pairs) >= len(runs)
-    return StepMatch([[(best.place, "")] * count for count in best.turns_held], is_evidence)
+    return StepMatch([[Holder(best.place)] * count for count in best.turns_held], is_evidence)
 
 
 def _holding_all(count_held: Callable, trace: Trace, values: list[np.ndarray]) -> set[int]:

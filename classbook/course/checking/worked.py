@@ -11,6 +11,9 @@ MAX_SHOWN_NUMBERS = 40
 MAX_SHOWN_VALUES = 4
 MAX_NAMED_ELEMENTS = 6
 RESCALED = "Your values differ only by a factor. If you meant that, your next step must undo it."
+FOLLOWS = (
+    "But {passing} passes its checks, and may only be given wrong values. Mend {failing} first."
+)
 REORDERED = "Your values differ only in their order. If you meant that, keep to it in every step."
 
 

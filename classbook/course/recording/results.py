@@ -112,7 +112,10 @@ def _opened_files(source: Source, order: Order, recordings: dict) -> list[str]:
     outcomes = run_trials([replace(whole, left_out=names) for names in families])
     opened = []
     for names, verdicts in zip(families, outcomes, strict=True):
-        if not all(verdict.passed for verdict in judged(verdicts, recordings).values()):
+        # A picture has no recorded results, and only has to be drawn.
+        of_checks = {each: verdicts[each] for each in source.assignment.checks if each in verdicts}
+        final = verdicts | judged(of_checks, recordings)
+        if not all(verdict.passed for verdict in final.values()):
             opened += names
     return opened
 

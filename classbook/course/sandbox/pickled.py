@@ -33,7 +33,7 @@ NODE = "node"  # The content is the node's path.
 NEW = "new"  # The content is a value that can be copied.
 NEW_TENSOR = "new tensor"
 CONTAINER = "container"  # The content is a list, a tuple or a dict of parts.
-LENT = "lent"  # The content is the tree of a reference, and the check gets a proxy.
+LENT = "lent"  # The content is an encoded reference, and the check gets a proxy.
 
 Change = tuple[int, str, Any]  # It has an object's key, a node's path, and that node's parts.
 
@@ -44,8 +44,9 @@ class _Pickler(pickle.Pickler):
         return part._number_ if isinstance(part, Reference) else None
 
     def reducer_override(self, part: Any) -> Any:
-        is_iterator = isinstance(getattr(type(part), "__next__", None), WrapperDescriptorType)
-        if is_iterator and not is_stateful(part):
+        # Only a type that is written in C has such a wrapper for its `__next__`.
+        next_method = getattr(type(part), "__next__", None)
+        if isinstance(next_method, WrapperDescriptorType) and not is_stateful(part):
             raise pickle.PicklingError("no part of a built-in iterator shows how far it has got")
         if isinstance(part, ContainerCopy):
             raise pickle.PicklingError("the student's code must get its own kind of container")
@@ -79,10 +80,10 @@ class Received:
         self.nodes = nodes
         self.paths = {id(node): path for path, node in self.nodes.items()}
         self.states: dict[str, bytes] = {}
-        self.take_changes()
+        self.take_changes()  # This records the states that later ones are compared with.
 
     @property
-    def can_change(self) -> bool:
+    def has_refillable_nodes(self) -> bool:
         """Whether any node is left whose changes the checker could take over."""
         return any(map(_can_be_refilled, self.nodes.values()))
 
@@ -109,7 +110,7 @@ class Received:
         if _is_sent_whole(node):
             return node
         parts = _parts(node)
-        if not _has_parts_to_set(node) or not all(map(_is_plain, parts)):
+        if not _has_parts_to_set(node) or not all(map(_is_plain, parts.keys())):
             return None
         return {name: self._sendable(part) for name, part in parts.items()}
 
@@ -132,7 +133,7 @@ class Received:
 class PickledObjects:
     """The checker's originals or, on the other side, the student's copies of them.
 
-    `refer_to` turns an object into the tree of a reference, and `resolve` turns that into a proxy.
+    `refer_to` encodes a reference to an object, and `resolve` turns that into a proxy.
     """
 
     def __init__(self, refer_to: Callable[[object], list], resolve: Callable[[list], Any]) -> None:
@@ -170,7 +171,7 @@ class PickledObjects:
         changes = [change for each in self._received for change in each.take_changes()]
         for each in self._received:
             each.drop_unused()
-        self._received = [each for each in self._received if each.can_change]
+        self._received = [each for each in self._received if each.has_refillable_nodes]
         return changes
 
     def refill(self, key: int, path: str, sent: Any) -> None:
@@ -218,11 +219,15 @@ def _set_parts(node: Any, names: list, parts: dict) -> None:
     for name, slot in _slots(node).items():
         if name in parts:
             slot.__set__(node, parts.pop(name))
+        elif name not in names and hasattr(node, name):
+            slot.__delete__(node)
     # An object's other attributes are set through its `__dict__`, just as a mapping's items are.
     mapping = node if isinstance(node, MutableMapping) else getattr(node, "__dict__", {})
-    for name in mapping.keys() - set(names):
-        del mapping[name]
-    mapping.update(parts)
+    # The items are put in one by one, as their order may matter, and `Counter.update` would add.
+    items = dict(mapping) | parts
+    mapping.clear()
+    for name in filter(items.__contains__, names):
+        mapping[name] = items[name]
 
 
 def _nodes_of(value: Any, lent: Collection[int] = ()) -> dict[str, Any]:

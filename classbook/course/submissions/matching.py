@@ -88,16 +88,12 @@ class Directory:
         by_rotation = _look_up(self._by_rotation, names)
         # Before 4.1, Moodle put a member's name after the group's.
         ends = [_plain_name(work.name[dash.end() :]) for dash in re.finditer("-", work.name)]
-        # The first list that has anyone wins. The ID tells namesakes apart. Failing that, the name
-        # is tried as written (Canvas never writes it so), then rotated, then after a group's.
-        by_name = _first(
-            [
-                [person for person in by_id if person in by_rotation],
-                _look_up(self._by_name, names) if work.site != CANVAS else [],
-                by_rotation,
-                _look_up(self._by_rotation, ends) if work.site == MOODLE else [],
-            ]
-        )
+        id_and_name = [person for person in by_id if person in by_rotation]
+        # Canvas never writes a name as the roster does.
+        as_written = _look_up(self._by_name, names) if work.site != CANVAS else []
+        after_a_group = _look_up(self._by_rotation, ends) if work.site == MOODLE else []
+        # The ID comes first, as it tells namesakes apart.
+        by_name = id_and_name or as_written or by_rotation or after_a_group
         return Candidates(by_id, by_name, _look_up(self._by_group_name, names))
 
     def whose(self, work: Submission) -> list[Person]:
@@ -105,9 +101,11 @@ class Directory:
         fitting = self.candidates(work)
         agreeing = [person for person in fitting.by_id if person in fitting.by_name]
         if work.is_anonymous:  # Only Moodle's worksheet has the numbers that stand for students.
-            return _if_alone([each for each in fitting.by_id if each.site == work.site == MOODLE])
+            on_worksheet = [each for each in fitting.by_id if each.site == MOODLE]
+            return _if_alone(on_worksheet) if work.site == MOODLE else []
         if agreeing:
             return _if_alone(agreeing)
+        # A site's ID on group work is one member's, so there the group wins.
         if fitting.by_group and (work.site or not fitting.by_id):
             return fitting.by_group
         if work.site:
@@ -159,7 +157,8 @@ def enrolled_rows(
     ids = {person.id for person in directory.people}
     for work in strangers:
         student_id = "" if work.student_id in ids else work.student_id
-        rows.append(replace(work, student_id=student_id, is_stranger=True, doubts=[STRANGER]))
+        doubted = replace(work, doubts=[*work.doubts, STRANGER])
+        rows.append(replace(doubted, student_id=student_id, is_stranger=True))
     return rows
 
 
@@ -171,7 +170,7 @@ def _share_within_groups(works: dict[Person, list[Submission]], directory: Direc
         if len(teams(handed_in)) > 1:
             split_groups.add(group)
             continue
-        for person in members:
+        for person in members:  # All that was handed in is one team's, so the last stands for it.
             works[person] = works[person] or handed_in[-1:]
     return split_groups
 
@@ -270,7 +269,9 @@ def _combined(download: Timing, roster: Timing) -> Timing:
     submitted = download.submitted or roster.submitted
     unread = "" if submitted else download.unread or roster.unread
     # Work is late if either says so. Where the roster says nothing, the download's word stands.
-    late = download.late if roster.late is None else download.late or roster.late
+    late = download.late
+    if roster.late is not None:
+        late = late or roster.late
     return replace(roster, late=late, submitted=submitted, unread=unread)
 
 

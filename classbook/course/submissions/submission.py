@@ -197,7 +197,8 @@ def add_data(submission: Submission, supporting: Listing) -> None:
     for path, file in supporting.items():
         name = str(path.parent if path.name == FOLDER else path)
         # A hidden file or an archive counts as data only if the code quotes its name.
-        is_named = names_file_or_folder(strings, PurePosixPath(name).name)
+        own_name = PurePosixPath(name).name  # The archive that was handed in has none.
+        is_named = own_name and names_file_or_folder(strings, own_name)
         if is_named and file.data_if_named is not None:
             # An archive takes the place of the folder that it was opened as.
             data = {other: data[other] for other in data if not other.startswith(f"{name}/")}
