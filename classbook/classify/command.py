@@ -16,6 +16,7 @@ from classbook.cluster import add_scheduler
 from classbook.progress import emit, say
 from classbook.reading.flags import add_reading, reading_options
 
+# These arguments are passed by position, handled here, or converted by `reading_options`.
 NOT_KEYWORDS = {"run", "data", "json", "column"}
 
 log = logging.getLogger(__name__)
@@ -118,7 +119,7 @@ def _evaluate(args: Namespace) -> None:
     from classbook.classify.evaluate import evaluate
     from classbook.classify.output.wording import describe_results
 
-    _spare_a_terminal_repeats(args.json)
+    _silence_repeated_warnings(args.json)
     results = evaluate(args.data, **_keywords(args))
     say(json.dumps(results, indent=1) if args.json else describe_results(results))
     for path in filter(None, (args.report, args.errors)):
@@ -130,12 +131,12 @@ def _fit(args: Namespace) -> None:
     from classbook.classify.output.wording import describe_fit
     from classbook.classify.train import fit
 
-    _spare_a_terminal_repeats(is_json=False)
+    _silence_repeated_warnings(is_json=False)
     model = fit(args.data, **_keywords(args))
     say(describe_fit(model_facts(model), args.output))
 
 
-def _spare_a_terminal_repeats(is_json: bool) -> None:
+def _silence_repeated_warnings(is_json: bool) -> None:
     """Silence the leak warnings on a terminal, where the summary shows the same findings."""
     if sys.stdout.isatty() and sys.stderr.isatty() and not is_json:
         warnings.simplefilter("ignore", LeakWarning)

@@ -70,17 +70,21 @@ class Classifier(ClassifierMixin, BaseEstimator, TrainOptions):
         """Return the n x K probabilities, in the order of `classes_`."""
         check_is_fitted(self)
         p = self.model_.predict_proba(self._table(X, reset=False)).to_numpy()
-        return p @ self._places().T
+        return p @ self._class_mapping().T
 
     def predict(self, X: Any) -> NDArray:
         """Return each row's label: the most probable, unless the model has thresholds."""
         check_is_fitted(self)
         p = self.model_.predict_proba(self._table(X, reset=False)).to_numpy()
-        labels = self.classes_[self._places().argmax(axis=0)]
+        labels = self.classes_[self._class_mapping().argmax(axis=0)]
         return labels[choose_classes(p, self.model_.thresholds)]
 
-    def _places(self) -> NDArray:
-        """Return `classes_` x the model's classes. The model lacks a class whose rows weigh 0."""
+    def _class_mapping(self) -> NDArray:
+        """Return a matrix of `classes_` x the model's classes, True where they are the same.
+
+        The model lacks a class whose rows weigh 0. If several labels match one of the model's
+        classes, the first gets it.
+        """
         own = like_classes(self.classes_, self.model_.classes)
         same = own[:, None] == np.array(self.model_.classes, dtype=object)
         return same & (same.cumsum(axis=0) == 1)
@@ -105,7 +109,7 @@ class Classifier(ClassifierMixin, BaseEstimator, TrainOptions):
         """New rows need no weight or group, but scikit-learn wants the columns that `fit` had."""
         names = list(getattr(self, "feature_names_in_", ()))
         unused = {self.weight, self.group, self.time} - {*self.model_.schema.inputs}
-        lacking = unused & {*names} - {*X}
+        lacking = unused.intersection(names).difference(X.columns)
         return X.reindex(columns=names) if lacking and {*X, *lacking} == {*names} else X
 
     def __sklearn_tags__(self) -> Tags:

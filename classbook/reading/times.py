@@ -17,6 +17,10 @@ YEAR = 365.25 * DAY
 POSIX_YEAR = 1969  # Two digits stand for a year from this one on, unless training shows otherwise.
 SHORTEST_MONTH = 28
 LONGEST_MONTH = 31
+FIRST_DAYS = 3  # Daily data has one of a month's first few days, even with no weekends.
+# Fewer different days or months than these show nothing about the order of a date's numbers.
+MIN_DAYS = 8
+MIN_MONTHS = 4
 MAX_LENGTH = 80  # No date is longer.
 # Zones have rules for this long on either side of 1970, and none for a stand-in such as 9999-12-31.
 MAX_ZONED_SECONDS = 200 * YEAR
@@ -88,15 +92,26 @@ def choose_order(cells: Iterable[str]) -> str | None:
     found = [match.groups() for match in map(_TWO_WAYS.match, cells) if match]
     if any(int(second) > 12 for _, _, second, _ in found):
         return "mdy"
-    if _has_year_first({int(each[0]) for each in found}, {int(each[3]) for each in found}):
-        return "ymd"
+    firsts, months, lasts = ({int(each[place]) for each in found} for place in (0, 2, 3))
+    if _may_have_year_first(firsts, months, lasts):
+        fills_months = len(months) > 1 and min(lasts) <= FIRST_DAYS and max(lasts) >= SHORTEST_MONTH
+        return "ymd" if fills_months else None
     return "dmy" if any(int(first) > 12 or mark == "." for first, mark, _, _ in found) else None
 
 
-def _has_year_first(firsts: set[int], lasts: set[int]) -> bool:
-    """Say whether the last numbers of dates such as 24-03-15 are days: they fill a month."""
-    are_days = bool(lasts) and min(lasts) >= 1 and SHORTEST_MONTH <= max(lasts) <= LONGEST_MONTH
-    return are_days and len(lasts) > 2 * len(firsts) > 0 and min(firsts) > 1
+def _may_have_year_first(firsts: set[int], months: set[int], lasts: set[int]) -> bool:
+    """Say whether the last numbers of dates such as 24-03-15 look more like days than the first."""
+    if not lasts or min(lasts) < 1 or max(lasts) > LONGEST_MONTH or _are_month_ends(firsts):
+        return False
+    if _are_month_ends(lasts):  # Days, over so many months, would be spread more widely than years.
+        return len(months) >= MIN_MONTHS and 0 < max(firsts) - min(firsts) < SHORTEST_MONTH / 2
+    is_daily = len(months) == 1 or (min(lasts) <= FIRST_DAYS and max(lasts) >= SHORTEST_MONTH)
+    return is_daily and len(lasts) >= MIN_DAYS and len(lasts) > 2 * len(firsts)
+
+
+def _are_month_ends(days: set[int]) -> bool:
+    """Say whether these are all the first or all the last days of months, as in monthly data."""
+    return days == {1} or min(days) >= SHORTEST_MONTH
 
 
 def choose_zone(clocks: np.ndarray, offsets: np.ndarray) -> str:

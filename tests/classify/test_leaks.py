@@ -1118,3 +1118,29 @@ def test_a_subject_with_many_rows_is_held_out_whole(common, others, is_subject):
     codes, values = pd.factorize(names)
     subjects = subjects_of(CodedColumn("who", "category", False, codes, values))
     assert len(set(subjects[:40])) == (1 if is_subject else 40)
+
+
+@pytest.mark.parametrize("n_copies", [1, 2])
+def test_a_table_of_counts_may_have_nested_columns_and_several_years(n_copies, rng):
+    city = rng.integers(12, size=3000)
+    table = pd.DataFrame({"city": city, "region": city // 2, "plan": rng.integers(2, size=3000)})
+    table["label"] = rng.random(3000) < 0.2 + city / 20
+    counts = pd.concat([table.value_counts().reset_index()] * n_copies)
+    assert classbook.evaluate(counts, "label", "bayes", weight="count")["rows"] == 3000 * n_copies
+
+
+@pytest.mark.parametrize("is_seasonal", [True, False])
+def test_a_season_is_no_leak_and_a_months_own_luck_is(is_seasonal, rng):
+    month = np.sort(rng.integers(36, size=1500))
+    table = noise(rng, 1500, 2).assign(year=2020 + month // 12, month=month % 12 + 1)
+    effects = np.resize(rng.choice([-2, 2], 12 if is_seasonal else 36), 36)
+    table["label"] = rng.random(1500) < expit(effects[month])
+    assert ("time" in found(classbook.evaluate(table, model="boost"))) != is_seasonal
+
+
+def test_a_groups_own_visits_are_no_series(rng):
+    first = noise(rng, 200, 5).assign(patient=np.arange(200), label=np.arange(200) % 5 == 0)
+    later = first[first.label].loc[lambda ill: ill.index.repeat(14)]
+    later.iloc[:, :5] += rng.normal(0, 0.2, (len(later), 5)).round(3)
+    results = classbook.evaluate(pd.concat([first, later]), "label", "boost", group="patient")
+    assert "time" not in found(results)

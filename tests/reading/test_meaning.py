@@ -296,3 +296,29 @@ def test_a_rating_of_average_is_no_row_of_totals():
     ratings = ["good", "average", *["poor", "good"] * 5]
     table = pd.DataFrame({"rating": ratings, "age": [30, None, *range(10)], "label": [0, 1] * 6})
     assert len(read(table)[1].rows) == 12
+
+
+def test_whole_numbers_with_spaces_are_a_vector_when_that_is_said():
+    table = pd.DataFrame({"v": ["1 2 3", "4 5 6", "7 8 9"], "label": list("aba")})
+    assert read(table, columns={"v": "vector"})[1].rows.shape == (3, 3)
+
+
+@pytest.mark.parametrize(
+    ("days", "spelling", "is_clear"),
+    [
+        (pd.date_range("2024-03-01", periods=21), "%y-%m-%d", False),
+        (pd.date_range("2020", periods=60, freq="MS"), "%y-%m-%d", False),
+        (pd.date_range("2020", periods=60, freq="ME"), "%y-%m-%d", False),
+        (pd.date_range("2024-03-01", periods=21), "%d/%m/%y", True),
+        (pd.date_range("2018", periods=132, freq="ME"), "%d/%m/%y", True),
+        (pd.date_range("2015", periods=180, freq="MS") + pd.Timedelta(days=14), "%d/%m/%y", True),
+    ],
+)
+def test_a_date_that_may_have_its_year_first_is_asked_about(days, spelling, is_clear):
+    table = pd.DataFrame({"day": days.strftime(spelling), "x": 0.5})
+    table["label"] = np.arange(len(days)) % 2
+    schema, examples = read(table)
+    if not is_clear:
+        assert "day" in schema.left_out
+        _, examples = read(table, date_order="ymd")
+    assert pd.to_datetime(examples.rows.day, unit="s").tolist() == days.tolist()

@@ -31,7 +31,11 @@ class Blend(Step):
 
     def __call__(self, scores: Sequence[np.ndarray]) -> np.ndarray:
         members = zip(scores, self.sharpness, self.offsets, self.weights, strict=True)
-        mixture = np.sum([w * softmax(s * each + b, axis=1) for each, s, b, w in members], axis=0)
+        weighted = [
+            weight * softmax(sharpness * score + offset, axis=1)
+            for score, sharpness, offset, weight in members
+        ]
+        mixture = np.sum(weighted, axis=0)
         return softmax(self.power * np.log(mixture + TINY) + self.bias, axis=1)
 
 
@@ -89,8 +93,8 @@ class PairVotes(Step):
 
     def __call__(self, margins: np.ndarray) -> np.ndarray:
         leads = pair_leads(margins, self.classes)
-        ahead = np.arange(self.classes)[:, None] < np.arange(self.classes)
-        wins = ((leads > 0) | (ahead & (leads == 0))).sum(axis=2)  # A draw goes to the first class.
+        is_first = np.arange(self.classes)[:, None] < np.arange(self.classes)
+        wins = ((leads > 0) | (is_first & (leads == 0))).sum(axis=2)  # The first class wins a draw.
         total = np.nansum(leads, axis=2)
         return wins + total / (3 * (np.abs(total) + 1))
 
@@ -121,23 +125,25 @@ class Leaves(Step):
         with np.errstate(over="ignore"):  # Infinity goes the same way as a huge value.
             X = X.astype(self.precision)
         n = len(X)
-        trees = len(self.roots)
-        at = np.tile(self.roots, n)
-        moving = np.flatnonzero(self.column[at] != LEAF)
+        n_trees = len(self.roots)
+        nodes = np.tile(self.roots, n)  # Entry i is where row i // n_trees is, in tree i % n_trees.
+        moving = np.flatnonzero(self.column[nodes] != LEAF)
         while len(moving):
-            node = at[moving]
-            x = X[moving // trees, self.column[node]]
+            node = nodes[moving]
+            x = X[moving // n_trees, self.column[node]]
             right = np.where(np.isnan(x), ~self.blank_left[node], x > self.threshold[node])
-            at[moving] = node = self.children[node, right.view(np.uint8)]
-            moving = moving[self.column[node] != LEAF]
-        starts = trees * np.arange(n + 1)
-        return sparse.csr_array((np.ones(len(at)), at, starts), shape=(n, len(self.column)))
+            nodes[moving] = self.children[node, right.view(np.uint8)]
+            moving = moving[self.column[nodes[moving]] != LEAF]
+        starts = n_trees * np.arange(n + 1)
+        return sparse.csr_array((np.ones(len(nodes)), nodes, starts), shape=(n, len(self.column)))
 
 
 @dataclass(eq=False)
 class Votes(Step):
     """A class's score is its bias, plus the weight of each binned tree that picks it."""
 
+    # "nodes" has all the trees end to end, with their "sizes" and "weights". "edges" has the bins'
+    # edges, and "bias" a number for each class.
     arrays: dict[str, np.ndarray]
 
     def __post_init__(self) -> None:

@@ -15,10 +15,9 @@ from classbook.reading.schema import Schema
 
 MAX_COUNTED_ROWS = 500_000
 MIN_DISTINCT_SHARE = 0.9  # This share of the repeats must be cases of their own.
-# Rows were tallied if chance would make this many pairs of equal rows per row, and if there are at
-# most a tenth as many.
+# Rows that never repeat were tallied if chance would make this many pairs of equal rows per row.
 MIN_EQUAL_PAIRS_BY_CHANCE = 0.05
-MAX_SHARE_OF_CHANCE = 0.1
+MIN_Z = 2.3  # So were those whose equal inputs share a label this many standard errors too seldom.
 
 
 def as_counted_rows(schema: Schema, examples: Examples) -> Examples:
@@ -41,15 +40,26 @@ def as_counted_rows(schema: Schema, examples: Examples) -> Examples:
 
 
 def _is_tallied(columns: list[CodedColumn], y: NDArray) -> bool:
-    """Say whether each labelled row stands once, though chance would repeat many of them.
+    """Say whether the labelled rows repeat less than chance would have them.
 
-    A survey's weights may be whole too. But its rows are single people, who repeat by chance.
+    A survey's weights may be whole too. But its rows are single people, who do repeat by chance.
     """
-    n_pairs = len(y) * (len(y) - 1) / 2
-    margins = [np.bincount(y), *(column.counts for column in columns)]
-    chance_of_equal = np.prod([counts @ counts / len(y) ** 2 for counts in margins])
-    expected = n_pairs * chance_of_equal
-    sizes = np.bincount(factorize_pairs(factorize_rows(columns), y))
-    n_equal_pairs = sizes @ (sizes - 1) / 2
-    could_repeat = expected >= MIN_EQUAL_PAIRS_BY_CHANCE * len(y)
-    return bool(could_repeat and n_equal_pairs <= MAX_SHARE_OF_CHANCE * expected)
+    inputs = factorize_rows(columns)
+    n_equal_inputs = _equal_pairs(np.bincount(inputs))
+    n_equal_rows = _equal_pairs(np.bincount(factorize_pairs(inputs, y)))
+    same_label = _chance_of_equal(np.bincount(y))
+    shortfall = same_label * n_equal_inputs - n_equal_rows
+    if shortfall > MIN_Z * np.sqrt(n_equal_inputs * same_label * (1 - same_label)):
+        return True
+    # That cannot show in a tiny table, nor if each input has just one label.
+    same_row = same_label * np.prod([_chance_of_equal(column.counts) for column in columns])
+    expected = same_row * _equal_pairs(np.array([len(y)]))
+    return not n_equal_rows and expected >= MIN_EQUAL_PAIRS_BY_CHANCE * len(y)
+
+
+def _equal_pairs(counts: NDArray) -> float:
+    return float(counts @ (counts - 1) / 2)
+
+
+def _chance_of_equal(counts: NDArray) -> float:
+    return float(counts @ counts / counts.sum() ** 2)

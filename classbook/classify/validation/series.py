@@ -26,7 +26,7 @@ MIN_Z = 3  # An autocorrelation counts if it is this many standard errors above 
 def likely_times(schema: Schema, columns: list[CodedColumn]) -> list[Unit]:
     """Return the dates, and the numbers with the name of a time by which the file is sorted."""
     units = []
-    cycles = _cycles(columns)
+    cycles = [column.name for column in _cycles(columns)]
     for column in columns:
         if column.name not in schema.inputs or BIRTH_NAME.search(column.name):
             continue
@@ -47,45 +47,57 @@ def _counts_time(column: CodedColumn) -> bool:
     return bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > DECIDING_SHARE)
 
 
-def _cycles(columns: list[CodedColumn]) -> list[str]:
-    """Name the counters that start again when a sorted one moves on, as months do each year."""
+def _cycles(columns: list[CodedColumn]) -> list[CodedColumn]:
+    """Return the counters that start again when a sorted one moves on, as months do each year."""
     counters = list(filter(_counts_time, columns))
     moves = [np.diff(column.codes) != 0 for column in counters if _is_sorted(column)]
     cycles = []
     for column in (column for column in counters if not _is_sorted(column)):
         steps = np.diff(column.codes)
         restarts = min(steps < 0, steps > 0, key=np.sum)
-        if any(moves_on[restarts].all() for moves_on in moves):
-            cycles.append(column.name)
+        if restarts.any() and any(moves_on[restarts].all() for moves_on in moves):
+            cycles.append(column)
             moves.append(steps != 0)  # Days may start again with these months in turn.
     return cycles
 
 
-def order_as_time(columns: list[CodedColumn], y: NDArray) -> list[Unit]:
-    """Return the rows' own order, if they are a series: each row tells much about the next.
-
-    A file that is sorted by its label, or by a column, has an order that is no time. But one that
-    is sorted by year and month plainly has, and a few years alone are no reason to doubt it.
-    """
-    order = Unit(FindingKind.TIME, [], np.arange(len(y)))
+def order_as_time(columns: list[CodedColumn], y: NDArray, groups: NDArray | None) -> list[Unit]:
+    """Return the rows' own order, if they are a series: each row tells much about the next."""
     n_runs = 1 + np.count_nonzero(np.diff(y))
     if n_runs < MIN_RUNS_PER_CLASS * (y.max() + 1):
         return []
-    if _cycles(columns):
-        return [order]
-    columns = [c for c in columns if not (_counts_time(c) and len(c.values) < MIN_PERIODS)]
-    if any(map(_is_sorted, columns)):
-        return []
-    numbers = [column for column in columns if column.kind == "number" and len(column.values) > 1]
-    if not numbers:
-        return []
     # A row that repeats the one before it, as those of a table of counts do, is no step in time.
+    # Nor is a further row of one of the user's groups, which are held out whole anyway.
     is_step = np.diff(factorize_rows(columns), prepend=-1) != 0
-    correlations = np.array([_autocorrelation(c.ranks[is_step], y[is_step]) for c in numbers])
-    is_beyond_chance = correlations > MIN_Z / np.sqrt(is_step.sum())
+    if groups is not None:
+        is_step &= np.diff(groups, prepend=-1) != 0
+    steps = np.flatnonzero(is_step)
+    cycles = _cycles(columns)
+    # A few years, and their months, say nothing against a series. But a file that is sorted by any
+    # other column has an order that is no time.
+    calendar = [c for c in columns if _counts_time(c) and len(c.values) < MIN_PERIODS] + cycles
+    others = [column for column in columns if all(column is not each for each in calendar)]
+    is_series = not any(map(_is_sorted, others)) and _numbers_carry_on(others, y, steps)
+    if is_series or _drifts_beyond_seasons(cycles, y, steps):
+        return [Unit(FindingKind.TIME, [], np.arange(len(y)))]
+    return []
+
+
+def _numbers_carry_on(columns: list[CodedColumn], y: NDArray, steps: NDArray) -> bool:
+    """Say whether the numbers of each of these rows tell much about the next one's."""
+    numbers = [column for column in columns if column.kind == "number" and len(column.values) > 1]
+    correlations = np.array([_autocorrelation(c.ranks[steps], y[steps]) for c in numbers])
+    is_beyond_chance = correlations > MIN_Z / np.sqrt(len(steps))
     # Two normal numbers with a correlation of r share -ln(1 - r²) / 2 nats.
     information = -np.log1p(-(correlations[is_beyond_chance] ** 2)).sum() / 2
-    return [order] if information >= MIN_INFORMATION else []
+    return bool(information >= MIN_INFORMATION)
+
+
+def _drifts_beyond_seasons(cycles: list[CodedColumn], y: NDArray, steps: NDArray) -> bool:
+    """Say whether neighbouring rows share their label, even once each month's mean is taken out."""
+    is_commonest = (y == np.bincount(y).argmax())[steps].astype(float)
+    correlations = [_autocorrelation(is_commonest, cycle.codes[steps]) for cycle in cycles]
+    return bool(min(correlations, default=0) > MIN_Z / np.sqrt(len(steps)))
 
 
 def _is_sorted(column: CodedColumn) -> bool:
@@ -95,8 +107,8 @@ def _is_sorted(column: CodedColumn) -> bool:
     return bool(is_varied and (np.all(steps >= 0) or np.all(steps <= 0)))
 
 
-def _autocorrelation(ranks: NDArray, y: NDArray) -> float:
-    """Return how far each row's rank goes with the next row's, beyond what classes explain."""
-    class_means = np.bincount(y, ranks) / np.bincount(y).clip(min=1)
-    residuals = ranks - class_means[y]
+def _autocorrelation(values: NDArray, codes: NDArray) -> float:
+    """Return how far each value goes with the next, once the mean of its code is taken out."""
+    means = np.bincount(codes, values) / np.bincount(codes).clip(min=1)
+    residuals = values - means[codes]
     return float(residuals[:-1] @ residuals[1:] / (residuals @ residuals or 1))

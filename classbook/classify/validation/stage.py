@@ -195,7 +195,7 @@ def _stricter_folds(table: Remaining, plan: Plan) -> list[StricterFolds]:
             units = [*found[-1].units, unit] if found else [unit]
             found.append(StricterFolds(units, _kinds_without(table, units, plan), plan))
     if not found and plan.times is None:
-        for unit in order_as_time(table.columns, table.y):
+        for unit in order_as_time(table.columns, table.y, plan.groups):
             if does_worse_held_out(table.columns, table.y, plan, unit):
                 return [StricterFolds([unit], table.schema.kinds, stricter_plan(plan, unit))]
     # Each plan costs a fit, so only the first and the last are kept.

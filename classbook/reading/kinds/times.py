@@ -41,7 +41,7 @@ class UnclearDates(Kind):
 
     name = "unclear dates"
     gives = ""
-    advice = "its dates may have the day or the month first. Pass --date-order dmy or mdy"
+    advice = "its dates may have the day, month or year first. Pass --date-order dmy, mdy or ymd"
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ from classbook.reading.options import Reading
 
 PROBE_CELLS = 30  # A few cells are enough to show whether a column holds vectors.
 SPACED_NUMBERS = re.compile(r"(?i)([-+]?\d+(\.\d+)?(e[-+]?\d+)?( +|$)){2,}")  # As in 0.5 4e-05 0.
+ITEM = re.compile(r"[^][(){}\s,'\"]+")  # This is what lies between brackets, commas and quotes.
+MIN_DECIMALS = 2  # Spaced numbers with fewer points are likelier a telephone number, or a code.
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,13 @@ class Vector(Kind):
 
     @classmethod
     def fits(cls, column: Column) -> bool:
-        if column.parsed is not None or column.raw.dtype.kind != "O" or _width(column) < 2:
+        holds_objects = column.parsed is None and column.raw.dtype.kind == "O"
+        if not holds_objects or _width(column, MIN_DECIMALS) < 2:
             return False
-        spelt = column.raw.dtype == "str" and len(column.raw) > 2 * MANY_NUMBERS
-        # Text with only a few different lists, such as the age group [18, 34], is categories.
-        return not spelt or len(column.counts) > MANY_NUMBERS
+        # Text with only a few different lists, such as the age group [18, 34], is categories. That
+        # shows only if there are rows enough for each to repeat.
+        could_be_categories = column.raw.dtype == "str" and len(column.raw) > 2 * MANY_NUMBERS
+        return not could_be_categories or len(column.counts) > MANY_NUMBERS
 
     @classmethod
     def learn(cls, column: Column, peers: Sequence[Column] = ()) -> Kind:
@@ -71,27 +75,29 @@ class Vector(Kind):
 
 
 def _vector(cell: Any, min_decimals: int = 0) -> np.ndarray:
-    """Return the cell's numbers, which are none unless it holds nothing else.
-
-    If it has no brackets, at least `min_decimals` of them must have a decimal point.
-    """
-    if isinstance(cell, str):
-        bracketed = cell[:1] + cell[-1:] in ("[]", "{}") or re.fullmatch(r"\(.*, .*\)", cell)
-        bare = SPACED_NUMBERS.fullmatch(cell) and cell.count(".") >= min_decimals
-        # NumPy prints a list's numbers with their type, as in np.float64(0.5).
-        inside = re.sub(r"np\.\w+", "", cell) if bracketed or bare else ""
-        items = re.findall(r"[^][(){}\s,'\"]+", inside)
-        cell = [None if is_blank(item) else item for item in items]
+    """Return the cell's numbers, or an empty array if it holds anything else."""
+    items = _items_in_text(cell, min_decimals) if isinstance(cell, str) else cell
     with suppress(ValueError, TypeError):
-        if is_list_like(cell) and (vector := np.array(cell, float)).ndim == 1:
+        if is_list_like(items) and (vector := np.array(items, float)).ndim == 1:
             return vector
     return np.zeros(0)
 
 
-def _width(column: Column) -> int:
-    """Return the length that the vectors in some evenly spaced cells share, or 0."""
+def _items_in_text(cell: str, min_decimals: int) -> list[str | None]:
+    """Split a list that is written out. With no brackets, it needs this many decimal points."""
+    is_bracketed = cell[:1] + cell[-1:] in ("[]", "{}") or re.fullmatch(r"\(.*, .*\)", cell)
+    is_bare = SPACED_NUMBERS.fullmatch(cell) and cell.count(".") >= min_decimals
+    if not (is_bracketed or is_bare):
+        return []
+    # NumPy prints a list's numbers with their type, as in np.float64(0.5).
+    items = ITEM.findall(re.sub(r"np\.\w+", "", cell))
+    return [None if is_blank(item) else item for item in items]
+
+
+def _width(column: Column, min_decimals: int = 0) -> int:
+    """Return the length that the vectors in some of the cells share, or 0."""
+    # Evenly spaced cells come first. All the cells follow, in case those are blank.
     cells = chain(column.raw.iloc[:: 1 + len(column.raw) // PROBE_CELLS], column.raw)
     filled = (cell for cell in cells if is_list_like(cell) or not is_blank(spell(cell)))
-    # Whole numbers with spaces between them are likelier a telephone number, or a code.
-    lengths = Counter(len(_vector(cell, min_decimals=2)) for cell in islice(filled, PROBE_CELLS))
+    lengths = Counter(len(_vector(cell, min_decimals)) for cell in islice(filled, PROBE_CELLS))
     return next((n for n, count in lengths.items() if count >= DECIDING_SHARE * lengths.total()), 0)
