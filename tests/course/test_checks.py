@@ -203,3 +203,9 @@ def test_python_2_syntax_is_named_and_other_syntax_is_not(source, is_old, module
     problem = import_problem("bestClassifier", error.value)
     assert (PYTHON_2 in problem) == is_old
     assert ("Use spaces" in problem) == ("\t" in source and not is_old)
+
+
+def test_a_magic_that_is_left_in_a_file_is_named(module_of):
+    with pytest.raises(SyntaxError) as error:
+        module_of("bestClassifier", "%matplotlib inline\n")
+    assert "works only in a notebook" in import_problem("bestClassifier", error.value)

@@ -1,5 +1,8 @@
 """Which files of an instructor's folder reach the students, and which faults in it are named."""
 
+import subprocess
+import sys
+import textwrap
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -233,3 +236,13 @@ def test_a_task_may_have_its_notebooks_name(folder, cli):
     NotebookClient(notebook, resources={"metadata": {"path": "kit/student"}}).execute()
     shown = [cell.outputs[0].data for cell in notebook.cells if "check_part" in cell.source]
     assert [each["text/plain"][-3:] for each in shown] == ["0/3", "0/1", "0/4"]
+
+
+def test_the_lines_to_paste_repeat_a_run_that_draws_at_random(folder, graded, write):
+    solution = "import numpy as np, random\n" + SOLUTION.replace("x\n", "DRAWS\n")
+    solution = solution.replace("DRAWS", "np.random.rand() * random.random()")
+    write("al/work.py", solution.replace("2 *", "3 *"))
+    [text] = graded("al", "--assignment", folder({"work.py": solution}))[1].values()
+    script = textwrap.dedent(text.partition("paste this into Python:\n")[2])
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd="al", text=True)
+    assert f"Actual:   {float(printed):.6g}" in text

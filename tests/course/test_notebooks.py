@@ -464,3 +464,25 @@ def test_a_notebook_that_was_saved_as_a_script_is_checked_and_packed(kit, tmp_pa
 def test_a_marker_sees_all_of_a_students_prose(prose, shown):
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(prose)])
     assert shown in notebook_page("Jane", nbformat.writes(notebook).encode(), [], {"a.png": b"PNG"})
+
+
+def test_one_notebook_may_hold_a_module_and_import_from_it(corpus, graded, write):
+    right = (corpus / "plain" / "crossval.py").read_text()
+    write("al/hw1.ipynb", notebook(f"%%writefile crossval.py\n{right}", "from crossval import *"))
+    write("bo/hw1.ipynb", notebook("from crossval import cross_validate", right))
+    assert [graded(name, "--assignment", "hw1")[0] for name in ("al", "bo")] == [5, 5]
+
+
+def test_work_in_a_notebook_of_another_name_is_packed(kit, tmp_path, cli):
+    folder = Path(shutil.copytree(kit / "student", tmp_path / "student"))
+
+    def hand_in():
+        command = [sys.executable, "hand_in.py", "logistic", "jd"]
+        return subprocess.check_output(command, cwd=folder, text=True)
+
+    assert "has none of your work" in hand_in()
+    (folder / "Untitled3.ipynb").write_text(notebook("from check import check_part", *SOLVED))
+    (folder / "broken.ipynb").write_text("{")
+    assert "It holds Untitled3.ipynb." in hand_in()
+    (folder / "logistic-jd.zip").unlink()
+    assert "check.py" not in cli("grade", folder, "--key", kit / "key").out

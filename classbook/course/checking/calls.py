@@ -14,6 +14,7 @@ import numpy as np
 from .declaring import inside, module_file
 from .failures import Absent, show
 from .scripts import Script
+from .seeding import seeding_lines
 from .values import plain, words
 
 MAX_SHOWN_VALUES = 60  # Of a larger argument, only the shape is told.
@@ -31,7 +32,7 @@ class Calls:
 @inside
 def end_run(_: ModuleType) -> tuple[str, str]:
     """Return the run's calls in words, and as lines that can be pasted. Then forget them."""
-    told = "; ".join(Calls.latest), Calls.script.text()
+    told = "; ".join(Calls.latest), Calls.script.text(seeding_lines())
     Calls.latest.clear()
     Calls.script = Script()
     return told

@@ -67,7 +67,9 @@ class Notebook:
         self.lines = script.split("\n")
         self.expected = expected
         self.setting = setting
-        self.pending = arranged(statements_of(script), expected)
+        # A notebook that stands in for a module already has whatever it would import from that.
+        own = [each for each in statements_of(script) if not _imports_from(each, name)]
+        self.pending = arranged(own, expected)
         # The skeleton's own statements supply any name that the student's leave unset.
         self.given = [e for e in expected.statements if e.binds and e not in self.pending]
         self.mentioned: set[str] = set()  # The statements so far have read these names.
@@ -264,6 +266,12 @@ class Notebook:
         if is_new and not is_given:
             note = f"{where.capitalize()} was passed over: {why}."
             self.notes.setdefault(statement.cell, _Note(note, statement in self.needed))
+
+
+def _imports_from(statement: Statement, module: str) -> bool:
+    node = statement.node
+    is_from_it = isinstance(node, ast.ImportFrom) and node.module == module
+    return is_from_it and not any(alias.asname for alias in getattr(node, "names", ()))
 
 
 def _starts(statement: Statement, name: str) -> bool:

@@ -38,4 +38,4 @@ class RecordedResults:
 
     def imports_of(self, module: str) -> list[str]:
         """Return the assignment's other modules that this one imports, directly or not."""
-        return self._recordings["uses"][module]
+        return self._recordings["uses"].get(module, [])  # One with only properties has no entry.

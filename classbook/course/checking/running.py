@@ -22,7 +22,7 @@ from .dropped import advice_on_dropped, lend_lately_dropped
 from .failures import FORBIDDEN, NOT_A_LIST, PYTHON_2, Crash, Mistake, crash, format_causes, origin
 from .forbidding import start_guard
 from .modules import ExpectedModule
-from .notebooks import PASSED_OVER, file_name, is_notebook, line_name, parse
+from .notebooks import LIKE_A_MAGIC, PASSED_OVER, file_name, is_notebook, line_name, parse
 from .published import Assignment
 from .seeding import seed_here, seed_import, seed_inside
 from .tracing import start_tracing, stop_tracing
@@ -33,6 +33,7 @@ PUBLIC_SEED = 0  # The students' copy uses this, and so do all pictures.
 GUARD = 'Put a script\'s code under `if __name__ == "__main__":`.'
 PYTHON_2_SYNTAX = re.compile(r"Missing parentheses in call|exception types must be parenthesized")
 MIXED_TABS = "some lines are indented with tabs, and others with spaces. Use spaces for all."
+MAGIC = "a line that starts with % or ! works only in a notebook. Delete it."
 UNTOLD_INPUT = "the check's own"
 
 
@@ -123,6 +124,8 @@ def _cause_of_bad_syntax(error: SyntaxError) -> str:
     """Python 2 had `print x` and `except A, b`. It took a tab for up to eight spaces."""
     if PYTHON_2_SYNTAX.search(error.msg):
         return PYTHON_2
+    if LIKE_A_MAGIC.match((error.text or "").encode(errors="replace")):
+        return MAGIC
     if not isinstance(error, IndentationError) or not Path(error.filename or "").is_file():
         return ""
     try:

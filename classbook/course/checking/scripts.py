@@ -1,6 +1,6 @@
 """Writing a run's calls as a few lines of Python, which a student can paste to see a failure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count
 from math import isfinite
@@ -108,14 +108,14 @@ class Script:
             if result is not None and not self._name_of(result):
                 self.lines[-1] = f"{self._named('result', result)} = {self.lines[-1]}"
 
-    def text(self) -> str:
+    def text(self, seeding: Sequence[str] = ()) -> str:
         if self.is_given_up or not self.lines:
             return ""
         imports = ["import numpy as np", *(f"import {name}" for name in self.modules)]
         imports += [line for start, line in LIBRARIES.items() if f"= {start}" in str(self.lines)]
         results = [name for name in self.values if name.startswith("result")]
         prints = [f"print({', '.join(results)})"] if results else []
-        text = "\n".join([*imports, *self.lines, *prints])
+        text = "\n".join([*dict.fromkeys([*imports, *seeding]), *self.lines, *prints])
         if self.is_for_notebook:  # In a function, the lines leave the notebook's variables alone.
             text = f"def repeat():\n{indent(text, '    ')}\nrepeat()"
         return text if len(text) <= MAX_CHARACTERS else ""

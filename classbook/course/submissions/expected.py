@@ -85,7 +85,8 @@ class ExpectedFiles:
         """Say whether a file of code could be the module `name`, by its path or by its content.
 
         A file with the module's name is it, unless it is plainly another module. Any other file
-        must define what the module does, and must not be a test or import the module.
+        must define what the module does, and must not be a test. Nor may it import the module,
+        unless it is a notebook, which may write that file and then try it.
         """
         stem = PurePosixPath(name).stem
         module = self.modules[name]
@@ -106,7 +107,7 @@ class ExpectedFiles:
         if module.may_be_script and letters(stem) in letters(path.name):
             return True  # A script defines nothing to know it by.
         uses_it = re.search(rf"(?m)^(from|import) ({stem}|checking)\b".encode(), content)
-        return name in defined and not uses_it
+        return name in defined and (is_notebook(content) or not uses_it)
 
     def is_skeleton(self, name: str, content: bytes) -> bool:
         if name == ANSWERS:

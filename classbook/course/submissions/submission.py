@@ -22,6 +22,8 @@ BLACKBOARD = "Blackboard"
 GRADESCOPE = "Gradescope"
 
 MAX_HELPERS = 200
+ENGINE = "checking/"
+KITS_OWN = (ENGINE, "checks/", "check.py", "hand_in.py")  # These are no student's helpers.
 MAX_DATA_FILES = 1000
 MAX_DATA_BYTES = 50 * 2**20
 
@@ -180,6 +182,8 @@ def add_helpers(submission: Submission, supporting: Listing, expected: ExpectedF
         for path, file in supporting.items()
         if path.suffix == ".py" and file.content is not None
     }
+    if any(name.startswith(ENGINE) for name in modules):  # The whole kit was handed in.
+        modules = {name: code for name, code in modules.items() if not name.startswith(KITS_OWN)}
     imported = helpers(submission.files, submission.files | modules, words_in_imports)
     if len(modules) > MAX_HELPERS:
         submission.notes.append(f"Of {len(modules)} other modules, only those imported were kept.")
