@@ -125,6 +125,9 @@ def test_a_module_that_loses_its_folder_brings_its_helpers_and_may_not_look_abov
     ("given_code", "is_withheld"),
     [
         ("# We grade with data/test.csv.", True),
+        ("# You don't get data/test.csv, so don't look.", True),
+        ("def g():\n    'It is scored on data/test.csv'", True),
+        ("def g(): return [open(f'data/{s}.csv') for s in ('train', 'test')]", False),
         ("MODE = 'test'", True),
         ("def show(plt): plt.plot(open('data/train.csv'), label='test')", True),
         ("def load(split): return open(f'data/{split}.csv')\ndef g(m): m.plot(label='test')", True),

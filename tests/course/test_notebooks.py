@@ -481,8 +481,10 @@ def test_work_in_a_notebook_of_another_name_is_packed(kit, tmp_path, cli):
         return subprocess.check_output(command, cwd=folder, text=True)
 
     assert "has none of your work" in hand_in()
-    (folder / "Untitled3.ipynb").write_text(notebook("from check import check_part", *SOLVED))
+    (folder / "Testing.ipynb").write_text(notebook("from check import check_part", *SOLVED))
     (folder / "broken.ipynb").write_text("{")
-    assert "It holds Untitled3.ipynb." in hand_in()
+    (folder / "scratch.ipynb").write_text(notebook(GRADIENT))
+    assert "It holds Testing.ipynb." in hand_in()
+    assert "Total: 12/" in cli("grade", folder / "logistic-jd.zip", "--key", kit / "key").out
     (folder / "logistic-jd.zip").unlink()
     assert "check.py" not in cli("grade", folder, "--key", kit / "key").out

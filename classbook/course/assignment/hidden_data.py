@@ -2,20 +2,18 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from classbook.course.assignment.cutting import checks_code, without_checks
 from classbook.course.assignment.key import packed
 from classbook.course.checking.declaring import Check, InsideFunction
-from classbook.course.checking.naming import PATH_GAP, path_pieces, spelt_length, strings_in
+from classbook.course.checking.naming import path_pieces, spelt_length
 from classbook.course.checking.notebooks import parse
 from classbook.course.checking.published import Assignment
 from classbook.course.checking.statements import arguments_of
 
-# These keep test.csv from matching in my-test.csv, sample.test.csv or test.csv.gz.
-NAME_START = r"(?<![\w-])(?<!\w\.)"
-NAME_END = r"(?![\w-]|\.\w)"
+LIKE_A_PATH = re.compile(r"/|\.[a-z]")
 
 
 def withheld_files(
@@ -31,32 +29,49 @@ def withheld_files(
     shown_code = list(without_checks(assignment, files, hidden, spared).code.values())
     students_code = [files[name] for name in assignment.given if name.endswith(".py")]
     students_code += [text.encode() for text in assignment.settings["skeletons"].values()]
-    in_all_checks = strings_in(checks_code(files).values())
-    in_shown_checks = strings_in(shown_code)
-    in_students_code = _possible_paths(students_code)
-    # Prose does not count, as it may well name a file to say that students do not get it.
-    kit_strings = " ".join(in_shown_checks | strings_in(students_code))
+    in_all_checks = _strings(_nodes(checks_code(files).values()))
+    in_shown_checks = _strings(_nodes(shown_code))
+    students_nodes = _nodes(students_code)
+    in_students_code = _possible_paths(students_nodes)
+    public = in_shown_checks | _strings(students_nodes)
     data = [name for name in assignment.given if not name.endswith(".py")]
     return [
         path
         for path in data
         if _needs_hidden_strings(path, in_all_checks, in_shown_checks, in_students_code)
-        and not _is_named_in(kit_strings, path, data)
+        and not any(_is_named_by(text, path, data) for text in public)
     ]
 
 
-def _possible_paths(sources: Sequence[bytes]) -> set[str]:
-    """Return the strings that look like paths, and those that the code's own functions are given.
+def _nodes(sources: Iterable[bytes]) -> list[ast.AST]:
+    return [node for source in sources for node in ast.walk(parse(source))]
 
-    So `load("test")` may lead to data/test.csv, but a plot's `label="test"` does not.
+
+def _strings(nodes: Sequence[ast.AST]) -> set[str]:
+    """Leave out docstrings, as prose may well name a file to say that students do not get it."""
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    constants = (n for n in nodes if isinstance(n, ast.Constant) and n not in docstrings)
+    return {node.value for node in constants if isinstance(node.value, str)}
+
+
+def _possible_paths(nodes: Sequence[ast.AST]) -> set[str]:
+    """Return the strings that look like paths, and those that may be built into one.
+
+    Those reach an f-string that looks like a path, or one of the code's own functions, directly or
+    as a loop's values. So `load("test")` may lead to data/test.csv, but `label="test"` does not.
     """
-    nodes = [node for source in sources for node in ast.walk(parse(source))]
     functions = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-    found = {text for text in strings_in(sources) if PATH_GAP.search(text) or "." in text}
-    for call in (node for node in nodes if isinstance(node, ast.Call)):
-        if ast.unparse(call.func).rpartition(".")[2] in functions:
-            found |= {str(e.value) for e in arguments_of(call) if isinstance(e, ast.Constant)}
-    return found
+    pieces: list[ast.AST] = []
+    for node in nodes:
+        if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in functions:
+            pieces += arguments_of(node)
+        elif isinstance(node, ast.JoinedStr) and LIKE_A_PATH.search(ast.unparse(node)):
+            pieces += [each.value for each in node.values if isinstance(each, ast.FormattedValue)]
+    variables = {piece.id for piece in pieces if isinstance(piece, ast.Name)}
+    for loop in (node for node in nodes if isinstance(node, ast.For | ast.comprehension)):
+        if ast.unparse(loop.target) in variables:
+            pieces += getattr(loop.iter, "elts", ())
+    return _strings(pieces) | set(filter(LIKE_A_PATH.search, _strings(nodes)))
 
 
 def _needs_hidden_strings(path: str, every: set[str], shown: set[str], students: set[str]) -> bool:
@@ -83,10 +98,8 @@ def _needs_hidden_strings(path: str, every: set[str], shown: set[str], students:
     return hidden_add_to_shown and checks_add_to_students
 
 
-def _is_named_in(text: str, path: str, every_path: Sequence[str]) -> bool:
-    """Say whether a text has a file's whole path, or its bare name if no other file has that."""
+def _is_named_by(text: str, path: str, every_path: Sequence[str]) -> bool:
+    """Say whether a string ends in a file's path, or in its name if no other file has that."""
     name = Path(path).name
     has_namesake = any(Path(other).name == name for other in every_path if other != path)
-    if has_namesake:  # The path must not be the end of a longer one.
-        return bool(re.search(rf"{NAME_START}(?<![\w-]/){re.escape(path)}{NAME_END}", text))
-    return bool(re.search(f"{NAME_START}{re.escape(name)}{NAME_END}", text))
+    return f"/{text}".replace("\\", "/").endswith(f"/{path if has_namesake else name}")

@@ -60,10 +60,13 @@ class ExpectedModule:
         return {each.text for each in self.statements}
 
     def is_defined_in(self, content: bytes) -> bool:
+        return bool(self.names_defined_in(content))
+
+    def names_defined_in(self, content: bytes) -> set[str]:
         defined = re.findall(rb"(?m)^(?:class|def)\s+(\w+)", content)
         if is_notebook(content):
             defined += [n for n in ASSIGNED.findall(content) if n.decode() in self.variables]
-        return any(name.decode() in self.names for name in defined)
+        return self.names.intersection(name.decode() for name in defined)
 
     def is_skeleton(self, content: bytes) -> bool:
         """Say whether every function and variable that is left to the student is still a gap."""

@@ -85,8 +85,8 @@ class ExpectedFiles:
         """Say whether a file of code could be the module `name`, by its path or by its content.
 
         A file with the module's name is it, unless it is plainly another module. Any other file
-        must define what the module does, and must not be a test. Nor may it import the module,
-        unless it is a notebook, which may write that file and then try it.
+        must define what the module does, and must not be a test or import the module. A notebook
+        may do both, as it may hold the work and then try it.
         """
         stem = PurePosixPath(name).stem
         module = self.modules[name]
@@ -101,8 +101,13 @@ class ExpectedFiles:
                 other for other in defined if letters(PurePosixPath(other).stem) == letters(stem)
             ]
             return name in defined or not namesakes
-        is_another = any(COPY_NUMBER.sub("", path.name) == PurePosixPath(f).name for f in defined)
-        if re.match(rf"(?i)test(s|er|ing|{stem})?(?![a-z])", path.name) or is_another:
+        own_name = COPY_NUMBER.sub("", path.name)
+        is_another = any(
+            own_name in (PurePosixPath(file).name, PurePosixPath(self.handed_out_as(file)).name)
+            for file in defined - {name}
+        )
+        is_a_test = re.match(rf"(?i)test(s|er|ing|{stem})?(?![a-z])", path.name)
+        if is_another or (is_a_test and not is_notebook(content)):
             return False
         if module.may_be_script and letters(stem) in letters(path.name):
             return True  # A script defines nothing to know it by.
