@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from classbook.classify.fallbacks import KnownValues
 from classbook.classify.findings import FindingKind
+from classbook.classify.fingerprints import row_keys
 from classbook.classify.labels import match_classes, unused_name
 from classbook.classify.metrics.intervals import Scored
 from classbook.classify.metrics.measures import choose_classes
@@ -17,6 +19,7 @@ from classbook.classify.model import Model, read_for
 from classbook.classify.options import TrainOptions
 from classbook.classify.results import Results
 from classbook.classify.train import train_on_table
+from classbook.classify.validation.coded import set_apart
 from classbook.classify.validation.overlap import Overlap, find_overlap
 from classbook.classify.validation.oversampled_holdout import synthetic_test_rows
 from classbook.classify.watching import Watch, warn_of
@@ -24,7 +27,7 @@ from classbook.decisions import decide
 from classbook.errors import InputError
 from classbook.reading.batches import WEIGHT
 from classbook.reading.examples import Label, read_all
-from classbook.reading.frames import columns_of
+from classbook.reading.frames import Columns, columns_of
 from classbook.reading.numbers import read_number
 from classbook.reading.options import Reading
 from classbook.reading.special_columns import number_subjects
@@ -178,15 +181,15 @@ class Trial:
         p = model.score_rows(examples.rows)
         y = pd.Index(classes).get_indexer(examples.labels)
         rows = np.arange(len(p))
+        columns = columns_of(examples.rows)
+        units = [unit for fallback in model.fallbacks for unit in fallback.units]
         subjects = examples.extra_columns.get("--group")
-        cases = rows if subjects is None else number_subjects(subjects)
+        cases = _cases(units, columns, len(p)) if subjects is None else number_subjects(subjects)
         held = HeldOut(rows, y, np.pad(p, [(0, 0), (0, len(new))]), cases, weights=examples.weights)
         method: Results = {"rows": len(p), "test": describe_source(test)}
         guesses = choose_classes(p, model.thresholds)
         overlap = find_overlap(model.seen, examples.rows, model.schema) if model.seen else None
         by = examples.extra_columns.get("--by")
-        columns = columns_of(examples.rows)
-        units = [unit for fallback in model.fallbacks for unit in fallback.units]
         known = [(list(unit.kinds), unit.knows(columns)) for unit in units]
         answers = Answers(model, classes, examples.kept, by, held, guesses, method, overlap, known)
         if self.options.independent or not (model.true_shares and overlap):
@@ -195,6 +198,15 @@ class Trial:
             examples.rows, examples.labels, model.schema, model.true_shares, overlap.is_scored
         )
         return replace(answers, is_synthetic=is_synthetic)
+
+
+def _cases(units: list[KnownValues], rows: Columns, n_rows: int) -> NDArray:
+    """Number the test rows' cases. A new subject's rows are one, as they tend to err together."""
+    groupings = [np.arange(n_rows)]
+    for unit in (unit for unit in units if not unit.is_time):
+        subjects = pd.factorize(row_keys(rows, unit.kinds))[0]
+        groupings.append(set_apart(subjects, unit.knows(rows)))
+    return min(groupings, key=np.max)
 
 
 def _range_numbers(numbers: pd.Series) -> pd.Series:

@@ -21,6 +21,7 @@ FIRST_DAYS = 3  # Daily data has one of a month's first few days, even with no w
 # Fewer different days or months than these show nothing about the order of a date's numbers.
 MIN_DAYS = 8
 MIN_MONTHS = 4
+MAX_HOURS_BEHIND = 12
 MAX_LENGTH = 80  # No date is longer.
 # Zones have rules for this long on either side of 1970, and none for a stand-in such as 9999-12-31.
 MAX_ZONED_SECONDS = 200 * YEAR
@@ -77,10 +78,8 @@ def read_date(cell: str, order: str | None, since: int = POSIX_YEAR) -> tuple[fl
     hours, minutes, seconds, am_or_pm, zone, sign, more_hours, more_minutes = found.groups("")
     day = _midnight(cell[: found.start()] + cell[found.end() :], order, since)
     ahead = _NAMED.get(zone.upper(), nan)
-    # In 14:00-15:00, the second time ends a slot, and is no offset.
-    is_bare = not (seconds or zone or found[0].startswith("T"))
-    is_slot = is_bare and sign == "-" and more_minutes and int(more_hours) >= int(hours)
-    if sign and not is_slot:
+    # No zone is so far behind, so in 14:00-15:00 the second time ends a slot.
+    if sign and not (sign == "-" and int(more_hours) > MAX_HOURS_BEHIND):
         ahead = float(sign + more_hours) + float(sign + (more_minutes or "0")) / 60
     clock = day + _seconds(hours, minutes, seconds, am_or_pm)
     offset = ahead * HOUR if abs(ahead) < 24 else nan
@@ -95,7 +94,10 @@ def choose_order(cells: Iterable[str]) -> str | None:
     firsts, months, lasts = ({int(each[place]) for each in found} for place in (0, 2, 3))
     if _may_have_year_first(firsts, months, lasts):
         fills_months = len(months) > 1 and min(lasts) <= FIRST_DAYS and max(lasts) >= SHORTEST_MONTH
-        return "ymd" if fills_months else None
+        if fills_months:
+            return "ymd"
+        if all(mark == "-" for _, mark, _, _ in found):  # Other marks seldom follow a year.
+            return None
     return "dmy" if any(int(first) > 12 or mark == "." for first, mark, _, _ in found) else None
 
 
@@ -110,8 +112,8 @@ def _may_have_year_first(firsts: set[int], months: set[int], lasts: set[int]) ->
 
 
 def _are_month_ends(days: set[int]) -> bool:
-    """Say whether these are all the first or all the last days of months, as in monthly data."""
-    return days == {1} or min(days) >= SHORTEST_MONTH
+    """Say whether these are all near the start or all near the end of months, as in monthly data."""
+    return max(days) <= FIRST_DAYS + 1 or min(days) >= SHORTEST_MONTH
 
 
 def choose_zone(clocks: np.ndarray, offsets: np.ndarray) -> str:

@@ -1077,11 +1077,15 @@ def test_a_surveys_whole_weights_are_no_counts(rng):
     assert results["rows"] == 300 and results["accuracy"] < NEAR_HALF
 
 
-@pytest.mark.parametrize("calendar", [["year"], ["year", "month"], ["year", "month", "day"]])
+@pytest.mark.parametrize(
+    "calendar", [["year"], ["year", "month"], ["year", "month", "day"], ["year", "week"]]
+)
 def test_a_few_years_and_their_months_do_not_hide_a_series(calendar, rng):
     days = pd.date_range("2021", periods=900)
     table = pd.DataFrame(rng.normal(size=(900, 4)).cumsum(axis=0)).add_prefix("price")
-    table = table.assign(**{part: getattr(days, part) for part in calendar})
+    parts = {"year": days.year, "month": days.month, "day": days.day}
+    parts["week"] = days.isocalendar().week.to_numpy(int)
+    table = table.assign(**{part: parts[part] for part in calendar})
     results = classbook.evaluate(table.assign(label=coins(rng, 90).repeat(10)), model="boost")
     assert results["time"] == "the order of the rows" and results["accuracy"] < NEAR_HALF
 
@@ -1144,3 +1148,24 @@ def test_a_groups_own_visits_are_no_series(rng):
     later.iloc[:, :5] += rng.normal(0, 0.2, (len(later), 5)).round(3)
     results = classbook.evaluate(pd.concat([first, later]), "label", "boost", group="patient")
     assert "time" not in found(results)
+
+
+@pytest.mark.parametrize("n_flags", [3, 5])
+@pytest.mark.parametrize("is_oversampled", [True, False])
+def test_repeats_show_among_few_values_by_the_lack_of_single_rows(n_flags, is_oversampled, rng):
+    table = pd.DataFrame(rng.random((2000, n_flags)) < 0.3).add_prefix("flag")
+    table["age"] = rng.integers(20, 80, 2000)
+    table["label"] = rng.random(2000) < (0.06 if is_oversampled else 0.5)
+    ill = table[table.label]
+    if is_oversampled:
+        table = pd.concat([table, ill.sample(2000 - 2 * len(ill), replace=True, random_state=0)])
+    results = classbook.evaluate(table.sample(frac=1, random_state=0), "label", "boost")
+    assert ("oversampling" in found(results)) == is_oversampled
+    assert results["scored"] == pytest.approx(2000, abs=40) and results["auc"] < 0.62
+
+
+def test_a_test_files_interval_counts_new_subjects_and_not_their_rows(rng):
+    model = classbook.fit(patients(rng), model="bayes")
+    test = patients(rng, 40, 8, first=5000)
+    own, named = (classbook.evaluate(model, test=test, group=g) for g in (None, "patient_id"))
+    assert own["interval"] == pytest.approx(named["interval"])

@@ -282,7 +282,7 @@ def test_a_word_for_a_blank_is_known_however_the_source_keeps_it(cells, options)
     assert examples.rows.x.isna().tolist() == [True, False, False]
 
 
-@pytest.mark.parametrize("spelling", ["%y-%m-%d", "%d-%m-%y", "%Y-%m-%d 09:00-10:00"])
+@pytest.mark.parametrize("spelling", ["%y-%m-%d", "%d-%m-%y", "%Y-%m-%d 14:00-15:00"])
 def test_a_date_with_a_short_year_or_a_slot_keeps_its_day(spelling):
     days = pd.date_range("2023-11-20", periods=90)
     schema, examples = read(
@@ -310,6 +310,7 @@ def test_whole_numbers_with_spaces_are_a_vector_when_that_is_said():
         (pd.date_range("2020", periods=60, freq="MS"), "%y-%m-%d", False),
         (pd.date_range("2020", periods=60, freq="ME"), "%y-%m-%d", False),
         (pd.date_range("2024-03-01", periods=21), "%d/%m/%y", True),
+        (pd.to_datetime([f"{year}-09-15" for year in range(2010, 2025)]), "%d.%m.%y", True),
         (pd.date_range("2018", periods=132, freq="ME"), "%d/%m/%y", True),
         (pd.date_range("2015", periods=180, freq="MS") + pd.Timedelta(days=14), "%d/%m/%y", True),
     ],

@@ -50,14 +50,15 @@ def _counts_time(column: CodedColumn) -> bool:
 def _cycles(columns: list[CodedColumn]) -> list[CodedColumn]:
     """Return the counters that start again when a sorted one moves on, as months do each year."""
     counters = list(filter(_counts_time, columns))
-    moves = [np.diff(column.codes) != 0 for column in counters if _is_sorted(column)]
+    n_moves = [len(column.values) - 1 for column in counters if _is_sorted(column)]
     cycles = []
     for column in (column for column in counters if not _is_sorted(column)):
         steps = np.diff(column.codes)
-        restarts = min(steps < 0, steps > 0, key=np.sum)
-        if restarts.any() and any(moves_on[restarts].all() for moves_on in moves):
+        n_restarts = min(np.sum(steps < 0), np.sum(steps > 0))
+        # The two need not change on the same row, as ISO weeks start again near New Year.
+        if 0 < n_restarts <= 1 + max(n_moves, default=-1):
             cycles.append(column)
-            moves.append(steps != 0)  # Days may start again with these months in turn.
+            n_moves.append(np.count_nonzero(steps))  # Days may start again with these months.
     return cycles
 
 

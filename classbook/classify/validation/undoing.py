@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from classbook.classify.findings import Finding, FindingKind
 from classbook.classify.recurring import RecurringRows
 from classbook.classify.validation.clumping import clumped_classes
+from classbook.classify.validation.coarse_repeats import surplus_repeats
 from classbook.classify.validation.coded import (
     factorize_pairs,
     factorize_rows,
@@ -35,6 +36,7 @@ def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int
     The surest search goes first, so that each later one sees fewer made rows.
     """
     with_added_rows = _leave_out_added_rows(table, balanced_classes)
+    coarsely_repeated = _leave_out(table, surplus_repeats(table.columns, table.y, balanced_classes))
     interpolated = _leave_out_interpolated_rows(table)
     repeated, noisy = _leave_out_copies(table)
 
@@ -44,9 +46,16 @@ def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int
 
     # Unless the file shows which rows were added, those that stay only stand for the originals. If
     # the file is one part of a split, they also stand for originals that went to the other part.
-    oversampled = with_added_rows | interpolated | repeated
+    oversampled = with_added_rows | coarsely_repeated | interpolated | repeated
     table.unsure_classes = tuple(sorted(oversampled - with_added_rows))
     return sorted(oversampled)
+
+
+def _leave_out(table: Remaining, rows: NDArray) -> set[int]:
+    """Drop these rows, and return their classes."""
+    classes = set(table.y[rows].tolist())
+    table.drop_rows(rows)
+    return classes
 
 
 def _leave_out_added_rows(table: Remaining, balanced_classes: list[int]) -> set[int]:
@@ -55,9 +64,7 @@ def _leave_out_added_rows(table: Remaining, balanced_classes: list[int]) -> set[
     # Large groups, such as sites, do not explain why a row is so like one other row.
     subjects = groups if groups is not None and _are_small(groups) else None
     rows = synthetic_rows(table.examples.rows, table.columns, table.y, balanced_classes, subjects)
-    classes = set(table.y[rows].tolist())
-    table.drop_rows(rows)
-    return classes
+    return _leave_out(table, rows)
 
 
 def _leave_out_interpolated_rows(table: Remaining) -> set[int]:
@@ -65,8 +72,7 @@ def _leave_out_interpolated_rows(table: Remaining) -> set[int]:
     classes: set[int] = set()
     # With fewer made rows among their neighbours, more of the rest show their lines.
     while (rows := _interpolated_in_any_way(table)).size:
-        classes.update(table.y[rows].tolist())
-        table.drop_rows(rows)
+        classes |= _leave_out(table, rows)
     return classes
 
 
