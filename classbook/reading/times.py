@@ -112,7 +112,7 @@ def _may_have_year_first(firsts: set[int], months: set[int], lasts: set[int]) ->
 
 
 def _are_month_ends(days: set[int]) -> bool:
-    """Say whether these are all near the start or all near the end of months, as in monthly data."""
+    """Say whether all are near a month's start, or all near its end, as in monthly data."""
     return max(days) <= FIRST_DAYS + 1 or min(days) >= SHORTEST_MONTH
 
 
