@@ -249,3 +249,14 @@ def test_the_lines_to_paste_repeat_a_run_that_draws_at_random(folder, graded, wr
     script = textwrap.dedent(text.partition("paste this into Python:\n")[2])
     printed = subprocess.check_output([sys.executable, "-c", script], cwd="al", text=True)
     assert f"Actual:   {float(printed):.6g}" in text
+
+
+def test_a_module_imports_the_notebook_that_stands_in_for_another(folder, cli):
+    chain = "import work\n" + SOLUTION.replace("2 * x", "work.f(x)")
+    checks = CHECKS.replace("@", "@check('chain', 'b')\ndef b(m, rng): return m.f(1)\n@")
+    files = {"assignment.toml": 'modules = ["chain.py", "work.py"]', "checks.py": checks}
+    cli("handout", "kit", "--assignment", folder(files | {"chain.py": chain}))
+    notebook = nbformat.writes(new_notebook(cells=[new_code_cell(SOLUTION)]))
+    write_files(Path("kit/student"), {"chain.py": chain, "mine.ipynb": notebook})
+    printed = subprocess.check_output([sys.executable, "check.py"], cwd="kit/student", text=True)
+    assert printed.endswith("Total: 2/2\n")

@@ -58,7 +58,7 @@ def _cycles(columns: list[CodedColumn]) -> list[CodedColumn]:
         # The two need not change on the same row, as ISO weeks start again near New Year.
         if 0 < n_restarts <= 1 + max(n_moves, default=-1):
             cycles.append(column)
-            n_moves.append(np.count_nonzero(steps))  # Days may start again with these months.
+            n_moves.append(int(np.count_nonzero(steps)))  # Days may start again with these months.
     return cycles
 
 
