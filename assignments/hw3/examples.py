@@ -5,8 +5,11 @@ swapped axis shows. A `@drawn_once` input is made once for each seed. `resumed()
 the checks have found out about the module, such as the label that it counts from.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -28,21 +31,44 @@ def three_stumps(rng: Generator) -> BoostCase:
     while True:
         x = np.sort(rng.integers(0, 2, rng.integers(8, 11)))
         y = rng.integers(0, 3, len(x))
-        weights = np.full(len(x), 1 / len(x))
-        leaves = []
-        for _ in range(3):
-            shares = np.array([np.bincount(y, weights * (x == side), 3) for side in (0, 1)])
-            wrong = shares.argmax(axis=1)[x] != y
-            error = weights[wrong].sum()
-            smallest_lead = np.diff(np.sort(shares))[:, -1].min()
-            if smallest_lead < MIN_LEAD or not 0.1 < error < 0.49:
-                break
-            leaves.append(shares.argmax(axis=1))
-            # SAMME multiplies a wrong row's weight by (K - 1)(1 - error) / error, and K is 3.
-            weights = weights * np.where(wrong, 2 * (1 - error) / error, 1)
-            weights /= weights.sum()
-        if len(leaves) == 3 and len(set(y)) == 3 and np.any(leaves[0] == leaves[1]):
+        stumps = list(_stumps(x, y, factor=2))  # This is K - 1, as K is 3.
+        is_clear = all(each.lead >= MIN_LEAD and 0.1 < each.error < 0.49 for each in stumps)
+        if not (len(stumps) == 3 and is_clear and len(set(y)) == 3):
+            continue
+        if np.any(stumps[0].leaves == stumps[1].leaves) and not _hides_a_slip(x, y, stumps[0]):
             return BoostCase(x[:, None] + 1, y, np.array([[1], [2]]), rounds=3, depth=1)
+
+
+class _Stump(NamedTuple):
+    leaves: np.ndarray  # Each side has its class.
+    lead: float  # This is the smaller of the two leaves' leads.
+    error: float
+    odds: float  # This is exp(2 beta).
+
+
+def _stumps(x: np.ndarray, y: np.ndarray, factor: int) -> Iterator[_Stump]:
+    """Boost for three rounds, multiplying a wrong row's weight by factor * (1 - error) / error."""
+    weights = np.full(len(x), 1 / len(x))
+    for _ in range(3):
+        shares = np.array([np.bincount(y, weights * (x == side), 3) for side in (0, 1)])
+        wrong = shares.argmax(axis=1)[x] != y
+        error = weights[wrong].sum()
+        if not error:
+            return
+        odds = factor * (1 - error) / error
+        yield _Stump(shares.argmax(axis=1), np.diff(np.sort(shares))[:, -1].min(), error, odds)
+        weights = weights * np.where(wrong, odds, 1)
+        weights /= weights.sum()
+
+
+def _hides_a_slip(x: np.ndarray, y: np.ndarray, first: _Stump) -> bool:
+    """Say whether code with no ln(K - 1) would hold the right first beta too, as a sum of its own.
+
+    Small whole numbers make that happen by chance, and the feedback would then blame a later step.
+    """
+    odds = [each.odds for each in _stumps(x, y, factor=1)]
+    products = [np.prod(some) for count in (1, 2, 3) for some in combinations(odds, count)]
+    return bool(np.isclose(products, first.odds).any())
 
 
 @drawn_once

@@ -109,7 +109,9 @@ def corpus():
 @pytest.fixture(scope="session")
 def kit(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kit")
-    write_handout(folder)
+    with pytest.MonkeyPatch.context() as patch:  # A failure must be the same in the next run.
+        patch.setattr("classbook.course.handout.kit.new_seed", lambda: 107)
+        write_handout(folder)
     return folder
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from .nearest import is_named_as
 from .traced_runs import Holder, StepMatch, TracedRun, differ, rank, together
-from .traces import FORMS, IN_PROPORTION, ROUNDING, TOLERANCE, Trace, is_whole, telling
+from .traces import FORMS, IN_PROPORTION, ROUNDING, TOLERANCE, Trace, as_bag, is_whole, telling
 from .tracing import SolutionStep
 
 # A far larger array may hold fewer numbers by coincidence, as the weights may hold the error.
@@ -138,9 +138,10 @@ def _holds_anything(number: int, run: TracedRun, runs: Sequence[TracedRun]) -> b
     lasts = [values[-1] for each in runs if (values := each.values(number))]
     others = [value for value in lasts if all(differ([value], [each]) for each in own)]
     wanted = [value for value in others if len(telling(value, ""))]
-    return len(wanted) > 2 and any(
-        all(run.trace.holders(telling(value, form)) for value in wanted) for form in FORMS
-    )
+    # Small examples often give equal values, and one of those may be held by chance.
+    if len(wanted) <= 2 or len(set(map(as_bag, wanted))) == 1:
+        return False
+    return any(all(run.trace.holders(telling(each, form)) for each in wanted) for form in FORMS)
 
 
 def _is_spoilt(step: SolutionStep, trace: Trace, holders: set[Holder]) -> bool:
