@@ -26,7 +26,8 @@ def honest_sets(seeds: int) -> Iterator[tuple[str, str, pd.DataFrame, pd.DataFra
             test = pd.DataFrame(X_test).add_prefix("x").assign(label=y_test)
             yield "numeric", name, train, test
     for name in MIXED:
-        yield "mixed", name, *mixed_split(name)
+        for seed in range(seeds):
+            yield "mixed", name, *mixed_split(name, seed)
     for name in LARGE:
         yield "large", name, *large_split(name)
     for name in ("banking", "questions"):
@@ -75,7 +76,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", default=["boost", "best"])
     parser.add_argument("--peer", type=Path, metavar="CHECKOUT")
-    parser.add_argument("--seeds", type=int, default=1, help="splits of each numeric table")
+    parser.add_argument("--seeds", type=int, default=1, help="splits of each small table")
     parser.add_argument("--measure", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")

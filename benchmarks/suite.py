@@ -54,9 +54,9 @@ def synthetic(rows: int, test_rows: int = 20_000) -> Split:
     return X[:rows], y[:rows], X[rows:], y[rows:]
 
 
-def mixed_split(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+def mixed_split(name: str, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Shuffle a mixed table, train on two thirds (at most 3,000 rows), and test on the rest."""
-    table = _shuffled(f"mixed/{name}.csv")
+    table = _shuffled(f"mixed/{name}.csv", seed)
     size = min(3000, 2 * len(table) // 3)
     return table[:size], table[size:]
 
@@ -67,6 +67,6 @@ def large_split(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     return table[: 4 * len(table) // 5], table[4 * len(table) // 5 :]
 
 
-def _shuffled(name: str) -> pd.DataFrame:
+def _shuffled(name: str, seed: int = 0) -> pd.DataFrame:
     table = pd.read_csv(data_file(name))
-    return table.iloc[np.random.default_rng(0).permutation(len(table))].reset_index(drop=True)
+    return table.iloc[np.random.default_rng(seed).permutation(len(table))].reset_index(drop=True)

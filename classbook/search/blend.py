@@ -37,7 +37,7 @@ class Blender:
 
     `members` are the candidates that a mix may use, and `spread` has the standard deviation of each
     one's scores. A mix is fitted to the sample `rows`, whose weights are `counts`. `alone` caches
-    the results of `calibrate`.
+    the results of `calibrate`, and `together` those of `fit`.
     """
 
     scores: dict[Candidate, np.ndarray]
@@ -46,6 +46,7 @@ class Blender:
     evidence: np.ndarray  # Each row counts for this much.
     log_prior: np.ndarray
     alone: dict[Candidate, Mix] = field(default_factory=dict, init=False)
+    together: dict[tuple[Candidate, ...], Mix] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(
@@ -112,6 +113,9 @@ class Blender:
         member's `usual_weight`, if it has one. Otherwise it is the weight that suits the member
         alone, times its part. The parts sum to 1, and a member with a lower loss gets a larger one.
         """
+        key = tuple(members)
+        if key in self.together:
+            return self.together[key]
         guess = np.array([each.usual_weight or 0.0 for each in members])
         penalty = 1 / np.where(guess, guess, 1) ** 2
         unknown = np.flatnonzero(guess == 0).tolist()
@@ -124,7 +128,8 @@ class Blender:
             guess[m] = part * own.weights[0]
             penalty[m] = MIX_PENALTY / unit**2
             bias += part * own.bias
-        return self._solve(members, Mix(guess, bias), penalty)
+        self.together[key] = self._solve(members, Mix(guess, bias), penalty)
+        return self.together[key]
 
     def loss(self, members: Sequence[Candidate]) -> float:
         """Return the log loss of these members' mix, summed over the rows."""

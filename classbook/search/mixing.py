@@ -62,21 +62,30 @@ def fit_mix(
     """
     M, n, K = scores.shape
     counts = np.ones(n) if row_weights is None else row_weights
-    by_member = scores.reshape(M, n * K)
-    true_cells = np.arange(n) * K + y
+    # With a line for each class, a sum over the classes adds whole lines. NumPy does that many
+    # times as fast as it sums each row's few numbers.
+    by_class = np.ascontiguousarray(scores.transpose(0, 2, 1))
+    by_member = by_class.reshape(M, K * n)
+    true_cells = y * n + np.arange(n)
     # The solver's parameters are the K biases, and then the M weights.
     centre = np.r_[guess.bias, guess.weights]
     penalties = np.r_[np.full(K, max(BIAS_PENALTY, BIAS_PENALTY_PER_CLASS * K)), penalty]
+
+    def log_probabilities(point: np.ndarray) -> np.ndarray:
+        logits = (point[K:] @ by_member).reshape(K, n) + point[:K, None]
+        return log_softmax(logits, axis=0)
+
     # It needs far fewer steps if the cost curves about equally along each of them.
-    units = 1 / np.sqrt(_curvatures(guess, scores, counts) + penalties)
+    curvatures = _curvatures(np.exp(log_probabilities(centre)), by_class, counts)
+    units = 1 / np.sqrt(curvatures + penalties)
 
     def cost_and_gradient(scaled: np.ndarray) -> tuple[float, np.ndarray]:
         point = scaled * units
-        log_p = log_softmax((point[K:] @ by_member).reshape(n, K) + point[:K], axis=1)
+        log_p = log_probabilities(point)
         cost = -counts @ log_p.take(true_cells) + penalties @ (point - centre) ** 2 / 2
-        errors = counts[:, None] * np.exp(log_p)
-        errors.flat[true_cells] -= counts
-        gradient = np.r_[errors.sum(axis=0), by_member @ errors.ravel()]
+        errors = (counts * np.exp(log_p)).ravel()
+        errors[true_cells] -= counts
+        gradient = np.concatenate([errors.reshape(K, n).sum(axis=1), by_member @ errors])
         return cost, (gradient + penalties * (point - centre)) * units
 
     bounds = [(None, None)] * K + [(0, None)] * M
@@ -92,8 +101,10 @@ def fit_mix(
     return Mix(point[K:], point[:K])
 
 
-def _curvatures(mix: Mix, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Return the log loss's second derivative in each bias, and then in each weight."""
-    p = np.exp(log_softmax(mix.logits(scores), axis=1))
-    centred = scores - np.einsum("mnk,nk->mn", scores, p)[..., None]
-    return np.r_[counts @ (p * (1 - p)), np.einsum("mnk,nk->m", centred**2, counts[:, None] * p)]
+def _curvatures(p: np.ndarray, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Return the log loss's second derivative in each bias, and then in each weight.
+
+    The probabilities `p` are K x n, and the scores are M x K x n.
+    """
+    centred = scores - np.einsum("mkn,kn->mn", scores, p)[:, None]
+    return np.r_[(p * (1 - p)) @ counts, np.einsum("mkn,kn->m", centred**2, counts * p)]
