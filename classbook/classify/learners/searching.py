@@ -8,6 +8,7 @@ from typing import cast
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from sklearn.dummy import DummyClassifier
 
 from classbook.classify.learners import FitResult
@@ -15,6 +16,7 @@ from classbook.classify.learners.encoding import ColumnEncoder, Encoding
 from classbook.classify.metrics.measures import KEYS, positive_class
 from classbook.classify.metrics.thresholds import ThresholdObjective
 from classbook.errors import InputError
+from classbook.fast.thread_pools import one_thread
 from classbook.privacy import MIN_HOLDERS
 from classbook.privacy.numbers import blurred
 from classbook.search import concealing
@@ -127,28 +129,31 @@ def _table_step(
 ) -> Step | None:
     """Return the sum of the members that read the table, as a function of its codes."""
     parts: Members = found.steps(codes)
-    if members := _concealed(found.steps(table), table, most_landmarks):
+    if members := found.steps(table):
+        steps, weights = zip(*members, strict=True)
+        # The members are worked on side by side, as they were in the race.
+        with one_thread():
+            jobs = (delayed(_concealed)(step, table, most_landmarks) for step in steps)
+            concealed = Parallel(-1, require="sharedmem")(jobs)
         columns = table.step(np.arange(len(table.y)))
-        parts.append((Chain([columns, weighted_sum(members)]), 1.0))
+        blend = weighted_sum(list(zip(concealed, weights, strict=True)))
+        parts.append((Chain([columns, blend]), 1.0))
     return weighted_sum(parts) if parts else None
 
 
-def _concealed(members: Members, table: TableInputs, most_landmarks: int) -> Members:
-    """Return the table's members as a model file may hold them.
+def _concealed(step: Step, table: TableInputs, most_landmarks: int) -> Step:
+    """Return a member that reads the table, as a model file may hold it.
 
     Trees get rounded cuts. A kernel machine gets landmarks, which are points that stand in for its
     training rows.
     """
-    concealed = []
-    for step, weight in members:
-        if isinstance(step, Trees):
-            step = concealing.with_rounded_cuts(step, table.numbers(table.X))
-        elif concealing.has_kernel(step):
-            rows = sample_order(table.y)[: concealing.MAX_ROWS]
-            X, _ = table.split(rows, rows[:0])
-            step = concealing.without_rows(step, X, table.y[rows], most_landmarks)
-        concealed.append((step, weight))
-    return concealed
+    if isinstance(step, Trees):
+        return concealing.with_rounded_cuts(step, table.numbers(table.X))
+    if concealing.has_kernel(step):
+        rows = sample_order(table.y)[: concealing.MAX_ROWS]
+        X, _ = table.split(rows, rows[:0])
+        return concealing.without_rows(step, X, table.y[rows], most_landmarks)
+    return step
 
 
 def _table_candidates(
