@@ -9,6 +9,7 @@ NEARLY = 0.05  # ADASYN misses the size of the largest class by up to this share
 # A random split leaves two equal classes, of n rows together, about sqrt(n) / 2 apart in size.
 # Classes within three times that, which is this many times sqrt(n), count as equal.
 SPLIT_ERRORS = 1.5
+MAX_CLASSES = 100  # With more classes, each is too small for anyone to have oversampled it.
 
 
 def filled_up_classes(y: NDArray) -> list[int]:

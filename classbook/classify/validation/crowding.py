@@ -8,12 +8,12 @@ each class's figure is then compared with another class's.
 import numpy as np
 from numpy.typing import NDArray
 
+from classbook.classify.validation.class_sizes import MAX_CLASSES
 from classbook.classify.validation.coded import CodedColumn, factorize_rows, first_rows
 from classbook.classify.validation.distances import StandardDistances, varied_cells
 from classbook.classify.validation.segments import some_rows
 
 MAX_ROWS = 20_000
-MAX_CLASSES = 100  # With more classes, each is too small for anyone to have oversampled it.
 PROBE_ROWS = 200
 SAMPLES = 4  # The crowding of one sample is off by about a tenth, so this many are averaged.
 # This much crowding is enough if a class is also straight, off the grid or repetitive.

@@ -11,6 +11,7 @@ A proposal stands if it passes both `_were_made_from` and `_lie_all_ways`.
 import numpy as np
 from numpy.typing import NDArray
 
+from classbook.classify.validation.class_sizes import MAX_CLASSES
 from classbook.classify.validation.coded import CodedColumn, most_varied
 from classbook.classify.validation.segments import (
     SAMPLE_ROWS,
@@ -23,7 +24,6 @@ from classbook.reading.kinds.base import MANY_NUMBERS
 
 MAX_COLUMNS = 24  # Rows that lie on a line in all the columns do so in these too.
 MIN_CLASS_ROWS = 12
-MAX_CLASSES = 100  # With more classes, each is too small for anyone to have interpolated in it.
 MIN_ORIGINALS = 4
 # With a smaller share of a class, such rows are natural, as ratios with a common divisor can be.
 MIN_SHARE = 0.15

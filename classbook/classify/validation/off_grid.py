@@ -8,8 +8,9 @@ model learns that trace easily, and no new row has it.
 import numpy as np
 from numpy.typing import NDArray
 
+from classbook.classify.validation.class_sizes import MAX_CLASSES
 from classbook.classify.validation.coded import CodedColumn
-from classbook.classify.validation.crowding import MAX_CLASSES, is_crowded
+from classbook.classify.validation.crowding import is_crowded
 from classbook.classify.validation.distances import StandardDistances, varied_cells
 from classbook.classify.validation.segments import SAMPLE_ROWS, some_rows
 from classbook.classify.validation.straightness import straight_classes

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from classbook.classify.validation.class_sizes import MAX_CLASSES
 from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.distances import Distances, distances_by_all
 from classbook.classify.validation.segments import (
@@ -22,7 +23,6 @@ from classbook.classify.validation.segments import (
 
 MIN_ORIGINALS = 5
 MIN_SHARE = 0.15  # A smaller share of a class at the end of a file is a run that chance could give.
-MAX_CLASSES = 100  # With more classes, each is too small for anyone to have oversampled it.
 MAX_TESTED_ROWS = 300
 MIN_PRECISE_CELLS = 2  # One column may be measured more finely in one class.
 # A synthetic row must be nearer than an original in this share of the pairs, and by this many
