@@ -13,7 +13,10 @@ def project_file(name: str) -> Path:
 
 
 def relative_file(folder: Path, name: str) -> Path:
-    """Return a path from a folder. One from a shipped folder leads where it does in a checkout."""
+    """Return the path that `name` leads to from a folder, as it would in a checkout.
+
+    In a wheel, "../../boostedDT.py" from a shipped assignment thus still finds the flat module.
+    """
     path = Path(os.path.normpath(folder / name))
     shipped = PACKAGE / "shipped"
     return project_file(str(path.relative_to(shipped))) if shipped in path.parents else path

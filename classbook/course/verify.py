@@ -25,6 +25,7 @@ from classbook.course.checking.declaring import Check
 from classbook.course.checking.findings import STEP_PERCENT, Mark, findings, share_earned
 from classbook.course.checking.notebooks import cell_at, file_name, line_name
 from classbook.course.checking.running import Order
+from classbook.course.checking.tracing import MAX_NUMBERS_IN_A_VALUE
 from classbook.course.examining import examine
 from classbook.course.recording.results import record
 from classbook.course.recording.trials import Verdicts, require_right, run_trials, trial
@@ -53,12 +54,17 @@ def verify(source: Source, with_mutants: bool) -> bool:
     faults += _idle_steps(source)
     say(f"{source.name}: the solution earns {total:g}/{total:g}.")
     say(f"{source.name}: the skeleton earns {sum(free.values()):g}/{total:g}.")
+    # These checks cannot work through a stand-in for the module, and so run inside its process.
     for name in source.assignment.recordings["inside"]:
-        say(f'{source.name}: "{name}" runs in the student\'s process. Only its results are safe.')
+        say(
+            f'{source.name}: "{name}" runs in the student\'s process, so their code can read it. '
+            "Its results are still judged outside."
+        )
     faults += _judge_edits(source, edited)
-    with source.faults_named():
-        if draw_sheets(source.assignment, KEYLESS_SEED, SAMPLE_IDS)["0"]:
-            say(f"{source.name}: the written problems can be drawn for {len(SAMPLE_IDS)} students.")
+    with source.faults_named():  # Drawing the sheets raises if any problem is faulty.
+        sheets = draw_sheets(source.assignment, KEYLESS_SEED, SAMPLE_IDS)
+    if any(sheets.values()):
+        say(f"{source.name}: the written problems can be drawn for {len(SAMPLE_IDS)} students.")
     if with_mutants:
         _try_mutants(source)
     for fault in faults:
@@ -128,9 +134,11 @@ def _free_points(check: Check, is_passed: bool) -> str:
 
 def _idle_steps(source: Source) -> list[str]:
     recorded = source.assignment.recordings["steps"].values()
-    # `versions[0]` holds the solution's runs, and each event starts with its step's number.
-    used = {step for versions in recorded for events in versions[0] for step, *_ in events}
-    fault = "no check gives this variable numbers, or it holds more than 2,000."
+    # A check has runs of each right version, of which the first is the solution itself. A run is a
+    # list of events, and each event starts with its step's number.
+    runs = [run for versions in recorded for run in versions[0]]
+    used = {step for run in runs for step, *_ in run}
+    fault = f"no check puts numbers in this variable, or it holds over {MAX_NUMBERS_IN_A_VALUE:,}."
     idle = sorted(set(range(len(source.assignment.steps))) - used)
     return [f"{source.where_is('step', number, 'variable')}: {fault}" for number in idle]
 
@@ -166,7 +174,7 @@ def _changed_lines(source: Source, edit: Edit) -> set[int]:
 def _fault(edit: Edit, verdicts: Verdicts) -> str:
     told = "\n".join(verdict.output for verdict in verdicts.values() if not verdict.passed)
     if not _lost(verdicts):
-        return "this mistake earns full marks. Add a check that shows it, or a `return` to one."
+        return "this mistake earns full marks. Add a check that shows it, or have one return more."
     causes = [cause for verdict in verdicts.values() for cause in verdict.causes]
     if others := [cause for cause in causes if edit.advice not in cause]:
         return f"this mistake is taken for another: {others[0]}"

@@ -81,14 +81,14 @@ class Column:
 
     @cached_property
     def sample(self) -> Counter[str]:
-        """The same, of evenly spaced rows."""
+        """The `counts` of some evenly spaced rows."""
         codes, cells = self.coded
         filled = codes[np.array([cell in self.counts for cell in cells])[codes]]
         return Counter(cells[code] for code in filled[:: 1 + len(filled) // SAMPLE_CELLS].tolist())
 
-    def mean(self, measure: Callable[[str], Any]) -> float:
-        """Return a count's mean over the sample, or the share of it that passes a test."""
-        found = ((measure(cell), rows) for cell, rows in self.sample.items())
+    def mean(self, of_cell: Callable[[str], Any]) -> float:
+        """Return a function's mean over the sample. For a test, that is the share which passes."""
+        found = ((of_cell(cell), rows) for cell, rows in self.sample.items())
         total = sum(rows * (x if isinstance(x, int | float) else bool(x)) for x, rows in found)
         return total / max(1, self.sample.total())
 
@@ -125,7 +125,7 @@ def open_columns(
     options = replace(options, decimal=table.decimal)
     chosen = chosen or {}
     parsed = _bare_numbers(chunk, table, options) if is_wide(*chunk.shape) else {}
-    is_only = len(table.names) == 2
+    is_only = len(table.names) == 2  # The table has one column besides its label.
     return {
         name: Column(
             name, chunk, table.source, options, chosen.get(name), is_only, parsed.get(name)
@@ -135,7 +135,7 @@ def open_columns(
 
 
 def _bare_numbers(chunk: pd.DataFrame, table: Table, options: Reading) -> Columns:
-    """Return the columns that hold nothing else, parsed many at a time.
+    """Return the columns that hold only bare numbers, parsed many at a time.
 
     A leading zero may be a code's, so its column is left for a closer look.
     """

@@ -22,11 +22,10 @@ class Plan:
     seed: int = 0  # This shuffles the folds.
     positive: int | None = None  # This class's F1 counts. By default it is the rarer of two.
     weights: "np.ndarray | None" = None  # A predictor turns them into repeats of the rows.
-    # Each row has its case's number from 0, which its copies share.
-    copies: "np.ndarray | None" = None
+    copies: "np.ndarray | None" = None  # Rows that are copies share a number. These start at 0.
     origins: "np.ndarray | None" = None  # Where weights made repeats, each names its first row.
-    # This is true if some copies are near but not equal, or if a heavy weight repeats a row many
-    # times. Naive Bayes then calibrates on the folds.
+    # Naive Bayes finds copies for itself, but only if they are equal and few. This is true if some
+    # are hidden from it: near copies, or the many repeats of a heavy row. It then uses the folds.
     has_hidden_copies: bool = False
     # The folds divide by `groups`. A test row must be new by each of these other groupings too.
     further_groups: "tuple[np.ndarray, ...]" = ()

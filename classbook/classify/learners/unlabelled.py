@@ -6,6 +6,7 @@ its own guesses, and only labelled rows are ever scored.
 
 import time
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,16 @@ class SelfTrained:
     outcome: SelfTraining  # `evaluate` and `explain` pass this record on.
 
 
+class _Answers(NamedTuple):
+    """A predictor's answers for some rows. Both arrays are rows x K.
+
+    `rescaled`, in `weights.py`, makes them into probabilities that allow for the rows' weights.
+    """
+
+    probabilities: NDArray  # These are the learner's own.
+    class_weights: NDArray
+
+
 def self_train(
     teacher: Predictor,
     rows: pd.DataFrame,
@@ -54,13 +65,12 @@ def self_train(
     folds = plan_folds(y, copies, plan, plan.seed)
     trainer = _Trainer(teacher, others, plan, n_fits=2 * len(folds) + 1)
     tried = [trainer.try_fold(rows, y, plan, *fold) for fold in progress(folds, "Self-training")]
-    # Each is (teacher, pupil) x rows x K. The units are those of the classes' weights.
-    p, units = np.concatenate(tried, axis=2)
+    teachers, pupils = (_joined(answers) for answers in zip(*tried, strict=True))
     tests = np.concatenate([test for _, test in folds])
     held = HeldOut(
         tests,
         y[tests],
-        rescaled(p[0], units[0]),
+        rescaled(*teachers),
         cases=join_groups(copies, plan.groups)[tests],
         folds=len(folds),
         trained_on=float(np.mean([len(train) for train, _ in folds])),
@@ -68,7 +78,7 @@ def self_train(
     )
 
     def tempered(power: float) -> HeldOut:
-        return replace(held, probabilities=rescaled(p[1], units[1], power))
+        return replace(held, probabilities=rescaled(*pupils, power))
 
     def loss(power: float) -> float:
         return Scored(tempered(power), held.y).measure("log_loss")[0]
@@ -92,12 +102,18 @@ def self_train(
     return SelfTrained(replace(pupil, labels=teacher.labels, power=power), after.held, outcome)
 
 
+def _joined(folds: tuple[_Answers, ...]) -> _Answers:
+    probabilities = np.vstack([fold.probabilities for fold in folds])
+    return _Answers(probabilities, np.vstack([fold.class_weights for fold in folds]))
+
+
 def _helps(before: Scored, after: Scored, metric: str) -> bool:
     """The gain must be more than one standard error, and the model better than chance."""
     gain, interval = after.minus(before, metric)
     if gain is None or interval is None or not after.beats_the_class_shares():
         return False
-    # This is one standard error, less the widening for folds that share their training rows.
+    # The interval reaches Z standard errors, and was then widened for the training rows that the
+    # folds share. Both are divided out, to give one plain standard error.
     error = (interval[1] - gain) / Z / np.sqrt(after.held.overlap_factor)
     return bool((-gain if metric == "log_loss" else gain) > error)
 
@@ -113,19 +129,21 @@ class _Trainer:
 
     def try_fold(
         self, rows: pd.DataFrame, y: NDArray, plan: Plan, train: NDArray, test: NDArray
-    ) -> NDArray:
-        """Fit a teacher and its pupil on one fold, and return a 2 x 2 x test rows x K array.
-
-        The first axis is (probabilities, units of weight), and the second is (teacher, pupil).
-        """
+    ) -> tuple[_Answers, _Answers]:
+        """Fit a teacher and its pupil on one fold, and return their answers for its test rows."""
         present, numbers = np.unique(y[train], return_inverse=True)
         part = rows.iloc[train], numbers, plan_of_part(plan, train)
         teacher = self.fit(*part)
-        found = np.zeros((2, 2, len(test), y.max() + 1))
-        for side, predictor in enumerate((teacher, self.taught_by(teacher, *part))):
-            found[0, side][:, present] = predictor.learner_probabilities(rows.iloc[test])
-            found[1, side][:, present] = predictor.units or 1
-        return found
+        pupil = self.taught_by(teacher, *part)
+
+        def answers_of(predictor: Predictor) -> _Answers:
+            # A class that this fold's training rows lack stays at 0.
+            answers = _Answers(*np.zeros((2, len(test), y.max() + 1)))
+            answers.probabilities[:, present] = predictor.learner_probabilities(rows.iloc[test])
+            answers.class_weights[:, present] = predictor.units or 1
+            return answers
+
+        return answers_of(teacher), answers_of(pupil)
 
     def fit(self, rows: pd.DataFrame, y: NDArray, plan: Plan) -> Predictor:
         if self.deadline:

@@ -20,17 +20,21 @@ class Remaining:
     def __init__(self, schema: Schema, examples: Examples) -> None:
         self.schema = schema
         self.examples = examples
-        self.insisted = examples.insisted
+        self.insisted = examples.insisted  # The user has named these columns, so they stay.
         self.classes, self.y = examples.class_numbers()
         self.columns = code_columns(examples.rows, schema)
         self.cases = np.arange(len(self.y))  # Each row has the number of its case, from 0.
         self.places = np.arange(len(self.y))  # These are the rows' places in the whole table.
-        self.recurring: RecurringRows | None = None
-        self.true_shares: list[tuple[Any, float]] = []
-        self.unsure_classes: tuple[int, ...] = ()
-        self.has_near_copies = False
-        self.text_units: list[Unit] = []
         self.findings: list[Finding] = []
+
+        # `joining.py` sets these two, as it looks for near copies.
+        self.has_near_copies = False
+        self.text_units: list[Unit] = []  # Rows with alike texts may be one subject's.
+
+        # `undoing.py` sets these three, if it finds oversampling.
+        self.recurring: RecurringRows | None = None  # This remembers the rows that were left out.
+        self.true_shares: list[tuple[Any, float]] = []  # Each such class has its label and share.
+        self.unsure_classes: tuple[int, ...] = ()  # Their true shares are only estimated.
 
     def narrow(self, schema: Schema, findings: list[Finding]) -> None:
         """Keep the columns of this schema alone. The `findings` say why."""
@@ -43,7 +47,7 @@ class Remaining:
         self.keep_rows(np.delete(np.arange(len(self.y)), rows))
 
     def keep_rows(self, rows: NDArray) -> None:
-        """Leave out all rows but those at these positions."""
+        """Leave out all rows but those at these positions, which must be in rising order."""
         if len(rows) == len(self.y):
             return
         self.examples = self.examples.take(rows)

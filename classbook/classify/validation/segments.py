@@ -1,4 +1,7 @@
-"""Which rows lie on the segment between two others: x = start + t (end - start), with 0 < t < 1."""
+"""Which rows lie on the segment between two others: x = start + t (end - start), with 0 < t < 1.
+
+SMOTE makes its rows that way. `interpolation.py` decides from this geometry whether it was used.
+"""
 
 from collections.abc import Iterable
 from copy import copy
@@ -9,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-# A row's two ends are sought among all the candidates if those are few, as any pair of them may
-# have been joined. Of more, only its neighbours by each of two distances are tried.
+# If this few rows could be a segment's ends, every pair of them is tried. Of more, only a row's
+# neighbours are: those by the columns as they stand, and those by the standardised columns.
 MAX_TRIED_IN_FULL = 160
 NEIGHBOURS = 30
 ROWS_AT_ONCE = 16
@@ -41,7 +44,10 @@ class Points:
     """
 
     def __init__(self, X: NDArray, is_measurement: NDArray) -> None:
-        """Every column says which rows are neighbours, but only measurements show lines."""
+        """X is n x d, and `is_measurement` marks the columns that have many different values.
+
+        Every column says which rows are neighbours, but only those can show lines.
+        """
         is_filled = np.isnan(X).mean(axis=0) < 0.5
         X = X[:, is_filled]
         sample = np.nan_to_num(X[:: 1 + len(X) // SAMPLE_ROWS])
@@ -65,8 +71,8 @@ class Points:
     def with_decoys(self, rows: NDArray) -> tuple[Self, NDArray]:
         """Return these points with a decoy added for each of some rows, and the decoys' positions.
 
-        A decoy takes each number from another of the row's neighbours. So it lies where real rows
-        do, and is rounded as they are, but is on a line only by luck.
+        Each of a decoy's numbers comes from a random neighbour of the row. So it lies where real
+        rows do, and is rounded as they are, but is on a line only by luck.
         """
         everyone = np.arange(len(self.points))
         neighbours = _nearest(self.spaces[-1], rows, everyone)

@@ -118,7 +118,7 @@ class Fork:
         return [self.lifeline, self._end_reader, self._end_writer]
 
     @cached_property
-    def has_entered(self) -> bool:
+    def is_confined(self) -> bool:
         """Whether the child is confined. This waits until it is, or has died in trying."""
         return bool(os.read(self._ready, 1))
 

@@ -1,4 +1,9 @@
-"""Starting the two forks for a module, holding them to their limits, and taking the verdicts."""
+"""Starting the two forks for a module, holding them to their limits, and taking the verdicts.
+
+The worker forks a *supervisor* for each job, and this file runs there. For each module, the
+supervisor forks the *student's process*, which runs the code, and pairs it with a *checker*, which
+runs the checks and sends their verdicts here.
+"""
 
 import json
 import os
@@ -48,7 +53,8 @@ class Checkers:
     """Hands out checkers. A fork is costly, so one is kept if its assignment allows that.
 
     An assignment with a `before_grading` hook shares its checks' state among a whole class anyway.
-    The worker calls `share`. Each job's supervisor calls `take` and `give_back`, on its own copy.
+    The worker calls `share` before each job. The job's supervisor is a fork of the worker, so it
+    inherits this object with any kept checker. It calls `take` and `give_back` for each module.
     """
 
     def __init__(self) -> None:
@@ -63,7 +69,7 @@ class Checkers:
             self.close()
         if not self.kept and any(each.has_before_grading for each in assignments):
             self.kept = Checker(request, assignments)
-            if not self.kept.fork.has_entered:  # The supervisor tries again, and says why.
+            if not self.kept.fork.is_confined:  # The supervisor tries again, and says why.
                 self.close()
         return self.kept
 
@@ -114,6 +120,7 @@ def supervise(task: Task, checkers: Checkers) -> Report:
 
 
 def _collect(task: Task, supervisor: "Supervisor") -> Report:
+    # The import is no check, so it takes the first check's limit on the clock.
     report = Report(supervisor.verdict(task.checks[0], task.import_seconds))
     if not report.imported.passed:
         report.is_whole = report.imported.status is Status.BROKEN
@@ -123,6 +130,7 @@ def _collect(task: Task, supervisor: "Supervisor") -> Report:
         report.verdicts.append(verdict)
         if verdict.status in LAST_WORDS or (task.request.stops_at_failure and not verdict.passed):
             return report
+    # The checker now traces the worked example of each check that has plainly failed.
     for check in task.evident_traces(report.verdicts):
         report.traced[check.name] = supervisor.verdict(check, task.budget.cpu_seconds(check))
         if report.traced[check.name].status in LAST_WORDS:
@@ -155,7 +163,10 @@ class Supervisor:
         memory_mb = self.budget.limits["memory_mb"]
         self.usage = Usage(self.student.pid, self.checker.pid, Path(task.request.folder), memory_mb)
         for fork in (self.student, self.checker):
-            if not fork.has_entered and -fork.wait() not in SIGNALS_FROM_OUTSIDE:
+            if fork.is_confined:
+                continue
+            fatal_signal = -fork.wait()
+            if fatal_signal not in SIGNALS_FROM_OUTSIDE:
                 self.close()
                 sys.exit("a process could not be confined, or given its limits")
         checker.give(task, to_student)
@@ -209,6 +220,7 @@ class Supervisor:
             if self._is_waiting():
                 waited += SECONDS_BETWEEN_LOOKS
             if waited > clock_seconds:
+                # Code that blocks once is likely to again, so later checks get the least time.
                 self.budget.spend(float("inf"))
                 raise Stopped(timed_out(clock_seconds, "on the clock"))
             if time.monotonic() > give_up:
@@ -222,7 +234,12 @@ class Supervisor:
         return "R" not in states and ("T" not in states or paused_itself)
 
     def _answer_on_signal(self) -> None:
-        """Send the signal that is asked for, if its target is in the group, or weigh a death."""
+        """Act on one message from the student's process, which `process_pools.py` sends.
+
+        Confined code cannot send a signal, so it asks for one here, and gets it if the target is
+        one of its own processes. It also reports each child that a signal has killed. If the code
+        did not ask for that signal, the machine is at fault and not the student.
+        """
         with suppress(OSError, struct.error):
             pid, number, is_death = SignalMessage(*MESSAGE.unpack(self.signals.recv(MESSAGE.size)))
             if is_death and self._came_from_outside(pid, number):
@@ -230,7 +247,7 @@ class Supervisor:
             if not is_death and pid > 0 and os.getpgid(pid) == self.student.pid:
                 self.own_signals.add((pid, number))
                 os.kill(pid, number)
-        with suppress(OSError):
+        with suppress(OSError):  # The code waits for this byte before it goes on.
             self.signals.send(b"\0", socket.MSG_DONTWAIT)
 
     def _came_from_outside(self, pid: int, number: int) -> bool:

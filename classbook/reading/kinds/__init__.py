@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from classbook.errors import InputError
 from classbook.reading.columns import Column
 from classbook.reading.kinds.base import Empty, Kind
 from classbook.reading.kinds.choices import Ordinal, SeveralAnswers
@@ -26,5 +27,5 @@ def restore(state: dict[str, Any]) -> Kind:
     settings = dict(state)
     name = settings.pop("kind")
     if name not in BY_NAME:
-        raise ValueError(f"it has an unknown kind of column, {name!r}")
+        raise InputError(f"The model has an unknown kind of column, {name!r}: update classbook.")
     return BY_NAME[name](**settings)

@@ -96,11 +96,17 @@ class Kind:
         return ""
 
     def parts(self) -> dict[str, str]:
-        """Return what each of the column's features gives. The part "" is the value itself."""
+        """Return each feature's name, with "number", "category" or "text".
+
+        The part "" is the value itself.
+        """
         return {"": self.gives} if self.gives else {}
 
     def part(self, values: Any, part: str) -> Any:
-        """Return one of the `parts` of the parsed values."""
+        """Return one of the `parts` of an array of parsed values, in which a blank is NaN.
+
+        A category's values must be strings, with "" for a blank.
+        """
         return values
 
     def show(self, value: float) -> str:
