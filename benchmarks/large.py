@@ -42,7 +42,7 @@ def stopped_lightgbm(table: pd.DataFrame) -> Scorer:
     X = X.astype(types)
     model = LGBMClassifier(n_estimators=5000, learning_rate=0.05, verbose=-1)
     watched = [(X[stop:], table.label[stop:])]
-    stopping = [early_stopping(50, verbose=False)]
+    stopping: list[Callable] = [early_stopping(50, verbose=False)]
     model.fit(X[:stop], table.label[:stop], eval_set=watched, callbacks=stopping)
     return lambda rows: model.predict_proba(rows.drop(columns="label").astype(types))
 

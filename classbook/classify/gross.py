@@ -1,7 +1,12 @@
 """Changes in a column that no new batch would bring by nature, but a broken export would.
 
 Each change describes a set of cells, such as those that equal -999. Their share is put to the same
-test as any drift, at a far stricter level.
+test as any drift, at a far stricter level. There are four changes:
+
+- every cell is blank;
+- many cells hold one odd number, which is a code for "unknown" (`sentinels`);
+- many numbers are several times too large or too small (`in_other_units`);
+- every cell holds the same number (`with_one_value`).
 """
 
 import re
@@ -17,28 +22,30 @@ from classbook.classify.watched import WatchedRows
 from classbook.reading.kinds.base import DECIDING_SHARE, MANY_NUMBERS
 from classbook.reading.kinds.identifiers import ID_NAME
 
-MIN_ROWS = 20  # `Watch` looks for these changes in no fewer rows, which may be one odd customer's.
+MIN_ROWS = 20  # A smaller batch is not tested, as its rows may all be one odd customer's.
+MIN_CELLS = 3  # A change must show in at least this many cells.
 # This is the chance of any refusal, in rows that are drawn as training's were.
 FALSE_REFUSAL_RATE = 1e-3
-MAX_TRAINING_SHARE = 0.5  # A blank or a value that training had more often can fill a batch.
-# A number's size is its absolute value. A column seems to be in other units if this share of its
-# sizes lie beyond training's, and their median is at least MIN_FACTOR times off training's.
-MIN_BEYOND_SHARE = 0.25
-MIN_FACTOR = 2
-TINY_FACTOR = 10  # A size is tiny if training's median is over this many times as large.
-# If the factor is under TINY_FACTOR, the sizes must also keep this much of their relative spread.
-MIN_SPREAD = 0.5
-# A *sentinel* is a number that stands for "unknown". It fills at least this share of the cells.
-MIN_SENTINEL_SHARE = 0.1
-KNOWN_SENTINELS = (0, -1, -9, -99, 99, -999, 999, -9999, 9999, -99_999, 99_999, 999_999)
-# It lies outside training's range by this many times the range's width.
-MIN_SENTINEL_DISTANCE = 5
-# A known one need lie only this far out, or be negative where no number was.
-MIN_KNOWN_SENTINEL_DISTANCE = 0.25
-PLAIN_SENTINEL = -999  # This and the known ones below it count even inside training's range.
-MIN_CELLS = 3  # A change must show in at least this many cells.
+# If a blank or one value filled more than this share of training, a batch full of it is normal.
+MAX_TRAINING_SHARE = 0.5
 # A column with fewer different values in training is not tested for other units or for one value.
 MIN_MEASURED_VALUES = 4
+
+# `in_other_units` uses these. A number's *size* is its absolute value.
+MIN_BEYOND_SHARE = 0.25  # At least this share of the sizes must lie beyond training's.
+MIN_FACTOR = 2  # The median of those must be at least this many times off training's median.
+TINY_FACTOR = 10  # A size is tiny if training's median is over this many times as large.
+# For a factor under TINY_FACTOR, the sizes must also keep this much of their relative spread.
+MIN_SPREAD = 0.5
+
+# `sentinels` uses these. A *sentinel* is a number that stands for "unknown", as -999 often does.
+KNOWN_SENTINELS = (0, -1, -9, -99, 99, -999, 999, -9999, 9999, -99_999, 99_999, 999_999)
+MIN_SENTINEL_SHARE = 0.1  # A sentinel fills at least this share of the cells.
+# A distance is how far a number lies outside training's range, in widths of that range.
+MIN_SENTINEL_DISTANCE = 5  # Any number may be a sentinel if it lies this far out.
+MIN_KNOWN_SENTINEL_DISTANCE = 0.25  # One of KNOWN_SENTINELS need lie only this far out.
+PLAIN_SENTINEL = -999  # The known sentinels from here down count even inside training's range.
+
 # These numbers name a place or a group, so one batch may well have just one of them.
 GROUP_NAME = re.compile(
     r"(?i)(.*[\W_])?(branch|class|code|district|group|region|site|state|store|type|zone)"
@@ -146,14 +153,16 @@ class _Numbers:
                 continue
             value = float(np.median(outside))
             distance = max(low - value, value - high) / (high - low or 1)
-            is_apart = distance > MIN_KNOWN_SENTINEL_DISTANCE or value < 0 <= low
+            is_only_negative = value < 0 <= low
+            is_clear_of_range = distance > MIN_KNOWN_SENTINEL_DISTANCE or is_only_negative
             # A time moves on, and may do so in a leap, as from 202312 to 202401.
             is_far = distance > MIN_SENTINEL_DISTANCE and not TIME_NAME.fullmatch(self.name)
-            is_sentinel = is_far or (value in KNOWN_SENTINELS and is_apart)
+            is_sentinel = is_far or (value in KNOWN_SENTINELS and is_clear_of_range)
             # Among a few levels, such as 1 to 5, a 0 is one more.
-            is_level = value == 0 and len(np.unique(self.quantiles)) <= MANY_NUMBERS
+            is_level = value == 0 and self._has_few_levels
             count = int(np.sum(outside == value))
-            if is_sentinel and not is_level and count >= DECIDING_SHARE * len(outside):
+            is_alone = count >= DECIDING_SHARE * len(outside)  # Nearly all of them are this value.
+            if is_sentinel and is_alone and not is_level:
                 yield self._finding(f"is {self._show(value)}, which looks like a code,", count, 0)
         # A range of both signs may well take in a sentinel.
         for value in (known for known in KNOWN_SENTINELS if low <= known <= PLAIN_SENTINEL):
@@ -172,9 +181,14 @@ class _Numbers:
         [value] = values.tolist()
         training_share = float(np.mean(self.quantiles == value))
         # A batch of three-bedroom houses, or of a region with its own tax, is merely different.
-        could_be_chosen = is_one_segment or len(np.unique(self.quantiles)) <= MANY_NUMBERS
-        if training_share < MAX_TRAINING_SHARE and (value == 0 or not could_be_chosen):
+        # But 0 is what a broken export fills in, so it gets no such benefit of the doubt.
+        could_be_a_subgroup = value != 0 and (is_one_segment or self._has_few_levels)
+        if training_share < MAX_TRAINING_SHARE and not could_be_a_subgroup:
             yield self._finding(f"is {self._show(value)}", len(self.cells), training_share)
+
+    @property
+    def _has_few_levels(self) -> bool:
+        return len(np.unique(self.quantiles)) <= MANY_NUMBERS
 
     def _finding(self, description: str, count: int, training_share: float) -> DriftFinding:
         known = self.new.expected.known(self.name)

@@ -34,7 +34,8 @@ class RecurringRows:
         """Return the keys that several rows share, where at least one of them was left out."""
         whole, *passages = _keys(columns_of(rows), kinds)
         table = pd.DataFrame({"whole": whole, "label": labels, "is_left_out": is_left_out})
-        found = [_shared(table, whole, 1), *(_shared(table, k, MIN_VARIANTS) for k in passages)]
+        found = [_shared(table, whole, min_variants=1)]
+        found += [_shared(table, keys, MIN_VARIANTS) for keys in passages]
         shared = pd.concat(found).groupby(level=0).first()
         if shared.empty:
             return None
@@ -43,10 +44,10 @@ class RecurringRows:
 
     def adjust(self, p: NDArray, rows: Columns, classes: list) -> NDArray:
         """Return (p + counts) / (1 + total count), where a row's key counts for its class."""
-        candidates = self._places(rows)
+        places_by_sort = self._places(rows)
         # Where a row has several keys, the one that the most training rows held is used.
-        support = np.where(candidates >= 0, self.counts[candidates], -1)
-        places = candidates[support.argmax(axis=0), np.arange(len(p))]
+        support = np.where(places_by_sort >= 0, self.counts[places_by_sort], -1)
+        places = places_by_sort[support.argmax(axis=0), np.arange(len(p))]
         known = np.flatnonzero(places >= 0)
         counts = np.zeros(p.shape)
         own_classes = [classes.index(self.labels[place]) for place in places[known]]

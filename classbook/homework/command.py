@@ -67,7 +67,7 @@ def _run(args: Namespace) -> None:
 
 def _experiments(args: Namespace) -> None:
     with ExitStack() as stack:
-        # The scripts start first, to use a core that would be idle while the data is read.
+        # hw3's three test_*.py scripts start first, on a core that is idle while the data is read.
         if "challenge" in args.steps:
             scripts = stack.enter_context(running_scripts())
         challenge, corpus = _load_data(args)

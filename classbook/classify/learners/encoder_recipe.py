@@ -42,10 +42,11 @@ class Recipe:
     modes: list[str]
     prompt: str = ""
     pools_prompt: bool = True
-    # If the `Network` sets this, CLS pooling takes the very first token, even of a skipped prompt.
+    # CLS pooling takes the very first token, even of a skipped prompt, as sentence-transformers
+    # does. This is false only for an older model file, whose vectors must not change.
     cls_is_first: bool = False
     layers: list[Layer] = field(default_factory=list)
-    # These are the prompts' names, if none of them is for classifying.
+    # If no prompt is for classifying, their names are kept here, for a warning.
     unused_prompts: list[str] = field(default_factory=list)
 
     def finish(self, states: np.ndarray, prompt_tokens: int) -> np.ndarray:

@@ -15,20 +15,21 @@ from classbook.classify.learners.ranges import without_last_bits
 from classbook.fast.quantiles import capped, quantile_edges
 from classbook.privacy.terms import key_of
 
-RANGES = 64  # `bayes` pooled a number into this many.
-MAX_RANGES = 12  # `bernoulli` pooled a number into at most this many ranges.
-DIGITS = 5  # `bernoulli` counted a number under this many of its digits.
+RANGES = 64  # Models with tallies pooled a number into this many ranges.
+MAX_RANGES = 12  # Models with plain counts pooled a number into at most this many.
+DIGITS = 5  # The latter counted a number under this many of its digits.
 State = dict[str, Any]
 
 
 def upgrade_state(model: str, state: State) -> State:
     """Return a learner's state with keys in place of terms, and ranges in place of values."""
+    # `bayes` kept a sample of its training rows to calibrate on, which today's models do not.
     state = {name: part for name, part in state.items() if not name.startswith("sample")}
-    if "tallies" in state:
+    if "tallies" in state:  # `bayes` and `boost` had tallies, except in the earliest files.
         state["tallies"] = _pooled_tallies(state)
-    elif model in ("bayes", "bernoulli"):
+    elif model in ("bayes", "bernoulli"):  # `bernoulli` and the earliest `bayes` had plain counts.
         state |= _pooled_counts(state)
-    elif model == "tree":
+    elif model == "tree":  # `explain` needs the terms' spellings, to print the tree's rules.
         state["spellings"] = sorted({term for each in state["columns"] for term in each["terms"]})
     if "text_model" in state and state["table"]:
         # Its words are columns of a second search, which knows them by name.

@@ -46,8 +46,9 @@ def student_files(assignments: Sequence[Assignment]) -> dict[str, str | bytes]:
     files["checking/text.py"] = (COURSE.parent / "text.py").read_bytes()
     for each in assignments:
         files |= {name: each.read(name) for name in each.given}
-        for file, module in each.modules.items():
-            files[module.file] = each.notebooks.get(file, module.skeleton)
+        # A module is always known by a .py name, but may be handed out as a notebook.
+        for py_name, module in each.modules.items():
+            files[module.file] = each.notebooks.get(py_name, module.skeleton)
     return files
 
 
@@ -68,23 +69,39 @@ def rubric_files(course: Course) -> dict[str, str]:
         seconds=f"{course.rubric.limits['cpu_seconds']:g}",
         steps=steps if any(each.steps for each in published) else "",
     )
-    public = {
-        k: v for each in published if each.files for k, v in course.marker(each).public.items()
+    settings = json.dumps(_settings(course, hidden), indent=1)
+    return {"README.md": readme, "checks/course.json": settings + "\n"}
+
+
+def _settings(course: Course, hidden: list[str]) -> dict:
+    """Return what the students' `check.py` and `hand_in.py` need to know of the rubric."""
+    points = course.rubric.points
+    forms = {}
+    file_facts = {}
+    for each in course.published:
+        if any(problem.name in points for problem in each.problems):
+            forms[each.name] = answer_forms(each)
+        # Students may hand in files besides code, such as hw3's predictions. The class that marks
+        # those tells what is needed to check their form, such as the number of test rows.
+        if each.files:
+            file_facts.update(course.marker(each).public)
+    return {
+        "assignments": [each.name for each in course.published],
+        "points": points,
+        "hidden": hidden,
+        "cpu_seconds": course.rubric.limits["cpu_seconds"],
+        "with_problems": forms,
+        "step_percent": course.step_percent,
+        "public": file_facts,
+        # `--update` also writes into the first release's kits, whose scripts look for these here.
+        **file_facts,
     }
-    stated: dict = {"assignments": [each.name for each in published], "points": points}
-    posed = [each for each in published if any(p.name in points for p in each.problems)]
-    written = {each.name: answer_forms(each) for each in posed}
-    stated |= {"hidden": hidden, "cpu_seconds": course.rubric.limits["cpu_seconds"]}
-    stated |= {"with_problems": written, "step_percent": course.step_percent}
-    # `--update` also writes this file into the first release's kits. Their scripts look for the
-    # marker's public facts among its top-level keys.
-    stated |= {"public": public, **public}
-    return {"README.md": readme, "checks/course.json": json.dumps(stated, indent=1) + "\n"}
 
 
 def _section(assignment: Assignment, points: dict[str, float], hidden: list[str]) -> str:
     checks = [check for check in assignment.checks if check.name in points]
-    # With a key, the files earn the points of the checks that stand in for them.
+    # The grader marks a handed-in file, such as predictions, against the key. Students have no key,
+    # so they get a stand-in check for it, which is `only_without_key` and is not in the total.
     counted = [check.name for check in checks if not check.only_without_key]
     total = sum(points[name] for name in (*counted, *assignment.file_columns))
     lines = [f"## {assignment.settings['title']} ({total:g} points)", ""]
@@ -104,9 +121,8 @@ def _section(assignment: Assignment, points: dict[str, float], hidden: list[str]
             lines += ["", f"(*) A stand-in. The instructor's key marks {listed} instead."]
         else:
             lines += ["", f"The instructor's key marks {listed} too."]
-    if written := sum(points.get(problem.name, 0) for problem in assignment.problems):
-        lines += [
-            f"\nYour own written problems come separately, and carry {written:g} more points."
-        ]
+    if problem_points := sum(points.get(problem.name, 0) for problem in assignment.problems):
+        more = f"{problem_points:g} more points"
+        lines += ["", f"Your own written problems come separately, and carry {more}."]
         lines += ["Fill in their `answers.toml`, and save it in this folder."]
     return "\n".join([*lines, ""])

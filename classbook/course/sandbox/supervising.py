@@ -52,7 +52,7 @@ class Stopped(Exception):
 class Checkers:
     """Hands out checkers. A fork is costly, so one is kept if its assignment allows that.
 
-    An assignment with a `before_grading` hook shares its checks' state among a whole class anyway.
+    That is one with a `before_grading` hook, whose checks already share state among all students.
     The worker calls `share` before each job. The job's supervisor is a fork of the worker, so it
     inherits this object with any kept checker. It calls `take` and `give_back` for each module.
     """
@@ -123,6 +123,7 @@ def _collect(task: Task, supervisor: "Supervisor") -> Report:
     # The import is no check, so it takes the first check's limit on the clock.
     report = Report(supervisor.verdict(task.checks[0], task.import_seconds))
     if not report.imported.passed:
+        # If the import merely raised, the checker has said so and is fit for more work.
         report.is_whole = report.imported.status is Status.BROKEN
         return report
     for check in task.checks:
@@ -165,6 +166,7 @@ class Supervisor:
         for fork in (self.student, self.checker):
             if fork.is_confined:
                 continue
+            # This fork is dead. If it was killed from outside, the first verdict will say so.
             fatal_signal = -fork.wait()
             if fatal_signal not in SIGNALS_FROM_OUTSIDE:
                 self.close()

@@ -34,9 +34,14 @@ _FORMAT_1_WORD = regex.compile(
 
 def words(text: str) -> list[str]:
     """Return format 1's words: runs of letters and digits, and single Chinese characters."""
-    if text.isascii():  # This gives the same result, several times sooner.
-        return text.lower().translate(_ASCII_GAPS).split()
+    if text.isascii():
+        return _ascii_words(text)
     return _FORMAT_1_WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def _ascii_words(text: str) -> list[str]:
+    """Return the runs of letters and digits. For ASCII this is several times as fast as a regex."""
+    return text.lower().translate(_ASCII_GAPS).split()
 
 
 def fold(text: str) -> str:
@@ -53,19 +58,25 @@ def units(text: str, signs: bool = False) -> list[str]:
     """
     if not text.isascii():
         return (_UNIT_OR_SIGN if signs else _UNIT).findall(fold(text))
-    return _ASCII_UNIT_OR_SIGN.findall(text.lower()) if signs else words(text)
+    return _ASCII_UNIT_OR_SIGN.findall(text.lower()) if signs else _ascii_words(text)
 
 
 def tokens(text: str) -> list[str]:
-    """Return the units and, in place of words that no space marks off, pairs of characters."""
+    """Return the units and, in place of words that no space marks off, pairs of characters.
+
+    `bernoulli` and `tree` count these, and so does `bayes` in a long text.
+    """
     if text.isascii():
-        return words(text)
+        return _ascii_words(text)
     runs = _UNSPACED_RUN.findall(fold(text))
     return units(text) + [a + b for run in runs for a, b in pairwise(_UNIT.findall(run))]
 
 
 def terms(text: str) -> list[str]:
-    """Return the units and their neighbouring pairs. The first unit is paired with START."""
+    """Return the units and their neighbouring pairs. The first unit is paired with START.
+
+    `bayes` counts these in a short text.
+    """
     found = units(text)
     return found + list(map(" ".join, pairwise([START, *found])))
 
@@ -82,7 +93,7 @@ def in_readable_spelling(text: str) -> str:
 
 def _dictionary_words(text: str) -> list[str]:
     if text.isascii():
-        return words(text)
+        return _ascii_words(text)
     from icu4py.breakers import WordBreaker
 
     found: list[str] = []
