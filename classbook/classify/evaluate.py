@@ -59,7 +59,9 @@ def evaluate(
     chosen = positive_number(answers.model, options.positive)
     if test is not None:
         unseen = _unseen_rows(answers, old, options.independent)
-        results |= _on_overlap(answers, unseen, chosen, results)
+        unseen_by_ours = _unseen_rows(answers, None, options.independent)
+        n_seen_by_old = len(unseen_by_ours) - len(unseen)
+        results |= _on_overlap(answers, unseen, n_seen_by_old, chosen, results)
         answers = answers.part(unseen)
         old = old and old.part(unseen)
     results["scored"] = len(answers.guesses)
@@ -150,8 +152,13 @@ def _unseen_rows(answers: Answers, old: Answers | None, independent: bool) -> ND
     return np.flatnonzero(is_unseen) if is_unseen.any() else np.arange(len(is_unseen))
 
 
-def _on_overlap(answers: Answers, unseen: NDArray, positive: int | None, facts: Results) -> Results:
-    """Return a test file's estimates, and its findings if it is not wholly new."""
+def _on_overlap(
+    answers: Answers, unseen: NDArray, n_seen_by_old: int, positive: int | None, facts: Results
+) -> Results:
+    """Return a test file's estimates, and its findings if it is not wholly new.
+
+    `n_seen_by_old` counts the rows that are left out only because of the model of `--against`.
+    """
     overlap = answers.overlap
     whole = answers.scored(positive)
     estimates = [summary.estimate(whole, "any row of the test file")]
@@ -162,6 +169,8 @@ def _on_overlap(answers: Answers, unseen: NDArray, positive: int | None, facts: 
     if overlap and overlap.count:
         metric = facts["metric"]
         findings.append(verdicts.on_overlap(overlap, source, len(unseen), estimates, metric))
+    if n_seen_by_old > 0:
+        findings.append(verdicts.on_overlap_with_other_model(n_seen_by_old, source))
     if answers.is_synthetic is not None and answers.is_synthetic.any():
         findings.append(verdicts.on_made_test_rows(answers.is_synthetic, source))
     if len(untested := np.setdiff1d(whole.held.y, whole.held.y[unseen])):

@@ -149,6 +149,15 @@ def on_overlap(
     return Finding(FindingKind.OVERLAP, [], message)
 
 
+def on_overlap_with_other_model(count: int, source: str) -> Finding:
+    """Return the finding that some test rows are set apart for the sake of `--against`."""
+    message = (
+        f"{count:,} rows in {source} are not scored, as the model of --against may have learnt "
+        "from them. To score every row, pass --independent."
+    )
+    return Finding(FindingKind.OVERLAP, [], message)
+
+
 def on_made_test_rows(is_made: NDArray, source: str) -> Finding:
     """Return the finding that a test file was oversampled."""
     message = (
@@ -161,9 +170,9 @@ def on_made_test_rows(is_made: NDArray, source: str) -> Finding:
 def on_untested_classes(names: list) -> Finding:
     """Return the finding that some classes have no unseen test row."""
     message = (
-        f"Every test row of {format_list(names)} repeats a training row, so the figures say "
-        "nothing of that class. If the data was oversampled, split it first and oversample "
-        "afterwards."
+        f"Every test row of {format_list(names)} repeats a training row or was made from one, so "
+        "the figures say nothing of that class. If the data was oversampled, split it first and "
+        "oversample afterwards."
     )
     return Finding(FindingKind.OVERLAP, [], message)
 

@@ -921,6 +921,19 @@ def test_one_subject_shows_no_difference_between_two_models(cli):
     assert json.loads(cli(*command.split(), "--json").out)["difference"]["auc"]["interval"] is None
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_rows_that_only_the_other_model_has_seen_are_set_apart_with_a_finding():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.normal(size=600), "z": rng.normal(size=600)})
+    table["label"] = np.where(table.x + rng.normal(size=600) > 0, "a", "b")
+    new = classbook.fit(table[:200], model="bayes")
+    old = classbook.fit(table[200:450], model="bayes")
+    results = classbook.evaluate(new, test=table[400:], against=old)
+    assert results["scored"] == 150
+    [finding] = results["findings"]
+    assert finding["message"].startswith("50 rows in") and "--against" in finding["message"]
+
+
 def clinic_with_a_rare_illness(seed):
     rng = np.random.default_rng(seed)
     patients = pd.DataFrame({"patient_id": [f"P{n:04}" for n in range(200)]})

@@ -6,7 +6,7 @@ import tarfile
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from hypothesis import given, settings
@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from classbook.course.assignment.source import sources
 from classbook.course.submissions.downloads import read_download
 from classbook.course.submissions.expected import ExpectedFiles
+from classbook.course.submissions.listing import list_files
 from classbook.course.submissions.submission import one_student
 
 SKELETON = "class BoostedDT:\n    def fit(self): raise NotImplementedError('x')\n"
@@ -418,3 +419,21 @@ def test_a_modules_letters_inside_a_students_name_do_not_cut_it(write):
         write(f"class/{name}{ending}.py", f"def predict(): return {name!r}\n")
     expected = ExpectedFiles([source.assignment for source in sources("knn")])
     assert {s.name for s in read_download([Path("class")], expected).students} == set(names)
+
+
+def test_the_archives_inside_a_students_archive_share_its_limit(tmp_path, wanted, monkeypatch):
+    def packed(files):
+        with ZipFile(stream := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+            for name, content in files.items():
+                archive.writestr(name, content)
+        return stream.getvalue()
+
+    monkeypatch.setattr("classbook.course.submissions.listing.MAX_ARCHIVE_BYTES", 2**20)
+    part = packed({"rows.csv": "0" * 400_000})
+    for name, count in (("jane", 2), ("pat", 2), ("rick", 9)):
+        (tmp_path / f"{name}.zip").write_bytes(packed({f"{k}.zip": part for k in range(count)}))
+    listing = list_files(tmp_path, wanted)
+    held = [path.parts[0] for path, file in listing.items() if file.data]
+    assert held == ["jane.zip", "jane.zip", "pat.zip", "pat.zip"]
+    [note] = [file.note for file in listing.values() if file.is_unread]
+    assert note == "rick.zip could not be opened: it unpacks to more than 1 MB."

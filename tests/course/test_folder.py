@@ -85,12 +85,25 @@ def test_a_packages_folder_of_solutions_stays_back_though_its_file_has_a_namesak
         "np.save(Path(__file__).parent / 'data' / 'fit.npy', 1)",
         "out = 'data'\n    np.save(f'{out}/fit.npy', 1)",
         "(Path('data') / 'fit.npy').write_bytes(b'')",
+        "Path('data/fit.npy').open('wb').write(b'')",
+        "gzip.open('data/fit.npy', mode='wt')",
+        "open('data/fit.npy', 'a+')",
+        "open('data/rows.csv', 'rb'), load_saved('data/rows.csv'), save('data/fit.npy', 1)",
     ],
 )
 def test_a_file_that_the_solution_saves_stays_back_however_its_path_is_built(saving, folder):
     solution = f"{SOLUTION}if __name__ == '__main__':\n    {saving}\n"
     files = {"work.py": solution, "data/fit.npy": "1", "data/rows.csv": "1"}
     assert given(folder(files)) == ["data/rows.csv"]
+
+
+@pytest.mark.parametrize("name", ["work", "src.work"])
+def test_a_keep_list_holds_under_either_name_of_a_module_that_loses_its_folder(name, folder):
+    settings = f'modules = ["src/work.py"]\n[keep]\n"{name}" = []'
+    path = folder({"assignment.toml": settings, "src/work.py": f"def secret(): pass\n{SOLUTION}"})
+    (path / "work.py").unlink()
+    skeleton = Source(path).skeletons["work.py"]
+    assert "def f(" in skeleton and "secret" not in skeleton
 
 
 def test_a_download_that_the_solution_caches_is_handed_out_if_a_check_reads_it(folder):

@@ -98,6 +98,7 @@ def test_a_letter_is_a_scale_only_if_several_cells_have_one(train):
     assert train(table("fans", ["950", "1.5k", "12k", "2M"] * 50)).rows.fans.max() == 2e6
     assert train(table("size", ["720", "1080", "4K", "8K"] * 50)).schema.kinds["size"] == "category"
     assert train(table("heat", [f"{k}K" for k in range(250, 450)])).rows.heat.min() == 250
+    assert train(table("heat", [f"{k} K" for k in range(250, 450)])).rows.heat.min() == 250
     with pytest.raises(InputError, match="'12B' is not a finite number"):
         train(table("flat", ["12B", *(np.arange(N - 1) % 14)]))
 

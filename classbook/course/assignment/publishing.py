@@ -32,7 +32,9 @@ PRIVATE_NAME = re.compile(r"solution|answer|label|grade|roster|marks", re.IGNORE
 PRIVATE_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE)
 PRIVATE_MODULE = re.compile(r"solution|answer", re.IGNORECASE)
 SAVING_METHOD = re.compile(r"\w*save\w*|to_\w+|imwrite|dump|write_text|write_bytes")
-OPENING_TO_WRITE = re.compile(r"open\(.*'[wx]b?'.*")
+# Fewer plain functions count, as a solution's own `to_array` or `load_saved` only reads.
+SAVING_FUNCTION = re.compile(r"save\w*|imsave|imwrite|dump")
+WRITING_MODE = re.compile(r"[bt]?[wxa][bt+]*")
 RUN_MAGIC = re.compile(r"%run +(?:-\w+ +)*(?:\./)?([\w/]+\.py)")
 TASK = b"# TASK:"
 MAX_DATA_BYTES = 100 * 2**20  # The data is copied for every run of every student's code.
@@ -182,9 +184,13 @@ def _files_written(code: bytes) -> Iterator[str]:
 
 
 def _writes(call: ast.Call) -> bool:
-    if isinstance(call.func, ast.Attribute) and SAVING_METHOD.fullmatch(call.func.attr):
-        return True
-    return bool(OPENING_TO_WRITE.fullmatch(ast.unparse(call)))
+    """Say whether a call saves a file, or opens one to write, however the function was imported."""
+    name = ast.unparse(call.func).rpartition(".")[2]
+    if name != "open":
+        saving = SAVING_METHOD if isinstance(call.func, ast.Attribute) else SAVING_FUNCTION
+        return bool(saving.fullmatch(name))
+    constants = (each.value for each in arguments_of(call) if isinstance(each, ast.Constant))
+    return any(WRITING_MODE.fullmatch(str(value)) for value in constants)
 
 
 def _files(folder: Path) -> Iterator[Path]:

@@ -148,7 +148,9 @@ class Source:
             "parts": self._parts,
             FOR_PROBLEMS: [*files.problems_code(), *data.for_problems],
         }
-        # A name that the given code does not even spell is the solution's own, and stays secret.
+        # The solution takes these names from the given code, so `given_away.py` need not ask about
+        # them. A member's name starts with a dot. A name that the given code does not even spell
+        # is the solution's own, and is left out, as this list is handed out.
         given_code = b" ".join(content for name, content in given.items() if name.endswith(".py"))
         taken = names_in_modules(self.modules.values(), given)
         stored[SOLUTIONS_NAMES] = sorted(n for n in taken if n.lstrip(".").encode() in given_code)
@@ -190,7 +192,9 @@ class Source:
         return bool(re.search(rf"\w\(\s*(module\s*=\s*)?{quoted}\s*,", self._checks))
 
     def _read_module(self, file: str, path: Path, keep: dict[str, list[str]]) -> None:
-        kept = keep.get(module_name(file), keep.get(path.stem))
+        # `[keep]` may name the module as the kit does, as `modules` does, or by its stem.
+        names = module_name(file), module_name(self._paths[file]), path.stem
+        kept = next((keep[name] for name in names if name in keep), None)
         if path.suffix == ".py":
             self.modules[file] = read_text(path)
             self.skeletons[file] = cut_skeleton(self.modules[file], str(path), kept)
@@ -306,6 +310,7 @@ class Source:
         return edit.file in (file, *helpers([file], self.solution))
 
     def fault(self, message: str) -> InputError:
+        """Return an error that names the instructor's folder, and not its temporary copy."""
         return InputError(message.replace(str(self.assignment.folder), str(self.folder)))
 
     @contextmanager

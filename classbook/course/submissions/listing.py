@@ -87,19 +87,39 @@ def list_entries(paths: Iterable[Path], expected: ExpectedFiles) -> Listing:
     return listing
 
 
-def _read(members: Iterable[Member], top: Path, nesting: int, expected: ExpectedFiles) -> Listing:
-    """`nesting` is 0 in a folder, 1 in the download's own archive, and more in a student's."""
+@dataclass
+class _Allowance:
+    """What a student's archive may still unpack to. The archives inside it draw on the same one."""
+
+    n_bytes: int
+
+    def spend(self, size: int) -> None:
+        self.n_bytes -= size
+        if self.n_bytes < 0:
+            raise RuntimeError(f"it unpacks to more than {MAX_ARCHIVE_BYTES >> 20} MB")
+
+
+def _read(
+    members: Iterable[Member],
+    top: Path,
+    nesting: int,
+    expected: ExpectedFiles,
+    allowance: _Allowance | None = None,
+) -> Listing:
+    """`nesting` is 0 in a folder, 1 in the download's own archive, and more in a student's.
+
+    Only a student's has an `allowance`.
+    """
     listing: Listing = {}
-    unpacked = 0
     for path, size, read in members:
         is_hidden_file = path.name.startswith(".") and not isinstance(read, str)
         if any(map(expected.skipped.match, path.parts[:-1] if is_hidden_file else path.parts)):
             listing[path] = File(top / path)
             continue
-        if nesting > 1 and (unpacked := unpacked + size) > MAX_ARCHIVE_BYTES:
-            raise RuntimeError(f"it unpacks to more than {MAX_ARCHIVE_BYTES >> 20} MB")
+        if allowance:
+            allowance.spend(size)
         try:
-            listing |= _entries((path, size, read), top / path, nesting, expected)
+            listing |= _entries((path, size, read), top / path, nesting, expected, allowance)
         except DAMAGE as error:
             place = path / FOLDER if ARCHIVE.search(path.name) else path
             note = f"{path.name} could not be opened: {error}."
@@ -107,7 +127,9 @@ def _read(members: Iterable[Member], top: Path, nesting: int, expected: Expected
     return {PurePosixPath(printable(str(p))): file for p, file in listing.items() if p.parts}
 
 
-def _entries(member: Member, entry: Path, nesting: int, expected: ExpectedFiles) -> Listing:
+def _entries(
+    member: Member, entry: Path, nesting: int, expected: ExpectedFiles, allowance: _Allowance | None
+) -> Listing:
     path, size, read = member
     if isinstance(read, str):
         return {path / FOLDER: File(entry / FOLDER, note=read)}
@@ -117,7 +139,9 @@ def _entries(member: Member, entry: Path, nesting: int, expected: ExpectedFiles)
     if ARCHIVE.search(path.name) and nesting < MAX_NESTING:
         _at_most(MAX_ARCHIVE_BYTES, size)
         packed = read()
-        inner = _read(_in_archive(io.BytesIO(packed)), entry, max(nesting + 1, 2), expected)
+        allowance = allowance or _Allowance(MAX_ARCHIVE_BYTES)
+        members = _in_archive(io.BytesIO(packed))
+        inner = _read(members, entry, max(nesting + 1, 2), expected, allowance)
         itself = File(entry, data_if_named=packed if is_small else None)
         return {path / name: file for name, file in inner.items()} | {path / FOLDER: itself}
     return {path: _file(path.name, size, read, entry, expected)}

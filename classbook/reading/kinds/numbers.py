@@ -190,7 +190,7 @@ def _is_scaled(column: Column) -> bool:
     cells = list(filter(SCALED.fullmatch, column.counts))
     if len(cells) < 3:
         return False
-    forms = {re.sub("^[0-9]+", "", cell) for cell in cells}
+    forms = {re.sub("^[0-9]+ ?", "", cell) for cell in cells}
     if forms not in ({"K"}, {"M"}, {"B"}):
         return True
     # These may be codes or units, such as 12B. So 40K means 40,000 only if the column's plain
