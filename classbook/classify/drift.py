@@ -68,7 +68,16 @@ def _far_numbers(new: WatchedRows) -> Iterator[DriftFinding]:
             far = values[widths >= k].tolist()
             known = k * new.expected.known(name)
             shown = list(map(show, far[:MAX_EXAMPLES]))
-            yield DriftFinding(name, sort, len(far), new.filled(name), 0, known, len(tried), shown)
+            yield DriftFinding(
+                name,
+                sort,
+                found=len(far),
+                cells=new.filled(name),
+                usual=0,
+                known=known,
+                rivals=len(tried),
+                examples=shown,
+            )
 
 
 def _widths_away(values: NDArray, low: float, high: float) -> NDArray:
@@ -84,14 +93,18 @@ def _widths_away(values: NDArray, low: float, high: float) -> NDArray:
 def _numbers(new: WatchedRows) -> Iterator[DriftFinding]:
     """Yield the possible findings of too many numbers on one side of a cut, largest first.
 
-    The arrays here have a row for each column of numbers, and a column for each sort.
+    The arrays here have a row for each column of numbers, and a column for each sort. A sort is
+    one side of one point, such as a decile. They come in four blocks, as SIDES does: <, <=, >=, >.
     """
     expected = new.expected
     n_sorts = expected.usual.shape[1]
     level = expected.alarms / n_sorts
+    # With too few rows, nothing shows even if all are of the rarest sort that training had. A
+    # number outside training's range is rarer still.
     if not new.outside and expected.rarest**new.rows > level:
-        return  # There are too few rows to show anything.
+        return
     filled = np.array([new.filled(name) for name in expected.numbers]).reshape(-1, 1)
+    # `below` has the first two blocks, and the rest of the cells make the other two.
     counts = np.hstack([new.below, filled - new.below])
     changes = cohens_h(counts / filled.clip(min=1), expected.usual)
     # A p-value is never under usual ** count, which rules most sorts out cheaply.

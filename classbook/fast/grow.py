@@ -223,7 +223,10 @@ def _partition(
     spare_rows: np.ndarray,
     spare_weights: np.ndarray,
 ) -> int:
-    """Move a node's left-going rows to the front, keeping their order. Return their number."""
+    """Move a node's left-going rows to the front, keeping their order. Return their number.
+
+    Blanks are in bin 255. A `shift` of 1 wraps them round to 0, and so sends them left.
+    """
     rows, weights = own
     left = right = 0
     for i in range(len(rows)):

@@ -69,7 +69,7 @@ def read_training(
     following = next(chunks, None)
 
     if batches.weight is not None:
-        chosen[batches.weight] = "weight"
+        chosen[batches.weight] = "weight"  # This is no kind, but a reason to leave the column out.
     class_names = ClassNames(label, is_exact=label in chosen)
     labels = class_names.spell(read_labels(first[label], table.typed))
     check_labels(labels, label, label in chosen or table.documents, others=first)

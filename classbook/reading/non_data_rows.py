@@ -172,8 +172,8 @@ def _called_totals(
 ) -> list:
     """Return the rows that say "Total".
 
-    That may be an ordinary value too. So such a row must hold no other word, and must either be
-    the last or leave blank what other rows fill.
+    That may be an ordinary value too. So such a row must hold no other word, and must leave blank
+    what other rows fill. A last row that says "Total" or "Grand total" need leave nothing blank.
     """
     for column in _word_columns(chunk, 3):
         values = column.array[column.array >= "A"].unique().tolist()  # Letters sort after digits.

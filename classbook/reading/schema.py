@@ -122,6 +122,8 @@ def learn_schema(
     given = {n: getattr(options, n) for n in ("quotes", "skip_rows", "date_order")}
     found = {n: getattr(table, n) for n in ("delimiter", "decimal", "sheet")}
     reading = given | found | {"missing": list(options.missing)}
+    # In place of a kind, a column may have been given the reason why it is no feature: "ignore",
+    # "weight", "group" or "time". The model stores that, and finds its column of weights by it.
     left_out = {n: c.chosen for n, c in columns.items() if c.chosen and c.chosen not in BY_NAME}
     learnt = _learn_kinds([c for n, c in columns.items() if n not in left_out], complete)
 

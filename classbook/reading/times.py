@@ -96,7 +96,9 @@ def choose_order(cells: Iterable[str]) -> str | None:
         fills_months = len(months) > 1 and min(lasts) <= FIRST_DAYS and max(lasts) >= SHORTEST_MONTH
         if fills_months:
             return "ymd"
-        if all(mark == "-" for _, mark, _, _ in found):  # Other marks seldom follow a year.
+        # With dashes the year may or may not be first, so the user must say. Other marks seldom
+        # follow a year.
+        if all(mark == "-" for _, mark, _, _ in found):
             return None
     return "dmy" if any(int(first) > 12 or mark == "." for first, mark, _, _ in found) else None
 
@@ -105,7 +107,9 @@ def _may_have_year_first(firsts: set[int], months: set[int], lasts: set[int]) ->
     """Say whether the last numbers of dates such as 24-03-15 look more like days than the first."""
     if not lasts or min(lasts) < 1 or max(lasts) > LONGEST_MONTH or _are_month_ends(firsts):
         return False
-    if _are_month_ends(lasts):  # Days, over so many months, would be spread more widely than years.
+    if _are_month_ends(lasts):
+        # This may be monthly data, as from 20-01-01 to 24-12-01. If the first numbers were days,
+        # they would vary more than this over so many months.
         return len(months) >= MIN_MONTHS and 0 < max(firsts) - min(firsts) < SHORTEST_MONTH / 2
     is_daily = len(months) == 1 or (min(lasts) <= FIRST_DAYS and max(lasts) >= SHORTEST_MONTH)
     return is_daily and len(lasts) >= MIN_DAYS and len(lasts) > 2 * len(firsts)

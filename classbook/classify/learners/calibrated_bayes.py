@@ -129,10 +129,13 @@ class CalibratedBayes(OnlineLearner):
     def _calibrate(self) -> Mix:
         """Weigh the evidence on the sample, each fold of which is taken out of the counts."""
         times = self._times_to_take_out()
+        # One sampled row stands for all its copies, and is subtracted as often as it is listed.
         parts = [(part.repeat(times[part]), part) for part in self.sample.folds()]
+        # The sample is capped for each class, so its rows are weighted back to the true shares.
+        row_weights = self.sample.weights(self.class_counts)
         # A class's only row has nothing to be judged by, once it is taken out.
-        counts = self.sample.weights(self.class_counts) * (self.class_counts[self.sample.y] > 1)
-        return self._fit_weights(self.sampled, self.sample.y, counts, parts)
+        row_weights = row_weights * (self.class_counts[self.sample.y] > 1)
+        return self._fit_weights(self.sampled, self.sample.y, row_weights, parts)
 
     def _times_to_take_out(self) -> np.ndarray:
         """Return how many counts to subtract when each sampled row is held out.
@@ -141,9 +144,11 @@ class CalibratedBayes(OnlineLearner):
         one if its copies are many, have other labels too, or come of a few discrete columns.
         """
         copies = self.sample.copies.astype(int)
-        keys = pd.Index(self.sample.keys)
-        common = (copies >= MIN_ROWS_OF_COMMON_INPUT) | keys.duplicated(keep=False)
-        if copies.max() > 1 and all(isinstance(coded, np.ndarray) for coded in self.sampled):
+        # The sample has one entry for each row's hash and class.
+        has_other_labels = pd.Index(self.sample.keys).duplicated(keep=False)
+        common = (copies >= MIN_ROWS_OF_COMMON_INPUT) | has_other_labels
+        has_no_text = all(isinstance(coded, np.ndarray) for coded in self.sampled)
+        if copies.max() > 1 and has_no_text:
             # A row is common if chance alone would bring it at least once among this many rows.
             common |= log_chance(np.column_stack(self.sampled)) >= -np.log(self.class_counts.sum())
         return np.where(common, 1, copies)

@@ -95,8 +95,10 @@ class RangeCounts:
         """Return the round numbers that split each range among its waiting values."""
         sizes = waiting.counts.sum(axis=2)  # Each waiting value has its number of rows.
         n_filled = self.counts[:, 1:].sum(axis=(1, 2)) + sizes.sum(axis=1)
-        min_size = min_group_size(round(n_filled[0] + self.counts[0, 0].sum()))
+        n_rows = round(n_filled[0] + self.counts[0, 0].sum())  # Any column gives the same total.
+        min_size = min_group_size(n_rows)
         ranges = search_each(self.edges, waiting.values)  # It lies in this one of the old ranges.
+        # Each value gets the number of parts for its own range. A first fit has one range in all.
         n_parts = n_ranges * _group_totals(sizes, ranges) // n_filled.clip(min=1)[:, None]
         is_end = _quantile_ends(sizes, ranges, n_parts)
         lowest, highest = waiting.bounds()
@@ -145,7 +147,8 @@ def _quantile_ends(sizes: NDArray, ranges: NDArray, n_parts: NDArray) -> NDArray
     up_to = running - in_earlier_ranges
     total = _group_totals(capped, ranges).clip(min=1)
     parts_done = np.minimum(up_to * n_parts // total, n_parts - 1)
-    is_quantile = parts_done > (up_to - capped) * n_parts // total
+    parts_done_before = (up_to - capped) * n_parts // total
+    is_quantile = parts_done > parts_done_before
     # A quantile that falls on the last value moves to the one before it.
     is_quantile[:, :-1] |= is_quantile[:, 1:] & ~has_next[:, 1:]
     has_room = _group_totals(is_filled, ranges) <= n_parts

@@ -92,8 +92,8 @@ def search_rows(
     table = None
     if only_trees or not is_only_text:
         encoding = _encoding(kinds, only_trees, rows, int(y.max()) + 1)
-        # `codes` holds each number as it is, and each category as an index. Some candidates read
-        # those. The others read `table`, which expands them into numeric features.
+        # `codes` holds each number as it is, and each category as an index. Only naive Bayes reads
+        # those. The other candidates read `table`, which expands them into numeric features.
         codes = Inputs(encoding.codes(rows, learn=True))
         unrepeated_rows = plan.unrepeated(len(y))
         _blur_sparse_columns(codes.X, encoding.sizes(), unrepeated_rows)

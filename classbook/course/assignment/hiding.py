@@ -51,6 +51,7 @@ def public_copy(
     `recordings` are those of all the checks. The `spared` functions stay, with all that they use.
     """
     for check in hidden:
+        # These whole checks work only in the student's process, unlike one with an @inside helper.
         if check.name in recordings.get("inside", []):
             raise InputError(f'"{check.name}" cannot be hidden: {NEEDS_INSIDE}')
     held = packed(assignment)
@@ -90,8 +91,12 @@ def public_assignment(
 
 
 def with_inside_functions(assignment: Assignment, hidden: Sequence[Check]) -> Assignment:
-    """Return the public assignment, with what the hidden checks run in the student's process."""
-    if assignment.runs_in_students_process:
+    """Return the public assignment, with what the hidden checks run in the student's process.
+
+    Those are the functions that @inside has added to the list INSIDE. This copy is used only to
+    run again a hidden check that turns out to call one.
+    """
+    if assignment.runs_in_students_process:  # A key of format 3 runs all its checks there.
         return assignment
     return public_assignment(assignment, hidden, INSIDE)
 
@@ -151,6 +156,7 @@ def _steps_in(recordings: dict, steps: list[dict]) -> list[dict]:
 
     Such a step cannot be removed, as the recordings refer to each step by its place in the list.
     """
+    # A check has runs of each right version of the solution. A run lists (step, shape, numbers).
     runs = [run for versions in recordings["steps"].values() for each in versions for run in each]
     used = {step for run in runs for step, *_ in run}
     blank = dict.fromkeys(["module", "function", "variable", "title", "hint"], "")

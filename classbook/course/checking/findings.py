@@ -10,7 +10,7 @@ from .failures import NOT_WRITTEN
 from .verdicts import Status, Verdict
 from .worked import StudentValue, WorkedExample
 
-# A failed check earns at most this percentage of its points, unless the rubric differs.
+# A failed check's steps earn at most this percentage of its points, unless the rubric differs.
 STEP_PERCENT = 50
 PASTE = "To see it yourself, paste this into Python:"
 
@@ -182,7 +182,7 @@ def _of_one_file(marks: list[Mark]) -> list[Diagnosis]:
             found.append(finding)
         finding.marks.append(mark)
         finding.signs |= _signs(mark.verdict)
-    # The cause that costs most comes first, as mending it may mend the others.
+    # The cause that fails the most checks comes first, as mending it may mend the others.
     found.sort(key=lambda each: (each.is_undone, -len(each.marks)))
     told = set()
     for finding in found:

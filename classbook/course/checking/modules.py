@@ -27,6 +27,7 @@ class ExpectedModule:
         """`parts` has the names that the tasks are to define, by their cell in a notebook."""
         self.file = file  # It is handed out under this name.
         self.skeleton = skeleton  # For a notebook, this is its script.
+        # A module under `scripts` in assignment.toml may be a whole program, which is not run.
         self.may_be_script = may_be_script
         self.parts = parts
         code = ast.parse(skeleton)
@@ -36,7 +37,8 @@ class ExpectedModule:
         # A task is known by its full name, such as "Linear.step", as `ReLU.step` may be given.
         self._tasks = {name for name, function in functions if raises_not_implemented(function)}
         self.tasks = {name.rpartition(".")[2] for name in self._tasks}
-        # The skeleton's own gaps take three lines each, unlike a `raise` in the given code.
+        # A gap is the `raise` that stands for a task. `skeleton.py` writes each on three lines,
+        # which tells it from a `raise` in the given code.
         raises = _not_implemented_raises(code)
         self._gaps = {ast.dump(each) for each in raises if each.end_lineno == each.lineno + 2}
         # The student supplies these top-level names.

@@ -38,7 +38,7 @@ def _right_keys(check: Check, verdict: Verdict, expected: list) -> dict[str, boo
             for key in (*wanted, *own):
                 is_shared = key in own and key in wanted
                 is_right = is_shared and comparer.are_same(own[key].value, wanted[key].value)
-                label, _turn = key
+                label, _occurrence = key  # A Series may have a label twice.
                 are_right[label] = are_right.get(label, True) and is_right
         return are_right
     return {}
@@ -79,7 +79,10 @@ class _Judge:
                 self._fail(check, ran, passed)
 
     def _fits(self, check: Check, place: int) -> bool:
-        """Say whether the student's results equal the recorded ones at this place."""
+        """Say whether the student's results equal those at this place in the recorded ones.
+
+        The recordings list each distinct result once, and refer to it by its place in that list.
+        """
         return not any(_misses(check, self.verdicts[check].results, self.recorded.at(place)))
 
     def _go_by_results_alone(self, check: Check) -> None:

@@ -1,7 +1,7 @@
 """Rewriting a module's syntax tree, so that its functions hand their values to a tracer.
 
 `note_everything` is for a student's code, whose steps could be anywhere. It turns `y = f(x) + 1`
-into `y = note(0, f(x)) + 1; note(1, y)`, where each number stands for a `Place`.
+into `y = note(1, f(x)) + 1; note(0, y)`, where each number stands for a `Place`.
 `note_variables` is for the solution, and follows only the variable that a step names.
 """
 

@@ -70,7 +70,7 @@ def load(
     code = parse(source, str(path))
     guard = start_guard(assignment, folder)
     remarks = _on_magics(source, expected)
-    if not assignment.runs_in_students_process:
+    if not assignment.runs_in_students_process:  # An old key, of format 3, marks as it always did.
         remarks += lend_lately_dropped(source)
         seed_import(source)
     if expected.is_script(code):
@@ -88,6 +88,8 @@ def load(
     module.__file__ = str(path)
     if guard:
         guard.cover(module, expected)
+    # `watch` wraps the module's functions, so that a blank task raises. `in_full`, it also keeps
+    # each call's arguments, which a failure shows as its input.
     has_recorded_checks = not all(check.once for check in assignment.checks)
     watch(module, expected.blank_lines(code), in_full=has_recorded_checks)
     if not expected.may_be_script:

@@ -106,6 +106,7 @@ class Comparison:
 
     def _is_partly_right(self, step: int) -> bool:
         """Say whether the code holds the gap's step in most runs, or has it partly right."""
+        # Whole numbers can match by chance, and then are no evidence. Fractions always are.
         if self.matches[step].is_evidence and 2 * self._n_runs_held(step) > len(self.runs):
             return True
         # Log scores are near the right ones even after a slip, so only equal numbers are evidence.
@@ -124,8 +125,8 @@ class Comparison:
     def _forms(self, number: int) -> list[str]:
         """Return the forms in which the code may hold a step that has fractions."""
         if number in whole_steps([run.events for run in self.runs]):
-            # This variant has counts in place of shares. Any code holds those counts, and only
-            # their logarithms show that it uses them so.
+            # The solution has shares here, but this variant has counts. Any code holds those
+            # counts, and only their logarithms show that it uses them so.
             return list(LOGARITHMS)
         forms = [*FORMS, IN_PROPORTION] if self.steps[number].proportional else list(FORMS)
         # Log probabilities may be negated, as costs. In any other step, that is a wrong sign.
@@ -156,6 +157,7 @@ class Comparison:
         gaps = []
         for number in (number for number in self.matches if number != self.unseen):
             times = self.runs[run].times(number)
+            # `holders` has an entry for each of the step's values before the first that is missing.
             missed = times[len(self.matches[number].holders[run]) :]
             excused_until = self._last_excuse(number, run)
             gaps += [Gap(time, number, time == times[0]) for time in missed if time > excused_until]

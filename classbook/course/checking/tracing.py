@@ -71,7 +71,10 @@ def _as_array(value: Any) -> np.ndarray | None:
 
 
 def numbers_in(value: Any) -> tuple[tuple[int, ...], list[float]]:
-    """Return a value's shape, and its numbers in order. A ragged value is one long row."""
+    """Return a value's shape, and its numbers in order.
+
+    A ragged value is one long row, unless its numbers happen to divide evenly among its rows.
+    """
     if isinstance(value, Real):
         return (), [float(value)]
     if (array := _as_array(value)) is not None:

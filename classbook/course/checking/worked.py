@@ -10,6 +10,7 @@ MAX_SHOWN_NUMBERS = 40
 # A step in a loop has a value for each turn, and only the first few are shown.
 MAX_SHOWN_VALUES = 4
 MAX_NAMED_ELEMENTS = 6
+# These three are the reasons for a `StepRow.doubt`.
 RESCALED = "Your values differ only by a factor. If you meant that, your next step must undo it."
 FOLLOWS = (
     "But {passing} passes its checks, and may only be given wrong values. Mend {failing} first."
@@ -65,10 +66,11 @@ class StepRow:
     values: list
     found: StudentValue | None = None
     hint: str = ""
-    # The code may have this step on its own scale or in its own order, and then forget that. Either
-    # step could be mended, so this one counts as reached, and this text says so.
+    # The fault may lie elsewhere: in a later step that forgets this one's own scale or order, or in
+    # another module that gives it wrong values. The step then counts as reached, and this says why.
     doubt: str = ""
-    alternative: str = ""  # If the code works without this step, the mistake is in that one.
+    # If right code could skip this step, the mistake may be in the next, whose title this is.
+    alternative: str = ""
 
     def __post_init__(self) -> None:
         self.state = State(self.state)
@@ -138,6 +140,7 @@ class WorkedExample:
 
     @property
     def reached(self) -> float:
+        """The share of the steps that earn partial credit: those whose values are not at fault."""
         right = State.RIGHT, State.EXCUSED, State.UNSEEN, State.TOO_FEW, State.TOO_MANY
         return sum(row.state in right or bool(row.doubt) for row in self.rows) / len(self.rows)
 

@@ -99,6 +99,7 @@ def _chosen_sources(
     if test_table and not table:
         raise InputError("--challenge-test needs --challenge, with the training rows.")
     chosen = sources(str(assignment or rubric_file.BOTH))
+    # A challenge is marked from predictions, which are among the `files` that students hand in.
     if table and not any(source.assignment.files for source in chosen):
         raise InputError(f"{chosen[0].name} has no challenge. Leave out --challenge.")
     return chosen
@@ -145,6 +146,7 @@ def update_handout(
 ) -> None:
     """Write again what follows from the rubric, and add problems for anyone new on the roster."""
     key = load_key(folder / "key")
+    # A key of format 1 or 2 holds no assignments, so this fills in the shipped pair.
     key.assignments = open_course(key, None).assignments
     ids = roster_ids(roster, options or Reading()) if roster else []
     new = [each for each in ids if each.casefold() not in map(str.casefold, key.sheets)]
@@ -153,7 +155,7 @@ def update_handout(
     course = open_course(key, folder / "key")
     text = read_text(folder / "key" / rubric_file.NAME)
     files = _sheets(course, key, new) | _from_rubric(course, key, text)
-    copies = _public_copies(folder, course)  # This may refuse, and so comes before any writing.
+    copies = _public_copies(folder, course)  # This may refuse, so the kit is changed after it.
     write_files(folder, files | {f"key/{key_file.NAME}": key.to_json()} if new else files)
     for assignment, copy in copies:
         _replace_checks(folder / "student", assignment, copy)

@@ -81,7 +81,7 @@ def _settings(course: Course, hidden: list[str]) -> dict:
     for each in course.published:
         if any(problem.name in points for problem in each.problems):
             forms[each.name] = answer_forms(each)
-        # Students may hand in files besides code, such as hw3's predictions. The class that marks
+        # Students may hand in files besides code, such as predictions. The class that marks
         # those tells what is needed to check their form, such as the number of test rows.
         if each.files:
             file_facts.update(course.marker(each).public)

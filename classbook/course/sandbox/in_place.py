@@ -27,8 +27,11 @@ def is_plain_container(value: Any) -> bool:
     return is_container and type(value).__module__ in ("builtins", "collections")
 
 
-def can_change(value: Any) -> bool:
-    """Say whether this is a copied value that code can change in place."""
+def is_synchronised(value: Any) -> bool:
+    """Say whether `sharing.py` carries back what the other side changes in a copy of this value.
+
+    Other objects, such as a deque, a tensor or an estimator, are watched by `pickled.py`.
+    """
     if isinstance(value, np.ndarray) or is_stateful(value) or is_plain_container(value):
         return True
     return type(value).__module__.startswith(("scipy.sparse", "pandas"))

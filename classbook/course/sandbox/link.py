@@ -22,7 +22,7 @@ from typing import Any
 
 from .bookkeeping import attributes_kept_by
 from .exceptions import exception_class, lineage
-from .in_place import can_change
+from .in_place import is_synchronised
 from .references import QUESTIONS, Reference, reference_class, special_methods
 from .sharing import SHARED, News, SharedObjects
 from .values import Codec
@@ -106,7 +106,8 @@ class Link:
 
     def ask(self, operation: str, *arguments: Any) -> Any:
         """Have the other side do an operation, and return its result or raise its exception."""
-        # Only the values of an operation on the student's objects are watched for changes.
+        # The values of an operation on an object are watched for changes, whichever side owns it.
+        # The two sides' operations have the same names. Others, such as `load`, are not watched.
         is_shared = operation in OF_THE_STUDENT
         self._send(operation, arguments, is_shared)
         while True:
@@ -138,7 +139,7 @@ class Link:
         """Return an attribute of a checker's object. A log of the check's goes as a copy."""
         _require_public(target, name)
         value = getattr(target, name)
-        is_log = can_change(value) and name in self._kept_attributes(target)
+        is_log = is_synchronised(value) and name in self._kept_attributes(target)
         return deepcopy(value) if is_log else value
 
     def _set_public(self, target: Any, name: str, value: Any) -> None:

@@ -21,7 +21,7 @@ from typing import Any
 
 import numpy as np
 
-from .in_place import ContainerCopy, can_change, overwrite
+from .in_place import ContainerCopy, is_synchronised, overwrite
 from .in_use import is_in_use
 from .references import Reference
 from .stateful import is_stateful
@@ -262,7 +262,10 @@ def _can_be_refilled(node: Any) -> bool:
 
 
 def _is_sent_whole(value: Any) -> bool:
-    return can_change(value) and not isinstance(value, MutableSequence | MutableMapping | tuple)
+    """An array, a table or a set is sent whole. A list, a dict or an object goes part by part."""
+    return is_synchronised(value) and not isinstance(
+        value, MutableSequence | MutableMapping | tuple
+    )
 
 
 def _has_parts_to_set(value: Any) -> bool:

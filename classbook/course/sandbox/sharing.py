@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from operator import is_
 from typing import Any, NamedTuple
 
-from .in_place import can_change, overwrite
+from .in_place import is_synchronised, overwrite
 from .in_use import is_in_use
 from .values import SCALARS, Codec
 
@@ -81,7 +81,7 @@ class SharedObjects:
 
     def encode(self, value: Any) -> Any:
         """Return the tree of an argument or a result, and watch it from now on."""
-        if not can_change(value):
+        if not is_synchronised(value):
             return self._codec.encode(value)
         key = self._key_of(value)
         others = [other for other in self._latest if other != key]
@@ -167,7 +167,7 @@ class SharedObjects:
         item_keys = []
 
         def encode_item(item: Any) -> Any:
-            if type(item) in SCALARS or not can_change(item):
+            if type(item) in SCALARS or not is_synchronised(item):
                 return self._codec.encode(item)
             item_keys.append(self._key_of(item))
             return [SHARED, item_keys[-1]]

@@ -1,7 +1,8 @@
 """Values as they pass between the checker and a student's process: trees of JSON.
 
 A number, a text, an array, a table or a container of such is copied. Anything else stays where it
-is, and the other side gets a reference to it. Decoding runs none of the sender's code.
+is, and the other side gets a reference to it. So decoding runs none of a student's code. The
+checker is trusted, and may also send its objects as pickles.
 """
 
 import sys
@@ -18,7 +19,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
-from .in_place import ContainerCopy, can_change, is_plain_container
+from .in_place import ContainerCopy, is_plain_container, is_synchronised
 from .pickled import PickledObjects, to_pickle
 from .references import Reference
 from .stateful import is_stateful, state_of, with_state
@@ -116,6 +117,8 @@ class Codec:
         else:
             kinds = (name for name, kind in CONTAINERS.items() if isinstance(value, kind))
             tree = [next(kinds, "list"), [*map(encode_item, value)]]
+        # ["like", template, tree] stands for a container of the template's class, such as a
+        # Counter, with the tree's contents.
         if isinstance(value, ContainerCopy):
             return ["like", self.refer_to(value.original.reference), tree]
         is_special_dict = isinstance(value, dict) and type(value) is not dict
@@ -175,7 +178,7 @@ class Codec:
     def _library_object(self, value: Any) -> list | None:
         if is_stateful(value):
             return ["stateful", type(value).__name__, self.encode(state_of(value))]
-        if pickled := self._pickled(value, is_watched=not can_change(value)):
+        if pickled := self._pickled(value, is_watched=not is_synchronised(value)):
             return pickled
         sparse = sys.modules.get("scipy.sparse")
         if sparse and sparse.issparse(value):

@@ -237,6 +237,7 @@ class Sorter:
         """
         stem = COPY_NUMBER.sub("", file).partition(".py")[0]
         names = sorted((letters(PurePosixPath(name).stem) for name in self.expected.names), key=len)
+        # Any punctuation may part a name's letters, as in my_model. The longest is tried first.
         known = "|".join(r"[\W_]*".join(name) for name in reversed(names))
         found = _clearest_match(known, stem)
         prefix = stem[: found.start()].strip(" _-.") if found else ""
@@ -296,10 +297,13 @@ def _gathered(paths: Sequence[Path], expected: ExpectedFiles) -> dict[Path, list
     gathered: dict[Path, list[Path]] = {}
     for path in dict.fromkeys(paths):
         said = read_name(path.name)
-        if (said and (said.site != CANVAS or len(paths) > 1)) or _is_one_file(path, expected):
+        # Canvas's pattern also fits an ordinary name such as ml_2024_10_al, so one proves nothing.
+        is_named_by_a_site = said and (said.site != CANVAS or len(paths) > 1)
+        if is_named_by_a_site or _is_one_file(path, expected):
             gathered.setdefault(expected.home_of(path), []).append(path)
         else:
             gathered[path] = []
+    # A folder that was named itself is read whole, even if some of its files were named too.
     return {path: [] if path in paths else pieces for path, pieces in gathered.items()}
 
 

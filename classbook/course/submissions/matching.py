@@ -114,7 +114,8 @@ class Directory:
 
     def _by_id_or_name_alone(self, site: str, fitting: Candidates) -> list[Person]:
         """Return those whom a site's download may mean, where nobody fits both ID and name."""
-        # If the roster is from this site, the same name with another ID is someone else.
+        # A person's `site` is the one whose downloads use the roster's IDs, if any does. In such a
+        # download, the same name with another ID is someone else.
         by_name = [person for person in fitting.by_name if person.site != site]
         by_id = fitting.by_id
         if site in (MOODLE, BRIGHTSPACE):
@@ -247,6 +248,7 @@ def with_doubts_on_groups(rows: list[Submission], is_whole_class: bool) -> list[
     """
     alone = [team[0] for team in teams(rows).values() if len(team) == 1]
     names = [work.name for work in alone if work.may_be_group_work]
+    # A regrade has no rows for absent students, so only a whole class can show that none is left.
     if not names or (is_whole_class and all(row.has_work for row in rows)):
         return rows
 

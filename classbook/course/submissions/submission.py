@@ -155,6 +155,7 @@ def _documents(
     """
     documents = {path: file.document for path, file in listing.items() if file.document is not None}
     write_ups = [path for path in documents if not _is_handout(path, documents[path], expected)]
+    # Only a notebook is both code that can be chosen, and a document.
     is_notebook_graded = any(path in documents for path in chosen)
     if is_notebook_graded:
         write_ups = [path for path in write_ups if WRITE_UP.search(path.name)]
@@ -199,6 +200,7 @@ def add_data(submission: Submission, supporting: Listing) -> None:
     data = {str(path): file.data for path, file in supporting.items() if file.data is not None}
     large = [str(path) for path, file in supporting.items() if file.is_large_data]
     for path, file in supporting.items():
+        # An archive is listed as a folder, and its own bytes stand in that folder's FOLDER entry.
         name = str(path.parent if path.name == FOLDER else path)
         # A hidden file or an archive counts as data only if the code quotes its name.
         own_name = PurePosixPath(name).name  # The archive that was handed in has none.

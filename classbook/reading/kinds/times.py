@@ -31,7 +31,8 @@ from classbook.reading.times import (
 
 # A stored model holds these names, so they cannot follow the locale. 1970 began on a Thursday.
 WEEKDAYS = ("Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday")
-MAX_STOPWATCH_GAP = 15  # One that is more times as long as all the others is no such outlier.
+# On a stopwatch, the shortest h:mm:ss is at most this many times the longest mm:ss.
+MAX_STOPWATCH_GAP = 15
 # Such a date does not move on with time.
 BIRTH_NAME = re.compile(r"(?i)birth|born|(\b|_)dob(\b|_)")
 
@@ -171,7 +172,8 @@ class Duration(Kind):
 
     # 45:10 is minutes and seconds, which is the only sense that it has beside 1:02:10.
     stopwatch: bool = False
-    # Training had 45:10 and no 1:02:10. It was read as hours, though it may have been minutes.
+    # Training had a cell over 24:00, such as 45:10, and none such as 1:02:10. It was read as hours,
+    # though it may have been minutes.
     may_be_minutes: bool = False
 
     @classmethod
@@ -197,6 +199,7 @@ class Duration(Kind):
     def measure(self, cell: str, options: Reading) -> float:
         seconds = read_duration(cell, self.stopwatch)
         # A spreadsheet saves 45:10 as 45:10:00. Other seconds show that training had minutes.
+        # The model then learnt numbers that are 60 times too large, so this cell is made so too.
         if self.may_be_minutes and cell.count(":") == 2 and seconds % 60 > 0:
             raise DoubtfulCell(60 * seconds, "has h:mm:ss, so training's 45:10 is taken for mm:ss")
         return seconds

@@ -107,6 +107,7 @@ class Features(Step):
             for name in others
         }
         is_large = sum(rows[name].str.len().sum() for name in texts) > LARGE_TEXT_CHARACTERS
+        # "words" has words and neighbouring pairs. "phrases" has those, and pairs that skip a word.
         ways = ["words"] if is_large else ["phrases", "spellings", "openings"]
         wanted = [(way, name) for name in texts for way in ways]
         if others:
