@@ -150,7 +150,7 @@ class Source:
         }
         # The solution takes these names from the given code, so `given_away.py` need not ask about
         # them. A member's name starts with a dot. A name that the given code does not even spell
-        # is the solution's own, and is left out, as this list is handed out.
+        # is the solution's own, and stays out of the key.
         given_code = b" ".join(content for name, content in given.items() if name.endswith(".py"))
         taken = names_in_modules(self.modules.values(), given)
         stored[SOLUTIONS_NAMES] = sorted(n for n in taken if n.lstrip(".").encode() in given_code)
