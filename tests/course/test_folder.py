@@ -88,6 +88,9 @@ def test_a_packages_folder_of_solutions_stays_back_though_its_file_has_a_namesak
         "Path('data/fit.npy').open('wb').write(b'')",
         "gzip.open('data/fit.npy', mode='wt')",
         "open('data/fit.npy', 'a+')",
+        "def run(a, b): np.save(b, np.load(a))\n    run('data/rows.csv', 'data/fit.npy')",
+        "def run(out='data/fit.npy'): open(out, 'w')\n    run()",
+        "def a(p): np.save(p)\n    def b(n): a(p=f'data/{n}.npy'), b(n)\n    b('fit')",
         "open('data/rows.csv', 'rb'), load_saved('data/rows.csv'), save('data/fit.npy', 1)",
     ],
 )

@@ -282,7 +282,13 @@ def test_a_word_for_a_blank_is_known_however_the_source_keeps_it(cells, options)
     assert examples.rows.x.isna().tolist() == [True, False, False]
 
 
-@pytest.mark.parametrize("spelling", ["%y-%m-%d", "%d-%m-%y", "%Y-%m-%d 14:00-15:00"])
+MORNING_SLOT = pytest.param(
+    "%Y-%m-%d 09:00-10:00",
+    marks=pytest.mark.xfail(strict=True, reason="-10:00 is taken for an offset from UTC"),
+)
+
+
+@pytest.mark.parametrize("spelling", ["%y-%m-%d", "%d-%m-%y", "%Y-%m-%d 14:00-15:00", MORNING_SLOT])
 def test_a_date_with_a_short_year_or_a_slot_keeps_its_day(spelling):
     days = pd.date_range("2023-11-20", periods=90)
     schema, examples = read(

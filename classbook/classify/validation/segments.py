@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-# If this few rows could be a segment's ends, every pair of them is tried. Of more, only a row's
-# neighbours are: those by the columns as they stand, and those by the standardised columns.
+# Up to this many rows are all tried as a segment's ends. If there are more, only a row's neighbours
+# are tried. They are sought twice: by the columns as they stand, and by the standardised columns.
 MAX_TRIED_IN_FULL = 160
 NEIGHBOURS = 30
 ROWS_AT_ONCE = 16

@@ -3,23 +3,21 @@
 A file that may be the instructor's own is withheld, and `handout` lists it in a warning.
 """
 
-import ast
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from classbook.course.assignment.saved_files import files_written
 from classbook.course.checking.declaring import module_name
 from classbook.course.checking.helper_modules import helpers, imported_modules
 from classbook.course.checking.naming import (
     names_file_or_folder,
-    path_pattern,
     path_strings,
     spells_out,
 )
-from classbook.course.checking.statements import arguments_of
 from classbook.errors import InputError
 from classbook.text import as_utf8
 
@@ -31,10 +29,6 @@ DATA = re.compile(r"data/.*|[^/]*\.(csv|tsv|dat|data|txt|json|npy|npz|parquet|ar
 PRIVATE_NAME = re.compile(r"solution|answer|label|grade|roster|marks", re.IGNORECASE)
 PRIVATE_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE)
 PRIVATE_MODULE = re.compile(r"solution|answer", re.IGNORECASE)
-SAVING_METHOD = re.compile(r"\w*save\w*|to_\w+|imwrite|dump|write_text|write_bytes")
-# Fewer plain functions count, as a solution's own `to_array` or `load_saved` only reads.
-SAVING_FUNCTION = re.compile(r"save\w*|imsave|imwrite|dump")
-WRITING_MODE = re.compile(r"[bt]?[wxa][bt+]*")
 RUN_MAGIC = re.compile(r"%run +(?:-\w+ +)*(?:\./)?([\w/]+\.py)")
 TASK = b"# TASK:"
 MAX_DATA_BYTES = 100 * 2**20  # The data is copied for every run of every student's code.
@@ -102,7 +96,7 @@ class Folder:
         strings = _paths_in(code)
         problems_strings = _paths_in(problems_code)
         checks_strings = path_strings([code.get("checks.py", b"")])
-        outputs = [each for text in self.solution_files.values() for each in _files_written(text)]
+        outputs = [each for text in self.solution_files.values() for each in files_written(text)]
         others = self.paths.keys() - self.importable.keys() - {*IN_THE_KEY, "assignment.toml"}
         files = DataFiles({}, {}, [])
         for name in sorted(others):
@@ -166,31 +160,6 @@ def _looks_private(name: str, content: bytes, strings: set[str]) -> bool:
         return False
     header = as_utf8(content).partition(b"\n")[0]
     return bool(PRIVATE_NAME.search(file) or PRIVATE_HEADER.search(header))
-
-
-def _files_written(code: bytes) -> Iterator[str]:
-    """Yield a pattern for each file that a solution saves. Such a file holds its answers."""
-    nodes = list(ast.walk(ast.parse(code)))
-    assignments = [node for node in nodes if isinstance(node, ast.Assign)]
-    variables = {ast.unparse(each.targets[0]): each.value for each in assignments}
-    for call in (node for node in nodes if isinstance(node, ast.Call) and _writes(node)):
-        # The path is an argument or, as in `path.write_text(...)`, what the method is called on.
-        owners = [call.func.value] if isinstance(call.func, ast.Attribute) else []
-        for argument in (*owners, *arguments_of(call)):
-            pattern = path_pattern(argument, variables).removeprefix("./")
-            if PurePosixPath(pattern).stem.strip("*"):  # One with no fixed part fits any file.
-                yield pattern
-                yield pattern.removeprefix("*/")  # That unknown folder may be this one.
-
-
-def _writes(call: ast.Call) -> bool:
-    """Say whether a call saves a file, or opens one to write, however the function was imported."""
-    name = ast.unparse(call.func).rpartition(".")[2]
-    if name != "open":
-        saving = SAVING_METHOD if isinstance(call.func, ast.Attribute) else SAVING_FUNCTION
-        return bool(saving.fullmatch(name))
-    constants = (each.value for each in arguments_of(call) if isinstance(each, ast.Constant))
-    return any(WRITING_MODE.fullmatch(str(value)) for value in constants)
 
 
 def _files(folder: Path) -> Iterator[Path]:

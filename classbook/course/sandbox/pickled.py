@@ -263,9 +263,8 @@ def _can_be_refilled(node: Any) -> bool:
 
 def _is_sent_whole(value: Any) -> bool:
     """An array, a table or a set is sent whole. A list, a dict or an object goes part by part."""
-    return is_synchronised(value) and not isinstance(
-        value, MutableSequence | MutableMapping | tuple
-    )
+    has_parts = isinstance(value, MutableSequence | MutableMapping | tuple)
+    return is_synchronised(value) and not has_parts
 
 
 def _has_parts_to_set(value: Any) -> bool:

@@ -50,9 +50,11 @@ class Stopped(Exception):
 
 
 class Checkers:
-    """Hands out checkers. A fork is costly, so one is kept if its assignment allows that.
+    """Hands out checkers. A fork is costly, so a checker is kept where that is safe.
 
-    That is one with a `before_grading` hook, whose checks already share state among all students.
+    It is safe if the assignment has a `before_grading` hook, as its checks then already share their
+    state among all students.
+
     The worker calls `share` before each job. The job's supervisor is a fork of the worker, so it
     inherits this object with any kept checker. It calls `take` and `give_back` for each module.
     """
