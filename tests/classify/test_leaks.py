@@ -1163,9 +1163,9 @@ def test_a_groups_own_visits_are_no_series(rng):
     assert "time" not in found(results)
 
 
-@pytest.mark.parametrize("n_flags", [3, 5])
+@pytest.mark.parametrize("n_flags", [2, 3, 5])
 @pytest.mark.parametrize("is_oversampled", [True, False])
-def test_repeats_show_among_few_values_by_the_lack_of_single_rows(n_flags, is_oversampled, rng):
+def test_repeats_show_among_few_values_by_the_lack_of_rare_rows(n_flags, is_oversampled, rng):
     table = pd.DataFrame(rng.random((2000, n_flags)) < 0.3).add_prefix("flag")
     table["age"] = rng.integers(20, 80, 2000)
     table["label"] = rng.random(2000) < (0.06 if is_oversampled else 0.5)
@@ -1175,6 +1175,58 @@ def test_repeats_show_among_few_values_by_the_lack_of_single_rows(n_flags, is_ov
     results = classbook.evaluate(table.sample(frac=1, random_state=0), "label", "boost")
     assert ("oversampling" in found(results)) == is_oversampled
     assert results["scored"] == pytest.approx(2000, abs=40) and results["auc"] < 0.62
+
+
+def ages_and_flags(rng, n_flags, share_ill):
+    table = pd.DataFrame(rng.random((2000, n_flags)) < 0.3).add_prefix("flag")
+    table["age"] = rng.normal(50, 13, 2000).round()
+    return table.assign(label=rng.random(2000) < share_ill * table.age / 50)
+
+
+@pytest.mark.parametrize("n_flags", [0, 1])
+def test_the_user_is_asked_where_repeats_show_only_as_uneven_counts(n_flags, rng):
+    table = ages_and_flags(rng, n_flags, share_ill=0.06)
+    ill = table[table.label]
+    table = pd.concat([table, ill.sample(2000 - 2 * len(ill), replace=True, random_state=0)])
+    with pytest.raises(classbook.InputError, match="oversampled and then shuffled"):
+        classbook.fit(table.sample(frac=1, random_state=0), "label", "bayes")
+
+
+@pytest.mark.parametrize("n_flags", [0, 1, 2])
+@pytest.mark.parametrize("is_heaped", [False, True])
+def test_real_classes_of_one_size_in_a_coarse_table_are_kept_whole(n_flags, is_heaped, rng):
+    table = ages_and_flags(rng, n_flags, share_ill=0.5)
+    if is_heaped:  # Half of the people give their age to the nearest five years.
+        table["age"] = table.age.where(rng.random(2000) < 0.5, (table.age / 5).round() * 5)
+    table = table.groupby("label").head(900)
+    assert classbook.evaluate(table, "label", "bayes")["scored"] == 1800
+
+
+def test_a_class_whose_few_values_go_together_is_not_taken_for_copies(rng):
+    """Such a class repeats its rows far more often than it would with its columns shuffled."""
+    size = rng.integers(0, 40, (300, 1))
+    narrow = size + (rng.random((300, 4)) < 0.3)
+    table = pd.DataFrame(np.r_[narrow, rng.integers(0, 41, (900, 4))]).add_prefix("x")
+    table["label"] = ["yes"] * 300 + ["no"] * 900
+    results = classbook.evaluate(table.sample(frac=1, random_state=0), "label", "bayes")
+    assert "oversampling" not in found(results)
+
+
+@pytest.mark.parametrize("is_cut_off", [False, True])
+@pytest.mark.parametrize("is_oversampled", [False, True])
+def test_mild_smote_shows_in_four_whole_numbers(is_oversampled, is_cut_off, rng):
+    table = pd.DataFrame(rng.normal(200, 20, (1500, 4)).round()).add_prefix("x")
+    table["label"] = np.where(rng.random(1500) < (0.3 if is_oversampled else 0.5), "yes", "no")
+    if is_oversampled:
+        table = smote(rng, table, 450)
+        numbers = table.columns.drop("label")
+        table[numbers] = table[numbers].apply(np.floor if is_cut_off else np.round)
+    table = table.sample(frac=0.75, random_state=0)
+    if is_oversampled:
+        with pytest.raises(classbook.InputError, match="oversampled and then shuffled"):
+            classbook.fit(table, "label", "bayes")
+    else:
+        assert classbook.evaluate(table, "label", "bayes")["scored"] == len(table)
 
 
 def test_a_test_files_interval_counts_new_subjects_and_not_their_rows(rng):

@@ -15,7 +15,8 @@ from classbook.classify.validation.copies import exact_copies
 from classbook.classify.validation.crowding import MIN_RATIO_WITH_A_SECOND_SIGN, crowding_ratios
 from classbook.classify.validation.distances import varied_cells
 from classbook.classify.validation.repetition import repetition_ratio
-from classbook.classify.validation.straightness import straight_classes
+from classbook.classify.validation.straightness import MIN_Z, MIN_Z_WITH_A_SECOND_SIGN, straightness
+from classbook.classify.validation.unevenness import uneven_classes
 
 MIN_ROWS = 200  # The crowding of fewer varies too much by chance to be the only sign.
 # A class must be this many times as clumped as another. Real classes differ by more than two times
@@ -24,18 +25,25 @@ MIN_CLUMPING = 3
 MIN_CLUMPING_IF_FILLED_UP = 2
 
 
-def clumped_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collection[int]) -> list:
+def clumped_classes(
+    columns: list[CodedColumn], y: NDArray, filled_up: Collection[int], undone: Collection[int]
+) -> list[int]:
     """Return the classes whose rows lie in tighter clumps than real rows would.
 
-    Any of three signs will do: a class is somewhat crowded and its rows lie on straight lines; it
-    is very clumped; or it is fairly clumped and its size looks `filled_up`.
+    Any of these signs will do. A class is very straight, or fairly straight and somewhat crowded.
+    It is very clumped. Or its size looks `filled_up`, and it is fairly clumped or uneven.
     """
     sizes = np.bincount(y)
     ratios, loosest = crowding_ratios(columns, y)
     crowded = [k for k, ratio in ratios.items() if ratio > MIN_RATIO_WITH_A_SECOND_SIGN]
-    if not crowded:
-        return []
-    straight = set(crowded).intersection(straight_classes(columns, y))
+
+    # In a class whose oversampling was `undone`, a few made rows stand for the originals that are
+    # missing. They still lie on lines, which does no harm unless they are crowded too.
+    straight = [
+        k
+        for k, z in straightness(columns, y).items()
+        if (z > MIN_Z and k not in undone) or (z > MIN_Z_WITH_A_SECOND_SIGN and k in crowded)
+    ]
 
     large = [k for k in crowded if sizes[k] >= MIN_ROWS]
     clumping = {k: ratios[k] * _extra_repetition(columns, y, k, loosest) for k in large}
@@ -46,7 +54,9 @@ def clumped_classes(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
     # One such class among many is only unlike the others: oversampling would have filled them all.
     if 2 * len(fairly_clumped) <= len(suspects):
         fairly_clumped = []
-    return sorted(straight.union(very_clumped, fairly_clumped))
+
+    uneven = uneven_classes(columns, y, {*filled_up} - {*undone})
+    return sorted({*straight, *very_clumped, *fairly_clumped, *uneven})
 
 
 def _extra_repetition(columns: list[CodedColumn], y: NDArray, k: int, real_class: int) -> float:

@@ -1,7 +1,7 @@
 """Repeated rows in a table of so few values that real rows repeat too.
 
-There, no single repeat shows oversampling. But real rows also have rare combinations that stand
-only once, and a class whose every row was repeated has lost those.
+There, no single repeat shows oversampling. But real rows also have *rare* kinds, which stand far
+less often than the typical kind does. A class whose every row was repeated has lost those.
 """
 
 from collections.abc import Collection
@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from classbook.classify.validation.coded import CodedColumn, factorize_rows
 from classbook.classify.validation.copies import exact_copies
 
-MIN_SINGLES = 10  # Chance must leave this many rows single, for their lack to show anything.
-# A repeated class has at most the first share of the singles that chance would leave. A real one
-# has at least the second, though its columns depend on each other.
+RARE_FRACTION = 0.25  # A rare kind has one row, or at most this fraction of the median kind's.
+MIN_RARE_KINDS = 10  # Chance must leave this many, for their lack to show anything.
+# A repeated class has at most the first share of the rare kinds that chance would leave. A real
+# one has at least the second, though its columns depend on each other.
 MAX_SHARE_IF_REPEATED = 0.15
 MIN_SHARE_IF_REAL = 0.5
 
@@ -25,19 +26,22 @@ def surplus_repeats(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
     kinds = factorize_rows(columns)  # Equal rows are of one kind.
 
     def share_of_chance(rows: NDArray) -> float:
-        """Return the rows' singles as a share of those that shuffled columns give, or else NaN."""
+        """Return the rows' rare kinds as a share of those that shuffled columns give, or NaN."""
+        counts = _counts(kinds[rows])
+        most = max(1, RARE_FRACTION * np.median(counts))
         rng = np.random.default_rng(0)
         shuffled = factorize_rows([column.take(rng.permutation(rows)) for column in columns])
-        by_chance = _count_singles(shuffled)
-        return _count_singles(kinds[rows]) / by_chance if by_chance >= MIN_SINGLES else np.nan
+        by_chance = np.sum(_counts(shuffled) <= most)
+        return np.sum(counts <= most) / by_chance if by_chance >= MIN_RARE_KINDS else np.nan
 
     surplus = [np.arange(0)]
     for k in filled_up:
         rows = np.flatnonzero(y == k)
-        if _count_singles(kinds[rows]) > MAX_SHARE_IF_REPEATED * len(rows):
-            continue  # Most classes end here, with no shuffling.
-        lacks_singles = share_of_chance(rows) <= MAX_SHARE_IF_REPEATED
-        if not (lacks_singles and share_of_chance(np.flatnonzero(y != k)) >= MIN_SHARE_IF_REAL):
+        # Most classes end here, with no shuffling. So does one with rows made between others.
+        if np.mean(_counts(kinds[rows]) == 1) > MAX_SHARE_IF_REPEATED:
+            continue
+        lacks_rare = share_of_chance(rows) <= MAX_SHARE_IF_REPEATED
+        if not (lacks_rare and share_of_chance(np.flatnonzero(y != k)) >= MIN_SHARE_IF_REAL):
             continue
         own_kinds = pd.factorize(kinds[rows])[0]
         # If chance explains none of the repeats, the search for copies finds them exactly.
@@ -46,8 +50,8 @@ def surplus_repeats(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
     return np.concatenate(surplus)
 
 
-def _count_singles(kinds: NDArray) -> int:
-    return int(np.sum(np.bincount(kinds) == 1))
+def _counts(kinds: NDArray) -> NDArray:
+    return np.unique(kinds, return_counts=True)[1]
 
 
 def _are_surplus(kinds: NDArray) -> NDArray:

@@ -14,9 +14,11 @@ from numpy.typing import NDArray
 from classbook.classify.validation.class_sizes import MAX_CLASSES
 from classbook.classify.validation.coded import CodedColumn, most_varied
 from classbook.classify.validation.segments import (
+    MARGIN,
     SAMPLE_ROWS,
     Points,
     has_more_decimals,
+    run_all_ways,
     some_rows,
     usual_decimals,
 )
@@ -29,14 +31,11 @@ MIN_ORIGINALS = 4
 MIN_SHARE = 0.15
 PROBE_ROWS = 24  # This many rows of a class show whether the rest are worth a search.
 MAX_TESTED_ROWS = 300
-MARGIN = 0.02  # A row that is nearer than this to a segment's end is a near copy of that.
 # The originals must explain this share of the other rows. That must exceed the share of real rows
 # that they explain by so much, and by this many standard errors.
 MIN_EXPLAINED = 0.6
 MIN_EXCESS = 0.3
 MIN_Z = 4
-PARALLEL_COSINE = 0.9999
-MAX_PARALLEL_SHARE = 0.15  # At most this share of the pairs of their lines may be parallel.
 GROWTH = 1.5  # Each guess at the number of originals is this many times the last.
 MIN_PROBE_HITS = 3
 # A row is peeled off only if it would be expected to lie on fewer lines than this by luck alone.
@@ -169,14 +168,9 @@ def _is_far_commoner(marks: NDArray, control: NDArray) -> bool:
 
 
 def _lie_all_ways(points: Points, others: NDArray, originals: NDArray) -> bool:
-    """Say whether the lines that the `others` lie on run in many directions, as SMOTE's do.
-
-    Real rows that follow a few fixed rates, as a tax does, lie on as few lines.
-    """
+    """Say whether the lines that the `others` lie on run in many directions."""
     places = points.places(some_rows(others, MAX_TESTED_ROWS), originals)
-    lines = places.lines[~np.isnan(places.t)]
-    lines /= np.linalg.norm(lines, axis=1, keepdims=True)
-    return bool(np.mean(np.abs(lines @ lines.T) > PARALLEL_COSINE) <= MAX_PARALLEL_SHARE)
+    return run_all_ways(places.lines[~np.isnan(places.t)])
 
 
 def _are_explained(points: Points, rows: NDArray, ends: NDArray) -> NDArray:

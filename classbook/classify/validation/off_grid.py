@@ -13,7 +13,7 @@ from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.crowding import is_crowded
 from classbook.classify.validation.distances import StandardDistances, varied_cells
 from classbook.classify.validation.segments import SAMPLE_ROWS, some_rows
-from classbook.classify.validation.straightness import straight_classes
+from classbook.classify.validation.straightness import MIN_Z_WITH_A_SECOND_SIGN, straightness
 
 MIN_ROWS = 100  # A smaller class shows no grid, and is too small to be told from chance.
 MIN_SHARE = 0.15  # Oversampling adds at least this share of a class.
@@ -53,9 +53,13 @@ def rows_off_the_grid(columns: list[CodedColumn], y: NDArray) -> NDArray:
         if not _lie_among(StandardDistances.of(cells), rows[is_off], rows[~is_off]):
             continue
         # A real class may be off the grid too, so a second sign of interpolation is needed.
-        if is_crowded(cells, rows, real_rows) or y[rows[0]] in straight_classes(columns, y):
+        if is_crowded(cells, rows, real_rows) or _is_fairly_straight(columns, y, y[rows[0]]):
             found.append(rows[is_off])
     return np.concatenate(found)
+
+
+def _is_fairly_straight(columns: list[CodedColumn], y: NDArray, k: int) -> bool:
+    return straightness(columns, y).get(k, 0) > MIN_Z_WITH_A_SECOND_SIGN
 
 
 def _lie_among(points: StandardDistances, made: NDArray, originals: NDArray) -> bool:

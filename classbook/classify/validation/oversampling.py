@@ -1,12 +1,18 @@
 """Telling whether a class was made larger with copies of its own rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from classbook.classify.validation.coded import CodedColumn, factorize_pairs, first_rows
+from classbook.classify.validation.coded import (
+    CodedColumn,
+    factorize_pairs,
+    factorize_rows,
+    first_rows,
+)
 from classbook.classify.validation.copies import in_narrow_classes
-from classbook.classify.validation.repetition import distinct_when_shuffled
 
 # Oversampling repeats at least this share of a class's cases. Natural repeats come from only a few.
 MIN_REPEATED_SHARE = 0.25
@@ -62,14 +68,27 @@ def _is_inflated(sizes: NDArray, usual: NDArray) -> bool:
 
 
 def _repeats_by_chance(columns: list[CodedColumn], members: NDArray, n_cases: int) -> bool:
-    """Say whether a class's rows would repeat about as often if each column were shuffled.
+    """Say whether a class's rows would repeat about as often if each column were shuffled a little.
 
     So they do with a few rounded measurements. But if one column tells the cases apart alone,
     shuffling cannot show anything.
     """
     if any(len(column.take(members).values) > MAX_VALUES_PER_CASE * n_cases for column in columns):
         return False
-    return distinct_when_shuffled(columns, members) < MIN_GROWTH * n_cases
+    rng = np.random.default_rng(0)
+    shuffled = [_shuffled_a_little(column.take(members), rng) for column in columns]
+    return bool(factorize_rows(shuffled).max() + 1 < MIN_GROWTH * n_cases)
+
+
+def _shuffled_a_little(column: CodedColumn, rng: np.random.Generator) -> CodedColumn:
+    """Shuffle a category freely, and numbers only between neighbouring values.
+
+    Numbers then still depend on each other, which crowds a real class into few different rows.
+    """
+    bins = column.codes // 2 if column.kind == "number" else np.zeros_like(column.codes)
+    codes = np.empty_like(column.codes)
+    codes[np.argsort(bins)] = column.codes[np.argsort(bins + rng.random(len(bins)))]
+    return replace(column, codes=codes)
 
 
 def _repeats_by_nature(

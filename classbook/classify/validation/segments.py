@@ -24,6 +24,9 @@ MAX_MISS = 1.5
 # A column's standard deviation must have this many steps, for it to show a line at all.
 MIN_STEPS = 5
 SAMPLE_ROWS = 1000
+MARGIN = 0.02  # A row that is nearer than this to a segment's end is a near copy of that.
+PARALLEL_COSINE = 0.9999
+MAX_PARALLEL_SHARE = 0.15  # At most this share of the pairs of SMOTE's lines are parallel.
 
 
 @dataclass
@@ -75,7 +78,7 @@ class Points:
         rows do, and is rounded as they are, but is on a line only by luck.
         """
         everyone = np.arange(len(self.points))
-        neighbours = _nearest(self.spaces[-1], rows, everyone)
+        neighbours = nearest_rows(self.spaces[-1], rows, everyone)
         rng = np.random.default_rng(0)
         donors = rng.choice(neighbours, self.points.shape[1], axis=1)
         extended = copy(self)
@@ -88,7 +91,7 @@ class Points:
         if len(ends) <= MAX_TRIED_IN_FULL:
             neighbours = np.tile(ends, (len(rows), 1))
         else:
-            neighbours = np.hstack([_nearest(space, rows, ends) for space in self.spaces])
+            neighbours = np.hstack([nearest_rows(space, rows, ends) for space in self.spaces])
         parts = np.array_split(np.arange(len(rows)), 1 + len(rows) // ROWS_AT_ONCE)
         pairs = np.hstack([self._closest_pairs(rows[part], neighbours[part]) for part in parts])
         x = self.points[rows]
@@ -121,6 +124,16 @@ class Points:
         return neighbours[np.arange(len(rows)), np.array(places)]
 
 
+def run_all_ways(lines: NDArray) -> bool:
+    """Say whether some lines, given as an m x d matrix, run in many directions, as SMOTE's do.
+
+    Real rows that follow a few fixed rates, as a tax does, lie on as few lines.
+    """
+    directions = lines / np.linalg.norm(lines, axis=1, keepdims=True)
+    is_parallel = np.abs(directions @ directions.T) > PARALLEL_COSINE
+    return bool(is_parallel.mean() <= MAX_PARALLEL_SHARE)
+
+
 def count_decimals(X: NDArray) -> NDArray:
     """Return each number's decimals, or one more than MAX_DECIMALS. A blank has none."""
     with np.errstate(all="ignore"):
@@ -145,7 +158,8 @@ def some_rows(rows: NDArray, count: int) -> NDArray:
     return np.random.default_rng(0).permutation(rows)[:count]
 
 
-def _nearest(space: NDArray, rows: NDArray, ends: NDArray) -> NDArray:
+def nearest_rows(space: NDArray, rows: NDArray, ends: NDArray, count: int = NEIGHBOURS) -> NDArray:
+    """Return rows x count: those of the `ends` that are nearest to each row, the nearest first."""
     tree = KDTree(space[ends], balanced_tree=False, compact_nodes=False)
     # In many columns an exact search is slow, and nearly the nearest serve as well.
-    return ends[tree.query(space[rows], min(NEIGHBOURS, len(ends)), eps=1)[1]]
+    return ends[tree.query(space[rows], min(count, len(ends)), eps=1)[1]]

@@ -144,7 +144,7 @@ def _find_cases(table: Remaining) -> None:
     balanced_classes = filled_up_classes(table.y)  # Their sizes look as if set by hand.
     table.cases = exact_copies(table.columns, table.y)
     oversampled = undo_oversampling(table, balanced_classes)
-    refuse_crowded_classes(table, balanced_classes)
+    refuse_crowded_classes(table, balanced_classes, oversampled)
     if table.cases.max() + 1 < n_rows:
         _leave_out_ids(table)
     # The columns are settled now, so the model can know a recurring row by them.

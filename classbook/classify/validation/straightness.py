@@ -1,86 +1,186 @@
-"""Whether a class's rows lie along short lines that run many ways, as SMOTE leaves them.
+"""Whether a class's rows lie between two of their neighbours far more often than luck explains.
 
-Once they have been rounded, or their originals are in another file, no one row proves that it was
-made. But the rows of the class still form flat triangles with their neighbours far too often.
+Once SMOTE's rows have been rounded and shuffled, no one row proves that it was made, as real rows
+in a few coarse columns lie on such lines too. So the evidence of many rows is averaged, and is
+compared with that of *decoys*, which are the same rows moved a little. A real row is no likelier
+to lie on a line than its decoy is.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import null_space
-from scipy.spatial.distance import cdist
 
-from classbook.classify.validation.coded import CodedColumn
-from classbook.classify.validation.distances import StandardDistances, varied_cells
+from classbook.classify.validation.class_sizes import MAX_CLASSES
+from classbook.classify.validation.coded import CodedColumn, factorize_rows, first_rows
+from classbook.classify.validation.distances import varied_cells
+from classbook.classify.validation.segments import (
+    FLOAT32_ERROR,
+    MARGIN,
+    nearest_rows,
+    run_all_ways,
+    some_rows,
+)
 
-# A row's neighbours then come from several lines, even in a class made twenty times larger.
-NEIGHBOURS = 24
-PAIRS = np.triu_indices(NEIGHBOURS, 1)  # Each pair of them forms a triangle with the row.
-MAX_CONSTANT_SHARE = 1 / 3  # A triangle does not count if this share of the columns are constant.
-PROBE_ROWS = 300
-MIN_BEND = 0.003  # A smaller angle, in radians, is no further evidence: it is rounding error.
-# A class must be this many times as straight as the least straight one, less so many standard
-# errors. Columns of few values make lines too, but they do so in every class.
-MIN_RATIO = 1.15
-MIN_Z = 4
+MIN_ROWS = 40
+MAX_ROWS = 20_000
+MAX_LINE_COLUMNS = 8  # A row that lies on a line in this many columns is hardly ever there by luck.
+NEIGHBOURS = 8  # SMOTE usually draws a line to one of a row's five nearest.
+PAIRS = np.triu_indices(NEIGHBOURS, 1)
+MAX_MISS = 0.51  # Rounding moves a number by up to half a step.
+# A row's evidence is the logarithm of the odds against luck. It is capped, so that a few rows that
+# lie on a line by nature cannot decide.
+MAX_EVIDENCE = 9
+# A line does not count if it is level in this share of the columns. Orders of equal quantity lie
+# on a line by nature.
+MAX_LEVEL_SHARE = 1 / 3
+FIRST_PROBES = 50  # Most classes are cleared by this many rows, with no decoys.
+PROBES = 500
+DECOYS = 3
+# A decoy is moved by this share of the difference between two of the row's neighbours. So it stays
+# on any curve or plane on which the columns lie by nature.
+DECOY_SHIFT = 0.3
+MIN_EXCESS = 0.25  # A class's excess of evidence must be this much higher than another class's.
+# A class is straight if that is this many standard errors. Real classes that follow a few paths,
+# as a machine's readings do, reach nine. So with fewer, the class must show a second sign.
+MIN_Z = 10
+MIN_Z_WITH_A_SECOND_SIGN = 4.5
 
 
-def straight_classes(columns: list[CodedColumn], y: NDArray) -> list[int]:
-    """Return the classes that are clearly straighter than another."""
-    numbers = [c for c in varied_cells(columns) if c.kind == "number" and len(c.values) > 2]
-    if len(numbers) < 2:
-        return []
-    points = StandardDistances.of(numbers).numbers[:, 1:].astype(float)  # The first is all 0.
-    distinct = {k: np.unique(points[y == k], axis=0) for k in np.unique(y).tolist()}
-    measured = {k: _straightness(own) for k, own in distinct.items() if len(own) > NEIGHBOURS}
-    usual = max(0, min((values.mean() for values in measured.values()), default=0))
-    found = []
-    for k, values in measured.items():
-        standard_error = values.std() / np.sqrt(len(values))
-        if values.mean() - MIN_Z * standard_error > usual + np.log(MIN_RATIO):
-            found.append(k)
+@dataclass(frozen=True, order=True)
+class _Excess:
+    """How much more evidence a class's rows have than their decoys, on average."""
+
+    mean: float = 0
+    standard_error: float = 0
+
+
+def straightness(columns: list[CodedColumn], y: NDArray) -> dict[int, float]:
+    """Return the classes that are straighter than another, and by how many standard errors."""
+    cells = varied_cells(columns)
+    if sum(map(_can_be_interpolated, cells)) < 2 or y.max() >= MAX_CLASSES:
+        return {}
+    distinct = first_rows(factorize_rows(cells))
+    members = {k: distinct[y[distinct] == k] for k in np.unique(y).tolist()}
+    excesses = {
+        k: _Lines(cells, some_rows(rows, MAX_ROWS)).excess()
+        for k, rows in members.items()
+        if len(rows) >= MIN_ROWS
+    }
+    usual = min(excesses.values(), default=_Excess())
+    found = {}
+    for k, own in excesses.items():
+        difference = own.mean - max(0, usual.mean)
+        if difference > MIN_EXCESS:
+            found[k] = difference / np.hypot(own.standard_error, usual.standard_error)
     return found
 
 
-def _straightness(points: NDArray) -> NDArray:
-    """Return ln(the bend that chance would give / the bend) for each of some rows."""
-    rng = np.random.default_rng(0)
-    probes = rng.permutation(points)[:PROBE_ROWS]
-    nearest = np.argsort(cdist(probes, points), axis=1)[:, : 1 + NEIGHBOURS]
-    neighbourhoods = points[nearest]
-    is_counted = _run_across_columns(neighbourhoods)
-    bends = _bends(neighbourhoods).min(axis=1, where=is_counted, initial=np.pi)
-    by_chance = _bends(_mixed(neighbourhoods, rng)).min(axis=1, where=is_counted, initial=np.pi)
-    return np.log(by_chance / bends)
+def _can_be_interpolated(column: CodedColumn) -> bool:
+    """Oversampling copies a category, or a column of two values, from one end of the line."""
+    return column.kind == "number" and np.isfinite(column.values).sum() > 2
 
 
-def _run_across_columns(neighbourhoods: NDArray) -> NDArray:
-    """Mark the triangles that count. Orders of equal quantity lie on a line by nature."""
-    is_equal = (neighbourhoods[:, 1:] == neighbourhoods[:, :1]).astype(np.float32)
-    n_constant = (is_equal @ is_equal.transpose(0, 2, 1))[:, *PAIRS]
-    return n_constant < MAX_CONSTANT_SHARE * neighbourhoods.shape[2]
+def _step(column: CodedColumn) -> float:
+    """Return the smallest gap between a column's values, which is what they were rounded to."""
+    values = column.values[np.isfinite(column.values)]
+    return max(np.diff(values).min(), FLOAT32_ERROR * np.abs(values).max())
 
 
-def _mixed(neighbourhoods: NDArray, rng: np.random.Generator) -> NDArray:
-    """Replace each neighbourhood's rows by random mixtures that have the same covariance.
+class _Lines:
+    """The lines between the rows of one class. Its methods number those rows from 0."""
 
-    This is a rotation test (Langsrud, 2005). Rows that lie on one curve or surface by nature still
-    do afterwards, and rows on several lines do not.
+    def __init__(self, cells: list[CodedColumn], rows: NDArray) -> None:
+        numbers = [column for column in cells if _can_be_interpolated(column)]
+        steps = np.array([_step(column) for column in numbers])
+        X = np.column_stack([column.values[column.codes[rows]] for column in numbers])
+        in_steps = np.nan_to_num(X / steps, posinf=0, neginf=0)
+        spreads = in_steps.std(axis=0)
+        finest = np.argsort(-spreads)[:MAX_LINE_COLUMNS]
+        self.points = in_steps[:, finest]
+        self.spreads = spreads[finest].clip(min=1)
+        # SMOTE took its neighbours by the columns either as they stand, or standardised.
+        self.spaces = [in_steps * (steps / steps.max()), in_steps / spreads.clip(min=1e-9)]
+
+        # Rows with the same cells in all the copied columns have one code.
+        copied = [column.take(rows) for column in cells if not _can_be_interpolated(column)]
+        self.codes = factorize_rows(copied) if copied else np.zeros(len(rows), int)
+        self.code_shares = np.bincount(self.codes)[self.codes] / len(rows)
+
+    def excess(self) -> _Excess:
+        """Compare a sample of the rows with their decoys."""
+        rows = some_rows(np.arange(len(self.points)), PROBES)
+        first = rows[:FIRST_PROBES]
+        evidence, _ = self._best_lines(first, self._neighbours(first), self.points[first])
+        if evidence.mean() < MIN_EXCESS:
+            return _Excess()
+
+        neighbours = self._neighbours(rows)
+        evidence, lines = self._best_lines(rows, neighbours, self.points[rows])
+        if not run_all_ways(lines[evidence > 0] / self.spreads):
+            return _Excess()
+
+        rng = np.random.default_rng(0)
+        decoys = [self._decoys(rows, neighbours[-1], rng) for _ in range(DECOYS)]
+        by_luck = [self._best_lines(rows, neighbours, places)[0] for places in decoys]
+        gains = evidence - np.mean(by_luck, axis=0)
+        return _Excess(gains.mean(), gains.std() / np.sqrt(len(rows)))
+
+    def _neighbours(self, rows: NDArray) -> NDArray:
+        """Return spaces x rows x NEIGHBOURS: the nearest other rows."""
+        everyone = np.arange(len(self.points))
+        nearest = [nearest_rows(space, rows, everyone, 1 + NEIGHBOURS) for space in self.spaces]
+        return np.array(nearest)[..., 1:]
+
+    def _best_lines(
+        self, rows: NDArray, neighbours: NDArray, places: NDArray
+    ) -> tuple[NDArray, NDArray]:
+        """Return each row's evidence, were it at its `places`, and the line that gives that.
+
+        A row that is on no line has an evidence of 0.
+        """
+        # Both are rows x pairs, with the pairs of both spaces side by side.
+        starts, ends = (np.hstack(neighbours[..., each]) for each in PAIRS)
+        lines = self.points[ends] - self.points[starts]
+        offsets = places[:, None] - self.points[starts]
+        # Some programs cut off a number's fraction, which takes half a step from it on average.
+        uncut_offsets = offsets + np.where(places[:, None] < 0, -0.5, 0.5)
+        is_on_line = _is_on_line(offsets, lines) | _is_on_line(uncut_offsets, lines)
+        is_on_line &= np.mean(lines == 0, axis=2) < MAX_LEVEL_SHARE
+
+        # Some place on the line always fits the column in which it is longest. In each other
+        # column, a real row fits with a chance of one in the line's length there.
+        lengths = np.abs(lines).clip(min=1)
+        odds = lengths.prod(axis=2) / lengths.max(axis=2)
+        # It has the copied cells of one of the ends about as often as any row has those cells.
+        own_codes = self.codes[rows, None]
+        is_like_an_end = (self.codes[starts] == own_codes) | (self.codes[ends] == own_codes)
+        odds /= np.where(is_like_an_end, self.code_shares[rows, None], 1)
+
+        evidence = np.where(is_on_line, np.log(odds).clip(max=MAX_EVIDENCE), 0)
+        return evidence.max(axis=1), lines[np.arange(len(rows)), evidence.argmax(axis=1)]
+
+    def _decoys(self, rows: NDArray, neighbours: NDArray, rng: np.random.Generator) -> NDArray:
+        """Return a place near each row. Its numbers occur in the class, so they are as round."""
+        first, second = rng.permuted(neighbours, axis=1)[:, :2].T
+        places = self.points[rows] + DECOY_SHIFT * (self.points[first] - self.points[second])
+        for j, column in enumerate(self.points.T):
+            values = np.unique(column)
+            midpoints = (values[:-1] + values[1:]) / 2
+            places[:, j] = values[np.searchsorted(midpoints, places[:, j])]
+        # What a row shares with its nearest neighbour stays, as a patient's age does at each visit.
+        is_shared = self.points[rows] == self.points[neighbours[:, 0]]
+        return np.where(is_shared, self.points[rows], places)
+
+
+def _is_on_line(offsets: NDArray, lines: NDArray) -> NDArray:
+    """Mark where some t between 0 and 1 gives offset = t line in every column, after rounding.
+
+    The columns are the last axis. Each allows a range of t, and these ranges must overlap.
     """
-    n_probes, n_rows, _ = neighbourhoods.shape
-    contrasts = null_space(np.ones((1, n_rows)))
-    rotations = np.linalg.qr(rng.normal(size=(n_probes, n_rows - 1, n_rows - 1)))[0]
-    return contrasts @ rotations @ contrasts.T @ neighbourhoods
-
-
-def _bends(neighbourhoods: NDArray) -> NDArray:
-    """Return probes x pairs: the angle by which each of a row's triangles misses being flat."""
-    arrows = neighbourhoods[:, 1:] - neighbourhoods[:, :1]
-    products = arrows @ arrows.transpose(0, 2, 1)
-    first, second = PAIRS
-    to_first = products[:, first, first]
-    to_second = products[:, second, second]
-    across = to_first + to_second - 2 * products[:, first, second]
-    # These are the squares of each triangle's sides. The law of cosines gives its widest angle.
-    short, middle, long = np.sort([to_first, to_second, across], axis=0).clip(min=1e-12)
-    cosines = (long - short - middle) / (2 * np.sqrt(short * middle))
-    return np.arccos(cosines.clip(-1, 1)).clip(min=MIN_BEND)
+    # Where a line is level, the range is all or nothing, which division by 0 gives.
+    with np.errstate(divide="ignore"):
+        bounds = (offsets - MAX_MISS) / lines, (offsets + MAX_MISS) / lines
+    lowest = np.minimum(*bounds).max(axis=-1)
+    highest = np.maximum(*bounds).min(axis=-1)
+    return (lowest > MARGIN) & (lowest <= highest) & (highest < 1 - MARGIN)

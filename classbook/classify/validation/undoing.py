@@ -123,11 +123,13 @@ def _leave_out_near_copies(table: Remaining, oversampled: list[int]) -> None:
     table.keep_rows(first_rows(set_apart(factorize_pairs(table.cases, table.y), ~is_oversampled)))
 
 
-def refuse_crowded_classes(table: Remaining, balanced_classes: list[int]) -> None:
+def refuse_crowded_classes(
+    table: Remaining, balanced_classes: list[int], undone: list[int]
+) -> None:
     """Refuse the table if a class looks oversampled, but its synthetic rows are not found."""
     rows = _one_row_of_each_subject(table)
     columns = [column.take(rows) for column in table.columns]
-    if crowded := clumped_classes(columns, table.y[rows], balanced_classes):
+    if crowded := clumped_classes(columns, table.y[rows], balanced_classes, undone):
         raise InputError(
             f"The data seems to have been oversampled and then shuffled: the rows of "
             f"{format_list(table.classes[k] for k in crowded)} lie in far tighter clumps than "
