@@ -6,6 +6,9 @@ from dataclasses import replace
 from classbook.course.assignment.hiding import NEEDS_INSIDE
 from classbook.course.checking.declaring import Check, Picture
 from classbook.course.checking.examining import drawing_from, examined
+from classbook.course.checking.experiments import earlier_versions
+from classbook.course.checking.modules import ExpectedModule
+from classbook.course.checking.notebooks import is_notebook
 from classbook.course.checking.published import Assignment
 from classbook.course.checking.running import Order
 from classbook.course.checking.verdicts import Status, Verdict
@@ -31,7 +34,48 @@ def job_for(
 
 
 def examine(run: Run, job: Job) -> Outcome:
-    """Return the final verdicts and the drawings. A failed check is traced, for its steps."""
+    """Return the final verdicts and the drawings.
+
+    If a check fails on a notebook, the version from before the student's experiments may count.
+    """
+    outcome = _examine_once(run, job)
+    for assignment in job.checked:
+        for file, module in assignment.modules.items():
+            if is_notebook(job.files.get(file, b"")):
+                _try_earlier_versions(run, job, file, module, outcome)
+    return outcome
+
+
+def _try_earlier_versions(
+    run: Run, job: Job, file: str, module: ExpectedModule, outcome: Outcome
+) -> None:
+    """Change the `outcome` of each check that does better on an earlier version of a notebook."""
+
+    def failing() -> list[Check]:
+        own = [c for c in job.checks if c.file == file and c.names_used & module.variables]
+        graded = [check for check in own if not isinstance(check, Picture)]
+        return [check for check in graded if outcome.verdicts[check.name].status is Status.FAILED]
+
+    if not failing():
+        return
+    for version in earlier_versions(job.files[file].decode(), module):
+        if not (checks := failing()):
+            return
+        files = job.files | {file: version.script.encode()}
+        verdicts = _examine_once(run, replace(job, files=files, checks=checks)).verdicts
+        for name, verdict in verdicts.items():
+            is_better = verdict.passed or verdict.share > outcome.verdicts[name].share
+            # Where the run was killed from outside, it is not known which version is the better.
+            if is_better or verdict.status is Status.KILLED:
+                outcome.verdicts[name] = verdict
+            # A note must not tell how a hidden check has fared.
+            is_shown = all(check.name != name for check in job.hidden)
+            if is_better and is_shown and version.note not in outcome.notes:
+                outcome.notes.append(version.note)
+
+
+def _examine_once(run: Run, job: Job) -> Outcome:
+    """Run the job's checks on its files as they are. A failed check is traced, for its steps."""
     first = _run_apart(run, job)
     outcome = Outcome(notes=first.notes)
     traced = dict(first.traced)

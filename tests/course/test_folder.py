@@ -100,6 +100,46 @@ def test_a_file_that_the_solution_saves_stays_back_however_its_path_is_built(sav
     assert given(folder(files)) == ["data/rows.csv"]
 
 
+@pytest.mark.parametrize(
+    "saving",
+    [
+        "np.savetxt(sys.argv[1], rows, fmt='%.3f', delimiter=',')",
+        "parser.add_argument('--out', default='predictions.csv')\n    rows.to_csv(args.out)",
+        "for name in ('predictions', 'more'):\n        rows.to_csv(name + '.csv')",
+        "with open(settings['out'], 'w') as file:\n        json.dump(rows, file)",
+        "def keep(path): np.save(path)\n    keep('other.npy'), keep(os.environ['OUT'])",
+        "out = 'predictions.csv'\n    np.save(out)\n    out = 'other.npy'\n    np.save(out)",
+        "def main(out): rows.to_csv(out)\n    typer.run(main)",
+        "import tools\n    tools.export(rows, sys.argv[1])",
+    ],
+)
+def test_only_what_is_read_goes_out_if_the_solution_saves_to_an_unknown_path(saving, folder):
+    reading = "rows = pd.read_csv('data/rows.csv'), [imread(f'data/faces/{n}.png') for n in 'ab']"
+    files = {
+        "work.py": f"{SOLUTION}if __name__ == '__main__':\n    {reading}\n    {saving}\n",
+        "tools.py": "def export(rows, path): rows.to_csv(path)",
+        "README.md": "Hand in predictions.csv. ![](sketch.png)",
+    }
+    inputs = ["data/faces/a.png", "data/rows.csv", "sketch.png"]
+    path = folder(files | dict.fromkeys([*inputs, "predictions.csv"], "1"))
+    assert [name for name in given(path) if name != "tools.py"] == inputs
+    assert Source(path).withheld == ["predictions.csv"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "def save(self, path): np.save(path, self.weights)",
+        "def show(table): return table.to_numpy(float), table.to_csv()\nshow(1)",
+        "def save(rows, path): rows.to_csv(path)\nsave(1, 'out.csv')",
+        "with open('out.json', 'w') as file: json.dump(1, file)",
+    ],
+)
+def test_all_the_data_goes_out_if_no_call_saves_to_an_unknown_path(line, folder):
+    files = {"work.py": f"{SOLUTION}{line}\n", "data/rows.csv": "1", "more.csv": "1"}
+    assert given(folder(files)) == ["data/rows.csv", "more.csv"]
+
+
 @pytest.mark.parametrize("name", ["work", "src.work"])
 def test_a_keep_list_holds_under_either_name_of_a_module_that_loses_its_folder(name, folder):
     settings = f'modules = ["src/work.py"]\n[keep]\n"{name}" = []'

@@ -58,6 +58,7 @@ def works(skeleton):
     order = np.random.default_rng(0).permutation(len(SOLVED))
     mount = "from google.colab import drive\ndrive.mount('/content/drive')"
     wrong_gradient = GRADIENT.replace("(p - y)", "(y - p)")
+    fast_fit = FIT.replace("rate=0.5, n_steps=200", "rate=5, n_steps=2")
     library = (
         "from sklearn.preprocessing import scale as s\n"
         "def standardise(t):\n    return pd.DataFrame(s(t), t.index, t.columns)"
@@ -104,6 +105,12 @@ def works(skeleton):
             'exams = pd.read_csv("exams.csv")',
             "import io\nexams = pd.read_csv(io.BytesIO(files.upload()['exams.csv']))",
         ),
+        "right-then-tried": [*SOLVED, fast_fit, fast_fit.replace("rate=5", "rate=0.01")],
+        "right-then-looped": [*SOLVED, f"for n in (1, 2):\n{indent(fast_fit, '    ')}"],
+        "right-then-changed": [*SOLVED, "weights *= 2", "weights.iloc[0] = 0\nbias = -bias"],
+        "right-mended-then-tried": [*SOLVED[:5], fast_fit, FIT, fast_fit],
+        "wrong-twice": [*SOLVED[:5], fast_fit, fast_fit.replace("rate=5", "rate=0.01")],
+        "wrong-restated": [*SOLVED, "bias = 7.0\nprint(bias)"],
         "skeleton": skeleton,
         "wrong-step": ["raise OSError", *with_edit("np.exp(-z)", "np.exp(z)")[1:]],
         "wrong-bias": with_edit("np.sum(p - y) / len(y)", "np.sum(p - y)"),
@@ -153,7 +160,7 @@ def told(graded_class, name):
 
 def test_right_work_earns_full_marks_however_its_cells_lie(rows):
     scores = {name: row["score"] for name, row in rows.items() if name.startswith("right")}
-    assert len(scores) == 25 and scores == dict.fromkeys(scores, "12")
+    assert len(scores) == 29 and scores == dict.fromkeys(scores, "12")
 
 
 @pytest.mark.parametrize(
@@ -167,6 +174,8 @@ def test_right_work_earns_full_marks_however_its_cells_lie(rows):
         ("right-renamed", "Graded Copy of lab 2.ipynb as logistic.ipynb."),
         ("right-as-a-script", "No write-up was handed in"),
         ("right-one-cell", "logistic.ipynb matches the shipped solution"),
+        ("right-then-tried", "does better without cell 8 and cell 9, and is marked so."),
+        ("wrong-restated", "`bias` is set in several cells, last in cell 8."),
         ("skeleton", "logistic.ipynb is the skeleton."),
         ("cut-short", "logistic.ipynb could not be opened: it is cut short"),
     ],
@@ -179,6 +188,11 @@ def test_sound_work_and_the_skeleton_get_no_note_on_their_cells(rows):
     quiet = ["right", "right-reversed", "right-deleted", "right-stubs-after", "skeleton"]
     assert [name for name in quiet if "passed over" in rows[name]["notes"]] == []
     assert rows["skeleton"]["score"] == "0"
+
+
+@pytest.mark.parametrize("name", ["wrong-twice", "wrong-restated"])
+def test_no_earlier_version_saves_a_wrong_or_restated_answer(name, rows):
+    assert float(rows[name]["score"]) < 12 and "does better" not in rows[name]["notes"]
 
 
 def test_a_line_is_given_as_its_cell_and_line(graded_class, pdf_text):

@@ -140,7 +140,7 @@ class _Lines:
         A row that is on no line has an evidence of 0.
         """
         # Both are rows x pairs, with the pairs of both spaces side by side.
-        starts, ends = (np.hstack(neighbours[..., each]) for each in PAIRS)
+        starts, ends = (np.hstack([*neighbours[..., each]]) for each in PAIRS)
         lines = self.points[ends] - self.points[starts]
         offsets = places[:, None] - self.points[starts]
         # Some programs cut off a number's fraction, which takes half a step from it on average.

@@ -18,8 +18,8 @@ MIN_SHARED_VALUES = 0.75  # Another class must have this share of a class's valu
 MIN_PAIRS = 20  # The mean jump of fewer pairs varies too much by chance.
 # This share of the largest jumps is passed over, as one value may be special to a class.
 TRIMMED_SHARE = 0.1
-# A class's *dispersion* is its mean jump, which is at most 1 for independent rows. Round values that
-# people favour raise it, but in every class. An uneven class has this many times another's.
+# A class's *dispersion* is its mean jump, which is at most 1 for independent rows. Round values
+# that people favour raise it, but in every class. An uneven class has this many times another's.
 MIN_RATIO = 2
 
 

@@ -5,12 +5,12 @@ A file that may be the instructor's own is withheld, and `handout` lists it in a
 
 import re
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatch
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from classbook.course.assignment.saved_files import files_written
+from classbook.course.assignment.saved_files import FileUse, file_use
 from classbook.course.checking.declaring import module_name
 from classbook.course.checking.helper_modules import helpers, imported_modules
 from classbook.course.checking.naming import (
@@ -95,8 +95,6 @@ class Folder:
         prose = code.pop("README.md", b"") + unquote(notebook_text).encode()
         strings = _paths_in(code)
         problems_strings = _paths_in(problems_code)
-        checks_strings = path_strings([code.get("checks.py", b"")])
-        outputs = [each for text in self.solution_files.values() for each in files_written(text)]
         others = self.paths.keys() - self.importable.keys() - {*IN_THE_KEY, "assignment.toml"}
         files = DataFiles({}, {}, [])
         for name in sorted(others):
@@ -105,14 +103,34 @@ class Folder:
                 files.for_problems[name] = self.paths[name].read_bytes()
             elif is_named or DATA.fullmatch(name):
                 content = self._read_within_limit(name, files.given)
-                # A file that the checks read too is only cached by the solution, as a download is.
-                is_saved = any(fnmatch(name, pattern) for pattern in outputs)
-                is_output = is_saved and not spells_out(checks_strings, name)
+                is_illustration = name.encode() in prose and not DATA.fullmatch(name)
+                is_output = self._may_be_output(name, is_illustration)
                 if TASK in content or is_output or _looks_private(name, content, strings):
                     files.withheld.append(name)
                 else:
                     files.given[name] = content
         return files
+
+    def _may_be_output(self, name: str, is_illustration: bool) -> bool:
+        """Say whether the solution saves a file, or may do so and shows no other use of it."""
+        # A file that the checks name too is only cached by the solution, as a download is.
+        if spells_out(self._checks_strings, name):
+            return False
+        use = self._solution_use
+        is_input = is_illustration or use.reads(name) or self._checks_use.reads(name)
+        return use.saves(name) or (use.may_save(name) and not is_input)
+
+    @cached_property
+    def _solution_use(self) -> FileUse:
+        return file_use(self.solution_files.values())
+
+    @cached_property
+    def _checks_use(self) -> FileUse:
+        return file_use([self.key_files.get("checks.py", b"")])
+
+    @cached_property
+    def _checks_strings(self) -> set[str]:
+        return path_strings([self.key_files.get("checks.py", b"")])
 
     def _read_within_limit(self, name: str, given: dict[str, bytes]) -> bytes:
         path = self.paths[name]

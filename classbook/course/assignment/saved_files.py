@@ -1,66 +1,189 @@
-"""The files that a solution saves, as far as its source shows. They hold its answers."""
+"""The files that a solution saves, which hold its answers, and those that it reads.
+
+Its source is followed without running it, since a block under `__main__` may need arguments, or
+hours. A path is a pattern, with * for each part that is not fixed. If a solution saves to a path
+that its source does not show, such as one from the command line, any file may be that one.
+"""
 
 import ast
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from pathlib import PurePosixPath
 
 from classbook.course.checking.naming import path_pattern
+from classbook.course.checking.notebooks import UNPARSABLE, parse
 from classbook.course.checking.statements import arguments_of
 
-SAVING_METHOD = re.compile(r"\w*save\w*|to_\w+|imwrite|dump|write_text|write_bytes")
-# Fewer plain functions count, as a solution's own `to_array` or `load_saved` only reads.
+SAVING_METHOD = re.compile(
+    r"\w*save\w*|imwrite|dump|write_text|write_bytes|tofile"
+    r"|to_(csv|json|parquet|excel|pickle|feather|hdf|html|latex|markdown|xml|netcdf)"
+)
+# Fewer plain functions count, as a solution's own `load_saved` only reads.
 SAVING_FUNCTION = re.compile(r"save\w*|imsave|imwrite|dump")
 WRITING_MODE = re.compile(r"[bt]?[wxa][bt+]*")
+READING = re.compile(r"(read|load)\w*|open|genfromtxt|fromfile|imread|r?glob|listdir|iterdir")
+# With this ending, an argument is a path, and not a format such as "%.3f".
+SUFFIX = re.compile(r"\.[A-Za-z]\w*$")
+UNKNOWN = ast.Constant("*")
 
 Variables = dict[str, ast.expr]  # Each name has the expression that it was given.
 
 
-def files_written(code: bytes) -> Iterator[str]:
-    """Yield a pattern for each file that a solution saves, with * for a part that is not fixed."""
-    tree = ast.parse(code)
-    functions = {}
-    variables: Variables = {}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Assign):
-            variables[ast.unparse(node.targets[0])] = node.value
-        elif isinstance(node, ast.FunctionDef):
-            functions[node.name] = node
-    return _written_in(tree, variables, functions)
+@dataclass
+class FileUse:
+    """The patterns of the paths that some code saves and reads."""
+
+    saved: set[str] = field(default_factory=set)
+    # These have no fixed name, and so are "*" or only an ending, such as "*.csv".
+    saved_unnamed: set[str] = field(default_factory=set)
+    read: set[str] = field(default_factory=set)
+
+    def saves(self, name: str) -> bool:
+        return any(fnmatch(name, pattern) for pattern in self.saved)
+
+    def may_save(self, name: str) -> bool:
+        return any(fnmatch(name, pattern) for pattern in self.saved_unnamed)
+
+    def reads(self, name: str) -> bool:
+        """Say whether the code reads this file, or lists its folder."""
+        return any(fnmatch(name, each) or fnmatch(name, f"{each}/*") for each in self.read)
 
 
-def _written_in(
-    scope: ast.AST, variables: Variables, functions: dict[str, ast.FunctionDef]
-) -> Iterator[str]:
-    """Follow each path that is passed to one of the solution's own `functions` into its body."""
-    for call in (node for node in ast.walk(scope) if isinstance(node, ast.Call)):
+def file_use(sources: Iterable[bytes]) -> FileUse:
+    """Return what some files, which may call each other's functions, save and read."""
+    trees = []
+    for source in sources:
+        with suppress(*UNPARSABLE):  # That is reported when the file is imported.
+            trees.append(parse(source))
+    follower = _Follower(trees)
+    for tree in trees:
+        follower.follow(tree, follower.variables[tree], callers=())
+    follower.follow_uncalled()
+    return follower.use
+
+
+class _Follower:
+    """Goes through the calls of some code, and carries each path into the code's own functions."""
+
+    def __init__(self, trees: list[ast.Module]) -> None:
+        self.use = FileUse()
+        # Each file has its variables, and each function has those and its own.
+        self.variables: dict[ast.AST, Variables] = {}
+        self.functions: dict[str, list[ast.FunctionDef]] = defaultdict(list)
+        self.mentioned: set[str] = set()
+        for tree in trees:
+            self.variables[tree] = _variables_of(tree)
+            for node in ast.walk(tree):
+                if isinstance(node, ast.FunctionDef):
+                    self.variables[node] = self.variables[tree] | _variables_of(node)
+                    self.functions[node.name].append(node)
+                elif isinstance(node, ast.Name):
+                    self.mentioned.add(node.id)
+        # Each function has the paths with which it has been followed already.
+        self.followed: dict[ast.FunctionDef, list[dict[str, str]]] = defaultdict(list)
+
+    def follow(self, scope: ast.AST, variables: Variables, callers: tuple[ast.AST, ...]) -> None:
+        """Note the calls of a file's top level, or of a function's body."""
+        for call in (node for node in _nodes_in(scope) if isinstance(node, ast.Call)):
+            own_functions = self.functions.get(_name_of(call), [])
+            self._note(call, variables, is_followed=bool(own_functions))
+            for function in own_functions:
+                if function not in callers:
+                    self._enter(function, _paths_passed(call, function, variables), callers)
+
+    def follow_uncalled(self) -> None:
+        """Follow the functions that no call has named. A library may call one that it is given."""
+        every = [function for own in self.functions.values() for function in own]
+        in_use = [each for each in every if each.name in {*self.mentioned, "__init__"}]
+        self._enter_with_defaults(in_use)
+        # One that nothing uses, such as a model's `save`, can have saved only a file that it names.
+        unnamed = set(self.use.saved_unnamed)
+        self._enter_with_defaults(every)
+        self.use.saved_unnamed = unnamed
+
+    def _enter_with_defaults(self, functions: list[ast.FunctionDef]) -> None:
+        for function in functions:
+            if function not in self.followed:
+                self._enter(function, _defaults(function, self.variables[function]), ())
+
+    def _enter(
+        self, function: ast.FunctionDef, paths: dict[str, str], callers: tuple[ast.AST, ...]
+    ) -> None:
+        if paths not in self.followed[function]:
+            self.followed[function].append(paths)
+            passed = {name: ast.Constant(path) for name, path in paths.items()}
+            self.follow(function, self.variables[function] | passed, (*callers, function))
+
+    def _note(self, call: ast.Call, variables: Variables, is_followed: bool) -> None:
+        patterns = list(_paths_of(call, variables))
+        named = {each for each in patterns if PurePosixPath(each).stem.strip("*")}
+        named |= {each.removeprefix("*/") for each in named}  # That unknown folder may be this one.
         if _writes(call):
-            yield from _paths_of(call, variables)
-        function = functions.get(_name_of(call))
-        if function and (passed := _paths_passed(call, function, variables)):
-            others = {name: each for name, each in functions.items() if each is not function}
-            yield from _written_in(function, variables | passed, others)
+            self.use.saved |= named
+            # The body of one of the code's own functions shows what that saves.
+            if not is_followed and not any(map(SUFFIX.search, named)):
+                self.use.saved_unnamed |= set(filter(SUFFIX.search, patterns)) or {"*"}
+        elif READING.fullmatch(_name_of(call)):
+            in_folders = {each for each in patterns if re.match(r"[\w./]+/", each)}
+            self.use.read |= {each.rstrip("/") for each in named | in_folders}
+
+
+def _variables_of(scope: ast.AST) -> Variables:
+    """Return each name's expression. A name that is given different ones is unknown."""
+    values: dict[str, list[ast.expr]] = defaultdict(list)
+    for node in _nodes_in(scope):
+        match node:
+            case ast.Assign(targets=[target, *_], value=value):
+                values[ast.unparse(target)].append(value)
+            case ast.AnnAssign(target=target, value=ast.expr() as value):
+                values[ast.unparse(target)].append(value)
+    are_alike = {name: len(set(map(ast.dump, own))) == 1 for name, own in values.items()}
+    return {name: own[0] if are_alike[name] else UNKNOWN for name, own in values.items()}
+
+
+def _nodes_in(scope: ast.AST) -> Iterator[ast.AST]:
+    """Yield the nodes of a file or a function, but for those of the functions defined in it."""
+    for node in ast.iter_child_nodes(scope):
+        if not isinstance(node, ast.FunctionDef):
+            yield node
+            yield from _nodes_in(node)
 
 
 def _paths_of(call: ast.Call, variables: Variables) -> Iterator[str]:
     # The path is an argument or, as in `path.write_text(...)`, what the method is called on.
     owners = [call.func.value] if isinstance(call.func, ast.Attribute) else []
     for argument in (*owners, *arguments_of(call)):
-        pattern = path_pattern(argument, variables).removeprefix("./")
-        if PurePosixPath(pattern).stem.strip("*"):  # One with no fixed part fits any file.
-            yield pattern
-            yield pattern.removeprefix("*/")  # That unknown folder may be this one.
+        yield path_pattern(argument, variables).removeprefix("./")
 
 
-def _paths_passed(call: ast.Call, function: ast.FunctionDef, variables: Variables) -> Variables:
-    """Return those of a function's parameters that this call gives a text, or leaves at one."""
-    signature = function.args
-    names = [each.arg for each in signature.args if each.arg not in ("self", "cls")]
-    values = dict(zip(reversed(names), reversed(signature.defaults), strict=False))
-    values.update(zip(names, call.args, strict=False))
+def _parameters(function: ast.FunctionDef) -> list[str]:
+    return [each.arg for each in function.args.args if each.arg not in ("self", "cls")]
+
+
+def _defaults(function: ast.FunctionDef, variables: Variables) -> dict[str, str]:
+    """Return the path that each parameter has if a call leaves it out, which may be unknown."""
+    names = _parameters(function)
+    values = dict(zip(reversed(names), reversed(function.args.defaults), strict=False))
+    return {name: _as_path(values.get(name, UNKNOWN), variables) for name in names}
+
+
+def _paths_passed(
+    call: ast.Call, function: ast.FunctionDef, variables: Variables
+) -> dict[str, str]:
+    """Return the path that a call gives to each of a function's parameters."""
+    values = dict(zip(_parameters(function), call.args, strict=False))
     values.update((each.arg, each.value) for each in call.keywords if each.arg)
-    patterns = {name: path_pattern(value, variables) for name, value in values.items()}
-    return {name: ast.Constant(text) for name, text in patterns.items() if re.search("[a-z]", text)}
+    given = {name: _as_path(value, variables) for name, value in values.items()}
+    return _defaults(function, variables) | given
+
+
+def _as_path(value: ast.expr, variables: Variables) -> str:
+    pattern = path_pattern(value, variables)
+    return pattern if re.search("[a-z]", pattern) else "*"
 
 
 def _name_of(call: ast.Call) -> str:
@@ -70,8 +193,13 @@ def _name_of(call: ast.Call) -> str:
 def _writes(call: ast.Call) -> bool:
     """Say whether a call saves a file, or opens one to write, however the function was imported."""
     name = _name_of(call)
-    if name != "open":
-        saving = SAVING_METHOD if isinstance(call.func, ast.Attribute) else SAVING_FUNCTION
-        return bool(saving.fullmatch(name))
-    constants = (each.value for each in arguments_of(call) if isinstance(each, ast.Constant))
-    return any(WRITING_MODE.fullmatch(str(value)) for value in constants)
+    arguments = arguments_of(call)
+    if name == "open":
+        constants = (each.value for each in arguments if isinstance(each, ast.Constant))
+        return any(WRITING_MODE.fullmatch(str(value)) for value in constants)
+    # `json` and `pickle` dump into a file that `open` has named. With no argument, `to_csv` and its
+    # like only return a text.
+    if ast.unparse(call.func) in ("json.dump", "pickle.dump") or not arguments:
+        return False
+    saving = SAVING_METHOD if isinstance(call.func, ast.Attribute) else SAVING_FUNCTION
+    return bool(saving.fullmatch(name))

@@ -128,12 +128,12 @@ class Notebook:
         return notes
 
     def _on_variables(self) -> Iterator[str]:
-        """Say which cell counts, for a task's variable that several of the student's set."""
+        """Name the last cell to set a task's variable, if several of the student's do."""
         for name in sorted(self.expected.variables & {*self.setting.wanted}):
             own = [each for each in self.setters[name] if each.text not in self.expected.texts]
             cells = [each.cell for each in own]
             if len(set(cells)) > 1:
-                yield f"`{name}` is set in several cells, and {cells[-1]} counts."
+                yield f"`{name}` is set in several cells, last in {cells[-1]}."
 
     def _lacking(self, name: str) -> object:
         """A check that asks for a variable is given the error that kept it from being set."""

@@ -138,7 +138,11 @@ def _say_what_is_published(source: Source, copy: PublicCopy) -> None:
     if others := [n for n in copy.files if n != "checks.py" and (source.folder / n).exists()]:
         say(f"Besides {source.name}'s checks.py, students can read {', '.join(others)}.")
     if source.withheld:
-        log.warning("Not handed out, as they look private: %s.", ", ".join(source.withheld))
+        log.warning(
+            "Not handed out, as they look private or may be the solution's output: %s. To hand "
+            "one out, write its path as a string in checks.py.",
+            ", ".join(source.withheld),
+        )
 
 
 def update_handout(

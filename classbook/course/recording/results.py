@@ -89,8 +89,8 @@ def _on_withheld_files(source: Source) -> str:
     if not source.withheld:
         return ""
     return (
-        f" It ran without {', '.join(source.withheld)}, which look private. To hand out such a "
-        "file, write its path as a string in checks.py."
+        f" It ran without {', '.join(source.withheld)}, which look private or may be its output. "
+        "To hand out such a file, write its path as a string in checks.py."
     )
 
 
