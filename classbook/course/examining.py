@@ -52,9 +52,8 @@ def _try_earlier_versions(
     """Change the `outcome` of each check that does better on an earlier version of a notebook."""
 
     def failing() -> list[Check]:
-        own = [c for c in job.checks if c.file == file and c.names_used & module.variables]
-        graded = [check for check in own if not isinstance(check, Picture)]
-        return [check for check in graded if outcome.verdicts[check.name].status is Status.FAILED]
+        own = [c for c in job.checks if c.file == file and not isinstance(c, Picture)]
+        return [check for check in own if outcome.verdicts[check.name].status is Status.FAILED]
 
     if not failing():
         return
