@@ -47,6 +47,7 @@ _ZONE = r"(?: ?(Z|UTC|[A-Z]{2,3}T))?(?: ?([+-])(\d\d?):?(\d{0,2}))?(?: \([a-z ]+
 # The time follows the day or, as in `Dec 19 10:40:59 2023`, stands inside it. A web server's log
 # parts the two by a colon, as in 01/Mar/2024:15:00.
 _TIME = re.compile(rf"(?i)(?:T|:(?<=\d{{4}}:)|,?(?: at)? +){_CLOCK}{_ZONE}(?=$| \d{{4}}$)")
+_SLOT = re.compile(r" (\d\d?:\d\d) ?-(\d\d?:\d\d)$")
 _COMPACT = re.compile(r"(?<=^\d{8}T)(\d\d)(\d\d)(\d\d)")
 _UNIT = r"(?:days?|d|hours?|hrs?|h|minutes?|mins?|m|seconds?|secs?|s|ms)"
 _SPELT = rf"(?ai)-?(?:[\d.]+ ?{_UNIT},? ?)+(?:\+?\d+:\d\d:[\d.]+)?"
@@ -84,6 +85,15 @@ def read_date(cell: str, order: str | None, since: int = POSIX_YEAR) -> tuple[fl
     clock = day + _seconds(hours, minutes, seconds, am_or_pm)
     offset = ahead * HOUR if abs(ahead) < 24 else nan
     return clock, offset
+
+
+def is_slot(cell: str) -> bool:
+    """Say whether a cell may end in a slot such as 09:00-10:00, and not in an offset from UTC."""
+    found = _SLOT.search(cell)
+    if not found:
+        return False
+    start, end = map(read_duration, found.groups())
+    return 0 < start < end  # Midnight with an offset is how a zoned day is written.
 
 
 def choose_order(cells: Iterable[str]) -> str | None:

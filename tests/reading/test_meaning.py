@@ -265,8 +265,12 @@ def test_a_header_of_two_columns_may_lack_its_first_name():
 def test_an_hour_on_a_stopwatch_is_longer_than_trainings_minutes():
     times = ["45:10", "59:30", "38:05"]
     schema, old = read(pd.DataFrame({"time": times, "label": list("aba")}))
-    new = read_all(read_new(pd.DataFrame({"time": ["1:02:10", "45:10:00"]}), schema, Reading()))
-    assert (new.rows.time / old.rows.time.iloc[0]).tolist() == pytest.approx([3730 / 2710, 1])
+    new = read_all(
+        read_new(pd.DataFrame({"time": ["1:02:10", "45:10:00", "1:02:00"]}), schema, Reading())
+    )
+    assert (new.rows.time / old.rows.time.iloc[0]).tolist() == pytest.approx(
+        [3730 / 2710, 1, 3720 / 2710]
+    )
 
 
 @pytest.mark.parametrize(
@@ -282,13 +286,9 @@ def test_a_word_for_a_blank_is_known_however_the_source_keeps_it(cells, options)
     assert examples.rows.x.isna().tolist() == [True, False, False]
 
 
-MORNING_SLOT = pytest.param(
-    "%Y-%m-%d 09:00-10:00",
-    marks=pytest.mark.xfail(strict=True, reason="-10:00 is taken for an offset from UTC"),
+@pytest.mark.parametrize(
+    "spelling", ["%y-%m-%d", "%d-%m-%y", "%Y-%m-%d 14:00-15:00", "%Y-%m-%d 09:00-10:00"]
 )
-
-
-@pytest.mark.parametrize("spelling", ["%y-%m-%d", "%d-%m-%y", "%Y-%m-%d 14:00-15:00", MORNING_SLOT])
 def test_a_date_with_a_short_year_or_a_slot_keeps_its_day(spelling):
     days = pd.date_range("2023-11-20", periods=90)
     schema, examples = read(
@@ -296,6 +296,20 @@ def test_a_date_with_a_short_year_or_a_slot_keeps_its_day(spelling):
     )
     assert pd.to_datetime(examples.rows.day, unit="s").dt.floor("D").tolist() == days.tolist()
     assert not schema.inputs["day"].zone
+
+
+@pytest.mark.parametrize(
+    ("times", "hours_in_utc"),
+    [
+        (["09:00-10:00", "11:30-12:00", "14:00-15:00"], [9, 11.5, 14]),
+        (["02:00-05:00", "04:00-05:00", "09:00-05:00"], [7, 9, 14]),
+        (["00:00-05:00", "00:00-05:00", "00:00-05:00"], [5, 5, 5]),
+    ],
+)
+def test_the_whole_column_shows_whether_a_second_time_ends_a_slot(times, hours_in_utc):
+    cells = [f"2024-01-{day} {time}" for day, time in zip((15, 16, 17), times, strict=True)]
+    _, examples = read(pd.DataFrame({"at": cells, "label": list("aba")}))
+    assert (examples.rows["at"] % 86_400 / 3600).tolist() == hours_in_utc
 
 
 def test_a_rating_of_average_is_no_row_of_totals():

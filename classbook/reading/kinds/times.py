@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from math import isnan
+from math import ceil, isnan, nan, sqrt
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from classbook.reading.times import (
     YEAR,
     choose_order,
     choose_zone,
+    is_slot,
     offset_by_clock,
     offsets_in,
     read_date,
@@ -59,6 +60,7 @@ class Date(Kind):
     zone: str = ""
     timed: bool = False  # Training's cells had a time of day.
     since: int = POSIX_YEAR  # Two digits stand for one of the hundred years from this.
+    has_slots: bool = False  # In 09:00-10:00, the second time ends a slot, and is no offset.
 
     @classmethod
     def fits(cls, column: Column) -> bool:
@@ -80,6 +82,9 @@ class Date(Kind):
         clocks, offsets = _read_dates(column.counts, order, since)
         if not len(clocks):
             return cls(order)
+        timed = bool((clocks % DAY > 0).any())
+        if _holds_slots(column, order):
+            return cls(order, "", timed, since, has_slots=True)
         zone = getattr(getattr(column.raw.dtype, "tz", None), "key", "")
         if not zone and (zoned := np.isfinite(offsets)).any():
             zone = choose_zone(clocks[zoned], offsets[zoned])
@@ -88,12 +93,14 @@ class Date(Kind):
                 < DECIDING_SHARE
             ):
                 warn(f"Column {column.name!r} has several time zones: hours go by its commonest.")
-        return cls(order, zone, bool((clocks % DAY > 0).any()), since)
+        return cls(order, zone, timed, since)
 
     def measure(self, cell: str, options: Reading) -> float:
         clock, offset = read_date(cell, options.date_order or self.order, self.since)
         if isnan(clock):
             return clock
+        if self.has_slots and is_slot(cell):
+            offset = nan
         if self.zone and isnan(offset):
             instant = clock - offset_by_clock(self.zone, clock)
             raise DoubtfulCell(
@@ -172,9 +179,9 @@ class Duration(Kind):
 
     # 45:10 is minutes and seconds, which is the only sense that it has beside 1:02:10.
     stopwatch: bool = False
-    # Training had a cell over 24:00, such as 45:10, and none such as 1:02:10. It was read as hours,
-    # though it may have been minutes.
-    may_be_minutes: bool = False
+    # If training had a cell over 24:00, such as 45:10, and none such as 1:02:10, it was read as
+    # hours, though it may have been minutes. This is then the median of those hours, or else 0.
+    usual_hours: int = 0
 
     @classmethod
     def fits(cls, column: Column) -> bool:
@@ -193,14 +200,20 @@ class Duration(Kind):
         short = [cell for cell in clocks if cell.count(":") == 1]
         long = [cell for cell in clocks if cell.count(":") == 2]
         if not long:
-            return cls(may_be_minutes=any(read_duration(cell) > DAY for cell in short))
+            seconds = np.array(list(map(read_duration, short)))
+            may_be_minutes = np.any(seconds > DAY)
+            return cls(usual_hours=ceil(np.median(seconds) / HOUR) if may_be_minutes else 0)
         return cls(stopwatch=bool(short) and not _are_times_of_day(short, long))
 
     def measure(self, cell: str, options: Reading) -> float:
         seconds = read_duration(cell, self.stopwatch)
-        # A spreadsheet saves 45:10 as 45:10:00. Other seconds show that training had minutes.
-        # The model then learnt numbers that are 60 times too large, so this cell is made so too.
-        if self.may_be_minutes and cell.count(":") == 2 and seconds % 60 > 0:
+        if not self.usual_hours or cell.count(":") != 2:
+            return seconds
+        # A spreadsheet saves 45:10 as 45:10:00. A cell with other seconds is a true h:mm:ss, and so
+        # is one that is nearer to the usual size when it is read so.
+        is_far_too_short = 0 < seconds * sqrt(60) < self.usual_hours * HOUR
+        if seconds % 60 > 0 or is_far_too_short:
+            # Training had minutes, and learnt numbers 60 times too large. So this one is made so.
             raise DoubtfulCell(60 * seconds, "has h:mm:ss, so training's 45:10 is taken for mm:ss")
         return seconds
 
@@ -213,6 +226,16 @@ def _read_dates(cells: Collection[str], order: str | None, since: int) -> np.nda
     """Return 2 x n: the clock and the offset of each cell that is a date."""
     dates = np.array([read_date(cell, order, since) for cell in cells]).reshape(-1, 2)
     return dates[np.isfinite(dates[:, 0])].T
+
+
+def _holds_slots(column: Column, order: str | None) -> bool:
+    """Say whether all that looks like an offset from UTC could end a slot.
+
+    One cell cannot show that. But in a real zone, such as -05:00, some time is later than 05:00.
+    """
+    if not any(map(is_slot, column.sample)):
+        return False
+    return all(is_slot(cell) or isnan(read_date(cell, order)[1]) for cell in column.counts)
 
 
 def _first_year(column: Column, order: str | None) -> int:
