@@ -42,7 +42,9 @@ class Classifier(ClassifierMixin, BaseEstimator, TrainOptions):
         """Rows and labels are matched by position. A blank label leaves its row unlabelled."""
         table = self._table(X, reset=True)
         settings: dict[str, Any] = self.get_params(deep=False)
-        labels = column_or_1d(y, warn=True)
+        # NumPy would turn a NaN in a list of texts into the text "nan".
+        has_blanks = isinstance(y, list | tuple) and np.any(pd.isna(list(y)))
+        labels = column_or_1d(np.array(y, object) if has_blanks else y, warn=True)
         check_consistent_length(table, labels, sample_weight)
         known = labels[~pd.isna(labels) & (labels.astype(str) != "")]
         if known.dtype == object:  # Whole numbers are objects, when a None stands among them.

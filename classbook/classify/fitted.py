@@ -1,4 +1,4 @@
-"""What the stages that probe a model need of it. They are below `Model`, which calls them."""
+"""A protocol for `Model`, for the modules that `model.py` imports and so cannot import it back."""
 
 from typing import Protocol
 

@@ -79,7 +79,7 @@ class Policy:
         return costs * (1 - np.eye(self.K))
 
     def choose(self, p: NDArray, eligible: NDArray) -> NDArray:
-        """A row that is not `eligible`, such as a line of totals, takes no place of a budget."""
+        """Return each row's action number. --top never marks a row that is not `eligible`."""
         if self.rule.has_budget:
             own = p[:, self.positive]
             others = p.copy()

@@ -130,6 +130,8 @@ def _update(
     with model_lock(path):
         model = open_model(path, options.encoder)
         require_no_refit(options, model.name)
+        if options.group is not None or options.time is not None:
+            warn("--update makes no folds, so it has no use for --group or --time.")
         if options.metric not in (None, model.metric):
             raise InputError(
                 f"This model was trained for {model.metric}: fit a new one for {options.metric}."

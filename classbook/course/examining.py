@@ -63,8 +63,10 @@ def _try_earlier_versions(
         files = job.files | {file: version.script.encode()}
         verdicts = _examine_once(run, replace(job, files=files, checks=checks)).verdicts
         for name, verdict in verdicts.items():
-            is_better = verdict.passed or verdict.share > outcome.verdicts[name].share
-            # Where the run was killed from outside, it is not known which version is the better.
+            last = outcome.verdicts[name]
+            # Steps may earn a share too, so right keys must beat those to be sure of a gain.
+            is_better = verdict.passed or verdict.share > max(last.share, last.reached)
+            # A killed run might have done better, so its verdict is kept to force a regrade.
             if is_better or verdict.status is Status.KILLED:
                 outcome.verdicts[name] = verdict
             # A note must not tell how a hidden check has fared.
@@ -108,8 +110,8 @@ def _run_apart(run: Run, job: Job) -> Outcome:
     if shown and all(check.hidden for check in job.hidden):
         outcome = run(replace(job, assignments=job.public, checks=shown))
     elif shown:
-        # A shown check may ask how one that only the rubric hides has fared, so as to charge a
-        # mistake once. Its mark must not change with the rubric, so the checker needs them all.
+        # To avoid penalising one mistake twice, a shown check may use the result of a check that
+        # the rubric hides. Hiding must not change its mark, so the checker loads every check.
         outcome = _run_sealed(run, replace(job, checks=shown))
     if hidden:
         # For these alone, the code also gets the withheld files that the solution had to open.

@@ -4,7 +4,10 @@ import io
 import os
 import subprocess
 import sys
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
+from uuid import UUID
 
 import numpy as np
 import openpyxl
@@ -208,3 +211,38 @@ def test_numbers_beside_reject_go_into_parquet(people, cli):
 )
 def test_an_output_that_cannot_be_made_is_refused(flags, message, model, cli):
     assert message in cli("predict", model, "t.csv", *flags.split(), status=1).err
+
+
+ID = UUID("f47ac10b-58cc-4372-a567-0e02b2c3d479")
+
+
+@pytest.mark.parametrize(
+    ("kept", "text", "endings"),
+    [
+        (ID, str(ID), ["csv", "json", "xlsx"]),
+        (ID.bytes, ID.hex, ["csv", "json", "xlsx"]),
+        (pd.Period("2020-01"), "2020-01", ["csv", "json", "xlsx"]),
+        (date(1885, 3, 1), "1885-03-01", ["csv", "xlsx"]),
+        (Decimal("12345678901234567.89"), "12345678901234567.89", ["csv", "xlsx"]),
+    ],
+)
+def test_a_kept_cell_that_a_format_cannot_hold_is_written_as_text(
+    kept, text, endings, model, people
+):
+    readers = {"csv": pd.read_csv, "xlsx": pd.read_excel, "json": pd.read_json}
+    for ending in endings:
+        rows = people[:2].assign(key=[kept, kept])
+        classbook.predict(model, rows, keep="key", output=f"out.{ending}")
+        assert readers[ending](f"out.{ending}", dtype=str).key.tolist() == [text, text]
+
+
+def test_a_blank_in_a_list_of_labels_is_no_class(people):
+    labels = [np.nan, np.nan, *people.label[2:]]
+    fitted = classbook.Classifier(model="bayes").fit(people.drop(columns="label"), labels)
+    assert fitted.classes_.tolist() == ["short", "tall"]
+
+
+def test_a_trees_rules_place_even_a_few_blanks():
+    x = np.r_[[np.nan] * 8, np.linspace(-1, 1, 2000)]
+    fitted = classbook.fit(pd.DataFrame({"x": x, "label": x > 0}), "label", "tree")
+    assert "or blank" in str(classbook.explain(fitted)["rules"])

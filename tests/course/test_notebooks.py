@@ -109,8 +109,11 @@ def works(skeleton):
         "right-then-looped": [*SOLVED, f"for n in (1, 2):\n{indent(fast_fit, '    ')}"],
         "right-then-changed": [*SOLVED, "weights *= 2", "weights.iloc[0] = 0\nbias = -bias"],
         "right-mended-then-tried": [*SOLVED[:5], fast_fit, FIT, fast_fit],
+        "right-fourth-of-five": [*SOLVED[:5], *[fast_fit] * 3, FIT, fast_fit],
+        "right-then-rounded": [*SOLVED, "weights = weights.round(1)", "bias = round(bias, 1)"],
+        "right-then-no-bias": [*SOLVED, "bias = 0\nscores = features @ weights + bias"],
         "wrong-twice": [*SOLVED[:5], fast_fit, fast_fit.replace("rate=5", "rate=0.01")],
-        "wrong-restated": [*SOLVED, "bias = 7.0\nprint(bias)"],
+        "wrong-restated": [*SOLVED, "bias = float(7)\nassert abs(bias) < len(features)"],
         "skeleton": skeleton,
         "wrong-step": ["raise OSError", *with_edit("np.exp(-z)", "np.exp(z)")[1:]],
         "wrong-bias": with_edit("np.sum(p - y) / len(y)", "np.sum(p - y)"),
@@ -160,7 +163,7 @@ def told(graded_class, name):
 
 def test_right_work_earns_full_marks_however_its_cells_lie(rows):
     scores = {name: row["score"] for name, row in rows.items() if name.startswith("right")}
-    assert len(scores) == 29 and scores == dict.fromkeys(scores, "12")
+    assert len(scores) == 32 and scores == dict.fromkeys(scores, "12")
 
 
 @pytest.mark.parametrize(
@@ -174,7 +177,10 @@ def test_right_work_earns_full_marks_however_its_cells_lie(rows):
         ("right-renamed", "Graded Copy of lab 2.ipynb as logistic.ipynb."),
         ("right-as-a-script", "No write-up was handed in"),
         ("right-one-cell", "logistic.ipynb matches the shipped solution"),
-        ("right-then-tried", "does better without cell 8 and cell 9, and is marked so."),
+        (
+            "right-then-tried",
+            "answer in cell 6 does better without cell 8 and cell 9, and is marked so.",
+        ),
         ("wrong-restated", "`bias` is set in several cells, last in cell 8."),
         ("skeleton", "logistic.ipynb is the skeleton."),
         ("cut-short", "logistic.ipynb could not be opened: it is cut short"),

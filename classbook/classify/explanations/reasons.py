@@ -18,7 +18,9 @@ from classbook.classify.model import Model
 from classbook.progress import progress
 
 REASONS = 3
-WALKS = 6  # Each costs a prediction per column. Half of them take the others' order backwards.
+# A walk replaces a row's cells with a typical row's, one column at a time, and costs a prediction
+# per column. Half of the walks take random orders, and the rest take those orders in reverse.
+WALKS = 6
 MAX_COLUMNS = 30  # Of more, only the weightiest are tried.
 MIN_CREDIT = 0.005  # Less would be shown as +0.00.
 
@@ -73,7 +75,7 @@ class Reasons:
         return credits
 
     def _score(self, rows: pd.DataFrame, classes: NDArray) -> NDArray:
-        """Return each row's probability of its class, scoring once the rows that grow alike."""
+        """Return each row's probability of its class. Equal rows are scored only once."""
         _, firsts, places = np.unique(
             pd.util.hash_pandas_object(rows, index=False), return_index=True, return_inverse=True
         )

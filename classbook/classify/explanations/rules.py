@@ -43,7 +43,7 @@ def _conditions(model: Model, path: list[tuple[Test, bool]]) -> list[str]:
         passed = [test.value for test, holds in path if test.column == name and holds]
         failed = [test.value for test, holds in path if test.column == name and not holds]
         if model.schema.kinds[name] == "number":
-            blanks = None in model.typical.values[name]
+            blanks = model.typical.blanks.get(name, 0) > 0
             conditions.append(
                 _range(name, passed, failed, blanks, partial(model.schema.show, name))
             )

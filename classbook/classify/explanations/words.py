@@ -40,8 +40,9 @@ def words_of_rows(
 ) -> list[dict[str, float]]:
     """Return, for each row, the words of its text that pull toward its class, with their pulls.
 
-    A pull is the mean of the word's alone and in its place. The first finds a word that another
-    could stand in for; the second finds one that counts only beside others.
+    A pull is the mean of two changes in log odds: from adding the word to an empty text, and from
+    adding it back to the row's own text. The first finds a word that another could stand in for.
+    The second finds one that counts only beside others.
     """
     texts = rows[column].tolist()
     words = readable_words(texts)

@@ -105,7 +105,11 @@ class ThresholdObjective:
         return candidates[good[len(good) // 2]].tolist()
 
     def _meeting(self, curve: Curve) -> NDArray:
-        """Return the cut, if any, that meets a precision with most recall, or the reverse."""
+        """Return an array with the place of the cut that meets the target, or an empty one.
+
+        For a recall, that is the highest cut that reaches it. For a precision, it is the cut with
+        the most recall among those that reach it.
+        """
         if self.recall is not None:
             return np.flatnonzero(curve.recall >= self.recall - TINY)[:1]
         is_all = curve.share == 1

@@ -49,7 +49,7 @@ def _forest(state: dict[str, Any]) -> dict[str, Any]:
     """Return format 2's state for an old `boost` model, which was one boosted forest.
 
     Its votes times `sharpness` are log probabilities. With no trees, it gives the class prior.
-    It had no tallies or allies, so those are left empty.
+    It had no naive Bayes models beside the forest, so their counts and weights are left empty.
     """
     prior = state["class_prior_"]
     forest = {name: state[name] for name in ("edges", "nodes", "sizes", "depths")}

@@ -59,7 +59,8 @@ def _profile(kinds: dict[str, str], profiles: dict, typical: dict[str, Any]) -> 
         "strange": {
             name: rows * max(STRANGE_SHARE, held[name].get("wordless", 0)) for name in words
         },
-        # How often the commonest text came was not stored. With every row, it raises no warning.
+        # The count of the commonest text was not stored. It is set to the number of rows, so that
+        # repeats in new texts never raise a warning.
         "repeated": dict.fromkeys(words, rows),
         # Format 1 stored which values occurred, and not how often.
         "counted": all(each.get("rows") == rows for each in held.values()),

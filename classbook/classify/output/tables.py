@@ -5,9 +5,11 @@ import io
 import json
 import re
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import date, timedelta
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
+from uuid import UUID
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
@@ -34,6 +36,7 @@ SHEET_ROWS = 2**20 - 1
 CELL_CHARACTERS = 2**15 - 1
 EXACT_DIGITS = 15
 SHEET_COLUMNS = 2**14
+FIRST_SHEET_YEAR = 1900
 
 
 def check_ending(path: str | Path | None) -> None:
@@ -56,7 +59,7 @@ def ending(path: str | Path) -> str:
 
 def as_csv(predictions: pd.DataFrame, delimiter: str = ",") -> str:
     """Return delimited text, in which a spreadsheet finds nothing to run."""
-    cells = predictions.rename(columns=as_cell)
+    cells = _with_plain_cells(predictions).rename(columns=as_cell)
     for name, column in cells.items():
         if not is_numeric_dtype(column):
             codes, texts = pd.factorize(column.astype("str"))  # A blank's code is -1.
@@ -76,7 +79,7 @@ def as_line(predictions: pd.DataFrame) -> str:
 
 
 def _as_workbook(table: pd.DataFrame) -> bytes:
-    cells = table.astype(object).map(_sheet_cell, na_action="ignore")
+    cells = _with_plain_cells(table).astype(object).map(_sheet_cell, na_action="ignore")
     longest = cells.map(lambda cell: len(str(cell))).to_numpy().max(initial=0)
     if len(cells) > SHEET_ROWS or cells.shape[1] > SHEET_COLUMNS or longest > CELL_CHARACTERS:
         raise InputError(
@@ -93,10 +96,30 @@ def _as_workbook(table: pd.DataFrame) -> bytes:
 
 
 def _sheet_cell(value: object) -> object:
-    """Return as text what a sheet would change: a long ID, a time with a zone, a duration."""
-    too_long = isinstance(value, int) and abs(value) >= 10**EXACT_DIGITS
-    changed = too_long or getattr(value, "tzinfo", None) or isinstance(value, timedelta)
-    return str(value) if changed else value
+    """Return as text what a sheet would change, such as a long ID or a time with a zone."""
+    if isinstance(value, int | Decimal):
+        would_change = len(Decimal(value).as_tuple().digits) > EXACT_DIGITS
+    elif isinstance(value, date) and value.year < FIRST_SHEET_YEAR:
+        would_change = True
+    else:
+        would_change = isinstance(value, timedelta) or bool(getattr(value, "tzinfo", None))
+    return str(value) if would_change else value
+
+
+def _with_plain_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with text in place of the cells that only Parquet can hold."""
+    table = table.copy()
+    for name, cells in table.items():
+        if cells.dtype == object or isinstance(cells.dtype, pd.PeriodDtype):
+            plain = [_plain_cell(cell) for cell in cells]
+            table[name] = pd.Series(plain, cells.index, dtype=object)
+    return table
+
+
+def _plain_cell(value: object) -> object:
+    if isinstance(value, bytes):
+        return value.hex()
+    return str(value) if isinstance(value, UUID | pd.Period) else value
 
 
 def _as_parquet(table: pd.DataFrame) -> bytes:
@@ -106,7 +129,7 @@ def _as_parquet(table: pd.DataFrame) -> bytes:
 
 
 def _as_json(table: pd.DataFrame, lines: bool) -> str:
-    records = json.loads(table.to_json(orient="records", date_format="iso"))
+    records = json.loads(_with_plain_cells(table).to_json(orient="records", date_format="iso"))
     # pandas rounds to ten decimal places, which would turn a small probability into 0.
     for name, cells in table.select_dtypes("float").items():
         for record, number in zip(records, cells.tolist(), strict=True):

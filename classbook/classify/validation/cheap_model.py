@@ -14,8 +14,11 @@ from classbook.search.folds import Folds
 MAX_COLUMNS = 30
 MAX_CLASSES = 30  # The rarer ones are left out.
 MAX_CATEGORIES = 12  # This many of a column's categories get a feature of their own.
-KNOTS = np.array([0, 0.25, 0.5, 0.75])  # A number is a broken line of its rank.
-PENALTY = 30.0  # A feature's weight is halved if only this many rows bear it out.
+# A number's features are a linear spline of its rank, which runs from 0 to 1, with these knots.
+KNOTS = np.array([0, 0.25, 0.5, 0.75])
+# This is the ridge penalty. The features are standardised, so it about halves the weights of a
+# model that is trained on this many rows.
+PENALTY = 30.0
 # A unit's own effect is halved if it has this many rows. Each of these is tried.
 SHRINKAGES = (0.25, 2, 16)
 

@@ -17,7 +17,9 @@ MAX_COUNTED_ROWS = 500_000
 MIN_DISTINCT_SHARE = 0.9  # This share of the repeats must be cases of their own.
 # Rows that never repeat were tallied if chance would make this many pairs of equal rows per row.
 MIN_EQUAL_PAIRS_BY_CHANCE = 0.05
-MIN_Z = 2.3  # So were those whose equal inputs share a label this many standard errors too seldom.
+# A table is also taken for a frequency table if rows with equal features share their label less
+# often than chance would give, by this many standard errors.
+MIN_Z = 2.3
 
 
 def as_counted_rows(schema: Schema, examples: Examples) -> Examples:

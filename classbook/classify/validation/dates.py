@@ -1,4 +1,4 @@
-"""Dates, and numbers in step with the time, that new cases will not bear out."""
+"""Leaving out the dates and counters that would predict the label in training, but not later."""
 
 from collections.abc import Collection
 
@@ -32,7 +32,9 @@ def without_leaking_dates(
     times: np.ndarray | None,
     insisted: Collection[str],
 ) -> tuple[Schema, list[Finding]]:
-    """Return the schema less such features. `times` are those of folds that train on the past.
+    """Return the schema without its leaking dates and counters, and the findings on them.
+
+    `times` has each row's time if the folds train on the past, and is otherwise None.
 
     The user has `insisted` on some columns, by naming them with --column.
     """

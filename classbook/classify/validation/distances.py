@@ -112,7 +112,8 @@ class TextDistances:
         codes = pd.factorize(np.array(list(chain(*words)), object))[0]
         rows = np.repeat(np.arange(len(texts)), list(map(len, words)))
         # A word of one text alone, such as a reference number, should not outweigh all the others.
-        # So a word's inverse document frequency is its share of the squared length.
+        # So its entry is the square root of its inverse document frequency, and not the frequency
+        # itself. Each text's vector has length 1.
         weights = np.log1p(len(texts) / np.bincount(codes))[codes]
         weights /= np.bincount(rows, weights)[rows]
         # Each text has this many different words.

@@ -42,10 +42,12 @@ from classbook.search.plan import Plan
 
 MAX_COPIES = 63  # Nobody oversamples by more copies of one row.
 MAX_STOCK_WORDS = 9  # A longer text is a stock phrase only if a few such make up the data.
-# A column names the cases only if its number of values is at least this share of theirs.
+# A column counts as the cases' ID only if it has at least this many distinct values per case.
 MIN_NAMED_SHARE = 2 / 3
 MIN_PIECES_KAPPA = 0.5  # The pieces of one subject share its label at least this far beyond chance.
-MAX_ROWS_PER_NAME = 10  # A column whose values have more rows names no clump of them.
+# Near copies are left to a subject's test only if its subjects have at most this many cases each,
+# on average.
+MAX_ROWS_PER_NAME = 10
 MAX_TEXTS = 3  # This many columns of text are searched for near copies.
 
 

@@ -29,7 +29,11 @@ MIN_Z = 4
 
 
 def rows_off_the_grid(columns: list[CodedColumn], y: NDArray) -> NDArray:
-    """Return such rows, of the classes that have many, and that are also crowded or straight."""
+    """Return the positions of the rows that are off the grid, and so were probably interpolated.
+
+    A class must have many of them, and must also be crowded (`crowding.py`) or have rows that lie
+    on lines (`straightness.py`).
+    """
     found = [np.arange(0)]
     cells = varied_cells(columns)
     numbers = [c for c in cells if c.kind == "number" and len(c.values) >= MIN_VALUES]

@@ -74,8 +74,8 @@ def order_as_time(columns: list[CodedColumn], y: NDArray, groups: NDArray | None
         is_step &= np.diff(groups, prepend=-1) != 0
     steps = np.flatnonzero(is_step)
     cycles = _cycles(columns)
-    # A few years, and their months, say nothing against a series. But a file that is sorted by any
-    # other column has an order that is no time.
+    # A series may be sorted by a time counter with few values, such as a year, or by one that
+    # restarts, such as a month. If it is sorted by any other column, its order is not a time.
     calendar = [c for c in columns if _counts_time(c) and len(c.values) < MIN_PERIODS] + cycles
     others = [column for column in columns if all(column is not each for each in calendar)]
     is_series = not any(map(_is_sorted, others)) and _numbers_carry_on(others, y, steps)

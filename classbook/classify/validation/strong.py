@@ -11,7 +11,9 @@ from classbook.reading.schema import Schema
 from classbook.search.folds import FOLDS, make_folds
 
 MIN_KAPPA = 0.75  # The labels of rows that are neighbours in the column must agree this well.
-PERFECT_KAPPA = 0.97  # Such columns go together, as each would stand in for the others.
+# All the columns with at least this kappa are tested and reported together, as each could replace
+# the others. If there is none, only the strongest column is.
+PERFECT_KAPPA = 0.97
 MIN_Z = 5
 MAX_ROWS = 2000
 MAX_COLUMNS = 3  # Where more are that strong, the task is simply easy.

@@ -1,7 +1,7 @@
 """Finding what only hidden checks use, in a file that students are given and that is never cut.
 
-Code does not show whether that is a secret or a tool, so the instructor is asked about all of it.
-`mentions.py` says how things are named here.
+The code cannot show whether such a definition is a secret or an ordinary helper, so each one is
+reported to the instructor. As in `mentions.py`, a method, an attribute or a key starts with ".".
 """
 
 import ast

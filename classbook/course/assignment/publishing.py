@@ -39,7 +39,7 @@ class DataFiles(NamedTuple):
 
     given: dict[str, bytes]
     for_problems: dict[str, bytes]  # Only the written problems name these, which stay in the key.
-    withheld: list[str]  # These look private, and go nowhere.
+    withheld: list[str]  # These have a TASK, look private, or may be the solution's output.
 
 
 class Folder:
@@ -113,7 +113,7 @@ class Folder:
 
     def _may_be_output(self, name: str, is_illustration: bool) -> bool:
         """Say whether the solution saves a file, or may do so and shows no other use of it."""
-        # A file that the checks name too is only cached by the solution, as a download is.
+        # If checks.py spells out the path, the file is taken for an input that the solution caches.
         if spells_out(self._checks_strings, name):
             return False
         use = self._solution_use
@@ -152,7 +152,7 @@ def _paths_in(code: dict[str, bytes]) -> set[str]:
 def _importable(paths: dict[str, Path], solutions: dict[str, bytes]) -> dict[str, bytes]:
     """Return the Python files, less those in a package that look like answers and are not imported.
 
-    Otherwise they would be handed out, as a package goes whole.
+    A package is handed out whole, so an unused pkg/solution.py would otherwise reach students.
     """
     code = {name: path.read_bytes() for name, path in paths.items() if path.suffix == ".py"}
     suspects = [name for name in code if "/" in name and PRIVATE_MODULE.search(name)]

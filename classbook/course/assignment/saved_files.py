@@ -7,24 +7,26 @@ that its source does not show, such as one from the command line, any file may b
 
 import ast
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import PurePosixPath
+from posixpath import normpath
 
 from classbook.course.checking.naming import path_pattern
 from classbook.course.checking.notebooks import UNPARSABLE, parse
 from classbook.course.checking.statements import arguments_of
 
 SAVING_METHOD = re.compile(
-    r"\w*save\w*|imwrite|dump|write_text|write_bytes|tofile"
+    r"(?!save_for_backward)\w*save\w*|imwrite|dump|write_\w+|tofile"
     r"|to_(csv|json|parquet|excel|pickle|feather|hdf|html|latex|markdown|xml|netcdf)"
 )
-# Fewer plain functions count, as a solution's own `load_saved` only reads.
+# In a call with no dot, "save" must start the name, as a solution's `load_saved` only reads.
 SAVING_FUNCTION = re.compile(r"save\w*|imsave|imwrite|dump")
 WRITING_MODE = re.compile(r"[bt]?[wxa][bt+]*")
+SHARED_FOLDERS = (".", "data")  # Inputs and outputs lie side by side in these.
 READING = re.compile(r"(read|load)\w*|open|genfromtxt|fromfile|imread|r?glob|listdir|iterdir")
 # With this ending, an argument is a path, and not a format such as "%.3f".
 SUFFIX = re.compile(r"\.[A-Za-z]\w*$")
@@ -90,7 +92,9 @@ class _Follower:
         """Note the calls of a file's top level, or of a function's body."""
         for call in (node for node in _nodes_in(scope) if isinstance(node, ast.Call)):
             own_functions = self.functions.get(_name_of(call), [])
-            self._note(call, variables, is_followed=bool(own_functions))
+            # With a dot, the name may as well be a library's, as in `np.save`.
+            if not (own_functions and isinstance(call.func, ast.Name)):
+                self._note(call, variables)
             for function in own_functions:
                 if function not in callers:
                     self._enter(function, _paths_passed(call, function, variables), callers)
@@ -100,7 +104,8 @@ class _Follower:
         every = [function for own in self.functions.values() for function in own]
         in_use = [each for each in every if each.name in {*self.mentioned, "__init__"}]
         self._enter_with_defaults(in_use)
-        # One that nothing uses, such as a model's `save`, can have saved only a file that it names.
+        # Unused functions, such as a model's `save`, are followed too. Their fixed paths count, but
+        # their unknown paths are discarded, as those would make every file a possible output.
         unnamed = set(self.use.saved_unnamed)
         self._enter_with_defaults(every)
         self.use.saved_unnamed = unnamed
@@ -116,33 +121,43 @@ class _Follower:
         if paths not in self.followed[function]:
             self.followed[function].append(paths)
             passed = {name: ast.Constant(path) for name, path in paths.items()}
-            self.follow(function, self.variables[function] | passed, (*callers, function))
+            # A parameter that the body assigns again no longer holds what was passed.
+            reassigned = dict.fromkeys(passed.keys() & _variables_of(function), UNKNOWN)
+            variables = self.variables[function] | passed | reassigned
+            self.follow(function, variables, (*callers, function))
 
-    def _note(self, call: ast.Call, variables: Variables, is_followed: bool) -> None:
+    def _note(self, call: ast.Call, variables: Variables) -> None:
         patterns = list(_paths_of(call, variables))
-        named = {each for each in patterns if PurePosixPath(each).stem.strip("*")}
-        named |= {each.removeprefix("*/") for each in named}  # That unknown folder may be this one.
+        named = {each for each in patterns if re.search(r"[^\W_]", PurePosixPath(each).stem)}
+        named |= {each.removeprefix("*/") for each in named}  # "*/a.csv" may also be "a.csv".
         if _writes(call):
             self.use.saved |= named
-            # The body of one of the code's own functions shows what that saves.
-            if not is_followed and not any(map(SUFFIX.search, named)):
+            if not any(map(SUFFIX.search, named)):
+                self.use.saved |= {f"{each}.*" for each in named}  # NumPy adds its own ending.
                 self.use.saved_unnamed |= set(filter(SUFFIX.search, patterns)) or {"*"}
         elif READING.fullmatch(_name_of(call)):
-            in_folders = {each for each in patterns if re.match(r"[\w./]+/", each)}
-            self.use.read |= {each.rstrip("/") for each in named | in_folders}
+            # "faces/*.png" names inputs, but "data/*.csv" would fit an output too.
+            folders = {each: str(PurePosixPath(each).parent) for each in patterns}
+            in_own_folder = {
+                each
+                for each, folder in folders.items()
+                if folder not in SHARED_FOLDERS and "*" not in folder
+            }
+            self.use.read |= (named | in_own_folder).difference(SHARED_FOLDERS)
 
 
 def _variables_of(scope: ast.AST) -> Variables:
-    """Return each name's expression. A name that is given different ones is unknown."""
-    values: dict[str, list[ast.expr]] = defaultdict(list)
-    for node in _nodes_in(scope):
+    """Return each name's expression. A name that is set twice, or by a loop, is unknown."""
+    nodes = list(_nodes_in(scope))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    n_stores = Counter(node.id for node in names if isinstance(node.ctx, ast.Store))
+    variables: Variables = dict.fromkeys(n_stores, UNKNOWN)
+    for node in nodes:
         match node:
-            case ast.Assign(targets=[target, *_], value=value):
-                values[ast.unparse(target)].append(value)
-            case ast.AnnAssign(target=target, value=ast.expr() as value):
-                values[ast.unparse(target)].append(value)
-    are_alike = {name: len(set(map(ast.dump, own))) == 1 for name, own in values.items()}
-    return {name: own[0] if are_alike[name] else UNKNOWN for name, own in values.items()}
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+                if value and n_stores[name] == 1:
+                    variables[name] = value
+    return variables
 
 
 def _nodes_in(scope: ast.AST) -> Iterator[ast.AST]:
@@ -157,7 +172,7 @@ def _paths_of(call: ast.Call, variables: Variables) -> Iterator[str]:
     # The path is an argument or, as in `path.write_text(...)`, what the method is called on.
     owners = [call.func.value] if isinstance(call.func, ast.Attribute) else []
     for argument in (*owners, *arguments_of(call)):
-        yield path_pattern(argument, variables).removeprefix("./")
+        yield normpath(path_pattern(argument, variables))
 
 
 def _parameters(function: ast.FunctionDef) -> list[str]:
@@ -195,8 +210,10 @@ def _writes(call: ast.Call) -> bool:
     name = _name_of(call)
     arguments = arguments_of(call)
     if name == "open":
+        modes = [*call.args[1:2], *(each.value for each in call.keywords if each.arg == "mode")]
+        is_unknown = not all(isinstance(mode, ast.Constant) for mode in modes)
         constants = (each.value for each in arguments if isinstance(each, ast.Constant))
-        return any(WRITING_MODE.fullmatch(str(value)) for value in constants)
+        return is_unknown or any(WRITING_MODE.fullmatch(str(value)) for value in constants)
     # `json` and `pickle` dump into a file that `open` has named. With no argument, `to_csv` and its
     # like only return a text.
     if ast.unparse(call.func) in ("json.dump", "pickle.dump") or not arguments:

@@ -39,7 +39,10 @@ def read_step(table: dict, solutions: Mapping[str, str]) -> SolutionStep:
 
 
 def powers(solutions: Mapping[str, str], steps: Sequence[SolutionStep]) -> Iterator[Edit]:
-    """Yield edits that square a step or take its root. They may be right, as for a distance."""
+    """Yield edits that square a step or take its square root.
+
+    Such an edit may leave the solution right, as squared distances give the same neighbours.
+    """
     for step in steps:
         file = module_file(step.module)
         last = assignments_to(ast.parse(solutions[file]), step.function, step.variable)[-1]

@@ -21,7 +21,7 @@ from .traces import Trace
 from .verdicts import Status, Verdict
 from .worked import FOLLOWS, StudentValue, WorkedExample
 
-TRACED_RUNS = 4  # One place seldom matches a step by chance in this many.
+TRACED_RUNS = 4  # A student's variable seldom matches a step by chance in this many runs.
 
 Tracer = Callable[[dict[Check, list[int]]], dict[Check, Verdict]]  # It traces each check's runs.
 
@@ -74,7 +74,7 @@ def examined(
 
 
 def _doubt_passing_code(check: Check, final: dict[Check, Verdict], imported: list[str]) -> None:
-    """A wrong step in a file that passes its own checks may only follow from a file that fails."""
+    """If the wrong step is in an imported file that passes its checks, point to one that fails."""
     example = final[check].example
     step = example.wrong_step if example else None
     if not (step and step.found) or step.doubt:

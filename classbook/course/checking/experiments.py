@@ -11,51 +11,61 @@ from itertools import groupby
 
 from .modules import ExpectedModule
 from .notebooks import CELL
-from .statements import Statement, statements_of
+from .statements import Statement, bound_by, statements_of
 
-MAX_VERSIONS = 3  # Each costs another run of the notebook.
+MAX_VERSIONS = 8  # Each costs another run of the notebook.
 
 
 @dataclass
 class EarlierVersion:
-    """A notebook's script without some later cells that change a variable."""
+    """A notebook's script without the experiments that follow one of its answers."""
 
-    variable: str
-    left_out: list[str]  # These are cells, such as "cell 9".
+    answer: str  # This cell, such as "cell 6", sets a task's variables.
+    left_out: list[str]  # These later cells change them.
     script: str  # Every line keeps its number.
 
     @property
     def note(self) -> str:
         """What to say if this version counts."""
         cells = " and ".join(self.left_out)
-        return f"`{self.variable}` does better without {cells}, and is marked so."
+        return f"The answer in {self.answer} does better without {cells}, and is marked so."
 
 
 def earlier_versions(script: str, module: ExpectedModule) -> list[EarlierVersion]:
-    """Return a version for each cell that sets a task's variable which later cells change."""
-    own = [each for each in statements_of(script) if each.text not in module.texts]
+    """Return a version for each cell whose answer later cells change, up to MAX_VERSIONS.
+
+    The first such cell is likeliest to be the answer, and after it the last ones are.
+    """
+    statements = statements_of(script)
+    names = bound_by(each for each in (*statements, *module.statements) if not each.is_import)
+    own = [each for each in statements if each.text not in module.texts]
     cells = {name: list(cell) for name, cell in groupby(own, lambda each: each.cell)}
     versions: dict[tuple[str, ...], EarlierVersion] = {}
-    for place, cell in enumerate(cells.values()):
-        later = list(cells)[place + 1 :]
-        for variable in sorted(module.variables):
-            left_out = [name for name in later if _is_an_experiment(cells[name], variable)]
-            if left_out and any(variable in each.binds for each in cell):
-                version = EarlierVersion(variable, left_out, _without(script, left_out))
-                versions.setdefault(tuple(left_out), version)
-    return list(versions.values())[:MAX_VERSIONS]
+    for place, (answer, cell) in enumerate(cells.items()):
+        variables = module.variables & bound_by(cell)
+        left_out = [
+            later
+            for later in list(cells)[place + 1 :]
+            if any(_is_an_experiment(cells[later], variable, names) for variable in variables)
+        ]
+        if left_out:
+            version = EarlierVersion(answer, left_out, _without(script, left_out))
+            versions.setdefault(tuple(left_out), version)
+    found = list(versions.values())
+    return (found[:1] + found[:0:-1])[:MAX_VERSIONS]
 
 
-def _is_an_experiment(cell: list[Statement], variable: str) -> bool:
-    """Say whether a cell changes a variable, and computes something with it or for it.
+def _is_an_experiment(cell: list[Statement], variable: str, names: set[str]) -> bool:
+    """Say whether a cell changes a variable, and does so in working with the notebook's `names`.
 
-    One that only states another answer, as `choice = "b"` does, always counts. Otherwise a student
-    could hand in every choice.
+    One that only states another answer, as `choice = "b"` does, is a change of mind. If that could
+    be left out, a student could hand in every choice.
     """
     changing = [each for each in cell if variable in each.binds | each.changes]
-    is_computed = any(each.reads for each in changing)
-    is_used = any(variable in each.passed_to_calls for each in cell)
-    return bool(changing) and (is_computed or is_used)
+    is_worked_out = any(each.reads & names for each in changing)
+    working = [each for each in cell if not each.text.startswith(("assert ", "print(", "display("))]
+    is_tried = any(variable in each.reads and each.reads & (names - {variable}) for each in working)
+    return bool(changing) and (is_worked_out or is_tried)
 
 
 def _without(script: str, cells: Collection[str]) -> str:

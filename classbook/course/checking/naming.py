@@ -48,7 +48,7 @@ def path_pattern(node: ast.expr, variables: Mapping[str, ast.expr]) -> str:
     match node:
         case ast.JoinedStr(values=pieces):
             separator = ""
-        case ast.FormattedValue(value=value):
+        case ast.FormattedValue(value=value, format_spec=None):
             return path_pattern(value, variables)
         case ast.BinOp(left=left, op=ast.Add() | ast.Div() as operator, right=right):
             pieces = [left, right]

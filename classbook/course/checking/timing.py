@@ -20,7 +20,11 @@ MIN_SECONDS = 0.02
 
 
 class TimeBudget:
-    """The CPU time for one run of a notebook. If it `is_wary`, only what is needed is begun."""
+    """The CPU time for one run of a notebook.
+
+    `is_wary` says that an earlier run hung or crashed. Imports and definitions then still run, but
+    any other statement runs only if a check needs it and it has no `while` loop.
+    """
 
     def __init__(self, seconds: float, is_wary: bool) -> None:
         self.seconds = seconds

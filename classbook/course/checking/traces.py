@@ -59,7 +59,7 @@ def telling(numbers: np.ndarray, form: str) -> np.ndarray:
 
 
 def as_bag(numbers: np.ndarray) -> bytes:
-    """Return a key that is the same for the same whole numbers, in any order."""
+    """Return a key that is equal for arrays with the same numbers, to 6 decimals, in any order."""
     return (np.sort(numbers, axis=None).round(6) + 0.0).tobytes()
 
 

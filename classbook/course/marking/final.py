@@ -91,7 +91,7 @@ def _with_penalty(result: Result, entries: Entries, policy: LatePolicy) -> Resul
     # Subtracting from 0 never gives -0.0, as negating would.
     penalty = Extra(ExtraKind.PENALTY, ExtraKind.PENALTY.value, 0 - lost, output=reason)
     result = replace(result, extras=[*result.extras, penalty], late=True)
-    # Under an extension, Moodle's status gives the new deadline in place of that word.
+    # Under an extension, Moodle's status gives the new deadline and does not say "late".
     if is_in_doubt and timing.late is False and not timing.deadline:
         reason = (
             "The site says on time, but its time is after the deadline. Is its zone another? "

@@ -25,7 +25,10 @@ def trial(
     order: Order,
     inside: Sequence[str] = (),
 ) -> Job:
-    """Return a job for the solution with these edits, on the checks that all of them can touch."""
+    """Return a job for the solution with these edits.
+
+    It has only the checks whose module is, or imports, every one of the edited files.
+    """
     met = [check for check in checks if all(source.runs(check.module, edit) for edit in edits)]
     return Job([source.assignment], source.edited(*edits), met, LIMITS, order, inside)
 
