@@ -87,7 +87,10 @@ def _rivals(
 
 
 def _class_covariance(within: np.ndarray, weights: np.ndarray, S: np.ndarray) -> np.ndarray:
-    """The fewer its effective rows per column, the more a class leans on S and on a ridge."""
+    """Return one class's covariance, shrunk towards the pooled covariance S, plus a ridge.
+
+    The shrinkage and the ridge both grow as the class has fewer effective rows per column.
+    """
     # This is the number of columns per effective row.
     doubt = len(S) * ((weights / weights.sum()) ** 2).sum()
     blend = min(1, doubt) * S + max(0, 1 - doubt) * within.T @ within / weights.sum()

@@ -41,7 +41,8 @@ class TunedBoostedDT(BoostedDT):
     encoder_: Any
     estimators_: list[Any]
     _validation: Examples | None = None  # These are the held-out rows, during a fit.
-    # This floor bounds a tree's vote, and lets an easy row return soon.
+    # No row's weight falls below this. That bounds a tree's beta, and lets a row that has long been
+    # classified correctly regain weight in a few rounds.
     _least_weight = np.finfo(float).eps
 
     def __init__(
@@ -107,8 +108,6 @@ class TunedBoostedDT(BoostedDT):
             if reason := self._reason_to_stop():
                 self.stop_reason_ = reason
                 break
-        if self._validation is not None:
-            self._keep_trees(self._best_round())
 
     def _reason_to_stop(self) -> str | None:
         done = len(self.estimators_)
@@ -140,7 +139,10 @@ class TunedBoostedDT(BoostedDT):
         self.estimator_weights_ = self.estimator_weights_[:count]
 
     def _finish(self, X: np.ndarray, y: np.ndarray) -> None:
-        """Go by a sample of the rows, unless the trees tell none of those apart."""
+        """Drop the trees after the best round, and set the temperature."""
+        if self.validation_errors_:
+            self._keep_trees(self._best_round())
+        # A sample of the rows serves, unless all its votes are equal.
         sample = slice(None, None, 1 + len(X) // LEAD_ROWS)
         rows = sample if np.ptp(self._votes(X[sample]), axis=0).any() else slice(None)
         super()._finish(X[rows], y[rows])

@@ -36,7 +36,11 @@ def are_answer_lists(cells: Iterable[str]) -> bool:
 
 
 def _are_pairs_of_answers(lists: list[list[str]]) -> bool:
-    """Decimals would include 2,2 or 3,2, or else have only a few fractions, as half marks do."""
+    """Say whether cells such as 1,2 list two answers, and are not numbers with a decimal comma.
+
+    Decimals usually include a falling pair such as 3,2, or have few different fractions, as the
+    half marks 1,5 and 2,5 do.
+    """
     pairs = {tuple(each) for each in lists if len(each) == 2}
     if any(int(first) > int(second) for first, second in pairs):  # Forms list answers in order.
         return False

@@ -46,7 +46,11 @@ def decimal_mark(source: str, cells: Cells, grid: Grid, sample: list[Row], hints
 
 
 def mark_after_commas(values: Iterable[object]) -> str:
-    """Return the decimal mark of typed data's texts, for a model whose file had decimal commas."""
+    """Return the decimal mark of the strings among these values, such as a DataFrame's cells.
+
+    It is for a model that was trained on decimal commas, so a tie goes to the comma. If no string
+    is a number with a dot or a comma, the mark is a dot.
+    """
     texts = [value.strip() for value in values if isinstance(value, str)]
     marked = [text for text in texts if is_number(text) and ("." in text or "," in text)]
     return choose_decimal(enumerate(marked), "", "", known=",") if marked else "."

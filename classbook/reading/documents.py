@@ -36,7 +36,9 @@ def open_zipped_folder(stream: Stream, options: Reading, by_class: bool) -> Tabl
     parts = {zipped_name(archive.getinfo(name)): name for name in members(archive)}
     names = sorted(parts)
     top = names[0].partition("/")[0] + "/"  # Zipping a folder puts its own name above the classes.
-    if not all(name.startswith(top) for name in names):
+    # If no folder lies within it, it is itself the folder of the only class.
+    is_a_class = by_class and not options.lines and all(name.count("/") < 2 for name in names)
+    if is_a_class or not all(name.startswith(top) for name in names):
         top = ""
     files = [name.removeprefix(top) for name in names]
     return _documents(

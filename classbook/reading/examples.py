@@ -31,7 +31,7 @@ from classbook.reading.labels import (
     warn_of_odd_classes,
     with_label,
 )
-from classbook.reading.matching import find_column, match_columns
+from classbook.reading.matching import find_column, match_columns, with_fields_of_nulls
 from classbook.reading.messages import warn
 from classbook.reading.numbers import read_number
 from classbook.reading.options import MAX_CELLS, Hints, Reading
@@ -110,6 +110,7 @@ def read_new(
     table = open_source(source, options, schema.hints(classes), by_class=labelled)
     table, name = with_label(table, None if is_usual_label else label)
     # For each of the schema's columns, this has the name that the new table gives it.
+    table = with_fields_of_nulls(table, schema)
     places = match_columns(table, schema, labelled, name)
     label_place = places.get(schema.label)
     used = [places[name] for name in schema.inputs]

@@ -72,16 +72,21 @@ def flatten(record: dict, prefix: str = "") -> dict:
     return flat
 
 
+def may_split(column: str, options: Reading, hints: Hints) -> bool:
+    """Say whether a column's objects are split into fields. A flag or a model may take it whole."""
+    if hints.inputs:
+        return any(name.startswith(f"{column}.") for name in hints.inputs)
+    return column not in (*hints.names, *options.columns)
+
+
 def unnested(frame: pd.DataFrame, options: Reading, hints: Hints) -> pd.DataFrame:
-    """Split a column of dicts into one per field, unless a flag or a model takes it whole."""
+    """Split each column of dicts that may be split, into one column for each field."""
     objects = [j for j, dtype in enumerate(frame.dtypes) if dtype.kind == "O" and dtype != "str"]
     for place in reversed(objects):
         column = frame.iloc[:, place]
-        if hints.inputs:
-            may_split = any(name.startswith(f"{column.name}.") for name in hints.inputs)
-        else:
-            may_split = str(column.name) not in (*hints.names, *options.columns)
-        if may_split and set(map(type, column.dropna())) == {dict}:
+        if may_split(str(column.name), options, hints) and set(map(type, column.dropna())) == {
+            dict
+        }:
             records = (flatten(c, f"{column.name}.") if type(c) is dict else {} for c in column)
             fields = pd.DataFrame(records, frame.index)
             frame = pd.concat([frame.iloc[:, :place], fields, frame.iloc[:, place + 1 :]], axis=1)

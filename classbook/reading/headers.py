@@ -92,7 +92,8 @@ def has_header(source: str, number: int, sample: list[Row], hints: Hints) -> boo
         return True
     below = _without_repeats_of(top, below)
     votes = _votes([row[-VOTING_COLUMNS:] for row in (top, *below)])
-    # A word above numbers is a name, unless more columns say data and none has a new category.
+    # The row is a header if more columns vote for a name than for data, or if one column votes
+    # for a name and another for a new category.
     if votes.as_name > votes.as_data or (votes.as_name and votes.as_new_category):
         return True
     # A rare category may well come first, so such words alone cannot outvote many cells of data.

@@ -1,4 +1,4 @@
-"""JSON: an object on each line, or one document in any of the shapes that pandas writes."""
+"""JSON: an object on each line, or one document in any pandas `orient` except "values"."""
 
 import json
 import re

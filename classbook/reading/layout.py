@@ -73,9 +73,9 @@ def _with_typed_numbers(chunk: pd.DataFrame, float_cells: pd.DataFrame) -> pd.Da
 def _rows(
     source: str, grids: Iterable[Grid], names: list[str], short_rows: bool
 ) -> Iterator[pd.DataFrame]:
-    """Yield the table's rows. A row of empty cells is one.
+    """Yield the table's rows in chunks. A line that holds only delimiters counts as a row.
 
-    A line with nothing on it is one only in a table of one column, and never at the file's end.
+    An empty line counts as a row only in a table of one column, and never at the file's end.
     """
     width = len(names)
     gaps: list[int] = []

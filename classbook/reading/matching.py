@@ -1,5 +1,10 @@
 """Which of a table's columns a flag names, and which stand for a model's."""
 
+from dataclasses import replace
+from itertools import chain
+
+import pandas as pd
+
 from classbook.errors import InputError
 from classbook.reading.frames import Table
 from classbook.reading.messages import counted, format_list, plural, warn
@@ -46,6 +51,28 @@ def match_columns(
         hint = _hint_on_header(table, schema, labelled) if lacking == needed else ""
         raise InputError(f"{table.source} lacks the {columns}. {_listing(table)}{hint}")
     return places
+
+
+def with_fields_of_nulls(table: Table, schema: Schema) -> Table:
+    """Add blank columns such as `user.age`, if `user` is null in all the first rows.
+
+    Such an object shows no fields, and so the table would seem to lack them.
+    """
+    lacking = [name for name in schema.inputs if name not in table.names]
+    objects = {
+        field: name for field in lacking for name in table.names if field.startswith(f"{name}.")
+    }
+    first = next(table.chunks, None) if objects else None
+    if first is None:
+        return table
+    is_null = (first.isna() | (first.astype(object) == "")).all()
+    fields = [field for field, name in objects.items() if is_null[name]]
+
+    def with_fields(chunk: pd.DataFrame) -> pd.DataFrame:
+        return chunk.assign(**{field: chunk[objects[field]] for field in fields})
+
+    chunks = map(with_fields, chain([first], table.chunks))
+    return replace(table, names=[*table.names, *fields], chunks=chunks)
 
 
 def _hint_on_header(table: Table, schema: Schema, labelled: bool) -> str:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from classbook.errors import InputError
 from classbook.reading.cells import CHUNK_ROWS
-from classbook.reading.frames import Table, from_arrow, table_of_frames, unnested
+from classbook.reading.frames import Table, from_arrow, may_split, table_of_frames
 from classbook.reading.options import Hints, Reading, check_size
 from classbook.reading.streams import Stream
 
@@ -68,6 +68,18 @@ def _in_order(schema: pa.Schema, leading: Iterable[str] = ()) -> list[str]:
     return sorted(names, key=lambda name: -1 if name in first else written.get(name, len(written)))
 
 
+def _unnested(table: pa.Table, options: Reading, hints: Hints) -> pa.Table:
+    """Split structs by their types, which name the fields even where all the rows are null."""
+    columns: list[tuple[str, pa.ChunkedArray]] = []
+    for name in table.column_names:
+        part = table.select([name])
+        if may_split(name, options, hints):
+            while any(map(pa.types.is_struct, part.schema.types)):
+                part = part.flatten()
+        columns += zip(part.column_names, part.columns, strict=True)
+    return pa.table([cells for _, cells in columns], [name for name, _ in columns])
+
+
 def _frames(
     batches: Iterable, names: list[str], options: Reading, hints: Hints
 ) -> Iterator[pd.DataFrame]:
@@ -78,7 +90,8 @@ def _frames(
         if batch is not None:
             held.append(batch)
         if held and (batch is None or sum(map(len, held)) >= CHUNK_ROWS):
-            frame = unnested(from_arrow(pa.Table.from_batches(held))[names], options, hints)
+            table = _unnested(pa.Table.from_batches(held).select(names), options, hints)
+            frame = from_arrow(table)
             yield frame.set_axis(range(done + 1, done + 1 + len(frame)))
             held = []
             done += len(frame)

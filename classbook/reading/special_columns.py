@@ -19,7 +19,7 @@ def read_cells(column: Column) -> np.ndarray:
 
 
 def number_subjects(cells: np.ndarray) -> np.ndarray:
-    """Return a number for each subject, however it is spelt. A blank is a subject of its own."""
+    """Return each row's subject number, ignoring case. Each blank is a subject of its own."""
     places, names = pd.factorize(cells)
     codes = pd.factorize(np.array([n.casefold() for n in names], object))[0][places]
     blank = cells == ""

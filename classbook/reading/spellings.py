@@ -19,12 +19,18 @@ TRUTHS |= dict.fromkeys(("false", "f", "no", "n", "0"), "0")
 
 
 def plain(value: str) -> str:
-    """Return what is left without case, Latin accents, gaps, a last full stop or idle zeros.
+    """Return a normalised spelling, for matching categories and column names.
+
+    It drops case, accents, spaces, underscores, a hyphen between a letter and a letter or digit,
+    and trailing full stops. A whole number loses its leading zeros, and a final .0 or .00.
 
     Signs stay, since A+ is not A-.
     """
     value = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", value)).casefold()
-    value = re.sub(r"[\s_]+|(?<=[^\W\d])-(?=\w)", "", value).replace("\u2019", "'").rstrip(".")
+    value = re.sub(r"[\s_]+", " ", value)
+    # A gap between digits stays, as 1_12 is not 11_2.
+    value = re.sub(r"(?<!\d) | (?!\d)", "", value)
+    value = re.sub(r"(?<=[^\W\d])-(?=\w)", "", value).replace("\u2019", "'").rstrip(".")
     return re.sub(r"^(-?)0*(\d+)([.,]0{1,2})?$", r"\1\2", value)
 
 

@@ -15,8 +15,8 @@ from classbook.search.arrays.steps import Blanks, Chain, Clip, Fill, Scale, Sele
 BENDS = 5  # Each column's curve bends at this many of its quantiles.
 # The curve is flat over this share of the values at each end, so that outliers cannot pull it.
 TAIL_SHARE = 0.005
-# A ramp's height says how much it counts. That over a column's whole range may count for as much as
-# this many 0/1 columns.
+# A ramp's height is the scale of its feature, so a higher ramp is penalised less. The ramp over a
+# column's whole range is at most this high. A 0/1 column has a height of 1.
 MAX_HEIGHT = 3
 RAMPS_PER_COLUMN = BENDS + 2
 MAX_CELLS = 20_000_000  # That is 160 MB of features. More rows would teach so small a model little.

@@ -1,6 +1,7 @@
 """The engine as two scikit-learn estimators, for arrays. See docs/search.md."""
 
 from dataclasses import replace
+from numbers import Real
 from typing import Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_scalar
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -88,6 +89,10 @@ class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, plan: Plan = DEFAULT_PLAN) -> Self:
         """Learn from X (n x d) and its labels, within the plan's time limit and our own."""
+        if self.time_limit is not None:
+            check_scalar(
+                self.time_limit, "time_limit", Real, min_val=0, include_boundaries="neither"
+            )
         table, labels = validate_data(self, X, y, **boostedDT.ACCEPTED_INPUT)
         check_classification_targets(labels)
         self.classes_, classes = np.unique(labels, return_inverse=True)

@@ -66,7 +66,8 @@ def with_rounded_cuts(trees: Trees, numbers: NDArray) -> Trees:
 
 def _with_blurred_knots(ranks: Interpolate, X: NDArray) -> Interpolate:
     knots = np.split(ranks.knots, ranks.sizes.cumsum()[:-1])
-    # X may be a sample. A knot that it lacks is taken to be one row's.
+    # X may be only a sample of the training rows. A knot that is not in X is added to its column
+    # once, so that `blurred` treats it as a rare value.
     moved = [
         blurred(own, np.r_[column, np.setdiff1d(own, column)])
         for own, column in zip(knots, X.T, strict=True)

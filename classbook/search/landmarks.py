@@ -23,7 +23,9 @@ MAX_PER_ROW = 4
 ENOUGH_LANDMARKS = 1000
 ENOUGH_CELLS = 50_000
 MAX_LANDMARKS = 4000  # Fitting takes time as their cube.
-RIDGE = 0.1  # This penalises the machine's distance from the old one, anywhere.
+# This weighs the squared RKHS distance between the new and the old score functions. It keeps them
+# close away from the training rows too.
+RIDGE = 0.1
 
 
 def on_landmarks(

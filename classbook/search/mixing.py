@@ -11,11 +11,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-# A class's bias leaves the guess only when several rows agree that it should. The more classes
-# there are, the fewer rows each has, and the more of them will seem to by chance.
+# An L2 penalty holds each class's bias near its initial guess. It grows with the number of
+# classes, because each then has fewer rows, and its bias is more easily fitted to noise.
 BIAS_PENALTY = 2.0
 BIAS_PENALTY_PER_CLASS = 1 / 3
-# Each value gets this, shared out by the priors. For two even classes that is add-one smoothing.
+# `log_lift` adds this many imaginary rows to each category, divided among the classes by their
+# priors. For two equally common classes, that is add-one smoothing.
 PSEUDO_COUNT = 2.0
 # With these, the solver ends within about 1e-5 of the best probabilities.
 SOLVER_OPTIONS = {"ftol": 1e-13, "gtol": 1e-5, "maxcor": 30}
@@ -75,7 +76,8 @@ def fit_mix(
         logits = (point[K:] @ by_member).reshape(K, n) + point[:K, None]
         return log_softmax(logits, axis=0)
 
-    # It needs far fewer steps if the cost curves about equally along each of them.
+    # Each parameter is scaled by the root of its curvature (diagonal preconditioning), so that
+    # the solver needs far fewer steps.
     curvatures = _curvatures(np.exp(log_probabilities(centre)), by_class, counts)
     units = 1 / np.sqrt(curvatures + penalties)
 

@@ -20,8 +20,8 @@ class Rescale(TransformerMixin, BaseEstimator):
     """One view of a table, with blanks at the column's mean and a total variance of `spread`.
 
     "raw" keeps the columns' relative units, "standard" evens them out, "ranked" replaces
-    values by quantiles, "weighted" scales those by each column's use to a small forest,
-    and "whitened" makes the spread within the classes equal in every direction.
+    values by quantiles, "weighted" also scales each ranked column by the root of its importance
+    in a small forest, and "whitened" makes the within-class covariance nearly spherical.
     """
 
     def __init__(self, view: str = "standard", spread: float = 0.5) -> None:

@@ -131,6 +131,16 @@ def test_no_name_or_number_can_be_read_from_a_file(kind, tmp_path, seed, n, is_w
     assert not [secret for secret in secrets if secret.lower() in explained]
 
 
+@pytest.mark.parametrize("usual", [0, -1, 40])
+def test_a_columns_mean_does_not_give_away_its_one_unusual_number(usual, tmp_path):
+    X = np.random.default_rng(0).normal(size=(80, 2))
+    bonus = np.where(np.arange(80) == 7, 123456.789, usual)
+    table = pd.DataFrame({"x": X[:, 0], "z": X[:, 1], "bonus": bonus, "label": X.sum(axis=1) > 0})
+    classbook.fit(table, output=tmp_path / "m")
+    _, vectors = contents(tmp_path / "m")
+    assert not np.isclose(np.concatenate(vectors), bonus.mean(), rtol=1e-6).any()
+
+
 def test_a_kernel_member_keeps_no_row(tmp_path):
     table, secrets = patients(np.random.default_rng(0), 240)
     model = classbook.fit(table[["age", "salary", "hiv"]], output=tmp_path / "m")

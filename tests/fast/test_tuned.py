@@ -58,6 +58,14 @@ def test_early_stopping_keeps_the_best_round_and_says_why(booster):
     assert "did not fall in the 7 rounds" in model.stop_reason_
 
 
+def test_early_stopping_keeps_the_best_round_when_no_tree_beats_chance():
+    rng = np.random.default_rng(7)
+    flags = rng.integers(0, 2, (60, 2))
+    model = FastBoostedDT(100, 1, n_iter_no_change=20).fit(flags, rng.integers(0, 2, 60))
+    assert model.stop_reason_ == "no tree beats chance"
+    assert len(model.estimators_) == 1 + np.argmin(model.validation_errors_) < 5
+
+
 def test_early_stopping_leaves_a_class_its_only_row():
     model = FastBoostedDT(n_iter_no_change=3).fit([[1], [2], [3]], list("abc"))
     assert model.predict([[1], [2], [3]]).tolist() == list("abc")

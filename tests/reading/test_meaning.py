@@ -13,6 +13,7 @@ from classbook import InputError
 from classbook.reading.examples import read_all, read_new, read_training
 from classbook.reading.options import Reading
 from classbook.reading.records import read_records
+from classbook.reading.spellings import plain
 from classbook.reading.times import read_duration
 
 
@@ -343,3 +344,46 @@ def test_a_date_that_may_have_its_year_first_is_asked_about(days, spelling, is_c
         assert "day" in schema.left_out
         _, examples = read(table, date_order="ymd")
     assert pd.to_datetime(examples.rows.day, unit="s").tolist() == days.tolist()
+
+
+def people_with_accounts(n_null, n_filled):
+    accounts = [None] * n_null + [{"age": 20 + n} for n in range(n_filled)]
+    return [{"user": each, "x": n % 7, "label": "ab"[n % 2]} for n, each in enumerate(accounts)]
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_a_lone_record_whose_object_is_null_has_blank_fields(as_file, tmp_path):
+    schema, _ = read(pd.DataFrame(people_with_accounts(3, 9)))
+    records = [{"user": None, "x": 1}]
+    if as_file:
+        records = tmp_path / "new.jsonl"
+        records.write_text('{"user": null, "x": 1}\n')
+    rows = read_all(read_new(records, schema, Reading())).rows
+    assert rows["user.age"].isna().tolist() == [True] and rows.x.tolist() == [1]
+    with pytest.raises(InputError, match=r"lacks the column 'user\.age'"):
+        read_all(read_new([{"user": 5, "x": 1}], schema, Reading()))
+
+
+def test_a_struct_that_is_null_in_the_first_rows_keeps_its_fields(tmp_path):
+    pd.DataFrame(people_with_accounts(60_000, 20)).to_parquet(
+        tmp_path / "t.parquet", row_group_size=50_000
+    )
+    _, examples = read(tmp_path / "t.parquet")
+    assert examples.rows["user.age"].dropna().tolist() == list(range(20, 40))
+
+
+def test_a_gap_between_digits_tells_two_categories_apart():
+    assert plain("Plot 1_12") == plain("plot1 12") != plain("Plot 11_2")
+
+
+@pytest.mark.parametrize("top", ["", "test/"])
+def test_a_zip_may_hold_the_documents_of_one_class(top, tmp_path):
+    for name in ("a/1.txt", "a/2.txt", "b/1.txt", "b/2.txt"):
+        (tmp_path / "train" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "train" / name).write_text(f"Some words of {name} here.")
+    schema, _ = read(tmp_path / "train")
+    with zipfile.ZipFile(tmp_path / "test.zip", "w") as archive:
+        archive.writestr(f"{top}a/1.txt", "One text.")
+        archive.writestr(f"{top}a/2.txt", "Another text.")
+    examples = read_all(read_new(tmp_path / "test.zip", schema, Reading(), label=True))
+    assert list(examples.labels) == ["a", "a"]

@@ -42,6 +42,7 @@ WORDS_BESIDE_TEXT = (30, 0.02)
 # the interactions of words with the other columns instead.
 MAX_CLASSES_FOR_WORDS = 12
 WORD_ROWS = 1000  # A sample of rows is enough to find words that are so common.
+USUAL_ROWS = 1000  # These show the number that nearly all of a column holds, if there is one.
 TOKENISING_SHARE = 0.3  # This share of a time limit may go to turning texts into features.
 PILOT_CHARACTERS = 20_000  # Tokenising is first timed on a sample of this many characters.
 
@@ -113,12 +114,15 @@ def search_rows(
 
 
 def _blur_sparse_columns(X: np.ndarray, sizes: list[int], unrepeated_rows: np.ndarray) -> None:
-    """Blur, in place, each column of numbers that is 0 or blank in all but a few rows.
+    """Blur, in place, each column of numbers that is one number or blank in all but a few rows.
 
     Even such a column's mean would give those rows' numbers away. `sizes` is 0 for a column of
     numbers, and `unrepeated_rows` are the rows without the repeats that weights made.
     """
-    n_holders = np.sum(((X != 0) & ~np.isnan(X))[unrepeated_rows], axis=0)
+    rows = X[unrepeated_rows]
+    is_filled = ~np.isnan(rows)
+    usual = np.ma.median(np.ma.masked_invalid(rows[:USUAL_ROWS]), axis=0).filled(0)
+    n_holders = np.minimum(*(np.sum(is_filled & (rows != each), axis=0) for each in (0, usual)))
     is_number = np.equal(sizes, 0)
     for j in np.flatnonzero(is_number & (n_holders < MIN_HOLDERS)):
         X[:, j] = blurred(X[:, j], X[unrepeated_rows, j])

@@ -101,7 +101,8 @@ def _is_a_numbering(column: Column) -> bool:
     """Say whether the cells differ mostly in their digits, as shop1 and shop2 do."""
     n_patterns = len({re.sub("[0-9]", "", cell) for cell in column.sample})
     are_all_different = len(column.counts) > DECIDING_SHARE * column.counts.total()
-    # Without their digits, IDs are all alike. Values that repeat must shrink to a quarter as many.
+    # If nearly all the cells differ, removing their digits must leave a single pattern. Otherwise
+    # it must leave at most a quarter as many patterns as there are distinct cells.
     return n_patterns <= (1 if are_all_different else len(column.sample) / 4)
 
 

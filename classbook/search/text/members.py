@@ -13,7 +13,8 @@ from classbook.search.text.features import with_values
 
 SWEEPS = 4  # Texts are nearly orthogonal, so more sweeps over the rows change hardly any answer.
 SMOOTHING = 0.005  # This is for naive Bayes on TF-IDF, where a word's one appearance is about 0.1.
-MAX_KERNEL_ROWS = 12_000  # Kernel ridge takes memory as their square, so it takes a sample of more.
+# Kernel ridge trains on a sample of at most this many rows, as its memory is quadratic in them.
+MAX_KERNEL_ROWS = 12_000
 RIDGE = 0.05  # This and the next need no search, because sentence vectors always have length 1.
 RATE = 1.0
 
