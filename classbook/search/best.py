@@ -1,7 +1,6 @@
 """The engine as two scikit-learn estimators, for arrays. See docs/search.md."""
 
 from dataclasses import replace
-from numbers import Real
 from typing import Self
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_scalar
+from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -23,6 +22,8 @@ from classbook.search.engine import search
 from classbook.search.fits import Inputs
 from classbook.search.folds import group_copies
 from classbook.search.plan import DEFAULT_PLAN, Plan
+
+INSTANT = 1e-9  # This is in seconds.
 
 
 class BestClassifier(bestClassifier.BestClassifier):
@@ -89,10 +90,6 @@ class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, plan: Plan = DEFAULT_PLAN) -> Self:
         """Learn from X (n x d) and its labels, within the plan's time limit and our own."""
-        if self.time_limit is not None:
-            check_scalar(
-                self.time_limit, "time_limit", Real, min_val=0, include_boundaries="neither"
-            )
         table, labels = validate_data(self, X, y, **boostedDT.ACCEPTED_INPUT)
         check_classification_targets(labels)
         self.classes_, classes = np.unique(labels, return_inverse=True)
@@ -131,4 +128,5 @@ class CalibratedBoostedDT(ClassifierMixin, BaseEstimator):
 
 def _within(plan: Plan, seconds: float | None) -> Plan:
     limits = [limit for limit in (seconds, plan.time_limit) if limit is not None]
-    return replace(plan, time_limit=min(limits, default=None))
+    # The search takes 0 for no limit, so no time at all is passed on as an instant.
+    return replace(plan, time_limit=max(min(limits), INSTANT) if limits else None)

@@ -103,7 +103,8 @@ def test_a_useless_column_gives_the_priors_and_no_warning(recwarn):
 
 
 def test_with_no_time_at_all_there_is_still_a_model():
-    assert CalibratedBoostedDT(time_limit=0).fit(*WINE).score(*WINE) > 0.8
+    model = CalibratedBoostedDT(time_limit=0).fit(*WINE)
+    assert model.score(*WINE) > 0.8 and set(model.rounds_.values()) == {1}
 
 
 def test_the_forest_is_the_model(wine_model):
