@@ -87,6 +87,31 @@ def _step(column: CodedColumn) -> float:
     return max(np.diff(values).min(), FLOAT32_ERROR * np.abs(values).max())
 
 
+@dataclass
+class _Segments:
+    """The lines between each pair of the neighbours of m rows, in steps of d columns."""
+
+    neighbours: NDArray  # This is m x NEIGHBOURS, by the standardised columns.
+    starts: NDArray  # This and `lines` are m x pairs x d.
+    lines: NDArray
+    worth: NDArray  # This is m x pairs: a row's evidence, if it lies on that line.
+
+    def evidence(self, places: NDArray) -> NDArray:
+        """Return m x pairs: the evidence from each line, were the rows at these m x d places."""
+        offsets = places[:, None] - self.starts
+        # Few lines have the place between their ends at all, and only those are tested in full.
+        is_between = np.einsum("mpd,mpd->mp", offsets, self.lines - offsets) > 0
+        rows, pairs = np.nonzero(is_between & (self.worth > 0))
+        offsets = offsets[rows, pairs]
+        lines = self.lines[rows, pairs]
+        # Some programs cut off a number's fraction, which takes half a step from it on average.
+        uncut_offsets = offsets + np.where(places[rows] < 0, -0.5, 0.5)
+        is_on_line = _is_on_line(offsets, lines) | _is_on_line(uncut_offsets, lines)
+        found = np.zeros(self.worth.shape)
+        found[rows, pairs] = is_on_line * self.worth[rows, pairs]
+        return found
+
+
 class _Lines:
     """The lines between the rows of one class. Its methods number those rows from 0."""
 
@@ -111,42 +136,27 @@ class _Lines:
         """Compare a sample of the rows with their decoys."""
         rows = some_rows(np.arange(len(self.points)), PROBES)
         first = rows[:FIRST_PROBES]
-        evidence, _ = self._best_lines(first, self._neighbours(first), self.points[first])
-        if evidence.mean() < MIN_EXCESS:
+        if self._segments(first).evidence(self.points[first]).max(axis=1).mean() < MIN_EXCESS:
             return _Excess()
 
-        neighbours = self._neighbours(rows)
-        evidence, lines = self._best_lines(rows, neighbours, self.points[rows])
-        if not run_all_ways(lines[evidence > 0] / self.spreads):
+        segments = self._segments(rows)
+        evidence = segments.evidence(self.points[rows])
+        best_lines = segments.lines[np.arange(len(rows)), evidence.argmax(axis=1)]
+        if not run_all_ways(best_lines[evidence.any(axis=1)] / self.spreads):
             return _Excess()
 
         rng = np.random.default_rng(0)
-        decoys = [self._decoys(rows, neighbours[-1], rng) for _ in range(DECOYS)]
-        by_luck = [self._best_lines(rows, neighbours, places)[0] for places in decoys]
-        gains = evidence - np.mean(by_luck, axis=0)
+        decoys = [self._decoys(rows, segments.neighbours, rng) for _ in range(DECOYS)]
+        by_luck = [segments.evidence(places).max(axis=1) for places in decoys]
+        gains = evidence.max(axis=1) - np.mean(by_luck, axis=0)
         return _Excess(gains.mean(), gains.std() / np.sqrt(len(rows)))
 
-    def _neighbours(self, rows: NDArray) -> NDArray:
-        """Return spaces x rows x NEIGHBOURS: the nearest other rows."""
+    def _segments(self, rows: NDArray) -> _Segments:
         everyone = np.arange(len(self.points))
         nearest = [nearest_rows(space, rows, everyone, 1 + NEIGHBOURS) for space in self.spaces]
-        return np.array(nearest)[..., 1:]
-
-    def _best_lines(
-        self, rows: NDArray, neighbours: NDArray, places: NDArray
-    ) -> tuple[NDArray, NDArray]:
-        """Return each row's evidence, were it at its `places`, and the line that gives that.
-
-        A row that is on no line has an evidence of 0.
-        """
-        # Both are rows x pairs, with the pairs of both spaces side by side.
-        starts, ends = (np.hstack([*neighbours[..., each]]) for each in PAIRS)
+        neighbours = [each[:, 1:] for each in nearest]  # The first is the row itself.
+        starts, ends = (np.hstack([own[:, side] for own in neighbours]) for side in PAIRS)
         lines = self.points[ends] - self.points[starts]
-        offsets = places[:, None] - self.points[starts]
-        # Some programs cut off a number's fraction, which takes half a step from it on average.
-        uncut_offsets = offsets + np.where(places[:, None] < 0, -0.5, 0.5)
-        is_on_line = _is_on_line(offsets, lines) | _is_on_line(uncut_offsets, lines)
-        is_on_line &= np.mean(lines == 0, axis=2) < MAX_LEVEL_SHARE
 
         # Some place on the line always fits the column in which it is longest. In each other
         # column, a real row fits with a chance of one in the line's length there.
@@ -157,8 +167,9 @@ class _Lines:
         is_like_an_end = (self.codes[starts] == own_codes) | (self.codes[ends] == own_codes)
         odds /= np.where(is_like_an_end, self.code_shares[rows, None], 1)
 
-        evidence = np.where(is_on_line, np.log(odds).clip(max=MAX_EVIDENCE), 0)
-        return evidence.max(axis=1), lines[np.arange(len(rows)), evidence.argmax(axis=1)]
+        is_counted = np.mean(lines == 0, axis=2) < MAX_LEVEL_SHARE
+        worth = np.where(is_counted, np.log(odds).clip(max=MAX_EVIDENCE), 0)
+        return _Segments(neighbours[-1], self.points[starts], lines, worth)
 
     def _decoys(self, rows: NDArray, neighbours: NDArray, rng: np.random.Generator) -> NDArray:
         """Return a place near each row. Its numbers occur in the class, so they are as round."""

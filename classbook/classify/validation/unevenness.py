@@ -28,23 +28,19 @@ def uneven_classes(columns: list[CodedColumn], y: NDArray, suspects: Collection[
     cells = varied_cells(columns)
     if not cells or len(np.unique(y)) < 2:
         return []
+    patterns = factorize_rows(cells)
     found = []
     for k in suspects:
         rows = np.flatnonzero(y == k)
+        if MIN_RATIO * len(np.unique(patterns[rows])) > len(rows):
+            continue  # Rows that seldom repeat cannot be uneven, and this is quick to tell.
         # Favoured values stand out more among more rows, so the largest other class is compared.
         real_rows = np.flatnonzero(y == np.bincount(y[y != k]).argmax())
-        if _are_mostly_distinct(cells, rows):
-            continue
         ordered = [column for column in cells if _is_a_shared_scale(column, rows, real_rows)]
         usual = max(1, _dispersion(cells, ordered, real_rows))
         if _dispersion(cells, ordered, rows) > MIN_RATIO * usual:
             found.append(k)
     return found
-
-
-def _are_mostly_distinct(cells: list[CodedColumn], rows: NDArray) -> bool:
-    """Rows that seldom repeat cannot be uneven, and this is quick to tell."""
-    return MIN_RATIO * len(np.unique(factorize_rows(cells)[rows])) > len(rows)
 
 
 def _is_a_shared_scale(column: CodedColumn, rows: NDArray, real_rows: NDArray) -> bool:
