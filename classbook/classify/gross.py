@@ -1,4 +1,4 @@
-"""Changes in a column that no new batch would bring by nature, but a broken export would.
+"""Changes in a column that point to a broken export, and not to ordinary drift.
 
 Each change describes a set of cells, such as those that equal -999. Their share is put to the same
 test as any drift, at a far stricter level. There are four changes:
@@ -26,7 +26,7 @@ MIN_ROWS = 20  # A smaller batch is not tested, as its rows may all be one odd c
 MIN_CELLS = 3  # A change must show in at least this many cells.
 # This is the chance of any refusal, in rows that are drawn as training's were.
 FALSE_REFUSAL_RATE = 1e-3
-# If a blank or one value filled more than this share of training, a batch full of it is normal.
+# If a blank or one value filled at least this share of training, a batch full of it is normal.
 MAX_TRAINING_SHARE = 0.5
 # A column with fewer different values in training is not tested for other units or for one value.
 MIN_MEASURED_VALUES = 4
@@ -133,7 +133,7 @@ class _Numbers:
             yield self._finding(OTHER_UNITS.format(factor, "smaller"), len(smaller), training_share)
 
     def _unit_factor(self, odd_sizes: NDArray) -> float:
-        """Return how many times off training's some sizes are, or 0 if that shows no other unit."""
+        """Return the factor between these sizes and training's, or 0 if it shows no other unit."""
         sizes = _sizes(self.cells)
         training_sizes = _sizes(self.quantiles)
         is_one_value = len(np.unique(odd_sizes)) < 2

@@ -32,8 +32,9 @@ VOTING_ROUNDS = {4: 128, 8: 128, 16: 64}  # Each depth has its number of rounds.
 MAX_GRADIENT_CLASSES = 100  # With more classes, a value for each in every leaf costs too much.
 
 MIN_ROWS_FOR_ALL = 100  # With fewer rows, the held-out ones cannot tell many candidates apart.
-MIN_WEIGHTED_COLUMNS = 4  # Weighing fewer columns is not worth its forest.
-MAX_KERNEL_ROWS = 5000  # Above this, candidates whose time is quadratic in the rows sit out.
+MIN_WEIGHTED_COLUMNS = 4  # With fewer, the "weighted" view is not worth the forest that it fits.
+# Above this, the SVMs sit out. A few kernel ridges stay for tables, and use LANDMARKS rows.
+MAX_KERNEL_ROWS = 5000
 MAX_COVARIANCE_COLUMNS = 500  # Above this, candidates whose time is cubic in the columns sit out.
 MAX_ADDITIVE_COLUMNS = 2000  # Above this, the candidate that fits a curve to each column sits out.
 MAX_SVM_CLASSES = 50  # Above this, the SVMs sit out, as they fit a machine to each pair of classes.
@@ -106,7 +107,7 @@ def table_pool(n: int, d: int, K: int) -> Pool:
         # A little shrinkage keeps a class's covariance invertible.
         gaussians = QuadraticDiscriminantAnalysis(solver="eigen", shrinkage=0.01)
         pool[QUADRATIC] = make_pipeline(scaled, gaussians)
-    # Few rows give few steps, which must be long, and need a strong penalty.
+    # A small table gives few gradient steps, so it needs a high learning rate and a strong penalty.
     network = MLPClassifier(100, alpha=0.05, learning_rate_init=0.01, max_iter=60)
     if n > MAX_KERNEL_ROWS:
         network.set_params(alpha=0.01, learning_rate_init=0.003, max_iter=40)

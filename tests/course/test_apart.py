@@ -622,8 +622,10 @@ class Params:
     "These are the weights."
     w: float
     last: object = None
+    @property
+    def twin(self): return Params(super().__getattribute__("w"))
     def moved(self, g):
-        super().__setattr__("last", Params(self.w))
+        super().__setattr__("last", self.twin)
         self.w -= g
 
 class Norm(Enum):

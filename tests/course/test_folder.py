@@ -90,6 +90,10 @@ def test_a_packages_folder_of_solutions_stays_back_though_its_file_has_a_namesak
         "open('data/fit.npy', 'a+')",
         "open('data/fit.npy', 'a' if resume else 'w')",
         "np.save(os.path.join('data/', 'fit.npy'), 1)",
+        "Path('data/fit.npy').open(mode)",
+        "def run(*, out='data/fit.npy'): np.save(out)\n    run()",
+        "out = 'data/fit.npy'\n    def a(p=out): np.save(p)\n    def b(out='x.txt'): a()\n    b()",
+        "def a():\n        p = 'data/fit.npy'\n        def b(): np.save(p)\n        b()\n    a()",
         "table.write_parquet('data/fit.npy')",
         "np.save('data/fit', 1), np.load('data/fit.npy'), np.loadtxt('data/rows.csv')",
         "def save_fit(a, b): np.save(b, np.load(a))\n    save_fit('data/rows.csv', 'data/fit.npy')",
@@ -120,6 +124,7 @@ def test_a_file_that_the_solution_saves_stays_back_however_its_path_is_built(sav
         "def main(out='a.csv'): out = rename(out); rows.to_csv(out)\n    main()",
         "pd.read_csv(f'{split}.csv').to_csv(sys.argv[1])",
         "def main(out): rows.to_csv(out)\n    typer.run(main)",
+        "def keep(path): np.save(path)\n    keep('other.npy'), list(map(keep, sys.argv))",
         "import tools\n    tools.export(rows, sys.argv[1])",
     ],
 )

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 BLANK = -1  # This and the next stand in place of a category's position.
 UNKNOWN = -2
-MAX_CELLS_ONE_BY_ONE = 100  # So few are looked up sooner than their distinct values are found.
+# Up to this many cells, it is quicker to look up each one than to find their distinct values first.
+MAX_CELLS_ONE_BY_ONE = 100
 MAX_BLOCK_CELLS = 100_000  # This many numbers are turned into steps at once, in a dense array.
 # In texts of more characters, pairs of words add little, and swell the vocabulary.
 MAX_PAIRED_LENGTH = 500
@@ -111,7 +112,7 @@ class ColumnEncoder:
         return set(cells.unique()) if self.form == "category" else set()
 
     def sort(self) -> np.ndarray:
-        """Put the keys in order, so that none shows when it came. Return their earlier places."""
+        """Sort the keys, to hide the order in which they were learned. Return their old places."""
         order = self.keys.argsort()
         self.keys = self.keys[order]
         self.__post_init__()
@@ -119,11 +120,11 @@ class ColumnEncoder:
 
     def state(self) -> dict[str, Any]:
         state = {"name": self.name, "form": self.form, "tokeniser": self.tokeniser}
-        # Each array is a part of the file, and a wide table's numbers should not make one each.
+        # Each array takes its own part of the model file, so an empty one is stored as a list.
         return state | {"edges": self.edges, "keys": self.keys if len(self.keys) else []}
 
     def _learn(self, keys: Iterable[int]) -> None:
-        """Add the new keys in their own order. That of the rows would show which are one row's."""
+        """Add the new keys, sorted. The rows' order would show which terms came from one row."""
         new = sorted({key for key in keys if key not in self._places})
         self._places.update(zip(new, count(len(self.keys))))
         self.keys = np.r_[self.keys, np.array(new, np.uint64)]

@@ -1,4 +1,4 @@
-"""The states of formats 1 to 4, which spelt out every term and counted every number, as today's.
+"""Upgrading the states of formats 1 to 4, which spelt out every term and counted every number.
 
 The probabilities stay the same. Such a model still keeps no promise of privacy, as its ranges,
 leaves and kernels are as they were.
@@ -17,7 +17,7 @@ from classbook.privacy.terms import key_of
 
 RANGES = 64  # Models with tallies pooled a number into this many ranges.
 MAX_RANGES = 12  # Models with plain counts pooled a number into at most this many.
-DIGITS = 5  # The latter counted a number under this many of its digits.
+DIGITS = 5  # Models with plain counts first rounded a number to this many significant digits.
 State = dict[str, Any]
 
 

@@ -1,7 +1,7 @@
 """Repeated rows in a table of so few values that real rows repeat too.
 
 There, no single repeat shows oversampling. But real rows also have *rare* patterns of cells, which
-stand far less often than the typical one. A class whose every row was repeated has lost those.
+occur far less often than the typical one. A class whose every row was repeated has lost those.
 """
 
 from collections.abc import Collection
@@ -20,6 +20,7 @@ MIN_RARE_PATTERNS = 10  # Chance must leave this many, for their lack to show an
 # one has at least the second, though its columns depend on each other.
 MAX_SHARE_IF_REPEATED = 0.15
 MIN_SHARE_IF_REAL = 0.5
+MAX_SHARE_OF_SINGLES = 0.15  # If more of its patterns occur only once, a class was not repeated.
 
 
 def surplus_repeats(columns: list[CodedColumn], y: NDArray, filled_up: Collection[int]) -> NDArray:
@@ -38,14 +39,15 @@ def surplus_repeats(columns: list[CodedColumn], y: NDArray, filled_up: Collectio
     surplus = [np.arange(0)]
     for k in filled_up:
         rows = np.flatnonzero(y == k)
-        # Most classes end here, with no shuffling. So does one with rows made between others.
-        if np.mean(_counts(patterns[rows]) == 1) > MAX_SHARE_IF_REPEATED:
+        # This clears most real classes with no shuffling, and those that SMOTE has filled up.
+        if np.mean(_counts(patterns[rows]) == 1) > MAX_SHARE_OF_SINGLES:
             continue
         lacks_rare = share_of_chance(rows) <= MAX_SHARE_IF_REPEATED
         if not (lacks_rare and share_of_chance(np.flatnonzero(y != k)) >= MIN_SHARE_IF_REAL):
             continue
         own_patterns = pd.factorize(patterns[rows])[0]
-        # If chance explains none of the repeats, the search for copies finds them exactly.
+        # If `exact_copies` joins all the equal rows, a later step leaves them out exactly. More
+        # cases than patterns means that it took some of the repeats for chance.
         if len(np.unique(exact_copies(columns, y)[rows])) > own_patterns.max() + 1:
             surplus.append(rows[_are_surplus(own_patterns)])
     return np.concatenate(surplus)

@@ -31,8 +31,8 @@ MAX_MISS = 0.51  # Rounding moves a number by up to half a step.
 # A row's evidence is the logarithm of the odds against luck. It is capped, so that a few rows that
 # lie on a line by nature cannot decide.
 MAX_EVIDENCE = 9
-# A line does not count if it is level in this share of the columns. Orders of equal quantity lie
-# on a line by nature.
+# A line does not count if its two ends are equal in at least this share of the columns. Real rows
+# that share values, such as purchases of the same quantity, often lie on such lines.
 MAX_LEVEL_SHARE = 1 / 3
 FIRST_PROBES = 50  # Most classes are cleared by this many rows, with no decoys.
 PROBES = 500
@@ -41,8 +41,9 @@ DECOYS = 3
 # on any curve or plane on which the columns lie by nature.
 DECOY_SHIFT = 0.3
 MIN_EXCESS = 0.25  # A class's excess of evidence must be this much higher than another class's.
-# A class is straight if that is this many standard errors. Real classes that follow a few paths,
-# as a machine's readings do, reach nine. So with fewer, the class must show a second sign.
+# The callers compare the result of `straightness` with these. Real classes that follow a few paths,
+# as a machine's readings do, reach nine standard errors. So below MIN_Z, a class must also be
+# crowded (`clumping.py`) or have numbers that real rows do not use (`off_grid.py`).
 MIN_Z = 10
 MIN_Z_WITH_A_SECOND_SIGN = 4.5
 
@@ -89,7 +90,10 @@ def _step(column: CodedColumn) -> float:
 
 @dataclass
 class _Segments:
-    """The lines between each pair of the neighbours of m rows, in steps of d columns."""
+    """The lines between each pair of the neighbours of m rows, in d columns.
+
+    Each column is measured in units of its step, which is the smallest gap between its values.
+    """
 
     neighbours: NDArray  # This is m x NEIGHBOURS, by the standardised columns.
     starts: NDArray  # This and `lines` are m x pairs x d.
@@ -162,7 +166,8 @@ class _Lines:
         # column, a real row fits with a chance of one in the line's length there.
         lengths = np.abs(lines).clip(min=1)
         odds = lengths.prod(axis=2) / lengths.max(axis=2)
-        # It has the copied cells of one of the ends about as often as any row has those cells.
+        # A made row takes its copied cells from one end. Such a match raises the odds, and the more
+        # so the rarer those cells are in the class.
         own_codes = self.codes[rows, None]
         is_like_an_end = (self.codes[starts] == own_codes) | (self.codes[ends] == own_codes)
         odds /= np.where(is_like_an_end, self.code_shares[rows, None], 1)

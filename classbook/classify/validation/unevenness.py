@@ -44,7 +44,10 @@ def uneven_classes(columns: list[CodedColumn], y: NDArray, suspects: Collection[
 
 
 def _is_a_shared_scale(column: CodedColumn, rows: NDArray, real_rows: NDArray) -> bool:
-    """Say whether a column has many numbers that both classes use, unlike one's list of prices."""
+    """Say whether the class has many numbers in this column, most of which real rows have too.
+
+    A class that has its own list of prices does not.
+    """
     own_values = np.unique(column.codes[rows])
     is_shared = np.isin(own_values, column.codes[real_rows])
     has_many = column.kind == "number" and len(own_values) >= MIN_VALUES
@@ -64,6 +67,7 @@ def _jumps(column: CodedColumn, others: list[CodedColumn], rows: NDArray) -> NDA
     Two such sorts have neighbouring values in this column, and are equal in the `others`. If each
     row falls on either side by chance, the result is Pearson's chi-squared, whose mean is 1.
     """
+    # The codes are in the order of the values. Code 0 is paired with 1, code 2 with 3, and so on.
     halves, sides = np.divmod(column.codes[rows], 2)
     pairs = factorize_pairs(halves, factorize_rows(others)[rows] if others else halves)
     differences = np.bincount(pairs, 2 * sides - 1)

@@ -1,4 +1,4 @@
-"""Finding what only hidden checks use, in a file that students are given and that is never cut.
+"""Finding the definitions that only hidden checks use, in files that students are given whole.
 
 The code cannot show whether such a definition is a secret or an ordinary helper, so each one is
 reported to the instructor. As in `mentions.py`, a method, an attribute or a key starts with ".".
@@ -39,7 +39,8 @@ def given_away(
 ) -> list[str]:
     """Return, in words, each definition in a given file that has no known use but to hidden checks.
 
-    `for_hidden` and `for_shown` are the statements of the checks' own files.
+    Both sets hold statements of the checks' own files. Only hidden checks need those in
+    `for_hidden`. The shown checks or the grader need those in `for_shown`.
     """
     definitions = list(_definitions(assignment))
     reader = NameReader(for_hidden | for_shown, assignment.given)

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
+from itertools import chain
 from pathlib import PurePosixPath
 from posixpath import normpath
 
@@ -73,20 +74,25 @@ class _Follower:
 
     def __init__(self, trees: list[ast.Module]) -> None:
         self.use = FileUse()
-        # Each file has its variables, and each function has those and its own.
+        # Each file has its variables. Each function has its own, and those of the code around it.
         self.variables: dict[ast.AST, Variables] = {}
         self.functions: dict[str, list[ast.FunctionDef]] = defaultdict(list)
-        self.mentioned: set[str] = set()
         for tree in trees:
-            self.variables[tree] = _variables_of(tree)
-            for node in ast.walk(tree):
-                if isinstance(node, ast.FunctionDef):
-                    self.variables[node] = self.variables[tree] | _variables_of(node)
-                    self.functions[node.name].append(node)
-                elif isinstance(node, ast.Name):
-                    self.mentioned.add(node.id)
+            self._list_functions(tree, outer={})
+        nodes = [node for tree in trees for node in ast.walk(tree)]
+        callees = {node.func for node in nodes if isinstance(node, ast.Call)}
+        # These names are used other than to call them, as `main` is in `typer.run(main)`.
+        self.passed_on = {n.id for n in nodes if isinstance(n, ast.Name) and n not in callees}
         # Each function has the paths with which it has been followed already.
         self.followed: dict[ast.FunctionDef, list[dict[str, str]]] = defaultdict(list)
+
+    def _list_functions(self, scope: ast.AST, outer: Variables) -> None:
+        self.variables[scope] = outer | _variables_of(scope)
+        children = (ast.iter_child_nodes(node) for node in (scope, *_nodes_in(scope)))
+        for child in chain.from_iterable(children):
+            if isinstance(child, ast.FunctionDef):
+                self.functions[child.name].append(child)
+                self._list_functions(child, self.variables[scope])
 
     def follow(self, scope: ast.AST, variables: Variables, callers: tuple[ast.AST, ...]) -> None:
         """Note the calls of a file's top level, or of a function's body."""
@@ -97,23 +103,32 @@ class _Follower:
                 self._note(call, variables)
             for function in own_functions:
                 if function not in callers:
-                    self._enter(function, _paths_passed(call, function, variables), callers)
+                    passed = _paths_passed(call, function, variables)
+                    self._enter(function, self._defaults(function) | passed, callers)
 
     def follow_uncalled(self) -> None:
         """Follow the functions that no call has named. A library may call one that it is given."""
         every = [function for own in self.functions.values() for function in own]
-        in_use = [each for each in every if each.name in {*self.mentioned, "__init__"}]
-        self._enter_with_defaults(in_use)
+        for function in every:
+            if function.name in {*self.passed_on, "__init__"}:
+                self._enter(function, self._defaults(function), ())
         # Unused functions, such as a model's `save`, are followed too. Their fixed paths count, but
         # their unknown paths are discarded, as those would make every file a possible output.
         unnamed = set(self.use.saved_unnamed)
-        self._enter_with_defaults(every)
+        for function in every:
+            if function not in self.followed:
+                self._enter(function, self._defaults(function), ())
         self.use.saved_unnamed = unnamed
 
-    def _enter_with_defaults(self, functions: list[ast.FunctionDef]) -> None:
-        for function in functions:
-            if function not in self.followed:
-                self._enter(function, _defaults(function, self.variables[function]), ())
+    def _defaults(self, function: ast.FunctionDef) -> dict[str, str]:
+        """Return the path that each parameter has if a call leaves it out, which may be unknown."""
+        signature = function.args
+        names = _parameters(function)
+        values: Variables = dict.fromkeys(names, UNKNOWN)
+        values.update(zip(reversed(names), reversed(signature.defaults), strict=False))
+        for each, default in zip(signature.kwonlyargs, signature.kw_defaults, strict=True):
+            values[each.arg] = default or UNKNOWN
+        return {name: _as_path(value, self.variables[function]) for name, value in values.items()}
 
     def _enter(
         self, function: ast.FunctionDef, paths: dict[str, str], callers: tuple[ast.AST, ...]
@@ -127,6 +142,10 @@ class _Follower:
             self.follow(function, variables, (*callers, function))
 
     def _note(self, call: ast.Call, variables: Variables) -> None:
+        """Record the paths that a call saves or reads.
+
+        A pattern is *named* if its file's name, less the ending, has a fixed letter or digit.
+        """
         patterns = list(_paths_of(call, variables))
         named = {each for each in patterns if re.search(r"[^\W_]", PurePosixPath(each).stem)}
         named |= {each.removeprefix("*/") for each in named}  # "*/a.csv" may also be "a.csv".
@@ -179,26 +198,19 @@ def _parameters(function: ast.FunctionDef) -> list[str]:
     return [each.arg for each in function.args.args if each.arg not in ("self", "cls")]
 
 
-def _defaults(function: ast.FunctionDef, variables: Variables) -> dict[str, str]:
-    """Return the path that each parameter has if a call leaves it out, which may be unknown."""
-    names = _parameters(function)
-    values = dict(zip(reversed(names), reversed(function.args.defaults), strict=False))
-    return {name: _as_path(values.get(name, UNKNOWN), variables) for name in names}
-
-
 def _paths_passed(
     call: ast.Call, function: ast.FunctionDef, variables: Variables
 ) -> dict[str, str]:
     """Return the path that a call gives to each of a function's parameters."""
     values = dict(zip(_parameters(function), call.args, strict=False))
     values.update((each.arg, each.value) for each in call.keywords if each.arg)
-    given = {name: _as_path(value, variables) for name, value in values.items()}
-    return _defaults(function, variables) | given
+    return {name: _as_path(value, variables) for name, value in values.items()}
 
 
 def _as_path(value: ast.expr, variables: Variables) -> str:
+    """Return an argument's pattern, or "*" if it has no fixed letter and so is hardly a path."""
     pattern = path_pattern(value, variables)
-    return pattern if re.search("[a-z]", pattern) else "*"
+    return pattern if re.search("[A-Za-z]", pattern) else "*"
 
 
 def _name_of(call: ast.Call) -> str:
@@ -210,7 +222,10 @@ def _writes(call: ast.Call) -> bool:
     name = _name_of(call)
     arguments = arguments_of(call)
     if name == "open":
-        modes = [*call.args[1:2], *(each.value for each in call.keywords if each.arg == "mode")]
+        # In `Path(...).open(mode)` the mode comes first, and in `open(path, mode)` second.
+        is_of_a_path = isinstance(getattr(call.func, "value", None), ast.Call | ast.BinOp)
+        modes = call.args[:1] if is_of_a_path else call.args[1:2]
+        modes += [each.value for each in call.keywords if each.arg == "mode"]
         is_unknown = not all(isinstance(mode, ast.Constant) for mode in modes)
         constants = (each.value for each in arguments if isinstance(each, ast.Constant))
         return is_unknown or any(WRITING_MODE.fullmatch(str(value)) for value in constants)

@@ -34,7 +34,8 @@ class EarlierVersion:
 def earlier_versions(script: str, module: ExpectedModule) -> list[EarlierVersion]:
     """Return a version for each cell whose answer later cells change, up to MAX_VERSIONS.
 
-    The first such cell is likeliest to be the answer, and after it the last ones are.
+    The first such cell is likeliest to be the answer, so its version comes first. The others follow
+    from the end of the notebook backwards.
     """
     statements = statements_of(script)
     names = bound_by(each for each in (*statements, *module.statements) if not each.is_import)
@@ -56,7 +57,10 @@ def earlier_versions(script: str, module: ExpectedModule) -> list[EarlierVersion
 
 
 def _is_an_experiment(cell: list[Statement], variable: str, names: set[str]) -> bool:
-    """Say whether a cell changes a variable, and does so in working with the notebook's `names`.
+    """Say whether a cell changes a variable, and either computes it or tries it out.
+
+    It computes it if the change reads one of the notebook's `names`. It tries it out if a statement
+    reads it together with another of them, other than to print, display or assert something.
 
     One that only states another answer, as `choice = "b"` does, is a change of mind. If that could
     be left out, a student could hand in every choice.

@@ -8,13 +8,14 @@ knows its class by name.
 
 import ast
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from inspect import isfunction
 from pathlib import Path
-from types import GetSetDescriptorType, MemberDescriptorType, ModuleType
+from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from .declaring import module_file
@@ -72,7 +73,8 @@ class _SharingFinder:
         given = set(map(ast.dump, parse(self.assignment.read(module_file(name))).body))
         module = self.modules[name]
         if not given.issubset(map(ast.dump, own)):
-            # The checks must keep the functions and the values that were given.
+            # The student has changed or removed a given statement, so gets a copy of the module.
+            # Given functions still read the original values, even when the student calls them.
             module = ModuleType(name)
             vars(module).update(vars(self.modules[name]))
         new = [statement for statement in own if ast.dump(statement) not in given]
@@ -110,7 +112,17 @@ def _take_over(own: type, given: type) -> None:
             continue
         setattr(given, name, member)
         # `super()` finds its class in a cell of the method.
-        for cell in getattr(member, "__closure__", None) or ():
-            with suppress(ValueError):  # The cell is empty.
-                if cell.cell_contents is own:
-                    cell.cell_contents = given
+        for function in _functions_in(member):
+            for cell in function.__closure__ or ():
+                with suppress(ValueError):  # The cell is empty.
+                    if cell.cell_contents is own:
+                        cell.cell_contents = given
+
+
+def _functions_in(member: object) -> Iterator[FunctionType]:
+    """Yield a method's function, and those that a property or a decorator wraps."""
+    if isfunction(member):
+        yield member
+    for name in ("fget", "fset", "func", "__wrapped__"):
+        if callable(inner := getattr(member, name, None)) and not isinstance(inner, type):
+            yield from _functions_in(inner)

@@ -31,14 +31,14 @@ class ExpectedModule:
         self.may_be_script = may_be_script
         self.parts = parts
         code = ast.parse(skeleton)
-        # Of all the functions and methods, the tasks are those that have a gap.
+        # `methods` names all the functions and methods. Tasks are those that the student writes.
         functions = list(_functions(code))
         self.methods = {function.name for _, function in functions}
         # A task is known by its full name, such as "Linear.step", as `ReLU.step` may be given.
         self._tasks = {name for name, function in functions if raises_not_implemented(function)}
         self.tasks = {name.rpartition(".")[2] for name in self._tasks}
-        # A gap is the `raise` that stands for a task. `skeleton.py` writes each on three lines,
-        # which tells it from a `raise` in the given code.
+        # `_gaps` holds each `raise` that stands for a task. `skeleton.py` writes those on three
+        # lines, which tells them from a `raise` in the given code.
         raises = _not_implemented_raises(code)
         self._gaps = {ast.dump(each) for each in raises if each.end_lineno == each.lineno + 2}
         # The student supplies these top-level names.

@@ -1,7 +1,8 @@
 """Finding the place in a student's code that holds a step of whole numbers, such as predictions.
 
 Whole numbers lie all over any code, as a loop's index holds every word's number. So one place must
-hold them in every run, and must not also hold the values of the other runs.
+hold them in as many runs as possible, and should seldom hold the values of the other runs.
+`traced_runs.py` explains places and turns. A step's `number` is its index in the solution's steps.
 """
 
 from collections import Counter
@@ -62,7 +63,10 @@ def _holding_all(count_held: Callable, trace: Trace, values: list[np.ndarray]) -
 
 
 def _held_from_the_start(trace: Trace, values: list[np.ndarray]) -> dict[int, int]:
-    """Count the turns that each place holds, if it starts with the first. The rest may be mixed."""
+    """Count the turns that each place holds before its first miss.
+
+    Its first value must be the first turn's. It may hold the later turns in any order.
+    """
     held = trace.exact_holders(values[0]) if values else set()
     held = {place for place in held if as_bag(trace.by_place[place][0]) == as_bag(values[0])}
     counts: dict[int, int] = {}

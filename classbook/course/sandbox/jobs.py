@@ -28,7 +28,7 @@ class Job:
     files: dict[str, bytes]
     checks: Sequence[Check]  # Pictures count among them.
     limits: dict[str, float]
-    order: Order
+    order: Order  # This gives the seed, and says which runs to trace.
     inside: Sequence[str] = ()  # The checks with these names must run in the student's process.
     stops_at_failure: bool = False  # A module's first failure stands for its further checks too.
     hidden: Sequence[Check] = ()  # Students may not see these checks.

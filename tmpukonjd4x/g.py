@@ -1,0 +1,9 @@
+RATE = 2
+
+
+class A:
+    pass
+
+
+def f():
+    return RATE
