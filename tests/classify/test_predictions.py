@@ -6,6 +6,7 @@ import subprocess
 import sys
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from uuid import UUID
 
@@ -229,7 +230,8 @@ ID = UUID("f47ac10b-58cc-4372-a567-0e02b2c3d479")
 def test_a_kept_cell_that_a_format_cannot_hold_is_written_as_text(
     kept, text, endings, model, people
 ):
-    readers = {"csv": pd.read_csv, "xlsx": pd.read_excel, "json": pd.read_json}
+    read_sheet = partial(pd.read_excel, engine="calamine")
+    readers = {"csv": pd.read_csv, "xlsx": read_sheet, "json": pd.read_json}
     for ending in endings:
         rows = people[:2].assign(key=[kept, kept])
         classbook.predict(model, rows, keep="key", output=f"out.{ending}")
