@@ -1,9 +1,0 @@
-RATE = 2
-
-
-class A:
-    pass
-
-
-def f():
-    return RATE
