@@ -11,7 +11,7 @@ import pandas as pd
 from classbook.errors import InputError
 from classbook.files import zipped_name
 from classbook.reading.frames import Table
-from classbook.reading.options import MAX_DOCUMENT_BYTES, Reading
+from classbook.reading.options import MAX_DOCUMENT_BYTES, Hints, Reading
 from classbook.reading.streams import Stream, is_clutter, members
 from classbook.text import decode
 
@@ -30,14 +30,15 @@ def open_folder(folder: Path, files: list[str], options: Reading, by_class: bool
     return _documents(str(folder), files, open_file, options, by_class)
 
 
-def open_zipped_folder(stream: Stream, options: Reading, by_class: bool) -> Table:
+def open_zipped_folder(stream: Stream, options: Reading, hints: Hints, by_class: bool) -> Table:
     """Return the documents of a zip, as `open_folder` would of the folder."""
     archive = ZipFile(stream.file)
     parts = {zipped_name(archive.getinfo(name)): name for name in members(archive)}
     names = sorted(parts)
     top = names[0].partition("/")[0] + "/"  # Zipping a folder puts its own name above the classes.
-    # If no folder lies within it, it is itself the folder of the only class.
-    is_a_class = by_class and not options.lines and all(name.count("/") < 2 for name in names)
+    # A zip of test documents may instead hold just the folder of one of the model's classes.
+    is_flat = all(name.count("/") < 2 for name in names)
+    is_a_class = by_class and is_flat and top.removesuffix("/") in hints.labels
     if is_a_class or not all(name.startswith(top) for name in names):
         top = ""
     files = [name.removeprefix(top) for name in names]

@@ -109,8 +109,8 @@ def read_new(
     is_usual_label = isinstance(label, bool) or (isinstance(label, str) and label == schema.label)
     table = open_source(source, options, schema.hints(classes), by_class=labelled)
     table, name = with_label(table, None if is_usual_label else label)
-    # For each of the schema's columns, this has the name that the new table gives it.
     table = with_fields_of_nulls(table, schema)
+    # For each of the schema's columns, this has the name that the new table gives it.
     places = match_columns(table, schema, labelled, name)
     label_place = places.get(schema.label)
     used = [places[name] for name in schema.inputs]

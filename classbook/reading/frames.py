@@ -84,9 +84,9 @@ def unnested(frame: pd.DataFrame, options: Reading, hints: Hints) -> pd.DataFram
     objects = [j for j, dtype in enumerate(frame.dtypes) if dtype.kind == "O" and dtype != "str"]
     for place in reversed(objects):
         column = frame.iloc[:, place]
-        if may_split(str(column.name), options, hints) and set(map(type, column.dropna())) == {
-            dict
-        }:
+        if not may_split(str(column.name), options, hints):
+            continue
+        if set(map(type, column.dropna())) == {dict}:
             records = (flatten(c, f"{column.name}.") if type(c) is dict else {} for c in column)
             fields = pd.DataFrame(records, frame.index)
             frame = pd.concat([frame.iloc[:, :place], fields, frame.iloc[:, place + 1 :]], axis=1)

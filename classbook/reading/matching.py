@@ -1,9 +1,7 @@
 """Which of a table's columns a flag names, and which stand for a model's."""
 
 from dataclasses import replace
-from itertools import chain
-
-import pandas as pd
+from itertools import chain, islice
 
 from classbook.errors import InputError
 from classbook.reading.frames import Table
@@ -54,25 +52,24 @@ def match_columns(
 
 
 def with_fields_of_nulls(table: Table, schema: Schema) -> Table:
-    """Add blank columns such as `user.age`, if `user` is null in all the first rows.
+    """Add blank columns such as `user.age`, if `user` is null in every row.
 
-    Such an object shows no fields, and so the table would seem to lack them.
+    Such an object shows no fields, and so the table would seem to lack them. A table of several
+    chunks gets none, as a later chunk may hold fields that would then be lost.
     """
     lacking = [name for name in schema.inputs if name not in table.names]
     objects = {
         field: name for field in lacking for name in table.names if field.startswith(f"{name}.")
     }
-    first = next(table.chunks, None) if objects else None
-    if first is None:
+    if not objects:
         return table
-    is_null = (first.isna() | (first.astype(object) == "")).all()
-    fields = [field for field, name in objects.items() if is_null[name]]
-
-    def with_fields(chunk: pd.DataFrame) -> pd.DataFrame:
-        return chunk.assign(**{field: chunk[objects[field]] for field in fields})
-
-    chunks = map(with_fields, chain([first], table.chunks))
-    return replace(table, names=[*table.names, *fields], chunks=chunks)
+    head = list(islice(table.chunks, 2))
+    if len(head) != 1:
+        return replace(table, chunks=chain(head, table.chunks))
+    [rows] = head
+    is_null = (rows.isna() | (rows.astype(object) == "")).all()
+    fields = {field: rows[name] for field, name in objects.items() if is_null[name]}
+    return replace(table, names=[*table.names, *fields], chunks=iter([rows.assign(**fields)]))
 
 
 def _hint_on_header(table: Table, schema: Schema, labelled: bool) -> str:

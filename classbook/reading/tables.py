@@ -70,7 +70,7 @@ def describe_source(source: Source) -> str:
 
 def _open_stream(stream: Stream, options: Reading, hints: Hints, by_class: bool) -> Table:
     if stream.format == "folder":
-        return open_zipped_folder(stream, options, by_class)
+        return open_zipped_folder(stream, options, hints, by_class)
     if stream.format == "ARFF" and not options.lines:
         return open_arff(stream, options, hints)
     if stream.format in _TYPED_READERS and not options.lines:

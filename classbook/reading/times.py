@@ -87,13 +87,13 @@ def read_date(cell: str, order: str | None, since: int = POSIX_YEAR) -> tuple[fl
     return clock, offset
 
 
-def is_slot(cell: str) -> bool:
-    """Say whether a cell may end in a slot such as 09:00-10:00, and not in an offset from UTC."""
+def read_slot(cell: str) -> tuple[float, float] | None:
+    """Return the two times, in seconds, of a cell that ends as 09:00-10:00 does.
+
+    The second may instead be an offset from UTC, which the cell alone cannot show.
+    """
     found = _SLOT.search(cell)
-    if not found:
-        return False
-    start, end = map(read_duration, found.groups())
-    return 0 < start < end  # Midnight with an offset is how a zoned day is written.
+    return (read_duration(found[1]), read_duration(found[2])) if found else None
 
 
 def choose_order(cells: Iterable[str]) -> str | None:

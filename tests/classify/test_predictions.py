@@ -7,6 +7,7 @@ import sys
 from datetime import date
 from decimal import Decimal
 from functools import partial
+from ipaddress import ip_address
 from pathlib import Path
 from uuid import UUID
 
@@ -223,6 +224,7 @@ ID = UUID("f47ac10b-58cc-4372-a567-0e02b2c3d479")
         (ID, str(ID), ["csv", "json", "xlsx"]),
         (ID.bytes, ID.hex, ["csv", "json", "xlsx"]),
         (pd.Period("2020-01"), "2020-01", ["csv", "json", "xlsx"]),
+        (ip_address("10.0.0.1"), "10.0.0.1", ["csv", "json", "xlsx"]),
         (date(1885, 3, 1), "1885-03-01", ["csv", "xlsx"]),
         (Decimal("12345678901234567.89"), "12345678901234567.89", ["csv", "xlsx"]),
     ],
@@ -236,6 +238,12 @@ def test_a_kept_cell_that_a_format_cannot_hold_is_written_as_text(
         rows = people[:2].assign(key=[kept, kept])
         classbook.predict(model, rows, keep="key", output=f"out.{ending}")
         assert readers[ending](f"out.{ending}", dtype=str).key.tolist() == [text, text]
+
+
+def test_a_decimal_that_is_only_padded_with_zeros_stays_a_number_in_a_sheet(model, people):
+    rows = people[:1].assign(price=[Decimal("12.500000000000000000")])
+    classbook.predict(model, rows, keep="price", output="out.xlsx")
+    assert openpyxl.load_workbook("out.xlsx").active["A2"].value == 12.5
 
 
 def test_a_blank_in_a_list_of_labels_is_no_class(people):

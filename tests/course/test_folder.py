@@ -94,6 +94,7 @@ def test_a_packages_folder_of_solutions_stays_back_though_its_file_has_a_namesak
         "def run(*, out='data/fit.npy'): np.save(out)\n    run()",
         "out = 'data/fit.npy'\n    def a(p=out): np.save(p)\n    def b(out='x.txt'): a()\n    b()",
         "def a():\n        p = 'data/fit.npy'\n        def b(): np.save(p)\n        b()\n    a()",
+        "table.to_stata('data/fit.npy')",
         "table.write_parquet('data/fit.npy')",
         "np.save('data/fit', 1), np.load('data/fit.npy'), np.loadtxt('data/rows.csv')",
         "def save_fit(a, b): np.save(b, np.load(a))\n    save_fit('data/rows.csv', 'data/fit.npy')",

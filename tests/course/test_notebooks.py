@@ -179,7 +179,7 @@ def test_right_work_earns_full_marks_however_its_cells_lie(rows):
         ("right-one-cell", "logistic.ipynb matches the shipped solution"),
         (
             "right-then-tried",
-            "answer in cell 6 does better without cell 8 and cell 9, and is marked so.",
+            "answer in cell 6 does better without cell 8 and cell 9, so that mark counts.",
         ),
         ("wrong-restated", "`bias` is set in several cells, last in cell 8."),
         ("skeleton", "logistic.ipynb is the skeleton."),

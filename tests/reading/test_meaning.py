@@ -303,6 +303,7 @@ def test_a_date_with_a_short_year_or_a_slot_keeps_its_day(spelling):
     ("times", "hours_in_utc"),
     [
         (["09:00-10:00", "11:30-12:00", "14:00-15:00"], [9, 11.5, 14]),
+        (["06:00-14:00", "14:00-22:00", "22:00-06:00"], [6, 14, 22]),
         (["02:00-05:00", "04:00-05:00", "09:00-05:00"], [7, 9, 14]),
         (["00:00-05:00", "00:00-05:00", "00:00-05:00"], [5, 5, 5]),
     ],
@@ -364,6 +365,14 @@ def test_a_lone_record_whose_object_is_null_has_blank_fields(as_file, tmp_path):
         read_all(read_new([{"user": 5, "x": 1}], schema, Reading()))
 
 
+def test_fields_that_a_long_file_shows_only_late_are_not_taken_for_blank(tmp_path):
+    schema, _ = read(pd.DataFrame(people_with_accounts(3, 9)))
+    lines = map(json.dumps, people_with_accounts(25_000, 5))
+    (tmp_path / "new.jsonl").write_text("\n".join(lines))
+    with pytest.raises(InputError, match=r"lacks the column 'user\.age'"):
+        read_all(read_new(tmp_path / "new.jsonl", schema, Reading()))
+
+
 def test_a_struct_that_is_null_in_the_first_rows_keeps_its_fields(tmp_path):
     pd.DataFrame(people_with_accounts(60_000, 20)).to_parquet(
         tmp_path / "t.parquet", row_group_size=50_000
@@ -385,5 +394,13 @@ def test_a_zip_may_hold_the_documents_of_one_class(top, tmp_path):
     with zipfile.ZipFile(tmp_path / "test.zip", "w") as archive:
         archive.writestr(f"{top}a/1.txt", "One text.")
         archive.writestr(f"{top}a/2.txt", "Another text.")
-    examples = read_all(read_new(tmp_path / "test.zip", schema, Reading(), label=True))
-    assert list(examples.labels) == ["a", "a"]
+    batches = read_new(tmp_path / "test.zip", schema, Reading(), label=True, classes=["a", "b"])
+    assert list(read_all(batches).labels) == ["a", "a"]
+
+
+def test_a_zipped_folder_with_no_classes_is_not_taken_for_one(tmp_path):
+    with zipfile.ZipFile(tmp_path / "posts.zip", "w") as archive:
+        archive.writestr("posts/1.txt", "One text.")
+        archive.writestr("posts/2.txt", "Another text.")
+    with pytest.raises(InputError, match="a folder of text files for each class"):
+        read(tmp_path / "posts.zip")

@@ -42,7 +42,6 @@ WORDS_BESIDE_TEXT = (30, 0.02)
 # the interactions of words with the other columns instead.
 MAX_CLASSES_FOR_WORDS = 12
 WORD_ROWS = 1000  # A sample of rows is enough to find words that are so common.
-USUAL_ROWS = 1000  # These show the number that nearly all of a column holds, if there is one.
 TOKENISING_SHARE = 0.3  # This share of a time limit may go to turning texts into features.
 PILOT_CHARACTERS = 20_000  # Tokenising is first timed on a sample of this many characters.
 
@@ -119,13 +118,18 @@ def _blur_sparse_columns(X: np.ndarray, sizes: list[int], unrepeated_rows: np.nd
     Even such a column's mean would give those rows' numbers away. `sizes` is 0 for a column of
     numbers, and `unrepeated_rows` are the rows without the repeats that weights made.
     """
-    rows = X[unrepeated_rows]
-    is_filled = ~np.isnan(rows)
-    usual = np.ma.median(np.ma.masked_invalid(rows[:USUAL_ROWS]), axis=0).filled(0)
-    n_holders = np.minimum(*(np.sum(is_filled & (rows != each), axis=0) for each in (0, usual)))
-    is_number = np.equal(sizes, 0)
-    for j in np.flatnonzero(is_number & (n_holders < MIN_HOLDERS)):
-        X[:, j] = blurred(X[:, j], X[unrepeated_rows, j])
+    for j in np.flatnonzero(np.equal(sizes, 0)):
+        column = X[unrepeated_rows, j]
+        if _has_few_exceptions(column[~np.isnan(column)]):
+            X[:, j] = blurred(X[:, j], column)
+
+
+def _has_few_exceptions(numbers: np.ndarray) -> bool:
+    """Say whether fewer than MIN_HOLDERS of these numbers differ from their commonest."""
+    # If so, that one is also the commonest of the first few, which are far quicker to count.
+    first = numbers[: 2 * MIN_HOLDERS].tolist()
+    commonest = max(first, key=first.count, default=0)
+    return bool(np.count_nonzero(numbers != commonest) < MIN_HOLDERS)
 
 
 def _table_step(

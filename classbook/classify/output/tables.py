@@ -5,12 +5,13 @@ import io
 import json
 import re
 from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from decimal import Decimal
 from functools import partial
+from numbers import Number
 from pathlib import Path
-from uuid import UUID
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
@@ -37,6 +38,8 @@ CELL_CHARACTERS = 2**15 - 1
 EXACT_DIGITS = 15
 SHEET_COLUMNS = 2**14
 FIRST_SHEET_YEAR = 1900
+# The writers of CSV, JSON and workbooks know these types of cell.
+PLAIN_TYPES = (str, Number, np.generic, date, time, timedelta, list, tuple, dict, np.ndarray)
 
 
 def check_ending(path: str | Path | None) -> None:
@@ -97,8 +100,10 @@ def _as_workbook(table: pd.DataFrame) -> bytes:
 
 def _sheet_cell(value: object) -> object:
     """Return as text what a sheet would change, such as a long ID or a time with a zone."""
-    if isinstance(value, int | Decimal):
-        would_change = len(Decimal(value).as_tuple().digits) > EXACT_DIGITS
+    if isinstance(value, int):
+        would_change = abs(value) >= 10**EXACT_DIGITS
+    elif isinstance(value, Decimal):
+        would_change = Decimal(f"{value:.{EXACT_DIGITS}g}") != value
     elif isinstance(value, date) and value.year < FIRST_SHEET_YEAR:
         would_change = True
     else:
@@ -107,7 +112,7 @@ def _sheet_cell(value: object) -> object:
 
 
 def _with_plain_cells(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the table with text in place of the cells that only Parquet can hold."""
+    """Return the table with text in place of each cell of another type, such as a UUID."""
     table = table.copy()
     for name, cells in table.items():
         if cells.dtype == object or isinstance(cells.dtype, pd.PeriodDtype):
@@ -119,7 +124,8 @@ def _with_plain_cells(table: pd.DataFrame) -> pd.DataFrame:
 def _plain_cell(value: object) -> object:
     if isinstance(value, bytes):
         return value.hex()
-    return str(value) if isinstance(value, UUID | pd.Period) else value
+    is_plain = isinstance(value, PLAIN_TYPES) or pd.isna(value) is True
+    return value if is_plain else str(value)
 
 
 def _as_parquet(table: pd.DataFrame) -> bytes:

@@ -32,10 +32,10 @@ def _is_coarse(column: CodedColumn) -> bool:
 
 def _repetition(coarse: list[CodedColumn], rows: NDArray) -> float:
     """Return how many times more different rows there are, once each column has been shuffled."""
-    return distinct_when_shuffled(coarse, rows) / _distinct([c.take(rows) for c in coarse])
+    return _distinct_when_shuffled(coarse, rows) / _distinct([c.take(rows) for c in coarse])
 
 
-def distinct_when_shuffled(columns: list[CodedColumn], rows: NDArray) -> float:
+def _distinct_when_shuffled(columns: list[CodedColumn], rows: NDArray) -> float:
     """Return how many different rows chance would make of these rows' cells, on average."""
     rng = np.random.default_rng(0)
     shuffles = ([c.take(rng.permutation(rows)) for c in columns] for _ in range(SHUFFLES))

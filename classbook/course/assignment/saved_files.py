@@ -107,7 +107,7 @@ class _Follower:
                     self._enter(function, self._defaults(function) | passed, callers)
 
     def follow_uncalled(self) -> None:
-        """Follow the functions that no call has named. A library may call one that it is given."""
+        """Follow the functions that a library may call, and then those that nothing uses."""
         every = [function for own in self.functions.values() for function in own]
         for function in every:
             if function.name in {*self.passed_on, "__init__"}:
@@ -154,6 +154,9 @@ class _Follower:
             if not any(map(SUFFIX.search, named)):
                 self.use.saved |= {f"{each}.*" for each in named}  # NumPy adds its own ending.
                 self.use.saved_unnamed |= set(filter(SUFFIX.search, patterns)) or {"*"}
+        elif _name_of(call).startswith("to_"):
+            # Most such methods only convert, as `to_numpy` does. One that is given a file saves it.
+            self.use.saved |= set(filter(SUFFIX.search, named))
         elif READING.fullmatch(_name_of(call)):
             # "faces/*.png" names inputs, but "data/*.csv" would fit an output too.
             folders = {each: str(PurePosixPath(each).parent) for each in patterns}

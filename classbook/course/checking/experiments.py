@@ -28,7 +28,7 @@ class EarlierVersion:
     def note(self) -> str:
         """What to say if this version counts."""
         cells = " and ".join(self.left_out)
-        return f"The answer in {self.answer} does better without {cells}, and is marked so."
+        return f"The answer in {self.answer} does better without {cells}, so that mark counts."
 
 
 def earlier_versions(script: str, module: ExpectedModule) -> list[EarlierVersion]:
@@ -53,7 +53,8 @@ def earlier_versions(script: str, module: ExpectedModule) -> list[EarlierVersion
             version = EarlierVersion(answer, left_out, _without(script, left_out))
             versions.setdefault(tuple(left_out), version)
     found = list(versions.values())
-    return (found[:1] + found[:0:-1])[:MAX_VERSIONS]
+    in_order_of_trying = [*found[:1], *reversed(found[1:])]
+    return in_order_of_trying[:MAX_VERSIONS]
 
 
 def _is_an_experiment(cell: list[Statement], variable: str, names: set[str]) -> bool:

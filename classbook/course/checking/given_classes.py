@@ -123,6 +123,6 @@ def _functions_in(member: object) -> Iterator[FunctionType]:
     """Yield a method's function, and those that a property or a decorator wraps."""
     if isfunction(member):
         yield member
-    for name in ("fget", "fset", "func", "__wrapped__"):
+    for name in ("fget", "fset", "fdel", "func", "__wrapped__"):
         if callable(inner := getattr(member, name, None)) and not isinstance(inner, type):
             yield from _functions_in(inner)

@@ -18,16 +18,17 @@ from classbook.reading.options import Reading
 from classbook.reading.times import (
     DAY,
     HOUR,
+    MAX_HOURS_BEHIND,
     MONTHS,
     POSIX_YEAR,
     YEAR,
     choose_order,
     choose_zone,
-    is_slot,
     offset_by_clock,
     offsets_in,
     read_date,
     read_duration,
+    read_slot,
 )
 
 # A stored model holds these names, so they cannot follow the locale. 1970 began on a Thursday.
@@ -83,7 +84,7 @@ class Date(Kind):
         if not len(clocks):
             return cls(order)
         timed = bool((clocks % DAY > 0).any())
-        if _holds_slots(column, order):
+        if _holds_slots(column):
             return cls(order, "", timed, since, has_slots=True)
         zone = getattr(getattr(column.raw.dtype, "tz", None), "key", "")
         if not zone and (zoned := np.isfinite(offsets)).any():
@@ -99,7 +100,7 @@ class Date(Kind):
         clock, offset = read_date(cell, options.date_order or self.order, self.since)
         if isnan(clock):
             return clock
-        if self.has_slots and is_slot(cell):
+        if self.has_slots and read_slot(cell):
             offset = nan
         if self.zone and isnan(offset):
             instant = clock - offset_by_clock(self.zone, clock)
@@ -209,11 +210,12 @@ class Duration(Kind):
         seconds = read_duration(cell, self.stopwatch)
         if not self.usual_hours or cell.count(":") != 2:
             return seconds
-        # A spreadsheet saves 45:10 as 45:10:00. A cell with other seconds is a true h:mm:ss, and so
-        # is one that is nearer to the usual size when it is read so.
+        # A spreadsheet saves 45:10 as 45:10:00, so only a cell that does not end in :00 is surely
+        # h:mm:ss. Any other is taken for that if 60 times its length is nearer to training's usual
+        # one, as a ratio.
         is_far_too_short = 0 < seconds * sqrt(60) < self.usual_hours * HOUR
         if seconds % 60 > 0 or is_far_too_short:
-            # Training had minutes, and learnt numbers 60 times too large. So this one is made so.
+            # Training's minutes were read as hours, so this cell is multiplied by 60 to match them.
             raise DoubtfulCell(60 * seconds, "has h:mm:ss, so training's 45:10 is taken for mm:ss")
         return seconds
 
@@ -228,14 +230,17 @@ def _read_dates(cells: Collection[str], order: str | None, since: int) -> np.nda
     return dates[np.isfinite(dates[:, 0])].T
 
 
-def _holds_slots(column: Column, order: str | None) -> bool:
-    """Say whether all that looks like an offset from UTC could end a slot.
+def _holds_slots(column: Column) -> bool:
+    """Say whether the second time in cells such as 09:00-10:00 ends a slot, and is no offset.
 
-    One cell cannot show that. But in a real zone, such as -05:00, some time is later than 05:00.
+    It does if one is too late to be any zone's offset, or if each is later than its first time.
     """
-    if not any(map(is_slot, column.sample)):
+    if not any(map(read_slot, column.sample)):
         return False
-    return all(is_slot(cell) or isnan(read_date(cell, order)[1]) for cell in column.counts)
+    starts, ends = np.transpose(list(filter(None, map(read_slot, column.counts))))
+    # A first time of 00:00 is no sign, as that is how a day with a zone is written.
+    all_run_forwards = np.all((starts > 0) & (starts < ends))
+    return bool(all_run_forwards or ends.max() > MAX_HOURS_BEHIND * HOUR)
 
 
 def _first_year(column: Column, order: str | None) -> int:
