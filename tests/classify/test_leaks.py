@@ -1234,3 +1234,24 @@ def test_a_test_files_interval_counts_new_subjects_and_not_their_rows(rng):
     test = patients(rng, 40, 8, first=5000)
     own, named = (classbook.evaluate(model, test=test, group=g) for g in (None, "patient_id"))
     assert own["interval"] == pytest.approx(named["interval"])
+
+
+def test_a_class_with_as_many_single_rows_as_the_other_is_not_taken_for_copies(rng):
+    """One class repeats by chance. The other has a few common shapes, and many odd ones."""
+    shapes = rng.integers(16, size=(120, 6))
+    common = shapes[np.minimum(rng.geometric(0.02, 490), 119)]
+    rows = np.r_[rng.integers(3, size=(700, 6)), common, rng.integers(16, size=(210, 6))]
+    table = pd.DataFrame(rows).add_prefix("x").assign(label=["a"] * 700 + ["b"] * 700)
+    results = classbook.evaluate(table.sample(frac=1, random_state=0), "label", "bayes")
+    assert results["scored"] == 1400
+
+
+def test_the_user_is_asked_where_a_class_has_near_copies_of_only_a_few_of_its_rows(rng):
+    """Houses of one estate are nearly alike, and so are the noisy copies of mild oversampling."""
+    estates = noise(rng, 60, 6).loc[np.arange(60).repeat(4)].reset_index(drop=True)
+    own = pd.concat([estates + noise(rng, 240, 6) / 100, noise(rng, 100, 6)]).round(3)
+    table = pd.concat([noise(rng, 600, 6).assign(label="old"), own.assign(label="new")])
+    table = table.sample(frac=1, random_state=0)
+    with pytest.raises(classbook.InputError, match=r"'new' lie in far tighter clumps.*--group"):
+        classbook.fit(table, "label", "bayes")
+    assert classbook.evaluate(table, "label", "bayes", independent=True)["scored"] == 940

@@ -46,7 +46,7 @@ def oversampled_classes(
             by_chance = _repeats_by_chance(columns, np.flatnonzero(y == k), n_cases[k])
             if not by_chance and not _repeats_by_nature(rows, columns, y, repeated):
                 found.append(k)
-    return found
+    return _lacking_singles(columns, y, cases, found) if found else []
 
 
 def are_in_some_classes(cases: NDArray, y: NDArray) -> bool:
@@ -56,6 +56,23 @@ def are_in_some_classes(cases: NDArray, y: NDArray) -> bool:
     shares = (np.bincount(y, is_shared) / sizes.clip(min=1))[sizes >= MIN_EXTRA_ROWS]
     highest = shares.max(initial=0)
     return bool(highest >= MIN_REPEATED_SHARE and shares.min() < MAX_SHARE_ELSEWHERE * highest)
+
+
+def _lacking_singles(
+    columns: list[CodedColumn], y: NDArray, cases: NDArray, suspects: list[int]
+) -> list[int]:
+    """Return the `suspects` in which far fewer cases have a single row than in the other classes.
+
+    Natural repeats pile up on a few common rows, and leave the others single. Oversampling draws
+    from all the rows alike. Equal rows count as repeats here, even if chance explains them.
+    """
+    patterns = factorize_pairs(factorize_rows(columns), y)
+    is_single = (np.bincount(cases)[cases] == 1) & (np.bincount(patterns)[patterns] == 1)
+    n_single = np.bincount(y, is_single)
+    n_distinct = np.minimum(np.bincount(y[first_rows(cases)]), np.bincount(y[first_rows(patterns)]))
+    usual_share = np.delete(n_single, suspects).sum() / np.delete(n_distinct, suspects).sum()
+    most = (1 - MIN_REPEATED_SHARE) * usual_share
+    return [k for k in suspects if n_single[k] / n_distinct[k] <= most]
 
 
 def _is_inflated(sizes: NDArray, usual: NDArray) -> bool:

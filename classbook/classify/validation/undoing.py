@@ -38,7 +38,8 @@ def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int
     with_added_rows = _leave_out_added_rows(table, balanced_classes)
     coarsely_repeated = _leave_out(table, surplus_repeats(table.columns, table.y, balanced_classes))
     interpolated = _leave_out_interpolated_rows(table)
-    repeated, noisy = _leave_out_copies(table)
+    known = with_added_rows | coarsely_repeated | interpolated
+    repeated, noisy = _leave_out_copies(table, known)
 
     # Added rows and exact copies are found for certain. The other searches can miss some rows,
     # so their classes are thinned until they are no more clumped than the rest.
@@ -46,7 +47,7 @@ def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int
 
     # Unless the file shows which rows were added, those that stay only stand for the originals. If
     # the file is one part of a split, they also stand for originals that went to the other part.
-    oversampled = with_added_rows | coarsely_repeated | interpolated | repeated
+    oversampled = known | repeated
     table.unsure_classes = tuple(sorted(oversampled - with_added_rows))
     return sorted(oversampled)
 
@@ -76,8 +77,11 @@ def _leave_out_interpolated_rows(table: Remaining) -> set[int]:
     return classes
 
 
-def _leave_out_copies(table: Remaining) -> tuple[set[int], set[int]]:
-    """Return the classes that were enlarged by copies, and those of them whose copies had noise."""
+def _leave_out_copies(table: Remaining, known: set[int]) -> tuple[set[int], set[int]]:
+    """Return the classes that were enlarged by copies, and those of them whose copies had noise.
+
+    Earlier searches have shown that the `known` classes were oversampled.
+    """
     join_near_copies(table)
     repeated = _classes_with_most_copies(table)
     if not repeated:
@@ -85,6 +89,10 @@ def _leave_out_copies(table: Remaining) -> tuple[set[int], set[int]]:
     _leave_out_equal_rows(table, repeated)
     # Near copies that are no commoner there than in other classes are real, as visits are.
     noisy = [k for k in _classes_with_most_copies(table) if k in repeated]
+    # Real rows clump here and there too, as the houses of one estate do. Only a class in which most
+    # rows have near copies is surely oversampled.
+    if doubtful := [k for k in noisy if k not in known and _are_mostly_single(table, k)]:
+        raise _cannot_be_undone(table, doubtful)
     if noisy:
         _leave_out_near_copies(table, noisy)
     return set(repeated), set(noisy)
@@ -102,6 +110,11 @@ def _interpolated_in_any_way(table: Remaining) -> NDArray:
 
 def _classes_with_most_copies(table: Remaining) -> list[int]:
     return oversampled_classes(table.examples.rows, table.columns, table.y, table.cases)
+
+
+def _are_mostly_single(table: Remaining, k: int) -> bool:
+    _, rows_per_case = np.unique(table.cases[table.y == k], return_counts=True)
+    return bool(np.median(rows_per_case) == 1)
 
 
 def _leave_out_equal_rows(table: Remaining, oversampled: list[int]) -> None:
@@ -130,14 +143,18 @@ def refuse_crowded_classes(
     rows = _one_row_of_each_subject(table)
     columns = [column.take(rows) for column in table.columns]
     if crowded := clumped_classes(columns, table.y[rows], balanced_classes, undone):
-        raise InputError(
-            f"The data seems to have been oversampled and then shuffled: the rows of "
-            f"{format_list(table.classes[k] for k in crowded)} lie in far tighter clumps than "
-            "another class's. The real ones cannot be told from the others, so any score "
-            "would be too good. Pass the table as it was before, with --metric balanced to "
-            "favour a rare class. If each clump is one subject's, name their column with "
-            "--group. If every row is a case of its own, pass --independent."
-        )
+        raise _cannot_be_undone(table, crowded)
+
+
+def _cannot_be_undone(table: Remaining, classes: list[int]) -> InputError:
+    return InputError(
+        f"The data seems to have been oversampled and then shuffled: the rows of "
+        f"{format_list(table.classes[k] for k in classes)} lie in far tighter clumps than "
+        "another class's. The real ones cannot be told from the others, so any score "
+        "would be too good. Pass the table as it was before, with --metric balanced to "
+        "favour a rare class. If each clump is one subject's, name their column with "
+        "--group. If every row is a case of its own, pass --independent."
+    )
 
 
 def _one_row_of_each_subject(table: Remaining) -> NDArray:
