@@ -95,6 +95,12 @@ def test_a_packages_folder_of_solutions_stays_back_though_its_file_has_a_namesak
         "out = 'data/fit.npy'\n    def a(p=out): np.save(p)\n    def b(out='x.txt'): a()\n    b()",
         "def a():\n        p = 'data/fit.npy'\n        def b(): np.save(p)\n        b()\n    a()",
         "table.to_stata('data/fit.npy')",
+        "shutil.copy(scratch, 'data/fit.npy')",
+        "shutil.copy('data/rows.csv', Path('data') / 'fit.npy'), np.loadtxt('data/rows.csv')",
+        "torch.onnx.export(model, x, f='./data/fit.npy')",
+        "os.system(f'python {__file__} >data/fit.npy')",
+        "subprocess.run(['solver', '--out=data/fit.npy'])",
+        "class Log:\n        def __init__(self, p): h5py.File(p, 'w')\n    Log('data/fit.npy')",
         "table.write_parquet('data/fit.npy')",
         "np.save('data/fit', 1), np.load('data/fit.npy'), np.loadtxt('data/rows.csv')",
         "def save_fit(a, b): np.save(b, np.load(a))\n    save_fit('data/rows.csv', 'data/fit.npy')",
@@ -127,6 +133,8 @@ def test_a_file_that_the_solution_saves_stays_back_however_its_path_is_built(sav
         "def main(out): rows.to_csv(out)\n    typer.run(main)",
         "def keep(path): np.save(path)\n    keep('other.npy'), list(map(keep, sys.argv))",
         "import tools\n    tools.export(rows, sys.argv[1])",
+        "print(*rows)",
+        "def main(): sys.stdout.write(rows)\n    main()",
     ],
 )
 def test_only_what_is_read_goes_out_if_the_solution_saves_to_an_unknown_path(saving, folder):
@@ -150,11 +158,25 @@ def test_only_what_is_read_goes_out_if_the_solution_saves_to_an_unknown_path(sav
         "def save(rows, path): rows.to_csv(path)\nsave(1, 'out.csv')",
         "def forward(ctx, x): ctx.save_for_backward(x)\nforward(1, 2)",
         "with open('out.json', 'w') as file: json.dump(1, file)",
+        "def show(rows): print(rows)",
+        "rows = h5py.File('data/rows.csv', 'r')",
+        "def rows(): return ParquetFile('data/rows.csv')",
+        "PATHS = [Path('more.csv'), os.path.join('data', 'rows.csv')]\nprint(PATHS)",
+        "print([pd.read_csv(f'{name}.csv') for name in names])",
+        "class Table:\n    def __init__(self, p): self.p = p\nTable('data/rows.csv')",
+        "assert os.path.exists('more.csv') and np.loadtxt('more.csv')",
     ],
 )
 def test_all_the_data_goes_out_if_no_call_saves_to_an_unknown_path(line, folder):
     files = {"work.py": f"{SOLUTION}{line}\n", "data/rows.csv": "1", "more.csv": "1"}
     assert given(folder(files)) == ["data/rows.csv", "more.csv"]
+
+
+def test_the_instructors_own_copy_of_a_file_to_hand_in_stays_back(folder):
+    settings = 'modules = ["work.py"]\n[files]\n"guesses.csv" = { title = "accuracy", points = 1 }'
+    files = {"assignment.toml": settings, "checks.py": f"{CHECKS}NAME = 'guesses.csv'\n"}
+    files |= {"marking.py": "class Marker: pass", "guesses.csv": "1", "rows.csv": "1"}
+    assert given(folder(files)) == ["rows.csv"]
 
 
 @pytest.mark.parametrize("name", ["work", "src.work"])

@@ -4,7 +4,7 @@ A file that may be the instructor's own is withheld, and `handout` lists it in a
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from classbook.course.assignment.saved_files import FileUse, file_use
 from classbook.course.checking.declaring import module_name
 from classbook.course.checking.helper_modules import helpers, imported_modules
 from classbook.course.checking.naming import (
+    named_files,
     names_file_or_folder,
     path_strings,
     spells_out,
@@ -87,8 +88,11 @@ class Folder:
         shared = self.solution_files | self.with_imports(others)
         return {name: code for name, code in self.key_files.items() if name not in shared}
 
-    def data(self, notebook_text: str) -> DataFiles:
-        """Sort the data files. The students' notebooks may name one, as the README may."""
+    def data(self, notebook_text: str, handed_in: Collection[str]) -> DataFiles:
+        """Sort the data files. The students' notebooks may name one, as the README may.
+
+        Students must make the files that are `handed_in`, so the instructor's own are answers.
+        """
         problems_code = self.problems_code()
         code = self.solution_files | self.key_files
         code = {name: text for name, text in code.items() if name not in problems_code}
@@ -104,21 +108,23 @@ class Folder:
             elif is_named or DATA.fullmatch(name):
                 content = self._read_within_limit(name, files.given)
                 is_illustration = name.encode() in prose and not DATA.fullmatch(name)
-                is_output = self._may_be_output(name, is_illustration)
+                is_output = name in handed_in or self._may_be_output(name, strings, is_illustration)
                 if TASK in content or is_output or _looks_private(name, content, strings):
                     files.withheld.append(name)
                 else:
                     files.given[name] = content
         return files
 
-    def _may_be_output(self, name: str, is_illustration: bool) -> bool:
+    def _may_be_output(self, name: str, strings: set[str], is_illustration: bool) -> bool:
         """Say whether the solution saves a file, or may do so and shows no other use of it."""
         # If checks.py spells out the path, the file is taken for an input that the solution caches.
         if spells_out(self._checks_strings, name):
             return False
         use = self._solution_use
         is_input = is_illustration or use.reads(name) or self._checks_use.reads(name)
-        return use.saves(name) or (use.may_save(name) and not is_input)
+        # In `python work.py > out.csv`, the file lands at the top, and no code has to name it.
+        may_be_printed = use.prints and "/" not in name and not named_files(strings, [name])
+        return use.saves(name) or ((use.may_save(name) or may_be_printed) and not is_input)
 
     @cached_property
     def _solution_use(self) -> FileUse:

@@ -1,8 +1,10 @@
 """The files that a solution saves, which hold its answers, and those that it reads.
 
 Its source is followed without running it, since a block under `__main__` may need arguments, or
-hours. A path is a pattern, with * for each part that is not fixed. If a solution saves to a path
-that its source does not show, such as one from the command line, any file may be that one.
+hours. A path is a pattern, with * for each part that is not fixed.
+
+Only some calls are known to save. So the doubt goes the safe way: a file *may be saved* if its path
+reaches a call that is not known at all, or if a call saves to a path that the source does not show.
 """
 
 import ast
@@ -10,13 +12,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from itertools import chain
 from pathlib import PurePosixPath
 from posixpath import normpath
 
-from classbook.course.checking.naming import path_pattern
+from classbook.course.checking.naming import builds_path, path_pattern
 from classbook.course.checking.notebooks import UNPARSABLE, parse
 from classbook.course.checking.statements import arguments_of
 
@@ -31,6 +34,8 @@ SHARED_FOLDERS = (".", "data")  # Inputs and outputs lie side by side in these.
 READING = re.compile(r"(read|load)\w*|open|genfromtxt|fromfile|imread|r?glob|listdir|iterdir")
 # With this ending, an argument is a path, and not a format such as "%.3f".
 SUFFIX = re.compile(r"\.[A-Za-z]\w*$")
+PRINTING = re.compile(r"(.*\.)?(p?print|stdout\.\w+)")
+SHELL_WORD = re.compile(r"[^\s<>=]+")
 UNKNOWN = ast.Constant("*")
 
 Variables = dict[str, ast.expr]  # Each name has the expression that it was given.
@@ -41,15 +46,15 @@ class FileUse:
     """The patterns of the paths that some code saves and reads."""
 
     saved: set[str] = field(default_factory=set)
-    # These have no fixed name, and so are "*" or only an ending, such as "*.csv".
-    saved_unnamed: set[str] = field(default_factory=set)
+    maybe_saved: set[str] = field(default_factory=set)  # These can be as vague as "*" or "*.csv".
     read: set[str] = field(default_factory=set)
+    prints: bool = False  # A shell may have sent what a script prints to a file of any name.
 
     def saves(self, name: str) -> bool:
         return any(fnmatch(name, pattern) for pattern in self.saved)
 
     def may_save(self, name: str) -> bool:
-        return any(fnmatch(name, pattern) for pattern in self.saved_unnamed)
+        return any(fnmatch(name, pattern) for pattern in self.maybe_saved)
 
     def reads(self, name: str) -> bool:
         """Say whether the code reads this file, or lists its folder."""
@@ -93,6 +98,9 @@ class _Follower:
             if isinstance(child, ast.FunctionDef):
                 self.functions[child.name].append(child)
                 self._list_functions(child, self.variables[scope])
+            elif isinstance(child, ast.ClassDef):  # To call a class is to call its constructor.
+                methods = (each for each in child.body if isinstance(each, ast.FunctionDef))
+                self.functions[child.name] += [m for m in methods if m.name == "__init__"]
 
     def follow(self, scope: ast.AST, variables: Variables, callers: tuple[ast.AST, ...]) -> None:
         """Note the calls of a file's top level, or of a function's body."""
@@ -113,12 +121,12 @@ class _Follower:
             if function.name in {*self.passed_on, "__init__"}:
                 self._enter(function, self._defaults(function), ())
         # Unused functions, such as a model's `save`, are followed too. Their fixed paths count, but
-        # their unknown paths are discarded, as those would make every file a possible output.
-        unnamed = set(self.use.saved_unnamed)
+        # their doubts are discarded. Only a check can run them, and what that writes is seen.
+        of_script = deepcopy(self.use)
         for function in every:
             if function not in self.followed:
                 self._enter(function, self._defaults(function), ())
-        self.use.saved_unnamed = unnamed
+        self.use = replace(of_script, saved=self.use.saved, read=self.use.read)
 
     def _defaults(self, function: ast.FunctionDef) -> dict[str, str]:
         """Return the path that each parameter has if a call leaves it out, which may be unknown."""
@@ -142,22 +150,18 @@ class _Follower:
             self.follow(function, variables, (*callers, function))
 
     def _note(self, call: ast.Call, variables: Variables) -> None:
-        """Record the paths that a call saves or reads.
-
-        A pattern is *named* if its file's name, less the ending, has a fixed letter or digit.
-        """
+        """Record the paths that a call saves or reads."""
         patterns = list(_paths_of(call, variables))
-        named = {each for each in patterns if re.search(r"[^\W_]", PurePosixPath(each).stem)}
-        named |= {each.removeprefix("*/") for each in named}  # "*/a.csv" may also be "a.csv".
+        named = _named(patterns)
         if _writes(call):
             self.use.saved |= named
             if not any(map(SUFFIX.search, named)):
                 self.use.saved |= {f"{each}.*" for each in named}  # NumPy adds its own ending.
-                self.use.saved_unnamed |= set(filter(SUFFIX.search, patterns)) or {"*"}
+                self.use.maybe_saved |= set(filter(SUFFIX.search, patterns)) or {"*"}
         elif _name_of(call).startswith("to_"):
             # Most such methods only convert, as `to_numpy` does. One that is given a file saves it.
             self.use.saved |= set(filter(SUFFIX.search, named))
-        elif READING.fullmatch(_name_of(call)):
+        elif _reads(call):
             # "faces/*.png" names inputs, but "data/*.csv" would fit an output too.
             folders = {each: str(PurePosixPath(each).parent) for each in patterns}
             in_own_folder = {
@@ -166,6 +170,10 @@ class _Follower:
                 if folder not in SHARED_FOLDERS and "*" not in folder
             }
             self.use.read |= (named | in_own_folder).difference(SHARED_FOLDERS)
+        elif PRINTING.fullmatch(ast.unparse(call.func)):
+            self.use.prints = True
+        elif not builds_path(call):
+            self.use.maybe_saved |= _files_given_to(call, variables)
 
 
 def _variables_of(scope: ast.AST) -> Variables:
@@ -197,6 +205,20 @@ def _paths_of(call: ast.Call, variables: Variables) -> Iterator[str]:
         yield normpath(path_pattern(argument, variables))
 
 
+def _named(patterns: Iterable[str]) -> set[str]:
+    """Return the patterns whose file's name, less its ending, has a fixed letter or digit."""
+    named = {each for each in patterns if re.search(r"[^\W_]", PurePosixPath(each).stem)}
+    return named | {each.removeprefix("*/") for each in named}  # "*/a.csv" may also be "a.csv".
+
+
+def _files_given_to(call: ast.Call, variables: Variables) -> set[str]:
+    """Return the files that a call's arguments name, also in a list or in a shell's command."""
+    items = (item for each in arguments_of(call) for item in getattr(each, "elts", [each]))
+    texts = [path_pattern(item, variables) for item in items]
+    words = [word for text in texts for word in SHELL_WORD.findall(text)]
+    return set(filter(SUFFIX.search, _named(map(normpath, texts + words))))
+
+
 def _parameters(function: ast.FunctionDef) -> list[str]:
     return [each.arg for each in function.args.args if each.arg not in ("self", "cls")]
 
@@ -218,6 +240,12 @@ def _as_path(value: ast.expr, variables: Variables) -> str:
 
 def _name_of(call: ast.Call) -> str:
     return ast.unparse(call.func).rpartition(".")[2]
+
+
+def _reads(call: ast.Call) -> bool:
+    """Say whether a call has a name or a mode for reading, as `h5py.File(path, "r")` has."""
+    constants = [each.value for each in arguments_of(call) if isinstance(each, ast.Constant)]
+    return bool(READING.fullmatch(_name_of(call))) or "r" in constants
 
 
 def _writes(call: ast.Call) -> bool:

@@ -119,7 +119,7 @@ class Source:
         self.variants = [self._edit("variant", *each) for each in enumerate(settings["variant"])]
         files = Folder(self._with_modules_folders(), _encoded(self.modules), settings["modules"])
         self.solution = files.solution_files
-        data = files.data(" ".join(self._notebooks.values()))
+        data = files.data(" ".join(self._notebooks.values()), settings["files"])
         self.withheld = data.withheld
         self.assignment = unpack(self._key_files(settings, files, data))
         require_installed([self.assignment])

@@ -53,11 +53,16 @@ def path_pattern(node: ast.expr, variables: Mapping[str, ast.expr]) -> str:
         case ast.BinOp(left=left, op=ast.Add() | ast.Div() as operator, right=right):
             pieces = [left, right]
             separator = "/" if isinstance(operator, ast.Div) else ""
-        case ast.Call(args=pieces) if ast.unparse(node.func).endswith(("path.join", "Path")):
+        case ast.Call(args=pieces) if builds_path(node):
             separator = "/"
         case _:
             return "*"
     return separator.join(path_pattern(piece, variables) for piece in pieces)
+
+
+def builds_path(call: ast.Call) -> bool:
+    """Say whether a call only joins its arguments into a path."""
+    return ast.unparse(call.func).endswith(("path.join", "Path"))
 
 
 def spells_out(strings: set[str], path: str) -> bool:
