@@ -136,6 +136,8 @@ def graded_class(kit, tmp_path_factory):
     others = {
         "right-renamed/Copy of lab 2.ipynb": notebook(*SOLVED[:-1], figure, prose),
         "right-renamed/essay.pdf": "%PDF",
+        "right/answers.ipynb": notebook(new_markdown_cell("Sleep matters less.")),
+        "right/logistic-old.ipynb": notebook(*SOLVED[:3]),
         "right-as-a-script/logistic.py": "%matplotlib inline\n" + "\n".join(SOLVED),
         "right-exported/logistic.py": "".join(
             f"# In[1]:\nget_ipython().run_cell_magic('time', '', {cell!r})\n" for cell in SOLVED
@@ -236,6 +238,12 @@ def test_markers_get_each_notebook_as_a_page_beside_any_write_up(graded_class):
     assert 'src="http' not in page
     assert (folder / "right-renamed.pdf").read_text() == "%PDF"
     assert "right-renamed" in (graded_class / "marks.csv").read_text()
+
+
+def test_markers_get_a_second_notebook_of_answers_and_no_earlier_version(graded_class):
+    folder = graded_class / "marks-write-ups"
+    assert [path.name for path in folder.glob("right,*")] == ["right, part 2.html"]
+    assert "Sleep matters less." in (folder / "right, part 2.html").read_text()
 
 
 def test_the_skeleton_keeps_the_prose_and_nothing_of_an_answer(cli):

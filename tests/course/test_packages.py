@@ -544,7 +544,7 @@ def test_any_shipped_check_can_be_hidden_alone(name):
 
 def test_a_file_that_the_solution_writes_is_not_handed_out(cli):
     # Only running this shows which file it writes.
-    saving = "import io\nio.FileIO('fit.txt', 'w').write(b'0.25')\n"
+    saving = "import io\nio.FileIO('txt.tif'[::-1], 'w').write(b'0.25')\n"
     write_files(Path("layers"), FILES | {"nn/functions.py": SIGMOID + saving, "fit.txt": "0.5"})
     with pytest.raises(InputError, match=r"the solution writes fit\.txt"):
         write_handout(Path("kit"), assignment="layers")

@@ -112,8 +112,10 @@ def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Sub
     submission.has_unread_files = any(file.is_unread for file in listing.values())
     contents = {path: file.content for path, file in listing.items() if file.content is not None}
     chosen = {}
+    candidates = set()
     for name in expected.names:
         found = [path for path in contents if expected.stands_for(name, path, contents[path])]
+        candidates.update(found)
         if len(found) > 1:
             found.sort(key=lambda p: expected.rank(name, p, contents[p], listing[p].attempt))
         if found:
@@ -124,7 +126,7 @@ def choose_files(student: str, listing: Listing, expected: ExpectedFiles) -> Sub
             submission.notes += _choice_note(name, found[0], others, expected)
     archives = {part for path in chosen.values() for part in path.parts if ARCHIVE.search(part)}
     submission.notes += [f"Opened {archive}." for archive in sorted(archives)]
-    submission.documents = _documents(chosen.values(), listing, expected)
+    submission.documents = _documents(chosen.values(), candidates, listing, expected)
     supporting = supporting_files(chosen, listing, expected)
     add_helpers(submission, supporting, expected)
     add_data(submission, supporting)
@@ -147,18 +149,22 @@ def _choice_note(
 
 
 def _documents(
-    chosen: Collection[PurePosixPath], listing: Listing, expected: ExpectedFiles
+    chosen: Collection[PurePosixPath],
+    candidates: Collection[PurePosixPath],
+    listing: Listing,
+    expected: ExpectedFiles,
 ) -> dict[str, bytes]:
     """Return the notebooks that are graded, and the write-ups of the last attempt that has any.
 
-    Where no notebook is graded, any may be a write-up.
+    Any notebook may be a write-up. But if one is graded, the other `candidates` for the
+    assignment's files are only its earlier versions.
     """
     documents = {path: file.document for path, file in listing.items() if file.document is not None}
     write_ups = [path for path in documents if not _is_handout(path, documents[path], expected)]
     # Only a notebook is both code that can be chosen, and a document.
     is_notebook_graded = any(path in documents for path in chosen)
     if is_notebook_graded:
-        write_ups = [path for path in write_ups if WRITE_UP.search(path.name)]
+        write_ups = [path for path in write_ups if path not in candidates]
     last = max((listing[path].attempt for path in write_ups), default=None)
     paths = [*chosen, *(path for path in write_ups if listing[path].attempt == last)]
     return {str(path): documents[path] for path in paths if path in documents}
