@@ -1,10 +1,12 @@
 import csv
 import io
 import json
+import os
 import re
 import runpy
 import shutil
-from copy import deepcopy
+from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,6 +17,7 @@ from classbook.course.assignment.source import sources
 from classbook.course.handout.kit import write_handout
 from classbook.course.recording.results import record
 from classbook.course.submissions.expected import ExpectedFiles
+from classbook.files import write_whole
 from classbook.resources import project_file
 
 CORPUS = Path(__file__).with_name("corpus")
@@ -49,17 +52,25 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _each_solution_is_recorded_once():
-    """Many tests hand out or grade the same assignment, and recording it takes seconds."""
-    known = {}
+def _each_solution_is_recorded_once(tmp_path_factory):
+    """Many tests hand out or grade the same assignment, and recording it takes seconds.
+
+    Every key gets one seed, so that its recordings serve again, and so that a failure is the same
+    in the next run. The workers of pytest-xdist share the folder above their own.
+    """
+    own = tmp_path_factory.getbasetemp()
+    folder = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
 
     def remembered(source, seed):
-        basis = packed(source.assignment), source.solution, source.mistakes, source.variants, seed
-        if (key := repr(basis)) not in known:
-            known[key] = record(source, seed)
-        return deepcopy(known[key])
+        edits = [replace(edit, where="") for edit in (*source.mistakes, *source.variants)]
+        basis = repr((packed(source.assignment), source.solution, edits, seed))
+        path = folder / f"{sha256(basis.encode()).hexdigest()}.json"
+        if not path.exists():
+            write_whole(path, json.dumps(record(source, seed)))
+        return json.loads(path.read_text())
 
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("classbook.course.handout.kit.new_seed", lambda: 107)
         for module in ("handout.kit", "recording.opening", "verify"):
             patch.setattr(f"classbook.course.{module}.record", remembered)
         yield
@@ -109,9 +120,7 @@ def corpus():
 @pytest.fixture(scope="session")
 def kit(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kit")
-    with pytest.MonkeyPatch.context() as patch:  # A failure must be the same in the next run.
-        patch.setattr("classbook.course.handout.kit.new_seed", lambda: 107)
-        write_handout(folder)
+    write_handout(folder)
     return folder
 
 

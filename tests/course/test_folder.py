@@ -12,6 +12,7 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 from classbook.course.assignment.hidden_data import withheld_files
+from classbook.course.assignment.key import load_key, new_seed
 from classbook.course.assignment.problems import answer_forms
 from classbook.course.assignment.source import Source
 from classbook.errors import InputError
@@ -282,6 +283,16 @@ def test_what_only_the_problems_use_stays_in_the_key(folder, cli, graded, write)
     assert not [each for each in published if b"SECRET" in each.read_bytes()]
     assert not [each for each in published if b"questions.csv" in each.read_bytes()]
     assert "data/questions.csv" in Path("kit/key/key.json").read_text()
+
+
+def test_each_key_has_a_seed_of_its_own_which_an_update_keeps(folder, cli, write, monkeypatch):
+    monkeypatch.setattr("classbook.course.handout.kit.new_seed", new_seed)
+    path = folder({"problems.py": PROBLEM.format(start="")})
+    for kit in ("first", "second"):
+        cli("handout", kit, "--assignment", path)
+    seeds = [load_key(Path(kit)).seed for kit in ("first", "second")]
+    cli("handout", "first", "--update", "--roster", write("roster.csv", "student_id\nal\n"))
+    assert load_key(Path("first")).seed == seeds[0] != seeds[1]
 
 
 def test_a_choice_may_be_a_number(folder):

@@ -2,11 +2,13 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
+from functools import lru_cache
 
 from .notebooks import UNPARSABLE, parse
 
 IMPORT_LINE = re.compile(rb"^[ \t]*(?:from|import)[ \t][^#\r\n]*", re.MULTILINE)
+MAX_REMEMBERED_FILES = 256  # An assignment's files are asked about often, and are slow to parse.
 
 
 def absolute_module(file: str, node: ast.ImportFrom) -> str:
@@ -15,12 +17,13 @@ def absolute_module(file: str, node: ast.ImportFrom) -> str:
     return ".".join(filter(None, [*package, node.module]))
 
 
-def imported_modules(file: str, source: bytes) -> set[str]:
+@lru_cache(MAX_REMEMBERED_FILES)
+def imported_modules(file: str, source: bytes) -> frozenset[str]:
     """Return each module that a file may import, as a and a.b for `from a import b`."""
     try:
         nodes = list(ast.walk(parse(source)))
     except UNPARSABLE:  # That is reported when the file is imported.
-        return set()
+        return frozenset()
     modules: set[str] = set()
     for node in nodes:
         if isinstance(node, ast.Import):
@@ -29,7 +32,7 @@ def imported_modules(file: str, source: bytes) -> set[str]:
             package = absolute_module(file, node)
             modules.add(package)
             modules.update(f"{package}.{alias.name}" for alias in node.names)
-    return modules
+    return frozenset(modules)
 
 
 def words_in_imports(_: str, source: bytes) -> set[str]:
@@ -41,7 +44,7 @@ def words_in_imports(_: str, source: bytes) -> set[str]:
 def helpers(
     wanted: Iterable[str],
     sources: Mapping[str, bytes],
-    imports_of: Callable[[str, bytes], set[str]] = imported_modules,
+    imports_of: Callable[[str, bytes], Set[str]] = imported_modules,
 ) -> list[str]:
     """Return the other sources that these import, directly or not. A package comes whole."""
     top_levels = {path: path.partition("/")[0].removesuffix(".py") for path in sources}

@@ -63,11 +63,11 @@ def write_handout(
         raise InputError(NO_PROBLEMS)
     recordings = {}
     for source in chosen:
+        with source.faults_named():
+            _add_sheets(key, draw_sheets(source.assignment, key.seed, ids))
         # The first recording is the key's secret. The second is for the students' copy.
         source.assignment.recordings = record(source, key.seed)
         recordings[source.name] = record(source, PUBLIC_SEED)
-        with source.faults_named():
-            _add_sheets(key, draw_sheets(source.assignment, key.seed, ids))
         if (source.folder / "kit.py").exists():
             finish = import_apart(source.folders, "kit").modules["kit"].finish
             # That function adds files to `student`, and returns what only the key may hold.
