@@ -3,6 +3,8 @@
 A resampler is a booster that draws each tree's rows by weight, instead of passing the weights on.
 A `Rule` turns a round into a number: here its growth, the factor by which the wrong rows gain on
 the right ones.
+
+A *session* is the cache behind `@remembered`, which lasts while one module is checked.
 """
 
 from dataclasses import replace
@@ -32,7 +34,7 @@ NO_EXAMPLE = Remark("")  # A worked example returns this for a resampler, which 
 
 @remembered
 def lowest_label(module: ModuleType) -> int:
-    """The challenge counts its classes from 1, and iris from 0."""
+    """Return the first label with which this booster works: iris's 0, or the challenge's 1."""
 
     def judge(case: BoostCase, lowest: int) -> None:
         run = boost(module, case, lowest, lend=False)
@@ -69,18 +71,19 @@ def aided_run(module: ModuleType, case: BoostCase) -> BoostRun:
     return boost(module, case, lowest_label(module), lend=never_weighs(module))
 
 
-def run_of(module: ModuleType, case: BoostCase) -> BoostRun:
-    """Return a run for an example or a picture, which have no session of their own."""
+def run_outside_check(module: ModuleType, case: BoostCase) -> BoostRun:
+    """Run the booster for an example or a picture, in the session of the module's checks."""
     with resumed():
         return aided_run(module, case)
 
 
 def _example(module: ModuleType, rng: np.random.Generator) -> BoostRun | None:
-    """The trees of code that draws its rows are a matter of chance, so it has no right values."""
+    """Return the worked example's run, or None for a resampler, whose trees depend on chance."""
     with resumed():
         if holds_on_all(lambda case: aided_run(module, case).resamples, ordinary()[-1:]):
             return None
-    return run_of(module, replace(three_stumps(rng)))  # A copy's run is not yet remembered.
+    # A copy of the case misses the cache, so the student's code runs again and can be traced.
+    return run_outside_check(module, replace(three_stumps(rng)))
 
 
 def training(module: ModuleType, rng: np.random.Generator) -> Given | Remark:
@@ -97,7 +100,7 @@ def voting(module: ModuleType, rng: np.random.Generator) -> Given | Remark:
     return run.given if run else NO_EXAMPLE
 
 
-def watched_run(module: ModuleType, case: BoostCase) -> BoostRun:
+def run_with_trees(module: ModuleType, case: BoostCase) -> BoostRun:
     """Run the booster, and raise a Mistake if its trees could not be watched."""
     run = aided_run(module, case)
     if not run.rounds:
@@ -107,7 +110,7 @@ def watched_run(module: ModuleType, case: BoostCase) -> BoostRun:
 
 
 def is_resampler(module: ModuleType) -> bool:
-    return any(watched_run(module, case).resamples for case in ordinary()[-3:])
+    return any(run_with_trees(module, case).resamples for case in ordinary()[-3:])
 
 
 def weight_cases(module: ModuleType) -> list[BoostCase]:
@@ -116,7 +119,7 @@ def weight_cases(module: ModuleType) -> list[BoostCase]:
 
 def updates_as(module: ModuleType, wrong: Wrong, case: BoostCase) -> bool:
     """Say whether the weights change, on this case, as they would with these mistakes."""
-    return holds_on_all(lambda case: grows_by(watched_run(module, case), rule(wrong)), [case])
+    return holds_on_all(lambda case: grows_by(run_with_trees(module, case), rule(wrong)), [case])
 
 
 @remembered
@@ -124,7 +127,9 @@ def explanations(module: ModuleType) -> list[Wrong]:
     """Return the known mistakes that explain how the weights change: [{}] if they are right."""
     cases = weight_cases(module)
     found = explain(MISTAKES, lambda wrong: all(updates_as(module, wrong, case) for case in cases))
-    if is_resampler(module):  # Draws show the weights only roughly, so much would fit by chance.
+    if is_resampler(module):
+        # Draws show the weights only roughly, so three mistakes together would fit by chance. And
+        # these cases have one column, so with that for K the growth is 0, which shows nothing.
         return [wrong for wrong in found if len(wrong) < 3 and wrong.get("K") != "columns"]
     return found
 
@@ -134,5 +139,5 @@ def growth_rule(module: ModuleType) -> Rule:
     """Return the rule, right or wrong, by which the weights change. If it is unknown, SAMME's."""
     if found := explanations(module):
         return rule(found[0])
-    runs = (watched_run(module, case) for case in weight_cases(module))
+    runs = (run_with_trees(module, case) for case in weight_cases(module))
     return unchanged if all(grows_by(run, unchanged) for run in runs) else SAMME

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from boost_cases import long_runs, ordinary
-from boost_runs import explanations, growth_rule, lowest_label, watched_run
+from boost_runs import explanations, growth_rule, lowest_label, run_with_trees
 from cases import (
     are_allowed,
     expect_labels,
@@ -48,7 +48,7 @@ def judge_vote(module: ModuleType, beta: Rule, case: BoostCase, on_sample: bool 
 
     A resampler may take a tree's error from its weights or, with `on_sample`, from its sample.
     """
-    run = watched_run(module, case)
+    run = run_with_trees(module, case)
     trees = run.rounds if on_sample else replayed(run, growth_rule(module))
     if trees[-1].error > 0.5 - 1e-9 and len(trees) - 1 not in run.voters:
         return  # It gave up at an error of 1/2, which the check of the rounds charges for.
@@ -73,10 +73,10 @@ def votes_as_it_updates(module: ModuleType, case: BoostCase) -> bool:
     def known(this: Round) -> float:
         return np.log(growth_rule(module)(this))
 
-    run = watched_run(module, case)
+    run = run_with_trees(module, case)
     if run.resamples or (explanations(module) and votes_by(module, known, case)):
         return votes_by(module, known, case)
-    longer = watched_run(module, replace(case, rounds=case.rounds + 1)).rounds
+    longer = run_with_trees(module, replace(case, rounds=case.rounds + 1)).rounds
     growths = [(after.weights / this.weights, this.wrong) for this, after in pairwise(longer)]
     betas = [np.log(growth[wrong].mean() / growth[~wrong].mean()) for growth, wrong in growths]
     betas = betas[: len(run.rounds)]
@@ -88,9 +88,9 @@ def votes_as_it_updates(module: ModuleType, case: BoostCase) -> bool:
 def silent_trees(module: ModuleType) -> Mistake | None:
     """Look for trees that are worth a vote, and that predict never asks."""
     for case in (*ordinary()[-6:], long_runs()[0]):
-        if mistake_from(watched_run, module, case):
+        if mistake_from(run_with_trees, module, case):
             continue
-        run = watched_run(module, case)
+        run = run_with_trees(module, case)
         trees = replayed(run, growth_rule(module))
         count = len(run.voters)
         sound = all(each.error > 0 for each in trees) and not (run.reused or run.failure)

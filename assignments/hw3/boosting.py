@@ -32,11 +32,11 @@ from boost_runs import (
     is_resampler,
     lowest_label,
     never_weighs,
+    run_with_trees,
     training,
     unaided_run,
     updates_as,
     voting,
-    watched_run,
     weight_cases,
 )
 from boost_votes import (
@@ -136,7 +136,7 @@ def rounds(module: ModuleType) -> None:
         return not all(each.ordinary for each in (trees if run.resamples else trees[-1:]))
 
     def judge(case: BoostCase) -> None:
-        run = watched_run(module, case)
+        run = run_with_trees(module, case)
         if run.reused:
             raise Mistake("", run.given, "a tree from each round", "only the last tree")
         if len(run.rounds) != case.rounds and not (
@@ -145,10 +145,10 @@ def rounds(module: ModuleType) -> None:
             raise Mistake("", run.given, f"{case.rounds} trees", len(run.rounds))
 
     def reuses(case: BoostCase) -> bool:
-        return watched_run(module, case).reused or len(watched_run(module, case).rounds) == 1
+        return run_with_trees(module, case).reused or len(run_with_trees(module, case).rounds) == 1
 
     def stops_at_half(case: BoostCase) -> bool:
-        run = watched_run(module, case)
+        run = run_with_trees(module, case)
         wrong = (explanations(module) or [{}])[0]
         *earlier, last = (error_of(wrong, each) for each in replayed(run, SAMME))
         ended = len(run.rounds) == case.rounds or last > 0.5 - 1e-9 or may_stop(run)
@@ -160,7 +160,7 @@ def rounds(module: ModuleType) -> None:
     causes["the default of numBoostingIters must be 100."] = partial(
         _is_sound_with_arguments, judge
     )
-    if holds_on_all(lambda case: watched_run(module, case).reused, ordinary()[-1:]):
+    if holds_on_all(lambda case: run_with_trees(module, case).reused, ordinary()[-1:]):
         causes = {"one tree object is fitted again and again, so earlier trees are lost.": reuses}
     with diagnosed(module, _changed_data):
         require(ordinary() + long_runs(), judge, causes)
@@ -188,7 +188,7 @@ def _changed_data(module: ModuleType) -> Mistake | None:
 def perfect_tree(module: ModuleType) -> None:
     def heeds_one_tree(case: BoostCase) -> bool:
         """Say whether the predictions are those of the first tree."""
-        run = watched_run(module, case)
+        run = run_with_trees(module, case)
         return matches(run.predicted(), np.unique(run.labels)[run.rounds[0].guesses])
 
     def judge(case: BoostCase) -> None:
@@ -202,7 +202,7 @@ def perfect_tree(module: ModuleType) -> None:
         if is_chargeable and not run.rounds[0].wrong.any():
             expect(run.given, run.predicted(), run.labels[np.isin(case.X, case.queries)[:, 0]])
 
-    watched_run(module, ordinary()[0])  # A booster that fails on any input is told that instead.
+    run_with_trees(module, ordinary()[0])  # A booster that fails on any input is told that instead.
     # A wrong update may break down over many rounds, and has its own check.
     for case in separable() if CHECKS.passes("update", module) else separable()[:1]:
         if mistake := mistake_from(judge, case):
@@ -214,7 +214,7 @@ def perfect_tree(module: ModuleType) -> None:
 @_on_trees
 def depth(module: ModuleType) -> None:
     def trees(case: BoostCase) -> list[Round]:
-        return watched_run(module, case).rounds
+        return run_with_trees(module, case).rounds
 
     def judge(case: BoostCase) -> None:
         deepest = max(tree.depth for tree in trees(case))
@@ -234,7 +234,7 @@ def depth(module: ModuleType) -> None:
 @_on_trees
 def weighted(module: ModuleType) -> None:
     cases = weight_cases(module)
-    runs = [unaided_run(module, case) for case in cases if watched_run(module, case)]
+    runs = [unaided_run(module, case) for case in cases if run_with_trees(module, case)]
     if all(grows_by(run, unchanged) for run in runs):
         several = [run for run in runs if updates(run, unchanged)]
         cause = "the weights are never passed to the tree (sample_weight), or never updated."
@@ -252,7 +252,7 @@ def weighted(module: ModuleType) -> None:
 @_on_trees
 def update(module: ModuleType) -> None:
     def judge(case: BoostCase) -> None:
-        follows(watched_run(module, case), SAMME)
+        follows(run_with_trees(module, case), SAMME)
 
     if not never_weighs(module):  # That has cost its points already.
         CHECKS.run("weighted", module)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from sklearn.datasets import load_digits
 
-from boost_runs import run_of
+from boost_runs import run_outside_check
 from checking import picture
 from counts import PROBS, CountsCase, asked
 from session import resumed
@@ -32,7 +32,7 @@ def boundary(module: ModuleType, rng: Generator, axes: Any) -> Iterator[str]:
     rows = axes.scatter(X[:, 0], X[:, 1], c=y, edgecolors="black", **COLOURS)
     axes.set(xticks=[], yticks=[], aspect="auto")
     for n_rounds in range(1, ROUNDS + 1):
-        run = run_of(module, BoostCase(X, y, grid, n_rounds, depth=1))
+        run = run_outside_check(module, BoostCase(X, y, grid, n_rounds, depth=1))
         plane.set_data((run.predicted() - run.labels.min()).reshape(CELLS, CELLS).astype(float))
         weights = run.rounds[-1].weights if run.rounds else np.full(len(y), 1 / len(y))
         rows.set_sizes(1000 * np.nan_to_num(weights).clip(0, 1))

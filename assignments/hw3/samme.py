@@ -8,12 +8,13 @@ import numpy as np
 from cases import Wrong
 from checking import Mistake, show
 from probing import expect, mistake_from
-from watching import NEAR_CHANCE, BoostRun, Round, replayed
+from watching import BoostRun, Round, replayed
 
 # A weight may be off by this share, which leaves room for a small guard added to the error.
 TOLERANCE = 0.02
 STANDARD_ERRORS = 5.5  # A fair draw strays this far once in 25 million times.
-# It gives the factor by which a tree's wrong rows gain on its right rows.
+SHARE_SLACK = 0.001  # A sample's share may be off by this much more, however large the sample is.
+# A rule gives the factor by which a tree's wrong rows gain on its right rows.
 Rule = Callable[[Round], float]
 
 CLASSES = "K must be the number of different labels."
@@ -36,22 +37,23 @@ MISTAKES = {
 }
 
 
-def error_of(wrong: Wrong, this: Round) -> float:
+def error_of(mistakes: Wrong, this: Round) -> float:
     """Return a round's error, as code with these mistakes would work it out."""
     errors = {"rows": this.wrong.mean(), "total": this.error * this.total}
-    return errors.get(wrong.get("error", ""), this.error)
+    return errors.get(mistakes.get("error", ""), this.error)
 
 
-def rule(wrong: Wrong) -> Rule:
+def rule(mistakes: Wrong) -> Rule:
     """Return the rule of a booster with these mistakes."""
 
     def growth(this: Round) -> float:
-        # Each mistake puts another number in the place of K - 1.
-        others = {name: size - 1 for name, size in this.sizes.items()}
-        others |= {"none": 1, "whole": this.K, "unhalved": (this.K - 1) ** 2}
-        others |= {"label + 1": this.sizes["label"]}
-        odds = (1 / error_of(wrong, this) - 1) * others.get(wrong.get("K", ""), this.K - 1)
-        return np.float64(odds) ** (float(wrong.get("strength", 1)) * float(wrong.get("sign", 1)))
+        # SAMME multiplies the odds by K - 1. Each mistake about K has another factor.
+        factors = {name: size - 1 for name, size in this.sizes.items()}
+        factors |= {"none": 1, "whole": this.K, "unhalved": (this.K - 1) ** 2}
+        factors |= {"label + 1": this.sizes["label"]}
+        odds = (1 / error_of(mistakes, this) - 1) * factors.get(mistakes.get("K", ""), this.K - 1)
+        power = float(mistakes.get("strength", 1)) * float(mistakes.get("sign", 1))
+        return np.float64(odds) ** power
 
     return growth
 
@@ -67,7 +69,7 @@ def grows_by(run: BoostRun, growth: Rule) -> bool:
 
 
 def updates(run: BoostRun, growth: Rule, on_sample: bool = False) -> list[tuple[Round, Round]]:
-    """Pair each round with the next, up to the first whose sequel the handout leaves open."""
+    """Pair each round with the next, up to a tree that is perfect or no better than chance."""
     return list(
         takewhile(lambda pair: pair[0].ordinary, pairwise(replayed(run, growth, on_sample)))
     )
@@ -94,11 +96,12 @@ def follows(run: BoostRun, growth: Rule) -> None:
 
 
 def _draws_follow(run: BoostRun, growth: Rule, on_sample: bool) -> None:
-    for t, (_, following) in enumerate(updates(run, growth, on_sample), 1):
+    """Raise unless each sample holds about the predicted share of every earlier tree's misses."""
+    for t, (_, predicted) in enumerate(updates(run, growth, on_sample), 1):
         drawn = run.rounds[t]
         for s, earlier in enumerate(run.rounds[:t]):
-            expected, actual = (each.weights[earlier.wrong].sum() for each in (following, drawn))
+            expected, actual = (each.weights[earlier.wrong].sum() for each in (predicted, drawn))
             spread = np.sqrt(expected * (1 - expected) / (drawn.draws or len(run.labels)))
-            if not abs(actual - expected) <= STANDARD_ERRORS * spread + NEAR_CHANCE / 10:
+            if not abs(actual - expected) <= STANDARD_ERRORS * spread + SHARE_SLACK:
                 question = f"What share of tree {t + 1}'s sample did tree {s + 1} get wrong?"
                 raise Mistake("", run.given + f". {question}", f"about {expected:.2f}", actual)

@@ -35,7 +35,7 @@ READY_MADE = (
     ensemble.ExtraTreesClassifier,
 )
 NEAR_CHANCE = 0.01  # A booster may give up on a tree that is no further than this from guessing.
-# These fields of a Round come from the student's process.
+# These fields of a Round come from the student's process. They follow `targets`, in this order.
 SENT = "weights", "guesses", "total", "draws", "depth", "max_depth"
 
 
@@ -46,7 +46,10 @@ def _as_bytes(table: np.ndarray) -> list[bytes]:
 
 @dataclass(frozen=True, eq=False)
 class BoostCase(Case):
-    """Rows that all differ, so that a tree's rows can be traced. No queries means the rows."""
+    """Rows that all differ, so that a tree's rows can be traced.
+
+    With no queries, the booster predicts its training rows.
+    """
 
     rounds: int
     depth: int
@@ -59,6 +62,7 @@ class BoostCase(Case):
 
     @property
     def fair(self) -> bool:
+        """Say whether a smaller version of a case may stand for it: it must keep every class."""
         return self.shrinks and self.K > 1 and len(set(self.y)) == self.K
 
     @property
@@ -104,7 +108,8 @@ class Round:
     draws: int = 0  # This is the sample's size, if the tree got one in place of weights.
     depth: int = 0
     max_depth: int | None = None
-    sizes: dict[str, int] = field(default_factory=dict)  # K may be mistaken for these numbers.
+    # A student may have used one of these numbers in place of K.
+    sizes: dict[str, int] = field(default_factory=dict)
 
     @property
     def wrong(self) -> np.ndarray:
@@ -267,7 +272,7 @@ def _draws(weights: np.ndarray, rows: np.ndarray) -> int:
 def _train(
     module: ModuleType, X: np.ndarray, y: np.ndarray, settings: dict, depth: int | None, lend: bool
 ) -> tuple[Any, int, list[np.ndarray], bool]:
-    """Return the model, the number of trees, their `Round`s, and whether the first is the last.
+    """Return the model, the number of trees, their `Round`s, and whether one tree was refitted.
 
     The rounds come field by field, as arrays are quick to send. An untraced one has a total of 0.
     """
@@ -322,8 +327,9 @@ def boost(module: ModuleType, case: BoostCase, lowest: int, lend: bool = False) 
     run.reused = is_one_tree and run.voters == {n_trees - 1}
     rounds = [Round(case.y, *each) for each in zip(*fields, strict=True)]
     traced = [each if each.total else None for each in rounds]
-    sampled = any(each and each.draws for each in traced[-1:])
-    if n_trees > case.rounds >= len(run.voters) > 0 and not sampled and not run.reused:
+    last = traced[-1] if traced else None
+    last_was_sampled = bool(last and last.draws)
+    if n_trees > case.rounds >= len(run.voters) > 0 and not last_was_sampled and not run.reused:
         # The code fitted more trees than it kept. Only those that `predict` asked are rounds.
         traced = [each for t, each in enumerate(traced) if t in run.voters]
     run.rounds = list(filter(None, traced)) if all(traced) else []
@@ -336,9 +342,11 @@ def boost(module: ModuleType, case: BoostCase, lowest: int, lend: bool = False) 
 def replayed(
     run: BoostRun, growth: Callable[[Round], float], on_sample: bool = False
 ) -> list[Round]:
-    """Return the rounds with their weights. A resampler's never show, so they are worked out
-    for the case that each tree's wrong rows gain on its right rows by the factor `growth`.
-    That may follow from the tree's error `on_sample`, and not from its error on the weights."""
+    """Return the rounds with their weights.
+
+    A resampler's weights cannot be seen, so they are rebuilt: each tree's wrong rows are multiplied
+    by its `growth`. With `on_sample`, that comes from the tree's error on its own sample.
+    """
     if not run.resamples:
         return run.rounds
     rounds = []

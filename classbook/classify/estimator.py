@@ -61,7 +61,8 @@ class Classifier(ClassifierMixin, BaseEstimator, TrainOptions):
         settings["columns"] = dict(settings["columns"] or {})
         texts = list(map(str, self.classes_))
         if R_BLANK in texts or len(set(map(class_key, texts))) < len(texts):
-            # scikit-learn has a class for each spelling, where we would merge "Yes" with "yes".
+            # scikit-learn has a class for each spelling, where we would merge "Yes" with "yes",
+            # and take "NA" for a blank.
             name = unused_name(name or "label", table)
             settings["columns"][name] = "category"
         column = pd.Series(labels, table.index, name=name)

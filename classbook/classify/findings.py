@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from classbook.classify.results import FindingRecord
 
-ANY_ROW = "a new row"  # This is the case that an estimate is for, if no finding names another.
+ANY_ROW = "a new row"  # An estimate applies to this, unless a finding narrows it to a new subject.
 
 
 class FindingKind(StrEnum):

@@ -15,8 +15,8 @@ IGNORED = r"[\pZ\pP\s]+"  # Texts that differ only in case and in these are the 
 BLANK = hash_array(np.array([""], object))[0]
 NO_KEY = 0
 PASSAGE_LENGTH = 200  # A text's passages are found in this many characters at each end.
-# Each passage has where its excerpt starts, and a pattern for words with one space between them.
-# It has five words at least, so that a product's name that texts share is no match.
+# Each entry is the start of an excerpt, and a pattern for the passage within it. The first passage
+# is its whole excerpt. Each has five words at least, so that a shared product's name is no match.
 PASSAGES = {
     "words": (0, r"^(?P<words>(?:\S+ ){4}.+)"),
     "opening": (0, r"^(?P<words>(?:\S+ ){5}\S+)"),
@@ -59,7 +59,7 @@ def combined_keys(columns: list[NDArray]) -> NDArray:
 
 
 def passage_keys(texts: Any) -> Iterator[tuple[str, NDArray]]:
-    """Yield hashes of passages without their numbers. A small edit leaves one of them as it was."""
+    """Yield hashes of passages without their numbers. An edit to a long text spares one."""
     texts = pa.array(texts)
     for name, (start, pattern) in PASSAGES.items():
         stop = PASSAGE_LENGTH if start == 0 else PAST_ANY_END

@@ -47,7 +47,7 @@ def cut_to_depth(tree: dict, depth: float) -> dict:
 
 
 def without_small_leaves(tree: dict, leaves: NDArray, least: int) -> dict:
-    """Return the tree without any test that leaves so few of these examples on one side.
+    """Return the word, child and counts, less any test with under `least` examples on a side.
 
     `leaves` holds the node at which each example ends.
     """
@@ -65,7 +65,7 @@ def without_small_leaves(tree: dict, leaves: NDArray, least: int) -> dict:
 def gain_from_counts(
     word_counts: NDArray, class_counts: NDArray, n_log_n: NDArray | None = None
 ) -> NDArray:
-    """Return the gains, given per class its documents (K) and those holding each word (K x d).
+    """Return each word's gain. `word_counts` is K x d, and `class_counts` has length K.
 
     A set of n documents, n_y of them in class y, has n H = n ln n - sum_y n_y ln n_y.
     Counts are whole numbers, so n ln n comes from a table, which a caller may share.
@@ -124,10 +124,11 @@ def _grow(
             # Count the smaller child only; the larger one is what remains. The smaller
             # is also grown first, which keeps the stack at about log2(n) entries.
             small = int(len(sides[1]) < len(sides[0]))
-            own = np.searchsorted(classes, y[sides[small]])
-            few = _count_words(documents, own, len(classes), sides[small]).take(words, axis=1)
-            word_counts -= few
-            for side, tally in ((1 - small, word_counts), (small, few)):
+            small_y = np.searchsorted(classes, y[sides[small]])
+            small_counts = _count_words(documents, small_y, len(classes), sides[small])
+            small_counts = small_counts.take(words, axis=1)
+            word_counts -= small_counts
+            for side, tally in ((1 - small, word_counts), (small, small_counts)):
                 stack.append((child[node] + side, levels - 1, sides[side], classes, words, tally))
     return word, child, counts
 

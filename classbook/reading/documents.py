@@ -15,12 +15,12 @@ from classbook.reading.options import MAX_DOCUMENT_BYTES, Hints, Reading
 from classbook.reading.streams import Stream, is_clutter, members
 from classbook.text import decode
 
-CHUNK_CHARACTERS = 2_000_000  # A chunk ends at this many characters, which bounds the memory.
+CHUNK_CHARACTERS = 2_000_000  # A chunk ends with the file that takes it past this many characters.
 ROW_CHARACTERS = 200  # Even an empty document takes about as much memory as this many would.
 
 
 def open_folder(folder: Path, files: list[str], options: Reading, by_class: bool) -> Table:
-    """Return the documents in order of path, which is the index, each with its top folder."""
+    """Return a row for each document, with its text and its top folder, indexed by its path."""
 
     def open_file(name: str) -> IO[bytes]:
         if not (folder / name).is_file():
@@ -34,7 +34,7 @@ def open_zipped_folder(stream: Stream, options: Reading, hints: Hints, by_class:
     """Return the documents of a zip, as `open_folder` would of the folder."""
     archive = ZipFile(stream.file)
     parts = {zipped_name(archive.getinfo(name)): name for name in members(archive)}
-    names = sorted(parts)
+    names = sorted(parts, key=lambda name: name.split("/"))  # This is a folder's order.
     top = names[0].partition("/")[0] + "/"  # Zipping a folder puts its own name above the classes.
     # A zip of test documents may instead hold just the folder of one of the model's classes.
     is_flat = all(name.count("/") < 2 for name in names)
@@ -48,7 +48,7 @@ def open_zipped_folder(stream: Stream, options: Reading, hints: Hints, by_class:
 
 
 def chosen_files(files: list[str], options: Reading, by_class: bool) -> list[str]:
-    """Return the files to read. If they are filed `by_class`, those outside a subfolder are not."""
+    """Return the files to read. With `by_class`, skip those at the top, unless --lines is set."""
     return [name for name in files if "/" in name or options.lines or not by_class]
 
 

@@ -65,13 +65,13 @@ _BARE_NUMBER = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]{1,20})?")
 class Affixes(NamedTuple):
     """What stands around a number's digits."""
 
-    mark: str  # This is one of _SIGN_FACTORS.
+    sign: str  # This is one of _SIGN_FACTORS.
     power: int  # The digits are multiplied by ten to this power.
     currency: str
 
     def apply(self, digits: float) -> float:
         """Return the digits' value with this sign and scale."""
-        signed = _SIGN_FACTORS[self.mark] * digits
+        signed = _SIGN_FACTORS[self.sign] * digits
         # A negative power divides, as a float cannot hold 0.01 exactly.
         return signed * 10 ** max(0, self.power) / 10 ** max(0, -self.power)
 
@@ -86,16 +86,17 @@ def split_number(cell: str, decimal: str) -> tuple[float, str]:
 
 @lru_cache(1024)
 def read_affixes(affixes: str) -> Affixes | None:
-    """Return what some affixes do to their digits, or None if they hold more than an amount may."""
-    currency = "".join(re.findall(_CURRENCY, affixes)[-1:])
+    """Return what some affixes do to their digits, or None if any is unknown."""
+    # A bare dollar sign says less than a code beside it, as in "AUD $5".
+    currency = max(reversed(re.findall(_CURRENCY, affixes)), key=lambda c: c != "$", default="")
     bare = "".join(re.sub(_CURRENCY, "", affixes).split()).replace("\u2212", "-")
     # The groups are a sign before the digits, a scale such as k or %, and a sign after them.
     if not (found := re.fullmatch(r"([-+(]*)#(.*?)([-)]?|(?i:[CD]R\.?))", bare)):
         return None
-    mark = found[1] + found[3].upper().rstrip(".")
+    sign = found[1] + found[3].upper().rstrip(".")
     power = (_MONEY_POWERS if currency else _POWERS).get(found[2])
-    known = mark in _SIGN_FACTORS and power is not None
-    return Affixes(mark, power or 0, _SYMBOLS.get(currency, currency)) if known else None
+    known = sign in _SIGN_FACTORS and power is not None
+    return Affixes(sign, power or 0, _SYMBOLS.get(currency, currency)) if known else None
 
 
 def read_number(cell: str, decimal: str) -> float:

@@ -73,7 +73,8 @@ def as_candidates(pool: Pool, inputs: Inputs, seed: int = 0) -> list[Candidate]:
         is_booster = isinstance(model, StepLearner)
         if is_booster:
             warm_up()
-        weight = 0.0 if name == MAJORITY else None  # A mix has the class shares already.
+        # The blend's offsets hold the classes' shares, so the majority class needs no weight.
+        weight = 0.0 if name == MAJORITY else None
         candidates.append(
             Candidate(name, seeded(model, seed), inputs, always_kept, is_booster, weight)
         )
@@ -94,7 +95,7 @@ def booster_pool(K: int) -> Pool:
 
 def table_pool(n: int, d: int, K: int) -> Pool:
     """Return the candidates for n x d dense data."""
-    scaled = Rescale("standard", spread=d)  # Every column then has a variance of 1.
+    scaled = Rescale("standard", spread=d)  # The total variance is d, so each column's is 1.
     pool = {
         "logistic regression": make_pipeline(scaled, LogisticRegression(max_iter=200)),
         **({"additive model": AdditiveModel()} if d <= MAX_ADDITIVE_COLUMNS else {}),

@@ -527,6 +527,15 @@ def test_a_large_models_overlap_is_estimated(rng, monkeypatch):
     assert results["overlap"] == pytest.approx(1000, rel=0.15) and results["scored"] < 500
 
 
+def test_short_texts_do_not_hide_the_near_copies_from_a_large_model(rng, monkeypatch):
+    monkeypatch.setattr(seen, "MAX_KEYS", 1000)
+    table = pd.DataFrame({"text": texts(rng, 5000, 20), "label": coins(rng, 5000)})
+    edited = table[:600].assign(text=table.text + " thanks")
+    short = pd.DataFrame({"text": texts(rng, 1400, 3), "label": coins(rng, 1400)})
+    results = classbook.evaluate(table, model="bayes", test=pd.concat([edited, short]))
+    assert results["overlap"] == pytest.approx(600, rel=0.25) and results["scored"] < 400
+
+
 def test_rows_that_repeat_by_nature_are_no_overlap(rng, customers):
     products = np.array(texts(rng, 150, 6))
     orders = customers(1000).assign(product=rng.choice(products, 1000), sold=dates(rng, 1000))

@@ -190,3 +190,11 @@ def test_an_array_of_pickled_objects_is_refused(tmp_path):
     )
     with pytest.raises(ValueError, match="allow_pickle"):
         read_model(tmp_path / "m")
+
+
+def test_an_older_model_still_predicts_the_currency_that_it_was_trained_on():
+    """It learnt from these cells, and stored their currency as a bare dollar sign."""
+    table = pd.read_csv(FIXTURES / "fees.csv")
+    with pytest.warns(UserWarning, match="has AUD among its"):
+        predictions = classbook.predict(FIXTURES / "bayes-dollars-4.model", table)
+    assert predictions.prediction.tolist() == table.label.tolist()

@@ -96,6 +96,13 @@ def test_a_packages_folder_of_solutions_stays_back_though_its_file_has_a_namesak
         "out = 'data/fit.npy'\n    def a(p=out): np.save(p)\n    def b(out='x.txt'): a()\n    b()",
         "def a():\n        p = 'data/fit.npy'\n        def b(): np.save(p)\n        b()\n    a()",
         "table.to_stata('data/fit.npy')",
+        "np.save('data/{}t.npy'.format(name), 1)",
+        "def keep(path): np.save(path)\n    keep('data/f%s.npy' % name)",
+        "zipfile.ZipFile('data/fit.npy', 'w')",
+        "p.add_argument('--to', default='out')\n    np.save(f'{args.to}/fit.npy', 1)",
+        "model.fit(x, callbacks=[ModelCheckpoint('data/fit.npy')])",
+        "p.add_argument('--train-set', default='data/rows.csv')\n"
+        "    np.save(sys.argv[1], np.loadtxt(args.train_set))",
         "shutil.copy(scratch, 'data/fit.npy')",
         "shutil.copy('data/rows.csv', Path('data') / 'fit.npy'), np.loadtxt('data/rows.csv')",
         "torch.onnx.export(model, x, f='./data/fit.npy')",
@@ -134,8 +141,7 @@ def test_a_file_that_the_solution_saves_stays_back_however_its_path_is_built(sav
         "def main(out): rows.to_csv(out)\n    typer.run(main)",
         "def keep(path): np.save(path)\n    keep('other.npy'), list(map(keep, sys.argv))",
         "import tools\n    tools.export(rows, sys.argv[1])",
-        "print(*rows)",
-        "def main(): sys.stdout.write(rows)\n    main()",
+        "p.add_argument('-o', '--out', default='other.csv')\n    rows.to_csv(p.parse_args().out)",
     ],
 )
 def test_only_what_is_read_goes_out_if_the_solution_saves_to_an_unknown_path(saving, folder):
@@ -160,17 +166,53 @@ def test_only_what_is_read_goes_out_if_the_solution_saves_to_an_unknown_path(sav
         "def forward(ctx, x): ctx.save_for_backward(x)\nforward(1, 2)",
         "with open('out.json', 'w') as file: json.dump(1, file)",
         "def show(rows): print(rows)",
+        "p.add_argument('--train', default='data/rows.csv')\nTable(p.parse_args())",
+        "np.loadtxt(str(Path('data') / 'rows.csv'))",
+        "zipfile.ZipFile('data/rows.csv'), sqlite3.connect('more.csv')",
+        "plt.savefig('loss_{}.png'.format(k)), plt.savefig('gain_%02d.png' % k)",
         "rows = h5py.File('data/rows.csv', 'r')",
         "def rows(): return ParquetFile('data/rows.csv')",
         "PATHS = [Path('more.csv'), os.path.join('data', 'rows.csv')]\nprint(PATHS)",
         "print([pd.read_csv(f'{name}.csv') for name in names])",
         "class Table:\n    def __init__(self, p): self.p = p\nTable('data/rows.csv')",
-        "assert os.path.exists('more.csv') and np.loadtxt('more.csv')",
+        "assert os.path.exists('more.csv')",
     ],
 )
 def test_all_the_data_goes_out_if_no_call_saves_to_an_unknown_path(line, folder):
     files = {"work.py": f"{SOLUTION}{line}\n", "data/rows.csv": "1", "more.csv": "1"}
     assert given(folder(files)) == ["data/rows.csv", "more.csv"]
+
+
+@pytest.mark.parametrize(
+    ("script", "readme", "is_given"),
+    [
+        ("print(rows)", "", False),
+        ("def main(): sys.stdout.write(rows)\nmain()", "", False),
+        ("print(np.loadtxt(f'data/{split}.txt'))", "", False),
+        ("print(rows)", "Run `python work.py > a.txt`.", False),
+        ("print(rows)", "Try your code on `a.txt`.", True),
+        ("print(np.loadtxt(os.path.join(HERE, f'{split}.txt')))", "", True),
+    ],
+)
+def test_what_a_script_may_have_printed_stays_back(script, readme, is_given, folder):
+    files = {"work.py": f"{SOLUTION}{script}\n", "README.md": readme, "a.txt": "1"}
+    assert given(folder(files)) == (["a.txt"] if is_given else [])
+
+
+def test_what_a_driver_of_the_solution_saves_stays_back(folder):
+    files = {
+        "run.py": "from work import f\nnp.savetxt('guesses.csv', f(1))",
+        "make_data.py": "np.savetxt('rows.csv', [1])",
+    }
+    assert given(folder(files | {"guesses.csv": "2", "rows.csv": "1"})) == ["rows.csv"]
+
+
+def test_a_figure_to_hand_in_is_no_illustration(folder):
+    files = {
+        "work.py": f"{SOLUTION}plt.savefig(sys.argv[1])\n",
+        "README.md": 'Hand in loss.png. <img src="sketch.png">',
+    }
+    assert given(folder(files | {"loss.png": "1", "sketch.png": "1"})) == ["sketch.png"]
 
 
 def test_the_instructors_own_copy_of_a_file_to_hand_in_stays_back(folder):

@@ -81,6 +81,11 @@ def works(skeleton):
         "right-joined-path": with_edit('"exams.csv"', "f\"{'/content/drive'}/hw2/exams.csv\""),
         "right-main-guard": [*SOLVED[:5], f"if __name__ == '__main__':\n{indent(FIT, '    ')}"],
         "right-reloaded": [*SOLVED[:5], "passed = np.ones(3)", FEATURES, FIT],
+        "right-wrapped": [
+            *SOLVED[:3],
+            "plain = gradient\ndef gradient(*given): return plain(*given)",
+            *SOLVED[3:],
+        ],
         "right-starred": [*SOLVED, "from numpy import *"],
         "right-gap-left-below": [
             *with_edit(GRADIENT, wrong_gradient),
@@ -165,7 +170,7 @@ def told(graded_class, name):
 
 def test_right_work_earns_full_marks_however_its_cells_lie(rows):
     scores = {name: row["score"] for name, row in rows.items() if name.startswith("right")}
-    assert len(scores) == 32 and scores == dict.fromkeys(scores, "12")
+    assert len(scores) == 33 and scores == dict.fromkeys(scores, "12")
 
 
 @pytest.mark.parametrize(

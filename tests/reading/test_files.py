@@ -269,8 +269,8 @@ def test_arff_has_strings_dates_nominal_numbers_and_sparse_rows(write, train):
 
 
 def test_a_zip_of_folders_reads_as_the_folders(tmp_path, read):
-    (tmp_path / "t.zip").write_bytes(zipped({"mail/b/2.txt": "two", "mail/a/1.txt": "one"}))
-    assert read(tmp_path / "t.zip").to_numpy().tolist() == [["one", "a"], ["two", "b"]]
+    (tmp_path / "t.zip").write_bytes(zipped({"mail/a-b/2.txt": "two", "mail/a/1.txt": "one"}))
+    assert read(tmp_path / "t.zip").to_numpy().tolist() == [["one", "a"], ["two", "a-b"]]
 
 
 def test_a_file_per_class_may_hold_a_document_per_line(write, train):

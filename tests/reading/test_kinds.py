@@ -92,6 +92,13 @@ def test_another_currency_is_named(train, new):
     data = train(table("fee", [f"${amount}" for amount in CENTS]))
     assert new(table("fee", "USD 5"), data).said == ""
     assert "'fee' has € among its $" in new(table("fee", "5 EUR"), data).said
+    assert "'fee' has AUD among its $" in new(table("fee", "AUD $5"), data).said
+
+
+def test_cr_beside_rupees_is_a_credit_only_among_amounts_of_its_size(train):
+    assert train(table("sum", ["₹450", "₹1200 Cr"] * 100)).rows["sum"].min() == -1200
+    with pytest.raises(InputError, match="Cr may mean a crore or a credit"):
+        train(table("price", ["₹5000000", "₹1.5 Cr"] * 100))
 
 
 def test_a_letter_is_a_scale_only_if_several_cells_have_one(train):

@@ -18,6 +18,7 @@ WORDS_PER_CLASS = 8
 WORDS_TRIED = 5
 # A word that pulls less than this share of the strongest is not worth naming.
 MIN_RELATIVE_PULL = 0.25
+MIN_STRONGEST_PULL = 1e-6  # A smaller change in the log odds is only rounding.
 MIN_PROBABILITY = 1e-6  # Probabilities stay this far from 0 and 1, to keep their log odds finite.
 
 
@@ -67,7 +68,7 @@ def words_of_rows(
 
 def _strong(pulls: dict[str, float]) -> dict[str, float]:
     """Return the words that pull the right way, and not much less than the strongest does."""
-    least = MIN_RELATIVE_PULL * max([MIN_PROBABILITY, *pulls.values()])
+    least = MIN_RELATIVE_PULL * max([MIN_STRONGEST_PULL, *pulls.values()])
     return {word: pull for word, pull in pulls.items() if pull > least}
 
 

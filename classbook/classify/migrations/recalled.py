@@ -17,10 +17,11 @@ from classbook.search.arrays.trees import LEAF, Trees
 
 
 def recall_profile(kind: str, terms: Sequence) -> dict[str, Any]:
-    """Return the profile that a vocabulary gives."""
+    """Return one column's entry in the old schema's "profiles": its values, or their range."""
     profile: dict[str, Any] = {"rows": 0, "blank": 0}
     if kind == "category":
-        profile["values"] = dict.fromkeys(terms, 2)  # A count of 1 would foretell new values.
+        # Values that were seen only once would make the test of drift expect unknown ones.
+        profile["values"] = dict.fromkeys(terms, 2)
     elif kind == "number" and len(terms):
         profile["low"] = min(map(float, terms))
         profile["high"] = max(map(float, terms))
@@ -30,7 +31,10 @@ def recall_profile(kind: str, terms: Sequence) -> dict[str, Any]:
 def recall_typical(
     kinds: dict[str, str], state: dict[str, Any], members: list[steps.Step]
 ) -> dict[str, Any]:
-    """Return the words and numbers seen, all as if equally common. `members` are a search's."""
+    """Return the old file's "typical" entry: the words and numbers seen, as if equally common.
+
+    `members` are the models of a stored blend, if there is one.
+    """
     words = {}
     values = {}
     place = 0  # This is the column's first feature in the encoded matrix.
@@ -49,6 +53,7 @@ def recall_typical(
                 known = [column["edges"], *(each for j, each in seen if j == place)]
             values[name] = _spread(np.concatenate(known))
         place += 1 if kinds[name] == "number" else len(terms)
+    # The true number of rows is lost, so each quantile stands for one row.
     return {"rows": QUANTILES, "values": values, "words": words}
 
 

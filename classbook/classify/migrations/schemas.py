@@ -1,4 +1,4 @@
-"""Upgrading a model of format 3 or earlier: its schema is converted, and its two profiles merged.
+"""Upgrading an older model's schema. For format 3 or earlier, its two profiles are merged too.
 
 The two were the schema's "profiles", with each column's blanks, ends and categories, and "typical",
 with its quantiles and words. Today's "typical" is a `Profile`, which holds all of these.
@@ -19,6 +19,18 @@ def upgrade_schema(schema: dict[str, Any], typical: dict[str, Any]) -> dict[str,
     forms = {name: _form(name, schema) for name in (*schema["kinds"], *schema.get("forms", ()))}
     kept["forms"] = {name: form for name, form in forms.items() if form}
     return {"schema": kept, "typical": _profile(schema["kinds"], profiles, typical)}
+
+
+def with_any_currency(schema: dict[str, Any]) -> dict[str, Any]:
+    """Return a schema of format 4 in which another currency gets a warning, and no refusal.
+
+    That format kept only a column's commonest sign, so training may have had others too.
+    """
+    forms = {
+        name: form | {"several_currencies": True} if form.get("currency") else form
+        for name, form in schema["forms"].items()
+    }
+    return schema | {"forms": forms}
 
 
 def _form(name: str, schema: dict[str, Any]) -> dict[str, Any]:

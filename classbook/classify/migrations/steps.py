@@ -86,7 +86,7 @@ class Constant(Step):
 class PairVotes(Step):
     """From a margin for each pair of classes (0-1, 0-2, ..., 1-2, ...) to each class's wins.
 
-    The summed margins, squeezed to under a third of a win, part classes with as many wins.
+    Ties are broken by the summed margins, which are scaled to under a third of a win.
     """
 
     classes: int
@@ -148,9 +148,9 @@ class Votes(Step):
 
     def __post_init__(self) -> None:
         arrays = self.arrays
-        classes = np.eye(len(self.arrays["bias"]))
+        one_hot_votes = np.eye(len(arrays["bias"]))
         nodes = np.split(arrays["nodes"], np.cumsum(arrays["sizes"], dtype=int))[:-1]
-        self.trees = binned_trees(nodes, arrays["edges"], arrays["weights"], classes)
+        self.trees = binned_trees(nodes, arrays["edges"], arrays["weights"], one_hot_votes)
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return self.trees(X) + self.arrays["bias"]

@@ -27,7 +27,7 @@ from classbook.classify.validation.distances import (
     varied_cells,
 )
 from classbook.classify.validation.holding_out import does_worse_held_out
-from classbook.classify.validation.oversampling import are_in_some_classes
+from classbook.classify.validation.oversampling import copies_differ_by_class
 from classbook.classify.validation.remaining import Remaining
 from classbook.classify.validation.subjects import (
     ENOUGH_SUBJECTS,
@@ -104,7 +104,7 @@ def _join_unless(
             return
         near = _across_groups(near, table.cases, groups)
     firsts = first_rows(table.cases)
-    if are_in_some_classes(near[firsts], table.y[firsts]) or not belong_to_subjects(table, near):
+    if copies_differ_by_class(near[firsts], table.y[firsts]) or not belong_to_subjects(table, near):
         table.cases = near
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from classbook.classify.fingerprints import NO_KEY
 from classbook.classify.seen import DATED, UNDATED, SeenRows
 from classbook.classify.validation.coded import CodedColumn, code_columns
 from classbook.classify.validation.copies import as_matrix
@@ -45,16 +46,17 @@ def find_overlap(seen: SeenRows, rows: pd.DataFrame, schema: Schema) -> Overlap:
     is_seen = np.zeros(len(rows), bool)
     is_checked = np.ones(len(rows), bool)
     highest_share = 0.0
-    for sort, keys in seen.keys_of(rows, schema).items():
+    keys_by_sort = seen.keys_of(rows, schema)
+    for sort, keys in keys_by_sort.items():
         matches = np.isin(keys, seen.keys.get(sort, keys[:0]))
         if not matches.any() or _is_shared_by_nature(seen.counts[sort]):
             continue
-        in_sample = keys <= seen.highest_key(sort)
+        in_sample = _are_in_sample(keys, seen.highest_key(sort), keys_by_sort[UNDATED])
         if sort in (UNDATED, DATED):
             columns = _columns_in_key(rows, schema, sort)
             matches = _beyond_chance(matches, columns, int(seen.counts[sort].sum()))
-        else:
-            matches &= _are_clearly_too_many(matches[in_sample], seen.counts[sort])
+        elif not _are_clearly_too_many(matches[in_sample & (keys != NO_KEY)], seen.counts[sort]):
+            continue
         is_seen |= matches
         if (share := matches[in_sample].mean()) > highest_share:
             highest_share = share
@@ -63,6 +65,17 @@ def find_overlap(seen: SeenRows, rows: pd.DataFrame, schema: Schema) -> Overlap:
     seen_share = is_seen[is_checked].mean()
     count = round(len(rows) * seen_share)
     return Overlap(count, not is_checked.all(), _rows_to_score(is_seen, is_checked))
+
+
+def _are_in_sample(keys: NDArray, highest_key: int, whole_row_keys: NDArray) -> NDArray:
+    """Mark the rows whose keys are low enough to be checked, which are a random sample.
+
+    A short text has no passage, and so no key. It is drawn at the same rate by its whole row's key,
+    or the sample would hold too many short texts.
+    """
+    rate = highest_key / np.iinfo(keys.dtype).max
+    is_drawn = whole_row_keys / np.iinfo(whole_row_keys.dtype).max <= rate
+    return np.where(keys == NO_KEY, is_drawn, keys <= highest_key)
 
 
 def _natural_share(counts: NDArray) -> float:
@@ -87,8 +100,10 @@ def _are_clearly_too_many(matches: NDArray, counts: NDArray) -> bool:
 def _columns_in_key(rows: pd.DataFrame, schema: Schema, sort: str) -> list[CodedColumn]:
     """A date's parts follow from it, so they make a match no less likely, and are left out."""
     columns = code_columns(rows, schema)
-    dates = schema.inputs if sort == DATED or not schema.undated else ()
-    return [column for column in columns if not column.is_dated or column.name in dates] or columns
+    has_dates = sort == DATED or not schema.undated
+    hashed_dates = [c for c in columns if has_dates and c.is_dated and c.name in schema.inputs]
+    undated = [column for column in columns if not column.is_dated]
+    return (undated + hashed_dates) or columns
 
 
 def _rows_to_score(is_seen: NDArray, is_checked: NDArray) -> NDArray:
@@ -111,4 +126,5 @@ def _beyond_chance(matches: NDArray, columns: list[CodedColumn], n_trained: int)
     n_pairs = max(1, n * (n - 1))
     chance = np.prod([column.counts @ (column.counts - 1) / n_pairs for column in columns])
     expected = min(chance * n * n_trained, MAX_STRAY_SHARE * n)
-    return matches & (matches.sum() > expected + MIN_Z * np.sqrt(expected))
+    are_too_many = matches.sum() > expected + MIN_Z * np.sqrt(expected)
+    return matches if are_too_many else np.zeros(n, bool)

@@ -16,7 +16,7 @@ from classbook.classify.validation.copies import in_narrow_classes
 
 # Oversampling repeats at least this share of a class's cases. Natural repeats come from only a few.
 MIN_REPEATED_SHARE = 0.25
-# A class that was left alone has at most this fraction of an oversampled one's share of repeats.
+# An untouched class's rate of repeats is under this multiple of an oversampled one's.
 MAX_SHARE_ELSEWHERE = 0.1
 MIN_REPEATED_CASES = 3
 MIN_EXTRA_ROWS = 10
@@ -49,7 +49,7 @@ def oversampled_classes(
     return _lacking_singles(columns, y, cases, found) if found else []
 
 
-def are_in_some_classes(cases: NDArray, y: NDArray) -> bool:
+def copies_differ_by_class(cases: NDArray, y: NDArray) -> bool:
     """Say whether rows often share their case in one class, and hardly ever in another."""
     is_shared = np.bincount(cases)[cases] > 1
     sizes = np.bincount(y)
@@ -87,8 +87,8 @@ def _is_inflated(sizes: NDArray, usual: NDArray) -> bool:
 def _repeats_by_chance(columns: list[CodedColumn], members: NDArray, n_cases: int) -> bool:
     """Say whether a class's rows would repeat about as often if each column were shuffled a little.
 
-    So they do with a few rounded measurements. But if one column tells the cases apart alone,
-    shuffling cannot show anything.
+    That happens if the columns are a few rounded measurements. But if one column tells the cases
+    apart alone, shuffling cannot show anything.
     """
     if any(len(column.take(members).values) > MAX_VALUES_PER_CASE * n_cases for column in columns):
         return False
@@ -114,9 +114,10 @@ def _repeats_by_nature(
     """Say whether stock phrases, or the few values that this class has, explain its repeats."""
     columns = [column for column in columns if not column.is_dated] or columns
     texts = [column.name for column in columns if column.kind == "text"]
-    cells = [column for column in columns if column.kind != "text"]
+    others = [column for column in columns if column.kind != "text"]
     if texts and len(repeated) >= MIN_REPEATED_TEXTS:
         words = sum(rows[name].iloc[repeated].str.count(r"\S+") for name in texts)
         if np.median(words) >= MIN_WORDS:
             return False
-    return not cells or bool(in_narrow_classes(cells, y)[repeated[0]])
+    any_member = repeated[0]  # All the rows of a class get the same answer.
+    return not others or bool(in_narrow_classes(others, y)[any_member])

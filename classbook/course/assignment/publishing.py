@@ -14,7 +14,6 @@ from classbook.course.assignment.saved_files import FileUse, file_use
 from classbook.course.checking.declaring import module_name
 from classbook.course.checking.helper_modules import helpers, imported_modules
 from classbook.course.checking.naming import (
-    named_files,
     names_file_or_folder,
     path_strings,
     spells_out,
@@ -60,6 +59,7 @@ class Folder:
         """
         found = {p.relative_to(top).as_posix(): p for top in folders[::-1] for p in _files(top)}
         self.paths = {name: p for name, p in found.items() if name not in (*solutions, *sources)}
+        self.solutions = set(solutions)
         self.importable = _importable(self.paths, solutions)
         self.solution_files = self.with_imports(solutions)
         own = {name: self.paths[name].read_bytes() for name in IN_THE_KEY if name in self.paths}
@@ -107,28 +107,38 @@ class Folder:
                 files.for_problems[name] = self.paths[name].read_bytes()
             elif is_named or DATA.fullmatch(name):
                 content = self._read_within_limit(name, files.given)
-                is_illustration = name.encode() in prose and not DATA.fullmatch(name)
-                is_output = name in handed_in or self._may_be_output(name, strings, is_illustration)
+                is_output = name in handed_in or self._may_be_output(name, is_named, prose)
                 if TASK in content or is_output or _looks_private(name, content, strings):
                     files.withheld.append(name)
                 else:
                     files.given[name] = content
         return files
 
-    def _may_be_output(self, name: str, strings: set[str], is_illustration: bool) -> bool:
+    def _may_be_output(self, name: str, is_named: bool, prose: bytes) -> bool:
         """Say whether the solution saves a file, or may do so and shows no other use of it."""
         # If checks.py spells out the path, the file is taken for an input that the solution caches.
         if spells_out(self._checks_strings, name):
             return False
         use = self._solution_use
-        is_input = is_illustration or use.reads(name) or self._checks_use.reads(name)
-        # In `python work.py > out.csv`, the file lands at the top, and no code has to name it.
-        may_be_printed = use.prints and "/" not in name and not named_files(strings, [name])
-        return use.saves(name) or ((use.may_save(name) or may_be_printed) and not is_input)
+        if use.saves(name):
+            return True
+        path = re.escape(name.encode())
+        is_illustration = re.search(rb"""(\]\(|src=\\?["'])(\./)?""" + path, prose)
+        if is_illustration or use.reads(name) or self._checks_use.reads(name):
+            return False
+        # After `python work.py > out.csv`, the file lies at the top, and no code needs to name it.
+        is_redirected_to = bool(re.search(rb"\w +> *" + path, prose))
+        has_a_use = is_named or use.may_read(name) or self._checks_use.may_read(name)
+        may_be_printed = use.prints and "/" not in name and not has_a_use
+        return use.may_save(name) or is_redirected_to or may_be_printed
 
     @cached_property
     def _solution_use(self) -> FileUse:
-        return file_use(self.solution_files.values())
+        """What the solutions save and read, with any script of the folder that drives them."""
+        code = self.importable | self.solution_files
+        others = self.importable.keys() - self.solution_files.keys() - self.key_files.keys()
+        drivers = [name for name in others if self.solutions.intersection(helpers([name], code))]
+        return file_use(code[name] for name in (*self.solution_files, *sorted(drivers)))
 
     @cached_property
     def _checks_use(self) -> FileUse:

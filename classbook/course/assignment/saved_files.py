@@ -31,7 +31,11 @@ SAVING_METHOD = re.compile(
 SAVING_FUNCTION = re.compile(r"save\w*|imsave|imwrite|dump")
 WRITING_MODE = re.compile(r"[bt]?[wxa][bt+]*")
 SHARED_FOLDERS = (".", "data")  # Inputs and outputs lie side by side in these.
-READING = re.compile(r"(read|load)\w*|open|genfromtxt|fromfile|imread|r?glob|listdir|iterdir")
+READING = re.compile(
+    r"(read|load)\w*|open|genfromtxt|fromfile|imread|r?glob|listdir|iterdir"
+    r"|ZipFile|unpack_archive|connect"
+)
+HARMLESS = re.compile(r"exists|isfile|add_argument")  # These take a path, and do not open it.
 # With this ending, an argument is a path, and not a format such as "%.3f".
 SUFFIX = re.compile(r"\.[A-Za-z]\w*$")
 PRINTING = re.compile(r"(.*\.)?(p?print|stdout\.\w+)")
@@ -48,6 +52,7 @@ class FileUse:
     saved: set[str] = field(default_factory=set)
     maybe_saved: set[str] = field(default_factory=set)  # These can be as vague as "*" or "*.csv".
     read: set[str] = field(default_factory=set)
+    maybe_read: set[str] = field(default_factory=set)  # These have only a fixed ending.
     prints: bool = False  # A shell may have sent what a script prints to a file of any name.
 
     def saves(self, name: str) -> bool:
@@ -55,6 +60,9 @@ class FileUse:
 
     def may_save(self, name: str) -> bool:
         return any(fnmatch(name, pattern) for pattern in self.maybe_saved)
+
+    def may_read(self, name: str) -> bool:
+        return any(fnmatch(name, pattern) for pattern in self.maybe_read)
 
     def reads(self, name: str) -> bool:
         """Say whether the code reads this file, or lists its folder."""
@@ -67,29 +75,39 @@ def file_use(sources: Iterable[bytes]) -> FileUse:
     for source in sources:
         with suppress(*UNPARSABLE):  # That is reported when the file is imported.
             trees.append(parse(source))
-    follower = _Follower(trees)
-    for tree in trees:
-        follower.follow(tree, follower.variables[tree], callers=())
-    follower.follow_uncalled()
-    return follower.use
+    # The script may have been run with its options' defaults, or with any other values.
+    by_default = _Follower(trees, _option_defaults(trees)).file_use()
+    otherwise = _Follower(trees, {}).file_use()
+    return replace(
+        by_default,
+        saved=by_default.saved | otherwise.saved,
+        maybe_saved=by_default.maybe_saved | otherwise.maybe_saved,
+    )
 
 
 class _Follower:
     """Goes through the calls of some code, and carries each path into the code's own functions."""
 
-    def __init__(self, trees: list[ast.Module]) -> None:
+    def __init__(self, trees: list[ast.Module], options: Variables) -> None:
+        self.trees = trees
         self.use = FileUse()
         # Each file has its variables. Each function has its own, and those of the code around it.
         self.variables: dict[ast.AST, Variables] = {}
         self.functions: dict[str, list[ast.FunctionDef]] = defaultdict(list)
         for tree in trees:
-            self._list_functions(tree, outer={})
+            self._list_functions(tree, outer=options)
         nodes = [node for tree in trees for node in ast.walk(tree)]
         callees = {node.func for node in nodes if isinstance(node, ast.Call)}
         # These names are used other than to call them, as `main` is in `typer.run(main)`.
         self.passed_on = {n.id for n in nodes if isinstance(n, ast.Name) and n not in callees}
         # Each function has the paths with which it has been followed already.
         self.followed: dict[ast.FunctionDef, list[dict[str, str]]] = defaultdict(list)
+
+    def file_use(self) -> FileUse:
+        for tree in self.trees:
+            self._follow(tree, self.variables[tree], callers=())
+        self._follow_uncalled()
+        return self.use
 
     def _list_functions(self, scope: ast.AST, outer: Variables) -> None:
         self.variables[scope] = outer | _variables_of(scope)
@@ -102,7 +120,7 @@ class _Follower:
                 methods = (each for each in child.body if isinstance(each, ast.FunctionDef))
                 self.functions[child.name] += [m for m in methods if m.name == "__init__"]
 
-    def follow(self, scope: ast.AST, variables: Variables, callers: tuple[ast.AST, ...]) -> None:
+    def _follow(self, scope: ast.AST, variables: Variables, callers: tuple[ast.AST, ...]) -> None:
         """Note the calls of a file's top level, or of a function's body."""
         for call in (node for node in _nodes_in(scope) if isinstance(node, ast.Call)):
             own_functions = self.functions.get(_name_of(call), [])
@@ -114,7 +132,7 @@ class _Follower:
                     passed = _paths_passed(call, function, variables)
                     self._enter(function, self._defaults(function) | passed, callers)
 
-    def follow_uncalled(self) -> None:
+    def _follow_uncalled(self) -> None:
         """Follow the functions that a library may call, and then those that nothing uses."""
         every = [function for own in self.functions.values() for function in own]
         for function in every:
@@ -126,7 +144,7 @@ class _Follower:
         for function in every:
             if function not in self.followed:
                 self._enter(function, self._defaults(function), ())
-        self.use = replace(of_script, saved=self.use.saved, read=self.use.read)
+        self.use = replace(self.use, maybe_saved=of_script.maybe_saved, prints=of_script.prints)
 
     def _defaults(self, function: ast.FunctionDef) -> dict[str, str]:
         """Return the path that each parameter has if a call leaves it out, which may be unknown."""
@@ -147,7 +165,7 @@ class _Follower:
             # A parameter that the body assigns again no longer holds what was passed.
             reassigned = dict.fromkeys(passed.keys() & _variables_of(function), UNKNOWN)
             variables = self.variables[function] | passed | reassigned
-            self.follow(function, variables, (*callers, function))
+            self._follow(function, variables, (*callers, function))
 
     def _note(self, call: ast.Call, variables: Variables) -> None:
         """Record the paths that a call saves or reads."""
@@ -170,10 +188,22 @@ class _Follower:
                 if folder not in SHARED_FOLDERS and "*" not in folder
             }
             self.use.read |= (named | in_own_folder).difference(SHARED_FOLDERS)
+            self.use.maybe_read |= {p.removeprefix("*/") for p in filter(SUFFIX.search, patterns)}
         elif PRINTING.fullmatch(ast.unparse(call.func)):
             self.use.prints = True
-        elif not builds_path(call):
+        elif not (builds_path(call) or HARMLESS.fullmatch(_name_of(call))):
             self.use.maybe_saved |= _files_given_to(call, variables)
+
+
+def _option_defaults(trees: list[ast.Module]) -> Variables:
+    """Return the default of each option of argparse's, as {".out": ...} for `args.out`."""
+    defaults: Variables = {}
+    for node in chain.from_iterable(map(ast.walk, trees)):
+        if isinstance(node, ast.Call) and _name_of(node) == "add_argument" and node.args:
+            flag = max((path_pattern(each, {}) for each in node.args), key=len)
+            attribute = flag.lstrip("-").replace("-", "_")
+            defaults |= {f".{attribute}": k.value for k in node.keywords if k.arg == "default"}
+    return defaults
 
 
 def _variables_of(scope: ast.AST) -> Variables:
@@ -252,7 +282,7 @@ def _writes(call: ast.Call) -> bool:
     """Say whether a call saves a file, or opens one to write, however the function was imported."""
     name = _name_of(call)
     arguments = arguments_of(call)
-    if name == "open":
+    if name in ("open", "ZipFile"):
         # In `Path(...).open(mode)` the mode comes first, and in `open(path, mode)` second.
         is_of_a_path = isinstance(getattr(call.func, "value", None), ast.Call | ast.BinOp)
         modes = call.args[:1] if is_of_a_path else call.args[1:2]

@@ -38,10 +38,11 @@ def read_step(table: dict, solutions: Mapping[str, str]) -> SolutionStep:
     return replace(SolutionStep(**table), module=module, variable=variable)
 
 
-def powers(solutions: Mapping[str, str], steps: Sequence[SolutionStep]) -> Iterator[Edit]:
+def power_edits(solutions: Mapping[str, str], steps: Sequence[SolutionStep]) -> Iterator[Edit]:
     """Yield edits that square a step or take its square root.
 
-    Such an edit may leave the solution right, as squared distances give the same neighbours.
+    Such an edit may leave the solution right, as squared distances give the same neighbours. One
+    that still passes the checks is recorded as a further right way through the steps.
     """
     for step in steps:
         file = module_file(step.module)

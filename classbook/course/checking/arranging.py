@@ -1,6 +1,6 @@
 """Which of a notebook's statements are the student's work, and in which order they run.
 
-Cells are known by what they hold and define. One that was copied or moved then costs nothing.
+Cells are known by what they hold and define, so copying or moving one costs a student no marks.
 
 The *given* cells are the skeleton's, and a cell's *place* is the index of the given cell that it
 came from. Cells are placed, spare copies are dropped, moved cells are sorted, and deleted ones are
@@ -40,7 +40,7 @@ def _texts(cell: Cell) -> list[str]:
 
 @dataclass
 class Placed:
-    """A cell, with the place among the skeleton's of the one that it is or was made from."""
+    """A cell, with the index of the skeleton's cell that it came from, or None."""
 
     cell: Cell
     place: int | None
@@ -81,12 +81,13 @@ def _without_spare_copies(placed: list[Placed], given: list[Cell]) -> list[Place
     answered = {each.place for each in placed if _texts(each.cell) not in texts}
     kept: list[Placed] = []
     for each in placed:
-        own = _texts(each.cell)
+        cell_texts = _texts(each.cell)
         # The skeleton itself may hold a cell twice.
-        is_repeat = sum(_texts(other.cell) == own for other in kept) >= texts.count(own)
+        n_kept = sum(_texts(other.cell) == cell_texts for other in kept)
+        is_repeat = n_kept >= texts.count(cell_texts)
         is_answered = each.place in answered and _has_a_gap(each.cell)
         is_spare = is_answered or (is_repeat and not _restores_data(each, kept))
-        if own not in texts or not is_spare:
+        if cell_texts not in texts or not is_spare:
             kept.append(each)
     return kept
 
@@ -94,19 +95,19 @@ def _without_spare_copies(placed: list[Placed], given: list[Cell]) -> list[Place
 def _restores_data(copy: Placed, earlier: list[Placed]) -> bool:
     """Say whether a given cell is repeated to load its data again, after a trial replaced it."""
     since = takewhile(lambda each: _texts(each.cell) != _texts(copy.cell), reversed(earlier))
-    own = [statement for each in since if each.place is None for statement in each.cell]
+    students = [statement for each in since if each.place is None for statement in each.cell]
     data = bound_by(each for each in copy.cell if isinstance(each.node, ast.Assign))
-    return not _changed_in_place(copy.cell) and not data.isdisjoint(bound_by(own))
+    return not _changed_in_place(copy.cell) and not data.isdisjoint(bound_by(students))
 
 
 def _in_order(placed: list[Placed]) -> list[Placed]:
     """If the skeleton's cells were moved, sort them. Any other goes with the one above it."""
     places = [each.place for each in placed if each.place is not None]
-    # Nothing has moved if the places are in order by their first cells, or by their last.
+    # A place may occur twice. Nothing has moved if the first occurrences are in order. The last
+    # ones count too, as an early experiment may set a later task's variable.
     firsts = list(dict.fromkeys(places))
-    # An early experiment may set a later task's variable, so the last cells can show the order too.
     lasts = list(dict.fromkeys(reversed(places)))[::-1]
-    if sorted(firsts) in (firsts, lasts):
+    if firsts == sorted(firsts) or lasts == sorted(lasts):
         return placed
     ranks = [-1]
     for each in placed:
@@ -136,25 +137,26 @@ def _with_deleted_cells(placed: list[Placed], given: list[Cell]) -> list[Placed]
         before = [n for n, e in enumerate(placed, 1) if e.place is not None and e.place < place]
         start = max(before, default=0)
         # A cell of the student's own that changes the same data may be this one, rewritten.
-        own = [s for each in placed[start:] if each.place in (None, place) for s in each.cell]
-        if before and not any(changed & (s.binds | s.changes) for s in own):
+        students = [s for each in placed[start:] if each.place in (None, place) for s in each.cell]
+        if before and not any(changed & (s.binds | s.changes) for s in students):
             placed.insert(start, Placed(cell, place))
     return placed
 
 
 def _without_replaced(statements: list[Statement], module: ExpectedModule) -> list[Statement]:
-    """Keep, of each function or class that the skeleton has, the last that is not the skeleton's.
+    """Keep one definition of each function or class of the skeleton: the last with work in it.
 
-    One that builds on an earlier one, as `class Model(Model)` does, replaces nothing.
+    If one builds on an earlier version, all are kept.
     """
     given = [each for each in module.statements if each.is_definition]
     replaced: set[Statement] = set()
     for name in bound_by(given):
-        own = [each for each in statements if each.is_definition and name in each.binds]
+        versions = [each for each in statements if each.is_definition and name in each.binds]
         is_defined_once = sum(name in each.binds for each in given) == 1
-        if is_defined_once and not any(_builds_on(each.node, name) for each in own):
-            work = [e for e in own if e.text not in module.texts and not _is_blank(e.node, module)]
-            replaced |= set(own) - set((work or own)[-1:])
+        if is_defined_once and not any(_builds_on(each, name, statements) for each in versions):
+            changed = [each for each in versions if each.text not in module.texts]
+            work = [each for each in changed if not _is_blank(each.node, module)]
+            replaced |= set(versions) - set((work or versions)[-1:])
     return [each for each in statements if each not in replaced]
 
 
@@ -162,5 +164,14 @@ def _is_blank(node: ast.stmt, module: ExpectedModule) -> bool:
     return module.is_skeleton(ast.unparse(node).encode())
 
 
-def _builds_on(node: ast.stmt, name: str) -> bool:
-    return isinstance(node, ast.ClassDef) and name in map(ast.unparse, node.bases)
+def _builds_on(definition: Statement, name: str, statements: list[Statement]) -> bool:
+    """Say whether a definition uses an earlier one of its name, directly or under another name.
+
+    `class Model(Model)` does, and so does a new `fit` that calls `slow_fit` after `slow_fit = fit`.
+    """
+    if name in map(ast.unparse, getattr(definition.node, "bases", ())):
+        return True
+    earlier = statements[: statements.index(definition)]
+    assignments = [each for each in earlier if isinstance(each.node, ast.Assign)]
+    aliases = bound_by(each for each in assignments if each.text.endswith(f" = {name}"))
+    return not aliases.isdisjoint(definition.reads)

@@ -17,6 +17,7 @@ from .notebooks import UNPARSABLE, parse
 QUOTED = re.compile(rb"""(["'])([^\r\n]*?)\1""")
 # A separator, a wildcard or a placeholder stands between the fixed pieces of a path.
 PATH_GAP = re.compile(r"[/\\*]|\{.*?\}|%\w")
+PLACEHOLDER = re.compile(r"\{.*?\}|%[\d.]*[a-z]")
 SHORTEST_PIECE = 3  # A shorter start or end of a name would fit many files by chance.
 
 
@@ -39,13 +40,19 @@ def path_strings(sources: Iterable[bytes]) -> set[str]:
 
 
 def path_pattern(node: ast.expr, variables: Mapping[str, ast.expr]) -> str:
-    """Return the path that an expression builds, with * for each part that is not fixed."""
+    """Return the path that an expression builds, with * for each part that is not fixed.
+
+    Among the `variables`, a name that starts with a dot stands for that attribute of any object.
+    """
     if isinstance(node, ast.Constant):
         return str(node.value)
-    if isinstance(node, ast.Name) and node.id in variables:
-        others = {name: value for name, value in variables.items() if name != node.id}
-        return path_pattern(variables[node.id], others)
+    key = f".{node.attr}" if isinstance(node, ast.Attribute) else getattr(node, "id", "")
+    if key in variables:
+        others = {name: value for name, value in variables.items() if name != key}
+        return path_pattern(variables[key], others)
     match node:
+        case ast.BinOp(template, ast.Mod()) | ast.Call(ast.Attribute(template, "format")):
+            return PLACEHOLDER.sub("*", path_pattern(template, variables))
         case ast.JoinedStr(values=pieces):
             separator = ""
         case ast.FormattedValue(value=value, format_spec=None):
@@ -62,7 +69,8 @@ def path_pattern(node: ast.expr, variables: Mapping[str, ast.expr]) -> str:
 
 def builds_path(call: ast.Call) -> bool:
     """Say whether a call only joins its arguments into a path."""
-    return ast.unparse(call.func).endswith(("path.join", "Path"))
+    name = ast.unparse(call.func)
+    return name == "str" or name.endswith(("path.join", "Path", "fspath"))
 
 
 def spells_out(strings: set[str], path: str) -> bool:

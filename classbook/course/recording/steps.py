@@ -10,7 +10,7 @@ from dataclasses import asdict
 
 from classbook.course.assignment.edits import Edit
 from classbook.course.assignment.source import Source
-from classbook.course.assignment.steps import powers
+from classbook.course.assignment.steps import power_edits
 from classbook.course.checking.declaring import Check
 from classbook.course.checking.examining import recorded_runs, steps_key
 from classbook.course.checking.results import judged
@@ -50,7 +50,7 @@ def _other_right_versions(
     """
     testable = [check for check in checks if not check.examples]
     proposals = [(edit, checks) for edit in source.variants]
-    proposals += [(edit, testable) for edit in powers(source.modules, source.assignment.steps)]
+    proposals += [(edit, testable) for edit in power_edits(source.modules, source.assignment.steps)]
     order = Order(seed)
     jobs = [trial(source, [edit], testable, order, recordings["inside"]) for edit, _ in proposals]
     versions = []

@@ -6,13 +6,14 @@ number.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
+from classbook.errors import InputError
 from classbook.reading.columns import Column
 from classbook.reading.kinds.base import DECIDING_SHARE, MANY_NUMBERS, DoubtfulCell, Kind
 from classbook.reading.numbers import is_number, read_affixes, read_number, split_number
@@ -25,6 +26,8 @@ EXPONENT = re.compile(r"\d[eE]([-+]?\d{1,2})\b")
 MIN_EXACT_VALUES = 3  # With fewer beside them, bounds such as <5 are the names of categories.
 CELLS_PER_STRAY = 20  # One word in this many cells is a slip in any column of numbers.
 MAX_DIFFERENT_WORDS = 3  # So few words stand for blanks, in however many cells they are.
+RUPEES = ("₹", "Rs", "Rs.")
+CRORE = 10**7
 UNIT = re.compile(r"[-+]?#\s*([^\s.,%$€£¥₹]{1,9})")
 
 
@@ -69,11 +72,14 @@ class Number(Kind):
         found = [affixes for each, _ in spelt.most_common() if (affixes := read_affixes(each))]
         currency = next((affixes.currency for affixes in found if affixes.currency), "")
         scaled = _is_scaled(column)
+        negative_credits = {affixes.sign for affixes in found} == {"", "CR"}
+        if negative_credits and currency in RUPEES:
+            _refuse_crores(column)
         return cls(
             unit=_unit(column, scaled),
             currency=currency,
             several_currencies=any(affixes.currency not in ("", currency) for affixes in found),
-            negative_credits={affixes.mark for affixes in found} == {"", "CR"},
+            negative_credits=negative_credits,
             scaled=scaled,
         )
 
@@ -89,7 +95,7 @@ class Number(Kind):
         if not affixes or has_new_scale or has_other_unit:
             return float(TRUTHS.get(plain(cell), "nan")) if self.truths else np.nan
         value = affixes.apply(digits)
-        if self.negative_credits and affixes.mark == "CR":
+        if self.negative_credits and affixes.sign == "CR":
             value = -value
         if self.currency and affixes.currency not in ("", self.currency):
             words = f"has {affixes.currency} among its {self.currency}, unconverted"
@@ -137,6 +143,22 @@ class Number(Kind):
         mark = options.decimal or "."
         # A user may well type -99.9 for a file that has -99,9.
         return [read_number(word, mark if is_number(word, mark) else ".") for word in words]
+
+
+def _refuse_crores(column: Column) -> None:
+    """Beside rupees, Cr may be a crore and not a credit. Stop if the other amounts suggest so."""
+    sizes = defaultdict(list)  # Each sign has the logarithms of its amounts.
+    for cell in column.counts:
+        digits, spelt = split_number(cell, column.decimal)
+        if (affixes := read_affixes(spelt)) and digits:
+            sizes[affixes.sign].append(np.log(affixes.apply(digits)))
+    if sizes[""] and sizes["CR"]:
+        gap = np.median(sizes[""]) - np.median(sizes["CR"])
+        if gap > np.log(CRORE) / 2:
+            raise InputError(
+                f"In column {column.name!r}, Cr may mean a crore or a credit. Write those amounts "
+                "out in full, with a minus sign if they are credits."
+            )
 
 
 def _holds_numbers(column: Column, scaled: bool) -> bool:

@@ -91,7 +91,10 @@ def _is_long_and_varied(column: Column, mean_words: float) -> bool:
 
 
 def _hardly_repeats(column: Column) -> bool:
-    """In a column of few rows, nearly all the cells must differ. Of many rows, half must."""
+    """Say whether ten cells or more differ, and those are many for the column's length.
+
+    Many is nearly all the cells of a short column, 50 of a longer one, and half of a long one.
+    """
     n_cells = column.counts.total()
     enough = min(DECIDING_SHARE * n_cells, max(50, n_cells / 2))
     return len(column.counts) > max(9, enough)
@@ -109,7 +112,8 @@ def _is_a_numbering(column: Column) -> bool:
 def _recombines_words(column: Column) -> bool:
     """Texts, unlike names, put the same few words together in many ways."""
     vocabulary = set(re.findall(rf"{UNSPACED}|\w+", " ".join(column.sample)))
-    return len(column.sample) > max(10, len(vocabulary))
+    n_distinct = len(column.sample)
+    return n_distinct > max(10, len(vocabulary))
 
 
 def _near_miss_reason(column: Column) -> str:

@@ -15,8 +15,9 @@ SWEEPS = 4  # Texts are nearly orthogonal, so more sweeps over the rows change h
 SMOOTHING = 0.005  # This is for naive Bayes on TF-IDF, where a word's one appearance is about 0.1.
 # Kernel ridge trains on a sample of at most this many rows, as its memory is quadratic in them.
 MAX_KERNEL_ROWS = 12_000
-RIDGE = 0.05  # This and the next need no search, because sentence vectors always have length 1.
-RATE = 1.0
+# Kernel ridge needs no search for these, because sentence vectors always have length 1.
+RIDGE = 0.05
+RBF_GAMMA = 1.0
 
 
 def linear_svm(
@@ -40,10 +41,10 @@ def linear_svm(
         before = duals.copy()
         _sweep(starts, columns, X.data, y, order, scales, squared_lengths, C, weights, duals)
     # Where labels are noisy, the weights follow the last few rows. Their mean over the last sweep
-    # does not, and in that mean each row's step counts for as long as it stood.
-    stood = 1 - np.argsort(order).astype(np.float32)[:, None] / len(y)
+    # does not, and in that mean each row's step counts by the share of the sweep that follows it.
+    share_after = 1 - np.argsort(order).astype(np.float32)[:, None] / len(y)
     signs = np.where(y[:, None] == np.arange(K), np.float32(1), np.float32(-1))
-    mean = sparse.csr_array(signs * (before + stood * (duals - before)))
+    mean = sparse.csr_array(signs * (before + share_after * (duals - before)))
     return Linear(scales * (mean.T @ X).T.toarray(order="C"))
 
 
@@ -64,8 +65,8 @@ def naive_bayes_svm(X: sparse.csr_array, y: np.ndarray, K: int) -> Linear:
 def naive_bayes(X: sparse.csr_array, y: np.ndarray, K: int) -> Linear:
     """Multinomial naive Bayes, with the classes brought to one size before smoothing.
 
-    Then a word that a class never used has the same log probability in every class. Measured
-    from there, most weights are 0.
+    Then a word that a class never used has the same log probability in every class. Subtracting
+    that constant leaves most weights 0.
     """
     sums = _class_sums(X, y, K)
     sums[0] = 0
@@ -78,7 +79,7 @@ def kernel_ridge(vectors: np.ndarray, y: np.ndarray, K: int) -> Chain:
     """Fit least squares to each class's indicator, with an RBF kernel on sentence vectors."""
     sample = np.random.default_rng(0).permutation(len(y))[:MAX_KERNEL_ROWS]
     rows = vectors[sample]
-    similarity = Kernel("RBF", RATE, rows)
+    similarity = Kernel("RBF", RBF_GAMMA, rows)
     gram = similarity(rows)
     gram[np.diag_indices(len(rows))] += RIDGE
     factor = linalg.cho_factor(gram.T, overwrite_a=True, check_finite=False)
