@@ -128,8 +128,9 @@ def explanations(module: ModuleType) -> list[Wrong]:
     cases = weight_cases(module)
     found = explain(MISTAKES, lambda wrong: all(updates_as(module, wrong, case) for case in cases))
     if is_resampler(module):
-        # Draws show the weights only roughly, so three mistakes together would fit by chance. And
-        # these cases have one column, so with that for K the growth is 0, which shows nothing.
+        # Draws show the weights only roughly, so three mistakes together would fit by chance.
+        # These cases have one column. If that number is taken for K, every growth is 0, and the
+        # draws cannot confirm such a mistake.
         return [wrong for wrong in found if len(wrong) < 3 and wrong.get("K") != "columns"]
     return found
 

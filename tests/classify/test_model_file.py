@@ -195,6 +195,8 @@ def test_an_array_of_pickled_objects_is_refused(tmp_path):
 def test_an_older_model_still_predicts_the_currency_that_it_was_trained_on():
     """It learnt from these cells, and stored their currency as a bare dollar sign."""
     table = pd.read_csv(FIXTURES / "fees.csv")
-    with pytest.warns(UserWarning, match="has AUD among its"):
-        predictions = classbook.predict(FIXTURES / "bayes-dollars-4.model", table)
+    model = classbook.load(FIXTURES / "bayes-dollars-4.model")
+    with pytest.raises(classbook.InputError, match="has € among its"):
+        classbook.predict(model, table.assign(fee=table.fee.str.replace("AUD $", "€")))
+    predictions = classbook.predict(model, table, strict=True)
     assert predictions.prediction.tolist() == table.label.tolist()

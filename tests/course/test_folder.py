@@ -99,6 +99,7 @@ def test_a_packages_folder_of_solutions_stays_back_though_its_file_has_a_namesak
         "np.save('data/{}t.npy'.format(name), 1)",
         "def keep(path): np.save(path)\n    keep('data/f%s.npy' % name)",
         "zipfile.ZipFile('data/fit.npy', 'w')",
+        "table.to_sql('fit', sqlite3.connect('data/fit.npy'))",
         "p.add_argument('--to', default='out')\n    np.save(f'{args.to}/fit.npy', 1)",
         "model.fit(x, callbacks=[ModelCheckpoint('data/fit.npy')])",
         "p.add_argument('--train-set', default='data/rows.csv')\n"
@@ -168,7 +169,7 @@ def test_only_what_is_read_goes_out_if_the_solution_saves_to_an_unknown_path(sav
         "def show(rows): print(rows)",
         "p.add_argument('--train', default='data/rows.csv')\nTable(p.parse_args())",
         "np.loadtxt(str(Path('data') / 'rows.csv'))",
-        "zipfile.ZipFile('data/rows.csv'), sqlite3.connect('more.csv')",
+        "zipfile.ZipFile('data/rows.csv')",
         "plt.savefig('loss_{}.png'.format(k)), plt.savefig('gain_%02d.png' % k)",
         "rows = h5py.File('data/rows.csv', 'r')",
         "def rows(): return ParquetFile('data/rows.csv')",
@@ -190,7 +191,9 @@ def test_all_the_data_goes_out_if_no_call_saves_to_an_unknown_path(line, folder)
         ("def main(): sys.stdout.write(rows)\nmain()", "", False),
         ("print(np.loadtxt(f'data/{split}.txt'))", "", False),
         ("print(rows)", "Run `python work.py > a.txt`.", False),
-        ("print(rows)", "Try your code on `a.txt`.", True),
+        ("print(rows)", "Hand in `a.txt`.", False),
+        ("", "Try your code on `a.txt`.", True),
+        ("print(rows)", "Try your code on [this](a.txt).", True),
         ("print(np.loadtxt(os.path.join(HERE, f'{split}.txt')))", "", True),
     ],
 )

@@ -84,6 +84,8 @@ def works(skeleton):
         "right-wrapped": [
             *SOLVED[:3],
             "plain = gradient\ndef gradient(*given): return plain(*given)",
+            "from functools import partial\nfirst = partial(standardise)",
+            "def standardise(table): return first(table)",
             *SOLVED[3:],
         ],
         "right-starred": [*SOLVED, "from numpy import *"],

@@ -41,9 +41,9 @@ def migrate(stored: StoredModel, path: str | Path) -> tuple[StoredModel, Learner
     if facts["format"] < 5:
         from classbook.classify.migrations.format4_state import upgrade_state
         from classbook.classify.migrations.results import upgrade_results
-        from classbook.classify.migrations.schemas import with_any_currency
+        from classbook.classify.migrations.schemas import with_any_dollars
 
-        facts["schema"] = with_any_currency(facts["schema"])
+        facts["schema"] = with_any_dollars(facts["schema"])
         facts |= upgrade_results(facts["typical"], stored.state)
         facts["kinds"] = facts["schema"]["kinds"]
         stored = replace(stored, state=upgrade_state(facts["model"], stored.state))

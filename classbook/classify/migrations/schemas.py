@@ -21,13 +21,10 @@ def upgrade_schema(schema: dict[str, Any], typical: dict[str, Any]) -> dict[str,
     return {"schema": kept, "typical": _profile(schema["kinds"], profiles, typical)}
 
 
-def with_any_currency(schema: dict[str, Any]) -> dict[str, Any]:
-    """Return a schema of format 4 in which another currency gets a warning, and no refusal.
-
-    That format kept only a column's commonest sign, so training may have had others too.
-    """
+def with_any_dollars(schema: dict[str, Any]) -> dict[str, Any]:
+    """Return a schema of format 4 that still takes "AUD $5" for "$5", as its training did."""
     forms = {
-        name: form | {"several_currencies": True} if form.get("currency") else form
+        name: form | {"any_dollars": True} if form.get("currency") == "$" else form
         for name, form in schema["forms"].items()
     }
     return schema | {"forms": forms}

@@ -90,7 +90,7 @@ def _leave_out_copies(table: Remaining, known: set[int]) -> tuple[set[int], set[
     # Near copies that are no commoner there than in other classes are real, as visits are.
     noisy = [k for k in _classes_with_most_copies(table) if k in repeated]
     # Real rows clump here and there too, as the houses of one estate do. Only a class in which most
-    # rows have near copies is surely oversampled.
+    # cases have near copies is surely oversampled.
     if doubtful := [k for k in noisy if k not in known and _are_mostly_single(table, k)]:
         raise _cannot_be_undone(table, doubtful)
     if noisy:

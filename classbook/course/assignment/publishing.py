@@ -30,6 +30,10 @@ PRIVATE_NAME = re.compile(r"solution|answer|label|grade|roster|marks", re.IGNORE
 PRIVATE_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE)
 PRIVATE_MODULE = re.compile(r"solution|answer", re.IGNORECASE)
 RUN_MAGIC = re.compile(r"%run +(?:-\w+ +)*(?:\./)?([\w/]+\.py)")
+# In prose, a path after the first of these is a link or a picture, which students must get. After
+# the second, it is where a shell command sends its output.
+LINK = rb"""(\]\(|src=\\?["'])(\./)?"""
+REDIRECT = rb"\w +> *"
 TASK = b"# TASK:"
 MAX_DATA_BYTES = 100 * 2**20  # The data is copied for every run of every student's code.
 
@@ -59,7 +63,7 @@ class Folder:
         """
         found = {p.relative_to(top).as_posix(): p for top in folders[::-1] for p in _files(top)}
         self.paths = {name: p for name, p in found.items() if name not in (*solutions, *sources)}
-        self.solutions = set(solutions)
+        self.module_files = set(solutions)
         self.importable = _importable(self.paths, solutions)
         self.solution_files = self.with_imports(solutions)
         own = {name: self.paths[name].read_bytes() for name in IN_THE_KEY if name in self.paths}
@@ -96,7 +100,8 @@ class Folder:
         problems_code = self.problems_code()
         code = self.solution_files | self.key_files
         code = {name: text for name, text in code.items() if name not in problems_code}
-        prose = code.pop("README.md", b"") + unquote(notebook_text).encode()
+        notebooks = unquote(notebook_text).encode()
+        prose = code.pop("README.md", b"") + notebooks
         strings = _paths_in(code)
         problems_strings = _paths_in(problems_code)
         others = self.paths.keys() - self.importable.keys() - {*IN_THE_KEY, "assignment.toml"}
@@ -107,14 +112,16 @@ class Folder:
                 files.for_problems[name] = self.paths[name].read_bytes()
             elif is_named or DATA.fullmatch(name):
                 content = self._read_within_limit(name, files.given)
-                is_output = name in handed_in or self._may_be_output(name, is_named, prose)
+                # The README may name a file only to ask for it, so that alone shows no use.
+                is_used = name.encode() in notebooks or names_file_or_folder(strings, name)
+                is_output = name in handed_in or self._may_be_output(name, is_used, prose)
                 if TASK in content or is_output or _looks_private(name, content, strings):
                     files.withheld.append(name)
                 else:
                     files.given[name] = content
         return files
 
-    def _may_be_output(self, name: str, is_named: bool, prose: bytes) -> bool:
+    def _may_be_output(self, name: str, is_used: bool, prose: bytes) -> bool:
         """Say whether the solution saves a file, or may do so and shows no other use of it."""
         # If checks.py spells out the path, the file is taken for an input that the solution caches.
         if spells_out(self._checks_strings, name):
@@ -122,22 +129,19 @@ class Folder:
         use = self._solution_use
         if use.saves(name):
             return True
-        path = re.escape(name.encode())
-        is_illustration = re.search(rb"""(\]\(|src=\\?["'])(\./)?""" + path, prose)
-        if is_illustration or use.reads(name) or self._checks_use.reads(name):
+        if use.reads(name) or self._checks_use.reads(name) or _follows(LINK, name, prose):
             return False
         # After `python work.py > out.csv`, the file lies at the top, and no code needs to name it.
-        is_redirected_to = bool(re.search(rb"\w +> *" + path, prose))
-        has_a_use = is_named or use.may_read(name) or self._checks_use.may_read(name)
-        may_be_printed = use.prints and "/" not in name and not has_a_use
-        return use.may_save(name) or is_redirected_to or may_be_printed
+        may_be_input = is_used or use.may_read(name) or self._checks_use.may_read(name)
+        may_be_printed = use.prints and "/" not in name and not may_be_input
+        return use.may_save(name) or may_be_printed or _follows(REDIRECT, name, prose)
 
     @cached_property
     def _solution_use(self) -> FileUse:
         """What the solutions save and read, with any script of the folder that drives them."""
         code = self.importable | self.solution_files
         others = self.importable.keys() - self.solution_files.keys() - self.key_files.keys()
-        drivers = [name for name in others if self.solutions.intersection(helpers([name], code))]
+        drivers = [name for name in others if self.module_files & set(helpers([name], code))]
         return file_use(code[name] for name in (*self.solution_files, *sorted(drivers)))
 
     @cached_property
@@ -153,6 +157,11 @@ class Folder:
         if path.stat().st_size + sum(map(len, given.values())) > MAX_DATA_BYTES:
             raise InputError(f"With {path}, the data is over {MAX_DATA_BYTES >> 20} MB.")
         return path.read_bytes()
+
+
+def _follows(pattern: bytes, name: str, prose: bytes) -> bool:
+    """Say whether a file's path stands straight after a pattern, anywhere in some prose."""
+    return bool(re.search(pattern + re.escape(name.encode()), prose))
 
 
 def _paths_in(code: dict[str, bytes]) -> set[str]:

@@ -33,7 +33,7 @@ WRITING_MODE = re.compile(r"[bt]?[wxa][bt+]*")
 SHARED_FOLDERS = (".", "data")  # Inputs and outputs lie side by side in these.
 READING = re.compile(
     r"(read|load)\w*|open|genfromtxt|fromfile|imread|r?glob|listdir|iterdir"
-    r"|ZipFile|unpack_archive|connect"
+    r"|ZipFile|unpack_archive"
 )
 HARMLESS = re.compile(r"exists|isfile|add_argument")  # These take a path, and do not open it.
 # With this ending, an argument is a path, and not a format such as "%.3f".
@@ -138,8 +138,9 @@ class _Follower:
         for function in every:
             if function.name in {*self.passed_on, "__init__"}:
                 self._enter(function, self._defaults(function), ())
-        # Unused functions, such as a model's `save`, are followed too. Their fixed paths count, but
-        # their doubts are discarded. Only a check can run them, and what that writes is seen.
+        # Unused functions, such as a model's `save`, are followed too. What they surely save
+        # counts, and what they only may save does not. That is safe, as only a check can run them,
+        # and `handout` stops if a run of the checks overwrites a given file.
         of_script = deepcopy(self.use)
         for function in every:
             if function not in self.followed:

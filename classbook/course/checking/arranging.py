@@ -95,9 +95,9 @@ def _without_spare_copies(placed: list[Placed], given: list[Cell]) -> list[Place
 def _restores_data(copy: Placed, earlier: list[Placed]) -> bool:
     """Say whether a given cell is repeated to load its data again, after a trial replaced it."""
     since = takewhile(lambda each: _texts(each.cell) != _texts(copy.cell), reversed(earlier))
-    students = [statement for each in since if each.place is None for statement in each.cell]
+    added = [statement for each in since if each.place is None for statement in each.cell]
     data = bound_by(each for each in copy.cell if isinstance(each.node, ast.Assign))
-    return not _changed_in_place(copy.cell) and not data.isdisjoint(bound_by(students))
+    return not _changed_in_place(copy.cell) and not data.isdisjoint(bound_by(added))
 
 
 def _in_order(placed: list[Placed]) -> list[Placed]:
@@ -137,8 +137,8 @@ def _with_deleted_cells(placed: list[Placed], given: list[Cell]) -> list[Placed]
         before = [n for n, e in enumerate(placed, 1) if e.place is not None and e.place < place]
         start = max(before, default=0)
         # A cell of the student's own that changes the same data may be this one, rewritten.
-        students = [s for each in placed[start:] if each.place in (None, place) for s in each.cell]
-        if before and not any(changed & (s.binds | s.changes) for s in students):
+        later = [s for each in placed[start:] if each.place in (None, place) for s in each.cell]
+        if before and not any(changed & (s.binds | s.changes) for s in later):
             placed.insert(start, Placed(cell, place))
     return placed
 
@@ -173,5 +173,6 @@ def _builds_on(definition: Statement, name: str, statements: list[Statement]) ->
         return True
     earlier = statements[: statements.index(definition)]
     assignments = [each for each in earlier if isinstance(each.node, ast.Assign)]
-    aliases = bound_by(each for each in assignments if each.text.endswith(f" = {name}"))
+    # An assignment that uses the function without calling it keeps it, as `cache(fit)` does too.
+    aliases = bound_by(each for each in assignments if name in each.reads - each.callees)
     return not aliases.isdisjoint(definition.reads)

@@ -15,9 +15,9 @@ from pathlib import PurePosixPath
 from .notebooks import UNPARSABLE, parse
 
 QUOTED = re.compile(rb"""(["'])([^\r\n]*?)\1""")
+PLACEHOLDER = re.compile(r"\{.*?\}|%[\d.]*\w")  # This is a field of `str.format`, or of `%`.
 # A separator, a wildcard or a placeholder stands between the fixed pieces of a path.
-PATH_GAP = re.compile(r"[/\\*]|\{.*?\}|%\w")
-PLACEHOLDER = re.compile(r"\{.*?\}|%[\d.]*[a-z]")
+PATH_GAP = re.compile(rf"[/\\*]|{PLACEHOLDER.pattern}")
 SHORTEST_PIECE = 3  # A shorter start or end of a name would fit many files by chance.
 
 

@@ -26,6 +26,7 @@ EXPONENT = re.compile(r"\d[eE]([-+]?\d{1,2})\b")
 MIN_EXACT_VALUES = 3  # With fewer beside them, bounds such as <5 are the names of categories.
 CELLS_PER_STRAY = 20  # One word in this many cells is a slip in any column of numbers.
 MAX_DIFFERENT_WORDS = 3  # So few words stand for blanks, in however many cells they are.
+CODED_DOLLARS = re.compile(r"[A-Z]{3} ?\$")
 RUPEES = ("₹", "Rs", "Rs.")
 CRORE = 10**7
 UNIT = re.compile(r"[-+]?#\s*([^\s.,%$€£¥₹]{1,9})")
@@ -47,6 +48,7 @@ class Number(Kind):
     truths: bool = False  # They ran from 0 to 1, so "no" and "yes" can stand for those.
     # In a model of format 3 or earlier, `--missing -999` covers that text, and not -999.0.
     missing_as_spelt: bool = False
+    any_dollars: bool = False  # A model of format 4 took "AUD $5" for "$5", and so stored "$".
 
     @classmethod
     def fits(cls, column: Column) -> bool:
@@ -97,8 +99,9 @@ class Number(Kind):
         value = affixes.apply(digits)
         if self.negative_credits and affixes.sign == "CR":
             value = -value
-        if self.currency and affixes.currency not in ("", self.currency):
-            words = f"has {affixes.currency} among its {self.currency}, unconverted"
+        currency = "$" if self.any_dollars and CODED_DOLLARS.search(cell) else affixes.currency
+        if self.currency and currency not in ("", self.currency):
+            words = f"has {currency} among its {self.currency}, unconverted"
             raise DoubtfulCell(value, words, is_gross=not self.several_currencies)
         return value
 
