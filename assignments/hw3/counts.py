@@ -310,7 +310,9 @@ def fractional(rng: np.random.Generator) -> list[CountsCase]:
     """Return cases whose counts are not whole numbers."""
 
     def blurred(counts: np.ndarray) -> np.ndarray:
-        return (counts * rng.uniform(0.1, 1, counts.shape)).round(2)
+        # Eighths add up exactly in any order, so no mark depends on how a processor rounds a sum.
+        amounts = counts * rng.uniform(0.1, 1, counts.shape)
+        return np.round(amounts * 8) / 8
 
     return [replace(c, X=blurred(c.X), queries=blurred(c.queries)) for c in _family(rng)]
 

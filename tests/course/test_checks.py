@@ -174,6 +174,15 @@ def test_the_seed_changes_the_inputs(shipped):
     assert first_labels(1) == first_labels(1) != first_labels(2)
 
 
+def test_real_valued_amounts_add_up_alike_in_any_order(shipped):
+    """Otherwise code that compares two sums could earn another mark on another processor."""
+    with shipped["hw3"].code["session"].session(SEED):
+        family = shipped["hw3"].code["counts"].fractional()
+    assert all((case.X % 1).any() for case in family)
+    for case in family:
+        assert sum(case.X).tolist() == sum(case.X[::-1]).tolist()
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [("{}.iteritems()", PYTHON_2), ("xrange(3)", PYTHON_2), ("{1: 2}.values()[0]", NOT_A_LIST)],

@@ -320,14 +320,15 @@ def test_what_numpy_has_dropped_is_named_and_costs_nothing_if_it_worked_at_home(
     assert failed(told("in1d")) == [] and "Write np.isin" in told("in1d")
 
 
-@pytest.mark.parametrize(("fixture", "released_score"), [("kit-2", 29), ("kit-3-shipped.zip", 28)])
-def test_a_released_key_gives_no_points_for_steps(fixture, released_score, graded, plain):
+@pytest.mark.parametrize("fixture", ["kit-2", "kit-3-shipped.zip"])
+def test_a_released_key_gives_no_points_for_steps(fixture, graded, plain):
+    """The release gave this work 29 points with either key. Its steps earn more with no key."""
     key = project_file(f"tests/fixtures/{fixture}")
     if key.is_file():
         ZipFile(key).extractall("key")
         key = "key"
-    work = plain("naiveBayes", *DENOMINATOR, alone=True)
-    assert graded(work, "--key", key)[0] == released_score
+    work = plain("naiveBayes", "len(counts)", "len(self.sums)", alone=True)
+    assert graded(work, "--key", key)[0] == 29 < graded(work)[0]
 
 
 def compared(solution, held):
