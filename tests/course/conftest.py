@@ -17,7 +17,7 @@ from classbook.course.assignment.source import sources
 from classbook.course.handout.kit import write_handout
 from classbook.course.recording.results import record
 from classbook.course.submissions.expected import ExpectedFiles
-from classbook.files import write_whole
+from classbook.files import write_files, write_whole
 from classbook.resources import project_file
 
 CORPUS = Path(__file__).with_name("corpus")
@@ -180,3 +180,20 @@ def graded(cli):
         return result["score"], failures
 
     return grade
+
+
+@pytest.fixture
+def folder(cli):
+    """Return a function that writes a one-task assignment, with further or other files."""
+    start = {
+        "assignment.toml": 'modules = ["work.py"]',
+        "work.py": "def f(x):\n    # TASK: Double x.\n    return 2 * x\n    # END\n",
+        "checks.py": "from checking import check\n"
+        "@check('work', 'doubles')\ndef a(work, rng): return work.f(1)\n",
+    }
+
+    def make(files):
+        write_files(Path("lab"), start | files)
+        return Path("lab")
+
+    return make

@@ -217,7 +217,7 @@ def test_a_solution_that_needs_a_withheld_file_says_how_to_hand_it_out(knn, cli,
     edit("checks.py", "", "@check('knn', 'reads')\ndef f(knn, rng): return knn.labels('train')\n")
     told = cli("verify", folder, status=1).err
     assert "without data/train_labels.csv, which look private" in told
-    edit("checks.py", "", "NEEDED = 'data/train_labels.csv'\n")
+    edit("assignment.toml", "modules =", 'hand_out = ["data/train_labels.csv"]\nmodules =')
     assert "data/train_labels.csv" in Source(folder).assignment.given
 
 

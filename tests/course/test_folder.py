@@ -39,18 +39,6 @@ class Model:
 """
 
 
-@pytest.fixture
-def folder(cli):
-    """Return a function that writes a one-task assignment, with further or other files."""
-
-    def make(files):
-        start = {"assignment.toml": 'modules = ["work.py"]', "work.py": SOLUTION}
-        write_files(Path("lab"), start | {"checks.py": CHECKS} | files)
-        return Path("lab")
-
-    return make
-
-
 def given(path):
     return sorted(Source(path).assignment.given)
 
@@ -79,152 +67,6 @@ def test_a_packages_folder_of_solutions_stays_back_though_its_file_has_a_namesak
     assert given(folder(files)) == ["pkg/__init__.py", "pkg/tools.py"]
 
 
-@pytest.mark.parametrize(
-    "saving",
-    [
-        "np.save(os.path.join('data', 'fit.npy'), 1)",
-        "np.save(Path(__file__).parent / 'data' / 'fit.npy', 1)",
-        "out = 'data'\n    np.save(f'{out}/fit.npy', 1)",
-        "(Path('data') / 'fit.npy').write_bytes(b'')",
-        "Path('data/fit.npy').open('wb').write(b'')",
-        "gzip.open('data/fit.npy', mode='wt')",
-        "open('data/fit.npy', 'a+')",
-        "open('data/fit.npy', 'a' if resume else 'w')",
-        "np.save(os.path.join('data/', 'fit.npy'), 1)",
-        "Path('data/fit.npy').open(mode)",
-        "def run(*, out='data/fit.npy'): np.save(out)\n    run()",
-        "out = 'data/fit.npy'\n    def a(p=out): np.save(p)\n    def b(out='x.txt'): a()\n    b()",
-        "def a():\n        p = 'data/fit.npy'\n        def b(): np.save(p)\n        b()\n    a()",
-        "table.to_stata('data/fit.npy')",
-        "np.save('data/{}t.npy'.format(name), 1)",
-        "def keep(path): np.save(path)\n    keep('data/f%s.npy' % name)",
-        "zipfile.ZipFile('data/fit.npy', 'w')",
-        "table.to_sql('fit', sqlite3.connect('data/fit.npy'))",
-        "p.add_argument('--to', default='out')\n    np.save(f'{args.to}/fit.npy', 1)",
-        "model.fit(x, callbacks=[ModelCheckpoint('data/fit.npy')])",
-        "p.add_argument('--train-set', default='data/rows.csv')\n"
-        "    np.save(sys.argv[1], np.loadtxt(args.train_set))",
-        "shutil.copy(scratch, 'data/fit.npy')",
-        "shutil.copy('data/rows.csv', Path('data') / 'fit.npy'), np.loadtxt('data/rows.csv')",
-        "torch.onnx.export(model, x, f='./data/fit.npy')",
-        "os.system(f'python {__file__} >data/fit.npy')",
-        "subprocess.run(['solver', '--out=data/fit.npy'])",
-        "class Log:\n        def __init__(self, p): h5py.File(p, 'w')\n    Log('data/fit.npy')",
-        "table.write_parquet('data/fit.npy')",
-        "np.save('data/fit', 1), np.load('data/fit.npy'), np.loadtxt('data/rows.csv')",
-        "def save_fit(a, b): np.save(b, np.load(a))\n    save_fit('data/rows.csv', 'data/fit.npy')",
-        "def save(self): np.save('data/fit.npy')",
-        "def run(a, b): np.save(b, np.load(a))\n    run('data/rows.csv', 'data/fit.npy')",
-        "def run(out='data/fit.npy'): open(out, 'w')\n    run()",
-        "def a(p): np.save(p)\n    def b(n): a(p=f'data/{n}.npy'), b(n)\n    b('fit')",
-        "open('data/rows.csv', 'rb'), load_saved('data/rows.csv'), save('data/fit.npy', 1)",
-    ],
-)
-def test_a_file_that_the_solution_saves_stays_back_however_its_path_is_built(saving, folder):
-    solution = f"{SOLUTION}if __name__ == '__main__':\n    {saving}\n"
-    files = {"work.py": solution, "data/fit.npy": "1", "data/rows.csv": "1"}
-    assert given(folder(files)) == ["data/rows.csv"]
-
-
-@pytest.mark.parametrize(
-    "saving",
-    [
-        "np.savetxt(sys.argv[1], rows, fmt='%.3f', delimiter=',')",
-        "parser.add_argument('--out', default='predictions.csv')\n    rows.to_csv(args.out)",
-        "for name in ('predictions', 'more'):\n        rows.to_csv(name + '.csv')",
-        "with open(settings['out'], 'w') as file:\n        json.dump(rows, file)",
-        "def keep(path): np.save(path)\n    keep('other.npy'), keep(os.environ['OUT'])",
-        "out = 'predictions.csv'\n    np.save(out)\n    out = 'other.npy'\n    np.save(out)",
-        "n = 0\n    n += 1\n    rows.to_csv(f'{n}.csv')",
-        "n = 3\n    rows.to_csv(f'{n:02d}.csv')",
-        "def main(out='a.csv'): out = rename(out); rows.to_csv(out)\n    main()",
-        "pd.read_csv(f'{split}.csv').to_csv(sys.argv[1])",
-        "def main(out): rows.to_csv(out)\n    typer.run(main)",
-        "def keep(path): np.save(path)\n    keep('other.npy'), list(map(keep, sys.argv))",
-        "import tools\n    tools.export(rows, sys.argv[1])",
-        "p.add_argument('-o', '--out', default='other.csv')\n    rows.to_csv(p.parse_args().out)",
-    ],
-)
-def test_only_what_is_read_goes_out_if_the_solution_saves_to_an_unknown_path(saving, folder):
-    reading = "rows = pd.read_csv('data/rows.csv'), [imread(f'data/faces/{n}.png') for n in 'ab']"
-    files = {
-        "work.py": f"{SOLUTION}if __name__ == '__main__':\n    {reading}\n    {saving}\n",
-        "tools.py": "def export(rows, path): rows.to_csv(path)",
-        "README.md": "Hand in predictions.csv. ![](sketch.png)",
-    }
-    inputs = ["data/faces/a.png", "data/rows.csv", "sketch.png"]
-    path = folder(files | dict.fromkeys([*inputs, "predictions.csv"], "1"))
-    assert [name for name in given(path) if name != "tools.py"] == inputs
-    assert Source(path).withheld == ["predictions.csv"]
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "def save(self, path): np.save(path, self.weights)",
-        "def show(table): return table.to_numpy(float), table.to_csv()\nshow(1)",
-        "def save(rows, path): rows.to_csv(path)\nsave(1, 'out.csv')",
-        "def forward(ctx, x): ctx.save_for_backward(x)\nforward(1, 2)",
-        "with open('out.json', 'w') as file: json.dump(1, file)",
-        "def show(rows): print(rows)",
-        "p.add_argument('--train', default='data/rows.csv')\nTable(p.parse_args())",
-        "np.loadtxt(str(Path('data') / 'rows.csv'))",
-        "zipfile.ZipFile('data/rows.csv')",
-        "plt.savefig('loss_{}.png'.format(k)), plt.savefig('gain_%02d.png' % k)",
-        "rows = h5py.File('data/rows.csv', 'r')",
-        "def rows(): return ParquetFile('data/rows.csv')",
-        "PATHS = [Path('more.csv'), os.path.join('data', 'rows.csv')]\nprint(PATHS)",
-        "print([pd.read_csv(f'{name}.csv') for name in names])",
-        "class Table:\n    def __init__(self, p): self.p = p\nTable('data/rows.csv')",
-        "assert os.path.exists('more.csv')",
-    ],
-)
-def test_all_the_data_goes_out_if_no_call_saves_to_an_unknown_path(line, folder):
-    files = {"work.py": f"{SOLUTION}{line}\n", "data/rows.csv": "1", "more.csv": "1"}
-    assert given(folder(files)) == ["data/rows.csv", "more.csv"]
-
-
-@pytest.mark.parametrize(
-    ("script", "readme", "is_given"),
-    [
-        ("print(rows)", "", False),
-        ("def main(): sys.stdout.write(rows)\nmain()", "", False),
-        ("print(np.loadtxt(f'data/{split}.txt'))", "", False),
-        ("print(rows)", "Run `python work.py > a.txt`.", False),
-        ("print(rows)", "Hand in `a.txt`.", False),
-        ("", "Try your code on `a.txt`.", True),
-        ("print(rows)", "Try your code on [this](a.txt).", True),
-        ("print(np.loadtxt(os.path.join(HERE, f'{split}.txt')))", "", True),
-    ],
-)
-def test_what_a_script_may_have_printed_stays_back(script, readme, is_given, folder):
-    files = {"work.py": f"{SOLUTION}{script}\n", "README.md": readme, "a.txt": "1"}
-    assert given(folder(files)) == (["a.txt"] if is_given else [])
-
-
-def test_what_a_driver_of_the_solution_saves_stays_back(folder):
-    files = {
-        "run.py": "from work import f\nnp.savetxt('guesses.csv', f(1))",
-        "make_data.py": "np.savetxt('rows.csv', [1])",
-    }
-    assert given(folder(files | {"guesses.csv": "2", "rows.csv": "1"})) == ["rows.csv"]
-
-
-def test_a_figure_to_hand_in_is_no_illustration(folder):
-    files = {
-        "work.py": f"{SOLUTION}plt.savefig(sys.argv[1])\n",
-        "README.md": 'Hand in loss.png. <img src="sketch.png">',
-    }
-    assert given(folder(files | {"loss.png": "1", "sketch.png": "1"})) == ["sketch.png"]
-
-
-def test_the_instructors_own_copy_of_a_file_to_hand_in_stays_back(folder):
-    settings = 'modules = ["work.py"]\n[files]\n"guesses.csv" = { title = "accuracy", points = 1 }'
-    files = {"assignment.toml": settings, "checks.py": f"{CHECKS}NAME = 'guesses.csv'\n"}
-    files |= {"marking.py": "class Marker: pass", "guesses.csv": "1", "rows.csv": "1"}
-    assert given(folder(files)) == ["rows.csv"]
-
-
 @pytest.mark.parametrize("name", ["work", "src.work"])
 def test_a_keep_list_holds_under_either_name_of_a_module_that_loses_its_folder(name, folder):
     settings = f'modules = ["src/work.py"]\n[keep]\n"{name}" = []'
@@ -232,17 +74,6 @@ def test_a_keep_list_holds_under_either_name_of_a_module_that_loses_its_folder(n
     (path / "work.py").unlink()
     skeleton = Source(path).skeletons["work.py"]
     assert "def f(" in skeleton and "secret" not in skeleton
-
-
-def test_a_download_that_the_solution_caches_is_handed_out_if_a_check_reads_it(folder):
-    solution = f"{SOLUTION}def fetch(table): table.to_csv('data/rows.csv')\n"
-    files = {"work.py": solution, "checks.py": f"{CHECKS}ROWS = 'data/rows.csv'\n"}
-    assert given(folder(files | {"data/rows.csv": "1"})) == ["data/rows.csv"]
-
-
-def test_files_that_a_wildcard_names_are_handed_out(folder):
-    files = {"work.py": f"{SOLUTION}POSTS = 'posts/*.eml'\n", "posts/a.eml": "", "drafts/b.eml": ""}
-    assert given(folder(files)) == ["posts/a.eml"]
 
 
 def test_a_script_that_a_notebook_runs_is_handed_out(folder):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from classbook.course.assignment.cutting import checks_code, without_checks
+from classbook.course.assignment.data_files import ALWAYS_GIVEN
 from classbook.course.assignment.key import packed
 from classbook.course.checking.declaring import Check, InsideFunction
 from classbook.course.checking.naming import path_pieces, spelt_length
@@ -38,7 +39,8 @@ def withheld_files(
     return [
         path
         for path in data
-        if _needs_hidden_strings(path, in_all_checks, in_shown_checks, in_students_code)
+        if path not in assignment.settings.get(ALWAYS_GIVEN, [])
+        and _needs_hidden_strings(path, in_all_checks, in_shown_checks, in_students_code)
         and not any(_is_named_by(text, path, data) for text in public)
     ]
 

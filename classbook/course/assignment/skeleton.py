@@ -91,6 +91,12 @@ def with_gaps(source: str) -> str:
     return REGION.sub(_gap, source)
 
 
+def without_hidden_lines(source: str) -> str:
+    """Return a solution with its TASKs done, less the lines from each HIDE to its END."""
+    source = tidy_markers(source, "The solution")
+    return REGION.sub(lambda region: region[0] if region["task"] else "", source)
+
+
 def task_names(source: str, checks: str = "") -> dict[str, list[str]]:
     """Return the names that the TASKs are to define, by their cell. A plain module has one cell.
 

@@ -12,11 +12,12 @@ from pathlib import Path, PurePosixPath
 from pkgutil import resolve_name
 from posixpath import dirname, normpath
 
+from classbook.course.assignment.data_files import ALWAYS_GIVEN, DataFiles, DataSorter, Listing
 from classbook.course.assignment.edits import Edit, read_edit, replaced
 from classbook.course.assignment.given_away import SOLUTIONS_NAMES
 from classbook.course.assignment.key import unpack
 from classbook.course.assignment.mentions import names_in_modules
-from classbook.course.assignment.publishing import DataFiles, Folder
+from classbook.course.assignment.publishing import Folder
 from classbook.course.assignment.requirements import require_installed
 from classbook.course.assignment.rubric import BOTH, one_of
 from classbook.course.assignment.skeleton import cut_skeleton, lost_methods, task_names, top_names
@@ -34,6 +35,7 @@ NAME = "assignment.toml"
 KINDS: dict[str, type] = {"title": str, "keep": dict, "files": dict}
 TABLES = "mistake", "variant", "step"  # Each of these is written as [[name]].
 KINDS |= dict.fromkeys(["modules", "helpers", "scripts", "skip", "forbid", *TABLES], list)
+KINDS |= {"hand_out": list, "keep_back": list}
 KIT_NAMES = ("check", "checks", "checking", "hand_in", "test_checks", "problems", "marking", "kit")
 
 
@@ -97,7 +99,7 @@ class Source:
 
     `modules` has each solution's text, and `skeletons` has it with the tasks cut out. `solution`
     has the solutions' files with all that they import. `assignment` is what a key holds: the
-    checks, skeletons and data, and no solution. `withheld` names the data files that are kept back.
+    checks, skeletons and data, and no solution. `data` has the data files, by who gets them.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -119,12 +121,12 @@ class Source:
         self.variants = [self._edit("variant", *each) for each in enumerate(settings["variant"])]
         files = Folder(self._with_modules_folders(), _encoded(self.modules), settings["modules"])
         self.solution = files.solution_files
-        data = files.data(" ".join(self._notebooks.values()), settings["files"])
-        self.withheld = data.withheld
-        self.assignment = unpack(self._key_files(settings, files, data))
+        self.data = self._data_files(settings, files)
+        self.assignment = unpack(self._key_files(settings, files))
         require_installed([self.assignment])
         self._require_checks()
         self._require_no_way_up()
+        self._require_no_code_in(Listing(settings["keep_back"]))
 
     def _with_modules_folders(self) -> list[Path]:
         """Return the folders to look in. A module that loses its folder brings that one's files."""
@@ -133,8 +135,17 @@ class Source:
         inner = [parent for parent in parents if parent.is_relative_to(self.folders[0])]
         return list(dict.fromkeys([*self.folders, *inner]))
 
-    def _key_files(self, settings: dict, files: Folder, data: DataFiles) -> dict[str, bytes]:
+    def _data_files(self, settings: dict, files: Folder) -> DataFiles:
+        sorter = DataSorter(files, " ".join(self._notebooks.values()), settings)
+        with self._faults_in("hand_out"):
+            sorter.hand_out.require_each_in(sorter.names)
+        with self._faults_in("keep_back"):
+            sorter.keep_back.require_each_in(sorter.names)
+        return sorter.sort()
+
+    def _key_files(self, settings: dict, files: Folder) -> dict[str, bytes]:
         """Return all that a key holds. The files that are *given* will lie beside a student's."""
+        data = self.data
         scripts = files.run_by(" ".join(self._notebooks.values()))
         given = files.with_imports(_encoded(self.skeletons)) | scripts | data.given
         given = {name: content for name, content in given.items() if name not in self.modules}
@@ -146,6 +157,7 @@ class Source:
             "steps": [asdict(self._step(*each)) for each in enumerate(settings["step"])],
             "notebooks": self._notebooks,
             "parts": self._parts,
+            ALWAYS_GIVEN: list(filter(Listing(settings["hand_out"]).names, data.given)),
             FOR_PROBLEMS: [*files.problems_code(), *data.for_problems],
         }
         # The solution takes these names from the given code, so `given_away.py` need not ask about
@@ -239,6 +251,15 @@ class Source:
                         f"{self.folder / name} is handed out with no folder, so {text} would be "
                         f"lost. Move it beside {NAME}, and write {target}."
                     )
+
+    def _require_no_code_in(self, keep_back: Listing) -> None:
+        """Python files go to students if they are imported, so a list cannot keep one back."""
+        for name in self.assignment.given:
+            if name.endswith(".py") and keep_back.covers(name):
+                raise InputError(
+                    f"{self._where('^keep_back')}: {name} is imported, or is part of a package, "
+                    "so students would get it. Move it, or list only data files."
+                )
 
     def _where(self, pattern: str, after: int = 0) -> str:
         """Name assignment.toml and the line of a pattern's first match from the offset `after`."""

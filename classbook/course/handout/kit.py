@@ -26,6 +26,7 @@ from classbook.course.handout.student import (
     rubric_files,
     student_files,
 )
+from classbook.course.recording.needed_files import require_no_doubt
 from classbook.course.recording.opening import open_course
 from classbook.course.recording.results import record
 from classbook.course.sandbox.pool import keeping_workers
@@ -67,6 +68,7 @@ def write_handout(
             _add_sheets(key, draw_sheets(source.assignment, key.seed, ids))
         # The first recording is the key's secret. The second is for the students' copy.
         source.assignment.recordings = record(source, key.seed)
+        require_no_doubt(source, key.seed)
         recordings[source.name] = record(source, PUBLIC_SEED)
         if (source.folder / "kit.py").exists():
             finish = import_apart(source.folders, "kit").modules["kit"].finish
@@ -137,11 +139,11 @@ def _say_what_is_published(source: Source, copy: PublicCopy) -> None:
         say(f"Not handed out, as only hidden checks read them: {', '.join(copy.withheld)}.")
     if others := [n for n in copy.files if n != "checks.py" and (source.folder / n).exists()]:
         say(f"Besides {source.name}'s checks.py, students can read {', '.join(others)}.")
-    if source.withheld:
+    if source.data.withheld:
         log.warning(
-            "Not handed out, as they look private or may be the solution's output: %s. To hand "
-            "one out, write its path as a string in checks.py.",
-            ", ".join(source.withheld),
+            "Not handed out, as they look private or are the solution's output: %s. To hand one "
+            "out, list its path in `hand_out` in assignment.toml.",
+            ", ".join(source.data.withheld),
         )
 
 

@@ -1,10 +1,10 @@
-"""The files that a solution saves, which hold its answers, and those that it reads.
+"""The files that some code reads and saves, as far as its source shows.
 
-Its source is followed without running it, since a block under `__main__` may need arguments, or
+The source is followed without running it, since a block under `__main__` may need arguments, or
 hours. A path is a pattern, with * for each part that is not fixed.
 
-Only some calls are known to save. So the doubt goes the safe way: a file *may be saved* if its path
-reaches a call that is not known at all, or if a call saves to a path that the source does not show.
+The calls that are known here only spare the instructor a question. If a path reaches any other
+call, that call may save it, and `handout` asks whether students should get the file.
 """
 
 import ast
@@ -12,7 +12,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from itertools import chain
@@ -35,12 +34,13 @@ READING = re.compile(
     r"(read|load)\w*|open|genfromtxt|fromfile|imread|r?glob|listdir|iterdir"
     r"|ZipFile|unpack_archive"
 )
-HARMLESS = re.compile(r"exists|isfile|add_argument")  # These take a path, and do not open it.
+# These take a path, and do not open it.
+HARMLESS = re.compile(r"exists|isfile|add_argument|print")
 # With this ending, an argument is a path, and not a format such as "%.3f".
 SUFFIX = re.compile(r"\.[A-Za-z]\w*$")
-PRINTING = re.compile(r"(.*\.)?(p?print|stdout\.\w+)")
 SHELL_WORD = re.compile(r"[^\s<>=]+")
 UNKNOWN = ast.Constant("*")
+DEFINITION = ast.FunctionDef | ast.ClassDef
 
 Variables = dict[str, ast.expr]  # Each name has the expression that it was given.
 
@@ -50,19 +50,14 @@ class FileUse:
     """The patterns of the paths that some code saves and reads."""
 
     saved: set[str] = field(default_factory=set)
-    maybe_saved: set[str] = field(default_factory=set)  # These can be as vague as "*" or "*.csv".
+    maybe_saved: set[str] = field(default_factory=set)  # These can be as vague as "*.csv".
     read: set[str] = field(default_factory=set)
-    maybe_read: set[str] = field(default_factory=set)  # These have only a fixed ending.
-    prints: bool = False  # A shell may have sent what a script prints to a file of any name.
 
     def saves(self, name: str) -> bool:
         return any(fnmatch(name, pattern) for pattern in self.saved)
 
     def may_save(self, name: str) -> bool:
         return any(fnmatch(name, pattern) for pattern in self.maybe_saved)
-
-    def may_read(self, name: str) -> bool:
-        return any(fnmatch(name, pattern) for pattern in self.maybe_read)
 
     def reads(self, name: str) -> bool:
         """Say whether the code reads this file, or lists its folder."""
@@ -71,10 +66,7 @@ class FileUse:
 
 def file_use(sources: Iterable[bytes]) -> FileUse:
     """Return what some files, which may call each other's functions, save and read."""
-    trees = []
-    for source in sources:
-        with suppress(*UNPARSABLE):  # That is reported when the file is imported.
-            trees.append(parse(source))
+    trees = _parsed(sources)
     # The script may have been run with its options' defaults, or with any other values.
     by_default = _Follower(trees, _option_defaults(trees)).file_use()
     otherwise = _Follower(trees, {}).file_use()
@@ -83,6 +75,33 @@ def file_use(sources: Iterable[bytes]) -> FileUse:
         saved=by_default.saved | otherwise.saved,
         maybe_saved=by_default.maybe_saved | otherwise.maybe_saved,
     )
+
+
+def has_script(sources: Iterable[bytes]) -> bool:
+    """Say whether running one of these files does more than define things, and so may leave output.
+
+    To set a variable is to define it, unless that calls one of the files' own functions.
+    """
+    trees = _parsed(sources)
+    statements = [statement for tree in trees for statement in tree.body]
+    own_names = {each.name for each in statements if isinstance(each, DEFINITION)}
+    for statement in statements:
+        if isinstance(statement, DEFINITION):
+            continue
+        called = {_name_of(node) for node in ast.walk(statement) if isinstance(node, ast.Call)}
+        if isinstance(statement, ast.Assign | ast.AnnAssign):
+            called &= own_names
+        if called:
+            return True
+    return False
+
+
+def _parsed(sources: Iterable[bytes]) -> list[ast.Module]:
+    trees = []
+    for source in sources:
+        with suppress(*UNPARSABLE):  # That is reported when the file is imported.
+            trees.append(parse(source))
+    return trees
 
 
 class _Follower:
@@ -123,29 +142,20 @@ class _Follower:
     def _follow(self, scope: ast.AST, variables: Variables, callers: tuple[ast.AST, ...]) -> None:
         """Note the calls of a file's top level, or of a function's body."""
         for call in (node for node in _nodes_in(scope) if isinstance(node, ast.Call)):
-            own_functions = self.functions.get(_name_of(call), [])
+            namesakes = self.functions.get(_name_of(call), [])
+            own_functions = [function for function in namesakes if function not in callers]
             # With a dot, the name may as well be a library's, as in `np.save`.
-            if not (own_functions and isinstance(call.func, ast.Name)):
-                self._note(call, variables)
+            if not (namesakes and isinstance(call.func, ast.Name)):
+                self._note(call, variables, is_followed=bool(own_functions))
             for function in own_functions:
-                if function not in callers:
-                    passed = _paths_passed(call, function, variables)
-                    self._enter(function, self._defaults(function) | passed, callers)
+                passed = _paths_passed(call, function, variables)
+                self._enter(function, self._defaults(function) | passed, callers)
 
     def _follow_uncalled(self) -> None:
-        """Follow the functions that a library may call, and then those that nothing uses."""
-        every = [function for own in self.functions.values() for function in own]
-        for function in every:
-            if function.name in {*self.passed_on, "__init__"}:
+        """Follow the functions that a library may call, or a person at Python's prompt."""
+        for function in chain.from_iterable(self.functions.values()):
+            if function.name in self.passed_on or function not in self.followed:
                 self._enter(function, self._defaults(function), ())
-        # Unused functions, such as a model's `save`, are followed too. What they surely save
-        # counts, and what they only may save does not. That is safe, as only a check can run them,
-        # and `handout` stops if a run of the checks overwrites a given file.
-        of_script = deepcopy(self.use)
-        for function in every:
-            if function not in self.followed:
-                self._enter(function, self._defaults(function), ())
-        self.use = replace(self.use, maybe_saved=of_script.maybe_saved, prints=of_script.prints)
 
     def _defaults(self, function: ast.FunctionDef) -> dict[str, str]:
         """Return the path that each parameter has if a call leaves it out, which may be unknown."""
@@ -168,15 +178,15 @@ class _Follower:
             variables = self.variables[function] | passed | reassigned
             self._follow(function, variables, (*callers, function))
 
-    def _note(self, call: ast.Call, variables: Variables) -> None:
-        """Record the paths that a call saves or reads."""
+    def _note(self, call: ast.Call, variables: Variables, is_followed: bool) -> None:
+        """Record the paths that a call saves or reads. It `is_followed` if its body is at hand."""
         patterns = list(_paths_of(call, variables))
         named = _named(patterns)
         if _writes(call):
             self.use.saved |= named
             if not any(map(SUFFIX.search, named)):
                 self.use.saved |= {f"{each}.*" for each in named}  # NumPy adds its own ending.
-                self.use.maybe_saved |= set(filter(SUFFIX.search, patterns)) or {"*"}
+                self.use.maybe_saved |= set(filter(SUFFIX.search, patterns))
         elif _name_of(call).startswith("to_"):
             # Most such methods only convert, as `to_numpy` does. One that is given a file saves it.
             self.use.saved |= set(filter(SUFFIX.search, named))
@@ -189,10 +199,7 @@ class _Follower:
                 if folder not in SHARED_FOLDERS and "*" not in folder
             }
             self.use.read |= (named | in_own_folder).difference(SHARED_FOLDERS)
-            self.use.maybe_read |= {p.removeprefix("*/") for p in filter(SUFFIX.search, patterns)}
-        elif PRINTING.fullmatch(ast.unparse(call.func)):
-            self.use.prints = True
-        elif not (builds_path(call) or HARMLESS.fullmatch(_name_of(call))):
+        elif not (is_followed or builds_path(call) or HARMLESS.fullmatch(_name_of(call))):
             self.use.maybe_saved |= _files_given_to(call, variables)
 
 

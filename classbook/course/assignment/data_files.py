@@ -1,0 +1,212 @@
+"""Choosing which of an assignment's data files go to students.
+
+A file that the solution made holds its answers, and nothing in a file shows who made it. So in a
+folder that has a script, a file goes out only if it is known to be an input. Any other is in
+*doubt*, and `handout` stops until the instructor lists it in `hand_out` or in `keep_back`.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from fnmatch import fnmatchcase
+from functools import cached_property
+from posixpath import normpath
+from urllib.parse import unquote
+
+from classbook.course.assignment.file_use import FileUse, file_use, has_script
+from classbook.course.assignment.publishing import IN_THE_KEY, TASK, Folder
+from classbook.course.assignment.skeleton import without_hidden_lines
+from classbook.course.checking.naming import names_file_or_folder, path_strings, spells_out
+from classbook.errors import InputError
+from classbook.text import as_utf8
+
+# Under this name, a key's settings have the files that `hand_out` lists by their own paths.
+ALWAYS_GIVEN = "always_given"
+# Such a file is data, even if no code names it.
+DATA = re.compile(r"data/.*|[^/]*\.(csv|tsv|dat|data|txt|json|npy|npz|parquet|arff|gz)")
+# These are signs, in a file's path or its first line, that it is the instructor's own.
+PRIVATE_NAME = re.compile(r"solution|answer|label|grade|roster|marks", re.IGNORECASE)
+PRIVATE_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE)
+# In prose, a path after this is a link or a picture, which students must get.
+LINK = rb"""(\]\(|src=\\?["'])(\./)?"""
+MAX_DATA_BYTES = 100 * 2**20  # The data is copied for every run of every student's code.
+
+
+class Doubt(Enum):
+    """Why a file may be the solution's output, in the words of the question about it."""
+
+    UNREAD = "no code is seen to read it"
+    MAY_BE_SAVED = "your code may write it"
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The paths in `hand_out` or in `keep_back`. Each is a file, a folder or a pattern with *."""
+
+    entries: Sequence[str]
+
+    def names(self, path: str) -> bool:
+        """Say whether a file is listed by its own path."""
+        return path in self._patterns
+
+    def covers(self, path: str) -> bool:
+        """Say whether a file is listed in any way."""
+        return any(_covers(pattern, path) for pattern in self._patterns)
+
+    def require_each_in(self, paths: Collection[str]) -> None:
+        """Raise if an entry covers none of these files, as a misspelt one would keep none back."""
+        for entry, pattern in zip(self.entries, self._patterns, strict=True):
+            if not any(_covers(pattern, path) for path in paths):
+                raise ValueError(f"{entry} is no data file of this folder")
+
+    @cached_property
+    def _patterns(self) -> list[str]:
+        return [normpath(entry.replace("\\", "/")) for entry in self.entries]
+
+
+@dataclass
+class DataFiles:
+    """An assignment's data files, by who gets them."""
+
+    given: dict[str, bytes] = field(default_factory=dict)
+    # These are among the given ones, so that a class can be graded before they are settled.
+    doubts: dict[str, Doubt] = field(default_factory=dict)
+    # Only the written problems name these, which stay in the key.
+    for_problems: dict[str, bytes] = field(default_factory=dict)
+    # These have a TASK, look private, or are the solution's output.
+    withheld: list[str] = field(default_factory=list)
+    kept_back: list[str] = field(default_factory=list)  # The instructor lists these.
+
+
+class DataSorter:
+    """Sorts a folder's data files by what its code, its prose and its settings say of them."""
+
+    def __init__(self, folder: Folder, notebook_text: str, settings: dict) -> None:
+        """`notebook_text` is of the students' notebooks, and `settings` of assignment.toml."""
+        self.folder = folder
+        self.hand_out = Listing(settings["hand_out"])
+        self.keep_back = Listing(settings["keep_back"])
+        # Students must make these files, so the instructor's own copies are answers.
+        self.handed_in: Collection[str] = settings["files"]
+        not_data = {*folder.importable, *IN_THE_KEY, "assignment.toml"}
+        self.names = sorted(folder.paths.keys() - not_data)
+        problems_code = folder.problems_code()
+        code = folder.solution_files | folder.key_files
+        code = {name: text for name, text in code.items() if name not in problems_code}
+        self.prose = code.pop("README.md", b"") + unquote(notebook_text).encode()
+        self.strings = _paths_in(code)
+        self.problems_strings = _paths_in(problems_code)
+        self.checks_strings = path_strings([folder.key_files.get("checks.py", b"")])
+
+    def sort(self) -> DataFiles:
+        """Return the files by who gets them. One that is not data, and is not named, is in none."""
+        files = DataFiles()
+        for name in self.names:
+            is_named = self._is_named(name)
+            if not is_named and names_file_or_folder(self.problems_strings, name):
+                files.for_problems[name] = self.folder.paths[name].read_bytes()
+            elif self._is_kept_back(name):
+                files.kept_back.append(name)
+            elif is_named or DATA.fullmatch(name) or self.hand_out.covers(name):
+                self._add(name, files)
+        return files
+
+    def _is_kept_back(self, name: str) -> bool:
+        """A file's own path in `hand_out` is an exception to a folder or pattern in `keep_back`."""
+        is_exception = self.hand_out.names(name) and not self.keep_back.names(name)
+        return self.keep_back.covers(name) and not is_exception
+
+    def _is_named(self, name: str) -> bool:
+        in_code = names_file_or_folder(self.strings, name)
+        return in_code or name.encode() in self.prose or self.hand_out.names(name)
+
+    def _add(self, name: str, files: DataFiles) -> None:
+        path = self.folder.paths[name]
+        if path.stat().st_size + sum(map(len, files.given.values())) > MAX_DATA_BYTES:
+            raise InputError(f"With {path}, the data is over {MAX_DATA_BYTES >> 20} MB.")
+        content = path.read_bytes()
+        if self._is_withheld(name, content):
+            files.withheld.append(name)
+            return
+        files.given[name] = content
+        if doubt := self._doubt(name):
+            files.doubts[name] = doubt
+
+    def _is_withheld(self, name: str, content: bytes) -> bool:
+        if TASK in content or name in self.handed_in:
+            return True
+        if self.hand_out.names(name):
+            return False
+        # If the checks name the file too, it may be a download that the solution caches.
+        is_output = self._writing.saves(name) and not spells_out(self.checks_strings, name)
+        return is_output or _looks_private(name, content, self.strings)
+
+    def _doubt(self, name: str) -> Doubt | None:
+        if self.hand_out.covers(name):
+            return None
+        if self._writing.saves(name) or self._writing.may_save(name):
+            return Doubt.MAY_BE_SAVED
+        if self._has_script and not self._is_input(name):
+            return Doubt.UNREAD
+        return None
+
+    def _is_input(self, name: str) -> bool:
+        is_read = any(use.reads(name) for use in self._reading)
+        is_linked = bool(re.search(LINK + re.escape(name.encode()), self.prose))
+        return is_read or is_linked or spells_out(self.checks_strings, name)
+
+    @cached_property
+    def _writing(self) -> FileUse:
+        """What the solutions do with files, and the scripts that drive them."""
+        return file_use((self.folder.solution_files | self.folder.drivers()).values())
+
+    @cached_property
+    def _reading(self) -> list[FileUse]:
+        """What the solutions do with files, and what the checks do.
+
+        Hidden lines and drivers are the instructor's own, and may well read the solution's output.
+        """
+        solutions = dict(self.folder.solution_files)
+        for name in self.folder.module_files:
+            solutions[name] = without_hidden_lines(solutions[name].decode()).encode()
+        checks = self.folder.key_files.get("checks.py", b"")
+        return [file_use(solutions.values()), file_use([checks])]
+
+    @cached_property
+    def _has_script(self) -> bool:
+        """Whether the folder has any code that a person could have run, besides the checks."""
+        folder = self.folder
+        others = {n: code for n, code in folder.importable.items() if n not in folder.key_files}
+        has_other_notebook = any(name.endswith(".ipynb") for name in self.names)
+        return has_other_notebook or has_script((others | folder.solution_files).values())
+
+
+def _covers(pattern: str, path: str) -> bool:
+    return path == pattern or path.startswith(f"{pattern}/") or fnmatchcase(path, pattern)
+
+
+def _paths_in(code: dict[str, bytes]) -> set[str]:
+    """Return the strings that could be paths, as they stand and from each file's folder."""
+    paths = set()
+    for name, source in code.items():
+        own = path_strings([source])
+        folder = name.rpartition("/")[0]
+        paths |= own | {f"{folder}/{text}" for text in own if folder}
+    return paths
+
+
+def _looks_private(name: str, content: bytes, strings: set[str]) -> bool:
+    """Say whether a file has a sign of being private, in a part that the code does not name.
+
+    So code that opens "data/labels.csv" gets that file, and code that lists "data" does not. A
+    folder is named only with its slash, since a bare "labels" is as likely to be a column.
+    """
+    *folders, file = name.split("/")
+    named_folders = {folder for text in strings for folder in text.split("/")[:-1]}
+    if any(PRIVATE_NAME.search(folder) for folder in set(folders) - named_folders):
+        return True
+    if spells_out(strings, name):
+        return False
+    header = as_utf8(content).partition(b"\n")[0]
+    return bool(PRIVATE_NAME.search(file) or PRIVATE_HEADER.search(header))
