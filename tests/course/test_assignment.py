@@ -167,7 +167,7 @@ def test_data_and_given_code_are_handed_out_and_nothing_private(knn, cli, graded
     edit("checks.py", "", "    return knn.distances(makers.points(), rng.random((1, 2)))\n")
     told = cli("handout", "kit", "--assignment", folder)
     assert "can read makers.py, tools.py, points.csv." in told.out
-    assert "class.csv, data/copy.txt, grades.csv, knn.json, solutions.txt." in told.err
+    assert "class.csv, grades.csv, knn.json, solutions.txt, data/copy.txt." in told.err
     names = {path.name for path in Path("kit/student").rglob("*")}
     assert names >= {"points.csv", "tools.py", "makers.py"}
     assert names.isdisjoint({"grades.csv", "knn_old.py", "copy.txt", "exam.pdf", "problems.py"})
@@ -282,7 +282,7 @@ def test_what_a_skeleton_would_lack_is_a_fault(knn, cli, write):
     assert "line 4: this uses load, which" in cli("verify", folder, status=1).err
     write(folder / "other.py", SOLUTION)
     edit("knn.py", "", "import other\n")
-    assert "other.py is imported and has a TASK" in cli("verify", folder, status=1).err
+    assert "other.py has a TASK, and is imported" in cli("verify", folder, status=1).err
 
 
 def test_a_fault_in_an_imported_module_is_not_blamed_on_its_user(knn, cli, graded, write):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from classbook.course.assignment.data_files import Doubt
 from classbook.course.assignment.source import Source
@@ -25,6 +25,12 @@ def given(path):
 
 def doubts(path):
     return Source(path).data.doubts
+
+
+def notebook_of(cells):
+    """Return the files that make the assignment's module a notebook of these cells."""
+    notebook = nbformat.writes(new_notebook(cells=list(map(new_code_cell, cells))))
+    return {"assignment.toml": 'modules = ["work.ipynb"]', "work.ipynb": notebook, "work.py": ""}
 
 
 def published():
@@ -93,6 +99,19 @@ def test_a_file_that_may_be_written_is_in_doubt_though_it_is_read_back(saving, f
     assert doubts(folder(files)) == {"data/fit.npy": Doubt.MAY_BE_SAVED}
 
 
+SAVING_ANYWHERE = [
+    "np.savetxt(sys.argv[1], rows, fmt='%.3f', delimiter=',')",
+    "with open(settings['out'], 'w') as file:\n        json.dump(rows, file)",
+    "def keep(path): np.save(path)\n    keep('other.npy'), keep(os.environ['OUT'])",
+    "out = 'predictions.csv'\n    np.save(out)\n    out = 'other.npy'\n    np.save(out)",
+    "def main(out='a.csv'): out = rename(out); rows.to_csv(out)\n    main()",
+    "def main(out): rows.to_csv(out)\n    typer.run(main)",
+    "def keep(path): np.save(path)\n    keep('other.npy'), list(map(keep, sys.argv))",
+    "import tools\n    tools.export(rows, sys.argv[1])",
+    "class Trainer:\n        def fit(self): open(self.path, 'wb')\n    Trainer().fit()",
+]
+
+
 @pytest.mark.parametrize(
     "saving",
     [
@@ -101,16 +120,8 @@ def test_a_file_that_may_be_written_is_in_doubt_though_it_is_read_back(saving, f
         "logging.info(rows)",
         "shutil.copy(scratch, sys.argv[1])",
         "some_library.finish()",
-        "np.savetxt(sys.argv[1], rows, fmt='%.3f', delimiter=',')",
-        "with open(settings['out'], 'w') as file:\n        json.dump(rows, file)",
-        "def keep(path): np.save(path)\n    keep('other.npy'), keep(os.environ['OUT'])",
-        "out = 'predictions.csv'\n    np.save(out)\n    out = 'other.npy'\n    np.save(out)",
-        "def main(out='a.csv'): out = rename(out); rows.to_csv(out)\n    main()",
-        "pd.read_csv(f'{split}.csv').to_csv(sys.argv[1])",
-        "def main(out): rows.to_csv(out)\n    typer.run(main)",
-        "def keep(path): np.save(path)\n    keep('other.npy'), list(map(keep, sys.argv))",
-        "import tools\n    tools.export(rows, sys.argv[1])",
         "p.add_argument('-o', '--out', default='other.csv')\n    rows.to_csv(p.parse_args().out)",
+        *SAVING_ANYWHERE,
     ],
 )
 def test_whatever_a_script_does_each_file_that_it_does_not_read_is_in_doubt(saving, folder):
@@ -120,11 +131,57 @@ def test_whatever_a_script_does_each_file_that_it_does_not_read_is_in_doubt(savi
         "tools.py": "def export(rows, path): rows.to_csv(path)",
         "README.md": "Hand in predictions.csv. ![](sketch.png)",
     }
-    inputs = ["data/faces/a.png", "data/rows.csv", "sketch.png"]
-    outputs = ["data/out.csv", "predictions.csv"]
-    data = Source(folder(files | dict.fromkeys([*inputs, *outputs], "1"))).data
-    assert data.doubts == dict.fromkeys(outputs, Doubt.UNREAD)
-    assert sorted(data.given.keys() - data.doubts.keys()) == inputs
+    read = ["data/faces/a.png", "data/rows.csv"]
+    unread = ["data/out.csv", "predictions.csv"]
+    expected = dict.fromkeys(unread, Doubt.UNREAD)
+    if saving in SAVING_ANYWHERE:
+        expected |= dict.fromkeys(read, Doubt.SAVES_ANYWHERE)
+    assert doubts(folder(files | dict.fromkeys([*read, *unread, "sketch.png"], "1"))) == expected
+
+
+@pytest.mark.parametrize(
+    ("cell", "readme"), [("!echo {w} > a.txt", ""), ("", "Run `python fit.py >> ./a.txt`.")]
+)
+def test_a_file_that_a_shell_writes_is_in_doubt_though_it_is_read_back(cell, readme, folder):
+    cells = [SOLUTION, cell, "print(open('a.txt').read())"]
+    files = notebook_of(cells) | {"README.md": readme, "a.txt": "1"}
+    assert doubts(folder(files)) == {"a.txt": Doubt.MAY_BE_SAVED}
+
+
+@pytest.mark.parametrize("outputs", [[], [new_output("stream", text="w = 0.3")]])
+def test_a_linked_notebook_is_in_doubt_if_it_holds_output(outputs, folder):
+    demo = new_notebook(cells=[new_code_cell("import work; print(work.f(1))", outputs=outputs)])
+    files = {"README.md": "See [this](demo.ipynb).", "demo.ipynb": nbformat.writes(demo)}
+    assert doubts(folder(files)) == ({"demo.ipynb": Doubt.HAS_OUTPUT} if outputs else {})
+
+
+def test_what_goes_nowhere_is_named_and_a_listed_script_brings_what_it_needs(folder, cli, write):
+    files = {"train.py": "import work, tools\nwork.f(open('sets/a.yaml'))", "tools.py": ""}
+    path = folder(files | {"sets/a.yaml": "1", "drafts/b.py": "", "drafts/c.pdf": ""})
+    told = cli("handout", "first", "--assignment", path).out
+    assert "use them: drafts/b.py, drafts/c.pdf, sets/a.yaml, tools.py, train.py." in told
+    write(path / "assignment.toml", f'{MODULES}hand_out = ["train.py"]\nkeep_back = ["drafts"]')
+    assert "Not handed out" not in cli("handout", "kit", "--assignment", path).out
+    assert published().keys() >= {"train.py", "tools.py", "sets/a.yaml"}
+    assert "2 * x" not in published()["work.py"]
+
+
+@pytest.mark.parametrize(
+    ("main", "hand_out"),
+    [("load('train')", []), ("load(sys.argv[1])", ["data/train"]), ("load('train')", ["data"])],
+)
+def test_a_loader_that_a_hidden_check_shares_hides_only_its_own_data(main, hand_out, folder, cli):
+    checks = f"{CHECKS}from loader import load\n@check('work', 'b', hidden=True)\n"
+    checks += "def b(work, rng): return work.f(len(load('test')))\n"
+    files = {
+        "assignment.toml": f"{MODULES}hand_out = {hand_out}",
+        "work.py": f"from loader import load\n{SOLUTION}def main(): return {main}\n",
+        "loader.py": "import os\ndef load(part, root='data'): return os.listdir(root + '/' + part)",
+        "checks.py": checks,
+    }
+    path = folder(files | {"data/train/0.txt": "1", "data/test/0.txt": "2"})
+    cli("handout", "kit", "--assignment", path)
+    assert [name for name in published() if name.startswith("data/")] == ["data/train/0.txt"]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +229,7 @@ def test_a_file_that_a_script_reads_goes_out_with_no_question(script, folder):
         {"plot.py": "import work\nprint(np.loadtxt('a.txt'))"},
         {"last_year.py": "print(2)"},
         {"scratch.ipynb": "{}"},
-        {"work.py": f"{SOLUTION}print(1)\n", "README.md": "Run `python work.py > a.txt`."},
+        {"work.py": f"{SOLUTION}print(1)\n", "README.md": "Hand in `a.txt`."},
     ],
 )
 def test_any_script_of_the_instructors_raises_doubt_and_settles_none(files, folder):
@@ -222,8 +279,8 @@ def test_handout_asks_about_a_file_in_doubt_and_follows_the_answer(folder, cli, 
     files = {"work.py": SCRIPT, "data/out.csv": "SECRET", "data/extra.csv": "1"}
     path = folder(files | {f"data/posts/{number}.txt": "1" for number in range(60)})
     question = cli("handout", "kit", "--assignment", path, status=1).err
-    assert "data/out.csv: no code is seen to read it" in question
-    assert "and 50 more in data/posts/" in question
+    assert "No code is seen to read: data/extra.csv, data/out.csv, data/posts/0.txt" in question
+    assert "50 more in data/posts/" in question
     assert not Path("kit").exists()
     answer = 'hand_out = ["data/"]\nkeep_back = ["./data/out.csv"]\n'
     write(path / "assignment.toml", MODULES + answer)
@@ -246,9 +303,8 @@ def test_handout_does_not_ask_about_what_the_checks_need_or_keep_back(folder, cl
 
 def test_a_file_that_only_a_notebooks_given_cell_needs_goes_out(folder, cli):
     cells = ["rows = [open(f'data/{n}.csv').read() for n in 'ab']", SOLUTION]
-    notebook = nbformat.writes(new_notebook(cells=list(map(new_code_cell, cells))))
-    files = {"assignment.toml": 'modules = ["work.ipynb"]', "work.ipynb": notebook, "work.py": ""}
-    cli("handout", "kit", "--assignment", folder(files | {"data/a.csv": "1", "data/b.csv": "2"}))
+    files = notebook_of(cells) | {"data/a.csv": "1", "data/b.csv": "2"}
+    cli("handout", "kit", "--assignment", folder(files))
     assert published().keys() >= {"data/a.csv", "data/b.csv"}
 
 
@@ -295,15 +351,21 @@ def test_only_a_files_own_path_hands_out_a_hidden_checks_data(entry, is_publishe
 @pytest.mark.parametrize(
     ("setting", "message"),
     [
-        ('keep_back = ["data/otu.csv"]', "line 2: data/otu.csv is no data file"),
-        ('hand_out = ["../secret.csv"]', "line 2: ../secret.csv is no data file"),
-        ('hand_out = ["work.py"]', "line 2: work.py is no data file"),
+        ('keep_back = ["data/otu.csv"]', "line 2: data/otu.csv is no file of this folder"),
+        ('hand_out = ["../secret.csv"]', "line 2: ../secret.csv is no file of this folder"),
+        ('hand_out = ["work.py"]', "line 2: work.py is no file of this folder that can be listed"),
+        ('hand_out = ["old.py"]', "old.py has a TASK"),
         ('keep_back = "data/out.csv"', "line 2: keep_back must be a list"),
         ('keep_back = ["tools"]', "line 2: tools/__init__.py is imported"),
     ],
 )
 def test_a_list_that_cannot_be_followed_is_refused(setting, message, folder):
     files = {"assignment.toml": MODULES + setting, "work.py": f"import tools\n{SOLUTION}"}
-    files |= {"data/out.csv": "1", "tools/__init__.py": "", "tools/notes.txt": ""}
+    files |= {
+        "data/out.csv": "1",
+        "tools/__init__.py": "",
+        "tools/notes.txt": "",
+        "old.py": SOLUTION,
+    }
     with pytest.raises(InputError, match=message):
         Source(folder(files))

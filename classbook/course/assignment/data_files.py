@@ -6,7 +6,8 @@ folder that has a script, a file goes out only if it is known to be an input. An
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from fnmatch import fnmatchcase
@@ -21,8 +22,6 @@ from classbook.course.checking.naming import names_file_or_folder, path_strings,
 from classbook.errors import InputError
 from classbook.text import as_utf8
 
-# Under this name, a key's settings have the files that `hand_out` lists by their own paths.
-ALWAYS_GIVEN = "always_given"
 # Such a file is data, even if no code names it.
 DATA = re.compile(r"data/.*|[^/]*\.(csv|tsv|dat|data|txt|json|npy|npz|parquet|arff|gz)")
 # These are signs, in a file's path or its first line, that it is the instructor's own.
@@ -30,14 +29,24 @@ PRIVATE_NAME = re.compile(r"solution|answer|label|grade|roster|marks", re.IGNORE
 PRIVATE_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE)
 # In prose, a path after this is a link or a picture, which students must get.
 LINK = rb"""(\]\(|src=\\?["'])(\./)?"""
+REDIRECT = rb"\S +>>? *(\./)?"  # A shell command sends its output to the path after this.
+NOTEBOOK_OUTPUT = b'"output_type"'
+MAX_LISTED_IN_A_FOLDER = 10  # A message names only this many files of one folder.
 MAX_DATA_BYTES = 100 * 2**20  # The data is copied for every run of every student's code.
 
 
 class Doubt(Enum):
     """Why a file may be the solution's output, in the words of the question about it."""
 
-    UNREAD = "no code is seen to read it"
-    MAY_BE_SAVED = "your code may write it"
+    UNREAD = "No code is seen to read"
+    SAVES_ANYWHERE = "Your code saves to a path that it does not show, which may be one of"
+    MAY_BE_SAVED = "Your code may write"
+    HAS_OUTPUT = "There is saved output in"
+
+    @property
+    def is_settled_by_need(self) -> bool:
+        """Whether a file with this doubt counts as an input if the checks fail without it."""
+        return self in (Doubt.UNREAD, Doubt.SAVES_ANYWHERE)
 
 
 @dataclass(frozen=True)
@@ -52,13 +61,17 @@ class Listing:
 
     def covers(self, path: str) -> bool:
         """Say whether a file is listed in any way."""
-        return any(_covers(pattern, path) for pattern in self._patterns)
+        return bool(self.covering(path))
+
+    def covering(self, path: str) -> set[str]:
+        """Return the entries that stand for a file."""
+        return {pattern for pattern in self._patterns if _covers(pattern, path)}
 
     def require_each_in(self, paths: Collection[str]) -> None:
         """Raise if an entry covers none of these files, as a misspelt one would keep none back."""
         for entry, pattern in zip(self.entries, self._patterns, strict=True):
             if not any(_covers(pattern, path) for path in paths):
-                raise ValueError(f"{entry} is no data file of this folder")
+                raise ValueError(f"{entry} is no file of this folder that can be listed")
 
     @cached_property
     def _patterns(self) -> list[str]:
@@ -91,8 +104,11 @@ class DataSorter:
         self.handed_in: Collection[str] = settings["files"]
         not_data = {*folder.importable, *IN_THE_KEY, "assignment.toml"}
         self.names = sorted(folder.paths.keys() - not_data)
+        # A Python file may be another solution, so it goes out only if its own path is listed.
+        self.script_names = sorted(folder.importable.keys() - folder.module_files - {*IN_THE_KEY})
+        self.scripts = folder.scripts(notebook_text, filter(self.hand_out.names, self.script_names))
         problems_code = folder.problems_code()
-        code = folder.solution_files | folder.key_files
+        code = folder.solution_files | folder.key_files | self.scripts
         code = {name: text for name, text in code.items() if name not in problems_code}
         self.prose = code.pop("README.md", b"") + unquote(notebook_text).encode()
         self.strings = _paths_in(code)
@@ -130,7 +146,7 @@ class DataSorter:
             files.withheld.append(name)
             return
         files.given[name] = content
-        if doubt := self._doubt(name):
+        if doubt := self._doubt(name, content):
             files.doubts[name] = doubt
 
     def _is_withheld(self, name: str, content: bytes) -> bool:
@@ -142,32 +158,45 @@ class DataSorter:
         is_output = self._writing.saves(name) and not spells_out(self.checks_strings, name)
         return is_output or _looks_private(name, content, self.strings)
 
-    def _doubt(self, name: str) -> Doubt | None:
+    def _doubt(self, name: str, content: bytes) -> Doubt | None:
         if self.hand_out.covers(name):
             return None
-        if self._writing.saves(name) or self._writing.may_save(name):
+        if name.endswith(".ipynb") and NOTEBOOK_OUTPUT in content:
+            return Doubt.HAS_OUTPUT
+        if self._may_be_saved(name):
             return Doubt.MAY_BE_SAVED
-        if self._has_script and not self._is_input(name):
+        is_wanted = _follows(LINK, name, self.prose) or spells_out(self.checks_strings, name)
+        if is_wanted or not self._has_script:
+            return None
+        if not any(use.reads(name) for use in self._reading):
             return Doubt.UNREAD
-        return None
+        # A script often reads back what it has saved, as it does its best checkpoint.
+        return Doubt.SAVES_ANYWHERE if self._writing.saves_anywhere else None
 
-    def _is_input(self, name: str) -> bool:
-        is_read = any(use.reads(name) for use in self._reading)
-        is_linked = bool(re.search(LINK + re.escape(name.encode()), self.prose))
-        return is_read or is_linked or spells_out(self.checks_strings, name)
+    def _may_be_saved(self, name: str) -> bool:
+        is_redirected = _follows(REDIRECT, name, self._prose_and_scripts)
+        return is_redirected or self._writing.saves(name) or self._writing.may_save(name)
+
+    @cached_property
+    def _writers(self) -> dict[str, bytes]:
+        """The code that may save a solution's results."""
+        return self.folder.solution_files | self.scripts | self.folder.drivers()
+
+    @cached_property
+    def _prose_and_scripts(self) -> bytes:
+        return b"\n".join([self.prose, *self._writers.values()])
 
     @cached_property
     def _writing(self) -> FileUse:
-        """What the solutions do with files, and the scripts that drive them."""
-        return file_use((self.folder.solution_files | self.folder.drivers()).values())
+        return file_use(self._writers.values())
 
     @cached_property
     def _reading(self) -> list[FileUse]:
-        """What the solutions do with files, and what the checks do.
+        """What the solutions and the students' scripts do with files, and what the checks do.
 
-        Hidden lines and drivers are the instructor's own, and may well read the solution's output.
+        Hidden lines and other scripts are the instructor's own, and may well read an output.
         """
-        solutions = dict(self.folder.solution_files)
+        solutions = self.folder.solution_files | self.scripts
         for name in self.folder.module_files:
             solutions[name] = without_hidden_lines(solutions[name].decode()).encode()
         checks = self.folder.key_files.get("checks.py", b"")
@@ -180,6 +209,25 @@ class DataSorter:
         others = {n: code for n, code in folder.importable.items() if n not in folder.key_files}
         has_other_notebook = any(name.endswith(".ipynb") for name in self.names)
         return has_other_notebook or has_script((others | folder.solution_files).values())
+
+
+def list_files(names: Iterable[str]) -> str:
+    """Return these paths for a message, with only the first few of a large folder."""
+    by_folder = defaultdict(list)
+    for name in names:
+        by_folder[name.rpartition("/")[0] or "."].append(name)
+    items = []
+    for folder, own in by_folder.items():
+        items += own[:MAX_LISTED_IN_A_FOLDER]
+        if unlisted := own[MAX_LISTED_IN_A_FOLDER:]:
+            items.append(f"{len(unlisted):,} more in {folder}/")
+    return ", ".join(items)
+
+
+def _follows(pattern: bytes, name: str, text: bytes) -> bool:
+    """Say whether a file's path stands straight after a pattern, anywhere in a text."""
+    path = name.encode()
+    return path in text and bool(re.search(pattern + re.escape(path), text))
 
 
 def _covers(pattern: str, path: str) -> bool:

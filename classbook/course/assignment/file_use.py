@@ -52,6 +52,8 @@ class FileUse:
     saved: set[str] = field(default_factory=set)
     maybe_saved: set[str] = field(default_factory=set)  # These can be as vague as "*.csv".
     read: set[str] = field(default_factory=set)
+    # A script saves to a path of which nothing shows, such as one from the command line.
+    saves_anywhere: bool = False
 
     def saves(self, name: str) -> bool:
         return any(fnmatch(name, pattern) for pattern in self.saved)
@@ -152,10 +154,17 @@ class _Follower:
                 self._enter(function, self._defaults(function) | passed, callers)
 
     def _follow_uncalled(self) -> None:
-        """Follow the functions that a library may call, or a person at Python's prompt."""
-        for function in chain.from_iterable(self.functions.values()):
-            if function.name in self.passed_on or function not in self.followed:
+        """Follow the functions that a library may call, and then those that nothing calls."""
+        every = list(chain.from_iterable(self.functions.values()))
+        for function in every:
+            if function.name in self.passed_on:
                 self._enter(function, self._defaults(function), ())
+        # Many a model has a method `save(path)`, which casts no doubt while no script calls it.
+        in_scripts = self.use.saves_anywhere
+        for function in every:
+            if function not in self.followed:
+                self._enter(function, self._defaults(function), ())
+        self.use.saves_anywhere = in_scripts
 
     def _defaults(self, function: ast.FunctionDef) -> dict[str, str]:
         """Return the path that each parameter has if a call leaves it out, which may be unknown."""
@@ -186,7 +195,9 @@ class _Follower:
             self.use.saved |= named
             if not any(map(SUFFIX.search, named)):
                 self.use.saved |= {f"{each}.*" for each in named}  # NumPy adds its own ending.
-                self.use.maybe_saved |= set(filter(SUFFIX.search, patterns))
+                with_endings = set(filter(SUFFIX.search, patterns))
+                self.use.maybe_saved |= with_endings
+                self.use.saves_anywhere |= not with_endings
         elif _name_of(call).startswith("to_"):
             # Most such methods only convert, as `to_numpy` does. One that is given a file saves it.
             self.use.saved |= set(filter(SUFFIX.search, named))

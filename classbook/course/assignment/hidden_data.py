@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from classbook.course.assignment.cutting import checks_code, without_checks
-from classbook.course.assignment.data_files import ALWAYS_GIVEN
+from classbook.course.assignment.data_files import Listing
 from classbook.course.assignment.key import packed
 from classbook.course.checking.declaring import Check, InsideFunction
 from classbook.course.checking.naming import path_pieces, spelt_length
@@ -34,15 +34,24 @@ def withheld_files(
     in_shown_checks = _strings(_nodes(shown_code))
     students_nodes = _nodes(students_code)
     in_students_code = _possible_paths(students_nodes)
-    public = in_shown_checks | _strings(students_nodes)
+    students_strings = _strings(students_nodes)
+    public = in_shown_checks | students_strings
     data = [name for name in assignment.given if not name.endswith(".py")]
-    return [
-        path
-        for path in data
-        if path not in assignment.settings.get(ALWAYS_GIVEN, [])
-        and _needs_hidden_strings(path, in_all_checks, in_shown_checks, in_students_code)
-        and not any(_is_named_by(text, path, data) for text in public)
-    ]
+    hand_out = Listing(assignment.settings.get("hand_out", []))
+
+    def is_withheld(path: str) -> bool:
+        if hand_out.names(path) or any(_is_named_by(text, path, data) for text in public):
+            return False
+        # A folder in `hand_out` counts as a string of the students' code. So "data" does not give
+        # away what a hidden check names more exactly, as it does data/test.csv.
+        students = in_students_code | hand_out.covering(path)
+        # Their `load("train")` may find data/train by a default, as in `root="data"`.
+        top, *inner = Path(path).with_suffix("").parts
+        if top in students_strings and students.intersection(inner):
+            students.add(top)
+        return _needs_hidden_strings(path, in_all_checks, in_shown_checks, students)
+
+    return list(filter(is_withheld, data))
 
 
 def _nodes(sources: Iterable[bytes]) -> list[ast.AST]:

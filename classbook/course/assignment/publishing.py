@@ -1,7 +1,7 @@
 """Choosing which of an assignment's Python files go to students, and which into the key."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from classbook.course.checking.declaring import module_name
@@ -37,22 +37,35 @@ class Folder:
         self.solution_files = self.with_imports(solutions)
         own = {name: self.paths[name].read_bytes() for name in IN_THE_KEY if name in self.paths}
         self.key_files = self.with_imports(own)
-        for name in (self.solution_files | self.key_files).keys() - solutions.keys() - own.keys():
-            if TASK in self.importable[name]:
-                raise InputError(
-                    f"{self.paths[name]} is imported and has a TASK: add it to `modules`."
-                )
+        imported = (self.solution_files | self.key_files).keys() - solutions.keys() - own.keys()
+        self._require_no_task(imported)
 
     def with_imports(self, files: dict[str, bytes]) -> dict[str, bytes]:
         """Return these files, and those of the folder that they import."""
         imported = helpers(files, self.importable | files)
         return files | {name: self.importable[name] for name in imported}
 
-    def run_by(self, notebook_text: str) -> dict[str, bytes]:
-        """Return the scripts that the students' notebooks `%run`, with all that those import."""
-        scripts = self.importable.keys() & RUN_MAGIC.findall(notebook_text)
-        given = {name: self.importable[name] for name in sorted(scripts)}
-        return self.with_imports({name: code for name, code in given.items() if TASK not in code})
+    def scripts(self, notebook_text: str, listed: Iterable[str]) -> dict[str, bytes]:
+        """Return the scripts that are `listed`, or that a notebook runs, with all their imports."""
+        run = self.importable.keys() & RUN_MAGIC.findall(notebook_text)
+        names = {*listed, *(name for name in run if TASK not in self.importable[name])}
+        given = self.with_imports({name: self.importable[name] for name in sorted(names)})
+        given = {name: code for name, code in given.items() if name not in self.module_files}
+        self._require_no_task(given)
+        return given
+
+    def _require_no_task(self, names: Iterable[str]) -> None:
+        for name in names:
+            if TASK in self.importable[name]:
+                raise InputError(
+                    f"{self.paths[name]} has a TASK, and is imported or handed out: add it to "
+                    "`modules`."
+                )
+
+    def besides(self, names: Iterable[str]) -> list[str]:
+        """Return the files that are none of these, under any name that they have."""
+        known = {self.paths.get(name) for name in names}
+        return [name for name, path in self.paths.items() if path not in known]
 
     def problems_code(self) -> dict[str, bytes]:
         """Return problems.py, and the files that nothing else imports."""

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from pkgutil import resolve_name
 from posixpath import dirname, normpath
 
-from classbook.course.assignment.data_files import ALWAYS_GIVEN, DataFiles, DataSorter, Listing
+from classbook.course.assignment.data_files import DataSorter, Listing
 from classbook.course.assignment.edits import Edit, read_edit, replaced
 from classbook.course.assignment.given_away import SOLUTIONS_NAMES
 from classbook.course.assignment.key import unpack
@@ -100,6 +100,7 @@ class Source:
     `modules` has each solution's text, and `skeletons` has it with the tasks cut out. `solution`
     has the solutions' files with all that they import. `assignment` is what a key holds: the
     checks, skeletons and data, and no solution. `data` has the data files, by who gets them.
+    `unused` names the files that go nowhere, though the instructor has not kept them back.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -121,12 +122,16 @@ class Source:
         self.variants = [self._edit("variant", *each) for each in enumerate(settings["variant"])]
         files = Folder(self._with_modules_folders(), _encoded(self.modules), settings["modules"])
         self.solution = files.solution_files
-        self.data = self._data_files(settings, files)
-        self.assignment = unpack(self._key_files(settings, files))
+        sorter = self._sorter(settings, files)
+        self.data = sorter.sort()
+        key_files = self._key_files(settings, files, sorter.scripts)
+        self.assignment = unpack(key_files)
+        accounted_for = [NAME, *key_files, *self.solution, *self.data.withheld]
+        self.unused = [n for n in files.besides(accounted_for) if not sorter.keep_back.covers(n)]
         require_installed([self.assignment])
         self._require_checks()
         self._require_no_way_up()
-        self._require_no_code_in(Listing(settings["keep_back"]))
+        self._require_no_code_in(sorter.keep_back)
 
     def _with_modules_folders(self) -> list[Path]:
         """Return the folders to look in. A module that loses its folder brings that one's files."""
@@ -135,18 +140,19 @@ class Source:
         inner = [parent for parent in parents if parent.is_relative_to(self.folders[0])]
         return list(dict.fromkeys([*self.folders, *inner]))
 
-    def _data_files(self, settings: dict, files: Folder) -> DataFiles:
+    def _sorter(self, settings: dict, files: Folder) -> DataSorter:
         sorter = DataSorter(files, " ".join(self._notebooks.values()), settings)
         with self._faults_in("hand_out"):
-            sorter.hand_out.require_each_in(sorter.names)
+            sorter.hand_out.require_each_in([*sorter.names, *sorter.scripts])
         with self._faults_in("keep_back"):
-            sorter.keep_back.require_each_in(sorter.names)
-        return sorter.sort()
+            sorter.keep_back.require_each_in([*sorter.names, *sorter.script_names])
+        return sorter
 
-    def _key_files(self, settings: dict, files: Folder) -> dict[str, bytes]:
+    def _key_files(
+        self, settings: dict, files: Folder, scripts: dict[str, bytes]
+    ) -> dict[str, bytes]:
         """Return all that a key holds. The files that are *given* will lie beside a student's."""
         data = self.data
-        scripts = files.run_by(" ".join(self._notebooks.values()))
         given = files.with_imports(_encoded(self.skeletons)) | scripts | data.given
         given = {name: content for name, content in given.items() if name not in self.modules}
         stored = {name: settings[name] for name in ("title", "scripts", "files", "skip", "forbid")}
@@ -157,7 +163,7 @@ class Source:
             "steps": [asdict(self._step(*each)) for each in enumerate(settings["step"])],
             "notebooks": self._notebooks,
             "parts": self._parts,
-            ALWAYS_GIVEN: list(filter(Listing(settings["hand_out"]).names, data.given)),
+            "hand_out": settings["hand_out"],
             FOR_PROBLEMS: [*files.problems_code(), *data.for_problems],
         }
         # The solution takes these names from the given code, so `given_away.py` need not ask about

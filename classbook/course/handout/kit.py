@@ -11,6 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from classbook.course.assignment import key as key_file
 from classbook.course.assignment import rubric as rubric_file
 from classbook.course.assignment.course import Course
+from classbook.course.assignment.data_files import list_files
 from classbook.course.assignment.hiding import RECORDINGS, PublicCopy, public_copy, require_hideable
 from classbook.course.assignment.key import Key, load_key, new_seed
 from classbook.course.assignment.problems import draw_sheets
@@ -136,14 +137,20 @@ def _public_copy(course: Course, assignment: Assignment, recordings: dict) -> Pu
 
 def _say_what_is_published(source: Source, copy: PublicCopy) -> None:
     if copy.withheld:
-        say(f"Not handed out, as only hidden checks read them: {', '.join(copy.withheld)}.")
+        say(f"Not handed out, as they are for the hidden checks: {list_files(copy.withheld)}.")
+    # An assignment's kit.py may hand out any other file of its folder.
+    if source.unused and not (source.folder / "kit.py").exists():
+        say(
+            f"Not handed out, as no code is seen to use them: {list_files(source.unused)}. "
+            "To hand one out, list it in `hand_out` in assignment.toml."
+        )
     if others := [n for n in copy.files if n != "checks.py" and (source.folder / n).exists()]:
-        say(f"Besides {source.name}'s checks.py, students can read {', '.join(others)}.")
+        say(f"Besides {source.name}'s checks.py, students can read {list_files(others)}.")
     if source.data.withheld:
         log.warning(
             "Not handed out, as they look private or are the solution's output: %s. To hand one "
             "out, list its path in `hand_out` in assignment.toml.",
-            ", ".join(source.data.withheld),
+            list_files(source.data.withheld),
         )
 
 

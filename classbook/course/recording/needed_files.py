@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from classbook.course.assignment.data_files import Doubt
+from classbook.course.assignment.data_files import Doubt, list_files
 from classbook.course.assignment.hidden_data import withheld_files
 from classbook.course.assignment.source import NAME, Source
 from classbook.course.checking.declaring import Check
@@ -17,7 +17,6 @@ from classbook.errors import InputError
 
 # Each file that is left out alone costs a run of all the checks.
 MAX_FILES_ONE_BY_ONE = 50
-MAX_LISTED_IN_A_FOLDER = 10  # A question about more files than this names only the first few.
 
 
 def opened_files(source: Source, order: Order, recordings: dict) -> list[str]:
@@ -47,12 +46,12 @@ def require_no_doubt(source: Source, seed: int) -> None:
     every = [*assignment.checks, *assignment.pictures]
     unpublished = withheld_files(assignment, [check for check in every if check.hidden])
     doubts = {name: why for name, why in source.data.doubts.items() if name not in unpublished}
-    unread = [[name] for name, why in doubts.items() if why is Doubt.UNREAD]
-    if len(unread) <= MAX_FILES_ONE_BY_ONE:
+    to_try = [[name] for name, why in doubts.items() if why.is_settled_by_need]
+    if len(to_try) <= MAX_FILES_ONE_BY_ONE:
         # In the solution's own process, a check misses a file that is left out, as the code does.
         names = [check.name for check in every]
         job = trial(source, (), every, Order(seed, is_solution=True), inside=names)
-        for name in _needed(source, job, unread, assignment.recordings):
+        for name in _needed(source, job, to_try, assignment.recordings):
             del doubts[name]
     if doubts:
         raise InputError(_question(source, doubts))
@@ -63,7 +62,7 @@ def on_missing_files(source: Source) -> str:
     hint = ""
     if source.data.withheld:
         hint += (
-            f" It ran without {', '.join(source.data.withheld)}, which look private or are its "
+            f" It ran without {list_files(source.data.withheld)}, which look private or are its "
             f"output. To hand out such a file, list its path in `hand_out` in {NAME}."
         )
     if source.data.kept_back:
@@ -95,14 +94,10 @@ def _passed(source: Source, verdicts: Verdicts, recordings: dict) -> set[Check]:
 
 
 def _question(source: Source, doubts: dict[str, Doubt]) -> str:
-    by_folder = defaultdict(list)
-    for name in doubts:
-        by_folder[name.rpartition("/")[0] or "."].append(name)
-    lines = ["Should students get these files? Any of them could be your solution's output."]
-    for folder, names in by_folder.items():
-        lines += [f"  {name}: {doubts[name].value}" for name in names[:MAX_LISTED_IN_A_FOLDER]]
-        if unlisted := names[MAX_LISTED_IN_A_FOLDER:]:
-            lines.append(f"  and {len(unlisted):,} more in {folder}/")
+    lines = ["Should students get these files? Any of them could hold your solution's results."]
+    for doubt in Doubt:
+        if names := [name for name, why in doubts.items() if why is doubt]:
+            lines.append(f"  {doubt.value}: {list_files(names)}")
     lines.append(
         f"At the top of {source.folder / NAME}, list each in `hand_out = [...]` or in "
         '`keep_back = [...]`. You may list a folder, or a pattern such as "data/*.png".'
