@@ -21,6 +21,7 @@ from classbook.classify.recurring import RecurringRows
 from classbook.classify.validation import copies, sampling, thinning
 from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.interpolation import interpolated_rows
+from classbook.classify.validation.kinship import classes_of_kin
 from classbook.classify.validation.off_grid import rows_off_the_grid
 from classbook.classify.validation.subjects import subjects_of
 from classbook.reading import cells
@@ -1042,6 +1043,39 @@ def test_made_rows_that_show_no_line_are_known_by_the_answers_that_they_repeat(s
         assert "seems to have been oversampled" in str(refusal)
     else:
         assert 0.6 < share / (100 / 1200) < 1.6  # In the file it is six times too large.
+
+
+def survey(rng, n):
+    """Return independent answers: three small whole numbers, and three categories."""
+    numbers = {f"score{most}": rng.integers(most, size=n) for most in (8, 12, 40)}
+    return pd.DataFrame(numbers), pd.DataFrame(rng.choice(list("abc"), (n, 3))).add_prefix("answer")
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("is_oversampled", [False, True])
+def test_made_rows_in_coarse_columns_are_known_by_their_kinship(is_oversampled, seed):
+    rng = np.random.default_rng(seed)
+    numbers, answers = survey(rng, 1000 if is_oversampled else 1600)
+    table = numbers.assign(label=np.where(numbers.index < 900, "no", "yes"))
+    table = smote(rng, table, 600 * is_oversampled, copied=answers).sample(
+        frac=0.75, random_state=0
+    )
+    cells = table.drop(columns="label").apply(lambda column: pd.factorize(column, sort=True)[0])
+    y = (table.label == "yes").to_numpy(int)
+    assert classes_of_kin(coded(cells.to_numpy(float)), y) == ([1] if is_oversampled else [])
+
+
+@pytest.mark.parametrize("n_columns", [5, 8])
+def test_columns_that_one_class_ties_together_show_no_kin(n_columns, rng):
+    shape = 600, n_columns
+    size = rng.integers(0, 40, (600, 1))
+    sums_to_one = rng.dirichlet(np.ones(n_columns), 600)
+    factors = rng.uniform(1, 9, (600, n_columns - 1))
+    with_product = np.c_[factors, factors[:, 0] * factors[:, 1]]
+    in_four_groups = rng.normal(size=(4, n_columns))[size[:, 0] % 4] + rng.normal(0, 0.25, shape)
+    for own in (size + (rng.random(shape) < 0.3), sums_to_one, with_product, in_four_groups):
+        columns = coded(np.r_[own, rng.permuted(own, axis=0)])
+        assert classes_of_kin(columns, np.repeat([0, 1], 600)) == []
 
 
 def test_a_class_that_lies_in_the_long_tail_of_a_count_is_not_off_its_grid(rng):

@@ -1,8 +1,8 @@
 """Thinning a class that is known to be oversampled, until it is spread as a real class is.
 
 A synthetic row that was rounded, or whose originals are in another file, shows no line. But it is
-still like the others that were made from the same originals: it lies close to them, and it repeats
-their coarse columns.
+still like the others that were made from the same originals: it lies close to them, is like them
+in every column, and repeats their coarse ones.
 """
 
 from collections.abc import Collection
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.crowding import crowding_ratio
 from classbook.classify.validation.distances import StandardDistances, varied_cells
+from classbook.classify.validation.kinship import excess_kinship
 from classbook.classify.validation.repetition import repetition_ratio
 
 PART_ROWS = 5000  # Up to this many are ordered together, which takes a fraction of a second.
@@ -21,6 +22,9 @@ THINNING_STEP = 0.9  # Each try keeps this share of the rows of the last.
 # times as much. Real classes often differ that much, and a lower bar would thin out real rows.
 MAX_CROWDING_RATIO = 1.05
 MAX_REPETITION_RATIO = 1.1
+# It may also have this much more kinship, or as much as this many standard errors of chance.
+MAX_EXCESS_KINSHIP = 0.05
+KINSHIP_Z = 2
 
 
 def surplus_rows(columns: list[CodedColumn], y: NDArray, oversampled: Collection[int]) -> NDArray:
@@ -33,8 +37,11 @@ def surplus_rows(columns: list[CodedColumn], y: NDArray, oversampled: Collection
     real_rows = np.flatnonzero(y == real_sizes.argmax())
 
     def is_clumped(rows: NDArray) -> bool:
-        is_crowded = crowding_ratio(points, rows, real_rows) > MAX_CROWDING_RATIO
-        return is_crowded or repetition_ratio(cells, rows, real_rows) > MAX_REPETITION_RATIO
+        return (
+            crowding_ratio(points, rows, real_rows) > MAX_CROWDING_RATIO
+            or repetition_ratio(cells, rows, real_rows) > MAX_REPETITION_RATIO
+            or excess_kinship(cells, rows, real_rows).exceeds(MAX_EXCESS_KINSHIP, KINSHIP_Z)
+        )
 
     for k in oversampled:
         rows = np.flatnonzero(y == k)

@@ -1,0 +1,187 @@
+"""Whether a class's rows come in families, as rows that were made from the same originals do.
+
+Hide one column, and find a row's nearest neighbours by the others. If the rows are independent,
+those are hardly closer to it in the hidden column than further neighbours are. If they are its
+kin, they are closer in every column. This still shows after rounding, and in categories.
+
+A class's *kinship* is (closer - further) / (closer + further), where these count the comparisons in
+which a near neighbour is the closer or the further one in the hidden column. Columns that depend on
+each other give some kinship by nature, so what that explains is taken off.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import ndtri
+
+from classbook.classify.validation.class_sizes import MAX_CLASSES
+from classbook.classify.validation.coded import CodedColumn, first_rows
+from classbook.classify.validation.copies import exact_copies
+from classbook.classify.validation.distances import varied_cells
+from classbook.classify.validation.segments import some_rows
+
+MIN_COLUMNS = 5  # A formula, such as price times quantity, may well tie all of fewer together.
+MAX_COLUMNS = 12  # Each column costs a search, and in a wider table made rows show their lines.
+MIN_ROWS = 40  # Fewer rows have no further neighbours to compare with.
+MIN_SUSPECT_ROWS = 200  # The kinship of fewer varies too much by chance to be the only sign.
+MAX_ROWS = 2000
+FIRST_PROBES = 60  # Most classes are cleared by this many rows.
+PROBES = 500
+NEAR_NEIGHBOURS = 2
+# A twin copies only part of the dependence of real columns, so its kinship counts this many times.
+TWIN_FACTOR = 2
+# A class of made rows has this much more kinship than a real one, and by this many standard errors.
+# Real classes that hold near copies by nature, as spam does, come close to both.
+MIN_EXCESS = 0.25
+MIN_Z = 10
+# A formula gives kinship only in its own columns. So all but this share of the columns must have at
+# least half of the kinship that is asked of them together.
+SPARED_COLUMNS = 0.25
+
+
+@dataclass(frozen=True)
+class Kinship:
+    """A kinship, or a difference of two, with its standard error."""
+
+    value: float = 0
+    standard_error: float = 0
+    in_weak_columns: float = 0  # Only the share SPARED_COLUMNS of the columns have less than this.
+
+    def beyond(self, usual: "Kinship") -> "Kinship":
+        """Return how far this exceeds a real class's. One below 0 is taken for 0."""
+        error = float(np.hypot(self.standard_error, usual.standard_error))
+        return Kinship(self.value - max(0, usual.value), error, self.in_weak_columns)
+
+    def exceeds(self, least: float, standard_errors: float) -> bool:
+        """Say whether this is above a value, and is so many standard errors above 0."""
+        is_in_all_columns = self.in_weak_columns > least / 2
+        return is_in_all_columns and self.value > max(least, standard_errors * self.standard_error)
+
+
+def classes_of_kin(columns: list[CodedColumn], y: NDArray) -> list[int]:
+    """Return the classes that have far more kinship than all the others."""
+    cells = varied_cells(columns)
+    if not _can_show_kin(cells) or y.max() >= MAX_CLASSES:
+        return []
+    # Copies share a fold, and so leak nothing. Repeats that chance explains stay, as kin may be.
+    cases = first_rows(exact_copies(columns, y))
+    members = {k: cases[y[cases] == k] for k in np.unique(y).tolist()}
+    members = {k: rows for k, rows in members.items() if len(rows) >= MIN_ROWS}
+    suspects = [k for k, rows in members.items() if len(rows) >= MIN_SUSPECT_ROWS]
+    if not suspects or len(members) < 2:
+        return []
+
+    rough = {k: _Sample.of(cells, rows).kinship(FIRST_PROBES).value for k, rows in members.items()}
+
+    def stand_out(classes: list[int], real_class: int) -> list[int]:
+        excesses = {k: excess_kinship(cells, members[k], members[real_class]) for k in classes}
+        return [k for k, excess in excesses.items() if excess.exceeds(MIN_EXCESS, MIN_Z)]
+
+    # All classes but one may have been oversampled, so each is first compared with the least.
+    least, *others = sorted(rough, key=rough.__getitem__)
+    found = stand_out([k for k in others if k in suspects and rough[k] > MIN_EXCESS / 2], least)
+    # Of many real classes, one is far from another by nature, but it is not far from them all.
+    remaining = [k for k in others if k not in found]
+    return stand_out(found, remaining[-1]) if remaining else found
+
+
+def excess_kinship(cells: list[CodedColumn], rows: NDArray, real_rows: NDArray) -> Kinship:
+    """Return how much more kinship some rows have than the `real_rows`."""
+    # A sample parts a patient's visits, which are kin too, so both lose the same share of them.
+    share = min(1, MAX_ROWS / max(len(rows), len(real_rows)))
+    samples = [some_rows(each, int(share * len(each))) for each in (rows, real_rows)]
+    if min(map(len, samples)) < MIN_ROWS or not _can_show_kin(cells):
+        return Kinship()
+    own, real = (_Sample.of(cells, sample).unexplained_kinship() for sample in samples)
+    return own.beyond(real)
+
+
+def _can_show_kin(cells: list[CodedColumn]) -> bool:
+    return MIN_COLUMNS <= len(cells) <= MAX_COLUMNS
+
+
+@dataclass
+class _Sample:
+    """Some rows of one class, in a random order."""
+
+    cells: NDArray  # This is n x d. It has the rank of each number, and the code of each category.
+    is_number: NDArray
+
+    @classmethod
+    def of(cls, columns: list[CodedColumn], rows: NDArray) -> Self:
+        rows = np.random.default_rng(0).permutation(rows)[:MAX_ROWS]
+        is_number = np.array([column.kind == "number" for column in columns])
+        cells = [(c.ranks if c.kind == "number" else c.codes)[rows] for c in columns]
+        return cls(np.column_stack(cells).astype(np.float32), is_number)
+
+    def unexplained_kinship(self) -> Kinship:
+        """Return the kinship, less that of independent rows with such columns."""
+        own = self.kinship(PROBES)
+        natural = self._independent_twin().kinship(PROBES)
+        return replace(own, value=own.value - TWIN_FACTOR * max(0, natural.value))
+
+    def kinship(self, n_probes: int) -> Kinship:
+        """Measure it from the neighbours of the first few rows."""
+        n_rows = len(self.cells)
+        probes = np.arange(min(n_probes, n_rows))
+        gaps = self._square_gaps(probes)
+        # A little noise breaks ties, so that no rows are the neighbours of all.
+        noise = np.random.default_rng(0).random(gaps[0].shape, np.float32) / 1000
+        distances = sum(gaps) + noise
+        distances[probes, probes] = np.inf
+        # The further neighbours lie beyond the rows that were made from one original.
+        reach = int(1.5 * np.sqrt(n_rows))
+        net_closer = np.empty((len(gaps), len(probes)))
+        untied = np.empty(len(gaps))
+        for j, hidden in enumerate(gaps):
+            neighbours = _nearest_first(distances - hidden, reach)
+            in_order = np.take_along_axis(hidden, neighbours, axis=1)
+            signs = np.sign(in_order[:, None, reach // 2 :] - in_order[:, :NEAR_NEIGHBOURS, None])
+            net_closer[j] = signs.mean(axis=(1, 2))
+            untied[j] = np.abs(signs).mean()
+        if not untied.any():
+            return Kinship()
+        by_probe = net_closer.sum(axis=0) / untied.sum()
+        by_column = net_closer.mean(axis=1)[untied > 0] / untied[untied > 0]
+        return Kinship(
+            float(by_probe.mean()),
+            float(by_probe.std() / np.sqrt(len(probes))),
+            float(np.quantile(by_column, SPARED_COLUMNS)),
+        )
+
+    def _square_gaps(self, probes: NDArray) -> list[NDArray]:
+        """Return a probes x rows matrix for each column, in units of that column's mean gap."""
+        squares = []
+        for column, is_number in zip(self.cells.T, self.is_number, strict=True):
+            gaps = np.abs(column[probes, None] - column)
+            if not is_number:
+                gaps = np.sign(gaps)
+            squares.append((gaps / max(gaps.mean(), 1e-3)) ** 2)
+        return squares
+
+    def _independent_twin(self) -> "_Sample":
+        """Return independent rows with the same cells, whose numbers are correlated as these are.
+
+        They come from a Gaussian copula.
+        """
+        rng = np.random.default_rng(0)
+        twin = rng.permuted(self.cells, axis=0)
+        numbers = self.cells[:, self.is_number]
+        if numbers.shape[1] > 1:
+            ranks = pd.DataFrame(numbers).rank().to_numpy()
+            normal = ndtri((ranks - 0.5) / len(numbers))
+            centre = np.zeros(numbers.shape[1])
+            draws = rng.multivariate_normal(centre, np.cov(normal.T), len(numbers), "ignore")
+            places = draws.argsort(axis=0).argsort(axis=0)
+            twin[:, self.is_number] = np.take_along_axis(np.sort(numbers, axis=0), places, axis=0)
+        return _Sample(twin, self.is_number)
+
+
+def _nearest_first(distances: NDArray, count: int) -> NDArray:
+    """Return the places of each line's `count` smallest distances, in rising order."""
+    nearest = np.argpartition(distances, count, axis=1)[:, :count]
+    order = np.take_along_axis(distances, nearest, axis=1).argsort(axis=1)
+    return np.take_along_axis(nearest, order, axis=1)
