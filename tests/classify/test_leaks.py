@@ -21,7 +21,7 @@ from classbook.classify.recurring import RecurringRows
 from classbook.classify.validation import copies, sampling, thinning
 from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.interpolation import interpolated_rows
-from classbook.classify.validation.kinship import classes_of_kin
+from classbook.classify.validation.kinship import classes_of_kin, classes_without_kin
 from classbook.classify.validation.off_grid import rows_off_the_grid
 from classbook.classify.validation.subjects import subjects_of
 from classbook.reading import cells
@@ -1062,7 +1062,17 @@ def test_made_rows_in_coarse_columns_are_known_by_their_kinship(is_oversampled, 
     )
     cells = table.drop(columns="label").apply(lambda column: pd.factorize(column, sort=True)[0])
     y = (table.label == "yes").to_numpy(int)
-    assert classes_of_kin(coded(cells.to_numpy(float)), y) == ([1] if is_oversampled else [])
+    columns = coded(cells.to_numpy(float))
+    assert classes_of_kin(columns, y) == ([1] if is_oversampled else [])
+    assert classes_without_kin(columns, y, [1]) == ([] if is_oversampled else [1])
+
+
+def test_a_real_class_that_seems_to_lie_on_lines_is_cleared_by_its_lack_of_kin(real):
+    """In this sample, real salaries and a score out of ten line up by chance in one class."""
+    table = pd.read_csv(real("mixed/remote.csv"))
+    table = table[["Salary", "CareerSatisfaction", "Hobby", "label"]]
+    table = table.groupby("label").sample(575, random_state=2)
+    assert classbook.evaluate(table.sample(frac=1, random_state=0), model="bayes")["scored"] == 1150
 
 
 @pytest.mark.parametrize("n_columns", [5, 8])

@@ -14,7 +14,7 @@ from classbook.classify.validation.coded import CodedColumn
 from classbook.classify.validation.copies import exact_copies
 from classbook.classify.validation.crowding import MIN_RATIO_WITH_A_SECOND_SIGN, crowding_ratios
 from classbook.classify.validation.distances import varied_cells
-from classbook.classify.validation.kinship import classes_of_kin
+from classbook.classify.validation.kinship import classes_of_kin, classes_without_kin
 from classbook.classify.validation.repetition import repetition_ratio
 from classbook.classify.validation.straightness import MIN_Z, MIN_Z_WITH_A_SECOND_SIGN, straightness
 from classbook.classify.validation.unevenness import uneven_classes
@@ -33,7 +33,7 @@ def clumped_classes(
 
     Any of these signs will do. A class is very straight, or fairly straight and somewhat crowded.
     It is very clumped. Its rows come in families. Or its size looks `filled_up`, and it is fairly
-    clumped or uneven.
+    clumped or uneven. But a class that has no families at all is cleared.
     """
     sizes = np.bincount(y)
     ratios, loosest = crowding_ratios(columns, y)
@@ -58,8 +58,9 @@ def clumped_classes(
         fairly_clumped = []
 
     uneven = uneven_classes(columns, y, {*filled_up} - {*undone})
-    of_kin = classes_of_kin(columns, y)
-    return sorted({*straight, *very_clumped, *of_kin, *fairly_clumped, *uneven})
+    with_a_sign = {*straight, *very_clumped, *fairly_clumped, *uneven}
+    cleared = {*classes_without_kin(columns, y, with_a_sign)} - {*undone}
+    return sorted({*(with_a_sign - cleared), *classes_of_kin(columns, y)})
 
 
 def _extra_repetition(columns: list[CodedColumn], y: NDArray, k: int, real_class: int) -> float:

@@ -9,6 +9,7 @@ which a near neighbour is the closer or the further one in the hidden column. Co
 each other give some kinship by nature, so what that explains is taken off.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -40,6 +41,8 @@ MIN_Z = 10
 # A formula gives kinship only in its own columns. So all but this share of the columns must have at
 # least half of the kinship that is asked of them together.
 SPARED_COLUMNS = 0.25
+# A class that was doubled has about twice this much more kinship than a real one, or more.
+MAX_EXCESS_IF_REAL = 0.1
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,32 @@ def classes_of_kin(columns: list[CodedColumn], y: NDArray) -> list[int]:
     # Of many real classes, one is far from another by nature, but it is not far from them all.
     remaining = [k for k in others if k not in found]
     return stand_out(found, remaining[-1]) if remaining else found
+
+
+def classes_without_kin(
+    columns: list[CodedColumn], y: NDArray, suspects: Collection[int]
+) -> list[int]:
+    """Return the `suspects` that clearly have too little kinship to have been oversampled.
+
+    That clears them of any other sign, which real rows in a few coarse columns now and then show.
+    """
+    sizes = np.bincount(y)
+    # A sample of a larger class would part the kin that it has.
+    measurable = [k for k in suspects if MIN_ROWS <= sizes[k] <= MAX_ROWS]
+    others = [k for k in np.flatnonzero(sizes >= MIN_ROWS).tolist() if k not in suspects]
+    cells = varied_cells(columns)
+    if not (measurable and 2 <= len(cells) <= MAX_COLUMNS):
+        return []
+
+    def kinship_of(k: int) -> Kinship:
+        return _Sample.of(cells, np.flatnonzero(y == k)).kinship(PROBES)
+
+    in_order = sorted(map(kinship_of, others), key=lambda kinship: kinship.value)
+    usual = in_order[(len(in_order) - 1) // 2] if others else Kinship()
+    # Kinship is at most 1, so made rows can add little where visits have given every class much.
+    most = MAX_EXCESS_IF_REAL * (1 - max(0, usual.value))
+    excesses = {k: kinship_of(k).beyond(usual) for k in measurable}
+    return [k for k, excess in excesses.items() if excess.value + excess.standard_error < most]
 
 
 def excess_kinship(cells: list[CodedColumn], rows: NDArray, real_rows: NDArray) -> Kinship:

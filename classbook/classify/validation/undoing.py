@@ -19,6 +19,7 @@ from classbook.classify.validation.copies import NearCopySearch
 from classbook.classify.validation.distances import StandardDistances, varied_cells
 from classbook.classify.validation.interpolation import interpolated_rows
 from classbook.classify.validation.joining import MAX_COPIES, MAX_ROWS_PER_NAME, join_near_copies
+from classbook.classify.validation.kinship import classes_without_kin
 from classbook.classify.validation.off_grid import rows_off_the_grid
 from classbook.classify.validation.originals import synthetic_rows
 from classbook.classify.validation.oversampling import oversampled_classes
@@ -37,7 +38,7 @@ def undo_oversampling(table: Remaining, balanced_classes: list[int]) -> list[int
     """
     with_added_rows = _leave_out_added_rows(table, balanced_classes)
     coarsely_repeated = _leave_out(table, surplus_repeats(table.columns, table.y, balanced_classes))
-    interpolated = _leave_out_interpolated_rows(table)
+    interpolated = _leave_out_interpolated_rows(table, with_added_rows | coarsely_repeated)
     known = with_added_rows | coarsely_repeated | interpolated
     repeated, noisy = _leave_out_copies(table, known)
 
@@ -68,11 +69,14 @@ def _leave_out_added_rows(table: Remaining, balanced_classes: list[int]) -> set[
     return _leave_out(table, rows)
 
 
-def _leave_out_interpolated_rows(table: Remaining) -> set[int]:
-    """Drop the rows that lie between others, as SMOTE makes them, and return their classes."""
+def _leave_out_interpolated_rows(table: Remaining, known: set[int]) -> set[int]:
+    """Drop the rows that lie between others, as SMOTE makes them, and return their classes.
+
+    Earlier searches have shown that the `known` classes were oversampled.
+    """
     classes: set[int] = set()
     # With fewer made rows among their neighbours, more of the rest show their lines.
-    while (rows := _interpolated_in_any_way(table)).size:
+    while (rows := _interpolated_in_any_way(table, known | classes)).size:
         classes |= _leave_out(table, rows)
     return classes
 
@@ -98,14 +102,20 @@ def _leave_out_copies(table: Remaining, known: set[int]) -> tuple[set[int], set[
     return set(repeated), set(noisy)
 
 
-def _interpolated_in_any_way(table: Remaining) -> NDArray:
+def _interpolated_in_any_way(table: Remaining, known: set[int]) -> NDArray:
     """Return the rows that lie on a line, their copies, and the rows that are off the grid.
 
     Both searches see the same rows. Those that one of them finds are often the other's best proof.
+    A class that is not yet `known` to be oversampled keeps its rows if they show no kinship.
     """
     on_lines = interpolated_rows(table.columns, table.y, first_rows(table.cases))
     with_copies = np.flatnonzero(np.isin(table.cases, table.cases[on_lines]))
-    return np.union1d(with_copies, rows_off_the_grid(table.columns, table.y))
+    rows = np.union1d(with_copies, rows_off_the_grid(table.columns, table.y))
+    suspects = set(table.y[rows].tolist())
+    if suspects <= known:
+        return rows
+    cleared = set(classes_without_kin(table.columns, table.y, suspects)) - known
+    return rows[~np.isin(table.y[rows], list(cleared))]
 
 
 def _classes_with_most_copies(table: Remaining) -> list[int]:
