@@ -62,6 +62,7 @@ def _quickly(cells: list, kind: Kind, options: Reading) -> np.ndarray | None:
     with suppress(ValueError, OverflowError):
         if kind.gives != "number":
             return np.array([kind.read(spell(cell), options) for cell in cells], object)
+        # A column of numbers may come wholly as texts, which are read as a file's cells are.
         if NUMBERS.isdisjoint(map(type, cells)):
             return np.array([kind.read(spell(cell), options) for cell in cells], float)
         if type(kind) is Number and not options.missing and BARE.issuperset(map(type, cells)):

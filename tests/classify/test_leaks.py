@@ -1075,6 +1075,14 @@ def test_a_real_class_that_seems_to_lie_on_lines_is_cleared_by_its_lack_of_kin(r
     assert classbook.evaluate(table.sample(frac=1, random_state=0), model="bayes")["scored"] == 1150
 
 
+def test_a_small_third_class_does_not_hide_the_kinship_of_a_large_one(rng):
+    sizes = [6000, 600, 50]
+    table = noise(rng, sum(sizes), 6).round(1).assign(label=np.repeat(["no", "yes", "odd"], sizes))
+    table = smote(rng, table, 5400).round(1)
+    y = pd.factorize(table.pop("label"))[0]
+    assert classes_of_kin(coded(table.to_numpy()), y) == [1]
+
+
 @pytest.mark.parametrize("n_columns", [5, 8])
 def test_columns_that_one_class_ties_together_show_no_kin(n_columns, rng):
     shape = 600, n_columns

@@ -56,6 +56,9 @@ def published():
         "out = 'data/fit.npy'\n    def a(p=out): np.save(p)\n    def b(out='x.txt'): a()\n    b()",
         "def a():\n        p = 'data/fit.npy'\n        def b(): np.save(p)\n        b()\n    a()",
         "parser.add_argument('--out', default='data/fit.npy')\n    np.save(args.out)",
+        "tarfile.open('data/fit.npy', 'w:gz')",
+        "open('data/fit.npy', 'r+b')",
+        "out = Path('data/fit.npy')\n    out.open(mode)",
         "table.to_stata('data/fit.npy')",
         "np.save('data/{}t.npy'.format(name), 1)",
         "def keep(path): np.save(path)\n    keep('data/f%s.npy' % name)",
@@ -207,6 +210,8 @@ def test_all_the_data_goes_out_if_the_folder_has_no_script(line, folder):
     "script",
     [
         "zipfile.ZipFile('data/rows.csv')",
+        "tarfile.open('data/rows.csv', 'r:gz')",
+        "utilities.load_saved('data/rows.csv')",
         "with h5py.File('data/rows.csv', 'r') as rows: pass",
         "p.add_argument('--train-set', default='data/rows.csv')\nnp.loadtxt(args.train_set)",
         "class Table:\n    def __init__(self, p): open(p)\nTable('data/rows.csv')",
@@ -229,6 +234,7 @@ def test_a_file_that_a_script_reads_goes_out_with_no_question(script, folder):
         {"plot.py": "import work\nprint(np.loadtxt('a.txt'))"},
         {"last_year.py": "print(2)"},
         {"scratch.ipynb": "{}"},
+        {"work.py": SCRIPT, "README.md": "Try your code on [this](a.txt.gz)."},
         {"work.py": f"{SOLUTION}print(1)\n", "README.md": "Hand in `a.txt`."},
     ],
 )
@@ -301,6 +307,13 @@ def test_handout_does_not_ask_about_what_the_checks_need_or_keep_back(folder, cl
     assert re.findall(r"\S+\.csv", question) == ["data/out.csv"]
 
 
+def test_a_hidden_checks_need_does_not_publish_a_file(folder, cli):
+    checks = f"{CHECKS}@check('work', 'b', hidden=True)\ndef b(work, rng): return work.rows('t')\n"
+    reading = "def rows(part): return open(f'data/{part}.csv').read()\n"
+    path = folder({"work.py": reading + SCRIPT, "checks.py": checks, "data/t.csv": "1"})
+    assert "read: data/t.csv" in cli("handout", "kit", "--assignment", path, status=1).err
+
+
 def test_a_file_that_only_a_notebooks_given_cell_needs_goes_out(folder, cli):
     cells = ["rows = [open(f'data/{n}.csv').read() for n in 'ab']", SOLUTION]
     files = notebook_of(cells) | {"data/a.csv": "1", "data/b.csv": "2"}
@@ -337,6 +350,14 @@ def test_only_a_files_own_path_hands_out_what_would_stay_back(lists, expected, f
     }
     others = ["data/rows.csv", "data/labels.csv", "data/fit.npy", "notes/week [1].pdf"]
     assert given(folder(files | dict.fromkeys(others, "1"))) == expected
+
+
+def test_a_listed_folder_goes_out_but_for_what_the_problems_name(folder):
+    files = {
+        "assignment.toml": f'{MODULES}hand_out = ["data"]',
+        "problems.py": "BANK = Path('data') / 'bank.csv'",
+    }
+    assert given(folder(files | {"data/bank.csv": "1", "data/rows.csv": "1"})) == ["data/rows.csv"]
 
 
 @pytest.mark.parametrize(("entry", "is_published"), [("data", False), ("data/test.csv", True)])

@@ -25,14 +25,16 @@ from classbook.classify.validation.distances import varied_cells
 from classbook.classify.validation.segments import some_rows
 
 MIN_COLUMNS = 5  # A formula, such as price times quantity, may well tie all of fewer together.
-MAX_COLUMNS = 12  # Each column costs a search, and in a wider table made rows show their lines.
+# Each column costs a search, and in a wider table `interpolation.py` finds the made rows.
+MAX_COLUMNS = 12
 MIN_ROWS = 40  # Fewer rows have no further neighbours to compare with.
 MIN_SUSPECT_ROWS = 200  # The kinship of fewer varies too much by chance to be the only sign.
 MAX_ROWS = 2000
 FIRST_PROBES = 60  # Most classes are cleared by this many rows.
 PROBES = 500
 NEAR_NEIGHBOURS = 2
-# A twin copies only part of the dependence of real columns, so its kinship counts this many times.
+# What dependent columns explain is measured on a *twin*, which is a sample of independent rows with
+# the same correlations. It copies only part of the dependence, so it counts this many times.
 TWIN_FACTOR = 2
 # A class of made rows has this much more kinship than a real one, and by this many standard errors.
 # Real classes that hold near copies by nature, as spam does, come close to both.
@@ -41,7 +43,7 @@ MIN_Z = 10
 # A formula gives kinship only in its own columns. So all but this share of the columns must have at
 # least half of the kinship that is asked of them together.
 SPARED_COLUMNS = 0.25
-# A class that was doubled has about twice this much more kinship than a real one, or more.
+# Doubling a class adds about 0.2 or more to its kinship. With under half of that, it is real.
 MAX_EXCESS_IF_REAL = 0.1
 
 
@@ -51,7 +53,8 @@ class Kinship:
 
     value: float = 0
     standard_error: float = 0
-    in_weak_columns: float = 0  # Only the share SPARED_COLUMNS of the columns have less than this.
+    # Only the share SPARED_COLUMNS of the class's columns have less. Nothing is taken off this one.
+    in_weak_columns: float = 0
 
     def beyond(self, usual: "Kinship") -> "Kinship":
         """Return how far this exceeds a real class's. One below 0 is taken for 0."""
@@ -111,7 +114,7 @@ def classes_without_kin(
 
     in_order = sorted(map(kinship_of, others), key=lambda kinship: kinship.value)
     usual = in_order[(len(in_order) - 1) // 2] if others else Kinship()
-    # Kinship is at most 1, so made rows can add little where visits have given every class much.
+    # Kinship is at most 1, so made rows add little if every class has much, as patients' visits do.
     most = MAX_EXCESS_IF_REAL * (1 - max(0, usual.value))
     excesses = {k: kinship_of(k).beyond(usual) for k in measurable}
     return [k for k, excess in excesses.items() if excess.value + excess.standard_error < most]
@@ -121,7 +124,9 @@ def excess_kinship(cells: list[CodedColumn], rows: NDArray, real_rows: NDArray) 
     """Return how much more kinship some rows have than the `real_rows`."""
     # A sample parts a patient's visits, which are kin too, so both lose the same share of them.
     share = min(1, MAX_ROWS / max(len(rows), len(real_rows)))
-    samples = [some_rows(each, int(share * len(each))) for each in (rows, real_rows)]
+    own_count = int(share * len(rows))
+    real_count = max(int(share * len(real_rows)), MIN_SUSPECT_ROWS)  # More can only show more kin.
+    samples = some_rows(rows, own_count), some_rows(real_rows, real_count)
     if min(map(len, samples)) < MIN_ROWS or not _can_show_kin(cells):
         return Kinship()
     own, real = (_Sample.of(cells, sample).unexplained_kinship() for sample in samples)

@@ -52,7 +52,8 @@ def synthetic_rows(
     is_precise = _unusually_precise(columns, y)
     for k in range(y.max() + 1):
         members = np.flatnonzero(y == k)
-        # These members lie in the class's last unbroken run of rows.
+        # These members lie in the class's last unbroken run of rows. Within a run, a member's
+        # position in the table less its position among the members is constant.
         is_in_last_run = members - np.arange(len(members)) == members[-1] + 1 - len(members)
         for is_synthetic in filter(_leaves_originals, (is_in_last_run, is_precise[members])):
             distances = distances_by_all(rows.iloc[members], [c.take(members) for c in columns])

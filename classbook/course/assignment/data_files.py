@@ -30,6 +30,9 @@ PRIVATE_HEADER = re.compile(rb"student.?id|sis user id|id number", re.IGNORECASE
 # In prose, a path after this is a link or a picture, which students must get.
 LINK = rb"""(\]\(|src=\\?["'])(\./)?"""
 REDIRECT = rb"\S +>>? *(\./)?"  # A shell command sends its output to the path after this.
+# With these, a mention of best_model.pt or of model.pt.gz is none of model.pt.
+PATH_START = rb"(?<![\w-])"
+PATH_END = rb"(?!\.?\w)"
 NOTEBOOK_OUTPUT = b'"output_type"'
 MAX_LISTED_IN_A_FOLDER = 10  # A message names only this many files of one folder.
 MAX_DATA_BYTES = 100 * 2**20  # The data is copied for every run of every student's code.
@@ -83,7 +86,8 @@ class DataFiles:
     """An assignment's data files, by who gets them."""
 
     given: dict[str, bytes] = field(default_factory=dict)
-    # These are among the given ones, so that a class can be graded before they are settled.
+    n_given_bytes: int = 0
+    # Doubtful files are in `given` too: `grade` uses them, and only `handout` stops to ask.
     doubts: dict[str, Doubt] = field(default_factory=dict)
     # Only the written problems name these, which stay in the key.
     for_problems: dict[str, bytes] = field(default_factory=dict)
@@ -119,8 +123,8 @@ class DataSorter:
         """Return the files by who gets them. One that is not data, and is not named, is in none."""
         files = DataFiles()
         for name in self.names:
-            is_named = self._is_named(name)
-            if not is_named and names_file_or_folder(self.problems_strings, name):
+            is_named = self._is_named(name) or self.hand_out.names(name)
+            if not is_named and self._is_for_problems(name):
                 files.for_problems[name] = self.folder.paths[name].read_bytes()
             elif self._is_kept_back(name):
                 files.kept_back.append(name)
@@ -128,24 +132,35 @@ class DataSorter:
                 self._add(name, files)
         return files
 
+    def _is_for_problems(self, name: str) -> bool:
+        """A folder in `hand_out` gives out no file that the problems name more exactly."""
+        strings = self.problems_strings
+        if self.hand_out.covers(name) and not spells_out(strings, name):
+            top = name.partition("/")[0]
+            strings = strings - {top, f"{top}/"}
+        return names_file_or_folder(strings, name)
+
     def _is_kept_back(self, name: str) -> bool:
         """A file's own path in `hand_out` is an exception to a folder or pattern in `keep_back`."""
         is_exception = self.hand_out.names(name) and not self.keep_back.names(name)
         return self.keep_back.covers(name) and not is_exception
 
     def _is_named(self, name: str) -> bool:
-        in_code = names_file_or_folder(self.strings, name)
-        return in_code or name.encode() in self.prose or self.hand_out.names(name)
+        return names_file_or_folder(self.strings, name) or _follows(PATH_START, name, self.prose)
 
     def _add(self, name: str, files: DataFiles) -> None:
         path = self.folder.paths[name]
-        if path.stat().st_size + sum(map(len, files.given.values())) > MAX_DATA_BYTES:
-            raise InputError(f"With {path}, the data is over {MAX_DATA_BYTES >> 20} MB.")
+        if files.n_given_bytes + path.stat().st_size > MAX_DATA_BYTES:
+            raise InputError(
+                f"With {path}, the data is over {MAX_DATA_BYTES >> 20} MB. List what students do "
+                "not need in `keep_back`, in assignment.toml."
+            )
         content = path.read_bytes()
         if self._is_withheld(name, content):
             files.withheld.append(name)
             return
         files.given[name] = content
+        files.n_given_bytes += len(content)
         if doubt := self._doubt(name, content):
             files.doubts[name] = doubt
 
@@ -227,7 +242,7 @@ def list_files(names: Iterable[str]) -> str:
 def _follows(pattern: bytes, name: str, text: bytes) -> bool:
     """Say whether a file's path stands straight after a pattern, anywhere in a text."""
     path = name.encode()
-    return path in text and bool(re.search(pattern + re.escape(path), text))
+    return path in text and bool(re.search(pattern + re.escape(path) + PATH_END, text))
 
 
 def _covers(pattern: str, path: str) -> bool:

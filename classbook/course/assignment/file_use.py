@@ -23,12 +23,12 @@ from classbook.course.checking.notebooks import UNPARSABLE, parse
 from classbook.course.checking.statements import arguments_of
 
 SAVING_METHOD = re.compile(
-    r"(?!save_for_backward)\w*save\w*|imwrite|dump|write_\w+|tofile"
+    r"(?!save_for_backward|load|read)\w*save\w*|imwrite|dump|write_\w+|tofile"
     r"|to_(csv|json|parquet|excel|pickle|feather|hdf|html|latex|markdown|xml|netcdf)"
 )
 # In a call with no dot, "save" must start the name, as a solution's `load_saved` only reads.
 SAVING_FUNCTION = re.compile(r"save\w*|imsave|imwrite|dump")
-WRITING_MODE = re.compile(r"[bt]?[wxa][bt+]*")
+WRITING_MODE = re.compile(r"[bt]?([wxa]|r[bt]?\+)[bt+]*([:|]\w*)?")  # `tarfile` takes "w:gz".
 SHARED_FOLDERS = (".", "data")  # Inputs and outputs lie side by side in these.
 READING = re.compile(
     r"(read|load)\w*|open|genfromtxt|fromfile|imread|r?glob|listdir|iterdir"
@@ -160,11 +160,11 @@ class _Follower:
             if function.name in self.passed_on:
                 self._enter(function, self._defaults(function), ())
         # Many a model has a method `save(path)`, which casts no doubt while no script calls it.
-        in_scripts = self.use.saves_anywhere
+        before_uncalled = self.use.saves_anywhere
         for function in every:
             if function not in self.followed:
                 self._enter(function, self._defaults(function), ())
-        self.use.saves_anywhere = in_scripts
+        self.use.saves_anywhere = before_uncalled
 
     def _defaults(self, function: ast.FunctionDef) -> dict[str, str]:
         """Return the path that each parameter has if a call leaves it out, which may be unknown."""
@@ -191,10 +191,11 @@ class _Follower:
         """Record the paths that a call saves or reads. It `is_followed` if its body is at hand."""
         patterns = list(_paths_of(call, variables))
         named = _named(patterns)
-        if _writes(call):
+        if _writes(call, variables):
             self.use.saved |= named
             if not any(map(SUFFIX.search, named)):
                 self.use.saved |= {f"{each}.*" for each in named}  # NumPy adds its own ending.
+                # If only an ending shows, any such file may be saved. If none does, any file may.
                 with_endings = set(filter(SUFFIX.search, patterns))
                 self.use.maybe_saved |= with_endings
                 self.use.saves_anywhere |= not with_endings
@@ -297,13 +298,16 @@ def _reads(call: ast.Call) -> bool:
     return bool(READING.fullmatch(_name_of(call))) or "r" in constants
 
 
-def _writes(call: ast.Call) -> bool:
+def _writes(call: ast.Call, variables: Variables) -> bool:
     """Say whether a call saves a file, or opens one to write, however the function was imported."""
     name = _name_of(call)
     arguments = arguments_of(call)
     if name in ("open", "ZipFile"):
         # In `Path(...).open(mode)` the mode comes first, and in `open(path, mode)` second.
-        is_of_a_path = isinstance(getattr(call.func, "value", None), ast.Call | ast.BinOp)
+        owner = getattr(call.func, "value", None)
+        is_of_a_path = (
+            isinstance(owner, ast.Call | ast.BinOp) or getattr(owner, "id", "") in variables
+        )
         modes = call.args[:1] if is_of_a_path else call.args[1:2]
         modes += [each.value for each in call.keywords if each.arg == "mode"]
         is_unknown = not all(isinstance(mode, ast.Constant) for mode in modes)

@@ -42,8 +42,8 @@ def withheld_files(
     def is_withheld(path: str) -> bool:
         if hand_out.names(path) or any(_is_named_by(text, path, data) for text in public):
             return False
-        # A folder in `hand_out` counts as a string of the students' code. So "data" does not give
-        # away what a hidden check names more exactly, as it does data/test.csv.
+        # A folder in `hand_out` counts as a string of the students' code. So listing "data" does
+        # not release data/test.csv if a hidden check names that file.
         students = in_students_code | hand_out.covering(path)
         # Their `load("train")` may find data/train by a default, as in `root="data"`.
         top, *inner = Path(path).with_suffix("").parts

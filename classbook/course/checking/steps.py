@@ -5,8 +5,8 @@ places and forms). A value that is not found is *excused* if a later step is hel
 have reached that another way. A run's first value that is neither held nor excused is its *gap*.
 The run with the earliest gap is shown, and `step_rows.py` lays it out as a worked example.
 
-If the code has nothing like the gap's step, it may work without that step and slip in the next, so
-both are named. If it also has the next step partly right, the first is *unseen*, and is no gap.
+If the code has nothing like the gap's step, it may work without that step and go wrong in the next.
+So both are named. If it also has the next step partly right, the first is *unseen*, and is no gap.
 
 A step is known by its `number`, which is its index in `steps`, and a run by its index in `runs`.
 """
@@ -31,7 +31,7 @@ class Gap(NamedTuple):
 
     time: int  # This is its place among the run's events.
     step: int
-    is_first_turn: bool = False
+    is_first_turn: bool = False  # It is the first of the values that its step takes in the run.
 
 
 NO_GAP = Gap(10**9, 10**9)

@@ -28,13 +28,15 @@ def opened_files(source: Source, order: Order, recordings: dict) -> list[str]:
     """
     every = [*source.assignment.checks, *source.assignment.pictures]
     by_pattern = defaultdict(list)
-    for name in withheld_files(source.assignment, every):
+    # If every check were hidden, the withheld files would be those that only checks name.
+    for name in withheld_files(source.assignment, hidden=every):
         by_pattern[re.sub("[0-9]+", "0", name)].append(name)
     families = []
     for names in by_pattern.values():
         families += [names] if len(names) > MAX_FILES_ONE_BY_ONE else [[name] for name in names]
-    sealable = [check for check in every if check.name not in recordings["inside"]]
-    return _needed(source, trial(source, (), sealable, order), families, recordings)
+    # A check that runs in a process of its own keeps every file, so only the solution can miss one.
+    apart = [check for check in every if check.name not in recordings["inside"]]
+    return _needed(source, trial(source, (), apart, order), families, recordings)
 
 
 def require_no_doubt(source: Source, seed: int) -> None:
@@ -49,8 +51,10 @@ def require_no_doubt(source: Source, seed: int) -> None:
     to_try = [[name] for name, why in doubts.items() if why.is_settled_by_need]
     if len(to_try) <= MAX_FILES_ONE_BY_ONE:
         # In the solution's own process, a check misses a file that is left out, as the code does.
-        names = [check.name for check in every]
-        job = trial(source, (), every, Order(seed, is_solution=True), inside=names)
+        # A hidden check's need is no reason to publish a file.
+        shown = [check for check in every if not check.hidden]
+        names = [check.name for check in shown]
+        job = trial(source, (), shown, Order(seed, is_solution=True), inside=names)
         for name in _needed(source, job, to_try, assignment.recordings):
             del doubts[name]
     if doubts:

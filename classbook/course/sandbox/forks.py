@@ -79,9 +79,9 @@ class Fork:
     Three pipes go with it. The kernel kills the child when the parent's end of the `lifeline`
     closes. On `_ready`, the child says that it is confined. The third carries its exit code.
 
-    That is for a checker that the worker shares among jobs (`worker.py` draws the processes). Each
-    job's supervisor is only its sibling, and cannot wait for it. So the worker waits, and passes
-    the exit code on with `note_end`.
+    The third pipe is for a checker that the worker shares among jobs (`worker.py` draws the
+    processes). Each job's supervisor is only the checker's sibling, and a process can wait only for
+    its children. So the worker waits, and passes the exit code on with `note_end`.
     """
 
     def __init__(
