@@ -2,6 +2,7 @@
 
 planted  each kind of leak in each table: the estimate's error, and how often its interval holds
 clean    the findings on the tables as they are, over several splits
+cut      how often honest tables, cut down to a few columns, are taken for oversampled
 """
 
 import argparse
@@ -24,6 +25,7 @@ TRAINING_ROWS = 1500
 VISITS = 4
 RUN_DAYS = 5
 NARROW_COLUMNS = 6
+CUTS_PER_SEED = 20
 LEAKS = ("oversampling", "subject", "time", "restated_label", "strong_column", "row_order")
 
 
@@ -203,10 +205,36 @@ def clean(args: argparse.Namespace) -> None:
     print(f"A leak was found in {n_false} of {len(names) * args.seeds} clean tables.")
 
 
+def cut_down(rows: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+    """Keep 3 to 10 columns. Half the time, make the classes one size, as oversampling would."""
+    label = rows.columns[-1]
+    columns = rng.permutation(rows.columns.drop(label))[: rng.integers(3, 11)]
+    rows = rows.sample(frac=1, random_state=rng)[[*columns, label]]
+    if rng.random() < 0.5:
+        rows = rows.groupby(label).head(rows[label].value_counts().min())
+    return rows.sample(min(len(rows), TRAINING_ROWS), random_state=rng)
+
+
+def cut(args: argparse.Namespace) -> None:
+    outcomes: Counter[str] = Counter()
+    for name in (*SUITE, *MIXED, "zoning"):
+        rows = table(name)
+        for seed in range(CUTS_PER_SEED * args.seeds):
+            try:
+                model = classbook.fit(cut_down(rows, np.random.default_rng(seed)), model="bayes")
+                outcome = "lost rows" if model.true_shares else "kept whole"
+            except classbook.InputError as error:
+                outcome = f"refused: {str(error)[:40]}"
+            outcomes[outcome] += 1
+            if outcome != "kept whole":
+                print(f"  {name}, seed {seed}: {outcome}")
+    print(f"Of {outcomes.total()} honest tables: {dict(outcomes)}")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (planted, clean)}
+    parts = {part.__name__: part for part in (planted, clean, cut)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["planted", "clean"])
+    parser.add_argument("parts", nargs="*", default=["planted", "clean", "cut"])
     parser.add_argument("--model", default="boost", choices=("boost", "best"))
     parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()

@@ -29,6 +29,7 @@ MIN_COLUMNS = 5  # A formula, such as price times quantity, may well tie all of 
 MAX_COLUMNS = 12
 MIN_ROWS = 40  # Fewer rows have no further neighbours to compare with.
 MIN_SUSPECT_ROWS = 200  # The kinship of fewer varies too much by chance to be the only sign.
+MAX_SHARE_OF_ROWS = 2 / 3  # Nobody oversamples a class until it is twice all the others together.
 MAX_ROWS = 2000
 FIRST_PROBES = 60  # Most classes are cleared by this many rows.
 PROBES = 500
@@ -72,26 +73,31 @@ def classes_of_kin(columns: list[CodedColumn], y: NDArray) -> list[int]:
     cells = varied_cells(columns)
     if not _can_show_kin(cells) or y.max() >= MAX_CLASSES:
         return []
-    # Copies share a fold, and so leak nothing. Repeats that chance explains stay, as kin may be.
-    cases = first_rows(exact_copies(columns, y))
-    members = {k: cases[y[cases] == k] for k in np.unique(y).tolist()}
-    members = {k: rows for k, rows in members.items() if len(rows) >= MIN_ROWS}
-    suspects = [k for k, rows in members.items() if len(rows) >= MIN_SUSPECT_ROWS]
-    if not suspects or len(members) < 2:
+    sizes = np.bincount(y)
+    classes = np.flatnonzero(sizes >= MIN_ROWS).tolist()
+    most_rows = MAX_SHARE_OF_ROWS * len(y)
+    large = [k for k in classes if MIN_SUSPECT_ROWS <= sizes[k] <= most_rows]
+    if not large or len(classes) < 2:
         return []
 
-    rough = {k: _Sample.of(cells, rows).kinship(FIRST_PROBES).value for k, rows in members.items()}
-
-    def stand_out(classes: list[int], real_class: int) -> list[int]:
-        excesses = {k: excess_kinship(cells, members[k], members[real_class]) for k in classes}
-        return [k for k, excess in excesses.items() if excess.exceeds(MIN_EXCESS, MIN_Z)]
-
     # All classes but one may have been oversampled, so each is first compared with the least.
-    least, *others = sorted(rough, key=rough.__getitem__)
-    found = stand_out([k for k in others if k in suspects and rough[k] > MIN_EXCESS / 2], least)
+    rough = {k: _Sample.of(cells, np.flatnonzero(y == k)).kinship(FIRST_PROBES) for k in classes}
+    least, *others = sorted(classes, key=lambda k: rough[k].value)
+    suspects = [k for k in large if rough[k].beyond(rough[least]).value > MIN_EXCESS / 2]
+    if not suspects:
+        return []
+
+    # Copies share a fold, and so leak nothing. Repeats that chance explains stay, as kin may be.
+    cases = first_rows(exact_copies(columns, y))
+
+    def stands_out(k: int, real_class: int) -> bool:
+        excess = excess_kinship(cells, cases[y[cases] == k], cases[y[cases] == real_class])
+        return excess.exceeds(MIN_EXCESS, MIN_Z)
+
+    found = [k for k in suspects if stands_out(k, least)]
     # Of many real classes, one is far from another by nature, but it is not far from them all.
     remaining = [k for k in others if k not in found]
-    return stand_out(found, remaining[-1]) if remaining else found
+    return [k for k in found if not remaining or stands_out(k, remaining[-1])]
 
 
 def classes_without_kin(
