@@ -8,6 +8,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from classbook.course.assignment.data_files import Doubt
+from classbook.course.assignment.hidden_data import withheld_files
 from classbook.course.assignment.source import Source
 from classbook.errors import InputError
 
@@ -350,6 +351,16 @@ def test_only_a_files_own_path_hands_out_what_would_stay_back(lists, expected, f
     }
     others = ["data/rows.csv", "data/labels.csv", "data/fit.npy", "notes/week [1].pdf"]
     assert given(folder(files | dict.fromkeys(others, "1"))) == expected
+
+
+@pytest.mark.parametrize("lists", ["", 'hand_out = ["data"]'])
+@pytest.mark.parametrize("listing", ["glob('data/*.npy')", "Path('data').glob('*.npy')"])
+def test_what_only_a_hidden_checks_wildcard_fits_stays_back(listing, lists, folder):
+    checks = f"{CHECKS}@check('work', 'b', hidden=True)\ndef b(work, rng): return {listing}\n"
+    files = {"work.py": f"{SOLUTION}ROWS = 'data/rows.csv'\n", "checks.py": checks}
+    files |= {"assignment.toml": MODULES + lists, "data/rows.csv": "1", "data/y.npy": "2"}
+    assignment = Source(folder(files)).assignment
+    assert withheld_files(assignment, assignment.checks[-1:]) == ["data/y.npy"]
 
 
 def test_a_listed_folder_goes_out_but_for_what_the_problems_name(folder):

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 
 from classbook.course.assignment.cutting import checks_code, without_checks
@@ -92,10 +93,15 @@ def _needs_hidden_strings(path: str, every: set[str], shown: set[str], students:
     A path may be built from pieces. If a loader reads f"data/{split}.csv", the shown checks match
     "data/" and ".csv" of data/test.csv, and a hidden `load("test")` matches the rest.
     """
-    if path in every - shown - students:
+    hidden_only = every - shown - students
+    if path in hidden_only:
         return True
     shown_pieces = path_pieces(shown)
     students_pieces = path_pieces(students)
+    # A hidden "data/*.npy" claims those files, unless public code has some part of their names.
+    fits_a_wildcard = any(fnmatch(path, text) for text in filter(LIKE_A_PATH.search, hidden_only))
+    if fits_a_wildcard and not spelt_length(shown_pieces | students_pieces, Path(path).name):
+        return True
     # An ending such as ".csv" tells no file from another.
     without_endings = {piece for piece in path_pieces(every) if not piece.startswith(".")}
     checks_pieces = shown_pieces | without_endings
