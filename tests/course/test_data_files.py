@@ -243,6 +243,13 @@ def test_any_script_of_the_instructors_raises_doubt_and_settles_none(files, fold
     assert doubts(folder(files | {"a.txt": "1"})) == {"a.txt": Doubt.UNREAD}
 
 
+@pytest.mark.parametrize("script", ["train.ipynb", "run.sh", "jobs/run.BAT", "Makefile"])
+def test_a_script_that_is_not_followed_may_have_written_any_file(script, folder):
+    files = {"work.py": f"{SOLUTION}def weights(): return np.load('w.npy')\n", script: ""}
+    expected = {"data/out.csv": Doubt.UNREAD, "w.npy": Doubt.SAVES_ANYWHERE}
+    assert doubts(folder(files | dict.fromkeys(expected, "1"))) == expected
+
+
 def test_a_file_that_the_readme_links_to_is_an_input(folder):
     files = {"work.py": SCRIPT, "README.md": "Try your code on [this](a.txt).", "a.txt": "1"}
     assert (given(folder(files)), doubts(folder(files))) == (["a.txt"], {})

@@ -33,6 +33,8 @@ REDIRECT = rb"\S +>>? *(\./)?"  # A shell command sends its output to the path a
 # With these, a mention of best_model.pt or of model.pt.gz is none of model.pt.
 PATH_START = rb"(?<![\w-])"
 PATH_END = rb"(?!\.?\w)"
+# Such a file can run the solution, but `file_use` does not follow it, so it may save anywhere.
+UNFOLLOWED_SCRIPT = re.compile(r".*\.(ipynb|sh|bat|cmd|ps1)|(.*/)?makefile", re.IGNORECASE)
 NOTEBOOK_OUTPUT = b'"output_type"'
 MAX_LISTED_IN_A_FOLDER = 10  # A message names only this many files of one folder.
 MAX_DATA_BYTES = 100 * 2**20  # The data is copied for every run of every student's code.
@@ -42,7 +44,7 @@ class Doubt(Enum):
     """Why a file may be the solution's output, in the words of the question about it."""
 
     UNREAD = "No code is seen to read"
-    SAVES_ANYWHERE = "Your code saves to a path that it does not show, which may be one of"
+    SAVES_ANYWHERE = "Your code reads these, but a script of yours may also have written them"
     MAY_BE_SAVED = "Your code may write"
     HAS_OUTPUT = "There is saved output in"
 
@@ -186,7 +188,8 @@ class DataSorter:
         if not any(use.reads(name) for use in self._reading):
             return Doubt.UNREAD
         # A script often reads back what it has saved, as it does its best checkpoint.
-        return Doubt.SAVES_ANYWHERE if self._writing.saves_anywhere else None
+        may_save_anywhere = self._writing.saves_anywhere or self._has_unfollowed_script
+        return Doubt.SAVES_ANYWHERE if may_save_anywhere else None
 
     def _may_be_saved(self, name: str) -> bool:
         is_redirected = _follows(REDIRECT, name, self._prose_and_scripts)
@@ -222,8 +225,11 @@ class DataSorter:
         """Whether the folder has any code that a person could have run, besides the checks."""
         folder = self.folder
         others = {n: code for n, code in folder.importable.items() if n not in folder.key_files}
-        has_other_notebook = any(name.endswith(".ipynb") for name in self.names)
-        return has_other_notebook or has_script((others | folder.solution_files).values())
+        return self._has_unfollowed_script or has_script((others | folder.solution_files).values())
+
+    @cached_property
+    def _has_unfollowed_script(self) -> bool:
+        return any(map(UNFOLLOWED_SCRIPT.fullmatch, self.names))
 
 
 def list_files(names: Iterable[str]) -> str:
